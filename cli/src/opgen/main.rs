@@ -1,0 +1,52 @@
+//! `nvvm-opgen`: checks definitions, and writes and proves what follows from them.
+
+#[path = "../console.rs"]
+mod console;
+mod project;
+mod verify;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use console::Outcome;
+use std::{path::PathBuf, process::ExitCode};
+
+/// Generates Rust bindings, tests and a reference for MLIR's NVVM dialect from .ops definitions.
+///
+/// With no path, a command uses the checkout's definitions, or outside a checkout the built-in ones.
+#[derive(Parser)]
+#[command(name = "nvvm-opgen", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Parses and checks definitions
+    Check {
+        /// .ops files, or folders of them
+        paths: Vec<PathBuf>,
+    },
+    /// Runs ops through MLIR, LLVM and ptxas
+    Verify(verify::Options),
+    /// Prints a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+fn run(command: Command) -> Outcome {
+    match command {
+        Command::Check { paths } => {
+            console::note(format_args!("{} ops are well formed", project::load(&paths)?.ops.len()));
+            Ok(())
+        }
+        Command::Verify(options) => verify::run(options),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "nvvm-opgen", &mut script);
+            console::print(String::from_utf8_lossy(&script))
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    console::exit_code(run(Arguments::parse().command))
+}

@@ -1,0 +1,48 @@
+//! Finds and loads the definitions that a command works on.
+
+use crate::console::{self, Failure, Outcome};
+use nvvm_opdefs::{Definitions, Diagnostics, OpDef, Source};
+use nvvm_runtime::internal::nearest;
+use std::path::{Path, PathBuf};
+
+/// Where a checkout keeps its definitions.
+pub const DEFINITIONS: &str = "opdefs/nvvm";
+
+/// The checkout that holds the current folder, as a relative path.
+pub fn checkout() -> Option<PathBuf> {
+    let current = std::env::current_dir().ok()?;
+    let depth = current.ancestors().position(|folder| folder.join(DEFINITIONS).is_dir())?;
+    Some(std::iter::repeat_n("..", depth).collect())
+}
+
+/// The files at `paths`; with none, the checkout's, or the embedded ones.
+pub fn sources(paths: &[PathBuf]) -> Outcome<Vec<Source>> {
+    if paths.is_empty() {
+        return Ok(checkout().map_or_else(|| Ok(Source::embedded()), |root| Source::read_all(&root.join(DEFINITIONS)))?);
+    }
+    let (mut sources, mut failed) = (Vec::new(), false);
+    for found in paths.iter().map(Path::new).map(Source::read_all) {
+        failed |= found.map(|found| sources.extend(found)).map_err(console::error).is_err();
+    }
+    if failed { Err(Failure::Reported) } else { Ok(sources) }
+}
+
+pub fn report(diagnostics: Diagnostics) -> Failure {
+    console::note(diagnostics.render(console::colour()));
+    let count = diagnostics.list.len();
+    console::note(format_args!("\n{count} error{} in the definitions", if count == 1 { "" } else { "s" }));
+    Failure::Reported
+}
+
+pub fn load(paths: &[PathBuf]) -> Outcome<Definitions> {
+    nvvm_opdefs::check(sources(paths)?).map_err(report)
+}
+
+pub fn find_op<'a>(definitions: &'a Definitions, name: &str) -> Outcome<&'a OpDef> {
+    definitions.find(name).ok_or_else(|| {
+        let names = definitions.ops.iter().flat_map(|op| [op.info.name, op.info.rust_name]);
+        let help = nearest(name, names)
+            .map_or("`nvvm-opgen list` shows them all".into(), |near| format!("did you mean `{near}`?"));
+        format!("no op is named `{name}`\n  = help: {help}").into()
+    })
+}

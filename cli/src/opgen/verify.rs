@@ -1,0 +1,79 @@
+//! `verify`: runs ops through the real tools.
+
+use crate::{
+    console::{self, Failure, Outcome},
+    project,
+};
+use nvvm_runtime::{
+    internal::comma_list,
+    proof::{self, Assembler, Depth, Tools},
+};
+use std::{
+    path::PathBuf,
+    sync::Mutex,
+    time::{Duration, Instant},
+};
+
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(10);
+const SAMPLED_VARIANTS: usize = 8;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The ops to verify; all of them if none is named
+    ops: Vec<String>,
+    /// Covers every variant, every target and the refused neighbours, not a sample
+    #[arg(long)]
+    all: bool,
+    /// Also declares each op wrongly, and lists the mistakes that no tool notices
+    #[arg(long)]
+    mutants: bool,
+    /// The ptxas to use; repeat it to add an older one for the targets that the first lacks
+    #[arg(long, value_name = "PATH")]
+    ptxas: Vec<PathBuf>,
+    /// Chooses the sample
+    #[arg(long, default_value_t = 0, conflicts_with = "all")]
+    seed: u64,
+    /// The definitions: an .ops file, or a folder of them
+    #[arg(long, value_name = "PATH")]
+    defs: Vec<PathBuf>,
+}
+
+pub fn run(options: Options) -> Outcome {
+    let definitions = project::load(&options.defs)?;
+    let named = options.ops.iter().map(|name| Ok(project::find_op(&definitions, name)?.info));
+    let ops = if options.ops.is_empty() { definitions.infos() } else { named.collect::<Outcome<_>>()? };
+    let assemblers = if options.ptxas.is_empty() {
+        Assembler::find_all()
+    } else {
+        options.ptxas.iter().map(|path| Assembler::at(path)).collect()
+    };
+    let tools = Tools { llvm: Tools::find_llvm()?, assemblers: assemblers? };
+
+    let start = Instant::now();
+    let last_shown = Mutex::new(start);
+    let progress = |stage: &str, done: usize, total: usize| {
+        if let Ok(mut last) = last_shown.lock()
+            && (done == total || last.elapsed() >= PROGRESS_INTERVAL)
+        {
+            *last = Instant::now();
+            console::note(format_args!("[{:>4} s] {stage}: {done} of {total}", start.elapsed().as_secs()));
+        }
+    };
+    let depth = if options.all { Depth::All } else { Depth::Sample { seed: options.seed, extra: SAMPLED_VARIANTS } };
+    let report = proof::verify(&tools, &ops, depth, &progress);
+    report.faults.iter().for_each(|fault| console::error(&fault.message));
+
+    if options.mutants && report.faults.is_empty() {
+        let (count, survivors) = proof::surviving_mutants(&tools, &ops)?;
+        for survivor in &survivors {
+            console::print(format_args!("unnoticed: {} {}\n", survivor.variant, survivor.mutation))?;
+        }
+        console::print(format_args!("{count} mutants, {} unnoticed\n", survivors.len()))?;
+    }
+    if !report.unassembled.is_empty() {
+        console::print(format_args!("not checked by any ptxas: {}\n", comma_list(&report.unassembled)))?;
+    }
+    let counts = comma_list(report.counts.iter().map(|(stage, count)| format!("{count} {stage}")));
+    console::print(format_args!("{} ops, {counts}: {} faults\n", ops.len(), report.faults.len()))?;
+    if report.faults.is_empty() { Ok(()) } else { Err(Failure::Reported) }
+}

@@ -1,0 +1,135 @@
+//! Checks what an op does, and where it runs.
+
+use super::{
+    op::Draft,
+    scope::{Env, Kind},
+};
+use crate::{
+    diagnostic::Diagnostic,
+    syntax::ast::{self, Demand, ExprKind, Word},
+};
+use nvvm_runtime::{
+    Resource,
+    model::{Effect, Expr, Place, Requirement, Role},
+};
+
+const NO_PLACE: Place = Place(None, None);
+const EFFECTS: [(&str, Effect); 9] = [
+    ("pure", Effect::Pure),
+    ("volatile", Effect::Volatile),
+    ("invariant", Effect::Invariant),
+    ("convergent", Effect::Convergent),
+    ("exits", Effect::Exits),
+    ("async", Effect::Async("")),
+    ("reads", Effect::Reads(NO_PLACE)),
+    ("writes", Effect::Writes(NO_PLACE)),
+    ("declared", Effect::Declared(0)),
+];
+
+pub(super) fn effect_name(effect: Effect) -> &'static str {
+    let same_kind = |known: &Effect| std::mem::discriminant(known) == std::mem::discriminant(&effect);
+    EFFECTS.iter().find(|(_, known)| same_kind(known)).map_or("", |(name, _)| name)
+}
+
+impl<'a> Draft<'_, 'a> {
+    pub(super) fn effect(&mut self, declared: &'a ast::Effect, env: &Env<'a>) {
+        let name = declared.name;
+        let when = self.condition(declared.when.as_ref(), env);
+        let Some(effect) = self.checker.one_of("effect", name, &EFFECTS) else { return };
+        let effects: Vec<Effect> = match (effect, &declared.places[..]) {
+            (Effect::Reads(_), places @ [_, ..]) => {
+                places.iter().map(|place| Effect::Reads(self.place(*place, env))).collect()
+            }
+            (Effect::Writes(_), places @ [_, ..]) => {
+                places.iter().map(|place| Effect::Writes(self.place(*place, env))).collect()
+            }
+            (Effect::Async(_), [(wait, None)]) => {
+                self.checker.waits.push(*wait);
+                vec![Effect::Async(wait.text)]
+            }
+            (Effect::Declared(_), [(field, None)]) => {
+                let index = self.field_index(*field, env);
+                if index.is_some_and(|index| self.fields[index].role != Role::Effects) {
+                    self.error(Diagnostic::new("`declared` takes an attribute of type `effects`", field.span));
+                }
+                index.map(Effect::Declared).into_iter().collect()
+            }
+            (Effect::Pure | Effect::Volatile | Effect::Invariant | Effect::Convergent | Effect::Exits, []) => {
+                vec![effect]
+            }
+            _ => {
+                let help = "write `reads(shared)`, `writes(tensor: addr)`, `reads(addr)`, `async(the.wait)`, or the others bare";
+                return self
+                    .error(Diagnostic::new(format!("wrong arguments for `{}`", name.text), name.span).help(help));
+            }
+        };
+        self.effects.extend(effects.into_iter().map(|effect| (effect, when, name.span)));
+    }
+
+    fn place(&mut self, (first, second): (Word, Option<Word>), env: &Env<'a>) -> Place {
+        let names_field = env.get(first.text).is_some()
+            || self.fields.iter().any(|field| field.is_operand() && field.name == first.text);
+        if second.is_none() && names_field {
+            return Place(None, self.operand_index(first, env));
+        }
+        let operands = self
+            .fields
+            .iter()
+            .filter(|field| field.is_operand() && second.is_none())
+            .map(|field| (field.name, Resource::Memory));
+        let known: Vec<(&'static str, Resource)> = Resource::NAMED.into_iter().chain(operands).collect();
+        Place(
+            self.checker.one_of("resource", first, &known),
+            second.and_then(|operand| self.operand_index(operand, env)),
+        )
+    }
+
+    fn operand_index(&mut self, word: Word, env: &Env<'a>) -> Option<usize> {
+        let index = self.field_index(word, env)?;
+        if !self.fields[index].is_operand() {
+            self.error(
+                Diagnostic::new(format!("`{}` is not an operand", word.text), word.span)
+                    .help("memory is reached through a pointer operand"),
+            );
+        }
+        Some(index)
+    }
+
+    pub(super) fn requirement(&mut self, demands: &'a [(Word, Demand)], when: Option<&'a ast::Expr>, env: &Env<'a>) {
+        let mut rule = Requirement { when: self.condition(when, env), ptx: Expr::Absent, sm: Expr::Absent, among: &[] };
+        for (subject, demand) in demands {
+            match (subject.text, demand) {
+                ("ptx", Demand::AtLeast(version)) if rule.ptx == Expr::Absent => {
+                    if matches!(version.kind, ExprKind::Number(text) if !text.contains('.')) {
+                        self.error(
+                            Diagnostic::new("a PTX version has two parts", version.span).help("write it like `8.0`"),
+                        );
+                    }
+                    rule.ptx = self.expr(version, env, Kind::Int);
+                }
+                ("sm", Demand::AtLeast(sm)) if rule.sm == Expr::Absent => rule.sm = self.expr(sm, env, Kind::Int),
+                ("sm", Demand::Among(names)) if rule.among.is_empty() => {
+                    rule.among = names.iter().filter_map(|name| self.known_target(*name)).collect::<Vec<_>>().leak();
+                }
+                _ => self.error(
+                    Diagnostic::new("unknown or repeated requirement", subject.span)
+                        .help("write `ptx >= 8.0`, `sm >= 90` or `sm in [90a, 100f]`, each once"),
+                ),
+            }
+        }
+        self.requirements.push(rule);
+    }
+
+    fn known_target(&mut self, name: Word) -> Option<nvvm_runtime::Target> {
+        let target = self.checker.target_name(name)?;
+        let gpus = self.checker.platform.gpus;
+        if !gpus.iter().any(|gpu| gpu.target == target) {
+            let known: Vec<String> = gpus.iter().map(|gpu| gpu.target.to_string().replace("sm_", "")).collect();
+            let diagnostic = Diagnostic::new(format!("{target} is not a declared target"), name.span);
+            self.error(
+                diagnostic.suggest(name.text, known.iter().map(String::as_str)).help("declare it with `target`"),
+            );
+        }
+        Some(target)
+    }
+}

@@ -1,0 +1,59 @@
+//! Checks enums.
+
+use super::{
+    Checker,
+    scope::{Binding, Env},
+};
+use crate::{definitions::EnumDef, diagnostic::Diagnostic, names, syntax::ast};
+use nvvm_runtime::model::{Case, EnumInfo, Expr};
+use std::collections::HashSet;
+
+impl<'a> Checker<'a> {
+    pub(super) fn declare_enum(&mut self, declared: &'a ast::Enum) {
+        let name = declared.name;
+        if !name.text.starts_with(|c: char| c.is_ascii_uppercase()) || name.text.contains('_') || name.text == "Self" {
+            self.error(
+                Diagnostic::new("an enum's name must be in CamelCase", name.span).help("write it like `ShflKind`"),
+            );
+        }
+        if declared.cases.is_empty() {
+            self.error(
+                Diagnostic::new(format!("`{}` has no case", name.text), name.span)
+                    .help("list its cases between the braces"),
+            );
+        }
+        let mut rust_names = HashSet::new();
+        let mut cases = Vec::new();
+        for case in &declared.cases {
+            let rust_name = names::case_name(name.text, case.name.text);
+            if !rust_names.insert(rust_name.clone()) {
+                self.error(
+                    Diagnostic::new(format!("two cases of `{}` are `{rust_name}` in Rust", name.text), case.name.span)
+                        .help("rename one of them"),
+                );
+            }
+            let (mut ptx, mut mlir) = (case.name.text, case.name.text);
+            for (key, spelling) in &case.spellings {
+                let text = self.constant_text(spelling, &Env::default()).leak();
+                match self.one_of("spelling", *key, &[("ptx", true), ("mlir", false)]) {
+                    Some(true) => ptx = text,
+                    _ => mlir = text,
+                }
+            }
+            if let Some(format) = &declared.format {
+                mlir =
+                    self.constant_text(format, &Env::default().with("case", Binding::Value(Expr::Text(mlir)))).leak();
+            }
+            cases.push(Case { name: case.name.text, ptx, mlir });
+        }
+        if self.claim("Rust type", name.text, name.span) {
+            self.enums.push(EnumDef {
+                info: Box::leak(Box::new(EnumInfo { name: name.text, cases: cases.leak() })),
+                doc: declared.doc.join("\n"),
+                case_docs: declared.cases.iter().map(|case| case.doc.join("\n")).collect(),
+                file: name.span.file,
+                span: name.span,
+            });
+        }
+    }
+}

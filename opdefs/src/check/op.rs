@@ -1,0 +1,297 @@
+//! Checks one op: expands its classes, then takes each member.
+
+use super::{
+    Checker,
+    scope::{Binding, Env, Kind, NO_OP, Name},
+};
+use crate::{
+    definitions::OpDef,
+    diagnostic::Diagnostic,
+    limits::{MAX_MEMBERS, MAX_NESTING},
+    names,
+    source::Span,
+    syntax::ast::{self, Member, Word},
+};
+use nvvm_runtime::{
+    OpInfo,
+    model::{Constraint, Effect, Expr, Field, Lowering, Requirement, Table},
+};
+use std::collections::HashSet;
+
+/// An op as far as it has been checked.
+pub(super) struct Draft<'d, 'a> {
+    pub checker: &'d mut Checker<'a>,
+    pub name: &'static str,
+    /// The op's name in its file.
+    pub span: Span,
+    pub names: Vec<Name>,
+    pub fields: Vec<Field>,
+    pub lets: Vec<Expr>,
+    pub tables: Vec<Table>,
+    pub constraints: Vec<Constraint>,
+    pub effects: Vec<(Effect, Expr, Span)>,
+    pub requirements: Vec<Requirement>,
+    pub lowerings: Vec<Lowering>,
+    pub ptx: Option<Expr>,
+    pub def: OpDef,
+}
+
+impl<'a> Checker<'a> {
+    /// Reports each cycle, and forgets a class on it so that expansion ends.
+    pub(super) fn check_class_cycles(&mut self) {
+        let mut classes: Vec<&ast::Class> = self.classes.values().copied().collect();
+        classes.sort_by_key(|class| class.name.span);
+        let mut done = HashSet::new();
+        classes.into_iter().for_each(|class| self.visit_class(class, &mut Vec::new(), &mut done));
+    }
+
+    fn visit_class(&mut self, class: &'a ast::Class, path: &mut Vec<&'static str>, done: &mut HashSet<&'static str>) {
+        if path.len() > MAX_NESTING || !done.insert(class.name.text) {
+            return;
+        }
+        path.push(class.name.text);
+        for member in &class.members {
+            match member {
+                Member::Use(parent, _) if path.contains(&parent.text) => {
+                    let cycle: Vec<&str> =
+                        path.iter().copied().skip_while(|name| *name != parent.text).chain([parent.text]).collect();
+                    self.error(
+                        Diagnostic::new(format!("the classes form a cycle: {}", cycle.join(" -> ")), parent.span)
+                            .help("move what they share to a third class"),
+                    );
+                }
+                Member::Use(parent, _) => match self.classes.get(parent.text) {
+                    Some(parent) => self.visit_class(parent, path, done),
+                    None => self.unknown_class(*parent),
+                },
+                Member::Lower(lower) if class.is_trait => {
+                    self.error(
+                        Diagnostic::new("a trait cannot hold a lowering", lower.keyword.span).help("make it a `class`"),
+                    );
+                }
+                _ => {}
+            }
+        }
+        path.pop();
+    }
+
+    fn unknown_class(&mut self, name: Word) {
+        let diagnostic = Diagnostic::new(format!("unknown class `{}`", name.text), name.span);
+        self.error(
+            diagnostic
+                .suggest(name.text, self.classes.keys().copied())
+                .help("declare it, or include the file that does"),
+        );
+    }
+
+    /// Lists members with each class replaced by its own. `None` after an error.
+    fn expand(
+        &mut self,
+        members: &'a [Member],
+        env: &Env<'a>,
+        path: &mut Vec<&'static str>,
+        out: &mut Vec<(&'a Member, Env<'a>)>,
+    ) -> Option<()> {
+        for member in members {
+            out.push((member, env.clone()));
+            let Member::Use(name, args) = member else { continue };
+            let Some(class) = self.classes.get(name.text).copied() else {
+                self.unknown_class(*name);
+                return None;
+            };
+            let required = class.params.iter().rposition(|(_, default)| default.is_none()).map_or(0, |last| last + 1);
+            let problem = if path.contains(&name.text) {
+                return None;
+            } else if path.len() >= MAX_NESTING || out.len() > MAX_MEMBERS {
+                format!("classes nest more than {MAX_NESTING} deep, or give an op more than {MAX_MEMBERS} members")
+            } else if !(required..=class.params.len()).contains(&args.len()) {
+                let params: Vec<&str> = class.params.iter().map(|(name, _)| name.text).collect();
+                format!("`{}<{}>` is given {} arguments", name.text, params.join(", "), args.len())
+            } else {
+                String::new()
+            };
+            if !problem.is_empty() {
+                self.error(Diagnostic::new(problem, name.span).related(class.name.span, "the class is declared here"));
+                return None;
+            }
+            let mut inner = Env::default();
+            for (index, (param, default)) in class.params.iter().enumerate() {
+                let given = args.get(index).map(|arg| Binding::Argument(arg, env.clone()));
+                inner = inner
+                    .with(param.text, given.or_else(|| Some(Binding::Argument(default.as_ref()?, inner.clone())))?);
+            }
+            path.push(name.text);
+            self.expand(&class.members, &inner, path, out)?;
+            path.pop();
+        }
+        Some(())
+    }
+
+    pub(super) fn op(&mut self, op: &'a ast::Op, env: &Env<'a>) {
+        let errors = self.diagnostics.len();
+        let name: &'static str = self.constant_text(&op.name, env).leak();
+        let rust_name = match &op.rust_name {
+            Some(given) => self.constant_text(given, env),
+            None => name.replace('.', "_").to_ascii_lowercase(),
+        };
+        let is_part = |part: &str| !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        if !name.split('.').all(is_part) || name.len() > 128 {
+            let message = format!("`{}` cannot name an op", name.escape_debug());
+            self.error(
+                Diagnostic::new(message, op.name.span)
+                    .help("use up to 128 letters, digits and `_`, with single dots between the parts"),
+            );
+        } else if !names::is_snake_case(&rust_name) {
+            let span = op.rust_name.as_ref().unwrap_or(&op.name).span;
+            self.error(
+                Diagnostic::new(format!("`{}` cannot name a Rust method", rust_name.escape_debug()), span)
+                    .help("after `as`, give a snake_case name that starts with a letter"),
+            );
+        } else {
+            self.claim_op_names(name, &rust_name, op.name.span);
+        }
+        let mut members = Vec::new();
+        if self.expand(&op.members, env, &mut Vec::new(), &mut members).is_none() {
+            return;
+        }
+
+        let def = OpDef {
+            info: &NO_OP,
+            doc: doc_text(&op.doc, env),
+            field_docs: Vec::new(),
+            differences: Vec::new(),
+            lack_reasons: Vec::new(),
+            aliases: Vec::new(),
+            fragments: Vec::new(),
+            span: op.span,
+        };
+        let mut draft = Draft {
+            checker: self,
+            name,
+            span: op.name.span,
+            names: Vec::new(),
+            fields: Vec::new(),
+            lets: Vec::new(),
+            tables: Vec::new(),
+            constraints: Vec::new(),
+            effects: Vec::new(),
+            requirements: Vec::new(),
+            lowerings: Vec::new(),
+            ptx: None,
+            def,
+        };
+        // A field sees only what is above it, which fixes the order of checking and of search.
+        members.iter().for_each(|(member, env)| draft.declare(member, env));
+        members.iter().for_each(|(member, env)| draft.describe(member, env));
+        draft.require_essentials(&members);
+        draft.finish(rust_name.leak(), errors);
+    }
+}
+
+/// A doc comment, with each `{variable}` of a loop filled in. All else stays as written.
+pub(super) fn doc_text(lines: &[&str], env: &Env) -> String {
+    env.iter().fold(lines.join("\n"), |text, (name, binding)| match binding {
+        Binding::Value(Expr::Word(value) | Expr::Text(value)) => text.replace(&format!("{{{name}}}"), value),
+        Binding::Value(Expr::Int(value)) => text.replace(&format!("{{{name}}}"), &value.to_string()),
+        _ => text,
+    })
+}
+
+impl<'a> Draft<'_, 'a> {
+    pub fn error(&mut self, diagnostic: Diagnostic) {
+        self.checker.error(diagnostic);
+    }
+
+    pub fn expr(&mut self, expr: &'a ast::Expr, env: &Env<'a>, expected: Kind) -> Expr {
+        self.checker.resolve(expr, env, &self.names, expected).0
+    }
+
+    pub fn condition(&mut self, when: Option<&'a ast::Expr>, env: &Env<'a>) -> Expr {
+        when.map_or(Expr::Bool(true), |when| self.expr(when, env, Kind::Bool))
+    }
+
+    /// The index of the field that a word names, itself or through a class's parameter.
+    pub fn field_index(&mut self, word: Word, env: &Env<'a>) -> Option<usize> {
+        if let Some(Binding::Argument(argument, env)) = env.get(word.text)
+            && let Some(word) = argument.word()
+        {
+            return self.field_index(word, env);
+        }
+        let known: Vec<(&'static str, usize)> = self.fields.iter().map(|field| field.name).zip(0..).collect();
+        self.checker.one_of("field", word, &known)
+    }
+
+    fn describe(&mut self, member: &'a Member, env: &Env<'a>) {
+        match member {
+            Member::Use(..) | Member::Field(_) | Member::Let(..) | Member::Table(_) => {}
+            Member::Check { holds, message, unenforced } => self.constraint(holds, message, *unenforced, env),
+            Member::Effects(effects) => effects.iter().for_each(|effect| self.effect(effect, env)),
+            Member::Requires { demands, when } => self.requirement(demands, when.as_ref(), env),
+            Member::Lower(lower) => self.lowering(lower, env),
+            Member::Lacks { kinds, when, reason } => self.lacks(kinds, when.as_ref(), reason.as_ref(), env),
+            Member::Note(keyword, args) => args.iter().for_each(|arg| self.note(*keyword, arg, env)),
+        }
+    }
+
+    fn note(&mut self, keyword: Word, arg: &'a ast::Expr, env: &Env<'a>) {
+        match (keyword.text, arg.word()) {
+            ("ptx", _) => self.ptx = Some(self.expr(arg, env, Kind::Text)),
+            ("differs", _) => self.def.differences.push(self.checker.constant_text(arg, env)),
+            ("unknown", _) => {
+                let message = format!("`{}` is a draft: {}", self.name, self.checker.constant_text(arg, env));
+                self.error(Diagnostic::new(message, arg.span).help("state it, then delete this line"));
+            }
+            ("alias", Some(alias)) if names::is_snake_case(alias.text) => {
+                self.checker.claim("Rust name", alias.text, alias.span);
+                self.checker.claim("Rust type", &names::camel_case(alias.text), alias.span);
+                self.def.aliases.push(alias.text.into());
+            }
+            ("fragments", Some(field)) => {
+                let index = self.field_index(field, env);
+                if index.is_some_and(|index| self.fields[index].is_attribute() || self.def.fragments.contains(&index)) {
+                    self.error(Diagnostic::new("a fragment is an operand or a result, named once", field.span));
+                }
+                self.def.fragments.extend(index);
+            }
+            _ => self.error(Diagnostic::new(format!("`{}` takes snake_case names", keyword.text), arg.span)),
+        }
+    }
+
+    fn constraint(&mut self, holds: &'a ast::Expr, message: &'a ast::Expr, unenforced: bool, env: &Env<'a>) {
+        let errors = self.checker.diagnostics.len();
+        let (resolved, message) = (self.expr(holds, env, Kind::Bool), self.expr(message, env, Kind::Text));
+        if self.fields.is_empty() && errors == self.checker.diagnostics.len() {
+            self.error(Diagnostic::new("an op with no field has nothing to check", holds.span));
+        }
+        self.constraints.push(Constraint { holds: resolved, message, blames: 0, unenforced });
+    }
+
+    fn finish(mut self, rust_name: &'static str, errors_before: usize) {
+        if self.checker.diagnostics.len() > errors_before {
+            return self.check_unconditional_effects();
+        }
+        let ptx = self.ptx.unwrap_or(Expr::Absent);
+        let mut info = OpInfo {
+            name: self.name,
+            rust_name,
+            fields: self.fields.clone().leak(),
+            lets: self.lets.clone().leak(),
+            tables: std::mem::take(&mut self.tables).leak(),
+            constraints: &[],
+            effect_rules: self.effects.iter().map(|(effect, when, _)| (*effect, *when)).collect::<Vec<_>>().leak(),
+            requirements: std::mem::take(&mut self.requirements).leak(),
+            lowerings: self.lowerings.clone().leak(),
+            ptx,
+            platform: self.checker.platform,
+        };
+        for Constraint { holds, blames, .. } in &mut self.constraints {
+            holds.each_field(&info, &mut |index| {
+                *blames = if info.fields[index].is_result() { *blames } else { index.max(*blames) }
+            });
+        }
+        info.constraints = std::mem::take(&mut self.constraints).leak();
+        self.def.info = Box::leak(Box::new(info));
+        self.check_sanity();
+        self.checker.ops.push(self.def);
+    }
+}

@@ -1,0 +1,157 @@
+//! Checks an op as a whole: that nothing essential is missing, and that it has sound variants.
+
+use super::{effects::effect_name, expr::choice, op::Draft, scope::Env};
+use crate::{diagnostic::Diagnostic, limits::MAX_VARIANTS, syntax::ast::Member};
+use nvvm_runtime::{
+    OpInfo,
+    model::{Effect, Expr, Form, Role, Search, Step, Value, Variant},
+};
+
+fn contradict(first: Effect, second: Effect) -> bool {
+    match first {
+        Effect::Pure => !matches!(second, Effect::Pure | Effect::Convergent),
+        Effect::Invariant => matches!(second, Effect::Volatile | Effect::Writes(_) | Effect::Async(_) | Effect::Exits),
+        _ => false,
+    }
+}
+
+/// An upper bound on an op's variants, found without listing them.
+fn variant_bound(op: &'static OpInfo, first: &Variant) -> u64 {
+    let options = |index: usize| first.given_options(index).len().max(1) as u64 + u64::from(op.fields[index].optional);
+    let mut counted = vec![false; op.fields.len()];
+    let mut bound = 1u64;
+    for table in op.tables {
+        let keys: Vec<(usize, usize)> = table
+            .keys
+            .iter()
+            .copied()
+            .enumerate()
+            .filter(|(_, key)| !std::mem::replace(&mut counted[*key], true))
+            .collect();
+        let rows = table.rows.iter().map(|row| {
+            let width = |&(position, key): &(usize, usize)| match &row.0[position] {
+                Expr::Absent => options(key),
+                pattern => first.eval(pattern).samples().len().max(1) as u64,
+            };
+            keys.iter().map(width).fold(1u64, u64::saturating_mul)
+        });
+        bound = bound.saturating_mul(if keys.is_empty() { 1 } else { rows.fold(0, u64::saturating_add) });
+    }
+    (0..op.fields.len()).filter(|index| !counted[*index]).map(options).fold(bound, u64::saturating_mul)
+}
+
+impl Draft<'_, '_> {
+    fn fail(&mut self, problem: &str, help: &str) {
+        self.error(Diagnostic::new(format!("`{}` {problem}", self.name), self.span).help(help));
+    }
+
+    pub(super) fn require_essentials(&mut self, members: &[(&Member, Env)]) {
+        let has = |wanted: fn(&Member) -> bool| members.iter().any(|(member, _)| wanted(member));
+        if !has(|member| matches!(member, Member::Effects(_))) {
+            self.fail(
+                "declares no effects",
+                "say what the instruction does, such as `effects pure;` or `effects reads(global), volatile;`",
+            );
+        }
+        if !has(|member| matches!(member, Member::Lower(lower) if lower.keyword.text == "lower")) {
+            self.fail("has no lowering", "add `lower dialect;`, `lower intrinsic \"..\";` or `lower asm \"..\";`");
+        }
+        if self.ptx.is_none() {
+            let built = self.lowerings.iter().filter(|lowering| lowering.built);
+            self.ptx = built.rev().try_fold(Expr::Absent, |rest, lowering| match lowering.form {
+                Form::Asm { text, .. } if lowering.when == Expr::Bool(true) => Some(text),
+                Form::Asm { text, .. } => Some(choice(lowering.when, text, rest)),
+                _ => None,
+            });
+        }
+        if self.ptx.is_none() {
+            self.fail(
+                "does not say which instruction it becomes",
+                "add `ptx \"opcode.modifiers\";`, which its tests look for",
+            );
+        }
+    }
+
+    /// Reports the first two effects that cannot both be true, among those that `applies` picks.
+    fn check_contradictions(&mut self, applies: impl Fn(&Expr) -> bool, place: &str) -> bool {
+        let effects = || self.effects.iter().filter(|(_, when, _)| applies(when));
+        let pair = effects().find_map(|first| Some((*first, *effects().find(|second| contradict(first.0, second.0))?)));
+        if let Some(((first, _, first_span), (second, _, span))) = pair {
+            let (first, second) = (effect_name(first), effect_name(second));
+            let diagnostic = Diagnostic::new(format!("`{place}` cannot be both `{first}` and `{second}`"), span);
+            self.error(
+                diagnostic
+                    .related(first_span, format!("declared `{first}` here"))
+                    .help("keep the one that the PTX ISA supports, or give each a condition"),
+            );
+        }
+        pair.is_some()
+    }
+
+    pub(super) fn check_unconditional_effects(&mut self) {
+        self.check_contradictions(|when| *when == Expr::Bool(true), self.name);
+    }
+
+    pub(super) fn check_sanity(&mut self) {
+        let op = self.def.info;
+        if self.check_contradictions(|when| *when == Expr::Bool(true), self.name) {
+            return;
+        }
+        let too_many = format!("has more than {MAX_VARIANTS} variants");
+        let split = "split it into several ops, or list the allowed combinations in a `table`";
+        if variant_bound(op, &Variant::unknown(op)) > MAX_VARIANTS {
+            return self.fail(&too_many, split);
+        }
+        let Some(first) = Search::new(op).first() else {
+            return self.fail("accepts no call", "its types, domains, tables and checks rule out every combination");
+        };
+        if variant_bound(op, &first) > MAX_VARIANTS {
+            return self.fail(&too_many, split);
+        }
+        let needs = first.needs();
+        if !op.platform.usable().any(|gpu| needs.version_on(gpu, op.platform).is_some()) {
+            self.fail(
+                "runs on no target",
+                "its `requires` rules contradict each other, or name only targets that the toolchain lacks",
+            );
+        }
+        let always = |when: &Expr| *when == Expr::Bool(true);
+        let has_results = op.fields.iter().any(|field| field.is_result());
+        if !has_results && Variant::unknown(op).effects().is_removable() {
+            self.fail(
+                "has no result and no effect that would keep it",
+                "declare what it writes, or that it is `volatile`",
+            );
+        }
+        let settled = op.effect_rules.iter().any(|(effect, when)| always(when) && *effect != Effect::Convergent)
+            && op.effect_rules.iter().all(|(_, when)| {
+                always(when)
+                    || !op.effect_rules.iter().any(|(effect, _)| matches!(effect, Effect::Pure | Effect::Invariant))
+            })
+            && op.lowerings.iter().any(|lowering| lowering.built && always(&lowering.when))
+            && op.fields.iter().all(|field| !matches!(field.role, Role::Tied(_)));
+        if !settled {
+            Search::new(op)
+                .walk(&mut |variant, whole| if whole && self.is_unsound(variant) { Step::Stop } else { Step::Descend });
+        }
+    }
+
+    fn is_unsound(&mut self, variant: &Variant) -> bool {
+        let tied =
+            variant.fields().any(|(field, value)| matches!(field.role, Role::Tied(_)) && *value != Value::Absent);
+        match variant.lowering() {
+            None => self.fail(&format!("has no lowering for {variant}"), "end with a `lower` that has no condition"),
+            Some(lowering) if tied && !matches!(lowering.form, Form::Asm { .. }) => {
+                self.fail("ties a result, which only assembly can", "add a `lower asm` for the variants that have it")
+            }
+            _ if variant.effect_rules().all(|effect| effect == Effect::Convergent) => {
+                self.fail(
+                    &format!("does not say what {variant} does"),
+                    "add `pure`, `volatile`, `invariant`, `reads` or `writes`; `convergent` alone is not enough",
+                );
+            }
+            _ => return self.check_contradictions(|when| variant.holds(when) == Some(true), &variant.to_string()),
+        }
+        true
+    }
+}

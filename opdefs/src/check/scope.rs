@@ -1,0 +1,87 @@
+//! What names mean while one op is checked.
+
+use crate::syntax::ast;
+use nvvm_runtime::{
+    OpInfo,
+    internal::Platform,
+    model::{EnumInfo, Expr},
+};
+use std::rc::Rc;
+
+pub static NO_PLATFORM: Platform = Platform { gpus: &[], versions: &[] };
+
+/// An op with no field, for evaluating constants.
+pub static NO_OP: OpInfo = OpInfo {
+    name: "",
+    rust_name: "",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: Expr::Absent,
+    platform: &NO_PLATFORM,
+};
+
+/// As much of an expression's type as tells what a bare word means, and catches a mix-up.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Any,
+    Bool,
+    Int,
+    Text,
+    Type,
+    Space,
+    Values,
+    Enum(&'static EnumInfo),
+    /// Expected only: any bare word stands for itself.
+    Word,
+}
+
+#[derive(Clone)]
+pub enum Binding<'a> {
+    /// A loop's variable.
+    Value(Expr),
+    /// A class's argument, resolved at each use, since its meaning depends on the place.
+    Argument(&'a ast::Expr, Env<'a>),
+}
+
+/// The loop variables and class parameters in scope.
+#[derive(Clone, Default)]
+pub struct Env<'a>(Option<Rc<(&'static str, Binding<'a>, Env<'a>)>>);
+
+impl<'a> Env<'a> {
+    pub fn with(&self, name: &'static str, binding: Binding<'a>) -> Self {
+        Self(Some(Rc::new((name, binding, self.clone()))))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_none()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (&'static str, &Binding<'a>)> {
+        std::iter::successors(self.0.as_deref(), |link| link.2.0.as_deref()).map(|link| (link.0, &link.1))
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Binding<'a>> {
+        self.iter().find(|(bound, _)| *bound == name).map(|(_, binding)| binding)
+    }
+}
+
+/// How much evaluating an expression can cost.
+#[derive(Clone, Copy, Default)]
+pub struct Size {
+    pub terms: usize,
+    pub depth: usize,
+}
+
+/// A field, a let or a table's column.
+#[derive(Clone, Copy)]
+pub struct Name {
+    pub text: &'static str,
+    pub expr: Expr,
+    pub kind: Kind,
+    pub size: Size,
+}

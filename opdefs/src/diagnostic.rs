@@ -1,0 +1,90 @@
+//! Errors in definitions, and how they are shown.
+
+use crate::source::{Source, Span};
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use nvvm_runtime::internal::nearest;
+use std::fmt;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Diagnostic {
+    pub span: Span,
+    pub message: String,
+    pub help: Option<String>,
+    /// Another place that bears on it.
+    pub related: Option<(Span, String)>,
+}
+
+impl Diagnostic {
+    pub fn new(message: impl Into<String>, span: Span) -> Self {
+        Self { span, message: message.into(), help: None, related: None }
+    }
+
+    /// Adds help, unless there is some already.
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = self.help.or(Some(help.into()));
+        self
+    }
+
+    pub fn suggest<'a>(self, given: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
+        match nearest(given, candidates) {
+            Some(near) => self.help(format!("did you mean `{near}`?")),
+            None => self,
+        }
+    }
+
+    pub fn related(mut self, span: Span, label: impl Into<String>) -> Self {
+        self.related = Some((span, label.into()));
+        self
+    }
+}
+
+/// Every error of one run, with the files that they point into.
+#[derive(Debug)]
+pub struct Diagnostics {
+    pub sources: Vec<Source>,
+    pub list: Vec<Diagnostic>,
+}
+
+impl Diagnostics {
+    fn snippet<'a>(
+        &'a self,
+        kind: AnnotationKind,
+        span: Span,
+        label: Option<&'a str>,
+    ) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
+        let source = &self.sources[span.file];
+        let boundary =
+            |at: usize| (0..=at.min(source.text.len())).rfind(|at| source.text.is_char_boundary(*at)).unwrap_or(0);
+        Snippet::source(source.text)
+            .path(&source.name)
+            .annotation(kind.span(boundary(span.start)..boundary(span.end)).label(label))
+    }
+
+    /// One error, with its source underlined.
+    pub fn render_one(&self, diagnostic: &Diagnostic, colour: bool) -> String {
+        let mut group = Level::ERROR.primary_title(&diagnostic.message).element(self.snippet(
+            AnnotationKind::Primary,
+            diagnostic.span,
+            None,
+        ));
+        if let Some((span, label)) = &diagnostic.related {
+            group = group.element(self.snippet(AnnotationKind::Context, *span, Some(label)));
+        }
+        if let Some(help) = &diagnostic.help {
+            group = group.element(Level::HELP.message(help));
+        }
+        if colour { Renderer::styled() } else { Renderer::plain() }.render(&[group])
+    }
+
+    pub fn render(&self, colour: bool) -> String {
+        self.list.iter().map(|diagnostic| self.render_one(diagnostic, colour)).collect::<Vec<_>>().join("\n\n")
+    }
+}
+
+impl fmt::Display for Diagnostics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.render(false))
+    }
+}
+
+impl std::error::Error for Diagnostics {}

@@ -1,0 +1,31 @@
+//! The definition language of `nvvm-ops`: syntax, then a checked model, then emitters.
+//!
+//! This crate serves `nvvm-opgen` and `nvvm-macros`, which pin its exact version. It has no stable
+//! interface of its own.
+#![doc(hidden)]
+#![allow(missing_docs)]
+
+mod check;
+mod definitions;
+mod diagnostic;
+pub mod limits;
+mod load;
+pub mod names;
+pub mod source;
+mod syntax;
+
+pub use definitions::{Definitions, EnumDef, Omission, OpDef};
+pub use diagnostic::{Diagnostic, Diagnostics};
+pub use source::{Source, Span};
+
+/// Parses and checks files, and those that they include.
+pub fn check(roots: Vec<Source>) -> Result<Definitions, Diagnostics> {
+    check::check(load::load(roots))
+}
+
+/// Parses one file, without checking it or following its includes.
+pub fn check_syntax(source: &Source) -> Result<(), Diagnostics> {
+    let mut list = Vec::new();
+    syntax::parse(0, source.text, &mut list);
+    if list.is_empty() { Ok(()) } else { Err(Diagnostics { sources: vec![source.clone()], list }) }
+}

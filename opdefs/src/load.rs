@@ -1,0 +1,141 @@
+//! Parses files and follows their includes.
+
+use crate::{
+    diagnostic::Diagnostic,
+    limits::MAX_NESTING,
+    source::{FileId, Source, Span},
+    syntax::{
+        self,
+        ast::{Expr, ExprKind, Item},
+    },
+};
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
+
+/// The embedded file that supplies the targets when no file declares any.
+const TARGETS: &str = "nvvm/targets.ops";
+
+#[derive(Default)]
+pub struct Loaded {
+    pub sources: Vec<Source>,
+    /// The items of each source.
+    pub items: Vec<Vec<Item>>,
+    pub diagnostics: Vec<Diagnostic>,
+    known: HashMap<PathBuf, FileId>,
+    parsed: Vec<bool>,
+    open: Vec<FileId>,
+}
+
+pub fn load(roots: Vec<Source>) -> Loaded {
+    let mut loaded = Loaded::default();
+    let roots: Vec<FileId> = roots.into_iter().map(|source| loaded.add(source)).collect();
+    roots.into_iter().for_each(|file| loaded.parse(file));
+    if !loaded.items.iter().flatten().any(|item| matches!(item, Item::Target { .. }))
+        && let Some(file) = loaded.import(TARGETS)
+    {
+        loaded.parse(file);
+    }
+    loaded
+}
+
+fn identity(name: &str, path: Option<&Path>) -> PathBuf {
+    path.map_or_else(|| name.into(), |path| path.canonicalize().unwrap_or_else(|_| path.into()))
+}
+
+impl Loaded {
+    fn add(&mut self, source: Source) -> FileId {
+        *self.known.entry(identity(&source.name, source.path.as_deref())).or_insert_with(|| {
+            self.sources.push(source);
+            self.items.push(Vec::new());
+            self.parsed.push(false);
+            self.sources.len() - 1
+        })
+    }
+
+    fn import(&mut self, name: &str) -> Option<FileId> {
+        let source = Source::embedded().into_iter().find(|source| source.name == name)?;
+        Some(self.add(Source { imported: true, ..source }))
+    }
+
+    fn parse(&mut self, file: FileId) {
+        if std::mem::replace(&mut self.parsed[file], true) {
+            return;
+        }
+        let items = syntax::parse(file, self.sources[file].text, &mut self.diagnostics);
+        self.open.push(file);
+        for item in &items {
+            if let Item::Include(path) = item {
+                match self.include(file, path) {
+                    Ok(included) => self.parse(included),
+                    Err(diagnostic) => self.diagnostics.push(*diagnostic),
+                }
+            }
+        }
+        self.open.pop();
+        self.items[file] = items;
+    }
+
+    fn include(&mut self, from: FileId, path: &Expr) -> Result<FileId, Box<Diagnostic>> {
+        let span = path.span;
+        let name = match &path.kind {
+            ExprKind::Template(parts) if parts.len() == 1 => {
+                if let ExprKind::Text(name) = parts[0].kind {
+                    name
+                } else {
+                    ""
+                }
+            }
+            _ => "",
+        };
+        if name.is_empty() {
+            return Err(Diagnostic::new("an include takes a plain path", span)
+                .help("write it with `/`, and without braces")
+                .into());
+        }
+        let file = self.find(from, name, span)?;
+        if let Some(start) = self.open.iter().position(|open| *open == file) {
+            let chain: Vec<&str> =
+                self.open[start..].iter().chain([&file]).map(|file| self.sources[*file].name.as_str()).collect();
+            return Err(Diagnostic::new(format!("the includes form a cycle: {}", chain.join(" -> ")), span)
+                .help("move what both need to a third file")
+                .into());
+        }
+        if self.open.len() >= MAX_NESTING {
+            return Err(Diagnostic::new(format!("includes nest more than {MAX_NESTING} deep"), span)
+                .help("include the files side by side")
+                .into());
+        }
+        Ok(file)
+    }
+
+    /// Looks beside the including file, then among the embedded files.
+    fn find(&mut self, from: FileId, name: &str, span: Span) -> Result<FileId, Box<Diagnostic>> {
+        let including = &self.sources[from];
+        let beside = including.path.as_ref().map(|path| path.parent().unwrap_or(Path::new("")).join(name));
+        if let Some(path) = beside.filter(|path| path.exists()) {
+            if let Some(file) = self.known.get(&identity(name, Some(&path))) {
+                return Ok(*file);
+            }
+            let mut source = Source::read(&path).map_err(|message| Diagnostic::new(message, span))?;
+            source.name = Path::new(&including.name).with_file_name(name).display().to_string();
+            return Ok(self.add(source));
+        }
+        let embedded = if including.path.is_none() && including.name.starts_with("nvvm/") {
+            format!("nvvm/{name}")
+        } else {
+            name.into()
+        };
+        self.import(&embedded).ok_or_else(|| {
+            let embedded = Source::embedded();
+            Diagnostic::new(format!("cannot find `{name}`"), span)
+                .suggest(
+                    &format!("nvvm/{}", name.trim_start_matches("nvvm/")),
+                    embedded.iter().map(|source| source.name.as_str()),
+                )
+                .help("a path is relative to the including file, or starts with `nvvm/` for a built-in file")
+                .into()
+        })
+    }
+}

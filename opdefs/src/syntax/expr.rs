@@ -1,0 +1,114 @@
+//! Builds expressions from parse nodes, applying precedence.
+
+use super::{
+    Node, Reader, Rule,
+    ast::{Expr, ExprKind, Word},
+};
+use crate::source::Span;
+use std::iter::Peekable;
+
+fn precedence(operator: &str) -> u8 {
+    match operator {
+        "||" => 1,
+        "&&" => 2,
+        "step" => 4,
+        ".." | "..=" => 5,
+        "+" | "-" => 6,
+        "*" | "/" | "%" => 7,
+        _ => 3,
+    }
+}
+
+/// A node's children, less its punctuation.
+pub(super) fn parts(node: Node) -> impl Iterator<Item = Node> {
+    use Rule::*;
+    node.into_inner().filter(|part| {
+        !matches!(
+            part.as_rule(),
+            semi | comma
+                | colon
+                | equals
+                | quote
+                | lbrace
+                | rbrace
+                | rbracket
+                | rparen
+                | rangle
+                | kw_as
+                | kw_in
+                | kw_if
+                | kw_else
+                | kw_match
+        )
+    })
+}
+
+impl Reader {
+    pub(super) fn exprs(&self, node: Node) -> Option<Vec<Expr>> {
+        parts(node).map(|part| self.expr(part)).collect()
+    }
+
+    pub(super) fn expr(&self, node: Node) -> Option<Expr> {
+        let (span, rule, text) = (self.span(&node), node.as_rule(), node.as_str());
+        let mut parts = parts(node.clone()).peekable();
+        let kind = match rule {
+            Rule::expr | Rule::argument => {
+                let first = self.binary(&mut parts, 0)?;
+                let Some(then) = parts.next() else { return Some(first) };
+                let otherwise = parts.next().and_then(|node| self.expr(node));
+                ExprKind::If(first.into(), self.expr(then)?.into(), otherwise.map(Box::new))
+            }
+            Rule::number => ExprKind::Number(text),
+            Rule::word => ExprKind::Word(text),
+            Rule::string_text | Rule::name_text => ExprKind::Text(text),
+            Rule::escape => ExprKind::Text(match text {
+                "\\n" => "\n",
+                "\\t" => "\t",
+                _ => &text[1..],
+            }),
+            Rule::string | Rule::name => ExprKind::Template(self.exprs(node)?),
+            Rule::list => ExprKind::List(self.exprs(node)?),
+            Rule::hole => {
+                let affix = parts.next_if(|part| part.as_rule() == Rule::affix).map_or("", |affix| affix.as_str());
+                ExprKind::Hole(affix, self.expr(parts.next()?)?.into())
+            }
+            Rule::generic | Rule::call_or_word => {
+                let name = self.word(&parts.next()?);
+                match parts.next() {
+                    Some(arguments) => ExprKind::Call(name, self.exprs(arguments)?),
+                    None => return Some(Expr { kind: ExprKind::Word(name.text), span: name.span }),
+                }
+            }
+            Rule::matching => {
+                let subject = self.expr(parts.next()?)?;
+                let arm = |arm: Node| {
+                    let mut sides = self.exprs(arm)?.into_iter();
+                    sides.next().zip(sides.next())
+                };
+                ExprKind::Match(subject.into(), parts.map(arm).collect::<Option<_>>()?)
+            }
+            _ => return self.expr(parts.next()?),
+        };
+        Some(Expr { kind, span })
+    }
+
+    fn binary(&self, parts: &mut Peekable<impl Iterator<Item = Node>>, above: u8) -> Option<Expr> {
+        let call = |name: Word, start: usize, args: Vec<Expr>| {
+            let span = Span { start, end: args.last().map_or(start, |last| last.span.end), ..name.span };
+            Expr { kind: ExprKind::Call(name, args), span }
+        };
+        let nots: Vec<Word> = std::iter::from_fn(|| parts.next_if(|part| part.as_rule() == Rule::not))
+            .map(|not| self.word(&not))
+            .collect();
+        let mut left =
+            nots.into_iter().rfold(self.expr(parts.next()?)?, |inner, not| call(not, not.span.start, vec![inner]));
+        let binds = |part: &Node| {
+            matches!(part.as_rule(), Rule::operator | Rule::arithmetic) && precedence(part.as_str()) > above
+        };
+        while let Some(operator) = parts.next_if(binds) {
+            let right = self.binary(parts, precedence(operator.as_str()))?;
+            left = call(self.word(&operator), left.span.start, vec![left, right]);
+        }
+        Some(left)
+    }
+}

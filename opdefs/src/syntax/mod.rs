@@ -1,0 +1,161 @@
+//! Parses a file into items, going on after each broken one.
+
+pub mod ast;
+mod expr;
+mod item;
+mod nesting;
+
+use crate::{
+    diagnostic::Diagnostic,
+    source::{FileId, Span},
+};
+use pest::{
+    Parser as _,
+    error::{ErrorVariant, InputLocation},
+    iterators::Pair,
+};
+
+#[derive(pest_derive::Parser)]
+#[grammar = "syntax/grammar.pest"]
+struct Grammar;
+
+type Node = Pair<'static, Rule>;
+
+const ITEM_KEYWORDS: [&str; 9] =
+    ["op", "class", "trait", "enum", "foreach", "include", "target", "ptx_versions", "omit"];
+const MEMBER_KEYWORDS: [&str; 17] = [
+    "attr",
+    "operand",
+    "result",
+    "effects",
+    "requires",
+    "lower",
+    "replaces",
+    "lacks",
+    "table",
+    "let",
+    "check",
+    "use",
+    "ptx",
+    "differs",
+    "alias",
+    "fragments",
+    "unknown",
+];
+
+/// Places the nodes of one item in their file.
+struct Reader {
+    file: FileId,
+    offset: usize,
+}
+
+impl Reader {
+    fn span(&self, node: &Node) -> Span {
+        let span = node.as_span();
+        Span {
+            file: self.file,
+            start: self.offset + span.start(),
+            end: self.offset + span.start() + span.as_str().trim_end().len(),
+        }
+    }
+
+    fn word(&self, node: &Node) -> ast::Word {
+        ast::Word { text: node.as_str(), span: self.span(node) }
+    }
+}
+
+pub fn parse(file: FileId, text: &'static str, diagnostics: &mut Vec<Diagnostic>) -> Vec<ast::Item> {
+    let mut items = Vec::new();
+    if let Some(diagnostic) = nesting::too_deep(file, text) {
+        diagnostics.push(diagnostic);
+        return items;
+    }
+    let mut offset = 0;
+    while offset < text.len() && diagnostics.len() < crate::limits::MAX_ERRORS {
+        match Grammar::parse(Rule::next_item, &text[offset..]).map(|mut nodes| nodes.next()) {
+            Ok(Some(node)) if node.as_rule() != Rule::EOI => {
+                let length = node.as_span().end();
+                items.extend(Reader { file, offset }.item(node));
+                offset += length;
+            }
+            Ok(_) => break,
+            Err(error) => {
+                let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
+                diagnostics.push(syntax_error(file, text, offset + at, &error.variant));
+                offset = next_item_start(text, offset, offset + at);
+            }
+        }
+    }
+    items
+}
+
+/// The first line from the error on that starts an item, and is indented no deeper than the broken one.
+fn next_item_start(text: &str, broken: usize, error: usize) -> usize {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let starts_item = |line: &str| line.split_whitespace().next().is_some_and(|word| ITEM_KEYWORDS.contains(&word));
+    let mut at = broken;
+    let mut broken_indent = None;
+    for line in text[broken..].split_inclusive('\n') {
+        if starts_item(line) {
+            if at + indent(line) >= error && broken_indent.map_or(at > broken, |depth| indent(line) <= depth) {
+                return at;
+            }
+            broken_indent = broken_indent.or(Some(indent(line)));
+        }
+        at += line.len();
+    }
+    text.len()
+}
+
+fn describe(rule: Rule) -> Option<&'static str> {
+    Some(match rule {
+        Rule::semi => "`;`",
+        Rule::comma => "`,`",
+        Rule::colon => "`:`",
+        Rule::equals => "`=`",
+        Rule::quote => "a closing `\"`",
+        Rule::lbrace | Rule::body => "`{`",
+        Rule::rbrace => "`}`",
+        Rule::rbracket => "`]`",
+        Rule::rparen => "`)`",
+        Rule::rangle => "`>`",
+        Rule::kw_in => "`in`",
+        Rule::kw_else => "`else` and a message",
+        Rule::word | Rule::name | Rule::parent | Rule::param | Rule::words | Rule::case => "a name",
+        Rule::effect => "an effect",
+        Rule::demand => "`ptx >=`, `sm >=` or `sm in`",
+        Rule::string => "a string",
+        Rule::list | Rule::among => "a list",
+        Rule::expr | Rule::argument | Rule::hole_expr | Rule::call_or_word => "a value",
+        Rule::field | Rule::kw_field => "a member, such as `operand` or `effects`",
+        Rule::op | Rule::documented | Rule::kw_op => "an item, such as `op` or `class`",
+        _ => return None,
+    })
+}
+
+fn syntax_error(file: FileId, text: &str, at: usize, error: &ErrorVariant<Rule>) -> Diagnostic {
+    let rules = match error {
+        ErrorVariant::ParsingError { positives, .. } => positives.as_slice(),
+        ErrorVariant::CustomError { .. } => &[],
+    };
+    let mut expected: Vec<&str> = rules.iter().filter_map(|rule| describe(*rule)).collect();
+    expected.sort_unstable();
+    expected.dedup();
+    let rest = &text[at..];
+    let word = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
+    let found = &rest[..word.max(rest.chars().next().map_or(0, char::len_utf8))];
+    let shown = if found.is_empty() { "the end of the file".into() } else { format!("`{}`", found.escape_debug()) };
+    let message = if expected.is_empty() {
+        format!("unexpected {shown}")
+    } else {
+        format!("expected {}, found {shown}", expected.join(" or "))
+    };
+    let diagnostic = Diagnostic::new(message, Span { file, start: at, end: at + found.len() });
+    if rules.iter().any(|rule| matches!(rule, Rule::field | Rule::kw_field)) {
+        diagnostic.suggest(found, MEMBER_KEYWORDS)
+    } else if rules.iter().any(|rule| matches!(rule, Rule::op | Rule::documented | Rule::kw_op)) {
+        diagnostic.suggest(found, ITEM_KEYWORDS)
+    } else {
+        diagnostic
+    }
+}

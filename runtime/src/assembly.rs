@@ -1,0 +1,102 @@
+//! Splits PTX text into instructions, however it is laid out.
+
+/// Stands in a template's text for a part that is not decided yet.
+pub const UNKNOWN_MARK: char = '\u{3}';
+
+/// One instruction, without its predicate.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Instruction {
+    /// The opcode with its modifiers.
+    pub name: String,
+    pub operands: Vec<String>,
+}
+
+impl Instruction {
+    /// The `%name`s among the operands that could be special registers.
+    pub fn registers(&self) -> impl Iterator<Item = &str> {
+        let is_part = |c: char| c.is_ascii_alphanumeric() || "%_.".contains(c);
+        let words = self.operands.iter().flat_map(move |operand| operand.split(move |c| !is_part(c)));
+        // GCC-style assembly doubles the sign.
+        let words = words.map(|word| word.strip_prefix('%').filter(|rest| rest.starts_with('%')).unwrap_or(word));
+        words.filter(|word| {
+            word.strip_prefix('%').is_some_and(|name| name.starts_with(|c: char| c.is_ascii_alphabetic()))
+        })
+    }
+}
+
+fn without_comments(mut text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    while let Some(slash) = text.find('/') {
+        out += &text[..slash];
+        let rest = &text[slash + 1..];
+        text = if rest.starts_with('/') {
+            rest.find('\n').map_or("", |end| &rest[end..])
+        } else if let Some(comment) = rest.strip_prefix('*') {
+            out.push(' ');
+            comment.split_once("*/").map_or("", |(_, after)| after)
+        } else {
+            out.push('/');
+            rest
+        };
+    }
+    out + text
+}
+
+/// Drops the scope braces, labels and predicate in front of a statement.
+fn without_preamble(mut statement: &str) -> &str {
+    let is_name = |c: char| c.is_ascii_alphanumeric() || "_$%".contains(c);
+    loop {
+        statement = statement.trim_start_matches(|c: char| c.is_whitespace() || c == '{' || c == '}');
+        let after_name = statement.trim_start_matches(is_name);
+        // LLVM writes `${:uid}` to make a label unique.
+        let after_name = after_name.strip_prefix("{:uid}").unwrap_or(after_name).trim_start();
+        statement = if let Some(predicate) = statement.strip_prefix('@') {
+            let predicate = predicate.trim_start_matches(|c: char| c == '!' || c.is_whitespace());
+            predicate.trim_start_matches(|c: char| !c.is_whitespace())
+        } else if after_name.starts_with(':') && !after_name.starts_with("::") {
+            &after_name[1..]
+        } else {
+            return statement;
+        };
+    }
+}
+
+fn split_operands(text: &str) -> Vec<String> {
+    let mut depth = 0usize;
+    let operands = text.split(|c| {
+        match c {
+            '{' | '[' | '(' => depth += 1,
+            '}' | ']' | ')' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        c == ',' && depth == 0
+    });
+    operands.map(|operand| operand.trim().to_string()).filter(|operand| !operand.is_empty()).collect()
+}
+
+/// The instructions in `text`. Declarations and other directives are left out.
+pub fn instructions(text: &str) -> Vec<Instruction> {
+    let is_name = |c: char| c.is_ascii_alphanumeric() || "_.:".contains(c);
+    let text = without_comments(text);
+    let statements = text.split(';').map(without_preamble);
+    statements
+        .filter(|statement| !statement.is_empty() && !statement.starts_with('.'))
+        .map(|statement| {
+            let (first, mut rest) = statement.split_at(statement.find(|c| !is_name(c)).unwrap_or(statement.len()));
+            let mut name = first.to_string();
+            // ptxas takes white space before a modifier.
+            while rest.trim_start().starts_with('.') {
+                let trimmed = rest.trim_start();
+                let (modifier, after) = trimmed.split_at(trimmed.find(|c| !is_name(c)).unwrap_or(trimmed.len()));
+                name += modifier;
+                rest = after;
+            }
+            Instruction { name, operands: split_operands(rest) }
+        })
+        .collect()
+}
+
+/// How many statements `text` has, declarations included.
+pub fn statement_count(text: &str) -> usize {
+    without_comments(text).split(';').filter(|statement| !without_preamble(statement).is_empty()).count()
+}

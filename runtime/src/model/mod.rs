@@ -1,0 +1,21 @@
+//! The checked form of a definition, and the one evaluator of it.
+//!
+//! The generator builds these tables from `.ops` files and prints them as statics, so the
+//! builders, the passes and the generated tests all judge an op with the same code.
+
+mod eval;
+mod refusal;
+mod requirement;
+mod search;
+mod table;
+mod ty;
+mod value;
+mod variant;
+
+pub use refusal::Refusal;
+pub use requirement::Needs;
+pub use search::{MAX_SEARCH_STEPS, Search, Step};
+pub use table::*;
+pub use ty::{Scalar, Space, Ty};
+pub use value::{Regs, Value};
+pub use variant::Variant;

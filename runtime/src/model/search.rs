@@ -1,0 +1,166 @@
+//! Walks the variants that a definition accepts.
+
+use super::{Expr, OpInfo, Role, Ty, Value, Variant, variant::as_case};
+use crate::effects::EffectSet;
+use std::{collections::HashSet, hash::Hash};
+
+/// A search gives up after trying this many values, so that no definition can hang it.
+pub const MAX_SEARCH_STEPS: usize = 4_000_000;
+
+/// A count range up to this long is tried in full.
+const LISTED_COUNTS: i64 = 8;
+
+/// What a search does after meeting a variant.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Step {
+    Descend,
+    Skip,
+    Stop,
+}
+
+/// A depth-first walk over the fields that are still unknown.
+pub struct Search {
+    variant: Variant,
+    steps_left: usize,
+}
+
+impl From<Variant> for Search {
+    fn from(variant: Variant) -> Self {
+        Self { variant, steps_left: MAX_SEARCH_STEPS }
+    }
+}
+
+impl Search {
+    pub fn new(op: &'static OpInfo) -> Self {
+        Variant::unknown(op).into()
+    }
+
+    /// Shows `visit` each accepted variant, whole or in part, and tells it whether it is whole.
+    pub fn walk(&mut self, visit: &mut dyn FnMut(&Variant, bool) -> Step) {
+        self.descend(0, visit);
+    }
+
+    fn descend(&mut self, index: usize, visit: &mut dyn FnMut(&Variant, bool) -> Step) -> Step {
+        if self.variant.check_constraints().is_err() {
+            return Step::Skip;
+        }
+        let whole = index == self.variant.values.len();
+        match visit(&self.variant, whole) {
+            Step::Descend if !whole => {}
+            step => return step,
+        }
+        let given = self.variant.values[index].clone();
+        let mut step = Step::Skip;
+        for option in if given == Value::Unknown { self.variant.options(index) } else { vec![given.clone()] } {
+            if step == Step::Stop || self.steps_left == 0 {
+                step = Step::Stop;
+                break;
+            }
+            self.steps_left -= 1;
+            self.variant.values[index] = option;
+            self.variant.complete(index);
+            if self.variant.check_field(index).is_ok() {
+                step = self.descend(index + 1, visit);
+            }
+        }
+        self.variant.values[index] = given;
+        step
+    }
+
+    /// Every accepted variant; of a numeric range, the ends.
+    pub fn all(mut self) -> Vec<Variant> {
+        let mut all = Vec::new();
+        self.walk(&mut |variant, whole| {
+            all.extend(whole.then(|| variant.clone()));
+            Step::Descend
+        });
+        all
+    }
+
+    /// The plainest accepted variant.
+    pub fn first(mut self) -> Option<Variant> {
+        let mut first = None;
+        self.walk(&mut |variant, whole| {
+            first = whole.then(|| variant.clone());
+            if whole { Step::Stop } else { Step::Descend }
+        });
+        first
+    }
+
+    /// The plainest variant for each value of `key`, which is `None` while it hangs on unknown fields.
+    pub fn classes<K: Eq + Hash>(mut self, key: impl Fn(&Variant) -> Option<K>) -> Vec<Variant> {
+        let (mut seen, mut found) = (HashSet::new(), Vec::new());
+        self.walk(&mut |variant, whole| match key(variant) {
+            Some(key) if seen.contains(&key) => Step::Skip,
+            Some(key) if whole => {
+                seen.insert(key);
+                found.push(variant.clone());
+                Step::Skip
+            }
+            _ => Step::Descend,
+        });
+        found
+    }
+}
+
+impl Variant {
+    /// The values to try for a field, given the fields before it, plainest first.
+    pub fn options(&self, index: usize) -> Vec<Value> {
+        let field = &self.op.fields[index];
+        if field.is_result() || self.holds(&field.when) == Some(false) {
+            return vec![if field.role == Role::Flag { Value::Bool(false) } else { Value::Absent }];
+        }
+        let mut options = self.given_options(index);
+        if field.default != Expr::Absent {
+            let default = self.eval(&field.default);
+            options.sort_by_key(|option| !option.same(&default));
+        } else if field.optional && options.first() != Some(&Value::Absent) {
+            options.insert(0, Value::Absent);
+        }
+        options
+    }
+
+    /// The values that a field could be given, whether or not it applies.
+    pub fn given_options(&self, index: usize) -> Vec<Value> {
+        let field = &self.op.fields[index];
+        let domain = self.eval(&field.domain);
+        match field.role {
+            Role::Flag => vec![Value::Bool(false), Value::Bool(true)],
+            Role::Enum(info) if field.domain == Expr::Absent => {
+                (0..info.cases.len()).map(|case| Value::Case(info, case)).collect()
+            }
+            Role::Enum(_) => domain.samples().into_iter().map(|word| as_case(field.role, word)).collect(),
+            Role::Int => domain.samples(),
+            Role::Range => match domain {
+                Value::Range(first, last, _) => {
+                    vec![Value::Range(first, last.min(first.saturating_add(1023)), 1), domain]
+                }
+                _ => Vec::new(),
+            },
+            Role::Text => vec![self.eval(&field.ty)],
+            Role::Effects => vec![Value::Effects(EffectSet::UNKNOWN), Value::Effects(EffectSet::VOLATILE)],
+            Role::Types => vec![Value::List([Value::Type(Ty::I32)].into())],
+            Role::Operand => {
+                let counts = match self.eval(&field.count) {
+                    _ if !field.is_variadic() => vec![1],
+                    Value::Range(first, last, 1) => (first..=last)
+                        .take(if last.saturating_sub(first) < LISTED_COUNTS { LISTED_COUNTS as usize } else { 2 })
+                        .collect(),
+                    counts => counts.samples().iter().filter_map(Value::int).collect(),
+                };
+                let types = self.eval(&field.ty).samples();
+                let types: Vec<Ty> = types
+                    .iter()
+                    .filter_map(|ty| if ty.word() == Some("any") { Some(Ty::I32) } else { ty.ty() })
+                    .collect();
+                let counts = counts.into_iter().map(|count| count.clamp(0, super::variant::MAX_VALUES) as usize);
+                let mut options: Vec<Value> = counts
+                    .flat_map(|count| types.iter().map(move |ty| Value::regs(index, std::iter::repeat_n(*ty, count))))
+                    .collect();
+                options.dedup();
+                options
+            }
+            Role::Result | Role::Tied(_) => vec![Value::Absent],
+        }
+    }
+}

@@ -1,0 +1,326 @@
+//! The static description of an op.
+
+use crate::{
+    effects::{EffectSet, Resource},
+    target::{Platform, Target},
+};
+
+/// Everything that a definition says about one op.
+pub struct OpInfo {
+    #[doc(hidden)]
+    pub name: &'static str,
+    #[doc(hidden)]
+    pub rust_name: &'static str,
+    #[doc(hidden)]
+    pub fields: &'static [Field],
+    #[doc(hidden)]
+    pub lets: &'static [Expr],
+    #[doc(hidden)]
+    pub tables: &'static [Table],
+    #[doc(hidden)]
+    pub constraints: &'static [Constraint],
+    #[doc(hidden)]
+    pub effect_rules: &'static [(Effect, Expr)],
+    #[doc(hidden)]
+    pub requirements: &'static [Requirement],
+    #[doc(hidden)]
+    pub lowerings: &'static [Lowering],
+    #[doc(hidden)]
+    pub ptx: Expr,
+    #[doc(hidden)]
+    pub platform: &'static Platform,
+}
+
+/// An attribute, operand or result.
+#[derive(Clone, Copy, Debug)]
+pub struct Field {
+    pub name: &'static str,
+    pub role: Role,
+    /// The field exists only in variants where this holds.
+    pub when: Expr,
+    pub optional: bool,
+    pub default: Expr,
+    /// The values allowed: for an operand, those allowed when it is a constant.
+    pub domain: Expr,
+    /// No tool rejects a value outside the domain.
+    pub unenforced: bool,
+    /// A type, or a list of the types allowed.
+    pub ty: Expr,
+    /// How many values it takes; absent for exactly one.
+    pub count: Expr,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    Flag,
+    Int,
+    Range,
+    Text,
+    Effects,
+    Types,
+    Enum(&'static EnumInfo),
+    Operand,
+    Result,
+    /// A result that shares its registers with the operand at this index.
+    Tied(usize),
+}
+
+#[derive(Debug)]
+pub struct EnumInfo {
+    pub name: &'static str,
+    pub cases: &'static [Case],
+}
+
+#[derive(Debug)]
+pub struct Case {
+    pub name: &'static str,
+    pub ptx: &'static str,
+    /// The whole MLIR attribute.
+    pub mlir: &'static str,
+}
+
+/// Rows of allowed combinations, each with the values that follow from it.
+#[derive(Debug)]
+pub struct Table {
+    /// Field indices.
+    pub keys: &'static [usize],
+    pub rows: &'static [Row],
+}
+
+/// One pattern for each key (absent matches anything), then one value for each column.
+#[derive(Debug)]
+pub struct Row(pub &'static [Expr], pub &'static [Expr]);
+
+#[derive(Debug)]
+pub struct Constraint {
+    pub holds: Expr,
+    pub message: Expr,
+    /// The index of the field that an error names.
+    pub blames: usize,
+    /// No tool rejects a call that breaks it.
+    pub unenforced: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Effect {
+    Pure,
+    Volatile,
+    Invariant,
+    Convergent,
+    Exits,
+    /// Ready only after the named op.
+    Async(&'static str),
+    Reads(Place),
+    Writes(Place),
+    /// Whatever the caller states in the field at this index.
+    Declared(usize),
+}
+
+/// A resource, the pointer operand that leads to it, or both.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Place(pub Option<Resource>, pub Option<usize>);
+
+#[derive(Debug)]
+pub struct Requirement {
+    pub when: Expr,
+    pub ptx: Expr,
+    pub sm: Expr,
+    /// If not empty, the target must match one of these.
+    pub among: &'static [Target],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Lowering {
+    pub when: Expr,
+    /// False for an unsound form, which is recognised in IR and replaced, but never built.
+    pub built: bool,
+    pub form: Form,
+    pub lacks: &'static [(Lack, Expr)],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Form {
+    Dialect {
+        name: &'static str,
+        operands: &'static [Expr],
+        attributes: &'static [(&'static str, Expr)],
+        segments: bool,
+        packing: Packing,
+    },
+    Intrinsic {
+        name: Expr,
+        operands: &'static [Expr],
+    },
+    Asm {
+        text: Expr,
+        /// A range that the first result is known to lie in.
+        assume: Expr,
+    },
+}
+
+/// How a dialect op returns its results.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Packing {
+    /// A struct when there are several.
+    Auto,
+    /// A struct, even of one.
+    Packed,
+    /// One MLIR result each.
+    Unpacked,
+}
+
+/// What a lowering promises less, or more, than the declared effects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Lack {
+    /// LLVM does not know that it is convergent.
+    Convergence,
+    /// LLVM does not know all the memory that it touches.
+    Memory,
+    /// LLVM takes it for plain arithmetic, free to leave its block.
+    Anchor,
+    /// MLIR does not know that it is pure. Costs a merge; needs no guard.
+    Cse,
+    /// Neither MLIR nor LLVM knows that it is pure. Costs a merge; needs no guard.
+    Merging,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Expr {
+    Absent,
+    Bool(bool),
+    Int(i64),
+    /// An enum case, a type or an address space, by name.
+    Word(&'static str),
+    Text(&'static str),
+    Field(usize),
+    Let(usize),
+    /// A table's index, then a column's.
+    Column(usize, usize),
+    List(&'static [Expr]),
+    Concat(&'static [Expr]),
+    /// Text around a value, all of which vanishes when the value is absent.
+    Affix(&'static str, &'static Expr, &'static str),
+    If(&'static [Expr; 3]),
+    Call(Func, &'static [Expr]),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Func {
+    Not,
+    And,
+    Or,
+    Eq,
+    Lt,
+    Le,
+    In,
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    Min,
+    Max,
+    Range,
+    Start,
+    End,
+    Vector,
+    Struct,
+    Ptr,
+    TypeOf,
+    SpaceOf,
+    Count,
+    Bits,
+    Name,
+    Number,
+    Unit,
+    Constant,
+    Splice,
+    Statements,
+}
+
+impl Field {
+    /// What a field is unless its declaration says otherwise.
+    pub const PLAIN: Self = Self {
+        name: "",
+        role: Role::Operand,
+        when: Expr::Bool(true),
+        optional: false,
+        default: Expr::Absent,
+        domain: Expr::Absent,
+        unenforced: false,
+        ty: Expr::Absent,
+        count: Expr::Absent,
+    };
+
+    pub fn is_result(&self) -> bool {
+        matches!(self.role, Role::Result | Role::Tied(_))
+    }
+
+    pub fn is_operand(&self) -> bool {
+        self.role == Role::Operand
+    }
+
+    pub fn is_attribute(&self) -> bool {
+        !self.is_operand() && !self.is_result()
+    }
+
+    pub fn is_variadic(&self) -> bool {
+        self.count != Expr::Absent
+    }
+
+    /// Whether every call must give it.
+    pub fn is_required(&self) -> bool {
+        let may_be_left_out = self.optional || self.role == Role::Flag || self.default != Expr::Absent;
+        !self.is_result() && !may_be_left_out && self.when == Expr::Bool(true)
+    }
+}
+
+impl PartialEq for EnumInfo {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Effect {
+    pub(super) fn flag(self) -> EffectSet {
+        match self {
+            Self::Volatile => EffectSet::VOLATILE,
+            Self::Invariant => EffectSet::INVARIANT,
+            Self::Convergent => EffectSet::CONVERGENT,
+            Self::Exits => EffectSet::EXITS,
+            Self::Async(_) => EffectSet::ASYNC,
+            _ => EffectSet::PURE,
+        }
+    }
+}
+
+impl Lack {
+    /// Each under its name in a definition.
+    pub const NAMED: [(&'static str, Self); 5] = [
+        ("convergence", Self::Convergence),
+        ("memory", Self::Memory),
+        ("anchor", Self::Anchor),
+        ("cse", Self::Cse),
+        ("merging", Self::Merging),
+    ];
+}
+
+impl Expr {
+    /// Calls `visit` with each field that the expression depends on, through lets and tables too.
+    pub fn each_field(&self, op: &OpInfo, visit: &mut dyn FnMut(usize)) {
+        match *self {
+            Self::Field(index) => visit(index),
+            Self::Let(index) => op.lets[index].each_field(op, visit),
+            Self::Column(table, column) => {
+                op.tables[table].keys.iter().for_each(|key| visit(*key));
+                op.tables[table].rows.iter().for_each(|row| row.1[column].each_field(op, visit));
+            }
+            Self::List(parts) | Self::Concat(parts) | Self::Call(_, parts) => {
+                parts.iter().for_each(|part| part.each_field(op, visit));
+            }
+            Self::If(parts) => parts.iter().for_each(|part| part.each_field(op, visit)),
+            Self::Affix(_, inner, _) => inner.each_field(op, visit),
+            Self::Absent | Self::Bool(_) | Self::Int(_) | Self::Word(_) | Self::Text(_) => {}
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! An op's FileCheck test: as a file for lit, and run in batches.
+
+use super::{Kernel, LOWERING_PASSES, Tools, batch, module_text, shapes};
+use crate::{
+    error::{Error, ErrorKind, Result},
+    model::{Effect, Lack, OpInfo, Place, Search, Value, Variant},
+    plan::Guards,
+    target::Target,
+};
+use std::fmt::Write;
+
+/// Tests aim at the oldest GPU from this one on, which every current ptxas knows.
+const PREFERRED_SM: u16 = 80;
+
+/// One kernel, and FileCheck directives for it, less their prefix.
+#[derive(Clone, Debug)]
+pub struct Check {
+    pub kernel: Kernel,
+    pub why: &'static str,
+    /// After `mlir-opt --cse`.
+    pub cse: Vec<String>,
+    /// In the final PTX.
+    pub ptx: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Test {
+    pub variant: Variant,
+    pub target: Target,
+    pub checks: Vec<Check>,
+}
+
+/// One variant for each way in which an op's effects, lowering or guards can differ.
+pub fn test_classes(op: &'static OpInfo) -> Vec<Variant> {
+    Search::new(op).classes(|variant| {
+        let mut key = vec![variant.lowering_index()?];
+        let lacks = variant.lowering()?.lacks.iter().filter(|(lack, _)| *lack != Lack::Cse).map(|(_, when)| when);
+        for when in op.effect_rules.iter().map(|(_, when)| when).chain(lacks) {
+            key.push(variant.holds(when)?.into());
+        }
+        for effect in variant.effect_rules() {
+            if let Effect::Reads(Place(_, Some(field))) | Effect::Writes(Place(_, Some(field))) = effect
+                && op.fields[field].optional
+            {
+                key.push((variant.values[field] != Value::Absent && variant.values[field].truth()?).into());
+            }
+        }
+        Some(key)
+    })
+}
+
+impl Variant {
+    /// The target that this variant's tests and examples use.
+    pub fn usual_target(&self) -> Result<Target> {
+        let targets = self.needs().targets(self.op.platform);
+        let preferred = targets.iter().find(|target| target.sm >= PREFERRED_SM).or(targets.last());
+        preferred.copied().ok_or_else(|| Error::new(ErrorKind::Target, format!("no target runs {self}")))
+    }
+}
+
+impl Check {
+    fn directives(&self, prefix: &str) -> String {
+        let name = &self.kernel.name;
+        let (label, lines) = match prefix {
+            "CSE" => (format!("sym_name = \"{name}\""), &self.cse),
+            _ => (format!(".entry {name}("), &self.ptx),
+        };
+        lines.iter().fold(format!("// {prefix}-LABEL: {label}\n"), |text, line| format!("{text}// {prefix}{line}\n"))
+    }
+}
+
+impl Test {
+    pub fn new(variant: &Variant) -> Result<Self> {
+        Self::guarded(variant, variant.guards())
+    }
+
+    /// The same expectations, with just these guards in the IR.
+    pub fn guarded(variant: &Variant, guards: Guards) -> Result<Self> {
+        Ok(Self {
+            variant: variant.clone(),
+            target: variant.usual_target()?,
+            checks: shapes::checks(variant, variant, guards)?,
+        })
+    }
+
+    pub fn kernels(&self) -> Vec<&Kernel> {
+        self.checks.iter().map(|check| &check.kernel).collect()
+    }
+
+    /// The directives for the final PTX alone.
+    pub fn ptx_directives(&self) -> String {
+        self.checks.iter().map(|check| check.directives("PTX")).collect()
+    }
+
+    /// The test as a file that stock lit runs.
+    pub fn lit_file(&self) -> String {
+        let (target, version) = (self.target, self.target.ptx.map_or(0, |version| version.number()));
+        let passes = LOWERING_PASSES.map(|pass| format!("--{pass}")).join(" ");
+        let machine = format!("-mtriple=nvptx64-nvidia-cuda -mcpu={target} -mattr=+ptx{version}");
+        let mut text = format!(
+            "// RUN: mlir-opt %s --cse --mlir-print-op-generic | FileCheck %s --check-prefix=CSE\n\
+             // RUN: mlir-opt %s {passes} \\\n\
+             // RUN:   | mlir-translate --mlir-to-llvmir \\\n\
+             // RUN:   | opt -O3 {machine} \\\n\
+             // RUN:   | llc -O3 {machine} -o %t.ptx\n\
+             // RUN: FileCheck %s --check-prefix=PTX < %t.ptx\n\
+             // RUN: ptxas -arch={target} %t.ptx -o %t.cubin\n\
+             // END.\n\n// Variant: {}\n// Effects: {}\n",
+            crate::plan::quote(&self.variant.to_string()),
+            self.variant.effects(),
+        );
+        text += &Kernel::declarations(&self.kernels());
+        for check in &self.checks {
+            let _ = write!(
+                text,
+                "\n// {}\n{}{}{}",
+                check.why,
+                check.directives("CSE"),
+                check.directives("PTX"),
+                check.kernel.text()
+            );
+        }
+        text
+    }
+
+    /// A copy whose kernels can share a module with other tests'.
+    fn numbered(&self, number: usize) -> Self {
+        let mut test = self.clone();
+        test.checks.iter_mut().for_each(|check| check.kernel.name.insert_str(0, &format!("t{number}_")));
+        test
+    }
+}
+
+/// Runs tests, many to a tool run, and gives each one's complaint, if any.
+pub fn run_tests(tools: &Tools, tests: &[Test], progress: &(dyn Fn(usize) + Sync)) -> Vec<Option<String>> {
+    let tests: Vec<Test> = tests.iter().enumerate().map(|(number, test)| test.numbered(number)).collect();
+    let size = |test: &Test| test.checks.iter().map(|check| check.kernel.body.len()).sum();
+    let outcomes = batch::run(
+        &tests,
+        |test| (test.target, size(test)),
+        progress,
+        |target, tests| {
+            let module = module_text(&tests.iter().flat_map(|test| test.kernels()).collect::<Vec<_>>());
+            let merged = tools.llvm_tool("mlir-opt", &["--cse", "--mlir-print-op-generic"], &module)?;
+            let ptx = tools.compile_text(target, &module)?;
+            let (functions, entries) = (batch::pieces(&merged, "\"llvm.func\""), batch::pieces(&ptx, batch::ENTRY));
+            let complaint = |test: &&Test| {
+                let (mut directives, mut input) = (String::new(), String::new());
+                for (prefix, pieces, end) in [("CSE", &functions, '"'), ("PTX", &entries, '(')] {
+                    for check in &test.checks {
+                        let name = format!("{}{end}", check.kernel.name);
+                        directives += &check.directives(prefix);
+                        input.extend(
+                            pieces
+                                .iter()
+                                .find(|piece| piece.lines().next().is_some_and(|line| line.contains(&name)))
+                                .copied(),
+                        );
+                    }
+                }
+                tools.file_check(&directives, &input)
+            };
+            tests.iter().map(complaint).collect()
+        },
+    );
+    outcomes.into_iter().map(|outcome| outcome.unwrap_or_else(|error| Some(error.to_string()))).collect()
+}

@@ -1,0 +1,268 @@
+//! Proves definitions in both directions: what they accept compiles, and what they refuse does not.
+
+use super::{Kernel, Test, Tools, batch, module_text, neighbours, run_tests, targets, test_classes};
+use crate::{
+    assembly,
+    error::{Error, ErrorKind, Result},
+    model::{Expr, OpInfo, Regs, Search, Value, Variant},
+    plan::Plan,
+    target::Target,
+};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashSet},
+    hash::{DefaultHasher, Hash, Hasher},
+    sync::{
+        Mutex,
+        atomic::{AtomicUsize, Ordering},
+    },
+};
+
+/// After this many faults in one op, its other variants are skipped: each would cost a tool run.
+const FAULTS_PER_OP: usize = 4;
+
+/// How much to try.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Depth {
+    /// The generated tests, each value of each field once, and so many more variants of each op.
+    Sample { seed: u64, extra: usize },
+    /// Every variant, every target, and the refused neighbours.
+    All,
+}
+
+#[derive(Debug)]
+pub struct Fault {
+    pub op: &'static str,
+    pub message: String,
+}
+
+#[derive(Debug, Default)]
+pub struct Report {
+    /// Each stage, and how many cases it ran.
+    pub counts: Vec<(&'static str, usize)>,
+    pub faults: Vec<Fault>,
+    /// The targets that no ptxas at hand knows, so that only LLVM judged them.
+    pub unassembled: BTreeSet<String>,
+}
+
+/// A variant to compile for a target.
+pub(super) struct Trial {
+    pub variant: Variant,
+    pub target: Target,
+}
+
+pub(super) struct Run<'a> {
+    pub tools: &'a Tools,
+    pub report: Report,
+    progress: &'a (dyn Fn(&str, usize, usize) + Sync),
+}
+
+/// A few variants that between them give each field each of its values, under each target rule.
+pub fn covering(variants: &[Variant]) -> Vec<Variant> {
+    let mut seen = HashSet::new();
+    let mut adds_a_value = |variant: &&Variant| {
+        let needs = variant.needs();
+        let values = variant.values.iter().enumerate().map(|(index, value)| (index, value.to_string()));
+        let new =
+            values.chain([(usize::MAX, String::new())]).filter(|value| seen.insert((needs.clone(), value.clone())));
+        new.count() > 0
+    };
+    variants.iter().filter(&mut adds_a_value).cloned().collect()
+}
+
+/// Copies of a variant with a constant at each end of an operand's range.
+fn with_constants(variant: &Variant) -> Vec<Variant> {
+    let mut copies = Vec::new();
+    for (index, (field, value)) in variant.fields().enumerate().filter(|(_, (field, _))| field.domain != Expr::Absent) {
+        let Value::Regs(regs) = value else { continue };
+        let samples = variant.eval(&field.domain).samples();
+        for end in [samples.first(), samples.last()].into_iter().flatten() {
+            let mut copy = variant.clone();
+            copy.values[index] = Value::Regs(Regs { constant: end.int(), ..regs.clone() });
+            copies.push(copy);
+        }
+    }
+    copies
+}
+
+/// Verifies ops. `progress` hears a stage's name, how many of its cases are done, and how many it has.
+pub fn verify(
+    tools: &Tools,
+    ops: &[&'static OpInfo],
+    depth: Depth,
+    progress: &(dyn Fn(&str, usize, usize) + Sync),
+) -> Report {
+    let mut run = Run { tools, report: Report::default(), progress };
+    let (mut accepted, mut covers, mut tested) = (Vec::new(), Vec::new(), Vec::new());
+    for &op in ops {
+        let mut all = Search::new(op).all();
+        let cover = covering(&all);
+        accepted.extend(cover.iter().flat_map(with_constants));
+        let classes = test_classes(op);
+        if let Depth::Sample { seed, extra } = depth {
+            all.sort_by_cached_key(|variant| {
+                let mut hasher = DefaultHasher::new();
+                (seed, variant.to_string()).hash(&mut hasher);
+                hasher.finish()
+            });
+            all.truncate(extra);
+            all.retain(|variant| !cover.iter().any(|known| known.values == variant.values));
+            accepted.extend(cover.iter().cloned());
+        } else {
+            tested.extend(
+                cover.iter().filter(|variant| !classes.iter().any(|known| known.values == variant.values)).cloned(),
+            );
+        }
+        accepted.extend(all);
+        tested.extend(classes);
+        covers.extend(cover);
+    }
+
+    let trials: Vec<Trial> = accepted.into_iter().filter_map(|variant| run.on_lowest_target(variant)).collect();
+    run.expect_success("variants", &trials);
+    // An op that does not compile would fail every later stage too.
+    let broken: HashSet<&str> = run.report.faults.iter().map(|fault| fault.op).collect();
+    tested.retain(|variant| !broken.contains(variant.op.name));
+    covers.retain(|variant| !broken.contains(variant.op.name));
+    run.effect_tests(&tested);
+    if depth == Depth::All {
+        targets::check(&mut run, &covers);
+        neighbours::check(&mut run, &covers);
+    }
+    run.report
+}
+
+impl<'a> Run<'a> {
+    pub fn fault(&mut self, variant: &Variant, message: String) {
+        self.report.faults.push(Fault { op: variant.op.name, message: format!("{variant} {message}") });
+    }
+
+    /// Starts a stage, and gives the function that counts its finished cases.
+    pub fn stage(&mut self, name: &'static str, total: usize) -> impl Fn(usize) + Sync + use<'a> {
+        self.report.counts.push((name, total));
+        let (done, progress) = (AtomicUsize::new(0), self.progress);
+        move |more| progress(name, done.fetch_add(more, Ordering::Relaxed) + more, total)
+    }
+
+    pub fn on_lowest_target(&mut self, variant: Variant) -> Option<Trial> {
+        let target = variant.needs().targets(variant.op.platform).first().copied();
+        if target.is_none() {
+            self.fault(&variant, "is accepted, but on no target".into());
+        }
+        Some(Trial { target: target?, variant })
+    }
+
+    /// Takes each trial through MLIR, LLVM and ptxas, and gives the PTX of each that passed.
+    pub fn expect_success(&mut self, stage: &'static str, trials: &[Trial]) -> Vec<Option<String>> {
+        let (progress, tools) = (self.stage(stage, trials.len()), self.tools);
+        let faults: Mutex<BTreeMap<&str, usize>> = Mutex::default();
+        let count = |trial: &Trial, more: usize| {
+            let mut faults = faults.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+            let count = faults.entry(trial.variant.op.name).or_default();
+            *count += more;
+            *count
+        };
+        let size = |trial: &Trial| {
+            600 + trial
+                .variant
+                .values
+                .iter()
+                .flat_map(Value::types)
+                .map(|ty| 100 + 4 * ty.bits() as usize)
+                .sum::<usize>()
+        };
+        let outcomes = batch::run(
+            trials,
+            |trial| (trial.target, size(trial)),
+            &progress,
+            |target, trials| {
+                let live: Vec<bool> = trials.iter().map(|trial| count(trial, 0) < FAULTS_PER_OP).collect();
+                let variants: Vec<&Variant> =
+                    trials.iter().zip(&live).filter(|(_, live)| **live).map(|(trial, _)| &trial.variant).collect();
+                let entries = compile(tools, target, &variants).inspect_err(|_| {
+                    count(trials[0], usize::from(trials.len() == 1));
+                })?;
+                let mut entries = entries.into_iter();
+                Ok(live.iter().map(|live| live.then(|| entries.next()).flatten()).collect())
+            },
+        );
+        let mut entries = Vec::new();
+        for (Trial { variant, target }, outcome) in trials.iter().zip(outcomes) {
+            if tools.assembler(*target).is_none() {
+                self.report.unassembled.insert(target.to_string());
+            }
+            entries.push(outcome.unwrap_or_else(|error| {
+                self.fault(variant, format!("on {}: {error}", describe(*target)));
+                None
+            }));
+        }
+        entries
+    }
+
+    fn effect_tests(&mut self, variants: &[Variant]) {
+        let mut tests = Vec::new();
+        for variant in variants {
+            match Test::new(variant) {
+                Ok(test) => tests.push(test),
+                Err(error) => self.fault(variant, error.to_string()),
+            }
+        }
+        let progress = self.stage("effect tests", tests.len());
+        for (test, complaint) in tests.iter().zip(run_tests(self.tools, &tests, &progress)) {
+            if let Some(complaint) = complaint {
+                self.fault(&test.variant, format!("does not behave as `{}`:\n{complaint}", test.variant.effects()));
+            }
+        }
+    }
+}
+
+pub(super) fn describe(target: Target) -> String {
+    target.ptx.map_or(target.to_string(), |version| format!("{target} with PTX {version}"))
+}
+
+/// Compiles and assembles one kernel for each variant, and gives each kernel's PTX from its
+/// parameter list on. Fails unless each holds the instruction that its definition names.
+pub(super) fn compile(tools: &Tools, target: Target, variants: &[&Variant]) -> Result<Vec<String>> {
+    if variants.is_empty() {
+        return Ok(Vec::new());
+    }
+    let kernel =
+        |(index, variant): (usize, &&Variant)| Ok(Kernel::once(format!("k{index}"), variant, &Plan::new(variant)?));
+    let kernels = variants.iter().enumerate().map(kernel).collect::<Result<Vec<Kernel>>>()?;
+    let ptx = tools.compile_text(target, &module_text(&kernels.iter().collect::<Vec<_>>()))?;
+    let entries = batch::pieces(&ptx, batch::ENTRY);
+    let mut bodies = Vec::new();
+    for (index, variant) in variants.iter().enumerate() {
+        let head = format!("{}k{index}(", batch::ENTRY);
+        let body = entries.iter().find_map(|entry| entry.strip_prefix(&head)).unwrap_or_default();
+        let body = body.rfind('}').map_or(body, |end| &body[..=end]).replace(&format!("k{index}_param"), "param");
+        let name = variant.ptx();
+        if !name.is_empty() && !body.split(|c: char| c.is_whitespace() || ";,".contains(c)).any(|word| word == name) {
+            return Err(Error::new(ErrorKind::Ir, format!("expected `{name}`, but the PTX has {}", notable(&body))));
+        }
+        bodies.push(body);
+    }
+    if let Some(assembler) = tools.assembler(target) {
+        assembler.assemble(target, &ptx)?;
+    }
+    Ok(bodies)
+}
+
+/// A kernel's instructions other than the harness's own.
+fn notable(body: &str) -> String {
+    let instructions = assembly::instructions(body.split_once('{').map_or(body, |(_, code)| code));
+    let own = instructions.iter().filter(|found| {
+        !["ld.param", "ld.volatile", "st.volatile", "ret"].iter().any(|harness| found.name.starts_with(harness))
+    });
+    let mut names: Vec<String> = own
+        .map(|found| {
+            found
+                .operands
+                .last()
+                .filter(|_| found.name.starts_with("mov"))
+                .map_or(found.name.clone(), |source| format!("{} {source}", found.name))
+        })
+        .collect();
+    names.dedup();
+    names.truncate(12);
+    if names.is_empty() { "nothing".into() } else { names.join(", ") }
+}
