@@ -2,6 +2,7 @@
 
 #[path = "../console.rs"]
 mod console;
+mod files;
 mod project;
 mod verify;
 

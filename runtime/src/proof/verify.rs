@@ -236,7 +236,8 @@ pub(super) fn compile(tools: &Tools, target: Target, variants: &[&Variant]) -> R
         let body = entries.iter().find_map(|entry| entry.strip_prefix(&head)).unwrap_or_default();
         let body = body.rfind('}').map_or(body, |end| &body[..=end]).replace(&format!("k{index}_param"), "param");
         let name = variant.ptx();
-        if !name.is_empty() && !body.split(|c: char| c.is_whitespace() || ";,".contains(c)).any(|word| word == name) {
+        let is_named = |word: &str| name.strip_suffix('*').map_or(word == name, |start| word.starts_with(start));
+        if !name.is_empty() && !body.split(|c: char| c.is_whitespace() || ";,".contains(c)).any(is_named) {
             return Err(Error::new(ErrorKind::Ir, format!("expected `{name}`, but the PTX has {}", notable(&body))));
         }
         bodies.push(body);
