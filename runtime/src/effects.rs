@@ -25,6 +25,8 @@ pub enum Resource {
     AsyncGroup,
     /// The meeting point of a warp's lanes.
     Warp,
+    /// The progress of the grids that run before and after this one.
+    Grid,
     /// Every kind of memory.
     Memory,
 }
@@ -32,7 +34,7 @@ pub enum Resource {
 impl Resource {
     /// Each resource under its name in a definition.
     #[doc(hidden)]
-    pub const NAMED: [(&'static str, Self); 10] = [
+    pub const NAMED: [(&'static str, Self); 11] = [
         ("memory", Self::Memory),
         ("global", Self::Global),
         ("cluster", Self::Cluster),
@@ -43,6 +45,7 @@ impl Resource {
         ("barrier", Self::Barrier),
         ("async_group", Self::AsyncGroup),
         ("warp", Self::Warp),
+        ("grid", Self::Grid),
     ];
 
     const fn bits(self) -> u16 {

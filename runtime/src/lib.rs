@@ -1,11 +1,20 @@
 //! What the generated `nvvm-ops` bindings call: effects, targets, typed values, guards, passes and
 //! the path to PTX. Depend on `nvvm-ops`, which re-exports all of it that is meant for use.
 
+mod descriptor;
 mod effects;
 mod error;
+mod interfaces;
+#[cfg(feature = "mlir")]
+mod mlir;
+mod query;
+mod recognise;
+mod registry;
 mod target;
+mod testing;
 
 #[doc(hidden)]
+#[allow(missing_docs)]
 pub mod assembly;
 #[doc(hidden)]
 #[allow(missing_docs)]
@@ -17,16 +26,64 @@ pub mod plan;
 #[allow(missing_docs)]
 pub mod proof;
 
-pub use effects::{EffectSet, Resource};
-pub use error::{Error, ErrorKind, Result, SourceLocation};
-pub use model::OpInfo;
-pub use target::{PtxVersion, Target};
+/// What `nvvm-ops` re-exports at its root.
+pub mod api {
+    #[cfg(feature = "mlir")]
+    pub use crate::mlir::api::*;
+    pub use crate::{
+        descriptor::{MatrixDescriptor, Swizzle, Tcgen05Input, Tcgen05Instruction, Tcgen05Output},
+        effects::{EffectSet, Resource},
+        error::{Error, ErrorKind, Result, SourceLocation},
+        interfaces::{Convergent, Effects, Enum, Mergeable, Op, Pure, Removable, Volatile},
+        model::OpInfo,
+        query::{AttributeValue, Fragment, Query},
+        registry::Registry,
+        target::{PtxVersion, Target},
+        testing::{Cubin, assemble, verify_ops},
+    };
+}
 
-/// For the generator and the code that it writes. Any release may change it.
+#[doc(hidden)]
+pub use api::*;
+
+/// For the generator and `nvvm-opt`. Any release may change it.
 #[doc(hidden)]
 pub mod internal {
+    #[cfg(feature = "mlir")]
+    pub use crate::mlir::on_large_stack;
     pub use crate::{
         error::{comma_list, nearest},
+        recognise::Recognised,
         target::{Gpu, Platform, Suffix},
     };
+}
+
+/// The names that generated code is written in. Any release may change them.
+#[doc(hidden)]
+pub mod generated {
+    #[cfg(feature = "mlir")]
+    pub use crate::mlir::generated::*;
+    pub use crate::{
+        api::*,
+        model::{Case, EnumInfo},
+        query::{given, ids, value},
+    };
+    pub use std::{
+        convert::{Infallible, Into},
+        ops::Range,
+        string::String,
+    };
+
+    /// Those of the op tables.
+    pub mod table {
+        pub use crate::{
+            effects::Resource,
+            interfaces::Enum,
+            model::{
+                Case, Constraint, Effect, EnumInfo, Expr::*, Field, Form, Func, Lack, Lowering, OpInfo, Packing, Place,
+                Requirement, Role, Row, Table,
+            },
+            target::{Gpu, Platform, PtxVersion, Suffix, Target},
+        };
+    }
 }

@@ -19,3 +19,4 @@ pub use table::*;
 pub use ty::{Scalar, Space, Ty};
 pub use value::{Regs, Value};
 pub use variant::Variant;
+pub(crate) use variant::as_case;

@@ -80,6 +80,11 @@ impl Variant {
         self.known_needs().0
     }
 
+    /// Whether every target rule is settled by the fields that are known.
+    pub fn needs_are_decided(&self) -> bool {
+        self.known_needs().1
+    }
+
     /// One completion of this variant for each distinct target rule.
     pub fn target_classes(&self) -> Vec<Variant> {
         Search::from(self.clone()).classes(|variant| {

@@ -5,7 +5,7 @@ use crate::{
     assembly,
     effects::EffectSet,
     error::comma_list,
-    model::{Expr, Packing, Role, Scalar, Space, Ty, Value, Variant},
+    model::{Expr, OpInfo, Packing, Role, Scalar, Space, Ty, Value, Variant},
 };
 
 const MARK_OPEN: char = '\u{1}';
@@ -17,6 +17,21 @@ pub fn register_mark(field: usize, element: Option<usize>) -> String {
         Some(element) => format!("{MARK_OPEN}{field}#{element}{MARK_CLOSE}"),
         None => format!("{MARK_OPEN}{field}{MARK_CLOSE}"),
     }
+}
+
+/// The parts of a template's text that are neither registers nor undecided.
+pub fn literal_pieces(text: &str) -> impl Iterator<Item = &str> {
+    let between_registers =
+        text.split(MARK_OPEN).map(|piece| piece.split_once(MARK_CLOSE).map_or(piece, |(_, rest)| rest));
+    between_registers.flat_map(|piece| piece.split([assembly::UNKNOWN_MARK, '$']))
+}
+
+/// A template's text with each field's name where its registers go.
+pub fn readable(text: &str, op: &OpInfo) -> String {
+    op.fields
+        .iter()
+        .enumerate()
+        .fold(text.into(), |text, (index, field)| text.replace(&register_mark(index, None), field.name))
 }
 
 impl EffectSet {
@@ -170,7 +185,7 @@ impl Plan {
             }
             Split::Members(count, member) => {
                 let members: Vec<Id> = (0..count).map(|_| self.join_value(member, registers)).collect();
-                self.pack(&members, ty)
+                self.pack(&members, &ty.mlir())
             }
         }
     }

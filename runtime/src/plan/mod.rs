@@ -5,13 +5,13 @@ mod asm;
 mod guard;
 mod print;
 
-pub use asm::register_mark;
+pub use asm::{literal_pieces, readable, register_mark};
 pub use guard::{CONVERGENCE_MARKER, Guard, Guards};
 pub use print::quote;
 
 use crate::{
     error::{Error, ErrorKind, Result, comma_list},
-    model::{Expr, Form, Packing, Ty, Value, Variant},
+    model::{Expr, Form, Packing, Scalar, Ty, Value, Variant},
 };
 
 /// An SSA value: an index into `Plan::types`.
@@ -162,11 +162,31 @@ impl Plan {
     }
 
     /// Builds a struct from its members.
-    pub fn pack(&mut self, members: &[Id], ty: Ty) -> Id {
-        let empty = self.value("llvm.mlir.poison", &[], vec![], ty);
+    pub fn pack(&mut self, members: &[Id], ty: &str) -> Id {
+        let empty = self.push("llvm.mlir.poison", vec![], vec![], vec![ty.into()]).start;
         members.iter().enumerate().fold(empty, |whole, (index, member)| {
-            self.value("llvm.insertvalue", &[whole, *member], vec![position(index)], ty)
+            self.push("llvm.insertvalue", vec![whole, *member], vec![position(index)], vec![ty.into()]).start
         })
+    }
+
+    /// Turns the inputs that have bits and a type here into constants, built first.
+    /// Gives each value's new number.
+    pub fn with_literals(&mut self, literals: &[Option<(i64, Ty)>]) -> Vec<Id> {
+        let kept = self.types.iter().zip(literals).filter(|(_, literal)| literal.is_none());
+        let mut front = Self::with_inputs(kept.map(|(ty, _)| ty.clone()).collect());
+        let mut inputs = 0..;
+        let mut renumber = |literal: &Option<(i64, Ty)>| match literal {
+            Some((bits, ty)) => front.constant(*ty, *bits),
+            None => inputs.next().unwrap_or_default(),
+        };
+        let numbers: Vec<Id> = literals.iter().map(&mut renumber).chain(self.inputs..self.types.len()).collect();
+        let used = self.steps.iter_mut().map(|step| &mut step.operands).chain(&mut self.fields);
+        used.flatten().for_each(|id| *id = numbers[*id]);
+        self.types.splice(..self.inputs, front.types);
+        self.inputs = front.inputs;
+        self.main += front.steps.len();
+        self.steps.splice(..0, front.steps);
+        numbers
     }
 
     /// The values of the results, in order.
@@ -210,6 +230,7 @@ pub fn attribute_text(value: &Value) -> Option<String> {
         Value::Case(info, index) => info.cases[*index].mlir.to_string(),
         Value::Int(value) => format!("{value} : i32"),
         Value::Constant(Ty::I1, value) => (*value != 0).to_string(),
+        Value::Constant(ty @ Ty::Scalar(Scalar::F32 | Scalar::F64), bits) => format!("{bits:#X} : {ty}"),
         Value::Constant(ty, value) => format!("{value} : {ty}"),
         Value::Bool(value) => value.to_string(),
         Value::Text(text) => text.to_string(),

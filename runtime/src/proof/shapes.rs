@@ -227,9 +227,6 @@ impl Shapes<'_> {
     }
 
     fn memory(&mut self) {
-        if self.effects.contains(EffectSet::EXITS) {
-            return;
-        }
         let ptx = self.ptx.clone();
         let load = |w: &mut Writer, (name, ty): &(String, String)| {
             (w.define(&format!("llvm.load {name} : {ty} -> i16")), "i16".to_string())
@@ -238,6 +235,20 @@ impl Shapes<'_> {
             let value = w.define(&format!("llvm.mlir.constant({number} : i16) : i16"));
             w.line(&format!("llvm.store {value}, {name} : i16, {ty}"));
         };
+        if self.effects.contains(EffectSet::EXITS) {
+            self.add(
+                "store_before",
+                "A store before it stays, though the other path overwrites it.",
+                exactly(2, PLAIN_STORE),
+                |w| {
+                    let (pointer, leaves) = (w.pointer(None, Space::Global), w.lane_test());
+                    store(w, &pointer, 1);
+                    w.when(&leaves, "leave", |w| drop(w.op()));
+                    store(w, &pointer, 2);
+                },
+            );
+            return;
+        }
         let written = self.reachable(|effect| if let Effect::Writes(place) = effect { Some(place) } else { None });
         for (index, (operand, space)) in written.into_iter().enumerate() {
             let expected = in_order(&[PLAIN_LOAD, &ptx]);

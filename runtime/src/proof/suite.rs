@@ -96,6 +96,7 @@ impl Test {
     pub fn lit_file(&self) -> String {
         let (target, version) = (self.target, self.target.ptx.map_or(0, |version| version.number()));
         let passes = LOWERING_PASSES.map(|pass| format!("--{pass}")).join(" ");
+        let ptxas = if target.sm < PREFERRED_SM { "%old_ptxas" } else { "ptxas" };
         let machine = format!("-mtriple=nvptx64-nvidia-cuda -mcpu={target} -mattr=+ptx{version}");
         let mut text = format!(
             "// RUN: mlir-opt %s --cse --mlir-print-op-generic | FileCheck %s --check-prefix=CSE\n\
@@ -104,7 +105,7 @@ impl Test {
              // RUN:   | opt -O3 {machine} \\\n\
              // RUN:   | llc -O3 {machine} -o %t.ptx\n\
              // RUN: FileCheck %s --check-prefix=PTX < %t.ptx\n\
-             // RUN: ptxas -arch={target} %t.ptx -o %t.cubin\n\
+             // RUN: {ptxas} -arch={target} %t.ptx -o %t.cubin\n\
              // END.\n\n// Variant: {}\n// Effects: {}\n",
             crate::plan::quote(&self.variant.to_string()),
             self.variant.effects(),

@@ -60,7 +60,11 @@ pub(super) fn check(run: &mut Run, variants: &[Variant]) {
         if tools.assembler(*target).is_none() {
             run.report.unassembled.insert(target.to_string());
         }
-        for variant in variants {
+        // An older ptxas forgets some checks. The newest one's refusal of a later GPU outranks it.
+        let newest_knows =
+            tools.assemblers.first().and_then(|newest| newest.targets.first()).map_or(0, |oldest| oldest.sm);
+        let outranked = |variant: &&Variant| target.sm < newest_knows && variant.needs().sm > newest_knows;
+        for variant in variants.into_iter().filter(|variant| !outranked(variant)) {
             run.fault(variant, format!("is refused on {}, but compiles and assembles there", describe(*target)));
         }
     }

@@ -117,7 +117,7 @@ pub fn verify(
         covers.extend(cover);
     }
 
-    let trials: Vec<Trial> = accepted.into_iter().filter_map(|variant| run.on_lowest_target(variant)).collect();
+    let trials: Vec<Trial> = accepted.into_iter().filter_map(|variant| run.on_lowest_target(variant, depth)).collect();
     run.expect_success("variants", &trials);
     // An op that does not compile would fail every later stage too.
     let broken: HashSet<&str> = run.report.faults.iter().map(|fault| fault.op).collect();
@@ -143,8 +143,11 @@ impl<'a> Run<'a> {
         move |more| progress(name, done.fetch_add(more, Ordering::Relaxed) + more, total)
     }
 
-    pub fn on_lowest_target(&mut self, variant: Variant) -> Option<Trial> {
-        let target = variant.needs().targets(variant.op.platform).first().copied();
+    /// A sample skips the targets that no ptxas at hand knows, so that one ptxas is enough.
+    fn on_lowest_target(&mut self, variant: Variant, depth: Depth) -> Option<Trial> {
+        let targets = variant.needs().targets(variant.op.platform);
+        let assembled = targets.iter().find(|target| depth != Depth::All && self.tools.assembler(**target).is_some());
+        let target = assembled.or(targets.first()).copied();
         if target.is_none() {
             self.fault(&variant, "is accepted, but on no target".into());
         }

@@ -1,0 +1,119 @@
+//! Turns a plan into MLIR ops. All that can fail happens before the first op is created.
+
+use super::raw::{self, Ctx, Op};
+use crate::{
+    error::{Error, ErrorKind, Result},
+    plan::{CONVERGENCE_MARKER, Plan},
+};
+use melior::ir::{
+    Attribute, BlockLike, BlockRef, Identifier, Location, Region, Type, Value,
+    operation::{OperationBuilder, OperationLike},
+};
+use smallvec::SmallVec;
+
+pub type Values<'c, 'a> = SmallVec<[Value<'c, 'a>; 24]>;
+
+/// Before an op, or with none, at the end of the block.
+pub type Position<'c, 'a> = (BlockRef<'c, 'a>, Option<Op<'c, 'a>>);
+
+struct Step<'c> {
+    name: &'static str,
+    operands: Vec<usize>,
+    attributes: Vec<(Identifier<'c>, Attribute<'c>)>,
+    results: Vec<Type<'c>>,
+}
+
+/// A plan with its types and attributes parsed.
+pub struct Prepared<'c>(Vec<Step<'c>>);
+
+pub fn invalid(what: &str, text: &str) -> Error {
+    Error::new(ErrorKind::Ir, format!("MLIR cannot read the {what} `{text}`"))
+        .with_help("load the dialect that it belongs to, or correct the definition")
+}
+
+impl<'c> Prepared<'c> {
+    pub fn new(context: Ctx<'c>, plan: &Plan) -> Result<Self> {
+        let step = |step: &crate::plan::Step| {
+            if !context.can_create(step.name) {
+                return Err(invalid("op", step.name));
+            }
+            let attribute = |(name, text): &(&str, String)| {
+                Ok((context.identifier(name), context.attribute(text).ok_or_else(|| invalid("attribute", text))?))
+            };
+            let types = plan.types[step.results.clone()]
+                .iter()
+                .map(|text| context.ty(text).ok_or_else(|| invalid("type", text)));
+            Ok(Step {
+                name: step.name,
+                operands: step.operands.clone(),
+                attributes: step.attributes.iter().map(attribute).collect::<Result<_>>()?,
+                results: types.collect::<Result<_>>()?,
+            })
+        };
+        plan.steps.iter().map(step).collect::<Result<_>>().map(Self)
+    }
+
+    /// Creates the ops. `values` holds the plan's inputs, and gains each result.
+    pub fn emit<'a>(&self, position: Position<'c, 'a>, location: Location<'c>, values: &mut Values<'c, 'a>) {
+        for step in &self.0 {
+            let operands: SmallVec<[Value; 16]> = step.operands.iter().map(|id| values[*id]).collect();
+            let op = raw::create(position, location, step.name, &operands, &step.attributes, &step.results);
+            values.extend((0..step.results.len()).filter_map(|index| op.result(index).ok().map(Value::from)));
+        }
+    }
+}
+
+/// Prepares and emits a plan that is used once, and gives all its values.
+pub fn emit_once<'c: 'a, 'a>(
+    context: Ctx<'c>,
+    plan: &Plan,
+    position: Position<'c, 'a>,
+    location: Location<'c>,
+    inputs: &[Value<'c, 'a>],
+) -> Result<Values<'c, 'a>> {
+    let mut values = Values::from_slice(inputs);
+    Prepared::new(context, plan)?.emit(position, location, &mut values);
+    Ok(values)
+}
+
+/// The module that a block is in, if it has been put in one yet.
+pub fn enclosing_module<'c: 'a, 'a>(block: BlockRef<'c, 'a>) -> Option<Op<'c, 'a>> {
+    std::iter::successors(block.parent_operation(), |op| raw::parent(*op)).find(|op| super::upstream::is_module(*op))
+}
+
+pub fn find_symbol<'c: 'a, 'a>(module: Op<'c, 'a>, name: &str) -> Option<Op<'c, 'a>> {
+    let first = raw::own_blocks(module).first()?.first_operation();
+    std::iter::successors(first, |op| raw::next(*op))
+        .find(|op| raw::text_of(*op, "sym_name").is_some_and(|own| own == name))
+}
+
+/// Puts an op that has one empty region at the start of a module, or at its end.
+pub fn declare<'c: 'a, 'a>(
+    module: Op<'c, 'a>,
+    first: bool,
+    name: &str,
+    location: Location<'c>,
+    attributes: &[(&str, String)],
+) -> Result<Op<'c, 'a>> {
+    let context = Ctx::of(module);
+    let attribute = |(name, text): &(&str, String)| {
+        Ok((context.identifier(name), context.attribute(text).ok_or_else(|| invalid("attribute", text))?))
+    };
+    let attributes = attributes.iter().map(attribute).collect::<Result<Vec<_>>>()?;
+    let op = OperationBuilder::new(name, location).add_attributes(&attributes).add_regions([Region::new()]).build()?;
+    let body = raw::own_blocks(module)
+        .into_iter()
+        .next()
+        .ok_or_else(|| Error::new(ErrorKind::Ir, "the module has no body"))?;
+    Ok(if first { body.insert_operation(0, op) } else { body.append_operation(op) })
+}
+
+/// Declares the function that convergence guards call, unless the module has it. True if it did.
+pub fn declare_marker(module: Op) -> Result<bool> {
+    if find_symbol(module, CONVERGENCE_MARKER).is_some() {
+        return Ok(false);
+    }
+    let attributes =
+        [("sym_name", format!("\"{CONVERGENCE_MARKER}\"")), ("function_type", "!llvm.func<void ()>".into())];
+    declare(module, true, "llvm.func", module.location(), &attributes).map(|_| true)
+}

@@ -1,0 +1,189 @@
+//! Reports what the optimiser could break.
+
+use super::{assembly, functions, harden::must_replace, loads};
+use crate::{
+    error::SourceLocation,
+    mlir::{
+        raw::{self, Op},
+        read::{Guarded, Reader},
+        upstream,
+    },
+    model::{OpInfo, Variant},
+    plan::Guard,
+    registry::Registry,
+};
+use melior::ir::Module;
+use rustc_hash::FxHashSet;
+use std::fmt;
+
+/// What kind of hazard a finding is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum FindingKind {
+    /// Assembly whose flags are weaker than its instruction needs.
+    WeakFlags,
+    /// Assembly that writes a register bound as an input.
+    ResultAsInput,
+    /// An op that lacks a guard.
+    MissingGuard,
+    /// A native op that MLIR or LLVM gets wrong, whatever stands round it.
+    UnsoundOp,
+    /// A function that should be convergent.
+    NonConvergentFunction,
+    /// A use of MLIR's own op for assembly that it binds wrongly.
+    FaultyInlinePtx,
+    /// Arithmetic on an asynchronous result that has not passed through its wait.
+    UntiedResult,
+    /// A `noalias` or invariant load round a wait or a barrier.
+    StaleLoad,
+}
+
+impl FindingKind {
+    /// Its name in `nvvm-opt`'s output, such as `weak-flags`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::WeakFlags => "weak-flags",
+            Self::ResultAsInput => "result-as-input",
+            Self::MissingGuard => "missing-guard",
+            Self::UnsoundOp => "unsound-op",
+            Self::NonConvergentFunction => "non-convergent-function",
+            Self::FaultyInlinePtx => "faulty-inline-ptx",
+            Self::UntiedResult => "untied-result",
+            Self::StaleLoad => "stale-load",
+        }
+    }
+}
+
+/// One hazard.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Finding {
+    /// What kind it is.
+    pub kind: FindingKind,
+    /// Where it is, when the IR says.
+    pub location: Option<SourceLocation>,
+    /// What was found.
+    pub message: String,
+    /// What the optimiser may do.
+    pub danger: String,
+    /// How to fix it.
+    pub fix: String,
+}
+
+impl Finding {
+    pub(super) fn new(kind: FindingKind, op: Op, message: String, danger: &str, fix: String) -> Self {
+        Self { kind, location: raw::place(op), message, danger: danger.into(), fix }
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(location) = &self.location {
+            write!(f, "{location}: ")?;
+        }
+        write!(f, "{} [{}]\n  = note: {}\n  = help: {}", self.message, self.kind.name(), self.danger, self.fix)
+    }
+}
+
+/// What [`lint`] found.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Lint {
+    /// The hazards, in the order of the source.
+    pub findings: Vec<Finding>,
+    /// How many instructions of hand-written assembly match no definition, and so were not judged.
+    pub unidentified: usize,
+}
+
+/// Looks for ops and assembly whose meaning the optimiser could change.
+pub fn lint(module: &Module, registry: &Registry) -> Lint {
+    let (root, reader) = (module.as_operation(), Reader::new(registry));
+    let mut lint = Lint::default();
+    for guarded in raw::all_blocks(root).into_iter().flat_map(|block| reader.guarded(block)) {
+        let op = guarded.op;
+        if let Some(assembly) = reader.foreign_assembly(op) {
+            lint.unidentified += assembly.instructions.iter().filter(|found| found.variants.is_empty()).count();
+            lint.findings.extend(assembly::findings(op, &assembly));
+            lint.findings.extend(missing_guards(&guarded, &assembly::subject(&assembly)));
+            let variants = assembly.instructions.iter().flat_map(|found| &found.variants);
+            // Assembly that waits for itself has its results ready.
+            let unwaited = |variant: &&Variant| !variants.clone().any(|other| Some(other.op.name) == variant.wait());
+            lint.findings
+                .extend(variants.clone().filter(unwaited).find_map(|variant| untied_result(op, variant, registry)));
+        } else if let Some(found) = reader.matched(op) {
+            if must_replace(op, &found) {
+                let message = format!(
+                    "`{}` is unsound in this form, for an op that is `{}`",
+                    raw::name(op),
+                    found.variant.effects()
+                );
+                let danger = "MLIR or LLVM may merge it, move it, or write another instruction than it names";
+                let fix = format!("use the `{}` builder, or run `--harden`", found.variant.op.rust_name);
+                lint.findings.push(Finding::new(FindingKind::UnsoundOp, op, message, danger, fix));
+            } else {
+                lint.findings.extend(missing_guards(&guarded, found.variant.op.name));
+            }
+            lint.findings.extend(untied_result(op, &found.variant, registry));
+        } else if raw::name(op) == upstream::FUNCTION {
+            lint.findings.extend(loads::findings(op, &reader));
+        }
+    }
+    for functions::Unmarked { function, .. } in functions::unmarked(root, &reader) {
+        let message = format!(
+            "`{}` runs a convergent op, but is not convergent",
+            raw::text_of(function, "sym_name").unwrap_or_default()
+        );
+        let danger = "LLVM may copy a call to it into both arms of a lane test";
+        lint.findings.push(Finding::new(
+            FindingKind::NonConvergentFunction,
+            function,
+            message,
+            danger,
+            "mark it `convergent`, or run `--harden`".into(),
+        ));
+    }
+    lint.findings.sort_by_key(|finding| finding.location.as_ref().map(|place| (place.line, place.column)));
+    lint
+}
+
+fn missing_guards(guarded: &Guarded, subject: &str) -> Option<Finding> {
+    let missing: Vec<Guard> =
+        Guard::ALL.into_iter().filter(|guard| (0..2).any(|side| guarded.missing(side).has(*guard))).collect();
+    let names: Vec<&str> = missing.iter().map(|guard| guard.name()).collect();
+    let dangers: Vec<&str> = missing.iter().map(|guard| guard.danger()).collect();
+    let message = format!("`{subject}` lacks its {} guard", names.join(" and "));
+    let fix = "build it through nvvm-ops, or run `--harden`".into();
+    (!missing.is_empty())
+        .then(|| Finding::new(FindingKind::MissingGuard, guarded.op, message, &dangers.join("; "), fix))
+}
+
+/// Arithmetic is free to move above the wait. A store is not, and a branch only hands the value on.
+fn untied_result(op: Op, variant: &Variant, registry: &Registry) -> Option<Finding> {
+    let wait = variant.wait()?;
+    let (mut holders, mut seen) = (vec![op], FxHashSet::default());
+    while let Some(holder) = holders.pop() {
+        for user in raw::results(holder).into_iter().flat_map(raw::users).filter(|user| seen.insert(raw::id(*user))) {
+            if upstream::is_repacking(user) {
+                holders.push(user);
+            } else if upstream::is_pure(user) {
+                let message = format!(
+                    "`{}` uses a result of `{}` that has not passed through `{wait}`",
+                    raw::name(user),
+                    variant.op.name
+                );
+                let fix = format!(
+                    "tie the result to the wait, as the `{}` builder's `pending` does",
+                    registry.get(wait).map_or(wait, OpInfo::rust_name)
+                );
+                return Some(Finding::new(
+                    FindingKind::UntiedResult,
+                    user,
+                    message,
+                    "LLVM may move this use above the wait",
+                    fix,
+                ));
+            }
+        }
+    }
+    None
+}
