@@ -7,7 +7,9 @@
 
 mod check;
 mod definitions;
+pub mod describe;
 mod diagnostic;
+pub mod emit;
 pub mod limits;
 mod load;
 pub mod names;

@@ -52,7 +52,9 @@ pub fn case_name(enum_name: &str, case: &str) -> String {
 pub fn module_name(stem: &str) -> String {
     let name: String =
         stem.chars().map(|c| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '_' }).collect();
-    if is_snake_case(&name) && rust_spelling(&name) == name {
+    // The generated code uses these module names itself.
+    let taken = ["either", "families", "kinds", "platform", "rt", "tables", "view"].contains(&name.as_str());
+    if is_snake_case(&name) && rust_spelling(&name) == name && !taken {
         name
     } else {
         format!("family_{}", name.trim_matches('_'))

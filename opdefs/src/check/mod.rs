@@ -32,8 +32,21 @@ const RESERVED_TYPES: &str = "Builder Convergent Cursor EffectSet Effects Error 
     Mergeable Op OpInfo OpKind Operand Option Pending PtxVersion Pure Query Registry Removable Resource Result Target Typed \
     Value Vec View Volatile";
 /// The cursor's own methods, which would hide an op's.
-const RESERVED_METHODS: [&str; 10] =
-    ["at", "block", "builder", "call", "cast_space", "clone", "constant", "location", "pack", "unpack"];
+const RESERVED_METHODS: [&str; 13] = [
+    "address_of",
+    "at",
+    "descriptor",
+    "block",
+    "builder",
+    "call",
+    "cast_space",
+    "clone",
+    "constant",
+    "cursor",
+    "location",
+    "pack",
+    "unpack",
+];
 
 const OMISSION_KINDS: [&str; 6] = ["op", "operand", "attribute", "case", "intrinsic", "register"];
 const OMISSION_CLASSES: [&str; 4] = ["internal", "unassembled", "duplicate", "deferred"];

@@ -129,7 +129,7 @@ impl Draft<'_, '_> {
                     || !op.effect_rules.iter().any(|(effect, _)| matches!(effect, Effect::Pure | Effect::Invariant))
             })
             && op.lowerings.iter().any(|lowering| lowering.built && always(&lowering.when))
-            && op.fields.iter().all(|field| !matches!(field.role, Role::Tied(_)));
+            && op.fields.iter().all(|field| !matches!(field.role, Role::Tied(_)) || !field.is_variadic());
         if !settled {
             Search::new(op)
                 .walk(&mut |variant, whole| if whole && self.is_unsound(variant) { Step::Stop } else { Step::Descend });
@@ -137,13 +137,15 @@ impl Draft<'_, '_> {
     }
 
     fn is_unsound(&mut self, variant: &Variant) -> bool {
-        let tied =
-            variant.fields().any(|(field, value)| matches!(field.role, Role::Tied(_)) && *value != Value::Absent);
+        let tied = variant.fields().any(|(field, value)| {
+            matches!(field.role, Role::Tied(_)) && field.is_variadic() && *value != Value::Absent
+        });
         match variant.lowering() {
             None => self.fail(&format!("has no lowering for {variant}"), "end with a `lower` that has no condition"),
-            Some(lowering) if tied && !matches!(lowering.form, Form::Asm { .. }) => {
-                self.fail("ties a result, which only assembly can", "add a `lower asm` for the variants that have it")
-            }
+            Some(lowering) if tied && !matches!(lowering.form, Form::Asm { .. }) => self.fail(
+                "ties several results, which only assembly can",
+                "add a `lower asm` for the variants that have it",
+            ),
             _ if variant.effect_rules().all(|effect| effect == Effect::Convergent) => {
                 self.fail(
                     &format!("does not say what {variant} does"),

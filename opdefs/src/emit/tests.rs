@@ -1,0 +1,135 @@
+//! Writes the tests that follow from the definitions.
+
+use super::types::fixed_types;
+use crate::{Definitions, OpDef, describe};
+use nvvm_runtime::{
+    Result,
+    model::{Scalar, Search, Space, Ty, Variant},
+    proof::{Test, test_classes},
+};
+use std::{collections::BTreeMap, fmt::Write};
+
+/// Finds the tools as `nvvm-opgen verify` does.
+pub const LIT_CONFIG: &str = r#"
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import lit.formats
+
+config: Any
+
+installed: Path = Path(__file__).resolve().parents[2] / ".toolchain"
+
+
+def locate(variable: str, name: str) -> str:
+    named = os.environ.get(variable, "")
+    return named or (str(installed / name) if (installed / name).exists() else "")
+
+
+def llvm_prefix() -> str:
+    program = shutil.which("llvm-config-22")
+    return subprocess.check_output([program, "--prefix"], text=True).strip() if program else ""
+
+
+llvm: str = locate("MLIR_SYS_220_PREFIX", "llvm") or llvm_prefix()
+ptxas: str = locate("NVVM_PTXAS", "ptxas")
+folders: list[str] = [llvm and os.path.join(llvm, "bin"), os.path.dirname(ptxas), os.environ["PATH"]]
+
+config.name = "nvvm-ops"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir"]
+config.environment["PATH"] = os.pathsep.join(folder for folder in folders if folder)
+config.substitutions.append(("%old_ptxas", '"' + (locate("NVVM_PTXAS_OLD", "ptxas-old") or "ptxas") + '"'))
+config.test_exec_root = os.path.join(tempfile.gettempdir(), f"nvvm-lit-{os.getuid()}")
+"#;
+
+/// An op's FileCheck tests, each with its file's name.
+pub fn of(op: &OpDef) -> Result<Vec<(String, Test)>> {
+    let test = |(index, variant): (usize, &Variant)| {
+        let suffix = if index == 0 { String::new() } else { format!("-{}", index + 1) };
+        Ok((format!("{}{suffix}.mlir", op.info.name), Test::new(variant)?))
+    };
+    test_classes(op.info).iter().enumerate().map(test).collect()
+}
+
+/// Rust that builds each test's variant through its typed builder, from the test's own inputs.
+pub fn builder_calls(tests: &[(String, Test)]) -> String {
+    let mut text = String::from(
+        "\nuse nvvm_ops::{melior::ir::Value, prelude::*, *};\n\n\
+         pub type Call = for<'c, 'a> fn(&Cursor<'c, 'a>, &[Value<'c, 'a>]) -> Result<()>;\n\n\
+         /// Each test's file, its target, and its op through the typed builder.\n\
+         pub const CALLS: &[(&str, &str, Call)] = &[\n",
+    );
+    for (file, Test { variant, target, .. }) in tests {
+        let width =
+            |index: usize| if variant.op.fields[index].is_operand() { variant.values[index].types().len() } else { 0 };
+        let operand = |index: usize| {
+            let first: usize = (0..index).map(width).sum();
+            if variant.op.fields[index].is_variadic() {
+                format!("&v[{first}..{}]", first + width(index))
+            } else {
+                format!("v[{first}]")
+            }
+        };
+        let call = describe::rust_call(variant, operand);
+        let values = if (0..variant.values.len()).any(|index| {
+            variant.op.fields[index].is_required() && variant.op.fields[index].is_operand() || width(index) > 0
+        }) {
+            "v"
+        } else {
+            "_"
+        };
+        let _ = writeln!(text, "    ({file:?}, \"{target}\", |b, {values}| {call}.build().map(drop)),");
+    }
+    text + "];\n"
+}
+
+/// Rust that must not compile: for each family that has a typed operand, a call that gives it a wrong one.
+pub fn wrong_operands(definitions: &Definitions) -> String {
+    let mut cases: BTreeMap<String, String> = BTreeMap::new();
+    for op in &definitions.ops {
+        let typed = |index: &usize| op.info.fields[*index].is_operand() && !op.info.fields[*index].is_variadic();
+        let typed = describe::arguments(op.info)
+            .into_iter()
+            .filter(typed)
+            .find_map(|index| Some((index, fixed_types(op.info, &op.info.fields[index])?)));
+        let Some(((wrong, allowed), variant)) = typed
+            .filter(|_| !cases.contains_key(&definitions.family(op)))
+            .and_then(|typed| Some((typed, Search::new(op.info).first()?)))
+        else {
+            continue;
+        };
+        let candidates = [
+            (Ty::ptr(Space::Local), "kind::Ptr<kind::Local>"),
+            (Ty::Scalar(Scalar::F64), "kind::F64"),
+            (Ty::I1, "kind::I1"),
+        ];
+        let mut usable =
+            candidates.iter().skip(usize::from(allowed[0].space().is_none())).filter(|(ty, _)| !allowed.contains(ty));
+        let Some((_, kind)) = usable.next() else { continue };
+        let operand = |index: usize| {
+            if index == wrong {
+                "wrong"
+            } else if op.info.fields[index].is_variadic() {
+                "&[any]"
+            } else {
+                "any"
+            }
+            .to_string()
+        };
+        let call = describe::rust_call(&variant, operand);
+        let (family, any) = (definitions.family(op), if call.contains("any") { "any" } else { "_" });
+        let case = format!(
+            "\nfn {family}<'c, 'a>(b: &Cursor<'c, 'a>, {any}: Value<'c, 'a>, wrong: Typed<'c, 'a, {kind}>) {{\n    let _ = {call};\n}}\n"
+        );
+        cases.insert(family, case);
+    }
+    format!(
+        "\nuse nvvm_ops::{{melior::ir::Value, prelude::*, *}};\n{}\nfn main() {{}}\n",
+        cases.into_values().collect::<String>()
+    )
+}
