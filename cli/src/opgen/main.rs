@@ -2,7 +2,10 @@
 
 #[path = "../console.rs"]
 mod console;
+mod explain;
 mod files;
+mod generate;
+mod list;
 mod project;
 mod verify;
 
@@ -27,6 +30,12 @@ enum Command {
         /// .ops files, or folders of them
         paths: Vec<PathBuf>,
     },
+    /// Writes the bindings, the tests and the reference
+    Generate(generate::Options),
+    /// Lists the ops with their effects
+    List(list::Options),
+    /// Shows one op's signature, effects, targets, guards, IR and PTX
+    Explain(explain::Options),
     /// Runs ops through MLIR, LLVM and ptxas
     Verify(verify::Options),
     /// Prints a completion script for a shell
@@ -39,6 +48,9 @@ fn run(command: Command) -> Outcome {
             console::note(format_args!("{} ops are well formed", project::load(&paths)?.ops.len()));
             Ok(())
         }
+        Command::Generate(options) => generate::run(options),
+        Command::List(options) => list::run(options),
+        Command::Explain(options) => explain::run(options),
         Command::Verify(options) => verify::run(options),
         Command::Completions { shell } => {
             let mut script = Vec::new();

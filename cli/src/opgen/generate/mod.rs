@@ -1,0 +1,56 @@
+//! `generate`: writes the bindings, the tests and the reference, or checks that they are current.
+
+mod output;
+mod render;
+
+use crate::{
+    console::{self, Failure, Outcome},
+    project,
+};
+use output::Change;
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// .ops files, or folders of them
+    paths: Vec<PathBuf>,
+    /// Where to write; by default, the checkout
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Writes nothing, and fails if a file is stale, missing or orphaned
+    #[arg(long)]
+    check: bool,
+}
+
+pub fn run(options: Options) -> Outcome {
+    let definitions = project::load(&options.paths)?;
+    let checkout = project::checkout();
+    let is_own = |path: &PathBuf| {
+        checkout
+            .as_ref()
+            .is_some_and(|root| root.join(project::DEFINITIONS).canonicalize().ok() == path.canonicalize().ok())
+    };
+    // Other definitions would replace the checkout's bindings, which is never what was meant.
+    let Some(root) = options.out.or(checkout.clone().filter(|_| options.paths.iter().all(is_own))) else {
+        return Err("there is no default place for these bindings\n  = help: name a folder with `--out DIR`".into());
+    };
+    if definitions.ops.is_empty() {
+        return Err("these definitions declare no op".into());
+    }
+    let in_checkout = root.join(project::DEFINITIONS).is_dir();
+    let files = render::files(&definitions, in_checkout)?;
+    let changes = output::changes(&root, &files)?;
+    if options.check {
+        for change in &changes {
+            let state = if matches!(change, Change::Remove(_)) { "orphaned" } else { "stale or missing" };
+            console::error(format_args!("{} is {state}", root.join(change.path()).display()));
+        }
+        if !changes.is_empty() {
+            console::note("  = help: run `nvvm-opgen generate`");
+            return Err(Failure::Reported);
+        }
+    }
+    changes.iter().try_for_each(|change| change.apply(&root))?;
+    console::note(format_args!("{} ops, {} files, {} changed", definitions.ops.len(), files.len(), changes.len()));
+    Ok(())
+}

@@ -1,0 +1,112 @@
+//! The text of every generated file.
+
+use super::output::File;
+use crate::console::Outcome;
+use nvvm_opdefs::{
+    Definitions,
+    emit::{self, Mlir, Module},
+};
+use quote::quote;
+use std::thread;
+
+const CRATE_DOC: &str = "\
+Typed builders for MLIR's NVVM dialect, on melior, with each op's true effects.
+
+What the builders accept compiles, and the optimiser cannot change its meaning.
+
+Start at `GpuModule`, or at `Builder` for blocks of your own. The [`prelude`] makes each op a method
+of the `Cursor`; search for an op by its PTX or MLIR name. Without the `mlir` feature,
+[`OpKind`], the enums and the [`Effects`] derive work with no LLVM.";
+
+pub fn files(definitions: &Definitions, in_checkout: bool) -> Outcome<Vec<File>> {
+    let (rust, rest) = thread::scope(|scope| {
+        let rest = scope.spawn(|| tests_and_reference(definitions, in_checkout));
+        (bindings(definitions), rest.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    });
+    let manifest = (!in_checkout).then(|| File {
+        path: "generated/Cargo.toml".into(),
+        text: manifest(definitions),
+        starter: true,
+    });
+    Ok(rust?.into_iter().chain(rest?).chain(manifest).collect())
+}
+
+fn bindings(definitions: &Definitions) -> Outcome<Vec<File>> {
+    let mut root = emit::bindings(definitions, Mlir::Feature, definitions.owns_platform);
+    root.doc = if definitions.owns_platform { CRATE_DOC } else { "More ops for `nvvm-ops`." }.into();
+    let mut files = Vec::new();
+    print(root, "generated/src/lib.rs".into(), "generated/src", &mut files)?;
+    Ok(files)
+}
+
+fn print(module: Module, path: String, folder: &str, files: &mut Vec<File>) -> Outcome {
+    let (doc, items) = (emit::inner_doc(&module.doc), module.tokens(Mlir::Feature, &mut |_| quote!(;)));
+    let parsed: syn::File =
+        syn::parse2(quote!(#doc #items)).map_err(|error| format!("the code for {path} does not parse: {error}"))?;
+    files.push(File::new(path, &spaced(&prettyplease::unparse(&parsed))));
+    for child in module.children {
+        let inner = format!("{folder}/{}", child.name);
+        print(child, format!("{inner}.rs"), &inner, files)?;
+    }
+    Ok(())
+}
+
+/// Puts a blank line between items, which prettyplease leaves out.
+fn spaced(code: &str) -> String {
+    let mut out = String::with_capacity(code.len() * 9 / 8);
+    let mut previous = "";
+    for line in code.lines() {
+        let indent = |line: &str| line.len() - line.trim_start().len();
+        let starts_item =
+            ["///", "#[", "pub ", "impl", "fn ", "use "].iter().any(|start| line.trim_start().starts_with(start));
+        let ended = previous.ends_with('}')
+            || previous.ends_with("};")
+            || (previous.ends_with(';') && !line.contains("use ") && line.trim_start().starts_with(['/', '#']));
+        if (starts_item && ended && indent(line) == indent(previous) && indent(line) <= 4)
+            || (previous.starts_with("//!") && !line.starts_with("//!"))
+        {
+            out.push('\n');
+        }
+        out += line;
+        out.push('\n');
+        previous = line;
+    }
+    out
+}
+
+fn tests_and_reference(definitions: &Definitions, in_checkout: bool) -> Outcome<Vec<File>> {
+    let mut tests = Vec::new();
+    for op in &definitions.ops {
+        tests.extend(emit::tests::of(op)?);
+    }
+    let mut files: Vec<File> =
+        tests.iter().map(|(name, test)| File::new(format!("tests/cse/{name}"), &test.lit_file())).collect();
+    files.push(File::new("tests/cse/lit.cfg.py".into(), emit::tests::LIT_CONFIG));
+    files.push(File::new("docs/reference.md".into(), &format!("\n{}", emit::reference::page(definitions))));
+    if in_checkout {
+        files.push(File::new("tests/suite/calls.rs".into(), &emit::tests::builder_calls(&tests)));
+        files.push(File::new("tests/ui/wrong_operands.rs".into(), &emit::tests::wrong_operands(definitions)));
+    }
+    Ok(files)
+}
+
+/// A manifest for bindings outside a checkout: a whole `nvvm-ops`, or a crate that adds to it.
+fn manifest(definitions: &Definitions) -> String {
+    let version = env!("CARGO_PKG_VERSION");
+    let (name, needs): (&str, &[&str]) = if definitions.owns_platform {
+        ("nvvm-ops", &["nvvm-macros", "nvvm-runtime"])
+    } else {
+        ("nvvm-ops-extra", &["nvvm-ops"])
+    };
+    let features: Vec<String> = needs.iter().map(|needed| format!("\"{needed}/mlir\"")).collect();
+    let dependencies: String = needs
+        .iter()
+        .map(|needed| format!("{needed} = {{ version = \"={version}\", default-features = false }}\n"))
+        .collect();
+    format!(
+        "# nvvm-opgen writes this once. Add `git` or `path` to each dependency, to say where nvvm-ops came from.\n\
+         [package]\nname = \"{name}\"\nversion = \"{version}\"\nedition = \"2024\"\n\n\
+         [features]\ndefault = [\"mlir\"]\nmlir = [{}]\n\n[dependencies]\n{dependencies}",
+        features.join(", ")
+    )
+}

@@ -1,0 +1,120 @@
+//! `nvvm-opt`: finds and repairs miscompiles in NVVM IR, and compiles it to PTX.
+
+#[path = "../console.rs"]
+mod console;
+mod report;
+
+use clap::{CommandFactory, Parser, ValueEnum};
+use console::{Failure, Outcome};
+use nvvm_opdefs::source;
+use nvvm_ops::{
+    PtxVersion, Target,
+    melior::{ir::operation::OperationLike, pass::PassManager},
+};
+use report::Report;
+use std::{path::PathBuf, process::ExitCode};
+
+const MAX_INPUT_BYTES: u64 = 1 << 30;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Emit {
+    Mlir,
+    Ptx,
+}
+
+/// Checks every NVVM op of a module against its definition and the target, and can lint, harden,
+/// merge and compile them.
+#[derive(Parser)]
+#[command(name = "nvvm-opt", version)]
+struct Arguments {
+    /// MLIR with bare llvm.funcs or gpu.modules; - for standard input
+    #[arg(required_unless_present = "completions")]
+    file: Option<PathBuf>,
+    /// Reports what the optimiser could break in the input
+    #[arg(long)]
+    lint: bool,
+    /// Prints the errors and findings as one JSON object
+    #[arg(long, conflicts_with_all = ["emit", "harden", "cse"])]
+    json: bool,
+    /// Adds the guards and flags that the ops need
+    #[arg(long)]
+    harden: bool,
+    /// Merges and removes ops as their declared effects allow
+    #[arg(long)]
+    cse: bool,
+    /// What to print; MLIR, unless the run only lints. PTX is always checked and hardened first
+    #[arg(long, value_name = "FORMAT")]
+    emit: Option<Emit>,
+    /// The GPU, in place of the one that a gpu.module names
+    #[arg(long, value_name = "SM")]
+    target: Option<Target>,
+    /// The PTX version, in place of the lowest that the ops need
+    #[arg(long, value_name = "VERSION", requires = "target")]
+    ptx_version: Option<PtxVersion>,
+    /// Prints a completion script for a shell
+    #[arg(long, value_name = "SHELL", exclusive = true)]
+    completions: Option<clap_complete::Shell>,
+}
+
+fn read(path: &PathBuf) -> Outcome<(String, String)> {
+    let (name, text) = match path.to_str() {
+        Some("-") => ("<stdin>".into(), source::read_stream("<stdin>", std::io::stdin(), MAX_INPUT_BYTES)?),
+        _ => (path.display().to_string(), source::read_text(path, MAX_INPUT_BYTES)?),
+    };
+    // MLIR counts only LF as the end of a line.
+    Ok((name, text.replace("\r\n", "\n").replace('\r', "\n")))
+}
+
+fn run(arguments: Arguments) -> Outcome {
+    let Some(path) = &arguments.file else {
+        let mut script = Vec::new();
+        arguments
+            .completions
+            .into_iter()
+            .for_each(|shell| clap_complete::generate(shell, &mut Arguments::command(), "nvvm-opt", &mut script));
+        return console::print(String::from_utf8_lossy(&script));
+    };
+    let (name, text) = read(path)?;
+    let (context, registry) = (nvvm_ops::context(), nvvm_ops::registry());
+    let target =
+        arguments.target.map(|target| arguments.ptx_version.map_or(target, |version| target.with_ptx(version)));
+    let mut report = Report::default();
+    let mut module = match nvvm_ops::parse_module(&context, &text, &name) {
+        Ok(module) => module,
+        Err(error) => {
+            report.errors.push(error);
+            return report.show(arguments.json);
+        }
+    };
+    report.errors = nvvm_ops::check(&module, &registry, target);
+    report.lint = arguments.lint.then(|| nvvm_ops::lint(&module, &registry));
+    let verdict = report.show(arguments.json);
+    let only_reports = arguments.json || (arguments.lint && !arguments.harden && !arguments.cse);
+    let Some(emit) = arguments.emit.or((!only_reports).then_some(Emit::Mlir)).filter(|_| report.errors.is_empty())
+    else {
+        return verdict;
+    };
+
+    if arguments.harden || emit == Emit::Ptx {
+        nvvm_ops::harden(&mut module, &registry)?;
+    }
+    if arguments.cse {
+        let manager = PassManager::new(&context);
+        manager.add_pass(nvvm_ops::cse_pass(&registry));
+        manager.add_pass(nvvm_ops::dce_pass(&registry));
+        manager.run(&mut module)?;
+    }
+    match emit {
+        Emit::Mlir if !module.as_operation().verify() => return Err(Failure::Reported),
+        Emit::Mlir => console::print(module.as_operation())?,
+        Emit::Ptx => console::print(nvvm_ops::compile_to_ptx(&module, &registry, target)?.join("\n"))?,
+    }
+    verdict
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    console::exit_code(
+        nvvm_runtime::internal::on_large_stack(|| run(arguments)).unwrap_or_else(|error| Err(error.into())),
+    )
+}
