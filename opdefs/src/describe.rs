@@ -5,13 +5,28 @@ use nvvm_runtime::{
     EffectSet, OpInfo,
     assembly::UNKNOWN_MARK,
     internal::comma_list,
-    model::{Expr, Field, Form, Func, Lack, Role, Search, Value, Variant},
+    model::{Expr, Field, Form, Func, Lack, Role, Scalar, Search, Value, Variant},
     plan::Guard,
 };
 
+/// An expression longer than this is shown by the fields that decide it.
+const LONGEST_SHOWN: usize = 72;
+
 /// An expression, much as it was written.
 pub fn expr(op: &'static OpInfo, expr: &Expr) -> String {
-    let show = |inner: &Expr| self::expr(op, inner);
+    let text = spelled(op, expr);
+    if !text.contains("by(") && text.len() <= LONGEST_SHOWN {
+        return text;
+    }
+    let mut deciding = vec![false; op.fields.len()];
+    expr.each_field(op, &mut |index| deciding[index] = true);
+    let names: Vec<&str> =
+        op.fields.iter().zip(deciding).filter(|(_, decides)| *decides).map(|(field, _)| field.name).collect();
+    if names.is_empty() { text } else { format!("by({})", names.join(", ")) }
+}
+
+fn spelled(op: &'static OpInfo, expr: &Expr) -> String {
+    let show = |inner: &Expr| spelled(op, inner);
     let nested = |inner: &Expr| {
         let text = show(inner);
         if text.contains(" || ") || text.contains(" ? ") { format!("({text})") } else { text }
@@ -19,9 +34,7 @@ pub fn expr(op: &'static OpInfo, expr: &Expr) -> String {
     match (Variant::unknown(op).eval(expr), *expr) {
         (Value::Unknown, Expr::Field(index)) => op.fields[index].name.into(),
         (Value::Unknown, Expr::Let(index)) => show(&op.lets[index]),
-        (Value::Unknown, Expr::Column(table, _)) => {
-            format!("by({})", comma_list(op.tables[table].keys.iter().map(|key| op.fields[*key].name)))
-        }
+        (Value::Unknown, Expr::Column(..)) => "by(its table)".into(),
         (Value::Unknown, Expr::List(items)) => format!("[{}]", comma_list(items.iter().map(show))),
         (Value::Unknown, Expr::If([condition, then, Expr::Absent])) => {
             format!("{} ? {}", nested(condition), nested(then))
@@ -82,7 +95,14 @@ pub fn field(op: &'static OpInfo, field: &Field) -> String {
         Role::Tied(operand) => return format!("as {}", op.fields[operand].name),
         other => format!("{other:?}").to_ascii_lowercase(),
     };
-    let count = if field.is_variadic() { format!("({}) x ", expr(op, &field.count)) } else { String::new() };
+    let count = if field.is_variadic() {
+        {
+            let count = expr(op, &field.count);
+            if count.contains(" ? ") { format!("({count}) x ") } else { format!("{count} x ") }
+        }
+    } else {
+        String::new()
+    };
     let clauses = [
         clause(" in ", &field.domain, Expr::Absent),
         clause(" = ", &field.default, Expr::Absent),
@@ -185,7 +205,9 @@ pub fn ptx_stem(op: &'static OpInfo) -> String {
     let name = Variant::unknown(op).ptx();
     let shared = name.split([UNKNOWN_MARK, '*']).next().unwrap_or_default();
     let stem = match Search::new(op).first().map(|first| first.ptx()) {
-        Some(whole) if shared.is_empty() => whole.split('.').next().unwrap_or_default().to_string(),
+        Some(whole) if shared.is_empty() => {
+            whole.split('.').take(3).take_while(|part| Scalar::from_name(part).is_none()).collect::<Vec<_>>().join(".")
+        }
         Some(whole) if whole.get(shared.len()..).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')) => {
             shared.into()
         }

@@ -54,7 +54,7 @@ impl InstructionIndex {
                 let mut start = start(&variant).unwrap_or_default().into_iter();
                 match start.next() {
                     Some(register) if register.starts_with('%') => {
-                        drop(index.registers.entry(variant.ptx()).or_insert(variant))
+                        index.registers.entry(variant.ptx()).or_insert(variant);
                     }
                     Some(opcode) if !opcode.is_empty() => {
                         index.opcodes.entry(opcode).or_default().push((op, start.next()))

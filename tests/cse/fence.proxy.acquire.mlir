@@ -103,15 +103,17 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
 llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
-  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
-  %v2 = llvm.load %v1 : !llvm.ptr<3> -> i16
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
+  %v2 = llvm.addrspacecast %v1 : !llvm.ptr<1> to !llvm.ptr
+  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
+  %v4 = llvm.load %v3 : !llvm.ptr<3> -> i16
   %a0 = "llvm.mlir.constant"() {value = 128 : i32} : () -> (i32)
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.fence.proxy.acquire"(%v0, %a0) {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>, toProxy = #nvvm.proxy_kind<tensormap>} : (!llvm.ptr, i32) -> ()
+  "nvvm.fence.proxy.acquire"(%v2, %a0) {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>, toProxy = #nvvm.proxy_kind<tensormap>} : (!llvm.ptr, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  %v3 = llvm.load %v1 : !llvm.ptr<3> -> i16
-  llvm.store volatile %v2, %io : i16, !llvm.ptr<1>
-  llvm.store volatile %v3, %io : i16, !llvm.ptr<1>
+  %v5 = llvm.load %v3 : !llvm.ptr<3> -> i16
+  llvm.store volatile %v4, %io : i16, !llvm.ptr<1>
+  llvm.store volatile %v5, %io : i16, !llvm.ptr<1>
   llvm.return
 }
 

@@ -14,7 +14,7 @@ pub fn page(definitions: &Definitions) -> String {
     let contents = comma_list(families.keys().map(|family| format!("[{family}](#{family})")));
     let mut page = format!(
         "# Reference\n\n{} ops. In a field's table, an argument is given to the op's method, a method is called on its\n\
-         builder, and `by(..)` means that the op's table of combinations decides.\n\n\
+         builder, and `by(..)` means that those fields decide.\n\n\
          [Targets](#targets), [differences from MLIR and LLVM](#differences-from-mlir-and-llvm), [left out](#left-out).\n\
          Families: {contents}.\n",
         definitions.ops.len()

@@ -92,6 +92,14 @@ impl<'a> Writer<'a> {
         (name, Ty::ptr(space).mlir())
     }
 
+    /// Makes the op's generic pointers lead to global memory, so that LLVM sees they miss shared memory.
+    pub fn point_away_from_shared(&mut self) {
+        for input in (0..self.plan.inputs).filter(|input| self.plan.types[*input] == "!llvm.ptr") {
+            let global = self.opaque(Ty::ptr(Space::Global));
+            self.inputs[input] = self.define(&format!("llvm.addrspacecast {global} : !llvm.ptr<1> to !llvm.ptr"));
+        }
+    }
+
     pub fn op(&mut self) -> Vec<Named> {
         let prefix = char::from(b'a' + self.uses).to_string();
         self.uses += 1;

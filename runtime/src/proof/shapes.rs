@@ -249,6 +249,7 @@ impl Shapes<'_> {
             );
             return;
         }
+        let guarded = self.variant.guards().has(Guard::Memory);
         let written = self.reachable(|effect| if let Effect::Writes(place) = effect { Some(place) } else { None });
         for (index, (operand, space)) in written.into_iter().enumerate() {
             let expected = in_order(&[PLAIN_LOAD, &ptx]);
@@ -264,6 +265,9 @@ impl Shapes<'_> {
                 "A later load is not merged with an earlier one.",
                 expected,
                 |w| {
+                    if guarded && operand.is_none() && space == Space::Shared {
+                        w.point_away_from_shared();
+                    }
                     let pointer = w.pointer(operand, space);
                     let early = load(w, &pointer);
                     w.op();

@@ -82,14 +82,14 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `a` | argument | `[f32, f64, f16, bf16, vector<2, f16>, vector<2, bf16>, vector<2, f32>]` |  |
     /// | `b` | argument | `type(a)` |  |
     /// | `res` | result | `type(a)` |  |
-    /// | `rounding` | method | `Rounding in (type(a) in [f16, vector<2, f16>] \|\| type(a) in [bf16, vector<2, bf16>]) ? [rn] : [rn, rz, rm, rp] = rn` | Which neighbour a result takes when it cannot be exact. |
+    /// | `rounding` | method | `Rounding in by(a) = rn` | Which neighbour a result takes when it cannot be exact. |
     /// | `ftz` | method | `flag if type(a) != f64 && !(type(a) in [bf16, vector<2, bf16>])` | Treats subnormal operands and results as zero, keeping their sign. |
     /// | `sat` | method | `flag if type(a) == f32 \|\| type(a) in [f16, vector<2, f16>]` | Clamps the result to between 0 and 1, and turns NaN into 0. |
     ///
     /// - Effects: `pure` (mergeable, removable, speculatable).
     /// - Needs PTX 4.0 and sm_50 or later; PTX 4.2, sm_53 or later if `type(a) in [f16, vector<2, f16>]`; PTX 8.6, sm_100 or later if `type(a) == vector<2, f32>`; PTX 7.8, sm_90 or later if `type(a) in [bf16, vector<2, bf16>]`.
-    /// - Built as inline assembly or an intrinsic; in PTX, `add`.
-    #[doc(alias("add", "nvvm.add"))]
+    /// - Built as inline assembly or an intrinsic; in PTX, `add.rn`.
+    #[doc(alias("add", "add.rn", "nvvm.add"))]
     fn fadd(
         &self,
         a: impl rt::Operand<
@@ -112,7 +112,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `a` | argument | `[f32, f64, f16, bf16, vector<2, f16>, vector<2, bf16>, vector<2, f32>]` |  |
     /// | `b` | argument | `type(a)` |  |
     /// | `res` | result | `type(a)` |  |
-    /// | `rounding` | method | `Rounding in (type(a) in [f16, vector<2, f16>] \|\| type(a) in [bf16, vector<2, bf16>]) ? [rn] : [rn, rz, rm, rp] = rn` | Which neighbour a result takes when it cannot be exact. |
+    /// | `rounding` | method | `Rounding in by(a) = rn` | Which neighbour a result takes when it cannot be exact. |
     /// | `ftz` | method | `flag if type(a) != f64 && !(type(a) in [bf16, vector<2, bf16>])` | Treats subnormal operands and results as zero, keeping their sign. |
     /// | `sat` | method | `flag if type(a) == f32 \|\| type(a) in [f16, vector<2, f16>]` | Clamps the result to between 0 and 1, and turns NaN into 0. |
     ///
@@ -142,7 +142,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `a` | argument | `[f32, f64, f16, bf16, vector<2, f16>, vector<2, bf16>, vector<2, f32>]` |  |
     /// | `b` | argument | `type(a)` |  |
     /// | `res` | result | `type(a)` |  |
-    /// | `rounding` | method | `Rounding in (type(a) in [f16, vector<2, f16>] \|\| type(a) in [bf16, vector<2, bf16>]) ? [rn] : [rn, rz, rm, rp] = rn` | Which neighbour a result takes when it cannot be exact. |
+    /// | `rounding` | method | `Rounding in by(a) = rn` | Which neighbour a result takes when it cannot be exact. |
     /// | `ftz` | method | `flag if type(a) != f64 && !(type(a) in [bf16, vector<2, bf16>])` | Treats subnormal operands and results as zero, keeping their sign. |
     /// | `sat` | method | `flag if type(a) == f32 \|\| type(a) in [f16, vector<2, f16>]` | Clamps the result to between 0 and 1, and turns NaN into 0. |
     ///
@@ -173,7 +173,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `b` | argument | `type(a)` |  |
     /// | `c` | argument | `type(a)` |  |
     /// | `res` | result | `type(a)` |  |
-    /// | `rounding` | method | `Rounding in (type(a) in [f16, vector<2, f16>] \|\| type(a) in [bf16, vector<2, bf16>]) ? [rn] : [rn, rz, rm, rp] = rn` | Which neighbour a result takes when it cannot be exact. |
+    /// | `rounding` | method | `Rounding in by(a) = rn` | Which neighbour a result takes when it cannot be exact. |
     /// | `ftz` | method | `flag if type(a) != f64 && !(type(a) in [bf16, vector<2, bf16>])` | Treats subnormal operands and results as zero, keeping their sign. |
     /// | `sat` | method | `flag if type(a) == f32 \|\| type(a) in [f16, vector<2, f16>]` | Clamps the result to between 0 and 1, and turns NaN into 0. |
     /// | `relu` | method | `flag if type(a) in [f16, vector<2, f16>] \|\| type(a) in [bf16, vector<2, bf16>]` | Turns a negative result into zero. |
@@ -479,7 +479,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `xorsign_abs` | method | `flag if type(a) != f64 && !c` | Compares magnitudes, and gives the result the sign of `a * b`. |
     ///
     /// - Effects: `pure` (mergeable, removable, speculatable).
-    /// - Needs PTX 4.0 and sm_50 or later; PTX 7.0, sm_80 or later if `nan || type(a) in [f16, vector<2, f16>] || type(a) in [bf16, vector<2, bf16>]`; PTX 7.2, sm_86 or later if `xorsign_abs`; PTX 8.8, sm_100 or later if `c`.
+    /// - Needs PTX 4.0 and sm_50 or later; PTX 7.0, sm_80 or later if `by(a, nan)`; PTX 7.2, sm_86 or later if `xorsign_abs`; PTX 8.8, sm_100 or later if `c`.
     /// - Built as inline assembly or an intrinsic; in PTX, `min`.
     #[doc(alias("min", "nvvm.min"))]
     fn fmin(
@@ -511,7 +511,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `xorsign_abs` | method | `flag if type(a) != f64 && !c` | Compares magnitudes, and gives the result the sign of `a * b`. |
     ///
     /// - Effects: `pure` (mergeable, removable, speculatable).
-    /// - Needs PTX 4.0 and sm_50 or later; PTX 7.0, sm_80 or later if `nan || type(a) in [f16, vector<2, f16>] || type(a) in [bf16, vector<2, bf16>]`; PTX 7.2, sm_86 or later if `xorsign_abs`; PTX 8.8, sm_100 or later if `c`.
+    /// - Needs PTX 4.0 and sm_50 or later; PTX 7.0, sm_80 or later if `by(a, nan)`; PTX 7.2, sm_86 or later if `xorsign_abs`; PTX 8.8, sm_100 or later if `c`.
     /// - Built as inline assembly or an intrinsic; in PTX, `max`.
     #[doc(alias("max", "nvvm.max"))]
     fn fmax(
@@ -537,16 +537,16 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `value` | argument | `from` |  |
     /// | `from` | argument | `Scalar` | The type of an element, as PTX names it. |
     /// | `to` | argument | `Scalar` | The type of an element, as PTX names it. |
-    /// | `rounding` | method | `Rounding in [rn, rz, rm, rp] if from in [f16, bf16, f32, f64] && to in [f16, bf16, f32, f64] ? from != to && bits(to) <= bits(from) : from in [f16, bf16, f32, f64] \|\| to in [f16, bf16, f32, f64]` | Needed between an integer and a float, and to a float that cannot hold every value of `from`. |
+    /// | `rounding` | method | `Rounding in [rn, rz, rm, rp] if by(from, to)` | Needed between an integer and a float, and to a float that cannot hold every value of `from`. |
     /// | `integral` | method | `Rounding in [rn, rz, rm, rp] if from in [f16, bf16, f32, f64] && from == to` | Rounds to a whole number of the same type: `rm` is the floor, `rp` the ceiling and `rz` truncates. |
     /// | `ftz` | method | `flag if from == f32 \|\| to == f32` | Treats a subnormal `f32` as zero, keeping its sign. |
-    /// | `sat` | method | `flag if (!(from == bf16 \|\| to == bf16)) && (from in [f16, bf16, f32, f64] \|\| to in [f16, bf16, f32, f64] \|\| !(from in [s8, s16, s32, s64] == to in [s8, s16, s32, s64] ? bits(from) <= bits(to) : !(from in [s8, s16, s32, s64]) && bits(from) < bits(to)))` | Clamps an integer result to its type's range, and a float result to between 0 and 1. |
+    /// | `sat` | method | `flag if by(from, to)` | Clamps an integer result to its type's range, and a float result to between 0 and 1. |
     /// | `relu` | method | `flag if from == f32 && to in [f16, bf16] && rounding in [rn, rz] && !ftz && !sat` | Turns a negative result into zero. |
     /// | `satfinite` | method | `flag if from == f32 && to in [f16, bf16] && rounding in [rn, rz] && !ftz && !sat` | Gives the largest finite value, with its sign, in place of an infinity. |
     /// | `res` | result | `to` |  |
     ///
     /// - Effects: `pure` (mergeable, removable, speculatable).
-    /// - Needs PTX 4.0 and sm_50 or later; PTX 7.0, sm_80 or later if `relu || satfinite || from == f32 && to == bf16`; PTX 7.1, sm_80 or later if `from == bf16 && to == f32 && !ftz`; PTX 7.8, sm_90 or later if `((from == bf16 || to == bf16) && !(from == f32 && to == bf16)) && !(from == bf16 && to == f32 && !ftz)`; PTX 8.1 if `satfinite`.
+    /// - Needs PTX 4.0 and sm_50 or later; PTX 7.0, sm_80 or later if `relu || satfinite || from == f32 && to == bf16`; PTX 7.1, sm_80 or later if `from == bf16 && to == f32 && !ftz`; PTX 7.8, sm_90 or later if `by(from, to, ftz)`; PTX 8.1 if `satfinite`.
     /// - Built as an intrinsic or inline assembly; in PTX, `cvt`.
     /// - Checked: no conversion joins `bf16` and an 8-bit integer.
     #[doc(alias("nvvm.cvt"))]
@@ -595,7 +595,7 @@ pub struct FaddBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> FaddBuilder<'_, 'c, 'a> {
     /// Which neighbour a result takes when it cannot be exact.
     ///
-    /// `Rounding in (type(a) in [f16, vector<2, f16>] || type(a) in [bf16, vector<2, bf16>]) ? [rn] : [rn, rz, rm, rp] = rn`
+    /// `Rounding in by(a) = rn`
     pub fn rounding(mut self, rounding: Rounding) -> Self {
         self.0.attribute(3, rt::value(rounding));
         self
@@ -655,7 +655,7 @@ pub struct FsubBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> FsubBuilder<'_, 'c, 'a> {
     /// Which neighbour a result takes when it cannot be exact.
     ///
-    /// `Rounding in (type(a) in [f16, vector<2, f16>] || type(a) in [bf16, vector<2, bf16>]) ? [rn] : [rn, rz, rm, rp] = rn`
+    /// `Rounding in by(a) = rn`
     pub fn rounding(mut self, rounding: Rounding) -> Self {
         self.0.attribute(3, rt::value(rounding));
         self
@@ -715,7 +715,7 @@ pub struct FmulBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> FmulBuilder<'_, 'c, 'a> {
     /// Which neighbour a result takes when it cannot be exact.
     ///
-    /// `Rounding in (type(a) in [f16, vector<2, f16>] || type(a) in [bf16, vector<2, bf16>]) ? [rn] : [rn, rz, rm, rp] = rn`
+    /// `Rounding in by(a) = rn`
     pub fn rounding(mut self, rounding: Rounding) -> Self {
         self.0.attribute(3, rt::value(rounding));
         self
@@ -775,7 +775,7 @@ pub struct FmaBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> FmaBuilder<'_, 'c, 'a> {
     /// Which neighbour a result takes when it cannot be exact.
     ///
-    /// `Rounding in (type(a) in [f16, vector<2, f16>] || type(a) in [bf16, vector<2, bf16>]) ? [rn] : [rn, rz, rm, rp] = rn`
+    /// `Rounding in by(a) = rn`
     pub fn rounding(mut self, rounding: Rounding) -> Self {
         self.0.attribute(3, rt::value(rounding));
         self
@@ -1526,7 +1526,7 @@ pub struct CvtBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> CvtBuilder<'_, 'c, 'a> {
     /// Needed between an integer and a float, and to a float that cannot hold every value of `from`.
     ///
-    /// `Rounding in [rn, rz, rm, rp] if from in [f16, bf16, f32, f64] && to in [f16, bf16, f32, f64] ? from != to && bits(to) <= bits(from) : from in [f16, bf16, f32, f64] || to in [f16, bf16, f32, f64]`
+    /// `Rounding in [rn, rz, rm, rp] if by(from, to)`
     pub fn rounding(mut self, rounding: Rounding) -> Self {
         self.0.attribute(3, rt::value(rounding));
         self
@@ -1550,7 +1550,7 @@ impl<'c, 'a> CvtBuilder<'_, 'c, 'a> {
 
     /// Clamps an integer result to its type's range, and a float result to between 0 and 1.
     ///
-    /// `flag if (!(from == bf16 || to == bf16)) && (from in [f16, bf16, f32, f64] || to in [f16, bf16, f32, f64] || !(from in [s8, s16, s32, s64] == to in [s8, s16, s32, s64] ? bits(from) <= bits(to) : !(from in [s8, s16, s32, s64]) && bits(from) < bits(to)))`
+    /// `flag if by(from, to)`
     pub fn sat(mut self, sat: bool) -> Self {
         self.0.attribute(6, rt::value(sat));
         self

@@ -106,15 +106,15 @@ pub trait AtomicOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `addr` | argument | `[ptr<generic>, ptr<global>, ptr<shared>, ptr<cluster>]` | Aligned to the size of the whole value. |
     /// | `value` | argument | `lanes == 1 ? elem : vector<lanes, elem>` |  |
     /// | `kind` | argument | `AtomicKind in [add, min, max, inc, dec, and, or, xor, exch]` | How a value is combined with what memory holds. |
-    /// | `elem` | argument | `Scalar in kind in add ? [u32, s32, u64, s64, f16, bf16, f32, f64] : kind in [min, max] ? [u32, s32, u64, s64, f16, bf16] : kind in [inc, dec] ? [u32] : kind in exch ? [u32, s32, u64, s64, f32, f64] : [u32, s32, u64, s64]` | The type of an element, as PTX names it. |
+    /// | `elem` | argument | `Scalar in by(kind)` | The type of an element, as PTX names it. |
     /// | `order` | method | `MemOrder in [relaxed, acquire, release, acq_rel] = relaxed` | Which earlier and later accesses an operation orders. |
     /// | `scope` | method | `MemScope = gpu` | The threads that an ordering or an atomic operation reaches. |
-    /// | `lanes` | method | `int in elem in [f16, bf16] ? [1, 2, 4, 8] : elem == f32 && kind == add ? [1, 2, 4] : [1] = 1` | How many neighbouring elements to update. Each is atomic on its own, and not the whole. |
+    /// | `lanes` | method | `int in by(kind, elem) = 1` | How many neighbouring elements to update. Each is atomic on its own, and not the whole. |
     /// | `l2_hint` | method | `i64 if space(addr) in [generic, global]` | An eviction policy for the L2 cache, from `create_policy`. |
     /// | `old` | result | `type(value)` |  |
     ///
     /// - Effects: `reads(memory), writes(memory)`, at most (never merged, removed or speculated).
-    /// - Needs PTX 4.0 and sm_50 or later; PTX 5.0, sm_60 or later if `scope != gpu`; PTX 6.0, sm_70 or later if `order != relaxed`; PTX 7.8, sm_90 or later if `scope == cluster || space(addr) == cluster`; PTX 5.0, sm_60 or later if `elem == f64 && kind == add`; PTX 6.2, sm_60 or later if `elem == f16`; PTX 6.3, sm_70 or later if `elem == f16 && lanes == 1`; PTX 7.4, sm_80 or later if `l2_hint`; PTX 7.8, sm_90 or later if `elem == bf16`; PTX 8.1, sm_90 or later if `1 < ((elem in [f16, bf16] && 1 < lanes && (kind == add || 2 < lanes)) ? lanes / 2 : lanes)`.
+    /// - Needs PTX 4.0 and sm_50 or later; PTX 5.0, sm_60 or later if `scope != gpu`; PTX 6.0, sm_70 or later if `order != relaxed`; PTX 7.8, sm_90 or later if `scope == cluster || space(addr) == cluster`; PTX 5.0, sm_60 or later if `elem == f64 && kind == add`; PTX 6.2, sm_60 or later if `elem == f16`; PTX 6.3, sm_70 or later if `elem == f16 && lanes == 1`; PTX 7.4, sm_80 or later if `l2_hint`; PTX 7.8, sm_90 or later if `elem == bf16`; PTX 8.1, sm_90 or later if `by(kind, elem, lanes)`.
     /// - Built as an intrinsic or inline assembly; in PTX, `atom`.
     /// - Checked: `min` and `max` take 16-bit floats only as vectors.
     /// - Checked: this vector must be in global memory.
@@ -141,14 +141,14 @@ pub trait AtomicOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `addr` | argument | `[ptr<generic>, ptr<global>, ptr<shared>, ptr<cluster>]` | Aligned to the size of the whole value. |
     /// | `value` | argument | `lanes == 1 ? elem : vector<lanes, elem>` |  |
     /// | `kind` | argument | `AtomicKind in [add, min, max, inc, dec, and, or, xor]` | How a value is combined with what memory holds. |
-    /// | `elem` | argument | `Scalar in kind in add ? [u32, s32, u64, s64, f16, bf16, f32, f64] : kind in [min, max] ? [u32, s32, u64, s64, f16, bf16] : kind in [inc, dec] ? [u32] : kind in exch ? [u32, s32, u64, s64, f32, f64] : [u32, s32, u64, s64]` | The type of an element, as PTX names it. |
+    /// | `elem` | argument | `Scalar in by(kind)` | The type of an element, as PTX names it. |
     /// | `order` | method | `MemOrder in [relaxed, release] = relaxed` | Which earlier and later accesses an operation orders. |
     /// | `scope` | method | `MemScope = gpu` | The threads that an ordering or an atomic operation reaches. |
-    /// | `lanes` | method | `int in elem in [f16, bf16] ? [1, 2, 4, 8] : elem == f32 && kind == add ? [1, 2, 4] : [1] = 1` | How many neighbouring elements to update. Each is atomic on its own, and not the whole. |
+    /// | `lanes` | method | `int in by(kind, elem) = 1` | How many neighbouring elements to update. Each is atomic on its own, and not the whole. |
     /// | `l2_hint` | method | `i64 if space(addr) in [generic, global]` | An eviction policy for the L2 cache, from `create_policy`. |
     ///
     /// - Effects: `reads(memory), writes(memory)`, at most (never merged, removed or speculated).
-    /// - Needs PTX 4.0 and sm_50 or later; PTX 5.0, sm_60 or later if `scope != gpu`; PTX 6.0, sm_70 or later if `order != relaxed`; PTX 7.8, sm_90 or later if `scope == cluster || space(addr) == cluster`; PTX 5.0, sm_60 or later if `elem == f64 && kind == add`; PTX 6.2, sm_60 or later if `elem == f16`; PTX 6.3, sm_70 or later if `elem == f16 && lanes == 1`; PTX 7.4, sm_80 or later if `l2_hint`; PTX 7.8, sm_90 or later if `elem == bf16`; PTX 8.1, sm_90 or later if `1 < ((elem in [f16, bf16] && 1 < lanes && (kind == add || 2 < lanes)) ? lanes / 2 : lanes)`.
+    /// - Needs PTX 4.0 and sm_50 or later; PTX 5.0, sm_60 or later if `scope != gpu`; PTX 6.0, sm_70 or later if `order != relaxed`; PTX 7.8, sm_90 or later if `scope == cluster || space(addr) == cluster`; PTX 5.0, sm_60 or later if `elem == f64 && kind == add`; PTX 6.2, sm_60 or later if `elem == f16`; PTX 6.3, sm_70 or later if `elem == f16 && lanes == 1`; PTX 7.4, sm_80 or later if `l2_hint`; PTX 7.8, sm_90 or later if `elem == bf16`; PTX 8.1, sm_90 or later if `by(kind, elem, lanes)`.
     /// - Built as inline assembly; in PTX, `red`.
     /// - Checked: `min` and `max` take 16-bit floats only as vectors.
     /// - Checked: this vector must be in global memory.
@@ -262,7 +262,7 @@ impl<'c, 'a> AtomBuilder<'_, 'c, 'a> {
 
     /// How many neighbouring elements to update. Each is atomic on its own, and not the whole.
     ///
-    /// `int in elem in [f16, bf16] ? [1, 2, 4, 8] : elem == f32 && kind == add ? [1, 2, 4] : [1] = 1`
+    /// `int in by(kind, elem) = 1`
     pub fn lanes(mut self, lanes: impl rt::Into<i64>) -> Self {
         self.0.attribute(5, rt::value(lanes.into()));
         self
@@ -321,7 +321,7 @@ impl<'c, 'a> RedBuilder<'_, 'c, 'a> {
 
     /// How many neighbouring elements to update. Each is atomic on its own, and not the whole.
     ///
-    /// `int in elem in [f16, bf16] ? [1, 2, 4, 8] : elem == f32 && kind == add ? [1, 2, 4] : [1] = 1`
+    /// `int in by(kind, elem) = 1`
     pub fn lanes(mut self, lanes: impl rt::Into<i64>) -> Self {
         self.0.attribute(5, rt::value(lanes.into()));
         self

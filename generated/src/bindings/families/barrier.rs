@@ -69,9 +69,9 @@ pub trait BarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// - Effects: `reads(memory, barrier), writes(memory, barrier), convergent` (never merged, removed or speculated).
     /// - Needs PTX 4.0 and sm_50 or later; PTX 6.0 if `unaligned`.
-    /// - Built as an intrinsic or `nvvm.barrier`; in PTX, `bar`.
+    /// - Built as an intrinsic or `nvvm.barrier`; in PTX, `bar.sync`.
     /// - Checked: only the aligned barrier 0 of the whole block reduces here; use `barrier_reduce`.
-    #[doc(alias("bar", "nvvm.barrier"))]
+    #[doc(alias("bar.sync", "nvvm.barrier"))]
     fn barrier(&self) -> BarrierBuilder<'_, 'c, 'a> {
         BarrierBuilder(rt::Call::new(self.cursor(), &tables::BARRIER))
     }
@@ -89,8 +89,8 @@ pub trait BarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// - Effects: `reads(memory, barrier), writes(memory, barrier), convergent` (never merged, removed or speculated).
     /// - Needs PTX 4.0 and sm_50 or later; PTX 6.0 if `unaligned`.
-    /// - Built as an intrinsic; in PTX, `bar`.
-    #[doc(alias("bar", "barrier.red", "nvvm.barrier.red"))]
+    /// - Built as an intrinsic; in PTX, `bar.red.popc`.
+    #[doc(alias("bar.red.popc", "barrier.red", "nvvm.barrier.red"))]
     fn barrier_reduce(
         &self,
         condition: impl rt::Operand<'c, 'a, rt::I1>,
@@ -112,8 +112,8 @@ pub trait BarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// - Effects: `reads(memory, barrier), writes(memory, barrier), convergent` (never merged, removed or speculated).
     /// - Needs PTX 4.0 and sm_50 or later; PTX 6.0 if `unaligned`.
-    /// - Built as an intrinsic; in PTX, `bar`.
-    #[doc(alias("bar", "barrier.arrive", "nvvm.barrier.arrive"))]
+    /// - Built as an intrinsic; in PTX, `bar.arrive`.
+    #[doc(alias("bar.arrive", "barrier.arrive", "nvvm.barrier.arrive"))]
     fn barrier_arrive(
         &self,
         threads: impl rt::Operand<'c, 'a, rt::I32>,

@@ -95,7 +95,7 @@ pub trait CacheOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// | Field | Is | Takes | Note |
     /// |---|---|---|---|
-    /// | `addr` | argument | `tensormap ? [ptr<generic>, ptr<constant>] : [ptr<generic>, ptr<global>, ptr<local>]` |  |
+    /// | `addr` | argument | `by(tensormap)` |  |
     /// | `tensormap` | method | `flag` | Fetches a tensor map for later tensor copies, in place of a line of data. |
     /// | `level` | method | `CacheLevel = l2 if !tensormap` | A level of the data caches. |
     /// | `eviction` | method | `Eviction in [normal, last] if level == l2` | How soon the L2 cache gives up a line. |

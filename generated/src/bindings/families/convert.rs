@@ -240,8 +240,10 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// - Effects: `pure` (mergeable, removable, speculatable).
     /// - Needs PTX 8.1 and sm_89 or later; PTX 8.6, sm_100f, sm_101f, sm_110f, sm_120f if `format == ue8m0`.
-    /// - Built as `nvvm.convert.f32x2.to.f8x2`; in PTX, `cvt`.
-    #[doc(alias("convert.f32x2.to.f8x2", "cvt", "nvvm.convert.f32x2.to.f8x2"))]
+    /// - Built as `nvvm.convert.f32x2.to.f8x2`; in PTX, `cvt.rn.satfinite`.
+    #[doc(
+        alias("convert.f32x2.to.f8x2", "cvt.rn.satfinite", "nvvm.convert.f32x2.to.f8x2")
+    )]
     fn f32x2_to_f8x2(
         &self,
         hi: impl rt::Operand<'c, 'a, rt::F32>,

@@ -232,7 +232,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `l2_hint` | method | `i64` | An eviction policy for the L2 cache, from `create_policy`. |
     ///
     /// - Effects: `reads(memory), writes(memory), async`, at most (never merged, removed or speculated).
-    /// - Needs PTX 8.0 and sm_90 or later; PTX 8.6 if `space(dst) == shared && (!(space(barrier) == cluster || space(dst) == shared && multicast))`.
+    /// - Needs PTX 8.0 and sm_90 or later; PTX 8.6 if `by(dst, barrier, multicast)`.
     /// - Built as inline assembly or `nvvm.cp.async.bulk.shared.cluster.global`; in PTX, `cp.async.bulk`.
     #[doc(
         alias(

@@ -159,8 +159,8 @@ pub trait FenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// - Effects: `reads(memory), writes(memory)` (never merged, removed or speculated).
     /// - Needs PTX 4.0 and sm_50 or later; PTX 7.8, sm_90 or later if `scope == cluster`.
-    /// - Built as `nvvm.memory.barrier`; in PTX, `membar`.
-    #[doc(alias("memory.barrier", "nvvm.memory.barrier"))]
+    /// - Built as `nvvm.memory.barrier`; in PTX, `membar.cta`.
+    #[doc(alias("membar.cta", "memory.barrier", "nvvm.memory.barrier"))]
     fn membar(&self, scope: MemScope) -> MembarBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::MEMBAR);
         __call.attribute(0, rt::value(scope));

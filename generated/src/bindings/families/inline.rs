@@ -16,8 +16,8 @@ pub trait InlineOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `code` | argument | `text` |  |
     /// | `effects` | argument | `effects` | What the assembly does. Its flags and guards follow from this. |
     /// | `output_types` | method | `types` | The types of the values that it only writes. |
-    /// | `inputs` | method | `(1..=256) x any` | The values that it only reads. |
-    /// | `updates` | method | `(1..=256) x any` | The values that it reads and writes. |
+    /// | `inputs` | method | `1..=256 x any` | The values that it only reads. |
+    /// | `updates` | method | `1..=256 x any` | The values that it reads and writes. |
     /// | `predicate` | method | `i1` | Runs the one statement only where this is true. Elsewhere, outputs are undefined and updates unchanged. |
     /// | `outputs` | result | `output_types if output_types` |  |
     /// | `updated` | result | `as updates` |  |
@@ -80,7 +80,7 @@ impl<'c, 'a> InlinePtxBuilder<'_, 'c, 'a> {
 
     /// The values that it only reads.
     ///
-    /// `(1..=256) x any`
+    /// `1..=256 x any`
     pub fn inputs(mut self, inputs: &[impl rt::Operand<'c, 'a, rt::Any>]) -> Self {
         self.0.operand(3, inputs);
         self
@@ -88,7 +88,7 @@ impl<'c, 'a> InlinePtxBuilder<'_, 'c, 'a> {
 
     /// The values that it reads and writes.
     ///
-    /// `(1..=256) x any`
+    /// `1..=256 x any`
     pub fn updates(
         mut self,
         updates: &[impl rt::Operand<'c, 'a, rt::InFlight>],

@@ -105,11 +105,11 @@ pub trait LdmatrixOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | Field | Is | Takes | Note |
     /// |---|---|---|---|
     /// | `src` | argument | `[ptr<shared>, ptr<generic>]` | Each thread gives the address of one row, starting with the first matrix's. |
-    /// | `num` | argument | `int in [1, 2, by(shape, elem) == 1 ? 4]` | How many matrices. |
+    /// | `num` | argument | `int in by(shape, elem)` | How many matrices. |
     /// | `shape` | method | `MatrixShape = m8n8` | The rows and columns of each matrix that a warp loads or stores. |
     /// | `elem` | method | `MatrixElem = b16` | The elements of a matrix that a warp loads or stores. |
     /// | `transpose` | method | `flag` | Swaps rows and columns. Shapes of 16 rows need it, and `m8n16` refuses it. |
-    /// | `values` | result | `(num * by(shape, elem)) x i32` |  |
+    /// | `values` | result | `by(shape, elem, num) x i32` |  |
     ///
     /// - Effects: `reads(shared), convergent` (mergeable, removable).
     /// - Needs PTX 6.5 and sm_75 or later; PTX 8.6, sm_100f, sm_101f, sm_110f, sm_120f if `shape != m8n8`.
@@ -133,7 +133,7 @@ pub trait LdmatrixOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | Field | Is | Takes | Note |
     /// |---|---|---|---|
     /// | `dst` | argument | `[ptr<shared>, ptr<generic>]` | Each thread gives the address of one row, starting with the first matrix's. |
-    /// | `values` | argument | `([1, 2, 4]) x i32` | One register for each matrix. |
+    /// | `values` | argument | `[1, 2, 4] x i32` | One register for each matrix. |
     /// | `shape` | method | `MatrixShape = m8n8` | The rows and columns of each matrix that a warp loads or stores. |
     /// | `elem` | method | `MatrixElem = b16` | The elements of a matrix that a warp loads or stores. |
     /// | `transpose` | method | `flag` | Swaps rows and columns. Shapes of 16 rows need it, and `m8n16` refuses it. |

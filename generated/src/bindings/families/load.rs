@@ -52,10 +52,10 @@ pub trait LoadOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// - Effects: `invariant` (mergeable, removable).
     /// - Needs PTX 4.0 and sm_50 or later; PTX 8.8, sm_100 or later if `lanes * bits(elem) == 256`.
-    /// - Built as inline assembly or `llvm.load`; in PTX, `ld`.
+    /// - Built as inline assembly or `llvm.load`; in PTX, `ld.global.nc`.
     /// - Checked: one load moves at most 256 bits.
     /// - Checked: a load must be aligned to its size.
-    #[doc(alias("ld", "nvvm.ldg"))]
+    #[doc(alias("ld.global.nc", "nvvm.ldg"))]
     fn ldg(
         &self,
         addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Global>>,

@@ -142,8 +142,8 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// - Effects: `reads(memory), writes(memory)`, at most (never merged, removed or speculated).
     /// - Needs PTX 7.0 and sm_80 or later; PTX 8.0, sm_90 or later if `relaxed || scope == cluster`; PTX 8.6 if `relaxed`; PTX 8.0, sm_90 or later if `space(addr) == cluster`; PTX 8.0, sm_90 or later if `count`.
-    /// - Built as an intrinsic or `nvvm.mbarrier.arrive_drop`; in PTX, `mbarrier`.
-    #[doc(alias("mbarrier", "mbarrier.arrive_drop", "nvvm.mbarrier.arrive_drop"))]
+    /// - Built as an intrinsic or `nvvm.mbarrier.arrive_drop`; in PTX, `mbarrier.arrive_drop`.
+    #[doc(alias("mbarrier.arrive_drop", "nvvm.mbarrier.arrive_drop"))]
     fn mbarrier_arrive_drop(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrSharedOrCluster>,

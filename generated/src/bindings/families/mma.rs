@@ -151,9 +151,9 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// | Field | Is | Takes | Note |
     /// |---|---|---|---|
-    /// | `a` | argument | `(shape == m8n8k4 && type_a == f16 ? 2 : (number(shape, 0) * number(shape, 2) * by(type_a, type_b, type_c, shape) / (bits(type_a in f16 ? vector<2, f16> : type_a in f64 ? f64 : i32))) / 32) x type_a in f16 ? vector<2, f16> : type_a in f64 ? f64 : i32` |  |
-    /// | `b` | argument | `(shape == m8n8k4 && type_a == f16 ? 2 : (8 * number(shape, 2) * by(type_a, type_b, type_c, shape) / (bits(type_a in f16 ? vector<2, f16> : type_a in f64 ? f64 : i32))) / 32) x type_a in f16 ? vector<2, f16> : type_a in f64 ? f64 : i32` |  |
-    /// | `c` | argument | `(type_c == f16 ? ((shape == m8n8k4 && type_a == f16 ? 8 : number(shape, 0) / 4) / 2) : shape == m8n8k4 && type_a == f16 ? 8 : number(shape, 0) / 4) x type_c == f16 ? vector<2, f16> : type_c` |  |
+    /// | `a` | argument | `by(shape, type_a, type_b, type_c) x type_a in f16 ? vector<2, f16> : type_a in f64 ? f64 : i32` |  |
+    /// | `b` | argument | `by(shape, type_a, type_b, type_c) x type_a in f16 ? vector<2, f16> : type_a in f64 ? f64 : i32` |  |
+    /// | `c` | argument | `by(shape, type_a, type_c) x type_c == f16 ? vector<2, f16> : type_c` |  |
     /// | `shape` | argument | `MmaShape` | The size of a product: A is `m` by `k`, B is `k` by `n`, and C and D are `m` by `n`. |
     /// | `type_a` | argument | `MmaType` | The type of a matrix's elements. |
     /// | `type_b` | argument | `MmaType` | The type of a matrix's elements. |
@@ -164,10 +164,10 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `layout_b` | method | `MmaLayout in [col, shape == m8n8k4 && type_a == f16 ? row] = col` | Only `m8n8k4` on `f16` can be `row`. |
     /// | `bit_op` | method | `MmaBitOp if type_a == b1` | How a product of single bits combines two of them, before it counts the ones. |
     /// | `f8f6f4` | method | `flag if type_a in [e4m3, e5m2, e3m2, e2m3, e2m1] && shape == m16n8k32` | Uses `.kind::f8f6f4` even for 8-bit floats. Narrower ones always use it. |
-    /// | `d` | result | `(type_d == f16 ? ((shape == m8n8k4 && type_a == f16 ? 8 : number(shape, 0) / 4) / 2) : shape == m8n8k4 && type_a == f16 ? 8 : number(shape, 0) / 4) x type_d == f16 ? vector<2, f16> : type_d` |  |
+    /// | `d` | result | `by(shape, type_a, type_d) x type_d == f16 ? vector<2, f16> : type_d` |  |
     ///
     /// - Effects: `pure, convergent` (mergeable, removable).
-    /// - Needs PTX 4.0 and sm_50 or later; more, by its attributes; PTX 7.1, sm_80 or later if `bit_op == and_popc`; PTX 8.7, sm_120f if `f8f6f4 || type_a in [e4m3, e5m2, e3m2, e2m3, e2m1] && !(type_a in [e4m3, e5m2] && type_b in [e4m3, e5m2])`.
+    /// - Needs PTX 4.0 and sm_50 or later; more, by its attributes; PTX 7.1, sm_80 or later if `bit_op == and_popc`; PTX 8.7, sm_120f if `by(type_a, type_b, f8f6f4)`.
     /// - Built as inline assembly or an intrinsic or `nvvm.mma.sync`; in PTX, `mma.sync.aligned`.
     /// - Has the convergence guard. LLVM takes it for arithmetic. Without it, LLVM may copy it into both arms of a lane test, or sink it under one.
     /// - Has the anchor guard. LLVM takes it for arithmetic. Without it, LLVM may move it to another block, which other lanes reach.
@@ -197,8 +197,8 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// | Field | Is | Takes | Note |
     /// |---|---|---|---|
-    /// | `a` | argument | `(number(shape, 2) * by(type_a, type_b, type_c, shape) / 128) x type_a in f16 ? vector<2, f16> : type_a in f64 ? f64 : i32` |  |
-    /// | `b` | argument | `(number(shape, 2) * by(type_a, type_b, type_c, shape) / 128) x type_a in f16 ? vector<2, f16> : type_a in f64 ? f64 : i32` |  |
+    /// | `a` | argument | `by(shape, type_a, type_b, type_c) x type_a in f16 ? vector<2, f16> : type_a in f64 ? f64 : i32` |  |
+    /// | `b` | argument | `by(shape, type_a, type_b, type_c) x type_a in f16 ? vector<2, f16> : type_a in f64 ? f64 : i32` |  |
     /// | `c` | argument | `(type_c == f16 ? 2 : 4) x type_c == f16 ? vector<2, f16> : type_c` |  |
     /// | `metadata` | argument | `i32` | Tells which elements of A are stored. |
     /// | `shape` | argument | `MmaShape` | The size of a product: A is `m` by `k`, B is `k` by `n`, and C and D are `m` by `n`. |
@@ -209,10 +209,10 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `f8f6f4` | method | `flag if type_a in [e4m3, e5m2, e3m2, e2m3, e2m1]` | Uses `.kind::f8f6f4` even for 8-bit floats with `f32` sums. Other small floats always use it. |
     /// | `ordered` | method | `flag` | Promises that the indices in `metadata` increase, which is faster on some GPUs. |
     /// | `d` | result | `(type_c == f16 ? 2 : 4) x type_c == f16 ? vector<2, f16> : type_c` |  |
-    /// | `selector` | method | `int in 0 ..= (((8 < by(type_a, type_b, type_c, shape) ? 8 : 4) / number(shape, 2) * by(type_a, type_b, type_c, shape) / 128) - 1) = 0` | Which threads of each group of four hold the metadata. |
+    /// | `selector` | method | `int in by(shape, type_a, type_b, type_c) = 0` | Which threads of each group of four hold the metadata. |
     ///
     /// - Effects: `pure, convergent` (mergeable, removable).
-    /// - Needs PTX 4.0 and sm_50 or later; more, by its attributes; PTX 8.5 if `ordered`; PTX 8.7, sm_120f if `f8f6f4 || type_a in [e4m3, e5m2, e3m2, e2m3, e2m1] && !(type_a in [e4m3, e5m2] && type_b in [e4m3, e5m2] && type_c == f32)`.
+    /// - Needs PTX 4.0 and sm_50 or later; more, by its attributes; PTX 8.5 if `ordered`; PTX 8.7, sm_120f if `by(type_a, type_b, type_c, f8f6f4)`.
     /// - Built as an intrinsic or `nvvm.mma.sp.sync`; in PTX, `mma.sp`.
     /// - Checked: `.kind::f8f6f4` needs `ordered` metadata.
     /// - Has the convergence guard. LLVM takes it for arithmetic. Without it, LLVM may copy it into both arms of a lane test, or sink it under one.
@@ -246,9 +246,9 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// | Field | Is | Takes | Note |
     /// |---|---|---|---|
-    /// | `a` | argument | `(4) x i32` |  |
-    /// | `b` | argument | `(2) x i32` |  |
-    /// | `c` | argument | `(4) x f32` |  |
+    /// | `a` | argument | `4 x i32` |  |
+    /// | `b` | argument | `2 x i32` |  |
+    /// | `c` | argument | `4 x f32` |  |
     /// | `scale_a` | argument | `i32` | Four scale factors of A, a byte each. |
     /// | `byte_a` | argument | `i16 in range(0, 3, kind == mxf8f6f4 ? 1 : format == ue8m0 ? 2 : 4)` | The first byte of `scale_a` that counts. |
     /// | `thread_a` | argument | `i16 in 0..=1` | Which pair in each group of four threads gives `scale_a`. |
@@ -259,7 +259,7 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `type_a` | argument | `MmaType` | The type of a matrix's elements. |
     /// | `type_b` | argument | `MmaType` | The type of a matrix's elements. |
     /// | `format` | method | `BlockScaleFormat in [ue8m0, kind == mxf4nvf4 ? ue4m3] = ue8m0` | Only `mxf4nvf4` can be `ue4m3`. |
-    /// | `d` | result | `(4) x f32` |  |
+    /// | `d` | result | `4 x f32` |  |
     ///
     /// - Effects: `pure, convergent` (mergeable, removable).
     /// - Needs PTX 8.7 and one of sm_120a, sm_120f, sm_121a, sm_121f.
@@ -303,9 +303,9 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// | Field | Is | Takes | Note |
     /// |---|---|---|---|
-    /// | `a` | argument | `(4) x i32` |  |
-    /// | `b` | argument | `(4) x i32` |  |
-    /// | `c` | argument | `(4) x f32` |  |
+    /// | `a` | argument | `4 x i32` |  |
+    /// | `b` | argument | `4 x i32` |  |
+    /// | `c` | argument | `4 x f32` |  |
     /// | `metadata` | argument | `i32` | Tells which elements of A are stored. |
     /// | `scale_a` | argument | `i32` | Four scale factors of A, a byte each. |
     /// | `byte_a` | argument | `i16 in range(0, 3, kind == mxf8f6f4 ? 1 : format == ue8m0 ? 2 : 4)` | The first byte of `scale_a` that counts. |
@@ -317,7 +317,7 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `type_a` | argument | `MmaType` | The type of a matrix's elements. |
     /// | `type_b` | argument | `MmaType` | The type of a matrix's elements. |
     /// | `format` | method | `BlockScaleFormat in [ue8m0, kind == mxf4nvf4 ? ue4m3] = ue8m0` | Only `mxf4nvf4` can be `ue4m3`. |
-    /// | `d` | result | `(4) x f32` |  |
+    /// | `d` | result | `4 x f32` |  |
     ///
     /// - Effects: `pure, convergent` (mergeable, removable).
     /// - Needs PTX 8.7 and one of sm_120a, sm_120f, sm_121a, sm_121f; sm_120a, sm_121a if `kind != mxf8f6f4`.
@@ -572,7 +572,7 @@ impl<'c, 'a> MmaSpSyncBuilder<'_, 'c, 'a> {
 
     /// Which threads of each group of four hold the metadata.
     ///
-    /// `int in 0 ..= (((8 < by(type_a, type_b, type_c, shape) ? 8 : 4) / number(shape, 2) * by(type_a, type_b, type_c, shape) / 128) - 1) = 0`
+    /// `int in by(shape, type_a, type_b, type_c) = 0`
     pub fn selector(mut self, selector: impl rt::Into<i64>) -> Self {
         self.0.attribute(12, rt::value(selector.into()));
         self

@@ -112,12 +112,12 @@ pub trait MultimemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// |---|---|---|---|
     /// | `addr` | argument | `[ptr<generic>, ptr<global>]` | A multimem address, aligned to the size of the whole value. |
     /// | `elem` | argument | `MultimemType in [u32, s32, u64, s64, f16, bf16, f32, f64, e4m3, e5m2]` | The type of the elements behind a multimem address. Floats of eight bits travel as `i8`. |
-    /// | `kind` | argument | `AtomicKind in elem in [u32, s32, u64, s64] ? [add, min, max, and, or, xor] : (elem in [f16, bf16] \|\| elem in [e4m3, e5m2]) ? [add, min, max] : [add]` | How a value is combined with what memory holds. |
-    /// | `lanes` | method | `int in elem in [e4m3, e5m2] ? [4, 8, 16] : elem in [f16, bf16] ? [2, 4, 8] : elem == f32 ? [1, 2, 4] : [1] = 1` | How many neighbouring elements to access. Together they must fill 32, 64 or 128 bits. |
+    /// | `kind` | argument | `AtomicKind in by(elem)` | How a value is combined with what memory holds. |
+    /// | `lanes` | method | `int in by(elem) = 1` | How many neighbouring elements to access. Together they must fill 32, 64 or 128 bits. |
     /// | `order` | method | `MemOrder in [relaxed, acquire]` | Makes the access atomic. Without it, a race with another thread is an error. |
     /// | `scope` | method | `MemScope = sys if order` | The threads that an ordering or an atomic operation reaches. |
     /// | `widen` | method | `flag if kind == add && (elem in [f16, bf16] \|\| elem in [e4m3, e5m2])` | Sums 16-bit floats as `f32`, and 8-bit floats as `f16`, and rounds only at the end. |
-    /// | `value` | result | `lanes == 1 ? (elem in f16 ? f16 : elem in bf16 ? bf16 : elem in f32 ? f32 : elem in f64 ? f64 : elem in [u32, s32] ? i32 : elem in [u64, s64] ? i64 : i8) : vector<lanes, elem in f16 ? f16 : elem in bf16 ? bf16 : elem in f32 ? f32 : elem in f64 ? f64 : elem in [u32, s32] ? i32 : elem in [u64, s64] ? i64 : i8>` |  |
+    /// | `value` | result | `by(elem, lanes)` |  |
     ///
     /// - Effects: `reads(memory), writes(memory), volatile`, at most (never merged, removed or speculated).
     /// - Needs PTX 8.1 and sm_90 or later; PTX 8.6, sm_100f, sm_101f, sm_110f, sm_120a, sm_121a if `elem in [e4m3, e5m2]`; PTX 8.2 if `widen`.
@@ -141,9 +141,9 @@ pub trait MultimemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | Field | Is | Takes | Note |
     /// |---|---|---|---|
     /// | `addr` | argument | `[ptr<generic>, ptr<global>]` | A multimem address, aligned to the size of the whole value. |
-    /// | `value` | argument | `lanes == 1 ? (elem in f16 ? f16 : elem in bf16 ? bf16 : elem in f32 ? f32 : elem in f64 ? f64 : elem in [u32, s32] ? i32 : elem in [u64, s64] ? i64 : i8) : vector<lanes, elem in f16 ? f16 : elem in bf16 ? bf16 : elem in f32 ? f32 : elem in f64 ? f64 : elem in [u32, s32] ? i32 : elem in [u64, s64] ? i64 : i8>` |  |
+    /// | `value` | argument | `by(elem, lanes)` |  |
     /// | `elem` | argument | `MultimemType in [u32, s32, u64, s64, f16, bf16, f32, f64, e4m3, e5m2]` | The type of the elements behind a multimem address. Floats of eight bits travel as `i8`. |
-    /// | `lanes` | method | `int in elem in [e4m3, e5m2] ? [4, 8, 16] : elem in [f16, bf16] ? [2, 4, 8] : elem == f32 ? [1, 2, 4] : [1] = 1` | How many neighbouring elements to access. Together they must fill 32, 64 or 128 bits. |
+    /// | `lanes` | method | `int in by(elem) = 1` | How many neighbouring elements to access. Together they must fill 32, 64 or 128 bits. |
     /// | `order` | method | `MemOrder in [relaxed, release]` | Makes the access atomic. Without it, a race with another thread is an error. |
     /// | `scope` | method | `MemScope = sys if order` | The threads that an ordering or an atomic operation reaches. |
     ///
@@ -169,10 +169,10 @@ pub trait MultimemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | Field | Is | Takes | Note |
     /// |---|---|---|---|
     /// | `addr` | argument | `[ptr<generic>, ptr<global>]` | A multimem address, aligned to the size of the whole value. |
-    /// | `value` | argument | `lanes == 1 ? (elem in f16 ? f16 : elem in bf16 ? bf16 : elem in f32 ? f32 : elem in f64 ? f64 : elem in [u32, s32] ? i32 : elem in [u64, s64] ? i64 : i8) : vector<lanes, elem in f16 ? f16 : elem in bf16 ? bf16 : elem in f32 ? f32 : elem in f64 ? f64 : elem in [u32, s32] ? i32 : elem in [u64, s64] ? i64 : i8>` |  |
+    /// | `value` | argument | `by(elem, lanes)` |  |
     /// | `elem` | argument | `MultimemType in [u32, s32, u64, s64, f16, bf16, f32, f64]` | The type of the elements behind a multimem address. Floats of eight bits travel as `i8`. |
     /// | `kind` | argument | `AtomicKind in elem in [u32, s32, u64, s64] ? [add, min, max, and, or, xor] : [add]` | How a value is combined with what memory holds. |
-    /// | `lanes` | method | `int in elem in [e4m3, e5m2] ? [4, 8, 16] : elem in [f16, bf16] ? [2, 4, 8] : elem == f32 ? [1, 2, 4] : [1] = 1` | How many neighbouring elements to access. Together they must fill 32, 64 or 128 bits. |
+    /// | `lanes` | method | `int in by(elem) = 1` | How many neighbouring elements to access. Together they must fill 32, 64 or 128 bits. |
     /// | `order` | method | `MemOrder in [relaxed, release] = relaxed` | Which earlier and later accesses an operation orders. |
     /// | `scope` | method | `MemScope = sys` | The threads that an ordering or an atomic operation reaches. |
     ///
@@ -221,7 +221,7 @@ pub struct MultimemLdReduceBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> MultimemLdReduceBuilder<'_, 'c, 'a> {
     /// How many neighbouring elements to access. Together they must fill 32, 64 or 128 bits.
     ///
-    /// `int in elem in [e4m3, e5m2] ? [4, 8, 16] : elem in [f16, bf16] ? [2, 4, 8] : elem == f32 ? [1, 2, 4] : [1] = 1`
+    /// `int in by(elem) = 1`
     pub fn lanes(mut self, lanes: impl rt::Into<i64>) -> Self {
         self.0.attribute(2, rt::value(lanes.into()));
         self
@@ -280,7 +280,7 @@ pub struct MultimemStBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> MultimemStBuilder<'_, 'c, 'a> {
     /// How many neighbouring elements to access. Together they must fill 32, 64 or 128 bits.
     ///
-    /// `int in elem in [e4m3, e5m2] ? [4, 8, 16] : elem in [f16, bf16] ? [2, 4, 8] : elem == f32 ? [1, 2, 4] : [1] = 1`
+    /// `int in by(elem) = 1`
     pub fn lanes(mut self, lanes: impl rt::Into<i64>) -> Self {
         self.0.attribute(2, rt::value(lanes.into()));
         self
@@ -331,7 +331,7 @@ pub struct MultimemRedBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> MultimemRedBuilder<'_, 'c, 'a> {
     /// How many neighbouring elements to access. Together they must fill 32, 64 or 128 bits.
     ///
-    /// `int in elem in [e4m3, e5m2] ? [4, 8, 16] : elem in [f16, bf16] ? [2, 4, 8] : elem == f32 ? [1, 2, 4] : [1] = 1`
+    /// `int in by(elem) = 1`
     pub fn lanes(mut self, lanes: impl rt::Into<i64>) -> Self {
         self.0.attribute(2, rt::value(lanes.into()));
         self

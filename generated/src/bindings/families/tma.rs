@@ -122,7 +122,7 @@ pub trait TmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `predicate` | method | `i1` | Does nothing in the threads where this is false. |
     ///
     /// - Effects: `reads(memory), writes(memory), async`, at most (never merged, removed or speculated).
-    /// - Needs PTX 8.0 and sm_90 or later; PTX 8.6, sm_100 or later if `!(mode in [tile, im2col])`; PTX 8.6 if `space(dst) == shared && (!(space(barrier) == cluster || space(dst) == shared && (multicast || group)))`; PTX 8.6, sm_100f, sm_101f, sm_110f if `group || mode == im2col_w_128 || (!(space(dst) == shared && (!(space(barrier) == cluster || space(dst) == shared && (multicast || group))))) && mode in [im2col_w, gather4]`.
+    /// - Needs PTX 8.0 and sm_90 or later; PTX 8.6, sm_100 or later if `!(mode in [tile, im2col])`; PTX 8.6 if `by(dst, barrier, multicast, group)`; PTX 8.6, sm_100f, sm_101f, sm_110f if `by(dst, mode, barrier, multicast, group)`.
     /// - Built as inline assembly or `nvvm.cp.async.bulk.tensor.shared.cluster.global`; in PTX, `cp.async.bulk.tensor`.
     #[doc(
         alias(

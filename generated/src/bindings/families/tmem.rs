@@ -105,10 +105,10 @@ pub trait TmemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// |---|---|---|---|
     /// | `addr` | argument | `ptr<tensor>` | The first lane and column. Every thread of the warp gives the same. |
     /// | `shape` | argument | `TmemShape` | The lanes and bits of tensor memory that one repetition of a load or store covers. |
-    /// | `num` | argument | `int in [1, 2, 4, 8, 16, 32, ((shape in 16x128b ? 2 : shape in 16x256b ? 4 : 1) < 4) ? 64, ((shape in 16x128b ? 2 : shape in 16x256b ? 4 : 1) < 2) ? 128]` | How many times the shape repeats along the columns. |
+    /// | `num` | argument | `int in by(shape)` | How many times the shape repeats along the columns. |
     /// | `offset` | method | `int in 0..=2147483647 if shape == 16x32bx2` | How many columns further on the second half of the warp accesses. |
     /// | `pack` | method | `flag` | Packs the low 16 bits of two neighbouring columns into each register. |
-    /// | `values` | result | `((num * (shape in 16x128b ? 2 : shape in 16x256b ? 4 : 1)) == 1) ? i32 : vector<num * (shape in 16x128b ? 2 : shape in 16x256b ? 4 : 1), i32>` |  |
+    /// | `values` | result | `by(shape, num)` |  |
     ///
     /// - Effects: `reads(tensor), volatile, convergent, async` (never merged, removed or speculated).
     /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f.
@@ -132,9 +132,9 @@ pub trait TmemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | Field | Is | Takes | Note |
     /// |---|---|---|---|
     /// | `addr` | argument | `ptr<tensor>` | The first lane and column. Every thread of the warp gives the same. |
-    /// | `values` | argument | `((num * (shape in 16x128b ? 2 : shape in 16x256b ? 4 : 1)) == 1) ? i32 : vector<num * (shape in 16x128b ? 2 : shape in 16x256b ? 4 : 1), i32>` |  |
+    /// | `values` | argument | `by(shape, num)` |  |
     /// | `shape` | argument | `TmemShape` | The lanes and bits of tensor memory that one repetition of a load or store covers. |
-    /// | `num` | argument | `int in [1, 2, 4, 8, 16, 32, ((shape in 16x128b ? 2 : shape in 16x256b ? 4 : 1) < 4) ? 64, ((shape in 16x128b ? 2 : shape in 16x256b ? 4 : 1) < 2) ? 128]` | How many times the shape repeats along the columns. |
+    /// | `num` | argument | `int in by(shape)` | How many times the shape repeats along the columns. |
     /// | `offset` | method | `int in 0..=2147483647 if shape == 16x32bx2` | How many columns further on the second half of the warp accesses. |
     /// | `unpack` | method | `flag` | Spreads each register over the low 16 bits of two neighbouring columns. |
     ///
@@ -199,7 +199,7 @@ pub trait TmemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | Field | Is | Takes | Note |
     /// |---|---|---|---|
     /// | `kind` | argument | `TmemAccess` | Which of the thread's tensor-memory accesses to wait for. |
-    /// | `pending` | method | `(1..=64) x any` | The results of the loads. Use what comes back in their place, which cannot move above the wait. |
+    /// | `pending` | method | `1..=64 x any` | The results of the loads. Use what comes back in their place, which cannot move above the wait. |
     /// | `ready` | result | `as pending` |  |
     ///
     /// - Effects: `reads(tensor), writes(tensor), convergent` (never merged, removed or speculated).
@@ -406,7 +406,7 @@ pub struct Tcgen05WaitBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> Tcgen05WaitBuilder<'_, 'c, 'a> {
     /// The results of the loads. Use what comes back in their place, which cannot move above the wait.
     ///
-    /// `(1..=64) x any`
+    /// `1..=64 x any`
     pub fn pending(
         mut self,
         pending: &[impl rt::Operand<'c, 'a, rt::InFlight>],

@@ -76,7 +76,7 @@ pub trait WgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// | Field | Is | Takes | Note |
     /// |---|---|---|---|
-    /// | `pending` | method | `(1..=64) x any` | The accumulators, and any registers of A. Use what comes back in their place, which is computed above the fence. |
+    /// | `pending` | method | `1..=64 x any` | The accumulators, and any registers of A. Use what comes back in their place, which is computed above the fence. |
     /// | `ready` | result | `as pending` |  |
     ///
     /// - Effects: `reads(async_group), writes(async_group), convergent` (never merged, removed or speculated).
@@ -115,7 +115,7 @@ pub trait WgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | Field | Is | Takes | Note |
     /// |---|---|---|---|
     /// | `groups` | argument | `int in 0..=2147483647` | How many groups may still be running afterwards. |
-    /// | `pending` | method | `(1..=64) x any` | The results of the products. Use what comes back in their place, which cannot move above the wait. |
+    /// | `pending` | method | `1..=64 x any` | The results of the products. Use what comes back in their place, which cannot move above the wait. |
     /// | `ready` | result | `as pending` |  |
     ///
     /// - Effects: `reads(memory, async_group), writes(memory, async_group), convergent` (never merged, removed or speculated).
@@ -140,7 +140,7 @@ pub trait WgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | Field | Is | Takes | Note |
     /// |---|---|---|---|
     /// | `acc` | argument | `type_d == f16 ? struct<n / 4, vector<2, f16>> : struct<n / 2, type_d>` | This thread's part of the accumulator. |
-    /// | `a` | argument | `[i64, layout_a == row ? (struct<4, type_a == f16 ? vector<2, f16> : i32>)]` | The descriptor of A in shared memory, or for `row`, this thread's four registers of it. |
+    /// | `a` | argument | `by(type_a, layout_a)` | The descriptor of A in shared memory, or for `row`, this thread's four registers of it. |
     /// | `b` | argument | `i64` | The descriptor of B. |
     /// | `n` | argument | `int in 8..=256 in steps of 8` | The columns of B and of the accumulator. |
     /// | `type_a` | argument | `MmaType` | The type of a matrix's elements. |
@@ -149,8 +149,8 @@ pub trait WgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `scale_d` | method | `WgmmaScaleOut = one` | What a warpgroup product does with the accumulator that it is given. |
     /// | `scale_a` | method | `WgmmaScaleIn in [one, type_d != s32 ? neg] = one` | The sign that a warpgroup product gives one of its inputs. |
     /// | `scale_b` | method | `WgmmaScaleIn in [one, type_d != s32 ? neg] = one` | The sign that a warpgroup product gives one of its inputs. |
-    /// | `layout_a` | method | `MmaLayout in [row, by(type_a, type_b, type_d) == 16 ? col] = row` | Only 16-bit elements can be `col`. |
-    /// | `layout_b` | method | `MmaLayout in [col, by(type_a, type_b, type_d) == 16 ? row] = col` | Only 16-bit elements can be `row`. |
+    /// | `layout_a` | method | `MmaLayout in by(type_a, type_b, type_d) = row` | Only 16-bit elements can be `col`. |
+    /// | `layout_b` | method | `MmaLayout in by(type_a, type_b, type_d) = col` | Only 16-bit elements can be `row`. |
     /// | `overflow` | method | `MmaOverflow in [wrapped, type_a in [s8, u8] ? satfinite] = wrapped` | What an integer sum does when it leaves the range of `s32`. |
     /// | `res` | result | `as acc` |  |
     ///
@@ -210,7 +210,7 @@ pub struct WgmmaFenceBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> WgmmaFenceBuilder<'_, 'c, 'a> {
     /// The accumulators, and any registers of A. Use what comes back in their place, which is computed above the fence.
     ///
-    /// `(1..=64) x any`
+    /// `1..=64 x any`
     pub fn pending(
         mut self,
         pending: &[impl rt::Operand<'c, 'a, rt::InFlight>],
@@ -278,7 +278,7 @@ pub struct WgmmaWaitBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> WgmmaWaitBuilder<'_, 'c, 'a> {
     /// The results of the products. Use what comes back in their place, which cannot move above the wait.
     ///
-    /// `(1..=64) x any`
+    /// `1..=64 x any`
     pub fn pending(
         mut self,
         pending: &[impl rt::Operand<'c, 'a, rt::InFlight>],
@@ -365,7 +365,7 @@ impl<'c, 'a> WgmmaMmaAsyncBuilder<'_, 'c, 'a> {
 
     /// Only 16-bit elements can be `col`.
     ///
-    /// `MmaLayout in [row, by(type_a, type_b, type_d) == 16 ? col] = row`
+    /// `MmaLayout in by(type_a, type_b, type_d) = row`
     pub fn layout_a(mut self, layout_a: MmaLayout) -> Self {
         self.0.attribute(7, rt::value(layout_a));
         self
@@ -373,7 +373,7 @@ impl<'c, 'a> WgmmaMmaAsyncBuilder<'_, 'c, 'a> {
 
     /// Only 16-bit elements can be `row`.
     ///
-    /// `MmaLayout in [col, by(type_a, type_b, type_d) == 16 ? row] = col`
+    /// `MmaLayout in by(type_a, type_b, type_d) = col`
     pub fn layout_b(mut self, layout_b: MmaLayout) -> Self {
         self.0.attribute(8, rt::value(layout_b));
         self

@@ -132,7 +132,7 @@ pub trait WmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `elem` | argument | `MmaType` | The type of a matrix's elements. |
     /// | `layout` | argument | `MmaLayout` | Whether the elements of a row, or those of a column, lie next to each other. |
     /// | `stride` | method | `i32` | The elements from one row or column to the next. Without it, they follow each other with no gap. |
-    /// | `values` | result | `(by(fragment, elem, shape)) x elem in f16 ? vector<2, f16> : elem in f32 ? f32 : elem in f64 ? f64 : i32` |  |
+    /// | `values` | result | `by(shape, fragment, elem) x by(elem)` |  |
     ///
     /// - Effects: `reads(memory), convergent` (mergeable, removable).
     /// - Needs PTX 6.3 and sm_50 or later; more, by its attributes.
@@ -163,7 +163,7 @@ pub trait WmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | Field | Is | Takes | Note |
     /// |---|---|---|---|
     /// | `dst` | argument | `[ptr<shared>, ptr<global>, ptr<generic>]` | Every thread of the warp gives the same. |
-    /// | `values` | argument | `(by(elem, shape)) x elem in f16 ? vector<2, f16> : elem in f32 ? f32 : elem in f64 ? f64 : i32` |  |
+    /// | `values` | argument | `by(shape, elem) x by(elem)` |  |
     /// | `shape` | argument | `WmmaShape` | The size of a product: A is `m` by `k`, B is `k` by `n`, and the accumulator is `m` by `n`. |
     /// | `elem` | argument | `MmaType` | The type of a matrix's elements. |
     /// | `layout` | argument | `MmaLayout` | Whether the elements of a row, or those of a column, lie next to each other. |
@@ -196,9 +196,9 @@ pub trait WmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// | Field | Is | Takes | Note |
     /// |---|---|---|---|
-    /// | `a` | argument | `(by(type_a, type_c, shape)) x type_a in f16 ? vector<2, f16> : type_a in f64 ? f64 : i32` |  |
-    /// | `b` | argument | `(by(type_a, type_c, shape)) x type_a in f16 ? vector<2, f16> : type_a in f64 ? f64 : i32` |  |
-    /// | `c` | argument | `(type_c == f16 ? by(type_a, type_c, shape) / 2 : by(type_a, type_c, shape)) x type_c == f16 ? vector<2, f16> : type_c` |  |
+    /// | `a` | argument | `by(shape, type_a, type_c) x type_a in f16 ? vector<2, f16> : type_a in f64 ? f64 : i32` |  |
+    /// | `b` | argument | `by(shape, type_a, type_c) x type_a in f16 ? vector<2, f16> : type_a in f64 ? f64 : i32` |  |
+    /// | `c` | argument | `by(shape, type_a, type_c) x type_c == f16 ? vector<2, f16> : type_c` |  |
     /// | `shape` | argument | `WmmaShape` | The size of a product: A is `m` by `k`, B is `k` by `n`, and the accumulator is `m` by `n`. |
     /// | `type_a` | argument | `MmaType` | The type of A and of B. |
     /// | `type_c` | argument | `MmaType` | The type of C. |
@@ -208,7 +208,7 @@ pub trait WmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `overflow` | method | `MmaOverflow in [wrapped, type_a in [s8, u8, s4, u4] ? satfinite] = wrapped` | What an integer sum does when it leaves the range of `s32`. |
     /// | `bit_op` | method | `MmaBitOp if type_a == b1` | How a product of single bits combines two of them, before it counts the ones. |
     /// | `rounding` | method | `Rounding in [rn, rz, rm, rp] if type_a == f64` | Without it, `rn`. |
-    /// | `d` | result | `(type_d == f16 ? by(type_a, type_c, shape) / 2 : by(type_a, type_c, shape)) x type_d == f16 ? vector<2, f16> : type_d` |  |
+    /// | `d` | result | `by(shape, type_a, type_c, type_d) x type_d == f16 ? vector<2, f16> : type_d` |  |
     ///
     /// - Effects: `pure, convergent` (mergeable, removable).
     /// - Needs PTX 6.3 and sm_50 or later; more, by its attributes; PTX 7.1, sm_80 or later if `bit_op == and_popc`.
