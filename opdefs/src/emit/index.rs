@@ -152,7 +152,9 @@ impl Emitter<'_> {
             ops.push(quote!(#deprecated pub use super::bindings::families::#module::{#(#markers),*};));
             ops.push(self.mlir.gate(quote!(pub use super::bindings::families::#module::{#(#builders),*};)));
             let methods = trait_name(name);
-            traits.push(self.mlir.gate(quote!(pub use super::bindings::families::#module::#methods;)));
+            ops.push(self.mlir.gate(quote!(pub use super::bindings::families::#module::#methods;)));
+            // Nameless, so that two preludes with a family of one name do not hide each other.
+            traits.push(self.mlir.gate(quote!(pub use super::ops::#methods as _;)));
         }
         let view = self.mlir.gate(quote!(
             pub use self::bindings::view::View;
@@ -174,7 +176,7 @@ impl Emitter<'_> {
         quote! {
             #(#unused #roots)*
 
-            /// Each op's marker type, its builder and its results.
+            /// Each op's marker type, builder and results, and each family's trait of cursor methods.
             #unused
             pub mod ops { #(#ops)* }
 

@@ -67,7 +67,8 @@ impl<'c> Builder<'c> {
         self.at_ref(raw::block_ref(block), location)
     }
 
-    pub(super) fn at_ref<'a>(&self, block: BlockRef<'c, 'a>, location: Location<'c>) -> Cursor<'c, 'a> {
+    /// Like [`at`](Self::at), for a block that a region owns.
+    pub fn at_ref<'a>(&self, block: BlockRef<'c, 'a>, location: Location<'c>) -> Cursor<'c, 'a> {
         Cursor { builder: self.clone(), block, location, marker_declared: Cell::new(false) }
     }
 
@@ -122,6 +123,11 @@ impl<'c, 'a> Cursor<'c, 'a> {
     /// A cursor of the same builder for another block or location.
     pub fn at<'b>(&self, block: &'b Block<'c>, location: Location<'c>) -> Cursor<'c, 'b> {
         self.builder.at(block, location)
+    }
+
+    /// Like [`at`](Self::at), for a block that a region owns.
+    pub fn at_ref<'b>(&self, block: BlockRef<'c, 'b>, location: Location<'c>) -> Cursor<'c, 'b> {
+        self.builder.at_ref(block, location)
     }
 
     /// The builder.

@@ -76,7 +76,23 @@ fn isolated(work: impl Fn(&Context) -> Result<String> + Sync, crashed: impl FnOn
 }
 
 fn parse<'c>(context: &'c Context, text: &str, file: &str) -> Result<Module<'c>> {
-    diagnosed(context, || raw::parse_module(context, text, file))
+    // MLIR cannot be told the name of a text that may hold several ops, so its locations are renamed.
+    let named = |place: Option<SourceLocation>| {
+        let place = place.filter(|place| ["", "-", "<unknown>"].contains(&place.file.as_str()))?;
+        Some(SourceLocation { file: file.into(), line: place.line.max(1), column: place.column.max(1) })
+    };
+    let module = diagnosed(context, || raw::parse_module(context, text)).map_err(|error| {
+        match named(error.location().cloned()) {
+            Some(place) => Error::new(ErrorKind::Ir, error.message()).at(Some(place)),
+            None => error,
+        }
+    })?;
+    for op in raw::walk(module.as_operation()).into_iter().chain([module.as_operation()]) {
+        if let Some(place) = named(raw::place(op)) {
+            raw::set_location(op, Location::new(context, file, place.line, place.column));
+        }
+    }
+    Ok(module)
 }
 
 /// Parses and verifies MLIR text, naming its locations after `file`.
@@ -89,7 +105,8 @@ pub fn parse_module<'c>(context: &'c Context, text: &str, file: &str) -> Result<
     // A fault that only the trial meets, such as an unknown dialect, is for the caller's context to judge.
     let trial = |context: &Context| {
         context.set_allow_unregistered_dialects(true);
-        Ok(parse(context, &text, file).map(|_| String::new()).unwrap_or_default())
+        let _ = diagnosed(context, || raw::parse_module(context, &text));
+        Ok(String::new())
     };
     isolated(trial, |said| {
         Error::new(
@@ -136,7 +153,7 @@ fn compile(unit: Unit, registry: &Registry) -> Result<String> {
     let pipeline =
         format!("builtin.module({},{OTHER_DIALECT_PASSES},{last},gpu-module-to-binary{{format=isa}})", first.join(","));
     let lower = |context: &Context| {
-        let mut module = parse(context, &text, "")?;
+        let mut module = diagnosed(context, || raw::parse_module(context, &text))?;
         let manager = PassManager::new(context);
         utility::parse_pass_pipeline(manager.as_operation_pass_manager(), &pipeline)?;
         diagnosed(context, || {

@@ -228,22 +228,18 @@ pub fn gpu_object(binary: Op) -> Option<String> {
     }
 }
 
-/// Parses and verifies a module, naming its locations after `file`.
-pub fn parse_module<'c>(context: &'c Context, text: &str, file: &str) -> Option<Module<'c>> {
+/// Parses and verifies a module.
+pub fn parse_module<'c>(context: &'c Context, text: &str) -> Option<Module<'c>> {
     let terminated = format!("{text}\0");
-    // SAFETY: the lexer needs a NUL just past the text, and has one. The op that comes back is
-    // owned here, and is handed to the module that is returned.
+    // SAFETY: the lexer needs a NUL just past the text, and has one.
     unsafe {
-        let op =
-            sys::mlirOperationCreateParse(context.to_raw(), string_ref(&terminated[..text.len()]), string_ref(file));
-        let op = Operation::from_option_raw(op)?;
-        if identifier(op.name()) == "builtin.module" {
-            return Module::from_operation(op);
-        }
-        let module = Module::new(op.location());
-        module.body().append_operation(op);
-        Some(module)
+        Module::from_option_raw(sys::mlirModuleCreateParse(context.to_raw(), string_ref(&terminated[..text.len()])))
     }
+}
+
+pub fn set_location<'c>(op: Op<'c, '_>, location: Location<'c>) {
+    // SAFETY: see the module's note.
+    unsafe { sys::mlirOperationSetLocation(op.to_raw(), location.to_raw()) }
 }
 
 pub fn defining_op<'c: 'a, 'a>(value: Value<'c, 'a>) -> Option<Op<'c, 'a>> {

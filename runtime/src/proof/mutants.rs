@@ -5,6 +5,7 @@ use crate::{
     effects::EffectSet,
     error::Result,
     model::{Effect, Expr, Form, OpInfo, Variant},
+    plan::Plan,
 };
 
 /// A wrong declaration that no tool noticed.
@@ -43,7 +44,6 @@ fn mutations(variant: &Variant) -> Vec<(&'static str, Variant)> {
 pub fn surviving_mutants(tools: &Tools, ops: &[&'static OpInfo]) -> Result<(usize, Vec<Survivor>)> {
     let (mut mutants, mut tests, mut owners) = (Vec::new(), Vec::new(), Vec::new());
     for variant in ops.iter().flat_map(|op| test_classes(op)) {
-        let committed = Test::new(&variant)?;
         let mut add = |mutation: String, variant: Variant, own: Vec<Test>| {
             owners.extend(own.iter().map(|_| mutants.len()));
             tests.extend(own);
@@ -60,10 +60,7 @@ pub fn surviving_mutants(tools: &Tools, ops: &[&'static OpInfo]) -> Result<(usiz
             if wrong.guards() != variant.guards()
                 || variant.lowering().is_some_and(|lowering| matches!(lowering.form, Form::Asm { .. }))
             {
-                own.push(Test {
-                    checks: super::shapes::checks(&variant, &wrong, wrong.guards())?,
-                    ..committed.clone()
-                });
+                own.push(Test::planned(&variant, Plan::new(&wrong)?)?);
             }
             add(mutation.into(), wrong, own);
         }

@@ -53,15 +53,15 @@ struct Shapes<'a> {
     checks: Vec<Check>,
 }
 
-/// The checks that `variant`'s effects call for, on the IR of `built` with just these guards.
-pub(super) fn checks(variant: &Variant, built: &Variant, guards: Guards) -> Result<Vec<Check>> {
-    let plan = Plan::guarded(built, guards)?;
+/// The checks that `variant`'s effects call for, on the IR of `plan`.
+pub(super) fn checks(variant: &Variant, plan: Plan) -> Result<Vec<Check>> {
     let name = literal(&variant.ptx());
     let mlir = match variant.lowering().map(|lowering| lowering.form) {
         Some(Form::Asm { .. }) => format!("asm_string = {{{{.*}}}}{name}"),
         Some(Form::Intrinsic { name, .. }) => format!("intrin = \"{}\"", literal(&variant.text(&name))),
-        _ if plan.steps[plan.main].name == "llvm.load" => "\"llvm.load\"{{.*}}invariant".into(),
-        _ => format!("\"{}\"(", literal(plan.steps[plan.main].name)),
+        Some(Form::Dialect { name: "llvm.load", .. }) => "\"llvm.load\"{{.*}}invariant".into(),
+        Some(Form::Dialect { name, .. }) => format!("\"{}\"(", literal(name)),
+        None => String::new(),
     };
     let ptx = if name.is_empty() { name } else { format!("{{{{[[:space:]]}}}}{name}{{{{[[:space:];,]}}}}") };
     let mut shapes = Shapes { variant, plan, effects: variant.effects(), ptx, mlir, checks: Vec::new() };

@@ -3,8 +3,8 @@
 use super::{Kernel, LOWERING_PASSES, Tools, batch, module_text, shapes};
 use crate::{
     error::{Error, ErrorKind, Result},
-    model::{Effect, Lack, OpInfo, Place, Search, Value, Variant},
-    plan::Guards,
+    model::{Effect, Form, Lack, OpInfo, Place, Search, Value, Variant},
+    plan::{Guards, Plan},
     target::Target,
 };
 use std::fmt::Write;
@@ -76,20 +76,20 @@ impl Test {
 
     /// The same expectations, with just these guards in the IR.
     pub fn guarded(variant: &Variant, guards: Guards) -> Result<Self> {
-        Ok(Self {
-            variant: variant.clone(),
-            target: variant.usual_target()?,
-            checks: shapes::checks(variant, variant, guards)?,
-        })
+        Self::planned(variant, Plan::guarded(variant, guards)?)
+    }
+
+    /// The same expectations, with the op bare and in another of its forms.
+    pub fn in_form(variant: &Variant, form: &Form) -> Result<Self> {
+        Self::planned(variant, Plan::lowered(variant, form, Guards::NONE))
+    }
+
+    pub(super) fn planned(variant: &Variant, plan: Plan) -> Result<Self> {
+        Ok(Self { variant: variant.clone(), target: variant.usual_target()?, checks: shapes::checks(variant, plan)? })
     }
 
     pub fn kernels(&self) -> Vec<&Kernel> {
         self.checks.iter().map(|check| &check.kernel).collect()
-    }
-
-    /// The directives for the final PTX alone.
-    pub fn ptx_directives(&self) -> String {
-        self.checks.iter().map(|check| check.directives("PTX")).collect()
     }
 
     /// The test as a file that stock lit runs.

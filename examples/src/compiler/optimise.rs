@@ -1,0 +1,45 @@
+//! Merges and removes statements. It names no instruction: the derived effects decide.
+
+use super::ir::{Id, Inst, Statement};
+use nvvm_ops::Effects;
+
+/// The program without its repeated and unused statements.
+pub fn optimise(program: Vec<Statement>) -> Vec<Statement> {
+    let mut merged = rebuild(program, |_, inst, kept| {
+        let undisturbed = kept
+            .iter()
+            .enumerate()
+            .rev()
+            .take_while(|(_, earlier)| !earlier.inst.effects().conflicts_with(inst.effects()));
+        undisturbed.filter(|_| inst.is_mergeable()).find(|(_, earlier)| is_same(&earlier.inst, inst)).map(|(id, _)| id)
+    });
+    let mut needed = vec![false; merged.len()];
+    for (id, Statement { inst, .. }) in merged.iter_mut().enumerate().rev() {
+        needed[id] |= !inst.is_removable();
+        if needed[id] {
+            inst.operands().into_iter().for_each(|operand| needed[*operand] = true);
+        }
+    }
+    // Nothing that stays uses a dropped statement, so any stand-in will do.
+    rebuild(merged, |id, _, _| (!needed[id]).then_some(0))
+}
+
+/// `0.0` equals `-0.0`, and is not the same.
+fn is_same(left: &Inst, right: &Inst) -> bool {
+    match (left, right) {
+        (Inst::Float(left), Inst::Float(right)) => left.to_bits() == right.to_bits(),
+        _ => left == right,
+    }
+}
+
+/// Copies a program, leaving out each statement for which `stand_in` names one already kept.
+fn rebuild(program: Vec<Statement>, stand_in: impl Fn(Id, &Inst, &[Statement]) -> Option<Id>) -> Vec<Statement> {
+    let (mut kept, mut new_ids): (Vec<Statement>, Vec<Id>) = (Vec::new(), Vec::new());
+    for (id, mut statement) in program.into_iter().enumerate() {
+        statement.inst.operands().into_iter().for_each(|operand| *operand = new_ids[*operand]);
+        let earlier = stand_in(id, &statement.inst, &kept);
+        new_ids.push(earlier.unwrap_or(kept.len()));
+        kept.extend(earlier.is_none().then_some(statement));
+    }
+    kept
+}

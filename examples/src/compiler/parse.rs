@@ -1,0 +1,86 @@
+//! Reads a program.
+
+use super::ir::{Id, Inst, Statement};
+use nvvm_ops::ShflKind;
+use std::collections::HashMap;
+
+#[derive(Default)]
+struct Parser<'s> {
+    program: Vec<Statement>,
+    names: HashMap<&'s str, Id>,
+    line: usize,
+}
+
+/// The statements of a program, or an error that starts with its line's number.
+pub fn parse(source: &str) -> Result<Vec<Statement>, String> {
+    let mut parser = Parser::default();
+    for (line, text) in (1..).zip(source.trim_start_matches('\u{feff}').lines()) {
+        parser.line = line;
+        let words: Vec<&str> = text.split('#').next().unwrap_or_default().split_whitespace().collect();
+        parser.statement(&words).map_err(|message| format!("{line}: {message}"))?;
+    }
+    Ok(parser.program)
+}
+
+impl<'s> Parser<'s> {
+    fn push(&mut self, inst: Inst) -> Id {
+        self.program.push(Statement { inst, line: self.line });
+        self.program.len() - 1
+    }
+
+    fn named(&self, name: &str, wants_time: bool) -> Result<Id, String> {
+        let id = *self.names.get(name).ok_or_else(|| format!("`{name}` has no value yet"))?;
+        match (self.program[id].inst == Inst::Now, wants_time) {
+            (true, false) => Err(format!("`{name}` is a time, which only `time` takes")),
+            (false, true) => Err(format!("`{name}` is not a time; read one with `clock`")),
+            _ => Ok(id),
+        }
+    }
+
+    fn own_element(&mut self, parameter: usize) -> Id {
+        let index = self.push(Inst::Thread);
+        self.push(Inst::Element { parameter, index })
+    }
+
+    fn statement(&mut self, words: &[&'s str]) -> Result<(), String> {
+        let (value, parameter) = match *words {
+            [] => return Ok(()),
+            [name, "=", ref rest @ ..] => {
+                let inst = self.expression(rest)?;
+                let id = self.push(inst);
+                self.names.insert(name, id);
+                return Ok(());
+            }
+            ["store", name] => (self.named(name, false)?, 1),
+            ["time", from, to] => {
+                (self.push(Inst::Elapsed { from: self.named(from, true)?, to: self.named(to, true)? }), 2)
+            }
+            _ => return Err("expected `name = ..`, `store name` or `time from to`".into()),
+        };
+        let addr = self.own_element(parameter);
+        self.push(Inst::Store { value, addr });
+        Ok(())
+    }
+
+    fn expression(&mut self, words: &[&str]) -> Result<Inst, String> {
+        Ok(match *words {
+            ["load"] => Inst::Load { addr: self.own_element(0) },
+            ["clock"] => Inst::Now,
+            ["add", a, b] => Inst::Add(self.named(a, false)?, self.named(b, false)?),
+            ["mul", a, b] => Inst::Mul(self.named(a, false)?, self.named(b, false)?),
+            ["shuffle", value, distance] => {
+                let distance = distance
+                    .parse()
+                    .ok()
+                    .filter(|distance| (0..32).contains(distance))
+                    .ok_or("a shuffle's distance is 0 to 31")?;
+                let [mask, offset, clamp] = [-1, distance, 31].map(|number| self.push(Inst::Int(number)));
+                Inst::Shuffle { kind: ShflKind::Bfly, mask, value: self.named(value, false)?, offset, clamp }
+            }
+            [number] => {
+                Inst::Float(number.parse().map_err(|_| format!("`{number}` is not a number, `load` or `clock`"))?)
+            }
+            _ => return Err("expected a number, `load`, `clock`, `add a b`, `mul a b` or `shuffle x n`".into()),
+        })
+    }
+}

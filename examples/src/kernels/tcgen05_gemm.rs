@@ -1,0 +1,86 @@
+//! A tile of `C = A * transpose(B)` in tensor memory, whose epilogue reads the accumulator twice.
+
+use super::tiles::{self, K, K_STEP, ROW_GROUP_BYTES, Tile};
+use crate::plain::{below, chain, element, load, store, when};
+use nvvm_ops::{
+    FenceSide, GpuModule, MatrixDescriptor, MinMax, Result, Scalar, Swizzle, Tcgen05Input, Tcgen05Instruction,
+    Tcgen05Kind, Tcgen05Output, TmemAccess, TmemShape,
+    kind::{F32, Global, I8, Ptr, Tensor, Vector},
+    melior::{
+        Context,
+        dialect::arith::{andi, shli},
+    },
+    prelude::*,
+};
+
+const M: u32 = 128;
+const N: u16 = 32;
+
+/// `tcgen05_gemm(a: TensorMap, b: TensorMap, c: *mut f32, max: *mut f32, min: *mut f32)`, for 128
+/// threads on sm_103a.
+///
+/// A is 128 by 64 and B is 32 by 64, both `f16`, and each map's box is 8 columns of every row.
+/// C is 128 by 32 and aligned to 128 bytes. `max` and `min` get the extremes of each of its rows.
+pub fn build(context: &Context) -> Result<GpuModule<'_>> {
+    let module = GpuModule::new(context, &nvvm_ops::registry(), "sm_103a".parse()?)?;
+    let (tile_a, tile_b) = (Tile::new(&module, "tile_a", M)?, Tile::new(&module, "tile_b", N.into())?);
+    let (loaded, multiplied) = (module.shared_memory("loaded", 8, 8)?, module.shared_memory("multiplied", 8, 8)?);
+    let slot = module.shared_memory("accumulator_address", 4, 4)?;
+    let kernel = module.kernel("tcgen05_gemm").threads([128, 1, 1]).grid_constant(128, 64).grid_constant(128, 64);
+    kernel.param::<Ptr<Global>>().param::<Ptr<Global>>().param::<Ptr<Global>>().body(|b, params| {
+        let thread = b.tid_x().range(0..128).build()?.value();
+        let (is_leader, in_first_warp) = (below(b, thread, 1)?, below(b, thread, 32)?);
+        let (slot, multiplied) = (b.address_of(&slot)?, b.address_of(&multiplied)?);
+        when(b, in_first_warp, |b| {
+            b.tcgen05_alloc(slot, N).build()?;
+            b.tcgen05_relinquish_alloc_permit().build()
+        })?;
+        b.mbarrier_init(multiplied, 1).predicate(is_leader).build()?;
+        b.tcgen05_fence(FenceSide::Before).build()?;
+        tiles::load(b, thread, &loaded, [(&tile_a, params[0]), (&tile_b, params[1])])?;
+        b.tcgen05_fence(FenceSide::After).build()?;
+
+        let accumulator = load::<Ptr<Tensor>>(b, slot.into())?;
+        let instruction =
+            Tcgen05Instruction::new(M, N.into(), Tcgen05Input::F16, Tcgen05Input::F16, Tcgen05Output::F32)?;
+        when(b, is_leader, |b| {
+            for column in (0..K).step_by(K_STEP as usize) {
+                let describe = |tile: &Tile| {
+                    b.descriptor(
+                        tile.slab(b, column)?,
+                        MatrixDescriptor::tcgen05(tile.slab_bytes(), ROW_GROUP_BYTES, Swizzle::None)?,
+                    )
+                };
+                b.tcgen05_mma(
+                    accumulator,
+                    describe(&tile_a)?,
+                    describe(&tile_b)?,
+                    instruction,
+                    column > 0,
+                    Tcgen05Kind::F16,
+                )
+                .build()?;
+            }
+            b.tcgen05_commit(multiplied).build()
+        })?;
+        b.mbarrier_wait(multiplied, 0).build()?;
+        // The loads below are warp-wide, and the lanes may leave the wait one by one.
+        b.sync_warp(-1).build()?;
+        b.tcgen05_fence(FenceSide::After).build()?;
+
+        // Each thread reads one row. An address holds the warp's first lane in its upper half.
+        let rows = element::<I8>(b, accumulator, chain(b, thread, &[(andi, 96), (shli, 16)])?)?;
+        let read = |kind: MinMax| b.tcgen05_ld_red(rows, TmemShape::S32x32b, N, kind, Scalar::F32).build();
+        let (largest, smallest) = (read(MinMax::Max)?, read(MinMax::Min)?);
+        let ready =
+            b.tcgen05_wait(TmemAccess::Load).pending(&[largest.values, largest.reduced, smallest.reduced]).build()?;
+        store(b, ready[0], element::<Vector<N, F32>>(b, params[2], thread)?);
+        store(b, ready[1], element::<F32>(b, params[3], thread)?);
+        store(b, ready[2], element::<F32>(b, params[4], thread)?);
+
+        b.tcgen05_fence(FenceSide::Before).build()?;
+        b.sync_threads().build()?;
+        when(b, in_first_warp, |b| b.tcgen05_dealloc(accumulator, N).build())
+    })?;
+    Ok(module)
+}

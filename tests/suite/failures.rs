@@ -1,0 +1,115 @@
+//! The three failures that the project exists to prevent, each beside a control that shows it.
+
+use crate::support::{Hazard, keep, kernel, ptx_as_built, stock_ptx};
+use nvvm_examples::plain::{below, element, load, when};
+use nvvm_ops::{Cursor, LdgForm, MinMax, Scalar, TmemShape, kind::*, melior::ir::Value, prelude::*};
+use nvvm_runtime::generated::Call;
+
+const GLOBAL: &str = "!llvm.ptr<1>";
+const TENSOR: &str = "!llvm.ptr<6>";
+
+/// From the PTX ISA, and not from the definitions.
+fn may_change(register: &str) -> bool {
+    ["clock", "globaltimer", "pm"].iter().any(|start| register.starts_with(start))
+        || ["smid", "warpid"].contains(&register)
+}
+
+#[test]
+fn two_reads_of_a_register_stay_two_only_if_it_may_change() {
+    let registers: Vec<_> =
+        nvvm_ops::OPS.iter().filter_map(|op| Some((op.name().strip_prefix("read.ptx.sreg.")?, *op))).collect();
+    assert!(registers.len() >= 77);
+    let context = nvvm_ops::context();
+    let module = kernel(&context, "sm_90a", &[GLOBAL], |b, p| {
+        for (_, op) in registers.iter().chain(&registers) {
+            keep(b, Call::new(b, op).build()?.all()[0], p[0]);
+        }
+        Ok(())
+    });
+    let ptx = ptx_as_built(&module.unwrap());
+    for (name, op) in registers.iter().filter(|(name, _)| *name != "warpsize") {
+        let register = nvvm_runtime::model::Search::new(op).first().unwrap().ptx();
+        // The 32-bit and the 64-bit `gridid` read one register.
+        let expected = if may_change(name) || register == "%gridid" { 2 } else { 1 };
+        assert_eq!(ptx.matches(&format!("{register};")).count(), expected, "{name}");
+    }
+}
+
+#[test]
+fn control_a_timer_taken_for_pure_is_read_once() {
+    let read = "llvm.inline_asm \"mov.u64 $0, %clock64;\", \"=l\" : () -> i64";
+    let body = format!(
+        "llvm.func @k(%out: {GLOBAL}) attributes {{nvvm.kernel}} {{ %a = {read} %b = {read} %d = llvm.sub %b, %a : i64
+         llvm.store %d, %out : i64, {GLOBAL} llvm.return }}"
+    );
+    assert!(stock_ptx("sm_80", &body).matches("%clock64").count() < 2);
+}
+
+fn ld_red<'c, 'a>(b: &Cursor<'c, 'a>, addr: Value<'c, 'a>) -> Value<'c, 'a> {
+    b.tcgen05_ld_red(addr, TmemShape::S32x32b, 2, MinMax::Max, Scalar::F32).build().unwrap().reduced.in_flight()
+}
+
+#[test]
+fn two_tensor_memory_loads_stay_two() {
+    let context = nvvm_ops::context();
+    let module = kernel(&context, "sm_103a", &[GLOBAL, TENSOR], |b, p| {
+        for _ in 0..2 {
+            keep(b, ld_red(b, p[1]), p[0]);
+            keep(b, b.tcgen05_ld(p[1], TmemShape::S32x32b, 1).build()?.in_flight(), p[0]);
+        }
+        Ok(())
+    });
+    let ptx = ptx_as_built(&module.unwrap());
+    assert_eq!((ptx.matches("tcgen05.ld.red").count(), ptx.matches("tcgen05.ld.sync").count()), (2, 2));
+}
+
+#[test]
+fn ld_red_has_168_variants() {
+    let all = nvvm_runtime::model::Search::new(nvvm_ops::ops::Tcgen05LdRed::info()).all();
+    assert_eq!(all.iter().map(|variant| variant.ptx()).collect::<std::collections::HashSet<_>>().len(), 168);
+}
+
+#[test]
+fn controls_bare_assembly_is_merged_and_duplicated_and_the_hint_is_lost() {
+    for name in ["merged-ld-red", "duplicated-ld-red", "lost-ldg-hint"] {
+        let hazard = Hazard::named(name);
+        assert!(hazard.complaint(&stock_ptx(hazard.target(), &hazard.text)).is_some(), "{name}");
+    }
+}
+
+/// Whether `ld.global.nc` survives where the load shares its address with a plain one, and where
+/// it is wanted under a test only.
+fn keeps_hint(form: LdgForm) -> bool {
+    let context = nvvm_ops::context();
+    let module = kernel(&context, "sm_80", &[GLOBAL, GLOBAL, "i32"], |b, p| {
+        let plain = load::<F32>(b, p[1])?;
+        let read_only = b.ldg(p[1], Scalar::F32).form(form).build()?;
+        when(b, below(b, p[2], 1)?, |b| {
+            keep(b, read_only, p[0]);
+            Ok(())
+        })?;
+        keep(b, plain, p[0]);
+        Ok(())
+    });
+    ptx_as_built(&module.unwrap()).contains("ld.global.nc")
+}
+
+#[test]
+fn ldg_as_assembly_keeps_the_hint_that_a_merged_load_loses() {
+    assert!(keeps_hint(LdgForm::Asm));
+    assert!(!keeps_hint(LdgForm::Load));
+}
+
+#[test]
+fn two_adjacent_invariant_loads_vectorise() {
+    let context = nvvm_ops::context();
+    let module = kernel(&context, "sm_80", &[GLOBAL, GLOBAL], |b, p| {
+        let first = b.ldg(p[1], Scalar::F32).form(LdgForm::Load).align(8).build()?;
+        let second = b.ldg(element::<F32>(b, p[1], b.constant(1)?)?, Scalar::F32).form(LdgForm::Load).build()?;
+        keep(b, first, p[0]);
+        keep(b, second, p[0]);
+        Ok(())
+    });
+    let ptx = ptx_as_built(&module.unwrap());
+    assert!(ptx.contains("ld.global.nc.v2.b32") && ptx.matches("ld.global").count() == 1, "{ptx}");
+}

@@ -1,0 +1,19 @@
+//! Every test that links MLIR, in one binary, since each binary that does takes seconds to link.
+
+mod builders;
+#[rustfmt::skip]
+mod calls;
+mod derives;
+mod examples;
+mod failures;
+mod hazards;
+mod lint;
+mod modules;
+mod opt;
+mod own_ops;
+mod passes;
+mod proof;
+mod reading;
+mod support;
+mod twins;
+mod ui;

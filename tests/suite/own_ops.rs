@@ -1,0 +1,122 @@
+//! A crate's own ops, through `opdefs!`.
+
+use crate::support::{keep, ops, path, target};
+use nvvm_opdefs::{
+    Source,
+    emit::{self, Mlir, Module},
+};
+use nvvm_ops::{Effects, GpuModule, Lower, Reader, Scalar, kind::*, melior::pass::PassManager, prelude::*};
+use quote::quote;
+use syn::visit_mut::VisitMut;
+
+mod from_file {
+    nvvm_ops::opdefs!("data/extra.ops");
+}
+
+mod inline {
+    nvvm_ops::opdefs! {
+        include "nvvm/core.ops";
+
+        foreach n in [0, 1] {
+            /// Counter {n}. A doc comment may hold "quotes" and
+            /// ```
+            /// panic!("a fence");
+            /// ```
+            op counter.pm{n} as counter_{n} : SpecialRegister<"pm{n}">;
+        }
+
+        /// Keywords work as names.
+        op keywords as match {
+            operand self: i32;
+            attr fn: int in 1..=3;
+            attr type?: Scalar in [s32, u32];
+            result move: i32;
+            effects pure;
+            lower asm "add.{type ? type : "s32"} {move}, {self}, {fn};";
+        }
+    }
+}
+
+use {from_file::prelude::*, inline::prelude::*};
+
+#[test]
+fn one_line_runs_their_generated_tests() {
+    nvvm_ops::verify_ops(&[from_file::OPS, inline::OPS].concat()).unwrap();
+}
+
+#[derive(Effects, Lower)]
+#[nvvm(ops = from_file)]
+enum Inst {
+    #[nvvm(rotate)]
+    Rotate { value: usize, turn: from_file::Turn, by: u8 },
+    #[nvvm(count_in, r#type = Scalar::S32)]
+    Count { counter: usize },
+    #[nvvm(clock)]
+    Now,
+}
+
+#[test]
+fn they_get_builders_guards_effects_views_derives_and_passes() {
+    let (context, registry) = (nvvm_ops::context(), nvvm_ops::registry().with(from_file::OPS).with(inline::OPS));
+    let rotate = Inst::Rotate { value: 2, turn: from_file::Turn::Left, by: 3 };
+    assert!(rotate.is_speculatable() && Inst::Count { counter: 1 }.is_convergent() && !Inst::Now.is_mergeable());
+    let mut module = GpuModule::new(&context, &registry, target("sm_80")).unwrap();
+    let built = module.kernel("k").param::<Ptr<Global>>().param::<Ptr<Shared>>().param::<I32>().body(|b, p| {
+        for _ in 0..2 {
+            let turned = rotate.lower(b, |id| p[*id])?.unwrap()[0];
+            let mixed = b.divide(b.population(b.brev(turned).build()?).build()?, b.counter_1().build()?).build()?;
+            keep(b, b.r#match(mixed, 2).r#type(Scalar::U32).build()?, p[0]);
+            keep(b, b.count_in(p[1]).build()?, p[0]);
+        }
+        let (reader, first) = (Reader::new(&registry), ops(b.block())[0]);
+        assert!(matches!(
+            from_file::View::read(&reader, &first),
+            Some(from_file::View::Rotate { by: 3, turn: from_file::Turn::Left, .. })
+        ));
+        assert!(nvvm_ops::View::read(&reader, &first).is_none());
+        Ok(())
+    });
+    built.unwrap();
+    let manager = PassManager::new(&context);
+    manager.add_pass(nvvm_ops::cse_pass(&registry));
+    manager.run(module.module_mut()).unwrap();
+    let ir = module.to_string();
+    assert_eq!(
+        ["llvm.ctpop", "shf.l", "%pm1", "atom.shared", "llvm.call @llvm.sideeffect"]
+            .map(|text| ir.matches(text).count()),
+        [1, 1, 2, 2, 4]
+    );
+    nvvm_ops::assemble(&module.compile_to_ptx().unwrap(), target("sm_80")).unwrap();
+}
+
+/// Reads each `mod x;` of the committed bindings from its file.
+struct Inliner(std::path::PathBuf);
+
+impl VisitMut for Inliner {
+    fn visit_item_mod_mut(&mut self, module: &mut syn::ItemMod) {
+        if module.content.is_none() {
+            let folder = self.0.join(module.ident.to_string());
+            let mut file = syn::parse_file(&std::fs::read_to_string(folder.with_extension("rs")).unwrap()).unwrap();
+            Inliner(folder).visit_file_mut(&mut file);
+            module.attrs.extend(file.attrs);
+            (module.content, module.semi) = (Some((Default::default(), file.items)), None);
+        }
+    }
+}
+
+#[test]
+fn the_macro_and_the_command_give_the_same_code_for_the_full_definitions() {
+    let definitions = nvvm_opdefs::check(Source::read_all(&path("../opdefs/nvvm")).unwrap()).unwrap();
+    let bindings = |module: Module| module.children.into_iter().next().unwrap();
+    // What `opdefs!` expands to, with the gate that a crate of its own uses.
+    let expanded = bindings(emit::bindings(&definitions, Mlir::Feature, false));
+    let (doc, items) = (emit::inner_doc(&expanded.doc), expanded.inline(Mlir::Feature));
+    let mut committed =
+        syn::parse_file(&std::fs::read_to_string(path("../generated/src/bindings.rs")).unwrap()).unwrap();
+    Inliner(path("../generated/src/bindings")).visit_file_mut(&mut committed);
+    let (expanded, committed) =
+        (prettyplease::unparse(&syn::parse2(quote!(#doc #items)).unwrap()), prettyplease::unparse(&committed));
+    assert!(expanded.len() > 1_000_000);
+    assert_eq!(expanded.lines().zip(committed.lines()).find(|(left, right)| left != right), None);
+    assert_eq!(expanded.len(), committed.len());
+}
