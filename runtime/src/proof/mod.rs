@@ -1,6 +1,6 @@
 //! Holds definitions against the real tools: `mlir-opt`, LLVM's back end, `ptxas` and `FileCheck`.
 
-mod batch;
+pub mod batch;
 mod kernel;
 mod mutants;
 mod neighbours;
@@ -13,5 +13,6 @@ mod verify;
 pub use kernel::{Kernel, module_text};
 pub use mutants::{Survivor, surviving_mutants};
 pub use suite::{Check, Test, run_tests, test_classes};
+pub use targets::accepted_when_relabelled;
 pub use tools::{Assembler, LOWERING_PASSES, Tools, target_attribute};
-pub use verify::{Depth, Fault, Report, covering, verify};
+pub use verify::{Depth, Fault, Report, compile, covering, verify};

@@ -4,7 +4,7 @@ use super::{
     batch,
     verify::{Run, Trial, compile, describe},
 };
-use crate::{model::Variant, proof::Assembler, target::Target};
+use crate::{error::Result, model::Variant, target::Target};
 use std::collections::BTreeMap;
 
 pub(super) fn check(run: &mut Run, variants: &[Variant]) {
@@ -49,7 +49,11 @@ pub(super) fn check(run: &mut Run, variants: &[Variant]) {
         (run.stage("refused targets", refused.iter().map(|(_, cases)| cases.len()).sum()), run.tools);
     let too_strict = batch::parallel(&refused, |(target, cases)| {
         let suspects = match tools.assembler(*target) {
-            Some(assembler) => assembled_anyway(assembler, *target, cases.iter().collect()),
+            Some(assembler) => accepted_when_relabelled(
+                &|ptx| assembler.assemble(*target, ptx).map(drop),
+                *target,
+                cases.iter().collect(),
+            ),
             None => Vec::new(),
         };
         progress(cases.len());
@@ -70,9 +74,9 @@ pub(super) fn check(run: &mut Run, variants: &[Variant]) {
     }
 }
 
-/// The cases that ptxas accepts once their PTX is relabelled for `target`.
-fn assembled_anyway<'a>(
-    assembler: &Assembler,
+/// The cases that `ptxas` accepts once their PTX is relabelled for `target`.
+pub fn accepted_when_relabelled<'a>(
+    ptxas: &dyn Fn(&str) -> Result<()>,
     target: Target,
     mut cases: Vec<&(&'a Variant, String)>,
 ) -> Vec<&'a Variant> {
@@ -88,7 +92,7 @@ fn assembled_anyway<'a>(
             line += body.lines().count();
             ptx += &format!("{}k{index}({body}\n", batch::ENTRY);
         }
-        let Err(error) = assembler.assemble(target, &ptx) else { break };
+        let Err(error) = ptxas(&ptx) else { break };
         let mut blamed = vec![false; cases.len()];
         for said in error.message().lines().filter(|said| said.contains("; error") || said.contains("; fatal")) {
             let line = said.split_once(", line ").and_then(|(_, rest)| rest.split(';').next()?.parse::<usize>().ok());
@@ -103,7 +107,7 @@ fn assembled_anyway<'a>(
                 return Vec::new();
             }
             let halves = cases.chunks(cases.len().div_ceil(2));
-            return halves.flat_map(|half| assembled_anyway(assembler, target, half.to_vec())).collect();
+            return halves.flat_map(|half| accepted_when_relabelled(ptxas, target, half.to_vec())).collect();
         }
         let mut blamed = blamed.into_iter();
         cases.retain(|_| blamed.next() == Some(false));

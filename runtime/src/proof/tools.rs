@@ -121,18 +121,37 @@ impl Assembler {
         self.assemble(oldest, &format!(".version {version}\n.target {oldest}\n.address_size 64\n")).is_ok()
     }
 
+    /// Its release, such as 13.5.37.
+    pub fn version(&self) -> Result<Option<String>> {
+        let said = succeeded(&self.path, run(&self.path, &["--version"], "")?)?;
+        Ok(said.split_once(", V").and_then(|(_, rest)| rest.split_whitespace().next()).map(String::from))
+    }
+
+    /// Checks PTX against a target, which is much faster than writing machine code for it.
+    pub fn check(&self, target: Target, ptx: &str) -> Result<()> {
+        // Every kernel is checked, and only this one is assembled.
+        let ptx = format!("{ptx}\n.visible .entry empty() {{ ret; }}\n");
+        self.assemble_with(target, &["--entry=empty"], &ptx).map(drop)
+    }
+
     pub fn knows(&self, target: Target) -> bool {
         self.targets.contains(&Target { ptx: None, ..target })
     }
 
     /// Assembles PTX, and gives the cubin and what ptxas said.
     pub fn assemble(&self, target: Target, ptx: &str) -> Result<(Vec<u8>, String)> {
+        self.assemble_with(target, &[], ptx)
+    }
+
+    fn assemble_with(&self, target: Target, flags: &[&str], ptx: &str) -> Result<(Vec<u8>, String)> {
         let io = |error| tool_error(format!("cannot use a temporary file for ptxas: {error}"));
         let folder = tempfile::tempdir().map_err(io)?;
         let (source, cubin) = (folder.path().join("in.ptx"), folder.path().join("out.cubin"));
         fs::write(&source, ptx).map_err(io)?;
         let arch = format!("-arch={target}");
-        let output = run(&self.path, &[arch.as_ref(), source.as_os_str(), "-o".as_ref(), cubin.as_os_str()], "")?;
+        let mut args = vec![arch.as_ref(), source.as_os_str(), "-o".as_ref(), cubin.as_os_str()];
+        args.extend(flags.iter().map(OsStr::new));
+        let output = run(&self.path, &args, "")?;
         let said = String::from_utf8_lossy(&[&*output.stdout, &output.stderr].concat()).into_owned();
         let tidy = |text: &str| text.replace(&*source.to_string_lossy(), "in.ptx");
         succeeded(&self.path, output).map_err(|error| tool_error(tidy(error.message())))?;

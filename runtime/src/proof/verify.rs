@@ -224,7 +224,7 @@ pub(super) fn describe(target: Target) -> String {
 
 /// Compiles and assembles one kernel for each variant, and gives each kernel's PTX from its
 /// parameter list on. Fails unless each holds the instruction that its definition names.
-pub(super) fn compile(tools: &Tools, target: Target, variants: &[&Variant]) -> Result<Vec<String>> {
+pub fn compile(tools: &Tools, target: Target, variants: &[&Variant]) -> Result<Vec<String>> {
     if variants.is_empty() {
         return Ok(Vec::new());
     }
