@@ -31,6 +31,9 @@ pub struct Source {
 
 include!(concat!(env!("OUT_DIR"), "/embedded.rs"));
 
+/// The upstream facts that the embedded definitions were checked against.
+pub const EMBEDDED_LOCK: &str = include_str!("../nvvm/upstream.lock");
+
 impl Source {
     pub fn new(name: &str, text: &str) -> Self {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n").replace('\r', "\n");

@@ -2,11 +2,16 @@
 
 #[path = "../console.rs"]
 mod console;
+mod coverage;
+mod diff;
 mod explain;
 mod files;
+mod format;
 mod generate;
 mod list;
 mod project;
+mod sync;
+mod upstream;
 mod verify;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -38,6 +43,14 @@ enum Command {
     Explain(explain::Options),
     /// Runs ops through MLIR, LLVM and ptxas
     Verify(verify::Options),
+    /// Compares the definitions with an LLVM's TableGen files, and drafts the ops that they lack
+    Sync(sync::Options),
+    /// Shows what changed between two sets of definitions, and what breaks callers
+    Diff(diff::Options),
+    /// Checks that each dialect op, LLVM intrinsic and special register is reached or omitted
+    Coverage(coverage::Options),
+    /// Formats definitions
+    Fmt(format::Options),
     /// Prints a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -52,6 +65,10 @@ fn run(command: Command) -> Outcome {
         Command::List(options) => list::run(options),
         Command::Explain(options) => explain::run(options),
         Command::Verify(options) => verify::run(options),
+        Command::Sync(options) => sync::run(options),
+        Command::Diff(options) => diff::run(options),
+        Command::Coverage(options) => coverage::run(options),
+        Command::Fmt(options) => format::run(options),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "nvvm-opgen", &mut script);

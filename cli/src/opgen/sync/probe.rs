@@ -1,0 +1,181 @@
+//! Asks a ptxas which targets and PTX versions it knows, and which ops it takes on each.
+
+use super::report::{Named, NewTarget, NewVersion, Probed};
+use crate::{
+    console::{self, Outcome},
+    upstream::Ptxas,
+};
+use nvvm_opdefs::Definitions;
+use nvvm_runtime::{
+    PtxVersion, Target,
+    internal::{Platform, comma_list},
+    model::Variant,
+    proof::{Assembler, Tools, accepted_when_relabelled, batch, compile},
+};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
+
+/// How far past the definitions' newest PTX version to look, in tenths.
+const VERSIONS_AHEAD: u16 = 30;
+/// Makes `batch::run` put about 200 kernels in each run of the tools.
+const KERNEL_BYTES: usize = 2000;
+
+type Ops = BTreeSet<&'static str>;
+
+/// A variant and its kernel's PTX.
+type Sample<'a> = (&'a Variant, String);
+
+struct Probe<'a> {
+    assembler: Assembler,
+    samples: &'a [Sample<'a>],
+    /// In rising order, and never empty.
+    versions: Vec<PtxVersion>,
+    /// What each target takes in the newest version.
+    accepted: BTreeMap<Target, Ops>,
+    facts: Ptxas,
+}
+
+/// Compares the ptxas at `path` with the definitions, and with an older one or else the lock's.
+pub fn compare(
+    definitions: &Definitions,
+    locked: Option<&Ptxas>,
+    old_path: Option<&Path>,
+    path: &Path,
+) -> Outcome<(Probed, Ptxas)> {
+    let (assembler, old_assembler) = (Assembler::at(path)?, old_path.map(Assembler::at).transpose()?);
+    let platform = definitions.platform;
+    let variants = batch::parallel(&definitions.infos(), |op| Variant::unknown(op).target_classes()).concat();
+    let samples = samples(&variants)?;
+    let old = old_assembler.map(|old| Probe::new(old, platform, &samples)).transpose()?.map(|old| old.facts);
+    let old = old.as_ref().or(locked);
+    let probe = Probe::new(assembler, platform, &samples)?;
+    let new = &probe.facts;
+
+    let is_declared = |target: &Target| platform.gpus.iter().any(|gpu| gpu.target == *target);
+    let is_new = |target: &&Target| !is_declared(target) || old.is_some_and(|old| !old.targets.contains(target));
+    let names_targets = |op: &&str| {
+        definitions.find(op).is_some_and(|op| op.info.requirements.iter().any(|rule| !rule.among.is_empty()))
+    };
+    let everywhere = |op: &&str| probe.accepted.values().all(|ops| ops.contains(op));
+    let new_targets: Vec<&Target> = new.targets.iter().filter(is_new).collect();
+    let targets = batch::parallel(&new_targets, |target| {
+        let accepts: Vec<&str> = probe.accepted.get(target).into_iter().flatten().copied().collect();
+        let first = probe.versions.iter().find(|version| has(&probe.assembler, **target, **version));
+        NewTarget {
+            name: target.to_string(),
+            declared: is_declared(target),
+            ptx: first.unwrap_or(&new.newest_ptx).to_string(),
+            specific: accepts.iter().copied().filter(|op| names_targets(op) && !everywhere(op)).collect(),
+            accepts,
+        }
+    });
+
+    let known = platform.versions.last().copied().into_iter().chain(old.map(|old| old.newest_ptx)).min();
+    let new_versions: Vec<PtxVersion> =
+        probe.versions.iter().copied().filter(|version| Some(*version) > known).collect();
+    let unlocked = probe.unlocked_after(known);
+    let versions = new_versions.iter().map(|version| NewVersion {
+        name: version.to_string(),
+        declared: platform.versions.contains(version),
+        unlocks: unlocked.iter().filter(|(first, _)| first == version).map(|(_, op)| *op).collect(),
+    });
+
+    let is_taken = |op: &&String| probe.accepted.values().any(|ops| ops.contains(op.as_str()));
+    let report = Probed {
+        old_version: old.map(|old| old.version.clone()),
+        version: new.version.clone(),
+        targets,
+        dropped_targets: old.iter().flat_map(|old| old.targets.difference(&new.targets)).map(Named::new).collect(),
+        versions: versions.collect(),
+        arrived: old.iter().flat_map(|old| &old.refused).filter(is_taken).map(Named::new).collect(),
+        refused: new.refused.iter().map(Named::new).collect(),
+    };
+    Ok((report, probe.facts))
+}
+
+/// Compiles each variant for its lowest target. LLVM need not know the targets that are probed.
+fn samples(variants: &[Variant]) -> Outcome<Vec<Sample<'_>>> {
+    let tools = Tools { llvm: Tools::find_llvm()?, assemblers: Vec::new() };
+    let lowest = |variant: &Variant| variant.needs().targets(variant.op.platform).first().copied();
+    let trials: Vec<(&Variant, Target)> =
+        variants.iter().filter_map(|variant| Some((variant, lowest(variant)?))).collect();
+    let bodies = batch::run(
+        &trials,
+        |(_, target)| (*target, KERNEL_BYTES),
+        &|_| {},
+        |target, trials| compile(&tools, target, &trials.iter().map(|(variant, _)| *variant).collect::<Vec<_>>()),
+    );
+    let (mut samples, mut failed) = (Vec::new(), Ops::new());
+    for ((variant, _), body) in trials.into_iter().zip(bodies) {
+        match body {
+            Ok(body) => samples.push((variant, body)),
+            Err(_) => failed.extend([variant.op.name]),
+        }
+    }
+    if !failed.is_empty() {
+        console::note(format_args!("note: not probed in full, since they do not compile: {}", comma_list(failed)));
+    }
+    Ok(samples)
+}
+
+fn has(assembler: &Assembler, target: Target, version: PtxVersion) -> bool {
+    assembler.check(target, &format!(".version {version}\n.target {target}\n.address_size 64\n")).is_ok()
+}
+
+fn accepted(assembler: &Assembler, target: Target, version: PtxVersion, samples: Vec<&Sample>) -> Ops {
+    let variants = accepted_when_relabelled(&|ptx| assembler.check(target, ptx), target.with_ptx(version), samples);
+    variants.into_iter().map(|variant| variant.op.name).collect()
+}
+
+impl<'a> Probe<'a> {
+    fn new(assembler: Assembler, platform: &Platform, samples: &'a [Sample<'a>]) -> Outcome<Self> {
+        let number = |version: Option<&PtxVersion>| version.map_or(0, |version| version.number());
+        let numbers =
+            number(platform.versions.first())..=number(platform.versions.last()).saturating_add(VERSIONS_AHEAD);
+        let mut versions: Vec<PtxVersion> = numbers.map(PtxVersion::from_number).collect();
+        let oldest = assembler.targets.first().copied();
+        let mut read =
+            batch::parallel(&versions, |version| oldest.is_some_and(|target| has(&assembler, target, *version)))
+                .into_iter();
+        versions.retain(|_| read.next() == Some(true));
+        let newest_ptx =
+            *versions.last().ok_or_else(|| format!("{} reads no version of PTX", assembler.path.display()))?;
+
+        let taken = batch::parallel(&assembler.targets, |target| {
+            // A target that was renamed ends before the newest version.
+            let newest = versions.iter().rfind(|version| has(&assembler, *target, **version));
+            newest.map_or(Ops::new(), |version| accepted(&assembler, *target, *version, samples.iter().collect()))
+        });
+        let ops = samples.iter().map(|(variant, _)| variant.op.name);
+        let facts = Ptxas {
+            version: assembler.version()?.unwrap_or("unknown".into()),
+            newest_ptx,
+            targets: assembler.targets.iter().copied().collect(),
+            refused: ops.filter(|op| !taken.iter().any(|ops| ops.contains(op))).map(String::from).collect(),
+        };
+        let accepted = assembler.targets.iter().copied().zip(taken).collect();
+        Ok(Self { assembler, samples, versions, accepted, facts })
+    }
+
+    /// The ops that a target of version `known` takes only in a later one, each with the first such.
+    fn unlocked_after(&self, known: Option<PtxVersion>) -> BTreeSet<(PtxVersion, &'static str)> {
+        let unlocked = batch::parallel(&self.assembler.targets, |target| {
+            let mut waiting = self.accepted.get(target).cloned().unwrap_or_default();
+            let mut found = Vec::new();
+            let versions = self.versions.iter().filter(|version| Some(**version) >= known);
+            for (index, version) in versions.filter(|version| has(&self.assembler, *target, **version)).enumerate() {
+                let samples = self.samples.iter().filter(|(variant, _)| waiting.contains(variant.op.name));
+                let taken = accepted(&self.assembler, *target, *version, samples.collect());
+                waiting.retain(|op| !taken.contains(op));
+                found.extend(taken.into_iter().filter(|_| index > 0).map(|op| (*version, op)));
+                if waiting.is_empty() {
+                    break;
+                }
+            }
+            found
+        });
+        unlocked.into_iter().flatten().collect()
+    }
+}

@@ -1,0 +1,100 @@
+//! Finds the intrinsics that ops really become, by taking their variants through MLIR.
+
+use super::{Facts, INTRINSIC_PREFIX};
+use crate::console::Outcome;
+use nvvm_runtime::{
+    OpInfo, Result, Target,
+    internal::Suffix,
+    model::{Form, Lowering, Search, Variant},
+    plan::{Guards, Plan},
+    proof::{Kernel, Tools, batch, covering},
+};
+use std::collections::{BTreeSet, HashSet};
+
+/// Lowering to LLVM IR is the same for every target, so all kernels can share a batch.
+const ANY_TARGET: Target = Target::from_parts(0, Suffix::Plain);
+
+/// A variant in one of its forms.
+pub struct Lowered {
+    pub variant: Variant,
+    pub lowering: &'static Lowering,
+    /// The intrinsics that its LLVM IR calls.
+    pub intrinsics: Result<BTreeSet<String>>,
+}
+
+type Case = (Variant, &'static Lowering);
+
+/// Lowers each variant that is not assembly, and a sample of the forms that the ops replace.
+pub fn lower(ops: &[&'static OpInfo], facts: &Facts) -> Outcome<Vec<Lowered>> {
+    let tools = Tools { llvm: Tools::find_llvm()?, assemblers: Vec::new() };
+    let (samples, rests): (Vec<_>, Vec<_>) = batch::parallel(ops, |op| sample_and_rest(op)).into_iter().unzip();
+    let mut lowered = translate(&tools, facts, samples.concat());
+    // MLIR turns some ops into assembly itself, and their many large variants would show nothing more.
+    let calls = |found: &&Lowered| found.intrinsics.as_ref().is_ok_and(|names| !names.is_empty());
+    let mut calling: HashSet<&str> = lowered.iter().filter(calls).map(|found| found.variant.op.name).collect();
+    // Each failure costs several runs of the tools, so one in the sample is enough.
+    for failed in lowered.iter().filter(|found| found.lowering.built && found.intrinsics.is_err()) {
+        calling.remove(failed.variant.op.name);
+    }
+    let rest = rests.into_iter().flatten().filter(|(variant, _)| calling.contains(variant.op.name));
+    lowered.extend(translate(&tools, facts, rest.collect()));
+    Ok(lowered)
+}
+
+fn sample_and_rest(op: &'static OpInfo) -> (Vec<Case>, Vec<Case>) {
+    let is_assembly = |lowering: &Lowering| matches!(lowering.form, Form::Asm { .. });
+    if op.lowerings.iter().all(is_assembly) {
+        return Default::default();
+    }
+    let all = Search::new(op).all();
+    let (mut sample, mut rest) = (Vec::new(), Vec::new());
+    for (index, lowering) in op.lowerings.iter().enumerate().filter(|(_, lowering)| !is_assembly(lowering)) {
+        let applies = |variant: &&Variant| match lowering.built {
+            true => variant.lowering_index() == Some(index),
+            false => variant.holds(&lowering.when) == Some(true),
+        };
+        let mut variants: Vec<Variant> = all.iter().filter(applies).cloned().collect();
+        if let Form::Intrinsic { name, .. } = &lowering.form {
+            let mut seen = HashSet::new();
+            variants.retain(|variant| seen.insert((variant.text(name), variant.effects(), variant.guards())));
+            sample.extend(variants.into_iter().map(|variant| (variant, lowering)));
+            continue;
+        }
+        let cover = covering(&variants);
+        variants.retain(|variant| lowering.built && !cover.iter().any(|known| known.values == variant.values));
+        sample.extend(cover.into_iter().map(|variant| (variant, lowering)));
+        rest.extend(variants.into_iter().map(|variant| (variant, lowering)));
+    }
+    (sample, rest)
+}
+
+fn translate(tools: &Tools, facts: &Facts, cases: Vec<Case>) -> Vec<Lowered> {
+    let numbered: Vec<(usize, &Case)> = cases.iter().enumerate().collect();
+    let kernels = batch::parallel(&numbered, |(index, (variant, lowering))| {
+        Kernel::once(format!("k{index}"), variant, &Plan::lowered(variant, &lowering.form, Guards::NONE))
+    });
+    let outcomes = batch::run(
+        &kernels,
+        |kernel| (ANY_TARGET, kernel.body.len()),
+        &|_| {},
+        |_, kernels| {
+            let ir = tools.llvm_ir(kernels)?;
+            let functions = batch::pieces(&ir, "\ndefine ");
+            let calls = |function: &&str| calls(function.split("\n}").next().unwrap_or_default(), facts);
+            Ok(functions
+                .iter()
+                .skip(1)
+                .map(calls)
+                .chain(std::iter::repeat(BTreeSet::new()))
+                .take(kernels.len())
+                .collect())
+        },
+    );
+    let joined = cases.into_iter().zip(outcomes);
+    joined.map(|((variant, lowering), intrinsics)| Lowered { variant, lowering, intrinsics }).collect()
+}
+
+fn calls(function: &str, facts: &Facts) -> BTreeSet<String> {
+    let callees = function.split('@').skip(1).filter_map(|rest| rest.strip_prefix(INTRINSIC_PREFIX)?.split('(').next());
+    callees.filter_map(|callee| facts.intrinsic_called(callee)).map(String::from).collect()
+}
