@@ -1,0 +1,94 @@
+//! `sync --write` drafts each op that has no definition.
+
+use crate::support::*;
+use std::fs;
+
+/// Deletes every `unknown` line, and puts in each op what `stated` gives for its name.
+fn filled_in(drafts: &str, stated: impl Fn(&str) -> &'static str) -> String {
+    let (mut op, mut out) = ("", String::new());
+    for line in drafts.lines().filter(|line| !line.trim_start().starts_with("unknown \"")) {
+        op = line.strip_prefix("op ").and_then(|rest| rest.split(' ').next()).unwrap_or(op);
+        out += &format!("{line}\n");
+        if line.trim_start().starts_with("lower ") {
+            out += stated(op);
+        }
+    }
+    out
+}
+
+/// What a maintainer adds to the draft of each op in control.ops.
+const CONTROL: [(&str, &str); 5] = [
+    ("breakpoint", r#"effects volatile; ptx "brkpt";"#),
+    ("exit", r#"effects exits, reads(memory), convergent; ptx "exit"; lacks memory;"#),
+    ("nanosleep", r#"effects volatile; requires ptx >= 6.3, sm >= 70; ptx "nanosleep.u32";"#),
+    ("pmevent", r#"effects volatile; check !event_id != !masked_event_id else "give one"; ptx "pmevent.mask";"#),
+    (
+        "setmaxregister",
+        r#"effects writes(warp), convergent; requires ptx >= 8.0, sm in [90a];
+           ptx "setmaxnreg.{action == increase ? "inc" : "dec"}.sync.aligned.u32";"#,
+    ),
+];
+
+#[test]
+fn a_deleted_family_comes_back_once_its_unknowns_are_stated() {
+    let (definitions, mlir) = (Folder::definitions(), Folder::only_mlir());
+    fs::remove_file(definitions.file("control.ops")).unwrap();
+    let before = definitions.contents();
+    let sync =
+        || opgen(&["sync", "--json", "--write", "--include", mlir.path(), "--defs", definitions.path()]).exits(0);
+    let report = sync().json();
+    let added = names(&report["added"]);
+    assert!(CONTROL.iter().all(|(op, _)| added.contains(op)), "{added:?}");
+    let drafts = definitions.read("drafts.ops");
+    let mut after = definitions.contents();
+    after.remove("drafts.ops");
+    assert!(after == before, "only the drafts are new");
+    assert!(!drafts.lines().any(|line| line.trim_start().starts_with("effects")), "effects are never guessed");
+    opgen(&["check", definitions.path()]).fails_with("is a draft: its `effects`");
+
+    assert!(sync().err.contains("drafts.ops still holds drafts, so nothing is written"));
+    assert_eq!(definitions.contents().len(), before.len() + 1);
+
+    let ranges = [("event_id?: int", " in 0..=14"), ("reg_count: int", " in 24..=256 step 8")];
+    let drafts = ranges.iter().fold(drafts, |text, (field, range)| edited(&text, field, &format!("{field}{range}")));
+    let stated = |op: &str| CONTROL.iter().find(|(name, _)| *name == op).expect(op).1;
+    definitions.write("drafts.ops", &filled_in(&drafts, stated));
+    opgen(&["check", definitions.path()]).exits(0);
+    opgen(&[&["verify", "--defs", definitions.path()], &added[..]].concat()).exits(0).prints(": 0 faults");
+    assert_eq!(names(&sync().json()["added"]), [""; 0]);
+}
+
+#[test]
+fn every_op_of_the_dialect_gets_a_draft_that_lacks_only_what_it_marks() {
+    let own = "// Written by hand.\ninclude \"nvvm/core.ops\";\n";
+    let definitions = Folder::with(&[("drafts.ops", own)]);
+    opgen(&["sync", "--write", "--include", Folder::only_mlir().path(), "--defs", definitions.path()]).exits(0);
+    assert_eq!(definitions.read("drafts.ops"), own);
+    opgen(&["fmt", "--check", definitions.path()]).exits(0);
+
+    let drafts = definitions.read("drafts_2.ops");
+    assert!(
+        drafts.contains("attr scope: MemScope = cta;") && !drafts.contains("enum MemScope"),
+        "a declared enum is reused"
+    );
+    definitions.write("drafts_2.ops", &filled_in(&drafts, |_| ""));
+    opgen(&["check", definitions.path()]).fails_with("declares no effects");
+    definitions.write("drafts_2.ops", &filled_in(&drafts, |_| "effects volatile; ptx \"\";"));
+    assert!(opgen(&["check", definitions.path()]).exits(0).err.contains("185 ops"));
+}
+
+#[test]
+fn from_21_to_22_the_dialect_gains_38_ops_and_loses_11() {
+    let definitions = Folder::with(&[("empty.ops", "")]);
+    opgen(&["sync", "--write", "--include", &toolchain("mlir-21/include"), "--defs", definitions.path()]).exits(0);
+    let drafts = filled_in(&definitions.read("drafts.ops"), |_| "effects volatile; ptx \"\";");
+    definitions.write("drafts.ops", &drafts);
+    let report =
+        opgen(&["sync", "--json", "--include", Folder::only_mlir().path(), "--defs", definitions.path()]).json();
+    assert_eq!(["added", "removed", "renamed"].map(|list| names(&report[list]).len()), [38, 11, 11]);
+    for renamed in items(&report["renamed"]) {
+        let (name, to) = (renamed["name"].as_str().unwrap(), renamed["to"].as_str().unwrap());
+        let family = name.split('.').next().unwrap();
+        assert_eq!(to, name.strip_suffix(".shared").unwrap_or(family));
+    }
+}

@@ -1,0 +1,10 @@
+//! Drives `nvvm-opgen sync`, `coverage`, `diff` and `fmt` against the real tools and upstream's real files.
+
+mod coverage;
+mod diff;
+mod drafts;
+mod fmt;
+mod lock;
+mod ptxas;
+mod support;
+mod sync;
