@@ -79,13 +79,15 @@ pub use self::bindings::kinds::{OPS, OpKind};
 #[cfg(feature = "mlir")]
 pub use self::bindings::view::View;
 
-/// Each op's marker type, its builder and its results.
+/// Each op's marker type, builder and results, and each family's trait of cursor methods.
 pub mod ops {
     pub use super::bindings::families::address::{Isspacep, Ldu};
 
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::address::{IsspacepBuilder, LduBuilder};
 
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::address::AddressOps;
     pub use super::bindings::families::arith::{
         Fadd, Fsub, Fmul, Fma, Fdiv, Rcp, RcpApproxFtz, Sqrt, RsqrtApprox, SinApprox,
         CosApprox, Lg2Approx, Ex2Approx, TanhApprox, Fabs, Fneg, Fmin, Fmax, Cvt,
@@ -99,6 +101,8 @@ pub mod ops {
         FabsBuilder, FnegBuilder, FminBuilder, FmaxBuilder, CvtBuilder,
     };
 
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::arith::ArithOps;
     pub use super::bindings::families::atomic::{Atom, Red, AtomCas, AtomExch128};
 
     #[cfg(feature = "mlir")]
@@ -106,6 +110,8 @@ pub mod ops {
         AtomBuilder, RedBuilder, AtomCasBuilder, AtomExch128Builder,
     };
 
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::atomic::AtomicOps;
     pub use super::bindings::families::barrier::{
         SyncThreads, Barrier, BarrierReduce, BarrierArrive, SyncWarp,
     };
@@ -116,6 +122,8 @@ pub mod ops {
         SyncWarpBuilder,
     };
 
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::barrier::BarrierOps;
     pub use super::bindings::families::bits::{
         Prmt, Dp4a, Dp2a, MulHi, Mul24, Sad, Bmsk, Szext, Shf, Bfind, Fns,
     };
@@ -126,6 +134,8 @@ pub mod ops {
         BmskBuilder, SzextBuilder, ShfBuilder, BfindBuilder, FnsBuilder,
     };
 
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::bits::BitsOps;
     pub use super::bindings::families::cache::{
         Prefetch, Discard, ApplyPriority, CreatePolicy, ConvertPolicy,
     };
@@ -136,6 +146,8 @@ pub mod ops {
         ConvertPolicyBuilder,
     };
 
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::cache::CacheOps;
     pub use super::bindings::families::cluster::{
         ClusterArrive, ClusterArriveRelaxed, ClusterWait, Mapa, Getctarank,
         Griddepcontrol, ClusterTryCancel, ClusterQueryCancel,
@@ -148,6 +160,8 @@ pub mod ops {
         ClusterQueryCancelBuilder,
     };
 
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::cluster::ClusterOps;
     pub use super::bindings::families::control::{
         Nanosleep, Pmevent, Setmaxregister, Exit, Breakpoint,
     };
@@ -158,6 +172,8 @@ pub mod ops {
         BreakpointBuilder,
     };
 
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::control::ControlOps;
     pub use super::bindings::families::convert::{
         F32ToTf32, F32x2ToF16x2, F32x2ToBf16x2, F32x2ToF8x2, F32x2ToF6x2, F32x2ToF4x2,
         F16x2ToF8x2, Bf16x2ToF8x2, F8x2ToF16x2, F6x2ToF16x2, F4x2ToF16x2, F8x2ToBf16x2,
@@ -172,6 +188,8 @@ pub mod ops {
         F32x4ToF8x4Builder, F32x4ToF6x4Builder, F32x4ToF4x4Builder,
     };
 
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::convert::ConvertOps;
     pub use super::bindings::families::copy::{
         CpAsync, CpAsyncCommit, CpAsyncWait, CpAsyncWaitAll, CpAsyncMbarrierArrive,
         BulkLoad, BulkCopy, BulkStore, BulkReduce, BulkPrefetch, BulkCommit, BulkWait,
@@ -186,6 +204,8 @@ pub mod ops {
         BulkZeroBuilder, StAsyncBuilder, RedAsyncBuilder,
     };
 
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::copy::CopyOps;
     pub use super::bindings::families::fence::{
         Membar, Fence, FenceScCluster, FenceMbarrierInit, FenceSyncRestrict,
         FenceProxySyncRestrict, FenceProxy, FenceTensormapAcquire, FenceTensormapRelease,
@@ -198,11 +218,15 @@ pub mod ops {
         FenceTensormapAcquireBuilder, FenceTensormapReleaseBuilder,
     };
 
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::fence::FenceOps;
     pub use super::bindings::families::inline::InlinePtx;
 
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::inline::{InlinePtxBuilder, InlinePtxResults};
 
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::inline::InlineOps;
     pub use super::bindings::families::ldmatrix::{
         Ldmatrix, LdmatrixFragments, Stmatrix, Movmatrix, MovmatrixFragments,
     };
@@ -212,10 +236,15 @@ pub mod ops {
         LdmatrixBuilder, StmatrixBuilder, MovmatrixBuilder,
     };
 
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::ldmatrix::LdmatrixOps;
     pub use super::bindings::families::load::Ldg;
 
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::load::LdgBuilder;
+
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::load::LoadOps;
     pub use super::bindings::families::mbarrier::{
         MbarrierInit, MbarrierInval, MbarrierExpectTx, MbarrierCompleteTx,
         MbarrierArrive, MbarrierArriveDrop, MbarrierArriveExpectTx,
@@ -234,6 +263,8 @@ pub mod ops {
         MbarrierWaitBuilder,
     };
 
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::mbarrier::MbarrierOps;
     pub use super::bindings::families::mma::{
         MmaSync, MmaSyncFragments, MmaSpSync, MmaSpSyncFragments, MmaBlockScale,
         MmaBlockScaleFragments, MmaSpBlockScale, MmaSpBlockScaleFragments,
@@ -244,6 +275,8 @@ pub mod ops {
         MmaSyncBuilder, MmaSpSyncBuilder, MmaBlockScaleBuilder, MmaSpBlockScaleBuilder,
     };
 
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::mma::MmaOps;
     pub use super::bindings::families::multimem::{
         MultimemLdReduce, MultimemSt, MultimemRed,
     };
@@ -253,6 +286,8 @@ pub mod ops {
         MultimemLdReduceBuilder, MultimemStBuilder, MultimemRedBuilder,
     };
 
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::multimem::MultimemOps;
     pub use super::bindings::families::sreg::{
         TidX, NtidX, CtaidX, NctaidX, ClusteridX, NclusteridX, ClusterCtaidX,
         ClusterNctaidX, TidY, NtidY, CtaidY, NctaidY, ClusteridY, NclusteridY,
@@ -290,6 +325,8 @@ pub mod ops {
         Clock64Builder, GlobaltimerBuilder, GlobaltimerLoBuilder,
     };
 
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::sreg::SregOps;
     pub use super::bindings::families::sreg_extra::{
         Pm0, Pm1, Pm2, Pm3, Pm4, Pm5, Pm6, Pm7, Pm0_64, Pm1_64, Pm2_64, Pm3_64, Pm4_64,
         Pm5_64, Pm6_64, Pm7_64, ClockHi, GlobaltimerHi, Gridid64, IsExplicitCluster,
@@ -308,6 +345,8 @@ pub mod ops {
         ReservedSmemOffset0Builder, ReservedSmemOffset1Builder,
     };
 
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::sreg_extra::SregExtraOps;
     pub use super::bindings::families::tcgen05::{
         Tcgen05Alloc, Tcgen05Dealloc, Tcgen05RelinquishAllocPermit, Tcgen05Fence,
         Tcgen05Commit, Tcgen05Shift, Tcgen05Cp, Tcgen05MmaSmemDesc,
@@ -320,6 +359,8 @@ pub mod ops {
         Tcgen05MmaSmemDescBuilder,
     };
 
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::tcgen05::Tcgen05Ops;
     pub use super::bindings::families::tcgen05_mma::{
         Tcgen05Mma, Tcgen05MmaSp, Tcgen05MmaBlockScale, Tcgen05MmaSpBlockScale,
         Tcgen05MmaWs, Tcgen05MmaWsSp,
@@ -331,6 +372,8 @@ pub mod ops {
         Tcgen05MmaSpBlockScaleBuilder, Tcgen05MmaWsBuilder, Tcgen05MmaWsSpBuilder,
     };
 
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::tcgen05_mma::Tcgen05MmaOps;
     pub use super::bindings::families::tensormap::{TensormapReplace, TensormapPublish};
 
     #[cfg(feature = "mlir")]
@@ -338,6 +381,8 @@ pub mod ops {
         TensormapReplaceBuilder, TensormapPublishBuilder,
     };
 
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::tensormap::TensormapOps;
     pub use super::bindings::families::tma::{TmaLoad, TmaPrefetch, TmaStore, TmaReduce};
 
     #[cfg(feature = "mlir")]
@@ -345,6 +390,8 @@ pub mod ops {
         TmaLoadBuilder, TmaPrefetchBuilder, TmaStoreBuilder, TmaReduceBuilder,
     };
 
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::tma::TmaOps;
     pub use super::bindings::families::tmem::{
         Tcgen05Ld, Tcgen05St, Tcgen05LdRed, Tcgen05Wait,
     };
@@ -355,6 +402,8 @@ pub mod ops {
         Tcgen05WaitBuilder,
     };
 
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::tmem::TmemOps;
     pub use super::bindings::families::warp::{
         ShflSync, VoteSync, MatchSync, ReduxSync, ElectSync, Activemask, Shfl, Vote,
     };
@@ -366,6 +415,8 @@ pub mod ops {
         ShflBuilder, ShflResults, VoteBuilder,
     };
 
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::warp::WarpOps;
     pub use super::bindings::families::wgmma::{
         WgmmaFence, WgmmaCommit, WgmmaWait, WgmmaMmaAsync, WgmmaMmaAsyncFragments,
     };
@@ -375,6 +426,8 @@ pub mod ops {
         WgmmaFenceBuilder, WgmmaCommitBuilder, WgmmaWaitBuilder, WgmmaMmaAsyncBuilder,
     };
 
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::wgmma::WgmmaOps;
     pub use super::bindings::families::wmma::{
         WmmaLoad, WmmaLoadFragments, WmmaStore, WmmaStoreFragments, WmmaMma,
         WmmaMmaFragments,
@@ -384,6 +437,9 @@ pub mod ops {
     pub use super::bindings::families::wmma::{
         WmmaLoadBuilder, WmmaStoreBuilder, WmmaMmaBuilder,
     };
+
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::wmma::WmmaOps;
 }
 
 /// The traits that give the cursor its ops, and the others whose methods users call.
@@ -396,85 +452,85 @@ pub mod prelude {
     pub use ::nvvm_ops::{Build, Lower};
 
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::address::AddressOps;
+    pub use super::ops::AddressOps as _;
 
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::arith::ArithOps;
+    pub use super::ops::ArithOps as _;
 
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::atomic::AtomicOps;
+    pub use super::ops::AtomicOps as _;
 
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::barrier::BarrierOps;
+    pub use super::ops::BarrierOps as _;
 
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::bits::BitsOps;
+    pub use super::ops::BitsOps as _;
 
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::cache::CacheOps;
+    pub use super::ops::CacheOps as _;
 
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::cluster::ClusterOps;
+    pub use super::ops::ClusterOps as _;
 
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::control::ControlOps;
+    pub use super::ops::ControlOps as _;
 
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::convert::ConvertOps;
+    pub use super::ops::ConvertOps as _;
 
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::copy::CopyOps;
+    pub use super::ops::CopyOps as _;
 
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::fence::FenceOps;
+    pub use super::ops::FenceOps as _;
 
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::inline::InlineOps;
+    pub use super::ops::InlineOps as _;
 
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::ldmatrix::LdmatrixOps;
+    pub use super::ops::LdmatrixOps as _;
 
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::load::LoadOps;
+    pub use super::ops::LoadOps as _;
 
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::mbarrier::MbarrierOps;
+    pub use super::ops::MbarrierOps as _;
 
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::mma::MmaOps;
+    pub use super::ops::MmaOps as _;
 
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::multimem::MultimemOps;
+    pub use super::ops::MultimemOps as _;
 
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::sreg::SregOps;
+    pub use super::ops::SregOps as _;
 
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::sreg_extra::SregExtraOps;
+    pub use super::ops::SregExtraOps as _;
 
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::tcgen05::Tcgen05Ops;
+    pub use super::ops::Tcgen05Ops as _;
 
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::tcgen05_mma::Tcgen05MmaOps;
+    pub use super::ops::Tcgen05MmaOps as _;
 
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::tensormap::TensormapOps;
+    pub use super::ops::TensormapOps as _;
 
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::tma::TmaOps;
+    pub use super::ops::TmaOps as _;
 
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::tmem::TmemOps;
+    pub use super::ops::TmemOps as _;
 
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::warp::WarpOps;
+    pub use super::ops::WarpOps as _;
 
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::wgmma::WgmmaOps;
+    pub use super::ops::WgmmaOps as _;
 
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::wmma::WmmaOps;
+    pub use super::ops::WmmaOps as _;
 }
 extern crate self as nvvm_ops;
 pub use nvvm_macros::{Effects, opdefs};

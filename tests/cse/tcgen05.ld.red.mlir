@@ -2,10 +2,10 @@
 // RUN: mlir-opt %s --cse --mlir-print-op-generic | FileCheck %s --check-prefix=CSE
 // RUN: mlir-opt %s --canonicalize --cse --convert-scf-to-cf --convert-nvvm-to-llvm --convert-cf-to-llvm --convert-arith-to-llvm --reconcile-unrealized-casts \
 // RUN:   | mlir-translate --mlir-to-llvmir \
-// RUN:   | opt -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_101a -mattr=+ptx88 \
-// RUN:   | llc -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_101a -mattr=+ptx88 -o %t.ptx
+// RUN:   | opt -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_103a -mattr=+ptx88 \
+// RUN:   | llc -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_103a -mattr=+ptx88 -o %t.ptx
 // RUN: FileCheck %s --check-prefix=PTX < %t.ptx
-// RUN: ptxas -arch=sm_101a %t.ptx -o %t.cubin
+// RUN: ptxas -arch=sm_103a %t.ptx -o %t.cubin
 // END.
 
 // Variant: "tcgen05.ld.red(addr = ptr<tensor>, shape = 32x32b, num = 2, kind = min, elem = f32)"

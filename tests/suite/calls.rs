@@ -324,7 +324,7 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     ("cp.async.bulk.tensor.reduce.mlir", "sm_90", |b, v| b.tma_reduce(v[0], v[1], &v[2..3], AsyncReduction::Add).build().map(drop)),
     ("tcgen05.ld.mlir", "sm_100a", |b, v| b.tcgen05_ld(v[0], TmemShape::S32x32b, 1).build().map(drop)),
     ("tcgen05.st.mlir", "sm_100a", |b, v| b.tcgen05_st(v[0], v[1], TmemShape::S32x32b, 1).build().map(drop)),
-    ("tcgen05.ld.red.mlir", "sm_101a", |b, v| b.tcgen05_ld_red(v[0], TmemShape::S32x32b, 2, MinMax::Min, Scalar::F32).build().map(drop)),
+    ("tcgen05.ld.red.mlir", "sm_103a", |b, v| b.tcgen05_ld_red(v[0], TmemShape::S32x32b, 2, MinMax::Min, Scalar::F32).build().map(drop)),
     ("tcgen05.wait.mlir", "sm_100a", |b, _| b.tcgen05_wait(TmemAccess::Load).build().map(drop)),
     ("tcgen05.wait-2.mlir", "sm_100a", |b, v| b.tcgen05_wait(TmemAccess::Load).pending(&v[0..1]).build().map(drop)),
     ("shfl.sync.mlir", "sm_80", |b, v| b.shfl_sync(v[0], v[1], v[2], v[3], ShflKind::Bfly).build().map(drop)),

@@ -103,6 +103,14 @@ fn check_names_the_place_and_what_is_allowed() {
 }
 
 #[test]
+fn an_op_that_leaves_its_types_for_mlir_to_infer_still_needs_its_guards() {
+    let body = "%h = llvm.bitcast %r : i32 to vector<2xf16>
+        %d = nvvm.mma.sync A[%h, %h] B[%h] C[%h, %h] {layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>,
+            shape = #nvvm.shape<m = 16, n = 8, k = 8>} : (vector<2xf16>, vector<2xf16>, vector<2xf16>) -> !llvm.struct<(vector<2xf16>, vector<2xf16>)>";
+    assert_eq!(linted(&function(body)).0, [MissingGuard]);
+}
+
+#[test]
 fn a_module_with_no_hazard_is_not_changed() {
     let context = context();
     let body = "%a = nvvm.read.ptx.sreg.clock : i32 nvvm.barrier0 %b = nvvm.shfl.sync bfly %r, %f, %r, %r : f32 -> f32

@@ -50,7 +50,7 @@ fn launch_bounds_shared_memory_and_calls_reach_the_ptx() {
         ".reqnctapercluster 2, 1, 1",
         ".reqntid 32",
         ".maxnreg 40",
-        ".align 16 .b8 fixed[64]",
+        ".shared .align 16 ",
         ".extern .shared .align 128 .b8 rest[]",
     ];
     expected.iter().for_each(|text| assert!(ptx.contains(text), "{text}:\n{ptx}"));

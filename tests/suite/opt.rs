@@ -40,7 +40,7 @@ fn bad_input_gets_a_located_message_and_status_1() {
         b"// only a comment\n",
         b"not mlir",
         &whole.as_bytes()[..whole.len() / 2],
-        b"llvm.func @k() {\0}",
+        b"llvm.func @k(\0",
         b"// caf\xe9\n",
         &utf16,
         deep.as_bytes(),

@@ -1,9 +1,9 @@
 //! Every op against the real tools, and the checks that keep its generated tests honest.
 
 use crate::support::{TOOLS, ops, path, read};
-use nvvm_ops::{OPS, melior::ir::operation::OperationLike};
+use nvvm_ops::{OPS, OpInfo, melior::ir::operation::OperationLike};
 use nvvm_runtime::{
-    model::{Form, Variant},
+    model::{Search, Variant},
     plan::{Guards, Plan},
     proof::{self, Depth, Kernel, Test, module_text, test_classes},
 };
@@ -51,7 +51,7 @@ fn breaks_a_fixed_rule(variant: &Variant) -> bool {
 #[test]
 fn every_variant_keeps_the_fixed_rules() {
     for op in OPS {
-        let broken = nvvm_runtime::model::Search::new(op).all().into_iter().find(breaks_a_fixed_rule);
+        let broken = Search::new(op).all().into_iter().find(breaks_a_fixed_rule);
         assert!(broken.is_none(), "{broken:?}");
     }
 }
@@ -76,6 +76,7 @@ fn a_guard_changes_no_machine_code() {
             let ptx = TOOLS.compile_text(target, &module_text(&[&kernel])).unwrap();
             machine_code(&TOOLS.assembler(target).unwrap().assemble(target, &ptx).unwrap().0)
         });
+        assert_eq!(with.len(), without.len(), "{variant}");
         with != without
     });
     assert_eq!(
@@ -94,32 +95,41 @@ fn machine_code(cubin: &[u8]) -> String {
     code.into()
 }
 
-/// The test with no guard, with no flag on its assembly, and in each unsound form that it replaces.
-fn unguarded(variant: &Variant) -> Vec<Test> {
-    let mut tests = vec![Test::guarded(variant, Guards::NONE).unwrap()];
-    let replaced =
-        variant.op.lowerings.iter().filter(|lowering| !lowering.built && variant.holds(&lowering.when) == Some(true));
-    let is_own_text = variant.op.name() == "inline_ptx";
-    tests.extend(replaced.filter(|_| !is_own_text).map(|lowering| Test::in_form(variant, &lowering.form).unwrap()));
-    if matches!(variant.lowering().unwrap().form, Form::Asm { .. }) && !is_own_text {
-        for check in &mut tests[0].checks {
-            check.kernel.body = check
-                .kernel
-                .body
-                .replace(", has_side_effects = unit", "")
-                .replace(",~{memory}", "")
-                .replace("~{memory}", "");
-        }
+/// The test with no guard, and with no flag on its assembly.
+fn unguarded(variant: Variant) -> Test {
+    let mut test = Test::guarded(&variant, Guards::NONE).unwrap();
+    for check in &mut test.checks {
+        check.kernel.body = check
+            .kernel
+            .body
+            .replace(", has_side_effects = unit", "")
+            .replace(",~{memory}", "")
+            .replace("~{memory}", "");
     }
-    tests
+    test
+}
+
+/// A test in each unsound form that an op replaces, of the first variant that the form can express.
+fn in_replaced_forms(op: &'static OpInfo) -> impl Iterator<Item = Test> {
+    op.lowerings.iter().filter(|lowering| !lowering.built).map(move |lowering| {
+        let variants = Search::new(op).all().into_iter().filter(|variant| variant.holds(&lowering.when) == Some(true));
+        let mut tests = variants.map(|variant| Test::in_form(&variant, &lowering.form).unwrap());
+        tests
+            .find(|test| TOOLS.llvm_tool("mlir-opt", &["-"], &module_text(&test.kernels())).is_ok())
+            .unwrap_or_else(|| panic!("{op:?}"))
+    })
 }
 
 #[test]
 fn every_unguarded_test_passes_once_hardened() {
     let (context, registry) = (nvvm_ops::context(), nvvm_ops::registry());
     // Only the caller knows what its own text does.
-    let mut tests: Vec<Test> =
-        classes().filter(|variant| variant.op.name() != "inline_ptx").flat_map(|variant| unguarded(&variant)).collect();
+    let known = || OPS.iter().filter(|op| op.name() != "inline_ptx");
+    let mut tests: Vec<Test> = known()
+        .flat_map(|op| test_classes(op))
+        .map(unguarded)
+        .chain(known().flat_map(|op| in_replaced_forms(op)))
+        .collect();
     let mut changes = 0;
     for test in &mut tests {
         // This check is about the bare op, which hardening would guard.

@@ -84,6 +84,23 @@ impl Variant {
         true
     }
 
+    /// Whether an expression reads a table of which no row matches.
+    pub fn lacks_row_for(&self, expr: &Expr) -> bool {
+        match *expr {
+            Expr::Column(table, _) => {
+                let table = &self.op.tables[table];
+                !table.rows.iter().any(|row| self.row_fits(table, row, usize::MAX))
+            }
+            Expr::Let(index) => self.lacks_row_for(&self.op.lets[index]),
+            Expr::Affix(_, inner, _) => self.lacks_row_for(inner),
+            Expr::If(parts) => parts.iter().any(|part| self.lacks_row_for(part)),
+            Expr::List(parts) | Expr::Concat(parts) | Expr::Call(_, parts) => {
+                parts.iter().any(|part| self.lacks_row_for(part))
+            }
+            _ => false,
+        }
+    }
+
     /// Whether a row could match, judging by the keys that are fields before `end` and known.
     pub(super) fn row_fits(&self, table: &Table, row: &Row, end: usize) -> bool {
         table.keys.iter().zip(row.0).all(|(&key, pattern)| key >= end || self.matches(pattern, &self.values[key]))

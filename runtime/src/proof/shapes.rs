@@ -13,6 +13,9 @@ const BOUNDARY: &str = "$L__BB";
 /// The harness's own loads and stores, which are the only plain ones of 16 bits.
 const PLAIN_LOAD: &str = r"{{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}";
 const PLAIN_STORE: &str = r"{{[[:space:]]st(\.[a-z:]+)?\.b16[[:space:]]}}";
+/// For an op with no instruction to count: the register of the first result stored, and that one again.
+const FIRST_STORED: &str = "st.volatile.global.{{.*}}], [[ONE:[%a-z0-9]+]];";
+const SAME_STORED: &str = "st.volatile.global.{{.*}}], [[ONE]];";
 const MARK: u32 = 7001;
 
 /// Text as a FileCheck pattern. Whatever could be syntax becomes a wildcard.
@@ -116,12 +119,12 @@ impl Shapes<'_> {
             return Ok(());
         }
         if !self.effects.is_mergeable() {
-            *self.add("twice", "Two uses stay two.", count(2), twice) = exactly(2, &mlir);
+            let apart = vec![format!(": {FIRST_STORED}"), format!("-NOT: {SAME_STORED}")];
+            let expected = if ptx.is_empty() && self.has_results() { apart } else { count(2) };
+            *self.add("twice", "Two uses stay two.", expected, twice) = exactly(2, &mlir);
             *self.add("unused", "It stays though nothing uses it.", count(1), |w| drop(w.op())) = exactly(1, &mlir);
         } else if free {
-            let same_register =
-                ["st.volatile.global.{{.*}}], [[ONE:[%a-z0-9]+]];", "st.volatile.global.{{.*}}], [[ONE]];"];
-            let expected = if ptx.is_empty() { in_order(&same_register) } else { count(merged) };
+            let expected = if ptx.is_empty() { in_order(&[FIRST_STORED, SAME_STORED]) } else { count(merged) };
             let known = !matches!(form, Some(Form::Intrinsic { .. })) && !self.lacks(Lack::Cse) && merged == 1;
             let why = if merged == 1 { "Two uses become one." } else { "LLVM misses that two uses could be one." };
             *self.add("twice", why, expected, twice) = exactly(if known { 1 } else { 2 }, &mlir);

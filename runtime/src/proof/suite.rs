@@ -53,7 +53,8 @@ impl Variant {
     /// The target that this variant's tests and examples use.
     pub fn usual_target(&self) -> Result<Target> {
         let targets = self.needs().targets(self.op.platform);
-        let preferred = targets.iter().find(|target| target.sm >= PREFERRED_SM).or(targets.last());
+        let is_current = |target: &&Target| self.op.platform.gpu(**target).is_ok_and(|gpu| gpu.until.is_none());
+        let preferred = targets.iter().filter(is_current).find(|target| target.sm >= PREFERRED_SM).or(targets.last());
         preferred.copied().ok_or_else(|| Error::new(ErrorKind::Target, format!("no target runs {self}")))
     }
 }

@@ -1290,23 +1290,6 @@ pub mod tables {
                     (Lack::Cse, Bool(true)),
                 ],
             },
-            Lowering {
-                when: Call(Func::In, &[Field(1), List(&[Word("f16"), Word("f64")])]),
-                built: false,
-                form: Form::Dialect {
-                    name: "nvvm.mma.sync",
-                    operands: &[Field(10), Field(11), Field(12)],
-                    attributes: &[
-                        ("shape", Let(2)),
-                        ("intOverflowBehavior", Field(4)),
-                        ("layoutA", Field(6)),
-                        ("layoutB", Field(7)),
-                    ],
-                    segments: true,
-                    packing: Packing::Auto,
-                },
-                lacks: &[],
-            },
         ],
         ptx: Let(9),
         platform: &super::TARGETS,
@@ -1711,28 +1694,6 @@ pub mod tables {
                     (Lack::Anchor, Bool(true)),
                     (Lack::Cse, Bool(true)),
                 ],
-            },
-            Lowering {
-                when: Call(Func::Eq, &[Field(1), Word("f16")]),
-                built: false,
-                form: Form::Dialect {
-                    name: "nvvm.mma.sp.sync",
-                    operands: &[
-                        Field(7),
-                        Field(8),
-                        Field(9),
-                        Field(11),
-                        Call(Func::Constant, &[Word("i32"), Field(12)]),
-                    ],
-                    attributes: &[
-                        ("shape", Let(2)),
-                        ("intOverflowBehavior", Field(4)),
-                        ("orderedMetadata", Call(Func::Unit, &[Field(6)])),
-                    ],
-                    segments: true,
-                    packing: Packing::Auto,
-                },
-                lacks: &[],
             },
         ],
         ptx: Concat(

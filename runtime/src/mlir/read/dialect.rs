@@ -161,6 +161,8 @@ impl Matcher<'_, '_> {
         let value = variant.eval(expr);
         match (self.observed.attribute(name), attribute_text(&value)) {
             _ if value == Value::Unknown => true,
+            // With no row to read it from, the attribute says nothing of which field is wrong.
+            _ if self.lenient && variant.lacks_row_for(expr) => true,
             (Some(seen), _) if matches!((&value, raw::text(seen)), (Value::Text(own), Some(text)) if **own == *text) => {
                 true
             }

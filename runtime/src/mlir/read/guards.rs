@@ -75,8 +75,7 @@ impl<'c> Reader<'c> {
             let clobber = assembly.carrier.is_some() && assembly.effects.touches_memory();
             return Guards::for_assembly(assembly.effects).with(Guard::Memory, clobber);
         }
-        self.matched(op)
-            .map_or(Guards::NONE, |found| found.variant.guards_of(&found.variant.op.lowerings[found.lowering]))
+        self.matched(op).map_or(Guards::NONE, |found| found.guards())
     }
 
     /// The ops of a block, each with its guards. A guard belongs to one op, so removing an op and

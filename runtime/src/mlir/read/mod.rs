@@ -17,8 +17,8 @@ use crate::{
     effects::EffectSet,
     error::Result,
     interfaces::Enum,
-    model::{Form, OpInfo, Role, Value as FieldValue, Variant},
-    plan::literal_pieces,
+    model::{Form, Lowering, OpInfo, Role, Value as FieldValue, Variant},
+    plan::{Guards, literal_pieces},
     recognise::Recognised,
     registry::Registry,
 };
@@ -146,6 +146,19 @@ impl<'c> Reader<'c> {
 }
 
 impl Match {
+    /// The lowering that the builders choose, if it gives this same MLIR op with other attributes.
+    pub(super) fn respelled(&self) -> Option<&'static Lowering> {
+        let name = |lowering: &Lowering| if let Form::Dialect { name, .. } = lowering.form { Some(name) } else { None };
+        self.variant
+            .lowering()
+            .filter(|chosen| name(chosen).is_some() && name(chosen) == name(&self.variant.op.lowerings[self.lowering]))
+    }
+
+    /// The guards that it needs in the form that it has.
+    fn guards(&self) -> Guards {
+        self.variant.guards_of(self.respelled().unwrap_or(&self.variant.op.lowerings[self.lowering]))
+    }
+
     /// The values of one operand, as they were before any conversion or guard.
     pub(super) fn operand<'c, 'a>(&self, op: Op<'c, 'a>, field: usize) -> Vec<Value<'c, 'a>> {
         let operands = raw::operands(op);

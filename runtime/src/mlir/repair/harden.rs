@@ -10,7 +10,7 @@ use crate::{
         upstream,
         value::type_of,
     },
-    model::{Form, Role},
+    model::Role,
     plan::{Guards, Plan, quote},
     registry::Registry,
 };
@@ -75,14 +75,9 @@ fn strengthen<'c>(op: Op<'c, '_>, reader: &Reader<'c>) -> Result<bool> {
 /// Whether an op is in a form that the builders would not choose for it. Assembly, and the op that
 /// carries a caller's, say just what they mean, and an op of the LLVM dialect is not ours to change.
 pub fn must_replace(op: Op, found: &Match) -> bool {
-    let variant = &found.variant;
-    let same_op = |form: Form| matches!(form, Form::Dialect { name, .. } if name == raw::name(op));
-    let chosen = variant.lowering().filter(|_| variant.lowering_index() != Some(found.lowering));
-    let has_text = variant.op.fields.iter().any(|field| field.role == Role::Text);
-    // The same op with its attributes spelt out would be no different.
-    chosen.is_some_and(|chosen| !same_op(chosen.form))
-        && !has_text
-        && !matches!(raw::name(op), upstream::INLINE_ASM | "llvm.load")
+    let has_text = found.variant.op.fields.iter().any(|field| field.role == Role::Text);
+    let chosen = found.variant.lowering_index().is_none_or(|chosen| chosen == found.lowering);
+    !chosen && !has_text && !matches!(raw::name(op), upstream::INLINE_ASM | "llvm.load")
 }
 
 fn replace<'c: 'a, 'a>(block: BlockRef<'c, 'a>, op: Op<'c, 'a>, reader: &Reader<'c>) -> Result<bool> {

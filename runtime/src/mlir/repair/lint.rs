@@ -111,7 +111,7 @@ pub fn lint(module: &Module, registry: &Registry) -> Lint {
             lint.findings
                 .extend(variants.clone().filter(unwaited).find_map(|variant| untied_result(op, variant, registry)));
         } else if let Some(found) = reader.matched(op) {
-            if must_replace(op, &found) {
+            if must_replace(op, &found) && found.respelled().is_none() {
                 let message = format!(
                     "`{}` is unsound in this form, for an op that is `{}`",
                     raw::name(op),

@@ -1,0 +1,95 @@
+//! What the bindings and the derives add to a user's build, in cargo's default profile.
+
+use crate::measure::{Cost, Goal, Result, checkout, cost, medians, row};
+use nvvm_ops::{OPS, OpInfo};
+use nvvm_runtime::{model::Role, proof::Tools};
+use std::{fs, path::Path, process::Command};
+
+const VARIANTS: usize = 50;
+
+/// A crate outside the checkout, with the checkout's versions of everything.
+struct Crate<'a>(&'a Path);
+
+impl Crate<'_> {
+    fn write(&self, dependencies: &str, source: &str) -> Result<()> {
+        fs::create_dir_all(self.0.join("src"))?;
+        fs::write(
+            self.0.join("Cargo.toml"),
+            format!("[package]\nname = \"user\"\nedition = \"2024\"\n[dependencies]\n{dependencies}\n"),
+        )?;
+        fs::copy(checkout().join("Cargo.lock"), self.0.join("Cargo.lock"))?;
+        self.edit(source)
+    }
+
+    fn edit(&self, source: &str) -> Result<()> {
+        Ok(fs::write(self.0.join("src/lib.rs"), source)?)
+    }
+
+    fn cargo(&self, command: &str) -> Result<Cost> {
+        cost(Command::new(env!("CARGO")).current_dir(self.0).arg(command).env_remove("CARGO_TARGET_DIR"))
+    }
+}
+
+/// An instruction enum, with or without the derives. `edit` makes each version differ.
+fn instructions(derived: bool, edit: usize) -> String {
+    let variant = |(index, op): (usize, &&OpInfo)| {
+        let fields = op.fields.iter().filter(|field| field.is_required()).map(|field| match field.role {
+            Role::Enum(info) => format!("r#{}: nvvm_ops::{},", field.name, info.name),
+            Role::Operand if field.is_variadic() => format!("r#{}: Vec<usize>,", field.name),
+            Role::Operand => format!("r#{}: usize,", field.name),
+            _ => format!("r#{}: u32,", field.name),
+        });
+        let attribute = if derived { format!("#[nvvm({})]", op.rust_name()) } else { String::new() };
+        format!("{attribute} V{index} {{ {} }},\n", fields.collect::<String>())
+    };
+    let with_operands = OPS.iter().filter(|op| op.fields.iter().any(|field| field.is_operand() && field.is_required()));
+    let variants: String = with_operands.step_by(2).take(VARIANTS).enumerate().map(variant).collect();
+    let derive = if derived { "#[derive(nvvm_ops::Effects, nvvm_ops::Lower)]" } else { "" };
+    format!("{derive}\npub enum Inst {{\n{variants}}}\npub const EDIT: usize = {edit};\n")
+}
+
+pub fn run() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let user = Crate(folder.path());
+    user.write("melior = \"0.27.8\"", "")?;
+    user.cargo("build")?;
+
+    let ours = format!("melior = \"0.27.8\"\nnvvm-ops = {{ path = {:?} }}", checkout().join("generated"));
+    user.write(&ours, "pub use nvvm_ops;")?;
+    let bindings = user.cargo("build")?;
+
+    user.cargo("check")?;
+    let edits = std::cell::Cell::new(0);
+    let checked = |derived: bool| {
+        // The first check of each pair settles the change of derives; the second is an ordinary edit.
+        user.edit(&instructions(derived, edits.replace(edits.get() + 1)))?;
+        user.cargo("check")?;
+        user.edit(&instructions(derived, edits.replace(edits.get() + 1)))?;
+        user.cargo("check")
+    };
+    let [with, without] = medians(7, |cost: &Cost| cost.wall, [&mut || checked(true), &mut || checked(false)])?;
+
+    let include = Tools::find_llvm()?.with_file_name("include");
+    let source = format!(
+        "melior::dialect! {{ name: \"nvvm\", files: [\"LLVMIR/NVVMOps.td\"], include_directories: [{:?}] }}",
+        include.join("mlir/Dialect")
+    );
+    user.write("melior = { version = \"0.27.8\", features = [\"ods-dialects\"] }", &source)?;
+    let generated = user.cargo("build")?;
+
+    row(
+        "Cold build on top of melior: CPU",
+        "`melior::dialect!`",
+        [bindings.cpu, generated.cpu],
+        "s",
+        Goal::AtMostTimes(0.5),
+    );
+    row(
+        "`cargo check` after an edit, 50 variants",
+        "no derives",
+        [with.wall * 1e3, without.wall * 1e3],
+        "ms",
+        Goal::AtMostMore(200.0),
+    );
+    Ok(())
+}

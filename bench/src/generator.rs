@@ -1,0 +1,92 @@
+//! `check` and `generate` beside `mlir-tblgen`, and on ten times the definitions.
+
+use crate::measure::{Cost, Goal, Result, checkout, cost, medians, program, row, scaling_rows};
+use nvvm_opdefs::Source;
+use nvvm_runtime::proof::Tools;
+use std::{fs, path::Path, process::Command};
+
+const ROUNDS: usize = 9;
+
+pub fn run() -> Result<()> {
+    let (opgen, llvm, definitions) = (program("nvvm-opgen")?, Tools::find_llvm()?, checkout().join("opdefs/nvvm"));
+    let include = llvm.with_file_name("include");
+    let tblgen = |action: &str| {
+        cost(
+            Command::new(llvm.join("mlir-tblgen"))
+                .arg(action)
+                .arg("-I")
+                .arg(&include)
+                .arg(include.join("mlir/Dialect/LLVMIR/NVVMOps.td")),
+        )
+    };
+    let check = |definitions: &Path| cost(Command::new(&opgen).arg("check").arg(definitions));
+    // Into an empty folder, so that every file is written.
+    let generate = |definitions: &Path| {
+        cost(Command::new(&opgen).arg("generate").arg(definitions).arg("--out").arg(tempfile::tempdir()?.path()))
+    };
+    let wall = |cost: &Cost| cost.wall;
+
+    let [checked, generated, defs, decls] = medians(
+        ROUNDS,
+        wall,
+        [&mut || check(&definitions), &mut || generate(&definitions), &mut || tblgen("-gen-op-defs"), &mut || {
+            tblgen("-gen-op-decls")
+        }],
+    )?;
+    row("`check`", "`mlir-tblgen -gen-op-defs`", [checked.wall * 1e3, defs.wall * 1e3], "ms", Goal::TimesFaster(10.0));
+    row(
+        "`generate`",
+        "`-gen-op-decls` and `-gen-op-defs`",
+        [generated.wall * 1e3, (defs.wall + decls.wall) * 1e3],
+        "ms",
+        Goal::TimesFaster(2.0),
+    );
+    row("`generate`: memory", "the limit", [generated.megabytes, 100.0], "MB", Goal::AtMostTimes(1.0));
+
+    let tenfold = tempfile::tempdir()?;
+    write_tenfold(&definitions, tenfold.path())?;
+    scaling_rows(
+        "`check`, 10 times the ops",
+        "the usual size",
+        medians(5, wall, [&mut || check(tenfold.path()), &mut || check(&definitions)])?,
+    );
+    scaling_rows(
+        "`generate`, 10 times the ops",
+        "the usual size",
+        medians(3, wall, [&mut || generate(tenfold.path()), &mut || generate(&definitions)])?,
+    );
+    Ok(())
+}
+
+/// The definitions, and nine copies of each file in which every name that it declares is new.
+fn write_tenfold(definitions: &Path, folder: &Path) -> Result<()> {
+    let sources = Source::read_all(definitions)?;
+    let lines = || sources.iter().flat_map(|source| source.text.lines());
+    let declared = |line: &'static str| {
+        ["class ", "trait ", "enum "]
+            .iter()
+            .find_map(|keyword| line.strip_prefix(keyword))?
+            .split(|c: char| !c.is_alphanumeric())
+            .next()
+    };
+    let types: Vec<&str> = lines().filter_map(declared).collect();
+    for source in &sources {
+        fs::write(folder.join(format!("{}.ops", source.stem())), source.text)?;
+        for copy in (1..10).filter(|_| source.stem() != "targets") {
+            let retyped = |piece: &str| {
+                let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric());
+                if types.contains(&word) { format!("Copy{copy}{piece}") } else { piece.into() }
+            };
+            let renamed = |line: &str| match line.trim_start().strip_prefix("op ") {
+                Some(rest) => format!("op copy{copy}.{}\n", rest.replacen(" as ", &format!(" as copy{copy}_"), 1)),
+                None => format!("{line}\n"),
+            };
+            let text: String = source.text.split_inclusive(|c: char| !c.is_alphanumeric()).map(retyped).collect();
+            fs::write(
+                folder.join(format!("copy{copy}_{}.ops", source.stem())),
+                text.lines().map(renamed).collect::<String>(),
+            )?;
+        }
+    }
+    Ok(())
+}
