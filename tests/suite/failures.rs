@@ -1,8 +1,8 @@
 //! The three failures that the project exists to prevent, each beside a control that shows it.
 
-use crate::support::{Hazard, keep, kernel, ptx_as_built, stock_ptx};
+use crate::support::{Hazard, keep, kernel, ops, ptx_as_built, stock_ptx, target};
 use nvvm_examples::plain::{below, element, load, when};
-use nvvm_ops::{Cursor, LdgForm, MinMax, Scalar, TmemShape, kind::*, melior::ir::Value, prelude::*};
+use nvvm_ops::{Cursor, LdgForm, MinMax, Scalar, TmemShape, kind::*, melior::ir::{BlockLike, RegionLike, Value, operation::{OperationLike, OperationMutLike}}, prelude::*};
 use nvvm_runtime::generated::Call;
 
 const GLOBAL: &str = "!llvm.ptr<1>";
@@ -77,9 +77,23 @@ fn controls_bare_assembly_is_merged_and_duplicated_and_the_hint_is_lost() {
     }
 }
 
-/// Whether `ld.global.nc` survives where the load shares its address with a plain one, and where
-/// it is wanted under a test only.
-fn keeps_hint(form: LdgForm) -> bool {
+/// Whether `ld.global.nc` survives under a test, where LLVM knows that it may load early.
+fn keeps_hint_when_speculated(form: LdgForm) -> bool {
+    let (context, hazard) = (nvvm_ops::context(), Hazard::named("lost-ldg-hint"));
+    let module = nvvm_ops::parse_module(&context, &hazard.text, "k").unwrap();
+    let entry = ops(module.body())[0].region(0).unwrap().first_block().unwrap();
+    let read = entry.next_in_region().unwrap();
+    // The case's own load is left unused, and the builder's takes its place.
+    let mut branch = read.terminator_mut().unwrap();
+    let b = nvvm_ops::Builder::new(&context, target("sm_80")).at_ref(read, branch.location());
+    let loaded = b.ldg(entry.argument(1).unwrap(), Scalar::F32).form(form).build().unwrap();
+    branch.set_operand(0, loaded);
+    branch.move_after(*ops(read).last().unwrap());
+    hazard.complaint(&stock_ptx("sm_80", &ops(module.body())[0].to_string())).is_none()
+}
+
+/// Whether `ld.global.nc` survives where the load shares its address with a plain one.
+fn keeps_hint_when_merged(form: LdgForm) -> bool {
     let context = nvvm_ops::context();
     let module = kernel(&context, "sm_80", &[GLOBAL, GLOBAL, "i32"], |b, p| {
         let plain = load::<F32>(b, p[1])?;
@@ -95,9 +109,11 @@ fn keeps_hint(form: LdgForm) -> bool {
 }
 
 #[test]
-fn ldg_as_assembly_keeps_the_hint_that_a_merged_load_loses() {
-    assert!(keeps_hint(LdgForm::Asm));
-    assert!(!keeps_hint(LdgForm::Load));
+fn ldg_as_assembly_keeps_the_hint_where_an_invariant_load_loses_it() {
+    for keeps_hint in [keeps_hint_when_speculated, keeps_hint_when_merged] {
+        assert!(keeps_hint(LdgForm::Asm));
+        assert!(!keeps_hint(LdgForm::Load));
+    }
 }
 
 #[test]

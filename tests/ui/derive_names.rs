@@ -7,7 +7,7 @@ enum Inst {
     #[nvvm(shfl_sync)]
     MissingField { kind: ShflKind, mask: u32, value: u32, offset: u32 },
     #[nvvm(nanosleep)]
-    MisspeltField { duraton: u32 },
+    MisspeltField { nanosecnds: u32 },
     #[nvvm(clock)]
     ExtraField { destination: u32 },
     #[nvvm(nanosleep)]
