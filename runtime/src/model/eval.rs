@@ -60,9 +60,10 @@ impl Variant {
                 return parts.iter().filter(|part| !self.write_text(part, out)).count() == 0;
             }
             Expr::Let(index) => return self.write_text(&self.op.lets[index], out),
-            Expr::If([condition, then, otherwise]) if self.holds(condition).is_some() => {
-                return self.write_text(if self.holds(condition) == Some(true) { then } else { otherwise }, out);
-            }
+            Expr::If([condition, then, otherwise]) => match self.holds(condition) {
+                Some(holds) => return self.write_text(if holds { then } else { otherwise }, out),
+                None => ("", Value::Unknown, ""),
+            },
             Expr::Affix(before, inner, after) => (before, self.eval(inner), after),
             _ => ("", self.eval(template), ""),
         };
