@@ -21,7 +21,8 @@ pub enum Step {
 /// A depth-first walk over the fields that are still unknown.
 pub struct Search {
     variant: Variant,
-    steps_left: usize,
+    /// How many more values it may try.
+    pub steps_left: usize,
 }
 
 impl From<Variant> for Search {
