@@ -22,6 +22,11 @@ pub fn quote(text: &str) -> String {
     out + "\""
 }
 
+/// A definition's own MLIR syntax, on one line and with no FileCheck prefix. In a string it means the same.
+fn inert(attribute: &str) -> String {
+    attribute.replace(['\n', '\r'], " ").replace("PTX", "P\\54X").replace("CSE", "C\\53E")
+}
+
 impl Plan {
     /// Appends the steps to `out`, and gives the name of every value. New names start with `prefix`.
     pub fn print(&self, inputs: &[String], prefix: &str, out: &mut String) -> Vec<String> {
@@ -39,7 +44,7 @@ impl Plan {
                 let _ = write!(
                     out,
                     " {{{}}}",
-                    comma_list(step.attributes.iter().map(|(name, value)| format!("{name} = {value}")))
+                    comma_list(step.attributes.iter().map(|(name, value)| format!("{name} = {}", inert(value))))
                 );
             }
             let _ = writeln!(out, " : ({}) -> ({})", list(&step.operands, &self.types), list(&results, &self.types));
