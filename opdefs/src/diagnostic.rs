@@ -55,9 +55,14 @@ impl Diagnostics {
         let source = &self.sources[span.file];
         let boundary =
             |at: usize| (0..=at.min(source.text.len())).rfind(|at| source.text.is_char_boundary(*at)).unwrap_or(0);
-        Snippet::source(source.text)
+        let (text, start, end) = (source.text, boundary(span.start), boundary(span.end));
+        // The renderer measures every line that it is given, for every error.
+        let from = text[..start.min(text.trim_end().len())].rfind('\n').map_or(0, |newline| newline + 1);
+        let to = text[end..].find('\n').map_or(text.len(), |newline| end + newline + 1);
+        Snippet::source(&text[from..to])
+            .line_start(text[..from].matches('\n').count() + 1)
             .path(&source.name)
-            .annotation(kind.span(boundary(span.start)..boundary(span.end)).label(label))
+            .annotation(kind.span(start - from..end - from).label(label))
     }
 
     /// One error, with its source underlined.

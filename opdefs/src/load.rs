@@ -2,7 +2,7 @@
 
 use crate::{
     diagnostic::Diagnostic,
-    limits::MAX_NESTING,
+    limits::{MAX_ERRORS, MAX_FILE_BYTES, MAX_NESTING},
     source::{FileId, Source, Span},
     syntax::{
         self,
@@ -63,10 +63,17 @@ impl Loaded {
         if std::mem::replace(&mut self.parsed[file], true) {
             return;
         }
+        // A file on disk was measured as it was read, but not a macro's own text.
+        if self.sources[file].text.len() as u64 > MAX_FILE_BYTES {
+            let message = format!("this is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
+            return self.diagnostics.push(Diagnostic::new(message, Span { file, start: 0, end: 0 }).help("split it"));
+        }
         let items = syntax::parse(file, self.sources[file].text, &mut self.diagnostics);
         self.open.push(file);
         for item in &items {
-            if let Item::Include(path) = item {
+            if let Item::Include(path) = item
+                && self.diagnostics.len() < MAX_ERRORS
+            {
                 match self.include(file, path) {
                     Ok(included) => self.parse(included),
                     Err(diagnostic) => self.diagnostics.push(*diagnostic),
@@ -117,6 +124,10 @@ impl Loaded {
         if let Some(path) = beside.filter(|path| path.exists()) {
             if let Some(file) = self.known.get(&identity(name, Some(&path))) {
                 return Ok(*file);
+            }
+            // Reading a pipe or a terminal could wait for ever.
+            if !path.is_file() {
+                return Err(Diagnostic::new(format!("`{name}` is not a file"), span).help("name an .ops file").into());
             }
             let mut source = Source::read(&path).map_err(|message| Diagnostic::new(message, span))?;
             source.name = Path::new(&including.name).with_file_name(name).display().to_string();

@@ -24,6 +24,12 @@ pub fn rust_spelling(name: &str) -> String {
     }
 }
 
+/// Whether two names are spelled alike in Rust, as `self` and `self_` are.
+pub fn same_in_rust(first: &str, second: &str) -> bool {
+    let respelled = |from: &str, to: &str| to.strip_suffix('_') == Some(from) && RESERVED.contains(&from);
+    first == second || respelled(first, second) || respelled(second, first)
+}
+
 /// `tcgen05_ld` as `Tcgen05Ld`. An underscore between digits stays, to keep the numbers apart.
 pub fn camel_case(name: &str) -> String {
     let mut out = String::new();
@@ -52,8 +58,9 @@ pub fn case_name(enum_name: &str, case: &str) -> String {
 pub fn module_name(stem: &str) -> String {
     let name: String =
         stem.chars().map(|c| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '_' }).collect();
-    // The generated code uses these module names itself.
-    let taken = ["either", "families", "kinds", "platform", "rt", "tables", "view"].contains(&name.as_str());
+    // The generated code uses these as the first part of a path.
+    let taken = ["clippy", "diagnostic", "either", "families", "kinds", "platform", "rt", "tables", "view"]
+        .contains(&name.as_str());
     if is_snake_case(&name) && rust_spelling(&name) == name && !taken {
         name
     } else {

@@ -36,7 +36,8 @@ pub const EMBEDDED_LOCK: &str = include_str!("../nvvm/upstream.lock");
 
 impl Source {
     pub fn new(name: &str, text: &str) -> Self {
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n").replace('\r', "\n");
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into() };
         Self { name: name.into(), path: None, text: text.leak(), imported: false }
     }
 
@@ -55,7 +56,9 @@ impl Source {
         // A hidden file is an editor's or a file system's, not a definition.
         let hidden = |path: &Path| path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
         paths.retain(|path| {
-            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ops")) && !hidden(path)
+            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ops"))
+                && !hidden(path)
+                && !path.is_dir()
         });
         paths.sort();
         if paths.is_empty() {
@@ -109,5 +112,5 @@ pub fn read_stream(name: &str, stream: impl Read, limit: u64) -> Result<String, 
         let byte = error.as_bytes()[valid.len()];
         format!("{name}:{line}:{column}: byte {byte:#04x} is not UTF-8, so the file may be in Latin-1 or a Windows code page; save it as UTF-8")
     })?;
-    Ok(text.strip_prefix('\u{feff}').map_or(text.clone(), str::to_string))
+    Ok(text.strip_prefix('\u{feff}').map(str::to_string).unwrap_or(text))
 }

@@ -4,7 +4,13 @@ use super::{
     Checker,
     scope::{Binding, Env},
 };
-use crate::{definitions::EnumDef, diagnostic::Diagnostic, names, syntax::ast};
+use crate::{
+    definitions::EnumDef,
+    diagnostic::Diagnostic,
+    limits::{MAX_CASES, MAX_NAME_BYTES},
+    names,
+    syntax::ast,
+};
 use nvvm_runtime::model::{Case, EnumInfo, Expr};
 use std::collections::HashSet;
 
@@ -21,6 +27,12 @@ impl<'a> Checker<'a> {
                 Diagnostic::new(format!("`{}` has no case", name.text), name.span)
                     .help("list its cases between the braces"),
             );
+        }
+        if let Some(extra) = declared.cases.get(MAX_CASES) {
+            let error = Diagnostic::new(format!("an enum may have at most {MAX_CASES} cases"), extra.name.span)
+                .help("use an `int` attribute");
+            self.broken.insert(name.text, error.clone());
+            return self.error(error);
         }
         let mut rust_names = HashSet::new();
         let mut cases = Vec::new();
@@ -44,13 +56,20 @@ impl<'a> Checker<'a> {
                 mlir =
                     self.constant_text(format, &Env::default().with("case", Binding::Value(Expr::Text(mlir)))).leak();
             }
+            if ptx.len().max(mlir.len()) > MAX_NAME_BYTES {
+                let message = format!("this case has a spelling longer than {MAX_NAME_BYTES} characters");
+                self.error(Diagnostic::new(message, case.name.span).help("shorten it"));
+            }
             cases.push(Case { name: case.name.text, ptx, mlir });
         }
         if self.claim("Rust type", name.text, name.span) {
+            let mut text = |doc: &ast::Doc, span| self.doc_text(doc, &Env::default(), span);
+            let doc = text(&declared.doc, name.span);
+            let case_docs = declared.cases.iter().map(|case| text(&case.doc, case.name.span)).collect();
             self.enums.push(EnumDef {
                 info: Box::leak(Box::new(EnumInfo { name: name.text, cases: cases.leak() })),
-                doc: declared.doc.join("\n"),
-                case_docs: declared.cases.iter().map(|case| case.doc.join("\n")).collect(),
+                doc,
+                case_docs,
                 file: name.span.file,
                 span: name.span,
             });

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     diagnostic::Diagnostic,
-    limits::{MAX_DEPTH, MAX_TERMS},
+    limits::{BYTES_PER_TERM, MAX_DEPTH, MAX_TERMS},
     source::Span,
     syntax::ast::{self, ExprKind},
 };
@@ -42,9 +42,13 @@ impl<'a> Checker<'a> {
         names: &[Name],
         expected: Kind,
     ) -> (Expr, Kind, Size) {
+        if self.has_given_up() {
+            return (Expr::Absent, Kind::Any, Size::default());
+        }
         let mut resolver = Resolver { checker: self, names, size: Size::default(), depth: 0 };
         let (resolved, kind) = resolver.expect(expr, env, expected);
         let (size, too_large) = (resolver.size, resolver.too_large());
+        self.spend(size.terms.min(MAX_TERMS), expr.span);
         if too_large {
             let message = format!(
                 "with its lets and arguments expanded, this has more than {MAX_TERMS} terms or {MAX_DEPTH} levels"
@@ -81,7 +85,7 @@ impl Kind {
     fn accepts(self, found: Self) -> bool {
         match (self, found) {
             // Any value is a condition: whether it is there.
-            (Self::Any | Self::Word | Self::Bool, _) | (_, Self::Any) => true,
+            (Self::Any | Self::Word | Self::Bool, _) | (_, Self::Any | Self::Word) => true,
             // A case names a type or a space, or equals the case of the same name.
             (Self::Type | Self::Space | Self::Enum(_), Self::Enum(_))
             | (Self::Enum(_), Self::Type)
@@ -92,12 +96,20 @@ impl Kind {
 }
 
 impl<'a> Resolver<'_, 'a> {
-    fn too_large(&self) -> bool {
+    pub fn too_large(&self) -> bool {
         self.size.terms > MAX_TERMS || self.size.depth > MAX_DEPTH
     }
 
     fn grow(&mut self, size: Size) {
         self.size = Size { terms: self.size.terms + size.terms, depth: self.size.depth.max(self.depth + size.depth) };
+    }
+
+    /// Counts a literal's text, which templates could otherwise multiply without bound.
+    fn literal(&mut self, value: Expr) -> Expr {
+        if let Expr::Text(text) = value {
+            self.grow(Size { terms: text.len() / BYTES_PER_TERM, depth: 0 });
+        }
+        if self.too_large() { Expr::Absent } else { value }
     }
 
     pub fn fail(&mut self, diagnostic: Diagnostic) -> Typed {
@@ -107,7 +119,7 @@ impl<'a> Resolver<'_, 'a> {
 
     pub fn expect(&mut self, expr: &'a ast::Expr, env: &Env<'a>, expected: Kind) -> Typed {
         self.grow(Size { terms: 1, depth: 1 });
-        if self.too_large() {
+        if self.too_large() || self.checker.has_given_up() {
             return (Expr::Absent, Kind::Any);
         }
         self.depth += 1;
@@ -130,7 +142,7 @@ impl<'a> Resolver<'_, 'a> {
             ExprKind::Text(text) if text.contains(|c: char| c.is_control() && !c.is_ascii_whitespace()) => {
                 self.fail(Diagnostic::new("a string cannot hold a control character", expr.span).help("remove it"))
             }
-            ExprKind::Text(text) => (Expr::Text(text), Kind::Text),
+            ExprKind::Text(text) => (self.literal(Expr::Text(text)), Kind::Text),
             ExprKind::Template(parts) => {
                 (concat(parts.iter().map(|part| self.expect(part, env, Kind::Any).0)), Kind::Text)
             }
@@ -174,6 +186,7 @@ impl<'a> Resolver<'_, 'a> {
                 choice(value, Expr::Text(format!("{affix}{}", flag.text).leak()), Expr::Absent)
             }
             (Expr::Text(""), _) => value,
+            (Expr::Text(_), _) if affix.is_empty() => value,
             (Expr::Text(text) | Expr::Word(text), _) if affix != "@" => Expr::Text(format!("{affix}{text}").leak()),
             (Expr::Int(number), _) if affix != "@" => Expr::Text(format!("{affix}{number}").leak()),
             _ if affix.is_empty() => value,
@@ -187,7 +200,7 @@ impl<'a> Resolver<'_, 'a> {
             Some(Binding::Value(Expr::Word(word))) if matches!(expected, Kind::Enum(_) | Kind::Space | Kind::Type) => {
                 return self.word(word, span, &Env::default(), expected);
             }
-            Some(Binding::Value(value)) => return (*value, Kind::Any),
+            Some(Binding::Value(value)) => return (self.literal(*value), Kind::Any),
             None => {}
         }
         let literals: Vec<&str> = match expected {
@@ -243,13 +256,13 @@ fn number(text: &str) -> Option<i64> {
 
 /// Joins a template's parts, merging neighbouring text.
 fn concat(parts: impl Iterator<Item = Expr>) -> Expr {
-    let mut merged: Vec<Expr> = Vec::new();
-    for part in parts {
-        match (merged.last_mut(), part) {
-            (Some(Expr::Text(last)), Expr::Text(text)) => *last = [*last, text].concat().leak(),
-            _ => merged.push(part),
-        }
-    }
+    let parts: Vec<Expr> = parts.collect();
+    let text = |part: &Expr| if let Expr::Text(text) = *part { Some(text) } else { None };
+    let join = |run: &[Expr]| match run {
+        [only] => *only,
+        _ => Expr::Text(run.iter().filter_map(text).collect::<String>().leak()),
+    };
+    let merged: Vec<Expr> = parts.chunk_by(|left, right| text(left).and(text(right)).is_some()).map(join).collect();
     match merged[..] {
         [] => Expr::Text(""),
         [text @ Expr::Text(_)] => text,

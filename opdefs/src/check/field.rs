@@ -2,8 +2,8 @@
 
 use super::{
     expr::call,
-    op::{Draft, doc_text},
-    scope::{Env, Kind, Name, Size},
+    op::Draft,
+    scope::{Env, Kind, NO_OP, Name, Size},
 };
 use crate::{
     diagnostic::Diagnostic,
@@ -11,7 +11,7 @@ use crate::{
     names,
     syntax::ast::{self, ExprKind, Member, Word},
 };
-use nvvm_runtime::model::{Expr, Field, Func, Role, Row, Table};
+use nvvm_runtime::model::{Expr, Field, Func, Role, Row, Table, Variant};
 
 /// A builder's and a view's own members.
 const RESERVED_FIELDS: [&str; 2] = ["build", "operation"];
@@ -29,6 +29,14 @@ fn split_domain(ty: &ast::Expr) -> (&ast::Expr, Option<&ast::Expr>) {
     match &ty.kind {
         ExprKind::Call(Word { text: "in", .. }, sides) => (&sides[0], sides.get(1)),
         _ => (ty, None),
+    }
+}
+
+fn is_literal(expr: &Expr) -> bool {
+    match expr {
+        Expr::Int(_) | Expr::Word(_) => true,
+        Expr::List(parts) | Expr::Call(_, parts) => parts.iter().all(is_literal),
+        _ => false,
     }
 }
 
@@ -59,7 +67,7 @@ impl<'a> Draft<'_, 'a> {
     }
 
     fn bind(&mut self, name: Word, expr: Expr, kind: Kind, size: Size) {
-        if self.names.iter().any(|known| names::rust_spelling(known.text) == names::rust_spelling(name.text)) {
+        if self.names.iter().any(|known| names::same_in_rust(known.text, name.text)) {
             let diagnostic =
                 Diagnostic::new(format!("`{}` has two things named `{}`", self.name, name.text), name.span);
             self.error(diagnostic.help("rename one; a class that the op uses may declare the other"));
@@ -105,6 +113,7 @@ impl<'a> Draft<'_, 'a> {
         };
         if let Some(default) = &declared.default {
             field.default = self.expr(default, env, value_kind);
+            self.check_default(&field, default);
         }
         if let Some(count) = &declared.count {
             field.count = self.expr(count, env, Kind::Int);
@@ -115,7 +124,18 @@ impl<'a> Draft<'_, 'a> {
         self.check_clauses(declared, &field, domain.is_some());
         self.bind(name, Expr::Field(self.fields.len()), kind, Size::default());
         self.fields.push(field);
-        self.def.field_docs.push(doc_text(&declared.doc, env));
+        self.def.field_docs.push(self.checker.doc_text(&declared.doc, env, name.span));
+    }
+
+    /// A default outside the domain would fail every call that relies on it.
+    fn check_default(&mut self, field: &Field, written: &ast::Expr) {
+        if is_literal(&field.default) && is_literal(&field.domain) {
+            let [default, domain] = [field.default, field.domain].map(|expr| Variant::unknown(&NO_OP).eval(&expr));
+            if !domain.admits(&default) {
+                let message = format!("the default of `{}` is not among its values", field.name);
+                self.error(Diagnostic::new(message, written.span).help(format!("it may be {domain}")));
+            }
+        }
     }
 
     fn check_clauses(&mut self, declared: &ast::Field, field: &Field, has_domain: bool) {
@@ -163,7 +183,8 @@ impl<'a> Draft<'_, 'a> {
         }
         let diagnostic = Diagnostic::new(format!("unknown attribute type `{}`", word.text), word.span)
             .suggest(word.text, known.by_ref().map(|(name, _)| name));
-        self.error(diagnostic.help("write `flag`, `int`, `range` or the name of an enum that is declared or included"));
+        let help = "write `flag`, `int`, `range` or the name of an enum that is declared or included";
+        self.checker.missing(word, diagnostic.help(help));
         None
     }
 
@@ -198,6 +219,10 @@ impl<'a> Draft<'_, 'a> {
         let mut columns: Vec<(Option<Kind>, Size)> = vec![(None, Size::default()); table.columns.len()];
         let mut rows = Vec::new();
         for (patterns, values, span) in &table.rows {
+            self.checker.spend(patterns.len(), *span);
+            if self.checker.has_given_up() {
+                break;
+            }
             if (patterns.len(), values.len()) != (keys.len(), columns.len()) {
                 let message = format!(
                     "this row has {} keys and {} values, but the table has {} and {}",
@@ -221,6 +246,8 @@ impl<'a> Draft<'_, 'a> {
             rows.push(Row(patterns.leak(), values.leak()));
         }
         for (column, (name, (kind, size))) in table.columns.iter().zip(columns).enumerate() {
+            // Finding the row is part of the cost, and of the depth.
+            let size = Size { terms: size.terms + rows.len(), depth: size.depth + 1 };
             self.bind(*name, Expr::Column(self.tables.len(), column), kind.unwrap_or(Kind::Any), size);
         }
         self.tables.push(Table { keys: keys.into_iter().flatten().collect::<Vec<_>>().leak(), rows: rows.leak() });
@@ -231,6 +258,7 @@ impl<'a> Draft<'_, 'a> {
             ExprKind::Word("_") => Expr::Absent,
             ExprKind::Word("absent") => Expr::Word("absent"),
             ExprKind::List(items) => {
+                self.checker.spend(items.len(), pattern.span);
                 Expr::List(items.iter().map(|item| self.pattern(item, kind, env)).collect::<Vec<_>>().leak())
             }
             // A pattern sees no field, so a row can be judged from its keys alone.

@@ -70,9 +70,11 @@ impl<'a> Resolver<'_, 'a> {
                 (call(Func::Range, vec![first, last]), Int)
             }
             ("step", [range, step]) => match self.expect(range, env, Int).0 {
-                Expr::Call(Func::Range, &[first, last]) => {
-                    (call(Func::Range, vec![first, last, self.expect(step, env, Int).0]), Int)
-                }
+                Expr::Call(Func::Range, &[first, last]) => match self.expect(step, env, Int).0 {
+                    Expr::Int(..=0) => self.fail(Diagnostic::new("a step is 1 or more", step.span)),
+                    step => (call(Func::Range, vec![first, last, step]), Int),
+                },
+                _ if self.too_large() => (Expr::Absent, Any),
                 _ => self
                     .fail(Diagnostic::new("`step` follows a range", name.span).help("write it like `8..=256 step 8`")),
             },

@@ -79,10 +79,21 @@ impl<'a> Draft<'_, 'a> {
     /// The operands listed, or with no list, the op's own in order.
     fn operands(&mut self, lower: &'a ast::Lower, env: &Env<'a>) -> &'static [Expr] {
         let operands: Vec<Expr> = match &lower.operands {
-            Some(listed) => listed.iter().map(|operand| self.expr(operand, env, Kind::Values)).collect(),
+            Some(listed) => listed.iter().map(|operand| self.operand(operand, env)).collect(),
             None => (0..self.fields.len()).filter(|index| self.fields[*index].is_operand()).map(Expr::Field).collect(),
         };
         operands.leak()
+    }
+
+    fn operand(&mut self, operand: &'a ast::Expr, env: &Env<'a>) -> Expr {
+        let resolved = self.expr(operand, env, Kind::Values);
+        if let Expr::Field(index) = resolved
+            && self.fields[index].is_result()
+        {
+            let message = format!("`{}` is a result, so it cannot be passed in", self.fields[index].name);
+            self.error(Diagnostic::new(message, operand.span).help("list only the operands"));
+        }
+        resolved
     }
 
     pub(super) fn lacks(

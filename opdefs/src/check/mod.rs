@@ -1,5 +1,7 @@
 //! Turns parsed files into checked definitions, reporting every error on the way.
 
+mod budget;
+mod classes;
 mod effects;
 mod enums;
 mod expr;
@@ -28,7 +30,7 @@ use scope::{Binding, Env};
 use std::collections::HashMap;
 
 /// Type names that the generated code defines or imports for itself.
-const RESERVED_TYPES: &str = "Builder Convergent Cursor EffectSet Effects Error ErrorKind Finding Fragment GpuModule Lower \
+const RESERVED_TYPES: &str = "ALL OPS TARGETS Builder Convergent Cursor EffectSet Effects Error ErrorKind Finding Fragment GpuModule Lower \
     Mergeable Op OpInfo OpKind Operand Option Pending PtxVersion Pure Query Registry Removable Resource Result Target Typed \
     Value Vec View Volatile";
 /// The cursor's own methods, which would hide an op's.
@@ -64,6 +66,9 @@ struct Checker<'a> {
     /// The waits that `async` effects name.
     waits: Vec<Word>,
     iterations: usize,
+    spent: budget::Spent,
+    /// The classes and enums that were lost to an error, each with that error.
+    broken: HashMap<&'static str, Diagnostic>,
 }
 
 pub fn check(loaded: Loaded) -> Result<Definitions, Diagnostics> {
@@ -81,22 +86,24 @@ pub fn check(loaded: Loaded) -> Result<Definitions, Diagnostics> {
         taken: HashMap::new(),
         waits: Vec::new(),
         iterations: 0,
+        spent: budget::Spent::default(),
+        broken: HashMap::new(),
     };
     checker.platform = checker.declare_platform(items());
     for item in items() {
         match item {
             Item::Enum(declared) => checker.declare_enum(declared),
-            Item::Class(class) if checker.claim("class", class.name.text, class.name.span) => {
-                checker.classes.insert(class.name.text, class);
-            }
+            Item::Class(class) => checker.declare_class(class),
+            Item::Broken { name, error } => drop(checker.broken.insert(name, error.clone())),
             _ => {}
         }
     }
     checker.check_class_cycles();
     items().for_each(|item| checker.item(item, &Env::default()));
-    if all_parsed {
+    if all_parsed && !checker.has_given_up() {
         checker.check_waits();
     }
+    checker.claim_family_traits();
 
     let Checker { mut diagnostics, platform, enums, mut ops, omissions, .. } = checker;
     let own = |span: Span| !loaded.sources[span.file].imported;
@@ -111,9 +118,30 @@ pub fn check(loaded: Loaded) -> Result<Definitions, Diagnostics> {
     Ok(Definitions { sources: loaded.sources, platform, owns_platform, enums, ops, omissions })
 }
 
+/// Appends what a loop's variable takes, up to just past the limit. `None` if it cannot hold a value.
+fn list_loop_values(value: &Value, out: &mut Vec<Expr>) -> Option<()> {
+    match value {
+        Value::List(items) => items.iter().try_for_each(|item| list_loop_values(item, out))?,
+        Value::Range(first, last, step) => {
+            let room = (MAX_ITERATIONS + 1).saturating_sub(out.len());
+            out.extend((*first..=*last).step_by(*step.max(&1) as usize).take(room).map(Expr::Int));
+        }
+        Value::Int(value) => out.push(Expr::Int(*value)),
+        Value::Bool(value) => out.push(Expr::Bool(*value)),
+        Value::Text(text) => out.push(Expr::Text(text.to_string().leak())),
+        other => out.push(Expr::Word(other.word()?)),
+    }
+    Some(())
+}
+
 impl<'a> Checker<'a> {
     fn error(&mut self, diagnostic: Diagnostic) {
         self.diagnostics.push(diagnostic);
+    }
+
+    /// Reports that a class or an enum is missing, unless another error is the cause.
+    fn missing(&mut self, name: Word, diagnostic: Diagnostic) {
+        self.error(self.broken.get(name.text).cloned().unwrap_or(diagnostic));
     }
 
     /// Finds `word` among `known`, or reports it.
@@ -163,12 +191,28 @@ impl<'a> Checker<'a> {
         }
     }
 
+    /// Each family's ops are the methods of a trait that is named after their file.
+    fn claim_family_traits(&mut self) {
+        let mut files: Vec<Span> = self.ops.iter().map(|op| op.span).collect();
+        files.dedup_by_key(|span| span.file);
+        let mut families: HashMap<String, String> = HashMap::new();
+        for span in files.into_iter().filter(|span| !self.sources[span.file].imported) {
+            let family = names::module_name(self.sources[span.file].stem());
+            let name = format!("{}Ops", names::camel_case(&family));
+            let by_file = (*families.entry(name.clone()).or_insert_with(|| family.clone()) != family).then_some(span);
+            if let Some(span) = self.taken.get(&("Rust type", name.clone())).copied().or(by_file) {
+                let message = format!("the Rust type `{name}` is also the trait of the `{family}` family");
+                self.error(Diagnostic::new(message, span).help("rename this, or the file"));
+            }
+        }
+    }
+
     fn item(&mut self, item: &'a Item, env: &Env<'a>) {
         let misplaced = |span: Span| {
             Diagnostic::new("only ops and `omit` may be in a `foreach`", span).help("move this out of the loop")
         };
         match item {
-            _ if self.diagnostics.len() > 10 * MAX_ERRORS => {}
+            _ if self.has_given_up() => {}
             Item::Op(op) => self.op(op, env),
             Item::Foreach { variable, values, items } => self.foreach(*variable, values, items, env),
             Item::Omit { kind, pattern, class, reason } => {
@@ -179,6 +223,7 @@ impl<'a> Checker<'a> {
                 let (pattern, reason) = (self.constant_text(pattern, env), self.constant_text(reason, env));
                 self.omissions.extend(kind.map(|kind| Omission { kind, pattern, class, reason, span }));
             }
+            Item::Broken { .. } => {}
             _ if env.is_empty() => {}
             Item::Class(ast::Class { name, .. }) | Item::Enum(ast::Enum { name, .. }) | Item::Target { name, .. } => {
                 self.error(misplaced(name.span))
@@ -188,25 +233,17 @@ impl<'a> Checker<'a> {
     }
 
     fn foreach(&mut self, variable: Word, values: &'a ast::Expr, items: &'a [Item], env: &Env<'a>) {
-        let literal = |value: &Value| match value {
-            Value::Int(value) => Expr::Int(*value),
-            Value::Text(text) => Expr::Text(text.to_string().leak()),
-            other => other.word().map_or(Expr::Absent, Expr::Word),
-        };
         let errors = self.diagnostics.len();
-        let bound: Vec<Expr> = match self.constant(values, env) {
-            Value::Range(first, last, step) => {
-                (first..=last).step_by(step.max(1) as usize).take(MAX_ITERATIONS + 1).map(Expr::Int).collect()
-            }
-            Value::List(items) => items.iter().map(literal).collect(),
-            _ if self.diagnostics.len() > errors => return,
-            _ => {
-                return self.error(
-                    Diagnostic::new("`foreach` takes a list or a range", values.span)
+        let (given, mut bound) = (self.constant(values, env), Vec::new());
+        if !matches!(given, Value::List(_) | Value::Range(..)) || list_loop_values(&given, &mut bound).is_none() {
+            if self.diagnostics.len() == errors {
+                self.error(
+                    Diagnostic::new("`foreach` takes a range, or a list of words, numbers and strings", values.span)
                         .help("write it like `[x, y, z]` or `0..32`"),
                 );
             }
-        };
+            return;
+        }
         let was_within = self.iterations <= MAX_ITERATIONS;
         self.iterations += bound.len();
         if self.iterations > MAX_ITERATIONS {
@@ -217,6 +254,10 @@ impl<'a> Checker<'a> {
             return;
         }
         for value in bound {
+            self.spend(items.len(), values.span);
+            if self.has_given_up() {
+                return;
+            }
             let env = env.with(variable.text, Binding::Value(value));
             items.iter().for_each(|item| self.item(item, &env));
         }
@@ -226,7 +267,7 @@ impl<'a> Checker<'a> {
         let declared: Vec<String> =
             self.taken.keys().filter(|(namespace, _)| *namespace == "op").map(|(_, name)| name.clone()).collect();
         for wait in std::mem::take(&mut self.waits) {
-            if !declared.iter().any(|name| name == wait.text) {
+            if !self.has_given_up() && !self.taken.contains_key(&("op", wait.text.into())) {
                 let diagnostic = Diagnostic::new(format!("no op is named `{}`", wait.text), wait.span);
                 self.error(
                     diagnostic

@@ -1,4 +1,4 @@
-//! Checks one op: expands its classes, then takes each member.
+//! Checks one op, member by member.
 
 use super::{
     Checker,
@@ -7,7 +7,6 @@ use super::{
 use crate::{
     definitions::OpDef,
     diagnostic::Diagnostic,
-    limits::{MAX_MEMBERS, MAX_NESTING},
     names,
     source::Span,
     syntax::ast::{self, Member, Word},
@@ -16,7 +15,6 @@ use nvvm_runtime::{
     OpInfo,
     model::{Constraint, Effect, Expr, Field, Lowering, Requirement, Table},
 };
-use std::collections::HashSet;
 
 /// An op as far as it has been checked.
 pub(super) struct Draft<'d, 'a> {
@@ -34,99 +32,11 @@ pub(super) struct Draft<'d, 'a> {
     pub lowerings: Vec<Lowering>,
     pub ptx: Option<Expr>,
     pub def: OpDef,
+    /// What the run had spent on expanding before this op's members.
+    pub terms_before: usize,
 }
 
 impl<'a> Checker<'a> {
-    /// Reports each cycle, and forgets a class on it so that expansion ends.
-    pub(super) fn check_class_cycles(&mut self) {
-        let mut classes: Vec<&ast::Class> = self.classes.values().copied().collect();
-        classes.sort_by_key(|class| class.name.span);
-        let mut done = HashSet::new();
-        classes.into_iter().for_each(|class| self.visit_class(class, &mut Vec::new(), &mut done));
-    }
-
-    fn visit_class(&mut self, class: &'a ast::Class, path: &mut Vec<&'static str>, done: &mut HashSet<&'static str>) {
-        if path.len() > MAX_NESTING || !done.insert(class.name.text) {
-            return;
-        }
-        path.push(class.name.text);
-        for member in &class.members {
-            match member {
-                Member::Use(parent, _) if path.contains(&parent.text) => {
-                    let cycle: Vec<&str> =
-                        path.iter().copied().skip_while(|name| *name != parent.text).chain([parent.text]).collect();
-                    self.error(
-                        Diagnostic::new(format!("the classes form a cycle: {}", cycle.join(" -> ")), parent.span)
-                            .help("move what they share to a third class"),
-                    );
-                }
-                Member::Use(parent, _) => match self.classes.get(parent.text) {
-                    Some(parent) => self.visit_class(parent, path, done),
-                    None => self.unknown_class(*parent),
-                },
-                Member::Lower(lower) if class.is_trait => {
-                    self.error(
-                        Diagnostic::new("a trait cannot hold a lowering", lower.keyword.span).help("make it a `class`"),
-                    );
-                }
-                _ => {}
-            }
-        }
-        path.pop();
-    }
-
-    fn unknown_class(&mut self, name: Word) {
-        let diagnostic = Diagnostic::new(format!("unknown class `{}`", name.text), name.span);
-        self.error(
-            diagnostic
-                .suggest(name.text, self.classes.keys().copied())
-                .help("declare it, or include the file that does"),
-        );
-    }
-
-    /// Lists members with each class replaced by its own. `None` after an error.
-    fn expand(
-        &mut self,
-        members: &'a [Member],
-        env: &Env<'a>,
-        path: &mut Vec<&'static str>,
-        out: &mut Vec<(&'a Member, Env<'a>)>,
-    ) -> Option<()> {
-        for member in members {
-            out.push((member, env.clone()));
-            let Member::Use(name, args) = member else { continue };
-            let Some(class) = self.classes.get(name.text).copied() else {
-                self.unknown_class(*name);
-                return None;
-            };
-            let required = class.params.iter().rposition(|(_, default)| default.is_none()).map_or(0, |last| last + 1);
-            let problem = if path.contains(&name.text) {
-                return None;
-            } else if path.len() >= MAX_NESTING || out.len() > MAX_MEMBERS {
-                format!("classes nest more than {MAX_NESTING} deep, or give an op more than {MAX_MEMBERS} members")
-            } else if !(required..=class.params.len()).contains(&args.len()) {
-                let params: Vec<&str> = class.params.iter().map(|(name, _)| name.text).collect();
-                format!("`{}<{}>` is given {} arguments", name.text, params.join(", "), args.len())
-            } else {
-                String::new()
-            };
-            if !problem.is_empty() {
-                self.error(Diagnostic::new(problem, name.span).related(class.name.span, "the class is declared here"));
-                return None;
-            }
-            let mut inner = Env::default();
-            for (index, (param, default)) in class.params.iter().enumerate() {
-                let given = args.get(index).map(|arg| Binding::Argument(arg, env.clone()));
-                inner = inner
-                    .with(param.text, given.or_else(|| Some(Binding::Argument(default.as_ref()?, inner.clone())))?);
-            }
-            path.push(name.text);
-            self.expand(&class.members, &inner, path, out)?;
-            path.pop();
-        }
-        Some(())
-    }
-
     pub(super) fn op(&mut self, op: &'a ast::Op, env: &Env<'a>) {
         let errors = self.diagnostics.len();
         let name: &'static str = self.constant_text(&op.name, env).leak();
@@ -135,8 +45,10 @@ impl<'a> Checker<'a> {
             None => name.replace('.', "_").to_ascii_lowercase(),
         };
         let is_part = |part: &str| !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        if !name.split('.').all(is_part) || name.len() > 128 {
-            let message = format!("`{}` cannot name an op", name.escape_debug());
+        if self.diagnostics.len() > errors {
+            // A part of the name is missing, and that has been reported.
+        } else if !name.split('.').all(is_part) || name.len() > 128 {
+            let message = format!("`{:.140}` cannot name an op", name.escape_debug().to_string());
             self.error(
                 Diagnostic::new(message, op.name.span)
                     .help("use up to 128 letters, digits and `_`, with single dots between the parts"),
@@ -150,14 +62,11 @@ impl<'a> Checker<'a> {
         } else {
             self.claim_op_names(name, &rust_name, op.name.span);
         }
-        let mut members = Vec::new();
-        if self.expand(&op.members, env, &mut Vec::new(), &mut members).is_none() {
-            return;
-        }
+        let Some(members) = self.members(op, env) else { return };
 
         let def = OpDef {
             info: &NO_OP,
-            doc: doc_text(&op.doc, env),
+            doc: self.doc_text(&op.doc, env, op.name.span),
             field_docs: Vec::new(),
             differences: Vec::new(),
             lack_reasons: Vec::new(),
@@ -166,6 +75,7 @@ impl<'a> Checker<'a> {
             span: op.span,
         };
         let mut draft = Draft {
+            terms_before: self.spent.expanding,
             checker: self,
             name,
             span: op.name.span,
@@ -183,18 +93,12 @@ impl<'a> Checker<'a> {
         // A field sees only what is above it, which fixes the order of checking and of search.
         members.iter().for_each(|(member, env)| draft.declare(member, env));
         members.iter().for_each(|(member, env)| draft.describe(member, env));
+        if draft.checker.has_given_up() {
+            return;
+        }
         draft.require_essentials(&members);
         draft.finish(rust_name.leak(), errors);
     }
-}
-
-/// A doc comment, with each `{variable}` of a loop filled in. All else stays as written.
-pub(super) fn doc_text(lines: &[&str], env: &Env) -> String {
-    env.iter().fold(lines.join("\n"), |text, (name, binding)| match binding {
-        Binding::Value(Expr::Word(value) | Expr::Text(value)) => text.replace(&format!("{{{name}}}"), value),
-        Binding::Value(Expr::Int(value)) => text.replace(&format!("{{{name}}}"), &value.to_string()),
-        _ => text,
-    })
 }
 
 impl<'a> Draft<'_, 'a> {

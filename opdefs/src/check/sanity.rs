@@ -1,10 +1,14 @@
 //! Checks an op as a whole: that nothing essential is missing, and that it has sound variants.
 
 use super::{effects::effect_name, expr::choice, op::Draft, scope::Env};
-use crate::{diagnostic::Diagnostic, limits::MAX_VARIANTS, syntax::ast::Member};
+use crate::{
+    diagnostic::Diagnostic,
+    limits::{MAX_SEARCH_TERMS, MAX_VARIANTS},
+    syntax::ast::Member,
+};
 use nvvm_runtime::{
     OpInfo,
-    model::{Effect, Expr, Form, Role, Search, Step, Value, Variant},
+    model::{Effect, Expr, Form, MAX_SEARCH_STEPS, Role, Search, Step, Value, Variant},
 };
 
 fn contradict(first: Effect, second: Effect) -> bool {
@@ -102,7 +106,15 @@ impl Draft<'_, '_> {
         if variant_bound(op, &Variant::unknown(op)) > MAX_VARIANTS {
             return self.fail(&too_many, split);
         }
-        let Some(first) = Search::new(op).first() else {
+        let mut first = None;
+        let finished = self.search(|_, variant| {
+            first = Some(variant.clone());
+            Step::Stop
+        });
+        let Some(first) = first else {
+            if !finished {
+                return;
+            }
             return self.fail("accepts no call", "its types, domains, tables and checks rule out every combination");
         };
         if variant_bound(op, &first) > MAX_VARIANTS {
@@ -131,9 +143,26 @@ impl Draft<'_, '_> {
             && op.lowerings.iter().any(|lowering| lowering.built && always(&lowering.when))
             && op.fields.iter().all(|field| !matches!(field.role, Role::Tied(_)) || !field.is_variadic());
         if !settled {
-            Search::new(op)
-                .walk(&mut |variant, whole| if whole && self.is_unsound(variant) { Step::Stop } else { Step::Descend });
+            self.search(|draft, variant| if draft.is_unsound(variant) { Step::Stop } else { Step::Descend });
         }
+    }
+
+    /// Shows `visit` each whole variant. False, with an error, if that takes too long.
+    fn search(&mut self, mut visit: impl FnMut(&mut Self, &Variant) -> Step) -> bool {
+        let cost = (self.checker.spent.expanding - self.terms_before).max(1);
+        let steps = (MAX_SEARCH_TERMS.saturating_sub(self.checker.spent.searching) / cost).min(MAX_SEARCH_STEPS);
+        let mut search = Search::new(self.def.info);
+        search.steps_left = steps;
+        search.walk(&mut |variant, whole| if whole { visit(self, variant) } else { Step::Descend });
+        self.checker.spent.searching += (steps - search.steps_left) * cost;
+        if search.steps_left == 0 {
+            self.checker.spent.searching = usize::MAX;
+            self.fail(
+                "has too many combinations to check against its rules",
+                "split it into several ops, or list the allowed combinations in a `table`",
+            );
+        }
+        search.steps_left > 0
     }
 
     fn is_unsound(&mut self, variant: &Variant) -> bool {

@@ -1,6 +1,6 @@
 //! A file as written.
 
-use crate::source::Span;
+use crate::{diagnostic::Diagnostic, source::Span};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Word {
@@ -14,13 +14,30 @@ pub type Doc = Vec<&'static str>;
 #[derive(Debug)]
 pub enum Item {
     Include(Expr),
-    Foreach { variable: Word, values: Expr, items: Vec<Item> },
+    Foreach {
+        variable: Word,
+        values: Expr,
+        items: Vec<Item>,
+    },
     Op(Op),
     Class(Class),
     Enum(Enum),
-    Target { name: Word, settings: Vec<(Word, Expr)> },
+    Target {
+        name: Word,
+        settings: Vec<(Word, Expr)>,
+    },
     Versions(Expr),
-    Omit { kind: Word, pattern: Expr, class: Option<Word>, reason: Expr },
+    Omit {
+        kind: Word,
+        pattern: Expr,
+        class: Option<Word>,
+        reason: Expr,
+    },
+    /// A class or an enum with a syntax error.
+    Broken {
+        name: &'static str,
+        error: Diagnostic,
+    },
 }
 
 #[derive(Debug)]

@@ -44,6 +44,7 @@ const MEMBER_KEYWORDS: [&str; 17] = [
 ];
 
 /// Places the nodes of one item in their file.
+#[derive(Clone, Copy)]
 struct Reader {
     file: FileId,
     offset: usize,
@@ -66,27 +67,63 @@ impl Reader {
 
 pub fn parse(file: FileId, text: &'static str, diagnostics: &mut Vec<Diagnostic>) -> Vec<ast::Item> {
     let mut items = Vec::new();
-    if let Some(diagnostic) = nesting::too_deep(file, text) {
-        diagnostics.push(diagnostic);
-        return items;
-    }
     let mut offset = 0;
     while offset < text.len() && diagnostics.len() < crate::limits::MAX_ERRORS {
-        match Grammar::parse(Rule::next_item, &text[offset..]).map(|mut nodes| nodes.next()) {
-            Ok(Some(node)) if node.as_rule() != Rule::EOI => {
-                let length = node.as_span().end();
-                items.extend(Reader { file, offset }.item(node));
-                offset += length;
-            }
-            Ok(_) => break,
-            Err(error) => {
-                let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
-                diagnostics.push(syntax_error(file, text, offset + at, &error.variant));
-                offset = next_item_start(text, offset, offset + at);
-            }
-        }
+        let stretch = nesting::next_stretch(file, text, offset);
+        let Some((start, error)) = parse_items(Reader { file, offset }, text, &stretch, &mut items) else {
+            offset = stretch.end;
+            continue;
+        };
+        let name = declared_name(&text[start..error.span.start]);
+        items.extend(name.map(|name| ast::Item::Broken { name, error: error.clone() }));
+        offset = next_item_start(text, start, error.span.start);
+        diagnostics.push(error);
     }
     items
+}
+
+/// Parses a stretch up to its first broken item, and gives that item's start and its error.
+fn parse_items(
+    mut reader: Reader,
+    text: &'static str,
+    stretch: &nesting::Stretch,
+    items: &mut Vec<ast::Item>,
+) -> Option<(usize, Diagnostic)> {
+    loop {
+        let Reader { file, offset } = reader;
+        let rest = &text[offset..stretch.end];
+        // Saves starting the parser only to find the end.
+        let parsed = (!rest.trim_ascii().is_empty()).then(|| Grammar::parse(Rule::next_item, rest));
+        let error = match parsed.transpose().map(|nodes| nodes.and_then(|mut nodes| nodes.next())) {
+            Ok(Some(node)) if node.as_rule() != Rule::EOI => {
+                let span = reader.span(&node);
+                let Some(item) = reader.item(node) else {
+                    return Some((offset, Diagnostic::new("this item cannot be read", span)));
+                };
+                items.push(item);
+                reader.offset = span.end;
+                continue;
+            }
+            Ok(_) => stretch.excess.clone()?,
+            Err(error) => {
+                let (InputLocation::Pos(at) | InputLocation::Span((at, _))) = error.location;
+                // The cut may fall inside an operator such as `..=`.
+                let at_cut = at + "..".len() >= rest.len();
+                let excess = stretch.excess.clone().filter(|_| at_cut);
+                excess.unwrap_or_else(|| syntax_error(file, text, offset + at, &error.variant))
+            }
+        };
+        return Some((offset, error));
+    }
+}
+
+/// The class or enum that a broken item was to declare.
+fn declared_name(item: &'static str) -> Option<&'static str> {
+    item.lines().find_map(|line| {
+        let mut words = line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty());
+        let declares = !line.trim_start().starts_with('/');
+        words.next().filter(|word| declares && ["class", "trait", "enum"].contains(word)).and(words.next())
+    })
 }
 
 /// The first line from the error on that starts an item, and is indented no deeper than the broken one.
@@ -141,10 +178,15 @@ fn syntax_error(file: FileId, text: &str, at: usize, error: &ErrorVariant<Rule>)
     let mut expected: Vec<&str> = rules.iter().filter_map(|rule| describe(*rule)).collect();
     expected.sort_unstable();
     expected.dedup();
-    let rest = &text[at..];
+    let rest = text[at..].trim_ascii_start();
+    let at = text.len() - rest.len();
     let word = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
     let found = &rest[..word.max(rest.chars().next().map_or(0, char::len_utf8))];
-    let shown = if found.is_empty() { "the end of the file".into() } else { format!("`{}`", found.escape_debug()) };
+    let shown = match found {
+        "" => "the end of the file".into(),
+        "\"" | "'" | "\\" => format!("`{found}`"),
+        _ => format!("`{:.40}`", found.escape_debug().to_string()),
+    };
     let message = if expected.is_empty() {
         format!("unexpected {shown}")
     } else {

@@ -1,0 +1,64 @@
+//! Bounds the work of a whole run, which limits on single items cannot: they multiply.
+
+use super::{
+    Checker,
+    scope::{Binding, Env},
+};
+use crate::{
+    diagnostic::Diagnostic,
+    limits::{BYTES_PER_TERM, MAX_DOC_BYTES, MAX_ERRORS, MAX_SEARCH_TERMS, MAX_TOTAL_TERMS},
+    source::Span,
+};
+use nvvm_runtime::model::Expr;
+
+/// The work done so far, in terms.
+#[derive(Default)]
+pub(super) struct Spent {
+    pub expanding: usize,
+    pub searching: usize,
+}
+
+impl Checker<'_> {
+    /// Whether a limit on the whole run has been passed, and so reported.
+    pub(super) fn has_given_up(&self) -> bool {
+        // The same error may come from many ops, and is shown once.
+        self.diagnostics.len() > 10 * MAX_ERRORS
+            || self.spent.expanding > MAX_TOTAL_TERMS
+            || self.spent.searching > MAX_SEARCH_TERMS
+    }
+
+    pub(super) fn spend(&mut self, terms: usize, span: Span) {
+        let was_within = self.spent.expanding <= MAX_TOTAL_TERMS;
+        self.spent.expanding += terms;
+        if was_within && self.spent.expanding > MAX_TOTAL_TERMS {
+            let message = format!("with loops and classes expanded, the definitions pass {MAX_TOTAL_TERMS} terms here");
+            self.error(Diagnostic::new(message, span).help("give one op an attribute in place of many ops"));
+        }
+    }
+
+    /// A doc comment, with each `{variable}` of a loop filled in. `span` is what it documents.
+    pub(super) fn doc_text(&mut self, lines: &[&str], env: &Env, span: Span) -> String {
+        let mut text = lines.join("\n");
+        let mut length = text.len();
+        for (name, binding) in env.iter().filter(|_| !lines.is_empty()) {
+            let value = match binding {
+                Binding::Value(Expr::Word(value) | Expr::Text(value)) => value.to_string(),
+                Binding::Value(Expr::Int(value)) => value.to_string(),
+                Binding::Value(Expr::Bool(value)) => value.to_string(),
+                _ => continue,
+            };
+            let hole = format!("{{{name}}}");
+            length += text.matches(&hole).count() * value.len();
+            if length <= MAX_DOC_BYTES {
+                text = text.replace(&hole, &value);
+            }
+        }
+        self.spend(length.min(text.len()) / BYTES_PER_TERM, span);
+        if length > MAX_DOC_BYTES {
+            let message = format!("the doc comment of this is longer than {} KiB", MAX_DOC_BYTES >> 10);
+            self.error(Diagnostic::new(message, span).help("shorten it"));
+        }
+        // `explain` prints it to a terminal.
+        text.replace(|c: char| c.is_control() && c != '\n', " ")
+    }
+}
