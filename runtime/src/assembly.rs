@@ -24,12 +24,16 @@ impl Instruction {
     }
 }
 
+/// Drops comments, and what strings hold, since either may look like anything.
 fn without_comments(mut text: &str) -> String {
     let mut out = String::with_capacity(text.len());
-    while let Some(slash) = text.find('/') {
-        out += &text[..slash];
-        let rest = &text[slash + 1..];
-        text = if rest.starts_with('/') {
+    while let Some(start) = text.find(['/', '"']) {
+        out += &text[..start];
+        let rest = &text[start + 1..];
+        text = if text[start..].starts_with('"') {
+            out += "\"\"";
+            rest.find(['"', '\n']).map_or("", |end| rest[end..].strip_prefix('"').unwrap_or(&rest[end..]))
+        } else if rest.starts_with('/') {
             rest.find('\n').map_or("", |end| &rest[end..])
         } else if let Some(comment) = rest.strip_prefix('*') {
             out.push(' ');
@@ -42,19 +46,28 @@ fn without_comments(mut text: &str) -> String {
     out + text
 }
 
-/// Drops the scope braces, labels and predicate in front of a statement.
+/// What follows the label or register that `text` starts with.
+fn after_name(mut text: &str) -> &str {
+    loop {
+        // GCC writes `%=` to make a label unique, and LLVM `${:uid}`, as it does `${0}` for an operand.
+        text = text.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_%=".contains(c));
+        let Some(rest) = text.strip_prefix('$') else { return text };
+        text = rest.strip_prefix('{').and_then(|rest| rest.split_once('}')).map_or(rest, |(_, rest)| rest);
+    }
+}
+
+/// Drops the scope braces, line directives, labels and predicate in front of a statement.
 fn without_preamble(mut statement: &str) -> &str {
-    let is_name = |c: char| c.is_ascii_alphanumeric() || "_$%".contains(c);
     loop {
         statement = statement.trim_start_matches(|c: char| c.is_whitespace() || c == '{' || c == '}');
-        let after_name = statement.trim_start_matches(is_name);
-        // LLVM writes `${:uid}` to make a label unique.
-        let after_name = after_name.strip_prefix("{:uid}").unwrap_or(after_name).trim_start();
+        let after_label = after_name(statement).trim_start().strip_prefix(':').filter(|rest| !rest.starts_with(':'));
         statement = if let Some(predicate) = statement.strip_prefix('@') {
-            let predicate = predicate.trim_start_matches(|c: char| c == '!' || c.is_whitespace());
-            predicate.trim_start_matches(|c: char| !c.is_whitespace())
-        } else if after_name.starts_with(':') && !after_name.starts_with("::") {
-            &after_name[1..]
+            after_name(predicate.trim_start_matches(|c: char| c == '!' || c.is_whitespace()))
+        } else if matches!(statement.split(char::is_whitespace).next(), Some(".loc" | ".file")) {
+            // These end with their line, and take no semicolon.
+            statement.split_once('\n').map_or("", |(_, rest)| rest)
+        } else if let Some(rest) = after_label {
+            rest
         } else {
             return statement;
         };

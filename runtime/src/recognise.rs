@@ -18,20 +18,29 @@ pub struct Recognised {
     pub variants: Vec<Variant>,
     /// Whether every modifier was accounted for.
     pub exact: bool,
+    effects: EffectSet,
 }
 
 impl Recognised {
     /// What the instruction is known to do.
     pub fn effects(&self) -> EffectSet {
-        self.variants.iter().fold(EffectSet::PURE, |all, variant| all.and(variant.effects()))
+        self.effects
     }
 }
 
 #[derive(Default)]
 pub(crate) struct InstructionIndex {
     registers: HashMap<String, Variant>,
-    /// By opcode: each op that has it, with one of the modifiers that can come first.
-    opcodes: HashMap<String, Vec<(&'static OpInfo, Option<String>)>>,
+    /// By opcode, each op that has it.
+    opcodes: HashMap<String, Vec<Candidate>>,
+}
+
+/// An op, and how its names with one opcode can start.
+struct Candidate {
+    op: &'static OpInfo,
+    first_modifiers: Vec<Option<String>>,
+    /// The leading parts that all those names have.
+    common: Vec<String>,
 }
 
 /// The opcode and modifiers of a name. `.shared` means `.shared::cta`.
@@ -42,23 +51,25 @@ fn parts(name: &str) -> impl Iterator<Item = &str> {
 impl InstructionIndex {
     pub(crate) fn new(ops: &[&'static OpInfo]) -> Self {
         let mut index = Self::default();
-        let start = |variant: &Variant| {
-            let name = variant.ptx();
-            let start: Vec<String> =
-                parts(&name).take(if name.starts_with('%') { usize::MAX } else { 2 }).map(String::from).collect();
-            (!start.iter().any(|part| part.contains(UNKNOWN_MARK))).then_some(start)
-        };
         // An op that takes the caller's text could be any instruction.
         for &op in ops.iter().filter(|op| op.fields.iter().all(|field| field.role != Role::Text)) {
+            // Where a condition chooses the whole name, only its variants show what is fixed in it.
+            let length = if Variant::unknown(op).ptx().starts_with(UNKNOWN_MARK) { 3 } else { 2 };
+            let start = |variant: &Variant| {
+                let name = variant.ptx();
+                let start: Vec<String> = parts(&name)
+                    .take(if name.starts_with('%') { usize::MAX } else { length })
+                    .map(String::from)
+                    .collect();
+                (!start.iter().any(|part| part.contains(UNKNOWN_MARK))).then_some(start)
+            };
             for variant in Search::new(op).classes(start) {
-                let mut start = start(&variant).unwrap_or_default().into_iter();
-                match start.next() {
+                let start = start(&variant).unwrap_or_default();
+                match start.first() {
                     Some(register) if register.starts_with('%') => {
                         index.registers.entry(variant.ptx()).or_insert(variant);
                     }
-                    Some(opcode) if !opcode.is_empty() => {
-                        index.opcodes.entry(opcode).or_default().push((op, start.next()))
-                    }
+                    Some(opcode) if !opcode.is_empty() => index.add(op, opcode, &start),
                     _ => {}
                 }
             }
@@ -66,15 +77,27 @@ impl InstructionIndex {
         index
     }
 
+    fn add(&mut self, op: &'static OpInfo, opcode: &str, start: &[String]) {
+        let (candidates, first) = (self.opcodes.entry(opcode.into()).or_default(), start.get(1).cloned());
+        match candidates.last_mut().filter(|last| last.op == op) {
+            Some(known) => {
+                known.first_modifiers.push(first);
+                known.common.retain(|part| start.contains(part));
+            }
+            None => candidates.push(Candidate { op, first_modifiers: vec![first], common: start.into() }),
+        }
+    }
+
     fn recognise(&self, instruction: Instruction) -> Recognised {
         let given: Vec<&str> = parts(&instruction.name).collect();
+        let is_given = |part: &String| given.contains(&part.as_str());
         let candidates = given.first().and_then(|opcode| self.opcodes.get(*opcode)).into_iter().flatten();
-        let mut candidates: Vec<&'static OpInfo> = candidates
-            .filter(|(_, first)| first.as_ref().is_none_or(|first| given.contains(&first.as_str())))
-            .map(|(op, _)| *op)
+        let candidates: Vec<&'static OpInfo> = candidates
+            .filter(|known| known.first_modifiers.iter().any(|first| first.as_ref().is_none_or(is_given)))
+            .filter(|known| known.common.iter().all(is_given))
+            .map(|known| known.op)
             .collect();
-        candidates.dedup();
-        let exact = candidates.iter().find_map(|op| spelled_exactly(op, &given));
+        let (exact, spelled) = candidates.iter().find_map(|op| spelled_exactly(op, &given)).unzip();
         let nearest = || {
             let scored = candidates
                 .iter()
@@ -85,8 +108,9 @@ impl InstructionIndex {
         let registers: Vec<Variant> =
             instruction.registers().filter_map(|name| self.registers.get(name)).cloned().collect();
         let is_exact = exact.is_some() || (given.first() == Some(&"mov") && !registers.is_empty());
-        let variants = exact.or_else(nearest).into_iter().chain(registers).collect();
-        Recognised { instruction, variants, exact: is_exact }
+        let variants: Vec<Variant> = exact.or_else(nearest).into_iter().chain(registers).collect();
+        let effects = variants.iter().map(Variant::effects).fold(spelled.unwrap_or(EffectSet::PURE), EffectSet::and);
+        Recognised { instruction, variants, exact: is_exact, effects }
     }
 }
 
@@ -100,20 +124,27 @@ fn fixed_parts_among(variant: &Variant, given: &[&str]) -> Option<usize> {
     parts(&name).all(present).then(|| parts(&name).filter(|part| !part.starts_with(UNKNOWN_MARK)).count())
 }
 
-/// The plainest variant whose name has just these parts, in any order.
-fn spelled_exactly(op: &'static OpInfo, given: &[&str]) -> Option<Variant> {
+/// The plainest variant whose name has just these parts, in any order, and the effects of all
+/// that do: those can differ by an operand, which the name does not show.
+fn spelled_exactly(op: &'static OpInfo, given: &[&str]) -> Option<(Variant, EffectSet)> {
     let mut wanted = given.to_vec();
     wanted.sort_unstable();
-    let mut found = None;
+    let mut found: Option<(Variant, EffectSet)> = None;
     Search::new(op).walk(&mut |variant, whole| {
+        if found.as_ref().is_some_and(|(_, effects)| effects.contains(variant.effects())) {
+            return Step::Skip;
+        }
         let name = variant.ptx();
         let mut own: Vec<&str> = parts(&name).collect();
         own.sort_unstable();
         if fixed_parts_among(variant, given).is_none() || (!name.contains(UNKNOWN_MARK) && own != wanted) {
             return Step::Skip;
         }
-        found = whole.then(|| variant.clone());
-        if whole { Step::Stop } else { Step::Descend }
+        if whole {
+            let (_, effects) = found.get_or_insert_with(|| (variant.clone(), EffectSet::PURE));
+            *effects = effects.and(variant.effects());
+        }
+        Step::Descend
     });
     found
 }
