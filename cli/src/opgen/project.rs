@@ -1,7 +1,7 @@
 //! Finds and loads the definitions that a command works on.
 
 use crate::console::{self, Failure, Outcome};
-use nvvm_opdefs::{Definitions, Diagnostics, OpDef, Source};
+use nvvm_opdefs::{Definitions, Diagnostics, OpDef, Source, limits::MAX_ERRORS};
 use nvvm_runtime::internal::nearest;
 use std::path::{Path, PathBuf};
 
@@ -30,7 +30,8 @@ pub fn sources(paths: &[PathBuf]) -> Outcome<Vec<Source>> {
 pub fn report(diagnostics: Diagnostics) -> Failure {
     console::note(diagnostics.render(console::colour()));
     let count = diagnostics.list.len();
-    console::note(format_args!("\n{count} error{} in the definitions", if count == 1 { "" } else { "s" }));
+    let more = if count < MAX_ERRORS { "" } else { ", and there may be more" };
+    console::note(format_args!("\n{count} error{} in the definitions{more}", if count == 1 { "" } else { "s" }));
     Failure::Reported
 }
 
