@@ -1,0 +1,11 @@
+//! The definition language, from text to emitted Rust.
+
+mod constructs;
+mod errors;
+mod expressions;
+mod limits;
+mod names;
+mod properties;
+mod recogniser;
+mod support;
+mod text;
