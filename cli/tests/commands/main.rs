@@ -1,0 +1,9 @@
+//! `nvvm-opgen`, run as a user runs it.
+#![cfg(unix)]
+
+mod generate;
+mod inputs;
+mod queries;
+mod support;
+mod usage;
+mod verify;

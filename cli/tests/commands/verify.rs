@@ -1,0 +1,66 @@
+//! `verify` passes sound definitions, and names the variant of each fault.
+
+use crate::support::{Folder, Run, SAMPLE};
+use nvvm_runtime::proof::Assembler;
+
+/// One op on one target, with these members too.
+fn shift(members: &str) -> Folder {
+    let folder = Folder::new();
+    folder.write(
+        "my.ops",
+        format!(
+            "ptx_versions [7.0]; target sm_80 ptx 7.0; enum Width {{ b32, b7 }}
+             op shift {{ operand x: i32; result r: i32; {members} effects pure; lower asm \"shl.{{width}} {{r}}, {{x}}, {{by}};\"; }}"
+        ),
+    );
+    folder
+}
+
+#[test]
+fn a_sound_definition_passes() {
+    let run = shift("attr width: Width in [b32]; let by = 1;").run("verify --all --defs my.ops").succeeds();
+    assert!(run.out.starts_with("1 ops, ") && run.out.ends_with(": 0 faults\n"), "{}", run.out);
+}
+
+#[test]
+fn a_variant_that_ptxas_refuses_is_named() {
+    let run =
+        shift("attr width: Width; let by = 1;").run("verify --all --defs my.ops").fails("shift(x = i32, width = b7)");
+    assert!(!run.err.contains("width = b32"), "{}", run.err);
+}
+
+#[test]
+fn a_definition_that_is_too_strict_is_named() {
+    let folder = shift("let width = \"b32\"; attr by: int in [1, 2]; check by == 1 else \"no\";");
+    folder.run("verify --all --defs my.ops").fails("shift(x = i32, by = 2)");
+}
+
+#[test]
+fn an_effect_that_the_tools_contradict_is_named() {
+    let folder = Folder::new();
+    let wrong =
+        "op lane { result r: i32; effects volatile; ptx \"%laneid\"; lower dialect \"nvvm.read.ptx.sreg.laneid\"; }";
+    folder.write("my.ops", format!("{SAMPLE}{wrong}"));
+    folder.run("verify lane --defs my.ops").fails("lane()");
+}
+
+#[test]
+fn a_missing_tool_fails() {
+    let folder = Folder::new();
+    folder.run("verify --defs my.ops --ptxas ./gone").fails("cannot run ./gone");
+    Run::of(folder.command("verify --defs my.ops").env("MLIR_SYS_220_PREFIX", "gone").env("PATH", ""))
+        .fails("cannot find mlir-opt 22");
+    folder.script("other", "echo hello");
+    folder.run("verify --defs my.ops --ptxas ./other").fails("it is not ptxas");
+}
+
+#[test]
+fn a_crash_of_a_tool_names_the_variant() {
+    let folder = Folder::new();
+    let real = Assembler::find_all().unwrap().remove(0).path;
+    folder.script(
+        "crashing",
+        &format!("grep -qs brev.b64 -- \"$2\" </dev/null && kill -KILL $$\nexec '{}' \"$@\"", real.display()),
+    );
+    folder.run("verify reverse --defs my.ops --ptxas ./crashing").fails("reverse(value = i64)").fails("crashed");
+}
