@@ -1,0 +1,22 @@
+//! Any text is either refused with errors that render, or gives Rust that parses.
+#![no_main]
+
+use nvvm_opdefs::{
+    Source,
+    emit::{self, Mlir},
+};
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    // Under this name, `include "core.ops"` finds the built-in file, so those files serve as seeds.
+    match nvvm_opdefs::check(vec![Source::new("nvvm/fuzz.ops", text)]) {
+        Err(errors) => drop(errors.to_string()),
+        Ok(definitions) => {
+            let tokens = emit::bindings(&definitions, Mlir::Always, false).inline(Mlir::Always);
+            syn::parse2::<syn::File>(tokens).expect("the bindings are not Rust");
+            emit::reference::page(&definitions);
+            for (_, test) in definitions.ops.iter().flat_map(emit::tests::of).flatten() {
+                test.lit_file();
+            }
+        }
+    }
+});
