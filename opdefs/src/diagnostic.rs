@@ -1,9 +1,14 @@
 //! Errors in definitions, and how they are shown.
 
 use crate::source::{Source, Span};
-use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Element, Level, Origin, Renderer, Snippet};
 use nvvm_runtime::internal::nearest;
 use std::fmt;
+
+/// How many names are tried for a suggestion.
+const MAX_COMPARED: usize = 4096;
+/// Of longer source, an error gives only the place.
+const MAX_QUOTED_BYTES: usize = 16 << 10;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Diagnostic {
@@ -26,7 +31,7 @@ impl Diagnostic {
     }
 
     pub fn suggest<'a>(self, given: &str, candidates: impl IntoIterator<Item = &'a str>) -> Self {
-        match nearest(given, candidates) {
+        match nearest(given, candidates.into_iter().take(MAX_COMPARED)) {
             Some(near) => self.help(format!("did you mean `{near}`?")),
             None => self,
         }
@@ -46,12 +51,7 @@ pub struct Diagnostics {
 }
 
 impl Diagnostics {
-    fn snippet<'a>(
-        &'a self,
-        kind: AnnotationKind,
-        span: Span,
-        label: Option<&'a str>,
-    ) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
+    fn snippet<'a>(&'a self, kind: AnnotationKind, span: Span, label: Option<&'a str>) -> Element<'a> {
         let source = &self.sources[span.file];
         let boundary =
             |at: usize| (0..=at.min(source.text.len())).rfind(|at| source.text.is_char_boundary(*at)).unwrap_or(0);
@@ -59,10 +59,15 @@ impl Diagnostics {
         // The renderer measures every line that it is given, for every error.
         let from = text[..start.min(text.trim_end().len())].rfind('\n').map_or(0, |newline| newline + 1);
         let to = text[end..].find('\n').map_or(text.len(), |newline| end + newline + 1);
+        let line = text[..from].matches('\n').count() + 1;
+        if to - from > MAX_QUOTED_BYTES {
+            return Origin::path(&source.name).line(line).char_column(text[from..start].chars().count() + 1).into();
+        }
         Snippet::source(&text[from..to])
-            .line_start(text[..from].matches('\n').count() + 1)
+            .line_start(line)
             .path(&source.name)
             .annotation(kind.span(start - from..end - from).label(label))
+            .into()
     }
 
     /// One error, with its source underlined.

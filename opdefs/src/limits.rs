@@ -27,6 +27,8 @@ pub const BYTES_PER_TERM: usize = 16;
 pub const MAX_DEPTH: usize = 128;
 /// Of one op.
 pub const MAX_VARIANTS: u64 = 1_000_000;
+/// Of one operand: its listed counts times its listed types.
+pub const MAX_OPERAND_FORMS: usize = 4096;
 /// Of all searches for variants together: each value tried costs the terms of its op.
 pub const MAX_SEARCH_TERMS: usize = 200_000_000;
 /// Reported in one run.

@@ -3,13 +3,14 @@
 use super::{effects::effect_name, expr::choice, op::Draft, scope::Env};
 use crate::{
     diagnostic::Diagnostic,
-    limits::{MAX_SEARCH_TERMS, MAX_VARIANTS},
+    limits::{MAX_OPERAND_FORMS, MAX_SEARCH_TERMS, MAX_VARIANTS},
     syntax::ast::Member,
 };
 use nvvm_runtime::{
     OpInfo,
-    model::{Effect, Expr, Form, MAX_SEARCH_STEPS, Role, Search, Step, Value, Variant},
+    model::{Effect, Expr, Form, Lowering, MAX_SEARCH_STEPS, Place, Role, Search, Step, Value, Variant},
 };
+use std::fmt::Display;
 
 fn contradict(first: Effect, second: Effect) -> bool {
     match first {
@@ -42,6 +43,36 @@ fn variant_bound(op: &'static OpInfo, first: &Variant) -> u64 {
         bound = bound.saturating_mul(if keys.is_empty() { 1 } else { rows.fold(0, u64::saturating_add) });
     }
     (0..op.fields.len()).filter(|index| !counted[*index]).map(options).fold(bound, u64::saturating_mul)
+}
+
+/// Whether `is_unsound` would pass every completion of this variant, so that none need be listed.
+fn is_surely_sound(variant: &Variant) -> bool {
+    let op = variant.op;
+    let surely = |when: &Expr| variant.holds(when) == Some(true);
+    let says_what_it_does = op.effect_rules.iter().any(|(effect, when)| match *effect {
+        Effect::Convergent => false,
+        Effect::Reads(Place(_, Some(field))) | Effect::Writes(Place(_, Some(field))) => {
+            let operand = &op.fields[field];
+            (variant.values[field].truth() == Some(true) || (operand.is_required() && !operand.is_variadic()))
+                && surely(when)
+        }
+        _ => surely(when),
+    });
+    let may = |when: &Expr| variant.holds(when) != Some(false);
+    let mut excluding = op.effect_rules.iter().filter(|(effect, _)| matches!(effect, Effect::Pure | Effect::Invariant));
+    let is_contradicted = |(first, when): &(Effect, Expr)| {
+        may(when) && op.effect_rules.iter().any(|(second, when)| contradict(*first, *second) && may(when))
+    };
+    let ties_several = variant
+        .fields()
+        .any(|(field, value)| matches!(field.role, Role::Tied(_)) && field.is_variadic() && *value != Value::Absent);
+    let built = || op.lowerings.iter().filter(|lowering| lowering.built);
+    let may_not_be_asm = |lowering: &Lowering| !matches!(lowering.form, Form::Asm { .. }) && may(&lowering.when);
+    says_what_it_does
+        && built()
+            .position(|lowering| surely(&lowering.when))
+            .is_some_and(|last| !ties_several || !built().take(last + 1).any(may_not_be_asm))
+        && !excluding.any(is_contradicted)
 }
 
 impl Draft<'_, '_> {
@@ -77,7 +108,7 @@ impl Draft<'_, '_> {
     }
 
     /// Reports the first two effects that cannot both be true, among those that `applies` picks.
-    fn check_contradictions(&mut self, applies: impl Fn(&Expr) -> bool, place: &str) -> bool {
+    fn check_contradictions(&mut self, applies: impl Fn(&Expr) -> bool, place: &dyn Display) -> bool {
         let effects = || self.effects.iter().filter(|(_, when, _)| applies(when));
         let pair = effects().find_map(|first| Some((*first, *effects().find(|second| contradict(first.0, second.0))?)));
         if let Some(((first, _, first_span), (second, _, span))) = pair {
@@ -93,13 +124,20 @@ impl Draft<'_, '_> {
     }
 
     pub(super) fn check_unconditional_effects(&mut self) {
-        self.check_contradictions(|when| *when == Expr::Bool(true), self.name);
+        let name = self.name;
+        self.check_contradictions(|when| *when == Expr::Bool(true), &name);
     }
 
     pub(super) fn check_sanity(&mut self) {
         let op = self.def.info;
-        if self.check_contradictions(|when| *when == Expr::Bool(true), self.name) {
+        if self.check_contradictions(|when| *when == Expr::Bool(true), &op.name) {
             return;
+        }
+        let listed = |choices: &Expr| Variant::unknown(op).eval(choices).samples().len();
+        if let Some(field) = op.fields.iter().find(|field| listed(&field.count) * listed(&field.ty) > MAX_OPERAND_FORMS)
+        {
+            let problem = format!("gives `{}` more than {MAX_OPERAND_FORMS} pairs of a count and a type", field.name);
+            return self.fail(&problem, "write the counts as a range, or the types as `any`");
         }
         let too_many = format!("has more than {MAX_VARIANTS} variants");
         let split = "split it into several ops, or list the allowed combinations in a `table`";
@@ -107,9 +145,9 @@ impl Draft<'_, '_> {
             return self.fail(&too_many, split);
         }
         let mut first = None;
-        let finished = self.search(|_, variant| {
-            first = Some(variant.clone());
-            Step::Stop
+        let finished = self.search(|_, variant, whole| {
+            first = whole.then(|| variant.clone());
+            if whole { Step::Stop } else { Step::Descend }
         });
         let Some(first) = first else {
             if !finished {
@@ -127,7 +165,6 @@ impl Draft<'_, '_> {
                 "its `requires` rules contradict each other, or name only targets that the toolchain lacks",
             );
         }
-        let always = |when: &Expr| *when == Expr::Bool(true);
         let has_results = op.fields.iter().any(|field| field.is_result());
         if !has_results && Variant::unknown(op).effects().is_removable() {
             self.fail(
@@ -135,25 +172,20 @@ impl Draft<'_, '_> {
                 "declare what it writes, or that it is `volatile`",
             );
         }
-        let settled = op.effect_rules.iter().any(|(effect, when)| always(when) && *effect != Effect::Convergent)
-            && op.effect_rules.iter().all(|(_, when)| {
-                always(when)
-                    || !op.effect_rules.iter().any(|(effect, _)| matches!(effect, Effect::Pure | Effect::Invariant))
-            })
-            && op.lowerings.iter().any(|lowering| lowering.built && always(&lowering.when))
-            && op.fields.iter().all(|field| !matches!(field.role, Role::Tied(_)) || !field.is_variadic());
-        if !settled {
-            self.search(|draft, variant| if draft.is_unsound(variant) { Step::Stop } else { Step::Descend });
-        }
+        self.search(|draft, variant, whole| match whole {
+            _ if is_surely_sound(variant) => Step::Skip,
+            true if draft.is_unsound(variant) => Step::Stop,
+            _ => Step::Descend,
+        });
     }
 
-    /// Shows `visit` each whole variant. False, with an error, if that takes too long.
-    fn search(&mut self, mut visit: impl FnMut(&mut Self, &Variant) -> Step) -> bool {
+    /// Walks the variants as `Search::walk` does. False, with an error, if that takes too long.
+    fn search(&mut self, mut visit: impl FnMut(&mut Self, &Variant, bool) -> Step) -> bool {
         let cost = (self.checker.spent.expanding - self.terms_before).max(1);
         let steps = (MAX_SEARCH_TERMS.saturating_sub(self.checker.spent.searching) / cost).min(MAX_SEARCH_STEPS);
         let mut search = Search::new(self.def.info);
         search.steps_left = steps;
-        search.walk(&mut |variant, whole| if whole { visit(self, variant) } else { Step::Descend });
+        search.walk(&mut |variant, whole| visit(self, variant, whole));
         self.checker.spent.searching += (steps - search.steps_left) * cost;
         if search.steps_left == 0 {
             self.checker.spent.searching = usize::MAX;
@@ -181,7 +213,7 @@ impl Draft<'_, '_> {
                     "add `pure`, `volatile`, `invariant`, `reads` or `writes`; `convergent` alone is not enough",
                 );
             }
-            _ => return self.check_contradictions(|when| variant.holds(when) == Some(true), &variant.to_string()),
+            _ => return self.check_contradictions(|when| variant.holds(when) == Some(true), variant),
         }
         true
     }

@@ -87,6 +87,20 @@ fn effects_are_mandatory() {
 }
 
 #[test]
+fn a_fault_of_one_variant_is_found() {
+    for (members, expected) in [
+        ("operand p?: ptr<global>; effects writes(p); lower asm \"x;\";", "does not say what a() does"),
+        (
+            "attr f: flag; operand x[2]: i32; result r = x; effects volatile; ptx \"x\"; lower dialect if f; lower asm \"x;\";",
+            "ties several results, which only assembly can",
+        ),
+    ] {
+        let found = errors(&format!("op a {{ {members} }}"));
+        assert!(found[0].contains(expected), "{found:?}");
+    }
+}
+
+#[test]
 fn effects_cannot_contradict() {
     let help = "(keep the one that the PTX ISA supports, or give each a condition)";
     for (effects, expected) in [

@@ -180,6 +180,7 @@ fn variants_are_bounded() {
     let flags = |count| numbered(count, |n| format!("attr f{n}: flag;"));
     assert_refused(&in_op(&flags(20)), "more than 1000000 variants");
     accepted(&in_op(&flags(17)));
+    assert_refused(&in_op(&format!("operand x[[{}]]: [{}];", "9,".repeat(3000), "i32,".repeat(3000))), "4096 pairs");
     // Few enough variants, but a large definition, and none that is accepted.
     let large = numbered(3, |n| format!("let l{n} = \"{}\";", "x".repeat(300_000)));
     assert_refused(&in_op(&format!("{} {large} check f16 && !f16 else \"\";", flags(17))), "too many combinations");
@@ -192,6 +193,12 @@ fn files_are_bounded() {
     std::fs::write(file.path(), &text).unwrap();
     assert!(Source::read(file.path()).unwrap_err().ends_with("is larger than the limit of 8 MiB; split it"));
     assert_refused(&text, "larger than the limit of 8 MiB");
+}
+
+#[test]
+fn an_error_on_a_very_long_line_gives_only_its_place() {
+    let shown = refused(check(&format!("\n{}op a: B;", " ".repeat(20_000)))).to_string();
+    assert!(shown.contains("test.ops:2:20007") && !shown.contains("op a"), "{shown}");
 }
 
 #[test]
