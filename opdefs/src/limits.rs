@@ -1,4 +1,4 @@
-//! The limits that keep a bad file from hanging or overflowing the generator. docs/language.md lists them.
+//! The limits that keep a bad file from hanging or overflowing the generator. docs/limits.md lists them.
 
 pub const MAX_FILE_BYTES: u64 = 8 << 20;
 /// Of one word, and of a case's spelling.
