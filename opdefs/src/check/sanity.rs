@@ -8,9 +8,11 @@ use crate::{
 };
 use nvvm_runtime::{
     OpInfo,
-    model::{Effect, Expr, Form, Lowering, MAX_SEARCH_STEPS, Place, Role, Search, Step, Value, Variant},
+    model::{Effect, Expr, Form, Func, Lowering, MAX_SEARCH_STEPS, Place, Role, Search, Step, Value, Variant},
 };
 use std::fmt::Display;
+
+const MAX_ALTERNATIVES: usize = 32;
 
 fn contradict(first: Effect, second: Effect) -> bool {
     match first {
@@ -45,6 +47,20 @@ fn variant_bound(op: &'static OpInfo, first: &Variant) -> u64 {
     (0..op.fields.len()).filter(|index| !counted[*index]).map(options).fold(bound, u64::saturating_mul)
 }
 
+/// Whether some condition is among these alternatives together with its opposite.
+fn leave_no_gap(mut conditions: Vec<Expr>) -> bool {
+    let mut alternatives = Vec::new();
+    while let Some(condition) = conditions.pop() {
+        match condition {
+            Expr::Call(Func::Or, sides) => conditions.extend(sides),
+            other => alternatives.push(other),
+        }
+    }
+    // Comparing all pairs of very many would cost more than it saves.
+    alternatives.truncate(MAX_ALTERNATIVES);
+    alternatives.iter().any(|one| matches!(one, Expr::Call(Func::Not, [other]) if alternatives.contains(other)))
+}
+
 /// Whether `is_unsound` would pass every completion of this variant, so that none need be listed.
 fn is_surely_sound(variant: &Variant) -> bool {
     let op = variant.op;
@@ -68,11 +84,11 @@ fn is_surely_sound(variant: &Variant) -> bool {
         .any(|(field, value)| matches!(field.role, Role::Tied(_)) && field.is_variadic() && *value != Value::Absent);
     let built = || op.lowerings.iter().filter(|lowering| lowering.built);
     let may_not_be_asm = |lowering: &Lowering| !matches!(lowering.form, Form::Asm { .. }) && may(&lowering.when);
-    says_what_it_does
-        && built()
-            .position(|lowering| surely(&lowering.when))
-            .is_some_and(|last| !ties_several || !built().take(last + 1).any(may_not_be_asm))
-        && !excluding.any(is_contradicted)
+    let has_lowering = match built().position(|lowering| surely(&lowering.when)) {
+        Some(last) => !ties_several || !built().take(last + 1).any(may_not_be_asm),
+        None => !ties_several && leave_no_gap(built().map(|lowering| lowering.when).collect()),
+    };
+    says_what_it_does && has_lowering && !excluding.any(is_contradicted)
 }
 
 impl Draft<'_, '_> {

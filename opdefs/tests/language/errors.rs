@@ -91,6 +91,10 @@ fn a_fault_of_one_variant_is_found() {
     for (members, expected) in [
         ("operand p?: ptr<global>; effects writes(p); lower asm \"x;\";", "does not say what a() does"),
         (
+            "attr f: flag; attr g: flag; effects volatile; lower asm \"x;\" if !f && g; lower asm \"y;\" if f || g;",
+            "has no lowering for a()",
+        ),
+        (
             "attr f: flag; operand x[2]: i32; result r = x; effects volatile; ptx \"x\"; lower dialect if f; lower asm \"x;\";",
             "ties several results, which only assembly can",
         ),
