@@ -26,7 +26,7 @@ impl Crate<'_> {
     }
 
     fn cargo(&self, command: &str) -> Result<Cost> {
-        cost(Command::new(env!("CARGO")).current_dir(self.0).arg(command).env_remove("CARGO_TARGET_DIR"))
+        cost(Command::new(env!("CARGO")).current_dir(self.0).arg(command))
     }
 }
 

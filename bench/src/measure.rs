@@ -20,26 +20,26 @@ pub struct Cost {
     pub megabytes: f64,
 }
 
+/// Runs a command under GNU time. A child of this process would report this process's own peak memory.
 pub fn cost(command: &mut Command) -> Result<Cost> {
+    let mut timed = Command::new("time");
+    timed
+        .args(["--format", "%U %S %M"])
+        .arg(command.get_program())
+        .args(command.get_args())
+        .env_remove("CARGO_TARGET_DIR");
+    timed.current_dir(command.get_current_dir().unwrap_or(Path::new("."))).stdout(Stdio::null());
     let start = Instant::now();
-    let child = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?.id();
-    let mut status = 0;
-    // SAFETY: all zeros is a valid `rusage`, and the child is this process's own.
-    let usage = unsafe {
-        let mut usage: libc::rusage = std::mem::zeroed();
-        libc::wait4(child.try_into()?, &mut status, 0, &mut usage);
-        usage
-    };
-    let wall = start.elapsed().as_secs_f64();
-    if status != 0 {
-        return Err(format!("{command:?} failed").into());
+    let output = timed.output().map_err(|error| format!("cannot run GNU time, from the package `time`: {error}"))?;
+    let (wall, said) = (start.elapsed().as_secs_f64(), String::from_utf8_lossy(&output.stderr));
+    let figures: Vec<f64> =
+        said.lines().last().unwrap_or_default().split(' ').filter_map(|figure| figure.parse().ok()).collect();
+    match figures[..] {
+        [user, system, kilobytes] if output.status.success() => {
+            Ok(Cost { wall, cpu: user + system, megabytes: kilobytes / 1024.0 })
+        }
+        _ => Err(format!("{command:?} failed:\n{said}").into()),
     }
-    let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
-    Ok(Cost {
-        wall,
-        cpu: seconds(usage.ru_utime) + seconds(usage.ru_stime),
-        megabytes: usage.ru_maxrss as f64 / 1024.0,
-    })
 }
 
 /// Runs the contenders in turn, so that a busy moment hits them alike, and gives each one's median run.
@@ -88,14 +88,11 @@ pub fn scaling_rows(work: &str, beside: &str, [large, usual]: [Cost; 2]) {
     row(&format!("{work}: memory"), beside, [large.megabytes, usual.megabytes], "MB", Goal::AtMostTimes(12.0));
 }
 
-/// Builds one of the two programs for release, and gives its path.
+/// Builds the two programs for release, and gives the path of one. Naming this crate too keeps the
+/// features as they are, so that nothing is built twice.
 pub fn program(name: &str) -> Result<PathBuf> {
-    let features: &[&str] = if name == "nvvm-opt" { &["--features", "mlir"] } else { &[] };
-    cost(
-        Command::new(env!("CARGO"))
-            .current_dir(checkout())
-            .args(["build", "--release", "-p", "nvvm-opgen", "--bin", name])
-            .args(features),
-    )?;
-    Ok(std::env::current_exe()?.with_file_name(name))
+    let build =
+        ["build", "--release", "-p", "nvvm-opgen", "-p", "nvvm-bench", "--features", "nvvm-opgen/mlir", "--bin", name];
+    cost(Command::new(env!("CARGO")).current_dir(checkout()).args(build))?;
+    Ok(checkout().join("target/release").join(name))
 }

@@ -45,7 +45,10 @@ pub fn expand(input: proc_macro::TokenStream) -> TokenStream {
         Ok(definitions) if definitions.ops.is_empty() => {
             (error(span, "these definitions declare no op"), definitions.sources)
         }
-        Ok(definitions) => (emit::bindings(&definitions, MLIR, false).inline(MLIR), definitions.sources),
+        Ok(definitions) => {
+            let items = emit::bindings(&definitions, MLIR, false).inline(MLIR);
+            (items, definitions.sources)
+        }
         Err(diagnostics) => (report(&diagnostics, inline.as_ref(), span), diagnostics.sources),
     };
     // Cargo rebuilds a crate when a file that it includes changes.

@@ -17,6 +17,8 @@ pub enum ErrorKind {
     Ir,
     /// An outside tool is missing, or refused its input.
     Tool,
+    /// One of the caller's own, from [`Error::custom`].
+    Custom,
 }
 
 /// What is wrong, where, and what to do about it.
@@ -45,6 +47,11 @@ pub struct SourceLocation {
 }
 
 impl Error {
+    /// An error of the caller's own, to return from the body of a kernel or a function.
+    pub fn custom(message: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Custom, message.to_string())
+    }
+
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         let message = message.into();
         Self(Box::new(Details { kind, message, help: None, field: None, location: None }))

@@ -2,7 +2,15 @@
 
 use crate::support::{Hazard, keep, kernel, ops, ptx_as_built, stock_ptx, target};
 use nvvm_examples::plain::{below, element, load, when};
-use nvvm_ops::{Cursor, LdgForm, MinMax, Scalar, TmemShape, kind::*, melior::ir::{BlockLike, RegionLike, Value, operation::{OperationLike, OperationMutLike}}, prelude::*};
+use nvvm_ops::{
+    Cursor, LdgForm, MinMax, Scalar, TmemShape,
+    kind::*,
+    melior::ir::{
+        BlockLike, RegionLike, Value,
+        operation::{OperationLike, OperationMutLike},
+    },
+    prelude::*,
+};
 use nvvm_runtime::generated::Call;
 
 const GLOBAL: &str = "!llvm.ptr<1>";
@@ -22,7 +30,7 @@ fn two_reads_of_a_register_stay_two_only_if_it_may_change() {
     let context = nvvm_ops::context();
     let module = kernel(&context, "sm_90a", &[GLOBAL], |b, p| {
         for (_, op) in registers.iter().chain(&registers) {
-            keep(b, Call::new(b, op).build()?.all()[0], p[0]);
+            keep(b, Call::new(b, op).build(|built| Ok(built.all()[0]))?, p[0]);
         }
         Ok(())
     });

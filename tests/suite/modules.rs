@@ -71,6 +71,7 @@ fn a_bad_declaration_is_refused_and_leaves_the_module_as_it_was() {
         empty(module.kernel("k").cluster([2, 1, 1])),
         empty(module.kernel("k").grid_constant(128, 3)),
         module.kernel("k").body(|b, _| b.elect_sync().build().map(drop)),
+        module.kernel("k").body(|_, _| Err(Error::custom("the caller's own"))),
         module.function("f").returns::<I32>().body(|_, _| Ok(None)).map(drop),
         module.shared_memory("large", 1 << 20, 4).map(drop),
     ];

@@ -26,6 +26,7 @@ fn a_gpu_module_brings_its_own_target_even_one_that_mlir_refuses() {
     assert!(
         opt(&["--emit", "ptx", "--target", "100F", "-"], module("chip = \"sm_103a\"")).out.contains(".target sm_100f")
     );
+    assert!(opt(&["--harden", "-"], module("chip = \"sm_100a\"")).out.contains("[#nvvm.target<chip = \"sm_100a\">]"));
     assert!(opt(&["-"], module("chip = \"sm_90a\"")).err.contains("not available on sm_90a"));
     assert!(opt(&["--emit", "ptx", "-"], &hazard.text).err.contains("nothing says which GPU"));
 }

@@ -3,7 +3,7 @@
 use crate::support::{keep, ops, path, target};
 use nvvm_opdefs::{
     Source,
-    emit::{self, Mlir, Module},
+    emit::{self, Mlir},
 };
 use nvvm_ops::{Effects, GpuModule, Lower, Reader, Scalar, kind::*, melior::pass::PassManager, prelude::*};
 use quote::quote;
@@ -107,9 +107,9 @@ impl VisitMut for Inliner {
 #[test]
 fn the_macro_and_the_command_give_the_same_code_for_the_full_definitions() {
     let definitions = nvvm_opdefs::check(Source::read_all(&path("../opdefs/nvvm")).unwrap()).unwrap();
-    let bindings = |module: Module| module.children.into_iter().next().unwrap();
+
     // What `opdefs!` expands to, with the gate that a crate of its own uses.
-    let expanded = bindings(emit::bindings(&definitions, Mlir::Feature, false));
+    let expanded = emit::bindings(&definitions, Mlir::Feature, false).children.remove(0);
     let (doc, items) = (emit::inner_doc(&expanded.doc), expanded.inline(Mlir::Feature));
     let mut committed =
         syn::parse_file(&std::fs::read_to_string(path("../generated/src/bindings.rs")).unwrap()).unwrap();

@@ -128,7 +128,7 @@ fn random_block<'c: 'a, 'a>(
             4 | 5 => words.push(b.ldmatrix(p[1], 1).build()?[0].into()),
             6 => words.push(b.movmatrix(word).build()?.into()),
             7 => words.push(b.shfl_sync(-1, word, 1, 31, ShflKind::Idx).build()?.res),
-            8 => words.push(b.mul24(word, word, Signedness::Signed).build()?.into()),
+            8 => words.push(b.mul24(word, word, Signedness::Signed).build()?),
             9 => b.stmatrix(p[1], &[word]).build()?,
             10 => b.sync_threads().build()?,
             11 | 12 => keep(b, word, p[pick % 2]),

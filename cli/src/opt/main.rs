@@ -12,7 +12,10 @@ use nvvm_ops::{
     melior::{ir::operation::OperationLike, pass::PassManager},
 };
 use report::Report;
-use std::{path::PathBuf, process::ExitCode};
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
 
 const MAX_INPUT_BYTES: u64 = 1 << 30;
 
@@ -56,7 +59,7 @@ struct Arguments {
     completions: Option<clap_complete::Shell>,
 }
 
-fn read(path: &PathBuf) -> Outcome<(String, String)> {
+fn read(path: &Path) -> Outcome<(String, String)> {
     let (name, text) = match path.to_str() {
         Some("-") => ("<stdin>".into(), source::read_stream("<stdin>", std::io::stdin(), MAX_INPUT_BYTES)?),
         _ => (path.display().to_string(), source::read_text(path, MAX_INPUT_BYTES)?),

@@ -1,7 +1,7 @@
 //! `sync --write` drafts each op that has no definition.
 
 use crate::support::*;
-use std::fs;
+use std::{fs, path::Path, process::Command};
 
 /// Deletes every `unknown` line, and puts in each op what `stated` gives for its name.
 fn filled_in(drafts: &str, stated: impl Fn(&str) -> &'static str) -> String {
@@ -56,6 +56,43 @@ fn a_deleted_family_comes_back_once_its_unknowns_are_stated() {
     opgen(&["check", definitions.path()]).exits(0);
     opgen(&[&["verify", "--defs", definitions.path()], &added[..]].concat()).exits(0).prints(": 0 faults");
     assert_eq!(names(&sync().json()["added"]), [""; 0]);
+    generated_builders_and_tests_work(&definitions);
+}
+
+/// Generates a whole crate, runs a kernel's worth of the drafted builders, and their lit tests.
+fn generated_builders_and_tests_work(definitions: &Folder) {
+    let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap();
+    // A fixed place, so that a second run reuses the first one's build.
+    let out = Path::new(env!("CARGO_TARGET_TMPDIR")).join("drafted");
+    opgen(&["generate", definitions.path(), "--out", out.to_str().unwrap()]).exits(0);
+    let filter = format!("--filter=:: ({})", CONTROL.map(|(op, _)| op).join("|"));
+    let lit = Command::new(toolchain("llvm/bin/lit")).arg(filter).arg(out.join("tests/cse")).output().unwrap();
+    assert!(lit.status.success(), "{}", String::from_utf8_lossy(&lit.stdout));
+
+    let needs =
+        ["macros", "runtime"].map(|name| format!("nvvm-{name} = {{ path = {:?} }}\n", checkout.join(name))).concat();
+    let started = fs::read_to_string(out.join("generated/Cargo.toml")).unwrap();
+    let manifest =
+        format!("{}\n[workspace]\n[patch.crates-io]\n{needs}", started.split("\n[workspace]").next().unwrap());
+    let user = r#"use nvvm_ops::prelude::*;
+        fn main() -> nvvm_ops::Result<()> {
+            let context = nvvm_ops::context();
+            let module = nvvm_ops::GpuModule::new(&context, &nvvm_ops::registry(), "sm_80".parse()?)?;
+            module.kernel("k").body(|b, _| b.nanosleep(9).build().and_then(|()| b.breakpoint().build()))?;
+            Ok(println!("{}", module.compile_to_ptx()?))
+        }"#;
+    fs::write(out.join("generated/Cargo.toml"), manifest).unwrap();
+    fs::write(out.join("generated/src/main.rs"), user).unwrap();
+    fs::copy(checkout.join("Cargo.lock"), out.join("generated/Cargo.lock")).unwrap();
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.arg("run").current_dir(out.join("generated"));
+    let ran = cargo
+        .env("CARGO_TARGET_DIR", checkout.join("target/downstream"))
+        .env("CARGO_PROFILE_DEV_DEBUG", "false")
+        .output()
+        .unwrap();
+    let ptx = String::from_utf8_lossy(&ran.stdout);
+    assert!(ptx.contains("nanosleep.u32") && ptx.contains("brkpt"), "{}", String::from_utf8_lossy(&ran.stderr));
 }
 
 #[test]

@@ -120,8 +120,8 @@ impl<'a> Derive<'a> {
     pub fn lower(&self) -> TokenStream {
         let call = self.arms(|info, values| {
             let settings = values.iter().map(|(Field { index, kind, .. }, value)| match kind {
-                Kind::Operand { .. } => quote!(call.mapped(#index, #value, &mut value_of);),
-                _ => quote!(call.attribute(#index, #value);),
+                Kind::Operand { .. } => quote!(call.mapped(#index as u8, #value, &mut value_of);),
+                _ => quote!(call.attribute(#index as u8, #value);),
             });
             quote!({
                 let mut call = ::nvvm_ops::__private::Call::new(cursor, #info);
@@ -139,7 +139,7 @@ impl<'a> Derive<'a> {
                 mut value_of: impl FnMut(&Self::Id) -> ::nvvm_ops::__private::Value<'__c, '__a>,
             ) -> ::nvvm_ops::Result<::core::option::Option<::std::vec::Vec<::nvvm_ops::__private::Value<'__c, '__a>>>> {
                 let call: ::core::option::Option<::nvvm_ops::__private::Call> = #call;
-                call.map(|call| call.build().map(|built| built.all())).transpose()
+                call.map(|call| call.build(|built| ::core::result::Result::Ok(built.all()))).transpose()
             }
         };
         self.implement(quote!(::nvvm_ops::Lower), items)

@@ -141,10 +141,10 @@ impl Emitter<'_> {
             |index: &usize| value_type(info, &info.fields[*index], info.fields[*index].when != Expr::Bool(true));
         let (mut results_struct, results) = (TokenStream::new(), results(op));
         let (output, body) = match results[..] {
-            [] => (quote!(()), quote!(self.0.build().map(drop))),
+            [] => (quote!(()), quote!(self.0.build(|_| Ok(())))),
             [only] => {
                 let at = number(only);
-                (result_type(&only), quote!(self.0.build()?.get(#at)))
+                (result_type(&only), quote!(self.0.build(|built| built.get(#at))))
             }
             _ => {
                 let names: Vec<Ident> = results.iter().map(|index| ident(info.fields[*index].name)).collect();
@@ -158,10 +158,7 @@ impl Emitter<'_> {
                     #[non_exhaustive]
                     pub struct #several<'c, 'a> { #(#docs pub #names: #types,)* }
                 });
-                (
-                    quote!(#several<'c, 'a>),
-                    quote!(let built = self.0.build()?; Ok(#several { #(#names: built.get(#at)?),* })),
-                )
+                (quote!(#several<'c, 'a>), quote!(self.0.build(|built| Ok(#several { #(#names: built.get(#at)?),* }))))
             }
         };
         let setters: Vec<TokenStream> = (0..info.fields.len())
@@ -169,7 +166,7 @@ impl Emitter<'_> {
             .map(|index| {
                 let Parameter { declaration, statement } = self.parameter(op, index, &quote!(self.0));
                 let (name, doc) = (ident(info.fields[index].name), self.field_doc(op, index));
-                quote!(#doc pub fn #name(mut self, #declaration) -> Self { #statement self })
+                quote!(#doc #[inline] pub fn #name(mut self, #declaration) -> Self { #statement self })
             })
             .collect();
         let summary = doc(&format!("Builds `{}`, as the cursor's `{}` documents.", info.name, info.rust_name));
@@ -185,7 +182,7 @@ impl Emitter<'_> {
                     type Op = #marker;
                     type Output = #output;
 
-                    fn build(self) -> rt::Result<Self::Output> { #body }
+                    #[inline] fn build(self) -> rt::Result<Self::Output> { #body }
                 }
             }),
         ];
@@ -226,6 +223,7 @@ impl Emitter<'_> {
         quote! {
             #entry
             #[doc(alias(#(#search_terms),*))]
+            #[inline]
             fn #name(&self, #(#declarations),*) -> #builder<'_, 'c, 'a> { #body }
             #(#former)*
         }

@@ -6,10 +6,10 @@ use nvvm_runtime::model::EnumInfo;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
-impl Emitter<'_> {
+impl<'a> Emitter<'a> {
     /// The enums that these definitions declare, and do not take from `nvvm-ops`.
-    pub(super) fn own_enums(&self) -> impl Iterator<Item = &EnumDef> {
-        self.definitions.enums.iter().filter(|declared| !self.definitions.sources[declared.file].imported)
+    pub(super) fn own_enums(self) -> impl Iterator<Item = &'a EnumDef> {
+        self.definitions.enums.iter().filter(move |declared| !self.definitions.sources[declared.file].imported)
     }
 
     pub(super) fn is_own(&self, info: &EnumInfo) -> bool {

@@ -1,7 +1,7 @@
 //! Lays the bindings out as modules, and emits what lists every op.
 
 use super::{
-    Emitter, Module,
+    Emitter, Items, Module,
     builder::{results, type_name},
     doc, ident,
     table::static_name,
@@ -19,16 +19,23 @@ struct Family<'a> {
     ops: Vec<&'a OpDef>,
 }
 
-fn module(name: &str, doc: &str, needs_mlir: bool, items: TokenStream) -> Module {
-    Module { name: name.into(), doc: doc.into(), needs_mlir, items, children: Vec::new() }
+fn module<'a>(name: &str, doc: &str, needs_mlir: bool, items: impl Fn() -> TokenStream + Sync + 'a) -> Module<'a> {
+    Module {
+        name: name.into(),
+        doc: doc.into(),
+        needs_mlir,
+        items: Box::new(items),
+        tables: None,
+        children: Vec::new(),
+    }
 }
 
 fn trait_name(family: &str) -> Ident {
     ident(&format!("{}Ops", names::camel_case(family)))
 }
 
-impl Emitter<'_> {
-    fn families(&self) -> BTreeMap<String, Family<'_>> {
+impl<'a> Emitter<'a> {
+    fn families(&self) -> BTreeMap<String, Family<'a>> {
         let mut families: BTreeMap<String, Family> = BTreeMap::new();
         for declared in self.own_enums() {
             families
@@ -43,12 +50,11 @@ impl Emitter<'_> {
         families
     }
 
-    fn family(&self, name: &str, family: &Family) -> Module {
+    fn family(&self, name: &str, family: &Family) -> TokenStream {
         let enums = family.enums.iter().map(|declared| self.enumeration(declared));
         let mut items = quote!(use super::*; #(#enums)*);
         if !family.ops.is_empty() {
-            let (methods, tables) =
-                (family.ops.iter().map(|op| self.methods(op)), family.ops.iter().map(|op| self.op_table(op)));
+            let methods = family.ops.iter().map(|op| self.methods(op));
             let (summary, ops) =
                 (doc(&format!("The ops of the `{name}` family, as methods of the cursor.")), trait_name(name));
             items.extend(
@@ -56,9 +62,8 @@ impl Emitter<'_> {
             );
             items.extend(self.mlir.gate(quote!(impl<'c: 'a, 'a> #ops<'c, 'a> for rt::Cursor<'c, 'a> {})));
             items.extend(family.ops.iter().flat_map(|op| [self.marker(op), self.builder(op)]));
-            items.extend(quote!(pub mod tables { use ::nvvm_ops::__private::table::*; #(#tables)* }));
         }
-        module(name, &format!("The `{name}` family."), false, items)
+        items
     }
 
     fn op_kinds(&self) -> TokenStream {
@@ -236,38 +241,56 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn root(&self) -> Module {
-        let families = self.families();
+    /// The names that every module of the bindings uses.
+    fn shared(&self) -> TokenStream {
         let enums = self.own_enums().map(|declared| ident(declared.info.name));
         let targets = if self.definitions.owns_platform { quote!(platform) } else { quote!(::nvvm_ops::__private) };
-        let shared = quote! {
+        quote! {
             use super::{#(#enums),*};
             use ::nvvm_ops::__private as rt;
             use self::kinds::OpKind;
             use #targets::TARGETS;
+        }
+    }
+
+    fn family_module(self, name: String, family: Family<'a>) -> Module<'a> {
+        let ops = family.ops.clone();
+        let tables = move || {
+            let tables = ops.iter().map(|op| self.op_table(op));
+            quote!(use ::nvvm_ops::__private::table::*; #(#tables)*)
         };
-        let family_modules = families.iter().map(|(name, family)| self.family(name, family)).collect();
+        let tables = (!family.ops.is_empty()).then(|| Box::new(tables) as Items);
+        Module {
+            tables,
+            ..module(&name.clone(), &format!("The `{name}` family."), false, move || self.family(&name, &family))
+        }
+    }
+
+    pub(super) fn root(self) -> Module<'a> {
+        let families = self.families().into_iter().map(|(name, family)| self.family_module(name, family)).collect();
         let mut children = vec![
-            module("either", "The kinds of operands that take one of several types.", true, self.unions()),
+            module("either", "The kinds of operands that take one of several types.", true, move || self.unions()),
             Module {
-                children: family_modules,
-                ..module(
-                    "families",
-                    "One module for each file of definitions.",
-                    false,
+                children: families,
+                ..module("families", "One module for each file of definitions.", false, || {
                     quote!(
                         use super::*;
-                    ),
-                )
+                    )
+                })
             },
-            module("kinds", "The list of ops.", false, self.op_kinds()),
-            module("view", "The typed view of an operation.", true, self.view()),
+            module("kinds", "The list of ops.", false, move || self.op_kinds()),
+            module("view", "The typed view of an operation.", true, move || self.view()),
         ];
-        children
-            .extend(self.definitions.owns_platform.then(|| module("platform", "The targets.", false, self.platform())));
-        let (exports, glue) = (self.exports(&families), self.glue());
-        let bindings =
-            Module { children, ..module("bindings", "The bindings, which the parent module exports.", false, shared) };
-        Module { children: vec![bindings], ..module("", "", false, quote!(#exports #glue)) }
+        children.extend(
+            self.definitions.owns_platform.then(|| module("platform", "The targets.", false, move || self.platform())),
+        );
+        let bindings = Module {
+            children,
+            ..module("bindings", "The bindings, which the parent module exports.", false, move || self.shared())
+        };
+        Module {
+            children: vec![bindings],
+            ..module("", "", false, move || TokenStream::from_iter([self.exports(&self.families()), self.glue()]))
+        }
     }
 }

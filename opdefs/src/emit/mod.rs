@@ -23,14 +23,20 @@ pub enum Mlir {
 }
 
 /// One module of bindings, with the modules inside it.
-pub struct Module {
+pub struct Module<'a> {
     pub name: String,
     pub doc: String,
     pub needs_mlir: bool,
-    pub items: TokenStream,
-    pub children: Vec<Module>,
+    /// Made on demand, since tokens cannot pass between the threads that print modules.
+    items: Items<'a>,
+    /// The contents of its `tables` module, which is data, and so is laid out more tightly than code.
+    pub tables: Option<Items<'a>>,
+    pub children: Vec<Module<'a>>,
 }
 
+pub type Items<'a> = Box<dyn Fn() -> TokenStream + Sync + 'a>;
+
+#[derive(Clone, Copy)]
 struct Emitter<'a> {
     definitions: &'a Definitions,
     mlir: Mlir,
@@ -39,11 +45,11 @@ struct Emitter<'a> {
 }
 
 /// The bindings, as a tree of modules. `is_base` adds what only `nvvm-ops` itself has.
-pub fn bindings(definitions: &Definitions, mlir: Mlir, is_base: bool) -> Module {
+pub fn bindings(definitions: &Definitions, mlir: Mlir, is_base: bool) -> Module<'_> {
     Emitter { definitions, mlir, is_base }.root()
 }
 
-impl Module {
+impl Module<'_> {
     /// The module's items, with `body` giving what follows each child's name: `;`, or its items in braces.
     pub fn tokens(&self, mlir: Mlir, body: &mut dyn FnMut(&Module) -> TokenStream) -> TokenStream {
         // The one child of the root is private, and these lints are about style that it does not choose.
@@ -59,16 +65,18 @@ impl Module {
             let declaration = quote!(#head mod #name #body);
             if child.needs_mlir { mlir.gate(declaration) } else { declaration }
         });
-        let items = &self.items;
+        let items = (self.items)();
         quote!(#(#children)* #items)
     }
 
     /// The whole tree as one stream.
     pub fn inline(&self, mlir: Mlir) -> TokenStream {
-        self.tokens(mlir, &mut |child| {
+        let code = self.tokens(mlir, &mut |child| {
             let (doc, items) = (inner_doc(&child.doc), child.inline(mlir));
             quote!({ #doc #items })
-        })
+        });
+        let tables = self.tables.as_ref().map(|tables| tables()).map(|tables| quote!(pub mod tables { #tables }));
+        quote!(#code #tables)
     }
 }
 

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     error::{Error, ErrorKind, Result},
     interfaces::{Convergent, Mergeable, Op, Pure, Removable, Volatile},
-    model::{Expr, OpInfo, Regs, Scalar, Ty, Value as FieldValue, Variant},
+    model::{Expr, OpInfo, Regs, Role, Scalar, Ty, Value as FieldValue, Variant},
     plan::{Guard, Plan},
 };
 use melior::ir::{Type, Value, ValueLike};
@@ -60,77 +60,82 @@ pub trait Lower {
 /// A checked variant, ready to build.
 pub struct Recipe<'c> {
     prepared: Prepared<'c>,
+    /// Where the plan's inputs are among the call's fields.
+    inputs: Vec<usize>,
     /// The plan's values for each field.
     fields: Vec<Vec<usize>>,
     needs_marker: bool,
 }
 
+/// One field that a call gives. Of two for the same field, the later counts.
 #[derive(Clone, Copy)]
-enum Slot {
-    Absent,
-    /// Where its values start among the inputs, and how many there are.
-    Inputs(u32, u32),
-    /// Its place among the attributes.
-    Attribute(u32),
+enum Given<'c, 'a> {
+    /// Starts an operand of so many values, which follow.
+    Operand(u8, u32),
+    Input(Input<'c, 'a>),
+    Flag(u8, bool),
+    Case(u8, u32),
+    Int(u8, i64),
+    /// Its place among the call's other attributes.
+    Other(u8, u32),
 }
 
-/// The fields of one call.
+/// The fields of one call, in the order given.
 pub struct Call<'b, 'c, 'a> {
     cursor: &'b Cursor<'c, 'a>,
     op: &'static OpInfo,
-    slots: SmallVec<[Slot; 16]>,
-    inputs: SmallVec<[Input<'c, 'a>; 12]>,
-    attributes: SmallVec<[FieldValue; 4]>,
+    given: SmallVec<[Given<'c, 'a>; 12]>,
+    others: Vec<FieldValue>,
 }
 
 /// The values of an op that has been built.
-pub struct Built<'c, 'a> {
+pub struct Built<'r, 'c, 'a> {
     op: &'static OpInfo,
-    recipe: Rc<Recipe<'c>>,
-    values: Values<'c, 'a>,
+    fields: &'r [Vec<usize>],
+    values: &'r [Value<'c, 'a>],
 }
 
 impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
     /// A call with no field given.
     #[inline]
     pub fn new(cursor: &'b Cursor<'c, 'a>, op: &'static OpInfo) -> Self {
-        let slots = SmallVec::from_elem(Slot::Absent, op.fields.len());
-        Self { cursor, op, slots, inputs: SmallVec::new(), attributes: SmallVec::new() }
+        Self { cursor, op, given: SmallVec::new(), others: Vec::new() }
     }
 
     /// Gives an attribute.
     #[inline]
-    pub fn attribute(&mut self, field: usize, value: FieldValue) {
-        self.slots[field] = Slot::Attribute(self.attributes.len() as u32);
-        self.attributes.push(value);
+    pub fn attribute(&mut self, field: u8, value: FieldValue) {
+        self.given.push(match value {
+            FieldValue::Bool(flag) => Given::Flag(field, flag),
+            FieldValue::Case(_, case) => Given::Case(field, case as u32),
+            FieldValue::Int(value) => Given::Int(field, value),
+            other => {
+                self.others.push(other);
+                Given::Other(field, self.others.len() as u32 - 1)
+            }
+        });
     }
 
     /// Gives an attribute that lists types.
-    pub fn types(&mut self, field: usize, types: &[Type<'c>]) {
+    pub fn types(&mut self, field: u8, types: &[Type<'c>]) {
         let types: Vec<FieldValue> = types.iter().map(|ty| FieldValue::Type(Ty::from_mlir(&ty.to_string()))).collect();
         self.attribute(field, if types.is_empty() { FieldValue::Absent } else { FieldValue::List(types.into()) });
     }
 
     /// Gives an operand's values.
     #[inline]
-    pub fn operand<K>(&mut self, field: usize, values: &[impl Operand<'c, 'a, K>]) {
-        self.slots[field] = Slot::Inputs(self.inputs.len() as u32, values.len() as u32);
-        self.inputs.extend(values.iter().map(|value| value.input()));
+    pub fn operand<K>(&mut self, field: u8, values: &[impl Operand<'c, 'a, K>]) {
+        self.given.push(Given::Operand(field, values.len() as u32));
+        values.iter().for_each(|value| self.given.push(Given::Input(value.input())));
     }
 
     /// Gives an operand's values by a compiler's names for them.
-    pub fn mapped<Id>(&mut self, field: usize, ids: &[Id], value_of: &mut impl FnMut(&Id) -> Value<'c, 'a>) {
+    pub fn mapped<Id>(&mut self, field: u8, ids: &[Id], value_of: &mut impl FnMut(&Id) -> Value<'c, 'a>) {
         self.operand::<()>(field, &ids.iter().map(value_of).collect::<Vec<_>>());
     }
 
-    fn inputs_of(&self, slot: Slot) -> &[Input<'c, 'a>] {
-        match slot {
-            Slot::Inputs(start, count) => &self.inputs[start as usize..][..count as usize],
-            _ => &[],
-        }
-    }
-
     /// The constant behind an operand whose range is limited.
+    #[inline]
     fn limited_constant(&self, field: usize, input: Input) -> Option<i64> {
         match input {
             _ if matches!(self.op.fields[field].domain, Expr::Absent) => None,
@@ -140,54 +145,62 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
     }
 
     /// All that the checks and the plan depend on. False where that includes the caller's text.
-    fn write_key(&self, key: &mut SmallVec<[u64; 48]>) -> bool {
+    #[inline]
+    fn write_key(&self, key: &mut SmallVec<[u64; 32]>) -> bool {
+        // A type is an aligned pointer, so it cannot be mistaken for one of these odd words.
+        let head = |kind: u64, field: u8, small: u32| u64::from(small) << 32 | u64::from(field) << 8 | kind << 1 | 1;
+        let mut operand = 0;
         key.push(std::ptr::from_ref(self.op) as u64);
-        for (field, slot) in self.slots.iter().enumerate() {
-            let tag = (field as u64) << 56;
-            match *slot {
-                Slot::Absent => {}
-                Slot::Attribute(index) => match self.attributes[index as usize] {
-                    FieldValue::Absent => {}
-                    FieldValue::Bool(flag) => key.push(tag | 1 << 48 | u64::from(flag)),
-                    FieldValue::Case(_, case) => key.push(tag | 2 << 48 | case as u64),
-                    FieldValue::Int(value) => key.extend([tag | 3 << 48, value as u64]),
-                    FieldValue::Range(first, last, _) => key.extend([tag | 4 << 48, first as u64, last as u64]),
+        for given in &self.given {
+            match *given {
+                Given::Operand(field, count) => {
+                    operand = field.into();
+                    key.push(head(0, field, count));
+                }
+                Given::Input(input @ Input::Value(value)) => {
+                    if let Some(constant) = self.limited_constant(operand, input) {
+                        key.extend_from_slice(&[head(1, 0, 0), constant as u64]);
+                    }
+                    key.push(raw::type_id(value.r#type()) as u64);
+                }
+                Given::Input(Input::Literal(bits, ty)) => {
+                    key.extend_from_slice(&[head(2, is_integer(ty).into(), ty.bits()), bits as u64])
+                }
+                Given::Flag(field, flag) => key.push(head(3, field, flag.into())),
+                Given::Case(field, case) => key.push(head(4, field, case)),
+                Given::Int(field, value) => key.extend_from_slice(&[head(5, field, 0), value as u64]),
+                Given::Other(field, index) => match self.others[index as usize] {
+                    FieldValue::Absent => key.push(head(6, field, 0)),
+                    FieldValue::Range(first, last, _) => {
+                        key.extend_from_slice(&[head(7, field, 0), first as u64, last as u64])
+                    }
                     _ => return false,
                 },
-                Slot::Inputs(_, count) => {
-                    key.push(tag | 5 << 48 | u64::from(count));
-                    for &input in self.inputs_of(*slot) {
-                        // Types are aligned pointers, so small odd numbers cannot be mistaken for one.
-                        match input {
-                            Input::Literal(bits, ty) => key
-                                .extend([u64::from(ty.bits()) << 3 | u64::from(is_integer(ty)) << 2 | 1, bits as u64]),
-                            Input::Value(value) => {
-                                if let Some(constant) = self.limited_constant(field, input) {
-                                    key.extend([3, constant as u64]);
-                                }
-                                key.push(raw::type_id(value.r#type()) as u64);
-                            }
-                        }
-                    }
-                }
             }
         }
         true
     }
 
-    /// Checks the call and builds it.
-    pub fn build(&self) -> Result<Built<'c, 'a>> {
-        let state = &self.cursor.builder.0;
+    /// Checks the call, builds it, and gives `results` its values.
+    #[inline]
+    pub fn build<T>(&self, results: impl FnOnce(&Built<'_, 'c, 'a>) -> Result<T>) -> Result<T> {
+        let mut values = Values::new();
+        let recipe = self.emit(&mut values)?;
+        results(&Built { op: self.op, fields: &recipe.fields, values: &values })
+    }
+
+    fn emit(&self, values: &mut Values<'c, 'a>) -> Result<Rc<Recipe<'c>>> {
+        let recipes = &self.cursor.builder.0.recipes;
         let mut key = SmallVec::new();
         let cacheable = self.write_key(&mut key);
-        let known = if cacheable { state.recipes.borrow().get(&key[..]).cloned() } else { None };
+        let known = if cacheable { recipes.borrow().get(&key[..]).cloned() } else { None };
         let recipe = match known {
             Some(recipe) => recipe,
             None => {
                 let recipe =
                     Rc::new(self.prepare().map_err(|error| error.at(raw::source_location(self.cursor.location)))?);
                 if cacheable {
-                    state.recipes.borrow_mut().insert(key[..].into(), recipe.clone());
+                    recipes.borrow_mut().insert(key[..].into(), recipe.clone());
                 }
                 recipe
             }
@@ -195,37 +208,54 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
         if recipe.needs_marker {
             self.cursor.declare_marker()?;
         }
-        let mut values = Values::new();
-        for slot in &self.slots {
-            values.extend(self.inputs_of(*slot).iter().filter_map(|input| input.value()));
+        for at in &recipe.inputs {
+            if let Given::Input(Input::Value(value)) = self.given[*at] {
+                values.push(value);
+            }
         }
-        recipe.prepared.emit((self.cursor.block, None), self.cursor.location, &mut values);
-        Ok(Built { op: self.op, recipe, values })
+        recipe.prepared.emit((self.cursor.block, None), self.cursor.location, values);
+        Ok(recipe)
     }
 
     #[cold]
     fn prepare(&self) -> Result<Recipe<'c>> {
         let mut variant = Variant::empty(self.op);
-        let mut literals = Vec::new();
-        for (field, slot) in self.slots.iter().enumerate() {
-            variant.values[field] = match (*slot, self.inputs_of(*slot)) {
-                (Slot::Attribute(index), _) => self.attributes[index as usize].clone(),
-                (_, []) => FieldValue::Absent,
-                (_, inputs) => {
-                    let types = inputs
-                        .iter()
-                        .map(|input| self.operand_type(&variant, field, *input))
-                        .collect::<Result<Vec<Ty>>>()?;
-                    literals.extend(
-                        inputs.iter().zip(&types).map(|(input, ty)| input.literal().map(|(bits, _)| (bits, *ty))),
-                    );
-                    FieldValue::Regs(Regs {
-                        field,
-                        types: types.into(),
-                        constant: self.limited_constant(field, inputs[0]),
-                    })
+        // Where each operand's values are among those given.
+        let mut places = vec![0..0; self.op.fields.len()];
+        for (at, given) in self.given.iter().enumerate() {
+            let (field, value) = match *given {
+                Given::Operand(field, count) => {
+                    places[usize::from(field)] = at + 1..at + 1 + count as usize;
+                    continue;
                 }
+                Given::Input(_) => continue,
+                Given::Flag(field, flag) => (field, FieldValue::Bool(flag)),
+                Given::Int(field, value) => (field, FieldValue::Int(value)),
+                Given::Other(field, index) => (field, self.others[index as usize].clone()),
+                Given::Case(field, case) => match self.op.fields[usize::from(field)].role {
+                    Role::Enum(info) => (field, FieldValue::Case(info, case as usize)),
+                    _ => continue,
+                },
             };
+            variant.values[usize::from(field)] = value;
+        }
+        let mut literals = Vec::new();
+        for (field, place) in places.iter().enumerate() {
+            let inputs = self.given[place.clone()]
+                .iter()
+                .filter_map(|given| if let Given::Input(input) = given { Some(*input) } else { None });
+            if let Some(first) = inputs.clone().next() {
+                let types = inputs
+                    .clone()
+                    .map(|input| self.operand_type(&variant, field, input))
+                    .collect::<Result<Vec<Ty>>>()?;
+                literals.extend(inputs.zip(&types).map(|(input, ty)| input.literal().map(|(bits, _)| (bits, *ty))));
+                variant.values[field] = FieldValue::Regs(Regs {
+                    field,
+                    types: types.into(),
+                    constant: self.limited_constant(field, first),
+                });
+            }
             variant.complete(field);
         }
         variant.resolve().map_err(|refusal| variant.explain(refusal))?;
@@ -233,9 +263,10 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
         let version = variant.check_target(state.target)?;
         let mut plan = Plan::new(&variant)?;
         plan.with_literals(&literals);
-        let prepared = Prepared::new(self.cursor.context(), &plan)?;
+        let prepared = Prepared::new(self.cursor.context(), &plan)?.reusable(self.cursor.location);
         state.ptx.set(state.ptx.get().max(Some(version)));
-        Ok(Recipe { prepared, fields: plan.fields, needs_marker: variant.guards().has(Guard::Convergence) })
+        let inputs = places.into_iter().flatten().collect();
+        Ok(Recipe { prepared, inputs, fields: plan.fields, needs_marker: variant.guards().has(Guard::Convergence) })
     }
 
     /// A value's type. A Rust integer takes the operand's, if it fits.
@@ -258,11 +289,11 @@ fn is_integer(ty: Ty) -> bool {
     matches!(ty, Ty::Scalar(Scalar::Int(8..)))
 }
 
-impl<'c, 'a> Built<'c, 'a> {
+impl<'c, 'a> Built<'_, 'c, 'a> {
     /// One result.
     #[inline]
     pub fn get<T: FromValues<'c, 'a>>(&self, field: usize) -> Result<T> {
-        T::from_values(&mut self.recipe.fields[field].iter().map(|id| self.values[*id])).ok_or_else(|| {
+        T::from_values(&mut self.fields[field].iter().map(|id| self.values[*id])).ok_or_else(|| {
             Error::new(
                 ErrorKind::Argument,
                 format!("the definition of `{}` gives `{}` no value", self.op.name, self.op.fields[field].name),
@@ -272,7 +303,7 @@ impl<'c, 'a> Built<'c, 'a> {
 
     /// Every result's values, in order.
     pub fn all(&self) -> Vec<Value<'c, 'a>> {
-        let results = self.op.fields.iter().zip(&self.recipe.fields).filter(|(field, _)| field.is_result());
+        let results = self.op.fields.iter().zip(self.fields).filter(|(field, _)| field.is_result());
         results.flat_map(|(_, ids)| ids).map(|id| self.values[*id]).collect()
     }
 }

@@ -101,22 +101,25 @@ fn parse<'c>(context: &'c Context, text: &str, file: &str) -> Result<Module<'c>>
 /// accepts the targets that MLIR's own table wrongly refuses.
 pub fn parse_module<'c>(context: &'c Context, text: &str, file: &str) -> Result<Module<'c>> {
     let start = || Some(SourceLocation { file: file.into(), line: 1, column: 1 });
-    let text = upstream::without_target_check(text.strip_prefix('\u{feff}').unwrap_or(text));
-    // A fault that only the trial meets, such as an unknown dialect, is for the caller's context to judge.
+    let written = text.strip_prefix('\u{feff}').unwrap_or(text);
+    let unchecked = upstream::without_target_check(written);
+    // The trial only picks the text. The caller's context reports any fault, since it may know more dialects.
     let trial = |context: &Context| {
         context.set_allow_unregistered_dialects(true);
-        let _ = diagnosed(context, || raw::parse_module(context, &text));
-        Ok(String::new())
+        let parses = |text: &str| diagnosed(context, || raw::parse_module(context, text)).is_ok();
+        let needs_change = !parses(written) && unchecked != written;
+        if needs_change {
+            parses(&unchecked);
+        }
+        Ok(needs_change.to_string())
     };
-    isolated(trial, |said| {
-        Error::new(
-            ErrorKind::Ir,
-            format!("MLIR crashed while it read or verified this file {said}").trim_end().to_string(),
-        )
-        .at(start())
-    })?;
+    let crashed = |said: &str| {
+        let message = format!("MLIR crashed while it read or verified this file {said}");
+        Error::new(ErrorKind::Ir, message.trim_end()).at(start())
+    };
+    let text = if isolated(trial, crashed)? == "true" { &unchecked } else { written };
     builder::prepare_context(context);
-    let module = parse(context, &text, file).map_err(|error| error.at(start()))?;
+    let module = parse(context, text, file).map_err(|error| error.at(start()))?;
     match module.body().first_operation() {
         Some(_) => Ok(module),
         None => Err(Error::new(ErrorKind::Ir, "there is no operation here")

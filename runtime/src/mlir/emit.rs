@@ -6,12 +6,12 @@ use crate::{
     plan::{CONVERGENCE_MARKER, Plan},
 };
 use melior::ir::{
-    Attribute, BlockLike, BlockRef, Identifier, Location, Region, Type, Value,
+    Attribute, BlockLike, BlockRef, Identifier, Location, Operation, Region, Type, Value,
     operation::{OperationBuilder, OperationLike},
 };
 use smallvec::SmallVec;
 
-pub type Values<'c, 'a> = SmallVec<[Value<'c, 'a>; 24]>;
+pub type Values<'c, 'a> = SmallVec<[Value<'c, 'a>; 8]>;
 
 /// Before an op, or with none, at the end of the block.
 pub type Position<'c, 'a> = (BlockRef<'c, 'a>, Option<Op<'c, 'a>>);
@@ -21,6 +21,8 @@ struct Step<'c> {
     operands: Vec<usize>,
     attributes: Vec<(Identifier<'c>, Attribute<'c>)>,
     results: Vec<Type<'c>>,
+    /// A copy to clone, less the operands. That skips the costly sorting of attributes into properties.
+    template: Option<Operation<'c>>,
 }
 
 /// A plan with its types and attributes parsed.
@@ -48,17 +50,35 @@ impl<'c> Prepared<'c> {
                 operands: step.operands.clone(),
                 attributes: step.attributes.iter().map(attribute).collect::<Result<_>>()?,
                 results: types.collect::<Result<_>>()?,
+                template: None,
             })
         };
         plan.steps.iter().map(step).collect::<Result<_>>().map(Self)
     }
 
+    /// Makes `emit` faster, for a plan that will be used again.
+    pub fn reusable(mut self, location: Location<'c>) -> Self {
+        for step in self.0.iter_mut().filter(|step| !step.attributes.is_empty()) {
+            step.template = OperationBuilder::new(step.name, location)
+                .add_attributes(&step.attributes)
+                .add_results(&step.results)
+                .build()
+                .ok();
+        }
+        self
+    }
+
     /// Creates the ops. `values` holds the plan's inputs, and gains each result.
     pub fn emit<'a>(&self, position: Position<'c, 'a>, location: Location<'c>, values: &mut Values<'c, 'a>) {
         for step in &self.0 {
-            let operands: SmallVec<[Value; 16]> = step.operands.iter().map(|id| values[*id]).collect();
-            let op = raw::create(position, location, step.name, &operands, &step.attributes, &step.results);
-            values.extend((0..step.results.len()).filter_map(|index| op.result(index).ok().map(Value::from)));
+            let operands = step.operands.iter().map(|id| values[*id]);
+            let op = match &step.template {
+                Some(template) => raw::copy(template, location, operands),
+                None => raw::create(location, step.name, operands, &step.attributes, &step.results),
+            };
+            let op = raw::insert(position, op);
+            // SAFETY: the op has just been made with these results.
+            (0..step.results.len()).for_each(|index| values.push(unsafe { raw::known_result(op, index) }));
         }
     }
 }

@@ -166,43 +166,70 @@ impl<'c> Ctx<'c> {
     }
 }
 
-/// Creates an op with no region, before `before` or else at the end of `block`.
+/// Creates an op with no region.
 #[inline]
 pub fn create<'c: 'a, 'a>(
-    (block, before): (BlockRef<'c, 'a>, Option<Op<'c, 'a>>),
     location: Location<'c>,
     name: &str,
-    operands: &[Value<'c, '_>],
+    operands: impl Iterator<Item = Value<'c, 'a>>,
     attributes: &[(Identifier<'c>, Attribute<'c>)],
     results: &[Type<'c>],
-) -> Op<'c, 'a> {
-    let operands: SmallVec<[sys::MlirValue; 16]> = operands.iter().map(|value| value.to_raw()).collect();
-    let results: SmallVec<[sys::MlirType; 2]> = results.iter().map(|ty| ty.to_raw()).collect();
-    let named = |(name, value): &(Identifier, Attribute)| sys::MlirNamedAttribute {
-        name: name.to_raw(),
-        attribute: value.to_raw(),
-    };
-    let attributes: SmallVec<[sys::MlirNamedAttribute; 8]> = attributes.iter().map(named).collect();
+) -> Operation<'c> {
+    let mut raw_operands: SmallVec<[sys::MlirValue; 16]> = SmallVec::new();
+    operands.for_each(|value| raw_operands.push(value.to_raw()));
     // SAFETY: see the module's note. Each length goes with its array. Without type inference
-    // creation cannot fail, and the block takes the op at once. `before` is in `block`.
+    // creation cannot fail.
     unsafe {
         let mut state = sys::mlirOperationStateGet(string_ref(name), location.to_raw());
-        if !operands.is_empty() {
-            sys::mlirOperationStateAddOperands(&mut state, operands.len() as isize, operands.as_ptr());
+        if !raw_operands.is_empty() {
+            sys::mlirOperationStateAddOperands(&mut state, raw_operands.len() as isize, raw_operands.as_ptr());
         }
-        if !attributes.is_empty() {
-            sys::mlirOperationStateAddAttributes(&mut state, attributes.len() as isize, attributes.as_ptr());
+        for (name, value) in attributes {
+            let named = sys::MlirNamedAttribute { name: name.to_raw(), attribute: value.to_raw() };
+            sys::mlirOperationStateAddAttributes(&mut state, 1, &named);
         }
-        if !results.is_empty() {
-            sys::mlirOperationStateAddResults(&mut state, results.len() as isize, results.as_ptr());
-        }
-        let op = sys::mlirOperationCreate(&mut state);
-        match before {
-            Some(before) => sys::mlirBlockInsertOwnedOperationBefore(block.to_raw(), before.to_raw(), op),
-            None => sys::mlirBlockAppendOwnedOperation(block.to_raw(), op),
-        }
-        OperationRef::from_raw(op)
+        results.iter().for_each(|ty| sys::mlirOperationStateAddResults(&mut state, 1, &ty.to_raw()));
+        Operation::from_raw(sys::mlirOperationCreate(&mut state))
     }
+}
+
+/// Copies an op that has no operand, and gives the copy these. Its kind must be one that takes them.
+#[inline]
+pub fn copy<'c: 'a, 'a>(
+    template: &Operation<'c>,
+    location: Location<'c>,
+    operands: impl Iterator<Item = Value<'c, 'a>>,
+) -> Operation<'c> {
+    let mut raw_operands: SmallVec<[sys::MlirValue; 16]> = SmallVec::new();
+    operands.for_each(|value| raw_operands.push(value.to_raw()));
+    // SAFETY: see the module's note; the length goes with its array.
+    unsafe {
+        let op = sys::mlirOperationClone(template.to_raw());
+        if !raw_operands.is_empty() {
+            sys::mlirOperationSetOperands(op, raw_operands.len() as isize, raw_operands.as_ptr());
+        }
+        sys::mlirOperationSetLocation(op, location.to_raw());
+        Operation::from_raw(op)
+    }
+}
+
+/// Puts an op before `before`, or else at the end of `block`.
+#[inline]
+pub fn insert<'c: 'a, 'a>((block, before): (BlockRef<'c, 'a>, Option<Op<'c, 'a>>), op: Operation<'c>) -> Op<'c, 'a> {
+    match before {
+        Some(before) => block.insert_operation_before(before, op),
+        None => block.append_operation(op),
+    }
+}
+
+/// A result, without the range check.
+///
+/// # Safety
+/// The op must have more than `index` results.
+#[inline]
+pub unsafe fn known_result<'c: 'a, 'a>(op: Op<'c, 'a>, index: usize) -> Value<'c, 'a> {
+    // SAFETY: the caller vouches for the index.
+    unsafe { Value::from_raw(sys::mlirOperationGetResult(op.to_raw(), index as isize)) }
 }
 
 pub fn block_ref<'c: 'a, 'a>(block: &'a Block<'c>) -> BlockRef<'c, 'a> {

@@ -191,35 +191,35 @@ impl<'c, 'a, K: Accepts<kind::I32>> Operand<'c, 'a, K> for crate::descriptor::Tc
 #[doc(hidden)]
 pub trait FromValues<'c, 'a>: Sized {
     /// `None` if there are too few.
-    fn from_values(values: &mut dyn Iterator<Item = Value<'c, 'a>>) -> Option<Self>;
+    fn from_values(values: &mut impl Iterator<Item = Value<'c, 'a>>) -> Option<Self>;
 }
 
 impl<'c, 'a> FromValues<'c, 'a> for Value<'c, 'a> {
-    fn from_values(values: &mut dyn Iterator<Item = Value<'c, 'a>>) -> Option<Self> {
+    fn from_values(values: &mut impl Iterator<Item = Value<'c, 'a>>) -> Option<Self> {
         values.next()
     }
 }
 
 impl<'c, 'a, K> FromValues<'c, 'a> for Typed<'c, 'a, K> {
-    fn from_values(values: &mut dyn Iterator<Item = Value<'c, 'a>>) -> Option<Self> {
+    fn from_values(values: &mut impl Iterator<Item = Value<'c, 'a>>) -> Option<Self> {
         values.next().map(Self::new)
     }
 }
 
 impl<'c, 'a> FromValues<'c, 'a> for Pending<'c, 'a> {
-    fn from_values(values: &mut dyn Iterator<Item = Value<'c, 'a>>) -> Option<Self> {
+    fn from_values(values: &mut impl Iterator<Item = Value<'c, 'a>>) -> Option<Self> {
         values.next().map(Self)
     }
 }
 
 impl<'c, 'a, T: FromValues<'c, 'a>> FromValues<'c, 'a> for Option<T> {
-    fn from_values(values: &mut dyn Iterator<Item = Value<'c, 'a>>) -> Option<Self> {
+    fn from_values(values: &mut impl Iterator<Item = Value<'c, 'a>>) -> Option<Self> {
         Some(T::from_values(values))
     }
 }
 
 impl<'c, 'a, T: FromValues<'c, 'a>> FromValues<'c, 'a> for Vec<T> {
-    fn from_values(values: &mut dyn Iterator<Item = Value<'c, 'a>>) -> Option<Self> {
+    fn from_values(values: &mut impl Iterator<Item = Value<'c, 'a>>) -> Option<Self> {
         let mut all = Vec::with_capacity(values.size_hint().0);
         all.extend(std::iter::from_fn(|| T::from_values(values)));
         Some(all)

@@ -36,10 +36,10 @@ impl Variant {
         match (self.holds(&field.when), value) {
             (_, Value::Unknown) => {}
             (Some(false), _) if value.truth() == Some(true) => return refuse(Rule::Inapplicable),
-            (Some(true), Value::Absent) if !field.optional => {
-                if !field.is_variadic() || rejects(&field.count, &Value::Int(0)) {
-                    return refuse(Rule::Missing);
-                }
+            (Some(true), Value::Absent)
+                if !field.optional && (!field.is_variadic() || rejects(&field.count, &Value::Int(0))) =>
+            {
+                return refuse(Rule::Missing);
             }
             (_, Value::Absent | Value::Bool(_)) => {}
             (_, Value::Regs(Regs { types, constant, .. })) => {

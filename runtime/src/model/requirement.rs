@@ -87,7 +87,8 @@ impl Variant {
 
     /// One completion of this variant for each distinct target rule.
     pub fn target_classes(&self) -> Vec<Variant> {
-        Search::from(self.clone()).classes(|variant| {
+        let rules = self.op.requirements.iter().flat_map(|rule| [rule.when, rule.ptx, rule.sm]);
+        Search::from(self.clone()).deciding(rules).classes(|variant| {
             let (needs, decided) = variant.known_needs();
             decided.then_some(needs)
         })

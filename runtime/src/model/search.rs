@@ -23,11 +23,15 @@ pub struct Search {
     variant: Variant,
     /// How many more values it may try.
     pub steps_left: usize,
+    /// For each field, whether any one value of it that works is as good as another.
+    incidental: Vec<bool>,
+    /// How often an incidental field has had no value that works.
+    dead_ends: usize,
 }
 
 impl From<Variant> for Search {
     fn from(variant: Variant) -> Self {
-        Self { variant, steps_left: MAX_SEARCH_STEPS }
+        Self { incidental: vec![false; variant.values.len()], variant, steps_left: MAX_SEARCH_STEPS, dead_ends: 0 }
     }
 }
 
@@ -38,20 +42,44 @@ impl Search {
 
     /// Shows `visit` each accepted variant, whole or in part, and tells it whether it is whole.
     pub fn walk(&mut self, visit: &mut dyn FnMut(&Variant, bool) -> Step) {
-        self.descend(0, visit);
+        if self.variant.check_constraints().is_ok() {
+            self.descend(0, visit);
+        }
+    }
+
+    /// Varies only the fields that can bear on `exprs`. The others get the first values that work.
+    #[must_use]
+    pub fn deciding(mut self, exprs: impl IntoIterator<Item = Expr>) -> Self {
+        let op = self.variant.op;
+        let fields_of = |exprs: &[Expr]| {
+            let mut fields = Vec::new();
+            exprs.iter().for_each(|expr| expr.each_field(op, &mut |field| fields.push(field)));
+            fields
+        };
+        let tied_together = op.constraints.iter().map(|constraint| fields_of(&[constraint.holds]));
+        let tied_together: Vec<Vec<usize>> =
+            tied_together.chain(op.tables.iter().map(|table| table.keys.to_vec())).collect();
+        let mut open = fields_of(&exprs.into_iter().collect::<Vec<_>>());
+        self.incidental.fill(true);
+        while let Some(index) = open.pop() {
+            if std::mem::take(&mut self.incidental[index]) {
+                let field = &op.fields[index];
+                open.extend(fields_of(&[field.when, field.default, field.domain, field.ty, field.count]));
+                open.extend(if let Role::Tied(operand) = field.role { Some(operand) } else { None });
+                open.extend(tied_together.iter().filter(|group| group.contains(&index)).flatten());
+            }
+        }
+        self
     }
 
     fn descend(&mut self, index: usize, visit: &mut dyn FnMut(&Variant, bool) -> Step) -> Step {
-        if self.variant.check_constraints().is_err() {
-            return Step::Skip;
-        }
         let whole = index == self.variant.values.len();
         match visit(&self.variant, whole) {
             Step::Descend if !whole => {}
             step => return step,
         }
         let given = self.variant.values[index].clone();
-        let mut step = Step::Skip;
+        let (mut step, mut worked) = (Step::Skip, false);
         for option in if given == Value::Unknown { self.variant.options(index) } else { vec![given.clone()] } {
             if step == Step::Stop || self.steps_left == 0 {
                 step = Step::Stop;
@@ -60,10 +88,15 @@ impl Search {
             self.steps_left -= 1;
             self.variant.values[index] = option;
             self.variant.complete(index);
-            if self.variant.check_field(index).is_ok() {
-                step = self.descend(index + 1, visit);
+            if self.variant.check_field(index).is_ok() && self.variant.check_constraints().is_ok() {
+                let dead_ends = self.dead_ends;
+                (step, worked) = (self.descend(index + 1, visit), true);
+                if self.incidental[index] && self.dead_ends == dead_ends {
+                    break;
+                }
             }
         }
+        self.dead_ends += usize::from(self.incidental[index] && !worked);
         self.variant.values[index] = given;
         step
     }
@@ -114,6 +147,9 @@ impl Variant {
         let mut options = self.given_options(index);
         if field.default != Expr::Absent {
             let default = self.eval(&field.default);
+            if field.role == Role::Int && default.int().is_some() && !options.contains(&default) {
+                options.push(default.clone());
+            }
             options.sort_by_key(|option| !option.same(&default));
         } else if field.optional && options.first() != Some(&Value::Absent) {
             options.insert(0, Value::Absent);

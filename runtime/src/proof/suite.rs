@@ -3,7 +3,7 @@
 use super::{Kernel, LOWERING_PASSES, Tools, batch, module_text, shapes};
 use crate::{
     error::{Error, ErrorKind, Result},
-    model::{Effect, Form, Lack, OpInfo, Place, Search, Value, Variant},
+    model::{Effect, Expr, Form, Lack, OpInfo, Place, Search, Variant},
     plan::{Guards, Plan},
     target::Target,
 };
@@ -30,20 +30,32 @@ pub struct Test {
     pub checks: Vec<Check>,
 }
 
+/// The operand through which an effect acts, if a call may leave it out.
+fn optional_pointer(op: &OpInfo, effect: Effect) -> Option<usize> {
+    let (Effect::Reads(Place(_, field)) | Effect::Writes(Place(_, field))) = effect else { return None };
+    field.filter(|field| op.fields[*field].optional)
+}
+
 /// One variant for each way in which an op's effects, lowering or guards can differ.
 pub fn test_classes(op: &'static OpInfo) -> Vec<Variant> {
-    Search::new(op).classes(|variant| {
+    let lowerings =
+        op.lowerings.iter().flat_map(|lowering| lowering.lacks.iter().map(|(_, when)| when).chain([&lowering.when]));
+    let pointers = op
+        .effect_rules
+        .iter()
+        .filter_map(|(effect, _)| optional_pointer(op, *effect))
+        .map(Expr::Field)
+        .collect::<Vec<_>>();
+    let conditions = op.effect_rules.iter().map(|(_, when)| when).chain(lowerings).copied().chain(pointers);
+    let search = Search::new(op).deciding(conditions);
+    search.classes(|variant| {
         let mut key = vec![variant.lowering_index()?];
         let lacks = variant.lowering()?.lacks.iter().filter(|(lack, _)| *lack != Lack::Cse).map(|(_, when)| when);
         for when in op.effect_rules.iter().map(|(_, when)| when).chain(lacks) {
             key.push(variant.holds(when)?.into());
         }
-        for effect in variant.effect_rules() {
-            if let Effect::Reads(Place(_, Some(field))) | Effect::Writes(Place(_, Some(field))) = effect
-                && op.fields[field].optional
-            {
-                key.push((variant.values[field] != Value::Absent && variant.values[field].truth()?).into());
-            }
+        for field in variant.effect_rules().filter_map(|effect| optional_pointer(op, effect)) {
+            key.push(variant.values[field].truth()?.into());
         }
         Some(key)
     })

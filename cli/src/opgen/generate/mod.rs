@@ -1,5 +1,6 @@
 //! `generate`: writes the bindings, the tests and the reference, or checks that they are current.
 
+mod layout;
 mod output;
 mod render;
 

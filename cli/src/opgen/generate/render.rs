@@ -1,13 +1,13 @@
 //! The text of every generated file.
 
-use super::output::File;
+use super::{layout, output::File};
 use crate::console::Outcome;
 use nvvm_opdefs::{
     Definitions,
     emit::{self, Mlir, Module},
 };
+use nvvm_runtime::proof::batch;
 use quote::quote;
-use std::thread;
 
 const CRATE_DOC: &str = "\
 Typed builders for MLIR's NVVM dialect, on melior, with each op's true effects.
@@ -18,37 +18,48 @@ Start at `GpuModule`, or at `Builder` for blocks of your own. The [`prelude`] ma
 of the `Cursor`; search for an op by its PTX or MLIR name. Without the `mlir` feature,
 [`OpKind`], the enums and the [`Effects`] derive work with no LLVM.";
 
+/// A piece of work that one thread does.
+enum Job<'a> {
+    Tests,
+    Reference,
+    /// A module, and its file.
+    Module(&'a Module<'a>, String),
+}
+
 pub fn files(definitions: &Definitions, in_checkout: bool) -> Outcome<Vec<File>> {
-    let (rust, rest) = thread::scope(|scope| {
-        let rest = scope.spawn(|| tests_and_reference(definitions, in_checkout));
-        (bindings(definitions), rest.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    let mut root = emit::bindings(definitions, Mlir::Feature, definitions.owns_platform);
+    root.doc = if definitions.owns_platform { CRATE_DOC } else { "More ops for `nvvm-ops`." }.into();
+    let mut jobs = vec![Job::Tests, Job::Reference, Job::Module(&root, "generated/src/lib.rs".into())];
+    add_children(&root, "generated/src", &mut jobs);
+    let done = batch::parallel(&jobs, |job| match job {
+        Job::Tests => tests(definitions, in_checkout),
+        Job::Reference => {
+            Ok(vec![File::new("docs/reference.md".into(), &format!("\n{}", emit::reference::page(definitions)))])
+        }
+        Job::Module(module, path) => Ok(vec![File::new(path.clone(), &code(module, path)?)]),
     });
     let manifest = (!in_checkout).then(|| File {
         path: "generated/Cargo.toml".into(),
         text: manifest(definitions),
         starter: true,
     });
-    Ok(rust?.into_iter().chain(rest?).chain(manifest).collect())
+    Ok(done.into_iter().collect::<Outcome<Vec<_>>>()?.into_iter().flatten().chain(manifest).collect())
 }
 
-fn bindings(definitions: &Definitions) -> Outcome<Vec<File>> {
-    let mut root = emit::bindings(definitions, Mlir::Feature, definitions.owns_platform);
-    root.doc = if definitions.owns_platform { CRATE_DOC } else { "More ops for `nvvm-ops`." }.into();
-    let mut files = Vec::new();
-    print(root, "generated/src/lib.rs".into(), "generated/src", &mut files)?;
-    Ok(files)
+fn add_children<'a>(module: &'a Module<'a>, folder: &str, jobs: &mut Vec<Job<'a>>) {
+    for child in &module.children {
+        let inner = format!("{folder}/{}", child.name);
+        jobs.push(Job::Module(child, format!("{inner}.rs")));
+        add_children(child, &inner, jobs);
+    }
 }
 
-fn print(module: Module, path: String, folder: &str, files: &mut Vec<File>) -> Outcome {
+fn code(module: &Module, path: &str) -> Outcome<String> {
     let (doc, items) = (emit::inner_doc(&module.doc), module.tokens(Mlir::Feature, &mut |_| quote!(;)));
     let parsed: syn::File =
         syn::parse2(quote!(#doc #items)).map_err(|error| format!("the code for {path} does not parse: {error}"))?;
-    files.push(File::new(path, &spaced(&prettyplease::unparse(&parsed))));
-    for child in module.children {
-        let inner = format!("{folder}/{}", child.name);
-        print(child, format!("{inner}.rs"), &inner, files)?;
-    }
-    Ok(())
+    let tables = module.tables.as_ref().map(|tables| format!("\npub mod tables {{\n{}}}\n", layout::statics(tables())));
+    Ok(spaced(&prettyplease::unparse(&parsed)) + &tables.unwrap_or_default())
 }
 
 /// Puts a blank line between items, which prettyplease leaves out.
@@ -74,7 +85,7 @@ fn spaced(code: &str) -> String {
     out
 }
 
-fn tests_and_reference(definitions: &Definitions, in_checkout: bool) -> Outcome<Vec<File>> {
+fn tests(definitions: &Definitions, in_checkout: bool) -> Outcome<Vec<File>> {
     let mut tests = Vec::new();
     for op in &definitions.ops {
         tests.extend(emit::tests::of(op)?);
@@ -82,7 +93,7 @@ fn tests_and_reference(definitions: &Definitions, in_checkout: bool) -> Outcome<
     let mut files: Vec<File> =
         tests.iter().map(|(name, test)| File::new(format!("tests/cse/{name}"), &test.lit_file())).collect();
     files.push(File::new("tests/cse/lit.cfg.py".into(), emit::tests::LIT_CONFIG));
-    files.push(File::new("docs/reference.md".into(), &format!("\n{}", emit::reference::page(definitions))));
+
     if in_checkout {
         files.push(File::new("tests/suite/calls.rs".into(), &emit::tests::builder_calls(&tests)));
         files.push(File::new("tests/ui/wrong_operands.rs".into(), &emit::tests::wrong_operands(definitions)));

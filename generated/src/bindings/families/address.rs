@@ -78,6 +78,7 @@ pub trait AddressOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later; PTX 7.8, sm_90 or later if `window == cluster`.
     /// - Built as an intrinsic; in PTX, `isspacep`.
     #[doc(alias("nvvm.isspacep"))]
+    #[inline]
     fn isspacep(
         &self,
         addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Generic>>,
@@ -104,6 +105,7 @@ pub trait AddressOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Checked: one load moves at most 128 bits.
     /// - Has the convergence guard. LLVM treats it as an ordinary load. Without it, LLVM may copy it into both arms of a lane test, or sink it under one.
     #[doc(alias("ldu.global", "nvvm.ldu"))]
+    #[inline]
     fn ldu(
         &self,
         addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Global>>,
@@ -147,8 +149,10 @@ pub struct IsspacepBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for IsspacepBuilder<'_, 'c, 'a> {
     type Op = Isspacep;
     type Output = rt::Typed<'c, 'a, rt::I1>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(2)
+        self.0.build(|built| built.get(2))
     }
 }
 
@@ -181,6 +185,7 @@ impl<'c, 'a> LduBuilder<'_, 'c, 'a> {
     /// How many elements to load; more than one gives a vector.
     ///
     /// `int in [1, 2, 4, 8, 16] = 1`
+    #[inline]
     pub fn lanes(mut self, lanes: impl rt::Into<i64>) -> Self {
         self.0.attribute(2, rt::value(lanes.into()));
         self
@@ -191,46 +196,30 @@ impl<'c, 'a> LduBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for LduBuilder<'_, 'c, 'a> {
     type Op = Ldu;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(3)
+        self.0.build(|built| built.get(3))
     }
 }
 
 pub mod tables {
     use ::nvvm_ops::__private::table::*;
+
     pub static ISSPACEP: OpInfo = OpInfo {
         name: "isspacep",
         rust_name: "isspacep",
         fields: &[
-            Field {
-                name: "addr",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("generic")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "window",
-                role: Role::Enum(<super::MemoryWindow as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Word("i1"),
-                ..Field::PLAIN
-            },
+            Field { name: "addr", role: Role::Operand, ty: Call(Func::Ptr, &[Word("generic")]), ..Field::PLAIN },
+            Field { name: "window", role: Role::Enum(<super::MemoryWindow as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Word("i1"), ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
         requirements: &[
-            Requirement {
-                when: Call(Func::Eq, &[Field(1), Word("cluster")]),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
+            Requirement { when: Call(Func::Eq, &[Field(1), Word("cluster")]), ptx: Int(78), sm: Int(90), among: &[] }
         ],
         lowerings: &[
             Lowering {
@@ -244,35 +233,26 @@ pub mod tables {
                                 &[
                                     Call(Func::Eq, &[Field(1), Word("cluster")]),
                                     Text("shared.cluster"),
-                                    Concat(&[Field(1)]),
-                                ],
-                            ),
-                        ],
+                                    Concat(&[Field(1)])
+                                ]
+                            )
+                        ]
                     ),
-                    operands: &[Field(0)],
+                    operands: &[Field(0)]
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("isspacep."), Field(1)]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static LDU: OpInfo = OpInfo {
         name: "ldu",
         rust_name: "ldu",
         fields: &[
-            Field {
-                name: "addr",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("global")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "elem",
-                role: Role::Enum(<super::Scalar as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "addr", role: Role::Operand, ty: Call(Func::Ptr, &[Word("global")]), ..Field::PLAIN },
+            Field { name: "elem", role: Role::Enum(<super::Scalar as Enum>::INFO), ..Field::PLAIN },
             Field {
                 name: "lanes",
                 role: Role::Int,
@@ -283,15 +263,9 @@ pub mod tables {
             Field {
                 name: "value",
                 role: Role::Result,
-                ty: If(
-                    &[
-                        Call(Func::Eq, &[Field(2), Int(1)]),
-                        Field(1),
-                        Call(Func::Vector, &[Field(2), Field(1)]),
-                    ],
-                ),
+                ty: If(&[Call(Func::Eq, &[Field(2), Int(1)]), Field(1), Call(Func::Vector, &[Field(2), Field(1)])]),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             Call(Func::Mul, &[Field(2), Call(Func::Bits, &[Field(1)])]),
@@ -301,12 +275,12 @@ pub mod tables {
                         Func::Or,
                         &[
                             Call(Func::Eq, &[Field(2), Int(1)]),
-                            Call(Func::Le, &[Int(32), Call(Func::Bits, &[Field(1)])]),
-                        ],
+                            Call(Func::Le, &[Int(32), Call(Func::Bits, &[Field(1)])])
+                        ]
                     ),
                     Call(Func::Bits, &[Field(1)]),
-                    Call(Func::Min, &[Let(0), Int(32)]),
-                ],
+                    Call(Func::Min, &[Let(0), Int(32)])
+                ]
             ),
             Concat(
                 &[
@@ -315,13 +289,13 @@ pub mod tables {
                         &[
                             Call(Func::Lt, &[Let(1), Let(0)]),
                             Concat(&[Text(".v"), Call(Func::Div, &[Let(0), Let(1)])]),
-                            Absent,
-                        ],
+                            Absent
+                        ]
                     ),
                     Text(".b"),
-                    Let(1),
-                ],
-            ),
+                    Let(1)
+                ]
+            )
         ],
         tables: &[],
         constraints: &[
@@ -329,25 +303,20 @@ pub mod tables {
                 holds: Call(Func::Le, &[Let(0), Int(128)]),
                 message: Text("one load moves at most 128 bits"),
                 blames: 2,
-                unenforced: false,
-            },
+                unenforced: false
+            }
         ],
-        effect_rules: &[
-            (Effect::Invariant, Bool(true)),
-            (Effect::Convergent, Bool(true)),
-        ],
+        effect_rules: &[(Effect::Invariant, Bool(true)), (Effect::Convergent, Bool(true))],
         requirements: &[],
         lowerings: &[
             Lowering {
                 when: Call(Func::Lt, &[Int(1), Field(2)]),
                 built: true,
                 form: Form::Asm {
-                    text: Concat(
-                        &[Let(2), Text(" "), Field(3), Text(", ["), Field(0), Text("];")],
-                    ),
-                    assume: Absent,
+                    text: Concat(&[Let(2), Text(" "), Field(3), Text(", ["), Field(0), Text("];")]),
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -360,29 +329,20 @@ pub mod tables {
                                 &[
                                     Call(
                                         Func::In,
-                                        &[
-                                            Field(1),
-                                            List(&[Word("f16"), Word("bf16"), Word("f32"), Word("f64")]),
-                                        ],
+                                        &[Field(1), List(&[Word("f16"), Word("bf16"), Word("f32"), Word("f64")])]
                                     ),
                                     Text("f"),
-                                    Text("i"),
-                                ],
-                            ),
-                        ],
+                                    Text("i")
+                                ]
+                            )
+                        ]
                     ),
-                    operands: &[
-                        Field(0),
-                        Call(
-                            Func::Constant,
-                            &[Word("i32"), Call(Func::Div, &[Let(0), Int(8)])],
-                        ),
-                    ],
+                    operands: &[Field(0), Call(Func::Constant, &[Word("i32"), Call(Func::Div, &[Let(0), Int(8)])])]
                 },
-                lacks: &[(Lack::Convergence, Bool(true))],
-            },
+                lacks: &[(Lack::Convergence, Bool(true))]
+            }
         ],
         ptx: Let(2),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 }

@@ -90,6 +90,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later; PTX 4.2, sm_53 or later if `type(a) in [f16, vector<2, f16>]`; PTX 8.6, sm_100 or later if `type(a) == vector<2, f32>`; PTX 7.8, sm_90 or later if `type(a) in [bf16, vector<2, bf16>]`.
     /// - Built as inline assembly or an intrinsic; in PTX, `add.rn`.
     #[doc(alias("add", "add.rn", "nvvm.add"))]
+    #[inline]
     fn fadd(
         &self,
         a: impl rt::Operand<
@@ -120,6 +121,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later; PTX 4.2, sm_53 or later if `type(a) in [f16, vector<2, f16>]`; PTX 8.6, sm_100 or later if `type(a) == vector<2, f32>`; PTX 7.8, sm_90 or later if `type(a) in [bf16, vector<2, bf16>]`.
     /// - Built as inline assembly; in PTX, `sub`.
     #[doc(alias("nvvm.sub", "sub"))]
+    #[inline]
     fn fsub(
         &self,
         a: impl rt::Operand<
@@ -150,6 +152,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later; PTX 4.2, sm_53 or later if `type(a) in [f16, vector<2, f16>]`; PTX 8.6, sm_100 or later if `type(a) == vector<2, f32>`; PTX 7.8, sm_90 or later if `type(a) in [bf16, vector<2, bf16>]`.
     /// - Built as inline assembly or an intrinsic; in PTX, `mul`.
     #[doc(alias("mul", "nvvm.mul"))]
+    #[inline]
     fn fmul(
         &self,
         a: impl rt::Operand<
@@ -183,6 +186,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Built as inline assembly or an intrinsic; in PTX, `fma`.
     /// - Checked: `relu` and `sat` exclude each other.
     #[doc(alias("nvvm.fma"))]
+    #[inline]
     fn fma(
         &self,
         a: impl rt::Operand<
@@ -214,6 +218,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as an intrinsic; in PTX, `div`.
     #[doc(alias("div", "nvvm.div"))]
+    #[inline]
     fn fdiv(
         &self,
         a: impl rt::Operand<'c, 'a, either::F32OrF64>,
@@ -239,6 +244,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Built as inline assembly or an intrinsic; in PTX, `rcp`.
     /// - Checked: the estimate for `f64` exists only with `ftz`.
     #[doc(alias("nvvm.rcp"))]
+    #[inline]
     fn rcp(
         &self,
         value: impl rt::Operand<'c, 'a, either::F32OrF64>,
@@ -259,6 +265,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.rcp.approx.ftz.f`; in PTX, `rcp.approx.ftz.f32`.
     #[doc(alias("nvvm.rcp.approx.ftz.f", "rcp.approx.ftz.f", "rcp.approx.ftz.f32"))]
+    #[inline]
     fn rcp_approx_ftz(
         &self,
         value: impl rt::Operand<'c, 'a, rt::F32>,
@@ -281,6 +288,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as an intrinsic; in PTX, `sqrt`.
     #[doc(alias("nvvm.sqrt"))]
+    #[inline]
     fn sqrt(
         &self,
         value: impl rt::Operand<'c, 'a, either::F32OrF64>,
@@ -302,6 +310,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as an intrinsic; in PTX, `rsqrt.approx`.
     #[doc(alias("nvvm.rsqrt.approx", "rsqrt.approx"))]
+    #[inline]
     fn rsqrt_approx(
         &self,
         value: impl rt::Operand<'c, 'a, either::F32OrF64>,
@@ -323,6 +332,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as an intrinsic; in PTX, `sin.approx`.
     #[doc(alias("nvvm.sin.approx", "sin.approx"))]
+    #[inline]
     fn sin_approx(
         &self,
         value: impl rt::Operand<'c, 'a, rt::F32>,
@@ -344,6 +354,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as an intrinsic; in PTX, `cos.approx`.
     #[doc(alias("cos.approx", "nvvm.cos.approx"))]
+    #[inline]
     fn cos_approx(
         &self,
         value: impl rt::Operand<'c, 'a, rt::F32>,
@@ -365,6 +376,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as an intrinsic; in PTX, `lg2.approx`.
     #[doc(alias("lg2.approx", "nvvm.lg2.approx"))]
+    #[inline]
     fn lg2_approx(
         &self,
         value: impl rt::Operand<'c, 'a, rt::F32>,
@@ -386,6 +398,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later; PTX 7.0, sm_75 or later if `type(value) in [f16, vector<2, f16>]`; PTX 7.8, sm_90 or later if `type(value) in [bf16, vector<2, bf16>]`.
     /// - Built as an intrinsic; in PTX, `ex2.approx`.
     #[doc(alias("ex2.approx", "nvvm.ex2.approx"))]
+    #[inline]
     fn ex2_approx(
         &self,
         value: impl rt::Operand<'c, 'a, either::F32OrF16OrBf16OrVector2F16OrVector2Bf16>,
@@ -406,6 +419,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 7.0 and sm_75 or later; PTX 7.8, sm_90 or later if `type(value) in [bf16, vector<2, bf16>]`.
     /// - Built as inline assembly; in PTX, `tanh.approx`.
     #[doc(alias("nvvm.tanh.approx", "tanh.approx"))]
+    #[inline]
     fn tanh_approx(
         &self,
         value: impl rt::Operand<'c, 'a, either::F32OrF16OrBf16OrVector2F16OrVector2Bf16>,
@@ -427,6 +441,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later; PTX 7.0, sm_80 or later if `type(value) in [bf16, vector<2, bf16>]`; PTX 6.5, sm_53 or later if `type(value) in [f16, vector<2, f16>]`.
     /// - Built as an intrinsic; in PTX, `abs`.
     #[doc(alias("abs", "nvvm.abs"))]
+    #[inline]
     fn fabs(
         &self,
         value: impl rt::Operand<
@@ -452,6 +467,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later; PTX 7.0, sm_80 or later if `type(value) in [bf16, vector<2, bf16>]`; PTX 6.0, sm_53 or later if `type(value) in [f16, vector<2, f16>]`.
     /// - Built as an intrinsic or inline assembly; in PTX, `neg`.
     #[doc(alias("neg", "nvvm.neg"))]
+    #[inline]
     fn fneg(
         &self,
         value: impl rt::Operand<
@@ -482,6 +498,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later; PTX 7.0, sm_80 or later if `by(a, nan)`; PTX 7.2, sm_86 or later if `xorsign_abs`; PTX 8.8, sm_100 or later if `c`.
     /// - Built as inline assembly or an intrinsic; in PTX, `min`.
     #[doc(alias("min", "nvvm.min"))]
+    #[inline]
     fn fmin(
         &self,
         a: impl rt::Operand<
@@ -514,6 +531,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later; PTX 7.0, sm_80 or later if `by(a, nan)`; PTX 7.2, sm_86 or later if `xorsign_abs`; PTX 8.8, sm_100 or later if `c`.
     /// - Built as inline assembly or an intrinsic; in PTX, `max`.
     #[doc(alias("max", "nvvm.max"))]
+    #[inline]
     fn fmax(
         &self,
         a: impl rt::Operand<
@@ -550,6 +568,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Built as an intrinsic or inline assembly; in PTX, `cvt`.
     /// - Checked: no conversion joins `bf16` and an 8-bit integer.
     #[doc(alias("nvvm.cvt"))]
+    #[inline]
     fn cvt(
         &self,
         value: impl rt::Operand<'c, 'a, rt::Any>,
@@ -596,6 +615,7 @@ impl<'c, 'a> FaddBuilder<'_, 'c, 'a> {
     /// Which neighbour a result takes when it cannot be exact.
     ///
     /// `Rounding in by(a) = rn`
+    #[inline]
     pub fn rounding(mut self, rounding: Rounding) -> Self {
         self.0.attribute(3, rt::value(rounding));
         self
@@ -604,6 +624,7 @@ impl<'c, 'a> FaddBuilder<'_, 'c, 'a> {
     /// Treats subnormal operands and results as zero, keeping their sign.
     ///
     /// `flag if type(a) != f64 && !(type(a) in [bf16, vector<2, bf16>])`
+    #[inline]
     pub fn ftz(mut self, ftz: bool) -> Self {
         self.0.attribute(4, rt::value(ftz));
         self
@@ -612,6 +633,7 @@ impl<'c, 'a> FaddBuilder<'_, 'c, 'a> {
     /// Clamps the result to between 0 and 1, and turns NaN into 0.
     ///
     /// `flag if type(a) == f32 || type(a) in [f16, vector<2, f16>]`
+    #[inline]
     pub fn sat(mut self, sat: bool) -> Self {
         self.0.attribute(5, rt::value(sat));
         self
@@ -622,8 +644,10 @@ impl<'c, 'a> FaddBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for FaddBuilder<'_, 'c, 'a> {
     type Op = Fadd;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(2)
+        self.0.build(|built| built.get(2))
     }
 }
 
@@ -656,6 +680,7 @@ impl<'c, 'a> FsubBuilder<'_, 'c, 'a> {
     /// Which neighbour a result takes when it cannot be exact.
     ///
     /// `Rounding in by(a) = rn`
+    #[inline]
     pub fn rounding(mut self, rounding: Rounding) -> Self {
         self.0.attribute(3, rt::value(rounding));
         self
@@ -664,6 +689,7 @@ impl<'c, 'a> FsubBuilder<'_, 'c, 'a> {
     /// Treats subnormal operands and results as zero, keeping their sign.
     ///
     /// `flag if type(a) != f64 && !(type(a) in [bf16, vector<2, bf16>])`
+    #[inline]
     pub fn ftz(mut self, ftz: bool) -> Self {
         self.0.attribute(4, rt::value(ftz));
         self
@@ -672,6 +698,7 @@ impl<'c, 'a> FsubBuilder<'_, 'c, 'a> {
     /// Clamps the result to between 0 and 1, and turns NaN into 0.
     ///
     /// `flag if type(a) == f32 || type(a) in [f16, vector<2, f16>]`
+    #[inline]
     pub fn sat(mut self, sat: bool) -> Self {
         self.0.attribute(5, rt::value(sat));
         self
@@ -682,8 +709,10 @@ impl<'c, 'a> FsubBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for FsubBuilder<'_, 'c, 'a> {
     type Op = Fsub;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(2)
+        self.0.build(|built| built.get(2))
     }
 }
 
@@ -716,6 +745,7 @@ impl<'c, 'a> FmulBuilder<'_, 'c, 'a> {
     /// Which neighbour a result takes when it cannot be exact.
     ///
     /// `Rounding in by(a) = rn`
+    #[inline]
     pub fn rounding(mut self, rounding: Rounding) -> Self {
         self.0.attribute(3, rt::value(rounding));
         self
@@ -724,6 +754,7 @@ impl<'c, 'a> FmulBuilder<'_, 'c, 'a> {
     /// Treats subnormal operands and results as zero, keeping their sign.
     ///
     /// `flag if type(a) != f64 && !(type(a) in [bf16, vector<2, bf16>])`
+    #[inline]
     pub fn ftz(mut self, ftz: bool) -> Self {
         self.0.attribute(4, rt::value(ftz));
         self
@@ -732,6 +763,7 @@ impl<'c, 'a> FmulBuilder<'_, 'c, 'a> {
     /// Clamps the result to between 0 and 1, and turns NaN into 0.
     ///
     /// `flag if type(a) == f32 || type(a) in [f16, vector<2, f16>]`
+    #[inline]
     pub fn sat(mut self, sat: bool) -> Self {
         self.0.attribute(5, rt::value(sat));
         self
@@ -742,8 +774,10 @@ impl<'c, 'a> FmulBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for FmulBuilder<'_, 'c, 'a> {
     type Op = Fmul;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(2)
+        self.0.build(|built| built.get(2))
     }
 }
 
@@ -776,6 +810,7 @@ impl<'c, 'a> FmaBuilder<'_, 'c, 'a> {
     /// Which neighbour a result takes when it cannot be exact.
     ///
     /// `Rounding in by(a) = rn`
+    #[inline]
     pub fn rounding(mut self, rounding: Rounding) -> Self {
         self.0.attribute(3, rt::value(rounding));
         self
@@ -784,6 +819,7 @@ impl<'c, 'a> FmaBuilder<'_, 'c, 'a> {
     /// Treats subnormal operands and results as zero, keeping their sign.
     ///
     /// `flag if type(a) != f64 && !(type(a) in [bf16, vector<2, bf16>])`
+    #[inline]
     pub fn ftz(mut self, ftz: bool) -> Self {
         self.0.attribute(4, rt::value(ftz));
         self
@@ -792,6 +828,7 @@ impl<'c, 'a> FmaBuilder<'_, 'c, 'a> {
     /// Clamps the result to between 0 and 1, and turns NaN into 0.
     ///
     /// `flag if type(a) == f32 || type(a) in [f16, vector<2, f16>]`
+    #[inline]
     pub fn sat(mut self, sat: bool) -> Self {
         self.0.attribute(5, rt::value(sat));
         self
@@ -800,6 +837,7 @@ impl<'c, 'a> FmaBuilder<'_, 'c, 'a> {
     /// Turns a negative result into zero.
     ///
     /// `flag if type(a) in [f16, vector<2, f16>] || type(a) in [bf16, vector<2, bf16>]`
+    #[inline]
     pub fn relu(mut self, relu: bool) -> Self {
         self.0.attribute(7, rt::value(relu));
         self
@@ -810,8 +848,10 @@ impl<'c, 'a> FmaBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for FmaBuilder<'_, 'c, 'a> {
     type Op = Fma;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(2)
+        self.0.build(|built| built.get(2))
     }
 }
 
@@ -844,6 +884,7 @@ impl<'c, 'a> FdivBuilder<'_, 'c, 'a> {
     /// How exact a quotient or a root is.
     ///
     /// `Accuracy in type(a) == f32 ? [rn, rz, rm, rp, approx, full] : [rn, rz, rm, rp] = rn`
+    #[inline]
     pub fn accuracy(mut self, accuracy: Accuracy) -> Self {
         self.0.attribute(3, rt::value(accuracy));
         self
@@ -852,6 +893,7 @@ impl<'c, 'a> FdivBuilder<'_, 'c, 'a> {
     /// Treats subnormal operands and results as zero, keeping their sign.
     ///
     /// `flag if type(a) == f32`
+    #[inline]
     pub fn ftz(mut self, ftz: bool) -> Self {
         self.0.attribute(4, rt::value(ftz));
         self
@@ -862,8 +904,10 @@ impl<'c, 'a> FdivBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for FdivBuilder<'_, 'c, 'a> {
     type Op = Fdiv;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(2)
+        self.0.build(|built| built.get(2))
     }
 }
 
@@ -896,6 +940,7 @@ impl<'c, 'a> RcpBuilder<'_, 'c, 'a> {
     /// How exact a quotient or a root is.
     ///
     /// `Accuracy in [rn, rz, rm, rp, approx] = rn`
+    #[inline]
     pub fn accuracy(mut self, accuracy: Accuracy) -> Self {
         self.0.attribute(2, rt::value(accuracy));
         self
@@ -904,6 +949,7 @@ impl<'c, 'a> RcpBuilder<'_, 'c, 'a> {
     /// Treats subnormal operands and results as zero, keeping their sign.
     ///
     /// `flag if type(value) == f32 || accuracy == approx`
+    #[inline]
     pub fn ftz(mut self, ftz: bool) -> Self {
         self.0.attribute(3, rt::value(ftz));
         self
@@ -914,8 +960,10 @@ impl<'c, 'a> RcpBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for RcpBuilder<'_, 'c, 'a> {
     type Op = Rcp;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -947,8 +995,10 @@ pub struct RcpApproxFtzBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for RcpApproxFtzBuilder<'_, 'c, 'a> {
     type Op = RcpApproxFtz;
     type Output = rt::Typed<'c, 'a, rt::F32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -981,6 +1031,7 @@ impl<'c, 'a> SqrtBuilder<'_, 'c, 'a> {
     /// How exact a quotient or a root is.
     ///
     /// `Accuracy in type(value) == f32 ? [rn, rz, rm, rp, approx] : [rn, rz, rm, rp] = rn`
+    #[inline]
     pub fn accuracy(mut self, accuracy: Accuracy) -> Self {
         self.0.attribute(2, rt::value(accuracy));
         self
@@ -989,6 +1040,7 @@ impl<'c, 'a> SqrtBuilder<'_, 'c, 'a> {
     /// Treats subnormal operands and results as zero, keeping their sign.
     ///
     /// `flag if type(value) == f32`
+    #[inline]
     pub fn ftz(mut self, ftz: bool) -> Self {
         self.0.attribute(3, rt::value(ftz));
         self
@@ -999,8 +1051,10 @@ impl<'c, 'a> SqrtBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for SqrtBuilder<'_, 'c, 'a> {
     type Op = Sqrt;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -1033,6 +1087,7 @@ impl<'c, 'a> RsqrtApproxBuilder<'_, 'c, 'a> {
     /// Treats subnormal operands and results as zero, keeping their sign.
     ///
     /// `flag`
+    #[inline]
     pub fn ftz(mut self, ftz: bool) -> Self {
         self.0.attribute(2, rt::value(ftz));
         self
@@ -1043,8 +1098,10 @@ impl<'c, 'a> RsqrtApproxBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for RsqrtApproxBuilder<'_, 'c, 'a> {
     type Op = RsqrtApprox;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -1077,6 +1134,7 @@ impl<'c, 'a> SinApproxBuilder<'_, 'c, 'a> {
     /// Treats subnormal operands and results as zero, keeping their sign.
     ///
     /// `flag`
+    #[inline]
     pub fn ftz(mut self, ftz: bool) -> Self {
         self.0.attribute(2, rt::value(ftz));
         self
@@ -1087,8 +1145,10 @@ impl<'c, 'a> SinApproxBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for SinApproxBuilder<'_, 'c, 'a> {
     type Op = SinApprox;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -1121,6 +1181,7 @@ impl<'c, 'a> CosApproxBuilder<'_, 'c, 'a> {
     /// Treats subnormal operands and results as zero, keeping their sign.
     ///
     /// `flag`
+    #[inline]
     pub fn ftz(mut self, ftz: bool) -> Self {
         self.0.attribute(2, rt::value(ftz));
         self
@@ -1131,8 +1192,10 @@ impl<'c, 'a> CosApproxBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for CosApproxBuilder<'_, 'c, 'a> {
     type Op = CosApprox;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -1165,6 +1228,7 @@ impl<'c, 'a> Lg2ApproxBuilder<'_, 'c, 'a> {
     /// Treats subnormal operands and results as zero, keeping their sign.
     ///
     /// `flag`
+    #[inline]
     pub fn ftz(mut self, ftz: bool) -> Self {
         self.0.attribute(2, rt::value(ftz));
         self
@@ -1175,8 +1239,10 @@ impl<'c, 'a> Lg2ApproxBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for Lg2ApproxBuilder<'_, 'c, 'a> {
     type Op = Lg2Approx;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -1209,6 +1275,7 @@ impl<'c, 'a> Ex2ApproxBuilder<'_, 'c, 'a> {
     /// Treats subnormal operands and results as zero, keeping their sign.
     ///
     /// `flag if type(value) == f32`
+    #[inline]
     pub fn ftz(mut self, ftz: bool) -> Self {
         self.0.attribute(2, rt::value(ftz));
         self
@@ -1219,8 +1286,10 @@ impl<'c, 'a> Ex2ApproxBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for Ex2ApproxBuilder<'_, 'c, 'a> {
     type Op = Ex2Approx;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -1252,8 +1321,10 @@ pub struct TanhApproxBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for TanhApproxBuilder<'_, 'c, 'a> {
     type Op = TanhApprox;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -1286,6 +1357,7 @@ impl<'c, 'a> FabsBuilder<'_, 'c, 'a> {
     /// Treats subnormal operands and results as zero, keeping their sign.
     ///
     /// `flag if type(value) == f32 || type(value) in [f16, vector<2, f16>]`
+    #[inline]
     pub fn ftz(mut self, ftz: bool) -> Self {
         self.0.attribute(2, rt::value(ftz));
         self
@@ -1296,8 +1368,10 @@ impl<'c, 'a> FabsBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for FabsBuilder<'_, 'c, 'a> {
     type Op = Fabs;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -1330,6 +1404,7 @@ impl<'c, 'a> FnegBuilder<'_, 'c, 'a> {
     /// Treats subnormal operands and results as zero, keeping their sign.
     ///
     /// `flag if type(value) == f32 || type(value) in [f16, vector<2, f16>]`
+    #[inline]
     pub fn ftz(mut self, ftz: bool) -> Self {
         self.0.attribute(2, rt::value(ftz));
         self
@@ -1340,8 +1415,10 @@ impl<'c, 'a> FnegBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for FnegBuilder<'_, 'c, 'a> {
     type Op = Fneg;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -1374,6 +1451,7 @@ impl<'c, 'a> FminBuilder<'_, 'c, 'a> {
     /// Treats subnormal operands and results as zero, keeping their sign.
     ///
     /// `flag if type(a) == f32 || type(a) in [f16, vector<2, f16>]`
+    #[inline]
     pub fn ftz(mut self, ftz: bool) -> Self {
         self.0.attribute(3, rt::value(ftz));
         self
@@ -1382,6 +1460,7 @@ impl<'c, 'a> FminBuilder<'_, 'c, 'a> {
     /// Gives NaN if any operand is one. Without it, a NaN loses to a number.
     ///
     /// `flag if type(a) != f64`
+    #[inline]
     pub fn nan(mut self, nan: bool) -> Self {
         self.0.attribute(4, rt::value(nan));
         self
@@ -1390,6 +1469,7 @@ impl<'c, 'a> FminBuilder<'_, 'c, 'a> {
     /// A third value to compare.
     ///
     /// `f32 if type(a) == f32`
+    #[inline]
     pub fn c(mut self, c: impl rt::Operand<'c, 'a, rt::F32>) -> Self {
         self.0.operand(5, &[c]);
         self
@@ -1398,6 +1478,7 @@ impl<'c, 'a> FminBuilder<'_, 'c, 'a> {
     /// Compares the magnitudes of all three, and gives a magnitude.
     ///
     /// `flag if c`
+    #[inline]
     pub fn abs(mut self, abs: bool) -> Self {
         self.0.attribute(6, rt::value(abs));
         self
@@ -1406,6 +1487,7 @@ impl<'c, 'a> FminBuilder<'_, 'c, 'a> {
     /// Compares magnitudes, and gives the result the sign of `a * b`.
     ///
     /// `flag if type(a) != f64 && !c`
+    #[inline]
     pub fn xorsign_abs(mut self, xorsign_abs: bool) -> Self {
         self.0.attribute(7, rt::value(xorsign_abs));
         self
@@ -1416,8 +1498,10 @@ impl<'c, 'a> FminBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for FminBuilder<'_, 'c, 'a> {
     type Op = Fmin;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(2)
+        self.0.build(|built| built.get(2))
     }
 }
 
@@ -1450,6 +1534,7 @@ impl<'c, 'a> FmaxBuilder<'_, 'c, 'a> {
     /// Treats subnormal operands and results as zero, keeping their sign.
     ///
     /// `flag if type(a) == f32 || type(a) in [f16, vector<2, f16>]`
+    #[inline]
     pub fn ftz(mut self, ftz: bool) -> Self {
         self.0.attribute(3, rt::value(ftz));
         self
@@ -1458,6 +1543,7 @@ impl<'c, 'a> FmaxBuilder<'_, 'c, 'a> {
     /// Gives NaN if any operand is one. Without it, a NaN loses to a number.
     ///
     /// `flag if type(a) != f64`
+    #[inline]
     pub fn nan(mut self, nan: bool) -> Self {
         self.0.attribute(4, rt::value(nan));
         self
@@ -1466,6 +1552,7 @@ impl<'c, 'a> FmaxBuilder<'_, 'c, 'a> {
     /// A third value to compare.
     ///
     /// `f32 if type(a) == f32`
+    #[inline]
     pub fn c(mut self, c: impl rt::Operand<'c, 'a, rt::F32>) -> Self {
         self.0.operand(5, &[c]);
         self
@@ -1474,6 +1561,7 @@ impl<'c, 'a> FmaxBuilder<'_, 'c, 'a> {
     /// Compares the magnitudes of all three, and gives a magnitude.
     ///
     /// `flag if c`
+    #[inline]
     pub fn abs(mut self, abs: bool) -> Self {
         self.0.attribute(6, rt::value(abs));
         self
@@ -1482,6 +1570,7 @@ impl<'c, 'a> FmaxBuilder<'_, 'c, 'a> {
     /// Compares magnitudes, and gives the result the sign of `a * b`.
     ///
     /// `flag if type(a) != f64 && !c`
+    #[inline]
     pub fn xorsign_abs(mut self, xorsign_abs: bool) -> Self {
         self.0.attribute(7, rt::value(xorsign_abs));
         self
@@ -1492,8 +1581,10 @@ impl<'c, 'a> FmaxBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for FmaxBuilder<'_, 'c, 'a> {
     type Op = Fmax;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(2)
+        self.0.build(|built| built.get(2))
     }
 }
 
@@ -1527,6 +1618,7 @@ impl<'c, 'a> CvtBuilder<'_, 'c, 'a> {
     /// Needed between an integer and a float, and to a float that cannot hold every value of `from`.
     ///
     /// `Rounding in [rn, rz, rm, rp] if by(from, to)`
+    #[inline]
     pub fn rounding(mut self, rounding: Rounding) -> Self {
         self.0.attribute(3, rt::value(rounding));
         self
@@ -1535,6 +1627,7 @@ impl<'c, 'a> CvtBuilder<'_, 'c, 'a> {
     /// Rounds to a whole number of the same type: `rm` is the floor, `rp` the ceiling and `rz` truncates.
     ///
     /// `Rounding in [rn, rz, rm, rp] if from in [f16, bf16, f32, f64] && from == to`
+    #[inline]
     pub fn integral(mut self, integral: Rounding) -> Self {
         self.0.attribute(4, rt::value(integral));
         self
@@ -1543,6 +1636,7 @@ impl<'c, 'a> CvtBuilder<'_, 'c, 'a> {
     /// Treats a subnormal `f32` as zero, keeping its sign.
     ///
     /// `flag if from == f32 || to == f32`
+    #[inline]
     pub fn ftz(mut self, ftz: bool) -> Self {
         self.0.attribute(5, rt::value(ftz));
         self
@@ -1551,6 +1645,7 @@ impl<'c, 'a> CvtBuilder<'_, 'c, 'a> {
     /// Clamps an integer result to its type's range, and a float result to between 0 and 1.
     ///
     /// `flag if by(from, to)`
+    #[inline]
     pub fn sat(mut self, sat: bool) -> Self {
         self.0.attribute(6, rt::value(sat));
         self
@@ -1559,6 +1654,7 @@ impl<'c, 'a> CvtBuilder<'_, 'c, 'a> {
     /// Turns a negative result into zero.
     ///
     /// `flag if from == f32 && to in [f16, bf16] && rounding in [rn, rz] && !ftz && !sat`
+    #[inline]
     pub fn relu(mut self, relu: bool) -> Self {
         self.0.attribute(7, rt::value(relu));
         self
@@ -1567,6 +1663,7 @@ impl<'c, 'a> CvtBuilder<'_, 'c, 'a> {
     /// Gives the largest finite value, with its sign, in place of an infinity.
     ///
     /// `flag if from == f32 && to in [f16, bf16] && rounding in [rn, rz] && !ftz && !sat`
+    #[inline]
     pub fn satfinite(mut self, satfinite: bool) -> Self {
         self.0.attribute(8, rt::value(satfinite));
         self
@@ -1577,13 +1674,16 @@ impl<'c, 'a> CvtBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for CvtBuilder<'_, 'c, 'a> {
     type Op = Cvt;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(9)
+        self.0.build(|built| built.get(9))
     }
 }
 
 pub mod tables {
     use ::nvvm_ops::__private::table::*;
+
     pub static FADD: OpInfo = OpInfo {
         name: "add",
         rust_name: "fadd",
@@ -1599,23 +1699,13 @@ pub mod tables {
                         Word("bf16"),
                         Call(Func::Vector, &[Int(2), Word("f16")]),
                         Call(Func::Vector, &[Int(2), Word("bf16")]),
-                        Call(Func::Vector, &[Int(2), Word("f32")]),
-                    ],
+                        Call(Func::Vector, &[Int(2), Word("f32")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
-            Field {
-                name: "b",
-                role: Role::Operand,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
+            Field { name: "b", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
             Field {
                 name: "rounding",
                 role: Role::Enum(<super::Rounding as Enum>::INFO),
@@ -1624,8 +1714,8 @@ pub mod tables {
                     &[
                         Call(Func::Or, &[Let(0), Let(1)]),
                         List(&[Word("rn")]),
-                        List(&[Word("rn"), Word("rz"), Word("rm"), Word("rp")]),
-                    ],
+                        List(&[Word("rn"), Word("rz"), Word("rm"), Word("rp")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -1635,55 +1725,29 @@ pub mod tables {
                 when: Call(
                     Func::And,
                     &[
-                        Call(
-                            Func::Not,
-                            &[
-                                Call(
-                                    Func::Eq,
-                                    &[Call(Func::TypeOf, &[Field(0)]), Word("f64")],
-                                ),
-                            ],
-                        ),
-                        Call(Func::Not, &[Let(1)]),
-                    ],
+                        Call(Func::Not, &[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f64")])]),
+                        Call(Func::Not, &[Let(1)])
+                    ]
                 ),
                 ..Field::PLAIN
             },
             Field {
                 name: "sat",
                 role: Role::Flag,
-                when: Call(
-                    Func::Or,
-                    &[
-                        Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
-                        Let(0),
-                    ],
-                ),
+                when: Call(Func::Or, &[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]), Let(0)]),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])])]
             ),
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])])]
             ),
-            Call(
-                Func::Eq,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    Call(Func::Vector, &[Int(2), Word("f32")]),
-                ],
-            ),
+            Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Call(Func::Vector, &[Int(2), Word("f32")])]),
             If(
                 &[
                     Let(2),
@@ -1699,42 +1763,25 @@ pub mod tables {
                                         &[
                                             Call(
                                                 Func::Eq,
-                                                &[
-                                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                                    Int(32),
-                                                ],
+                                                &[Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]), Int(32)]
                                             ),
                                             Text("x2"),
-                                            Absent,
-                                        ],
-                                    ),
-                                ],
+                                            Absent
+                                        ]
+                                    )
+                                ]
                             ),
-                            Concat(
-                                &[
-                                    Text("f"),
-                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
+                            Concat(&[Text("f"), Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])])
+                        ]
+                    )
+                ]
             ),
             If(
                 &[
                     Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
                     Text("f"),
-                    If(
-                        &[
-                            Call(
-                                Func::Eq,
-                                &[Call(Func::TypeOf, &[Field(0)]), Word("f64")],
-                            ),
-                            Text("d"),
-                            Let(3),
-                        ],
-                    ),
-                ],
+                    If(&[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f64")]), Text("d"), Let(3)])
+                ]
             ),
             Concat(
                 &[
@@ -1743,36 +1790,18 @@ pub mod tables {
                     If(&[Field(4), Text(".ftz"), Absent]),
                     If(&[Field(5), Text(".sat"), Absent]),
                     Text("."),
-                    Let(3),
-                ],
+                    Let(3)
+                ]
             ),
-            Call(
-                Func::In,
-                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("f32"), Word("f64")])],
-            ),
+            Call(Func::In, &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("f32"), Word("f64")])])
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
         requirements: &[
-            Requirement {
-                when: Let(0),
-                ptx: Int(42),
-                sm: Int(53),
-                among: &[],
-            },
-            Requirement {
-                when: Let(2),
-                ptx: Int(86),
-                sm: Int(100),
-                among: &[],
-            },
-            Requirement {
-                when: Let(1),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
+            Requirement { when: Let(0), ptx: Int(42), sm: Int(53), among: &[] },
+            Requirement { when: Let(2), ptx: Int(86), sm: Int(100), among: &[] },
+            Requirement { when: Let(1), ptx: Int(78), sm: Int(90), among: &[] }
         ],
         lowerings: &[
             Lowering {
@@ -1789,12 +1818,12 @@ pub mod tables {
                             Let(5),
                             Text(" %x, %x, %y; mov.b64 "),
                             Field(2),
-                            Text(", %x; }"),
-                        ],
+                            Text(", %x; }")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Let(6),
@@ -1807,33 +1836,22 @@ pub mod tables {
                             If(&[Field(4), Text(".ftz"), Absent]),
                             If(&[Field(5), Text(".sat"), Absent]),
                             Text("."),
-                            Let(4),
-                        ],
+                            Let(4)
+                        ]
                     ),
-                    operands: &[Field(0), Field(1)],
+                    operands: &[Field(0), Field(1)]
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
                 built: true,
                 form: Form::Asm {
-                    text: Concat(
-                        &[
-                            Let(5),
-                            Text(" "),
-                            Field(2),
-                            Text(", "),
-                            Field(0),
-                            Text(", "),
-                            Field(1),
-                            Text(";"),
-                        ],
-                    ),
-                    assume: Absent,
+                    text: Concat(&[Let(5), Text(" "), Field(2), Text(", "), Field(0), Text(", "), Field(1), Text(";")]),
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: If(
             &[
@@ -1845,13 +1863,13 @@ pub mod tables {
                         If(&[Field(5), Text(".sat"), Absent]),
                         If(&[Field(4), Text(".ftz"), Absent]),
                         Text("."),
-                        Let(3),
-                    ],
+                        Let(3)
+                    ]
                 ),
-                Let(5),
-            ],
+                Let(5)
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static FSUB: OpInfo = OpInfo {
@@ -1869,23 +1887,13 @@ pub mod tables {
                         Word("bf16"),
                         Call(Func::Vector, &[Int(2), Word("f16")]),
                         Call(Func::Vector, &[Int(2), Word("bf16")]),
-                        Call(Func::Vector, &[Int(2), Word("f32")]),
-                    ],
+                        Call(Func::Vector, &[Int(2), Word("f32")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
-            Field {
-                name: "b",
-                role: Role::Operand,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
+            Field { name: "b", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
             Field {
                 name: "rounding",
                 role: Role::Enum(<super::Rounding as Enum>::INFO),
@@ -1894,8 +1902,8 @@ pub mod tables {
                     &[
                         Call(Func::Or, &[Let(0), Let(1)]),
                         List(&[Word("rn")]),
-                        List(&[Word("rn"), Word("rz"), Word("rm"), Word("rp")]),
-                    ],
+                        List(&[Word("rn"), Word("rz"), Word("rm"), Word("rp")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -1905,55 +1913,29 @@ pub mod tables {
                 when: Call(
                     Func::And,
                     &[
-                        Call(
-                            Func::Not,
-                            &[
-                                Call(
-                                    Func::Eq,
-                                    &[Call(Func::TypeOf, &[Field(0)]), Word("f64")],
-                                ),
-                            ],
-                        ),
-                        Call(Func::Not, &[Let(1)]),
-                    ],
+                        Call(Func::Not, &[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f64")])]),
+                        Call(Func::Not, &[Let(1)])
+                    ]
                 ),
                 ..Field::PLAIN
             },
             Field {
                 name: "sat",
                 role: Role::Flag,
-                when: Call(
-                    Func::Or,
-                    &[
-                        Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
-                        Let(0),
-                    ],
-                ),
+                when: Call(Func::Or, &[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]), Let(0)]),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])])]
             ),
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])])]
             ),
-            Call(
-                Func::Eq,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    Call(Func::Vector, &[Int(2), Word("f32")]),
-                ],
-            ),
+            Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Call(Func::Vector, &[Int(2), Word("f32")])]),
             If(
                 &[
                     Let(2),
@@ -1969,42 +1951,25 @@ pub mod tables {
                                         &[
                                             Call(
                                                 Func::Eq,
-                                                &[
-                                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                                    Int(32),
-                                                ],
+                                                &[Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]), Int(32)]
                                             ),
                                             Text("x2"),
-                                            Absent,
-                                        ],
-                                    ),
-                                ],
+                                            Absent
+                                        ]
+                                    )
+                                ]
                             ),
-                            Concat(
-                                &[
-                                    Text("f"),
-                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
+                            Concat(&[Text("f"), Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])])
+                        ]
+                    )
+                ]
             ),
             If(
                 &[
                     Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
                     Text("f"),
-                    If(
-                        &[
-                            Call(
-                                Func::Eq,
-                                &[Call(Func::TypeOf, &[Field(0)]), Word("f64")],
-                            ),
-                            Text("d"),
-                            Let(3),
-                        ],
-                    ),
-                ],
+                    If(&[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f64")]), Text("d"), Let(3)])
+                ]
             ),
             Concat(
                 &[
@@ -2013,32 +1978,17 @@ pub mod tables {
                     If(&[Field(4), Text(".ftz"), Absent]),
                     If(&[Field(5), Text(".sat"), Absent]),
                     Text("."),
-                    Let(3),
-                ],
-            ),
+                    Let(3)
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
         requirements: &[
-            Requirement {
-                when: Let(0),
-                ptx: Int(42),
-                sm: Int(53),
-                among: &[],
-            },
-            Requirement {
-                when: Let(2),
-                ptx: Int(86),
-                sm: Int(100),
-                among: &[],
-            },
-            Requirement {
-                when: Let(1),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
+            Requirement { when: Let(0), ptx: Int(42), sm: Int(53), among: &[] },
+            Requirement { when: Let(2), ptx: Int(86), sm: Int(100), among: &[] },
+            Requirement { when: Let(1), ptx: Int(78), sm: Int(90), among: &[] }
         ],
         lowerings: &[
             Lowering {
@@ -2055,36 +2005,25 @@ pub mod tables {
                             Let(5),
                             Text(" %x, %x, %y; mov.b64 "),
                             Field(2),
-                            Text(", %x; }"),
-                        ],
+                            Text(", %x; }")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
                 built: true,
                 form: Form::Asm {
-                    text: Concat(
-                        &[
-                            Let(5),
-                            Text(" "),
-                            Field(2),
-                            Text(", "),
-                            Field(0),
-                            Text(", "),
-                            Field(1),
-                            Text(";"),
-                        ],
-                    ),
-                    assume: Absent,
+                    text: Concat(&[Let(5), Text(" "), Field(2), Text(", "), Field(0), Text(", "), Field(1), Text(";")]),
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Let(5),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static FMUL: OpInfo = OpInfo {
@@ -2102,23 +2041,13 @@ pub mod tables {
                         Word("bf16"),
                         Call(Func::Vector, &[Int(2), Word("f16")]),
                         Call(Func::Vector, &[Int(2), Word("bf16")]),
-                        Call(Func::Vector, &[Int(2), Word("f32")]),
-                    ],
+                        Call(Func::Vector, &[Int(2), Word("f32")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
-            Field {
-                name: "b",
-                role: Role::Operand,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
+            Field { name: "b", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
             Field {
                 name: "rounding",
                 role: Role::Enum(<super::Rounding as Enum>::INFO),
@@ -2127,8 +2056,8 @@ pub mod tables {
                     &[
                         Call(Func::Or, &[Let(0), Let(1)]),
                         List(&[Word("rn")]),
-                        List(&[Word("rn"), Word("rz"), Word("rm"), Word("rp")]),
-                    ],
+                        List(&[Word("rn"), Word("rz"), Word("rm"), Word("rp")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -2138,55 +2067,29 @@ pub mod tables {
                 when: Call(
                     Func::And,
                     &[
-                        Call(
-                            Func::Not,
-                            &[
-                                Call(
-                                    Func::Eq,
-                                    &[Call(Func::TypeOf, &[Field(0)]), Word("f64")],
-                                ),
-                            ],
-                        ),
-                        Call(Func::Not, &[Let(1)]),
-                    ],
+                        Call(Func::Not, &[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f64")])]),
+                        Call(Func::Not, &[Let(1)])
+                    ]
                 ),
                 ..Field::PLAIN
             },
             Field {
                 name: "sat",
                 role: Role::Flag,
-                when: Call(
-                    Func::Or,
-                    &[
-                        Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
-                        Let(0),
-                    ],
-                ),
+                when: Call(Func::Or, &[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]), Let(0)]),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])])]
             ),
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])])]
             ),
-            Call(
-                Func::Eq,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    Call(Func::Vector, &[Int(2), Word("f32")]),
-                ],
-            ),
+            Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Call(Func::Vector, &[Int(2), Word("f32")])]),
             If(
                 &[
                     Let(2),
@@ -2202,42 +2105,25 @@ pub mod tables {
                                         &[
                                             Call(
                                                 Func::Eq,
-                                                &[
-                                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                                    Int(32),
-                                                ],
+                                                &[Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]), Int(32)]
                                             ),
                                             Text("x2"),
-                                            Absent,
-                                        ],
-                                    ),
-                                ],
+                                            Absent
+                                        ]
+                                    )
+                                ]
                             ),
-                            Concat(
-                                &[
-                                    Text("f"),
-                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
+                            Concat(&[Text("f"), Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])])
+                        ]
+                    )
+                ]
             ),
             If(
                 &[
                     Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
                     Text("f"),
-                    If(
-                        &[
-                            Call(
-                                Func::Eq,
-                                &[Call(Func::TypeOf, &[Field(0)]), Word("f64")],
-                            ),
-                            Text("d"),
-                            Let(3),
-                        ],
-                    ),
-                ],
+                    If(&[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f64")]), Text("d"), Let(3)])
+                ]
             ),
             Concat(
                 &[
@@ -2246,32 +2132,17 @@ pub mod tables {
                     If(&[Field(4), Text(".ftz"), Absent]),
                     If(&[Field(5), Text(".sat"), Absent]),
                     Text("."),
-                    Let(3),
-                ],
-            ),
+                    Let(3)
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
         requirements: &[
-            Requirement {
-                when: Let(0),
-                ptx: Int(42),
-                sm: Int(53),
-                among: &[],
-            },
-            Requirement {
-                when: Let(2),
-                ptx: Int(86),
-                sm: Int(100),
-                among: &[],
-            },
-            Requirement {
-                when: Let(1),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
+            Requirement { when: Let(0), ptx: Int(42), sm: Int(53), among: &[] },
+            Requirement { when: Let(2), ptx: Int(86), sm: Int(100), among: &[] },
+            Requirement { when: Let(1), ptx: Int(78), sm: Int(90), among: &[] }
         ],
         lowerings: &[
             Lowering {
@@ -2288,65 +2159,42 @@ pub mod tables {
                             Let(5),
                             Text(" %x, %x, %y; mov.b64 "),
                             Field(2),
-                            Text(", %x; }"),
-                        ],
+                            Text(", %x; }")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Call(
                     Func::And,
                     &[
-                        Call(
-                            Func::In,
-                            &[
-                                Call(Func::TypeOf, &[Field(0)]),
-                                List(&[Word("f32"), Word("f64")]),
-                            ],
-                        ),
-                        Call(Func::Not, &[Field(5)]),
-                    ],
+                        Call(Func::In, &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("f32"), Word("f64")])]),
+                        Call(Func::Not, &[Field(5)])
+                    ]
                 ),
                 built: true,
                 form: Form::Intrinsic {
                     name: Concat(
-                        &[
-                            Text("llvm.nvvm.mul."),
-                            Field(3),
-                            If(&[Field(4), Text(".ftz"), Absent]),
-                            Text("."),
-                            Let(4),
-                        ],
+                        &[Text("llvm.nvvm.mul."), Field(3), If(&[Field(4), Text(".ftz"), Absent]), Text("."), Let(4)]
                     ),
-                    operands: &[Field(0), Field(1)],
+                    operands: &[Field(0), Field(1)]
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
                 built: true,
                 form: Form::Asm {
-                    text: Concat(
-                        &[
-                            Let(5),
-                            Text(" "),
-                            Field(2),
-                            Text(", "),
-                            Field(0),
-                            Text(", "),
-                            Field(1),
-                            Text(";"),
-                        ],
-                    ),
-                    assume: Absent,
+                    text: Concat(&[Let(5), Text(" "), Field(2), Text(", "), Field(0), Text(", "), Field(1), Text(";")]),
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Let(5),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static FMA: OpInfo = OpInfo {
@@ -2364,23 +2212,13 @@ pub mod tables {
                         Word("bf16"),
                         Call(Func::Vector, &[Int(2), Word("f16")]),
                         Call(Func::Vector, &[Int(2), Word("bf16")]),
-                        Call(Func::Vector, &[Int(2), Word("f32")]),
-                    ],
+                        Call(Func::Vector, &[Int(2), Word("f32")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
-            Field {
-                name: "b",
-                role: Role::Operand,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
+            Field { name: "b", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
             Field {
                 name: "rounding",
                 role: Role::Enum(<super::Rounding as Enum>::INFO),
@@ -2389,8 +2227,8 @@ pub mod tables {
                     &[
                         Call(Func::Or, &[Let(0), Let(1)]),
                         List(&[Word("rn")]),
-                        List(&[Word("rn"), Word("rz"), Word("rm"), Word("rp")]),
-                    ],
+                        List(&[Word("rn"), Word("rz"), Word("rm"), Word("rp")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -2400,67 +2238,31 @@ pub mod tables {
                 when: Call(
                     Func::And,
                     &[
-                        Call(
-                            Func::Not,
-                            &[
-                                Call(
-                                    Func::Eq,
-                                    &[Call(Func::TypeOf, &[Field(0)]), Word("f64")],
-                                ),
-                            ],
-                        ),
-                        Call(Func::Not, &[Let(1)]),
-                    ],
+                        Call(Func::Not, &[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f64")])]),
+                        Call(Func::Not, &[Let(1)])
+                    ]
                 ),
                 ..Field::PLAIN
             },
             Field {
                 name: "sat",
                 role: Role::Flag,
-                when: Call(
-                    Func::Or,
-                    &[
-                        Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
-                        Let(0),
-                    ],
-                ),
+                when: Call(Func::Or, &[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]), Let(0)]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "c",
-                role: Role::Operand,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "relu",
-                role: Role::Flag,
-                when: Call(Func::Or, &[Let(0), Let(1)]),
-                ..Field::PLAIN
-            },
+            Field { name: "c", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+            Field { name: "relu", role: Role::Flag, when: Call(Func::Or, &[Let(0), Let(1)]), ..Field::PLAIN }
         ],
         lets: &[
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])])]
             ),
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])])]
             ),
-            Call(
-                Func::Eq,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    Call(Func::Vector, &[Int(2), Word("f32")]),
-                ],
-            ),
+            Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Call(Func::Vector, &[Int(2), Word("f32")])]),
             If(
                 &[
                     Let(2),
@@ -2476,42 +2278,25 @@ pub mod tables {
                                         &[
                                             Call(
                                                 Func::Eq,
-                                                &[
-                                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                                    Int(32),
-                                                ],
+                                                &[Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]), Int(32)]
                                             ),
                                             Text("x2"),
-                                            Absent,
-                                        ],
-                                    ),
-                                ],
+                                            Absent
+                                        ]
+                                    )
+                                ]
                             ),
-                            Concat(
-                                &[
-                                    Text("f"),
-                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
+                            Concat(&[Text("f"), Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])])
+                        ]
+                    )
+                ]
             ),
             If(
                 &[
                     Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
                     Text("f"),
-                    If(
-                        &[
-                            Call(
-                                Func::Eq,
-                                &[Call(Func::TypeOf, &[Field(0)]), Word("f64")],
-                            ),
-                            Text("d"),
-                            Let(3),
-                        ],
-                    ),
-                ],
+                    If(&[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f64")]), Text("d"), Let(3)])
+                ]
             ),
             Concat(
                 &[
@@ -2521,10 +2306,10 @@ pub mod tables {
                     If(&[Field(5), Text(".sat"), Absent]),
                     If(&[Field(7), Text(".relu"), Absent]),
                     Text("."),
-                    Let(3),
-                ],
+                    Let(3)
+                ]
             ),
-            Text(".reg .b64 %x, %y, %z;"),
+            Text(".reg .b64 %x, %y, %z;")
         ],
         tables: &[],
         constraints: &[
@@ -2532,29 +2317,14 @@ pub mod tables {
                 holds: Call(Func::Not, &[Call(Func::And, &[Field(7), Field(5)])]),
                 message: Text("`relu` and `sat` exclude each other"),
                 blames: 7,
-                unenforced: false,
-            },
+                unenforced: false
+            }
         ],
         effect_rules: &[(Effect::Pure, Bool(true))],
         requirements: &[
-            Requirement {
-                when: Let(0),
-                ptx: Int(42),
-                sm: Int(53),
-                among: &[],
-            },
-            Requirement {
-                when: Let(2),
-                ptx: Int(86),
-                sm: Int(100),
-                among: &[],
-            },
-            Requirement {
-                when: Call(Func::Or, &[Let(1), Field(7)]),
-                ptx: Int(70),
-                sm: Int(80),
-                among: &[],
-            },
+            Requirement { when: Let(0), ptx: Int(42), sm: Int(53), among: &[] },
+            Requirement { when: Let(2), ptx: Int(86), sm: Int(100), among: &[] },
+            Requirement { when: Call(Func::Or, &[Let(1), Field(7)]), ptx: Int(70), sm: Int(80), among: &[] }
         ],
         lowerings: &[
             Lowering {
@@ -2575,12 +2345,12 @@ pub mod tables {
                             Let(5),
                             Text(" %x, %x, %y, %z; mov.b64 "),
                             Field(2),
-                            Text(", %x; }"),
-                        ],
+                            Text(", %x; }")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -2594,40 +2364,25 @@ pub mod tables {
                             If(&[Field(5), Text(".sat"), Absent]),
                             If(&[Field(7), Text(".relu"), Absent]),
                             Text("."),
-                            Let(4),
-                        ],
+                            Let(4)
+                        ]
                     ),
-                    operands: &[Field(0), Field(1), Field(6)],
+                    operands: &[Field(0), Field(1), Field(6)]
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Let(5),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static FDIV: OpInfo = OpInfo {
         name: "div",
         rust_name: "fdiv",
         fields: &[
-            Field {
-                name: "a",
-                role: Role::Operand,
-                ty: List(&[Word("f32"), Word("f64")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "b",
-                role: Role::Operand,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
+            Field { name: "a", role: Role::Operand, ty: List(&[Word("f32"), Word("f64")]), ..Field::PLAIN },
+            Field { name: "b", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
             Field {
                 name: "accuracy",
                 role: Role::Enum(<super::Accuracy as Enum>::INFO),
@@ -2635,18 +2390,9 @@ pub mod tables {
                 domain: If(
                     &[
                         Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
-                        List(
-                            &[
-                                Word("rn"),
-                                Word("rz"),
-                                Word("rm"),
-                                Word("rp"),
-                                Word("approx"),
-                                Word("full"),
-                            ],
-                        ),
-                        List(&[Word("rn"), Word("rz"), Word("rm"), Word("rp")]),
-                    ],
+                        List(&[Word("rn"), Word("rz"), Word("rm"), Word("rp"), Word("approx"), Word("full")]),
+                        List(&[Word("rn"), Word("rz"), Word("rm"), Word("rp")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -2655,30 +2401,18 @@ pub mod tables {
                 role: Role::Flag,
                 when: Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])])]
             ),
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])])]
             ),
-            Call(
-                Func::Eq,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    Call(Func::Vector, &[Int(2), Word("f32")]),
-                ],
-            ),
+            Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Call(Func::Vector, &[Int(2), Word("f32")])]),
             If(
                 &[
                     Let(2),
@@ -2694,43 +2428,26 @@ pub mod tables {
                                         &[
                                             Call(
                                                 Func::Eq,
-                                                &[
-                                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                                    Int(32),
-                                                ],
+                                                &[Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]), Int(32)]
                                             ),
                                             Text("x2"),
-                                            Absent,
-                                        ],
-                                    ),
-                                ],
+                                            Absent
+                                        ]
+                                    )
+                                ]
                             ),
-                            Concat(
-                                &[
-                                    Text("f"),
-                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
+                            Concat(&[Text("f"), Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])])
+                        ]
+                    )
+                ]
             ),
             If(
                 &[
                     Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
                     Text("f"),
-                    If(
-                        &[
-                            Call(
-                                Func::Eq,
-                                &[Call(Func::TypeOf, &[Field(0)]), Word("f64")],
-                            ),
-                            Text("d"),
-                            Let(3),
-                        ],
-                    ),
-                ],
-            ),
+                    If(&[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f64")]), Text("d"), Let(3)])
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -2748,56 +2465,33 @@ pub mod tables {
                             If(&[Field(4), Text(".ftz"), Absent]),
                             If(
                                 &[
-                                    Call(
-                                        Func::Not,
-                                        &[Call(Func::Eq, &[Field(3), Word("full")])],
-                                    ),
+                                    Call(Func::Not, &[Call(Func::Eq, &[Field(3), Word("full")])]),
                                     Concat(&[Text("."), Let(4)]),
-                                    Absent,
-                                ],
-                            ),
-                        ],
+                                    Absent
+                                ]
+                            )
+                        ]
                     ),
-                    operands: &[Field(0), Field(1)],
+                    operands: &[Field(0), Field(1)]
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
-        ptx: Concat(
-            &[
-                Text("div."),
-                Field(3),
-                If(&[Field(4), Text(".ftz"), Absent]),
-                Text("."),
-                Let(3),
-            ],
-        ),
-        platform: &super::TARGETS,
+        ptx: Concat(&[Text("div."), Field(3), If(&[Field(4), Text(".ftz"), Absent]), Text("."), Let(3)]),
+        platform: &super::TARGETS
     };
 
     pub static RCP: OpInfo = OpInfo {
         name: "rcp",
         rust_name: "rcp",
         fields: &[
-            Field {
-                name: "value",
-                role: Role::Operand,
-                ty: List(&[Word("f32"), Word("f64")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Operand, ty: List(&[Word("f32"), Word("f64")]), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
             Field {
                 name: "accuracy",
                 role: Role::Enum(<super::Accuracy as Enum>::INFO),
                 default: Word("rn"),
-                domain: List(
-                    &[Word("rn"), Word("rz"), Word("rm"), Word("rp"), Word("approx")],
-                ),
+                domain: List(&[Word("rn"), Word("rz"), Word("rm"), Word("rp"), Word("approx")]),
                 ..Field::PLAIN
             },
             Field {
@@ -2807,34 +2501,22 @@ pub mod tables {
                     Func::Or,
                     &[
                         Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
-                        Call(Func::Eq, &[Field(2), Word("approx")]),
-                    ],
+                        Call(Func::Eq, &[Field(2), Word("approx")])
+                    ]
                 ),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])])]
             ),
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])])]
             ),
-            Call(
-                Func::Eq,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    Call(Func::Vector, &[Int(2), Word("f32")]),
-                ],
-            ),
+            Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Call(Func::Vector, &[Int(2), Word("f32")])]),
             If(
                 &[
                     Let(2),
@@ -2850,43 +2532,26 @@ pub mod tables {
                                         &[
                                             Call(
                                                 Func::Eq,
-                                                &[
-                                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                                    Int(32),
-                                                ],
+                                                &[Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]), Int(32)]
                                             ),
                                             Text("x2"),
-                                            Absent,
-                                        ],
-                                    ),
-                                ],
+                                            Absent
+                                        ]
+                                    )
+                                ]
                             ),
-                            Concat(
-                                &[
-                                    Text("f"),
-                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
+                            Concat(&[Text("f"), Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])])
+                        ]
+                    )
+                ]
             ),
             If(
                 &[
                     Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
                     Text("f"),
-                    If(
-                        &[
-                            Call(
-                                Func::Eq,
-                                &[Call(Func::TypeOf, &[Field(0)]), Word("f64")],
-                            ),
-                            Text("d"),
-                            Let(3),
-                        ],
-                    ),
-                ],
-            ),
+                    If(&[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f64")]), Text("d"), Let(3)])
+                ]
+            )
         ],
         tables: &[],
         constraints: &[
@@ -2897,98 +2562,52 @@ pub mod tables {
                         Call(
                             Func::Or,
                             &[
-                                Call(
-                                    Func::Eq,
-                                    &[Call(Func::TypeOf, &[Field(0)]), Word("f32")],
-                                ),
-                                Call(
-                                    Func::Not,
-                                    &[Call(Func::Eq, &[Field(2), Word("approx")])],
-                                ),
-                            ],
+                                Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
+                                Call(Func::Not, &[Call(Func::Eq, &[Field(2), Word("approx")])])
+                            ]
                         ),
-                        Field(3),
-                    ],
+                        Field(3)
+                    ]
                 ),
                 message: Text("the estimate for `f64` exists only with `ftz`"),
                 blames: 3,
-                unenforced: false,
-            },
+                unenforced: false
+            }
         ],
         effect_rules: &[(Effect::Pure, Bool(true))],
         requirements: &[],
         lowerings: &[
             Lowering {
-                when: Call(
-                    Func::And,
-                    &[
-                        Call(Func::Eq, &[Field(2), Word("approx")]),
-                        Call(Func::Not, &[Field(3)]),
-                    ],
-                ),
+                when: Call(Func::And, &[Call(Func::Eq, &[Field(2), Word("approx")]), Call(Func::Not, &[Field(3)])]),
                 built: true,
                 form: Form::Asm {
-                    text: Concat(
-                        &[
-                            Text("rcp.approx."),
-                            Let(3),
-                            Text(" "),
-                            Field(1),
-                            Text(", "),
-                            Field(0),
-                            Text(";"),
-                        ],
-                    ),
-                    assume: Absent,
+                    text: Concat(&[Text("rcp.approx."), Let(3), Text(" "), Field(1), Text(", "), Field(0), Text(";")]),
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
                 built: true,
                 form: Form::Intrinsic {
                     name: Concat(
-                        &[
-                            Text("llvm.nvvm.rcp."),
-                            Field(2),
-                            If(&[Field(3), Text(".ftz"), Absent]),
-                            Text("."),
-                            Let(4),
-                        ],
+                        &[Text("llvm.nvvm.rcp."), Field(2), If(&[Field(3), Text(".ftz"), Absent]), Text("."), Let(4)]
                     ),
-                    operands: &[Field(0)],
+                    operands: &[Field(0)]
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
-        ptx: Concat(
-            &[
-                Text("rcp."),
-                Field(2),
-                If(&[Field(3), Text(".ftz"), Absent]),
-                Text("."),
-                Let(3),
-            ],
-        ),
-        platform: &super::TARGETS,
+        ptx: Concat(&[Text("rcp."), Field(2), If(&[Field(3), Text(".ftz"), Absent]), Text("."), Let(3)]),
+        platform: &super::TARGETS
     };
 
     pub static RCP_APPROX_FTZ: OpInfo = OpInfo {
         name: "rcp.approx.ftz.f",
         rust_name: "rcp_approx_ftz",
         fields: &[
-            Field {
-                name: "value",
-                role: Role::Operand,
-                ty: Word("f32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Word("f32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Operand, ty: Word("f32"), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Word("f32"), ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
@@ -3004,31 +2623,21 @@ pub mod tables {
                     operands: &[Field(0)],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("rcp.approx.ftz.f32"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static SQRT: OpInfo = OpInfo {
         name: "sqrt",
         rust_name: "sqrt",
         fields: &[
-            Field {
-                name: "value",
-                role: Role::Operand,
-                ty: List(&[Word("f32"), Word("f64")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Operand, ty: List(&[Word("f32"), Word("f64")]), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
             Field {
                 name: "accuracy",
                 role: Role::Enum(<super::Accuracy as Enum>::INFO),
@@ -3036,17 +2645,9 @@ pub mod tables {
                 domain: If(
                     &[
                         Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
-                        List(
-                            &[
-                                Word("rn"),
-                                Word("rz"),
-                                Word("rm"),
-                                Word("rp"),
-                                Word("approx"),
-                            ],
-                        ),
-                        List(&[Word("rn"), Word("rz"), Word("rm"), Word("rp")]),
-                    ],
+                        List(&[Word("rn"), Word("rz"), Word("rm"), Word("rp"), Word("approx")]),
+                        List(&[Word("rn"), Word("rz"), Word("rm"), Word("rp")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -3055,30 +2656,18 @@ pub mod tables {
                 role: Role::Flag,
                 when: Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])])]
             ),
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])])]
             ),
-            Call(
-                Func::Eq,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    Call(Func::Vector, &[Int(2), Word("f32")]),
-                ],
-            ),
+            Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Call(Func::Vector, &[Int(2), Word("f32")])]),
             If(
                 &[
                     Let(2),
@@ -3094,43 +2683,26 @@ pub mod tables {
                                         &[
                                             Call(
                                                 Func::Eq,
-                                                &[
-                                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                                    Int(32),
-                                                ],
+                                                &[Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]), Int(32)]
                                             ),
                                             Text("x2"),
-                                            Absent,
-                                        ],
-                                    ),
-                                ],
+                                            Absent
+                                        ]
+                                    )
+                                ]
                             ),
-                            Concat(
-                                &[
-                                    Text("f"),
-                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
+                            Concat(&[Text("f"), Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])])
+                        ]
+                    )
+                ]
             ),
             If(
                 &[
                     Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
                     Text("f"),
-                    If(
-                        &[
-                            Call(
-                                Func::Eq,
-                                &[Call(Func::TypeOf, &[Field(0)]), Word("f64")],
-                            ),
-                            Text("d"),
-                            Let(3),
-                        ],
-                    ),
-                ],
-            ),
+                    If(&[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f64")]), Text("d"), Let(3)])
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -3142,75 +2714,35 @@ pub mod tables {
                 built: true,
                 form: Form::Intrinsic {
                     name: Concat(
-                        &[
-                            Text("llvm.nvvm.sqrt."),
-                            Field(2),
-                            If(&[Field(3), Text(".ftz"), Absent]),
-                            Text("."),
-                            Let(4),
-                        ],
+                        &[Text("llvm.nvvm.sqrt."), Field(2), If(&[Field(3), Text(".ftz"), Absent]), Text("."), Let(4)]
                     ),
-                    operands: &[Field(0)],
+                    operands: &[Field(0)]
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
-        ptx: Concat(
-            &[
-                Text("sqrt."),
-                Field(2),
-                If(&[Field(3), Text(".ftz"), Absent]),
-                Text("."),
-                Let(3),
-            ],
-        ),
-        platform: &super::TARGETS,
+        ptx: Concat(&[Text("sqrt."), Field(2), If(&[Field(3), Text(".ftz"), Absent]), Text("."), Let(3)]),
+        platform: &super::TARGETS
     };
 
     pub static RSQRT_APPROX: OpInfo = OpInfo {
         name: "rsqrt.approx",
         rust_name: "rsqrt_approx",
         fields: &[
-            Field {
-                name: "value",
-                role: Role::Operand,
-                ty: List(&[Word("f32"), Word("f64")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "ftz",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Operand, ty: List(&[Word("f32"), Word("f64")]), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+            Field { name: "ftz", role: Role::Flag, ..Field::PLAIN }
         ],
         lets: &[
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])])]
             ),
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])])]
             ),
-            Call(
-                Func::Eq,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    Call(Func::Vector, &[Int(2), Word("f32")]),
-                ],
-            ),
+            Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Call(Func::Vector, &[Int(2), Word("f32")])]),
             If(
                 &[
                     Let(2),
@@ -3226,43 +2758,26 @@ pub mod tables {
                                         &[
                                             Call(
                                                 Func::Eq,
-                                                &[
-                                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                                    Int(32),
-                                                ],
+                                                &[Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]), Int(32)]
                                             ),
                                             Text("x2"),
-                                            Absent,
-                                        ],
-                                    ),
-                                ],
+                                            Absent
+                                        ]
+                                    )
+                                ]
                             ),
-                            Concat(
-                                &[
-                                    Text("f"),
-                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
+                            Concat(&[Text("f"), Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])])
+                        ]
+                    )
+                ]
             ),
             If(
                 &[
                     Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
                     Text("f"),
-                    If(
-                        &[
-                            Call(
-                                Func::Eq,
-                                &[Call(Func::TypeOf, &[Field(0)]), Word("f64")],
-                            ),
-                            Text("d"),
-                            Let(3),
-                        ],
-                    ),
-                ],
-            ),
+                    If(&[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f64")]), Text("d"), Let(3)])
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -3274,73 +2789,35 @@ pub mod tables {
                 built: true,
                 form: Form::Intrinsic {
                     name: Concat(
-                        &[
-                            Text("llvm.nvvm.rsqrt.approx"),
-                            If(&[Field(2), Text(".ftz"), Absent]),
-                            Text("."),
-                            Let(4),
-                        ],
+                        &[Text("llvm.nvvm.rsqrt.approx"), If(&[Field(2), Text(".ftz"), Absent]), Text("."), Let(4)]
                     ),
-                    operands: &[Field(0)],
+                    operands: &[Field(0)]
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
-        ptx: Concat(
-            &[
-                Text("rsqrt.approx"),
-                If(&[Field(2), Text(".ftz"), Absent]),
-                Text("."),
-                Let(3),
-            ],
-        ),
-        platform: &super::TARGETS,
+        ptx: Concat(&[Text("rsqrt.approx"), If(&[Field(2), Text(".ftz"), Absent]), Text("."), Let(3)]),
+        platform: &super::TARGETS
     };
 
     pub static SIN_APPROX: OpInfo = OpInfo {
         name: "sin.approx",
         rust_name: "sin_approx",
         fields: &[
-            Field {
-                name: "value",
-                role: Role::Operand,
-                ty: Word("f32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "ftz",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Operand, ty: Word("f32"), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+            Field { name: "ftz", role: Role::Flag, ..Field::PLAIN }
         ],
         lets: &[
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])])]
             ),
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])])]
             ),
-            Call(
-                Func::Eq,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    Call(Func::Vector, &[Int(2), Word("f32")]),
-                ],
-            ),
+            Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Call(Func::Vector, &[Int(2), Word("f32")])]),
             If(
                 &[
                     Let(2),
@@ -3356,43 +2833,26 @@ pub mod tables {
                                         &[
                                             Call(
                                                 Func::Eq,
-                                                &[
-                                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                                    Int(32),
-                                                ],
+                                                &[Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]), Int(32)]
                                             ),
                                             Text("x2"),
-                                            Absent,
-                                        ],
-                                    ),
-                                ],
+                                            Absent
+                                        ]
+                                    )
+                                ]
                             ),
-                            Concat(
-                                &[
-                                    Text("f"),
-                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
+                            Concat(&[Text("f"), Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])])
+                        ]
+                    )
+                ]
             ),
             If(
                 &[
                     Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
                     Text("f"),
-                    If(
-                        &[
-                            Call(
-                                Func::Eq,
-                                &[Call(Func::TypeOf, &[Field(0)]), Word("f64")],
-                            ),
-                            Text("d"),
-                            Let(3),
-                        ],
-                    ),
-                ],
-            ),
+                    If(&[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f64")]), Text("d"), Let(3)])
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -3404,73 +2864,35 @@ pub mod tables {
                 built: true,
                 form: Form::Intrinsic {
                     name: Concat(
-                        &[
-                            Text("llvm.nvvm.sin.approx"),
-                            If(&[Field(2), Text(".ftz"), Absent]),
-                            Text("."),
-                            Let(4),
-                        ],
+                        &[Text("llvm.nvvm.sin.approx"), If(&[Field(2), Text(".ftz"), Absent]), Text("."), Let(4)]
                     ),
-                    operands: &[Field(0)],
+                    operands: &[Field(0)]
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
-        ptx: Concat(
-            &[
-                Text("sin.approx"),
-                If(&[Field(2), Text(".ftz"), Absent]),
-                Text("."),
-                Let(3),
-            ],
-        ),
-        platform: &super::TARGETS,
+        ptx: Concat(&[Text("sin.approx"), If(&[Field(2), Text(".ftz"), Absent]), Text("."), Let(3)]),
+        platform: &super::TARGETS
     };
 
     pub static COS_APPROX: OpInfo = OpInfo {
         name: "cos.approx",
         rust_name: "cos_approx",
         fields: &[
-            Field {
-                name: "value",
-                role: Role::Operand,
-                ty: Word("f32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "ftz",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Operand, ty: Word("f32"), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+            Field { name: "ftz", role: Role::Flag, ..Field::PLAIN }
         ],
         lets: &[
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])])]
             ),
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])])]
             ),
-            Call(
-                Func::Eq,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    Call(Func::Vector, &[Int(2), Word("f32")]),
-                ],
-            ),
+            Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Call(Func::Vector, &[Int(2), Word("f32")])]),
             If(
                 &[
                     Let(2),
@@ -3486,43 +2908,26 @@ pub mod tables {
                                         &[
                                             Call(
                                                 Func::Eq,
-                                                &[
-                                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                                    Int(32),
-                                                ],
+                                                &[Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]), Int(32)]
                                             ),
                                             Text("x2"),
-                                            Absent,
-                                        ],
-                                    ),
-                                ],
+                                            Absent
+                                        ]
+                                    )
+                                ]
                             ),
-                            Concat(
-                                &[
-                                    Text("f"),
-                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
+                            Concat(&[Text("f"), Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])])
+                        ]
+                    )
+                ]
             ),
             If(
                 &[
                     Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
                     Text("f"),
-                    If(
-                        &[
-                            Call(
-                                Func::Eq,
-                                &[Call(Func::TypeOf, &[Field(0)]), Word("f64")],
-                            ),
-                            Text("d"),
-                            Let(3),
-                        ],
-                    ),
-                ],
-            ),
+                    If(&[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f64")]), Text("d"), Let(3)])
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -3534,73 +2939,35 @@ pub mod tables {
                 built: true,
                 form: Form::Intrinsic {
                     name: Concat(
-                        &[
-                            Text("llvm.nvvm.cos.approx"),
-                            If(&[Field(2), Text(".ftz"), Absent]),
-                            Text("."),
-                            Let(4),
-                        ],
+                        &[Text("llvm.nvvm.cos.approx"), If(&[Field(2), Text(".ftz"), Absent]), Text("."), Let(4)]
                     ),
-                    operands: &[Field(0)],
+                    operands: &[Field(0)]
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
-        ptx: Concat(
-            &[
-                Text("cos.approx"),
-                If(&[Field(2), Text(".ftz"), Absent]),
-                Text("."),
-                Let(3),
-            ],
-        ),
-        platform: &super::TARGETS,
+        ptx: Concat(&[Text("cos.approx"), If(&[Field(2), Text(".ftz"), Absent]), Text("."), Let(3)]),
+        platform: &super::TARGETS
     };
 
     pub static LG2_APPROX: OpInfo = OpInfo {
         name: "lg2.approx",
         rust_name: "lg2_approx",
         fields: &[
-            Field {
-                name: "value",
-                role: Role::Operand,
-                ty: Word("f32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "ftz",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Operand, ty: Word("f32"), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+            Field { name: "ftz", role: Role::Flag, ..Field::PLAIN }
         ],
         lets: &[
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])])]
             ),
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])])]
             ),
-            Call(
-                Func::Eq,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    Call(Func::Vector, &[Int(2), Word("f32")]),
-                ],
-            ),
+            Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Call(Func::Vector, &[Int(2), Word("f32")])]),
             If(
                 &[
                     Let(2),
@@ -3616,43 +2983,26 @@ pub mod tables {
                                         &[
                                             Call(
                                                 Func::Eq,
-                                                &[
-                                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                                    Int(32),
-                                                ],
+                                                &[Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]), Int(32)]
                                             ),
                                             Text("x2"),
-                                            Absent,
-                                        ],
-                                    ),
-                                ],
+                                            Absent
+                                        ]
+                                    )
+                                ]
                             ),
-                            Concat(
-                                &[
-                                    Text("f"),
-                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
+                            Concat(&[Text("f"), Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])])
+                        ]
+                    )
+                ]
             ),
             If(
                 &[
                     Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
                     Text("f"),
-                    If(
-                        &[
-                            Call(
-                                Func::Eq,
-                                &[Call(Func::TypeOf, &[Field(0)]), Word("f64")],
-                            ),
-                            Text("d"),
-                            Let(3),
-                        ],
-                    ),
-                ],
-            ),
+                    If(&[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f64")]), Text("d"), Let(3)])
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -3664,27 +3014,15 @@ pub mod tables {
                 built: true,
                 form: Form::Intrinsic {
                     name: Concat(
-                        &[
-                            Text("llvm.nvvm.lg2.approx"),
-                            If(&[Field(2), Text(".ftz"), Absent]),
-                            Text("."),
-                            Let(4),
-                        ],
+                        &[Text("llvm.nvvm.lg2.approx"), If(&[Field(2), Text(".ftz"), Absent]), Text("."), Let(4)]
                     ),
-                    operands: &[Field(0)],
+                    operands: &[Field(0)]
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
-        ptx: Concat(
-            &[
-                Text("lg2.approx"),
-                If(&[Field(2), Text(".ftz"), Absent]),
-                Text("."),
-                Let(3),
-            ],
-        ),
-        platform: &super::TARGETS,
+        ptx: Concat(&[Text("lg2.approx"), If(&[Field(2), Text(".ftz"), Absent]), Text("."), Let(3)]),
+        platform: &super::TARGETS
     };
 
     pub static EX2_APPROX: OpInfo = OpInfo {
@@ -3700,46 +3038,29 @@ pub mod tables {
                         Word("f16"),
                         Word("bf16"),
                         Call(Func::Vector, &[Int(2), Word("f16")]),
-                        Call(Func::Vector, &[Int(2), Word("bf16")]),
-                    ],
+                        Call(Func::Vector, &[Int(2), Word("bf16")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
+            Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
             Field {
                 name: "ftz",
                 role: Role::Flag,
                 when: Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])])]
             ),
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])])]
             ),
-            Call(
-                Func::Eq,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    Call(Func::Vector, &[Int(2), Word("f32")]),
-                ],
-            ),
+            Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Call(Func::Vector, &[Int(2), Word("f32")])]),
             If(
                 &[
                     Let(2),
@@ -3755,75 +3076,45 @@ pub mod tables {
                                         &[
                                             Call(
                                                 Func::Eq,
-                                                &[
-                                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                                    Int(32),
-                                                ],
+                                                &[Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]), Int(32)]
                                             ),
                                             Text("x2"),
-                                            Absent,
-                                        ],
-                                    ),
-                                ],
+                                            Absent
+                                        ]
+                                    )
+                                ]
                             ),
-                            Concat(
-                                &[
-                                    Text("f"),
-                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
+                            Concat(&[Text("f"), Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])])
+                        ]
+                    )
+                ]
             ),
             If(
                 &[
                     Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
                     Text("f"),
-                    If(
-                        &[
-                            Call(
-                                Func::Eq,
-                                &[Call(Func::TypeOf, &[Field(0)]), Word("f64")],
-                            ),
-                            Text("d"),
-                            Let(3),
-                        ],
-                    ),
-                ],
+                    If(&[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f64")]), Text("d"), Let(3)])
+                ]
             ),
-            If(&[Call(Func::Or, &[Field(2), Let(1)]), Text(".ftz"), Text("")]),
+            If(&[Call(Func::Or, &[Field(2), Let(1)]), Text(".ftz"), Text("")])
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
         requirements: &[
-            Requirement {
-                when: Let(0),
-                ptx: Int(70),
-                sm: Int(75),
-                among: &[],
-            },
-            Requirement {
-                when: Let(1),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
+            Requirement { when: Let(0), ptx: Int(70), sm: Int(75), among: &[] },
+            Requirement { when: Let(1), ptx: Int(78), sm: Int(90), among: &[] }
         ],
         lowerings: &[
             Lowering {
                 when: Bool(true),
                 built: true,
-                form: Form::Intrinsic {
-                    name: Concat(&[Text("llvm.nvvm.ex2.approx"), Let(5)]),
-                    operands: &[Field(0)],
-                },
-                lacks: &[],
-            },
+                form: Form::Intrinsic { name: Concat(&[Text("llvm.nvvm.ex2.approx"), Let(5)]), operands: &[Field(0)] },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("ex2.approx"), Let(5), Text("."), Let(3)]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static TANH_APPROX: OpInfo = OpInfo {
@@ -3839,40 +3130,23 @@ pub mod tables {
                         Word("f16"),
                         Word("bf16"),
                         Call(Func::Vector, &[Int(2), Word("f16")]),
-                        Call(Func::Vector, &[Int(2), Word("bf16")]),
-                    ],
+                        Call(Func::Vector, &[Int(2), Word("bf16")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
+            Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN }
         ],
         lets: &[
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])])]
             ),
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])])]
             ),
-            Call(
-                Func::Eq,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    Call(Func::Vector, &[Int(2), Word("f32")]),
-                ],
-            ),
+            Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Call(Func::Vector, &[Int(2), Word("f32")])]),
             If(
                 &[
                     Let(2),
@@ -3888,94 +3162,47 @@ pub mod tables {
                                         &[
                                             Call(
                                                 Func::Eq,
-                                                &[
-                                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                                    Int(32),
-                                                ],
+                                                &[Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]), Int(32)]
                                             ),
                                             Text("x2"),
-                                            Absent,
-                                        ],
-                                    ),
-                                ],
+                                            Absent
+                                        ]
+                                    )
+                                ]
                             ),
-                            Concat(
-                                &[
-                                    Text("f"),
-                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
+                            Concat(&[Text("f"), Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])])
+                        ]
+                    )
+                ]
             ),
             If(
                 &[
                     Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
                     Text("f"),
-                    If(
-                        &[
-                            Call(
-                                Func::Eq,
-                                &[Call(Func::TypeOf, &[Field(0)]), Word("f64")],
-                            ),
-                            Text("d"),
-                            Let(3),
-                        ],
-                    ),
-                ],
-            ),
+                    If(&[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f64")]), Text("d"), Let(3)])
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(70),
-                sm: Int(75),
-                among: &[],
-            },
-            Requirement {
-                when: Let(1),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(70), sm: Int(75), among: &[] },
+            Requirement { when: Let(1), ptx: Int(78), sm: Int(90), among: &[] }
         ],
         lowerings: &[
             Lowering {
                 when: Bool(true),
                 built: true,
                 form: Form::Asm {
-                    text: Concat(
-                        &[
-                            Text("tanh.approx."),
-                            Let(3),
-                            Text(" "),
-                            Field(1),
-                            Text(", "),
-                            Field(0),
-                            Text(";"),
-                        ],
-                    ),
-                    assume: Absent,
+                    text: Concat(&[Text("tanh.approx."), Let(3), Text(" "), Field(1), Text(", "), Field(0), Text(";")]),
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
-        ptx: Concat(
-            &[
-                Text("tanh.approx."),
-                Let(3),
-                Text(" "),
-                Field(1),
-                Text(", "),
-                Field(0),
-                Text(";"),
-            ],
-        ),
-        platform: &super::TARGETS,
+        ptx: Concat(&[Text("tanh.approx."), Let(3), Text(" "), Field(1), Text(", "), Field(0), Text(";")]),
+        platform: &super::TARGETS
     };
 
     pub static FABS: OpInfo = OpInfo {
@@ -3992,52 +3219,29 @@ pub mod tables {
                         Word("f16"),
                         Word("bf16"),
                         Call(Func::Vector, &[Int(2), Word("f16")]),
-                        Call(Func::Vector, &[Int(2), Word("bf16")]),
-                    ],
+                        Call(Func::Vector, &[Int(2), Word("bf16")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
+            Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
             Field {
                 name: "ftz",
                 role: Role::Flag,
-                when: Call(
-                    Func::Or,
-                    &[
-                        Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
-                        Let(0),
-                    ],
-                ),
+                when: Call(Func::Or, &[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]), Let(0)]),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])])]
             ),
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])])]
             ),
-            Call(
-                Func::Eq,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    Call(Func::Vector, &[Int(2), Word("f32")]),
-                ],
-            ),
+            Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Call(Func::Vector, &[Int(2), Word("f32")])]),
             If(
                 &[
                     Let(2),
@@ -4053,78 +3257,47 @@ pub mod tables {
                                         &[
                                             Call(
                                                 Func::Eq,
-                                                &[
-                                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                                    Int(32),
-                                                ],
+                                                &[Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]), Int(32)]
                                             ),
                                             Text("x2"),
-                                            Absent,
-                                        ],
-                                    ),
-                                ],
+                                            Absent
+                                        ]
+                                    )
+                                ]
                             ),
-                            Concat(
-                                &[
-                                    Text("f"),
-                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
+                            Concat(&[Text("f"), Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])])
+                        ]
+                    )
+                ]
             ),
             If(
                 &[
                     Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
                     Text("f"),
-                    If(
-                        &[
-                            Call(
-                                Func::Eq,
-                                &[Call(Func::TypeOf, &[Field(0)]), Word("f64")],
-                            ),
-                            Text("d"),
-                            Let(3),
-                        ],
-                    ),
-                ],
-            ),
+                    If(&[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f64")]), Text("d"), Let(3)])
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
         requirements: &[
-            Requirement {
-                when: Let(1),
-                ptx: Int(70),
-                sm: Int(80),
-                among: &[],
-            },
-            Requirement {
-                when: Let(0),
-                ptx: Int(65),
-                sm: Int(53),
-                among: &[],
-            },
+            Requirement { when: Let(1), ptx: Int(70), sm: Int(80), among: &[] },
+            Requirement { when: Let(0), ptx: Int(65), sm: Int(53), among: &[] }
         ],
         lowerings: &[
             Lowering {
                 when: Bool(true),
                 built: true,
                 form: Form::Intrinsic {
-                    name: Concat(
-                        &[Text("llvm.nvvm.fabs"), If(&[Field(2), Text(".ftz"), Absent])],
-                    ),
-                    operands: &[Field(0)],
+                    name: Concat(&[Text("llvm.nvvm.fabs"), If(&[Field(2), Text(".ftz"), Absent])]),
+                    operands: &[Field(0)]
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
-        ptx: Concat(
-            &[Text("abs"), If(&[Field(2), Text(".ftz"), Absent]), Text("."), Let(3)],
-        ),
-        platform: &super::TARGETS,
+        ptx: Concat(&[Text("abs"), If(&[Field(2), Text(".ftz"), Absent]), Text("."), Let(3)]),
+        platform: &super::TARGETS
     };
 
     pub static FNEG: OpInfo = OpInfo {
@@ -4141,52 +3314,29 @@ pub mod tables {
                         Word("f16"),
                         Word("bf16"),
                         Call(Func::Vector, &[Int(2), Word("f16")]),
-                        Call(Func::Vector, &[Int(2), Word("bf16")]),
-                    ],
+                        Call(Func::Vector, &[Int(2), Word("bf16")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
+            Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
             Field {
                 name: "ftz",
                 role: Role::Flag,
-                when: Call(
-                    Func::Or,
-                    &[
-                        Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
-                        Let(0),
-                    ],
-                ),
+                when: Call(Func::Or, &[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]), Let(0)]),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])])]
             ),
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])])]
             ),
-            Call(
-                Func::Eq,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    Call(Func::Vector, &[Int(2), Word("f32")]),
-                ],
-            ),
+            Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Call(Func::Vector, &[Int(2), Word("f32")])]),
             If(
                 &[
                     Let(2),
@@ -4202,70 +3352,40 @@ pub mod tables {
                                         &[
                                             Call(
                                                 Func::Eq,
-                                                &[
-                                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                                    Int(32),
-                                                ],
+                                                &[Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]), Int(32)]
                                             ),
                                             Text("x2"),
-                                            Absent,
-                                        ],
-                                    ),
-                                ],
+                                            Absent
+                                        ]
+                                    )
+                                ]
                             ),
-                            Concat(
-                                &[
-                                    Text("f"),
-                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
+                            Concat(&[Text("f"), Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])])
+                        ]
+                    )
+                ]
             ),
             If(
                 &[
                     Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
                     Text("f"),
-                    If(
-                        &[
-                            Call(
-                                Func::Eq,
-                                &[Call(Func::TypeOf, &[Field(0)]), Word("f64")],
-                            ),
-                            Text("d"),
-                            Let(3),
-                        ],
-                    ),
-                ],
-            ),
+                    If(&[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f64")]), Text("d"), Let(3)])
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
         requirements: &[
-            Requirement {
-                when: Let(1),
-                ptx: Int(70),
-                sm: Int(80),
-                among: &[],
-            },
-            Requirement {
-                when: Let(0),
-                ptx: Int(60),
-                sm: Int(53),
-                among: &[],
-            },
+            Requirement { when: Let(1), ptx: Int(70), sm: Int(80), among: &[] },
+            Requirement { when: Let(0), ptx: Int(60), sm: Int(53), among: &[] }
         ],
         lowerings: &[
             Lowering {
                 when: Let(1),
                 built: true,
-                form: Form::Intrinsic {
-                    name: Concat(&[Text("llvm.nvvm.neg."), Let(4)]),
-                    operands: &[Field(0)],
-                },
-                lacks: &[],
+                form: Form::Intrinsic { name: Concat(&[Text("llvm.nvvm.neg."), Let(4)]), operands: &[Field(0)] },
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -4281,18 +3401,16 @@ pub mod tables {
                             Field(1),
                             Text(", "),
                             Field(0),
-                            Text(";"),
-                        ],
+                            Text(";")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
-        ptx: Concat(
-            &[Text("neg"), If(&[Field(2), Text(".ftz"), Absent]), Text("."), Let(3)],
-        ),
-        platform: &super::TARGETS,
+        ptx: Concat(&[Text("neg"), If(&[Field(2), Text(".ftz"), Absent]), Text("."), Let(3)]),
+        platform: &super::TARGETS
     };
 
     pub static FMIN: OpInfo = OpInfo {
@@ -4309,42 +3427,23 @@ pub mod tables {
                         Word("f16"),
                         Word("bf16"),
                         Call(Func::Vector, &[Int(2), Word("f16")]),
-                        Call(Func::Vector, &[Int(2), Word("bf16")]),
-                    ],
+                        Call(Func::Vector, &[Int(2), Word("bf16")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
-            Field {
-                name: "b",
-                role: Role::Operand,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
+            Field { name: "b", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
             Field {
                 name: "ftz",
                 role: Role::Flag,
-                when: Call(
-                    Func::Or,
-                    &[
-                        Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
-                        Let(0),
-                    ],
-                ),
+                when: Call(Func::Or, &[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]), Let(0)]),
                 ..Field::PLAIN
             },
             Field {
                 name: "nan",
                 role: Role::Flag,
-                when: Call(
-                    Func::Not,
-                    &[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f64")])],
-                ),
+                when: Call(Func::Not, &[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f64")])]),
                 ..Field::PLAIN
             },
             Field {
@@ -4355,55 +3454,30 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "abs",
-                role: Role::Flag,
-                when: Field(5),
-                ..Field::PLAIN
-            },
+            Field { name: "abs", role: Role::Flag, when: Field(5), ..Field::PLAIN },
             Field {
                 name: "xorsign_abs",
                 role: Role::Flag,
                 when: Call(
                     Func::And,
                     &[
-                        Call(
-                            Func::Not,
-                            &[
-                                Call(
-                                    Func::Eq,
-                                    &[Call(Func::TypeOf, &[Field(0)]), Word("f64")],
-                                ),
-                            ],
-                        ),
-                        Call(Func::Not, &[Field(5)]),
-                    ],
+                        Call(Func::Not, &[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f64")])]),
+                        Call(Func::Not, &[Field(5)])
+                    ]
                 ),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])])]
             ),
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])])]
             ),
-            Call(
-                Func::Eq,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    Call(Func::Vector, &[Int(2), Word("f32")]),
-                ],
-            ),
+            Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Call(Func::Vector, &[Int(2), Word("f32")])]),
             If(
                 &[
                     Let(2),
@@ -4419,50 +3493,27 @@ pub mod tables {
                                         &[
                                             Call(
                                                 Func::Eq,
-                                                &[
-                                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                                    Int(32),
-                                                ],
+                                                &[Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]), Int(32)]
                                             ),
                                             Text("x2"),
-                                            Absent,
-                                        ],
-                                    ),
-                                ],
+                                            Absent
+                                        ]
+                                    )
+                                ]
                             ),
-                            Concat(
-                                &[
-                                    Text("f"),
-                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
+                            Concat(&[Text("f"), Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])])
+                        ]
+                    )
+                ]
             ),
             If(
                 &[
                     Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
                     Text("f"),
-                    If(
-                        &[
-                            Call(
-                                Func::Eq,
-                                &[Call(Func::TypeOf, &[Field(0)]), Word("f64")],
-                            ),
-                            Text("d"),
-                            Let(3),
-                        ],
-                    ),
-                ],
+                    If(&[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f64")]), Text("d"), Let(3)])
+                ]
             ),
-            If(
-                &[
-                    Field(7),
-                    Text(".xorsign.abs"),
-                    If(&[Field(6), Text(".abs"), Text("")]),
-                ],
-            ),
+            If(&[Field(7), Text(".xorsign.abs"), If(&[Field(6), Text(".abs"), Text("")])]),
             Concat(
                 &[
                     Text("min"),
@@ -4470,9 +3521,9 @@ pub mod tables {
                     If(&[Field(4), Text(".NaN"), Absent]),
                     Let(5),
                     Text("."),
-                    Let(3),
-                ],
-            ),
+                    Let(3)
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -4482,20 +3533,10 @@ pub mod tables {
                 when: Call(Func::Or, &[Call(Func::Or, &[Field(4), Let(0)]), Let(1)]),
                 ptx: Int(70),
                 sm: Int(80),
-                among: &[],
+                among: &[]
             },
-            Requirement {
-                when: Field(7),
-                ptx: Int(72),
-                sm: Int(86),
-                among: &[],
-            },
-            Requirement {
-                when: Field(5),
-                ptx: Int(88),
-                sm: Int(100),
-                among: &[],
-            },
+            Requirement { when: Field(7), ptx: Int(72), sm: Int(86), among: &[] },
+            Requirement { when: Field(5), ptx: Int(88), sm: Int(100), among: &[] }
         ],
         lowerings: &[
             Lowering {
@@ -4513,12 +3554,12 @@ pub mod tables {
                             Field(1),
                             Text(", "),
                             Field(5),
-                            Text(";"),
-                        ],
+                            Text(";")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -4531,16 +3572,16 @@ pub mod tables {
                             If(&[Field(4), Text(".nan"), Absent]),
                             Let(5),
                             Text("."),
-                            Let(4),
-                        ],
+                            Let(4)
+                        ]
                     ),
-                    operands: &[Field(0), Field(1)],
+                    operands: &[Field(0), Field(1)]
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Let(6),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static FMAX: OpInfo = OpInfo {
@@ -4557,42 +3598,23 @@ pub mod tables {
                         Word("f16"),
                         Word("bf16"),
                         Call(Func::Vector, &[Int(2), Word("f16")]),
-                        Call(Func::Vector, &[Int(2), Word("bf16")]),
-                    ],
+                        Call(Func::Vector, &[Int(2), Word("bf16")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
-            Field {
-                name: "b",
-                role: Role::Operand,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
+            Field { name: "b", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
             Field {
                 name: "ftz",
                 role: Role::Flag,
-                when: Call(
-                    Func::Or,
-                    &[
-                        Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
-                        Let(0),
-                    ],
-                ),
+                when: Call(Func::Or, &[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]), Let(0)]),
                 ..Field::PLAIN
             },
             Field {
                 name: "nan",
                 role: Role::Flag,
-                when: Call(
-                    Func::Not,
-                    &[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f64")])],
-                ),
+                when: Call(Func::Not, &[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f64")])]),
                 ..Field::PLAIN
             },
             Field {
@@ -4603,55 +3625,30 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "abs",
-                role: Role::Flag,
-                when: Field(5),
-                ..Field::PLAIN
-            },
+            Field { name: "abs", role: Role::Flag, when: Field(5), ..Field::PLAIN },
             Field {
                 name: "xorsign_abs",
                 role: Role::Flag,
                 when: Call(
                     Func::And,
                     &[
-                        Call(
-                            Func::Not,
-                            &[
-                                Call(
-                                    Func::Eq,
-                                    &[Call(Func::TypeOf, &[Field(0)]), Word("f64")],
-                                ),
-                            ],
-                        ),
-                        Call(Func::Not, &[Field(5)]),
-                    ],
+                        Call(Func::Not, &[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f64")])]),
+                        Call(Func::Not, &[Field(5)])
+                    ]
                 ),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])])]
             ),
             Call(
                 Func::In,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])]),
-                ],
+                &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])])]
             ),
-            Call(
-                Func::Eq,
-                &[
-                    Call(Func::TypeOf, &[Field(0)]),
-                    Call(Func::Vector, &[Int(2), Word("f32")]),
-                ],
-            ),
+            Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Call(Func::Vector, &[Int(2), Word("f32")])]),
             If(
                 &[
                     Let(2),
@@ -4667,50 +3664,27 @@ pub mod tables {
                                         &[
                                             Call(
                                                 Func::Eq,
-                                                &[
-                                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                                    Int(32),
-                                                ],
+                                                &[Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]), Int(32)]
                                             ),
                                             Text("x2"),
-                                            Absent,
-                                        ],
-                                    ),
-                                ],
+                                            Absent
+                                        ]
+                                    )
+                                ]
                             ),
-                            Concat(
-                                &[
-                                    Text("f"),
-                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
+                            Concat(&[Text("f"), Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])])
+                        ]
+                    )
+                ]
             ),
             If(
                 &[
                     Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
                     Text("f"),
-                    If(
-                        &[
-                            Call(
-                                Func::Eq,
-                                &[Call(Func::TypeOf, &[Field(0)]), Word("f64")],
-                            ),
-                            Text("d"),
-                            Let(3),
-                        ],
-                    ),
-                ],
+                    If(&[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f64")]), Text("d"), Let(3)])
+                ]
             ),
-            If(
-                &[
-                    Field(7),
-                    Text(".xorsign.abs"),
-                    If(&[Field(6), Text(".abs"), Text("")]),
-                ],
-            ),
+            If(&[Field(7), Text(".xorsign.abs"), If(&[Field(6), Text(".abs"), Text("")])]),
             Concat(
                 &[
                     Text("max"),
@@ -4718,9 +3692,9 @@ pub mod tables {
                     If(&[Field(4), Text(".NaN"), Absent]),
                     Let(5),
                     Text("."),
-                    Let(3),
-                ],
-            ),
+                    Let(3)
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -4730,20 +3704,10 @@ pub mod tables {
                 when: Call(Func::Or, &[Call(Func::Or, &[Field(4), Let(0)]), Let(1)]),
                 ptx: Int(70),
                 sm: Int(80),
-                among: &[],
+                among: &[]
             },
-            Requirement {
-                when: Field(7),
-                ptx: Int(72),
-                sm: Int(86),
-                among: &[],
-            },
-            Requirement {
-                when: Field(5),
-                ptx: Int(88),
-                sm: Int(100),
-                among: &[],
-            },
+            Requirement { when: Field(7), ptx: Int(72), sm: Int(86), among: &[] },
+            Requirement { when: Field(5), ptx: Int(88), sm: Int(100), among: &[] }
         ],
         lowerings: &[
             Lowering {
@@ -4761,12 +3725,12 @@ pub mod tables {
                             Field(1),
                             Text(", "),
                             Field(5),
-                            Text(";"),
-                        ],
+                            Text(";")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -4779,38 +3743,25 @@ pub mod tables {
                             If(&[Field(4), Text(".nan"), Absent]),
                             Let(5),
                             Text("."),
-                            Let(4),
-                        ],
+                            Let(4)
+                        ]
                     ),
-                    operands: &[Field(0), Field(1)],
+                    operands: &[Field(0), Field(1)]
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Let(6),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static CVT: OpInfo = OpInfo {
         name: "cvt",
         rust_name: "cvt",
         fields: &[
-            Field {
-                name: "from",
-                role: Role::Enum(<super::Scalar as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "to",
-                role: Role::Enum(<super::Scalar as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "value",
-                role: Role::Operand,
-                ty: Field(0),
-                ..Field::PLAIN
-            },
+            Field { name: "from", role: Role::Enum(<super::Scalar as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "to", role: Role::Enum(<super::Scalar as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "value", role: Role::Operand, ty: Field(0), ..Field::PLAIN },
             Field {
                 name: "rounding",
                 role: Role::Enum(<super::Rounding as Enum>::INFO),
@@ -4821,17 +3772,11 @@ pub mod tables {
                             Func::And,
                             &[
                                 Call(Func::Not, &[Call(Func::Eq, &[Field(0), Field(1)])]),
-                                Call(
-                                    Func::Le,
-                                    &[
-                                        Call(Func::Bits, &[Field(1)]),
-                                        Call(Func::Bits, &[Field(0)]),
-                                    ],
-                                ),
-                            ],
+                                Call(Func::Le, &[Call(Func::Bits, &[Field(1)]), Call(Func::Bits, &[Field(0)])])
+                            ]
                         ),
-                        Call(Func::Or, &[Let(0), Let(1)]),
-                    ],
+                        Call(Func::Or, &[Let(0), Let(1)])
+                    ]
                 ),
                 domain: List(&[Word("rn"), Word("rz"), Word("rm"), Word("rp")]),
                 unenforced: true,
@@ -4850,10 +3795,7 @@ pub mod tables {
                 role: Role::Flag,
                 when: Call(
                     Func::Or,
-                    &[
-                        Call(Func::Eq, &[Field(0), Word("f32")]),
-                        Call(Func::Eq, &[Field(1), Word("f32")]),
-                    ],
+                    &[Call(Func::Eq, &[Field(0), Word("f32")]), Call(Func::Eq, &[Field(1), Word("f32")])]
                 ),
                 ..Field::PLAIN
             },
@@ -4864,89 +3806,38 @@ pub mod tables {
                     Func::And,
                     &[
                         Call(Func::Not, &[Let(2)]),
-                        Call(
-                            Func::Or,
-                            &[
-                                Call(Func::Or, &[Let(0), Let(1)]),
-                                Call(Func::Not, &[Let(4)]),
-                            ],
-                        ),
-                    ],
+                        Call(Func::Or, &[Call(Func::Or, &[Let(0), Let(1)]), Call(Func::Not, &[Let(4)])])
+                    ]
                 ),
                 ..Field::PLAIN
             },
-            Field {
-                name: "relu",
-                role: Role::Flag,
-                when: Let(5),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "satfinite",
-                role: Role::Flag,
-                when: Let(5),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Field(1),
-                ..Field::PLAIN
-            },
+            Field { name: "relu", role: Role::Flag, when: Let(5), ..Field::PLAIN },
+            Field { name: "satfinite", role: Role::Flag, when: Let(5), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Field(1), ..Field::PLAIN }
         ],
         lets: &[
-            Call(
-                Func::In,
-                &[Field(0), List(&[Word("f16"), Word("bf16"), Word("f32"), Word("f64")])],
-            ),
-            Call(
-                Func::In,
-                &[Field(1), List(&[Word("f16"), Word("bf16"), Word("f32"), Word("f64")])],
-            ),
-            Call(
-                Func::Or,
-                &[
-                    Call(Func::Eq, &[Field(0), Word("bf16")]),
-                    Call(Func::Eq, &[Field(1), Word("bf16")]),
-                ],
-            ),
-            Call(
-                Func::In,
-                &[Field(0), List(&[Word("s8"), Word("s16"), Word("s32"), Word("s64")])],
-            ),
+            Call(Func::In, &[Field(0), List(&[Word("f16"), Word("bf16"), Word("f32"), Word("f64")])]),
+            Call(Func::In, &[Field(1), List(&[Word("f16"), Word("bf16"), Word("f32"), Word("f64")])]),
+            Call(Func::Or, &[Call(Func::Eq, &[Field(0), Word("bf16")]), Call(Func::Eq, &[Field(1), Word("bf16")])]),
+            Call(Func::In, &[Field(0), List(&[Word("s8"), Word("s16"), Word("s32"), Word("s64")])]),
             If(
                 &[
                     Call(
                         Func::Eq,
                         &[
                             Let(3),
-                            Call(
-                                Func::In,
-                                &[
-                                    Field(1),
-                                    List(&[Word("s8"), Word("s16"), Word("s32"), Word("s64")]),
-                                ],
-                            ),
-                        ],
+                            Call(Func::In, &[Field(1), List(&[Word("s8"), Word("s16"), Word("s32"), Word("s64")])])
+                        ]
                     ),
-                    Call(
-                        Func::Le,
-                        &[Call(Func::Bits, &[Field(0)]), Call(Func::Bits, &[Field(1)])],
-                    ),
+                    Call(Func::Le, &[Call(Func::Bits, &[Field(0)]), Call(Func::Bits, &[Field(1)])]),
                     Call(
                         Func::And,
                         &[
                             Call(Func::Not, &[Let(3)]),
-                            Call(
-                                Func::Lt,
-                                &[
-                                    Call(Func::Bits, &[Field(0)]),
-                                    Call(Func::Bits, &[Field(1)]),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
+                            Call(Func::Lt, &[Call(Func::Bits, &[Field(0)]), Call(Func::Bits, &[Field(1)])])
+                        ]
+                    )
+                ]
             ),
             Call(
                 Func::And,
@@ -4961,40 +3852,28 @@ pub mod tables {
                                         Func::And,
                                         &[
                                             Call(Func::Eq, &[Field(0), Word("f32")]),
-                                            Call(
-                                                Func::In,
-                                                &[Field(1), List(&[Word("f16"), Word("bf16")])],
-                                            ),
-                                        ],
+                                            Call(Func::In, &[Field(1), List(&[Word("f16"), Word("bf16")])])
+                                        ]
                                     ),
-                                    Call(Func::In, &[Field(3), List(&[Word("rn"), Word("rz")])]),
-                                ],
+                                    Call(Func::In, &[Field(3), List(&[Word("rn"), Word("rz")])])
+                                ]
                             ),
-                            Call(Func::Not, &[Field(5)]),
-                        ],
+                            Call(Func::Not, &[Field(5)])
+                        ]
                     ),
-                    Call(Func::Not, &[Field(6)]),
-                ],
+                    Call(Func::Not, &[Field(6)])
+                ]
             ),
-            Call(
-                Func::And,
-                &[
-                    Call(Func::Eq, &[Field(0), Word("f32")]),
-                    Call(Func::Eq, &[Field(1), Word("bf16")]),
-                ],
-            ),
+            Call(Func::And, &[Call(Func::Eq, &[Field(0), Word("f32")]), Call(Func::Eq, &[Field(1), Word("bf16")])]),
             Call(
                 Func::And,
                 &[
                     Call(
                         Func::And,
-                        &[
-                            Call(Func::Eq, &[Field(0), Word("bf16")]),
-                            Call(Func::Eq, &[Field(1), Word("f32")]),
-                        ],
+                        &[Call(Func::Eq, &[Field(0), Word("bf16")]), Call(Func::Eq, &[Field(1), Word("f32")])]
                     ),
-                    Call(Func::Not, &[Field(5)]),
-                ],
+                    Call(Func::Not, &[Field(5)])
+                ]
             ),
             If(
                 &[
@@ -5003,17 +3882,11 @@ pub mod tables {
                     If(
                         &[
                             Field(3),
-                            Concat(
-                                &[
-                                    Text("."),
-                                    Field(3),
-                                    If(&[Call(Func::Not, &[Let(1)]), Text("i"), Absent]),
-                                ],
-                            ),
-                            Text(""),
-                        ],
-                    ),
-                ],
+                            Concat(&[Text("."), Field(3), If(&[Call(Func::Not, &[Let(1)]), Text("i"), Absent])]),
+                            Text("")
+                        ]
+                    )
+                ]
             ),
             Concat(
                 &[
@@ -5026,8 +3899,8 @@ pub mod tables {
                     Text("."),
                     Field(1),
                     Text("."),
-                    Field(0),
-                ],
+                    Field(0)
+                ]
             ),
             If(
                 &[
@@ -5053,18 +3926,18 @@ pub mod tables {
                                                         &[
                                                             Call(Func::In, &[Field(0), Word("u64")]),
                                                             Text("ull"),
-                                                            Text(""),
-                                                        ],
-                                                    ),
-                                                ],
-                                            ),
-                                        ],
-                                    ),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
+                                                            Text("")
+                                                        ]
+                                                    )
+                                                ]
+                                            )
+                                        ]
+                                    )
+                                ]
+                            )
+                        ]
+                    )
+                ]
             ),
             If(
                 &[
@@ -5090,28 +3963,22 @@ pub mod tables {
                                                         &[
                                                             Call(Func::In, &[Field(1), Word("u64")]),
                                                             Text("ull"),
-                                                            Text(""),
-                                                        ],
-                                                    ),
-                                                ],
-                                            ),
-                                        ],
-                                    ),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
+                                                            Text("")
+                                                        ]
+                                                    )
+                                                ]
+                                            )
+                                        ]
+                                    )
+                                ]
+                            )
+                        ]
+                    )
+                ]
             ),
             Call(
                 Func::Le,
-                &[
-                    Int(32),
-                    Call(
-                        Func::Min,
-                        &[Call(Func::Bits, &[Field(0)]), Call(Func::Bits, &[Field(1)])],
-                    ),
-                ],
+                &[Int(32), Call(Func::Min, &[Call(Func::Bits, &[Field(0)]), Call(Func::Bits, &[Field(1)])])]
             ),
             If(
                 &[
@@ -5121,17 +3988,11 @@ pub mod tables {
                         &[
                             Call(Func::In, &[Field(4), Word("rp")]),
                             Text("ceil"),
-                            If(
-                                &[
-                                    Call(Func::In, &[Field(4), Word("rz")]),
-                                    Text("trunc"),
-                                    Text("round"),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
-            ),
+                            If(&[Call(Func::In, &[Field(4), Word("rz")]), Text("trunc"), Text("round")])
+                        ]
+                    )
+                ]
+            )
         ],
         tables: &[],
         constraints: &[
@@ -5142,23 +4003,14 @@ pub mod tables {
                         Call(Func::Not, &[Let(2)]),
                         Call(
                             Func::Lt,
-                            &[
-                                Int(8),
-                                Call(
-                                    Func::Min,
-                                    &[
-                                        Call(Func::Bits, &[Field(0)]),
-                                        Call(Func::Bits, &[Field(1)]),
-                                    ],
-                                ),
-                            ],
-                        ),
-                    ],
+                            &[Int(8), Call(Func::Min, &[Call(Func::Bits, &[Field(0)]), Call(Func::Bits, &[Field(1)])])]
+                        )
+                    ]
                 ),
                 message: Text("no conversion joins `bf16` and an 8-bit integer"),
                 blames: 1,
-                unenforced: false,
-            },
+                unenforced: false
+            }
         ],
         effect_rules: &[(Effect::Pure, Bool(true))],
         requirements: &[
@@ -5166,47 +4018,28 @@ pub mod tables {
                 when: Call(Func::Or, &[Call(Func::Or, &[Field(7), Field(8)]), Let(6)]),
                 ptx: Int(70),
                 sm: Int(80),
-                among: &[],
+                among: &[]
             },
-            Requirement {
-                when: Let(7),
-                ptx: Int(71),
-                sm: Int(80),
-                among: &[],
-            },
+            Requirement { when: Let(7), ptx: Int(71), sm: Int(80), among: &[] },
             Requirement {
                 when: Call(
                     Func::And,
-                    &[
-                        Call(Func::And, &[Let(2), Call(Func::Not, &[Let(6)])]),
-                        Call(Func::Not, &[Let(7)]),
-                    ],
+                    &[Call(Func::And, &[Let(2), Call(Func::Not, &[Let(6)])]), Call(Func::Not, &[Let(7)])]
                 ),
                 ptx: Int(78),
                 sm: Int(90),
-                among: &[],
+                among: &[]
             },
-            Requirement {
-                when: Field(8),
-                ptx: Int(81),
-                sm: Absent,
-                among: &[],
-            },
+            Requirement { when: Field(8), ptx: Int(81), sm: Absent, among: &[] }
         ],
         lowerings: &[
             Lowering {
                 when: Call(
                     Func::And,
                     &[
-                        Call(
-                            Func::And,
-                            &[
-                                Call(Func::And, &[Let(12), Field(3)]),
-                                Call(Func::Not, &[Field(6)]),
-                            ],
-                        ),
-                        Call(Func::Or, &[Let(0), Call(Func::Not, &[Field(5)])]),
-                    ],
+                        Call(Func::And, &[Call(Func::And, &[Let(12), Field(3)]), Call(Func::Not, &[Field(6)])]),
+                        Call(Func::Or, &[Let(0), Call(Func::Not, &[Field(5)])])
+                    ]
                 ),
                 built: true,
                 form: Form::Intrinsic {
@@ -5218,35 +4051,23 @@ pub mod tables {
                             Let(11),
                             Text("."),
                             Field(3),
-                            If(&[Field(5), Text(".ftz"), Absent]),
-                        ],
+                            If(&[Field(5), Text(".ftz"), Absent])
+                        ]
                     ),
-                    operands: &[Field(2)],
+                    operands: &[Field(2)]
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
-                when: Call(
-                    Func::And,
-                    &[
-                        Call(Func::And, &[Let(12), Field(4)]),
-                        Call(Func::Not, &[Field(6)]),
-                    ],
-                ),
+                when: Call(Func::And, &[Call(Func::And, &[Let(12), Field(4)]), Call(Func::Not, &[Field(6)])]),
                 built: true,
                 form: Form::Intrinsic {
                     name: Concat(
-                        &[
-                            Text("llvm.nvvm."),
-                            Let(13),
-                            If(&[Field(5), Text(".ftz"), Absent]),
-                            Text("."),
-                            Let(11),
-                        ],
+                        &[Text("llvm.nvvm."), Let(13), If(&[Field(5), Text(".ftz"), Absent]), Text("."), Let(11)]
                     ),
-                    operands: &[Field(2)],
+                    operands: &[Field(2)]
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Call(
@@ -5254,30 +4075,19 @@ pub mod tables {
                     &[
                         Call(
                             Func::And,
-                            &[
-                                Call(
-                                    Func::And,
-                                    &[Let(12), Call(Func::Eq, &[Field(0), Field(1)])],
-                                ),
-                                Field(6),
-                            ],
+                            &[Call(Func::And, &[Let(12), Call(Func::Eq, &[Field(0), Field(1)])]), Field(6)]
                         ),
-                        Call(Func::Not, &[Field(4)]),
-                    ],
+                        Call(Func::Not, &[Field(4)])
+                    ]
                 ),
                 built: true,
                 form: Form::Intrinsic {
                     name: Concat(
-                        &[
-                            Text("llvm.nvvm.saturate"),
-                            If(&[Field(5), Text(".ftz"), Absent]),
-                            Text("."),
-                            Let(11),
-                        ],
+                        &[Text("llvm.nvvm.saturate"), If(&[Field(5), Text(".ftz"), Absent]), Text("."), Let(11)]
                     ),
-                    operands: &[Field(2)],
+                    operands: &[Field(2)]
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Let(5),
@@ -5290,26 +4100,24 @@ pub mod tables {
                             Text("."),
                             Field(3),
                             If(&[Field(7), Text(".relu"), Absent]),
-                            If(&[Field(8), Text(".satfinite"), Absent]),
-                        ],
+                            If(&[Field(8), Text(".satfinite"), Absent])
+                        ]
                     ),
-                    operands: &[Field(2)],
+                    operands: &[Field(2)]
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
                 built: true,
                 form: Form::Asm {
-                    text: Concat(
-                        &[Let(9), Text(" "), Field(9), Text(", "), Field(2), Text(";")],
-                    ),
-                    assume: Absent,
+                    text: Concat(&[Let(9), Text(" "), Field(9), Text(", "), Field(2), Text(";")]),
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Let(9),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 }

@@ -119,6 +119,7 @@ pub trait AtomicOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Checked: `min` and `max` take 16-bit floats only as vectors.
     /// - Checked: this vector must be in global memory.
     #[doc(alias("nvvm.atom"))]
+    #[inline]
     fn atom(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobalOrSharedOrCluster>,
@@ -153,6 +154,7 @@ pub trait AtomicOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Checked: `min` and `max` take 16-bit floats only as vectors.
     /// - Checked: this vector must be in global memory.
     #[doc(alias("nvvm.red"))]
+    #[inline]
     fn red(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobalOrSharedOrCluster>,
@@ -183,6 +185,7 @@ pub trait AtomicOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later; PTX 5.0, sm_60 or later if `scope != gpu`; PTX 6.0, sm_70 or later if `order != relaxed`; PTX 7.8, sm_90 or later if `scope == cluster || space(addr) == cluster`; PTX 6.3, sm_70 or later if `bits(type(expected)) == 16`; PTX 8.3, sm_90 or later if `bits(type(expected)) == 128`; PTX 8.4 if `bits(type(expected)) == 128 && scope == sys`.
     /// - Built as an intrinsic or inline assembly; in PTX, `atom`.
     #[doc(alias("atom", "atom.cas", "nvvm.atom.cas"))]
+    #[inline]
     fn atom_cas(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobalOrSharedOrCluster>,
@@ -211,6 +214,7 @@ pub trait AtomicOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 8.3 and sm_90 or later; PTX 5.0, sm_60 or later if `scope != gpu`; PTX 6.0, sm_70 or later if `order != relaxed`; PTX 7.8, sm_90 or later if `scope == cluster || space(addr) == cluster`; PTX 8.4 if `scope == sys`.
     /// - Built as inline assembly; in PTX, `atom`.
     #[doc(alias("atom", "atom.exch.b128", "nvvm.atom.exch.b128"))]
+    #[inline]
     fn atom_exch128(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobalOrSharedOrCluster>,
@@ -247,6 +251,7 @@ impl<'c, 'a> AtomBuilder<'_, 'c, 'a> {
     /// Which earlier and later accesses an operation orders.
     ///
     /// `MemOrder in [relaxed, acquire, release, acq_rel] = relaxed`
+    #[inline]
     pub fn order(mut self, order: MemOrder) -> Self {
         self.0.attribute(1, rt::value(order));
         self
@@ -255,6 +260,7 @@ impl<'c, 'a> AtomBuilder<'_, 'c, 'a> {
     /// The threads that an ordering or an atomic operation reaches.
     ///
     /// `MemScope = gpu`
+    #[inline]
     pub fn scope(mut self, scope: MemScope) -> Self {
         self.0.attribute(2, rt::value(scope));
         self
@@ -263,6 +269,7 @@ impl<'c, 'a> AtomBuilder<'_, 'c, 'a> {
     /// How many neighbouring elements to update. Each is atomic on its own, and not the whole.
     ///
     /// `int in by(kind, elem) = 1`
+    #[inline]
     pub fn lanes(mut self, lanes: impl rt::Into<i64>) -> Self {
         self.0.attribute(5, rt::value(lanes.into()));
         self
@@ -271,6 +278,7 @@ impl<'c, 'a> AtomBuilder<'_, 'c, 'a> {
     /// An eviction policy for the L2 cache, from `create_policy`.
     ///
     /// `i64 if space(addr) in [generic, global]`
+    #[inline]
     pub fn l2_hint(mut self, l2_hint: impl rt::Operand<'c, 'a, rt::I64>) -> Self {
         self.0.operand(7, &[l2_hint]);
         self
@@ -281,8 +289,10 @@ impl<'c, 'a> AtomBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for AtomBuilder<'_, 'c, 'a> {
     type Op = Atom;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(8)
+        self.0.build(|built| built.get(8))
     }
 }
 
@@ -306,6 +316,7 @@ impl<'c, 'a> RedBuilder<'_, 'c, 'a> {
     /// Which earlier and later accesses an operation orders.
     ///
     /// `MemOrder in [relaxed, release] = relaxed`
+    #[inline]
     pub fn order(mut self, order: MemOrder) -> Self {
         self.0.attribute(1, rt::value(order));
         self
@@ -314,6 +325,7 @@ impl<'c, 'a> RedBuilder<'_, 'c, 'a> {
     /// The threads that an ordering or an atomic operation reaches.
     ///
     /// `MemScope = gpu`
+    #[inline]
     pub fn scope(mut self, scope: MemScope) -> Self {
         self.0.attribute(2, rt::value(scope));
         self
@@ -322,6 +334,7 @@ impl<'c, 'a> RedBuilder<'_, 'c, 'a> {
     /// How many neighbouring elements to update. Each is atomic on its own, and not the whole.
     ///
     /// `int in by(kind, elem) = 1`
+    #[inline]
     pub fn lanes(mut self, lanes: impl rt::Into<i64>) -> Self {
         self.0.attribute(5, rt::value(lanes.into()));
         self
@@ -330,6 +343,7 @@ impl<'c, 'a> RedBuilder<'_, 'c, 'a> {
     /// An eviction policy for the L2 cache, from `create_policy`.
     ///
     /// `i64 if space(addr) in [generic, global]`
+    #[inline]
     pub fn l2_hint(mut self, l2_hint: impl rt::Operand<'c, 'a, rt::I64>) -> Self {
         self.0.operand(7, &[l2_hint]);
         self
@@ -340,8 +354,10 @@ impl<'c, 'a> RedBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for RedBuilder<'_, 'c, 'a> {
     type Op = Red;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -365,6 +381,7 @@ impl<'c, 'a> AtomCasBuilder<'_, 'c, 'a> {
     /// Which earlier and later accesses an operation orders.
     ///
     /// `MemOrder in [relaxed, acquire, release, acq_rel] = relaxed`
+    #[inline]
     pub fn order(mut self, order: MemOrder) -> Self {
         self.0.attribute(1, rt::value(order));
         self
@@ -373,6 +390,7 @@ impl<'c, 'a> AtomCasBuilder<'_, 'c, 'a> {
     /// The threads that an ordering or an atomic operation reaches.
     ///
     /// `MemScope = gpu`
+    #[inline]
     pub fn scope(mut self, scope: MemScope) -> Self {
         self.0.attribute(2, rt::value(scope));
         self
@@ -383,8 +401,10 @@ impl<'c, 'a> AtomCasBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for AtomCasBuilder<'_, 'c, 'a> {
     type Op = AtomCas;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(5)
+        self.0.build(|built| built.get(5))
     }
 }
 
@@ -408,6 +428,7 @@ impl<'c, 'a> AtomExch128Builder<'_, 'c, 'a> {
     /// Which earlier and later accesses an operation orders.
     ///
     /// `MemOrder in [relaxed, acquire, release, acq_rel] = relaxed`
+    #[inline]
     pub fn order(mut self, order: MemOrder) -> Self {
         self.0.attribute(1, rt::value(order));
         self
@@ -416,6 +437,7 @@ impl<'c, 'a> AtomExch128Builder<'_, 'c, 'a> {
     /// The threads that an ordering or an atomic operation reaches.
     ///
     /// `MemScope = gpu`
+    #[inline]
     pub fn scope(mut self, scope: MemScope) -> Self {
         self.0.attribute(2, rt::value(scope));
         self
@@ -424,6 +446,7 @@ impl<'c, 'a> AtomExch128Builder<'_, 'c, 'a> {
     /// An eviction policy for the L2 cache, from `create_policy`.
     ///
     /// `i64 if space(addr) in [generic, global]`
+    #[inline]
     pub fn l2_hint(mut self, l2_hint: impl rt::Operand<'c, 'a, rt::I64>) -> Self {
         self.0.operand(4, &[l2_hint]);
         self
@@ -434,13 +457,16 @@ impl<'c, 'a> AtomExch128Builder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for AtomExch128Builder<'_, 'c, 'a> {
     type Op = AtomExch128;
     type Output = rt::Typed<'c, 'a, rt::I128>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(5)
+        self.0.build(|built| built.get(5))
     }
 }
 
 pub mod tables {
     use ::nvvm_ops::__private::table::*;
+
     pub static ATOM: OpInfo = OpInfo {
         name: "atom",
         rust_name: "atom",
@@ -453,8 +479,8 @@ pub mod tables {
                         Call(Func::Ptr, &[Word("generic")]),
                         Call(Func::Ptr, &[Word("global")]),
                         Call(Func::Ptr, &[Word("shared")]),
-                        Call(Func::Ptr, &[Word("cluster")]),
-                    ],
+                        Call(Func::Ptr, &[Word("cluster")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -462,9 +488,7 @@ pub mod tables {
                 name: "order",
                 role: Role::Enum(<super::MemOrder as Enum>::INFO),
                 default: Word("relaxed"),
-                domain: List(
-                    &[Word("relaxed"), Word("acquire"), Word("release"), Word("acq_rel")],
-                ),
+                domain: List(&[Word("relaxed"), Word("acquire"), Word("release"), Word("acq_rel")]),
                 ..Field::PLAIN
             },
             Field {
@@ -486,8 +510,8 @@ pub mod tables {
                         Word("and"),
                         Word("or"),
                         Word("xor"),
-                        Word("exch"),
-                    ],
+                        Word("exch")
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -506,31 +530,16 @@ pub mod tables {
                                 Word("f16"),
                                 Word("bf16"),
                                 Word("f32"),
-                                Word("f64"),
-                            ],
+                                Word("f64")
+                            ]
                         ),
                         If(
                             &[
-                                Call(
-                                    Func::In,
-                                    &[Field(3), List(&[Word("min"), Word("max")])],
-                                ),
-                                List(
-                                    &[
-                                        Word("u32"),
-                                        Word("s32"),
-                                        Word("u64"),
-                                        Word("s64"),
-                                        Word("f16"),
-                                        Word("bf16"),
-                                    ],
-                                ),
+                                Call(Func::In, &[Field(3), List(&[Word("min"), Word("max")])]),
+                                List(&[Word("u32"), Word("s32"), Word("u64"), Word("s64"), Word("f16"), Word("bf16")]),
                                 If(
                                     &[
-                                        Call(
-                                            Func::In,
-                                            &[Field(3), List(&[Word("inc"), Word("dec")])],
-                                        ),
+                                        Call(Func::In, &[Field(3), List(&[Word("inc"), Word("dec")])]),
                                         List(&[Word("u32")]),
                                         If(
                                             &[
@@ -542,17 +551,17 @@ pub mod tables {
                                                         Word("u64"),
                                                         Word("s64"),
                                                         Word("f32"),
-                                                        Word("f64"),
-                                                    ],
+                                                        Word("f64")
+                                                    ]
                                                 ),
-                                                List(&[Word("u32"), Word("s32"), Word("u64"), Word("s64")]),
-                                            ],
-                                        ),
-                                    ],
-                                ),
-                            ],
-                        ),
-                    ],
+                                                List(&[Word("u32"), Word("s32"), Word("u64"), Word("s64")])
+                                            ]
+                                        )
+                                    ]
+                                )
+                            ]
+                        )
+                    ]
                 ),
                 unenforced: true,
                 ..Field::PLAIN
@@ -571,49 +580,32 @@ pub mod tables {
                                     Func::And,
                                     &[
                                         Call(Func::Eq, &[Field(4), Word("f32")]),
-                                        Call(Func::Eq, &[Field(3), Word("add")]),
-                                    ],
+                                        Call(Func::Eq, &[Field(3), Word("add")])
+                                    ]
                                 ),
                                 List(&[Int(1), Int(2), Int(4)]),
-                                List(&[Int(1)]),
-                            ],
-                        ),
-                    ],
+                                List(&[Int(1)])
+                            ]
+                        )
+                    ]
                 ),
                 ..Field::PLAIN
             },
             Field {
                 name: "value",
                 role: Role::Operand,
-                ty: If(
-                    &[
-                        Call(Func::Eq, &[Field(5), Int(1)]),
-                        Field(4),
-                        Call(Func::Vector, &[Field(5), Field(4)]),
-                    ],
-                ),
+                ty: If(&[Call(Func::Eq, &[Field(5), Int(1)]), Field(4), Call(Func::Vector, &[Field(5), Field(4)])]),
                 ..Field::PLAIN
             },
             Field {
                 name: "l2_hint",
                 role: Role::Operand,
-                when: Call(
-                    Func::In,
-                    &[
-                        Call(Func::SpaceOf, &[Field(0)]),
-                        List(&[Word("generic"), Word("global")]),
-                    ],
-                ),
+                when: Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), List(&[Word("generic"), Word("global")])]),
                 ty: Word("i64"),
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "old",
-                role: Role::Result,
-                ty: Call(Func::TypeOf, &[Field(6)]),
-                ..Field::PLAIN
-            },
+            Field { name: "old", role: Role::Result, ty: Call(Func::TypeOf, &[Field(6)]), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -622,46 +614,37 @@ pub mod tables {
                     Text(".global"),
                     If(
                         &[
-                            Call(
-                                Func::In,
-                                &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")],
-                            ),
+                            Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
                             Text(".shared"),
                             If(
                                 &[
-                                    Call(
-                                        Func::In,
-                                        &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")],
-                                    ),
+                                    Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")]),
                                     Text(".shared::cluster"),
-                                    Text(""),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
+                                    Text("")
+                                ]
+                            )
+                        ]
+                    )
+                ]
             ),
             Concat(
                 &[
                     If(
                         &[
-                            Call(
-                                Func::Not,
-                                &[Call(Func::Eq, &[Field(1), Word("relaxed")])],
-                            ),
+                            Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("relaxed")])]),
                             Concat(&[Text("."), Field(1)]),
-                            Absent,
-                        ],
+                            Absent
+                        ]
                     ),
                     If(
                         &[
                             Call(Func::Not, &[Call(Func::Eq, &[Field(2), Word("gpu")])]),
                             Concat(&[Text("."), Field(2)]),
-                            Absent,
-                        ],
+                            Absent
+                        ]
                     ),
-                    Let(0),
-                ],
+                    Let(0)
+                ]
             ),
             Call(
                 Func::And,
@@ -670,77 +653,37 @@ pub mod tables {
                         Func::And,
                         &[
                             Call(Func::Eq, &[Field(1), Word("relaxed")]),
-                            Call(
-                                Func::In,
-                                &[Field(2), List(&[Word("cta"), Word("sys")])],
-                            ),
-                        ],
+                            Call(Func::In, &[Field(2), List(&[Word("cta"), Word("sys")])])
+                        ]
                     ),
-                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("generic")]),
-                ],
+                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("generic")])
+                ]
             ),
             Call(Func::In, &[Field(4), List(&[Word("f16"), Word("bf16")])]),
-            Call(
-                Func::Or,
-                &[Let(3), Call(Func::In, &[Field(4), List(&[Word("f32"), Word("f64")])])],
-            ),
+            Call(Func::Or, &[Let(3), Call(Func::In, &[Field(4), List(&[Word("f32"), Word("f64")])])]),
             Call(
                 Func::And,
                 &[
                     Call(Func::And, &[Let(3), Call(Func::Lt, &[Int(1), Field(5)])]),
-                    Call(
-                        Func::Or,
-                        &[
-                            Call(Func::Eq, &[Field(3), Word("add")]),
-                            Call(Func::Lt, &[Int(2), Field(5)]),
-                        ],
-                    ),
-                ],
+                    Call(Func::Or, &[Call(Func::Eq, &[Field(3), Word("add")]), Call(Func::Lt, &[Int(2), Field(5)])])
+                ]
             ),
             If(&[Let(5), Call(Func::Div, &[Field(5), Int(2)]), Field(5)]),
             If(
                 &[
-                    Call(
-                        Func::In,
-                        &[
-                            Field(3),
-                            List(&[Word("and"), Word("or"), Word("xor"), Word("exch")]),
-                        ],
-                    ),
+                    Call(Func::In, &[Field(3), List(&[Word("and"), Word("or"), Word("xor"), Word("exch")])]),
                     Concat(&[Text("b"), Call(Func::Bits, &[Field(4)])]),
                     If(
                         &[
-                            Call(
-                                Func::And,
-                                &[
-                                    Call(Func::Eq, &[Field(3), Word("add")]),
-                                    Call(Func::Not, &[Let(4)]),
-                                ],
-                            ),
-                            If(
-                                &[
-                                    Call(Func::Eq, &[Call(Func::Bits, &[Field(4)]), Int(32)]),
-                                    Text("s32"),
-                                    Text("u64"),
-                                ],
-                            ),
-                            Concat(&[Field(4), If(&[Let(5), Text("x2"), Absent])]),
-                        ],
-                    ),
-                ],
+                            Call(Func::And, &[Call(Func::Eq, &[Field(3), Word("add")]), Call(Func::Not, &[Let(4)])]),
+                            If(&[Call(Func::Eq, &[Call(Func::Bits, &[Field(4)]), Int(32)]), Text("s32"), Text("u64")]),
+                            Concat(&[Field(4), If(&[Let(5), Text("x2"), Absent])])
+                        ]
+                    )
+                ]
             ),
             Concat(
-                &[
-                    If(
-                        &[
-                            Call(Func::Lt, &[Int(1), Let(6)]),
-                            Concat(&[Text(".v"), Let(6)]),
-                            Absent,
-                        ],
-                    ),
-                    Text("."),
-                    Let(7),
-                ],
+                &[If(&[Call(Func::Lt, &[Int(1), Let(6)]), Concat(&[Text(".v"), Let(6)]), Absent]), Text("."), Let(7)]
             ),
             Concat(
                 &[
@@ -749,18 +692,15 @@ pub mod tables {
                     Field(3),
                     If(&[Let(3), Text(".noftz"), Absent]),
                     If(&[Field(7), Text(".L2::cache_hint"), Absent]),
-                    Let(8),
-                ],
+                    Let(8)
+                ]
             ),
             Call(
                 Func::And,
-                &[
-                    Call(Func::And, &[Let(3), Call(Func::Eq, &[Field(5), Int(2)])]),
-                    Call(Func::Not, &[Let(5)]),
-                ],
+                &[Call(Func::And, &[Let(3), Call(Func::Eq, &[Field(5), Int(2)])]), Call(Func::Not, &[Let(5)])]
             ),
             Text("{%half0, %half1}"),
-            Text(".reg .b16 %half0, %half1;"),
+            Text(".reg .b16 %half0, %half1;")
         ],
         tables: &[],
         constraints: &[
@@ -768,127 +708,83 @@ pub mod tables {
                 holds: Call(
                     Func::Or,
                     &[
-                        Call(
-                            Func::Or,
-                            &[
-                                Call(Func::Not, &[Let(3)]),
-                                Call(Func::Eq, &[Field(3), Word("add")]),
-                            ],
-                        ),
-                        Call(Func::Lt, &[Int(1), Field(5)]),
-                    ],
+                        Call(Func::Or, &[Call(Func::Not, &[Let(3)]), Call(Func::Eq, &[Field(3), Word("add")])]),
+                        Call(Func::Lt, &[Int(1), Field(5)])
+                    ]
                 ),
                 message: Text("`min` and `max` take 16-bit floats only as vectors"),
                 blames: 5,
-                unenforced: false,
+                unenforced: false
             },
             Constraint {
                 holds: Call(
                     Func::Or,
                     &[
                         Call(Func::Eq, &[Let(6), Int(1)]),
-                        Call(
-                            Func::In,
-                            &[
-                                Call(Func::SpaceOf, &[Field(0)]),
-                                List(&[Word("generic"), Word("global")]),
-                            ],
-                        ),
-                    ],
+                        Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), List(&[Word("generic"), Word("global")])])
+                    ]
                 ),
                 message: Text("this vector must be in global memory"),
                 blames: 5,
-                unenforced: false,
-            },
+                unenforced: false
+            }
         ],
         effect_rules: &[
             (Effect::Reads(Place(None, Some(0))), Bool(true)),
             (Effect::Writes(Place(None, Some(0))), Bool(true)),
             (
                 Effect::Reads(Place(Some(Resource::Memory), None)),
-                Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("relaxed")])]),
+                Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("relaxed")])])
             ),
             (
                 Effect::Writes(Place(Some(Resource::Memory), None)),
-                Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("relaxed")])]),
-            ),
+                Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("relaxed")])])
+            )
         ],
         requirements: &[
             Requirement {
                 when: Call(Func::Not, &[Call(Func::Eq, &[Field(2), Word("gpu")])]),
                 ptx: Int(50),
                 sm: Int(60),
-                among: &[],
+                among: &[]
             },
             Requirement {
                 when: Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("relaxed")])]),
                 ptx: Int(60),
                 sm: Int(70),
-                among: &[],
+                among: &[]
             },
             Requirement {
                 when: Call(
                     Func::Or,
                     &[
                         Call(Func::Eq, &[Field(2), Word("cluster")]),
-                        Call(
-                            Func::Eq,
-                            &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")],
-                        ),
-                    ],
+                        Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")])
+                    ]
                 ),
                 ptx: Int(78),
                 sm: Int(90),
-                among: &[],
+                among: &[]
             },
             Requirement {
                 when: Call(
                     Func::And,
-                    &[
-                        Call(Func::Eq, &[Field(4), Word("f64")]),
-                        Call(Func::Eq, &[Field(3), Word("add")]),
-                    ],
+                    &[Call(Func::Eq, &[Field(4), Word("f64")]), Call(Func::Eq, &[Field(3), Word("add")])]
                 ),
                 ptx: Int(50),
                 sm: Int(60),
-                among: &[],
+                among: &[]
             },
+            Requirement { when: Call(Func::Eq, &[Field(4), Word("f16")]), ptx: Int(62), sm: Int(60), among: &[] },
             Requirement {
-                when: Call(Func::Eq, &[Field(4), Word("f16")]),
-                ptx: Int(62),
-                sm: Int(60),
-                among: &[],
-            },
-            Requirement {
-                when: Call(
-                    Func::And,
-                    &[
-                        Call(Func::Eq, &[Field(4), Word("f16")]),
-                        Call(Func::Eq, &[Field(5), Int(1)]),
-                    ],
-                ),
+                when: Call(Func::And, &[Call(Func::Eq, &[Field(4), Word("f16")]), Call(Func::Eq, &[Field(5), Int(1)])]),
                 ptx: Int(63),
                 sm: Int(70),
-                among: &[],
+                among: &[]
             },
-            Requirement {
-                when: Field(7),
-                ptx: Int(74),
-                sm: Int(80),
-                among: &[],
-            },
-            Requirement {
-                when: Call(Func::Eq, &[Field(4), Word("bf16")]),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
-            Requirement {
-                when: Call(Func::Lt, &[Int(1), Let(6)]),
-                ptx: Int(81),
-                sm: Int(90),
-                among: &[],
-            },
+            Requirement { when: Field(7), ptx: Int(74), sm: Int(80), among: &[] },
+            Requirement { when: Call(Func::Eq, &[Field(4), Word("bf16")]), ptx: Int(78), sm: Int(90), among: &[] },
+            Requirement { when: Call(Func::Lt, &[Int(1), Let(6)]), ptx: Int(81), sm: Int(90), among: &[] }
         ],
         lowerings: &[
             Lowering {
@@ -902,32 +798,20 @@ pub mod tables {
                                     Func::And,
                                     &[
                                         Call(Func::And, &[Let(2), Call(Func::Not, &[Field(7)])]),
-                                        Call(Func::Eq, &[Field(5), Int(1)]),
-                                    ],
+                                        Call(Func::Eq, &[Field(5), Int(1)])
+                                    ]
                                 ),
-                                Call(Func::Not, &[Let(3)]),
-                            ],
+                                Call(Func::Not, &[Let(3)])
+                            ]
                         ),
                         If(
                             &[
-                                Call(
-                                    Func::In,
-                                    &[Field(3), List(&[Word("min"), Word("max")])],
-                                ),
-                                Call(
-                                    Func::In,
-                                    &[Field(4), List(&[Word("s32"), Word("s64")])],
-                                ),
-                                Call(
-                                    Func::Or,
-                                    &[
-                                        Call(Func::Eq, &[Field(3), Word("add")]),
-                                        Call(Func::Not, &[Let(4)]),
-                                    ],
-                                ),
-                            ],
-                        ),
-                    ],
+                                Call(Func::In, &[Field(3), List(&[Word("min"), Word("max")])]),
+                                Call(Func::In, &[Field(4), List(&[Word("s32"), Word("s64")])]),
+                                Call(Func::Or, &[Call(Func::Eq, &[Field(3), Word("add")]), Call(Func::Not, &[Let(4)])])
+                            ]
+                        )
+                    ]
                 ),
                 built: true,
                 form: Form::Intrinsic {
@@ -938,12 +822,12 @@ pub mod tables {
                             Text(".gen."),
                             If(&[Let(4), Text("f"), Text("i")]),
                             Text("."),
-                            Field(2),
-                        ],
+                            Field(2)
+                        ]
                     ),
-                    operands: &[Field(0), Field(6)],
+                    operands: &[Field(0), Field(6)]
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Let(10),
@@ -970,12 +854,12 @@ pub mod tables {
                             Field(8),
                             Text(", "),
                             Let(11),
-                            Text("; }"),
-                        ],
+                            Text("; }")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -992,16 +876,16 @@ pub mod tables {
                             Text("], "),
                             Field(6),
                             Affix(", ", &Field(7), ""),
-                            Text(";"),
-                        ],
+                            Text(";")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("atom"), Let(9)]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static RED: OpInfo = OpInfo {
@@ -1016,8 +900,8 @@ pub mod tables {
                         Call(Func::Ptr, &[Word("generic")]),
                         Call(Func::Ptr, &[Word("global")]),
                         Call(Func::Ptr, &[Word("shared")]),
-                        Call(Func::Ptr, &[Word("cluster")]),
-                    ],
+                        Call(Func::Ptr, &[Word("cluster")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -1046,8 +930,8 @@ pub mod tables {
                         Word("dec"),
                         Word("and"),
                         Word("or"),
-                        Word("xor"),
-                    ],
+                        Word("xor")
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -1066,31 +950,16 @@ pub mod tables {
                                 Word("f16"),
                                 Word("bf16"),
                                 Word("f32"),
-                                Word("f64"),
-                            ],
+                                Word("f64")
+                            ]
                         ),
                         If(
                             &[
-                                Call(
-                                    Func::In,
-                                    &[Field(3), List(&[Word("min"), Word("max")])],
-                                ),
-                                List(
-                                    &[
-                                        Word("u32"),
-                                        Word("s32"),
-                                        Word("u64"),
-                                        Word("s64"),
-                                        Word("f16"),
-                                        Word("bf16"),
-                                    ],
-                                ),
+                                Call(Func::In, &[Field(3), List(&[Word("min"), Word("max")])]),
+                                List(&[Word("u32"), Word("s32"), Word("u64"), Word("s64"), Word("f16"), Word("bf16")]),
                                 If(
                                     &[
-                                        Call(
-                                            Func::In,
-                                            &[Field(3), List(&[Word("inc"), Word("dec")])],
-                                        ),
+                                        Call(Func::In, &[Field(3), List(&[Word("inc"), Word("dec")])]),
                                         List(&[Word("u32")]),
                                         If(
                                             &[
@@ -1102,17 +971,17 @@ pub mod tables {
                                                         Word("u64"),
                                                         Word("s64"),
                                                         Word("f32"),
-                                                        Word("f64"),
-                                                    ],
+                                                        Word("f64")
+                                                    ]
                                                 ),
-                                                List(&[Word("u32"), Word("s32"), Word("u64"), Word("s64")]),
-                                            ],
-                                        ),
-                                    ],
-                                ),
-                            ],
-                        ),
-                    ],
+                                                List(&[Word("u32"), Word("s32"), Word("u64"), Word("s64")])
+                                            ]
+                                        )
+                                    ]
+                                )
+                            ]
+                        )
+                    ]
                 ),
                 unenforced: true,
                 ..Field::PLAIN
@@ -1131,43 +1000,31 @@ pub mod tables {
                                     Func::And,
                                     &[
                                         Call(Func::Eq, &[Field(4), Word("f32")]),
-                                        Call(Func::Eq, &[Field(3), Word("add")]),
-                                    ],
+                                        Call(Func::Eq, &[Field(3), Word("add")])
+                                    ]
                                 ),
                                 List(&[Int(1), Int(2), Int(4)]),
-                                List(&[Int(1)]),
-                            ],
-                        ),
-                    ],
+                                List(&[Int(1)])
+                            ]
+                        )
+                    ]
                 ),
                 ..Field::PLAIN
             },
             Field {
                 name: "value",
                 role: Role::Operand,
-                ty: If(
-                    &[
-                        Call(Func::Eq, &[Field(5), Int(1)]),
-                        Field(4),
-                        Call(Func::Vector, &[Field(5), Field(4)]),
-                    ],
-                ),
+                ty: If(&[Call(Func::Eq, &[Field(5), Int(1)]), Field(4), Call(Func::Vector, &[Field(5), Field(4)])]),
                 ..Field::PLAIN
             },
             Field {
                 name: "l2_hint",
                 role: Role::Operand,
-                when: Call(
-                    Func::In,
-                    &[
-                        Call(Func::SpaceOf, &[Field(0)]),
-                        List(&[Word("generic"), Word("global")]),
-                    ],
-                ),
+                when: Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), List(&[Word("generic"), Word("global")])]),
                 ty: Word("i64"),
                 optional: true,
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             If(
@@ -1176,46 +1033,37 @@ pub mod tables {
                     Text(".global"),
                     If(
                         &[
-                            Call(
-                                Func::In,
-                                &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")],
-                            ),
+                            Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
                             Text(".shared"),
                             If(
                                 &[
-                                    Call(
-                                        Func::In,
-                                        &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")],
-                                    ),
+                                    Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")]),
                                     Text(".shared::cluster"),
-                                    Text(""),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
+                                    Text("")
+                                ]
+                            )
+                        ]
+                    )
+                ]
             ),
             Concat(
                 &[
                     If(
                         &[
-                            Call(
-                                Func::Not,
-                                &[Call(Func::Eq, &[Field(1), Word("relaxed")])],
-                            ),
+                            Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("relaxed")])]),
                             Concat(&[Text("."), Field(1)]),
-                            Absent,
-                        ],
+                            Absent
+                        ]
                     ),
                     If(
                         &[
                             Call(Func::Not, &[Call(Func::Eq, &[Field(2), Word("gpu")])]),
                             Concat(&[Text("."), Field(2)]),
-                            Absent,
-                        ],
+                            Absent
+                        ]
                     ),
-                    Let(0),
-                ],
+                    Let(0)
+                ]
             ),
             Call(
                 Func::And,
@@ -1224,77 +1072,37 @@ pub mod tables {
                         Func::And,
                         &[
                             Call(Func::Eq, &[Field(1), Word("relaxed")]),
-                            Call(
-                                Func::In,
-                                &[Field(2), List(&[Word("cta"), Word("sys")])],
-                            ),
-                        ],
+                            Call(Func::In, &[Field(2), List(&[Word("cta"), Word("sys")])])
+                        ]
                     ),
-                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("generic")]),
-                ],
+                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("generic")])
+                ]
             ),
             Call(Func::In, &[Field(4), List(&[Word("f16"), Word("bf16")])]),
-            Call(
-                Func::Or,
-                &[Let(3), Call(Func::In, &[Field(4), List(&[Word("f32"), Word("f64")])])],
-            ),
+            Call(Func::Or, &[Let(3), Call(Func::In, &[Field(4), List(&[Word("f32"), Word("f64")])])]),
             Call(
                 Func::And,
                 &[
                     Call(Func::And, &[Let(3), Call(Func::Lt, &[Int(1), Field(5)])]),
-                    Call(
-                        Func::Or,
-                        &[
-                            Call(Func::Eq, &[Field(3), Word("add")]),
-                            Call(Func::Lt, &[Int(2), Field(5)]),
-                        ],
-                    ),
-                ],
+                    Call(Func::Or, &[Call(Func::Eq, &[Field(3), Word("add")]), Call(Func::Lt, &[Int(2), Field(5)])])
+                ]
             ),
             If(&[Let(5), Call(Func::Div, &[Field(5), Int(2)]), Field(5)]),
             If(
                 &[
-                    Call(
-                        Func::In,
-                        &[
-                            Field(3),
-                            List(&[Word("and"), Word("or"), Word("xor"), Word("exch")]),
-                        ],
-                    ),
+                    Call(Func::In, &[Field(3), List(&[Word("and"), Word("or"), Word("xor"), Word("exch")])]),
                     Concat(&[Text("b"), Call(Func::Bits, &[Field(4)])]),
                     If(
                         &[
-                            Call(
-                                Func::And,
-                                &[
-                                    Call(Func::Eq, &[Field(3), Word("add")]),
-                                    Call(Func::Not, &[Let(4)]),
-                                ],
-                            ),
-                            If(
-                                &[
-                                    Call(Func::Eq, &[Call(Func::Bits, &[Field(4)]), Int(32)]),
-                                    Text("s32"),
-                                    Text("u64"),
-                                ],
-                            ),
-                            Concat(&[Field(4), If(&[Let(5), Text("x2"), Absent])]),
-                        ],
-                    ),
-                ],
+                            Call(Func::And, &[Call(Func::Eq, &[Field(3), Word("add")]), Call(Func::Not, &[Let(4)])]),
+                            If(&[Call(Func::Eq, &[Call(Func::Bits, &[Field(4)]), Int(32)]), Text("s32"), Text("u64")]),
+                            Concat(&[Field(4), If(&[Let(5), Text("x2"), Absent])])
+                        ]
+                    )
+                ]
             ),
             Concat(
-                &[
-                    If(
-                        &[
-                            Call(Func::Lt, &[Int(1), Let(6)]),
-                            Concat(&[Text(".v"), Let(6)]),
-                            Absent,
-                        ],
-                    ),
-                    Text("."),
-                    Let(7),
-                ],
+                &[If(&[Call(Func::Lt, &[Int(1), Let(6)]), Concat(&[Text(".v"), Let(6)]), Absent]), Text("."), Let(7)]
             ),
             Concat(
                 &[
@@ -1303,18 +1111,15 @@ pub mod tables {
                     Field(3),
                     If(&[Let(3), Text(".noftz"), Absent]),
                     If(&[Field(7), Text(".L2::cache_hint"), Absent]),
-                    Let(8),
-                ],
+                    Let(8)
+                ]
             ),
             Call(
                 Func::And,
-                &[
-                    Call(Func::And, &[Let(3), Call(Func::Eq, &[Field(5), Int(2)])]),
-                    Call(Func::Not, &[Let(5)]),
-                ],
+                &[Call(Func::And, &[Let(3), Call(Func::Eq, &[Field(5), Int(2)])]), Call(Func::Not, &[Let(5)])]
             ),
             Text("{%half0, %half1}"),
-            Text(".reg .b16 %half0, %half1;"),
+            Text(".reg .b16 %half0, %half1;")
         ],
         tables: &[],
         constraints: &[
@@ -1322,127 +1127,83 @@ pub mod tables {
                 holds: Call(
                     Func::Or,
                     &[
-                        Call(
-                            Func::Or,
-                            &[
-                                Call(Func::Not, &[Let(3)]),
-                                Call(Func::Eq, &[Field(3), Word("add")]),
-                            ],
-                        ),
-                        Call(Func::Lt, &[Int(1), Field(5)]),
-                    ],
+                        Call(Func::Or, &[Call(Func::Not, &[Let(3)]), Call(Func::Eq, &[Field(3), Word("add")])]),
+                        Call(Func::Lt, &[Int(1), Field(5)])
+                    ]
                 ),
                 message: Text("`min` and `max` take 16-bit floats only as vectors"),
                 blames: 5,
-                unenforced: false,
+                unenforced: false
             },
             Constraint {
                 holds: Call(
                     Func::Or,
                     &[
                         Call(Func::Eq, &[Let(6), Int(1)]),
-                        Call(
-                            Func::In,
-                            &[
-                                Call(Func::SpaceOf, &[Field(0)]),
-                                List(&[Word("generic"), Word("global")]),
-                            ],
-                        ),
-                    ],
+                        Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), List(&[Word("generic"), Word("global")])])
+                    ]
                 ),
                 message: Text("this vector must be in global memory"),
                 blames: 5,
-                unenforced: false,
-            },
+                unenforced: false
+            }
         ],
         effect_rules: &[
             (Effect::Reads(Place(None, Some(0))), Bool(true)),
             (Effect::Writes(Place(None, Some(0))), Bool(true)),
             (
                 Effect::Reads(Place(Some(Resource::Memory), None)),
-                Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("relaxed")])]),
+                Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("relaxed")])])
             ),
             (
                 Effect::Writes(Place(Some(Resource::Memory), None)),
-                Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("relaxed")])]),
-            ),
+                Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("relaxed")])])
+            )
         ],
         requirements: &[
             Requirement {
                 when: Call(Func::Not, &[Call(Func::Eq, &[Field(2), Word("gpu")])]),
                 ptx: Int(50),
                 sm: Int(60),
-                among: &[],
+                among: &[]
             },
             Requirement {
                 when: Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("relaxed")])]),
                 ptx: Int(60),
                 sm: Int(70),
-                among: &[],
+                among: &[]
             },
             Requirement {
                 when: Call(
                     Func::Or,
                     &[
                         Call(Func::Eq, &[Field(2), Word("cluster")]),
-                        Call(
-                            Func::Eq,
-                            &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")],
-                        ),
-                    ],
+                        Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")])
+                    ]
                 ),
                 ptx: Int(78),
                 sm: Int(90),
-                among: &[],
+                among: &[]
             },
             Requirement {
                 when: Call(
                     Func::And,
-                    &[
-                        Call(Func::Eq, &[Field(4), Word("f64")]),
-                        Call(Func::Eq, &[Field(3), Word("add")]),
-                    ],
+                    &[Call(Func::Eq, &[Field(4), Word("f64")]), Call(Func::Eq, &[Field(3), Word("add")])]
                 ),
                 ptx: Int(50),
                 sm: Int(60),
-                among: &[],
+                among: &[]
             },
+            Requirement { when: Call(Func::Eq, &[Field(4), Word("f16")]), ptx: Int(62), sm: Int(60), among: &[] },
             Requirement {
-                when: Call(Func::Eq, &[Field(4), Word("f16")]),
-                ptx: Int(62),
-                sm: Int(60),
-                among: &[],
-            },
-            Requirement {
-                when: Call(
-                    Func::And,
-                    &[
-                        Call(Func::Eq, &[Field(4), Word("f16")]),
-                        Call(Func::Eq, &[Field(5), Int(1)]),
-                    ],
-                ),
+                when: Call(Func::And, &[Call(Func::Eq, &[Field(4), Word("f16")]), Call(Func::Eq, &[Field(5), Int(1)])]),
                 ptx: Int(63),
                 sm: Int(70),
-                among: &[],
+                among: &[]
             },
-            Requirement {
-                when: Field(7),
-                ptx: Int(74),
-                sm: Int(80),
-                among: &[],
-            },
-            Requirement {
-                when: Call(Func::Eq, &[Field(4), Word("bf16")]),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
-            Requirement {
-                when: Call(Func::Lt, &[Int(1), Let(6)]),
-                ptx: Int(81),
-                sm: Int(90),
-                among: &[],
-            },
+            Requirement { when: Field(7), ptx: Int(74), sm: Int(80), among: &[] },
+            Requirement { when: Call(Func::Eq, &[Field(4), Word("bf16")]), ptx: Int(78), sm: Int(90), among: &[] },
+            Requirement { when: Call(Func::Lt, &[Int(1), Let(6)]), ptx: Int(81), sm: Int(90), among: &[] }
         ],
         lowerings: &[
             Lowering {
@@ -1464,12 +1225,12 @@ pub mod tables {
                             Text("], "),
                             Let(11),
                             Affix(", ", &Field(7), ""),
-                            Text("; }"),
-                        ],
+                            Text("; }")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -1484,16 +1245,16 @@ pub mod tables {
                             Text("], "),
                             Field(6),
                             Affix(", ", &Field(7), ""),
-                            Text(";"),
-                        ],
+                            Text(";")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("red"), Let(9)]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ATOM_CAS: OpInfo = OpInfo {
@@ -1508,8 +1269,8 @@ pub mod tables {
                         Call(Func::Ptr, &[Word("generic")]),
                         Call(Func::Ptr, &[Word("global")]),
                         Call(Func::Ptr, &[Word("shared")]),
-                        Call(Func::Ptr, &[Word("cluster")]),
-                    ],
+                        Call(Func::Ptr, &[Word("cluster")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -1517,9 +1278,7 @@ pub mod tables {
                 name: "order",
                 role: Role::Enum(<super::MemOrder as Enum>::INFO),
                 default: Word("relaxed"),
-                domain: List(
-                    &[Word("relaxed"), Word("acquire"), Word("release"), Word("acq_rel")],
-                ),
+                domain: List(&[Word("relaxed"), Word("acquire"), Word("release"), Word("acq_rel")]),
                 ..Field::PLAIN
             },
             Field {
@@ -1534,18 +1293,8 @@ pub mod tables {
                 ty: List(&[Word("i16"), Word("i32"), Word("i64"), Word("i128")]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Operand,
-                ty: Call(Func::TypeOf, &[Field(3)]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "old",
-                role: Role::Result,
-                ty: Call(Func::TypeOf, &[Field(3)]),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(3)]), ..Field::PLAIN },
+            Field { name: "old", role: Role::Result, ty: Call(Func::TypeOf, &[Field(3)]), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -1554,46 +1303,37 @@ pub mod tables {
                     Text(".global"),
                     If(
                         &[
-                            Call(
-                                Func::In,
-                                &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")],
-                            ),
+                            Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
                             Text(".shared"),
                             If(
                                 &[
-                                    Call(
-                                        Func::In,
-                                        &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")],
-                                    ),
+                                    Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")]),
                                     Text(".shared::cluster"),
-                                    Text(""),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
+                                    Text("")
+                                ]
+                            )
+                        ]
+                    )
+                ]
             ),
             Concat(
                 &[
                     If(
                         &[
-                            Call(
-                                Func::Not,
-                                &[Call(Func::Eq, &[Field(1), Word("relaxed")])],
-                            ),
+                            Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("relaxed")])]),
                             Concat(&[Text("."), Field(1)]),
-                            Absent,
-                        ],
+                            Absent
+                        ]
                     ),
                     If(
                         &[
                             Call(Func::Not, &[Call(Func::Eq, &[Field(2), Word("gpu")])]),
                             Concat(&[Text("."), Field(2)]),
-                            Absent,
-                        ],
+                            Absent
+                        ]
                     ),
-                    Let(0),
-                ],
+                    Let(0)
+                ]
             ),
             Call(
                 Func::And,
@@ -1602,16 +1342,13 @@ pub mod tables {
                         Func::And,
                         &[
                             Call(Func::Eq, &[Field(1), Word("relaxed")]),
-                            Call(
-                                Func::In,
-                                &[Field(2), List(&[Word("cta"), Word("sys")])],
-                            ),
-                        ],
+                            Call(Func::In, &[Field(2), List(&[Word("cta"), Word("sys")])])
+                        ]
                     ),
-                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("generic")]),
-                ],
+                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("generic")])
+                ]
             ),
-            Call(Func::Bits, &[Call(Func::TypeOf, &[Field(3)])]),
+            Call(Func::Bits, &[Call(Func::TypeOf, &[Field(3)])])
         ],
         tables: &[],
         constraints: &[],
@@ -1620,65 +1357,46 @@ pub mod tables {
             (Effect::Writes(Place(None, Some(0))), Bool(true)),
             (
                 Effect::Reads(Place(Some(Resource::Memory), None)),
-                Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("relaxed")])]),
+                Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("relaxed")])])
             ),
             (
                 Effect::Writes(Place(Some(Resource::Memory), None)),
-                Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("relaxed")])]),
-            ),
+                Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("relaxed")])])
+            )
         ],
         requirements: &[
             Requirement {
                 when: Call(Func::Not, &[Call(Func::Eq, &[Field(2), Word("gpu")])]),
                 ptx: Int(50),
                 sm: Int(60),
-                among: &[],
+                among: &[]
             },
             Requirement {
                 when: Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("relaxed")])]),
                 ptx: Int(60),
                 sm: Int(70),
-                among: &[],
+                among: &[]
             },
             Requirement {
                 when: Call(
                     Func::Or,
                     &[
                         Call(Func::Eq, &[Field(2), Word("cluster")]),
-                        Call(
-                            Func::Eq,
-                            &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")],
-                        ),
-                    ],
+                        Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")])
+                    ]
                 ),
                 ptx: Int(78),
                 sm: Int(90),
-                among: &[],
+                among: &[]
             },
+            Requirement { when: Call(Func::Eq, &[Let(3), Int(16)]), ptx: Int(63), sm: Int(70), among: &[] },
+            Requirement { when: Call(Func::Eq, &[Let(3), Int(128)]), ptx: Int(83), sm: Int(90), among: &[] },
             Requirement {
-                when: Call(Func::Eq, &[Let(3), Int(16)]),
-                ptx: Int(63),
-                sm: Int(70),
-                among: &[],
-            },
-            Requirement {
-                when: Call(Func::Eq, &[Let(3), Int(128)]),
-                ptx: Int(83),
-                sm: Int(90),
-                among: &[],
-            },
-            Requirement {
-                when: Call(
-                    Func::And,
-                    &[
-                        Call(Func::Eq, &[Let(3), Int(128)]),
-                        Call(Func::Eq, &[Field(2), Word("sys")]),
-                    ],
-                ),
+                when: Call(Func::And, &[Call(Func::Eq, &[Let(3), Int(128)]), Call(Func::Eq, &[Field(2), Word("sys")])]),
                 ptx: Int(84),
                 sm: Absent,
-                among: &[],
-            },
+                among: &[]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -1686,9 +1404,9 @@ pub mod tables {
                 built: true,
                 form: Form::Intrinsic {
                     name: Concat(&[Text("llvm.nvvm.atomic.cas.gen.i."), Field(2)]),
-                    operands: &[Field(0), Field(3), Field(4)],
+                    operands: &[Field(0), Field(3), Field(4)]
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -1708,16 +1426,16 @@ pub mod tables {
                             Field(3),
                             Text(", "),
                             Field(4),
-                            Text(";"),
-                        ],
+                            Text(";")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("atom"), Let(1), Text(".cas.b"), Let(3)]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ATOM_EXCH128: OpInfo = OpInfo {
@@ -1732,8 +1450,8 @@ pub mod tables {
                         Call(Func::Ptr, &[Word("generic")]),
                         Call(Func::Ptr, &[Word("global")]),
                         Call(Func::Ptr, &[Word("shared")]),
-                        Call(Func::Ptr, &[Word("cluster")]),
-                    ],
+                        Call(Func::Ptr, &[Word("cluster")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -1741,9 +1459,7 @@ pub mod tables {
                 name: "order",
                 role: Role::Enum(<super::MemOrder as Enum>::INFO),
                 default: Word("relaxed"),
-                domain: List(
-                    &[Word("relaxed"), Word("acquire"), Word("release"), Word("acq_rel")],
-                ),
+                domain: List(&[Word("relaxed"), Word("acquire"), Word("release"), Word("acq_rel")]),
                 ..Field::PLAIN
             },
             Field {
@@ -1752,32 +1468,16 @@ pub mod tables {
                 default: Word("gpu"),
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Operand,
-                ty: Word("i128"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Operand, ty: Word("i128"), ..Field::PLAIN },
             Field {
                 name: "l2_hint",
                 role: Role::Operand,
-                when: Call(
-                    Func::In,
-                    &[
-                        Call(Func::SpaceOf, &[Field(0)]),
-                        List(&[Word("generic"), Word("global")]),
-                    ],
-                ),
+                when: Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), List(&[Word("generic"), Word("global")])]),
                 ty: Word("i64"),
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "old",
-                role: Role::Result,
-                ty: Word("i128"),
-                ..Field::PLAIN
-            },
+            Field { name: "old", role: Role::Result, ty: Word("i128"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -1786,46 +1486,37 @@ pub mod tables {
                     Text(".global"),
                     If(
                         &[
-                            Call(
-                                Func::In,
-                                &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")],
-                            ),
+                            Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
                             Text(".shared"),
                             If(
                                 &[
-                                    Call(
-                                        Func::In,
-                                        &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")],
-                                    ),
+                                    Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")]),
                                     Text(".shared::cluster"),
-                                    Text(""),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
+                                    Text("")
+                                ]
+                            )
+                        ]
+                    )
+                ]
             ),
             Concat(
                 &[
                     If(
                         &[
-                            Call(
-                                Func::Not,
-                                &[Call(Func::Eq, &[Field(1), Word("relaxed")])],
-                            ),
+                            Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("relaxed")])]),
                             Concat(&[Text("."), Field(1)]),
-                            Absent,
-                        ],
+                            Absent
+                        ]
                     ),
                     If(
                         &[
                             Call(Func::Not, &[Call(Func::Eq, &[Field(2), Word("gpu")])]),
                             Concat(&[Text("."), Field(2)]),
-                            Absent,
-                        ],
+                            Absent
+                        ]
                     ),
-                    Let(0),
-                ],
+                    Let(0)
+                ]
             ),
             Call(
                 Func::And,
@@ -1834,15 +1525,12 @@ pub mod tables {
                         Func::And,
                         &[
                             Call(Func::Eq, &[Field(1), Word("relaxed")]),
-                            Call(
-                                Func::In,
-                                &[Field(2), List(&[Word("cta"), Word("sys")])],
-                            ),
-                        ],
+                            Call(Func::In, &[Field(2), List(&[Word("cta"), Word("sys")])])
+                        ]
                     ),
-                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("generic")]),
-                ],
-            ),
+                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("generic")])
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -1851,53 +1539,40 @@ pub mod tables {
             (Effect::Writes(Place(None, Some(0))), Bool(true)),
             (
                 Effect::Reads(Place(Some(Resource::Memory), None)),
-                Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("relaxed")])]),
+                Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("relaxed")])])
             ),
             (
                 Effect::Writes(Place(Some(Resource::Memory), None)),
-                Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("relaxed")])]),
-            ),
+                Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("relaxed")])])
+            )
         ],
         requirements: &[
             Requirement {
                 when: Call(Func::Not, &[Call(Func::Eq, &[Field(2), Word("gpu")])]),
                 ptx: Int(50),
                 sm: Int(60),
-                among: &[],
+                among: &[]
             },
             Requirement {
                 when: Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("relaxed")])]),
                 ptx: Int(60),
                 sm: Int(70),
-                among: &[],
+                among: &[]
             },
             Requirement {
                 when: Call(
                     Func::Or,
                     &[
                         Call(Func::Eq, &[Field(2), Word("cluster")]),
-                        Call(
-                            Func::Eq,
-                            &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")],
-                        ),
-                    ],
+                        Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")])
+                    ]
                 ),
                 ptx: Int(78),
                 sm: Int(90),
-                among: &[],
+                among: &[]
             },
-            Requirement {
-                when: Bool(true),
-                ptx: Int(83),
-                sm: Int(90),
-                among: &[],
-            },
-            Requirement {
-                when: Call(Func::Eq, &[Field(2), Word("sys")]),
-                ptx: Int(84),
-                sm: Absent,
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(83), sm: Int(90), among: &[] },
+            Requirement { when: Call(Func::Eq, &[Field(2), Word("sys")]), ptx: Int(84), sm: Absent, among: &[] }
         ],
         lowerings: &[
             Lowering {
@@ -1917,13 +1592,13 @@ pub mod tables {
                             Text("], "),
                             Field(3),
                             Affix(", ", &Field(4), ""),
-                            Text(";"),
-                        ],
+                            Text(";")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(
             &[
@@ -1938,9 +1613,9 @@ pub mod tables {
                 Text("], "),
                 Field(3),
                 Affix(", ", &Field(4), ""),
-                Text(";"),
-            ],
+                Text(";")
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 }

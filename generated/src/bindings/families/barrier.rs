@@ -52,6 +52,7 @@ pub trait BarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.barrier0`; in PTX, `bar.sync`.
     #[doc(alias("bar.sync", "barrier0", "nvvm.barrier0"))]
+    #[inline]
     fn sync_threads(&self) -> SyncThreadsBuilder<'_, 'c, 'a> {
         SyncThreadsBuilder(rt::Call::new(self.cursor(), &tables::SYNC_THREADS))
     }
@@ -72,6 +73,7 @@ pub trait BarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Built as an intrinsic or `nvvm.barrier`; in PTX, `bar.sync`.
     /// - Checked: only the aligned barrier 0 of the whole block reduces here; use `barrier_reduce`.
     #[doc(alias("bar.sync", "nvvm.barrier"))]
+    #[inline]
     fn barrier(&self) -> BarrierBuilder<'_, 'c, 'a> {
         BarrierBuilder(rt::Call::new(self.cursor(), &tables::BARRIER))
     }
@@ -91,6 +93,7 @@ pub trait BarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later; PTX 6.0 if `unaligned`.
     /// - Built as an intrinsic; in PTX, `bar.red.popc`.
     #[doc(alias("bar.red.popc", "barrier.red", "nvvm.barrier.red"))]
+    #[inline]
     fn barrier_reduce(
         &self,
         condition: impl rt::Operand<'c, 'a, rt::I1>,
@@ -114,6 +117,7 @@ pub trait BarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later; PTX 6.0 if `unaligned`.
     /// - Built as an intrinsic; in PTX, `bar.arrive`.
     #[doc(alias("bar.arrive", "barrier.arrive", "nvvm.barrier.arrive"))]
+    #[inline]
     fn barrier_arrive(
         &self,
         threads: impl rt::Operand<'c, 'a, rt::I32>,
@@ -133,6 +137,7 @@ pub trait BarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 6.0 and sm_50 or later.
     /// - Built as `nvvm.bar.warp.sync`; in PTX, `bar.warp.sync`.
     #[doc(alias("bar.warp.sync", "nvvm.bar.warp.sync"))]
+    #[inline]
     fn sync_warp(
         &self,
         mask: impl rt::Operand<'c, 'a, rt::I32>,
@@ -168,8 +173,10 @@ pub struct SyncThreadsBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for SyncThreadsBuilder<'_, 'c, 'a> {
     type Op = SyncThreads;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -196,6 +203,7 @@ impl<'c, 'a> BarrierBuilder<'_, 'c, 'a> {
     /// Which of the block's barriers to use; 0 unless given.
     ///
     /// `i32 in 0..=15`
+    #[inline]
     pub fn id(mut self, id: impl rt::Operand<'c, 'a, rt::I32>) -> Self {
         self.0.operand(0, &[id]);
         self
@@ -204,6 +212,7 @@ impl<'c, 'a> BarrierBuilder<'_, 'c, 'a> {
     /// Lets the threads of a warp come from different instructions. Before sm_70 they still must not.
     ///
     /// `flag`
+    #[inline]
     pub fn unaligned(mut self, unaligned: bool) -> Self {
         self.0.attribute(1, rt::value(unaligned));
         self
@@ -212,6 +221,7 @@ impl<'c, 'a> BarrierBuilder<'_, 'c, 'a> {
     /// How many threads take part; the whole block unless given.
     ///
     /// `i32 in 32..=1024 in steps of 32`
+    #[inline]
     pub fn threads(mut self, threads: impl rt::Operand<'c, 'a, rt::I32>) -> Self {
         self.0.operand(2, &[threads]);
         self
@@ -220,6 +230,7 @@ impl<'c, 'a> BarrierBuilder<'_, 'c, 'a> {
     /// Also combines `value` over the whole block at barrier 0. `barrier_reduce` has no such limits.
     ///
     /// `BarrierReduction`
+    #[inline]
     pub fn reduction(mut self, reduction: BarrierReduction) -> Self {
         self.0.attribute(3, rt::value(reduction));
         self
@@ -228,6 +239,7 @@ impl<'c, 'a> BarrierBuilder<'_, 'c, 'a> {
     /// The thread's condition, true unless zero.
     ///
     /// `i32 if reduction`
+    #[inline]
     pub fn value(mut self, value: impl rt::Operand<'c, 'a, rt::I32>) -> Self {
         self.0.operand(4, &[value]);
         self
@@ -238,8 +250,10 @@ impl<'c, 'a> BarrierBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for BarrierBuilder<'_, 'c, 'a> {
     type Op = Barrier;
     type Output = Option<rt::Typed<'c, 'a, rt::I32>>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(5)
+        self.0.build(|built| built.get(5))
     }
 }
 
@@ -266,6 +280,7 @@ impl<'c, 'a> BarrierReduceBuilder<'_, 'c, 'a> {
     /// Which of the block's barriers to use; 0 unless given.
     ///
     /// `i32 in 0..=15`
+    #[inline]
     pub fn id(mut self, id: impl rt::Operand<'c, 'a, rt::I32>) -> Self {
         self.0.operand(0, &[id]);
         self
@@ -274,6 +289,7 @@ impl<'c, 'a> BarrierReduceBuilder<'_, 'c, 'a> {
     /// Lets the threads of a warp come from different instructions. Before sm_70 they still must not.
     ///
     /// `flag`
+    #[inline]
     pub fn unaligned(mut self, unaligned: bool) -> Self {
         self.0.attribute(1, rt::value(unaligned));
         self
@@ -282,6 +298,7 @@ impl<'c, 'a> BarrierReduceBuilder<'_, 'c, 'a> {
     /// How many threads take part; the whole block unless given.
     ///
     /// `i32 in 32..=1024 in steps of 32`
+    #[inline]
     pub fn threads(mut self, threads: impl rt::Operand<'c, 'a, rt::I32>) -> Self {
         self.0.operand(2, &[threads]);
         self
@@ -292,8 +309,10 @@ impl<'c, 'a> BarrierReduceBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for BarrierReduceBuilder<'_, 'c, 'a> {
     type Op = BarrierReduce;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(5)
+        self.0.build(|built| built.get(5))
     }
 }
 
@@ -320,6 +339,7 @@ impl<'c, 'a> BarrierArriveBuilder<'_, 'c, 'a> {
     /// Which of the block's barriers to use; 0 unless given.
     ///
     /// `i32 in 0..=15`
+    #[inline]
     pub fn id(mut self, id: impl rt::Operand<'c, 'a, rt::I32>) -> Self {
         self.0.operand(0, &[id]);
         self
@@ -328,6 +348,7 @@ impl<'c, 'a> BarrierArriveBuilder<'_, 'c, 'a> {
     /// Lets the threads of a warp come from different instructions. Before sm_70 they still must not.
     ///
     /// `flag`
+    #[inline]
     pub fn unaligned(mut self, unaligned: bool) -> Self {
         self.0.attribute(1, rt::value(unaligned));
         self
@@ -338,8 +359,10 @@ impl<'c, 'a> BarrierArriveBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for BarrierArriveBuilder<'_, 'c, 'a> {
     type Op = BarrierArrive;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -365,13 +388,16 @@ pub struct SyncWarpBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for SyncWarpBuilder<'_, 'c, 'a> {
     type Op = SyncWarp;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
 pub mod tables {
     use ::nvvm_ops::__private::table::*;
+
     pub static SYNC_THREADS: OpInfo = OpInfo {
         name: "barrier0",
         rust_name: "sync_threads",
@@ -384,7 +410,7 @@ pub mod tables {
             (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
             (Effect::Reads(Place(Some(Resource::Barrier), None)), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Barrier), None)), Bool(true)),
-            (Effect::Convergent, Bool(true)),
+            (Effect::Convergent, Bool(true))
         ],
         requirements: &[],
         lowerings: &[
@@ -396,13 +422,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("bar.sync"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static BARRIER: OpInfo = OpInfo {
@@ -417,11 +443,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "unaligned",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
+            Field { name: "unaligned", role: Role::Flag, ..Field::PLAIN },
             Field {
                 name: "threads",
                 role: Role::Operand,
@@ -437,26 +459,14 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Operand,
-                when: Field(3),
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                when: Field(3),
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Operand, when: Field(3), ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, when: Field(3), ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(&[Field(1), Text("barrier"), Text("bar")]),
             If(&[Field(1), Text(""), Text(".aligned")]),
             If(&[Field(0), Field(0), Call(Func::Constant, &[Word("i32"), Int(0)])]),
-            If(&[Field(2), Text("count"), Text("all")]),
+            If(&[Field(2), Text("count"), Text("all")])
         ],
         tables: &[],
         constraints: &[
@@ -465,62 +475,37 @@ pub mod tables {
                     Func::Or,
                     &[
                         Call(Func::Not, &[Field(3)]),
-                        Call(
-                            Func::Not,
-                            &[
-                                Call(
-                                    Func::Or,
-                                    &[Call(Func::Or, &[Field(0), Field(2)]), Field(1)],
-                                ),
-                            ],
-                        ),
-                    ],
+                        Call(Func::Not, &[Call(Func::Or, &[Call(Func::Or, &[Field(0), Field(2)]), Field(1)])])
+                    ]
                 ),
-                message: Text(
-                    "only the aligned barrier 0 of the whole block reduces here; use `barrier_reduce`",
-                ),
+                message: Text("only the aligned barrier 0 of the whole block reduces here; use `barrier_reduce`"),
                 blames: 3,
-                unenforced: false,
-            },
+                unenforced: false
+            }
         ],
         effect_rules: &[
             (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
             (Effect::Reads(Place(Some(Resource::Barrier), None)), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Barrier), None)), Bool(true)),
-            (Effect::Convergent, Bool(true)),
+            (Effect::Convergent, Bool(true))
         ],
-        requirements: &[
-            Requirement {
-                when: Field(1),
-                ptx: Int(60),
-                sm: Absent,
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Field(1), ptx: Int(60), sm: Absent, among: &[] }],
         lowerings: &[
             Lowering {
                 when: Call(
                     Func::And,
                     &[
                         Call(Func::Not, &[Field(3)]),
-                        Call(
-                            Func::Or,
-                            &[
-                                Field(1),
-                                Call(Func::And, &[Field(2), Call(Func::Not, &[Field(0)])]),
-                            ],
-                        ),
-                    ],
+                        Call(Func::Or, &[Field(1), Call(Func::And, &[Field(2), Call(Func::Not, &[Field(0)])])])
+                    ]
                 ),
                 built: true,
                 form: Form::Intrinsic {
-                    name: Concat(
-                        &[Text("llvm.nvvm.barrier.cta.sync"), Let(1), Text("."), Let(3)],
-                    ),
-                    operands: &[Let(2), Field(2)],
+                    name: Concat(&[Text("llvm.nvvm.barrier.cta.sync"), Let(1), Text("."), Let(3)]),
+                    operands: &[Let(2), Field(2)]
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -530,10 +515,10 @@ pub mod tables {
                     operands: &[Field(0), Field(2), Field(4)],
                     attributes: &[("reductionOp", Field(3))],
                     segments: true,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: If(
             &[
@@ -543,19 +528,13 @@ pub mod tables {
                         Text("bar.red."),
                         Field(3),
                         Text("."),
-                        If(
-                            &[
-                                Call(Func::Eq, &[Field(3), Word("popc")]),
-                                Text("u32"),
-                                Text("pred"),
-                            ],
-                        ),
-                    ],
+                        If(&[Call(Func::Eq, &[Field(3), Word("popc")]), Text("u32"), Text("pred")])
+                    ]
                 ),
-                Concat(&[Let(0), Text(".sync")]),
-            ],
+                Concat(&[Let(0), Text(".sync")])
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static BARRIER_REDUCE: OpInfo = OpInfo {
@@ -570,11 +549,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "unaligned",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
+            Field { name: "unaligned", role: Role::Flag, ..Field::PLAIN },
             Field {
                 name: "threads",
                 role: Role::Operand,
@@ -584,31 +559,20 @@ pub mod tables {
                 unenforced: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "condition",
-                role: Role::Operand,
-                ty: Word("i1"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "kind",
-                role: Role::Enum(<super::BarrierReduction as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "condition", role: Role::Operand, ty: Word("i1"), ..Field::PLAIN },
+            Field { name: "kind", role: Role::Enum(<super::BarrierReduction as Enum>::INFO), ..Field::PLAIN },
             Field {
                 name: "res",
                 role: Role::Result,
-                ty: If(
-                    &[Call(Func::Eq, &[Field(4), Word("popc")]), Word("i32"), Word("i1")],
-                ),
+                ty: If(&[Call(Func::Eq, &[Field(4), Word("popc")]), Word("i32"), Word("i1")]),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             If(&[Field(1), Text("barrier"), Text("bar")]),
             If(&[Field(1), Text(""), Text(".aligned")]),
             If(&[Field(0), Field(0), Call(Func::Constant, &[Word("i32"), Int(0)])]),
-            If(&[Field(2), Text("count"), Text("all")]),
+            If(&[Field(2), Text("count"), Text("all")])
         ],
         tables: &[],
         constraints: &[],
@@ -617,34 +581,19 @@ pub mod tables {
             (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
             (Effect::Reads(Place(Some(Resource::Barrier), None)), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Barrier), None)), Bool(true)),
-            (Effect::Convergent, Bool(true)),
+            (Effect::Convergent, Bool(true))
         ],
-        requirements: &[
-            Requirement {
-                when: Field(1),
-                ptx: Int(60),
-                sm: Absent,
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Field(1), ptx: Int(60), sm: Absent, among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
                 built: true,
                 form: Form::Intrinsic {
-                    name: Concat(
-                        &[
-                            Text("llvm.nvvm.barrier.cta.red."),
-                            Field(4),
-                            Let(1),
-                            Text("."),
-                            Let(3),
-                        ],
-                    ),
-                    operands: &[Let(2), Field(2), Field(3)],
+                    name: Concat(&[Text("llvm.nvvm.barrier.cta.red."), Field(4), Let(1), Text("."), Let(3)]),
+                    operands: &[Let(2), Field(2), Field(3)]
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(
             &[
@@ -652,16 +601,10 @@ pub mod tables {
                 Text(".red."),
                 Field(4),
                 Text("."),
-                If(
-                    &[
-                        Call(Func::Eq, &[Field(4), Word("popc")]),
-                        Text("u32"),
-                        Text("pred"),
-                    ],
-                ),
-            ],
+                If(&[Call(Func::Eq, &[Field(4), Word("popc")]), Text("u32"), Text("pred")])
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static BARRIER_ARRIVE: OpInfo = OpInfo {
@@ -676,11 +619,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "unaligned",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
+            Field { name: "unaligned", role: Role::Flag, ..Field::PLAIN },
             Field {
                 name: "threads",
                 role: Role::Operand,
@@ -688,12 +627,12 @@ pub mod tables {
                 ty: Word("i32"),
                 unenforced: true,
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             If(&[Field(1), Text("barrier"), Text("bar")]),
             If(&[Field(1), Text(""), Text(".aligned")]),
-            If(&[Field(0), Field(0), Call(Func::Constant, &[Word("i32"), Int(0)])]),
+            If(&[Field(0), Field(0), Call(Func::Constant, &[Word("i32"), Int(0)])])
         ],
         tables: &[],
         constraints: &[],
@@ -702,27 +641,18 @@ pub mod tables {
             (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
             (Effect::Reads(Place(Some(Resource::Barrier), None)), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Barrier), None)), Bool(true)),
-            (Effect::Convergent, Bool(true)),
+            (Effect::Convergent, Bool(true))
         ],
-        requirements: &[
-            Requirement {
-                when: Field(1),
-                ptx: Int(60),
-                sm: Absent,
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Field(1), ptx: Int(60), sm: Absent, among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
                 built: true,
                 form: Form::Intrinsic {
-                    name: Concat(
-                        &[Text("llvm.nvvm.barrier.cta.arrive"), Let(1), Text(".count")],
-                    ),
-                    operands: &[Let(2), Field(2)],
+                    name: Concat(&[Text("llvm.nvvm.barrier.cta.arrive"), Let(1), Text(".count")]),
+                    operands: &[Let(2), Field(2)]
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -732,26 +662,19 @@ pub mod tables {
                     operands: &[Field(0), Field(2)],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Let(0), Text(".arrive")]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static SYNC_WARP: OpInfo = OpInfo {
         name: "bar.warp.sync",
         rust_name: "sync_warp",
-        fields: &[
-            Field {
-                name: "mask",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "mask", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -759,16 +682,9 @@ pub mod tables {
             (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Warp), None)), Bool(true)),
-            (Effect::Convergent, Bool(true)),
+            (Effect::Convergent, Bool(true))
         ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(60),
-                sm: Absent,
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(60), sm: Absent, among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -778,12 +694,12 @@ pub mod tables {
                     operands: &[Field(0)],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("bar.warp.sync"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 }

@@ -195,6 +195,7 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.prmt`; in PTX, `prmt`.
     #[doc(alias("nvvm.prmt"))]
+    #[inline]
     fn prmt(
         &self,
         lo: impl rt::Operand<'c, 'a, rt::I32>,
@@ -223,6 +224,7 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 5.0 and sm_61 or later.
     /// - Built as `nvvm.dot.accumulate.4way`; in PTX, `dp4a`.
     #[doc(alias("dot.accumulate.4way", "nvvm.dot.accumulate.4way"))]
+    #[inline]
     fn dp4a(
         &self,
         a: impl rt::Operand<'c, 'a, rt::Vector<4, rt::I8>>,
@@ -256,6 +258,7 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 5.0 and sm_61 or later.
     /// - Built as `nvvm.dot.accumulate.2way`; in PTX, `dp2a`.
     #[doc(alias("dot.accumulate.2way", "nvvm.dot.accumulate.2way"))]
+    #[inline]
     fn dp2a(
         &self,
         a: impl rt::Operand<'c, 'a, rt::Vector<2, rt::I16>>,
@@ -286,6 +289,7 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as an intrinsic; in PTX, `mul.hi`.
     #[doc(alias("mul.hi", "nvvm.mul.hi"))]
+    #[inline]
     fn mul_hi(
         &self,
         a: impl rt::Operand<'c, 'a, either::I16OrI32OrI64>,
@@ -313,6 +317,7 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as inline assembly or an intrinsic; in PTX, `mul24`.
     #[doc(alias("nvvm.mul24"))]
+    #[inline]
     fn mul24(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,
@@ -340,6 +345,7 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as an intrinsic; in PTX, `sad`.
     #[doc(alias("nvvm.sad"))]
+    #[inline]
     fn sad(
         &self,
         a: impl rt::Operand<'c, 'a, either::I16OrI32OrI64>,
@@ -368,6 +374,7 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 7.6 and sm_70 or later.
     /// - Built as an intrinsic; in PTX, `bmsk`.
     #[doc(alias("nvvm.bmsk"))]
+    #[inline]
     fn bmsk(
         &self,
         position: impl rt::Operand<'c, 'a, rt::I32>,
@@ -395,6 +402,7 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 7.6 and sm_70 or later.
     /// - Built as an intrinsic; in PTX, `szext`.
     #[doc(alias("nvvm.szext"))]
+    #[inline]
     fn szext(
         &self,
         value: impl rt::Operand<'c, 'a, rt::I32>,
@@ -425,6 +433,7 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as an intrinsic or inline assembly; in PTX, `shf`.
     #[doc(alias("nvvm.shf"))]
+    #[inline]
     fn shf(
         &self,
         lo: impl rt::Operand<'c, 'a, rt::I32>,
@@ -455,6 +464,7 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as an intrinsic; in PTX, `bfind`.
     #[doc(alias("nvvm.bfind"))]
+    #[inline]
     fn bfind(
         &self,
         value: impl rt::Operand<'c, 'a, either::I32OrI64>,
@@ -479,6 +489,7 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 6.0 and sm_50 or later.
     /// - Built as an intrinsic; in PTX, `fns.b32`.
     #[doc(alias("fns.b32", "nvvm.fns"))]
+    #[inline]
     fn fns(
         &self,
         mask: impl rt::Operand<'c, 'a, rt::I32>,
@@ -525,6 +536,7 @@ impl<'c, 'a> PrmtBuilder<'_, 'c, 'a> {
     /// Bytes 4 to 7.
     ///
     /// `i32 if mode in [default, f4e, b4e]`
+    #[inline]
     pub fn hi(mut self, hi: impl rt::Operand<'c, 'a, rt::I32>) -> Self {
         self.0.operand(2, &[hi]);
         self
@@ -535,8 +547,10 @@ impl<'c, 'a> PrmtBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for PrmtBuilder<'_, 'c, 'a> {
     type Op = Prmt;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(4)
+        self.0.build(|built| built.get(4))
     }
 }
 
@@ -568,8 +582,10 @@ pub struct Dp4aBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Dp4aBuilder<'_, 'c, 'a> {
     type Op = Dp4a;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(5)
+        self.0.build(|built| built.get(5))
     }
 }
 
@@ -602,6 +618,7 @@ impl<'c, 'a> Dp2aBuilder<'_, 'c, 'a> {
     /// Takes the last two bytes of `b` in place of the first two.
     ///
     /// `flag`
+    #[inline]
     pub fn hi(mut self, hi: bool) -> Self {
         self.0.attribute(6, rt::value(hi));
         self
@@ -612,8 +629,10 @@ impl<'c, 'a> Dp2aBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for Dp2aBuilder<'_, 'c, 'a> {
     type Op = Dp2a;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(5)
+        self.0.build(|built| built.get(5))
     }
 }
 
@@ -645,8 +664,10 @@ pub struct MulHiBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for MulHiBuilder<'_, 'c, 'a> {
     type Op = MulHi;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(3)
+        self.0.build(|built| built.get(3))
     }
 }
 
@@ -679,6 +700,7 @@ impl<'c, 'a> Mul24Builder<'_, 'c, 'a> {
     /// Gives the high 32 of the product's 48 bits instead.
     ///
     /// `flag`
+    #[inline]
     pub fn hi(mut self, hi: bool) -> Self {
         self.0.attribute(4, rt::value(hi));
         self
@@ -689,8 +711,10 @@ impl<'c, 'a> Mul24Builder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for Mul24Builder<'_, 'c, 'a> {
     type Op = Mul24;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(3)
+        self.0.build(|built| built.get(3))
     }
 }
 
@@ -722,8 +746,10 @@ pub struct SadBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for SadBuilder<'_, 'c, 'a> {
     type Op = Sad;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(3)
+        self.0.build(|built| built.get(3))
     }
 }
 
@@ -755,8 +781,10 @@ pub struct BmskBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for BmskBuilder<'_, 'c, 'a> {
     type Op = Bmsk;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(3)
+        self.0.build(|built| built.get(3))
     }
 }
 
@@ -788,8 +816,10 @@ pub struct SzextBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for SzextBuilder<'_, 'c, 'a> {
     type Op = Szext;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(4)
+        self.0.build(|built| built.get(4))
     }
 }
 
@@ -821,8 +851,10 @@ pub struct ShfBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for ShfBuilder<'_, 'c, 'a> {
     type Op = Shf;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(5)
+        self.0.build(|built| built.get(5))
     }
 }
 
@@ -855,6 +887,7 @@ impl<'c, 'a> BfindBuilder<'_, 'c, 'a> {
     /// Gives the left shift that takes the bit to the top, in place of its position.
     ///
     /// `flag`
+    #[inline]
     pub fn shiftamt(mut self, shiftamt: bool) -> Self {
         self.0.attribute(2, rt::value(shiftamt));
         self
@@ -865,8 +898,10 @@ impl<'c, 'a> BfindBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for BfindBuilder<'_, 'c, 'a> {
     type Op = Bfind;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(3)
+        self.0.build(|built| built.get(3))
     }
 }
 
@@ -898,50 +933,31 @@ pub struct FnsBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for FnsBuilder<'_, 'c, 'a> {
     type Op = Fns;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(3)
+        self.0.build(|built| built.get(3))
     }
 }
 
 pub mod tables {
     use ::nvvm_ops::__private::table::*;
+
     pub static PRMT: OpInfo = OpInfo {
         name: "prmt",
         rust_name: "prmt",
         fields: &[
-            Field {
-                name: "lo",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "mode",
-                role: Role::Enum(<super::PermuteMode as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "lo", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "mode", role: Role::Enum(<super::PermuteMode as Enum>::INFO), ..Field::PLAIN },
             Field {
                 name: "hi",
                 role: Role::Operand,
-                when: Call(
-                    Func::In,
-                    &[Field(1), List(&[Word("default"), Word("f4e"), Word("b4e")])],
-                ),
+                when: Call(Func::In, &[Field(1), List(&[Word("default"), Word("f4e"), Word("b4e")])]),
                 ty: Word("i32"),
                 ..Field::PLAIN
             },
-            Field {
-                name: "selector",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "selector", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
@@ -957,72 +973,33 @@ pub mod tables {
                     operands: &[Field(0), Field(2), Field(3)],
                     attributes: &[("mode", Field(1))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: If(
-            &[
-                Call(Func::Eq, &[Field(1), Word("default")]),
-                Text("prmt.b32"),
-                Concat(&[Text("prmt.b32."), Field(1)]),
-            ],
+            &[Call(Func::Eq, &[Field(1), Word("default")]), Text("prmt.b32"), Concat(&[Text("prmt.b32."), Field(1)])]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static DP4A: OpInfo = OpInfo {
         name: "dot.accumulate.4way",
         rust_name: "dp4a",
         fields: &[
-            Field {
-                name: "a",
-                role: Role::Operand,
-                ty: Call(Func::Vector, &[Int(4), Word("i8")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "b",
-                role: Role::Operand,
-                ty: Call(Func::Vector, &[Int(4), Word("i8")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "acc",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "a_sign",
-                role: Role::Enum(<super::Signedness as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "b_sign",
-                role: Role::Enum(<super::Signedness as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "a", role: Role::Operand, ty: Call(Func::Vector, &[Int(4), Word("i8")]), ..Field::PLAIN },
+            Field { name: "b", role: Role::Operand, ty: Call(Func::Vector, &[Int(4), Word("i8")]), ..Field::PLAIN },
+            Field { name: "acc", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "a_sign", role: Role::Enum(<super::Signedness as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "b_sign", role: Role::Enum(<super::Signedness as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(50),
-                sm: Int(61),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(50), sm: Int(61), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -1032,71 +1009,32 @@ pub mod tables {
                     operands: &[Field(0), Field(1), Field(2)],
                     attributes: &[("a_type", Field(3)), ("b_type", Field(4))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Cse, Bool(true))],
-            },
+                lacks: &[(Lack::Cse, Bool(true))]
+            }
         ],
         ptx: Concat(&[Text("dp4a."), Field(3), Text("32."), Field(4), Text("32")]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static DP2A: OpInfo = OpInfo {
         name: "dot.accumulate.2way",
         rust_name: "dp2a",
         fields: &[
-            Field {
-                name: "a",
-                role: Role::Operand,
-                ty: Call(Func::Vector, &[Int(2), Word("i16")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "b",
-                role: Role::Operand,
-                ty: Call(Func::Vector, &[Int(4), Word("i8")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "acc",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "a_sign",
-                role: Role::Enum(<super::Signedness as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "b_sign",
-                role: Role::Enum(<super::Signedness as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "hi",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
+            Field { name: "a", role: Role::Operand, ty: Call(Func::Vector, &[Int(2), Word("i16")]), ..Field::PLAIN },
+            Field { name: "b", role: Role::Operand, ty: Call(Func::Vector, &[Int(4), Word("i8")]), ..Field::PLAIN },
+            Field { name: "acc", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "a_sign", role: Role::Enum(<super::Signedness as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "b_sign", role: Role::Enum(<super::Signedness as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "hi", role: Role::Flag, ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(50),
-                sm: Int(61),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(50), sm: Int(61), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -1104,16 +1042,12 @@ pub mod tables {
                 form: Form::Dialect {
                     name: "nvvm.dot.accumulate.2way",
                     operands: &[Field(0), Field(1), Field(2)],
-                    attributes: &[
-                        ("a_type", Field(3)),
-                        ("b_type", Field(4)),
-                        ("b_hi", Field(6)),
-                    ],
+                    attributes: &[("a_type", Field(3)), ("b_type", Field(4)), ("b_hi", Field(6))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Cse, Bool(true))],
-            },
+                lacks: &[(Lack::Cse, Bool(true))]
+            }
         ],
         ptx: Concat(
             &[
@@ -1123,10 +1057,10 @@ pub mod tables {
                 Field(3),
                 Text("32."),
                 Field(4),
-                Text("32"),
-            ],
+                Text("32")
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static MUL_HI: OpInfo = OpInfo {
@@ -1139,62 +1073,30 @@ pub mod tables {
                 ty: List(&[Word("i16"), Word("i32"), Word("i64")]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "b",
-                role: Role::Operand,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "sign",
-                role: Role::Enum(<super::Signedness as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
+            Field { name: "b", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+            Field { name: "sign", role: Role::Enum(<super::Signedness as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN }
         ],
         lets: &[
             Concat(&[Field(2), Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])]),
             Concat(
                 &[
+                    If(&[Call(Func::Eq, &[Field(2), Word("unsigned")]), Text("u"), Absent]),
                     If(
                         &[
-                            Call(Func::Eq, &[Field(2), Word("unsigned")]),
-                            Text("u"),
-                            Absent,
-                        ],
-                    ),
-                    If(
-                        &[
-                            Call(
-                                Func::In,
-                                &[
-                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                    Int(16),
-                                ],
-                            ),
+                            Call(Func::In, &[Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]), Int(16)]),
                             Text("s"),
                             If(
                                 &[
-                                    Call(
-                                        Func::In,
-                                        &[
-                                            Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                            Int(32),
-                                        ],
-                                    ),
+                                    Call(Func::In, &[Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]), Int(32)]),
                                     Text("i"),
-                                    Text("ll"),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
-            ),
+                                    Text("ll")
+                                ]
+                            )
+                        ]
+                    )
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -1206,86 +1108,45 @@ pub mod tables {
                 built: true,
                 form: Form::Intrinsic {
                     name: Concat(&[Text("llvm.nvvm.mulhi."), Let(1)]),
-                    operands: &[Field(0), Field(1)],
+                    operands: &[Field(0), Field(1)]
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("mul.hi."), Let(0)]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static MUL24: OpInfo = OpInfo {
         name: "mul24",
         rust_name: "mul24",
         fields: &[
-            Field {
-                name: "a",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "b",
-                role: Role::Operand,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "sign",
-                role: Role::Enum(<super::Signedness as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "hi",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
+            Field { name: "a", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "b", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+            Field { name: "sign", role: Role::Enum(<super::Signedness as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+            Field { name: "hi", role: Role::Flag, ..Field::PLAIN }
         ],
         lets: &[
             Concat(&[Field(2), Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])]),
             Concat(
                 &[
+                    If(&[Call(Func::Eq, &[Field(2), Word("unsigned")]), Text("u"), Absent]),
                     If(
                         &[
-                            Call(Func::Eq, &[Field(2), Word("unsigned")]),
-                            Text("u"),
-                            Absent,
-                        ],
-                    ),
-                    If(
-                        &[
-                            Call(
-                                Func::In,
-                                &[
-                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                    Int(16),
-                                ],
-                            ),
+                            Call(Func::In, &[Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]), Int(16)]),
                             Text("s"),
                             If(
                                 &[
-                                    Call(
-                                        Func::In,
-                                        &[
-                                            Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                            Int(32),
-                                        ],
-                                    ),
+                                    Call(Func::In, &[Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]), Int(32)]),
                                     Text("i"),
-                                    Text("ll"),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
-            ),
+                                    Text("ll")
+                                ]
+                            )
+                        ]
+                    )
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -1306,27 +1167,25 @@ pub mod tables {
                             Field(0),
                             Text(", "),
                             Field(1),
-                            Text(";"),
-                        ],
+                            Text(";")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
                 built: true,
                 form: Form::Intrinsic {
                     name: Concat(&[Text("llvm.nvvm.mul24."), Let(1)]),
-                    operands: &[Field(0), Field(1)],
+                    operands: &[Field(0), Field(1)]
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
-        ptx: Concat(
-            &[Text("mul24."), If(&[Field(4), Text("hi"), Text("lo")]), Text("."), Let(0)],
-        ),
-        platform: &super::TARGETS,
+        ptx: Concat(&[Text("mul24."), If(&[Field(4), Text("hi"), Text("lo")]), Text("."), Let(0)]),
+        platform: &super::TARGETS
     };
 
     pub static SAD: OpInfo = OpInfo {
@@ -1339,68 +1198,31 @@ pub mod tables {
                 ty: List(&[Word("i16"), Word("i32"), Word("i64")]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "b",
-                role: Role::Operand,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "sign",
-                role: Role::Enum(<super::Signedness as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "acc",
-                role: Role::Operand,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
+            Field { name: "b", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+            Field { name: "sign", role: Role::Enum(<super::Signedness as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+            Field { name: "acc", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN }
         ],
         lets: &[
             Concat(&[Field(2), Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])]),
             Concat(
                 &[
+                    If(&[Call(Func::Eq, &[Field(2), Word("unsigned")]), Text("u"), Absent]),
                     If(
                         &[
-                            Call(Func::Eq, &[Field(2), Word("unsigned")]),
-                            Text("u"),
-                            Absent,
-                        ],
-                    ),
-                    If(
-                        &[
-                            Call(
-                                Func::In,
-                                &[
-                                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                    Int(16),
-                                ],
-                            ),
+                            Call(Func::In, &[Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]), Int(16)]),
                             Text("s"),
                             If(
                                 &[
-                                    Call(
-                                        Func::In,
-                                        &[
-                                            Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-                                            Int(32),
-                                        ],
-                                    ),
+                                    Call(Func::In, &[Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]), Int(32)]),
                                     Text("i"),
-                                    Text("ll"),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
-            ),
+                                    Text("ll")
+                                ]
+                            )
+                        ]
+                    )
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -1412,115 +1234,59 @@ pub mod tables {
                 built: true,
                 form: Form::Intrinsic {
                     name: Concat(&[Text("llvm.nvvm.sad."), Let(1)]),
-                    operands: &[Field(0), Field(1), Field(4)],
+                    operands: &[Field(0), Field(1), Field(4)]
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("sad."), Let(0)]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static BMSK: OpInfo = OpInfo {
         name: "bmsk",
         rust_name: "bmsk",
         fields: &[
-            Field {
-                name: "position",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "width",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "limit",
-                role: Role::Enum(<super::BitLimit as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "position", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "width", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "limit", role: Role::Enum(<super::BitLimit as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(76),
-                sm: Int(70),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(76), sm: Int(70), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
                 built: true,
                 form: Form::Intrinsic {
                     name: Concat(&[Text("llvm.nvvm.bmsk."), Field(2)]),
-                    operands: &[Field(0), Field(1)],
+                    operands: &[Field(0), Field(1)]
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("bmsk."), Field(2), Text(".b32")]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static SZEXT: OpInfo = OpInfo {
         name: "szext",
         rust_name: "szext",
         fields: &[
-            Field {
-                name: "value",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "width",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "sign",
-                role: Role::Enum(<super::Signedness as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "limit",
-                role: Role::Enum(<super::BitLimit as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "width", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "sign", role: Role::Enum(<super::Signedness as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "limit", role: Role::Enum(<super::BitLimit as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(76),
-                sm: Int(70),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(76), sm: Int(70), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -1529,64 +1295,30 @@ pub mod tables {
                     name: Concat(
                         &[
                             Text("llvm.nvvm."),
-                            If(
-                                &[
-                                    Call(Func::Eq, &[Field(2), Word("signed")]),
-                                    Text("s"),
-                                    Text("z"),
-                                ],
-                            ),
+                            If(&[Call(Func::Eq, &[Field(2), Word("signed")]), Text("s"), Text("z")]),
                             Text("ext."),
-                            Field(3),
-                        ],
+                            Field(3)
+                        ]
                     ),
-                    operands: &[Field(0), Field(1)],
+                    operands: &[Field(0), Field(1)]
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("szext."), Field(3), Text("."), Field(2), Text("32")]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static SHF: OpInfo = OpInfo {
         name: "shf",
         rust_name: "shf",
         fields: &[
-            Field {
-                name: "lo",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "hi",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "amount",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "direction",
-                role: Role::Enum(<super::ShiftDirection as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "limit",
-                role: Role::Enum(<super::BitLimit as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "lo", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "hi", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "amount", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "direction", role: Role::Enum(<super::ShiftDirection as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "limit", role: Role::Enum(<super::BitLimit as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
@@ -1599,9 +1331,9 @@ pub mod tables {
                 built: true,
                 form: Form::Intrinsic {
                     name: Concat(&[Text("llvm.nvvm.fsh"), Field(3), Text(".clamp")]),
-                    operands: &[Field(1), Field(0), Field(2)],
+                    operands: &[Field(1), Field(0), Field(2)]
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -1619,44 +1351,26 @@ pub mod tables {
                             Field(1),
                             Text(", "),
                             Field(2),
-                            Text(";"),
-                        ],
+                            Text(";")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("shf."), Field(3), Text("."), Field(4), Text(".b32")]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static BFIND: OpInfo = OpInfo {
         name: "bfind",
         rust_name: "bfind",
         fields: &[
-            Field {
-                name: "value",
-                role: Role::Operand,
-                ty: List(&[Word("i32"), Word("i64")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "sign",
-                role: Role::Enum(<super::Signedness as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "shiftamt",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Operand, ty: List(&[Word("i32"), Word("i64")]), ..Field::PLAIN },
+            Field { name: "sign", role: Role::Enum(<super::Signedness as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "shiftamt", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
@@ -1669,16 +1383,10 @@ pub mod tables {
                 built: true,
                 form: Form::Intrinsic {
                     name: Concat(&[Text("llvm.nvvm.flo."), Field(1)]),
-                    operands: &[
-                        Field(0),
-                        Call(
-                            Func::Constant,
-                            &[Word("i1"), If(&[Field(2), Int(1), Int(0)])],
-                        ),
-                    ],
+                    operands: &[Field(0), Call(Func::Constant, &[Word("i1"), If(&[Field(2), Int(1), Int(0)])])]
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(
             &[
@@ -1686,22 +1394,17 @@ pub mod tables {
                 If(&[Field(2), Text(".shiftamt"), Absent]),
                 Text("."),
                 Field(1),
-                Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-            ],
+                Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static FNS: OpInfo = OpInfo {
         name: "fns",
         rust_name: "fns",
         fields: &[
-            Field {
-                name: "mask",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "mask", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
             Field {
                 name: "base",
                 role: Role::Operand,
@@ -1710,43 +1413,23 @@ pub mod tables {
                 unenforced: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "nth",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "nth", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(60),
-                sm: Absent,
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(60), sm: Absent, among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
                 built: true,
-                form: Form::Intrinsic {
-                    name: Text("llvm.nvvm.fns"),
-                    operands: &[Field(0), Field(1), Field(2)],
-                },
-                lacks: &[],
-            },
+                form: Form::Intrinsic { name: Text("llvm.nvvm.fns"), operands: &[Field(0), Field(1), Field(2)] },
+                lacks: &[]
+            }
         ],
         ptx: Text("fns.b32"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 }

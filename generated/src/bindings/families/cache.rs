@@ -108,6 +108,7 @@ pub trait CacheOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Built as inline assembly or `nvvm.prefetch`; in PTX, `prefetch`.
     /// - Checked: an eviction priority needs a global pointer.
     #[doc(alias("nvvm.prefetch"))]
+    #[inline]
     fn prefetch(
         &self,
         addr: impl rt::Operand<'c, 'a, rt::Any>,
@@ -127,6 +128,7 @@ pub trait CacheOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 7.4 and sm_80 or later.
     /// - Built as an intrinsic; in PTX, `discard`.
     #[doc(alias("nvvm.discard"))]
+    #[inline]
     fn discard(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobal>,
@@ -146,6 +148,7 @@ pub trait CacheOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 7.4 and sm_80 or later.
     /// - Built as an intrinsic; in PTX, `applypriority`.
     #[doc(alias("applypriority", "nvvm.applypriority"))]
+    #[inline]
     fn apply_priority(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobal>,
@@ -171,6 +174,7 @@ pub trait CacheOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 7.4 and sm_80 or later.
     /// - Built as inline assembly; in PTX, `createpolicy`.
     #[doc(alias("createpolicy", "nvvm.createpolicy"))]
+    #[inline]
     fn create_policy(&self, primary: Eviction) -> CreatePolicyBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::CREATE_POLICY);
         __call.attribute(0, rt::value(primary));
@@ -188,6 +192,7 @@ pub trait CacheOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 7.4 and sm_80 or later.
     /// - Built as inline assembly; in PTX, `createpolicy.cvt.L2.b64`.
     #[doc(alias("createpolicy.cvt", "createpolicy.cvt.L2.b64", "nvvm.createpolicy.cvt"))]
+    #[inline]
     fn convert_policy(
         &self,
         property: impl rt::Operand<'c, 'a, rt::I64>,
@@ -224,6 +229,7 @@ impl<'c, 'a> PrefetchBuilder<'_, 'c, 'a> {
     /// Fetches a tensor map for later tensor copies, in place of a line of data.
     ///
     /// `flag`
+    #[inline]
     pub fn tensormap(mut self, tensormap: bool) -> Self {
         self.0.attribute(0, rt::value(tensormap));
         self
@@ -232,6 +238,7 @@ impl<'c, 'a> PrefetchBuilder<'_, 'c, 'a> {
     /// A level of the data caches.
     ///
     /// `CacheLevel = l2 if !tensormap`
+    #[inline]
     pub fn level(mut self, level: CacheLevel) -> Self {
         self.0.attribute(2, rt::value(level));
         self
@@ -240,6 +247,7 @@ impl<'c, 'a> PrefetchBuilder<'_, 'c, 'a> {
     /// How soon the L2 cache gives up a line.
     ///
     /// `Eviction in [normal, last] if level == l2`
+    #[inline]
     pub fn eviction(mut self, eviction: Eviction) -> Self {
         self.0.attribute(3, rt::value(eviction));
         self
@@ -248,6 +256,7 @@ impl<'c, 'a> PrefetchBuilder<'_, 'c, 'a> {
     /// Fetches into the cache for addresses that a whole warp shares.
     ///
     /// `flag if level == l1 && space(addr) == generic`
+    #[inline]
     pub fn uniform(mut self, uniform: bool) -> Self {
         self.0.attribute(4, rt::value(uniform));
         self
@@ -256,6 +265,7 @@ impl<'c, 'a> PrefetchBuilder<'_, 'c, 'a> {
     /// Says that the tensor map is a parameter of the kernel.
     ///
     /// `flag if tensormap && space(addr) == generic`
+    #[inline]
     pub fn param(mut self, param: bool) -> Self {
         self.0.attribute(5, rt::value(param));
         self
@@ -264,6 +274,7 @@ impl<'c, 'a> PrefetchBuilder<'_, 'c, 'a> {
     /// Does nothing in the threads where this is false.
     ///
     /// `i1`
+    #[inline]
     pub fn predicate(mut self, predicate: impl rt::Operand<'c, 'a, rt::I1>) -> Self {
         self.0.operand(6, &[predicate]);
         self
@@ -274,8 +285,10 @@ impl<'c, 'a> PrefetchBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for PrefetchBuilder<'_, 'c, 'a> {
     type Op = Prefetch;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -298,8 +311,10 @@ pub struct DiscardBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for DiscardBuilder<'_, 'c, 'a> {
     type Op = Discard;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -325,8 +340,10 @@ pub struct ApplyPriorityBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for ApplyPriorityBuilder<'_, 'c, 'a> {
     type Op = ApplyPriority;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -359,6 +376,7 @@ impl<'c, 'a> CreatePolicyBuilder<'_, 'c, 'a> {
     /// The priority of the others.
     ///
     /// `Eviction in [first, unchanged] = unchanged`
+    #[inline]
     pub fn secondary(mut self, secondary: Eviction) -> Self {
         self.0.attribute(1, rt::value(secondary));
         self
@@ -367,6 +385,7 @@ impl<'c, 'a> CreatePolicyBuilder<'_, 'c, 'a> {
     /// Where a range of global memory starts.
     ///
     /// `[ptr<generic>, ptr<global>]`
+    #[inline]
     pub fn base(
         mut self,
         base: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobal>,
@@ -378,6 +397,7 @@ impl<'c, 'a> CreatePolicyBuilder<'_, 'c, 'a> {
     /// How many bytes from `base` get the primary priority.
     ///
     /// `i32 if base`
+    #[inline]
     pub fn primary_size(
         mut self,
         primary_size: impl rt::Operand<'c, 'a, rt::I32>,
@@ -389,6 +409,7 @@ impl<'c, 'a> CreatePolicyBuilder<'_, 'c, 'a> {
     /// How many bytes from `base` get either priority. The secondary part is mirrored just below `base`.
     ///
     /// `i32 if base`
+    #[inline]
     pub fn total_size(mut self, total_size: impl rt::Operand<'c, 'a, rt::I32>) -> Self {
         self.0.operand(4, &[total_size]);
         self
@@ -397,6 +418,7 @@ impl<'c, 'a> CreatePolicyBuilder<'_, 'c, 'a> {
     /// The share of accesses that get the primary priority: above 0, and at most 1.
     ///
     /// `f32 if !base`
+    #[inline]
     pub fn fraction(mut self, fraction: impl rt::Operand<'c, 'a, rt::F32>) -> Self {
         self.0.operand(5, &[fraction]);
         self
@@ -407,8 +429,10 @@ impl<'c, 'a> CreatePolicyBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for CreatePolicyBuilder<'_, 'c, 'a> {
     type Op = CreatePolicy;
     type Output = rt::Typed<'c, 'a, rt::I64>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(6)
+        self.0.build(|built| built.get(6))
     }
 }
 
@@ -440,42 +464,36 @@ pub struct ConvertPolicyBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for ConvertPolicyBuilder<'_, 'c, 'a> {
     type Op = ConvertPolicy;
     type Output = rt::Typed<'c, 'a, rt::I64>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
 pub mod tables {
     use ::nvvm_ops::__private::table::*;
+
     pub static PREFETCH: OpInfo = OpInfo {
         name: "prefetch",
         rust_name: "prefetch",
         fields: &[
-            Field {
-                name: "tensormap",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
+            Field { name: "tensormap", role: Role::Flag, ..Field::PLAIN },
             Field {
                 name: "addr",
                 role: Role::Operand,
                 ty: If(
                     &[
                         Field(0),
-                        List(
-                            &[
-                                Call(Func::Ptr, &[Word("generic")]),
-                                Call(Func::Ptr, &[Word("constant")]),
-                            ],
-                        ),
+                        List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("constant")])]),
                         List(
                             &[
                                 Call(Func::Ptr, &[Word("generic")]),
                                 Call(Func::Ptr, &[Word("global")]),
-                                Call(Func::Ptr, &[Word("local")]),
-                            ],
-                        ),
-                    ],
+                                Call(Func::Ptr, &[Word("local")])
+                            ]
+                        )
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -501,11 +519,8 @@ pub mod tables {
                     Func::And,
                     &[
                         Call(Func::Eq, &[Field(2), Word("l1")]),
-                        Call(
-                            Func::Eq,
-                            &[Call(Func::SpaceOf, &[Field(1)]), Word("generic")],
-                        ),
-                    ],
+                        Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(1)]), Word("generic")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -514,23 +529,11 @@ pub mod tables {
                 role: Role::Flag,
                 when: Call(
                     Func::And,
-                    &[
-                        Field(0),
-                        Call(
-                            Func::Eq,
-                            &[Call(Func::SpaceOf, &[Field(1)]), Word("generic")],
-                        ),
-                    ],
+                    &[Field(0), Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(1)]), Word("generic")])]
                 ),
                 ..Field::PLAIN
             },
-            Field {
-                name: "predicate",
-                role: Role::Operand,
-                ty: Word("i1"),
-                optional: true,
-                ..Field::PLAIN
-            },
+            Field { name: "predicate", role: Role::Operand, ty: Word("i1"), optional: true, ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -539,33 +542,24 @@ pub mod tables {
                     Text(".param"),
                     If(
                         &[
-                            Call(
-                                Func::In,
-                                &[Call(Func::SpaceOf, &[Field(1)]), Word("global")],
-                            ),
+                            Call(Func::In, &[Call(Func::SpaceOf, &[Field(1)]), Word("global")]),
                             Text(".global"),
                             If(
                                 &[
-                                    Call(
-                                        Func::In,
-                                        &[Call(Func::SpaceOf, &[Field(1)]), Word("local")],
-                                    ),
+                                    Call(Func::In, &[Call(Func::SpaceOf, &[Field(1)]), Word("local")]),
                                     Text(".local"),
                                     If(
                                         &[
-                                            Call(
-                                                Func::In,
-                                                &[Call(Func::SpaceOf, &[Field(1)]), Word("constant")],
-                                            ),
+                                            Call(Func::In, &[Call(Func::SpaceOf, &[Field(1)]), Word("constant")]),
                                             Text(".const"),
-                                            Text(""),
-                                        ],
-                                    ),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
+                                            Text("")
+                                        ]
+                                    )
+                                ]
+                            )
+                        ]
+                    )
+                ]
             ),
             Concat(
                 &[
@@ -574,45 +568,26 @@ pub mod tables {
                     Let(0),
                     If(&[Field(0), Text(".tensormap"), Absent]),
                     Affix(".", &Field(2), ""),
-                    Affix("::", &Field(3), ""),
-                ],
-            ),
+                    Affix("::", &Field(3), "")
+                ]
+            )
         ],
         tables: &[],
         constraints: &[
             Constraint {
                 holds: Call(
                     Func::Or,
-                    &[
-                        Call(Func::Not, &[Field(3)]),
-                        Call(
-                            Func::Eq,
-                            &[Call(Func::SpaceOf, &[Field(1)]), Word("global")],
-                        ),
-                    ],
+                    &[Call(Func::Not, &[Field(3)]), Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(1)]), Word("global")])]
                 ),
                 message: Text("an eviction priority needs a global pointer"),
                 blames: 3,
-                unenforced: true,
-            },
+                unenforced: true
+            }
         ],
-        effect_rules: &[
-            (Effect::Reads(Place(None, Some(1))), Bool(true)),
-            (Effect::Volatile, Bool(true)),
-        ],
+        effect_rules: &[(Effect::Reads(Place(None, Some(1))), Bool(true)), (Effect::Volatile, Bool(true))],
         requirements: &[
-            Requirement {
-                when: Field(3),
-                ptx: Int(74),
-                sm: Int(80),
-                among: &[],
-            },
-            Requirement {
-                when: Field(0),
-                ptx: Int(80),
-                sm: Int(90),
-                among: &[],
-            },
+            Requirement { when: Field(3), ptx: Int(74), sm: Int(80), among: &[] },
+            Requirement { when: Field(0), ptx: Int(80), sm: Int(90), among: &[] }
         ],
         lowerings: &[
             Lowering {
@@ -626,29 +601,21 @@ pub mod tables {
                             Text("; "),
                             Affix("@", &Field(6), " "),
                             Let(1),
-                            Text(" [map]; }"),
-                        ],
+                            Text(" [map]; }")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Call(Func::Or, &[Field(6), Call(Func::Not, &[Field(0)])]),
                 built: true,
                 form: Form::Asm {
-                    text: Concat(
-                        &[
-                            Affix("@", &Field(6), " "),
-                            Let(1),
-                            Text(" ["),
-                            Field(1),
-                            Text("];"),
-                        ],
-                    ),
-                    assume: Absent,
+                    text: Concat(&[Affix("@", &Field(6), " "), Let(1), Text(" ["), Field(1), Text("];")]),
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -661,16 +628,16 @@ pub mod tables {
                         ("evictPriority", Field(3)),
                         ("tensormap", Call(Func::Unit, &[Field(0)])),
                         ("uniform", Call(Func::Unit, &[Field(4)])),
-                        ("in_param_space", Call(Func::Unit, &[Field(5)])),
+                        ("in_param_space", Call(Func::Unit, &[Field(5)]))
                     ],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Let(1),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static DISCARD: OpInfo = OpInfo {
@@ -680,50 +647,28 @@ pub mod tables {
             Field {
                 name: "addr",
                 role: Role::Operand,
-                ty: List(
-                    &[
-                        Call(Func::Ptr, &[Word("generic")]),
-                        Call(Func::Ptr, &[Word("global")]),
-                    ],
-                ),
+                ty: List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("global")])]),
                 ..Field::PLAIN
-            },
+            }
         ],
-        lets: &[
-            If(
-                &[
-                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("global")]),
-                    Text(".global"),
-                    Absent,
-                ],
-            ),
-        ],
+        lets: &[If(&[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("global")]), Text(".global"), Absent])],
         tables: &[],
         constraints: &[],
-        effect_rules: &[
-            (Effect::Writes(Place(Some(Resource::Global), Some(0))), Bool(true)),
-        ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(74),
-                sm: Int(80),
-                among: &[],
-            },
-        ],
+        effect_rules: &[(Effect::Writes(Place(Some(Resource::Global), Some(0))), Bool(true))],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(74), sm: Int(80), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
                 built: true,
                 form: Form::Intrinsic {
                     name: Concat(&[Text("llvm.nvvm.discard"), Let(0), Text(".L2")]),
-                    operands: &[Field(0), Call(Func::Constant, &[Word("i64"), Int(128)])],
+                    operands: &[Field(0), Call(Func::Constant, &[Word("i64"), Int(128)])]
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("discard"), Let(0), Text(".L2")]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static APPLY_PRIORITY: OpInfo = OpInfo {
@@ -733,68 +678,38 @@ pub mod tables {
             Field {
                 name: "addr",
                 role: Role::Operand,
-                ty: List(
-                    &[
-                        Call(Func::Ptr, &[Word("generic")]),
-                        Call(Func::Ptr, &[Word("global")]),
-                    ],
-                ),
+                ty: List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("global")])]),
                 ..Field::PLAIN
-            },
+            }
         ],
-        lets: &[
-            If(
-                &[
-                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("global")]),
-                    Text(".global"),
-                    Absent,
-                ],
-            ),
-        ],
+        lets: &[If(&[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("global")]), Text(".global"), Absent])],
         tables: &[],
         constraints: &[],
         effect_rules: &[
             (Effect::Reads(Place(Some(Resource::Global), Some(0))), Bool(true)),
-            (Effect::Volatile, Bool(true)),
+            (Effect::Volatile, Bool(true))
         ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(74),
-                sm: Int(80),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(74), sm: Int(80), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
                 built: true,
                 form: Form::Intrinsic {
-                    name: Concat(
-                        &[
-                            Text("llvm.nvvm.applypriority"),
-                            Let(0),
-                            Text(".L2.evict.normal"),
-                        ],
-                    ),
-                    operands: &[Field(0), Call(Func::Constant, &[Word("i64"), Int(128)])],
+                    name: Concat(&[Text("llvm.nvvm.applypriority"), Let(0), Text(".L2.evict.normal")]),
+                    operands: &[Field(0), Call(Func::Constant, &[Word("i64"), Int(128)])]
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("applypriority"), Let(0), Text(".L2::evict_normal")]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static CREATE_POLICY: OpInfo = OpInfo {
         name: "createpolicy",
         rust_name: "create_policy",
         fields: &[
-            Field {
-                name: "primary",
-                role: Role::Enum(<super::Eviction as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "primary", role: Role::Enum(<super::Eviction as Enum>::INFO), ..Field::PLAIN },
             Field {
                 name: "secondary",
                 role: Role::Enum(<super::Eviction as Enum>::INFO),
@@ -805,29 +720,12 @@ pub mod tables {
             Field {
                 name: "base",
                 role: Role::Operand,
-                ty: List(
-                    &[
-                        Call(Func::Ptr, &[Word("generic")]),
-                        Call(Func::Ptr, &[Word("global")]),
-                    ],
-                ),
+                ty: List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("global")])]),
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "primary_size",
-                role: Role::Operand,
-                when: Field(2),
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "total_size",
-                role: Role::Operand,
-                when: Field(2),
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "primary_size", role: Role::Operand, when: Field(2), ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "total_size", role: Role::Operand, when: Field(2), ty: Word("i32"), ..Field::PLAIN },
             Field {
                 name: "fraction",
                 role: Role::Operand,
@@ -836,12 +734,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "policy",
-                role: Role::Result,
-                ty: Word("i64"),
-                ..Field::PLAIN
-            },
+            Field { name: "policy", role: Role::Result, ty: Word("i64"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -852,47 +745,28 @@ pub mod tables {
                             Text("range"),
                             If(
                                 &[
-                                    Call(
-                                        Func::Eq,
-                                        &[Call(Func::SpaceOf, &[Field(2)]), Word("global")],
-                                    ),
+                                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(2)]), Word("global")]),
                                     Text(".global"),
-                                    Absent,
-                                ],
-                            ),
-                        ],
+                                    Absent
+                                ]
+                            )
+                        ]
                     ),
-                    Text("fractional"),
-                ],
+                    Text("fractional")
+                ]
             ),
             If(
                 &[
                     Field(2),
-                    Concat(
-                        &[
-                            Text(", ["),
-                            Field(2),
-                            Text("], "),
-                            Field(3),
-                            Text(", "),
-                            Field(4),
-                        ],
-                    ),
-                    Concat(&[Affix(", ", &Field(5), "")]),
-                ],
-            ),
+                    Concat(&[Text(", ["), Field(2), Text("], "), Field(3), Text(", "), Field(4)]),
+                    Concat(&[Affix(", ", &Field(5), "")])
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(74),
-                sm: Int(80),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(74), sm: Int(80), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -909,13 +783,13 @@ pub mod tables {
                             Text(".b64 "),
                             Field(6),
                             Let(1),
-                            Text(";"),
-                        ],
+                            Text(";")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(
             &[
@@ -928,69 +802,36 @@ pub mod tables {
                 Text(".b64 "),
                 Field(6),
                 Let(1),
-                Text(";"),
-            ],
+                Text(";")
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static CONVERT_POLICY: OpInfo = OpInfo {
         name: "createpolicy.cvt",
         rust_name: "convert_policy",
         fields: &[
-            Field {
-                name: "property",
-                role: Role::Operand,
-                ty: Word("i64"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "policy",
-                role: Role::Result,
-                ty: Word("i64"),
-                ..Field::PLAIN
-            },
+            Field { name: "property", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN },
+            Field { name: "policy", role: Role::Result, ty: Word("i64"), ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(74),
-                sm: Int(80),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(74), sm: Int(80), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
                 built: true,
                 form: Form::Asm {
-                    text: Concat(
-                        &[
-                            Text("createpolicy.cvt.L2.b64 "),
-                            Field(1),
-                            Text(", "),
-                            Field(0),
-                            Text(";"),
-                        ],
-                    ),
-                    assume: Absent,
+                    text: Concat(&[Text("createpolicy.cvt.L2.b64 "), Field(1), Text(", "), Field(0), Text(";")]),
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
-        ptx: Concat(
-            &[
-                Text("createpolicy.cvt.L2.b64 "),
-                Field(1),
-                Text(", "),
-                Field(0),
-                Text(";"),
-            ],
-        ),
-        platform: &super::TARGETS,
+        ptx: Concat(&[Text("createpolicy.cvt.L2.b64 "), Field(1), Text(", "), Field(0), Text(";")]),
+        platform: &super::TARGETS
     };
 }

@@ -101,6 +101,7 @@ pub trait ClusterOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 7.8 and sm_90 or later.
     /// - Built as `nvvm.cluster.arrive`; in PTX, `barrier.cluster.arrive`.
     #[doc(alias("barrier.cluster.arrive", "cluster.arrive", "nvvm.cluster.arrive"))]
+    #[inline]
     fn cluster_arrive(&self) -> ClusterArriveBuilder<'_, 'c, 'a> {
         ClusterArriveBuilder(rt::Call::new(self.cursor(), &tables::CLUSTER_ARRIVE))
     }
@@ -121,6 +122,7 @@ pub trait ClusterOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "nvvm.cluster.arrive.relaxed"
         )
     )]
+    #[inline]
     fn cluster_arrive_relaxed(&self) -> ClusterArriveRelaxedBuilder<'_, 'c, 'a> {
         ClusterArriveRelaxedBuilder(
             rt::Call::new(self.cursor(), &tables::CLUSTER_ARRIVE_RELAXED),
@@ -137,6 +139,7 @@ pub trait ClusterOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 7.8 and sm_90 or later.
     /// - Built as `nvvm.cluster.wait`; in PTX, `barrier.cluster.wait`.
     #[doc(alias("barrier.cluster.wait", "cluster.wait", "nvvm.cluster.wait"))]
+    #[inline]
     fn cluster_wait(&self) -> ClusterWaitBuilder<'_, 'c, 'a> {
         ClusterWaitBuilder(rt::Call::new(self.cursor(), &tables::CLUSTER_WAIT))
     }
@@ -153,6 +156,7 @@ pub trait ClusterOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 7.8 and sm_90 or later.
     /// - Built as inline assembly; in PTX, `mapa`.
     #[doc(alias("nvvm.mapa"))]
+    #[inline]
     fn mapa(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
@@ -175,6 +179,7 @@ pub trait ClusterOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 7.8 and sm_90 or later.
     /// - Built as inline assembly or an intrinsic; in PTX, `getctarank`.
     #[doc(alias("nvvm.getctarank"))]
+    #[inline]
     fn getctarank(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrSharedOrCluster>,
@@ -195,6 +200,7 @@ pub trait ClusterOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Built as `nvvm.griddepcontrol`; in PTX, `griddepcontrol`.
     /// - Has the memory guard. LLVM declares no access to memory, and sinks an earlier load below the wait. Without it, LLVM may move loads and stores across it, or drop it as a dead write.
     #[doc(alias("nvvm.griddepcontrol"))]
+    #[inline]
     fn griddepcontrol(&self, kind: GridDependency) -> GriddepcontrolBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::GRIDDEPCONTROL);
         __call.attribute(0, rt::value(kind));
@@ -219,6 +225,7 @@ pub trait ClusterOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "nvvm.clusterlaunchcontrol.try.cancel"
         )
     )]
+    #[inline]
     fn cluster_try_cancel(
         &self,
         response: impl rt::Operand<'c, 'a, rt::Ptr<rt::Shared>>,
@@ -248,6 +255,7 @@ pub trait ClusterOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "nvvm.clusterlaunchcontrol.query.cancel"
         )
     )]
+    #[inline]
     fn cluster_query_cancel(
         &self,
         response: impl rt::Operand<'c, 'a, rt::I128>,
@@ -286,6 +294,7 @@ impl<'c, 'a> ClusterArriveBuilder<'_, 'c, 'a> {
     /// Promises that all threads of the warp run this very instruction.
     ///
     /// `flag`
+    #[inline]
     pub fn aligned(mut self, aligned: bool) -> Self {
         self.0.attribute(0, rt::value(aligned));
         self
@@ -296,8 +305,10 @@ impl<'c, 'a> ClusterArriveBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for ClusterArriveBuilder<'_, 'c, 'a> {
     type Op = ClusterArrive;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -324,6 +335,7 @@ impl<'c, 'a> ClusterArriveRelaxedBuilder<'_, 'c, 'a> {
     /// Promises that all threads of the warp run this very instruction.
     ///
     /// `flag`
+    #[inline]
     pub fn aligned(mut self, aligned: bool) -> Self {
         self.0.attribute(0, rt::value(aligned));
         self
@@ -334,8 +346,10 @@ impl<'c, 'a> ClusterArriveRelaxedBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for ClusterArriveRelaxedBuilder<'_, 'c, 'a> {
     type Op = ClusterArriveRelaxed;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -362,6 +376,7 @@ impl<'c, 'a> ClusterWaitBuilder<'_, 'c, 'a> {
     /// Promises that all threads of the warp run this very instruction.
     ///
     /// `flag`
+    #[inline]
     pub fn aligned(mut self, aligned: bool) -> Self {
         self.0.attribute(0, rt::value(aligned));
         self
@@ -372,8 +387,10 @@ impl<'c, 'a> ClusterWaitBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for ClusterWaitBuilder<'_, 'c, 'a> {
     type Op = ClusterWait;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -405,8 +422,10 @@ pub struct MapaBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for MapaBuilder<'_, 'c, 'a> {
     type Op = Mapa;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(2)
+        self.0.build(|built| built.get(2))
     }
 }
 
@@ -438,8 +457,10 @@ pub struct GetctarankBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for GetctarankBuilder<'_, 'c, 'a> {
     type Op = Getctarank;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -465,8 +486,10 @@ pub struct GriddepcontrolBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for GriddepcontrolBuilder<'_, 'c, 'a> {
     type Op = Griddepcontrol;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -493,6 +516,7 @@ impl<'c, 'a> ClusterTryCancelBuilder<'_, 'c, 'a> {
     /// Gives the answer and the signal to every block of the cluster, at the same offsets.
     ///
     /// `flag`
+    #[inline]
     pub fn multicast(mut self, multicast: bool) -> Self {
         self.0.attribute(2, rt::value(multicast));
         self
@@ -503,8 +527,10 @@ impl<'c, 'a> ClusterTryCancelBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for ClusterTryCancelBuilder<'_, 'c, 'a> {
     type Op = ClusterTryCancel;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -536,23 +562,20 @@ pub struct ClusterQueryCancelBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for ClusterQueryCancelBuilder<'_, 'c, 'a> {
     type Op = ClusterQueryCancel;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(2)
+        self.0.build(|built| built.get(2))
     }
 }
 
 pub mod tables {
     use ::nvvm_ops::__private::table::*;
+
     pub static CLUSTER_ARRIVE: OpInfo = OpInfo {
         name: "cluster.arrive",
         rust_name: "cluster_arrive",
-        fields: &[
-            Field {
-                name: "aligned",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "aligned", role: Role::Flag, ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -561,16 +584,9 @@ pub mod tables {
             (Effect::Writes(Place(Some(Resource::Barrier), None)), Bool(true)),
             (Effect::Convergent, Bool(true)),
             (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
-            (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
+            (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true))
         ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -580,48 +596,30 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("aligned", Call(Func::Unit, &[Field(0)]))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
-        ptx: Concat(
-            &[Text("barrier.cluster.arrive"), If(&[Field(0), Text(".aligned"), Absent])],
-        ),
-        platform: &super::TARGETS,
+        ptx: Concat(&[Text("barrier.cluster.arrive"), If(&[Field(0), Text(".aligned"), Absent])]),
+        platform: &super::TARGETS
     };
 
     pub static CLUSTER_ARRIVE_RELAXED: OpInfo = OpInfo {
         name: "cluster.arrive.relaxed",
         rust_name: "cluster_arrive_relaxed",
-        fields: &[
-            Field {
-                name: "aligned",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "aligned", role: Role::Flag, ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[
             (Effect::Reads(Place(Some(Resource::Barrier), None)), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Barrier), None)), Bool(true)),
-            (Effect::Convergent, Bool(true)),
+            (Effect::Convergent, Bool(true))
         ],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
-            Requirement {
-                when: Bool(true),
-                ptx: Int(80),
-                sm: Absent,
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] },
+            Requirement { when: Bool(true), ptx: Int(80), sm: Absent, among: &[] }
         ],
         lowerings: &[
             Lowering {
@@ -632,30 +630,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("aligned", Call(Func::Unit, &[Field(0)]))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
-        ptx: Concat(
-            &[
-                Text("barrier.cluster.arrive.relaxed"),
-                If(&[Field(0), Text(".aligned"), Absent]),
-            ],
-        ),
-        platform: &super::TARGETS,
+        ptx: Concat(&[Text("barrier.cluster.arrive.relaxed"), If(&[Field(0), Text(".aligned"), Absent])]),
+        platform: &super::TARGETS
     };
 
     pub static CLUSTER_WAIT: OpInfo = OpInfo {
         name: "cluster.wait",
         rust_name: "cluster_wait",
-        fields: &[
-            Field {
-                name: "aligned",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "aligned", role: Role::Flag, ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -664,16 +651,9 @@ pub mod tables {
             (Effect::Writes(Place(Some(Resource::Barrier), None)), Bool(true)),
             (Effect::Convergent, Bool(true)),
             (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
-            (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
+            (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true))
         ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -683,15 +663,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("aligned", Call(Func::Unit, &[Field(0)]))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
-        ptx: Concat(
-            &[Text("barrier.cluster.wait"), If(&[Field(0), Text(".aligned"), Absent])],
-        ),
-        platform: &super::TARGETS,
+        ptx: Concat(&[Text("barrier.cluster.wait"), If(&[Field(0), Text(".aligned"), Absent])]),
+        platform: &super::TARGETS
     };
 
     pub static MAPA: OpInfo = OpInfo {
@@ -701,48 +679,28 @@ pub mod tables {
             Field {
                 name: "addr",
                 role: Role::Operand,
-                ty: List(
-                    &[
-                        Call(Func::Ptr, &[Word("generic")]),
-                        Call(Func::Ptr, &[Word("shared")]),
-                    ],
-                ),
+                ty: List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("shared")])]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "rank",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "rank", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
             Field {
                 name: "res",
                 role: Role::Result,
                 ty: If(
                     &[
-                        Call(
-                            Func::Eq,
-                            &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")],
-                        ),
+                        Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
                         Call(Func::Ptr, &[Word("cluster")]),
-                        Call(Func::Ptr, &[Word("generic")]),
-                    ],
+                        Call(Func::Ptr, &[Word("generic")])
+                    ]
                 ),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -753,13 +711,10 @@ pub mod tables {
                             Text("mapa"),
                             If(
                                 &[
-                                    Call(
-                                        Func::Eq,
-                                        &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")],
-                                    ),
+                                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
                                     Text(".shared::cluster"),
-                                    Absent,
-                                ],
+                                    Absent
+                                ]
                             ),
                             Text(".u64 "),
                             Field(2),
@@ -767,12 +722,12 @@ pub mod tables {
                             Field(0),
                             Text(", "),
                             Field(1),
-                            Text(";"),
-                        ],
+                            Text(";")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -782,23 +737,20 @@ pub mod tables {
                     operands: &[Field(0), Field(1)],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(
             &[
                 Text("mapa"),
                 If(
                     &[
-                        Call(
-                            Func::Eq,
-                            &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")],
-                        ),
+                        Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
                         Text(".shared::cluster"),
-                        Absent,
-                    ],
+                        Absent
+                    ]
                 ),
                 Text(".u64 "),
                 Field(2),
@@ -806,10 +758,10 @@ pub mod tables {
                 Field(0),
                 Text(", "),
                 Field(1),
-                Text(";"),
-            ],
+                Text(";")
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static GETCTARANK: OpInfo = OpInfo {
@@ -823,128 +775,67 @@ pub mod tables {
                     &[
                         Call(Func::Ptr, &[Word("generic")]),
                         Call(Func::Ptr, &[Word("shared")]),
-                        Call(Func::Ptr, &[Word("cluster")]),
-                    ],
+                        Call(Func::Ptr, &[Word("cluster")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
-            Field {
-                name: "rank",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "rank", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
                 &[
-                    Call(
-                        Func::Not,
-                        &[
-                            Call(
-                                Func::Eq,
-                                &[Call(Func::SpaceOf, &[Field(0)]), Word("generic")],
-                            ),
-                        ],
-                    ),
+                    Call(Func::Not, &[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("generic")])]),
                     Text(".shared::cluster"),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
-                when: Call(
-                    Func::Eq,
-                    &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")],
-                ),
+                when: Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")]),
                 built: true,
                 form: Form::Asm {
                     text: Concat(
-                        &[
-                            Text("getctarank"),
-                            Let(0),
-                            Text(".u64 "),
-                            Field(1),
-                            Text(", "),
-                            Field(0),
-                            Text(";"),
-                        ],
+                        &[Text("getctarank"), Let(0), Text(".u64 "), Field(1), Text(", "), Field(0), Text(";")]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
                 built: true,
                 form: Form::Intrinsic {
-                    name: Concat(
-                        &[
-                            Text("llvm.nvvm.getctarank"),
-                            If(&[Let(0), Text(".shared.cluster"), Absent]),
-                        ],
-                    ),
-                    operands: &[Field(0)],
+                    name: Concat(&[Text("llvm.nvvm.getctarank"), If(&[Let(0), Text(".shared.cluster"), Absent])]),
+                    operands: &[Field(0)]
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("getctarank"), Let(0), Text(".u64")]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static GRIDDEPCONTROL: OpInfo = OpInfo {
         name: "griddepcontrol",
         rust_name: "griddepcontrol",
-        fields: &[
-            Field {
-                name: "kind",
-                role: Role::Enum(<super::GridDependency as Enum>::INFO),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "kind", role: Role::Enum(<super::GridDependency as Enum>::INFO), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[
             (Effect::Volatile, Bool(true)),
-            (
-                Effect::Reads(Place(Some(Resource::Grid), None)),
-                Call(Func::Eq, &[Field(0), Word("wait")]),
-            ),
-            (
-                Effect::Writes(Place(Some(Resource::Grid), None)),
-                Call(Func::Eq, &[Field(0), Word("launch_dependents")]),
-            ),
-            (
-                Effect::Reads(Place(Some(Resource::Memory), None)),
-                Call(Func::Eq, &[Field(0), Word("wait")]),
-            ),
-            (
-                Effect::Writes(Place(Some(Resource::Memory), None)),
-                Call(Func::Eq, &[Field(0), Word("wait")]),
-            ),
+            (Effect::Reads(Place(Some(Resource::Grid), None)), Call(Func::Eq, &[Field(0), Word("wait")])),
+            (Effect::Writes(Place(Some(Resource::Grid), None)), Call(Func::Eq, &[Field(0), Word("launch_dependents")])),
+            (Effect::Reads(Place(Some(Resource::Memory), None)), Call(Func::Eq, &[Field(0), Word("wait")])),
+            (Effect::Writes(Place(Some(Resource::Memory), None)), Call(Func::Eq, &[Field(0), Word("wait")]))
         ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -954,36 +845,22 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("kind", Field(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Memory, Call(Func::Eq, &[Field(0), Word("wait")]))],
-            },
+                lacks: &[(Lack::Memory, Call(Func::Eq, &[Field(0), Word("wait")]))]
+            }
         ],
         ptx: Concat(&[Text("griddepcontrol."), Field(0)]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static CLUSTER_TRY_CANCEL: OpInfo = OpInfo {
         name: "clusterlaunchcontrol.try.cancel",
         rust_name: "cluster_try_cancel",
         fields: &[
-            Field {
-                name: "response",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("shared")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "barrier",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("shared")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "multicast",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
+            Field { name: "response", role: Role::Operand, ty: Call(Func::Ptr, &[Word("shared")]), ..Field::PLAIN },
+            Field { name: "barrier", role: Role::Operand, ty: Call(Func::Ptr, &[Word("shared")]), ..Field::PLAIN },
+            Field { name: "multicast", role: Role::Flag, ..Field::PLAIN }
         ],
         lets: &[If(&[Field(2), Text(".multicast::cluster::all"), Absent])],
         tables: &[],
@@ -994,15 +871,10 @@ pub mod tables {
             (Effect::Writes(Place(None, Some(1))), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Cluster), None)), Field(2)),
             (Effect::Volatile, Bool(true)),
-            (Effect::Async("mbarrier.try_wait"), Bool(true)),
+            (Effect::Async("mbarrier.try_wait"), Bool(true))
         ],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(86),
-                sm: Int(100),
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(86), sm: Int(100), among: &[] },
             Requirement {
                 when: Field(2),
                 ptx: Absent,
@@ -1011,9 +883,9 @@ pub mod tables {
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
                     Target::from_parts(110, Suffix::Family),
-                    Target::from_parts(120, Suffix::Family),
-                ],
-            },
+                    Target::from_parts(120, Suffix::Family)
+                ]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -1024,63 +896,39 @@ pub mod tables {
                     operands: &[Field(0), Field(1)],
                     attributes: &[("multicast", Call(Func::Unit, &[Field(2)]))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(
             &[
-                Text(
-                    "clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes",
-                ),
+                Text("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes"),
                 Let(0),
-                Text(".b128"),
-            ],
+                Text(".b128")
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static CLUSTER_QUERY_CANCEL: OpInfo = OpInfo {
         name: "clusterlaunchcontrol.query.cancel",
         rust_name: "cluster_query_cancel",
         fields: &[
-            Field {
-                name: "response",
-                role: Role::Operand,
-                ty: Word("i128"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "query",
-                role: Role::Enum(<super::CancelQuery as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "response", role: Role::Operand, ty: Word("i128"), ..Field::PLAIN },
+            Field { name: "query", role: Role::Enum(<super::CancelQuery as Enum>::INFO), ..Field::PLAIN },
             Field {
                 name: "res",
                 role: Role::Result,
-                ty: If(
-                    &[
-                        Call(Func::Eq, &[Field(1), Word("is_canceled")]),
-                        Word("i1"),
-                        Word("i32"),
-                    ],
-                ),
+                ty: If(&[Call(Func::Eq, &[Field(1), Word("is_canceled")]), Word("i1"), Word("i32")]),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(86),
-                sm: Int(100),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(86), sm: Int(100), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -1090,26 +938,20 @@ pub mod tables {
                     operands: &[Field(0)],
                     attributes: &[("query_type", Field(1))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Cse, Bool(true))],
-            },
+                lacks: &[(Lack::Cse, Bool(true))]
+            }
         ],
         ptx: Concat(
             &[
                 Text("clusterlaunchcontrol.query_cancel."),
                 Field(1),
                 Text("."),
-                If(
-                    &[
-                        Call(Func::Eq, &[Field(1), Word("is_canceled")]),
-                        Text("pred"),
-                        Text("b32"),
-                    ],
-                ),
-                Text(".b128"),
-            ],
+                If(&[Call(Func::Eq, &[Field(1), Word("is_canceled")]), Text("pred"), Text("b32")]),
+                Text(".b128")
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 }

@@ -49,6 +49,7 @@ pub trait ControlOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 6.3 and sm_70 or later.
     /// - Built as `nvvm.nanosleep`; in PTX, `nanosleep.u32`.
     #[doc(alias("nanosleep.u32", "nvvm.nanosleep"))]
+    #[inline]
     fn nanosleep(
         &self,
         nanoseconds: impl rt::Operand<'c, 'a, rt::I32>,
@@ -70,6 +71,7 @@ pub trait ControlOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Built as inline assembly or `nvvm.pmevent`; in PTX, `pmevent.mask`.
     /// - Checked: give either `event` or `mask`.
     #[doc(alias("nvvm.pmevent", "pmevent.mask"))]
+    #[inline]
     fn pmevent(&self) -> PmeventBuilder<'_, 'c, 'a> {
         PmeventBuilder(rt::Call::new(self.cursor(), &tables::PMEVENT))
     }
@@ -86,6 +88,7 @@ pub trait ControlOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 8.0 and one of sm_90a, sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f.
     /// - Built as `nvvm.setmaxregister`; in PTX, `setmaxnreg`.
     #[doc(alias("nvvm.setmaxregister", "setmaxnreg"))]
+    #[inline]
     fn setmaxregister(
         &self,
         action: RegisterAction,
@@ -104,6 +107,7 @@ pub trait ControlOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Built as `nvvm.exit`; in PTX, `exit`.
     /// - Has the memory guard. LLVM deletes a store before it when the threads that go on overwrite the same place. Without it, LLVM may move loads and stores across it, or drop it as a dead write.
     #[doc(alias("nvvm.exit"))]
+    #[inline]
     fn exit(&self) -> ExitBuilder<'_, 'c, 'a> {
         ExitBuilder(rt::Call::new(self.cursor(), &tables::EXIT))
     }
@@ -114,6 +118,7 @@ pub trait ControlOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.breakpoint`; in PTX, `brkpt`.
     #[doc(alias("brkpt", "nvvm.breakpoint"))]
+    #[inline]
     fn breakpoint(&self) -> BreakpointBuilder<'_, 'c, 'a> {
         BreakpointBuilder(rt::Call::new(self.cursor(), &tables::BREAKPOINT))
     }
@@ -144,8 +149,10 @@ pub struct NanosleepBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for NanosleepBuilder<'_, 'c, 'a> {
     type Op = Nanosleep;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -172,6 +179,7 @@ impl<'c, 'a> PmeventBuilder<'_, 'c, 'a> {
     /// The number of one event.
     ///
     /// `int in 0..=15`
+    #[inline]
     pub fn event(mut self, event: impl rt::Into<i64>) -> Self {
         self.0.attribute(0, rt::value(event.into()));
         self
@@ -180,6 +188,7 @@ impl<'c, 'a> PmeventBuilder<'_, 'c, 'a> {
     /// One bit for each event.
     ///
     /// `int in 0..=65535`
+    #[inline]
     pub fn mask(mut self, mask: impl rt::Into<i64>) -> Self {
         self.0.attribute(1, rt::value(mask.into()));
         self
@@ -190,8 +199,10 @@ impl<'c, 'a> PmeventBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for PmeventBuilder<'_, 'c, 'a> {
     type Op = Pmevent;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -218,8 +229,10 @@ pub struct SetmaxregisterBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for SetmaxregisterBuilder<'_, 'c, 'a> {
     type Op = Setmaxregister;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -245,8 +258,10 @@ pub struct ExitBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for ExitBuilder<'_, 'c, 'a> {
     type Op = Exit;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -272,36 +287,25 @@ pub struct BreakpointBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for BreakpointBuilder<'_, 'c, 'a> {
     type Op = Breakpoint;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
 pub mod tables {
     use ::nvvm_ops::__private::table::*;
+
     pub static NANOSLEEP: OpInfo = OpInfo {
         name: "nanosleep",
         rust_name: "nanosleep",
-        fields: &[
-            Field {
-                name: "nanoseconds",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "nanoseconds", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Volatile, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(63),
-                sm: Int(70),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(63), sm: Int(70), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -311,13 +315,13 @@ pub mod tables {
                     operands: &[Field(0)],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("nanosleep.u32"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static PMEVENT: OpInfo = OpInfo {
@@ -337,7 +341,7 @@ pub mod tables {
                 domain: Call(Func::Range, &[Int(0), Int(65535)]),
                 optional: true,
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[],
         tables: &[],
@@ -345,39 +349,24 @@ pub mod tables {
             Constraint {
                 holds: Call(
                     Func::And,
-                    &[
-                        Call(Func::Or, &[Field(0), Field(1)]),
-                        Call(Func::Not, &[Call(Func::And, &[Field(0), Field(1)])]),
-                    ],
+                    &[Call(Func::Or, &[Field(0), Field(1)]), Call(Func::Not, &[Call(Func::And, &[Field(0), Field(1)])])]
                 ),
                 message: Text("give either `event` or `mask`"),
                 blames: 1,
-                unenforced: false,
-            },
+                unenforced: false
+            }
         ],
         effect_rules: &[(Effect::Volatile, Bool(true))],
         requirements: &[],
         lowerings: &[
             Lowering {
-                when: If(
-                    &[
-                        Field(0),
-                        Call(Func::Eq, &[Field(0), Int(15)]),
-                        Call(Func::Le, &[Int(32768), Field(1)]),
-                    ],
-                ),
+                when: If(&[Field(0), Call(Func::Eq, &[Field(0), Int(15)]), Call(Func::Le, &[Int(32768), Field(1)])]),
                 built: true,
                 form: Form::Asm {
-                    text: Concat(
-                        &[
-                            Text("pmevent.mask "),
-                            If(&[Field(0), Int(32768), Field(1)]),
-                            Text(";"),
-                        ],
-                    ),
-                    assume: Absent,
+                    text: Concat(&[Text("pmevent.mask "), If(&[Field(0), Int(32768), Field(1)]), Text(";")]),
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -387,40 +376,36 @@ pub mod tables {
                     operands: &[],
                     attributes: &[
                         ("eventId", Field(0)),
-                        ("maskedEventId", Call(Func::Constant, &[Word("i16"), Field(1)])),
+                        ("maskedEventId", Call(Func::Constant, &[Word("i16"), Field(1)]))
                     ],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("pmevent.mask"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static SETMAXREGISTER: OpInfo = OpInfo {
         name: "setmaxregister",
         rust_name: "setmaxregister",
         fields: &[
-            Field {
-                name: "action",
-                role: Role::Enum(<super::RegisterAction as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "action", role: Role::Enum(<super::RegisterAction as Enum>::INFO), ..Field::PLAIN },
             Field {
                 name: "count",
                 role: Role::Int,
                 domain: Call(Func::Range, &[Int(24), Int(256), Int(8)]),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[
             (Effect::Writes(Place(Some(Resource::Warp), None)), Bool(true)),
-            (Effect::Convergent, Bool(true)),
+            (Effect::Convergent, Bool(true))
         ],
         requirements: &[
             Requirement {
@@ -432,9 +417,9 @@ pub mod tables {
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
                     Target::from_parts(110, Suffix::Family),
-                    Target::from_parts(120, Suffix::Family),
-                ],
-            },
+                    Target::from_parts(120, Suffix::Family)
+                ]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -445,13 +430,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("regCount", Field(1)), ("action", Field(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("setmaxnreg."), Field(0), Text(".sync.aligned.u32")]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static EXIT: OpInfo = OpInfo {
@@ -464,7 +449,7 @@ pub mod tables {
         effect_rules: &[
             (Effect::Exits, Bool(true)),
             (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
-            (Effect::Convergent, Bool(true)),
+            (Effect::Convergent, Bool(true))
         ],
         requirements: &[],
         lowerings: &[
@@ -476,13 +461,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Memory, Bool(true))],
-            },
+                lacks: &[(Lack::Memory, Bool(true))]
+            }
         ],
         ptx: Text("exit"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static BREAKPOINT: OpInfo = OpInfo {
@@ -503,12 +488,12 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("brkpt"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 }

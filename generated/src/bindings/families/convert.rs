@@ -156,6 +156,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 7.0 and sm_80 or later; PTX 8.1 if `satfinite`; PTX 7.8, sm_90 or later if `rounding != rna`; PTX 8.6, sm_100 or later if `rounding != rna && satfinite`.
     /// - Built as `nvvm.convert.float.to.tf32`; in PTX, `cvt`.
     #[doc(alias("convert.float.to.tf32", "cvt", "nvvm.convert.float.to.tf32"))]
+    #[inline]
     fn f32_to_tf32(
         &self,
         value: impl rt::Operand<'c, 'a, rt::F32>,
@@ -183,6 +184,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 7.0 and sm_80 or later; PTX 8.1 if `satfinite`; PTX 8.7, sm_100a, sm_103a if `rounding == rs`.
     /// - Built as `nvvm.convert.f32x2.to.f16x2`; in PTX, `cvt`.
     #[doc(alias("convert.f32x2.to.f16x2", "cvt", "nvvm.convert.f32x2.to.f16x2"))]
+    #[inline]
     fn f32x2_to_f16x2(
         &self,
         hi: impl rt::Operand<'c, 'a, rt::F32>,
@@ -212,6 +214,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 7.0 and sm_80 or later; PTX 8.1 if `satfinite`; PTX 8.7, sm_100a, sm_103a if `rounding == rs`.
     /// - Built as `nvvm.convert.f32x2.to.bf16x2`; in PTX, `cvt`.
     #[doc(alias("convert.f32x2.to.bf16x2", "cvt", "nvvm.convert.f32x2.to.bf16x2"))]
+    #[inline]
     fn f32x2_to_bf16x2(
         &self,
         hi: impl rt::Operand<'c, 'a, rt::F32>,
@@ -244,6 +247,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     #[doc(
         alias("convert.f32x2.to.f8x2", "cvt.rn.satfinite", "nvvm.convert.f32x2.to.f8x2")
     )]
+    #[inline]
     fn f32x2_to_f8x2(
         &self,
         hi: impl rt::Operand<'c, 'a, rt::F32>,
@@ -274,6 +278,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     #[doc(
         alias("convert.f32x2.to.f6x2", "cvt.rn.satfinite", "nvvm.convert.f32x2.to.f6x2")
     )]
+    #[inline]
     fn f32x2_to_f6x2(
         &self,
         hi: impl rt::Operand<'c, 'a, rt::F32>,
@@ -302,6 +307,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     #[doc(
         alias("convert.f32x2.to.f4x2", "cvt.rn.satfinite", "nvvm.convert.f32x2.to.f4x2")
     )]
+    #[inline]
     fn f32x2_to_f4x2(
         &self,
         hi: impl rt::Operand<'c, 'a, rt::F32>,
@@ -329,6 +335,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     #[doc(
         alias("convert.f16x2.to.f8x2", "cvt.rn.satfinite", "nvvm.convert.f16x2.to.f8x2")
     )]
+    #[inline]
     fn f16x2_to_f8x2(
         &self,
         value: impl rt::Operand<'c, 'a, rt::Vector<2, rt::F16>>,
@@ -354,6 +361,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f.
     /// - Built as `nvvm.convert.bf16x2.to.f8x2`; in PTX, `cvt`.
     #[doc(alias("convert.bf16x2.to.f8x2", "cvt", "nvvm.convert.bf16x2.to.f8x2"))]
+    #[inline]
     fn bf16x2_to_f8x2(
         &self,
         value: impl rt::Operand<'c, 'a, rt::Vector<2, rt::Bf16>>,
@@ -378,6 +386,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 8.1 and sm_89 or later.
     /// - Built as `nvvm.convert.f8x2.to.f16x2`; in PTX, `cvt.rn`.
     #[doc(alias("convert.f8x2.to.f16x2", "cvt.rn", "nvvm.convert.f8x2.to.f16x2"))]
+    #[inline]
     fn f8x2_to_f16x2(
         &self,
         value: impl rt::Operand<'c, 'a, rt::Vector<2, rt::I8>>,
@@ -402,6 +411,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f.
     /// - Built as `nvvm.convert.f6x2.to.f16x2`; in PTX, `cvt.rn`.
     #[doc(alias("convert.f6x2.to.f16x2", "cvt.rn", "nvvm.convert.f6x2.to.f16x2"))]
+    #[inline]
     fn f6x2_to_f16x2(
         &self,
         value: impl rt::Operand<'c, 'a, rt::Vector<2, rt::I8>>,
@@ -425,6 +435,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f.
     /// - Built as `nvvm.convert.f4x2.to.f16x2`; in PTX, `cvt.rn`.
     #[doc(alias("convert.f4x2.to.f16x2", "cvt.rn", "nvvm.convert.f4x2.to.f16x2"))]
+    #[inline]
     fn f4x2_to_f16x2(
         &self,
         value: impl rt::Operand<'c, 'a, rt::I8>,
@@ -451,6 +462,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "nvvm.convert.f8x2.to.bf16x2"
         )
     )]
+    #[inline]
     fn f8x2_to_bf16x2(
         &self,
         value: impl rt::Operand<'c, 'a, rt::Vector<2, rt::I8>>,
@@ -474,6 +486,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 8.7 and one of sm_100a, sm_103a.
     /// - Built as `nvvm.convert.f32x4.to.f8x4`; in PTX, `cvt.rs`.
     #[doc(alias("convert.f32x4.to.f8x4", "cvt.rs", "nvvm.convert.f32x4.to.f8x4"))]
+    #[inline]
     fn f32x4_to_f8x4(
         &self,
         values: impl rt::Operand<'c, 'a, rt::Vector<4, rt::F32>>,
@@ -501,6 +514,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 8.7 and one of sm_100a, sm_103a.
     /// - Built as `nvvm.convert.f32x4.to.f6x4`; in PTX, `cvt.rs`.
     #[doc(alias("convert.f32x4.to.f6x4", "cvt.rs", "nvvm.convert.f32x4.to.f6x4"))]
+    #[inline]
     fn f32x4_to_f6x4(
         &self,
         values: impl rt::Operand<'c, 'a, rt::Vector<4, rt::F32>>,
@@ -527,6 +541,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 8.7 and one of sm_100a, sm_103a.
     /// - Built as `nvvm.convert.f32x4.to.f4x4`; in PTX, `cvt.rs`.
     #[doc(alias("convert.f32x4.to.f4x4", "cvt.rs", "nvvm.convert.f32x4.to.f4x4"))]
+    #[inline]
     fn f32x4_to_f4x4(
         &self,
         values: impl rt::Operand<'c, 'a, rt::Vector<4, rt::F32>>,
@@ -571,6 +586,7 @@ impl<'c, 'a> F32ToTf32Builder<'_, 'c, 'a> {
     /// Turns a negative result into zero.
     ///
     /// `flag if rounding != rna`
+    #[inline]
     pub fn relu(mut self, relu: bool) -> Self {
         self.0.attribute(2, rt::value(relu));
         self
@@ -579,6 +595,7 @@ impl<'c, 'a> F32ToTf32Builder<'_, 'c, 'a> {
     /// Gives the largest finite value, with its sign, in place of an infinity.
     ///
     /// `flag`
+    #[inline]
     pub fn satfinite(mut self, satfinite: bool) -> Self {
         self.0.attribute(3, rt::value(satfinite));
         self
@@ -589,8 +606,10 @@ impl<'c, 'a> F32ToTf32Builder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for F32ToTf32Builder<'_, 'c, 'a> {
     type Op = F32ToTf32;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(4)
+        self.0.build(|built| built.get(4))
     }
 }
 
@@ -623,6 +642,7 @@ impl<'c, 'a> F32x2ToF16x2Builder<'_, 'c, 'a> {
     /// The upper 16 bits round `hi`, and the lower 16 round `lo`.
     ///
     /// `i32 if rounding == rs`
+    #[inline]
     pub fn random_bits(
         mut self,
         random_bits: impl rt::Operand<'c, 'a, rt::I32>,
@@ -634,6 +654,7 @@ impl<'c, 'a> F32x2ToF16x2Builder<'_, 'c, 'a> {
     /// Turns a negative result into zero.
     ///
     /// `flag`
+    #[inline]
     pub fn relu(mut self, relu: bool) -> Self {
         self.0.attribute(4, rt::value(relu));
         self
@@ -642,6 +663,7 @@ impl<'c, 'a> F32x2ToF16x2Builder<'_, 'c, 'a> {
     /// Gives the largest finite value, with its sign, in place of an infinity.
     ///
     /// `flag`
+    #[inline]
     pub fn satfinite(mut self, satfinite: bool) -> Self {
         self.0.attribute(5, rt::value(satfinite));
         self
@@ -652,8 +674,10 @@ impl<'c, 'a> F32x2ToF16x2Builder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for F32x2ToF16x2Builder<'_, 'c, 'a> {
     type Op = F32x2ToF16x2;
     type Output = rt::Typed<'c, 'a, rt::Vector<2, rt::F16>>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(6)
+        self.0.build(|built| built.get(6))
     }
 }
 
@@ -686,6 +710,7 @@ impl<'c, 'a> F32x2ToBf16x2Builder<'_, 'c, 'a> {
     /// The upper 16 bits round `hi`, and the lower 16 round `lo`.
     ///
     /// `i32 if rounding == rs`
+    #[inline]
     pub fn random_bits(
         mut self,
         random_bits: impl rt::Operand<'c, 'a, rt::I32>,
@@ -697,6 +722,7 @@ impl<'c, 'a> F32x2ToBf16x2Builder<'_, 'c, 'a> {
     /// Turns a negative result into zero.
     ///
     /// `flag`
+    #[inline]
     pub fn relu(mut self, relu: bool) -> Self {
         self.0.attribute(4, rt::value(relu));
         self
@@ -705,6 +731,7 @@ impl<'c, 'a> F32x2ToBf16x2Builder<'_, 'c, 'a> {
     /// Gives the largest finite value, with its sign, in place of an infinity.
     ///
     /// `flag`
+    #[inline]
     pub fn satfinite(mut self, satfinite: bool) -> Self {
         self.0.attribute(5, rt::value(satfinite));
         self
@@ -715,8 +742,10 @@ impl<'c, 'a> F32x2ToBf16x2Builder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for F32x2ToBf16x2Builder<'_, 'c, 'a> {
     type Op = F32x2ToBf16x2;
     type Output = rt::Typed<'c, 'a, rt::Vector<2, rt::Bf16>>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(6)
+        self.0.build(|built| built.get(6))
     }
 }
 
@@ -749,6 +778,7 @@ impl<'c, 'a> F32x2ToF8x2Builder<'_, 'c, 'a> {
     /// Which neighbour a result takes when it cannot be exact.
     ///
     /// `Rounding in [rz, rp] if format == ue8m0`
+    #[inline]
     pub fn rounding(mut self, rounding: Rounding) -> Self {
         self.0.attribute(3, rt::value(rounding));
         self
@@ -757,6 +787,7 @@ impl<'c, 'a> F32x2ToF8x2Builder<'_, 'c, 'a> {
     /// Gives the largest finite value, with its sign, in place of an infinity.
     ///
     /// `flag if format == ue8m0`
+    #[inline]
     pub fn satfinite(mut self, satfinite: bool) -> Self {
         self.0.attribute(4, rt::value(satfinite));
         self
@@ -765,6 +796,7 @@ impl<'c, 'a> F32x2ToF8x2Builder<'_, 'c, 'a> {
     /// Turns a negative result into zero.
     ///
     /// `flag if !(format == ue8m0)`
+    #[inline]
     pub fn relu(mut self, relu: bool) -> Self {
         self.0.attribute(5, rt::value(relu));
         self
@@ -773,6 +805,7 @@ impl<'c, 'a> F32x2ToF8x2Builder<'_, 'c, 'a> {
     /// Gives a vector of two bytes in place of one `i16`.
     ///
     /// `flag`
+    #[inline]
     pub fn bytes(mut self, bytes: bool) -> Self {
         self.0.attribute(6, rt::value(bytes));
         self
@@ -783,8 +816,10 @@ impl<'c, 'a> F32x2ToF8x2Builder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for F32x2ToF8x2Builder<'_, 'c, 'a> {
     type Op = F32x2ToF8x2;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(7)
+        self.0.build(|built| built.get(7))
     }
 }
 
@@ -817,6 +852,7 @@ impl<'c, 'a> F32x2ToF6x2Builder<'_, 'c, 'a> {
     /// Turns a negative result into zero.
     ///
     /// `flag`
+    #[inline]
     pub fn relu(mut self, relu: bool) -> Self {
         self.0.attribute(2, rt::value(relu));
         self
@@ -825,6 +861,7 @@ impl<'c, 'a> F32x2ToF6x2Builder<'_, 'c, 'a> {
     /// Gives a vector of two bytes in place of one `i16`.
     ///
     /// `flag`
+    #[inline]
     pub fn bytes(mut self, bytes: bool) -> Self {
         self.0.attribute(3, rt::value(bytes));
         self
@@ -835,8 +872,10 @@ impl<'c, 'a> F32x2ToF6x2Builder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for F32x2ToF6x2Builder<'_, 'c, 'a> {
     type Op = F32x2ToF6x2;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(4)
+        self.0.build(|built| built.get(4))
     }
 }
 
@@ -869,6 +908,7 @@ impl<'c, 'a> F32x2ToF4x2Builder<'_, 'c, 'a> {
     /// Turns a negative result into zero.
     ///
     /// `flag`
+    #[inline]
     pub fn relu(mut self, relu: bool) -> Self {
         self.0.attribute(2, rt::value(relu));
         self
@@ -879,8 +919,10 @@ impl<'c, 'a> F32x2ToF4x2Builder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for F32x2ToF4x2Builder<'_, 'c, 'a> {
     type Op = F32x2ToF4x2;
     type Output = rt::Typed<'c, 'a, rt::I8>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(3)
+        self.0.build(|built| built.get(3))
     }
 }
 
@@ -913,6 +955,7 @@ impl<'c, 'a> F16x2ToF8x2Builder<'_, 'c, 'a> {
     /// Turns a negative result into zero.
     ///
     /// `flag`
+    #[inline]
     pub fn relu(mut self, relu: bool) -> Self {
         self.0.attribute(0, rt::value(relu));
         self
@@ -921,6 +964,7 @@ impl<'c, 'a> F16x2ToF8x2Builder<'_, 'c, 'a> {
     /// Gives a vector of two bytes in place of one `i16`.
     ///
     /// `flag`
+    #[inline]
     pub fn bytes(mut self, bytes: bool) -> Self {
         self.0.attribute(1, rt::value(bytes));
         self
@@ -931,8 +975,10 @@ impl<'c, 'a> F16x2ToF8x2Builder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for F16x2ToF8x2Builder<'_, 'c, 'a> {
     type Op = F16x2ToF8x2;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(2)
+        self.0.build(|built| built.get(2))
     }
 }
 
@@ -965,6 +1011,7 @@ impl<'c, 'a> Bf16x2ToF8x2Builder<'_, 'c, 'a> {
     /// Gives the largest finite value, with its sign, in place of an infinity.
     ///
     /// `flag`
+    #[inline]
     pub fn satfinite(mut self, satfinite: bool) -> Self {
         self.0.attribute(0, rt::value(satfinite));
         self
@@ -973,6 +1020,7 @@ impl<'c, 'a> Bf16x2ToF8x2Builder<'_, 'c, 'a> {
     /// Gives a vector of two bytes in place of one `i16`.
     ///
     /// `flag`
+    #[inline]
     pub fn bytes(mut self, bytes: bool) -> Self {
         self.0.attribute(1, rt::value(bytes));
         self
@@ -983,8 +1031,10 @@ impl<'c, 'a> Bf16x2ToF8x2Builder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for Bf16x2ToF8x2Builder<'_, 'c, 'a> {
     type Op = Bf16x2ToF8x2;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(2)
+        self.0.build(|built| built.get(2))
     }
 }
 
@@ -1017,6 +1067,7 @@ impl<'c, 'a> F8x2ToF16x2Builder<'_, 'c, 'a> {
     /// Turns a negative result into zero.
     ///
     /// `flag`
+    #[inline]
     pub fn relu(mut self, relu: bool) -> Self {
         self.0.attribute(0, rt::value(relu));
         self
@@ -1027,8 +1078,10 @@ impl<'c, 'a> F8x2ToF16x2Builder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for F8x2ToF16x2Builder<'_, 'c, 'a> {
     type Op = F8x2ToF16x2;
     type Output = rt::Typed<'c, 'a, rt::Vector<2, rt::F16>>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(3)
+        self.0.build(|built| built.get(3))
     }
 }
 
@@ -1061,6 +1114,7 @@ impl<'c, 'a> F6x2ToF16x2Builder<'_, 'c, 'a> {
     /// Turns a negative result into zero.
     ///
     /// `flag`
+    #[inline]
     pub fn relu(mut self, relu: bool) -> Self {
         self.0.attribute(0, rt::value(relu));
         self
@@ -1071,8 +1125,10 @@ impl<'c, 'a> F6x2ToF16x2Builder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for F6x2ToF16x2Builder<'_, 'c, 'a> {
     type Op = F6x2ToF16x2;
     type Output = rt::Typed<'c, 'a, rt::Vector<2, rt::F16>>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(3)
+        self.0.build(|built| built.get(3))
     }
 }
 
@@ -1105,6 +1161,7 @@ impl<'c, 'a> F4x2ToF16x2Builder<'_, 'c, 'a> {
     /// Turns a negative result into zero.
     ///
     /// `flag`
+    #[inline]
     pub fn relu(mut self, relu: bool) -> Self {
         self.0.attribute(0, rt::value(relu));
         self
@@ -1115,8 +1172,10 @@ impl<'c, 'a> F4x2ToF16x2Builder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for F4x2ToF16x2Builder<'_, 'c, 'a> {
     type Op = F4x2ToF16x2;
     type Output = rt::Typed<'c, 'a, rt::Vector<2, rt::F16>>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(2)
+        self.0.build(|built| built.get(2))
     }
 }
 
@@ -1148,8 +1207,10 @@ pub struct F8x2ToBf16x2Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for F8x2ToBf16x2Builder<'_, 'c, 'a> {
     type Op = F8x2ToBf16x2;
     type Output = rt::Typed<'c, 'a, rt::Vector<2, rt::Bf16>>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -1182,6 +1243,7 @@ impl<'c, 'a> F32x4ToF8x4Builder<'_, 'c, 'a> {
     /// Turns a negative result into zero.
     ///
     /// `flag`
+    #[inline]
     pub fn relu(mut self, relu: bool) -> Self {
         self.0.attribute(0, rt::value(relu));
         self
@@ -1192,8 +1254,10 @@ impl<'c, 'a> F32x4ToF8x4Builder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for F32x4ToF8x4Builder<'_, 'c, 'a> {
     type Op = F32x4ToF8x4;
     type Output = rt::Typed<'c, 'a, rt::Vector<4, rt::I8>>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(4)
+        self.0.build(|built| built.get(4))
     }
 }
 
@@ -1226,6 +1290,7 @@ impl<'c, 'a> F32x4ToF6x4Builder<'_, 'c, 'a> {
     /// Turns a negative result into zero.
     ///
     /// `flag`
+    #[inline]
     pub fn relu(mut self, relu: bool) -> Self {
         self.0.attribute(0, rt::value(relu));
         self
@@ -1236,8 +1301,10 @@ impl<'c, 'a> F32x4ToF6x4Builder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for F32x4ToF6x4Builder<'_, 'c, 'a> {
     type Op = F32x4ToF6x4;
     type Output = rt::Typed<'c, 'a, rt::Vector<4, rt::I8>>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(4)
+        self.0.build(|built| built.get(4))
     }
 }
 
@@ -1270,6 +1337,7 @@ impl<'c, 'a> F32x4ToF4x4Builder<'_, 'c, 'a> {
     /// Turns a negative result into zero.
     ///
     /// `flag`
+    #[inline]
     pub fn relu(mut self, relu: bool) -> Self {
         self.0.attribute(0, rt::value(relu));
         self
@@ -1280,23 +1348,21 @@ impl<'c, 'a> F32x4ToF4x4Builder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for F32x4ToF4x4Builder<'_, 'c, 'a> {
     type Op = F32x4ToF4x4;
     type Output = rt::Typed<'c, 'a, rt::I16>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(3)
+        self.0.build(|built| built.get(3))
     }
 }
 
 pub mod tables {
     use ::nvvm_ops::__private::table::*;
+
     pub static F32_TO_TF32: OpInfo = OpInfo {
         name: "convert.float.to.tf32",
         rust_name: "f32_to_tf32",
         fields: &[
-            Field {
-                name: "value",
-                role: Role::Operand,
-                ty: Word("f32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Operand, ty: Word("f32"), ..Field::PLAIN },
             Field {
                 name: "rounding",
                 role: Role::Enum(<super::Rounding as Enum>::INFO),
@@ -1309,53 +1375,28 @@ pub mod tables {
                 when: Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("rna")])]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "satfinite",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "satfinite", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(70),
-                sm: Int(80),
-                among: &[],
-            },
-            Requirement {
-                when: Field(3),
-                ptx: Int(81),
-                sm: Absent,
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(70), sm: Int(80), among: &[] },
+            Requirement { when: Field(3), ptx: Int(81), sm: Absent, among: &[] },
             Requirement {
                 when: Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("rna")])]),
                 ptx: Int(78),
                 sm: Int(90),
-                among: &[],
+                among: &[]
             },
             Requirement {
-                when: Call(
-                    Func::And,
-                    &[
-                        Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("rna")])]),
-                        Field(3),
-                    ],
-                ),
+                when: Call(Func::And, &[Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("rna")])]), Field(3)]),
                 ptx: Int(86),
                 sm: Int(100),
-                among: &[],
-            },
+                among: &[]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -1366,23 +1407,14 @@ pub mod tables {
                     operands: &[Field(0)],
                     attributes: &[
                         ("rnd", Field(1)),
-                        (
-                            "sat",
-                            If(
-                                &[
-                                    Field(3),
-                                    Text("#nvvm.sat_mode<satfinite>"),
-                                    Text("#nvvm.sat_mode<none>"),
-                                ],
-                            ),
-                        ),
-                        ("relu", Field(2)),
+                        ("sat", If(&[Field(3), Text("#nvvm.sat_mode<satfinite>"), Text("#nvvm.sat_mode<none>")])),
+                        ("relu", Field(2))
                     ],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Cse, Bool(true))],
-            },
+                lacks: &[(Lack::Cse, Bool(true))]
+            }
         ],
         ptx: Concat(
             &[
@@ -1390,28 +1422,18 @@ pub mod tables {
                 Field(1),
                 If(&[Field(2), Text(".relu"), Absent]),
                 If(&[Field(3), Text(".satfinite"), Absent]),
-                Text(".tf32.f32"),
-            ],
+                Text(".tf32.f32")
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static F32X2_TO_F16X2: OpInfo = OpInfo {
         name: "convert.f32x2.to.f16x2",
         rust_name: "f32x2_to_f16x2",
         fields: &[
-            Field {
-                name: "hi",
-                role: Role::Operand,
-                ty: Word("f32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "lo",
-                role: Role::Operand,
-                ty: Word("f32"),
-                ..Field::PLAIN
-            },
+            Field { name: "hi", role: Role::Operand, ty: Word("f32"), ..Field::PLAIN },
+            Field { name: "lo", role: Role::Operand, ty: Word("f32"), ..Field::PLAIN },
             Field {
                 name: "rounding",
                 role: Role::Enum(<super::Rounding as Enum>::INFO),
@@ -1425,49 +1447,23 @@ pub mod tables {
                 ty: Word("i32"),
                 ..Field::PLAIN
             },
-            Field {
-                name: "relu",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
-            Field {
-                name: "satfinite",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Call(Func::Vector, &[Int(2), Word("f16")]),
-                ..Field::PLAIN
-            },
+            Field { name: "relu", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "satfinite", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Call(Func::Vector, &[Int(2), Word("f16")]), ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(70),
-                sm: Int(80),
-                among: &[],
-            },
-            Requirement {
-                when: Field(5),
-                ptx: Int(81),
-                sm: Absent,
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(70), sm: Int(80), among: &[] },
+            Requirement { when: Field(5), ptx: Int(81), sm: Absent, among: &[] },
             Requirement {
                 when: Call(Func::Eq, &[Field(2), Word("rs")]),
                 ptx: Int(87),
                 sm: Absent,
-                among: &[
-                    Target::from_parts(100, Suffix::Arch),
-                    Target::from_parts(103, Suffix::Arch),
-                ],
-            },
+                among: &[Target::from_parts(100, Suffix::Arch), Target::from_parts(103, Suffix::Arch)]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -1478,23 +1474,14 @@ pub mod tables {
                     operands: &[Field(0), Field(1), Field(3)],
                     attributes: &[
                         ("rnd", Field(2)),
-                        (
-                            "sat",
-                            If(
-                                &[
-                                    Field(5),
-                                    Text("#nvvm.sat_mode<satfinite>"),
-                                    Text("#nvvm.sat_mode<none>"),
-                                ],
-                            ),
-                        ),
-                        ("relu", Field(4)),
+                        ("sat", If(&[Field(5), Text("#nvvm.sat_mode<satfinite>"), Text("#nvvm.sat_mode<none>")])),
+                        ("relu", Field(4))
                     ],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(
             &[
@@ -1502,28 +1489,18 @@ pub mod tables {
                 Field(2),
                 If(&[Field(4), Text(".relu"), Absent]),
                 If(&[Field(5), Text(".satfinite"), Absent]),
-                Text(".f16x2.f32"),
-            ],
+                Text(".f16x2.f32")
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static F32X2_TO_BF16X2: OpInfo = OpInfo {
         name: "convert.f32x2.to.bf16x2",
         rust_name: "f32x2_to_bf16x2",
         fields: &[
-            Field {
-                name: "hi",
-                role: Role::Operand,
-                ty: Word("f32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "lo",
-                role: Role::Operand,
-                ty: Word("f32"),
-                ..Field::PLAIN
-            },
+            Field { name: "hi", role: Role::Operand, ty: Word("f32"), ..Field::PLAIN },
+            Field { name: "lo", role: Role::Operand, ty: Word("f32"), ..Field::PLAIN },
             Field {
                 name: "rounding",
                 role: Role::Enum(<super::Rounding as Enum>::INFO),
@@ -1537,49 +1514,23 @@ pub mod tables {
                 ty: Word("i32"),
                 ..Field::PLAIN
             },
-            Field {
-                name: "relu",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
-            Field {
-                name: "satfinite",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Call(Func::Vector, &[Int(2), Word("bf16")]),
-                ..Field::PLAIN
-            },
+            Field { name: "relu", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "satfinite", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Call(Func::Vector, &[Int(2), Word("bf16")]), ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(70),
-                sm: Int(80),
-                among: &[],
-            },
-            Requirement {
-                when: Field(5),
-                ptx: Int(81),
-                sm: Absent,
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(70), sm: Int(80), among: &[] },
+            Requirement { when: Field(5), ptx: Int(81), sm: Absent, among: &[] },
             Requirement {
                 when: Call(Func::Eq, &[Field(2), Word("rs")]),
                 ptx: Int(87),
                 sm: Absent,
-                among: &[
-                    Target::from_parts(100, Suffix::Arch),
-                    Target::from_parts(103, Suffix::Arch),
-                ],
-            },
+                among: &[Target::from_parts(100, Suffix::Arch), Target::from_parts(103, Suffix::Arch)]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -1590,23 +1541,14 @@ pub mod tables {
                     operands: &[Field(0), Field(1), Field(3)],
                     attributes: &[
                         ("rnd", Field(2)),
-                        (
-                            "sat",
-                            If(
-                                &[
-                                    Field(5),
-                                    Text("#nvvm.sat_mode<satfinite>"),
-                                    Text("#nvvm.sat_mode<none>"),
-                                ],
-                            ),
-                        ),
-                        ("relu", Field(4)),
+                        ("sat", If(&[Field(5), Text("#nvvm.sat_mode<satfinite>"), Text("#nvvm.sat_mode<none>")])),
+                        ("relu", Field(4))
                     ],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(
             &[
@@ -1614,28 +1556,18 @@ pub mod tables {
                 Field(2),
                 If(&[Field(4), Text(".relu"), Absent]),
                 If(&[Field(5), Text(".satfinite"), Absent]),
-                Text(".bf16x2.f32"),
-            ],
+                Text(".bf16x2.f32")
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static F32X2_TO_F8X2: OpInfo = OpInfo {
         name: "convert.f32x2.to.f8x2",
         rust_name: "f32x2_to_f8x2",
         fields: &[
-            Field {
-                name: "hi",
-                role: Role::Operand,
-                ty: Word("f32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "lo",
-                role: Role::Operand,
-                ty: Word("f32"),
-                ..Field::PLAIN
-            },
+            Field { name: "hi", role: Role::Operand, ty: Word("f32"), ..Field::PLAIN },
+            Field { name: "lo", role: Role::Operand, ty: Word("f32"), ..Field::PLAIN },
             Field {
                 name: "format",
                 role: Role::Enum(<super::NarrowFloat as Enum>::INFO),
@@ -1649,43 +1581,22 @@ pub mod tables {
                 domain: List(&[Word("rz"), Word("rp")]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "satfinite",
-                role: Role::Flag,
-                when: Let(0),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "relu",
-                role: Role::Flag,
-                when: Call(Func::Not, &[Let(0)]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "bytes",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
+            Field { name: "satfinite", role: Role::Flag, when: Let(0), ..Field::PLAIN },
+            Field { name: "relu", role: Role::Flag, when: Call(Func::Not, &[Let(0)]), ..Field::PLAIN },
+            Field { name: "bytes", role: Role::Flag, ..Field::PLAIN },
             Field {
                 name: "res",
                 role: Role::Result,
-                ty: If(
-                    &[Field(6), Call(Func::Vector, &[Int(2), Word("i8")]), Word("i16")],
-                ),
+                ty: If(&[Field(6), Call(Func::Vector, &[Int(2), Word("i8")]), Word("i16")]),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[Call(Func::Eq, &[Field(2), Word("ue8m0")])],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(81),
-                sm: Int(89),
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(81), sm: Int(89), among: &[] },
             Requirement {
                 when: Let(0),
                 ptx: Int(86),
@@ -1694,9 +1605,9 @@ pub mod tables {
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
                     Target::from_parts(110, Suffix::Family),
-                    Target::from_parts(120, Suffix::Family),
-                ],
-            },
+                    Target::from_parts(120, Suffix::Family)
+                ]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -1712,9 +1623,9 @@ pub mod tables {
                                 &[
                                     Let(0),
                                     Concat(&[Text("#nvvm.fp_rnd_mode<"), Field(3), Text(">")]),
-                                    Text("#nvvm.fp_rnd_mode<rn>"),
-                                ],
-                            ),
+                                    Text("#nvvm.fp_rnd_mode<rn>")
+                                ]
+                            )
                         ),
                         (
                             "sat",
@@ -1722,76 +1633,49 @@ pub mod tables {
                                 &[
                                     Call(Func::Or, &[Field(4), Call(Func::Not, &[Let(0)])]),
                                     Text("#nvvm.sat_mode<satfinite>"),
-                                    Text("#nvvm.sat_mode<none>"),
-                                ],
-                            ),
+                                    Text("#nvvm.sat_mode<none>")
+                                ]
+                            )
                         ),
                         ("relu", Field(5)),
-                        ("dstTy", Field(2)),
+                        ("dstTy", Field(2))
                     ],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Cse, Bool(true))],
-            },
+                lacks: &[(Lack::Cse, Bool(true))]
+            }
         ],
         ptx: If(
             &[
                 Let(0),
-                Concat(
-                    &[
-                        Text("cvt."),
-                        Field(3),
-                        If(&[Field(4), Text(".satfinite"), Absent]),
-                        Text(".ue8m0x2.f32"),
-                    ],
-                ),
+                Concat(&[Text("cvt."), Field(3), If(&[Field(4), Text(".satfinite"), Absent]), Text(".ue8m0x2.f32")]),
                 Concat(
                     &[
                         Text("cvt.rn.satfinite"),
                         If(&[Field(5), Text(".relu"), Absent]),
                         Text("."),
                         Field(2),
-                        Text("x2.f32"),
-                    ],
-                ),
-            ],
+                        Text("x2.f32")
+                    ]
+                )
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static F32X2_TO_F6X2: OpInfo = OpInfo {
         name: "convert.f32x2.to.f6x2",
         rust_name: "f32x2_to_f6x2",
         fields: &[
-            Field {
-                name: "hi",
-                role: Role::Operand,
-                ty: Word("f32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "lo",
-                role: Role::Operand,
-                ty: Word("f32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "relu",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
-            Field {
-                name: "bytes",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
+            Field { name: "hi", role: Role::Operand, ty: Word("f32"), ..Field::PLAIN },
+            Field { name: "lo", role: Role::Operand, ty: Word("f32"), ..Field::PLAIN },
+            Field { name: "relu", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "bytes", role: Role::Flag, ..Field::PLAIN },
             Field {
                 name: "res",
                 role: Role::Result,
-                ty: If(
-                    &[Field(3), Call(Func::Vector, &[Int(2), Word("i8")]), Word("i16")],
-                ),
+                ty: If(&[Field(3), Call(Func::Vector, &[Int(2), Word("i8")]), Word("i16")]),
                 ..Field::PLAIN
             },
             Field {
@@ -1799,7 +1683,7 @@ pub mod tables {
                 role: Role::Enum(<super::NarrowFloat as Enum>::INFO),
                 domain: List(&[Word("e2m3"), Word("e3m2")]),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[],
         tables: &[],
@@ -1814,9 +1698,9 @@ pub mod tables {
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
                     Target::from_parts(110, Suffix::Family),
-                    Target::from_parts(120, Suffix::Family),
-                ],
-            },
+                    Target::from_parts(120, Suffix::Family)
+                ]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -1827,50 +1711,25 @@ pub mod tables {
                     operands: &[Field(0), Field(1)],
                     attributes: &[("relu", Field(2)), ("dstTy", Field(5))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Cse, Bool(true))],
-            },
+                lacks: &[(Lack::Cse, Bool(true))]
+            }
         ],
         ptx: Concat(
-            &[
-                Text("cvt.rn.satfinite"),
-                If(&[Field(2), Text(".relu"), Absent]),
-                Text("."),
-                Field(5),
-                Text("x2.f32"),
-            ],
+            &[Text("cvt.rn.satfinite"), If(&[Field(2), Text(".relu"), Absent]), Text("."), Field(5), Text("x2.f32")]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static F32X2_TO_F4X2: OpInfo = OpInfo {
         name: "convert.f32x2.to.f4x2",
         rust_name: "f32x2_to_f4x2",
         fields: &[
-            Field {
-                name: "hi",
-                role: Role::Operand,
-                ty: Word("f32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "lo",
-                role: Role::Operand,
-                ty: Word("f32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "relu",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Word("i8"),
-                ..Field::PLAIN
-            },
+            Field { name: "hi", role: Role::Operand, ty: Word("f32"), ..Field::PLAIN },
+            Field { name: "lo", role: Role::Operand, ty: Word("f32"), ..Field::PLAIN },
+            Field { name: "relu", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Word("i8"), ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
@@ -1885,9 +1744,9 @@ pub mod tables {
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
                     Target::from_parts(110, Suffix::Family),
-                    Target::from_parts(120, Suffix::Family),
-                ],
-            },
+                    Target::from_parts(120, Suffix::Family)
+                ]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -1898,41 +1757,25 @@ pub mod tables {
                     operands: &[Field(0), Field(1)],
                     attributes: &[("relu", Field(2)), ("dstTy", Text("f4E2M1FN"))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Cse, Bool(true))],
-            },
+                lacks: &[(Lack::Cse, Bool(true))]
+            }
         ],
-        ptx: Concat(
-            &[
-                Text("cvt.rn.satfinite"),
-                If(&[Field(2), Text(".relu"), Absent]),
-                Text(".e2m1x2.f32"),
-            ],
-        ),
-        platform: &super::TARGETS,
+        ptx: Concat(&[Text("cvt.rn.satfinite"), If(&[Field(2), Text(".relu"), Absent]), Text(".e2m1x2.f32")]),
+        platform: &super::TARGETS
     };
 
     pub static F16X2_TO_F8X2: OpInfo = OpInfo {
         name: "convert.f16x2.to.f8x2",
         rust_name: "f16x2_to_f8x2",
         fields: &[
-            Field {
-                name: "relu",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
-            Field {
-                name: "bytes",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
+            Field { name: "relu", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "bytes", role: Role::Flag, ..Field::PLAIN },
             Field {
                 name: "res",
                 role: Role::Result,
-                ty: If(
-                    &[Field(1), Call(Func::Vector, &[Int(2), Word("i8")]), Word("i16")],
-                ),
+                ty: If(&[Field(1), Call(Func::Vector, &[Int(2), Word("i8")]), Word("i16")]),
                 ..Field::PLAIN
             },
             Field {
@@ -1946,20 +1789,13 @@ pub mod tables {
                 role: Role::Enum(<super::NarrowFloat as Enum>::INFO),
                 domain: List(&[Word("e4m3"), Word("e5m2")]),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(81),
-                sm: Int(89),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(81), sm: Int(89), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -1969,43 +1805,27 @@ pub mod tables {
                     operands: &[Field(3)],
                     attributes: &[("relu", Field(0)), ("dstTy", Field(4))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Cse, Bool(true))],
-            },
+                lacks: &[(Lack::Cse, Bool(true))]
+            }
         ],
         ptx: Concat(
-            &[
-                Text("cvt.rn.satfinite"),
-                If(&[Field(0), Text(".relu"), Absent]),
-                Text("."),
-                Field(4),
-                Text("x2.f16x2"),
-            ],
+            &[Text("cvt.rn.satfinite"), If(&[Field(0), Text(".relu"), Absent]), Text("."), Field(4), Text("x2.f16x2")]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static BF16X2_TO_F8X2: OpInfo = OpInfo {
         name: "convert.bf16x2.to.f8x2",
         rust_name: "bf16x2_to_f8x2",
         fields: &[
-            Field {
-                name: "satfinite",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
-            Field {
-                name: "bytes",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
+            Field { name: "satfinite", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "bytes", role: Role::Flag, ..Field::PLAIN },
             Field {
                 name: "res",
                 role: Role::Result,
-                ty: If(
-                    &[Field(1), Call(Func::Vector, &[Int(2), Word("i8")]), Word("i16")],
-                ),
+                ty: If(&[Field(1), Call(Func::Vector, &[Int(2), Word("i8")]), Word("i16")]),
                 ..Field::PLAIN
             },
             Field {
@@ -2019,7 +1839,7 @@ pub mod tables {
                 role: Role::Enum(<super::Rounding as Enum>::INFO),
                 domain: List(&[Word("rz"), Word("rp")]),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[],
         tables: &[],
@@ -2034,9 +1854,9 @@ pub mod tables {
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
                     Target::from_parts(110, Suffix::Family),
-                    Target::from_parts(120, Suffix::Family),
-                ],
-            },
+                    Target::from_parts(120, Suffix::Family)
+                ]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -2047,75 +1867,38 @@ pub mod tables {
                     operands: &[Field(3)],
                     attributes: &[
                         ("rnd", Field(4)),
-                        (
-                            "sat",
-                            If(
-                                &[
-                                    Field(0),
-                                    Text("#nvvm.sat_mode<satfinite>"),
-                                    Text("#nvvm.sat_mode<none>"),
-                                ],
-                            ),
-                        ),
-                        ("dstTy", Text("f8E8M0FNU")),
+                        ("sat", If(&[Field(0), Text("#nvvm.sat_mode<satfinite>"), Text("#nvvm.sat_mode<none>")])),
+                        ("dstTy", Text("f8E8M0FNU"))
                     ],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Cse, Bool(true))],
-            },
+                lacks: &[(Lack::Cse, Bool(true))]
+            }
         ],
-        ptx: Concat(
-            &[
-                Text("cvt."),
-                Field(4),
-                If(&[Field(0), Text(".satfinite"), Absent]),
-                Text(".ue8m0x2.bf16x2"),
-            ],
-        ),
-        platform: &super::TARGETS,
+        ptx: Concat(&[Text("cvt."), Field(4), If(&[Field(0), Text(".satfinite"), Absent]), Text(".ue8m0x2.bf16x2")]),
+        platform: &super::TARGETS
     };
 
     pub static F8X2_TO_F16X2: OpInfo = OpInfo {
         name: "convert.f8x2.to.f16x2",
         rust_name: "f8x2_to_f16x2",
         fields: &[
-            Field {
-                name: "relu",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
-            Field {
-                name: "value",
-                role: Role::Operand,
-                ty: Call(Func::Vector, &[Int(2), Word("i8")]),
-                ..Field::PLAIN
-            },
+            Field { name: "relu", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "value", role: Role::Operand, ty: Call(Func::Vector, &[Int(2), Word("i8")]), ..Field::PLAIN },
             Field {
                 name: "format",
                 role: Role::Enum(<super::NarrowFloat as Enum>::INFO),
                 domain: List(&[Word("e4m3"), Word("e5m2")]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Call(Func::Vector, &[Int(2), Word("f16")]),
-                ..Field::PLAIN
-            },
+            Field { name: "res", role: Role::Result, ty: Call(Func::Vector, &[Int(2), Word("f16")]), ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(81),
-                sm: Int(89),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(81), sm: Int(89), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -2125,50 +1908,28 @@ pub mod tables {
                     operands: &[Field(1)],
                     attributes: &[("relu", Field(0)), ("srcType", Field(2))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Cse, Bool(true))],
-            },
+                lacks: &[(Lack::Cse, Bool(true))]
+            }
         ],
-        ptx: Concat(
-            &[
-                Text("cvt.rn"),
-                If(&[Field(0), Text(".relu"), Absent]),
-                Text(".f16x2."),
-                Field(2),
-                Text("x2"),
-            ],
-        ),
-        platform: &super::TARGETS,
+        ptx: Concat(&[Text("cvt.rn"), If(&[Field(0), Text(".relu"), Absent]), Text(".f16x2."), Field(2), Text("x2")]),
+        platform: &super::TARGETS
     };
 
     pub static F6X2_TO_F16X2: OpInfo = OpInfo {
         name: "convert.f6x2.to.f16x2",
         rust_name: "f6x2_to_f16x2",
         fields: &[
-            Field {
-                name: "relu",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
-            Field {
-                name: "value",
-                role: Role::Operand,
-                ty: Call(Func::Vector, &[Int(2), Word("i8")]),
-                ..Field::PLAIN
-            },
+            Field { name: "relu", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "value", role: Role::Operand, ty: Call(Func::Vector, &[Int(2), Word("i8")]), ..Field::PLAIN },
             Field {
                 name: "format",
                 role: Role::Enum(<super::NarrowFloat as Enum>::INFO),
                 domain: List(&[Word("e2m3"), Word("e3m2")]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Call(Func::Vector, &[Int(2), Word("f16")]),
-                ..Field::PLAIN
-            },
+            Field { name: "res", role: Role::Result, ty: Call(Func::Vector, &[Int(2), Word("f16")]), ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
@@ -2183,9 +1944,9 @@ pub mod tables {
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
                     Target::from_parts(110, Suffix::Family),
-                    Target::from_parts(120, Suffix::Family),
-                ],
-            },
+                    Target::from_parts(120, Suffix::Family)
+                ]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -2196,44 +1957,22 @@ pub mod tables {
                     operands: &[Field(1)],
                     attributes: &[("relu", Field(0)), ("srcType", Field(2))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Cse, Bool(true))],
-            },
+                lacks: &[(Lack::Cse, Bool(true))]
+            }
         ],
-        ptx: Concat(
-            &[
-                Text("cvt.rn"),
-                If(&[Field(0), Text(".relu"), Absent]),
-                Text(".f16x2."),
-                Field(2),
-                Text("x2"),
-            ],
-        ),
-        platform: &super::TARGETS,
+        ptx: Concat(&[Text("cvt.rn"), If(&[Field(0), Text(".relu"), Absent]), Text(".f16x2."), Field(2), Text("x2")]),
+        platform: &super::TARGETS
     };
 
     pub static F4X2_TO_F16X2: OpInfo = OpInfo {
         name: "convert.f4x2.to.f16x2",
         rust_name: "f4x2_to_f16x2",
         fields: &[
-            Field {
-                name: "relu",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
-            Field {
-                name: "value",
-                role: Role::Operand,
-                ty: Word("i8"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Call(Func::Vector, &[Int(2), Word("f16")]),
-                ..Field::PLAIN
-            },
+            Field { name: "relu", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "value", role: Role::Operand, ty: Word("i8"), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Call(Func::Vector, &[Int(2), Word("f16")]), ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
@@ -2248,9 +1987,9 @@ pub mod tables {
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
                     Target::from_parts(110, Suffix::Family),
-                    Target::from_parts(120, Suffix::Family),
-                ],
-            },
+                    Target::from_parts(120, Suffix::Family)
+                ]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -2261,37 +2000,21 @@ pub mod tables {
                     operands: &[Field(1)],
                     attributes: &[("relu", Field(0)), ("srcType", Text("f4E2M1FN"))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Cse, Bool(true))],
-            },
+                lacks: &[(Lack::Cse, Bool(true))]
+            }
         ],
-        ptx: Concat(
-            &[
-                Text("cvt.rn"),
-                If(&[Field(0), Text(".relu"), Absent]),
-                Text(".f16x2.e2m1x2"),
-            ],
-        ),
-        platform: &super::TARGETS,
+        ptx: Concat(&[Text("cvt.rn"), If(&[Field(0), Text(".relu"), Absent]), Text(".f16x2.e2m1x2")]),
+        platform: &super::TARGETS
     };
 
     pub static F8X2_TO_BF16X2: OpInfo = OpInfo {
         name: "convert.f8x2.to.bf16x2",
         rust_name: "f8x2_to_bf16x2",
         fields: &[
-            Field {
-                name: "value",
-                role: Role::Operand,
-                ty: Call(Func::Vector, &[Int(2), Word("i8")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Call(Func::Vector, &[Int(2), Word("bf16")]),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Operand, ty: Call(Func::Vector, &[Int(2), Word("i8")]), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Call(Func::Vector, &[Int(2), Word("bf16")]), ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
@@ -2306,9 +2029,9 @@ pub mod tables {
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
                     Target::from_parts(110, Suffix::Family),
-                    Target::from_parts(120, Suffix::Family),
-                ],
-            },
+                    Target::from_parts(120, Suffix::Family)
+                ]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -2319,48 +2042,34 @@ pub mod tables {
                     operands: &[Field(0)],
                     attributes: &[("srcType", Text("f8E8M0FNU"))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Cse, Bool(true))],
-            },
+                lacks: &[(Lack::Cse, Bool(true))]
+            }
         ],
         ptx: Text("cvt.rn.bf16x2.ue8m0x2"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static F32X4_TO_F8X4: OpInfo = OpInfo {
         name: "convert.f32x4.to.f8x4",
         rust_name: "f32x4_to_f8x4",
         fields: &[
-            Field {
-                name: "relu",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
+            Field { name: "relu", role: Role::Flag, ..Field::PLAIN },
             Field {
                 name: "values",
                 role: Role::Operand,
                 ty: Call(Func::Vector, &[Int(4), Word("f32")]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "random_bits",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "random_bits", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
             Field {
                 name: "format",
                 role: Role::Enum(<super::NarrowFloat as Enum>::INFO),
                 domain: List(&[Word("e4m3"), Word("e5m2")]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Call(Func::Vector, &[Int(4), Word("i8")]),
-                ..Field::PLAIN
-            },
+            Field { name: "res", role: Role::Result, ty: Call(Func::Vector, &[Int(4), Word("i8")]), ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
@@ -2371,11 +2080,8 @@ pub mod tables {
                 when: Bool(true),
                 ptx: Int(87),
                 sm: Absent,
-                among: &[
-                    Target::from_parts(100, Suffix::Arch),
-                    Target::from_parts(103, Suffix::Arch),
-                ],
-            },
+                among: &[Target::from_parts(100, Suffix::Arch), Target::from_parts(103, Suffix::Arch)]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -2386,56 +2092,36 @@ pub mod tables {
                     operands: &[Field(1), Field(2)],
                     attributes: &[("relu", Field(0)), ("dstTy", Field(3))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(
-            &[
-                Text("cvt.rs"),
-                If(&[Field(0), Text(".relu"), Absent]),
-                Text(".satfinite."),
-                Field(3),
-                Text("x4.f32"),
-            ],
+            &[Text("cvt.rs"), If(&[Field(0), Text(".relu"), Absent]), Text(".satfinite."), Field(3), Text("x4.f32")]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static F32X4_TO_F6X4: OpInfo = OpInfo {
         name: "convert.f32x4.to.f6x4",
         rust_name: "f32x4_to_f6x4",
         fields: &[
-            Field {
-                name: "relu",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
+            Field { name: "relu", role: Role::Flag, ..Field::PLAIN },
             Field {
                 name: "values",
                 role: Role::Operand,
                 ty: Call(Func::Vector, &[Int(4), Word("f32")]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "random_bits",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "random_bits", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
             Field {
                 name: "format",
                 role: Role::Enum(<super::NarrowFloat as Enum>::INFO),
                 domain: List(&[Word("e2m3"), Word("e3m2")]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Call(Func::Vector, &[Int(4), Word("i8")]),
-                ..Field::PLAIN
-            },
+            Field { name: "res", role: Role::Result, ty: Call(Func::Vector, &[Int(4), Word("i8")]), ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
@@ -2446,11 +2132,8 @@ pub mod tables {
                 when: Bool(true),
                 ptx: Int(87),
                 sm: Absent,
-                among: &[
-                    Target::from_parts(100, Suffix::Arch),
-                    Target::from_parts(103, Suffix::Arch),
-                ],
-            },
+                among: &[Target::from_parts(100, Suffix::Arch), Target::from_parts(103, Suffix::Arch)]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -2461,50 +2144,30 @@ pub mod tables {
                     operands: &[Field(1), Field(2)],
                     attributes: &[("relu", Field(0)), ("dstTy", Field(3))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(
-            &[
-                Text("cvt.rs"),
-                If(&[Field(0), Text(".relu"), Absent]),
-                Text(".satfinite."),
-                Field(3),
-                Text("x4.f32"),
-            ],
+            &[Text("cvt.rs"), If(&[Field(0), Text(".relu"), Absent]), Text(".satfinite."), Field(3), Text("x4.f32")]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static F32X4_TO_F4X4: OpInfo = OpInfo {
         name: "convert.f32x4.to.f4x4",
         rust_name: "f32x4_to_f4x4",
         fields: &[
-            Field {
-                name: "relu",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
+            Field { name: "relu", role: Role::Flag, ..Field::PLAIN },
             Field {
                 name: "values",
                 role: Role::Operand,
                 ty: Call(Func::Vector, &[Int(4), Word("f32")]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "random_bits",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Word("i16"),
-                ..Field::PLAIN
-            },
+            Field { name: "random_bits", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Word("i16"), ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
@@ -2515,11 +2178,8 @@ pub mod tables {
                 when: Bool(true),
                 ptx: Int(87),
                 sm: Absent,
-                among: &[
-                    Target::from_parts(100, Suffix::Arch),
-                    Target::from_parts(103, Suffix::Arch),
-                ],
-            },
+                among: &[Target::from_parts(100, Suffix::Arch), Target::from_parts(103, Suffix::Arch)]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -2530,18 +2190,12 @@ pub mod tables {
                     operands: &[Field(1), Field(2)],
                     attributes: &[("relu", Field(0)), ("dstTy", Text("f4E2M1FN"))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
-        ptx: Concat(
-            &[
-                Text("cvt.rs"),
-                If(&[Field(0), Text(".relu"), Absent]),
-                Text(".satfinite.e2m1x4.f32"),
-            ],
-        ),
-        platform: &super::TARGETS,
+        ptx: Concat(&[Text("cvt.rs"), If(&[Field(0), Text(".relu"), Absent]), Text(".satfinite.e2m1x4.f32")]),
+        platform: &super::TARGETS
     };
 }

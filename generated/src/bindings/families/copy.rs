@@ -140,6 +140,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Built as inline assembly or `nvvm.cp.async.shared.global`; in PTX, `cp.async`.
     /// - Checked: only a copy of 16 bytes can bypass the L1 cache.
     #[doc(alias("cp.async", "cp.async.shared.global", "nvvm.cp.async.shared.global"))]
+    #[inline]
     fn cp_async(
         &self,
         dst: impl rt::Operand<'c, 'a, rt::Ptr<rt::Shared>>,
@@ -165,6 +166,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "nvvm.cp.async.commit.group"
         )
     )]
+    #[inline]
     fn cp_async_commit(&self) -> CpAsyncCommitBuilder<'_, 'c, 'a> {
         CpAsyncCommitBuilder(rt::Call::new(self.cursor(), &tables::CP_ASYNC_COMMIT))
     }
@@ -181,6 +183,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     #[doc(
         alias("cp.async.wait.group", "cp.async.wait_group", "nvvm.cp.async.wait.group")
     )]
+    #[inline]
     fn cp_async_wait(
         &self,
         pending: impl rt::Into<i64>,
@@ -196,6 +199,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 7.0 and sm_80 or later.
     /// - Built as an intrinsic; in PTX, `cp.async.wait_all`.
     #[doc(alias("cp.async.wait_all", "nvvm.cp.async.wait_all"))]
+    #[inline]
     fn cp_async_wait_all(&self) -> CpAsyncWaitAllBuilder<'_, 'c, 'a> {
         CpAsyncWaitAllBuilder(rt::Call::new(self.cursor(), &tables::CP_ASYNC_WAIT_ALL))
     }
@@ -211,6 +215,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 7.0 and sm_80 or later.
     /// - Built as `nvvm.cp.async.mbarrier.arrive`; in PTX, `cp.async.mbarrier.arrive`.
     #[doc(alias("cp.async.mbarrier.arrive", "nvvm.cp.async.mbarrier.arrive"))]
+    #[inline]
     fn cp_async_mbarrier_arrive(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
@@ -241,6 +246,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "nvvm.cp.async.bulk.shared.cluster.global"
         )
     )]
+    #[inline]
     fn bulk_load(
         &self,
         dst: impl rt::Operand<'c, 'a, either::PtrSharedOrCluster>,
@@ -275,6 +281,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "nvvm.cp.async.bulk.shared.cluster.shared.cta"
         )
     )]
+    #[inline]
     fn bulk_copy(
         &self,
         dst: impl rt::Operand<'c, 'a, rt::Ptr<rt::Cluster>>,
@@ -311,6 +318,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "nvvm.cp.async.bulk.global.shared.cta"
         )
     )]
+    #[inline]
     fn bulk_store(
         &self,
         dst: impl rt::Operand<'c, 'a, rt::Ptr<rt::Global>>,
@@ -341,6 +349,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Built as inline assembly; in PTX, `cp.reduce.async.bulk`.
     /// - Checked: only global memory has this reduction.
     #[doc(alias("cp.reduce.async.bulk", "nvvm.cp.reduce.async.bulk"))]
+    #[inline]
     fn bulk_reduce(
         &self,
         dst: impl rt::Operand<'c, 'a, either::PtrGlobalOrCluster>,
@@ -376,6 +385,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "nvvm.cp.async.bulk.prefetch"
         )
     )]
+    #[inline]
     fn bulk_prefetch(
         &self,
         src: impl rt::Operand<'c, 'a, rt::Ptr<rt::Global>>,
@@ -399,6 +409,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "nvvm.cp.async.bulk.commit.group"
         )
     )]
+    #[inline]
     fn bulk_commit(&self) -> BulkCommitBuilder<'_, 'c, 'a> {
         BulkCommitBuilder(rt::Call::new(self.cursor(), &tables::BULK_COMMIT))
     }
@@ -414,6 +425,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 8.0 and sm_90 or later.
     /// - Built as `nvvm.cp.async.bulk.wait_group`; in PTX, `cp.async.bulk.wait_group`.
     #[doc(alias("cp.async.bulk.wait_group", "nvvm.cp.async.bulk.wait_group"))]
+    #[inline]
     fn bulk_wait(&self, pending: impl rt::Into<i64>) -> BulkWaitBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::BULK_WAIT);
         __call.attribute(0, rt::value(pending.into()));
@@ -432,6 +444,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Built as `nvvm.st.bulk`; in PTX, `st.bulk`.
     /// - Has the memory guard. LLVM takes it for a plain store, and makes one of two that are alike. Without it, LLVM may move loads and stores across it, or drop it as a dead write.
     #[doc(alias("nvvm.st.bulk", "st.bulk"))]
+    #[inline]
     fn bulk_zero(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
@@ -459,6 +472,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Checked: a write to another block needs a `barrier`.
     /// - Checked: only a store with a `barrier` takes a vector, and only one without takes under 32 bits.
     #[doc(alias("nvvm.st.async", "st.async"))]
+    #[inline]
     fn st_async(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrClusterOrGenericOrGlobal>,
@@ -493,6 +507,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Checked: global memory has only `add`.
     /// - Checked: shared memory has no `s64`; `u64` gives the same sum.
     #[doc(alias("nvvm.red.async", "red.async"))]
+    #[inline]
     fn red_async(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrClusterOrGenericOrGlobal>,
@@ -532,6 +547,7 @@ impl<'c, 'a> CpAsyncBuilder<'_, 'c, 'a> {
     /// The caches that keep what a copy reads.
     ///
     /// `CopyCache = ca`
+    #[inline]
     pub fn cache(mut self, cache: CopyCache) -> Self {
         self.0.attribute(3, rt::value(cache));
         self
@@ -540,6 +556,7 @@ impl<'c, 'a> CpAsyncBuilder<'_, 'c, 'a> {
     /// How many bytes to read, if fewer. Zeros fill the rest.
     ///
     /// `i32 in 0 ..= size`
+    #[inline]
     pub fn src_size(mut self, src_size: impl rt::Operand<'c, 'a, rt::I32>) -> Self {
         self.0.operand(4, &[src_size]);
         self
@@ -548,6 +565,7 @@ impl<'c, 'a> CpAsyncBuilder<'_, 'c, 'a> {
     /// An eviction policy for the L2 cache, from `create_policy`.
     ///
     /// `i64`
+    #[inline]
     pub fn l2_hint(mut self, l2_hint: impl rt::Operand<'c, 'a, rt::I64>) -> Self {
         self.0.operand(5, &[l2_hint]);
         self
@@ -556,6 +574,7 @@ impl<'c, 'a> CpAsyncBuilder<'_, 'c, 'a> {
     /// How many bytes around the source to bring into the L2 cache.
     ///
     /// `int in [64, 128, 256]`
+    #[inline]
     pub fn l2_prefetch(mut self, l2_prefetch: impl rt::Into<i64>) -> Self {
         self.0.attribute(6, rt::value(l2_prefetch.into()));
         self
@@ -566,8 +585,10 @@ impl<'c, 'a> CpAsyncBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for CpAsyncBuilder<'_, 'c, 'a> {
     type Op = CpAsync;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -590,8 +611,10 @@ pub struct CpAsyncCommitBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for CpAsyncCommitBuilder<'_, 'c, 'a> {
     type Op = CpAsyncCommit;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -614,8 +637,10 @@ pub struct CpAsyncWaitBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for CpAsyncWaitBuilder<'_, 'c, 'a> {
     type Op = CpAsyncWait;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -638,8 +663,10 @@ pub struct CpAsyncWaitAllBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for CpAsyncWaitAllBuilder<'_, 'c, 'a> {
     type Op = CpAsyncWaitAll;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -663,6 +690,7 @@ impl<'c, 'a> CpAsyncMbarrierArriveBuilder<'_, 'c, 'a> {
     /// Counts as one of the arrivals that the barrier was set up for, and not as an extra one.
     ///
     /// `flag`
+    #[inline]
     pub fn noinc(mut self, noinc: bool) -> Self {
         self.0.attribute(1, rt::value(noinc));
         self
@@ -673,8 +701,10 @@ impl<'c, 'a> CpAsyncMbarrierArriveBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for CpAsyncMbarrierArriveBuilder<'_, 'c, 'a> {
     type Op = CpAsyncMbarrierArrive;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -698,6 +728,7 @@ impl<'c, 'a> BulkLoadBuilder<'_, 'c, 'a> {
     /// A bit for each block of the cluster that gets the data and the signal, at the same offsets.
     ///
     /// `i16`
+    #[inline]
     pub fn multicast(mut self, multicast: impl rt::Operand<'c, 'a, rt::I16>) -> Self {
         self.0.operand(4, &[multicast]);
         self
@@ -706,6 +737,7 @@ impl<'c, 'a> BulkLoadBuilder<'_, 'c, 'a> {
     /// An eviction policy for the L2 cache, from `create_policy`.
     ///
     /// `i64`
+    #[inline]
     pub fn l2_hint(mut self, l2_hint: impl rt::Operand<'c, 'a, rt::I64>) -> Self {
         self.0.operand(5, &[l2_hint]);
         self
@@ -716,8 +748,10 @@ impl<'c, 'a> BulkLoadBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for BulkLoadBuilder<'_, 'c, 'a> {
     type Op = BulkLoad;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -740,8 +774,10 @@ pub struct BulkCopyBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for BulkCopyBuilder<'_, 'c, 'a> {
     type Op = BulkCopy;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -765,6 +801,7 @@ impl<'c, 'a> BulkStoreBuilder<'_, 'c, 'a> {
     /// An eviction policy for the L2 cache, from `create_policy`.
     ///
     /// `i64`
+    #[inline]
     pub fn l2_hint(mut self, l2_hint: impl rt::Operand<'c, 'a, rt::I64>) -> Self {
         self.0.operand(3, &[l2_hint]);
         self
@@ -773,6 +810,7 @@ impl<'c, 'a> BulkStoreBuilder<'_, 'c, 'a> {
     /// A bit for each byte to copy out of every 16.
     ///
     /// `i16`
+    #[inline]
     pub fn byte_mask(mut self, byte_mask: impl rt::Operand<'c, 'a, rt::I16>) -> Self {
         self.0.operand(4, &[byte_mask]);
         self
@@ -783,8 +821,10 @@ impl<'c, 'a> BulkStoreBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for BulkStoreBuilder<'_, 'c, 'a> {
     type Op = BulkStore;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -808,6 +848,7 @@ impl<'c, 'a> BulkReduceBuilder<'_, 'c, 'a> {
     /// The barrier that counts the bytes, in the same block as the destination. Without one it joins a bulk group.
     ///
     /// `[ptr<shared>, ptr<cluster>] if space(dst) == cluster`
+    #[inline]
     pub fn barrier(
         mut self,
         barrier: impl rt::Operand<'c, 'a, either::PtrSharedOrCluster>,
@@ -819,6 +860,7 @@ impl<'c, 'a> BulkReduceBuilder<'_, 'c, 'a> {
     /// An eviction policy for the L2 cache, from `create_policy`.
     ///
     /// `i64 if !(space(dst) == cluster)`
+    #[inline]
     pub fn l2_hint(mut self, l2_hint: impl rt::Operand<'c, 'a, rt::I64>) -> Self {
         self.0.operand(6, &[l2_hint]);
         self
@@ -829,8 +871,10 @@ impl<'c, 'a> BulkReduceBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for BulkReduceBuilder<'_, 'c, 'a> {
     type Op = BulkReduce;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -857,6 +901,7 @@ impl<'c, 'a> BulkPrefetchBuilder<'_, 'c, 'a> {
     /// An eviction policy for the L2 cache, from `create_policy`.
     ///
     /// `i64`
+    #[inline]
     pub fn l2_hint(mut self, l2_hint: impl rt::Operand<'c, 'a, rt::I64>) -> Self {
         self.0.operand(2, &[l2_hint]);
         self
@@ -867,8 +912,10 @@ impl<'c, 'a> BulkPrefetchBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for BulkPrefetchBuilder<'_, 'c, 'a> {
     type Op = BulkPrefetch;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -891,8 +938,10 @@ pub struct BulkCommitBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for BulkCommitBuilder<'_, 'c, 'a> {
     type Op = BulkCommit;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -916,6 +965,7 @@ impl<'c, 'a> BulkWaitBuilder<'_, 'c, 'a> {
     /// Waits only until their sources have been read, and may be written again.
     ///
     /// `flag`
+    #[inline]
     pub fn read(mut self, read: bool) -> Self {
         self.0.attribute(1, rt::value(read));
         self
@@ -926,8 +976,10 @@ impl<'c, 'a> BulkWaitBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for BulkWaitBuilder<'_, 'c, 'a> {
     type Op = BulkWait;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -950,8 +1002,10 @@ pub struct BulkZeroBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for BulkZeroBuilder<'_, 'c, 'a> {
     type Op = BulkZero;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -975,6 +1029,7 @@ impl<'c, 'a> StAsyncBuilder<'_, 'c, 'a> {
     /// The barrier that counts the bytes, in the same block of the cluster as `addr`. Without one, `addr` is global.
     ///
     /// `type(addr) if space(addr) != global`
+    #[inline]
     pub fn barrier(mut self, barrier: impl rt::Operand<'c, 'a, rt::Any>) -> Self {
         self.0.operand(2, &[barrier]);
         self
@@ -983,6 +1038,7 @@ impl<'c, 'a> StAsyncBuilder<'_, 'c, 'a> {
     /// The threads that the release reaches.
     ///
     /// `MemScope in [gpu, sys] = gpu if !barrier`
+    #[inline]
     pub fn scope(mut self, scope: MemScope) -> Self {
         self.0.attribute(3, rt::value(scope));
         self
@@ -991,6 +1047,7 @@ impl<'c, 'a> StAsyncBuilder<'_, 'c, 'a> {
     /// Says that the address belongs to a device, so that the write is never merged or cached.
     ///
     /// `flag if scope == sys`
+    #[inline]
     pub fn mmio(mut self, mmio: bool) -> Self {
         self.0.attribute(4, rt::value(mmio));
         self
@@ -1001,8 +1058,10 @@ impl<'c, 'a> StAsyncBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for StAsyncBuilder<'_, 'c, 'a> {
     type Op = StAsync;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -1026,6 +1085,7 @@ impl<'c, 'a> RedAsyncBuilder<'_, 'c, 'a> {
     /// The barrier that counts the bytes, in the same block of the cluster as `addr`. Without one, `addr` is global.
     ///
     /// `type(addr) if space(addr) != global`
+    #[inline]
     pub fn barrier(mut self, barrier: impl rt::Operand<'c, 'a, rt::Any>) -> Self {
         self.0.operand(4, &[barrier]);
         self
@@ -1034,6 +1094,7 @@ impl<'c, 'a> RedAsyncBuilder<'_, 'c, 'a> {
     /// The threads that the release reaches.
     ///
     /// `MemScope in [gpu, sys] = gpu if !barrier`
+    #[inline]
     pub fn scope(mut self, scope: MemScope) -> Self {
         self.0.attribute(5, rt::value(scope));
         self
@@ -1042,6 +1103,7 @@ impl<'c, 'a> RedAsyncBuilder<'_, 'c, 'a> {
     /// Says that the address belongs to a device, so that the write is never merged or cached.
     ///
     /// `flag if scope == sys`
+    #[inline]
     pub fn mmio(mut self, mmio: bool) -> Self {
         self.0.attribute(6, rt::value(mmio));
         self
@@ -1052,35 +1114,23 @@ impl<'c, 'a> RedAsyncBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for RedAsyncBuilder<'_, 'c, 'a> {
     type Op = RedAsync;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
 pub mod tables {
     use ::nvvm_ops::__private::table::*;
+
     pub static CP_ASYNC: OpInfo = OpInfo {
         name: "cp.async.shared.global",
         rust_name: "cp_async",
         fields: &[
-            Field {
-                name: "dst",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("shared")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "src",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("global")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "size",
-                role: Role::Int,
-                domain: List(&[Int(4), Int(8), Int(16)]),
-                ..Field::PLAIN
-            },
+            Field { name: "dst", role: Role::Operand, ty: Call(Func::Ptr, &[Word("shared")]), ..Field::PLAIN },
+            Field { name: "src", role: Role::Operand, ty: Call(Func::Ptr, &[Word("global")]), ..Field::PLAIN },
+            Field { name: "size", role: Role::Int, domain: List(&[Int(4), Int(8), Int(16)]), ..Field::PLAIN },
             Field {
                 name: "cache",
                 role: Role::Enum(<super::CopyCache as Enum>::INFO),
@@ -1095,20 +1145,14 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "l2_hint",
-                role: Role::Operand,
-                ty: Word("i64"),
-                optional: true,
-                ..Field::PLAIN
-            },
+            Field { name: "l2_hint", role: Role::Operand, ty: Word("i64"), optional: true, ..Field::PLAIN },
             Field {
                 name: "l2_prefetch",
                 role: Role::Int,
                 domain: List(&[Int(64), Int(128), Int(256)]),
                 optional: true,
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             If(&[Field(5), Text(".L2::cache_hint"), Absent]),
@@ -1118,50 +1162,28 @@ pub mod tables {
                     Field(3),
                     Text(".shared.global"),
                     Let(0),
-                    If(
-                        &[
-                            Field(6),
-                            Concat(&[Text(".L2::"), Field(6), Text("B")]),
-                            Absent,
-                        ],
-                    ),
-                ],
-            ),
+                    If(&[Field(6), Concat(&[Text(".L2::"), Field(6), Text("B")]), Absent])
+                ]
+            )
         ],
         tables: &[],
         constraints: &[
             Constraint {
-                holds: Call(
-                    Func::Or,
-                    &[
-                        Call(Func::Eq, &[Field(3), Word("ca")]),
-                        Call(Func::Eq, &[Field(2), Int(16)]),
-                    ],
-                ),
+                holds: Call(Func::Or, &[Call(Func::Eq, &[Field(3), Word("ca")]), Call(Func::Eq, &[Field(2), Int(16)])]),
                 message: Text("only a copy of 16 bytes can bypass the L1 cache"),
                 blames: 3,
-                unenforced: false,
-            },
+                unenforced: false
+            }
         ],
         effect_rules: &[
             (Effect::Reads(Place(None, Some(1))), Bool(true)),
             (Effect::Writes(Place(None, Some(0))), Bool(true)),
             (Effect::Writes(Place(Some(Resource::AsyncGroup), None)), Bool(true)),
-            (Effect::Async("cp.async.wait.group"), Bool(true)),
+            (Effect::Async("cp.async.wait.group"), Bool(true))
         ],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(70),
-                sm: Int(80),
-                among: &[],
-            },
-            Requirement {
-                when: Call(Func::Or, &[Field(5), Field(6)]),
-                ptx: Int(74),
-                sm: Absent,
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(70), sm: Int(80), among: &[] },
+            Requirement { when: Call(Func::Or, &[Field(5), Field(6)]), ptx: Int(74), sm: Absent, among: &[] }
         ],
         lowerings: &[
             Lowering {
@@ -1179,12 +1201,12 @@ pub mod tables {
                             Field(2),
                             Affix(", ", &Field(4), ""),
                             Affix(", ", &Field(5), ""),
-                            Text(";"),
-                        ],
+                            Text(";")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -1194,13 +1216,13 @@ pub mod tables {
                     operands: &[Field(0), Field(1), Field(4)],
                     attributes: &[("size", Field(2)), ("modifier", Field(3))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Let(1),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static CP_ASYNC_COMMIT: OpInfo = OpInfo {
@@ -1212,16 +1234,9 @@ pub mod tables {
         constraints: &[],
         effect_rules: &[
             (Effect::Reads(Place(Some(Resource::AsyncGroup), None)), Bool(true)),
-            (Effect::Writes(Place(Some(Resource::AsyncGroup), None)), Bool(true)),
+            (Effect::Writes(Place(Some(Resource::AsyncGroup), None)), Bool(true))
         ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(70),
-                sm: Int(80),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(70), sm: Int(80), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -1231,13 +1246,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("cp.async.commit_group"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static CP_ASYNC_WAIT: OpInfo = OpInfo {
@@ -1249,7 +1264,7 @@ pub mod tables {
                 role: Role::Int,
                 domain: Call(Func::Range, &[Int(0), Int(2147483647)]),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[],
         tables: &[],
@@ -1258,16 +1273,9 @@ pub mod tables {
             (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
             (Effect::Reads(Place(Some(Resource::AsyncGroup), None)), Bool(true)),
-            (Effect::Writes(Place(Some(Resource::AsyncGroup), None)), Bool(true)),
+            (Effect::Writes(Place(Some(Resource::AsyncGroup), None)), Bool(true))
         ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(70),
-                sm: Int(80),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(70), sm: Int(80), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -1277,13 +1285,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("n", Field(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("cp.async.wait_group"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static CP_ASYNC_WAIT_ALL: OpInfo = OpInfo {
@@ -1297,29 +1305,19 @@ pub mod tables {
             (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
             (Effect::Reads(Place(Some(Resource::AsyncGroup), None)), Bool(true)),
-            (Effect::Writes(Place(Some(Resource::AsyncGroup), None)), Bool(true)),
+            (Effect::Writes(Place(Some(Resource::AsyncGroup), None)), Bool(true))
         ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(70),
-                sm: Int(80),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(70), sm: Int(80), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
                 built: true,
-                form: Form::Intrinsic {
-                    name: Text("llvm.nvvm.cp.async.wait.all"),
-                    operands: &[],
-                },
-                lacks: &[],
-            },
+                form: Form::Intrinsic { name: Text("llvm.nvvm.cp.async.wait.all"), operands: &[] },
+                lacks: &[]
+            }
         ],
         ptx: Text("cp.async.wait_all"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static CP_ASYNC_MBARRIER_ARRIVE: OpInfo = OpInfo {
@@ -1329,29 +1327,12 @@ pub mod tables {
             Field {
                 name: "addr",
                 role: Role::Operand,
-                ty: List(
-                    &[
-                        Call(Func::Ptr, &[Word("generic")]),
-                        Call(Func::Ptr, &[Word("shared")]),
-                    ],
-                ),
+                ty: List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("shared")])]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "noinc",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
+            Field { name: "noinc", role: Role::Flag, ..Field::PLAIN }
         ],
-        lets: &[
-            If(
-                &[
-                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
-                    Text(".shared"),
-                    Absent,
-                ],
-            ),
-        ],
+        lets: &[If(&[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]), Text(".shared"), Absent])],
         tables: &[],
         constraints: &[],
         effect_rules: &[
@@ -1360,16 +1341,9 @@ pub mod tables {
             (Effect::Reads(Place(None, Some(0))), Bool(true)),
             (Effect::Writes(Place(None, Some(0))), Bool(true)),
             (Effect::Reads(Place(Some(Resource::AsyncGroup), None)), Bool(true)),
-            (Effect::Async("mbarrier.try_wait"), Bool(true)),
+            (Effect::Async("mbarrier.try_wait"), Bool(true))
         ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(70),
-                sm: Int(80),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(70), sm: Int(80), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -1379,20 +1353,13 @@ pub mod tables {
                     operands: &[Field(0)],
                     attributes: &[("noinc", Field(1))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
-        ptx: Concat(
-            &[
-                Text("cp.async.mbarrier.arrive"),
-                If(&[Field(1), Text(".noinc"), Absent]),
-                Let(0),
-                Text(".b64"),
-            ],
-        ),
-        platform: &super::TARGETS,
+        ptx: Concat(&[Text("cp.async.mbarrier.arrive"), If(&[Field(1), Text(".noinc"), Absent]), Let(0), Text(".b64")]),
+        platform: &super::TARGETS
     };
 
     pub static BULK_LOAD: OpInfo = OpInfo {
@@ -1402,20 +1369,10 @@ pub mod tables {
             Field {
                 name: "dst",
                 role: Role::Operand,
-                ty: List(
-                    &[
-                        Call(Func::Ptr, &[Word("shared")]),
-                        Call(Func::Ptr, &[Word("cluster")]),
-                    ],
-                ),
+                ty: List(&[Call(Func::Ptr, &[Word("shared")]), Call(Func::Ptr, &[Word("cluster")])]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "src",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("global")]),
-                ..Field::PLAIN
-            },
+            Field { name: "src", role: Role::Operand, ty: Call(Func::Ptr, &[Word("global")]), ..Field::PLAIN },
             Field {
                 name: "size",
                 role: Role::Operand,
@@ -1427,28 +1384,11 @@ pub mod tables {
             Field {
                 name: "barrier",
                 role: Role::Operand,
-                ty: List(
-                    &[
-                        Call(Func::Ptr, &[Word("shared")]),
-                        Call(Func::Ptr, &[Word("cluster")]),
-                    ],
-                ),
+                ty: List(&[Call(Func::Ptr, &[Word("shared")]), Call(Func::Ptr, &[Word("cluster")])]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "multicast",
-                role: Role::Operand,
-                ty: Word("i16"),
-                optional: true,
-                ..Field::PLAIN
-            },
-            Field {
-                name: "l2_hint",
-                role: Role::Operand,
-                ty: Word("i64"),
-                optional: true,
-                ..Field::PLAIN
-            },
+            Field { name: "multicast", role: Role::Operand, ty: Word("i16"), optional: true, ..Field::PLAIN },
+            Field { name: "l2_hint", role: Role::Operand, ty: Word("i64"), optional: true, ..Field::PLAIN }
         ],
         lets: &[
             Text("mbarrier::complete_tx::bytes"),
@@ -1458,24 +1398,12 @@ pub mod tables {
                 Func::Or,
                 &[
                     Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(3)]), Word("cluster")]),
-                    Call(
-                        Func::And,
-                        &[
-                            Call(
-                                Func::Eq,
-                                &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")],
-                            ),
-                            Field(4),
-                        ],
-                    ),
-                ],
+                    Call(Func::And, &[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]), Field(4)])
+                ]
             ),
             Call(
                 Func::And,
-                &[
-                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
-                    Call(Func::Not, &[Let(3)]),
-                ],
+                &[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]), Call(Func::Not, &[Let(3)])]
             ),
             Concat(
                 &[
@@ -1484,9 +1412,9 @@ pub mod tables {
                     Text(".global."),
                     Let(0),
                     Let(1),
-                    Let(2),
-                ],
-            ),
+                    Let(2)
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -1496,21 +1424,11 @@ pub mod tables {
             (Effect::Async("mbarrier.try_wait"), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Cluster), None)), Field(4)),
             (Effect::Reads(Place(None, Some(1))), Bool(true)),
-            (Effect::Writes(Place(None, Some(0))), Bool(true)),
+            (Effect::Writes(Place(None, Some(0))), Bool(true))
         ],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(80),
-                sm: Int(90),
-                among: &[],
-            },
-            Requirement {
-                when: Let(4),
-                ptx: Int(86),
-                sm: Absent,
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(80), sm: Int(90), among: &[] },
+            Requirement { when: Let(4), ptx: Int(86), sm: Absent, among: &[] }
         ],
         lowerings: &[
             Lowering {
@@ -1531,53 +1449,36 @@ pub mod tables {
                             Text("]"),
                             Affix(", ", &Field(4), ""),
                             Affix(", ", &Field(5), ""),
-                            Text(";"),
-                        ],
+                            Text(";")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
                 built: true,
                 form: Form::Dialect {
                     name: "nvvm.cp.async.bulk.shared.cluster.global",
-                    operands: &[
-                        Field(0),
-                        Field(1),
-                        Field(3),
-                        Field(2),
-                        Field(4),
-                        Field(5),
-                    ],
+                    operands: &[Field(0), Field(1), Field(3), Field(2), Field(4), Field(5)],
                     attributes: &[],
                     segments: true,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Let(5),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static BULK_COPY: OpInfo = OpInfo {
         name: "cp.async.bulk.shared.cluster.shared.cta",
         rust_name: "bulk_copy",
         fields: &[
-            Field {
-                name: "dst",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("cluster")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "src",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("shared")]),
-                ..Field::PLAIN
-            },
+            Field { name: "dst", role: Role::Operand, ty: Call(Func::Ptr, &[Word("cluster")]), ..Field::PLAIN },
+            Field { name: "src", role: Role::Operand, ty: Call(Func::Ptr, &[Word("shared")]), ..Field::PLAIN },
             Field {
                 name: "size",
                 role: Role::Operand,
@@ -1589,18 +1490,13 @@ pub mod tables {
             Field {
                 name: "barrier",
                 role: Role::Operand,
-                ty: List(
-                    &[
-                        Call(Func::Ptr, &[Word("shared")]),
-                        Call(Func::Ptr, &[Word("cluster")]),
-                    ],
-                ),
+                ty: List(&[Call(Func::Ptr, &[Word("shared")]), Call(Func::Ptr, &[Word("cluster")])]),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             Text("mbarrier::complete_tx::bytes"),
-            Concat(&[Text("cp.async.bulk.shared::cluster.shared::cta."), Let(0)]),
+            Concat(&[Text("cp.async.bulk.shared::cluster.shared::cta."), Let(0)])
         ],
         tables: &[],
         constraints: &[],
@@ -1609,22 +1505,12 @@ pub mod tables {
             (Effect::Writes(Place(None, Some(3))), Bool(true)),
             (Effect::Async("mbarrier.try_wait"), Bool(true)),
             (Effect::Reads(Place(None, Some(1))), Bool(true)),
-            (Effect::Writes(Place(None, Some(0))), Bool(true)),
+            (Effect::Writes(Place(None, Some(0))), Bool(true))
         ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(80),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(80), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
-                when: Call(
-                    Func::Eq,
-                    &[Call(Func::SpaceOf, &[Field(3)]), Word("cluster")],
-                ),
+                when: Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(3)]), Word("cluster")]),
                 built: true,
                 form: Form::Asm {
                     text: Concat(
@@ -1638,12 +1524,12 @@ pub mod tables {
                             Field(2),
                             Text(", ["),
                             Field(3),
-                            Text("];"),
-                        ],
+                            Text("];")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -1653,31 +1539,21 @@ pub mod tables {
                     operands: &[Field(0), Field(1), Field(3), Field(2)],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Let(1),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static BULK_STORE: OpInfo = OpInfo {
         name: "cp.async.bulk.global.shared.cta",
         rust_name: "bulk_store",
         fields: &[
-            Field {
-                name: "dst",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("global")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "src",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("shared")]),
-                ..Field::PLAIN
-            },
+            Field { name: "dst", role: Role::Operand, ty: Call(Func::Ptr, &[Word("global")]), ..Field::PLAIN },
+            Field { name: "src", role: Role::Operand, ty: Call(Func::Ptr, &[Word("shared")]), ..Field::PLAIN },
             Field {
                 name: "size",
                 role: Role::Operand,
@@ -1686,20 +1562,8 @@ pub mod tables {
                 unenforced: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "l2_hint",
-                role: Role::Operand,
-                ty: Word("i64"),
-                optional: true,
-                ..Field::PLAIN
-            },
-            Field {
-                name: "byte_mask",
-                role: Role::Operand,
-                ty: Word("i16"),
-                optional: true,
-                ..Field::PLAIN
-            },
+            Field { name: "l2_hint", role: Role::Operand, ty: Word("i64"), optional: true, ..Field::PLAIN },
+            Field { name: "byte_mask", role: Role::Operand, ty: Word("i16"), optional: true, ..Field::PLAIN }
         ],
         lets: &[If(&[Field(3), Text(".L2::cache_hint"), Absent])],
         tables: &[],
@@ -1708,21 +1572,11 @@ pub mod tables {
             (Effect::Writes(Place(Some(Resource::AsyncGroup), None)), Bool(true)),
             (Effect::Async("cp.async.bulk.wait_group"), Bool(true)),
             (Effect::Reads(Place(None, Some(1))), Bool(true)),
-            (Effect::Writes(Place(None, Some(0))), Bool(true)),
+            (Effect::Writes(Place(None, Some(0))), Bool(true))
         ],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(80),
-                sm: Int(90),
-                among: &[],
-            },
-            Requirement {
-                when: Field(4),
-                ptx: Int(86),
-                sm: Int(100),
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(80), sm: Int(90), among: &[] },
+            Requirement { when: Field(4), ptx: Int(86), sm: Int(100), among: &[] }
         ],
         lowerings: &[
             Lowering {
@@ -1733,19 +1587,15 @@ pub mod tables {
                     operands: &[Field(0), Field(1), Field(2), Field(3), Field(4)],
                     attributes: &[],
                     segments: true,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Memory, Bool(true))],
-            },
+                lacks: &[(Lack::Memory, Bool(true))]
+            }
         ],
         ptx: Concat(
-            &[
-                Text("cp.async.bulk.global.shared::cta.bulk_group"),
-                Let(0),
-                If(&[Field(4), Text(".cp_mask"), Absent]),
-            ],
+            &[Text("cp.async.bulk.global.shared::cta.bulk_group"), Let(0), If(&[Field(4), Text(".cp_mask"), Absent])]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static BULK_REDUCE: OpInfo = OpInfo {
@@ -1755,20 +1605,10 @@ pub mod tables {
             Field {
                 name: "dst",
                 role: Role::Operand,
-                ty: List(
-                    &[
-                        Call(Func::Ptr, &[Word("global")]),
-                        Call(Func::Ptr, &[Word("cluster")]),
-                    ],
-                ),
+                ty: List(&[Call(Func::Ptr, &[Word("global")]), Call(Func::Ptr, &[Word("cluster")])]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "src",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("shared")]),
-                ..Field::PLAIN
-            },
+            Field { name: "src", role: Role::Operand, ty: Call(Func::Ptr, &[Word("shared")]), ..Field::PLAIN },
             Field {
                 name: "size",
                 role: Role::Operand,
@@ -1777,26 +1617,13 @@ pub mod tables {
                 unenforced: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "kind",
-                role: Role::Enum(<super::AsyncReduction as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "elem",
-                role: Role::Enum(<super::Scalar as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "kind", role: Role::Enum(<super::AsyncReduction as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "elem", role: Role::Enum(<super::Scalar as Enum>::INFO), ..Field::PLAIN },
             Field {
                 name: "barrier",
                 role: Role::Operand,
                 when: Let(0),
-                ty: List(
-                    &[
-                        Call(Func::Ptr, &[Word("shared")]),
-                        Call(Func::Ptr, &[Word("cluster")]),
-                    ],
-                ),
+                ty: List(&[Call(Func::Ptr, &[Word("shared")]), Call(Func::Ptr, &[Word("cluster")])]),
                 ..Field::PLAIN
             },
             Field {
@@ -1806,7 +1633,7 @@ pub mod tables {
                 ty: Word("i64"),
                 optional: true,
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")]),
@@ -1814,15 +1641,12 @@ pub mod tables {
                 &[
                     Let(0),
                     Text("shared::cluster.shared::cta.mbarrier::complete_tx::bytes"),
-                    Text("global.shared::cta.bulk_group"),
-                ],
+                    Text("global.shared::cta.bulk_group")
+                ]
             ),
             If(
                 &[
-                    Call(
-                        Func::In,
-                        &[Field(3), List(&[Word("and"), Word("or"), Word("xor")])],
-                    ),
+                    Call(Func::In, &[Field(3), List(&[Word("and"), Word("or"), Word("xor")])]),
                     Concat(&[Field(3), Text(".b"), Call(Func::Bits, &[Field(4)])]),
                     Concat(
                         &[
@@ -1833,84 +1657,57 @@ pub mod tables {
                                         Func::And,
                                         &[
                                             Call(Func::Eq, &[Field(3), Word("add")]),
-                                            Call(
-                                                Func::In,
-                                                &[Field(4), List(&[Word("f16"), Word("bf16")])],
-                                            ),
-                                        ],
+                                            Call(Func::In, &[Field(4), List(&[Word("f16"), Word("bf16")])])
+                                        ]
                                     ),
                                     Text(".noftz"),
-                                    Absent,
-                                ],
+                                    Absent
+                                ]
                             ),
                             Text("."),
-                            Field(4),
-                        ],
-                    ),
-                ],
+                            Field(4)
+                        ]
+                    )
+                ]
             ),
-            If(
-                &[
-                    Let(0),
-                    Concat(&[Text(", ["), Field(5), Text("]")]),
-                    Concat(&[Affix(", ", &Field(6), "")]),
-                ],
-            ),
+            If(&[Let(0), Concat(&[Text(", ["), Field(5), Text("]")]), Concat(&[Affix(", ", &Field(6), "")])])
         ],
         tables: &[
             Table {
                 keys: &[3, 4],
                 rows: &[
                     Row(
-                        &[
-                            List(&[Word("add"), Word("min"), Word("max")]),
-                            List(&[Word("u32"), Word("s32")]),
-                        ],
-                        &[Bool(true)],
+                        &[List(&[Word("add"), Word("min"), Word("max")]), List(&[Word("u32"), Word("s32")])],
+                        &[Bool(true)]
                     ),
                     Row(&[Word("add"), Word("u64")], &[Bool(true)]),
-                    Row(
-                        &[
-                            Word("add"),
-                            List(&[Word("f16"), Word("bf16"), Word("f32"), Word("f64")]),
-                        ],
-                        &[Bool(false)],
-                    ),
+                    Row(&[Word("add"), List(&[Word("f16"), Word("bf16"), Word("f32"), Word("f64")])], &[Bool(false)]),
                     Row(
                         &[
                             List(&[Word("min"), Word("max")]),
-                            List(&[Word("u64"), Word("s64"), Word("f16"), Word("bf16")]),
+                            List(&[Word("u64"), Word("s64"), Word("f16"), Word("bf16")])
                         ],
-                        &[Bool(false)],
+                        &[Bool(false)]
+                    ),
+                    Row(&[List(&[Word("inc"), Word("dec")]), Word("u32")], &[Bool(true)]),
+                    Row(
+                        &[List(&[Word("and"), Word("or"), Word("xor")]), List(&[Word("u32"), Word("s32")])],
+                        &[Bool(true)]
                     ),
                     Row(
-                        &[List(&[Word("inc"), Word("dec")]), Word("u32")],
-                        &[Bool(true)],
-                    ),
-                    Row(
-                        &[
-                            List(&[Word("and"), Word("or"), Word("xor")]),
-                            List(&[Word("u32"), Word("s32")]),
-                        ],
-                        &[Bool(true)],
-                    ),
-                    Row(
-                        &[
-                            List(&[Word("and"), Word("or"), Word("xor")]),
-                            List(&[Word("u64"), Word("s64")]),
-                        ],
-                        &[Bool(false)],
-                    ),
-                ],
-            },
+                        &[List(&[Word("and"), Word("or"), Word("xor")]), List(&[Word("u64"), Word("s64")])],
+                        &[Bool(false)]
+                    )
+                ]
+            }
         ],
         constraints: &[
             Constraint {
                 holds: Call(Func::Or, &[Column(0, 0), Call(Func::Not, &[Let(0)])]),
                 message: Text("only global memory has this reduction"),
                 blames: 4,
-                unenforced: false,
-            },
+                unenforced: false
+            }
         ],
         effect_rules: &[
             (Effect::Reads(Place(None, Some(1))), Bool(true)),
@@ -1919,20 +1716,10 @@ pub mod tables {
             (Effect::Reads(Place(None, Some(5))), Let(0)),
             (Effect::Writes(Place(None, Some(5))), Let(0)),
             (Effect::Async("mbarrier.try_wait"), Let(0)),
-            (
-                Effect::Writes(Place(Some(Resource::AsyncGroup), None)),
-                Call(Func::Not, &[Let(0)]),
-            ),
-            (Effect::Async("cp.async.bulk.wait_group"), Call(Func::Not, &[Let(0)])),
+            (Effect::Writes(Place(Some(Resource::AsyncGroup), None)), Call(Func::Not, &[Let(0)])),
+            (Effect::Async("cp.async.bulk.wait_group"), Call(Func::Not, &[Let(0)]))
         ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(80),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(80), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -1952,13 +1739,13 @@ pub mod tables {
                             Text("], "),
                             Field(2),
                             Let(3),
-                            Text(";"),
-                        ],
+                            Text(";")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(
             &[
@@ -1974,22 +1761,17 @@ pub mod tables {
                 Text("], "),
                 Field(2),
                 Let(3),
-                Text(";"),
-            ],
+                Text(";")
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static BULK_PREFETCH: OpInfo = OpInfo {
         name: "cp.async.bulk.prefetch",
         rust_name: "bulk_prefetch",
         fields: &[
-            Field {
-                name: "src",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("global")]),
-                ..Field::PLAIN
-            },
+            Field { name: "src", role: Role::Operand, ty: Call(Func::Ptr, &[Word("global")]), ..Field::PLAIN },
             Field {
                 name: "size",
                 role: Role::Operand,
@@ -1998,29 +1780,13 @@ pub mod tables {
                 unenforced: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "l2_hint",
-                role: Role::Operand,
-                ty: Word("i64"),
-                optional: true,
-                ..Field::PLAIN
-            },
+            Field { name: "l2_hint", role: Role::Operand, ty: Word("i64"), optional: true, ..Field::PLAIN }
         ],
         lets: &[If(&[Field(2), Text(".L2::cache_hint"), Absent])],
         tables: &[],
         constraints: &[],
-        effect_rules: &[
-            (Effect::Reads(Place(None, Some(0))), Bool(true)),
-            (Effect::Volatile, Bool(true)),
-        ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(80),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        effect_rules: &[(Effect::Reads(Place(None, Some(0))), Bool(true)), (Effect::Volatile, Bool(true))],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(80), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -2030,13 +1796,13 @@ pub mod tables {
                     operands: &[Field(0), Field(1), Field(2)],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("cp.async.bulk.prefetch.L2.global"), Let(0)]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static BULK_COMMIT: OpInfo = OpInfo {
@@ -2048,16 +1814,9 @@ pub mod tables {
         constraints: &[],
         effect_rules: &[
             (Effect::Reads(Place(Some(Resource::AsyncGroup), None)), Bool(true)),
-            (Effect::Writes(Place(Some(Resource::AsyncGroup), None)), Bool(true)),
+            (Effect::Writes(Place(Some(Resource::AsyncGroup), None)), Bool(true))
         ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(80),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(80), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -2067,13 +1826,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("cp.async.bulk.commit_group"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static BULK_WAIT: OpInfo = OpInfo {
@@ -2086,11 +1845,7 @@ pub mod tables {
                 domain: Call(Func::Range, &[Int(0), Int(2147483647)]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "read",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
+            Field { name: "read", role: Role::Flag, ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
@@ -2099,16 +1854,9 @@ pub mod tables {
             (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
             (Effect::Reads(Place(Some(Resource::AsyncGroup), None)), Bool(true)),
-            (Effect::Writes(Place(Some(Resource::AsyncGroup), None)), Bool(true)),
+            (Effect::Writes(Place(Some(Resource::AsyncGroup), None)), Bool(true))
         ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(80),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(80), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -2116,20 +1864,15 @@ pub mod tables {
                 form: Form::Dialect {
                     name: "nvvm.cp.async.bulk.wait_group",
                     operands: &[],
-                    attributes: &[
-                        ("group", Field(0)),
-                        ("read", Call(Func::Unit, &[Field(1)])),
-                    ],
+                    attributes: &[("group", Field(0)), ("read", Call(Func::Unit, &[Field(1)]))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
-        ptx: Concat(
-            &[Text("cp.async.bulk.wait_group"), If(&[Field(1), Text(".read"), Absent])],
-        ),
-        platform: &super::TARGETS,
+        ptx: Concat(&[Text("cp.async.bulk.wait_group"), If(&[Field(1), Text(".read"), Absent])]),
+        platform: &super::TARGETS
     };
 
     pub static BULK_ZERO: OpInfo = OpInfo {
@@ -2139,12 +1882,7 @@ pub mod tables {
             Field {
                 name: "addr",
                 role: Role::Operand,
-                ty: List(
-                    &[
-                        Call(Func::Ptr, &[Word("generic")]),
-                        Call(Func::Ptr, &[Word("shared")]),
-                    ],
-                ),
+                ty: List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("shared")])]),
                 ..Field::PLAIN
             },
             Field {
@@ -2154,22 +1892,13 @@ pub mod tables {
                 ty: Word("i64"),
                 unenforced: true,
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[],
         tables: &[],
         constraints: &[],
-        effect_rules: &[
-            (Effect::Writes(Place(Some(Resource::Shared), Some(0))), Bool(true)),
-        ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(86),
-                sm: Int(100),
-                among: &[],
-            },
-        ],
+        effect_rules: &[(Effect::Writes(Place(Some(Resource::Shared), Some(0))), Bool(true))],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(86), sm: Int(100), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -2177,31 +1906,20 @@ pub mod tables {
                 form: Form::Dialect {
                     name: "nvvm.st.bulk",
                     operands: &[Field(0), Field(1)],
-                    attributes: &[
-                        ("initVal", Call(Func::Constant, &[Word("i64"), Int(0)])),
-                    ],
+                    attributes: &[("initVal", Call(Func::Constant, &[Word("i64"), Int(0)]))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Memory, Bool(true))],
-            },
+                lacks: &[(Lack::Memory, Bool(true))]
+            }
         ],
         ptx: Concat(
             &[
                 Text("st.bulk"),
-                If(
-                    &[
-                        Call(
-                            Func::Eq,
-                            &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")],
-                        ),
-                        Text(".shared::cta"),
-                        Absent,
-                    ],
-                ),
-            ],
+                If(&[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]), Text(".shared::cta"), Absent])
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ST_ASYNC: OpInfo = OpInfo {
@@ -2215,8 +1933,8 @@ pub mod tables {
                     &[
                         Call(Func::Ptr, &[Word("cluster")]),
                         Call(Func::Ptr, &[Word("generic")]),
-                        Call(Func::Ptr, &[Word("global")]),
-                    ],
+                        Call(Func::Ptr, &[Word("global")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -2236,23 +1954,15 @@ pub mod tables {
                         Call(Func::Vector, &[Int(2), Word("i64")]),
                         Call(Func::Vector, &[Int(2), Word("f32")]),
                         Call(Func::Vector, &[Int(4), Word("f32")]),
-                        Call(Func::Vector, &[Int(2), Word("f64")]),
-                    ],
+                        Call(Func::Vector, &[Int(2), Word("f64")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
             Field {
                 name: "barrier",
                 role: Role::Operand,
-                when: Call(
-                    Func::Not,
-                    &[
-                        Call(
-                            Func::Eq,
-                            &[Call(Func::SpaceOf, &[Field(0)]), Word("global")],
-                        ),
-                    ],
-                ),
+                when: Call(Func::Not, &[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("global")])]),
                 ty: Call(Func::TypeOf, &[Field(0)]),
                 optional: true,
                 ..Field::PLAIN
@@ -2265,12 +1975,7 @@ pub mod tables {
                 domain: List(&[Word("gpu"), Word("sys")]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "mmio",
-                role: Role::Flag,
-                when: Call(Func::Eq, &[Field(3), Word("sys")]),
-                ..Field::PLAIN
-            },
+            Field { name: "mmio", role: Role::Flag, when: Call(Func::Eq, &[Field(3), Word("sys")]), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -2279,24 +1984,14 @@ pub mod tables {
                     Text(".shared::cluster"),
                     If(
                         &[
-                            Call(
-                                Func::In,
-                                &[Call(Func::SpaceOf, &[Field(0)]), Word("global")],
-                            ),
+                            Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("global")]),
                             Text(".global"),
-                            Text(""),
-                        ],
-                    ),
-                ],
+                            Text("")
+                        ]
+                    )
+                ]
             ),
-            Concat(
-                &[
-                    If(&[Field(4), Text(".mmio"), Absent]),
-                    Text(".release"),
-                    Affix(".", &Field(3), ""),
-                    Let(0),
-                ],
-            ),
+            Concat(&[If(&[Field(4), Text(".mmio"), Absent]), Text(".release"), Affix(".", &Field(3), ""), Let(0)]),
             Concat(&[Let(0), Text(".mbarrier::complete_tx::bytes")]),
             Concat(
                 &[
@@ -2304,8 +1999,8 @@ pub mod tables {
                     Field(0),
                     Text("], "),
                     Field(1),
-                    If(&[Field(2), Concat(&[Text(", ["), Field(2), Text("]")]), Absent]),
-                ],
+                    If(&[Field(2), Concat(&[Text(", ["), Field(2), Text("]")]), Absent])
+                ]
             ),
             If(
                 &[
@@ -2316,10 +2011,10 @@ pub mod tables {
                             List(
                                 &[
                                     Call(Func::Vector, &[Int(2), Word("i64")]),
-                                    Call(Func::Vector, &[Int(2), Word("f64")]),
-                                ],
-                            ),
-                        ],
+                                    Call(Func::Vector, &[Int(2), Word("f64")])
+                                ]
+                            )
+                        ]
                     ),
                     Int(64),
                     If(
@@ -2328,34 +2023,25 @@ pub mod tables {
                                 Func::In,
                                 &[
                                     Call(Func::TypeOf, &[Field(1)]),
-                                    List(&[Word("i8"), Word("i16"), Word("i64"), Word("f64")]),
-                                ],
+                                    List(&[Word("i8"), Word("i16"), Word("i64"), Word("f64")])
+                                ]
                             ),
                             Call(Func::Bits, &[Call(Func::TypeOf, &[Field(1)])]),
-                            Int(32),
-                        ],
-                    ),
-                ],
+                            Int(32)
+                        ]
+                    )
+                ]
             ),
-            Call(
-                Func::Div,
-                &[Call(Func::Bits, &[Call(Func::TypeOf, &[Field(1)])]), Let(4)],
-            ),
+            Call(Func::Div, &[Call(Func::Bits, &[Call(Func::TypeOf, &[Field(1)])]), Let(4)]),
             Concat(
                 &[
                     Text("st.async"),
                     If(&[Field(2), Concat(&[Text(".weak"), Let(2)]), Let(1)]),
-                    If(
-                        &[
-                            Call(Func::Lt, &[Int(1), Let(5)]),
-                            Concat(&[Text(".v"), Let(5)]),
-                            Absent,
-                        ],
-                    ),
+                    If(&[Call(Func::Lt, &[Int(1), Let(5)]), Concat(&[Text(".v"), Let(5)]), Absent]),
                     Text(".b"),
-                    Let(4),
-                ],
-            ),
+                    Let(4)
+                ]
+            )
         ],
         tables: &[],
         constraints: &[
@@ -2364,62 +2050,33 @@ pub mod tables {
                     Func::Or,
                     &[
                         Field(2),
-                        Call(
-                            Func::Not,
-                            &[
-                                Call(
-                                    Func::Eq,
-                                    &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")],
-                                ),
-                            ],
-                        ),
-                    ],
+                        Call(Func::Not, &[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")])])
+                    ]
                 ),
                 message: Text("a write to another block needs a `barrier`"),
                 blames: 2,
-                unenforced: false,
+                unenforced: false
             },
             Constraint {
-                holds: If(
-                    &[
-                        Field(2),
-                        Call(Func::Le, &[Int(32), Let(4)]),
-                        Call(Func::Eq, &[Let(5), Int(1)]),
-                    ],
-                ),
-                message: Text(
-                    "only a store with a `barrier` takes a vector, and only one without takes under 32 bits",
-                ),
+                holds: If(&[Field(2), Call(Func::Le, &[Int(32), Let(4)]), Call(Func::Eq, &[Let(5), Int(1)])]),
+                message: Text("only a store with a `barrier` takes a vector, and only one without takes under 32 bits"),
                 blames: 2,
-                unenforced: false,
-            },
+                unenforced: false
+            }
         ],
         effect_rules: &[
             (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
             (Effect::Writes(Place(None, Some(0))), Bool(true)),
-            (Effect::Async("mbarrier.try_wait"), Field(2)),
+            (Effect::Async("mbarrier.try_wait"), Field(2))
         ],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(81),
-                sm: Int(90),
-                among: &[],
-            },
-            Requirement {
-                when: Call(Func::Not, &[Field(2)]),
-                ptx: Int(87),
-                sm: Int(100),
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(81), sm: Int(90), among: &[] },
+            Requirement { when: Call(Func::Not, &[Field(2)]), ptx: Int(87), sm: Int(100), among: &[] }
         ],
         lowerings: &[
             Lowering {
-                when: Call(
-                    Func::And,
-                    &[Call(Func::Eq, &[Let(4), Int(8)]), Call(Func::Not, &[Field(2)])],
-                ),
+                when: Call(Func::And, &[Call(Func::Eq, &[Let(4), Int(8)]), Call(Func::Not, &[Field(2)])]),
                 built: true,
                 form: Form::Asm {
                     text: Concat(
@@ -2430,25 +2087,22 @@ pub mod tables {
                             Let(6),
                             Text(" ["),
                             Field(0),
-                            Text("], byte; }"),
-                        ],
+                            Text("], byte; }")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
                 built: true,
-                form: Form::Asm {
-                    text: Concat(&[Let(6), Text(" "), Let(3), Text(";")]),
-                    assume: Absent,
-                },
-                lacks: &[],
-            },
+                form: Form::Asm { text: Concat(&[Let(6), Text(" "), Let(3), Text(";")]), assume: Absent },
+                lacks: &[]
+            }
         ],
         ptx: Let(6),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static RED_ASYNC: OpInfo = OpInfo {
@@ -2462,39 +2116,18 @@ pub mod tables {
                     &[
                         Call(Func::Ptr, &[Word("cluster")]),
                         Call(Func::Ptr, &[Word("generic")]),
-                        Call(Func::Ptr, &[Word("global")]),
-                    ],
+                        Call(Func::Ptr, &[Word("global")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
-            Field {
-                name: "kind",
-                role: Role::Enum(<super::AsyncReduction as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "elem",
-                role: Role::Enum(<super::Scalar as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "value",
-                role: Role::Operand,
-                ty: Field(2),
-                ..Field::PLAIN
-            },
+            Field { name: "kind", role: Role::Enum(<super::AsyncReduction as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "elem", role: Role::Enum(<super::Scalar as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "value", role: Role::Operand, ty: Field(2), ..Field::PLAIN },
             Field {
                 name: "barrier",
                 role: Role::Operand,
-                when: Call(
-                    Func::Not,
-                    &[
-                        Call(
-                            Func::Eq,
-                            &[Call(Func::SpaceOf, &[Field(0)]), Word("global")],
-                        ),
-                    ],
-                ),
+                when: Call(Func::Not, &[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("global")])]),
                 ty: Call(Func::TypeOf, &[Field(0)]),
                 optional: true,
                 ..Field::PLAIN
@@ -2507,12 +2140,7 @@ pub mod tables {
                 domain: List(&[Word("gpu"), Word("sys")]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "mmio",
-                role: Role::Flag,
-                when: Call(Func::Eq, &[Field(5), Word("sys")]),
-                ..Field::PLAIN
-            },
+            Field { name: "mmio", role: Role::Flag, when: Call(Func::Eq, &[Field(5), Word("sys")]), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -2521,24 +2149,14 @@ pub mod tables {
                     Text(".shared::cluster"),
                     If(
                         &[
-                            Call(
-                                Func::In,
-                                &[Call(Func::SpaceOf, &[Field(0)]), Word("global")],
-                            ),
+                            Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("global")]),
                             Text(".global"),
-                            Text(""),
-                        ],
-                    ),
-                ],
+                            Text("")
+                        ]
+                    )
+                ]
             ),
-            Concat(
-                &[
-                    If(&[Field(6), Text(".mmio"), Absent]),
-                    Text(".release"),
-                    Affix(".", &Field(5), ""),
-                    Let(0),
-                ],
-            ),
+            Concat(&[If(&[Field(6), Text(".mmio"), Absent]), Text(".release"), Affix(".", &Field(5), ""), Let(0)]),
             Concat(&[Let(0), Text(".mbarrier::complete_tx::bytes")]),
             Concat(
                 &[
@@ -2546,8 +2164,8 @@ pub mod tables {
                     Field(0),
                     Text("], "),
                     Field(3),
-                    If(&[Field(4), Concat(&[Text(", ["), Field(4), Text("]")]), Absent]),
-                ],
+                    If(&[Field(4), Concat(&[Text(", ["), Field(4), Text("]")]), Absent])
+                ]
             ),
             Concat(
                 &[
@@ -2555,46 +2173,29 @@ pub mod tables {
                     Text("."),
                     If(
                         &[
-                            Call(
-                                Func::In,
-                                &[Field(1), List(&[Word("and"), Word("or"), Word("xor")])],
-                            ),
+                            Call(Func::In, &[Field(1), List(&[Word("and"), Word("or"), Word("xor")])]),
                             Text("b32"),
-                            Concat(&[Field(2)]),
-                        ],
-                    ),
-                ],
-            ),
+                            Concat(&[Field(2)])
+                        ]
+                    )
+                ]
+            )
         ],
         tables: &[
             Table {
                 keys: &[1, 2],
                 rows: &[
+                    Row(&[Word("add"), List(&[Word("u32"), Word("s32"), Word("u64"), Word("s64")])], &[]),
                     Row(
                         &[
-                            Word("add"),
-                            List(&[Word("u32"), Word("s32"), Word("u64"), Word("s64")]),
+                            List(&[Word("min"), Word("max"), Word("and"), Word("or"), Word("xor")]),
+                            List(&[Word("u32"), Word("s32")])
                         ],
-                        &[],
+                        &[]
                     ),
-                    Row(
-                        &[
-                            List(
-                                &[
-                                    Word("min"),
-                                    Word("max"),
-                                    Word("and"),
-                                    Word("or"),
-                                    Word("xor"),
-                                ],
-                            ),
-                            List(&[Word("u32"), Word("s32")]),
-                        ],
-                        &[],
-                    ),
-                    Row(&[List(&[Word("inc"), Word("dec")]), Word("u32")], &[]),
-                ],
-            },
+                    Row(&[List(&[Word("inc"), Word("dec")]), Word("u32")], &[])
+                ]
+            }
         ],
         constraints: &[
             Constraint {
@@ -2602,63 +2203,39 @@ pub mod tables {
                     Func::Or,
                     &[
                         Field(4),
-                        Call(
-                            Func::Not,
-                            &[
-                                Call(
-                                    Func::Eq,
-                                    &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")],
-                                ),
-                            ],
-                        ),
-                    ],
+                        Call(Func::Not, &[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")])])
+                    ]
                 ),
                 message: Text("a write to another block needs a `barrier`"),
                 blames: 4,
-                unenforced: false,
+                unenforced: false
             },
             Constraint {
-                holds: Call(
-                    Func::Or,
-                    &[Field(4), Call(Func::Eq, &[Field(1), Word("add")])],
-                ),
+                holds: Call(Func::Or, &[Field(4), Call(Func::Eq, &[Field(1), Word("add")])]),
                 message: Text("global memory has only `add`"),
                 blames: 4,
-                unenforced: true,
+                unenforced: true
             },
             Constraint {
                 holds: Call(
                     Func::Or,
-                    &[
-                        Call(Func::Not, &[Field(4)]),
-                        Call(Func::Not, &[Call(Func::Eq, &[Field(2), Word("s64")])]),
-                    ],
+                    &[Call(Func::Not, &[Field(4)]), Call(Func::Not, &[Call(Func::Eq, &[Field(2), Word("s64")])])]
                 ),
                 message: Text("shared memory has no `s64`; `u64` gives the same sum"),
                 blames: 4,
-                unenforced: true,
-            },
+                unenforced: true
+            }
         ],
         effect_rules: &[
             (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
             (Effect::Writes(Place(None, Some(0))), Bool(true)),
             (Effect::Async("mbarrier.try_wait"), Field(4)),
-            (Effect::Reads(Place(None, Some(0))), Bool(true)),
+            (Effect::Reads(Place(None, Some(0))), Bool(true))
         ],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(81),
-                sm: Int(90),
-                among: &[],
-            },
-            Requirement {
-                when: Call(Func::Not, &[Field(4)]),
-                ptx: Int(87),
-                sm: Int(100),
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(81), sm: Int(90), among: &[] },
+            Requirement { when: Call(Func::Not, &[Field(4)]), ptx: Int(87), sm: Int(100), among: &[] }
         ],
         lowerings: &[
             Lowering {
@@ -2668,24 +2245,18 @@ pub mod tables {
                     text: Concat(
                         &[
                             Text("red.async"),
-                            If(
-                                &[
-                                    Field(4),
-                                    Concat(&[Text(".relaxed.cluster"), Let(2)]),
-                                    Let(1),
-                                ],
-                            ),
+                            If(&[Field(4), Concat(&[Text(".relaxed.cluster"), Let(2)]), Let(1)]),
                             Text("."),
                             Let(4),
                             Text(" "),
                             Let(3),
-                            Text(";"),
-                        ],
+                            Text(";")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(
             &[
@@ -2695,9 +2266,9 @@ pub mod tables {
                 Let(4),
                 Text(" "),
                 Let(3),
-                Text(";"),
-            ],
+                Text(";")
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 }

@@ -161,6 +161,7 @@ pub trait FenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later; PTX 7.8, sm_90 or later if `scope == cluster`.
     /// - Built as `nvvm.memory.barrier`; in PTX, `membar.cta`.
     #[doc(alias("membar.cta", "memory.barrier", "nvvm.memory.barrier"))]
+    #[inline]
     fn membar(&self, scope: MemScope) -> MembarBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::MEMBAR);
         __call.attribute(0, rt::value(scope));
@@ -178,6 +179,7 @@ pub trait FenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 6.0 and sm_70 or later; PTX 7.8, sm_90 or later if `scope == cluster`; PTX 8.6, sm_90 or later if `order in [acquire, release]`.
     /// - Built as inline assembly; in PTX, `fence`.
     #[doc(alias("nvvm.fence"))]
+    #[inline]
     fn fence(&self, order: MemOrder, scope: MemScope) -> FenceBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::FENCE);
         __call.attribute(0, rt::value(order));
@@ -191,6 +193,7 @@ pub trait FenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 7.8 and sm_90 or later.
     /// - Built as `nvvm.fence.sc.cluster`; in PTX, `fence.sc.cluster`.
     #[doc(alias("fence.sc.cluster", "nvvm.fence.sc.cluster"))]
+    #[inline]
     fn fence_sc_cluster(&self) -> FenceScClusterBuilder<'_, 'c, 'a> {
         FenceScClusterBuilder(rt::Call::new(self.cursor(), &tables::FENCE_SC_CLUSTER))
     }
@@ -207,6 +210,7 @@ pub trait FenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "nvvm.fence.mbarrier.init"
         )
     )]
+    #[inline]
     fn fence_mbarrier_init(&self) -> FenceMbarrierInitBuilder<'_, 'c, 'a> {
         FenceMbarrierInitBuilder(
             rt::Call::new(self.cursor(), &tables::FENCE_MBARRIER_INIT),
@@ -223,6 +227,7 @@ pub trait FenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 8.6 and sm_90 or later.
     /// - Built as `nvvm.fence.sync_restrict`; in PTX, `fence`.
     #[doc(alias("fence", "fence.sync_restrict", "nvvm.fence.sync_restrict"))]
+    #[inline]
     fn fence_sync_restrict(
         &self,
         order: MemOrder,
@@ -248,6 +253,7 @@ pub trait FenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "nvvm.fence.proxy.sync_restrict"
         )
     )]
+    #[inline]
     fn fence_proxy_sync_restrict(
         &self,
         order: MemOrder,
@@ -271,6 +277,7 @@ pub trait FenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 7.5 and sm_70 or later; PTX 8.0, sm_90 or later if `kind != alias`.
     /// - Built as `nvvm.fence.proxy`; in PTX, `fence.proxy`.
     #[doc(alias("fence.proxy", "nvvm.fence.proxy"))]
+    #[inline]
     fn fence_proxy(&self, kind: Proxy) -> FenceProxyBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::FENCE_PROXY);
         __call.attribute(0, rt::value(kind));
@@ -295,6 +302,7 @@ pub trait FenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "nvvm.fence.proxy.acquire"
         )
     )]
+    #[inline]
     fn fence_tensormap_acquire(
         &self,
         map: impl rt::Operand<'c, 'a, rt::Ptr<rt::Generic>>,
@@ -322,6 +330,7 @@ pub trait FenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "nvvm.fence.proxy.release"
         )
     )]
+    #[inline]
     fn fence_tensormap_release(
         &self,
         scope: MemScope,
@@ -354,8 +363,10 @@ pub struct MembarBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for MembarBuilder<'_, 'c, 'a> {
     type Op = Membar;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -378,8 +389,10 @@ pub struct FenceBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for FenceBuilder<'_, 'c, 'a> {
     type Op = Fence;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -402,8 +415,10 @@ pub struct FenceScClusterBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for FenceScClusterBuilder<'_, 'c, 'a> {
     type Op = FenceScCluster;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -426,8 +441,10 @@ pub struct FenceMbarrierInitBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for FenceMbarrierInitBuilder<'_, 'c, 'a> {
     type Op = FenceMbarrierInit;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -450,8 +467,10 @@ pub struct FenceSyncRestrictBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for FenceSyncRestrictBuilder<'_, 'c, 'a> {
     type Op = FenceSyncRestrict;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -474,8 +493,10 @@ pub struct FenceProxySyncRestrictBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for FenceProxySyncRestrictBuilder<'_, 'c, 'a> {
     type Op = FenceProxySyncRestrict;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -499,6 +520,7 @@ impl<'c, 'a> FenceProxyBuilder<'_, 'c, 'a> {
     /// Whose shared memory is meant: the block's own, or that of any block in its cluster.
     ///
     /// `SharedSpace = cta if kind == async_shared`
+    #[inline]
     pub fn space(mut self, space: SharedSpace) -> Self {
         self.0.attribute(1, rt::value(space));
         self
@@ -509,8 +531,10 @@ impl<'c, 'a> FenceProxyBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for FenceProxyBuilder<'_, 'c, 'a> {
     type Op = FenceProxy;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -533,8 +557,10 @@ pub struct FenceTensormapAcquireBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for FenceTensormapAcquireBuilder<'_, 'c, 'a> {
     type Op = FenceTensormapAcquire;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -557,37 +583,29 @@ pub struct FenceTensormapReleaseBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for FenceTensormapReleaseBuilder<'_, 'c, 'a> {
     type Op = FenceTensormapRelease;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
 pub mod tables {
     use ::nvvm_ops::__private::table::*;
+
     pub static MEMBAR: OpInfo = OpInfo {
         name: "memory.barrier",
         rust_name: "membar",
-        fields: &[
-            Field {
-                name: "scope",
-                role: Role::Enum(<super::MemScope as Enum>::INFO),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "scope", role: Role::Enum(<super::MemScope as Enum>::INFO), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[
             (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
-            (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
+            (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true))
         ],
         requirements: &[
-            Requirement {
-                when: Call(Func::Eq, &[Field(0), Word("cluster")]),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
+            Requirement { when: Call(Func::Eq, &[Field(0), Word("cluster")]), ptx: Int(78), sm: Int(90), among: &[] }
         ],
         lowerings: &[
             Lowering {
@@ -598,25 +616,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("scope", Field(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: If(
             &[
                 Call(Func::In, &[Field(0), Word("cluster")]),
                 Text("fence.sc.cluster"),
-                If(
-                    &[
-                        Call(Func::In, &[Field(0), Word("gpu")]),
-                        Text("membar.gl"),
-                        Concat(&[Text("membar."), Field(0)]),
-                    ],
-                ),
-            ],
+                If(&[Call(Func::In, &[Field(0), Word("gpu")]), Text("membar.gl"), Concat(&[Text("membar."), Field(0)])])
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static FENCE: OpInfo = OpInfo {
@@ -626,62 +638,41 @@ pub mod tables {
             Field {
                 name: "order",
                 role: Role::Enum(<super::MemOrder as Enum>::INFO),
-                domain: List(
-                    &[Word("acquire"), Word("release"), Word("acq_rel"), Word("sc")],
-                ),
+                domain: List(&[Word("acquire"), Word("release"), Word("acq_rel"), Word("sc")]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "scope",
-                role: Role::Enum(<super::MemScope as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "scope", role: Role::Enum(<super::MemScope as Enum>::INFO), ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[
             (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
-            (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
+            (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true))
         ],
         requirements: &[
+            Requirement { when: Bool(true), ptx: Int(60), sm: Int(70), among: &[] },
+            Requirement { when: Call(Func::Eq, &[Field(1), Word("cluster")]), ptx: Int(78), sm: Int(90), among: &[] },
             Requirement {
-                when: Bool(true),
-                ptx: Int(60),
-                sm: Int(70),
-                among: &[],
-            },
-            Requirement {
-                when: Call(Func::Eq, &[Field(1), Word("cluster")]),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
-            Requirement {
-                when: Call(
-                    Func::In,
-                    &[Field(0), List(&[Word("acquire"), Word("release")])],
-                ),
+                when: Call(Func::In, &[Field(0), List(&[Word("acquire"), Word("release")])]),
                 ptx: Int(86),
                 sm: Int(90),
-                among: &[],
-            },
+                among: &[]
+            }
         ],
         lowerings: &[
             Lowering {
                 when: Bool(true),
                 built: true,
                 form: Form::Asm {
-                    text: Concat(
-                        &[Text("fence."), Field(0), Text("."), Field(1), Text(";")],
-                    ),
-                    assume: Absent,
+                    text: Concat(&[Text("fence."), Field(0), Text("."), Field(1), Text(";")]),
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("fence."), Field(0), Text("."), Field(1), Text(";")]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static FENCE_SC_CLUSTER: OpInfo = OpInfo {
@@ -693,16 +684,9 @@ pub mod tables {
         constraints: &[],
         effect_rules: &[
             (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
-            (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
+            (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true))
         ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -712,13 +696,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("fence.sc.cluster"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static FENCE_MBARRIER_INIT: OpInfo = OpInfo {
@@ -730,21 +714,11 @@ pub mod tables {
         constraints: &[],
         effect_rules: &[
             (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
-            (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
+            (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true))
         ],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
-            Requirement {
-                when: Bool(true),
-                ptx: Int(80),
-                sm: Absent,
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] },
+            Requirement { when: Bool(true), ptx: Int(80), sm: Absent, among: &[] }
         ],
         lowerings: &[
             Lowering {
@@ -755,13 +729,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("fence.mbarrier_init.release.cluster"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static FENCE_SYNC_RESTRICT: OpInfo = OpInfo {
@@ -773,43 +747,27 @@ pub mod tables {
                 role: Role::Enum(<super::MemOrder as Enum>::INFO),
                 domain: List(&[Word("acquire"), Word("release")]),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             Concat(
                 &[
                     Field(0),
                     Text(".sync_restrict::shared::"),
-                    If(
-                        &[
-                            Call(Func::Eq, &[Field(0), Word("acquire")]),
-                            Text("cluster"),
-                            Text("cta"),
-                        ],
-                    ),
-                    Text(".cluster"),
-                ],
-            ),
+                    If(&[Call(Func::Eq, &[Field(0), Word("acquire")]), Text("cluster"), Text("cta")]),
+                    Text(".cluster")
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[
             (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
-            (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
+            (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true))
         ],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
-            Requirement {
-                when: Bool(true),
-                ptx: Int(86),
-                sm: Absent,
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] },
+            Requirement { when: Bool(true), ptx: Int(86), sm: Absent, among: &[] }
         ],
         lowerings: &[
             Lowering {
@@ -820,13 +778,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("order", Field(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("fence."), Let(0)]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static FENCE_PROXY_SYNC_RESTRICT: OpInfo = OpInfo {
@@ -838,43 +796,27 @@ pub mod tables {
                 role: Role::Enum(<super::MemOrder as Enum>::INFO),
                 domain: List(&[Word("acquire"), Word("release")]),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             Concat(
                 &[
                     Field(0),
                     Text(".sync_restrict::shared::"),
-                    If(
-                        &[
-                            Call(Func::Eq, &[Field(0), Word("acquire")]),
-                            Text("cluster"),
-                            Text("cta"),
-                        ],
-                    ),
-                    Text(".cluster"),
-                ],
-            ),
+                    If(&[Call(Func::Eq, &[Field(0), Word("acquire")]), Text("cluster"), Text("cta")]),
+                    Text(".cluster")
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[
             (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
-            (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
+            (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true))
         ],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
-            Requirement {
-                when: Bool(true),
-                ptx: Int(86),
-                sm: Absent,
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] },
+            Requirement { when: Bool(true), ptx: Int(86), sm: Absent, among: &[] }
         ],
         lowerings: &[
             Lowering {
@@ -886,55 +828,46 @@ pub mod tables {
                     attributes: &[
                         ("order", Field(0)),
                         ("fromProxy", Text("#nvvm.proxy_kind<generic>")),
-                        ("toProxy", Text("#nvvm.proxy_kind<async>")),
+                        ("toProxy", Text("#nvvm.proxy_kind<async>"))
                     ],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("fence.proxy.async::generic."), Let(0)]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static FENCE_PROXY: OpInfo = OpInfo {
         name: "fence.proxy",
         rust_name: "fence_proxy",
         fields: &[
-            Field {
-                name: "kind",
-                role: Role::Enum(<super::Proxy as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "kind", role: Role::Enum(<super::Proxy as Enum>::INFO), ..Field::PLAIN },
             Field {
                 name: "space",
                 role: Role::Enum(<super::SharedSpace as Enum>::INFO),
                 when: Call(Func::Eq, &[Field(0), Word("async_shared")]),
                 default: Word("cta"),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[
             (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
-            (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
+            (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true))
         ],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(75),
-                sm: Int(70),
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(75), sm: Int(70), among: &[] },
             Requirement {
                 when: Call(Func::Not, &[Call(Func::Eq, &[Field(0), Word("alias")])]),
                 ptx: Int(80),
                 sm: Int(90),
-                among: &[],
-            },
+                among: &[]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -945,96 +878,60 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("kind", Field(0)), ("space", Field(1))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("fence.proxy."), Field(0), Affix("::", &Field(1), "")]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static FENCE_TENSORMAP_ACQUIRE: OpInfo = OpInfo {
         name: "fence.proxy.acquire",
         rust_name: "fence_tensormap_acquire",
         fields: &[
-            Field {
-                name: "scope",
-                role: Role::Enum(<super::MemScope as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "map",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("generic")]),
-                ..Field::PLAIN
-            },
+            Field { name: "scope", role: Role::Enum(<super::MemScope as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "map", role: Role::Operand, ty: Call(Func::Ptr, &[Word("generic")]), ..Field::PLAIN }
         ],
         lets: &[Text("#nvvm.proxy_kind<generic>"), Text("#nvvm.proxy_kind<tensormap>")],
         tables: &[],
         constraints: &[],
         effect_rules: &[
             (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
-            (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
+            (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true))
         ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(83),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(83), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
                 built: true,
                 form: Form::Dialect {
                     name: "nvvm.fence.proxy.acquire",
-                    operands: &[
-                        Field(1),
-                        Call(Func::Constant, &[Word("i32"), Int(128)]),
-                    ],
-                    attributes: &[
-                        ("scope", Field(0)),
-                        ("fromProxy", Let(0)),
-                        ("toProxy", Let(1)),
-                    ],
+                    operands: &[Field(1), Call(Func::Constant, &[Word("i32"), Int(128)])],
+                    attributes: &[("scope", Field(0)), ("fromProxy", Let(0)), ("toProxy", Let(1))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Memory, Bool(true))],
-            },
+                lacks: &[(Lack::Memory, Bool(true))]
+            }
         ],
         ptx: Concat(&[Text("fence.proxy.tensormap::generic.acquire."), Field(0)]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static FENCE_TENSORMAP_RELEASE: OpInfo = OpInfo {
         name: "fence.proxy.release",
         rust_name: "fence_tensormap_release",
-        fields: &[
-            Field {
-                name: "scope",
-                role: Role::Enum(<super::MemScope as Enum>::INFO),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "scope", role: Role::Enum(<super::MemScope as Enum>::INFO), ..Field::PLAIN }],
         lets: &[Text("#nvvm.proxy_kind<generic>"), Text("#nvvm.proxy_kind<tensormap>")],
         tables: &[],
         constraints: &[],
         effect_rules: &[
             (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
-            (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
+            (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true))
         ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(83),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(83), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -1042,18 +939,14 @@ pub mod tables {
                 form: Form::Dialect {
                     name: "nvvm.fence.proxy.release",
                     operands: &[],
-                    attributes: &[
-                        ("scope", Field(0)),
-                        ("fromProxy", Let(0)),
-                        ("toProxy", Let(1)),
-                    ],
+                    attributes: &[("scope", Field(0)), ("fromProxy", Let(0)), ("toProxy", Let(1))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("fence.proxy.tensormap::generic.release."), Field(0)]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 }

@@ -29,6 +29,7 @@ pub trait InlineOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Checked: a predicate guards one statement.
     /// - Has the convergence guard. Without it, LLVM may copy it into both arms of a lane test, or sink it under one.
     #[doc(alias("nvvm.inline_ptx", "pmevent"))]
+    #[inline]
     fn inline_ptx(
         &self,
         code: &str,
@@ -73,6 +74,7 @@ impl<'c, 'a> InlinePtxBuilder<'_, 'c, 'a> {
     /// The types of the values that it only writes.
     ///
     /// `types`
+    #[inline]
     pub fn output_types(mut self, output_types: &[rt::Type<'c>]) -> Self {
         self.0.types(2, output_types);
         self
@@ -81,6 +83,7 @@ impl<'c, 'a> InlinePtxBuilder<'_, 'c, 'a> {
     /// The values that it only reads.
     ///
     /// `1..=256 x any`
+    #[inline]
     pub fn inputs(mut self, inputs: &[impl rt::Operand<'c, 'a, rt::Any>]) -> Self {
         self.0.operand(3, inputs);
         self
@@ -89,6 +92,7 @@ impl<'c, 'a> InlinePtxBuilder<'_, 'c, 'a> {
     /// The values that it reads and writes.
     ///
     /// `1..=256 x any`
+    #[inline]
     pub fn updates(
         mut self,
         updates: &[impl rt::Operand<'c, 'a, rt::InFlight>],
@@ -100,6 +104,7 @@ impl<'c, 'a> InlinePtxBuilder<'_, 'c, 'a> {
     /// Runs the one statement only where this is true. Elsewhere, outputs are undefined and updates unchanged.
     ///
     /// `i1`
+    #[inline]
     pub fn predicate(mut self, predicate: impl rt::Operand<'c, 'a, rt::I1>) -> Self {
         self.0.operand(5, &[predicate]);
         self
@@ -110,12 +115,14 @@ impl<'c, 'a> InlinePtxBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for InlinePtxBuilder<'_, 'c, 'a> {
     type Op = InlinePtx;
     type Output = InlinePtxResults<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        let built = self.0.build()?;
-        Ok(InlinePtxResults {
-            outputs: built.get(6)?,
-            updated: built.get(7)?,
-        })
+        self.0
+            .build(|built| Ok(InlinePtxResults {
+                outputs: built.get(6)?,
+                updated: built.get(7)?,
+            }))
     }
 }
 
@@ -132,27 +139,14 @@ pub struct InlinePtxResults<'c, 'a> {
 
 pub mod tables {
     use ::nvvm_ops::__private::table::*;
+
     pub static INLINE_PTX: OpInfo = OpInfo {
         name: "inline_ptx",
         rust_name: "inline_ptx",
         fields: &[
-            Field {
-                name: "code",
-                role: Role::Text,
-                ty: Text("pmevent 1;"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "effects",
-                role: Role::Effects,
-                ..Field::PLAIN
-            },
-            Field {
-                name: "output_types",
-                role: Role::Types,
-                optional: true,
-                ..Field::PLAIN
-            },
+            Field { name: "code", role: Role::Text, ty: Text("pmevent 1;"), ..Field::PLAIN },
+            Field { name: "effects", role: Role::Effects, ..Field::PLAIN },
+            Field { name: "output_types", role: Role::Types, optional: true, ..Field::PLAIN },
             Field {
                 name: "inputs",
                 role: Role::Operand,
@@ -169,20 +163,8 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "predicate",
-                role: Role::Operand,
-                ty: Word("i1"),
-                optional: true,
-                ..Field::PLAIN
-            },
-            Field {
-                name: "outputs",
-                role: Role::Result,
-                when: Field(2),
-                ty: Field(2),
-                ..Field::PLAIN
-            },
+            Field { name: "predicate", role: Role::Operand, ty: Word("i1"), optional: true, ..Field::PLAIN },
+            Field { name: "outputs", role: Role::Result, when: Field(2), ty: Field(2), ..Field::PLAIN },
             Field {
                 name: "updated",
                 role: Role::Tied(4),
@@ -190,31 +172,26 @@ pub mod tables {
                 ty: Word("any"),
                 count: Call(Func::Range, &[Int(1), Int(256)]),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[Call(Func::Splice, &[Field(0), Field(3), Field(6), Field(7)])],
         tables: &[],
         constraints: &[
             Constraint {
                 holds: Let(0),
-                message: Text(
-                    "the text names a value that is not given, or holds a control character",
-                ),
+                message: Text("the text names a value that is not given, or holds a control character"),
                 blames: 3,
-                unenforced: false,
+                unenforced: false
             },
             Constraint {
                 holds: Call(
                     Func::Or,
-                    &[
-                        Call(Func::Not, &[Field(5)]),
-                        Call(Func::Eq, &[Call(Func::Statements, &[Field(0)]), Int(1)]),
-                    ],
+                    &[Call(Func::Not, &[Field(5)]), Call(Func::Eq, &[Call(Func::Statements, &[Field(0)]), Int(1)])]
                 ),
                 message: Text("a predicate guards one statement"),
                 blames: 5,
-                unenforced: false,
-            },
+                unenforced: false
+            }
         ],
         effect_rules: &[(Effect::Declared(1), Bool(true))],
         requirements: &[],
@@ -222,11 +199,8 @@ pub mod tables {
             Lowering {
                 when: Bool(true),
                 built: true,
-                form: Form::Asm {
-                    text: Concat(&[Affix("@", &Field(5), " "), Let(0)]),
-                    assume: Absent,
-                },
-                lacks: &[],
+                form: Form::Asm { text: Concat(&[Affix("@", &Field(5), " "), Let(0)]), assume: Absent },
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -236,12 +210,12 @@ pub mod tables {
                     operands: &[Field(3), Field(4), Field(5)],
                     attributes: &[("ptxCode", Field(0))],
                     segments: true,
-                    packing: Packing::Unpacked,
+                    packing: Packing::Unpacked
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Field(0),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 }

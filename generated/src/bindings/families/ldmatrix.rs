@@ -117,6 +117,7 @@ pub trait LdmatrixOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Checked: a matrix of 16 rows must be transposed.
     /// - Checked: `m8n16` cannot be transposed.
     #[doc(alias("ldmatrix.sync.aligned", "nvvm.ldmatrix"))]
+    #[inline]
     fn ldmatrix(
         &self,
         src: impl rt::Operand<'c, 'a, either::PtrSharedOrGeneric>,
@@ -144,6 +145,7 @@ pub trait LdmatrixOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Checked: a matrix of 16 rows must be transposed.
     /// - Has the memory guard. LLVM merges two stores that look alike to one thread. Without it, LLVM may move loads and stores across it, or drop it as a dead write.
     #[doc(alias("nvvm.stmatrix", "stmatrix.sync.aligned"))]
+    #[inline]
     fn stmatrix(
         &self,
         dst: impl rt::Operand<'c, 'a, either::PtrSharedOrGeneric>,
@@ -167,6 +169,7 @@ pub trait LdmatrixOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Built as inline assembly; in PTX, `movmatrix.sync.aligned.m8n8.trans.b16`.
     /// - Has the convergence guard. Without it, LLVM may copy it into both arms of a lane test, or sink it under one.
     #[doc(alias("movmatrix.sync.aligned.m8n8.trans.b16", "nvvm.movmatrix"))]
+    #[inline]
     fn movmatrix(
         &self,
         value: impl rt::Operand<'c, 'a, rt::I32>,
@@ -234,6 +237,7 @@ impl<'c, 'a> LdmatrixBuilder<'_, 'c, 'a> {
     /// The rows and columns of each matrix that a warp loads or stores.
     ///
     /// `MatrixShape = m8n8`
+    #[inline]
     pub fn shape(mut self, shape: MatrixShape) -> Self {
         self.0.attribute(1, rt::value(shape));
         self
@@ -242,6 +246,7 @@ impl<'c, 'a> LdmatrixBuilder<'_, 'c, 'a> {
     /// The elements of a matrix that a warp loads or stores.
     ///
     /// `MatrixElem = b16`
+    #[inline]
     pub fn elem(mut self, elem: MatrixElem) -> Self {
         self.0.attribute(2, rt::value(elem));
         self
@@ -250,6 +255,7 @@ impl<'c, 'a> LdmatrixBuilder<'_, 'c, 'a> {
     /// Swaps rows and columns. Shapes of 16 rows need it, and `m8n16` refuses it.
     ///
     /// `flag`
+    #[inline]
     pub fn transpose(mut self, transpose: bool) -> Self {
         self.0.attribute(3, rt::value(transpose));
         self
@@ -260,8 +266,10 @@ impl<'c, 'a> LdmatrixBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for LdmatrixBuilder<'_, 'c, 'a> {
     type Op = Ldmatrix;
     type Output = Vec<rt::Typed<'c, 'a, rt::I32>>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(5)
+        self.0.build(|built| built.get(5))
     }
 }
 
@@ -288,6 +296,7 @@ impl<'c, 'a> StmatrixBuilder<'_, 'c, 'a> {
     /// The rows and columns of each matrix that a warp loads or stores.
     ///
     /// `MatrixShape = m8n8`
+    #[inline]
     pub fn shape(mut self, shape: MatrixShape) -> Self {
         self.0.attribute(2, rt::value(shape));
         self
@@ -296,6 +305,7 @@ impl<'c, 'a> StmatrixBuilder<'_, 'c, 'a> {
     /// The elements of a matrix that a warp loads or stores.
     ///
     /// `MatrixElem = b16`
+    #[inline]
     pub fn elem(mut self, elem: MatrixElem) -> Self {
         self.0.attribute(3, rt::value(elem));
         self
@@ -304,6 +314,7 @@ impl<'c, 'a> StmatrixBuilder<'_, 'c, 'a> {
     /// Swaps rows and columns. Shapes of 16 rows need it, and `m8n16` refuses it.
     ///
     /// `flag`
+    #[inline]
     pub fn transpose(mut self, transpose: bool) -> Self {
         self.0.attribute(4, rt::value(transpose));
         self
@@ -314,8 +325,10 @@ impl<'c, 'a> StmatrixBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for StmatrixBuilder<'_, 'c, 'a> {
     type Op = Stmatrix;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -365,13 +378,16 @@ pub struct MovmatrixBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for MovmatrixBuilder<'_, 'c, 'a> {
     type Op = Movmatrix;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
 pub mod tables {
     use ::nvvm_ops::__private::table::*;
+
     pub static LDMATRIX: OpInfo = OpInfo {
         name: "ldmatrix",
         rust_name: "ldmatrix",
@@ -379,12 +395,7 @@ pub mod tables {
             Field {
                 name: "src",
                 role: Role::Operand,
-                ty: List(
-                    &[
-                        Call(Func::Ptr, &[Word("shared")]),
-                        Call(Func::Ptr, &[Word("generic")]),
-                    ],
-                ),
+                ty: List(&[Call(Func::Ptr, &[Word("shared")]), Call(Func::Ptr, &[Word("generic")])]),
                 ..Field::PLAIN
             },
             Field {
@@ -399,21 +410,11 @@ pub mod tables {
                 default: Word("b16"),
                 ..Field::PLAIN
             },
-            Field {
-                name: "transpose",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
+            Field { name: "transpose", role: Role::Flag, ..Field::PLAIN },
             Field {
                 name: "num",
                 role: Role::Int,
-                domain: List(
-                    &[
-                        Int(1),
-                        Int(2),
-                        If(&[Call(Func::Eq, &[Column(0, 0), Int(1)]), Int(4), Absent]),
-                    ],
-                ),
+                domain: List(&[Int(1), Int(2), If(&[Call(Func::Eq, &[Column(0, 0), Int(1)]), Int(4), Absent])]),
                 ..Field::PLAIN
             },
             Field {
@@ -422,7 +423,7 @@ pub mod tables {
                 ty: Word("i32"),
                 count: Call(Func::Mul, &[Field(4), Column(0, 0)]),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             Concat(
@@ -431,80 +432,51 @@ pub mod tables {
                     Call(Func::Number, &[Field(1), Int(0)]),
                     Text(", n = "),
                     Call(Func::Number, &[Field(1), Int(1)]),
-                    Text(">"),
-                ],
+                    Text(">")
+                ]
             ),
-            If(
-                &[Field(3), Text("#nvvm.mma_layout<col>"), Text("#nvvm.mma_layout<row>")],
-            ),
-            If(
-                &[
-                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
-                    Text(".shared"),
-                    Absent,
-                ],
-            ),
+            If(&[Field(3), Text("#nvvm.mma_layout<col>"), Text("#nvvm.mma_layout<row>")]),
+            If(&[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]), Text(".shared"), Absent]),
             Concat(
                 &[
                     Text("ldmatrix.sync.aligned."),
                     Field(1),
                     Text(".x"),
                     Field(4),
-                    If(&[Field(3), Text(".trans"), Absent]),
-                ],
-            ),
+                    If(&[Field(3), Text(".trans"), Absent])
+                ]
+            )
         ],
         tables: &[
             Table {
                 keys: &[1, 2],
                 rows: &[
                     Row(&[Word("m8n8"), Word("b16")], &[Int(1)]),
-                    Row(
-                        &[Word("m8n16"), List(&[Word("b6x16_p32"), Word("b4x16_p64")])],
-                        &[Int(1)],
-                    ),
-                    Row(
-                        &[
-                            Word("m16n16"),
-                            List(&[Word("b8"), Word("b6x16_p32"), Word("b4x16_p64")]),
-                        ],
-                        &[Int(2)],
-                    ),
-                ],
-            },
+                    Row(&[Word("m8n16"), List(&[Word("b6x16_p32"), Word("b4x16_p64")])], &[Int(1)]),
+                    Row(&[Word("m16n16"), List(&[Word("b8"), Word("b6x16_p32"), Word("b4x16_p64")])], &[Int(2)])
+                ]
+            }
         ],
         constraints: &[
             Constraint {
-                holds: Call(
-                    Func::Or,
-                    &[
-                        Field(3),
-                        Call(
-                            Func::Eq,
-                            &[Call(Func::Number, &[Field(1), Int(0)]), Int(8)],
-                        ),
-                    ],
-                ),
+                holds: Call(Func::Or, &[Field(3), Call(Func::Eq, &[Call(Func::Number, &[Field(1), Int(0)]), Int(8)])]),
                 message: Text("a matrix of 16 rows must be transposed"),
                 blames: 3,
-                unenforced: false,
+                unenforced: false
             },
             Constraint {
                 holds: Call(
                     Func::Or,
-                    &[
-                        Call(Func::Not, &[Field(3)]),
-                        Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("m8n16")])]),
-                    ],
+                    &[Call(Func::Not, &[Field(3)]), Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("m8n16")])])]
                 ),
                 message: Text("`m8n16` cannot be transposed"),
                 blames: 3,
-                unenforced: false,
-            },
+                unenforced: false
+            }
         ],
         effect_rules: &[
             (Effect::Convergent, Bool(true)),
-            (Effect::Reads(Place(Some(Resource::Shared), Some(0))), Bool(true)),
+            (Effect::Reads(Place(Some(Resource::Shared), Some(0))), Bool(true))
         ],
         requirements: &[
             Requirement {
@@ -515,28 +487,20 @@ pub mod tables {
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
                     Target::from_parts(110, Suffix::Family),
-                    Target::from_parts(120, Suffix::Family),
-                ],
+                    Target::from_parts(120, Suffix::Family)
+                ]
             },
-            Requirement {
-                when: Bool(true),
-                ptx: Int(65),
-                sm: Int(75),
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(65), sm: Int(75), among: &[] }
         ],
         lowerings: &[
             Lowering {
-                when: Call(
-                    Func::Eq,
-                    &[Call(Func::SpaceOf, &[Field(0)]), Word("generic")],
-                ),
+                when: Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("generic")]),
                 built: true,
                 form: Form::Intrinsic {
                     name: Concat(&[Text("llvm.nvvm."), Let(3), Text("."), Field(2)]),
-                    operands: &[Field(0)],
+                    operands: &[Field(0)]
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -544,20 +508,15 @@ pub mod tables {
                 form: Form::Dialect {
                     name: "nvvm.ldmatrix",
                     operands: &[Field(0)],
-                    attributes: &[
-                        ("num", Field(4)),
-                        ("layout", Let(1)),
-                        ("shape", Let(0)),
-                        ("eltType", Field(2)),
-                    ],
+                    attributes: &[("num", Field(4)), ("layout", Let(1)), ("shape", Let(0)), ("eltType", Field(2))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Let(3), Let(2), Text("."), Field(2)]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static STMATRIX: OpInfo = OpInfo {
@@ -567,12 +526,7 @@ pub mod tables {
             Field {
                 name: "dst",
                 role: Role::Operand,
-                ty: List(
-                    &[
-                        Call(Func::Ptr, &[Word("shared")]),
-                        Call(Func::Ptr, &[Word("generic")]),
-                    ],
-                ),
+                ty: List(&[Call(Func::Ptr, &[Word("shared")]), Call(Func::Ptr, &[Word("generic")])]),
                 ..Field::PLAIN
             },
             Field {
@@ -594,11 +548,7 @@ pub mod tables {
                 default: Word("b16"),
                 ..Field::PLAIN
             },
-            Field {
-                name: "transpose",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
+            Field { name: "transpose", role: Role::Flag, ..Field::PLAIN }
         ],
         lets: &[
             Concat(
@@ -607,58 +557,38 @@ pub mod tables {
                     Call(Func::Number, &[Field(2), Int(0)]),
                     Text(", n = "),
                     Call(Func::Number, &[Field(2), Int(1)]),
-                    Text(">"),
-                ],
+                    Text(">")
+                ]
             ),
-            If(
-                &[Field(4), Text("#nvvm.mma_layout<col>"), Text("#nvvm.mma_layout<row>")],
-            ),
-            If(
-                &[
-                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
-                    Text(".shared"),
-                    Absent,
-                ],
-            ),
+            If(&[Field(4), Text("#nvvm.mma_layout<col>"), Text("#nvvm.mma_layout<row>")]),
+            If(&[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]), Text(".shared"), Absent]),
             Concat(
                 &[
                     Text("stmatrix.sync.aligned."),
                     Field(2),
                     Text(".x"),
                     Call(Func::Count, &[Field(1)]),
-                    If(&[Field(4), Text(".trans"), Absent]),
-                ],
-            ),
+                    If(&[Field(4), Text(".trans"), Absent])
+                ]
+            )
         ],
         tables: &[
             Table {
                 keys: &[2, 3],
-                rows: &[
-                    Row(&[Word("m8n8"), Word("b16")], &[]),
-                    Row(&[Word("m16n8"), Word("b8")], &[]),
-                ],
-            },
+                rows: &[Row(&[Word("m8n8"), Word("b16")], &[]), Row(&[Word("m16n8"), Word("b8")], &[])]
+            }
         ],
         constraints: &[
             Constraint {
-                holds: Call(
-                    Func::Or,
-                    &[
-                        Field(4),
-                        Call(
-                            Func::Eq,
-                            &[Call(Func::Number, &[Field(2), Int(0)]), Int(8)],
-                        ),
-                    ],
-                ),
+                holds: Call(Func::Or, &[Field(4), Call(Func::Eq, &[Call(Func::Number, &[Field(2), Int(0)]), Int(8)])]),
                 message: Text("a matrix of 16 rows must be transposed"),
                 blames: 4,
-                unenforced: false,
-            },
+                unenforced: false
+            }
         ],
         effect_rules: &[
             (Effect::Convergent, Bool(true)),
-            (Effect::Writes(Place(Some(Resource::Shared), Some(0))), Bool(true)),
+            (Effect::Writes(Place(Some(Resource::Shared), Some(0))), Bool(true))
         ],
         requirements: &[
             Requirement {
@@ -669,28 +599,20 @@ pub mod tables {
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
                     Target::from_parts(110, Suffix::Family),
-                    Target::from_parts(120, Suffix::Family),
-                ],
+                    Target::from_parts(120, Suffix::Family)
+                ]
             },
-            Requirement {
-                when: Bool(true),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] }
         ],
         lowerings: &[
             Lowering {
-                when: Call(
-                    Func::Eq,
-                    &[Call(Func::SpaceOf, &[Field(0)]), Word("generic")],
-                ),
+                when: Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("generic")]),
                 built: true,
                 form: Form::Intrinsic {
                     name: Concat(&[Text("llvm.nvvm."), Let(3), Text("."), Field(3)]),
-                    operands: &[Field(0), Field(1)],
+                    operands: &[Field(0), Field(1)]
                 },
-                lacks: &[(Lack::Memory, Bool(true))],
+                lacks: &[(Lack::Memory, Bool(true))]
             },
             Lowering {
                 when: Bool(true),
@@ -698,78 +620,43 @@ pub mod tables {
                 form: Form::Dialect {
                     name: "nvvm.stmatrix",
                     operands: &[Field(0), Field(1)],
-                    attributes: &[
-                        ("layout", Let(1)),
-                        ("shape", Let(0)),
-                        ("eltType", Field(3)),
-                    ],
+                    attributes: &[("layout", Let(1)), ("shape", Let(0)), ("eltType", Field(3))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Memory, Bool(true))],
-            },
+                lacks: &[(Lack::Memory, Bool(true))]
+            }
         ],
         ptx: Concat(&[Let(3), Let(2), Text("."), Field(3)]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static MOVMATRIX: OpInfo = OpInfo {
         name: "movmatrix",
         rust_name: "movmatrix",
         fields: &[
-            Field {
-                name: "value",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true)), (Effect::Convergent, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(78),
-                sm: Int(75),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(78), sm: Int(75), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
                 built: true,
                 form: Form::Asm {
                     text: Concat(
-                        &[
-                            Text("movmatrix.sync.aligned.m8n8.trans.b16 "),
-                            Field(1),
-                            Text(", "),
-                            Field(0),
-                            Text(";"),
-                        ],
+                        &[Text("movmatrix.sync.aligned.m8n8.trans.b16 "), Field(1), Text(", "), Field(0), Text(";")]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
-        ptx: Concat(
-            &[
-                Text("movmatrix.sync.aligned.m8n8.trans.b16 "),
-                Field(1),
-                Text(", "),
-                Field(0),
-                Text(";"),
-            ],
-        ),
-        platform: &super::TARGETS,
+        ptx: Concat(&[Text("movmatrix.sync.aligned.m8n8.trans.b16 "), Field(1), Text(", "), Field(0), Text(";")]),
+        platform: &super::TARGETS
     };
 }

@@ -56,6 +56,7 @@ pub trait LoadOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Checked: one load moves at most 256 bits.
     /// - Checked: a load must be aligned to its size.
     #[doc(alias("ld.global.nc", "nvvm.ldg"))]
+    #[inline]
     fn ldg(
         &self,
         addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Global>>,
@@ -97,6 +98,7 @@ impl<'c, 'a> LdgBuilder<'_, 'c, 'a> {
     /// How many elements to load; more than one gives a vector.
     ///
     /// `int in [1, 2, 4, 8, 16, 32] = 1`
+    #[inline]
     pub fn lanes(mut self, lanes: impl rt::Into<i64>) -> Self {
         self.0.attribute(2, rt::value(lanes.into()));
         self
@@ -105,6 +107,7 @@ impl<'c, 'a> LdgBuilder<'_, 'c, 'a> {
     /// How a read-only load is written.
     ///
     /// `LdgForm = asm`
+    #[inline]
     pub fn form(mut self, form: LdgForm) -> Self {
         self.0.attribute(3, rt::value(form));
         self
@@ -114,6 +117,7 @@ impl<'c, 'a> LdgBuilder<'_, 'c, 'a> {
     /// LLVM joins neighbouring loads only when it knows this of the first.
     ///
     /// `int in [2, 4, 8, 16, 32] if form == load`
+    #[inline]
     pub fn align(mut self, align: impl rt::Into<i64>) -> Self {
         self.0.attribute(4, rt::value(align.into()));
         self
@@ -124,28 +128,22 @@ impl<'c, 'a> LdgBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for LdgBuilder<'_, 'c, 'a> {
     type Op = Ldg;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(5)
+        self.0.build(|built| built.get(5))
     }
 }
 
 pub mod tables {
     use ::nvvm_ops::__private::table::*;
+
     pub static LDG: OpInfo = OpInfo {
         name: "ldg",
         rust_name: "ldg",
         fields: &[
-            Field {
-                name: "addr",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("global")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "elem",
-                role: Role::Enum(<super::Scalar as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "addr", role: Role::Operand, ty: Call(Func::Ptr, &[Word("global")]), ..Field::PLAIN },
+            Field { name: "elem", role: Role::Enum(<super::Scalar as Enum>::INFO), ..Field::PLAIN },
             Field {
                 name: "lanes",
                 role: Role::Int,
@@ -171,15 +169,9 @@ pub mod tables {
             Field {
                 name: "value",
                 role: Role::Result,
-                ty: If(
-                    &[
-                        Call(Func::Eq, &[Field(2), Int(1)]),
-                        Field(1),
-                        Call(Func::Vector, &[Field(2), Field(1)]),
-                    ],
-                ),
+                ty: If(&[Call(Func::Eq, &[Field(2), Int(1)]), Field(1), Call(Func::Vector, &[Field(2), Field(1)])]),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             Call(Func::Mul, &[Field(2), Call(Func::Bits, &[Field(1)])]),
@@ -189,12 +181,12 @@ pub mod tables {
                         Func::Or,
                         &[
                             Call(Func::Eq, &[Field(2), Int(1)]),
-                            Call(Func::Le, &[Int(32), Call(Func::Bits, &[Field(1)])]),
-                        ],
+                            Call(Func::Le, &[Int(32), Call(Func::Bits, &[Field(1)])])
+                        ]
                     ),
                     Call(Func::Bits, &[Field(1)]),
-                    Call(Func::Min, &[Let(0), Int(32)]),
-                ],
+                    Call(Func::Min, &[Let(0), Int(32)])
+                ]
             ),
             Concat(
                 &[
@@ -203,13 +195,13 @@ pub mod tables {
                         &[
                             Call(Func::Lt, &[Let(1), Let(0)]),
                             Concat(&[Text(".v"), Call(Func::Div, &[Let(0), Let(1)])]),
-                            Absent,
-                        ],
+                            Absent
+                        ]
                     ),
                     Text(".b"),
-                    Let(1),
-                ],
-            ),
+                    Let(1)
+                ]
+            )
         ],
         tables: &[],
         constraints: &[
@@ -217,41 +209,31 @@ pub mod tables {
                 holds: Call(Func::Le, &[Let(0), Int(256)]),
                 message: Text("one load moves at most 256 bits"),
                 blames: 2,
-                unenforced: false,
+                unenforced: false
             },
             Constraint {
                 holds: Call(
                     Func::Or,
-                    &[
-                        Call(Func::Not, &[Field(4)]),
-                        Call(Func::Le, &[Let(0), Call(Func::Mul, &[Field(4), Int(8)])]),
-                    ],
+                    &[Call(Func::Not, &[Field(4)]), Call(Func::Le, &[Let(0), Call(Func::Mul, &[Field(4), Int(8)])])]
                 ),
                 message: Text("a load must be aligned to its size"),
                 blames: 4,
-                unenforced: true,
-            },
+                unenforced: true
+            }
         ],
         effect_rules: &[(Effect::Invariant, Bool(true))],
         requirements: &[
-            Requirement {
-                when: Call(Func::Eq, &[Let(0), Int(256)]),
-                ptx: Int(88),
-                sm: Int(100),
-                among: &[],
-            },
+            Requirement { when: Call(Func::Eq, &[Let(0), Int(256)]), ptx: Int(88), sm: Int(100), among: &[] }
         ],
         lowerings: &[
             Lowering {
                 when: Call(Func::Eq, &[Field(3), Word("asm")]),
                 built: true,
                 form: Form::Asm {
-                    text: Concat(
-                        &[Let(2), Text(" "), Field(5), Text(", ["), Field(0), Text("];")],
-                    ),
-                    assume: Absent,
+                    text: Concat(&[Let(2), Text(" "), Field(5), Text(", ["), Field(0), Text("];")]),
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -265,34 +247,23 @@ pub mod tables {
                             "alignment",
                             Call(
                                 Func::Constant,
-                                &[
-                                    Word("i64"),
-                                    If(
-                                        &[Field(4), Field(4), Call(Func::Div, &[Let(0), Int(8)])],
-                                    ),
-                                ],
-                            ),
-                        ),
+                                &[Word("i64"), If(&[Field(4), Field(4), Call(Func::Div, &[Let(0), Int(8)])])]
+                            )
+                        )
                     ],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: If(
             &[
-                Call(
-                    Func::Or,
-                    &[
-                        Call(Func::Eq, &[Field(3), Word("asm")]),
-                        Call(Func::Eq, &[Field(2), Int(1)]),
-                    ],
-                ),
+                Call(Func::Or, &[Call(Func::Eq, &[Field(3), Word("asm")]), Call(Func::Eq, &[Field(2), Int(1)])]),
                 Let(2),
-                Text("ld.global.nc.*"),
-            ],
+                Text("ld.global.nc.*")
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 }

@@ -18,6 +18,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 7.0 and sm_80 or later.
     /// - Built as inline assembly or `nvvm.mbarrier.init`; in PTX, `mbarrier.init`.
     #[doc(alias("mbarrier.init", "nvvm.mbarrier.init"))]
+    #[inline]
     fn mbarrier_init(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
@@ -40,6 +41,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Built as `nvvm.mbarrier.inval`; in PTX, `mbarrier.inval`.
     /// - Has the memory guard. LLVM takes it for a plain store, and makes one of two that are alike. Without it, LLVM may move loads and stores across it, or drop it as a dead write.
     #[doc(alias("mbarrier.inval", "nvvm.mbarrier.inval"))]
+    #[inline]
     fn mbarrier_inval(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
@@ -67,6 +69,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "nvvm.mbarrier.expect_tx"
         )
     )]
+    #[inline]
     fn mbarrier_expect_tx(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrSharedOrCluster>,
@@ -96,6 +99,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "nvvm.mbarrier.complete_tx"
         )
     )]
+    #[inline]
     fn mbarrier_complete_tx(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrSharedOrCluster>,
@@ -121,6 +125,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 7.0 and sm_80 or later; PTX 8.0, sm_90 or later if `relaxed || scope == cluster`; PTX 8.6 if `relaxed`; PTX 8.0, sm_90 or later if `space(addr) == cluster`; PTX 8.0, sm_90 or later if `count`.
     /// - Built as `nvvm.mbarrier.arrive`; in PTX, `mbarrier.arrive`.
     #[doc(alias("mbarrier.arrive", "nvvm.mbarrier.arrive"))]
+    #[inline]
     fn mbarrier_arrive(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrSharedOrCluster>,
@@ -144,6 +149,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 7.0 and sm_80 or later; PTX 8.0, sm_90 or later if `relaxed || scope == cluster`; PTX 8.6 if `relaxed`; PTX 8.0, sm_90 or later if `space(addr) == cluster`; PTX 8.0, sm_90 or later if `count`.
     /// - Built as an intrinsic or `nvvm.mbarrier.arrive_drop`; in PTX, `mbarrier.arrive_drop`.
     #[doc(alias("mbarrier.arrive_drop", "nvvm.mbarrier.arrive_drop"))]
+    #[inline]
     fn mbarrier_arrive_drop(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrSharedOrCluster>,
@@ -168,6 +174,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 8.0 and sm_90 or later; PTX 8.0, sm_90 or later if `relaxed || scope == cluster`; PTX 8.6 if `relaxed`; PTX 8.0, sm_90 or later if `space(addr) == cluster`.
     /// - Built as inline assembly or `nvvm.mbarrier.arrive.expect_tx`; in PTX, `mbarrier.arrive.expect_tx`.
     #[doc(alias("mbarrier.arrive.expect_tx", "nvvm.mbarrier.arrive.expect_tx"))]
+    #[inline]
     fn mbarrier_arrive_expect_tx(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrSharedOrCluster>,
@@ -198,6 +205,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     #[doc(
         alias("mbarrier.arrive_drop.expect_tx", "nvvm.mbarrier.arrive_drop.expect_tx")
     )]
+    #[inline]
     fn mbarrier_arrive_drop_expect_tx(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrSharedOrCluster>,
@@ -230,6 +238,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "nvvm.mbarrier.arrive.nocomplete"
         )
     )]
+    #[inline]
     fn mbarrier_arrive_nocomplete(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
@@ -262,6 +271,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "nvvm.mbarrier.arrive_drop.nocomplete"
         )
     )]
+    #[inline]
     fn mbarrier_arrive_drop_nocomplete(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
@@ -293,6 +303,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "nvvm.mbarrier.pending_count"
         )
     )]
+    #[inline]
     fn mbarrier_pending_count(
         &self,
         state: impl rt::Operand<'c, 'a, rt::I64>,
@@ -316,6 +327,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 7.0 and sm_80 or later; PTX 8.0, sm_90 or later if `relaxed || scope == cluster`; PTX 8.6 if `relaxed`; PTX 7.1 if `type(phase) == i32`.
     /// - Built as inline assembly or `nvvm.mbarrier.test.wait`; in PTX, `mbarrier.test_wait`.
     #[doc(alias("mbarrier.test.wait", "mbarrier.test_wait", "nvvm.mbarrier.test.wait"))]
+    #[inline]
     fn mbarrier_test_wait(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
@@ -342,6 +354,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 7.8 and sm_90 or later; PTX 8.0, sm_90 or later if `relaxed || scope == cluster`; PTX 8.6 if `relaxed`; PTX 7.1 if `type(phase) == i32`.
     /// - Built as inline assembly or `nvvm.mbarrier.try_wait`; in PTX, `mbarrier.try_wait`.
     #[doc(alias("mbarrier.try_wait", "nvvm.mbarrier.try_wait"))]
+    #[inline]
     fn mbarrier_try_wait(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
@@ -367,6 +380,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 7.8 and sm_90 or later; PTX 8.0, sm_90 or later if `relaxed || scope == cluster`; PTX 8.6 if `relaxed`.
     /// - Built as inline assembly; in PTX, `mbarrier.try_wait.parity`.
     #[doc(alias("mbarrier.try_wait.parity", "nvvm.mbarrier.try_wait.parity"))]
+    #[inline]
     fn mbarrier_wait(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
@@ -402,6 +416,7 @@ impl<'c, 'a> MbarrierInitBuilder<'_, 'c, 'a> {
     /// Does nothing in the threads where this is false.
     ///
     /// `i1`
+    #[inline]
     pub fn predicate(mut self, predicate: impl rt::Operand<'c, 'a, rt::I1>) -> Self {
         self.0.operand(2, &[predicate]);
         self
@@ -412,8 +427,10 @@ impl<'c, 'a> MbarrierInitBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for MbarrierInitBuilder<'_, 'c, 'a> {
     type Op = MbarrierInit;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -436,8 +453,10 @@ pub struct MbarrierInvalBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for MbarrierInvalBuilder<'_, 'c, 'a> {
     type Op = MbarrierInval;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -461,6 +480,7 @@ impl<'c, 'a> MbarrierExpectTxBuilder<'_, 'c, 'a> {
     /// The threads that it synchronises with.
     ///
     /// `MemScope in [cta, cluster] = cta`
+    #[inline]
     pub fn scope(mut self, scope: MemScope) -> Self {
         self.0.attribute(0, rt::value(scope));
         self
@@ -471,8 +491,10 @@ impl<'c, 'a> MbarrierExpectTxBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for MbarrierExpectTxBuilder<'_, 'c, 'a> {
     type Op = MbarrierExpectTx;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -496,6 +518,7 @@ impl<'c, 'a> MbarrierCompleteTxBuilder<'_, 'c, 'a> {
     /// The threads that it synchronises with.
     ///
     /// `MemScope in [cta, cluster] = cta`
+    #[inline]
     pub fn scope(mut self, scope: MemScope) -> Self {
         self.0.attribute(0, rt::value(scope));
         self
@@ -506,8 +529,10 @@ impl<'c, 'a> MbarrierCompleteTxBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for MbarrierCompleteTxBuilder<'_, 'c, 'a> {
     type Op = MbarrierCompleteTx;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -531,6 +556,7 @@ impl<'c, 'a> MbarrierArriveBuilder<'_, 'c, 'a> {
     /// The threads that it synchronises with.
     ///
     /// `MemScope in [cta, cluster] = cta`
+    #[inline]
     pub fn scope(mut self, scope: MemScope) -> Self {
         self.0.attribute(0, rt::value(scope));
         self
@@ -539,6 +565,7 @@ impl<'c, 'a> MbarrierArriveBuilder<'_, 'c, 'a> {
     /// Orders no other access to memory.
     ///
     /// `flag`
+    #[inline]
     pub fn relaxed(mut self, relaxed: bool) -> Self {
         self.0.attribute(1, rt::value(relaxed));
         self
@@ -547,6 +574,7 @@ impl<'c, 'a> MbarrierArriveBuilder<'_, 'c, 'a> {
     /// How many arrivals it stands for; one unless given.
     ///
     /// `i32 in 1..=1048575`
+    #[inline]
     pub fn count(mut self, count: impl rt::Operand<'c, 'a, rt::I32>) -> Self {
         self.0.operand(3, &[count]);
         self
@@ -557,8 +585,10 @@ impl<'c, 'a> MbarrierArriveBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for MbarrierArriveBuilder<'_, 'c, 'a> {
     type Op = MbarrierArrive;
     type Output = Option<rt::Typed<'c, 'a, rt::I64>>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(4)
+        self.0.build(|built| built.get(4))
     }
 }
 
@@ -582,6 +612,7 @@ impl<'c, 'a> MbarrierArriveDropBuilder<'_, 'c, 'a> {
     /// The threads that it synchronises with.
     ///
     /// `MemScope in [cta, cluster] = cta`
+    #[inline]
     pub fn scope(mut self, scope: MemScope) -> Self {
         self.0.attribute(0, rt::value(scope));
         self
@@ -590,6 +621,7 @@ impl<'c, 'a> MbarrierArriveDropBuilder<'_, 'c, 'a> {
     /// Orders no other access to memory.
     ///
     /// `flag`
+    #[inline]
     pub fn relaxed(mut self, relaxed: bool) -> Self {
         self.0.attribute(1, rt::value(relaxed));
         self
@@ -598,6 +630,7 @@ impl<'c, 'a> MbarrierArriveDropBuilder<'_, 'c, 'a> {
     /// How many arrivals it stands for; one unless given.
     ///
     /// `i32 in 1..=1048575`
+    #[inline]
     pub fn count(mut self, count: impl rt::Operand<'c, 'a, rt::I32>) -> Self {
         self.0.operand(3, &[count]);
         self
@@ -608,8 +641,10 @@ impl<'c, 'a> MbarrierArriveDropBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for MbarrierArriveDropBuilder<'_, 'c, 'a> {
     type Op = MbarrierArriveDrop;
     type Output = Option<rt::Typed<'c, 'a, rt::I64>>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(4)
+        self.0.build(|built| built.get(4))
     }
 }
 
@@ -633,6 +668,7 @@ impl<'c, 'a> MbarrierArriveExpectTxBuilder<'_, 'c, 'a> {
     /// The threads that it synchronises with.
     ///
     /// `MemScope in [cta, cluster] = cta`
+    #[inline]
     pub fn scope(mut self, scope: MemScope) -> Self {
         self.0.attribute(0, rt::value(scope));
         self
@@ -641,6 +677,7 @@ impl<'c, 'a> MbarrierArriveExpectTxBuilder<'_, 'c, 'a> {
     /// Orders no other access to memory.
     ///
     /// `flag`
+    #[inline]
     pub fn relaxed(mut self, relaxed: bool) -> Self {
         self.0.attribute(1, rt::value(relaxed));
         self
@@ -649,6 +686,7 @@ impl<'c, 'a> MbarrierArriveExpectTxBuilder<'_, 'c, 'a> {
     /// Does nothing in the threads where this is false.
     ///
     /// `i1`
+    #[inline]
     pub fn predicate(mut self, predicate: impl rt::Operand<'c, 'a, rt::I1>) -> Self {
         self.0.operand(4, &[predicate]);
         self
@@ -659,8 +697,10 @@ impl<'c, 'a> MbarrierArriveExpectTxBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for MbarrierArriveExpectTxBuilder<'_, 'c, 'a> {
     type Op = MbarrierArriveExpectTx;
     type Output = Option<rt::Typed<'c, 'a, rt::I64>>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(5)
+        self.0.build(|built| built.get(5))
     }
 }
 
@@ -684,6 +724,7 @@ impl<'c, 'a> MbarrierArriveDropExpectTxBuilder<'_, 'c, 'a> {
     /// The threads that it synchronises with.
     ///
     /// `MemScope in [cta, cluster] = cta`
+    #[inline]
     pub fn scope(mut self, scope: MemScope) -> Self {
         self.0.attribute(0, rt::value(scope));
         self
@@ -692,6 +733,7 @@ impl<'c, 'a> MbarrierArriveDropExpectTxBuilder<'_, 'c, 'a> {
     /// Orders no other access to memory.
     ///
     /// `flag`
+    #[inline]
     pub fn relaxed(mut self, relaxed: bool) -> Self {
         self.0.attribute(1, rt::value(relaxed));
         self
@@ -702,8 +744,10 @@ impl<'c, 'a> MbarrierArriveDropExpectTxBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for MbarrierArriveDropExpectTxBuilder<'_, 'c, 'a> {
     type Op = MbarrierArriveDropExpectTx;
     type Output = Option<rt::Typed<'c, 'a, rt::I64>>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(4)
+        self.0.build(|built| built.get(4))
     }
 }
 
@@ -726,8 +770,10 @@ pub struct MbarrierArriveNocompleteBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for MbarrierArriveNocompleteBuilder<'_, 'c, 'a> {
     type Op = MbarrierArriveNocomplete;
     type Output = rt::Typed<'c, 'a, rt::I64>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(2)
+        self.0.build(|built| built.get(2))
     }
 }
 
@@ -750,8 +796,10 @@ pub struct MbarrierArriveDropNocompleteBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>)
 impl<'c, 'a> rt::Build for MbarrierArriveDropNocompleteBuilder<'_, 'c, 'a> {
     type Op = MbarrierArriveDropNocomplete;
     type Output = rt::Typed<'c, 'a, rt::I64>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(2)
+        self.0.build(|built| built.get(2))
     }
 }
 
@@ -783,8 +831,10 @@ pub struct MbarrierPendingCountBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for MbarrierPendingCountBuilder<'_, 'c, 'a> {
     type Op = MbarrierPendingCount;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -811,6 +861,7 @@ impl<'c, 'a> MbarrierTestWaitBuilder<'_, 'c, 'a> {
     /// The threads that it synchronises with.
     ///
     /// `MemScope in [cta, cluster] = cta`
+    #[inline]
     pub fn scope(mut self, scope: MemScope) -> Self {
         self.0.attribute(1, rt::value(scope));
         self
@@ -819,6 +870,7 @@ impl<'c, 'a> MbarrierTestWaitBuilder<'_, 'c, 'a> {
     /// Orders no other access to memory.
     ///
     /// `flag`
+    #[inline]
     pub fn relaxed(mut self, relaxed: bool) -> Self {
         self.0.attribute(2, rt::value(relaxed));
         self
@@ -829,8 +881,10 @@ impl<'c, 'a> MbarrierTestWaitBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for MbarrierTestWaitBuilder<'_, 'c, 'a> {
     type Op = MbarrierTestWait;
     type Output = rt::Typed<'c, 'a, rt::I1>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(4)
+        self.0.build(|built| built.get(4))
     }
 }
 
@@ -857,6 +911,7 @@ impl<'c, 'a> MbarrierTryWaitBuilder<'_, 'c, 'a> {
     /// The threads that it synchronises with.
     ///
     /// `MemScope in [cta, cluster] = cta`
+    #[inline]
     pub fn scope(mut self, scope: MemScope) -> Self {
         self.0.attribute(1, rt::value(scope));
         self
@@ -865,6 +920,7 @@ impl<'c, 'a> MbarrierTryWaitBuilder<'_, 'c, 'a> {
     /// Orders no other access to memory.
     ///
     /// `flag`
+    #[inline]
     pub fn relaxed(mut self, relaxed: bool) -> Self {
         self.0.attribute(2, rt::value(relaxed));
         self
@@ -873,6 +929,7 @@ impl<'c, 'a> MbarrierTryWaitBuilder<'_, 'c, 'a> {
     /// How many nanoseconds the thread may sleep in one try, in place of the system's limit.
     ///
     /// `i32`
+    #[inline]
     pub fn time_limit(mut self, time_limit: impl rt::Operand<'c, 'a, rt::I32>) -> Self {
         self.0.operand(5, &[time_limit]);
         self
@@ -883,8 +940,10 @@ impl<'c, 'a> MbarrierTryWaitBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for MbarrierTryWaitBuilder<'_, 'c, 'a> {
     type Op = MbarrierTryWait;
     type Output = rt::Typed<'c, 'a, rt::I1>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(4)
+        self.0.build(|built| built.get(4))
     }
 }
 
@@ -911,6 +970,7 @@ impl<'c, 'a> MbarrierWaitBuilder<'_, 'c, 'a> {
     /// The threads that it synchronises with.
     ///
     /// `MemScope in [cta, cluster] = cta`
+    #[inline]
     pub fn scope(mut self, scope: MemScope) -> Self {
         self.0.attribute(0, rt::value(scope));
         self
@@ -919,6 +979,7 @@ impl<'c, 'a> MbarrierWaitBuilder<'_, 'c, 'a> {
     /// Orders no other access to memory.
     ///
     /// `flag`
+    #[inline]
     pub fn relaxed(mut self, relaxed: bool) -> Self {
         self.0.attribute(1, rt::value(relaxed));
         self
@@ -927,6 +988,7 @@ impl<'c, 'a> MbarrierWaitBuilder<'_, 'c, 'a> {
     /// How many nanoseconds the thread may sleep in one try, in place of the system's limit.
     ///
     /// `i32`
+    #[inline]
     pub fn time_limit(mut self, time_limit: impl rt::Operand<'c, 'a, rt::I32>) -> Self {
         self.0.operand(4, &[time_limit]);
         self
@@ -937,13 +999,16 @@ impl<'c, 'a> MbarrierWaitBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for MbarrierWaitBuilder<'_, 'c, 'a> {
     type Op = MbarrierWait;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
 pub mod tables {
     use ::nvvm_ops::__private::table::*;
+
     pub static MBARRIER_INIT: OpInfo = OpInfo {
         name: "mbarrier.init",
         rust_name: "mbarrier_init",
@@ -951,12 +1016,7 @@ pub mod tables {
             Field {
                 name: "addr",
                 role: Role::Operand,
-                ty: List(
-                    &[
-                        Call(Func::Ptr, &[Word("generic")]),
-                        Call(Func::Ptr, &[Word("shared")]),
-                    ],
-                ),
+                ty: List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("shared")])]),
                 ..Field::PLAIN
             },
             Field {
@@ -967,36 +1027,13 @@ pub mod tables {
                 unenforced: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "predicate",
-                role: Role::Operand,
-                ty: Word("i1"),
-                optional: true,
-                ..Field::PLAIN
-            },
+            Field { name: "predicate", role: Role::Operand, ty: Word("i1"), optional: true, ..Field::PLAIN }
         ],
-        lets: &[
-            If(
-                &[
-                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
-                    Text(".shared"),
-                    Absent,
-                ],
-            ),
-        ],
+        lets: &[If(&[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]), Text(".shared"), Absent])],
         tables: &[],
         constraints: &[],
-        effect_rules: &[
-            (Effect::Writes(Place(Some(Resource::Shared), Some(0))), Bool(true)),
-        ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(70),
-                sm: Int(80),
-                among: &[],
-            },
-        ],
+        effect_rules: &[(Effect::Writes(Place(Some(Resource::Shared), Some(0))), Bool(true))],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(70), sm: Int(80), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Field(2),
@@ -1011,12 +1048,12 @@ pub mod tables {
                             Field(0),
                             Text("], "),
                             Field(1),
-                            Text(";"),
-                        ],
+                            Text(";")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -1026,13 +1063,13 @@ pub mod tables {
                     operands: &[Field(0), Field(1), Field(2)],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("mbarrier.init"), Let(0), Text(".b64")]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static MBARRIER_INVAL: OpInfo = OpInfo {
@@ -1042,37 +1079,15 @@ pub mod tables {
             Field {
                 name: "addr",
                 role: Role::Operand,
-                ty: List(
-                    &[
-                        Call(Func::Ptr, &[Word("generic")]),
-                        Call(Func::Ptr, &[Word("shared")]),
-                    ],
-                ),
+                ty: List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("shared")])]),
                 ..Field::PLAIN
-            },
+            }
         ],
-        lets: &[
-            If(
-                &[
-                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
-                    Text(".shared"),
-                    Absent,
-                ],
-            ),
-        ],
+        lets: &[If(&[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]), Text(".shared"), Absent])],
         tables: &[],
         constraints: &[],
-        effect_rules: &[
-            (Effect::Writes(Place(Some(Resource::Shared), Some(0))), Bool(true)),
-        ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(70),
-                sm: Int(80),
-                among: &[],
-            },
-        ],
+        effect_rules: &[(Effect::Writes(Place(Some(Resource::Shared), Some(0))), Bool(true))],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(70), sm: Int(80), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -1082,13 +1097,13 @@ pub mod tables {
                     operands: &[Field(0)],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Memory, Bool(true))],
-            },
+                lacks: &[(Lack::Memory, Bool(true))]
+            }
         ],
         ptx: Concat(&[Text("mbarrier.inval"), Let(0), Text(".b64")]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static MBARRIER_EXPECT_TX: OpInfo = OpInfo {
@@ -1105,12 +1120,7 @@ pub mod tables {
             Field {
                 name: "addr",
                 role: Role::Operand,
-                ty: List(
-                    &[
-                        Call(Func::Ptr, &[Word("shared")]),
-                        Call(Func::Ptr, &[Word("cluster")]),
-                    ],
-                ),
+                ty: List(&[Call(Func::Ptr, &[Word("shared")]), Call(Func::Ptr, &[Word("cluster")])]),
                 ..Field::PLAIN
             },
             Field {
@@ -1120,23 +1130,16 @@ pub mod tables {
                 ty: Word("i32"),
                 unenforced: true,
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[
             (Effect::Reads(Place(None, Some(1))), Bool(true)),
-            (Effect::Writes(Place(None, Some(1))), Bool(true)),
+            (Effect::Writes(Place(None, Some(1))), Bool(true))
         ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(80),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(80), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -1146,30 +1149,21 @@ pub mod tables {
                     operands: &[Field(1), Field(2)],
                     attributes: &[("scope", Field(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(
             &[
                 Text("mbarrier.expect_tx.relaxed."),
                 Field(0),
                 Text(".shared"),
-                If(
-                    &[
-                        Call(
-                            Func::Eq,
-                            &[Call(Func::SpaceOf, &[Field(1)]), Word("cluster")],
-                        ),
-                        Text("::cluster"),
-                        Absent,
-                    ],
-                ),
-                Text(".b64"),
-            ],
+                If(&[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(1)]), Word("cluster")]), Text("::cluster"), Absent]),
+                Text(".b64")
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static MBARRIER_COMPLETE_TX: OpInfo = OpInfo {
@@ -1186,12 +1180,7 @@ pub mod tables {
             Field {
                 name: "addr",
                 role: Role::Operand,
-                ty: List(
-                    &[
-                        Call(Func::Ptr, &[Word("shared")]),
-                        Call(Func::Ptr, &[Word("cluster")]),
-                    ],
-                ),
+                ty: List(&[Call(Func::Ptr, &[Word("shared")]), Call(Func::Ptr, &[Word("cluster")])]),
                 ..Field::PLAIN
             },
             Field {
@@ -1201,23 +1190,16 @@ pub mod tables {
                 ty: Word("i32"),
                 unenforced: true,
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[
             (Effect::Reads(Place(None, Some(1))), Bool(true)),
-            (Effect::Writes(Place(None, Some(1))), Bool(true)),
+            (Effect::Writes(Place(None, Some(1))), Bool(true))
         ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(80),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(80), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -1227,30 +1209,21 @@ pub mod tables {
                     operands: &[Field(1), Field(2)],
                     attributes: &[("scope", Field(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(
             &[
                 Text("mbarrier.complete_tx.relaxed."),
                 Field(0),
                 Text(".shared"),
-                If(
-                    &[
-                        Call(
-                            Func::Eq,
-                            &[Call(Func::SpaceOf, &[Field(1)]), Word("cluster")],
-                        ),
-                        Text("::cluster"),
-                        Absent,
-                    ],
-                ),
-                Text(".b64"),
-            ],
+                If(&[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(1)]), Word("cluster")]), Text("::cluster"), Absent]),
+                Text(".b64")
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static MBARRIER_ARRIVE: OpInfo = OpInfo {
@@ -1264,11 +1237,7 @@ pub mod tables {
                 domain: List(&[Word("cta"), Word("cluster")]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "relaxed",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
+            Field { name: "relaxed", role: Role::Flag, ..Field::PLAIN },
             Field {
                 name: "addr",
                 role: Role::Operand,
@@ -1276,8 +1245,8 @@ pub mod tables {
                     &[
                         Call(Func::Ptr, &[Word("generic")]),
                         Call(Func::Ptr, &[Word("shared")]),
-                        Call(Func::Ptr, &[Word("cluster")]),
-                    ],
+                        Call(Func::Ptr, &[Word("cluster")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -1296,79 +1265,34 @@ pub mod tables {
                 when: Call(Func::Not, &[Let(2)]),
                 ty: Word("i64"),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             Call(Func::Or, &[Field(1), Call(Func::Eq, &[Field(0), Word("cluster")])]),
             If(
                 &[
                     Let(0),
-                    Concat(
-                        &[
-                            Text("."),
-                            If(&[Field(1), Text("relaxed"), Text("release")]),
-                            Text("."),
-                            Field(0),
-                        ],
-                    ),
-                    Absent,
-                ],
+                    Concat(&[Text("."), If(&[Field(1), Text("relaxed"), Text("release")]), Text("."), Field(0)]),
+                    Absent
+                ]
             ),
             Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(2)]), Word("cluster")]),
-            Concat(
-                &[
-                    Let(1),
-                    Text(".shared"),
-                    If(&[Let(2), Text("::cluster"), Absent]),
-                    Text(".b64"),
-                ],
-            ),
+            Concat(&[Let(1), Text(".shared"), If(&[Let(2), Text("::cluster"), Absent]), Text(".b64")])
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[
-            (
-                Effect::Reads(Place(Some(Resource::Memory), None)),
-                Call(Func::Not, &[Field(1)]),
-            ),
-            (
-                Effect::Writes(Place(Some(Resource::Memory), None)),
-                Call(Func::Not, &[Field(1)]),
-            ),
+            (Effect::Reads(Place(Some(Resource::Memory), None)), Call(Func::Not, &[Field(1)])),
+            (Effect::Writes(Place(Some(Resource::Memory), None)), Call(Func::Not, &[Field(1)])),
             (Effect::Reads(Place(None, Some(2))), Bool(true)),
-            (Effect::Writes(Place(None, Some(2))), Bool(true)),
+            (Effect::Writes(Place(None, Some(2))), Bool(true))
         ],
         requirements: &[
-            Requirement {
-                when: Let(0),
-                ptx: Int(80),
-                sm: Int(90),
-                among: &[],
-            },
-            Requirement {
-                when: Field(1),
-                ptx: Int(86),
-                sm: Absent,
-                among: &[],
-            },
-            Requirement {
-                when: Bool(true),
-                ptx: Int(70),
-                sm: Int(80),
-                among: &[],
-            },
-            Requirement {
-                when: Let(2),
-                ptx: Int(80),
-                sm: Int(90),
-                among: &[],
-            },
-            Requirement {
-                when: Field(3),
-                ptx: Int(80),
-                sm: Int(90),
-                among: &[],
-            },
+            Requirement { when: Let(0), ptx: Int(80), sm: Int(90), among: &[] },
+            Requirement { when: Field(1), ptx: Int(86), sm: Absent, among: &[] },
+            Requirement { when: Bool(true), ptx: Int(70), sm: Int(80), among: &[] },
+            Requirement { when: Let(2), ptx: Int(80), sm: Int(90), among: &[] },
+            Requirement { when: Field(3), ptx: Int(80), sm: Int(90), among: &[] }
         ],
         lowerings: &[
             Lowering {
@@ -1379,13 +1303,13 @@ pub mod tables {
                     operands: &[Field(2), Field(3)],
                     attributes: &[("scope", Field(0)), ("relaxed", Field(1))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("mbarrier.arrive"), Let(3)]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static MBARRIER_ARRIVE_DROP: OpInfo = OpInfo {
@@ -1399,11 +1323,7 @@ pub mod tables {
                 domain: List(&[Word("cta"), Word("cluster")]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "relaxed",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
+            Field { name: "relaxed", role: Role::Flag, ..Field::PLAIN },
             Field {
                 name: "addr",
                 role: Role::Operand,
@@ -1411,8 +1331,8 @@ pub mod tables {
                     &[
                         Call(Func::Ptr, &[Word("generic")]),
                         Call(Func::Ptr, &[Word("shared")]),
-                        Call(Func::Ptr, &[Word("cluster")]),
-                    ],
+                        Call(Func::Ptr, &[Word("cluster")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -1431,90 +1351,36 @@ pub mod tables {
                 when: Call(Func::Not, &[Let(2)]),
                 ty: Word("i64"),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             Call(Func::Or, &[Field(1), Call(Func::Eq, &[Field(0), Word("cluster")])]),
             If(
                 &[
                     Let(0),
-                    Concat(
-                        &[
-                            Text("."),
-                            If(&[Field(1), Text("relaxed"), Text("release")]),
-                            Text("."),
-                            Field(0),
-                        ],
-                    ),
-                    Absent,
-                ],
+                    Concat(&[Text("."), If(&[Field(1), Text("relaxed"), Text("release")]), Text("."), Field(0)]),
+                    Absent
+                ]
             ),
             Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(2)]), Word("cluster")]),
-            Concat(
-                &[
-                    Let(1),
-                    Text(".shared"),
-                    If(&[Let(2), Text("::cluster"), Absent]),
-                    Text(".b64"),
-                ],
-            ),
-            Call(
-                Func::Not,
-                &[Call(Func::Or, &[Call(Func::Or, &[Field(3), Let(0)]), Let(2)])],
-            ),
-            Call(
-                Func::And,
-                &[
-                    Let(4),
-                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(2)]), Word("generic")]),
-                ],
-            ),
+            Concat(&[Let(1), Text(".shared"), If(&[Let(2), Text("::cluster"), Absent]), Text(".b64")]),
+            Call(Func::Not, &[Call(Func::Or, &[Call(Func::Or, &[Field(3), Let(0)]), Let(2)])]),
+            Call(Func::And, &[Let(4), Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(2)]), Word("generic")])])
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[
-            (
-                Effect::Reads(Place(Some(Resource::Memory), None)),
-                Call(Func::Not, &[Field(1)]),
-            ),
-            (
-                Effect::Writes(Place(Some(Resource::Memory), None)),
-                Call(Func::Not, &[Field(1)]),
-            ),
+            (Effect::Reads(Place(Some(Resource::Memory), None)), Call(Func::Not, &[Field(1)])),
+            (Effect::Writes(Place(Some(Resource::Memory), None)), Call(Func::Not, &[Field(1)])),
             (Effect::Reads(Place(None, Some(2))), Bool(true)),
-            (Effect::Writes(Place(None, Some(2))), Bool(true)),
+            (Effect::Writes(Place(None, Some(2))), Bool(true))
         ],
         requirements: &[
-            Requirement {
-                when: Let(0),
-                ptx: Int(80),
-                sm: Int(90),
-                among: &[],
-            },
-            Requirement {
-                when: Field(1),
-                ptx: Int(86),
-                sm: Absent,
-                among: &[],
-            },
-            Requirement {
-                when: Bool(true),
-                ptx: Int(70),
-                sm: Int(80),
-                among: &[],
-            },
-            Requirement {
-                when: Let(2),
-                ptx: Int(80),
-                sm: Int(90),
-                among: &[],
-            },
-            Requirement {
-                when: Field(3),
-                ptx: Int(80),
-                sm: Int(90),
-                among: &[],
-            },
+            Requirement { when: Let(0), ptx: Int(80), sm: Int(90), among: &[] },
+            Requirement { when: Field(1), ptx: Int(86), sm: Absent, among: &[] },
+            Requirement { when: Bool(true), ptx: Int(70), sm: Int(80), among: &[] },
+            Requirement { when: Let(2), ptx: Int(80), sm: Int(90), among: &[] },
+            Requirement { when: Field(3), ptx: Int(80), sm: Int(90), among: &[] }
         ],
         lowerings: &[
             Lowering {
@@ -1524,12 +1390,12 @@ pub mod tables {
                     name: Concat(
                         &[
                             Text("llvm.nvvm.mbarrier.arrive.drop"),
-                            If(&[Call(Func::Not, &[Let(5)]), Text(".shared"), Absent]),
-                        ],
+                            If(&[Call(Func::Not, &[Let(5)]), Text(".shared"), Absent])
+                        ]
                     ),
-                    operands: &[Field(2)],
+                    operands: &[Field(2)]
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -1539,19 +1405,13 @@ pub mod tables {
                     operands: &[Field(2), Field(3)],
                     attributes: &[("scope", Field(0)), ("relaxed", Field(1))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
-        ptx: If(
-            &[
-                Let(5),
-                Text("mbarrier.arrive_drop.b64"),
-                Concat(&[Text("mbarrier.arrive_drop"), Let(3)]),
-            ],
-        ),
-        platform: &super::TARGETS,
+        ptx: If(&[Let(5), Text("mbarrier.arrive_drop.b64"), Concat(&[Text("mbarrier.arrive_drop"), Let(3)])]),
+        platform: &super::TARGETS
     };
 
     pub static MBARRIER_ARRIVE_EXPECT_TX: OpInfo = OpInfo {
@@ -1565,11 +1425,7 @@ pub mod tables {
                 domain: List(&[Word("cta"), Word("cluster")]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "relaxed",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
+            Field { name: "relaxed", role: Role::Flag, ..Field::PLAIN },
             Field {
                 name: "addr",
                 role: Role::Operand,
@@ -1577,8 +1433,8 @@ pub mod tables {
                     &[
                         Call(Func::Ptr, &[Word("generic")]),
                         Call(Func::Ptr, &[Word("shared")]),
-                        Call(Func::Ptr, &[Word("cluster")]),
-                    ],
+                        Call(Func::Ptr, &[Word("cluster")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -1590,49 +1446,26 @@ pub mod tables {
                 unenforced: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "predicate",
-                role: Role::Operand,
-                ty: Word("i1"),
-                optional: true,
-                ..Field::PLAIN
-            },
+            Field { name: "predicate", role: Role::Operand, ty: Word("i1"), optional: true, ..Field::PLAIN },
             Field {
                 name: "state",
                 role: Role::Result,
-                when: Call(
-                    Func::And,
-                    &[Call(Func::Not, &[Let(2)]), Call(Func::Not, &[Field(4)])],
-                ),
+                when: Call(Func::And, &[Call(Func::Not, &[Let(2)]), Call(Func::Not, &[Field(4)])]),
                 ty: Word("i64"),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             Call(Func::Or, &[Field(1), Call(Func::Eq, &[Field(0), Word("cluster")])]),
             If(
                 &[
                     Let(0),
-                    Concat(
-                        &[
-                            Text("."),
-                            If(&[Field(1), Text("relaxed"), Text("release")]),
-                            Text("."),
-                            Field(0),
-                        ],
-                    ),
-                    Absent,
-                ],
+                    Concat(&[Text("."), If(&[Field(1), Text("relaxed"), Text("release")]), Text("."), Field(0)]),
+                    Absent
+                ]
             ),
             Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(2)]), Word("cluster")]),
-            Concat(
-                &[
-                    Let(1),
-                    Text(".shared"),
-                    If(&[Let(2), Text("::cluster"), Absent]),
-                    Text(".b64"),
-                ],
-            ),
+            Concat(&[Let(1), Text(".shared"), If(&[Let(2), Text("::cluster"), Absent]), Text(".b64")]),
             Concat(
                 &[
                     Text("mbarrier.arrive.expect_tx"),
@@ -1640,66 +1473,29 @@ pub mod tables {
                         &[
                             Call(
                                 Func::And,
-                                &[
-                                    Field(4),
-                                    Call(
-                                        Func::Eq,
-                                        &[Call(Func::SpaceOf, &[Field(2)]), Word("generic")],
-                                    ),
-                                ],
+                                &[Field(4), Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(2)]), Word("generic")])]
                             ),
                             Concat(&[Let(1), Text(".b64")]),
-                            Let(3),
-                        ],
-                    ),
-                ],
-            ),
+                            Let(3)
+                        ]
+                    )
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[
-            (
-                Effect::Reads(Place(Some(Resource::Memory), None)),
-                Call(Func::Not, &[Field(1)]),
-            ),
-            (
-                Effect::Writes(Place(Some(Resource::Memory), None)),
-                Call(Func::Not, &[Field(1)]),
-            ),
+            (Effect::Reads(Place(Some(Resource::Memory), None)), Call(Func::Not, &[Field(1)])),
+            (Effect::Writes(Place(Some(Resource::Memory), None)), Call(Func::Not, &[Field(1)])),
             (Effect::Reads(Place(None, Some(2))), Bool(true)),
-            (Effect::Writes(Place(None, Some(2))), Bool(true)),
+            (Effect::Writes(Place(None, Some(2))), Bool(true))
         ],
         requirements: &[
-            Requirement {
-                when: Let(0),
-                ptx: Int(80),
-                sm: Int(90),
-                among: &[],
-            },
-            Requirement {
-                when: Field(1),
-                ptx: Int(86),
-                sm: Absent,
-                among: &[],
-            },
-            Requirement {
-                when: Bool(true),
-                ptx: Int(70),
-                sm: Int(80),
-                among: &[],
-            },
-            Requirement {
-                when: Let(2),
-                ptx: Int(80),
-                sm: Int(90),
-                among: &[],
-            },
-            Requirement {
-                when: Bool(true),
-                ptx: Int(80),
-                sm: Int(90),
-                among: &[],
-            },
+            Requirement { when: Let(0), ptx: Int(80), sm: Int(90), among: &[] },
+            Requirement { when: Field(1), ptx: Int(86), sm: Absent, among: &[] },
+            Requirement { when: Bool(true), ptx: Int(70), sm: Int(80), among: &[] },
+            Requirement { when: Let(2), ptx: Int(80), sm: Int(90), among: &[] },
+            Requirement { when: Bool(true), ptx: Int(80), sm: Int(90), among: &[] }
         ],
         lowerings: &[
             Lowering {
@@ -1707,19 +1503,11 @@ pub mod tables {
                 built: true,
                 form: Form::Asm {
                     text: Concat(
-                        &[
-                            Affix("@", &Field(4), " "),
-                            Let(4),
-                            Text(" _, ["),
-                            Field(2),
-                            Text("], "),
-                            Field(3),
-                            Text(";"),
-                        ],
+                        &[Affix("@", &Field(4), " "), Let(4), Text(" _, ["), Field(2), Text("], "), Field(3), Text(";")]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -1729,13 +1517,13 @@ pub mod tables {
                     operands: &[Field(2), Field(3), Field(4)],
                     attributes: &[("scope", Field(0)), ("relaxed", Field(1))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Let(4),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static MBARRIER_ARRIVE_DROP_EXPECT_TX: OpInfo = OpInfo {
@@ -1749,11 +1537,7 @@ pub mod tables {
                 domain: List(&[Word("cta"), Word("cluster")]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "relaxed",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
+            Field { name: "relaxed", role: Role::Flag, ..Field::PLAIN },
             Field {
                 name: "addr",
                 role: Role::Operand,
@@ -1761,8 +1545,8 @@ pub mod tables {
                     &[
                         Call(Func::Ptr, &[Word("generic")]),
                         Call(Func::Ptr, &[Word("shared")]),
-                        Call(Func::Ptr, &[Word("cluster")]),
-                    ],
+                        Call(Func::Ptr, &[Word("cluster")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -1780,79 +1564,34 @@ pub mod tables {
                 when: Call(Func::Not, &[Let(2)]),
                 ty: Word("i64"),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             Call(Func::Or, &[Field(1), Call(Func::Eq, &[Field(0), Word("cluster")])]),
             If(
                 &[
                     Let(0),
-                    Concat(
-                        &[
-                            Text("."),
-                            If(&[Field(1), Text("relaxed"), Text("release")]),
-                            Text("."),
-                            Field(0),
-                        ],
-                    ),
-                    Absent,
-                ],
+                    Concat(&[Text("."), If(&[Field(1), Text("relaxed"), Text("release")]), Text("."), Field(0)]),
+                    Absent
+                ]
             ),
             Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(2)]), Word("cluster")]),
-            Concat(
-                &[
-                    Let(1),
-                    Text(".shared"),
-                    If(&[Let(2), Text("::cluster"), Absent]),
-                    Text(".b64"),
-                ],
-            ),
+            Concat(&[Let(1), Text(".shared"), If(&[Let(2), Text("::cluster"), Absent]), Text(".b64")])
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[
-            (
-                Effect::Reads(Place(Some(Resource::Memory), None)),
-                Call(Func::Not, &[Field(1)]),
-            ),
-            (
-                Effect::Writes(Place(Some(Resource::Memory), None)),
-                Call(Func::Not, &[Field(1)]),
-            ),
+            (Effect::Reads(Place(Some(Resource::Memory), None)), Call(Func::Not, &[Field(1)])),
+            (Effect::Writes(Place(Some(Resource::Memory), None)), Call(Func::Not, &[Field(1)])),
             (Effect::Reads(Place(None, Some(2))), Bool(true)),
-            (Effect::Writes(Place(None, Some(2))), Bool(true)),
+            (Effect::Writes(Place(None, Some(2))), Bool(true))
         ],
         requirements: &[
-            Requirement {
-                when: Let(0),
-                ptx: Int(80),
-                sm: Int(90),
-                among: &[],
-            },
-            Requirement {
-                when: Field(1),
-                ptx: Int(86),
-                sm: Absent,
-                among: &[],
-            },
-            Requirement {
-                when: Bool(true),
-                ptx: Int(70),
-                sm: Int(80),
-                among: &[],
-            },
-            Requirement {
-                when: Let(2),
-                ptx: Int(80),
-                sm: Int(90),
-                among: &[],
-            },
-            Requirement {
-                when: Bool(true),
-                ptx: Int(80),
-                sm: Int(90),
-                among: &[],
-            },
+            Requirement { when: Let(0), ptx: Int(80), sm: Int(90), among: &[] },
+            Requirement { when: Field(1), ptx: Int(86), sm: Absent, among: &[] },
+            Requirement { when: Bool(true), ptx: Int(70), sm: Int(80), among: &[] },
+            Requirement { when: Let(2), ptx: Int(80), sm: Int(90), among: &[] },
+            Requirement { when: Bool(true), ptx: Int(80), sm: Int(90), among: &[] }
         ],
         lowerings: &[
             Lowering {
@@ -1863,13 +1602,13 @@ pub mod tables {
                     operands: &[Field(2), Field(3)],
                     attributes: &[("scope", Field(0)), ("relaxed", Field(1))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("mbarrier.arrive_drop.expect_tx"), Let(3)]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static MBARRIER_ARRIVE_NOCOMPLETE: OpInfo = OpInfo {
@@ -1879,12 +1618,7 @@ pub mod tables {
             Field {
                 name: "addr",
                 role: Role::Operand,
-                ty: List(
-                    &[
-                        Call(Func::Ptr, &[Word("generic")]),
-                        Call(Func::Ptr, &[Word("shared")]),
-                    ],
-                ),
+                ty: List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("shared")])]),
                 ..Field::PLAIN
             },
             Field {
@@ -1895,38 +1629,18 @@ pub mod tables {
                 unenforced: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "state",
-                role: Role::Result,
-                ty: Word("i64"),
-                ..Field::PLAIN
-            },
+            Field { name: "state", role: Role::Result, ty: Word("i64"), ..Field::PLAIN }
         ],
-        lets: &[
-            If(
-                &[
-                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
-                    Text(".shared"),
-                    Absent,
-                ],
-            ),
-        ],
+        lets: &[If(&[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]), Text(".shared"), Absent])],
         tables: &[],
         constraints: &[],
         effect_rules: &[
             (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
             (Effect::Reads(Place(None, Some(0))), Bool(true)),
-            (Effect::Writes(Place(None, Some(0))), Bool(true)),
+            (Effect::Writes(Place(None, Some(0))), Bool(true))
         ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(70),
-                sm: Int(80),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(70), sm: Int(80), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -1936,13 +1650,13 @@ pub mod tables {
                     operands: &[Field(0), Field(1)],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("mbarrier.arrive.noComplete"), Let(0), Text(".b64")]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static MBARRIER_ARRIVE_DROP_NOCOMPLETE: OpInfo = OpInfo {
@@ -1952,12 +1666,7 @@ pub mod tables {
             Field {
                 name: "addr",
                 role: Role::Operand,
-                ty: List(
-                    &[
-                        Call(Func::Ptr, &[Word("generic")]),
-                        Call(Func::Ptr, &[Word("shared")]),
-                    ],
-                ),
+                ty: List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("shared")])]),
                 ..Field::PLAIN
             },
             Field {
@@ -1968,38 +1677,18 @@ pub mod tables {
                 unenforced: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "state",
-                role: Role::Result,
-                ty: Word("i64"),
-                ..Field::PLAIN
-            },
+            Field { name: "state", role: Role::Result, ty: Word("i64"), ..Field::PLAIN }
         ],
-        lets: &[
-            If(
-                &[
-                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
-                    Text(".shared"),
-                    Absent,
-                ],
-            ),
-        ],
+        lets: &[If(&[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]), Text(".shared"), Absent])],
         tables: &[],
         constraints: &[],
         effect_rules: &[
             (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
             (Effect::Reads(Place(None, Some(0))), Bool(true)),
-            (Effect::Writes(Place(None, Some(0))), Bool(true)),
+            (Effect::Writes(Place(None, Some(0))), Bool(true))
         ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(70),
-                sm: Int(80),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(70), sm: Int(80), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -2009,57 +1698,37 @@ pub mod tables {
                     operands: &[Field(0), Field(1)],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("mbarrier.arrive_drop.noComplete"), Let(0), Text(".b64")]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static MBARRIER_PENDING_COUNT: OpInfo = OpInfo {
         name: "mbarrier.pending_count",
         rust_name: "mbarrier_pending_count",
         fields: &[
-            Field {
-                name: "state",
-                role: Role::Operand,
-                ty: Word("i64"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "count",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "state", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN },
+            Field { name: "count", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(70),
-                sm: Int(80),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(70), sm: Int(80), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
                 built: true,
-                form: Form::Intrinsic {
-                    name: Text("llvm.nvvm.mbarrier.pending.count"),
-                    operands: &[Field(0)],
-                },
-                lacks: &[],
-            },
+                form: Form::Intrinsic { name: Text("llvm.nvvm.mbarrier.pending.count"), operands: &[Field(0)] },
+                lacks: &[]
+            }
         ],
         ptx: Text("mbarrier.pending_count.b64"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static MBARRIER_TEST_WAIT: OpInfo = OpInfo {
@@ -2069,12 +1738,7 @@ pub mod tables {
             Field {
                 name: "addr",
                 role: Role::Operand,
-                ty: List(
-                    &[
-                        Call(Func::Ptr, &[Word("generic")]),
-                        Call(Func::Ptr, &[Word("shared")]),
-                    ],
-                ),
+                ty: List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("shared")])]),
                 ..Field::PLAIN
             },
             Field {
@@ -2084,104 +1748,47 @@ pub mod tables {
                 domain: List(&[Word("cta"), Word("cluster")]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "relaxed",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
-            Field {
-                name: "phase",
-                role: Role::Operand,
-                ty: List(&[Word("i32"), Word("i64")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "done",
-                role: Role::Result,
-                ty: Word("i1"),
-                ..Field::PLAIN
-            },
+            Field { name: "relaxed", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "phase", role: Role::Operand, ty: List(&[Word("i32"), Word("i64")]), ..Field::PLAIN },
+            Field { name: "done", role: Role::Result, ty: Word("i1"), ..Field::PLAIN }
         ],
         lets: &[
-            If(
-                &[
-                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
-                    Text(".shared"),
-                    Absent,
-                ],
-            ),
+            If(&[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]), Text(".shared"), Absent]),
             Call(Func::Or, &[Field(2), Call(Func::Eq, &[Field(1), Word("cluster")])]),
             If(
                 &[
                     Let(1),
-                    Concat(
-                        &[
-                            Text("."),
-                            If(&[Field(2), Text("relaxed"), Text("acquire")]),
-                            Text("."),
-                            Field(1),
-                        ],
-                    ),
-                    Absent,
-                ],
+                    Concat(&[Text("."), If(&[Field(2), Text("relaxed"), Text("acquire")]), Text("."), Field(1)]),
+                    Absent
+                ]
             ),
             Concat(
                 &[
                     Text("mbarrier.test_wait"),
-                    If(
-                        &[
-                            Call(
-                                Func::Eq,
-                                &[Call(Func::TypeOf, &[Field(3)]), Word("i32")],
-                            ),
-                            Text(".parity"),
-                            Absent,
-                        ],
-                    ),
-                    Let(2),
-                ],
+                    If(&[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(3)]), Word("i32")]), Text(".parity"), Absent]),
+                    Let(2)
+                ]
             ),
-            Concat(&[Let(3), If(&[Field(2), Let(0), Text(".shared")]), Text(".b64")]),
+            Concat(&[Let(3), If(&[Field(2), Let(0), Text(".shared")]), Text(".b64")])
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[
-            (
-                Effect::Reads(Place(Some(Resource::Memory), None)),
-                Call(Func::Not, &[Field(2)]),
-            ),
-            (
-                Effect::Writes(Place(Some(Resource::Memory), None)),
-                Call(Func::Not, &[Field(2)]),
-            ),
+            (Effect::Reads(Place(Some(Resource::Memory), None)), Call(Func::Not, &[Field(2)])),
+            (Effect::Writes(Place(Some(Resource::Memory), None)), Call(Func::Not, &[Field(2)])),
             (Effect::Reads(Place(Some(Resource::Shared), Some(0))), Bool(true)),
-            (Effect::Volatile, Bool(true)),
+            (Effect::Volatile, Bool(true))
         ],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(70),
-                sm: Int(80),
-                among: &[],
-            },
-            Requirement {
-                when: Let(1),
-                ptx: Int(80),
-                sm: Int(90),
-                among: &[],
-            },
-            Requirement {
-                when: Field(2),
-                ptx: Int(86),
-                sm: Absent,
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(70), sm: Int(80), among: &[] },
+            Requirement { when: Let(1), ptx: Int(80), sm: Int(90), among: &[] },
+            Requirement { when: Field(2), ptx: Int(86), sm: Absent, among: &[] },
             Requirement {
                 when: Call(Func::Eq, &[Call(Func::TypeOf, &[Field(3)]), Word("i32")]),
                 ptx: Int(71),
                 sm: Absent,
-                among: &[],
-            },
+                among: &[]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -2189,20 +1796,11 @@ pub mod tables {
                 built: true,
                 form: Form::Asm {
                     text: Concat(
-                        &[
-                            Let(4),
-                            Text(" "),
-                            Field(4),
-                            Text(", ["),
-                            Field(0),
-                            Text("], "),
-                            Field(3),
-                            Text(";"),
-                        ],
+                        &[Let(4), Text(" "), Field(4), Text(", ["), Field(0), Text("], "), Field(3), Text(";")]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -2212,13 +1810,13 @@ pub mod tables {
                     operands: &[Field(0), Field(3)],
                     attributes: &[("scope", Field(1)), ("relaxed", Field(2))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Let(4),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static MBARRIER_TRY_WAIT: OpInfo = OpInfo {
@@ -2228,12 +1826,7 @@ pub mod tables {
             Field {
                 name: "addr",
                 role: Role::Operand,
-                ty: List(
-                    &[
-                        Call(Func::Ptr, &[Word("generic")]),
-                        Call(Func::Ptr, &[Word("shared")]),
-                    ],
-                ),
+                ty: List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("shared")])]),
                 ..Field::PLAIN
             },
             Field {
@@ -2243,117 +1836,49 @@ pub mod tables {
                 domain: List(&[Word("cta"), Word("cluster")]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "relaxed",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
-            Field {
-                name: "phase",
-                role: Role::Operand,
-                ty: List(&[Word("i32"), Word("i64")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "done",
-                role: Role::Result,
-                ty: Word("i1"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "time_limit",
-                role: Role::Operand,
-                ty: Word("i32"),
-                optional: true,
-                ..Field::PLAIN
-            },
+            Field { name: "relaxed", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "phase", role: Role::Operand, ty: List(&[Word("i32"), Word("i64")]), ..Field::PLAIN },
+            Field { name: "done", role: Role::Result, ty: Word("i1"), ..Field::PLAIN },
+            Field { name: "time_limit", role: Role::Operand, ty: Word("i32"), optional: true, ..Field::PLAIN }
         ],
         lets: &[
-            If(
-                &[
-                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
-                    Text(".shared"),
-                    Absent,
-                ],
-            ),
+            If(&[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]), Text(".shared"), Absent]),
             Call(Func::Or, &[Field(2), Call(Func::Eq, &[Field(1), Word("cluster")])]),
             If(
                 &[
                     Let(1),
-                    Concat(
-                        &[
-                            Text("."),
-                            If(&[Field(2), Text("relaxed"), Text("acquire")]),
-                            Text("."),
-                            Field(1),
-                        ],
-                    ),
-                    Absent,
-                ],
+                    Concat(&[Text("."), If(&[Field(2), Text("relaxed"), Text("acquire")]), Text("."), Field(1)]),
+                    Absent
+                ]
             ),
             Concat(
                 &[
                     Text("mbarrier.try_wait"),
-                    If(
-                        &[
-                            Call(
-                                Func::Eq,
-                                &[Call(Func::TypeOf, &[Field(3)]), Word("i32")],
-                            ),
-                            Text(".parity"),
-                            Absent,
-                        ],
-                    ),
-                    Let(2),
-                ],
+                    If(&[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(3)]), Word("i32")]), Text(".parity"), Absent]),
+                    Let(2)
+                ]
             ),
-            Concat(&[Let(3), If(&[Field(2), Let(0), Text(".shared")]), Text(".b64")]),
+            Concat(&[Let(3), If(&[Field(2), Let(0), Text(".shared")]), Text(".b64")])
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[
-            (
-                Effect::Reads(Place(Some(Resource::Memory), None)),
-                Call(Func::Not, &[Field(2)]),
-            ),
-            (
-                Effect::Writes(Place(Some(Resource::Memory), None)),
-                Call(Func::Not, &[Field(2)]),
-            ),
+            (Effect::Reads(Place(Some(Resource::Memory), None)), Call(Func::Not, &[Field(2)])),
+            (Effect::Writes(Place(Some(Resource::Memory), None)), Call(Func::Not, &[Field(2)])),
             (Effect::Reads(Place(Some(Resource::Shared), Some(0))), Bool(true)),
-            (Effect::Volatile, Bool(true)),
+            (Effect::Volatile, Bool(true))
         ],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(70),
-                sm: Int(80),
-                among: &[],
-            },
-            Requirement {
-                when: Let(1),
-                ptx: Int(80),
-                sm: Int(90),
-                among: &[],
-            },
-            Requirement {
-                when: Field(2),
-                ptx: Int(86),
-                sm: Absent,
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(70), sm: Int(80), among: &[] },
+            Requirement { when: Let(1), ptx: Int(80), sm: Int(90), among: &[] },
+            Requirement { when: Field(2), ptx: Int(86), sm: Absent, among: &[] },
             Requirement {
                 when: Call(Func::Eq, &[Call(Func::TypeOf, &[Field(3)]), Word("i32")]),
                 ptx: Int(71),
                 sm: Absent,
-                among: &[],
+                among: &[]
             },
-            Requirement {
-                when: Bool(true),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] }
         ],
         lowerings: &[
             Lowering {
@@ -2370,12 +1895,12 @@ pub mod tables {
                             Text("], "),
                             Field(3),
                             Affix(", ", &Field(5), ""),
-                            Text(";"),
-                        ],
+                            Text(";")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -2385,13 +1910,13 @@ pub mod tables {
                     operands: &[Field(0), Field(3), Field(5)],
                     attributes: &[("scope", Field(1)), ("relaxed", Field(2))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Let(4),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static MBARRIER_WAIT: OpInfo = OpInfo {
@@ -2405,20 +1930,11 @@ pub mod tables {
                 domain: List(&[Word("cta"), Word("cluster")]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "relaxed",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
+            Field { name: "relaxed", role: Role::Flag, ..Field::PLAIN },
             Field {
                 name: "addr",
                 role: Role::Operand,
-                ty: List(
-                    &[
-                        Call(Func::Ptr, &[Word("generic")]),
-                        Call(Func::Ptr, &[Word("shared")]),
-                    ],
-                ),
+                ty: List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("shared")])]),
                 ..Field::PLAIN
             },
             Field {
@@ -2429,81 +1945,38 @@ pub mod tables {
                 unenforced: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "time_limit",
-                role: Role::Operand,
-                ty: Word("i32"),
-                optional: true,
-                ..Field::PLAIN
-            },
+            Field { name: "time_limit", role: Role::Operand, ty: Word("i32"), optional: true, ..Field::PLAIN }
         ],
         lets: &[
             Call(Func::Or, &[Field(1), Call(Func::Eq, &[Field(0), Word("cluster")])]),
             If(
                 &[
                     Let(0),
-                    Concat(
-                        &[
-                            Text("."),
-                            If(&[Field(1), Text("relaxed"), Text("acquire")]),
-                            Text("."),
-                            Field(0),
-                        ],
-                    ),
-                    Absent,
-                ],
+                    Concat(&[Text("."), If(&[Field(1), Text("relaxed"), Text("acquire")]), Text("."), Field(0)]),
+                    Absent
+                ]
             ),
             Concat(
                 &[
                     Text("mbarrier.try_wait.parity"),
                     Let(1),
-                    If(
-                        &[
-                            Call(
-                                Func::Eq,
-                                &[Call(Func::SpaceOf, &[Field(2)]), Word("shared")],
-                            ),
-                            Text(".shared"),
-                            Absent,
-                        ],
-                    ),
-                    Text(".b64"),
-                ],
-            ),
+                    If(&[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(2)]), Word("shared")]), Text(".shared"), Absent]),
+                    Text(".b64")
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[
-            (
-                Effect::Reads(Place(Some(Resource::Memory), None)),
-                Call(Func::Not, &[Field(1)]),
-            ),
-            (
-                Effect::Writes(Place(Some(Resource::Memory), None)),
-                Call(Func::Not, &[Field(1)]),
-            ),
+            (Effect::Reads(Place(Some(Resource::Memory), None)), Call(Func::Not, &[Field(1)])),
+            (Effect::Writes(Place(Some(Resource::Memory), None)), Call(Func::Not, &[Field(1)])),
             (Effect::Reads(Place(Some(Resource::Shared), Some(2))), Bool(true)),
-            (Effect::Volatile, Bool(true)),
+            (Effect::Volatile, Bool(true))
         ],
         requirements: &[
-            Requirement {
-                when: Let(0),
-                ptx: Int(80),
-                sm: Int(90),
-                among: &[],
-            },
-            Requirement {
-                when: Field(1),
-                ptx: Int(86),
-                sm: Absent,
-                among: &[],
-            },
-            Requirement {
-                when: Bool(true),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
+            Requirement { when: Let(0), ptx: Int(80), sm: Int(90), among: &[] },
+            Requirement { when: Field(1), ptx: Int(86), sm: Absent, among: &[] },
+            Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] }
         ],
         lowerings: &[
             Lowering {
@@ -2519,12 +1992,12 @@ pub mod tables {
                             Text("], "),
                             Field(3),
                             Affix(", ", &Field(4), ""),
-                            Text("; @!done bra retry; }"),
-                        ],
+                            Text("; @!done bra retry; }")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -2534,12 +2007,12 @@ pub mod tables {
                     operands: &[Field(2), Field(3), Field(4)],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Let(2),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 }

@@ -172,6 +172,7 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Has the convergence guard. LLVM takes it for arithmetic. Without it, LLVM may copy it into both arms of a lane test, or sink it under one.
     /// - Has the anchor guard. LLVM takes it for arithmetic. Without it, LLVM may move it to another block, which other lanes reach.
     #[doc(alias("mma.sync", "mma.sync.aligned", "nvvm.mma.sync"))]
+    #[inline]
     fn mma_sync(
         &self,
         a: &[impl rt::Operand<'c, 'a, rt::Any>],
@@ -218,6 +219,7 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Has the convergence guard. LLVM takes it for arithmetic. Without it, LLVM may copy it into both arms of a lane test, or sink it under one.
     /// - Has the anchor guard. LLVM takes it for arithmetic. Without it, LLVM may move it to another block, which other lanes reach.
     #[doc(alias("mma.sp", "mma.sp.sync", "nvvm.mma.sp.sync"))]
+    #[inline]
     fn mma_sp_sync(
         &self,
         a: &[impl rt::Operand<'c, 'a, rt::Any>],
@@ -267,6 +269,7 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Has the convergence guard. LLVM takes it for arithmetic. Without it, LLVM may copy it into both arms of a lane test, or sink it under one.
     /// - Has the anchor guard. LLVM takes it for arithmetic. Without it, LLVM may move it to another block, which other lanes reach.
     #[doc(alias("mma.block_scale", "mma.sync.aligned", "nvvm.mma.block_scale"))]
+    #[inline]
     fn mma_block_scale(
         &self,
         a: &[impl rt::Operand<'c, 'a, rt::I32>],
@@ -331,6 +334,7 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "nvvm.mma.sp.block_scale"
         )
     )]
+    #[inline]
     fn mma_sp_block_scale(
         &self,
         a: &[impl rt::Operand<'c, 'a, rt::I32>],
@@ -432,6 +436,7 @@ impl<'c, 'a> MmaSyncBuilder<'_, 'c, 'a> {
     /// What an integer sum does when it leaves the range of `s32`.
     ///
     /// `MmaOverflow in [wrapped, type_a in [s8, u8, s4, u4] ? satfinite] = wrapped`
+    #[inline]
     pub fn overflow(mut self, overflow: MmaOverflow) -> Self {
         self.0.attribute(4, rt::value(overflow));
         self
@@ -440,6 +445,7 @@ impl<'c, 'a> MmaSyncBuilder<'_, 'c, 'a> {
     /// The type of D. It is that of C, but `m8n8k4` can widen `f16` to `f32`.
     ///
     /// `MmaType in [type_c, shape == m8n8k4 && type_a == f16 && type_c == f16 ? f32] = type_c`
+    #[inline]
     pub fn type_d(mut self, type_d: MmaType) -> Self {
         self.0.attribute(5, rt::value(type_d));
         self
@@ -448,6 +454,7 @@ impl<'c, 'a> MmaSyncBuilder<'_, 'c, 'a> {
     /// Only `m8n8k4` on `f16` can be `col`.
     ///
     /// `MmaLayout in [row, shape == m8n8k4 && type_a == f16 ? col] = row`
+    #[inline]
     pub fn layout_a(mut self, layout_a: MmaLayout) -> Self {
         self.0.attribute(6, rt::value(layout_a));
         self
@@ -456,6 +463,7 @@ impl<'c, 'a> MmaSyncBuilder<'_, 'c, 'a> {
     /// Only `m8n8k4` on `f16` can be `row`.
     ///
     /// `MmaLayout in [col, shape == m8n8k4 && type_a == f16 ? row] = col`
+    #[inline]
     pub fn layout_b(mut self, layout_b: MmaLayout) -> Self {
         self.0.attribute(7, rt::value(layout_b));
         self
@@ -464,6 +472,7 @@ impl<'c, 'a> MmaSyncBuilder<'_, 'c, 'a> {
     /// How a product of single bits combines two of them, before it counts the ones.
     ///
     /// `MmaBitOp if type_a == b1`
+    #[inline]
     pub fn bit_op(mut self, bit_op: MmaBitOp) -> Self {
         self.0.attribute(8, rt::value(bit_op));
         self
@@ -472,6 +481,7 @@ impl<'c, 'a> MmaSyncBuilder<'_, 'c, 'a> {
     /// Uses `.kind::f8f6f4` even for 8-bit floats. Narrower ones always use it.
     ///
     /// `flag if type_a in [e4m3, e5m2, e3m2, e2m3, e2m1] && shape == m16n8k32`
+    #[inline]
     pub fn f8f6f4(mut self, f8f6f4: bool) -> Self {
         self.0.attribute(9, rt::value(f8f6f4));
         self
@@ -482,8 +492,10 @@ impl<'c, 'a> MmaSyncBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for MmaSyncBuilder<'_, 'c, 'a> {
     type Op = MmaSync;
     type Output = Vec<rt::Value<'c, 'a>>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(13)
+        self.0.build(|built| built.get(13))
     }
 }
 
@@ -549,6 +561,7 @@ impl<'c, 'a> MmaSpSyncBuilder<'_, 'c, 'a> {
     /// What an integer sum does when it leaves the range of `s32`.
     ///
     /// `MmaOverflow in [wrapped, type_a in [s8, u8, s4, u4] ? satfinite] = wrapped`
+    #[inline]
     pub fn overflow(mut self, overflow: MmaOverflow) -> Self {
         self.0.attribute(4, rt::value(overflow));
         self
@@ -557,6 +570,7 @@ impl<'c, 'a> MmaSpSyncBuilder<'_, 'c, 'a> {
     /// Uses `.kind::f8f6f4` even for 8-bit floats with `f32` sums. Other small floats always use it.
     ///
     /// `flag if type_a in [e4m3, e5m2, e3m2, e2m3, e2m1]`
+    #[inline]
     pub fn f8f6f4(mut self, f8f6f4: bool) -> Self {
         self.0.attribute(5, rt::value(f8f6f4));
         self
@@ -565,6 +579,7 @@ impl<'c, 'a> MmaSpSyncBuilder<'_, 'c, 'a> {
     /// Promises that the indices in `metadata` increase, which is faster on some GPUs.
     ///
     /// `flag`
+    #[inline]
     pub fn ordered(mut self, ordered: bool) -> Self {
         self.0.attribute(6, rt::value(ordered));
         self
@@ -573,6 +588,7 @@ impl<'c, 'a> MmaSpSyncBuilder<'_, 'c, 'a> {
     /// Which threads of each group of four hold the metadata.
     ///
     /// `int in by(shape, type_a, type_b, type_c) = 0`
+    #[inline]
     pub fn selector(mut self, selector: impl rt::Into<i64>) -> Self {
         self.0.attribute(12, rt::value(selector.into()));
         self
@@ -583,8 +599,10 @@ impl<'c, 'a> MmaSpSyncBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for MmaSpSyncBuilder<'_, 'c, 'a> {
     type Op = MmaSpSync;
     type Output = Vec<rt::Value<'c, 'a>>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(10)
+        self.0.build(|built| built.get(10))
     }
 }
 
@@ -645,6 +663,7 @@ impl<'c, 'a> MmaBlockScaleBuilder<'_, 'c, 'a> {
     /// Only `mxf4nvf4` can be `ue4m3`.
     ///
     /// `BlockScaleFormat in [ue8m0, kind == mxf4nvf4 ? ue4m3] = ue8m0`
+    #[inline]
     pub fn format(mut self, format: BlockScaleFormat) -> Self {
         self.0.attribute(3, rt::value(format));
         self
@@ -655,8 +674,10 @@ impl<'c, 'a> MmaBlockScaleBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for MmaBlockScaleBuilder<'_, 'c, 'a> {
     type Op = MmaBlockScale;
     type Output = Vec<rt::Typed<'c, 'a, rt::F32>>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(7)
+        self.0.build(|built| built.get(7))
     }
 }
 
@@ -717,6 +738,7 @@ impl<'c, 'a> MmaSpBlockScaleBuilder<'_, 'c, 'a> {
     /// Only `mxf4nvf4` can be `ue4m3`.
     ///
     /// `BlockScaleFormat in [ue8m0, kind == mxf4nvf4 ? ue4m3] = ue8m0`
+    #[inline]
     pub fn format(mut self, format: BlockScaleFormat) -> Self {
         self.0.attribute(3, rt::value(format));
         self
@@ -727,37 +749,24 @@ impl<'c, 'a> MmaSpBlockScaleBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for MmaSpBlockScaleBuilder<'_, 'c, 'a> {
     type Op = MmaSpBlockScale;
     type Output = Vec<rt::Typed<'c, 'a, rt::F32>>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(7)
+        self.0.build(|built| built.get(7))
     }
 }
 
 pub mod tables {
     use ::nvvm_ops::__private::table::*;
+
     pub static MMA_SYNC: OpInfo = OpInfo {
         name: "mma.sync",
         rust_name: "mma_sync",
         fields: &[
-            Field {
-                name: "shape",
-                role: Role::Enum(<super::MmaShape as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "type_a",
-                role: Role::Enum(<super::MmaType as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "type_b",
-                role: Role::Enum(<super::MmaType as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "type_c",
-                role: Role::Enum(<super::MmaType as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "shape", role: Role::Enum(<super::MmaShape as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "type_a", role: Role::Enum(<super::MmaType as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "type_b", role: Role::Enum(<super::MmaType as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "type_c", role: Role::Enum(<super::MmaType as Enum>::INFO), ..Field::PLAIN },
             Field {
                 name: "overflow",
                 role: Role::Enum(<super::MmaOverflow as Enum>::INFO),
@@ -767,18 +776,12 @@ pub mod tables {
                         Word("wrapped"),
                         If(
                             &[
-                                Call(
-                                    Func::In,
-                                    &[
-                                        Field(1),
-                                        List(&[Word("s8"), Word("u8"), Word("s4"), Word("u4")]),
-                                    ],
-                                ),
+                                Call(Func::In, &[Field(1), List(&[Word("s8"), Word("u8"), Word("s4"), Word("u4")])]),
                                 Word("satfinite"),
-                                Absent,
-                            ],
-                        ),
-                    ],
+                                Absent
+                            ]
+                        )
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -789,17 +792,8 @@ pub mod tables {
                 domain: List(
                     &[
                         Field(3),
-                        If(
-                            &[
-                                Call(
-                                    Func::And,
-                                    &[Let(6), Call(Func::Eq, &[Field(3), Word("f16")])],
-                                ),
-                                Word("f32"),
-                                Absent,
-                            ],
-                        ),
-                    ],
+                        If(&[Call(Func::And, &[Let(6), Call(Func::Eq, &[Field(3), Word("f16")])]), Word("f32"), Absent])
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -826,10 +820,7 @@ pub mod tables {
             Field {
                 name: "f8f6f4",
                 role: Role::Flag,
-                when: Call(
-                    Func::And,
-                    &[Let(3), Call(Func::Eq, &[Field(0), Word("m16n8k32")])],
-                ),
+                when: Call(Func::And, &[Let(3), Call(Func::Eq, &[Field(0), Word("m16n8k32")])]),
                 ..Field::PLAIN
             },
             Field {
@@ -846,17 +837,14 @@ pub mod tables {
                                 Call(
                                     Func::Div,
                                     &[
-                                        Call(
-                                            Func::Mul,
-                                            &[Call(Func::Mul, &[Let(0), Let(1)]), Column(0, 0)],
-                                        ),
-                                        Call(Func::Bits, &[Let(5)]),
-                                    ],
+                                        Call(Func::Mul, &[Call(Func::Mul, &[Let(0), Let(1)]), Column(0, 0)]),
+                                        Call(Func::Bits, &[Let(5)])
+                                    ]
                                 ),
-                                Int(32),
-                            ],
-                        ),
-                    ],
+                                Int(32)
+                            ]
+                        )
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -874,17 +862,14 @@ pub mod tables {
                                 Call(
                                     Func::Div,
                                     &[
-                                        Call(
-                                            Func::Mul,
-                                            &[Call(Func::Mul, &[Int(8), Let(1)]), Column(0, 0)],
-                                        ),
-                                        Call(Func::Bits, &[Let(5)]),
-                                    ],
+                                        Call(Func::Mul, &[Call(Func::Mul, &[Int(8), Let(1)]), Column(0, 0)]),
+                                        Call(Func::Bits, &[Let(5)])
+                                    ]
                                 ),
-                                Int(32),
-                            ],
-                        ),
-                    ],
+                                Int(32)
+                            ]
+                        )
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -892,24 +877,14 @@ pub mod tables {
                 name: "c",
                 role: Role::Operand,
                 ty: If(
-                    &[
-                        Call(Func::Eq, &[Field(3), Word("f16")]),
-                        Call(Func::Vector, &[Int(2), Word("f16")]),
-                        Field(3),
-                    ],
+                    &[Call(Func::Eq, &[Field(3), Word("f16")]), Call(Func::Vector, &[Int(2), Word("f16")]), Field(3)]
                 ),
                 count: If(
                     &[
                         Call(Func::Eq, &[Field(3), Word("f16")]),
-                        Call(
-                            Func::Div,
-                            &[
-                                If(&[Let(6), Int(8), Call(Func::Div, &[Let(0), Int(4)])]),
-                                Int(2),
-                            ],
-                        ),
-                        If(&[Let(6), Int(8), Call(Func::Div, &[Let(0), Int(4)])]),
-                    ],
+                        Call(Func::Div, &[If(&[Let(6), Int(8), Call(Func::Div, &[Let(0), Int(4)])]), Int(2)]),
+                        If(&[Let(6), Int(8), Call(Func::Div, &[Let(0), Int(4)])])
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -917,97 +892,40 @@ pub mod tables {
                 name: "d",
                 role: Role::Result,
                 ty: If(
-                    &[
-                        Call(Func::Eq, &[Field(5), Word("f16")]),
-                        Call(Func::Vector, &[Int(2), Word("f16")]),
-                        Field(5),
-                    ],
+                    &[Call(Func::Eq, &[Field(5), Word("f16")]), Call(Func::Vector, &[Int(2), Word("f16")]), Field(5)]
                 ),
                 count: If(
                     &[
                         Call(Func::Eq, &[Field(5), Word("f16")]),
-                        Call(
-                            Func::Div,
-                            &[
-                                If(&[Let(6), Int(8), Call(Func::Div, &[Let(0), Int(4)])]),
-                                Int(2),
-                            ],
-                        ),
-                        If(&[Let(6), Int(8), Call(Func::Div, &[Let(0), Int(4)])]),
-                    ],
+                        Call(Func::Div, &[If(&[Let(6), Int(8), Call(Func::Div, &[Let(0), Int(4)])]), Int(2)]),
+                        If(&[Let(6), Int(8), Call(Func::Div, &[Let(0), Int(4)])])
+                    ]
                 ),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             Call(Func::Number, &[Field(0), Int(0)]),
             Call(Func::Number, &[Field(0), Int(2)]),
-            Concat(
-                &[
-                    Text("#nvvm.shape<m = "),
-                    Let(0),
-                    Text(", n = 8, k = "),
-                    Let(1),
-                    Text(">"),
-                ],
-            ),
-            Call(
-                Func::In,
-                &[
-                    Field(1),
-                    List(
-                        &[
-                            Word("e4m3"),
-                            Word("e5m2"),
-                            Word("e3m2"),
-                            Word("e2m3"),
-                            Word("e2m1"),
-                        ],
-                    ),
-                ],
-            ),
+            Concat(&[Text("#nvvm.shape<m = "), Let(0), Text(", n = 8, k = "), Let(1), Text(">")]),
+            Call(Func::In, &[Field(1), List(&[Word("e4m3"), Word("e5m2"), Word("e3m2"), Word("e2m3"), Word("e2m1")])]),
             Call(
                 Func::And,
                 &[
                     Call(Func::In, &[Field(1), List(&[Word("e4m3"), Word("e5m2")])]),
-                    Call(Func::In, &[Field(2), List(&[Word("e4m3"), Word("e5m2")])]),
-                ],
+                    Call(Func::In, &[Field(2), List(&[Word("e4m3"), Word("e5m2")])])
+                ]
             ),
             If(
                 &[
                     Call(Func::In, &[Field(1), Word("f16")]),
                     Call(Func::Vector, &[Int(2), Word("f16")]),
-                    If(
-                        &[
-                            Call(Func::In, &[Field(1), Word("f64")]),
-                            Word("f64"),
-                            Word("i32"),
-                        ],
-                    ),
-                ],
+                    If(&[Call(Func::In, &[Field(1), Word("f64")]), Word("f64"), Word("i32")])
+                ]
             ),
-            Call(
-                Func::And,
-                &[
-                    Call(Func::Eq, &[Field(0), Word("m8n8k4")]),
-                    Call(Func::Eq, &[Field(1), Word("f16")]),
-                ],
-            ),
-            Call(
-                Func::Or,
-                &[Field(9), Call(Func::And, &[Let(3), Call(Func::Not, &[Let(4)])])],
-            ),
-            Concat(
-                &[
-                    Field(5),
-                    Text("."),
-                    Field(1),
-                    Text("."),
-                    Field(2),
-                    Text("."),
-                    Field(3),
-                ],
-            ),
+            Call(Func::And, &[Call(Func::Eq, &[Field(0), Word("m8n8k4")]), Call(Func::Eq, &[Field(1), Word("f16")])]),
+            Call(Func::Or, &[Field(9), Call(Func::And, &[Let(3), Call(Func::Not, &[Let(4)])])]),
+            Concat(&[Field(5), Text("."), Field(1), Text("."), Field(2), Text("."), Field(3)]),
             Concat(
                 &[
                     Text("mma.sync.aligned."),
@@ -1020,197 +938,127 @@ pub mod tables {
                     Affix(".", &Field(4), ""),
                     Text("."),
                     Let(8),
-                    Affix(".", &Field(8), ""),
-                ],
-            ),
+                    Affix(".", &Field(8), "")
+                ]
+            )
         ],
         tables: &[
             Table {
                 keys: &[1, 2, 3, 0],
                 rows: &[
                     Row(
-                        &[
-                            Word("f16"),
-                            Word("f16"),
-                            List(&[Word("f16"), Word("f32")]),
-                            Word("m8n8k4"),
-                        ],
-                        &[Int(16), Int(64), Int(70)],
+                        &[Word("f16"), Word("f16"), List(&[Word("f16"), Word("f32")]), Word("m8n8k4")],
+                        &[Int(16), Int(64), Int(70)]
                     ),
                     Row(
-                        &[
-                            Word("f16"),
-                            Word("f16"),
-                            List(&[Word("f16"), Word("f32")]),
-                            Word("m16n8k8"),
-                        ],
-                        &[Int(16), Int(65), Int(75)],
+                        &[Word("f16"), Word("f16"), List(&[Word("f16"), Word("f32")]), Word("m16n8k8")],
+                        &[Int(16), Int(65), Int(75)]
                     ),
                     Row(
-                        &[
-                            Word("f16"),
-                            Word("f16"),
-                            List(&[Word("f16"), Word("f32")]),
-                            Word("m16n8k16"),
-                        ],
-                        &[Int(16), Int(70), Int(80)],
+                        &[Word("f16"), Word("f16"), List(&[Word("f16"), Word("f32")]), Word("m16n8k16")],
+                        &[Int(16), Int(70), Int(80)]
                     ),
                     Row(
-                        &[
-                            Word("bf16"),
-                            Word("bf16"),
-                            Word("f32"),
-                            List(&[Word("m16n8k8"), Word("m16n8k16")]),
-                        ],
-                        &[Int(16), Int(70), Int(80)],
+                        &[Word("bf16"), Word("bf16"), Word("f32"), List(&[Word("m16n8k8"), Word("m16n8k16")])],
+                        &[Int(16), Int(70), Int(80)]
                     ),
                     Row(
-                        &[
-                            Word("tf32"),
-                            Word("tf32"),
-                            Word("f32"),
-                            List(&[Word("m16n8k4"), Word("m16n8k8")]),
-                        ],
-                        &[Int(32), Int(70), Int(80)],
+                        &[Word("tf32"), Word("tf32"), Word("f32"), List(&[Word("m16n8k4"), Word("m16n8k8")])],
+                        &[Int(32), Int(70), Int(80)]
                     ),
-                    Row(
-                        &[Word("f64"), Word("f64"), Word("f64"), Word("m8n8k4")],
-                        &[Int(64), Int(70), Int(80)],
-                    ),
+                    Row(&[Word("f64"), Word("f64"), Word("f64"), Word("m8n8k4")], &[Int(64), Int(70), Int(80)]),
                     Row(
                         &[
                             Word("f64"),
                             Word("f64"),
                             Word("f64"),
-                            List(&[Word("m16n8k4"), Word("m16n8k8"), Word("m16n8k16")]),
+                            List(&[Word("m16n8k4"), Word("m16n8k8"), Word("m16n8k16")])
                         ],
-                        &[Int(64), Int(78), Int(90)],
+                        &[Int(64), Int(78), Int(90)]
                     ),
                     Row(
                         &[
                             List(&[Word("s8"), Word("u8")]),
                             List(&[Word("s8"), Word("u8")]),
                             Word("s32"),
-                            Word("m8n8k16"),
+                            Word("m8n8k16")
                         ],
-                        &[Int(8), Int(65), Int(75)],
+                        &[Int(8), Int(65), Int(75)]
                     ),
                     Row(
                         &[
                             List(&[Word("s8"), Word("u8")]),
                             List(&[Word("s8"), Word("u8")]),
                             Word("s32"),
-                            List(&[Word("m16n8k16"), Word("m16n8k32")]),
+                            List(&[Word("m16n8k16"), Word("m16n8k32")])
                         ],
-                        &[Int(8), Int(70), Int(80)],
+                        &[Int(8), Int(70), Int(80)]
                     ),
                     Row(
                         &[
                             List(&[Word("s4"), Word("u4")]),
                             List(&[Word("s4"), Word("u4")]),
                             Word("s32"),
-                            Word("m8n8k32"),
+                            Word("m8n8k32")
                         ],
-                        &[Int(4), Int(65), Int(75)],
+                        &[Int(4), Int(65), Int(75)]
                     ),
                     Row(
                         &[
                             List(&[Word("s4"), Word("u4")]),
                             List(&[Word("s4"), Word("u4")]),
                             Word("s32"),
-                            List(&[Word("m16n8k32"), Word("m16n8k64")]),
+                            List(&[Word("m16n8k32"), Word("m16n8k64")])
                         ],
-                        &[Int(4), Int(70), Int(80)],
+                        &[Int(4), Int(70), Int(80)]
                     ),
+                    Row(&[Word("b1"), Word("b1"), Word("s32"), Word("m8n8k128")], &[Int(1), Int(70), Int(75)]),
                     Row(
-                        &[Word("b1"), Word("b1"), Word("s32"), Word("m8n8k128")],
-                        &[Int(1), Int(70), Int(75)],
-                    ),
-                    Row(
-                        &[
-                            Word("b1"),
-                            Word("b1"),
-                            Word("s32"),
-                            List(&[Word("m16n8k128"), Word("m16n8k256")]),
-                        ],
-                        &[Int(1), Int(70), Int(80)],
+                        &[Word("b1"), Word("b1"), Word("s32"), List(&[Word("m16n8k128"), Word("m16n8k256")])],
+                        &[Int(1), Int(70), Int(80)]
                     ),
                     Row(
                         &[
                             List(&[Word("e4m3"), Word("e5m2")]),
                             List(&[Word("e4m3"), Word("e5m2")]),
                             Word("f32"),
-                            Word("m16n8k32"),
+                            Word("m16n8k32")
                         ],
-                        &[Int(8), Int(84), Int(89)],
+                        &[Int(8), Int(84), Int(89)]
                     ),
                     Row(
                         &[
                             List(&[Word("e4m3"), Word("e5m2")]),
                             List(&[Word("e4m3"), Word("e5m2")]),
                             List(&[Word("f16"), Word("f32")]),
-                            List(&[Word("m16n8k16"), Word("m16n8k32")]),
+                            List(&[Word("m16n8k16"), Word("m16n8k32")])
                         ],
-                        &[Int(8), Int(87), Int(89)],
+                        &[Int(8), Int(87), Int(89)]
                     ),
                     Row(
                         &[
-                            List(
-                                &[
-                                    Word("e4m3"),
-                                    Word("e5m2"),
-                                    Word("e3m2"),
-                                    Word("e2m3"),
-                                    Word("e2m1"),
-                                ],
-                            ),
-                            List(
-                                &[
-                                    Word("e4m3"),
-                                    Word("e5m2"),
-                                    Word("e3m2"),
-                                    Word("e2m3"),
-                                    Word("e2m1"),
-                                ],
-                            ),
+                            List(&[Word("e4m3"), Word("e5m2"), Word("e3m2"), Word("e2m3"), Word("e2m1")]),
+                            List(&[Word("e4m3"), Word("e5m2"), Word("e3m2"), Word("e2m3"), Word("e2m1")]),
                             List(&[Word("f16"), Word("f32")]),
-                            Word("m16n8k32"),
+                            Word("m16n8k32")
                         ],
-                        &[Int(8), Int(87), Int(120)],
-                    ),
-                ],
-            },
+                        &[Int(8), Int(87), Int(120)]
+                    )
+                ]
+            }
         ],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true)), (Effect::Convergent, Bool(true))],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Column(0, 1),
-                sm: Column(0, 2),
-                among: &[],
-            },
-            Requirement {
-                when: Call(Func::Eq, &[Field(8), Word("and_popc")]),
-                ptx: Int(71),
-                sm: Int(80),
-                among: &[],
-            },
-            Requirement {
-                when: Let(7),
-                ptx: Int(87),
-                sm: Absent,
-                among: &[Target::from_parts(120, Suffix::Family)],
-            },
+            Requirement { when: Bool(true), ptx: Column(0, 1), sm: Column(0, 2), among: &[] },
+            Requirement { when: Call(Func::Eq, &[Field(8), Word("and_popc")]), ptx: Int(71), sm: Int(80), among: &[] },
+            Requirement { when: Let(7), ptx: Int(87), sm: Absent, among: &[Target::from_parts(120, Suffix::Family)] }
         ],
         lowerings: &[
             Lowering {
                 when: Call(
                     Func::And,
-                    &[
-                        Call(Func::Eq, &[Field(0), Word("m8n8k128")]),
-                        Call(Func::Eq, &[Field(8), Word("xor_popc")]),
-                    ],
+                    &[Call(Func::Eq, &[Field(0), Word("m8n8k128")]), Call(Func::Eq, &[Field(8), Word("xor_popc")])]
                 ),
                 built: true,
                 form: Form::Asm {
@@ -1225,26 +1073,20 @@ pub mod tables {
                             Field(11),
                             Text(", "),
                             Field(12),
-                            Text(";"),
-                        ],
+                            Text(";")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Call(
                     Func::Or,
                     &[
                         Let(3),
-                        Call(
-                            Func::And,
-                            &[
-                                Call(Func::Eq, &[Field(1), Word("f64")]),
-                                Call(Func::Eq, &[Let(0), Int(16)]),
-                            ],
-                        ),
-                    ],
+                        Call(Func::And, &[Call(Func::Eq, &[Field(1), Word("f64")]), Call(Func::Eq, &[Let(0), Int(16)])])
+                    ]
                 ),
                 built: true,
                 form: Form::Intrinsic {
@@ -1255,16 +1097,12 @@ pub mod tables {
                             Text(".row.col"),
                             If(&[Let(7), Text(".kind.f8f6f4"), Absent]),
                             Text("."),
-                            If(&[Let(3), Let(8), Text("f64")]),
-                        ],
+                            If(&[Let(3), Let(8), Text("f64")])
+                        ]
                     ),
-                    operands: &[Field(10), Field(11), Field(12)],
+                    operands: &[Field(10), Field(11), Field(12)]
                 },
-                lacks: &[
-                    (Lack::Convergence, Bool(true)),
-                    (Lack::Anchor, Bool(true)),
-                    (Lack::Cse, Bool(true)),
-                ],
+                lacks: &[(Lack::Convergence, Bool(true)), (Lack::Anchor, Bool(true)), (Lack::Cse, Bool(true))]
             },
             Lowering {
                 when: Bool(true),
@@ -1279,46 +1117,26 @@ pub mod tables {
                         ("layoutA", Field(6)),
                         ("layoutB", Field(7)),
                         ("multiplicandAPtxType", Field(1)),
-                        ("multiplicandBPtxType", Field(2)),
+                        ("multiplicandBPtxType", Field(2))
                     ],
                     segments: true,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[
-                    (Lack::Convergence, Bool(true)),
-                    (Lack::Anchor, Bool(true)),
-                    (Lack::Cse, Bool(true)),
-                ],
-            },
+                lacks: &[(Lack::Convergence, Bool(true)), (Lack::Anchor, Bool(true)), (Lack::Cse, Bool(true))]
+            }
         ],
         ptx: Let(9),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static MMA_SP_SYNC: OpInfo = OpInfo {
         name: "mma.sp.sync",
         rust_name: "mma_sp_sync",
         fields: &[
-            Field {
-                name: "shape",
-                role: Role::Enum(<super::MmaShape as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "type_a",
-                role: Role::Enum(<super::MmaType as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "type_b",
-                role: Role::Enum(<super::MmaType as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "type_c",
-                role: Role::Enum(<super::MmaType as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "shape", role: Role::Enum(<super::MmaShape as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "type_a", role: Role::Enum(<super::MmaType as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "type_b", role: Role::Enum(<super::MmaType as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "type_c", role: Role::Enum(<super::MmaType as Enum>::INFO), ..Field::PLAIN },
             Field {
                 name: "overflow",
                 role: Role::Enum(<super::MmaOverflow as Enum>::INFO),
@@ -1328,90 +1146,38 @@ pub mod tables {
                         Word("wrapped"),
                         If(
                             &[
-                                Call(
-                                    Func::In,
-                                    &[
-                                        Field(1),
-                                        List(&[Word("s8"), Word("u8"), Word("s4"), Word("u4")]),
-                                    ],
-                                ),
+                                Call(Func::In, &[Field(1), List(&[Word("s8"), Word("u8"), Word("s4"), Word("u4")])]),
                                 Word("satfinite"),
-                                Absent,
-                            ],
-                        ),
-                    ],
+                                Absent
+                            ]
+                        )
+                    ]
                 ),
                 ..Field::PLAIN
             },
-            Field {
-                name: "f8f6f4",
-                role: Role::Flag,
-                when: Let(3),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "ordered",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
-            Field {
-                name: "a",
-                role: Role::Operand,
-                ty: Let(5),
-                count: Let(7),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "b",
-                role: Role::Operand,
-                ty: Let(5),
-                count: Let(7),
-                ..Field::PLAIN
-            },
+            Field { name: "f8f6f4", role: Role::Flag, when: Let(3), ..Field::PLAIN },
+            Field { name: "ordered", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "a", role: Role::Operand, ty: Let(5), count: Let(7), ..Field::PLAIN },
+            Field { name: "b", role: Role::Operand, ty: Let(5), count: Let(7), ..Field::PLAIN },
             Field {
                 name: "c",
                 role: Role::Operand,
                 ty: If(
-                    &[
-                        Call(Func::Eq, &[Field(3), Word("f16")]),
-                        Call(Func::Vector, &[Int(2), Word("f16")]),
-                        Field(3),
-                    ],
+                    &[Call(Func::Eq, &[Field(3), Word("f16")]), Call(Func::Vector, &[Int(2), Word("f16")]), Field(3)]
                 ),
-                count: If(
-                    &[
-                        Call(Func::Eq, &[Field(3), Word("f16")]),
-                        Call(Func::Div, &[Int(4), Int(2)]),
-                        Int(4),
-                    ],
-                ),
+                count: If(&[Call(Func::Eq, &[Field(3), Word("f16")]), Call(Func::Div, &[Int(4), Int(2)]), Int(4)]),
                 ..Field::PLAIN
             },
             Field {
                 name: "d",
                 role: Role::Result,
                 ty: If(
-                    &[
-                        Call(Func::Eq, &[Field(3), Word("f16")]),
-                        Call(Func::Vector, &[Int(2), Word("f16")]),
-                        Field(3),
-                    ],
+                    &[Call(Func::Eq, &[Field(3), Word("f16")]), Call(Func::Vector, &[Int(2), Word("f16")]), Field(3)]
                 ),
-                count: If(
-                    &[
-                        Call(Func::Eq, &[Field(3), Word("f16")]),
-                        Call(Func::Div, &[Int(4), Int(2)]),
-                        Int(4),
-                    ],
-                ),
+                count: If(&[Call(Func::Eq, &[Field(3), Word("f16")]), Call(Func::Div, &[Int(4), Int(2)]), Int(4)]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "metadata",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "metadata", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
             Field {
                 name: "selector",
                 role: Role::Int,
@@ -1425,67 +1191,34 @@ pub mod tables {
                             &[
                                 Call(
                                     Func::Div,
-                                    &[
-                                        If(
-                                            &[Call(Func::Lt, &[Int(8), Column(0, 0)]), Int(8), Int(4)],
-                                        ),
-                                        Let(7),
-                                    ],
+                                    &[If(&[Call(Func::Lt, &[Int(8), Column(0, 0)]), Int(8), Int(4)]), Let(7)]
                                 ),
-                                Int(1),
-                            ],
-                        ),
-                    ],
+                                Int(1)
+                            ]
+                        )
+                    ]
                 ),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             Call(Func::Number, &[Field(0), Int(0)]),
             Call(Func::Number, &[Field(0), Int(2)]),
-            Concat(
-                &[
-                    Text("#nvvm.shape<m = "),
-                    Let(0),
-                    Text(", n = 8, k = "),
-                    Let(1),
-                    Text(">"),
-                ],
-            ),
-            Call(
-                Func::In,
-                &[
-                    Field(1),
-                    List(
-                        &[
-                            Word("e4m3"),
-                            Word("e5m2"),
-                            Word("e3m2"),
-                            Word("e2m3"),
-                            Word("e2m1"),
-                        ],
-                    ),
-                ],
-            ),
+            Concat(&[Text("#nvvm.shape<m = "), Let(0), Text(", n = 8, k = "), Let(1), Text(">")]),
+            Call(Func::In, &[Field(1), List(&[Word("e4m3"), Word("e5m2"), Word("e3m2"), Word("e2m3"), Word("e2m1")])]),
             Call(
                 Func::And,
                 &[
                     Call(Func::In, &[Field(1), List(&[Word("e4m3"), Word("e5m2")])]),
-                    Call(Func::In, &[Field(2), List(&[Word("e4m3"), Word("e5m2")])]),
-                ],
+                    Call(Func::In, &[Field(2), List(&[Word("e4m3"), Word("e5m2")])])
+                ]
             ),
             If(
                 &[
                     Call(Func::In, &[Field(1), Word("f16")]),
                     Call(Func::Vector, &[Int(2), Word("f16")]),
-                    If(
-                        &[
-                            Call(Func::In, &[Field(1), Word("f64")]),
-                            Word("f64"),
-                            Word("i32"),
-                        ],
-                    ),
-                ],
+                    If(&[Call(Func::In, &[Field(1), Word("f64")]), Word("f64"), Word("i32")])
+                ]
             ),
             Call(
                 Func::Or,
@@ -1495,31 +1228,13 @@ pub mod tables {
                         Func::And,
                         &[
                             Let(3),
-                            Call(
-                                Func::Not,
-                                &[
-                                    Call(
-                                        Func::And,
-                                        &[Let(4), Call(Func::Eq, &[Field(3), Word("f32")])],
-                                    ),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
+                            Call(Func::Not, &[Call(Func::And, &[Let(4), Call(Func::Eq, &[Field(3), Word("f32")])])])
+                        ]
+                    )
+                ]
             ),
             Call(Func::Div, &[Call(Func::Mul, &[Let(1), Column(0, 0)]), Int(128)]),
-            Concat(
-                &[
-                    Field(3),
-                    Text("."),
-                    Field(1),
-                    Text("."),
-                    Field(2),
-                    Text("."),
-                    Field(3),
-                ],
-            ),
+            Concat(&[Field(3), Text("."), Field(1), Text("."), Field(2), Text("."), Field(3)])
         ],
         tables: &[
             Table {
@@ -1530,111 +1245,70 @@ pub mod tables {
                             Word("f16"),
                             Word("f16"),
                             List(&[Word("f16"), Word("f32")]),
-                            List(&[Word("m16n8k16"), Word("m16n8k32")]),
+                            List(&[Word("m16n8k16"), Word("m16n8k32")])
                         ],
-                        &[Int(16), Int(71), Int(80)],
+                        &[Int(16), Int(71), Int(80)]
                     ),
                     Row(
-                        &[
-                            Word("bf16"),
-                            Word("bf16"),
-                            Word("f32"),
-                            List(&[Word("m16n8k16"), Word("m16n8k32")]),
-                        ],
-                        &[Int(16), Int(71), Int(80)],
+                        &[Word("bf16"), Word("bf16"), Word("f32"), List(&[Word("m16n8k16"), Word("m16n8k32")])],
+                        &[Int(16), Int(71), Int(80)]
                     ),
                     Row(
-                        &[
-                            Word("tf32"),
-                            Word("tf32"),
-                            Word("f32"),
-                            List(&[Word("m16n8k8"), Word("m16n8k16")]),
-                        ],
-                        &[Int(32), Int(71), Int(80)],
+                        &[Word("tf32"), Word("tf32"), Word("f32"), List(&[Word("m16n8k8"), Word("m16n8k16")])],
+                        &[Int(32), Int(71), Int(80)]
                     ),
                     Row(
                         &[
                             List(&[Word("s8"), Word("u8")]),
                             List(&[Word("s8"), Word("u8")]),
                             Word("s32"),
-                            List(&[Word("m16n8k32"), Word("m16n8k64")]),
+                            List(&[Word("m16n8k32"), Word("m16n8k64")])
                         ],
-                        &[Int(8), Int(71), Int(80)],
+                        &[Int(8), Int(71), Int(80)]
                     ),
                     Row(
                         &[
                             List(&[Word("s4"), Word("u4")]),
                             List(&[Word("s4"), Word("u4")]),
                             Word("s32"),
-                            List(&[Word("m16n8k64"), Word("m16n8k128")]),
+                            List(&[Word("m16n8k64"), Word("m16n8k128")])
                         ],
-                        &[Int(4), Int(71), Int(80)],
+                        &[Int(4), Int(71), Int(80)]
                     ),
                     Row(
                         &[
                             List(&[Word("e4m3"), Word("e5m2")]),
                             List(&[Word("e4m3"), Word("e5m2")]),
                             Word("f32"),
-                            Word("m16n8k64"),
+                            Word("m16n8k64")
                         ],
-                        &[Int(8), Int(84), Int(89)],
+                        &[Int(8), Int(84), Int(89)]
                     ),
                     Row(
                         &[
-                            List(
-                                &[
-                                    Word("e4m3"),
-                                    Word("e5m2"),
-                                    Word("e3m2"),
-                                    Word("e2m3"),
-                                    Word("e2m1"),
-                                ],
-                            ),
-                            List(
-                                &[
-                                    Word("e4m3"),
-                                    Word("e5m2"),
-                                    Word("e3m2"),
-                                    Word("e2m3"),
-                                    Word("e2m1"),
-                                ],
-                            ),
+                            List(&[Word("e4m3"), Word("e5m2"), Word("e3m2"), Word("e2m3"), Word("e2m1")]),
+                            List(&[Word("e4m3"), Word("e5m2"), Word("e3m2"), Word("e2m3"), Word("e2m1")]),
                             List(&[Word("f16"), Word("f32")]),
-                            Word("m16n8k64"),
+                            Word("m16n8k64")
                         ],
-                        &[Int(8), Int(87), Int(120)],
-                    ),
-                ],
-            },
+                        &[Int(8), Int(87), Int(120)]
+                    )
+                ]
+            }
         ],
         constraints: &[
             Constraint {
                 holds: Call(Func::Or, &[Field(6), Call(Func::Not, &[Let(6)])]),
                 message: Text("`.kind::f8f6f4` needs `ordered` metadata"),
                 blames: 6,
-                unenforced: false,
-            },
+                unenforced: false
+            }
         ],
         effect_rules: &[(Effect::Pure, Bool(true)), (Effect::Convergent, Bool(true))],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Column(0, 1),
-                sm: Column(0, 2),
-                among: &[],
-            },
-            Requirement {
-                when: Field(6),
-                ptx: Int(85),
-                sm: Absent,
-                among: &[],
-            },
-            Requirement {
-                when: Let(6),
-                ptx: Int(87),
-                sm: Absent,
-                among: &[Target::from_parts(120, Suffix::Family)],
-            },
+            Requirement { when: Bool(true), ptx: Column(0, 1), sm: Column(0, 2), among: &[] },
+            Requirement { when: Field(6), ptx: Int(85), sm: Absent, among: &[] },
+            Requirement { when: Let(6), ptx: Int(87), sm: Absent, among: &[Target::from_parts(120, Suffix::Family)] }
         ],
         lowerings: &[
             Lowering {
@@ -1650,22 +1324,18 @@ pub mod tables {
                             Text(".row.col"),
                             If(&[Let(6), Text(".kind.f8f6f4"), Absent]),
                             Text("."),
-                            Let(8),
-                        ],
+                            Let(8)
+                        ]
                     ),
                     operands: &[
                         Field(7),
                         Field(8),
                         Field(9),
                         Field(11),
-                        Call(Func::Constant, &[Word("i32"), Field(12)]),
-                    ],
+                        Call(Func::Constant, &[Word("i32"), Field(12)])
+                    ]
                 },
-                lacks: &[
-                    (Lack::Convergence, Bool(true)),
-                    (Lack::Anchor, Bool(true)),
-                    (Lack::Cse, Bool(true)),
-                ],
+                lacks: &[(Lack::Convergence, Bool(true)), (Lack::Anchor, Bool(true)), (Lack::Cse, Bool(true))]
             },
             Lowering {
                 when: Bool(true),
@@ -1677,24 +1347,20 @@ pub mod tables {
                         Field(8),
                         Field(9),
                         Field(11),
-                        Call(Func::Constant, &[Word("i32"), Field(12)]),
+                        Call(Func::Constant, &[Word("i32"), Field(12)])
                     ],
                     attributes: &[
                         ("shape", Let(2)),
                         ("intOverflowBehavior", Field(4)),
                         ("multiplicandAPtxType", Field(1)),
                         ("multiplicandBPtxType", Field(2)),
-                        ("orderedMetadata", Call(Func::Unit, &[Field(6)])),
+                        ("orderedMetadata", Call(Func::Unit, &[Field(6)]))
                     ],
                     segments: true,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[
-                    (Lack::Convergence, Bool(true)),
-                    (Lack::Anchor, Bool(true)),
-                    (Lack::Cse, Bool(true)),
-                ],
-            },
+                lacks: &[(Lack::Convergence, Bool(true)), (Lack::Anchor, Bool(true)), (Lack::Cse, Bool(true))]
+            }
         ],
         ptx: Concat(
             &[
@@ -1706,63 +1372,30 @@ pub mod tables {
                 If(&[Let(6), Text(".kind::f8f6f4"), Absent]),
                 Affix(".", &Field(4), ""),
                 Text("."),
-                Let(8),
-            ],
+                Let(8)
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static MMA_BLOCK_SCALE: OpInfo = OpInfo {
         name: "mma.block_scale",
         rust_name: "mma_block_scale",
         fields: &[
-            Field {
-                name: "kind",
-                role: Role::Enum(<super::BlockScaleKind as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "type_a",
-                role: Role::Enum(<super::MmaType as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "type_b",
-                role: Role::Enum(<super::MmaType as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "kind", role: Role::Enum(<super::BlockScaleKind as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "type_a", role: Role::Enum(<super::MmaType as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "type_b", role: Role::Enum(<super::MmaType as Enum>::INFO), ..Field::PLAIN },
             Field {
                 name: "format",
                 role: Role::Enum(<super::BlockScaleFormat as Enum>::INFO),
                 default: Word("ue8m0"),
                 domain: List(
-                    &[
-                        Word("ue8m0"),
-                        If(
-                            &[
-                                Call(Func::Eq, &[Field(0), Word("mxf4nvf4")]),
-                                Word("ue4m3"),
-                                Absent,
-                            ],
-                        ),
-                    ],
+                    &[Word("ue8m0"), If(&[Call(Func::Eq, &[Field(0), Word("mxf4nvf4")]), Word("ue4m3"), Absent])]
                 ),
                 ..Field::PLAIN
             },
-            Field {
-                name: "a",
-                role: Role::Operand,
-                ty: Word("i32"),
-                count: Int(4),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "b",
-                role: Role::Operand,
-                ty: Word("i32"),
-                count: Int(2),
-                ..Field::PLAIN
-            },
+            Field { name: "a", role: Role::Operand, ty: Word("i32"), count: Int(4), ..Field::PLAIN },
+            Field { name: "b", role: Role::Operand, ty: Word("i32"), count: Int(2), ..Field::PLAIN },
             Field {
                 name: "c",
                 role: Role::Operand,
@@ -1770,16 +1403,10 @@ pub mod tables {
                     &[
                         Call(Func::Eq, &[Word("f32"), Word("f16")]),
                         Call(Func::Vector, &[Int(2), Word("f16")]),
-                        Word("f32"),
-                    ],
+                        Word("f32")
+                    ]
                 ),
-                count: If(
-                    &[
-                        Call(Func::Eq, &[Word("f32"), Word("f16")]),
-                        Call(Func::Div, &[Int(4), Int(2)]),
-                        Int(4),
-                    ],
-                ),
+                count: If(&[Call(Func::Eq, &[Word("f32"), Word("f16")]), Call(Func::Div, &[Int(4), Int(2)]), Int(4)]),
                 ..Field::PLAIN
             },
             Field {
@@ -1789,24 +1416,13 @@ pub mod tables {
                     &[
                         Call(Func::Eq, &[Word("f32"), Word("f16")]),
                         Call(Func::Vector, &[Int(2), Word("f16")]),
-                        Word("f32"),
-                    ],
+                        Word("f32")
+                    ]
                 ),
-                count: If(
-                    &[
-                        Call(Func::Eq, &[Word("f32"), Word("f16")]),
-                        Call(Func::Div, &[Int(4), Int(2)]),
-                        Int(4),
-                    ],
-                ),
+                count: If(&[Call(Func::Eq, &[Word("f32"), Word("f16")]), Call(Func::Div, &[Int(4), Int(2)]), Int(4)]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "scale_a",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "scale_a", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
             Field {
                 name: "byte_a",
                 role: Role::Operand,
@@ -1823,12 +1439,7 @@ pub mod tables {
                 unenforced: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "scale_b",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "scale_b", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
             Field {
                 name: "byte_b",
                 role: Role::Operand,
@@ -1844,15 +1455,15 @@ pub mod tables {
                 ty: Word("i16"),
                 unenforced: true,
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             If(
                 &[
                     Call(Func::Eq, &[Field(0), Word("mxf8f6f4")]),
                     Int(1),
-                    If(&[Call(Func::Eq, &[Field(3), Word("ue8m0")]), Int(2), Int(4)]),
-                ],
+                    If(&[Call(Func::Eq, &[Field(3), Word("ue8m0")]), Int(2), Int(4)])
+                ]
             ),
             Concat(&[Text("#nvvm.shape<m = 16, n = 8, k = "), Column(0, 0), Text(">")]),
             Concat(&[Text("#nvvm.scale_vec_size<x"), Let(0), Text(">")]),
@@ -1869,9 +1480,9 @@ pub mod tables {
                     Text("."),
                     Field(2),
                     Text(".f32."),
-                    Field(3),
-                ],
-            ),
+                    Field(3)
+                ]
+            )
         ],
         tables: &[
             Table {
@@ -1880,37 +1491,17 @@ pub mod tables {
                     Row(
                         &[
                             Word("mxf8f6f4"),
-                            List(
-                                &[
-                                    Word("e4m3"),
-                                    Word("e5m2"),
-                                    Word("e3m2"),
-                                    Word("e2m3"),
-                                    Word("e2m1"),
-                                ],
-                            ),
-                            List(
-                                &[
-                                    Word("e4m3"),
-                                    Word("e5m2"),
-                                    Word("e3m2"),
-                                    Word("e2m3"),
-                                    Word("e2m1"),
-                                ],
-                            ),
+                            List(&[Word("e4m3"), Word("e5m2"), Word("e3m2"), Word("e2m3"), Word("e2m1")]),
+                            List(&[Word("e4m3"), Word("e5m2"), Word("e3m2"), Word("e2m3"), Word("e2m1")])
                         ],
-                        &[Int(32)],
+                        &[Int(32)]
                     ),
                     Row(
-                        &[
-                            List(&[Word("mxf4"), Word("mxf4nvf4")]),
-                            Word("e2m1"),
-                            Word("e2m1"),
-                        ],
-                        &[Call(Func::Mul, &[Int(32), Int(2)])],
-                    ),
-                ],
-            },
+                        &[List(&[Word("mxf4"), Word("mxf4nvf4")]), Word("e2m1"), Word("e2m1")],
+                        &[Call(Func::Mul, &[Int(32), Int(2)])]
+                    )
+                ]
+            }
         ],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true)), (Effect::Convergent, Bool(true))],
@@ -1919,8 +1510,8 @@ pub mod tables {
                 when: Bool(true),
                 ptx: Int(87),
                 sm: Absent,
-                among: &[Target::from_parts(120, Suffix::Family)],
-            },
+                among: &[Target::from_parts(120, Suffix::Family)]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -1937,7 +1528,7 @@ pub mod tables {
                         Field(10),
                         Field(11),
                         Field(12),
-                        Field(13),
+                        Field(13)
                     ],
                     attributes: &[
                         ("shape", Let(1)),
@@ -1945,73 +1536,36 @@ pub mod tables {
                         ("multiplicandBPtxType", Field(2)),
                         ("scaleVecSize", Let(2)),
                         ("blockScaleFormat", Field(3)),
-                        ("kind", Field(0)),
+                        ("kind", Field(0))
                     ],
                     segments: true,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[
-                    (Lack::Convergence, Bool(true)),
-                    (Lack::Anchor, Bool(true)),
-                    (Lack::Cse, Bool(true)),
-                ],
-            },
+                lacks: &[(Lack::Convergence, Bool(true)), (Lack::Anchor, Bool(true)), (Lack::Cse, Bool(true))]
+            }
         ],
         ptx: Concat(&[Text("mma.sync.aligned."), Let(3)]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
         name: "mma.sp.block_scale",
         rust_name: "mma_sp_block_scale",
         fields: &[
-            Field {
-                name: "kind",
-                role: Role::Enum(<super::BlockScaleKind as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "type_a",
-                role: Role::Enum(<super::MmaType as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "type_b",
-                role: Role::Enum(<super::MmaType as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "kind", role: Role::Enum(<super::BlockScaleKind as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "type_a", role: Role::Enum(<super::MmaType as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "type_b", role: Role::Enum(<super::MmaType as Enum>::INFO), ..Field::PLAIN },
             Field {
                 name: "format",
                 role: Role::Enum(<super::BlockScaleFormat as Enum>::INFO),
                 default: Word("ue8m0"),
                 domain: List(
-                    &[
-                        Word("ue8m0"),
-                        If(
-                            &[
-                                Call(Func::Eq, &[Field(0), Word("mxf4nvf4")]),
-                                Word("ue4m3"),
-                                Absent,
-                            ],
-                        ),
-                    ],
+                    &[Word("ue8m0"), If(&[Call(Func::Eq, &[Field(0), Word("mxf4nvf4")]), Word("ue4m3"), Absent])]
                 ),
                 ..Field::PLAIN
             },
-            Field {
-                name: "a",
-                role: Role::Operand,
-                ty: Word("i32"),
-                count: Int(4),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "b",
-                role: Role::Operand,
-                ty: Word("i32"),
-                count: Int(4),
-                ..Field::PLAIN
-            },
+            Field { name: "a", role: Role::Operand, ty: Word("i32"), count: Int(4), ..Field::PLAIN },
+            Field { name: "b", role: Role::Operand, ty: Word("i32"), count: Int(4), ..Field::PLAIN },
             Field {
                 name: "c",
                 role: Role::Operand,
@@ -2019,16 +1573,10 @@ pub mod tables {
                     &[
                         Call(Func::Eq, &[Word("f32"), Word("f16")]),
                         Call(Func::Vector, &[Int(2), Word("f16")]),
-                        Word("f32"),
-                    ],
+                        Word("f32")
+                    ]
                 ),
-                count: If(
-                    &[
-                        Call(Func::Eq, &[Word("f32"), Word("f16")]),
-                        Call(Func::Div, &[Int(4), Int(2)]),
-                        Int(4),
-                    ],
-                ),
+                count: If(&[Call(Func::Eq, &[Word("f32"), Word("f16")]), Call(Func::Div, &[Int(4), Int(2)]), Int(4)]),
                 ..Field::PLAIN
             },
             Field {
@@ -2038,30 +1586,14 @@ pub mod tables {
                     &[
                         Call(Func::Eq, &[Word("f32"), Word("f16")]),
                         Call(Func::Vector, &[Int(2), Word("f16")]),
-                        Word("f32"),
-                    ],
+                        Word("f32")
+                    ]
                 ),
-                count: If(
-                    &[
-                        Call(Func::Eq, &[Word("f32"), Word("f16")]),
-                        Call(Func::Div, &[Int(4), Int(2)]),
-                        Int(4),
-                    ],
-                ),
+                count: If(&[Call(Func::Eq, &[Word("f32"), Word("f16")]), Call(Func::Div, &[Int(4), Int(2)]), Int(4)]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "metadata",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "scale_a",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "metadata", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "scale_a", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
             Field {
                 name: "byte_a",
                 role: Role::Operand,
@@ -2078,12 +1610,7 @@ pub mod tables {
                 unenforced: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "scale_b",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "scale_b", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
             Field {
                 name: "byte_b",
                 role: Role::Operand,
@@ -2099,15 +1626,15 @@ pub mod tables {
                 ty: Word("i16"),
                 unenforced: true,
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             If(
                 &[
                     Call(Func::Eq, &[Field(0), Word("mxf8f6f4")]),
                     Int(1),
-                    If(&[Call(Func::Eq, &[Field(3), Word("ue8m0")]), Int(2), Int(4)]),
-                ],
+                    If(&[Call(Func::Eq, &[Field(3), Word("ue8m0")]), Int(2), Int(4)])
+                ]
             ),
             Concat(&[Text("#nvvm.shape<m = 16, n = 8, k = "), Column(0, 0), Text(">")]),
             Concat(&[Text("#nvvm.scale_vec_size<x"), Let(0), Text(">")]),
@@ -2124,9 +1651,9 @@ pub mod tables {
                     Text("."),
                     Field(2),
                     Text(".f32."),
-                    Field(3),
-                ],
-            ),
+                    Field(3)
+                ]
+            )
         ],
         tables: &[
             Table {
@@ -2135,37 +1662,17 @@ pub mod tables {
                     Row(
                         &[
                             Word("mxf8f6f4"),
-                            List(
-                                &[
-                                    Word("e4m3"),
-                                    Word("e5m2"),
-                                    Word("e3m2"),
-                                    Word("e2m3"),
-                                    Word("e2m1"),
-                                ],
-                            ),
-                            List(
-                                &[
-                                    Word("e4m3"),
-                                    Word("e5m2"),
-                                    Word("e3m2"),
-                                    Word("e2m3"),
-                                    Word("e2m1"),
-                                ],
-                            ),
+                            List(&[Word("e4m3"), Word("e5m2"), Word("e3m2"), Word("e2m3"), Word("e2m1")]),
+                            List(&[Word("e4m3"), Word("e5m2"), Word("e3m2"), Word("e2m3"), Word("e2m1")])
                         ],
-                        &[Int(64)],
+                        &[Int(64)]
                     ),
                     Row(
-                        &[
-                            List(&[Word("mxf4"), Word("mxf4nvf4")]),
-                            Word("e2m1"),
-                            Word("e2m1"),
-                        ],
-                        &[Call(Func::Mul, &[Int(64), Int(2)])],
-                    ),
-                ],
-            },
+                        &[List(&[Word("mxf4"), Word("mxf4nvf4")]), Word("e2m1"), Word("e2m1")],
+                        &[Call(Func::Mul, &[Int(64), Int(2)])]
+                    )
+                ]
+            }
         ],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true)), (Effect::Convergent, Bool(true))],
@@ -2174,17 +1681,14 @@ pub mod tables {
                 when: Bool(true),
                 ptx: Int(87),
                 sm: Absent,
-                among: &[Target::from_parts(120, Suffix::Family)],
+                among: &[Target::from_parts(120, Suffix::Family)]
             },
             Requirement {
                 when: Call(Func::Not, &[Call(Func::Eq, &[Field(0), Word("mxf8f6f4")])]),
                 ptx: Absent,
                 sm: Absent,
-                among: &[
-                    Target::from_parts(120, Suffix::Arch),
-                    Target::from_parts(121, Suffix::Arch),
-                ],
-            },
+                among: &[Target::from_parts(120, Suffix::Arch), Target::from_parts(121, Suffix::Arch)]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -2203,7 +1707,7 @@ pub mod tables {
                         Field(11),
                         Field(12),
                         Field(13),
-                        Field(14),
+                        Field(14)
                     ],
                     attributes: &[
                         ("shape", Let(1)),
@@ -2212,19 +1716,15 @@ pub mod tables {
                         ("scaleVecSize", Let(2)),
                         ("blockScaleFormat", Field(3)),
                         ("kind", Field(0)),
-                        ("orderedMetadata", Call(Func::Unit, &[Bool(true)])),
+                        ("orderedMetadata", Call(Func::Unit, &[Bool(true)]))
                     ],
                     segments: true,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[
-                    (Lack::Convergence, Bool(true)),
-                    (Lack::Anchor, Bool(true)),
-                    (Lack::Cse, Bool(true)),
-                ],
-            },
+                lacks: &[(Lack::Convergence, Bool(true)), (Lack::Anchor, Bool(true)), (Lack::Cse, Bool(true))]
+            }
         ],
         ptx: Concat(&[Text("mma.sp::ordered_metadata.sync.aligned."), Let(3)]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 }

@@ -123,6 +123,7 @@ pub trait MultimemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 8.1 and sm_90 or later; PTX 8.6, sm_100f, sm_101f, sm_110f, sm_120a, sm_121a if `elem in [e4m3, e5m2]`; PTX 8.2 if `widen`.
     /// - Built as inline assembly; in PTX, `multimem.ld_reduce`.
     #[doc(alias("multimem.ld_reduce", "nvvm.multimem.ld_reduce"))]
+    #[inline]
     fn multimem_ld_reduce(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobal>,
@@ -151,6 +152,7 @@ pub trait MultimemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 8.1 and sm_90 or later; PTX 8.6, sm_100f, sm_101f, sm_110f, sm_120a, sm_121a if `elem in [e4m3, e5m2]`.
     /// - Built as inline assembly; in PTX, `multimem.st`.
     #[doc(alias("multimem.st", "nvvm.multimem.st"))]
+    #[inline]
     fn multimem_st(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobal>,
@@ -180,6 +182,7 @@ pub trait MultimemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 8.1 and sm_90 or later; PTX 8.6, sm_100f, sm_101f, sm_110f, sm_120a, sm_121a if `elem in [e4m3, e5m2]`.
     /// - Built as inline assembly; in PTX, `multimem.red`.
     #[doc(alias("multimem.red", "nvvm.multimem.red"))]
+    #[inline]
     fn multimem_red(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobal>,
@@ -222,6 +225,7 @@ impl<'c, 'a> MultimemLdReduceBuilder<'_, 'c, 'a> {
     /// How many neighbouring elements to access. Together they must fill 32, 64 or 128 bits.
     ///
     /// `int in by(elem) = 1`
+    #[inline]
     pub fn lanes(mut self, lanes: impl rt::Into<i64>) -> Self {
         self.0.attribute(2, rt::value(lanes.into()));
         self
@@ -230,6 +234,7 @@ impl<'c, 'a> MultimemLdReduceBuilder<'_, 'c, 'a> {
     /// Makes the access atomic. Without it, a race with another thread is an error.
     ///
     /// `MemOrder in [relaxed, acquire]`
+    #[inline]
     pub fn order(mut self, order: MemOrder) -> Self {
         self.0.attribute(4, rt::value(order));
         self
@@ -238,6 +243,7 @@ impl<'c, 'a> MultimemLdReduceBuilder<'_, 'c, 'a> {
     /// The threads that an ordering or an atomic operation reaches.
     ///
     /// `MemScope = sys if order`
+    #[inline]
     pub fn scope(mut self, scope: MemScope) -> Self {
         self.0.attribute(5, rt::value(scope));
         self
@@ -246,6 +252,7 @@ impl<'c, 'a> MultimemLdReduceBuilder<'_, 'c, 'a> {
     /// Sums 16-bit floats as `f32`, and 8-bit floats as `f16`, and rounds only at the end.
     ///
     /// `flag if kind == add && (elem in [f16, bf16] || elem in [e4m3, e5m2])`
+    #[inline]
     pub fn widen(mut self, widen: bool) -> Self {
         self.0.attribute(6, rt::value(widen));
         self
@@ -256,8 +263,10 @@ impl<'c, 'a> MultimemLdReduceBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for MultimemLdReduceBuilder<'_, 'c, 'a> {
     type Op = MultimemLdReduce;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(7)
+        self.0.build(|built| built.get(7))
     }
 }
 
@@ -281,6 +290,7 @@ impl<'c, 'a> MultimemStBuilder<'_, 'c, 'a> {
     /// How many neighbouring elements to access. Together they must fill 32, 64 or 128 bits.
     ///
     /// `int in by(elem) = 1`
+    #[inline]
     pub fn lanes(mut self, lanes: impl rt::Into<i64>) -> Self {
         self.0.attribute(2, rt::value(lanes.into()));
         self
@@ -289,6 +299,7 @@ impl<'c, 'a> MultimemStBuilder<'_, 'c, 'a> {
     /// Makes the access atomic. Without it, a race with another thread is an error.
     ///
     /// `MemOrder in [relaxed, release]`
+    #[inline]
     pub fn order(mut self, order: MemOrder) -> Self {
         self.0.attribute(3, rt::value(order));
         self
@@ -297,6 +308,7 @@ impl<'c, 'a> MultimemStBuilder<'_, 'c, 'a> {
     /// The threads that an ordering or an atomic operation reaches.
     ///
     /// `MemScope = sys if order`
+    #[inline]
     pub fn scope(mut self, scope: MemScope) -> Self {
         self.0.attribute(4, rt::value(scope));
         self
@@ -307,8 +319,10 @@ impl<'c, 'a> MultimemStBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for MultimemStBuilder<'_, 'c, 'a> {
     type Op = MultimemSt;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -332,6 +346,7 @@ impl<'c, 'a> MultimemRedBuilder<'_, 'c, 'a> {
     /// How many neighbouring elements to access. Together they must fill 32, 64 or 128 bits.
     ///
     /// `int in by(elem) = 1`
+    #[inline]
     pub fn lanes(mut self, lanes: impl rt::Into<i64>) -> Self {
         self.0.attribute(2, rt::value(lanes.into()));
         self
@@ -340,6 +355,7 @@ impl<'c, 'a> MultimemRedBuilder<'_, 'c, 'a> {
     /// Which earlier and later accesses an operation orders.
     ///
     /// `MemOrder in [relaxed, release] = relaxed`
+    #[inline]
     pub fn order(mut self, order: MemOrder) -> Self {
         self.0.attribute(5, rt::value(order));
         self
@@ -348,6 +364,7 @@ impl<'c, 'a> MultimemRedBuilder<'_, 'c, 'a> {
     /// The threads that an ordering or an atomic operation reaches.
     ///
     /// `MemScope = sys`
+    #[inline]
     pub fn scope(mut self, scope: MemScope) -> Self {
         self.0.attribute(6, rt::value(scope));
         self
@@ -358,13 +375,16 @@ impl<'c, 'a> MultimemRedBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for MultimemRedBuilder<'_, 'c, 'a> {
     type Op = MultimemRed;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
 pub mod tables {
     use ::nvvm_ops::__private::table::*;
+
     pub static MULTIMEM_LD_REDUCE: OpInfo = OpInfo {
         name: "multimem.ld_reduce",
         rust_name: "multimem_ld_reduce",
@@ -372,12 +392,7 @@ pub mod tables {
             Field {
                 name: "addr",
                 role: Role::Operand,
-                ty: List(
-                    &[
-                        Call(Func::Ptr, &[Word("generic")]),
-                        Call(Func::Ptr, &[Word("global")]),
-                    ],
-                ),
+                ty: List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("global")])]),
                 ..Field::PLAIN
             },
             Field {
@@ -394,8 +409,8 @@ pub mod tables {
                         Word("f32"),
                         Word("f64"),
                         Word("e4m3"),
-                        Word("e5m2"),
-                    ],
+                        Word("e5m2")
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -415,12 +430,12 @@ pub mod tables {
                                     &[
                                         Call(Func::Eq, &[Field(1), Word("f32")]),
                                         List(&[Int(1), Int(2), Int(4)]),
-                                        List(&[Int(1)]),
-                                    ],
-                                ),
-                            ],
-                        ),
-                    ],
+                                        List(&[Int(1)])
+                                    ]
+                                )
+                            ]
+                        )
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -430,24 +445,15 @@ pub mod tables {
                 domain: If(
                     &[
                         Let(2),
-                        List(
-                            &[
-                                Word("add"),
-                                Word("min"),
-                                Word("max"),
-                                Word("and"),
-                                Word("or"),
-                                Word("xor"),
-                            ],
-                        ),
+                        List(&[Word("add"), Word("min"), Word("max"), Word("and"), Word("or"), Word("xor")]),
                         If(
                             &[
                                 Call(Func::Or, &[Let(0), Let(1)]),
                                 List(&[Word("add"), Word("min"), Word("max")]),
-                                List(&[Word("add")]),
-                            ],
-                        ),
-                    ],
+                                List(&[Word("add")])
+                            ]
+                        )
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -468,29 +474,15 @@ pub mod tables {
             Field {
                 name: "widen",
                 role: Role::Flag,
-                when: Call(
-                    Func::And,
-                    &[
-                        Call(Func::Eq, &[Field(3), Word("add")]),
-                        Call(Func::Or, &[Let(0), Let(1)]),
-                    ],
-                ),
+                when: Call(Func::And, &[Call(Func::Eq, &[Field(3), Word("add")]), Call(Func::Or, &[Let(0), Let(1)])]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Let(4),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Let(4), ..Field::PLAIN }
         ],
         lets: &[
             Call(Func::In, &[Field(1), List(&[Word("f16"), Word("bf16")])]),
             Call(Func::In, &[Field(1), List(&[Word("e4m3"), Word("e5m2")])]),
-            Call(
-                Func::In,
-                &[Field(1), List(&[Word("u32"), Word("s32"), Word("u64"), Word("s64")])],
-            ),
+            Call(Func::In, &[Field(1), List(&[Word("u32"), Word("s32"), Word("u64"), Word("s64")])]),
             If(
                 &[
                     Call(Func::In, &[Field(1), Word("f16")]),
@@ -509,38 +501,29 @@ pub mod tables {
                                             Word("f64"),
                                             If(
                                                 &[
-                                                    Call(
-                                                        Func::In,
-                                                        &[Field(1), List(&[Word("u32"), Word("s32")])],
-                                                    ),
+                                                    Call(Func::In, &[Field(1), List(&[Word("u32"), Word("s32")])]),
                                                     Word("i32"),
                                                     If(
                                                         &[
                                                             Call(
                                                                 Func::In,
-                                                                &[Field(1), List(&[Word("u64"), Word("s64")])],
+                                                                &[Field(1), List(&[Word("u64"), Word("s64")])]
                                                             ),
                                                             Word("i64"),
-                                                            Word("i8"),
-                                                        ],
-                                                    ),
-                                                ],
-                                            ),
-                                        ],
-                                    ),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
+                                                            Word("i8")
+                                                        ]
+                                                    )
+                                                ]
+                                            )
+                                        ]
+                                    )
+                                ]
+                            )
+                        ]
+                    )
+                ]
             ),
-            If(
-                &[
-                    Call(Func::Eq, &[Field(2), Int(1)]),
-                    Let(3),
-                    Call(Func::Vector, &[Field(2), Let(3)]),
-                ],
-            ),
+            If(&[Call(Func::Eq, &[Field(2), Int(1)]), Let(3), Call(Func::Vector, &[Field(2), Let(3)])]),
             If(&[Let(1), Int(4), If(&[Let(0), Int(2), Int(1)])]),
             Concat(
                 &[
@@ -548,84 +531,44 @@ pub mod tables {
                         &[
                             Call(Func::Lt, &[Let(5), Field(2)]),
                             Concat(&[Text(".v"), Call(Func::Div, &[Field(2), Let(5)])]),
-                            Absent,
-                        ],
+                            Absent
+                        ]
                     ),
                     Text("."),
                     Field(1),
-                    If(
-                        &[
-                            Call(Func::Lt, &[Int(1), Let(5)]),
-                            Concat(&[Text("x"), Let(5)]),
-                            Absent,
-                        ],
-                    ),
-                ],
+                    If(&[Call(Func::Lt, &[Int(1), Let(5)]), Concat(&[Text("x"), Let(5)]), Absent])
+                ]
             ),
+            If(&[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("global")]), Text(".global"), Text("")]),
             If(
                 &[
-                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("global")]),
-                    Text(".global"),
-                    Text(""),
-                ],
-            ),
-            If(
-                &[
-                    Call(
-                        Func::In,
-                        &[Field(3), List(&[Word("and"), Word("or"), Word("xor")])],
-                    ),
+                    Call(Func::In, &[Field(3), List(&[Word("and"), Word("or"), Word("xor")])]),
                     Concat(&[Text(".b"), Call(Func::Bits, &[Let(3)])]),
                     If(
                         &[
                             Call(
                                 Func::And,
-                                &[
-                                    Call(Func::Eq, &[Field(3), Word("add")]),
-                                    Call(Func::Eq, &[Field(1), Word("s64")]),
-                                ],
+                                &[Call(Func::Eq, &[Field(3), Word("add")]), Call(Func::Eq, &[Field(1), Word("s64")])]
                             ),
                             Text(".u64"),
-                            Let(6),
-                        ],
-                    ),
-                ],
+                            Let(6)
+                        ]
+                    )
+                ]
             ),
-            Concat(
-                &[
-                    If(
-                        &[
-                            Field(4),
-                            Concat(&[Text("."), Field(4), Text("."), Field(5)]),
-                            Text(".weak"),
-                        ],
-                    ),
-                    Let(7),
-                ],
-            ),
+            Concat(&[If(&[Field(4), Concat(&[Text("."), Field(4), Text("."), Field(5)]), Text(".weak")]), Let(7)])
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[
-            (
-                Effect::Reads(Place(Some(Resource::Memory), None)),
-                Call(Func::Eq, &[Field(4), Word("acquire")]),
-            ),
-            (
-                Effect::Writes(Place(Some(Resource::Memory), None)),
-                Call(Func::Eq, &[Field(4), Word("acquire")]),
-            ),
+            (Effect::Reads(Place(Some(Resource::Memory), None)), Call(Func::Eq, &[Field(4), Word("acquire")])),
+            (Effect::Writes(Place(Some(Resource::Memory), None)), Call(Func::Eq, &[Field(4), Word("acquire")])),
             (Effect::Reads(Place(None, Some(0))), Bool(true)),
             (Effect::Reads(Place(Some(Resource::Global), None)), Bool(true)),
-            (Effect::Volatile, Field(4)),
+            (Effect::Volatile, Field(4))
         ],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(81),
-                sm: Int(90),
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(81), sm: Int(90), among: &[] },
             Requirement {
                 when: Let(1),
                 ptx: Int(86),
@@ -635,15 +578,10 @@ pub mod tables {
                     Target::from_parts(101, Suffix::Family),
                     Target::from_parts(110, Suffix::Family),
                     Target::from_parts(120, Suffix::Arch),
-                    Target::from_parts(121, Suffix::Arch),
-                ],
+                    Target::from_parts(121, Suffix::Arch)
+                ]
             },
-            Requirement {
-                when: Field(6),
-                ptx: Int(82),
-                sm: Absent,
-                among: &[],
-            },
+            Requirement { when: Field(6), ptx: Int(82), sm: Absent, among: &[] }
         ],
         lowerings: &[
             Lowering {
@@ -656,25 +594,19 @@ pub mod tables {
                             Let(9),
                             Text("."),
                             Field(3),
-                            If(
-                                &[
-                                    Field(6),
-                                    If(&[Let(1), Text(".acc::f16"), Text(".acc::f32")]),
-                                    Absent,
-                                ],
-                            ),
+                            If(&[Field(6), If(&[Let(1), Text(".acc::f16"), Text(".acc::f32")]), Absent]),
                             Let(8),
                             Text(" "),
                             Field(7),
                             Text(", ["),
                             Field(0),
-                            Text("];"),
-                        ],
+                            Text("];")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(
             &[
@@ -682,22 +614,16 @@ pub mod tables {
                 Let(9),
                 Text("."),
                 Field(3),
-                If(
-                    &[
-                        Field(6),
-                        If(&[Let(1), Text(".acc::f16"), Text(".acc::f32")]),
-                        Absent,
-                    ],
-                ),
+                If(&[Field(6), If(&[Let(1), Text(".acc::f16"), Text(".acc::f32")]), Absent]),
                 Let(8),
                 Text(" "),
                 Field(7),
                 Text(", ["),
                 Field(0),
-                Text("];"),
-            ],
+                Text("];")
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static MULTIMEM_ST: OpInfo = OpInfo {
@@ -707,12 +633,7 @@ pub mod tables {
             Field {
                 name: "addr",
                 role: Role::Operand,
-                ty: List(
-                    &[
-                        Call(Func::Ptr, &[Word("generic")]),
-                        Call(Func::Ptr, &[Word("global")]),
-                    ],
-                ),
+                ty: List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("global")])]),
                 ..Field::PLAIN
             },
             Field {
@@ -729,8 +650,8 @@ pub mod tables {
                         Word("f32"),
                         Word("f64"),
                         Word("e4m3"),
-                        Word("e5m2"),
-                    ],
+                        Word("e5m2")
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -750,12 +671,12 @@ pub mod tables {
                                     &[
                                         Call(Func::Eq, &[Field(1), Word("f32")]),
                                         List(&[Int(1), Int(2), Int(4)]),
-                                        List(&[Int(1)]),
-                                    ],
-                                ),
-                            ],
-                        ),
-                    ],
+                                        List(&[Int(1)])
+                                    ]
+                                )
+                            ]
+                        )
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -773,20 +694,12 @@ pub mod tables {
                 default: Word("sys"),
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Operand,
-                ty: Let(4),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Operand, ty: Let(4), ..Field::PLAIN }
         ],
         lets: &[
             Call(Func::In, &[Field(1), List(&[Word("f16"), Word("bf16")])]),
             Call(Func::In, &[Field(1), List(&[Word("e4m3"), Word("e5m2")])]),
-            Call(
-                Func::In,
-                &[Field(1), List(&[Word("u32"), Word("s32"), Word("u64"), Word("s64")])],
-            ),
+            Call(Func::In, &[Field(1), List(&[Word("u32"), Word("s32"), Word("u64"), Word("s64")])]),
             If(
                 &[
                     Call(Func::In, &[Field(1), Word("f16")]),
@@ -805,38 +718,29 @@ pub mod tables {
                                             Word("f64"),
                                             If(
                                                 &[
-                                                    Call(
-                                                        Func::In,
-                                                        &[Field(1), List(&[Word("u32"), Word("s32")])],
-                                                    ),
+                                                    Call(Func::In, &[Field(1), List(&[Word("u32"), Word("s32")])]),
                                                     Word("i32"),
                                                     If(
                                                         &[
                                                             Call(
                                                                 Func::In,
-                                                                &[Field(1), List(&[Word("u64"), Word("s64")])],
+                                                                &[Field(1), List(&[Word("u64"), Word("s64")])]
                                                             ),
                                                             Word("i64"),
-                                                            Word("i8"),
-                                                        ],
-                                                    ),
-                                                ],
-                                            ),
-                                        ],
-                                    ),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
+                                                            Word("i8")
+                                                        ]
+                                                    )
+                                                ]
+                                            )
+                                        ]
+                                    )
+                                ]
+                            )
+                        ]
+                    )
+                ]
             ),
-            If(
-                &[
-                    Call(Func::Eq, &[Field(2), Int(1)]),
-                    Let(3),
-                    Call(Func::Vector, &[Field(2), Let(3)]),
-                ],
-            ),
+            If(&[Call(Func::Eq, &[Field(2), Int(1)]), Let(3), Call(Func::Vector, &[Field(2), Let(3)])]),
             If(&[Let(1), Int(4), If(&[Let(0), Int(2), Int(1)])]),
             Concat(
                 &[
@@ -844,61 +748,27 @@ pub mod tables {
                         &[
                             Call(Func::Lt, &[Let(5), Field(2)]),
                             Concat(&[Text(".v"), Call(Func::Div, &[Field(2), Let(5)])]),
-                            Absent,
-                        ],
+                            Absent
+                        ]
                     ),
                     Text("."),
                     Field(1),
-                    If(
-                        &[
-                            Call(Func::Lt, &[Int(1), Let(5)]),
-                            Concat(&[Text("x"), Let(5)]),
-                            Absent,
-                        ],
-                    ),
-                ],
+                    If(&[Call(Func::Lt, &[Int(1), Let(5)]), Concat(&[Text("x"), Let(5)]), Absent])
+                ]
             ),
-            If(
-                &[
-                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("global")]),
-                    Text(".global"),
-                    Text(""),
-                ],
-            ),
-            Concat(
-                &[
-                    If(
-                        &[
-                            Field(3),
-                            Concat(&[Text("."), Field(3), Text("."), Field(4)]),
-                            Text(".weak"),
-                        ],
-                    ),
-                    Let(7),
-                ],
-            ),
+            If(&[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("global")]), Text(".global"), Text("")]),
+            Concat(&[If(&[Field(3), Concat(&[Text("."), Field(3), Text("."), Field(4)]), Text(".weak")]), Let(7)])
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[
-            (
-                Effect::Reads(Place(Some(Resource::Memory), None)),
-                Call(Func::Eq, &[Field(3), Word("release")]),
-            ),
-            (
-                Effect::Writes(Place(Some(Resource::Memory), None)),
-                Call(Func::Eq, &[Field(3), Word("release")]),
-            ),
+            (Effect::Reads(Place(Some(Resource::Memory), None)), Call(Func::Eq, &[Field(3), Word("release")])),
+            (Effect::Writes(Place(Some(Resource::Memory), None)), Call(Func::Eq, &[Field(3), Word("release")])),
             (Effect::Writes(Place(None, Some(0))), Bool(true)),
-            (Effect::Writes(Place(Some(Resource::Global), None)), Bool(true)),
+            (Effect::Writes(Place(Some(Resource::Global), None)), Bool(true))
         ],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(81),
-                sm: Int(90),
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(81), sm: Int(90), among: &[] },
             Requirement {
                 when: Let(1),
                 ptx: Int(86),
@@ -908,9 +778,9 @@ pub mod tables {
                     Target::from_parts(101, Suffix::Family),
                     Target::from_parts(110, Suffix::Family),
                     Target::from_parts(120, Suffix::Arch),
-                    Target::from_parts(121, Suffix::Arch),
-                ],
-            },
+                    Target::from_parts(121, Suffix::Arch)
+                ]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -918,35 +788,15 @@ pub mod tables {
                 built: true,
                 form: Form::Asm {
                     text: Concat(
-                        &[
-                            Text("multimem.st"),
-                            Let(8),
-                            Let(6),
-                            Text(" ["),
-                            Field(0),
-                            Text("], "),
-                            Field(5),
-                            Text(";"),
-                        ],
+                        &[Text("multimem.st"), Let(8), Let(6), Text(" ["), Field(0), Text("], "), Field(5), Text(";")]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
-        ptx: Concat(
-            &[
-                Text("multimem.st"),
-                Let(8),
-                Let(6),
-                Text(" ["),
-                Field(0),
-                Text("], "),
-                Field(5),
-                Text(";"),
-            ],
-        ),
-        platform: &super::TARGETS,
+        ptx: Concat(&[Text("multimem.st"), Let(8), Let(6), Text(" ["), Field(0), Text("], "), Field(5), Text(";")]),
+        platform: &super::TARGETS
     };
 
     pub static MULTIMEM_RED: OpInfo = OpInfo {
@@ -956,12 +806,7 @@ pub mod tables {
             Field {
                 name: "addr",
                 role: Role::Operand,
-                ty: List(
-                    &[
-                        Call(Func::Ptr, &[Word("generic")]),
-                        Call(Func::Ptr, &[Word("global")]),
-                    ],
-                ),
+                ty: List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("global")])]),
                 ..Field::PLAIN
             },
             Field {
@@ -976,8 +821,8 @@ pub mod tables {
                         Word("f16"),
                         Word("bf16"),
                         Word("f32"),
-                        Word("f64"),
-                    ],
+                        Word("f64")
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -997,12 +842,12 @@ pub mod tables {
                                     &[
                                         Call(Func::Eq, &[Field(1), Word("f32")]),
                                         List(&[Int(1), Int(2), Int(4)]),
-                                        List(&[Int(1)]),
-                                    ],
-                                ),
-                            ],
-                        ),
-                    ],
+                                        List(&[Int(1)])
+                                    ]
+                                )
+                            ]
+                        )
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -1012,27 +857,13 @@ pub mod tables {
                 domain: If(
                     &[
                         Let(2),
-                        List(
-                            &[
-                                Word("add"),
-                                Word("min"),
-                                Word("max"),
-                                Word("and"),
-                                Word("or"),
-                                Word("xor"),
-                            ],
-                        ),
-                        List(&[Word("add")]),
-                    ],
+                        List(&[Word("add"), Word("min"), Word("max"), Word("and"), Word("or"), Word("xor")]),
+                        List(&[Word("add")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Operand,
-                ty: Let(4),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Operand, ty: Let(4), ..Field::PLAIN },
             Field {
                 name: "order",
                 role: Role::Enum(<super::MemOrder as Enum>::INFO),
@@ -1045,15 +876,12 @@ pub mod tables {
                 role: Role::Enum(<super::MemScope as Enum>::INFO),
                 default: Word("sys"),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             Call(Func::In, &[Field(1), List(&[Word("f16"), Word("bf16")])]),
             Call(Func::In, &[Field(1), List(&[Word("e4m3"), Word("e5m2")])]),
-            Call(
-                Func::In,
-                &[Field(1), List(&[Word("u32"), Word("s32"), Word("u64"), Word("s64")])],
-            ),
+            Call(Func::In, &[Field(1), List(&[Word("u32"), Word("s32"), Word("u64"), Word("s64")])]),
             If(
                 &[
                     Call(Func::In, &[Field(1), Word("f16")]),
@@ -1072,38 +900,29 @@ pub mod tables {
                                             Word("f64"),
                                             If(
                                                 &[
-                                                    Call(
-                                                        Func::In,
-                                                        &[Field(1), List(&[Word("u32"), Word("s32")])],
-                                                    ),
+                                                    Call(Func::In, &[Field(1), List(&[Word("u32"), Word("s32")])]),
                                                     Word("i32"),
                                                     If(
                                                         &[
                                                             Call(
                                                                 Func::In,
-                                                                &[Field(1), List(&[Word("u64"), Word("s64")])],
+                                                                &[Field(1), List(&[Word("u64"), Word("s64")])]
                                                             ),
                                                             Word("i64"),
-                                                            Word("i8"),
-                                                        ],
-                                                    ),
-                                                ],
-                                            ),
-                                        ],
-                                    ),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
+                                                            Word("i8")
+                                                        ]
+                                                    )
+                                                ]
+                                            )
+                                        ]
+                                    )
+                                ]
+                            )
+                        ]
+                    )
+                ]
             ),
-            If(
-                &[
-                    Call(Func::Eq, &[Field(2), Int(1)]),
-                    Let(3),
-                    Call(Func::Vector, &[Field(2), Let(3)]),
-                ],
-            ),
+            If(&[Call(Func::Eq, &[Field(2), Int(1)]), Let(3), Call(Func::Vector, &[Field(2), Let(3)])]),
             If(&[Let(1), Int(4), If(&[Let(0), Int(2), Int(1)])]),
             Concat(
                 &[
@@ -1111,49 +930,31 @@ pub mod tables {
                         &[
                             Call(Func::Lt, &[Let(5), Field(2)]),
                             Concat(&[Text(".v"), Call(Func::Div, &[Field(2), Let(5)])]),
-                            Absent,
-                        ],
+                            Absent
+                        ]
                     ),
                     Text("."),
                     Field(1),
-                    If(
-                        &[
-                            Call(Func::Lt, &[Int(1), Let(5)]),
-                            Concat(&[Text("x"), Let(5)]),
-                            Absent,
-                        ],
-                    ),
-                ],
+                    If(&[Call(Func::Lt, &[Int(1), Let(5)]), Concat(&[Text("x"), Let(5)]), Absent])
+                ]
             ),
+            If(&[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("global")]), Text(".global"), Text("")]),
             If(
                 &[
-                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("global")]),
-                    Text(".global"),
-                    Text(""),
-                ],
-            ),
-            If(
-                &[
-                    Call(
-                        Func::In,
-                        &[Field(3), List(&[Word("and"), Word("or"), Word("xor")])],
-                    ),
+                    Call(Func::In, &[Field(3), List(&[Word("and"), Word("or"), Word("xor")])]),
                     Concat(&[Text(".b"), Call(Func::Bits, &[Let(3)])]),
                     If(
                         &[
                             Call(
                                 Func::And,
-                                &[
-                                    Call(Func::Eq, &[Field(3), Word("add")]),
-                                    Call(Func::Eq, &[Field(1), Word("s64")]),
-                                ],
+                                &[Call(Func::Eq, &[Field(3), Word("add")]), Call(Func::Eq, &[Field(1), Word("s64")])]
                             ),
                             Text(".u64"),
-                            Let(6),
-                        ],
-                    ),
-                ],
-            ),
+                            Let(6)
+                        ]
+                    )
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -1162,22 +963,11 @@ pub mod tables {
             (Effect::Writes(Place(None, Some(0))), Bool(true)),
             (Effect::Reads(Place(Some(Resource::Global), None)), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Global), None)), Bool(true)),
-            (
-                Effect::Reads(Place(Some(Resource::Memory), None)),
-                Call(Func::Eq, &[Field(5), Word("release")]),
-            ),
-            (
-                Effect::Writes(Place(Some(Resource::Memory), None)),
-                Call(Func::Eq, &[Field(5), Word("release")]),
-            ),
+            (Effect::Reads(Place(Some(Resource::Memory), None)), Call(Func::Eq, &[Field(5), Word("release")])),
+            (Effect::Writes(Place(Some(Resource::Memory), None)), Call(Func::Eq, &[Field(5), Word("release")]))
         ],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(81),
-                sm: Int(90),
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(81), sm: Int(90), among: &[] },
             Requirement {
                 when: Let(1),
                 ptx: Int(86),
@@ -1187,9 +977,9 @@ pub mod tables {
                     Target::from_parts(101, Suffix::Family),
                     Target::from_parts(110, Suffix::Family),
                     Target::from_parts(120, Suffix::Arch),
-                    Target::from_parts(121, Suffix::Arch),
-                ],
-            },
+                    Target::from_parts(121, Suffix::Arch)
+                ]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -1210,13 +1000,13 @@ pub mod tables {
                             Field(0),
                             Text("], "),
                             Field(4),
-                            Text(";"),
-                        ],
+                            Text(";")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(
             &[
@@ -1232,9 +1022,9 @@ pub mod tables {
                 Field(0),
                 Text("], "),
                 Field(4),
-                Text(";"),
-            ],
+                Text(";")
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 }

@@ -17,6 +17,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.tid.x`; in PTX, `%tid.x`.
     #[doc(alias("%tid.x", "nvvm.read.ptx.sreg.tid.x", "read.ptx.sreg.tid.x"))]
+    #[inline]
     fn tid_x(&self) -> TidXBuilder<'_, 'c, 'a> {
         TidXBuilder(rt::Call::new(self.cursor(), &tables::TID_X))
     }
@@ -32,6 +33,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.ntid.x`; in PTX, `%ntid.x`.
     #[doc(alias("%ntid.x", "nvvm.read.ptx.sreg.ntid.x", "read.ptx.sreg.ntid.x"))]
+    #[inline]
     fn ntid_x(&self) -> NtidXBuilder<'_, 'c, 'a> {
         NtidXBuilder(rt::Call::new(self.cursor(), &tables::NTID_X))
     }
@@ -47,6 +49,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.ctaid.x`; in PTX, `%ctaid.x`.
     #[doc(alias("%ctaid.x", "nvvm.read.ptx.sreg.ctaid.x", "read.ptx.sreg.ctaid.x"))]
+    #[inline]
     fn ctaid_x(&self) -> CtaidXBuilder<'_, 'c, 'a> {
         CtaidXBuilder(rt::Call::new(self.cursor(), &tables::CTAID_X))
     }
@@ -62,6 +65,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.nctaid.x`; in PTX, `%nctaid.x`.
     #[doc(alias("%nctaid.x", "nvvm.read.ptx.sreg.nctaid.x", "read.ptx.sreg.nctaid.x"))]
+    #[inline]
     fn nctaid_x(&self) -> NctaidXBuilder<'_, 'c, 'a> {
         NctaidXBuilder(rt::Call::new(self.cursor(), &tables::NCTAID_X))
     }
@@ -83,6 +87,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.clusterid.x"
         )
     )]
+    #[inline]
     fn clusterid_x(&self) -> ClusteridXBuilder<'_, 'c, 'a> {
         ClusteridXBuilder(rt::Call::new(self.cursor(), &tables::CLUSTERID_X))
     }
@@ -104,6 +109,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.nclusterid.x"
         )
     )]
+    #[inline]
     fn nclusterid_x(&self) -> NclusteridXBuilder<'_, 'c, 'a> {
         NclusteridXBuilder(rt::Call::new(self.cursor(), &tables::NCLUSTERID_X))
     }
@@ -125,6 +131,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.cluster.ctaid.x"
         )
     )]
+    #[inline]
     fn cluster_ctaid_x(&self) -> ClusterCtaidXBuilder<'_, 'c, 'a> {
         ClusterCtaidXBuilder(rt::Call::new(self.cursor(), &tables::CLUSTER_CTAID_X))
     }
@@ -146,6 +153,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.cluster.nctaid.x"
         )
     )]
+    #[inline]
     fn cluster_nctaid_x(&self) -> ClusterNctaidXBuilder<'_, 'c, 'a> {
         ClusterNctaidXBuilder(rt::Call::new(self.cursor(), &tables::CLUSTER_NCTAID_X))
     }
@@ -161,6 +169,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.tid.y`; in PTX, `%tid.y`.
     #[doc(alias("%tid.y", "nvvm.read.ptx.sreg.tid.y", "read.ptx.sreg.tid.y"))]
+    #[inline]
     fn tid_y(&self) -> TidYBuilder<'_, 'c, 'a> {
         TidYBuilder(rt::Call::new(self.cursor(), &tables::TID_Y))
     }
@@ -176,6 +185,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.ntid.y`; in PTX, `%ntid.y`.
     #[doc(alias("%ntid.y", "nvvm.read.ptx.sreg.ntid.y", "read.ptx.sreg.ntid.y"))]
+    #[inline]
     fn ntid_y(&self) -> NtidYBuilder<'_, 'c, 'a> {
         NtidYBuilder(rt::Call::new(self.cursor(), &tables::NTID_Y))
     }
@@ -191,6 +201,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.ctaid.y`; in PTX, `%ctaid.y`.
     #[doc(alias("%ctaid.y", "nvvm.read.ptx.sreg.ctaid.y", "read.ptx.sreg.ctaid.y"))]
+    #[inline]
     fn ctaid_y(&self) -> CtaidYBuilder<'_, 'c, 'a> {
         CtaidYBuilder(rt::Call::new(self.cursor(), &tables::CTAID_Y))
     }
@@ -206,6 +217,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.nctaid.y`; in PTX, `%nctaid.y`.
     #[doc(alias("%nctaid.y", "nvvm.read.ptx.sreg.nctaid.y", "read.ptx.sreg.nctaid.y"))]
+    #[inline]
     fn nctaid_y(&self) -> NctaidYBuilder<'_, 'c, 'a> {
         NctaidYBuilder(rt::Call::new(self.cursor(), &tables::NCTAID_Y))
     }
@@ -227,6 +239,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.clusterid.y"
         )
     )]
+    #[inline]
     fn clusterid_y(&self) -> ClusteridYBuilder<'_, 'c, 'a> {
         ClusteridYBuilder(rt::Call::new(self.cursor(), &tables::CLUSTERID_Y))
     }
@@ -248,6 +261,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.nclusterid.y"
         )
     )]
+    #[inline]
     fn nclusterid_y(&self) -> NclusteridYBuilder<'_, 'c, 'a> {
         NclusteridYBuilder(rt::Call::new(self.cursor(), &tables::NCLUSTERID_Y))
     }
@@ -269,6 +283,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.cluster.ctaid.y"
         )
     )]
+    #[inline]
     fn cluster_ctaid_y(&self) -> ClusterCtaidYBuilder<'_, 'c, 'a> {
         ClusterCtaidYBuilder(rt::Call::new(self.cursor(), &tables::CLUSTER_CTAID_Y))
     }
@@ -290,6 +305,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.cluster.nctaid.y"
         )
     )]
+    #[inline]
     fn cluster_nctaid_y(&self) -> ClusterNctaidYBuilder<'_, 'c, 'a> {
         ClusterNctaidYBuilder(rt::Call::new(self.cursor(), &tables::CLUSTER_NCTAID_Y))
     }
@@ -305,6 +321,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.tid.z`; in PTX, `%tid.z`.
     #[doc(alias("%tid.z", "nvvm.read.ptx.sreg.tid.z", "read.ptx.sreg.tid.z"))]
+    #[inline]
     fn tid_z(&self) -> TidZBuilder<'_, 'c, 'a> {
         TidZBuilder(rt::Call::new(self.cursor(), &tables::TID_Z))
     }
@@ -320,6 +337,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.ntid.z`; in PTX, `%ntid.z`.
     #[doc(alias("%ntid.z", "nvvm.read.ptx.sreg.ntid.z", "read.ptx.sreg.ntid.z"))]
+    #[inline]
     fn ntid_z(&self) -> NtidZBuilder<'_, 'c, 'a> {
         NtidZBuilder(rt::Call::new(self.cursor(), &tables::NTID_Z))
     }
@@ -335,6 +353,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.ctaid.z`; in PTX, `%ctaid.z`.
     #[doc(alias("%ctaid.z", "nvvm.read.ptx.sreg.ctaid.z", "read.ptx.sreg.ctaid.z"))]
+    #[inline]
     fn ctaid_z(&self) -> CtaidZBuilder<'_, 'c, 'a> {
         CtaidZBuilder(rt::Call::new(self.cursor(), &tables::CTAID_Z))
     }
@@ -350,6 +369,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.nctaid.z`; in PTX, `%nctaid.z`.
     #[doc(alias("%nctaid.z", "nvvm.read.ptx.sreg.nctaid.z", "read.ptx.sreg.nctaid.z"))]
+    #[inline]
     fn nctaid_z(&self) -> NctaidZBuilder<'_, 'c, 'a> {
         NctaidZBuilder(rt::Call::new(self.cursor(), &tables::NCTAID_Z))
     }
@@ -371,6 +391,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.clusterid.z"
         )
     )]
+    #[inline]
     fn clusterid_z(&self) -> ClusteridZBuilder<'_, 'c, 'a> {
         ClusteridZBuilder(rt::Call::new(self.cursor(), &tables::CLUSTERID_Z))
     }
@@ -392,6 +413,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.nclusterid.z"
         )
     )]
+    #[inline]
     fn nclusterid_z(&self) -> NclusteridZBuilder<'_, 'c, 'a> {
         NclusteridZBuilder(rt::Call::new(self.cursor(), &tables::NCLUSTERID_Z))
     }
@@ -413,6 +435,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.cluster.ctaid.z"
         )
     )]
+    #[inline]
     fn cluster_ctaid_z(&self) -> ClusterCtaidZBuilder<'_, 'c, 'a> {
         ClusterCtaidZBuilder(rt::Call::new(self.cursor(), &tables::CLUSTER_CTAID_Z))
     }
@@ -434,6 +457,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.cluster.nctaid.z"
         )
     )]
+    #[inline]
     fn cluster_nctaid_z(&self) -> ClusterNctaidZBuilder<'_, 'c, 'a> {
         ClusterNctaidZBuilder(rt::Call::new(self.cursor(), &tables::CLUSTER_NCTAID_Z))
     }
@@ -455,6 +479,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.cluster.ctarank"
         )
     )]
+    #[inline]
     fn cluster_ctarank(&self) -> ClusterCtarankBuilder<'_, 'c, 'a> {
         ClusterCtarankBuilder(rt::Call::new(self.cursor(), &tables::CLUSTER_CTARANK))
     }
@@ -476,6 +501,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.cluster.nctarank"
         )
     )]
+    #[inline]
     fn cluster_nctarank(&self) -> ClusterNctarankBuilder<'_, 'c, 'a> {
         ClusterNctarankBuilder(rt::Call::new(self.cursor(), &tables::CLUSTER_NCTARANK))
     }
@@ -491,6 +517,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.laneid`; in PTX, `%laneid`.
     #[doc(alias("%laneid", "nvvm.read.ptx.sreg.laneid", "read.ptx.sreg.laneid"))]
+    #[inline]
     fn laneid(&self) -> LaneidBuilder<'_, 'c, 'a> {
         LaneidBuilder(rt::Call::new(self.cursor(), &tables::LANEID))
     }
@@ -506,6 +533,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.warpsize`.
     #[doc(alias("nvvm.read.ptx.sreg.warpsize", "read.ptx.sreg.warpsize"))]
+    #[inline]
     fn warpsize(&self) -> WarpsizeBuilder<'_, 'c, 'a> {
         WarpsizeBuilder(rt::Call::new(self.cursor(), &tables::WARPSIZE))
     }
@@ -522,6 +550,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as inline assembly; in PTX, `%warpid`.
     #[doc(alias("%warpid", "nvvm.read.ptx.sreg.warpid", "read.ptx.sreg.warpid"))]
+    #[inline]
     fn warpid(&self) -> WarpidBuilder<'_, 'c, 'a> {
         WarpidBuilder(rt::Call::new(self.cursor(), &tables::WARPID))
     }
@@ -537,6 +566,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.nwarpid`; in PTX, `%nwarpid`.
     #[doc(alias("%nwarpid", "nvvm.read.ptx.sreg.nwarpid", "read.ptx.sreg.nwarpid"))]
+    #[inline]
     fn nwarpid(&self) -> NwarpidBuilder<'_, 'c, 'a> {
         NwarpidBuilder(rt::Call::new(self.cursor(), &tables::NWARPID))
     }
@@ -552,6 +582,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as inline assembly; in PTX, `%smid`.
     #[doc(alias("%smid", "nvvm.read.ptx.sreg.smid", "read.ptx.sreg.smid"))]
+    #[inline]
     fn smid(&self) -> SmidBuilder<'_, 'c, 'a> {
         SmidBuilder(rt::Call::new(self.cursor(), &tables::SMID))
     }
@@ -567,6 +598,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.nsmid`; in PTX, `%nsmid`.
     #[doc(alias("%nsmid", "nvvm.read.ptx.sreg.nsmid", "read.ptx.sreg.nsmid"))]
+    #[inline]
     fn nsmid(&self) -> NsmidBuilder<'_, 'c, 'a> {
         NsmidBuilder(rt::Call::new(self.cursor(), &tables::NSMID))
     }
@@ -582,6 +614,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.gridid`; in PTX, `%gridid`.
     #[doc(alias("%gridid", "nvvm.read.ptx.sreg.gridid", "read.ptx.sreg.gridid"))]
+    #[inline]
     fn gridid(&self) -> GrididBuilder<'_, 'c, 'a> {
         GrididBuilder(rt::Call::new(self.cursor(), &tables::GRIDID))
     }
@@ -602,6 +635,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.lanemask.eq"
         )
     )]
+    #[inline]
     fn lanemask_eq(&self) -> LanemaskEqBuilder<'_, 'c, 'a> {
         LanemaskEqBuilder(rt::Call::new(self.cursor(), &tables::LANEMASK_EQ))
     }
@@ -622,6 +656,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.lanemask.le"
         )
     )]
+    #[inline]
     fn lanemask_le(&self) -> LanemaskLeBuilder<'_, 'c, 'a> {
         LanemaskLeBuilder(rt::Call::new(self.cursor(), &tables::LANEMASK_LE))
     }
@@ -642,6 +677,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.lanemask.lt"
         )
     )]
+    #[inline]
     fn lanemask_lt(&self) -> LanemaskLtBuilder<'_, 'c, 'a> {
         LanemaskLtBuilder(rt::Call::new(self.cursor(), &tables::LANEMASK_LT))
     }
@@ -662,6 +698,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.lanemask.ge"
         )
     )]
+    #[inline]
     fn lanemask_ge(&self) -> LanemaskGeBuilder<'_, 'c, 'a> {
         LanemaskGeBuilder(rt::Call::new(self.cursor(), &tables::LANEMASK_GE))
     }
@@ -682,6 +719,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.lanemask.gt"
         )
     )]
+    #[inline]
     fn lanemask_gt(&self) -> LanemaskGtBuilder<'_, 'c, 'a> {
         LanemaskGtBuilder(rt::Call::new(self.cursor(), &tables::LANEMASK_GT))
     }
@@ -696,6 +734,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg0`; in PTX, `%envreg0`.
     #[doc(alias("%envreg0", "nvvm.read.ptx.sreg.envreg0", "read.ptx.sreg.envreg0"))]
+    #[inline]
     fn envreg0(&self) -> Envreg0Builder<'_, 'c, 'a> {
         Envreg0Builder(rt::Call::new(self.cursor(), &tables::ENVREG0))
     }
@@ -710,6 +749,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg1`; in PTX, `%envreg1`.
     #[doc(alias("%envreg1", "nvvm.read.ptx.sreg.envreg1", "read.ptx.sreg.envreg1"))]
+    #[inline]
     fn envreg1(&self) -> Envreg1Builder<'_, 'c, 'a> {
         Envreg1Builder(rt::Call::new(self.cursor(), &tables::ENVREG1))
     }
@@ -724,6 +764,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg2`; in PTX, `%envreg2`.
     #[doc(alias("%envreg2", "nvvm.read.ptx.sreg.envreg2", "read.ptx.sreg.envreg2"))]
+    #[inline]
     fn envreg2(&self) -> Envreg2Builder<'_, 'c, 'a> {
         Envreg2Builder(rt::Call::new(self.cursor(), &tables::ENVREG2))
     }
@@ -738,6 +779,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg3`; in PTX, `%envreg3`.
     #[doc(alias("%envreg3", "nvvm.read.ptx.sreg.envreg3", "read.ptx.sreg.envreg3"))]
+    #[inline]
     fn envreg3(&self) -> Envreg3Builder<'_, 'c, 'a> {
         Envreg3Builder(rt::Call::new(self.cursor(), &tables::ENVREG3))
     }
@@ -752,6 +794,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg4`; in PTX, `%envreg4`.
     #[doc(alias("%envreg4", "nvvm.read.ptx.sreg.envreg4", "read.ptx.sreg.envreg4"))]
+    #[inline]
     fn envreg4(&self) -> Envreg4Builder<'_, 'c, 'a> {
         Envreg4Builder(rt::Call::new(self.cursor(), &tables::ENVREG4))
     }
@@ -766,6 +809,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg5`; in PTX, `%envreg5`.
     #[doc(alias("%envreg5", "nvvm.read.ptx.sreg.envreg5", "read.ptx.sreg.envreg5"))]
+    #[inline]
     fn envreg5(&self) -> Envreg5Builder<'_, 'c, 'a> {
         Envreg5Builder(rt::Call::new(self.cursor(), &tables::ENVREG5))
     }
@@ -780,6 +824,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg6`; in PTX, `%envreg6`.
     #[doc(alias("%envreg6", "nvvm.read.ptx.sreg.envreg6", "read.ptx.sreg.envreg6"))]
+    #[inline]
     fn envreg6(&self) -> Envreg6Builder<'_, 'c, 'a> {
         Envreg6Builder(rt::Call::new(self.cursor(), &tables::ENVREG6))
     }
@@ -794,6 +839,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg7`; in PTX, `%envreg7`.
     #[doc(alias("%envreg7", "nvvm.read.ptx.sreg.envreg7", "read.ptx.sreg.envreg7"))]
+    #[inline]
     fn envreg7(&self) -> Envreg7Builder<'_, 'c, 'a> {
         Envreg7Builder(rt::Call::new(self.cursor(), &tables::ENVREG7))
     }
@@ -808,6 +854,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg8`; in PTX, `%envreg8`.
     #[doc(alias("%envreg8", "nvvm.read.ptx.sreg.envreg8", "read.ptx.sreg.envreg8"))]
+    #[inline]
     fn envreg8(&self) -> Envreg8Builder<'_, 'c, 'a> {
         Envreg8Builder(rt::Call::new(self.cursor(), &tables::ENVREG8))
     }
@@ -822,6 +869,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg9`; in PTX, `%envreg9`.
     #[doc(alias("%envreg9", "nvvm.read.ptx.sreg.envreg9", "read.ptx.sreg.envreg9"))]
+    #[inline]
     fn envreg9(&self) -> Envreg9Builder<'_, 'c, 'a> {
         Envreg9Builder(rt::Call::new(self.cursor(), &tables::ENVREG9))
     }
@@ -836,6 +884,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg10`; in PTX, `%envreg10`.
     #[doc(alias("%envreg10", "nvvm.read.ptx.sreg.envreg10", "read.ptx.sreg.envreg10"))]
+    #[inline]
     fn envreg10(&self) -> Envreg10Builder<'_, 'c, 'a> {
         Envreg10Builder(rt::Call::new(self.cursor(), &tables::ENVREG10))
     }
@@ -850,6 +899,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg11`; in PTX, `%envreg11`.
     #[doc(alias("%envreg11", "nvvm.read.ptx.sreg.envreg11", "read.ptx.sreg.envreg11"))]
+    #[inline]
     fn envreg11(&self) -> Envreg11Builder<'_, 'c, 'a> {
         Envreg11Builder(rt::Call::new(self.cursor(), &tables::ENVREG11))
     }
@@ -864,6 +914,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg12`; in PTX, `%envreg12`.
     #[doc(alias("%envreg12", "nvvm.read.ptx.sreg.envreg12", "read.ptx.sreg.envreg12"))]
+    #[inline]
     fn envreg12(&self) -> Envreg12Builder<'_, 'c, 'a> {
         Envreg12Builder(rt::Call::new(self.cursor(), &tables::ENVREG12))
     }
@@ -878,6 +929,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg13`; in PTX, `%envreg13`.
     #[doc(alias("%envreg13", "nvvm.read.ptx.sreg.envreg13", "read.ptx.sreg.envreg13"))]
+    #[inline]
     fn envreg13(&self) -> Envreg13Builder<'_, 'c, 'a> {
         Envreg13Builder(rt::Call::new(self.cursor(), &tables::ENVREG13))
     }
@@ -892,6 +944,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg14`; in PTX, `%envreg14`.
     #[doc(alias("%envreg14", "nvvm.read.ptx.sreg.envreg14", "read.ptx.sreg.envreg14"))]
+    #[inline]
     fn envreg14(&self) -> Envreg14Builder<'_, 'c, 'a> {
         Envreg14Builder(rt::Call::new(self.cursor(), &tables::ENVREG14))
     }
@@ -906,6 +959,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg15`; in PTX, `%envreg15`.
     #[doc(alias("%envreg15", "nvvm.read.ptx.sreg.envreg15", "read.ptx.sreg.envreg15"))]
+    #[inline]
     fn envreg15(&self) -> Envreg15Builder<'_, 'c, 'a> {
         Envreg15Builder(rt::Call::new(self.cursor(), &tables::ENVREG15))
     }
@@ -920,6 +974,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg16`; in PTX, `%envreg16`.
     #[doc(alias("%envreg16", "nvvm.read.ptx.sreg.envreg16", "read.ptx.sreg.envreg16"))]
+    #[inline]
     fn envreg16(&self) -> Envreg16Builder<'_, 'c, 'a> {
         Envreg16Builder(rt::Call::new(self.cursor(), &tables::ENVREG16))
     }
@@ -934,6 +989,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg17`; in PTX, `%envreg17`.
     #[doc(alias("%envreg17", "nvvm.read.ptx.sreg.envreg17", "read.ptx.sreg.envreg17"))]
+    #[inline]
     fn envreg17(&self) -> Envreg17Builder<'_, 'c, 'a> {
         Envreg17Builder(rt::Call::new(self.cursor(), &tables::ENVREG17))
     }
@@ -948,6 +1004,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg18`; in PTX, `%envreg18`.
     #[doc(alias("%envreg18", "nvvm.read.ptx.sreg.envreg18", "read.ptx.sreg.envreg18"))]
+    #[inline]
     fn envreg18(&self) -> Envreg18Builder<'_, 'c, 'a> {
         Envreg18Builder(rt::Call::new(self.cursor(), &tables::ENVREG18))
     }
@@ -962,6 +1019,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg19`; in PTX, `%envreg19`.
     #[doc(alias("%envreg19", "nvvm.read.ptx.sreg.envreg19", "read.ptx.sreg.envreg19"))]
+    #[inline]
     fn envreg19(&self) -> Envreg19Builder<'_, 'c, 'a> {
         Envreg19Builder(rt::Call::new(self.cursor(), &tables::ENVREG19))
     }
@@ -976,6 +1034,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg20`; in PTX, `%envreg20`.
     #[doc(alias("%envreg20", "nvvm.read.ptx.sreg.envreg20", "read.ptx.sreg.envreg20"))]
+    #[inline]
     fn envreg20(&self) -> Envreg20Builder<'_, 'c, 'a> {
         Envreg20Builder(rt::Call::new(self.cursor(), &tables::ENVREG20))
     }
@@ -990,6 +1049,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg21`; in PTX, `%envreg21`.
     #[doc(alias("%envreg21", "nvvm.read.ptx.sreg.envreg21", "read.ptx.sreg.envreg21"))]
+    #[inline]
     fn envreg21(&self) -> Envreg21Builder<'_, 'c, 'a> {
         Envreg21Builder(rt::Call::new(self.cursor(), &tables::ENVREG21))
     }
@@ -1004,6 +1064,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg22`; in PTX, `%envreg22`.
     #[doc(alias("%envreg22", "nvvm.read.ptx.sreg.envreg22", "read.ptx.sreg.envreg22"))]
+    #[inline]
     fn envreg22(&self) -> Envreg22Builder<'_, 'c, 'a> {
         Envreg22Builder(rt::Call::new(self.cursor(), &tables::ENVREG22))
     }
@@ -1018,6 +1079,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg23`; in PTX, `%envreg23`.
     #[doc(alias("%envreg23", "nvvm.read.ptx.sreg.envreg23", "read.ptx.sreg.envreg23"))]
+    #[inline]
     fn envreg23(&self) -> Envreg23Builder<'_, 'c, 'a> {
         Envreg23Builder(rt::Call::new(self.cursor(), &tables::ENVREG23))
     }
@@ -1032,6 +1094,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg24`; in PTX, `%envreg24`.
     #[doc(alias("%envreg24", "nvvm.read.ptx.sreg.envreg24", "read.ptx.sreg.envreg24"))]
+    #[inline]
     fn envreg24(&self) -> Envreg24Builder<'_, 'c, 'a> {
         Envreg24Builder(rt::Call::new(self.cursor(), &tables::ENVREG24))
     }
@@ -1046,6 +1109,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg25`; in PTX, `%envreg25`.
     #[doc(alias("%envreg25", "nvvm.read.ptx.sreg.envreg25", "read.ptx.sreg.envreg25"))]
+    #[inline]
     fn envreg25(&self) -> Envreg25Builder<'_, 'c, 'a> {
         Envreg25Builder(rt::Call::new(self.cursor(), &tables::ENVREG25))
     }
@@ -1060,6 +1124,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg26`; in PTX, `%envreg26`.
     #[doc(alias("%envreg26", "nvvm.read.ptx.sreg.envreg26", "read.ptx.sreg.envreg26"))]
+    #[inline]
     fn envreg26(&self) -> Envreg26Builder<'_, 'c, 'a> {
         Envreg26Builder(rt::Call::new(self.cursor(), &tables::ENVREG26))
     }
@@ -1074,6 +1139,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg27`; in PTX, `%envreg27`.
     #[doc(alias("%envreg27", "nvvm.read.ptx.sreg.envreg27", "read.ptx.sreg.envreg27"))]
+    #[inline]
     fn envreg27(&self) -> Envreg27Builder<'_, 'c, 'a> {
         Envreg27Builder(rt::Call::new(self.cursor(), &tables::ENVREG27))
     }
@@ -1088,6 +1154,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg28`; in PTX, `%envreg28`.
     #[doc(alias("%envreg28", "nvvm.read.ptx.sreg.envreg28", "read.ptx.sreg.envreg28"))]
+    #[inline]
     fn envreg28(&self) -> Envreg28Builder<'_, 'c, 'a> {
         Envreg28Builder(rt::Call::new(self.cursor(), &tables::ENVREG28))
     }
@@ -1102,6 +1169,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg29`; in PTX, `%envreg29`.
     #[doc(alias("%envreg29", "nvvm.read.ptx.sreg.envreg29", "read.ptx.sreg.envreg29"))]
+    #[inline]
     fn envreg29(&self) -> Envreg29Builder<'_, 'c, 'a> {
         Envreg29Builder(rt::Call::new(self.cursor(), &tables::ENVREG29))
     }
@@ -1116,6 +1184,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg30`; in PTX, `%envreg30`.
     #[doc(alias("%envreg30", "nvvm.read.ptx.sreg.envreg30", "read.ptx.sreg.envreg30"))]
+    #[inline]
     fn envreg30(&self) -> Envreg30Builder<'_, 'c, 'a> {
         Envreg30Builder(rt::Call::new(self.cursor(), &tables::ENVREG30))
     }
@@ -1130,6 +1199,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.envreg31`; in PTX, `%envreg31`.
     #[doc(alias("%envreg31", "nvvm.read.ptx.sreg.envreg31", "read.ptx.sreg.envreg31"))]
+    #[inline]
     fn envreg31(&self) -> Envreg31Builder<'_, 'c, 'a> {
         Envreg31Builder(rt::Call::new(self.cursor(), &tables::ENVREG31))
     }
@@ -1150,6 +1220,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.total.smem.size"
         )
     )]
+    #[inline]
     fn total_smem_size(&self) -> TotalSmemSizeBuilder<'_, 'c, 'a> {
         TotalSmemSizeBuilder(rt::Call::new(self.cursor(), &tables::TOTAL_SMEM_SIZE))
     }
@@ -1170,6 +1241,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.dynamic.smem.size"
         )
     )]
+    #[inline]
     fn dynamic_smem_size(&self) -> DynamicSmemSizeBuilder<'_, 'c, 'a> {
         DynamicSmemSizeBuilder(rt::Call::new(self.cursor(), &tables::DYNAMIC_SMEM_SIZE))
     }
@@ -1190,6 +1262,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.aggr.smem.size"
         )
     )]
+    #[inline]
     fn aggr_smem_size(&self) -> AggrSmemSizeBuilder<'_, 'c, 'a> {
         AggrSmemSizeBuilder(rt::Call::new(self.cursor(), &tables::AGGR_SMEM_SIZE))
     }
@@ -1204,6 +1277,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.clock`; in PTX, `%clock`.
     #[doc(alias("%clock", "nvvm.read.ptx.sreg.clock", "read.ptx.sreg.clock"))]
+    #[inline]
     fn clock(&self) -> ClockBuilder<'_, 'c, 'a> {
         ClockBuilder(rt::Call::new(self.cursor(), &tables::CLOCK))
     }
@@ -1218,6 +1292,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.read.ptx.sreg.clock64`; in PTX, `%clock64`.
     #[doc(alias("%clock64", "nvvm.read.ptx.sreg.clock64", "read.ptx.sreg.clock64"))]
+    #[inline]
     fn clock64(&self) -> Clock64Builder<'_, 'c, 'a> {
         Clock64Builder(rt::Call::new(self.cursor(), &tables::CLOCK64))
     }
@@ -1238,6 +1313,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.globaltimer"
         )
     )]
+    #[inline]
     fn globaltimer(&self) -> GlobaltimerBuilder<'_, 'c, 'a> {
         GlobaltimerBuilder(rt::Call::new(self.cursor(), &tables::GLOBALTIMER))
     }
@@ -1258,6 +1334,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.globaltimer.lo"
         )
     )]
+    #[inline]
     fn globaltimer_lo(&self) -> GlobaltimerLoBuilder<'_, 'c, 'a> {
         GlobaltimerLoBuilder(rt::Call::new(self.cursor(), &tables::GLOBALTIMER_LO))
     }
@@ -1295,6 +1372,7 @@ impl<'c, 'a> TidXBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -1305,8 +1383,10 @@ impl<'c, 'a> TidXBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for TidXBuilder<'_, 'c, 'a> {
     type Op = TidX;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -1339,6 +1419,7 @@ impl<'c, 'a> NtidXBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -1349,8 +1430,10 @@ impl<'c, 'a> NtidXBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for NtidXBuilder<'_, 'c, 'a> {
     type Op = NtidX;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -1383,6 +1466,7 @@ impl<'c, 'a> CtaidXBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -1393,8 +1477,10 @@ impl<'c, 'a> CtaidXBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for CtaidXBuilder<'_, 'c, 'a> {
     type Op = CtaidX;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -1427,6 +1513,7 @@ impl<'c, 'a> NctaidXBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -1437,8 +1524,10 @@ impl<'c, 'a> NctaidXBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for NctaidXBuilder<'_, 'c, 'a> {
     type Op = NctaidX;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -1471,6 +1560,7 @@ impl<'c, 'a> ClusteridXBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -1481,8 +1571,10 @@ impl<'c, 'a> ClusteridXBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for ClusteridXBuilder<'_, 'c, 'a> {
     type Op = ClusteridX;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -1515,6 +1607,7 @@ impl<'c, 'a> NclusteridXBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -1525,8 +1618,10 @@ impl<'c, 'a> NclusteridXBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for NclusteridXBuilder<'_, 'c, 'a> {
     type Op = NclusteridX;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -1559,6 +1654,7 @@ impl<'c, 'a> ClusterCtaidXBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -1569,8 +1665,10 @@ impl<'c, 'a> ClusterCtaidXBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for ClusterCtaidXBuilder<'_, 'c, 'a> {
     type Op = ClusterCtaidX;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -1603,6 +1701,7 @@ impl<'c, 'a> ClusterNctaidXBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -1613,8 +1712,10 @@ impl<'c, 'a> ClusterNctaidXBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for ClusterNctaidXBuilder<'_, 'c, 'a> {
     type Op = ClusterNctaidX;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -1647,6 +1748,7 @@ impl<'c, 'a> TidYBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -1657,8 +1759,10 @@ impl<'c, 'a> TidYBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for TidYBuilder<'_, 'c, 'a> {
     type Op = TidY;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -1691,6 +1795,7 @@ impl<'c, 'a> NtidYBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -1701,8 +1806,10 @@ impl<'c, 'a> NtidYBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for NtidYBuilder<'_, 'c, 'a> {
     type Op = NtidY;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -1735,6 +1842,7 @@ impl<'c, 'a> CtaidYBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -1745,8 +1853,10 @@ impl<'c, 'a> CtaidYBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for CtaidYBuilder<'_, 'c, 'a> {
     type Op = CtaidY;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -1779,6 +1889,7 @@ impl<'c, 'a> NctaidYBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -1789,8 +1900,10 @@ impl<'c, 'a> NctaidYBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for NctaidYBuilder<'_, 'c, 'a> {
     type Op = NctaidY;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -1823,6 +1936,7 @@ impl<'c, 'a> ClusteridYBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -1833,8 +1947,10 @@ impl<'c, 'a> ClusteridYBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for ClusteridYBuilder<'_, 'c, 'a> {
     type Op = ClusteridY;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -1867,6 +1983,7 @@ impl<'c, 'a> NclusteridYBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -1877,8 +1994,10 @@ impl<'c, 'a> NclusteridYBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for NclusteridYBuilder<'_, 'c, 'a> {
     type Op = NclusteridY;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -1911,6 +2030,7 @@ impl<'c, 'a> ClusterCtaidYBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -1921,8 +2041,10 @@ impl<'c, 'a> ClusterCtaidYBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for ClusterCtaidYBuilder<'_, 'c, 'a> {
     type Op = ClusterCtaidY;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -1955,6 +2077,7 @@ impl<'c, 'a> ClusterNctaidYBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -1965,8 +2088,10 @@ impl<'c, 'a> ClusterNctaidYBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for ClusterNctaidYBuilder<'_, 'c, 'a> {
     type Op = ClusterNctaidY;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -1999,6 +2124,7 @@ impl<'c, 'a> TidZBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -2009,8 +2135,10 @@ impl<'c, 'a> TidZBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for TidZBuilder<'_, 'c, 'a> {
     type Op = TidZ;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -2043,6 +2171,7 @@ impl<'c, 'a> NtidZBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -2053,8 +2182,10 @@ impl<'c, 'a> NtidZBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for NtidZBuilder<'_, 'c, 'a> {
     type Op = NtidZ;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -2087,6 +2218,7 @@ impl<'c, 'a> CtaidZBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -2097,8 +2229,10 @@ impl<'c, 'a> CtaidZBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for CtaidZBuilder<'_, 'c, 'a> {
     type Op = CtaidZ;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -2131,6 +2265,7 @@ impl<'c, 'a> NctaidZBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -2141,8 +2276,10 @@ impl<'c, 'a> NctaidZBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for NctaidZBuilder<'_, 'c, 'a> {
     type Op = NctaidZ;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -2175,6 +2312,7 @@ impl<'c, 'a> ClusteridZBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -2185,8 +2323,10 @@ impl<'c, 'a> ClusteridZBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for ClusteridZBuilder<'_, 'c, 'a> {
     type Op = ClusteridZ;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -2219,6 +2359,7 @@ impl<'c, 'a> NclusteridZBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -2229,8 +2370,10 @@ impl<'c, 'a> NclusteridZBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for NclusteridZBuilder<'_, 'c, 'a> {
     type Op = NclusteridZ;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -2263,6 +2406,7 @@ impl<'c, 'a> ClusterCtaidZBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -2273,8 +2417,10 @@ impl<'c, 'a> ClusterCtaidZBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for ClusterCtaidZBuilder<'_, 'c, 'a> {
     type Op = ClusterCtaidZ;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -2307,6 +2453,7 @@ impl<'c, 'a> ClusterNctaidZBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -2317,8 +2464,10 @@ impl<'c, 'a> ClusterNctaidZBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for ClusterNctaidZBuilder<'_, 'c, 'a> {
     type Op = ClusterNctaidZ;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -2351,6 +2500,7 @@ impl<'c, 'a> ClusterCtarankBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -2361,8 +2511,10 @@ impl<'c, 'a> ClusterCtarankBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for ClusterCtarankBuilder<'_, 'c, 'a> {
     type Op = ClusterCtarank;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -2395,6 +2547,7 @@ impl<'c, 'a> ClusterNctarankBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -2405,8 +2558,10 @@ impl<'c, 'a> ClusterNctarankBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for ClusterNctarankBuilder<'_, 'c, 'a> {
     type Op = ClusterNctarank;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -2439,6 +2594,7 @@ impl<'c, 'a> LaneidBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -2449,8 +2605,10 @@ impl<'c, 'a> LaneidBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for LaneidBuilder<'_, 'c, 'a> {
     type Op = Laneid;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -2483,6 +2641,7 @@ impl<'c, 'a> WarpsizeBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -2493,8 +2652,10 @@ impl<'c, 'a> WarpsizeBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for WarpsizeBuilder<'_, 'c, 'a> {
     type Op = Warpsize;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -2522,6 +2683,7 @@ impl<'c, 'a> WarpidBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -2532,8 +2694,10 @@ impl<'c, 'a> WarpidBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for WarpidBuilder<'_, 'c, 'a> {
     type Op = Warpid;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -2566,6 +2730,7 @@ impl<'c, 'a> NwarpidBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -2576,8 +2741,10 @@ impl<'c, 'a> NwarpidBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for NwarpidBuilder<'_, 'c, 'a> {
     type Op = Nwarpid;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -2604,6 +2771,7 @@ impl<'c, 'a> SmidBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -2614,8 +2782,10 @@ impl<'c, 'a> SmidBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for SmidBuilder<'_, 'c, 'a> {
     type Op = Smid;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -2648,6 +2818,7 @@ impl<'c, 'a> NsmidBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -2658,8 +2829,10 @@ impl<'c, 'a> NsmidBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for NsmidBuilder<'_, 'c, 'a> {
     type Op = Nsmid;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -2692,6 +2865,7 @@ impl<'c, 'a> GrididBuilder<'_, 'c, 'a> {
     /// The values that it can take. The optimiser relies on this, so it must be true.
     ///
     /// `range in 0..=4294967294`
+    #[inline]
     pub fn range(mut self, range: rt::Range<i64>) -> Self {
         self.0.attribute(0, rt::value(range));
         self
@@ -2702,8 +2876,10 @@ impl<'c, 'a> GrididBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for GrididBuilder<'_, 'c, 'a> {
     type Op = Gridid;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -2735,8 +2911,10 @@ pub struct LanemaskEqBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for LanemaskEqBuilder<'_, 'c, 'a> {
     type Op = LanemaskEq;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -2768,8 +2946,10 @@ pub struct LanemaskLeBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for LanemaskLeBuilder<'_, 'c, 'a> {
     type Op = LanemaskLe;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -2801,8 +2981,10 @@ pub struct LanemaskLtBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for LanemaskLtBuilder<'_, 'c, 'a> {
     type Op = LanemaskLt;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -2834,8 +3016,10 @@ pub struct LanemaskGeBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for LanemaskGeBuilder<'_, 'c, 'a> {
     type Op = LanemaskGe;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -2867,8 +3051,10 @@ pub struct LanemaskGtBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for LanemaskGtBuilder<'_, 'c, 'a> {
     type Op = LanemaskGt;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -2900,8 +3086,10 @@ pub struct Envreg0Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg0Builder<'_, 'c, 'a> {
     type Op = Envreg0;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -2933,8 +3121,10 @@ pub struct Envreg1Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg1Builder<'_, 'c, 'a> {
     type Op = Envreg1;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -2966,8 +3156,10 @@ pub struct Envreg2Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg2Builder<'_, 'c, 'a> {
     type Op = Envreg2;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -2999,8 +3191,10 @@ pub struct Envreg3Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg3Builder<'_, 'c, 'a> {
     type Op = Envreg3;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -3032,8 +3226,10 @@ pub struct Envreg4Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg4Builder<'_, 'c, 'a> {
     type Op = Envreg4;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -3065,8 +3261,10 @@ pub struct Envreg5Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg5Builder<'_, 'c, 'a> {
     type Op = Envreg5;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -3098,8 +3296,10 @@ pub struct Envreg6Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg6Builder<'_, 'c, 'a> {
     type Op = Envreg6;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -3131,8 +3331,10 @@ pub struct Envreg7Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg7Builder<'_, 'c, 'a> {
     type Op = Envreg7;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -3164,8 +3366,10 @@ pub struct Envreg8Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg8Builder<'_, 'c, 'a> {
     type Op = Envreg8;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -3197,8 +3401,10 @@ pub struct Envreg9Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg9Builder<'_, 'c, 'a> {
     type Op = Envreg9;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -3230,8 +3436,10 @@ pub struct Envreg10Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg10Builder<'_, 'c, 'a> {
     type Op = Envreg10;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -3263,8 +3471,10 @@ pub struct Envreg11Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg11Builder<'_, 'c, 'a> {
     type Op = Envreg11;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -3296,8 +3506,10 @@ pub struct Envreg12Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg12Builder<'_, 'c, 'a> {
     type Op = Envreg12;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -3329,8 +3541,10 @@ pub struct Envreg13Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg13Builder<'_, 'c, 'a> {
     type Op = Envreg13;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -3362,8 +3576,10 @@ pub struct Envreg14Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg14Builder<'_, 'c, 'a> {
     type Op = Envreg14;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -3395,8 +3611,10 @@ pub struct Envreg15Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg15Builder<'_, 'c, 'a> {
     type Op = Envreg15;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -3428,8 +3646,10 @@ pub struct Envreg16Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg16Builder<'_, 'c, 'a> {
     type Op = Envreg16;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -3461,8 +3681,10 @@ pub struct Envreg17Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg17Builder<'_, 'c, 'a> {
     type Op = Envreg17;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -3494,8 +3716,10 @@ pub struct Envreg18Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg18Builder<'_, 'c, 'a> {
     type Op = Envreg18;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -3527,8 +3751,10 @@ pub struct Envreg19Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg19Builder<'_, 'c, 'a> {
     type Op = Envreg19;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -3560,8 +3786,10 @@ pub struct Envreg20Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg20Builder<'_, 'c, 'a> {
     type Op = Envreg20;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -3593,8 +3821,10 @@ pub struct Envreg21Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg21Builder<'_, 'c, 'a> {
     type Op = Envreg21;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -3626,8 +3856,10 @@ pub struct Envreg22Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg22Builder<'_, 'c, 'a> {
     type Op = Envreg22;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -3659,8 +3891,10 @@ pub struct Envreg23Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg23Builder<'_, 'c, 'a> {
     type Op = Envreg23;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -3692,8 +3926,10 @@ pub struct Envreg24Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg24Builder<'_, 'c, 'a> {
     type Op = Envreg24;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -3725,8 +3961,10 @@ pub struct Envreg25Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg25Builder<'_, 'c, 'a> {
     type Op = Envreg25;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -3758,8 +3996,10 @@ pub struct Envreg26Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg26Builder<'_, 'c, 'a> {
     type Op = Envreg26;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -3791,8 +4031,10 @@ pub struct Envreg27Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg27Builder<'_, 'c, 'a> {
     type Op = Envreg27;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -3824,8 +4066,10 @@ pub struct Envreg28Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg28Builder<'_, 'c, 'a> {
     type Op = Envreg28;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -3857,8 +4101,10 @@ pub struct Envreg29Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg29Builder<'_, 'c, 'a> {
     type Op = Envreg29;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -3890,8 +4136,10 @@ pub struct Envreg30Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg30Builder<'_, 'c, 'a> {
     type Op = Envreg30;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -3923,8 +4171,10 @@ pub struct Envreg31Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Envreg31Builder<'_, 'c, 'a> {
     type Op = Envreg31;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -3956,8 +4206,10 @@ pub struct TotalSmemSizeBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for TotalSmemSizeBuilder<'_, 'c, 'a> {
     type Op = TotalSmemSize;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -3989,8 +4241,10 @@ pub struct DynamicSmemSizeBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for DynamicSmemSizeBuilder<'_, 'c, 'a> {
     type Op = DynamicSmemSize;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -4022,8 +4276,10 @@ pub struct AggrSmemSizeBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for AggrSmemSizeBuilder<'_, 'c, 'a> {
     type Op = AggrSmemSize;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -4049,8 +4305,10 @@ pub struct ClockBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for ClockBuilder<'_, 'c, 'a> {
     type Op = Clock;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -4076,8 +4334,10 @@ pub struct Clock64Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Clock64Builder<'_, 'c, 'a> {
     type Op = Clock64;
     type Output = rt::Typed<'c, 'a, rt::I64>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -4103,8 +4363,10 @@ pub struct GlobaltimerBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for GlobaltimerBuilder<'_, 'c, 'a> {
     type Op = Globaltimer;
     type Output = rt::Typed<'c, 'a, rt::I64>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -4130,13 +4392,16 @@ pub struct GlobaltimerLoBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for GlobaltimerLoBuilder<'_, 'c, 'a> {
     type Op = GlobaltimerLo;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
 pub mod tables {
     use ::nvvm_ops::__private::table::*;
+
     pub static TID_X: OpInfo = OpInfo {
         name: "read.ptx.sreg.tid.x",
         rust_name: "tid_x",
@@ -4148,12 +4413,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -4165,12 +4425,12 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -4185,13 +4445,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%tid.x"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static NTID_X: OpInfo = OpInfo {
@@ -4205,12 +4465,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -4222,12 +4477,12 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -4242,13 +4497,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%ntid.x"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static CTAID_X: OpInfo = OpInfo {
@@ -4262,12 +4517,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -4279,12 +4529,12 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -4299,13 +4549,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%ctaid.x"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static NCTAID_X: OpInfo = OpInfo {
@@ -4319,12 +4569,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -4336,12 +4581,12 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -4356,13 +4601,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%nctaid.x"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static CLUSTERID_X: OpInfo = OpInfo {
@@ -4376,12 +4621,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -4393,24 +4633,17 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -4420,13 +4653,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%clusterid.x"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static NCLUSTERID_X: OpInfo = OpInfo {
@@ -4440,12 +4673,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -4457,24 +4685,17 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -4484,13 +4705,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%nclusterid.x"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static CLUSTER_CTAID_X: OpInfo = OpInfo {
@@ -4504,12 +4725,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -4521,24 +4737,17 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -4548,13 +4757,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%cluster_ctaid.x"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static CLUSTER_NCTAID_X: OpInfo = OpInfo {
@@ -4568,12 +4777,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -4585,24 +4789,17 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -4612,13 +4809,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%cluster_nctaid.x"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static TID_Y: OpInfo = OpInfo {
@@ -4632,12 +4829,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -4649,12 +4841,12 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -4669,13 +4861,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%tid.y"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static NTID_Y: OpInfo = OpInfo {
@@ -4689,12 +4881,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -4706,12 +4893,12 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -4726,13 +4913,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%ntid.y"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static CTAID_Y: OpInfo = OpInfo {
@@ -4746,12 +4933,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -4763,12 +4945,12 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -4783,13 +4965,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%ctaid.y"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static NCTAID_Y: OpInfo = OpInfo {
@@ -4803,12 +4985,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -4820,12 +4997,12 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -4840,13 +5017,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%nctaid.y"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static CLUSTERID_Y: OpInfo = OpInfo {
@@ -4860,12 +5037,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -4877,24 +5049,17 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -4904,13 +5069,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%clusterid.y"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static NCLUSTERID_Y: OpInfo = OpInfo {
@@ -4924,12 +5089,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -4941,24 +5101,17 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -4968,13 +5121,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%nclusterid.y"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static CLUSTER_CTAID_Y: OpInfo = OpInfo {
@@ -4988,12 +5141,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -5005,24 +5153,17 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -5032,13 +5173,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%cluster_ctaid.y"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static CLUSTER_NCTAID_Y: OpInfo = OpInfo {
@@ -5052,12 +5193,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -5069,24 +5205,17 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -5096,13 +5225,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%cluster_nctaid.y"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static TID_Z: OpInfo = OpInfo {
@@ -5116,12 +5245,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -5133,12 +5257,12 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -5153,13 +5277,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%tid.z"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static NTID_Z: OpInfo = OpInfo {
@@ -5173,12 +5297,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -5190,12 +5309,12 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -5210,13 +5329,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%ntid.z"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static CTAID_Z: OpInfo = OpInfo {
@@ -5230,12 +5349,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -5247,12 +5361,12 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -5267,13 +5381,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%ctaid.z"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static NCTAID_Z: OpInfo = OpInfo {
@@ -5287,12 +5401,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -5304,12 +5413,12 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -5324,13 +5433,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%nctaid.z"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static CLUSTERID_Z: OpInfo = OpInfo {
@@ -5344,12 +5453,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -5361,24 +5465,17 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -5388,13 +5485,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%clusterid.z"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static NCLUSTERID_Z: OpInfo = OpInfo {
@@ -5408,12 +5505,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -5425,24 +5517,17 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -5452,13 +5537,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%nclusterid.z"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static CLUSTER_CTAID_Z: OpInfo = OpInfo {
@@ -5472,12 +5557,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -5489,24 +5569,17 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -5516,13 +5589,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%cluster_ctaid.z"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static CLUSTER_NCTAID_Z: OpInfo = OpInfo {
@@ -5536,12 +5609,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -5553,24 +5621,17 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -5580,13 +5641,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%cluster_nctaid.z"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static CLUSTER_CTARANK: OpInfo = OpInfo {
@@ -5600,12 +5661,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -5617,24 +5673,17 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -5644,13 +5693,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%cluster_ctarank"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static CLUSTER_NCTARANK: OpInfo = OpInfo {
@@ -5664,12 +5713,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -5681,24 +5725,17 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -5708,13 +5745,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%cluster_nctarank"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static LANEID: OpInfo = OpInfo {
@@ -5728,12 +5765,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -5745,12 +5777,12 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -5765,13 +5797,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%laneid"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static WARPSIZE: OpInfo = OpInfo {
@@ -5785,12 +5817,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -5802,12 +5829,12 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -5822,13 +5849,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text(""),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static WARPID: OpInfo = OpInfo {
@@ -5842,12 +5869,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -5859,12 +5881,12 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -5874,11 +5896,8 @@ pub mod tables {
             Lowering {
                 when: Bool(true),
                 built: true,
-                form: Form::Asm {
-                    text: Concat(&[Text("mov.u32 "), Field(1), Text(", %warpid;")]),
-                    assume: Field(0),
-                },
-                lacks: &[],
+                form: Form::Asm { text: Concat(&[Text("mov.u32 "), Field(1), Text(", %warpid;")]), assume: Field(0) },
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -5888,13 +5907,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%warpid"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static NWARPID: OpInfo = OpInfo {
@@ -5908,12 +5927,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -5925,12 +5939,12 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -5945,13 +5959,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%nwarpid"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static SMID: OpInfo = OpInfo {
@@ -5965,12 +5979,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -5982,12 +5991,12 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -5997,11 +6006,8 @@ pub mod tables {
             Lowering {
                 when: Bool(true),
                 built: true,
-                form: Form::Asm {
-                    text: Concat(&[Text("mov.u32 "), Field(1), Text(", %smid;")]),
-                    assume: Field(0),
-                },
-                lacks: &[],
+                form: Form::Asm { text: Concat(&[Text("mov.u32 "), Field(1), Text(", %smid;")]), assume: Field(0) },
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -6011,13 +6017,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%smid"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static NSMID: OpInfo = OpInfo {
@@ -6031,12 +6037,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -6048,12 +6049,12 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -6068,13 +6069,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%nsmid"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static GRIDID: OpInfo = OpInfo {
@@ -6088,12 +6089,7 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
         ],
         lets: &[
             If(
@@ -6105,12 +6101,12 @@ pub mod tables {
                             Call(Func::Start, &[Field(0)]),
                             Text(", "),
                             Call(Func::End, &[Field(0)]),
-                            Text(">"),
-                        ],
+                            Text(">")
+                        ]
                     ),
-                    Absent,
-                ],
-            ),
+                    Absent
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -6125,26 +6121,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("range", Let(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%gridid"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static LANEMASK_EQ: OpInfo = OpInfo {
         name: "read.ptx.sreg.lanemask.eq",
         rust_name: "lanemask_eq",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -6159,26 +6148,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%lanemask_eq"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static LANEMASK_LE: OpInfo = OpInfo {
         name: "read.ptx.sreg.lanemask.le",
         rust_name: "lanemask_le",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -6193,26 +6175,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%lanemask_le"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static LANEMASK_LT: OpInfo = OpInfo {
         name: "read.ptx.sreg.lanemask.lt",
         rust_name: "lanemask_lt",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -6227,26 +6202,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%lanemask_lt"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static LANEMASK_GE: OpInfo = OpInfo {
         name: "read.ptx.sreg.lanemask.ge",
         rust_name: "lanemask_ge",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -6261,26 +6229,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%lanemask_ge"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static LANEMASK_GT: OpInfo = OpInfo {
         name: "read.ptx.sreg.lanemask.gt",
         rust_name: "lanemask_gt",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -6295,26 +6256,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%lanemask_gt"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG0: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg0",
         rust_name: "envreg0",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -6329,26 +6283,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg0"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG1: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg1",
         rust_name: "envreg1",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -6363,26 +6310,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg1"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG2: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg2",
         rust_name: "envreg2",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -6397,26 +6337,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg2"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG3: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg3",
         rust_name: "envreg3",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -6431,26 +6364,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg3"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG4: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg4",
         rust_name: "envreg4",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -6465,26 +6391,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg4"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG5: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg5",
         rust_name: "envreg5",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -6499,26 +6418,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg5"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG6: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg6",
         rust_name: "envreg6",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -6533,26 +6445,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg6"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG7: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg7",
         rust_name: "envreg7",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -6567,26 +6472,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg7"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG8: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg8",
         rust_name: "envreg8",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -6601,26 +6499,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg8"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG9: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg9",
         rust_name: "envreg9",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -6635,26 +6526,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg9"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG10: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg10",
         rust_name: "envreg10",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -6669,26 +6553,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg10"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG11: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg11",
         rust_name: "envreg11",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -6703,26 +6580,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg11"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG12: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg12",
         rust_name: "envreg12",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -6737,26 +6607,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg12"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG13: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg13",
         rust_name: "envreg13",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -6771,26 +6634,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg13"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG14: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg14",
         rust_name: "envreg14",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -6805,26 +6661,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg14"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG15: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg15",
         rust_name: "envreg15",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -6839,26 +6688,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg15"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG16: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg16",
         rust_name: "envreg16",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -6873,26 +6715,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg16"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG17: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg17",
         rust_name: "envreg17",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -6907,26 +6742,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg17"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG18: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg18",
         rust_name: "envreg18",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -6941,26 +6769,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg18"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG19: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg19",
         rust_name: "envreg19",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -6975,26 +6796,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg19"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG20: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg20",
         rust_name: "envreg20",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -7009,26 +6823,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg20"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG21: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg21",
         rust_name: "envreg21",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -7043,26 +6850,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg21"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG22: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg22",
         rust_name: "envreg22",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -7077,26 +6877,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg22"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG23: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg23",
         rust_name: "envreg23",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -7111,26 +6904,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg23"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG24: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg24",
         rust_name: "envreg24",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -7145,26 +6931,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg24"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG25: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg25",
         rust_name: "envreg25",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -7179,26 +6958,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg25"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG26: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg26",
         rust_name: "envreg26",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -7213,26 +6985,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg26"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG27: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg27",
         rust_name: "envreg27",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -7247,26 +7012,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg27"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG28: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg28",
         rust_name: "envreg28",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -7281,26 +7039,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg28"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG29: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg29",
         rust_name: "envreg29",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -7315,26 +7066,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg29"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG30: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg30",
         rust_name: "envreg30",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -7349,26 +7093,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg30"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ENVREG31: OpInfo = OpInfo {
         name: "read.ptx.sreg.envreg31",
         rust_name: "envreg31",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -7383,38 +7120,24 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%envreg31"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static TOTAL_SMEM_SIZE: OpInfo = OpInfo {
         name: "read.ptx.sreg.total.smem.size",
         rust_name: "total_smem_size",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(41),
-                sm: Absent,
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(41), sm: Absent, among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -7424,38 +7147,24 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%total_smem_size"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static DYNAMIC_SMEM_SIZE: OpInfo = OpInfo {
         name: "read.ptx.sreg.dynamic.smem.size",
         rust_name: "dynamic_smem_size",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(41),
-                sm: Absent,
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(41), sm: Absent, among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -7465,38 +7174,24 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%dynamic_smem_size"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static AGGR_SMEM_SIZE: OpInfo = OpInfo {
         name: "read.ptx.sreg.aggr.smem.size",
         rust_name: "aggr_smem_size",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(81),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(81), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -7506,26 +7201,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%aggr_smem_size"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static CLOCK: OpInfo = OpInfo {
         name: "read.ptx.sreg.clock",
         rust_name: "clock",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -7540,26 +7228,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%clock"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static CLOCK64: OpInfo = OpInfo {
         name: "read.ptx.sreg.clock64",
         rust_name: "clock64",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i64"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i64"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -7574,26 +7255,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%clock64"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static GLOBALTIMER: OpInfo = OpInfo {
         name: "read.ptx.sreg.globaltimer",
         rust_name: "globaltimer",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i64"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i64"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -7608,26 +7282,19 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%globaltimer"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static GLOBALTIMER_LO: OpInfo = OpInfo {
         name: "read.ptx.sreg.globaltimer.lo",
         rust_name: "globaltimer_lo",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -7642,12 +7309,12 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%globaltimer_lo"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 }

@@ -16,6 +16,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as an intrinsic; in PTX, `%pm0`.
     #[doc(alias("%pm0", "nvvm.read.ptx.sreg.pm0", "read.ptx.sreg.pm0"))]
+    #[inline]
     fn pm0(&self) -> Pm0Builder<'_, 'c, 'a> {
         Pm0Builder(rt::Call::new(self.cursor(), &tables::PM0))
     }
@@ -30,6 +31,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as an intrinsic; in PTX, `%pm1`.
     #[doc(alias("%pm1", "nvvm.read.ptx.sreg.pm1", "read.ptx.sreg.pm1"))]
+    #[inline]
     fn pm1(&self) -> Pm1Builder<'_, 'c, 'a> {
         Pm1Builder(rt::Call::new(self.cursor(), &tables::PM1))
     }
@@ -44,6 +46,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as an intrinsic; in PTX, `%pm2`.
     #[doc(alias("%pm2", "nvvm.read.ptx.sreg.pm2", "read.ptx.sreg.pm2"))]
+    #[inline]
     fn pm2(&self) -> Pm2Builder<'_, 'c, 'a> {
         Pm2Builder(rt::Call::new(self.cursor(), &tables::PM2))
     }
@@ -58,6 +61,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as an intrinsic; in PTX, `%pm3`.
     #[doc(alias("%pm3", "nvvm.read.ptx.sreg.pm3", "read.ptx.sreg.pm3"))]
+    #[inline]
     fn pm3(&self) -> Pm3Builder<'_, 'c, 'a> {
         Pm3Builder(rt::Call::new(self.cursor(), &tables::PM3))
     }
@@ -72,6 +76,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as inline assembly; in PTX, `%pm4`.
     #[doc(alias("%pm4", "nvvm.read.ptx.sreg.pm4", "read.ptx.sreg.pm4"))]
+    #[inline]
     fn pm4(&self) -> Pm4Builder<'_, 'c, 'a> {
         Pm4Builder(rt::Call::new(self.cursor(), &tables::PM4))
     }
@@ -86,6 +91,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as inline assembly; in PTX, `%pm5`.
     #[doc(alias("%pm5", "nvvm.read.ptx.sreg.pm5", "read.ptx.sreg.pm5"))]
+    #[inline]
     fn pm5(&self) -> Pm5Builder<'_, 'c, 'a> {
         Pm5Builder(rt::Call::new(self.cursor(), &tables::PM5))
     }
@@ -100,6 +106,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as inline assembly; in PTX, `%pm6`.
     #[doc(alias("%pm6", "nvvm.read.ptx.sreg.pm6", "read.ptx.sreg.pm6"))]
+    #[inline]
     fn pm6(&self) -> Pm6Builder<'_, 'c, 'a> {
         Pm6Builder(rt::Call::new(self.cursor(), &tables::PM6))
     }
@@ -114,6 +121,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as inline assembly; in PTX, `%pm7`.
     #[doc(alias("%pm7", "nvvm.read.ptx.sreg.pm7", "read.ptx.sreg.pm7"))]
+    #[inline]
     fn pm7(&self) -> Pm7Builder<'_, 'c, 'a> {
         Pm7Builder(rt::Call::new(self.cursor(), &tables::PM7))
     }
@@ -128,6 +136,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as inline assembly; in PTX, `%pm0_64`.
     #[doc(alias("%pm0_64", "nvvm.read.ptx.sreg.pm0_64", "read.ptx.sreg.pm0_64"))]
+    #[inline]
     fn pm0_64(&self) -> Pm0_64Builder<'_, 'c, 'a> {
         Pm0_64Builder(rt::Call::new(self.cursor(), &tables::PM0_64))
     }
@@ -142,6 +151,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as inline assembly; in PTX, `%pm1_64`.
     #[doc(alias("%pm1_64", "nvvm.read.ptx.sreg.pm1_64", "read.ptx.sreg.pm1_64"))]
+    #[inline]
     fn pm1_64(&self) -> Pm1_64Builder<'_, 'c, 'a> {
         Pm1_64Builder(rt::Call::new(self.cursor(), &tables::PM1_64))
     }
@@ -156,6 +166,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as inline assembly; in PTX, `%pm2_64`.
     #[doc(alias("%pm2_64", "nvvm.read.ptx.sreg.pm2_64", "read.ptx.sreg.pm2_64"))]
+    #[inline]
     fn pm2_64(&self) -> Pm2_64Builder<'_, 'c, 'a> {
         Pm2_64Builder(rt::Call::new(self.cursor(), &tables::PM2_64))
     }
@@ -170,6 +181,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as inline assembly; in PTX, `%pm3_64`.
     #[doc(alias("%pm3_64", "nvvm.read.ptx.sreg.pm3_64", "read.ptx.sreg.pm3_64"))]
+    #[inline]
     fn pm3_64(&self) -> Pm3_64Builder<'_, 'c, 'a> {
         Pm3_64Builder(rt::Call::new(self.cursor(), &tables::PM3_64))
     }
@@ -184,6 +196,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as inline assembly; in PTX, `%pm4_64`.
     #[doc(alias("%pm4_64", "nvvm.read.ptx.sreg.pm4_64", "read.ptx.sreg.pm4_64"))]
+    #[inline]
     fn pm4_64(&self) -> Pm4_64Builder<'_, 'c, 'a> {
         Pm4_64Builder(rt::Call::new(self.cursor(), &tables::PM4_64))
     }
@@ -198,6 +211,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as inline assembly; in PTX, `%pm5_64`.
     #[doc(alias("%pm5_64", "nvvm.read.ptx.sreg.pm5_64", "read.ptx.sreg.pm5_64"))]
+    #[inline]
     fn pm5_64(&self) -> Pm5_64Builder<'_, 'c, 'a> {
         Pm5_64Builder(rt::Call::new(self.cursor(), &tables::PM5_64))
     }
@@ -212,6 +226,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as inline assembly; in PTX, `%pm6_64`.
     #[doc(alias("%pm6_64", "nvvm.read.ptx.sreg.pm6_64", "read.ptx.sreg.pm6_64"))]
+    #[inline]
     fn pm6_64(&self) -> Pm6_64Builder<'_, 'c, 'a> {
         Pm6_64Builder(rt::Call::new(self.cursor(), &tables::PM6_64))
     }
@@ -226,6 +241,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as inline assembly; in PTX, `%pm7_64`.
     #[doc(alias("%pm7_64", "nvvm.read.ptx.sreg.pm7_64", "read.ptx.sreg.pm7_64"))]
+    #[inline]
     fn pm7_64(&self) -> Pm7_64Builder<'_, 'c, 'a> {
         Pm7_64Builder(rt::Call::new(self.cursor(), &tables::PM7_64))
     }
@@ -240,6 +256,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 5.0 and sm_50 or later.
     /// - Built as inline assembly; in PTX, `%clock_hi`.
     #[doc(alias("%clock_hi", "nvvm.read.ptx.sreg.clock.hi", "read.ptx.sreg.clock.hi"))]
+    #[inline]
     fn clock_hi(&self) -> ClockHiBuilder<'_, 'c, 'a> {
         ClockHiBuilder(rt::Call::new(self.cursor(), &tables::CLOCK_HI))
     }
@@ -260,6 +277,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.globaltimer.hi"
         )
     )]
+    #[inline]
     fn globaltimer_hi(&self) -> GlobaltimerHiBuilder<'_, 'c, 'a> {
         GlobaltimerHiBuilder(rt::Call::new(self.cursor(), &tables::GLOBALTIMER_HI))
     }
@@ -274,6 +292,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as inline assembly; in PTX, `%gridid`.
     #[doc(alias("%gridid", "nvvm.read.ptx.sreg.gridid64", "read.ptx.sreg.gridid64"))]
+    #[inline]
     fn gridid64(&self) -> Gridid64Builder<'_, 'c, 'a> {
         Gridid64Builder(rt::Call::new(self.cursor(), &tables::GRIDID64))
     }
@@ -294,6 +313,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.is_explicit_cluster"
         )
     )]
+    #[inline]
     fn is_explicit_cluster(&self) -> IsExplicitClusterBuilder<'_, 'c, 'a> {
         IsExplicitClusterBuilder(
             rt::Call::new(self.cursor(), &tables::IS_EXPLICIT_CLUSTER),
@@ -316,6 +336,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.current_graph_exec"
         )
     )]
+    #[inline]
     fn current_graph_exec(&self) -> CurrentGraphExecBuilder<'_, 'c, 'a> {
         CurrentGraphExecBuilder(
             rt::Call::new(self.cursor(), &tables::CURRENT_GRAPH_EXEC),
@@ -338,6 +359,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.reserved_smem_offset_begin"
         )
     )]
+    #[inline]
     fn reserved_smem_offset_begin(&self) -> ReservedSmemOffsetBeginBuilder<'_, 'c, 'a> {
         ReservedSmemOffsetBeginBuilder(
             rt::Call::new(self.cursor(), &tables::RESERVED_SMEM_OFFSET_BEGIN),
@@ -360,6 +382,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.reserved_smem_offset_end"
         )
     )]
+    #[inline]
     fn reserved_smem_offset_end(&self) -> ReservedSmemOffsetEndBuilder<'_, 'c, 'a> {
         ReservedSmemOffsetEndBuilder(
             rt::Call::new(self.cursor(), &tables::RESERVED_SMEM_OFFSET_END),
@@ -382,6 +405,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.reserved_smem_offset_cap"
         )
     )]
+    #[inline]
     fn reserved_smem_offset_cap(&self) -> ReservedSmemOffsetCapBuilder<'_, 'c, 'a> {
         ReservedSmemOffsetCapBuilder(
             rt::Call::new(self.cursor(), &tables::RESERVED_SMEM_OFFSET_CAP),
@@ -404,6 +428,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.reserved_smem_offset_0"
         )
     )]
+    #[inline]
     fn reserved_smem_offset_0(&self) -> ReservedSmemOffset0Builder<'_, 'c, 'a> {
         ReservedSmemOffset0Builder(
             rt::Call::new(self.cursor(), &tables::RESERVED_SMEM_OFFSET_0),
@@ -426,6 +451,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "read.ptx.sreg.reserved_smem_offset_1"
         )
     )]
+    #[inline]
     fn reserved_smem_offset_1(&self) -> ReservedSmemOffset1Builder<'_, 'c, 'a> {
         ReservedSmemOffset1Builder(
             rt::Call::new(self.cursor(), &tables::RESERVED_SMEM_OFFSET_1),
@@ -458,8 +484,10 @@ pub struct Pm0Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Pm0Builder<'_, 'c, 'a> {
     type Op = Pm0;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -485,8 +513,10 @@ pub struct Pm1Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Pm1Builder<'_, 'c, 'a> {
     type Op = Pm1;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -512,8 +542,10 @@ pub struct Pm2Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Pm2Builder<'_, 'c, 'a> {
     type Op = Pm2;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -539,8 +571,10 @@ pub struct Pm3Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Pm3Builder<'_, 'c, 'a> {
     type Op = Pm3;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -566,8 +600,10 @@ pub struct Pm4Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Pm4Builder<'_, 'c, 'a> {
     type Op = Pm4;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -593,8 +629,10 @@ pub struct Pm5Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Pm5Builder<'_, 'c, 'a> {
     type Op = Pm5;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -620,8 +658,10 @@ pub struct Pm6Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Pm6Builder<'_, 'c, 'a> {
     type Op = Pm6;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -647,8 +687,10 @@ pub struct Pm7Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Pm7Builder<'_, 'c, 'a> {
     type Op = Pm7;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -674,8 +716,10 @@ pub struct Pm0_64Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Pm0_64Builder<'_, 'c, 'a> {
     type Op = Pm0_64;
     type Output = rt::Typed<'c, 'a, rt::I64>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -701,8 +745,10 @@ pub struct Pm1_64Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Pm1_64Builder<'_, 'c, 'a> {
     type Op = Pm1_64;
     type Output = rt::Typed<'c, 'a, rt::I64>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -728,8 +774,10 @@ pub struct Pm2_64Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Pm2_64Builder<'_, 'c, 'a> {
     type Op = Pm2_64;
     type Output = rt::Typed<'c, 'a, rt::I64>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -755,8 +803,10 @@ pub struct Pm3_64Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Pm3_64Builder<'_, 'c, 'a> {
     type Op = Pm3_64;
     type Output = rt::Typed<'c, 'a, rt::I64>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -782,8 +832,10 @@ pub struct Pm4_64Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Pm4_64Builder<'_, 'c, 'a> {
     type Op = Pm4_64;
     type Output = rt::Typed<'c, 'a, rt::I64>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -809,8 +861,10 @@ pub struct Pm5_64Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Pm5_64Builder<'_, 'c, 'a> {
     type Op = Pm5_64;
     type Output = rt::Typed<'c, 'a, rt::I64>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -836,8 +890,10 @@ pub struct Pm6_64Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Pm6_64Builder<'_, 'c, 'a> {
     type Op = Pm6_64;
     type Output = rt::Typed<'c, 'a, rt::I64>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -863,8 +919,10 @@ pub struct Pm7_64Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Pm7_64Builder<'_, 'c, 'a> {
     type Op = Pm7_64;
     type Output = rt::Typed<'c, 'a, rt::I64>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -890,8 +948,10 @@ pub struct ClockHiBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for ClockHiBuilder<'_, 'c, 'a> {
     type Op = ClockHi;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -917,8 +977,10 @@ pub struct GlobaltimerHiBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for GlobaltimerHiBuilder<'_, 'c, 'a> {
     type Op = GlobaltimerHi;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -950,8 +1012,10 @@ pub struct Gridid64Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Gridid64Builder<'_, 'c, 'a> {
     type Op = Gridid64;
     type Output = rt::Typed<'c, 'a, rt::I64>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -983,8 +1047,10 @@ pub struct IsExplicitClusterBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for IsExplicitClusterBuilder<'_, 'c, 'a> {
     type Op = IsExplicitCluster;
     type Output = rt::Typed<'c, 'a, rt::I1>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -1016,8 +1082,10 @@ pub struct CurrentGraphExecBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for CurrentGraphExecBuilder<'_, 'c, 'a> {
     type Op = CurrentGraphExec;
     type Output = rt::Typed<'c, 'a, rt::I64>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -1049,8 +1117,10 @@ pub struct ReservedSmemOffsetBeginBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for ReservedSmemOffsetBeginBuilder<'_, 'c, 'a> {
     type Op = ReservedSmemOffsetBegin;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -1082,8 +1152,10 @@ pub struct ReservedSmemOffsetEndBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for ReservedSmemOffsetEndBuilder<'_, 'c, 'a> {
     type Op = ReservedSmemOffsetEnd;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -1115,8 +1187,10 @@ pub struct ReservedSmemOffsetCapBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for ReservedSmemOffsetCapBuilder<'_, 'c, 'a> {
     type Op = ReservedSmemOffsetCap;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -1148,8 +1222,10 @@ pub struct ReservedSmemOffset0Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for ReservedSmemOffset0Builder<'_, 'c, 'a> {
     type Op = ReservedSmemOffset0;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -1181,24 +1257,20 @@ pub struct ReservedSmemOffset1Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for ReservedSmemOffset1Builder<'_, 'c, 'a> {
     type Op = ReservedSmemOffset1;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
 pub mod tables {
     use ::nvvm_ops::__private::table::*;
+
     pub static PM0: OpInfo = OpInfo {
         name: "read.ptx.sreg.pm0",
         rust_name: "pm0",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -1208,28 +1280,18 @@ pub mod tables {
             Lowering {
                 when: Bool(true),
                 built: true,
-                form: Form::Intrinsic {
-                    name: Text("llvm.nvvm.read.ptx.sreg.pm0"),
-                    operands: &[],
-                },
-                lacks: &[],
-            },
+                form: Form::Intrinsic { name: Text("llvm.nvvm.read.ptx.sreg.pm0"), operands: &[] },
+                lacks: &[]
+            }
         ],
         ptx: Text("%pm0"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static PM1: OpInfo = OpInfo {
         name: "read.ptx.sreg.pm1",
         rust_name: "pm1",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -1239,28 +1301,18 @@ pub mod tables {
             Lowering {
                 when: Bool(true),
                 built: true,
-                form: Form::Intrinsic {
-                    name: Text("llvm.nvvm.read.ptx.sreg.pm1"),
-                    operands: &[],
-                },
-                lacks: &[],
-            },
+                form: Form::Intrinsic { name: Text("llvm.nvvm.read.ptx.sreg.pm1"), operands: &[] },
+                lacks: &[]
+            }
         ],
         ptx: Text("%pm1"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static PM2: OpInfo = OpInfo {
         name: "read.ptx.sreg.pm2",
         rust_name: "pm2",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -1270,28 +1322,18 @@ pub mod tables {
             Lowering {
                 when: Bool(true),
                 built: true,
-                form: Form::Intrinsic {
-                    name: Text("llvm.nvvm.read.ptx.sreg.pm2"),
-                    operands: &[],
-                },
-                lacks: &[],
-            },
+                form: Form::Intrinsic { name: Text("llvm.nvvm.read.ptx.sreg.pm2"), operands: &[] },
+                lacks: &[]
+            }
         ],
         ptx: Text("%pm2"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static PM3: OpInfo = OpInfo {
         name: "read.ptx.sreg.pm3",
         rust_name: "pm3",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -1301,28 +1343,18 @@ pub mod tables {
             Lowering {
                 when: Bool(true),
                 built: true,
-                form: Form::Intrinsic {
-                    name: Text("llvm.nvvm.read.ptx.sreg.pm3"),
-                    operands: &[],
-                },
-                lacks: &[],
-            },
+                form: Form::Intrinsic { name: Text("llvm.nvvm.read.ptx.sreg.pm3"), operands: &[] },
+                lacks: &[]
+            }
         ],
         ptx: Text("%pm3"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static PM4: OpInfo = OpInfo {
         name: "read.ptx.sreg.pm4",
         rust_name: "pm4",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -1334,34 +1366,21 @@ pub mod tables {
                 built: true,
                 form: Form::Asm {
                     text: Concat(
-                        &[
-                            Text("mov.u"),
-                            Call(Func::Bits, &[Word("i32")]),
-                            Text(" "),
-                            Field(0),
-                            Text(", %pm4;"),
-                        ],
+                        &[Text("mov.u"), Call(Func::Bits, &[Word("i32")]), Text(" "), Field(0), Text(", %pm4;")]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%pm4"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static PM5: OpInfo = OpInfo {
         name: "read.ptx.sreg.pm5",
         rust_name: "pm5",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -1373,34 +1392,21 @@ pub mod tables {
                 built: true,
                 form: Form::Asm {
                     text: Concat(
-                        &[
-                            Text("mov.u"),
-                            Call(Func::Bits, &[Word("i32")]),
-                            Text(" "),
-                            Field(0),
-                            Text(", %pm5;"),
-                        ],
+                        &[Text("mov.u"), Call(Func::Bits, &[Word("i32")]), Text(" "), Field(0), Text(", %pm5;")]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%pm5"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static PM6: OpInfo = OpInfo {
         name: "read.ptx.sreg.pm6",
         rust_name: "pm6",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -1412,34 +1418,21 @@ pub mod tables {
                 built: true,
                 form: Form::Asm {
                     text: Concat(
-                        &[
-                            Text("mov.u"),
-                            Call(Func::Bits, &[Word("i32")]),
-                            Text(" "),
-                            Field(0),
-                            Text(", %pm6;"),
-                        ],
+                        &[Text("mov.u"), Call(Func::Bits, &[Word("i32")]), Text(" "), Field(0), Text(", %pm6;")]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%pm6"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static PM7: OpInfo = OpInfo {
         name: "read.ptx.sreg.pm7",
         rust_name: "pm7",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -1451,34 +1444,21 @@ pub mod tables {
                 built: true,
                 form: Form::Asm {
                     text: Concat(
-                        &[
-                            Text("mov.u"),
-                            Call(Func::Bits, &[Word("i32")]),
-                            Text(" "),
-                            Field(0),
-                            Text(", %pm7;"),
-                        ],
+                        &[Text("mov.u"), Call(Func::Bits, &[Word("i32")]), Text(" "), Field(0), Text(", %pm7;")]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%pm7"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static PM0_64: OpInfo = OpInfo {
         name: "read.ptx.sreg.pm0_64",
         rust_name: "pm0_64",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i64"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i64"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -1490,34 +1470,21 @@ pub mod tables {
                 built: true,
                 form: Form::Asm {
                     text: Concat(
-                        &[
-                            Text("mov.u"),
-                            Call(Func::Bits, &[Word("i64")]),
-                            Text(" "),
-                            Field(0),
-                            Text(", %pm0_64;"),
-                        ],
+                        &[Text("mov.u"), Call(Func::Bits, &[Word("i64")]), Text(" "), Field(0), Text(", %pm0_64;")]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%pm0_64"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static PM1_64: OpInfo = OpInfo {
         name: "read.ptx.sreg.pm1_64",
         rust_name: "pm1_64",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i64"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i64"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -1529,34 +1496,21 @@ pub mod tables {
                 built: true,
                 form: Form::Asm {
                     text: Concat(
-                        &[
-                            Text("mov.u"),
-                            Call(Func::Bits, &[Word("i64")]),
-                            Text(" "),
-                            Field(0),
-                            Text(", %pm1_64;"),
-                        ],
+                        &[Text("mov.u"), Call(Func::Bits, &[Word("i64")]), Text(" "), Field(0), Text(", %pm1_64;")]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%pm1_64"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static PM2_64: OpInfo = OpInfo {
         name: "read.ptx.sreg.pm2_64",
         rust_name: "pm2_64",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i64"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i64"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -1568,34 +1522,21 @@ pub mod tables {
                 built: true,
                 form: Form::Asm {
                     text: Concat(
-                        &[
-                            Text("mov.u"),
-                            Call(Func::Bits, &[Word("i64")]),
-                            Text(" "),
-                            Field(0),
-                            Text(", %pm2_64;"),
-                        ],
+                        &[Text("mov.u"), Call(Func::Bits, &[Word("i64")]), Text(" "), Field(0), Text(", %pm2_64;")]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%pm2_64"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static PM3_64: OpInfo = OpInfo {
         name: "read.ptx.sreg.pm3_64",
         rust_name: "pm3_64",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i64"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i64"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -1607,34 +1548,21 @@ pub mod tables {
                 built: true,
                 form: Form::Asm {
                     text: Concat(
-                        &[
-                            Text("mov.u"),
-                            Call(Func::Bits, &[Word("i64")]),
-                            Text(" "),
-                            Field(0),
-                            Text(", %pm3_64;"),
-                        ],
+                        &[Text("mov.u"), Call(Func::Bits, &[Word("i64")]), Text(" "), Field(0), Text(", %pm3_64;")]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%pm3_64"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static PM4_64: OpInfo = OpInfo {
         name: "read.ptx.sreg.pm4_64",
         rust_name: "pm4_64",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i64"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i64"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -1646,34 +1574,21 @@ pub mod tables {
                 built: true,
                 form: Form::Asm {
                     text: Concat(
-                        &[
-                            Text("mov.u"),
-                            Call(Func::Bits, &[Word("i64")]),
-                            Text(" "),
-                            Field(0),
-                            Text(", %pm4_64;"),
-                        ],
+                        &[Text("mov.u"), Call(Func::Bits, &[Word("i64")]), Text(" "), Field(0), Text(", %pm4_64;")]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%pm4_64"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static PM5_64: OpInfo = OpInfo {
         name: "read.ptx.sreg.pm5_64",
         rust_name: "pm5_64",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i64"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i64"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -1685,34 +1600,21 @@ pub mod tables {
                 built: true,
                 form: Form::Asm {
                     text: Concat(
-                        &[
-                            Text("mov.u"),
-                            Call(Func::Bits, &[Word("i64")]),
-                            Text(" "),
-                            Field(0),
-                            Text(", %pm5_64;"),
-                        ],
+                        &[Text("mov.u"), Call(Func::Bits, &[Word("i64")]), Text(" "), Field(0), Text(", %pm5_64;")]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%pm5_64"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static PM6_64: OpInfo = OpInfo {
         name: "read.ptx.sreg.pm6_64",
         rust_name: "pm6_64",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i64"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i64"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -1724,34 +1626,21 @@ pub mod tables {
                 built: true,
                 form: Form::Asm {
                     text: Concat(
-                        &[
-                            Text("mov.u"),
-                            Call(Func::Bits, &[Word("i64")]),
-                            Text(" "),
-                            Field(0),
-                            Text(", %pm6_64;"),
-                        ],
+                        &[Text("mov.u"), Call(Func::Bits, &[Word("i64")]), Text(" "), Field(0), Text(", %pm6_64;")]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%pm6_64"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static PM7_64: OpInfo = OpInfo {
         name: "read.ptx.sreg.pm7_64",
         rust_name: "pm7_64",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i64"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i64"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -1763,80 +1652,47 @@ pub mod tables {
                 built: true,
                 form: Form::Asm {
                     text: Concat(
-                        &[
-                            Text("mov.u"),
-                            Call(Func::Bits, &[Word("i64")]),
-                            Text(" "),
-                            Field(0),
-                            Text(", %pm7_64;"),
-                        ],
+                        &[Text("mov.u"), Call(Func::Bits, &[Word("i64")]), Text(" "), Field(0), Text(", %pm7_64;")]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%pm7_64"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static CLOCK_HI: OpInfo = OpInfo {
         name: "read.ptx.sreg.clock.hi",
         rust_name: "clock_hi",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Volatile, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(50),
-                sm: Absent,
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(50), sm: Absent, among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
                 built: true,
                 form: Form::Asm {
                     text: Concat(
-                        &[
-                            Text("mov.u"),
-                            Call(Func::Bits, &[Word("i32")]),
-                            Text(" "),
-                            Field(0),
-                            Text(", %clock_hi;"),
-                        ],
+                        &[Text("mov.u"), Call(Func::Bits, &[Word("i32")]), Text(" "), Field(0), Text(", %clock_hi;")]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%clock_hi"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static GLOBALTIMER_HI: OpInfo = OpInfo {
         name: "read.ptx.sreg.globaltimer.hi",
         rust_name: "globaltimer_hi",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -1853,29 +1709,22 @@ pub mod tables {
                             Call(Func::Bits, &[Word("i32")]),
                             Text(" "),
                             Field(0),
-                            Text(", %globaltimer_hi;"),
-                        ],
+                            Text(", %globaltimer_hi;")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%globaltimer_hi"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static GRIDID64: OpInfo = OpInfo {
         name: "read.ptx.sreg.gridid64",
         rust_name: "gridid64",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i64"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i64"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
@@ -1887,84 +1736,47 @@ pub mod tables {
                 built: true,
                 form: Form::Asm {
                     text: Concat(
-                        &[
-                            Text("mov.u"),
-                            Call(Func::Bits, &[Word("i64")]),
-                            Text(" "),
-                            Field(0),
-                            Text(", %gridid;"),
-                        ],
+                        &[Text("mov.u"), Call(Func::Bits, &[Word("i64")]), Text(" "), Field(0), Text(", %gridid;")]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%gridid"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static IS_EXPLICIT_CLUSTER: OpInfo = OpInfo {
         name: "read.ptx.sreg.is_explicit_cluster",
         rust_name: "is_explicit_cluster",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i1"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i1"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(78),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
                 built: true,
-                form: Form::Intrinsic {
-                    name: Text("llvm.nvvm.is_explicit_cluster"),
-                    operands: &[],
-                },
-                lacks: &[],
-            },
+                form: Form::Intrinsic { name: Text("llvm.nvvm.is_explicit_cluster"), operands: &[] },
+                lacks: &[]
+            }
         ],
         ptx: Text("%is_explicit_cluster"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static CURRENT_GRAPH_EXEC: OpInfo = OpInfo {
         name: "read.ptx.sreg.current_graph_exec",
         rust_name: "current_graph_exec",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i64"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i64"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(80),
-                sm: Absent,
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(80), sm: Absent, among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -1976,41 +1788,27 @@ pub mod tables {
                             Call(Func::Bits, &[Word("i64")]),
                             Text(" "),
                             Field(0),
-                            Text(", %current_graph_exec;"),
-                        ],
+                            Text(", %current_graph_exec;")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%current_graph_exec"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static RESERVED_SMEM_OFFSET_BEGIN: OpInfo = OpInfo {
         name: "read.ptx.sreg.reserved_smem_offset_begin",
         rust_name: "reserved_smem_offset_begin",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(76),
-                sm: Int(80),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(76), sm: Int(80), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -2022,41 +1820,27 @@ pub mod tables {
                             Call(Func::Bits, &[Word("i32")]),
                             Text(" "),
                             Field(0),
-                            Text(", %reserved_smem_offset_begin;"),
-                        ],
+                            Text(", %reserved_smem_offset_begin;")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%reserved_smem_offset_begin"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static RESERVED_SMEM_OFFSET_END: OpInfo = OpInfo {
         name: "read.ptx.sreg.reserved_smem_offset_end",
         rust_name: "reserved_smem_offset_end",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(76),
-                sm: Int(80),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(76), sm: Int(80), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -2068,41 +1852,27 @@ pub mod tables {
                             Call(Func::Bits, &[Word("i32")]),
                             Text(" "),
                             Field(0),
-                            Text(", %reserved_smem_offset_end;"),
-                        ],
+                            Text(", %reserved_smem_offset_end;")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%reserved_smem_offset_end"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static RESERVED_SMEM_OFFSET_CAP: OpInfo = OpInfo {
         name: "read.ptx.sreg.reserved_smem_offset_cap",
         rust_name: "reserved_smem_offset_cap",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(76),
-                sm: Int(80),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(76), sm: Int(80), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -2114,41 +1884,27 @@ pub mod tables {
                             Call(Func::Bits, &[Word("i32")]),
                             Text(" "),
                             Field(0),
-                            Text(", %reserved_smem_offset_cap;"),
-                        ],
+                            Text(", %reserved_smem_offset_cap;")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%reserved_smem_offset_cap"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static RESERVED_SMEM_OFFSET_0: OpInfo = OpInfo {
         name: "read.ptx.sreg.reserved_smem_offset_0",
         rust_name: "reserved_smem_offset_0",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(76),
-                sm: Int(80),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(76), sm: Int(80), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -2160,41 +1916,27 @@ pub mod tables {
                             Call(Func::Bits, &[Word("i32")]),
                             Text(" "),
                             Field(0),
-                            Text(", %reserved_smem_offset_0;"),
-                        ],
+                            Text(", %reserved_smem_offset_0;")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%reserved_smem_offset_0"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static RESERVED_SMEM_OFFSET_1: OpInfo = OpInfo {
         name: "read.ptx.sreg.reserved_smem_offset_1",
         rust_name: "reserved_smem_offset_1",
-        fields: &[
-            Field {
-                name: "value",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(76),
-                sm: Int(80),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(76), sm: Int(80), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -2206,15 +1948,15 @@ pub mod tables {
                             Call(Func::Bits, &[Word("i32")]),
                             Text(" "),
                             Field(0),
-                            Text(", %reserved_smem_offset_1;"),
-                        ],
+                            Text(", %reserved_smem_offset_1;")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("%reserved_smem_offset_1"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 }

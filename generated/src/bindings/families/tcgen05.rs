@@ -196,6 +196,7 @@ pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f.
     /// - Built as `nvvm.tcgen05.alloc`; in PTX, `tcgen05.alloc`.
     #[doc(alias("nvvm.tcgen05.alloc", "tcgen05.alloc"))]
+    #[inline]
     fn tcgen05_alloc(
         &self,
         dst: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
@@ -219,6 +220,7 @@ pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f.
     /// - Built as `nvvm.tcgen05.dealloc`; in PTX, `tcgen05.dealloc`.
     #[doc(alias("nvvm.tcgen05.dealloc", "tcgen05.dealloc"))]
+    #[inline]
     fn tcgen05_dealloc(
         &self,
         addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>,
@@ -242,6 +244,7 @@ pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     #[doc(
         alias("nvvm.tcgen05.relinquish_alloc_permit", "tcgen05.relinquish_alloc_permit")
     )]
+    #[inline]
     fn tcgen05_relinquish_alloc_permit(
         &self,
     ) -> Tcgen05RelinquishAllocPermitBuilder<'_, 'c, 'a> {
@@ -261,6 +264,7 @@ pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Built as `nvvm.tcgen05.fence`; in PTX, `tcgen05`.
     /// - Has the memory guard. LLVM says that it touches no memory. Without it, LLVM may move loads and stores across it, or drop it as a dead write.
     #[doc(alias("nvvm.tcgen05.fence", "tcgen05", "tcgen05.fence"))]
+    #[inline]
     fn tcgen05_fence(&self, kind: FenceSide) -> Tcgen05FenceBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::TCGEN05_FENCE);
         __call.attribute(0, rt::value(kind));
@@ -280,6 +284,7 @@ pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Built as `nvvm.tcgen05.commit`; in PTX, `tcgen05.commit`.
     /// - Has the memory guard. LLVM sees only the mbarrier, though the arrival tells other threads that the inputs are free. Without it, LLVM may move loads and stores across it, or drop it as a dead write.
     #[doc(alias("nvvm.tcgen05.commit", "tcgen05.commit"))]
+    #[inline]
     fn tcgen05_commit(
         &self,
         mbarrier: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
@@ -300,6 +305,7 @@ pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 8.6 and one of sm_100a, sm_101a, sm_103a, sm_110a.
     /// - Built as `nvvm.tcgen05.shift`; in PTX, `tcgen05.shift`.
     #[doc(alias("nvvm.tcgen05.shift", "tcgen05.shift"))]
+    #[inline]
     fn tcgen05_shift(
         &self,
         addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>,
@@ -325,6 +331,7 @@ pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Built as `nvvm.tcgen05.cp`; in PTX, `tcgen05.cp`.
     /// - Has the memory guard. LLVM does not know that the descriptor leads to shared memory. Without it, LLVM may move loads and stores across it, or drop it as a dead write.
     #[doc(alias("nvvm.tcgen05.cp", "tcgen05.cp"))]
+    #[inline]
     fn tcgen05_cp(
         &self,
         dst: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>,
@@ -354,6 +361,7 @@ pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as `nvvm.tcgen05.mma_smem_desc`.
     #[doc(alias("nvvm.tcgen05.mma_smem_desc", "tcgen05.mma_smem_desc"))]
+    #[inline]
     fn tcgen05_mma_smem_desc(
         &self,
         start: impl rt::Operand<'c, 'a, rt::I32>,
@@ -400,6 +408,7 @@ impl<'c, 'a> Tcgen05AllocBuilder<'_, 'c, 'a> {
     /// Every tcgen05 op of a kernel must give the same.
     ///
     /// `CtaGroup = cta_1`
+    #[inline]
     pub fn group(mut self, group: CtaGroup) -> Self {
         self.0.attribute(0, rt::value(group));
         self
@@ -410,8 +419,10 @@ impl<'c, 'a> Tcgen05AllocBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for Tcgen05AllocBuilder<'_, 'c, 'a> {
     type Op = Tcgen05Alloc;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -438,6 +449,7 @@ impl<'c, 'a> Tcgen05DeallocBuilder<'_, 'c, 'a> {
     /// Every tcgen05 op of a kernel must give the same.
     ///
     /// `CtaGroup = cta_1`
+    #[inline]
     pub fn group(mut self, group: CtaGroup) -> Self {
         self.0.attribute(0, rt::value(group));
         self
@@ -448,8 +460,10 @@ impl<'c, 'a> Tcgen05DeallocBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for Tcgen05DeallocBuilder<'_, 'c, 'a> {
     type Op = Tcgen05Dealloc;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -476,6 +490,7 @@ impl<'c, 'a> Tcgen05RelinquishAllocPermitBuilder<'_, 'c, 'a> {
     /// Every tcgen05 op of a kernel must give the same.
     ///
     /// `CtaGroup = cta_1`
+    #[inline]
     pub fn group(mut self, group: CtaGroup) -> Self {
         self.0.attribute(0, rt::value(group));
         self
@@ -486,8 +501,10 @@ impl<'c, 'a> Tcgen05RelinquishAllocPermitBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for Tcgen05RelinquishAllocPermitBuilder<'_, 'c, 'a> {
     type Op = Tcgen05RelinquishAllocPermit;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -510,8 +527,10 @@ pub struct Tcgen05FenceBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Tcgen05FenceBuilder<'_, 'c, 'a> {
     type Op = Tcgen05Fence;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -535,6 +554,7 @@ impl<'c, 'a> Tcgen05CommitBuilder<'_, 'c, 'a> {
     /// Every tcgen05 op of a kernel must give the same.
     ///
     /// `CtaGroup = cta_1`
+    #[inline]
     pub fn group(mut self, group: CtaGroup) -> Self {
         self.0.attribute(0, rt::value(group));
         self
@@ -543,6 +563,7 @@ impl<'c, 'a> Tcgen05CommitBuilder<'_, 'c, 'a> {
     /// One bit for each block of the cluster whose mbarrier at the same offset gets the arrival.
     ///
     /// `i16`
+    #[inline]
     pub fn multicast(mut self, multicast: impl rt::Operand<'c, 'a, rt::I16>) -> Self {
         self.0.operand(2, &[multicast]);
         self
@@ -553,8 +574,10 @@ impl<'c, 'a> Tcgen05CommitBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for Tcgen05CommitBuilder<'_, 'c, 'a> {
     type Op = Tcgen05Commit;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -578,6 +601,7 @@ impl<'c, 'a> Tcgen05ShiftBuilder<'_, 'c, 'a> {
     /// Every tcgen05 op of a kernel must give the same.
     ///
     /// `CtaGroup = cta_1`
+    #[inline]
     pub fn group(mut self, group: CtaGroup) -> Self {
         self.0.attribute(0, rt::value(group));
         self
@@ -588,8 +612,10 @@ impl<'c, 'a> Tcgen05ShiftBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for Tcgen05ShiftBuilder<'_, 'c, 'a> {
     type Op = Tcgen05Shift;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -613,6 +639,7 @@ impl<'c, 'a> Tcgen05CpBuilder<'_, 'c, 'a> {
     /// Every tcgen05 op of a kernel must give the same.
     ///
     /// `CtaGroup = cta_1`
+    #[inline]
     pub fn group(mut self, group: CtaGroup) -> Self {
         self.0.attribute(0, rt::value(group));
         self
@@ -621,6 +648,7 @@ impl<'c, 'a> Tcgen05CpBuilder<'_, 'c, 'a> {
     /// `64x128b` needs a pair of warps, and `32x128b` all four.
     ///
     /// `TmemMulticast = none`
+    #[inline]
     pub fn multicast(mut self, multicast: TmemMulticast) -> Self {
         self.0.attribute(4, rt::value(multicast));
         self
@@ -629,6 +657,7 @@ impl<'c, 'a> Tcgen05CpBuilder<'_, 'c, 'a> {
     /// The packed elements that a copy into tensor memory widens to a byte each.
     ///
     /// `TmemSourceFormat`
+    #[inline]
     pub fn format(mut self, format: TmemSourceFormat) -> Self {
         self.0.attribute(5, rt::value(format));
         self
@@ -639,8 +668,10 @@ impl<'c, 'a> Tcgen05CpBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for Tcgen05CpBuilder<'_, 'c, 'a> {
     type Op = Tcgen05Cp;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -672,13 +703,16 @@ pub struct Tcgen05MmaSmemDescBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for Tcgen05MmaSmemDescBuilder<'_, 'c, 'a> {
     type Op = Tcgen05MmaSmemDesc;
     type Output = rt::Typed<'c, 'a, rt::I64>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(6)
+        self.0.build(|built| built.get(6))
     }
 }
 
 pub mod tables {
     use ::nvvm_ops::__private::table::*;
+
     pub static TCGEN05_ALLOC: OpInfo = OpInfo {
         name: "tcgen05.alloc",
         rust_name: "tcgen05_alloc",
@@ -692,12 +726,7 @@ pub mod tables {
             Field {
                 name: "dst",
                 role: Role::Operand,
-                ty: List(
-                    &[
-                        Call(Func::Ptr, &[Word("generic")]),
-                        Call(Func::Ptr, &[Word("shared")]),
-                    ],
-                ),
+                ty: List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("shared")])]),
                 ..Field::PLAIN
             },
             Field {
@@ -707,7 +736,7 @@ pub mod tables {
                 ty: Word("i32"),
                 unenforced: true,
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[],
         tables: &[],
@@ -715,7 +744,7 @@ pub mod tables {
         effect_rules: &[
             (Effect::Writes(Place(Some(Resource::Shared), Some(1))), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Tensor), None)), Bool(true)),
-            (Effect::Convergent, Bool(true)),
+            (Effect::Convergent, Bool(true))
         ],
         requirements: &[
             Requirement {
@@ -725,9 +754,9 @@ pub mod tables {
                 among: &[
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
-                    Target::from_parts(110, Suffix::Family),
-                ],
-            },
+                    Target::from_parts(110, Suffix::Family)
+                ]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -738,10 +767,10 @@ pub mod tables {
                     operands: &[Field(1), Field(2)],
                     attributes: &[("group", Field(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(
             &[
@@ -749,19 +778,12 @@ pub mod tables {
                 Field(0),
                 Text(".sync.aligned"),
                 If(
-                    &[
-                        Call(
-                            Func::Eq,
-                            &[Call(Func::SpaceOf, &[Field(1)]), Word("shared")],
-                        ),
-                        Text(".shared::cta"),
-                        Absent,
-                    ],
+                    &[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(1)]), Word("shared")]), Text(".shared::cta"), Absent]
                 ),
-                Text(".b32"),
-            ],
+                Text(".b32")
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static TCGEN05_DEALLOC: OpInfo = OpInfo {
@@ -774,12 +796,7 @@ pub mod tables {
                 default: Word("cta_1"),
                 ..Field::PLAIN
             },
-            Field {
-                name: "addr",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("tensor")]),
-                ..Field::PLAIN
-            },
+            Field { name: "addr", role: Role::Operand, ty: Call(Func::Ptr, &[Word("tensor")]), ..Field::PLAIN },
             Field {
                 name: "columns",
                 role: Role::Operand,
@@ -787,14 +804,14 @@ pub mod tables {
                 ty: Word("i32"),
                 unenforced: true,
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[
             (Effect::Writes(Place(Some(Resource::Tensor), Some(1))), Bool(true)),
-            (Effect::Convergent, Bool(true)),
+            (Effect::Convergent, Bool(true))
         ],
         requirements: &[
             Requirement {
@@ -804,9 +821,9 @@ pub mod tables {
                 among: &[
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
-                    Target::from_parts(110, Suffix::Family),
-                ],
-            },
+                    Target::from_parts(110, Suffix::Family)
+                ]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -817,13 +834,13 @@ pub mod tables {
                     operands: &[Field(1), Field(2)],
                     attributes: &[("group", Field(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("tcgen05.dealloc."), Field(0), Text(".sync.aligned.b32")]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static TCGEN05_RELINQUISH_ALLOC_PERMIT: OpInfo = OpInfo {
@@ -835,14 +852,14 @@ pub mod tables {
                 role: Role::Enum(<super::CtaGroup as Enum>::INFO),
                 default: Word("cta_1"),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[
             (Effect::Writes(Place(Some(Resource::Tensor), None)), Bool(true)),
-            (Effect::Convergent, Bool(true)),
+            (Effect::Convergent, Bool(true))
         ],
         requirements: &[
             Requirement {
@@ -852,9 +869,9 @@ pub mod tables {
                 among: &[
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
-                    Target::from_parts(110, Suffix::Family),
-                ],
-            },
+                    Target::from_parts(110, Suffix::Family)
+                ]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -865,33 +882,25 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("group", Field(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
-        ptx: Concat(
-            &[Text("tcgen05.relinquish_alloc_permit."), Field(0), Text(".sync.aligned")],
-        ),
-        platform: &super::TARGETS,
+        ptx: Concat(&[Text("tcgen05.relinquish_alloc_permit."), Field(0), Text(".sync.aligned")]),
+        platform: &super::TARGETS
     };
 
     pub static TCGEN05_FENCE: OpInfo = OpInfo {
         name: "tcgen05.fence",
         rust_name: "tcgen05_fence",
-        fields: &[
-            Field {
-                name: "kind",
-                role: Role::Enum(<super::FenceSide as Enum>::INFO),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "kind", role: Role::Enum(<super::FenceSide as Enum>::INFO), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[
             (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
-            (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
+            (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true))
         ],
         requirements: &[
             Requirement {
@@ -901,9 +910,9 @@ pub mod tables {
                 among: &[
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
-                    Target::from_parts(110, Suffix::Family),
-                ],
-            },
+                    Target::from_parts(110, Suffix::Family)
+                ]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -914,13 +923,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("kind", Field(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Memory, Bool(true))],
-            },
+                lacks: &[(Lack::Memory, Bool(true))]
+            }
         ],
         ptx: Concat(&[Text("tcgen05.fence::"), Field(0), Text("_thread_sync")]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static TCGEN05_COMMIT: OpInfo = OpInfo {
@@ -936,21 +945,10 @@ pub mod tables {
             Field {
                 name: "mbarrier",
                 role: Role::Operand,
-                ty: List(
-                    &[
-                        Call(Func::Ptr, &[Word("generic")]),
-                        Call(Func::Ptr, &[Word("shared")]),
-                    ],
-                ),
+                ty: List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("shared")])]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "multicast",
-                role: Role::Operand,
-                ty: Word("i16"),
-                optional: true,
-                ..Field::PLAIN
-            },
+            Field { name: "multicast", role: Role::Operand, ty: Word("i16"), optional: true, ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
@@ -958,7 +956,7 @@ pub mod tables {
         effect_rules: &[
             (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
-            (Effect::Writes(Place(Some(Resource::Barrier), Some(1))), Bool(true)),
+            (Effect::Writes(Place(Some(Resource::Barrier), Some(1))), Bool(true))
         ],
         requirements: &[
             Requirement {
@@ -968,9 +966,9 @@ pub mod tables {
                 among: &[
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
-                    Target::from_parts(110, Suffix::Family),
-                ],
-            },
+                    Target::from_parts(110, Suffix::Family)
+                ]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -981,10 +979,10 @@ pub mod tables {
                     operands: &[Field(1), Field(2)],
                     attributes: &[("group", Field(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Memory, Bool(true))],
-            },
+                lacks: &[(Lack::Memory, Bool(true))]
+            }
         ],
         ptx: Concat(
             &[
@@ -992,10 +990,10 @@ pub mod tables {
                 Field(0),
                 Text(".mbarrier::arrive::one.shared::cluster"),
                 If(&[Field(2), Text(".multicast::cluster"), Absent]),
-                Text(".b64"),
-            ],
+                Text(".b64")
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static TCGEN05_SHIFT: OpInfo = OpInfo {
@@ -1008,12 +1006,7 @@ pub mod tables {
                 default: Word("cta_1"),
                 ..Field::PLAIN
             },
-            Field {
-                name: "addr",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("tensor")]),
-                ..Field::PLAIN
-            },
+            Field { name: "addr", role: Role::Operand, ty: Call(Func::Ptr, &[Word("tensor")]), ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
@@ -1021,7 +1014,7 @@ pub mod tables {
         effect_rules: &[
             (Effect::Reads(Place(Some(Resource::Tensor), Some(1))), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Tensor), Some(1))), Bool(true)),
-            (Effect::Async("tcgen05.commit"), Bool(true)),
+            (Effect::Async("tcgen05.commit"), Bool(true))
         ],
         requirements: &[
             Requirement {
@@ -1031,8 +1024,8 @@ pub mod tables {
                 among: &[
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
-                    Target::from_parts(110, Suffix::Family),
-                ],
+                    Target::from_parts(110, Suffix::Family)
+                ]
             },
             Requirement {
                 when: Bool(true),
@@ -1042,9 +1035,9 @@ pub mod tables {
                     Target::from_parts(100, Suffix::Arch),
                     Target::from_parts(101, Suffix::Arch),
                     Target::from_parts(103, Suffix::Arch),
-                    Target::from_parts(110, Suffix::Arch),
-                ],
-            },
+                    Target::from_parts(110, Suffix::Arch)
+                ]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -1055,13 +1048,13 @@ pub mod tables {
                     operands: &[Field(1)],
                     attributes: &[("group", Field(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("tcgen05.shift."), Field(0), Text(".down")]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static TCGEN05_CP: OpInfo = OpInfo {
@@ -1074,23 +1067,9 @@ pub mod tables {
                 default: Word("cta_1"),
                 ..Field::PLAIN
             },
-            Field {
-                name: "dst",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("tensor")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "src",
-                role: Role::Operand,
-                ty: Word("i64"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "shape",
-                role: Role::Enum(<super::TmemCopyShape as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "dst", role: Role::Operand, ty: Call(Func::Ptr, &[Word("tensor")]), ..Field::PLAIN },
+            Field { name: "src", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN },
+            Field { name: "shape", role: Role::Enum(<super::TmemCopyShape as Enum>::INFO), ..Field::PLAIN },
             Field {
                 name: "multicast",
                 role: Role::Enum(<super::TmemMulticast as Enum>::INFO),
@@ -1102,36 +1081,24 @@ pub mod tables {
                 role: Role::Enum(<super::TmemSourceFormat as Enum>::INFO),
                 optional: true,
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[],
         tables: &[
             Table {
                 keys: &[3, 4],
                 rows: &[
-                    Row(
-                        &[
-                            List(&[Word("128x256b"), Word("4x256b"), Word("128x128b")]),
-                            Word("none"),
-                        ],
-                        &[],
-                    ),
-                    Row(
-                        &[
-                            Word("64x128b"),
-                            List(&[Word("warpx2_02_13"), Word("warpx2_01_23")]),
-                        ],
-                        &[],
-                    ),
-                    Row(&[Word("32x128b"), Word("warpx4")], &[]),
-                ],
-            },
+                    Row(&[List(&[Word("128x256b"), Word("4x256b"), Word("128x128b")]), Word("none")], &[]),
+                    Row(&[Word("64x128b"), List(&[Word("warpx2_02_13"), Word("warpx2_01_23")])], &[]),
+                    Row(&[Word("32x128b"), Word("warpx4")], &[])
+                ]
+            }
         ],
         constraints: &[],
         effect_rules: &[
             (Effect::Reads(Place(Some(Resource::Shared), None)), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Tensor), Some(1))), Bool(true)),
-            (Effect::Async("tcgen05.commit"), Bool(true)),
+            (Effect::Async("tcgen05.commit"), Bool(true))
         ],
         requirements: &[
             Requirement {
@@ -1141,9 +1108,9 @@ pub mod tables {
                 among: &[
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
-                    Target::from_parts(110, Suffix::Family),
-                ],
-            },
+                    Target::from_parts(110, Suffix::Family)
+                ]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -1156,13 +1123,13 @@ pub mod tables {
                         ("shape", Field(3)),
                         ("group", Field(0)),
                         ("multicast", Field(4)),
-                        ("srcFormat", Field(5)),
+                        ("srcFormat", Field(5))
                     ],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Memory, Bool(true))],
-            },
+                lacks: &[(Lack::Memory, Bool(true))]
+            }
         ],
         ptx: Concat(
             &[
@@ -1171,34 +1138,19 @@ pub mod tables {
                 Text("."),
                 Field(3),
                 Affix(".", &Field(4), ""),
-                If(&[Field(5), Concat(&[Text(".b8x16."), Field(5)]), Absent]),
-            ],
+                If(&[Field(5), Concat(&[Text(".b8x16."), Field(5)]), Absent])
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static TCGEN05_MMA_SMEM_DESC: OpInfo = OpInfo {
         name: "tcgen05.mma_smem_desc",
         rust_name: "tcgen05_mma_smem_desc",
         fields: &[
-            Field {
-                name: "start",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "leading",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "stride",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "start", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "leading", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "stride", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
             Field {
                 name: "base_offset",
                 role: Role::Operand,
@@ -1207,12 +1159,7 @@ pub mod tables {
                 unenforced: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "absolute",
-                role: Role::Operand,
-                ty: Word("i1"),
-                ..Field::PLAIN
-            },
+            Field { name: "absolute", role: Role::Operand, ty: Word("i1"), ..Field::PLAIN },
             Field {
                 name: "swizzle",
                 role: Role::Operand,
@@ -1221,12 +1168,7 @@ pub mod tables {
                 unenforced: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Word("i64"),
-                ..Field::PLAIN
-            },
+            Field { name: "res", role: Role::Result, ty: Word("i64"), ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
@@ -1239,22 +1181,15 @@ pub mod tables {
                 built: true,
                 form: Form::Dialect {
                     name: "nvvm.tcgen05.mma_smem_desc",
-                    operands: &[
-                        Field(0),
-                        Field(1),
-                        Field(2),
-                        Field(3),
-                        Field(4),
-                        Field(5),
-                    ],
+                    operands: &[Field(0), Field(1), Field(2), Field(3), Field(4), Field(5)],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Cse, Bool(true))],
-            },
+                lacks: &[(Lack::Cse, Bool(true))]
+            }
         ],
         ptx: Text(""),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 }

@@ -202,6 +202,7 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Checked: a shifted A cannot stay in the collector.
     /// - Has the memory guard. LLVM takes the accumulator for write-only, and misses the reads of shared memory. Without it, LLVM may move loads and stores across it, or drop it as a dead write.
     #[doc(alias("nvvm.tcgen05.mma", "tcgen05.mma"))]
+    #[inline]
     fn tcgen05_mma(
         &self,
         d: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>,
@@ -244,6 +245,7 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Checked: a shifted A cannot stay in the collector.
     /// - Has the memory guard. LLVM takes the accumulator for write-only, and misses the reads of shared memory. Without it, LLVM may move loads and stores across it, or drop it as a dead write.
     #[doc(alias("nvvm.tcgen05.mma.sp", "tcgen05.mma.sp"))]
+    #[inline]
     fn tcgen05_mma_sp(
         &self,
         d: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>,
@@ -288,6 +290,7 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     #[doc(
         alias("nvvm.tcgen05.mma.block_scale", "tcgen05.mma", "tcgen05.mma.block_scale")
     )]
+    #[inline]
     fn tcgen05_mma_block_scale(
         &self,
         d: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>,
@@ -339,6 +342,7 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "tcgen05.mma.sp.block_scale"
         )
     )]
+    #[inline]
     fn tcgen05_mma_sp_block_scale(
         &self,
         d: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>,
@@ -386,6 +390,7 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Built as `nvvm.tcgen05.mma.ws`; in PTX, `tcgen05.mma.ws.cta_group::1`.
     /// - Has the memory guard. LLVM takes the accumulator for write-only, and misses the reads of shared memory. Without it, LLVM may move loads and stores across it, or drop it as a dead write.
     #[doc(alias("nvvm.tcgen05.mma.ws", "tcgen05.mma.ws", "tcgen05.mma.ws.cta_group::1"))]
+    #[inline]
     fn tcgen05_mma_ws(
         &self,
         d: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>,
@@ -431,6 +436,7 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "tcgen05.mma.ws.sp.cta_group::1"
         )
     )]
+    #[inline]
     fn tcgen05_mma_ws_sp(
         &self,
         d: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>,
@@ -476,6 +482,7 @@ impl<'c, 'a> Tcgen05MmaBuilder<'_, 'c, 'a> {
     /// What a product does with the buffer in which the tensor core can keep an input for the next one.
     ///
     /// `CollectorOp = discard`
+    #[inline]
     pub fn collector(mut self, collector: CollectorOp) -> Self {
         self.0.attribute(5, rt::value(collector));
         self
@@ -484,6 +491,7 @@ impl<'c, 'a> Tcgen05MmaBuilder<'_, 'c, 'a> {
     /// Every tcgen05 op of a kernel must give the same.
     ///
     /// `CtaGroup = cta_1`
+    #[inline]
     pub fn group(mut self, group: CtaGroup) -> Self {
         self.0.attribute(7, rt::value(group));
         self
@@ -492,6 +500,7 @@ impl<'c, 'a> Tcgen05MmaBuilder<'_, 'c, 'a> {
     /// Moves the rows of A down by one. A must be in tensor memory.
     ///
     /// `flag if type(a) != i64`
+    #[inline]
     pub fn shift_a(mut self, shift_a: bool) -> Self {
         self.0.attribute(8, rt::value(shift_a));
         self
@@ -500,6 +509,7 @@ impl<'c, 'a> Tcgen05MmaBuilder<'_, 'c, 'a> {
     /// Divides the accumulator by 2 to this power before the sum.
     ///
     /// `int in 0..=15 if kind in [f16, tf32]`
+    #[inline]
     pub fn scale_d(mut self, scale_d: impl rt::Into<i64>) -> Self {
         self.0.attribute(9, rt::value(scale_d.into()));
         self
@@ -508,6 +518,7 @@ impl<'c, 'a> Tcgen05MmaBuilder<'_, 'c, 'a> {
     /// One bit for each lane of the accumulator that is to stay as it is.
     ///
     /// `vector<4 * number(group, 0), i32>`
+    #[inline]
     pub fn disabled_lanes(
         mut self,
         disabled_lanes: impl rt::Operand<'c, 'a, rt::Any>,
@@ -521,8 +532,10 @@ impl<'c, 'a> Tcgen05MmaBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for Tcgen05MmaBuilder<'_, 'c, 'a> {
     type Op = Tcgen05Mma;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -546,6 +559,7 @@ impl<'c, 'a> Tcgen05MmaSpBuilder<'_, 'c, 'a> {
     /// What a product does with the buffer in which the tensor core can keep an input for the next one.
     ///
     /// `CollectorOp = discard`
+    #[inline]
     pub fn collector(mut self, collector: CollectorOp) -> Self {
         self.0.attribute(5, rt::value(collector));
         self
@@ -554,6 +568,7 @@ impl<'c, 'a> Tcgen05MmaSpBuilder<'_, 'c, 'a> {
     /// Every tcgen05 op of a kernel must give the same.
     ///
     /// `CtaGroup = cta_1`
+    #[inline]
     pub fn group(mut self, group: CtaGroup) -> Self {
         self.0.attribute(8, rt::value(group));
         self
@@ -562,6 +577,7 @@ impl<'c, 'a> Tcgen05MmaSpBuilder<'_, 'c, 'a> {
     /// Moves the rows of A down by one. A must be in tensor memory.
     ///
     /// `flag if type(a) != i64`
+    #[inline]
     pub fn shift_a(mut self, shift_a: bool) -> Self {
         self.0.attribute(9, rt::value(shift_a));
         self
@@ -570,6 +586,7 @@ impl<'c, 'a> Tcgen05MmaSpBuilder<'_, 'c, 'a> {
     /// Divides the accumulator by 2 to this power before the sum.
     ///
     /// `int in 0..=15 if kind in [f16, tf32]`
+    #[inline]
     pub fn scale_d(mut self, scale_d: impl rt::Into<i64>) -> Self {
         self.0.attribute(10, rt::value(scale_d.into()));
         self
@@ -578,6 +595,7 @@ impl<'c, 'a> Tcgen05MmaSpBuilder<'_, 'c, 'a> {
     /// One bit for each lane of the accumulator that is to stay as it is.
     ///
     /// `vector<4 * number(group, 0), i32>`
+    #[inline]
     pub fn disabled_lanes(
         mut self,
         disabled_lanes: impl rt::Operand<'c, 'a, rt::Any>,
@@ -591,8 +609,10 @@ impl<'c, 'a> Tcgen05MmaSpBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for Tcgen05MmaSpBuilder<'_, 'c, 'a> {
     type Op = Tcgen05MmaSp;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -616,6 +636,7 @@ impl<'c, 'a> Tcgen05MmaBlockScaleBuilder<'_, 'c, 'a> {
     /// What a product does with the buffer in which the tensor core can keep an input for the next one.
     ///
     /// `CollectorOp = discard`
+    #[inline]
     pub fn collector(mut self, collector: CollectorOp) -> Self {
         self.0.attribute(5, rt::value(collector));
         self
@@ -624,6 +645,7 @@ impl<'c, 'a> Tcgen05MmaBlockScaleBuilder<'_, 'c, 'a> {
     /// Every tcgen05 op of a kernel must give the same.
     ///
     /// `CtaGroup = cta_1`
+    #[inline]
     pub fn group(mut self, group: CtaGroup) -> Self {
         self.0.attribute(6, rt::value(group));
         self
@@ -632,6 +654,7 @@ impl<'c, 'a> Tcgen05MmaBlockScaleBuilder<'_, 'c, 'a> {
     /// Only `mxf4nvf4` can be `block16`.
     ///
     /// `ScaleBlock in [block32, kind == mxf4nvf4 ? block16] = block32`
+    #[inline]
     pub fn block(mut self, block: ScaleBlock) -> Self {
         self.0.attribute(10, rt::value(block));
         self
@@ -642,8 +665,10 @@ impl<'c, 'a> Tcgen05MmaBlockScaleBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for Tcgen05MmaBlockScaleBuilder<'_, 'c, 'a> {
     type Op = Tcgen05MmaBlockScale;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -667,6 +692,7 @@ impl<'c, 'a> Tcgen05MmaSpBlockScaleBuilder<'_, 'c, 'a> {
     /// What a product does with the buffer in which the tensor core can keep an input for the next one.
     ///
     /// `CollectorOp = discard`
+    #[inline]
     pub fn collector(mut self, collector: CollectorOp) -> Self {
         self.0.attribute(5, rt::value(collector));
         self
@@ -675,6 +701,7 @@ impl<'c, 'a> Tcgen05MmaSpBlockScaleBuilder<'_, 'c, 'a> {
     /// Every tcgen05 op of a kernel must give the same.
     ///
     /// `CtaGroup = cta_1`
+    #[inline]
     pub fn group(mut self, group: CtaGroup) -> Self {
         self.0.attribute(7, rt::value(group));
         self
@@ -683,6 +710,7 @@ impl<'c, 'a> Tcgen05MmaSpBlockScaleBuilder<'_, 'c, 'a> {
     /// Only `mxf4nvf4` can be `block16`.
     ///
     /// `ScaleBlock in [block32, kind == mxf4nvf4 ? block16] = block32`
+    #[inline]
     pub fn block(mut self, block: ScaleBlock) -> Self {
         self.0.attribute(11, rt::value(block));
         self
@@ -693,8 +721,10 @@ impl<'c, 'a> Tcgen05MmaSpBlockScaleBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for Tcgen05MmaSpBlockScaleBuilder<'_, 'c, 'a> {
     type Op = Tcgen05MmaSpBlockScale;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -718,6 +748,7 @@ impl<'c, 'a> Tcgen05MmaWsBuilder<'_, 'c, 'a> {
     /// What a product does with the buffer in which the tensor core can keep an input for the next one.
     ///
     /// `CollectorOp = discard`
+    #[inline]
     pub fn collector(mut self, collector: CollectorOp) -> Self {
         self.0.attribute(5, rt::value(collector));
         self
@@ -726,6 +757,7 @@ impl<'c, 'a> Tcgen05MmaWsBuilder<'_, 'c, 'a> {
     /// The buffer that `collector` acts on.
     ///
     /// `CollectorBuffer = b0`
+    #[inline]
     pub fn buffer(mut self, buffer: CollectorBuffer) -> Self {
         self.0.attribute(7, rt::value(buffer));
         self
@@ -734,6 +766,7 @@ impl<'c, 'a> Tcgen05MmaWsBuilder<'_, 'c, 'a> {
     /// Describes the columns of B that count as zero.
     ///
     /// `i64`
+    #[inline]
     pub fn zero_columns(
         mut self,
         zero_columns: impl rt::Operand<'c, 'a, rt::I64>,
@@ -747,8 +780,10 @@ impl<'c, 'a> Tcgen05MmaWsBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for Tcgen05MmaWsBuilder<'_, 'c, 'a> {
     type Op = Tcgen05MmaWs;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -772,6 +807,7 @@ impl<'c, 'a> Tcgen05MmaWsSpBuilder<'_, 'c, 'a> {
     /// What a product does with the buffer in which the tensor core can keep an input for the next one.
     ///
     /// `CollectorOp = discard`
+    #[inline]
     pub fn collector(mut self, collector: CollectorOp) -> Self {
         self.0.attribute(5, rt::value(collector));
         self
@@ -780,6 +816,7 @@ impl<'c, 'a> Tcgen05MmaWsSpBuilder<'_, 'c, 'a> {
     /// The buffer that `collector` acts on.
     ///
     /// `CollectorBuffer = b0`
+    #[inline]
     pub fn buffer(mut self, buffer: CollectorBuffer) -> Self {
         self.0.attribute(8, rt::value(buffer));
         self
@@ -788,6 +825,7 @@ impl<'c, 'a> Tcgen05MmaWsSpBuilder<'_, 'c, 'a> {
     /// Describes the columns of B that count as zero.
     ///
     /// `i64`
+    #[inline]
     pub fn zero_columns(
         mut self,
         zero_columns: impl rt::Operand<'c, 'a, rt::I64>,
@@ -801,58 +839,37 @@ impl<'c, 'a> Tcgen05MmaWsSpBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for Tcgen05MmaWsSpBuilder<'_, 'c, 'a> {
     type Op = Tcgen05MmaWsSp;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
 pub mod tables {
     use ::nvvm_ops::__private::table::*;
+
     pub static TCGEN05_MMA: OpInfo = OpInfo {
         name: "tcgen05.mma",
         rust_name: "tcgen05_mma",
         fields: &[
-            Field {
-                name: "d",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("tensor")]),
-                ..Field::PLAIN
-            },
+            Field { name: "d", role: Role::Operand, ty: Call(Func::Ptr, &[Word("tensor")]), ..Field::PLAIN },
             Field {
                 name: "a",
                 role: Role::Operand,
                 ty: List(&[Word("i64"), Call(Func::Ptr, &[Word("tensor")])]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "b",
-                role: Role::Operand,
-                ty: Word("i64"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "idesc",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "accumulate",
-                role: Role::Operand,
-                ty: Word("i1"),
-                ..Field::PLAIN
-            },
+            Field { name: "b", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN },
+            Field { name: "idesc", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "accumulate", role: Role::Operand, ty: Word("i1"), ..Field::PLAIN },
             Field {
                 name: "collector",
                 role: Role::Enum(<super::CollectorOp as Enum>::INFO),
                 default: Word("discard"),
                 ..Field::PLAIN
             },
-            Field {
-                name: "kind",
-                role: Role::Enum(<super::Tcgen05Kind as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "kind", role: Role::Enum(<super::Tcgen05Kind as Enum>::INFO), ..Field::PLAIN },
             Field {
                 name: "group",
                 role: Role::Enum(<super::CtaGroup as Enum>::INFO),
@@ -862,10 +879,7 @@ pub mod tables {
             Field {
                 name: "shift_a",
                 role: Role::Flag,
-                when: Call(
-                    Func::Not,
-                    &[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(1)]), Word("i64")])],
-                ),
+                when: Call(Func::Not, &[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(1)]), Word("i64")])]),
                 ..Field::PLAIN
             },
             Field {
@@ -881,22 +895,13 @@ pub mod tables {
                 role: Role::Operand,
                 ty: Call(
                     Func::Vector,
-                    &[
-                        Call(
-                            Func::Mul,
-                            &[Int(4), Call(Func::Number, &[Field(7), Int(0)])],
-                        ),
-                        Word("i32"),
-                    ],
+                    &[Call(Func::Mul, &[Int(4), Call(Func::Number, &[Field(7), Int(0)])]), Word("i32")]
                 ),
                 optional: true,
                 ..Field::PLAIN
-            },
+            }
         ],
-        lets: &[
-            If(&[Bool(false), Text(".sp"), Absent]),
-            If(&[Field(8), Text(".ashift"), Absent]),
-        ],
+        lets: &[If(&[Bool(false), Text(".sp"), Absent]), If(&[Field(8), Text(".ashift"), Absent])],
         tables: &[],
         constraints: &[
             Constraint {
@@ -904,22 +909,19 @@ pub mod tables {
                     Func::Or,
                     &[
                         Call(Func::Not, &[Field(8)]),
-                        Call(
-                            Func::In,
-                            &[Field(5), List(&[Word("discard"), Word("lastuse")])],
-                        ),
-                    ],
+                        Call(Func::In, &[Field(5), List(&[Word("discard"), Word("lastuse")])])
+                    ]
                 ),
                 message: Text("a shifted A cannot stay in the collector"),
                 blames: 8,
-                unenforced: false,
-            },
+                unenforced: false
+            }
         ],
         effect_rules: &[
             (Effect::Reads(Place(Some(Resource::Shared), None)), Bool(true)),
             (Effect::Reads(Place(Some(Resource::Tensor), None)), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Tensor), Some(0))), Bool(true)),
-            (Effect::Async("tcgen05.commit"), Bool(true)),
+            (Effect::Async("tcgen05.commit"), Bool(true))
         ],
         requirements: &[
             Requirement {
@@ -929,8 +931,8 @@ pub mod tables {
                 among: &[
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
-                    Target::from_parts(110, Suffix::Family),
-                ],
+                    Target::from_parts(110, Suffix::Family)
+                ]
             },
             Requirement {
                 when: Call(Func::Eq, &[Field(6), Word("i8")]),
@@ -939,8 +941,8 @@ pub mod tables {
                 among: &[
                     Target::from_parts(100, Suffix::Arch),
                     Target::from_parts(101, Suffix::Arch),
-                    Target::from_parts(110, Suffix::Arch),
-                ],
+                    Target::from_parts(110, Suffix::Arch)
+                ]
             },
             Requirement {
                 when: Bool(true),
@@ -949,15 +951,10 @@ pub mod tables {
                 among: &[
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
-                    Target::from_parts(110, Suffix::Family),
-                ],
+                    Target::from_parts(110, Suffix::Family)
+                ]
             },
-            Requirement {
-                when: Field(9),
-                ptx: Absent,
-                sm: Absent,
-                among: &[Target::from_parts(100, Suffix::Family)],
-            },
+            Requirement { when: Field(9), ptx: Absent, sm: Absent, among: &[Target::from_parts(100, Suffix::Family)] }
         ],
         lowerings: &[
             Lowering {
@@ -972,19 +969,19 @@ pub mod tables {
                         Field(3),
                         Field(4),
                         Call(Func::Constant, &[Word("i64"), Field(9)]),
-                        Field(10),
+                        Field(10)
                     ],
                     attributes: &[
                         ("kind", Field(6)),
                         ("ctaGroup", Field(7)),
                         ("collectorOp", Field(5)),
-                        ("aShift", Call(Func::Unit, &[Field(8)])),
+                        ("aShift", Call(Func::Unit, &[Field(8)]))
                     ],
                     segments: true,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Memory, Bool(true))],
-            },
+                lacks: &[(Lack::Memory, Bool(true))]
+            }
         ],
         ptx: Concat(
             &[
@@ -997,63 +994,34 @@ pub mod tables {
                 If(&[Field(10), Let(1), Absent]),
                 Text(".collector::a::"),
                 Field(5),
-                If(&[Call(Func::Not, &[Field(10)]), Let(1), Absent]),
-            ],
+                If(&[Call(Func::Not, &[Field(10)]), Let(1), Absent])
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static TCGEN05_MMA_SP: OpInfo = OpInfo {
         name: "tcgen05.mma.sp",
         rust_name: "tcgen05_mma_sp",
         fields: &[
-            Field {
-                name: "d",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("tensor")]),
-                ..Field::PLAIN
-            },
+            Field { name: "d", role: Role::Operand, ty: Call(Func::Ptr, &[Word("tensor")]), ..Field::PLAIN },
             Field {
                 name: "a",
                 role: Role::Operand,
                 ty: List(&[Word("i64"), Call(Func::Ptr, &[Word("tensor")])]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "b",
-                role: Role::Operand,
-                ty: Word("i64"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "idesc",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "accumulate",
-                role: Role::Operand,
-                ty: Word("i1"),
-                ..Field::PLAIN
-            },
+            Field { name: "b", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN },
+            Field { name: "idesc", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "accumulate", role: Role::Operand, ty: Word("i1"), ..Field::PLAIN },
             Field {
                 name: "collector",
                 role: Role::Enum(<super::CollectorOp as Enum>::INFO),
                 default: Word("discard"),
                 ..Field::PLAIN
             },
-            Field {
-                name: "metadata",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("tensor")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "kind",
-                role: Role::Enum(<super::Tcgen05Kind as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "metadata", role: Role::Operand, ty: Call(Func::Ptr, &[Word("tensor")]), ..Field::PLAIN },
+            Field { name: "kind", role: Role::Enum(<super::Tcgen05Kind as Enum>::INFO), ..Field::PLAIN },
             Field {
                 name: "group",
                 role: Role::Enum(<super::CtaGroup as Enum>::INFO),
@@ -1063,10 +1031,7 @@ pub mod tables {
             Field {
                 name: "shift_a",
                 role: Role::Flag,
-                when: Call(
-                    Func::Not,
-                    &[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(1)]), Word("i64")])],
-                ),
+                when: Call(Func::Not, &[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(1)]), Word("i64")])]),
                 ..Field::PLAIN
             },
             Field {
@@ -1082,22 +1047,13 @@ pub mod tables {
                 role: Role::Operand,
                 ty: Call(
                     Func::Vector,
-                    &[
-                        Call(
-                            Func::Mul,
-                            &[Int(4), Call(Func::Number, &[Field(8), Int(0)])],
-                        ),
-                        Word("i32"),
-                    ],
+                    &[Call(Func::Mul, &[Int(4), Call(Func::Number, &[Field(8), Int(0)])]), Word("i32")]
                 ),
                 optional: true,
                 ..Field::PLAIN
-            },
+            }
         ],
-        lets: &[
-            If(&[Bool(true), Text(".sp"), Absent]),
-            If(&[Field(9), Text(".ashift"), Absent]),
-        ],
+        lets: &[If(&[Bool(true), Text(".sp"), Absent]), If(&[Field(9), Text(".ashift"), Absent])],
         tables: &[],
         constraints: &[
             Constraint {
@@ -1105,22 +1061,19 @@ pub mod tables {
                     Func::Or,
                     &[
                         Call(Func::Not, &[Field(9)]),
-                        Call(
-                            Func::In,
-                            &[Field(5), List(&[Word("discard"), Word("lastuse")])],
-                        ),
-                    ],
+                        Call(Func::In, &[Field(5), List(&[Word("discard"), Word("lastuse")])])
+                    ]
                 ),
                 message: Text("a shifted A cannot stay in the collector"),
                 blames: 9,
-                unenforced: false,
-            },
+                unenforced: false
+            }
         ],
         effect_rules: &[
             (Effect::Reads(Place(Some(Resource::Shared), None)), Bool(true)),
             (Effect::Reads(Place(Some(Resource::Tensor), None)), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Tensor), Some(0))), Bool(true)),
-            (Effect::Async("tcgen05.commit"), Bool(true)),
+            (Effect::Async("tcgen05.commit"), Bool(true))
         ],
         requirements: &[
             Requirement {
@@ -1130,8 +1083,8 @@ pub mod tables {
                 among: &[
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
-                    Target::from_parts(110, Suffix::Family),
-                ],
+                    Target::from_parts(110, Suffix::Family)
+                ]
             },
             Requirement {
                 when: Call(Func::Eq, &[Field(7), Word("i8")]),
@@ -1140,8 +1093,8 @@ pub mod tables {
                 among: &[
                     Target::from_parts(100, Suffix::Arch),
                     Target::from_parts(101, Suffix::Arch),
-                    Target::from_parts(110, Suffix::Arch),
-                ],
+                    Target::from_parts(110, Suffix::Arch)
+                ]
             },
             Requirement {
                 when: Bool(true),
@@ -1150,15 +1103,10 @@ pub mod tables {
                 among: &[
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
-                    Target::from_parts(110, Suffix::Family),
-                ],
+                    Target::from_parts(110, Suffix::Family)
+                ]
             },
-            Requirement {
-                when: Field(10),
-                ptx: Absent,
-                sm: Absent,
-                among: &[Target::from_parts(100, Suffix::Family)],
-            },
+            Requirement { when: Field(10), ptx: Absent, sm: Absent, among: &[Target::from_parts(100, Suffix::Family)] }
         ],
         lowerings: &[
             Lowering {
@@ -1174,19 +1122,19 @@ pub mod tables {
                         Field(4),
                         Field(6),
                         Call(Func::Constant, &[Word("i64"), Field(10)]),
-                        Field(11),
+                        Field(11)
                     ],
                     attributes: &[
                         ("kind", Field(7)),
                         ("ctaGroup", Field(8)),
                         ("collectorOp", Field(5)),
-                        ("aShift", Call(Func::Unit, &[Field(9)])),
+                        ("aShift", Call(Func::Unit, &[Field(9)]))
                     ],
                     segments: true,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Memory, Bool(true))],
-            },
+                lacks: &[(Lack::Memory, Bool(true))]
+            }
         ],
         ptx: Concat(
             &[
@@ -1199,46 +1147,26 @@ pub mod tables {
                 If(&[Field(11), Let(1), Absent]),
                 Text(".collector::a::"),
                 Field(5),
-                If(&[Call(Func::Not, &[Field(11)]), Let(1), Absent]),
-            ],
+                If(&[Call(Func::Not, &[Field(11)]), Let(1), Absent])
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static TCGEN05_MMA_BLOCK_SCALE: OpInfo = OpInfo {
         name: "tcgen05.mma.block_scale",
         rust_name: "tcgen05_mma_block_scale",
         fields: &[
-            Field {
-                name: "d",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("tensor")]),
-                ..Field::PLAIN
-            },
+            Field { name: "d", role: Role::Operand, ty: Call(Func::Ptr, &[Word("tensor")]), ..Field::PLAIN },
             Field {
                 name: "a",
                 role: Role::Operand,
                 ty: List(&[Word("i64"), Call(Func::Ptr, &[Word("tensor")])]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "b",
-                role: Role::Operand,
-                ty: Word("i64"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "idesc",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "accumulate",
-                role: Role::Operand,
-                ty: Word("i1"),
-                ..Field::PLAIN
-            },
+            Field { name: "b", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN },
+            Field { name: "idesc", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "accumulate", role: Role::Operand, ty: Word("i1"), ..Field::PLAIN },
             Field {
                 name: "collector",
                 role: Role::Enum(<super::CollectorOp as Enum>::INFO),
@@ -1251,53 +1179,27 @@ pub mod tables {
                 default: Word("cta_1"),
                 ..Field::PLAIN
             },
-            Field {
-                name: "scale_a",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("tensor")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "scale_b",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("tensor")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "kind",
-                role: Role::Enum(<super::BlockScaleKind as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "scale_a", role: Role::Operand, ty: Call(Func::Ptr, &[Word("tensor")]), ..Field::PLAIN },
+            Field { name: "scale_b", role: Role::Operand, ty: Call(Func::Ptr, &[Word("tensor")]), ..Field::PLAIN },
+            Field { name: "kind", role: Role::Enum(<super::BlockScaleKind as Enum>::INFO), ..Field::PLAIN },
             Field {
                 name: "block",
                 role: Role::Enum(<super::ScaleBlock as Enum>::INFO),
                 default: Word("block32"),
                 domain: List(
-                    &[
-                        Word("block32"),
-                        If(
-                            &[
-                                Call(Func::Eq, &[Field(9), Word("mxf4nvf4")]),
-                                Word("block16"),
-                                Absent,
-                            ],
-                        ),
-                    ],
+                    &[Word("block32"), If(&[Call(Func::Eq, &[Field(9), Word("mxf4nvf4")]), Word("block16"), Absent])]
                 ),
                 ..Field::PLAIN
-            },
+            }
         ],
-        lets: &[
-            If(&[Bool(false), Text(".sp"), Absent]),
-            Text("#nvvm.tcgen05_mma_block_scale<default>"),
-        ],
+        lets: &[If(&[Bool(false), Text(".sp"), Absent]), Text("#nvvm.tcgen05_mma_block_scale<default>")],
         tables: &[],
         constraints: &[],
         effect_rules: &[
             (Effect::Reads(Place(Some(Resource::Shared), None)), Bool(true)),
             (Effect::Reads(Place(Some(Resource::Tensor), None)), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Tensor), Some(0))), Bool(true)),
-            (Effect::Async("tcgen05.commit"), Bool(true)),
+            (Effect::Async("tcgen05.commit"), Bool(true))
         ],
         requirements: &[
             Requirement {
@@ -1307,8 +1209,8 @@ pub mod tables {
                 among: &[
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
-                    Target::from_parts(110, Suffix::Family),
-                ],
+                    Target::from_parts(110, Suffix::Family)
+                ]
             },
             Requirement {
                 when: Bool(true),
@@ -1317,15 +1219,10 @@ pub mod tables {
                 among: &[
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
-                    Target::from_parts(110, Suffix::Family),
-                ],
+                    Target::from_parts(110, Suffix::Family)
+                ]
             },
-            Requirement {
-                when: Bool(true),
-                ptx: Int(88),
-                sm: Absent,
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(88), sm: Absent, among: &[] }
         ],
         lowerings: &[
             Lowering {
@@ -1333,51 +1230,35 @@ pub mod tables {
                 built: true,
                 form: Form::Dialect {
                     name: "nvvm.tcgen05.mma.block_scale",
-                    operands: &[
-                        Field(0),
-                        Field(1),
-                        Field(2),
-                        Field(3),
-                        Field(4),
-                        Field(7),
-                        Field(8),
-                    ],
+                    operands: &[Field(0), Field(1), Field(2), Field(3), Field(4), Field(7), Field(8)],
                     attributes: &[
                         ("kind", Field(9)),
                         ("ctaGroup", Field(6)),
                         ("blockScale", Field(10)),
-                        ("collectorOp", Field(5)),
+                        ("collectorOp", Field(5))
                     ],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Memory, Bool(true))],
+                lacks: &[(Lack::Memory, Bool(true))]
             },
             Lowering {
                 when: Call(Func::Not, &[Call(Func::Eq, &[Field(9), Word("mxf4nvf4")])]),
                 built: false,
                 form: Form::Dialect {
                     name: "nvvm.tcgen05.mma.block_scale",
-                    operands: &[
-                        Field(0),
-                        Field(1),
-                        Field(2),
-                        Field(3),
-                        Field(4),
-                        Field(7),
-                        Field(8),
-                    ],
+                    operands: &[Field(0), Field(1), Field(2), Field(3), Field(4), Field(7), Field(8)],
                     attributes: &[
                         ("kind", Field(9)),
                         ("ctaGroup", Field(6)),
                         ("blockScale", Let(1)),
-                        ("collectorOp", Field(5)),
+                        ("collectorOp", Field(5))
                     ],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(
             &[
@@ -1390,111 +1271,60 @@ pub mod tables {
                 Text(".block_scale."),
                 Field(10),
                 Text(".collector::a::"),
-                Field(5),
-            ],
+                Field(5)
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static TCGEN05_MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
         name: "tcgen05.mma.sp.block_scale",
         rust_name: "tcgen05_mma_sp_block_scale",
         fields: &[
-            Field {
-                name: "d",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("tensor")]),
-                ..Field::PLAIN
-            },
+            Field { name: "d", role: Role::Operand, ty: Call(Func::Ptr, &[Word("tensor")]), ..Field::PLAIN },
             Field {
                 name: "a",
                 role: Role::Operand,
                 ty: List(&[Word("i64"), Call(Func::Ptr, &[Word("tensor")])]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "b",
-                role: Role::Operand,
-                ty: Word("i64"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "idesc",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "accumulate",
-                role: Role::Operand,
-                ty: Word("i1"),
-                ..Field::PLAIN
-            },
+            Field { name: "b", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN },
+            Field { name: "idesc", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "accumulate", role: Role::Operand, ty: Word("i1"), ..Field::PLAIN },
             Field {
                 name: "collector",
                 role: Role::Enum(<super::CollectorOp as Enum>::INFO),
                 default: Word("discard"),
                 ..Field::PLAIN
             },
-            Field {
-                name: "metadata",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("tensor")]),
-                ..Field::PLAIN
-            },
+            Field { name: "metadata", role: Role::Operand, ty: Call(Func::Ptr, &[Word("tensor")]), ..Field::PLAIN },
             Field {
                 name: "group",
                 role: Role::Enum(<super::CtaGroup as Enum>::INFO),
                 default: Word("cta_1"),
                 ..Field::PLAIN
             },
-            Field {
-                name: "scale_a",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("tensor")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "scale_b",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("tensor")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "kind",
-                role: Role::Enum(<super::BlockScaleKind as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "scale_a", role: Role::Operand, ty: Call(Func::Ptr, &[Word("tensor")]), ..Field::PLAIN },
+            Field { name: "scale_b", role: Role::Operand, ty: Call(Func::Ptr, &[Word("tensor")]), ..Field::PLAIN },
+            Field { name: "kind", role: Role::Enum(<super::BlockScaleKind as Enum>::INFO), ..Field::PLAIN },
             Field {
                 name: "block",
                 role: Role::Enum(<super::ScaleBlock as Enum>::INFO),
                 default: Word("block32"),
                 domain: List(
-                    &[
-                        Word("block32"),
-                        If(
-                            &[
-                                Call(Func::Eq, &[Field(10), Word("mxf4nvf4")]),
-                                Word("block16"),
-                                Absent,
-                            ],
-                        ),
-                    ],
+                    &[Word("block32"), If(&[Call(Func::Eq, &[Field(10), Word("mxf4nvf4")]), Word("block16"), Absent])]
                 ),
                 ..Field::PLAIN
-            },
+            }
         ],
-        lets: &[
-            If(&[Bool(true), Text(".sp"), Absent]),
-            Text("#nvvm.tcgen05_mma_block_scale<default>"),
-        ],
+        lets: &[If(&[Bool(true), Text(".sp"), Absent]), Text("#nvvm.tcgen05_mma_block_scale<default>")],
         tables: &[],
         constraints: &[],
         effect_rules: &[
             (Effect::Reads(Place(Some(Resource::Shared), None)), Bool(true)),
             (Effect::Reads(Place(Some(Resource::Tensor), None)), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Tensor), Some(0))), Bool(true)),
-            (Effect::Async("tcgen05.commit"), Bool(true)),
+            (Effect::Async("tcgen05.commit"), Bool(true))
         ],
         requirements: &[
             Requirement {
@@ -1504,8 +1334,8 @@ pub mod tables {
                 among: &[
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
-                    Target::from_parts(110, Suffix::Family),
-                ],
+                    Target::from_parts(110, Suffix::Family)
+                ]
             },
             Requirement {
                 when: Bool(true),
@@ -1514,15 +1344,10 @@ pub mod tables {
                 among: &[
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
-                    Target::from_parts(110, Suffix::Family),
-                ],
+                    Target::from_parts(110, Suffix::Family)
+                ]
             },
-            Requirement {
-                when: Bool(true),
-                ptx: Int(88),
-                sm: Absent,
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(88), sm: Absent, among: &[] },
             Requirement {
                 when: Call(Func::Not, &[Call(Func::Eq, &[Field(10), Word("mxf8f6f4")])]),
                 ptx: Absent,
@@ -1531,9 +1356,9 @@ pub mod tables {
                     Target::from_parts(100, Suffix::Arch),
                     Target::from_parts(101, Suffix::Arch),
                     Target::from_parts(103, Suffix::Arch),
-                    Target::from_parts(110, Suffix::Arch),
-                ],
-            },
+                    Target::from_parts(110, Suffix::Arch)
+                ]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -1541,53 +1366,35 @@ pub mod tables {
                 built: true,
                 form: Form::Dialect {
                     name: "nvvm.tcgen05.mma.sp.block_scale",
-                    operands: &[
-                        Field(0),
-                        Field(1),
-                        Field(2),
-                        Field(3),
-                        Field(4),
-                        Field(6),
-                        Field(8),
-                        Field(9),
-                    ],
+                    operands: &[Field(0), Field(1), Field(2), Field(3), Field(4), Field(6), Field(8), Field(9)],
                     attributes: &[
                         ("kind", Field(10)),
                         ("ctaGroup", Field(7)),
                         ("blockScale", Field(11)),
-                        ("collectorOp", Field(5)),
+                        ("collectorOp", Field(5))
                     ],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Memory, Bool(true))],
+                lacks: &[(Lack::Memory, Bool(true))]
             },
             Lowering {
                 when: Call(Func::Not, &[Call(Func::Eq, &[Field(10), Word("mxf4nvf4")])]),
                 built: false,
                 form: Form::Dialect {
                     name: "nvvm.tcgen05.mma.sp.block_scale",
-                    operands: &[
-                        Field(0),
-                        Field(1),
-                        Field(2),
-                        Field(3),
-                        Field(4),
-                        Field(6),
-                        Field(8),
-                        Field(9),
-                    ],
+                    operands: &[Field(0), Field(1), Field(2), Field(3), Field(4), Field(6), Field(8), Field(9)],
                     attributes: &[
                         ("kind", Field(10)),
                         ("ctaGroup", Field(7)),
                         ("blockScale", Let(1)),
-                        ("collectorOp", Field(5)),
+                        ("collectorOp", Field(5))
                     ],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(
             &[
@@ -1600,70 +1407,40 @@ pub mod tables {
                 Text(".block_scale."),
                 Field(11),
                 Text(".collector::a::"),
-                Field(5),
-            ],
+                Field(5)
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static TCGEN05_MMA_WS: OpInfo = OpInfo {
         name: "tcgen05.mma.ws",
         rust_name: "tcgen05_mma_ws",
         fields: &[
-            Field {
-                name: "d",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("tensor")]),
-                ..Field::PLAIN
-            },
+            Field { name: "d", role: Role::Operand, ty: Call(Func::Ptr, &[Word("tensor")]), ..Field::PLAIN },
             Field {
                 name: "a",
                 role: Role::Operand,
                 ty: List(&[Word("i64"), Call(Func::Ptr, &[Word("tensor")])]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "b",
-                role: Role::Operand,
-                ty: Word("i64"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "idesc",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "accumulate",
-                role: Role::Operand,
-                ty: Word("i1"),
-                ..Field::PLAIN
-            },
+            Field { name: "b", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN },
+            Field { name: "idesc", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "accumulate", role: Role::Operand, ty: Word("i1"), ..Field::PLAIN },
             Field {
                 name: "collector",
                 role: Role::Enum(<super::CollectorOp as Enum>::INFO),
                 default: Word("discard"),
                 ..Field::PLAIN
             },
-            Field {
-                name: "kind",
-                role: Role::Enum(<super::Tcgen05Kind as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "kind", role: Role::Enum(<super::Tcgen05Kind as Enum>::INFO), ..Field::PLAIN },
             Field {
                 name: "buffer",
                 role: Role::Enum(<super::CollectorBuffer as Enum>::INFO),
                 default: Word("b0"),
                 ..Field::PLAIN
             },
-            Field {
-                name: "zero_columns",
-                role: Role::Operand,
-                ty: Word("i64"),
-                optional: true,
-                ..Field::PLAIN
-            },
+            Field { name: "zero_columns", role: Role::Operand, ty: Word("i64"), optional: true, ..Field::PLAIN }
         ],
         lets: &[If(&[Bool(false), Text(".sp"), Absent])],
         tables: &[],
@@ -1672,7 +1449,7 @@ pub mod tables {
             (Effect::Reads(Place(Some(Resource::Shared), None)), Bool(true)),
             (Effect::Reads(Place(Some(Resource::Tensor), None)), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Tensor), Some(0))), Bool(true)),
-            (Effect::Async("tcgen05.commit"), Bool(true)),
+            (Effect::Async("tcgen05.commit"), Bool(true))
         ],
         requirements: &[
             Requirement {
@@ -1682,8 +1459,8 @@ pub mod tables {
                 among: &[
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
-                    Target::from_parts(110, Suffix::Family),
-                ],
+                    Target::from_parts(110, Suffix::Family)
+                ]
             },
             Requirement {
                 when: Call(Func::Eq, &[Field(6), Word("i8")]),
@@ -1692,9 +1469,9 @@ pub mod tables {
                 among: &[
                     Target::from_parts(100, Suffix::Arch),
                     Target::from_parts(101, Suffix::Arch),
-                    Target::from_parts(110, Suffix::Arch),
-                ],
-            },
+                    Target::from_parts(110, Suffix::Arch)
+                ]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -1702,24 +1479,13 @@ pub mod tables {
                 built: true,
                 form: Form::Dialect {
                     name: "nvvm.tcgen05.mma.ws",
-                    operands: &[
-                        Field(0),
-                        Field(1),
-                        Field(2),
-                        Field(3),
-                        Field(4),
-                        Field(8),
-                    ],
-                    attributes: &[
-                        ("kind", Field(6)),
-                        ("collectorBBuffer", Field(7)),
-                        ("collectorOp", Field(5)),
-                    ],
+                    operands: &[Field(0), Field(1), Field(2), Field(3), Field(4), Field(8)],
+                    attributes: &[("kind", Field(6)), ("collectorBBuffer", Field(7)), ("collectorOp", Field(5))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Memory, Bool(true))],
-            },
+                lacks: &[(Lack::Memory, Bool(true))]
+            }
         ],
         ptx: Concat(
             &[
@@ -1730,76 +1496,41 @@ pub mod tables {
                 Text(".collector::"),
                 Field(7),
                 Text("::"),
-                Field(5),
-            ],
+                Field(5)
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static TCGEN05_MMA_WS_SP: OpInfo = OpInfo {
         name: "tcgen05.mma.ws.sp",
         rust_name: "tcgen05_mma_ws_sp",
         fields: &[
-            Field {
-                name: "d",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("tensor")]),
-                ..Field::PLAIN
-            },
+            Field { name: "d", role: Role::Operand, ty: Call(Func::Ptr, &[Word("tensor")]), ..Field::PLAIN },
             Field {
                 name: "a",
                 role: Role::Operand,
                 ty: List(&[Word("i64"), Call(Func::Ptr, &[Word("tensor")])]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "b",
-                role: Role::Operand,
-                ty: Word("i64"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "idesc",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "accumulate",
-                role: Role::Operand,
-                ty: Word("i1"),
-                ..Field::PLAIN
-            },
+            Field { name: "b", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN },
+            Field { name: "idesc", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "accumulate", role: Role::Operand, ty: Word("i1"), ..Field::PLAIN },
             Field {
                 name: "collector",
                 role: Role::Enum(<super::CollectorOp as Enum>::INFO),
                 default: Word("discard"),
                 ..Field::PLAIN
             },
-            Field {
-                name: "metadata",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("tensor")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "kind",
-                role: Role::Enum(<super::Tcgen05Kind as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "metadata", role: Role::Operand, ty: Call(Func::Ptr, &[Word("tensor")]), ..Field::PLAIN },
+            Field { name: "kind", role: Role::Enum(<super::Tcgen05Kind as Enum>::INFO), ..Field::PLAIN },
             Field {
                 name: "buffer",
                 role: Role::Enum(<super::CollectorBuffer as Enum>::INFO),
                 default: Word("b0"),
                 ..Field::PLAIN
             },
-            Field {
-                name: "zero_columns",
-                role: Role::Operand,
-                ty: Word("i64"),
-                optional: true,
-                ..Field::PLAIN
-            },
+            Field { name: "zero_columns", role: Role::Operand, ty: Word("i64"), optional: true, ..Field::PLAIN }
         ],
         lets: &[If(&[Bool(true), Text(".sp"), Absent])],
         tables: &[],
@@ -1808,7 +1539,7 @@ pub mod tables {
             (Effect::Reads(Place(Some(Resource::Shared), None)), Bool(true)),
             (Effect::Reads(Place(Some(Resource::Tensor), None)), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Tensor), Some(0))), Bool(true)),
-            (Effect::Async("tcgen05.commit"), Bool(true)),
+            (Effect::Async("tcgen05.commit"), Bool(true))
         ],
         requirements: &[
             Requirement {
@@ -1818,8 +1549,8 @@ pub mod tables {
                 among: &[
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
-                    Target::from_parts(110, Suffix::Family),
-                ],
+                    Target::from_parts(110, Suffix::Family)
+                ]
             },
             Requirement {
                 when: Call(Func::Eq, &[Field(7), Word("i8")]),
@@ -1828,9 +1559,9 @@ pub mod tables {
                 among: &[
                     Target::from_parts(100, Suffix::Arch),
                     Target::from_parts(101, Suffix::Arch),
-                    Target::from_parts(110, Suffix::Arch),
-                ],
-            },
+                    Target::from_parts(110, Suffix::Arch)
+                ]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -1838,25 +1569,13 @@ pub mod tables {
                 built: true,
                 form: Form::Dialect {
                     name: "nvvm.tcgen05.mma.ws.sp",
-                    operands: &[
-                        Field(0),
-                        Field(1),
-                        Field(2),
-                        Field(3),
-                        Field(4),
-                        Field(6),
-                        Field(9),
-                    ],
-                    attributes: &[
-                        ("kind", Field(7)),
-                        ("collectorBBuffer", Field(8)),
-                        ("collectorOp", Field(5)),
-                    ],
+                    operands: &[Field(0), Field(1), Field(2), Field(3), Field(4), Field(6), Field(9)],
+                    attributes: &[("kind", Field(7)), ("collectorBBuffer", Field(8)), ("collectorOp", Field(5))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Memory, Bool(true))],
-            },
+                lacks: &[(Lack::Memory, Bool(true))]
+            }
         ],
         ptx: Concat(
             &[
@@ -1867,9 +1586,9 @@ pub mod tables {
                 Text(".collector::"),
                 Field(8),
                 Text("::"),
-                Field(5),
-            ],
+                Field(5)
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 }

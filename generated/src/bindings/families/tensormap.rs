@@ -468,6 +468,7 @@ pub trait TensormapOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     #[doc(
         alias("nvvm.tensormap.replace", "tensormap.replace", "tensormap.replace.tile")
     )]
+    #[inline]
     fn tensormap_replace(
         &self,
         map: impl rt::Operand<'c, 'a, either::PtrGlobalOrSharedOrGeneric>,
@@ -498,6 +499,7 @@ pub trait TensormapOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release"
         )
     )]
+    #[inline]
     fn tensormap_publish(
         &self,
         dst: impl rt::Operand<'c, 'a, rt::Ptr<rt::Global>>,
@@ -535,6 +537,7 @@ impl<'c, 'a> TensormapReplaceBuilder<'_, 'c, 'a> {
     /// Which dimension, from the innermost.
     ///
     /// `int in 0..=4 if field in [box_dim, global_dim, global_stride, element_stride]`
+    #[inline]
     pub fn dim(mut self, dim: impl rt::Into<i64>) -> Self {
         self.0.attribute(2, rt::value(dim.into()));
         self
@@ -543,6 +546,7 @@ impl<'c, 'a> TensormapReplaceBuilder<'_, 'c, 'a> {
     /// The new value of a field that holds a number. Each other field has a method of its own name.
     ///
     /// `field in [global_address, global_stride] ? i64 : i32 if !(field in [elem, interleave, swizzle, atomicity, fill])`
+    #[inline]
     pub fn value(mut self, value: impl rt::Operand<'c, 'a, rt::Any>) -> Self {
         self.0.operand(3, &[value]);
         self
@@ -551,6 +555,7 @@ impl<'c, 'a> TensormapReplaceBuilder<'_, 'c, 'a> {
     /// The type of a tensor's elements. The `b` cases pack 16 narrow values, with so many bits of padding.
     ///
     /// `TensorMapElem if field == elem`
+    #[inline]
     pub fn elem(mut self, elem: TensorMapElem) -> Self {
         self.0.attribute(4, rt::value(elem));
         self
@@ -559,6 +564,7 @@ impl<'c, 'a> TensormapReplaceBuilder<'_, 'c, 'a> {
     /// The size of the groups in which a tensor's channels are interleaved.
     ///
     /// `TensorMapInterleave if field == interleave`
+    #[inline]
     pub fn interleave(mut self, interleave: TensorMapInterleave) -> Self {
         self.0.attribute(5, rt::value(interleave));
         self
@@ -567,6 +573,7 @@ impl<'c, 'a> TensormapReplaceBuilder<'_, 'c, 'a> {
     /// The span over which a copy permutes its data in shared memory.
     ///
     /// `TensorMapSwizzle if field == swizzle`
+    #[inline]
     pub fn swizzle(mut self, swizzle: TensorMapSwizzle) -> Self {
         self.0.attribute(6, rt::value(swizzle));
         self
@@ -575,6 +582,7 @@ impl<'c, 'a> TensormapReplaceBuilder<'_, 'c, 'a> {
     /// The size of the pieces that a swizzle moves as one.
     ///
     /// `TensorMapAtomicity if field == atomicity`
+    #[inline]
     pub fn atomicity(mut self, atomicity: TensorMapAtomicity) -> Self {
         self.0.attribute(7, rt::value(atomicity));
         self
@@ -583,6 +591,7 @@ impl<'c, 'a> TensormapReplaceBuilder<'_, 'c, 'a> {
     /// What a load gives for elements outside the tensor.
     ///
     /// `TensorMapFill if field == fill`
+    #[inline]
     pub fn fill(mut self, fill: TensorMapFill) -> Self {
         self.0.attribute(8, rt::value(fill));
         self
@@ -593,8 +602,10 @@ impl<'c, 'a> TensormapReplaceBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for TensormapReplaceBuilder<'_, 'c, 'a> {
     type Op = TensormapReplace;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -620,13 +631,16 @@ pub struct TensormapPublishBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for TensormapPublishBuilder<'_, 'c, 'a> {
     type Op = TensormapPublish;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
 pub mod tables {
     use ::nvvm_ops::__private::table::*;
+
     pub static TENSORMAP_REPLACE: OpInfo = OpInfo {
         name: "tensormap.replace",
         rust_name: "tensormap_replace",
@@ -638,16 +652,12 @@ pub mod tables {
                     &[
                         Call(Func::Ptr, &[Word("global")]),
                         Call(Func::Ptr, &[Word("shared")]),
-                        Call(Func::Ptr, &[Word("generic")]),
-                    ],
+                        Call(Func::Ptr, &[Word("generic")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
-            Field {
-                name: "field",
-                role: Role::Enum(<super::TensorMapField as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "field", role: Role::Enum(<super::TensorMapField as Enum>::INFO), ..Field::PLAIN },
             Field {
                 name: "dim",
                 role: Role::Int,
@@ -671,12 +681,12 @@ pub mod tables {
                                         Word("interleave"),
                                         Word("swizzle"),
                                         Word("atomicity"),
-                                        Word("fill"),
-                                    ],
-                                ),
-                            ],
-                        ),
-                    ],
+                                        Word("fill")
+                                    ]
+                                )
+                            ]
+                        )
+                    ]
                 ),
                 ty: Let(1),
                 ..Field::PLAIN
@@ -710,35 +720,19 @@ pub mod tables {
                 role: Role::Enum(<super::TensorMapFill as Enum>::INFO),
                 when: Call(Func::Eq, &[Field(1), Word("fill")]),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             Call(
                 Func::In,
-                &[
-                    Field(1),
-                    List(
-                        &[
-                            Word("box_dim"),
-                            Word("global_dim"),
-                            Word("global_stride"),
-                            Word("element_stride"),
-                        ],
-                    ),
-                ],
+                &[Field(1), List(&[Word("box_dim"), Word("global_dim"), Word("global_stride"), Word("element_stride")])]
             ),
             If(
                 &[
-                    Call(
-                        Func::In,
-                        &[
-                            Field(1),
-                            List(&[Word("global_address"), Word("global_stride")]),
-                        ],
-                    ),
+                    Call(Func::In, &[Field(1), List(&[Word("global_address"), Word("global_stride")])]),
                     Word("i64"),
-                    Word("i32"),
-                ],
+                    Word("i32")
+                ]
             ),
             If(
                 &[
@@ -773,72 +767,157 @@ pub mod tables {
                                                                             Int(6),
                                                                             If(
                                                                                 &[
-                                                                                    Call(Func::In, &[Field(4), Word("f32")]),
+                                                                                    Call(
+                                                                                        Func::In,
+                                                                                        &[Field(4), Word("f32")]
+                                                                                    ),
                                                                                     Int(7),
                                                                                     If(
                                                                                         &[
-                                                                                            Call(Func::In, &[Field(4), Word("f32_ftz")]),
+                                                                                            Call(
+                                                                                                Func::In,
+                                                                                                &[
+                                                                                                    Field(4),
+                                                                                                    Word("f32_ftz")
+                                                                                                ]
+                                                                                            ),
                                                                                             Int(8),
                                                                                             If(
                                                                                                 &[
-                                                                                                    Call(Func::In, &[Field(4), Word("f64")]),
+                                                                                                    Call(
+                                                                                                        Func::In,
+                                                                                                        &[
+                                                                                                            Field(4),
+                                                                                                            Word("f64")
+                                                                                                        ]
+                                                                                                    ),
                                                                                                     Int(9),
                                                                                                     If(
                                                                                                         &[
-                                                                                                            Call(Func::In, &[Field(4), Word("bf16")]),
+                                                                                                            Call(
+                                                                                                                Func::In,
+                                                                                                                &[
+                                                                                                                    Field(
+                                                                                                                        4
+                                                                                                                    ),
+                                                                                                                    Word(
+                                                                                                                        "bf16"
+                                                                                                                    )
+                                                                                                                ]
+                                                                                                            ),
                                                                                                             Int(10),
                                                                                                             If(
                                                                                                                 &[
-                                                                                                                    Call(Func::In, &[Field(4), Word("tf32")]),
-                                                                                                                    Int(11),
+                                                                                                                    Call(
+                                                                                                                        Func::In,
+                                                                                                                        &[
+                                                                                                                            Field(
+                                                                                                                                4
+                                                                                                                            ),
+                                                                                                                            Word(
+                                                                                                                                "tf32"
+                                                                                                                            )
+                                                                                                                        ]
+                                                                                                                    ),
+                                                                                                                    Int(
+                                                                                                                        11
+                                                                                                                    ),
                                                                                                                     If(
                                                                                                                         &[
-                                                                                                                            Call(Func::In, &[Field(4), Word("tf32_ftz")]),
-                                                                                                                            Int(12),
+                                                                                                                            Call(
+                                                                                                                                Func::In,
+                                                                                                                                &[
+                                                                                                                                    Field(
+                                                                                                                                        4
+                                                                                                                                    ),
+                                                                                                                                    Word(
+                                                                                                                                        "tf32_ftz"
+                                                                                                                                    )
+                                                                                                                                ]
+                                                                                                                            ),
+                                                                                                                            Int(
+                                                                                                                                12
+                                                                                                                            ),
                                                                                                                             If(
                                                                                                                                 &[
-                                                                                                                                    Call(Func::In, &[Field(4), Word("b4x16")]),
-                                                                                                                                    Int(13),
+                                                                                                                                    Call(
+                                                                                                                                        Func::In,
+                                                                                                                                        &[
+                                                                                                                                            Field(
+                                                                                                                                                4
+                                                                                                                                            ),
+                                                                                                                                            Word(
+                                                                                                                                                "b4x16"
+                                                                                                                                            )
+                                                                                                                                        ]
+                                                                                                                                    ),
+                                                                                                                                    Int(
+                                                                                                                                        13
+                                                                                                                                    ),
                                                                                                                                     If(
                                                                                                                                         &[
-                                                                                                                                            Call(Func::In, &[Field(4), Word("b4x16_p64")]),
-                                                                                                                                            Int(14),
+                                                                                                                                            Call(
+                                                                                                                                                Func::In,
+                                                                                                                                                &[
+                                                                                                                                                    Field(
+                                                                                                                                                        4
+                                                                                                                                                    ),
+                                                                                                                                                    Word(
+                                                                                                                                                        "b4x16_p64"
+                                                                                                                                                    )
+                                                                                                                                                ]
+                                                                                                                                            ),
+                                                                                                                                            Int(
+                                                                                                                                                14
+                                                                                                                                            ),
                                                                                                                                             If(
                                                                                                                                                 &[
-                                                                                                                                                    Call(Func::In, &[Field(4), Word("b6x16_p32")]),
-                                                                                                                                                    Int(15),
-                                                                                                                                                    Absent,
-                                                                                                                                                ],
-                                                                                                                                            ),
-                                                                                                                                        ],
-                                                                                                                                    ),
-                                                                                                                                ],
-                                                                                                                            ),
-                                                                                                                        ],
-                                                                                                                    ),
-                                                                                                                ],
-                                                                                                            ),
-                                                                                                        ],
-                                                                                                    ),
-                                                                                                ],
-                                                                                            ),
-                                                                                        ],
-                                                                                    ),
-                                                                                ],
-                                                                            ),
-                                                                        ],
-                                                                    ),
-                                                                ],
-                                                            ),
-                                                        ],
-                                                    ),
-                                                ],
-                                            ),
-                                        ],
-                                    ),
-                                ],
-                            ),
-                        ],
+                                                                                                                                                    Call(
+                                                                                                                                                        Func::In,
+                                                                                                                                                        &[
+                                                                                                                                                            Field(
+                                                                                                                                                                4
+                                                                                                                                                            ),
+                                                                                                                                                            Word(
+                                                                                                                                                                "b6x16_p32"
+                                                                                                                                                            )
+                                                                                                                                                        ]
+                                                                                                                                                    ),
+                                                                                                                                                    Int(
+                                                                                                                                                        15
+                                                                                                                                                    ),
+                                                                                                                                                    Absent
+                                                                                                                                                ]
+                                                                                                                                            )
+                                                                                                                                        ]
+                                                                                                                                    )
+                                                                                                                                ]
+                                                                                                                            )
+                                                                                                                        ]
+                                                                                                                    )
+                                                                                                                ]
+                                                                                                            )
+                                                                                                        ]
+                                                                                                    )
+                                                                                                ]
+                                                                                            )
+                                                                                        ]
+                                                                                    )
+                                                                                ]
+                                                                            )
+                                                                        ]
+                                                                    )
+                                                                ]
+                                                            )
+                                                        ]
+                                                    )
+                                                ]
+                                            )
+                                        ]
+                                    )
+                                ]
+                            )
+                        ]
                     ),
                     If(
                         &[
@@ -851,16 +930,10 @@ pub mod tables {
                                         &[
                                             Call(Func::In, &[Field(5), Word("bytes16")]),
                                             Int(1),
-                                            If(
-                                                &[
-                                                    Call(Func::In, &[Field(5), Word("bytes32")]),
-                                                    Int(2),
-                                                    Absent,
-                                                ],
-                                            ),
-                                        ],
-                                    ),
-                                ],
+                                            If(&[Call(Func::In, &[Field(5), Word("bytes32")]), Int(2), Absent])
+                                        ]
+                                    )
+                                ]
                             ),
                             If(
                                 &[
@@ -883,18 +956,21 @@ pub mod tables {
                                                                     Int(3),
                                                                     If(
                                                                         &[
-                                                                            Call(Func::In, &[Field(6), Word("bytes96")]),
+                                                                            Call(
+                                                                                Func::In,
+                                                                                &[Field(6), Word("bytes96")]
+                                                                            ),
                                                                             Int(4),
-                                                                            Absent,
-                                                                        ],
-                                                                    ),
-                                                                ],
-                                                            ),
-                                                        ],
-                                                    ),
-                                                ],
-                                            ),
-                                        ],
+                                                                            Absent
+                                                                        ]
+                                                                    )
+                                                                ]
+                                                            )
+                                                        ]
+                                                    )
+                                                ]
+                                            )
+                                        ]
                                     ),
                                     If(
                                         &[
@@ -913,16 +989,19 @@ pub mod tables {
                                                                     Int(2),
                                                                     If(
                                                                         &[
-                                                                            Call(Func::In, &[Field(7), Word("bytes64")]),
+                                                                            Call(
+                                                                                Func::In,
+                                                                                &[Field(7), Word("bytes64")]
+                                                                            ),
                                                                             Int(3),
-                                                                            Absent,
-                                                                        ],
-                                                                    ),
-                                                                ],
-                                                            ),
-                                                        ],
-                                                    ),
-                                                ],
+                                                                            Absent
+                                                                        ]
+                                                                    )
+                                                                ]
+                                                            )
+                                                        ]
+                                                    )
+                                                ]
                                             ),
                                             If(
                                                 &[
@@ -932,20 +1011,24 @@ pub mod tables {
                                                             Call(Func::In, &[Field(8), Word("zero")]),
                                                             Int(0),
                                                             If(
-                                                                &[Call(Func::In, &[Field(8), Word("nan")]), Int(1), Absent],
-                                                            ),
-                                                        ],
+                                                                &[
+                                                                    Call(Func::In, &[Field(8), Word("nan")]),
+                                                                    Int(1),
+                                                                    Absent
+                                                                ]
+                                                            )
+                                                        ]
                                                     ),
-                                                    Absent,
-                                                ],
-                                            ),
-                                        ],
-                                    ),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
+                                                    Absent
+                                                ]
+                                            )
+                                        ]
+                                    )
+                                ]
+                            )
+                        ]
+                    )
+                ]
             ),
             If(
                 &[
@@ -953,25 +1036,14 @@ pub mod tables {
                     Text(".global"),
                     If(
                         &[
-                            Call(
-                                Func::In,
-                                &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")],
-                            ),
+                            Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
                             Text(".shared::cta"),
-                            Text(""),
-                        ],
-                    ),
-                ],
+                            Text("")
+                        ]
+                    )
+                ]
             ),
-            Concat(
-                &[
-                    Text("tensormap.replace.tile."),
-                    Field(1),
-                    Let(3),
-                    Text(".b1024.b"),
-                    Call(Func::Bits, &[Let(1)]),
-                ],
-            ),
+            Concat(&[Text("tensormap.replace.tile."), Field(1), Let(3), Text(".b1024.b"), Call(Func::Bits, &[Let(1)])]),
             If(
                 &[
                     Call(Func::In, &[Field(1), Word("global_address")]),
@@ -1004,29 +1076,29 @@ pub mod tables {
                                                                         &[
                                                                             Call(Func::In, &[Field(1), Word("fill")]),
                                                                             Text("fill.mode"),
-                                                                            Concat(&[Field(1)]),
-                                                                        ],
-                                                                    ),
-                                                                ],
-                                                            ),
-                                                        ],
-                                                    ),
-                                                ],
-                                            ),
-                                        ],
-                                    ),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
-            ),
+                                                                            Concat(&[Field(1)])
+                                                                        ]
+                                                                    )
+                                                                ]
+                                                            )
+                                                        ]
+                                                    )
+                                                ]
+                                            )
+                                        ]
+                                    )
+                                ]
+                            )
+                        ]
+                    )
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[
             (Effect::Reads(Place(None, Some(0))), Bool(true)),
-            (Effect::Writes(Place(None, Some(0))), Bool(true)),
+            (Effect::Writes(Place(None, Some(0))), Bool(true))
         ],
         requirements: &[
             Requirement {
@@ -1038,46 +1110,26 @@ pub mod tables {
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
                     Target::from_parts(110, Suffix::Family),
-                    Target::from_parts(120, Suffix::Family),
-                ],
+                    Target::from_parts(120, Suffix::Family)
+                ]
             },
+            Requirement { when: Field(7), ptx: Int(86), sm: Int(100), among: &[] },
             Requirement {
-                when: Field(7),
-                ptx: Int(86),
-                sm: Int(100),
-                among: &[],
-            },
-            Requirement {
-                when: Call(
-                    Func::In,
-                    &[
-                        Field(4),
-                        List(&[Word("b4x16"), Word("b4x16_p64"), Word("b6x16_p32")]),
-                    ],
-                ),
+                when: Call(Func::In, &[Field(4), List(&[Word("b4x16"), Word("b4x16_p64"), Word("b6x16_p32")])]),
                 ptx: Int(87),
                 sm: Int(100),
-                among: &[],
+                among: &[]
             },
             Requirement {
                 when: Call(Func::Eq, &[Field(6), Word("bytes96")]),
                 ptx: Int(88),
                 sm: Absent,
-                among: &[Target::from_parts(103, Suffix::Arch)],
-            },
+                among: &[Target::from_parts(103, Suffix::Arch)]
+            }
         ],
         lowerings: &[
             Lowering {
-                when: Call(
-                    Func::Or,
-                    &[
-                        Call(
-                            Func::Eq,
-                            &[Call(Func::SpaceOf, &[Field(0)]), Word("generic")],
-                        ),
-                        Field(7),
-                    ],
-                ),
+                when: Call(Func::Or, &[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("generic")]), Field(7)]),
                 built: true,
                 form: Form::Asm {
                     text: Concat(
@@ -1089,12 +1141,12 @@ pub mod tables {
                             Affix(", ", &Field(2), ""),
                             Affix(", ", &Field(3), ""),
                             Affix(", ", &Let(2), ""),
-                            Text(";"),
-                        ],
+                            Text(";")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -1103,45 +1155,25 @@ pub mod tables {
                     name: Concat(&[Text("llvm.nvvm.tensormap.replace."), Let(5)]),
                     operands: &[
                         Field(0),
-                        If(
-                            &[
-                                Let(0),
-                                Call(Func::Constant, &[Word("i32"), Field(2)]),
-                                Absent,
-                            ],
-                        ),
+                        If(&[Let(0), Call(Func::Constant, &[Word("i32"), Field(2)]), Absent]),
                         Field(3),
-                        Call(Func::Constant, &[Word("i32"), Let(2)]),
-                    ],
+                        Call(Func::Constant, &[Word("i32"), Let(2)])
+                    ]
                 },
-                lacks: &[(Lack::Memory, Bool(true))],
-            },
+                lacks: &[(Lack::Memory, Bool(true))]
+            }
         ],
         ptx: Let(4),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static TENSORMAP_PUBLISH: OpInfo = OpInfo {
         name: "tensormap.cp_fenceproxy",
         rust_name: "tensormap_publish",
         fields: &[
-            Field {
-                name: "dst",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("global")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "src",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("shared")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "scope",
-                role: Role::Enum(<super::MemScope as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "dst", role: Role::Operand, ty: Call(Func::Ptr, &[Word("global")]), ..Field::PLAIN },
+            Field { name: "src", role: Role::Operand, ty: Call(Func::Ptr, &[Word("shared")]), ..Field::PLAIN },
+            Field { name: "scope", role: Role::Enum(<super::MemScope as Enum>::INFO), ..Field::PLAIN }
         ],
         lets: &[Concat(&[Text("tensormap::generic.release."), Field(2)])],
         tables: &[],
@@ -1151,16 +1183,9 @@ pub mod tables {
             (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
             (Effect::Reads(Place(None, Some(1))), Bool(true)),
             (Effect::Writes(Place(None, Some(0))), Bool(true)),
-            (Effect::Convergent, Bool(true)),
+            (Effect::Convergent, Bool(true))
         ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(83),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(83), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -1174,13 +1199,13 @@ pub mod tables {
                             Field(0),
                             Text("], ["),
                             Field(1),
-                            Text("], 128;"),
-                        ],
+                            Text("], 128;")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(
             &[
@@ -1190,9 +1215,9 @@ pub mod tables {
                 Field(0),
                 Text("], ["),
                 Field(1),
-                Text("], 128;"),
-            ],
+                Text("], 128;")
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 }

@@ -131,6 +131,7 @@ pub trait TmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "nvvm.cp.async.bulk.tensor.shared.cluster.global"
         )
     )]
+    #[inline]
     fn tma_load(
         &self,
         dst: impl rt::Operand<'c, 'a, either::PtrSharedOrCluster>,
@@ -166,6 +167,7 @@ pub trait TmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "nvvm.cp.async.bulk.tensor.prefetch"
         )
     )]
+    #[inline]
     fn tma_prefetch(
         &self,
         map: impl rt::Operand<'c, 'a, rt::Ptr<rt::Generic>>,
@@ -198,6 +200,7 @@ pub trait TmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "nvvm.cp.async.bulk.tensor.global.shared.cta"
         )
     )]
+    #[inline]
     fn tma_store(
         &self,
         map: impl rt::Operand<'c, 'a, rt::Ptr<rt::Generic>>,
@@ -233,6 +236,7 @@ pub trait TmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "nvvm.cp.async.bulk.tensor.reduce"
         )
     )]
+    #[inline]
     fn tma_reduce(
         &self,
         map: impl rt::Operand<'c, 'a, rt::Ptr<rt::Generic>>,
@@ -272,6 +276,7 @@ impl<'c, 'a> TmaLoadBuilder<'_, 'c, 'a> {
     /// Which elements of a tensor a load takes.
     ///
     /// `TmaLoadMode = tile`
+    #[inline]
     pub fn mode(mut self, mode: TmaLoadMode) -> Self {
         self.0.attribute(2, rt::value(mode));
         self
@@ -280,6 +285,7 @@ impl<'c, 'a> TmaLoadBuilder<'_, 'c, 'a> {
     /// For `im2col`, the filter's offset in each spatial dimension. For the `w` modes, the halo and the offset.
     ///
     /// `(mode == im2col ? count(coords) - 2 : 2) x i16 if mode in [im2col, im2col_w, im2col_w_128]`
+    #[inline]
     pub fn offsets(mut self, offsets: &[impl rt::Operand<'c, 'a, rt::I16>]) -> Self {
         self.0.operand(4, offsets);
         self
@@ -288,6 +294,7 @@ impl<'c, 'a> TmaLoadBuilder<'_, 'c, 'a> {
     /// A bit for each block of the cluster that gets the data and the signal, at the same offsets.
     ///
     /// `i16`
+    #[inline]
     pub fn multicast(mut self, multicast: impl rt::Operand<'c, 'a, rt::I16>) -> Self {
         self.0.operand(6, &[multicast]);
         self
@@ -296,6 +303,7 @@ impl<'c, 'a> TmaLoadBuilder<'_, 'c, 'a> {
     /// An eviction policy for the L2 cache, from `create_policy`.
     ///
     /// `i64`
+    #[inline]
     pub fn l2_hint(mut self, l2_hint: impl rt::Operand<'c, 'a, rt::I64>) -> Self {
         self.0.operand(7, &[l2_hint]);
         self
@@ -304,6 +312,7 @@ impl<'c, 'a> TmaLoadBuilder<'_, 'c, 'a> {
     /// With `cta_2`, the barrier may be in the other block of the destination's pair.
     ///
     /// `CtaGroup`
+    #[inline]
     pub fn group(mut self, group: CtaGroup) -> Self {
         self.0.attribute(8, rt::value(group));
         self
@@ -312,6 +321,7 @@ impl<'c, 'a> TmaLoadBuilder<'_, 'c, 'a> {
     /// Does nothing in the threads where this is false.
     ///
     /// `i1`
+    #[inline]
     pub fn predicate(mut self, predicate: impl rt::Operand<'c, 'a, rt::I1>) -> Self {
         self.0.operand(9, &[predicate]);
         self
@@ -322,8 +332,10 @@ impl<'c, 'a> TmaLoadBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for TmaLoadBuilder<'_, 'c, 'a> {
     type Op = TmaLoad;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -350,6 +362,7 @@ impl<'c, 'a> TmaPrefetchBuilder<'_, 'c, 'a> {
     /// Which elements of a tensor a load takes.
     ///
     /// `TmaLoadMode = tile`
+    #[inline]
     pub fn mode(mut self, mode: TmaLoadMode) -> Self {
         self.0.attribute(1, rt::value(mode));
         self
@@ -358,6 +371,7 @@ impl<'c, 'a> TmaPrefetchBuilder<'_, 'c, 'a> {
     /// For `im2col`, the filter's offset in each spatial dimension. For the `w` modes, the halo and the offset.
     ///
     /// `(mode == im2col ? count(coords) - 2 : 2) x i16 if mode in [im2col, im2col_w, im2col_w_128]`
+    #[inline]
     pub fn offsets(mut self, offsets: &[impl rt::Operand<'c, 'a, rt::I16>]) -> Self {
         self.0.operand(3, offsets);
         self
@@ -366,6 +380,7 @@ impl<'c, 'a> TmaPrefetchBuilder<'_, 'c, 'a> {
     /// An eviction policy for the L2 cache, from `create_policy`.
     ///
     /// `i64`
+    #[inline]
     pub fn l2_hint(mut self, l2_hint: impl rt::Operand<'c, 'a, rt::I64>) -> Self {
         self.0.operand(4, &[l2_hint]);
         self
@@ -376,8 +391,10 @@ impl<'c, 'a> TmaPrefetchBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for TmaPrefetchBuilder<'_, 'c, 'a> {
     type Op = TmaPrefetch;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -401,6 +418,7 @@ impl<'c, 'a> TmaStoreBuilder<'_, 'c, 'a> {
     /// Which elements of a tensor a store or reduction changes.
     ///
     /// `TmaStoreMode in [tile, im2col, scatter4] = tile`
+    #[inline]
     pub fn mode(mut self, mode: TmaStoreMode) -> Self {
         self.0.attribute(2, rt::value(mode));
         self
@@ -409,6 +427,7 @@ impl<'c, 'a> TmaStoreBuilder<'_, 'c, 'a> {
     /// An eviction policy for the L2 cache, from `create_policy`.
     ///
     /// `i64`
+    #[inline]
     pub fn l2_hint(mut self, l2_hint: impl rt::Operand<'c, 'a, rt::I64>) -> Self {
         self.0.operand(4, &[l2_hint]);
         self
@@ -417,6 +436,7 @@ impl<'c, 'a> TmaStoreBuilder<'_, 'c, 'a> {
     /// Does nothing in the threads where this is false.
     ///
     /// `i1`
+    #[inline]
     pub fn predicate(mut self, predicate: impl rt::Operand<'c, 'a, rt::I1>) -> Self {
         self.0.operand(5, &[predicate]);
         self
@@ -427,8 +447,10 @@ impl<'c, 'a> TmaStoreBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for TmaStoreBuilder<'_, 'c, 'a> {
     type Op = TmaStore;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -452,6 +474,7 @@ impl<'c, 'a> TmaReduceBuilder<'_, 'c, 'a> {
     /// Which elements of a tensor a store or reduction changes.
     ///
     /// `TmaStoreMode in [tile, im2col] = tile`
+    #[inline]
     pub fn mode(mut self, mode: TmaStoreMode) -> Self {
         self.0.attribute(2, rt::value(mode));
         self
@@ -460,6 +483,7 @@ impl<'c, 'a> TmaReduceBuilder<'_, 'c, 'a> {
     /// An eviction policy for the L2 cache, from `create_policy`.
     ///
     /// `i64`
+    #[inline]
     pub fn l2_hint(mut self, l2_hint: impl rt::Operand<'c, 'a, rt::I64>) -> Self {
         self.0.operand(4, &[l2_hint]);
         self
@@ -470,13 +494,16 @@ impl<'c, 'a> TmaReduceBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for TmaReduceBuilder<'_, 'c, 'a> {
     type Op = TmaReduce;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
 pub mod tables {
     use ::nvvm_ops::__private::table::*;
+
     pub static TMA_LOAD: OpInfo = OpInfo {
         name: "cp.async.bulk.tensor.shared.cluster.global",
         rust_name: "tma_load",
@@ -484,20 +511,10 @@ pub mod tables {
             Field {
                 name: "dst",
                 role: Role::Operand,
-                ty: List(
-                    &[
-                        Call(Func::Ptr, &[Word("shared")]),
-                        Call(Func::Ptr, &[Word("cluster")]),
-                    ],
-                ),
+                ty: List(&[Call(Func::Ptr, &[Word("shared")]), Call(Func::Ptr, &[Word("cluster")])]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "map",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("generic")]),
-                ..Field::PLAIN
-            },
+            Field { name: "map", role: Role::Operand, ty: Call(Func::Ptr, &[Word("generic")]), ..Field::PLAIN },
             Field {
                 name: "mode",
                 role: Role::Enum(<super::TmaLoadMode as Enum>::INFO),
@@ -516,80 +533,40 @@ pub mod tables {
                             &[
                                 Call(Func::In, &[Field(2), Word("gather4")]),
                                 Call(Func::Range, &[Int(5), Int(5)]),
-                                Call(Func::Range, &[Int(3), Int(5)]),
-                            ],
-                        ),
-                    ],
+                                Call(Func::Range, &[Int(3), Int(5)])
+                            ]
+                        )
+                    ]
                 ),
                 ..Field::PLAIN
             },
             Field {
                 name: "offsets",
                 role: Role::Operand,
-                when: Call(
-                    Func::In,
-                    &[
-                        Field(2),
-                        List(&[Word("im2col"), Word("im2col_w"), Word("im2col_w_128")]),
-                    ],
-                ),
+                when: Call(Func::In, &[Field(2), List(&[Word("im2col"), Word("im2col_w"), Word("im2col_w_128")])]),
                 ty: Word("i16"),
                 count: If(
                     &[
                         Call(Func::Eq, &[Field(2), Word("im2col")]),
                         Call(Func::Sub, &[Call(Func::Count, &[Field(3)]), Int(2)]),
-                        Int(2),
-                    ],
+                        Int(2)
+                    ]
                 ),
                 ..Field::PLAIN
             },
             Field {
                 name: "barrier",
                 role: Role::Operand,
-                ty: List(
-                    &[
-                        Call(Func::Ptr, &[Word("shared")]),
-                        Call(Func::Ptr, &[Word("cluster")]),
-                    ],
-                ),
+                ty: List(&[Call(Func::Ptr, &[Word("shared")]), Call(Func::Ptr, &[Word("cluster")])]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "multicast",
-                role: Role::Operand,
-                ty: Word("i16"),
-                optional: true,
-                ..Field::PLAIN
-            },
-            Field {
-                name: "l2_hint",
-                role: Role::Operand,
-                ty: Word("i64"),
-                optional: true,
-                ..Field::PLAIN
-            },
-            Field {
-                name: "group",
-                role: Role::Enum(<super::CtaGroup as Enum>::INFO),
-                optional: true,
-                ..Field::PLAIN
-            },
-            Field {
-                name: "predicate",
-                role: Role::Operand,
-                ty: Word("i1"),
-                optional: true,
-                ..Field::PLAIN
-            },
+            Field { name: "multicast", role: Role::Operand, ty: Word("i16"), optional: true, ..Field::PLAIN },
+            Field { name: "l2_hint", role: Role::Operand, ty: Word("i64"), optional: true, ..Field::PLAIN },
+            Field { name: "group", role: Role::Enum(<super::CtaGroup as Enum>::INFO), optional: true, ..Field::PLAIN },
+            Field { name: "predicate", role: Role::Operand, ty: Word("i1"), optional: true, ..Field::PLAIN }
         ],
         lets: &[
-            If(
-                &[
-                    Call(Func::Eq, &[Field(2), Word("gather4")]),
-                    Int(2),
-                    Call(Func::Count, &[Field(3)]),
-                ],
-            ),
+            If(&[Call(Func::Eq, &[Field(2), Word("gather4")]), Int(2), Call(Func::Count, &[Field(3)])]),
             Text("mbarrier::complete_tx::bytes"),
             If(&[Field(6), Text(".multicast::cluster"), Absent]),
             If(&[Field(7), Text(".L2::cache_hint"), Absent]),
@@ -600,29 +577,17 @@ pub mod tables {
                     Call(
                         Func::And,
                         &[
-                            Call(
-                                Func::Eq,
-                                &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")],
-                            ),
-                            Call(Func::Or, &[Field(6), Field(8)]),
-                        ],
-                    ),
-                ],
+                            Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
+                            Call(Func::Or, &[Field(6), Field(8)])
+                        ]
+                    )
+                ]
             ),
             Call(
                 Func::And,
-                &[
-                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
-                    Call(Func::Not, &[Let(4)]),
-                ],
+                &[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]), Call(Func::Not, &[Let(4)])]
             ),
-            Concat(
-                &[
-                    Text("shared::"),
-                    If(&[Let(5), Text("cta"), Text("cluster")]),
-                    Text(".global"),
-                ],
-            ),
+            Concat(&[Text("shared::"), If(&[Let(5), Text("cta"), Text("cluster")]), Text(".global")]),
             Concat(
                 &[
                     Text("cp.async.bulk.tensor."),
@@ -635,9 +600,9 @@ pub mod tables {
                     Let(1),
                     Let(2),
                     Let(3),
-                    Affix(".", &Field(8), ""),
-                ],
-            ),
+                    Affix(".", &Field(8), "")
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -649,61 +614,39 @@ pub mod tables {
             (Effect::Writes(Place(None, Some(5))), Bool(true)),
             (Effect::Async("mbarrier.try_wait"), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Cluster), None)), Field(6)),
-            (Effect::Writes(Place(None, Some(0))), Bool(true)),
+            (Effect::Writes(Place(None, Some(0))), Bool(true))
         ],
         requirements: &[
+            Requirement { when: Bool(true), ptx: Int(80), sm: Int(90), among: &[] },
             Requirement {
-                when: Bool(true),
-                ptx: Int(80),
-                sm: Int(90),
-                among: &[],
-            },
-            Requirement {
-                when: Call(
-                    Func::Not,
-                    &[Call(Func::In, &[Field(2), List(&[Word("tile"), Word("im2col")])])],
-                ),
+                when: Call(Func::Not, &[Call(Func::In, &[Field(2), List(&[Word("tile"), Word("im2col")])])]),
                 ptx: Int(86),
                 sm: Int(100),
-                among: &[],
+                among: &[]
             },
-            Requirement {
-                when: Let(5),
-                ptx: Int(86),
-                sm: Absent,
-                among: &[],
-            },
+            Requirement { when: Let(5), ptx: Int(86), sm: Absent, among: &[] },
             Requirement {
                 when: Call(
                     Func::Or,
                     &[
-                        Call(
-                            Func::Or,
-                            &[
-                                Field(8),
-                                Call(Func::Eq, &[Field(2), Word("im2col_w_128")]),
-                            ],
-                        ),
+                        Call(Func::Or, &[Field(8), Call(Func::Eq, &[Field(2), Word("im2col_w_128")])]),
                         Call(
                             Func::And,
                             &[
                                 Call(Func::Not, &[Let(5)]),
-                                Call(
-                                    Func::In,
-                                    &[Field(2), List(&[Word("im2col_w"), Word("gather4")])],
-                                ),
-                            ],
-                        ),
-                    ],
+                                Call(Func::In, &[Field(2), List(&[Word("im2col_w"), Word("gather4")])])
+                            ]
+                        )
+                    ]
                 ),
                 ptx: Int(86),
                 sm: Absent,
                 among: &[
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
-                    Target::from_parts(110, Suffix::Family),
-                ],
-            },
+                    Target::from_parts(110, Suffix::Family)
+                ]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -726,59 +669,39 @@ pub mod tables {
                             Affix(", ", &Field(4), ""),
                             Affix(", ", &Field(6), ""),
                             Affix(", ", &Field(7), ""),
-                            Text(";"),
-                        ],
+                            Text(";")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
                 built: true,
                 form: Form::Dialect {
                     name: "nvvm.cp.async.bulk.tensor.shared.cluster.global",
-                    operands: &[
-                        Field(0),
-                        Field(1),
-                        Field(3),
-                        Field(5),
-                        Field(4),
-                        Field(6),
-                        Field(7),
-                        Field(9),
-                    ],
+                    operands: &[Field(0), Field(1), Field(3), Field(5), Field(4), Field(6), Field(7), Field(9)],
                     attributes: &[
                         ("mode", Field(2)),
-                        (
-                            "isCTAOnly",
-                            Call(
-                                Func::Eq,
-                                &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")],
-                            ),
-                        ),
-                        ("group", Field(8)),
+                        ("isCTAOnly", Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")])),
+                        ("group", Field(8))
                     ],
                     segments: true,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Let(7),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static TMA_PREFETCH: OpInfo = OpInfo {
         name: "cp.async.bulk.tensor.prefetch",
         rust_name: "tma_prefetch",
         fields: &[
-            Field {
-                name: "map",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("generic")]),
-                ..Field::PLAIN
-            },
+            Field { name: "map", role: Role::Operand, ty: Call(Func::Ptr, &[Word("generic")]), ..Field::PLAIN },
             Field {
                 name: "mode",
                 role: Role::Enum(<super::TmaLoadMode as Enum>::INFO),
@@ -797,50 +720,32 @@ pub mod tables {
                             &[
                                 Call(Func::In, &[Field(1), Word("gather4")]),
                                 Call(Func::Range, &[Int(5), Int(5)]),
-                                Call(Func::Range, &[Int(3), Int(5)]),
-                            ],
-                        ),
-                    ],
+                                Call(Func::Range, &[Int(3), Int(5)])
+                            ]
+                        )
+                    ]
                 ),
                 ..Field::PLAIN
             },
             Field {
                 name: "offsets",
                 role: Role::Operand,
-                when: Call(
-                    Func::In,
-                    &[
-                        Field(1),
-                        List(&[Word("im2col"), Word("im2col_w"), Word("im2col_w_128")]),
-                    ],
-                ),
+                when: Call(Func::In, &[Field(1), List(&[Word("im2col"), Word("im2col_w"), Word("im2col_w_128")])]),
                 ty: Word("i16"),
                 count: If(
                     &[
                         Call(Func::Eq, &[Field(1), Word("im2col")]),
                         Call(Func::Sub, &[Call(Func::Count, &[Field(2)]), Int(2)]),
-                        Int(2),
-                    ],
+                        Int(2)
+                    ]
                 ),
                 ..Field::PLAIN
             },
-            Field {
-                name: "l2_hint",
-                role: Role::Operand,
-                ty: Word("i64"),
-                optional: true,
-                ..Field::PLAIN
-            },
+            Field { name: "l2_hint", role: Role::Operand, ty: Word("i64"), optional: true, ..Field::PLAIN }
         ],
         lets: &[
-            If(
-                &[
-                    Call(Func::Eq, &[Field(1), Word("gather4")]),
-                    Int(2),
-                    Call(Func::Count, &[Field(2)]),
-                ],
-            ),
-            If(&[Field(4), Text(".L2::cache_hint"), Absent]),
+            If(&[Call(Func::Eq, &[Field(1), Word("gather4")]), Int(2), Call(Func::Count, &[Field(2)])]),
+            If(&[Field(4), Text(".L2::cache_hint"), Absent])
         ],
         tables: &[],
         constraints: &[],
@@ -848,37 +753,26 @@ pub mod tables {
             (Effect::Reads(Place(Some(Resource::Global), Some(0))), Bool(true)),
             (Effect::Reads(Place(Some(Resource::Constant), Some(0))), Bool(true)),
             (Effect::Reads(Place(Some(Resource::Global), None)), Bool(true)),
-            (Effect::Volatile, Bool(true)),
+            (Effect::Volatile, Bool(true))
         ],
         requirements: &[
+            Requirement { when: Bool(true), ptx: Int(80), sm: Int(90), among: &[] },
             Requirement {
-                when: Bool(true),
-                ptx: Int(80),
-                sm: Int(90),
-                among: &[],
-            },
-            Requirement {
-                when: Call(
-                    Func::Not,
-                    &[Call(Func::In, &[Field(1), List(&[Word("tile"), Word("im2col")])])],
-                ),
+                when: Call(Func::Not, &[Call(Func::In, &[Field(1), List(&[Word("tile"), Word("im2col")])])]),
                 ptx: Int(86),
                 sm: Int(100),
-                among: &[],
+                among: &[]
             },
             Requirement {
-                when: Call(
-                    Func::Not,
-                    &[Call(Func::In, &[Field(1), List(&[Word("tile"), Word("im2col")])])],
-                ),
+                when: Call(Func::Not, &[Call(Func::In, &[Field(1), List(&[Word("tile"), Word("im2col")])])]),
                 ptx: Int(86),
                 sm: Absent,
                 among: &[
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
-                    Target::from_parts(110, Suffix::Family),
-                ],
-            },
+                    Target::from_parts(110, Suffix::Family)
+                ]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -889,39 +783,21 @@ pub mod tables {
                     operands: &[Field(0), Field(2), Field(3), Field(4)],
                     attributes: &[("mode", Field(1))],
                     segments: true,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
-        ptx: Concat(
-            &[
-                Text("cp.async.bulk.prefetch.tensor."),
-                Let(0),
-                Text("d.L2.global."),
-                Field(1),
-                Let(1),
-            ],
-        ),
-        platform: &super::TARGETS,
+        ptx: Concat(&[Text("cp.async.bulk.prefetch.tensor."), Let(0), Text("d.L2.global."), Field(1), Let(1)]),
+        platform: &super::TARGETS
     };
 
     pub static TMA_STORE: OpInfo = OpInfo {
         name: "cp.async.bulk.tensor.global.shared.cta",
         rust_name: "tma_store",
         fields: &[
-            Field {
-                name: "map",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("generic")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "src",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("shared")]),
-                ..Field::PLAIN
-            },
+            Field { name: "map", role: Role::Operand, ty: Call(Func::Ptr, &[Word("generic")]), ..Field::PLAIN },
+            Field { name: "src", role: Role::Operand, ty: Call(Func::Ptr, &[Word("shared")]), ..Field::PLAIN },
             Field {
                 name: "mode",
                 role: Role::Enum(<super::TmaStoreMode as Enum>::INFO),
@@ -941,37 +817,19 @@ pub mod tables {
                             &[
                                 Call(Func::In, &[Field(2), Word("im2col")]),
                                 Call(Func::Range, &[Int(3), Int(5)]),
-                                Call(Func::Range, &[Int(5), Int(5)]),
-                            ],
-                        ),
-                    ],
+                                Call(Func::Range, &[Int(5), Int(5)])
+                            ]
+                        )
+                    ]
                 ),
                 ..Field::PLAIN
             },
-            Field {
-                name: "l2_hint",
-                role: Role::Operand,
-                ty: Word("i64"),
-                optional: true,
-                ..Field::PLAIN
-            },
-            Field {
-                name: "predicate",
-                role: Role::Operand,
-                ty: Word("i1"),
-                optional: true,
-                ..Field::PLAIN
-            },
+            Field { name: "l2_hint", role: Role::Operand, ty: Word("i64"), optional: true, ..Field::PLAIN },
+            Field { name: "predicate", role: Role::Operand, ty: Word("i1"), optional: true, ..Field::PLAIN }
         ],
         lets: &[
             If(&[Field(4), Text(".L2::cache_hint"), Absent]),
-            If(
-                &[
-                    Call(Func::Eq, &[Field(2), Word("scatter4")]),
-                    Int(2),
-                    Call(Func::Count, &[Field(3)]),
-                ],
-            ),
+            If(&[Call(Func::Eq, &[Field(2), Word("scatter4")]), Int(2), Call(Func::Count, &[Field(3)])]),
             Concat(
                 &[
                     Text("cp.async.bulk.tensor."),
@@ -979,9 +837,9 @@ pub mod tables {
                     Text("d.global.shared::cta."),
                     Field(2),
                     Text(".bulk_group"),
-                    Let(0),
-                ],
-            ),
+                    Let(0)
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -991,15 +849,10 @@ pub mod tables {
             (Effect::Reads(Place(Some(Resource::Global), Some(0))), Bool(true)),
             (Effect::Reads(Place(Some(Resource::Constant), Some(0))), Bool(true)),
             (Effect::Reads(Place(None, Some(1))), Bool(true)),
-            (Effect::Writes(Place(Some(Resource::Global), None)), Bool(true)),
+            (Effect::Writes(Place(Some(Resource::Global), None)), Bool(true))
         ],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(80),
-                sm: Int(90),
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(80), sm: Int(90), among: &[] },
             Requirement {
                 when: Call(Func::Eq, &[Field(2), Word("scatter4")]),
                 ptx: Int(86),
@@ -1007,9 +860,9 @@ pub mod tables {
                 among: &[
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
-                    Target::from_parts(110, Suffix::Family),
-                ],
-            },
+                    Target::from_parts(110, Suffix::Family)
+                ]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -1028,12 +881,12 @@ pub mod tables {
                             Field(1),
                             Text("]"),
                             Affix(", ", &Field(4), ""),
-                            Text(";"),
-                        ],
+                            Text(";")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -1043,31 +896,21 @@ pub mod tables {
                     operands: &[Field(0), Field(1), Field(3), Field(4), Field(5)],
                     attributes: &[("mode", Field(2))],
                     segments: true,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Let(2),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static TMA_REDUCE: OpInfo = OpInfo {
         name: "cp.async.bulk.tensor.reduce",
         rust_name: "tma_reduce",
         fields: &[
-            Field {
-                name: "map",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("generic")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "src",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("shared")]),
-                ..Field::PLAIN
-            },
+            Field { name: "map", role: Role::Operand, ty: Call(Func::Ptr, &[Word("generic")]), ..Field::PLAIN },
+            Field { name: "src", role: Role::Operand, ty: Call(Func::Ptr, &[Word("shared")]), ..Field::PLAIN },
             Field {
                 name: "mode",
                 role: Role::Enum(<super::TmaStoreMode as Enum>::INFO),
@@ -1087,35 +930,19 @@ pub mod tables {
                             &[
                                 Call(Func::In, &[Field(2), Word("im2col")]),
                                 Call(Func::Range, &[Int(3), Int(5)]),
-                                Call(Func::Range, &[Int(5), Int(5)]),
-                            ],
-                        ),
-                    ],
+                                Call(Func::Range, &[Int(5), Int(5)])
+                            ]
+                        )
+                    ]
                 ),
                 ..Field::PLAIN
             },
-            Field {
-                name: "l2_hint",
-                role: Role::Operand,
-                ty: Word("i64"),
-                optional: true,
-                ..Field::PLAIN
-            },
-            Field {
-                name: "kind",
-                role: Role::Enum(<super::AsyncReduction as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "l2_hint", role: Role::Operand, ty: Word("i64"), optional: true, ..Field::PLAIN },
+            Field { name: "kind", role: Role::Enum(<super::AsyncReduction as Enum>::INFO), ..Field::PLAIN }
         ],
         lets: &[
             If(&[Field(4), Text(".L2::cache_hint"), Absent]),
-            If(
-                &[
-                    Call(Func::Eq, &[Field(2), Word("scatter4")]),
-                    Int(2),
-                    Call(Func::Count, &[Field(3)]),
-                ],
-            ),
+            If(&[Call(Func::Eq, &[Field(2), Word("scatter4")]), Int(2), Call(Func::Count, &[Field(3)])])
         ],
         tables: &[],
         constraints: &[],
@@ -1126,16 +953,9 @@ pub mod tables {
             (Effect::Reads(Place(Some(Resource::Constant), Some(0))), Bool(true)),
             (Effect::Reads(Place(None, Some(1))), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Global), None)), Bool(true)),
-            (Effect::Reads(Place(Some(Resource::Global), None)), Bool(true)),
+            (Effect::Reads(Place(Some(Resource::Global), None)), Bool(true))
         ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(80),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(80), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -1145,10 +965,10 @@ pub mod tables {
                     operands: &[Field(0), Field(1), Field(3), Field(4)],
                     attributes: &[("redKind", Field(5)), ("mode", Field(2))],
                     segments: true,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Memory, Bool(true))],
-            },
+                lacks: &[(Lack::Memory, Bool(true))]
+            }
         ],
         ptx: Concat(
             &[
@@ -1159,9 +979,9 @@ pub mod tables {
                 Text("."),
                 Field(2),
                 Text(".bulk_group"),
-                Let(0),
-            ],
+                Let(0)
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 }

@@ -114,6 +114,7 @@ pub trait TmemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f.
     /// - Built as `nvvm.tcgen05.ld`; in PTX, `tcgen05.ld.sync.aligned`.
     #[doc(alias("nvvm.tcgen05.ld", "tcgen05.ld", "tcgen05.ld.sync.aligned"))]
+    #[inline]
     fn tcgen05_ld(
         &self,
         addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>,
@@ -142,6 +143,7 @@ pub trait TmemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f.
     /// - Built as `nvvm.tcgen05.st`; in PTX, `tcgen05.st.sync.aligned`.
     #[doc(alias("nvvm.tcgen05.st", "tcgen05.st", "tcgen05.st.sync.aligned"))]
+    #[inline]
     fn tcgen05_st(
         &self,
         addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>,
@@ -177,6 +179,7 @@ pub trait TmemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Built as inline assembly; in PTX, `tcgen05.ld.red.sync.aligned`.
     /// - Has the convergence guard. Without it, LLVM may copy it into both arms of a lane test, or sink it under one.
     #[doc(alias("nvvm.tcgen05.ld.red", "tcgen05.ld.red", "tcgen05.ld.red.sync.aligned"))]
+    #[inline]
     fn tcgen05_ld_red(
         &self,
         addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>,
@@ -207,6 +210,7 @@ pub trait TmemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Built as inline assembly or `nvvm.tcgen05.wait`; in PTX, `tcgen05`.
     /// - Has the convergence guard. Without it, LLVM may copy it into both arms of a lane test, or sink it under one.
     #[doc(alias("nvvm.tcgen05.wait", "tcgen05", "tcgen05.wait"))]
+    #[inline]
     fn tcgen05_wait(&self, kind: TmemAccess) -> Tcgen05WaitBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::TCGEN05_WAIT);
         __call.attribute(0, rt::value(kind));
@@ -243,6 +247,7 @@ impl<'c, 'a> Tcgen05LdBuilder<'_, 'c, 'a> {
     /// How many columns further on the second half of the warp accesses.
     ///
     /// `int in 0..=2147483647 if shape == 16x32bx2`
+    #[inline]
     pub fn offset(mut self, offset: impl rt::Into<i64>) -> Self {
         self.0.attribute(3, rt::value(offset.into()));
         self
@@ -251,6 +256,7 @@ impl<'c, 'a> Tcgen05LdBuilder<'_, 'c, 'a> {
     /// Packs the low 16 bits of two neighbouring columns into each register.
     ///
     /// `flag`
+    #[inline]
     pub fn pack(mut self, pack: bool) -> Self {
         self.0.attribute(4, rt::value(pack));
         self
@@ -261,8 +267,10 @@ impl<'c, 'a> Tcgen05LdBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for Tcgen05LdBuilder<'_, 'c, 'a> {
     type Op = Tcgen05Ld;
     type Output = rt::Pending<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(5)
+        self.0.build(|built| built.get(5))
     }
 }
 
@@ -289,6 +297,7 @@ impl<'c, 'a> Tcgen05StBuilder<'_, 'c, 'a> {
     /// How many columns further on the second half of the warp accesses.
     ///
     /// `int in 0..=2147483647 if shape == 16x32bx2`
+    #[inline]
     pub fn offset(mut self, offset: impl rt::Into<i64>) -> Self {
         self.0.attribute(3, rt::value(offset.into()));
         self
@@ -297,6 +306,7 @@ impl<'c, 'a> Tcgen05StBuilder<'_, 'c, 'a> {
     /// Spreads each register over the low 16 bits of two neighbouring columns.
     ///
     /// `flag`
+    #[inline]
     pub fn unpack(mut self, unpack: bool) -> Self {
         self.0.attribute(5, rt::value(unpack));
         self
@@ -307,8 +317,10 @@ impl<'c, 'a> Tcgen05StBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for Tcgen05StBuilder<'_, 'c, 'a> {
     type Op = Tcgen05St;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -338,6 +350,7 @@ impl<'c, 'a> Tcgen05LdRedBuilder<'_, 'c, 'a> {
     /// Compares magnitudes.
     ///
     /// `flag if elem == f32`
+    #[inline]
     pub fn abs(mut self, abs: bool) -> Self {
         self.0.attribute(5, rt::value(abs));
         self
@@ -346,6 +359,7 @@ impl<'c, 'a> Tcgen05LdRedBuilder<'_, 'c, 'a> {
     /// Gives NaN if any column holds one.
     ///
     /// `flag if elem == f32`
+    #[inline]
     pub fn nan(mut self, nan: bool) -> Self {
         self.0.attribute(6, rt::value(nan));
         self
@@ -354,6 +368,7 @@ impl<'c, 'a> Tcgen05LdRedBuilder<'_, 'c, 'a> {
     /// How many columns further on the second half of the warp reads.
     ///
     /// `int in 0..=2147483647 if shape == 16x32bx2`
+    #[inline]
     pub fn offset(mut self, offset: impl rt::Into<i64>) -> Self {
         self.0.attribute(7, rt::value(offset.into()));
         self
@@ -364,12 +379,14 @@ impl<'c, 'a> Tcgen05LdRedBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for Tcgen05LdRedBuilder<'_, 'c, 'a> {
     type Op = Tcgen05LdRed;
     type Output = Tcgen05LdRedResults<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        let built = self.0.build()?;
-        Ok(Tcgen05LdRedResults {
-            values: built.get(8)?,
-            reduced: built.get(9)?,
-        })
+        self.0
+            .build(|built| Ok(Tcgen05LdRedResults {
+                values: built.get(8)?,
+                reduced: built.get(9)?,
+            }))
     }
 }
 
@@ -407,6 +424,7 @@ impl<'c, 'a> Tcgen05WaitBuilder<'_, 'c, 'a> {
     /// The results of the loads. Use what comes back in their place, which cannot move above the wait.
     ///
     /// `1..=64 x any`
+    #[inline]
     pub fn pending(
         mut self,
         pending: &[impl rt::Operand<'c, 'a, rt::InFlight>],
@@ -420,28 +438,22 @@ impl<'c, 'a> Tcgen05WaitBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for Tcgen05WaitBuilder<'_, 'c, 'a> {
     type Op = Tcgen05Wait;
     type Output = Vec<rt::Value<'c, 'a>>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(2)
+        self.0.build(|built| built.get(2))
     }
 }
 
 pub mod tables {
     use ::nvvm_ops::__private::table::*;
+
     pub static TCGEN05_LD: OpInfo = OpInfo {
         name: "tcgen05.ld",
         rust_name: "tcgen05_ld",
         fields: &[
-            Field {
-                name: "addr",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("tensor")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "shape",
-                role: Role::Enum(<super::TmemShape as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "addr", role: Role::Operand, ty: Call(Func::Ptr, &[Word("tensor")]), ..Field::PLAIN },
+            Field { name: "shape", role: Role::Enum(<super::TmemShape as Enum>::INFO), ..Field::PLAIN },
             Field {
                 name: "num",
                 role: Role::Int,
@@ -454,8 +466,8 @@ pub mod tables {
                         Int(16),
                         Int(32),
                         If(&[Call(Func::Lt, &[Let(0), Int(4)]), Int(64), Absent]),
-                        If(&[Call(Func::Lt, &[Let(0), Int(2)]), Int(128), Absent]),
-                    ],
+                        If(&[Call(Func::Lt, &[Let(0), Int(2)]), Int(128), Absent])
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -466,36 +478,24 @@ pub mod tables {
                 domain: Call(Func::Range, &[Int(0), Int(2147483647)]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "pack",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
-            Field {
-                name: "values",
-                role: Role::Result,
-                ty: Let(1),
-                ..Field::PLAIN
-            },
+            Field { name: "pack", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "values", role: Role::Result, ty: Let(1), ..Field::PLAIN }
         ],
         lets: &[
             If(
                 &[
                     Call(Func::In, &[Field(1), Word("16x128b")]),
                     Int(2),
-                    If(&[Call(Func::In, &[Field(1), Word("16x256b")]), Int(4), Int(1)]),
-                ],
+                    If(&[Call(Func::In, &[Field(1), Word("16x256b")]), Int(4), Int(1)])
+                ]
             ),
             If(
                 &[
                     Call(Func::Eq, &[Call(Func::Mul, &[Field(2), Let(0)]), Int(1)]),
                     Word("i32"),
-                    Call(
-                        Func::Vector,
-                        &[Call(Func::Mul, &[Field(2), Let(0)]), Word("i32")],
-                    ),
-                ],
-            ),
+                    Call(Func::Vector, &[Call(Func::Mul, &[Field(2), Let(0)]), Word("i32")])
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
@@ -503,7 +503,7 @@ pub mod tables {
             (Effect::Reads(Place(Some(Resource::Tensor), Some(0))), Bool(true)),
             (Effect::Volatile, Bool(true)),
             (Effect::Convergent, Bool(true)),
-            (Effect::Async("tcgen05.wait"), Bool(true)),
+            (Effect::Async("tcgen05.wait"), Bool(true))
         ],
         requirements: &[
             Requirement {
@@ -513,9 +513,9 @@ pub mod tables {
                 among: &[
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
-                    Target::from_parts(110, Suffix::Family),
-                ],
-            },
+                    Target::from_parts(110, Suffix::Family)
+                ]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -523,19 +523,13 @@ pub mod tables {
                 built: true,
                 form: Form::Dialect {
                     name: "nvvm.tcgen05.ld",
-                    operands: &[
-                        Field(0),
-                        Call(Func::Constant, &[Word("i64"), Field(3)]),
-                    ],
-                    attributes: &[
-                        ("shape", Field(1)),
-                        ("pack", Call(Func::Unit, &[Field(4)])),
-                    ],
+                    operands: &[Field(0), Call(Func::Constant, &[Word("i64"), Field(3)])],
+                    attributes: &[("shape", Field(1)), ("pack", Call(Func::Unit, &[Field(4)]))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(
             &[
@@ -544,27 +538,18 @@ pub mod tables {
                 Text(".x"),
                 Field(2),
                 If(&[Field(4), Text(".pack::16b"), Absent]),
-                Text(".b32"),
-            ],
+                Text(".b32")
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static TCGEN05_ST: OpInfo = OpInfo {
         name: "tcgen05.st",
         rust_name: "tcgen05_st",
         fields: &[
-            Field {
-                name: "addr",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("tensor")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "shape",
-                role: Role::Enum(<super::TmemShape as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "addr", role: Role::Operand, ty: Call(Func::Ptr, &[Word("tensor")]), ..Field::PLAIN },
+            Field { name: "shape", role: Role::Enum(<super::TmemShape as Enum>::INFO), ..Field::PLAIN },
             Field {
                 name: "num",
                 role: Role::Int,
@@ -577,8 +562,8 @@ pub mod tables {
                         Int(16),
                         Int(32),
                         If(&[Call(Func::Lt, &[Let(0), Int(4)]), Int(64), Absent]),
-                        If(&[Call(Func::Lt, &[Let(0), Int(2)]), Int(128), Absent]),
-                    ],
+                        If(&[Call(Func::Lt, &[Let(0), Int(2)]), Int(128), Absent])
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -589,43 +574,31 @@ pub mod tables {
                 domain: Call(Func::Range, &[Int(0), Int(2147483647)]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "values",
-                role: Role::Operand,
-                ty: Let(1),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "unpack",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
+            Field { name: "values", role: Role::Operand, ty: Let(1), ..Field::PLAIN },
+            Field { name: "unpack", role: Role::Flag, ..Field::PLAIN }
         ],
         lets: &[
             If(
                 &[
                     Call(Func::In, &[Field(1), Word("16x128b")]),
                     Int(2),
-                    If(&[Call(Func::In, &[Field(1), Word("16x256b")]), Int(4), Int(1)]),
-                ],
+                    If(&[Call(Func::In, &[Field(1), Word("16x256b")]), Int(4), Int(1)])
+                ]
             ),
             If(
                 &[
                     Call(Func::Eq, &[Call(Func::Mul, &[Field(2), Let(0)]), Int(1)]),
                     Word("i32"),
-                    Call(
-                        Func::Vector,
-                        &[Call(Func::Mul, &[Field(2), Let(0)]), Word("i32")],
-                    ),
-                ],
-            ),
+                    Call(Func::Vector, &[Call(Func::Mul, &[Field(2), Let(0)]), Word("i32")])
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[
             (Effect::Writes(Place(Some(Resource::Tensor), Some(0))), Bool(true)),
             (Effect::Convergent, Bool(true)),
-            (Effect::Async("tcgen05.wait"), Bool(true)),
+            (Effect::Async("tcgen05.wait"), Bool(true))
         ],
         requirements: &[
             Requirement {
@@ -635,9 +608,9 @@ pub mod tables {
                 among: &[
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
-                    Target::from_parts(110, Suffix::Family),
-                ],
-            },
+                    Target::from_parts(110, Suffix::Family)
+                ]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -645,20 +618,13 @@ pub mod tables {
                 built: true,
                 form: Form::Dialect {
                     name: "nvvm.tcgen05.st",
-                    operands: &[
-                        Field(0),
-                        Field(4),
-                        Call(Func::Constant, &[Word("i64"), Field(3)]),
-                    ],
-                    attributes: &[
-                        ("shape", Field(1)),
-                        ("unpack", Call(Func::Unit, &[Field(5)])),
-                    ],
+                    operands: &[Field(0), Field(4), Call(Func::Constant, &[Word("i64"), Field(3)])],
+                    attributes: &[("shape", Field(1)), ("unpack", Call(Func::Unit, &[Field(5)]))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(
             &[
@@ -667,22 +633,17 @@ pub mod tables {
                 Text(".x"),
                 Field(2),
                 If(&[Field(5), Text(".unpack::16b"), Absent]),
-                Text(".b32"),
-            ],
+                Text(".b32")
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static TCGEN05_LD_RED: OpInfo = OpInfo {
         name: "tcgen05.ld.red",
         rust_name: "tcgen05_ld_red",
         fields: &[
-            Field {
-                name: "addr",
-                role: Role::Operand,
-                ty: Call(Func::Ptr, &[Word("tensor")]),
-                ..Field::PLAIN
-            },
+            Field { name: "addr", role: Role::Operand, ty: Call(Func::Ptr, &[Word("tensor")]), ..Field::PLAIN },
             Field {
                 name: "shape",
                 role: Role::Enum(<super::TmemShape as Enum>::INFO),
@@ -692,34 +653,18 @@ pub mod tables {
             Field {
                 name: "num",
                 role: Role::Int,
-                domain: List(
-                    &[Int(2), Int(4), Int(8), Int(16), Int(32), Int(64), Int(128)],
-                ),
+                domain: List(&[Int(2), Int(4), Int(8), Int(16), Int(32), Int(64), Int(128)]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "kind",
-                role: Role::Enum(<super::MinMax as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "kind", role: Role::Enum(<super::MinMax as Enum>::INFO), ..Field::PLAIN },
             Field {
                 name: "elem",
                 role: Role::Enum(<super::Scalar as Enum>::INFO),
                 domain: List(&[Word("f32"), Word("u32"), Word("s32")]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "abs",
-                role: Role::Flag,
-                when: Call(Func::Eq, &[Field(4), Word("f32")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "nan",
-                role: Role::Flag,
-                when: Call(Func::Eq, &[Field(4), Word("f32")]),
-                ..Field::PLAIN
-            },
+            Field { name: "abs", role: Role::Flag, when: Call(Func::Eq, &[Field(4), Word("f32")]), ..Field::PLAIN },
+            Field { name: "nan", role: Role::Flag, when: Call(Func::Eq, &[Field(4), Word("f32")]), ..Field::PLAIN },
             Field {
                 name: "offset",
                 role: Role::Int,
@@ -727,18 +672,8 @@ pub mod tables {
                 domain: Call(Func::Range, &[Int(0), Int(2147483647)]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "values",
-                role: Role::Result,
-                ty: Call(Func::Vector, &[Field(2), Field(4)]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "reduced",
-                role: Role::Result,
-                ty: Field(4),
-                ..Field::PLAIN
-            },
+            Field { name: "values", role: Role::Result, ty: Call(Func::Vector, &[Field(2), Field(4)]), ..Field::PLAIN },
+            Field { name: "reduced", role: Role::Result, ty: Field(4), ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
@@ -747,7 +682,7 @@ pub mod tables {
             (Effect::Reads(Place(Some(Resource::Tensor), Some(0))), Bool(true)),
             (Effect::Volatile, Bool(true)),
             (Effect::Convergent, Bool(true)),
-            (Effect::Async("tcgen05.wait"), Bool(true)),
+            (Effect::Async("tcgen05.wait"), Bool(true))
         ],
         requirements: &[
             Requirement {
@@ -758,9 +693,9 @@ pub mod tables {
                     Target::from_parts(101, Suffix::Family),
                     Target::from_parts(103, Suffix::Family),
                     Target::from_parts(107, Suffix::Family),
-                    Target::from_parts(110, Suffix::Family),
-                ],
-            },
+                    Target::from_parts(110, Suffix::Family)
+                ]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -787,13 +722,13 @@ pub mod tables {
                             Field(0),
                             Text("]"),
                             Affix(", ", &Field(7), ""),
-                            Text(";"),
-                        ],
+                            Text(";")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(
             &[
@@ -815,21 +750,17 @@ pub mod tables {
                 Field(0),
                 Text("]"),
                 Affix(", ", &Field(7), ""),
-                Text(";"),
-            ],
+                Text(";")
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static TCGEN05_WAIT: OpInfo = OpInfo {
         name: "tcgen05.wait",
         rust_name: "tcgen05_wait",
         fields: &[
-            Field {
-                name: "kind",
-                role: Role::Enum(<super::TmemAccess as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "kind", role: Role::Enum(<super::TmemAccess as Enum>::INFO), ..Field::PLAIN },
             Field {
                 name: "pending",
                 role: Role::Operand,
@@ -845,7 +776,7 @@ pub mod tables {
                 ty: Word("any"),
                 count: Call(Func::Range, &[Int(1), Int(64)]),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[],
         tables: &[],
@@ -853,7 +784,7 @@ pub mod tables {
         effect_rules: &[
             (Effect::Reads(Place(Some(Resource::Tensor), None)), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Tensor), None)), Bool(true)),
-            (Effect::Convergent, Bool(true)),
+            (Effect::Convergent, Bool(true))
         ],
         requirements: &[
             Requirement {
@@ -863,21 +794,19 @@ pub mod tables {
                 among: &[
                     Target::from_parts(100, Suffix::Family),
                     Target::from_parts(101, Suffix::Family),
-                    Target::from_parts(110, Suffix::Family),
-                ],
-            },
+                    Target::from_parts(110, Suffix::Family)
+                ]
+            }
         ],
         lowerings: &[
             Lowering {
                 when: Field(1),
                 built: true,
                 form: Form::Asm {
-                    text: Concat(
-                        &[Text("tcgen05.wait::"), Field(0), Text(".sync.aligned;")],
-                    ),
-                    assume: Absent,
+                    text: Concat(&[Text("tcgen05.wait::"), Field(0), Text(".sync.aligned;")]),
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -887,12 +816,12 @@ pub mod tables {
                     operands: &[],
                     attributes: &[("kind", Field(0))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("tcgen05.wait::"), Field(0), Text(".sync.aligned")]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 }

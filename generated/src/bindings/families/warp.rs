@@ -250,6 +250,7 @@ pub trait WarpOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 6.0 and sm_50 or later.
     /// - Built as `nvvm.shfl.sync`; in PTX, `shfl.sync`.
     #[doc(alias("nvvm.shfl.sync", "shfl.sync"))]
+    #[inline]
     fn shfl_sync(
         &self,
         mask: impl rt::Operand<'c, 'a, rt::I32>,
@@ -280,6 +281,7 @@ pub trait WarpOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 6.0 and sm_50 or later.
     /// - Built as `nvvm.vote.sync`; in PTX, `vote.sync`.
     #[doc(alias("nvvm.vote.sync", "vote.sync"))]
+    #[inline]
     fn vote_sync(
         &self,
         mask: impl rt::Operand<'c, 'a, rt::I32>,
@@ -307,6 +309,7 @@ pub trait WarpOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 6.0 and sm_70 or later.
     /// - Built as `nvvm.match.sync`; in PTX, `match`.
     #[doc(alias("match", "match.sync", "nvvm.match.sync"))]
+    #[inline]
     fn match_sync(
         &self,
         mask: impl rt::Operand<'c, 'a, rt::I32>,
@@ -335,6 +338,7 @@ pub trait WarpOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 7.0 and sm_80 or later; PTX 8.6, sm_100f if `kind in [fmin, fmax]`.
     /// - Built as `nvvm.redux.sync`; in PTX, `redux.sync`.
     #[doc(alias("nvvm.redux.sync", "redux.sync"))]
+    #[inline]
     fn redux_sync(
         &self,
         mask: impl rt::Operand<'c, 'a, rt::I32>,
@@ -359,6 +363,7 @@ pub trait WarpOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 8.0 and sm_90 or later.
     /// - Built as `nvvm.elect.sync`; in PTX, `elect.sync`.
     #[doc(alias("elect.sync", "nvvm.elect.sync"))]
+    #[inline]
     fn elect_sync(&self) -> ElectSyncBuilder<'_, 'c, 'a> {
         ElectSyncBuilder(rt::Call::new(self.cursor(), &tables::ELECT_SYNC))
     }
@@ -373,6 +378,7 @@ pub trait WarpOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 6.2 and sm_50 or later.
     /// - Built as an intrinsic; in PTX, `activemask.b32`.
     #[doc(alias("activemask.b32", "nvvm.activemask"))]
+    #[inline]
     fn activemask(&self) -> ActivemaskBuilder<'_, 'c, 'a> {
         ActivemaskBuilder(rt::Call::new(self.cursor(), &tables::ACTIVEMASK))
     }
@@ -393,6 +399,7 @@ pub trait WarpOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 4.0 and one of sm_50, sm_52, sm_53, sm_60, sm_61, sm_62.
     /// - Built as an intrinsic; in PTX, `shfl`.
     #[doc(alias("nvvm.shfl"))]
+    #[inline]
     fn shfl(
         &self,
         value: impl rt::Operand<'c, 'a, either::I32OrF32>,
@@ -420,6 +427,7 @@ pub trait WarpOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 6.0 and one of sm_50, sm_52, sm_53, sm_60, sm_61, sm_62.
     /// - Built as an intrinsic; in PTX, `vote`.
     #[doc(alias("nvvm.vote"))]
+    #[inline]
     fn vote(
         &self,
         pred: impl rt::Operand<'c, 'a, rt::I1>,
@@ -458,6 +466,7 @@ impl<'c, 'a> ShflSyncBuilder<'_, 'c, 'a> {
     /// Also tells whether the other lane was in bounds. If not, the lane gets its own value back.
     ///
     /// `flag`
+    #[inline]
     pub fn validity(mut self, validity: bool) -> Self {
         self.0.attribute(5, rt::value(validity));
         self
@@ -468,12 +477,14 @@ impl<'c, 'a> ShflSyncBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for ShflSyncBuilder<'_, 'c, 'a> {
     type Op = ShflSync;
     type Output = ShflSyncResults<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        let built = self.0.build()?;
-        Ok(ShflSyncResults {
-            res: built.get(6)?,
-            valid: built.get(7)?,
-        })
+        self.0
+            .build(|built| Ok(ShflSyncResults {
+                res: built.get(6)?,
+                valid: built.get(7)?,
+            }))
     }
 }
 
@@ -510,8 +521,10 @@ pub struct VoteSyncBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for VoteSyncBuilder<'_, 'c, 'a> {
     type Op = VoteSync;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(3)
+        self.0.build(|built| built.get(3))
     }
 }
 
@@ -537,12 +550,14 @@ pub struct MatchSyncBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for MatchSyncBuilder<'_, 'c, 'a> {
     type Op = MatchSync;
     type Output = MatchSyncResults<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        let built = self.0.build()?;
-        Ok(MatchSyncResults {
-            lanes: built.get(3)?,
-            same: built.get(4)?,
-        })
+        self.0
+            .build(|built| Ok(MatchSyncResults {
+                lanes: built.get(3)?,
+                same: built.get(4)?,
+            }))
     }
 }
 
@@ -584,6 +599,7 @@ impl<'c, 'a> ReduxSyncBuilder<'_, 'c, 'a> {
     /// Compares magnitudes.
     ///
     /// `flag if kind in [fmin, fmax]`
+    #[inline]
     pub fn abs(mut self, abs: bool) -> Self {
         self.0.attribute(3, rt::value(abs));
         self
@@ -592,6 +608,7 @@ impl<'c, 'a> ReduxSyncBuilder<'_, 'c, 'a> {
     /// Gives NaN if any lane holds one.
     ///
     /// `flag if kind in [fmin, fmax]`
+    #[inline]
     pub fn nan(mut self, nan: bool) -> Self {
         self.0.attribute(4, rt::value(nan));
         self
@@ -602,8 +619,10 @@ impl<'c, 'a> ReduxSyncBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for ReduxSyncBuilder<'_, 'c, 'a> {
     type Op = ReduxSync;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(5)
+        self.0.build(|built| built.get(5))
     }
 }
 
@@ -630,6 +649,7 @@ impl<'c, 'a> ElectSyncBuilder<'_, 'c, 'a> {
     /// One bit for each lane that takes part. Without it, the whole warp does.
     ///
     /// `i32`
+    #[inline]
     pub fn mask(mut self, mask: impl rt::Operand<'c, 'a, rt::I32>) -> Self {
         self.0.operand(0, &[mask]);
         self
@@ -640,8 +660,10 @@ impl<'c, 'a> ElectSyncBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for ElectSyncBuilder<'_, 'c, 'a> {
     type Op = ElectSync;
     type Output = rt::Typed<'c, 'a, rt::I1>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -670,8 +692,10 @@ pub struct ActivemaskBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for ActivemaskBuilder<'_, 'c, 'a> {
     type Op = Activemask;
     type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(0)
+        self.0.build(|built| built.get(0))
     }
 }
 
@@ -698,6 +722,7 @@ impl<'c, 'a> ShflBuilder<'_, 'c, 'a> {
     /// Also tells whether the other lane was in bounds. If not, the lane gets its own value back.
     ///
     /// `flag`
+    #[inline]
     pub fn validity(mut self, validity: bool) -> Self {
         self.0.attribute(4, rt::value(validity));
         self
@@ -708,12 +733,14 @@ impl<'c, 'a> ShflBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for ShflBuilder<'_, 'c, 'a> {
     type Op = Shfl;
     type Output = ShflResults<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        let built = self.0.build()?;
-        Ok(ShflResults {
-            res: built.get(5)?,
-            valid: built.get(6)?,
-        })
+        self.0
+            .build(|built| Ok(ShflResults {
+                res: built.get(5)?,
+                valid: built.get(6)?,
+            }))
     }
 }
 
@@ -750,80 +777,37 @@ pub struct VoteBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for VoteBuilder<'_, 'c, 'a> {
     type Op = Vote;
     type Output = rt::Value<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(2)
+        self.0.build(|built| built.get(2))
     }
 }
 
 pub mod tables {
     use ::nvvm_ops::__private::table::*;
+
     pub static SHFL_SYNC: OpInfo = OpInfo {
         name: "shfl.sync",
         rust_name: "shfl_sync",
         fields: &[
-            Field {
-                name: "mask",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "value",
-                role: Role::Operand,
-                ty: List(&[Word("i32"), Word("f32")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "offset",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "clamp",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "kind",
-                role: Role::Enum(<super::ShflKind as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "validity",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Call(Func::TypeOf, &[Field(1)]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "valid",
-                role: Role::Result,
-                when: Field(5),
-                ty: Word("i1"),
-                ..Field::PLAIN
-            },
+            Field { name: "mask", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "value", role: Role::Operand, ty: List(&[Word("i32"), Word("f32")]), ..Field::PLAIN },
+            Field { name: "offset", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "clamp", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "kind", role: Role::Enum(<super::ShflKind as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "validity", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(1)]), ..Field::PLAIN },
+            Field { name: "valid", role: Role::Result, when: Field(5), ty: Word("i1"), ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[
             (Effect::Writes(Place(Some(Resource::Warp), None)), Bool(true)),
-            (Effect::Convergent, Bool(true)),
+            (Effect::Convergent, Bool(true))
         ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(60),
-                sm: Absent,
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(60), sm: Absent, among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -831,71 +815,39 @@ pub mod tables {
                 form: Form::Dialect {
                     name: "nvvm.shfl.sync",
                     operands: &[Field(0), Field(1), Field(2), Field(3)],
-                    attributes: &[
-                        ("kind", Field(4)),
-                        ("return_value_and_is_valid", Call(Func::Unit, &[Field(5)])),
-                    ],
+                    attributes: &[("kind", Field(4)), ("return_value_and_is_valid", Call(Func::Unit, &[Field(5)]))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("shfl.sync."), Field(4), Text(".b32")]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static VOTE_SYNC: OpInfo = OpInfo {
         name: "vote.sync",
         rust_name: "vote_sync",
         fields: &[
-            Field {
-                name: "mask",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "pred",
-                role: Role::Operand,
-                ty: Word("i1"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "kind",
-                role: Role::Enum(<super::VoteKind as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "mask", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "pred", role: Role::Operand, ty: Word("i1"), ..Field::PLAIN },
+            Field { name: "kind", role: Role::Enum(<super::VoteKind as Enum>::INFO), ..Field::PLAIN },
             Field {
                 name: "res",
                 role: Role::Result,
-                ty: If(
-                    &[
-                        Call(Func::Eq, &[Field(2), Word("ballot")]),
-                        Word("i32"),
-                        Word("i1"),
-                    ],
-                ),
+                ty: If(&[Call(Func::Eq, &[Field(2), Word("ballot")]), Word("i32"), Word("i1")]),
                 ..Field::PLAIN
-            },
+            }
         ],
-        lets: &[
-            If(&[Call(Func::Eq, &[Field(2), Word("ballot")]), Text("b32"), Text("pred")]),
-        ],
+        lets: &[If(&[Call(Func::Eq, &[Field(2), Word("ballot")]), Text("b32"), Text("pred")])],
         tables: &[],
         constraints: &[],
         effect_rules: &[
             (Effect::Writes(Place(Some(Resource::Warp), None)), Bool(true)),
-            (Effect::Convergent, Bool(true)),
+            (Effect::Convergent, Bool(true))
         ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(60),
-                sm: Absent,
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(60), sm: Absent, among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -905,65 +857,39 @@ pub mod tables {
                     operands: &[Field(0), Field(1)],
                     attributes: &[("kind", Field(2))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("vote.sync."), Field(2), Text("."), Let(0)]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static MATCH_SYNC: OpInfo = OpInfo {
         name: "match.sync",
         rust_name: "match_sync",
         fields: &[
-            Field {
-                name: "mask",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "value",
-                role: Role::Operand,
-                ty: List(&[Word("i32"), Word("i64")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "kind",
-                role: Role::Enum(<super::MatchKind as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "lanes",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
+            Field { name: "mask", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "value", role: Role::Operand, ty: List(&[Word("i32"), Word("i64")]), ..Field::PLAIN },
+            Field { name: "kind", role: Role::Enum(<super::MatchKind as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "lanes", role: Role::Result, ty: Word("i32"), ..Field::PLAIN },
             Field {
                 name: "same",
                 role: Role::Result,
                 when: Call(Func::Eq, &[Field(2), Word("all")]),
                 ty: Word("i1"),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[
             (Effect::Writes(Place(Some(Resource::Warp), None)), Bool(true)),
-            (Effect::Convergent, Bool(true)),
+            (Effect::Convergent, Bool(true))
         ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(60),
-                sm: Int(70),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(60), sm: Int(70), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -973,112 +899,57 @@ pub mod tables {
                     operands: &[Field(0), Field(1)],
                     attributes: &[("kind", Field(2))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
-        ptx: Concat(
-            &[
-                Text("match."),
-                Field(2),
-                Text(".sync.b"),
-                Call(Func::Bits, &[Call(Func::TypeOf, &[Field(1)])]),
-            ],
-        ),
-        platform: &super::TARGETS,
+        ptx: Concat(&[Text("match."), Field(2), Text(".sync.b"), Call(Func::Bits, &[Call(Func::TypeOf, &[Field(1)])])]),
+        platform: &super::TARGETS
     };
 
     pub static REDUX_SYNC: OpInfo = OpInfo {
         name: "redux.sync",
         rust_name: "redux_sync",
         fields: &[
-            Field {
-                name: "mask",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "kind",
-                role: Role::Enum(<super::ReduxKind as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "value",
-                role: Role::Operand,
-                ty: If(&[Let(0), Word("f32"), Word("i32")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "abs",
-                role: Role::Flag,
-                when: Let(0),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "nan",
-                role: Role::Flag,
-                when: Let(0),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Call(Func::TypeOf, &[Field(2)]),
-                ..Field::PLAIN
-            },
+            Field { name: "mask", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "kind", role: Role::Enum(<super::ReduxKind as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "value", role: Role::Operand, ty: If(&[Let(0), Word("f32"), Word("i32")]), ..Field::PLAIN },
+            Field { name: "abs", role: Role::Flag, when: Let(0), ..Field::PLAIN },
+            Field { name: "nan", role: Role::Flag, when: Let(0), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(2)]), ..Field::PLAIN }
         ],
         lets: &[
             Call(Func::In, &[Field(1), List(&[Word("fmin"), Word("fmax")])]),
             If(
                 &[
-                    Call(
-                        Func::In,
-                        &[Field(1), List(&[Word("and"), Word("or"), Word("xor")])],
-                    ),
+                    Call(Func::In, &[Field(1), List(&[Word("and"), Word("or"), Word("xor")])]),
                     Text("b32"),
                     If(
                         &[
-                            Call(
-                                Func::In,
-                                &[Field(1), List(&[Word("umin"), Word("umax")])],
-                            ),
+                            Call(Func::In, &[Field(1), List(&[Word("umin"), Word("umax")])]),
                             Text("u32"),
                             If(
                                 &[
-                                    Call(
-                                        Func::In,
-                                        &[Field(1), List(&[Word("fmin"), Word("fmax")])],
-                                    ),
+                                    Call(Func::In, &[Field(1), List(&[Word("fmin"), Word("fmax")])]),
                                     Text("f32"),
-                                    Text("s32"),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
-            ),
+                                    Text("s32")
+                                ]
+                            )
+                        ]
+                    )
+                ]
+            )
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[
             (Effect::Writes(Place(Some(Resource::Warp), None)), Bool(true)),
-            (Effect::Convergent, Bool(true)),
+            (Effect::Convergent, Bool(true))
         ],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(70),
-                sm: Int(80),
-                among: &[],
-            },
-            Requirement {
-                when: Let(0),
-                ptx: Int(86),
-                sm: Absent,
-                among: &[Target::from_parts(100, Suffix::Family)],
-            },
+            Requirement { when: Bool(true), ptx: Int(70), sm: Int(80), among: &[] },
+            Requirement { when: Let(0), ptx: Int(86), sm: Absent, among: &[Target::from_parts(100, Suffix::Family)] }
         ],
         lowerings: &[
             Lowering {
@@ -1087,16 +958,12 @@ pub mod tables {
                 form: Form::Dialect {
                     name: "nvvm.redux.sync",
                     operands: &[Field(2), Field(0)],
-                    attributes: &[
-                        ("kind", Field(1)),
-                        ("abs", Field(3)),
-                        ("nan", Field(4)),
-                    ],
+                    attributes: &[("kind", Field(1)), ("abs", Field(3)), ("nan", Field(4))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(
             &[
@@ -1105,45 +972,27 @@ pub mod tables {
                 If(&[Field(3), Text(".abs"), Absent]),
                 If(&[Field(4), Text(".NaN"), Absent]),
                 Text("."),
-                Let(1),
-            ],
+                Let(1)
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ELECT_SYNC: OpInfo = OpInfo {
         name: "elect.sync",
         rust_name: "elect_sync",
         fields: &[
-            Field {
-                name: "mask",
-                role: Role::Operand,
-                ty: Word("i32"),
-                optional: true,
-                ..Field::PLAIN
-            },
-            Field {
-                name: "elected",
-                role: Role::Result,
-                ty: Word("i1"),
-                ..Field::PLAIN
-            },
+            Field { name: "mask", role: Role::Operand, ty: Word("i32"), optional: true, ..Field::PLAIN },
+            Field { name: "elected", role: Role::Result, ty: Word("i1"), ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[
             (Effect::Writes(Place(Some(Resource::Warp), None)), Bool(true)),
-            (Effect::Convergent, Bool(true)),
+            (Effect::Convergent, Bool(true))
         ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(80),
-                sm: Int(90),
-                among: &[],
-            },
-        ],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(80), sm: Int(90), among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
@@ -1153,108 +1002,54 @@ pub mod tables {
                     operands: &[Field(0)],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("elect.sync"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static ACTIVEMASK: OpInfo = OpInfo {
         name: "activemask",
         rust_name: "activemask",
-        fields: &[
-            Field {
-                name: "mask",
-                role: Role::Result,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-        ],
+        fields: &[Field { name: "mask", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
         lets: &[],
         tables: &[],
         constraints: &[],
-        effect_rules: &[
-            (Effect::Volatile, Bool(true)),
-            (Effect::Convergent, Bool(true)),
-        ],
-        requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(62),
-                sm: Absent,
-                among: &[],
-            },
-        ],
+        effect_rules: &[(Effect::Volatile, Bool(true)), (Effect::Convergent, Bool(true))],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(62), sm: Absent, among: &[] }],
         lowerings: &[
             Lowering {
                 when: Bool(true),
                 built: true,
-                form: Form::Intrinsic {
-                    name: Text("llvm.nvvm.activemask"),
-                    operands: &[],
-                },
-                lacks: &[],
-            },
+                form: Form::Intrinsic { name: Text("llvm.nvvm.activemask"), operands: &[] },
+                lacks: &[]
+            }
         ],
         ptx: Text("activemask.b32"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static SHFL: OpInfo = OpInfo {
         name: "shfl",
         rust_name: "shfl",
         fields: &[
-            Field {
-                name: "value",
-                role: Role::Operand,
-                ty: List(&[Word("i32"), Word("f32")]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "offset",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "clamp",
-                role: Role::Operand,
-                ty: Word("i32"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "kind",
-                role: Role::Enum(<super::ShflKind as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "validity",
-                role: Role::Flag,
-                ..Field::PLAIN
-            },
-            Field {
-                name: "res",
-                role: Role::Result,
-                ty: Call(Func::TypeOf, &[Field(0)]),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "valid",
-                role: Role::Result,
-                when: Field(4),
-                ty: Word("i1"),
-                ..Field::PLAIN
-            },
+            Field { name: "value", role: Role::Operand, ty: List(&[Word("i32"), Word("f32")]), ..Field::PLAIN },
+            Field { name: "offset", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "clamp", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "kind", role: Role::Enum(<super::ShflKind as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "validity", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+            Field { name: "valid", role: Role::Result, when: Field(4), ty: Word("i1"), ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
         constraints: &[],
         effect_rules: &[
             (Effect::Writes(Place(Some(Resource::Warp), None)), Bool(true)),
-            (Effect::Convergent, Bool(true)),
+            (Effect::Convergent, Bool(true))
         ],
         requirements: &[
             Requirement {
@@ -1267,9 +1062,9 @@ pub mod tables {
                     Target::from_parts(53, Suffix::Plain),
                     Target::from_parts(60, Suffix::Plain),
                     Target::from_parts(61, Suffix::Plain),
-                    Target::from_parts(62, Suffix::Plain),
-                ],
-            },
+                    Target::from_parts(62, Suffix::Plain)
+                ]
+            }
         ],
         lowerings: &[
             Lowering {
@@ -1282,64 +1077,40 @@ pub mod tables {
                             Field(3),
                             Text("."),
                             If(
-                                &[
-                                    Call(
-                                        Func::Eq,
-                                        &[Call(Func::TypeOf, &[Field(0)]), Word("f32")],
-                                    ),
-                                    Text("f"),
-                                    Text("i"),
-                                ],
+                                &[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]), Text("f"), Text("i")]
                             ),
                             Text("32"),
-                            If(&[Field(4), Text("p"), Absent]),
-                        ],
+                            If(&[Field(4), Text("p"), Absent])
+                        ]
                     ),
-                    operands: &[Field(0), Field(1), Field(2)],
+                    operands: &[Field(0), Field(1), Field(2)]
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("shfl."), Field(3), Text(".b32")]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static VOTE: OpInfo = OpInfo {
         name: "vote",
         rust_name: "vote",
         fields: &[
-            Field {
-                name: "pred",
-                role: Role::Operand,
-                ty: Word("i1"),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "kind",
-                role: Role::Enum(<super::VoteKind as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "pred", role: Role::Operand, ty: Word("i1"), ..Field::PLAIN },
+            Field { name: "kind", role: Role::Enum(<super::VoteKind as Enum>::INFO), ..Field::PLAIN },
             Field {
                 name: "res",
                 role: Role::Result,
-                ty: If(
-                    &[
-                        Call(Func::Eq, &[Field(1), Word("ballot")]),
-                        Word("i32"),
-                        Word("i1"),
-                    ],
-                ),
+                ty: If(&[Call(Func::Eq, &[Field(1), Word("ballot")]), Word("i32"), Word("i1")]),
                 ..Field::PLAIN
-            },
+            }
         ],
-        lets: &[
-            If(&[Call(Func::Eq, &[Field(1), Word("ballot")]), Text("b32"), Text("pred")]),
-        ],
+        lets: &[If(&[Call(Func::Eq, &[Field(1), Word("ballot")]), Text("b32"), Text("pred")])],
         tables: &[],
         constraints: &[],
         effect_rules: &[
             (Effect::Writes(Place(Some(Resource::Warp), None)), Bool(true)),
-            (Effect::Convergent, Bool(true)),
+            (Effect::Convergent, Bool(true))
         ],
         requirements: &[
             Requirement {
@@ -1352,28 +1123,20 @@ pub mod tables {
                     Target::from_parts(53, Suffix::Plain),
                     Target::from_parts(60, Suffix::Plain),
                     Target::from_parts(61, Suffix::Plain),
-                    Target::from_parts(62, Suffix::Plain),
-                ],
+                    Target::from_parts(62, Suffix::Plain)
+                ]
             },
-            Requirement {
-                when: Bool(true),
-                ptx: Int(60),
-                sm: Absent,
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(60), sm: Absent, among: &[] }
         ],
         lowerings: &[
             Lowering {
                 when: Bool(true),
                 built: true,
-                form: Form::Intrinsic {
-                    name: Concat(&[Text("llvm.nvvm.vote."), Field(1)]),
-                    operands: &[Field(0)],
-                },
-                lacks: &[],
-            },
+                form: Form::Intrinsic { name: Concat(&[Text("llvm.nvvm.vote."), Field(1)]), operands: &[Field(0)] },
+                lacks: &[]
+            }
         ],
         ptx: Concat(&[Text("vote."), Field(1), Text("."), Let(0)]),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 }

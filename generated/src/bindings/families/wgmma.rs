@@ -90,6 +90,7 @@ pub trait WgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "wgmma.fence.sync.aligned"
         )
     )]
+    #[inline]
     fn wgmma_fence(&self) -> WgmmaFenceBuilder<'_, 'c, 'a> {
         WgmmaFenceBuilder(rt::Call::new(self.cursor(), &tables::WGMMA_FENCE))
     }
@@ -106,6 +107,7 @@ pub trait WgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "wgmma.commit_group.sync.aligned"
         )
     )]
+    #[inline]
     fn wgmma_commit(&self) -> WgmmaCommitBuilder<'_, 'c, 'a> {
         WgmmaCommitBuilder(rt::Call::new(self.cursor(), &tables::WGMMA_COMMIT))
     }
@@ -129,6 +131,7 @@ pub trait WgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             "wgmma.wait_group.sync.aligned"
         )
     )]
+    #[inline]
     fn wgmma_wait(&self, groups: impl rt::Into<i64>) -> WgmmaWaitBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::WGMMA_WAIT);
         __call.attribute(0, rt::value(groups.into()));
@@ -163,6 +166,7 @@ pub trait WgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     #[doc(
         alias("nvvm.wgmma.mma_async", "wgmma.mma_async", "wgmma.mma_async.sync.aligned")
     )]
+    #[inline]
     fn wgmma_mma_async(
         &self,
         acc: impl rt::Operand<'c, 'a, rt::InFlight>,
@@ -211,6 +215,7 @@ impl<'c, 'a> WgmmaFenceBuilder<'_, 'c, 'a> {
     /// The accumulators, and any registers of A. Use what comes back in their place, which is computed above the fence.
     ///
     /// `1..=64 x any`
+    #[inline]
     pub fn pending(
         mut self,
         pending: &[impl rt::Operand<'c, 'a, rt::InFlight>],
@@ -224,8 +229,10 @@ impl<'c, 'a> WgmmaFenceBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for WgmmaFenceBuilder<'_, 'c, 'a> {
     type Op = WgmmaFence;
     type Output = Vec<rt::Value<'c, 'a>>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(1)
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -251,8 +258,10 @@ pub struct WgmmaCommitBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> rt::Build for WgmmaCommitBuilder<'_, 'c, 'a> {
     type Op = WgmmaCommit;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -279,6 +288,7 @@ impl<'c, 'a> WgmmaWaitBuilder<'_, 'c, 'a> {
     /// The results of the products. Use what comes back in their place, which cannot move above the wait.
     ///
     /// `1..=64 x any`
+    #[inline]
     pub fn pending(
         mut self,
         pending: &[impl rt::Operand<'c, 'a, rt::InFlight>],
@@ -292,8 +302,10 @@ impl<'c, 'a> WgmmaWaitBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for WgmmaWaitBuilder<'_, 'c, 'a> {
     type Op = WgmmaWait;
     type Output = Vec<rt::Value<'c, 'a>>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(2)
+        self.0.build(|built| built.get(2))
     }
 }
 
@@ -342,6 +354,7 @@ impl<'c, 'a> WgmmaMmaAsyncBuilder<'_, 'c, 'a> {
     /// What a warpgroup product does with the accumulator that it is given.
     ///
     /// `WgmmaScaleOut = one`
+    #[inline]
     pub fn scale_d(mut self, scale_d: WgmmaScaleOut) -> Self {
         self.0.attribute(4, rt::value(scale_d));
         self
@@ -350,6 +363,7 @@ impl<'c, 'a> WgmmaMmaAsyncBuilder<'_, 'c, 'a> {
     /// The sign that a warpgroup product gives one of its inputs.
     ///
     /// `WgmmaScaleIn in [one, type_d != s32 ? neg] = one`
+    #[inline]
     pub fn scale_a(mut self, scale_a: WgmmaScaleIn) -> Self {
         self.0.attribute(5, rt::value(scale_a));
         self
@@ -358,6 +372,7 @@ impl<'c, 'a> WgmmaMmaAsyncBuilder<'_, 'c, 'a> {
     /// The sign that a warpgroup product gives one of its inputs.
     ///
     /// `WgmmaScaleIn in [one, type_d != s32 ? neg] = one`
+    #[inline]
     pub fn scale_b(mut self, scale_b: WgmmaScaleIn) -> Self {
         self.0.attribute(6, rt::value(scale_b));
         self
@@ -366,6 +381,7 @@ impl<'c, 'a> WgmmaMmaAsyncBuilder<'_, 'c, 'a> {
     /// Only 16-bit elements can be `col`.
     ///
     /// `MmaLayout in by(type_a, type_b, type_d) = row`
+    #[inline]
     pub fn layout_a(mut self, layout_a: MmaLayout) -> Self {
         self.0.attribute(7, rt::value(layout_a));
         self
@@ -374,6 +390,7 @@ impl<'c, 'a> WgmmaMmaAsyncBuilder<'_, 'c, 'a> {
     /// Only 16-bit elements can be `row`.
     ///
     /// `MmaLayout in by(type_a, type_b, type_d) = col`
+    #[inline]
     pub fn layout_b(mut self, layout_b: MmaLayout) -> Self {
         self.0.attribute(8, rt::value(layout_b));
         self
@@ -382,6 +399,7 @@ impl<'c, 'a> WgmmaMmaAsyncBuilder<'_, 'c, 'a> {
     /// What an integer sum does when it leaves the range of `s32`.
     ///
     /// `MmaOverflow in [wrapped, type_a in [s8, u8] ? satfinite] = wrapped`
+    #[inline]
     pub fn overflow(mut self, overflow: MmaOverflow) -> Self {
         self.0.attribute(9, rt::value(overflow));
         self
@@ -392,13 +410,16 @@ impl<'c, 'a> WgmmaMmaAsyncBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for WgmmaMmaAsyncBuilder<'_, 'c, 'a> {
     type Op = WgmmaMmaAsync;
     type Output = rt::Pending<'c, 'a>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(13)
+        self.0.build(|built| built.get(13))
     }
 }
 
 pub mod tables {
     use ::nvvm_ops::__private::table::*;
+
     pub static WGMMA_FENCE: OpInfo = OpInfo {
         name: "wgmma.fence.aligned",
         rust_name: "wgmma_fence",
@@ -418,7 +439,7 @@ pub mod tables {
                 ty: Word("any"),
                 count: Call(Func::Range, &[Int(1), Int(64)]),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[],
         tables: &[],
@@ -426,25 +447,17 @@ pub mod tables {
         effect_rules: &[
             (Effect::Convergent, Bool(true)),
             (Effect::Reads(Place(Some(Resource::AsyncGroup), None)), Bool(true)),
-            (Effect::Writes(Place(Some(Resource::AsyncGroup), None)), Bool(true)),
+            (Effect::Writes(Place(Some(Resource::AsyncGroup), None)), Bool(true))
         ],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(80),
-                sm: Absent,
-                among: &[Target::from_parts(90, Suffix::Arch)],
-            },
+            Requirement { when: Bool(true), ptx: Int(80), sm: Absent, among: &[Target::from_parts(90, Suffix::Arch)] }
         ],
         lowerings: &[
             Lowering {
                 when: Field(0),
                 built: true,
-                form: Form::Asm {
-                    text: Text("wgmma.fence.sync.aligned;"),
-                    assume: Absent,
-                },
-                lacks: &[],
+                form: Form::Asm { text: Text("wgmma.fence.sync.aligned;"), assume: Absent },
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -454,13 +467,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("wgmma.fence.sync.aligned"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static WGMMA_COMMIT: OpInfo = OpInfo {
@@ -473,15 +486,10 @@ pub mod tables {
         effect_rules: &[
             (Effect::Convergent, Bool(true)),
             (Effect::Reads(Place(Some(Resource::AsyncGroup), None)), Bool(true)),
-            (Effect::Writes(Place(Some(Resource::AsyncGroup), None)), Bool(true)),
+            (Effect::Writes(Place(Some(Resource::AsyncGroup), None)), Bool(true))
         ],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(80),
-                sm: Absent,
-                among: &[Target::from_parts(90, Suffix::Arch)],
-            },
+            Requirement { when: Bool(true), ptx: Int(80), sm: Absent, among: &[Target::from_parts(90, Suffix::Arch)] }
         ],
         lowerings: &[
             Lowering {
@@ -492,13 +500,13 @@ pub mod tables {
                     operands: &[],
                     attributes: &[],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("wgmma.commit_group.sync.aligned"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static WGMMA_WAIT: OpInfo = OpInfo {
@@ -526,7 +534,7 @@ pub mod tables {
                 ty: Word("any"),
                 count: Call(Func::Range, &[Int(1), Int(64)]),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[],
         tables: &[],
@@ -536,27 +544,20 @@ pub mod tables {
             (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
             (Effect::Reads(Place(Some(Resource::AsyncGroup), None)), Bool(true)),
-            (Effect::Writes(Place(Some(Resource::AsyncGroup), None)), Bool(true)),
+            (Effect::Writes(Place(Some(Resource::AsyncGroup), None)), Bool(true))
         ],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(80),
-                sm: Absent,
-                among: &[Target::from_parts(90, Suffix::Arch)],
-            },
+            Requirement { when: Bool(true), ptx: Int(80), sm: Absent, among: &[Target::from_parts(90, Suffix::Arch)] }
         ],
         lowerings: &[
             Lowering {
                 when: Field(1),
                 built: true,
                 form: Form::Asm {
-                    text: Concat(
-                        &[Text("wgmma.wait_group.sync.aligned "), Field(0), Text(";")],
-                    ),
-                    assume: Absent,
+                    text: Concat(&[Text("wgmma.wait_group.sync.aligned "), Field(0), Text(";")]),
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Bool(true),
@@ -564,17 +565,15 @@ pub mod tables {
                 form: Form::Dialect {
                     name: "nvvm.wgmma.wait.group.sync.aligned",
                     operands: &[],
-                    attributes: &[
-                        ("group", Call(Func::Constant, &[Word("i64"), Field(0)])),
-                    ],
+                    attributes: &[("group", Call(Func::Constant, &[Word("i64"), Field(0)]))],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Text("wgmma.wait_group.sync.aligned"),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static WGMMA_MMA_ASYNC: OpInfo = OpInfo {
@@ -587,21 +586,9 @@ pub mod tables {
                 domain: Call(Func::Range, &[Int(8), Int(256), Int(8)]),
                 ..Field::PLAIN
             },
-            Field {
-                name: "type_a",
-                role: Role::Enum(<super::MmaType as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "type_b",
-                role: Role::Enum(<super::MmaType as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "type_d",
-                role: Role::Enum(<super::MmaType as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "type_a", role: Role::Enum(<super::MmaType as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "type_b", role: Role::Enum(<super::MmaType as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "type_d", role: Role::Enum(<super::MmaType as Enum>::INFO), ..Field::PLAIN },
             Field {
                 name: "scale_d",
                 role: Role::Enum(<super::WgmmaScaleOut as Enum>::INFO),
@@ -615,17 +602,8 @@ pub mod tables {
                 domain: List(
                     &[
                         Word("one"),
-                        If(
-                            &[
-                                Call(
-                                    Func::Not,
-                                    &[Call(Func::Eq, &[Field(3), Word("s32")])],
-                                ),
-                                Word("neg"),
-                                Absent,
-                            ],
-                        ),
-                    ],
+                        If(&[Call(Func::Not, &[Call(Func::Eq, &[Field(3), Word("s32")])]), Word("neg"), Absent])
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -636,17 +614,8 @@ pub mod tables {
                 domain: List(
                     &[
                         Word("one"),
-                        If(
-                            &[
-                                Call(
-                                    Func::Not,
-                                    &[Call(Func::Eq, &[Field(3), Word("s32")])],
-                                ),
-                                Word("neg"),
-                                Absent,
-                            ],
-                        ),
-                    ],
+                        If(&[Call(Func::Not, &[Call(Func::Eq, &[Field(3), Word("s32")])]), Word("neg"), Absent])
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -654,36 +623,14 @@ pub mod tables {
                 name: "layout_a",
                 role: Role::Enum(<super::MmaLayout as Enum>::INFO),
                 default: Word("row"),
-                domain: List(
-                    &[
-                        Word("row"),
-                        If(
-                            &[
-                                Call(Func::Eq, &[Column(0, 0), Int(16)]),
-                                Word("col"),
-                                Absent,
-                            ],
-                        ),
-                    ],
-                ),
+                domain: List(&[Word("row"), If(&[Call(Func::Eq, &[Column(0, 0), Int(16)]), Word("col"), Absent])]),
                 ..Field::PLAIN
             },
             Field {
                 name: "layout_b",
                 role: Role::Enum(<super::MmaLayout as Enum>::INFO),
                 default: Word("col"),
-                domain: List(
-                    &[
-                        Word("col"),
-                        If(
-                            &[
-                                Call(Func::Eq, &[Column(0, 0), Int(16)]),
-                                Word("row"),
-                                Absent,
-                            ],
-                        ),
-                    ],
-                ),
+                domain: List(&[Word("col"), If(&[Call(Func::Eq, &[Column(0, 0), Int(16)]), Word("row"), Absent])]),
                 ..Field::PLAIN
             },
             Field {
@@ -693,17 +640,8 @@ pub mod tables {
                 domain: List(
                     &[
                         Word("wrapped"),
-                        If(
-                            &[
-                                Call(
-                                    Func::In,
-                                    &[Field(1), List(&[Word("s8"), Word("u8")])],
-                                ),
-                                Word("satfinite"),
-                                Absent,
-                            ],
-                        ),
-                    ],
+                        If(&[Call(Func::In, &[Field(1), List(&[Word("s8"), Word("u8")])]), Word("satfinite"), Absent])
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -715,16 +653,10 @@ pub mod tables {
                         Call(Func::Eq, &[Field(3), Word("f16")]),
                         Call(
                             Func::Struct,
-                            &[
-                                Call(Func::Div, &[Field(0), Int(4)]),
-                                Call(Func::Vector, &[Int(2), Word("f16")]),
-                            ],
+                            &[Call(Func::Div, &[Field(0), Int(4)]), Call(Func::Vector, &[Int(2), Word("f16")])]
                         ),
-                        Call(
-                            Func::Struct,
-                            &[Call(Func::Div, &[Field(0), Int(2)]), Field(3)],
-                        ),
-                    ],
+                        Call(Func::Struct, &[Call(Func::Div, &[Field(0), Int(2)]), Field(3)])
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -745,24 +677,19 @@ pub mod tables {
                                             &[
                                                 Call(Func::Eq, &[Field(1), Word("f16")]),
                                                 Call(Func::Vector, &[Int(2), Word("f16")]),
-                                                Word("i32"),
-                                            ],
-                                        ),
-                                    ],
+                                                Word("i32")
+                                            ]
+                                        )
+                                    ]
                                 ),
-                                Absent,
-                            ],
-                        ),
-                    ],
+                                Absent
+                            ]
+                        )
+                    ]
                 ),
                 ..Field::PLAIN
             },
-            Field {
-                name: "b",
-                role: Role::Operand,
-                ty: Word("i64"),
-                ..Field::PLAIN
-            },
+            Field { name: "b", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN },
             Field {
                 name: "res",
                 role: Role::Tied(10),
@@ -771,19 +698,13 @@ pub mod tables {
                         Call(Func::Eq, &[Field(3), Word("f16")]),
                         Call(
                             Func::Struct,
-                            &[
-                                Call(Func::Div, &[Field(0), Int(4)]),
-                                Call(Func::Vector, &[Int(2), Word("f16")]),
-                            ],
+                            &[Call(Func::Div, &[Field(0), Int(4)]), Call(Func::Vector, &[Int(2), Word("f16")])]
                         ),
-                        Call(
-                            Func::Struct,
-                            &[Call(Func::Div, &[Field(0), Int(2)]), Field(3)],
-                        ),
-                    ],
+                        Call(Func::Struct, &[Call(Func::Div, &[Field(0), Int(2)]), Field(3)])
+                    ]
                 ),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             Concat(
@@ -799,65 +720,43 @@ pub mod tables {
                     Text("."),
                     Field(2),
                     Affix(".", &Field(9), ""),
-                    If(
-                        &[
-                            Call(Func::Eq, &[Field(1), Word("b1")]),
-                            Text(".and.popc"),
-                            Absent,
-                        ],
-                    ),
-                ],
+                    If(&[Call(Func::Eq, &[Field(1), Word("b1")]), Text(".and.popc"), Absent])
+                ]
             ),
             If(
                 &[
                     Call(Func::Not, &[Call(Func::Eq, &[Field(3), Word("s32")])]),
                     Concat(&[Text(", "), Field(5), Text(", "), Field(6)]),
-                    Absent,
-                ],
+                    Absent
+                ]
             ),
             If(
                 &[
                     Call(Func::Eq, &[Column(0, 0), Int(16)]),
-                    If(
-                        &[
-                            Call(Func::Eq, &[Field(8), Word("row")]),
-                            Text(", 1"),
-                            Text(", 0"),
-                        ],
-                    ),
-                    Absent,
-                ],
-            ),
+                    If(&[Call(Func::Eq, &[Field(8), Word("row")]), Text(", 1"), Text(", 0")]),
+                    Absent
+                ]
+            )
         ],
         tables: &[
             Table {
                 keys: &[1, 2, 3],
                 rows: &[
-                    Row(
-                        &[Word("f16"), Word("f16"), List(&[Word("f32"), Word("f16")])],
-                        &[Int(16)],
-                    ),
+                    Row(&[Word("f16"), Word("f16"), List(&[Word("f32"), Word("f16")])], &[Int(16)]),
                     Row(&[Word("bf16"), Word("bf16"), Word("f32")], &[Int(16)]),
                     Row(&[Word("tf32"), Word("tf32"), Word("f32")], &[Int(8)]),
                     Row(
                         &[
                             List(&[Word("e4m3"), Word("e5m2")]),
                             List(&[Word("e4m3"), Word("e5m2")]),
-                            List(&[Word("f32"), Word("f16")]),
+                            List(&[Word("f32"), Word("f16")])
                         ],
-                        &[Int(32)],
+                        &[Int(32)]
                     ),
-                    Row(
-                        &[
-                            List(&[Word("s8"), Word("u8")]),
-                            List(&[Word("s8"), Word("u8")]),
-                            Word("s32"),
-                        ],
-                        &[Int(32)],
-                    ),
-                    Row(&[Word("b1"), Word("b1"), Word("s32")], &[Int(256)]),
-                ],
-            },
+                    Row(&[List(&[Word("s8"), Word("u8")]), List(&[Word("s8"), Word("u8")]), Word("s32")], &[Int(32)]),
+                    Row(&[Word("b1"), Word("b1"), Word("s32")], &[Int(256)])
+                ]
+            }
         ],
         constraints: &[
             Constraint {
@@ -867,65 +766,47 @@ pub mod tables {
                         Call(
                             Func::Or,
                             &[
-                                Call(
-                                    Func::Not,
-                                    &[Call(Func::Eq, &[Field(3), Word("s32")])],
-                                ),
-                                Call(Func::Le, &[Field(0), Int(32)]),
-                            ],
+                                Call(Func::Not, &[Call(Func::Eq, &[Field(3), Word("s32")])]),
+                                Call(Func::Le, &[Field(0), Int(32)])
+                            ]
                         ),
-                        Call(Func::Eq, &[Call(Func::Rem, &[Field(0), Int(16)]), Int(0)]),
-                    ],
+                        Call(Func::Eq, &[Call(Func::Rem, &[Field(0), Int(16)]), Int(0)])
+                    ]
                 ),
-                message: Text(
-                    "above 32, an integer product needs a multiple of 16 columns",
-                ),
+                message: Text("above 32, an integer product needs a multiple of 16 columns"),
                 blames: 3,
-                unenforced: false,
-            },
+                unenforced: false
+            }
         ],
         effect_rules: &[
             (Effect::Convergent, Bool(true)),
             (Effect::Reads(Place(Some(Resource::Shared), None)), Bool(true)),
             (Effect::Writes(Place(Some(Resource::AsyncGroup), None)), Bool(true)),
-            (Effect::Async("wgmma.wait.group.sync.aligned"), Bool(true)),
+            (Effect::Async("wgmma.wait.group.sync.aligned"), Bool(true))
         ],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(80),
-                sm: Absent,
-                among: &[Target::from_parts(90, Suffix::Arch)],
-            },
+            Requirement { when: Bool(true), ptx: Int(80), sm: Absent, among: &[Target::from_parts(90, Suffix::Arch)] },
             Requirement {
                 when: Call(
                     Func::And,
                     &[
                         Call(Func::Eq, &[Field(3), Word("s32")]),
-                        Call(Func::Not, &[Call(Func::Eq, &[Field(1), Field(2)])]),
-                    ],
+                        Call(Func::Not, &[Call(Func::Eq, &[Field(1), Field(2)])])
+                    ]
                 ),
                 ptx: Int(84),
                 sm: Absent,
-                among: &[],
-            },
+                among: &[]
+            }
         ],
         lowerings: &[
             Lowering {
                 when: Call(
                     Func::Or,
                     &[
-                        Call(
-                            Func::Not,
-                            &[
-                                Call(
-                                    Func::Eq,
-                                    &[Call(Func::TypeOf, &[Field(11)]), Word("i64")],
-                                ),
-                            ],
-                        ),
-                        Call(Func::Eq, &[Field(1), Word("b1")]),
-                    ],
+                        Call(Func::Not, &[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(11)]), Word("i64")])]),
+                        Call(Func::Eq, &[Field(1), Word("b1")])
+                    ]
                 ),
                 built: true,
                 form: Form::Asm {
@@ -942,12 +823,12 @@ pub mod tables {
                             Field(4),
                             Let(1),
                             Let(2),
-                            Text(";"),
-                        ],
+                            Text(";")
+                        ]
                     ),
-                    assume: Absent,
+                    assume: Absent
                 },
-                lacks: &[],
+                lacks: &[]
             },
             Lowering {
                 when: Call(Func::Eq, &[Call(Func::TypeOf, &[Field(11)]), Word("i64")]),
@@ -959,41 +840,26 @@ pub mod tables {
                         (
                             "shape",
                             Concat(
-                                &[
-                                    Text("#nvvm.shape<m = 64, n = "),
-                                    Field(0),
-                                    Text(", k = "),
-                                    Column(0, 0),
-                                    Text(">"),
-                                ],
-                            ),
+                                &[Text("#nvvm.shape<m = 64, n = "), Field(0), Text(", k = "), Column(0, 0), Text(">")]
+                            )
                         ),
-                        (
-                            "typeA",
-                            Concat(&[Text("#nvvm.wgmma_type<"), Field(1), Text(">")]),
-                        ),
-                        (
-                            "typeB",
-                            Concat(&[Text("#nvvm.wgmma_type<"), Field(2), Text(">")]),
-                        ),
-                        (
-                            "typeD",
-                            Concat(&[Text("#nvvm.wgmma_type<"), Field(3), Text(">")]),
-                        ),
+                        ("typeA", Concat(&[Text("#nvvm.wgmma_type<"), Field(1), Text(">")])),
+                        ("typeB", Concat(&[Text("#nvvm.wgmma_type<"), Field(2), Text(">")])),
+                        ("typeD", Concat(&[Text("#nvvm.wgmma_type<"), Field(3), Text(">")])),
                         ("scaleD", Field(4)),
                         ("scaleA", Field(5)),
                         ("scaleB", Field(6)),
                         ("layoutA", Field(7)),
                         ("layoutB", Field(8)),
-                        ("satfinite", Field(9)),
+                        ("satfinite", Field(9))
                     ],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Convergence, Bool(true)), (Lack::Memory, Bool(true))],
-            },
+                lacks: &[(Lack::Convergence, Bool(true)), (Lack::Memory, Bool(true))]
+            }
         ],
         ptx: Let(0),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 }

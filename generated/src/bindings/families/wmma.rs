@@ -141,6 +141,7 @@ pub trait WmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Has the convergence guard. LLVM takes it for a load by one thread, which may leave a loop. Without it, LLVM may copy it into both arms of a lane test, or sink it under one.
     /// - Has the anchor guard. LLVM takes it for a load by one thread, which may leave a loop. Without it, LLVM may move it to another block, which other lanes reach.
     #[doc(alias("nvvm.wmma.load", "wmma.load"))]
+    #[inline]
     fn wmma_load(
         &self,
         src: impl rt::Operand<'c, 'a, either::PtrSharedOrGlobalOrGeneric>,
@@ -175,6 +176,7 @@ pub trait WmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Has the convergence guard. LLVM takes it for an access by one thread. Without it, LLVM may copy it into both arms of a lane test, or sink it under one.
     /// - Has the memory guard. LLVM merges two stores that look alike to one thread. Without it, LLVM may move loads and stores across it, or drop it as a dead write.
     #[doc(alias("nvvm.wmma.store", "wmma.store", "wmma.store.d.sync.aligned"))]
+    #[inline]
     fn wmma_store(
         &self,
         dst: impl rt::Operand<'c, 'a, either::PtrSharedOrGlobalOrGeneric>,
@@ -216,6 +218,7 @@ pub trait WmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Has the convergence guard. LLVM takes it for arithmetic. Without it, LLVM may copy it into both arms of a lane test, or sink it under one.
     /// - Has the anchor guard. LLVM takes it for arithmetic. Without it, LLVM may move it to another block, which other lanes reach.
     #[doc(alias("nvvm.wmma.mma", "wmma.mma"))]
+    #[inline]
     fn wmma_mma(
         &self,
         a: &[impl rt::Operand<'c, 'a, rt::Any>],
@@ -297,6 +300,7 @@ impl<'c, 'a> WmmaLoadBuilder<'_, 'c, 'a> {
     /// The elements from one row or column to the next. Without it, they follow each other with no gap.
     ///
     /// `i32`
+    #[inline]
     pub fn stride(mut self, stride: impl rt::Operand<'c, 'a, rt::I32>) -> Self {
         self.0.operand(5, &[stride]);
         self
@@ -307,8 +311,10 @@ impl<'c, 'a> WmmaLoadBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for WmmaLoadBuilder<'_, 'c, 'a> {
     type Op = WmmaLoad;
     type Output = Vec<rt::Value<'c, 'a>>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(6)
+        self.0.build(|built| built.get(6))
     }
 }
 
@@ -355,6 +361,7 @@ impl<'c, 'a> WmmaStoreBuilder<'_, 'c, 'a> {
     /// The elements from one row or column to the next. Without it, they follow each other with no gap.
     ///
     /// `i32`
+    #[inline]
     pub fn stride(mut self, stride: impl rt::Operand<'c, 'a, rt::I32>) -> Self {
         self.0.operand(4, &[stride]);
         self
@@ -365,8 +372,10 @@ impl<'c, 'a> WmmaStoreBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for WmmaStoreBuilder<'_, 'c, 'a> {
     type Op = WmmaStore;
     type Output = ();
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build().map(drop)
+        self.0.build(|_| Ok(()))
     }
 }
 
@@ -432,6 +441,7 @@ impl<'c, 'a> WmmaMmaBuilder<'_, 'c, 'a> {
     /// The type of D. It is that of C, unless A is `f16`.
     ///
     /// `MmaType in [type_c, type_a == f16 ? (type_c == f16 ? f32 : f16)] = type_c`
+    #[inline]
     pub fn type_d(mut self, type_d: MmaType) -> Self {
         self.0.attribute(3, rt::value(type_d));
         self
@@ -440,6 +450,7 @@ impl<'c, 'a> WmmaMmaBuilder<'_, 'c, 'a> {
     /// What an integer sum does when it leaves the range of `s32`.
     ///
     /// `MmaOverflow in [wrapped, type_a in [s8, u8, s4, u4] ? satfinite] = wrapped`
+    #[inline]
     pub fn overflow(mut self, overflow: MmaOverflow) -> Self {
         self.0.attribute(6, rt::value(overflow));
         self
@@ -448,6 +459,7 @@ impl<'c, 'a> WmmaMmaBuilder<'_, 'c, 'a> {
     /// How a product of single bits combines two of them, before it counts the ones.
     ///
     /// `MmaBitOp if type_a == b1`
+    #[inline]
     pub fn bit_op(mut self, bit_op: MmaBitOp) -> Self {
         self.0.attribute(7, rt::value(bit_op));
         self
@@ -456,6 +468,7 @@ impl<'c, 'a> WmmaMmaBuilder<'_, 'c, 'a> {
     /// Without it, `rn`.
     ///
     /// `Rounding in [rn, rz, rm, rp] if type_a == f64`
+    #[inline]
     pub fn rounding(mut self, rounding: Rounding) -> Self {
         self.0.attribute(8, rt::value(rounding));
         self
@@ -466,22 +479,21 @@ impl<'c, 'a> WmmaMmaBuilder<'_, 'c, 'a> {
 impl<'c, 'a> rt::Build for WmmaMmaBuilder<'_, 'c, 'a> {
     type Op = WmmaMma;
     type Output = Vec<rt::Value<'c, 'a>>;
+
+    #[inline]
     fn build(self) -> rt::Result<Self::Output> {
-        self.0.build()?.get(12)
+        self.0.build(|built| built.get(12))
     }
 }
 
 pub mod tables {
     use ::nvvm_ops::__private::table::*;
+
     pub static WMMA_LOAD: OpInfo = OpInfo {
         name: "wmma.load",
         rust_name: "wmma_load",
         fields: &[
-            Field {
-                name: "shape",
-                role: Role::Enum(<super::WmmaShape as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "shape", role: Role::Enum(<super::WmmaShape as Enum>::INFO), ..Field::PLAIN },
             Field {
                 name: "src",
                 role: Role::Operand,
@@ -489,40 +501,16 @@ pub mod tables {
                     &[
                         Call(Func::Ptr, &[Word("shared")]),
                         Call(Func::Ptr, &[Word("global")]),
-                        Call(Func::Ptr, &[Word("generic")]),
-                    ],
+                        Call(Func::Ptr, &[Word("generic")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
-            Field {
-                name: "fragment",
-                role: Role::Enum(<super::WmmaFragment as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "elem",
-                role: Role::Enum(<super::MmaType as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "layout",
-                role: Role::Enum(<super::MmaLayout as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "stride",
-                role: Role::Operand,
-                ty: Word("i32"),
-                optional: true,
-                ..Field::PLAIN
-            },
-            Field {
-                name: "values",
-                role: Role::Result,
-                ty: Let(5),
-                count: Column(0, 0),
-                ..Field::PLAIN
-            },
+            Field { name: "fragment", role: Role::Enum(<super::WmmaFragment as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "elem", role: Role::Enum(<super::MmaType as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "layout", role: Role::Enum(<super::MmaLayout as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "stride", role: Role::Operand, ty: Word("i32"), optional: true, ..Field::PLAIN },
+            Field { name: "values", role: Role::Result, ty: Let(5), count: Column(0, 0), ..Field::PLAIN }
         ],
         lets: &[
             Call(Func::Number, &[Field(0), Int(0)]),
@@ -533,8 +521,8 @@ pub mod tables {
                 &[
                     Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(1)]), Word("generic")]),
                     Text(""),
-                    Concat(&[Text("."), Call(Func::SpaceOf, &[Field(1)])]),
-                ],
+                    Concat(&[Text("."), Call(Func::SpaceOf, &[Field(1)])])
+                ]
             ),
             If(
                 &[
@@ -544,24 +532,15 @@ pub mod tables {
                         &[
                             Call(Func::In, &[Field(3), Word("f32")]),
                             Word("f32"),
-                            If(
-                                &[
-                                    Call(Func::In, &[Field(3), Word("f64")]),
-                                    Word("f64"),
-                                    Word("i32"),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
+                            If(&[Call(Func::In, &[Field(3), Word("f64")]), Word("f64"), Word("i32")])
+                        ]
+                    )
+                ]
             ),
             Call(
                 Func::And,
-                &[
-                    Call(Func::Eq, &[Column(0, 0), Int(1)]),
-                    Call(Func::Not, &[Call(Func::Eq, &[Field(3), Word("f64")])]),
-                ],
-            ),
+                &[Call(Func::Eq, &[Column(0, 0), Int(1)]), Call(Func::Not, &[Call(Func::Eq, &[Field(3), Word("f64")])])]
+            )
         ],
         tables: &[
             Table {
@@ -571,154 +550,75 @@ pub mod tables {
                         &[
                             List(&[Word("a"), Word("b")]),
                             Word("f16"),
-                            List(
-                                &[Word("m16n16k16"), Word("m32n8k16"), Word("m8n32k16")],
-                            ),
+                            List(&[Word("m16n16k16"), Word("m32n8k16"), Word("m8n32k16")])
                         ],
-                        &[Int(8), Int(63), Int(70)],
+                        &[Int(8), Int(63), Int(70)]
                     ),
                     Row(
                         &[
                             List(&[Word("a"), Word("b")]),
                             List(&[Word("s8"), Word("u8")]),
-                            List(
-                                &[Word("m16n16k16"), Word("m32n8k16"), Word("m8n32k16")],
-                            ),
+                            List(&[Word("m16n16k16"), Word("m32n8k16"), Word("m8n32k16")])
                         ],
-                        &[Call(Func::Div, &[Let(3), Int(8)]), Int(63), Int(72)],
+                        &[Call(Func::Div, &[Let(3), Int(8)]), Int(63), Int(72)]
                     ),
                     Row(
                         &[
                             List(&[Word("a"), Word("b")]),
                             Word("bf16"),
-                            List(
-                                &[Word("m16n16k16"), Word("m32n8k16"), Word("m8n32k16")],
-                            ),
+                            List(&[Word("m16n16k16"), Word("m32n8k16"), Word("m8n32k16")])
                         ],
-                        &[Call(Func::Div, &[Let(3), Int(4)]), Int(70), Int(80)],
+                        &[Call(Func::Div, &[Let(3), Int(4)]), Int(70), Int(80)]
+                    ),
+                    Row(&[List(&[Word("a"), Word("b")]), Word("tf32"), Word("m16n16k8")], &[Int(4), Int(70), Int(80)]),
+                    Row(&[List(&[Word("a"), Word("b")]), Word("f64"), Word("m8n8k4")], &[Int(1), Int(70), Int(80)]),
+                    Row(
+                        &[List(&[Word("a"), Word("b")]), List(&[Word("s4"), Word("u4")]), Word("m8n8k32")],
+                        &[Int(1), Int(63), Int(75)]
+                    ),
+                    Row(&[List(&[Word("a"), Word("b")]), Word("b1"), Word("m8n8k128")], &[Int(1), Int(63), Int(75)]),
+                    Row(
+                        &[Word("c"), Word("f16"), List(&[Word("m16n16k16"), Word("m32n8k16"), Word("m8n32k16")])],
+                        &[Int(4), Int(63), Int(70)]
                     ),
                     Row(
-                        &[List(&[Word("a"), Word("b")]), Word("tf32"), Word("m16n16k8")],
-                        &[Int(4), Int(70), Int(80)],
+                        &[Word("c"), Word("f32"), List(&[Word("m16n16k16"), Word("m32n8k16"), Word("m8n32k16")])],
+                        &[Int(8), Int(63), Int(70)]
                     ),
                     Row(
-                        &[List(&[Word("a"), Word("b")]), Word("f64"), Word("m8n8k4")],
-                        &[Int(1), Int(70), Int(80)],
+                        &[Word("c"), Word("s32"), List(&[Word("m16n16k16"), Word("m32n8k16"), Word("m8n32k16")])],
+                        &[Int(8), Int(63), Int(72)]
                     ),
+                    Row(&[Word("c"), Word("f32"), Word("m16n16k8")], &[Int(8), Int(70), Int(80)]),
+                    Row(&[Word("c"), Word("f64"), Word("m8n8k4")], &[Int(2), Int(70), Int(80)]),
                     Row(
-                        &[
-                            List(&[Word("a"), Word("b")]),
-                            List(&[Word("s4"), Word("u4")]),
-                            Word("m8n8k32"),
-                        ],
-                        &[Int(1), Int(63), Int(75)],
-                    ),
-                    Row(
-                        &[List(&[Word("a"), Word("b")]), Word("b1"), Word("m8n8k128")],
-                        &[Int(1), Int(63), Int(75)],
-                    ),
-                    Row(
-                        &[
-                            Word("c"),
-                            Word("f16"),
-                            List(
-                                &[Word("m16n16k16"), Word("m32n8k16"), Word("m8n32k16")],
-                            ),
-                        ],
-                        &[Int(4), Int(63), Int(70)],
-                    ),
-                    Row(
-                        &[
-                            Word("c"),
-                            Word("f32"),
-                            List(
-                                &[Word("m16n16k16"), Word("m32n8k16"), Word("m8n32k16")],
-                            ),
-                        ],
-                        &[Int(8), Int(63), Int(70)],
-                    ),
-                    Row(
-                        &[
-                            Word("c"),
-                            Word("s32"),
-                            List(
-                                &[Word("m16n16k16"), Word("m32n8k16"), Word("m8n32k16")],
-                            ),
-                        ],
-                        &[Int(8), Int(63), Int(72)],
-                    ),
-                    Row(
-                        &[Word("c"), Word("f32"), Word("m16n16k8")],
-                        &[Int(8), Int(70), Int(80)],
-                    ),
-                    Row(
-                        &[Word("c"), Word("f64"), Word("m8n8k4")],
-                        &[Int(2), Int(70), Int(80)],
-                    ),
-                    Row(
-                        &[
-                            Word("c"),
-                            Word("s32"),
-                            List(&[Word("m8n8k32"), Word("m8n8k128")]),
-                        ],
-                        &[Int(2), Int(63), Int(75)],
-                    ),
-                ],
-            },
+                        &[Word("c"), Word("s32"), List(&[Word("m8n8k32"), Word("m8n8k128")])],
+                        &[Int(2), Int(63), Int(75)]
+                    )
+                ]
+            }
         ],
         constraints: &[
             Constraint {
                 holds: Call(
                     Func::Or,
                     &[
-                        Call(
-                            Func::Not,
-                            &[
-                                Call(
-                                    Func::In,
-                                    &[Field(3), List(&[Word("s4"), Word("u4"), Word("b1")])],
-                                ),
-                            ],
-                        ),
+                        Call(Func::Not, &[Call(Func::In, &[Field(3), List(&[Word("s4"), Word("u4"), Word("b1")])])]),
                         Call(
                             Func::Eq,
-                            &[
-                                Field(4),
-                                If(
-                                    &[
-                                        Call(Func::Eq, &[Field(2), Word("a")]),
-                                        Word("row"),
-                                        Word("col"),
-                                    ],
-                                ),
-                            ],
-                        ),
-                    ],
+                            &[Field(4), If(&[Call(Func::Eq, &[Field(2), Word("a")]), Word("row"), Word("col")])]
+                        )
+                    ]
                 ),
-                message: Text(
-                    "with elements smaller than a byte, A must be `row` and B `col`",
-                ),
+                message: Text("with elements smaller than a byte, A must be `row` and B `col`"),
                 blames: 4,
-                unenforced: false,
-            },
+                unenforced: false
+            }
         ],
-        effect_rules: &[
-            (Effect::Convergent, Bool(true)),
-            (Effect::Reads(Place(None, Some(1))), Bool(true)),
-        ],
+        effect_rules: &[(Effect::Convergent, Bool(true)), (Effect::Reads(Place(None, Some(1))), Bool(true))],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(63),
-                sm: Absent,
-                among: &[],
-            },
-            Requirement {
-                when: Bool(true),
-                ptx: Column(0, 1),
-                sm: Column(0, 2),
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(63), sm: Absent, among: &[] },
+            Requirement { when: Bool(true), ptx: Column(0, 1), sm: Column(0, 2), among: &[] }
         ],
         lowerings: &[
             Lowering {
@@ -730,16 +630,13 @@ pub mod tables {
                             &[
                                 Call(
                                     Func::Or,
-                                    &[
-                                        Call(Func::Not, &[Field(5)]),
-                                        Call(Func::Eq, &[Field(3), Word("bf16")]),
-                                    ],
+                                    &[Call(Func::Not, &[Field(5)]), Call(Func::Eq, &[Field(3), Word("bf16")])]
                                 ),
-                                Call(Func::Lt, &[Int(16), Let(2)]),
-                            ],
+                                Call(Func::Lt, &[Int(16), Let(2)])
+                            ]
                         ),
-                        Let(6),
-                    ],
+                        Let(6)
+                    ]
                 ),
                 built: true,
                 form: Form::Intrinsic {
@@ -753,12 +650,12 @@ pub mod tables {
                             Field(4),
                             If(&[Field(5), Text(".stride"), Absent]),
                             Text("."),
-                            Field(3),
-                        ],
+                            Field(3)
+                        ]
                     ),
-                    operands: &[Field(1), Field(5)],
+                    operands: &[Field(1), Field(5)]
                 },
-                lacks: &[(Lack::Convergence, Bool(true)), (Lack::Anchor, Bool(true))],
+                lacks: &[(Lack::Convergence, Bool(true)), (Lack::Anchor, Bool(true))]
             },
             Lowering {
                 when: Call(Func::Not, &[Let(6)]),
@@ -772,12 +669,12 @@ pub mod tables {
                         ("k", Let(2)),
                         ("layout", Field(4)),
                         ("eltype", Field(3)),
-                        ("frag", Field(2)),
+                        ("frag", Field(2))
                     ],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Convergence, Bool(true)), (Lack::Anchor, Bool(true))],
+                lacks: &[(Lack::Convergence, Bool(true)), (Lack::Anchor, Bool(true))]
             },
             Lowering {
                 when: Call(Func::And, &[Let(6), Call(Func::Eq, &[Let(2), Int(16)])]),
@@ -791,13 +688,13 @@ pub mod tables {
                         ("k", Let(2)),
                         ("layout", Field(4)),
                         ("eltype", Field(3)),
-                        ("frag", Field(2)),
+                        ("frag", Field(2))
                     ],
                     segments: false,
-                    packing: Packing::Packed,
+                    packing: Packing::Packed
                 },
-                lacks: &[],
-            },
+                lacks: &[]
+            }
         ],
         ptx: Concat(
             &[
@@ -809,21 +706,17 @@ pub mod tables {
                 Field(0),
                 Let(4),
                 Text("."),
-                Field(3),
-            ],
+                Field(3)
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 
     pub static WMMA_STORE: OpInfo = OpInfo {
         name: "wmma.store",
         rust_name: "wmma_store",
         fields: &[
-            Field {
-                name: "shape",
-                role: Role::Enum(<super::WmmaShape as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "shape", role: Role::Enum(<super::WmmaShape as Enum>::INFO), ..Field::PLAIN },
             Field {
                 name: "dst",
                 role: Role::Operand,
@@ -831,35 +724,15 @@ pub mod tables {
                     &[
                         Call(Func::Ptr, &[Word("shared")]),
                         Call(Func::Ptr, &[Word("global")]),
-                        Call(Func::Ptr, &[Word("generic")]),
-                    ],
+                        Call(Func::Ptr, &[Word("generic")])
+                    ]
                 ),
                 ..Field::PLAIN
             },
-            Field {
-                name: "elem",
-                role: Role::Enum(<super::MmaType as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "layout",
-                role: Role::Enum(<super::MmaLayout as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "stride",
-                role: Role::Operand,
-                ty: Word("i32"),
-                optional: true,
-                ..Field::PLAIN
-            },
-            Field {
-                name: "values",
-                role: Role::Operand,
-                ty: Let(4),
-                count: Column(0, 0),
-                ..Field::PLAIN
-            },
+            Field { name: "elem", role: Role::Enum(<super::MmaType as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "layout", role: Role::Enum(<super::MmaLayout as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "stride", role: Role::Operand, ty: Word("i32"), optional: true, ..Field::PLAIN },
+            Field { name: "values", role: Role::Operand, ty: Let(4), count: Column(0, 0), ..Field::PLAIN }
         ],
         lets: &[
             Call(Func::Number, &[Field(0), Int(0)]),
@@ -869,8 +742,8 @@ pub mod tables {
                 &[
                     Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(1)]), Word("generic")]),
                     Text(""),
-                    Concat(&[Text("."), Call(Func::SpaceOf, &[Field(1)])]),
-                ],
+                    Concat(&[Text("."), Call(Func::SpaceOf, &[Field(1)])])
+                ]
             ),
             If(
                 &[
@@ -880,83 +753,43 @@ pub mod tables {
                         &[
                             Call(Func::In, &[Field(2), Word("f32")]),
                             Word("f32"),
-                            If(
-                                &[
-                                    Call(Func::In, &[Field(2), Word("f64")]),
-                                    Word("f64"),
-                                    Word("i32"),
-                                ],
-                            ),
-                        ],
-                    ),
-                ],
-            ),
+                            If(&[Call(Func::In, &[Field(2), Word("f64")]), Word("f64"), Word("i32")])
+                        ]
+                    )
+                ]
+            )
         ],
         tables: &[
             Table {
                 keys: &[2, 0],
                 rows: &[
                     Row(
-                        &[
-                            Word("f16"),
-                            List(
-                                &[Word("m16n16k16"), Word("m32n8k16"), Word("m8n32k16")],
-                            ),
-                        ],
-                        &[Int(4), Int(63), Int(70)],
+                        &[Word("f16"), List(&[Word("m16n16k16"), Word("m32n8k16"), Word("m8n32k16")])],
+                        &[Int(4), Int(63), Int(70)]
                     ),
                     Row(
-                        &[
-                            Word("f32"),
-                            List(
-                                &[Word("m16n16k16"), Word("m32n8k16"), Word("m8n32k16")],
-                            ),
-                        ],
-                        &[Int(8), Int(63), Int(70)],
+                        &[Word("f32"), List(&[Word("m16n16k16"), Word("m32n8k16"), Word("m8n32k16")])],
+                        &[Int(8), Int(63), Int(70)]
                     ),
                     Row(
-                        &[
-                            Word("s32"),
-                            List(
-                                &[Word("m16n16k16"), Word("m32n8k16"), Word("m8n32k16")],
-                            ),
-                        ],
-                        &[Int(8), Int(63), Int(72)],
+                        &[Word("s32"), List(&[Word("m16n16k16"), Word("m32n8k16"), Word("m8n32k16")])],
+                        &[Int(8), Int(63), Int(72)]
                     ),
                     Row(&[Word("f32"), Word("m16n16k8")], &[Int(8), Int(70), Int(80)]),
                     Row(&[Word("f64"), Word("m8n8k4")], &[Int(2), Int(70), Int(80)]),
-                    Row(
-                        &[Word("s32"), List(&[Word("m8n8k32"), Word("m8n8k128")])],
-                        &[Int(2), Int(63), Int(75)],
-                    ),
-                ],
-            },
+                    Row(&[Word("s32"), List(&[Word("m8n8k32"), Word("m8n8k128")])], &[Int(2), Int(63), Int(75)])
+                ]
+            }
         ],
         constraints: &[],
-        effect_rules: &[
-            (Effect::Convergent, Bool(true)),
-            (Effect::Writes(Place(None, Some(1))), Bool(true)),
-        ],
+        effect_rules: &[(Effect::Convergent, Bool(true)), (Effect::Writes(Place(None, Some(1))), Bool(true))],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(63),
-                sm: Absent,
-                among: &[],
-            },
-            Requirement {
-                when: Bool(true),
-                ptx: Column(0, 1),
-                sm: Column(0, 2),
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(63), sm: Absent, among: &[] },
+            Requirement { when: Bool(true), ptx: Column(0, 1), sm: Column(0, 2), among: &[] }
         ],
         lowerings: &[
             Lowering {
-                when: Call(
-                    Func::Or,
-                    &[Call(Func::Not, &[Field(4)]), Call(Func::Lt, &[Int(16), Let(2)])],
-                ),
+                when: Call(Func::Or, &[Call(Func::Not, &[Field(4)]), Call(Func::Lt, &[Int(16), Let(2)])]),
                 built: true,
                 form: Form::Intrinsic {
                     name: Concat(
@@ -967,12 +800,12 @@ pub mod tables {
                             Field(3),
                             If(&[Field(4), Text(".stride"), Absent]),
                             Text("."),
-                            Field(2),
-                        ],
+                            Field(2)
+                        ]
                     ),
-                    operands: &[Field(1), Field(5), Field(4)],
+                    operands: &[Field(1), Field(5), Field(4)]
                 },
-                lacks: &[(Lack::Convergence, Bool(true)), (Lack::Memory, Bool(true))],
+                lacks: &[(Lack::Convergence, Bool(true)), (Lack::Memory, Bool(true))]
             },
             Lowering {
                 when: Bool(true),
@@ -985,47 +818,25 @@ pub mod tables {
                         ("n", Let(1)),
                         ("k", Let(2)),
                         ("layout", Field(3)),
-                        ("eltype", Field(2)),
+                        ("eltype", Field(2))
                     ],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[(Lack::Convergence, Bool(true)), (Lack::Memory, Bool(true))],
-            },
+                lacks: &[(Lack::Convergence, Bool(true)), (Lack::Memory, Bool(true))]
+            }
         ],
-        ptx: Concat(
-            &[
-                Text("wmma.store.d.sync.aligned."),
-                Field(3),
-                Text("."),
-                Field(0),
-                Let(3),
-                Text("."),
-                Field(2),
-            ],
-        ),
-        platform: &super::TARGETS,
+        ptx: Concat(&[Text("wmma.store.d.sync.aligned."), Field(3), Text("."), Field(0), Let(3), Text("."), Field(2)]),
+        platform: &super::TARGETS
     };
 
     pub static WMMA_MMA: OpInfo = OpInfo {
         name: "wmma.mma",
         rust_name: "wmma_mma",
         fields: &[
-            Field {
-                name: "shape",
-                role: Role::Enum(<super::WmmaShape as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "type_a",
-                role: Role::Enum(<super::MmaType as Enum>::INFO),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "type_c",
-                role: Role::Enum(<super::MmaType as Enum>::INFO),
-                ..Field::PLAIN
-            },
+            Field { name: "shape", role: Role::Enum(<super::WmmaShape as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "type_a", role: Role::Enum(<super::MmaType as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "type_c", role: Role::Enum(<super::MmaType as Enum>::INFO), ..Field::PLAIN },
             Field {
                 name: "type_d",
                 role: Role::Enum(<super::MmaType as Enum>::INFO),
@@ -1036,40 +847,24 @@ pub mod tables {
                         If(
                             &[
                                 Call(Func::Eq, &[Field(1), Word("f16")]),
-                                If(
-                                    &[
-                                        Call(Func::Eq, &[Field(2), Word("f16")]),
-                                        Word("f32"),
-                                        Word("f16"),
-                                    ],
-                                ),
-                                Absent,
-                            ],
-                        ),
-                    ],
+                                If(&[Call(Func::Eq, &[Field(2), Word("f16")]), Word("f32"), Word("f16")]),
+                                Absent
+                            ]
+                        )
+                    ]
                 ),
                 ..Field::PLAIN
             },
             Field {
                 name: "layout_a",
                 role: Role::Enum(<super::MmaLayout as Enum>::INFO),
-                domain: List(
-                    &[
-                        Word("row"),
-                        If(&[Call(Func::Le, &[Let(2), Int(16)]), Word("col"), Absent]),
-                    ],
-                ),
+                domain: List(&[Word("row"), If(&[Call(Func::Le, &[Let(2), Int(16)]), Word("col"), Absent])]),
                 ..Field::PLAIN
             },
             Field {
                 name: "layout_b",
                 role: Role::Enum(<super::MmaLayout as Enum>::INFO),
-                domain: List(
-                    &[
-                        Word("col"),
-                        If(&[Call(Func::Le, &[Let(2), Int(16)]), Word("row"), Absent]),
-                    ],
-                ),
+                domain: List(&[Word("col"), If(&[Call(Func::Le, &[Let(2), Int(16)]), Word("row"), Absent])]),
                 ..Field::PLAIN
             },
             Field {
@@ -1081,18 +876,12 @@ pub mod tables {
                         Word("wrapped"),
                         If(
                             &[
-                                Call(
-                                    Func::In,
-                                    &[
-                                        Field(1),
-                                        List(&[Word("s8"), Word("u8"), Word("s4"), Word("u4")]),
-                                    ],
-                                ),
+                                Call(Func::In, &[Field(1), List(&[Word("s8"), Word("u8"), Word("s4"), Word("u4")])]),
                                 Word("satfinite"),
-                                Absent,
-                            ],
-                        ),
-                    ],
+                                Absent
+                            ]
+                        )
+                    ]
                 ),
                 ..Field::PLAIN
             },
@@ -1110,36 +899,16 @@ pub mod tables {
                 optional: true,
                 ..Field::PLAIN
             },
-            Field {
-                name: "a",
-                role: Role::Operand,
-                ty: Let(3),
-                count: Column(0, 0),
-                ..Field::PLAIN
-            },
-            Field {
-                name: "b",
-                role: Role::Operand,
-                ty: Let(3),
-                count: Column(0, 1),
-                ..Field::PLAIN
-            },
+            Field { name: "a", role: Role::Operand, ty: Let(3), count: Column(0, 0), ..Field::PLAIN },
+            Field { name: "b", role: Role::Operand, ty: Let(3), count: Column(0, 1), ..Field::PLAIN },
             Field {
                 name: "c",
                 role: Role::Operand,
                 ty: If(
-                    &[
-                        Call(Func::Eq, &[Field(2), Word("f16")]),
-                        Call(Func::Vector, &[Int(2), Word("f16")]),
-                        Field(2),
-                    ],
+                    &[Call(Func::Eq, &[Field(2), Word("f16")]), Call(Func::Vector, &[Int(2), Word("f16")]), Field(2)]
                 ),
                 count: If(
-                    &[
-                        Call(Func::Eq, &[Field(2), Word("f16")]),
-                        Call(Func::Div, &[Column(0, 2), Int(2)]),
-                        Column(0, 2),
-                    ],
+                    &[Call(Func::Eq, &[Field(2), Word("f16")]), Call(Func::Div, &[Column(0, 2), Int(2)]), Column(0, 2)]
                 ),
                 ..Field::PLAIN
             },
@@ -1147,21 +916,13 @@ pub mod tables {
                 name: "d",
                 role: Role::Result,
                 ty: If(
-                    &[
-                        Call(Func::Eq, &[Field(3), Word("f16")]),
-                        Call(Func::Vector, &[Int(2), Word("f16")]),
-                        Field(3),
-                    ],
+                    &[Call(Func::Eq, &[Field(3), Word("f16")]), Call(Func::Vector, &[Int(2), Word("f16")]), Field(3)]
                 ),
                 count: If(
-                    &[
-                        Call(Func::Eq, &[Field(3), Word("f16")]),
-                        Call(Func::Div, &[Column(0, 2), Int(2)]),
-                        Column(0, 2),
-                    ],
+                    &[Call(Func::Eq, &[Field(3), Word("f16")]), Call(Func::Div, &[Column(0, 2), Int(2)]), Column(0, 2)]
                 ),
                 ..Field::PLAIN
-            },
+            }
         ],
         lets: &[
             Call(Func::Number, &[Field(0), Int(0)]),
@@ -1171,33 +932,17 @@ pub mod tables {
                 &[
                     Call(Func::In, &[Field(1), Word("f16")]),
                     Call(Func::Vector, &[Int(2), Word("f16")]),
-                    If(
-                        &[
-                            Call(Func::In, &[Field(1), Word("f64")]),
-                            Word("f64"),
-                            Word("i32"),
-                        ],
-                    ),
-                ],
+                    If(&[Call(Func::In, &[Field(1), Word("f64")]), Word("f64"), Word("i32")])
+                ]
             ),
             Concat(&[Field(4), Text("."), Field(5)]),
             If(
                 &[
                     Call(Func::Eq, &[Field(1), Word("f16")]),
                     Concat(&[Field(3), Text("."), Field(2)]),
-                    Concat(
-                        &[
-                            Field(3),
-                            Text("."),
-                            Field(1),
-                            Text("."),
-                            Field(1),
-                            Text("."),
-                            Field(2),
-                        ],
-                    ),
-                ],
-            ),
+                    Concat(&[Field(3), Text("."), Field(1), Text("."), Field(1), Text("."), Field(2)])
+                ]
+            )
         ],
         tables: &[
             Table {
@@ -1207,88 +952,50 @@ pub mod tables {
                         &[
                             Word("f16"),
                             List(&[Word("f16"), Word("f32")]),
-                            List(
-                                &[Word("m16n16k16"), Word("m32n8k16"), Word("m8n32k16")],
-                            ),
+                            List(&[Word("m16n16k16"), Word("m32n8k16"), Word("m8n32k16")])
                         ],
-                        &[Int(8), Int(8), Int(8), Int(63), Int(70)],
+                        &[Int(8), Int(8), Int(8), Int(63), Int(70)]
                     ),
                     Row(
                         &[
                             List(&[Word("s8"), Word("u8")]),
                             Word("s32"),
-                            List(
-                                &[Word("m16n16k16"), Word("m32n8k16"), Word("m8n32k16")],
-                            ),
+                            List(&[Word("m16n16k16"), Word("m32n8k16"), Word("m8n32k16")])
                         ],
                         &[
                             Call(Func::Div, &[Let(0), Int(8)]),
                             Call(Func::Div, &[Let(1), Int(8)]),
                             Int(8),
                             Int(63),
-                            Int(72),
-                        ],
+                            Int(72)
+                        ]
                     ),
                     Row(
-                        &[
-                            Word("bf16"),
-                            Word("f32"),
-                            List(
-                                &[Word("m16n16k16"), Word("m32n8k16"), Word("m8n32k16")],
-                            ),
-                        ],
+                        &[Word("bf16"), Word("f32"), List(&[Word("m16n16k16"), Word("m32n8k16"), Word("m8n32k16")])],
                         &[
                             Call(Func::Div, &[Let(0), Int(4)]),
                             Call(Func::Div, &[Let(1), Int(4)]),
                             Int(8),
                             Int(70),
-                            Int(80),
-                        ],
+                            Int(80)
+                        ]
                     ),
-                    Row(
-                        &[Word("tf32"), Word("f32"), Word("m16n16k8")],
-                        &[Int(4), Int(4), Int(8), Int(70), Int(80)],
-                    ),
-                    Row(
-                        &[Word("f64"), Word("f64"), Word("m8n8k4")],
-                        &[Int(1), Int(1), Int(2), Int(70), Int(80)],
-                    ),
+                    Row(&[Word("tf32"), Word("f32"), Word("m16n16k8")], &[Int(4), Int(4), Int(8), Int(70), Int(80)]),
+                    Row(&[Word("f64"), Word("f64"), Word("m8n8k4")], &[Int(1), Int(1), Int(2), Int(70), Int(80)]),
                     Row(
                         &[List(&[Word("s4"), Word("u4")]), Word("s32"), Word("m8n8k32")],
-                        &[Int(1), Int(1), Int(2), Int(63), Int(75)],
+                        &[Int(1), Int(1), Int(2), Int(63), Int(75)]
                     ),
-                    Row(
-                        &[Word("b1"), Word("s32"), Word("m8n8k128")],
-                        &[Int(1), Int(1), Int(2), Int(63), Int(75)],
-                    ),
-                ],
-            },
+                    Row(&[Word("b1"), Word("s32"), Word("m8n8k128")], &[Int(1), Int(1), Int(2), Int(63), Int(75)])
+                ]
+            }
         ],
         constraints: &[],
-        effect_rules: &[
-            (Effect::Convergent, Bool(true)),
-            (Effect::Pure, Bool(true)),
-            (Effect::Convergent, Bool(true)),
-        ],
+        effect_rules: &[(Effect::Convergent, Bool(true)), (Effect::Pure, Bool(true)), (Effect::Convergent, Bool(true))],
         requirements: &[
-            Requirement {
-                when: Bool(true),
-                ptx: Int(63),
-                sm: Absent,
-                among: &[],
-            },
-            Requirement {
-                when: Bool(true),
-                ptx: Column(0, 3),
-                sm: Column(0, 4),
-                among: &[],
-            },
-            Requirement {
-                when: Call(Func::Eq, &[Field(7), Word("and_popc")]),
-                ptx: Int(71),
-                sm: Int(80),
-                among: &[],
-            },
+            Requirement { when: Bool(true), ptx: Int(63), sm: Absent, among: &[] },
+            Requirement { when: Bool(true), ptx: Column(0, 3), sm: Column(0, 4), among: &[] },
+            Requirement { when: Call(Func::Eq, &[Field(7), Word("and_popc")]), ptx: Int(71), sm: Int(80), among: &[] }
         ],
         lowerings: &[
             Lowering {
@@ -1305,17 +1012,17 @@ pub mod tables {
                                             Func::Or,
                                             &[
                                                 Call(Func::Eq, &[Field(1), Word("bf16")]),
-                                                Call(Func::Lt, &[Int(16), Let(2)]),
-                                            ],
+                                                Call(Func::Lt, &[Int(16), Let(2)])
+                                            ]
                                         ),
-                                        Call(Func::Not, &[Call(Func::Eq, &[Field(2), Field(3)])]),
-                                    ],
+                                        Call(Func::Not, &[Call(Func::Eq, &[Field(2), Field(3)])])
+                                    ]
                                 ),
-                                Field(8),
-                            ],
+                                Field(8)
+                            ]
                         ),
-                        Call(Func::Eq, &[Field(6), Word("satfinite")]),
-                    ],
+                        Call(Func::Eq, &[Field(6), Word("satfinite")])
+                    ]
                 ),
                 built: true,
                 form: Form::Intrinsic {
@@ -1329,23 +1036,13 @@ pub mod tables {
                             Let(4),
                             Affix(".", &Field(8), ""),
                             Text("."),
-                            If(
-                                &[
-                                    Call(Func::Eq, &[Field(1), Word("f16")]),
-                                    Let(5),
-                                    Field(1),
-                                ],
-                            ),
-                            Affix(".", &Field(6), ""),
-                        ],
+                            If(&[Call(Func::Eq, &[Field(1), Word("f16")]), Let(5), Field(1)]),
+                            Affix(".", &Field(6), "")
+                        ]
                     ),
-                    operands: &[Field(9), Field(10), Field(11)],
+                    operands: &[Field(9), Field(10), Field(11)]
                 },
-                lacks: &[
-                    (Lack::Convergence, Bool(true)),
-                    (Lack::Anchor, Bool(true)),
-                    (Lack::Cse, Bool(true)),
-                ],
+                lacks: &[(Lack::Convergence, Bool(true)), (Lack::Anchor, Bool(true)), (Lack::Cse, Bool(true))]
             },
             Lowering {
                 when: Bool(true),
@@ -1360,17 +1057,13 @@ pub mod tables {
                         ("layoutA", Field(4)),
                         ("layoutB", Field(5)),
                         ("eltypeA", Field(1)),
-                        ("eltypeB", Field(2)),
+                        ("eltypeB", Field(2))
                     ],
                     segments: false,
-                    packing: Packing::Auto,
+                    packing: Packing::Auto
                 },
-                lacks: &[
-                    (Lack::Convergence, Bool(true)),
-                    (Lack::Anchor, Bool(true)),
-                    (Lack::Cse, Bool(true)),
-                ],
-            },
+                lacks: &[(Lack::Convergence, Bool(true)), (Lack::Anchor, Bool(true)), (Lack::Cse, Bool(true))]
+            }
         ],
         ptx: Concat(
             &[
@@ -1383,9 +1076,9 @@ pub mod tables {
                 Affix(".", &Field(8), ""),
                 Text("."),
                 Let(5),
-                Affix(".", &Field(6), ""),
-            ],
+                Affix(".", &Field(6), "")
+            ]
         ),
-        platform: &super::TARGETS,
+        platform: &super::TARGETS
     };
 }
