@@ -3,7 +3,7 @@
 use crate::measure::{Cost, Goal, Result, checkout, cost, medians, row};
 use nvvm_ops::{OPS, OpInfo};
 use nvvm_runtime::{model::Role, proof::Tools};
-use std::{fs, path::Path, process::Command};
+use std::{collections::BTreeSet, fs, path::Path, process::Command};
 
 const VARIANTS: usize = 50;
 
@@ -23,6 +23,16 @@ impl Crate<'_> {
 
     fn edit(&self, source: &str) -> Result<()> {
         Ok(fs::write(self.0.join("src/lib.rs"), source)?)
+    }
+
+    /// Every package that it builds, as `name@version`.
+    fn packages(&self) -> Result<BTreeSet<String>> {
+        let tree = Command::new(env!("CARGO")).current_dir(self.0).args(["tree", "--prefix", "none"]).output()?.stdout;
+        let package = |line: &str| {
+            Some(line.split_once(" v")?)
+                .map(|(name, rest)| format!("{name}@{}", rest.split(' ').next().unwrap_or(rest)))
+        };
+        Ok(String::from_utf8(tree)?.lines().filter_map(package).collect())
     }
 
     fn cargo(&self, command: &str) -> Result<Cost> {
@@ -52,10 +62,19 @@ pub fn run() -> Result<()> {
     let folder = tempfile::tempdir()?;
     let user = Crate(folder.path());
     user.write("melior = \"0.27.8\"", "")?;
-    user.cargo("build")?;
+    let of_melior = user.packages()?;
 
     let ours = format!("melior = \"0.27.8\"\nnvvm-ops = {{ path = {:?} }}", checkout().join("generated"));
     user.write(&ours, "pub use nvvm_ops;")?;
+    user.cargo("build")?;
+    // Built again with melior's own packages in place. A first build would count those too.
+    let added = &user.packages()? - &of_melior;
+    cost(
+        Command::new(env!("CARGO"))
+            .current_dir(user.0)
+            .arg("clean")
+            .args(added.iter().map(|package| format!("--package={package}"))),
+    )?;
     let bindings = user.cargo("build")?;
 
     user.cargo("check")?;
@@ -74,6 +93,8 @@ pub fn run() -> Result<()> {
         "melior::dialect! {{ name: \"nvvm\", files: [\"LLVMIR/NVVMOps.td\"], include_directories: [{:?}] }}",
         include.join("mlir/Dialect")
     );
+    user.write("melior = \"0.27.8\"", "")?;
+    user.cargo("build")?;
     user.write("melior = { version = \"0.27.8\", features = [\"ods-dialects\"] }", &source)?;
     let generated = user.cargo("build")?;
 

@@ -9,6 +9,7 @@ use crate::{
         ast::{Expr, ExprKind, Item},
     },
 };
+use nvvm_runtime::proof::batch;
 use std::{
     collections::HashMap,
     path::{Path, PathBuf},
@@ -25,12 +26,17 @@ pub struct Loaded {
     pub diagnostics: Vec<Diagnostic>,
     known: HashMap<PathBuf, FileId>,
     parsed: Vec<bool>,
+    /// Files that are parsed, but whose includes have not been followed.
+    ready: HashMap<FileId, (Vec<Item>, Vec<Diagnostic>)>,
     open: Vec<FileId>,
 }
 
 pub fn load(roots: Vec<Source>) -> Loaded {
     let mut loaded = Loaded::default();
     let roots: Vec<FileId> = roots.into_iter().map(|source| loaded.add(source)).collect();
+    // Parsing is most of a run, so the files that are known from the start share the cores.
+    let parsed = batch::parallel(&roots, |file| parse_text(*file, loaded.sources[*file].text));
+    loaded.ready = roots.iter().copied().zip(parsed).collect();
     roots.into_iter().for_each(|file| loaded.parse(file));
     if !loaded.items.iter().flatten().any(|item| matches!(item, Item::Target { .. }))
         && let Some(file) = loaded.import(TARGETS)
@@ -38,6 +44,16 @@ pub fn load(roots: Vec<Source>) -> Loaded {
         loaded.parse(file);
     }
     loaded
+}
+
+fn parse_text(file: FileId, text: &'static str) -> (Vec<Item>, Vec<Diagnostic>) {
+    // A file on disk was measured as it was read, but not a macro's own text.
+    if text.len() as u64 > MAX_FILE_BYTES {
+        let message = format!("this is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
+        return (Vec::new(), vec![Diagnostic::new(message, Span { file, start: 0, end: 0 }).help("split it")]);
+    }
+    let mut diagnostics = Vec::new();
+    (syntax::parse(file, text, &mut diagnostics), diagnostics)
 }
 
 fn identity(name: &str, path: Option<&Path>) -> PathBuf {
@@ -63,12 +79,9 @@ impl Loaded {
         if std::mem::replace(&mut self.parsed[file], true) {
             return;
         }
-        // A file on disk was measured as it was read, but not a macro's own text.
-        if self.sources[file].text.len() as u64 > MAX_FILE_BYTES {
-            let message = format!("this is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
-            return self.diagnostics.push(Diagnostic::new(message, Span { file, start: 0, end: 0 }).help("split it"));
-        }
-        let items = syntax::parse(file, self.sources[file].text, &mut self.diagnostics);
+        let (items, diagnostics) =
+            self.ready.remove(&file).unwrap_or_else(|| parse_text(file, self.sources[file].text));
+        self.diagnostics.extend(diagnostics);
         self.open.push(file);
         for item in &items {
             if let Item::Include(path) = item

@@ -5,11 +5,20 @@ enum Inst {
     #[nvvm(shfl_snyc)]
     UnknownOp,
     #[nvvm(shfl_sync)]
-    MissingField { kind: ShflKind, mask: u32, value: u32, offset: u32 },
+    MissingField {
+        kind: ShflKind,
+        mask: u32,
+        value: u32,
+        offset: u32,
+    },
     #[nvvm(nanosleep)]
-    MisspeltField { nanosecnds: u32 },
+    MisspeltField {
+        nanosecnds: u32,
+    },
     #[nvvm(clock)]
-    ExtraField { destination: u32 },
+    ExtraField {
+        destination: u32,
+    },
     #[nvvm(nanosleep)]
     UnnamedField(u32),
     NoAttribute,

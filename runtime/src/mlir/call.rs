@@ -189,6 +189,7 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
         results(&Built { op: self.op, fields: &recipe.fields, values: &values })
     }
 
+    #[inline]
     fn emit(&self, values: &mut Values<'c, 'a>) -> Result<Rc<Recipe<'c>>> {
         let recipes = &self.cursor.builder.0.recipes;
         let mut key = SmallVec::new();

@@ -69,6 +69,7 @@ impl<'c> Prepared<'c> {
     }
 
     /// Creates the ops. `values` holds the plan's inputs, and gains each result.
+    #[inline]
     pub fn emit<'a>(&self, position: Position<'c, 'a>, location: Location<'c>, values: &mut Values<'c, 'a>) {
         for step in &self.0 {
             let operands = step.operands.iter().map(|id| values[*id]);

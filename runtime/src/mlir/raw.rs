@@ -59,6 +59,27 @@ pub fn attribute<'c>(op: Op<'c, '_>, name: &str) -> Option<Attribute<'c>> {
     unsafe { Attribute::from_option_raw(sys::mlirOperationGetAttributeByName(op.to_raw(), string_ref(name))) }
 }
 
+/// An op's attributes. MLIR gathers them afresh for each question, so this asks fewer than melior does.
+pub fn attributes<'c>(op: Op<'c, '_>) -> impl ExactSizeIterator<Item = (&'c str, Attribute<'c>)> {
+    (0..op.attribute_count()).map(move |index| {
+        // SAFETY: see the module's note; the index is in range.
+        let (name, value) = unsafe {
+            let named = sys::mlirOperationGetAttribute(op.to_raw(), index as isize);
+            (Identifier::from_raw(named.name), Attribute::from_raw(named.attribute))
+        };
+        (identifier(name), value)
+    })
+}
+
+/// Equal for two ops of one name with the same attributes, result types and number of operands.
+pub fn signature(op: Op) -> Vec<usize> {
+    let attributes = attributes(op);
+    let mut key = vec![name(op).as_ptr() as usize, attributes.len(), op.operand_count(), op.result_count()];
+    key.extend(attributes.flat_map(|(name, value)| [name.as_ptr() as usize, attribute_id(value)]));
+    key.extend(results(op).iter().map(|result| type_id(result.r#type())));
+    key
+}
+
 pub fn set_attribute<'c>(op: Op<'c, '_>, name: &str, attribute: Attribute<'c>) {
     // SAFETY: see the module's note. Changing an attribute frees nothing.
     unsafe { sys::mlirOperationSetAttributeByName(op.to_raw(), string_ref(name), attribute.to_raw()) }

@@ -9,7 +9,7 @@ use crate::{
         upstream,
     },
 };
-use melior::ir::{BlockRef, ValueLike, operation::OperationLike};
+use melior::ir::{BlockRef, operation::OperationLike};
 use rustc_hash::FxHashMap;
 
 /// An op that later ones may be merged with.
@@ -32,13 +32,8 @@ pub fn run<'c>(root: Op<'c, '_>, reader: &Reader<'c>) {
 
 /// Equal for two ops that compute the same thing from the same values.
 fn identity(guarded: &Guarded) -> Vec<usize> {
-    let op = guarded.op;
-    let mut key = vec![raw::name(op).as_ptr() as usize, op.attribute_count(), op.operand_count()];
-    key.extend(
-        op.attributes().flat_map(|(name, value)| [raw::identifier(name).as_ptr() as usize, raw::attribute_id(value)]),
-    );
+    let mut key = raw::signature(guarded.op);
     key.extend(guarded.operands().into_iter().map(raw::value_id));
-    key.extend(raw::results(op).iter().map(|result| raw::type_id(result.r#type())));
     key
 }
 

@@ -97,6 +97,10 @@ pub struct Assembly {
 
 impl<'c> Reader<'c> {
     pub(in crate::mlir) fn foreign_assembly(&self, op: Op<'c, '_>) -> Option<Assembly> {
+        let takes_text = |(op, _): &Candidate| op.fields.iter().any(|field| field.role == Role::Text);
+        if raw::name(op) != upstream::INLINE_ASM && !self.dialect.get(raw::name(op))?.iter().any(takes_text) {
+            return None;
+        }
         let carrier = self.matched(op);
         let text = match &carrier {
             Some(found) => found

@@ -18,7 +18,7 @@ use crate::{
     error::Result,
     interfaces::Enum,
     model::{Form, Lowering, OpInfo, Role, Value as FieldValue, Variant},
-    plan::{Guards, literal_pieces},
+    plan::{CONVERGENCE_MARKER, Guards, literal_pieces},
     recognise::Recognised,
     registry::Registry,
 };
@@ -113,17 +113,17 @@ impl<'c> Reader<'c> {
             _ if self.dialect.contains_key(name) => None,
             _ => return None,
         };
+        let text = text_attribute.and_then(|attribute| raw::text_of(op, attribute)).unwrap_or_default();
+        // Guards are many, and are no op.
+        if text_attribute.is_some() && (text.is_empty() || text == CONVERGENCE_MARKER) {
+            return None;
+        }
         let key = Observed::key(op);
         if let Some(known) = self.readings.borrow().get(&key) {
             return known.clone();
         }
-        let text = text_attribute.and_then(|attribute| raw::text_of(op, attribute)).unwrap_or_default();
         let starting = |candidates: &[(String, Candidate)]| -> Vec<Candidate> {
-            candidates
-                .iter()
-                .filter(|(start, _)| !text.is_empty() && text.starts_with(start))
-                .map(|(_, candidate)| *candidate)
-                .collect()
+            candidates.iter().filter(|(start, _)| text.starts_with(start)).map(|(_, candidate)| *candidate).collect()
         };
         let observed = Observed::new(op, &text);
         let reading = match text_attribute {

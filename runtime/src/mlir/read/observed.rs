@@ -37,22 +37,17 @@ fn numbers_in(text: &str) -> impl Iterator<Item = i64> {
 impl<'c, 't> Observed<'c, 't> {
     /// Equal for two ops that must read the same.
     pub fn key(op: Op) -> Vec<usize> {
-        let mut key = vec![raw::name(op).as_ptr() as usize, op.attribute_count(), op.operand_count()];
-        key.extend(
-            op.attributes()
-                .flat_map(|(name, value)| [raw::identifier(name).as_ptr() as usize, raw::attribute_id(value)]),
-        );
+        let mut key = raw::signature(op);
         for operand in raw::operands(op) {
             let constant = upstream::integer_constant(operand);
             key.extend([raw::type_id(operand.r#type()), constant.is_some().into(), constant.unwrap_or(0) as usize]);
         }
-        key.extend(raw::results(op).iter().map(|result| raw::type_id(result.r#type())));
+
         key
     }
 
     pub fn new(op: Op<'c, '_>, text: &'t str) -> Self {
-        let attributes: Vec<(&str, Attribute)> =
-            op.attributes().map(|(name, value)| (raw::identifier(name), value)).collect();
+        let attributes: Vec<(&str, Attribute)> = raw::attributes(op).collect();
         let operands = raw::operands(op);
         let constants: Vec<Option<i64>> = operands.iter().map(|operand| upstream::integer_constant(*operand)).collect();
         let is_segments = |name: &str| name == "operandSegmentSizes";
