@@ -33,22 +33,27 @@ pub fn invalid(what: &str, text: &str) -> Error {
         .with_help("load the dialect that it belongs to, or correct the definition")
 }
 
+pub fn parse_attribute<'c>(context: Ctx<'c>, text: &str) -> Result<Attribute<'c>> {
+    context.attribute(text).ok_or_else(|| invalid("attribute", text))
+}
+
+fn parse_attributes<'c>(context: Ctx<'c>, named: &[(&str, String)]) -> Result<Vec<(Identifier<'c>, Attribute<'c>)>> {
+    named.iter().map(|(name, text)| Ok((context.identifier(name), parse_attribute(context, text)?))).collect()
+}
+
 impl<'c> Prepared<'c> {
     pub fn new(context: Ctx<'c>, plan: &Plan) -> Result<Self> {
         let step = |step: &crate::plan::Step| {
             if !context.can_create(step.name) {
                 return Err(invalid("op", step.name));
             }
-            let attribute = |(name, text): &(&str, String)| {
-                Ok((context.identifier(name), context.attribute(text).ok_or_else(|| invalid("attribute", text))?))
-            };
             let types = plan.types[step.results.clone()]
                 .iter()
                 .map(|text| context.ty(text).ok_or_else(|| invalid("type", text)));
             Ok(Step {
                 name: step.name,
                 operands: step.operands.clone(),
-                attributes: step.attributes.iter().map(attribute).collect::<Result<_>>()?,
+                attributes: parse_attributes(context, &step.attributes)?,
                 results: types.collect::<Result<_>>()?,
                 template: None,
             })
@@ -116,11 +121,7 @@ pub fn declare<'c: 'a, 'a>(
     location: Location<'c>,
     attributes: &[(&str, String)],
 ) -> Result<Op<'c, 'a>> {
-    let context = Ctx::of(module);
-    let attribute = |(name, text): &(&str, String)| {
-        Ok((context.identifier(name), context.attribute(text).ok_or_else(|| invalid("attribute", text))?))
-    };
-    let attributes = attributes.iter().map(attribute).collect::<Result<Vec<_>>>()?;
+    let attributes = parse_attributes(Ctx::of(module), attributes)?;
     let op = OperationBuilder::new(name, location).add_attributes(&attributes).add_regions([Region::new()]).build()?;
     let body = raw::own_blocks(module)
         .into_iter()

@@ -55,7 +55,7 @@ pub fn declare_markers(root: Op) -> Result<usize> {
 }
 
 fn set(op: Op, name: &str, text: &str) -> Result<()> {
-    raw::set_attribute(op, name, Ctx::of(op).attribute(text).ok_or_else(|| emit::invalid("attribute", text))?);
+    raw::set_attribute(op, name, emit::parse_attribute(Ctx::of(op), text)?);
     Ok(())
 }
 
