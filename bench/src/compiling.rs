@@ -64,18 +64,17 @@ pub fn run() -> Result<()> {
     user.write("melior = \"0.27.8\"", "")?;
     let of_melior = user.packages()?;
 
-    let ours = format!("melior = \"0.27.8\"\nnvvm-ops = {{ path = {:?} }}", checkout().join("generated"));
-    user.write(&ours, "pub use nvvm_ops;")?;
-    user.cargo("build")?;
-    // Built again with melior's own packages in place. A first build would count those too.
-    let added = &user.packages()? - &of_melior;
-    cost(
-        Command::new(env!("CARGO"))
-            .current_dir(user.0)
-            .arg("clean")
-            .args(added.iter().map(|package| format!("--package={package}"))),
-    )?;
-    let bindings = user.cargo("build")?;
+    let cold = |features: &[&str]| {
+        let ours = format!("nvvm-ops = {{ path = {:?}, features = {features:?} }}", checkout().join("generated"));
+        user.write(&format!("melior = \"0.27.8\"\n{ours}"), "pub use nvvm_ops;")?;
+        user.cargo("build")?;
+        // Built again with melior's own packages in place. A first build would count those too.
+        let added = &user.packages()? - &of_melior;
+        let packages = added.iter().map(|package| format!("--package={package}"));
+        cost(Command::new(env!("CARGO")).current_dir(user.0).arg("clean").args(packages))?;
+        user.cargo("build")
+    };
+    let (with_generator, bindings) = (cold(&["opdefs"])?, cold(&[])?);
 
     user.cargo("check")?;
     let edits = std::cell::Cell::new(0);
@@ -105,6 +104,7 @@ pub fn run() -> Result<()> {
         "s",
         Goal::AtMostTimes(0.5),
     );
+    row("The same with `opdefs`", "`melior::dialect!`", [with_generator.cpu, generated.cpu], "s", Goal::None);
     row(
         "`cargo check` after an edit, 50 variants",
         "no derives",

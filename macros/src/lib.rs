@@ -1,8 +1,18 @@
 //! The macros of `nvvm-ops`. Use them through that crate.
 
 mod derive;
+#[cfg(feature = "opdefs")]
 mod inline;
+#[cfg(feature = "opdefs")]
 mod opdefs;
+
+#[cfg(not(feature = "opdefs"))]
+mod opdefs {
+    pub fn expand(_: proc_macro::TokenStream) -> proc_macro2::TokenStream {
+        let message = "`opdefs!` is turned off\nhelp: add `features = [\"opdefs\"]` to `nvvm-ops` in Cargo.toml";
+        quote::quote!(::core::compile_error!(#message);)
+    }
+}
 
 use proc_macro::TokenStream;
 
@@ -11,6 +21,8 @@ use proc_macro::TokenStream;
 /// It takes the path of an `.ops` file or a folder of them, relative to the crate's manifest, or the
 /// definitions themselves. Give it a module of its own: it defines `OPS`, `OpKind`, `View`, `ops`,
 /// `prelude` and the enums there.
+///
+/// It needs the `opdefs` feature.
 #[proc_macro]
 pub fn opdefs(input: TokenStream) -> TokenStream {
     opdefs::expand(input).into()

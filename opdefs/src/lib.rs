@@ -5,6 +5,9 @@
 #![doc(hidden)]
 #![allow(missing_docs)]
 
+// The parser that pest derives names it.
+extern crate alloc;
+
 mod check;
 mod definitions;
 pub mod describe;

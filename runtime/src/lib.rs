@@ -7,11 +7,15 @@ mod error;
 mod interfaces;
 #[cfg(feature = "mlir")]
 mod mlir;
+#[cfg(any(feature = "mlir", feature = "proof"))]
+mod pipeline;
+mod process;
+mod ptxas;
 mod query;
 mod recognise;
 mod registry;
+mod scratch;
 mod target;
-mod testing;
 
 #[doc(hidden)]
 #[allow(missing_docs)]
@@ -22,6 +26,7 @@ pub mod model;
 #[doc(hidden)]
 #[allow(missing_docs)]
 pub mod plan;
+#[cfg(feature = "proof")]
 #[doc(hidden)]
 #[allow(missing_docs)]
 pub mod proof;
@@ -30,16 +35,18 @@ pub mod proof;
 pub mod api {
     #[cfg(feature = "mlir")]
     pub use crate::mlir::api::*;
+    #[cfg(feature = "proof")]
+    pub use crate::proof::verify_ops;
     pub use crate::{
         descriptor::{MatrixDescriptor, Swizzle, Tcgen05Input, Tcgen05Instruction, Tcgen05Output},
         effects::{EffectSet, Resource},
         error::{Error, ErrorKind, Result, SourceLocation},
         interfaces::{Convergent, Effects, Enum, Mergeable, Op, Pure, Removable, Volatile},
         model::OpInfo,
+        ptxas::{Cubin, assemble},
         query::{AttributeValue, Fragment, Query},
         registry::Registry,
         target::{PtxVersion, Target},
-        testing::{Cubin, assemble, verify_ops},
     };
 }
 

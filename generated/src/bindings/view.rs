@@ -1491,6 +1491,7 @@ pub enum View<'c, 'a> {
 
 impl<'c, 'a> View<'c, 'a> {
     /// The view of `operation`, if it is a valid use of one of these ops.
+    #[inline]
     pub fn read(
         reader: &rt::Reader<'c>,
         operation: &'a rt::Operation<'c>,

@@ -1,15 +1,17 @@
 //! Reads a compiler's instruction type, and holds each variant against its op.
 
 use super::{
-    effects,
+    effects::Vocabulary,
     signature::{Field, Kind, Signature, Signatures},
     unknown,
 };
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::{
-    Attribute, Data, DeriveInput, Error, Fields, Ident, Member, Path, Result, Token, Type, ext::IdentExt,
-    parse::ParseStream, spanned::Spanned,
+    Attribute, Data, DeriveInput, Error, Fields, Ident, Member, Path, Result, Token, Type,
+    ext::IdentExt,
+    parse::{ParseStream, Parser},
+    spanned::Spanned,
 };
 
 /// What `#[nvvm(..)]` says of the whole type.
@@ -42,6 +44,7 @@ pub enum Source {
 enum Argument {
     Word(Ident),
     Setting(Ident, TokenStream),
+    /// With its parentheses.
     Effects(Ident, TokenStream),
 }
 
@@ -52,7 +55,7 @@ fn arguments(attributes: &[Attribute]) -> Result<Vec<Argument>> {
             while !input.is_empty() {
                 let name = input.call(Ident::parse_any)?;
                 all.push(if name == "effects" && input.peek(syn::token::Paren) {
-                    Argument::Effects(name, effects::read(input)?)
+                    Argument::Effects(name, input.parse::<TokenTree>()?.into())
                 } else if input.parse::<Option<Token![=]>>()?.is_some() {
                     Argument::Setting(name, up_to_comma(input)?)
                 } else {
@@ -106,19 +109,22 @@ fn all<T>(results: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
     errors.map_or(Ok(values), Err)
 }
 
-pub fn read(item: &DeriveInput, signatures: &Signatures) -> Result<Vec<Instruction>> {
+pub fn read(item: &DeriveInput, signatures: &Signatures, vocabulary: &Vocabulary) -> Result<Vec<Instruction>> {
     match &item.data {
         Data::Enum(data) => all(data.variants.iter().map(|variant| {
             let name = &variant.ident;
             Ok(Instruction {
                 path: quote!(Self::#name),
-                meaning: meaning(name, arguments(&variant.attrs)?, &variant.fields, signatures)?,
+                meaning: meaning(name, arguments(&variant.attrs)?, &variant.fields, signatures, vocabulary)?,
             })
         })),
         Data::Struct(data) => {
             let mut own = arguments(&item.attrs)?;
             own.retain(|argument| !matches!(argument, Argument::Setting(name, _) if name == "id" || name == "ops"));
-            Ok(vec![Instruction { path: quote!(Self), meaning: meaning(&item.ident, own, &data.fields, signatures)? }])
+            Ok(vec![Instruction {
+                path: quote!(Self),
+                meaning: meaning(&item.ident, own, &data.fields, signatures, vocabulary)?,
+            }])
         }
         Data::Union(data) => {
             Err(Error::new(data.union_token.span, "a union cannot be an instruction\nhelp: use an enum or a struct"))
@@ -126,7 +132,13 @@ pub fn read(item: &DeriveInput, signatures: &Signatures) -> Result<Vec<Instructi
     }
 }
 
-fn meaning(name: &Ident, arguments: Vec<Argument>, fields: &Fields, signatures: &Signatures) -> Result<Meaning> {
+fn meaning(
+    name: &Ident,
+    arguments: Vec<Argument>,
+    fields: &Fields,
+    signatures: &Signatures,
+    vocabulary: &Vocabulary,
+) -> Result<Meaning> {
     let mut arguments = arguments.into_iter();
     let extra = |argument: Argument| {
         let (Argument::Word(word) | Argument::Setting(word, _) | Argument::Effects(word, _)) = argument;
@@ -134,6 +146,7 @@ fn meaning(name: &Ident, arguments: Vec<Argument>, fields: &Fields, signatures: 
     };
     let op = match arguments.next() {
         Some(Argument::Effects(_, effects)) => {
+            let effects = (|input: ParseStream| vocabulary.read(input)).parse2(effects)?;
             return arguments.next().map_or(Ok(Meaning::Own(effects)), |argument| Err(extra(argument)));
         }
         Some(Argument::Word(op)) => op,

@@ -8,6 +8,7 @@ mod effects;
 mod input;
 mod signature;
 
+use effects::Vocabulary;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use signature::Signatures;
@@ -32,9 +33,10 @@ pub fn finish(input: TokenStream) -> TokenStream {
         while !listed.is_empty() {
             texts.push(listed.parse::<LitStr>()?.value());
         }
+        let vocabulary: Vocabulary = input.parse()?;
         let (derived, item): (Ident, DeriveInput) = (input.parse()?, input.parse()?);
         let settings = input::Settings::read(&item)?;
-        let instructions = input::read(&item, &Signatures::new(&texts, settings.ops.as_ref()))?;
+        let instructions = input::read(&item, &Signatures::new(&texts, settings.ops.as_ref()), &vocabulary)?;
         let derive = code::Derive::new(&item, settings.id, &instructions);
         Ok(if derived == "Lower" { derive.lower() } else { derive.effects() })
     };
@@ -45,10 +47,10 @@ pub fn finish(input: TokenStream) -> TokenStream {
 fn unknown<'a>(what: &str, name: &Ident, known: impl Iterator<Item = &'a str> + Clone) -> syn::Error {
     const LISTED: usize = 20;
     let text = syn::ext::IdentExt::unraw(name).to_string();
-    let help = match nvvm_runtime::internal::nearest(&text, known.clone()) {
-        Some(near) => format!("did you mean `{near}`?"),
-        None if known.clone().count() > LISTED => "`nvvm-opgen list` shows them all".into(),
-        None => format!("write one of: {}", nvvm_runtime::internal::comma_list(known)),
+    let help = match known.clone().map(|near| (strsim::osa_distance(&text, near), near)).min() {
+        Some((edits, near)) if edits <= text.len().div_ceil(3) => format!("did you mean `{near}`?"),
+        _ if known.clone().count() > LISTED => "`nvvm-opgen list` shows them all".into(),
+        _ => format!("write one of: {}", Vec::from_iter(known).join(", ")),
     };
     syn::Error::new(name.span(), format!("{what} `{text}`\nhelp: {help}"))
 }

@@ -7,7 +7,10 @@ use super::{
     table::static_name,
 };
 use crate::{EnumDef, OpDef, names};
-use nvvm_runtime::model::{Field, Role};
+use nvvm_runtime::{
+    EffectSet, Resource,
+    model::{Field, Role},
+};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use std::collections::BTreeMap;
@@ -209,6 +212,8 @@ impl<'a> Emitter<'a> {
                 pub(crate) use __signatures;
             };
         }
+        let flags = EffectSet::NAMED.map(|(name, _)| name).join(" ");
+        let resources = Resource::NAMED.map(|(name, resource)| format!("{name}={resource:?}")).join(" ");
         let lower = self.mlir.gate(quote!(
             pub use nvvm_macros::Lower;
         ));
@@ -236,7 +241,7 @@ impl<'a> Emitter<'a> {
             #[doc(hidden)]
             #[macro_export]
             macro_rules! __signatures {
-                ([$($known:tt)*] $($rest:tt)*) => { $crate::__private::derive_with_signatures! { [$($known)* #signatures] $($rest)* } };
+                ([$($known:tt)*] $($rest:tt)*) => { $crate::__private::derive_with_signatures! { [$($known)* #signatures] #flags #resources $($rest)* } };
             }
         }
     }

@@ -42,6 +42,7 @@ impl Emitter<'_> {
             arms.push(quote!(OpKind::#name => Self::#name { #(#values),* }));
         }
         let fallback = self.definitions.ops.is_empty().then(|| quote!(#[allow(unreachable_code)]));
+        // `read` is large, and `inline` spares compiling it in a program that never calls it.
         quote! {
             use super::*;
 
@@ -59,6 +60,7 @@ impl Emitter<'_> {
             impl<'c, 'a> View<'c, 'a> {
                 /// The view of `operation`, if it is a valid use of one of these ops.
                 #fallback
+                #[inline]
                 pub fn read(reader: &rt::Reader<'c>, operation: &'a rt::Operation<'c>) -> Option<Self> {
                     let found = reader.find(operation)?;
                     Some(match OpKind::of(found.op())? { #(#arms,)* })

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     error::{Error, ErrorKind, Result, SourceLocation},
-    proof::{LOWERING_PASSES, target_attribute},
+    pipeline::{LOWERING_PASSES, target_attribute},
     registry::Registry,
     target::Target,
 };

@@ -31,6 +31,7 @@ pub use unix::run;
 #[cfg(unix)]
 mod unix {
     use super::{Error, ErrorKind, Outcome, Result};
+    use crate::scratch::Scratch;
     use std::{
         fs::File,
         io::{self, Read, Seek, Write},
@@ -58,7 +59,10 @@ mod unix {
     }
 
     fn attempt(work: &impl Fn() -> String) -> io::Result<Option<Outcome>> {
-        let (mut answer, mut messages) = (tempfile::tempfile()?, tempfile::tempfile()?);
+        let folder = Scratch::new()?;
+        let (mut answer, mut messages) = (File::create_new(folder.path("out"))?, File::create_new(folder.path("err"))?);
+        // Open files outlive their names, so nothing is left if this process is killed.
+        drop(folder);
         // SAFETY: the child has one thread, and leaves by `_exit`, so it never runs the parent's
         // destructors or returns to its code. It may meet a lock that another thread held, which
         // `finished` notices.

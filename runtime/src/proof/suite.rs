@@ -1,9 +1,10 @@
 //! An op's FileCheck test: as a file for lit, and run in batches.
 
-use super::{Kernel, LOWERING_PASSES, Tools, batch, module_text, shapes};
+use super::{Kernel, Tools, batch, module_text, shapes};
 use crate::{
     error::{Error, ErrorKind, Result},
     model::{Effect, Expr, Form, Lack, OpInfo, Place, Search, Variant},
+    pipeline::LOWERING_PASSES,
     plan::{Guards, Plan},
     target::Target,
 };

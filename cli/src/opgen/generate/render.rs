@@ -16,7 +16,8 @@ What the builders accept compiles, and the optimiser cannot change its meaning.
 
 Start at `GpuModule`, or at `Builder` for blocks of your own. The [`prelude`] makes each op a method
 of the `Cursor`; search for an op by its PTX or MLIR name. Without the `mlir` feature,
-[`OpKind`], the enums and the [`Effects`] derive work with no LLVM.";
+[`OpKind`], the enums and the [`Effects`] derive work with no LLVM. The `opdefs` feature
+turns on [`opdefs!`], for a crate's own ops.";
 
 /// A piece of work that one thread does.
 enum Job<'a> {
@@ -110,6 +111,8 @@ fn manifest(definitions: &Definitions) -> String {
         ("nvvm-ops-extra", &["nvvm-ops"])
     };
     let features: Vec<String> = needs.iter().map(|needed| format!("\"{needed}/mlir\"")).collect();
+    let opdefs =
+        if definitions.owns_platform { "opdefs = [\"nvvm-macros/opdefs\", \"nvvm-runtime/proof\"]\n" } else { "" };
     let dependencies: String = needs
         .iter()
         .map(|needed| format!("{needed} = {{ version = \"={version}\", default-features = false }}\n"))
@@ -117,7 +120,7 @@ fn manifest(definitions: &Definitions) -> String {
     format!(
         "# nvvm-opgen writes this once. Add `git` or `path` to each dependency, to say where nvvm-ops came from.\n\
          [package]\nname = \"{name}\"\nversion = \"{version}\"\nedition = \"2024\"\n\n\
-         [features]\ndefault = [\"mlir\"]\nmlir = [{}]\n\n[dependencies]\n{dependencies}",
+         [features]\ndefault = [\"mlir\"]\nmlir = [{}]\n{opdefs}\n[dependencies]\n{dependencies}",
         features.join(", ")
     )
 }
