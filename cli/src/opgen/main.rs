@@ -18,6 +18,10 @@ use clap::{CommandFactory, Parser, Subcommand};
 use console::Outcome;
 use std::{path::PathBuf, process::ExitCode};
 
+/// A run is short and makes many small objects, so the system's allocator and its page faults show.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Generates Rust bindings, tests and a reference for MLIR's NVVM dialect from .ops definitions.
 ///
 /// With no path, a command uses the checkout's definitions, or outside a checkout the built-in ones.

@@ -59,6 +59,7 @@ impl Checker<'_> {
             self.error(Diagnostic::new(message, span).help("shorten it"));
         }
         // `explain` prints it to a terminal.
-        text.replace(|c: char| c.is_control() && c != '\n', " ")
+        let is_plain = text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n'));
+        if is_plain { text } else { text.replace(|c: char| c.is_control() && c != '\n', " ") }
     }
 }

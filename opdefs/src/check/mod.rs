@@ -27,27 +27,21 @@ use nvvm_runtime::{
     model::{Expr, Value},
 };
 use scope::{Binding, Env};
-use std::collections::HashMap;
+use std::collections::{HashMap, hash_map::Entry};
 
 /// Type names that the generated code defines or imports for itself.
-const RESERVED_TYPES: &str = "ALL OPS TARGETS Builder Convergent Cursor EffectSet Effects Error ErrorKind Finding Fragment GpuModule Lower \
-    Mergeable Op OpInfo OpKind Operand Option Pending PtxVersion Pure Query Registry Removable Resource Result Target Typed \
-    Value Vec View Volatile";
+#[rustfmt::skip]
+const RESERVED_TYPES: &[&str] = &[
+    "ALL", "OPS", "TARGETS", "Builder", "Convergent", "Cursor", "EffectSet", "Effects", "Error", "ErrorKind",
+    "Finding", "Fragment", "GpuModule", "Lower", "Mergeable", "Op", "OpInfo", "OpKind", "Operand", "Option",
+    "Pending", "PtxVersion", "Pure", "Query", "Registry", "Removable", "Resource", "Result", "Target", "Typed",
+    "Value", "Vec", "View", "Volatile",
+];
 /// The cursor's own methods, which would hide an op's.
-const RESERVED_METHODS: [&str; 13] = [
-    "address_of",
-    "at",
-    "descriptor",
-    "block",
-    "builder",
-    "call",
-    "cast_space",
-    "clone",
-    "constant",
-    "cursor",
-    "location",
-    "pack",
-    "unpack",
+#[rustfmt::skip]
+const RESERVED_METHODS: &[&str] = &[
+    "address_of", "at", "at_ref", "block", "builder", "call", "cast_space", "clone", "constant", "cursor", "descriptor",
+    "location", "pack", "unpack",
 ];
 
 const OMISSION_KINDS: [&str; 6] = ["op", "operand", "attribute", "case", "intrinsic", "register"];
@@ -72,7 +66,9 @@ struct Checker<'a> {
 }
 
 pub fn check(loaded: Loaded) -> Result<Definitions, Diagnostics> {
-    let items = || loaded.items.iter().flatten();
+    // Freeing the syntax would take a tenth of the checker's time, and its text stays anyway.
+    let files: &[Vec<Item>] = loaded.items.leak();
+    let items = || files.iter().flatten();
     // A broken item may have declared anything, so a name's absence proves nothing.
     let all_parsed = loaded.diagnostics.is_empty();
     let mut checker = Checker {
@@ -83,7 +79,7 @@ pub fn check(loaded: Loaded) -> Result<Definitions, Diagnostics> {
         enums: Vec::new(),
         ops: Vec::new(),
         omissions: Vec::new(),
-        taken: HashMap::new(),
+        taken: HashMap::with_capacity(2048),
         waits: Vec::new(),
         iterations: 0,
         spent: budget::Spent::default(),
@@ -158,7 +154,7 @@ impl<'a> Checker<'a> {
     /// Takes a name in a namespace, or reports who has it.
     fn claim(&mut self, namespace: &'static str, name: &str, span: Span) -> bool {
         let reserved = match namespace {
-            "Rust type" => RESERVED_TYPES.split_whitespace().any(|reserved| reserved == name),
+            "Rust type" => RESERVED_TYPES.contains(&name),
             "Rust name" => RESERVED_METHODS.contains(&name),
             _ => false,
         };
@@ -169,9 +165,12 @@ impl<'a> Checker<'a> {
             );
             return false;
         }
-        let Some(first) = self.taken.get(&(namespace, name.to_string())).copied() else {
-            self.taken.insert((namespace, name.to_string()), span);
-            return true;
+        let first = match self.taken.entry((namespace, name.to_string())) {
+            Entry::Occupied(first) => *first.get(),
+            Entry::Vacant(free) => {
+                free.insert(span);
+                return true;
+            }
         };
         let diagnostic = Diagnostic::new(format!("the {namespace} `{name}` is declared twice"), span);
         self.error(if first == span {

@@ -43,36 +43,42 @@ pub(super) fn parts(node: Node) -> impl Iterator<Item = Node> {
     })
 }
 
+/// Collects items with no room to spare, which would be half of the syntax's memory.
+pub(super) fn tight<T>(items: impl Iterator<Item = Option<T>>) -> Option<Vec<T>> {
+    let mut all = items.collect::<Option<Vec<T>>>()?;
+    all.shrink_to_fit();
+    Some(all)
+}
+
 impl Reader {
     pub(super) fn exprs(&self, node: Node) -> Option<Vec<Expr>> {
-        parts(node).map(|part| self.expr(part)).collect()
+        tight(parts(node).map(|part| self.expr(part)))
     }
 
     pub(super) fn expr(&self, node: Node) -> Option<Expr> {
-        let (span, rule, text) = (self.span(&node), node.as_rule(), node.as_str());
-        let mut parts = parts(node.clone()).peekable();
+        let rule = node.as_rule();
+        if matches!(rule, Rule::expr | Rule::argument) {
+            return self.operation(node);
+        }
+        let span = self.span(&node);
         let kind = match rule {
-            Rule::expr | Rule::argument => {
-                let first = self.binary(&mut parts, 0)?;
-                let Some(then) = parts.next() else { return Some(first) };
-                let otherwise = parts.next().and_then(|node| self.expr(node));
-                ExprKind::If(first.into(), self.expr(then)?.into(), otherwise.map(Box::new))
-            }
-            Rule::number => ExprKind::Number(text),
-            Rule::word => ExprKind::Word(text),
-            Rule::string_text | Rule::name_text => ExprKind::Text(text),
-            Rule::escape => ExprKind::Text(match text {
+            Rule::number => ExprKind::Number(node.as_str()),
+            Rule::word | Rule::lone_word => ExprKind::Word(node.as_str()),
+            Rule::string_text | Rule::name_text => ExprKind::Text(node.as_str()),
+            Rule::escape => ExprKind::Text(match node.as_str() {
                 "\\n" => "\n",
                 "\\t" => "\t",
-                _ => &text[1..],
+                text => &text[1..],
             }),
             Rule::string | Rule::name => ExprKind::Template(self.exprs(node)?),
             Rule::list => ExprKind::List(self.exprs(node)?),
             Rule::hole => {
+                let mut parts = parts(node).peekable();
                 let affix = parts.next_if(|part| part.as_rule() == Rule::affix).map_or("", |affix| affix.as_str());
                 ExprKind::Hole(affix, self.expr(parts.next()?)?.into())
             }
             Rule::generic | Rule::call_or_word => {
+                let mut parts = node.into_inner();
                 let name = self.word(&parts.next()?);
                 match parts.next() {
                     Some(arguments) => ExprKind::Call(name, self.exprs(arguments)?),
@@ -80,6 +86,7 @@ impl Reader {
                 }
             }
             Rule::matching => {
+                let mut parts = parts(node);
                 let subject = self.expr(parts.next()?)?;
                 let arm = |arm: Node| {
                     let mut sides = self.exprs(arm)?.into_iter();
@@ -87,9 +94,23 @@ impl Reader {
                 };
                 ExprKind::Match(subject.into(), parts.map(arm).collect::<Option<_>>()?)
             }
-            _ => return self.expr(parts.next()?),
+            _ => return self.expr(parts(node).next()?),
         };
         Some(Expr { kind, span })
+    }
+
+    /// Values with the operators between them.
+    fn operation(&self, node: Node) -> Option<Expr> {
+        let mut inner = node.clone().into_inner();
+        if inner.len() == 1 {
+            return self.expr(inner.next()?);
+        }
+        let span = self.span(&node);
+        let mut parts = parts(node).peekable();
+        let first = self.binary(&mut parts, 0)?;
+        let Some(then) = parts.next() else { return Some(first) };
+        let otherwise = parts.next().and_then(|node| self.expr(node));
+        Some(Expr { kind: ExprKind::If(first.into(), self.expr(then)?.into(), otherwise.map(Box::new)), span })
     }
 
     fn binary(&self, parts: &mut Peekable<impl Iterator<Item = Node>>, above: u8) -> Option<Expr> {

@@ -1,6 +1,10 @@
 //! Builds items and members from parse nodes.
 
-use super::{Node, Reader, Rule, ast::*, expr::parts};
+use super::{
+    Node, Reader, Rule,
+    ast::*,
+    expr::{parts, tight},
+};
 use std::iter::Peekable;
 
 /// A node's children, taken in order.
@@ -51,7 +55,7 @@ impl<I: Iterator<Item = Node>> Children<'_, I> {
     /// The parents, then the body.
     fn members(&mut self) -> Option<Vec<Member>> {
         let groups = [self.take(Rule::parents), self.take(Rule::body)];
-        groups.into_iter().flatten().flat_map(parts).map(|node| self.reader.member(node)).collect()
+        tight(groups.into_iter().flatten().flat_map(parts).map(|node| self.reader.member(node)))
     }
 }
 
@@ -129,10 +133,10 @@ impl Reader {
                 unenforced: c.take(Rule::unenforced).is_some(),
             },
             Rule::lacks => Member::Lacks { kinds: c.words(), when: c.expr(Rule::condition), reason: c.any_expr() },
-            Rule::note => Member::Note(keyword, std::iter::from_fn(|| c.any_expr()).collect()),
-            Rule::effects => Member::Effects(c.nodes.map(|node| self.effect(node)).collect::<Option<_>>()?),
+            Rule::note => Member::Note(keyword, tight(c.nodes.map(|node| self.expr(node)))?),
+            Rule::effects => Member::Effects(tight(c.nodes.map(|node| self.effect(node)))?),
             Rule::requires => Member::Requires {
-                demands: c.all(Rule::demand).into_iter().map(|node| self.demand(node)).collect::<Option<_>>()?,
+                demands: tight(c.all(Rule::demand).into_iter().map(|node| self.demand(node)))?,
                 when: c.any_expr(),
             },
             Rule::table => {
@@ -171,11 +175,7 @@ impl Reader {
             let mut c = self.children(node);
             Some((self.word(&c.nodes.next()?), c.word()))
         };
-        Some(Effect {
-            name: c.word()?,
-            places: c.all(Rule::place).into_iter().map(place).collect::<Option<_>>()?,
-            when: c.any_expr(),
-        })
+        Some(Effect { name: c.word()?, places: tight(c.all(Rule::place).into_iter().map(place))?, when: c.any_expr() })
     }
 
     fn demand(&self, node: Node) -> Option<(Word, Demand)> {
@@ -202,7 +202,7 @@ impl Reader {
             form: c.word()?,
             text: c.expr(Rule::string),
             operands: c.exprs(Rule::operands),
-            attributes: c.take(Rule::attributes).into_iter().flat_map(parts).map(attribute).collect::<Option<_>>()?,
+            attributes: tight(c.take(Rule::attributes).into_iter().flat_map(parts).map(attribute))?,
             options: c.all(Rule::option).into_iter().map(option).collect::<Option<_>>()?,
             when: c.any_expr(),
         })

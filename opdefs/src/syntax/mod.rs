@@ -56,7 +56,7 @@ impl Reader {
         Span {
             file: self.file,
             start: self.offset + span.start(),
-            end: self.offset + span.start() + span.as_str().trim_end().len(),
+            end: self.offset + span.start() + span.as_str().trim_ascii_end().len(),
         }
     }
 
@@ -163,7 +163,7 @@ fn describe(rule: Rule) -> Option<&'static str> {
         Rule::demand => "`ptx >=`, `sm >=` or `sm in`",
         Rule::string => "a string",
         Rule::list | Rule::among => "a list",
-        Rule::expr | Rule::argument | Rule::hole_expr | Rule::call_or_word => "a value",
+        Rule::expr | Rule::argument | Rule::hole_expr | Rule::call_or_word | Rule::not => "a value",
         Rule::field | Rule::kw_field => "a member, such as `operand` or `effects`",
         Rule::op | Rule::documented | Rule::kw_op => "an item, such as `op` or `class`",
         _ => return None,
@@ -176,6 +176,9 @@ fn syntax_error(file: FileId, text: &str, at: usize, error: &ErrorVariant<Rule>)
         ErrorVariant::CustomError { .. } => &[],
     };
     let mut expected: Vec<&str> = rules.iter().filter_map(|rule| describe(*rule)).collect();
+    if expected.contains(&"a value") {
+        expected.retain(|one| !["a list", "a name", "a string"].contains(one));
+    }
     expected.sort_unstable();
     expected.dedup();
     let rest = text[at..].trim_ascii_start();
