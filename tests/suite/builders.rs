@@ -53,6 +53,32 @@ fn each_typed_builder_gives_the_ir_of_its_test_file() {
     }
 }
 
+#[test]
+fn options_come_in_any_order_and_the_later_of_two_counts() {
+    let context = context();
+    let types = ["!llvm.ptr<7>", "!llvm.ptr", "i32", "!llvm.ptr<3>", "i64", "i16", "i64"];
+    let built = kernel(&context, "sm_90a", &types, |b, p| {
+        let load = || b.tma_load(p[0], p[1], &[p[2]], p[3]);
+        let made = |build: &dyn Fn() -> Result<()>| {
+            let before = ops(b.block()).len();
+            build().unwrap();
+            outline(p, &ops(b.block())[before..])
+        };
+        let plain = made(&|| load().l2_hint(p[4]).multicast(p[5]).build());
+        let ranged = made(&|| b.tid_x().range(0..64).build().map(drop));
+        // The second round finds what the first one checked.
+        for _ in 0..2 {
+            assert_eq!(made(&|| load().multicast(p[5]).l2_hint(p[4]).build()), plain);
+            assert_eq!(made(&|| load().l2_hint(p[6]).multicast(3).l2_hint(p[4]).multicast(p[5]).build()), plain);
+            assert_ne!(made(&|| load().l2_hint(p[4]).multicast(p[5]).l2_hint(p[6]).build()), plain);
+            assert_eq!(made(&|| b.tid_x().range(8..32).range(0..64).build().map(drop)), ranged);
+            assert_ne!(made(&|| b.tid_x().range(0..32).build().map(drop)), ranged);
+        }
+        Ok(())
+    });
+    built.unwrap();
+}
+
 /// The error of a call, which must leave its block empty.
 fn refusal(gpu: &str, types: &[&str], call: for<'c, 'a> fn(&Cursor<'c, 'a>, &[Value<'c, 'a>]) -> Result<()>) -> String {
     let (context, mut said) = (context(), String::new());

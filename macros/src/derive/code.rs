@@ -139,7 +139,7 @@ impl<'a> Derive<'a> {
                 mut value_of: impl FnMut(&Self::Id) -> ::nvvm_ops::__private::Value<'__c, '__a>,
             ) -> ::nvvm_ops::Result<::core::option::Option<::std::vec::Vec<::nvvm_ops::__private::Value<'__c, '__a>>>> {
                 let call: ::core::option::Option<::nvvm_ops::__private::Call> = #call;
-                call.map(|call| call.build(|built| ::core::result::Result::Ok(built.all()))).transpose()
+                call.map(|mut call| call.build(|built| ::core::result::Result::Ok(built.all()))).transpose()
             }
         };
         self.implement(quote!(::nvvm_ops::Lower), items)

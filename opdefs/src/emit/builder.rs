@@ -182,7 +182,7 @@ impl Emitter<'_> {
                     type Op = #marker;
                     type Output = #output;
 
-                    #[inline] fn build(self) -> rt::Result<Self::Output> { #body }
+                    #[inline] fn build(mut self) -> rt::Result<Self::Output> { #body }
                 }
             }),
         ];

@@ -1,10 +1,10 @@
 //! The builder, and a place to build at.
 
 use super::{
-    call::Recipe,
     emit::{self, emit_once},
     kind::{AddressSpace, Any, I64, Kind, Ptr, Shared},
     raw::{self, Ctx},
+    recipe::Recipe,
     value::{Input, Literal, Operand, Typed, type_of},
 };
 use crate::{
@@ -47,7 +47,8 @@ pub(super) struct State<'c> {
     pub context: &'c Context,
     pub target: Target,
     pub ptx: Cell<Option<PtxVersion>>,
-    pub recipes: RefCell<FxHashMap<Box<[u64]>, Rc<Recipe<'c>>>>,
+    /// By the hash of their calls.
+    pub recipes: RefCell<FxHashMap<u64, Vec<Rc<Recipe<'c>>>>>,
 }
 
 /// Builds ops for one target. It remembers each variant that it has checked, so keep one for a
@@ -147,7 +148,7 @@ impl<'c, 'a> Cursor<'c, 'a> {
 
     /// A constant.
     pub fn constant<L: Literal>(&self, value: L) -> Result<Typed<'c, 'a, L::Kind>> {
-        self.computed(&[Input::Literal(value.bits(), L::Kind::TYPE)], |_, _| Ok(0)).map(Typed::new)
+        self.computed(&[Input::Literal(value.bits(), L::SCALAR)], |_, _| Ok(0)).map(Typed::new)
     }
 
     /// The same address in another space. One of the two must be generic, or they must be shared and cluster.
@@ -254,7 +255,7 @@ impl<'c, 'a> Cursor<'c, 'a> {
 
     pub(super) fn input_type(&self, input: Input) -> Result<Ty> {
         match input {
-            Input::Literal(_, ty) => Ok(ty),
+            Input::Literal(_, scalar) => Ok(Ty::Scalar(scalar)),
             Input::Value(value) if self.context().owns(value.r#type()) => Ok(type_of(value)),
             Input::Value(_) => {
                 Err(argument_error("a value belongs to another context".into(), "use one context for a whole module"))

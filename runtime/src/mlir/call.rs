@@ -1,16 +1,17 @@
-//! One call of a builder: gathers the fields, checks them once for each variant, and builds.
+//! One call of a builder: gathers the fields, finds their recipe, and builds.
 
 use super::{
     builder::Cursor,
-    emit::{Prepared, Values},
-    raw, upstream,
+    emit::Values,
+    raw,
+    recipe::Recipe,
+    upstream,
     value::{FromValues, Input, Operand},
 };
 use crate::{
     error::{Error, ErrorKind, Result},
     interfaces::{Convergent, Mergeable, Op, Pure, Removable, Volatile},
-    model::{Expr, OpInfo, Regs, Role, Scalar, Ty, Value as FieldValue, Variant},
-    plan::{Guard, Plan},
+    model::{Expr, OpInfo, Scalar, Ty, Value as FieldValue},
 };
 use melior::ir::{Type, Value, ValueLike};
 use smallvec::SmallVec;
@@ -57,35 +58,45 @@ pub trait Lower {
     ) -> Result<Option<Vec<Value<'c, 'a>>>>;
 }
 
-/// A checked variant, ready to build.
-pub struct Recipe<'c> {
-    prepared: Prepared<'c>,
-    /// Where the plan's inputs are among the call's fields.
-    inputs: Vec<usize>,
-    /// The plan's values for each field.
-    fields: Vec<Vec<usize>>,
-    needs_marker: bool,
+/// One thing that a call says of a field. Together they are all that its checks depend on.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Given {
+    pub field: u8,
+    /// Whether it adds to what comes before it. Otherwise it replaces what the field was given.
+    pub continues: bool,
+    pub what: What,
+    pub number: i64,
 }
 
-/// One field that a call gives. Of two for the same field, the later counts.
-#[derive(Clone, Copy)]
-enum Given<'c, 'a> {
-    /// Starts an operand of so many values, which follow.
-    Operand(u8, u32),
-    Input(Input<'c, 'a>),
-    Flag(u8, bool),
-    Case(u8, u32),
-    Int(u8, i64),
-    /// Its place among the call's other attributes.
-    Other(u8, u32),
+/// What a given number means.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum What {
+    Absent,
+    Flag,
+    Case,
+    Int,
+    /// The first of a range, and then its last.
+    Bound,
+    /// A place among the call's `others`.
+    Other,
+    /// The type of the call's next value.
+    Value,
+    /// The constant that the value before it is, where the operand's range is limited.
+    Constant,
+    /// The bits of a Rust number.
+    Literal(Scalar),
 }
 
 /// The fields of one call, in the order given.
 pub struct Call<'b, 'c, 'a> {
-    cursor: &'b Cursor<'c, 'a>,
-    op: &'static OpInfo,
-    given: SmallVec<[Given<'c, 'a>; 12]>,
-    others: Vec<FieldValue>,
+    pub(super) cursor: &'b Cursor<'c, 'a>,
+    pub(super) op: &'static OpInfo,
+    pub(super) given: SmallVec<[Given; 12]>,
+    /// Of the op and `given`.
+    hash: u64,
+    pub(super) values: Values<'c, 'a>,
+    /// Attributes that no number can stand for, such as the caller's text.
+    pub(super) others: Vec<FieldValue>,
 }
 
 /// The values of an op that has been built.
@@ -99,21 +110,35 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
     /// A call with no field given.
     #[inline]
     pub fn new(cursor: &'b Cursor<'c, 'a>, op: &'static OpInfo) -> Self {
-        Self { cursor, op, given: SmallVec::new(), others: Vec::new() }
+        let hash = std::ptr::from_ref(op) as u64;
+        Self { cursor, op, given: SmallVec::new(), hash, values: Values::new(), others: Vec::new() }
+    }
+
+    #[inline(always)]
+    fn give(&mut self, field: u8, continues: bool, what: What, number: i64) {
+        const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
+        self.hash = (self.hash.rotate_left(29) ^ u64::from(field)).wrapping_mul(SPREAD) ^ number.cast_unsigned();
+        self.given.push(Given { field, continues, what, number });
     }
 
     /// Gives an attribute.
-    #[inline]
+    #[inline(always)]
     pub fn attribute(&mut self, field: u8, value: FieldValue) {
-        self.given.push(match value {
-            FieldValue::Bool(flag) => Given::Flag(field, flag),
-            FieldValue::Case(_, case) => Given::Case(field, case as u32),
-            FieldValue::Int(value) => Given::Int(field, value),
+        let (what, number) = match value {
+            FieldValue::Absent => (What::Absent, 0),
+            FieldValue::Bool(flag) => (What::Flag, flag.into()),
+            FieldValue::Case(_, case) => (What::Case, case as i64),
+            FieldValue::Int(value) => (What::Int, value),
+            FieldValue::Range(first, last, _) => {
+                self.give(field, false, What::Bound, first);
+                return self.give(field, true, What::Bound, last);
+            }
             other => {
                 self.others.push(other);
-                Given::Other(field, self.others.len() as u32 - 1)
+                (What::Other, self.others.len() as i64 - 1)
             }
-        });
+        };
+        self.give(field, false, what, number);
     }
 
     /// Gives an attribute that lists types.
@@ -123,10 +148,32 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
     }
 
     /// Gives an operand's values.
-    #[inline]
+    #[inline(always)]
     pub fn operand<K>(&mut self, field: u8, values: &[impl Operand<'c, 'a, K>]) {
-        self.given.push(Given::Operand(field, values.len() as u32));
-        values.iter().for_each(|value| self.given.push(Given::Input(value.input())));
+        if values.is_empty() {
+            self.give(field, false, What::Absent, 0);
+        }
+        for (index, value) in values.iter().enumerate() {
+            match value.input() {
+                Input::Literal(bits, scalar) => self.give(field, index > 0, What::Literal(scalar), bits),
+                Input::Value(value) => self.value(field, index > 0, value),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn value(&mut self, field: u8, continues: bool, value: Value<'c, 'a>) {
+        self.values.push(value);
+        self.give(field, continues, What::Value, raw::type_id(value.r#type()) as i64);
+        if !matches!(self.op.fields[usize::from(field)].domain, Expr::Absent) {
+            self.constant(field, value);
+        }
+    }
+
+    fn constant(&mut self, field: u8, value: Value) {
+        if let Some(constant) = upstream::integer_constant(value) {
+            self.give(field, true, What::Constant, constant);
+        }
     }
 
     /// Gives an operand's values by a compiler's names for them.
@@ -134,172 +181,49 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
         self.operand::<()>(field, &ids.iter().map(value_of).collect::<Vec<_>>());
     }
 
-    /// The constant behind an operand whose range is limited.
-    #[inline]
-    fn limited_constant(&self, field: usize, input: Input) -> Option<i64> {
-        match input {
-            _ if matches!(self.op.fields[field].domain, Expr::Absent) => None,
-            Input::Literal(bits, _) => Some(bits),
-            Input::Value(value) => upstream::integer_constant(value),
-        }
-    }
-
-    /// All that the checks and the plan depend on. False where that includes the caller's text.
-    #[inline]
-    fn write_key(&self, key: &mut SmallVec<[u64; 32]>) -> bool {
-        // A type is an aligned pointer, so it cannot be mistaken for one of these odd words.
-        let head = |kind: u64, field: u8, small: u32| u64::from(small) << 32 | u64::from(field) << 8 | kind << 1 | 1;
-        let mut operand = 0;
-        key.push(std::ptr::from_ref(self.op) as u64);
-        for given in &self.given {
-            match *given {
-                Given::Operand(field, count) => {
-                    operand = field.into();
-                    key.push(head(0, field, count));
-                }
-                Given::Input(input @ Input::Value(value)) => {
-                    if let Some(constant) = self.limited_constant(operand, input) {
-                        key.extend_from_slice(&[head(1, 0, 0), constant as u64]);
-                    }
-                    key.push(raw::type_id(value.r#type()) as u64);
-                }
-                Given::Input(Input::Literal(bits, ty)) => {
-                    key.extend_from_slice(&[head(2, is_integer(ty).into(), ty.bits()), bits as u64])
-                }
-                Given::Flag(field, flag) => key.push(head(3, field, flag.into())),
-                Given::Case(field, case) => key.push(head(4, field, case)),
-                Given::Int(field, value) => key.extend_from_slice(&[head(5, field, 0), value as u64]),
-                Given::Other(field, index) => match self.others[index as usize] {
-                    FieldValue::Absent => key.push(head(6, field, 0)),
-                    FieldValue::Range(first, last, _) => {
-                        key.extend_from_slice(&[head(7, field, 0), first as u64, last as u64])
-                    }
-                    _ => return false,
-                },
-            }
-        }
-        true
-    }
-
     /// Checks the call, builds it, and gives `results` its values.
     #[inline]
-    pub fn build<T>(&self, results: impl FnOnce(&Built<'_, 'c, 'a>) -> Result<T>) -> Result<T> {
-        let mut values = Values::new();
-        let recipe = self.emit(&mut values)?;
-        results(&Built { op: self.op, fields: &recipe.fields, values: &values })
+    pub fn build<T>(&mut self, results: impl FnOnce(&Built<'_, 'c, 'a>) -> Result<T>) -> Result<T> {
+        let recipe = self.emit()?;
+        results(&Built { op: self.op, fields: &recipe.fields, values: &self.values })
     }
 
-    #[inline]
-    fn emit(&self, values: &mut Values<'c, 'a>) -> Result<Rc<Recipe<'c>>> {
-        let recipes = &self.cursor.builder.0.recipes;
-        let mut key = SmallVec::new();
-        let cacheable = self.write_key(&mut key);
-        let known = if cacheable { recipes.borrow().get(&key[..]).cloned() } else { None };
-        let recipe = match known {
-            Some(recipe) => recipe,
-            None => {
-                let recipe =
-                    Rc::new(self.prepare().map_err(|error| error.at(raw::source_location(self.cursor.location)))?);
-                if cacheable {
-                    recipes.borrow_mut().insert(key[..].into(), recipe.clone());
-                }
-                recipe
-            }
-        };
+    fn emit(&mut self) -> Result<Rc<Recipe<'c>>> {
+        let recipe = self.known_recipe().map_or_else(|| self.new_recipe(), Ok)?;
         if recipe.needs_marker {
             self.cursor.declare_marker()?;
         }
-        for at in &recipe.inputs {
-            if let Given::Input(Input::Value(value)) = self.given[*at] {
-                values.push(value);
-            }
-        }
-        recipe.prepared.emit((self.cursor.block, None), self.cursor.location, values);
+        recipe.prepared.emit((self.cursor.block, None), self.cursor.location, &mut self.values);
         Ok(recipe)
     }
 
+    #[inline]
+    fn known_recipe(&self) -> Option<Rc<Recipe<'c>>> {
+        let recipes = self.cursor.builder.0.recipes.borrow();
+        recipes.get(&self.hash)?.iter().find(|recipe| recipe.op == self.op && *recipe.given == *self.given).cloned()
+    }
+
     #[cold]
-    fn prepare(&self) -> Result<Recipe<'c>> {
-        let mut variant = Variant::empty(self.op);
-        // Where each operand's values are among those given.
-        let mut places = vec![0..0; self.op.fields.len()];
-        for (at, given) in self.given.iter().enumerate() {
-            let (field, value) = match *given {
-                Given::Operand(field, count) => {
-                    places[usize::from(field)] = at + 1..at + 1 + count as usize;
-                    continue;
-                }
-                Given::Input(_) => continue,
-                Given::Flag(field, flag) => (field, FieldValue::Bool(flag)),
-                Given::Int(field, value) => (field, FieldValue::Int(value)),
-                Given::Other(field, index) => (field, self.others[index as usize].clone()),
-                Given::Case(field, case) => match self.op.fields[usize::from(field)].role {
-                    Role::Enum(info) => (field, FieldValue::Case(info, case as usize)),
-                    _ => continue,
-                },
-            };
-            variant.values[usize::from(field)] = value;
+    fn new_recipe(&self) -> Result<Rc<Recipe<'c>>> {
+        let recipe = Rc::new(Recipe::new(self).map_err(|error| error.at(raw::source_location(self.cursor.location)))?);
+        if self.others.is_empty() {
+            self.cursor.builder.0.recipes.borrow_mut().entry(self.hash).or_default().push(recipe.clone());
         }
-        let mut literals = Vec::new();
-        for (field, place) in places.iter().enumerate() {
-            let inputs = self.given[place.clone()]
-                .iter()
-                .filter_map(|given| if let Given::Input(input) = given { Some(*input) } else { None });
-            if let Some(first) = inputs.clone().next() {
-                let types = inputs
-                    .clone()
-                    .map(|input| self.operand_type(&variant, field, input))
-                    .collect::<Result<Vec<Ty>>>()?;
-                literals.extend(inputs.zip(&types).map(|(input, ty)| input.literal().map(|(bits, _)| (bits, *ty))));
-                variant.values[field] = FieldValue::Regs(Regs {
-                    field,
-                    types: types.into(),
-                    constant: self.limited_constant(field, first),
-                });
-            }
-            variant.complete(field);
-        }
-        variant.resolve().map_err(|refusal| variant.explain(refusal))?;
-        let state = &self.cursor.builder.0;
-        let version = variant.check_target(state.target)?;
-        let mut plan = Plan::new(&variant)?;
-        plan.with_literals(&literals);
-        let prepared = Prepared::new(self.cursor.context(), &plan)?.reusable(self.cursor.location);
-        state.ptx.set(state.ptx.get().max(Some(version)));
-        let inputs = places.into_iter().flatten().collect();
-        Ok(Recipe { prepared, inputs, fields: plan.fields, needs_marker: variant.guards().has(Guard::Convergence) })
+        Ok(recipe)
     }
-
-    /// A value's type. A Rust integer takes the operand's, if it fits.
-    fn operand_type(&self, variant: &Variant, field: usize, input: Input) -> Result<Ty> {
-        let own = self.cursor.input_type(input)?;
-        let Some((value, _)) = input.literal().filter(|_| is_integer(own)) else { return Ok(own) };
-        let allowed = variant.eval(&self.op.fields[field].ty);
-        let adopted = allowed.samples().iter().filter_map(FieldValue::ty).find(|ty| is_integer(*ty));
-        let ty = adopted.filter(|_| !allowed.admits(&FieldValue::Type(own))).unwrap_or(own);
-        if ty.bits() >= 64 || (-1 << (ty.bits() - 1)..1 << ty.bits()).contains(&value) {
-            return Ok(ty);
-        }
-        let name = self.op.fields[field].name;
-        let error = Error::new(ErrorKind::Argument, format!("`{}` cannot have `{name}` = {value}", self.op.name));
-        Err(error.with_help(format!("`{name}` may be any number that fits in {ty}")).with_field(name))
-    }
-}
-
-fn is_integer(ty: Ty) -> bool {
-    matches!(ty, Ty::Scalar(Scalar::Int(8..)))
 }
 
 impl<'c, 'a> Built<'_, 'c, 'a> {
     /// One result.
     #[inline]
     pub fn get<T: FromValues<'c, 'a>>(&self, field: usize) -> Result<T> {
-        T::from_values(&mut self.fields[field].iter().map(|id| self.values[*id])).ok_or_else(|| {
-            Error::new(
-                ErrorKind::Argument,
-                format!("the definition of `{}` gives `{}` no value", self.op.name, self.op.fields[field].name),
-            )
-        })
+        T::from_values(&mut self.fields[field].iter().map(|id| self.values[*id])).ok_or_else(|| self.no_value(field))
+    }
+
+    #[cold]
+    fn no_value(&self, field: usize) -> Error {
+        let message = format!("the definition of `{}` gives `{}` no value", self.op.name, self.op.fields[field].name);
+        Error::new(ErrorKind::Argument, message)
     }
 
     /// Every result's values, in order.

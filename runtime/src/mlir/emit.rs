@@ -6,10 +6,11 @@ use crate::{
     plan::{CONVERGENCE_MARKER, Plan},
 };
 use melior::ir::{
-    Attribute, BlockLike, BlockRef, Identifier, Location, Operation, Region, Type, Value,
-    operation::{OperationBuilder, OperationLike},
+    Attribute, Block, BlockLike, BlockRef, Identifier, Location, Operation, Region, Type, Value,
+    operation::{OperationBuilder, OperationLike, OperationMutLike},
 };
 use smallvec::SmallVec;
+use std::ops::Range;
 
 pub type Values<'c, 'a> = SmallVec<[Value<'c, 'a>; 8]>;
 
@@ -19,10 +20,35 @@ pub type Position<'c, 'a> = (BlockRef<'c, 'a>, Option<Op<'c, 'a>>);
 struct Step<'c> {
     name: &'static str,
     operands: Vec<usize>,
+    /// The same as a range, if they follow each other.
+    adjacent: Option<Range<usize>>,
     attributes: Vec<(Identifier<'c>, Attribute<'c>)>,
     results: Vec<Type<'c>>,
-    /// A copy to clone, less the operands. That skips the costly sorting of attributes into properties.
-    template: Option<Operation<'c>>,
+    template: Option<Template<'c>>,
+}
+
+/// An op to clone, which skips the costly sorting of attributes into properties.
+struct Template<'c> {
+    op: Operation<'c>,
+    /// Its argument stands for every operand, so that a clone has room for them. It must outlive `op`.
+    _stand_in: Block<'c>,
+}
+
+impl<'c> Template<'c> {
+    fn new(context: Ctx<'c>, step: &Step<'c>, location: Location<'c>) -> Option<Self> {
+        let block = Block::new(&[(context.ty("none")?, location)]);
+        let operands = vec![block.argument(0).ok()?.into(); step.operands.len()];
+        let op = raw::create(location, step.name, &operands, &step.attributes, &step.results);
+        Some(Self { op, _stand_in: block })
+    }
+
+    #[inline]
+    fn copy(&self, location: Location<'c>, operands: &[Value<'c, '_>]) -> Operation<'c> {
+        let mut op = self.op.clone();
+        op.set_operands(operands);
+        op.set_location(location);
+        op
+    }
 }
 
 /// A plan with its types and attributes parsed.
@@ -41,6 +67,11 @@ fn parse_attributes<'c>(context: Ctx<'c>, named: &[(&str, String)]) -> Result<Ve
     named.iter().map(|(name, text)| Ok((context.identifier(name), parse_attribute(context, text)?))).collect()
 }
 
+fn adjacent(ids: &[usize]) -> Option<Range<usize>> {
+    let first = ids.first().copied().unwrap_or_default();
+    Some(first..first + ids.len()).filter(|range| range.clone().eq(ids.iter().copied()))
+}
+
 impl<'c> Prepared<'c> {
     pub fn new(context: Ctx<'c>, plan: &Plan) -> Result<Self> {
         let step = |step: &crate::plan::Step| {
@@ -53,6 +84,7 @@ impl<'c> Prepared<'c> {
             Ok(Step {
                 name: step.name,
                 operands: step.operands.clone(),
+                adjacent: adjacent(&step.operands),
                 attributes: parse_attributes(context, &step.attributes)?,
                 results: types.collect::<Result<_>>()?,
                 template: None,
@@ -62,13 +94,9 @@ impl<'c> Prepared<'c> {
     }
 
     /// Makes `emit` faster, for a plan that will be used again.
-    pub fn reusable(mut self, location: Location<'c>) -> Self {
+    pub fn reusable(mut self, context: Ctx<'c>, location: Location<'c>) -> Self {
         for step in self.0.iter_mut().filter(|step| !step.attributes.is_empty()) {
-            step.template = OperationBuilder::new(step.name, location)
-                .add_attributes(&step.attributes)
-                .add_results(&step.results)
-                .build()
-                .ok();
+            step.template = Template::new(context, step, location);
         }
         self
     }
@@ -77,9 +105,16 @@ impl<'c> Prepared<'c> {
     #[inline]
     pub fn emit<'a>(&self, position: Position<'c, 'a>, location: Location<'c>, values: &mut Values<'c, 'a>) {
         for step in &self.0 {
-            let operands = step.operands.iter().map(|id| values[*id]);
+            let gathered: Values;
+            let operands = match step.adjacent.clone() {
+                Some(range) => &values[range],
+                None => {
+                    gathered = step.operands.iter().map(|id| values[*id]).collect();
+                    &gathered
+                }
+            };
             let op = match &step.template {
-                Some(template) => raw::copy(template, location, operands),
+                Some(template) => template.copy(location, operands),
                 None => raw::create(location, step.name, operands, &step.attributes, &step.results),
             };
             let op = raw::insert(position, op);

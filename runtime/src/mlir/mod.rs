@@ -11,6 +11,7 @@ mod module;
 mod passes;
 mod raw;
 mod read;
+mod recipe;
 mod repair;
 mod upstream;
 mod value;

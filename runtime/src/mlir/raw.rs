@@ -13,7 +13,6 @@ use melior::{
     },
 };
 use mlir_sys as sys;
-use smallvec::SmallVec;
 use std::marker::PhantomData;
 
 pub type Op<'c, 'a> = OperationRef<'c, 'a>;
@@ -189,21 +188,19 @@ impl<'c> Ctx<'c> {
 
 /// Creates an op with no region.
 #[inline]
-pub fn create<'c: 'a, 'a>(
+pub fn create<'c>(
     location: Location<'c>,
     name: &str,
-    operands: impl Iterator<Item = Value<'c, 'a>>,
+    operands: &[Value<'c, '_>],
     attributes: &[(Identifier<'c>, Attribute<'c>)],
     results: &[Type<'c>],
 ) -> Operation<'c> {
-    let mut raw_operands: SmallVec<[sys::MlirValue; 16]> = SmallVec::new();
-    operands.for_each(|value| raw_operands.push(value.to_raw()));
-    // SAFETY: see the module's note. Each length goes with its array. Without type inference
-    // creation cannot fail.
+    // SAFETY: see the module's note. Each length goes with its array, and `Value` is a transparent
+    // wrapper. Without type inference creation cannot fail.
     unsafe {
         let mut state = sys::mlirOperationStateGet(string_ref(name), location.to_raw());
-        if !raw_operands.is_empty() {
-            sys::mlirOperationStateAddOperands(&mut state, raw_operands.len() as isize, raw_operands.as_ptr());
+        if !operands.is_empty() {
+            sys::mlirOperationStateAddOperands(&mut state, operands.len() as isize, operands.as_ptr().cast());
         }
         for (name, value) in attributes {
             let named = sys::MlirNamedAttribute { name: name.to_raw(), attribute: value.to_raw() };
@@ -211,26 +208,6 @@ pub fn create<'c: 'a, 'a>(
         }
         results.iter().for_each(|ty| sys::mlirOperationStateAddResults(&mut state, 1, &ty.to_raw()));
         Operation::from_raw(sys::mlirOperationCreate(&mut state))
-    }
-}
-
-/// Copies an op that has no operand, and gives the copy these. Its kind must be one that takes them.
-#[inline]
-pub fn copy<'c: 'a, 'a>(
-    template: &Operation<'c>,
-    location: Location<'c>,
-    operands: impl Iterator<Item = Value<'c, 'a>>,
-) -> Operation<'c> {
-    let mut raw_operands: SmallVec<[sys::MlirValue; 16]> = SmallVec::new();
-    operands.for_each(|value| raw_operands.push(value.to_raw()));
-    // SAFETY: see the module's note; the length goes with its array.
-    unsafe {
-        let op = sys::mlirOperationClone(template.to_raw());
-        if !raw_operands.is_empty() {
-            sys::mlirOperationSetOperands(op, raw_operands.len() as isize, raw_operands.as_ptr());
-        }
-        sys::mlirOperationSetLocation(op, location.to_raw());
-        Operation::from_raw(op)
     }
 }
 

@@ -3,7 +3,7 @@
 use super::kind::{self, Accepts, AcceptsInteger, InFlight, Kind};
 use crate::{
     error::{Error, ErrorKind, Result},
-    model::Ty,
+    model::{Scalar, Ty},
 };
 use melior::ir::{Value, ValueLike, block::BlockArgument, operation::OperationResult};
 use std::{fmt, marker::PhantomData};
@@ -86,7 +86,7 @@ pub(super) fn type_of(value: Value) -> Ty {
 pub enum Input<'c, 'a> {
     Value(Value<'c, 'a>),
     /// A constant's bits, and the type that its Rust type suggests.
-    Literal(i64, Ty),
+    Literal(i64, Scalar),
 }
 
 impl<'c, 'a> Input<'c, 'a> {
@@ -95,7 +95,7 @@ impl<'c, 'a> Input<'c, 'a> {
     }
 
     pub(super) fn literal(self) -> Option<(i64, Ty)> {
-        if let Self::Literal(bits, ty) = self { Some((bits, ty)) } else { None }
+        if let Self::Literal(bits, scalar) = self { Some((bits, Ty::Scalar(scalar))) } else { None }
     }
 }
 
@@ -143,6 +143,12 @@ pub trait Literal: Copy {
     type Kind: Kind;
 
     #[doc(hidden)]
+    const SCALAR: Scalar = match Self::Kind::TYPE {
+        Ty::Scalar(scalar) => scalar,
+        _ => panic!("a literal's kind is a scalar"),
+    };
+
+    #[doc(hidden)]
     fn bits(self) -> i64;
 }
 
@@ -160,7 +166,7 @@ macro_rules! literals {
         #[diagnostic::do_not_recommend]
         impl<'c, 'a, K: $bound> Operand<'c, 'a, K> for $ty {
             fn input(self) -> Input<'c, 'a> {
-                Input::Literal(self.bits(), kind::$kind::TYPE)
+                Input::Literal(self.bits(), Self::SCALAR)
             }
         }
     )*};
@@ -183,7 +189,7 @@ literals! {
 #[diagnostic::do_not_recommend]
 impl<'c, 'a, K: Accepts<kind::I32>> Operand<'c, 'a, K> for crate::descriptor::Tcgen05Instruction {
     fn input(self) -> Input<'c, 'a> {
-        Input::Literal(self.bits().into(), Ty::I32)
+        Input::Literal(self.bits().into(), u32::SCALAR)
     }
 }
 

@@ -180,13 +180,18 @@ impl Plan {
             None => inputs.next().unwrap_or_default(),
         };
         let numbers: Vec<Id> = literals.iter().map(&mut renumber).chain(self.inputs..self.types.len()).collect();
-        let used = self.steps.iter_mut().map(|step| &mut step.operands).chain(&mut self.fields);
-        used.flatten().for_each(|id| *id = numbers[*id]);
+        self.renumber_uses(&numbers);
         self.types.splice(..self.inputs, front.types);
         self.inputs = front.inputs;
         self.main += front.steps.len();
         self.steps.splice(..0, front.steps);
         numbers
+    }
+
+    /// Makes the steps' operands and the fields name each value by its entry in `numbers`.
+    pub fn renumber_uses(&mut self, numbers: &[Id]) {
+        let used = self.steps.iter_mut().map(|step| &mut step.operands).chain(&mut self.fields);
+        used.flatten().for_each(|id| *id = numbers[*id]);
     }
 
     /// The values of the results, in order.

@@ -151,7 +151,7 @@ impl<'c, 'a> rt::Build for IsspacepBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I1>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(2))
     }
 }
@@ -198,7 +198,7 @@ impl<'c, 'a> rt::Build for LduBuilder<'_, 'c, 'a> {
     type Output = rt::Value<'c, 'a>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(3))
     }
 }

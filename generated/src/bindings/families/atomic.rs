@@ -291,7 +291,7 @@ impl<'c, 'a> rt::Build for AtomBuilder<'_, 'c, 'a> {
     type Output = rt::Value<'c, 'a>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(8))
     }
 }
@@ -356,7 +356,7 @@ impl<'c, 'a> rt::Build for RedBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -403,7 +403,7 @@ impl<'c, 'a> rt::Build for AtomCasBuilder<'_, 'c, 'a> {
     type Output = rt::Value<'c, 'a>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(5))
     }
 }
@@ -459,7 +459,7 @@ impl<'c, 'a> rt::Build for AtomExch128Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I128>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(5))
     }
 }

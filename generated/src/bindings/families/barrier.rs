@@ -175,7 +175,7 @@ impl<'c, 'a> rt::Build for SyncThreadsBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -252,7 +252,7 @@ impl<'c, 'a> rt::Build for BarrierBuilder<'_, 'c, 'a> {
     type Output = Option<rt::Typed<'c, 'a, rt::I32>>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(5))
     }
 }
@@ -311,7 +311,7 @@ impl<'c, 'a> rt::Build for BarrierReduceBuilder<'_, 'c, 'a> {
     type Output = rt::Value<'c, 'a>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(5))
     }
 }
@@ -361,7 +361,7 @@ impl<'c, 'a> rt::Build for BarrierArriveBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -390,7 +390,7 @@ impl<'c, 'a> rt::Build for SyncWarpBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }

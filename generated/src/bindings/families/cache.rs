@@ -287,7 +287,7 @@ impl<'c, 'a> rt::Build for PrefetchBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -313,7 +313,7 @@ impl<'c, 'a> rt::Build for DiscardBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -342,7 +342,7 @@ impl<'c, 'a> rt::Build for ApplyPriorityBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -431,7 +431,7 @@ impl<'c, 'a> rt::Build for CreatePolicyBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I64>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(6))
     }
 }
@@ -466,7 +466,7 @@ impl<'c, 'a> rt::Build for ConvertPolicyBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I64>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }

@@ -307,7 +307,7 @@ impl<'c, 'a> rt::Build for ClusterArriveBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -348,7 +348,7 @@ impl<'c, 'a> rt::Build for ClusterArriveRelaxedBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -389,7 +389,7 @@ impl<'c, 'a> rt::Build for ClusterWaitBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -424,7 +424,7 @@ impl<'c, 'a> rt::Build for MapaBuilder<'_, 'c, 'a> {
     type Output = rt::Value<'c, 'a>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(2))
     }
 }
@@ -459,7 +459,7 @@ impl<'c, 'a> rt::Build for GetctarankBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -488,7 +488,7 @@ impl<'c, 'a> rt::Build for GriddepcontrolBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -529,7 +529,7 @@ impl<'c, 'a> rt::Build for ClusterTryCancelBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -564,7 +564,7 @@ impl<'c, 'a> rt::Build for ClusterQueryCancelBuilder<'_, 'c, 'a> {
     type Output = rt::Value<'c, 'a>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(2))
     }
 }

@@ -151,7 +151,7 @@ impl<'c, 'a> rt::Build for NanosleepBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -201,7 +201,7 @@ impl<'c, 'a> rt::Build for PmeventBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -231,7 +231,7 @@ impl<'c, 'a> rt::Build for SetmaxregisterBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -260,7 +260,7 @@ impl<'c, 'a> rt::Build for ExitBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -289,7 +289,7 @@ impl<'c, 'a> rt::Build for BreakpointBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }

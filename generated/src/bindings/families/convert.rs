@@ -608,7 +608,7 @@ impl<'c, 'a> rt::Build for F32ToTf32Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(4))
     }
 }
@@ -676,7 +676,7 @@ impl<'c, 'a> rt::Build for F32x2ToF16x2Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::Vector<2, rt::F16>>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(6))
     }
 }
@@ -744,7 +744,7 @@ impl<'c, 'a> rt::Build for F32x2ToBf16x2Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::Vector<2, rt::Bf16>>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(6))
     }
 }
@@ -818,7 +818,7 @@ impl<'c, 'a> rt::Build for F32x2ToF8x2Builder<'_, 'c, 'a> {
     type Output = rt::Value<'c, 'a>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(7))
     }
 }
@@ -874,7 +874,7 @@ impl<'c, 'a> rt::Build for F32x2ToF6x2Builder<'_, 'c, 'a> {
     type Output = rt::Value<'c, 'a>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(4))
     }
 }
@@ -921,7 +921,7 @@ impl<'c, 'a> rt::Build for F32x2ToF4x2Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I8>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(3))
     }
 }
@@ -977,7 +977,7 @@ impl<'c, 'a> rt::Build for F16x2ToF8x2Builder<'_, 'c, 'a> {
     type Output = rt::Value<'c, 'a>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(2))
     }
 }
@@ -1033,7 +1033,7 @@ impl<'c, 'a> rt::Build for Bf16x2ToF8x2Builder<'_, 'c, 'a> {
     type Output = rt::Value<'c, 'a>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(2))
     }
 }
@@ -1080,7 +1080,7 @@ impl<'c, 'a> rt::Build for F8x2ToF16x2Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::Vector<2, rt::F16>>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(3))
     }
 }
@@ -1127,7 +1127,7 @@ impl<'c, 'a> rt::Build for F6x2ToF16x2Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::Vector<2, rt::F16>>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(3))
     }
 }
@@ -1174,7 +1174,7 @@ impl<'c, 'a> rt::Build for F4x2ToF16x2Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::Vector<2, rt::F16>>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(2))
     }
 }
@@ -1209,7 +1209,7 @@ impl<'c, 'a> rt::Build for F8x2ToBf16x2Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::Vector<2, rt::Bf16>>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -1256,7 +1256,7 @@ impl<'c, 'a> rt::Build for F32x4ToF8x4Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::Vector<4, rt::I8>>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(4))
     }
 }
@@ -1303,7 +1303,7 @@ impl<'c, 'a> rt::Build for F32x4ToF6x4Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::Vector<4, rt::I8>>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(4))
     }
 }
@@ -1350,7 +1350,7 @@ impl<'c, 'a> rt::Build for F32x4ToF4x4Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I16>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(3))
     }
 }

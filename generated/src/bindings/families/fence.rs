@@ -365,7 +365,7 @@ impl<'c, 'a> rt::Build for MembarBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -391,7 +391,7 @@ impl<'c, 'a> rt::Build for FenceBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -417,7 +417,7 @@ impl<'c, 'a> rt::Build for FenceScClusterBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -443,7 +443,7 @@ impl<'c, 'a> rt::Build for FenceMbarrierInitBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -469,7 +469,7 @@ impl<'c, 'a> rt::Build for FenceSyncRestrictBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -495,7 +495,7 @@ impl<'c, 'a> rt::Build for FenceProxySyncRestrictBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -533,7 +533,7 @@ impl<'c, 'a> rt::Build for FenceProxyBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -559,7 +559,7 @@ impl<'c, 'a> rt::Build for FenceTensormapAcquireBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -585,7 +585,7 @@ impl<'c, 'a> rt::Build for FenceTensormapReleaseBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }

@@ -117,7 +117,7 @@ impl<'c, 'a> rt::Build for InlinePtxBuilder<'_, 'c, 'a> {
     type Output = InlinePtxResults<'c, 'a>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0
             .build(|built| Ok(InlinePtxResults {
                 outputs: built.get(6)?,

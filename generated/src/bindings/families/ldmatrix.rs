@@ -268,7 +268,7 @@ impl<'c, 'a> rt::Build for LdmatrixBuilder<'_, 'c, 'a> {
     type Output = Vec<rt::Typed<'c, 'a, rt::I32>>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(5))
     }
 }
@@ -327,7 +327,7 @@ impl<'c, 'a> rt::Build for StmatrixBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -380,7 +380,7 @@ impl<'c, 'a> rt::Build for MovmatrixBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }

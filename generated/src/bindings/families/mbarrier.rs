@@ -429,7 +429,7 @@ impl<'c, 'a> rt::Build for MbarrierInitBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -455,7 +455,7 @@ impl<'c, 'a> rt::Build for MbarrierInvalBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -493,7 +493,7 @@ impl<'c, 'a> rt::Build for MbarrierExpectTxBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -531,7 +531,7 @@ impl<'c, 'a> rt::Build for MbarrierCompleteTxBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -587,7 +587,7 @@ impl<'c, 'a> rt::Build for MbarrierArriveBuilder<'_, 'c, 'a> {
     type Output = Option<rt::Typed<'c, 'a, rt::I64>>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(4))
     }
 }
@@ -643,7 +643,7 @@ impl<'c, 'a> rt::Build for MbarrierArriveDropBuilder<'_, 'c, 'a> {
     type Output = Option<rt::Typed<'c, 'a, rt::I64>>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(4))
     }
 }
@@ -699,7 +699,7 @@ impl<'c, 'a> rt::Build for MbarrierArriveExpectTxBuilder<'_, 'c, 'a> {
     type Output = Option<rt::Typed<'c, 'a, rt::I64>>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(5))
     }
 }
@@ -746,7 +746,7 @@ impl<'c, 'a> rt::Build for MbarrierArriveDropExpectTxBuilder<'_, 'c, 'a> {
     type Output = Option<rt::Typed<'c, 'a, rt::I64>>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(4))
     }
 }
@@ -772,7 +772,7 @@ impl<'c, 'a> rt::Build for MbarrierArriveNocompleteBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I64>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(2))
     }
 }
@@ -798,7 +798,7 @@ impl<'c, 'a> rt::Build for MbarrierArriveDropNocompleteBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I64>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(2))
     }
 }
@@ -833,7 +833,7 @@ impl<'c, 'a> rt::Build for MbarrierPendingCountBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -883,7 +883,7 @@ impl<'c, 'a> rt::Build for MbarrierTestWaitBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I1>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(4))
     }
 }
@@ -942,7 +942,7 @@ impl<'c, 'a> rt::Build for MbarrierTryWaitBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I1>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(4))
     }
 }
@@ -1001,7 +1001,7 @@ impl<'c, 'a> rt::Build for MbarrierWaitBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }

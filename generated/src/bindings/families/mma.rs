@@ -494,7 +494,7 @@ impl<'c, 'a> rt::Build for MmaSyncBuilder<'_, 'c, 'a> {
     type Output = Vec<rt::Value<'c, 'a>>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(13))
     }
 }
@@ -601,7 +601,7 @@ impl<'c, 'a> rt::Build for MmaSpSyncBuilder<'_, 'c, 'a> {
     type Output = Vec<rt::Value<'c, 'a>>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(10))
     }
 }
@@ -676,7 +676,7 @@ impl<'c, 'a> rt::Build for MmaBlockScaleBuilder<'_, 'c, 'a> {
     type Output = Vec<rt::Typed<'c, 'a, rt::F32>>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(7))
     }
 }
@@ -751,7 +751,7 @@ impl<'c, 'a> rt::Build for MmaSpBlockScaleBuilder<'_, 'c, 'a> {
     type Output = Vec<rt::Typed<'c, 'a, rt::F32>>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(7))
     }
 }

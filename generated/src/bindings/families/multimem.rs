@@ -265,7 +265,7 @@ impl<'c, 'a> rt::Build for MultimemLdReduceBuilder<'_, 'c, 'a> {
     type Output = rt::Value<'c, 'a>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(7))
     }
 }
@@ -321,7 +321,7 @@ impl<'c, 'a> rt::Build for MultimemStBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -377,7 +377,7 @@ impl<'c, 'a> rt::Build for MultimemRedBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }

@@ -1385,7 +1385,7 @@ impl<'c, 'a> rt::Build for TidXBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -1432,7 +1432,7 @@ impl<'c, 'a> rt::Build for NtidXBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -1479,7 +1479,7 @@ impl<'c, 'a> rt::Build for CtaidXBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -1526,7 +1526,7 @@ impl<'c, 'a> rt::Build for NctaidXBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -1573,7 +1573,7 @@ impl<'c, 'a> rt::Build for ClusteridXBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -1620,7 +1620,7 @@ impl<'c, 'a> rt::Build for NclusteridXBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -1667,7 +1667,7 @@ impl<'c, 'a> rt::Build for ClusterCtaidXBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -1714,7 +1714,7 @@ impl<'c, 'a> rt::Build for ClusterNctaidXBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -1761,7 +1761,7 @@ impl<'c, 'a> rt::Build for TidYBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -1808,7 +1808,7 @@ impl<'c, 'a> rt::Build for NtidYBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -1855,7 +1855,7 @@ impl<'c, 'a> rt::Build for CtaidYBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -1902,7 +1902,7 @@ impl<'c, 'a> rt::Build for NctaidYBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -1949,7 +1949,7 @@ impl<'c, 'a> rt::Build for ClusteridYBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -1996,7 +1996,7 @@ impl<'c, 'a> rt::Build for NclusteridYBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -2043,7 +2043,7 @@ impl<'c, 'a> rt::Build for ClusterCtaidYBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -2090,7 +2090,7 @@ impl<'c, 'a> rt::Build for ClusterNctaidYBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -2137,7 +2137,7 @@ impl<'c, 'a> rt::Build for TidZBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -2184,7 +2184,7 @@ impl<'c, 'a> rt::Build for NtidZBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -2231,7 +2231,7 @@ impl<'c, 'a> rt::Build for CtaidZBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -2278,7 +2278,7 @@ impl<'c, 'a> rt::Build for NctaidZBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -2325,7 +2325,7 @@ impl<'c, 'a> rt::Build for ClusteridZBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -2372,7 +2372,7 @@ impl<'c, 'a> rt::Build for NclusteridZBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -2419,7 +2419,7 @@ impl<'c, 'a> rt::Build for ClusterCtaidZBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -2466,7 +2466,7 @@ impl<'c, 'a> rt::Build for ClusterNctaidZBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -2513,7 +2513,7 @@ impl<'c, 'a> rt::Build for ClusterCtarankBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -2560,7 +2560,7 @@ impl<'c, 'a> rt::Build for ClusterNctarankBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -2607,7 +2607,7 @@ impl<'c, 'a> rt::Build for LaneidBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -2654,7 +2654,7 @@ impl<'c, 'a> rt::Build for WarpsizeBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -2696,7 +2696,7 @@ impl<'c, 'a> rt::Build for WarpidBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -2743,7 +2743,7 @@ impl<'c, 'a> rt::Build for NwarpidBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -2784,7 +2784,7 @@ impl<'c, 'a> rt::Build for SmidBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -2831,7 +2831,7 @@ impl<'c, 'a> rt::Build for NsmidBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -2878,7 +2878,7 @@ impl<'c, 'a> rt::Build for GrididBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -2913,7 +2913,7 @@ impl<'c, 'a> rt::Build for LanemaskEqBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -2948,7 +2948,7 @@ impl<'c, 'a> rt::Build for LanemaskLeBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -2983,7 +2983,7 @@ impl<'c, 'a> rt::Build for LanemaskLtBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -3018,7 +3018,7 @@ impl<'c, 'a> rt::Build for LanemaskGeBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -3053,7 +3053,7 @@ impl<'c, 'a> rt::Build for LanemaskGtBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -3088,7 +3088,7 @@ impl<'c, 'a> rt::Build for Envreg0Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -3123,7 +3123,7 @@ impl<'c, 'a> rt::Build for Envreg1Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -3158,7 +3158,7 @@ impl<'c, 'a> rt::Build for Envreg2Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -3193,7 +3193,7 @@ impl<'c, 'a> rt::Build for Envreg3Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -3228,7 +3228,7 @@ impl<'c, 'a> rt::Build for Envreg4Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -3263,7 +3263,7 @@ impl<'c, 'a> rt::Build for Envreg5Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -3298,7 +3298,7 @@ impl<'c, 'a> rt::Build for Envreg6Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -3333,7 +3333,7 @@ impl<'c, 'a> rt::Build for Envreg7Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -3368,7 +3368,7 @@ impl<'c, 'a> rt::Build for Envreg8Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -3403,7 +3403,7 @@ impl<'c, 'a> rt::Build for Envreg9Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -3438,7 +3438,7 @@ impl<'c, 'a> rt::Build for Envreg10Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -3473,7 +3473,7 @@ impl<'c, 'a> rt::Build for Envreg11Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -3508,7 +3508,7 @@ impl<'c, 'a> rt::Build for Envreg12Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -3543,7 +3543,7 @@ impl<'c, 'a> rt::Build for Envreg13Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -3578,7 +3578,7 @@ impl<'c, 'a> rt::Build for Envreg14Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -3613,7 +3613,7 @@ impl<'c, 'a> rt::Build for Envreg15Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -3648,7 +3648,7 @@ impl<'c, 'a> rt::Build for Envreg16Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -3683,7 +3683,7 @@ impl<'c, 'a> rt::Build for Envreg17Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -3718,7 +3718,7 @@ impl<'c, 'a> rt::Build for Envreg18Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -3753,7 +3753,7 @@ impl<'c, 'a> rt::Build for Envreg19Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -3788,7 +3788,7 @@ impl<'c, 'a> rt::Build for Envreg20Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -3823,7 +3823,7 @@ impl<'c, 'a> rt::Build for Envreg21Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -3858,7 +3858,7 @@ impl<'c, 'a> rt::Build for Envreg22Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -3893,7 +3893,7 @@ impl<'c, 'a> rt::Build for Envreg23Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -3928,7 +3928,7 @@ impl<'c, 'a> rt::Build for Envreg24Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -3963,7 +3963,7 @@ impl<'c, 'a> rt::Build for Envreg25Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -3998,7 +3998,7 @@ impl<'c, 'a> rt::Build for Envreg26Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -4033,7 +4033,7 @@ impl<'c, 'a> rt::Build for Envreg27Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -4068,7 +4068,7 @@ impl<'c, 'a> rt::Build for Envreg28Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -4103,7 +4103,7 @@ impl<'c, 'a> rt::Build for Envreg29Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -4138,7 +4138,7 @@ impl<'c, 'a> rt::Build for Envreg30Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -4173,7 +4173,7 @@ impl<'c, 'a> rt::Build for Envreg31Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -4208,7 +4208,7 @@ impl<'c, 'a> rt::Build for TotalSmemSizeBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -4243,7 +4243,7 @@ impl<'c, 'a> rt::Build for DynamicSmemSizeBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -4278,7 +4278,7 @@ impl<'c, 'a> rt::Build for AggrSmemSizeBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -4307,7 +4307,7 @@ impl<'c, 'a> rt::Build for ClockBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -4336,7 +4336,7 @@ impl<'c, 'a> rt::Build for Clock64Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I64>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -4365,7 +4365,7 @@ impl<'c, 'a> rt::Build for GlobaltimerBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I64>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -4394,7 +4394,7 @@ impl<'c, 'a> rt::Build for GlobaltimerLoBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }

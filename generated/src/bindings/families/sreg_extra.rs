@@ -486,7 +486,7 @@ impl<'c, 'a> rt::Build for Pm0Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -515,7 +515,7 @@ impl<'c, 'a> rt::Build for Pm1Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -544,7 +544,7 @@ impl<'c, 'a> rt::Build for Pm2Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -573,7 +573,7 @@ impl<'c, 'a> rt::Build for Pm3Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -602,7 +602,7 @@ impl<'c, 'a> rt::Build for Pm4Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -631,7 +631,7 @@ impl<'c, 'a> rt::Build for Pm5Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -660,7 +660,7 @@ impl<'c, 'a> rt::Build for Pm6Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -689,7 +689,7 @@ impl<'c, 'a> rt::Build for Pm7Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -718,7 +718,7 @@ impl<'c, 'a> rt::Build for Pm0_64Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I64>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -747,7 +747,7 @@ impl<'c, 'a> rt::Build for Pm1_64Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I64>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -776,7 +776,7 @@ impl<'c, 'a> rt::Build for Pm2_64Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I64>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -805,7 +805,7 @@ impl<'c, 'a> rt::Build for Pm3_64Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I64>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -834,7 +834,7 @@ impl<'c, 'a> rt::Build for Pm4_64Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I64>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -863,7 +863,7 @@ impl<'c, 'a> rt::Build for Pm5_64Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I64>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -892,7 +892,7 @@ impl<'c, 'a> rt::Build for Pm6_64Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I64>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -921,7 +921,7 @@ impl<'c, 'a> rt::Build for Pm7_64Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I64>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -950,7 +950,7 @@ impl<'c, 'a> rt::Build for ClockHiBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -979,7 +979,7 @@ impl<'c, 'a> rt::Build for GlobaltimerHiBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -1014,7 +1014,7 @@ impl<'c, 'a> rt::Build for Gridid64Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I64>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -1049,7 +1049,7 @@ impl<'c, 'a> rt::Build for IsExplicitClusterBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I1>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -1084,7 +1084,7 @@ impl<'c, 'a> rt::Build for CurrentGraphExecBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I64>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -1119,7 +1119,7 @@ impl<'c, 'a> rt::Build for ReservedSmemOffsetBeginBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -1154,7 +1154,7 @@ impl<'c, 'a> rt::Build for ReservedSmemOffsetEndBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -1189,7 +1189,7 @@ impl<'c, 'a> rt::Build for ReservedSmemOffsetCapBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -1224,7 +1224,7 @@ impl<'c, 'a> rt::Build for ReservedSmemOffset0Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -1259,7 +1259,7 @@ impl<'c, 'a> rt::Build for ReservedSmemOffset1Builder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }

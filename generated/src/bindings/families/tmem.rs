@@ -269,7 +269,7 @@ impl<'c, 'a> rt::Build for Tcgen05LdBuilder<'_, 'c, 'a> {
     type Output = rt::Pending<'c, 'a>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(5))
     }
 }
@@ -319,7 +319,7 @@ impl<'c, 'a> rt::Build for Tcgen05StBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -381,7 +381,7 @@ impl<'c, 'a> rt::Build for Tcgen05LdRedBuilder<'_, 'c, 'a> {
     type Output = Tcgen05LdRedResults<'c, 'a>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0
             .build(|built| Ok(Tcgen05LdRedResults {
                 values: built.get(8)?,
@@ -440,7 +440,7 @@ impl<'c, 'a> rt::Build for Tcgen05WaitBuilder<'_, 'c, 'a> {
     type Output = Vec<rt::Value<'c, 'a>>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(2))
     }
 }

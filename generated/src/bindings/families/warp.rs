@@ -479,7 +479,7 @@ impl<'c, 'a> rt::Build for ShflSyncBuilder<'_, 'c, 'a> {
     type Output = ShflSyncResults<'c, 'a>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0
             .build(|built| Ok(ShflSyncResults {
                 res: built.get(6)?,
@@ -523,7 +523,7 @@ impl<'c, 'a> rt::Build for VoteSyncBuilder<'_, 'c, 'a> {
     type Output = rt::Value<'c, 'a>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(3))
     }
 }
@@ -552,7 +552,7 @@ impl<'c, 'a> rt::Build for MatchSyncBuilder<'_, 'c, 'a> {
     type Output = MatchSyncResults<'c, 'a>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0
             .build(|built| Ok(MatchSyncResults {
                 lanes: built.get(3)?,
@@ -621,7 +621,7 @@ impl<'c, 'a> rt::Build for ReduxSyncBuilder<'_, 'c, 'a> {
     type Output = rt::Value<'c, 'a>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(5))
     }
 }
@@ -662,7 +662,7 @@ impl<'c, 'a> rt::Build for ElectSyncBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I1>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -694,7 +694,7 @@ impl<'c, 'a> rt::Build for ActivemaskBuilder<'_, 'c, 'a> {
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(0))
     }
 }
@@ -735,7 +735,7 @@ impl<'c, 'a> rt::Build for ShflBuilder<'_, 'c, 'a> {
     type Output = ShflResults<'c, 'a>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0
             .build(|built| Ok(ShflResults {
                 res: built.get(5)?,
@@ -779,7 +779,7 @@ impl<'c, 'a> rt::Build for VoteBuilder<'_, 'c, 'a> {
     type Output = rt::Value<'c, 'a>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(2))
     }
 }

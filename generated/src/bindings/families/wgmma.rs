@@ -231,7 +231,7 @@ impl<'c, 'a> rt::Build for WgmmaFenceBuilder<'_, 'c, 'a> {
     type Output = Vec<rt::Value<'c, 'a>>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
 }
@@ -260,7 +260,7 @@ impl<'c, 'a> rt::Build for WgmmaCommitBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -304,7 +304,7 @@ impl<'c, 'a> rt::Build for WgmmaWaitBuilder<'_, 'c, 'a> {
     type Output = Vec<rt::Value<'c, 'a>>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(2))
     }
 }
@@ -412,7 +412,7 @@ impl<'c, 'a> rt::Build for WgmmaMmaAsyncBuilder<'_, 'c, 'a> {
     type Output = rt::Pending<'c, 'a>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(13))
     }
 }

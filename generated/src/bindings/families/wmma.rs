@@ -313,7 +313,7 @@ impl<'c, 'a> rt::Build for WmmaLoadBuilder<'_, 'c, 'a> {
     type Output = Vec<rt::Value<'c, 'a>>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(6))
     }
 }
@@ -374,7 +374,7 @@ impl<'c, 'a> rt::Build for WmmaStoreBuilder<'_, 'c, 'a> {
     type Output = ();
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
     }
 }
@@ -481,7 +481,7 @@ impl<'c, 'a> rt::Build for WmmaMmaBuilder<'_, 'c, 'a> {
     type Output = Vec<rt::Value<'c, 'a>>;
 
     #[inline]
-    fn build(self) -> rt::Result<Self::Output> {
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(12))
     }
 }
