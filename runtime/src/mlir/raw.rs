@@ -8,8 +8,7 @@ use melior::{
     Context,
     ir::{
         Attribute, AttributeLike, Block, BlockLike, BlockRef, Identifier, Location, Module, Operation, OperationRef,
-        RegionLike, RegionRef, Type, TypeLike, Value, ValueLike,
-        operation::{OperationLike, OperationResult},
+        RegionLike, RegionRef, Type, TypeLike, Value, ValueLike, operation::OperationLike,
     },
 };
 use mlir_sys as sys;
@@ -268,9 +267,8 @@ pub fn set_location<'c>(op: Op<'c, '_>, location: Location<'c>) {
 }
 
 pub fn defining_op<'c: 'a, 'a>(value: Value<'c, 'a>) -> Option<Op<'c, 'a>> {
-    let result = OperationResult::try_from(value).ok()?;
-    // SAFETY: see the module's note.
-    Some(unsafe { OperationRef::from_raw(result.owner().to_raw()) })
+    // SAFETY: see the module's note; the getter follows the test for its kind.
+    value.is_operation_result().then(|| unsafe { OperationRef::from_raw(sys::mlirOpResultGetOwner(value.to_raw())) })
 }
 
 pub fn operands<'c: 'a, 'a>(op: Op<'c, 'a>) -> Vec<Value<'c, 'a>> {

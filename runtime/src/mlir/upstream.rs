@@ -15,10 +15,14 @@ pub const CALL: &str = "llvm.call";
 pub const FUNCTION: &str = "llvm.func";
 pub const GPU_MODULE: &str = "gpu.module";
 
-const PURE_LLVM: &str = "add addrspacecast and ashr bitcast extractelement extractvalue fadd fcmp fdiv fmul fneg fpext fptosi \
-    fptoui fptrunc frem fsub getelementptr icmp insertelement insertvalue inttoptr lshr mlir.addressof mlir.constant \
-    mlir.poison mlir.undef mlir.zero mul or ptrtoint sdiv select sext shl shufflevector sitofp srem sub trunc udiv uitofp \
-    urem xor zext";
+#[rustfmt::skip]
+const PURE_LLVM: &[&str] = &[
+    "add", "addrspacecast", "and", "ashr", "bitcast", "extractelement", "extractvalue", "fadd", "fcmp", "fdiv",
+    "fmul", "fneg", "fpext", "fptosi", "fptoui", "fptrunc", "frem", "fsub", "getelementptr", "icmp", "insertelement",
+    "insertvalue", "inttoptr", "lshr", "mlir.addressof", "mlir.constant", "mlir.poison", "mlir.undef", "mlir.zero",
+    "mul", "or", "ptrtoint", "sdiv", "select", "sext", "shl", "shufflevector", "sitofp", "srem", "sub", "trunc",
+    "udiv", "uitofp", "urem", "xor", "zext",
+];
 
 /// Ops that only move a value's bits, as between registers and the types that hold them.
 const REPACKING: [&str; 9] = [
@@ -45,7 +49,7 @@ pub fn is_kernel(function: Op) -> bool {
 pub fn is_pure(op: Op) -> bool {
     match raw::name(op).split_once('.') {
         Some(("arith" | "index" | "math", _)) => op.region_count() == 0,
-        Some(("llvm", name)) => PURE_LLVM.split(' ').any(|pure| pure == name),
+        Some(("llvm", name)) => PURE_LLVM.contains(&name),
         _ => false,
     }
 }
