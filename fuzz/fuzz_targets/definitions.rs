@@ -13,8 +13,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         Ok(definitions) => {
             let tokens = emit::bindings(&definitions, Mlir::Always, false).inline(Mlir::Always);
             syn::parse2::<syn::File>(tokens).expect("the bindings are not Rust");
-            emit::reference::page(&definitions);
-            for (_, test) in definitions.ops.iter().flat_map(emit::tests::of).flatten() {
+            drop(emit::reference::page(&definitions).map_err(|errors| errors.to_string()));
+            for (_, test) in emit::tests::all(&definitions).into_iter().flatten() {
                 test.lit_file();
             }
         }

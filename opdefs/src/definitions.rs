@@ -39,6 +39,8 @@ pub struct OpDef {
     pub aliases: Vec<String>,
     /// The indices of the fields that are a matrix op's fragments.
     pub fragments: Vec<usize>,
+    /// Its size with classes and lets expanded, which is what trying one value of a field costs. At least 1.
+    pub terms: usize,
     /// The whole item, doc comment included.
     pub span: Span,
 }

@@ -32,8 +32,6 @@ pub(super) struct Draft<'d, 'a> {
     pub lowerings: Vec<Lowering>,
     pub ptx: Option<Expr>,
     pub def: OpDef,
-    /// What the run had spent on expanding before this op's members.
-    pub terms_before: usize,
 }
 
 impl<'a> Checker<'a> {
@@ -72,10 +70,11 @@ impl<'a> Checker<'a> {
             lack_reasons: Vec::new(),
             aliases: Vec::new(),
             fragments: Vec::new(),
+            terms: 1,
             span: op.span,
         };
+        let terms_before = self.spent.expanding;
         let mut draft = Draft {
-            terms_before: self.spent.expanding,
             checker: self,
             name,
             span: op.name.span,
@@ -96,6 +95,7 @@ impl<'a> Checker<'a> {
         if draft.checker.has_given_up() {
             return;
         }
+        draft.def.terms = (draft.checker.spent.expanding - terms_before).max(1);
         draft.require_essentials(&members);
         draft.finish(rust_name.leak(), errors);
     }

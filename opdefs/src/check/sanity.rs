@@ -47,6 +47,20 @@ fn variant_bound(op: &'static OpInfo, first: &Variant) -> u64 {
     (0..op.fields.len()).filter(|index| !counted[*index]).map(options).fold(bound, u64::saturating_mul)
 }
 
+/// The most values that an expression lists in any variant.
+fn most_listed(unknown: &Variant, expr: &Expr) -> usize {
+    let most = |expr: &Expr| most_listed(unknown, expr);
+    match *expr {
+        Expr::If(parts) => parts[1..].iter().map(most).max().unwrap_or(0),
+        Expr::Let(index) => most(&unknown.op.lets[index]),
+        Expr::Column(table, column) => {
+            unknown.op.tables[table].rows.iter().map(|row| most(&row.1[column])).max().unwrap_or(0)
+        }
+        Expr::List(items) => items.iter().map(most).sum(),
+        _ => unknown.eval(expr).samples().len().max(1),
+    }
+}
+
 /// Whether some condition is among these alternatives together with its opposite.
 fn leave_no_gap(mut conditions: Vec<Expr>) -> bool {
     let mut alternatives = Vec::new();
@@ -149,7 +163,8 @@ impl Draft<'_, '_> {
         if self.check_contradictions(|when| *when == Expr::Bool(true), &op.name) {
             return;
         }
-        let listed = |choices: &Expr| Variant::unknown(op).eval(choices).samples().len();
+        let unknown = Variant::unknown(op);
+        let listed = |choices: &Expr| most_listed(&unknown, choices);
         if let Some(field) = op.fields.iter().find(|field| listed(&field.count) * listed(&field.ty) > MAX_OPERAND_FORMS)
         {
             let problem = format!("gives `{}` more than {MAX_OPERAND_FORMS} pairs of a count and a type", field.name);
@@ -157,7 +172,7 @@ impl Draft<'_, '_> {
         }
         let too_many = format!("has more than {MAX_VARIANTS} variants");
         let split = "split it into several ops, or list the allowed combinations in a `table`";
-        if variant_bound(op, &Variant::unknown(op)) > MAX_VARIANTS {
+        if variant_bound(op, &unknown) > MAX_VARIANTS {
             return self.fail(&too_many, split);
         }
         let mut first = None;
@@ -182,7 +197,7 @@ impl Draft<'_, '_> {
             );
         }
         let has_results = op.fields.iter().any(|field| field.is_result());
-        if !has_results && Variant::unknown(op).effects().is_removable() {
+        if !has_results && unknown.effects().is_removable() {
             self.fail(
                 "has no result and no effect that would keep it",
                 "declare what it writes, or that it is `volatile`",
@@ -197,7 +212,7 @@ impl Draft<'_, '_> {
 
     /// Walks the variants as `Search::walk` does. False, with an error, if that takes too long.
     fn search(&mut self, mut visit: impl FnMut(&mut Self, &Variant, bool) -> Step) -> bool {
-        let cost = (self.checker.spent.expanding - self.terms_before).max(1);
+        let cost = self.def.terms;
         let steps = (MAX_SEARCH_TERMS.saturating_sub(self.checker.spent.searching) / cost).min(MAX_SEARCH_STEPS);
         let mut search = Search::new(self.def.info);
         search.steps_left = steps;

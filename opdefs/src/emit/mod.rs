@@ -1,5 +1,6 @@
 //! Writes what follows from checked definitions. `opdefs!` and `nvvm-opgen generate` share every token.
 
+mod budget;
 mod builder;
 mod enums;
 mod index;

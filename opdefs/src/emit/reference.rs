@@ -1,14 +1,15 @@
 //! Writes the reference page.
 
-use crate::{Definitions, OpDef, describe};
+use super::budget::Budget;
+use crate::{Definitions, Diagnostics, OpDef, describe};
 use nvvm_runtime::{
     Target,
     internal::{Gpu, comma_list},
-    model::{Expr, Search, Variant},
+    model::{Expr, Needs, Search, Variant},
 };
 use std::{collections::BTreeMap, fmt::Write};
 
-pub fn page(definitions: &Definitions) -> String {
+pub fn page(definitions: &Definitions) -> Result<String, Diagnostics> {
     let mut families: BTreeMap<String, Vec<&OpDef>> = BTreeMap::new();
     definitions.ops.iter().for_each(|op| families.entry(definitions.family(op)).or_default().push(op));
     let contents = comma_list(families.keys().map(|family| format!("[{family}](#{family})")));
@@ -19,7 +20,7 @@ pub fn page(definitions: &Definitions) -> String {
          Families: {contents}.\n",
         definitions.ops.len()
     );
-    page += &support(definitions);
+    page += &support(definitions)?;
     page += &differences(definitions);
     page += "\n## Left out\n\n| Kind | Name | Why |\n|---|---|---|\n";
     for omission in &definitions.omissions {
@@ -36,7 +37,7 @@ pub fn page(definitions: &Definitions) -> String {
         let _ = write!(page, "\n## {family}\n");
         ops.into_iter().for_each(|op| page += &entry(definitions, op));
     }
-    page
+    Ok(page)
 }
 
 fn entry(definitions: &Definitions, op: &OpDef) -> String {
@@ -66,15 +67,15 @@ fn entry(definitions: &Definitions, op: &OpDef) -> String {
 }
 
 /// The op-by-target table. Targets that agree on every op share a column.
-fn support(definitions: &Definitions) -> String {
+fn support(definitions: &Definitions) -> Result<String, Diagnostics> {
     let platform = definitions.platform;
-    let needs: Vec<Vec<_>> = definitions
-        .ops
-        .iter()
-        .map(|op| Variant::unknown(op.info).target_classes().iter().map(Variant::needs).collect())
-        .collect();
+    let (mut budget, mut needs) = (Budget::new(definitions), Vec::<Vec<Needs>>::new());
+    for op in &definitions.ops {
+        let classes = budget.classes(op, "targets", |steps| Variant::unknown(op.info).target_classes_within(steps))?;
+        needs.push(classes.iter().map(Variant::needs).collect());
+    }
     let column = |gpu: &'static Gpu| -> Vec<&str> {
-        let mark = |classes: &Vec<nvvm_runtime::model::Needs>| match classes
+        let mark = |classes: &Vec<Needs>| match classes
             .iter()
             .filter(|needs| needs.version_on(gpu, platform).is_some())
             .count()
@@ -107,7 +108,7 @@ fn support(definitions: &Definitions) -> String {
             columns.iter().map(|(_, marks)| marks[row]).collect::<Vec<_>>().join("|")
         );
     }
-    text
+    Ok(text)
 }
 
 fn differences(definitions: &Definitions) -> String {

@@ -1,11 +1,10 @@
 //! Writes the tests that follow from the definitions.
 
-use super::types::fixed_types;
-use crate::{Definitions, OpDef, describe};
+use super::{budget::Budget, types::fixed_types};
+use crate::{Definitions, Diagnostics, describe};
 use nvvm_runtime::{
-    Result,
-    model::{Scalar, Search, Space, Ty, Variant},
-    proof::{Test, test_classes},
+    model::{Scalar, Search, Space, Ty},
+    proof::{Test, test_classes_within},
 };
 use std::{collections::BTreeMap, fmt::Write};
 
@@ -49,13 +48,20 @@ config.substitutions += [("%s", '"%s"'), ("%t", '"%t"')]
 config.test_exec_root = os.path.join(tempfile.gettempdir(), f"nvvm-lit-{os.getuid()}")
 "#;
 
-/// An op's FileCheck tests, each with its file's name.
-pub fn of(op: &OpDef) -> Result<Vec<(String, Test)>> {
-    let test = |(index, variant): (usize, &Variant)| {
-        let suffix = if index == 0 { String::new() } else { format!("-{}", index + 1) };
-        Ok((format!("{}{suffix}.mlir", op.info.name), Test::new(variant)?))
-    };
-    test_classes(op.info).iter().enumerate().map(test).collect()
+/// Every op's FileCheck tests, each with its file's name.
+pub fn all(definitions: &Definitions) -> Result<Vec<(String, Test)>, Diagnostics> {
+    let (mut budget, mut tests) = (Budget::new(definitions), Vec::new());
+    for op in &definitions.ops {
+        let classes = budget.classes(op, "effects or lowering", |steps| test_classes_within(op.info, steps))?;
+        for (index, variant) in classes.iter().enumerate() {
+            let suffix = if index == 0 { String::new() } else { format!("-{}", index + 1) };
+            let test = Test::new(variant).map_err(|error| {
+                budget.refusal(op, error.message().into(), error.help().unwrap_or("correct the definition"))
+            })?;
+            tests.push((format!("{}{suffix}.mlir", op.info.name), test));
+        }
+    }
+    Ok(tests)
 }
 
 /// Rust that builds each test's variant through its typed builder, from the test's own inputs.

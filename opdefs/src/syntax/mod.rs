@@ -7,6 +7,7 @@ mod nesting;
 
 use crate::{
     diagnostic::Diagnostic,
+    limits::{MAX_ERRORS, MAX_REREAD_BYTES},
     source::{FileId, Span},
 };
 use pest::{
@@ -67,8 +68,8 @@ impl Reader {
 
 pub fn parse(file: FileId, text: &'static str, diagnostics: &mut Vec<Diagnostic>) -> Vec<ast::Item> {
     let mut items = Vec::new();
-    let mut offset = 0;
-    while offset < text.len() && diagnostics.len() < crate::limits::MAX_ERRORS {
+    let (mut offset, mut reread) = (0, 0);
+    while offset < text.len() && diagnostics.len() < MAX_ERRORS && reread <= MAX_REREAD_BYTES {
         let stretch = nesting::next_stretch(file, text, offset);
         let Some((start, error)) = parse_items(Reader { file, offset }, text, &stretch, &mut items) else {
             offset = stretch.end;
@@ -77,6 +78,7 @@ pub fn parse(file: FileId, text: &'static str, diagnostics: &mut Vec<Diagnostic>
         let name = declared_name(&text[start..error.span.start]);
         items.extend(name.map(|name| ast::Item::Broken { name, error: error.clone() }));
         offset = next_item_start(text, start, error.span.start);
+        reread += stretch.end.saturating_sub(offset);
         diagnostics.push(error);
     }
     items
@@ -183,6 +185,10 @@ fn syntax_error(file: FileId, text: &str, at: usize, error: &ErrorVariant<Rule>)
     expected.dedup();
     let rest = text[at..].trim_ascii_start();
     let at = text.len() - rest.len();
+    if rest.strip_prefix("/*").is_some_and(|comment| !comment.contains("*/")) {
+        let span = Span { file, start: at, end: at + "/*".len() };
+        return Diagnostic::new("this comment is never closed", span).help("end it with `*/`");
+    }
     let word = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
     let found = &rest[..word.max(rest.chars().next().map_or(0, char::len_utf8))];
     let shown = match found {

@@ -101,8 +101,8 @@ fn the_deepest_definitions_go_through_the_emitters() {
         on_stack(2, || {
             let definitions = accepted(&text);
             emit::bindings(&definitions, Mlir::Always, false).inline(Mlir::Always).to_string();
-            emit::reference::page(&definitions);
-            emit::tests::of(&definitions.ops[0]).unwrap();
+            emit::reference::page(&definitions).unwrap();
+            emit::tests::all(&definitions).unwrap();
         });
         // Only the program parses what is emitted, on its main thread.
         on_stack(8, || drop(rust(&accepted(&text))));
@@ -181,9 +181,35 @@ fn variants_are_bounded() {
     assert_refused(&in_op(&flags(20)), "more than 1000000 variants");
     accepted(&in_op(&flags(17)));
     assert_refused(&in_op(&format!("operand x[[{}]]: [{}];", "9,".repeat(3000), "i32,".repeat(3000))), "4096 pairs");
+    let (counts, types) = ("9,".repeat(3000), "i32,".repeat(3000));
+    assert_refused(&in_op(&format!("let t = f ? i32 : [{types}]; operand x[f ? 1 : [{counts}]]: t;")), "4096 pairs");
     // Few enough variants, but a large definition, and none that is accepted.
     let large = numbered(3, |n| format!("let l{n} = \"{}\";", "x".repeat(300_000)));
     assert_refused(&in_op(&format!("{} {large} check f16 && !f16 else \"\";", flags(17))), "too many combinations");
+}
+
+#[test]
+fn what_generate_sorts_variants_into_is_bounded() {
+    let flags = |count| numbered(count, |n| format!("attr f{n}: flag;"));
+    let reading = |count| in_op(&(flags(count) + &numbered(count, |n| format!("effects reads(global) if f{n};"))));
+    assert_eq!(emit::tests::all(&accepted(&reading(8))).unwrap().len(), MAX_CLASSES);
+    let shown = emit::tests::all(&accepted(&reading(9))).err().unwrap().to_string();
+    assert!(shown.contains("`a` has more than 256 variants that differ") && shown.contains("test.ops:1:1"), "{shown}");
+
+    // The last flag decides, so every combination of the others is tried, at the price of a large definition.
+    let (large, all) = ("x".repeat(300_000), numbered(16, |n| format!("f{n} || ")));
+    let text = in_op(&format!("{} let l = \"{large}\"; requires ptx >= 7.0 if f16 == ({all} f);", flags(17)));
+    let shown = emit::reference::page(&accepted(&text)).unwrap_err().list.remove(0).message;
+    assert!(shown.ends_with("too many combinations to sort by their targets"), "{shown}");
+}
+
+#[test]
+fn reading_on_after_errors_is_bounded() {
+    // Each of these takes in all that follows it.
+    let lines = 1_000_000;
+    let errors = refused(check(&"op a\n".repeat(lines))).list;
+    assert_eq!(errors.len(), 1 + MAX_REREAD_BYTES / (5 * lines));
+    assert_refused("op a { /* }\nop b;", "this comment is never closed");
 }
 
 #[test]

@@ -77,11 +77,9 @@ pub fn rust(definitions: &Definitions) -> syn::File {
 /// Runs every emitter, and fails if the Rust does not parse or declares a name twice.
 pub fn emit_all(definitions: &Definitions) {
     assert_no_collision(&rust(definitions).items);
-    emit::reference::page(definitions);
-    for op in &definitions.ops {
-        for (_, test) in emit::tests::of(op).into_iter().flatten() {
-            test.lit_file();
-        }
+    emit::reference::page(definitions).unwrap();
+    for (_, test) in emit::tests::all(definitions).into_iter().flatten() {
+        test.lit_file();
     }
 }
 

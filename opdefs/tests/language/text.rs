@@ -81,7 +81,7 @@ fn text_never_becomes_rust_or_a_doctest() {
 #[test]
 fn text_never_becomes_markup_in_the_reference() {
     for text in AWKWARD {
-        for line in emit::reference::page(&holding(text)).lines() {
+        for line in emit::reference::page(&holding(text)).unwrap().lines() {
             let outside_code: String = line.split('`').step_by(2).collect();
             assert!(
                 !line.contains("```") && !line.starts_with([' ', '\t', '~']) && !outside_code.contains("<script"),
@@ -96,15 +96,13 @@ fn text_never_becomes_a_filecheck_directive() {
     let tools = Tools { llvm: Tools::find_llvm().unwrap(), assemblers: Vec::new() };
     let mut bodies = String::new();
     for text in AWKWARD {
-        for op in &holding(text).ops {
-            for (_, test) in emit::tests::of(op).unwrap() {
-                let mut lines: Vec<String> = test.lit_file().lines().map(String::from).collect();
-                let is_directive = |line: &String| line.starts_with("// CSE") || line.starts_with("// PTX");
-                let own: usize = test.checks.iter().map(|check| 2 + check.cse.len() + check.ptx.len()).sum();
-                assert_eq!(lines.iter().filter(|line| is_directive(line)).count(), own, "{text}");
-                lines.retain(|line| !is_directive(line));
-                bodies += &(lines.join("\n") + "\n");
-            }
+        for (_, test) in emit::tests::all(&holding(text)).unwrap() {
+            let mut lines: Vec<String> = test.lit_file().lines().map(String::from).collect();
+            let is_directive = |line: &String| line.starts_with("// CSE") || line.starts_with("// PTX");
+            let own: usize = test.checks.iter().map(|check| 2 + check.cse.len() + check.ptx.len()).sum();
+            assert_eq!(lines.iter().filter(|line| is_directive(line)).count(), own, "{text}");
+            lines.retain(|line| !is_directive(line));
+            bodies += &(lines.join("\n") + "\n");
         }
     }
     // With the test's own directives gone, any other would fail on this input.
@@ -115,7 +113,7 @@ fn text_never_becomes_a_filecheck_directive() {
 #[test]
 fn text_never_reaches_what_lit_runs() {
     let commands = |text: &str| -> Vec<String> {
-        let tests = holding(text).ops.iter().flat_map(|op| emit::tests::of(op).unwrap()).collect::<Vec<_>>();
+        let tests = emit::tests::all(&holding(text)).unwrap();
         tests.iter().map(|(_, test)| test.lit_file().split_once("\n// END.\n").unwrap().0.into()).collect()
     };
     let plain = commands("plain");

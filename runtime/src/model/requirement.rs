@@ -1,6 +1,6 @@
 //! Which targets a variant runs on.
 
-use super::{Search, Value, Variant};
+use super::{MAX_SEARCH_STEPS, Search, Value, Variant};
 use crate::{
     error::{Error, ErrorKind, Result, comma_list},
     target::{Gpu, Platform, PtxVersion, Suffix, Target},
@@ -87,8 +87,12 @@ impl Variant {
 
     /// One completion of this variant for each distinct target rule.
     pub fn target_classes(&self) -> Vec<Variant> {
+        self.target_classes_within(&mut { MAX_SEARCH_STEPS })
+    }
+
+    pub fn target_classes_within(&self, steps: &mut usize) -> Vec<Variant> {
         let rules = self.op.requirements.iter().flat_map(|rule| [rule.when, rule.ptx, rule.sm]);
-        Search::from(self.clone()).deciding(rules).classes(|variant| {
+        Search::from(self.clone()).deciding(rules).classes_within(steps, |variant| {
             let (needs, decided) = variant.known_needs();
             decided.then_some(needs)
         })

@@ -3,7 +3,7 @@
 use super::{Kernel, Tools, batch, module_text, shapes};
 use crate::{
     error::{Error, ErrorKind, Result},
-    model::{Effect, Expr, Form, Lack, OpInfo, Place, Search, Variant},
+    model::{Effect, Expr, Form, Lack, MAX_SEARCH_STEPS, OpInfo, Place, Search, Variant},
     pipeline::LOWERING_PASSES,
     plan::{Guards, Plan},
     target::Target,
@@ -39,6 +39,10 @@ fn optional_pointer(op: &OpInfo, effect: Effect) -> Option<usize> {
 
 /// One variant for each way in which an op's effects, lowering or guards can differ.
 pub fn test_classes(op: &'static OpInfo) -> Vec<Variant> {
+    test_classes_within(op, &mut { MAX_SEARCH_STEPS })
+}
+
+pub fn test_classes_within(op: &'static OpInfo, steps: &mut usize) -> Vec<Variant> {
     let lowerings =
         op.lowerings.iter().flat_map(|lowering| lowering.lacks.iter().map(|(_, when)| when).chain([&lowering.when]));
     let pointers = op
@@ -49,7 +53,7 @@ pub fn test_classes(op: &'static OpInfo) -> Vec<Variant> {
         .collect::<Vec<_>>();
     let conditions = op.effect_rules.iter().map(|(_, when)| when).chain(lowerings).copied().chain(pointers);
     let search = Search::new(op).deciding(conditions);
-    search.classes(|variant| {
+    search.classes_within(steps, |variant| {
         let mut key = vec![variant.lowering_index()?];
         let lacks = variant.lowering()?.lacks.iter().filter(|(lack, _)| *lack != Lack::Cse).map(|(_, when)| when);
         for when in op.effect_rules.iter().map(|(_, when)| when).chain(lacks) {

@@ -1,9 +1,9 @@
 //! The text of every generated file.
 
 use super::{layout, output::File};
-use crate::console::Outcome;
+use crate::console::{Failure, Outcome};
 use nvvm_opdefs::{
-    Definitions,
+    Definitions, Diagnostics,
     emit::{self, Mlir, Module},
 };
 use nvvm_runtime::proof::batch;
@@ -35,7 +35,8 @@ pub fn files(definitions: &Definitions, in_checkout: bool) -> Outcome<Vec<File>>
     let done = batch::parallel(&jobs, |job| match job {
         Job::Tests => tests(definitions, in_checkout),
         Job::Reference => {
-            Ok(vec![File::new("docs/reference.md".into(), &format!("\n{}", emit::reference::page(definitions)))])
+            let page = emit::reference::page(definitions).map_err(unwritable)?;
+            Ok(vec![File::new("docs/reference.md".into(), &format!("\n{page}"))])
         }
         Job::Module(module, path) => Ok(vec![File::new(path.clone(), &code(module, path)?)]),
     });
@@ -45,6 +46,10 @@ pub fn files(definitions: &Definitions, in_checkout: bool) -> Outcome<Vec<File>>
         starter: true,
     });
     Ok(done.into_iter().collect::<Outcome<Vec<_>>>()?.into_iter().flatten().chain(manifest).collect())
+}
+
+fn unwritable(diagnostics: Diagnostics) -> Failure {
+    diagnostics.to_string().trim_start_matches("error: ").into()
 }
 
 fn add_children<'a>(module: &'a Module<'a>, folder: &str, jobs: &mut Vec<Job<'a>>) {
@@ -87,10 +92,7 @@ fn spaced(code: &str) -> String {
 }
 
 fn tests(definitions: &Definitions, in_checkout: bool) -> Outcome<Vec<File>> {
-    let mut tests = Vec::new();
-    for op in &definitions.ops {
-        tests.extend(emit::tests::of(op)?);
-    }
+    let tests = emit::tests::all(definitions).map_err(unwritable)?;
     let mut files: Vec<File> =
         tests.iter().map(|(name, test)| File::new(format!("tests/cse/{name}"), &test.lit_file())).collect();
     files.push(File::new("tests/cse/lit.cfg.py".into(), emit::tests::LIT_CONFIG));
