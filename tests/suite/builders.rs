@@ -143,7 +143,7 @@ fn a_missing_target_is_named_with_those_that_would_do() {
         "`tcgen05.ld.red` is not available on sm_100a\n  = help: it needs PTX 8.8 and one of sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f"
     );
     let context = context();
-    let module = |target| GpuModule::new(&context, &registry(), target).err().unwrap().to_string();
+    let module = |target| GpuModule::new(&context, &registry(), target).unwrap_err().to_string();
     assert!(module(target("sm_107a")).contains("LLVM 22 does not know it"));
     assert!(module(target("sm_91")).contains("not a known target"));
     assert!(module(target("sm_101a").with_ptx(PtxVersion::new(9, 0))).contains("8.6, 8.7, 8.8"));
@@ -156,7 +156,7 @@ fn a_constant_from_elsewhere_is_held_to_the_operands_range() {
         b.barrier().id(b.constant(15)?).build()?;
         b.barrier().id(b.constant(16)?).build().map(drop)
     });
-    assert_eq!(built.err().unwrap().field(), Some("id"));
+    assert_eq!(built.unwrap_err().field(), Some("id"));
 }
 
 #[test]
@@ -198,7 +198,7 @@ fn a_value_of_another_context_is_refused() {
         let elsewhere = Block::new(&[]);
         b.at(&elsewhere, b.location()).nanosleep(foreign).build()
     });
-    assert!(built.err().unwrap().message().contains("another context"));
+    assert!(built.unwrap_err().message().contains("another context"));
 }
 
 #[test]

@@ -24,6 +24,7 @@ use melior::{
 use rustc_hash::FxHashMap;
 use std::{
     cell::{Cell, RefCell},
+    fmt,
     rc::Rc,
 };
 
@@ -108,6 +109,12 @@ impl<'c> Builder<'c> {
     /// whose blocks were filled first and attached later.
     pub fn declare_guards(&self, module: &mut Module<'c>) -> Result<()> {
         super::repair::declare_markers(module.as_operation()).map(drop)
+    }
+}
+
+impl fmt::Debug for Builder<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Builder").field("target", &self.target()).finish_non_exhaustive()
     }
 }
 
@@ -271,6 +278,15 @@ impl<'c, 'a> Cursor<'c, 'a> {
             self.marker_declared.set(true);
         }
         Ok(())
+    }
+}
+
+impl fmt::Debug for Cursor<'_, '_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Cursor")
+            .field("builder", &self.builder)
+            .field("location", &self.location.to_string())
+            .finish_non_exhaustive()
     }
 }
 

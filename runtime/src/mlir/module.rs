@@ -165,6 +165,12 @@ pub(super) fn check_alignment(name: &str, align: u32) -> Result<()> {
     }
 }
 
+impl fmt::Debug for GpuModule<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("GpuModule").field("target", &self.builder.target()).finish_non_exhaustive()
+    }
+}
+
 /// The module as MLIR text.
 impl fmt::Display for GpuModule<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

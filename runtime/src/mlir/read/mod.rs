@@ -25,7 +25,7 @@ use crate::{
 use melior::ir::{Attribute, Operation, Value};
 use observed::Observed;
 use rustc_hash::FxHashMap;
-use std::{cell::RefCell, ops::Range, rc::Rc};
+use std::{cell::RefCell, fmt, ops::Range, rc::Rc};
 
 /// An op of the IR, matched with a definition.
 pub(super) struct Match {
@@ -142,6 +142,12 @@ impl<'c> Reader<'c> {
     pub(super) fn instructions(&self, text: &str) -> Rc<[Recognised]> {
         let mut known = self.instructions.borrow_mut();
         known.entry(text.into()).or_insert_with(|| self.registry.recognise(text).into()).clone()
+    }
+}
+
+impl fmt::Debug for Reader<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reader").field("registry", &self.registry).finish_non_exhaustive()
     }
 }
 
