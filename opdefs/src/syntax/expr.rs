@@ -63,7 +63,7 @@ impl Reader {
         let span = self.span(&node);
         let kind = match rule {
             Rule::number => ExprKind::Number(node.as_str()),
-            Rule::word | Rule::lone_word => ExprKind::Word(node.as_str()),
+            Rule::word | Rule::lone_word | Rule::plain_word => ExprKind::Word(node.as_str()),
             Rule::string_text | Rule::name_text => ExprKind::Text(node.as_str()),
             Rule::escape => ExprKind::Text(match node.as_str() {
                 "\\n" => "\n",

@@ -26,6 +26,11 @@ impl<I: Iterator<Item = Node>> Children<'_, I> {
         self.take(Rule::word).map(|node| self.reader.word(&node))
     }
 
+    /// The keyword, or the name, that a node starts with.
+    fn first_word(&mut self) -> Option<Word> {
+        self.nodes.next().map(|node| self.reader.word(&node))
+    }
+
     fn words(&mut self) -> Vec<Word> {
         std::iter::from_fn(|| self.word()).collect()
     }
@@ -74,7 +79,7 @@ impl Reader {
         };
         let rule = node.as_rule();
         let mut c = self.children(node);
-        let keyword = c.word()?;
+        let keyword = c.first_word()?;
         Some(match rule {
             Rule::include => Item::Include(c.any_expr()?),
             Rule::versions => Item::Versions(c.any_expr()?),
@@ -122,7 +127,7 @@ impl Reader {
         let rule = node.as_rule();
         let mut c = self.children(node);
         let doc = c.doc();
-        let keyword = c.word()?;
+        let keyword = c.first_word()?;
         Some(match rule {
             Rule::parent => Member::Use(keyword, c.exprs(Rule::type_arguments).unwrap_or_default()),
             Rule::use_class => self.member(c.nodes.next()?)?,
