@@ -96,7 +96,7 @@ pub struct Call<'b, 'c, 'a> {
     hash: u64,
     pub(super) values: Values<'c, 'a>,
     /// Attributes that no number can stand for, such as the caller's text.
-    pub(super) others: Vec<FieldValue>,
+    pub(super) others: Option<Vec<FieldValue>>,
 }
 
 /// The values of an op that has been built.
@@ -111,7 +111,7 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
     #[inline]
     pub fn new(cursor: &'b Cursor<'c, 'a>, op: &'static OpInfo) -> Self {
         let hash = std::ptr::from_ref(op) as u64;
-        Self { cursor, op, given: SmallVec::new(), hash, values: Values::new(), others: Vec::new() }
+        Self { cursor, op, given: SmallVec::new(), hash, values: Values::new(), others: None }
     }
 
     #[inline(always)]
@@ -134,8 +134,9 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
                 return self.give(field, true, What::Bound, last);
             }
             other => {
-                self.others.push(other);
-                (What::Other, self.others.len() as i64 - 1)
+                let others = self.others.get_or_insert_default();
+                others.push(other);
+                (What::Other, others.len() as i64 - 1)
             }
         };
         self.give(field, false, what, number);
@@ -206,7 +207,7 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
     #[cold]
     fn new_recipe(&self) -> Result<Rc<Recipe<'c>>> {
         let recipe = Rc::new(Recipe::new(self).map_err(|error| error.at(raw::source_location(self.cursor.location)))?);
-        if self.others.is_empty() {
+        if self.others.is_none() {
             self.cursor.builder.0.recipes.borrow_mut().entry(self.hash).or_default().push(recipe.clone());
         }
         Ok(recipe)

@@ -85,7 +85,7 @@ impl<'c, 'a> Call<'_, 'c, 'a> {
                     FieldValue::Range(_, last, _) if continues => *last = number,
                     _ => *attribute = FieldValue::Range(number, number, 1),
                 },
-                What::Other => *attribute = self.others[number as usize].clone(),
+                What::Other => *attribute = self.others.as_deref().unwrap_or_default()[number as usize].clone(),
                 What::Value => {
                     inputs.all.push(Input::Value(self.values[next_value]));
                     inputs.places.push(next_value);
