@@ -103,6 +103,8 @@ fn run(arguments: Arguments) -> Outcome {
     }
     if arguments.cse {
         let manager = PassManager::new(&context);
+        // Whatever is printed is verified below.
+        manager.enable_verifier(false);
         manager.add_pass(nvvm_ops::cse_pass(&registry));
         manager.add_pass(nvvm_ops::dce_pass(&registry));
         manager.run(&mut module)?;

@@ -87,7 +87,7 @@ fn parse<'c>(context: &'c Context, text: &str, file: &str) -> Result<Module<'c>>
             None => error,
         }
     })?;
-    for op in raw::walk(module.as_operation()).into_iter().chain([module.as_operation()]) {
+    for op in raw::walk(module.as_operation()).chain([module.as_operation()]) {
         if let Some(place) = named(raw::place(op)) {
             raw::set_location(op, Location::new(context, file, place.line, place.column));
         }

@@ -348,15 +348,20 @@ pub fn own_blocks<'c: 'a, 'a>(op: Op<'c, 'a>) -> Vec<BlockRef<'c, 'a>> {
     regions(op).into_iter().flat_map(blocks).collect()
 }
 
-/// Every op inside `root`, in the order written.
-pub fn walk<'c: 'a, 'a>(root: Op<'c, 'a>) -> Vec<Op<'c, 'a>> {
-    let children = |op: Op<'c, 'a>| own_blocks(op).into_iter().flat_map(ops).rev();
-    let (mut all, mut stack): (Vec<Op>, Vec<Op>) = (Vec::new(), children(root).collect());
-    while let Some(op) = stack.pop() {
-        all.push(op);
-        stack.extend(children(op));
-    }
-    all
+/// Every op inside `root`, in the order written. Do not remove ops while it runs.
+///
+/// It is lazy because a large module outgrows the cache, and then each pass over its ops costs.
+pub fn walk<'c: 'a, 'a>(root: Op<'c, 'a>) -> impl Iterator<Item = Op<'c, 'a>> {
+    let firsts = |op: Op<'c, 'a>| own_blocks(op).into_iter().rev().filter_map(|block| block.first_operation());
+    let mut stack: Vec<Op> = firsts(root).collect();
+    std::iter::from_fn(move || {
+        let op = stack.pop()?;
+        stack.extend(next(op));
+        if op.region_count() > 0 {
+            stack.extend(firsts(op));
+        }
+        Some(op)
+    })
 }
 
 /// Every block inside `root`.

@@ -84,7 +84,7 @@ impl<'c> Reader<'c> {
     /// What `operation` does, with all that its regions do. An op that nobody declared has every effect.
     pub fn effects(&self, operation: &Operation<'c>) -> EffectSet {
         let op = raw::op_ref(operation);
-        raw::walk(op).into_iter().fold(self.own_effects(op), |all, inner| all.and(self.own_effects(inner)))
+        raw::walk(op).fold(self.own_effects(op), |all, inner| all.and(self.own_effects(inner)))
     }
 
     pub(super) fn own_effects(&self, op: Op<'c, '_>) -> EffectSet {

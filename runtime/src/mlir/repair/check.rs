@@ -35,8 +35,7 @@ pub fn check(module: &Module, registry: &Registry, target: Option<Target>) -> Ve
 }
 
 pub fn units<'c: 'a, 'a>(root: Op<'c, 'a>, registry: &Registry, target: Option<Target>) -> Vec<Unit<'c, 'a>> {
-    let mut modules: Vec<Op> =
-        raw::walk(root).into_iter().filter(|op| raw::name(*op) == upstream::GPU_MODULE).collect();
+    let mut modules: Vec<Op> = raw::walk(root).filter(|op| raw::name(*op) == upstream::GPU_MODULE).collect();
     if modules.is_empty() {
         modules.push(root);
     }

@@ -19,7 +19,7 @@ fn is_convergent<'c>(op: Op<'c, '_>, reader: &Reader<'c>) -> bool {
 
 /// Whether a function holds a convergent op, or a call that says it is convergent.
 pub fn holds_convergent_op<'c>(function: Op<'c, '_>, reader: &Reader<'c>) -> bool {
-    raw::walk(function).into_iter().any(|op| is_convergent(op, reader))
+    raw::walk(function).any(|op| is_convergent(op, reader))
 }
 
 /// A function that must be convergent and is not, with the calls to it.
@@ -40,7 +40,7 @@ fn unmarked_in<'c: 'a, 'a>(module: Op<'c, 'a>, reader: &Reader<'c>) -> Vec<Unmar
     // For each callee's name, the calls and the functions that make them.
     let mut callers: FxHashMap<String, Vec<(Op, usize)>> = FxHashMap::default();
     for (index, function) in functions.iter().enumerate() {
-        for call in raw::walk(*function).into_iter().filter(|op| raw::name(*op) == upstream::CALL && !is_marker(*op)) {
+        for call in raw::walk(*function).filter(|op| raw::name(*op) == upstream::CALL && !is_marker(*op)) {
             callers.entry(raw::text_of(call, "callee").unwrap_or_default().into()).or_default().push((call, index));
         }
     }

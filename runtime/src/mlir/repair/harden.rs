@@ -44,14 +44,10 @@ pub fn harden_op<'c>(root: Op<'c, '_>, reader: &Reader<'c>) -> Result<usize> {
 /// Declares the function that convergence guards call in each module that uses it.
 pub fn declare_markers(root: Op) -> Result<usize> {
     let mut seen = FxHashSet::default();
-    let modules = raw::walk(root)
-        .into_iter()
-        .filter(|op| is_marker(*op))
-        .filter_map(|op| emit::enclosing_module(raw::block_of(op)?));
-    modules
-        .filter(|module| seen.insert(raw::id(*module)))
-        .map(|module| emit::declare_marker(module).map(usize::from))
-        .sum()
+    let modules =
+        raw::walk(root).filter(|op| is_marker(*op)).filter_map(|op| emit::enclosing_module(raw::block_of(op)?));
+    let modules: Vec<Op> = modules.filter(|module| seen.insert(raw::id(*module))).collect();
+    modules.into_iter().map(|module| emit::declare_marker(module).map(usize::from)).sum()
 }
 
 fn set(op: Op, name: &str, text: &str) -> Result<()> {
