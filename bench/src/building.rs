@@ -1,6 +1,6 @@
 //! The builders beside melior's `OperationBuilder`, making the same IR.
 
-use crate::measure::{Goal, Result, medians, row};
+use crate::measure::{Goal, Result, median, rounds, row};
 use nvvm_ops::{
     Builder, Cursor, MmaShape, MmaType, ShflKind,
     melior::{
@@ -136,18 +136,18 @@ pub fn run() -> Result<()> {
             }
             Ok(per_call(start))
         };
-        let [ours, parsing, cached] =
-            medians(ROUNDS, |time| *time, [&mut ours, &mut || theirs(true), &mut || theirs(false)])?;
+        let times = rounds(ROUNDS, [&mut ours, &mut || theirs(true), &mut || theirs(false)])?;
         if recorded.iter().any(|op| !op.attributes.is_empty()) {
             row(
                 &format!("Building {name}"),
                 "`OperationBuilder`, parsing",
-                [ours, parsing],
+                median(&times, |[ours, parsing, _]| [*ours, *parsing]),
                 "ns",
                 Goal::TimesFaster(2.0),
             );
         }
-        row(&format!("Building {name}"), "`OperationBuilder`, cached", [ours, cached], "ns", Goal::AtMostTimes(1.1));
+        let cached = median(&times, |[ours, _, cached]| [*ours, *cached]);
+        row(&format!("Building {name}"), "`OperationBuilder`, cached", cached, "ns", Goal::AtMostTimes(1.1));
     }
     Ok(())
 }

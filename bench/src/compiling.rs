@@ -1,6 +1,6 @@
 //! What the bindings and the derives add to a user's build, in cargo's default profile.
 
-use crate::measure::{Cost, Goal, Result, checkout, cost, medians, row};
+use crate::measure::{Cost, Goal, Result, checkout, cost, median, rounds, row};
 use nvvm_ops::{OPS, OpInfo};
 use nvvm_runtime::{model::Role, proof::Tools};
 use std::{collections::BTreeSet, fs, path::Path, process::Command};
@@ -85,7 +85,7 @@ pub fn run() -> Result<()> {
         user.edit(&instructions(derived, edits.replace(edits.get() + 1)))?;
         user.cargo("check")
     };
-    let [with, without] = medians(7, |cost: &Cost| cost.wall, [&mut || checked(true), &mut || checked(false)])?;
+    let checks = rounds(7, [&mut || checked(true), &mut || checked(false)])?;
 
     let include = Tools::find_llvm()?.with_file_name("include");
     let source = format!(
@@ -108,7 +108,7 @@ pub fn run() -> Result<()> {
     row(
         "`cargo check` after an edit, 50 variants",
         "no derives",
-        [with.wall * 1e3, without.wall * 1e3],
+        median(&checks, |round| round.map(|cost| cost.wall * 1e3)),
         "ms",
         Goal::AtMostMore(200.0),
     );

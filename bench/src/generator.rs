@@ -1,11 +1,11 @@
 //! `check` and `generate` beside `mlir-tblgen`, and on ten times the definitions.
 
-use crate::measure::{Cost, Goal, Result, checkout, cost, medians, program, row, scaling_rows};
+use crate::measure::{Goal, Result, checkout, cost, median, program, rounds, row, scaling_rows};
 use nvvm_opdefs::Source;
 use nvvm_runtime::proof::Tools;
 use std::{fs, path::Path, process::Command};
 
-const ROUNDS: usize = 9;
+const ROUNDS: usize = 31;
 
 pub fn run() -> Result<()> {
     let (opgen, llvm, definitions) = (program("nvvm-opgen")?, Tools::find_llvm()?, checkout().join("opdefs/nvvm"));
@@ -24,36 +24,31 @@ pub fn run() -> Result<()> {
     let generate = |definitions: &Path| {
         cost(Command::new(&opgen).arg("generate").arg(definitions).arg("--out").arg(tempfile::tempdir()?.path()))
     };
-    let wall = |cost: &Cost| cost.wall;
 
-    let [checked, generated, defs, decls] = medians(
+    let checks = rounds(ROUNDS, [&mut || check(&definitions), &mut || tblgen("-gen-op-defs")])?;
+    let time = median(&checks, |round| round.map(|cost| cost.wall * 1e3));
+    row("`check`", "`mlir-tblgen -gen-op-defs`", time, "ms", Goal::TimesFaster(10.0));
+
+    let runs = rounds(
         ROUNDS,
-        wall,
-        [&mut || check(&definitions), &mut || generate(&definitions), &mut || tblgen("-gen-op-defs"), &mut || {
-            tblgen("-gen-op-decls")
-        }],
+        [&mut || generate(&definitions), &mut || tblgen("-gen-op-defs"), &mut || tblgen("-gen-op-decls")],
     )?;
-    row("`check`", "`mlir-tblgen -gen-op-defs`", [checked.wall * 1e3, defs.wall * 1e3], "ms", Goal::TimesFaster(10.0));
-    row(
-        "`generate`",
-        "`-gen-op-decls` and `-gen-op-defs`",
-        [generated.wall * 1e3, (defs.wall + decls.wall) * 1e3],
-        "ms",
-        Goal::TimesFaster(2.0),
-    );
-    row("`generate`: memory", "the limit", [generated.megabytes, 100.0], "MB", Goal::AtMostTimes(1.0));
+    let time = median(&runs, |[ours, defs, decls]| [ours.wall * 1e3, (defs.wall + decls.wall) * 1e3]);
+    row("`generate`", "`-gen-op-decls` and `-gen-op-defs`", time, "ms", Goal::TimesFaster(2.0));
+    let memory = median(&runs, |[ours, ..]| [ours.megabytes, 100.0]);
+    row("`generate`: memory", "the limit", memory, "MB", Goal::AtMostTimes(1.0));
 
     let tenfold = tempfile::tempdir()?;
     write_tenfold(&definitions, tenfold.path())?;
     scaling_rows(
         "`check`, 10 times the ops",
         "the usual size",
-        medians(5, wall, [&mut || check(tenfold.path()), &mut || check(&definitions)])?,
+        &rounds(11, [&mut || check(tenfold.path()), &mut || check(&definitions)])?,
     );
     scaling_rows(
         "`generate`, 10 times the ops",
         "the usual size",
-        medians(3, wall, [&mut || generate(tenfold.path()), &mut || generate(&definitions)])?,
+        &rounds(5, [&mut || generate(tenfold.path()), &mut || generate(&definitions)])?,
     );
     Ok(())
 }

@@ -13,7 +13,7 @@ pub fn checkout() -> PathBuf {
 }
 
 /// What a process and its children took: seconds, seconds of CPU, and peak megabytes.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Cost {
     pub wall: f64,
     pub cpu: f64,
@@ -42,19 +42,26 @@ pub fn cost(command: &mut Command) -> Result<Cost> {
     }
 }
 
-/// Runs the contenders in turn, so that a busy moment hits them alike, and gives each one's median run.
-pub fn medians<T: Copy, const N: usize>(
-    rounds: usize,
-    key: fn(&T) -> f64,
+/// Runs the contenders in turn, so that a busy moment hits them alike, and gives each round's results.
+pub fn rounds<T: Copy + Default, const N: usize>(
+    count: usize,
     mut contenders: [&mut dyn FnMut() -> Result<T>; N],
-) -> Result<[T; N]> {
-    let mut runs: [Vec<T>; N] = std::array::from_fn(|_| Vec::new());
-    for _ in 0..rounds {
-        for (contender, runs) in contenders.iter_mut().zip(&mut runs) {
-            runs.push(contender()?);
+) -> Result<Vec<[T; N]>> {
+    let mut rounds = vec![[T::default(); N]; count];
+    for round in &mut rounds {
+        for (result, contender) in round.iter_mut().zip(&mut contenders) {
+            *result = contender()?;
         }
     }
-    Ok(runs.map(|mut runs| *runs.select_nth_unstable_by(rounds / 2, |left, right| key(left).total_cmp(&key(right))).1))
+    Ok(rounds)
+}
+
+/// The two figures of the round whose ratio is the median. The machine's speed drifts, so figures
+/// from different rounds do not compare.
+pub fn median<T>(rounds: &[T], figures: impl Fn(&T) -> [f64; 2]) -> [f64; 2] {
+    let mut pairs: Vec<[f64; 2]> = rounds.iter().map(figures).collect();
+    pairs.sort_by(|[a, b], [c, d]| (a / b).total_cmp(&(c / d)));
+    pairs[pairs.len() / 2]
 }
 
 pub enum Goal {
@@ -90,9 +97,11 @@ pub fn row(work: &str, beside: &str, [ours, theirs]: [f64; 2], unit: &str, goal:
 }
 
 /// Prints the time and the memory of ten times the work beside the usual.
-pub fn scaling_rows(work: &str, beside: &str, [large, usual]: [Cost; 2]) {
-    row(&format!("{work}: time"), beside, [large.wall * 1e3, usual.wall * 1e3], "ms", Goal::AtMostTimes(12.0));
-    row(&format!("{work}: memory"), beside, [large.megabytes, usual.megabytes], "MB", Goal::AtMostTimes(12.0));
+pub fn scaling_rows(work: &str, beside: &str, rounds: &[[Cost; 2]]) {
+    let time = median(rounds, |round| round.map(|cost| cost.wall * 1e3));
+    let memory = median(rounds, |round| round.map(|cost| cost.megabytes));
+    row(&format!("{work}: time"), beside, time, "ms", Goal::AtMostTimes(12.0));
+    row(&format!("{work}: memory"), beside, memory, "MB", Goal::AtMostTimes(12.0));
 }
 
 /// Builds the two programs for release, and gives the path of one. Naming this crate too keeps the

@@ -1,6 +1,6 @@
 //! Check, lint, harden, CSE and dead-code removal, on 10,000 and on 100,000 ops.
 
-use crate::measure::{Cost, Result, cost, medians, program, scaling_rows};
+use crate::measure::{Result, cost, program, rounds, scaling_rows};
 use std::{fs, path::Path, process::Command};
 
 /// Ten ops, with something for each pass to do. `#` makes their names unique.
@@ -32,12 +32,11 @@ pub fn run() -> Result<()> {
     write_module(&large, 100_000)?;
     write_module(&usual, 10_000)?;
     let run = |flags: &[&str], file: &Path| cost(Command::new(&opt).args(["--target", "sm_90"]).args(flags).arg(file));
-    let wall = |cost: &Cost| cost.wall;
     let repair = ["--harden", "--cse"];
     scaling_rows(
         "`nvvm-opt --harden --cse`, 100,000 ops",
         "10,000 ops",
-        medians(3, wall, [&mut || run(&repair, &large), &mut || run(&repair, &usual)])?,
+        &rounds(7, [&mut || run(&repair, &large), &mut || run(&repair, &usual)])?,
     );
 
     // Lint fails on a finding, so it gets the hardened modules.
@@ -47,7 +46,7 @@ pub fn run() -> Result<()> {
     scaling_rows(
         "`nvvm-opt --lint`, the same hardened",
         "10,000 ops",
-        medians(3, wall, [&mut || run(&["--lint"], &large), &mut || run(&["--lint"], &usual)])?,
+        &rounds(7, [&mut || run(&["--lint"], &large), &mut || run(&["--lint"], &usual)])?,
     );
     Ok(())
 }
