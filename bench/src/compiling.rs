@@ -35,6 +35,13 @@ impl Crate<'_> {
         Ok(String::from_utf8(tree)?.lines().filter_map(package).collect())
     }
 
+    /// Builds these packages from nothing, with all others in place.
+    fn rebuild(&self, packages: &BTreeSet<String>) -> Result<Cost> {
+        let flags = packages.iter().map(|package| format!("--package={package}"));
+        cost(Command::new(env!("CARGO")).current_dir(self.0).arg("clean").args(flags))?;
+        self.cargo("build")
+    }
+
     fn cargo(&self, command: &str) -> Result<Cost> {
         cost(Command::new(env!("CARGO")).current_dir(self.0).arg(command))
     }
@@ -59,22 +66,34 @@ fn instructions(derived: bool, edit: usize) -> String {
 }
 
 pub fn run() -> Result<()> {
-    let folder = tempfile::tempdir()?;
-    let user = Crate(folder.path());
+    let folders = [tempfile::tempdir()?, tempfile::tempdir()?];
+    let [user, rival] = folders.each_ref().map(|folder| Crate(folder.path()));
     user.write("melior = \"0.27.8\"", "")?;
     let of_melior = user.packages()?;
-
-    let cold = |features: &[&str]| {
+    // Gives the packages that the bindings add, once all is built.
+    let depend = |features: &[&str]| -> Result<BTreeSet<String>> {
         let ours = format!("nvvm-ops = {{ path = {:?}, features = {features:?} }}", checkout().join("generated"));
         user.write(&format!("melior = \"0.27.8\"\n{ours}"), "pub use nvvm_ops;")?;
         user.cargo("build")?;
-        // Built again with melior's own packages in place. A first build would count those too.
-        let added = &user.packages()? - &of_melior;
-        let packages = added.iter().map(|package| format!("--package={package}"));
-        cost(Command::new(env!("CARGO")).current_dir(user.0).arg("clean").args(packages))?;
-        user.cargo("build")
+        Ok(&user.packages()? - &of_melior)
     };
-    let (with_generator, bindings) = (cold(&["opdefs"])?, cold(&[])?);
+
+    let include = Tools::find_llvm()?.with_file_name("include");
+    let source = format!(
+        "melior::dialect! {{ name: \"nvvm\", files: [\"LLVMIR/NVVMOps.td\"], include_directories: [{:?}] }}",
+        include.join("mlir/Dialect")
+    );
+    rival.write("melior = { version = \"0.27.8\", features = [\"ods-dialects\"] }", &source)?;
+    rival.cargo("build")?;
+    let mut theirs = || rival.rebuild(&["melior".into(), "user".into()].into());
+
+    let cpu = |round: &[Cost; 2]| round.map(|cost| cost.cpu);
+    let added = depend(&["opdefs"])?;
+    let with_generator = median(&rounds(1, [&mut || user.rebuild(&added), &mut theirs])?, cpu);
+    let added = depend(&[])?;
+    let plain = median(&rounds(3, [&mut || user.rebuild(&added), &mut theirs])?, cpu);
+    row("Cold build on top of melior: CPU", "`melior::dialect!`", plain, "s", Goal::AtMostTimes(0.5));
+    row("The same with `opdefs`", "`melior::dialect!`", with_generator, "s", Goal::None);
 
     user.cargo("check")?;
     let edits = std::cell::Cell::new(0);
@@ -87,24 +106,6 @@ pub fn run() -> Result<()> {
     };
     let checks = rounds(7, [&mut || checked(true), &mut || checked(false)])?;
 
-    let include = Tools::find_llvm()?.with_file_name("include");
-    let source = format!(
-        "melior::dialect! {{ name: \"nvvm\", files: [\"LLVMIR/NVVMOps.td\"], include_directories: [{:?}] }}",
-        include.join("mlir/Dialect")
-    );
-    user.write("melior = \"0.27.8\"", "")?;
-    user.cargo("build")?;
-    user.write("melior = { version = \"0.27.8\", features = [\"ods-dialects\"] }", &source)?;
-    let generated = user.cargo("build")?;
-
-    row(
-        "Cold build on top of melior: CPU",
-        "`melior::dialect!`",
-        [bindings.cpu, generated.cpu],
-        "s",
-        Goal::AtMostTimes(0.5),
-    );
-    row("The same with `opdefs`", "`melior::dialect!`", [with_generator.cpu, generated.cpu], "s", Goal::None);
     row(
         "`cargo check` after an edit, 50 variants",
         "no derives",
