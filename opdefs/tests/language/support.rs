@@ -78,7 +78,7 @@ pub fn rust(definitions: &Definitions) -> syn::File {
 pub fn emit_all(definitions: &Definitions) {
     assert_no_collision(&rust(definitions).items);
     emit::reference::page(definitions).unwrap();
-    for (_, test) in emit::tests::all(definitions).into_iter().flatten() {
+    for (_, test) in emit::tests::all(definitions).unwrap() {
         test.lit_file();
     }
 }
