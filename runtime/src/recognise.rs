@@ -3,7 +3,7 @@
 use crate::{
     assembly::{self, Instruction, UNKNOWN_MARK},
     effects::EffectSet,
-    model::{OpInfo, Role, Search, Step, Variant},
+    model::{MAX_SEARCH_STEPS, OpInfo, Role, Search, Step, Variant},
     registry::Registry,
 };
 use std::collections::HashMap;
@@ -63,7 +63,7 @@ impl InstructionIndex {
                     .collect();
                 (!start.iter().any(|part| part.contains(UNKNOWN_MARK))).then_some(start)
             };
-            for variant in Search::new(op).classes(start) {
+            for variant in Search::new(op).classes(&mut { MAX_SEARCH_STEPS }, start) {
                 let start = start(&variant).unwrap_or_default();
                 match start.first() {
                     Some(register) if register.starts_with('%') => {

@@ -178,7 +178,7 @@ impl Reader {
         let mut c = self.children(node);
         let place = |node: Node| {
             let mut c = self.children(node);
-            Some((self.word(&c.nodes.next()?), c.word()))
+            Some((c.first_word()?, c.word()))
         };
         Some(Effect { name: c.word()?, places: tight(c.all(Rule::place).into_iter().map(place))?, when: c.any_expr() })
     }

@@ -29,7 +29,7 @@ fn every_op_s_own_form_is_recognised_with_its_effects() {
             let start: Vec<String> = variant.ptx().split('.').take(5).map(String::from).collect();
             (!start.concat().contains(UNKNOWN_MARK)).then_some(start)
         };
-        let named = Search::new(op).classes(start);
+        let named = Search::new(op).classes(&mut { nvvm_runtime::model::MAX_SEARCH_STEPS }, start);
         forms.extend(named.iter().step_by(named.len().div_ceil(FORMS_OF_AN_OP)).cloned());
         for variant in forms {
             let text = match variant.ptx() {

@@ -143,9 +143,7 @@ pub fn enclosing_module<'c: 'a, 'a>(block: BlockRef<'c, 'a>) -> Option<Op<'c, 'a
 }
 
 pub fn find_symbol<'c: 'a, 'a>(module: Op<'c, 'a>, name: &str) -> Option<Op<'c, 'a>> {
-    let first = raw::own_blocks(module).first()?.first_operation();
-    std::iter::successors(first, |op| raw::next(*op))
-        .find(|op| raw::text_of(*op, "sym_name").is_some_and(|own| own == name))
+    raw::ops(*raw::own_blocks(module).first()?).find(|op| raw::text_of(*op, "sym_name").is_some_and(|own| own == name))
 }
 
 /// Puts an op that has one empty region at the start of a module, or at its end.

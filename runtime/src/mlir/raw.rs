@@ -339,8 +339,9 @@ pub fn block_of<'c: 'a, 'a>(op: Op<'c, 'a>) -> Option<BlockRef<'c, 'a>> {
     unsafe { BlockRef::from_option_raw(sys::mlirOperationGetBlock(op.to_raw())) }
 }
 
-pub fn ops<'c: 'a, 'a>(block: BlockRef<'c, 'a>) -> Vec<Op<'c, 'a>> {
-    std::iter::successors(block.first_operation(), |op| next(*op)).collect()
+/// The ops of a block. Collect them before changing it.
+pub fn ops<'c: 'a, 'a>(block: BlockRef<'c, 'a>) -> impl Iterator<Item = Op<'c, 'a>> {
+    std::iter::successors(block.first_operation(), |op| next(*op))
 }
 
 /// The blocks directly inside an op.

@@ -92,7 +92,7 @@ impl Variant {
 
     pub fn target_classes_within(&self, steps: &mut usize) -> Vec<Variant> {
         let rules = self.op.requirements.iter().flat_map(|rule| [rule.when, rule.ptx, rule.sm]);
-        Search::from(self.clone()).deciding(rules).classes_within(steps, |variant| {
+        Search::from(self.clone()).deciding(rules).classes(steps, |variant| {
             let (needs, decided) = variant.known_needs();
             decided.then_some(needs)
         })

@@ -121,20 +121,10 @@ impl Search {
         first
     }
 
-    /// Like [`classes`](Self::classes), counting `steps` down. At 0 the list may be short.
-    pub fn classes_within<K: Eq + Hash>(
-        mut self,
-        steps: &mut usize,
-        key: impl Fn(&Variant) -> Option<K>,
-    ) -> Vec<Variant> {
-        self.steps_left = *steps;
-        let found = self.classes(key);
-        *steps = self.steps_left;
-        found
-    }
-
     /// The plainest variant for each value of `key`, which is `None` while it hangs on unknown fields.
-    pub fn classes<K: Eq + Hash>(&mut self, key: impl Fn(&Variant) -> Option<K>) -> Vec<Variant> {
+    /// It counts `steps` down, and at 0 the list may be short.
+    pub fn classes<K: Eq + Hash>(mut self, steps: &mut usize, key: impl Fn(&Variant) -> Option<K>) -> Vec<Variant> {
+        self.steps_left = *steps;
         let (mut seen, mut found) = (HashSet::new(), Vec::new());
         self.walk(&mut |variant, whole| match key(variant) {
             Some(key) if seen.contains(&key) => Step::Skip,
@@ -145,6 +135,7 @@ impl Search {
             }
             _ => Step::Descend,
         });
+        *steps = self.steps_left;
         found
     }
 }

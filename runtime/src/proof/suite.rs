@@ -53,7 +53,7 @@ pub fn test_classes_within(op: &'static OpInfo, steps: &mut usize) -> Vec<Varian
         .collect::<Vec<_>>();
     let conditions = op.effect_rules.iter().map(|(_, when)| when).chain(lowerings).copied().chain(pointers);
     let search = Search::new(op).deciding(conditions);
-    search.classes_within(steps, |variant| {
+    search.classes(steps, |variant| {
         let mut key = vec![variant.lowering_index()?];
         let lacks = variant.lowering()?.lacks.iter().filter(|(lack, _)| *lack != Lack::Cse).map(|(_, when)| when);
         for when in op.effect_rules.iter().map(|(_, when)| when).chain(lacks) {

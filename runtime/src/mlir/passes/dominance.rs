@@ -13,7 +13,7 @@ pub fn dominator_tree(blocks: &[BlockRef]) -> Vec<Vec<usize>> {
     let numbers: FxHashMap<usize, usize> =
         blocks.iter().enumerate().map(|(number, block)| (block.to_raw().ptr as usize, number)).collect();
     let successors_of = |block: &BlockRef| -> Vec<usize> {
-        let Some(last) = raw::ops(*block).pop() else { return Vec::new() };
+        let Some(last) = raw::ops(*block).last() else { return Vec::new() };
         (0..last.successor_count())
             .filter_map(|index| numbers.get(&(last.successor(index).ok()?.to_raw().ptr as usize)).copied())
             .collect()

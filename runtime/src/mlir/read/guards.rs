@@ -8,7 +8,7 @@ use crate::{
     },
     plan::{CONVERGENCE_MARKER, Guard, Guards},
 };
-use melior::ir::{BlockLike, BlockRef, Value, operation::OperationLike};
+use melior::ir::{BlockRef, Value, operation::OperationLike};
 
 /// An op, and its own guards.
 pub struct Guarded<'c, 'a> {
@@ -81,8 +81,7 @@ impl<'c> Reader<'c> {
     /// The ops of a block, each with its guards. A guard belongs to one op, so removing an op and
     /// its guards leaves its neighbours whole.
     pub(in crate::mlir) fn guarded<'a>(&self, block: BlockRef<'c, 'a>) -> Vec<Guarded<'c, 'a>> {
-        let ops = std::iter::successors(block.first_operation(), |op| raw::next(*op));
-        let (ops, kinds): (Vec<Op>, Vec<Option<Guard>>) = ops.map(|op| (op, guard_kind(op))).unzip();
+        let (ops, kinds): (Vec<Op>, Vec<Option<Guard>>) = raw::ops(block).map(|op| (op, guard_kind(op))).unzip();
         let mut claimed = vec![false; ops.len()];
         let mut all = Vec::new();
         for (index, &op) in ops.iter().enumerate() {

@@ -27,7 +27,7 @@ pub fn harden_op<'c>(root: Op<'c, '_>, reader: &Reader<'c>) -> Result<usize> {
     let mut changes = 0;
     for block in raw::all_blocks(root) {
         // Flags first: with them, assembly may turn out to be just what a builder writes.
-        for op in raw::ops(block) {
+        for op in Vec::from_iter(raw::ops(block)) {
             changes += usize::from(strengthen(op, reader)? || replace(block, op, reader)?);
         }
         for guarded in reader.guarded(block) {
