@@ -1,8 +1,9 @@
 //! What the bindings and the derives add to a user's build, in cargo's default profile.
 
 use crate::measure::{Cost, Goal, Result, checkout, cost, median, rounds, row};
+use nvvm_model::op::Role;
 use nvvm_ops::{OPS, OpInfo};
-use nvvm_runtime::{model::Role, proof::Tools};
+use nvvm_proof::Tools;
 use std::{collections::BTreeSet, fs, path::Path, process::Command};
 
 const VARIANTS: usize = 50;

@@ -2,7 +2,7 @@
 
 use crate::measure::{Goal, Result, checkout, cost, median, program, rounds, row, scaling_rows};
 use nvvm_opdefs::Source;
-use nvvm_runtime::proof::Tools;
+use nvvm_proof::Tools;
 use std::{fs, path::Path, process::Command};
 
 const ROUNDS: usize = 31;

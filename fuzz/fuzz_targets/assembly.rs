@@ -1,8 +1,8 @@
 //! Any text is recognised without a panic, and hides no statement before it.
 #![no_main]
 
+use nvvm_model::Registry;
 use nvvm_opdefs::Source;
-use nvvm_runtime::Registry;
 use std::sync::LazyLock;
 
 static REGISTRY: LazyLock<Registry> =

@@ -14,7 +14,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             let tokens = emit::bindings(&definitions, Mlir::Always, false).inline(Mlir::Always);
             syn::parse2::<syn::File>(tokens).expect("the bindings are not Rust");
             drop(emit::reference::page(&definitions).map_err(|errors| errors.to_string()));
-            for (_, test) in emit::tests::all(&definitions).into_iter().flatten() {
+            for tested in emit::tests::all(&definitions).into_iter().flatten() {
+                let test = nvvm_proof::Test::new(&tested.variant).unwrap();
                 test.lit_file();
             }
         }

@@ -1,10 +1,10 @@
 //! Checked definitions: what the checker hands to the emitters.
 
 use crate::source::{FileId, Source, Span};
-use nvvm_runtime::{
+use nvvm_model::{
     OpInfo,
-    internal::Platform,
-    model::{EnumInfo, Lack},
+    op::{EnumInfo, Lack},
+    target::Platform,
 };
 
 pub struct Definitions {

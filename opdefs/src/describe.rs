@@ -1,12 +1,11 @@
 //! Puts an op into words, for rustdoc, the reference and `explain`.
 
 use crate::{Definitions, OpDef, names};
-use nvvm_runtime::{
+use nvvm_model::{
     EffectSet, OpInfo,
-    assembly::UNKNOWN_MARK,
-    internal::comma_list,
-    model::{Expr, Field, Form, Func, Lack, Role, Scalar, Search, Value, Variant},
+    op::{Expr, Field, Form, Func, Lack, Role, Scalar, Search, UNKNOWN_MARK, Value, Variant},
     plan::Guard,
+    support::comma_list,
 };
 
 /// An expression longer than this is shown by the fields that decide it.

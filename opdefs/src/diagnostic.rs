@@ -2,7 +2,7 @@
 
 use crate::source::{Source, Span};
 use annotate_snippets::{AnnotationKind, Element, Level, Origin, Renderer, Snippet};
-use nvvm_runtime::internal::nearest;
+use nvvm_model::support::nearest;
 use std::fmt;
 
 /// How many names are tried for a suggestion.

@@ -9,7 +9,7 @@ use crate::{
         ast::{Expr, ExprKind, Item},
     },
 };
-use nvvm_runtime::proof::batch;
+use nvvm_model::support::parallel;
 use std::{
     collections::HashMap,
     path::{Path, PathBuf},
@@ -35,7 +35,7 @@ pub fn load(roots: Vec<Source>) -> Loaded {
     let mut loaded = Loaded::default();
     let roots: Vec<FileId> = roots.into_iter().map(|source| loaded.add(source)).collect();
     // Parsing is most of a run, so the files that are known from the start share the cores.
-    let parsed = batch::parallel(&roots, |file| parse_text(*file, loaded.sources[*file].text));
+    let parsed = parallel(&roots, |file| parse_text(*file, loaded.sources[*file].text));
     loaded.ready = roots.iter().copied().zip(parsed).collect();
     roots.into_iter().for_each(|file| loaded.parse(file));
     if !loaded.items.iter().flatten().any(|item| matches!(item, Item::Target { .. }))

@@ -1,78 +1,56 @@
-//! What the generated `nvvm-ops` bindings call: effects, targets, typed values, guards, passes and
-//! the path to PTX. Depend on `nvvm-ops`, which re-exports all of it that is meant for use.
+//! All of `nvvm-ops` that links LLVM: the builders, the passes and the path to PTX. Depend on
+//! `nvvm-ops`, which re-exports all of it that is meant for use.
+#![deny(unsafe_code)]
 
-mod descriptor;
-mod effects;
-mod error;
-mod interfaces;
+// Each of these uses only those above it.
 #[cfg(feature = "mlir")]
-mod mlir;
-#[cfg(any(feature = "mlir", feature = "proof"))]
-mod pipeline;
-mod process;
-mod ptxas;
-mod query;
-mod recognise;
-mod registry;
-mod scratch;
-mod target;
+#[allow(unsafe_code)]
+mod ffi;
 
-#[doc(hidden)]
-#[allow(missing_docs)]
-pub mod assembly;
-#[doc(hidden)]
-#[allow(missing_docs)]
-pub mod model;
-#[doc(hidden)]
-#[allow(missing_docs)]
-pub mod plan;
-#[cfg(feature = "proof")]
-#[doc(hidden)]
-#[allow(missing_docs)]
-pub mod proof;
+#[cfg(feature = "mlir")]
+mod build;
+
+#[cfg(feature = "mlir")]
+mod read;
+
+#[cfg(feature = "mlir")]
+mod passes;
+
+#[cfg(feature = "mlir")]
+mod compile;
+
+mod cubin;
 
 /// What `nvvm-ops` re-exports at its root.
 pub mod api {
+    pub use crate::cubin::{Cubin, assemble};
     #[cfg(feature = "mlir")]
-    pub use crate::mlir::api::*;
+    pub use crate::{build::api::*, compile::api::*, passes::api::*, read::Reader};
+    #[cfg(feature = "mlir")]
+    pub use melior;
+    pub use nvvm_model::api::*;
     #[cfg(feature = "proof")]
-    pub use crate::proof::verify_ops;
-    pub use crate::{
-        descriptor::{MatrixDescriptor, Swizzle, Tcgen05Input, Tcgen05Instruction, Tcgen05Output},
-        effects::{EffectSet, Resource},
-        error::{Error, ErrorKind, Result, SourceLocation},
-        interfaces::{Convergent, Effects, Enum, Mergeable, Op, Pure, Removable, Volatile},
-        model::OpInfo,
-        ptxas::{Cubin, assemble},
-        query::{AttributeValue, Fragment, Query},
-        registry::Registry,
-        target::{PtxVersion, Target},
-    };
+    pub use nvvm_proof::verify_ops;
 }
 
 #[doc(hidden)]
 pub use api::*;
 
-/// For the generator and `nvvm-opt`. Any release may change it.
+/// For `nvvm-opt`. Any release may change it.
+#[cfg(feature = "mlir")]
 #[doc(hidden)]
 pub mod internal {
-    #[cfg(feature = "mlir")]
-    pub use crate::mlir::on_large_stack;
-    pub use crate::{
-        error::{comma_list, nearest},
-        recognise::Recognised,
-        target::{Gpu, Platform, Suffix},
-    };
+    pub use crate::ffi::isolate::on_large_stack;
 }
 
-/// The names that generated code is written in. Any release may change them.
+/// The names that generated code is written in. What an earlier release generated must still compile.
 #[doc(hidden)]
 pub mod generated {
+    pub use crate::api::*;
     #[cfg(feature = "mlir")]
-    pub use crate::mlir::generated::*;
-    pub use crate::{
-        api::*,
-        model::{Case, EnumInfo},
+    pub use crate::build::generated::*;
+    pub use nvvm_model::{
+        op::{Case, EnumInfo},
         query::{given, ids, value},
     };
     pub use std::{
@@ -83,10 +61,9 @@ pub mod generated {
 
     /// Those of the op tables.
     pub mod table {
-        pub use crate::{
-            effects::Resource,
-            interfaces::Enum,
-            model::{
+        pub use nvvm_model::{
+            Enum, Resource,
+            op::{
                 Case, Constraint, Effect, EnumInfo, Expr::*, Field, Form, Func, Lack, Lowering, OpInfo, Packing, Place,
                 Requirement, Role, Row, Table,
             },

@@ -36,7 +36,7 @@ fn two_reads_of_a_register_stay_two_only_if_it_may_change() {
     });
     let ptx = ptx_as_built(&module.unwrap());
     for (name, op) in registers.iter().filter(|(name, _)| *name != "warpsize") {
-        let register = nvvm_runtime::model::Search::new(op).first().unwrap().ptx();
+        let register = nvvm_model::op::Search::new(op).first().unwrap().ptx();
         // The 32-bit and the 64-bit `gridid` read one register.
         let expected = if may_change(name) || register == "%gridid" { 2 } else { 1 };
         assert_eq!(ptx.matches(&format!("{register};")).count(), expected, "{name}");
@@ -73,7 +73,7 @@ fn two_tensor_memory_loads_stay_two() {
 
 #[test]
 fn ld_red_has_168_variants() {
-    let all = nvvm_runtime::model::Search::new(nvvm_ops::ops::Tcgen05LdRed::info()).all();
+    let all = nvvm_model::op::Search::new(nvvm_ops::ops::Tcgen05LdRed::info()).all();
     assert_eq!(all.iter().map(|variant| variant.ptx()).collect::<std::collections::HashSet<_>>().len(), 168);
 }
 

@@ -2,6 +2,7 @@
 
 use crate::support::{TOOLS, keep, kernel, ops};
 use nvvm_examples::plain::when;
+use nvvm_model::op::{Form, Lack, test_classes};
 use nvvm_ops::{
     melior::{
         Context,
@@ -11,10 +12,7 @@ use nvvm_ops::{
     prelude::*,
     *,
 };
-use nvvm_runtime::{
-    model::{Form, Lack},
-    proof::{Test, module_text, test_classes},
-};
+use nvvm_proof::{Test, module_text};
 use proptest::{
     prelude::*,
     test_runner::{Config, RngSeed},

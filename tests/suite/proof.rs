@@ -1,12 +1,12 @@
 //! Every op against the real tools, and the checks that keep its generated tests honest.
 
 use crate::support::{TOOLS, ops, path, read};
-use nvvm_ops::{OPS, OpInfo, melior::ir::operation::OperationLike};
-use nvvm_runtime::{
-    model::{Search, Variant},
+use nvvm_model::{
+    op::{Search, Variant, test_classes},
     plan::{Guards, Plan},
-    proof::{self, Depth, Kernel, Test, module_text, test_classes},
 };
+use nvvm_ops::{OPS, OpInfo, melior::ir::operation::OperationLike};
+use nvvm_proof::{Depth, Kernel, Test, module_text};
 use std::{collections::BTreeSet, process::Command};
 
 fn classes() -> impl Iterator<Item = Variant> {
@@ -31,7 +31,7 @@ fn stock_lit_passes_the_generated_tests() {
 
 #[test]
 fn a_seeded_sample_of_every_ops_variants_compiles_and_assembles() {
-    let report = proof::verify(&TOOLS, OPS, Depth::Sample { seed: 22, extra: 8 }, &|_, _, _| {});
+    let report = nvvm_proof::verify(&TOOLS, OPS, Depth::Sample { seed: 22, extra: 8 }, &|_, _, _| {});
     assert!(report.faults.is_empty() && report.unassembled.is_empty(), "{report:#?}");
     assert!(report.counts.iter().all(|(_, count)| *count >= OPS.len()), "{report:?}");
 }
@@ -58,7 +58,7 @@ fn every_variant_keeps_the_fixed_rules() {
 
 #[test]
 fn a_wrong_effect_or_a_removed_guard_turns_a_test_red() {
-    let (count, survivors) = proof::surviving_mutants(&TOOLS, OPS).unwrap();
+    let (count, survivors) = nvvm_proof::surviving_mutants(&TOOLS, OPS).unwrap();
     assert!(count > OPS.len());
     let unnoticed: Vec<_> = survivors.iter().filter(|survivor| !breaks_a_fixed_rule(&survivor.variant)).collect();
     let names: BTreeSet<String> = unnoticed.iter().map(|survivor| survivor.variant.op.name().into()).collect();
@@ -146,7 +146,7 @@ fn every_unguarded_test_passes_once_hardened() {
         }
     }
     assert!(changes > 200);
-    let complaints = proof::run_tests(&TOOLS, &tests, &|_| {});
+    let complaints = nvvm_proof::run_tests(&TOOLS, &tests, &|_| {});
     let failed: Vec<String> = tests
         .iter()
         .zip(complaints)

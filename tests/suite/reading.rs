@@ -1,16 +1,16 @@
 //! Reading IR back.
 
 use crate::support::{kernel, ops};
+use nvvm_model::{
+    op::{Role, Search},
+    plan::Plan,
+};
 use nvvm_ops::{
     melior::ir::{BlockLike, Module, RegionLike, operation::OperationLike},
     prelude::*,
     *,
 };
-use nvvm_runtime::{
-    model::{Role, Search},
-    plan::Plan,
-    proof::{Kernel, covering, module_text},
-};
+use nvvm_proof::{Kernel, covering, module_text};
 
 #[test]
 fn a_view_names_operands_and_attributes_whatever_the_lowering() {

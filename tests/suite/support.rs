@@ -7,7 +7,7 @@ use nvvm_ops::{
         ir::{BlockLike, BlockRef, OperationRef, RegionLike, Type, Value, operation::OperationLike},
     },
 };
-use nvvm_runtime::proof::Tools;
+use nvvm_proof::Tools;
 use std::{
     io::Write,
     path::{Path, PathBuf},

@@ -4,11 +4,11 @@ use crate::{
     console::{self, Outcome},
     project,
 };
-use nvvm_opdefs::{OpDef, describe};
-use nvvm_runtime::{
-    model::{Form, Search, Variant},
-    plan::{Plan, readable},
+use nvvm_model::{
+    op::{Form, Search, Variant, readable},
+    plan::Plan,
 };
+use nvvm_opdefs::{OpDef, describe};
 use std::{fmt::Write, path::PathBuf};
 
 #[derive(clap::Args)]

@@ -4,8 +4,8 @@ use crate::{
     console::{self, Outcome},
     project,
 };
+use nvvm_model::Target;
 use nvvm_opdefs::describe;
-use nvvm_runtime::Target;
 use serde::Serialize;
 use std::path::PathBuf;
 

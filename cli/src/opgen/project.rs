@@ -1,8 +1,8 @@
 //! Finds and loads the definitions that a command works on.
 
 use crate::console::{self, Failure, Outcome};
+use nvvm_model::support::nearest;
 use nvvm_opdefs::{Definitions, Diagnostics, OpDef, Source, limits::MAX_ERRORS};
-use nvvm_runtime::internal::nearest;
 use std::path::{Path, PathBuf};
 
 /// Where a checkout keeps its definitions.

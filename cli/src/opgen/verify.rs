@@ -4,10 +4,8 @@ use crate::{
     console::{self, Failure, Outcome},
     project,
 };
-use nvvm_runtime::{
-    internal::comma_list,
-    proof::{self, Assembler, Depth, Tools},
-};
+use nvvm_model::support::comma_list;
+use nvvm_proof::{Assembler, Depth, Tools};
 use std::{
     path::PathBuf,
     sync::Mutex,
@@ -60,11 +58,11 @@ pub fn run(options: Options) -> Outcome {
         }
     };
     let depth = if options.all { Depth::All } else { Depth::Sample { seed: options.seed, extra: SAMPLED_VARIANTS } };
-    let report = proof::verify(&tools, &ops, depth, &progress);
+    let report = nvvm_proof::verify(&tools, &ops, depth, &progress);
     report.faults.iter().for_each(|fault| console::error(&fault.message));
 
     if options.mutants && report.faults.is_empty() {
-        let (count, survivors) = proof::surviving_mutants(&tools, &ops)?;
+        let (count, survivors) = nvvm_proof::surviving_mutants(&tools, &ops)?;
         for survivor in &survivors {
             console::print(format_args!("unnoticed: {} {}\n", survivor.variant, survivor.mutation))?;
         }

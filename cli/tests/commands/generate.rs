@@ -1,7 +1,7 @@
 //! `generate` writes what it should, and touches nothing else.
 
 use crate::support::{Folder, Run, SAMPLE, checkout};
-use nvvm_runtime::proof::Tools;
+use nvvm_proof::Tools;
 use std::{
     fs,
     os::unix::fs::{MetadataExt, symlink},

@@ -1,7 +1,7 @@
 //! `verify` passes sound definitions, and names the variant of each fault.
 
 use crate::support::{Folder, Run, SAMPLE};
-use nvvm_runtime::proof::Assembler;
+use nvvm_proof::Assembler;
 
 /// One op on one target, with these members too.
 fn shift(members: &str) -> Folder {

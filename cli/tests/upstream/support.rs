@@ -1,6 +1,6 @@
 //! Runs the program, and sets up folders for it.
 
-use nvvm_runtime::proof::Tools;
+use nvvm_proof::Tools;
 use serde_json::Value;
 use std::{
     collections::BTreeMap,

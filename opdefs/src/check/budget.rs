@@ -9,7 +9,7 @@ use crate::{
     limits::{BYTES_PER_TERM, MAX_DOC_BYTES, MAX_ERRORS, MAX_SEARCH_TERMS, MAX_TOTAL_TERMS},
     source::Span,
 };
-use nvvm_runtime::model::Expr;
+use nvvm_model::op::Expr;
 
 /// The work done so far, in terms.
 #[derive(Default)]

@@ -8,9 +8,9 @@ use crate::{
     diagnostic::Diagnostic,
     syntax::ast::{self, Demand, ExprKind, Word},
 };
-use nvvm_runtime::{
+use nvvm_model::{
     Resource,
-    model::{Effect, Expr, Place, Requirement, Role},
+    op::{Effect, Expr, Place, Requirement, Role},
 };
 
 const NO_PLACE: Place = Place(None, None);
@@ -120,7 +120,7 @@ impl<'a> Draft<'_, 'a> {
         self.requirements.push(rule);
     }
 
-    fn known_target(&mut self, name: Word) -> Option<nvvm_runtime::Target> {
+    fn known_target(&mut self, name: Word) -> Option<nvvm_model::Target> {
         let target = self.checker.target_name(name)?;
         let gpus = self.checker.platform.gpus;
         if !gpus.iter().any(|gpu| gpu.target == target) {

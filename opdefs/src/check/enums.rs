@@ -11,7 +11,7 @@ use crate::{
     names,
     syntax::ast,
 };
-use nvvm_runtime::model::{Case, EnumInfo, Expr};
+use nvvm_model::op::{Case, EnumInfo, Expr};
 use std::collections::HashSet;
 
 impl<'a> Checker<'a> {

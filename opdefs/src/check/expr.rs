@@ -10,9 +10,9 @@ use crate::{
     source::Span,
     syntax::ast::{self, ExprKind},
 };
-use nvvm_runtime::{
-    internal::comma_list,
-    model::{Expr, Func, Scalar, Space, Value, Variant},
+use nvvm_model::{
+    op::{Expr, Func, Scalar, Space, Value, Variant},
+    support::comma_list,
 };
 
 const TYPE_NAMES: [&str; 11] = ["i1", "i8", "i16", "i32", "i64", "i128", "f16", "bf16", "f32", "f64", "any"];

@@ -11,7 +11,7 @@ use crate::{
     names,
     syntax::ast::{self, ExprKind, Member, Word},
 };
-use nvvm_runtime::model::{Expr, Field, Func, Role, Row, Table, Variant};
+use nvvm_model::op::{Expr, Field, Func, Role, Row, Table, Variant};
 
 /// A builder's and a view's own members.
 const RESERVED_FIELDS: [&str; 2] = ["build", "operation"];

@@ -9,7 +9,7 @@ use crate::{
     syntax::ast::{self, Word},
 };
 use Kind::{Any, Bool, Int, Space, Text, Type, Values};
-use nvvm_runtime::model::{Expr, Func};
+use nvvm_model::op::{Expr, Func};
 
 const SIGNATURES: [(&str, Func, &[Kind], Kind); 26] = [
     ("!", Func::Not, &[Bool], Bool),

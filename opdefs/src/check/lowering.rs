@@ -8,7 +8,7 @@ use crate::{
     diagnostic::Diagnostic,
     syntax::ast::{self, Word},
 };
-use nvvm_runtime::model::{Expr, Form, Lack, Lowering, Packing};
+use nvvm_model::op::{Expr, Form, Lack, Lowering, Packing};
 
 impl<'a> Draft<'_, 'a> {
     pub(super) fn lowering(&mut self, lower: &'a ast::Lower, env: &Env<'a>) {

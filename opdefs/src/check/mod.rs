@@ -22,9 +22,10 @@ use crate::{
     source::{Source, Span},
     syntax::ast::{self, Item, Word},
 };
-use nvvm_runtime::{
-    internal::{Platform, comma_list},
-    model::{Expr, Value},
+use nvvm_model::{
+    op::{Expr, Value},
+    support::comma_list,
+    target::Platform,
 };
 use scope::{Binding, Env};
 use std::collections::{HashMap, hash_map::Entry};

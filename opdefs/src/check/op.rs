@@ -11,9 +11,9 @@ use crate::{
     source::Span,
     syntax::ast::{self, Member, Word},
 };
-use nvvm_runtime::{
+use nvvm_model::{
     OpInfo,
-    model::{Constraint, Effect, Expr, Field, Lowering, Requirement, Table},
+    op::{Constraint, Effect, Expr, Field, Lowering, Requirement, Table},
 };
 
 /// An op as far as it has been checked.

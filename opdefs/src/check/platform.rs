@@ -5,10 +5,10 @@ use crate::{
     diagnostic::Diagnostic,
     syntax::ast::{self, Item, Word},
 };
-use nvvm_runtime::{
+use nvvm_model::{
     PtxVersion, Target,
-    internal::{Gpu, Platform},
-    model::Value,
+    op::Value,
+    target::{Gpu, Platform},
 };
 
 impl<'a> Checker<'a> {

@@ -6,9 +6,9 @@ use crate::{
     limits::{MAX_OPERAND_FORMS, MAX_SEARCH_TERMS, MAX_VARIANTS},
     syntax::ast::Member,
 };
-use nvvm_runtime::{
+use nvvm_model::{
     OpInfo,
-    model::{Effect, Expr, Form, Func, Lowering, MAX_SEARCH_STEPS, Place, Role, Search, Step, Value, Variant},
+    op::{Effect, Expr, Form, Func, Lowering, MAX_SEARCH_STEPS, Place, Role, Search, Step, Value, Variant},
 };
 use std::fmt::Display;
 

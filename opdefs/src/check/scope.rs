@@ -1,10 +1,10 @@
 //! What names mean while one op is checked.
 
 use crate::syntax::ast;
-use nvvm_runtime::{
+use nvvm_model::{
     OpInfo,
-    internal::Platform,
-    model::{EnumInfo, Expr},
+    op::{EnumInfo, Expr},
+    target::Platform,
 };
 use std::rc::Rc;
 

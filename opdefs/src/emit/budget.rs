@@ -6,7 +6,7 @@ use crate::{
     Definitions, Diagnostic, Diagnostics, OpDef,
     limits::{MAX_CLASSES, MAX_CLASSIFYING_TERMS},
 };
-use nvvm_runtime::model::{MAX_SEARCH_STEPS, Variant};
+use nvvm_model::op::{MAX_SEARCH_STEPS, Variant};
 
 pub(super) struct Budget<'a> {
     definitions: &'a Definitions,

@@ -6,7 +6,7 @@ use super::{
     types::{operand_kind, value_type},
 };
 use crate::{OpDef, describe, names};
-use nvvm_runtime::model::{Expr, Role};
+use nvvm_model::op::{Expr, Role};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 

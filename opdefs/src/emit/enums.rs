@@ -2,7 +2,7 @@
 
 use super::{Emitter, ident, prose};
 use crate::{EnumDef, names};
-use nvvm_runtime::model::EnumInfo;
+use nvvm_model::op::EnumInfo;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 

@@ -7,9 +7,9 @@ use super::{
     table::static_name,
 };
 use crate::{EnumDef, OpDef, names};
-use nvvm_runtime::{
+use nvvm_model::{
     EffectSet, Resource,
-    model::{Field, Role},
+    op::{Field, Role},
 };
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;

@@ -2,10 +2,11 @@
 
 use super::budget::Budget;
 use crate::{Definitions, Diagnostics, OpDef, describe};
-use nvvm_runtime::{
+use nvvm_model::{
     Target,
-    internal::{Gpu, comma_list},
-    model::{Expr, Needs, Search, Variant},
+    op::{Expr, Needs, Search, Variant},
+    support::comma_list,
+    target::Gpu,
 };
 use std::{collections::BTreeMap, fmt::Write};
 

@@ -2,9 +2,9 @@
 
 use super::{Emitter, ident, number};
 use crate::OpDef;
-use nvvm_runtime::{
+use nvvm_model::{
     PtxVersion, Target,
-    model::{Effect, Expr, Field, Form, Lowering, Place, Role},
+    op::{Effect, Expr, Field, Form, Lowering, Place, Role},
 };
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};

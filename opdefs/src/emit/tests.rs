@@ -2,77 +2,45 @@
 
 use super::{budget::Budget, types::fixed_types};
 use crate::{Definitions, Diagnostics, describe};
-use nvvm_runtime::{
-    model::{Scalar, Search, Space, Ty},
-    proof::{Test, test_classes_within},
+use nvvm_model::{
+    Target,
+    op::{Scalar, Search, Space, Ty, Variant, test_classes_within},
+    plan::Plan,
 };
 use std::{collections::BTreeMap, fmt::Write};
 
-/// Finds the tools as `nvvm-opgen verify` does.
-pub const LIT_CONFIG: &str = r#"
-import os
-import shutil
-import subprocess
-import tempfile
-from pathlib import Path
-from typing import Any
+/// A variant that gets a FileCheck test.
+pub struct Tested {
+    pub file: String,
+    pub variant: Variant,
+    pub target: Target,
+}
 
-import lit.formats
-
-config: Any
-
-installed: Path = Path(__file__).resolve().parents[2] / ".toolchain"
-
-
-def locate(variable: str, name: str) -> str:
-    named = os.environ.get(variable, "")
-    return named or (str(installed / name) if (installed / name).exists() else "")
-
-
-def llvm_prefix() -> str:
-    program = shutil.which("llvm-config-22")
-    return subprocess.check_output([program, "--prefix"], text=True).strip() if program else ""
-
-
-llvm: str = locate("MLIR_SYS_220_PREFIX", "llvm") or llvm_prefix()
-ptxas: str = locate("NVVM_PTXAS", "ptxas")
-folders: list[str] = [llvm and os.path.join(llvm, "bin"), os.path.dirname(ptxas), os.environ["PATH"]]
-
-config.name = "nvvm-ops"
-config.test_format = lit.formats.ShTest()
-config.suffixes = [".mlir"]
-config.environment["PATH"] = os.pathsep.join(folder for folder in folders if folder)
-config.substitutions.append(("%old_ptxas", '"' + (locate("NVVM_PTXAS_OLD", "ptxas-old") or "ptxas") + '"'))
-# lit leaves these paths unquoted, and a folder's name may hold a space.
-config.substitutions += [("%s", '"%s"'), ("%t", '"%t"')]
-config.test_exec_root = os.path.join(tempfile.gettempdir(), f"nvvm-lit-{os.getuid()}")
-"#;
-
-/// Every op's FileCheck tests, each with its file's name.
-pub fn all(definitions: &Definitions) -> Result<Vec<(String, Test)>, Diagnostics> {
+/// The variants of every op that differ in their effects or lowering.
+pub fn all(definitions: &Definitions) -> Result<Vec<Tested>, Diagnostics> {
     let (mut budget, mut tests) = (Budget::new(definitions), Vec::new());
     for op in &definitions.ops {
         let classes = budget.classes(op, "effects or lowering", |steps| test_classes_within(op.info, steps))?;
         for (index, variant) in classes.iter().enumerate() {
             let suffix = if index == 0 { String::new() } else { format!("-{}", index + 1) };
-            let test = Test::new(variant).map_err(|error| {
+            let target = Plan::new(variant).and_then(|_| variant.usual_target()).map_err(|error| {
                 budget.refusal(op, error.message().into(), error.help().unwrap_or("correct the definition"))
             })?;
-            tests.push((format!("{}{suffix}.mlir", op.info.name), test));
+            tests.push(Tested { file: format!("{}{suffix}.mlir", op.info.name), variant: variant.clone(), target });
         }
     }
     Ok(tests)
 }
 
 /// Rust that builds each test's variant through its typed builder, from the test's own inputs.
-pub fn builder_calls(tests: &[(String, Test)]) -> String {
+pub fn builder_calls(tests: &[Tested]) -> String {
     let mut text = String::from(
         "\nuse nvvm_ops::{melior::ir::Value, prelude::*, *};\n\n\
          pub type Call = for<'c, 'a> fn(&Cursor<'c, 'a>, &[Value<'c, 'a>]) -> Result<()>;\n\n\
          /// Each test's file, its target, and its op through the typed builder.\n\
          pub const CALLS: &[(&str, &str, Call)] = &[\n",
     );
-    for (file, Test { variant, target, .. }) in tests {
+    for Tested { file, variant, target } in tests {
         let width =
             |index: usize| if variant.op.fields[index].is_operand() { variant.values[index].types().len() } else { 0 };
         let operand = |index: usize| {

@@ -2,9 +2,9 @@
 
 use super::{Emitter, ident, number};
 use crate::names;
-use nvvm_runtime::{
+use nvvm_model::{
     EffectSet, OpInfo,
-    model::{Expr, Field, Role, Scalar, Ty, Value, Variant},
+    op::{Expr, Field, Role, Scalar, Ty, Value, Variant},
 };
 use proc_macro2::TokenStream;
 use quote::quote;

@@ -2,7 +2,7 @@
 
 use super::{Emitter, builder::type_name, doc, ident, number, types::value_type};
 use crate::OpDef;
-use nvvm_runtime::model::{Expr, Role};
+use nvvm_model::op::{Expr, Role};
 use proc_macro2::TokenStream;
 use quote::quote;
 

@@ -1,11 +1,11 @@
 //! Each item and member does what docs/language.md says.
 
 use crate::support::{REST, accepted, check_files, op, variants};
-use nvvm_opdefs::{describe, names};
-use nvvm_runtime::{
-    model::{Search, Variant},
+use nvvm_model::{
+    op::{Search, Variant},
     plan::Plan,
 };
+use nvvm_opdefs::{describe, names};
 
 fn each(text: &str, show: impl Fn(&Variant) -> String) -> Vec<String> {
     variants(op(text)).iter().map(show).collect()

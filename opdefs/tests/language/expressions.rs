@@ -1,7 +1,7 @@
 //! Operators, functions and templates.
 
 use crate::support::{REST, op};
-use nvvm_runtime::model::{Expr, Search};
+use nvvm_model::op::{Expr, Search};
 
 /// The text of a template, in an op that has a field of each kind.
 fn text(template: &str) -> String {

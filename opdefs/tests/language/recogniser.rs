@@ -1,12 +1,12 @@
 //! Hand-written assembly is recognised by the built-in definitions' PTX forms.
 
 use crate::support::seeded;
-use nvvm_opdefs::Source;
-use nvvm_runtime::{
+use nvvm_model::{
     EffectSet, Registry,
-    assembly::{UNKNOWN_MARK, instructions},
-    model::{Role, Search, Variant},
+    assembly::instructions,
+    op::{Role, Search, UNKNOWN_MARK, Variant},
 };
+use nvvm_opdefs::Source;
 use proptest::{collection::vec, prelude::*, sample::select};
 use std::sync::LazyLock;
 
@@ -24,12 +24,12 @@ fn effects(text: &str) -> EffectSet {
 fn every_op_s_own_form_is_recognised_with_its_effects() {
     let mut missed = Vec::new();
     for &op in REGISTRY.ops().iter().filter(|op| op.fields.iter().all(|field| field.role != Role::Text)) {
-        let mut forms = nvvm_runtime::proof::test_classes(op);
+        let mut forms = nvvm_model::op::test_classes(op);
         let start = |variant: &Variant| {
             let start: Vec<String> = variant.ptx().split('.').take(5).map(String::from).collect();
             (!start.concat().contains(UNKNOWN_MARK)).then_some(start)
         };
-        let named = Search::new(op).classes(&mut { nvvm_runtime::model::MAX_SEARCH_STEPS }, start);
+        let named = Search::new(op).classes(&mut { nvvm_model::op::MAX_SEARCH_STEPS }, start);
         forms.extend(named.iter().step_by(named.len().div_ceil(FORMS_OF_AN_OP)).cloned());
         for variant in forms {
             let text = match variant.ptx() {

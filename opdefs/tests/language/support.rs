@@ -1,12 +1,12 @@
 //! Runs definitions as the program and the macro do.
 
+use nvvm_model::{
+    OpInfo,
+    op::{Search, Variant},
+};
 use nvvm_opdefs::{
     Definitions, Diagnostics, Source,
     emit::{self, Mlir},
-};
-use nvvm_runtime::{
-    OpInfo,
-    model::{Search, Variant},
 };
 use proptest::test_runner::{Config, RngSeed};
 use std::{collections::HashSet, fs};
@@ -78,7 +78,8 @@ pub fn rust(definitions: &Definitions) -> syn::File {
 pub fn emit_all(definitions: &Definitions) {
     assert_no_collision(&rust(definitions).items);
     emit::reference::page(definitions).unwrap();
-    for (_, test) in emit::tests::all(definitions).unwrap() {
+    for tested in emit::tests::all(definitions).unwrap() {
+        let test = nvvm_proof::Test::new(&tested.variant).unwrap();
         test.lit_file();
     }
 }

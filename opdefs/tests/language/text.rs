@@ -1,8 +1,9 @@
 //! Text from a definition stays text.
 
 use crate::support::{accepted, errors, op, rust, variants};
+use nvvm_model::plan::Plan;
 use nvvm_opdefs::{Definitions, emit};
-use nvvm_runtime::{plan::Plan, proof::Tools};
+use nvvm_proof::Tools;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use std::{fs, process::Command};
@@ -96,7 +97,8 @@ fn text_never_becomes_a_filecheck_directive() {
     let tools = Tools { llvm: Tools::find_llvm().unwrap(), assemblers: Vec::new() };
     let mut bodies = String::new();
     for text in AWKWARD {
-        for (_, test) in emit::tests::all(&holding(text)).unwrap() {
+        for tested in emit::tests::all(&holding(text)).unwrap() {
+            let test = nvvm_proof::Test::new(&tested.variant).unwrap();
             let mut lines: Vec<String> = test.lit_file().lines().map(String::from).collect();
             let is_directive = |line: &String| line.starts_with("// CSE") || line.starts_with("// PTX");
             let own: usize = test.checks.iter().map(|check| 2 + check.cse.len() + check.ptx.len()).sum();
@@ -114,7 +116,12 @@ fn text_never_becomes_a_filecheck_directive() {
 fn text_never_reaches_what_lit_runs() {
     let commands = |text: &str| -> Vec<String> {
         let tests = emit::tests::all(&holding(text)).unwrap();
-        tests.iter().map(|(_, test)| test.lit_file().split_once("\n// END.\n").unwrap().0.into()).collect()
+        tests
+            .iter()
+            .map(|tested| {
+                nvvm_proof::Test::new(&tested.variant).unwrap().lit_file().split_once("\n// END.\n").unwrap().0.into()
+            })
+            .collect()
     };
     let plain = commands("plain");
     AWKWARD.iter().for_each(|text| assert_eq!(commands(text), plain));

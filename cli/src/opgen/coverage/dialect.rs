@@ -2,21 +2,20 @@
 
 use super::Inventory;
 use crate::upstream::{Facts, Op, Part, PartKind, Presence, dialect_op};
-use nvvm_opdefs::Definitions;
-use nvvm_runtime::{
+use nvvm_model::{
     OpInfo,
-    model::{Expr, Form, Lowering, Search, Step, Value, Variant},
+    op::{Expr, Form, Lowering, Search, Step, Value, Variant},
     plan::attribute_text,
-    proof::batch,
+    support::parallel,
 };
+use nvvm_opdefs::Definitions;
 use std::collections::{BTreeSet, HashSet};
 
 /// A kind of thing, and its name in an `omit`.
 type Reached = HashSet<(&'static str, String)>;
 
 pub fn inventories(definitions: &Definitions, facts: &Facts) -> [(&'static str, Inventory); 4] {
-    let reached: Reached =
-        batch::parallel(&definitions.infos(), |op| reached_by(op, facts)).into_iter().flatten().collect();
+    let reached: Reached = parallel(&definitions.infos(), |op| reached_by(op, facts)).into_iter().flatten().collect();
     let inventory = |kind: &'static str, names: Vec<String>| {
         (kind, names.into_iter().map(|name| (name.clone(), reached.contains(&(kind, name)))).collect())
     };

@@ -1,8 +1,8 @@
 //! Finds ops whose purity or convergence differs from upstream's with no reason given.
 
 use crate::upstream::{Facts, INTRINSIC_PREFIX, dialect_op, lowered::Lowered};
+use nvvm_model::{EffectSet, op::Lack};
 use nvvm_opdefs::Definitions;
-use nvvm_runtime::{EffectSet, model::Lack};
 use std::collections::BTreeMap;
 
 /// A property on which an op and the layer below it disagree.

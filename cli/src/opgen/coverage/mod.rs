@@ -11,12 +11,12 @@ use crate::{
         lowered::{self, Lowered},
     },
 };
-use nvvm_opdefs::{Definitions, Omission};
-use nvvm_runtime::{
+use nvvm_model::{
     assembly,
-    internal::comma_list,
-    model::{Form, Search},
+    op::{Form, Search},
+    support::comma_list,
 };
+use nvvm_opdefs::{Definitions, Omission};
 use serde::Serialize;
 use std::{
     collections::{BTreeMap, BTreeSet},

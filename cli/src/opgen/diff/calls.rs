@@ -1,12 +1,12 @@
 //! Replays each call that one version of an op accepts on the other version.
 
 use super::Changes;
-use nvvm_runtime::{
+use nvvm_model::{
     OpInfo, Target,
-    internal::comma_list,
-    model::{Expr, Form, Regs, Role, Search, Value, Variant},
-    proof::covering,
+    op::{Expr, Form, Regs, Role, Search, Value, Variant},
+    support::comma_list,
 };
+use nvvm_proof::covering;
 use std::{collections::BTreeMap, mem::discriminant};
 
 /// A numeric range up to this long is replayed in full, so that a new hole in it is seen.

@@ -7,11 +7,11 @@ use crate::{
     console::{self, Failure, Outcome},
     project,
 };
-use nvvm_opdefs::{Definitions, OpDef, names};
-use nvvm_runtime::{
-    internal::{Gpu, Platform, comma_list},
-    proof::batch,
+use nvvm_model::{
+    support::{comma_list, parallel},
+    target::{Gpu, Platform},
 };
+use nvvm_opdefs::{Definitions, OpDef, names};
 use serde::Serialize;
 use std::path::PathBuf;
 
@@ -145,7 +145,7 @@ fn ops(old: &Definitions, new: &Definitions) -> Vec<Change> {
         called.or_else(|| new.ops.iter().find(|after| after.info.name == before.info.name))
     };
     let pairs: Vec<(&OpDef, Option<&OpDef>)> = old.ops.iter().map(|before| (before, successor(before))).collect();
-    let compared = batch::parallel(&pairs, |(before, after)| {
+    let compared = parallel(&pairs, |(before, after)| {
         let Some(after) = after else { return Changes::only(before.info.name, true, "the op is removed") };
         let mut changes = Changes::of(before.info.name);
         renaming(before, after, &mut changes);

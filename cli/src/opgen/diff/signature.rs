@@ -1,12 +1,12 @@
 //! Compares what Rust's type checker sees of an op: its arguments, methods, results and traits.
 
 use super::Changes;
-use nvvm_opdefs::OpDef;
-use nvvm_runtime::{
+use nvvm_model::{
     EffectSet, OpInfo,
-    internal::comma_list,
-    model::{Expr, Field, Role, Variant},
+    op::{Expr, Field, Role, Variant},
+    support::comma_list,
 };
+use nvvm_opdefs::OpDef;
 
 /// A marker trait, and which effects earn it.
 type Marker = (&'static str, fn(EffectSet) -> bool);

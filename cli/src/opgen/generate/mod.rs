@@ -8,7 +8,7 @@ use crate::{
     console::{self, Failure, Outcome},
     project,
 };
-use nvvm_runtime::proof::batch;
+use nvvm_model::support::parallel;
 use output::Change;
 use std::path::PathBuf;
 
@@ -52,7 +52,7 @@ pub fn run(options: Options) -> Outcome {
             return Err(Failure::Reported);
         }
     }
-    batch::parallel(&changes, |change| change.apply(&root)).into_iter().collect::<Outcome>()?;
+    parallel(&changes, |change| change.apply(&root)).into_iter().collect::<Outcome>()?;
     console::note(format_args!("{} ops, {} files, {} changed", definitions.ops.len(), files.len(), changes.len()));
     Ok(())
 }

@@ -2,11 +2,12 @@
 
 use super::{layout, output::File};
 use crate::console::{Failure, Outcome};
+use nvvm_model::support::parallel;
 use nvvm_opdefs::{
     Definitions, Diagnostics,
-    emit::{self, Mlir, Module},
+    emit::{self, Mlir, Module, tests::Tested},
 };
-use nvvm_runtime::proof::batch;
+use nvvm_proof::{LIT_CONFIG, Test};
 use quote::quote;
 
 const CRATE_DOC: &str = "\
@@ -32,7 +33,7 @@ pub fn files(definitions: &Definitions, in_checkout: bool) -> Outcome<Vec<File>>
     root.doc = if definitions.owns_platform { CRATE_DOC } else { "More ops for `nvvm-ops`." }.into();
     let mut jobs = vec![Job::Tests, Job::Reference, Job::Module(&root, "generated/src/lib.rs".into())];
     add_children(&root, "generated/src", &mut jobs);
-    let done = batch::parallel(&jobs, |job| match job {
+    let done = parallel(&jobs, |job| match job {
         Job::Tests => tests(definitions, in_checkout),
         Job::Reference => {
             let page = emit::reference::page(definitions).map_err(unwritable)?;
@@ -93,9 +94,10 @@ fn spaced(code: &str) -> String {
 
 fn tests(definitions: &Definitions, in_checkout: bool) -> Outcome<Vec<File>> {
     let tests = emit::tests::all(definitions).map_err(unwritable)?;
-    let mut files: Vec<File> =
-        tests.iter().map(|(name, test)| File::new(format!("tests/cse/{name}"), &test.lit_file())).collect();
-    files.push(File::new("tests/cse/lit.cfg.py".into(), emit::tests::LIT_CONFIG));
+    let file =
+        |tested: &Tested| Ok(File::new(format!("tests/cse/{}", tested.file), &Test::new(&tested.variant)?.lit_file()));
+    let mut files = tests.iter().map(file).collect::<Outcome<Vec<File>>>()?;
+    files.push(File::new("tests/cse/lit.cfg.py".into(), &format!("\n{LIT_CONFIG}")));
 
     if in_checkout {
         files.push(File::new("tests/suite/calls.rs".into(), &emit::tests::builder_calls(&tests)));

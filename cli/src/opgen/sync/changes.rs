@@ -2,7 +2,7 @@
 
 use super::report::{Change, Changed, Intrinsics, Named};
 use crate::upstream::{Facts, INTRINSIC_PREFIX, Intrinsic, Op, Part, PartKind};
-use nvvm_runtime::internal::comma_list;
+use nvvm_model::support::comma_list;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Like `gains a, b and loses c`; `None` if the sets are equal.

@@ -1,8 +1,8 @@
 //! Drafts definitions from upstream's signatures. Whatever those do not say is marked `unknown`.
 
 use crate::upstream::{DIALECT_PREFIX, Enum, Facts, Op, Part, PartKind, Presence};
+use nvvm_model::op::{EnumInfo, Scalar, Space};
 use nvvm_opdefs::{Definitions, names};
-use nvvm_runtime::model::{EnumInfo, Scalar, Space};
 use std::collections::{BTreeMap, BTreeSet};
 
 const HEADER: &str = "\

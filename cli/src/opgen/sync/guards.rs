@@ -2,12 +2,12 @@
 
 use super::{changes::first_of, report::GuardChange};
 use crate::upstream::{DIALECT_PREFIX, Facts, Intrinsic, dialect_op};
-use nvvm_opdefs::Definitions;
-use nvvm_runtime::{
+use nvvm_model::{
     EffectSet, OpInfo, Resource,
-    model::{Form, Lack, Search, Variant},
+    op::{Form, Lack, Search, Variant},
     plan::Guard,
 };
+use nvvm_opdefs::Definitions;
 
 const NEEDED: &str = "needed";
 const NEEDLESS: &str = "needless";

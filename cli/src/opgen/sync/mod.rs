@@ -12,8 +12,8 @@ use crate::{
     files, project,
     upstream::{Facts, dialect_op, lock, lowered},
 };
+use nvvm_model::support::comma_list;
 use nvvm_opdefs::{Definitions, Source};
-use nvvm_runtime::internal::comma_list;
 use report::{Added, Named, Report};
 use std::{
     collections::BTreeSet,

@@ -5,13 +5,14 @@ use crate::{
     console::{self, Outcome},
     upstream::Ptxas,
 };
-use nvvm_opdefs::Definitions;
-use nvvm_runtime::{
+use nvvm_model::{
     PtxVersion, Target,
-    internal::{Platform, comma_list},
-    model::Variant,
-    proof::{Assembler, Tools, accepted_when_relabelled, batch, compile},
+    op::Variant,
+    support::{comma_list, parallel},
+    target::Platform,
 };
+use nvvm_opdefs::Definitions;
+use nvvm_proof::{Assembler, Tools, accepted_when_relabelled, batch, compile};
 use std::{
     collections::{BTreeMap, BTreeSet},
     path::Path,
@@ -46,7 +47,7 @@ pub fn compare(
 ) -> Outcome<(Probed, Ptxas)> {
     let (assembler, old_assembler) = (Assembler::at(path)?, old_path.map(Assembler::at).transpose()?);
     let platform = definitions.platform;
-    let variants = batch::parallel(&definitions.infos(), |op| Variant::unknown(op).target_classes()).concat();
+    let variants = parallel(&definitions.infos(), |op| Variant::unknown(op).target_classes()).concat();
     let samples = samples(&variants)?;
     let old = old_assembler.map(|old| Probe::new(old, platform, &samples)).transpose()?.map(|old| old.facts);
     let old = old.as_ref().or(locked);
@@ -60,7 +61,7 @@ pub fn compare(
     };
     let everywhere = |op: &&str| probe.accepted.values().all(|ops| ops.contains(op));
     let new_targets: Vec<&Target> = new.targets.iter().filter(is_new).collect();
-    let targets = batch::parallel(&new_targets, |target| {
+    let targets = parallel(&new_targets, |target| {
         let accepts: Vec<&str> = probe.accepted.get(target).into_iter().flatten().copied().collect();
         let first = probe.versions.iter().find(|version| has(&probe.assembler, **target, **version));
         NewTarget {
@@ -137,13 +138,12 @@ impl<'a> Probe<'a> {
         let mut versions: Vec<PtxVersion> = numbers.map(PtxVersion::from_number).collect();
         let oldest = assembler.targets.first().copied();
         let mut read =
-            batch::parallel(&versions, |version| oldest.is_some_and(|target| has(&assembler, target, *version)))
-                .into_iter();
+            parallel(&versions, |version| oldest.is_some_and(|target| has(&assembler, target, *version))).into_iter();
         versions.retain(|_| read.next() == Some(true));
         let newest_ptx =
             *versions.last().ok_or_else(|| format!("{} reads no version of PTX", assembler.path.display()))?;
 
-        let taken = batch::parallel(&assembler.targets, |target| {
+        let taken = parallel(&assembler.targets, |target| {
             // A target that was renamed ends before the newest version.
             let newest = versions.iter().rfind(|version| has(&assembler, *target, **version));
             newest.map_or(Ops::new(), |version| accepted(&assembler, *target, *version, samples.iter().collect()))
@@ -161,7 +161,7 @@ impl<'a> Probe<'a> {
 
     /// The ops that a target of version `known` takes only in a later one, each with the first such.
     fn unlocked_after(&self, known: Option<PtxVersion>) -> BTreeSet<(PtxVersion, &'static str)> {
-        let unlocked = batch::parallel(&self.assembler.targets, |target| {
+        let unlocked = parallel(&self.assembler.targets, |target| {
             let mut waiting = self.accepted.get(target).cloned().unwrap_or_default();
             let mut found = Vec::new();
             let versions = self.versions.iter().filter(|version| Some(**version) >= known);

@@ -1,6 +1,6 @@
 //! What `sync` found, as JSON and as text.
 
-use nvvm_runtime::internal::comma_list;
+use nvvm_model::support::comma_list;
 use serde::Serialize;
 
 #[derive(Serialize)]

@@ -2,8 +2,8 @@
 
 use super::report::{Intrinsics, Successor};
 use crate::upstream::{DIALECT_PREFIX, Facts, INTRINSIC_PREFIX};
+use nvvm_model::op::{Form, Search};
 use nvvm_opdefs::Definitions;
-use nvvm_runtime::model::{Form, Search};
 
 /// How much of two names must agree for one op to be taken for the other.
 const RENAME_SCORE: f64 = 0.6;

@@ -5,7 +5,7 @@ use super::{
     tablegen::{Record, Records, word},
 };
 use crate::console::Outcome;
-use nvvm_runtime::model::Space;
+use nvvm_model::op::Space;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// A record can refer to itself, so every walk has an end.

@@ -2,13 +2,14 @@
 
 use super::{Facts, INTRINSIC_PREFIX};
 use crate::console::Outcome;
-use nvvm_runtime::{
+use nvvm_model::{
     OpInfo, Result, Target,
-    internal::Suffix,
-    model::{Form, Lowering, Search, Variant},
+    op::{Form, Lowering, Search, Variant},
     plan::{Guards, Plan},
-    proof::{Kernel, Tools, batch, covering},
+    support::parallel,
+    target::Suffix,
 };
+use nvvm_proof::{Kernel, Tools, batch, covering};
 use std::collections::{BTreeSet, HashSet};
 
 /// Lowering to LLVM IR is the same for every target, so all kernels can share a batch.
@@ -27,7 +28,7 @@ type Case = (Variant, &'static Lowering);
 /// Lowers each variant that is not assembly, and a sample of the forms that the ops replace.
 pub fn lower(ops: &[&'static OpInfo], facts: &Facts) -> Outcome<Vec<Lowered>> {
     let tools = Tools { llvm: Tools::find_llvm()?, assemblers: Vec::new() };
-    let (samples, rests): (Vec<_>, Vec<_>) = batch::parallel(ops, |op| sample_and_rest(op)).into_iter().unzip();
+    let (samples, rests): (Vec<_>, Vec<_>) = parallel(ops, |op| sample_and_rest(op)).into_iter().unzip();
     let mut lowered = translate(&tools, facts, samples.concat());
     // MLIR turns some ops into assembly itself, and their many large variants would show nothing more.
     let calls = |found: &&Lowered| found.intrinsics.as_ref().is_ok_and(|names| !names.is_empty());
@@ -70,7 +71,7 @@ fn sample_and_rest(op: &'static OpInfo) -> (Vec<Case>, Vec<Case>) {
 
 fn translate(tools: &Tools, facts: &Facts, cases: Vec<Case>) -> Vec<Lowered> {
     let numbered: Vec<(usize, &Case)> = cases.iter().enumerate().collect();
-    let kernels = batch::parallel(&numbered, |(index, (variant, lowering))| {
+    let kernels = parallel(&numbered, |(index, (variant, lowering))| {
         Kernel::once(format!("k{index}"), variant, &Plan::lowered(variant, &lowering.form, Guards::NONE))
     });
     let outcomes = batch::run(

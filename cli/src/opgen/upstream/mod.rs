@@ -7,7 +7,7 @@ pub mod lowered;
 mod tablegen;
 
 use crate::console::Outcome;
-use nvvm_runtime::{PtxVersion, Target, model::Form};
+use nvvm_model::{PtxVersion, Target, op::Form};
 use std::{
     collections::{BTreeMap, BTreeSet},
     fmt,

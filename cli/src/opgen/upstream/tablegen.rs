@@ -1,7 +1,8 @@
 //! Runs `llvm-tblgen --dump-json` on upstream's files.
 
 use crate::console::Outcome;
-use nvvm_runtime::{internal::comma_list, proof::Tools};
+use nvvm_model::support::comma_list;
+use nvvm_proof::Tools;
 use serde_json::Value;
 use std::{
     ffi::OsString,

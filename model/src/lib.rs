@@ -1,0 +1,50 @@
+//! What an op is: its effects, its targets, the table that describes it, and what it lowers to.
+//! Nothing here links LLVM, reads a file or starts a process.
+//!
+//! Depend on `nvvm-ops`, which re-exports all of this that is meant for use.
+#![forbid(unsafe_code)]
+
+mod descriptor;
+mod effects;
+mod enums;
+mod error;
+mod interfaces;
+mod registry;
+
+#[doc(hidden)]
+#[allow(missing_docs)]
+pub mod assembly;
+#[doc(hidden)]
+#[allow(missing_docs)]
+pub mod op;
+#[doc(hidden)]
+pub mod pipeline;
+#[doc(hidden)]
+#[allow(missing_docs)]
+pub mod plan;
+#[doc(hidden)]
+pub mod query;
+#[doc(hidden)]
+pub mod recognise;
+#[doc(hidden)]
+pub mod support;
+#[doc(hidden)]
+pub mod target;
+
+pub use api::*;
+pub use interfaces::Build;
+
+/// What `nvvm-ops` re-exports at its root.
+pub mod api {
+    pub use crate::{
+        descriptor::{MatrixDescriptor, Swizzle, Tcgen05Input, Tcgen05Instruction, Tcgen05Output},
+        effects::{EffectSet, Resource},
+        enums::Enum,
+        error::{Error, ErrorKind, Result, SourceLocation},
+        interfaces::{Convergent, Effects, Mergeable, Op, Pure, Removable, Volatile},
+        op::OpInfo,
+        query::{AttributeValue, Fragment, Query},
+        registry::Registry,
+        target::{PtxVersion, Target},
+    };
+}

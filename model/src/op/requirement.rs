@@ -1,0 +1,125 @@
+//! Which targets a variant runs on.
+
+use super::{MAX_SEARCH_STEPS, Search, Value, Variant};
+use crate::{
+    error::{Error, ErrorKind, Result},
+    support::comma_list,
+    target::{Gpu, Platform, PtxVersion, Suffix, Target},
+};
+
+/// The target rules that apply to a variant, with their numbers filled in.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Needs {
+    pub ptx: PtxVersion,
+    pub sm: u16,
+    /// The target must match an entry of each list.
+    among: Vec<&'static [Target]>,
+}
+
+/// `100f` stands for the `a` and `f` targets of its family from 100 on, `100a` for itself, and
+/// `100` for that GPU with any suffix.
+fn covers(pattern: Target, gpu: &Gpu, platform: &Platform) -> bool {
+    match pattern.suffix {
+        Suffix::Plain => gpu.target.sm == pattern.sm,
+        Suffix::Arch => gpu.target == pattern,
+        Suffix::Family => {
+            let same_family = platform.gpus.iter().any(|known| known.target == pattern && known.family == gpu.family);
+            same_family && gpu.target.suffix != Suffix::Plain && gpu.target.sm >= pattern.sm
+        }
+    }
+}
+
+impl Needs {
+    /// The lowest PTX version that works on `gpu`, if any does.
+    pub fn version_on(&self, gpu: &'static Gpu, platform: &Platform) -> Option<PtxVersion> {
+        let listed = self.among.iter().all(|list| list.iter().any(|pattern| covers(*pattern, gpu, platform)));
+        platform.versions_of(gpu).find(|version| listed && gpu.target.sm >= self.sm && *version >= self.ptx)
+    }
+
+    /// Every usable target that works, each with its lowest PTX version.
+    pub fn targets(&self, platform: &Platform) -> Vec<Target> {
+        platform.usable().filter_map(|gpu| Some(gpu.target.with_ptx(self.version_on(gpu, platform)?))).collect()
+    }
+
+    /// The rule in words.
+    pub fn describe(&self, platform: &Platform) -> String {
+        let targets = self.targets(platform);
+        let Some(version) = targets.iter().filter_map(|target| target.ptx).min() else {
+            return "a target that the toolchain lacks".into();
+        };
+        let lowest = targets.iter().map(|target| target.sm).min().unwrap_or(self.sm);
+        if targets.len() == platform.usable().filter(|gpu| gpu.target.sm >= lowest).count() {
+            format!("PTX {version} and sm_{lowest} or later")
+        } else {
+            format!("PTX {version} and one of {}", comma_list(targets))
+        }
+    }
+}
+
+impl Variant {
+    /// The rules that are known to apply, and whether those are all.
+    fn known_needs(&self) -> (Needs, bool) {
+        let mut needs = Needs { ptx: PtxVersion(0), sm: 0, among: Vec::new() };
+        let mut decided = true;
+        for rule in self.op.requirements {
+            let applies = self.holds(&rule.when);
+            decided &= applies.is_some();
+            if applies == Some(true) {
+                let (ptx, sm) = (self.eval(&rule.ptx), self.eval(&rule.sm));
+                decided &= ptx != Value::Unknown && sm != Value::Unknown;
+                let number = |value: Value| value.int().map_or(0, |number| number.try_into().unwrap_or(u16::MAX));
+                needs.ptx = needs.ptx.max(PtxVersion(number(ptx)));
+                needs.sm = needs.sm.max(number(sm));
+                needs.among.extend((!rule.among.is_empty()).then_some(rule.among));
+            }
+        }
+        (needs, decided)
+    }
+
+    /// The target rules. One that hangs on an unknown field is left out.
+    pub fn needs(&self) -> Needs {
+        self.known_needs().0
+    }
+
+    /// Whether every target rule is settled by the fields that are known.
+    pub fn needs_are_decided(&self) -> bool {
+        self.known_needs().1
+    }
+
+    /// One completion of this variant for each distinct target rule.
+    pub fn target_classes(&self) -> Vec<Variant> {
+        self.target_classes_within(&mut { MAX_SEARCH_STEPS })
+    }
+
+    pub fn target_classes_within(&self, steps: &mut usize) -> Vec<Variant> {
+        let rules = self.op.requirements.iter().flat_map(|rule| [rule.when, rule.ptx, rule.sm]);
+        Search::from(self.clone()).deciding(rules).classes(steps, |variant| {
+            let (needs, decided) = variant.known_needs();
+            decided.then_some(needs)
+        })
+    }
+
+    /// Checks the target, and gives the PTX version to write for it.
+    pub fn check_target(&self, target: Target) -> Result<PtxVersion> {
+        let platform = self.op.platform;
+        let needs = self.needs();
+        let place = match (needs.version_on(platform.gpu(target)?, platform), target.ptx) {
+            (Some(lowest), None) => return Ok(lowest),
+            (Some(lowest), Some(fixed)) if fixed >= lowest => return Ok(fixed),
+            (Some(_), Some(fixed)) => format!("{target} with PTX {fixed}"),
+            (None, _) => target.to_string(),
+        };
+        let mut involved = vec![false; self.values.len()];
+        for rule in self.op.requirements.iter().filter(|rule| self.holds(&rule.when) == Some(true)) {
+            for expr in [rule.when, rule.ptx, rule.sm] {
+                expr.each_field(self.op, &mut |index| involved[index] = true);
+            }
+        }
+        let causes =
+            self.fields().zip(involved).filter(|((_, value), involved)| *involved && value.truth() == Some(true));
+        let causes = comma_list(causes.map(|((field, value), _)| format!("`{}` = {value}", field.name)));
+        let with = if causes.is_empty() { causes } else { format!(" with {causes}") };
+        let message = format!("`{}`{with} is not available on {place}", self.op.name);
+        Err(Error::new(ErrorKind::Target, message).with_help(format!("it needs {}", needs.describe(platform))))
+    }
+}

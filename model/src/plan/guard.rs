@@ -1,0 +1,125 @@
+//! Guards: ops that emit no instruction, and tell LLVM what a lowering does not.
+
+use super::{
+    Id, Plan,
+    asm::{asm_attributes, constraint},
+    call_attributes,
+};
+use crate::{
+    effects::EffectSet,
+    op::{Form, Lack, Lowering, Ty, Variant},
+};
+
+/// The function that a convergence guard calls. A module that holds one must declare it.
+pub const CONVERGENCE_MARKER: &str = "llvm.sideeffect";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Guard {
+    /// A convergent call on each side.
+    Convergence,
+    /// Empty assembly that clobbers memory, on each side.
+    Memory,
+    /// Empty assembly that hands the op its first operand, and more that uses its first result.
+    Anchor,
+}
+
+impl Guard {
+    pub const ALL: [Self; 3] = [Self::Convergence, Self::Memory, Self::Anchor];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Convergence => "convergence",
+            Self::Memory => "memory",
+            Self::Anchor => "anchor",
+        }
+    }
+
+    /// What the optimiser may do without it.
+    pub fn danger(self) -> &'static str {
+        match self {
+            Self::Convergence => "LLVM may copy it into both arms of a lane test, or sink it under one",
+            Self::Memory => "LLVM may move loads and stores across it, or drop it as a dead write",
+            Self::Anchor => "LLVM may move it to another block, which other lanes reach",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Guards(u8);
+
+impl Guards {
+    pub const NONE: Self = Self(0);
+
+    pub fn has(self, guard: Guard) -> bool {
+        self.0 & 1 << guard as u8 != 0
+    }
+
+    #[must_use]
+    pub fn with(self, guard: Guard, wanted: bool) -> Self {
+        Self(self.0 & !(1 << guard as u8) | u8::from(wanted) << guard as u8)
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Guard> {
+        Guard::ALL.into_iter().filter(move |guard| self.has(*guard))
+    }
+
+    /// Assembly can state every effect but convergence.
+    pub fn for_assembly(effects: EffectSet) -> Self {
+        Self::NONE.with(Guard::Convergence, effects.is_convergent())
+    }
+}
+
+impl Variant {
+    /// The guards that the builders add.
+    pub fn guards(&self) -> Guards {
+        self.lowering().map_or(Guards::NONE, |lowering| self.guards_of(lowering))
+    }
+
+    /// The guards that one form of the op needs: each effect that it has and the form lacks.
+    pub fn guards_of(&self, lowering: &Lowering) -> Guards {
+        let effects = self.effects();
+        if matches!(lowering.form, Form::Asm { .. }) {
+            return Guards::for_assembly(effects);
+        }
+        Guards::NONE
+            .with(Guard::Convergence, effects.is_convergent() && self.lacks(lowering, Lack::Convergence))
+            .with(Guard::Memory, effects.touches_memory() && self.lacks(lowering, Lack::Memory))
+            .with(Guard::Anchor, effects.is_convergent() && self.lacks(lowering, Lack::Anchor))
+    }
+}
+
+impl Plan {
+    /// Adds the guards that go before an op, and gives the value that replaces its first operand.
+    pub fn guard_before(&mut self, guards: Guards, first_operand: Option<Id>) -> Option<Id> {
+        self.convergence_guard(guards);
+        self.memory_guard(guards);
+        let operand = first_operand.filter(|_| guards.has(Guard::Anchor))?;
+        let ty = Ty::from_mlir(&self.types[operand]);
+        let attributes = asm_attributes("", &format!("={},0", constraint(ty)), true);
+        Some(self.value("llvm.inline_asm", &[operand], attributes, ty))
+    }
+
+    /// Adds the guards that go after an op, given its first result and that result's first register.
+    pub fn guard_after(&mut self, guards: Guards, first_result: Option<(Id, Ty)>) {
+        if let Some((result, ty)) = first_result.filter(|_| guards.has(Guard::Anchor)) {
+            let register = if self.types[result] == ty.mlir() { result } else { self.extract_member(result, 0, ty) };
+            self.push("llvm.inline_asm", vec![register], asm_attributes("", constraint(ty), true), vec![]);
+        }
+        self.memory_guard(guards);
+        self.convergence_guard(guards);
+    }
+
+    fn convergence_guard(&mut self, guards: Guards) {
+        if guards.has(Guard::Convergence) {
+            let mut attributes = vec![("callee", format!("@{CONVERGENCE_MARKER}")), ("convergent", "unit".into())];
+            attributes.extend(call_attributes(0));
+            self.push("llvm.call", vec![], attributes, vec![]);
+        }
+    }
+
+    fn memory_guard(&mut self, guards: Guards) {
+        if guards.has(Guard::Memory) {
+            self.push("llvm.inline_asm", vec![], asm_attributes("", "~{memory}", true), vec![]);
+        }
+    }
+}

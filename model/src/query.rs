@@ -1,0 +1,314 @@
+//! Questions about an op or one of its variants, answered without MLIR.
+
+use crate::{
+    effects::EffectSet,
+    enums::Enum,
+    error::{Error, ErrorKind, Result},
+    op::{OpInfo, Role, Search, Ty, Value, Variant, as_case},
+    support::{comma_list, nearest},
+    target::{PtxVersion, Target},
+};
+use std::{fmt, ops::Range};
+
+impl OpInfo {
+    /// Its name in the definitions: its MLIR name without `nvvm.`.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The name of its builder method.
+    pub fn rust_name(&self) -> &'static str {
+        self.rust_name
+    }
+
+    /// Every effect that any of its variants has.
+    pub fn effects(&'static self) -> EffectSet {
+        self.query().effects()
+    }
+
+    /// Whether any of its variants runs on `target`.
+    pub fn supports(&'static self, target: Target) -> bool {
+        self.query().check(target).is_ok()
+    }
+
+    /// Starts a question about the variants that have certain attributes.
+    pub fn query(&'static self) -> Query {
+        Query(Variant::unknown(self))
+    }
+}
+
+impl fmt::Debug for OpInfo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+impl PartialEq for OpInfo {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
+}
+
+impl Eq for OpInfo {}
+
+/// A Rust value that an attribute can hold: `bool`, an integer, a range, an enum, or a case's name.
+pub trait AttributeValue {
+    #[doc(hidden)]
+    fn to_value(&self) -> Value;
+}
+
+impl<E: Enum> AttributeValue for E {
+    fn to_value(&self) -> Value {
+        Value::Case(E::INFO, self.index())
+    }
+}
+
+macro_rules! attribute_values {
+    ($($ty:ty => |$value:ident| $made:expr,)*) => {$(
+        impl AttributeValue for $ty {
+            fn to_value(&self) -> Value {
+                let $value = self;
+                $made
+            }
+        }
+    )*};
+}
+
+attribute_values! {
+    bool => |flag| Value::Bool(*flag),
+    u8 => |number| Value::Int((*number).into()),
+    u16 => |number| Value::Int((*number).into()),
+    u32 => |number| Value::Int((*number).into()),
+    i32 => |number| Value::Int((*number).into()),
+    i64 => |number| Value::Int(*number),
+    Range<i64> => |range| Value::Range(range.start, range.end.saturating_sub(1), 1),
+    &str => |text| Value::text(text),
+    String => |text| Value::text(text),
+    EffectSet => |effects| Value::Effects(*effects),
+}
+
+/// How many registers, of which type, one part of a matrix op takes in each thread.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Fragment {
+    count: usize,
+    register: Ty,
+}
+
+impl Fragment {
+    /// How many registers.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    #[doc(hidden)]
+    pub fn register(&self) -> Ty {
+        self.register
+    }
+
+    /// The type of each, as MLIR spells it.
+    pub fn type_name(&self) -> String {
+        self.register.mlir()
+    }
+}
+
+/// The variants of an op that have certain attributes.
+#[derive(Clone, Debug)]
+pub struct Query(Variant);
+
+impl Query {
+    /// The op.
+    pub fn op(&self) -> &'static OpInfo {
+        self.0.op
+    }
+
+    /// Narrows the question to one value of an attribute.
+    pub fn with(self, attribute: &str, value: impl AttributeValue) -> Result<Self> {
+        let (op, names) =
+            (self.0.op, || self.0.op.fields.iter().filter(|field| field.is_attribute()).map(|field| field.name));
+        let Some(index) = op.fields.iter().position(|field| field.is_attribute() && field.name == attribute) else {
+            let help = nearest(attribute, names())
+                .map_or(format!("it has: {}", comma_list(names())), |near| format!("did you mean `{near}`?"));
+            return Err(Error::new(ErrorKind::Argument, format!("`{}` has no attribute `{attribute}`", op.name))
+                .with_help(help));
+        };
+        let (role, value) = (op.fields[index].role, value.to_value());
+        let named = match (role, &value) {
+            (Role::Enum(info), Value::Text(name)) => {
+                info.cases.iter().find(|case| case.name == &**name).map(|case| as_case(role, Value::Word(case.name)))
+            }
+            _ => None,
+        };
+        let value = named.unwrap_or(value);
+        let expected = match (role, &value) {
+            (Role::Enum(info), Value::Case(given, _)) if info == *given => None,
+            (Role::Flag, Value::Bool(_)) | (Role::Int, Value::Int(_)) | (Role::Range, Value::Range(..)) => None,
+            (Role::Text, Value::Text(_)) | (Role::Effects, Value::Effects(_)) => None,
+            (Role::Enum(info), _) => Some(comma_list(info.cases.iter().map(|case| case.name))),
+            _ => Some(format!("a value of type {role:?}")),
+        };
+        match expected {
+            None => Ok(self.set(index, value)),
+            Some(expected) => {
+                Err(Error::new(ErrorKind::Argument, format!("`{}` cannot have `{attribute}` = {value}", op.name))
+                    .with_help(format!("`{attribute}` may be {expected}"))
+                    .with_field(op.fields[index].name))
+            }
+        }
+    }
+
+    /// Every effect that any of these variants has.
+    pub fn effects(&self) -> EffectSet {
+        let mut variant = self.0.clone();
+        (0..variant.values.len()).for_each(|index| variant.complete(index));
+        variant.effects()
+    }
+
+    /// Checks that one of these variants exists and runs on `target`, and gives the lowest PTX
+    /// version with which one does.
+    pub fn check(&self, target: Target) -> Result<PtxVersion> {
+        let resolved = self.resolved()?;
+        let lower_bound = resolved.check_target(target)?;
+        if resolved.needs_are_decided() {
+            return Ok(lower_bound);
+        }
+        let outcomes: Vec<Result<PtxVersion>> =
+            resolved.target_classes().iter().map(|variant| variant.check_target(target)).collect();
+        let best = outcomes.iter().flatten().min().copied();
+        best.map(Ok).or(outcomes.into_iter().next()).unwrap_or(Ok(lower_bound))
+    }
+
+    fn resolved(&self) -> Result<Variant> {
+        let mut variant = self.0.clone();
+        variant.resolve().map_err(|refusal| variant.explain(refusal))?;
+        Ok(variant)
+    }
+
+    /// A call with no field given yet.
+    #[doc(hidden)]
+    pub fn call(op: &'static OpInfo) -> Self {
+        Self(Variant::empty(op))
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub fn set(mut self, field: usize, value: Value) -> Self {
+        self.0.values[field] = value;
+        self
+    }
+
+    /// Says how many values an operand has, whatever their types.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn operand(self, field: usize, count: usize) -> Self {
+        self.set(field, Value::regs(field, std::iter::repeat_n(Ty::Unknown, count)))
+    }
+
+    #[doc(hidden)]
+    pub fn fragments<const N: usize>(&self, fields: [usize; N]) -> Result<[Fragment; N]> {
+        let variant = Search::from(self.resolved()?).first().ok_or_else(|| {
+            Error::new(ErrorKind::Argument, format!("no variant of `{}` has these attributes", self.0.op.name))
+        })?;
+        Ok(fields.map(|field| match variant.values[field].types() {
+            [whole @ Ty::Struct(count, ..)] => Fragment { count: (*count).into(), register: whole.member() },
+            types => Fragment { count: types.len(), register: types.first().copied().unwrap_or(Ty::I32) },
+        }))
+    }
+}
+
+/// A field of a compiler's IR that can stand for an attribute of type `T`.
+#[diagnostic::on_unimplemented(
+    message = "a field of type `{Self}` cannot hold this attribute",
+    label = "the op takes `{T}` here",
+    note = "use `{T}`, or `Option<{T}>` where the op lets the attribute be left out"
+)]
+pub trait Given<T> {
+    /// The attribute's value.
+    fn given(&self) -> Value;
+}
+
+#[diagnostic::do_not_recommend]
+impl<E: Enum> Given<E> for E {
+    fn given(&self) -> Value {
+        self.to_value()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<E: Enum> Given<E> for Option<E> {
+    fn given(&self) -> Value {
+        self.map_or(Value::Absent, |case| case.to_value())
+    }
+}
+
+macro_rules! given {
+    ($($wanted:ty: $($ty:ty),*;)*) => {$($(
+        #[diagnostic::do_not_recommend]
+        impl Given<$wanted> for $ty {
+            fn given(&self) -> Value {
+                self.to_value()
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl Given<$wanted> for Option<$ty> {
+            fn given(&self) -> Value {
+                self.as_ref().map_or(Value::Absent, AttributeValue::to_value)
+            }
+        }
+    )*)*};
+}
+
+given! {
+    bool: bool;
+    i64: u8, u16, u32, i32, i64;
+    Range<i64>: Range<i64>;
+    String: String, &str;
+    EffectSet: EffectSet;
+}
+
+/// A builder's argument as an attribute's value.
+pub fn value(argument: impl AttributeValue) -> Value {
+    argument.to_value()
+}
+
+/// The value of an attribute of type `T`.
+pub fn given<T, F: Given<T>>(field: &F) -> Value {
+    field.given()
+}
+
+/// A field of a compiler's IR that can stand for an operand. `MANY` is whether that is variadic.
+#[diagnostic::on_unimplemented(
+    message = "a field of type `{Self}` cannot hold this operand",
+    label = "this enum names its values by `{Id}`",
+    note = "one value is `{Id}` or `Option<{Id}>`; several are `Vec<{Id}>` or `[{Id}; N]`"
+)]
+pub trait Ids<Id, const MANY: bool> {
+    /// The operand's values.
+    fn ids(&self) -> &[Id];
+}
+
+macro_rules! ids {
+    ($([$($generics:tt)*] $ty:ty, $many:literal, |$field:ident| $slice:expr;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<Id, $($generics)*> Ids<Id, $many> for $ty {
+            fn ids(&self) -> &[Id] {
+                let $field = self;
+                $slice
+            }
+        }
+    )*};
+}
+
+ids! {
+    [] Id, false, |id| std::slice::from_ref(id);
+    [] Option<Id>, false, |id| id.as_slice();
+    [] Vec<Id>, true, |ids| ids;
+    [] Box<[Id]>, true, |ids| ids;
+    [] &[Id], true, |ids| ids;
+    [const N: usize] [Id; N], true, |ids| ids;
+}
+
+/// The values of an operand.
+pub fn ids<Id, const MANY: bool, F: Ids<Id, MANY>>(field: &F) -> &[Id] {
+    field.ids()
+}

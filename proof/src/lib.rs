@@ -1,0 +1,30 @@
+//! Holds definitions against the real tools: `mlir-opt`, LLVM's back end, `ptxas` and `FileCheck`.
+//!
+//! This crate serves `nvvm-opgen` and `nvvm_ops::verify_ops`. It has no stable interface of its own.
+#![forbid(unsafe_code)]
+#![allow(missing_docs)]
+
+pub mod batch;
+mod kernel;
+mod mutants;
+mod neighbours;
+mod own;
+mod process;
+mod ptxas;
+mod run;
+mod shapes;
+mod suite;
+mod targets;
+mod tools;
+mod verify;
+
+pub use kernel::{Kernel, module_text};
+pub use mutants::{Survivor, surviving_mutants};
+pub use own::verify_ops;
+pub use ptxas::Assembler;
+pub use run::{Fault, Report, compile};
+pub use shapes::Check;
+pub use suite::{LIT_CONFIG, Test, run_tests};
+pub use targets::accepted_when_relabelled;
+pub use tools::Tools;
+pub use verify::{Depth, covering, verify};

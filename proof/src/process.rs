@@ -1,0 +1,51 @@
+//! Runs outside programs.
+
+use nvvm_model::{Error, ErrorKind, Result};
+use std::{
+    env,
+    ffi::OsStr,
+    io::Write,
+    path::{Path, PathBuf},
+    process::{Command, Output, Stdio},
+};
+
+pub fn tool_error(message: String) -> Error {
+    Error::new(ErrorKind::Tool, message)
+}
+
+/// Runs a program to its end, feeding it `input`.
+pub fn run<S: AsRef<OsStr>>(program: &Path, args: &[S], input: &str) -> Result<Output> {
+    let failed = |error| tool_error(format!("cannot run {}: {error}", program.display()));
+    let mut child = Command::new(program)
+        .args(args)
+        // Symbolising a crash takes seconds, and refused variants crash LLVM by the hundred.
+        .env("LLVM_DISABLE_SYMBOLIZATION", "1")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .map_err(failed)?;
+    let stdin = child.stdin.take();
+    std::thread::scope(|scope| {
+        // A tool that stops reading has failed, and its status says so.
+        scope.spawn(move || stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
+        child.wait_with_output().map_err(failed)
+    })
+}
+
+/// A run's standard output, or an error with what the tool said.
+pub fn succeeded(program: &Path, output: Output) -> Result<String> {
+    if output.status.success() {
+        return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+    }
+    let name = program.file_name().unwrap_or_default().to_string_lossy();
+    let how = if output.status.code().is_some() { "failed".into() } else { format!("crashed ({})", output.status) };
+    let said = String::from_utf8_lossy(&output.stderr);
+    let said = said.split("PLEASE submit").next().unwrap_or_default().trim_end();
+    Err(tool_error(format!("{name} {how}: {said}")))
+}
+
+/// What `tests/run` installed, when this program was built in the checkout.
+pub fn installed(name: &str) -> Option<PathBuf> {
+    env::current_exe().ok()?.ancestors().map(|folder| folder.join(".toolchain").join(name)).find(|path| path.exists())
+}

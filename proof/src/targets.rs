@@ -1,0 +1,116 @@
+//! Holds each target rule against every target, and against the PTX version just below its own.
+
+use crate::{
+    batch,
+    run::{Run, Trial, compile, describe},
+};
+use nvvm_model::{Result, Target, op::Variant, support::parallel};
+use std::collections::BTreeMap;
+
+pub(super) fn check(run: &mut Run, variants: &[Variant]) {
+    let allowed = |variant: &Variant| variant.needs().targets(variant.op.platform);
+    let trials: Vec<Trial> = variants
+        .iter()
+        .flat_map(|variant| allowed(variant).into_iter().map(|target| Trial { variant: variant.clone(), target }))
+        .collect();
+    let mut entries = run.expect_success("allowed targets", &trials).into_iter();
+
+    let mut newest = BTreeMap::new();
+    let mut refused: BTreeMap<Target, Vec<(&Variant, String)>> = BTreeMap::new();
+    for variant in variants {
+        let (allowed, platform) = (allowed(variant), variant.op.platform);
+        let own: Vec<String> = entries.by_ref().take(allowed.len()).flatten().collect();
+        let Some(entry) = own.first() else { continue };
+        let mut tried_older_version = false;
+        for gpu in platform.usable() {
+            let versions = platform.versions_of(gpu);
+            let version = match allowed.iter().find(|target| target.without_ptx() == gpu.target) {
+                Some(_) if tried_older_version => None,
+                Some(target) => versions
+                    .filter(|version| Some(*version) < target.ptx())
+                    .last()
+                    .inspect(|_| tried_older_version = true),
+                None => *newest.entry(gpu.target).or_insert_with(|| {
+                    let ptxas = run.tools.assembler(gpu.target);
+                    versions
+                        .collect::<Vec<_>>()
+                        .into_iter()
+                        .rfind(|version| ptxas.is_none_or(|ptxas| ptxas.reads(*version)))
+                }),
+            };
+            if let Some(version) = version {
+                refused.entry(gpu.target.with_ptx(version)).or_default().push((variant, entry.clone()));
+            }
+        }
+    }
+
+    let refused: Vec<_> = refused.into_iter().collect();
+    let (progress, tools) =
+        (run.stage("refused targets", refused.iter().map(|(_, cases)| cases.len()).sum()), run.tools);
+    let too_strict = parallel(&refused, |(target, cases)| {
+        let suspects = match tools.assembler(*target) {
+            Some(assembler) => accepted_when_relabelled(
+                &|ptx| assembler.assemble(*target, ptx).map(drop),
+                *target,
+                cases.iter().collect(),
+            ),
+            None => Vec::new(),
+        };
+        progress(cases.len());
+        // Where ptxas would take the instruction, the rule stands only if LLVM cannot write it.
+        suspects.into_iter().filter(|variant| compile(tools, *target, &[variant]).is_ok()).collect::<Vec<_>>()
+    });
+    for ((target, _), variants) in refused.iter().zip(too_strict) {
+        if tools.assembler(*target).is_none() {
+            run.report.unassembled.insert(target.to_string());
+        }
+        // An older ptxas forgets some checks. The newest one's refusal of a later GPU outranks it.
+        let newest_knows =
+            tools.assemblers.first().and_then(|newest| newest.targets.first()).map_or(0, |oldest| oldest.sm());
+        let outranked = |variant: &&Variant| target.sm() < newest_knows && variant.needs().sm > newest_knows;
+        for variant in variants.into_iter().filter(|variant| !outranked(variant)) {
+            run.fault(variant, format!("is refused on {}, but compiles and assembles there", describe(*target)));
+        }
+    }
+}
+
+/// The cases that `ptxas` accepts once their PTX is relabelled for `target`.
+pub fn accepted_when_relabelled<'a>(
+    ptxas: &dyn Fn(&str) -> Result<()>,
+    target: Target,
+    mut cases: Vec<&(&'a Variant, String)>,
+) -> Vec<&'a Variant> {
+    while !cases.is_empty() {
+        let mut ptx = format!(
+            ".version {}\n.target {target}\n.address_size 64\n",
+            target.ptx().map(|v| v.to_string()).unwrap_or_default()
+        );
+        let mut first_lines = Vec::new();
+        let mut line = 4;
+        for (index, (_, body)) in cases.iter().enumerate() {
+            first_lines.push(line);
+            line += body.lines().count();
+            ptx += &format!("{}k{index}({body}\n", batch::ENTRY);
+        }
+        let Err(error) = ptxas(&ptx) else { break };
+        let mut blamed = vec![false; cases.len()];
+        for said in error.message().lines().filter(|said| said.contains("; error") || said.contains("; fatal")) {
+            let line = said.split_once(", line ").and_then(|(_, rest)| rest.split(';').next()?.parse::<usize>().ok());
+            if let Some(index) =
+                line.and_then(|line| first_lines.partition_point(|first| *first <= line).checked_sub(1))
+            {
+                blamed[index] = true;
+            }
+        }
+        if !blamed.contains(&true) {
+            if cases.len() == 1 {
+                return Vec::new();
+            }
+            let halves = cases.chunks(cases.len().div_ceil(2));
+            return halves.flat_map(|half| accepted_when_relabelled(ptxas, target, half.to_vec())).collect();
+        }
+        let mut blamed = blamed.into_iter();
+        cases.retain(|_| blamed.next() == Some(false));
+    }
+    cases.iter().map(|(variant, _)| *variant).collect()
+}

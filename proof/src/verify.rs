@@ -1,0 +1,125 @@
+//! Proves definitions in both directions: what they accept compiles, and what they refuse does not.
+
+use crate::{
+    Report, Test, Tools, neighbours,
+    run::{Run, Trial},
+    run_tests, targets,
+};
+use nvvm_model::op::{Expr, OpInfo, Regs, Search, Value, Variant, test_classes};
+use std::{
+    collections::HashSet,
+    hash::{DefaultHasher, Hash, Hasher},
+};
+
+/// How much to try.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Depth {
+    /// The generated tests, each value of each field once, and so many more variants of each op.
+    Sample { seed: u64, extra: usize },
+    /// Every variant, every target, and the refused neighbours.
+    All,
+}
+
+/// A few variants that between them give each field each of its values, under each target rule.
+pub fn covering(variants: &[Variant]) -> Vec<Variant> {
+    let mut seen = HashSet::new();
+    let mut adds_a_value = |variant: &&Variant| {
+        let needs = variant.needs();
+        let values = variant.values.iter().enumerate().map(|(index, value)| (index, value.to_string()));
+        let new =
+            values.chain([(usize::MAX, String::new())]).filter(|value| seen.insert((needs.clone(), value.clone())));
+        new.count() > 0
+    };
+    variants.iter().filter(&mut adds_a_value).cloned().collect()
+}
+
+/// Copies of a variant with a constant at each end of an operand's range.
+fn with_constants(variant: &Variant) -> Vec<Variant> {
+    let mut copies = Vec::new();
+    for (index, (field, value)) in variant.fields().enumerate().filter(|(_, (field, _))| field.domain != Expr::Absent) {
+        let Value::Regs(regs) = value else { continue };
+        let samples = variant.eval(&field.domain).samples();
+        for end in [samples.first(), samples.last()].into_iter().flatten() {
+            let mut copy = variant.clone();
+            copy.values[index] = Value::Regs(Regs { constant: end.int(), ..regs.clone() });
+            copies.push(copy);
+        }
+    }
+    copies
+}
+
+/// Verifies ops. `progress` hears a stage's name, how many of its cases are done, and how many it has.
+pub fn verify(
+    tools: &Tools,
+    ops: &[&'static OpInfo],
+    depth: Depth,
+    progress: &(dyn Fn(&str, usize, usize) + Sync),
+) -> Report {
+    let mut run = Run::new(tools, progress);
+    let (mut accepted, mut covers, mut tested) = (Vec::new(), Vec::new(), Vec::new());
+    for &op in ops {
+        let mut all = Search::new(op).all();
+        let cover = covering(&all);
+        accepted.extend(cover.iter().flat_map(with_constants));
+        let classes = test_classes(op);
+        if let Depth::Sample { seed, extra } = depth {
+            all.sort_by_cached_key(|variant| {
+                let mut hasher = DefaultHasher::new();
+                (seed, variant.to_string()).hash(&mut hasher);
+                hasher.finish()
+            });
+            all.truncate(extra);
+            all.retain(|variant| !cover.iter().any(|known| known.values == variant.values));
+            accepted.extend(cover.iter().cloned());
+        } else {
+            tested.extend(
+                cover.iter().filter(|variant| !classes.iter().any(|known| known.values == variant.values)).cloned(),
+            );
+        }
+        accepted.extend(all);
+        tested.extend(classes);
+        covers.extend(cover);
+    }
+
+    let trials: Vec<Trial> = accepted.into_iter().filter_map(|variant| run.on_lowest_target(variant, depth)).collect();
+    run.expect_success("variants", &trials);
+    // An op that does not compile would fail every later stage too.
+    let broken: HashSet<&str> = run.report.faults.iter().map(|fault| fault.op).collect();
+    tested.retain(|variant| !broken.contains(variant.op.name));
+    covers.retain(|variant| !broken.contains(variant.op.name));
+    run.effect_tests(&tested);
+    if depth == Depth::All {
+        targets::check(&mut run, &covers);
+        neighbours::check(&mut run, &covers);
+    }
+    run.report
+}
+
+impl Run<'_> {
+    /// A sample skips the targets that no ptxas at hand knows, so that one ptxas is enough.
+    fn on_lowest_target(&mut self, variant: Variant, depth: Depth) -> Option<Trial> {
+        let targets = variant.needs().targets(variant.op.platform);
+        let assembled = targets.iter().find(|target| depth != Depth::All && self.tools.assembler(**target).is_some());
+        let target = assembled.or(targets.first()).copied();
+        if target.is_none() {
+            self.fault(&variant, "is accepted, but on no target".into());
+        }
+        Some(Trial { target: target?, variant })
+    }
+
+    fn effect_tests(&mut self, variants: &[Variant]) {
+        let mut tests = Vec::new();
+        for variant in variants {
+            match Test::new(variant) {
+                Ok(test) => tests.push(test),
+                Err(error) => self.fault(variant, error.to_string()),
+            }
+        }
+        let progress = self.stage("effect tests", tests.len());
+        for (test, complaint) in tests.iter().zip(run_tests(self.tools, &tests, &progress)) {
+            if let Some(complaint) = complaint {
+                self.fault(&test.variant, format!("does not behave as `{}`:\n{complaint}", test.variant.effects()));
+            }
+        }
+    }
+}

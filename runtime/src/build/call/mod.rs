@@ -1,0 +1,185 @@
+//! One call of a builder: gathers the fields, checks them unless an equal call was checked before, and builds.
+
+mod check;
+
+use super::{
+    builder::Cursor,
+    checked::{CheckedCall, Given, What},
+    dialects,
+    emit::Values,
+    value::{FromValues, Input, Operand},
+};
+use crate::ffi::mlir;
+use melior::ir::{Type, Value, ValueLike};
+use nvvm_model::{
+    Error, ErrorKind, Result,
+    op::{Expr, OpInfo, Ty, Value as FieldValue},
+};
+use smallvec::SmallVec;
+use std::rc::Rc;
+
+/// An instruction of a compiler's own IR that can emit itself. Derive it.
+pub trait Lower {
+    /// How the compiler names a value.
+    type Id;
+
+    /// Builds the op, asking `value_of` for each operand, and gives its results in the order
+    /// declared. Gives `None`, and builds nothing, for a variant that is not an NVVM op.
+    fn lower<'c, 'a>(
+        &self,
+        cursor: &Cursor<'c, 'a>,
+        value_of: impl FnMut(&Self::Id) -> Value<'c, 'a>,
+    ) -> Result<Option<Vec<Value<'c, 'a>>>>;
+}
+
+/// The fields of one call, in the order given.
+pub struct Call<'b, 'c, 'a> {
+    cursor: &'b Cursor<'c, 'a>,
+    op: &'static OpInfo,
+    given: SmallVec<[Given; 12]>,
+    /// Of the op and `given`.
+    hash: u64,
+    values: Values<'c, 'a>,
+    /// Attributes that no number can stand for, such as the caller's text.
+    others: Option<Vec<FieldValue>>,
+}
+
+/// The values of an op that has been built.
+pub struct Built<'r, 'c, 'a> {
+    op: &'static OpInfo,
+    fields: &'r [Vec<usize>],
+    values: &'r [Value<'c, 'a>],
+}
+
+impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
+    /// A call with no field given.
+    #[inline]
+    pub fn new(cursor: &'b Cursor<'c, 'a>, op: &'static OpInfo) -> Self {
+        let hash = std::ptr::from_ref(op) as u64;
+        Self { cursor, op, given: SmallVec::new(), hash, values: Values::new(), others: None }
+    }
+
+    #[inline(always)]
+    fn give(&mut self, field: u8, continues: bool, what: What, number: i64) {
+        const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
+        self.hash = (self.hash.rotate_left(29) ^ u64::from(field)).wrapping_mul(SPREAD) ^ number.cast_unsigned();
+        self.given.push(Given { field, continues, what, number });
+    }
+
+    /// Gives an attribute.
+    #[inline(always)]
+    pub fn attribute(&mut self, field: u8, value: FieldValue) {
+        let (what, number) = match value {
+            FieldValue::Absent => (What::Absent, 0),
+            FieldValue::Bool(flag) => (What::Flag, flag.into()),
+            FieldValue::Case(_, case) => (What::Case, case as i64),
+            FieldValue::Int(value) => (What::Int, value),
+            FieldValue::Range(first, last, _) => {
+                self.give(field, false, What::Bound, first);
+                return self.give(field, true, What::Bound, last);
+            }
+            other => {
+                let others = self.others.get_or_insert_default();
+                others.push(other);
+                (What::Other, others.len() as i64 - 1)
+            }
+        };
+        self.give(field, false, what, number);
+    }
+
+    /// Gives an attribute that lists types.
+    pub fn types(&mut self, field: u8, types: &[Type<'c>]) {
+        let types: Vec<FieldValue> = types.iter().map(|ty| FieldValue::Type(Ty::from_mlir(&ty.to_string()))).collect();
+        self.attribute(field, if types.is_empty() { FieldValue::Absent } else { FieldValue::List(types.into()) });
+    }
+
+    /// Gives an operand's values.
+    #[inline(always)]
+    pub fn operand<K>(&mut self, field: u8, values: &[impl Operand<'c, 'a, K>]) {
+        if values.is_empty() {
+            self.give(field, false, What::Absent, 0);
+        }
+        for (index, value) in values.iter().enumerate() {
+            match value.input() {
+                Input::Literal(bits, scalar) => self.give(field, index > 0, What::Literal(scalar), bits),
+                Input::Value(value) => self.value(field, index > 0, value),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn value(&mut self, field: u8, continues: bool, value: Value<'c, 'a>) {
+        self.values.push(value);
+        self.give(field, continues, What::Value, mlir::type_id(value.r#type()) as i64);
+        if !matches!(self.op.fields[usize::from(field)].domain, Expr::Absent) {
+            self.constant(field, value);
+        }
+    }
+
+    fn constant(&mut self, field: u8, value: Value) {
+        if let Some(constant) = dialects::integer_constant(value) {
+            self.give(field, true, What::Constant, constant);
+        }
+    }
+
+    /// Gives an operand's values by a compiler's names for them.
+    pub fn mapped<Id>(&mut self, field: u8, ids: &[Id], value_of: &mut impl FnMut(&Id) -> Value<'c, 'a>) {
+        self.operand::<()>(field, &ids.iter().map(value_of).collect::<Vec<_>>());
+    }
+
+    /// Checks the call, builds it, and gives `results` its values.
+    #[inline]
+    pub fn build<T>(&mut self, results: impl FnOnce(&Built<'_, 'c, 'a>) -> Result<T>) -> Result<T> {
+        let checked = self.emit()?;
+        results(&Built { op: self.op, fields: &checked.fields, values: &self.values })
+    }
+
+    fn emit(&mut self) -> Result<Rc<CheckedCall<'c>>> {
+        let checked = self.checked_before().map_or_else(|| self.check_now(), Ok)?;
+        if checked.needs_marker {
+            self.cursor.declare_marker()?;
+        }
+        checked.prepared.emit((self.cursor.block, None), self.cursor.location, &mut self.values);
+        Ok(checked)
+    }
+
+    #[inline]
+    fn checked_before(&self) -> Option<Rc<CheckedCall<'c>>> {
+        let checked_calls = self.cursor.builder.0.checked_calls.borrow();
+        checked_calls
+            .get(&self.hash)?
+            .iter()
+            .find(|checked| checked.op == self.op && *checked.given == *self.given)
+            .cloned()
+    }
+
+    #[cold]
+    fn check_now(&self) -> Result<Rc<CheckedCall<'c>>> {
+        let checked =
+            Rc::new(CheckedCall::new(self).map_err(|error| error.at(mlir::source_location(self.cursor.location)))?);
+        if self.others.is_none() {
+            self.cursor.builder.0.checked_calls.borrow_mut().entry(self.hash).or_default().push(checked.clone());
+        }
+        Ok(checked)
+    }
+}
+
+impl<'c, 'a> Built<'_, 'c, 'a> {
+    /// One result.
+    #[inline]
+    pub fn get<T: FromValues<'c, 'a>>(&self, field: usize) -> Result<T> {
+        T::from_values(&mut self.fields[field].iter().map(|id| self.values[*id])).ok_or_else(|| self.no_value(field))
+    }
+
+    #[cold]
+    fn no_value(&self, field: usize) -> Error {
+        let message = format!("the definition of `{}` gives `{}` no value", self.op.name, self.op.fields[field].name);
+        Error::new(ErrorKind::Argument, message)
+    }
+
+    /// Every result's values, in order.
+    pub fn all(&self) -> Vec<Value<'c, 'a>> {
+        let results = self.op.fields.iter().zip(self.fields).filter(|(field, _)| field.is_result());
+        results.flat_map(|(_, ids)| ids).map(|id| self.values[*id]).collect()
+    }
+}

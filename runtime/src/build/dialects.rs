@@ -1,0 +1,140 @@
+//! What the passes know of MLIR 22's other dialects. The C API has no effect interface to ask.
+
+use super::value::type_of;
+use crate::ffi::mlir::{self, Op};
+use melior::ir::{Value, operation::OperationLike};
+use nvvm_model::{EffectSet, Resource, op::Space};
+
+pub const INLINE_ASM: &str = "llvm.inline_asm";
+pub const CALL: &str = "llvm.call";
+pub const FUNCTION: &str = "llvm.func";
+pub const GPU_MODULE: &str = "gpu.module";
+
+#[rustfmt::skip]
+const PURE_LLVM: &[&str] = &[
+    "add", "addrspacecast", "and", "ashr", "bitcast", "extractelement", "extractvalue", "fadd", "fcmp", "fdiv",
+    "fmul", "fneg", "fpext", "fptosi", "fptoui", "fptrunc", "frem", "fsub", "getelementptr", "icmp", "insertelement",
+    "insertvalue", "inttoptr", "lshr", "mlir.addressof", "mlir.constant", "mlir.poison", "mlir.undef", "mlir.zero",
+    "mul", "or", "ptrtoint", "sdiv", "select", "sext", "shl", "shufflevector", "sitofp", "srem", "sub", "trunc",
+    "udiv", "uitofp", "urem", "xor", "zext",
+];
+
+/// Ops that only move a value's bits, as between registers and the types that hold them.
+const REPACKING: [&str; 9] = [
+    "llvm.bitcast",
+    "llvm.extractelement",
+    "llvm.extractvalue",
+    "llvm.insertelement",
+    "llvm.insertvalue",
+    "llvm.inttoptr",
+    "llvm.ptrtoint",
+    "llvm.trunc",
+    "llvm.zext",
+];
+
+pub fn is_module(op: Op) -> bool {
+    matches!(mlir::name(op), "builtin.module" | GPU_MODULE)
+}
+
+pub fn is_kernel(function: Op) -> bool {
+    ["nvvm.kernel", "gpu.kernel"].iter().any(|name| mlir::attribute(function, name).is_some())
+}
+
+/// Whether two equal uses give the same value, and an unused one may go.
+pub fn is_pure(op: Op) -> bool {
+    match mlir::name(op).split_once('.') {
+        Some(("arith" | "index" | "math", _)) => op.region_count() == 0,
+        Some(("llvm", name)) => PURE_LLVM.contains(&name),
+        _ => false,
+    }
+}
+
+pub fn is_repacking(op: Op) -> bool {
+    REPACKING.contains(&mlir::name(op))
+}
+
+/// Whether the op does nothing but run its regions, which see the values around it.
+pub fn is_structured(op: Op) -> bool {
+    matches!(mlir::name(op), "scf.if" | "scf.for" | "scf.while" | "scf.execute_region" | "scf.index_switch")
+}
+
+/// The pointer of a load, or of a store.
+pub fn accessed<'c: 'a, 'a>(op: Op<'c, 'a>) -> Option<Value<'c, 'a>> {
+    match mlir::name(op) {
+        "llvm.load" => mlir::operands(op).first().copied(),
+        "llvm.store" => mlir::operands(op).get(1).copied(),
+        _ => None,
+    }
+}
+
+/// The effects of an op of another dialect, not counting its regions'. `None` if it is not known.
+pub fn effects(op: Op) -> Option<EffectSet> {
+    if let Some(pointer) = accessed(op) {
+        let resource = type_of(pointer).space().map_or(Resource::Memory, Space::resource);
+        let atomic = mlir::attribute(op, "ordering").and_then(mlir::integer).is_some_and(|ordering| ordering != 0);
+        let access = if op.result_count() == 1 { EffectSet::reading(resource) } else { EffectSet::writing(resource) };
+        return (!atomic).then(|| {
+            if mlir::attribute(op, "volatile_").is_some() { access.and(EffectSet::VOLATILE) } else { access }
+        });
+    }
+    let passes_control = matches!(
+        mlir::name(op),
+        "scf.yield"
+            | "scf.condition"
+            | "llvm.br"
+            | "llvm.cond_br"
+            | "llvm.switch"
+            | "cf.br"
+            | "cf.cond_br"
+            | "cf.switch"
+    );
+    (is_pure(op) || is_structured(op) || passes_control).then_some(EffectSet::PURE)
+}
+
+pub fn integer_constant(value: Value) -> Option<i64> {
+    let op =
+        mlir::defining_op(value).filter(|op| matches!(mlir::name(*op), "llvm.mlir.constant" | "arith.constant"))?;
+    mlir::integer(mlir::attribute(op, "value")?)
+}
+
+/// The value that a pointer is an offset or a cast of.
+pub fn pointer_root<'c: 'a, 'a>(pointer: Value<'c, 'a>) -> Value<'c, 'a> {
+    const MAX_STEPS: usize = 64;
+    let source = |value: &Value<'c, 'a>| {
+        let op = mlir::defining_op(*value)
+            .filter(|op| matches!(mlir::name(*op), "llvm.getelementptr" | "llvm.addrspacecast"))?;
+        mlir::operands(op).first().copied()
+    };
+    std::iter::successors(Some(pointer), source).take(MAX_STEPS).last().unwrap_or(pointer)
+}
+
+/// The printed attributes of each of a function's parameters.
+pub fn parameter_attributes(function: Op) -> Vec<String> {
+    let array = mlir::attribute(function, "arg_attrs")
+        .and_then(|array| melior::ir::attribute::ArrayAttribute::try_from(array).ok());
+    array.map_or(Vec::new(), |array| {
+        (0..array.len()).filter_map(|index| Some(array.element(index).ok()?.to_string())).collect()
+    })
+}
+
+/// One setting of a `gpu.module`'s `#nvvm.target`, such as `chip`.
+pub fn target_setting(module: Op, key: &str) -> Option<String> {
+    let printed = mlir::attribute(module, "targets")?.to_string();
+    let settings = printed.split_once("#nvvm.target")?.1;
+    Some(settings.split_once(&format!("{key} = \""))?.1.split('"').next()?.into())
+}
+
+/// Switches MLIR's target check off in the text of a module, since it refuses targets that work
+/// and runs while parsing. Only columns after the attribute move.
+pub fn without_target_check(text: &str) -> String {
+    const OPEN: &str = "#nvvm.target<";
+    let mut pieces = text.split(OPEN);
+    let first = pieces.next().unwrap_or_default().to_string();
+    pieces.fold(first, |out, rest| match rest.split('>').next().unwrap_or_default() {
+        settings if settings.contains("verifyTarget") => {
+            out + OPEN + &rest.replacen("verifyTarget = true", "verifyTarget = false", 1)
+        }
+        settings if settings.trim().is_empty() => out + OPEN + "verifyTarget = false" + rest,
+        _ => out + OPEN + "verifyTarget = false, " + rest,
+    })
+}

@@ -1,0 +1,295 @@
+//! Kernels and device functions.
+
+use super::{
+    builder::{Cursor, argument_error},
+    dialects,
+    emit::{emit_once, invalid},
+    kind::Kind,
+    module::{GpuModule, check_alignment},
+};
+use crate::ffi::mlir::{self, Ctx, Op};
+use melior::ir::{Attribute, Block, BlockLike, RegionLike, Type, Value, ValueLike};
+use nvvm_model::{
+    Error, ErrorKind, Registry, Result,
+    plan::{Plan, call_attributes},
+    support::comma_list,
+};
+
+const MAX_BLOCK_THREADS: u64 = 1024;
+
+/// What a kernel and a device function share.
+struct Signature<'m, 'c> {
+    module: &'m GpuModule<'c>,
+    name: String,
+    /// Each parameter's type and attributes.
+    parameters: Vec<(String, String)>,
+    result: Option<String>,
+    attributes: Vec<(&'static str, String)>,
+    /// The first mistake, which `body` reports.
+    error: Option<Error>,
+}
+
+/// A kernel's signature and launch bounds. [`body`](Self::body) finishes it.
+#[must_use = "nothing is declared until `body` is called"]
+pub struct KernelBuilder<'m, 'c>(Signature<'m, 'c>);
+
+/// A device function's signature. [`body`](Self::body) finishes it.
+#[must_use = "nothing is declared until `body` is called"]
+pub struct FunctionBuilder<'m, 'c>(Signature<'m, 'c>);
+
+/// A device function, for [`Cursor::call`].
+#[derive(Clone, Debug)]
+pub struct Function {
+    name: String,
+    parameters: Vec<String>,
+    result: Option<String>,
+    convergent: bool,
+}
+
+impl Function {
+    /// Whether it holds a convergent op, and so is convergent itself.
+    pub fn is_convergent(&self) -> bool {
+        self.convergent
+    }
+}
+
+impl<'c> GpuModule<'c> {
+    /// Starts a kernel.
+    pub fn kernel(&self, name: &str) -> KernelBuilder<'_, 'c> {
+        KernelBuilder::new(self, name)
+    }
+
+    /// Starts a device function.
+    pub fn function(&self, name: &str) -> FunctionBuilder<'_, 'c> {
+        FunctionBuilder::new(self, name)
+    }
+}
+
+impl<'m, 'c> Signature<'m, 'c> {
+    fn new(module: &'m GpuModule<'c>, name: &str, attribute: (&'static str, &str)) -> Self {
+        let attributes = vec![(attribute.0, attribute.1.into())];
+        Self { module, name: name.into(), parameters: Vec::new(), result: None, attributes, error: None }
+    }
+
+    fn check(&mut self, outcome: Result<()>) {
+        self.error = self.error.take().or(outcome.err());
+    }
+
+    fn set(&mut self, name: &'static str, value: String) {
+        self.attributes.retain(|(own, _)| *own != name);
+        self.attributes.push((name, value));
+    }
+
+    /// Declares the function and fills it. On an error the module is left without it.
+    fn finish(
+        mut self,
+        body: impl FnOnce(&Cursor<'c, 'm>, &[Value<'c, 'm>]) -> Result<Option<Value<'c, 'm>>>,
+    ) -> Result<Op<'c, 'm>> {
+        self.error.take().map_or(Ok(()), Err)?;
+        let (module, location) = (self.module, self.module.location());
+        let context = Ctx::new(module.builder().context());
+        let argument = |(ty, _): &(String, String)| Ok((context.ty(ty).ok_or_else(|| invalid("type", ty))?, location));
+        let arguments = self.parameters.iter().map(argument).collect::<Result<Vec<_>>>()?;
+        let types = comma_list(self.parameters.iter().map(|(ty, _)| ty));
+        self.set("function_type", format!("!llvm.func<{} ({types})>", self.result.as_deref().unwrap_or("void")));
+        if self.parameters.iter().any(|(_, attributes)| !attributes.is_empty()) {
+            self.set(
+                "arg_attrs",
+                format!("[{}]", comma_list(self.parameters.iter().map(|(_, attributes)| format!("{{{attributes}}}")))),
+            );
+        }
+        let function = module.declare(dialects::FUNCTION, &self.name, self.attributes)?;
+        let entry = mlir::regions(function)[0].append_block(Block::new(&arguments));
+        let values: Vec<Value> =
+            (0..arguments.len()).filter_map(|index| entry.argument(index).ok().map(Value::from)).collect();
+        let close = |returned: Option<Value<'c, 'm>>| {
+            let given = returned.map(|value| value.r#type().to_string());
+            let last = mlir::own_blocks(function).pop().unwrap_or(entry);
+            if last.terminator().is_some() && given.is_none() {
+                return Ok(());
+            }
+            if given != self.result {
+                let [given, declared] = [&given, &self.result].map(|ty| ty.as_deref().unwrap_or("nothing"));
+                return Err(argument_error(
+                    format!("`{}` returns {given}, but declares {declared}", self.name),
+                    "make `returns` and the body agree",
+                ));
+            }
+            let mut plan = Plan::with_inputs(Vec::from_iter(given));
+            plan.push("llvm.return", Vec::from_iter(0..plan.inputs), vec![], vec![]);
+            emit_once(context, &plan, (last, None), location, returned.as_slice()).map(drop)
+        };
+        let outcome = body(&module.builder().at_ref(entry, location), &values).and_then(close);
+        outcome.map(|()| function).inspect_err(|_| module.withdraw(function, &self.name))
+    }
+}
+
+impl<'m, 'c> KernelBuilder<'m, 'c> {
+    fn new(module: &'m GpuModule<'c>, name: &str) -> Self {
+        Self(Signature::new(module, name, ("nvvm.kernel", "unit")))
+    }
+
+    /// Adds a parameter of kind `K`. A pointer is never marked `noalias`: another grid may write through it.
+    pub fn param<K: Kind>(mut self) -> Self {
+        self.0.parameters.push((K::TYPE.mlir(), String::new()));
+        self
+    }
+
+    /// Adds a parameter of any LLVM type.
+    pub fn param_of(mut self, ty: Type<'c>) -> Self {
+        self.0.parameters.push((ty.to_string(), String::new()));
+        self
+    }
+
+    /// Adds `bytes` that the launch passes by value and the kernel reads in place, through a generic
+    /// pointer. A tensor map is 128 bytes aligned to 64.
+    pub fn grid_constant(mut self, bytes: u32, align: u32) -> Self {
+        self.0.check(check_alignment(&self.0.name, align));
+        if !(1..=4096).contains(&bytes) {
+            self.0.check(Err(argument_error(
+                format!("a grid constant cannot have {bytes} bytes"),
+                "it may have 1 to 4096",
+            )));
+        }
+        let attributes =
+            format!("llvm.align = {align} : i64, llvm.byval = !llvm.array<{bytes} x i8>, nvvm.grid_constant");
+        self.0.parameters.push(("!llvm.ptr".into(), attributes));
+        self
+    }
+
+    /// Every launch has exactly this many threads in a block. Replaces `max_threads`.
+    pub fn threads(self, size: [u32; 3]) -> Self {
+        self.block_size("nvvm.reqntid", size)
+    }
+
+    /// No launch has more threads in a block than this. Replaces `threads`.
+    pub fn max_threads(self, size: [u32; 3]) -> Self {
+        self.block_size("nvvm.maxntid", size)
+    }
+
+    fn block_size(mut self, bound: &'static str, size: [u32; 3]) -> Self {
+        if !(1..=MAX_BLOCK_THREADS)
+            .contains(&size.iter().fold(1, |total: u64, extent| total.saturating_mul((*extent).into())))
+        {
+            self.0
+                .check(Err(argument_error(format!("a block cannot have {size:?} threads"), "it has 1 to 1024 in all")));
+        }
+        self.0.attributes.retain(|(name, _)| !name.ends_with("ntid"));
+        self.0.set(bound, format!("array<i32: {}>", comma_list(size)));
+        self
+    }
+
+    /// Asks ptxas to leave room for this many blocks on a multiprocessor.
+    pub fn min_blocks(self, blocks: u32) -> Self {
+        self.bound("nvvm.minctasm", "min_blocks", blocks, 32)
+    }
+
+    /// Limits the registers of each thread.
+    pub fn max_registers(self, registers: u32) -> Self {
+        self.bound("nvvm.maxnreg", "max_registers", registers, 255)
+    }
+
+    fn bound(mut self, attribute: &'static str, name: &str, value: u32, most: u32) -> Self {
+        if !(1..=most).contains(&value) {
+            self.0.check(Err(argument_error(
+                format!("a kernel cannot have `{name}` = {value}"),
+                &format!("`{name}` may be 1..={most}"),
+            )));
+        }
+        self.0.set(attribute, format!("{value} : i32"));
+        self
+    }
+
+    /// Every launch has clusters of this many blocks. Needs sm_90.
+    pub fn cluster(mut self, size: [u32; 3]) -> Self {
+        let target = self.0.module.builder().target();
+        if target.sm() < 90 {
+            self.0.check(Err(Error::new(ErrorKind::Target, format!("{target} has no clusters"))
+                .with_help("they need sm_90 or later")));
+        }
+        if size.iter().any(|extent| !(1..=16).contains(extent)) {
+            self.0.check(Err(argument_error(
+                format!("a cluster cannot have {size:?} blocks"),
+                "each extent may be 1..=16",
+            )));
+        }
+        self.0.set("nvvm.cluster_dim", format!("array<i32: {}>", comma_list(size)));
+        self
+    }
+
+    /// Declares the kernel. `body` fills it, given a cursor and the parameters, and a return is added
+    /// unless it ends in a terminator. On an error the module is left without the kernel.
+    pub fn body(self, body: impl FnOnce(&Cursor<'c, 'm>, &[Value<'c, 'm>]) -> Result<()>) -> Result<()> {
+        self.0.finish(|cursor, parameters| body(cursor, parameters).map(|()| None)).map(drop)
+    }
+}
+
+impl<'m, 'c> FunctionBuilder<'m, 'c> {
+    fn new(module: &'m GpuModule<'c>, name: &str) -> Self {
+        Self(Signature::new(module, name, ("linkage", "#llvm.linkage<internal>")))
+    }
+
+    /// Adds a parameter of kind `K`.
+    pub fn param<K: Kind>(self) -> Self {
+        let ty = self.0.module.builder().type_of::<K>();
+        self.param_of(ty)
+    }
+
+    /// Adds a parameter of any LLVM type.
+    pub fn param_of(mut self, ty: Type<'c>) -> Self {
+        self.0.parameters.push((ty.to_string(), String::new()));
+        self
+    }
+
+    /// Gives it a result of kind `K`.
+    pub fn returns<K: Kind>(self) -> Self {
+        let ty = self.0.module.builder().type_of::<K>();
+        self.returns_of(ty)
+    }
+
+    /// Gives it a result of any LLVM type.
+    pub fn returns_of(mut self, ty: Type<'c>) -> Self {
+        self.0.result = Some(ty.to_string());
+        self
+    }
+
+    /// Declares and fills the function. `is_convergent` judges the result, which takes reading it back.
+    pub(crate) fn finish(
+        self,
+        body: impl FnOnce(&Cursor<'c, 'm>, &[Value<'c, 'm>]) -> Result<Option<Value<'c, 'm>>>,
+        is_convergent: impl FnOnce(Op<'c, 'm>, &Registry) -> bool,
+    ) -> Result<Function> {
+        let (module, name, result) = (self.0.module, self.0.name.clone(), self.0.result.clone());
+        let parameters = self.0.parameters.iter().map(|(ty, _)| ty.clone()).collect();
+        let function = self.0.finish(body)?;
+        let convergent = is_convergent(function, &module.registry);
+        if convergent {
+            mlir::set_attribute(function, "convergent", Attribute::unit(module.builder().context()));
+        }
+        Ok(Function { name, parameters, result, convergent })
+    }
+}
+
+impl<'c, 'a> Cursor<'c, 'a> {
+    /// Calls a device function, and gives its result, if it has one.
+    pub fn call(&self, function: &Function, arguments: &[Value<'c, 'a>]) -> Result<Option<Value<'c, 'a>>> {
+        let given: Vec<String> = arguments.iter().map(|argument| argument.r#type().to_string()).collect();
+        if given != function.parameters {
+            let message = format!("`{}` cannot take ({})", function.name, given.join(", "));
+            return Err(argument_error(message, &format!("it takes ({})", function.parameters.join(", "))));
+        }
+        let mut attributes = call_attributes(arguments.len());
+        attributes.push(("callee", format!("@{}", function.name)));
+        attributes.extend(function.convergent.then(|| ("convergent", "unit".into())));
+        let mut plan = Plan::with_inputs(given);
+        plan.push(
+            dialects::CALL,
+            Vec::from_iter(0..arguments.len()),
+            attributes,
+            Vec::from_iter(function.result.clone()),
+        );
+        Ok(emit_once(self.context(), &plan, (self.block, None), self.location, arguments)?
+            .get(arguments.len())
+            .copied())
+    }
+}

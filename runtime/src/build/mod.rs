@@ -1,0 +1,28 @@
+//! Builders, functions and modules: all that creates IR.
+
+pub mod builder;
+mod call;
+mod checked;
+pub mod dialects;
+pub mod emit;
+pub mod function;
+pub mod kind;
+pub mod module;
+pub mod value;
+
+pub mod api {
+    pub use super::{
+        builder::{Builder, Cursor, context},
+        call::Lower,
+        function::{Function, FunctionBuilder, KernelBuilder},
+        kind,
+        module::{GpuModule, SharedMemory},
+        value::{Literal, Operand, Pending, Typed},
+    };
+    pub use nvvm_model::Build;
+}
+
+pub mod generated {
+    pub use super::{builder::AtCursor, call::Call, kind::*};
+    pub use melior::ir::{Operation, Type, Value};
+}

@@ -1,0 +1,227 @@
+//! Typed values, and what an operand can be given.
+
+use super::kind::{self, Accepts, AcceptsInteger, InFlight, Kind};
+use melior::ir::{Value, ValueLike, block::BlockArgument, operation::OperationResult};
+use nvvm_model::{
+    Error, ErrorKind, Result,
+    op::{Scalar, Ty},
+};
+use std::{fmt, marker::PhantomData};
+
+/// A melior value whose type is known to be `K`.
+pub struct Typed<'c, 'a, K>(Value<'c, 'a>, PhantomData<K>);
+
+/// The result of an asynchronous op, which holds nothing usable before its wait.
+///
+/// Give it to the wait's `pending`, and use what the wait returns.
+#[derive(Clone, Copy, Debug)]
+#[must_use = "give this to the wait, and use what the wait returns"]
+pub struct Pending<'c, 'a>(Value<'c, 'a>);
+
+impl<'c, 'a> Pending<'c, 'a> {
+    /// The value as it is, to carry through a loop or a branch to its wait. Nothing stops the
+    /// optimiser from moving any other use of it above the wait.
+    pub fn in_flight(self) -> Value<'c, 'a> {
+        self.0
+    }
+}
+
+impl<'c, 'a, K> Typed<'c, 'a, K> {
+    pub(super) fn new(value: Value<'c, 'a>) -> Self {
+        Self(value, PhantomData)
+    }
+
+    /// The melior value.
+    pub fn value(self) -> Value<'c, 'a> {
+        self.0
+    }
+}
+
+impl<K> Clone for Typed<'_, '_, K> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<K> Copy for Typed<'_, '_, K> {}
+
+impl<K> fmt::Debug for Typed<'_, '_, K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl<'c, 'a, K> From<Typed<'c, 'a, K>> for Value<'c, 'a> {
+    fn from(typed: Typed<'c, 'a, K>) -> Self {
+        typed.0
+    }
+}
+
+impl<'c, 'a, K: Kind> TryFrom<Value<'c, 'a>> for Typed<'c, 'a, K> {
+    type Error = Error;
+
+    fn try_from(value: Value<'c, 'a>) -> Result<Self> {
+        if type_of(value) == K::TYPE {
+            return Ok(Self::new(value));
+        }
+        Err(Error::new(
+            ErrorKind::Argument,
+            format!("expected a value of type {}, found {}", K::TYPE.mlir(), value.r#type()),
+        ))
+    }
+}
+
+pub fn type_of(value: Value) -> Ty {
+    Ty::from_mlir(&value.r#type().to_string())
+}
+
+/// One value of an operand, as it was given.
+#[derive(Clone, Copy)]
+pub enum Input<'c, 'a> {
+    Value(Value<'c, 'a>),
+    /// A constant's bits, and the type that its Rust type suggests.
+    Literal(i64, Scalar),
+}
+
+impl<'c, 'a> Input<'c, 'a> {
+    pub(super) fn value(self) -> Option<Value<'c, 'a>> {
+        if let Self::Value(value) = self { Some(value) } else { None }
+    }
+
+    pub(super) fn literal(self) -> Option<(i64, Ty)> {
+        if let Self::Literal(bits, scalar) = self { Some((bits, Ty::Scalar(scalar))) } else { None }
+    }
+}
+
+/// What an operand of kind `K` can be given: a [`Typed`] value, a Rust number or `bool`, which
+/// becomes a constant, or a melior value, whose type `build()` checks.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be an operand of kind `{K}`",
+    label = "the operand takes `{K}`",
+    note = "give a `Typed` value, a melior `Value` or a number; a `Pending` result must pass through its wait first"
+)]
+pub trait Operand<'c, 'a, K>: Copy {
+    #[doc(hidden)]
+    fn input(self) -> Input<'c, 'a>;
+}
+
+impl<'c, 'a, 'v: 'a, K: Accepts<T>, T> Operand<'c, 'a, K> for Typed<'c, 'v, T> {
+    fn input(self) -> Input<'c, 'a> {
+        Input::Value(self.0)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<'c, 'a, 'v: 'a> Operand<'c, 'a, InFlight> for Pending<'c, 'v> {
+    fn input(self) -> Input<'c, 'a> {
+        Input::Value(self.0)
+    }
+}
+
+macro_rules! untyped_operands {
+    ($($ty:ident),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<'c, 'a, 'v: 'a, K> Operand<'c, 'a, K> for $ty<'c, 'v> {
+            fn input(self) -> Input<'c, 'a> {
+                Input::Value(self.into())
+            }
+        }
+    )*};
+}
+
+untyped_operands!(Value, OperationResult, BlockArgument);
+
+/// A Rust number or `bool` that can become a constant.
+pub trait Literal: Copy {
+    /// The constant's kind.
+    type Kind: Kind;
+
+    #[doc(hidden)]
+    const SCALAR: Scalar = match Self::Kind::TYPE {
+        Ty::Scalar(scalar) => scalar,
+        _ => panic!("a literal's kind is a scalar"),
+    };
+
+    #[doc(hidden)]
+    fn bits(self) -> i64;
+}
+
+macro_rules! literals {
+    ($($ty:ty => $kind:ident, $bound:path, |$value:ident| $bits:expr;)*) => {$(
+        impl Literal for $ty {
+            type Kind = kind::$kind;
+
+            fn bits(self) -> i64 {
+                let $value = self;
+                $bits
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<'c, 'a, K: $bound> Operand<'c, 'a, K> for $ty {
+            fn input(self) -> Input<'c, 'a> {
+                Input::Literal(self.bits(), Self::SCALAR)
+            }
+        }
+    )*};
+}
+
+literals! {
+    bool => I1, Accepts<kind::I1>, |value| value.into();
+    i8 => I8, AcceptsInteger, |value| value.into();
+    u8 => I8, AcceptsInteger, |value| value.into();
+    i16 => I16, AcceptsInteger, |value| value.into();
+    u16 => I16, AcceptsInteger, |value| value.into();
+    i32 => I32, AcceptsInteger, |value| value.into();
+    u32 => I32, AcceptsInteger, |value| value.into();
+    i64 => I64, AcceptsInteger, |value| value;
+    u64 => I64, Accepts<kind::I64>, |value| value.cast_signed();
+    f32 => F32, Accepts<kind::F32>, |value| value.to_bits().into();
+    f64 => F64, Accepts<kind::F64>, |value| value.to_bits().cast_signed();
+}
+
+#[diagnostic::do_not_recommend]
+impl<'c, 'a, K: Accepts<kind::I32>> Operand<'c, 'a, K> for nvvm_model::Tcgen05Instruction {
+    fn input(self) -> Input<'c, 'a> {
+        Input::Literal(self.bits().into(), u32::SCALAR)
+    }
+}
+
+/// A Rust type for the values of one field.
+#[doc(hidden)]
+pub trait FromValues<'c, 'a>: Sized {
+    /// `None` if there are too few.
+    fn from_values(values: &mut impl Iterator<Item = Value<'c, 'a>>) -> Option<Self>;
+}
+
+impl<'c, 'a> FromValues<'c, 'a> for Value<'c, 'a> {
+    fn from_values(values: &mut impl Iterator<Item = Value<'c, 'a>>) -> Option<Self> {
+        values.next()
+    }
+}
+
+impl<'c, 'a, K> FromValues<'c, 'a> for Typed<'c, 'a, K> {
+    fn from_values(values: &mut impl Iterator<Item = Value<'c, 'a>>) -> Option<Self> {
+        values.next().map(Self::new)
+    }
+}
+
+impl<'c, 'a> FromValues<'c, 'a> for Pending<'c, 'a> {
+    fn from_values(values: &mut impl Iterator<Item = Value<'c, 'a>>) -> Option<Self> {
+        values.next().map(Self)
+    }
+}
+
+impl<'c, 'a, T: FromValues<'c, 'a>> FromValues<'c, 'a> for Option<T> {
+    fn from_values(values: &mut impl Iterator<Item = Value<'c, 'a>>) -> Option<Self> {
+        Some(T::from_values(values))
+    }
+}
+
+impl<'c, 'a, T: FromValues<'c, 'a>> FromValues<'c, 'a> for Vec<T> {
+    fn from_values(values: &mut impl Iterator<Item = Value<'c, 'a>>) -> Option<Self> {
+        let mut all = Vec::with_capacity(values.size_hint().0);
+        all.extend(std::iter::from_fn(|| T::from_values(values)));
+        Some(all)
+    }
+}

@@ -1,0 +1,30 @@
+//! Removes ops without leaving a dangling handle.
+
+use super::mlir::{self, Op};
+use mlir_sys as sys;
+
+/// Ops that a pass has removed. They are freed when this is dropped, so a pass makes it before any
+/// list of ops, and the handles in those lists stay valid throughout.
+#[derive(Default)]
+pub struct Trash(Vec<sys::MlirOperation>);
+
+impl Trash {
+    /// Takes an op out of its block, unless something still uses it or it is in none. True if it did.
+    pub fn discard(&mut self, op: Op) -> bool {
+        let is_free = mlir::block_of(op).is_some() && mlir::is_unused(op);
+        if is_free {
+            // SAFETY: the handle is valid. Without operands the op no longer counts as anything's user.
+            unsafe { sys::mlirOperationSetOperands(op.to_raw(), 0, std::ptr::null()) };
+            mlir::detach(op);
+            self.0.push(op.to_raw());
+        }
+        is_free
+    }
+}
+
+impl Drop for Trash {
+    fn drop(&mut self) {
+        // SAFETY: each op is detached, unused and listed once, so this is its only owner.
+        self.0.iter().for_each(|op| unsafe { sys::mlirOperationDestroy(*op) });
+    }
+}

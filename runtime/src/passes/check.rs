@@ -1,0 +1,116 @@
+//! Holds every op against its definition and the target, and chooses the PTX version.
+
+use super::assembly::percent_fault;
+use crate::{
+    build::dialects,
+    ffi::mlir::{self, Op},
+    read::Reader,
+};
+use melior::ir::{Module, operation::OperationLike};
+use nvvm_model::{Error, ErrorKind, PtxVersion, Registry, Result, Target, op::Variant, plan::CONVERGENCE_MARKER};
+
+/// A kernel parameter can be read in place from this version and this GPU on.
+const GRID_CONSTANT_NEEDS: (PtxVersion, u16) = (PtxVersion::new(7, 7), 70);
+
+/// What becomes one piece of PTX: a `gpu.module`, or a module of bare functions.
+pub struct Unit<'c, 'a> {
+    pub module: Op<'c, 'a>,
+    /// With its PTX version chosen; `None` if nothing names a target.
+    pub target: Option<Target>,
+    pub errors: Vec<Error>,
+}
+
+/// Checks every op of a module against its definition: types, attributes, immediates, GPU and PTX
+/// version. Gives what would abort LLVM or fail in ptxas.
+///
+/// `target` overrides the one that a `gpu.module` names. With neither, targets are not checked.
+pub fn check(module: &Module, registry: &Registry, target: Option<Target>) -> Vec<Error> {
+    units(module.as_operation(), registry, target).into_iter().flat_map(|unit| unit.errors).collect()
+}
+
+pub fn units<'c: 'a, 'a>(root: Op<'c, 'a>, registry: &Registry, target: Option<Target>) -> Vec<Unit<'c, 'a>> {
+    let mut modules: Vec<Op> = mlir::walk(root).filter(|op| mlir::name(*op) == dialects::GPU_MODULE).collect();
+    if modules.is_empty() {
+        modules.push(root);
+    }
+    let reader = Reader::new(registry);
+    let unit = |module: Op<'c, 'a>| {
+        let chosen = own_target(module, target)
+            .and_then(|target| target.map(|target| registry.platform()?.gpu(target).map(|_| target)).transpose());
+        let mut unit = Unit { module, target: None, errors: Vec::new() };
+        match chosen {
+            Ok(target) => unit.target = target,
+            Err(error) => unit.errors.push(error.at(mlir::place(module))),
+        }
+        unit.check(&reader, registry);
+        unit
+    };
+    modules.into_iter().map(unit).collect()
+}
+
+fn own_target(module: Op, given: Option<Target>) -> Result<Option<Target>> {
+    let Some(chip) = dialects::target_setting(module, "chip").filter(|_| given.is_none()) else { return Ok(given) };
+    let features = dialects::target_setting(module, "features").unwrap_or_default();
+    let version = features.split(',').find_map(|feature| feature.trim().strip_prefix("+ptx")?.parse().ok());
+    let target: Target = chip.parse()?;
+    Ok(Some(version.map_or(target, |version| target.with_ptx(PtxVersion::from_number(version)))))
+}
+
+impl<'c> Unit<'c, '_> {
+    fn check(&mut self, reader: &Reader<'c>, registry: &Registry) {
+        let mut needed = PtxVersion::new(0, 0);
+        let mut all_known = true;
+        for op in mlir::walk(self.module) {
+            let mut outcomes: Vec<Result<PtxVersion>> = Vec::new();
+            let on_target = |variant: &Variant| self.target.map(|target| variant.check_target(target));
+            match reader.read(op) {
+                Some(Ok(found)) => outcomes.extend(on_target(&found.variant)),
+                Some(Err(error)) => outcomes.push(Err(error)),
+                None => all_known &= !calls_unknown_intrinsic(op),
+            }
+            if let Some(assembly) = reader.foreign_assembly(op) {
+                outcomes.extend(percent_fault(&assembly).map(Err));
+                for instruction in assembly.instructions.iter() {
+                    all_known &= instruction.exact;
+                    outcomes.extend(instruction.variants.iter().filter(|_| instruction.exact).filter_map(on_target));
+                }
+            }
+            outcomes.extend(self.target.and_then(|target| grid_constant_needs(op, target)));
+            for outcome in outcomes {
+                match outcome {
+                    Ok(version) => needed = needed.max(version),
+                    Err(error) => self.errors.push(error.at(mlir::place(op))),
+                }
+            }
+        }
+        if let (Some(target), Ok(platform)) = (&mut self.target, registry.platform())
+            && let Ok(gpu) = platform.gpu(*target)
+        {
+            // What no definition describes may need any version, so it gets the newest.
+            let mut versions = platform.versions_of(gpu);
+            let lowest = if all_known { versions.find(|version| *version >= needed) } else { versions.last() };
+            *target = target.ptx().or(lowest).map_or(*target, |version| target.with_ptx(version));
+        }
+    }
+}
+
+fn calls_unknown_intrinsic(op: Op) -> bool {
+    let callee = mlir::text_of(op, "intrin").or_else(|| mlir::text_of(op, "callee"));
+    op.region_count() == 0 && callee.is_some_and(|callee| callee.starts_with("llvm.") && callee != CONVERGENCE_MARKER)
+}
+
+fn grid_constant_needs(op: Op, target: Target) -> Option<Result<PtxVersion>> {
+    let (version, sm) = GRID_CONSTANT_NEEDS;
+    if mlir::name(op) != dialects::FUNCTION
+        || !dialects::parameter_attributes(op).iter().any(|attributes| attributes.contains("nvvm.grid_constant"))
+    {
+        return None;
+    }
+    let refusal = Error::new(ErrorKind::Target, format!("a grid-constant parameter is not available on {target}"));
+    let available = target.sm() >= sm && target.ptx().is_none_or(|fixed| fixed >= version);
+    Some(if available {
+        Ok(version)
+    } else {
+        Err(refusal.with_help(format!("it needs PTX {version} and sm_{sm} or later")))
+    })
+}

@@ -1,0 +1,116 @@
+//! Common-subexpression elimination.
+
+use super::dominance::dominator_tree;
+use crate::{
+    build::dialects,
+    ffi::{
+        Trash,
+        mlir::{self, Op},
+    },
+    read::{Guarded, Reader},
+};
+use melior::ir::{BlockRef, operation::OperationLike};
+use nvvm_model::{EffectSet, Resource};
+use rustc_hash::FxHashMap;
+
+/// An op that later ones may be merged with.
+struct Earlier<'c, 'a> {
+    op: Op<'c, 'a>,
+    block: usize,
+    position: usize,
+}
+
+struct Cse<'r, 'c, 'a> {
+    reader: &'r Reader<'c>,
+    trash: &'r mut Trash,
+    earlier: FxHashMap<Vec<usize>, Earlier<'c, 'a>>,
+    /// For each block met so far, whether it dominates the current one.
+    dominating: Vec<bool>,
+}
+
+pub fn run<'c>(root: Op<'c, '_>, reader: &Reader<'c>) {
+    Cse { reader, trash: &mut Trash::default(), earlier: FxHashMap::default(), dominating: Vec::new() }.regions(root);
+}
+
+/// Equal for two ops that compute the same thing from the same values.
+fn identity(guarded: &Guarded) -> Vec<usize> {
+    let mut key = mlir::signature(guarded.op);
+    key.extend(guarded.operands().into_iter().map(mlir::value_id));
+    key
+}
+
+impl<'c, 'a> Cse<'_, 'c, 'a> {
+    /// Works through an op's regions, and gives all that they do.
+    fn regions(&mut self, op: Op<'c, 'a>) -> EffectSet {
+        let mut effects = EffectSet::PURE;
+        for region in mlir::regions(op) {
+            let blocks = mlir::blocks(region);
+            let tree = dominator_tree(&blocks);
+            let first = self.dominating.len();
+            self.dominating.resize(first + blocks.len(), false);
+            // Each block is on the stack twice: to enter it, and to leave it after its children.
+            let mut stack: Vec<usize> = (0..blocks.len().min(1)).collect();
+            while let Some(block) = stack.pop() {
+                self.dominating[first + block] ^= true;
+                if self.dominating[first + block] {
+                    effects = effects.and(self.block(blocks[block], first + block));
+                    stack.push(block);
+                    stack.extend(tree[block].iter().rev());
+                }
+            }
+        }
+        effects
+    }
+
+    fn block(&mut self, block: BlockRef<'c, 'a>, number: usize) -> EffectSet {
+        let mut all = EffectSet::PURE;
+        // For each resource, the position after the last op that wrote it; and after the last that may end a thread.
+        let mut written = [0; Resource::NAMED.len()];
+        let mut exited = 0;
+        for (position, mut guarded) in self.reader.guarded(block).into_iter().enumerate() {
+            let op = guarded.op;
+            let mut effects = self.reader.own_effects(op);
+            if dialects::is_structured(op) {
+                effects = effects.and(self.regions(op));
+            } else if op.region_count() > 0 {
+                run(op, self.reader);
+            }
+            all = all.and(effects);
+            let resources = || {
+                Resource::NAMED
+                    .iter()
+                    .map(|(_, resource)| *resource)
+                    .enumerate()
+                    .filter(|(_, resource)| !matches!(resource, Resource::Memory | Resource::Cluster))
+            };
+            resources()
+                .filter(|(_, resource)| effects.writes(*resource))
+                .for_each(|(index, _)| written[index] = position + 1);
+            if effects.contains(EffectSet::EXITS) || effects.contains(EffectSet::UNKNOWN) {
+                exited = position + 1;
+            }
+            if !effects.is_mergeable() || op.result_count() == 0 || op.region_count() > 0 {
+                continue;
+            }
+
+            let read = resources().filter(|(_, resource)| effects.reads(*resource)).map(|(index, _)| written[index]);
+            let since = read.chain(effects.is_convergent().then_some(exited)).max();
+            let key = identity(&guarded);
+            let usable = |earlier: &&Earlier| match since {
+                Some(since) => earlier.block == number && earlier.position >= since,
+                None => self.dominating[earlier.block],
+            };
+            match self.earlier.get(&key).filter(usable) {
+                Some(earlier) => {
+                    guarded.discard_plain_guards(self.trash);
+                    mlir::each_result(op)
+                        .zip(mlir::each_result(earlier.op))
+                        .for_each(|(spare, kept)| mlir::replace_uses(spare, kept));
+                    guarded.discard(self.trash);
+                }
+                None => drop(self.earlier.insert(key, Earlier { op, block: number, position })),
+            }
+        }
+        all
+    }
+}

@@ -1,0 +1,52 @@
+//! Finds the device functions that must be convergent.
+
+use crate::{
+    build::{dialects, emit::is_marker},
+    ffi::mlir::{self, Op},
+    read::{Reader, holds_convergent_op},
+};
+use rustc_hash::FxHashMap;
+
+/// A function that must be convergent and is not, with the calls to it.
+pub struct Unmarked<'c, 'a> {
+    pub function: Op<'c, 'a>,
+    pub calls: Vec<Op<'c, 'a>>,
+}
+
+pub fn unmarked<'c: 'a, 'a>(root: Op<'c, 'a>, reader: &Reader<'c>) -> Vec<Unmarked<'c, 'a>> {
+    let modules = std::iter::once(root).chain(mlir::walk(root)).filter(|op| dialects::is_module(*op));
+    modules.flat_map(|module| unmarked_in(module, reader)).collect()
+}
+
+fn unmarked_in<'c: 'a, 'a>(module: Op<'c, 'a>, reader: &Reader<'c>) -> Vec<Unmarked<'c, 'a>> {
+    let members = mlir::own_blocks(module).into_iter().flat_map(mlir::ops);
+    let functions: Vec<Op> = members.filter(|op| mlir::name(*op) == dialects::FUNCTION).collect();
+    let is_marked = |function: Op| mlir::attribute(function, "convergent").is_some();
+    // For each callee's name, the calls and the functions that make them.
+    let mut callers: FxHashMap<String, Vec<(Op, usize)>> = FxHashMap::default();
+    for (index, function) in functions.iter().enumerate() {
+        for call in mlir::walk(*function).filter(|op| mlir::name(*op) == dialects::CALL && !is_marker(*op)) {
+            callers.entry(mlir::text_of(call, "callee").unwrap_or_default().into()).or_default().push((call, index));
+        }
+    }
+    let calls_to = |function: Op| {
+        mlir::text_of(function, "sym_name").and_then(|name| callers.get(&*name)).map_or(&[][..], Vec::as_slice)
+    };
+    let mut convergent: Vec<bool> =
+        functions.iter().map(|function| is_marked(*function) || holds_convergent_op(*function, reader)).collect();
+    let mut spreading: Vec<usize> = (0..functions.len()).filter(|index| convergent[*index]).collect();
+    while let Some(callee) = spreading.pop() {
+        let callers = calls_to(functions[callee]).iter().map(|(_, caller)| *caller);
+        spreading.extend(callers.filter(|caller| !std::mem::replace(&mut convergent[*caller], true)));
+    }
+    let wanting = functions
+        .iter()
+        .zip(convergent)
+        .filter(|(function, convergent)| *convergent && !is_marked(**function) && !dialects::is_kernel(**function));
+    wanting
+        .map(|(function, _)| Unmarked {
+            function: *function,
+            calls: calls_to(*function).iter().map(|(call, _)| *call).collect(),
+        })
+        .collect()
+}

@@ -1,0 +1,125 @@
+//! Reports what the optimiser could break.
+
+use super::{
+    assembly,
+    finding::{Finding, FindingKind},
+    functions,
+    harden::must_replace,
+    loads,
+};
+use crate::{
+    build::dialects,
+    ffi::mlir::{self, Op},
+    read::{Guarded, Reader},
+};
+use melior::ir::Module;
+use nvvm_model::{
+    Registry,
+    op::{OpInfo, Variant},
+    plan::Guard,
+};
+use rustc_hash::FxHashSet;
+
+/// What [`lint`] found.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Lint {
+    /// The hazards, in the order of the source.
+    pub findings: Vec<Finding>,
+    /// How many instructions of hand-written assembly match no definition, and so were not judged.
+    pub unidentified: usize,
+}
+
+/// Looks for ops and assembly whose meaning the optimiser could change.
+pub fn lint(module: &Module, registry: &Registry) -> Lint {
+    let (root, reader) = (module.as_operation(), Reader::new(registry));
+    let mut lint = Lint::default();
+    for guarded in mlir::all_blocks(root).into_iter().flat_map(|block| reader.guarded(block)) {
+        let op = guarded.op;
+        if let Some(assembly) = reader.foreign_assembly(op) {
+            lint.unidentified += assembly.instructions.iter().filter(|found| found.variants.is_empty()).count();
+            lint.findings.extend(assembly::findings(op, &assembly));
+            lint.findings.extend(missing_guards(&guarded, &assembly::subject(&assembly)));
+            let variants = assembly.instructions.iter().flat_map(|found| &found.variants);
+            // Assembly that waits for itself has its results ready.
+            let unwaited = |variant: &&Variant| !variants.clone().any(|other| Some(other.op.name) == variant.wait());
+            lint.findings
+                .extend(variants.clone().filter(unwaited).find_map(|variant| untied_result(op, variant, registry)));
+        } else if let Some(found) = reader.matched(op) {
+            if must_replace(op, &found) && found.respelled().is_none() {
+                let message = format!(
+                    "`{}` is unsound in this form, for an op that is `{}`",
+                    mlir::name(op),
+                    found.variant.effects()
+                );
+                let danger = "MLIR or LLVM may merge it, move it, or write another instruction than it names";
+                let fix = format!("use the `{}` builder, or run `--harden`", found.variant.op.rust_name);
+                lint.findings.push(Finding::new(FindingKind::UnsoundOp, op, message, danger, fix));
+            } else {
+                lint.findings.extend(missing_guards(&guarded, found.variant.op.name));
+            }
+            lint.findings.extend(untied_result(op, &found.variant, registry));
+        } else if mlir::name(op) == dialects::FUNCTION {
+            lint.findings.extend(loads::findings(op, &reader));
+        }
+    }
+    for functions::Unmarked { function, .. } in functions::unmarked(root, &reader) {
+        let message = format!(
+            "`{}` runs a convergent op, but is not convergent",
+            mlir::text_of(function, "sym_name").unwrap_or_default()
+        );
+        let danger = "LLVM may copy a call to it into both arms of a lane test";
+        lint.findings.push(Finding::new(
+            FindingKind::NonConvergentFunction,
+            function,
+            message,
+            danger,
+            "mark it `convergent`, or run `--harden`".into(),
+        ));
+    }
+    lint.findings.sort_by_key(|finding| finding.location.as_ref().map(|place| (place.line, place.column)));
+    lint
+}
+
+fn missing_guards(guarded: &Guarded, subject: &str) -> Option<Finding> {
+    let missing: Vec<Guard> =
+        Guard::ALL.into_iter().filter(|guard| (0..2).any(|side| guarded.missing(side).has(*guard))).collect();
+    let names: Vec<&str> = missing.iter().map(|guard| guard.name()).collect();
+    let dangers: Vec<&str> = missing.iter().map(|guard| guard.danger()).collect();
+    let message = format!("`{subject}` lacks its {} guard", names.join(" and "));
+    let fix = "build it through nvvm-ops, or run `--harden`".into();
+    (!missing.is_empty())
+        .then(|| Finding::new(FindingKind::MissingGuard, guarded.op, message, &dangers.join("; "), fix))
+}
+
+/// Arithmetic is free to move above the wait. A store is not, and a branch only hands the value on.
+fn untied_result(op: Op, variant: &Variant, registry: &Registry) -> Option<Finding> {
+    let wait = variant.wait()?;
+    let (mut holders, mut seen) = (vec![op], FxHashSet::default());
+    while let Some(holder) = holders.pop() {
+        for user in mlir::results(holder).into_iter().flat_map(mlir::users).filter(|user| seen.insert(mlir::id(*user)))
+        {
+            if dialects::is_repacking(user) {
+                holders.push(user);
+            } else if dialects::is_pure(user) {
+                let message = format!(
+                    "`{}` uses a result of `{}` that has not passed through `{wait}`",
+                    mlir::name(user),
+                    variant.op.name
+                );
+                let fix = format!(
+                    "tie the result to the wait, as the `{}` builder's `pending` does",
+                    registry.get(wait).map_or(wait, OpInfo::rust_name)
+                );
+                return Some(Finding::new(
+                    FindingKind::UntiedResult,
+                    user,
+                    message,
+                    "LLVM may move this use above the wait",
+                    fix,
+                ));
+            }
+        }
+    }
+    None
+}

@@ -1,0 +1,23 @@
+//! Checks, lints, hardens and optimises IR by the declared effects.
+
+mod assembly;
+pub mod check;
+mod cse;
+mod dce;
+mod dominance;
+mod finding;
+mod functions;
+pub mod harden;
+mod lint;
+mod loads;
+mod pass;
+
+pub mod api {
+    pub use super::{
+        check::check,
+        finding::{Finding, FindingKind},
+        harden::harden,
+        lint::{Lint, lint},
+        pass::{cse_pass, dce_pass, harden_pass},
+    };
+}

@@ -1,0 +1,118 @@
+//! Reads inline assembly: as a builder wrote it, or as anyone did.
+
+use super::{Candidate, Match, Reader, observed::Observed};
+use crate::{
+    build::dialects,
+    ffi::mlir::{self, Op},
+};
+use nvvm_model::{
+    EffectSet,
+    op::{Expr, Form, Role, Value, Variant, literal_pieces},
+    plan::{Guards, Plan},
+    recognise::Recognised,
+};
+use std::rc::Rc;
+
+const MAX_STEPS: usize = 50_000;
+
+/// Finds the variant whose lowering is exactly this assembly, flags and all.
+pub(super) fn read(observed: &Observed, (op, lowering): Candidate) -> Option<Match> {
+    descend(observed, &mut Variant::unknown(op), lowering, 0, &mut { MAX_STEPS })
+}
+
+fn descend(
+    observed: &Observed,
+    variant: &mut Variant,
+    lowering: usize,
+    index: usize,
+    steps_left: &mut usize,
+) -> Option<Match> {
+    *steps_left = steps_left.checked_sub(1)?;
+    let Form::Asm { text, .. } = &variant.op.lowerings[lowering].form else { return None };
+    let text = variant.text(text);
+    let mut pieces = literal_pieces(&text);
+    let rest = observed.text.strip_prefix(pieces.next()?)?;
+    pieces.try_fold(rest, |rest, piece| Some(&rest[rest.find(piece)? + piece.len()..]))?;
+    if variant.holds(&variant.op.lowerings[lowering].when) == Some(false) || variant.check_constraints().is_err() {
+        return None;
+    }
+    let Some(field) = variant.op.fields.get(index) else { return finish(observed, variant, lowering) };
+    let options = match field.role {
+        // Any values at all: the registers themselves.
+        Role::Operand if field.ty == Expr::Word("any") && field.is_variadic() => {
+            vec![Value::regs(index, observed.operands.iter().copied())]
+        }
+        Role::Operand | Role::Result | Role::Tied(_) => variant.options(index),
+        _ => observed.attribute_options(variant, index),
+    };
+    let found = options.into_iter().find_map(|option| {
+        variant.values[index] = option;
+        variant.complete(index);
+        let refusal = variant.check_field(index).err();
+        // A tie may hold more registers than values.
+        let tolerated = refusal.is_none() || field.ty == Expr::Word("any");
+        tolerated.then(|| descend(observed, variant, lowering, index + 1, steps_left))?
+    });
+    variant.values[index] = Value::Unknown;
+    found
+}
+
+fn finish(observed: &Observed, variant: &Variant, lowering: usize) -> Option<Match> {
+    if variant.values.iter().flat_map(Value::types).any(|ty| !ty.fits_registers()) {
+        return None;
+    }
+    let plan = Plan::lowered(variant, &variant.op.lowerings[lowering].form, Guards::NONE);
+    let main = &plan.steps[plan.main];
+    let same_attributes = ["asm_string", "constraints", "has_side_effects"].iter().all(|name| {
+        let own =
+            main.attributes.iter().find(|(own, _)| own == name).and_then(|(_, text)| observed.context.attribute(text));
+        own == observed.attribute(name)
+    });
+    let same_operands =
+        main.operands.iter().map(|id| plan.types[*id].clone()).eq(observed.operands.iter().map(|ty| ty.mlir()));
+    if !same_attributes || !same_operands {
+        return None;
+    }
+    let mut origins = vec![None; plan.inputs];
+    for (position, &register) in main.operands.iter().enumerate().rev() {
+        let (mut value, mut conversions) = (register, 0);
+        while let Some(step) = plan.steps.iter().find(|step| step.results.contains(&value)) {
+            (value, conversions) = (*step.operands.first()?, conversions + 1);
+        }
+        origins[value] = Some((position, conversions));
+    }
+    let sources = plan.fields.iter().map(|ids| ids.iter().filter_map(|id| *origins.get(*id)?).collect()).collect();
+    Some(Match { variant: variant.clone(), lowering, sources })
+}
+
+/// Assembly that no builder wrote.
+pub struct Assembly {
+    pub text: String,
+    pub instructions: Rc<[Recognised]>,
+    /// What its known instructions do.
+    pub effects: EffectSet,
+    /// The op that carries it, unless that is `llvm.inline_asm`.
+    pub carrier: Option<Rc<Match>>,
+}
+
+impl<'c> Reader<'c> {
+    pub(crate) fn foreign_assembly(&self, op: Op<'c, '_>) -> Option<Assembly> {
+        let takes_text = |(op, _): &Candidate| op.fields.iter().any(|field| field.role == Role::Text);
+        if mlir::name(op) != dialects::INLINE_ASM && !self.dialect.get(mlir::name(op))?.iter().any(takes_text) {
+            return None;
+        }
+        let carrier = self.matched(op);
+        let text = match &carrier {
+            Some(found) => found
+                .variant
+                .values
+                .iter()
+                .find_map(|value| if let Value::Text(text) = value { Some(text.to_string()) } else { None })?,
+            None if mlir::name(op) == dialects::INLINE_ASM => mlir::text_of(op, "asm_string")?.into(),
+            None => return None,
+        };
+        let instructions = self.instructions(&text);
+        let effects = instructions.iter().fold(EffectSet::PURE, |all, instruction| all.and(instruction.effects()));
+        Some(Assembly { text, instructions, effects, carrier })
+    }
+}

@@ -1,0 +1,39 @@
+//! Reads a function's body to learn whether it is convergent.
+
+use super::Reader;
+use crate::{
+    build::{
+        builder::Cursor,
+        dialects,
+        function::{Function, FunctionBuilder},
+    },
+    ffi::mlir::{self, Op},
+};
+use melior::ir::Value;
+use nvvm_model::Result;
+
+fn is_convergent<'c>(op: Op<'c, '_>, reader: &Reader<'c>) -> bool {
+    match reader.foreign_assembly(op) {
+        Some(assembly) => assembly.effects.is_convergent(),
+        None => match reader.matched(op) {
+            Some(found) => found.variant.effects().is_convergent(),
+            None => mlir::name(op) == dialects::CALL && mlir::attribute(op, "convergent").is_some(),
+        },
+    }
+}
+
+/// Whether a function holds a convergent op, or a call that says it is convergent.
+pub fn holds_convergent_op<'c>(function: Op<'c, '_>, reader: &Reader<'c>) -> bool {
+    mlir::walk(function).any(|op| is_convergent(op, reader))
+}
+
+impl<'m, 'c> FunctionBuilder<'m, 'c> {
+    /// Declares the function. `body` fills it and gives the value to return, if any. The function
+    /// is convergent if its contents are. On an error the module is left without it.
+    pub fn body(
+        self,
+        body: impl FnOnce(&Cursor<'c, 'm>, &[Value<'c, 'm>]) -> Result<Option<Value<'c, 'm>>>,
+    ) -> Result<Function> {
+        self.finish(body, |function, registry| holds_convergent_op(function, &Reader::new(registry)))
+    }
+}

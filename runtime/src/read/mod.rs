@@ -1,0 +1,223 @@
+//! Reads IR back: from a melior operation to the definition and variant that it is.
+
+mod assembly;
+mod dialect;
+mod function;
+mod guards;
+mod observed;
+
+pub(super) use assembly::Assembly;
+pub(super) use function::holds_convergent_op;
+pub(super) use guards::Guarded;
+
+use crate::{
+    build::{dialects, value::FromValues},
+    ffi::mlir::{self, Op},
+};
+use melior::ir::{Attribute, Operation, Value};
+use nvvm_model::{
+    EffectSet, Enum, Registry, Result,
+    op::{Form, Lowering, OpInfo, Role, Value as FieldValue, Variant, literal_pieces},
+    plan::{CONVERGENCE_MARKER, Guards},
+    recognise::Recognised,
+};
+use observed::Observed;
+use rustc_hash::FxHashMap;
+use std::{cell::RefCell, fmt, ops::Range, rc::Rc};
+
+/// An op of the IR, matched with a definition.
+pub(super) struct Match {
+    pub variant: Variant,
+    /// The index of the lowering that it is in.
+    pub lowering: usize,
+    /// For each field's values: the IR operand, and how many conversions lie between.
+    sources: Vec<Vec<(usize, usize)>>,
+}
+
+/// `None` for an op that no definition claims; an error for one that breaks its definition.
+pub(super) type Reading = Option<Result<Rc<Match>>>;
+
+type Candidate = (&'static OpInfo, usize);
+
+/// Recognises ops, those lowered to assembly or an intrinsic included.
+///
+/// It remembers each form that it has met, so keep one for a whole module.
+pub struct Reader<'c> {
+    registry: Registry,
+    dialect: FxHashMap<&'static str, Vec<Candidate>>,
+    /// Each with the fixed start of its name or text.
+    intrinsics: Vec<(String, Candidate)>,
+    assembly: Vec<(String, Candidate)>,
+    readings: RefCell<FxHashMap<Vec<usize>, Reading>>,
+    instructions: RefCell<FxHashMap<String, Rc<[Recognised]>>>,
+    attributes: RefCell<FxHashMap<String, Option<Attribute<'c>>>>,
+}
+
+impl<'c> Reader<'c> {
+    /// A reader of the ops in `registry`.
+    pub fn new(registry: &Registry) -> Self {
+        let (mut dialect, mut intrinsics, mut assembly) = (FxHashMap::<_, Vec<_>>::default(), Vec::new(), Vec::new());
+        for &op in registry.ops() {
+            let start =
+                |template| literal_pieces(&Variant::unknown(op).text(template)).next().unwrap_or_default().to_string();
+            for (index, lowering) in op.lowerings.iter().enumerate() {
+                match &lowering.form {
+                    Form::Dialect { name, .. } => dialect.entry(*name).or_default().push((op, index)),
+                    Form::Intrinsic { name, .. } => intrinsics.push((start(name), (op, index))),
+                    // The caller's own text would match any assembly.
+                    Form::Asm { .. } if op.fields.iter().any(|field| field.role == Role::Text) => {}
+                    Form::Asm { text, .. } => assembly.push((start(text), (op, index))),
+                }
+            }
+        }
+        let (readings, instructions, attributes) = Default::default();
+        Self { registry: registry.clone(), dialect, intrinsics, assembly, readings, instructions, attributes }
+    }
+
+    /// The op that `operation` is, if it is a valid use of one.
+    pub fn op(&self, operation: &Operation<'c>) -> Option<&'static OpInfo> {
+        self.matched(mlir::op_ref(operation)).map(|found| found.variant.op)
+    }
+
+    /// What `operation` does, with all that its regions do. An op that nobody declared has every effect.
+    pub fn effects(&self, operation: &Operation<'c>) -> EffectSet {
+        let op = mlir::op_ref(operation);
+        mlir::walk(op).fold(self.own_effects(op), |all, inner| all.and(self.own_effects(inner)))
+    }
+
+    pub(super) fn own_effects(&self, op: Op<'c, '_>) -> EffectSet {
+        self.matched(op)
+            .map(|found| found.variant.effects())
+            .or_else(|| dialects::effects(op))
+            .unwrap_or(EffectSet::UNKNOWN)
+    }
+
+    #[doc(hidden)]
+    pub fn find<'a>(&self, operation: &'a Operation<'c>) -> Option<Found<'c, 'a>> {
+        let op = mlir::op_ref(operation);
+        self.matched(op).map(|found| Found { found, op })
+    }
+
+    pub(super) fn matched(&self, op: Op<'c, '_>) -> Option<Rc<Match>> {
+        self.read(op)?.ok()
+    }
+
+    pub(super) fn read(&self, op: Op<'c, '_>) -> Reading {
+        let name = mlir::name(op);
+        let text_attribute = match name {
+            dialects::INLINE_ASM => Some("asm_string"),
+            dialects::CALL => Some("callee"),
+            "llvm.call_intrinsic" => Some("intrin"),
+            _ if self.dialect.contains_key(name) => None,
+            _ => return None,
+        };
+        let text = text_attribute.and_then(|attribute| mlir::text_of(op, attribute)).unwrap_or_default();
+        // A guard matches no definition, and a hardened module is full of them, so skip the search.
+        if text_attribute.is_some() && (text.is_empty() || text == CONVERGENCE_MARKER) {
+            return None;
+        }
+        let key = Observed::key(op);
+        if let Some(known) = self.readings.borrow().get(&key) {
+            return known.clone();
+        }
+        let starting = |candidates: &[(String, Candidate)]| -> Vec<Candidate> {
+            candidates.iter().filter(|(start, _)| text.starts_with(start)).map(|(_, candidate)| *candidate).collect()
+        };
+        let observed = Observed::new(op, &text);
+        let reading = match text_attribute {
+            None => self.read_dialect(&observed, &self.dialect[name], !name.starts_with("llvm.")),
+            Some("asm_string") => {
+                starting(&self.assembly).into_iter().find_map(|candidate| assembly::read(&observed, candidate)).map(Ok)
+            }
+            Some(_) => self.read_dialect(&observed, &starting(&self.intrinsics), false),
+        };
+        let reading = reading.map(|result| result.map(Rc::new));
+        self.readings.borrow_mut().insert(key, reading.clone());
+        reading
+    }
+
+    /// The instructions of some assembly.
+    pub(super) fn instructions(&self, text: &str) -> Rc<[Recognised]> {
+        let mut known = self.instructions.borrow_mut();
+        known.entry(text.into()).or_insert_with(|| self.registry.recognise(text).into()).clone()
+    }
+}
+
+impl fmt::Debug for Reader<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Reader").field("registry", &self.registry).finish_non_exhaustive()
+    }
+}
+
+impl Match {
+    /// The lowering that the builders choose, if it gives this same MLIR op with other attributes.
+    pub(super) fn respelled(&self) -> Option<&'static Lowering> {
+        let name = |lowering: &Lowering| if let Form::Dialect { name, .. } = lowering.form { Some(name) } else { None };
+        self.variant
+            .lowering()
+            .filter(|chosen| name(chosen).is_some() && name(chosen) == name(&self.variant.op.lowerings[self.lowering]))
+    }
+
+    /// The guards that it needs in the form that it has.
+    fn guards(&self) -> Guards {
+        self.variant.guards_of(self.respelled().unwrap_or(&self.variant.op.lowerings[self.lowering]))
+    }
+
+    /// The values of one operand, as they were before any conversion or guard.
+    pub(super) fn operand<'c, 'a>(&self, op: Op<'c, 'a>, field: usize) -> Vec<Value<'c, 'a>> {
+        let operands = mlir::operands(op);
+        let unconverted = |value: Value<'c, 'a>| {
+            let conversion = mlir::defining_op(value).filter(|op| dialects::is_repacking(*op));
+            conversion.and_then(|op| mlir::operands(op).first().copied()).unwrap_or(value)
+        };
+        let source = |&(index, conversions): &(usize, usize)| {
+            (0..conversions).fold(guards::unanchored(operands[index]), |value, _| unconverted(value))
+        };
+        self.sources[field].iter().map(source).collect()
+    }
+}
+
+/// A recognised op, from which generated code fills in a view.
+pub struct Found<'c, 'a> {
+    found: Rc<Match>,
+    op: Op<'c, 'a>,
+}
+
+#[allow(missing_docs)]
+impl<'c, 'a> Found<'c, 'a> {
+    pub fn op(&self) -> &'static OpInfo {
+        self.found.variant.op
+    }
+
+    pub fn operand<T: FromValues<'c, 'a>>(&self, field: usize) -> Option<T> {
+        T::from_values(&mut self.found.operand(self.op, field).into_iter())
+    }
+
+    fn value(&self, field: usize) -> &FieldValue {
+        &self.found.variant.values[field]
+    }
+
+    pub fn flag(&self, field: usize) -> Option<bool> {
+        self.value(field).truth()
+    }
+
+    pub fn int(&self, field: usize) -> Option<i64> {
+        self.value(field).int()
+    }
+
+    pub fn case<E: Enum>(&self, field: usize) -> Option<E> {
+        E::from_name(self.value(field).word()?)
+    }
+
+    pub fn range(&self, field: usize) -> Option<Range<i64>> {
+        if let FieldValue::Range(first, last, _) = *self.value(field) {
+            Some(first..last.saturating_add(1))
+        } else {
+            None
+        }
+    }
+
+    pub fn text(&self, field: usize) -> Option<String> {
+        if let FieldValue::Text(text) = self.value(field) { Some(text.to_string()) } else { None }
+    }
+}
