@@ -121,7 +121,7 @@ pub fn compile(tools: &Tools, target: Target, variants: &[&Variant]) -> Result<V
     let kernel =
         |(index, variant): (usize, &&Variant)| Ok(Kernel::once(format!("k{index}"), variant, &Plan::new(variant)?));
     let kernels = variants.iter().enumerate().map(kernel).collect::<Result<Vec<Kernel>>>()?;
-    let ptx = tools.compile_text(target, &module_text(&kernels.iter().collect::<Vec<_>>()))?;
+    let ptx = tools.compile(variants[0].op.platform, target, &module_text(&kernels.iter().collect::<Vec<_>>()))?;
     let entries = batch::pieces(&ptx, batch::ENTRY);
     let mut bodies = Vec::new();
     for (index, variant) in variants.iter().enumerate() {

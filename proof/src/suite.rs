@@ -4,7 +4,7 @@ use crate::{Check, Kernel, Tools, batch, module_text, shapes};
 use nvvm_model::{
     Result, Target,
     op::{Form, PREFERRED_SM, Variant},
-    pipeline::LOWERING_PASSES,
+    pipeline::{LOWERING_PASSES, llvm_target},
     plan::{Guards, Plan},
 };
 use std::fmt::Write;
@@ -55,16 +55,21 @@ impl Test {
 
     /// The test as a file that stock lit runs.
     pub fn lit_file(&self) -> String {
-        let (target, version) = (self.target, self.target.ptx().map_or(0, |version| version.number()));
+        let (target, for_llvm) = (self.target, llvm_target(self.target, self.variant.op.platform));
+        let version = for_llvm.ptx().map_or(0, |version| version.number());
+        let output = match target.ptx().filter(|_| for_llvm != target) {
+            Some(real) => format!("| sed -e 's/^.version .*/.version {real}/' -e 's/^.target .*/.target {target}/' >"),
+            None => "-o".into(),
+        };
         let passes = LOWERING_PASSES.map(|pass| format!("--{pass}")).join(" ");
         let ptxas = if target.sm() < PREFERRED_SM { "%old_ptxas" } else { "ptxas" };
-        let machine = format!("-mtriple=nvptx64-nvidia-cuda -mcpu={target} -mattr=+ptx{version}");
+        let machine = format!("-mtriple=nvptx64-nvidia-cuda -mcpu={for_llvm} -mattr=+ptx{version}");
         let mut text = format!(
             "// RUN: mlir-opt %s --cse --mlir-print-op-generic | FileCheck %s --check-prefix=CSE\n\
              // RUN: mlir-opt %s {passes} \\\n\
              // RUN:   | mlir-translate --mlir-to-llvmir \\\n\
              // RUN:   | opt -O3 {machine} \\\n\
-             // RUN:   | llc -O3 {machine} -o %t.ptx\n\
+             // RUN:   | llc -O3 {machine} {output} %t.ptx\n\
              // RUN: FileCheck %s --check-prefix=PTX < %t.ptx\n\
              // RUN: {ptxas} -arch={target} %t.ptx -o %t.cubin\n\
              // END.\n\n// Variant: {}\n// Effects: {}\n",
@@ -104,7 +109,7 @@ pub fn run_tests(tools: &Tools, tests: &[Test], progress: &(dyn Fn(usize) + Sync
         |target, tests| {
             let module = module_text(&tests.iter().flat_map(|test| test.kernels()).collect::<Vec<_>>());
             let merged = tools.llvm_tool("mlir-opt", &["--cse", "--mlir-print-op-generic"], &module)?;
-            let ptx = tools.compile_text(target, &module)?;
+            let ptx = tools.compile(tests[0].variant.op.platform, target, &module)?;
             let (functions, entries) = (batch::pieces(&merged, "\"llvm.func\""), batch::pieces(&ptx, batch::ENTRY));
             let complaint = |test: &&Test| {
                 let (mut directives, mut input) = (String::new(), String::new());

@@ -7,11 +7,10 @@ use crate::{
 };
 use nvvm_model::{
     Result, Target,
-    pipeline::{LOWERING_PASSES, target_attribute},
+    pipeline::{LLVM_MAJOR, LOWERING_PASSES, llvm_target, target_attribute, with_header},
+    target::Platform,
 };
 use std::{env, ffi::OsStr, fs, path::PathBuf};
-
-const LLVM_MAJOR: &str = "22";
 
 #[derive(Clone, Debug)]
 pub struct Tools {
@@ -34,7 +33,9 @@ impl Tools {
         let configured = || {
             [format!("llvm-config-{LLVM_MAJOR}"), "llvm-config".into()]
                 .iter()
-                .filter(|program| ask(program, "--version").is_some_and(|version| version.starts_with(LLVM_MAJOR)))
+                .filter(|program| {
+                    ask(program, "--version").is_some_and(|version| version.starts_with(&format!("{LLVM_MAJOR}.")))
+                })
                 .find_map(|program| Some(PathBuf::from(ask(program, "--prefix")?.trim())))
         };
         let usable = |prefix: PathBuf| Some(prefix.join("bin")).filter(|bin| bin.join("mlir-opt").exists());
@@ -56,7 +57,12 @@ impl Tools {
         self.assemblers.iter().find(|assembler| assembler.knows(target))
     }
 
-    /// Compiles the text of a module's body to PTX, as `compile` does in-process.
+    /// Compiles the text of a module's body to PTX, for any target of `platform`.
+    pub fn compile(&self, platform: &Platform, target: Target, body: &str) -> Result<String> {
+        Ok(with_header(&self.compile_text(llvm_target(target, platform), body)?, target))
+    }
+
+    /// Compiles the text of a module's body to PTX with stock `mlir-opt`.
     pub fn compile_text(&self, target: Target, body: &str) -> Result<String> {
         let module = format!("gpu.module @m [{}] {{\n{body}}}\n", target_attribute(target));
         let pipeline =

@@ -25,7 +25,10 @@ use melior::{
     pass::PassManager,
     utility,
 };
-use nvvm_model::{Error, ErrorKind, Registry, Result, SourceLocation, Target, pipeline::LOWERING_PASSES};
+use nvvm_model::{
+    Error, ErrorKind, Registry, Result, SourceLocation, Target,
+    pipeline::{LOWERING_PASSES, llvm_target, with_header},
+};
 use std::{cell::RefCell, rc::Rc};
 
 /// Dialects that the builders never write, but that code beside theirs often does.
@@ -149,7 +152,7 @@ fn compile(unit: Unit, registry: &Registry) -> Result<String> {
             .with_help("give a target, or a `gpu.module` with an `#nvvm.target`")
             .at(place())
     })?;
-    let copy = standalone(unit.module, target)?;
+    let copy = standalone(unit.module, llvm_target(target, registry.platform()?))?;
     harden_op(copy.as_operation(), &Reader::new(registry))?;
     let flags = OperationPrintingFlags::new().print_generic_operation_form().enable_debug_info(true, false);
     let text = copy.as_operation().to_string_with_flags(flags)?;
@@ -174,7 +177,7 @@ fn compile(unit: Unit, registry: &Registry) -> Result<String> {
         Error::new(ErrorKind::Ir, format!("LLVM cannot compile this for {target}: {reason}"))
             .at(function.and_then(mlir::place))
     };
-    isolated(lower, crashed).map_err(|error| error.at(place()))
+    isolated(lower, crashed).map(|ptx| with_header(&ptx, target)).map_err(|error| error.at(place()))
 }
 
 /// A copy of `source`'s contents, in a `gpu.module` for `target`.

@@ -85,7 +85,7 @@ pub trait ControlOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `count` | argument | `int in 24..=256 in steps of 8` |  |
     ///
     /// - Effects: `writes(warp), convergent` (never merged, removed or speculated).
-    /// - Needs PTX 8.0 and one of sm_90a, sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f.
+    /// - Needs PTX 8.0 and one of sm_90a, sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f.
     /// - Built as `nvvm.setmaxregister`; in PTX, `setmaxnreg`.
     #[doc(alias("nvvm.setmaxregister", "setmaxnreg"))]
     #[inline]

@@ -273,7 +273,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `res` | result | `bytes ? vector<2, i8> : i16` |  |
     ///
     /// - Effects: `pure` (mergeable, removable, speculatable).
-    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f.
+    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f.
     /// - Built as `nvvm.convert.f32x2.to.f6x2`; in PTX, `cvt.rn.satfinite`.
     #[doc(
         alias("convert.f32x2.to.f6x2", "cvt.rn.satfinite", "nvvm.convert.f32x2.to.f6x2")
@@ -302,7 +302,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `res` | result | `i8` |  |
     ///
     /// - Effects: `pure` (mergeable, removable, speculatable).
-    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f.
+    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f.
     /// - Built as `nvvm.convert.f32x2.to.f4x2`; in PTX, `cvt.rn.satfinite`.
     #[doc(
         alias("convert.f32x2.to.f4x2", "cvt.rn.satfinite", "nvvm.convert.f32x2.to.f4x2")
@@ -358,7 +358,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `res` | result | `bytes ? vector<2, i8> : i16` |  |
     ///
     /// - Effects: `pure` (mergeable, removable, speculatable).
-    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f.
+    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f.
     /// - Built as `nvvm.convert.bf16x2.to.f8x2`; in PTX, `cvt`.
     #[doc(alias("convert.bf16x2.to.f8x2", "cvt", "nvvm.convert.bf16x2.to.f8x2"))]
     #[inline]
@@ -408,7 +408,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `res` | result | `vector<2, f16>` |  |
     ///
     /// - Effects: `pure` (mergeable, removable, speculatable).
-    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f.
+    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f.
     /// - Built as `nvvm.convert.f6x2.to.f16x2`; in PTX, `cvt.rn`.
     #[doc(alias("convert.f6x2.to.f16x2", "cvt.rn", "nvvm.convert.f6x2.to.f16x2"))]
     #[inline]
@@ -432,7 +432,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `res` | result | `vector<2, f16>` |  |
     ///
     /// - Effects: `pure` (mergeable, removable, speculatable).
-    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f.
+    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f.
     /// - Built as `nvvm.convert.f4x2.to.f16x2`; in PTX, `cvt.rn`.
     #[doc(alias("convert.f4x2.to.f16x2", "cvt.rn", "nvvm.convert.f4x2.to.f16x2"))]
     #[inline]
@@ -453,7 +453,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `res` | result | `vector<2, bf16>` |  |
     ///
     /// - Effects: `pure` (mergeable, removable, speculatable).
-    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f.
+    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f.
     /// - Built as `nvvm.convert.f8x2.to.bf16x2`; in PTX, `cvt.rn.bf16x2.ue8m0x2`.
     #[doc(
         alias(

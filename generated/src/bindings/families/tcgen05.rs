@@ -193,7 +193,7 @@ pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `group` | method | `CtaGroup = cta_1` | Every tcgen05 op of a kernel must give the same. |
     ///
     /// - Effects: `writes(shared, tensor), convergent` (never merged, removed or speculated).
-    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f.
+    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f.
     /// - Built as `nvvm.tcgen05.alloc`; in PTX, `tcgen05.alloc`.
     #[doc(alias("nvvm.tcgen05.alloc", "tcgen05.alloc"))]
     #[inline]
@@ -217,7 +217,7 @@ pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `group` | method | `CtaGroup = cta_1` | Every tcgen05 op of a kernel must give the same. |
     ///
     /// - Effects: `writes(tensor), convergent` (never merged, removed or speculated).
-    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f.
+    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f.
     /// - Built as `nvvm.tcgen05.dealloc`; in PTX, `tcgen05.dealloc`.
     #[doc(alias("nvvm.tcgen05.dealloc", "tcgen05.dealloc"))]
     #[inline]
@@ -239,7 +239,7 @@ pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `group` | method | `CtaGroup = cta_1` | Every tcgen05 op of a kernel must give the same. |
     ///
     /// - Effects: `writes(tensor), convergent` (never merged, removed or speculated).
-    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f.
+    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f.
     /// - Built as `nvvm.tcgen05.relinquish_alloc_permit`; in PTX, `tcgen05.relinquish_alloc_permit`.
     #[doc(
         alias("nvvm.tcgen05.relinquish_alloc_permit", "tcgen05.relinquish_alloc_permit")
@@ -260,7 +260,7 @@ pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `kind` | argument | `FenceSide` | The side of a synchronisation between threads on which a tensor-core fence stands. |
     ///
     /// - Effects: `reads(memory), writes(memory)` (never merged, removed or speculated).
-    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f.
+    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f.
     /// - Built as `nvvm.tcgen05.fence`; in PTX, `tcgen05`.
     /// - Has the memory guard. LLVM says that it touches no memory. Without it, LLVM may move loads and stores across it, or drop it as a dead write.
     #[doc(alias("nvvm.tcgen05.fence", "tcgen05", "tcgen05.fence"))]
@@ -280,7 +280,7 @@ pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `multicast` | method | `i16` | One bit for each block of the cluster whose mbarrier at the same offset gets the arrival. |
     ///
     /// - Effects: `reads(memory), writes(memory, barrier)` (never merged, removed or speculated).
-    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f.
+    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f.
     /// - Built as `nvvm.tcgen05.commit`; in PTX, `tcgen05.commit`.
     /// - Has the memory guard. LLVM sees only the mbarrier, though the arrival tells other threads that the inputs are free. Without it, LLVM may move loads and stores across it, or drop it as a dead write.
     #[doc(alias("nvvm.tcgen05.commit", "tcgen05.commit"))]
@@ -327,7 +327,7 @@ pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `format` | method | `TmemSourceFormat` | The packed elements that a copy into tensor memory widens to a byte each. |
     ///
     /// - Effects: `reads(shared), writes(tensor), async` (never merged, removed or speculated).
-    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f.
+    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f.
     /// - Built as `nvvm.tcgen05.cp`; in PTX, `tcgen05.cp`.
     /// - Has the memory guard. LLVM does not know that the descriptor leads to shared memory. Without it, LLVM may move loads and stores across it, or drop it as a dead write.
     #[doc(alias("nvvm.tcgen05.cp", "tcgen05.cp"))]

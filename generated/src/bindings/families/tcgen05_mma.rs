@@ -197,7 +197,7 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `disabled_lanes` | method | `vector<4 * number(group, 0), i32>` | One bit for each lane of the accumulator that is to stay as it is. |
     ///
     /// - Effects: `reads(shared, tensor), writes(tensor), async` (never merged, removed or speculated).
-    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f; sm_100a, sm_101a, sm_110a if `kind == i8`; sm_100f if `scale_d`.
+    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f; sm_100a, sm_101a, sm_110a if `kind == i8`; sm_100f if `scale_d`.
     /// - Built as `nvvm.tcgen05.mma`; in PTX, `tcgen05.mma`.
     /// - Checked: a shifted A cannot stay in the collector.
     /// - Has the memory guard. LLVM takes the accumulator for write-only, and misses the reads of shared memory. Without it, LLVM may move loads and stores across it, or drop it as a dead write.
@@ -240,7 +240,7 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `disabled_lanes` | method | `vector<4 * number(group, 0), i32>` | One bit for each lane of the accumulator that is to stay as it is. |
     ///
     /// - Effects: `reads(shared, tensor), writes(tensor), async` (never merged, removed or speculated).
-    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f; sm_100a, sm_101a, sm_110a if `kind == i8`; sm_100f if `scale_d`.
+    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f; sm_100a, sm_101a, sm_110a if `kind == i8`; sm_100f if `scale_d`.
     /// - Built as `nvvm.tcgen05.mma.sp`; in PTX, `tcgen05.mma.sp`.
     /// - Checked: a shifted A cannot stay in the collector.
     /// - Has the memory guard. LLVM takes the accumulator for write-only, and misses the reads of shared memory. Without it, LLVM may move loads and stores across it, or drop it as a dead write.
@@ -284,7 +284,7 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `block` | method | `ScaleBlock in [block32, kind == mxf4nvf4 ? block16] = block32` | Only `mxf4nvf4` can be `block16`. |
     ///
     /// - Effects: `reads(shared, tensor), writes(tensor), async` (never merged, removed or speculated).
-    /// - Needs PTX 8.8 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f.
+    /// - Needs PTX 8.8 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f.
     /// - Built as `nvvm.tcgen05.mma.block_scale`; in PTX, `tcgen05.mma`.
     /// - Has the memory guard. LLVM takes the accumulator for write-only, and misses the reads of shared memory. Without it, LLVM may move loads and stores across it, or drop it as a dead write.
     #[doc(
@@ -332,7 +332,7 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `block` | method | `ScaleBlock in [block32, kind == mxf4nvf4 ? block16] = block32` | Only `mxf4nvf4` can be `block16`. |
     ///
     /// - Effects: `reads(shared, tensor), writes(tensor), async` (never merged, removed or speculated).
-    /// - Needs PTX 8.8 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f; sm_100a, sm_101a, sm_103a, sm_110a if `kind != mxf8f6f4`.
+    /// - Needs PTX 8.8 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f; sm_100a, sm_101a, sm_103a, sm_110a if `kind != mxf8f6f4`.
     /// - Built as `nvvm.tcgen05.mma.sp.block_scale`; in PTX, `tcgen05.mma.sp`.
     /// - Has the memory guard. LLVM takes the accumulator for write-only, and misses the reads of shared memory. Without it, LLVM may move loads and stores across it, or drop it as a dead write.
     #[doc(
@@ -386,7 +386,7 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `zero_columns` | method | `i64` | Describes the columns of B that count as zero. |
     ///
     /// - Effects: `reads(shared, tensor), writes(tensor), async` (never merged, removed or speculated).
-    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f; sm_100a, sm_101a, sm_110a if `kind == i8`.
+    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f; sm_100a, sm_101a, sm_110a if `kind == i8`.
     /// - Built as `nvvm.tcgen05.mma.ws`; in PTX, `tcgen05.mma.ws.cta_group::1`.
     /// - Has the memory guard. LLVM takes the accumulator for write-only, and misses the reads of shared memory. Without it, LLVM may move loads and stores across it, or drop it as a dead write.
     #[doc(alias("nvvm.tcgen05.mma.ws", "tcgen05.mma.ws", "tcgen05.mma.ws.cta_group::1"))]
@@ -426,7 +426,7 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `zero_columns` | method | `i64` | Describes the columns of B that count as zero. |
     ///
     /// - Effects: `reads(shared, tensor), writes(tensor), async` (never merged, removed or speculated).
-    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f; sm_100a, sm_101a, sm_110a if `kind == i8`.
+    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f; sm_100a, sm_101a, sm_110a if `kind == i8`.
     /// - Built as `nvvm.tcgen05.mma.ws.sp`; in PTX, `tcgen05.mma.ws.sp.cta_group::1`.
     /// - Has the memory guard. LLVM takes the accumulator for write-only, and misses the reads of shared memory. Without it, LLVM may move loads and stores across it, or drop it as a dead write.
     #[doc(

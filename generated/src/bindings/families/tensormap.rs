@@ -462,7 +462,7 @@ pub trait TensormapOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `fill` | method | `TensorMapFill if field == fill` | What a load gives for elements outside the tensor. |
     ///
     /// - Effects: `reads(memory), writes(memory)` (never merged, removed or speculated).
-    /// - Needs PTX 8.3 and one of sm_90a, sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f; PTX 8.6, sm_100 or later if `atomicity`; PTX 8.7, sm_100 or later if `elem in [b4x16, b4x16_p64, b6x16_p32]`; PTX 8.8, sm_103a if `swizzle == bytes96`.
+    /// - Needs PTX 8.3 and one of sm_90a, sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f; PTX 8.6, sm_100 or later if `atomicity`; PTX 8.7, sm_100 or later if `elem in [b4x16, b4x16_p64, b6x16_p32]`; PTX 8.8, sm_103a if `swizzle == bytes96`.
     /// - Built as inline assembly or an intrinsic; in PTX, `tensormap.replace.tile`.
     /// - Has the memory guard. LLVM takes it for a plain store, and makes one of two that are alike. Without it, LLVM may move loads and stores across it, or drop it as a dead write.
     #[doc(

@@ -111,7 +111,7 @@ pub trait TmemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `values` | result | `by(shape, num)` |  |
     ///
     /// - Effects: `reads(tensor), volatile, convergent, async` (never merged, removed or speculated).
-    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f.
+    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f.
     /// - Built as `nvvm.tcgen05.ld`; in PTX, `tcgen05.ld.sync.aligned`.
     #[doc(alias("nvvm.tcgen05.ld", "tcgen05.ld", "tcgen05.ld.sync.aligned"))]
     #[inline]
@@ -140,7 +140,7 @@ pub trait TmemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `unpack` | method | `flag` | Spreads each register over the low 16 bits of two neighbouring columns. |
     ///
     /// - Effects: `writes(tensor), convergent, async` (never merged, removed or speculated).
-    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f.
+    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f.
     /// - Built as `nvvm.tcgen05.st`; in PTX, `tcgen05.st.sync.aligned`.
     #[doc(alias("nvvm.tcgen05.st", "tcgen05.st", "tcgen05.st.sync.aligned"))]
     #[inline]
@@ -175,7 +175,7 @@ pub trait TmemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `reduced` | result | `elem` |  |
     ///
     /// - Effects: `reads(tensor), volatile, convergent, async` (never merged, removed or speculated).
-    /// - Needs PTX 8.8 and one of sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f.
+    /// - Needs PTX 8.8 and one of sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f.
     /// - Built as inline assembly; in PTX, `tcgen05.ld.red.sync.aligned`.
     /// - Has the convergence guard. Without it, LLVM may copy it into both arms of a lane test, or sink it under one.
     #[doc(alias("nvvm.tcgen05.ld.red", "tcgen05.ld.red", "tcgen05.ld.red.sync.aligned"))]
@@ -206,7 +206,7 @@ pub trait TmemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `ready` | result | `as pending` |  |
     ///
     /// - Effects: `reads(tensor), writes(tensor), convergent` (never merged, removed or speculated).
-    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f.
+    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f.
     /// - Built as inline assembly or `nvvm.tcgen05.wait`; in PTX, `tcgen05`.
     /// - Has the convergence guard. Without it, LLVM may copy it into both arms of a lane test, or sink it under one.
     #[doc(alias("nvvm.tcgen05.wait", "tcgen05", "tcgen05.wait"))]
