@@ -29,12 +29,14 @@ pub enum Resource {
     Grid,
     /// Every kind of memory.
     Memory,
+    /// The thread's carry flag, which one instruction of a carry chain hands to the next.
+    Carry,
 }
 
 impl Resource {
     /// Each resource under its name in a definition.
     #[doc(hidden)]
-    pub const NAMED: [(&'static str, Self); 11] = [
+    pub const NAMED: [(&'static str, Self); 12] = [
         ("memory", Self::Memory),
         ("global", Self::Global),
         ("cluster", Self::Cluster),
@@ -46,6 +48,7 @@ impl Resource {
         ("async_group", Self::AsyncGroup),
         ("warp", Self::Warp),
         ("grid", Self::Grid),
+        ("carry", Self::Carry),
     ];
 
     const fn bits(self) -> u16 {
@@ -80,7 +83,7 @@ impl EffectSet {
     pub const EXITS: Self = Self::flag(16);
     /// Everything that an op can do and still return: the answer for an op that nobody declared.
     pub const UNKNOWN: Self = {
-        let all = (1 << Resource::Memory as u16) - 1;
+        let all = ((1 << Resource::Memory as u16) - 1) | Resource::Carry.bits();
         Self { reads: all, writes: all, flags: Self::VOLATILE.flags | Self::CONVERGENT.flags }
     };
 
