@@ -8,8 +8,8 @@
 // RUN: ptxas -arch=sm_80 %t.ptx -o %t.cubin
 // END.
 
-// Variant: "inline_ptx(code = \22pmevent 1;\22, effects = reads(memory, barrier, async_group, warp, grid), writes(memory, barrier, async_group, warp, grid), volatile, convergent)"
-// Effects: reads(memory, barrier, async_group, warp, grid), writes(memory, barrier, async_group, warp, grid), volatile, convergent
+// Variant: "inline_ptx(code = \22pmevent 1;\22, effects = reads(memory, barrier, async_group, warp, grid, carry), writes(memory, barrier, async_group, warp, grid, carry), volatile, convergent)"
+// Effects: reads(memory, barrier, async_group, warp, grid, carry), writes(memory, barrier, async_group, warp, grid, carry), volatile, convergent
 llvm.func @llvm.sideeffect()
 
 // Two uses stay two.

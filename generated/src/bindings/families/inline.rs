@@ -22,7 +22,7 @@ pub trait InlineOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `outputs` | result | `output_types if output_types` |  |
     /// | `updated` | result | `as updates` |  |
     ///
-    /// - Effects: `reads(memory, barrier, async_group, warp, grid), writes(memory, barrier, async_group, warp, grid), volatile, convergent` (never merged, removed or speculated).
+    /// - Effects: `reads(memory, barrier, async_group, warp, grid, carry), writes(memory, barrier, async_group, warp, grid, carry), volatile, convergent` (never merged, removed or speculated).
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Built as inline assembly; in PTX, `pmevent`.
     /// - Checked: the text names a value that is not given, or holds a control character.
