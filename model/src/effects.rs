@@ -81,6 +81,8 @@ impl EffectSet {
     pub const ASYNC: Self = Self::flag(8);
     /// Ends the thread.
     pub const EXITS: Self = Self::flag(16);
+    /// Undefined for some operands, so it may run only where the program runs it. It is still pure.
+    pub const PARTIAL: Self = Self::flag(32);
     /// Everything that an op can do and still return: the answer for an op that nobody declared.
     pub const UNKNOWN: Self = {
         let all = ((1 << Resource::Memory as u16) - 1) | Resource::Carry.bits();
@@ -89,12 +91,13 @@ impl EffectSet {
 
     /// Each effect that takes no resource, under its name in a definition.
     #[doc(hidden)]
-    pub const NAMED: [(&'static str, Self); 5] = [
+    pub const NAMED: [(&'static str, Self); 6] = [
         ("volatile", Self::VOLATILE),
         ("invariant", Self::INVARIANT),
         ("convergent", Self::CONVERGENT),
         ("async", Self::ASYNC),
         ("exits", Self::EXITS),
+        ("partial", Self::PARTIAL),
     ];
 
     const fn flag(flags: u8) -> Self {
@@ -132,9 +135,9 @@ impl EffectSet {
         self.writes & resource.bits() != 0
     }
 
-    /// Whether it has no effect at all, convergence included.
+    /// Whether it has no effect at all, convergence included. It may still be [`PARTIAL`](Self::PARTIAL).
     pub const fn is_pure(self) -> bool {
-        Self::PURE.contains(self)
+        Self::PARTIAL.contains(self)
     }
 
     /// Whether it may differ each time, with no visible write.
@@ -160,7 +163,7 @@ impl EffectSet {
 
     /// Whether it may run where the program would not have run it.
     pub const fn is_speculatable(self) -> bool {
-        self.is_pure()
+        Self::PURE.contains(self)
     }
 
     /// Whether two ops must keep their order.
@@ -197,7 +200,7 @@ fn resource_names(mut bits: u16) -> Vec<&'static str> {
 impl fmt::Display for EffectSet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut words: Vec<String> = Vec::new();
-        if Self::CONVERGENT.contains(*self) {
+        if Self::CONVERGENT.and(Self::PARTIAL).contains(*self) {
             words.push("pure".into());
         }
         for (verb, bits) in [("reads", self.reads), ("writes", self.writes)] {

@@ -108,6 +108,7 @@ pub enum Effect {
     Invariant,
     Convergent,
     Exits,
+    Partial,
     /// Ready only after the named op.
     Async(&'static str),
     Reads(Place),
@@ -288,6 +289,7 @@ impl Effect {
             Self::Invariant => EffectSet::INVARIANT,
             Self::Convergent => EffectSet::CONVERGENT,
             Self::Exits => EffectSet::EXITS,
+            Self::Partial => EffectSet::PARTIAL,
             Self::Async(_) => EffectSet::ASYNC,
             _ => EffectSet::PURE,
         }

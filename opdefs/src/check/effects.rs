@@ -14,12 +14,13 @@ use nvvm_model::{
 };
 
 const NO_PLACE: Place = Place(None, None);
-const EFFECTS: [(&str, Effect); 9] = [
+const EFFECTS: [(&str, Effect); 10] = [
     ("pure", Effect::Pure),
     ("volatile", Effect::Volatile),
     ("invariant", Effect::Invariant),
     ("convergent", Effect::Convergent),
     ("exits", Effect::Exits),
+    ("partial", Effect::Partial),
     ("async", Effect::Async("")),
     ("reads", Effect::Reads(NO_PLACE)),
     ("writes", Effect::Writes(NO_PLACE)),
@@ -54,7 +55,15 @@ impl<'a> Draft<'_, 'a> {
                 }
                 index.map(Effect::Declared).into_iter().collect()
             }
-            (Effect::Pure | Effect::Volatile | Effect::Invariant | Effect::Convergent | Effect::Exits, []) => {
+            (
+                Effect::Pure
+                | Effect::Volatile
+                | Effect::Invariant
+                | Effect::Convergent
+                | Effect::Exits
+                | Effect::Partial,
+                [],
+            ) => {
                 vec![effect]
             }
             _ => {

@@ -16,7 +16,7 @@ const MAX_ALTERNATIVES: usize = 32;
 
 fn contradict(first: Effect, second: Effect) -> bool {
     match first {
-        Effect::Pure => !matches!(second, Effect::Pure | Effect::Convergent),
+        Effect::Pure => !matches!(second, Effect::Pure | Effect::Convergent | Effect::Partial),
         Effect::Invariant => matches!(second, Effect::Volatile | Effect::Writes(_) | Effect::Async(_) | Effect::Exits),
         _ => false,
     }
@@ -80,7 +80,7 @@ fn is_surely_sound(variant: &Variant) -> bool {
     let op = variant.op;
     let surely = |when: &Expr| variant.holds(when) == Some(true);
     let says_what_it_does = op.effect_rules.iter().any(|(effect, when)| match *effect {
-        Effect::Convergent => false,
+        Effect::Convergent | Effect::Partial => false,
         Effect::Reads(Place(_, Some(field))) | Effect::Writes(Place(_, Some(field))) => {
             let operand = &op.fields[field];
             (variant.values[field].truth() == Some(true) || (operand.is_required() && !operand.is_variadic()))
@@ -238,7 +238,7 @@ impl Draft<'_, '_> {
                 "ties several results, which only assembly can",
                 "add a `lower asm` for the variants that have it",
             ),
-            _ if variant.effect_rules().all(|effect| effect == Effect::Convergent) => {
+            _ if variant.effect_rules().all(|effect| matches!(effect, Effect::Convergent | Effect::Partial)) => {
                 self.fail(
                     &format!("does not say what {variant} does"),
                     "add `pure`, `volatile`, `invariant`, `reads` or `writes`; `convergent` alone is not enough",
