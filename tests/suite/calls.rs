@@ -93,6 +93,7 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     ("clusterlaunchcontrol.try.cancel.mlir", "sm_100", |b, v| b.cluster_try_cancel(v[0], v[1]).build().map(drop)),
     ("clusterlaunchcontrol.try.cancel-2.mlir", "sm_100a", |b, v| b.cluster_try_cancel(v[0], v[1]).multicast(true).build().map(drop)),
     ("clusterlaunchcontrol.query.cancel.mlir", "sm_100", |b, v| b.cluster_query_cancel(v[0], CancelQuery::IsCanceled).build().map(drop)),
+    ("clusterlaunchcontrol.query.cancel-2.mlir", "sm_100", |b, v| b.cluster_query_cancel(v[0], CancelQuery::FirstBlockX).build().map(drop)),
     ("nanosleep.mlir", "sm_80", |b, v| b.nanosleep(v[0]).build().map(drop)),
     ("pmevent.mlir", "sm_80", |b, _| b.pmevent().mask(0).build().map(drop)),
     ("pmevent-2.mlir", "sm_80", |b, _| b.pmevent().mask(65535).build().map(drop)),

@@ -245,9 +245,9 @@ pub trait ClusterOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `query` | argument | `CancelQuery` | What to read from the response to a cancellation. |
     /// | `res` | result | `query == is_canceled ? i1 : i32` |  |
     ///
-    /// - Effects: `pure` (mergeable, removable, speculatable).
+    /// - Effects: `pure, partial`, at most (mergeable, removable).
     /// - Needs PTX 8.6 and sm_100 or later.
-    /// - Built as `nvvm.clusterlaunchcontrol.query.cancel`; in PTX, `clusterlaunchcontrol.query_cancel`.
+    /// - Built as `nvvm.clusterlaunchcontrol.query.cancel` or inline assembly; in PTX, `clusterlaunchcontrol.query_cancel`.
     #[doc(
         alias(
             "clusterlaunchcontrol.query.cancel",
@@ -924,14 +924,27 @@ pub mod tables {
                 ..Field::PLAIN
             }
         ],
-        lets: &[],
+        lets: &[
+            Concat(
+                &[
+                    Text("clusterlaunchcontrol.query_cancel."),
+                    Field(1),
+                    Text("."),
+                    If(&[Call(Func::Eq, &[Field(1), Word("is_canceled")]), Text("pred"), Text("b32")]),
+                    Text(".b128")
+                ]
+            )
+        ],
         tables: &[],
         constraints: &[],
-        effect_rules: &[(Effect::Pure, Bool(true))],
+        effect_rules: &[
+            (Effect::Pure, Bool(true)),
+            (Effect::Partial, Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("is_canceled")])]))
+        ],
         requirements: &[Requirement { when: Bool(true), ptx: Int(86), sm: Int(100), among: &[] }],
         lowerings: &[
             Lowering {
-                when: Bool(true),
+                when: Call(Func::Eq, &[Field(1), Word("is_canceled")]),
                 built: true,
                 form: Form::Dialect {
                     name: "nvvm.clusterlaunchcontrol.query.cancel",
@@ -941,17 +954,30 @@ pub mod tables {
                     packing: Packing::Auto
                 },
                 lacks: &[(Lack::Cse, Bool(true))]
+            },
+            Lowering {
+                when: Bool(true),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(&[Let(0), Text(" "), Field(2), Text(", "), Field(0), Text(";")]),
+                    assume: Absent
+                },
+                lacks: &[]
+            },
+            Lowering {
+                when: Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("is_canceled")])]),
+                built: false,
+                form: Form::Dialect {
+                    name: "nvvm.clusterlaunchcontrol.query.cancel",
+                    operands: &[Field(0)],
+                    attributes: &[("query_type", Field(1))],
+                    segments: false,
+                    packing: Packing::Auto
+                },
+                lacks: &[]
             }
         ],
-        ptx: Concat(
-            &[
-                Text("clusterlaunchcontrol.query_cancel."),
-                Field(1),
-                Text("."),
-                If(&[Call(Func::Eq, &[Field(1), Word("is_canceled")]), Text("pred"), Text("b32")]),
-                Text(".b128")
-            ]
-        ),
+        ptx: Let(0),
         platform: &super::TARGETS
     };
 }
