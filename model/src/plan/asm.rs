@@ -1,6 +1,9 @@
 //! Lowers to `llvm.inline_asm`: numbers the operands, and derives the constraints and flags.
 
-use super::{Attributes, Guards, Id, Main, Plan, call_attributes, quote};
+use super::{
+    Guards, Id, Main, Plan, call_attributes,
+    statement::{asm_attributes, constraint},
+};
 use crate::{
     assembly,
     effects::EffectSet,
@@ -14,26 +17,6 @@ impl EffectSet {
     pub fn needs_side_effects(self) -> bool {
         !Self::INVARIANT.contains(self)
     }
-}
-
-pub(super) fn constraint(register: Ty) -> &'static str {
-    match register {
-        Ty::Scalar(Scalar::F32) => "f",
-        Ty::Scalar(Scalar::F64) => "d",
-        _ => match register.bits() {
-            1 => "b",
-            2..=16 => "h",
-            32 => "r",
-            128 => "q",
-            _ => "l",
-        },
-    }
-}
-
-pub(super) fn asm_attributes(text: &str, constraints: &str, side_effects: bool) -> Attributes {
-    let mut attributes = vec![("asm_string", quote(text)), ("constraints", quote(constraints))];
-    attributes.extend(side_effects.then(|| ("has_side_effects", "unit".into())));
-    attributes
 }
 
 /// One step from a type towards PTX registers.

@@ -1,9 +1,8 @@
 //! Guards: ops that emit no instruction, and tell LLVM what a lowering does not.
 
 use super::{
-    Id, Plan,
-    asm::{asm_attributes, constraint},
-    call_attributes,
+    Id, Plan, call_attributes,
+    statement::{asm_attributes, constraint},
 };
 use crate::{
     effects::EffectSet,

@@ -4,6 +4,7 @@
 mod asm;
 mod guard;
 mod print;
+mod statement;
 
 pub use guard::{CONVERGENCE_MARKER, Guard, Guards};
 pub use print::quote;
