@@ -48,11 +48,11 @@ pub struct OpDef {
 /// Something of upstream's that is left out on purpose.
 #[derive(Clone, Debug)]
 pub struct Omission {
-    /// `op`, `operand`, `attribute`, `case`, `intrinsic` or `register`.
+    /// `op`, `operand`, `attribute`, `case`, `intrinsic`, `register`, `instruction` or `modifier`.
     pub kind: &'static str,
     /// A name, in which `*` matches any text.
     pub pattern: String,
-    /// For an intrinsic: `internal`, `unassembled`, `duplicate` or `deferred`.
+    /// The kind of reason: `internal`, `unassembled`, `duplicate`, `deferred`, `plain` or `deprecated`.
     pub class: Option<&'static str>,
     pub reason: String,
     pub span: Span,

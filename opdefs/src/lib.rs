@@ -25,7 +25,12 @@ pub use source::{Source, Span};
 
 /// Parses and checks files, and those that they include.
 pub fn check(roots: Vec<Source>) -> Result<Definitions, Diagnostics> {
-    check::check(load::load(roots))
+    check_for_llvm(roots, nvvm_model::pipeline::LLVM_MAJOR)
+}
+
+/// As [`check`], with conditions on `llvm` decided for that major version.
+pub fn check_for_llvm(roots: Vec<Source>, llvm: u16) -> Result<Definitions, Diagnostics> {
+    check::check(load::load(roots), llvm)
 }
 
 /// Parses one file, without checking it or following its includes.

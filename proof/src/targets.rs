@@ -1,4 +1,4 @@
-//! Holds each target rule against every target, and against the PTX version just below its own.
+//! Holds each target rule against every target, and against the PTX versions just outside its bounds.
 
 use crate::{
     batch,
@@ -8,7 +8,16 @@ use nvvm_model::{Result, Target, op::Variant, support::parallel};
 use std::collections::BTreeMap;
 
 pub(super) fn check(run: &mut Run, variants: &[Variant]) {
-    let allowed = |variant: &Variant| variant.needs().targets(variant.op.platform);
+    let allowed = |variant: &Variant| {
+        let (needs, platform) = (variant.needs(), variant.op.platform);
+        let mut targets = needs.targets(platform);
+        // An upper bound on PTX must itself work, on the newest GPU that has that version.
+        let at_bound = needs.last_ptx.and_then(|last| {
+            targets.iter().map(|target| target.with_ptx(last)).rfind(|target| platform.gpu(*target).is_ok())
+        });
+        targets.extend(at_bound);
+        targets
+    };
     let trials: Vec<Trial> = variants
         .iter()
         .flat_map(|variant| allowed(variant).into_iter().map(|target| Trial { variant: variant.clone(), target }))
@@ -21,6 +30,9 @@ pub(super) fn check(run: &mut Run, variants: &[Variant]) {
         let (allowed, platform) = (allowed(variant), variant.op.platform);
         let own: Vec<String> = entries.by_ref().take(allowed.len()).flatten().collect();
         let Some(entry) = own.first() else { continue };
+        if let Some(target) = just_past_last_version(variant) {
+            refused.entry(target).or_default().push((variant, entry.clone()));
+        }
         let mut tried_older_version = false;
         for gpu in platform.usable() {
             let versions = platform.versions_of(gpu);
@@ -72,6 +84,14 @@ pub(super) fn check(run: &mut Run, variants: &[Variant]) {
             run.fault(variant, format!("is refused on {}, but compiles and assembles there", describe(*target)));
         }
     }
+}
+
+/// The variant's newest GPU, with the first PTX version after the variant's last.
+fn just_past_last_version(variant: &Variant) -> Option<Target> {
+    let (needs, platform) = (variant.needs(), variant.op.platform);
+    let (last, target) = (needs.last_ptx?, *needs.targets(platform).last()?);
+    let next = platform.versions_of(platform.gpu(target).ok()?).find(|version| *version > last)?;
+    Some(target.with_ptx(next))
 }
 
 /// The cases that `ptxas` accepts once their PTX is relabelled for `target`.

@@ -13,6 +13,7 @@ mod table;
 mod ty;
 mod value;
 mod variant;
+mod window;
 
 pub use classes::{PREFERRED_SM, test_classes, test_classes_within};
 pub(crate) use marks::{MARK_CLOSE, MARK_OPEN};
@@ -25,3 +26,4 @@ pub use ty::{Scalar, Space, Ty};
 pub use value::{Regs, Value};
 pub use variant::Variant;
 pub(crate) use variant::as_case;
+pub use window::VersionWindow;

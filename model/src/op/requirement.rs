@@ -12,6 +12,10 @@ use crate::{
 pub struct Needs {
     pub ptx: PtxVersion,
     pub sm: u16,
+    /// The last PTX version that has the instruction, if it was removed.
+    pub last_ptx: Option<PtxVersion>,
+    /// The last GPU that has it, if later ones dropped it.
+    pub last_sm: Option<u16>,
     /// The target must match an entry of each list.
     among: Vec<&'static [Target]>,
 }
@@ -29,11 +33,26 @@ fn covers(pattern: Target, gpu: &Gpu, platform: &Platform) -> bool {
     }
 }
 
+/// The lower and the upper bound in one of a rule's numbers. A plain number is a lower bound.
+fn bounds(value: &Value) -> (u16, Option<u16>) {
+    let small = |number: i64| number.try_into().unwrap_or(u16::MAX);
+    match *value {
+        Value::Range(first, last, _) => (small(first), Some(small(last.max(0)))),
+        _ => (value.int().map_or(0, small), None),
+    }
+}
+
 impl Needs {
     /// The lowest PTX version that works on `gpu`, if any does.
     pub fn version_on(&self, gpu: &'static Gpu, platform: &Platform) -> Option<PtxVersion> {
         let listed = self.among.iter().all(|list| list.iter().any(|pattern| covers(*pattern, gpu, platform)));
-        platform.versions_of(gpu).find(|version| listed && gpu.target.sm >= self.sm && *version >= self.ptx)
+        let has_it = listed && (self.sm..=self.last_sm.unwrap_or(u16::MAX)).contains(&gpu.target.sm);
+        platform.versions_of(gpu).find(|version| has_it && self.allows(*version))
+    }
+
+    /// Whether `version` lies within the bounds on PTX.
+    pub fn allows(&self, version: PtxVersion) -> bool {
+        version >= self.ptx && self.last_ptx.is_none_or(|last| version <= last)
     }
 
     /// Every usable target that works, each with its lowest PTX version.
@@ -47,6 +66,7 @@ impl Needs {
         let Some(version) = targets.iter().filter_map(|target| target.ptx).min() else {
             return "a target that the toolchain lacks".into();
         };
+        let version = self.last_ptx.map_or(version.to_string(), |last| format!("{version} to {last}"));
         let lowest = targets.iter().map(|target| target.sm).min().unwrap_or(self.sm);
         if targets.len() == platform.usable().filter(|gpu| gpu.target.sm >= lowest).count() {
             format!("PTX {version} and sm_{lowest} or later")
@@ -59,7 +79,7 @@ impl Needs {
 impl Variant {
     /// The rules that are known to apply, and whether those are all.
     fn known_needs(&self) -> (Needs, bool) {
-        let mut needs = Needs { ptx: PtxVersion(0), sm: 0, among: Vec::new() };
+        let mut needs = Needs { ptx: PtxVersion(0), sm: 0, last_ptx: None, last_sm: None, among: Vec::new() };
         let mut decided = true;
         for rule in self.op.requirements {
             let applies = self.holds(&rule.when);
@@ -67,9 +87,11 @@ impl Variant {
             if applies == Some(true) {
                 let (ptx, sm) = (self.eval(&rule.ptx), self.eval(&rule.sm));
                 decided &= ptx != Value::Unknown && sm != Value::Unknown;
-                let number = |value: Value| value.int().map_or(0, |number| number.try_into().unwrap_or(u16::MAX));
-                needs.ptx = needs.ptx.max(PtxVersion(number(ptx)));
-                needs.sm = needs.sm.max(number(sm));
+                let ((ptx, last_ptx), (sm, last_sm)) = (bounds(&ptx), bounds(&sm));
+                needs.ptx = needs.ptx.max(PtxVersion(ptx));
+                needs.sm = needs.sm.max(sm);
+                needs.last_ptx = needs.last_ptx.into_iter().chain(last_ptx.map(PtxVersion)).min();
+                needs.last_sm = needs.last_sm.into_iter().chain(last_sm).min();
                 needs.among.extend((!rule.among.is_empty()).then_some(rule.among));
             }
         }
@@ -105,7 +127,7 @@ impl Variant {
         let needs = self.needs();
         let place = match (needs.version_on(platform.gpu(target)?, platform), target.ptx) {
             (Some(lowest), None) => return Ok(lowest),
-            (Some(lowest), Some(fixed)) if fixed >= lowest => return Ok(fixed),
+            (Some(lowest), Some(fixed)) if fixed >= lowest && needs.allows(fixed) => return Ok(fixed),
             (Some(_), Some(fixed)) => format!("{target} with PTX {fixed}"),
             (None, _) => target.to_string(),
         };

@@ -124,7 +124,9 @@ pub struct Place(pub Option<Resource>, pub Option<usize>);
 #[derive(Debug)]
 pub struct Requirement {
     pub when: Expr,
+    /// The first PTX version, or the range of versions.
     pub ptx: Expr,
+    /// The first GPU, or the range of GPUs.
     pub sm: Expr,
     /// If not empty, the target must match one of these.
     pub among: &'static [Target],

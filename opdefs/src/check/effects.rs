@@ -1,16 +1,13 @@
-//! Checks what an op does, and where it runs.
+//! Checks what an op does.
 
-use super::{
-    op::Draft,
-    scope::{Env, Kind},
-};
+use super::{op::Draft, scope::Env};
 use crate::{
     diagnostic::Diagnostic,
-    syntax::ast::{self, Demand, ExprKind, Word},
+    syntax::ast::{self, Word},
 };
 use nvvm_model::{
     Resource,
-    op::{Effect, Expr, Place, Requirement, Role},
+    op::{Effect, Place, Role},
 };
 
 const NO_PLACE: Place = Place(None, None);
@@ -102,43 +99,5 @@ impl<'a> Draft<'_, 'a> {
             );
         }
         Some(index)
-    }
-
-    pub(super) fn requirement(&mut self, demands: &'a [(Word, Demand)], when: Option<&'a ast::Expr>, env: &Env<'a>) {
-        let mut rule = Requirement { when: self.condition(when, env), ptx: Expr::Absent, sm: Expr::Absent, among: &[] };
-        for (subject, demand) in demands {
-            match (subject.text, demand) {
-                ("ptx", Demand::AtLeast(version)) if rule.ptx == Expr::Absent => {
-                    if matches!(version.kind, ExprKind::Number(text) if !text.contains('.')) {
-                        self.error(
-                            Diagnostic::new("a PTX version has two parts", version.span).help("write it like `8.0`"),
-                        );
-                    }
-                    rule.ptx = self.expr(version, env, Kind::Int);
-                }
-                ("sm", Demand::AtLeast(sm)) if rule.sm == Expr::Absent => rule.sm = self.expr(sm, env, Kind::Int),
-                ("sm", Demand::Among(names)) if rule.among.is_empty() => {
-                    rule.among = names.iter().filter_map(|name| self.known_target(*name)).collect::<Vec<_>>().leak();
-                }
-                _ => self.error(
-                    Diagnostic::new("unknown or repeated requirement", subject.span)
-                        .help("write `ptx >= 8.0`, `sm >= 90` or `sm in [90a, 100f]`, each once"),
-                ),
-            }
-        }
-        self.requirements.push(rule);
-    }
-
-    fn known_target(&mut self, name: Word) -> Option<nvvm_model::Target> {
-        let target = self.checker.target_name(name)?;
-        let gpus = self.checker.platform.gpus;
-        if !gpus.iter().any(|gpu| gpu.target == target) {
-            let known: Vec<String> = gpus.iter().map(|gpu| gpu.target.to_string().replace("sm_", "")).collect();
-            let diagnostic = Diagnostic::new(format!("{target} is not a declared target"), name.span);
-            self.error(
-                diagnostic.suggest(name.text, known.iter().map(String::as_str)).help("declare it with `target`"),
-            );
-        }
-        Some(target)
     }
 }

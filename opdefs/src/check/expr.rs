@@ -221,6 +221,7 @@ impl<'a> Resolver<'_, 'a> {
             "true" | "false" => (Expr::Bool(text == "true"), Kind::Bool),
             "absent" => (Expr::Absent, Kind::Any),
             _ if expected == Kind::Word => (Expr::Word(text), Kind::Any),
+            "llvm" => (Expr::Int(self.checker.llvm.into()), Kind::Int),
             _ if open && Scalar::from_name(text).is_some() => (Expr::Word(text), Kind::Type),
             _ => {
                 let message = match expected {

@@ -1,6 +1,7 @@
 //! Checks what declares a name in an op: fields, lets and tables.
 
 use super::{
+    condition::is_literal,
     expr::call,
     op::Draft,
     scope::{Env, Kind, NO_OP, Name, Size},
@@ -29,14 +30,6 @@ fn split_domain(ty: &ast::Expr) -> (&ast::Expr, Option<&ast::Expr>) {
     match &ty.kind {
         ExprKind::Call(Word { text: "in", .. }, sides) => (&sides[0], sides.get(1)),
         _ => (ty, None),
-    }
-}
-
-fn is_literal(expr: &Expr) -> bool {
-    match expr {
-        Expr::Int(_) | Expr::Word(_) => true,
-        Expr::List(parts) | Expr::Call(_, parts) => parts.iter().all(is_literal),
-        _ => false,
     }
 }
 

@@ -1,6 +1,7 @@
 //! Checks lowerings, and the record of what they lack.
 
 use super::{
+    condition::NEVER,
     op::Draft,
     scope::{Env, Kind},
 };
@@ -12,7 +13,7 @@ use nvvm_model::op::{Expr, Form, Lack, Lowering, Packing};
 
 impl<'a> Draft<'_, 'a> {
     pub(super) fn lowering(&mut self, lower: &'a ast::Lower, env: &Env<'a>) {
-        let when = self.condition(lower.when.as_ref(), env);
+        let when = self.simplified_condition(lower.when.as_ref(), env);
         let forms: [(&str, &[&str]); 3] =
             [("dialect", &["segments", "packed", "unpacked"]), ("intrinsic", &[]), ("asm", &["assume"])];
         let Some(allowed) = self.checker.one_of("lowering", lower.form, &forms) else { return };
@@ -103,11 +104,12 @@ impl<'a> Draft<'_, 'a> {
         reason: Option<&'a ast::Expr>,
         env: &Env<'a>,
     ) {
-        let when = self.condition(when, env);
+        let when = self.simplified_condition(when, env);
         let reason = reason.map(|reason| self.checker.constant_text(reason, env));
         for kind in kinds {
             let Some(lack) = self.checker.one_of("thing to lack", *kind, &Lack::NAMED) else { continue };
             match self.lowerings.last_mut().filter(|lowering| !matches!(lowering.form, Form::Asm { .. })) {
+                Some(lowering) if when == NEVER || lowering.when == NEVER => continue,
                 Some(lowering) => lowering.lacks = [lowering.lacks, &[(lack, when)]].concat().leak(),
                 None => self.error(
                     Diagnostic::new("`lacks` follows a dialect or intrinsic lowering", kind.span)

@@ -2,6 +2,7 @@
 
 mod budget;
 mod classes;
+mod condition;
 mod effects;
 mod enums;
 mod expr;
@@ -10,6 +11,7 @@ mod functions;
 mod lowering;
 mod op;
 mod platform;
+mod requirement;
 mod sanity;
 mod scope;
 
@@ -45,11 +47,14 @@ const RESERVED_METHODS: &[&str] = &[
     "location", "pack", "unpack",
 ];
 
-const OMISSION_KINDS: [&str; 6] = ["op", "operand", "attribute", "case", "intrinsic", "register"];
-const OMISSION_CLASSES: [&str; 4] = ["internal", "unassembled", "duplicate", "deferred"];
+const OMISSION_KINDS: [&str; 8] =
+    ["op", "operand", "attribute", "case", "intrinsic", "register", "instruction", "modifier"];
+const OMISSION_CLASSES: [&str; 6] = ["internal", "unassembled", "duplicate", "deferred", "plain", "deprecated"];
 
 struct Checker<'a> {
     sources: &'a [Source],
+    /// The major version that `llvm` stands for.
+    llvm: u16,
     diagnostics: Vec<Diagnostic>,
     platform: &'static Platform,
     classes: HashMap<&'static str, &'a ast::Class>,
@@ -66,7 +71,7 @@ struct Checker<'a> {
     broken: HashMap<&'static str, Diagnostic>,
 }
 
-pub fn check(loaded: Loaded) -> Result<Definitions, Diagnostics> {
+pub fn check(loaded: Loaded, llvm: u16) -> Result<Definitions, Diagnostics> {
     // Freeing the syntax would take a tenth of the checker's time, and its text stays anyway.
     let files: &[Vec<Item>] = loaded.items.leak();
     let items = || files.iter().flatten();
@@ -74,6 +79,7 @@ pub fn check(loaded: Loaded) -> Result<Definitions, Diagnostics> {
     let all_parsed = loaded.diagnostics.is_empty();
     let mut checker = Checker {
         sources: &loaded.sources,
+        llvm,
         diagnostics: loaded.diagnostics.clone(),
         platform: &scope::NO_PLATFORM,
         classes: HashMap::new(),
@@ -215,13 +221,20 @@ impl<'a> Checker<'a> {
             _ if self.has_given_up() => {}
             Item::Op(op) => self.op(op, env),
             Item::Foreach { variable, values, items } => self.foreach(*variable, values, items, env),
-            Item::Omit { kind, pattern, class, reason } => {
+            Item::Omit { kind, pattern, class, reason, when } => {
                 let span = kind.span;
                 let kind = self.one_of("kind of omission", *kind, &OMISSION_KINDS.map(|kind| (kind, kind)));
                 let class =
                     class.and_then(|class| self.one_of("reason", class, &OMISSION_CLASSES.map(|class| (class, class))));
                 let (pattern, reason) = (self.constant_text(pattern, env), self.constant_text(reason, env));
-                self.omissions.extend(kind.map(|kind| Omission { kind, pattern, class, reason, span }));
+                let applies = when.as_ref().is_none_or(|when| self.constant_condition(when, env));
+                self.omissions.extend(kind.filter(|_| applies).map(|kind| Omission {
+                    kind,
+                    pattern,
+                    class,
+                    reason,
+                    span,
+                }));
             }
             Item::Broken { .. } => {}
             _ if env.is_empty() => {}

@@ -2,6 +2,7 @@
 
 use super::{
     Checker,
+    condition::NEVER,
     scope::{Binding, Env, Kind, NO_OP, Name},
 };
 use crate::{
@@ -96,6 +97,7 @@ impl<'a> Checker<'a> {
             return;
         }
         draft.def.terms = (draft.checker.spent.expanding - terms_before).max(1);
+        draft.lowerings.retain(|lowering| lowering.when != NEVER);
         draft.require_essentials(&members);
         draft.finish(rust_name.leak(), errors);
     }

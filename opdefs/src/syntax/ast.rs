@@ -32,6 +32,7 @@ pub enum Item {
         pattern: Expr,
         class: Option<Word>,
         reason: Expr,
+        when: Option<Expr>,
     },
     /// A class or an enum with a syntax error.
     Broken {
@@ -131,6 +132,7 @@ pub struct Effect {
 #[derive(Debug)]
 pub enum Demand {
     AtLeast(Expr),
+    AtMost(Expr),
     Among(Vec<Word>),
 }
 

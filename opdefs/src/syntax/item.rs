@@ -84,9 +84,13 @@ impl Reader {
             Rule::include => Item::Include(c.any_expr()?),
             Rule::versions => Item::Versions(c.any_expr()?),
             Rule::target => Item::Target { name: c.word()?, settings: c.settings() },
-            Rule::omit => {
-                Item::Omit { kind: c.word()?, pattern: c.any_expr()?, class: c.word(), reason: c.any_expr()? }
-            }
+            Rule::omit => Item::Omit {
+                kind: c.word()?,
+                pattern: c.any_expr()?,
+                class: c.word(),
+                reason: c.any_expr()?,
+                when: c.any_expr(),
+            },
             Rule::foreach => Item::Foreach {
                 variable: c.word()?,
                 values: c.any_expr()?,
@@ -188,6 +192,7 @@ impl Reader {
         let subject = c.word()?;
         match c.take(Rule::among) {
             Some(among) => Some((subject, Demand::Among(self.children(among).words()))),
+            None if c.take(Rule::at_most).is_some() => Some((subject, Demand::AtMost(c.any_expr()?))),
             None => Some((subject, Demand::AtLeast(c.any_expr()?))),
         }
     }

@@ -162,7 +162,7 @@ fn describe(rule: Rule) -> Option<&'static str> {
         Rule::kw_else => "`else` and a message",
         Rule::word | Rule::name | Rule::parent | Rule::param | Rule::words | Rule::case => "a name",
         Rule::effect => "an effect",
-        Rule::demand => "`ptx >=`, `sm >=` or `sm in`",
+        Rule::demand => "`ptx >=`, `ptx <=`, `sm >=`, `sm <=` or `sm in`",
         Rule::string => "a string",
         Rule::list | Rule::among => "a list",
         Rule::expr | Rule::argument | Rule::hole_expr | Rule::call_or_word | Rule::not => "a value",

@@ -9,3 +9,4 @@ mod properties;
 mod recogniser;
 mod support;
 mod text;
+mod versions;

@@ -15,7 +15,7 @@ use melior::{
 };
 use nvvm_model::{
     Error, ErrorKind, Fragment, MatrixDescriptor, PtxVersion, Result, Target,
-    op::{Space, Ty},
+    op::{Space, Ty, VersionWindow},
     plan::{Id, Plan},
 };
 use rustc_hash::FxHashMap;
@@ -44,7 +44,7 @@ pub fn prepare_context(context: &Context) {
 pub(super) struct State<'c> {
     pub context: &'c Context,
     pub target: Target,
-    pub ptx: Cell<Option<PtxVersion>>,
+    pub ptx: Cell<VersionWindow>,
     /// By the hash of their calls.
     pub checked_calls: RefCell<FxHashMap<u64, Vec<Rc<CheckedCall<'c>>>>>,
 }
@@ -58,7 +58,7 @@ impl<'c> Builder<'c> {
     /// A builder for `target`. It loads the LLVM and NVVM dialects into the context.
     pub fn new(context: &'c Context, target: Target) -> Self {
         Ctx::new(context).load_dialects();
-        Self(Rc::new(State { context, target, ptx: Cell::new(target.ptx()), checked_calls: RefCell::default() }))
+        Self(Rc::new(State { context, target, ptx: Cell::default(), checked_calls: RefCell::default() }))
     }
 
     /// A cursor that appends to `block`.
@@ -83,7 +83,7 @@ impl<'c> Builder<'c> {
 
     /// The PTX version that the ops built so far need; `None` before the first, unless the target fixes it.
     pub fn ptx_version(&self) -> Option<PtxVersion> {
-        self.0.ptx.get()
+        self.0.ptx.get().first().or(self.0.target.ptx())
     }
 
     /// The MLIR type of a kind.

@@ -7,7 +7,11 @@ use crate::{
     read::Reader,
 };
 use melior::ir::{Module, operation::OperationLike};
-use nvvm_model::{Error, ErrorKind, PtxVersion, Registry, Result, Target, op::Variant, plan::CONVERGENCE_MARKER};
+use nvvm_model::{
+    Error, ErrorKind, PtxVersion, Registry, Result, Target,
+    op::{Variant, VersionWindow},
+    plan::CONVERGENCE_MARKER,
+};
 
 /// A kernel parameter can be read in place from this version and this GPU on.
 const GRID_CONSTANT_NEEDS: (PtxVersion, u16) = (PtxVersion::new(7, 7), 70);
@@ -59,10 +63,11 @@ fn own_target(module: Op, given: Option<Target>) -> Result<Option<Target>> {
 impl<'c> Unit<'c, '_> {
     fn check(&mut self, reader: &Reader<'c>, registry: &Registry) {
         let mut needed = PtxVersion::new(0, 0);
+        let mut window = VersionWindow::default();
         let mut all_known = true;
         for op in mlir::walk(self.module) {
             let mut outcomes: Vec<Result<PtxVersion>> = Vec::new();
-            let on_target = |variant: &Variant| self.target.map(|target| variant.check_target(target));
+            let mut on_target = |variant: &Variant| self.target.map(|target| window.admit(variant, target));
             match reader.read(op) {
                 Some(Ok(found)) => outcomes.extend(on_target(&found.variant)),
                 Some(Err(error)) => outcomes.push(Err(error)),
@@ -72,7 +77,8 @@ impl<'c> Unit<'c, '_> {
                 outcomes.extend(percent_fault(&assembly).map(Err));
                 for instruction in assembly.instructions.iter() {
                     all_known &= instruction.exact;
-                    outcomes.extend(instruction.variants.iter().filter(|_| instruction.exact).filter_map(on_target));
+                    outcomes
+                        .extend(instruction.variants.iter().filter(|_| instruction.exact).filter_map(&mut on_target));
                 }
             }
             outcomes.extend(self.target.and_then(|target| grid_constant_needs(op, target)));
@@ -87,8 +93,14 @@ impl<'c> Unit<'c, '_> {
             && let Ok(gpu) = platform.gpu(*target)
         {
             // What no definition describes may need any version, so it gets the newest.
-            let mut versions = platform.versions_of(gpu);
+            let mut versions = platform.versions_of(gpu).filter(|version| window.contains(*version));
             let lowest = if all_known { versions.find(|version| *version >= needed) } else { versions.last() };
+            if lowest.is_none() {
+                let message =
+                    format!("this module needs PTX {needed}, but one of its ops ends with an earlier version");
+                let error = Error::new(ErrorKind::Target, message).with_help("replace the op that PTX has removed");
+                self.errors.push(error.at(mlir::place(self.module)));
+            }
             *target = target.ptx().or(lowest).map_or(*target, |version| target.with_ptx(version));
         }
     }

@@ -39,14 +39,15 @@ impl<'c> CheckedCall<'c> {
         }
         variant.resolve().map_err(|refusal| variant.explain(refusal))?;
         let (state, context) = (&call.cursor.builder.0, call.cursor.context());
-        let version = variant.check_target(state.target)?;
+        let mut versions = state.ptx.get();
+        versions.admit(&variant, state.target)?;
         let mut plan = Plan::new(&variant)?;
         plan.with_literals(&literals);
         let inputs = operands.into_iter().flat_map(|inputs| inputs.places);
         let numbers: Vec<usize> = inputs.chain(call.values.len()..).take(plan.types.len()).collect();
         plan.renumber_uses(&numbers);
         let prepared = Prepared::new(context, &plan)?.reusable(context, call.cursor.location);
-        state.ptx.set(state.ptx.get().max(Some(version)));
+        state.ptx.set(versions);
         let needs_marker = variant.guards().has(Guard::Convergence);
         Ok(Self { op: call.op, given: call.given[..].into(), prepared, fields: plan.fields, needs_marker })
     }
