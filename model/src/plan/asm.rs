@@ -63,8 +63,9 @@ impl Plan {
         let mut operands: Vec<Id> = Vec::new();
 
         for (index, (field, value)) in fields().filter(|(_, (field, _))| field.is_result()) {
-            // A later statement may read an input after an earlier one has written a result.
-            let early = field.role == Role::Result && assembly::statement_count(&text) > 1;
+            // A later statement may read an input after an earlier one has written a result. Braces ask for the same.
+            let is_block = text.starts_with('{') || assembly::statement_count(&text) > 1;
+            let early = field.role == Role::Result && is_block;
             for ty in value.types() {
                 let first = outputs.len();
                 outputs.extend(registers(*ty));
