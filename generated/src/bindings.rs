@@ -10,17 +10,17 @@ pub mod kinds;
 pub mod view;
 pub mod platform;
 use super::{
-    MemoryWindow, Accuracy, AtomicKind, BarrierReduction, PermuteMode, Signedness,
-    BitLimit, ShiftDirection, CacheLevel, Eviction, GridDependency, CancelQuery,
-    RegisterAction, Rounding, NarrowFloat, CopyCache, AsyncReduction, Scalar, MinMax,
-    MemScope, CtaGroup, MemOrder, Proxy, SharedSpace, MatrixShape, MatrixElem, LdgForm,
-    MmaType, MmaLayout, MmaOverflow, BlockScaleKind, MmaBitOp, MmaShape,
-    BlockScaleFormat, MultimemType, FenceSide, TmemCopyShape, TmemMulticast,
-    TmemSourceFormat, Tcgen05Kind, CollectorOp, CollectorBuffer, ScaleBlock,
-    TensorMapField, TensorMapElem, TensorMapInterleave, TensorMapSwizzle,
-    TensorMapAtomicity, TensorMapFill, TmaLoadMode, TmaStoreMode, TmemShape, TmemAccess,
-    ShflKind, VoteKind, MatchKind, ReduxKind, WgmmaScaleOut, WgmmaScaleIn, WmmaShape,
-    WmmaFragment,
+    MemoryWindow, Accuracy, PackedInteger, AtomicKind, BarrierReduction, PermuteMode,
+    Signedness, ProductPart, BitLimit, ShiftDirection, BoolOp, CacheLevel, Eviction,
+    GridDependency, CancelQuery, Comparison, FloatClass, RegisterAction, Rounding,
+    NarrowFloat, CopyCache, AsyncReduction, Scalar, MinMax, MemScope, CtaGroup, MemOrder,
+    Proxy, SharedSpace, MatrixShape, MatrixElem, LdgForm, MmaType, MmaLayout,
+    MmaOverflow, BlockScaleKind, MmaBitOp, FloatQuadFormat, MmaShape, BlockScaleFormat,
+    MultimemType, FenceSide, TmemCopyShape, TmemMulticast, TmemSourceFormat, Tcgen05Kind,
+    CollectorOp, CollectorBuffer, ScaleBlock, TensorMapField, TensorMapElem,
+    TensorMapInterleave, TensorMapSwizzle, TensorMapAtomicity, TensorMapFill,
+    TmaLoadMode, TmaStoreMode, TmemShape, TmemAccess, VideoStep, VideoSum, ShflKind,
+    VoteKind, MatchKind, ReduxKind, WgmmaScaleOut, WgmmaScaleIn, WmmaShape, WmmaFragment,
 };
 
 use ::nvvm_ops::__private as rt;

@@ -8,7 +8,7 @@
 // RUN: ptxas -arch=sm_100a %t.ptx -o %t.cubin
 // END.
 
-// Variant: "convert.bf16x2.to.f8x2(value = vector<2, bf16>, rounding = rz)"
+// Variant: "convert.bf16x2.to.f8x2(value = vector<2, bf16>, format = ue8m0, rounding = rz)"
 // Effects: pure
 
 // Two uses become one.

@@ -8,7 +8,7 @@
 // RUN: ptxas -arch=sm_89 %t.ptx -o %t.cubin
 // END.
 
-// Variant: "convert.f16x2.to.f8x2(value = vector<2, f16>, format = e4m3)"
+// Variant: "convert.f16x2.to.f8x2(value = vector<2, f16>, format = e4m3, rounding = rn)"
 // Effects: pure
 
 // Two uses become one.

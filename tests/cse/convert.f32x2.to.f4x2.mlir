@@ -8,7 +8,7 @@
 // RUN: ptxas -arch=sm_100a %t.ptx -o %t.cubin
 // END.
 
-// Variant: "convert.f32x2.to.f4x2(hi = f32, lo = f32)"
+// Variant: "convert.f32x2.to.f4x2(hi = f32, lo = f32, rounding = rn)"
 // Effects: pure
 
 // Two uses become one.

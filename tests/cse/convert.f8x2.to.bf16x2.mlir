@@ -8,7 +8,7 @@
 // RUN: ptxas -arch=sm_100a %t.ptx -o %t.cubin
 // END.
 
-// Variant: "convert.f8x2.to.bf16x2(value = vector<2, i8>)"
+// Variant: "convert.f8x2.to.bf16x2(value = vector<2, i8>, format = ue8m0)"
 // Effects: pure
 
 // Two uses become one.

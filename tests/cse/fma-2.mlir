@@ -2,98 +2,53 @@
 // RUN: mlir-opt %s --cse --mlir-print-op-generic | FileCheck %s --check-prefix=CSE
 // RUN: mlir-opt %s --canonicalize --cse --convert-scf-to-cf --convert-nvvm-to-llvm --convert-cf-to-llvm --convert-arith-to-llvm --reconcile-unrealized-casts \
 // RUN:   | mlir-translate --mlir-to-llvmir \
-// RUN:   | opt -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_100 -mattr=+ptx86 \
-// RUN:   | llc -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_100 -mattr=+ptx86 -o %t.ptx
+// RUN:   | opt -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_90 -mattr=+ptx81 \
+// RUN:   | llc -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_90 -mattr=+ptx81 -o %t.ptx
 // RUN: FileCheck %s --check-prefix=PTX < %t.ptx
-// RUN: ptxas -arch=sm_100 %t.ptx -o %t.cubin
+// RUN: ptxas -arch=sm_90 %t.ptx -o %t.cubin
 // END.
 
-// Variant: "fma(a = vector<2, f32>, b = vector<2, f32>, rounding = rn, c = vector<2, f32>)"
+// Variant: "fma(a = f16, b = f16, rounding = rn, c = f16, oob = true)"
 // Effects: pure
 
 // Two uses become one.
 // CSE-LABEL: sym_name = "twice"
-// CSE: asm_string = {{.*}}fma.rn.f32x2
-// CSE-NOT: asm_string = {{.*}}fma.rn.f32x2
+// CSE: asm_string = {{.*}}fma.rn.oob.f16
+// CSE-NOT: asm_string = {{.*}}fma.rn.oob.f16
 // PTX-LABEL: .entry twice(
-// PTX: {{[[:space:]]}}fma.rn.f32x2{{[[:space:];,]}}
-// PTX-NOT: {{[[:space:]]}}fma.rn.f32x2{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}fma.rn.oob.f16{{[[:space:];,]}}
+// PTX-NOT: {{[[:space:]]}}fma.rn.oob.f16{{[[:space:];,]}}
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf32>
-  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf32>
-  %v2 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf32>
-  %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  %a1 = "llvm.extractelement"(%v0, %a0) : (vector<2xf32>, i32) -> (f32)
-  %a2 = "llvm.mlir.constant"() {value = 1 : i32} : () -> (i32)
-  %a3 = "llvm.extractelement"(%v0, %a2) : (vector<2xf32>, i32) -> (f32)
-  %a4 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  %a5 = "llvm.extractelement"(%v1, %a4) : (vector<2xf32>, i32) -> (f32)
-  %a6 = "llvm.mlir.constant"() {value = 1 : i32} : () -> (i32)
-  %a7 = "llvm.extractelement"(%v1, %a6) : (vector<2xf32>, i32) -> (f32)
-  %a8 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  %a9 = "llvm.extractelement"(%v2, %a8) : (vector<2xf32>, i32) -> (f32)
-  %a10 = "llvm.mlir.constant"() {value = 1 : i32} : () -> (i32)
-  %a11 = "llvm.extractelement"(%v2, %a10) : (vector<2xf32>, i32) -> (f32)
-  %a12 = "llvm.inline_asm"(%a1, %a3, %a5, %a7, %a9, %a11) {asm_string = "{ .reg .b64 %x, %y, %z; mov.b64 %x, {$2, $3}; mov.b64 %y, {$4, $5}; mov.b64 %z, {$6, $7}; fma.rn.f32x2 %x, %x, %y, %z; mov.b64 {$0, $1}, %x; }", constraints = "=&f,=&f,f,f,f,f,f,f"} : (f32, f32, f32, f32, f32, f32) -> (!llvm.struct<(f32, f32)>)
-  %a13 = "llvm.extractvalue"(%a12) {position = array<i64: 0>} : (!llvm.struct<(f32, f32)>) -> (f32)
-  %a14 = "llvm.extractvalue"(%a12) {position = array<i64: 1>} : (!llvm.struct<(f32, f32)>) -> (f32)
-  %a15 = "llvm.mlir.poison"() : () -> (vector<2xf32>)
-  %a16 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  %a17 = "llvm.insertelement"(%a15, %a13, %a16) : (vector<2xf32>, f32, i32) -> (vector<2xf32>)
-  %a18 = "llvm.mlir.constant"() {value = 1 : i32} : () -> (i32)
-  %a19 = "llvm.insertelement"(%a17, %a14, %a18) : (vector<2xf32>, f32, i32) -> (vector<2xf32>)
-  %b0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  %b1 = "llvm.extractelement"(%v0, %b0) : (vector<2xf32>, i32) -> (f32)
-  %b2 = "llvm.mlir.constant"() {value = 1 : i32} : () -> (i32)
-  %b3 = "llvm.extractelement"(%v0, %b2) : (vector<2xf32>, i32) -> (f32)
-  %b4 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  %b5 = "llvm.extractelement"(%v1, %b4) : (vector<2xf32>, i32) -> (f32)
-  %b6 = "llvm.mlir.constant"() {value = 1 : i32} : () -> (i32)
-  %b7 = "llvm.extractelement"(%v1, %b6) : (vector<2xf32>, i32) -> (f32)
-  %b8 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  %b9 = "llvm.extractelement"(%v2, %b8) : (vector<2xf32>, i32) -> (f32)
-  %b10 = "llvm.mlir.constant"() {value = 1 : i32} : () -> (i32)
-  %b11 = "llvm.extractelement"(%v2, %b10) : (vector<2xf32>, i32) -> (f32)
-  %b12 = "llvm.inline_asm"(%b1, %b3, %b5, %b7, %b9, %b11) {asm_string = "{ .reg .b64 %x, %y, %z; mov.b64 %x, {$2, $3}; mov.b64 %y, {$4, $5}; mov.b64 %z, {$6, $7}; fma.rn.f32x2 %x, %x, %y, %z; mov.b64 {$0, $1}, %x; }", constraints = "=&f,=&f,f,f,f,f,f,f"} : (f32, f32, f32, f32, f32, f32) -> (!llvm.struct<(f32, f32)>)
-  %b13 = "llvm.extractvalue"(%b12) {position = array<i64: 0>} : (!llvm.struct<(f32, f32)>) -> (f32)
-  %b14 = "llvm.extractvalue"(%b12) {position = array<i64: 1>} : (!llvm.struct<(f32, f32)>) -> (f32)
-  %b15 = "llvm.mlir.poison"() : () -> (vector<2xf32>)
-  %b16 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  %b17 = "llvm.insertelement"(%b15, %b13, %b16) : (vector<2xf32>, f32, i32) -> (vector<2xf32>)
-  %b18 = "llvm.mlir.constant"() {value = 1 : i32} : () -> (i32)
-  %b19 = "llvm.insertelement"(%b17, %b14, %b18) : (vector<2xf32>, f32, i32) -> (vector<2xf32>)
-  llvm.store volatile %a19, %io : vector<2xf32>, !llvm.ptr<1>
-  llvm.store volatile %b19, %io : vector<2xf32>, !llvm.ptr<1>
+  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> f16
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> f16
+  %v2 = llvm.load volatile %io : !llvm.ptr<1> -> f16
+  %a0 = "llvm.bitcast"(%v0) : (f16) -> (i16)
+  %a1 = "llvm.bitcast"(%v1) : (f16) -> (i16)
+  %a2 = "llvm.bitcast"(%v2) : (f16) -> (i16)
+  %a3 = "llvm.inline_asm"(%a0, %a1, %a2) {asm_string = "fma.rn.oob.f16 $0, $1, $2, $3;", constraints = "=h,h,h,h"} : (i16, i16, i16) -> (i16)
+  %a4 = "llvm.bitcast"(%a3) : (i16) -> (f16)
+  %b0 = "llvm.bitcast"(%v0) : (f16) -> (i16)
+  %b1 = "llvm.bitcast"(%v1) : (f16) -> (i16)
+  %b2 = "llvm.bitcast"(%v2) : (f16) -> (i16)
+  %b3 = "llvm.inline_asm"(%b0, %b1, %b2) {asm_string = "fma.rn.oob.f16 $0, $1, $2, $3;", constraints = "=h,h,h,h"} : (i16, i16, i16) -> (i16)
+  %b4 = "llvm.bitcast"(%b3) : (i16) -> (f16)
+  llvm.store volatile %a4, %io : f16, !llvm.ptr<1>
+  llvm.store volatile %b4, %io : f16, !llvm.ptr<1>
   llvm.return
 }
 
 // It goes when nothing uses it.
 // CSE-LABEL: sym_name = "unused"
 // PTX-LABEL: .entry unused(
-// PTX-NOT: {{[[:space:]]}}fma.rn.f32x2{{[[:space:];,]}}
+// PTX-NOT: {{[[:space:]]}}fma.rn.oob.f16{{[[:space:];,]}}
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf32>
-  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf32>
-  %v2 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf32>
-  %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  %a1 = "llvm.extractelement"(%v0, %a0) : (vector<2xf32>, i32) -> (f32)
-  %a2 = "llvm.mlir.constant"() {value = 1 : i32} : () -> (i32)
-  %a3 = "llvm.extractelement"(%v0, %a2) : (vector<2xf32>, i32) -> (f32)
-  %a4 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  %a5 = "llvm.extractelement"(%v1, %a4) : (vector<2xf32>, i32) -> (f32)
-  %a6 = "llvm.mlir.constant"() {value = 1 : i32} : () -> (i32)
-  %a7 = "llvm.extractelement"(%v1, %a6) : (vector<2xf32>, i32) -> (f32)
-  %a8 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  %a9 = "llvm.extractelement"(%v2, %a8) : (vector<2xf32>, i32) -> (f32)
-  %a10 = "llvm.mlir.constant"() {value = 1 : i32} : () -> (i32)
-  %a11 = "llvm.extractelement"(%v2, %a10) : (vector<2xf32>, i32) -> (f32)
-  %a12 = "llvm.inline_asm"(%a1, %a3, %a5, %a7, %a9, %a11) {asm_string = "{ .reg .b64 %x, %y, %z; mov.b64 %x, {$2, $3}; mov.b64 %y, {$4, $5}; mov.b64 %z, {$6, $7}; fma.rn.f32x2 %x, %x, %y, %z; mov.b64 {$0, $1}, %x; }", constraints = "=&f,=&f,f,f,f,f,f,f"} : (f32, f32, f32, f32, f32, f32) -> (!llvm.struct<(f32, f32)>)
-  %a13 = "llvm.extractvalue"(%a12) {position = array<i64: 0>} : (!llvm.struct<(f32, f32)>) -> (f32)
-  %a14 = "llvm.extractvalue"(%a12) {position = array<i64: 1>} : (!llvm.struct<(f32, f32)>) -> (f32)
-  %a15 = "llvm.mlir.poison"() : () -> (vector<2xf32>)
-  %a16 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  %a17 = "llvm.insertelement"(%a15, %a13, %a16) : (vector<2xf32>, f32, i32) -> (vector<2xf32>)
-  %a18 = "llvm.mlir.constant"() {value = 1 : i32} : () -> (i32)
-  %a19 = "llvm.insertelement"(%a17, %a14, %a18) : (vector<2xf32>, f32, i32) -> (vector<2xf32>)
+  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> f16
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> f16
+  %v2 = llvm.load volatile %io : !llvm.ptr<1> -> f16
+  %a0 = "llvm.bitcast"(%v0) : (f16) -> (i16)
+  %a1 = "llvm.bitcast"(%v1) : (f16) -> (i16)
+  %a2 = "llvm.bitcast"(%v2) : (f16) -> (i16)
+  %a3 = "llvm.inline_asm"(%a0, %a1, %a2) {asm_string = "fma.rn.oob.f16 $0, $1, $2, $3;", constraints = "=h,h,h,h"} : (i16, i16, i16) -> (i16)
+  %a4 = "llvm.bitcast"(%a3) : (i16) -> (f16)
   llvm.return
 }

@@ -26,8 +26,16 @@ fn cache<'c, 'a>(b: &Cursor<'c, 'a>, _: Value<'c, 'a>, wrong: Typed<'c, 'a, kind
     let _ = b.discard(wrong);
 }
 
+fn carry<'c, 'a>(b: &Cursor<'c, 'a>, any: Value<'c, 'a>, wrong: Typed<'c, 'a, kind::F64>) {
+    let _ = b.add_cc(wrong, any);
+}
+
 fn cluster<'c, 'a>(b: &Cursor<'c, 'a>, any: Value<'c, 'a>, wrong: Typed<'c, 'a, kind::Ptr<kind::Local>>) {
     let _ = b.mapa(wrong, any);
+}
+
+fn compare<'c, 'a>(b: &Cursor<'c, 'a>, _: Value<'c, 'a>, wrong: Typed<'c, 'a, kind::I1>) {
+    let _ = b.testp(wrong, FloatClass::Finite);
 }
 
 fn control<'c, 'a>(b: &Cursor<'c, 'a>, _: Value<'c, 'a>, wrong: Typed<'c, 'a, kind::F64>) {
@@ -58,12 +66,24 @@ fn mbarrier<'c, 'a>(b: &Cursor<'c, 'a>, any: Value<'c, 'a>, wrong: Typed<'c, 'a,
     let _ = b.mbarrier_init(wrong, any);
 }
 
+fn mixed<'c, 'a>(b: &Cursor<'c, 'a>, any: Value<'c, 'a>, wrong: Typed<'c, 'a, kind::F64>) {
+    let _ = b.fadd_widening(wrong, any);
+}
+
 fn mma<'c, 'a>(b: &Cursor<'c, 'a>, any: Value<'c, 'a>, wrong: Typed<'c, 'a, kind::F64>) {
     let _ = b.mma_sp_sync(&[any], &[any], &[any], wrong, MmaShape::M16n8k8, MmaType::Tf32, MmaType::Tf32, MmaType::F32);
 }
 
 fn multimem<'c, 'a>(b: &Cursor<'c, 'a>, _: Value<'c, 'a>, wrong: Typed<'c, 'a, kind::Ptr<kind::Local>>) {
     let _ = b.multimem_ld_reduce(wrong, MultimemType::U32, AtomicKind::Add);
+}
+
+fn packed<'c, 'a>(b: &Cursor<'c, 'a>, any: Value<'c, 'a>, wrong: Typed<'c, 'a, kind::F64>) {
+    let _ = b.packed_add(wrong, any, Signedness::Signed);
+}
+
+fn sparse<'c, 'a>(b: &Cursor<'c, 'a>, any: Value<'c, 'a>, wrong: Typed<'c, 'a, kind::F64>) {
+    let _ = b.spcompress(&[any], wrong, 8, 2, 1);
 }
 
 fn tcgen05<'c, 'a>(b: &Cursor<'c, 'a>, any: Value<'c, 'a>, wrong: Typed<'c, 'a, kind::Ptr<kind::Local>>) {
@@ -84,6 +104,10 @@ fn tma<'c, 'a>(b: &Cursor<'c, 'a>, any: Value<'c, 'a>, wrong: Typed<'c, 'a, kind
 
 fn tmem<'c, 'a>(b: &Cursor<'c, 'a>, _: Value<'c, 'a>, wrong: Typed<'c, 'a, kind::Ptr<kind::Local>>) {
     let _ = b.tcgen05_ld(wrong, TmemShape::S32x32b, 1);
+}
+
+fn video<'c, 'a>(b: &Cursor<'c, 'a>, any: Value<'c, 'a>, wrong: Typed<'c, 'a, kind::F64>) {
+    let _ = b.vadd(wrong, any, Signedness::Signed, Signedness::Signed, Signedness::Signed);
 }
 
 fn warp<'c, 'a>(b: &Cursor<'c, 'a>, any: Value<'c, 'a>, wrong: Typed<'c, 'a, kind::F64>) {

@@ -2,6 +2,20 @@
 //! The kinds of operands that take one of several types.
 
 use ::nvvm_ops::__private as rt;
+pub enum F16OrBf16OrVector2F16OrVector2Bf16 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::F16> for F16OrBf16OrVector2F16OrVector2Bf16 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Bf16> for F16OrBf16OrVector2F16OrVector2Bf16 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<2, rt::F16>> for F16OrBf16OrVector2F16OrVector2Bf16 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<2, rt::Bf16>> for F16OrBf16OrVector2F16OrVector2Bf16 {}
+
 pub enum F32OrF16OrBf16OrVector2F16OrVector2Bf16 {}
 
 #[diagnostic::do_not_recommend]
@@ -26,6 +40,20 @@ impl rt::Accepts<rt::F32> for F32OrF64 {}
 
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::F64> for F32OrF64 {}
+
+pub enum F32OrF64OrF16OrBf16 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::F32> for F32OrF64OrF16OrBf16 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::F64> for F32OrF64OrF16OrBf16 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::F16> for F32OrF64OrF16OrBf16 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Bf16> for F32OrF64OrF16OrBf16 {}
 
 pub enum F32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
 
@@ -87,6 +115,65 @@ impl rt::Accepts<rt::I32> for I16OrI32OrI64 {}
 impl rt::Accepts<rt::I64> for I16OrI32OrI64 {}
 
 impl rt::AcceptsInteger for I16OrI32OrI64 {}
+
+pub enum I16OrI32OrI64OrF32OrF64 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I16> for I16OrI32OrI64OrF32OrF64 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I32> for I16OrI32OrI64OrF32OrF64 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I64> for I16OrI32OrI64OrF32OrF64 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::F32> for I16OrI32OrI64OrF32OrF64 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::F64> for I16OrI32OrI64OrF32OrF64 {}
+
+impl rt::AcceptsInteger for I16OrI32OrI64OrF32OrF64 {}
+
+pub enum I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I16>
+for I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I32>
+for I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I64>
+for I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::F32>
+for I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::F64>
+for I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::F16>
+for I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Bf16>
+for I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<2, rt::F16>>
+for I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<2, rt::Bf16>>
+for I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
+
+impl rt::AcceptsInteger for I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
 
 pub enum I16OrI32OrI64OrI128 {}
 
@@ -284,3 +371,19 @@ impl rt::Accepts<rt::Ptr<rt::Global>> for PtrSharedOrGlobalOrGeneric {}
 
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Generic>> for PtrSharedOrGlobalOrGeneric {}
+
+pub enum Vector2F16OrVector2Bf16 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<2, rt::F16>> for Vector2F16OrVector2Bf16 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<2, rt::Bf16>> for Vector2F16OrVector2Bf16 {}
+
+pub enum Vector2I16OrVector4I8 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<2, rt::I16>> for Vector2I16OrVector4I8 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<4, rt::I8>> for Vector2I16OrVector4I8 {}

@@ -26,6 +26,7 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::arith::tables::FMIN,
     &families::arith::tables::FMAX,
     &families::arith::tables::CVT,
+    &families::arith::tables::CVT_PACK,
     &families::atomic::tables::ATOM,
     &families::atomic::tables::RED,
     &families::atomic::tables::ATOM_CAS,
@@ -40,17 +41,34 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::bits::tables::DP2A,
     &families::bits::tables::MUL_HI,
     &families::bits::tables::MUL24,
+    &families::bits::tables::IMAD,
+    &families::bits::tables::MAD24,
+    &families::bits::tables::CLMAD,
     &families::bits::tables::SAD,
     &families::bits::tables::BMSK,
     &families::bits::tables::SZEXT,
     &families::bits::tables::SHF,
     &families::bits::tables::BFIND,
     &families::bits::tables::FNS,
+    &families::bits::tables::BFE,
+    &families::bits::tables::BFI,
+    &families::bits::tables::CNOT,
+    &families::bits::tables::LOP3,
+    &families::bits::tables::LOP3_TEST,
     &families::cache::tables::PREFETCH,
     &families::cache::tables::DISCARD,
     &families::cache::tables::APPLY_PRIORITY,
     &families::cache::tables::CREATE_POLICY,
     &families::cache::tables::CONVERT_POLICY,
+    &families::carry::tables::ADD_CC,
+    &families::carry::tables::ADDC,
+    &families::carry::tables::SUB_CC,
+    &families::carry::tables::SUBC,
+    &families::carry::tables::MAD_CC,
+    &families::carry::tables::MADC,
+    &families::carry::tables::ADD_CHAIN,
+    &families::carry::tables::SUB_CHAIN,
+    &families::carry::tables::MAD_CHAIN,
     &families::cluster::tables::CLUSTER_ARRIVE,
     &families::cluster::tables::CLUSTER_ARRIVE_RELAXED,
     &families::cluster::tables::CLUSTER_WAIT,
@@ -59,6 +77,11 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::cluster::tables::GRIDDEPCONTROL,
     &families::cluster::tables::CLUSTER_TRY_CANCEL,
     &families::cluster::tables::CLUSTER_QUERY_CANCEL,
+    &families::compare::tables::TESTP,
+    &families::compare::tables::SETP,
+    &families::compare::tables::SETP_PAIR,
+    &families::compare::tables::SET_COMPARE,
+    &families::compare::tables::SLCT,
     &families::control::tables::NANOSLEEP,
     &families::control::tables::PMEVENT,
     &families::control::tables::SETMAXREGISTER,
@@ -72,10 +95,19 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::convert::tables::F32X2_TO_F4X2,
     &families::convert::tables::F16X2_TO_F8X2,
     &families::convert::tables::BF16X2_TO_F8X2,
+    &families::convert::tables::F16X2_TO_F6X2,
+    &families::convert::tables::F16X2_TO_F4X2,
+    &families::convert::tables::BF16X2_TO_F6X2,
+    &families::convert::tables::BF16X2_TO_F4X2,
     &families::convert::tables::F8X2_TO_F16X2,
     &families::convert::tables::F6X2_TO_F16X2,
     &families::convert::tables::F4X2_TO_F16X2,
     &families::convert::tables::F8X2_TO_BF16X2,
+    &families::convert::tables::F6X2_TO_BF16X2,
+    &families::convert::tables::F4X2_TO_BF16X2,
+    &families::convert::tables::F32X2_TO_S2F6X2,
+    &families::convert::tables::BF16X2_TO_S2F6X2,
+    &families::convert::tables::S2F6X2_TO_BF16X2,
     &families::convert::tables::F32X4_TO_F8X4,
     &families::convert::tables::F32X4_TO_F6X4,
     &families::convert::tables::F32X4_TO_F4X4,
@@ -122,6 +154,17 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::mbarrier::tables::MBARRIER_TEST_WAIT,
     &families::mbarrier::tables::MBARRIER_TRY_WAIT,
     &families::mbarrier::tables::MBARRIER_WAIT,
+    &families::mixed::tables::FADD_WIDENING,
+    &families::mixed::tables::FSUB_WIDENING,
+    &families::mixed::tables::FMA_WIDENING,
+    &families::mixed::tables::FADD_NARROWING,
+    &families::mixed::tables::FSUB_NARROWING,
+    &families::mixed::tables::FMUL_NARROWING,
+    &families::mixed::tables::FMUL_MIXED,
+    &families::mixed::tables::F8X4_ADD,
+    &families::mixed::tables::F8X4_SUB,
+    &families::mixed::tables::F8X4_MUL,
+    &families::mixed::tables::F8X4_FMA,
     &families::mma::tables::MMA_SYNC,
     &families::mma::tables::MMA_SP_SYNC,
     &families::mma::tables::MMA_BLOCK_SCALE,
@@ -129,6 +172,18 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::multimem::tables::MULTIMEM_LD_REDUCE,
     &families::multimem::tables::MULTIMEM_ST,
     &families::multimem::tables::MULTIMEM_RED,
+    &families::packed::tables::PACKED_ADD,
+    &families::packed::tables::PACKED_SUB,
+    &families::packed::tables::PACKED_NEG,
+    &families::packed::tables::ADD_SAT,
+    &families::packed::tables::SUB_SAT,
+    &families::packed::tables::PACKED_MIN,
+    &families::packed::tables::MIN_RELU,
+    &families::packed::tables::PACKED_MAX,
+    &families::packed::tables::MAX_RELU,
+    &families::packed::tables::PACKED_COMPARE,
+    &families::sparse::tables::SPCOMPRESS,
+    &families::sparse::tables::SPDECOMPRESS,
     &families::sreg::tables::TID_X,
     &families::sreg::tables::NTID_X,
     &families::sreg::tables::CTAID_X,
@@ -232,6 +287,8 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::sreg_extra::tables::RESERVED_SMEM_OFFSET_CAP,
     &families::sreg_extra::tables::RESERVED_SMEM_OFFSET_0,
     &families::sreg_extra::tables::RESERVED_SMEM_OFFSET_1,
+    &families::sreg_extra::tables::LOCALITY_DOMAIN_ID,
+    &families::sreg_extra::tables::LOCALITY_DOMAIN_SUPPLEMENTAL_SM,
     &families::tcgen05::tables::TCGEN05_ALLOC,
     &families::tcgen05::tables::TCGEN05_DEALLOC,
     &families::tcgen05::tables::TCGEN05_RELINQUISH_ALLOC_PERMIT,
@@ -256,6 +313,30 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::tmem::tables::TCGEN05_ST,
     &families::tmem::tables::TCGEN05_LD_RED,
     &families::tmem::tables::TCGEN05_WAIT,
+    &families::trace::tables::TRACE_MARK,
+    &families::video::tables::VADD,
+    &families::video::tables::VSUB,
+    &families::video::tables::VABSDIFF,
+    &families::video::tables::VMIN,
+    &families::video::tables::VMAX,
+    &families::video::tables::VSHL,
+    &families::video::tables::VSHR,
+    &families::video::tables::VSET,
+    &families::video::tables::VMAD,
+    &families::video::tables::VADD2,
+    &families::video::tables::VSUB2,
+    &families::video::tables::VAVRG2,
+    &families::video::tables::VABSDIFF2,
+    &families::video::tables::VMIN2,
+    &families::video::tables::VMAX2,
+    &families::video::tables::VSET2,
+    &families::video::tables::VADD4,
+    &families::video::tables::VSUB4,
+    &families::video::tables::VAVRG4,
+    &families::video::tables::VABSDIFF4,
+    &families::video::tables::VMIN4,
+    &families::video::tables::VMAX4,
+    &families::video::tables::VSET4,
     &families::warp::tables::SHFL_SYNC,
     &families::warp::tables::VOTE_SYNC,
     &families::warp::tables::MATCH_SYNC,
@@ -319,6 +400,8 @@ pub enum OpKind {
     Fmax,
     /// `cvt`
     Cvt,
+    /// `cvt.pack`
+    CvtPack,
     /// `atom`
     Atom,
     /// `red`
@@ -347,6 +430,12 @@ pub enum OpKind {
     MulHi,
     /// `mul24`
     Mul24,
+    /// `mad`
+    Imad,
+    /// `mad24`
+    Mad24,
+    /// `clmad`
+    Clmad,
     /// `sad`
     Sad,
     /// `bmsk`
@@ -359,6 +448,16 @@ pub enum OpKind {
     Bfind,
     /// `fns`
     Fns,
+    /// `bfe`
+    Bfe,
+    /// `bfi`
+    Bfi,
+    /// `cnot`
+    Cnot,
+    /// `lop3`
+    Lop3,
+    /// `lop3.test`
+    Lop3Test,
     /// `prefetch`
     Prefetch,
     /// `discard`
@@ -369,6 +468,24 @@ pub enum OpKind {
     CreatePolicy,
     /// `createpolicy.cvt`
     ConvertPolicy,
+    /// `add.cc`
+    AddCc,
+    /// `addc`
+    Addc,
+    /// `sub.cc`
+    SubCc,
+    /// `subc`
+    Subc,
+    /// `mad.cc`
+    MadCc,
+    /// `madc`
+    Madc,
+    /// `add.chain`
+    AddChain,
+    /// `sub.chain`
+    SubChain,
+    /// `mad.chain`
+    MadChain,
     /// `cluster.arrive`
     ClusterArrive,
     /// `cluster.arrive.relaxed`
@@ -385,6 +502,16 @@ pub enum OpKind {
     ClusterTryCancel,
     /// `clusterlaunchcontrol.query.cancel`
     ClusterQueryCancel,
+    /// `testp`
+    Testp,
+    /// `setp`
+    Setp,
+    /// `setp.pair`
+    SetpPair,
+    /// `set`
+    SetCompare,
+    /// `slct`
+    Slct,
     /// `nanosleep`
     Nanosleep,
     /// `pmevent`
@@ -411,6 +538,14 @@ pub enum OpKind {
     F16x2ToF8x2,
     /// `convert.bf16x2.to.f8x2`
     Bf16x2ToF8x2,
+    /// `convert.f16x2.to.f6x2`
+    F16x2ToF6x2,
+    /// `convert.f16x2.to.f4x2`
+    F16x2ToF4x2,
+    /// `convert.bf16x2.to.f6x2`
+    Bf16x2ToF6x2,
+    /// `convert.bf16x2.to.f4x2`
+    Bf16x2ToF4x2,
     /// `convert.f8x2.to.f16x2`
     F8x2ToF16x2,
     /// `convert.f6x2.to.f16x2`
@@ -419,6 +554,16 @@ pub enum OpKind {
     F4x2ToF16x2,
     /// `convert.f8x2.to.bf16x2`
     F8x2ToBf16x2,
+    /// `convert.f6x2.to.bf16x2`
+    F6x2ToBf16x2,
+    /// `convert.f4x2.to.bf16x2`
+    F4x2ToBf16x2,
+    /// `convert.f32x2.to.s2f6x2`
+    F32x2ToS2f6x2,
+    /// `convert.bf16x2.to.s2f6x2`
+    Bf16x2ToS2f6x2,
+    /// `convert.s2f6x2.to.bf16x2`
+    S2f6x2ToBf16x2,
     /// `convert.f32x4.to.f8x4`
     F32x4ToF8x4,
     /// `convert.f32x4.to.f6x4`
@@ -511,6 +656,28 @@ pub enum OpKind {
     MbarrierTryWait,
     /// `mbarrier.try_wait.parity`
     MbarrierWait,
+    /// `add.widening`
+    FaddWidening,
+    /// `sub.widening`
+    FsubWidening,
+    /// `fma.widening`
+    FmaWidening,
+    /// `add.narrowing`
+    FaddNarrowing,
+    /// `sub.narrowing`
+    FsubNarrowing,
+    /// `mul.narrowing`
+    FmulNarrowing,
+    /// `mul.mixed`
+    FmulMixed,
+    /// `add.f8x4`
+    F8x4Add,
+    /// `sub.f8x4`
+    F8x4Sub,
+    /// `mul.f8x4`
+    F8x4Mul,
+    /// `fma.f8x4`
+    F8x4Fma,
     /// `mma.sync`
     MmaSync,
     /// `mma.sp.sync`
@@ -525,6 +692,30 @@ pub enum OpKind {
     MultimemSt,
     /// `multimem.red`
     MultimemRed,
+    /// `add.packed`
+    PackedAdd,
+    /// `sub.packed`
+    PackedSub,
+    /// `neg.packed`
+    PackedNeg,
+    /// `add.sat`
+    AddSat,
+    /// `sub.sat`
+    SubSat,
+    /// `min.packed`
+    PackedMin,
+    /// `min.relu`
+    MinRelu,
+    /// `max.packed`
+    PackedMax,
+    /// `max.relu`
+    MaxRelu,
+    /// `set.packed`
+    PackedCompare,
+    /// `spcompress`
+    Spcompress,
+    /// `spdecompress`
+    Spdecompress,
     /// `read.ptx.sreg.tid.x`
     TidX,
     /// `read.ptx.sreg.ntid.x`
@@ -731,6 +922,10 @@ pub enum OpKind {
     ReservedSmemOffset0,
     /// `read.ptx.sreg.reserved_smem_offset_1`
     ReservedSmemOffset1,
+    /// `read.ptx.sreg.locality_domain_id`
+    LocalityDomainId,
+    /// `read.ptx.sreg.locality_domain_supplemental_sm`
+    LocalityDomainSupplementalSm,
     /// `tcgen05.alloc`
     Tcgen05Alloc,
     /// `tcgen05.dealloc`
@@ -779,6 +974,54 @@ pub enum OpKind {
     Tcgen05LdRed,
     /// `tcgen05.wait`
     Tcgen05Wait,
+    /// `trace.mark`
+    TraceMark,
+    /// `vadd`
+    Vadd,
+    /// `vsub`
+    Vsub,
+    /// `vabsdiff`
+    Vabsdiff,
+    /// `vmin`
+    Vmin,
+    /// `vmax`
+    Vmax,
+    /// `vshl`
+    Vshl,
+    /// `vshr`
+    Vshr,
+    /// `vset`
+    Vset,
+    /// `vmad`
+    Vmad,
+    /// `vadd2`
+    Vadd2,
+    /// `vsub2`
+    Vsub2,
+    /// `vavrg2`
+    Vavrg2,
+    /// `vabsdiff2`
+    Vabsdiff2,
+    /// `vmin2`
+    Vmin2,
+    /// `vmax2`
+    Vmax2,
+    /// `vset2`
+    Vset2,
+    /// `vadd4`
+    Vadd4,
+    /// `vsub4`
+    Vsub4,
+    /// `vavrg4`
+    Vavrg4,
+    /// `vabsdiff4`
+    Vabsdiff4,
+    /// `vmin4`
+    Vmin4,
+    /// `vmax4`
+    Vmax4,
+    /// `vset4`
+    Vset4,
     /// `shfl.sync`
     ShflSync,
     /// `vote.sync`
@@ -835,6 +1078,7 @@ impl OpKind {
         Self::Fmin,
         Self::Fmax,
         Self::Cvt,
+        Self::CvtPack,
         Self::Atom,
         Self::Red,
         Self::AtomCas,
@@ -849,17 +1093,34 @@ impl OpKind {
         Self::Dp2a,
         Self::MulHi,
         Self::Mul24,
+        Self::Imad,
+        Self::Mad24,
+        Self::Clmad,
         Self::Sad,
         Self::Bmsk,
         Self::Szext,
         Self::Shf,
         Self::Bfind,
         Self::Fns,
+        Self::Bfe,
+        Self::Bfi,
+        Self::Cnot,
+        Self::Lop3,
+        Self::Lop3Test,
         Self::Prefetch,
         Self::Discard,
         Self::ApplyPriority,
         Self::CreatePolicy,
         Self::ConvertPolicy,
+        Self::AddCc,
+        Self::Addc,
+        Self::SubCc,
+        Self::Subc,
+        Self::MadCc,
+        Self::Madc,
+        Self::AddChain,
+        Self::SubChain,
+        Self::MadChain,
         Self::ClusterArrive,
         Self::ClusterArriveRelaxed,
         Self::ClusterWait,
@@ -868,6 +1129,11 @@ impl OpKind {
         Self::Griddepcontrol,
         Self::ClusterTryCancel,
         Self::ClusterQueryCancel,
+        Self::Testp,
+        Self::Setp,
+        Self::SetpPair,
+        Self::SetCompare,
+        Self::Slct,
         Self::Nanosleep,
         Self::Pmevent,
         Self::Setmaxregister,
@@ -881,10 +1147,19 @@ impl OpKind {
         Self::F32x2ToF4x2,
         Self::F16x2ToF8x2,
         Self::Bf16x2ToF8x2,
+        Self::F16x2ToF6x2,
+        Self::F16x2ToF4x2,
+        Self::Bf16x2ToF6x2,
+        Self::Bf16x2ToF4x2,
         Self::F8x2ToF16x2,
         Self::F6x2ToF16x2,
         Self::F4x2ToF16x2,
         Self::F8x2ToBf16x2,
+        Self::F6x2ToBf16x2,
+        Self::F4x2ToBf16x2,
+        Self::F32x2ToS2f6x2,
+        Self::Bf16x2ToS2f6x2,
+        Self::S2f6x2ToBf16x2,
         Self::F32x4ToF8x4,
         Self::F32x4ToF6x4,
         Self::F32x4ToF4x4,
@@ -931,6 +1206,17 @@ impl OpKind {
         Self::MbarrierTestWait,
         Self::MbarrierTryWait,
         Self::MbarrierWait,
+        Self::FaddWidening,
+        Self::FsubWidening,
+        Self::FmaWidening,
+        Self::FaddNarrowing,
+        Self::FsubNarrowing,
+        Self::FmulNarrowing,
+        Self::FmulMixed,
+        Self::F8x4Add,
+        Self::F8x4Sub,
+        Self::F8x4Mul,
+        Self::F8x4Fma,
         Self::MmaSync,
         Self::MmaSpSync,
         Self::MmaBlockScale,
@@ -938,6 +1224,18 @@ impl OpKind {
         Self::MultimemLdReduce,
         Self::MultimemSt,
         Self::MultimemRed,
+        Self::PackedAdd,
+        Self::PackedSub,
+        Self::PackedNeg,
+        Self::AddSat,
+        Self::SubSat,
+        Self::PackedMin,
+        Self::MinRelu,
+        Self::PackedMax,
+        Self::MaxRelu,
+        Self::PackedCompare,
+        Self::Spcompress,
+        Self::Spdecompress,
         Self::TidX,
         Self::NtidX,
         Self::CtaidX,
@@ -1041,6 +1339,8 @@ impl OpKind {
         Self::ReservedSmemOffsetCap,
         Self::ReservedSmemOffset0,
         Self::ReservedSmemOffset1,
+        Self::LocalityDomainId,
+        Self::LocalityDomainSupplementalSm,
         Self::Tcgen05Alloc,
         Self::Tcgen05Dealloc,
         Self::Tcgen05RelinquishAllocPermit,
@@ -1065,6 +1365,30 @@ impl OpKind {
         Self::Tcgen05St,
         Self::Tcgen05LdRed,
         Self::Tcgen05Wait,
+        Self::TraceMark,
+        Self::Vadd,
+        Self::Vsub,
+        Self::Vabsdiff,
+        Self::Vmin,
+        Self::Vmax,
+        Self::Vshl,
+        Self::Vshr,
+        Self::Vset,
+        Self::Vmad,
+        Self::Vadd2,
+        Self::Vsub2,
+        Self::Vavrg2,
+        Self::Vabsdiff2,
+        Self::Vmin2,
+        Self::Vmax2,
+        Self::Vset2,
+        Self::Vadd4,
+        Self::Vsub4,
+        Self::Vavrg4,
+        Self::Vabsdiff4,
+        Self::Vmin4,
+        Self::Vmax4,
+        Self::Vset4,
         Self::ShflSync,
         Self::VoteSync,
         Self::MatchSync,
@@ -1106,6 +1430,7 @@ impl OpKind {
             "min" => Some(Self::Fmin),
             "max" => Some(Self::Fmax),
             "cvt" => Some(Self::Cvt),
+            "cvt.pack" => Some(Self::CvtPack),
             "atom" => Some(Self::Atom),
             "red" => Some(Self::Red),
             "atom.cas" => Some(Self::AtomCas),
@@ -1120,17 +1445,34 @@ impl OpKind {
             "dot.accumulate.2way" => Some(Self::Dp2a),
             "mul.hi" => Some(Self::MulHi),
             "mul24" => Some(Self::Mul24),
+            "mad" => Some(Self::Imad),
+            "mad24" => Some(Self::Mad24),
+            "clmad" => Some(Self::Clmad),
             "sad" => Some(Self::Sad),
             "bmsk" => Some(Self::Bmsk),
             "szext" => Some(Self::Szext),
             "shf" => Some(Self::Shf),
             "bfind" => Some(Self::Bfind),
             "fns" => Some(Self::Fns),
+            "bfe" => Some(Self::Bfe),
+            "bfi" => Some(Self::Bfi),
+            "cnot" => Some(Self::Cnot),
+            "lop3" => Some(Self::Lop3),
+            "lop3.test" => Some(Self::Lop3Test),
             "prefetch" => Some(Self::Prefetch),
             "discard" => Some(Self::Discard),
             "applypriority" => Some(Self::ApplyPriority),
             "createpolicy" => Some(Self::CreatePolicy),
             "createpolicy.cvt" => Some(Self::ConvertPolicy),
+            "add.cc" => Some(Self::AddCc),
+            "addc" => Some(Self::Addc),
+            "sub.cc" => Some(Self::SubCc),
+            "subc" => Some(Self::Subc),
+            "mad.cc" => Some(Self::MadCc),
+            "madc" => Some(Self::Madc),
+            "add.chain" => Some(Self::AddChain),
+            "sub.chain" => Some(Self::SubChain),
+            "mad.chain" => Some(Self::MadChain),
             "cluster.arrive" => Some(Self::ClusterArrive),
             "cluster.arrive.relaxed" => Some(Self::ClusterArriveRelaxed),
             "cluster.wait" => Some(Self::ClusterWait),
@@ -1139,6 +1481,11 @@ impl OpKind {
             "griddepcontrol" => Some(Self::Griddepcontrol),
             "clusterlaunchcontrol.try.cancel" => Some(Self::ClusterTryCancel),
             "clusterlaunchcontrol.query.cancel" => Some(Self::ClusterQueryCancel),
+            "testp" => Some(Self::Testp),
+            "setp" => Some(Self::Setp),
+            "setp.pair" => Some(Self::SetpPair),
+            "set" => Some(Self::SetCompare),
+            "slct" => Some(Self::Slct),
             "nanosleep" => Some(Self::Nanosleep),
             "pmevent" => Some(Self::Pmevent),
             "setmaxregister" => Some(Self::Setmaxregister),
@@ -1152,10 +1499,19 @@ impl OpKind {
             "convert.f32x2.to.f4x2" => Some(Self::F32x2ToF4x2),
             "convert.f16x2.to.f8x2" => Some(Self::F16x2ToF8x2),
             "convert.bf16x2.to.f8x2" => Some(Self::Bf16x2ToF8x2),
+            "convert.f16x2.to.f6x2" => Some(Self::F16x2ToF6x2),
+            "convert.f16x2.to.f4x2" => Some(Self::F16x2ToF4x2),
+            "convert.bf16x2.to.f6x2" => Some(Self::Bf16x2ToF6x2),
+            "convert.bf16x2.to.f4x2" => Some(Self::Bf16x2ToF4x2),
             "convert.f8x2.to.f16x2" => Some(Self::F8x2ToF16x2),
             "convert.f6x2.to.f16x2" => Some(Self::F6x2ToF16x2),
             "convert.f4x2.to.f16x2" => Some(Self::F4x2ToF16x2),
             "convert.f8x2.to.bf16x2" => Some(Self::F8x2ToBf16x2),
+            "convert.f6x2.to.bf16x2" => Some(Self::F6x2ToBf16x2),
+            "convert.f4x2.to.bf16x2" => Some(Self::F4x2ToBf16x2),
+            "convert.f32x2.to.s2f6x2" => Some(Self::F32x2ToS2f6x2),
+            "convert.bf16x2.to.s2f6x2" => Some(Self::Bf16x2ToS2f6x2),
+            "convert.s2f6x2.to.bf16x2" => Some(Self::S2f6x2ToBf16x2),
             "convert.f32x4.to.f8x4" => Some(Self::F32x4ToF8x4),
             "convert.f32x4.to.f6x4" => Some(Self::F32x4ToF6x4),
             "convert.f32x4.to.f4x4" => Some(Self::F32x4ToF4x4),
@@ -1202,6 +1558,17 @@ impl OpKind {
             "mbarrier.test.wait" => Some(Self::MbarrierTestWait),
             "mbarrier.try_wait" => Some(Self::MbarrierTryWait),
             "mbarrier.try_wait.parity" => Some(Self::MbarrierWait),
+            "add.widening" => Some(Self::FaddWidening),
+            "sub.widening" => Some(Self::FsubWidening),
+            "fma.widening" => Some(Self::FmaWidening),
+            "add.narrowing" => Some(Self::FaddNarrowing),
+            "sub.narrowing" => Some(Self::FsubNarrowing),
+            "mul.narrowing" => Some(Self::FmulNarrowing),
+            "mul.mixed" => Some(Self::FmulMixed),
+            "add.f8x4" => Some(Self::F8x4Add),
+            "sub.f8x4" => Some(Self::F8x4Sub),
+            "mul.f8x4" => Some(Self::F8x4Mul),
+            "fma.f8x4" => Some(Self::F8x4Fma),
             "mma.sync" => Some(Self::MmaSync),
             "mma.sp.sync" => Some(Self::MmaSpSync),
             "mma.block_scale" => Some(Self::MmaBlockScale),
@@ -1209,6 +1576,18 @@ impl OpKind {
             "multimem.ld_reduce" => Some(Self::MultimemLdReduce),
             "multimem.st" => Some(Self::MultimemSt),
             "multimem.red" => Some(Self::MultimemRed),
+            "add.packed" => Some(Self::PackedAdd),
+            "sub.packed" => Some(Self::PackedSub),
+            "neg.packed" => Some(Self::PackedNeg),
+            "add.sat" => Some(Self::AddSat),
+            "sub.sat" => Some(Self::SubSat),
+            "min.packed" => Some(Self::PackedMin),
+            "min.relu" => Some(Self::MinRelu),
+            "max.packed" => Some(Self::PackedMax),
+            "max.relu" => Some(Self::MaxRelu),
+            "set.packed" => Some(Self::PackedCompare),
+            "spcompress" => Some(Self::Spcompress),
+            "spdecompress" => Some(Self::Spdecompress),
             "read.ptx.sreg.tid.x" => Some(Self::TidX),
             "read.ptx.sreg.ntid.x" => Some(Self::NtidX),
             "read.ptx.sreg.ctaid.x" => Some(Self::CtaidX),
@@ -1314,6 +1693,10 @@ impl OpKind {
             "read.ptx.sreg.reserved_smem_offset_cap" => Some(Self::ReservedSmemOffsetCap),
             "read.ptx.sreg.reserved_smem_offset_0" => Some(Self::ReservedSmemOffset0),
             "read.ptx.sreg.reserved_smem_offset_1" => Some(Self::ReservedSmemOffset1),
+            "read.ptx.sreg.locality_domain_id" => Some(Self::LocalityDomainId),
+            "read.ptx.sreg.locality_domain_supplemental_sm" => {
+                Some(Self::LocalityDomainSupplementalSm)
+            }
             "tcgen05.alloc" => Some(Self::Tcgen05Alloc),
             "tcgen05.dealloc" => Some(Self::Tcgen05Dealloc),
             "tcgen05.relinquish_alloc_permit" => Some(Self::Tcgen05RelinquishAllocPermit),
@@ -1338,6 +1721,30 @@ impl OpKind {
             "tcgen05.st" => Some(Self::Tcgen05St),
             "tcgen05.ld.red" => Some(Self::Tcgen05LdRed),
             "tcgen05.wait" => Some(Self::Tcgen05Wait),
+            "trace.mark" => Some(Self::TraceMark),
+            "vadd" => Some(Self::Vadd),
+            "vsub" => Some(Self::Vsub),
+            "vabsdiff" => Some(Self::Vabsdiff),
+            "vmin" => Some(Self::Vmin),
+            "vmax" => Some(Self::Vmax),
+            "vshl" => Some(Self::Vshl),
+            "vshr" => Some(Self::Vshr),
+            "vset" => Some(Self::Vset),
+            "vmad" => Some(Self::Vmad),
+            "vadd2" => Some(Self::Vadd2),
+            "vsub2" => Some(Self::Vsub2),
+            "vavrg2" => Some(Self::Vavrg2),
+            "vabsdiff2" => Some(Self::Vabsdiff2),
+            "vmin2" => Some(Self::Vmin2),
+            "vmax2" => Some(Self::Vmax2),
+            "vset2" => Some(Self::Vset2),
+            "vadd4" => Some(Self::Vadd4),
+            "vsub4" => Some(Self::Vsub4),
+            "vavrg4" => Some(Self::Vavrg4),
+            "vabsdiff4" => Some(Self::Vabsdiff4),
+            "vmin4" => Some(Self::Vmin4),
+            "vmax4" => Some(Self::Vmax4),
+            "vset4" => Some(Self::Vset4),
             "shfl.sync" => Some(Self::ShflSync),
             "vote.sync" => Some(Self::VoteSync),
             "match.sync" => Some(Self::MatchSync),

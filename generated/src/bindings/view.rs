@@ -52,6 +52,7 @@ pub enum View<'c, 'a> {
         sat: bool,
         c: rt::Value<'c, 'a>,
         relu: bool,
+        oob: bool,
     },
     /// `div`
     #[non_exhaustive]
@@ -70,10 +71,10 @@ pub enum View<'c, 'a> {
     RsqrtApprox { value: rt::Value<'c, 'a>, ftz: bool },
     /// `sin.approx`
     #[non_exhaustive]
-    SinApprox { value: rt::Typed<'c, 'a, rt::F32>, ftz: bool },
+    SinApprox { value: rt::Typed<'c, 'a, rt::F32>, ftz: bool, two_pi: bool },
     /// `cos.approx`
     #[non_exhaustive]
-    CosApprox { value: rt::Typed<'c, 'a, rt::F32>, ftz: bool },
+    CosApprox { value: rt::Typed<'c, 'a, rt::F32>, ftz: bool, two_pi: bool },
     /// `lg2.approx`
     #[non_exhaustive]
     Lg2Approx { value: rt::Typed<'c, 'a, rt::F32>, ftz: bool },
@@ -123,6 +124,15 @@ pub enum View<'c, 'a> {
         sat: bool,
         relu: bool,
         satfinite: bool,
+        pzo: bool,
+    },
+    /// `cvt.pack`
+    #[non_exhaustive]
+    CvtPack {
+        hi: rt::Typed<'c, 'a, rt::I32>,
+        lo: rt::Typed<'c, 'a, rt::I32>,
+        to: PackedInteger,
+        rest: Option<rt::Typed<'c, 'a, rt::I32>>,
     },
     /// `atom`
     #[non_exhaustive]
@@ -235,6 +245,34 @@ pub enum View<'c, 'a> {
         sign: Signedness,
         hi: bool,
     },
+    /// `mad`
+    #[non_exhaustive]
+    Imad {
+        a: rt::Value<'c, 'a>,
+        b: rt::Value<'c, 'a>,
+        sign: Signedness,
+        part: ProductPart,
+        c: rt::Value<'c, 'a>,
+        sat: bool,
+    },
+    /// `mad24`
+    #[non_exhaustive]
+    Mad24 {
+        a: rt::Typed<'c, 'a, rt::I32>,
+        b: rt::Value<'c, 'a>,
+        sign: Signedness,
+        c: rt::Typed<'c, 'a, rt::I32>,
+        hi: bool,
+        sat: bool,
+    },
+    /// `clmad`
+    #[non_exhaustive]
+    Clmad {
+        a: rt::Typed<'c, 'a, rt::I64>,
+        b: rt::Typed<'c, 'a, rt::I64>,
+        c: rt::Typed<'c, 'a, rt::I64>,
+        hi: bool,
+    },
     /// `sad`
     #[non_exhaustive]
     Sad {
@@ -277,6 +315,43 @@ pub enum View<'c, 'a> {
         base: rt::Typed<'c, 'a, rt::I32>,
         nth: rt::Typed<'c, 'a, rt::I32>,
     },
+    /// `bfe`
+    #[non_exhaustive]
+    Bfe {
+        value: rt::Value<'c, 'a>,
+        position: rt::Typed<'c, 'a, rt::I32>,
+        width: rt::Typed<'c, 'a, rt::I32>,
+        sign: Signedness,
+    },
+    /// `bfi`
+    #[non_exhaustive]
+    Bfi {
+        field: rt::Value<'c, 'a>,
+        base: rt::Value<'c, 'a>,
+        position: rt::Typed<'c, 'a, rt::I32>,
+        width: rt::Typed<'c, 'a, rt::I32>,
+    },
+    /// `cnot`
+    #[non_exhaustive]
+    Cnot { value: rt::Value<'c, 'a> },
+    /// `lop3`
+    #[non_exhaustive]
+    Lop3 {
+        a: rt::Typed<'c, 'a, rt::I32>,
+        b: rt::Typed<'c, 'a, rt::I32>,
+        c: rt::Typed<'c, 'a, rt::I32>,
+        truth: i64,
+    },
+    /// `lop3.test`
+    #[non_exhaustive]
+    Lop3Test {
+        a: rt::Typed<'c, 'a, rt::I32>,
+        b: rt::Typed<'c, 'a, rt::I32>,
+        c: rt::Typed<'c, 'a, rt::I32>,
+        truth: i64,
+        combine: BoolOp,
+        other: rt::Typed<'c, 'a, rt::I1>,
+    },
     /// `prefetch`
     #[non_exhaustive]
     Prefetch {
@@ -307,6 +382,58 @@ pub enum View<'c, 'a> {
     /// `createpolicy.cvt`
     #[non_exhaustive]
     ConvertPolicy { property: rt::Typed<'c, 'a, rt::I64> },
+    /// `add.cc`
+    #[non_exhaustive]
+    AddCc { a: rt::Value<'c, 'a>, b: rt::Value<'c, 'a> },
+    /// `addc`
+    #[non_exhaustive]
+    Addc { a: rt::Value<'c, 'a>, b: rt::Value<'c, 'a>, cc: bool },
+    /// `sub.cc`
+    #[non_exhaustive]
+    SubCc { a: rt::Value<'c, 'a>, b: rt::Value<'c, 'a> },
+    /// `subc`
+    #[non_exhaustive]
+    Subc { a: rt::Value<'c, 'a>, b: rt::Value<'c, 'a>, cc: bool },
+    /// `mad.cc`
+    #[non_exhaustive]
+    MadCc {
+        a: rt::Value<'c, 'a>,
+        b: rt::Value<'c, 'a>,
+        c: rt::Value<'c, 'a>,
+        sign: Signedness,
+        hi: bool,
+    },
+    /// `madc`
+    #[non_exhaustive]
+    Madc {
+        a: rt::Value<'c, 'a>,
+        b: rt::Value<'c, 'a>,
+        c: rt::Value<'c, 'a>,
+        sign: Signedness,
+        hi: bool,
+        cc: bool,
+    },
+    /// `add.chain`
+    #[non_exhaustive]
+    AddChain {
+        a: Vec<rt::Value<'c, 'a>>,
+        b: Vec<rt::Value<'c, 'a>>,
+        carry_in: Option<rt::Value<'c, 'a>>,
+    },
+    /// `sub.chain`
+    #[non_exhaustive]
+    SubChain {
+        a: Vec<rt::Value<'c, 'a>>,
+        b: Vec<rt::Value<'c, 'a>>,
+        carry_in: Option<rt::Value<'c, 'a>>,
+    },
+    /// `mad.chain`
+    #[non_exhaustive]
+    MadChain {
+        a: Vec<rt::Value<'c, 'a>>,
+        factor: rt::Value<'c, 'a>,
+        c: Vec<rt::Value<'c, 'a>>,
+    },
     /// `cluster.arrive`
     #[non_exhaustive]
     ClusterArrive { aligned: bool },
@@ -335,6 +462,49 @@ pub enum View<'c, 'a> {
     /// `clusterlaunchcontrol.query.cancel`
     #[non_exhaustive]
     ClusterQueryCancel { response: rt::Typed<'c, 'a, rt::I128>, query: CancelQuery },
+    /// `testp`
+    #[non_exhaustive]
+    Testp { value: rt::Value<'c, 'a>, class: FloatClass },
+    /// `setp`
+    #[non_exhaustive]
+    Setp {
+        a: rt::Value<'c, 'a>,
+        b: rt::Value<'c, 'a>,
+        test: Comparison,
+        ftz: bool,
+        combine: Option<BoolOp>,
+        other: Option<rt::Typed<'c, 'a, rt::I1>>,
+    },
+    /// `setp.pair`
+    #[non_exhaustive]
+    SetpPair {
+        a: rt::Value<'c, 'a>,
+        b: rt::Value<'c, 'a>,
+        test: Comparison,
+        ftz: bool,
+        combine: Option<BoolOp>,
+        other: Option<rt::Typed<'c, 'a, rt::I1>>,
+    },
+    /// `set`
+    #[non_exhaustive]
+    SetCompare {
+        a: rt::Value<'c, 'a>,
+        b: rt::Value<'c, 'a>,
+        test: Comparison,
+        to: Scalar,
+        sign: Option<Signedness>,
+        ftz: bool,
+        combine: Option<BoolOp>,
+        other: Option<rt::Typed<'c, 'a, rt::I1>>,
+    },
+    /// `slct`
+    #[non_exhaustive]
+    Slct {
+        a: rt::Value<'c, 'a>,
+        b: rt::Value<'c, 'a>,
+        selector: rt::Value<'c, 'a>,
+        ftz: bool,
+    },
     /// `nanosleep`
     #[non_exhaustive]
     Nanosleep { nanoseconds: rt::Typed<'c, 'a, rt::I32> },
@@ -357,6 +527,7 @@ pub enum View<'c, 'a> {
         rounding: Rounding,
         relu: bool,
         satfinite: bool,
+        pzo: bool,
     },
     /// `convert.f32x2.to.f16x2`
     #[non_exhaustive]
@@ -367,6 +538,7 @@ pub enum View<'c, 'a> {
         random_bits: Option<rt::Typed<'c, 'a, rt::I32>>,
         relu: bool,
         satfinite: bool,
+        pzo: bool,
     },
     /// `convert.f32x2.to.bf16x2`
     #[non_exhaustive]
@@ -377,6 +549,7 @@ pub enum View<'c, 'a> {
         random_bits: Option<rt::Typed<'c, 'a, rt::I32>>,
         relu: bool,
         satfinite: bool,
+        pzo: bool,
     },
     /// `convert.f32x2.to.f8x2`
     #[non_exhaustive]
@@ -388,6 +561,8 @@ pub enum View<'c, 'a> {
         satfinite: bool,
         relu: bool,
         bytes: bool,
+        pzo: bool,
+        scale: Option<rt::Typed<'c, 'a, rt::I8>>,
     },
     /// `convert.f32x2.to.f6x2`
     #[non_exhaustive]
@@ -397,6 +572,9 @@ pub enum View<'c, 'a> {
         relu: bool,
         bytes: bool,
         format: NarrowFloat,
+        rounding: Rounding,
+        pzo: bool,
+        scale: Option<rt::Typed<'c, 'a, rt::I8>>,
     },
     /// `convert.f32x2.to.f4x2`
     #[non_exhaustive]
@@ -404,6 +582,9 @@ pub enum View<'c, 'a> {
         hi: rt::Typed<'c, 'a, rt::F32>,
         lo: rt::Typed<'c, 'a, rt::F32>,
         relu: bool,
+        rounding: Rounding,
+        pzo: bool,
+        scale: Option<rt::Typed<'c, 'a, rt::I8>>,
     },
     /// `convert.f16x2.to.f8x2`
     #[non_exhaustive]
@@ -412,14 +593,62 @@ pub enum View<'c, 'a> {
         bytes: bool,
         value: rt::Typed<'c, 'a, rt::Vector<2, rt::F16>>,
         format: NarrowFloat,
+        rounding: Rounding,
+        satfinite: bool,
+        pzo: bool,
+        scale: Option<rt::Typed<'c, 'a, rt::I8>>,
     },
     /// `convert.bf16x2.to.f8x2`
     #[non_exhaustive]
     Bf16x2ToF8x2 {
-        satfinite: bool,
         bytes: bool,
         value: rt::Typed<'c, 'a, rt::Vector<2, rt::Bf16>>,
+        format: NarrowFloat,
         rounding: Rounding,
+        satfinite: bool,
+        relu: bool,
+        pzo: bool,
+        scale: Option<rt::Typed<'c, 'a, rt::I8>>,
+    },
+    /// `convert.f16x2.to.f6x2`
+    #[non_exhaustive]
+    F16x2ToF6x2 {
+        relu: bool,
+        bytes: bool,
+        value: rt::Typed<'c, 'a, rt::Vector<2, rt::F16>>,
+        format: NarrowFloat,
+        rounding: Rounding,
+        pzo: bool,
+        scale: Option<rt::Typed<'c, 'a, rt::I8>>,
+    },
+    /// `convert.f16x2.to.f4x2`
+    #[non_exhaustive]
+    F16x2ToF4x2 {
+        relu: bool,
+        value: rt::Typed<'c, 'a, rt::Vector<2, rt::F16>>,
+        rounding: Rounding,
+        pzo: bool,
+        scale: Option<rt::Typed<'c, 'a, rt::I8>>,
+    },
+    /// `convert.bf16x2.to.f6x2`
+    #[non_exhaustive]
+    Bf16x2ToF6x2 {
+        relu: bool,
+        bytes: bool,
+        value: rt::Typed<'c, 'a, rt::Vector<2, rt::Bf16>>,
+        format: NarrowFloat,
+        rounding: Rounding,
+        pzo: bool,
+        scale: Option<rt::Typed<'c, 'a, rt::I8>>,
+    },
+    /// `convert.bf16x2.to.f4x2`
+    #[non_exhaustive]
+    Bf16x2ToF4x2 {
+        relu: bool,
+        value: rt::Typed<'c, 'a, rt::Vector<2, rt::Bf16>>,
+        rounding: Rounding,
+        pzo: bool,
+        scale: Option<rt::Typed<'c, 'a, rt::I8>>,
     },
     /// `convert.f8x2.to.f16x2`
     #[non_exhaustive]
@@ -440,7 +669,57 @@ pub enum View<'c, 'a> {
     F4x2ToF16x2 { relu: bool, value: rt::Typed<'c, 'a, rt::I8> },
     /// `convert.f8x2.to.bf16x2`
     #[non_exhaustive]
-    F8x2ToBf16x2 { value: rt::Typed<'c, 'a, rt::Vector<2, rt::I8>> },
+    F8x2ToBf16x2 {
+        value: rt::Typed<'c, 'a, rt::Vector<2, rt::I8>>,
+        format: NarrowFloat,
+        relu: bool,
+        satfinite: bool,
+        scales: Option<rt::Typed<'c, 'a, rt::Vector<2, rt::I8>>>,
+    },
+    /// `convert.f6x2.to.bf16x2`
+    #[non_exhaustive]
+    F6x2ToBf16x2 {
+        value: rt::Typed<'c, 'a, rt::Vector<2, rt::I8>>,
+        format: NarrowFloat,
+        relu: bool,
+        satfinite: bool,
+        scales: Option<rt::Typed<'c, 'a, rt::Vector<2, rt::I8>>>,
+    },
+    /// `convert.f4x2.to.bf16x2`
+    #[non_exhaustive]
+    F4x2ToBf16x2 {
+        value: rt::Typed<'c, 'a, rt::I8>,
+        relu: bool,
+        satfinite: bool,
+        scales: Option<rt::Typed<'c, 'a, rt::Vector<2, rt::I8>>>,
+    },
+    /// `convert.f32x2.to.s2f6x2`
+    #[non_exhaustive]
+    F32x2ToS2f6x2 {
+        hi: rt::Typed<'c, 'a, rt::F32>,
+        lo: rt::Typed<'c, 'a, rt::F32>,
+        relu: bool,
+        bytes: bool,
+        scales: Option<rt::Typed<'c, 'a, rt::Vector<2, rt::I8>>>,
+        rounding: Rounding,
+    },
+    /// `convert.bf16x2.to.s2f6x2`
+    #[non_exhaustive]
+    Bf16x2ToS2f6x2 {
+        value: rt::Typed<'c, 'a, rt::Vector<2, rt::Bf16>>,
+        relu: bool,
+        bytes: bool,
+        scales: Option<rt::Typed<'c, 'a, rt::Vector<2, rt::I8>>>,
+        rounding: Rounding,
+    },
+    /// `convert.s2f6x2.to.bf16x2`
+    #[non_exhaustive]
+    S2f6x2ToBf16x2 {
+        value: rt::Typed<'c, 'a, rt::Vector<2, rt::I8>>,
+        relu: bool,
+        satfinite: bool,
+        scales: Option<rt::Typed<'c, 'a, rt::Vector<2, rt::I8>>>,
+    },
     /// `convert.f32x4.to.f8x4`
     #[non_exhaustive]
     F32x4ToF8x4 {
@@ -727,6 +1006,94 @@ pub enum View<'c, 'a> {
         parity: rt::Typed<'c, 'a, rt::I32>,
         time_limit: Option<rt::Typed<'c, 'a, rt::I32>>,
     },
+    /// `add.widening`
+    #[non_exhaustive]
+    FaddWidening {
+        a: rt::Value<'c, 'a>,
+        rounding: Rounding,
+        sat: bool,
+        b: rt::Value<'c, 'a>,
+    },
+    /// `sub.widening`
+    #[non_exhaustive]
+    FsubWidening {
+        a: rt::Value<'c, 'a>,
+        rounding: Rounding,
+        sat: bool,
+        b: rt::Value<'c, 'a>,
+    },
+    /// `fma.widening`
+    #[non_exhaustive]
+    FmaWidening {
+        a: rt::Value<'c, 'a>,
+        rounding: Rounding,
+        sat: bool,
+        b: rt::Value<'c, 'a>,
+        c: rt::Value<'c, 'a>,
+    },
+    /// `add.narrowing`
+    #[non_exhaustive]
+    FaddNarrowing {
+        a: rt::Typed<'c, 'a, rt::Vector<2, rt::F32>>,
+        b: rt::Typed<'c, 'a, rt::Vector<2, rt::F32>>,
+        to: Scalar,
+    },
+    /// `sub.narrowing`
+    #[non_exhaustive]
+    FsubNarrowing {
+        a: rt::Typed<'c, 'a, rt::Vector<2, rt::F32>>,
+        b: rt::Typed<'c, 'a, rt::Vector<2, rt::F32>>,
+        to: Scalar,
+    },
+    /// `mul.narrowing`
+    #[non_exhaustive]
+    FmulNarrowing {
+        a: rt::Typed<'c, 'a, rt::Vector<2, rt::F32>>,
+        b: rt::Typed<'c, 'a, rt::Vector<2, rt::F32>>,
+        to: Scalar,
+    },
+    /// `mul.mixed`
+    #[non_exhaustive]
+    FmulMixed { a: rt::Value<'c, 'a>, b: rt::Value<'c, 'a> },
+    /// `add.f8x4`
+    #[non_exhaustive]
+    F8x4Add {
+        format: FloatQuadFormat,
+        a_format: FloatQuadFormat,
+        a: rt::Value<'c, 'a>,
+        satfinite: bool,
+        c: rt::Typed<'c, 'a, rt::Vector<4, rt::I8>>,
+    },
+    /// `sub.f8x4`
+    #[non_exhaustive]
+    F8x4Sub {
+        format: FloatQuadFormat,
+        a_format: FloatQuadFormat,
+        a: rt::Value<'c, 'a>,
+        satfinite: bool,
+        c: rt::Typed<'c, 'a, rt::Vector<4, rt::I8>>,
+    },
+    /// `mul.f8x4`
+    #[non_exhaustive]
+    F8x4Mul {
+        format: FloatQuadFormat,
+        a_format: FloatQuadFormat,
+        a: rt::Value<'c, 'a>,
+        satfinite: bool,
+        b_format: FloatQuadFormat,
+        b: rt::Value<'c, 'a>,
+    },
+    /// `fma.f8x4`
+    #[non_exhaustive]
+    F8x4Fma {
+        format: FloatQuadFormat,
+        a_format: FloatQuadFormat,
+        a: rt::Value<'c, 'a>,
+        satfinite: bool,
+        b_format: FloatQuadFormat,
+        b: rt::Value<'c, 'a>,
+        c: rt::Typed<'c, 'a, rt::Vector<4, rt::I8>>,
+    },
     /// `mma.sync`
     #[non_exhaustive]
     MmaSync {
@@ -826,6 +1193,81 @@ pub enum View<'c, 'a> {
         value: rt::Value<'c, 'a>,
         order: MemOrder,
         scope: MemScope,
+    },
+    /// `add.packed`
+    #[non_exhaustive]
+    PackedAdd {
+        a: rt::Value<'c, 'a>,
+        b: rt::Value<'c, 'a>,
+        sign: Signedness,
+        sat: bool,
+    },
+    /// `sub.packed`
+    #[non_exhaustive]
+    PackedSub {
+        a: rt::Typed<'c, 'a, rt::Vector<4, rt::I8>>,
+        b: rt::Value<'c, 'a>,
+        sign: Signedness,
+        sat: bool,
+    },
+    /// `neg.packed`
+    #[non_exhaustive]
+    PackedNeg { value: rt::Typed<'c, 'a, rt::Vector<4, rt::I8>> },
+    /// `add.sat`
+    #[non_exhaustive]
+    AddSat { a: rt::Typed<'c, 'a, rt::I32>, b: rt::Value<'c, 'a>, sign: Signedness },
+    /// `sub.sat`
+    #[non_exhaustive]
+    SubSat { a: rt::Typed<'c, 'a, rt::I32>, b: rt::Typed<'c, 'a, rt::I32> },
+    /// `min.packed`
+    #[non_exhaustive]
+    PackedMin {
+        a: rt::Value<'c, 'a>,
+        b: rt::Value<'c, 'a>,
+        sign: Signedness,
+        relu: bool,
+    },
+    /// `min.relu`
+    #[non_exhaustive]
+    MinRelu { a: rt::Typed<'c, 'a, rt::I32>, b: rt::Typed<'c, 'a, rt::I32> },
+    /// `max.packed`
+    #[non_exhaustive]
+    PackedMax {
+        a: rt::Value<'c, 'a>,
+        b: rt::Value<'c, 'a>,
+        sign: Signedness,
+        relu: bool,
+    },
+    /// `max.relu`
+    #[non_exhaustive]
+    MaxRelu { a: rt::Typed<'c, 'a, rt::I32>, b: rt::Typed<'c, 'a, rt::I32> },
+    /// `set.packed`
+    #[non_exhaustive]
+    PackedCompare {
+        a: rt::Value<'c, 'a>,
+        b: rt::Value<'c, 'a>,
+        sign: Signedness,
+        test: Comparison,
+    },
+    /// `spcompress`
+    #[non_exhaustive]
+    Spcompress {
+        elem_bits: i64,
+        index_bits: i64,
+        num: i64,
+        dense: Vec<rt::Typed<'c, 'a, rt::I32>>,
+        descriptor: rt::Typed<'c, 'a, rt::I32>,
+    },
+    /// `spdecompress`
+    #[non_exhaustive]
+    Spdecompress {
+        elem_bits: i64,
+        index_bits: i64,
+        num: i64,
+        kept_count: i64,
+        group: i64,
+        indices: Vec<rt::Typed<'c, 'a, rt::I32>>,
+        kept: Vec<rt::Typed<'c, 'a, rt::I32>>,
     },
     /// `read.ptx.sreg.tid.x`
     #[non_exhaustive]
@@ -1136,6 +1578,12 @@ pub enum View<'c, 'a> {
     /// `read.ptx.sreg.reserved_smem_offset_1`
     #[non_exhaustive]
     ReservedSmemOffset1 {},
+    /// `read.ptx.sreg.locality_domain_id`
+    #[non_exhaustive]
+    LocalityDomainId {},
+    /// `read.ptx.sreg.locality_domain_supplemental_sm`
+    #[non_exhaustive]
+    LocalityDomainSupplementalSm {},
     /// `tcgen05.alloc`
     #[non_exhaustive]
     Tcgen05Alloc {
@@ -1372,6 +1820,337 @@ pub enum View<'c, 'a> {
     /// `tcgen05.wait`
     #[non_exhaustive]
     Tcgen05Wait { kind: TmemAccess, pending: Vec<rt::Value<'c, 'a>> },
+    /// `trace.mark`
+    #[non_exhaustive]
+    TraceMark { id: i64 },
+    /// `vadd`
+    #[non_exhaustive]
+    Vadd {
+        a: rt::Typed<'c, 'a, rt::I32>,
+        b: rt::Typed<'c, 'a, rt::I32>,
+        a_bytes: i64,
+        b_bytes: i64,
+        then: Option<VideoStep>,
+        res_bytes: i64,
+        c: Option<rt::Typed<'c, 'a, rt::I32>>,
+        res_sign: Signedness,
+        a_sign: Signedness,
+        b_sign: Signedness,
+        sat: bool,
+    },
+    /// `vsub`
+    #[non_exhaustive]
+    Vsub {
+        a: rt::Typed<'c, 'a, rt::I32>,
+        b: rt::Typed<'c, 'a, rt::I32>,
+        a_bytes: i64,
+        b_bytes: i64,
+        then: Option<VideoStep>,
+        res_bytes: i64,
+        c: Option<rt::Typed<'c, 'a, rt::I32>>,
+        res_sign: Signedness,
+        a_sign: Signedness,
+        b_sign: Signedness,
+        sat: bool,
+    },
+    /// `vabsdiff`
+    #[non_exhaustive]
+    Vabsdiff {
+        a: rt::Typed<'c, 'a, rt::I32>,
+        b: rt::Typed<'c, 'a, rt::I32>,
+        a_bytes: i64,
+        b_bytes: i64,
+        then: Option<VideoStep>,
+        res_bytes: i64,
+        c: Option<rt::Typed<'c, 'a, rt::I32>>,
+        res_sign: Signedness,
+        a_sign: Signedness,
+        b_sign: Signedness,
+        sat: bool,
+    },
+    /// `vmin`
+    #[non_exhaustive]
+    Vmin {
+        a: rt::Typed<'c, 'a, rt::I32>,
+        b: rt::Typed<'c, 'a, rt::I32>,
+        a_bytes: i64,
+        b_bytes: i64,
+        then: Option<VideoStep>,
+        res_bytes: i64,
+        c: Option<rt::Typed<'c, 'a, rt::I32>>,
+        res_sign: Signedness,
+        a_sign: Signedness,
+        b_sign: Signedness,
+        sat: bool,
+    },
+    /// `vmax`
+    #[non_exhaustive]
+    Vmax {
+        a: rt::Typed<'c, 'a, rt::I32>,
+        b: rt::Typed<'c, 'a, rt::I32>,
+        a_bytes: i64,
+        b_bytes: i64,
+        then: Option<VideoStep>,
+        res_bytes: i64,
+        c: Option<rt::Typed<'c, 'a, rt::I32>>,
+        res_sign: Signedness,
+        a_sign: Signedness,
+        b_sign: Signedness,
+        sat: bool,
+    },
+    /// `vshl`
+    #[non_exhaustive]
+    Vshl {
+        a: rt::Typed<'c, 'a, rt::I32>,
+        b: rt::Typed<'c, 'a, rt::I32>,
+        a_bytes: i64,
+        b_bytes: i64,
+        then: Option<VideoStep>,
+        res_bytes: i64,
+        c: Option<rt::Typed<'c, 'a, rt::I32>>,
+        res_sign: Signedness,
+        sat: bool,
+        a_sign: Signedness,
+        limit: BitLimit,
+    },
+    /// `vshr`
+    #[non_exhaustive]
+    Vshr {
+        a: rt::Typed<'c, 'a, rt::I32>,
+        b: rt::Typed<'c, 'a, rt::I32>,
+        a_bytes: i64,
+        b_bytes: i64,
+        then: Option<VideoStep>,
+        res_bytes: i64,
+        c: Option<rt::Typed<'c, 'a, rt::I32>>,
+        res_sign: Signedness,
+        sat: bool,
+        a_sign: Signedness,
+        limit: BitLimit,
+    },
+    /// `vset`
+    #[non_exhaustive]
+    Vset {
+        a: rt::Typed<'c, 'a, rt::I32>,
+        b: rt::Typed<'c, 'a, rt::I32>,
+        a_bytes: i64,
+        b_bytes: i64,
+        then: Option<VideoStep>,
+        res_bytes: i64,
+        c: Option<rt::Typed<'c, 'a, rt::I32>>,
+        a_sign: Signedness,
+        b_sign: Signedness,
+        test: Comparison,
+    },
+    /// `vmad`
+    #[non_exhaustive]
+    Vmad {
+        a: rt::Typed<'c, 'a, rt::I32>,
+        b: rt::Typed<'c, 'a, rt::I32>,
+        a_bytes: i64,
+        b_bytes: i64,
+        res_sign: Signedness,
+        a_sign: Signedness,
+        b_sign: Signedness,
+        sat: bool,
+        c: rt::Typed<'c, 'a, rt::I32>,
+        sum: VideoSum,
+        shift: Option<i64>,
+    },
+    /// `vadd2`
+    #[non_exhaustive]
+    Vadd2 {
+        a: rt::Typed<'c, 'a, rt::I32>,
+        b: rt::Typed<'c, 'a, rt::I32>,
+        c: rt::Typed<'c, 'a, rt::I32>,
+        add: bool,
+        mask: i64,
+        lanes: Option<i64>,
+        res_sign: Signedness,
+        a_sign: Signedness,
+        b_sign: Signedness,
+        sat: bool,
+    },
+    /// `vsub2`
+    #[non_exhaustive]
+    Vsub2 {
+        a: rt::Typed<'c, 'a, rt::I32>,
+        b: rt::Typed<'c, 'a, rt::I32>,
+        c: rt::Typed<'c, 'a, rt::I32>,
+        add: bool,
+        mask: i64,
+        lanes: Option<i64>,
+        res_sign: Signedness,
+        a_sign: Signedness,
+        b_sign: Signedness,
+        sat: bool,
+    },
+    /// `vavrg2`
+    #[non_exhaustive]
+    Vavrg2 {
+        a: rt::Typed<'c, 'a, rt::I32>,
+        b: rt::Typed<'c, 'a, rt::I32>,
+        c: rt::Typed<'c, 'a, rt::I32>,
+        add: bool,
+        mask: i64,
+        lanes: Option<i64>,
+        res_sign: Signedness,
+        a_sign: Signedness,
+        b_sign: Signedness,
+        sat: bool,
+    },
+    /// `vabsdiff2`
+    #[non_exhaustive]
+    Vabsdiff2 {
+        a: rt::Typed<'c, 'a, rt::I32>,
+        b: rt::Typed<'c, 'a, rt::I32>,
+        c: rt::Typed<'c, 'a, rt::I32>,
+        add: bool,
+        mask: i64,
+        lanes: Option<i64>,
+        res_sign: Signedness,
+        a_sign: Signedness,
+        b_sign: Signedness,
+        sat: bool,
+    },
+    /// `vmin2`
+    #[non_exhaustive]
+    Vmin2 {
+        a: rt::Typed<'c, 'a, rt::I32>,
+        b: rt::Typed<'c, 'a, rt::I32>,
+        c: rt::Typed<'c, 'a, rt::I32>,
+        add: bool,
+        mask: i64,
+        lanes: Option<i64>,
+        res_sign: Signedness,
+        a_sign: Signedness,
+        b_sign: Signedness,
+        sat: bool,
+    },
+    /// `vmax2`
+    #[non_exhaustive]
+    Vmax2 {
+        a: rt::Typed<'c, 'a, rt::I32>,
+        b: rt::Typed<'c, 'a, rt::I32>,
+        c: rt::Typed<'c, 'a, rt::I32>,
+        add: bool,
+        mask: i64,
+        lanes: Option<i64>,
+        res_sign: Signedness,
+        a_sign: Signedness,
+        b_sign: Signedness,
+        sat: bool,
+    },
+    /// `vset2`
+    #[non_exhaustive]
+    Vset2 {
+        a: rt::Typed<'c, 'a, rt::I32>,
+        b: rt::Typed<'c, 'a, rt::I32>,
+        c: rt::Typed<'c, 'a, rt::I32>,
+        add: bool,
+        mask: i64,
+        lanes: Option<i64>,
+        a_sign: Signedness,
+        b_sign: Signedness,
+        test: Comparison,
+    },
+    /// `vadd4`
+    #[non_exhaustive]
+    Vadd4 {
+        a: rt::Typed<'c, 'a, rt::I32>,
+        b: rt::Typed<'c, 'a, rt::I32>,
+        c: rt::Typed<'c, 'a, rt::I32>,
+        add: bool,
+        mask: i64,
+        lanes: Option<i64>,
+        res_sign: Signedness,
+        a_sign: Signedness,
+        b_sign: Signedness,
+        sat: bool,
+    },
+    /// `vsub4`
+    #[non_exhaustive]
+    Vsub4 {
+        a: rt::Typed<'c, 'a, rt::I32>,
+        b: rt::Typed<'c, 'a, rt::I32>,
+        c: rt::Typed<'c, 'a, rt::I32>,
+        add: bool,
+        mask: i64,
+        lanes: Option<i64>,
+        res_sign: Signedness,
+        a_sign: Signedness,
+        b_sign: Signedness,
+        sat: bool,
+    },
+    /// `vavrg4`
+    #[non_exhaustive]
+    Vavrg4 {
+        a: rt::Typed<'c, 'a, rt::I32>,
+        b: rt::Typed<'c, 'a, rt::I32>,
+        c: rt::Typed<'c, 'a, rt::I32>,
+        add: bool,
+        mask: i64,
+        lanes: Option<i64>,
+        res_sign: Signedness,
+        a_sign: Signedness,
+        b_sign: Signedness,
+        sat: bool,
+    },
+    /// `vabsdiff4`
+    #[non_exhaustive]
+    Vabsdiff4 {
+        a: rt::Typed<'c, 'a, rt::I32>,
+        b: rt::Typed<'c, 'a, rt::I32>,
+        c: rt::Typed<'c, 'a, rt::I32>,
+        add: bool,
+        mask: i64,
+        lanes: Option<i64>,
+        res_sign: Signedness,
+        a_sign: Signedness,
+        b_sign: Signedness,
+        sat: bool,
+    },
+    /// `vmin4`
+    #[non_exhaustive]
+    Vmin4 {
+        a: rt::Typed<'c, 'a, rt::I32>,
+        b: rt::Typed<'c, 'a, rt::I32>,
+        c: rt::Typed<'c, 'a, rt::I32>,
+        add: bool,
+        mask: i64,
+        lanes: Option<i64>,
+        res_sign: Signedness,
+        a_sign: Signedness,
+        b_sign: Signedness,
+        sat: bool,
+    },
+    /// `vmax4`
+    #[non_exhaustive]
+    Vmax4 {
+        a: rt::Typed<'c, 'a, rt::I32>,
+        b: rt::Typed<'c, 'a, rt::I32>,
+        c: rt::Typed<'c, 'a, rt::I32>,
+        add: bool,
+        mask: i64,
+        lanes: Option<i64>,
+        res_sign: Signedness,
+        a_sign: Signedness,
+        b_sign: Signedness,
+        sat: bool,
+    },
+    /// `vset4`
+    #[non_exhaustive]
+    Vset4 {
+        a: rt::Typed<'c, 'a, rt::I32>,
+        b: rt::Typed<'c, 'a, rt::I32>,
+        c: rt::Typed<'c, 'a, rt::I32>,
+        add: bool,
+        mask: i64,
+        lanes: Option<i64>,
+        a_sign: Signedness,
+        b_sign: Signedness,
+        test: Comparison,
+    },
     /// `shfl.sync`
     #[non_exhaustive]
     ShflSync {
@@ -1548,6 +2327,7 @@ impl<'c, 'a> View<'c, 'a> {
                         sat: found.flag(5)?,
                         c: found.operand(6)?,
                         relu: found.flag(7)?,
+                        oob: found.flag(8)?,
                     }
                 }
                 OpKind::Fdiv => {
@@ -1587,12 +2367,14 @@ impl<'c, 'a> View<'c, 'a> {
                     Self::SinApprox {
                         value: found.operand(0)?,
                         ftz: found.flag(2)?,
+                        two_pi: found.flag(3)?,
                     }
                 }
                 OpKind::CosApprox => {
                     Self::CosApprox {
                         value: found.operand(0)?,
                         ftz: found.flag(2)?,
+                        two_pi: found.flag(3)?,
                     }
                 }
                 OpKind::Lg2Approx => {
@@ -1657,6 +2439,15 @@ impl<'c, 'a> View<'c, 'a> {
                         sat: found.flag(6)?,
                         relu: found.flag(7)?,
                         satfinite: found.flag(8)?,
+                        pzo: found.flag(9)?,
+                    }
+                }
+                OpKind::CvtPack => {
+                    Self::CvtPack {
+                        hi: found.operand(0)?,
+                        lo: found.operand(1)?,
+                        to: found.case(2)?,
+                        rest: found.operand(3)?,
                     }
                 }
                 OpKind::Atom => {
@@ -1774,6 +2565,34 @@ impl<'c, 'a> View<'c, 'a> {
                         hi: found.flag(4)?,
                     }
                 }
+                OpKind::Imad => {
+                    Self::Imad {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        sign: found.case(2)?,
+                        part: found.case(3)?,
+                        c: found.operand(4)?,
+                        sat: found.flag(5)?,
+                    }
+                }
+                OpKind::Mad24 => {
+                    Self::Mad24 {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        sign: found.case(2)?,
+                        c: found.operand(4)?,
+                        hi: found.flag(5)?,
+                        sat: found.flag(6)?,
+                    }
+                }
+                OpKind::Clmad => {
+                    Self::Clmad {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        c: found.operand(2)?,
+                        hi: found.flag(3)?,
+                    }
+                }
                 OpKind::Sad => {
                     Self::Sad {
                         a: found.operand(0)?,
@@ -1820,6 +2639,45 @@ impl<'c, 'a> View<'c, 'a> {
                         nth: found.operand(2)?,
                     }
                 }
+                OpKind::Bfe => {
+                    Self::Bfe {
+                        value: found.operand(0)?,
+                        position: found.operand(1)?,
+                        width: found.operand(2)?,
+                        sign: found.case(3)?,
+                    }
+                }
+                OpKind::Bfi => {
+                    Self::Bfi {
+                        field: found.operand(0)?,
+                        base: found.operand(1)?,
+                        position: found.operand(2)?,
+                        width: found.operand(3)?,
+                    }
+                }
+                OpKind::Cnot => {
+                    Self::Cnot {
+                        value: found.operand(0)?,
+                    }
+                }
+                OpKind::Lop3 => {
+                    Self::Lop3 {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        c: found.operand(2)?,
+                        truth: found.int(3)?,
+                    }
+                }
+                OpKind::Lop3Test => {
+                    Self::Lop3Test {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        c: found.operand(2)?,
+                        truth: found.int(3)?,
+                        combine: found.case(5)?,
+                        other: found.operand(6)?,
+                    }
+                }
                 OpKind::Prefetch => {
                     Self::Prefetch {
                         tensormap: found.flag(0)?,
@@ -1854,6 +2712,72 @@ impl<'c, 'a> View<'c, 'a> {
                 OpKind::ConvertPolicy => {
                     Self::ConvertPolicy {
                         property: found.operand(0)?,
+                    }
+                }
+                OpKind::AddCc => {
+                    Self::AddCc {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                    }
+                }
+                OpKind::Addc => {
+                    Self::Addc {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        cc: found.flag(3)?,
+                    }
+                }
+                OpKind::SubCc => {
+                    Self::SubCc {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                    }
+                }
+                OpKind::Subc => {
+                    Self::Subc {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        cc: found.flag(3)?,
+                    }
+                }
+                OpKind::MadCc => {
+                    Self::MadCc {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        c: found.operand(3)?,
+                        sign: found.case(4)?,
+                        hi: found.flag(5)?,
+                    }
+                }
+                OpKind::Madc => {
+                    Self::Madc {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        c: found.operand(3)?,
+                        sign: found.case(4)?,
+                        hi: found.flag(5)?,
+                        cc: found.flag(6)?,
+                    }
+                }
+                OpKind::AddChain => {
+                    Self::AddChain {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        carry_in: found.operand(2)?,
+                    }
+                }
+                OpKind::SubChain => {
+                    Self::SubChain {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        carry_in: found.operand(2)?,
+                    }
+                }
+                OpKind::MadChain => {
+                    Self::MadChain {
+                        a: found.operand(0)?,
+                        factor: found.operand(1)?,
+                        c: found.operand(2)?,
                     }
                 }
                 OpKind::ClusterArrive => {
@@ -1900,6 +2824,52 @@ impl<'c, 'a> View<'c, 'a> {
                         query: found.case(1)?,
                     }
                 }
+                OpKind::Testp => {
+                    Self::Testp {
+                        value: found.operand(0)?,
+                        class: found.case(1)?,
+                    }
+                }
+                OpKind::Setp => {
+                    Self::Setp {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        test: found.case(2)?,
+                        ftz: found.flag(3)?,
+                        combine: found.case(4),
+                        other: found.operand(5)?,
+                    }
+                }
+                OpKind::SetpPair => {
+                    Self::SetpPair {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        test: found.case(2)?,
+                        ftz: found.flag(3)?,
+                        combine: found.case(4),
+                        other: found.operand(5)?,
+                    }
+                }
+                OpKind::SetCompare => {
+                    Self::SetCompare {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        test: found.case(2)?,
+                        to: found.case(3)?,
+                        sign: found.case(4),
+                        ftz: found.flag(5)?,
+                        combine: found.case(6),
+                        other: found.operand(7)?,
+                    }
+                }
+                OpKind::Slct => {
+                    Self::Slct {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        selector: found.operand(2)?,
+                        ftz: found.flag(3)?,
+                    }
+                }
                 OpKind::Nanosleep => {
                     Self::Nanosleep {
                         nanoseconds: found.operand(0)?,
@@ -1925,6 +2895,7 @@ impl<'c, 'a> View<'c, 'a> {
                         rounding: found.case(1)?,
                         relu: found.flag(2)?,
                         satfinite: found.flag(3)?,
+                        pzo: found.flag(5)?,
                     }
                 }
                 OpKind::F32x2ToF16x2 => {
@@ -1935,6 +2906,7 @@ impl<'c, 'a> View<'c, 'a> {
                         random_bits: found.operand(3)?,
                         relu: found.flag(4)?,
                         satfinite: found.flag(5)?,
+                        pzo: found.flag(7)?,
                     }
                 }
                 OpKind::F32x2ToBf16x2 => {
@@ -1945,6 +2917,7 @@ impl<'c, 'a> View<'c, 'a> {
                         random_bits: found.operand(3)?,
                         relu: found.flag(4)?,
                         satfinite: found.flag(5)?,
+                        pzo: found.flag(7)?,
                     }
                 }
                 OpKind::F32x2ToF8x2 => {
@@ -1956,6 +2929,8 @@ impl<'c, 'a> View<'c, 'a> {
                         satfinite: found.flag(4)?,
                         relu: found.flag(5)?,
                         bytes: found.flag(6)?,
+                        pzo: found.flag(8)?,
+                        scale: found.operand(9)?,
                     }
                 }
                 OpKind::F32x2ToF6x2 => {
@@ -1965,6 +2940,9 @@ impl<'c, 'a> View<'c, 'a> {
                         relu: found.flag(2)?,
                         bytes: found.flag(3)?,
                         format: found.case(5)?,
+                        rounding: found.case(6)?,
+                        pzo: found.flag(7)?,
+                        scale: found.operand(8)?,
                     }
                 }
                 OpKind::F32x2ToF4x2 => {
@@ -1972,6 +2950,9 @@ impl<'c, 'a> View<'c, 'a> {
                         hi: found.operand(0)?,
                         lo: found.operand(1)?,
                         relu: found.flag(2)?,
+                        rounding: found.case(3)?,
+                        pzo: found.flag(4)?,
+                        scale: found.operand(5)?,
                     }
                 }
                 OpKind::F16x2ToF8x2 => {
@@ -1980,14 +2961,62 @@ impl<'c, 'a> View<'c, 'a> {
                         bytes: found.flag(1)?,
                         value: found.operand(3)?,
                         format: found.case(4)?,
+                        rounding: found.case(5)?,
+                        satfinite: found.flag(6)?,
+                        pzo: found.flag(7)?,
+                        scale: found.operand(8)?,
                     }
                 }
                 OpKind::Bf16x2ToF8x2 => {
                     Self::Bf16x2ToF8x2 {
-                        satfinite: found.flag(0)?,
+                        bytes: found.flag(0)?,
+                        value: found.operand(2)?,
+                        format: found.case(3)?,
+                        rounding: found.case(4)?,
+                        satfinite: found.flag(5)?,
+                        relu: found.flag(6)?,
+                        pzo: found.flag(7)?,
+                        scale: found.operand(8)?,
+                    }
+                }
+                OpKind::F16x2ToF6x2 => {
+                    Self::F16x2ToF6x2 {
+                        relu: found.flag(0)?,
                         bytes: found.flag(1)?,
                         value: found.operand(3)?,
-                        rounding: found.case(4)?,
+                        format: found.case(4)?,
+                        rounding: found.case(5)?,
+                        pzo: found.flag(6)?,
+                        scale: found.operand(7)?,
+                    }
+                }
+                OpKind::F16x2ToF4x2 => {
+                    Self::F16x2ToF4x2 {
+                        relu: found.flag(0)?,
+                        value: found.operand(1)?,
+                        rounding: found.case(2)?,
+                        pzo: found.flag(3)?,
+                        scale: found.operand(4)?,
+                    }
+                }
+                OpKind::Bf16x2ToF6x2 => {
+                    Self::Bf16x2ToF6x2 {
+                        relu: found.flag(0)?,
+                        bytes: found.flag(1)?,
+                        value: found.operand(3)?,
+                        format: found.case(4)?,
+                        rounding: found.case(5)?,
+                        pzo: found.flag(6)?,
+                        scale: found.operand(7)?,
+                    }
+                }
+                OpKind::Bf16x2ToF4x2 => {
+                    Self::Bf16x2ToF4x2 {
+                        relu: found.flag(0)?,
+                        value: found.operand(1)?,
+                        rounding: found.case(2)?,
+                        pzo: found.flag(3)?,
+                        scale: found.operand(4)?,
                     }
                 }
                 OpKind::F8x2ToF16x2 => {
@@ -2013,6 +3042,54 @@ impl<'c, 'a> View<'c, 'a> {
                 OpKind::F8x2ToBf16x2 => {
                     Self::F8x2ToBf16x2 {
                         value: found.operand(0)?,
+                        format: found.case(1)?,
+                        relu: found.flag(2)?,
+                        satfinite: found.flag(3)?,
+                        scales: found.operand(4)?,
+                    }
+                }
+                OpKind::F6x2ToBf16x2 => {
+                    Self::F6x2ToBf16x2 {
+                        value: found.operand(0)?,
+                        format: found.case(1)?,
+                        relu: found.flag(2)?,
+                        satfinite: found.flag(3)?,
+                        scales: found.operand(4)?,
+                    }
+                }
+                OpKind::F4x2ToBf16x2 => {
+                    Self::F4x2ToBf16x2 {
+                        value: found.operand(0)?,
+                        relu: found.flag(1)?,
+                        satfinite: found.flag(2)?,
+                        scales: found.operand(3)?,
+                    }
+                }
+                OpKind::F32x2ToS2f6x2 => {
+                    Self::F32x2ToS2f6x2 {
+                        hi: found.operand(0)?,
+                        lo: found.operand(1)?,
+                        relu: found.flag(2)?,
+                        bytes: found.flag(3)?,
+                        scales: found.operand(5)?,
+                        rounding: found.case(6)?,
+                    }
+                }
+                OpKind::Bf16x2ToS2f6x2 => {
+                    Self::Bf16x2ToS2f6x2 {
+                        value: found.operand(0)?,
+                        relu: found.flag(1)?,
+                        bytes: found.flag(2)?,
+                        scales: found.operand(4)?,
+                        rounding: found.case(5)?,
+                    }
+                }
+                OpKind::S2f6x2ToBf16x2 => {
+                    Self::S2f6x2ToBf16x2 {
+                        value: found.operand(0)?,
+                        relu: found.flag(1)?,
+                        satfinite: found.flag(2)?,
+                        scales: found.operand(3)?,
                     }
                 }
                 OpKind::F32x4ToF8x4 => {
@@ -2322,6 +3399,97 @@ impl<'c, 'a> View<'c, 'a> {
                         time_limit: found.operand(4)?,
                     }
                 }
+                OpKind::FaddWidening => {
+                    Self::FaddWidening {
+                        a: found.operand(0)?,
+                        rounding: found.case(1)?,
+                        sat: found.flag(2)?,
+                        b: found.operand(4)?,
+                    }
+                }
+                OpKind::FsubWidening => {
+                    Self::FsubWidening {
+                        a: found.operand(0)?,
+                        rounding: found.case(1)?,
+                        sat: found.flag(2)?,
+                        b: found.operand(4)?,
+                    }
+                }
+                OpKind::FmaWidening => {
+                    Self::FmaWidening {
+                        a: found.operand(0)?,
+                        rounding: found.case(1)?,
+                        sat: found.flag(2)?,
+                        b: found.operand(4)?,
+                        c: found.operand(5)?,
+                    }
+                }
+                OpKind::FaddNarrowing => {
+                    Self::FaddNarrowing {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        to: found.case(2)?,
+                    }
+                }
+                OpKind::FsubNarrowing => {
+                    Self::FsubNarrowing {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        to: found.case(2)?,
+                    }
+                }
+                OpKind::FmulNarrowing => {
+                    Self::FmulNarrowing {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        to: found.case(2)?,
+                    }
+                }
+                OpKind::FmulMixed => {
+                    Self::FmulMixed {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                    }
+                }
+                OpKind::F8x4Add => {
+                    Self::F8x4Add {
+                        format: found.case(0)?,
+                        a_format: found.case(1)?,
+                        a: found.operand(2)?,
+                        satfinite: found.flag(3)?,
+                        c: found.operand(5)?,
+                    }
+                }
+                OpKind::F8x4Sub => {
+                    Self::F8x4Sub {
+                        format: found.case(0)?,
+                        a_format: found.case(1)?,
+                        a: found.operand(2)?,
+                        satfinite: found.flag(3)?,
+                        c: found.operand(5)?,
+                    }
+                }
+                OpKind::F8x4Mul => {
+                    Self::F8x4Mul {
+                        format: found.case(0)?,
+                        a_format: found.case(1)?,
+                        a: found.operand(2)?,
+                        satfinite: found.flag(3)?,
+                        b_format: found.case(5)?,
+                        b: found.operand(6)?,
+                    }
+                }
+                OpKind::F8x4Fma => {
+                    Self::F8x4Fma {
+                        format: found.case(0)?,
+                        a_format: found.case(1)?,
+                        a: found.operand(2)?,
+                        satfinite: found.flag(3)?,
+                        b_format: found.case(5)?,
+                        b: found.operand(6)?,
+                        c: found.operand(7)?,
+                    }
+                }
                 OpKind::MmaSync => {
                     Self::MmaSync {
                         shape: found.case(0)?,
@@ -2420,6 +3588,96 @@ impl<'c, 'a> View<'c, 'a> {
                         value: found.operand(4)?,
                         order: found.case(5)?,
                         scope: found.case(6)?,
+                    }
+                }
+                OpKind::PackedAdd => {
+                    Self::PackedAdd {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        sign: found.case(2)?,
+                        sat: found.flag(4)?,
+                    }
+                }
+                OpKind::PackedSub => {
+                    Self::PackedSub {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        sign: found.case(2)?,
+                        sat: found.flag(4)?,
+                    }
+                }
+                OpKind::PackedNeg => {
+                    Self::PackedNeg {
+                        value: found.operand(0)?,
+                    }
+                }
+                OpKind::AddSat => {
+                    Self::AddSat {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        sign: found.case(2)?,
+                    }
+                }
+                OpKind::SubSat => {
+                    Self::SubSat {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                    }
+                }
+                OpKind::PackedMin => {
+                    Self::PackedMin {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        sign: found.case(2)?,
+                        relu: found.flag(4)?,
+                    }
+                }
+                OpKind::MinRelu => {
+                    Self::MinRelu {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                    }
+                }
+                OpKind::PackedMax => {
+                    Self::PackedMax {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        sign: found.case(2)?,
+                        relu: found.flag(4)?,
+                    }
+                }
+                OpKind::MaxRelu => {
+                    Self::MaxRelu {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                    }
+                }
+                OpKind::PackedCompare => {
+                    Self::PackedCompare {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        sign: found.case(2)?,
+                        test: found.case(4)?,
+                    }
+                }
+                OpKind::Spcompress => {
+                    Self::Spcompress {
+                        elem_bits: found.int(0)?,
+                        index_bits: found.int(1)?,
+                        num: found.int(2)?,
+                        dense: found.operand(3)?,
+                        descriptor: found.operand(4)?,
+                    }
+                }
+                OpKind::Spdecompress => {
+                    Self::Spdecompress {
+                        elem_bits: found.int(0)?,
+                        index_bits: found.int(1)?,
+                        num: found.int(2)?,
+                        kept_count: found.int(3)?,
+                        group: found.int(4)?,
+                        indices: found.operand(5)?,
+                        kept: found.operand(6)?,
                     }
                 }
                 OpKind::TidX => {
@@ -2657,6 +3915,11 @@ impl<'c, 'a> View<'c, 'a> {
                 OpKind::ReservedSmemOffsetCap => Self::ReservedSmemOffsetCap {},
                 OpKind::ReservedSmemOffset0 => Self::ReservedSmemOffset0 {},
                 OpKind::ReservedSmemOffset1 => Self::ReservedSmemOffset1 {},
+                OpKind::LocalityDomainId => Self::LocalityDomainId {},
+                OpKind::LocalityDomainSupplementalSm => {
+                    Self::LocalityDomainSupplementalSm {
+                    }
+                }
                 OpKind::Tcgen05Alloc => {
                     Self::Tcgen05Alloc {
                         group: found.case(0)?,
@@ -2901,6 +4164,339 @@ impl<'c, 'a> View<'c, 'a> {
                     Self::Tcgen05Wait {
                         kind: found.case(0)?,
                         pending: found.operand(1)?,
+                    }
+                }
+                OpKind::TraceMark => {
+                    Self::TraceMark {
+                        id: found.int(0)?,
+                    }
+                }
+                OpKind::Vadd => {
+                    Self::Vadd {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        a_bytes: found.int(3)?,
+                        b_bytes: found.int(4)?,
+                        then: found.case(5),
+                        res_bytes: found.int(6)?,
+                        c: found.operand(7)?,
+                        res_sign: found.case(8)?,
+                        a_sign: found.case(9)?,
+                        b_sign: found.case(10)?,
+                        sat: found.flag(11)?,
+                    }
+                }
+                OpKind::Vsub => {
+                    Self::Vsub {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        a_bytes: found.int(3)?,
+                        b_bytes: found.int(4)?,
+                        then: found.case(5),
+                        res_bytes: found.int(6)?,
+                        c: found.operand(7)?,
+                        res_sign: found.case(8)?,
+                        a_sign: found.case(9)?,
+                        b_sign: found.case(10)?,
+                        sat: found.flag(11)?,
+                    }
+                }
+                OpKind::Vabsdiff => {
+                    Self::Vabsdiff {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        a_bytes: found.int(3)?,
+                        b_bytes: found.int(4)?,
+                        then: found.case(5),
+                        res_bytes: found.int(6)?,
+                        c: found.operand(7)?,
+                        res_sign: found.case(8)?,
+                        a_sign: found.case(9)?,
+                        b_sign: found.case(10)?,
+                        sat: found.flag(11)?,
+                    }
+                }
+                OpKind::Vmin => {
+                    Self::Vmin {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        a_bytes: found.int(3)?,
+                        b_bytes: found.int(4)?,
+                        then: found.case(5),
+                        res_bytes: found.int(6)?,
+                        c: found.operand(7)?,
+                        res_sign: found.case(8)?,
+                        a_sign: found.case(9)?,
+                        b_sign: found.case(10)?,
+                        sat: found.flag(11)?,
+                    }
+                }
+                OpKind::Vmax => {
+                    Self::Vmax {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        a_bytes: found.int(3)?,
+                        b_bytes: found.int(4)?,
+                        then: found.case(5),
+                        res_bytes: found.int(6)?,
+                        c: found.operand(7)?,
+                        res_sign: found.case(8)?,
+                        a_sign: found.case(9)?,
+                        b_sign: found.case(10)?,
+                        sat: found.flag(11)?,
+                    }
+                }
+                OpKind::Vshl => {
+                    Self::Vshl {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        a_bytes: found.int(3)?,
+                        b_bytes: found.int(4)?,
+                        then: found.case(5),
+                        res_bytes: found.int(6)?,
+                        c: found.operand(7)?,
+                        res_sign: found.case(8)?,
+                        sat: found.flag(9)?,
+                        a_sign: found.case(10)?,
+                        limit: found.case(11)?,
+                    }
+                }
+                OpKind::Vshr => {
+                    Self::Vshr {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        a_bytes: found.int(3)?,
+                        b_bytes: found.int(4)?,
+                        then: found.case(5),
+                        res_bytes: found.int(6)?,
+                        c: found.operand(7)?,
+                        res_sign: found.case(8)?,
+                        sat: found.flag(9)?,
+                        a_sign: found.case(10)?,
+                        limit: found.case(11)?,
+                    }
+                }
+                OpKind::Vset => {
+                    Self::Vset {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        a_bytes: found.int(3)?,
+                        b_bytes: found.int(4)?,
+                        then: found.case(5),
+                        res_bytes: found.int(6)?,
+                        c: found.operand(7)?,
+                        a_sign: found.case(8)?,
+                        b_sign: found.case(9)?,
+                        test: found.case(10)?,
+                    }
+                }
+                OpKind::Vmad => {
+                    Self::Vmad {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        a_bytes: found.int(3)?,
+                        b_bytes: found.int(4)?,
+                        res_sign: found.case(5)?,
+                        a_sign: found.case(6)?,
+                        b_sign: found.case(7)?,
+                        sat: found.flag(8)?,
+                        c: found.operand(9)?,
+                        sum: found.case(10)?,
+                        shift: found.int(11),
+                    }
+                }
+                OpKind::Vadd2 => {
+                    Self::Vadd2 {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        c: found.operand(3)?,
+                        add: found.flag(4)?,
+                        mask: found.int(5)?,
+                        lanes: found.int(6),
+                        res_sign: found.case(7)?,
+                        a_sign: found.case(8)?,
+                        b_sign: found.case(9)?,
+                        sat: found.flag(10)?,
+                    }
+                }
+                OpKind::Vsub2 => {
+                    Self::Vsub2 {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        c: found.operand(3)?,
+                        add: found.flag(4)?,
+                        mask: found.int(5)?,
+                        lanes: found.int(6),
+                        res_sign: found.case(7)?,
+                        a_sign: found.case(8)?,
+                        b_sign: found.case(9)?,
+                        sat: found.flag(10)?,
+                    }
+                }
+                OpKind::Vavrg2 => {
+                    Self::Vavrg2 {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        c: found.operand(3)?,
+                        add: found.flag(4)?,
+                        mask: found.int(5)?,
+                        lanes: found.int(6),
+                        res_sign: found.case(7)?,
+                        a_sign: found.case(8)?,
+                        b_sign: found.case(9)?,
+                        sat: found.flag(10)?,
+                    }
+                }
+                OpKind::Vabsdiff2 => {
+                    Self::Vabsdiff2 {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        c: found.operand(3)?,
+                        add: found.flag(4)?,
+                        mask: found.int(5)?,
+                        lanes: found.int(6),
+                        res_sign: found.case(7)?,
+                        a_sign: found.case(8)?,
+                        b_sign: found.case(9)?,
+                        sat: found.flag(10)?,
+                    }
+                }
+                OpKind::Vmin2 => {
+                    Self::Vmin2 {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        c: found.operand(3)?,
+                        add: found.flag(4)?,
+                        mask: found.int(5)?,
+                        lanes: found.int(6),
+                        res_sign: found.case(7)?,
+                        a_sign: found.case(8)?,
+                        b_sign: found.case(9)?,
+                        sat: found.flag(10)?,
+                    }
+                }
+                OpKind::Vmax2 => {
+                    Self::Vmax2 {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        c: found.operand(3)?,
+                        add: found.flag(4)?,
+                        mask: found.int(5)?,
+                        lanes: found.int(6),
+                        res_sign: found.case(7)?,
+                        a_sign: found.case(8)?,
+                        b_sign: found.case(9)?,
+                        sat: found.flag(10)?,
+                    }
+                }
+                OpKind::Vset2 => {
+                    Self::Vset2 {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        c: found.operand(3)?,
+                        add: found.flag(4)?,
+                        mask: found.int(5)?,
+                        lanes: found.int(6),
+                        a_sign: found.case(7)?,
+                        b_sign: found.case(8)?,
+                        test: found.case(9)?,
+                    }
+                }
+                OpKind::Vadd4 => {
+                    Self::Vadd4 {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        c: found.operand(3)?,
+                        add: found.flag(4)?,
+                        mask: found.int(5)?,
+                        lanes: found.int(6),
+                        res_sign: found.case(7)?,
+                        a_sign: found.case(8)?,
+                        b_sign: found.case(9)?,
+                        sat: found.flag(10)?,
+                    }
+                }
+                OpKind::Vsub4 => {
+                    Self::Vsub4 {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        c: found.operand(3)?,
+                        add: found.flag(4)?,
+                        mask: found.int(5)?,
+                        lanes: found.int(6),
+                        res_sign: found.case(7)?,
+                        a_sign: found.case(8)?,
+                        b_sign: found.case(9)?,
+                        sat: found.flag(10)?,
+                    }
+                }
+                OpKind::Vavrg4 => {
+                    Self::Vavrg4 {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        c: found.operand(3)?,
+                        add: found.flag(4)?,
+                        mask: found.int(5)?,
+                        lanes: found.int(6),
+                        res_sign: found.case(7)?,
+                        a_sign: found.case(8)?,
+                        b_sign: found.case(9)?,
+                        sat: found.flag(10)?,
+                    }
+                }
+                OpKind::Vabsdiff4 => {
+                    Self::Vabsdiff4 {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        c: found.operand(3)?,
+                        add: found.flag(4)?,
+                        mask: found.int(5)?,
+                        lanes: found.int(6),
+                        res_sign: found.case(7)?,
+                        a_sign: found.case(8)?,
+                        b_sign: found.case(9)?,
+                        sat: found.flag(10)?,
+                    }
+                }
+                OpKind::Vmin4 => {
+                    Self::Vmin4 {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        c: found.operand(3)?,
+                        add: found.flag(4)?,
+                        mask: found.int(5)?,
+                        lanes: found.int(6),
+                        res_sign: found.case(7)?,
+                        a_sign: found.case(8)?,
+                        b_sign: found.case(9)?,
+                        sat: found.flag(10)?,
+                    }
+                }
+                OpKind::Vmax4 => {
+                    Self::Vmax4 {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        c: found.operand(3)?,
+                        add: found.flag(4)?,
+                        mask: found.int(5)?,
+                        lanes: found.int(6),
+                        res_sign: found.case(7)?,
+                        a_sign: found.case(8)?,
+                        b_sign: found.case(9)?,
+                        sat: found.flag(10)?,
+                    }
+                }
+                OpKind::Vset4 => {
+                    Self::Vset4 {
+                        a: found.operand(0)?,
+                        b: found.operand(1)?,
+                        c: found.operand(3)?,
+                        add: found.flag(4)?,
+                        mask: found.int(5)?,
+                        lanes: found.int(6),
+                        a_sign: found.case(7)?,
+                        b_sign: found.case(8)?,
+                        test: found.case(9)?,
                     }
                 }
                 OpKind::ShflSync => {

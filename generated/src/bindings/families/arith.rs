@@ -72,6 +72,90 @@ impl rt::Enum for Accuracy {
     }
 }
 
+/// An integer type that `cvt_pack` clamps to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum PackedInteger {
+    /// `u16`
+    U16,
+    /// `s16`
+    S16,
+    /// `u8`
+    U8,
+    /// `s8`
+    S8,
+    /// `u4`
+    U4,
+    /// `s4`
+    S4,
+    /// `u2`
+    U2,
+    /// `s2`
+    S2,
+}
+
+impl rt::Enum for PackedInteger {
+    const ALL: &'static [Self] = &[
+        Self::U16,
+        Self::S16,
+        Self::U8,
+        Self::S8,
+        Self::U4,
+        Self::S4,
+        Self::U2,
+        Self::S2,
+    ];
+    const INFO: &'static rt::EnumInfo = &rt::EnumInfo {
+        name: "PackedInteger",
+        cases: &[
+            rt::Case {
+                name: "u16",
+                ptx: "u16",
+                mlir: "u16",
+            },
+            rt::Case {
+                name: "s16",
+                ptx: "s16",
+                mlir: "s16",
+            },
+            rt::Case {
+                name: "u8",
+                ptx: "u8",
+                mlir: "u8",
+            },
+            rt::Case {
+                name: "s8",
+                ptx: "s8",
+                mlir: "s8",
+            },
+            rt::Case {
+                name: "u4",
+                ptx: "u4",
+                mlir: "u4",
+            },
+            rt::Case {
+                name: "s4",
+                ptx: "s4",
+                mlir: "s4",
+            },
+            rt::Case {
+                name: "u2",
+                ptx: "u2",
+                mlir: "u2",
+            },
+            rt::Case {
+                name: "s2",
+                ptx: "s2",
+                mlir: "s2",
+            },
+        ],
+    };
+
+    fn index(self) -> usize {
+        self as usize
+    }
+}
+
 #[cfg(feature = "mlir")]
 /// The ops of the `arith` family, as methods of the cursor.
 pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
@@ -180,9 +264,10 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `ftz` | method | `flag if type(a) != f64 && !(type(a) in [bf16, vector<2, bf16>])` | Treats subnormal operands and results as zero, keeping their sign. |
     /// | `sat` | method | `flag if type(a) == f32 \|\| type(a) in [f16, vector<2, f16>]` | Clamps the result to between 0 and 1, and turns NaN into 0. |
     /// | `relu` | method | `flag if type(a) in [f16, vector<2, f16>] \|\| type(a) in [bf16, vector<2, bf16>]` | Turns a negative result into zero. |
+    /// | `oob` | method | `flag if by(a, ftz, sat)` | Gives zero where an operand is the NaN with which a tensor copy fills what is out of bounds. |
     ///
     /// - Effects: `pure` (mergeable, removable, speculatable).
-    /// - Needs PTX 4.0 and sm_50 or later; PTX 4.2, sm_53 or later if `type(a) in [f16, vector<2, f16>]`; PTX 8.6, sm_100 or later if `type(a) == vector<2, f32>`; PTX 7.0, sm_80 or later if `type(a) in [bf16, vector<2, bf16>] || relu`.
+    /// - Needs PTX 4.0 and sm_50 or later; PTX 4.2, sm_53 or later if `type(a) in [f16, vector<2, f16>]`; PTX 8.6, sm_100 or later if `type(a) == vector<2, f32>`; PTX 8.1, sm_90 or later if `oob`; PTX 7.0, sm_80 or later if `type(a) in [bf16, vector<2, bf16>] || relu`.
     /// - Built as inline assembly or an intrinsic; in PTX, `fma`.
     /// - Checked: `relu` and `sat` exclude each other.
     #[doc(alias("nvvm.fma"))]
@@ -327,10 +412,11 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `value` | argument | `f32` |  |
     /// | `res` | result | `type(value)` |  |
     /// | `ftz` | method | `flag` | Treats subnormal operands and results as zero, keeping their sign. |
+    /// | `two_pi` | method | `flag if ftz` | PTX's `.2pi`, which needs `ftz`. By its name it takes the angle in whole turns; no text at hand confirms that. |
     ///
     /// - Effects: `pure` (mergeable, removable, speculatable).
-    /// - Needs PTX 4.0 and sm_50 or later.
-    /// - Built as an intrinsic; in PTX, `sin.approx`.
+    /// - Needs PTX 4.0 and sm_50 or later; PTX 9.5, sm_75 or later if `two_pi`.
+    /// - Built as inline assembly or an intrinsic; in PTX, `sin.approx`.
     #[doc(alias("nvvm.sin.approx", "sin.approx"))]
     #[inline]
     fn sin_approx(
@@ -349,10 +435,11 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `value` | argument | `f32` |  |
     /// | `res` | result | `type(value)` |  |
     /// | `ftz` | method | `flag` | Treats subnormal operands and results as zero, keeping their sign. |
+    /// | `two_pi` | method | `flag if ftz` | PTX's `.2pi`, which needs `ftz`. By its name it takes the angle in whole turns; no text at hand confirms that. |
     ///
     /// - Effects: `pure` (mergeable, removable, speculatable).
-    /// - Needs PTX 4.0 and sm_50 or later.
-    /// - Built as an intrinsic; in PTX, `cos.approx`.
+    /// - Needs PTX 4.0 and sm_50 or later; PTX 9.5, sm_75 or later if `two_pi`.
+    /// - Built as inline assembly or an intrinsic; in PTX, `cos.approx`.
     #[doc(alias("cos.approx", "nvvm.cos.approx"))]
     #[inline]
     fn cos_approx(
@@ -561,10 +648,11 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `sat` | method | `flag if by(from, to)` | Clamps an integer result to its type's range, and a float result to between 0 and 1. |
     /// | `relu` | method | `flag if from == f32 && to in [f16, bf16] && rounding in [rn, rz] && !ftz && !sat` | Turns a negative result into zero. |
     /// | `satfinite` | method | `flag if from == f32 && to in [f16, bf16] && rounding in [rn, rz] && !ftz && !sat` | Gives the largest finite value, with its sign, in place of an infinity. |
+    /// | `pzo` | method | `flag if from == f32 && to in [f16, bf16] && rounding in [rn, rz] && !ftz && !sat` | Turns a result of -0 into +0. |
     /// | `res` | result | `to` |  |
     ///
     /// - Effects: `pure` (mergeable, removable, speculatable).
-    /// - Needs PTX 4.0 and sm_50 or later; PTX 7.0, sm_80 or later if `relu || satfinite || from == f32 && to == bf16`; PTX 7.1, sm_80 or later if `from == bf16 && to == f32 && !ftz`; PTX 7.8, sm_90 or later if `by(from, to, ftz)`; PTX 8.1 if `satfinite`.
+    /// - Needs PTX 4.0 and sm_50 or later; PTX 9.4, sm_107f if `pzo`; PTX 7.0, sm_80 or later if `relu || satfinite || from == f32 && to == bf16`; PTX 7.1, sm_80 or later if `from == bf16 && to == f32 && !ftz`; PTX 7.8, sm_90 or later if `by(from, to, ftz)`; PTX 8.1 if `satfinite`.
     /// - Built as an intrinsic or inline assembly; in PTX, `cvt`.
     /// - Checked: no conversion joins `bf16` and an 8-bit integer.
     #[doc(alias("nvvm.cvt"))]
@@ -580,6 +668,34 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.attribute(0, rt::value(from));
         __call.attribute(1, rt::value(to));
         CvtBuilder(__call)
+    }
+
+    /// Clamps two signed words to a narrower type, and packs them into the low bits of a word.
+    ///
+    /// | Field | Is | Takes | Note |
+    /// |---|---|---|---|
+    /// | `hi` | argument | `i32` | Goes above `lo`. |
+    /// | `lo` | argument | `i32` |  |
+    /// | `to` | argument | `PackedInteger` | An integer type that `cvt_pack` clamps to. |
+    /// | `rest` | method | `i32 if !(to in [u16, s16])` | Its low bits fill the rest of the result, so that the next call can add to it. |
+    /// | `res` | result | `i32` |  |
+    ///
+    /// - Effects: `pure` (mergeable, removable, speculatable).
+    /// - Needs PTX 6.5 and sm_72 or later; sm_75 or later if `to in [u4, s4, u2, s2]`.
+    /// - Built as inline assembly; in PTX, `cvt.pack.sat`.
+    #[doc(alias("cvt.pack", "cvt.pack.sat", "nvvm.cvt.pack"))]
+    #[inline]
+    fn cvt_pack(
+        &self,
+        hi: impl rt::Operand<'c, 'a, rt::I32>,
+        lo: impl rt::Operand<'c, 'a, rt::I32>,
+        to: PackedInteger,
+    ) -> CvtPackBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::CVT_PACK);
+        __call.operand(0, &[hi]);
+        __call.operand(1, &[lo]);
+        __call.attribute(2, rt::value(to));
+        CvtPackBuilder(__call)
     }
 }
 
@@ -840,6 +956,15 @@ impl<'c, 'a> FmaBuilder<'_, 'c, 'a> {
     #[inline]
     pub fn relu(mut self, relu: bool) -> Self {
         self.0.attribute(7, rt::value(relu));
+        self
+    }
+
+    /// Gives zero where an operand is the NaN with which a tensor copy fills what is out of bounds.
+    ///
+    /// `flag if by(a, ftz, sat)`
+    #[inline]
+    pub fn oob(mut self, oob: bool) -> Self {
+        self.0.attribute(8, rt::value(oob));
         self
     }
 }
@@ -1139,6 +1264,15 @@ impl<'c, 'a> SinApproxBuilder<'_, 'c, 'a> {
         self.0.attribute(2, rt::value(ftz));
         self
     }
+
+    /// PTX's `.2pi`, which needs `ftz`. By its name it takes the angle in whole turns; no text at hand confirms that.
+    ///
+    /// `flag if ftz`
+    #[inline]
+    pub fn two_pi(mut self, two_pi: bool) -> Self {
+        self.0.attribute(3, rt::value(two_pi));
+        self
+    }
 }
 
 #[cfg(feature = "mlir")]
@@ -1184,6 +1318,15 @@ impl<'c, 'a> CosApproxBuilder<'_, 'c, 'a> {
     #[inline]
     pub fn ftz(mut self, ftz: bool) -> Self {
         self.0.attribute(2, rt::value(ftz));
+        self
+    }
+
+    /// PTX's `.2pi`, which needs `ftz`. By its name it takes the angle in whole turns; no text at hand confirms that.
+    ///
+    /// `flag if ftz`
+    #[inline]
+    pub fn two_pi(mut self, two_pi: bool) -> Self {
+        self.0.attribute(3, rt::value(two_pi));
         self
     }
 }
@@ -1668,6 +1811,15 @@ impl<'c, 'a> CvtBuilder<'_, 'c, 'a> {
         self.0.attribute(8, rt::value(satfinite));
         self
     }
+
+    /// Turns a result of -0 into +0.
+    ///
+    /// `flag if from == f32 && to in [f16, bf16] && rounding in [rn, rz] && !ftz && !sat`
+    #[inline]
+    pub fn pzo(mut self, pzo: bool) -> Self {
+        self.0.attribute(9, rt::value(pzo));
+        self
+    }
 }
 
 #[cfg(feature = "mlir")]
@@ -1677,7 +1829,54 @@ impl<'c, 'a> rt::Build for CvtBuilder<'_, 'c, 'a> {
 
     #[inline]
     fn build(mut self) -> rt::Result<Self::Output> {
-        self.0.build(|built| built.get(9))
+        self.0.build(|built| built.get(10))
+    }
+}
+
+/// Clamps two signed words to a narrower type, and packs them into the low bits of a word.
+#[derive(Debug)]
+pub enum CvtPack {}
+
+impl rt::Op for CvtPack {
+    fn info() -> &'static rt::OpInfo {
+        &tables::CVT_PACK
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Pure for CvtPack {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Mergeable for CvtPack {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Removable for CvtPack {}
+
+#[cfg(feature = "mlir")]
+/// Builds `cvt.pack`, as the cursor's `cvt_pack` documents.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct CvtPackBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> CvtPackBuilder<'_, 'c, 'a> {
+    /// Its low bits fill the rest of the result, so that the next call can add to it.
+    ///
+    /// `i32 if !(to in [u16, s16])`
+    #[inline]
+    pub fn rest(mut self, rest: impl rt::Operand<'c, 'a, rt::I32>) -> Self {
+        self.0.operand(3, &[rest]);
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for CvtPackBuilder<'_, 'c, 'a> {
+    type Op = CvtPack;
+    type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(4))
     }
 }
 
@@ -2251,7 +2450,20 @@ pub mod tables {
                 ..Field::PLAIN
             },
             Field { name: "c", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
-            Field { name: "relu", role: Role::Flag, when: Call(Func::Or, &[Let(0), Let(1)]), ..Field::PLAIN }
+            Field { name: "relu", role: Role::Flag, when: Call(Func::Or, &[Let(0), Let(1)]), ..Field::PLAIN },
+            Field {
+                name: "oob",
+                role: Role::Flag,
+                when: Call(
+                    Func::And,
+                    &[
+                        Call(Func::And, &[Call(Func::Or, &[Let(0), Let(1)]), Call(Func::Not, &[Field(4)])]),
+                        Call(Func::Not, &[Field(5)])
+                    ]
+                ),
+                unenforced: true,
+                ..Field::PLAIN
+            }
         ],
         lets: &[
             Call(
@@ -2304,6 +2516,7 @@ pub mod tables {
                     Field(3),
                     If(&[Field(4), Text(".ftz"), Absent]),
                     If(&[Field(5), Text(".sat"), Absent]),
+                    If(&[Field(8), Text(".oob"), Absent]),
                     If(&[Field(7), Text(".relu"), Absent]),
                     Text("."),
                     Let(3)
@@ -2324,6 +2537,7 @@ pub mod tables {
         requirements: &[
             Requirement { when: Let(0), ptx: Int(42), sm: Int(53), among: &[] },
             Requirement { when: Let(2), ptx: Int(86), sm: Int(100), among: &[] },
+            Requirement { when: Field(8), ptx: Int(81), sm: Int(90), among: &[] },
             Requirement { when: Call(Func::Or, &[Let(1), Field(7)]), ptx: Int(70), sm: Int(80), among: &[] }
         ],
         lowerings: &[
@@ -2346,6 +2560,28 @@ pub mod tables {
                             Text(" %x, %x, %y, %z; mov.b64 "),
                             Field(2),
                             Text(", %x; }")
+                        ]
+                    ),
+                    assume: Absent
+                },
+                lacks: &[]
+            },
+            Lowering {
+                when: Field(8),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(
+                        &[
+                            Let(5),
+                            Text(" "),
+                            Field(2),
+                            Text(", "),
+                            Field(0),
+                            Text(", "),
+                            Field(1),
+                            Text(", "),
+                            Field(6),
+                            Text(";")
                         ]
                     ),
                     assume: Absent
@@ -2806,7 +3042,8 @@ pub mod tables {
         fields: &[
             Field { name: "value", role: Role::Operand, ty: Word("f32"), ..Field::PLAIN },
             Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
-            Field { name: "ftz", role: Role::Flag, ..Field::PLAIN }
+            Field { name: "ftz", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "two_pi", role: Role::Flag, when: Field(2), ..Field::PLAIN }
         ],
         lets: &[
             Call(
@@ -2852,26 +3089,41 @@ pub mod tables {
                     Text("f"),
                     If(&[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f64")]), Text("d"), Let(3)])
                 ]
+            ),
+            Concat(
+                &[
+                    Text("sin.approx"),
+                    If(&[Field(2), Text(".ftz"), Absent]),
+                    If(&[Field(3), Text(".2pi"), Absent]),
+                    Text(".f32")
+                ]
             )
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[],
+        requirements: &[Requirement { when: Field(3), ptx: Int(95), sm: Int(75), among: &[] }],
         lowerings: &[
+            Lowering {
+                when: Field(3),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(&[Let(5), Text(" "), Field(1), Text(", "), Field(0), Text(";")]),
+                    assume: Absent
+                },
+                lacks: &[]
+            },
             Lowering {
                 when: Bool(true),
                 built: true,
                 form: Form::Intrinsic {
-                    name: Concat(
-                        &[Text("llvm.nvvm.sin.approx"), If(&[Field(2), Text(".ftz"), Absent]), Text("."), Let(4)]
-                    ),
+                    name: Concat(&[Text("llvm.nvvm.sin.approx"), If(&[Field(2), Text(".ftz"), Absent]), Text(".f")]),
                     operands: &[Field(0)]
                 },
                 lacks: &[]
             }
         ],
-        ptx: Concat(&[Text("sin.approx"), If(&[Field(2), Text(".ftz"), Absent]), Text("."), Let(3)]),
+        ptx: Let(5),
         platform: &super::TARGETS
     };
 
@@ -2881,7 +3133,8 @@ pub mod tables {
         fields: &[
             Field { name: "value", role: Role::Operand, ty: Word("f32"), ..Field::PLAIN },
             Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
-            Field { name: "ftz", role: Role::Flag, ..Field::PLAIN }
+            Field { name: "ftz", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "two_pi", role: Role::Flag, when: Field(2), ..Field::PLAIN }
         ],
         lets: &[
             Call(
@@ -2927,26 +3180,41 @@ pub mod tables {
                     Text("f"),
                     If(&[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f64")]), Text("d"), Let(3)])
                 ]
+            ),
+            Concat(
+                &[
+                    Text("cos.approx"),
+                    If(&[Field(2), Text(".ftz"), Absent]),
+                    If(&[Field(3), Text(".2pi"), Absent]),
+                    Text(".f32")
+                ]
             )
         ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[],
+        requirements: &[Requirement { when: Field(3), ptx: Int(95), sm: Int(75), among: &[] }],
         lowerings: &[
+            Lowering {
+                when: Field(3),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(&[Let(5), Text(" "), Field(1), Text(", "), Field(0), Text(";")]),
+                    assume: Absent
+                },
+                lacks: &[]
+            },
             Lowering {
                 when: Bool(true),
                 built: true,
                 form: Form::Intrinsic {
-                    name: Concat(
-                        &[Text("llvm.nvvm.cos.approx"), If(&[Field(2), Text(".ftz"), Absent]), Text("."), Let(4)]
-                    ),
+                    name: Concat(&[Text("llvm.nvvm.cos.approx"), If(&[Field(2), Text(".ftz"), Absent]), Text(".f")]),
                     operands: &[Field(0)]
                 },
                 lacks: &[]
             }
         ],
-        ptx: Concat(&[Text("cos.approx"), If(&[Field(2), Text(".ftz"), Absent]), Text("."), Let(3)]),
+        ptx: Let(5),
         platform: &super::TARGETS
     };
 
@@ -3813,6 +4081,7 @@ pub mod tables {
             },
             Field { name: "relu", role: Role::Flag, when: Let(5), ..Field::PLAIN },
             Field { name: "satfinite", role: Role::Flag, when: Let(5), ..Field::PLAIN },
+            Field { name: "pzo", role: Role::Flag, when: Let(5), unenforced: true, ..Field::PLAIN },
             Field { name: "res", role: Role::Result, ty: Field(1), ..Field::PLAIN }
         ],
         lets: &[
@@ -3896,6 +4165,7 @@ pub mod tables {
                     If(&[Field(6), Text(".sat"), Absent]),
                     If(&[Field(7), Text(".relu"), Absent]),
                     If(&[Field(8), Text(".satfinite"), Absent]),
+                    If(&[Field(9), Text(".pzo"), Absent]),
                     Text("."),
                     Field(1),
                     Text("."),
@@ -4014,6 +4284,7 @@ pub mod tables {
         ],
         effect_rules: &[(Effect::Pure, Bool(true))],
         requirements: &[
+            Requirement { when: Field(9), ptx: Int(94), sm: Absent, among: &[Target::from_parts(107, Suffix::Family)] },
             Requirement {
                 when: Call(Func::Or, &[Call(Func::Or, &[Field(7), Field(8)]), Let(6)]),
                 ptx: Int(70),
@@ -4090,7 +4361,7 @@ pub mod tables {
                 lacks: &[]
             },
             Lowering {
-                when: Let(5),
+                when: Call(Func::And, &[Let(5), Call(Func::Not, &[Field(9)])]),
                 built: true,
                 form: Form::Intrinsic {
                     name: Concat(
@@ -4111,13 +4382,87 @@ pub mod tables {
                 when: Bool(true),
                 built: true,
                 form: Form::Asm {
-                    text: Concat(&[Let(9), Text(" "), Field(9), Text(", "), Field(2), Text(";")]),
+                    text: Concat(&[Let(9), Text(" "), Field(10), Text(", "), Field(2), Text(";")]),
                     assume: Absent
                 },
                 lacks: &[]
             }
         ],
         ptx: Let(9),
+        platform: &super::TARGETS
+    };
+
+    pub static CVT_PACK: OpInfo = OpInfo {
+        name: "cvt.pack",
+        rust_name: "cvt_pack",
+        fields: &[
+            Field { name: "hi", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "lo", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "to", role: Role::Enum(<super::PackedInteger as Enum>::INFO), ..Field::PLAIN },
+            Field {
+                name: "rest",
+                role: Role::Operand,
+                when: Call(Func::Not, &[Call(Func::In, &[Field(2), List(&[Word("u16"), Word("s16")])])]),
+                ty: Word("i32"),
+                ..Field::PLAIN
+            },
+            Field { name: "res", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
+        ],
+        lets: &[],
+        tables: &[],
+        constraints: &[],
+        effect_rules: &[(Effect::Pure, Bool(true))],
+        requirements: &[
+            Requirement { when: Bool(true), ptx: Int(65), sm: Int(72), among: &[] },
+            Requirement {
+                when: Call(Func::In, &[Field(2), List(&[Word("u4"), Word("s4"), Word("u2"), Word("s2")])]),
+                ptx: Absent,
+                sm: Int(75),
+                among: &[]
+            }
+        ],
+        lowerings: &[
+            Lowering {
+                when: Bool(true),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(
+                        &[
+                            Text("cvt.pack.sat."),
+                            Field(2),
+                            Text(".s32"),
+                            If(&[Field(3), Text(".b32"), Absent]),
+                            Text(" "),
+                            Field(4),
+                            Text(", "),
+                            Field(0),
+                            Text(", "),
+                            Field(1),
+                            Affix(", ", &Field(3), ""),
+                            Text(";")
+                        ]
+                    ),
+                    assume: Absent
+                },
+                lacks: &[]
+            }
+        ],
+        ptx: Concat(
+            &[
+                Text("cvt.pack.sat."),
+                Field(2),
+                Text(".s32"),
+                If(&[Field(3), Text(".b32"), Absent]),
+                Text(" "),
+                Field(4),
+                Text(", "),
+                Field(0),
+                Text(", "),
+                Field(1),
+                Affix(", ", &Field(3), ""),
+                Text(";")
+            ]
+        ),
         platform: &super::TARGETS
     };
 }

@@ -112,6 +112,46 @@ impl rt::Enum for Signedness {
     }
 }
 
+/// Which part of a product is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ProductPart {
+    /// The lower half.
+    Lo,
+    /// The upper half.
+    Hi,
+    /// All of it, in a type twice as wide.
+    Wide,
+}
+
+impl rt::Enum for ProductPart {
+    const ALL: &'static [Self] = &[Self::Lo, Self::Hi, Self::Wide];
+    const INFO: &'static rt::EnumInfo = &rt::EnumInfo {
+        name: "ProductPart",
+        cases: &[
+            rt::Case {
+                name: "lo",
+                ptx: "lo",
+                mlir: "lo",
+            },
+            rt::Case {
+                name: "hi",
+                ptx: "hi",
+                mlir: "hi",
+            },
+            rt::Case {
+                name: "wide",
+                ptx: "wide",
+                mlir: "wide",
+            },
+        ],
+    };
+
+    fn index(self) -> usize {
+        self as usize
+    }
+}
+
 /// What becomes of a bit position or a count that is 32 or more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -169,6 +209,46 @@ impl rt::Enum for ShiftDirection {
                 name: "right",
                 ptx: "r",
                 mlir: "right",
+            },
+        ],
+    };
+
+    fn index(self) -> usize {
+        self as usize
+    }
+}
+
+/// How two truth values become one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum BoolOp {
+    /// `and`
+    And,
+    /// `or`
+    Or,
+    /// `xor`
+    Xor,
+}
+
+impl rt::Enum for BoolOp {
+    const ALL: &'static [Self] = &[Self::And, Self::Or, Self::Xor];
+    const INFO: &'static rt::EnumInfo = &rt::EnumInfo {
+        name: "BoolOp",
+        cases: &[
+            rt::Case {
+                name: "and",
+                ptx: "and",
+                mlir: "and",
+            },
+            rt::Case {
+                name: "or",
+                ptx: "or",
+                mlir: "or",
+            },
+            rt::Case {
+                name: "xor",
+                ptx: "xor",
+                mlir: "xor",
             },
         ],
     };
@@ -329,6 +409,101 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.operand(1, &[b]);
         __call.attribute(2, rt::value(sign));
         Mul24Builder(__call)
+    }
+
+    /// Multiplies two integers, and adds `c` to one part of the product.
+    ///
+    /// | Field | Is | Takes | Note |
+    /// |---|---|---|---|
+    /// | `a` | argument | `[i16, i32, i64]` |  |
+    /// | `b` | argument | `type(a)` |  |
+    /// | `c` | argument | `part != wide ? type(a) : type(a) == i16 ? i32 : i64` |  |
+    /// | `sign` | argument | `Signedness` | How the bits of an integer are read. |
+    /// | `part` | argument | `ProductPart in type(a) == i64 ? [lo, hi] : [lo, hi, wide]` | Which part of a product is kept. |
+    /// | `sat` | method | `flag if part == hi && sign == signed && type(a) == i32` | Clamps the sum to the range of the type, where it would wrap. |
+    /// | `res` | result | `type(c)` |  |
+    ///
+    /// - Effects: `pure` (mergeable, removable, speculatable).
+    /// - Needs PTX 4.0 and sm_50 or later.
+    /// - Built as inline assembly; in PTX, `mad`.
+    #[doc(alias("mad", "nvvm.mad"))]
+    #[inline]
+    fn imad(
+        &self,
+        a: impl rt::Operand<'c, 'a, either::I16OrI32OrI64>,
+        b: impl rt::Operand<'c, 'a, rt::Any>,
+        c: impl rt::Operand<'c, 'a, rt::Any>,
+        sign: Signedness,
+        part: ProductPart,
+    ) -> ImadBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::IMAD);
+        __call.operand(0, &[a]);
+        __call.operand(1, &[b]);
+        __call.operand(4, &[c]);
+        __call.attribute(2, rt::value(sign));
+        __call.attribute(3, rt::value(part));
+        ImadBuilder(__call)
+    }
+
+    /// Multiplies the low 24 bits of two words, and adds `c` to the low 32 bits of the product.
+    ///
+    /// | Field | Is | Takes | Note |
+    /// |---|---|---|---|
+    /// | `a` | argument | `i32` |  |
+    /// | `b` | argument | `type(a)` |  |
+    /// | `c` | argument | `i32` |  |
+    /// | `sign` | argument | `Signedness` | How the bits of an integer are read. |
+    /// | `res` | result | `type(a)` |  |
+    /// | `hi` | method | `flag` | Adds to the high 32 of the product's 48 bits instead. |
+    /// | `sat` | method | `flag if hi && sign == signed` | Clamps the sum to the range of the type, where it would wrap. |
+    ///
+    /// - Effects: `pure` (mergeable, removable, speculatable).
+    /// - Needs PTX 4.0 and sm_50 or later.
+    /// - Built as inline assembly; in PTX, `mad24`.
+    #[doc(alias("nvvm.mad24"))]
+    #[inline]
+    fn mad24(
+        &self,
+        a: impl rt::Operand<'c, 'a, rt::I32>,
+        b: impl rt::Operand<'c, 'a, rt::Any>,
+        c: impl rt::Operand<'c, 'a, rt::I32>,
+        sign: Signedness,
+    ) -> Mad24Builder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::MAD24);
+        __call.operand(0, &[a]);
+        __call.operand(1, &[b]);
+        __call.operand(4, &[c]);
+        __call.attribute(2, rt::value(sign));
+        Mad24Builder(__call)
+    }
+
+    /// Multiplies two polynomials over bits, so with no carries, and takes the exclusive or of `c` and the lower
+    /// half of the product. Checksums and GHASH are made of it.
+    ///
+    /// | Field | Is | Takes | Note |
+    /// |---|---|---|---|
+    /// | `a` | argument | `i64` |  |
+    /// | `b` | argument | `i64` |  |
+    /// | `c` | argument | `i64` |  |
+    /// | `hi` | method | `flag` | Takes the upper half of the product instead. |
+    /// | `res` | result | `i64` |  |
+    ///
+    /// - Effects: `pure` (mergeable, removable, speculatable).
+    /// - Needs PTX 9.3 and one of sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100a, sm_100f, sm_103, sm_103a, sm_103f, sm_107, sm_107a, sm_107f, sm_110, sm_110a, sm_110f, sm_120, sm_120a, sm_120f, sm_121, sm_121a, sm_121f.
+    /// - Built as inline assembly; in PTX, `clmad`.
+    #[doc(alias("nvvm.clmad"))]
+    #[inline]
+    fn clmad(
+        &self,
+        a: impl rt::Operand<'c, 'a, rt::I64>,
+        b: impl rt::Operand<'c, 'a, rt::I64>,
+        c: impl rt::Operand<'c, 'a, rt::I64>,
+    ) -> ClmadBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::CLMAD);
+        __call.operand(0, &[a]);
+        __call.operand(1, &[b]);
+        __call.operand(2, &[c]);
+        ClmadBuilder(__call)
     }
 
     /// Adds the distance between `a` and `b` to `acc`.
@@ -501,6 +676,154 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.operand(1, &[base]);
         __call.operand(2, &[nth]);
         FnsBuilder(__call)
+    }
+
+    /// Takes a run of bits out of an integer, and extends it with its sign or with zeros.
+    ///
+    /// | Field | Is | Takes | Note |
+    /// |---|---|---|---|
+    /// | `value` | argument | `[i32, i64]` |  |
+    /// | `position` | argument | `i32 in 0..=255` | The field's lowest bit. |
+    /// | `width` | argument | `i32 in 0..=255` |  |
+    /// | `sign` | argument | `Signedness` | How the bits of an integer are read. |
+    /// | `res` | result | `type(value)` |  |
+    ///
+    /// - Effects: `pure` (mergeable, removable, speculatable).
+    /// - Needs PTX 4.0 and sm_50 or later.
+    /// - Built as inline assembly; in PTX, `bfe`.
+    #[doc(alias("nvvm.bfe"))]
+    #[inline]
+    fn bfe(
+        &self,
+        value: impl rt::Operand<'c, 'a, either::I32OrI64>,
+        position: impl rt::Operand<'c, 'a, rt::I32>,
+        width: impl rt::Operand<'c, 'a, rt::I32>,
+        sign: Signedness,
+    ) -> BfeBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::BFE);
+        __call.operand(0, &[value]);
+        __call.operand(1, &[position]);
+        __call.operand(2, &[width]);
+        __call.attribute(3, rt::value(sign));
+        BfeBuilder(__call)
+    }
+
+    /// Replaces a run of bits in `base` with the low bits of `field`.
+    ///
+    /// | Field | Is | Takes | Note |
+    /// |---|---|---|---|
+    /// | `field` | argument | `[i32, i64]` |  |
+    /// | `base` | argument | `type(field)` |  |
+    /// | `position` | argument | `i32 in 0..=255` | The field's lowest bit. |
+    /// | `width` | argument | `i32 in 0..=255` |  |
+    /// | `res` | result | `type(field)` |  |
+    ///
+    /// - Effects: `pure` (mergeable, removable, speculatable).
+    /// - Needs PTX 4.0 and sm_50 or later.
+    /// - Built as inline assembly; in PTX, `bfi`.
+    #[doc(alias("nvvm.bfi"))]
+    #[inline]
+    fn bfi(
+        &self,
+        field: impl rt::Operand<'c, 'a, either::I32OrI64>,
+        base: impl rt::Operand<'c, 'a, rt::Any>,
+        position: impl rt::Operand<'c, 'a, rt::I32>,
+        width: impl rt::Operand<'c, 'a, rt::I32>,
+    ) -> BfiBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::BFI);
+        __call.operand(0, &[field]);
+        __call.operand(1, &[base]);
+        __call.operand(2, &[position]);
+        __call.operand(3, &[width]);
+        BfiBuilder(__call)
+    }
+
+    /// Gives 1 for zero, and 0 for anything else.
+    ///
+    /// | Field | Is | Takes | Note |
+    /// |---|---|---|---|
+    /// | `value` | argument | `[i16, i32, i64]` |  |
+    /// | `res` | result | `type(value)` |  |
+    ///
+    /// - Effects: `pure` (mergeable, removable, speculatable).
+    /// - Needs PTX 4.0 and sm_50 or later.
+    /// - Built as inline assembly; in PTX, `cnot`.
+    #[doc(alias("nvvm.cnot"))]
+    #[inline]
+    fn cnot(
+        &self,
+        value: impl rt::Operand<'c, 'a, either::I16OrI32OrI64>,
+    ) -> CnotBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::CNOT);
+        __call.operand(0, &[value]);
+        CnotBuilder(__call)
+    }
+
+    /// Any function of three bits, applied at each position of three words.
+    ///
+    /// | Field | Is | Takes | Note |
+    /// |---|---|---|---|
+    /// | `a` | argument | `i32` |  |
+    /// | `b` | argument | `i32` |  |
+    /// | `c` | argument | `i32` |  |
+    /// | `truth` | argument | `int in 0..=255` | The function's truth table: its result for `a = 0xf0`, `b = 0xcc` and `c = 0xaa`. |
+    /// | `res` | result | `i32` |  |
+    ///
+    /// - Effects: `pure` (mergeable, removable, speculatable).
+    /// - Needs PTX 4.3 and sm_50 or later.
+    /// - Built as inline assembly; in PTX, `lop3.b32`.
+    #[doc(alias("lop3.b32", "nvvm.lop3"))]
+    #[inline]
+    fn lop3(
+        &self,
+        a: impl rt::Operand<'c, 'a, rt::I32>,
+        b: impl rt::Operand<'c, 'a, rt::I32>,
+        c: impl rt::Operand<'c, 'a, rt::I32>,
+        truth: impl rt::Into<i64>,
+    ) -> Lop3Builder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::LOP3);
+        __call.operand(0, &[a]);
+        __call.operand(1, &[b]);
+        __call.operand(2, &[c]);
+        __call.attribute(3, rt::value(truth.into()));
+        Lop3Builder(__call)
+    }
+
+    /// Computes `lop3`, and also combines `other` with whether any bit of the result is set.
+    ///
+    /// | Field | Is | Takes | Note |
+    /// |---|---|---|---|
+    /// | `a` | argument | `i32` |  |
+    /// | `b` | argument | `i32` |  |
+    /// | `c` | argument | `i32` |  |
+    /// | `other` | argument | `i1` |  |
+    /// | `truth` | argument | `int in 0..=255` | The function's truth table: its result for `a = 0xf0`, `b = 0xcc` and `c = 0xaa`. |
+    /// | `combine` | argument | `BoolOp in [and, or]` | How two truth values become one. |
+    /// | `res` | result | `i32` |  |
+    /// | `test` | result | `i1` |  |
+    ///
+    /// - Effects: `pure` (mergeable, removable, speculatable).
+    /// - Needs PTX 8.2 and sm_70 or later.
+    /// - Built as inline assembly; in PTX, `lop3`.
+    #[doc(alias("lop3", "lop3.test", "nvvm.lop3.test"))]
+    #[inline]
+    fn lop3_test(
+        &self,
+        a: impl rt::Operand<'c, 'a, rt::I32>,
+        b: impl rt::Operand<'c, 'a, rt::I32>,
+        c: impl rt::Operand<'c, 'a, rt::I32>,
+        other: impl rt::Operand<'c, 'a, rt::I1>,
+        truth: impl rt::Into<i64>,
+        combine: BoolOp,
+    ) -> Lop3TestBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::LOP3_TEST);
+        __call.operand(0, &[a]);
+        __call.operand(1, &[b]);
+        __call.operand(2, &[c]);
+        __call.operand(6, &[other]);
+        __call.attribute(3, rt::value(truth.into()));
+        __call.attribute(5, rt::value(combine));
+        Lop3TestBuilder(__call)
     }
 }
 
@@ -715,6 +1038,157 @@ impl<'c, 'a> rt::Build for Mul24Builder<'_, 'c, 'a> {
     #[inline]
     fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(3))
+    }
+}
+
+/// Multiplies two integers, and adds `c` to one part of the product.
+#[derive(Debug)]
+pub enum Imad {}
+
+impl rt::Op for Imad {
+    fn info() -> &'static rt::OpInfo {
+        &tables::IMAD
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Pure for Imad {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Mergeable for Imad {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Removable for Imad {}
+
+#[cfg(feature = "mlir")]
+/// Builds `mad`, as the cursor's `imad` documents.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct ImadBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> ImadBuilder<'_, 'c, 'a> {
+    /// Clamps the sum to the range of the type, where it would wrap.
+    ///
+    /// `flag if part == hi && sign == signed && type(a) == i32`
+    #[inline]
+    pub fn sat(mut self, sat: bool) -> Self {
+        self.0.attribute(5, rt::value(sat));
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for ImadBuilder<'_, 'c, 'a> {
+    type Op = Imad;
+    type Output = rt::Value<'c, 'a>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(6))
+    }
+}
+
+/// Multiplies the low 24 bits of two words, and adds `c` to the low 32 bits of the product.
+#[derive(Debug)]
+pub enum Mad24 {}
+
+impl rt::Op for Mad24 {
+    fn info() -> &'static rt::OpInfo {
+        &tables::MAD24
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Pure for Mad24 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Mergeable for Mad24 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Removable for Mad24 {}
+
+#[cfg(feature = "mlir")]
+/// Builds `mad24`, as the cursor's `mad24` documents.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct Mad24Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> Mad24Builder<'_, 'c, 'a> {
+    /// Adds to the high 32 of the product's 48 bits instead.
+    ///
+    /// `flag`
+    #[inline]
+    pub fn hi(mut self, hi: bool) -> Self {
+        self.0.attribute(5, rt::value(hi));
+        self
+    }
+
+    /// Clamps the sum to the range of the type, where it would wrap.
+    ///
+    /// `flag if hi && sign == signed`
+    #[inline]
+    pub fn sat(mut self, sat: bool) -> Self {
+        self.0.attribute(6, rt::value(sat));
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for Mad24Builder<'_, 'c, 'a> {
+    type Op = Mad24;
+    type Output = rt::Value<'c, 'a>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(3))
+    }
+}
+
+/// Multiplies two polynomials over bits, so with no carries, and takes the exclusive or of `c` and the lower
+/// half of the product. Checksums and GHASH are made of it.
+#[derive(Debug)]
+pub enum Clmad {}
+
+impl rt::Op for Clmad {
+    fn info() -> &'static rt::OpInfo {
+        &tables::CLMAD
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Pure for Clmad {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Mergeable for Clmad {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Removable for Clmad {}
+
+#[cfg(feature = "mlir")]
+/// Builds `clmad`, as the cursor's `clmad` documents.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct ClmadBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> ClmadBuilder<'_, 'c, 'a> {
+    /// Takes the upper half of the product instead.
+    ///
+    /// `flag`
+    #[inline]
+    pub fn hi(mut self, hi: bool) -> Self {
+        self.0.attribute(3, rt::value(hi));
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for ClmadBuilder<'_, 'c, 'a> {
+    type Op = Clmad;
+    type Output = rt::Typed<'c, 'a, rt::I64>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(4))
     }
 }
 
@@ -938,6 +1412,196 @@ impl<'c, 'a> rt::Build for FnsBuilder<'_, 'c, 'a> {
     fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(3))
     }
+}
+
+/// Takes a run of bits out of an integer, and extends it with its sign or with zeros.
+#[derive(Debug)]
+pub enum Bfe {}
+
+impl rt::Op for Bfe {
+    fn info() -> &'static rt::OpInfo {
+        &tables::BFE
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Pure for Bfe {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Mergeable for Bfe {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Removable for Bfe {}
+
+#[cfg(feature = "mlir")]
+/// Builds `bfe`, as the cursor's `bfe` documents.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct BfeBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for BfeBuilder<'_, 'c, 'a> {
+    type Op = Bfe;
+    type Output = rt::Value<'c, 'a>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(4))
+    }
+}
+
+/// Replaces a run of bits in `base` with the low bits of `field`.
+#[derive(Debug)]
+pub enum Bfi {}
+
+impl rt::Op for Bfi {
+    fn info() -> &'static rt::OpInfo {
+        &tables::BFI
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Pure for Bfi {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Mergeable for Bfi {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Removable for Bfi {}
+
+#[cfg(feature = "mlir")]
+/// Builds `bfi`, as the cursor's `bfi` documents.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct BfiBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for BfiBuilder<'_, 'c, 'a> {
+    type Op = Bfi;
+    type Output = rt::Value<'c, 'a>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(4))
+    }
+}
+
+/// Gives 1 for zero, and 0 for anything else.
+#[derive(Debug)]
+pub enum Cnot {}
+
+impl rt::Op for Cnot {
+    fn info() -> &'static rt::OpInfo {
+        &tables::CNOT
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Pure for Cnot {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Mergeable for Cnot {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Removable for Cnot {}
+
+#[cfg(feature = "mlir")]
+/// Builds `cnot`, as the cursor's `cnot` documents.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct CnotBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for CnotBuilder<'_, 'c, 'a> {
+    type Op = Cnot;
+    type Output = rt::Value<'c, 'a>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(1))
+    }
+}
+
+/// Any function of three bits, applied at each position of three words.
+#[derive(Debug)]
+pub enum Lop3 {}
+
+impl rt::Op for Lop3 {
+    fn info() -> &'static rt::OpInfo {
+        &tables::LOP3
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Pure for Lop3 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Mergeable for Lop3 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Removable for Lop3 {}
+
+#[cfg(feature = "mlir")]
+/// Builds `lop3`, as the cursor's `lop3` documents.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct Lop3Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for Lop3Builder<'_, 'c, 'a> {
+    type Op = Lop3;
+    type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(4))
+    }
+}
+
+/// Computes `lop3`, and also combines `other` with whether any bit of the result is set.
+#[derive(Debug)]
+pub enum Lop3Test {}
+
+impl rt::Op for Lop3Test {
+    fn info() -> &'static rt::OpInfo {
+        &tables::LOP3_TEST
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Pure for Lop3Test {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Mergeable for Lop3Test {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Removable for Lop3Test {}
+
+#[cfg(feature = "mlir")]
+/// Builds `lop3.test`, as the cursor's `lop3_test` documents.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct Lop3TestBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for Lop3TestBuilder<'_, 'c, 'a> {
+    type Op = Lop3Test;
+    type Output = Lop3TestResults<'c, 'a>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0
+            .build(|built| Ok(Lop3TestResults {
+                res: built.get(4)?,
+                test: built.get(7)?,
+            }))
+    }
+}
+
+#[cfg(feature = "mlir")]
+/// What `lop3_test` gives.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Lop3TestResults<'c, 'a> {
+    /// `i32`
+    pub res: rt::Typed<'c, 'a, rt::I32>,
+    /// `i1`
+    pub test: rt::Typed<'c, 'a, rt::I1>,
 }
 
 pub mod tables {
@@ -1188,6 +1852,264 @@ pub mod tables {
         platform: &super::TARGETS
     };
 
+    pub static IMAD: OpInfo = OpInfo {
+        name: "mad",
+        rust_name: "imad",
+        fields: &[
+            Field {
+                name: "a",
+                role: Role::Operand,
+                ty: List(&[Word("i16"), Word("i32"), Word("i64")]),
+                ..Field::PLAIN
+            },
+            Field { name: "b", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+            Field { name: "sign", role: Role::Enum(<super::Signedness as Enum>::INFO), ..Field::PLAIN },
+            Field {
+                name: "part",
+                role: Role::Enum(<super::ProductPart as Enum>::INFO),
+                domain: If(
+                    &[
+                        Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("i64")]),
+                        List(&[Word("lo"), Word("hi")]),
+                        List(&[Word("lo"), Word("hi"), Word("wide")])
+                    ]
+                ),
+                ..Field::PLAIN
+            },
+            Field {
+                name: "c",
+                role: Role::Operand,
+                ty: If(
+                    &[
+                        Call(Func::Not, &[Call(Func::Eq, &[Field(3), Word("wide")])]),
+                        Call(Func::TypeOf, &[Field(0)]),
+                        If(&[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("i16")]), Word("i32"), Word("i64")])
+                    ]
+                ),
+                ..Field::PLAIN
+            },
+            Field {
+                name: "sat",
+                role: Role::Flag,
+                when: Call(
+                    Func::And,
+                    &[
+                        Call(
+                            Func::And,
+                            &[Call(Func::Eq, &[Field(3), Word("hi")]), Call(Func::Eq, &[Field(2), Word("signed")])]
+                        ),
+                        Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("i32")])
+                    ]
+                ),
+                ..Field::PLAIN
+            },
+            Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(4)]), ..Field::PLAIN }
+        ],
+        lets: &[],
+        tables: &[],
+        constraints: &[],
+        effect_rules: &[(Effect::Pure, Bool(true))],
+        requirements: &[],
+        lowerings: &[
+            Lowering {
+                when: Bool(true),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(
+                        &[
+                            Text("mad."),
+                            Field(3),
+                            If(&[Field(5), Text(".sat"), Absent]),
+                            Text("."),
+                            Field(2),
+                            Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
+                            Text(" "),
+                            Field(6),
+                            Text(", "),
+                            Field(0),
+                            Text(", "),
+                            Field(1),
+                            Text(", "),
+                            Field(4),
+                            Text(";")
+                        ]
+                    ),
+                    assume: Absent
+                },
+                lacks: &[]
+            }
+        ],
+        ptx: Concat(
+            &[
+                Text("mad."),
+                Field(3),
+                If(&[Field(5), Text(".sat"), Absent]),
+                Text("."),
+                Field(2),
+                Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
+                Text(" "),
+                Field(6),
+                Text(", "),
+                Field(0),
+                Text(", "),
+                Field(1),
+                Text(", "),
+                Field(4),
+                Text(";")
+            ]
+        ),
+        platform: &super::TARGETS
+    };
+
+    pub static MAD24: OpInfo = OpInfo {
+        name: "mad24",
+        rust_name: "mad24",
+        fields: &[
+            Field { name: "a", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "b", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+            Field { name: "sign", role: Role::Enum(<super::Signedness as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+            Field { name: "c", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "hi", role: Role::Flag, ..Field::PLAIN },
+            Field {
+                name: "sat",
+                role: Role::Flag,
+                when: Call(Func::And, &[Field(5), Call(Func::Eq, &[Field(2), Word("signed")])]),
+                ..Field::PLAIN
+            }
+        ],
+        lets: &[
+            Concat(&[Field(2), Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])]),
+            Concat(
+                &[
+                    If(&[Call(Func::Eq, &[Field(2), Word("unsigned")]), Text("u"), Absent]),
+                    If(
+                        &[
+                            Call(Func::In, &[Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]), Int(16)]),
+                            Text("s"),
+                            If(
+                                &[
+                                    Call(Func::In, &[Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]), Int(32)]),
+                                    Text("i"),
+                                    Text("ll")
+                                ]
+                            )
+                        ]
+                    )
+                ]
+            )
+        ],
+        tables: &[],
+        constraints: &[],
+        effect_rules: &[(Effect::Pure, Bool(true))],
+        requirements: &[],
+        lowerings: &[
+            Lowering {
+                when: Bool(true),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(
+                        &[
+                            Text("mad24."),
+                            If(&[Field(5), Text("hi"), Text("lo")]),
+                            If(&[Field(6), Text(".sat"), Absent]),
+                            Text("."),
+                            Let(0),
+                            Text(" "),
+                            Field(3),
+                            Text(", "),
+                            Field(0),
+                            Text(", "),
+                            Field(1),
+                            Text(", "),
+                            Field(4),
+                            Text(";")
+                        ]
+                    ),
+                    assume: Absent
+                },
+                lacks: &[]
+            }
+        ],
+        ptx: Concat(
+            &[
+                Text("mad24."),
+                If(&[Field(5), Text("hi"), Text("lo")]),
+                If(&[Field(6), Text(".sat"), Absent]),
+                Text("."),
+                Let(0),
+                Text(" "),
+                Field(3),
+                Text(", "),
+                Field(0),
+                Text(", "),
+                Field(1),
+                Text(", "),
+                Field(4),
+                Text(";")
+            ]
+        ),
+        platform: &super::TARGETS
+    };
+
+    pub static CLMAD: OpInfo = OpInfo {
+        name: "clmad",
+        rust_name: "clmad",
+        fields: &[
+            Field { name: "a", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN },
+            Field { name: "b", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN },
+            Field { name: "c", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN },
+            Field { name: "hi", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Word("i64"), ..Field::PLAIN }
+        ],
+        lets: &[],
+        tables: &[],
+        constraints: &[],
+        effect_rules: &[(Effect::Pure, Bool(true))],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(93), sm: Int(80), among: &[] }],
+        lowerings: &[
+            Lowering {
+                when: Bool(true),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(
+                        &[
+                            Text("clmad."),
+                            If(&[Field(3), Text("hi"), Text("lo")]),
+                            Text(".u64 "),
+                            Field(4),
+                            Text(", "),
+                            Field(0),
+                            Text(", "),
+                            Field(1),
+                            Text(", "),
+                            Field(2),
+                            Text(";")
+                        ]
+                    ),
+                    assume: Absent
+                },
+                lacks: &[]
+            }
+        ],
+        ptx: Concat(
+            &[
+                Text("clmad."),
+                If(&[Field(3), Text("hi"), Text("lo")]),
+                Text(".u64 "),
+                Field(4),
+                Text(", "),
+                Field(0),
+                Text(", "),
+                Field(1),
+                Text(", "),
+                Field(2),
+                Text(";")
+            ]
+        ),
+        platform: &super::TARGETS
+    };
+
     pub static SAD: OpInfo = OpInfo {
         name: "sad",
         rust_name: "sad",
@@ -1430,6 +2352,356 @@ pub mod tables {
             }
         ],
         ptx: Text("fns.b32"),
+        platform: &super::TARGETS
+    };
+
+    pub static BFE: OpInfo = OpInfo {
+        name: "bfe",
+        rust_name: "bfe",
+        fields: &[
+            Field { name: "value", role: Role::Operand, ty: List(&[Word("i32"), Word("i64")]), ..Field::PLAIN },
+            Field {
+                name: "position",
+                role: Role::Operand,
+                domain: Call(Func::Range, &[Int(0), Int(255)]),
+                ty: Word("i32"),
+                unenforced: true,
+                ..Field::PLAIN
+            },
+            Field {
+                name: "width",
+                role: Role::Operand,
+                domain: Call(Func::Range, &[Int(0), Int(255)]),
+                ty: Word("i32"),
+                unenforced: true,
+                ..Field::PLAIN
+            },
+            Field { name: "sign", role: Role::Enum(<super::Signedness as Enum>::INFO), ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN }
+        ],
+        lets: &[],
+        tables: &[],
+        constraints: &[],
+        effect_rules: &[(Effect::Pure, Bool(true))],
+        requirements: &[],
+        lowerings: &[
+            Lowering {
+                when: Bool(true),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(
+                        &[
+                            Text("bfe."),
+                            Field(3),
+                            Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
+                            Text(" "),
+                            Field(4),
+                            Text(", "),
+                            Field(0),
+                            Text(", "),
+                            Field(1),
+                            Text(", "),
+                            Field(2),
+                            Text(";")
+                        ]
+                    ),
+                    assume: Absent
+                },
+                lacks: &[]
+            }
+        ],
+        ptx: Concat(
+            &[
+                Text("bfe."),
+                Field(3),
+                Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
+                Text(" "),
+                Field(4),
+                Text(", "),
+                Field(0),
+                Text(", "),
+                Field(1),
+                Text(", "),
+                Field(2),
+                Text(";")
+            ]
+        ),
+        platform: &super::TARGETS
+    };
+
+    pub static BFI: OpInfo = OpInfo {
+        name: "bfi",
+        rust_name: "bfi",
+        fields: &[
+            Field { name: "field", role: Role::Operand, ty: List(&[Word("i32"), Word("i64")]), ..Field::PLAIN },
+            Field { name: "base", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+            Field {
+                name: "position",
+                role: Role::Operand,
+                domain: Call(Func::Range, &[Int(0), Int(255)]),
+                ty: Word("i32"),
+                unenforced: true,
+                ..Field::PLAIN
+            },
+            Field {
+                name: "width",
+                role: Role::Operand,
+                domain: Call(Func::Range, &[Int(0), Int(255)]),
+                ty: Word("i32"),
+                unenforced: true,
+                ..Field::PLAIN
+            },
+            Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN }
+        ],
+        lets: &[],
+        tables: &[],
+        constraints: &[],
+        effect_rules: &[(Effect::Pure, Bool(true))],
+        requirements: &[],
+        lowerings: &[
+            Lowering {
+                when: Bool(true),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(
+                        &[
+                            Text("bfi.b"),
+                            Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
+                            Text(" "),
+                            Field(4),
+                            Text(", "),
+                            Field(0),
+                            Text(", "),
+                            Field(1),
+                            Text(", "),
+                            Field(2),
+                            Text(", "),
+                            Field(3),
+                            Text(";")
+                        ]
+                    ),
+                    assume: Absent
+                },
+                lacks: &[]
+            }
+        ],
+        ptx: Concat(
+            &[
+                Text("bfi.b"),
+                Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
+                Text(" "),
+                Field(4),
+                Text(", "),
+                Field(0),
+                Text(", "),
+                Field(1),
+                Text(", "),
+                Field(2),
+                Text(", "),
+                Field(3),
+                Text(";")
+            ]
+        ),
+        platform: &super::TARGETS
+    };
+
+    pub static CNOT: OpInfo = OpInfo {
+        name: "cnot",
+        rust_name: "cnot",
+        fields: &[
+            Field {
+                name: "value",
+                role: Role::Operand,
+                ty: List(&[Word("i16"), Word("i32"), Word("i64")]),
+                ..Field::PLAIN
+            },
+            Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN }
+        ],
+        lets: &[],
+        tables: &[],
+        constraints: &[],
+        effect_rules: &[(Effect::Pure, Bool(true))],
+        requirements: &[],
+        lowerings: &[
+            Lowering {
+                when: Bool(true),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(
+                        &[
+                            Text("cnot.b"),
+                            Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
+                            Text(" "),
+                            Field(1),
+                            Text(", "),
+                            Field(0),
+                            Text(";")
+                        ]
+                    ),
+                    assume: Absent
+                },
+                lacks: &[]
+            }
+        ],
+        ptx: Concat(
+            &[
+                Text("cnot.b"),
+                Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
+                Text(" "),
+                Field(1),
+                Text(", "),
+                Field(0),
+                Text(";")
+            ]
+        ),
+        platform: &super::TARGETS
+    };
+
+    pub static LOP3: OpInfo = OpInfo {
+        name: "lop3",
+        rust_name: "lop3",
+        fields: &[
+            Field { name: "a", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "b", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "c", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field {
+                name: "truth",
+                role: Role::Int,
+                domain: Call(Func::Range, &[Int(0), Int(255)]),
+                unenforced: true,
+                ..Field::PLAIN
+            },
+            Field { name: "res", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
+        ],
+        lets: &[],
+        tables: &[],
+        constraints: &[],
+        effect_rules: &[(Effect::Pure, Bool(true))],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(43), sm: Absent, among: &[] }],
+        lowerings: &[
+            Lowering {
+                when: Bool(true),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(
+                        &[
+                            Text("lop3.b32 "),
+                            Field(4),
+                            Text(", "),
+                            Field(0),
+                            Text(", "),
+                            Field(1),
+                            Text(", "),
+                            Field(2),
+                            Text(", "),
+                            Field(3),
+                            Text(";")
+                        ]
+                    ),
+                    assume: Absent
+                },
+                lacks: &[]
+            }
+        ],
+        ptx: Concat(
+            &[
+                Text("lop3.b32 "),
+                Field(4),
+                Text(", "),
+                Field(0),
+                Text(", "),
+                Field(1),
+                Text(", "),
+                Field(2),
+                Text(", "),
+                Field(3),
+                Text(";")
+            ]
+        ),
+        platform: &super::TARGETS
+    };
+
+    pub static LOP3_TEST: OpInfo = OpInfo {
+        name: "lop3.test",
+        rust_name: "lop3_test",
+        fields: &[
+            Field { name: "a", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "b", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field { name: "c", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+            Field {
+                name: "truth",
+                role: Role::Int,
+                domain: Call(Func::Range, &[Int(0), Int(255)]),
+                unenforced: true,
+                ..Field::PLAIN
+            },
+            Field { name: "res", role: Role::Result, ty: Word("i32"), ..Field::PLAIN },
+            Field {
+                name: "combine",
+                role: Role::Enum(<super::BoolOp as Enum>::INFO),
+                domain: List(&[Word("and"), Word("or")]),
+                ..Field::PLAIN
+            },
+            Field { name: "other", role: Role::Operand, ty: Word("i1"), ..Field::PLAIN },
+            Field { name: "test", role: Role::Result, ty: Word("i1"), ..Field::PLAIN }
+        ],
+        lets: &[],
+        tables: &[],
+        constraints: &[],
+        effect_rules: &[(Effect::Pure, Bool(true))],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(82), sm: Int(70), among: &[] }],
+        lowerings: &[
+            Lowering {
+                when: Bool(true),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(
+                        &[
+                            Text("lop3."),
+                            Field(5),
+                            Text(".b32 "),
+                            Field(4),
+                            Text("|"),
+                            Field(7),
+                            Text(", "),
+                            Field(0),
+                            Text(", "),
+                            Field(1),
+                            Text(", "),
+                            Field(2),
+                            Text(", "),
+                            Field(3),
+                            Text(", "),
+                            Field(6),
+                            Text(";")
+                        ]
+                    ),
+                    assume: Absent
+                },
+                lacks: &[]
+            }
+        ],
+        ptx: Concat(
+            &[
+                Text("lop3."),
+                Field(5),
+                Text(".b32 "),
+                Field(4),
+                Text("|"),
+                Field(7),
+                Text(", "),
+                Field(0),
+                Text(", "),
+                Field(1),
+                Text(", "),
+                Field(2),
+                Text(", "),
+                Field(3),
+                Text(", "),
+                Field(6),
+                Text(";")
+            ]
+        ),
         platform: &super::TARGETS
     };
 }

@@ -87,6 +87,8 @@ pub enum NarrowFloat {
     E3m2,
     /// `e2m1`
     E2m1,
+    /// An unsigned scale with a mantissa.
+    Ue5m3,
 }
 
 impl rt::Enum for NarrowFloat {
@@ -97,6 +99,7 @@ impl rt::Enum for NarrowFloat {
         Self::E2m3,
         Self::E3m2,
         Self::E2m1,
+        Self::Ue5m3,
     ];
     const INFO: &'static rt::EnumInfo = &rt::EnumInfo {
         name: "NarrowFloat",
@@ -131,6 +134,11 @@ impl rt::Enum for NarrowFloat {
                 ptx: "e2m1",
                 mlir: "f4E2M1FN",
             },
+            rt::Case {
+                name: "ue5m3",
+                ptx: "ue5m3",
+                mlir: "ue5m3",
+            },
         ],
     };
 
@@ -151,10 +159,11 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `relu` | method | `flag if rounding != rna` | Turns a negative result into zero. |
     /// | `satfinite` | method | `flag` | Gives the largest finite value, with its sign, in place of an infinity. |
     /// | `res` | result | `i32` |  |
+    /// | `pzo` | method | `flag if rounding != rna` | Turns a result of -0 into +0. |
     ///
     /// - Effects: `pure` (mergeable, removable, speculatable).
-    /// - Needs PTX 7.0 and sm_80 or later; PTX 8.1 if `satfinite`; PTX 7.8, sm_90 or later if `rounding != rna`; PTX 8.6, sm_100 or later if `rounding != rna && satfinite`.
-    /// - Built as `nvvm.convert.float.to.tf32`; in PTX, `cvt`.
+    /// - Needs PTX 7.0 and sm_80 or later; PTX 8.1 if `satfinite`; PTX 7.8, sm_90 or later if `rounding != rna`; PTX 8.6, sm_100 or later if `rounding != rna && satfinite`; PTX 9.4, sm_107f if `pzo`.
+    /// - Built as inline assembly or `nvvm.convert.float.to.tf32`; in PTX, `cvt`.
     #[doc(alias("convert.float.to.tf32", "cvt", "nvvm.convert.float.to.tf32"))]
     #[inline]
     fn f32_to_tf32(
@@ -179,10 +188,11 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `relu` | method | `flag` | Turns a negative result into zero. |
     /// | `satfinite` | method | `flag` | Gives the largest finite value, with its sign, in place of an infinity. |
     /// | `res` | result | `vector<2, f16>` |  |
+    /// | `pzo` | method | `flag if rounding != rs` | Turns a result of -0 into +0. |
     ///
     /// - Effects: `pure` (mergeable, removable, speculatable).
-    /// - Needs PTX 7.0 and sm_80 or later; PTX 8.1 if `satfinite`; PTX 8.7, sm_100a, sm_103a if `rounding == rs`.
-    /// - Built as `nvvm.convert.f32x2.to.f16x2`; in PTX, `cvt`.
+    /// - Needs PTX 7.0 and sm_80 or later; PTX 8.1 if `satfinite`; PTX 8.7, sm_100a, sm_103a, sm_107a if `rounding == rs`; PTX 9.4, sm_107f if `pzo`.
+    /// - Built as inline assembly or `nvvm.convert.f32x2.to.f16x2`; in PTX, `cvt`.
     #[doc(alias("convert.f32x2.to.f16x2", "cvt", "nvvm.convert.f32x2.to.f16x2"))]
     #[inline]
     fn f32x2_to_f16x2(
@@ -209,10 +219,11 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `relu` | method | `flag` | Turns a negative result into zero. |
     /// | `satfinite` | method | `flag` | Gives the largest finite value, with its sign, in place of an infinity. |
     /// | `res` | result | `vector<2, bf16>` |  |
+    /// | `pzo` | method | `flag if rounding != rs` | Turns a result of -0 into +0. |
     ///
     /// - Effects: `pure` (mergeable, removable, speculatable).
-    /// - Needs PTX 7.0 and sm_80 or later; PTX 8.1 if `satfinite`; PTX 8.7, sm_100a, sm_103a if `rounding == rs`.
-    /// - Built as `nvvm.convert.f32x2.to.bf16x2`; in PTX, `cvt`.
+    /// - Needs PTX 7.0 and sm_80 or later; PTX 8.1 if `satfinite`; PTX 8.7, sm_100a, sm_103a, sm_107a if `rounding == rs`; PTX 9.4, sm_107f if `pzo`.
+    /// - Built as inline assembly or `nvvm.convert.f32x2.to.bf16x2`; in PTX, `cvt`.
     #[doc(alias("convert.f32x2.to.bf16x2", "cvt", "nvvm.convert.f32x2.to.bf16x2"))]
     #[inline]
     fn f32x2_to_bf16x2(
@@ -228,25 +239,26 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         F32x2ToBf16x2Builder(__call)
     }
 
-    /// Rounds two floats to eight bits each. `e4m3` and `e5m2` always round to nearest and stay finite.
+    /// Rounds two floats to eight bits each. `e4m3` and `e5m2` always stay finite.
     ///
     /// | Field | Is | Takes | Note |
     /// |---|---|---|---|
     /// | `hi` | argument | `f32` | Goes to the upper half of the result. |
     /// | `lo` | argument | `f32` | Goes to the lower half of the result. |
-    /// | `format` | argument | `NarrowFloat in [e4m3, e5m2, ue8m0]` | A float of eight bits or fewer, named for its bits of exponent and mantissa. |
-    /// | `rounding` | method | `Rounding in [rz, rp] if format == ue8m0` | Which neighbour a result takes when it cannot be exact. |
-    /// | `satfinite` | method | `flag if format == ue8m0` | Gives the largest finite value, with its sign, in place of an infinity. |
-    /// | `relu` | method | `flag if !(format == ue8m0)` | Turns a negative result into zero. |
+    /// | `format` | argument | `NarrowFloat in [e4m3, e5m2, ue8m0, ue5m3]` | A float of eight bits or fewer, named for its bits of exponent and mantissa. |
+    /// | `rounding` | method | `Rounding in by(format)` | Needed for `ue8m0`. The other formats round to nearest without it. |
+    /// | `satfinite` | method | `flag if format in [ue8m0, ue5m3]` | Gives the largest finite value, with its sign, in place of an infinity. |
+    /// | `relu` | method | `flag if !(format in [ue8m0, ue5m3])` | Turns a negative result into zero. |
     /// | `bytes` | method | `flag` | Gives a vector of two bytes in place of one `i16`. |
     /// | `res` | result | `bytes ? vector<2, i8> : i16` |  |
+    /// | `pzo` | method | `flag if format in [e4m3, e5m2]` | Turns a result of -0 into +0. |
+    /// | `scale` | method | `i8 if format != ue8m0 && rounding != rp` | A `ue8m0` power of two that both values are divided by first. Subnormal values then count as zero. |
     ///
     /// - Effects: `pure` (mergeable, removable, speculatable).
-    /// - Needs PTX 8.1 and sm_89 or later; PTX 8.6, sm_100f, sm_101f, sm_110f, sm_120f if `format == ue8m0`.
-    /// - Built as `nvvm.convert.f32x2.to.f8x2`; in PTX, `cvt.rn.satfinite`.
-    #[doc(
-        alias("convert.f32x2.to.f8x2", "cvt.rn.satfinite", "nvvm.convert.f32x2.to.f8x2")
-    )]
+    /// - Needs PTX 8.1 and sm_89 or later; PTX 8.6, sm_100f, sm_101f, sm_110f, sm_120f if `format == ue8m0`; PTX 9.4, sm_107f if `pzo`; PTX 9.4, sm_107f if `scale`; PTX 9.4, sm_107f if `by(format, rounding, pzo, scale)`.
+    /// - Built as inline assembly or `nvvm.convert.f32x2.to.f8x2`; in PTX, `cvt`.
+    /// - Checked: `ue8m0` needs a `rounding`.
+    #[doc(alias("convert.f32x2.to.f8x2", "cvt", "nvvm.convert.f32x2.to.f8x2"))]
     #[inline]
     fn f32x2_to_f8x2(
         &self,
@@ -261,7 +273,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         F32x2ToF8x2Builder(__call)
     }
 
-    /// Rounds two floats to the nearest finite values of six bits, each in the low bits of a byte.
+    /// Rounds two floats to finite values of six bits, each in the low bits of a byte.
     ///
     /// | Field | Is | Takes | Note |
     /// |---|---|---|---|
@@ -271,13 +283,14 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `relu` | method | `flag` | Turns a negative result into zero. |
     /// | `bytes` | method | `flag` | Gives a vector of two bytes in place of one `i16`. |
     /// | `res` | result | `bytes ? vector<2, i8> : i16` |  |
+    /// | `rounding` | method | `Rounding in [rn, rz] = rn` | Which neighbour a result takes when it cannot be exact. |
+    /// | `pzo` | method | `flag` | Turns a result of -0 into +0. |
+    /// | `scale` | method | `i8` | A `ue8m0` power of two that both values are divided by first. Subnormal values then count as zero. |
     ///
     /// - Effects: `pure` (mergeable, removable, speculatable).
-    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f.
-    /// - Built as `nvvm.convert.f32x2.to.f6x2`; in PTX, `cvt.rn.satfinite`.
-    #[doc(
-        alias("convert.f32x2.to.f6x2", "cvt.rn.satfinite", "nvvm.convert.f32x2.to.f6x2")
-    )]
+    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f; PTX 9.4, sm_107f if `pzo`; PTX 9.4, sm_107f if `scale`; PTX 9.4, sm_107f if `rounding == rz`.
+    /// - Built as inline assembly or `nvvm.convert.f32x2.to.f6x2`; in PTX, `cvt`.
+    #[doc(alias("convert.f32x2.to.f6x2", "cvt", "nvvm.convert.f32x2.to.f6x2"))]
     #[inline]
     fn f32x2_to_f6x2(
         &self,
@@ -292,21 +305,22 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         F32x2ToF6x2Builder(__call)
     }
 
-    /// Rounds two floats to the nearest finite `e2m1` values, which share a byte.
+    /// Rounds two floats to finite `e2m1` values, which share a byte.
     ///
     /// | Field | Is | Takes | Note |
     /// |---|---|---|---|
     /// | `hi` | argument | `f32` | Goes to the upper half of the result. |
     /// | `lo` | argument | `f32` | Goes to the lower half of the result. |
     /// | `relu` | method | `flag` | Turns a negative result into zero. |
+    /// | `rounding` | method | `Rounding in [rn, rz] = rn` | Which neighbour a result takes when it cannot be exact. |
+    /// | `pzo` | method | `flag` | Turns a result of -0 into +0. |
+    /// | `scale` | method | `i8` | A `ue8m0` power of two that both values are divided by first. Subnormal values then count as zero. |
     /// | `res` | result | `i8` |  |
     ///
     /// - Effects: `pure` (mergeable, removable, speculatable).
-    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f.
-    /// - Built as `nvvm.convert.f32x2.to.f4x2`; in PTX, `cvt.rn.satfinite`.
-    #[doc(
-        alias("convert.f32x2.to.f4x2", "cvt.rn.satfinite", "nvvm.convert.f32x2.to.f4x2")
-    )]
+    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f; PTX 9.4, sm_107f if `pzo`; PTX 9.4, sm_107f if `scale`; PTX 9.4, sm_107f if `rounding == rz`.
+    /// - Built as inline assembly or `nvvm.convert.f32x2.to.f4x2`; in PTX, `cvt`.
+    #[doc(alias("convert.f32x2.to.f4x2", "cvt", "nvvm.convert.f32x2.to.f4x2"))]
     #[inline]
     fn f32x2_to_f4x2(
         &self,
@@ -319,22 +333,25 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         F32x2ToF4x2Builder(__call)
     }
 
-    /// Rounds a pair of `f16` to the nearest finite values of eight bits.
+    /// Rounds a pair of `f16` to eight bits each. `e4m3` and `e5m2` always stay finite.
     ///
     /// | Field | Is | Takes | Note |
     /// |---|---|---|---|
     /// | `value` | argument | `vector<2, f16>` |  |
-    /// | `format` | argument | `NarrowFloat in [e4m3, e5m2]` | A float of eight bits or fewer, named for its bits of exponent and mantissa. |
+    /// | `format` | argument | `NarrowFloat in [e4m3, e5m2, ue5m3]` | A float of eight bits or fewer, named for its bits of exponent and mantissa. |
     /// | `relu` | method | `flag` | Turns a negative result into zero. |
     /// | `bytes` | method | `flag` | Gives a vector of two bytes in place of one `i16`. |
     /// | `res` | result | `bytes ? vector<2, i8> : i16` |  |
+    /// | `rounding` | method | `Rounding in format == ue5m3 ? [rn, rz, rp] : [rn, rz] = rn` | Which neighbour a result takes when it cannot be exact. |
+    /// | `satfinite` | method | `flag if format == ue5m3` | Gives the largest finite value, with its sign, in place of an infinity. |
+    /// | `pzo` | method | `flag if format in [e4m3, e5m2]` | Turns a result of -0 into +0. |
+    /// | `scale` | method | `i8 if format != ue8m0 && rounding != rp` | A `ue8m0` power of two that both values are divided by first. Subnormal values then count as zero. |
     ///
     /// - Effects: `pure` (mergeable, removable, speculatable).
-    /// - Needs PTX 8.1 and sm_89 or later.
-    /// - Built as `nvvm.convert.f16x2.to.f8x2`; in PTX, `cvt.rn.satfinite`.
-    #[doc(
-        alias("convert.f16x2.to.f8x2", "cvt.rn.satfinite", "nvvm.convert.f16x2.to.f8x2")
-    )]
+    /// - Needs PTX 8.1 and sm_89 or later; PTX 9.4, sm_107f if `pzo`; PTX 9.4, sm_107f if `scale`; PTX 9.4, sm_107f if `by(format, rounding, pzo, scale)`.
+    /// - Built as inline assembly or `nvvm.convert.f16x2.to.f8x2`; in PTX, `cvt`.
+    /// - Checked: `ue5m3` has no sign, and so no `relu`.
+    #[doc(alias("convert.f16x2.to.f8x2", "cvt", "nvvm.convert.f16x2.to.f8x2"))]
     #[inline]
     fn f16x2_to_f8x2(
         &self,
@@ -347,19 +364,23 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         F16x2ToF8x2Builder(__call)
     }
 
-    /// Rounds a pair of `bf16` to `ue8m0` scales.
+    /// Rounds a pair of `bf16` to eight bits each: by default, to `ue8m0` scales. `e4m3` and `e5m2` always stay finite.
     ///
     /// | Field | Is | Takes | Note |
     /// |---|---|---|---|
     /// | `value` | argument | `vector<2, bf16>` |  |
-    /// | `rounding` | argument | `Rounding in [rz, rp]` | Which neighbour a result takes when it cannot be exact. |
-    /// | `satfinite` | method | `flag` | Gives the largest finite value, with its sign, in place of an infinity. |
+    /// | `rounding` | argument | `Rounding in format == ue8m0 ? [rz, rp] : format == ue5m3 ? [rn, rz, rp] : [rn, rz]` | Which neighbour a result takes when it cannot be exact. |
     /// | `bytes` | method | `flag` | Gives a vector of two bytes in place of one `i16`. |
     /// | `res` | result | `bytes ? vector<2, i8> : i16` |  |
+    /// | `format` | method | `NarrowFloat in [ue8m0, e4m3, e5m2, ue5m3] = ue8m0` | A float of eight bits or fewer, named for its bits of exponent and mantissa. |
+    /// | `satfinite` | method | `flag if format in [ue8m0, ue5m3]` | Gives the largest finite value, with its sign, in place of an infinity. |
+    /// | `relu` | method | `flag if format in [e4m3, e5m2]` | Turns a negative result into zero. |
+    /// | `pzo` | method | `flag if format in [e4m3, e5m2]` | Turns a result of -0 into +0. |
+    /// | `scale` | method | `i8 if format != ue8m0 && rounding != rp` | A `ue8m0` power of two that both values are divided by first. Subnormal values then count as zero. |
     ///
     /// - Effects: `pure` (mergeable, removable, speculatable).
-    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f.
-    /// - Built as `nvvm.convert.bf16x2.to.f8x2`; in PTX, `cvt`.
+    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f; PTX 9.1 if `format != ue8m0`; PTX 9.4, sm_107f if `pzo`; PTX 9.4, sm_107f if `scale`; PTX 9.4, sm_107f if `by(format, rounding, pzo, scale)`.
+    /// - Built as inline assembly or `nvvm.convert.bf16x2.to.f8x2`; in PTX, `cvt`.
     #[doc(alias("convert.bf16x2.to.f8x2", "cvt", "nvvm.convert.bf16x2.to.f8x2"))]
     #[inline]
     fn bf16x2_to_f8x2(
@@ -368,9 +389,117 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         rounding: Rounding,
     ) -> Bf16x2ToF8x2Builder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::BF16X2_TO_F8X2);
-        __call.operand(3, &[value]);
+        __call.operand(2, &[value]);
         __call.attribute(4, rt::value(rounding));
         Bf16x2ToF8x2Builder(__call)
+    }
+
+    /// Rounds a pair of `f16` to finite values of six bits, each in the low bits of a byte.
+    ///
+    /// | Field | Is | Takes | Note |
+    /// |---|---|---|---|
+    /// | `value` | argument | `vector<2, f16>` |  |
+    /// | `format` | argument | `NarrowFloat in [e2m3, e3m2]` | A float of eight bits or fewer, named for its bits of exponent and mantissa. |
+    /// | `relu` | method | `flag` | Turns a negative result into zero. |
+    /// | `bytes` | method | `flag` | Gives a vector of two bytes in place of one `i16`. |
+    /// | `res` | result | `bytes ? vector<2, i8> : i16` |  |
+    /// | `rounding` | method | `Rounding in [rn, rz] = rn` | Which neighbour a result takes when it cannot be exact. |
+    /// | `pzo` | method | `flag` | Turns a result of -0 into +0. |
+    /// | `scale` | method | `i8` | A `ue8m0` power of two that both values are divided by first. Subnormal values then count as zero. |
+    ///
+    /// - Effects: `pure` (mergeable, removable, speculatable).
+    /// - Needs PTX 9.1 and one of sm_100a, sm_100f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f; PTX 9.4, sm_107f if `pzo`; PTX 9.4, sm_107f if `scale`; PTX 9.4, sm_107f if `rounding == rz`.
+    /// - Built as inline assembly; in PTX, `cvt`.
+    #[doc(alias("convert.f16x2.to.f6x2", "cvt", "nvvm.convert.f16x2.to.f6x2"))]
+    #[inline]
+    fn f16x2_to_f6x2(
+        &self,
+        value: impl rt::Operand<'c, 'a, rt::Vector<2, rt::F16>>,
+        format: NarrowFloat,
+    ) -> F16x2ToF6x2Builder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::F16X2_TO_F6X2);
+        __call.operand(3, &[value]);
+        __call.attribute(4, rt::value(format));
+        F16x2ToF6x2Builder(__call)
+    }
+
+    /// Rounds a pair of `f16` to finite `e2m1` values, which share a byte.
+    ///
+    /// | Field | Is | Takes | Note |
+    /// |---|---|---|---|
+    /// | `value` | argument | `vector<2, f16>` |  |
+    /// | `relu` | method | `flag` | Turns a negative result into zero. |
+    /// | `rounding` | method | `Rounding in [rn, rz] = rn` | Which neighbour a result takes when it cannot be exact. |
+    /// | `pzo` | method | `flag` | Turns a result of -0 into +0. |
+    /// | `scale` | method | `i8` | A `ue8m0` power of two that both values are divided by first. Subnormal values then count as zero. |
+    /// | `res` | result | `i8` |  |
+    ///
+    /// - Effects: `pure` (mergeable, removable, speculatable).
+    /// - Needs PTX 9.1 and one of sm_100a, sm_100f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f; PTX 9.4, sm_107f if `pzo`; PTX 9.4, sm_107f if `scale`; PTX 9.4, sm_107f if `rounding == rz`.
+    /// - Built as inline assembly; in PTX, `cvt`.
+    #[doc(alias("convert.f16x2.to.f4x2", "cvt", "nvvm.convert.f16x2.to.f4x2"))]
+    #[inline]
+    fn f16x2_to_f4x2(
+        &self,
+        value: impl rt::Operand<'c, 'a, rt::Vector<2, rt::F16>>,
+    ) -> F16x2ToF4x2Builder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::F16X2_TO_F4X2);
+        __call.operand(1, &[value]);
+        F16x2ToF4x2Builder(__call)
+    }
+
+    /// Rounds a pair of `bf16` to finite values of six bits, each in the low bits of a byte.
+    ///
+    /// | Field | Is | Takes | Note |
+    /// |---|---|---|---|
+    /// | `value` | argument | `vector<2, bf16>` |  |
+    /// | `format` | argument | `NarrowFloat in [e2m3, e3m2]` | A float of eight bits or fewer, named for its bits of exponent and mantissa. |
+    /// | `relu` | method | `flag` | Turns a negative result into zero. |
+    /// | `bytes` | method | `flag` | Gives a vector of two bytes in place of one `i16`. |
+    /// | `res` | result | `bytes ? vector<2, i8> : i16` |  |
+    /// | `rounding` | method | `Rounding in [rn, rz] = rn` | Which neighbour a result takes when it cannot be exact. |
+    /// | `pzo` | method | `flag` | Turns a result of -0 into +0. |
+    /// | `scale` | method | `i8` | A `ue8m0` power of two that both values are divided by first. Subnormal values then count as zero. |
+    ///
+    /// - Effects: `pure` (mergeable, removable, speculatable).
+    /// - Needs PTX 9.1 and one of sm_100a, sm_100f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f; PTX 9.4, sm_107f if `pzo`; PTX 9.4, sm_107f if `scale`; PTX 9.4, sm_107f if `rounding == rz`.
+    /// - Built as inline assembly; in PTX, `cvt`.
+    #[doc(alias("convert.bf16x2.to.f6x2", "cvt", "nvvm.convert.bf16x2.to.f6x2"))]
+    #[inline]
+    fn bf16x2_to_f6x2(
+        &self,
+        value: impl rt::Operand<'c, 'a, rt::Vector<2, rt::Bf16>>,
+        format: NarrowFloat,
+    ) -> Bf16x2ToF6x2Builder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::BF16X2_TO_F6X2);
+        __call.operand(3, &[value]);
+        __call.attribute(4, rt::value(format));
+        Bf16x2ToF6x2Builder(__call)
+    }
+
+    /// Rounds a pair of `bf16` to finite `e2m1` values, which share a byte.
+    ///
+    /// | Field | Is | Takes | Note |
+    /// |---|---|---|---|
+    /// | `value` | argument | `vector<2, bf16>` |  |
+    /// | `relu` | method | `flag` | Turns a negative result into zero. |
+    /// | `rounding` | method | `Rounding in [rn, rz] = rn` | Which neighbour a result takes when it cannot be exact. |
+    /// | `pzo` | method | `flag` | Turns a result of -0 into +0. |
+    /// | `scale` | method | `i8` | A `ue8m0` power of two that both values are divided by first. Subnormal values then count as zero. |
+    /// | `res` | result | `i8` |  |
+    ///
+    /// - Effects: `pure` (mergeable, removable, speculatable).
+    /// - Needs PTX 9.1 and one of sm_100a, sm_100f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f; PTX 9.4, sm_107f if `pzo`; PTX 9.4, sm_107f if `scale`; PTX 9.4, sm_107f if `rounding == rz`.
+    /// - Built as inline assembly; in PTX, `cvt`.
+    #[doc(alias("convert.bf16x2.to.f4x2", "cvt", "nvvm.convert.bf16x2.to.f4x2"))]
+    #[inline]
+    fn bf16x2_to_f4x2(
+        &self,
+        value: impl rt::Operand<'c, 'a, rt::Vector<2, rt::Bf16>>,
+    ) -> Bf16x2ToF4x2Builder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::BF16X2_TO_F4X2);
+        __call.operand(1, &[value]);
+        Bf16x2ToF4x2Builder(__call)
     }
 
     /// Widens two floats of eight bits to `f16`.
@@ -378,13 +507,14 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | Field | Is | Takes | Note |
     /// |---|---|---|---|
     /// | `value` | argument | `vector<2, i8>` |  |
-    /// | `format` | argument | `NarrowFloat in [e4m3, e5m2]` | A float of eight bits or fewer, named for its bits of exponent and mantissa. |
+    /// | `format` | argument | `NarrowFloat in [e4m3, e5m2, ue5m3]` | A float of eight bits or fewer, named for its bits of exponent and mantissa. |
     /// | `relu` | method | `flag` | Turns a negative result into zero. |
     /// | `res` | result | `vector<2, f16>` |  |
     ///
     /// - Effects: `pure` (mergeable, removable, speculatable).
-    /// - Needs PTX 8.1 and sm_89 or later.
-    /// - Built as `nvvm.convert.f8x2.to.f16x2`; in PTX, `cvt.rn`.
+    /// - Needs PTX 8.1 and sm_89 or later; PTX 9.4, sm_107f if `format == ue5m3`.
+    /// - Built as inline assembly or `nvvm.convert.f8x2.to.f16x2`; in PTX, `cvt.rn`.
+    /// - Checked: `ue5m3` has no sign, and so no `relu`.
     #[doc(alias("convert.f8x2.to.f16x2", "cvt.rn", "nvvm.convert.f8x2.to.f16x2"))]
     #[inline]
     fn f8x2_to_f16x2(
@@ -445,23 +575,21 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         F4x2ToF16x2Builder(__call)
     }
 
-    /// Widens two `ue8m0` scales to `bf16`.
+    /// Widens two floats of eight bits to `bf16`: by default, two `ue8m0` scales.
     ///
     /// | Field | Is | Takes | Note |
     /// |---|---|---|---|
     /// | `value` | argument | `vector<2, i8>` |  |
+    /// | `format` | method | `NarrowFloat in [ue8m0, e4m3, e5m2, ue5m3] = ue8m0` | A float of eight bits or fewer, named for its bits of exponent and mantissa. |
+    /// | `relu` | method | `flag if format in [e4m3, e5m2]` | Turns a negative result into zero. |
+    /// | `satfinite` | method | `flag if format != ue8m0` | Gives the largest finite value, with its sign, in place of an infinity. |
+    /// | `scales` | method | `vector<2, i8> if format != ue8m0` | A `ue8m0` power of two for each value. Narrowing divides by it, and widening multiplies. |
     /// | `res` | result | `vector<2, bf16>` |  |
     ///
     /// - Effects: `pure` (mergeable, removable, speculatable).
-    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f.
-    /// - Built as `nvvm.convert.f8x2.to.bf16x2`; in PTX, `cvt.rn.bf16x2.ue8m0x2`.
-    #[doc(
-        alias(
-            "convert.f8x2.to.bf16x2",
-            "cvt.rn.bf16x2.ue8m0x2",
-            "nvvm.convert.f8x2.to.bf16x2"
-        )
-    )]
+    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f; PTX 9.2 if `format != ue8m0`; PTX 9.4, sm_107f if `format == ue5m3`.
+    /// - Built as inline assembly or `nvvm.convert.f8x2.to.bf16x2`; in PTX, `cvt.rn`.
+    #[doc(alias("convert.f8x2.to.bf16x2", "cvt.rn", "nvvm.convert.f8x2.to.bf16x2"))]
     #[inline]
     fn f8x2_to_bf16x2(
         &self,
@@ -470,6 +598,134 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::F8X2_TO_BF16X2);
         __call.operand(0, &[value]);
         F8x2ToBf16x2Builder(__call)
+    }
+
+    /// Widens two floats of six bits, each in the low bits of a byte, to `bf16`.
+    ///
+    /// | Field | Is | Takes | Note |
+    /// |---|---|---|---|
+    /// | `value` | argument | `vector<2, i8>` |  |
+    /// | `format` | argument | `NarrowFloat in [e2m3, e3m2]` | A float of eight bits or fewer, named for its bits of exponent and mantissa. |
+    /// | `relu` | method | `flag` | Turns a negative result into zero. |
+    /// | `satfinite` | method | `flag if true` | Gives the largest finite value, with its sign, in place of an infinity. |
+    /// | `scales` | method | `vector<2, i8> if true` | A `ue8m0` power of two for each value. Narrowing divides by it, and widening multiplies. |
+    /// | `res` | result | `vector<2, bf16>` |  |
+    ///
+    /// - Effects: `pure` (mergeable, removable, speculatable).
+    /// - Needs PTX 9.2 and one of sm_100a, sm_100f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f.
+    /// - Built as inline assembly; in PTX, `cvt.rn`.
+    #[doc(alias("convert.f6x2.to.bf16x2", "cvt.rn", "nvvm.convert.f6x2.to.bf16x2"))]
+    #[inline]
+    fn f6x2_to_bf16x2(
+        &self,
+        value: impl rt::Operand<'c, 'a, rt::Vector<2, rt::I8>>,
+        format: NarrowFloat,
+    ) -> F6x2ToBf16x2Builder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::F6X2_TO_BF16X2);
+        __call.operand(0, &[value]);
+        __call.attribute(1, rt::value(format));
+        F6x2ToBf16x2Builder(__call)
+    }
+
+    /// Widens the two `e2m1` values of a byte to `bf16`.
+    ///
+    /// | Field | Is | Takes | Note |
+    /// |---|---|---|---|
+    /// | `value` | argument | `i8` |  |
+    /// | `relu` | method | `flag` | Turns a negative result into zero. |
+    /// | `satfinite` | method | `flag if true` | Gives the largest finite value, with its sign, in place of an infinity. |
+    /// | `scales` | method | `vector<2, i8> if true` | A `ue8m0` power of two for each value. Narrowing divides by it, and widening multiplies. |
+    /// | `res` | result | `vector<2, bf16>` |  |
+    ///
+    /// - Effects: `pure` (mergeable, removable, speculatable).
+    /// - Needs PTX 9.2 and one of sm_100a, sm_100f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f.
+    /// - Built as inline assembly; in PTX, `cvt.rn`.
+    #[doc(alias("convert.f4x2.to.bf16x2", "cvt.rn", "nvvm.convert.f4x2.to.bf16x2"))]
+    #[inline]
+    fn f4x2_to_bf16x2(
+        &self,
+        value: impl rt::Operand<'c, 'a, rt::I8>,
+    ) -> F4x2ToBf16x2Builder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::F4X2_TO_BF16X2);
+        __call.operand(0, &[value]);
+        F4x2ToBf16x2Builder(__call)
+    }
+
+    /// Rounds two floats to `s2f6`, a signed byte that counts 64ths, and clamps them to its range.
+    ///
+    /// | Field | Is | Takes | Note |
+    /// |---|---|---|---|
+    /// | `hi` | argument | `f32` | Goes to the upper half of the result. |
+    /// | `lo` | argument | `f32` | Goes to the lower half of the result. |
+    /// | `relu` | method | `flag` | Turns a negative result into zero. |
+    /// | `bytes` | method | `flag` | Gives a vector of two bytes in place of one `i16`. |
+    /// | `res` | result | `bytes ? vector<2, i8> : i16` |  |
+    /// | `scales` | method | `vector<2, i8>` | A `ue8m0` power of two for each value. Narrowing divides by it, and widening multiplies. |
+    /// | `rounding` | method | `Rounding in [rn, rz] = rn` | Which neighbour a result takes when it cannot be exact. |
+    ///
+    /// - Effects: `pure` (mergeable, removable, speculatable).
+    /// - Needs PTX 9.1 and one of sm_100a, sm_103a, sm_107a, sm_110a, sm_120a, sm_121a; PTX 9.4, sm_107a if `rounding == rz`.
+    /// - Built as inline assembly; in PTX, `cvt`.
+    #[doc(alias("convert.f32x2.to.s2f6x2", "cvt", "nvvm.convert.f32x2.to.s2f6x2"))]
+    #[inline]
+    fn f32x2_to_s2f6x2(
+        &self,
+        hi: impl rt::Operand<'c, 'a, rt::F32>,
+        lo: impl rt::Operand<'c, 'a, rt::F32>,
+    ) -> F32x2ToS2f6x2Builder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::F32X2_TO_S2F6X2);
+        __call.operand(0, &[hi]);
+        __call.operand(1, &[lo]);
+        F32x2ToS2f6x2Builder(__call)
+    }
+
+    /// Rounds a pair of `bf16` to `s2f6`, a signed byte that counts 64ths, and clamps them to its range.
+    ///
+    /// | Field | Is | Takes | Note |
+    /// |---|---|---|---|
+    /// | `value` | argument | `vector<2, bf16>` |  |
+    /// | `relu` | method | `flag` | Turns a negative result into zero. |
+    /// | `bytes` | method | `flag` | Gives a vector of two bytes in place of one `i16`. |
+    /// | `res` | result | `bytes ? vector<2, i8> : i16` |  |
+    /// | `scales` | method | `vector<2, i8>` | A `ue8m0` power of two for each value. Narrowing divides by it, and widening multiplies. |
+    /// | `rounding` | method | `Rounding in [rn, rz] = rn` | Which neighbour a result takes when it cannot be exact. |
+    ///
+    /// - Effects: `pure` (mergeable, removable, speculatable).
+    /// - Needs PTX 9.1 and one of sm_100a, sm_103a, sm_107a, sm_110a, sm_120a, sm_121a; PTX 9.4, sm_107a if `rounding == rz`.
+    /// - Built as inline assembly; in PTX, `cvt`.
+    #[doc(alias("convert.bf16x2.to.s2f6x2", "cvt", "nvvm.convert.bf16x2.to.s2f6x2"))]
+    #[inline]
+    fn bf16x2_to_s2f6x2(
+        &self,
+        value: impl rt::Operand<'c, 'a, rt::Vector<2, rt::Bf16>>,
+    ) -> Bf16x2ToS2f6x2Builder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::BF16X2_TO_S2F6X2);
+        __call.operand(0, &[value]);
+        Bf16x2ToS2f6x2Builder(__call)
+    }
+
+    /// Widens two `s2f6` values, signed bytes that count 64ths, to `bf16`.
+    ///
+    /// | Field | Is | Takes | Note |
+    /// |---|---|---|---|
+    /// | `value` | argument | `vector<2, i8>` |  |
+    /// | `relu` | method | `flag` | Turns a negative result into zero. |
+    /// | `satfinite` | method | `flag if true` | Gives the largest finite value, with its sign, in place of an infinity. |
+    /// | `scales` | method | `vector<2, i8> if true` | A `ue8m0` power of two for each value. Narrowing divides by it, and widening multiplies. |
+    /// | `res` | result | `vector<2, bf16>` |  |
+    ///
+    /// - Effects: `pure` (mergeable, removable, speculatable).
+    /// - Needs PTX 9.1 and one of sm_100a, sm_103a, sm_107a, sm_110a, sm_120a, sm_121a.
+    /// - Built as inline assembly; in PTX, `cvt.rn`.
+    #[doc(alias("convert.s2f6x2.to.bf16x2", "cvt.rn", "nvvm.convert.s2f6x2.to.bf16x2"))]
+    #[inline]
+    fn s2f6x2_to_bf16x2(
+        &self,
+        value: impl rt::Operand<'c, 'a, rt::Vector<2, rt::I8>>,
+    ) -> S2f6x2ToBf16x2Builder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::S2F6X2_TO_BF16X2);
+        __call.operand(0, &[value]);
+        S2f6x2ToBf16x2Builder(__call)
     }
 
     /// Rounds four floats at random to finite values of eight bits.
@@ -483,7 +739,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `res` | result | `vector<4, i8>` |  |
     ///
     /// - Effects: `pure` (mergeable, removable, speculatable).
-    /// - Needs PTX 8.7 and one of sm_100a, sm_103a.
+    /// - Needs PTX 8.7 and one of sm_100a, sm_103a, sm_107a.
     /// - Built as `nvvm.convert.f32x4.to.f8x4`; in PTX, `cvt.rs`.
     #[doc(alias("convert.f32x4.to.f8x4", "cvt.rs", "nvvm.convert.f32x4.to.f8x4"))]
     #[inline]
@@ -511,7 +767,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `res` | result | `vector<4, i8>` |  |
     ///
     /// - Effects: `pure` (mergeable, removable, speculatable).
-    /// - Needs PTX 8.7 and one of sm_100a, sm_103a.
+    /// - Needs PTX 8.7 and one of sm_100a, sm_103a, sm_107a.
     /// - Built as `nvvm.convert.f32x4.to.f6x4`; in PTX, `cvt.rs`.
     #[doc(alias("convert.f32x4.to.f6x4", "cvt.rs", "nvvm.convert.f32x4.to.f6x4"))]
     #[inline]
@@ -538,7 +794,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `res` | result | `i16` |  |
     ///
     /// - Effects: `pure` (mergeable, removable, speculatable).
-    /// - Needs PTX 8.7 and one of sm_100a, sm_103a.
+    /// - Needs PTX 8.7 and one of sm_100a, sm_103a, sm_107a.
     /// - Built as `nvvm.convert.f32x4.to.f4x4`; in PTX, `cvt.rs`.
     #[doc(alias("convert.f32x4.to.f4x4", "cvt.rs", "nvvm.convert.f32x4.to.f4x4"))]
     #[inline]
@@ -598,6 +854,15 @@ impl<'c, 'a> F32ToTf32Builder<'_, 'c, 'a> {
     #[inline]
     pub fn satfinite(mut self, satfinite: bool) -> Self {
         self.0.attribute(3, rt::value(satfinite));
+        self
+    }
+
+    /// Turns a result of -0 into +0.
+    ///
+    /// `flag if rounding != rna`
+    #[inline]
+    pub fn pzo(mut self, pzo: bool) -> Self {
+        self.0.attribute(5, rt::value(pzo));
         self
     }
 }
@@ -668,6 +933,15 @@ impl<'c, 'a> F32x2ToF16x2Builder<'_, 'c, 'a> {
         self.0.attribute(5, rt::value(satfinite));
         self
     }
+
+    /// Turns a result of -0 into +0.
+    ///
+    /// `flag if rounding != rs`
+    #[inline]
+    pub fn pzo(mut self, pzo: bool) -> Self {
+        self.0.attribute(7, rt::value(pzo));
+        self
+    }
 }
 
 #[cfg(feature = "mlir")]
@@ -736,6 +1010,15 @@ impl<'c, 'a> F32x2ToBf16x2Builder<'_, 'c, 'a> {
         self.0.attribute(5, rt::value(satfinite));
         self
     }
+
+    /// Turns a result of -0 into +0.
+    ///
+    /// `flag if rounding != rs`
+    #[inline]
+    pub fn pzo(mut self, pzo: bool) -> Self {
+        self.0.attribute(7, rt::value(pzo));
+        self
+    }
 }
 
 #[cfg(feature = "mlir")]
@@ -749,7 +1032,7 @@ impl<'c, 'a> rt::Build for F32x2ToBf16x2Builder<'_, 'c, 'a> {
     }
 }
 
-/// Rounds two floats to eight bits each. `e4m3` and `e5m2` always round to nearest and stay finite.
+/// Rounds two floats to eight bits each. `e4m3` and `e5m2` always stay finite.
 #[derive(Debug)]
 pub enum F32x2ToF8x2 {}
 
@@ -775,9 +1058,9 @@ pub struct F32x2ToF8x2Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
 #[cfg(feature = "mlir")]
 impl<'c, 'a> F32x2ToF8x2Builder<'_, 'c, 'a> {
-    /// Which neighbour a result takes when it cannot be exact.
+    /// Needed for `ue8m0`. The other formats round to nearest without it.
     ///
-    /// `Rounding in [rz, rp] if format == ue8m0`
+    /// `Rounding in by(format)`
     #[inline]
     pub fn rounding(mut self, rounding: Rounding) -> Self {
         self.0.attribute(3, rt::value(rounding));
@@ -786,7 +1069,7 @@ impl<'c, 'a> F32x2ToF8x2Builder<'_, 'c, 'a> {
 
     /// Gives the largest finite value, with its sign, in place of an infinity.
     ///
-    /// `flag if format == ue8m0`
+    /// `flag if format in [ue8m0, ue5m3]`
     #[inline]
     pub fn satfinite(mut self, satfinite: bool) -> Self {
         self.0.attribute(4, rt::value(satfinite));
@@ -795,7 +1078,7 @@ impl<'c, 'a> F32x2ToF8x2Builder<'_, 'c, 'a> {
 
     /// Turns a negative result into zero.
     ///
-    /// `flag if !(format == ue8m0)`
+    /// `flag if !(format in [ue8m0, ue5m3])`
     #[inline]
     pub fn relu(mut self, relu: bool) -> Self {
         self.0.attribute(5, rt::value(relu));
@@ -808,6 +1091,24 @@ impl<'c, 'a> F32x2ToF8x2Builder<'_, 'c, 'a> {
     #[inline]
     pub fn bytes(mut self, bytes: bool) -> Self {
         self.0.attribute(6, rt::value(bytes));
+        self
+    }
+
+    /// Turns a result of -0 into +0.
+    ///
+    /// `flag if format in [e4m3, e5m2]`
+    #[inline]
+    pub fn pzo(mut self, pzo: bool) -> Self {
+        self.0.attribute(8, rt::value(pzo));
+        self
+    }
+
+    /// A `ue8m0` power of two that both values are divided by first. Subnormal values then count as zero.
+    ///
+    /// `i8 if format != ue8m0 && rounding != rp`
+    #[inline]
+    pub fn scale(mut self, scale: impl rt::Operand<'c, 'a, rt::I8>) -> Self {
+        self.0.operand(9, &[scale]);
         self
     }
 }
@@ -823,7 +1124,7 @@ impl<'c, 'a> rt::Build for F32x2ToF8x2Builder<'_, 'c, 'a> {
     }
 }
 
-/// Rounds two floats to the nearest finite values of six bits, each in the low bits of a byte.
+/// Rounds two floats to finite values of six bits, each in the low bits of a byte.
 #[derive(Debug)]
 pub enum F32x2ToF6x2 {}
 
@@ -866,6 +1167,33 @@ impl<'c, 'a> F32x2ToF6x2Builder<'_, 'c, 'a> {
         self.0.attribute(3, rt::value(bytes));
         self
     }
+
+    /// Which neighbour a result takes when it cannot be exact.
+    ///
+    /// `Rounding in [rn, rz] = rn`
+    #[inline]
+    pub fn rounding(mut self, rounding: Rounding) -> Self {
+        self.0.attribute(6, rt::value(rounding));
+        self
+    }
+
+    /// Turns a result of -0 into +0.
+    ///
+    /// `flag`
+    #[inline]
+    pub fn pzo(mut self, pzo: bool) -> Self {
+        self.0.attribute(7, rt::value(pzo));
+        self
+    }
+
+    /// A `ue8m0` power of two that both values are divided by first. Subnormal values then count as zero.
+    ///
+    /// `i8`
+    #[inline]
+    pub fn scale(mut self, scale: impl rt::Operand<'c, 'a, rt::I8>) -> Self {
+        self.0.operand(8, &[scale]);
+        self
+    }
 }
 
 #[cfg(feature = "mlir")]
@@ -879,7 +1207,7 @@ impl<'c, 'a> rt::Build for F32x2ToF6x2Builder<'_, 'c, 'a> {
     }
 }
 
-/// Rounds two floats to the nearest finite `e2m1` values, which share a byte.
+/// Rounds two floats to finite `e2m1` values, which share a byte.
 #[derive(Debug)]
 pub enum F32x2ToF4x2 {}
 
@@ -913,6 +1241,33 @@ impl<'c, 'a> F32x2ToF4x2Builder<'_, 'c, 'a> {
         self.0.attribute(2, rt::value(relu));
         self
     }
+
+    /// Which neighbour a result takes when it cannot be exact.
+    ///
+    /// `Rounding in [rn, rz] = rn`
+    #[inline]
+    pub fn rounding(mut self, rounding: Rounding) -> Self {
+        self.0.attribute(3, rt::value(rounding));
+        self
+    }
+
+    /// Turns a result of -0 into +0.
+    ///
+    /// `flag`
+    #[inline]
+    pub fn pzo(mut self, pzo: bool) -> Self {
+        self.0.attribute(4, rt::value(pzo));
+        self
+    }
+
+    /// A `ue8m0` power of two that both values are divided by first. Subnormal values then count as zero.
+    ///
+    /// `i8`
+    #[inline]
+    pub fn scale(mut self, scale: impl rt::Operand<'c, 'a, rt::I8>) -> Self {
+        self.0.operand(5, &[scale]);
+        self
+    }
 }
 
 #[cfg(feature = "mlir")]
@@ -922,11 +1277,11 @@ impl<'c, 'a> rt::Build for F32x2ToF4x2Builder<'_, 'c, 'a> {
 
     #[inline]
     fn build(mut self) -> rt::Result<Self::Output> {
-        self.0.build(|built| built.get(3))
+        self.0.build(|built| built.get(6))
     }
 }
 
-/// Rounds a pair of `f16` to the nearest finite values of eight bits.
+/// Rounds a pair of `f16` to eight bits each. `e4m3` and `e5m2` always stay finite.
 #[derive(Debug)]
 pub enum F16x2ToF8x2 {}
 
@@ -969,6 +1324,42 @@ impl<'c, 'a> F16x2ToF8x2Builder<'_, 'c, 'a> {
         self.0.attribute(1, rt::value(bytes));
         self
     }
+
+    /// Which neighbour a result takes when it cannot be exact.
+    ///
+    /// `Rounding in format == ue5m3 ? [rn, rz, rp] : [rn, rz] = rn`
+    #[inline]
+    pub fn rounding(mut self, rounding: Rounding) -> Self {
+        self.0.attribute(5, rt::value(rounding));
+        self
+    }
+
+    /// Gives the largest finite value, with its sign, in place of an infinity.
+    ///
+    /// `flag if format == ue5m3`
+    #[inline]
+    pub fn satfinite(mut self, satfinite: bool) -> Self {
+        self.0.attribute(6, rt::value(satfinite));
+        self
+    }
+
+    /// Turns a result of -0 into +0.
+    ///
+    /// `flag if format in [e4m3, e5m2]`
+    #[inline]
+    pub fn pzo(mut self, pzo: bool) -> Self {
+        self.0.attribute(7, rt::value(pzo));
+        self
+    }
+
+    /// A `ue8m0` power of two that both values are divided by first. Subnormal values then count as zero.
+    ///
+    /// `i8 if format != ue8m0 && rounding != rp`
+    #[inline]
+    pub fn scale(mut self, scale: impl rt::Operand<'c, 'a, rt::I8>) -> Self {
+        self.0.operand(8, &[scale]);
+        self
+    }
 }
 
 #[cfg(feature = "mlir")]
@@ -982,7 +1373,7 @@ impl<'c, 'a> rt::Build for F16x2ToF8x2Builder<'_, 'c, 'a> {
     }
 }
 
-/// Rounds a pair of `bf16` to `ue8m0` scales.
+/// Rounds a pair of `bf16` to eight bits each: by default, to `ue8m0` scales. `e4m3` and `e5m2` always stay finite.
 #[derive(Debug)]
 pub enum Bf16x2ToF8x2 {}
 
@@ -1008,21 +1399,57 @@ pub struct Bf16x2ToF8x2Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
 #[cfg(feature = "mlir")]
 impl<'c, 'a> Bf16x2ToF8x2Builder<'_, 'c, 'a> {
-    /// Gives the largest finite value, with its sign, in place of an infinity.
-    ///
-    /// `flag`
-    #[inline]
-    pub fn satfinite(mut self, satfinite: bool) -> Self {
-        self.0.attribute(0, rt::value(satfinite));
-        self
-    }
-
     /// Gives a vector of two bytes in place of one `i16`.
     ///
     /// `flag`
     #[inline]
     pub fn bytes(mut self, bytes: bool) -> Self {
-        self.0.attribute(1, rt::value(bytes));
+        self.0.attribute(0, rt::value(bytes));
+        self
+    }
+
+    /// A float of eight bits or fewer, named for its bits of exponent and mantissa.
+    ///
+    /// `NarrowFloat in [ue8m0, e4m3, e5m2, ue5m3] = ue8m0`
+    #[inline]
+    pub fn format(mut self, format: NarrowFloat) -> Self {
+        self.0.attribute(3, rt::value(format));
+        self
+    }
+
+    /// Gives the largest finite value, with its sign, in place of an infinity.
+    ///
+    /// `flag if format in [ue8m0, ue5m3]`
+    #[inline]
+    pub fn satfinite(mut self, satfinite: bool) -> Self {
+        self.0.attribute(5, rt::value(satfinite));
+        self
+    }
+
+    /// Turns a negative result into zero.
+    ///
+    /// `flag if format in [e4m3, e5m2]`
+    #[inline]
+    pub fn relu(mut self, relu: bool) -> Self {
+        self.0.attribute(6, rt::value(relu));
+        self
+    }
+
+    /// Turns a result of -0 into +0.
+    ///
+    /// `flag if format in [e4m3, e5m2]`
+    #[inline]
+    pub fn pzo(mut self, pzo: bool) -> Self {
+        self.0.attribute(7, rt::value(pzo));
+        self
+    }
+
+    /// A `ue8m0` power of two that both values are divided by first. Subnormal values then count as zero.
+    ///
+    /// `i8 if format != ue8m0 && rounding != rp`
+    #[inline]
+    pub fn scale(mut self, scale: impl rt::Operand<'c, 'a, rt::I8>) -> Self {
+        self.0.operand(8, &[scale]);
         self
     }
 }
@@ -1034,7 +1461,321 @@ impl<'c, 'a> rt::Build for Bf16x2ToF8x2Builder<'_, 'c, 'a> {
 
     #[inline]
     fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(1))
+    }
+}
+
+/// Rounds a pair of `f16` to finite values of six bits, each in the low bits of a byte.
+#[derive(Debug)]
+pub enum F16x2ToF6x2 {}
+
+impl rt::Op for F16x2ToF6x2 {
+    fn info() -> &'static rt::OpInfo {
+        &tables::F16X2_TO_F6X2
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Pure for F16x2ToF6x2 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Mergeable for F16x2ToF6x2 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Removable for F16x2ToF6x2 {}
+
+#[cfg(feature = "mlir")]
+/// Builds `convert.f16x2.to.f6x2`, as the cursor's `f16x2_to_f6x2` documents.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct F16x2ToF6x2Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> F16x2ToF6x2Builder<'_, 'c, 'a> {
+    /// Turns a negative result into zero.
+    ///
+    /// `flag`
+    #[inline]
+    pub fn relu(mut self, relu: bool) -> Self {
+        self.0.attribute(0, rt::value(relu));
+        self
+    }
+
+    /// Gives a vector of two bytes in place of one `i16`.
+    ///
+    /// `flag`
+    #[inline]
+    pub fn bytes(mut self, bytes: bool) -> Self {
+        self.0.attribute(1, rt::value(bytes));
+        self
+    }
+
+    /// Which neighbour a result takes when it cannot be exact.
+    ///
+    /// `Rounding in [rn, rz] = rn`
+    #[inline]
+    pub fn rounding(mut self, rounding: Rounding) -> Self {
+        self.0.attribute(5, rt::value(rounding));
+        self
+    }
+
+    /// Turns a result of -0 into +0.
+    ///
+    /// `flag`
+    #[inline]
+    pub fn pzo(mut self, pzo: bool) -> Self {
+        self.0.attribute(6, rt::value(pzo));
+        self
+    }
+
+    /// A `ue8m0` power of two that both values are divided by first. Subnormal values then count as zero.
+    ///
+    /// `i8`
+    #[inline]
+    pub fn scale(mut self, scale: impl rt::Operand<'c, 'a, rt::I8>) -> Self {
+        self.0.operand(7, &[scale]);
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for F16x2ToF6x2Builder<'_, 'c, 'a> {
+    type Op = F16x2ToF6x2;
+    type Output = rt::Value<'c, 'a>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(2))
+    }
+}
+
+/// Rounds a pair of `f16` to finite `e2m1` values, which share a byte.
+#[derive(Debug)]
+pub enum F16x2ToF4x2 {}
+
+impl rt::Op for F16x2ToF4x2 {
+    fn info() -> &'static rt::OpInfo {
+        &tables::F16X2_TO_F4X2
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Pure for F16x2ToF4x2 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Mergeable for F16x2ToF4x2 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Removable for F16x2ToF4x2 {}
+
+#[cfg(feature = "mlir")]
+/// Builds `convert.f16x2.to.f4x2`, as the cursor's `f16x2_to_f4x2` documents.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct F16x2ToF4x2Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> F16x2ToF4x2Builder<'_, 'c, 'a> {
+    /// Turns a negative result into zero.
+    ///
+    /// `flag`
+    #[inline]
+    pub fn relu(mut self, relu: bool) -> Self {
+        self.0.attribute(0, rt::value(relu));
+        self
+    }
+
+    /// Which neighbour a result takes when it cannot be exact.
+    ///
+    /// `Rounding in [rn, rz] = rn`
+    #[inline]
+    pub fn rounding(mut self, rounding: Rounding) -> Self {
+        self.0.attribute(2, rt::value(rounding));
+        self
+    }
+
+    /// Turns a result of -0 into +0.
+    ///
+    /// `flag`
+    #[inline]
+    pub fn pzo(mut self, pzo: bool) -> Self {
+        self.0.attribute(3, rt::value(pzo));
+        self
+    }
+
+    /// A `ue8m0` power of two that both values are divided by first. Subnormal values then count as zero.
+    ///
+    /// `i8`
+    #[inline]
+    pub fn scale(mut self, scale: impl rt::Operand<'c, 'a, rt::I8>) -> Self {
+        self.0.operand(4, &[scale]);
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for F16x2ToF4x2Builder<'_, 'c, 'a> {
+    type Op = F16x2ToF4x2;
+    type Output = rt::Typed<'c, 'a, rt::I8>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(5))
+    }
+}
+
+/// Rounds a pair of `bf16` to finite values of six bits, each in the low bits of a byte.
+#[derive(Debug)]
+pub enum Bf16x2ToF6x2 {}
+
+impl rt::Op for Bf16x2ToF6x2 {
+    fn info() -> &'static rt::OpInfo {
+        &tables::BF16X2_TO_F6X2
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Pure for Bf16x2ToF6x2 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Mergeable for Bf16x2ToF6x2 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Removable for Bf16x2ToF6x2 {}
+
+#[cfg(feature = "mlir")]
+/// Builds `convert.bf16x2.to.f6x2`, as the cursor's `bf16x2_to_f6x2` documents.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct Bf16x2ToF6x2Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> Bf16x2ToF6x2Builder<'_, 'c, 'a> {
+    /// Turns a negative result into zero.
+    ///
+    /// `flag`
+    #[inline]
+    pub fn relu(mut self, relu: bool) -> Self {
+        self.0.attribute(0, rt::value(relu));
+        self
+    }
+
+    /// Gives a vector of two bytes in place of one `i16`.
+    ///
+    /// `flag`
+    #[inline]
+    pub fn bytes(mut self, bytes: bool) -> Self {
+        self.0.attribute(1, rt::value(bytes));
+        self
+    }
+
+    /// Which neighbour a result takes when it cannot be exact.
+    ///
+    /// `Rounding in [rn, rz] = rn`
+    #[inline]
+    pub fn rounding(mut self, rounding: Rounding) -> Self {
+        self.0.attribute(5, rt::value(rounding));
+        self
+    }
+
+    /// Turns a result of -0 into +0.
+    ///
+    /// `flag`
+    #[inline]
+    pub fn pzo(mut self, pzo: bool) -> Self {
+        self.0.attribute(6, rt::value(pzo));
+        self
+    }
+
+    /// A `ue8m0` power of two that both values are divided by first. Subnormal values then count as zero.
+    ///
+    /// `i8`
+    #[inline]
+    pub fn scale(mut self, scale: impl rt::Operand<'c, 'a, rt::I8>) -> Self {
+        self.0.operand(7, &[scale]);
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for Bf16x2ToF6x2Builder<'_, 'c, 'a> {
+    type Op = Bf16x2ToF6x2;
+    type Output = rt::Value<'c, 'a>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(2))
+    }
+}
+
+/// Rounds a pair of `bf16` to finite `e2m1` values, which share a byte.
+#[derive(Debug)]
+pub enum Bf16x2ToF4x2 {}
+
+impl rt::Op for Bf16x2ToF4x2 {
+    fn info() -> &'static rt::OpInfo {
+        &tables::BF16X2_TO_F4X2
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Pure for Bf16x2ToF4x2 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Mergeable for Bf16x2ToF4x2 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Removable for Bf16x2ToF4x2 {}
+
+#[cfg(feature = "mlir")]
+/// Builds `convert.bf16x2.to.f4x2`, as the cursor's `bf16x2_to_f4x2` documents.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct Bf16x2ToF4x2Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> Bf16x2ToF4x2Builder<'_, 'c, 'a> {
+    /// Turns a negative result into zero.
+    ///
+    /// `flag`
+    #[inline]
+    pub fn relu(mut self, relu: bool) -> Self {
+        self.0.attribute(0, rt::value(relu));
+        self
+    }
+
+    /// Which neighbour a result takes when it cannot be exact.
+    ///
+    /// `Rounding in [rn, rz] = rn`
+    #[inline]
+    pub fn rounding(mut self, rounding: Rounding) -> Self {
+        self.0.attribute(2, rt::value(rounding));
+        self
+    }
+
+    /// Turns a result of -0 into +0.
+    ///
+    /// `flag`
+    #[inline]
+    pub fn pzo(mut self, pzo: bool) -> Self {
+        self.0.attribute(3, rt::value(pzo));
+        self
+    }
+
+    /// A `ue8m0` power of two that both values are divided by first. Subnormal values then count as zero.
+    ///
+    /// `i8`
+    #[inline]
+    pub fn scale(mut self, scale: impl rt::Operand<'c, 'a, rt::I8>) -> Self {
+        self.0.operand(4, &[scale]);
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for Bf16x2ToF4x2Builder<'_, 'c, 'a> {
+    type Op = Bf16x2ToF4x2;
+    type Output = rt::Typed<'c, 'a, rt::I8>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(5))
     }
 }
 
@@ -1179,7 +1920,7 @@ impl<'c, 'a> rt::Build for F4x2ToF16x2Builder<'_, 'c, 'a> {
     }
 }
 
-/// Widens two `ue8m0` scales to `bf16`.
+/// Widens two floats of eight bits to `bf16`: by default, two `ue8m0` scales.
 #[derive(Debug)]
 pub enum F8x2ToBf16x2 {}
 
@@ -1204,13 +1945,413 @@ impl rt::Removable for F8x2ToBf16x2 {}
 pub struct F8x2ToBf16x2Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
 #[cfg(feature = "mlir")]
+impl<'c, 'a> F8x2ToBf16x2Builder<'_, 'c, 'a> {
+    /// A float of eight bits or fewer, named for its bits of exponent and mantissa.
+    ///
+    /// `NarrowFloat in [ue8m0, e4m3, e5m2, ue5m3] = ue8m0`
+    #[inline]
+    pub fn format(mut self, format: NarrowFloat) -> Self {
+        self.0.attribute(1, rt::value(format));
+        self
+    }
+
+    /// Turns a negative result into zero.
+    ///
+    /// `flag if format in [e4m3, e5m2]`
+    #[inline]
+    pub fn relu(mut self, relu: bool) -> Self {
+        self.0.attribute(2, rt::value(relu));
+        self
+    }
+
+    /// Gives the largest finite value, with its sign, in place of an infinity.
+    ///
+    /// `flag if format != ue8m0`
+    #[inline]
+    pub fn satfinite(mut self, satfinite: bool) -> Self {
+        self.0.attribute(3, rt::value(satfinite));
+        self
+    }
+
+    /// A `ue8m0` power of two for each value. Narrowing divides by it, and widening multiplies.
+    ///
+    /// `vector<2, i8> if format != ue8m0`
+    #[inline]
+    pub fn scales(
+        mut self,
+        scales: impl rt::Operand<'c, 'a, rt::Vector<2, rt::I8>>,
+    ) -> Self {
+        self.0.operand(4, &[scales]);
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
 impl<'c, 'a> rt::Build for F8x2ToBf16x2Builder<'_, 'c, 'a> {
     type Op = F8x2ToBf16x2;
     type Output = rt::Typed<'c, 'a, rt::Vector<2, rt::Bf16>>;
 
     #[inline]
     fn build(mut self) -> rt::Result<Self::Output> {
-        self.0.build(|built| built.get(1))
+        self.0.build(|built| built.get(5))
+    }
+}
+
+/// Widens two floats of six bits, each in the low bits of a byte, to `bf16`.
+#[derive(Debug)]
+pub enum F6x2ToBf16x2 {}
+
+impl rt::Op for F6x2ToBf16x2 {
+    fn info() -> &'static rt::OpInfo {
+        &tables::F6X2_TO_BF16X2
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Pure for F6x2ToBf16x2 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Mergeable for F6x2ToBf16x2 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Removable for F6x2ToBf16x2 {}
+
+#[cfg(feature = "mlir")]
+/// Builds `convert.f6x2.to.bf16x2`, as the cursor's `f6x2_to_bf16x2` documents.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct F6x2ToBf16x2Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> F6x2ToBf16x2Builder<'_, 'c, 'a> {
+    /// Turns a negative result into zero.
+    ///
+    /// `flag`
+    #[inline]
+    pub fn relu(mut self, relu: bool) -> Self {
+        self.0.attribute(2, rt::value(relu));
+        self
+    }
+
+    /// Gives the largest finite value, with its sign, in place of an infinity.
+    ///
+    /// `flag if true`
+    #[inline]
+    pub fn satfinite(mut self, satfinite: bool) -> Self {
+        self.0.attribute(3, rt::value(satfinite));
+        self
+    }
+
+    /// A `ue8m0` power of two for each value. Narrowing divides by it, and widening multiplies.
+    ///
+    /// `vector<2, i8> if true`
+    #[inline]
+    pub fn scales(
+        mut self,
+        scales: impl rt::Operand<'c, 'a, rt::Vector<2, rt::I8>>,
+    ) -> Self {
+        self.0.operand(4, &[scales]);
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for F6x2ToBf16x2Builder<'_, 'c, 'a> {
+    type Op = F6x2ToBf16x2;
+    type Output = rt::Typed<'c, 'a, rt::Vector<2, rt::Bf16>>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(5))
+    }
+}
+
+/// Widens the two `e2m1` values of a byte to `bf16`.
+#[derive(Debug)]
+pub enum F4x2ToBf16x2 {}
+
+impl rt::Op for F4x2ToBf16x2 {
+    fn info() -> &'static rt::OpInfo {
+        &tables::F4X2_TO_BF16X2
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Pure for F4x2ToBf16x2 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Mergeable for F4x2ToBf16x2 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Removable for F4x2ToBf16x2 {}
+
+#[cfg(feature = "mlir")]
+/// Builds `convert.f4x2.to.bf16x2`, as the cursor's `f4x2_to_bf16x2` documents.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct F4x2ToBf16x2Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> F4x2ToBf16x2Builder<'_, 'c, 'a> {
+    /// Turns a negative result into zero.
+    ///
+    /// `flag`
+    #[inline]
+    pub fn relu(mut self, relu: bool) -> Self {
+        self.0.attribute(1, rt::value(relu));
+        self
+    }
+
+    /// Gives the largest finite value, with its sign, in place of an infinity.
+    ///
+    /// `flag if true`
+    #[inline]
+    pub fn satfinite(mut self, satfinite: bool) -> Self {
+        self.0.attribute(2, rt::value(satfinite));
+        self
+    }
+
+    /// A `ue8m0` power of two for each value. Narrowing divides by it, and widening multiplies.
+    ///
+    /// `vector<2, i8> if true`
+    #[inline]
+    pub fn scales(
+        mut self,
+        scales: impl rt::Operand<'c, 'a, rt::Vector<2, rt::I8>>,
+    ) -> Self {
+        self.0.operand(3, &[scales]);
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for F4x2ToBf16x2Builder<'_, 'c, 'a> {
+    type Op = F4x2ToBf16x2;
+    type Output = rt::Typed<'c, 'a, rt::Vector<2, rt::Bf16>>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(4))
+    }
+}
+
+/// Rounds two floats to `s2f6`, a signed byte that counts 64ths, and clamps them to its range.
+#[derive(Debug)]
+pub enum F32x2ToS2f6x2 {}
+
+impl rt::Op for F32x2ToS2f6x2 {
+    fn info() -> &'static rt::OpInfo {
+        &tables::F32X2_TO_S2F6X2
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Pure for F32x2ToS2f6x2 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Mergeable for F32x2ToS2f6x2 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Removable for F32x2ToS2f6x2 {}
+
+#[cfg(feature = "mlir")]
+/// Builds `convert.f32x2.to.s2f6x2`, as the cursor's `f32x2_to_s2f6x2` documents.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct F32x2ToS2f6x2Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> F32x2ToS2f6x2Builder<'_, 'c, 'a> {
+    /// Turns a negative result into zero.
+    ///
+    /// `flag`
+    #[inline]
+    pub fn relu(mut self, relu: bool) -> Self {
+        self.0.attribute(2, rt::value(relu));
+        self
+    }
+
+    /// Gives a vector of two bytes in place of one `i16`.
+    ///
+    /// `flag`
+    #[inline]
+    pub fn bytes(mut self, bytes: bool) -> Self {
+        self.0.attribute(3, rt::value(bytes));
+        self
+    }
+
+    /// A `ue8m0` power of two for each value. Narrowing divides by it, and widening multiplies.
+    ///
+    /// `vector<2, i8>`
+    #[inline]
+    pub fn scales(
+        mut self,
+        scales: impl rt::Operand<'c, 'a, rt::Vector<2, rt::I8>>,
+    ) -> Self {
+        self.0.operand(5, &[scales]);
+        self
+    }
+
+    /// Which neighbour a result takes when it cannot be exact.
+    ///
+    /// `Rounding in [rn, rz] = rn`
+    #[inline]
+    pub fn rounding(mut self, rounding: Rounding) -> Self {
+        self.0.attribute(6, rt::value(rounding));
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for F32x2ToS2f6x2Builder<'_, 'c, 'a> {
+    type Op = F32x2ToS2f6x2;
+    type Output = rt::Value<'c, 'a>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(4))
+    }
+}
+
+/// Rounds a pair of `bf16` to `s2f6`, a signed byte that counts 64ths, and clamps them to its range.
+#[derive(Debug)]
+pub enum Bf16x2ToS2f6x2 {}
+
+impl rt::Op for Bf16x2ToS2f6x2 {
+    fn info() -> &'static rt::OpInfo {
+        &tables::BF16X2_TO_S2F6X2
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Pure for Bf16x2ToS2f6x2 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Mergeable for Bf16x2ToS2f6x2 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Removable for Bf16x2ToS2f6x2 {}
+
+#[cfg(feature = "mlir")]
+/// Builds `convert.bf16x2.to.s2f6x2`, as the cursor's `bf16x2_to_s2f6x2` documents.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct Bf16x2ToS2f6x2Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> Bf16x2ToS2f6x2Builder<'_, 'c, 'a> {
+    /// Turns a negative result into zero.
+    ///
+    /// `flag`
+    #[inline]
+    pub fn relu(mut self, relu: bool) -> Self {
+        self.0.attribute(1, rt::value(relu));
+        self
+    }
+
+    /// Gives a vector of two bytes in place of one `i16`.
+    ///
+    /// `flag`
+    #[inline]
+    pub fn bytes(mut self, bytes: bool) -> Self {
+        self.0.attribute(2, rt::value(bytes));
+        self
+    }
+
+    /// A `ue8m0` power of two for each value. Narrowing divides by it, and widening multiplies.
+    ///
+    /// `vector<2, i8>`
+    #[inline]
+    pub fn scales(
+        mut self,
+        scales: impl rt::Operand<'c, 'a, rt::Vector<2, rt::I8>>,
+    ) -> Self {
+        self.0.operand(4, &[scales]);
+        self
+    }
+
+    /// Which neighbour a result takes when it cannot be exact.
+    ///
+    /// `Rounding in [rn, rz] = rn`
+    #[inline]
+    pub fn rounding(mut self, rounding: Rounding) -> Self {
+        self.0.attribute(5, rt::value(rounding));
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for Bf16x2ToS2f6x2Builder<'_, 'c, 'a> {
+    type Op = Bf16x2ToS2f6x2;
+    type Output = rt::Value<'c, 'a>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(3))
+    }
+}
+
+/// Widens two `s2f6` values, signed bytes that count 64ths, to `bf16`.
+#[derive(Debug)]
+pub enum S2f6x2ToBf16x2 {}
+
+impl rt::Op for S2f6x2ToBf16x2 {
+    fn info() -> &'static rt::OpInfo {
+        &tables::S2F6X2_TO_BF16X2
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Pure for S2f6x2ToBf16x2 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Mergeable for S2f6x2ToBf16x2 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Removable for S2f6x2ToBf16x2 {}
+
+#[cfg(feature = "mlir")]
+/// Builds `convert.s2f6x2.to.bf16x2`, as the cursor's `s2f6x2_to_bf16x2` documents.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct S2f6x2ToBf16x2Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> S2f6x2ToBf16x2Builder<'_, 'c, 'a> {
+    /// Turns a negative result into zero.
+    ///
+    /// `flag`
+    #[inline]
+    pub fn relu(mut self, relu: bool) -> Self {
+        self.0.attribute(1, rt::value(relu));
+        self
+    }
+
+    /// Gives the largest finite value, with its sign, in place of an infinity.
+    ///
+    /// `flag if true`
+    #[inline]
+    pub fn satfinite(mut self, satfinite: bool) -> Self {
+        self.0.attribute(2, rt::value(satfinite));
+        self
+    }
+
+    /// A `ue8m0` power of two for each value. Narrowing divides by it, and widening multiplies.
+    ///
+    /// `vector<2, i8> if true`
+    #[inline]
+    pub fn scales(
+        mut self,
+        scales: impl rt::Operand<'c, 'a, rt::Vector<2, rt::I8>>,
+    ) -> Self {
+        self.0.operand(3, &[scales]);
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for S2f6x2ToBf16x2Builder<'_, 'c, 'a> {
+    type Op = S2f6x2ToBf16x2;
+    type Output = rt::Typed<'c, 'a, rt::Vector<2, rt::Bf16>>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(4))
     }
 }
 
@@ -1376,9 +2517,26 @@ pub mod tables {
                 ..Field::PLAIN
             },
             Field { name: "satfinite", role: Role::Flag, ..Field::PLAIN },
-            Field { name: "res", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }
+            Field { name: "res", role: Role::Result, ty: Word("i32"), ..Field::PLAIN },
+            Field {
+                name: "pzo",
+                role: Role::Flag,
+                when: Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("rna")])]),
+                ..Field::PLAIN
+            }
         ],
-        lets: &[],
+        lets: &[
+            Concat(
+                &[
+                    Text("cvt."),
+                    Field(1),
+                    If(&[Field(2), Text(".relu"), Absent]),
+                    If(&[Field(3), Text(".satfinite"), Absent]),
+                    If(&[Field(5), Text(".pzo"), Absent]),
+                    Text(".tf32.f32")
+                ]
+            )
+        ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
@@ -1396,9 +2554,19 @@ pub mod tables {
                 ptx: Int(86),
                 sm: Int(100),
                 among: &[]
-            }
+            },
+            Requirement { when: Field(5), ptx: Int(94), sm: Absent, among: &[Target::from_parts(107, Suffix::Family)] }
         ],
         lowerings: &[
+            Lowering {
+                when: Field(5),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(&[Let(0), Text(" "), Field(4), Text(", "), Field(0), Text(";")]),
+                    assume: Absent
+                },
+                lacks: &[]
+            },
             Lowering {
                 when: Bool(true),
                 built: true,
@@ -1416,15 +2584,7 @@ pub mod tables {
                 lacks: &[(Lack::Cse, Bool(true))]
             }
         ],
-        ptx: Concat(
-            &[
-                Text("cvt."),
-                Field(1),
-                If(&[Field(2), Text(".relu"), Absent]),
-                If(&[Field(3), Text(".satfinite"), Absent]),
-                Text(".tf32.f32")
-            ]
-        ),
+        ptx: Let(0),
         platform: &super::TARGETS
     };
 
@@ -1449,9 +2609,26 @@ pub mod tables {
             },
             Field { name: "relu", role: Role::Flag, ..Field::PLAIN },
             Field { name: "satfinite", role: Role::Flag, ..Field::PLAIN },
-            Field { name: "res", role: Role::Result, ty: Call(Func::Vector, &[Int(2), Word("f16")]), ..Field::PLAIN }
+            Field { name: "res", role: Role::Result, ty: Call(Func::Vector, &[Int(2), Word("f16")]), ..Field::PLAIN },
+            Field {
+                name: "pzo",
+                role: Role::Flag,
+                when: Call(Func::Not, &[Call(Func::Eq, &[Field(2), Word("rs")])]),
+                ..Field::PLAIN
+            }
         ],
-        lets: &[],
+        lets: &[
+            Concat(
+                &[
+                    Text("cvt."),
+                    Field(2),
+                    If(&[Field(4), Text(".relu"), Absent]),
+                    If(&[Field(5), Text(".satfinite"), Absent]),
+                    If(&[Field(7), Text(".pzo"), Absent]),
+                    Text(".f16x2.f32")
+                ]
+            )
+        ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
@@ -1462,10 +2639,24 @@ pub mod tables {
                 when: Call(Func::Eq, &[Field(2), Word("rs")]),
                 ptx: Int(87),
                 sm: Absent,
-                among: &[Target::from_parts(100, Suffix::Arch), Target::from_parts(103, Suffix::Arch)]
-            }
+                among: &[
+                    Target::from_parts(100, Suffix::Arch),
+                    Target::from_parts(103, Suffix::Arch),
+                    Target::from_parts(107, Suffix::Arch)
+                ]
+            },
+            Requirement { when: Field(7), ptx: Int(94), sm: Absent, among: &[Target::from_parts(107, Suffix::Family)] }
         ],
         lowerings: &[
+            Lowering {
+                when: Field(7),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(&[Let(0), Text(" "), Field(6), Text(", "), Field(0), Text(", "), Field(1), Text(";")]),
+                    assume: Absent
+                },
+                lacks: &[]
+            },
             Lowering {
                 when: Bool(true),
                 built: true,
@@ -1483,15 +2674,7 @@ pub mod tables {
                 lacks: &[]
             }
         ],
-        ptx: Concat(
-            &[
-                Text("cvt."),
-                Field(2),
-                If(&[Field(4), Text(".relu"), Absent]),
-                If(&[Field(5), Text(".satfinite"), Absent]),
-                Text(".f16x2.f32")
-            ]
-        ),
+        ptx: Let(0),
         platform: &super::TARGETS
     };
 
@@ -1516,9 +2699,26 @@ pub mod tables {
             },
             Field { name: "relu", role: Role::Flag, ..Field::PLAIN },
             Field { name: "satfinite", role: Role::Flag, ..Field::PLAIN },
-            Field { name: "res", role: Role::Result, ty: Call(Func::Vector, &[Int(2), Word("bf16")]), ..Field::PLAIN }
+            Field { name: "res", role: Role::Result, ty: Call(Func::Vector, &[Int(2), Word("bf16")]), ..Field::PLAIN },
+            Field {
+                name: "pzo",
+                role: Role::Flag,
+                when: Call(Func::Not, &[Call(Func::Eq, &[Field(2), Word("rs")])]),
+                ..Field::PLAIN
+            }
         ],
-        lets: &[],
+        lets: &[
+            Concat(
+                &[
+                    Text("cvt."),
+                    Field(2),
+                    If(&[Field(4), Text(".relu"), Absent]),
+                    If(&[Field(5), Text(".satfinite"), Absent]),
+                    If(&[Field(7), Text(".pzo"), Absent]),
+                    Text(".bf16x2.f32")
+                ]
+            )
+        ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
@@ -1529,10 +2729,24 @@ pub mod tables {
                 when: Call(Func::Eq, &[Field(2), Word("rs")]),
                 ptx: Int(87),
                 sm: Absent,
-                among: &[Target::from_parts(100, Suffix::Arch), Target::from_parts(103, Suffix::Arch)]
-            }
+                among: &[
+                    Target::from_parts(100, Suffix::Arch),
+                    Target::from_parts(103, Suffix::Arch),
+                    Target::from_parts(107, Suffix::Arch)
+                ]
+            },
+            Requirement { when: Field(7), ptx: Int(94), sm: Absent, among: &[Target::from_parts(107, Suffix::Family)] }
         ],
         lowerings: &[
+            Lowering {
+                when: Field(7),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(&[Let(0), Text(" "), Field(6), Text(", "), Field(0), Text(", "), Field(1), Text(";")]),
+                    assume: Absent
+                },
+                lacks: &[]
+            },
             Lowering {
                 when: Bool(true),
                 built: true,
@@ -1550,15 +2764,7 @@ pub mod tables {
                 lacks: &[]
             }
         ],
-        ptx: Concat(
-            &[
-                Text("cvt."),
-                Field(2),
-                If(&[Field(4), Text(".relu"), Absent]),
-                If(&[Field(5), Text(".satfinite"), Absent]),
-                Text(".bf16x2.f32")
-            ]
-        ),
+        ptx: Let(0),
         platform: &super::TARGETS
     };
 
@@ -1571,14 +2777,20 @@ pub mod tables {
             Field {
                 name: "format",
                 role: Role::Enum(<super::NarrowFloat as Enum>::INFO),
-                domain: List(&[Word("e4m3"), Word("e5m2"), Word("ue8m0")]),
+                domain: List(&[Word("e4m3"), Word("e5m2"), Word("ue8m0"), Word("ue5m3")]),
                 ..Field::PLAIN
             },
             Field {
                 name: "rounding",
                 role: Role::Enum(<super::Rounding as Enum>::INFO),
-                when: Let(0),
-                domain: List(&[Word("rz"), Word("rp")]),
+                domain: If(
+                    &[
+                        Call(Func::Eq, &[Field(2), Word("ue8m0")]),
+                        List(&[Word("rz"), Word("rp")]),
+                        If(&[Let(0), List(&[Word("rn"), Word("rz"), Word("rp")]), List(&[Word("rn"), Word("rz")])])
+                    ]
+                ),
+                optional: true,
                 ..Field::PLAIN
             },
             Field { name: "satfinite", role: Role::Flag, when: Let(0), ..Field::PLAIN },
@@ -1589,16 +2801,77 @@ pub mod tables {
                 role: Role::Result,
                 ty: If(&[Field(6), Call(Func::Vector, &[Int(2), Word("i8")]), Word("i16")]),
                 ..Field::PLAIN
+            },
+            Field { name: "pzo", role: Role::Flag, when: Let(1), ..Field::PLAIN },
+            Field {
+                name: "scale",
+                role: Role::Operand,
+                when: Call(
+                    Func::And,
+                    &[
+                        Call(Func::Not, &[Call(Func::Eq, &[Field(2), Word("ue8m0")])]),
+                        Call(Func::Not, &[Call(Func::Eq, &[Field(3), Word("rp")])])
+                    ]
+                ),
+                ty: Word("i8"),
+                optional: true,
+                ..Field::PLAIN
             }
         ],
-        lets: &[Call(Func::Eq, &[Field(2), Word("ue8m0")])],
+        lets: &[
+            Call(Func::In, &[Field(2), List(&[Word("ue8m0"), Word("ue5m3")])]),
+            Call(Func::In, &[Field(2), List(&[Word("e4m3"), Word("e5m2")])]),
+            If(&[Field(9), Text(".scaled::n1::ue8m0"), Text("")]),
+            Call(
+                Func::Or,
+                &[
+                    Call(
+                        Func::Or,
+                        &[
+                            Call(
+                                Func::Or,
+                                &[
+                                    Call(Func::Eq, &[Field(2), Word("ue5m3")]),
+                                    Call(Func::And, &[Let(1), Call(Func::Eq, &[Field(3), Word("rz")])])
+                                ]
+                            ),
+                            Field(8)
+                        ]
+                    ),
+                    Field(9)
+                ]
+            ),
+            If(&[Call(Func::Or, &[Field(4), Let(1)]), Text(".satfinite"), Text("")]),
+            Concat(
+                &[
+                    Text("cvt"),
+                    If(&[Field(3), Concat(&[Text("."), Field(3)]), Text(".rn")]),
+                    Let(4),
+                    If(&[Field(5), Text(".relu"), Absent]),
+                    If(&[Field(8), Text(".pzo"), Absent]),
+                    Let(2),
+                    Text("."),
+                    Field(2),
+                    Text("x2.f32")
+                ]
+            ),
+            If(&[Field(9), Concat(&[Text(" cvt.u8.u16 %s, "), Field(9), Text(";")]), Text("")]),
+            Concat(&[Concat(&[Field(0), Text(", "), Field(1)]), If(&[Field(9), Text(", %s"), Absent]), Text(";")])
+        ],
         tables: &[],
-        constraints: &[],
+        constraints: &[
+            Constraint {
+                holds: Call(Func::Or, &[Field(3), Call(Func::Not, &[Call(Func::Eq, &[Field(2), Word("ue8m0")])])]),
+                message: Text("`ue8m0` needs a `rounding`"),
+                blames: 3,
+                unenforced: false
+            }
+        ],
         effect_rules: &[(Effect::Pure, Bool(true))],
         requirements: &[
             Requirement { when: Bool(true), ptx: Int(81), sm: Int(89), among: &[] },
             Requirement {
-                when: Let(0),
+                when: Call(Func::Eq, &[Field(2), Word("ue8m0")]),
                 ptx: Int(86),
                 sm: Absent,
                 among: &[
@@ -1607,9 +2880,39 @@ pub mod tables {
                     Target::from_parts(110, Suffix::Family),
                     Target::from_parts(120, Suffix::Family)
                 ]
-            }
+            },
+            Requirement { when: Field(8), ptx: Int(94), sm: Absent, among: &[Target::from_parts(107, Suffix::Family)] },
+            Requirement { when: Field(9), ptx: Int(94), sm: Absent, among: &[Target::from_parts(107, Suffix::Family)] },
+            Requirement { when: Let(3), ptx: Int(94), sm: Absent, among: &[Target::from_parts(107, Suffix::Family)] }
         ],
         lowerings: &[
+            Lowering {
+                when: Call(Func::And, &[Let(3), Field(9)]),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(
+                        &[
+                            Text("{ .reg .b8 %s;"),
+                            Let(6),
+                            Text(" "),
+                            Let(5),
+                            Text(" "),
+                            Field(7),
+                            Text(", "),
+                            Let(7),
+                            Text(" }")
+                        ]
+                    ),
+                    assume: Absent
+                },
+                lacks: &[]
+            },
+            Lowering {
+                when: Let(3),
+                built: true,
+                form: Form::Asm { text: Concat(&[Let(5), Text(" "), Field(7), Text(", "), Let(7)]), assume: Absent },
+                lacks: &[]
+            },
             Lowering {
                 when: Bool(true),
                 built: true,
@@ -1646,21 +2949,7 @@ pub mod tables {
                 lacks: &[(Lack::Cse, Bool(true))]
             }
         ],
-        ptx: If(
-            &[
-                Let(0),
-                Concat(&[Text("cvt."), Field(3), If(&[Field(4), Text(".satfinite"), Absent]), Text(".ue8m0x2.f32")]),
-                Concat(
-                    &[
-                        Text("cvt.rn.satfinite"),
-                        If(&[Field(5), Text(".relu"), Absent]),
-                        Text("."),
-                        Field(2),
-                        Text("x2.f32")
-                    ]
-                )
-            ]
-        ),
+        ptx: Let(5),
         platform: &super::TARGETS
     };
 
@@ -1683,9 +2972,36 @@ pub mod tables {
                 role: Role::Enum(<super::NarrowFloat as Enum>::INFO),
                 domain: List(&[Word("e2m3"), Word("e3m2")]),
                 ..Field::PLAIN
-            }
+            },
+            Field {
+                name: "rounding",
+                role: Role::Enum(<super::Rounding as Enum>::INFO),
+                default: Word("rn"),
+                domain: List(&[Word("rn"), Word("rz")]),
+                ..Field::PLAIN
+            },
+            Field { name: "pzo", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "scale", role: Role::Operand, ty: Word("i8"), optional: true, ..Field::PLAIN }
         ],
-        lets: &[],
+        lets: &[
+            If(&[Field(8), Text(".scaled::n1::ue8m0"), Text("")]),
+            Call(Func::Or, &[Call(Func::Or, &[Call(Func::Eq, &[Field(6), Word("rz")]), Field(7)]), Field(8)]),
+            Concat(
+                &[
+                    Text("cvt."),
+                    Field(6),
+                    Text(".satfinite"),
+                    If(&[Field(2), Text(".relu"), Absent]),
+                    If(&[Field(7), Text(".pzo"), Absent]),
+                    Let(0),
+                    Text("."),
+                    Field(5),
+                    Text("x2.f32")
+                ]
+            ),
+            If(&[Field(8), Concat(&[Text(" cvt.u8.u16 %s, "), Field(8), Text(";")]), Text("")]),
+            Concat(&[Concat(&[Field(0), Text(", "), Field(1)]), If(&[Field(8), Text(", %s"), Absent]), Text(";")])
+        ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
@@ -1700,9 +3016,44 @@ pub mod tables {
                     Target::from_parts(110, Suffix::Family),
                     Target::from_parts(120, Suffix::Family)
                 ]
+            },
+            Requirement { when: Field(7), ptx: Int(94), sm: Absent, among: &[Target::from_parts(107, Suffix::Family)] },
+            Requirement { when: Field(8), ptx: Int(94), sm: Absent, among: &[Target::from_parts(107, Suffix::Family)] },
+            Requirement {
+                when: Call(Func::Eq, &[Field(6), Word("rz")]),
+                ptx: Int(94),
+                sm: Absent,
+                among: &[Target::from_parts(107, Suffix::Family)]
             }
         ],
         lowerings: &[
+            Lowering {
+                when: Call(Func::And, &[Let(1), Field(8)]),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(
+                        &[
+                            Text("{ .reg .b8 %s;"),
+                            Let(3),
+                            Text(" "),
+                            Let(2),
+                            Text(" "),
+                            Field(4),
+                            Text(", "),
+                            Let(4),
+                            Text(" }")
+                        ]
+                    ),
+                    assume: Absent
+                },
+                lacks: &[]
+            },
+            Lowering {
+                when: Let(1),
+                built: true,
+                form: Form::Asm { text: Concat(&[Let(2), Text(" "), Field(4), Text(", "), Let(4)]), assume: Absent },
+                lacks: &[]
+            },
             Lowering {
                 when: Bool(true),
                 built: true,
@@ -1716,9 +3067,7 @@ pub mod tables {
                 lacks: &[(Lack::Cse, Bool(true))]
             }
         ],
-        ptx: Concat(
-            &[Text("cvt.rn.satfinite"), If(&[Field(2), Text(".relu"), Absent]), Text("."), Field(5), Text("x2.f32")]
-        ),
+        ptx: Let(2),
         platform: &super::TARGETS
     };
 
@@ -1729,9 +3078,34 @@ pub mod tables {
             Field { name: "hi", role: Role::Operand, ty: Word("f32"), ..Field::PLAIN },
             Field { name: "lo", role: Role::Operand, ty: Word("f32"), ..Field::PLAIN },
             Field { name: "relu", role: Role::Flag, ..Field::PLAIN },
+            Field {
+                name: "rounding",
+                role: Role::Enum(<super::Rounding as Enum>::INFO),
+                default: Word("rn"),
+                domain: List(&[Word("rn"), Word("rz")]),
+                ..Field::PLAIN
+            },
+            Field { name: "pzo", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "scale", role: Role::Operand, ty: Word("i8"), optional: true, ..Field::PLAIN },
             Field { name: "res", role: Role::Result, ty: Word("i8"), ..Field::PLAIN }
         ],
-        lets: &[],
+        lets: &[
+            If(&[Field(5), Text(".scaled::n1::ue8m0"), Text("")]),
+            Call(Func::Or, &[Call(Func::Or, &[Call(Func::Eq, &[Field(3), Word("rz")]), Field(4)]), Field(5)]),
+            Concat(
+                &[
+                    Text("cvt."),
+                    Field(3),
+                    Text(".satfinite"),
+                    If(&[Field(2), Text(".relu"), Absent]),
+                    If(&[Field(4), Text(".pzo"), Absent]),
+                    Let(0),
+                    Text(".e2m1x2.f32")
+                ]
+            ),
+            If(&[Field(5), Concat(&[Text(" cvt.u8.u16 %s, "), Field(5), Text(";")]), Text("")]),
+            Concat(&[Concat(&[Field(0), Text(", "), Field(1)]), If(&[Field(5), Text(", %s"), Absent]), Text(";")])
+        ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
@@ -1746,9 +3120,65 @@ pub mod tables {
                     Target::from_parts(110, Suffix::Family),
                     Target::from_parts(120, Suffix::Family)
                 ]
+            },
+            Requirement { when: Field(4), ptx: Int(94), sm: Absent, among: &[Target::from_parts(107, Suffix::Family)] },
+            Requirement { when: Field(5), ptx: Int(94), sm: Absent, among: &[Target::from_parts(107, Suffix::Family)] },
+            Requirement {
+                when: Call(Func::Eq, &[Field(3), Word("rz")]),
+                ptx: Int(94),
+                sm: Absent,
+                among: &[Target::from_parts(107, Suffix::Family)]
             }
         ],
         lowerings: &[
+            Lowering {
+                when: Let(1),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(
+                        &[
+                            Text("{ .reg .b8 %s, %d;"),
+                            Let(3),
+                            Text(" "),
+                            Let(2),
+                            Text(" %d, "),
+                            Let(4),
+                            Text(" cvt.u16.u8 "),
+                            Field(6),
+                            Text(", %d; }")
+                        ]
+                    ),
+                    assume: Absent
+                },
+                lacks: &[]
+            },
+            Lowering {
+                when: Call(Func::And, &[Let(1), Field(5)]),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(
+                        &[
+                            Text("{ .reg .b8 %s;"),
+                            Let(3),
+                            Text(" "),
+                            Let(2),
+                            Text(" "),
+                            Field(6),
+                            Text(", "),
+                            Let(4),
+                            Text(" }")
+                        ]
+                    ),
+                    assume: Absent
+                },
+                lacks: &[]
+            },
+            Lowering {
+                when: Let(1),
+                built: true,
+                form: Form::Asm { text: Concat(&[Let(2), Text(" "), Field(6), Text(", "), Let(4)]), assume: Absent },
+                lacks: &[]
+            },
             Lowering {
                 when: Bool(true),
                 built: true,
@@ -1762,7 +3192,7 @@ pub mod tables {
                 lacks: &[(Lack::Cse, Bool(true))]
             }
         ],
-        ptx: Concat(&[Text("cvt.rn.satfinite"), If(&[Field(2), Text(".relu"), Absent]), Text(".e2m1x2.f32")]),
+        ptx: Let(2),
         platform: &super::TARGETS
     };
 
@@ -1787,16 +3217,130 @@ pub mod tables {
             Field {
                 name: "format",
                 role: Role::Enum(<super::NarrowFloat as Enum>::INFO),
-                domain: List(&[Word("e4m3"), Word("e5m2")]),
+                domain: List(&[Word("e4m3"), Word("e5m2"), Word("ue5m3")]),
+                ..Field::PLAIN
+            },
+            Field {
+                name: "rounding",
+                role: Role::Enum(<super::Rounding as Enum>::INFO),
+                default: Word("rn"),
+                domain: If(
+                    &[
+                        Call(Func::Eq, &[Field(4), Word("ue5m3")]),
+                        List(&[Word("rn"), Word("rz"), Word("rp")]),
+                        List(&[Word("rn"), Word("rz")])
+                    ]
+                ),
+                ..Field::PLAIN
+            },
+            Field {
+                name: "satfinite",
+                role: Role::Flag,
+                when: Call(Func::Eq, &[Field(4), Word("ue5m3")]),
+                ..Field::PLAIN
+            },
+            Field { name: "pzo", role: Role::Flag, when: Let(0), ..Field::PLAIN },
+            Field {
+                name: "scale",
+                role: Role::Operand,
+                when: Call(
+                    Func::And,
+                    &[
+                        Call(Func::Not, &[Call(Func::Eq, &[Field(4), Word("ue8m0")])]),
+                        Call(Func::Not, &[Call(Func::Eq, &[Field(5), Word("rp")])])
+                    ]
+                ),
+                ty: Word("i8"),
+                optional: true,
                 ..Field::PLAIN
             }
         ],
-        lets: &[],
+        lets: &[
+            Call(Func::In, &[Field(4), List(&[Word("e4m3"), Word("e5m2")])]),
+            If(&[Field(8), Text(".scaled::n1::ue8m0"), Text("")]),
+            Call(
+                Func::Or,
+                &[
+                    Call(
+                        Func::Or,
+                        &[
+                            Call(
+                                Func::Or,
+                                &[
+                                    Call(Func::Eq, &[Field(4), Word("ue5m3")]),
+                                    Call(Func::And, &[Let(0), Call(Func::Eq, &[Field(5), Word("rz")])])
+                                ]
+                            ),
+                            Field(7)
+                        ]
+                    ),
+                    Field(8)
+                ]
+            ),
+            If(&[Call(Func::Or, &[Field(6), Let(0)]), Text(".satfinite"), Text("")]),
+            Concat(
+                &[
+                    Text("cvt"),
+                    If(&[Field(5), Concat(&[Text("."), Field(5)]), Text(".rn")]),
+                    Let(3),
+                    If(&[Field(0), Text(".relu"), Absent]),
+                    If(&[Field(7), Text(".pzo"), Absent]),
+                    Let(1),
+                    Text("."),
+                    Field(4),
+                    Text("x2.f16x2")
+                ]
+            ),
+            If(&[Field(8), Concat(&[Text(" cvt.u8.u16 %s, "), Field(8), Text(";")]), Text("")]),
+            Concat(&[Concat(&[Field(3)]), If(&[Field(8), Text(", %s"), Absent]), Text(";")])
+        ],
         tables: &[],
-        constraints: &[],
+        constraints: &[
+            Constraint {
+                holds: Call(
+                    Func::Or,
+                    &[Call(Func::Not, &[Field(0)]), Call(Func::Not, &[Call(Func::Eq, &[Field(4), Word("ue5m3")])])]
+                ),
+                message: Text("`ue5m3` has no sign, and so no `relu`"),
+                blames: 4,
+                unenforced: false
+            }
+        ],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[Requirement { when: Bool(true), ptx: Int(81), sm: Int(89), among: &[] }],
+        requirements: &[
+            Requirement { when: Bool(true), ptx: Int(81), sm: Int(89), among: &[] },
+            Requirement { when: Field(7), ptx: Int(94), sm: Absent, among: &[Target::from_parts(107, Suffix::Family)] },
+            Requirement { when: Field(8), ptx: Int(94), sm: Absent, among: &[Target::from_parts(107, Suffix::Family)] },
+            Requirement { when: Let(2), ptx: Int(94), sm: Absent, among: &[Target::from_parts(107, Suffix::Family)] }
+        ],
         lowerings: &[
+            Lowering {
+                when: Call(Func::And, &[Let(2), Field(8)]),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(
+                        &[
+                            Text("{ .reg .b8 %s;"),
+                            Let(5),
+                            Text(" "),
+                            Let(4),
+                            Text(" "),
+                            Field(2),
+                            Text(", "),
+                            Let(6),
+                            Text(" }")
+                        ]
+                    ),
+                    assume: Absent
+                },
+                lacks: &[]
+            },
+            Lowering {
+                when: Let(2),
+                built: true,
+                form: Form::Asm { text: Concat(&[Let(4), Text(" "), Field(2), Text(", "), Let(6)]), assume: Absent },
+                lacks: &[]
+            },
             Lowering {
                 when: Bool(true),
                 built: true,
@@ -1810,9 +3354,7 @@ pub mod tables {
                 lacks: &[(Lack::Cse, Bool(true))]
             }
         ],
-        ptx: Concat(
-            &[Text("cvt.rn.satfinite"), If(&[Field(0), Text(".relu"), Absent]), Text("."), Field(4), Text("x2.f16x2")]
-        ),
+        ptx: Let(4),
         platform: &super::TARGETS
     };
 
@@ -1820,12 +3362,11 @@ pub mod tables {
         name: "convert.bf16x2.to.f8x2",
         rust_name: "bf16x2_to_f8x2",
         fields: &[
-            Field { name: "satfinite", role: Role::Flag, ..Field::PLAIN },
             Field { name: "bytes", role: Role::Flag, ..Field::PLAIN },
             Field {
                 name: "res",
                 role: Role::Result,
-                ty: If(&[Field(1), Call(Func::Vector, &[Int(2), Word("i8")]), Word("i16")]),
+                ty: If(&[Field(0), Call(Func::Vector, &[Int(2), Word("i8")]), Word("i16")]),
                 ..Field::PLAIN
             },
             Field {
@@ -1835,13 +3376,97 @@ pub mod tables {
                 ..Field::PLAIN
             },
             Field {
+                name: "format",
+                role: Role::Enum(<super::NarrowFloat as Enum>::INFO),
+                default: Word("ue8m0"),
+                domain: List(&[Word("ue8m0"), Word("e4m3"), Word("e5m2"), Word("ue5m3")]),
+                ..Field::PLAIN
+            },
+            Field {
                 name: "rounding",
                 role: Role::Enum(<super::Rounding as Enum>::INFO),
-                domain: List(&[Word("rz"), Word("rp")]),
+                domain: If(
+                    &[
+                        Call(Func::Eq, &[Field(3), Word("ue8m0")]),
+                        List(&[Word("rz"), Word("rp")]),
+                        If(
+                            &[
+                                Call(Func::Eq, &[Field(3), Word("ue5m3")]),
+                                List(&[Word("rn"), Word("rz"), Word("rp")]),
+                                List(&[Word("rn"), Word("rz")])
+                            ]
+                        )
+                    ]
+                ),
+                ..Field::PLAIN
+            },
+            Field {
+                name: "satfinite",
+                role: Role::Flag,
+                when: Call(Func::In, &[Field(3), List(&[Word("ue8m0"), Word("ue5m3")])]),
+                ..Field::PLAIN
+            },
+            Field {
+                name: "relu",
+                role: Role::Flag,
+                when: Call(Func::In, &[Field(3), List(&[Word("e4m3"), Word("e5m2")])]),
+                ..Field::PLAIN
+            },
+            Field { name: "pzo", role: Role::Flag, when: Let(0), ..Field::PLAIN },
+            Field {
+                name: "scale",
+                role: Role::Operand,
+                when: Call(
+                    Func::And,
+                    &[
+                        Call(Func::Not, &[Call(Func::Eq, &[Field(3), Word("ue8m0")])]),
+                        Call(Func::Not, &[Call(Func::Eq, &[Field(4), Word("rp")])])
+                    ]
+                ),
+                ty: Word("i8"),
+                optional: true,
                 ..Field::PLAIN
             }
         ],
-        lets: &[],
+        lets: &[
+            Call(Func::In, &[Field(3), List(&[Word("e4m3"), Word("e5m2")])]),
+            If(&[Field(8), Text(".scaled::n1::ue8m0"), Text("")]),
+            Call(
+                Func::Or,
+                &[
+                    Call(
+                        Func::Or,
+                        &[
+                            Call(
+                                Func::Or,
+                                &[
+                                    Call(Func::Eq, &[Field(3), Word("ue5m3")]),
+                                    Call(Func::And, &[Let(0), Call(Func::Eq, &[Field(4), Word("rz")])])
+                                ]
+                            ),
+                            Field(7)
+                        ]
+                    ),
+                    Field(8)
+                ]
+            ),
+            If(&[Call(Func::Or, &[Field(5), Let(0)]), Text(".satfinite"), Text("")]),
+            Concat(
+                &[
+                    Text("cvt"),
+                    If(&[Field(4), Concat(&[Text("."), Field(4)]), Text(".rn")]),
+                    Let(3),
+                    If(&[Field(6), Text(".relu"), Absent]),
+                    If(&[Field(7), Text(".pzo"), Absent]),
+                    Let(1),
+                    Text("."),
+                    Field(3),
+                    Text("x2.bf16x2")
+                ]
+            ),
+            If(&[Field(8), Concat(&[Text(" cvt.u8.u16 %s, "), Field(8), Text(";")]), Text("")]),
+            Concat(&[Concat(&[Field(2)]), If(&[Field(8), Text(", %s"), Absent]), Text(";")])
+        ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
@@ -1856,18 +3481,54 @@ pub mod tables {
                     Target::from_parts(110, Suffix::Family),
                     Target::from_parts(120, Suffix::Family)
                 ]
-            }
+            },
+            Requirement {
+                when: Call(Func::Not, &[Call(Func::Eq, &[Field(3), Word("ue8m0")])]),
+                ptx: Int(91),
+                sm: Absent,
+                among: &[]
+            },
+            Requirement { when: Field(7), ptx: Int(94), sm: Absent, among: &[Target::from_parts(107, Suffix::Family)] },
+            Requirement { when: Field(8), ptx: Int(94), sm: Absent, among: &[Target::from_parts(107, Suffix::Family)] },
+            Requirement { when: Let(2), ptx: Int(94), sm: Absent, among: &[Target::from_parts(107, Suffix::Family)] }
         ],
         lowerings: &[
+            Lowering {
+                when: Call(Func::And, &[Call(Func::Not, &[Call(Func::Eq, &[Field(3), Word("ue8m0")])]), Field(8)]),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(
+                        &[
+                            Text("{ .reg .b8 %s;"),
+                            Let(5),
+                            Text(" "),
+                            Let(4),
+                            Text(" "),
+                            Field(1),
+                            Text(", "),
+                            Let(6),
+                            Text(" }")
+                        ]
+                    ),
+                    assume: Absent
+                },
+                lacks: &[]
+            },
+            Lowering {
+                when: Call(Func::Not, &[Call(Func::Eq, &[Field(3), Word("ue8m0")])]),
+                built: true,
+                form: Form::Asm { text: Concat(&[Let(4), Text(" "), Field(1), Text(", "), Let(6)]), assume: Absent },
+                lacks: &[]
+            },
             Lowering {
                 when: Bool(true),
                 built: true,
                 form: Form::Dialect {
                     name: "nvvm.convert.bf16x2.to.f8x2",
-                    operands: &[Field(3)],
+                    operands: &[Field(2)],
                     attributes: &[
                         ("rnd", Field(4)),
-                        ("sat", If(&[Field(0), Text("#nvvm.sat_mode<satfinite>"), Text("#nvvm.sat_mode<none>")])),
+                        ("sat", If(&[Field(5), Text("#nvvm.sat_mode<satfinite>"), Text("#nvvm.sat_mode<none>")])),
                         ("dstTy", Text("f8E8M0FNU"))
                     ],
                     segments: false,
@@ -1876,7 +3537,465 @@ pub mod tables {
                 lacks: &[(Lack::Cse, Bool(true))]
             }
         ],
-        ptx: Concat(&[Text("cvt."), Field(4), If(&[Field(0), Text(".satfinite"), Absent]), Text(".ue8m0x2.bf16x2")]),
+        ptx: Let(4),
+        platform: &super::TARGETS
+    };
+
+    pub static F16X2_TO_F6X2: OpInfo = OpInfo {
+        name: "convert.f16x2.to.f6x2",
+        rust_name: "f16x2_to_f6x2",
+        fields: &[
+            Field { name: "relu", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "bytes", role: Role::Flag, ..Field::PLAIN },
+            Field {
+                name: "res",
+                role: Role::Result,
+                ty: If(&[Field(1), Call(Func::Vector, &[Int(2), Word("i8")]), Word("i16")]),
+                ..Field::PLAIN
+            },
+            Field {
+                name: "value",
+                role: Role::Operand,
+                ty: Call(Func::Vector, &[Int(2), Word("f16")]),
+                ..Field::PLAIN
+            },
+            Field {
+                name: "format",
+                role: Role::Enum(<super::NarrowFloat as Enum>::INFO),
+                domain: List(&[Word("e2m3"), Word("e3m2")]),
+                ..Field::PLAIN
+            },
+            Field {
+                name: "rounding",
+                role: Role::Enum(<super::Rounding as Enum>::INFO),
+                default: Word("rn"),
+                domain: List(&[Word("rn"), Word("rz")]),
+                ..Field::PLAIN
+            },
+            Field { name: "pzo", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "scale", role: Role::Operand, ty: Word("i8"), optional: true, ..Field::PLAIN }
+        ],
+        lets: &[
+            If(&[Field(7), Text(".scaled::n1::ue8m0"), Text("")]),
+            Call(Func::Or, &[Call(Func::Or, &[Call(Func::Eq, &[Field(5), Word("rz")]), Field(6)]), Field(7)]),
+            Concat(
+                &[
+                    Text("cvt."),
+                    Field(5),
+                    Text(".satfinite"),
+                    If(&[Field(0), Text(".relu"), Absent]),
+                    If(&[Field(6), Text(".pzo"), Absent]),
+                    Let(0),
+                    Text("."),
+                    Field(4),
+                    Text("x2.f16x2")
+                ]
+            ),
+            If(&[Field(7), Concat(&[Text(" cvt.u8.u16 %s, "), Field(7), Text(";")]), Text("")]),
+            Concat(&[Concat(&[Field(3)]), If(&[Field(7), Text(", %s"), Absent]), Text(";")])
+        ],
+        tables: &[],
+        constraints: &[],
+        effect_rules: &[(Effect::Pure, Bool(true))],
+        requirements: &[
+            Requirement {
+                when: Bool(true),
+                ptx: Int(86),
+                sm: Absent,
+                among: &[
+                    Target::from_parts(100, Suffix::Family),
+                    Target::from_parts(101, Suffix::Family),
+                    Target::from_parts(110, Suffix::Family),
+                    Target::from_parts(120, Suffix::Family)
+                ]
+            },
+            Requirement { when: Field(6), ptx: Int(94), sm: Absent, among: &[Target::from_parts(107, Suffix::Family)] },
+            Requirement { when: Field(7), ptx: Int(94), sm: Absent, among: &[Target::from_parts(107, Suffix::Family)] },
+            Requirement {
+                when: Call(Func::Eq, &[Field(5), Word("rz")]),
+                ptx: Int(94),
+                sm: Absent,
+                among: &[Target::from_parts(107, Suffix::Family)]
+            },
+            Requirement { when: Bool(true), ptx: Int(91), sm: Absent, among: &[] }
+        ],
+        lowerings: &[
+            Lowering {
+                when: Field(7),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(
+                        &[
+                            Text("{ .reg .b8 %s;"),
+                            Let(3),
+                            Text(" "),
+                            Let(2),
+                            Text(" "),
+                            Field(2),
+                            Text(", "),
+                            Let(4),
+                            Text(" }")
+                        ]
+                    ),
+                    assume: Absent
+                },
+                lacks: &[]
+            },
+            Lowering {
+                when: Bool(true),
+                built: true,
+                form: Form::Asm { text: Concat(&[Let(2), Text(" "), Field(2), Text(", "), Let(4)]), assume: Absent },
+                lacks: &[]
+            }
+        ],
+        ptx: Let(2),
+        platform: &super::TARGETS
+    };
+
+    pub static F16X2_TO_F4X2: OpInfo = OpInfo {
+        name: "convert.f16x2.to.f4x2",
+        rust_name: "f16x2_to_f4x2",
+        fields: &[
+            Field { name: "relu", role: Role::Flag, ..Field::PLAIN },
+            Field {
+                name: "value",
+                role: Role::Operand,
+                ty: Call(Func::Vector, &[Int(2), Word("f16")]),
+                ..Field::PLAIN
+            },
+            Field {
+                name: "rounding",
+                role: Role::Enum(<super::Rounding as Enum>::INFO),
+                default: Word("rn"),
+                domain: List(&[Word("rn"), Word("rz")]),
+                ..Field::PLAIN
+            },
+            Field { name: "pzo", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "scale", role: Role::Operand, ty: Word("i8"), optional: true, ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Word("i8"), ..Field::PLAIN }
+        ],
+        lets: &[
+            If(&[Field(4), Text(".scaled::n1::ue8m0"), Text("")]),
+            Call(Func::Or, &[Call(Func::Or, &[Call(Func::Eq, &[Field(2), Word("rz")]), Field(3)]), Field(4)]),
+            Concat(
+                &[
+                    Text("cvt."),
+                    Field(2),
+                    Text(".satfinite"),
+                    If(&[Field(0), Text(".relu"), Absent]),
+                    If(&[Field(3), Text(".pzo"), Absent]),
+                    Let(0),
+                    Text(".e2m1x2.f16x2")
+                ]
+            ),
+            If(&[Field(4), Concat(&[Text(" cvt.u8.u16 %s, "), Field(4), Text(";")]), Text("")]),
+            Concat(&[Concat(&[Field(1)]), If(&[Field(4), Text(", %s"), Absent]), Text(";")])
+        ],
+        tables: &[],
+        constraints: &[],
+        effect_rules: &[(Effect::Pure, Bool(true))],
+        requirements: &[
+            Requirement {
+                when: Bool(true),
+                ptx: Int(86),
+                sm: Absent,
+                among: &[
+                    Target::from_parts(100, Suffix::Family),
+                    Target::from_parts(101, Suffix::Family),
+                    Target::from_parts(110, Suffix::Family),
+                    Target::from_parts(120, Suffix::Family)
+                ]
+            },
+            Requirement { when: Field(3), ptx: Int(94), sm: Absent, among: &[Target::from_parts(107, Suffix::Family)] },
+            Requirement { when: Field(4), ptx: Int(94), sm: Absent, among: &[Target::from_parts(107, Suffix::Family)] },
+            Requirement {
+                when: Call(Func::Eq, &[Field(2), Word("rz")]),
+                ptx: Int(94),
+                sm: Absent,
+                among: &[Target::from_parts(107, Suffix::Family)]
+            },
+            Requirement { when: Bool(true), ptx: Int(91), sm: Absent, among: &[] }
+        ],
+        lowerings: &[
+            Lowering {
+                when: Bool(true),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(
+                        &[
+                            Text("{ .reg .b8 %s, %d;"),
+                            Let(3),
+                            Text(" "),
+                            Let(2),
+                            Text(" %d, "),
+                            Let(4),
+                            Text(" cvt.u16.u8 "),
+                            Field(5),
+                            Text(", %d; }")
+                        ]
+                    ),
+                    assume: Absent
+                },
+                lacks: &[]
+            },
+            Lowering {
+                when: Field(4),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(
+                        &[
+                            Text("{ .reg .b8 %s;"),
+                            Let(3),
+                            Text(" "),
+                            Let(2),
+                            Text(" "),
+                            Field(5),
+                            Text(", "),
+                            Let(4),
+                            Text(" }")
+                        ]
+                    ),
+                    assume: Absent
+                },
+                lacks: &[]
+            },
+            Lowering {
+                when: Bool(true),
+                built: true,
+                form: Form::Asm { text: Concat(&[Let(2), Text(" "), Field(5), Text(", "), Let(4)]), assume: Absent },
+                lacks: &[]
+            }
+        ],
+        ptx: Let(2),
+        platform: &super::TARGETS
+    };
+
+    pub static BF16X2_TO_F6X2: OpInfo = OpInfo {
+        name: "convert.bf16x2.to.f6x2",
+        rust_name: "bf16x2_to_f6x2",
+        fields: &[
+            Field { name: "relu", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "bytes", role: Role::Flag, ..Field::PLAIN },
+            Field {
+                name: "res",
+                role: Role::Result,
+                ty: If(&[Field(1), Call(Func::Vector, &[Int(2), Word("i8")]), Word("i16")]),
+                ..Field::PLAIN
+            },
+            Field {
+                name: "value",
+                role: Role::Operand,
+                ty: Call(Func::Vector, &[Int(2), Word("bf16")]),
+                ..Field::PLAIN
+            },
+            Field {
+                name: "format",
+                role: Role::Enum(<super::NarrowFloat as Enum>::INFO),
+                domain: List(&[Word("e2m3"), Word("e3m2")]),
+                ..Field::PLAIN
+            },
+            Field {
+                name: "rounding",
+                role: Role::Enum(<super::Rounding as Enum>::INFO),
+                default: Word("rn"),
+                domain: List(&[Word("rn"), Word("rz")]),
+                ..Field::PLAIN
+            },
+            Field { name: "pzo", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "scale", role: Role::Operand, ty: Word("i8"), optional: true, ..Field::PLAIN }
+        ],
+        lets: &[
+            If(&[Field(7), Text(".scaled::n1::ue8m0"), Text("")]),
+            Call(Func::Or, &[Call(Func::Or, &[Call(Func::Eq, &[Field(5), Word("rz")]), Field(6)]), Field(7)]),
+            Concat(
+                &[
+                    Text("cvt."),
+                    Field(5),
+                    Text(".satfinite"),
+                    If(&[Field(0), Text(".relu"), Absent]),
+                    If(&[Field(6), Text(".pzo"), Absent]),
+                    Let(0),
+                    Text("."),
+                    Field(4),
+                    Text("x2.bf16x2")
+                ]
+            ),
+            If(&[Field(7), Concat(&[Text(" cvt.u8.u16 %s, "), Field(7), Text(";")]), Text("")]),
+            Concat(&[Concat(&[Field(3)]), If(&[Field(7), Text(", %s"), Absent]), Text(";")])
+        ],
+        tables: &[],
+        constraints: &[],
+        effect_rules: &[(Effect::Pure, Bool(true))],
+        requirements: &[
+            Requirement {
+                when: Bool(true),
+                ptx: Int(86),
+                sm: Absent,
+                among: &[
+                    Target::from_parts(100, Suffix::Family),
+                    Target::from_parts(101, Suffix::Family),
+                    Target::from_parts(110, Suffix::Family),
+                    Target::from_parts(120, Suffix::Family)
+                ]
+            },
+            Requirement { when: Field(6), ptx: Int(94), sm: Absent, among: &[Target::from_parts(107, Suffix::Family)] },
+            Requirement { when: Field(7), ptx: Int(94), sm: Absent, among: &[Target::from_parts(107, Suffix::Family)] },
+            Requirement {
+                when: Call(Func::Eq, &[Field(5), Word("rz")]),
+                ptx: Int(94),
+                sm: Absent,
+                among: &[Target::from_parts(107, Suffix::Family)]
+            },
+            Requirement { when: Bool(true), ptx: Int(91), sm: Absent, among: &[] }
+        ],
+        lowerings: &[
+            Lowering {
+                when: Field(7),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(
+                        &[
+                            Text("{ .reg .b8 %s;"),
+                            Let(3),
+                            Text(" "),
+                            Let(2),
+                            Text(" "),
+                            Field(2),
+                            Text(", "),
+                            Let(4),
+                            Text(" }")
+                        ]
+                    ),
+                    assume: Absent
+                },
+                lacks: &[]
+            },
+            Lowering {
+                when: Bool(true),
+                built: true,
+                form: Form::Asm { text: Concat(&[Let(2), Text(" "), Field(2), Text(", "), Let(4)]), assume: Absent },
+                lacks: &[]
+            }
+        ],
+        ptx: Let(2),
+        platform: &super::TARGETS
+    };
+
+    pub static BF16X2_TO_F4X2: OpInfo = OpInfo {
+        name: "convert.bf16x2.to.f4x2",
+        rust_name: "bf16x2_to_f4x2",
+        fields: &[
+            Field { name: "relu", role: Role::Flag, ..Field::PLAIN },
+            Field {
+                name: "value",
+                role: Role::Operand,
+                ty: Call(Func::Vector, &[Int(2), Word("bf16")]),
+                ..Field::PLAIN
+            },
+            Field {
+                name: "rounding",
+                role: Role::Enum(<super::Rounding as Enum>::INFO),
+                default: Word("rn"),
+                domain: List(&[Word("rn"), Word("rz")]),
+                ..Field::PLAIN
+            },
+            Field { name: "pzo", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "scale", role: Role::Operand, ty: Word("i8"), optional: true, ..Field::PLAIN },
+            Field { name: "res", role: Role::Result, ty: Word("i8"), ..Field::PLAIN }
+        ],
+        lets: &[
+            If(&[Field(4), Text(".scaled::n1::ue8m0"), Text("")]),
+            Call(Func::Or, &[Call(Func::Or, &[Call(Func::Eq, &[Field(2), Word("rz")]), Field(3)]), Field(4)]),
+            Concat(
+                &[
+                    Text("cvt."),
+                    Field(2),
+                    Text(".satfinite"),
+                    If(&[Field(0), Text(".relu"), Absent]),
+                    If(&[Field(3), Text(".pzo"), Absent]),
+                    Let(0),
+                    Text(".e2m1x2.bf16x2")
+                ]
+            ),
+            If(&[Field(4), Concat(&[Text(" cvt.u8.u16 %s, "), Field(4), Text(";")]), Text("")]),
+            Concat(&[Concat(&[Field(1)]), If(&[Field(4), Text(", %s"), Absent]), Text(";")])
+        ],
+        tables: &[],
+        constraints: &[],
+        effect_rules: &[(Effect::Pure, Bool(true))],
+        requirements: &[
+            Requirement {
+                when: Bool(true),
+                ptx: Int(86),
+                sm: Absent,
+                among: &[
+                    Target::from_parts(100, Suffix::Family),
+                    Target::from_parts(101, Suffix::Family),
+                    Target::from_parts(110, Suffix::Family),
+                    Target::from_parts(120, Suffix::Family)
+                ]
+            },
+            Requirement { when: Field(3), ptx: Int(94), sm: Absent, among: &[Target::from_parts(107, Suffix::Family)] },
+            Requirement { when: Field(4), ptx: Int(94), sm: Absent, among: &[Target::from_parts(107, Suffix::Family)] },
+            Requirement {
+                when: Call(Func::Eq, &[Field(2), Word("rz")]),
+                ptx: Int(94),
+                sm: Absent,
+                among: &[Target::from_parts(107, Suffix::Family)]
+            },
+            Requirement { when: Bool(true), ptx: Int(91), sm: Absent, among: &[] }
+        ],
+        lowerings: &[
+            Lowering {
+                when: Bool(true),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(
+                        &[
+                            Text("{ .reg .b8 %s, %d;"),
+                            Let(3),
+                            Text(" "),
+                            Let(2),
+                            Text(" %d, "),
+                            Let(4),
+                            Text(" cvt.u16.u8 "),
+                            Field(5),
+                            Text(", %d; }")
+                        ]
+                    ),
+                    assume: Absent
+                },
+                lacks: &[]
+            },
+            Lowering {
+                when: Field(4),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(
+                        &[
+                            Text("{ .reg .b8 %s;"),
+                            Let(3),
+                            Text(" "),
+                            Let(2),
+                            Text(" "),
+                            Field(5),
+                            Text(", "),
+                            Let(4),
+                            Text(" }")
+                        ]
+                    ),
+                    assume: Absent
+                },
+                lacks: &[]
+            },
+            Lowering {
+                when: Bool(true),
+                built: true,
+                form: Form::Asm { text: Concat(&[Let(2), Text(" "), Field(5), Text(", "), Let(4)]), assume: Absent },
+                lacks: &[]
+            }
+        ],
+        ptx: Let(2),
         platform: &super::TARGETS
     };
 
@@ -1889,17 +4008,54 @@ pub mod tables {
             Field {
                 name: "format",
                 role: Role::Enum(<super::NarrowFloat as Enum>::INFO),
-                domain: List(&[Word("e4m3"), Word("e5m2")]),
+                domain: List(&[Word("e4m3"), Word("e5m2"), Word("ue5m3")]),
                 ..Field::PLAIN
             },
             Field { name: "res", role: Role::Result, ty: Call(Func::Vector, &[Int(2), Word("f16")]), ..Field::PLAIN }
         ],
         lets: &[],
         tables: &[],
-        constraints: &[],
+        constraints: &[
+            Constraint {
+                holds: Call(
+                    Func::Or,
+                    &[Call(Func::Not, &[Field(0)]), Call(Func::Not, &[Call(Func::Eq, &[Field(2), Word("ue5m3")])])]
+                ),
+                message: Text("`ue5m3` has no sign, and so no `relu`"),
+                blames: 2,
+                unenforced: false
+            }
+        ],
         effect_rules: &[(Effect::Pure, Bool(true))],
-        requirements: &[Requirement { when: Bool(true), ptx: Int(81), sm: Int(89), among: &[] }],
+        requirements: &[
+            Requirement { when: Bool(true), ptx: Int(81), sm: Int(89), among: &[] },
+            Requirement {
+                when: Call(Func::Eq, &[Field(2), Word("ue5m3")]),
+                ptx: Int(94),
+                sm: Absent,
+                among: &[Target::from_parts(107, Suffix::Family)]
+            }
+        ],
         lowerings: &[
+            Lowering {
+                when: Call(Func::Eq, &[Field(2), Word("ue5m3")]),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(
+                        &[
+                            Text("cvt.rn"),
+                            If(&[Field(0), Text(".relu"), Absent]),
+                            Text(".f16x2.ue5m3x2 "),
+                            Field(3),
+                            Text(", "),
+                            Field(1),
+                            Text(";")
+                        ]
+                    ),
+                    assume: Absent
+                },
+                lacks: &[]
+            },
             Lowering {
                 when: Bool(true),
                 built: true,
@@ -2014,9 +4170,49 @@ pub mod tables {
         rust_name: "f8x2_to_bf16x2",
         fields: &[
             Field { name: "value", role: Role::Operand, ty: Call(Func::Vector, &[Int(2), Word("i8")]), ..Field::PLAIN },
+            Field {
+                name: "format",
+                role: Role::Enum(<super::NarrowFloat as Enum>::INFO),
+                default: Word("ue8m0"),
+                domain: List(&[Word("ue8m0"), Word("e4m3"), Word("e5m2"), Word("ue5m3")]),
+                ..Field::PLAIN
+            },
+            Field {
+                name: "relu",
+                role: Role::Flag,
+                when: Call(Func::In, &[Field(1), List(&[Word("e4m3"), Word("e5m2")])]),
+                ..Field::PLAIN
+            },
+            Field {
+                name: "satfinite",
+                role: Role::Flag,
+                when: Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("ue8m0")])]),
+                ..Field::PLAIN
+            },
+            Field {
+                name: "scales",
+                role: Role::Operand,
+                when: Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("ue8m0")])]),
+                ty: Call(Func::Vector, &[Int(2), Word("i8")]),
+                optional: true,
+                ..Field::PLAIN
+            },
             Field { name: "res", role: Role::Result, ty: Call(Func::Vector, &[Int(2), Word("bf16")]), ..Field::PLAIN }
         ],
-        lets: &[],
+        lets: &[
+            If(&[Field(4), Text(".scaled::n2::ue8m0"), Text("")]),
+            Concat(
+                &[
+                    Text("cvt.rn"),
+                    If(&[Field(2), Text(".relu"), Absent]),
+                    If(&[Field(3), Text(".satfinite"), Absent]),
+                    Let(0),
+                    Text(".bf16x2."),
+                    Field(1),
+                    Text("x2")
+                ]
+            )
+        ],
         tables: &[],
         constraints: &[],
         effect_rules: &[(Effect::Pure, Bool(true))],
@@ -2031,9 +4227,47 @@ pub mod tables {
                     Target::from_parts(110, Suffix::Family),
                     Target::from_parts(120, Suffix::Family)
                 ]
+            },
+            Requirement {
+                when: Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("ue8m0")])]),
+                ptx: Int(92),
+                sm: Absent,
+                among: &[]
+            },
+            Requirement {
+                when: Call(Func::Eq, &[Field(1), Word("ue5m3")]),
+                ptx: Int(94),
+                sm: Absent,
+                among: &[Target::from_parts(107, Suffix::Family)]
             }
         ],
         lowerings: &[
+            Lowering {
+                when: Call(
+                    Func::Or,
+                    &[
+                        Call(
+                            Func::Or,
+                            &[
+                                Call(
+                                    Func::Or,
+                                    &[Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("ue8m0")])]), Field(2)]
+                                ),
+                                Field(3)
+                            ]
+                        ),
+                        Field(4)
+                    ]
+                ),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(
+                        &[Let(1), Text(" "), Field(5), Text(", "), Field(0), Affix(", ", &Field(4), ""), Text(";")]
+                    ),
+                    assume: Absent
+                },
+                lacks: &[]
+            },
             Lowering {
                 when: Bool(true),
                 built: true,
@@ -2047,7 +4281,413 @@ pub mod tables {
                 lacks: &[(Lack::Cse, Bool(true))]
             }
         ],
-        ptx: Text("cvt.rn.bf16x2.ue8m0x2"),
+        ptx: Let(1),
+        platform: &super::TARGETS
+    };
+
+    pub static F6X2_TO_BF16X2: OpInfo = OpInfo {
+        name: "convert.f6x2.to.bf16x2",
+        rust_name: "f6x2_to_bf16x2",
+        fields: &[
+            Field { name: "value", role: Role::Operand, ty: Call(Func::Vector, &[Int(2), Word("i8")]), ..Field::PLAIN },
+            Field {
+                name: "format",
+                role: Role::Enum(<super::NarrowFloat as Enum>::INFO),
+                domain: List(&[Word("e2m3"), Word("e3m2")]),
+                ..Field::PLAIN
+            },
+            Field { name: "relu", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "satfinite", role: Role::Flag, when: Call(Func::Not, &[Bool(false)]), ..Field::PLAIN },
+            Field {
+                name: "scales",
+                role: Role::Operand,
+                when: Call(Func::Not, &[Bool(false)]),
+                ty: Call(Func::Vector, &[Int(2), Word("i8")]),
+                optional: true,
+                ..Field::PLAIN
+            },
+            Field { name: "res", role: Role::Result, ty: Call(Func::Vector, &[Int(2), Word("bf16")]), ..Field::PLAIN }
+        ],
+        lets: &[
+            If(&[Field(4), Text(".scaled::n2::ue8m0"), Text("")]),
+            Concat(
+                &[
+                    Text("cvt.rn"),
+                    If(&[Field(2), Text(".relu"), Absent]),
+                    If(&[Field(3), Text(".satfinite"), Absent]),
+                    Let(0),
+                    Text(".bf16x2."),
+                    Field(1),
+                    Text("x2")
+                ]
+            )
+        ],
+        tables: &[],
+        constraints: &[],
+        effect_rules: &[(Effect::Pure, Bool(true))],
+        requirements: &[
+            Requirement {
+                when: Bool(true),
+                ptx: Int(86),
+                sm: Absent,
+                among: &[
+                    Target::from_parts(100, Suffix::Family),
+                    Target::from_parts(101, Suffix::Family),
+                    Target::from_parts(110, Suffix::Family),
+                    Target::from_parts(120, Suffix::Family)
+                ]
+            },
+            Requirement { when: Bool(true), ptx: Int(92), sm: Absent, among: &[] }
+        ],
+        lowerings: &[
+            Lowering {
+                when: Bool(true),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(
+                        &[Let(1), Text(" "), Field(5), Text(", "), Field(0), Affix(", ", &Field(4), ""), Text(";")]
+                    ),
+                    assume: Absent
+                },
+                lacks: &[]
+            }
+        ],
+        ptx: Let(1),
+        platform: &super::TARGETS
+    };
+
+    pub static F4X2_TO_BF16X2: OpInfo = OpInfo {
+        name: "convert.f4x2.to.bf16x2",
+        rust_name: "f4x2_to_bf16x2",
+        fields: &[
+            Field { name: "value", role: Role::Operand, ty: Word("i8"), ..Field::PLAIN },
+            Field { name: "relu", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "satfinite", role: Role::Flag, when: Call(Func::Not, &[Bool(false)]), ..Field::PLAIN },
+            Field {
+                name: "scales",
+                role: Role::Operand,
+                when: Call(Func::Not, &[Bool(false)]),
+                ty: Call(Func::Vector, &[Int(2), Word("i8")]),
+                optional: true,
+                ..Field::PLAIN
+            },
+            Field { name: "res", role: Role::Result, ty: Call(Func::Vector, &[Int(2), Word("bf16")]), ..Field::PLAIN }
+        ],
+        lets: &[
+            If(&[Field(3), Text(".scaled::n2::ue8m0"), Text("")]),
+            Concat(
+                &[
+                    Text("cvt.rn"),
+                    If(&[Field(1), Text(".relu"), Absent]),
+                    If(&[Field(2), Text(".satfinite"), Absent]),
+                    Let(0),
+                    Text(".bf16x2.e2m1x2")
+                ]
+            )
+        ],
+        tables: &[],
+        constraints: &[],
+        effect_rules: &[(Effect::Pure, Bool(true))],
+        requirements: &[
+            Requirement {
+                when: Bool(true),
+                ptx: Int(86),
+                sm: Absent,
+                among: &[
+                    Target::from_parts(100, Suffix::Family),
+                    Target::from_parts(101, Suffix::Family),
+                    Target::from_parts(110, Suffix::Family),
+                    Target::from_parts(120, Suffix::Family)
+                ]
+            },
+            Requirement { when: Bool(true), ptx: Int(92), sm: Absent, among: &[] }
+        ],
+        lowerings: &[
+            Lowering {
+                when: Bool(true),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(
+                        &[
+                            Text("{ .reg .b8 %a; cvt.u8.u16 %a, "),
+                            Field(0),
+                            Text("; "),
+                            Let(1),
+                            Text(" "),
+                            Field(4),
+                            Text(", %a"),
+                            Affix(", ", &Field(3), ""),
+                            Text("; }")
+                        ]
+                    ),
+                    assume: Absent
+                },
+                lacks: &[]
+            }
+        ],
+        ptx: Let(1),
+        platform: &super::TARGETS
+    };
+
+    pub static F32X2_TO_S2F6X2: OpInfo = OpInfo {
+        name: "convert.f32x2.to.s2f6x2",
+        rust_name: "f32x2_to_s2f6x2",
+        fields: &[
+            Field { name: "hi", role: Role::Operand, ty: Word("f32"), ..Field::PLAIN },
+            Field { name: "lo", role: Role::Operand, ty: Word("f32"), ..Field::PLAIN },
+            Field { name: "relu", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "bytes", role: Role::Flag, ..Field::PLAIN },
+            Field {
+                name: "res",
+                role: Role::Result,
+                ty: If(&[Field(3), Call(Func::Vector, &[Int(2), Word("i8")]), Word("i16")]),
+                ..Field::PLAIN
+            },
+            Field {
+                name: "scales",
+                role: Role::Operand,
+                ty: Call(Func::Vector, &[Int(2), Word("i8")]),
+                optional: true,
+                ..Field::PLAIN
+            },
+            Field {
+                name: "rounding",
+                role: Role::Enum(<super::Rounding as Enum>::INFO),
+                default: Word("rn"),
+                domain: List(&[Word("rn"), Word("rz")]),
+                ..Field::PLAIN
+            }
+        ],
+        lets: &[If(&[Field(5), Text(".scaled::n2::ue8m0"), Text("")])],
+        tables: &[],
+        constraints: &[],
+        effect_rules: &[(Effect::Pure, Bool(true))],
+        requirements: &[
+            Requirement {
+                when: Bool(true),
+                ptx: Int(91),
+                sm: Absent,
+                among: &[
+                    Target::from_parts(100, Suffix::Arch),
+                    Target::from_parts(103, Suffix::Arch),
+                    Target::from_parts(107, Suffix::Arch),
+                    Target::from_parts(110, Suffix::Arch),
+                    Target::from_parts(120, Suffix::Arch),
+                    Target::from_parts(121, Suffix::Arch)
+                ]
+            },
+            Requirement {
+                when: Call(Func::Eq, &[Field(6), Word("rz")]),
+                ptx: Int(94),
+                sm: Absent,
+                among: &[Target::from_parts(107, Suffix::Arch)]
+            }
+        ],
+        lowerings: &[
+            Lowering {
+                when: Bool(true),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(
+                        &[
+                            Text("cvt."),
+                            Field(6),
+                            Text(".satfinite"),
+                            If(&[Field(2), Text(".relu"), Absent]),
+                            Let(0),
+                            Text(".s2f6x2.f32 "),
+                            Field(4),
+                            Text(", "),
+                            Concat(&[Field(0), Text(", "), Field(1)]),
+                            Affix(", ", &Field(5), ""),
+                            Text(";")
+                        ]
+                    ),
+                    assume: Absent
+                },
+                lacks: &[]
+            }
+        ],
+        ptx: Concat(
+            &[
+                Text("cvt."),
+                Field(6),
+                Text(".satfinite"),
+                If(&[Field(2), Text(".relu"), Absent]),
+                Let(0),
+                Text(".s2f6x2.f32 "),
+                Field(4),
+                Text(", "),
+                Concat(&[Field(0), Text(", "), Field(1)]),
+                Affix(", ", &Field(5), ""),
+                Text(";")
+            ]
+        ),
+        platform: &super::TARGETS
+    };
+
+    pub static BF16X2_TO_S2F6X2: OpInfo = OpInfo {
+        name: "convert.bf16x2.to.s2f6x2",
+        rust_name: "bf16x2_to_s2f6x2",
+        fields: &[
+            Field {
+                name: "value",
+                role: Role::Operand,
+                ty: Call(Func::Vector, &[Int(2), Word("bf16")]),
+                ..Field::PLAIN
+            },
+            Field { name: "relu", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "bytes", role: Role::Flag, ..Field::PLAIN },
+            Field {
+                name: "res",
+                role: Role::Result,
+                ty: If(&[Field(2), Call(Func::Vector, &[Int(2), Word("i8")]), Word("i16")]),
+                ..Field::PLAIN
+            },
+            Field {
+                name: "scales",
+                role: Role::Operand,
+                ty: Call(Func::Vector, &[Int(2), Word("i8")]),
+                optional: true,
+                ..Field::PLAIN
+            },
+            Field {
+                name: "rounding",
+                role: Role::Enum(<super::Rounding as Enum>::INFO),
+                default: Word("rn"),
+                domain: List(&[Word("rn"), Word("rz")]),
+                ..Field::PLAIN
+            }
+        ],
+        lets: &[If(&[Field(4), Text(".scaled::n2::ue8m0"), Text("")])],
+        tables: &[],
+        constraints: &[],
+        effect_rules: &[(Effect::Pure, Bool(true))],
+        requirements: &[
+            Requirement {
+                when: Bool(true),
+                ptx: Int(91),
+                sm: Absent,
+                among: &[
+                    Target::from_parts(100, Suffix::Arch),
+                    Target::from_parts(103, Suffix::Arch),
+                    Target::from_parts(107, Suffix::Arch),
+                    Target::from_parts(110, Suffix::Arch),
+                    Target::from_parts(120, Suffix::Arch),
+                    Target::from_parts(121, Suffix::Arch)
+                ]
+            },
+            Requirement {
+                when: Call(Func::Eq, &[Field(5), Word("rz")]),
+                ptx: Int(94),
+                sm: Absent,
+                among: &[Target::from_parts(107, Suffix::Arch)]
+            }
+        ],
+        lowerings: &[
+            Lowering {
+                when: Bool(true),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(
+                        &[
+                            Text("cvt."),
+                            Field(5),
+                            Text(".satfinite"),
+                            If(&[Field(1), Text(".relu"), Absent]),
+                            Let(0),
+                            Text(".s2f6x2.bf16x2 "),
+                            Field(3),
+                            Text(", "),
+                            Concat(&[Field(0)]),
+                            Affix(", ", &Field(4), ""),
+                            Text(";")
+                        ]
+                    ),
+                    assume: Absent
+                },
+                lacks: &[]
+            }
+        ],
+        ptx: Concat(
+            &[
+                Text("cvt."),
+                Field(5),
+                Text(".satfinite"),
+                If(&[Field(1), Text(".relu"), Absent]),
+                Let(0),
+                Text(".s2f6x2.bf16x2 "),
+                Field(3),
+                Text(", "),
+                Concat(&[Field(0)]),
+                Affix(", ", &Field(4), ""),
+                Text(";")
+            ]
+        ),
+        platform: &super::TARGETS
+    };
+
+    pub static S2F6X2_TO_BF16X2: OpInfo = OpInfo {
+        name: "convert.s2f6x2.to.bf16x2",
+        rust_name: "s2f6x2_to_bf16x2",
+        fields: &[
+            Field { name: "value", role: Role::Operand, ty: Call(Func::Vector, &[Int(2), Word("i8")]), ..Field::PLAIN },
+            Field { name: "relu", role: Role::Flag, ..Field::PLAIN },
+            Field { name: "satfinite", role: Role::Flag, when: Call(Func::Not, &[Bool(false)]), ..Field::PLAIN },
+            Field {
+                name: "scales",
+                role: Role::Operand,
+                when: Call(Func::Not, &[Bool(false)]),
+                ty: Call(Func::Vector, &[Int(2), Word("i8")]),
+                optional: true,
+                ..Field::PLAIN
+            },
+            Field { name: "res", role: Role::Result, ty: Call(Func::Vector, &[Int(2), Word("bf16")]), ..Field::PLAIN }
+        ],
+        lets: &[
+            If(&[Field(3), Text(".scaled::n2::ue8m0"), Text("")]),
+            Concat(
+                &[
+                    Text("cvt.rn"),
+                    If(&[Field(1), Text(".relu"), Absent]),
+                    If(&[Field(2), Text(".satfinite"), Absent]),
+                    Let(0),
+                    Text(".bf16x2.s2f6x2")
+                ]
+            )
+        ],
+        tables: &[],
+        constraints: &[],
+        effect_rules: &[(Effect::Pure, Bool(true))],
+        requirements: &[
+            Requirement {
+                when: Bool(true),
+                ptx: Int(91),
+                sm: Absent,
+                among: &[
+                    Target::from_parts(100, Suffix::Arch),
+                    Target::from_parts(103, Suffix::Arch),
+                    Target::from_parts(107, Suffix::Arch),
+                    Target::from_parts(110, Suffix::Arch),
+                    Target::from_parts(120, Suffix::Arch),
+                    Target::from_parts(121, Suffix::Arch)
+                ]
+            }
+        ],
+        lowerings: &[
+            Lowering {
+                when: Bool(true),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(
+                        &[Let(1), Text(" "), Field(4), Text(", "), Field(0), Affix(", ", &Field(3), ""), Text(";")]
+                    ),
+                    assume: Absent
+                },
+                lacks: &[]
+            }
+        ],
+        ptx: Let(1),
         platform: &super::TARGETS
     };
 
@@ -2080,7 +4720,11 @@ pub mod tables {
                 when: Bool(true),
                 ptx: Int(87),
                 sm: Absent,
-                among: &[Target::from_parts(100, Suffix::Arch), Target::from_parts(103, Suffix::Arch)]
+                among: &[
+                    Target::from_parts(100, Suffix::Arch),
+                    Target::from_parts(103, Suffix::Arch),
+                    Target::from_parts(107, Suffix::Arch)
+                ]
             }
         ],
         lowerings: &[
@@ -2132,7 +4776,11 @@ pub mod tables {
                 when: Bool(true),
                 ptx: Int(87),
                 sm: Absent,
-                among: &[Target::from_parts(100, Suffix::Arch), Target::from_parts(103, Suffix::Arch)]
+                among: &[
+                    Target::from_parts(100, Suffix::Arch),
+                    Target::from_parts(103, Suffix::Arch),
+                    Target::from_parts(107, Suffix::Arch)
+                ]
             }
         ],
         lowerings: &[
@@ -2178,7 +4826,11 @@ pub mod tables {
                 when: Bool(true),
                 ptx: Int(87),
                 sm: Absent,
-                among: &[Target::from_parts(100, Suffix::Arch), Target::from_parts(103, Suffix::Arch)]
+                among: &[
+                    Target::from_parts(100, Suffix::Arch),
+                    Target::from_parts(103, Suffix::Arch),
+                    Target::from_parts(107, Suffix::Arch)
+                ]
             }
         ],
         lowerings: &[

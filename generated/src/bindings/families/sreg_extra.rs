@@ -457,6 +457,54 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
             rt::Call::new(self.cursor(), &tables::RESERVED_SMEM_OFFSET_1),
         )
     }
+
+    /// The part of the GPU, with its own nearest memory, that runs the thread just now. Taken to be volatile.
+    ///
+    /// | Field | Is | Takes | Note |
+    /// |---|---|---|---|
+    /// | `value` | result | `i32` |  |
+    ///
+    /// - Effects: `volatile` (never merged, removed or speculated).
+    /// - Needs PTX 9.5 and one of sm_100, sm_100a, sm_100f, sm_103, sm_103a, sm_103f, sm_107, sm_107a, sm_107f, sm_110, sm_110a, sm_110f, sm_120, sm_120a, sm_120f, sm_121, sm_121a, sm_121f.
+    /// - Built as inline assembly; in PTX, `%locality_domain_id`.
+    #[doc(
+        alias(
+            "%locality_domain_id",
+            "nvvm.read.ptx.sreg.locality_domain_id",
+            "read.ptx.sreg.locality_domain_id"
+        )
+    )]
+    #[inline]
+    fn locality_domain_id(&self) -> LocalityDomainIdBuilder<'_, 'c, 'a> {
+        LocalityDomainIdBuilder(
+            rt::Call::new(self.cursor(), &tables::LOCALITY_DOMAIN_ID),
+        )
+    }
+
+    /// Marks a multiprocessor that only supplements its locality domain. Taken to be volatile.
+    ///
+    /// | Field | Is | Takes | Note |
+    /// |---|---|---|---|
+    /// | `value` | result | `i32` |  |
+    ///
+    /// - Effects: `volatile` (never merged, removed or speculated).
+    /// - Needs PTX 9.5 and one of sm_100, sm_100a, sm_100f, sm_103, sm_103a, sm_103f, sm_107, sm_107a, sm_107f, sm_110, sm_110a, sm_110f, sm_120, sm_120a, sm_120f, sm_121, sm_121a, sm_121f.
+    /// - Built as inline assembly; in PTX, `%locality_domain_supplemental_sm`.
+    #[doc(
+        alias(
+            "%locality_domain_supplemental_sm",
+            "nvvm.read.ptx.sreg.locality_domain_supplemental_sm",
+            "read.ptx.sreg.locality_domain_supplemental_sm"
+        )
+    )]
+    #[inline]
+    fn locality_domain_supplemental_sm(
+        &self,
+    ) -> LocalityDomainSupplementalSmBuilder<'_, 'c, 'a> {
+        LocalityDomainSupplementalSmBuilder(
+            rt::Call::new(self.cursor(), &tables::LOCALITY_DOMAIN_SUPPLEMENTAL_SM),
+        )
+    }
 }
 
 #[cfg(feature = "mlir")]
@@ -1264,6 +1312,64 @@ impl<'c, 'a> rt::Build for ReservedSmemOffset1Builder<'_, 'c, 'a> {
     }
 }
 
+/// The part of the GPU, with its own nearest memory, that runs the thread just now. Taken to be volatile.
+#[derive(Debug)]
+pub enum LocalityDomainId {}
+
+impl rt::Op for LocalityDomainId {
+    fn info() -> &'static rt::OpInfo {
+        &tables::LOCALITY_DOMAIN_ID
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Volatile for LocalityDomainId {}
+
+#[cfg(feature = "mlir")]
+/// Builds `read.ptx.sreg.locality_domain_id`, as the cursor's `locality_domain_id` documents.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct LocalityDomainIdBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for LocalityDomainIdBuilder<'_, 'c, 'a> {
+    type Op = LocalityDomainId;
+    type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(0))
+    }
+}
+
+/// Marks a multiprocessor that only supplements its locality domain. Taken to be volatile.
+#[derive(Debug)]
+pub enum LocalityDomainSupplementalSm {}
+
+impl rt::Op for LocalityDomainSupplementalSm {
+    fn info() -> &'static rt::OpInfo {
+        &tables::LOCALITY_DOMAIN_SUPPLEMENTAL_SM
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Volatile for LocalityDomainSupplementalSm {}
+
+#[cfg(feature = "mlir")]
+/// Builds `read.ptx.sreg.locality_domain_supplemental_sm`, as the cursor's `locality_domain_supplemental_sm` documents.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct LocalityDomainSupplementalSmBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for LocalityDomainSupplementalSmBuilder<'_, 'c, 'a> {
+    type Op = LocalityDomainSupplementalSm;
+    type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(0))
+    }
+}
+
 pub mod tables {
     use ::nvvm_ops::__private::table::*;
 
@@ -1957,6 +2063,70 @@ pub mod tables {
             }
         ],
         ptx: Text("%reserved_smem_offset_1"),
+        platform: &super::TARGETS
+    };
+
+    pub static LOCALITY_DOMAIN_ID: OpInfo = OpInfo {
+        name: "read.ptx.sreg.locality_domain_id",
+        rust_name: "locality_domain_id",
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
+        lets: &[],
+        tables: &[],
+        constraints: &[],
+        effect_rules: &[(Effect::Volatile, Bool(true))],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(95), sm: Int(100), among: &[] }],
+        lowerings: &[
+            Lowering {
+                when: Bool(true),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(
+                        &[
+                            Text("mov.u"),
+                            Call(Func::Bits, &[Word("i32")]),
+                            Text(" "),
+                            Field(0),
+                            Text(", %locality_domain_id;")
+                        ]
+                    ),
+                    assume: Absent
+                },
+                lacks: &[]
+            }
+        ],
+        ptx: Text("%locality_domain_id"),
+        platform: &super::TARGETS
+    };
+
+    pub static LOCALITY_DOMAIN_SUPPLEMENTAL_SM: OpInfo = OpInfo {
+        name: "read.ptx.sreg.locality_domain_supplemental_sm",
+        rust_name: "locality_domain_supplemental_sm",
+        fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
+        lets: &[],
+        tables: &[],
+        constraints: &[],
+        effect_rules: &[(Effect::Volatile, Bool(true))],
+        requirements: &[Requirement { when: Bool(true), ptx: Int(95), sm: Int(100), among: &[] }],
+        lowerings: &[
+            Lowering {
+                when: Bool(true),
+                built: true,
+                form: Form::Asm {
+                    text: Concat(
+                        &[
+                            Text("mov.u"),
+                            Call(Func::Bits, &[Word("i32")]),
+                            Text(" "),
+                            Field(0),
+                            Text(", %locality_domain_supplemental_sm;")
+                        ]
+                    ),
+                    assume: Absent
+                },
+                lacks: &[]
+            }
+        ],
+        ptx: Text("%locality_domain_supplemental_sm"),
         platform: &super::TARGETS
     };
 }
