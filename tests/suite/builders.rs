@@ -140,7 +140,7 @@ fn a_missing_target_is_named_with_those_that_would_do() {
             .tcgen05_ld_red(p[0], TmemShape::S32x32b, 2, MinMax::Max, Scalar::F32)
             .build()
             .map(drop)),
-        "`tcgen05.ld.red` is not available on sm_100a\n  = help: it needs PTX 8.8 and one of sm_101a, sm_101f, sm_103a, sm_103f, sm_110a, sm_110f"
+        "`tcgen05.ld.red` is not available on sm_100a\n  = help: it needs PTX 8.8 and one of sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f"
     );
     let context = context();
     let module = |target| GpuModule::new(&context, &registry(), target).unwrap_err().to_string();
@@ -185,7 +185,8 @@ fn targets_are_read_as_people_type_them() {
         assert_eq!(target(typed).to_string(), "sm_90a");
     }
     for wrong in ["", "sm_", "sm_90b", "gfx90a", "sm_+90", "sm_9999999"] {
-        assert!(wrong.parse::<Target>().is_err(), "{wrong}");
+        let error = wrong.parse::<Target>().unwrap_err();
+        assert!(error.kind() == ErrorKind::Target && error.message().contains(wrong), "{wrong}: {error}");
     }
 }
 
@@ -208,9 +209,9 @@ fn a_matrix_op_tells_its_fragments() {
     let shown = [parts.a, parts.b, parts.c, parts.d].map(|part| format!("{} x {}", part.count(), part.type_name()));
     assert_eq!(shown, ["4 x vector<2xf16>", "2 x vector<2xf16>", "4 x f32", "4 x f32"]);
     assert_eq!(ops::WgmmaMmaAsync::fragments(256, MmaType::F32).unwrap().acc.count(), 128);
-    assert!(
-        ops::MmaSync::fragments(MmaShape::M16n8k16, MmaType::F16, MmaType::S8, MmaType::F32, MmaType::F32).is_err()
-    );
+    let mixed =
+        ops::MmaSync::fragments(MmaShape::M16n8k16, MmaType::F16, MmaType::S8, MmaType::F32, MmaType::F32).unwrap_err();
+    assert!(mixed.kind() == ErrorKind::Argument && mixed.message().contains("`type_b` = s8"), "{mixed}");
 }
 
 #[test]
@@ -235,9 +236,8 @@ fn effects_are_traits_and_a_table() {
     let launch = OpKind::Griddepcontrol.info().query().with("kind", "launch_dependents").unwrap();
     assert!(effects("griddepcontrol").writes(Resource::Global) && !launch.effects().writes(Resource::Global));
     let redux = || OpKind::ReduxSync.info().query();
-    assert!(
-        redux().check(target("sm_120a")).is_ok()
-            && redux().with("kind", ReduxKind::Fmax).unwrap().check(target("sm_120a")).is_err()
-    );
+    redux().check(target("sm_120a")).unwrap();
+    let error = redux().with("kind", ReduxKind::Fmax).unwrap().check(target("sm_120a")).unwrap_err();
+    assert!(error.kind() == ErrorKind::Target && error.message().contains("not available on sm_120a"), "{error}");
     assert_eq!(redux().with("knid", 1).unwrap_err().help(), Some("did you mean `kind`?"));
 }

@@ -6,7 +6,7 @@ use nvvm_ops::{
     Cursor, LdgForm, MinMax, Scalar, TmemShape,
     kind::*,
     melior::ir::{
-        BlockLike, RegionLike, Value,
+        BlockLike, Operation, RegionLike, Value,
         operation::{OperationLike, OperationMutLike},
     },
     prelude::*,
@@ -93,10 +93,11 @@ fn keeps_hint_when_speculated(form: LdgForm) -> bool {
     let read = entry.next_in_region().unwrap();
     // The case's own load is left unused, and the builder's takes its place.
     let mut branch = read.terminator_mut().unwrap();
+    branch.remove_from_parent();
     let b = nvvm_ops::Builder::new(&context, target("sm_80")).at_ref(read, branch.location());
     let loaded = b.ldg(entry.argument(1).unwrap(), Scalar::F32).form(form).build().unwrap();
     branch.set_operand(0, loaded);
-    branch.move_after(*ops(read).last().unwrap());
+    read.append_operation(Operation::clone(&branch));
     hazard.complaint(&stock_ptx("sm_80", &ops(module.body())[0].to_string())).is_none()
 }
 

@@ -7,6 +7,7 @@ mod derives;
 mod examples;
 mod failures;
 mod hazards;
+mod launch;
 mod lint;
 mod modules;
 mod opt;

@@ -6,11 +6,11 @@ use super::{
     kind::{AddressSpace, Any, I64, Kind, Ptr, Shared},
     value::{Input, Literal, Operand, Typed, type_of},
 };
-use crate::ffi::mlir::{self, Ctx};
+use crate::ffi::mlir::{self, Ctx, Op};
 use melior::{
     Context,
     dialect::DialectRegistry,
-    ir::{Block, BlockRef, Location, Module, Type, Value, ValueLike},
+    ir::{Block, BlockLike, BlockRef, Location, Module, Type, Value, ValueLike},
     utility,
 };
 use nvvm_model::{
@@ -45,6 +45,8 @@ pub(super) struct State<'c> {
     pub context: &'c Context,
     pub target: Target,
     pub ptx: Cell<VersionWindow>,
+    /// The version that the kernels' attributes and parameters need.
+    pub launch_ptx: Cell<Option<PtxVersion>>,
     /// By the hash of their calls.
     pub checked_calls: RefCell<FxHashMap<u64, Vec<Rc<CheckedCall<'c>>>>>,
 }
@@ -58,7 +60,13 @@ impl<'c> Builder<'c> {
     /// A builder for `target`. It loads the LLVM and NVVM dialects into the context.
     pub fn new(context: &'c Context, target: Target) -> Self {
         Ctx::new(context).load_dialects();
-        Self(Rc::new(State { context, target, ptx: Cell::default(), checked_calls: RefCell::default() }))
+        Self(Rc::new(State {
+            context,
+            target,
+            ptx: Cell::default(),
+            launch_ptx: Cell::default(),
+            checked_calls: RefCell::default(),
+        }))
     }
 
     /// A cursor that appends to `block`.
@@ -83,7 +91,7 @@ impl<'c> Builder<'c> {
 
     /// The PTX version that the ops built so far need; `None` before the first, unless the target fixes it.
     pub fn ptx_version(&self) -> Option<PtxVersion> {
-        self.0.ptx.get().first().or(self.0.target.ptx())
+        self.0.target.ptx().or(self.0.ptx.get().first().max(self.0.launch_ptx.get()))
     }
 
     /// The MLIR type of a kind.
@@ -243,6 +251,7 @@ impl<'c, 'a> Cursor<'c, 'a> {
         inputs: &[Input<'c, 'a>],
         write: impl FnOnce(&mut Plan, &[Ty]) -> Result<Vec<Id>>,
     ) -> Result<Vec<Value<'c, 'a>>> {
+        self.check_open("an op")?;
         let types = inputs.iter().map(|input| self.input_type(*input)).collect::<Result<Vec<Ty>>>()?;
         let mut plan = Plan::with_inputs(types.iter().map(|ty| ty.mlir()).collect());
         let picked = write(&mut plan, &types)?;
@@ -251,6 +260,22 @@ impl<'c, 'a> Cursor<'c, 'a> {
         let given: Vec<Value> = inputs.iter().filter_map(|input| input.value()).collect();
         let values = emit_once(self.context(), &plan, (self.block, None), self.location, &given)?;
         Ok(picked.into_iter().map(|id| values[renumbered[id]]).collect())
+    }
+
+    /// Fails if the block has ended, since nothing may follow a terminator. `what` is the op to be built.
+    #[inline]
+    pub(super) fn check_open(&self, what: impl fmt::Display) -> Result<()> {
+        self.block.terminator().map_or(Ok(()), |terminator| Err(self.ended(&what, terminator)))
+    }
+
+    #[cold]
+    fn ended(&self, what: &dyn fmt::Display, terminator: Op) -> Error {
+        Error::new(
+            ErrorKind::Ir,
+            format!("cannot build {what} after the block's terminator, `{}`", mlir::name(terminator)),
+        )
+        .with_help("build it before you end the block, or use a cursor for another block")
+        .at(mlir::source_location(self.location))
     }
 
     pub(super) fn context(&self) -> Ctx<'c> {

@@ -5,6 +5,7 @@ use super::{
     dialects,
     emit::{emit_once, invalid},
     kind::Kind,
+    launch,
     module::{GpuModule, check_alignment},
 };
 use crate::ffi::mlir::{self, Ctx, Op};
@@ -14,8 +15,6 @@ use nvvm_model::{
     plan::{Plan, call_attributes},
     support::comma_list,
 };
-
-const MAX_BLOCK_THREADS: u64 = 1024;
 
 /// What a kernel and a device function share.
 struct Signature<'m, 'c> {
@@ -119,7 +118,12 @@ impl<'m, 'c> Signature<'m, 'c> {
             plan.push("llvm.return", Vec::from_iter(0..plan.inputs), vec![], vec![]);
             emit_once(context, &plan, (last, None), location, returned.as_slice()).map(drop)
         };
-        let outcome = body(&module.builder().at_ref(entry, location), &values).and_then(close);
+        let builder = module.builder();
+        let outcome = launch::check(function, Some(builder.target())).and_then(|version| {
+            body(&builder.at_ref(entry, location), &values).and_then(close)?;
+            builder.0.launch_ptx.set(builder.0.launch_ptx.get().max(version));
+            Ok(())
+        });
         outcome.map(|()| function).inspect_err(|_| module.withdraw(function, &self.name))
     }
 }
@@ -157,64 +161,51 @@ impl<'m, 'c> KernelBuilder<'m, 'c> {
         self
     }
 
-    /// Every launch has exactly this many threads in a block. Replaces `max_threads`.
+    /// Every launch has exactly this many threads in a block: at most 1024 in all, and 64 in z.
+    /// Replaces `max_threads`.
     pub fn threads(self, size: [u32; 3]) -> Self {
-        self.block_size("nvvm.reqntid", size)
+        self.block_size(launch::THREADS, size)
     }
 
     /// No launch has more threads in a block than this. Replaces `threads`.
     pub fn max_threads(self, size: [u32; 3]) -> Self {
-        self.block_size("nvvm.maxntid", size)
+        self.block_size(launch::MAX_THREADS, size)
     }
 
     fn block_size(mut self, bound: &'static str, size: [u32; 3]) -> Self {
-        if !(1..=MAX_BLOCK_THREADS)
-            .contains(&size.iter().fold(1, |total: u64, extent| total.saturating_mul((*extent).into())))
-        {
-            self.0
-                .check(Err(argument_error(format!("a block cannot have {size:?} threads"), "it has 1 to 1024 in all")));
-        }
-        self.0.attributes.retain(|(name, _)| !name.ends_with("ntid"));
-        self.0.set(bound, format!("array<i32: {}>", comma_list(size)));
-        self
+        self.0.attributes.retain(|(name, _)| ![launch::THREADS, launch::MAX_THREADS].contains(name));
+        self.bound(bound, &size)
     }
 
     /// Asks ptxas to leave room for this many blocks on a multiprocessor.
     pub fn min_blocks(self, blocks: u32) -> Self {
-        self.bound("nvvm.minctasm", "min_blocks", blocks, 32)
+        self.bound(launch::MIN_BLOCKS, &[blocks])
     }
 
     /// Limits the registers of each thread.
     pub fn max_registers(self, registers: u32) -> Self {
-        self.bound("nvvm.maxnreg", "max_registers", registers, 255)
+        self.bound(launch::MAX_REGISTERS, &[registers])
     }
 
-    fn bound(mut self, attribute: &'static str, name: &str, value: u32, most: u32) -> Self {
-        if !(1..=most).contains(&value) {
-            self.0.check(Err(argument_error(
-                format!("a kernel cannot have `{name}` = {value}"),
-                &format!("`{name}` may be 1..={most}"),
-            )));
-        }
-        self.0.set(attribute, format!("{value} : i32"));
+    fn bound(mut self, attribute: &'static str, value: &[u32]) -> Self {
+        let numbers: Vec<i64> = value.iter().map(|number| i64::from(*number)).collect();
+        self.0.check(launch::check_bound(attribute, &numbers, Some(self.0.module.builder().target())));
+        let text = match value {
+            [number] => format!("{number} : i32"),
+            extents => format!("array<i32: {}>", comma_list(extents)),
+        };
+        self.0.set(attribute, text);
         self
     }
 
-    /// Every launch has clusters of this many blocks. Needs sm_90.
+    /// Every launch has clusters of this many blocks: at most 16 in all, or 32 on sm_107. Needs sm_90.
     pub fn cluster(mut self, size: [u32; 3]) -> Self {
         let target = self.0.module.builder().target();
         if target.sm() < 90 {
             self.0.check(Err(Error::new(ErrorKind::Target, format!("{target} has no clusters"))
                 .with_help("they need sm_90 or later")));
         }
-        if size.iter().any(|extent| !(1..=16).contains(extent)) {
-            self.0.check(Err(argument_error(
-                format!("a cluster cannot have {size:?} blocks"),
-                "each extent may be 1..=16",
-            )));
-        }
-        self.0.set("nvvm.cluster_dim", format!("array<i32: {}>", comma_list(size)));
-        self
+        self.bound(launch::CLUSTER, &size)
     }
 
     /// Declares the kernel. `body` fills it, given a cursor and the parameters, and a return is added
@@ -278,6 +269,7 @@ impl<'c, 'a> Cursor<'c, 'a> {
             let message = format!("`{}` cannot take ({})", function.name, given.join(", "));
             return Err(argument_error(message, &format!("it takes ({})", function.parameters.join(", "))));
         }
+        self.check_open("a call")?;
         let mut attributes = call_attributes(arguments.len());
         attributes.push(("callee", format!("@{}", function.name)));
         attributes.extend(function.convergent.then(|| ("convergent", "unit".into())));

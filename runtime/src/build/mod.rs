@@ -7,7 +7,9 @@ pub mod dialects;
 pub mod emit;
 pub mod function;
 pub mod kind;
+pub mod launch;
 pub mod module;
+mod size;
 pub mod value;
 
 pub mod api {

@@ -1,20 +1,17 @@
 //! Holds every op against its definition and the target, and chooses the PTX version.
 
-use super::assembly::percent_fault;
+use super::{assembly::percent_fault, placement};
 use crate::{
-    build::dialects,
+    build::{dialects, launch},
     ffi::mlir::{self, Op},
     read::Reader,
 };
 use melior::ir::{Module, operation::OperationLike};
 use nvvm_model::{
-    Error, ErrorKind, PtxVersion, Registry, Result, Target,
+    Error, PtxVersion, Registry, Result, Target,
     op::{Variant, VersionWindow},
     plan::CONVERGENCE_MARKER,
 };
-
-/// A kernel parameter can be read in place from this version and this GPU on.
-const GRID_CONSTANT_NEEDS: (PtxVersion, u16) = (PtxVersion::new(7, 7), 70);
 
 /// What becomes one piece of PTX: a `gpu.module`, or a module of bare functions.
 pub struct Unit<'c, 'a> {
@@ -65,6 +62,7 @@ impl<'c> Unit<'c, '_> {
         let mut needed = PtxVersion::new(0, 0);
         let mut window = VersionWindow::default();
         let mut all_known = true;
+        self.errors.extend(placement::outside_functions(self.module));
         for op in mlir::walk(self.module) {
             let mut outcomes: Vec<Result<PtxVersion>> = Vec::new();
             let mut on_target = |variant: &Variant| self.target.map(|target| window.admit(variant, target));
@@ -81,7 +79,9 @@ impl<'c> Unit<'c, '_> {
                         .extend(instruction.variants.iter().filter(|_| instruction.exact).filter_map(&mut on_target));
                 }
             }
-            outcomes.extend(self.target.and_then(|target| grid_constant_needs(op, target)));
+            if op.region_count() > 0 && mlir::attribute(op, "function_type").is_some() {
+                outcomes.extend(launch::check(op, self.target).transpose());
+            }
             for outcome in outcomes {
                 match outcome {
                     Ok(version) => needed = needed.max(version),
@@ -109,20 +109,4 @@ impl<'c> Unit<'c, '_> {
 fn calls_unknown_intrinsic(op: Op) -> bool {
     let callee = mlir::text_of(op, "intrin").or_else(|| mlir::text_of(op, "callee"));
     op.region_count() == 0 && callee.is_some_and(|callee| callee.starts_with("llvm.") && callee != CONVERGENCE_MARKER)
-}
-
-fn grid_constant_needs(op: Op, target: Target) -> Option<Result<PtxVersion>> {
-    let (version, sm) = GRID_CONSTANT_NEEDS;
-    if mlir::name(op) != dialects::FUNCTION
-        || !dialects::parameter_attributes(op).iter().any(|attributes| attributes.contains("nvvm.grid_constant"))
-    {
-        return None;
-    }
-    let refusal = Error::new(ErrorKind::Target, format!("a grid-constant parameter is not available on {target}"));
-    let available = target.sm() >= sm && target.ptx().is_none_or(|fixed| fixed >= version);
-    Some(if available {
-        Ok(version)
-    } else {
-        Err(refusal.with_help(format!("it needs PTX {version} and sm_{sm} or later")))
-    })
 }

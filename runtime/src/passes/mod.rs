@@ -11,6 +11,7 @@ pub mod harden;
 mod lint;
 mod loads;
 mod pass;
+mod placement;
 
 pub mod api {
     pub use super::{

@@ -31,6 +31,12 @@ fn numbers_in(text: &str) -> impl Iterator<Item = i64> {
     words.flat_map(|word| word.split(|c: char| c.is_ascii_alphabetic())).filter_map(|digits| digits.parse().ok())
 }
 
+/// To LLVM, a range with both ends at the top holds every number, so it is the same as no range.
+fn is_full_range(attribute: Attribute) -> bool {
+    let printed = attribute.to_string();
+    printed.starts_with("#llvm.constant_range<") && printed.ends_with(", -1, -1>")
+}
+
 impl<'c, 't> Observed<'c, 't> {
     /// Equal for two ops that must read the same.
     pub fn key(op: Op) -> Vec<usize> {
@@ -44,7 +50,8 @@ impl<'c, 't> Observed<'c, 't> {
     }
 
     pub fn new(op: Op<'c, '_>, text: &'t str) -> Self {
-        let attributes: Vec<(&str, Attribute)> = mlir::attributes(op).collect();
+        let attributes: Vec<(&str, Attribute)> =
+            mlir::attributes(op).filter(|(_, value)| !is_full_range(*value)).collect();
         let operands = mlir::operands(op);
         let constants: Vec<Option<i64>> = operands.iter().map(|operand| dialects::integer_constant(*operand)).collect();
         let is_segments = |name: &str| name == "operandSegmentSizes";

@@ -35,6 +35,9 @@ impl<'c> CheckedCall<'c> {
                 let constant = inputs.constant.filter(|_| call.op.fields[field].domain != Expr::Absent);
                 variant.values[field] = FieldValue::Regs(Regs { field, types: types.into(), constant });
             }
+            if call.op.fields[field].optional && is_full_range(&variant.values[field]) {
+                variant.values[field] = FieldValue::Absent;
+            }
             variant.complete(field);
         }
         variant.resolve().map_err(|refusal| variant.explain(refusal))?;
@@ -111,4 +114,10 @@ impl<'c, 'a> Call<'_, 'c, 'a> {
 
 fn is_integer(ty: Ty) -> bool {
     matches!(ty, Ty::Scalar(Scalar::Int(8..)))
+}
+
+/// Whether a range holds every 32-bit number, and so promises nothing. LLVM spells that with both ends at the top.
+fn is_full_range(value: &FieldValue) -> bool {
+    const TOP: i64 = u32::MAX as i64;
+    matches!(*value, FieldValue::Range(first, last, _) if [(0, TOP), (TOP, TOP - 1)].contains(&(first, last)))
 }

@@ -136,6 +136,7 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
 
     fn emit(&mut self) -> Result<Rc<CheckedCall<'c>>> {
         let checked = self.checked_before().map_or_else(|| self.check_now(), Ok)?;
+        self.cursor.check_open(format_args!("`{}`", self.op.name))?;
         if checked.needs_marker {
             self.cursor.declare_marker()?;
         }
