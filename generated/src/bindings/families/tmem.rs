@@ -208,6 +208,7 @@ pub trait TmemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Effects: `reads(tensor), writes(tensor), convergent` (never merged, removed or speculated).
     /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f.
     /// - Built as inline assembly or `nvvm.tcgen05.wait`; in PTX, `tcgen05`.
+    /// - Checked: a wait for stores finishes no load, so wait with `kind` = load.
     /// - Has the convergence guard. Without it, LLVM may copy it into both arms of a lane test, or sink it under one.
     #[doc(alias("nvvm.tcgen05.wait", "tcgen05", "tcgen05.wait"))]
     #[inline]
@@ -780,7 +781,14 @@ pub mod tables {
         ],
         lets: &[],
         tables: &[],
-        constraints: &[],
+        constraints: &[
+            Constraint {
+                holds: Call(Func::Or, &[Call(Func::Not, &[Field(1)]), Call(Func::Eq, &[Field(0), Word("load")])]),
+                message: Text("a wait for stores finishes no load, so wait with `kind` = load"),
+                blames: 1,
+                unenforced: true
+            }
+        ],
         effect_rules: &[
             (Effect::Reads(Place(Some(Resource::Tensor), None)), Bool(true)),
             (Effect::Writes(Place(Some(Resource::Tensor), None)), Bool(true)),
