@@ -8,7 +8,7 @@ use crate::{
 };
 use melior::ir::{Module, operation::OperationLike};
 use nvvm_model::{
-    Error, PtxVersion, Registry, Result, Target,
+    Error, ErrorKind, PtxVersion, Registry, Result, Target,
     op::{Variant, VersionWindow},
     plan::CONVERGENCE_MARKER,
 };
