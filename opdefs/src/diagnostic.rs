@@ -14,6 +14,8 @@ const MAX_QUOTED_BYTES: usize = 16 << 10;
 pub struct Diagnostic {
     pub span: Span,
     pub message: String,
+    /// What is written under the span.
+    pub label: Option<Box<str>>,
     pub help: Option<String>,
     /// Another place that bears on it.
     pub related: Option<(Span, String)>,
@@ -21,7 +23,12 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub fn new(message: impl Into<String>, span: Span) -> Self {
-        Self { span, message: message.into(), help: None, related: None }
+        Self { span, message: message.into(), label: None, help: None, related: None }
+    }
+
+    pub fn label(mut self, label: impl Into<Box<str>>) -> Self {
+        self.label = Some(label.into());
+        self
     }
 
     /// Adds help, unless there is some already.
@@ -75,7 +82,7 @@ impl Diagnostics {
         let mut group = Level::ERROR.primary_title(&diagnostic.message).element(self.snippet(
             AnnotationKind::Primary,
             diagnostic.span,
-            None,
+            diagnostic.label.as_deref(),
         ));
         if let Some((span, label)) = &diagnostic.related {
             group = group.element(self.snippet(AnnotationKind::Context, *span, Some(label)));

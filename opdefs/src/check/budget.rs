@@ -42,9 +42,9 @@ impl Checker<'_> {
         let mut length = text.len();
         for (name, binding) in env.iter().filter(|_| !lines.is_empty()) {
             let value = match binding {
-                Binding::Value(Expr::Word(value) | Expr::Text(value)) => value.to_string(),
-                Binding::Value(Expr::Int(value)) => value.to_string(),
-                Binding::Value(Expr::Bool(value)) => value.to_string(),
+                Binding::Value(Expr::Word(value) | Expr::Text(value), _) => value.to_string(),
+                Binding::Value(Expr::Int(value), _) => value.to_string(),
+                Binding::Value(Expr::Bool(value), _) => value.to_string(),
                 _ => continue,
             };
             let hole = format!("{{{name}}}");

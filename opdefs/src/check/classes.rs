@@ -10,6 +10,7 @@ use crate::{
     source::Span,
     syntax::ast::{self, Member, Word},
 };
+use nvvm_model::support::counted;
 use std::collections::HashSet;
 
 /// An op's members, with each class replaced by its own.
@@ -138,7 +139,8 @@ impl<'a> Checker<'a> {
             let required = class.params.iter().rposition(|(_, default)| default.is_none()).map_or(0, |last| last + 1);
             if !(required..=class.params.len()).contains(&args.len()) {
                 let params: Vec<&str> = class.params.iter().map(|(name, _)| name.text).collect();
-                let message = format!("`{}<{}>` is given {} arguments", name.text, params.join(", "), args.len());
+                let message =
+                    format!("`{}<{}>` is given {}", name.text, params.join(", "), counted(args.len(), "argument"));
                 self.error(Diagnostic::new(message, name.span).related(class.name.span, "the class is declared here"));
                 return None;
             }

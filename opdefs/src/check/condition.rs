@@ -48,7 +48,7 @@ fn simplified(condition: Expr, lets: &[Expr]) -> Expr {
 
 impl<'a> Checker<'a> {
     pub(super) fn constant_condition(&mut self, when: &'a ast::Expr, env: &Env<'a>) -> bool {
-        Variant::unknown(&NO_OP).holds(&self.resolve(when, env, &[], Kind::Bool).0) == Some(true)
+        Variant::unknown(&NO_OP).holds(&self.resolve(when, env, &[], Kind::Condition).0) == Some(true)
     }
 }
 

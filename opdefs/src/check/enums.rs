@@ -2,7 +2,7 @@
 
 use super::{
     Checker,
-    scope::{Binding, Env},
+    scope::{Binding, Env, Kind},
 };
 use crate::{
     definitions::EnumDef,
@@ -53,8 +53,9 @@ impl<'a> Checker<'a> {
                 }
             }
             if let Some(format) = &declared.format {
-                mlir =
-                    self.constant_text(format, &Env::default().with("case", Binding::Value(Expr::Text(mlir)))).leak();
+                mlir = self
+                    .constant_text(format, &Env::default().with("case", Binding::Value(Expr::Text(mlir), Kind::Text)))
+                    .leak();
             }
             if ptx.len().max(mlir.len()) > MAX_NAME_BYTES {
                 let message = format!("this case has a spelling longer than {MAX_NAME_BYTES} characters");

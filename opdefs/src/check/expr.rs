@@ -1,8 +1,10 @@
-//! Resolves the names in expressions.
+//! Resolves the names in expressions, and checks their types.
 
 use super::{
     Checker,
-    scope::{Binding, Env, Kind, NO_OP, Name, Size},
+    mismatch::mismatch,
+    scope::{Env, Kind, NO_OP, Name, Size},
+    types::{Shape, Type, Want},
 };
 use crate::{
     diagnostic::Diagnostic,
@@ -10,21 +12,16 @@ use crate::{
     source::Span,
     syntax::ast::{self, ExprKind},
 };
-use nvvm_model::{
-    op::{Expr, Func, Scalar, Space, Value, Variant},
-    support::comma_list,
-};
-
-const TYPE_NAMES: [&str; 11] = ["i1", "i8", "i16", "i32", "i64", "i128", "f16", "bf16", "f32", "f64", "any"];
+use nvvm_model::op::{Expr, Func, Value, Variant};
 
 pub(super) struct Resolver<'r, 'a> {
     pub checker: &'r mut Checker<'a>,
-    names: &'r [Name],
+    pub names: &'r [Name],
     size: Size,
     depth: usize,
 }
 
-pub(super) type Typed = (Expr, Kind);
+pub(super) type Typed = (Expr, Type);
 
 pub(super) fn call(func: Func, args: Vec<Expr>) -> Expr {
     Expr::Call(func, args.leak())
@@ -34,19 +31,21 @@ pub(super) fn choice(condition: Expr, then: Expr, otherwise: Expr) -> Expr {
     Expr::If(Box::leak(Box::new([condition, then, otherwise])))
 }
 
+/// Stands for an expression that has an error. It fits everywhere, so the error is reported once.
+pub(super) fn broken(span: Span) -> Typed {
+    (Expr::Absent, Type::one(Kind::Any, span))
+}
+
 impl<'a> Checker<'a> {
     pub(super) fn resolve(
         &mut self,
         expr: &'a ast::Expr,
         env: &Env<'a>,
         names: &[Name],
-        expected: Kind,
-    ) -> (Expr, Kind, Size) {
-        if self.has_given_up() {
-            return (Expr::Absent, Kind::Any, Size::default());
-        }
+        want: impl Into<Want>,
+    ) -> (Expr, Type, Size) {
         let mut resolver = Resolver { checker: self, names, size: Size::default(), depth: 0 };
-        let (resolved, kind) = resolver.expect(expr, env, expected);
+        let (resolved, ty) = resolver.expect(expr, env, want);
         let (size, too_large) = (resolver.size, resolver.too_large());
         self.spend(size.terms.min(MAX_TERMS), expr.span);
         if too_large {
@@ -54,44 +53,18 @@ impl<'a> Checker<'a> {
                 "with its lets and arguments expanded, this has more than {MAX_TERMS} terms or {MAX_DEPTH} levels"
             );
             self.error(Diagnostic::new(message, expr.span).help("use a `table` for a long choice"));
-            return (Expr::Absent, Kind::Any, Size::default());
+            return (Expr::Absent, Type::one(Kind::Any, expr.span), Size::default());
         }
-        (resolved, kind, size)
+        (resolved, ty, size)
     }
 
-    pub(super) fn constant(&mut self, expr: &'a ast::Expr, env: &Env<'a>) -> Value {
-        Variant::unknown(&NO_OP).eval(&self.resolve(expr, env, &[], Kind::Word).0)
+    pub(super) fn constant(&mut self, expr: &'a ast::Expr, env: &Env<'a>, want: impl Into<Want>) -> (Value, Type) {
+        let (resolved, ty, _) = self.resolve(expr, env, &[], want);
+        (Variant::unknown(&NO_OP).eval(&resolved), ty)
     }
 
     pub(super) fn constant_text(&mut self, expr: &'a ast::Expr, env: &Env<'a>) -> String {
         Variant::unknown(&NO_OP).text(&self.resolve(expr, env, &[], Kind::Text).0)
-    }
-}
-
-impl Kind {
-    fn describe(self) -> String {
-        match self {
-            Self::Bool => "a condition".into(),
-            Self::Int => "a number".into(),
-            Self::Text => "a string".into(),
-            Self::Type => "a type".into(),
-            Self::Space => "an address space".into(),
-            Self::Values => "an operand or a result".into(),
-            Self::Enum(info) => format!("a `{}`", info.name),
-            Self::Any | Self::Word => "a value".into(),
-        }
-    }
-
-    fn accepts(self, found: Self) -> bool {
-        match (self, found) {
-            // Any value is a condition: whether it is there.
-            (Self::Any | Self::Word | Self::Bool, _) | (_, Self::Any | Self::Word) => true,
-            // A case names a type or a space, or equals the case of the same name.
-            (Self::Type | Self::Space | Self::Enum(_), Self::Enum(_))
-            | (Self::Enum(_), Self::Type)
-            | (Self::Int, Self::Bool) => true,
-            _ => self == found,
-        }
     }
 }
 
@@ -100,12 +73,12 @@ impl<'a> Resolver<'_, 'a> {
         self.size.terms > MAX_TERMS || self.size.depth > MAX_DEPTH
     }
 
-    fn grow(&mut self, size: Size) {
+    pub fn grow(&mut self, size: Size) {
         self.size = Size { terms: self.size.terms + size.terms, depth: self.size.depth.max(self.depth + size.depth) };
     }
 
     /// Counts a literal's text, which templates could otherwise multiply without bound.
-    fn literal(&mut self, value: Expr) -> Expr {
+    pub fn literal(&mut self, value: Expr) -> Expr {
         if let Expr::Text(text) = value {
             self.grow(Size { terms: text.len() / BYTES_PER_TERM, depth: 0 });
         }
@@ -113,76 +86,100 @@ impl<'a> Resolver<'_, 'a> {
     }
 
     pub fn fail(&mut self, diagnostic: Diagnostic) -> Typed {
+        let span = diagnostic.span;
         self.checker.error(diagnostic);
-        (Expr::Absent, Kind::Any)
+        broken(span)
     }
 
-    pub fn expect(&mut self, expr: &'a ast::Expr, env: &Env<'a>, expected: Kind) -> Typed {
+    pub fn expect(&mut self, expr: &'a ast::Expr, env: &Env<'a>, want: impl Into<Want>) -> Typed {
+        let want = want.into();
         self.grow(Size { terms: 1, depth: 1 });
         if self.too_large() || self.checker.has_given_up() {
-            return (Expr::Absent, Kind::Any);
+            return broken(expr.span);
         }
         self.depth += 1;
-        let (resolved, kind) = self.infer(expr, env, expected);
+        let (resolved, ty) = self.infer(expr, env, &want);
         self.depth -= 1;
-        if expected.accepts(kind) {
-            return (resolved, kind);
+        match want.misfit(ty) {
+            Some(found) => self.fail(mismatch(&want, &found, expr.span)),
+            None if want.kind == Kind::Condition && is_always_there(expr, ty) => self.fail(
+                Diagnostic::new("as a condition, this is always true", expr.span)
+                    .label("a value is true whenever it is there, even 0")
+                    .help("compare it, like `n % 2 != 0` or `n in [1, 2]`"),
+            ),
+            None => (resolved, ty),
         }
-        self.fail(Diagnostic::new(format!("expected {}, found {}", expected.describe(), kind.describe()), expr.span))
     }
 
-    fn infer(&mut self, expr: &'a ast::Expr, env: &Env<'a>, expected: Kind) -> Typed {
+    fn infer(&mut self, expr: &'a ast::Expr, env: &Env<'a>, want: &Want) -> Typed {
+        let one = |kind: Kind| Type::one(kind, expr.span);
         match &expr.kind {
-            ExprKind::Number(text) if matches!(expected, Kind::Enum(_)) => self.word(text, expr.span, env, expected),
+            ExprKind::Number(text) if matches!(want.kind, Kind::Enum(_)) => self.word(text, expr.span, env, want),
             ExprKind::Number(text) => match number(text) {
-                Some(value) => (Expr::Int(value), Kind::Int),
+                Some(value) => (Expr::Int(value), one(if text.contains('.') { Kind::Version } else { Kind::Int })),
                 None => self.fail(Diagnostic::new("this number does not fit in 64 bits", expr.span)),
             },
-            ExprKind::Word(text) => self.word(text, expr.span, env, expected),
+            ExprKind::Word(text) => self.word(text, expr.span, env, want),
             ExprKind::Text(text) if text.contains(|c: char| c.is_control() && !c.is_ascii_whitespace()) => {
                 self.fail(Diagnostic::new("a string cannot hold a control character", expr.span).help("remove it"))
             }
-            ExprKind::Text(text) => (self.literal(Expr::Text(text)), Kind::Text),
+            ExprKind::Text(text) => (self.literal(Expr::Text(text)), one(Kind::Text)),
             ExprKind::Template(parts) => {
-                (concat(parts.iter().map(|part| self.expect(part, env, Kind::Any).0)), Kind::Text)
+                (concat(parts.iter().map(|part| self.expect(part, env, Kind::Any).0)), one(Kind::Text))
             }
-            ExprKind::Hole(affix, inner) => (self.hole(affix, inner, env), Kind::Text),
-            ExprKind::List(items) => {
-                let items: Vec<Typed> = items.iter().map(|item| self.expect(item, env, expected)).collect();
-                let kind = items.first().map_or(Kind::Any, |first| first.1);
-                (Expr::List(items.into_iter().map(|item| item.0).collect::<Vec<_>>().leak()), kind)
-            }
-            ExprKind::Call(name, args) => self.call(*name, args, env),
+            ExprKind::Hole(affix, inner) => (self.hole(affix, inner, env), one(Kind::Text)),
+            ExprKind::List(items) => self.list(items, expr.span, env, want),
+            ExprKind::Call(name, args) => self.call(*name, args, expr.span, env),
             ExprKind::If(condition, then, otherwise) => {
-                let condition = self.expect(condition, env, Kind::Bool).0;
-                let (then, kind) = self.expect(then, env, expected);
-                let otherwise =
-                    otherwise.as_ref().map_or((Expr::Absent, kind), |otherwise| self.expect(otherwise, env, expected));
-                (choice(condition, then, otherwise.0), if otherwise.1 == kind { kind } else { Kind::Any })
+                let condition = self.expect(condition, env, Kind::Condition).0;
+                let (then, ty) = self.expect(then, env, want.of_branch());
+                match otherwise.as_ref().map(|otherwise| self.expect(otherwise, env, want.of_branch())) {
+                    Some((otherwise, other)) => (choice(condition, then, otherwise), ty.or(other)),
+                    None => (choice(condition, then, Expr::Absent), ty),
+                }
             }
-            ExprKind::Match(subject, arms) => {
-                let before = self.size.terms;
-                let (subject, subject_kind) = self.expect(subject, env, Kind::Any);
-                // Each arm evaluates the subject again, one level further down.
-                self.grow(Size { terms: (self.size.terms - before) * arms.len(), depth: arms.len() });
-                let mut arm = |(pattern, value): &'a (ast::Expr, ast::Expr)| {
-                    let wildcard = matches!(pattern.kind, ExprKind::Word("_"));
-                    ((!wildcard).then(|| self.expect(pattern, env, subject_kind).0), self.expect(value, env, expected))
-                };
-                let arms: Vec<(Option<Expr>, Typed)> = arms.iter().map(&mut arm).collect();
-                let kind = arms.iter().map(|arm| arm.1.1).reduce(|all, kind| if all == kind { all } else { Kind::Any });
-                let chain = arms.into_iter().rfold(Expr::Absent, |rest, (pattern, (value, _))| {
-                    pattern.map_or(value, |pattern| choice(call(Func::In, vec![subject, pattern]), value, rest))
-                });
-                (chain, kind.unwrap_or(Kind::Any))
-            }
+            ExprKind::Match(subject, arms) => self.matching(subject, arms, env, want),
         }
     }
 
+    fn list(&mut self, items: &'a [ast::Expr], span: Span, env: &Env<'a>, want: &Want) -> Typed {
+        let (mut resolved, mut all) = (Vec::with_capacity(items.len()), None::<Type>);
+        for item in items {
+            let (item, ty) = self.expect(item, env, Want { shape: None, ..want.of_branch() });
+            resolved.push(item);
+            all = Some(all.map_or(ty, |all| all.or(ty)));
+        }
+        (Expr::List(resolved.leak()), all.unwrap_or(Type::one(Kind::Any, span)).shaped(Shape::List))
+    }
+
+    fn matching(
+        &mut self,
+        subject: &'a ast::Expr,
+        arms: &'a [(ast::Expr, ast::Expr)],
+        env: &Env<'a>,
+        want: &Want,
+    ) -> Typed {
+        let (before, span) = (self.size.terms, subject.span);
+        let (subject, subject_type) = self.compared(subject, env, true);
+        // Each arm evaluates the subject again, one level further down.
+        self.grow(Size { terms: (self.size.terms - before) * arms.len(), depth: arms.len() });
+        let patterns = Want::compared_with(subject_type.kind(), span);
+        let mut arm = |(pattern, value): &'a (ast::Expr, ast::Expr)| {
+            let wildcard = matches!(pattern.kind, ExprKind::Word("_"));
+            ((!wildcard).then(|| self.expect(pattern, env, patterns).0), self.expect(value, env, want.of_branch()))
+        };
+        let arms: Vec<(Option<Expr>, Typed)> = arms.iter().map(&mut arm).collect();
+        let ty = arms.iter().map(|(_, (_, ty))| *ty).reduce(Type::or);
+        let chain = arms.into_iter().rfold(Expr::Absent, |rest, (pattern, (value, _))| {
+            pattern.map_or(value, |pattern| choice(call(Func::In, vec![subject, pattern]), value, rest))
+        });
+        (chain, ty.unwrap_or(Type::one(Kind::Absent, span)))
+    }
+
     fn hole(&mut self, affix: &'static str, inner: &'a ast::Expr, env: &Env<'a>) -> Expr {
-        let (value, kind) = self.expect(inner, env, Kind::Any);
+        let (value, ty) = self.expect(inner, env, Kind::Shown);
         match (value, inner.word()) {
-            (_, Some(flag)) if kind == Kind::Bool => {
+            (_, Some(flag)) if ty.is_flag() => {
                 choice(value, Expr::Text(format!("{affix}{}", flag.text).leak()), Expr::Absent)
             }
             (Expr::Text(""), _) => value,
@@ -193,56 +190,14 @@ impl<'a> Resolver<'_, 'a> {
             _ => Expr::Affix(affix, Box::leak(Box::new(value)), if affix == "@" { " " } else { "" }),
         }
     }
+}
 
-    fn word(&mut self, text: &'static str, span: Span, env: &Env<'a>, expected: Kind) -> Typed {
-        match env.get(text) {
-            Some(Binding::Argument(argument, env)) => return self.expect(argument, env, expected),
-            Some(Binding::Value(Expr::Word(word))) if matches!(expected, Kind::Enum(_) | Kind::Space | Kind::Type) => {
-                return self.word(word, span, &Env::default(), expected);
-            }
-            Some(Binding::Value(value)) => return (self.literal(*value), Kind::Any),
-            None => {}
-        }
-        let literals: Vec<&str> = match expected {
-            Kind::Enum(info) => info.cases.iter().map(|case| case.name).collect(),
-            Kind::Space => Space::NAMED.map(|(name, _)| name).into(),
-            Kind::Type => TYPE_NAMES.into(),
-            _ => Vec::new(),
-        };
-        if literals.contains(&text) {
-            return (Expr::Word(text), expected);
-        }
-        if let Some(name) = self.names.iter().find(|name| name.text == text) {
-            self.grow(name.size);
-            return (name.expr, name.kind);
-        }
-        let open = matches!(expected, Kind::Any | Kind::Type);
-        match text {
-            "true" | "false" => (Expr::Bool(text == "true"), Kind::Bool),
-            "absent" => (Expr::Absent, Kind::Any),
-            _ if expected == Kind::Word => (Expr::Word(text), Kind::Any),
-            "llvm" => (Expr::Int(self.checker.llvm.into()), Kind::Int),
-            _ if open && Scalar::from_name(text).is_some() => (Expr::Word(text), Kind::Type),
-            _ => {
-                let message = match expected {
-                    Kind::Enum(info) => format!("`{text}` is not a case of `{}`", info.name),
-                    Kind::Space => format!("unknown address space `{text}`"),
-                    Kind::Type => format!("unknown type `{text}`"),
-                    _ => format!("unknown field `{text}`"),
-                };
-                let names: Vec<&str> =
-                    self.names.iter().map(|name| name.text).chain(env.iter().map(|(name, _)| name)).collect();
-                let known = if literals.is_empty() { &names } else { &literals };
-                let help = if known.is_empty() {
-                    "declare it above this line".into()
-                } else {
-                    format!("known here: {}", comma_list(known))
-                };
-                self.fail(
-                    Diagnostic::new(message, span).suggest(text, literals.iter().chain(&names).copied()).help(help),
-                )
-            }
-        }
+/// Whether this is a literal or arithmetic, which cannot be absent.
+fn is_always_there(expr: &ast::Expr, ty: Type) -> bool {
+    match &expr.kind {
+        ExprKind::Number(_) | ExprKind::Template(_) | ExprKind::List(_) => true,
+        ExprKind::Call(name, _) => ty.kind() == Kind::Int && !matches!(name.text, "number" | "known"),
+        _ => false,
     }
 }
 

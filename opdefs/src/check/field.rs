@@ -1,10 +1,11 @@
-//! Checks what declares a name in an op: fields, lets and tables.
+//! Checks what declares a name in an op: fields and lets.
 
 use super::{
     condition::is_literal,
     expr::call,
     op::Draft,
     scope::{Env, Kind, NO_OP, Name, Size},
+    types::{Type, Want},
 };
 use crate::{
     diagnostic::Diagnostic,
@@ -12,7 +13,7 @@ use crate::{
     names,
     syntax::ast::{self, ExprKind, Member, Word},
 };
-use nvvm_model::op::{Expr, Field, Func, Role, Row, Table, Variant};
+use nvvm_model::op::{Expr, Field, Func, Role, Variant};
 
 /// A builder's and a view's own members.
 const RESERVED_FIELDS: [&str; 2] = ["build", "operation"];
@@ -33,39 +34,27 @@ fn split_domain(ty: &ast::Expr) -> (&ast::Expr, Option<&ast::Expr>) {
     }
 }
 
-fn kind_of(role: Role) -> Kind {
-    match role {
-        Role::Flag => Kind::Bool,
-        Role::Int => Kind::Int,
-        Role::Text => Kind::Text,
-        Role::Types => Kind::Type,
-        Role::Enum(info) => Kind::Enum(info),
-        Role::Range | Role::Effects => Kind::Any,
-        Role::Operand | Role::Result | Role::Tied(_) => Kind::Values,
-    }
-}
-
 impl<'a> Draft<'_, 'a> {
     pub(super) fn declare(&mut self, member: &'a Member, env: &Env<'a>) {
         match member {
             Member::Field(field) => self.field(field, env),
             Member::Table(table) => self.table(table, env),
             Member::Let(name, value) => {
-                let (value, kind, size) = self.checker.resolve(value, env, &self.names, Kind::Any);
-                self.bind(*name, Expr::Let(self.lets.len()), kind, size);
+                let (value, ty, size) = self.checker.resolve(value, env, &self.names, Kind::Any);
+                self.bind(*name, Expr::Let(self.lets.len()), ty, size);
                 self.lets.push(value);
             }
             _ => {}
         }
     }
 
-    fn bind(&mut self, name: Word, expr: Expr, kind: Kind, size: Size) {
+    pub(super) fn bind(&mut self, name: Word, expr: Expr, ty: Type, size: Size) {
         if self.names.iter().any(|known| names::same_in_rust(known.text, name.text)) {
             let diagnostic =
                 Diagnostic::new(format!("`{}` has two things named `{}`", self.name, name.text), name.span);
             self.error(diagnostic.help("rename one; a class that the op uses may declare the other"));
         }
-        self.names.push(Name { text: name.text, expr, kind, size });
+        self.names.push(Name { text: name.text, expr, ty, size });
     }
 
     fn field(&mut self, declared: &'a ast::Field, env: &Env<'a>) {
@@ -85,22 +74,28 @@ impl<'a> Draft<'_, 'a> {
         let (ty, domain) = split_domain(&declared.ty);
         let mut field =
             Field { name: name.text, optional: declared.optional, unenforced: declared.unenforced, ..Field::PLAIN };
-        let mut kind = Kind::Values;
+        let mut own_type = Type::one(Kind::Values, name.span);
         match declared.keyword.text {
             "attr" => {
                 let role = self.attribute_role(ty, &mut field, env);
                 field.role = role.unwrap_or(Role::Flag);
-                kind = role.map_or(Kind::Word, kind_of);
+                own_type = role.map_or(Type::one(Kind::Any, ty.span), |role| Type::of_field(role, ty.span));
             }
             "result" if declared.tied => field = self.tied_result(field, ty, env),
             keyword => {
                 field.role = if keyword == "result" { Role::Result } else { Role::Operand };
-                field.ty = self.expr(ty, env, Kind::Type);
+                field.ty = self.expr(ty, env, Want::set(Kind::Type));
             }
         }
-        let value_kind = if field.is_attribute() && field.role != Role::Range { kind } else { Kind::Int };
+        let value_kind = match own_type.kind() {
+            Kind::Values => Kind::Int,
+            // The type is unknown, so any word may be one of its cases.
+            Kind::Any => Kind::Word,
+            kind => kind,
+        };
         field.domain = match (domain, field.role) {
-            (Some(domain), _) => self.expr(domain, env, value_kind),
+            (Some(domain), Role::Range) => self.expr(domain, env, Want::RANGE),
+            (Some(domain), _) => self.expr(domain, env, Want::set(value_kind)),
             (None, Role::Int | Role::Range) => call(Func::Range, vec![Expr::Int(0), Expr::Int(i32::MAX.into())]),
             _ => Expr::Absent,
         };
@@ -109,13 +104,15 @@ impl<'a> Draft<'_, 'a> {
             self.check_default(&field, default);
         }
         if let Some(count) = &declared.count {
-            field.count = self.expr(count, env, Kind::Int);
+            // The caller chooses how many values to pass, but not how many come back.
+            let want = if field.role == Role::Result { Kind::Int.into() } else { Want::set(Kind::Int) };
+            field.count = self.expr(count, env, want);
         }
         if let Some(when) = &declared.when {
-            field.when = self.expr(when, env, Kind::Bool);
+            field.when = self.expr(when, env, Kind::Condition);
         }
         self.check_clauses(declared, &field, domain.is_some());
-        self.bind(name, Expr::Field(self.fields.len()), kind, Size::default());
+        self.bind(name, Expr::Field(self.fields.len()), own_type, Size::default());
         self.fields.push(field);
         self.def.field_docs.push(self.checker.doc_text(&declared.doc, env, name.span));
     }
@@ -191,71 +188,5 @@ impl<'a> Draft<'_, 'a> {
         }
         let when = if source.is_required() { Expr::Bool(true) } else { Expr::Field(index) };
         Field { role: Role::Tied(index), ty: source.ty, count: source.count, when, ..field }
-    }
-
-    fn table(&mut self, table: &'a ast::Table, env: &Env<'a>) {
-        let keys: Vec<Option<usize>> = table.keys.iter().map(|key| self.field_index(*key, env)).collect();
-        let mut kinds = Vec::new();
-        for (key, index) in table.keys.iter().zip(&keys) {
-            if index.is_some_and(|index| !self.fields[index].is_attribute()) {
-                self.error(
-                    Diagnostic::new("a table's keys are attributes", key.span)
-                        .help("use `check` or `match` on an operand"),
-                );
-            }
-            kinds.push(
-                index
-                    .and_then(|index| self.names.iter().find(|name| name.expr == Expr::Field(index)))
-                    .map_or(Kind::Word, |name| name.kind),
-            );
-        }
-        let mut columns: Vec<(Option<Kind>, Size)> = vec![(None, Size::default()); table.columns.len()];
-        let mut rows = Vec::new();
-        for (patterns, values, span) in &table.rows {
-            self.checker.spend(patterns.len(), *span);
-            if self.checker.has_given_up() {
-                break;
-            }
-            if (patterns.len(), values.len()) != (keys.len(), columns.len()) {
-                let message = format!(
-                    "this row has {} keys and {} values, but the table has {} and {}",
-                    patterns.len(),
-                    values.len(),
-                    keys.len(),
-                    columns.len()
-                );
-                self.error(Diagnostic::new(message, *span));
-                continue;
-            }
-            let patterns: Vec<Expr> =
-                patterns.iter().zip(&kinds).map(|(pattern, kind)| self.pattern(pattern, *kind, env)).collect();
-            let mut value = |(value, (all, total)): (&'a ast::Expr, &mut (Option<Kind>, Size))| {
-                let (value, kind, size) = self.checker.resolve(value, env, &self.names, Kind::Any);
-                *all = Some(if all.is_none_or(|all| all == kind) { kind } else { Kind::Any });
-                *total = Size { terms: total.terms + size.terms, depth: total.depth.max(size.depth) };
-                value
-            };
-            let values: Vec<Expr> = values.iter().zip(&mut columns).map(&mut value).collect();
-            rows.push(Row(patterns.leak(), values.leak()));
-        }
-        for (column, (name, (kind, size))) in table.columns.iter().zip(columns).enumerate() {
-            // Finding the row is part of the cost, and of the depth.
-            let size = Size { terms: size.terms + rows.len(), depth: size.depth + 1 };
-            self.bind(*name, Expr::Column(self.tables.len(), column), kind.unwrap_or(Kind::Any), size);
-        }
-        self.tables.push(Table { keys: keys.into_iter().flatten().collect::<Vec<_>>().leak(), rows: rows.leak() });
-    }
-
-    fn pattern(&mut self, pattern: &'a ast::Expr, kind: Kind, env: &Env<'a>) -> Expr {
-        match &pattern.kind {
-            ExprKind::Word("_") => Expr::Absent,
-            ExprKind::Word("absent") => Expr::Word("absent"),
-            ExprKind::List(items) => {
-                self.checker.spend(items.len(), pattern.span);
-                Expr::List(items.iter().map(|item| self.pattern(item, kind, env)).collect::<Vec<_>>().leak())
-            }
-            // A pattern sees no field, so a row can be judged from its keys alone.
-            _ => self.checker.resolve(pattern, env, &[], kind).0,
-        }
     }
 }

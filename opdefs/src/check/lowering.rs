@@ -4,6 +4,7 @@ use super::{
     condition::NEVER,
     op::Draft,
     scope::{Env, Kind},
+    types::Want,
 };
 use crate::{
     diagnostic::Diagnostic,
@@ -39,7 +40,7 @@ impl<'a> Draft<'_, 'a> {
                 let attributes: Vec<_> = lower
                     .attributes
                     .iter()
-                    .map(|(name, value)| (name.text, self.expr(value, env, Kind::Any)))
+                    .map(|(name, value)| (name.text, self.expr(value, env, Kind::Attribute)))
                     .collect();
                 let packings = [("packed", Packing::Packed), ("unpacked", Packing::Unpacked)];
                 Form::Dialect {
@@ -59,7 +60,7 @@ impl<'a> Draft<'_, 'a> {
             ("asm", Some(text)) if lower.attributes.is_empty() && lower.operands.is_none() => {
                 let assume = option("assume")
                     .and_then(|args| args.first())
-                    .map_or(Expr::Absent, |range| self.expr(range, env, Kind::Any));
+                    .map_or(Expr::Absent, |range| self.expr(range, env, Want::RANGE));
                 Form::Asm { text: self.expr(text, env, Kind::Text), assume }
             }
             (form, _) => {
@@ -87,7 +88,7 @@ impl<'a> Draft<'_, 'a> {
     }
 
     fn operand(&mut self, operand: &'a ast::Expr, env: &Env<'a>) -> Expr {
-        let resolved = self.expr(operand, env, Kind::Values);
+        let resolved = self.expr(operand, env, Kind::Argument);
         if let Expr::Field(index) = resolved
             && self.fields[index].is_result()
         {

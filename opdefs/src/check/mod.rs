@@ -9,11 +9,15 @@ mod expr;
 mod field;
 mod functions;
 mod lowering;
+mod mismatch;
 mod op;
 mod platform;
 mod requirement;
 mod sanity;
 mod scope;
+mod table;
+mod types;
+mod word;
 
 use crate::{
     definitions::{Definitions, EnumDef, Omission, OpDef},
@@ -29,7 +33,7 @@ use nvvm_model::{
     support::comma_list,
     target::Platform,
 };
-use scope::{Binding, Env};
+use scope::{Binding, Env, Kind};
 use std::collections::{HashMap, hash_map::Entry};
 
 /// Type names that the generated code defines or imports for itself.
@@ -247,7 +251,7 @@ impl<'a> Checker<'a> {
 
     fn foreach(&mut self, variable: Word, values: &'a ast::Expr, items: &'a [Item], env: &Env<'a>) {
         let errors = self.diagnostics.len();
-        let (given, mut bound) = (self.constant(values, env), Vec::new());
+        let ((given, ty), mut bound) = (self.constant(values, env, Kind::Word), Vec::new());
         if !matches!(given, Value::List(_) | Value::Range(..)) || list_loop_values(&given, &mut bound).is_none() {
             if self.diagnostics.len() == errors {
                 self.error(
@@ -271,7 +275,7 @@ impl<'a> Checker<'a> {
             if self.has_given_up() {
                 return;
             }
-            let env = env.with(variable.text, Binding::Value(value));
+            let env = env.with(variable.text, Binding::Value(value, ty.kind()));
             items.iter().for_each(|item| self.item(item, &env));
         }
     }

@@ -4,6 +4,7 @@ use super::{
     Checker,
     condition::NEVER,
     scope::{Binding, Env, Kind, NO_OP, Name},
+    types::Want,
 };
 use crate::{
     definitions::OpDef,
@@ -108,12 +109,12 @@ impl<'a> Draft<'_, 'a> {
         self.checker.error(diagnostic);
     }
 
-    pub fn expr(&mut self, expr: &'a ast::Expr, env: &Env<'a>, expected: Kind) -> Expr {
-        self.checker.resolve(expr, env, &self.names, expected).0
+    pub fn expr(&mut self, expr: &'a ast::Expr, env: &Env<'a>, want: impl Into<Want>) -> Expr {
+        self.checker.resolve(expr, env, &self.names, want).0
     }
 
     pub fn condition(&mut self, when: Option<&'a ast::Expr>, env: &Env<'a>) -> Expr {
-        when.map_or(Expr::Bool(true), |when| self.expr(when, env, Kind::Bool))
+        when.map_or(Expr::Bool(true), |when| self.expr(when, env, Kind::Condition))
     }
 
     /// The index of the field that a word names, itself or through a class's parameter.
@@ -165,7 +166,7 @@ impl<'a> Draft<'_, 'a> {
 
     fn constraint(&mut self, holds: &'a ast::Expr, message: &'a ast::Expr, unenforced: bool, env: &Env<'a>) {
         let errors = self.checker.diagnostics.len();
-        let (resolved, message) = (self.expr(holds, env, Kind::Bool), self.expr(message, env, Kind::Text));
+        let (resolved, message) = (self.expr(holds, env, Kind::Condition), self.expr(message, env, Kind::Text));
         if self.fields.is_empty() && errors == self.checker.diagnostics.len() {
             self.error(Diagnostic::new("an op with no field has nothing to check", holds.span));
         }

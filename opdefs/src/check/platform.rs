@@ -1,6 +1,10 @@
 //! Checks the targets and PTX versions.
 
-use super::{Checker, scope::Env};
+use super::{
+    Checker,
+    scope::{Env, Kind},
+    types::Want,
+};
 use crate::{
     diagnostic::Diagnostic,
     syntax::ast::{self, Item, Word},
@@ -21,7 +25,7 @@ impl<'a> Checker<'a> {
                     gpus.extend(self.gpu(*name, settings));
                 }
                 Item::Versions(list) => {
-                    let numbers = self.constant(list, &Env::default()).samples();
+                    let numbers = self.constant(list, &Env::default(), Want::set(Kind::Version)).0.samples();
                     versions.extend(
                         numbers
                             .iter()
@@ -60,7 +64,12 @@ impl<'a> Checker<'a> {
                 gpu.unsupported = Some(self.constant_text(expr, &Env::default()).leak());
                 continue;
             }
-            let value = self.constant(expr, &Env::default());
+            let errors = self.diagnostics.len();
+            let (value, _) =
+                self.constant(expr, &Env::default(), if key == "family" { Kind::Int } else { Kind::Version });
+            if self.diagnostics.len() > errors {
+                return None;
+            }
             let number = self.small_number(&value, expr)?;
             match key {
                 "ptx" => gpu.since = PtxVersion::from_number(number),

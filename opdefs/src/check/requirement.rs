@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     diagnostic::Diagnostic,
-    syntax::ast::{self, Demand, ExprKind, Word},
+    syntax::ast::{self, Demand, Word},
 };
 use nvvm_model::op::{Expr, Func, Requirement};
 
@@ -21,9 +21,11 @@ impl<'a> Draft<'_, 'a> {
         let up_to = |last: Expr| call(Func::Range, vec![Expr::Int(0), last]);
         for (subject, demand) in demands {
             match (subject.text, demand) {
-                ("ptx", Demand::AtLeast(first)) if lower.ptx == Expr::Absent => lower.ptx = self.version(first, env),
+                ("ptx", Demand::AtLeast(first)) if lower.ptx == Expr::Absent => {
+                    lower.ptx = self.expr(first, env, Kind::Version)
+                }
                 ("ptx", Demand::AtMost(last)) if upper.ptx == Expr::Absent => {
-                    upper.ptx = up_to(self.version(last, env))
+                    upper.ptx = up_to(self.expr(last, env, Kind::Version))
                 }
                 ("sm", Demand::AtLeast(first)) if lower.sm == Expr::Absent => {
                     lower.sm = self.expr(first, env, Kind::Int)
@@ -48,13 +50,6 @@ impl<'a> Draft<'_, 'a> {
             rule.when != NEVER && (rule.ptx != Expr::Absent || rule.sm != Expr::Absent || !rule.among.is_empty())
         };
         self.requirements.extend([lower, upper].into_iter().filter(applies));
-    }
-
-    fn version(&mut self, version: &'a ast::Expr, env: &Env<'a>) -> Expr {
-        if matches!(version.kind, ExprKind::Number(text) if !text.contains('.')) {
-            self.error(Diagnostic::new("a PTX version has two parts", version.span).help("write it like `8.0`"));
-        }
-        self.expr(version, env, Kind::Int)
     }
 
     fn known_target(&mut self, name: Word) -> Option<nvvm_model::Target> {

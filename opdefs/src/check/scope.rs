@@ -1,11 +1,9 @@
 //! What names mean while one op is checked.
 
+pub use super::types::Kind;
+use super::types::Type;
 use crate::syntax::ast;
-use nvvm_model::{
-    OpInfo,
-    op::{EnumInfo, Expr},
-    target::Platform,
-};
+use nvvm_model::{OpInfo, op::Expr, target::Platform};
 use std::rc::Rc;
 
 pub static NO_PLATFORM: Platform = Platform { gpus: &[], versions: &[] };
@@ -25,25 +23,10 @@ pub static NO_OP: OpInfo = OpInfo {
     platform: &NO_PLATFORM,
 };
 
-/// As much of an expression's type as tells what a bare word means, and catches a mix-up.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
-    Any,
-    Bool,
-    Int,
-    Text,
-    Type,
-    Space,
-    Values,
-    Enum(&'static EnumInfo),
-    /// Expected only: any bare word stands for itself.
-    Word,
-}
-
 #[derive(Clone)]
 pub enum Binding<'a> {
     /// A loop's variable.
-    Value(Expr),
+    Value(Expr, Kind),
     /// A class's argument, resolved at each use, since its meaning depends on the place.
     Argument(&'a ast::Expr, Env<'a>),
 }
@@ -82,6 +65,6 @@ pub struct Size {
 pub struct Name {
     pub text: &'static str,
     pub expr: Expr,
-    pub kind: Kind,
+    pub ty: Type,
     pub size: Size,
 }

@@ -203,11 +203,14 @@ fn members_that_make_no_sense_are_refused() {
         ("attr n: int in 0..8 step 0;", "2:26 «0» a step is 1 or more"),
         ("attr n: int = 99999999999999999999;", "2:15 «99999999999999999999» this number does not fit in 64 bits"),
         ("attr n[2]: int;", "2:6 «n» an attribute has no count"),
-        ("operand x: 4;", "2:12 «4» expected a type, found a number"),
+        (
+            "operand x: 4;",
+            "2:12 «4» expected a type, found a whole number (write a type, like `i32`, `vector<2, f16>` or `ptr<shared>`)",
+        ),
         ("attr f: flag if g; attr g: flag;", "2:17 «g» unknown field `g` (declare it above this line)"),
         ("attr f: flag; attr g: flag if f if !f;", "2:33 «if» expected `;`, found `if`"),
-        ("attr n: int; table n -> v { 1; }", "2:29 «1;» this row has 1 keys and 0 values, but the table has 1 and 1"),
-        ("requires ptx >= 8;", "2:17 «8» a PTX version has two parts (write it like `8.0`)"),
+        ("attr n: int; table n -> v { 1; }", "2:29 «1;» this row has 1 key and 0 values, but the table has 1 and 1"),
+        ("requires ptx >= 8;", "2:17 «8» expected a PTX version, found a whole number (write it like `8.0`)"),
         (
             "unknown \"its effects\";",
             "2:9 «\"its effects\"» `a` is a draft: its effects (state it, then delete this line)",

@@ -9,4 +9,5 @@ mod properties;
 mod recogniser;
 mod support;
 mod text;
+mod types;
 mod versions;
