@@ -1,0 +1,286 @@
+//! A program as a `.mlir` file that the judge can read back.
+//!
+//! The MLIR is for people and for other tools. Above it, comments hold the program itself as
+//! nested lists, such as `(store (shared 0 volatile) lane)`.
+
+use super::{
+    ast::{
+        Block, CELLS, Cell, FunctionKind, Helper, Leave, OpUse, Operand, Operator, PARAMETERS, Program, Relation,
+        Spelling, Statement, Style, Taken, Test, VARIABLES, Value,
+    },
+    mlir::{Dress, module_body},
+};
+use nvvm_model::{
+    Error, ErrorKind, Result,
+    op::{self, OpInfo, Role, Ty, Variant},
+};
+use std::fmt::Debug;
+
+/// Starts each line of the lists.
+const MARK: &str = "//| ";
+
+/// The name of a case with no fields.
+fn word(case: impl Debug) -> String {
+    format!("{case:?}").to_lowercase()
+}
+
+impl Program {
+    /// The file for a program, with a note at its top.
+    pub fn case(&self, note: &str, dress: Dress) -> Result<String> {
+        let version = self.target.ptx().map_or(String::new(), |version| format!(" {version}"));
+        let mut lists = format!("(target {}{version})", self.target);
+        self.variants.iter().for_each(|variant| lists += &write_variant(variant));
+        for Helper { kind, may_inline, body } in &self.helpers {
+            lists += &format!("\n(helper {} {may_inline} {})", word(kind), write_block(body));
+        }
+        lists += &format!("\n(kernel {})", write_block(&self.kernel));
+        let commented = |mark: &str, text: &str| text.lines().map(|line| format!("{mark}{line}\n")).collect::<String>();
+        Ok(commented("// ", note) + &commented(MARK, &lists) + &module_body(self.mlir("k", dress)?))
+    }
+
+    /// Reads what [`Self::case`] wrote.
+    pub fn from_case(text: &str, ops: &[&'static OpInfo]) -> Result<Self> {
+        let lists: String = text.lines().filter_map(|line| line.strip_prefix(MARK)).collect::<Vec<_>>().join(" ");
+        let lists = lists.replace('(', " ( ").replace(')', " ) ");
+        let mut reader = Reader { words: lists.split_whitespace().peekable(), last: "" };
+        reader.program(ops).ok_or_else(|| {
+            Error::new(ErrorKind::Argument, format!("cannot read this case's program at `{}`", reader.last))
+                .with_help(format!("mend its `{MARK}` lines; an op's definition may have changed"))
+        })
+    }
+}
+
+fn write_variant(variant: &Variant) -> String {
+    let given = variant.fields().filter(|(field, value)| !field.is_result() && value.truth() == Some(true));
+    let fields = given.map(|(field, value)| {
+        let words: Vec<String> = match field.role {
+            Role::Operand => value.types().iter().map(|ty| squeezed(ty.mlir())).collect(),
+            _ => vec![squeezed(value)],
+        };
+        format!(" ({} {})", field.name, words.join(" "))
+    });
+    format!("\n(variant {}{})", variant.op.name, fields.collect::<String>())
+}
+
+/// Text as one word.
+fn squeezed(text: impl ToString) -> String {
+    text.to_string().replace(char::is_whitespace, "~").replace('(', "{").replace(')', "}")
+}
+
+fn write_block(block: &Block) -> String {
+    let lines: String = block.iter().map(|statement| format!("\n({})", write_statement(statement))).collect();
+    format!("({})", lines.replace('\n', "\n  "))
+}
+
+fn write_value(value: Value) -> String {
+    match value {
+        Value::Constant(constant) => constant.to_string(),
+        Value::Parameter(index) => format!("p{index}"),
+        Value::Variable(index) => format!("v{index}"),
+        Value::Lane | Value::Counter => word(value),
+    }
+}
+
+fn write_op(op: &OpUse) -> String {
+    let operands = op.operands.iter().map(|operand| match operand {
+        Operand::Input(number) => format!("input{number}"),
+        Operand::Value(value) => write_value(*value),
+        Operand::Constant(constant) => format!("#{constant}"),
+        Operand::Pending(index) => format!("pending{index}"),
+    });
+    let result = op.result.map_or(String::new(), |Taken { to, result, part }| format!("v{to} {result} {part}"));
+    format!("{} {} ({}) ({result})", op.variant, word(op.spelling), operands.collect::<Vec<_>>().join(" "))
+}
+
+fn write_statement(statement: &Statement) -> String {
+    let cell = |cell: &Cell| {
+        let (space, access) =
+            (["global", "shared"][usize::from(cell.shared)], ["plain", "volatile"][usize::from(cell.volatile)]);
+        format!("({space} {} {access})", cell.index)
+    };
+    match statement {
+        Statement::Compute { to, operator, left, right } => {
+            format!("set v{to} {} {} {}", word(operator), write_value(*left), write_value(*right))
+        }
+        Statement::Load { to, cell: from } => format!("load v{to} {}", cell(from)),
+        Statement::Store { cell: to, value } => format!("store {} {}", cell(to), write_value(*value)),
+        Statement::Op(op) => format!("op {}", write_op(op)),
+        Statement::Async { start, meanwhile, wait } => {
+            format!("async {} {} {}", write_op(start), write_block(meanwhile), write_op(wait))
+        }
+        Statement::Call { to, helper, argument } => format!("call v{to} {helper} {}", write_value(*argument)),
+        Statement::If { style, test: Test { relation, left, right }, then, leave, otherwise } => {
+            let test = format!("{} {} {}", word(relation), write_value(*left), write_value(*right));
+            let leave = leave.map_or("else".into(), word);
+            format!("if {} {test} {} {leave} {}", word(style), write_block(then), write_block(otherwise))
+        }
+        Statement::Loop { style, times, head, body } => {
+            format!("loop {} {} {} {}", word(style), write_value(*times), write_block(head), write_block(body))
+        }
+    }
+}
+
+struct Reader<'t> {
+    words: std::iter::Peekable<std::str::SplitWhitespace<'t>>,
+    last: &'t str,
+}
+
+impl<'t> Reader<'t> {
+    fn next(&mut self) -> Option<&'t str> {
+        self.last = self.words.next()?;
+        Some(self.last)
+    }
+
+    fn expect(&mut self, word: &str) -> Option<()> {
+        (self.next()? == word).then_some(())
+    }
+
+    fn number(&mut self) -> Option<usize> {
+        self.next()?.parse().ok()
+    }
+
+    fn among<T: Debug + Copy>(&mut self, cases: &[T]) -> Option<T> {
+        let name = self.next()?;
+        cases.iter().copied().find(|case| word(case) == name)
+    }
+
+    /// Items up to a closing parenthesis.
+    fn rest<T>(&mut self, mut item: impl FnMut(&mut Self) -> Option<T>) -> Option<Vec<T>> {
+        let mut items = Vec::new();
+        while self.words.next_if_eq(&")").is_none() {
+            items.push(item(self)?);
+        }
+        Some(items)
+    }
+
+    fn list<T>(&mut self, item: impl FnMut(&mut Self) -> Option<T>) -> Option<Vec<T>> {
+        self.expect("(")?;
+        self.rest(item)
+    }
+
+    fn program(&mut self, ops: &[&'static OpInfo]) -> Option<Program> {
+        let target = match self.list(Self::next)?[..] {
+            ["target", gpu, version] => gpu.parse::<nvvm_model::Target>().ok()?.with_ptx(version.parse().ok()?),
+            _ => return None,
+        };
+        let (mut variants, mut helpers) = (Vec::new(), Vec::new());
+        loop {
+            self.expect("(")?;
+            match self.next()? {
+                "variant" => variants.push(self.variant(ops)?),
+                "helper" => {
+                    let (kind, may_inline) =
+                        (self.among(&[FunctionKind::Llvm, FunctionKind::Func])?, self.among(&[true, false])?);
+                    helpers.push(Helper { kind, may_inline, body: self.block()? });
+                    self.expect(")")?;
+                }
+                "kernel" => return Some(Program { target, variants, helpers, kernel: self.block()? }),
+                _ => return None,
+            }
+        }
+    }
+
+    fn variant(&mut self, ops: &[&'static OpInfo]) -> Option<Variant> {
+        let name = self.next()?;
+        let mut variant = Variant::empty(ops.iter().find(|op| op.name == name)?);
+        let given = self.rest(|reader| reader.list(Self::next))?;
+        self.last = name;
+        for (index, field) in variant.op.fields.iter().enumerate() {
+            if let Some([_, words @ ..]) =
+                given.iter().find(|list| list.first() == Some(&field.name)).map(Vec::as_slice)
+            {
+                let ty = |word: &&str| Ty::from_mlir(&word.replace('~', " ").replace('{', "(").replace('}', ")"));
+                variant.values[index] = match field.role {
+                    Role::Operand => op::Value::regs(index, words.iter().map(ty)),
+                    Role::Int => op::Value::Int(words.first()?.parse().ok()?),
+                    _ => variant.given_options(index).into_iter().find(|value| *words == [squeezed(value)])?,
+                };
+            }
+            variant.complete(index);
+        }
+        variant.resolve().ok().map(|()| variant)
+    }
+
+    fn block(&mut self) -> Option<Block> {
+        self.list(|reader| reader.list(Self::statement)?.pop())
+    }
+
+    fn variable(&mut self) -> Option<usize> {
+        if let Value::Variable(index) = self.value()? { Some(index) } else { None }
+    }
+
+    fn value(&mut self) -> Option<Value> {
+        read_value(self.next()?)
+    }
+
+    fn cell(&mut self) -> Option<Cell> {
+        let [space, index, access] = self.list(Self::next)?[..] else { return None };
+        let index = index.parse().ok().filter(|index| *index < CELLS)?;
+        Some(Cell { shared: space == "shared", index, volatile: access == "volatile" })
+    }
+
+    fn op(&mut self) -> Option<OpUse> {
+        let (variant, spelling) =
+            (self.number()?, self.among(&[Spelling::Built, Spelling::Replaced, Spelling::Unflagged])?);
+        let operands = self.list(|reader| {
+            let word = reader.next()?;
+            let constant = word.strip_prefix('#').and_then(|digits| digits.parse().ok()).map(Operand::Constant);
+            let numbered =
+                numbered(word, "input").map(Operand::Input).or(numbered(word, "pending").map(Operand::Pending));
+            constant.or(numbered).or(read_value(word).map(Operand::Value))
+        })?;
+        let mut result = self
+            .list(|reader| Some(Taken { to: reader.variable()?, result: reader.number()?, part: reader.number()? }))?;
+        Some(OpUse { variant, operands, result: result.pop(), spelling })
+    }
+
+    fn statement(&mut self) -> Option<Statement> {
+        let styles = [Style::Plain, Style::Structured];
+        Some(match self.next()? {
+            "set" => Statement::Compute {
+                to: self.variable()?,
+                operator: self.among(&[Operator::Add, Operator::Xor, Operator::Multiply])?,
+                left: self.value()?,
+                right: self.value()?,
+            },
+            "load" => Statement::Load { to: self.variable()?, cell: self.cell()? },
+            "store" => Statement::Store { cell: self.cell()?, value: self.value()? },
+            "op" => Statement::Op(self.op()?),
+            "async" => Statement::Async { start: self.op()?, meanwhile: self.block()?, wait: self.op()? },
+            "call" => Statement::Call { to: self.variable()?, helper: self.number()?, argument: self.value()? },
+            "if" => Statement::If {
+                style: self.among(&styles)?,
+                test: Test {
+                    relation: self.among(&[Relation::Below, Relation::Equal, Relation::Overlaps])?,
+                    left: self.value()?,
+                    right: self.value()?,
+                },
+                then: self.block()?,
+                leave: match self.words.next_if_eq(&"else") {
+                    Some(_) => None,
+                    None => Some(self.among(&[Leave::Break, Leave::Return])?),
+                },
+                otherwise: self.block()?,
+            },
+            "loop" => Statement::Loop {
+                style: self.among(&styles)?,
+                times: self.value()?,
+                head: self.block()?,
+                body: self.block()?,
+            },
+            _ => return None,
+        })
+    }
+}
+
+fn numbered(word: &str, prefix: &str) -> Option<usize> {
+    word.strip_prefix(prefix)?.parse().ok()
+}
+
+fn read_value(text: &str) -> Option<Value> {
+    let named = [Value::Lane, Value::Counter].into_iter().find(|value| word(value) == text);
+    named
+        .or(numbered(text, "p").filter(|index| *index < PARAMETERS).map(Value::Parameter))
+        .or(numbered(text, "v").filter(|index| *index < VARIABLES).map(Value::Variable))
+        .or(text.parse().ok().map(Value::Constant))
+}

@@ -1,0 +1,159 @@
+//! Decides whether PTX means what a program does. It knows nothing of guards, or of how the
+//! program was compiled: only each op's declared effects.
+
+mod compare;
+mod fault;
+mod lane;
+mod probe;
+mod ptx;
+mod source;
+
+pub use fault::{Fault, FaultKind};
+
+use super::{
+    ast::{PARAMETERS, Program, Statement},
+    layout::Region,
+    mlir::{Dress, module_body},
+};
+use crate::{Tools, batch, module_text};
+use lane::Lane;
+use nvvm_model::{Result, Target, op::Variant};
+use probe::Probe;
+use ptx::{Action, Atom, Machine, Meanings, Module};
+use source::Source;
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
+
+/// The lanes that are run. The tests in a program part these in many ways.
+const LANES: [u32; 6] = [0, 1, 2, 3, 6, 21];
+/// The kernel's parameters in each launch. They give loops no round, one, a few, and more than
+/// LLVM unrolls at once.
+const LAUNCHES: [[u32; PARAMETERS]; 4] = [[2, 3, 1], [1, 0, 5], [5, 2, 0], [0, 1, 3]];
+
+/// Turns the text of a module's body into PTX.
+pub type Compiler<'a> = &'a (dyn Fn(Target, &str) -> Result<String> + Sync);
+
+/// A way from a program to PTX.
+#[derive(Clone, Copy)]
+pub struct Way<'a> {
+    pub name: &'a str,
+    pub dress: Dress,
+    pub compile: Compiler<'a>,
+}
+
+pub struct Judge<'a> {
+    tools: &'a Tools,
+    probes: HashMap<(Target, String), Result<Arc<Probe>, String>>,
+}
+
+fn key(program: &Program, variant: &Variant) -> (Target, String) {
+    (program.target, variant.to_string())
+}
+
+impl<'a> Judge<'a> {
+    /// `tools` show the judge what each op is in PTX.
+    pub fn new(tools: &'a Tools) -> Self {
+        Self { tools, probes: HashMap::new() }
+    }
+
+    /// Compiles the programs, many at a time, and gives each one's fault, if any.
+    pub fn faults(&mut self, programs: &[Program], way: Way) -> Vec<Option<Fault>> {
+        self.learn(programs);
+        let numbered = |(index, program): (usize, &'_ Program)| {
+            let name = format!("k{index}");
+            (index, program.mlir(&name, way.dress), name)
+        };
+        let texts: Vec<(usize, Result<String>, String)> = programs.iter().enumerate().map(numbered).collect();
+        let size = |(index, text, _): &(usize, Result<String>, _)| {
+            (programs[*index].target, text.as_ref().map_or(0, String::len))
+        };
+        let verdicts = batch::run(&texts, size, &|_| (), |target, texts| {
+            let functions = texts.iter().map(|(_, text, _)| text.clone()).collect::<Result<String>>()?;
+            let module = Module::parse(&(way.compile)(target, &module_body(functions))?);
+            Ok(texts.iter().map(|(index, _, name)| self.judge(&programs[*index], &module, name).err()).collect())
+        });
+        let refused = |error: nvvm_model::Error| Some(FaultKind::Refused.because(error.to_string()));
+        verdicts.into_iter().map(|verdict| verdict.unwrap_or_else(refused)).collect()
+    }
+
+    /// Compiles a probe for each variant that has none yet.
+    fn learn(&mut self, programs: &[Program]) {
+        let used = programs.iter().flat_map(|program| program.variants.iter().map(|one| (key(program, one), one)));
+        let new: BTreeMap<_, _> = used.filter(|(key, _)| !self.probes.contains_key(key)).collect();
+        let new: Vec<((Target, String), &Variant)> = new.into_iter().collect();
+        let probes = batch::run(
+            &new,
+            |((target, _), _)| (*target, 1500),
+            &|_| (),
+            |target, batch| {
+                let kernels =
+                    batch.iter().enumerate().map(|(at, (_, variant))| Probe::kernel(format!("k{at}"), variant));
+                let kernels = kernels.collect::<Result<Vec<_>>>()?;
+                let text = module_text(&kernels.iter().collect::<Vec<_>>());
+                let module = Arc::new(Module::parse(&self.tools.compile(batch[0].1.op.platform, target, &text)?));
+                let read = kernels.into_iter().zip(batch);
+                Ok(read.map(|(kernel, (_, variant))| Probe::read(module.clone(), kernel.name, variant)).collect())
+            },
+        );
+        for ((key, variant), probe) in new.into_iter().zip(probes) {
+            let probe = probe.map_err(|error| error.to_string()).and_then(|probe| probe.map(Arc::new));
+            self.probes.insert(key, probe.map_err(|reason| format!("cannot learn what {variant} is in PTX: {reason}")));
+        }
+    }
+
+    fn judge(&self, program: &Program, module: &Module, kernel: &str) -> Result<(), Fault> {
+        let probes = program.variants.iter().map(|variant| self.probes[&key(program, variant)].clone());
+        let probes: Vec<Arc<Probe>> =
+            probes.collect::<Result<_, _>>().map_err(|why| FaultKind::Unreadable.because(why))?;
+        let (mut meanings, statements) = (Meanings::new(), program.statements());
+        for (index, probe) in probes.iter().enumerate() {
+            let waits =
+                |statement: &&Statement| matches!(statement, Statement::Async { wait, .. } if wait.variant == index);
+            probe.teach(&mut meanings, statements.iter().any(waits));
+        }
+        check_known(module, kernel, &meanings, &mut Vec::new()).map_err(|why| FaultKind::Unreadable.because(why))?;
+        for (seed, parameters) in (0..).zip(LAUNCHES) {
+            let buffers = [Region::Inputs, Region::Scratch, Region::Global, Region::Shared].map(Region::start);
+            let arguments: Vec<u128> = buffers.map(u128::from).into_iter().chain(parameters.map(u128::from)).collect();
+            let (mut sites, mut runs) = (HashMap::new(), Vec::new());
+            for number in LANES {
+                let (mut meant, mut done) = (Lane::new(number, seed), Lane::new(number, seed));
+                let machine = Machine { meanings: &meanings, lane: &mut meant, checks_waits: false };
+                let source = Source { machine, program, probes: &probes, parameters, sites: &mut sites }.run();
+                source.map_err(|fault| FaultKind::Unreadable.because(format!("in the source, {}", fault.message)))?;
+                Machine { meanings: &meanings, lane: &mut done, checks_waits: true }
+                    .call(module, kernel, &arguments, 0)?;
+                runs.push((meant, done));
+            }
+            compare::compare(&runs, &sites)?;
+        }
+        Ok(())
+    }
+}
+
+/// Refuses an instruction that the judge does not know, even on a path that no launch takes.
+fn check_known<'m>(
+    module: &'m Module,
+    name: &'m str,
+    meanings: &Meanings,
+    seen: &mut Vec<&'m str>,
+) -> Result<(), String> {
+    seen.push(name);
+    for instruction in &module.function(name)?.code {
+        let callee = instruction.atoms().find_map(|atom| if let Atom::Name(name) = atom { Some(name) } else { None });
+        match (instruction.action, callee) {
+            (Action::Call, Some(callee)) if !seen.contains(&callee.as_str()) => {
+                check_known(module, callee, meanings, seen)?
+            }
+            // LLVM ends a block that nothing can leave with one of these.
+            (Action::Op, _) if ["exit", "trap"].contains(&instruction.name.as_str()) => {}
+            (Action::Op, _) if !meanings.contains_key(&instruction.name) => {
+                return Err(format!("`{}` belongs to none of the program's ops", instruction.name));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,129 @@
+//! Learns what an op is in PTX, by compiling it alone in a kernel with no branch.
+//!
+//! The judge runs that kernel wherever the source uses the op. So it needs to know neither how the
+//! op's operands are ordered and packed, nor any instruction by name.
+
+use super::{
+    fault::Fault,
+    ptx::{Access, Action, Atom, Function, Machine, Meaning, Meanings, Module},
+};
+use crate::{
+    Kernel,
+    programs::{
+        ast::operand_types,
+        layout::{Region, size_of},
+    },
+};
+use nvvm_model::{
+    EffectSet, Result,
+    op::{Role, Ty, Variant},
+    plan::{Plan, result_types},
+};
+use std::{fmt::Write, sync::Arc};
+
+pub struct Probe {
+    module: Arc<Module>,
+    name: String,
+    pub operands: Vec<Ty>,
+    pub results: Vec<Ty>,
+    pub effects: EffectSet,
+    /// The instructions that the judge cannot compute.
+    instructions: Vec<(String, Meaning)>,
+}
+
+/// Where the kernel finds each operand, and then where it leaves each result.
+fn offsets(types: impl IntoIterator<Item = Ty>) -> impl Iterator<Item = usize> {
+    types.into_iter().scan(0, |end, ty| Some(std::mem::replace(end, *end + size_of(ty).next_multiple_of(16))))
+}
+
+impl Probe {
+    pub fn kernel(name: String, variant: &Variant) -> Result<Kernel> {
+        let (plan, operands, results) = (Plan::new(variant)?, operand_types(variant), result_types(variant));
+        let mut body = String::new();
+        for (index, offset) in offsets(operands.iter().chain(&results).copied()).enumerate() {
+            let _ =
+                writeln!(body, "  %at{index} = llvm.getelementptr %io[{offset}] : (!llvm.ptr<1>) -> !llvm.ptr<1>, i8");
+        }
+        let aligned = "{alignment = 16 : i64}";
+        for (index, ty) in operands.iter().enumerate() {
+            let _ = writeln!(
+                body,
+                "  %in{index} = llvm.load volatile %at{index} {aligned} : !llvm.ptr<1> -> {}",
+                ty.mlir()
+            );
+        }
+        let inputs: Vec<String> = (0..operands.len()).map(|index| format!("%in{index}")).collect();
+        let names = plan.print(&inputs, "op", &mut body);
+        for (index, id) in (operands.len()..).zip(plan.outputs(variant)) {
+            let (name, ty) = (&names[id], &plan.types[id]);
+            let _ = writeln!(body, "  llvm.store volatile {name}, %at{index} {aligned} : {ty}, !llvm.ptr<1>");
+        }
+        Ok(Kernel { name, body: body + "  llvm.return\n" })
+    }
+
+    /// Reads the kernel that [`Self::kernel`] became.
+    pub fn read(module: Arc<Module>, name: String, variant: &Variant) -> Result<Self, String> {
+        let instructions = instructions(module.function(&name)?, variant);
+        let (operands, results) = (operand_types(variant), result_types(variant));
+        Ok(Self { module, name, operands, results, effects: variant.effects(), instructions })
+    }
+
+    /// Adds its instructions to those of a program's other ops.
+    pub fn teach(&self, meanings: &mut Meanings, is_wait: bool) {
+        for (name, new) in &self.instructions {
+            let known = meanings.entry(name.clone()).or_default();
+            let Some(old) = known.iter_mut().find(|old| old.accesses.len() == new.accesses.len()) else {
+                known.push(Meaning { is_wait, ..new.clone() });
+                continue;
+            };
+            (old.effects, old.is_wait) = (old.effects.and(new.effects), old.is_wait || is_wait);
+            for (old, new) in old.accesses.iter_mut().zip(&new.accesses) {
+                *old = Access { reads: old.reads.min(new.reads), writes: old.writes || new.writes };
+            }
+        }
+    }
+
+    /// Runs the op on the bytes of its operands, and gives those of its results.
+    pub fn run(&self, machine: &mut Machine, operands: &[Vec<u8>], context: u64) -> Result<Vec<Vec<u8>>, Fault> {
+        let start = Region::Scratch.start();
+        let mut addresses = offsets(self.operands.iter().chain(&self.results).copied()).map(|at| start + at as u64);
+        for (bytes, address) in operands.iter().zip(&mut addresses) {
+            machine.lane.store(address, bytes, false)?;
+        }
+        machine.call(&self.module, &self.name, &[start.into()], context)?;
+        let result = |(ty, address): (&Ty, u64)| {
+            let mut bytes = vec![0; size_of(*ty)];
+            machine.lane.load(address, &mut bytes, false).map(|()| bytes)
+        };
+        self.results.iter().zip(addresses).map(result).collect()
+    }
+}
+
+/// Each instruction of a probe that the judge cannot compute, with what it reads and writes.
+fn instructions(function: &Function, variant: &Variant) -> Vec<(String, Meaning)> {
+    let code = &function.code;
+    let ops: Vec<usize> = (0..code.len()).filter(|at| matches!(code[*at].action, Action::Op)).collect();
+    let mentions = |range: std::ops::Range<usize>, atom: &Atom| {
+        code[range].iter().flat_map(|instruction| instruction.atoms()).any(|other| other.register() == atom.register())
+    };
+    let has_tie =
+        variant.fields().any(|(field, value)| matches!(field.role, Role::Tied(_)) && !value.types().is_empty());
+    let afterwards = ops.last().map_or(0, |last| last + 1)..code.len();
+    let declared = variant.ptx();
+    let names_one = ops.iter().any(|at| code[*at].name == declared);
+    let meaning = |at: usize| {
+        let access = |atom: &Atom| match atom.register() {
+            // A register that nothing has mentioned yet can only be a result.
+            Some(_) if !mentions(0..at, atom) => Access { reads: 0, writes: true },
+            Some(register) => {
+                Access { reads: function.widths[register], writes: has_tie && mentions(afterwards.clone(), atom) }
+            }
+            None if *atom == Atom::Name("_".into()) => Access { reads: 0, writes: true },
+            None => Access { reads: 32, writes: false },
+        };
+        // Beside the op's own instruction there may be conversions of its values.
+        let effects = if names_one && code[at].name != declared { EffectSet::PURE } else { variant.effects() };
+        Meaning { effects, accesses: code[at].atoms().map(access).collect(), is_wait: false }
+    };
+    ops.iter().map(|at| (code[*at].name.clone(), meaning(*at))).collect()
+}
