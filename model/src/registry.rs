@@ -1,10 +1,10 @@
 //! A set of op descriptions.
 
 use crate::{
-    assembly,
+    assembly::Listing,
     error::{Error, ErrorKind, Result},
     op::OpInfo,
-    recognise::{InstructionIndex, Recognised},
+    recognise::{InlineAssembly, Recognised, Recogniser},
     target::Platform,
 };
 use std::sync::{Arc, OnceLock};
@@ -13,19 +13,22 @@ use std::sync::{Arc, OnceLock};
 #[derive(Clone)]
 pub struct Registry {
     ops: Arc<[&'static OpInfo]>,
-    instructions: Arc<OnceLock<InstructionIndex>>,
+    /// The instructions and synonyms, which have no builder and serve only to read assembly.
+    notation: Arc<[&'static OpInfo]>,
+    recogniser: Arc<OnceLock<Recogniser>>,
 }
 
 impl Registry {
     /// A registry of just these ops. `nvvm_ops::registry()` has the built-in ones.
     pub fn new(ops: &[&'static OpInfo]) -> Self {
-        Self { ops: ops.into(), instructions: Arc::default() }
+        let (notation, ops): (Vec<_>, Vec<_>) = ops.iter().copied().partition(|op| op.lowerings.is_empty());
+        Self { ops: ops.into(), notation: notation.into(), recogniser: Arc::default() }
     }
 
     /// This registry with more ops, such as the `OPS` of an `opdefs!`.
     #[must_use]
     pub fn with(&self, ops: &[&'static OpInfo]) -> Self {
-        Self::new(&[&self.ops, ops].concat())
+        Self::new(&[&self.ops, &self.notation, ops].concat())
     }
 
     /// Every op, in the order given.
@@ -42,8 +45,18 @@ impl Registry {
     /// Splits assembly into instructions, and looks each one up.
     #[doc(hidden)]
     pub fn recognise(&self, text: &str) -> Vec<Recognised> {
-        let index = self.instructions.get_or_init(|| InstructionIndex::new(&self.ops));
-        assembly::instructions(text).into_iter().map(|instruction| index.recognise(instruction)).collect()
+        self.recogniser().recognise(Listing::new(text))
+    }
+
+    /// Judges inline assembly, whose operands are bound by an LLVM constraint string such as `=r,l,~{memory}`.
+    #[doc(hidden)]
+    pub fn inline_assembly(&self, text: &str, constraints: &str) -> InlineAssembly {
+        InlineAssembly::new(self.recogniser(), text, constraints)
+    }
+
+    fn recogniser(&self) -> &Recogniser {
+        let infos = || self.ops.iter().chain(&*self.notation).copied();
+        self.recogniser.get_or_init(|| Recogniser::new(infos()))
     }
 
     #[doc(hidden)]

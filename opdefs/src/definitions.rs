@@ -2,7 +2,7 @@
 
 use crate::source::{FileId, Source, Span};
 use nvvm_model::{
-    OpInfo,
+    OpInfo, Registry,
     op::{EnumInfo, Lack},
     target::Platform,
 };
@@ -15,6 +15,8 @@ pub struct Definitions {
     pub enums: Vec<EnumDef>,
     /// The ops declared here. Those of imported files are left out.
     pub ops: Vec<OpDef>,
+    /// The instructions and synonyms, which have no builder and serve only to read assembly.
+    pub notation: Vec<OpDef>,
     pub omissions: Vec<Omission>,
 }
 
@@ -70,6 +72,11 @@ impl Omission {
 impl Definitions {
     pub fn infos(&self) -> Vec<&'static OpInfo> {
         self.ops.iter().map(|op| op.info).collect()
+    }
+
+    /// The ops, with all that it takes to recognise their assembly.
+    pub fn registry(&self) -> Registry {
+        Registry::new(&self.ops.iter().chain(&self.notation).map(|item| item.info).collect::<Vec<_>>())
     }
 
     /// Finds an op by its name, its MLIR name or its Rust name.

@@ -1,6 +1,6 @@
 //! One use of an op: a value for each of its fields.
 
-use super::{Effect, Expr, Field, Lack, Lowering, OpInfo, Place, Role, Space, Ty, Value};
+use super::{Effect, Expr, Field, Lack, Lowering, OpInfo, Place, Role, Space, Ty, Value, instruction_name};
 use crate::{
     effects::{EffectSet, Resource},
     support::comma_list,
@@ -120,9 +120,7 @@ impl Variant {
 
     /// The instruction's name, or the special register's, as it appears in PTX.
     pub fn ptx(&self) -> String {
-        let text = self.text(&self.op.ptx);
-        let mut words = text.split(|c: char| c.is_whitespace() || c == ';');
-        words.find(|word| !word.is_empty() && !word.starts_with('@')).unwrap_or_default().to_string()
+        instruction_name(&self.text(&self.op.spellings()[0])).into()
     }
 }
 

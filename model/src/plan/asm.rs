@@ -51,6 +51,13 @@ pub fn registers(ty: Ty) -> Vec<Ty> {
     }
 }
 
+impl Ty {
+    /// How many registers hold a value of this type.
+    pub(crate) fn register_count(self) -> usize {
+        registers(self).len()
+    }
+}
+
 impl Plan {
     pub(super) fn lower_asm(&mut self, variant: &Variant, template: &Expr, assume: &Expr, guards: Guards) {
         let text = variant.text(template);
@@ -62,10 +69,9 @@ impl Plan {
         let mut outputs: Vec<Ty> = Vec::new();
         let mut operands: Vec<Id> = Vec::new();
 
-        for (index, (field, value)) in fields().filter(|(_, (field, _))| field.is_result()) {
+        for (index, (_, value)) in fields().filter(|(_, (field, _))| field.is_result()) {
             // A later statement may read an input after an earlier one has written a result. Braces ask for the same.
-            let is_block = text.starts_with('{') || assembly::statement_count(&text) > 1;
-            let early = field.role == Role::Result && is_block;
+            let early = text.starts_with('{') || assembly::statement_count(&text) > 1;
             for ty in value.types() {
                 let first = outputs.len();
                 outputs.extend(registers(*ty));

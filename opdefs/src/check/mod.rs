@@ -10,6 +10,7 @@ mod field;
 mod functions;
 mod lowering;
 mod mismatch;
+mod notation;
 mod op;
 mod platform;
 mod requirement;
@@ -64,6 +65,7 @@ struct Checker<'a> {
     classes: HashMap<&'static str, &'a ast::Class>,
     enums: Vec<EnumDef>,
     ops: Vec<OpDef>,
+    notation: Vec<OpDef>,
     omissions: Vec<Omission>,
     /// Each name taken so far, by namespace, and where.
     taken: HashMap<(&'static str, String), Span>,
@@ -89,6 +91,7 @@ pub fn check(loaded: Loaded, llvm: u16) -> Result<Definitions, Diagnostics> {
         classes: HashMap::new(),
         enums: Vec::new(),
         ops: Vec::new(),
+        notation: Vec::new(),
         omissions: Vec::new(),
         taken: HashMap::with_capacity(2048),
         waits: Vec::new(),
@@ -112,7 +115,7 @@ pub fn check(loaded: Loaded, llvm: u16) -> Result<Definitions, Diagnostics> {
     }
     checker.claim_family_traits();
 
-    let Checker { mut diagnostics, platform, enums, mut ops, omissions, .. } = checker;
+    let Checker { mut diagnostics, platform, enums, mut ops, mut notation, omissions, .. } = checker;
     let own = |span: Span| !loaded.sources[span.file].imported;
     if !diagnostics.is_empty() {
         diagnostics.sort();
@@ -121,8 +124,9 @@ pub fn check(loaded: Loaded, llvm: u16) -> Result<Definitions, Diagnostics> {
         return Err(Diagnostics { sources: loaded.sources, list: diagnostics });
     }
     ops.retain(|op| own(op.span));
+    notation.retain(|item| own(item.span));
     let owns_platform = items().any(|item| matches!(item, Item::Target { name, .. } if own(name.span)));
-    Ok(Definitions { sources: loaded.sources, platform, owns_platform, enums, ops, omissions })
+    Ok(Definitions { sources: loaded.sources, platform, owns_platform, enums, ops, notation, omissions })
 }
 
 /// Appends what a loop's variable takes, up to just past the limit. `None` if it cannot hold a value.

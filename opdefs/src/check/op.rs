@@ -11,7 +11,7 @@ use crate::{
     diagnostic::Diagnostic,
     names,
     source::Span,
-    syntax::ast::{self, Member, Word},
+    syntax::ast::{self, Member, OpKind, Word},
 };
 use nvvm_model::{
     OpInfo,
@@ -21,6 +21,7 @@ use nvvm_model::{
 /// An op as far as it has been checked.
 pub(super) struct Draft<'d, 'a> {
     pub checker: &'d mut Checker<'a>,
+    pub kind: OpKind,
     pub name: &'static str,
     /// The op's name in its file.
     pub span: Span,
@@ -33,6 +34,7 @@ pub(super) struct Draft<'d, 'a> {
     pub requirements: Vec<Requirement>,
     pub lowerings: Vec<Lowering>,
     pub ptx: Option<Expr>,
+    pub spellings: Vec<Expr>,
     pub def: OpDef,
 }
 
@@ -42,6 +44,7 @@ impl<'a> Checker<'a> {
         let name: &'static str = self.constant_text(&op.name, env).leak();
         let rust_name = match &op.rust_name {
             Some(given) => self.constant_text(given, env),
+            None if op.kind != OpKind::Op => self.notation_name(op.kind, name),
             None => name.replace('.', "_").to_ascii_lowercase(),
         };
         let is_part = |part: &str| !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
@@ -59,7 +62,9 @@ impl<'a> Checker<'a> {
                 Diagnostic::new(format!("`{}` cannot name a Rust method", rust_name.escape_debug()), span)
                     .help("after `as`, give a snake_case name that starts with a letter"),
             );
-        } else {
+        } else if op.kind == OpKind::Instruction {
+            self.claim("instruction", &rust_name["ptx_".len()..], op.name.span);
+        } else if op.kind == OpKind::Op {
             self.claim_op_names(name, &rust_name, op.name.span);
         }
         let Some(members) = self.members(op, env) else { return };
@@ -78,6 +83,7 @@ impl<'a> Checker<'a> {
         let terms_before = self.spent.expanding;
         let mut draft = Draft {
             checker: self,
+            kind: op.kind,
             name,
             span: op.name.span,
             names: Vec::new(),
@@ -89,6 +95,7 @@ impl<'a> Checker<'a> {
             requirements: Vec::new(),
             lowerings: Vec::new(),
             ptx: None,
+            spellings: Vec::new(),
             def,
         };
         // A field sees only what is above it, which fixes the order of checking and of search.
@@ -99,7 +106,10 @@ impl<'a> Checker<'a> {
         }
         draft.def.terms = (draft.checker.spent.expanding - terms_before).max(1);
         draft.lowerings.retain(|lowering| lowering.when != NEVER);
-        draft.require_essentials(&members);
+        match op.kind {
+            OpKind::Op => draft.require_essentials(&members),
+            _ => draft.check_notation_members(&members),
+        }
         draft.finish(rust_name.leak(), errors);
     }
 }
@@ -143,6 +153,7 @@ impl<'a> Draft<'_, 'a> {
     fn note(&mut self, keyword: Word, arg: &'a ast::Expr, env: &Env<'a>) {
         match (keyword.text, arg.word()) {
             ("ptx", _) => self.ptx = Some(self.expr(arg, env, Kind::Text)),
+            ("spelt", _) => self.spelling(arg, env),
             ("differs", _) => self.def.differences.push(self.checker.constant_text(arg, env)),
             ("unknown", _) => {
                 let message = format!("`{}` is a draft: {}", self.name, self.checker.constant_text(arg, env));
@@ -177,7 +188,9 @@ impl<'a> Draft<'_, 'a> {
         if self.checker.diagnostics.len() > errors_before {
             return self.check_unconditional_effects();
         }
-        let ptx = self.ptx.unwrap_or(Expr::Absent);
+        let own = self.ptx.unwrap_or(Expr::Absent);
+        let ptx =
+            if self.spellings.is_empty() { own } else { Expr::List([&[own], &self.spellings[..]].concat().leak()) };
         let mut info = OpInfo {
             name: self.name,
             rust_name,
@@ -198,7 +211,12 @@ impl<'a> Draft<'_, 'a> {
         }
         info.constraints = std::mem::take(&mut self.constraints).leak();
         self.def.info = Box::leak(Box::new(info));
-        self.check_sanity();
-        self.checker.ops.push(self.def);
+        if self.kind != OpKind::Synonym {
+            self.check_sanity();
+        }
+        match self.kind {
+            OpKind::Op => self.checker.ops.push(self.def),
+            _ => self.checker.notation.push(self.def),
+        }
     }
 }

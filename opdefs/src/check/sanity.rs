@@ -4,7 +4,7 @@ use super::{effects::effect_name, expr::choice, op::Draft, scope::Env};
 use crate::{
     diagnostic::Diagnostic,
     limits::{MAX_OPERAND_FORMS, MAX_SEARCH_TERMS, MAX_VARIANTS},
-    syntax::ast::Member,
+    syntax::ast::{Member, OpKind},
 };
 use nvvm_model::{
     OpInfo,
@@ -102,11 +102,11 @@ fn is_surely_sound(variant: &Variant) -> bool {
         Some(last) => !ties_several || !built().take(last + 1).any(may_not_be_asm),
         None => !ties_several && leave_no_gap(built().map(|lowering| lowering.when).collect()),
     };
-    says_what_it_does && has_lowering && !excluding.any(is_contradicted)
+    says_what_it_does && (has_lowering || op.lowerings.is_empty()) && !excluding.any(is_contradicted)
 }
 
 impl Draft<'_, '_> {
-    fn fail(&mut self, problem: &str, help: &str) {
+    pub(super) fn fail(&mut self, problem: &str, help: &str) {
         self.error(Diagnostic::new(format!("`{}` {problem}", self.name), self.span).help(help));
     }
 
@@ -197,7 +197,7 @@ impl Draft<'_, '_> {
             );
         }
         let has_results = op.fields.iter().any(|field| field.is_result());
-        if !has_results && unknown.effects().is_removable() {
+        if self.kind == OpKind::Op && !has_results && unknown.effects().is_removable() {
             self.fail(
                 "has no result and no effect that would keep it",
                 "declare what it writes, or that it is `volatile`",
@@ -233,7 +233,9 @@ impl Draft<'_, '_> {
             matches!(field.role, Role::Tied(_)) && field.is_variadic() && *value != Value::Absent
         });
         match variant.lowering() {
-            None => self.fail(&format!("has no lowering for {variant}"), "end with a `lower` that has no condition"),
+            None if self.kind == OpKind::Op => {
+                self.fail(&format!("has no lowering for {variant}"), "end with a `lower` that has no condition");
+            }
             Some(lowering) if tied && !matches!(lowering.form, Form::Asm { .. }) => self.fail(
                 "ties several results, which only assembly can",
                 "add a `lower asm` for the variants that have it",

@@ -179,6 +179,13 @@ impl<'a> Emitter<'a> {
                     pub use self::bindings::kinds::{OPS, OpKind};
                 ),
                 view,
+                if self.is_base || !self.has_notation() {
+                    quote!()
+                } else {
+                    quote!(
+                        pub use self::bindings::notation::NOTATION;
+                    )
+                },
             ])
             .filter(|item| !item.is_empty());
         quote! {
@@ -228,7 +235,7 @@ impl<'a> Emitter<'a> {
             /// Every built-in op, for the passes, the reader and `GpuModule`.
             pub fn registry() -> Registry {
                 static ALL: ::std::sync::OnceLock<Registry> = ::std::sync::OnceLock::new();
-                ALL.get_or_init(|| Registry::new(OPS)).clone()
+                ALL.get_or_init(|| Registry::new(OPS).with(bindings::notation::NOTATION)).clone()
             }
 
             #[doc(hidden)]
@@ -271,6 +278,31 @@ impl<'a> Emitter<'a> {
         }
     }
 
+    fn has_notation(&self) -> bool {
+        self.is_base || !self.definitions.notation.is_empty()
+    }
+
+    fn notation(self) -> Module<'a> {
+        let items = &self.definitions.notation;
+        let tables = move || {
+            let tables = items.iter().map(|item| self.op_table(item));
+            quote!(use ::nvvm_ops::__private::table::*; #(#tables)*)
+        };
+        let list = move || {
+            let names = items.iter().map(static_name);
+            quote! {
+                use super::*;
+
+                /// The instructions and synonyms. A registry takes them as it does ops.
+                pub static NOTATION: &[&rt::OpInfo] = &[#(&tables::#names),*];
+            }
+        };
+        Module {
+            tables: Some(Box::new(tables)),
+            ..module("notation", "What serves only to read assembly.", false, list)
+        }
+    }
+
     pub(super) fn root(self) -> Module<'a> {
         let families = self.families().into_iter().map(|(name, family)| self.family_module(name, family)).collect();
         let mut children = vec![
@@ -289,6 +321,7 @@ impl<'a> Emitter<'a> {
         children.extend(
             self.definitions.owns_platform.then(|| module("platform", "The targets.", false, move || self.platform())),
         );
+        children.extend(self.has_notation().then(|| self.notation()));
         let bindings = Module {
             children,
             ..module("bindings", "The bindings, which the parent module exports.", false, move || self.shared())

@@ -43,12 +43,22 @@ pub enum Item {
 
 #[derive(Debug)]
 pub struct Op {
+    pub kind: OpKind,
     pub doc: Doc,
     pub name: Expr,
     pub rust_name: Option<Expr>,
     /// Parents come first, as `Member::Use`.
     pub members: Vec<Member>,
     pub span: Span,
+}
+
+/// The items that are written like an op, and checked into a table like one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum OpKind {
+    Op,
+    Instruction,
+    /// Its three strings are its first member, as a `spelt` note.
+    Synonym,
 }
 
 #[derive(Debug)]
@@ -96,7 +106,7 @@ pub enum Member {
         when: Option<Expr>,
         reason: Option<Expr>,
     },
-    /// `ptx`, `differs`, `alias`, `fragments` or `unknown`, and its arguments.
+    /// `ptx`, `spelt`, `differs`, `alias`, `fragments` or `unknown`, and its arguments.
     Note(Word, Vec<Expr>),
 }
 

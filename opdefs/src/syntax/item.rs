@@ -96,7 +96,15 @@ impl Reader {
                 values: c.any_expr()?,
                 items: c.nodes.map(|node| self.item(node)).collect::<Option<_>>()?,
             },
-            Rule::op => Item::Op(Op {
+            Rule::synonym => {
+                let strings = vec![c.any_expr()?, c.any_expr()?, c.any_expr()?];
+                let mut members = vec![Member::Note(Word { text: "spelt", span: keyword.span }, strings)];
+                members.extend(c.members()?);
+                let name = Expr { kind: ExprKind::Text(keyword.text), span: keyword.span };
+                Item::Op(Op { kind: OpKind::Synonym, doc, name, rust_name: None, members, span })
+            }
+            Rule::op | Rule::instruction => Item::Op(Op {
+                kind: if rule == Rule::op { OpKind::Op } else { OpKind::Instruction },
                 doc,
                 name: c.any_expr()?,
                 rust_name: c.expr(Rule::rust_name),

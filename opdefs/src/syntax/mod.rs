@@ -22,9 +22,9 @@ struct Grammar;
 
 type Node = Pair<'static, Rule>;
 
-const ITEM_KEYWORDS: [&str; 9] =
-    ["op", "class", "trait", "enum", "foreach", "include", "target", "ptx_versions", "omit"];
-const MEMBER_KEYWORDS: [&str; 17] = [
+const ITEM_KEYWORDS: [&str; 11] =
+    ["op", "class", "trait", "enum", "foreach", "include", "target", "ptx_versions", "omit", "instruction", "synonym"];
+const MEMBER_KEYWORDS: [&str; 18] = [
     "attr",
     "operand",
     "result",
@@ -38,6 +38,7 @@ const MEMBER_KEYWORDS: [&str; 17] = [
     "check",
     "use",
     "ptx",
+    "spelt",
     "differs",
     "alias",
     "fragments",

@@ -10,8 +10,7 @@ use nvvm_opdefs::Source;
 use proptest::{collection::vec, prelude::*, sample::select};
 use std::sync::LazyLock;
 
-static REGISTRY: LazyLock<Registry> =
-    LazyLock::new(|| Registry::new(&nvvm_opdefs::check(Source::embedded()).unwrap().infos()));
+static REGISTRY: LazyLock<Registry> = LazyLock::new(|| nvvm_opdefs::check(Source::embedded()).unwrap().registry());
 
 /// Of each op with very many forms, this many are tried, evenly spread.
 const FORMS_OF_AN_OP: usize = 12;

@@ -1,0 +1,111 @@
+//! Lists the ops under the opcodes that they can have, without visiting their variants.
+
+use super::{pattern::Pattern, synonym::Synonym};
+use crate::op::{Expr, OpInfo, Role, Search, UNKNOWN_MARK, Variant, instruction_name};
+use std::collections::{BTreeSet, HashMap};
+
+/// A template that can start in more ways than this is tried for every opcode.
+const MAX_STARTS: usize = 256;
+
+/// One way to write an op: an index into `OpInfo::spellings`.
+pub(super) type Spelling = (&'static OpInfo, usize);
+
+#[derive(Default)]
+pub(super) struct Index {
+    pub registers: HashMap<String, Variant>,
+    opcodes: HashMap<String, Vec<Spelling>>,
+    /// Those whose opcode is computed.
+    open: Vec<Spelling>,
+    pub synonyms: Vec<Synonym>,
+}
+
+impl Index {
+    pub fn new(infos: impl Iterator<Item = &'static OpInfo>) -> Self {
+        let mut index = Self::default();
+        // An op that takes the caller's text could be any instruction.
+        for op in infos.filter(|op| op.fields.iter().all(|field| field.role != Role::Text)) {
+            match Synonym::new(op) {
+                Some(synonym) => index.synonyms.push(synonym),
+                None => (0..op.spellings().len()).for_each(|spelling| index.add((op, spelling))),
+            }
+        }
+        index
+    }
+
+    fn add(&mut self, spelling @ (op, number): Spelling) {
+        let template = &op.spellings()[number];
+        let mut starts = Starts { op, ended: BTreeSet::new() };
+        let unended = starts.extend(BTreeSet::from([String::new()]), template);
+        let starts: Vec<String> = starts.ended.into_iter().chain(unended).collect();
+        if starts.iter().any(|start| start.starts_with('%')) {
+            for variant in Search::new(op).deciding([*template]).all() {
+                for name in Pattern::new(instruction_name(&variant.text(template))).names() {
+                    self.registers.entry(name).or_insert_with(|| variant.clone());
+                }
+            }
+        }
+        let patterns: Vec<Pattern> = starts.iter().map(|start| Pattern::new(instruction_name(start))).collect();
+        let opcodes: BTreeSet<&str> =
+            patterns.iter().flat_map(Pattern::opcodes).filter(|opcode| !opcode.starts_with('%')).collect();
+        if starts.iter().any(|start| start.starts_with('@')) || opcodes.iter().any(|name| name.contains(UNKNOWN_MARK)) {
+            return self.open.push(spelling);
+        }
+        opcodes.into_iter().for_each(|opcode| self.opcodes.entry(opcode.into()).or_default().push(spelling));
+    }
+
+    pub fn candidates(&self, opcode: &str) -> impl Iterator<Item = Spelling> {
+        self.opcodes.get(opcode).into_iter().flatten().chain(&self.open).copied()
+    }
+}
+
+/// Follows every branch of a template as far as the end of its opcode.
+struct Starts {
+    op: &'static OpInfo,
+    /// The texts that hold a whole opcode.
+    ended: BTreeSet<String>,
+}
+
+impl Starts {
+    /// Appends what `expr` can give to each text, and returns those whose opcode may still go on.
+    fn extend(&mut self, open: BTreeSet<String>, expr: &Expr) -> BTreeSet<String> {
+        let op = self.op;
+        match *expr {
+            _ if open.is_empty() => open,
+            _ if open.len() > MAX_STARTS => self.undecided(open),
+            Expr::Absent | Expr::Affix("@", ..) => open,
+            Expr::Text(text) | Expr::Word(text) => self.append(&open, text),
+            Expr::Let(index) => self.extend(open, &op.lets[index]),
+            Expr::Concat(parts) => parts.iter().fold(open, |open, part| self.extend(open, part)),
+            Expr::If([_, branches @ ..]) => self.any(&open, branches.iter()),
+            Expr::Column(table, column) => self.any(&open, op.tables[table].rows.iter().map(|row| &row.1[column])),
+            Expr::Affix(before, inner, _) => {
+                let given = self.append(&open, before);
+                &self.extend(given, inner) | &open
+            }
+            Expr::Field(index) => match op.fields[index].role {
+                Role::Enum(info) => {
+                    let cases = info.cases.iter().map(|case| case.ptx).chain([""]);
+                    cases.flat_map(|case| self.append(&open, case)).collect()
+                }
+                _ => self.undecided(open),
+            },
+            _ => self.undecided(open),
+        }
+    }
+
+    fn any<'e>(&mut self, open: &BTreeSet<String>, branches: impl Iterator<Item = &'e Expr>) -> BTreeSet<String> {
+        branches.flat_map(|branch| self.extend(open.clone(), branch)).collect()
+    }
+
+    fn append(&mut self, open: &BTreeSet<String>, text: &str) -> BTreeSet<String> {
+        let texts = open.iter().map(|start| format!("{start}{text}").trim_start().to_string());
+        let (ended, open): (BTreeSet<String>, _) = texts.partition(|text| text.contains(['.', ' ', ';']));
+        self.ended.extend(ended);
+        open
+    }
+
+    fn undecided(&mut self, open: BTreeSet<String>) -> BTreeSet<String> {
+        self.ended.extend(open.into_iter().map(|start| format!("{start}{UNKNOWN_MARK}")));
+        BTreeSet::new()
+    }
+}

@@ -1,0 +1,119 @@
+//! Judges one piece of inline assembly by its text and its constraints, whatever IR holds it.
+
+mod constraints;
+mod flow;
+
+pub use constraints::MEMORY_CLOBBER;
+pub use flow::{Fault, Overlap};
+
+use super::{Recognised, Recogniser};
+use crate::{
+    assembly::Listing,
+    effects::{EffectSet, Resource},
+    error::Result,
+    op::VersionWindow,
+    target::Target,
+};
+use constraints::Constraints;
+
+/// Assembly that starts with this comment has just the effects that its flags state.
+pub const INSISTS: &str = "/* differs */";
+
+const CARRY: EffectSet = EffectSet::reading(Resource::Carry).and(EffectSet::writing(Resource::Carry));
+
+/// What the definitions know of some inline assembly.
+#[derive(Clone, Debug)]
+pub struct InlineAssembly {
+    pub instructions: Vec<Recognised>,
+    /// What its known instructions do that can be seen from outside it.
+    pub effects: EffectSet,
+    /// What is wrong with how it uses its operands, and cannot be mended.
+    pub faults: Vec<Fault>,
+    /// The outputs that need an early clobber, and lack it.
+    pub overlaps: Vec<Overlap>,
+    constraints: Constraints,
+    has_directives: bool,
+}
+
+/// The flags that some assembly lacks.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Mending {
+    pub side_effects: bool,
+    pub memory_clobber: bool,
+    /// Its constraints with the memory clobber and the early clobbers added, if it lacks any.
+    pub constraints: Option<String>,
+}
+
+impl InlineAssembly {
+    pub(crate) fn new(recogniser: &Recogniser, text: &str, constraints: &str) -> Self {
+        let (listing, constraints) = (Listing::new(text), Constraints::new(constraints));
+        let has_directives = listing.directives > 0;
+        let instructions = recogniser.recognise(listing);
+        let (faults, overlaps) = flow::follow(&instructions, &constraints);
+        let effects = if text.starts_with(INSISTS) { EffectSet::PURE } else { visible_effects(&instructions) };
+        Self { instructions, effects, faults, overlaps, constraints, has_directives }
+    }
+
+    /// The first instruction whose effects can be seen and are picked by `is_missed`.
+    pub fn culprit(&self, is_missed: impl Fn(EffectSet) -> bool) -> Option<&Recognised> {
+        let is_shown = |effects: EffectSet| effects != EffectSet::PURE && self.effects.contains(effects);
+        self.instructions.iter().find(|found| is_shown(found.effects()) && is_missed(found.effects()))
+    }
+
+    /// The name of the first instruction, or special register, that has an effect.
+    pub fn subject(&self) -> String {
+        self.culprit(|_| true).map(Recognised::subject).unwrap_or_default()
+    }
+
+    /// How many of its instructions match no definition.
+    pub fn unidentified(&self) -> usize {
+        self.instructions.iter().filter(|found| !found.exact).count()
+    }
+
+    /// Whether the definitions tell which PTX version it needs. Otherwise it may need the newest.
+    pub fn is_fully_known(&self) -> bool {
+        !self.has_directives && self.instructions.iter().all(Recognised::is_fully_known)
+    }
+
+    /// Checks the target, and narrows the window to the PTX versions that its known instructions allow.
+    pub fn admit(&self, window: &mut VersionWindow, target: Target) -> Result<()> {
+        self.instructions.iter().try_for_each(|found| found.admit(window, target))
+    }
+
+    /// Whether it hands a carry to other assembly, or takes one.
+    pub fn shares_carry(&self) -> bool {
+        self.effects.reads(Resource::Carry) || self.effects.writes(Resource::Carry)
+    }
+
+    /// Whether it changes the carry flag, even if only for its own use.
+    pub fn changes_carry(&self) -> bool {
+        self.instructions.iter().any(|found| found.effects().writes(Resource::Carry))
+    }
+
+    /// What it lacks, given whether it is marked as having side effects.
+    pub fn mending(&self, has_side_effects: bool) -> Mending {
+        let memory_clobber = self.effects.touches_memory() && !self.constraints.clobbers_memory();
+        let early = self.overlaps.iter().map(|overlap| overlap.output);
+        Mending {
+            side_effects: self.effects.needs_side_effects() && !has_side_effects,
+            memory_clobber,
+            constraints: (memory_clobber || !self.overlaps.is_empty())
+                .then(|| self.constraints.with_clobbers(early, memory_clobber)),
+        }
+    }
+}
+
+/// The instructions' effects. A carry is not among them if the chain starts and ends here.
+fn visible_effects(instructions: &[Recognised]) -> EffectSet {
+    let (chain, others): (Vec<EffectSet>, Vec<EffectSet>) = instructions
+        .iter()
+        .map(Recognised::effects)
+        .filter(|effects| *effects != EffectSet::PURE)
+        .partition(|effects| CARRY.contains(*effects));
+    let takes_carry = chain.first().is_some_and(|first| first.reads(Resource::Carry));
+    // A whole chain often ends with an instruction that sets a carry which nobody reads. But so does
+    // the first half of a chain that goes on in other assembly, and the text cannot tell which it is.
+    let leaves_carry = chain.last().is_some_and(|last| last.writes(Resource::Carry));
+    let shown = chain.iter().filter(|_| takes_carry || leaves_carry);
+    others.iter().chain(shown).copied().fold(EffectSet::PURE, EffectSet::and)
+}

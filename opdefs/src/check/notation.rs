@@ -1,0 +1,79 @@
+//! Checks what serves only to read assembly: `spelt` lines, instructions and synonyms.
+
+use super::{
+    Checker,
+    op::Draft,
+    scope::{Env, Kind},
+};
+use crate::{
+    diagnostic::Diagnostic,
+    syntax::ast::{self, Member, OpKind},
+};
+use nvvm_model::op::{Expr, instruction_name};
+
+/// Matching may try each subset of a pattern's groups.
+const MAX_GROUPS: usize = 12;
+
+/// What is wrong with the name pattern at the start of `text`.
+fn pattern_fault(text: &str) -> Option<String> {
+    let (mut closer, mut groups) = (None, 0);
+    for c in instruction_name(text).chars() {
+        match (c, closer) {
+            ('(' | '[', None) => (closer, groups) = (Some(if c == '(' { ')' } else { ']' }), groups + 1),
+            ('(' | '[', Some(_)) => return Some("has a group inside a group".into()),
+            _ if Some(c) == closer => closer = None,
+            (')' | ']', _) => return Some(format!("has a `{c}` that closes nothing")),
+            _ => {}
+        }
+    }
+    let too_many = (groups > MAX_GROUPS).then(|| format!("has more than {MAX_GROUPS} groups"));
+    closer.map(|closer| format!("lacks a `{closer}`")).or(too_many)
+}
+
+/// A template's text, with `x` for each hole.
+fn outline(template: &Expr) -> String {
+    match template {
+        Expr::Text(text) => (*text).into(),
+        Expr::Concat(parts) => parts.iter().map(outline).collect(),
+        Expr::If([_, then, _]) if matches!(then, Expr::Concat(_) | Expr::Text(_)) => outline(then),
+        _ => "x".into(),
+    }
+}
+
+impl Checker<'_> {
+    /// The name of the table of an instruction or a synonym.
+    pub(super) fn notation_name(&self, kind: OpKind, name: &str) -> String {
+        match kind {
+            OpKind::Synonym => format!("synonym_{}", self.notation.len()),
+            _ => format!("ptx_{}", name.replace('.', "_").to_ascii_lowercase()),
+        }
+    }
+}
+
+impl<'a> Draft<'_, 'a> {
+    pub(super) fn spelling(&mut self, text: &'a ast::Expr, env: &Env<'a>) {
+        let template = self.expr(text, env, Kind::Text);
+        if let Some(fault) = pattern_fault(&outline(&template)) {
+            let help = "write `[.a]` for a modifier that may be left out, and `(.a|.b)` for a choice";
+            self.error(Diagnostic::new(format!("this pattern {fault}"), text.span).help(help));
+        }
+        self.spellings.push(template);
+    }
+
+    pub(super) fn check_notation_members(&mut self, members: &[(&Member, Env)]) {
+        let any = |wanted: fn(&Member) -> bool| members.iter().any(|(member, _)| wanted(member));
+        if self.kind == OpKind::Synonym {
+            if members.iter().skip(1).any(|(member, _)| !matches!(member, Member::Requires { .. })) {
+                self.fail("holds more than `requires`", "declare an `instruction` for a form with effects of its own");
+            } else if !self.spellings.iter().all(|text| matches!(text, Expr::Text(_))) {
+                self.fail("takes three constant strings", "write it like `synonym \"ld\" \".weak\" = \"\";`");
+            }
+        } else if !any(|member| matches!(member, Member::Effects(_))) {
+            self.fail("declares no effects", "say what the instruction does, such as `effects pure;`");
+        } else if any(|member| matches!(member, Member::Lower(_))) || self.ptx.is_some() {
+            self.fail("is an instruction, so it has no lowering and no `ptx`", "make it an `op`, or use `spelt`");
+        } else if self.spellings.is_empty() {
+            self.fail("does not say how it is written", "add `spelt \"opcode.modifiers\";`");
+        }
+    }
+}
