@@ -9,6 +9,7 @@ pub mod kinds;
 #[cfg(feature = "mlir")]
 pub mod view;
 pub mod platform;
+pub mod notation;
 use super::{
     MemoryWindow, Accuracy, PackedInteger, AtomicKind, BarrierReduction, PermuteMode,
     Signedness, ProductPart, BitLimit, ShiftDirection, BoolOp, CacheLevel, Eviction,

@@ -668,7 +668,7 @@ pub use nvvm_runtime::api::*;
 /// Every built-in op, for the passes, the reader and `GpuModule`.
 pub fn registry() -> Registry {
     static ALL: ::std::sync::OnceLock<Registry> = ::std::sync::OnceLock::new();
-    ALL.get_or_init(|| Registry::new(OPS)).clone()
+    ALL.get_or_init(|| Registry::new(OPS).with(bindings::notation::NOTATION)).clone()
 }
 
 #[doc(hidden)]
