@@ -30,6 +30,8 @@ pub struct Report {
     pub faults: Vec<Fault>,
     /// The targets that no ptxas at hand knows, so that only LLVM judged them.
     pub unassembled: BTreeSet<String>,
+    /// Each op that was tried on every triple of its fields' values: how many variants that took, of how many.
+    pub thinned: Vec<(&'static str, usize, usize)>,
 }
 
 /// A variant to compile for a target.

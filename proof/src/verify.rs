@@ -3,7 +3,9 @@
 use crate::{
     Report, Test, Tools, neighbours,
     run::{Run, Trial},
-    run_tests, targets,
+    run_tests,
+    selection::{Grid, covering},
+    targets,
 };
 use nvvm_model::op::{Expr, OpInfo, Regs, Search, Value, Variant, test_classes};
 use std::{
@@ -11,26 +13,16 @@ use std::{
     hash::{DefaultHasher, Hash, Hasher},
 };
 
+/// An op with more variants is tried on every triple of its fields' values, not on every variant.
+const MOST_TRIED_IN_FULL: usize = 10_000;
+
 /// How much to try.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Depth {
     /// The generated tests, each value of each field once, and so many more variants of each op.
     Sample { seed: u64, extra: usize },
-    /// Every variant, every target, and the refused neighbours.
+    /// Every variant (of a huge op, every triple of values), every target, and the refused neighbours.
     All,
-}
-
-/// A few variants that between them give each field each of its values, under each target rule.
-pub fn covering(variants: &[Variant]) -> Vec<Variant> {
-    let mut seen = HashSet::new();
-    let mut adds_a_value = |variant: &&Variant| {
-        let needs = variant.needs();
-        let values = variant.values.iter().enumerate().map(|(index, value)| (index, value.to_string()));
-        let new =
-            values.chain([(usize::MAX, String::new())]).filter(|value| seen.insert((needs.clone(), value.clone())));
-        new.count() > 0
-    };
-    variants.iter().filter(&mut adds_a_value).cloned().collect()
 }
 
 /// Copies of a variant with a constant at each end of an operand's range.
@@ -59,7 +51,13 @@ pub fn verify(
     let (mut accepted, mut covers, mut tested) = (Vec::new(), Vec::new(), Vec::new());
     for &op in ops {
         let mut all = Search::new(op).all();
-        let cover = covering(&all);
+        let grid = (all.len() > MOST_TRIED_IN_FULL).then(|| Grid::new(&all));
+        let cover = grid.as_ref().map_or_else(|| covering(&all), |grid| grid.covering(1));
+        if let (Some(grid), Depth::All) = (grid, depth) {
+            let triples = grid.covering(3);
+            run.report.thinned.push((op.name, triples.len(), all.len()));
+            all = triples;
+        }
         accepted.extend(cover.iter().flat_map(with_constants));
         let classes = test_classes(op);
         if let Depth::Sample { seed, extra } = depth {

@@ -19,7 +19,7 @@ const SAMPLED_VARIANTS: usize = 8;
 pub struct Options {
     /// The ops to verify; all of them if none is named
     ops: Vec<String>,
-    /// Covers every variant, every target and the refused neighbours, not a sample
+    /// Covers every variant (past 10,000, every triple of field values), every target and the refused neighbours, not a sample
     #[arg(long)]
     all: bool,
     /// Also declares each op wrongly, and lists the mistakes that no tool notices
@@ -70,6 +70,9 @@ pub fn run(options: Options) -> Outcome {
     }
     if !report.unassembled.is_empty() {
         console::print(format_args!("not checked by any ptxas: {}\n", comma_list(&report.unassembled)))?;
+    }
+    for (op, tried, all) in &report.thinned {
+        console::print(format_args!("{op}: tried every triple of field values, in {tried} of its {all} variants\n"))?;
     }
     let counts = comma_list(report.counts.iter().map(|(stage, count)| format!("{count} {stage}")));
     console::print(format_args!("{} ops, {counts}: {} faults\n", ops.len(), report.faults.len()))?;
