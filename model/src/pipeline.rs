@@ -1,6 +1,10 @@
-//! How a module is lowered, alike in-process and in the generated tests.
+//! What the two ways to PTX, ours and a stock MLIR pipeline, share with the tests of them.
 
-use crate::target::{Gpu, Platform, PtxVersion, Suffix, Target};
+use crate::{
+    support::comma_list,
+    target::{Gpu, Platform, PtxVersion, Suffix, Target},
+};
+use std::{fmt, str::FromStr};
 
 /// The LLVM release that the project is built against.
 pub const LLVM_MAJOR: u16 = 22;
@@ -8,16 +12,68 @@ pub const LLVM_MAJOR: u16 = 22;
 /// The newest PTX version that this LLVM writes. It does not know the GPUs that came later either.
 pub const LLVM_NEWEST_PTX: PtxVersion = PtxVersion::new(9, 0);
 
-/// The MLIR passes between the builders' IR and LLVM's.
-pub const LOWERING_PASSES: [&str; 7] = [
+/// The stock pipeline that guards are tested in: what a user's own would run between the builders' IR and LLVM's.
+pub const LOWERING_PASSES: [&str; 9] = [
     "canonicalize",
     "cse",
     "convert-scf-to-cf",
+    "convert-vector-to-llvm",
     "convert-nvvm-to-llvm",
+    "convert-func-to-llvm",
     "convert-cf-to-llvm",
     "convert-arith-to-llvm",
     "reconcile-unrealized-casts",
 ];
+
+/// One thing that our pipeline does to keep a program's meaning. Tests switch each off, to show that it is needed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Protection {
+    /// Assembly gets the side effects and the memory clobber that its instructions need.
+    Flags,
+    /// A form that MLIR or LLVM gets wrong is replaced.
+    SoundForms,
+    /// MLIR is kept from making one block of two that look alike.
+    DistinctBlocks,
+    /// A convergent op's calls are marked convergent.
+    Convergence,
+    /// So are the functions that hold them.
+    Functions,
+    /// An intrinsic loses any false promise about memory.
+    Memory,
+    /// The code generator is kept from moving a convergent op that it takes for arithmetic.
+    Anchors,
+    /// The code generator is kept from copying a block that holds a convergent op.
+    OneCopy,
+}
+
+impl Protection {
+    /// Each under its name on a command line.
+    pub const NAMED: [(&'static str, Self); 8] = [
+        ("flags", Self::Flags),
+        ("sound-forms", Self::SoundForms),
+        ("distinct-blocks", Self::DistinctBlocks),
+        ("convergence", Self::Convergence),
+        ("functions", Self::Functions),
+        ("memory", Self::Memory),
+        ("anchors", Self::Anchors),
+        ("one-copy", Self::OneCopy),
+    ];
+}
+
+impl fmt::Display for Protection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(Self::NAMED.iter().find(|(_, known)| known == self).map_or("", |(name, _)| name))
+    }
+}
+
+impl FromStr for Protection {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let found = Self::NAMED.iter().find(|(known, _)| *known == name).map(|(_, protection)| *protection);
+        found.ok_or_else(|| format!("the protections are {}", comma_list(Self::NAMED.map(|(name, _)| name))))
+    }
+}
 
 /// The `#nvvm.target` attribute. MLIR's own target check is off: it refuses targets that work.
 pub fn target_attribute(target: Target) -> String {

@@ -107,6 +107,10 @@ impl<'a> Writer<'a> {
         self.plan.outputs(self.variant).into_iter().map(|id| (names[id].clone(), self.plan.types[id].clone())).collect()
     }
 
+    pub fn first_result_type(&self) -> Option<String> {
+        self.plan.outputs(self.variant).first().map(|id| self.plan.types[*id].clone())
+    }
+
     pub fn keep(&mut self, values: &[Named]) {
         for (name, ty) in values {
             self.line(&format!("llvm.store volatile {name}, %io : {ty}, !llvm.ptr<1>"));

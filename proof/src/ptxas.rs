@@ -36,7 +36,9 @@ impl Assembler {
     pub fn find_all() -> Result<Vec<Self>> {
         let named =
             |variable: &str, fallback: &str| env::var_os(variable).map(PathBuf::from).or_else(|| installed(fallback));
-        let current = named("NVVM_PTXAS", "ptxas").unwrap_or_else(|| "ptxas".into());
+        let on_path = Self::at("ptxas".as_ref()).ok().filter(|_| env::var_os("NVVM_PTXAS").is_none());
+        let current =
+            on_path.map(|found| found.path).or_else(|| named("NVVM_PTXAS", "ptxas")).unwrap_or("ptxas".into());
         let paths = [Some(current), named("NVVM_PTXAS_OLD", "ptxas-old")];
         let found: Result<Vec<Self>> = paths.iter().flatten().map(|path| Self::at(path)).collect();
         found.map_err(|error| {

@@ -1,9 +1,12 @@
 //! The shapes in which an optimiser could break an op, each with what the op's effects demand.
 
-use crate::{Kernel, kernel::Writer};
+use crate::{
+    Kernel,
+    kernel::{Named, Writer},
+};
 use nvvm_model::{
     EffectSet, Resource, Result,
-    op::{Effect, Form, Lack, Place, Role, Space, Variant},
+    op::{Effect, Form, Lack, Place, Role, Space, Ty, Variant},
     plan::{Guard, Guards, Plan},
 };
 
@@ -210,6 +213,35 @@ impl Shapes<'_> {
             }
             w.line("^end:");
         });
+        self.add(
+            "before_back_edge",
+            "It is not copied into the arms of a lane test before a loop's end.",
+            exactly(1, &ptx),
+            |w| {
+                let carried = w.first_result_type().map(|ty| (w.define(&format!("llvm.mlir.zero : {ty}")), ty));
+                let with =
+                    |value: Option<&Named>| value.map(|(name, ty)| format!("({name} : {ty})")).unwrap_or_default();
+                let last = carried.as_ref().map(|(_, ty)| ("%last".to_string(), ty.clone()));
+                w.line(&format!("llvm.br ^head{}", with(carried.as_ref())));
+                w.line(&format!("^head{}:", with(last.as_ref())));
+                w.keep(last.as_slice());
+                let done = w.lane_test();
+                w.line(&format!("llvm.cond_br {done}, ^exit, ^test"));
+                w.line("^test:");
+                let first = w.lane_test();
+                w.line(&format!("llvm.cond_br {first}, ^left, ^right"));
+                w.line("^left:");
+                w.mark(MARK);
+                w.line("llvm.br ^join");
+                w.line("^right:");
+                w.opaque(Ty::I32);
+                w.line("llvm.br ^join");
+                w.line("^join:");
+                let results = w.op();
+                w.line(&format!("llvm.br ^head{}", with(results.first())));
+                w.line("^exit:");
+            },
+        );
         if self.has_results() {
             let above = vec![format!("-NOT: {BOUNDARY}"), format!(": {ptx}"), format!(": {BOUNDARY}")];
             self.add("used_under_lane_test", "It does not sink to its only use.", above, |w| {

@@ -20,12 +20,16 @@ mod passes;
 mod compile;
 
 mod cubin;
+mod toolkit;
 
 /// What `nvvm-ops` re-exports at its root.
 pub mod api {
-    pub use crate::cubin::{Cubin, assemble};
     #[cfg(feature = "mlir")]
     pub use crate::{build::api::*, compile::api::*, passes::api::*, read::Reader};
+    pub use crate::{
+        cubin::{AssembleOptions, Cubin, Usage, assemble, assemble_with},
+        toolkit::OptLevel,
+    };
     #[cfg(feature = "mlir")]
     pub use melior;
     pub use nvvm_model::api::*;
@@ -40,7 +44,7 @@ pub use api::*;
 #[cfg(feature = "mlir")]
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::ffi::isolate::on_large_stack;
+    pub use crate::{compile::parse::parse_in_process, ffi::stack::on_large_stack};
 }
 
 /// The names that generated code is written in. What an earlier release generated must still compile.

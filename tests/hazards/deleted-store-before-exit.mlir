@@ -1,5 +1,6 @@
 // LLVM takes `exit` for a path on which nothing is seen, and deletes the store before it.
 // TARGET: sm_90a
+// LINT: missing-guard
 // CHECK-COUNT-2: st.global
 llvm.func @k(%out: !llvm.ptr<1>, %leaves: i1) attributes {nvvm.kernel} {
   %one = llvm.mlir.constant(1 : i32) : i32

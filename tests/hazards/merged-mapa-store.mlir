@@ -1,6 +1,7 @@
 // LLVM takes the result of `mapa` for an address that cannot be the buffer's own, so the load
 // gives the first store's value even when the rank is this block's.
 // TARGET: sm_90a
+// LINT: unsound-op
 // CHECK: mapa
 // CHECK: ld.shared
 llvm.mlir.global internal @slot() {addr_space = 3 : i32} : i32

@@ -1,69 +1,90 @@
-//! The hazard cases as written, on stock MLIR and through `nvvm-opt`.
+//! The hazard cases as written: on stock MLIR, through our pipeline, and hardened for a stock one.
+//!
+//! A case's header names its `TARGET`, and may say:
+//! - `REJECT`: the right result is an error that holds this text.
+//! - `BUILDER-ONLY`: a builder must avoid it, and no pass can repair it.
+//! - `STOCK-FAILS`: stock MLIR gives no PTX, and an error that holds this text.
+//! - `STOCK-IS-RIGHT`: only a check of ours could get it wrong.
+//! - `OURS-ONLY`: why hardening cannot make it right in a stock pipeline.
+//! - `LINT`: the kind of its finding, if it has one.
 
 use crate::support::{Hazard, TOOLS, opt, target};
+use nvvm_model::Result;
+
+fn on_stock_mlir(hazard: &Hazard, text: &str) -> Result<String> {
+    let gpu = target(hazard.target()).with_ptx("8.8".parse().unwrap());
+    TOOLS.compile(nvvm_ops::registry().platform().unwrap(), gpu, text)
+}
 
 #[test]
-fn control_stock_mlir_gets_every_case_wrong() {
-    for hazard in Hazard::all() {
+fn control_stock_mlir_gets_each_case_wrong_in_the_way_that_it_says() {
+    let wrong_otherwise = |hazard: &Hazard| {
         let module = format!(
             "gpu.module @m [#nvvm.target<O = 3, chip = \"{}\", features = \"+ptx88\">] {{\n{}\n}}",
             hazard.target(),
             hazard.text
         );
         let verified = TOOLS.llvm_tool("mlir-opt", &["-o", "-"], &module);
-        let compiled = TOOLS.compile_text(target(hazard.target()).with_ptx("8.8".parse().unwrap()), &hazard.text);
-        let right = match (hazard.header("REJECT"), verified, compiled) {
-            (Some(_), verified, _) => verified.is_err(),
-            (None, Ok(_), Ok(ptx)) => hazard.complaint(&ptx).is_none(),
-            _ => false,
-        };
-        assert!(!right, "{}", hazard.name);
-    }
+        if hazard.header("REJECT").is_some() {
+            return verified.err().map(|error| format!("MLIR refuses it by itself: {error}"));
+        }
+        match (verified.and_then(|_| on_stock_mlir(hazard, &hazard.text)), hazard.header("STOCK-FAILS")) {
+            (Err(error), Some(expected)) if error.message().contains(expected) => None,
+            (Ok(ptx), None) if hazard.complaint(&ptx).is_none() == hazard.header("STOCK-IS-RIGHT").is_some() => None,
+            (outcome, _) => Some(outcome.unwrap_or_else(|error| error.to_string())),
+        }
+    };
+    assert_each(Hazard::all(), wrong_otherwise);
+}
+
+fn assert_each(hazards: Vec<Hazard>, fault: impl Fn(&Hazard) -> Option<String>) {
+    assert!(hazards.len() >= 13);
+    let faults: Vec<String> =
+        hazards.iter().filter_map(|hazard| Some(format!("{}: {}", hazard.name, fault(hazard)?))).collect();
+    assert!(faults.is_empty(), "{}", faults.join("\n\n"));
+}
+
+fn without(headers: &[&str]) -> Vec<Hazard> {
+    Hazard::all().into_iter().filter(|hazard| headers.iter().all(|key| hazard.header(key).is_none())).collect()
 }
 
 #[test]
 fn nvvm_opt_gets_every_repairable_case_right() {
-    let repairable: Vec<Hazard> =
-        Hazard::all().into_iter().filter(|hazard| hazard.header("BUILDER-ONLY").is_none()).collect();
-    assert!(repairable.len() >= 13);
-    for hazard in repairable {
+    assert_each(without(&["BUILDER-ONLY"]), |hazard| {
         let ran = opt(&["--emit", "ptx", "--target", hazard.target(), "-"], &hazard.text);
-        if let Some(expected) = hazard.header("REJECT") {
-            assert!(
-                ran.status == Some(1) && ran.err.contains(expected) && ran.err.contains("<stdin>:"),
-                "{}: {}",
-                hazard.name,
-                ran.err
-            );
-        } else {
-            assert_eq!((ran.status, hazard.complaint(&ran.out)), (Some(0), None), "{}: {}", hazard.name, ran.err);
-            nvvm_ops::assemble(&ran.out, target(hazard.target())).unwrap();
+        match (hazard.header("REJECT"), ran.status) {
+            (Some(expected), Some(1)) if ran.err.contains(expected) && ran.err.contains("<stdin>:") => None,
+            (None, Some(0)) => hazard
+                .complaint(&ran.out)
+                .or_else(|| nvvm_ops::assemble(&ran.out, target(hazard.target())).err().map(|error| error.to_string())),
+            (_, status) => Some(format!("{status:?}: {}", ran.err)),
         }
-    }
+    });
+}
+
+#[test]
+fn hardened_cases_are_right_in_a_stock_pipeline_too() {
+    assert_each(without(&["BUILDER-ONLY", "REJECT", "OURS-ONLY"]), |hazard| {
+        let hardened = opt(&["--harden", "--target", hazard.target(), "-"], &hazard.text).out;
+        let (aliases, module) = hardened.split_once("module {\n").unwrap();
+        assert_eq!(aliases, "");
+        let ptx = on_stock_mlir(hazard, module.trim_end().strip_suffix('}').unwrap());
+        ptx.map_or_else(|error| Some(error.to_string()), |ptx| hazard.complaint(&ptx))
+    });
 }
 
 #[test]
 fn lint_reports_each_hazard_by_its_kind() {
-    for hazard in Hazard::all() {
-        let expected = match hazard.name.as_str() {
-            "lost-ldg-hint" | "target-tcgen05-on-sm103" => "",
-            "duplicated-helper" => "[non-convergent-function]",
-            "hoisted-wgmma-result" => "[untied-result]",
-            "merged-ld-red" => "[weak-flags]",
-            "merged-load-across-wait" => "[stale-load]",
-            "merged-smid" | "sunk-load-past-barrier" | "merged-mapa-store" => "[unsound-op]",
-            name if name.starts_with("inline-ptx") => "[faulty-inline-ptx]",
-            _ if hazard.header("REJECT").is_some() => "error: ",
-            _ => "[missing-guard]",
-        };
+    assert_each(Hazard::all(), |hazard| {
         let ran = opt(&["--lint", "--target", hazard.target(), "-"], &hazard.text);
-        assert!(
-            ran.status == Some(i32::from(!expected.is_empty())) && ran.err.contains(expected),
-            "{}: {}",
-            hazard.name,
-            ran.err
-        );
-    }
+        let expected =
+            hazard.header("LINT").map(|kind| format!("[{kind}]")).or(hazard.header("REJECT").map(String::from));
+        let is_right = match expected {
+            Some(expected) => ran.status == Some(1) && ran.err.contains(&expected),
+            None => ran.status == Some(0) && ran.err.is_empty(),
+        };
+        (!is_right).then_some(ran.err)
+    });
 }
 
 #[test]

@@ -3,10 +3,12 @@
 mod builders;
 #[rustfmt::skip]
 mod calls;
+mod compiling;
 mod derives;
 mod examples;
 mod failures;
 mod hazards;
+mod isolation;
 mod launch;
 mod lint;
 mod modules;

@@ -65,17 +65,20 @@ fn a_bad_declaration_is_refused_and_leaves_the_module_as_it_was() {
     let before = module.to_string();
     let empty = |kernel: KernelBuilder| kernel.body(|_, _| Ok(()));
     let refused = [
-        empty(module.kernel("taken")),
-        empty(module.kernel("a\"b")),
-        empty(module.kernel("k").threads([64, 64, 1])),
-        empty(module.kernel("k").cluster([2, 1, 1])),
-        empty(module.kernel("k").grid_constant(128, 3)),
-        module.kernel("k").body(|b, _| b.elect_sync().build().map(drop)),
-        module.kernel("k").body(|_, _| Err(Error::custom("the caller's own"))),
-        module.function("f").returns::<I32>().body(|_, _| Ok(None)).map(drop),
-        module.shared_memory("large", 1 << 20, 4).map(drop),
+        (empty(module.kernel("taken")), ErrorKind::Argument, "already has something named `taken`"),
+        (empty(module.kernel("a\"b")), ErrorKind::Argument, "cannot name anything in PTX"),
+        (empty(module.kernel("k").threads([64, 64, 1])), ErrorKind::Argument, "[64, 64, 1]"),
+        (empty(module.kernel("k").cluster([2, 1, 1])), ErrorKind::Target, "sm_80"),
+        (empty(module.kernel("k").grid_constant(128, 3)), ErrorKind::Argument, "cannot be aligned to 3"),
+        (module.kernel("k").body(|b, _| b.elect_sync().build().map(drop)), ErrorKind::Target, "not available on sm_80"),
+        (module.kernel("k").body(|_, _| Err(Error::custom("the caller's own"))), ErrorKind::Custom, "the caller's own"),
+        (module.function("f").returns::<I32>().body(|_, _| Ok(None)).map(drop), ErrorKind::Argument, "returns nothing"),
+        (module.shared_memory("large", 1 << 20, 4).map(drop), ErrorKind::Argument, "cannot have 1048576 bytes"),
     ];
-    assert!(refused.iter().all(Result::is_err));
+    for (outcome, kind, words) in refused {
+        let error = outcome.unwrap_err();
+        assert!(error.kind() == kind && error.message().contains(words), "{words}: {error}");
+    }
     assert_eq!(module.to_string(), before);
     empty(module.kernel("k")).unwrap();
 }
@@ -132,6 +135,7 @@ fn descriptors_have_the_bits_that_the_hardware_reads() {
     assert_eq!(MatrixDescriptor::tcgen05(128, 256, Swizzle::None).unwrap().bits(), 70_437_464_178_688);
     let instruction = |a, d| Tcgen05Instruction::new(128, 8, a, a, d);
     assert_eq!(instruction(Tcgen05Input::F16, Tcgen05Output::F32).unwrap().bits(), 134_348_816);
-    assert!(instruction(Tcgen05Input::S8, Tcgen05Output::F32).is_err());
+    let mixed = instruction(Tcgen05Input::S8, Tcgen05Output::F32).unwrap_err();
+    assert!(mixed.kind() == ErrorKind::Argument && mixed.message().contains("cannot accumulate as F32"), "{mixed}");
     assert_eq!(MatrixDescriptor::wgmma(8, 16, Swizzle::None).unwrap_err().field(), Some("leading"));
 }

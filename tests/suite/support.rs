@@ -1,19 +1,8 @@
 //! What the tests share.
 
-use nvvm_ops::{
-    Cursor, GpuModule, Result, Target,
-    melior::{
-        Context,
-        ir::{BlockLike, BlockRef, OperationRef, RegionLike, Type, Value, operation::OperationLike},
-    },
-};
+use nvvm_ops::{Cursor, GpuModule, Result, Target, melior::{Context, ir::{BlockLike, BlockRef, OperationRef, RegionLike, Type, Value, operation::OperationLike}}};
 use nvvm_proof::Tools;
-use std::{
-    io::Write,
-    path::{Path, PathBuf},
-    process::{Command, Stdio},
-    sync::LazyLock,
-};
+use std::{io::Write, path::{Path, PathBuf}, process::{Command, Stdio}, sync::LazyLock};
 
 pub static TOOLS: LazyLock<Tools> = LazyLock::new(|| Tools::find().unwrap());
 
@@ -82,9 +71,13 @@ pub struct Ran {
     pub err: String,
 }
 
+pub fn nvvm_opt() -> PathBuf {
+    std::env::current_exe().unwrap().parent().unwrap().with_file_name("nvvm-opt")
+}
+
 /// Runs `nvvm-opt` on standard input.
 pub fn opt(arguments: &[&str], input: impl AsRef<[u8]>) -> Ran {
-    let program = std::env::current_exe().unwrap().parent().unwrap().with_file_name("nvvm-opt");
+    let program = nvvm_opt();
     let mut command = Command::new(&program);
     command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child =

@@ -6,9 +6,10 @@ mod report;
 
 use clap::{CommandFactory, Parser, ValueEnum};
 use console::{Failure, Outcome};
-use nvvm_opdefs::source;
+use nvvm_model::pipeline::Protection;
+use nvvm_opdefs::{Source, source};
 use nvvm_ops::{
-    PtxVersion, Target,
+    CompileOptions, Isolation, PtxVersion, Registry, Target,
     melior::{ir::operation::OperationLike, pass::PassManager},
 };
 use report::Report;
@@ -54,6 +55,15 @@ struct Arguments {
     /// The PTX version, in place of the lowest that the ops need
     #[arg(long, value_name = "VERSION", requires = "target")]
     ptx_version: Option<PtxVersion>,
+    /// More ops, or all of them: an .ops file, or a folder of them
+    #[arg(long, value_name = "PATH")]
+    defs: Vec<PathBuf>,
+    /// Runs MLIR and LLVM in this process, which is faster, but dies with them if they crash
+    #[arg(long)]
+    in_process: bool,
+    /// Switches one protection off, for tests
+    #[arg(long, hide = true)]
+    without: Option<Protection>,
     /// Prints a completion script for a shell
     #[arg(long, value_name = "SHELL", exclusive = true)]
     completions: Option<clap_complete::Shell>,
@@ -68,6 +78,18 @@ fn read(path: &Path) -> Outcome<(String, String)> {
     Ok((name, text.replace("\r\n", "\n").replace('\r', "\n")))
 }
 
+/// The built-in ops and those of `paths`; or if those declare the targets too, they alone.
+fn registry(paths: &[PathBuf]) -> Outcome<Registry> {
+    if paths.is_empty() {
+        return Ok(nvvm_ops::registry());
+    }
+    let sources = paths.iter().map(|path| Source::read_all(path)).collect::<Result<Vec<_>, _>>()?;
+    let definitions =
+        nvvm_opdefs::check(sources.concat()).map_err(|errors| errors.to_string().replacen("error: ", "", 1))?;
+    let own = definitions.infos();
+    Ok(if definitions.owns_platform { Registry::new(&own) } else { nvvm_ops::registry().with(&own) })
+}
+
 fn run(arguments: Arguments) -> Outcome {
     let Some(path) = &arguments.file else {
         let mut script = Vec::new();
@@ -78,11 +100,12 @@ fn run(arguments: Arguments) -> Outcome {
         return console::print(String::from_utf8_lossy(&script));
     };
     let (name, text) = read(path)?;
-    let (context, registry) = (nvvm_ops::context(), nvvm_ops::registry());
+    let (context, registry) = (nvvm_ops::context(), registry(&arguments.defs)?);
     let target =
         arguments.target.map(|target| arguments.ptx_version.map_or(target, |version| target.with_ptx(version)));
     let mut report = Report::default();
-    let mut module = match nvvm_ops::parse_module(&context, &text, &name) {
+    let parse = if arguments.in_process { nvvm_runtime::internal::parse_in_process } else { nvvm_ops::parse_module };
+    let mut module = match parse(&context, &text, &name) {
         Ok(module) => module,
         Err(error) => {
             report.errors.push(error);
@@ -98,7 +121,7 @@ fn run(arguments: Arguments) -> Outcome {
         return verdict;
     };
 
-    if arguments.harden || emit == Emit::Ptx {
+    if arguments.harden {
         nvvm_ops::harden(&mut module, &registry)?;
     }
     if arguments.cse {
@@ -112,7 +135,16 @@ fn run(arguments: Arguments) -> Outcome {
     match emit {
         Emit::Mlir if !module.as_operation().verify() => return Err(Failure::Reported),
         Emit::Mlir => console::print(module.as_operation())?,
-        Emit::Ptx => console::print(nvvm_ops::compile_to_ptx(&module, &registry, target)?.join("\n"))?,
+        Emit::Ptx => {
+            let options = CompileOptions::new().isolation(if arguments.in_process {
+                Isolation::InProcess
+            } else {
+                Isolation::Isolated
+            });
+            let options = target.into_iter().fold(options, CompileOptions::target);
+            let options = arguments.without.into_iter().fold(options, CompileOptions::without);
+            console::print(nvvm_ops::compile_with(&module, &registry, &options)?.join("\n"))?;
+        }
     }
     verdict
 }

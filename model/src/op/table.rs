@@ -181,6 +181,8 @@ pub enum Lack {
     Memory,
     /// LLVM takes it for plain arithmetic, free to leave its block.
     Anchor,
+    /// LLVM knows that it is convergent, but its machine instruction does not say so.
+    Padding,
     /// MLIR does not know that it is pure. Costs a merge; needs no guard.
     Cse,
     /// Neither MLIR nor LLVM knows that it is pure. Costs a merge; needs no guard.
@@ -300,10 +302,11 @@ impl Effect {
 
 impl Lack {
     /// Each under its name in a definition.
-    pub const NAMED: [(&'static str, Self); 5] = [
+    pub const NAMED: [(&'static str, Self); 6] = [
         ("convergence", Self::Convergence),
         ("memory", Self::Memory),
         ("anchor", Self::Anchor),
+        ("padding", Self::Padding),
         ("cse", Self::Cse),
         ("merging", Self::Merging),
     ];

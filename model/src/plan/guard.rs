@@ -6,11 +6,15 @@ use super::{
 };
 use crate::{
     effects::EffectSet,
-    op::{Form, Lack, Lowering, Ty, Variant},
+    op::{Form, Lack, Lowering, Ty, Value, Variant},
 };
 
 /// The function that a convergence guard calls. A module that holds one must declare it.
 pub const CONVERGENCE_MARKER: &str = "llvm.sideeffect";
+
+/// An attribute that numbers an op's block. MLIR makes one block of two that look alike whatever their
+/// ops do, and this makes them differ.
+pub const BLOCK_TAG: &str = "nvvm_ops.block";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Guard {
@@ -20,16 +24,19 @@ pub enum Guard {
     Memory,
     /// Empty assembly that hands the op its first operand, and more that uses its first result.
     Anchor,
+    /// Empty assembly in front, which makes the block too long for the code generator to copy.
+    Padding,
 }
 
 impl Guard {
-    pub const ALL: [Self; 3] = [Self::Convergence, Self::Memory, Self::Anchor];
+    pub const ALL: [Self; 4] = [Self::Convergence, Self::Memory, Self::Anchor, Self::Padding];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Convergence => "convergence",
             Self::Memory => "memory",
             Self::Anchor => "anchor",
+            Self::Padding => "padding",
         }
     }
 
@@ -39,6 +46,7 @@ impl Guard {
             Self::Convergence => "LLVM may copy it into both arms of a lane test, or sink it under one",
             Self::Memory => "LLVM may move loads and stores across it, or drop it as a dead write",
             Self::Anchor => "LLVM may move it to another block, which other lanes reach",
+            Self::Padding => "LLVM's code generator may copy a short block that holds it into both arms of a lane test",
         }
     }
 }
@@ -64,7 +72,13 @@ impl Guards {
 
     /// Assembly can state every effect but convergence.
     pub fn for_assembly(effects: EffectSet) -> Self {
-        Self::NONE.with(Guard::Convergence, effects.is_convergent())
+        Self::NONE.with(Guard::Convergence, effects.is_convergent()).with(Guard::Padding, effects.is_convergent())
+    }
+
+    /// The other guards that are assembly lengthen the block just as well.
+    #[must_use]
+    pub fn without_needless_padding(self) -> Self {
+        self.with(Guard::Padding, self.has(Guard::Padding) && !self.has(Guard::Memory) && !self.has(Guard::Anchor))
     }
 }
 
@@ -74,16 +88,30 @@ impl Variant {
         self.lowering().map_or(Guards::NONE, |lowering| self.guards_of(lowering))
     }
 
+    /// Whether the op, in this form, must not be merged with its like in another block: other lanes run
+    /// that one, or the merge would turn a constant that it needs into a run-time value.
+    pub fn needs_block_tag(&self, lowering: &Lowering) -> bool {
+        let operands = match lowering.form {
+            Form::Dialect { operands, .. } | Form::Intrinsic { operands, .. } => operands,
+            Form::Asm { .. } => &[],
+        };
+        self.effects().is_convergent()
+            || operands.iter().any(|operand| matches!(self.eval(operand), Value::Constant(..)))
+    }
+
     /// The guards that one form of the op needs: each effect that it has and the form lacks.
     pub fn guards_of(&self, lowering: &Lowering) -> Guards {
         let effects = self.effects();
         if matches!(lowering.form, Form::Asm { .. }) {
             return Guards::for_assembly(effects);
         }
+        let unconverged = effects.is_convergent() && self.lacks(lowering, Lack::Convergence);
         Guards::NONE
-            .with(Guard::Convergence, effects.is_convergent() && self.lacks(lowering, Lack::Convergence))
+            .with(Guard::Convergence, unconverged)
+            .with(Guard::Padding, unconverged || (effects.is_convergent() && self.lacks(lowering, Lack::Padding)))
             .with(Guard::Memory, effects.touches_memory() && self.lacks(lowering, Lack::Memory))
             .with(Guard::Anchor, effects.is_convergent() && self.lacks(lowering, Lack::Anchor))
+            .without_needless_padding()
     }
 }
 
@@ -92,6 +120,9 @@ impl Plan {
     pub fn guard_before(&mut self, guards: Guards, first_operand: Option<Id>) -> Option<Id> {
         self.convergence_guard(guards);
         self.memory_guard(guards);
+        if guards.has(Guard::Padding) {
+            self.push("llvm.inline_asm", vec![], asm_attributes("", "", true), vec![]);
+        }
         let operand = first_operand.filter(|_| guards.has(Guard::Anchor))?;
         let ty = Ty::from_mlir(&self.types[operand]);
         let attributes = asm_attributes("", &format!("={},0", constraint(ty)), true);

@@ -6,7 +6,7 @@ mod guard;
 mod print;
 mod statement;
 
-pub use guard::{CONVERGENCE_MARKER, Guard, Guards};
+pub use guard::{BLOCK_TAG, CONVERGENCE_MARKER, Guard, Guards};
 pub use print::quote;
 
 use crate::{

@@ -2,6 +2,7 @@
 
 use super::{
     checked::CheckedCall,
+    dialects,
     emit::{self, emit_once},
     kind::{AddressSpace, Any, I64, Kind, Ptr, Shared},
     value::{Input, Literal, Operand, Typed, type_of},
@@ -20,7 +21,7 @@ use nvvm_model::{
 };
 use rustc_hash::FxHashMap;
 use std::{
-    cell::{Cell, RefCell},
+    cell::{Cell, OnceCell, RefCell},
     fmt,
     rc::Rc,
 };
@@ -47,6 +48,8 @@ pub(super) struct State<'c> {
     pub ptx: Cell<VersionWindow>,
     /// The version that the kernels' attributes and parameters need.
     pub launch_ptx: Cell<Option<PtxVersion>>,
+    /// How many blocks have been given a number for their ops' tags.
+    numbered_blocks: Cell<i64>,
     /// By the hash of their calls.
     pub checked_calls: RefCell<FxHashMap<u64, Vec<Rc<CheckedCall<'c>>>>>,
 }
@@ -65,6 +68,7 @@ impl<'c> Builder<'c> {
             target,
             ptx: Cell::default(),
             launch_ptx: Cell::default(),
+            numbered_blocks: Cell::default(),
             checked_calls: RefCell::default(),
         }))
     }
@@ -76,7 +80,7 @@ impl<'c> Builder<'c> {
 
     /// Like [`at`](Self::at), for a block that a region owns.
     pub fn at_ref<'a>(&self, block: BlockRef<'c, 'a>, location: Location<'c>) -> Cursor<'c, 'a> {
-        Cursor { builder: self.clone(), block, location, marker_declared: Cell::new(false) }
+        Cursor { builder: self.clone(), block, location, marker_declared: Cell::new(false), tag: OnceCell::new() }
     }
 
     /// The context.
@@ -130,6 +134,7 @@ pub struct Cursor<'c, 'a> {
     pub(super) block: BlockRef<'c, 'a>,
     pub(super) location: Location<'c>,
     marker_declared: Cell<bool>,
+    tag: OnceCell<Option<i64>>,
 }
 
 impl<'c, 'a> Cursor<'c, 'a> {
@@ -290,6 +295,15 @@ impl<'c, 'a> Cursor<'c, 'a> {
                 Err(argument_error("a value belongs to another context".into(), "use one context for a whole module"))
             }
         }
+    }
+
+    /// The number that keeps MLIR from merging this block with one that looks alike, if it could.
+    #[inline]
+    pub(super) fn tag(&self) -> Option<i64> {
+        *self.tag.get_or_init(|| {
+            let count = &self.builder.0.numbered_blocks;
+            dialects::may_be_merged(self.block).then(|| count.replace(count.get() + 1))
+        })
     }
 
     pub(super) fn declare_marker(&self) -> Result<()> {

@@ -11,6 +11,7 @@ pub struct CheckedCall<'c> {
     /// The values of each field.
     pub fields: Vec<Vec<usize>>,
     pub needs_marker: bool,
+    pub needs_tag: bool,
 }
 
 /// One thing that a call says of a field. Together they are all that its checks depend on.

@@ -2,12 +2,14 @@
 
 use super::value::type_of;
 use crate::ffi::mlir::{self, Op};
-use melior::ir::{Value, operation::OperationLike};
+use melior::ir::{BlockLike, BlockRef, RegionLike, Value, operation::OperationLike};
 use nvvm_model::{EffectSet, Resource, op::Space};
 
 pub const INLINE_ASM: &str = "llvm.inline_asm";
 pub const CALL: &str = "llvm.call";
 pub const FUNCTION: &str = "llvm.func";
+pub const FUNC_CALL: &str = "func.call";
+pub const FUNC_FUNCTION: &str = "func.func";
 pub const GPU_MODULE: &str = "gpu.module";
 
 #[rustfmt::skip]
@@ -34,6 +36,20 @@ const REPACKING: [&str; 9] = [
 
 pub fn is_module(op: Op) -> bool {
     matches!(mlir::name(op), "builtin.module" | GPU_MODULE)
+}
+
+pub fn is_function(op: Op) -> bool {
+    matches!(mlir::name(op), FUNCTION | FUNC_FUNCTION | "gpu.func")
+}
+
+pub fn is_call(op: Op) -> bool {
+    matches!(mlir::name(op), CALL | FUNC_CALL)
+}
+
+/// Whether MLIR could merge a block with another. A function's first block it cannot.
+pub fn may_be_merged(block: BlockRef) -> bool {
+    let is_first = |function: Op| mlir::regions(function)[0].first_block() == Some(block);
+    !block.parent_operation().is_some_and(|parent| is_function(parent) && is_first(parent))
 }
 
 pub fn is_kernel(function: Op) -> bool {

@@ -8,11 +8,11 @@ use melior::ir::{
 };
 use nvvm_model::{
     Error, ErrorKind, Result,
-    plan::{CONVERGENCE_MARKER, Plan},
+    plan::{BLOCK_TAG, CONVERGENCE_MARKER, Plan},
 };
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
-use std::ops::Range;
+use std::{cell::Cell, ops::Range};
 
 pub type Values<'c, 'a> = SmallVec<[Value<'c, 'a>; 8]>;
 
@@ -27,6 +27,8 @@ struct Step<'c> {
     attributes: Vec<(Identifier<'c>, Attribute<'c>)>,
     results: Vec<Type<'c>>,
     template: Option<Template<'c>>,
+    /// Whether it carries its block's number.
+    tagged: bool,
 }
 
 /// An op to clone, which skips the costly sorting of attributes into properties.
@@ -54,7 +56,11 @@ impl<'c> Template<'c> {
 }
 
 /// A plan with its types and attributes parsed.
-pub struct Prepared<'c>(Vec<Step<'c>>);
+pub struct Prepared<'c> {
+    steps: Vec<Step<'c>>,
+    /// The number that the tagged templates carry now.
+    tag: Cell<Option<i64>>,
+}
 
 pub fn invalid(what: &str, text: &str) -> Error {
     Error::new(ErrorKind::Ir, format!("MLIR cannot read the {what} `{text}`"))
@@ -90,14 +96,37 @@ impl<'c> Prepared<'c> {
                 attributes: parse_attributes(context, &step.attributes)?,
                 results: types.collect::<Result<_>>()?,
                 template: None,
+                tagged: false,
             })
         };
-        plan.steps.iter().map(step).collect::<Result<_>>().map(Self)
+        plan.steps.iter().map(step).collect::<Result<_>>().map(|steps| Self { steps, tag: Cell::default() })
+    }
+
+    /// Lets the step at `main`, and its convergence guards, carry their block's number.
+    pub fn tagging(mut self, main: Option<usize>) -> Self {
+        for (index, step) in self.steps.iter_mut().enumerate() {
+            step.tagged = main.is_some_and(|main| index == main || step.name == dialects::CALL);
+        }
+        self
+    }
+
+    /// Sets the number that the next ops carry. It goes on the templates, so a copy costs no more.
+    #[inline]
+    pub fn set_tag(&self, context: Ctx<'c>, tag: Option<i64>) {
+        if self.tag.replace(tag) == tag {
+            return;
+        }
+        for template in self.steps.iter().filter(|step| step.tagged).filter_map(|step| step.template.as_ref()) {
+            match tag {
+                Some(number) => mlir::set_attribute(mlir::op_ref(&template.op), BLOCK_TAG, context.number(number)),
+                None => mlir::remove_attribute(mlir::op_ref(&template.op), BLOCK_TAG),
+            }
+        }
     }
 
     /// Makes `emit` faster, for a plan that will be used again.
     pub fn reusable(mut self, context: Ctx<'c>, location: Location<'c>) -> Self {
-        for step in self.0.iter_mut().filter(|step| !step.attributes.is_empty()) {
+        for step in self.steps.iter_mut().filter(|step| step.tagged || !step.attributes.is_empty()) {
             step.template = Template::new(context, step, location);
         }
         self
@@ -106,7 +135,7 @@ impl<'c> Prepared<'c> {
     /// Creates the ops. `values` holds the plan's inputs, and gains each result.
     #[inline]
     pub fn emit<'a>(&self, position: Position<'c, 'a>, location: Location<'c>, values: &mut Values<'c, 'a>) {
-        for step in &self.0 {
+        for step in &self.steps {
             let gathered: Values;
             let operands = match step.adjacent.clone() {
                 Some(range) => &values[range],

@@ -12,7 +12,7 @@ use crate::ffi::mlir::{self, Ctx, Op};
 use melior::ir::{Attribute, Block, BlockLike, RegionLike, Type, Value, ValueLike};
 use nvvm_model::{
     Error, ErrorKind, Registry, Result,
-    plan::{Plan, call_attributes},
+    plan::{BLOCK_TAG, Plan, call_attributes},
     support::comma_list,
 };
 
@@ -273,6 +273,8 @@ impl<'c, 'a> Cursor<'c, 'a> {
         let mut attributes = call_attributes(arguments.len());
         attributes.push(("callee", format!("@{}", function.name)));
         attributes.extend(function.convergent.then(|| ("convergent", "unit".into())));
+        let tag = function.convergent.then(|| self.tag()).flatten();
+        attributes.extend(tag.map(|number| (BLOCK_TAG, format!("{number} : i64"))));
         let mut plan = Plan::with_inputs(given);
         plan.push(
             dialects::CALL,

@@ -6,17 +6,17 @@
 use melior::{
     Context,
     ir::{
-        Attribute, AttributeLike, Block, BlockLike, BlockRef, Identifier, Location, Module, Operation, OperationRef,
+        Attribute, AttributeLike, Block, BlockLike, BlockRef, Identifier, Location, Operation, OperationRef,
         RegionLike, RegionRef, Type, TypeLike, Value, ValueLike, operation::OperationLike,
     },
 };
 use mlir_sys as sys;
-use nvvm_model::SourceLocation;
+use nvvm_model::{SourceLocation, plan::BLOCK_TAG};
 use std::marker::PhantomData;
 
 pub type Op<'c, 'a> = OperationRef<'c, 'a>;
 
-fn string_ref(text: &str) -> sys::MlirStringRef {
+pub(super) fn string_ref(text: &str) -> sys::MlirStringRef {
     sys::MlirStringRef { data: text.as_ptr().cast(), length: text.len() }
 }
 
@@ -57,23 +57,25 @@ pub fn attribute<'c>(op: Op<'c, '_>, name: &str) -> Option<Attribute<'c>> {
     unsafe { Attribute::from_option_raw(sys::mlirOperationGetAttributeByName(op.to_raw(), string_ref(name))) }
 }
 
-/// An op's attributes. MLIR gathers them afresh for each question, so this asks fewer than melior does.
-pub fn attributes<'c>(op: Op<'c, '_>) -> impl ExactSizeIterator<Item = (&'c str, Attribute<'c>)> {
-    (0..op.attribute_count()).map(move |index| {
-        // SAFETY: see the module's note; the index is in range.
-        let (name, value) = unsafe {
-            let named = sys::mlirOperationGetAttribute(op.to_raw(), index as isize);
-            (Identifier::from_raw(named.name), Attribute::from_raw(named.attribute))
-        };
-        (identifier(name), value)
-    })
+/// An op's attributes, less its block tag. MLIR gathers them afresh for each question, so this asks fewer than melior does.
+pub fn attributes<'c>(op: Op<'c, '_>) -> impl Iterator<Item = (&'c str, Attribute<'c>)> {
+    (0..op.attribute_count())
+        .map(move |index| {
+            // SAFETY: see the module's note; the index is in range.
+            let (name, value) = unsafe {
+                let named = sys::mlirOperationGetAttribute(op.to_raw(), index as isize);
+                (Identifier::from_raw(named.name), Attribute::from_raw(named.attribute))
+            };
+            (identifier(name), value)
+        })
+        .filter(|(name, _)| *name != BLOCK_TAG)
 }
 
 /// Equal for two ops of one name with the same attributes, result types and number of operands.
 pub fn signature(op: Op) -> Vec<usize> {
-    let attributes = attributes(op);
-    let mut key = vec![name(op).as_ptr() as usize, attributes.len(), op.operand_count(), op.result_count()];
-    key.extend(attributes.flat_map(|(name, value)| [name.as_ptr() as usize, attribute_id(value)]));
+    let mut key = vec![name(op).as_ptr() as usize, 0, op.operand_count(), op.result_count()];
+    key.extend(attributes(op).flat_map(|(name, value)| [name.as_ptr() as usize, attribute_id(value)]));
+    key[1] = key.len();
     key.extend(results(op).iter().map(|result| type_id(result.r#type())));
     key
 }
@@ -81,6 +83,11 @@ pub fn signature(op: Op) -> Vec<usize> {
 pub fn set_attribute<'c>(op: Op<'c, '_>, name: &str, attribute: Attribute<'c>) {
     // SAFETY: see the module's note. Changing an attribute frees nothing.
     unsafe { sys::mlirOperationSetAttributeByName(op.to_raw(), string_ref(name), attribute.to_raw()) }
+}
+
+pub fn remove_attribute(op: Op, name: &str) {
+    // SAFETY: as for `set_attribute`.
+    unsafe { sys::mlirOperationRemoveAttributeByName(op.to_raw(), string_ref(name)) };
 }
 
 /// The text of a string or symbol attribute.
@@ -116,7 +123,7 @@ pub fn integer(attribute: Attribute) -> Option<i64> {
 
 /// A context, reached from an op or a type as well as from melior's owner of it.
 #[derive(Clone, Copy)]
-pub struct Ctx<'c>(sys::MlirContext, PhantomData<&'c Context>);
+pub struct Ctx<'c>(pub(super) sys::MlirContext, PhantomData<&'c Context>);
 
 impl<'c> Ctx<'c> {
     pub fn new(context: &'c Context) -> Self {
@@ -140,16 +147,13 @@ impl<'c> Ctx<'c> {
 
     /// Like `attribute`, for a guess: no diagnostic is shown if it does not parse.
     pub fn attribute_quietly(self, text: &str) -> Option<Attribute<'c>> {
-        extern "C" fn swallow(_: sys::MlirDiagnostic, _: *mut std::ffi::c_void) -> sys::MlirLogicalResult {
-            sys::MlirLogicalResult { value: 1 }
-        }
-        // SAFETY: the handler has no state, and is detached before this returns.
-        unsafe {
-            let handler = sys::mlirContextAttachDiagnosticHandler(self.0, Some(swallow), std::ptr::null_mut(), None);
-            let attribute = self.attribute(text);
-            sys::mlirContextDetachDiagnosticHandler(self.0, handler);
-            attribute
-        }
+        self.catching_errors(|| self.attribute(text)).0
+    }
+
+    /// A 64-bit integer attribute.
+    pub fn number(self, value: i64) -> Attribute<'c> {
+        // SAFETY: see the module's note.
+        unsafe { Attribute::from_raw(sys::mlirIntegerAttrGet(sys::mlirIntegerTypeGet(self.0, 64), value)) }
     }
 
     pub fn ty(self, text: &str) -> Option<Type<'c>> {
@@ -235,28 +239,6 @@ pub fn block_ref<'c: 'a, 'a>(block: &'a Block<'c>) -> BlockRef<'c, 'a> {
 pub fn op_ref<'c: 'a, 'a>(op: &'a Operation<'c>) -> Op<'c, 'a> {
     // SAFETY: see the module's note.
     unsafe { OperationRef::from_raw(op.to_raw()) }
-}
-
-/// The object that `gpu-module-to-binary` left in a `gpu.binary`.
-pub fn gpu_object(binary: Op) -> Option<String> {
-    let objects = attribute(binary, "objects")?.to_raw();
-    // SAFETY: each getter follows the test for its kind, and the bytes are copied at once.
-    unsafe {
-        let present = sys::mlirAttributeIsAArray(objects) && sys::mlirArrayAttrGetNumElements(objects) > 0;
-        let first = present
-            .then(|| sys::mlirArrayAttrGetElement(objects, 0))
-            .filter(|first| sys::mlirAttributeIsAGPUObjectAttr(*first))?;
-        Some(String::from_utf8_lossy(bytes(sys::mlirGPUObjectAttrGetObject(first))).trim_end_matches('\0').into())
-    }
-}
-
-/// Parses and verifies a module.
-pub fn parse_module<'c>(context: &'c Context, text: &str) -> Option<Module<'c>> {
-    let terminated = format!("{text}\0");
-    // SAFETY: the lexer needs a NUL just past the text, and has one.
-    unsafe {
-        Module::from_option_raw(sys::mlirModuleCreateParse(context.to_raw(), string_ref(&terminated[..text.len()])))
-    }
 }
 
 pub fn set_location<'c>(op: Op<'c, '_>, location: Location<'c>) {

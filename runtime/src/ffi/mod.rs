@@ -1,7 +1,10 @@
 //! The C APIs behind safe types. This folder holds all of the libraries' `unsafe`.
 
-pub mod isolate;
+pub mod llvm;
 pub mod mlir;
+pub mod running;
+pub mod stack;
 mod trash;
+pub mod worker;
 
 pub use trash::Trash;

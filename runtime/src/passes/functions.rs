@@ -1,10 +1,14 @@
 //! Finds the device functions that must be convergent.
 
 use crate::{
-    build::{dialects, emit::is_marker},
-    ffi::mlir::{self, Op},
+    build::{
+        dialects,
+        emit::{self, is_marker},
+    },
+    ffi::mlir::{self, Ctx, Op},
     read::{Reader, holds_convergent_op},
 };
+use nvvm_model::Result;
 use rustc_hash::FxHashMap;
 
 /// A function that must be convergent and is not, with the calls to it.
@@ -20,12 +24,12 @@ pub fn unmarked<'c: 'a, 'a>(root: Op<'c, 'a>, reader: &Reader<'c>) -> Vec<Unmark
 
 fn unmarked_in<'c: 'a, 'a>(module: Op<'c, 'a>, reader: &Reader<'c>) -> Vec<Unmarked<'c, 'a>> {
     let members = mlir::own_blocks(module).into_iter().flat_map(mlir::ops);
-    let functions: Vec<Op> = members.filter(|op| mlir::name(*op) == dialects::FUNCTION).collect();
+    let functions: Vec<Op> = members.filter(|op| dialects::is_function(*op)).collect();
     let is_marked = |function: Op| mlir::attribute(function, "convergent").is_some();
     // For each callee's name, the calls and the functions that make them.
     let mut callers: FxHashMap<String, Vec<(Op, usize)>> = FxHashMap::default();
     for (index, function) in functions.iter().enumerate() {
-        for call in mlir::walk(*function).filter(|op| mlir::name(*op) == dialects::CALL && !is_marker(*op)) {
+        for call in mlir::walk(*function).filter(|op| dialects::is_call(*op) && !is_marker(*op)) {
             callers.entry(mlir::text_of(call, "callee").unwrap_or_default().into()).or_default().push((call, index));
         }
     }
@@ -49,4 +53,19 @@ fn unmarked_in<'c: 'a, 'a>(module: Op<'c, 'a>, reader: &Reader<'c>) -> Vec<Unmar
             calls: calls_to(*function).iter().map(|(call, _)| *call).collect(),
         })
         .collect()
+}
+
+/// A private `func.func` would otherwise be exported, and stay in the PTX after it is inlined.
+pub fn keep_private(function: Op) -> Result<()> {
+    let is_private = mlir::name(function) == dialects::FUNC_FUNCTION
+        && mlir::text_of(function, "sym_visibility").is_some_and(|visibility| visibility == "private")
+        && !mlir::own_blocks(function).is_empty();
+    if is_private && !dialects::is_kernel(function) && mlir::attribute(function, "llvm.linkage").is_none() {
+        mlir::set_attribute(
+            function,
+            "llvm.linkage",
+            emit::parse_attribute(Ctx::of(function), "#llvm.linkage<internal>")?,
+        );
+    }
+    Ok(())
 }

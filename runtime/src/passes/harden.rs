@@ -1,6 +1,6 @@
 //! Gives IR from elsewhere the builders' own guards and flags.
 
-use super::{assembly::missing_flags, functions};
+use super::{assembly::missing_flags, functions, tags};
 use crate::{
     build::{
         dialects,
@@ -17,6 +17,7 @@ use melior::ir::{BlockRef, Module, Value, ValueLike, operation::OperationLike};
 use nvvm_model::{
     Registry, Result,
     op::Role,
+    pipeline::Protection,
     plan::{Guards, Plan, quote},
 };
 
@@ -27,21 +28,32 @@ pub fn harden(module: &mut Module, registry: &Registry) -> Result<usize> {
 }
 
 pub fn harden_op<'c>(root: Op<'c, '_>, reader: &Reader<'c>) -> Result<usize> {
-    let (mut trash, mut changes) = (Trash::default(), 0);
+    let mut changes = mend(root, reader, None)?;
     for block in mlir::all_blocks(root) {
-        // Flags first: with them, assembly may turn out to be just what a builder writes.
-        for op in Vec::from_iter(mlir::ops(block)) {
-            changes += usize::from(strengthen(op, reader)? || replace(block, op, reader, &mut trash)?);
-        }
         for guarded in reader.guarded(block) {
             changes += usize::from(guard(block, &guarded)?);
         }
     }
     for functions::Unmarked { function, calls } in functions::unmarked(root, reader) {
         calls.into_iter().chain([function]).try_for_each(|op| set(op, "convergent", "unit"))?;
+        functions::keep_private(function)?;
         changes += 1;
     }
-    Ok(changes + emit::declare_markers(root)?)
+    Ok(changes + tags::add(root, reader) + emit::declare_markers(root)?)
+}
+
+/// The repairs that both ways to PTX need: assembly gets its flags, and unsound forms are replaced.
+pub fn mend<'c>(root: Op<'c, '_>, reader: &Reader<'c>, without: Option<Protection>) -> Result<usize> {
+    let (mut trash, mut changes) = (Trash::default(), 0);
+    for block in mlir::all_blocks(root) {
+        // Flags first: with them, assembly may turn out to be just what a builder writes.
+        for op in Vec::from_iter(mlir::ops(block)) {
+            let changed = (without != Some(Protection::Flags) && strengthen(op, reader)?)
+                || (without != Some(Protection::SoundForms) && replace(block, op, reader, &mut trash)?);
+            changes += usize::from(changed);
+        }
+    }
+    Ok(changes)
 }
 
 fn set(op: Op, name: &str, text: &str) -> Result<()> {

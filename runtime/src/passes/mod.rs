@@ -6,12 +6,13 @@ mod cse;
 mod dce;
 mod dominance;
 mod finding;
-mod functions;
+pub mod functions;
 pub mod harden;
 mod lint;
 mod loads;
 mod pass;
 mod placement;
+mod tags;
 
 pub mod api {
     pub use super::{

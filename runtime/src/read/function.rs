@@ -12,12 +12,12 @@ use crate::{
 use melior::ir::Value;
 use nvvm_model::Result;
 
-fn is_convergent<'c>(op: Op<'c, '_>, reader: &Reader<'c>) -> bool {
+pub fn is_convergent<'c>(op: Op<'c, '_>, reader: &Reader<'c>) -> bool {
     match reader.foreign_assembly(op) {
         Some(assembly) => assembly.effects.is_convergent(),
         None => match reader.matched(op) {
             Some(found) => found.variant.effects().is_convergent(),
-            None => mlir::name(op) == dialects::CALL && mlir::attribute(op, "convergent").is_some(),
+            None => dialects::is_call(op) && mlir::attribute(op, "convergent").is_some(),
         },
     }
 }

@@ -25,7 +25,8 @@ impl Guarded<'_, '_> {
     pub fn missing(&self, side: usize) -> Guards {
         let holds = if side == 0 { self.op.operand_count() } else { self.op.result_count() };
         let lacking = self.present[side].iter().fold(self.needed, |needed, guard| needed.with(guard, false));
-        lacking.with(Guard::Anchor, lacking.has(Guard::Anchor) && holds > 0)
+        let lacking = lacking.with(Guard::Anchor, lacking.has(Guard::Anchor) && holds > 0);
+        lacking.with(Guard::Padding, lacking.has(Guard::Padding) && side == 0)
     }
 }
 
@@ -40,6 +41,7 @@ fn guard_kind(op: Op) -> Option<Guard> {
     let constraints = mlir::text_of(op, "constraints")?;
     match (op.operand_count(), op.result_count(), constraints.len()) {
         (0, 0, _) if constraints == "~{memory}" => Some(Guard::Memory),
+        (0, 0, 0) => Some(Guard::Padding),
         (1, 0, 1) => Some(Guard::Anchor),
         (1, 1, 4) if constraints.ends_with(",0") => Some(Guard::Anchor),
         _ => None,
@@ -70,7 +72,7 @@ impl<'c> Reader<'c> {
         if let Some(assembly) = self.foreign_assembly(op) {
             // MLIR's own op for assembly has no place for a memory clobber, so a guard must supply one.
             let clobber = assembly.carrier.is_some() && assembly.effects.touches_memory();
-            return Guards::for_assembly(assembly.effects).with(Guard::Memory, clobber);
+            return Guards::for_assembly(assembly.effects).with(Guard::Memory, clobber).without_needless_padding();
         }
         self.matched(op).map_or(Guards::NONE, |found| found.guards())
     }
@@ -106,6 +108,15 @@ impl<'c, 'a> Guarded<'c, 'a> {
     /// Removes the guards that give no value. The anchor behind the op is one, and uses its result.
     pub fn discard_plain_guards(&mut self, trash: &mut Trash) {
         self.guards.retain(|guard| guard.result_count() > 0 || !trash.discard(*guard));
+    }
+
+    /// Removes the guards, and leaves the op.
+    pub fn discard_guards(mut self, trash: &mut Trash) {
+        self.discard_plain_guards(trash);
+        for anchor in self.guards {
+            mlir::each_result(anchor).for_each(|anchored| mlir::replace_uses(anchored, unanchored(anchored)));
+            trash.discard(anchor);
+        }
     }
 
     /// Removes the op, whose results must be unused, and its guards.

@@ -7,7 +7,7 @@ mod guards;
 mod observed;
 
 pub(super) use assembly::Assembly;
-pub(super) use function::holds_convergent_op;
+pub(super) use function::{holds_convergent_op, is_convergent};
 pub(super) use guards::Guarded;
 
 use crate::{

@@ -49,10 +49,13 @@ impl<'c> CheckedCall<'c> {
         let inputs = operands.into_iter().flat_map(|inputs| inputs.places);
         let numbers: Vec<usize> = inputs.chain(call.values.len()..).take(plan.types.len()).collect();
         plan.renumber_uses(&numbers);
-        let prepared = Prepared::new(context, &plan)?.reusable(context, call.cursor.location);
+        let needs_tag = variant.lowering().is_some_and(|lowering| variant.needs_block_tag(lowering));
+        let prepared = Prepared::new(context, &plan)?
+            .tagging(needs_tag.then_some(plan.main))
+            .reusable(context, call.cursor.location);
         state.ptx.set(versions);
         let needs_marker = variant.guards().has(Guard::Convergence);
-        Ok(Self { op: call.op, given: call.given[..].into(), prepared, fields: plan.fields, needs_marker })
+        Ok(Self { op: call.op, given: call.given[..].into(), prepared, fields: plan.fields, needs_marker, needs_tag })
     }
 }
 

@@ -140,6 +140,9 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
         if checked.needs_marker {
             self.cursor.declare_marker()?;
         }
+        if checked.needs_tag {
+            checked.prepared.set_tag(self.cursor.context(), self.cursor.tag());
+        }
         checked.prepared.emit((self.cursor.block, None), self.cursor.location, &mut self.values);
         Ok(checked)
     }

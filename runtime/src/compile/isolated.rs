@@ -1,0 +1,118 @@
+//! The work that is sent to a worker process, because MLIR or LLVM may abort on it.
+
+use super::{
+    diagnostics::{parsed, parsed_for_any_target},
+    options::CompileOptions,
+    pipeline,
+};
+use crate::{
+    build::builder,
+    ffi::worker::{self, Death, Message, worker_entry},
+    toolkit::OptLevel,
+};
+use nvvm_model::{Error, ErrorKind, PtxVersion, Result, SourceLocation, Target, pipeline::Protection};
+use std::path::PathBuf;
+
+worker_entry!(WORKER, serve);
+
+const KINDS: [ErrorKind; 4] = [ErrorKind::Argument, ErrorKind::Target, ErrorKind::Ir, ErrorKind::Tool];
+
+/// Fails if parsing `text` would crash. `died` words that.
+pub fn try_parsing(text: &str, died: impl FnOnce(Death) -> Error) -> Result<()> {
+    ask(Message::default().with("parse").with(text), died).map(drop)
+}
+
+/// [`pipeline::run`] on a module's text. `died` words a crash.
+pub fn compile(
+    text: String,
+    target: Target,
+    options: &CompileOptions,
+    died: impl FnOnce(Death) -> Error,
+) -> Result<String> {
+    let CompileOptions {
+        level, fast_math, flush_to_zero, max_registers, line_info, libraries, libdevice, without, ..
+    } = options;
+    let fields = [
+        target.to_string(),
+        optional(target.ptx()),
+        (*level as u8).to_string(),
+        fast_math.to_string(),
+        flush_to_zero.to_string(),
+        optional(*max_registers),
+        optional(*line_info),
+        optional(*without),
+    ];
+    let mut request = fields.into_iter().fold(Message::default().with("compile").with(text), Message::with);
+    // The worker may have started in another folder.
+    for path in [&libdevice.clone().unwrap_or_default()].into_iter().chain(libraries) {
+        request = request.with_path(&std::path::absolute(path).unwrap_or_default());
+    }
+    ask(request, died)
+}
+
+fn optional(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
+fn serve_compile(mut request: Message) -> Result<String> {
+    let text = request.bytes();
+    let target: Target = request.text().parse()?;
+    let target = request.parsed::<PtxVersion>().map_or(target, |version| target.with_ptx(version));
+    let levels = [OptLevel::O0, OptLevel::O1, OptLevel::O2, OptLevel::O3];
+    let options = CompileOptions {
+        level: request.parsed().and_then(|level: usize| levels.get(level).copied()).unwrap_or_default(),
+        fast_math: request.parsed().unwrap_or_default(),
+        flush_to_zero: request.parsed().unwrap_or_default(),
+        max_registers: request.parsed(),
+        line_info: request.parsed(),
+        without: request.parsed::<Protection>(),
+        libdevice: Some(request.path()).filter(|path| *path != PathBuf::new()),
+        libraries: std::iter::from_fn(|| (!request.is_empty()).then(|| request.path())).collect(),
+        ..CompileOptions::new()
+    };
+    let context = builder::context();
+    pipeline::run(&parsed(&context, &text)?, target, &options)
+}
+
+/// Any fault short of a crash is for the caller's context to report, since it may know more dialects.
+fn serve_parse(text: &str) -> Result<String> {
+    let context = builder::context();
+    context.set_allow_unregistered_dialects(true);
+    drop(parsed_for_any_target(&context, text));
+    Ok(String::new())
+}
+
+fn serve(mut request: Message) -> Message {
+    let outcome = match request.text().as_str() {
+        "parse" => serve_parse(&request.text()),
+        _ => serve_compile(request),
+    };
+    match outcome {
+        Ok(text) => Message::default().with(text),
+        Err(error) => {
+            let place = error.location();
+            let fields = [
+                error.message().into(),
+                optional(KINDS.iter().position(|kind| *kind == error.kind())),
+                optional(error.help()),
+                optional(place.map(|place| &place.file)),
+                optional(place.map(|place| place.line)),
+                optional(place.map(|place| place.column)),
+            ];
+            fields.into_iter().fold(Message::default(), Message::with)
+        }
+    }
+}
+
+fn ask(request: Message, died: impl FnOnce(Death) -> Error) -> Result<String> {
+    let mut answer = worker::ask(&WORKER, request)?.map_err(died)?;
+    let text = answer.text();
+    if answer.is_empty() {
+        return Ok(text);
+    }
+    let kind = answer.parsed().and_then(|kind: usize| KINDS.get(kind).copied()).unwrap_or(ErrorKind::Ir);
+    let (help, file) = (answer.text(), answer.text());
+    let place = answer.parsed().zip(answer.parsed()).map(|(line, column)| SourceLocation::new(file, line, column));
+    let error = Error::new(kind, text).at(place);
+    Err(if help.is_empty() { error } else { error.with_help(help) })
+}

@@ -1,0 +1,67 @@
+//! Links libdevice and the caller's own bitcode.
+
+use super::options::CompileOptions;
+use crate::{
+    ffi::llvm::{Function, Module},
+    toolkit,
+};
+use nvvm_model::{Error, ErrorKind, Result};
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+};
+
+/// The names of libdevice's functions start with this.
+const LIBDEVICE_PREFIX: &str = "__nv_";
+
+/// Where libdevice is: as the environment names it, in a CUDA toolkit, or beside ptxas, as in NVIDIA's packages.
+pub fn find_libdevice() -> Option<PathBuf> {
+    env::var_os("NVVM_LIBDEVICE").map(PathBuf::from).or_else(|| {
+        let named = ["CUDA_HOME", "CUDA_PATH", "CUDA_ROOT"].into_iter().filter_map(env::var_os).map(PathBuf::from);
+        let beside_ptxas =
+            toolkit::ptxas().canonicalize().ok().and_then(|ptxas| Some(ptxas.parent()?.parent()?.into()));
+        let toolkits = named.chain(beside_ptxas).chain(["/usr/local/cuda".into(), "/usr/lib/cuda".into()]);
+        toolkits.map(|toolkit| toolkit.join("nvvm/libdevice/libdevice.10.bc")).find(|file| file.is_file())
+    })
+}
+
+pub fn libraries(module: &mut Module, options: &CompileOptions) -> Result<()> {
+    options.libraries.iter().try_for_each(|library| link(module, library))?;
+    let wanted = |module: &Module| {
+        let undefined = module.functions().filter(|function| !function.has_body() && function.is_used());
+        undefined.map(Function::name).find(|name| name.starts_with(LIBDEVICE_PREFIX))
+    };
+    if let Some(name) = wanted(module) {
+        let libdevice = options.libdevice.as_deref().ok_or_else(|| {
+            Error::new(ErrorKind::Tool, format!("cannot find libdevice, which `{name}` comes from")).with_help(
+                "set NVVM_LIBDEVICE to libdevice.10.bc; the CUDA toolkit and NVIDIA's Python package nvidia-nvvm hold one",
+            )
+        })?;
+        link(module, libdevice)?;
+        if let Some(name) = wanted(module) {
+            let error = Error::new(ErrorKind::Ir, format!("{} has no function `{name}`", libdevice.display()));
+            return Err(error.with_help("correct the name, or link the bitcode that defines it"));
+        }
+    }
+    answer_precision_queries(module, options);
+    Ok(())
+}
+
+fn link(module: &mut Module, file: &Path) -> Result<()> {
+    let bitcode = fs::read(file).map_err(|error| error.to_string());
+    bitcode.and_then(|bitcode| module.link(&bitcode)).map_err(|why| {
+        Error::new(ErrorKind::Tool, format!("cannot link {}: {why}", file.display()))
+            .with_help("name a file of LLVM bitcode; `llvm-as` makes one from text")
+    })
+}
+
+/// libdevice asks whether roots and quotients must be exact. Left to itself, LLVM always says no.
+fn answer_precision_queries(module: &mut Module, options: &CompileOptions) {
+    module.remove(|module| {
+        let calls = module.functions().flat_map(Function::calls);
+        let queries = calls.filter(|call| call.callee().is_some_and(|callee| callee.name() == "__nvvm_reflect"));
+        let precision =
+            queries.filter(|query| query.string_argument().is_some_and(|asked| asked.starts_with("__CUDA_PREC_")));
+        precision.inspect(|query| query.replace_with((!options.fast_math).into())).collect()
+    });
+}

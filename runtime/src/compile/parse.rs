@@ -1,0 +1,99 @@
+//! From text to a module, without ever aborting.
+
+use super::{diagnostics::parsed_for_any_target, isolated, options::Isolation};
+use crate::{
+    build::builder,
+    ffi::{mlir, stack, worker::Death},
+};
+use melior::{
+    Context,
+    ir::{BlockLike, Location, Module},
+};
+use nvvm_model::{Error, ErrorKind, Result, SourceLocation};
+
+/// MLIR recurses on nested text when it prints or frees a module too, and then on the caller's stack.
+const MAX_NESTING: usize = 2_000;
+
+/// Parses and verifies MLIR text, naming its locations after `file`.
+///
+/// Unlike melior's parser it reports where the text is wrong, survives a verifier that crashes, and
+/// accepts the targets that MLIR's own table wrongly refuses. Brackets may nest 2,000 deep.
+pub fn parse_module<'c>(context: &'c Context, text: &str, file: &str) -> Result<Module<'c>> {
+    parse(context, text, file, Isolation::Isolated)
+}
+
+/// [`parse_module`] for a caller that may crash with MLIR. It parses once, where that parses twice.
+pub fn parse_in_process<'c>(context: &'c Context, text: &str, file: &str) -> Result<Module<'c>> {
+    parse(context, text, file, Isolation::InProcess)
+}
+
+fn parse<'c>(context: &'c Context, text: &str, file: &str, isolation: Isolation) -> Result<Module<'c>> {
+    let start = || Some(SourceLocation::new(file, 1, 1));
+    let written = text.strip_prefix('\u{feff}').unwrap_or(text);
+    check_nesting(written, file)?;
+    if isolation == Isolation::Isolated {
+        isolated::try_parsing(written, |Death { status, said }| {
+            let message = format!("MLIR crashed while it read or verified this file ({status}) {said}");
+            Error::new(ErrorKind::Ir, message.trim_end()).at(start())
+        })?;
+    }
+    builder::prepare_context(context);
+    let module = stack::with_handles(|| with_locations_named(parsed_for_any_target(context, written), context, file));
+    let module = module.map_err(|error| error.at(start()))?;
+    match module.body().first_operation() {
+        Some(_) => Ok(module),
+        None => Err(Error::new(ErrorKind::Ir, "there is no operation here")
+            .with_help("give `llvm.func`s or a `gpu.module`")
+            .at(start())),
+    }
+}
+
+fn check_nesting(text: &str, file: &str) -> Result<()> {
+    let mut depth = 0_usize;
+    for (row, line) in text.as_bytes().split(|byte| *byte == b'\n').enumerate() {
+        let (mut in_string, mut previous) = (false, 0);
+        for (column, &byte) in line.iter().enumerate() {
+            match (previous, byte) {
+                (b'\\', _) if in_string => {
+                    previous = 0;
+                    continue;
+                }
+                (_, b'"') => in_string = !in_string,
+                _ if in_string => {}
+                (b'/', b'/') => break,
+                // An arrow, and the comparisons of an integer set, are not brackets.
+                (b'-', b'>') => {}
+                (b'<', b'=') => depth = depth.saturating_sub(1),
+                (b'>', b'=') => depth += 1,
+                (_, b'(' | b'[' | b'{' | b'<') => depth += 1,
+                (_, b')' | b']' | b'}' | b'>') => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+            if depth > MAX_NESTING {
+                let error = Error::new(ErrorKind::Ir, format!("brackets nest more than {MAX_NESTING} deep here"));
+                let place = SourceLocation::new(file, row + 1, column + 1);
+                return Err(error.with_help("flatten the nested regions, types or attributes").at(Some(place)));
+            }
+            previous = byte;
+        }
+    }
+    Ok(())
+}
+
+fn with_locations_named<'c>(parsed: Result<Module<'c>>, context: &'c Context, file: &str) -> Result<Module<'c>> {
+    // MLIR cannot be told the name of a text that may hold several ops, so its locations are renamed.
+    let named = |place: Option<SourceLocation>| {
+        let place = place.filter(|place| ["", "-", "<unknown>"].contains(&place.file.as_str()))?;
+        Some(SourceLocation::new(file, place.line.max(1), place.column.max(1)))
+    };
+    let module = parsed.map_err(|error| match named(error.location().cloned()) {
+        Some(place) => Error::new(ErrorKind::Ir, error.message()).at(Some(place)),
+        None => error,
+    })?;
+    for op in mlir::walk(module.as_operation()).chain([module.as_operation()]) {
+        if let Some(place) = named(mlir::place(op)) {
+            mlir::set_location(op, Location::new(context, file, place.line, place.column));
+        }
+    }
+    Ok(module)
+}

@@ -1,0 +1,60 @@
+//! The steps that run LLVM: lower, translate, state the effects, link, optimise and write PTX.
+
+use super::{
+    diagnostics::diagnosed,
+    effects::{Stated, make_functions_convergent},
+    link, lower,
+    options::CompileOptions,
+};
+use crate::ffi::{
+    llvm::{self, Function, Machine},
+    mlir::Ctx,
+};
+use melior::ir::Module;
+use nvvm_model::{Error, ErrorKind, Result, Target, pipeline::Protection};
+
+/// Compiles a module that [`prepare`](super::prepare) made. `target` is one that LLVM knows.
+pub fn run(module: &Module, target: Target, options: &CompileOptions) -> Result<String> {
+    let refused = |why: String| cannot_compile(target, &why);
+    let machine = Machine::new(target, options.level as u8).map_err(refused)?;
+    let lowered = lower::to_llvm_dialect(module, &machine, options)?;
+    let (mlir_context, context) = (Ctx::of(lowered), llvm::Context::default());
+    mlir_context.register_translations();
+    let mut module = diagnosed(mlir_context, || llvm::Module::translate(&context, lowered))?;
+
+    let stated = Stated::from_marks(&mut module, options);
+    if options.fast_math {
+        allow_fast_math(&module);
+    }
+    link::libraries(&mut module, options)?;
+    if options.has(Protection::Functions) {
+        make_functions_convergent(&module);
+    }
+    apply_settings(&mut module, options);
+    machine.optimise(&mut module).map_err(refused)?;
+    stated.hold(&module, options);
+    machine.emit_ptx(module).map_err(refused)
+}
+
+pub fn cannot_compile(target: Target, why: &str) -> Error {
+    Error::new(ErrorKind::Ir, format!("LLVM cannot compile this for {target}: {why}"))
+}
+
+fn apply_settings(module: &mut llvm::Module, options: &CompileOptions) {
+    if options.flush_to_zero {
+        module.set_flag("nvvm-reflect-ftz", 1);
+    }
+    for function in module.functions().filter(|function| function.has_body()) {
+        if options.flush_to_zero {
+            function.set_default("denormal-fp-math-f32", "preserve-sign,preserve-sign");
+        }
+        if let Some(registers) = options.max_registers.filter(|_| function.is_kernel()) {
+            function.set_default("nvvm.maxnreg", &registers.to_string());
+        }
+    }
+}
+
+/// Call it before linking: libdevice's functions depend on the order of their arithmetic.
+fn allow_fast_math(module: &llvm::Module) {
+    module.functions().flat_map(Function::instructions).for_each(|instruction| instruction.allow_fast_math());
+}

@@ -1,0 +1,13 @@
+//! LLVM's C API: modules, their functions and calls, and the NVPTX back end.
+//!
+//! Every call here is sound for the same reason: a handle borrows the module that owns it, and
+//! whatever can free an instruction or a function takes the module mutably.
+
+mod machine;
+mod module;
+mod sys;
+mod value;
+
+pub use machine::Machine;
+pub use module::{Context, Module};
+pub use value::{Attribute, Function, Instruction, Side};

@@ -1,0 +1,306 @@
+//! The functions and instructions of a module, and their attributes.
+
+use super::sys;
+use std::{
+    ffi::c_uint,
+    iter,
+    marker::PhantomData,
+    ptr::{self, NonNull},
+};
+
+/// Where LLVM keeps the attributes of a function or a call as a whole.
+const WHOLE: c_uint = c_uint::MAX;
+
+/// An attribute that LLVM knows by name, with its number if it takes one.
+#[derive(Clone, Copy)]
+pub struct Attribute(pub &'static str, pub u64);
+
+impl Attribute {
+    pub const CONVERGENT: Self = Self::named("convergent");
+    pub const NO_MEMORY: Self = Self("memory", 0);
+    /// One bit of each pair says "may read", for each of LLVM's kinds of memory.
+    pub const READS_MEMORY: Self = Self("memory", 0x555);
+
+    pub const fn named(name: &'static str) -> Self {
+        Self(name, 0)
+    }
+
+    fn kind(self) -> c_uint {
+        // SAFETY: the length goes with the text.
+        unsafe { sys::LLVMGetEnumAttributeKindForName(self.0.as_ptr().cast(), self.0.len()) }
+    }
+
+    fn create(self, owner: sys::LLVMValueRef) -> sys::LLVMAttributeRef {
+        // SAFETY: see the module's note. Every attribute named in this crate is a flag or a number.
+        unsafe { sys::LLVMCreateEnumAttribute(context_of(owner), self.kind(), self.1) }
+    }
+}
+
+fn context_of(value: sys::LLVMValueRef) -> sys::LLVMContextRef {
+    // SAFETY: see the module's note.
+    unsafe { sys::LLVMGetTypeContext(sys::LLVMTypeOf(value)) }
+}
+
+#[derive(Clone, Copy)]
+pub struct Function<'m> {
+    pub(super) raw: sys::LLVMValueRef,
+    module: PhantomData<&'m ()>,
+}
+
+impl<'m> Function<'m> {
+    pub(super) fn new(raw: sys::LLVMValueRef) -> Self {
+        Self { raw, module: PhantomData }
+    }
+
+    pub fn name(self) -> String {
+        // SAFETY: see the module's note.
+        unsafe { sys::sized_text(|length| sys::LLVMGetValueName2(self.raw, length)) }
+    }
+
+    pub fn has_body(self) -> bool {
+        // SAFETY: see the module's note.
+        unsafe { sys::LLVMIsDeclaration(self.raw) == 0 }
+    }
+
+    pub fn is_intrinsic(self) -> bool {
+        // SAFETY: see the module's note.
+        unsafe { sys::LLVMGetIntrinsicID(self.raw) != 0 }
+    }
+
+    pub fn is_kernel(self) -> bool {
+        // SAFETY: see the module's note.
+        unsafe { sys::LLVMGetFunctionCallConv(self.raw) == sys::LLVMCallConv_LLVMPTXKernelCallConv }
+    }
+
+    pub fn is_used(self) -> bool {
+        // SAFETY: see the module's note.
+        unsafe { !sys::LLVMGetFirstUse(self.raw).is_null() }
+    }
+
+    /// The attribute with the number that it has here, if the function has it.
+    pub fn get(self, attribute: Attribute) -> Option<Attribute> {
+        // SAFETY: see the module's note; the value is read only from an attribute that is there.
+        unsafe {
+            let found = sys::LLVMGetEnumAttributeAtIndex(self.raw, WHOLE, attribute.kind());
+            (!found.is_null()).then(|| Attribute(attribute.0, sys::LLVMGetEnumAttributeValue(found)))
+        }
+    }
+
+    pub fn add(self, attribute: Attribute) {
+        // SAFETY: see the module's note.
+        unsafe { sys::LLVMAddAttributeAtIndex(self.raw, WHOLE, attribute.create(self.raw)) }
+    }
+
+    pub fn remove(self, attribute: Attribute) {
+        // SAFETY: see the module's note.
+        unsafe { sys::LLVMRemoveEnumAttributeAtIndex(self.raw, WHOLE, attribute.kind()) }
+    }
+
+    pub fn remove_from_parameters(self, attribute: Attribute) {
+        // SAFETY: see the module's note. Parameters are counted from 1.
+        unsafe {
+            for index in 1..=sys::LLVMCountParams(self.raw) {
+                sys::LLVMRemoveEnumAttributeAtIndex(self.raw, index, attribute.kind());
+            }
+        }
+    }
+
+    /// Gives it a text attribute, unless it has that one already.
+    pub fn set_default(self, name: &str, value: &str) {
+        let (key, length) = (name.as_ptr().cast(), name.len() as c_uint);
+        // SAFETY: see the module's note. Each length goes with its text, which LLVM copies.
+        unsafe {
+            if sys::LLVMGetStringAttributeAtIndex(self.raw, WHOLE, key, length).is_null() {
+                let context = context_of(self.raw);
+                let made =
+                    sys::LLVMCreateStringAttribute(context, key, length, value.as_ptr().cast(), value.len() as c_uint);
+                sys::LLVMAddAttributeAtIndex(self.raw, WHOLE, made);
+            }
+        }
+    }
+
+    /// Its instructions, block by block. One that is added after the current one is skipped.
+    pub fn instructions(self) -> impl Iterator<Item = Instruction<'m>> {
+        // SAFETY: see the module's note; each handle is tested for null before it is used.
+        unsafe {
+            let first = NonNull::new(sys::LLVMGetFirstBasicBlock(self.raw));
+            let blocks = iter::successors(first, |block| NonNull::new(sys::LLVMGetNextBasicBlock(block.as_ptr())));
+            let instructions = blocks.flat_map(|block| {
+                let first = NonNull::new(sys::LLVMGetFirstInstruction(block.as_ptr()));
+                iter::successors(first, |last| NonNull::new(sys::LLVMGetNextInstruction(last.as_ptr())))
+            });
+            instructions.map(|raw| Instruction { raw: raw.as_ptr(), module: PhantomData })
+        }
+    }
+
+    pub fn calls(self) -> impl Iterator<Item = Instruction<'m>> {
+        self.instructions().filter(|instruction| instruction.is_call())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Side {
+    Before,
+    After,
+}
+
+#[derive(Clone, Copy)]
+pub struct Instruction<'m> {
+    pub(super) raw: sys::LLVMValueRef,
+    module: PhantomData<&'m ()>,
+}
+
+impl<'m> Instruction<'m> {
+    fn is_call(self) -> bool {
+        // SAFETY: see the module's note.
+        unsafe { !sys::LLVMIsACallInst(self.raw).is_null() }
+    }
+
+    /// What a call calls, if it passes one of LLVM's `LLVMIsA` tests.
+    fn called(self, test: unsafe extern "C" fn(sys::LLVMValueRef) -> sys::LLVMValueRef) -> Option<sys::LLVMValueRef> {
+        // SAFETY: see the module's note; the getter follows the test for its kind.
+        self.is_call().then(|| unsafe { test(sys::LLVMGetCalledValue(self.raw)) }).filter(|found| !found.is_null())
+    }
+
+    /// The function that it calls by name.
+    pub fn callee(self) -> Option<Function<'m>> {
+        self.called(sys::LLVMIsAFunction).map(Function::new)
+    }
+
+    /// The text of the inline assembly that it runs.
+    pub fn assembly(self) -> Option<String> {
+        let assembly = self.called(sys::LLVMIsAInlineAsm)?;
+        // SAFETY: see the module's note.
+        Some(unsafe { sys::sized_text(|length| sys::LLVMGetInlineAsmAsmString(assembly, length)) })
+    }
+
+    /// Whether the call, or the function that it calls, has an attribute.
+    pub fn has(self, attribute: Attribute) -> bool {
+        // SAFETY: see the module's note; the getter follows the test for its kind.
+        let own = self.is_call()
+            && unsafe { !sys::LLVMGetCallSiteEnumAttribute(self.raw, WHOLE, attribute.kind()).is_null() };
+        own || self.callee().is_some_and(|callee| callee.get(attribute).is_some())
+    }
+
+    /// Adds an attribute to a call.
+    pub fn add(self, attribute: Attribute) {
+        if self.is_call() {
+            // SAFETY: see the module's note.
+            unsafe { sys::LLVMAddCallSiteAttribute(self.raw, WHOLE, attribute.create(self.raw)) }
+        }
+    }
+
+    /// Lets LLVM reassociate and approximate, if this is floating-point arithmetic.
+    pub fn allow_fast_math(self) {
+        /// Every flag but "no NaN" and "no infinity", which would turn a test for either into poison.
+        const FLAGS: c_uint = 0b111_1001;
+        // SAFETY: see the module's note; the setter follows the test for its kind.
+        unsafe {
+            if sys::LLVMCanValueUseFastMathFlags(self.raw) != 0 {
+                sys::LLVMSetFastMathFlags(self.raw, sys::LLVMGetFastMathFlags(self.raw) | FLAGS);
+            }
+        }
+    }
+
+    /// The text of the constant string that a call's first argument points to.
+    pub fn string_argument(self) -> Option<String> {
+        // SAFETY: see the module's note; each getter follows the test for its kind.
+        unsafe {
+            let mut value = (self.is_call() && sys::LLVMGetNumArgOperands(self.raw) > 0)
+                .then(|| sys::LLVMGetOperand(self.raw, 0))?;
+            while !sys::LLVMIsAConstantExpr(value).is_null() {
+                value = sys::LLVMGetOperand(value, 0);
+            }
+            let global = NonNull::new(sys::LLVMIsAGlobalVariable(value))?;
+            let data = NonNull::new(sys::LLVMIsAConstantDataArray(sys::LLVMGetInitializer(global.as_ptr())))?.as_ptr();
+            let text = (sys::LLVMIsConstantString(data) != 0)
+                .then(|| sys::sized_text(|length| sys::LLVMGetAsString(data, length)))?;
+            Some(text.trim_end_matches('\0').into())
+        }
+    }
+
+    /// Gives every user of an integer result a constant in its place.
+    pub fn replace_with(self, number: u64) {
+        // SAFETY: see the module's note; the constant follows the test for its type.
+        unsafe {
+            let ty = sys::LLVMTypeOf(self.raw);
+            if sys::LLVMGetTypeKind(ty) == sys::LLVMTypeKind_LLVMIntegerTypeKind {
+                sys::LLVMReplaceAllUsesWith(self.raw, sys::LLVMConstInt(ty, number, 0));
+            }
+        }
+    }
+
+    /// Puts empty assembly with side effects and these constraints beside a call.
+    pub fn add_empty_assembly(self, side: Side, constraints: &str) -> Option<Self> {
+        self.build(side, |builder| empty_assembly(builder, constraints, None, false))
+    }
+
+    /// Passes a call's first argument through empty assembly, and gives its first result to more.
+    pub fn anchor(self) {
+        self.build(Side::Before, |builder| {
+            // SAFETY: see the module's note. The new operand has the type of the old.
+            unsafe {
+                let argument = (sys::LLVMGetNumArgOperands(self.raw) > 0).then(|| sys::LLVMGetOperand(self.raw, 0))?;
+                let passed = empty_assembly(builder, &format!("={},0", constraint(argument)?), Some(argument), true)?;
+                sys::LLVMSetOperand(self.raw, 0, passed);
+                Some(passed)
+            }
+        });
+        self.build(Side::After, |builder| {
+            // SAFETY: see the module's note; a member is taken only from a struct that has one.
+            let first = unsafe {
+                let ty = sys::LLVMTypeOf(self.raw);
+                let is_struct = sys::LLVMGetTypeKind(ty) == sys::LLVMTypeKind_LLVMStructTypeKind
+                    && sys::LLVMCountStructElementTypes(ty) > 0;
+                if is_struct { sys::LLVMBuildExtractValue(builder, self.raw, 0, c"".as_ptr()) } else { self.raw }
+            };
+            empty_assembly(builder, constraint(first)?, Some(first), false)
+        });
+    }
+
+    fn build(self, side: Side, add: impl FnOnce(sys::LLVMBuilderRef) -> Option<sys::LLVMValueRef>) -> Option<Self> {
+        // SAFETY: see the module's note. A call never ends its block, so something follows it.
+        self.is_call().then(|| unsafe {
+            let builder = sys::LLVMCreateBuilderInContext(context_of(self.raw));
+            let next = if side == Side::Before { self.raw } else { sys::LLVMGetNextInstruction(self.raw) };
+            sys::LLVMPositionBuilderBefore(builder, next);
+            let added = add(builder);
+            sys::LLVMDisposeBuilder(builder);
+            added.map(|raw| Self { raw, ..self })
+        })?
+    }
+}
+
+/// The assembly constraint of the register that holds a value, if one does.
+fn constraint(value: sys::LLVMValueRef) -> Option<&'static str> {
+    // SAFETY: see the module's note.
+    let printed = unsafe { sys::take_message(sys::LLVMPrintTypeToString(sys::LLVMTypeOf(value))) };
+    Some(match printed.as_str() {
+        "i16" | "half" | "bfloat" => "h",
+        "i32" | "<2 x half>" | "<2 x bfloat>" | "<2 x i16>" | "ptr addrspace(6)" => "r",
+        "float" => "f",
+        "double" => "d",
+        other if other == "i64" || other.starts_with("ptr") => "l",
+        _ => return None,
+    })
+}
+
+fn empty_assembly(
+    builder: sys::LLVMBuilderRef,
+    constraints: &str,
+    mut input: Option<sys::LLVMValueRef>,
+    returns_input: bool,
+) -> Option<sys::LLVMValueRef> {
+    // SAFETY: the builder has a position, and each length goes with its array.
+    unsafe {
+        let context = context_of(sys::LLVMBasicBlockAsValue(sys::LLVMGetInsertBlock(builder)));
+        let mut input_type = input.map(|input| sys::LLVMTypeOf(input));
+        let result = input_type.filter(|_| returns_input).unwrap_or_else(|| sys::LLVMVoidTypeInContext(context));
+        let count = c_uint::from(input.is_some());
+        let ty = sys::LLVMFunctionType(result, input_type.as_mut_slice().as_mut_ptr(), count, 0);
+        let dialect = sys::LLVMInlineAsmDialect_LLVMInlineAsmDialectATT;
+        let assembly =
+            sys::LLVMGetInlineAsm(ty, ptr::null(), 0, constraints.as_ptr().cast(), constraints.len(), 1, 0, dialect, 0);
+        Some(sys::LLVMBuildCall2(builder, ty, assembly, input.as_mut_slice().as_mut_ptr(), count, c"".as_ptr()))
+    }
+}
