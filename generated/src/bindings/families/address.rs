@@ -104,6 +104,7 @@ pub trait AddressOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Built as inline assembly or an intrinsic; in PTX, `ldu.global`.
     /// - Checked: one load moves at most 128 bits.
     /// - Has the convergence guard. LLVM treats it as an ordinary load. Without it, LLVM may copy it into both arms of a lane test, or sink it under one.
+    /// - Has the padding guard. Without it, LLVM's code generator may copy a short block that holds it into both arms of a lane test.
     #[doc(alias("ldu.global", "nvvm.ldu"))]
     #[inline]
     fn ldu(

@@ -28,6 +28,7 @@ pub trait InlineOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Checked: the text names a value that is not given, or holds a control character.
     /// - Checked: a predicate guards one statement.
     /// - Has the convergence guard. Without it, LLVM may copy it into both arms of a lane test, or sink it under one.
+    /// - Has the padding guard. Without it, LLVM's code generator may copy a short block that holds it into both arms of a lane test.
     #[doc(alias("nvvm.inline_ptx", "pmevent"))]
     #[inline]
     fn inline_ptx(

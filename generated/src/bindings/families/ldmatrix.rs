@@ -116,6 +116,7 @@ pub trait LdmatrixOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Built as an intrinsic or `nvvm.ldmatrix`; in PTX, `ldmatrix.sync.aligned`.
     /// - Checked: a matrix of 16 rows must be transposed.
     /// - Checked: `m8n16` cannot be transposed.
+    /// - Has the padding guard. Without it, LLVM's code generator may copy a short block that holds it into both arms of a lane test.
     #[doc(alias("ldmatrix.sync.aligned", "nvvm.ldmatrix"))]
     #[inline]
     fn ldmatrix(
@@ -168,6 +169,7 @@ pub trait LdmatrixOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 7.8 and sm_75 or later.
     /// - Built as inline assembly; in PTX, `movmatrix.sync.aligned.m8n8.trans.b16`.
     /// - Has the convergence guard. Without it, LLVM may copy it into both arms of a lane test, or sink it under one.
+    /// - Has the padding guard. Without it, LLVM's code generator may copy a short block that holds it into both arms of a lane test.
     #[doc(alias("movmatrix.sync.aligned.m8n8.trans.b16", "nvvm.movmatrix"))]
     #[inline]
     fn movmatrix(
@@ -500,7 +502,7 @@ pub mod tables {
                     name: Concat(&[Text("llvm.nvvm."), Let(3), Text("."), Field(2)]),
                     operands: &[Field(0)]
                 },
-                lacks: &[]
+                lacks: &[(Lack::Padding, Bool(true))]
             },
             Lowering {
                 when: Bool(true),
@@ -512,7 +514,7 @@ pub mod tables {
                     segments: false,
                     packing: Packing::Auto
                 },
-                lacks: &[]
+                lacks: &[(Lack::Padding, Bool(true))]
             }
         ],
         ptx: Concat(&[Let(3), Let(2), Text("."), Field(2)]),

@@ -171,6 +171,7 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Built as inline assembly or an intrinsic or `nvvm.mma.sync`; in PTX, `mma.sync.aligned`.
     /// - Has the convergence guard. LLVM takes it for arithmetic. Without it, LLVM may copy it into both arms of a lane test, or sink it under one.
     /// - Has the anchor guard. LLVM takes it for arithmetic. Without it, LLVM may move it to another block, which other lanes reach.
+    /// - Has the padding guard. Without it, LLVM's code generator may copy a short block that holds it into both arms of a lane test.
     #[doc(alias("mma.sync", "mma.sync.aligned", "nvvm.mma.sync"))]
     #[inline]
     fn mma_sync(

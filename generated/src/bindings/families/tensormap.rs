@@ -492,6 +492,7 @@ pub trait TensormapOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 8.3 and sm_90 or later.
     /// - Built as inline assembly; in PTX, `tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release`.
     /// - Has the convergence guard. Without it, LLVM may copy it into both arms of a lane test, or sink it under one.
+    /// - Has the padding guard. Without it, LLVM's code generator may copy a short block that holds it into both arms of a lane test.
     #[doc(
         alias(
             "nvvm.tensormap.cp_fenceproxy",

@@ -178,6 +178,7 @@ pub trait TmemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 8.8 and one of sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f.
     /// - Built as inline assembly; in PTX, `tcgen05.ld.red.sync.aligned`.
     /// - Has the convergence guard. Without it, LLVM may copy it into both arms of a lane test, or sink it under one.
+    /// - Has the padding guard. Without it, LLVM's code generator may copy a short block that holds it into both arms of a lane test.
     #[doc(alias("nvvm.tcgen05.ld.red", "tcgen05.ld.red", "tcgen05.ld.red.sync.aligned"))]
     #[inline]
     fn tcgen05_ld_red(
@@ -210,6 +211,7 @@ pub trait TmemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Built as inline assembly or `nvvm.tcgen05.wait`; in PTX, `tcgen05`.
     /// - Checked: a wait for stores finishes no load, so wait with `kind` = load.
     /// - Has the convergence guard. Without it, LLVM may copy it into both arms of a lane test, or sink it under one.
+    /// - Has the padding guard. Without it, LLVM's code generator may copy a short block that holds it into both arms of a lane test.
     #[doc(alias("nvvm.tcgen05.wait", "tcgen05", "tcgen05.wait"))]
     #[inline]
     fn tcgen05_wait(&self, kind: TmemAccess) -> Tcgen05WaitBuilder<'_, 'c, 'a> {

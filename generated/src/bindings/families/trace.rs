@@ -18,6 +18,7 @@ pub trait TraceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 9.5 and one of sm_107a, sm_107f.
     /// - Built as inline assembly; in PTX, `trace.mark`.
     /// - Has the convergence guard. Without it, LLVM may copy it into both arms of a lane test, or sink it under one.
+    /// - Has the padding guard. Without it, LLVM's code generator may copy a short block that holds it into both arms of a lane test.
     #[doc(alias("nvvm.trace.mark", "trace.mark"))]
     #[inline]
     fn trace_mark(&self, id: impl rt::Into<i64>) -> TraceMarkBuilder<'_, 'c, 'a> {

@@ -83,6 +83,7 @@ pub trait WgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 8.0 and one of sm_90a.
     /// - Built as inline assembly or `nvvm.wgmma.fence.aligned`; in PTX, `wgmma.fence.sync.aligned`.
     /// - Has the convergence guard. Without it, LLVM may copy it into both arms of a lane test, or sink it under one.
+    /// - Has the padding guard. Without it, LLVM's code generator may copy a short block that holds it into both arms of a lane test.
     #[doc(
         alias(
             "nvvm.wgmma.fence.aligned",
@@ -124,6 +125,7 @@ pub trait WgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 8.0 and one of sm_90a.
     /// - Built as inline assembly or `nvvm.wgmma.wait.group.sync.aligned`; in PTX, `wgmma.wait_group.sync.aligned`.
     /// - Has the convergence guard. Without it, LLVM may copy it into both arms of a lane test, or sink it under one.
+    /// - Has the padding guard. Without it, LLVM's code generator may copy a short block that holds it into both arms of a lane test.
     #[doc(
         alias(
             "nvvm.wgmma.wait.group.sync.aligned",
@@ -163,6 +165,7 @@ pub trait WgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Checked: above 32, an integer product needs a multiple of 16 columns.
     /// - Has the convergence guard. MLIR lowers it to assembly, which cannot be convergent. Without it, LLVM may copy it into both arms of a lane test, or sink it under one.
     /// - Has the memory guard. That assembly does not say that it reads shared memory. Without it, LLVM may move loads and stores across it, or drop it as a dead write.
+    /// - Has the padding guard. Without it, LLVM's code generator may copy a short block that holds it into both arms of a lane test.
     #[doc(
         alias("nvvm.wgmma.mma_async", "wgmma.mma_async", "wgmma.mma_async.sync.aligned")
     )]
