@@ -10,6 +10,7 @@ mod mutants;
 mod neighbours;
 mod own;
 mod process;
+pub mod programs;
 mod ptxas;
 mod run;
 mod selection;

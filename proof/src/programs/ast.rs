@@ -136,6 +136,9 @@ pub enum Style {
     Plain,
     /// The `scf` dialect. All that is inside is structured too, and does not leave early.
     Structured,
+    /// Like `Plain`, but a loop keeps its counter in volatile memory, as one that polls a flag
+    /// does. That leaves no arithmetic before its back edge.
+    Polled,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

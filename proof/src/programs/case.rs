@@ -235,7 +235,7 @@ impl<'t> Reader<'t> {
     }
 
     fn statement(&mut self) -> Option<Statement> {
-        let styles = [Style::Plain, Style::Structured];
+        let styles = [Style::Plain, Style::Structured, Style::Polled];
         Some(match self.next()? {
             "set" => Statement::Compute {
                 to: self.variable()?,

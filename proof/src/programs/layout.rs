@@ -9,6 +9,8 @@ use nvvm_model::{
 pub const CELL_BYTES: usize = 64;
 /// The distance between two lanes' scratch memory.
 pub const SCRATCH_BYTES: usize = 1 << 14;
+/// Where in scratch memory the counters of polled loops start.
+pub const COUNTERS_OFFSET: usize = 2048;
 /// The room for one input. The first such room holds a pointer to each region.
 pub const INPUT_BYTES: usize = 1024;
 

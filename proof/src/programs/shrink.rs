@@ -3,7 +3,7 @@
 //! No step puts an op under a branch that it was not under, so a well-defined program stays so.
 
 use super::{
-    ast::{Block, Leave, Program, Spelling, Statement, Style},
+    ast::{Block, Leave, Program, Spelling, Statement},
     judge::{Fault, FaultKind, Judge, Way},
 };
 
@@ -81,7 +81,7 @@ fn replacements(statement: &Statement) -> Vec<Block> {
     }
     let mut simpler = statement.clone();
     match &mut simpler {
-        Statement::If { style: Style::Plain, leave, .. } => *leave = None,
+        Statement::If { leave, .. } => *leave = None,
         Statement::Op(op) | Statement::Async { wait: op, .. } => op.result = None,
         _ => {}
     }

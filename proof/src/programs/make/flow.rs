@@ -128,7 +128,10 @@ impl Maker<'_> {
 
     /// The start of a loop, and the place inside it.
     fn loop_start(&mut self, place: Place) -> (Style, Value, Place) {
-        let style = self.style(place);
+        let style = match self.style(place) {
+            Style::Plain if self.random.one_in(3) => Style::Polled,
+            style => style,
+        };
         let apart = !place.together || self.random.one_in(4);
         let times = match self.random.below(6) {
             0 | 1 if apart => Value::Variable(self.variable()),
@@ -153,10 +156,12 @@ impl Maker<'_> {
     /// arms. An op in the head keeps LLVM from moving the loop's own test down beside it.
     fn short_join(&mut self, place: Place) -> Block {
         let (style, times, inner) = self.loop_start(place);
-        let head = [self.op(inner), self.op(inner)].concat();
+        let style = if style == Style::Plain && !self.random.one_in(4) { Style::Polled } else { style };
+        let lone = Place { wants_lone_op: true, ..inner };
+        let head = self.op(lone);
         let (shown, to, cell) = (self.show(Value::Lane), self.variable(), self.cell(true));
         let arms = branch(self.style(inner), self.lane_test(), vec![shown], vec![Statement::Load { to, cell }]);
-        vec![Statement::Loop { style, times, head, body: [vec![arms], self.op(inner)].concat() }]
+        vec![Statement::Loop { style, times, head, body: [vec![arms], self.op(lone)].concat() }]
     }
 
     /// An op between two branches on one test, which jump threading would join up.

@@ -105,11 +105,19 @@ impl Maker<'_> {
             let variant = &self.program.variants[*index];
             !variant.effects().contains(EffectSet::EXITS) && (place.together || !needs_every_lane(variant))
         };
-        let fitting: Vec<usize> = (0..self.palette).filter(fits).collect();
+        let mut fitting: Vec<usize> = (0..self.palette).filter(fits).collect();
+        let is_convergent = |index: &usize| self.program.variants[*index].effects().is_convergent();
+        if place.wants_lone_op && fitting.iter().any(is_convergent) {
+            fitting.retain(is_convergent);
+        }
         let Some(&index) = self.random.pick(&fitting) else { return Vec::new() };
         let variant = &self.program.variants[index];
         if !variant.effects().contains(EffectSet::ASYNC) || result_types(variant).is_empty() {
-            return vec![Statement::Op(self.op_use(index, to))];
+            let mut op = self.op_use(index, to);
+            if place.wants_lone_op {
+                op.operands = (0..op.operands.len()).map(Operand::Input).collect();
+            }
+            return vec![Statement::Op(op)];
         }
         let wait = self.catalogue.wait_for(variant, self.program.target);
         let Some(wait) = wait.filter(|wait| place.together || !needs_every_lane(wait)) else {

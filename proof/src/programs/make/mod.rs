@@ -36,6 +36,8 @@ struct Place {
     /// Nothing later in the function needs every lane.
     returns_apart: bool,
     in_kernel: bool,
+    /// An op here should be convergent if any is, and need no instruction beside it.
+    wants_lone_op: bool,
     depth: usize,
 }
 

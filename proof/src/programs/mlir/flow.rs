@@ -1,6 +1,6 @@
 //! Prints statements: branches and loops in both styles, with the variables as SSA values.
 
-use super::Function;
+use super::{Function, GLOBAL};
 use crate::programs::ast::{Block, FunctionKind, Leave, Operator, Relation, Statement, Style, Test, Value};
 use nvvm_model::{Result, support::comma_list};
 
@@ -66,7 +66,9 @@ impl Function<'_> {
             Statement::If { style, test, then, leave, otherwise } => {
                 let (condition, changed) = (self.test(*test), statement.assigned());
                 match style {
-                    Style::Plain => self.plain_if(&condition, &changed, [(then, *leave), (otherwise, None)])?,
+                    Style::Plain | Style::Polled => {
+                        self.plain_if(&condition, &changed, [(then, *leave), (otherwise, None)])?
+                    }
                     Style::Structured => self.structured_if(&condition, &changed, [then, otherwise])?,
                 }
             }
@@ -77,7 +79,11 @@ impl Function<'_> {
                 };
                 let (changed, outer) = (statement.assigned(), (self.counter.clone(), self.loop_end.clone()));
                 match style {
-                    Style::Plain => self.plain_loop(&times, &changed, head, body)?,
+                    Style::Plain => self.plain_loop(&times, &changed, [head, body], None)?,
+                    Style::Polled => {
+                        let slot = self.counter_slot();
+                        self.plain_loop(&times, &changed, [head, body], Some(&slot))?;
+                    }
                     Style::Structured if head.is_empty() => self.counted_loop(&times, &changed, body)?,
                     Style::Structured => self.while_loop(&times, &changed, head, body)?,
                 }
@@ -174,14 +180,29 @@ impl Function<'_> {
         (goes_on, self.binary("add", Value::Counter, Value::Constant(1)))
     }
 
-    fn plain_loop(&mut self, times: &str, changed: &[usize], head: &Block, body: &Block) -> Result<()> {
+    /// With a `slot`, the counter passes through that address, and the block argument is dead.
+    fn plain_loop(
+        &mut self,
+        times: &str,
+        changed: &[usize],
+        [head, body]: [&Block; 2],
+        slot: Option<&str>,
+    ) -> Result<()> {
+        let save = |function: &mut Self, count: &str| {
+            slot.inspect(|slot| function.line(&format!("llvm.store volatile {count}, {slot} : i32, {GLOBAL}")));
+        };
         let [top, middle, end] = ["^head", "^body", "^end"].map(|label| self.fresh(label));
         let (initial, names) = self.enter_loop(changed);
         self.loop_end = Some((end.clone(), changed.to_vec()));
+        save(self, &initial[changed.len()]);
         self.branch("br", &successor(&top, &initial));
         self.line(&heading(&top, &names));
+        if let Some(slot) = slot {
+            self.counter = Some(self.define(&format!("llvm.load volatile {slot} : {GLOBAL} -> i32")));
+        }
         self.block(head)?;
         let (goes_on, next) = self.count(times);
+        save(self, &next);
         self.branch("cond_br", &format!("{goes_on}, {middle}, {}", successor(&end, &self.current(changed))));
         self.line(&heading(&middle, &[]));
         self.block(body)?;

@@ -5,7 +5,7 @@ mod ops;
 
 use super::{
     ast::{Block, Cell, FunctionKind, PARAMETERS, Program, Statement, VARIABLES, Value, walk},
-    layout::{CELL_BYTES, SCRATCH_BYTES},
+    layout::{CELL_BYTES, COUNTERS_OFFSET, SCRATCH_BYTES},
 };
 use crate::Kernel;
 use nvvm_model::{Result, support::comma_list};
@@ -89,7 +89,9 @@ struct Function<'a> {
     kernel_name: &'a str,
     dress: Dress,
     kind: FunctionKind,
-    is_helper: bool,
+    helper: Option<usize>,
+    /// How many polled loops it has so far.
+    polled_loops: usize,
     /// The lines that open the function: constants, addresses and inputs.
     start: String,
     /// The name of each value in `start`, by what it is.
@@ -110,7 +112,8 @@ impl<'a> Function<'a> {
             kernel_name,
             dress,
             kind: FunctionKind::Llvm,
-            is_helper: helper.is_some(),
+            helper,
+            polled_loops: 0,
             start: String::new(),
             hoisted: HashMap::new(),
             text: String::new(),
@@ -180,6 +183,13 @@ impl<'a> Function<'a> {
         }
     }
 
+    /// The address of a word that no other loop of any function uses.
+    fn counter_slot(&mut self) -> String {
+        self.polled_loops += 1;
+        let slot = self.polled_loops * (self.program.helpers.len() + 1) + self.helper.map_or(0, |helper| helper + 1);
+        self.address("%scratch", GLOBAL, COUNTERS_OFFSET + 4 * slot)
+    }
+
     /// The keyword that an access to a cell needs, its address, and the type of that.
     fn cell(&mut self, cell: Cell) -> (&'static str, String, &'static str) {
         let (base, ty) = if cell.shared { ("%shared", SHARED) } else { ("%global", GLOBAL) };
@@ -196,7 +206,7 @@ impl<'a> Function<'a> {
 
     fn leave_function(&mut self) {
         let dialect = if self.kind == FunctionKind::Func { "func" } else { "llvm" };
-        let result = if self.is_helper { format!(" {} : i32", self.variables[0]) } else { String::new() };
+        let result = if self.helper.is_some() { format!(" {} : i32", self.variables[0]) } else { String::new() };
         self.line(&format!("{dialect}.return{result}"));
     }
 }

@@ -7,14 +7,33 @@ use crate::programs::{
 };
 use nvvm_model::{
     EffectSet, Result,
-    op::{Scalar, Ty, Variant},
+    op::{Form, Lowering, Scalar, Ty, Value, Variant},
     plan::{Guards, Plan, result_types},
 };
 use std::cmp::Ordering;
 
+/// Whether a form can stand for the variant. One that is never built need not have a place for
+/// every field, and may need an operand that the variant leaves out.
+fn says_all(lowering: &Lowering, variant: &Variant) -> bool {
+    let (operands, attributes) = match lowering.form {
+        Form::Dialect { operands, attributes, .. } => (operands, attributes),
+        Form::Intrinsic { operands, .. } => (operands, &[][..]),
+        Form::Asm { .. } => return false,
+    };
+    let mut mentioned = vec![false; variant.values.len()];
+    for expr in operands.iter().chain(attributes.iter().map(|(_, expr)| expr)).chain([&lowering.when]) {
+        expr.each_field(variant.op, &mut |field| mentioned[field] = true);
+    }
+    let is_plainest = |field: usize| variant.options(field).first() == Some(&variant.values[field]);
+    let is_said = |field: usize| mentioned[field] || variant.op.fields[field].is_result() || is_plainest(field);
+    variant.holds(&lowering.when) == Some(true)
+        && (0..mentioned.len()).all(is_said)
+        && operands.iter().all(|operand| variant.eval(operand) != Value::Absent)
+}
+
 fn bare(variant: &Variant, spelling: Spelling) -> Result<Plan> {
     let mut lowerings = variant.op.lowerings.iter();
-    let replaced = lowerings.find(|lowering| !lowering.built && variant.holds(&lowering.when) == Some(true));
+    let replaced = lowerings.find(|lowering| !lowering.built && says_all(lowering, variant));
     let mut plan = match replaced.filter(|_| spelling == Spelling::Replaced) {
         Some(lowering) => Plan::lowered(variant, &lowering.form, Guards::NONE),
         None => Plan::guarded(variant, Guards::NONE)?,
