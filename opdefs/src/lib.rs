@@ -9,6 +9,7 @@
 extern crate alloc;
 
 mod check;
+mod code;
 mod definitions;
 pub mod describe;
 mod diagnostic;
@@ -16,6 +17,7 @@ pub mod emit;
 pub mod limits;
 mod load;
 pub mod names;
+pub mod signature;
 pub mod source;
 mod syntax;
 

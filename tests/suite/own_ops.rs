@@ -6,7 +6,6 @@ use nvvm_opdefs::{
     emit::{self, Mlir},
 };
 use nvvm_ops::{Effects, GpuModule, Lower, Reader, Scalar, kind::*, melior::pass::PassManager, prelude::*};
-use quote::quote;
 use syn::visit_mut::VisitMut;
 
 mod from_file {
@@ -110,12 +109,13 @@ fn the_macro_and_the_command_give_the_same_code_for_the_full_definitions() {
 
     // What `opdefs!` expands to, with the gate that a crate of its own uses.
     let expanded = emit::bindings(&definitions, Mlir::Feature, false).children.remove(0);
-    let (doc, items) = (emit::inner_doc(&expanded.doc), expanded.inline(Mlir::Feature));
     let mut committed =
         syn::parse_file(&std::fs::read_to_string(path("../generated/src/bindings.rs")).unwrap()).unwrap();
     Inliner(path("../generated/src/bindings")).visit_file_mut(&mut committed);
-    let (expanded, committed) =
-        (prettyplease::unparse(&syn::parse2(quote!(#doc #items)).unwrap()), prettyplease::unparse(&committed));
+    let (expanded, committed) = (
+        prettyplease::unparse(&syn::parse2(expanded.inline(Mlir::Feature)).unwrap()),
+        prettyplease::unparse(&committed),
+    );
     assert!(expanded.len() > 1_000_000);
     assert_eq!(expanded.lines().zip(committed.lines()).find(|(left, right)| left != right), None);
     assert_eq!(expanded.len(), committed.len());

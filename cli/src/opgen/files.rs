@@ -6,13 +6,21 @@ use std::{fs, io, io::Write, path::Path};
 /// How the name of a file that is still being written starts.
 pub const UNFINISHED: &str = ".nvvm-opgen-";
 
+/// How often a write starts again because its unfinished file has gone.
+const RETRIES: usize = 32;
+
 /// Gives `path` this text, in one step. A file that has it already is left untouched.
 /// True if it wrote.
 pub fn replace(path: &Path, text: &str) -> Outcome<bool> {
     if fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
         return Ok(false);
     }
-    write_beside_and_rename(path, text).map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+    // Another run may take the unfinished file for what a killed run left. Each run removes those only once.
+    let was_removed =
+        |outcome: &io::Result<()>| outcome.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::NotFound);
+    let mut attempts = std::iter::repeat_with(|| write_beside_and_rename(path, text));
+    let outcome = attempts.by_ref().take(RETRIES).find(|outcome| !was_removed(outcome)).or_else(|| attempts.next());
+    outcome.transpose().map_err(|error| format!("cannot write {}: {error}", path.display()))?;
     Ok(true)
 }
 

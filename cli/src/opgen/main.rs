@@ -4,6 +4,7 @@
 mod console;
 mod coverage;
 mod diff;
+mod dump;
 mod explain;
 mod files;
 mod format;
@@ -16,6 +17,7 @@ mod verify;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use console::Outcome;
+use nvvm_model::support::counted;
 use std::{path::PathBuf, process::ExitCode};
 
 /// A run is short and makes many small objects, so the system's allocator and its page faults show.
@@ -45,6 +47,8 @@ enum Command {
     List(list::Options),
     /// Shows one op's signature, effects, targets, guards, IR and PTX
     Explain(explain::Options),
+    /// Prints the whole checked model as JSON
+    Dump(dump::Options),
     /// Runs ops through MLIR, LLVM and ptxas
     Verify(verify::Options),
     /// Compares the definitions with an LLVM's TableGen files, and drafts the ops that they lack
@@ -62,12 +66,18 @@ enum Command {
 fn run(command: Command) -> Outcome {
     match command {
         Command::Check { paths } => {
-            console::note(format_args!("{} ops are well formed", project::load(&paths)?.ops.len()));
+            let count = project::load(&paths)?.ops.len();
+            console::note(format_args!(
+                "{} {} well formed",
+                counted(count, "op"),
+                if count == 1 { "is" } else { "are" }
+            ));
             Ok(())
         }
         Command::Generate(options) => generate::run(options),
         Command::List(options) => list::run(options),
         Command::Explain(options) => explain::run(options),
+        Command::Dump(options) => dump::run(options),
         Command::Verify(options) => verify::run(options),
         Command::Sync(options) => sync::run(options),
         Command::Diff(options) => diff::run(options),

@@ -1,7 +1,7 @@
 //! Finds and loads the definitions that a command works on.
 
 use crate::console::{self, Failure, Outcome};
-use nvvm_model::support::nearest;
+use nvvm_model::support::{counted, nearest};
 use nvvm_opdefs::{Definitions, Diagnostics, OpDef, Source, limits::MAX_ERRORS};
 use std::path::{Path, PathBuf};
 
@@ -31,7 +31,7 @@ pub fn report(diagnostics: Diagnostics) -> Failure {
     console::note(diagnostics.render(console::colour()));
     let count = diagnostics.list.len();
     let more = if count < MAX_ERRORS { "" } else { ", and there may be more" };
-    console::note(format_args!("\n{count} error{} in the definitions{more}", if count == 1 { "" } else { "s" }));
+    console::note(format_args!("\n{} in the definitions{more}", counted(count, "error")));
     Failure::Reported
 }
 

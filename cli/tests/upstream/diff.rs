@@ -41,7 +41,7 @@ fn equal_definitions_do_not_differ() {
 }
 
 #[test]
-fn a_new_rust_name_breaks_unless_an_alias_keeps_the_old() {
+fn an_alias_keeps_the_method_and_the_marker_but_not_the_other_types() {
     expect(
         &[("as mix {", "as blend {")],
         &["BREAKING mix.bits: the Rust name `mix` is gone; `alias mix;` would keep it beside `blend`"],
@@ -51,6 +51,7 @@ fn a_new_rust_name_breaks_unless_an_alias_keeps_the_old() {
         &[
             "mix.bits: the op is now named `blend`",
             "mix.bits: the Rust name is now `blend`, and `mix` stays as a deprecated alias",
+            "BREAKING mix.bits: an alias does not keep `MixBuilder`, `OpKind::Mix` or `View::Mix`, which now have `Blend`",
         ],
     );
     expect(&[("op other", "op another")], &["BREAKING other: the op is removed", "another: the op is added"]);
@@ -88,7 +89,13 @@ fn cases_and_domains_may_only_grow() {
     let refused = |call: &str| format!("BREAKING mix.bits: no longer accepts `mix.bits({call})`");
     expect(&[("Mode = up", "Mode in [up, down] = up")], &[&refused("a = i32, b = i32, mode = near, shift = 0")]);
     expect(&[("0..=7", "[0, 1, 2, 4, 5, 6, 7]")], &[&refused("a = i32, b = i32, mode = up, shift = 3")]);
-    expect(&[("[i32, f32]", "i32")], &[&refused("a = i32, b = f32, mode = up, shift = 0")]);
+    expect(
+        &[("[i32, f32]", "i32")],
+        &[
+            "BREAKING mix.bits: `b` took `impl Operand<either::I32OrF32>`, and takes `impl Operand<I32>`",
+            &refused("a = i32, b = f32, mode = up, shift = 0"),
+        ],
+    );
     expect(&[("a: i32;", "a: i32 in 0..=31;")], &[&refused("a = -2147483648, b = i32, mode = up, shift = 0")]);
     expect(&[("0..=7", "0..=15")], &["mix.bits: now accepts `mix.bits(a = i32, b = i32, mode = up, shift = 15)`"]);
 }
@@ -109,11 +116,35 @@ fn results_keep_their_shape() {
     expect(
         &[("res: i32", "res: i64")],
         &[
-            "BREAKING mix.bits: `res` was a single result of type i32, and is a single result of type i64",
+            "BREAKING mix.bits: `res` was a `Typed<I32>`, and is a `Typed<I64>`",
             &format!("BREAKING mix.bits: `res` was i32, and is i64, in {CALL}"),
         ],
     );
     expect(&[("effects pure;", "result carry: i1; effects pure;")], &["BREAKING mix.bits: gains the result `carry`"]);
+}
+
+#[test]
+fn a_result_whose_rust_type_widens_breaks() {
+    expect(
+        &[("attr fast", "attr wide: flag; attr fast"), ("res: i32", "res: wide ? i64 : i32")],
+        &["mix.bits: gains the field `wide`", "BREAKING mix.bits: `res` was a `Typed<I32>`, and is a `Value`"],
+    );
+}
+
+#[test]
+fn an_earlier_last_version_breaks() {
+    expect(&[("sm >= 80", "sm >= 80, ptx <= 7.8")], &[&format!("BREAKING mix.bits: {CALL} now ends with PTX 7.8")]);
+}
+
+#[test]
+fn an_op_that_moves_to_another_family_breaks_and_an_enum_does_not() {
+    let (mode, other) = ("enum Mode { up, down, near }", "op other { effects volatile; lower asm \"other;\"; }");
+    let (left, moved) = (edited(&edited(OLD, mode, ""), other, ""), format!("{mode}\n{other}"));
+    let folder = Folder::with(&[("old/bits.ops", OLD), ("new/bits.ops", &left), ("new/misc.ops", &moved)]);
+    opgen(&["diff", &folder.file("old"), &folder.file("new")])
+        .exits(1)
+        .prints("  Mode: moves from the family `bits` to `misc`, and keeps its path")
+        .prints("BREAKING other: its method moves from the trait `BitsOps` to `MiscOps`\n2 changes, 1 breaking");
 }
 
 #[test]

@@ -1,231 +1,147 @@
-//! Emits an op's marker type, its builder, and its method on the cursor.
+//! Emits an op's builder, and its method on the cursor.
 
-use super::{
-    Emitter, doc, ident, number, prose,
-    table::static_name,
-    types::{operand_kind, value_type},
+use super::{Emitter, Entry, RT, prose, spaced, table::static_name};
+use crate::{
+    code, describe,
+    names::rust_spelling,
+    signature::{Attribute, Member, Parameter, Takes, family_trait},
 };
-use crate::{OpDef, describe, names};
-use nvvm_model::op::{Expr, Role};
-use proc_macro2::{Ident, TokenStream};
-use quote::quote;
 
-/// One of an op's types: its marker, or with a suffix, another.
-pub(super) fn type_name(op: &OpDef, suffix: &str) -> Ident {
-    ident(&format!("{}{suffix}", names::camel_case(op.info.rust_name)))
+fn declaration(parameter: &Parameter) -> String {
+    format!("{}: {}", rust_spelling(parameter.name), parameter.rust(RT))
 }
 
-pub(super) fn results(op: &OpDef) -> Vec<usize> {
-    (0..op.info.fields.len()).filter(|index| op.info.fields[*index].is_result()).collect()
-}
-
-/// A parameter, and the statement that hands it to `call`.
-struct Parameter {
-    declaration: TokenStream,
-    statement: TokenStream,
+/// The line that hands a parameter to `call`.
+fn statement(parameter: &Parameter, call: &str) -> String {
+    let (name, at) = (rust_spelling(parameter.name), parameter.index);
+    let giving = match parameter.takes {
+        Takes::Operand { variadic: true, .. } => format!("operand({at}, {name})"),
+        Takes::Operand { .. } => format!("operand({at}, &[{name}])"),
+        Takes::Types => format!("types({at}, {name})"),
+        Takes::Attribute(Attribute::Int) => format!("attribute({at}, rt::value({name}.into()))"),
+        Takes::Attribute(_) => format!("attribute({at}, rt::value({name}))"),
+    };
+    format!("        {call}.{giving};\n")
 }
 
 impl Emitter<'_> {
-    fn parameter(&self, op: &OpDef, index: usize, call: &TokenStream) -> Parameter {
-        let field = &op.info.fields[index];
-        let (name, at) = (ident(field.name), number(index));
-        let (ty, statement) = match field.role {
-            Role::Operand => {
-                let kind = operand_kind(op.info, index);
-                let one = quote!(impl rt::Operand<'c, 'a, #kind>);
-                match field.is_variadic() {
-                    true => (quote!(&[#one]), quote!(#call.operand(#at, #name);)),
-                    false => (one, quote!(#call.operand(#at, &[#name]);)),
-                }
-            }
-            Role::Types => (quote!(&[rt::Type<'c>]), quote!(#call.types(#at, #name);)),
-            Role::Int => (quote!(impl rt::Into<i64>), quote!(#call.attribute(#at, rt::value(#name.into()));)),
-            Role::Text => (quote!(&str), quote!(#call.attribute(#at, rt::value(#name));)),
-            role => (self.attribute_type(role), quote!(#call.attribute(#at, rt::value(#name));)),
+    fn field_doc(&self, entry: &Entry, index: usize) -> String {
+        let takes = entry.description.takes[index].replace("the table", "the op's table");
+        prose(&format!("{}\n\nIt is {takes}.", describe::field_doc(self.definitions, entry.op, index)), "", 1)
+    }
+
+    fn results_struct(&self, entry: &Entry) -> String {
+        let member = |result: &Member| {
+            format!(
+                "{}    pub {}: {},\n",
+                self.field_doc(entry, result.index),
+                rust_spelling(result.name),
+                result.rust(RT)
+            )
         };
-        Parameter { declaration: quote!(#name: #ty), statement }
+        format!(
+            "/// What `{}` gives.\n#[derive(Clone, Debug)]\n#[non_exhaustive]\npub struct {} {{\n{}}}\n",
+            entry.signature.method,
+            entry.signature.output(RT),
+            entry.signature.results.iter().map(member).collect::<String>()
+        )
     }
 
-    fn field_doc(&self, op: &OpDef, index: usize) -> TokenStream {
-        let takes = describe::field(op.info, &op.info.fields[index]);
-        prose(format!("{}\n\n`{takes}`", describe::field_doc(self.definitions, op, index)).trim_start(), "")
-    }
-
-    /// The marker type and its interfaces, which need no MLIR.
-    pub(super) fn marker(&self, op: &OpDef) -> TokenStream {
-        let (marker, table, effects) = (type_name(op, ""), static_name(op), op.info.effects());
-        let summary = prose(&op.doc, op.info.name);
-        let interfaces = [
-            ("Pure", effects.is_pure()),
-            ("Mergeable", effects.is_mergeable()),
-            ("Removable", effects.is_removable()),
-            ("Convergent", effects.is_convergent()),
-            ("Volatile", effects.is_volatile()),
-        ];
-        let interfaces = interfaces.iter().filter(|(_, holds)| *holds).map(|(name, _)| ident(name));
-        let aliases = op.aliases.iter().map(|alias| {
-            let (alias, note) = (ident(&names::camel_case(alias)), format!("renamed to `{marker}`"));
-            quote!(#[doc = " A former name."] #[deprecated(note = #note)] pub type #alias = #marker;)
-        });
-        let fragments = (!op.fragments.is_empty()).then(|| self.fragments(op));
-        quote! {
-            #summary
-            #[derive(Debug)]
-            pub enum #marker {}
-
-            impl rt::Op for #marker {
-                fn info() -> &'static rt::OpInfo {
-                    &tables::#table
-                }
-            }
-            #(#[diagnostic::do_not_recommend] impl rt::#interfaces for #marker {})*
-            #(#aliases)*
-            #fragments
-        }
-    }
-
-    fn fragments(&self, op: &OpDef) -> TokenStream {
-        let info = op.info;
-        let mut deciding = vec![false; info.fields.len()];
-        let mut open = op.fragments.clone();
-        while let Some(index) = open.pop() {
-            for expr in
-                [info.fields[index].ty, info.fields[index].count].iter().filter(|_| !info.fields[index].is_attribute())
-            {
-                expr.each_field(info, &mut |other| {
-                    open.extend((!std::mem::replace(&mut deciding[other], true)).then_some(other))
-                });
-            }
-        }
-        let attributes = (0..info.fields.len()).filter(|index| {
-            deciding[*index] && matches!(info.fields[*index].role, Role::Enum(_) | Role::Int | Role::Flag)
-        });
-        let (parameters, settings): (Vec<TokenStream>, Vec<TokenStream>) = attributes
-            .map(|index| {
-                let field = &info.fields[index];
-                let (name, at, ty) = (ident(field.name), number(index), self.attribute_type(field.role));
-                let always = field.role == Role::Flag || (!field.optional && field.when == Expr::Bool(true));
-                let given = if always { quote!(#ty) } else { quote!(Option<#ty>) };
-                (quote!(#name: #given), quote!(.set(#at, rt::given::<#ty, _>(&#name))))
-            })
-            .unzip();
-        let (marker, table, fragments) = (type_name(op, ""), static_name(op), type_name(op, "Fragments"));
-        let names: Vec<Ident> = op.fragments.iter().map(|index| ident(info.fields[*index].name)).collect();
-        let docs =
-            op.fragments.iter().map(|index| prose(&op.field_docs[*index], &format!("`{}`", info.fields[*index].name)));
-        let (indices, summary) = (
-            op.fragments.iter().copied().map(number),
-            doc(&format!("The registers that each thread gives `{}`, and gets.", info.rust_name)),
-        );
-        quote! {
-            #summary
-            #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-            #[non_exhaustive]
-            pub struct #fragments { #(#docs pub #names: rt::Fragment,)* }
-
-            impl #marker {
-                /// How many registers of which type each part takes with these attributes.
-                pub fn fragments(#(#parameters),*) -> rt::Result<#fragments> {
-                    let [#(#names),*] = tables::#table.query() #(#settings)* .fragments([#(#indices),*])?;
-                    Ok(#fragments { #(#names),* })
-                }
-            }
-        }
+    fn setter(&self, entry: &Entry, setter: &Parameter) -> String {
+        let head = format!("pub fn {}(", rust_spelling(setter.name));
+        format!(
+            "{}    #[inline]\n    {} -> Self {{\n{}        self\n    }}\n",
+            self.field_doc(entry, setter.index),
+            code::list(&head, &["mut self".into(), declaration(setter)], ")", 1),
+            statement(setter, "self.0")
+        )
     }
 
     /// The builder, and the struct of its results if it has several.
-    pub(super) fn builder(&self, op: &OpDef) -> TokenStream {
-        let info = op.info;
-        let (marker, builder, several) = (type_name(op, ""), type_name(op, "Builder"), type_name(op, "Results"));
-        let result_type =
-            |index: &usize| value_type(info, &info.fields[*index], info.fields[*index].when != Expr::Bool(true));
-        let (mut results_struct, results) = (TokenStream::new(), results(op));
-        let (output, body) = match results[..] {
-            [] => (quote!(()), quote!(self.0.build(|_| Ok(())))),
-            [only] => {
-                let at = number(only);
-                (result_type(&only), quote!(self.0.build(|built| built.get(#at))))
-            }
-            _ => {
-                let names: Vec<Ident> = results.iter().map(|index| ident(info.fields[*index].name)).collect();
-                let (types, docs) =
-                    (results.iter().map(result_type), results.iter().map(|index| self.field_doc(op, *index)));
-                let (at, summary) =
-                    (results.iter().copied().map(number), doc(&format!("What `{}` gives.", info.rust_name)));
-                results_struct = self.mlir.gate(quote! {
-                    #summary
-                    #[derive(Clone, Debug)]
-                    #[non_exhaustive]
-                    pub struct #several<'c, 'a> { #(#docs pub #names: #types,)* }
-                });
-                (quote!(#several<'c, 'a>), quote!(self.0.build(|built| Ok(#several { #(#names: built.get(#at)?),* }))))
+    pub(super) fn builder(&self, entry: &Entry) -> String {
+        let signature = &entry.signature;
+        let (marker, method, output) = (&signature.marker, signature.method, signature.output(RT));
+        let gather = match &signature.results[..] {
+            [] => "|_| Ok(())".into(),
+            [only] => format!("|built| built.get({})", only.index),
+            several => {
+                let get = |result: &Member| format!("{}: built.get({})?", rust_spelling(result.name), result.index);
+                code::list(
+                    &format!("|built| Ok({marker}Results {{"),
+                    &several.iter().map(get).collect::<Vec<_>>(),
+                    "})",
+                    2,
+                )
             }
         };
-        let setters: Vec<TokenStream> = (0..info.fields.len())
-            .filter(|index| describe::place(&info.fields[*index]) == "method")
-            .map(|index| {
-                let Parameter { declaration, statement } = self.parameter(op, index, &quote!(self.0));
-                let (name, doc) = (ident(info.fields[index].name), self.field_doc(op, index));
-                quote!(#doc #[inline] pub fn #name(mut self, #declaration) -> Self { #statement self })
-            })
-            .collect();
-        let summary = doc(&format!("Builds `{}`, as the cursor's `{}` documents.", info.name, info.rust_name));
-        let items = [
-            Some(quote! {
-                #summary
-                #[must_use = "nothing is built until `build()` is called"]
-                pub struct #builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
-            }),
-            (!setters.is_empty()).then(|| quote!(impl<'c, 'a> #builder<'_, 'c, 'a> { #(#setters)* })),
-            Some(quote! {
-                impl<'c, 'a> rt::Build for #builder<'_, 'c, 'a> {
-                    type Op = #marker;
-                    type Output = #output;
+        let path = format!("`{}::{method}`", family_trait(&signature.family));
+        let link = if rust_spelling(method) == method { format!("[{path}]") } else { path };
+        let mut items = vec![format!(
+            "/// Builds `{}`.\n/// {link} has its fields and an example.\n\
+             #[must_use = \"nothing is built until `build()` is called\"]\n\
+             pub struct {marker}Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);\n",
+            entry.op.info.name
+        )];
+        if !signature.setters.is_empty() {
+            let setters = spaced(signature.setters.iter().map(|setter| self.setter(entry, setter)));
+            items.push(format!("impl<'c, 'a> {marker}Builder<'_, 'c, 'a> {{\n{setters}}}\n"));
+        }
+        items.push(format!(
+            "\
+impl<'c, 'a> rt::Build for {marker}Builder<'_, 'c, 'a> {{
+    type Op = {marker};
+    type Output = {output};
 
-                    #[inline] fn build(mut self) -> rt::Result<Self::Output> { #body }
-                }
-            }),
-        ];
-        let items = items.into_iter().flatten().map(|item| self.mlir.gate(item));
-        quote!(#(#items)* #results_struct)
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {{
+        self.0.build({gather})
+    }}
+}}
+"
+        ));
+        items.extend((signature.results.len() > 1).then(|| self.results_struct(entry)));
+        spaced(items.iter().map(|item| self.mlir.gate(item)))
     }
 
     /// The op's method in its family's trait, and one for each former name.
-    pub(super) fn methods(&self, op: &OpDef) -> TokenStream {
-        let info = op.info;
-        let (name, builder, table) = (ident(info.rust_name), type_name(op, "Builder"), static_name(op));
-        let arguments = describe::arguments(info);
-        let parameters: Vec<Parameter> =
-            arguments.iter().map(|index| self.parameter(op, *index, &quote!(__call))).collect();
-        let declarations: Vec<&TokenStream> = parameters.iter().map(|parameter| &parameter.declaration).collect();
-        let statements = parameters.iter().map(|parameter| &parameter.statement);
-        let start = quote!(rt::Call::new(self.cursor(), &tables::#table));
-        let body = if parameters.is_empty() {
-            quote!(#builder(#start))
+    pub(super) fn methods(&self, entry: &Entry) -> String {
+        let (info, signature) = (entry.op.info, &entry.signature);
+        let (name, builder) = (rust_spelling(signature.method), format!("{}Builder", signature.marker));
+        let parameters: Vec<String> =
+            ["&self".into()].into_iter().chain(signature.arguments.iter().map(declaration)).collect();
+        let head =
+            |name: &str| code::list(&format!("fn {name}("), &parameters, &format!(") -> {builder}<'_, 'c, 'a> {{"), 1);
+        let start = format!("rt::Call::new(self.cursor(), &tables::{})", static_name(info));
+        let body = if signature.arguments.is_empty() {
+            format!("{builder}({start})")
         } else {
-            quote!(let mut __call = #start; #(#statements)* #builder(__call))
+            let statements: String = signature.arguments.iter().map(|argument| statement(argument, "__call")).collect();
+            format!("let mut __call = {start};\n{statements}        {builder}(__call)")
         };
 
-        let mut search_terms = vec![info.name.to_string(), format!("nvvm.{}", info.name), describe::ptx_stem(info)];
+        let mut search_terms =
+            vec![info.name.to_string(), format!("nvvm.{}", info.name), entry.description.ptx_stem.clone()];
         search_terms.retain(|term| !term.is_empty() && term != info.rust_name);
         search_terms.sort();
         search_terms.dedup();
-        let entry = doc(&describe::entry(self.definitions, op));
-        let former = op.aliases.iter().map(|alias| {
-            let (alias, note) = (ident(alias), format!("renamed to `{}`", info.rust_name));
-            let names = arguments.iter().map(|index| ident(info.fields[*index].name));
-            quote! {
-                /// A former name.
-                #[deprecated(note = #note)]
-                fn #alias(&self, #(#declarations),*) -> #builder<'_, 'c, 'a> { self.#name(#(#names),*) }
-            }
+        let search_terms: Vec<String> = search_terms.iter().map(|term| format!("{term:?}")).collect();
+        // A doctest would link LLVM once for each op, so the examples run together in the test suite.
+        let doc = format!("{}\n# Example\n\n{}", entry.markdown, entry.description.example_markdown("ignore"));
+        let own = format!(
+            "{}    {}\n    #[inline]\n    {}\n        {body}\n    }}\n",
+            code::doc(&doc, 1),
+            code::list("#[doc(alias(", &search_terms, "))]", 1),
+            head(&name)
+        );
+        let former = entry.op.aliases.iter().map(|alias| {
+            let names: Vec<String> = signature.arguments.iter().map(|argument| rust_spelling(argument.name)).collect();
+            format!(
+                "    /// A former name.\n    #[deprecated(note = \"renamed to `{}`\")]\n    {}\n        {}\n    }}\n",
+                signature.method,
+                head(&rust_spelling(alias)),
+                code::list(&format!("self.{name}("), &names, ")", 2)
+            )
         });
-        quote! {
-            #entry
-            #[doc(alias(#(#search_terms),*))]
-            #[inline]
-            fn #name(&self, #(#declarations),*) -> #builder<'_, 'c, 'a> { #body }
-            #(#former)*
-        }
+        spaced([own].into_iter().chain(former))
     }
 }

@@ -1,10 +1,8 @@
 //! Emits enums.
 
-use super::{Emitter, ident, prose};
-use crate::{EnumDef, names};
-use nvvm_model::op::EnumInfo;
-use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use super::{Emitter, prose};
+use crate::{EnumDef, code, names};
+use nvvm_model::op::{Case, EnumInfo};
 
 impl<'a> Emitter<'a> {
     /// The enums that these definitions declare, and do not take from `nvvm-ops`.
@@ -15,37 +13,47 @@ impl<'a> Emitter<'a> {
     pub(super) fn is_own(&self, info: &EnumInfo) -> bool {
         self.own_enums().any(|declared| declared.info == info)
     }
+}
 
-    /// An enum's path, given the prefix that leads to this module's own.
-    pub(super) fn enum_path(&self, info: &EnumInfo, own: TokenStream) -> TokenStream {
-        let name = ident(info.name);
-        if self.is_own(info) { quote!(#own #name) } else { quote!(::nvvm_ops::#name) }
-    }
+pub(super) fn enumeration(declared: &EnumDef) -> String {
+    let info = declared.info;
+    let cases: Vec<String> = info.cases.iter().map(|case| names::case_name(info.name, case.name)).collect();
+    let case = |((case, doc), name): ((&Case, &String), &String)| {
+        format!("{}    {name},\n", prose(doc, &format!("`{}`", case.name), 1))
+    };
+    let spelling = |case: &Case| {
+        let parts = [("name", case.name), ("ptx", case.ptx), ("mlir", case.mlir)];
+        code::list("rt::Case {", &parts.map(|(name, text)| format!("{name}: {}", code::string(text, 4))), "}", 3)
+    };
+    format!(
+        "\
+{doc}#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum {name} {{
+{declarations}}}
 
-    pub(super) fn enumeration(&self, declared: &EnumDef) -> TokenStream {
-        let info = declared.info;
-        let (name, text, doc) = (ident(info.name), info.name, prose(&declared.doc, info.name));
-        let cases: Vec<Ident> = info.cases.iter().map(|case| ident(&names::case_name(info.name, case.name))).collect();
-        let docs =
-            info.cases.iter().zip(&declared.case_docs).map(|(case, doc)| prose(doc, &format!("`{}`", case.name)));
-        let spellings = info.cases.iter().map(|case| {
-            let (name, ptx, mlir) = (case.name, case.ptx, case.mlir);
-            quote!(rt::Case { name: #name, ptx: #ptx, mlir: #mlir })
-        });
-        quote! {
-            #doc
-            #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-            #[non_exhaustive]
-            pub enum #name { #(#docs #cases,)* }
+impl rt::Enum for {name} {{
+    {all}
+    const INFO: &'static rt::EnumInfo = &rt::EnumInfo {{
+        name: {text:?},
+        {spellings},
+    }};
 
-            impl rt::Enum for #name {
-                const ALL: &'static [Self] = &[#(Self::#cases),*];
-                const INFO: &'static rt::EnumInfo = &rt::EnumInfo { name: #text, cases: &[#(#spellings),*] };
-
-                fn index(self) -> usize {
-                    self as usize
-                }
-            }
-        }
-    }
+    fn index(self) -> usize {{
+        self as usize
+    }}
+}}
+",
+        doc = prose(&declared.doc, info.name, 0),
+        name = names::rust_spelling(info.name),
+        text = info.name,
+        declarations = info.cases.iter().zip(&declared.case_docs).zip(&cases).map(case).collect::<String>(),
+        all = code::list(
+            "const ALL: &'static [Self] = &[",
+            &cases.iter().map(|case| format!("Self::{case}")).collect::<Vec<_>>(),
+            "];",
+            1
+        ),
+        spellings = code::lines("cases: &[", &info.cases.iter().map(spelling).collect::<Vec<_>>(), "]", 2),
+    )
 }

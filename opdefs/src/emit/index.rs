@@ -1,334 +1,239 @@
 //! Lays the bindings out as modules, and emits what lists every op.
 
 use super::{
-    Emitter, Items, Module,
-    builder::{results, type_name},
-    doc, ident,
-    table::static_name,
+    Emitter, Entry, Module, either,
+    enums::enumeration,
+    marker::marker,
+    spaced,
+    table::{self, static_name},
+    view::view,
 };
-use crate::{EnumDef, OpDef, names};
-use nvvm_model::{
-    EffectSet, Resource,
-    op::{Field, Role},
-};
-use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use crate::{EnumDef, code, names, signature::family_trait};
+use nvvm_model::support::parallel;
 use std::collections::BTreeMap;
+
+/// What only `nvvm-ops` itself has.
+const BASE: &str = "\
+extern crate self as nvvm_ops;
+
+#[doc(inline)]
+pub use nvvm_runtime::api::*;
+
+/// Every built-in op, for the passes, the reader and `GpuModule`.
+pub fn registry() -> Registry {
+    static ALL: ::std::sync::OnceLock<Registry> = ::std::sync::OnceLock::new();
+    ALL.get_or_init(|| Registry::new(OPS).with(bindings::notation::NOTATION)).clone()
+}
+
+#[doc(hidden)]
+pub mod __private {
+    pub use super::bindings::platform::TARGETS;
+    pub use nvvm_macros::derive_with_signatures;
+    pub use nvvm_runtime::generated::*;
+}
+
+pub use nvvm_macros::{Effects, opdefs};
+";
 
 /// The items of one `.ops` file.
 #[derive(Default)]
 struct Family<'a> {
     enums: Vec<&'a EnumDef>,
-    ops: Vec<&'a OpDef>,
+    ops: Vec<&'a Entry<'a>>,
 }
 
-fn module<'a>(name: &str, doc: &str, needs_mlir: bool, items: impl Fn() -> TokenStream + Sync + 'a) -> Module<'a> {
-    Module {
-        name: name.into(),
-        doc: doc.into(),
-        needs_mlir,
-        items: Box::new(items),
-        tables: None,
-        children: Vec::new(),
-    }
-}
-
-fn trait_name(family: &str) -> Ident {
-    ident(&format!("{}Ops", names::camel_case(family)))
+/// A `use` of several names under one path.
+fn import(head: &str, names: impl IntoIterator<Item = String>, depth: usize) -> String {
+    let list = code::list(&format!("{head}::{{"), &names.into_iter().collect::<Vec<_>>(), "};\n", depth);
+    format!(
+        "{}{}",
+        code::indent(depth),
+        if list.contains(",\n") { list } else { list.replace("{ ", "{").replace(" }", "}") }
+    )
 }
 
 impl<'a> Emitter<'a> {
     fn families(&self) -> BTreeMap<String, Family<'a>> {
         let mut families: BTreeMap<String, Family> = BTreeMap::new();
         for declared in self.own_enums() {
-            families
-                .entry(names::module_name(self.definitions.sources[declared.file].stem()))
-                .or_default()
-                .enums
-                .push(declared);
+            let name = names::module_name(self.definitions.sources[declared.file].stem());
+            families.entry(name).or_default().enums.push(declared);
         }
-        for op in &self.definitions.ops {
-            families.entry(self.definitions.family(op)).or_default().ops.push(op);
+        for entry in self.entries {
+            families.entry(entry.signature.family.clone()).or_default().ops.push(entry);
         }
         families
     }
 
-    fn family(&self, name: &str, family: &Family) -> TokenStream {
-        let enums = family.enums.iter().map(|declared| self.enumeration(declared));
-        let mut items = quote!(use super::*; #(#enums)*);
+    fn family(&self, name: &str, family: &Family) -> Module {
+        let (mut items, mut children) = (vec!["use super::*;\n".to_string()], Vec::new());
+        items.extend(family.enums.iter().map(|declared| enumeration(declared)));
         if !family.ops.is_empty() {
-            let methods = family.ops.iter().map(|op| self.methods(op));
-            let (summary, ops) =
-                (doc(&format!("The ops of the `{name}` family, as methods of the cursor.")), trait_name(name));
-            items.extend(
-                self.mlir.gate(quote!(#summary pub trait #ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> { #(#methods)* })),
-            );
-            items.extend(self.mlir.gate(quote!(impl<'c: 'a, 'a> #ops<'c, 'a> for rt::Cursor<'c, 'a> {})));
-            items.extend(family.ops.iter().flat_map(|op| [self.marker(op), self.builder(op)]));
+            let (ops, methods) = (family_trait(name), spaced(family.ops.iter().map(|entry| self.methods(entry))));
+            items.push(self.mlir.gate(&format!(
+                "/// The ops of the `{name}` family, as methods of the cursor.\n\
+                 pub trait {ops}<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {{\n{methods}}}\n"
+            )));
+            items.push(self.mlir.gate(&format!("impl<'c: 'a, 'a> {ops}<'c, 'a> for rt::Cursor<'c, 'a> {{}}\n")));
+            items.extend(family.ops.iter().flat_map(|entry| [marker(entry), self.builder(entry)]));
+            let tables = self.op_tables(family.ops.iter().map(|entry| entry.op.info));
+            children.push(Module::new("tables", &format!("What the definitions say of each `{name}` op."), tables));
         }
-        items
+        Module { children, ..Module::new(name, &format!("The `{name}` family."), spaced(items)) }
     }
 
-    fn op_kinds(&self) -> TokenStream {
-        let ops = &self.definitions.ops;
-        let names: Vec<Ident> = ops.iter().map(|op| type_name(op, "")).collect();
-        let docs = ops.iter().map(|op| doc(&format!("`{}`", op.info.name)));
-        let texts = ops.iter().map(|op| op.info.name);
-        let tables = ops
-            .iter()
-            .map(|op| (ident(&self.definitions.family(op)), static_name(op)))
-            .map(|(family, table)| quote!(&families::#family::tables::#table));
-        quote! {
-            use super::*;
+    fn op_kinds(&self) -> String {
+        let each = |line: fn(&Entry) -> String| self.entries.iter().map(line).collect::<String>();
+        format!(
+            "\
+use super::*;
 
-            /// The description of each op, in the order of `OpKind::ALL`.
-            pub static OPS: &[&rt::OpInfo] = &[#(#tables),*];
+/// The description of each op, in the order of `OpKind::ALL`.
+pub static OPS: &[&rt::OpInfo] = &[
+{tables}];
 
-            /// Which op.
-            #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-            #[non_exhaustive]
-            pub enum OpKind { #(#docs #names,)* }
+/// Which op.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum OpKind {{
+{cases}}}
 
-            impl OpKind {
-                /// Every op.
-                pub const ALL: &'static [Self] = &[#(Self::#names),*];
+impl OpKind {{
+    /// Every op.
+    pub const ALL: &'static [Self] = &[
+{all}    ];
 
-                /// The op of this name in the definitions.
-                pub fn from_name(name: &str) -> Option<Self> {
-                    match name { #(#texts => Some(Self::#names),)* _ => None }
-                }
+    /// The op of this name in the definitions.
+    pub fn from_name(name: &str) -> Option<Self> {{
+        OPS.iter().position(|op| op.name() == name).map(|index| Self::ALL[index])
+    }}
 
-                /// The op that `info` describes, if it is one of these.
-                pub fn of(info: &rt::OpInfo) -> Option<Self> {
-                    Self::from_name(info.name()).filter(|kind| kind.info() == info)
-                }
+    /// The op that `info` describes, if it is one of these.
+    pub fn of(info: &rt::OpInfo) -> Option<Self> {{
+        OPS.iter().position(|op| ::std::ptr::eq(*op, info)).map(|index| Self::ALL[index])
+    }}
 
-                /// Its description.
-                pub fn info(self) -> &'static rt::OpInfo {
-                    OPS[self as usize]
-                }
-            }
-        }
+    /// Its description.
+    pub fn info(self) -> &'static rt::OpInfo {{
+        OPS[self as usize]
+    }}
+}}
+",
+            tables = each(|entry| format!(
+                "    &families::{}::tables::{},\n",
+                entry.signature.family,
+                static_name(entry.op.info)
+            )),
+            cases = each(|entry| format!("    /// `{}`\n    {},\n", entry.op.info.name, entry.signature.marker)),
+            all = each(|entry| format!("        Self::{},\n", entry.signature.marker)),
+        )
     }
 
-    /// What the derives need to know, so that they need not parse the definitions: a line for each op.
-    fn signatures(&self) -> String {
-        let word = |field: &Field| {
-            let kind = match field.role {
-                Role::Result | Role::Tied(_) => return "_".to_string(),
-                Role::Enum(info) => format!("{}{}", if self.is_own(info) { "" } else { "::" }, info.name),
-                Role::Operand => if field.is_variadic() { "values" } else { "value" }.into(),
-                other => format!("{other:?}").to_ascii_lowercase(),
-            };
-            format!("{}{}={kind}", field.name, if field.is_required() { "" } else { "?" })
-        };
-        let lines = self.definitions.ops.iter().flat_map(|op| {
-            let fields: String = op.info.fields.iter().map(|field| format!(" {}", word(field))).collect();
-            let marker = type_name(op, "");
-            op.aliases
-                .iter()
-                .map(String::as_str)
-                .chain([op.info.rust_name])
-                .map(move |name| format!("{name} {marker}{fields};"))
-        });
-        lines.collect()
+    /// What one family adds to the `ops` module.
+    fn op_exports(&self, name: &str, ops: &[&Entry]) -> String {
+        let (mut markers, mut builders) = (Vec::new(), vec![family_trait(name)]);
+        for Entry { op, signature, .. } in ops {
+            let marker = &signature.marker;
+            markers.push(marker.clone());
+            markers.extend((!signature.fragments.is_empty()).then(|| format!("{marker}Fragments")));
+            markers.extend(op.aliases.iter().map(|alias| names::camel_case(alias)));
+            builders.push(format!("{marker}Builder"));
+            builders.extend((signature.results.len() > 1).then(|| format!("{marker}Results")));
+        }
+        let head = format!("pub use super::bindings::families::{name}");
+        let deprecated =
+            if ops.iter().any(|entry| !entry.op.aliases.is_empty()) { "    #[allow(deprecated)]\n" } else { "" };
+        [deprecated, &import(&head, markers, 1), &self.mlir.gate(&import(&head, builders, 1))].concat()
     }
 
     /// The names that users see, each with one path however the families are split.
-    fn exports(&self, families: &BTreeMap<String, Family>) -> TokenStream {
-        let (mut enums, mut ops, mut traits) = (Vec::new(), Vec::new(), Vec::new());
+    fn exports(&self, families: &BTreeMap<String, Family>) -> String {
+        let (mut roots, mut ops, mut traits) = (Vec::new(), Vec::new(), String::new());
         for (name, family) in families {
-            let module = ident(name);
-            let own = family.enums.iter().map(|declared| ident(declared.info.name));
-            enums.extend(
-                (!family.enums.is_empty()).then(|| quote!(pub use self::bindings::families::#module::{#(#own),*};)),
-            );
-            if family.ops.is_empty() {
-                continue;
+            if !family.enums.is_empty() {
+                let enums = family.enums.iter().map(|declared| names::rust_spelling(declared.info.name));
+                roots.push(import(&format!("pub use self::bindings::families::{name}"), enums, 0));
             }
-            let markers = family.ops.iter().flat_map(|op| {
-                let fragments = (!op.fragments.is_empty()).then(|| type_name(op, "Fragments"));
-                [type_name(op, "")]
-                    .into_iter()
-                    .chain(fragments)
-                    .chain(op.aliases.iter().map(|alias| ident(&names::camel_case(alias))))
-            });
-            let builders = family.ops.iter().flat_map(|op| {
-                [type_name(op, "Builder")].into_iter().chain((results(op).len() > 1).then(|| type_name(op, "Results")))
-            });
-            let deprecated = family.ops.iter().any(|op| !op.aliases.is_empty()).then(|| quote!(#[allow(deprecated)]));
-            ops.push(quote!(#deprecated pub use super::bindings::families::#module::{#(#markers),*};));
-            ops.push(self.mlir.gate(quote!(pub use super::bindings::families::#module::{#(#builders),*};)));
-            let methods = trait_name(name);
-            ops.push(self.mlir.gate(quote!(pub use super::bindings::families::#module::#methods;)));
-            // Nameless, so that two preludes with a family of one name do not hide each other.
-            traits.push(self.mlir.gate(quote!(pub use super::ops::#methods as _;)));
-        }
-        let view = self.mlir.gate(quote!(
-            pub use self::bindings::view::View;
-        ));
-        let build = self.mlir.gate(quote!(
-            #[doc(no_inline)]
-            pub use ::nvvm_ops::{Build, Lower};
-        ));
-        let unused = (!self.is_base).then(|| quote!(#[allow(unused_imports)]));
-        let roots = enums
-            .into_iter()
-            .chain([
-                quote!(
-                    pub use self::bindings::kinds::{OPS, OpKind};
-                ),
-                view,
-                if self.is_base || !self.has_notation() {
-                    quote!()
-                } else {
-                    quote!(
-                        pub use self::bindings::notation::NOTATION;
-                    )
-                },
-            ])
-            .filter(|item| !item.is_empty());
-        quote! {
-            #(#unused #roots)*
-
-            /// Each op's marker type, builder and results, and each family's trait of cursor methods.
-            #unused
-            pub mod ops { #(#ops)* }
-
-            /// The traits that give the cursor its ops, and the others whose methods users call.
-            #unused
-            pub mod prelude {
-                #[doc(no_inline)]
-                pub use ::nvvm_ops::{Effects, Enum, Op};
-                #build
-                #(#traits)*
+            if !family.ops.is_empty() {
+                ops.push(self.op_exports(name, &family.ops));
+                // Nameless, so that two preludes with a family of one name do not hide each other.
+                traits += &self.mlir.gate(&format!("    pub use super::ops::{} as _;\n", family_trait(name)));
             }
         }
-    }
-
-    /// The macro through which a derive learns the signatures, and what only `nvvm-ops` has.
-    fn glue(&self) -> TokenStream {
-        let signatures = self.signatures();
-        if !self.is_base {
-            return quote! {
-                #[allow(unused_macros)]
-                macro_rules! __signatures {
-                    ([$($known:tt)*] $($rest:tt)*) => { ::nvvm_ops::__signatures! { [$($known)* #signatures] $($rest)* } };
-                }
-                #[allow(unused_imports)]
-                pub(crate) use __signatures;
-            };
+        roots.push("pub use self::bindings::kinds::{OPS, OpKind};\n".into());
+        roots.push(self.mlir.gate("pub use self::bindings::view::View;\n"));
+        if !self.is_base && !self.definitions.notation.is_empty() {
+            roots.push("pub use self::bindings::notation::NOTATION;\n".into());
         }
-        let flags = EffectSet::NAMED.map(|(name, _)| name).join(" ");
-        let resources = Resource::NAMED.map(|(name, resource)| format!("{name}={resource:?}")).join(" ");
-        let lower = self.mlir.gate(quote!(
-            pub use nvvm_macros::Lower;
-        ));
-        quote! {
-            extern crate self as nvvm_ops;
+        ops.push(self.mlir.gate("    pub use super::bindings::either;\n"));
+        let unused = if self.is_base { "" } else { "#[allow(unused_imports)]\n" };
+        format!(
+            "\
+{roots}
+/// Each op's marker type, builder and results, and each family's trait of cursor methods.
+{unused}pub mod ops {{
+{ops}}}
 
-            pub use nvvm_macros::{Effects, opdefs};
-            #lower
-            #[doc(inline)]
-            pub use nvvm_runtime::api::*;
-
-            /// Every built-in op, for the passes, the reader and `GpuModule`.
-            pub fn registry() -> Registry {
-                static ALL: ::std::sync::OnceLock<Registry> = ::std::sync::OnceLock::new();
-                ALL.get_or_init(|| Registry::new(OPS).with(bindings::notation::NOTATION)).clone()
-            }
-
-            #[doc(hidden)]
-            pub mod __private {
-                pub use super::bindings::platform::TARGETS;
-                pub use nvvm_macros::derive_with_signatures;
-                pub use nvvm_runtime::generated::*;
-            }
-
-            #[doc(hidden)]
-            #[macro_export]
-            macro_rules! __signatures {
-                ([$($known:tt)*] $($rest:tt)*) => { $crate::__private::derive_with_signatures! { [$($known)* #signatures] #flags #resources $($rest)* } };
-            }
-        }
+/// The traits that give the cursor its ops, and the others whose methods users call.
+{unused}pub mod prelude {{
+    #[doc(no_inline)]
+    pub use ::nvvm_ops::{{Effects, Enum, Op}};
+{build}{traits}}}
+",
+            roots = roots.iter().filter(|item| !item.is_empty()).flat_map(|item| [unused, item]).collect::<String>(),
+            ops = spaced(ops),
+            build = self.mlir.gate("    #[doc(no_inline)]\n    pub use ::nvvm_ops::{Build, Lower};\n"),
+        )
     }
 
     /// The names that every module of the bindings uses.
-    fn shared(&self) -> TokenStream {
-        let enums = self.own_enums().map(|declared| ident(declared.info.name));
-        let targets = if self.definitions.owns_platform { quote!(platform) } else { quote!(::nvvm_ops::__private) };
-        quote! {
-            use super::{#(#enums),*};
-            use ::nvvm_ops::__private as rt;
-            use self::kinds::OpKind;
-            use #targets::TARGETS;
-        }
+    fn shared(&self) -> String {
+        let enums = import("use super", self.own_enums().map(|declared| names::rust_spelling(declared.info.name)), 0);
+        let targets = if self.definitions.owns_platform { "platform" } else { "::nvvm_ops::__private" };
+        format!("{enums}use ::nvvm_ops::__private as rt;\nuse self::kinds::OpKind;\nuse {targets}::TARGETS;\n")
     }
 
-    fn family_module(self, name: String, family: Family<'a>) -> Module<'a> {
-        let ops = family.ops.clone();
-        let tables = move || {
-            let tables = ops.iter().map(|op| self.op_table(op));
-            quote!(use ::nvvm_ops::__private::table::*; #(#tables)*)
-        };
-        let tables = (!family.ops.is_empty()).then(|| Box::new(tables) as Items);
-        Module {
-            tables,
-            ..module(&name.clone(), &format!("The `{name}` family."), false, move || self.family(&name, &family))
-        }
-    }
-
-    fn has_notation(&self) -> bool {
-        self.is_base || !self.definitions.notation.is_empty()
-    }
-
-    fn notation(self) -> Module<'a> {
-        let items = &self.definitions.notation;
-        let tables = move || {
-            let tables = items.iter().map(|item| self.op_table(item));
-            quote!(use ::nvvm_ops::__private::table::*; #(#tables)*)
-        };
-        let list = move || {
-            let names = items.iter().map(static_name);
-            quote! {
-                use super::*;
-
-                /// The instructions and synonyms. A registry takes them as it does ops.
-                pub static NOTATION: &[&rt::OpInfo] = &[#(&tables::#names),*];
-            }
-        };
-        Module {
-            tables: Some(Box::new(tables)),
-            ..module("notation", "What serves only to read assembly.", false, list)
-        }
-    }
-
-    pub(super) fn root(self) -> Module<'a> {
-        let families = self.families().into_iter().map(|(name, family)| self.family_module(name, family)).collect();
-        let mut children = vec![
-            module("either", "The kinds of operands that take one of several types.", true, move || self.unions()),
-            Module {
-                children: families,
-                ..module("families", "One module for each file of definitions.", false, || {
-                    quote!(
-                        use super::*;
-                    )
-                })
-            },
-            module("kinds", "The list of ops.", false, move || self.op_kinds()),
-            module("view", "The typed view of an operation.", true, move || self.view()),
-        ];
-        children.extend(
-            self.definitions.owns_platform.then(|| module("platform", "The targets.", false, move || self.platform())),
+    fn notation(&self) -> Module {
+        let infos = || self.definitions.notation.iter().map(|item| item.info);
+        let names: Vec<String> = infos().map(|info| format!("&tables::{}", static_name(info))).collect();
+        let items = format!(
+            "use super::*;\n\n/// The instructions and synonyms. A registry takes them as it does ops.\n{}",
+            code::lines("pub static NOTATION: &[&rt::OpInfo] = &[", &names, "];\n", 0)
         );
-        children.extend(self.has_notation().then(|| self.notation()));
+        let tables = Module::new("tables", "What the definitions say of each of them.", self.op_tables(infos()));
+        Module { children: vec![tables], ..Module::new("notation", "What serves only to read assembly.", items) }
+    }
+
+    pub(super) fn root(self) -> Module {
+        let families = self.families();
+        let modules = parallel(&families.iter().collect::<Vec<_>>(), |(name, family)| self.family(name, family));
+        let either =
+            Module::new("either", "The kinds of operands that take one of several types.", either::kinds(self.entries));
+        let mut children = vec![
+            Module { needs_mlir: true, ..either },
+            Module {
+                children: modules,
+                ..Module::new("families", "One module for each file of definitions.", "use super::*;\n".into())
+            },
+            Module::new("kinds", "The list of ops.", self.op_kinds()),
+            Module { needs_mlir: true, ..Module::new("view", "The typed view of an operation.", view(self.entries)) },
+        ];
+        children.extend((self.is_base || !self.definitions.notation.is_empty()).then(|| self.notation()));
+        if self.definitions.owns_platform {
+            children.push(Module::new("platform", "The targets.", table::platform(self.definitions.platform)));
+        }
         let bindings = Module {
             children,
-            ..module("bindings", "The bindings, which the parent module exports.", false, move || self.shared())
+            ..Module::new("bindings", "The bindings, which the parent module exports.", self.shared())
+        };
+        let base = if self.is_base {
+            BASE.to_string() + &self.mlir.gate("pub use nvvm_macros::Lower;\n")
+        } else {
+            String::new()
         };
         Module {
             children: vec![bindings],
-            ..module("", "", false, move || TokenStream::from_iter([self.exports(&self.families()), self.glue()]))
+            ..Module::new("", "", spaced([self.exports(&families), base, self.signatures_macro()]))
         }
     }
 }

@@ -1,18 +1,27 @@
-//! Writes what follows from checked definitions. `opdefs!` and `nvvm-opgen generate` share every token.
+//! Writes what follows from checked definitions. `opdefs!` and `nvvm-opgen generate` share all of the code.
 
 mod budget;
 mod builder;
+mod derives;
+mod either;
 mod enums;
 mod index;
+mod marker;
 pub mod reference;
 mod table;
 pub mod tests;
-mod types;
 mod view;
 
-use crate::{Definitions, describe, names};
-use proc_macro2::{Ident, Literal, Span, TokenStream};
-use quote::quote;
+use crate::{
+    Definitions, OpDef, code,
+    describe::{Description, markdown},
+    signature::Signature,
+};
+use nvvm_model::{op::Variant, support::parallel};
+use proc_macro2::TokenStream;
+
+/// How generated code names the runtime.
+const RT: &str = "rt::";
 
 /// What becomes of the items that need melior.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,103 +32,113 @@ pub enum Mlir {
     Never,
 }
 
-/// One module of bindings, with the modules inside it.
-pub struct Module<'a> {
-    pub name: String,
-    pub doc: String,
-    pub needs_mlir: bool,
-    /// Made on demand, since tokens cannot pass between the threads that print modules.
-    items: Items<'a>,
-    /// The contents of its `tables` module, which is data, and so is laid out more tightly than code.
-    pub tables: Option<Items<'a>>,
-    pub children: Vec<Module<'a>>,
+/// An op, with what several emitters need of it.
+pub struct Entry<'a> {
+    op: &'a OpDef,
+    signature: Signature,
+    description: Description,
+    /// Its documentation, less the example.
+    markdown: String,
 }
 
-pub type Items<'a> = Box<dyn Fn() -> TokenStream + Sync + 'a>;
+/// An entry for each op, in order.
+pub fn entries(definitions: &Definitions) -> Vec<Entry<'_>> {
+    parallel(&definitions.ops.iter().collect::<Vec<_>>(), |&op| {
+        let description = Description::new(op, &Variant::unknown(op.info));
+        Entry {
+            op,
+            signature: Signature::of(definitions, op),
+            markdown: description.markdown(definitions, op),
+            description,
+        }
+    })
+}
+
+/// One module of bindings, with the modules inside it.
+pub struct Module {
+    pub name: String,
+    pub doc: String,
+    needs_mlir: bool,
+    items: String,
+    pub children: Vec<Module>,
+}
 
 #[derive(Clone, Copy)]
 struct Emitter<'a> {
     definitions: &'a Definitions,
+    entries: &'a [Entry<'a>],
     mlir: Mlir,
     /// Whether this is `nvvm-ops` itself, and not an addition to it.
     is_base: bool,
 }
 
 /// The bindings, as a tree of modules. `is_base` adds what only `nvvm-ops` itself has.
-pub fn bindings(definitions: &Definitions, mlir: Mlir, is_base: bool) -> Module<'_> {
-    Emitter { definitions, mlir, is_base }.root()
+pub fn bindings(definitions: &Definitions, mlir: Mlir, is_base: bool) -> Module {
+    bindings_of(definitions, &entries(definitions), mlir, is_base)
 }
 
-impl Module<'_> {
-    /// The module's items, with `body` giving what follows each child's name: `;`, or its items in braces.
-    pub fn tokens(&self, mlir: Mlir, body: &mut dyn FnMut(&Module) -> TokenStream) -> TokenStream {
-        // The one child of the root is private, and these lints are about style that it does not choose.
-        let head = match self.name.as_str() {
-            "" => quote! {
-                #[allow(dead_code, unused_imports, non_camel_case_types, clippy::enum_variant_names, clippy::needless_lifetimes)]
-                #[allow(clippy::should_implement_trait, clippy::too_many_arguments, clippy::wrong_self_convention)]
-            },
-            _ => quote!(pub),
-        };
-        let children = self.children.iter().map(|child| {
-            let (name, body) = (ident(&child.name), body(child));
-            let declaration = quote!(#head mod #name #body);
-            if child.needs_mlir { mlir.gate(declaration) } else { declaration }
-        });
-        let items = (self.items)();
-        quote!(#(#children)* #items)
+/// Like [`bindings`], for a caller that has the entries already.
+pub fn bindings_of(definitions: &Definitions, entries: &[Entry], mlir: Mlir, is_base: bool) -> Module {
+    Emitter { definitions, entries, mlir, is_base }.root()
+}
+
+impl Module {
+    fn new(name: &str, doc: &str, items: String) -> Self {
+        Self { name: name.into(), doc: doc.into(), needs_mlir: false, items, children: Vec::new() }
+    }
+
+    /// The module's file, which leaves each child to a file of its own.
+    pub fn file(&self, mlir: Mlir) -> String {
+        self.text(mlir, &|_| ";".into())
     }
 
     /// The whole tree as one stream.
     pub fn inline(&self, mlir: Mlir) -> TokenStream {
-        let code = self.tokens(mlir, &mut |child| {
-            let (doc, items) = (inner_doc(&child.doc), child.inline(mlir));
-            quote!({ #doc #items })
+        self.whole(mlir).parse().expect("names are checked, and text is written only as strings and comments")
+    }
+
+    fn whole(&self, mlir: Mlir) -> String {
+        self.text(mlir, &|child| format!(" {{\n{}}}", child.whole(mlir)))
+    }
+
+    /// `body` gives what follows each child's name.
+    fn text(&self, mlir: Mlir, body: &dyn Fn(&Self) -> String) -> String {
+        // The one child of the root is private, and these lints are about style that it does not choose.
+        let head = match self.name.as_str() {
+            "" => {
+                "#[allow(dead_code, unused_imports, non_camel_case_types, clippy::enum_variant_names)]\n\
+                 #[allow(clippy::needless_lifetimes, clippy::should_implement_trait, clippy::too_many_arguments)]\n\
+                 #[allow(clippy::wrong_self_convention)]\n\
+                 #[warn(unnameable_types)]\n"
+            }
+            _ => "pub ",
+        };
+        let children = self.children.iter().map(|child| {
+            let declaration = format!("{head}mod {}{}\n", child.name, body(child));
+            if child.needs_mlir { mlir.gate(&declaration) } else { declaration }
         });
-        let tables = self.tables.as_ref().map(|tables| tables()).map(|tables| quote!(pub mod tables { #tables }));
-        quote!(#code #tables)
+        spaced([code::comment("//!", &self.doc, 0), children.collect(), self.items.clone()])
     }
 }
 
 impl Mlir {
     /// One item that needs melior.
-    fn gate(self, item: TokenStream) -> TokenStream {
+    fn gate(self, item: &str) -> String {
+        let indent = &item[..item.len() - item.trim_start().len()];
         match self {
-            Self::Feature => quote!(#[cfg(feature = "mlir")] #item),
-            Self::Always => item,
-            Self::Never => TokenStream::new(),
+            Self::Feature => format!("{indent}#[cfg(feature = \"mlir\")]\n{item}"),
+            Self::Always => item.into(),
+            Self::Never => String::new(),
         }
     }
 }
 
-/// A checked name as an identifier.
-fn ident(name: &str) -> Ident {
-    match names::rust_spelling(name).as_str() {
-        raw if raw.starts_with("r#") => Ident::new_raw(&raw[2..], Span::call_site()),
-        plain => Ident::new(plain, Span::call_site()),
-    }
+/// Items that each end with a newline, with a blank line between them.
+fn spaced(items: impl IntoIterator<Item = String>) -> String {
+    items.into_iter().filter(|item| !item.is_empty()).collect::<Vec<_>>().join("\n")
 }
 
-fn number(value: usize) -> Literal {
-    Literal::usize_unsuffixed(value)
-}
-
-fn doc_lines(markdown: &str) -> impl Iterator<Item = String> {
-    markdown.lines().map(|line| if line.is_empty() { String::new() } else { format!(" {line}") })
-}
-
-/// Doc attributes for text that is already safe Markdown.
-fn doc(markdown: &str) -> TokenStream {
-    let lines = doc_lines(markdown);
-    quote!(#(#[doc = #lines])*)
-}
-
-pub fn inner_doc(markdown: &str) -> TokenStream {
-    let lines = doc_lines(markdown);
-    quote!(#(#![doc = #lines])*)
-}
-
-/// Doc attributes for a definition's prose, or with none, for `fallback`.
-fn prose(text: &str, fallback: &str) -> TokenStream {
-    doc(&describe::markdown(if text.trim().is_empty() { fallback } else { text }))
+/// A doc comment for a definition's prose, or with none, for `fallback`.
+fn prose(text: &str, fallback: &str, depth: usize) -> String {
+    code::doc(&markdown::prose(if text.trim().is_empty() { fallback } else { text }), depth)
 }

@@ -1,80 +1,67 @@
 //! Writes the reference page.
 
-use super::budget::Budget;
-use crate::{Definitions, Diagnostics, OpDef, describe};
+use super::{Entry, budget::Budget, entries};
+use crate::{
+    Definitions, Diagnostics,
+    describe::{markdown, targets},
+};
 use nvvm_model::{
     Target,
-    op::{Expr, Needs, Search, Variant},
-    support::comma_list,
-    target::Gpu,
+    op::{Needs, Variant},
+    support::{comma_list, counted},
+    target::{Gpu, Platform},
 };
-use std::{collections::BTreeMap, fmt::Write};
+use std::collections::{BTreeMap, HashMap};
 
 pub fn page(definitions: &Definitions) -> Result<String, Diagnostics> {
-    let mut families: BTreeMap<String, Vec<&OpDef>> = BTreeMap::new();
-    definitions.ops.iter().for_each(|op| families.entry(definitions.family(op)).or_default().push(op));
-    let contents = comma_list(families.keys().map(|family| format!("[{family}](#{family})")));
-    let mut page = format!(
-        "# Reference\n\n{} ops. In a field's table, an argument is given to the op's method, a method is called on its\n\
-         builder, and `by(..)` means that those fields decide.\n\n\
-         [Targets](#targets), [differences from MLIR and LLVM](#differences-from-mlir-and-llvm), [left out](#left-out).\n\
-         Families: {contents}.\n",
-        definitions.ops.len()
-    );
-    page += &support(definitions)?;
-    page += &differences(definitions);
-    page += "\n## Left out\n\n| Kind | Name | Why |\n|---|---|---|\n";
-    for omission in &definitions.omissions {
-        let class = omission.class.map(|class| format!("{class}: ")).unwrap_or_default();
-        let _ = writeln!(
-            page,
-            "| {} | {} | {class}{} |",
-            omission.kind,
-            describe::cell(&format!("`{}`", omission.pattern)),
-            describe::cell(&omission.reason)
-        );
-    }
-    for (family, ops) in families {
-        let _ = write!(page, "\n## {family}\n");
-        ops.into_iter().for_each(|op| page += &entry(definitions, op));
-    }
-    Ok(page)
+    let needs = needs(definitions)?;
+    Ok(page_of(definitions, &entries(definitions), &needs))
 }
 
-fn entry(definitions: &Definitions, op: &OpDef) -> String {
-    let info = op.info;
-    let example = Search::new(info).first().map(|variant| describe::rust_example(&variant)).unwrap_or_default();
-    let mut text = format!(
-        "\n### {}\n\n{}\n\n{}",
-        info.name,
-        describe::markdown(&format!("`{example}`")),
-        describe::entry(definitions, op)
+/// For each op, the different needs that its variants have.
+pub fn needs(definitions: &Definitions) -> Result<Vec<Vec<Needs>>, Diagnostics> {
+    let mut budget = Budget::new(definitions);
+    let classes = definitions
+        .ops
+        .iter()
+        .map(|op| budget.classes(op, "targets", |steps| Variant::unknown(op.info).target_classes_within(steps)));
+    classes.map(|classes| Ok(classes?.iter().map(Variant::needs).collect())).collect()
+}
+
+/// Like [`page`], for a caller that has the entries and the needs already.
+pub fn page_of(definitions: &Definitions, entries: &[Entry], needs: &[Vec<Needs>]) -> String {
+    let mut families: BTreeMap<&str, Vec<&Entry>> = BTreeMap::new();
+    entries.iter().for_each(|entry| families.entry(&entry.signature.family).or_default().push(entry));
+    let links: Vec<String> = families.keys().map(|family| format!("[{family}](#{family})")).collect();
+    let mut page = format!(
+        "# Reference\n\n{}. An argument is given to the op's method, and a method is called on its builder. An example's PTX\n\
+         has the fields' names in place of registers; where LLVM writes the instruction, only its name is shown.\n\n\
+         [Targets](#targets), [differences from MLIR and LLVM](#differences-from-mlir-and-llvm), [left out](#left-out).\n\
+         Families:\n{}.\n",
+        counted(entries.len(), "op"),
+        links.chunks(4).map(comma_list).collect::<Vec<_>>().join(",\n")
     );
-    for table in info.tables {
-        let keys: Vec<String> = table.keys.iter().map(|key| format!("`{}`", info.fields[*key].name)).collect();
-        let _ = write!(text, "\n| {} |\n|{}\n", keys.join(" | "), "---|".repeat(keys.len()));
-        for row in table.rows {
-            let cell = |pattern: &Expr| {
-                if *pattern == Expr::Absent {
-                    "any".into()
-                } else {
-                    describe::cell(&Variant::unknown(info).eval(pattern).to_string())
-                }
-            };
-            let _ = writeln!(text, "| {} |", row.0.iter().map(cell).collect::<Vec<_>>().join(" | "));
+    page += &support(definitions.platform, entries, needs);
+    page += &differences(definitions);
+    page += "\n## Left out\n\n";
+    for omission in &definitions.omissions {
+        let class = omission.class.map(|class| format!(" ({class})")).unwrap_or_default();
+        page += &markdown::block(
+            "- ",
+            &format!("The {} `{}`{class}: {}", omission.kind, omission.pattern, omission.reason),
+        );
+    }
+    for (family, entries) in families {
+        page += &format!("\n## {family}\n");
+        for Entry { op, description, markdown, .. } in entries {
+            page += &format!("\n### {}\n\n{markdown}\n{}", op.info.name, description.example_markdown("rust"));
         }
     }
-    text
+    page
 }
 
 /// The op-by-target table. Targets that agree on every op share a column.
-fn support(definitions: &Definitions) -> Result<String, Diagnostics> {
-    let platform = definitions.platform;
-    let (mut budget, mut needs) = (Budget::new(definitions), Vec::<Vec<Needs>>::new());
-    for op in &definitions.ops {
-        let classes = budget.classes(op, "targets", |steps| Variant::unknown(op.info).target_classes_within(steps))?;
-        needs.push(classes.iter().map(Variant::needs).collect());
-    }
+fn support(platform: &Platform, entries: &[Entry], needs: &[Vec<Needs>]) -> String {
     let column = |gpu: &'static Gpu| -> Vec<&str> {
         let mark = |classes: &Vec<Needs>| match classes
             .iter()
@@ -95,39 +82,38 @@ fn support(definitions: &Definitions) -> Result<String, Diagnostics> {
             None => columns.push((vec![gpu.target], marks)),
         }
     }
-    let heads: Vec<String> = columns.iter().map(|(targets, _)| comma_list(targets).replace("sm_", "")).collect();
+    let short = |targets: &[Target]| comma_list(targets).replace("sm_", "");
+    let shared = columns.iter().filter(|(targets, _)| targets.len() > 1);
+    let shared: String = shared
+        .map(|(targets, _)| format!(" {} also stands for {}.", short(&targets[..1]), short(&targets[1..])))
+        .collect();
     let mut text = format!(
-        "\n## Targets\n\n● every variant, ◐ some variants.\n\n| Op | {} |\n|---|{}\n",
-        heads.join(" | "),
-        "---|".repeat(heads.len())
+        "\n## Targets\n\n{}\n{}\n|Op|{}|\n|---|{}\n",
+        markdown::block("", &format!("● every variant, ◐ some variants.{shared}")),
+        markdown::block(
+            "",
+            &format!("† A stock pipeline cannot compile some or all variants: {}", targets::stock_limits(platform))
+        ),
+        columns.iter().map(|(targets, _)| short(&targets[..1])).collect::<Vec<_>>().join("|"),
+        "-|".repeat(columns.len())
     );
-    for (row, op) in definitions.ops.iter().enumerate() {
-        let _ = writeln!(
-            text,
-            "| `{}` |{}|",
-            op.info.name,
-            columns.iter().map(|(_, marks)| marks[row]).collect::<Vec<_>>().join("|")
-        );
+    for (row, entry) in entries.iter().enumerate() {
+        let mark = if needs[row].iter().all(|needs| targets::stock_compiles(needs, platform)) { "" } else { " †" };
+        let marks: Vec<&str> = columns.iter().map(|(_, marks)| marks[row]).collect();
+        text += &format!("| `{}`{mark} |{}|\n", entry.op.info.name, marks.join("|"));
     }
-    Ok(text)
+    text
 }
 
 fn differences(definitions: &Definitions) -> String {
-    let mut reasons: Vec<(&str, Vec<&str>)> = Vec::new();
+    let (mut order, mut ops_with) = (Vec::new(), HashMap::<&str, Vec<String>>::new());
     for op in &definitions.ops {
         for reason in op.differences.iter().chain(op.lack_reasons.iter().map(|(_, reason)| reason)) {
-            match reasons.iter_mut().find(|(known, _)| known == reason) {
-                Some((_, ops)) if ops.contains(&op.info.name) => {}
-                Some((_, ops)) => ops.push(op.info.name),
-                None => reasons.push((reason, vec![op.info.name])),
-            }
+            let (ops, name) = (ops_with.entry(reason).or_default(), format!("`{}`", op.info.name));
+            order.extend(ops.is_empty().then_some(reason.as_str()));
+            ops.extend((ops.last() != Some(&name)).then_some(name));
         }
     }
-    let row = |(reason, ops): &(&str, Vec<&str>)| {
-        format!("| {} | {} |\n", comma_list(ops.iter().map(|name| format!("`{name}`"))), describe::cell(reason))
-    };
-    format!(
-        "\n## Differences from MLIR and LLVM\n\n| Ops | Difference |\n|---|---|\n{}",
-        reasons.iter().map(row).collect::<String>()
-    )
+    let item = |reason: &str| markdown::block("- ", &format!("{}: {reason}", ops_with[reason].join(", ")));
+    format!("\n## Differences from MLIR and LLVM\n\n{}", order.into_iter().map(item).collect::<String>())
 }

@@ -1,134 +1,174 @@
-//! Prints an op's description as a static.
+//! Prints an op's description as a static. Each function takes the depth of the line on which its text starts.
 
-use super::{Emitter, ident, number};
-use crate::OpDef;
-use nvvm_model::{
-    PtxVersion, Target,
-    op::{Effect, Expr, Field, Form, Lowering, Place, Role},
+use super::{Emitter, spaced};
+use crate::{
+    code::{self, list, string},
+    names::rust_spelling,
 };
-use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{format_ident, quote};
-use std::fmt::Debug;
+use nvvm_model::{
+    OpInfo, PtxVersion, Target,
+    op::{Constraint, Effect, Expr, Field, Form, Lowering, Place, Requirement, Role, Row, Table},
+    target::{Gpu, Platform},
+};
+use std::collections::HashMap;
 
-/// A case with no fields, by its own name.
-fn case(value: impl Debug) -> Ident {
-    format_ident!("{}", format!("{value:?}"))
+const IMPORTS: &str = "use ::nvvm_ops::__private::table::*;\n";
+
+/// A list no longer than this is written again, though an earlier op has the same.
+const LONGEST_REPEATED: usize = 48;
+
+pub(super) fn static_name(op: &OpInfo) -> String {
+    op.rust_name.to_ascii_uppercase()
 }
 
-pub(super) fn static_name(op: &OpDef) -> Ident {
-    format_ident!("{}", op.info.rust_name.to_ascii_uppercase())
+/// Items in a slice that `open` starts and `close` ends.
+fn slice<T>(open: &str, items: &[T], close: &str, depth: usize, item: impl Fn(&T, usize) -> String) -> String {
+    list(open, &items.iter().map(|one| item(one, depth + 1)).collect::<Vec<_>>(), close, depth)
 }
 
-fn exprs(items: &[Expr]) -> TokenStream {
-    let items = items.iter().map(expr);
-    quote!(&[#(#items),*])
+fn exprs(items: &[Expr], depth: usize) -> String {
+    slice("&[", items, "]", depth, expr)
 }
 
-fn expr(value: &Expr) -> TokenStream {
-    let (name, parts) = match *value {
-        Expr::Absent => return quote!(Absent),
-        Expr::Bool(value) => ("Bool", vec![quote!(#value)]),
-        Expr::Int(value) => {
-            let value = Literal::i64_unsuffixed(value);
-            ("Int", vec![quote!(#value)])
-        }
-        Expr::Word(word) => ("Word", vec![quote!(#word)]),
-        Expr::Text(text) => ("Text", vec![quote!(#text)]),
-        Expr::Field(index) => ("Field", numbers(&[index])),
-        Expr::Let(index) => ("Let", numbers(&[index])),
-        Expr::Column(table, column) => ("Column", numbers(&[table, column])),
-        Expr::List(items) => ("List", vec![exprs(items)]),
-        Expr::Concat(parts) => ("Concat", vec![exprs(parts)]),
-        Expr::If(parts) => ("If", vec![exprs(parts)]),
-        Expr::Affix(before, inner, after) => {
-            let inner = expr(inner);
-            ("Affix", vec![quote!(#before), quote!(&#inner), quote!(#after)])
-        }
-        Expr::Call(func, args) => {
-            let func = case(func);
-            ("Call", vec![quote!(Func::#func), exprs(args)])
-        }
-    };
-    let name = ident(name);
-    quote!(#name(#(#parts),*))
+fn expr(value: &Expr, depth: usize) -> String {
+    match *value {
+        Expr::Absent => "Absent".into(),
+        Expr::Bool(value) => format!("Bool({value})"),
+        Expr::Int(value) => format!("Int({value})"),
+        Expr::Word(word) => format!("Word({word:?})"),
+        Expr::Text(text) => format!("Text({})", string(text, depth)),
+        Expr::Field(index) => format!("Field({index})"),
+        Expr::Let(index) => format!("Let({index})"),
+        Expr::Column(table, column) => format!("Column({table}, {column})"),
+        Expr::List(items) => slice("List(&[", items, "])", depth, expr),
+        Expr::Concat(parts) => slice("Concat(&[", parts, "])", depth, expr),
+        Expr::If(parts) => slice("If(&[", parts, "])", depth, expr),
+        Expr::Affix(before, inner, after) => list(
+            "Affix(",
+            &[string(before, depth + 1), format!("&{}", expr(inner, depth + 1)), string(after, depth + 1)],
+            ")",
+            depth,
+        ),
+        Expr::Call(func, args) => slice(&format!("Call(Func::{func:?}, &["), args, "])", depth, expr),
+    }
 }
 
-fn numbers(values: &[usize]) -> Vec<TokenStream> {
-    values.iter().map(|value| number(*value)).map(|value| quote!(#value)).collect()
+/// A struct's literal.
+fn literal(name: &str, members: &[(&str, String)], depth: usize) -> String {
+    slice(&format!("{name} {{"), members, "}", depth, |(name, value), _| format!("{name}: {value}"))
 }
 
-fn option(value: Option<TokenStream>) -> TokenStream {
-    value.map_or(quote!(None), |value| quote!(Some(#value)))
+/// A pair of some text and an expression.
+fn pair(first: String, second: &Expr, depth: usize) -> String {
+    list("(", &[first, expr(second, depth + 1)], ")", depth)
 }
 
-fn target(target: Target) -> TokenStream {
-    let (sm, suffix) = (number(target.sm().into()), case(target.suffix()));
-    quote!(Target::from_parts(#sm, Suffix::#suffix))
+fn option(value: Option<String>) -> String {
+    value.map_or("None".into(), |value| format!("Some({value})"))
 }
 
-fn version(version: PtxVersion) -> TokenStream {
-    let digits = number(version.number().into());
-    quote!(PtxVersion::from_number(#digits))
+fn target(target: Target) -> String {
+    format!("Target::from_parts({}, Suffix::{:?})", target.sm(), target.suffix())
 }
 
-fn effect(effect: Effect) -> TokenStream {
+fn version(version: PtxVersion) -> String {
+    format!("PtxVersion::from_number({})", version.number())
+}
+
+fn effect((effect, when): &(Effect, Expr), depth: usize) -> String {
     let place = |Place(resource, operand): Place| {
-        let resource = option(resource.map(case).map(|resource| quote!(Resource::#resource)));
-        let operand = option(numbers(operand.as_slice()).pop());
-        quote!(Place(#resource, #operand))
+        format!("Place({}, {operand:?})", option(resource.map(|resource| format!("Resource::{resource:?}"))))
     };
-    let (name, argument) = match effect {
-        Effect::Async(wait) => (ident("Async"), Some(quote!(#wait))),
-        Effect::Reads(read) => (ident("Reads"), Some(place(read))),
-        Effect::Writes(written) => (ident("Writes"), Some(place(written))),
-        Effect::Declared(field) => (ident("Declared"), numbers(&[field]).pop()),
-        plain => (case(plain), None),
+    let effect = match *effect {
+        Effect::Reads(read) => format!("Reads({})", place(read)),
+        Effect::Writes(written) => format!("Writes({})", place(written)),
+        other => format!("{other:?}"),
     };
-    let argument = argument.map(|argument| quote!((#argument)));
-    quote!(Effect::#name #argument)
+    pair(format!("Effect::{effect}"), when, depth)
 }
 
-fn lowering(lowering: &Lowering) -> TokenStream {
-    let form = match lowering.form {
+fn form(form: &Form, depth: usize) -> String {
+    let inner = depth + 1;
+    match form {
         Form::Dialect { name, operands, attributes, segments, packing } => {
-            let (operands, packing) = (exprs(operands), case(packing));
             let attributes =
-                attributes.iter().map(|(name, value)| (name, expr(value))).map(|(name, value)| quote!((#name, #value)));
-            quote!(Form::Dialect { name: #name, operands: #operands, attributes: &[#(#attributes),*], segments: #segments, packing: Packing::#packing })
+                slice("&[", attributes, "]", inner, |(name, value), depth| pair(format!("{name:?}"), value, depth));
+            let members = [
+                ("name", string(name, inner)),
+                ("operands", exprs(operands, inner)),
+                ("attributes", attributes),
+                ("segments", segments.to_string()),
+                ("packing", format!("Packing::{packing:?}")),
+            ];
+            literal("Form::Dialect", &members, depth)
         }
         Form::Intrinsic { name, operands } => {
-            let (name, operands) = (expr(&name), exprs(operands));
-            quote!(Form::Intrinsic { name: #name, operands: #operands })
+            literal("Form::Intrinsic", &[("name", expr(name, inner)), ("operands", exprs(operands, inner))], depth)
         }
         Form::Asm { text, assume } => {
-            let (text, assume) = (expr(&text), expr(&assume));
-            quote!(Form::Asm { text: #text, assume: #assume })
+            literal("Form::Asm", &[("text", expr(text, inner)), ("assume", expr(assume, inner))], depth)
         }
+    }
+}
+
+fn lowering(lowering: &Lowering, depth: usize) -> String {
+    let inner = depth + 1;
+    let members = [
+        ("when", expr(&lowering.when, inner)),
+        ("built", lowering.built.to_string()),
+        ("form", form(&lowering.form, inner)),
+        (
+            "lacks",
+            slice("&[", lowering.lacks, "]", inner, |(lack, when), depth| pair(format!("Lack::{lack:?}"), when, depth)),
+        ),
+    ];
+    literal("Lowering", &members, depth)
+}
+
+fn table(table: &Table, depth: usize) -> String {
+    let row = |Row(patterns, values): &Row, depth: usize| {
+        list("Row(", &[exprs(patterns, depth + 1), exprs(values, depth + 1)], ")", depth)
     };
-    let lacks = lowering
-        .lacks
-        .iter()
-        .map(|(lack, when)| (case(lack), expr(when)))
-        .map(|(lack, when)| quote!((Lack::#lack, #when)));
-    let (when, built) = (expr(&lowering.when), lowering.built);
-    quote!(Lowering { when: #when, built: #built, form: #form, lacks: &[#(#lacks),*] })
+    literal(
+        "Table",
+        &[("keys", format!("&{:?}", table.keys)), ("rows", slice("&[", table.rows, "]", depth + 1, row))],
+        depth,
+    )
+}
+
+fn constraint(constraint: &Constraint, depth: usize) -> String {
+    let members = [
+        ("holds", expr(&constraint.holds, depth + 1)),
+        ("message", expr(&constraint.message, depth + 1)),
+        ("blames", constraint.blames.to_string()),
+        ("unenforced", constraint.unenforced.to_string()),
+    ];
+    literal("Constraint", &members, depth)
+}
+
+fn requirement(rule: &Requirement, depth: usize) -> String {
+    let inner = depth + 1;
+    let among = slice("&[", rule.among, "]", inner, |gpu, _| target(*gpu));
+    let members = [
+        ("when", expr(&rule.when, inner)),
+        ("ptx", expr(&rule.ptx, inner)),
+        ("sm", expr(&rule.sm, inner)),
+        ("among", among),
+    ];
+    literal("Requirement", &members, depth)
 }
 
 impl Emitter<'_> {
-    fn field(&self, field: &Field) -> TokenStream {
+    fn field(&self, field: &Field, depth: usize) -> String {
         let role = match field.role {
             Role::Enum(info) => {
-                let path = self.enum_path(info, quote!(super::));
-                quote!(Role::Enum(<#path as Enum>::INFO))
+                format!(
+                    "Enum(<{}::{} as Enum>::INFO)",
+                    if self.is_own(info) { "super" } else { "::nvvm_ops" },
+                    rust_spelling(info.name)
+                )
             }
-            Role::Tied(operand) => {
-                let operand = number(operand);
-                quote!(Role::Tied(#operand))
-            }
-            plain => {
-                let plain = case(plain);
-                quote!(Role::#plain)
-            }
+            other => format!("{other:?}"),
         };
         let plain = Field::PLAIN;
         let settings = [
@@ -138,71 +178,64 @@ impl Emitter<'_> {
             ("ty", field.ty, plain.ty),
             ("count", field.count, plain.count),
         ];
-        let settings =
-            settings.iter().filter(|(_, own, plain)| own != plain).map(|(name, own, _)| (ident(name), expr(own)));
         let flags = [("optional", field.optional), ("unenforced", field.unenforced)];
-        let settings =
-            settings.chain(flags.iter().filter(|(_, set)| *set).map(|(name, _)| (ident(name), quote!(true))));
-        let (name, settings) = (field.name, settings.map(|(name, value)| quote!(#name: #value,)));
-        quote!(Field { name: #name, role: #role, #(#settings)* ..Field::PLAIN })
+        let mut members = vec![format!("name: {:?}", field.name), format!("role: Role::{role}")];
+        let changed = settings.iter().filter(|(_, own, plain)| own != plain);
+        members.extend(changed.map(|(name, own, _)| format!("{name}: {}", expr(own, depth + 1))));
+        members.extend(flags.iter().filter(|(_, set)| *set).map(|(name, _)| format!("{name}: true")));
+        members.push("..Field::PLAIN".into());
+        // No comma may follow the base of a struct.
+        let text = list("Field {", &members, "}", depth);
+        text.rsplit_once("PLAIN,\n")
+            .filter(|(_, end)| end.trim() == "}")
+            .map_or(text.clone(), |(start, end)| format!("{start}PLAIN\n{end}"))
     }
 
-    pub(super) fn op_table(&self, op: &OpDef) -> TokenStream {
-        let info = op.info;
-        let tables = info.tables.iter().map(|table| {
-            let keys = numbers(table.keys);
-            let rows = table
-                .rows
-                .iter()
-                .map(|row| (exprs(row.0), exprs(row.1)))
-                .map(|(patterns, values)| quote!(Row(#patterns, #values)));
-            quote!(Table { keys: &[#(#keys),*], rows: &[#(#rows),*] })
+    /// The statics of one family. Ops of one class share much, and each shared list is compiled once.
+    pub(super) fn op_tables(&self, ops: impl Iterator<Item = &'static OpInfo>) -> String {
+        let mut first_with: HashMap<String, String> = HashMap::new();
+        let statics = ops.map(|op| {
+            let constant = static_name(op);
+            let lists = [
+                ("fields", slice("&[", op.fields, "]", 1, |field, depth| self.field(field, depth))),
+                ("lets", exprs(op.lets, 1)),
+                ("tables", slice("&[", op.tables, "]", 1, table)),
+                ("constraints", slice("&[", op.constraints, "]", 1, constraint)),
+                ("effect_rules", slice("&[", op.effect_rules, "]", 1, effect)),
+                ("requirements", slice("&[", op.requirements, "]", 1, requirement)),
+                ("lowerings", slice("&[", op.lowerings, "]", 1, lowering)),
+            ];
+            let mut members = vec![format!("name: {:?}", op.name), format!("rust_name: {:?}", op.rust_name)];
+            for (name, text) in lists {
+                members.push(match first_with.get(&text) {
+                    Some(earlier) => format!("{name}: {earlier}"),
+                    None => format!("{name}: {text}"),
+                });
+                if text.len() > LONGEST_REPEATED {
+                    first_with.entry(text).or_insert_with(|| format!("{constant}.{name}"));
+                }
+            }
+            members.extend([format!("ptx: {}", expr(&op.ptx, 1)), "platform: &super::TARGETS".into()]);
+            code::lines(&format!("pub static {constant}: OpInfo = OpInfo {{"), &members, "};\n", 0)
         });
-        let constraints = info.constraints.iter().map(|constraint| {
-            let (holds, message) = (expr(&constraint.holds), expr(&constraint.message));
-            let (blames, unenforced) = (number(constraint.blames), constraint.unenforced);
-            quote!(Constraint { holds: #holds, message: #message, blames: #blames, unenforced: #unenforced })
-        });
-        let requirements = info.requirements.iter().map(|rule| {
-            let (when, ptx, sm, among) =
-                (expr(&rule.when), expr(&rule.ptx), expr(&rule.sm), rule.among.iter().copied().map(target));
-            quote!(Requirement { when: #when, ptx: #ptx, sm: #sm, among: &[#(#among),*] })
-        });
-        let effects = info
-            .effect_rules
-            .iter()
-            .map(|(rule, when)| (effect(*rule), expr(when)))
-            .map(|(rule, when)| quote!((#rule, #when)));
-        let lists: [(&str, Vec<TokenStream>); 7] = [
-            ("fields", info.fields.iter().map(|field| self.field(field)).collect()),
-            ("lets", info.lets.iter().map(expr).collect()),
-            ("tables", tables.collect()),
-            ("constraints", constraints.collect()),
-            ("effect_rules", effects.collect()),
-            ("requirements", requirements.collect()),
-            ("lowerings", info.lowerings.iter().map(lowering).collect()),
+        spaced([IMPORTS.into()].into_iter().chain(statics))
+    }
+}
+
+pub(super) fn platform(platform: &Platform) -> String {
+    let gpu = |gpu: &Gpu, depth: usize| {
+        let members = [
+            ("target", target(gpu.target)),
+            ("since", version(gpu.since)),
+            ("until", option(gpu.until.map(version))),
+            ("family", gpu.family.to_string()),
+            ("unsupported", option(gpu.unsupported.map(|reason| string(reason, depth + 1)))),
         ];
-        let lists =
-            lists.iter().map(|(name, items)| (ident(name), items)).map(|(name, items)| quote!(#name: &[#(#items),*],));
-        let (constant, name, rust_name, ptx) = (static_name(op), info.name, info.rust_name, expr(&info.ptx));
-        quote! {
-            pub static #constant: OpInfo = OpInfo { name: #name, rust_name: #rust_name, #(#lists)* ptx: #ptx, platform: &super::TARGETS };
-        }
-    }
-
-    pub(super) fn platform(&self) -> TokenStream {
-        let platform = self.definitions.platform;
-        let gpus = platform.gpus.iter().map(|gpu| {
-            let (name, since, until) = (target(gpu.target), version(gpu.since), option(gpu.until.map(version)));
-            let (family, unsupported) =
-                (number(gpu.family.into()), option(gpu.unsupported.map(|reason| quote!(#reason))));
-            quote!(Gpu { target: #name, since: #since, until: #until, family: #family, unsupported: #unsupported })
-        });
-        let versions = platform.versions.iter().copied().map(version);
-        quote! {
-                   use ::nvvm_ops::__private::table::*;
-                   /// The targets and PTX versions that the definitions declare.
-        pub static TARGETS: Platform = Platform { gpus: &[#(#gpus),*], versions: &[#(#versions),*] };
-               }
-    }
+        literal("Gpu", &members, depth)
+    };
+    let versions = slice("&[", platform.versions, "]", 1, |known, _| version(*known));
+    let value = literal("Platform", &[("gpus", slice("&[", platform.gpus, "]", 1, gpu)), ("versions", versions)], 0);
+    format!(
+        "{IMPORTS}\n/// The targets and PTX versions that the definitions declare.\npub static TARGETS: Platform = {value};\n"
+    )
 }

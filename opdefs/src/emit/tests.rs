@@ -1,10 +1,15 @@
 //! Writes the tests that follow from the definitions.
 
-use super::{budget::Budget, types::fixed_types};
-use crate::{Definitions, Diagnostics, describe};
+use super::{Entry, budget::Budget};
+use crate::{
+    Definitions, Diagnostics, code,
+    describe::example::{Call, Example},
+    names::rust_spelling,
+    signature::{Kind, Takes},
+};
 use nvvm_model::{
     Target,
-    op::{Scalar, Search, Space, Ty, Variant, test_classes_within},
+    op::{Scalar, Space, Ty, Variant, test_classes_within},
     plan::Plan,
 };
 use std::{collections::BTreeMap, fmt::Write};
@@ -51,7 +56,7 @@ pub fn builder_calls(tests: &[Tested]) -> String {
                 format!("v[{first}]")
             }
         };
-        let call = describe::rust_call(variant, operand);
+        let call = Call::new(variant, operand).built(2);
         let values = if (0..variant.values.len()).any(|index| {
             variant.op.fields[index].is_required() && variant.op.fields[index].is_operand() || width(index) > 0
         }) {
@@ -59,26 +64,56 @@ pub fn builder_calls(tests: &[Tested]) -> String {
         } else {
             "_"
         };
-        let _ = writeln!(text, "    ({file:?}, \"{target}\", |b, {values}| {call}.build().map(drop)),");
+        let _ = writeln!(text, "    ({file:?}, \"{target}\", |b, {values}| {{\n        {call}.map(drop)\n    }}),");
+    }
+    text + "];\n"
+}
+
+/// Rust that runs the example in each op's documentation, and hands back the values that it gives.
+pub fn documented_examples(entries: &[Entry]) -> String {
+    let mut text = String::from(
+        "\nuse crate::documented::{Example, Kept};\nuse nvvm_ops::{prelude::*, *};\n\n\
+         pub const EXAMPLES: &[Example] = &[\n",
+    );
+    for (entry, example) in entries.iter().filter_map(|entry| Some((entry, entry.description.example.as_ref()?))) {
+        let (variant, mut types, mut body) = (&example.variant, Vec::new(), String::new());
+        for index in example.operands() {
+            let (first, name) = (types.len(), Example::variable(variant, index));
+            types.extend(variant.values[index].types().iter().map(|ty| code::string(&ty.mlir(), 3)));
+            body += &match variant.op.fields[index].is_variadic() {
+                true => format!("            let {name} = _inputs[{first}..{}].to_vec();\n", types.len()),
+                false => format!("            let {name} = _inputs[{first}];\n"),
+            };
+        }
+        let kept: Vec<String> = match (example.output(), &entry.signature.results[..]) {
+            (Some(output), [_]) => vec![format!("{output}.kept()")],
+            (Some(output), several) => {
+                several.iter().map(|result| format!("{output}.{}.kept()", rust_spelling(result.name))).collect()
+            }
+            (None, _) => vec!["Vec::new()".into()],
+        };
+        let _ = write!(
+            text,
+            "    Example {{\n        op: {:?},\n        {},\n        build: |b, _inputs| {{\n\
+             {body}            {}\n            {}\n        }},\n    }},\n",
+            entry.op.info.name,
+            code::list("inputs: &[", &types, "]", 2),
+            example.statement(3),
+            code::list("Ok([", &kept, "].concat())", 3),
+        );
     }
     text + "];\n"
 }
 
 /// Rust that must not compile: for each family that has a typed operand, a call that gives it a wrong one.
-pub fn wrong_operands(definitions: &Definitions) -> String {
-    let mut cases: BTreeMap<String, String> = BTreeMap::new();
-    for op in &definitions.ops {
-        let typed = |index: &usize| op.info.fields[*index].is_operand() && !op.info.fields[*index].is_variadic();
-        let typed = describe::arguments(op.info)
-            .into_iter()
-            .filter(typed)
-            .find_map(|index| Some((index, fixed_types(op.info, &op.info.fields[index])?)));
-        let Some(((wrong, allowed), variant)) = typed
-            .filter(|_| !cases.contains_key(&definitions.family(op)))
-            .and_then(|typed| Some((typed, Search::new(op.info).first()?)))
-        else {
-            continue;
-        };
+pub fn wrong_operands(entries: &[Entry]) -> String {
+    let mut cases: BTreeMap<&str, String> = BTreeMap::new();
+    for Entry { op, signature, description, .. } in entries {
+        let typed = signature.arguments.iter().find_map(|argument| match &argument.takes {
+            Takes::Operand { kind: Kind::OneOf(allowed), variadic: false } => Some((argument.index, allowed)),
+            _ => None,
+        });
+        let (Some((wrong, allowed)), Some(example)) = (typed, &description.example) else { continue };
         let candidates = [
             (Ty::ptr(Space::Local), "kind::Ptr<kind::Local>"),
             (Ty::Scalar(Scalar::F64), "kind::F64"),
@@ -97,12 +132,12 @@ pub fn wrong_operands(definitions: &Definitions) -> String {
             }
             .to_string()
         };
-        let call = describe::rust_call(&variant, operand);
-        let (family, any) = (definitions.family(op), if call.contains("any") { "any" } else { "_" });
+        let call = Call::new(&example.variant, operand).on_one_line();
+        let (family, any) = (&signature.family, if call.contains("any") { "any" } else { "_" });
         let case = format!(
             "\nfn {family}<'c, 'a>(b: &Cursor<'c, 'a>, {any}: Value<'c, 'a>, wrong: Typed<'c, 'a, {kind}>) {{\n    let _ = {call};\n}}\n"
         );
-        cases.insert(family, case);
+        cases.entry(family).or_insert(case);
     }
     format!(
         "\nuse nvvm_ops::{{melior::ir::Value, prelude::*, *}};\n{}\nfn main() {{}}\n",

@@ -164,6 +164,13 @@ fn compare_targets(was: &Variant, is: &Variant, examples: &mut Examples) {
             _ => {}
         }
     }
+    let (last, new_last) = (was.needs().last_ptx, is.needs().last_ptx);
+    if last != new_last {
+        let is_earlier = new_last.is_some_and(|new_last| last.is_none_or(|last| new_last < last));
+        let bound =
+            new_last.map_or("has no last PTX version now".into(), |version| format!("now ends with PTX {version}"));
+        examples.note("last version", is_earlier, || format!("{} {bound}", show(was)));
+    }
     for (targets, breaking, verb) in [(lost, true, "no longer runs"), (gained, false, "now runs")] {
         if !targets.is_empty() {
             examples.note(verb, breaking, || format!("{} {verb} on {}", show(was), comma_list(targets)));

@@ -8,12 +8,12 @@ use crate::{
     project,
 };
 use nvvm_model::{
-    support::{comma_list, parallel},
+    support::{comma_list, counted, parallel},
     target::{Gpu, Platform},
 };
-use nvvm_opdefs::{Definitions, OpDef, names};
+use nvvm_opdefs::{Definitions, EnumDef, OpDef, names, signature::Signature};
 use serde::Serialize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -62,10 +62,25 @@ impl Changes {
     }
 }
 
+/// Tells whether two families are one. Two files that are compared are versions of one, whatever their names.
+struct Families(Option<[String; 2]>);
+
+impl Families {
+    fn new(old: &Path, new: &Path) -> Self {
+        let family = |path: &Path| names::module_name(&path.file_stem().unwrap_or_default().to_string_lossy());
+        Self((!old.is_dir() && !new.is_dir()).then(|| [old, new].map(family)))
+    }
+
+    fn same(&self, old: &str, new: &str) -> bool {
+        old == new || self.0.as_ref().is_some_and(|files| *files == [old, new])
+    }
+}
+
 pub fn run(options: Options) -> Outcome {
+    let families = Families::new(&options.old, &options.new);
     let (old, new) = (project::load(&[options.old])?, project::load(&[options.new])?);
-    let changes: Vec<Change> =
-        [platforms(old.platform, new.platform), enums(&old, &new), ops(&old, &new)].into_iter().flatten().collect();
+    let changes = [platforms(old.platform, new.platform), enums(&old, &new, &families), ops(&old, &new, &families)];
+    let changes: Vec<Change> = changes.into_iter().flatten().collect();
     let breaking = changes.iter().filter(|change| change.breaking).count();
     if options.json {
         console::print(serde_json::to_string_pretty(&changes)? + "\n")?;
@@ -74,8 +89,7 @@ pub fn run(options: Options) -> Outcome {
             format!("{:<8} {}: {}\n", if change.breaking { "BREAKING" } else { "" }, change.name, change.text)
         };
         let lines: String = changes.iter().map(line).collect();
-        let plural = if changes.len() == 1 { "" } else { "s" };
-        console::print(format_args!("{lines}{} change{plural}, {breaking} breaking\n", changes.len()))?;
+        console::print(format_args!("{lines}{}, {breaking} breaking\n", counted(changes.len(), "change")))?;
     }
     if breaking == 0 { Ok(()) } else { Err(Failure::Reported) }
 }
@@ -106,16 +120,32 @@ fn platforms(old: &Platform, new: &Platform) -> Vec<Change> {
     all
 }
 
-fn enums(old: &Definitions, new: &Definitions) -> Vec<Change> {
-    let find = |definitions: &Definitions, name: &str| {
-        definitions.enums.iter().map(|found| found.info).find(|info| info.name == name)
-    };
+fn find_enum<'a>(definitions: &'a Definitions, name: &str) -> Option<&'a EnumDef> {
+    definitions.enums.iter().find(|found| found.info.name == name)
+}
+
+/// The family that declares an enum; `None` if it is taken from `nvvm-ops`.
+fn home(definitions: &Definitions, declared: &EnumDef) -> Option<String> {
+    let source = &definitions.sources[declared.file];
+    (!source.imported).then(|| names::module_name(source.stem()))
+}
+
+fn enums(old: &Definitions, new: &Definitions, families: &Families) -> Vec<Change> {
     let mut all = Vec::new();
-    for before in old.enums.iter().map(|found| found.info) {
-        let mut changes = Changes::of(before.name);
-        match find(new, before.name) {
+    for declared in &old.enums {
+        let mut changes = Changes::of(declared.info.name);
+        match find_enum(new, declared.info.name) {
             None => changes.breaks("the enum is removed"),
-            Some(after) => {
+            Some(now) => {
+                match (home(old, declared), home(new, now)) {
+                    (Some(from), Some(to)) if !families.same(&from, &to) => {
+                        changes.keeps(format!("moves from the family `{from}` to `{to}`, and keeps its path"));
+                    }
+                    (Some(_), None) => changes.breaks("is now the enum of `nvvm-ops`, and has that path"),
+                    (None, Some(_)) => changes.breaks("is no longer the enum of `nvvm-ops`"),
+                    _ => {}
+                }
+                let (before, after) = (declared.info, now.info);
                 for (ours, theirs, breaking, verb) in [(before, after, true, "loses"), (after, before, false, "gains")]
                 {
                     for case in
@@ -128,7 +158,7 @@ fn enums(old: &Definitions, new: &Definitions) -> Vec<Change> {
         }
         all.extend(changes.list);
     }
-    let added = new.enums.iter().filter(|found| find(old, found.info.name).is_none());
+    let added = new.enums.iter().filter(|found| find_enum(old, found.info.name).is_none());
     all.extend(added.flat_map(|found| Changes::only(found.info.name, false, "the enum is added")));
     all
 }
@@ -138,7 +168,7 @@ fn rust_names(op: &OpDef) -> impl Iterator<Item = &str> {
     [op.info.rust_name].into_iter().chain(op.aliases.iter().map(String::as_str))
 }
 
-fn ops(old: &Definitions, new: &Definitions) -> Vec<Change> {
+fn ops(old: &Definitions, new: &Definitions, families: &Families) -> Vec<Change> {
     // Callers know an op by its Rust name, so that decides what became of it.
     let successor = |before: &OpDef| {
         let called = new.ops.iter().find(|after| rust_names(after).any(|name| name == before.info.rust_name));
@@ -149,7 +179,14 @@ fn ops(old: &Definitions, new: &Definitions) -> Vec<Change> {
         let Some(after) = after else { return Changes::only(before.info.name, true, "the op is removed") };
         let mut changes = Changes::of(before.info.name);
         renaming(before, after, &mut changes);
-        signature::compare(before, after, &mut changes);
+        let (was, is) = (Signature::of(old, before), Signature::of(new, after));
+        if rust_names(after).any(|name| name == was.method) {
+            signature::renamed_types(&was, &is, &mut changes);
+        }
+        if !families.same(&was.family, &is.family) {
+            signature::moved(&was.family, &is.family, &mut changes);
+        }
+        signature::compare(&was, &is, &mut changes);
         calls::compare(before.info, after.info, &mut changes);
         changes.list
     });

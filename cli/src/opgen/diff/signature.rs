@@ -1,108 +1,110 @@
-//! Compares what Rust's type checker sees of an op: its arguments, methods, results and traits.
+//! Compares what Rust's type checker sees of an op: its names, arguments, methods, results, view and traits.
 
 use super::Changes;
-use nvvm_model::{
-    EffectSet, OpInfo,
-    op::{Expr, Field, Role, Variant},
-    support::comma_list,
-};
-use nvvm_opdefs::OpDef;
+use nvvm_model::support::comma_list;
+use nvvm_opdefs::signature::{Member, Parameter, Signature, family_trait};
 
-/// A marker trait, and which effects earn it.
-type Marker = (&'static str, fn(EffectSet) -> bool);
-
-const MARKERS: [Marker; 5] = [
-    ("Pure", EffectSet::is_pure),
-    ("Mergeable", EffectSet::is_mergeable),
-    ("Removable", EffectSet::is_removable),
-    ("Volatile", EffectSet::is_volatile),
-    ("Convergent", EffectSet::is_convergent),
-];
-
-/// The builder's arguments, in order.
-fn arguments(op: &OpInfo) -> Vec<&'static str> {
-    let required = || op.fields.iter().filter(|field| field.is_required());
-    let operands = required().filter(|field| field.is_operand());
-    operands.chain(required().filter(|field| field.is_attribute())).map(|field| field.name).collect()
+/// A Rust type without the lifetimes that all of them have.
+fn short(ty: String) -> String {
+    ty.replace("<'c, 'a>", "").replace("'c, 'a, ", "")
 }
 
-/// All that decides a field's Rust type.
-fn kind(op: &'static OpInfo, field: &Field) -> String {
-    let kind = match field.role {
-        Role::Enum(info) => return format!("a `{}`", info.name),
-        Role::Flag => return "a flag".into(),
-        Role::Int => return "an integer".into(),
-        Role::Range => return "a range".into(),
-        Role::Text => return "text".into(),
-        Role::Effects => return "a set of effects".into(),
-        Role::Types => return "a list of types".into(),
-        Role::Operand => "operand",
-        Role::Result | Role::Tied(_) => "result",
-    };
-    let count = if field.is_variadic() { "a variadic" } else { "a single" };
-    if field.is_operand() {
-        return format!("{count} {kind}");
-    }
-    let ty = Variant::unknown(op).eval(&field.ty).ty().map_or("varying type".into(), |ty| format!("type {ty}"));
-    format!("{count} {kind} of {ty}{}", if field.when == Expr::Bool(true) { "" } else { " in some variants" })
+/// The names and Rust types of some fields.
+type Fields = Vec<(&'static str, String)>;
+
+fn parameters(signature: &Signature) -> Fields {
+    signature.parameters().map(|parameter: &Parameter| (parameter.name, short(parameter.rust("")))).collect()
 }
 
-pub fn compare(before: &OpDef, after: &OpDef, changes: &mut Changes) {
-    let (old, new) = (before.info, after.info);
-    let find = |op: &OpInfo, name: &str| op.fields.iter().find(|field| field.name == name);
-    for was in old.fields {
-        let Some(is) = find(new, was.name) else {
-            changes.breaks(format!("loses the field `{}`", was.name));
-            continue;
-        };
-        if kind(old, was) != kind(new, is) {
-            changes.breaks(format!("`{}` was {}, and is {}", was.name, kind(old, was), kind(new, is)));
-        }
+fn members(members: &[Member]) -> Fields {
+    members.iter().map(|member| (member.name, short(member.rust("")))).collect()
+}
+
+fn type_of<'a>(fields: &'a Fields, name: &str) -> Option<&'a String> {
+    fields.iter().find(|(own, _)| *own == name).map(|(_, ty)| ty)
+}
+
+pub fn compare(old: &Signature, new: &Signature, changes: &mut Changes) {
+    inputs(old, new, changes);
+    results(&members(&old.results), &members(&new.results), changes);
+    for name in old.traits.iter().filter(|name| !new.traits.contains(name)) {
+        changes.breaks(format!("is no longer `{name}`"));
     }
-    for field in new.fields.iter().filter(|field| find(old, field.name).is_none()) {
-        match (field.is_result(), field.is_required()) {
-            (true, _) => changes.breaks(format!("gains the result `{}`", field.name)),
-            (_, true) => changes.breaks(format!("gains the required field `{}`", field.name)),
-            _ => changes.keeps(format!("gains the field `{}`", field.name)),
-        }
+    for name in new.traits.iter().filter(|name| !old.traits.contains(name)) {
+        changes.keeps(format!("is now `{name}`"));
     }
-    if arguments(old) != arguments(new) {
+    fragments(old, new, changes);
+}
+
+/// For an op whose former Rust name still works.
+pub fn renamed_types(old: &Signature, new: &Signature, changes: &mut Changes) {
+    let (was, is) = (&old.marker, &new.marker);
+    if was != is {
         changes.breaks(format!(
-            "its arguments were ({}), and are ({})",
-            comma_list(arguments(old)),
-            comma_list(arguments(new))
+            "an alias does not keep `{was}Builder`, `OpKind::{was}` or `View::{was}`, which now have `{is}`"
         ));
     }
-    let shared_results = |op: &OpInfo, other: &OpInfo| {
-        comma_list(
-            op.fields
-                .iter()
-                .filter(|field| field.is_result() && find(other, field.name).is_some())
-                .map(|field| field.name),
-        )
-    };
-    if shared_results(old, new) != shared_results(new, old) {
-        changes.breaks(format!("its results are now in the order {}", shared_results(new, old)));
-    }
+}
 
-    let (was, is) = (Variant::unknown(old), Variant::unknown(new));
-    if was.wait().is_some() != is.wait().is_some() && old.fields.iter().any(Field::is_result) {
-        changes.breaks(if is.wait().is_some() {
-            "its results are now `Pending`"
-        } else {
-            "its results are no longer `Pending`"
-        });
-    }
-    for (marker, earns) in MARKERS {
-        match (earns(old.effects()), earns(new.effects())) {
-            (true, false) => changes.breaks(format!("is no longer `{marker}`")),
-            (false, true) => changes.keeps(format!("is now `{marker}`")),
+pub fn moved(from: &str, to: &str, changes: &mut Changes) {
+    changes.breaks(format!("its method moves from the trait `{}` to `{}`", family_trait(from), family_trait(to)));
+}
+
+fn inputs(old: &Signature, new: &Signature, changes: &mut Changes) {
+    let (before, after) = (parameters(old), parameters(new));
+    let (old_view, new_view) = (members(&old.view), members(&new.view));
+    for (name, was) in &before {
+        // A wider operand breaks callers too: a helper that passes one on names its kind.
+        match (type_of(&after, name), type_of(&old_view, name).zip(type_of(&new_view, name))) {
+            (None, _) => changes.breaks(format!("loses the field `{name}`")),
+            (Some(is), _) if is != was => changes.breaks(format!("`{name}` took `{was}`, and takes `{is}`")),
+            (_, Some((was, is))) if is != was => {
+                changes.breaks(format!("in its view, `{name}` was `{was}`, and is `{is}`"))
+            }
             _ => {}
         }
     }
-    let fragments = |op: &OpDef| op.fragments.iter().map(|index| op.info.fields[*index].name).collect::<Vec<_>>();
-    if fragments(before) != fragments(after) {
-        let lost = fragments(before).iter().any(|name| !fragments(after).contains(name));
-        changes.note(lost, format!("its fragments are now ({})", comma_list(fragments(after))));
+    let arguments =
+        |signature: &Signature| signature.arguments.iter().map(|argument| argument.name).collect::<Vec<_>>();
+    let (was, is) = (arguments(old), arguments(new));
+    for (name, _) in after.iter().filter(|(name, _)| type_of(&before, name).is_none()) {
+        let is_required = is.contains(name);
+        changes.note(is_required, format!("gains the {}field `{name}`", if is_required { "required " } else { "" }));
+    }
+    if was != is {
+        changes.breaks(format!("its arguments were ({}), and are ({})", comma_list(was), comma_list(is)));
+    }
+}
+
+fn results(before: &Fields, after: &Fields, changes: &mut Changes) {
+    for (name, was) in before {
+        match type_of(after, name) {
+            None => changes.breaks(format!("loses the field `{name}`")),
+            Some(is) if is != was => changes.breaks(format!("`{name}` was a `{was}`, and is a `{is}`")),
+            Some(_) => {}
+        }
+    }
+    for (name, _) in after.iter().filter(|(name, _)| type_of(before, name).is_none()) {
+        changes.breaks(format!("gains the result `{name}`"));
+    }
+    // `Lower` gives the results by their order.
+    let shared = |ours: &Fields, theirs: &Fields| {
+        comma_list(ours.iter().map(|(name, _)| name).filter(|name| type_of(theirs, name).is_some()))
+    };
+    if shared(before, after) != shared(after, before) {
+        changes.breaks(format!("its results are now in the order {}", shared(after, before)));
+    }
+}
+
+fn fragments(old: &Signature, new: &Signature, changes: &mut Changes) {
+    if old.fragments != new.fragments {
+        let lost = old.fragments.iter().any(|name| !new.fragments.contains(name));
+        changes.note(lost, format!("its fragments are now ({})", comma_list(&new.fragments)));
+    }
+    let arguments = |signature: &Signature| {
+        comma_list(members(&signature.fragment_arguments).iter().map(|(name, ty)| format!("{name}: {ty}")))
+    };
+    if !old.fragments.is_empty() && !new.fragments.is_empty() && arguments(old) != arguments(new) {
+        changes.breaks(format!("`fragments` took ({}), and takes ({})", arguments(old), arguments(new)));
     }
 }

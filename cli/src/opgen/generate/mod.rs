@@ -1,14 +1,14 @@
 //! `generate`: writes the bindings, the tests and the reference, or checks that they are current.
 
-mod layout;
 mod output;
 mod render;
+mod wrap;
 
 use crate::{
     console::{self, Failure, Outcome},
     project,
 };
-use nvvm_model::support::parallel;
+use nvvm_model::support::{counted, parallel};
 use output::Change;
 use std::path::PathBuf;
 
@@ -53,6 +53,7 @@ pub fn run(options: Options) -> Outcome {
         }
     }
     parallel(&changes, |change| change.apply(&root)).into_iter().collect::<Outcome>()?;
-    console::note(format_args!("{} ops, {} files, {} changed", definitions.ops.len(), files.len(), changes.len()));
+    let (ops, files) = (counted(definitions.ops.len(), "op"), counted(files.len(), "file"));
+    console::note(format_args!("{ops}, {files}, {} changed", changes.len()));
     Ok(())
 }

@@ -73,9 +73,13 @@ impl Change<'_> {
         let path = root.join(self.path());
         match self {
             Self::Write(file) => files::replace(&path, &file.text).map(drop),
-            Self::Remove(_) => {
-                Ok(fs::remove_file(&path).map_err(|error| format!("cannot remove {}: {error}", path.display()))?)
-            }
+            Self::Remove(_) => match fs::remove_file(&path) {
+                // Another run may have removed it first, or finished writing it.
+                Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                    Err(format!("cannot remove {}: {error}", path.display()).into())
+                }
+                _ => Ok(()),
+            },
         }
     }
 }

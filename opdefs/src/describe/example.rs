@@ -1,0 +1,137 @@
+//! Writes the Rust that builds a variant, and the PTX that it gives.
+
+use crate::{code, names, signature};
+use nvvm_model::{
+    EffectSet, Target,
+    op::{Expr, Form, Role, Value, Variant, readable},
+};
+
+/// A call of a builder, up to its `build()`.
+pub struct Call {
+    method: String,
+    arguments: Vec<String>,
+    /// Each with its dot and its argument.
+    setters: Vec<String>,
+}
+
+impl Call {
+    /// `operand` writes the values of the field at an index.
+    pub fn new(variant: &Variant, mut operand: impl FnMut(usize) -> String) -> Self {
+        let op = variant.op;
+        let mut argument = |index: usize| match (&variant.values[index], op.fields[index].role) {
+            (_, Role::Operand) => operand(index),
+            (Value::Case(info, case), _) => {
+                format!("{}::{}", info.name, names::case_name(info.name, info.cases[*case].name))
+            }
+            (Value::Range(first, last, _), _) => format!("{first}..{}", last.saturating_add(1)),
+            (Value::Int(value), _) if i32::try_from(*value).is_err() => format!("{value}_i64"),
+            (Value::Effects(EffectSet::UNKNOWN), _) => "EffectSet::UNKNOWN".into(),
+            (Value::Effects(_), _) => "EffectSet::VOLATILE".into(),
+            (_, Role::Types) => "&[b.builder().type_of::<kind::I32>()]".into(),
+            (value, _) => value.to_string(),
+        };
+        let arguments = signature::arguments(op).into_iter().map(&mut argument).collect();
+        let mut setters = Vec::new();
+        for (index, (field, value)) in variant.fields().enumerate() {
+            let by_default = field.default != Expr::Absent && variant.eval(&field.default).same(value);
+            if signature::is_setter(field) && value.truth() == Some(true) && !by_default {
+                setters.push(format!(".{}({})", names::rust_spelling(field.name), argument(index)));
+            }
+        }
+        Self { method: format!("b.{}(", names::rust_spelling(op.rust_name)), arguments, setters }
+    }
+
+    pub fn on_one_line(&self) -> String {
+        format!("{}{}){}", self.method, self.arguments.join(", "), self.setters.concat())
+    }
+
+    /// The call and its `build()`, for a line at `depth`.
+    pub fn built(&self, depth: usize) -> String {
+        const LONGEST_LINE: usize = 96;
+        if code::indent(depth).len() + self.on_one_line().len() <= LONGEST_LINE {
+            return self.on_one_line() + ".build()";
+        }
+        let calls = self.setters.iter().map(String::as_str).chain([".build()"]);
+        let start = code::list(&self.method, &self.arguments, ")", depth);
+        calls.fold(start, |text, call| format!("{text}\n{}{call}", code::indent(depth + 1)))
+    }
+}
+
+/// One use of an op, as its documentation shows it.
+pub struct Example {
+    pub variant: Variant,
+    pub target: Target,
+    call: Call,
+}
+
+impl Example {
+    /// `None` if no target runs the variant.
+    pub fn new(variant: Variant) -> Option<Self> {
+        let operand = |index: usize| {
+            format!(
+                "{}{}",
+                if variant.op.fields[index].is_variadic() { "&" } else { "" },
+                Self::variable(&variant, index)
+            )
+        };
+        Some(Self { call: Call::new(&variant, operand), target: variant.usual_target().ok()?, variant })
+    }
+
+    /// The variable that holds a field. It has the field's name, unless that is the cursor's.
+    pub fn variable(variant: &Variant, index: usize) -> String {
+        match variant.op.fields[index].name {
+            "b" => "b_in".into(),
+            name => names::rust_spelling(name),
+        }
+    }
+
+    /// The indices of the operands that the call names.
+    pub fn operands(&self) -> impl Iterator<Item = usize> {
+        let fields = self.variant.fields().enumerate();
+        fields
+            .filter(|(_, (field, value))| field.is_operand() && (field.is_required() || **value != Value::Absent))
+            .map(|(index, _)| index)
+    }
+
+    /// The variable that gets what `build()` gives, if the op has a result.
+    pub fn output(&self) -> Option<String> {
+        let mut results = self.variant.op.fields.iter().filter(|field| field.is_result());
+        let first = results.next()?;
+        Some(if results.next().is_some() || first.name == "b" {
+            "results".into()
+        } else {
+            names::rust_spelling(first.name)
+        })
+    }
+
+    /// The statement, for a line at `depth`.
+    pub fn statement(&self, depth: usize) -> String {
+        format!(
+            "{}{}?;",
+            self.output().map(|name| format!("let {name} = ")).unwrap_or_default(),
+            self.call.built(depth)
+        )
+    }
+
+    /// The statement, under comments that give the target and the operands' types.
+    pub fn rust(&self) -> String {
+        let mut text = format!("// `b` is a cursor for {}.\n", self.target);
+        for index in self.operands() {
+            text += &match &self.variant.values[index] {
+                Value::Absent => format!("// {}: no values\n", Self::variable(&self.variant, index)),
+                value => format!("// {}: {value}\n", Self::variable(&self.variant, index)),
+            };
+        }
+        text + &self.statement(0)
+    }
+}
+
+/// The assembly with the fields' names for registers. Where LLVM writes it, just the instruction's name.
+pub fn ptx(variant: &Variant) -> Option<String> {
+    let text = match variant.lowering().map(|lowering| lowering.form) {
+        Some(Form::Asm { text, .. }) => readable(&variant.text(&text), variant.op),
+        _ => variant.ptx(),
+    };
+    let statements = text.split_inclusive([';', '\n']).map(str::trim).filter(|statement| !statement.is_empty());
+    Some(statements.collect::<Vec<_>>().join("\n")).filter(|text| !text.is_empty())
+}

@@ -1,0 +1,309 @@
+//! What Rust's type checker sees of an op. The emitter, the derives, `explain` and `diff` all read this.
+
+use crate::{Definitions, OpDef, names};
+use nvvm_model::{
+    EffectSet, OpInfo,
+    op::{EnumInfo, Expr, Field, Role, Scalar, Ty, Value, Variant},
+};
+
+/// An op's public items.
+pub struct Signature {
+    /// The cursor's method, before any `r#`.
+    pub method: &'static str,
+    /// The marker type. It also names the op's cases of `OpKind` and `View`, and starts its other types' names.
+    pub marker: String,
+    pub family: String,
+    /// The marker traits that it implements.
+    pub traits: Vec<&'static str>,
+    /// The method's arguments, in order.
+    pub arguments: Vec<Parameter>,
+    /// The builder's methods.
+    pub setters: Vec<Parameter>,
+    /// What `build()` gives: nothing, the one result, or a struct of several.
+    pub results: Vec<Member>,
+    /// The fields of its case of `View`.
+    pub view: Vec<Member>,
+    /// The arguments of `fragments`, which exists if `fragments` is not empty.
+    pub fragment_arguments: Vec<Member>,
+    pub fragments: Vec<&'static str>,
+}
+
+/// A field that a caller gives. `index` is its place among the op's fields.
+pub struct Parameter {
+    pub index: usize,
+    pub name: &'static str,
+    pub takes: Takes,
+}
+
+#[derive(PartialEq)]
+pub enum Takes {
+    Operand { kind: Kind, variadic: bool },
+    Attribute(Attribute),
+    Types,
+}
+
+/// The values that rustc lets an operand be given.
+#[derive(PartialEq)]
+pub enum Kind {
+    OneOf(Vec<Ty>),
+    Any,
+    /// Any value, or a `Pending` one.
+    InFlight,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Attribute {
+    Flag,
+    Int,
+    Range,
+    Text,
+    Effects,
+    /// `imported` if `nvvm-ops` declares it, and not these definitions.
+    Enum {
+        info: &'static EnumInfo,
+        imported: bool,
+    },
+}
+
+/// A field that has one concrete Rust type.
+pub struct Member {
+    pub index: usize,
+    pub name: &'static str,
+    pub holds: Holds,
+    pub count: Count,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Holds {
+    Typed(Ty),
+    Value,
+    Pending,
+    Attribute(Attribute),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Count {
+    One,
+    Optional,
+    Many,
+}
+
+/// The indices of the method's arguments: the required operands, then the required attributes.
+pub fn arguments(op: &OpInfo) -> Vec<usize> {
+    let mut required: Vec<usize> = (0..op.fields.len()).filter(|index| op.fields[*index].is_required()).collect();
+    required.sort_by_key(|index| op.fields[*index].is_attribute());
+    required
+}
+
+/// Whether a field is given through a method of the builder.
+pub fn is_setter(field: &Field) -> bool {
+    !field.is_result() && !field.is_required()
+}
+
+/// The trait that holds a family's methods.
+pub fn family_trait(family: &str) -> String {
+    format!("{}Ops", names::camel_case(family))
+}
+
+impl Signature {
+    pub fn of(definitions: &Definitions, op: &OpDef) -> Self {
+        let (info, effects) = (op.info, op.info.effects());
+        let fields = Fields { definitions, op: info, is_async: effects.contains(EffectSet::ASYNC) };
+        let those = |keep: fn(&Field) -> bool| (0..info.fields.len()).filter(move |index| keep(&info.fields[*index]));
+        let traits = [
+            ("Pure", effects.is_pure()),
+            ("Mergeable", effects.is_mergeable()),
+            ("Removable", effects.is_removable()),
+            ("Volatile", effects.is_volatile()),
+            ("Convergent", effects.is_convergent()),
+        ];
+        let is_viewed = |field: &Field| !field.is_result() && !matches!(field.role, Role::Effects | Role::Types);
+        Self {
+            method: info.rust_name,
+            marker: names::camel_case(info.rust_name),
+            family: definitions.family(op),
+            traits: traits.iter().filter(|(_, holds)| *holds).map(|(name, _)| *name).collect(),
+            arguments: arguments(info).into_iter().map(|index| fields.parameter(index)).collect(),
+            setters: those(is_setter).map(|index| fields.parameter(index)).collect(),
+            results: those(Field::is_result).map(|index| fields.member(index)).collect(),
+            view: those(is_viewed).map(|index| fields.member(index)).collect(),
+            fragment_arguments: deciding_fragments(op).map(|index| fields.member(index)).collect(),
+            fragments: op.fragments.iter().map(|index| info.fields[*index].name).collect(),
+        }
+    }
+
+    /// The arguments, then the builder's methods.
+    pub fn parameters(&self) -> impl Iterator<Item = &Parameter> {
+        self.arguments.iter().chain(&self.setters)
+    }
+
+    /// The type that `build()` gives, as [`Member::rust`] writes it.
+    pub fn output(&self, runtime: &str) -> String {
+        match &self.results[..] {
+            [] => "()".into(),
+            [only] => only.rust(runtime),
+            _ => format!("{}Results<'c, 'a>", self.marker),
+        }
+    }
+}
+
+/// The attributes on which the sizes and types of the fragments depend.
+fn deciding_fragments(op: &OpDef) -> impl Iterator<Item = usize> + use<> {
+    let info = op.info;
+    let (mut deciding, mut open) = (vec![false; info.fields.len()], op.fragments.clone());
+    while let Some(field) = open.pop().map(|index| &info.fields[index]) {
+        for expr in [field.ty, field.count].iter().filter(|_| !field.is_attribute()) {
+            expr.each_field(info, &mut |other| {
+                open.extend((!std::mem::replace(&mut deciding[other], true)).then_some(other));
+            });
+        }
+    }
+    (0..info.fields.len()).filter(move |index| {
+        deciding[*index] && matches!(info.fields[*index].role, Role::Enum(_) | Role::Int | Role::Flag)
+    })
+}
+
+/// Works out the Rust types of one op's fields.
+struct Fields<'a> {
+    definitions: &'a Definitions,
+    op: &'static OpInfo,
+    is_async: bool,
+}
+
+impl Fields<'_> {
+    fn attribute(&self, role: Role) -> Option<Attribute> {
+        Some(match role {
+            Role::Flag => Attribute::Flag,
+            Role::Int => Attribute::Int,
+            Role::Range => Attribute::Range,
+            Role::Text => Attribute::Text,
+            Role::Effects => Attribute::Effects,
+            Role::Enum(info) => {
+                let declared = self.definitions.enums.iter().find(|declared| declared.info == info);
+                Attribute::Enum {
+                    info,
+                    imported: declared.is_none_or(|found| self.definitions.sources[found.file].imported),
+                }
+            }
+            _ => return None,
+        })
+    }
+
+    /// The types that a field may have in any variant, if those are known and each has a Rust kind.
+    fn fixed_types(&self, field: &Field) -> Option<Vec<Ty>> {
+        let mut types: Vec<Ty> = Vec::new();
+        for ty in Variant::unknown(self.op).eval(&field.ty).samples().iter().map(Value::ty) {
+            let ty = ty.filter(|ty| matches!(ty, Ty::Scalar(_) | Ty::Vector(..)))?;
+            types.extend((!types.contains(&ty)).then_some(ty));
+        }
+        (!types.is_empty()).then_some(types)
+    }
+
+    fn parameter(&self, index: usize) -> Parameter {
+        let field = &self.op.fields[index];
+        let takes = if field.is_operand() {
+            let is_tied = self.op.fields.iter().any(|other| other.role == Role::Tied(index));
+            let kind = self.fixed_types(field).map_or(if is_tied { Kind::InFlight } else { Kind::Any }, Kind::OneOf);
+            Takes::Operand { kind, variadic: field.is_variadic() }
+        } else {
+            self.attribute(field.role).map_or(Takes::Types, Takes::Attribute)
+        };
+        Parameter { index, name: field.name, takes }
+    }
+
+    fn member(&self, index: usize) -> Member {
+        let field = &self.op.fields[index];
+        let holds = match self.attribute(field.role) {
+            Some(attribute) => Holds::Attribute(attribute),
+            None if field.is_result() && self.is_async => Holds::Pending,
+            None => match self.fixed_types(field).as_deref() {
+                Some([only]) => Holds::Typed(*only),
+                _ => Holds::Value,
+            },
+        };
+        let lists_types = matches!(field.ty, Expr::Field(other) if self.op.fields[other].role == Role::Types);
+        let may_be_absent = field.when != Expr::Bool(true) || (field.optional && !field.is_result());
+        let count = match field.role {
+            _ if field.is_variadic() || lists_types => Count::Many,
+            Role::Flag => Count::One,
+            _ if may_be_absent => Count::Optional,
+            _ => Count::One,
+        };
+        Member { index, name: field.name, holds, count }
+    }
+}
+
+/// The kind of exactly this type. Each `rust` function takes the path that leads to the runtime's names.
+pub fn kind_of(ty: Ty, runtime: &str) -> String {
+    match ty {
+        Ty::Scalar(Scalar::Ptr(space)) => format!("{runtime}Ptr<{runtime}{}>", names::camel_case(space.name())),
+        Ty::Vector(lanes, scalar) => format!("{runtime}Vector<{lanes}, {}>", kind_of(Ty::Scalar(scalar), runtime)),
+        _ => format!("{runtime}{}", names::camel_case(&ty.to_string())),
+    }
+}
+
+/// The name of the kind that takes any of several types: `I32OrF32`, or `PtrGenericOrShared`.
+pub fn either_name(types: &[Ty]) -> String {
+    let word = |ty: &Ty| match ty.space() {
+        Some(space) => names::camel_case(space.name()),
+        None => names::camel_case(&ty.to_string().replace(['<', ',', ' ', '>'], "_")),
+    };
+    let prefix = if types.iter().all(|ty| ty.space().is_some()) { "Ptr" } else { "" };
+    format!("{prefix}{}", types.iter().map(word).collect::<Vec<_>>().join("Or"))
+}
+
+impl Kind {
+    pub fn rust(&self, runtime: &str) -> String {
+        match self {
+            Self::OneOf(types) if types.len() == 1 => kind_of(types[0], runtime),
+            Self::OneOf(types) => format!("either::{}", either_name(types)),
+            Self::Any => format!("{runtime}Any"),
+            Self::InFlight => format!("{runtime}InFlight"),
+        }
+    }
+}
+
+impl Attribute {
+    pub fn rust(self, runtime: &str) -> String {
+        match self {
+            Self::Flag => "bool".into(),
+            Self::Int => "i64".into(),
+            Self::Range => format!("{runtime}Range<i64>"),
+            Self::Text => format!("{runtime}String"),
+            Self::Effects => format!("{runtime}EffectSet"),
+            Self::Enum { info, imported: true } => format!("::nvvm_ops::{}", names::rust_spelling(info.name)),
+            Self::Enum { info, .. } => names::rust_spelling(info.name),
+        }
+    }
+}
+
+impl Parameter {
+    pub fn rust(&self, runtime: &str) -> String {
+        match &self.takes {
+            Takes::Operand { kind, variadic } => {
+                let one = format!("impl {runtime}Operand<'c, 'a, {}>", kind.rust(runtime));
+                if *variadic { format!("&[{one}]") } else { one }
+            }
+            Takes::Types => format!("&[{runtime}Type<'c>]"),
+            Takes::Attribute(Attribute::Int) => format!("impl {runtime}Into<i64>"),
+            Takes::Attribute(Attribute::Text) => "&str".into(),
+            Takes::Attribute(attribute) => attribute.rust(runtime),
+        }
+    }
+}
+
+impl Member {
+    pub fn rust(&self, runtime: &str) -> String {
+        let one = match self.holds {
+            Holds::Typed(ty) => format!("{runtime}Typed<'c, 'a, {}>", kind_of(ty, runtime)),
+            Holds::Value => format!("{runtime}Value<'c, 'a>"),
+            Holds::Pending => format!("{runtime}Pending<'c, 'a>"),
+            Holds::Attribute(attribute) => attribute.rust(runtime),
+        };
+        match self.count {
+            Count::One => one,
+            Count::Optional => format!("Option<{one}>"),
+            Count::Many => format!("Vec<{one}>"),
+        }
+    }
+}
