@@ -7,660 +7,1064 @@
 //! of the `Cursor`; search for an op by its PTX or MLIR name. Without the `mlir` feature,
 //! [`OpKind`], the enums and the [`Effects`] derive work with no LLVM. The `opdefs` feature
 //! turns on [`opdefs!`], for a crate's own ops.
+//!
+//! Each op's example runs in the project's tests. Its PTX has the fields' names in place of registers;
+//! where LLVM writes the instruction, only its name is shown.
+//!
+//! A stock pipeline cannot compile everything: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
+//! sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
 
-#[allow(
-    dead_code,
-    unused_imports,
-    non_camel_case_types,
-    clippy::enum_variant_names,
-    clippy::needless_lifetimes
-)]
-#[allow(
-    clippy::should_implement_trait,
-    clippy::too_many_arguments,
-    clippy::wrong_self_convention
-)]
+#[allow(dead_code, unused_imports, non_camel_case_types, clippy::enum_variant_names)]
+#[allow(clippy::needless_lifetimes, clippy::should_implement_trait, clippy::too_many_arguments)]
+#[allow(clippy::wrong_self_convention)]
+#[warn(unnameable_types)]
 mod bindings;
-pub use self::bindings::families::address::MemoryWindow;
+
+pub use self::bindings::families::address::{MemoryWindow};
 pub use self::bindings::families::arith::{Accuracy, PackedInteger};
-
-pub use self::bindings::families::atomic::AtomicKind;
-pub use self::bindings::families::barrier::BarrierReduction;
+pub use self::bindings::families::atomic::{AtomicKind};
+pub use self::bindings::families::barrier::{BarrierReduction};
 pub use self::bindings::families::bits::{
-    PermuteMode, Signedness, ProductPart, BitLimit, ShiftDirection, BoolOp,
+    PermuteMode,
+    Signedness,
+    ProductPart,
+    BitLimit,
+    ShiftDirection,
+    BoolOp,
 };
-
 pub use self::bindings::families::cache::{CacheLevel, Eviction};
-
 pub use self::bindings::families::cluster::{GridDependency, CancelQuery};
-
 pub use self::bindings::families::compare::{Comparison, FloatClass};
-
-pub use self::bindings::families::control::RegisterAction;
+pub use self::bindings::families::control::{RegisterAction};
 pub use self::bindings::families::convert::{Rounding, NarrowFloat};
-
 pub use self::bindings::families::copy::{CopyCache, AsyncReduction};
-
 pub use self::bindings::families::core::{Scalar, MinMax, MemScope, CtaGroup};
-
 pub use self::bindings::families::fence::{MemOrder, Proxy, SharedSpace};
-
 pub use self::bindings::families::ldmatrix::{MatrixShape, MatrixElem};
-
-pub use self::bindings::families::load::LdgForm;
+pub use self::bindings::families::load::{LdgForm};
 pub use self::bindings::families::matrix::{
-    MmaType, MmaLayout, MmaOverflow, BlockScaleKind, MmaBitOp,
+    MmaType,
+    MmaLayout,
+    MmaOverflow,
+    BlockScaleKind,
+    MmaBitOp,
 };
-
-pub use self::bindings::families::mixed::FloatQuadFormat;
+pub use self::bindings::families::mixed::{FloatQuadFormat};
 pub use self::bindings::families::mma::{MmaShape, BlockScaleFormat};
-
-pub use self::bindings::families::multimem::MultimemType;
+pub use self::bindings::families::multimem::{MultimemType};
 pub use self::bindings::families::tcgen05::{
-    FenceSide, TmemCopyShape, TmemMulticast, TmemSourceFormat,
+    FenceSide,
+    TmemCopyShape,
+    TmemMulticast,
+    TmemSourceFormat,
 };
-
 pub use self::bindings::families::tcgen05_mma::{
-    Tcgen05Kind, CollectorOp, CollectorBuffer, ScaleBlock,
+    Tcgen05Kind,
+    CollectorOp,
+    CollectorBuffer,
+    ScaleBlock,
 };
-
 pub use self::bindings::families::tensormap::{
-    TensorMapField, TensorMapElem, TensorMapInterleave, TensorMapSwizzle,
-    TensorMapAtomicity, TensorMapFill,
+    TensorMapField,
+    TensorMapElem,
+    TensorMapInterleave,
+    TensorMapSwizzle,
+    TensorMapAtomicity,
+    TensorMapFill,
 };
-
 pub use self::bindings::families::tma::{TmaLoadMode, TmaStoreMode};
-
 pub use self::bindings::families::tmem::{TmemShape, TmemAccess};
-
 pub use self::bindings::families::video::{VideoStep, VideoSum};
-
 pub use self::bindings::families::warp::{ShflKind, VoteKind, MatchKind, ReduxKind};
-
 pub use self::bindings::families::wgmma::{WgmmaScaleOut, WgmmaScaleIn};
-
 pub use self::bindings::families::wmma::{WmmaShape, WmmaFragment};
-
 pub use self::bindings::kinds::{OPS, OpKind};
-
 #[cfg(feature = "mlir")]
 pub use self::bindings::view::View;
 
 /// Each op's marker type, builder and results, and each family's trait of cursor methods.
 pub mod ops {
     pub use super::bindings::families::address::{Isspacep, Ldu};
-
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::address::{IsspacepBuilder, LduBuilder};
+    pub use super::bindings::families::address::{AddressOps, IsspacepBuilder, LduBuilder};
 
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::address::AddressOps;
     pub use super::bindings::families::arith::{
-        Fadd, Fsub, Fmul, Fma, Fdiv, Rcp, RcpApproxFtz, Sqrt, RsqrtApprox, SinApprox,
-        CosApprox, Lg2Approx, Ex2Approx, TanhApprox, Fabs, Fneg, Fmin, Fmax, Cvt, CvtPack,
+        Fadd,
+        Fsub,
+        Fmul,
+        Fma,
+        Fdiv,
+        Rcp,
+        RcpApproxFtz,
+        Sqrt,
+        RsqrtApprox,
+        SinApprox,
+        CosApprox,
+        Lg2Approx,
+        Ex2Approx,
+        TanhApprox,
+        Fabs,
+        Fneg,
+        Fmin,
+        Fmax,
+        Cvt,
+        CvtPack,
+    };
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::arith::{
+        ArithOps,
+        FaddBuilder,
+        FsubBuilder,
+        FmulBuilder,
+        FmaBuilder,
+        FdivBuilder,
+        RcpBuilder,
+        RcpApproxFtzBuilder,
+        SqrtBuilder,
+        RsqrtApproxBuilder,
+        SinApproxBuilder,
+        CosApproxBuilder,
+        Lg2ApproxBuilder,
+        Ex2ApproxBuilder,
+        TanhApproxBuilder,
+        FabsBuilder,
+        FnegBuilder,
+        FminBuilder,
+        FmaxBuilder,
+        CvtBuilder,
+        CvtPackBuilder,
     };
 
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::arith::{
-        FaddBuilder, FsubBuilder, FmulBuilder, FmaBuilder, FdivBuilder, RcpBuilder,
-        RcpApproxFtzBuilder, SqrtBuilder, RsqrtApproxBuilder, SinApproxBuilder,
-        CosApproxBuilder, Lg2ApproxBuilder, Ex2ApproxBuilder, TanhApproxBuilder,
-        FabsBuilder, FnegBuilder, FminBuilder, FmaxBuilder, CvtBuilder, CvtPackBuilder,
-    };
-
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::arith::ArithOps;
     pub use super::bindings::families::atomic::{Atom, Red, AtomCas, AtomExch128};
-
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::atomic::{
-        AtomBuilder, RedBuilder, AtomCasBuilder, AtomExch128Builder,
+        AtomicOps,
+        AtomBuilder,
+        RedBuilder,
+        AtomCasBuilder,
+        AtomExch128Builder,
     };
 
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::atomic::AtomicOps;
     pub use super::bindings::families::barrier::{
-        SyncThreads, Barrier, BarrierReduce, BarrierArrive, SyncWarp,
+        SyncThreads,
+        Barrier,
+        BarrierReduce,
+        BarrierArrive,
+        SyncWarp,
     };
-
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::barrier::{
-        SyncThreadsBuilder, BarrierBuilder, BarrierReduceBuilder, BarrierArriveBuilder,
+        BarrierOps,
+        SyncThreadsBuilder,
+        BarrierBuilder,
+        BarrierReduceBuilder,
+        BarrierArriveBuilder,
         SyncWarpBuilder,
     };
 
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::barrier::BarrierOps;
     pub use super::bindings::families::bits::{
-        Prmt, Dp4a, Dp2a, MulHi, Mul24, Imad, Mad24, Clmad, Sad, Bmsk, Szext, Shf, Bfind,
-        Fns, Bfe, Bfi, Cnot, Lop3, Lop3Test,
+        Prmt,
+        Dp4a,
+        Dp2a,
+        MulHi,
+        Mul24,
+        Imad,
+        Mad24,
+        Clmad,
+        Sad,
+        Bmsk,
+        Szext,
+        Shf,
+        Bfind,
+        Fns,
+        Bfe,
+        Bfi,
+        Cnot,
+        Lop3,
+        Lop3Test,
     };
-
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::bits::{
-        PrmtBuilder, Dp4aBuilder, Dp2aBuilder, MulHiBuilder, Mul24Builder, ImadBuilder,
-        Mad24Builder, ClmadBuilder, SadBuilder, BmskBuilder, SzextBuilder, ShfBuilder,
-        BfindBuilder, FnsBuilder, BfeBuilder, BfiBuilder, CnotBuilder, Lop3Builder,
-        Lop3TestBuilder, Lop3TestResults,
+        BitsOps,
+        PrmtBuilder,
+        Dp4aBuilder,
+        Dp2aBuilder,
+        MulHiBuilder,
+        Mul24Builder,
+        ImadBuilder,
+        Mad24Builder,
+        ClmadBuilder,
+        SadBuilder,
+        BmskBuilder,
+        SzextBuilder,
+        ShfBuilder,
+        BfindBuilder,
+        FnsBuilder,
+        BfeBuilder,
+        BfiBuilder,
+        CnotBuilder,
+        Lop3Builder,
+        Lop3TestBuilder,
+        Lop3TestResults,
     };
 
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::bits::BitsOps;
     pub use super::bindings::families::cache::{
-        Prefetch, Discard, ApplyPriority, CreatePolicy, ConvertPolicy,
+        Prefetch,
+        Discard,
+        ApplyPriority,
+        CreatePolicy,
+        ConvertPolicy,
     };
-
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::cache::{
-        PrefetchBuilder, DiscardBuilder, ApplyPriorityBuilder, CreatePolicyBuilder,
+        CacheOps,
+        PrefetchBuilder,
+        DiscardBuilder,
+        ApplyPriorityBuilder,
+        CreatePolicyBuilder,
         ConvertPolicyBuilder,
     };
 
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::cache::CacheOps;
     pub use super::bindings::families::carry::{
-        AddCc, Addc, SubCc, Subc, MadCc, Madc, AddChain, SubChain, MadChain,
+        AddCc,
+        Addc,
+        SubCc,
+        Subc,
+        MadCc,
+        Madc,
+        AddChain,
+        SubChain,
+        MadChain,
     };
-
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::carry::{
-        AddCcBuilder, AddcBuilder, SubCcBuilder, SubcBuilder, MadCcBuilder, MadcBuilder,
-        AddChainBuilder, AddChainResults, SubChainBuilder, SubChainResults,
-        MadChainBuilder, MadChainResults,
+        CarryOps,
+        AddCcBuilder,
+        AddcBuilder,
+        SubCcBuilder,
+        SubcBuilder,
+        MadCcBuilder,
+        MadcBuilder,
+        AddChainBuilder,
+        AddChainResults,
+        SubChainBuilder,
+        SubChainResults,
+        MadChainBuilder,
+        MadChainResults,
     };
 
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::carry::CarryOps;
     pub use super::bindings::families::cluster::{
-        ClusterArrive, ClusterArriveRelaxed, ClusterWait, Mapa, Getctarank,
-        Griddepcontrol, ClusterTryCancel, ClusterQueryCancel,
+        ClusterArrive,
+        ClusterArriveRelaxed,
+        ClusterWait,
+        Mapa,
+        Getctarank,
+        Griddepcontrol,
+        ClusterTryCancel,
+        ClusterQueryCancel,
     };
-
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::cluster::{
-        ClusterArriveBuilder, ClusterArriveRelaxedBuilder, ClusterWaitBuilder,
-        MapaBuilder, GetctarankBuilder, GriddepcontrolBuilder, ClusterTryCancelBuilder,
+        ClusterOps,
+        ClusterArriveBuilder,
+        ClusterArriveRelaxedBuilder,
+        ClusterWaitBuilder,
+        MapaBuilder,
+        GetctarankBuilder,
+        GriddepcontrolBuilder,
+        ClusterTryCancelBuilder,
         ClusterQueryCancelBuilder,
     };
 
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::cluster::ClusterOps;
-    pub use super::bindings::families::compare::{
-        Testp, Setp, SetpPair, SetCompare, Slct,
-    };
-
+    pub use super::bindings::families::compare::{Testp, Setp, SetpPair, SetCompare, Slct};
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::compare::{
-        TestpBuilder, SetpBuilder, SetpPairBuilder, SetpPairResults, SetCompareBuilder,
+        CompareOps,
+        TestpBuilder,
+        SetpBuilder,
+        SetpPairBuilder,
+        SetpPairResults,
+        SetCompareBuilder,
         SlctBuilder,
     };
 
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::compare::CompareOps;
     pub use super::bindings::families::control::{
-        Nanosleep, Pmevent, Setmaxregister, Exit, Breakpoint,
+        Nanosleep,
+        Pmevent,
+        Setmaxregister,
+        Exit,
+        Breakpoint,
     };
-
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::control::{
-        NanosleepBuilder, PmeventBuilder, SetmaxregisterBuilder, ExitBuilder,
+        ControlOps,
+        NanosleepBuilder,
+        PmeventBuilder,
+        SetmaxregisterBuilder,
+        ExitBuilder,
         BreakpointBuilder,
     };
 
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::control::ControlOps;
     pub use super::bindings::families::convert::{
-        F32ToTf32, F32x2ToF16x2, F32x2ToBf16x2, F32x2ToF8x2, F32x2ToF6x2, F32x2ToF4x2,
-        F16x2ToF8x2, Bf16x2ToF8x2, F16x2ToF6x2, F16x2ToF4x2, Bf16x2ToF6x2, Bf16x2ToF4x2,
-        F8x2ToF16x2, F6x2ToF16x2, F4x2ToF16x2, F8x2ToBf16x2, F6x2ToBf16x2, F4x2ToBf16x2,
-        F32x2ToS2f6x2, Bf16x2ToS2f6x2, S2f6x2ToBf16x2, F32x4ToF8x4, F32x4ToF6x4,
+        F32ToTf32,
+        F32x2ToF16x2,
+        F32x2ToBf16x2,
+        F32x2ToF8x2,
+        F32x2ToF6x2,
+        F32x2ToF4x2,
+        F16x2ToF8x2,
+        Bf16x2ToF8x2,
+        F16x2ToF6x2,
+        F16x2ToF4x2,
+        Bf16x2ToF6x2,
+        Bf16x2ToF4x2,
+        F8x2ToF16x2,
+        F6x2ToF16x2,
+        F4x2ToF16x2,
+        F8x2ToBf16x2,
+        F6x2ToBf16x2,
+        F4x2ToBf16x2,
+        F32x2ToS2f6x2,
+        Bf16x2ToS2f6x2,
+        S2f6x2ToBf16x2,
+        F32x4ToF8x4,
+        F32x4ToF6x4,
         F32x4ToF4x4,
     };
-
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::convert::{
-        F32ToTf32Builder, F32x2ToF16x2Builder, F32x2ToBf16x2Builder, F32x2ToF8x2Builder,
-        F32x2ToF6x2Builder, F32x2ToF4x2Builder, F16x2ToF8x2Builder, Bf16x2ToF8x2Builder,
-        F16x2ToF6x2Builder, F16x2ToF4x2Builder, Bf16x2ToF6x2Builder, Bf16x2ToF4x2Builder,
-        F8x2ToF16x2Builder, F6x2ToF16x2Builder, F4x2ToF16x2Builder, F8x2ToBf16x2Builder,
-        F6x2ToBf16x2Builder, F4x2ToBf16x2Builder, F32x2ToS2f6x2Builder,
-        Bf16x2ToS2f6x2Builder, S2f6x2ToBf16x2Builder, F32x4ToF8x4Builder,
-        F32x4ToF6x4Builder, F32x4ToF4x4Builder,
+        ConvertOps,
+        F32ToTf32Builder,
+        F32x2ToF16x2Builder,
+        F32x2ToBf16x2Builder,
+        F32x2ToF8x2Builder,
+        F32x2ToF6x2Builder,
+        F32x2ToF4x2Builder,
+        F16x2ToF8x2Builder,
+        Bf16x2ToF8x2Builder,
+        F16x2ToF6x2Builder,
+        F16x2ToF4x2Builder,
+        Bf16x2ToF6x2Builder,
+        Bf16x2ToF4x2Builder,
+        F8x2ToF16x2Builder,
+        F6x2ToF16x2Builder,
+        F4x2ToF16x2Builder,
+        F8x2ToBf16x2Builder,
+        F6x2ToBf16x2Builder,
+        F4x2ToBf16x2Builder,
+        F32x2ToS2f6x2Builder,
+        Bf16x2ToS2f6x2Builder,
+        S2f6x2ToBf16x2Builder,
+        F32x4ToF8x4Builder,
+        F32x4ToF6x4Builder,
+        F32x4ToF4x4Builder,
     };
 
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::convert::ConvertOps;
     pub use super::bindings::families::copy::{
-        CpAsync, CpAsyncCommit, CpAsyncWait, CpAsyncWaitAll, CpAsyncMbarrierArrive,
-        BulkLoad, BulkCopy, BulkStore, BulkReduce, BulkPrefetch, BulkCommit, BulkWait,
-        BulkZero, StAsync, RedAsync,
+        CpAsync,
+        CpAsyncCommit,
+        CpAsyncWait,
+        CpAsyncWaitAll,
+        CpAsyncMbarrierArrive,
+        BulkLoad,
+        BulkCopy,
+        BulkStore,
+        BulkReduce,
+        BulkPrefetch,
+        BulkCommit,
+        BulkWait,
+        BulkZero,
+        StAsync,
+        RedAsync,
     };
-
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::copy::{
-        CpAsyncBuilder, CpAsyncCommitBuilder, CpAsyncWaitBuilder, CpAsyncWaitAllBuilder,
-        CpAsyncMbarrierArriveBuilder, BulkLoadBuilder, BulkCopyBuilder, BulkStoreBuilder,
-        BulkReduceBuilder, BulkPrefetchBuilder, BulkCommitBuilder, BulkWaitBuilder,
-        BulkZeroBuilder, StAsyncBuilder, RedAsyncBuilder,
+        CopyOps,
+        CpAsyncBuilder,
+        CpAsyncCommitBuilder,
+        CpAsyncWaitBuilder,
+        CpAsyncWaitAllBuilder,
+        CpAsyncMbarrierArriveBuilder,
+        BulkLoadBuilder,
+        BulkCopyBuilder,
+        BulkStoreBuilder,
+        BulkReduceBuilder,
+        BulkPrefetchBuilder,
+        BulkCommitBuilder,
+        BulkWaitBuilder,
+        BulkZeroBuilder,
+        StAsyncBuilder,
+        RedAsyncBuilder,
     };
 
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::copy::CopyOps;
     pub use super::bindings::families::fence::{
-        Membar, Fence, FenceScCluster, FenceMbarrierInit, FenceSyncRestrict,
-        FenceProxySyncRestrict, FenceProxy, FenceTensormapAcquire, FenceTensormapRelease,
+        Membar,
+        Fence,
+        FenceScCluster,
+        FenceMbarrierInit,
+        FenceSyncRestrict,
+        FenceProxySyncRestrict,
+        FenceProxy,
+        FenceTensormapAcquire,
+        FenceTensormapRelease,
     };
-
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::fence::{
-        MembarBuilder, FenceBuilder, FenceScClusterBuilder, FenceMbarrierInitBuilder,
-        FenceSyncRestrictBuilder, FenceProxySyncRestrictBuilder, FenceProxyBuilder,
-        FenceTensormapAcquireBuilder, FenceTensormapReleaseBuilder,
+        FenceOps,
+        MembarBuilder,
+        FenceBuilder,
+        FenceScClusterBuilder,
+        FenceMbarrierInitBuilder,
+        FenceSyncRestrictBuilder,
+        FenceProxySyncRestrictBuilder,
+        FenceProxyBuilder,
+        FenceTensormapAcquireBuilder,
+        FenceTensormapReleaseBuilder,
     };
 
+    pub use super::bindings::families::inline::{InlinePtx};
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::fence::FenceOps;
-    pub use super::bindings::families::inline::InlinePtx;
+    pub use super::bindings::families::inline::{InlineOps, InlinePtxBuilder, InlinePtxResults};
 
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::inline::{InlinePtxBuilder, InlinePtxResults};
-
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::inline::InlineOps;
     pub use super::bindings::families::ldmatrix::{
-        Ldmatrix, LdmatrixFragments, Stmatrix, Movmatrix, MovmatrixFragments,
+        Ldmatrix,
+        LdmatrixFragments,
+        Stmatrix,
+        Movmatrix,
+        MovmatrixFragments,
     };
-
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::ldmatrix::{
-        LdmatrixBuilder, StmatrixBuilder, MovmatrixBuilder,
+        LdmatrixOps,
+        LdmatrixBuilder,
+        StmatrixBuilder,
+        MovmatrixBuilder,
     };
 
+    pub use super::bindings::families::load::{Ldg};
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::ldmatrix::LdmatrixOps;
-    pub use super::bindings::families::load::Ldg;
+    pub use super::bindings::families::load::{LoadOps, LdgBuilder};
 
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::load::LdgBuilder;
-
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::load::LoadOps;
     pub use super::bindings::families::mbarrier::{
-        MbarrierInit, MbarrierInval, MbarrierExpectTx, MbarrierCompleteTx,
-        MbarrierArrive, MbarrierArriveDrop, MbarrierArriveExpectTx,
-        MbarrierArriveDropExpectTx, MbarrierArriveNocomplete,
-        MbarrierArriveDropNocomplete, MbarrierPendingCount, MbarrierTestWait,
-        MbarrierTryWait, MbarrierWait,
+        MbarrierInit,
+        MbarrierInval,
+        MbarrierExpectTx,
+        MbarrierCompleteTx,
+        MbarrierArrive,
+        MbarrierArriveDrop,
+        MbarrierArriveExpectTx,
+        MbarrierArriveDropExpectTx,
+        MbarrierArriveNocomplete,
+        MbarrierArriveDropNocomplete,
+        MbarrierPendingCount,
+        MbarrierTestWait,
+        MbarrierTryWait,
+        MbarrierWait,
     };
-
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::mbarrier::{
-        MbarrierInitBuilder, MbarrierInvalBuilder, MbarrierExpectTxBuilder,
-        MbarrierCompleteTxBuilder, MbarrierArriveBuilder, MbarrierArriveDropBuilder,
-        MbarrierArriveExpectTxBuilder, MbarrierArriveDropExpectTxBuilder,
-        MbarrierArriveNocompleteBuilder, MbarrierArriveDropNocompleteBuilder,
-        MbarrierPendingCountBuilder, MbarrierTestWaitBuilder, MbarrierTryWaitBuilder,
+        MbarrierOps,
+        MbarrierInitBuilder,
+        MbarrierInvalBuilder,
+        MbarrierExpectTxBuilder,
+        MbarrierCompleteTxBuilder,
+        MbarrierArriveBuilder,
+        MbarrierArriveDropBuilder,
+        MbarrierArriveExpectTxBuilder,
+        MbarrierArriveDropExpectTxBuilder,
+        MbarrierArriveNocompleteBuilder,
+        MbarrierArriveDropNocompleteBuilder,
+        MbarrierPendingCountBuilder,
+        MbarrierTestWaitBuilder,
+        MbarrierTryWaitBuilder,
         MbarrierWaitBuilder,
     };
 
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::mbarrier::MbarrierOps;
     pub use super::bindings::families::mixed::{
-        FaddWidening, FsubWidening, FmaWidening, FaddNarrowing, FsubNarrowing,
-        FmulNarrowing, FmulMixed, F8x4Add, F8x4Sub, F8x4Mul, F8x4Fma,
+        FaddWidening,
+        FsubWidening,
+        FmaWidening,
+        FaddNarrowing,
+        FsubNarrowing,
+        FmulNarrowing,
+        FmulMixed,
+        F8x4Add,
+        F8x4Sub,
+        F8x4Mul,
+        F8x4Fma,
     };
-
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::mixed::{
-        FaddWideningBuilder, FsubWideningBuilder, FmaWideningBuilder,
-        FaddNarrowingBuilder, FsubNarrowingBuilder, FmulNarrowingBuilder,
-        FmulMixedBuilder, F8x4AddBuilder, F8x4SubBuilder, F8x4MulBuilder, F8x4FmaBuilder,
+        MixedOps,
+        FaddWideningBuilder,
+        FsubWideningBuilder,
+        FmaWideningBuilder,
+        FaddNarrowingBuilder,
+        FsubNarrowingBuilder,
+        FmulNarrowingBuilder,
+        FmulMixedBuilder,
+        F8x4AddBuilder,
+        F8x4SubBuilder,
+        F8x4MulBuilder,
+        F8x4FmaBuilder,
     };
 
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::mixed::MixedOps;
     pub use super::bindings::families::mma::{
-        MmaSync, MmaSyncFragments, MmaSpSync, MmaSpSyncFragments, MmaBlockScale,
-        MmaBlockScaleFragments, MmaSpBlockScale, MmaSpBlockScaleFragments,
+        MmaSync,
+        MmaSyncFragments,
+        MmaSpSync,
+        MmaSpSyncFragments,
+        MmaBlockScale,
+        MmaBlockScaleFragments,
+        MmaSpBlockScale,
+        MmaSpBlockScaleFragments,
     };
-
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::mma::{
-        MmaSyncBuilder, MmaSpSyncBuilder, MmaBlockScaleBuilder, MmaSpBlockScaleBuilder,
+        MmaOps,
+        MmaSyncBuilder,
+        MmaSpSyncBuilder,
+        MmaBlockScaleBuilder,
+        MmaSpBlockScaleBuilder,
     };
 
+    pub use super::bindings::families::multimem::{MultimemLdReduce, MultimemSt, MultimemRed};
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::mma::MmaOps;
     pub use super::bindings::families::multimem::{
-        MultimemLdReduce, MultimemSt, MultimemRed,
+        MultimemOps,
+        MultimemLdReduceBuilder,
+        MultimemStBuilder,
+        MultimemRedBuilder,
     };
 
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::multimem::{
-        MultimemLdReduceBuilder, MultimemStBuilder, MultimemRedBuilder,
-    };
-
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::multimem::MultimemOps;
     pub use super::bindings::families::packed::{
-        PackedAdd, PackedSub, PackedNeg, AddSat, SubSat, PackedMin, MinRelu, PackedMax,
-        MaxRelu, PackedCompare,
+        PackedAdd,
+        PackedSub,
+        PackedNeg,
+        AddSat,
+        SubSat,
+        PackedMin,
+        MinRelu,
+        PackedMax,
+        MaxRelu,
+        PackedCompare,
     };
-
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::packed::{
-        PackedAddBuilder, PackedSubBuilder, PackedNegBuilder, AddSatBuilder,
-        SubSatBuilder, PackedMinBuilder, MinReluBuilder, PackedMaxBuilder,
-        MaxReluBuilder, PackedCompareBuilder,
+        PackedOps,
+        PackedAddBuilder,
+        PackedSubBuilder,
+        PackedNegBuilder,
+        AddSatBuilder,
+        SubSatBuilder,
+        PackedMinBuilder,
+        MinReluBuilder,
+        PackedMaxBuilder,
+        MaxReluBuilder,
+        PackedCompareBuilder,
     };
 
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::packed::PackedOps;
     pub use super::bindings::families::sparse::{Spcompress, Spdecompress};
-
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::sparse::{
-        SpcompressBuilder, SpcompressResults, SpdecompressBuilder,
+        SparseOps,
+        SpcompressBuilder,
+        SpcompressResults,
+        SpdecompressBuilder,
     };
 
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::sparse::SparseOps;
     pub use super::bindings::families::sreg::{
-        TidX, NtidX, CtaidX, NctaidX, ClusteridX, NclusteridX, ClusterCtaidX,
-        ClusterNctaidX, TidY, NtidY, CtaidY, NctaidY, ClusteridY, NclusteridY,
-        ClusterCtaidY, ClusterNctaidY, TidZ, NtidZ, CtaidZ, NctaidZ, ClusteridZ,
-        NclusteridZ, ClusterCtaidZ, ClusterNctaidZ, ClusterCtarank, ClusterNctarank,
-        Laneid, Warpsize, Warpid, Nwarpid, Smid, Nsmid, Gridid, LanemaskEq, LanemaskLe,
-        LanemaskLt, LanemaskGe, LanemaskGt, Envreg0, Envreg1, Envreg2, Envreg3, Envreg4,
-        Envreg5, Envreg6, Envreg7, Envreg8, Envreg9, Envreg10, Envreg11, Envreg12,
-        Envreg13, Envreg14, Envreg15, Envreg16, Envreg17, Envreg18, Envreg19, Envreg20,
-        Envreg21, Envreg22, Envreg23, Envreg24, Envreg25, Envreg26, Envreg27, Envreg28,
-        Envreg29, Envreg30, Envreg31, TotalSmemSize, DynamicSmemSize, AggrSmemSize,
-        Clock, Clock64, Globaltimer, GlobaltimerLo,
+        TidX,
+        NtidX,
+        CtaidX,
+        NctaidX,
+        ClusteridX,
+        NclusteridX,
+        ClusterCtaidX,
+        ClusterNctaidX,
+        TidY,
+        NtidY,
+        CtaidY,
+        NctaidY,
+        ClusteridY,
+        NclusteridY,
+        ClusterCtaidY,
+        ClusterNctaidY,
+        TidZ,
+        NtidZ,
+        CtaidZ,
+        NctaidZ,
+        ClusteridZ,
+        NclusteridZ,
+        ClusterCtaidZ,
+        ClusterNctaidZ,
+        ClusterCtarank,
+        ClusterNctarank,
+        Laneid,
+        Warpsize,
+        Warpid,
+        Nwarpid,
+        Smid,
+        Nsmid,
+        Gridid,
+        LanemaskEq,
+        LanemaskLe,
+        LanemaskLt,
+        LanemaskGe,
+        LanemaskGt,
+        Envreg0,
+        Envreg1,
+        Envreg2,
+        Envreg3,
+        Envreg4,
+        Envreg5,
+        Envreg6,
+        Envreg7,
+        Envreg8,
+        Envreg9,
+        Envreg10,
+        Envreg11,
+        Envreg12,
+        Envreg13,
+        Envreg14,
+        Envreg15,
+        Envreg16,
+        Envreg17,
+        Envreg18,
+        Envreg19,
+        Envreg20,
+        Envreg21,
+        Envreg22,
+        Envreg23,
+        Envreg24,
+        Envreg25,
+        Envreg26,
+        Envreg27,
+        Envreg28,
+        Envreg29,
+        Envreg30,
+        Envreg31,
+        TotalSmemSize,
+        DynamicSmemSize,
+        AggrSmemSize,
+        Clock,
+        Clock64,
+        Globaltimer,
+        GlobaltimerLo,
     };
-
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::sreg::{
-        TidXBuilder, NtidXBuilder, CtaidXBuilder, NctaidXBuilder, ClusteridXBuilder,
-        NclusteridXBuilder, ClusterCtaidXBuilder, ClusterNctaidXBuilder, TidYBuilder,
-        NtidYBuilder, CtaidYBuilder, NctaidYBuilder, ClusteridYBuilder,
-        NclusteridYBuilder, ClusterCtaidYBuilder, ClusterNctaidYBuilder, TidZBuilder,
-        NtidZBuilder, CtaidZBuilder, NctaidZBuilder, ClusteridZBuilder,
-        NclusteridZBuilder, ClusterCtaidZBuilder, ClusterNctaidZBuilder,
-        ClusterCtarankBuilder, ClusterNctarankBuilder, LaneidBuilder, WarpsizeBuilder,
-        WarpidBuilder, NwarpidBuilder, SmidBuilder, NsmidBuilder, GrididBuilder,
-        LanemaskEqBuilder, LanemaskLeBuilder, LanemaskLtBuilder, LanemaskGeBuilder,
-        LanemaskGtBuilder, Envreg0Builder, Envreg1Builder, Envreg2Builder,
-        Envreg3Builder, Envreg4Builder, Envreg5Builder, Envreg6Builder, Envreg7Builder,
-        Envreg8Builder, Envreg9Builder, Envreg10Builder, Envreg11Builder,
-        Envreg12Builder, Envreg13Builder, Envreg14Builder, Envreg15Builder,
-        Envreg16Builder, Envreg17Builder, Envreg18Builder, Envreg19Builder,
-        Envreg20Builder, Envreg21Builder, Envreg22Builder, Envreg23Builder,
-        Envreg24Builder, Envreg25Builder, Envreg26Builder, Envreg27Builder,
-        Envreg28Builder, Envreg29Builder, Envreg30Builder, Envreg31Builder,
-        TotalSmemSizeBuilder, DynamicSmemSizeBuilder, AggrSmemSizeBuilder, ClockBuilder,
-        Clock64Builder, GlobaltimerBuilder, GlobaltimerLoBuilder,
+        SregOps,
+        TidXBuilder,
+        NtidXBuilder,
+        CtaidXBuilder,
+        NctaidXBuilder,
+        ClusteridXBuilder,
+        NclusteridXBuilder,
+        ClusterCtaidXBuilder,
+        ClusterNctaidXBuilder,
+        TidYBuilder,
+        NtidYBuilder,
+        CtaidYBuilder,
+        NctaidYBuilder,
+        ClusteridYBuilder,
+        NclusteridYBuilder,
+        ClusterCtaidYBuilder,
+        ClusterNctaidYBuilder,
+        TidZBuilder,
+        NtidZBuilder,
+        CtaidZBuilder,
+        NctaidZBuilder,
+        ClusteridZBuilder,
+        NclusteridZBuilder,
+        ClusterCtaidZBuilder,
+        ClusterNctaidZBuilder,
+        ClusterCtarankBuilder,
+        ClusterNctarankBuilder,
+        LaneidBuilder,
+        WarpsizeBuilder,
+        WarpidBuilder,
+        NwarpidBuilder,
+        SmidBuilder,
+        NsmidBuilder,
+        GrididBuilder,
+        LanemaskEqBuilder,
+        LanemaskLeBuilder,
+        LanemaskLtBuilder,
+        LanemaskGeBuilder,
+        LanemaskGtBuilder,
+        Envreg0Builder,
+        Envreg1Builder,
+        Envreg2Builder,
+        Envreg3Builder,
+        Envreg4Builder,
+        Envreg5Builder,
+        Envreg6Builder,
+        Envreg7Builder,
+        Envreg8Builder,
+        Envreg9Builder,
+        Envreg10Builder,
+        Envreg11Builder,
+        Envreg12Builder,
+        Envreg13Builder,
+        Envreg14Builder,
+        Envreg15Builder,
+        Envreg16Builder,
+        Envreg17Builder,
+        Envreg18Builder,
+        Envreg19Builder,
+        Envreg20Builder,
+        Envreg21Builder,
+        Envreg22Builder,
+        Envreg23Builder,
+        Envreg24Builder,
+        Envreg25Builder,
+        Envreg26Builder,
+        Envreg27Builder,
+        Envreg28Builder,
+        Envreg29Builder,
+        Envreg30Builder,
+        Envreg31Builder,
+        TotalSmemSizeBuilder,
+        DynamicSmemSizeBuilder,
+        AggrSmemSizeBuilder,
+        ClockBuilder,
+        Clock64Builder,
+        GlobaltimerBuilder,
+        GlobaltimerLoBuilder,
     };
 
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::sreg::SregOps;
     pub use super::bindings::families::sreg_extra::{
-        Pm0, Pm1, Pm2, Pm3, Pm4, Pm5, Pm6, Pm7, Pm0_64, Pm1_64, Pm2_64, Pm3_64, Pm4_64,
-        Pm5_64, Pm6_64, Pm7_64, ClockHi, GlobaltimerHi, Gridid64, IsExplicitCluster,
-        CurrentGraphExec, ReservedSmemOffsetBegin, ReservedSmemOffsetEnd,
-        ReservedSmemOffsetCap, ReservedSmemOffset0, ReservedSmemOffset1,
-        LocalityDomainId, LocalityDomainSupplementalSm,
+        Pm0,
+        Pm1,
+        Pm2,
+        Pm3,
+        Pm4,
+        Pm5,
+        Pm6,
+        Pm7,
+        Pm0_64,
+        Pm1_64,
+        Pm2_64,
+        Pm3_64,
+        Pm4_64,
+        Pm5_64,
+        Pm6_64,
+        Pm7_64,
+        ClockHi,
+        GlobaltimerHi,
+        Gridid64,
+        IsExplicitCluster,
+        CurrentGraphExec,
+        ReservedSmemOffsetBegin,
+        ReservedSmemOffsetEnd,
+        ReservedSmemOffsetCap,
+        ReservedSmemOffset0,
+        ReservedSmemOffset1,
+        LocalityDomainId,
+        LocalityDomainSupplementalSm,
     };
-
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::sreg_extra::{
-        Pm0Builder, Pm1Builder, Pm2Builder, Pm3Builder, Pm4Builder, Pm5Builder,
-        Pm6Builder, Pm7Builder, Pm0_64Builder, Pm1_64Builder, Pm2_64Builder,
-        Pm3_64Builder, Pm4_64Builder, Pm5_64Builder, Pm6_64Builder, Pm7_64Builder,
-        ClockHiBuilder, GlobaltimerHiBuilder, Gridid64Builder, IsExplicitClusterBuilder,
-        CurrentGraphExecBuilder, ReservedSmemOffsetBeginBuilder,
-        ReservedSmemOffsetEndBuilder, ReservedSmemOffsetCapBuilder,
-        ReservedSmemOffset0Builder, ReservedSmemOffset1Builder, LocalityDomainIdBuilder,
+        SregExtraOps,
+        Pm0Builder,
+        Pm1Builder,
+        Pm2Builder,
+        Pm3Builder,
+        Pm4Builder,
+        Pm5Builder,
+        Pm6Builder,
+        Pm7Builder,
+        Pm0_64Builder,
+        Pm1_64Builder,
+        Pm2_64Builder,
+        Pm3_64Builder,
+        Pm4_64Builder,
+        Pm5_64Builder,
+        Pm6_64Builder,
+        Pm7_64Builder,
+        ClockHiBuilder,
+        GlobaltimerHiBuilder,
+        Gridid64Builder,
+        IsExplicitClusterBuilder,
+        CurrentGraphExecBuilder,
+        ReservedSmemOffsetBeginBuilder,
+        ReservedSmemOffsetEndBuilder,
+        ReservedSmemOffsetCapBuilder,
+        ReservedSmemOffset0Builder,
+        ReservedSmemOffset1Builder,
+        LocalityDomainIdBuilder,
         LocalityDomainSupplementalSmBuilder,
     };
 
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::sreg_extra::SregExtraOps;
     pub use super::bindings::families::tcgen05::{
-        Tcgen05Alloc, Tcgen05Dealloc, Tcgen05RelinquishAllocPermit, Tcgen05Fence,
-        Tcgen05Commit, Tcgen05Shift, Tcgen05Cp, Tcgen05MmaSmemDesc,
+        Tcgen05Alloc,
+        Tcgen05Dealloc,
+        Tcgen05RelinquishAllocPermit,
+        Tcgen05Fence,
+        Tcgen05Commit,
+        Tcgen05Shift,
+        Tcgen05Cp,
+        Tcgen05MmaSmemDesc,
     };
-
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::tcgen05::{
-        Tcgen05AllocBuilder, Tcgen05DeallocBuilder, Tcgen05RelinquishAllocPermitBuilder,
-        Tcgen05FenceBuilder, Tcgen05CommitBuilder, Tcgen05ShiftBuilder, Tcgen05CpBuilder,
+        Tcgen05Ops,
+        Tcgen05AllocBuilder,
+        Tcgen05DeallocBuilder,
+        Tcgen05RelinquishAllocPermitBuilder,
+        Tcgen05FenceBuilder,
+        Tcgen05CommitBuilder,
+        Tcgen05ShiftBuilder,
+        Tcgen05CpBuilder,
         Tcgen05MmaSmemDescBuilder,
     };
 
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::tcgen05::Tcgen05Ops;
     pub use super::bindings::families::tcgen05_mma::{
-        Tcgen05Mma, Tcgen05MmaSp, Tcgen05MmaBlockScale, Tcgen05MmaSpBlockScale,
-        Tcgen05MmaWs, Tcgen05MmaWsSp,
+        Tcgen05Mma,
+        Tcgen05MmaSp,
+        Tcgen05MmaBlockScale,
+        Tcgen05MmaSpBlockScale,
+        Tcgen05MmaWs,
+        Tcgen05MmaWsSp,
+    };
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::tcgen05_mma::{
+        Tcgen05MmaOps,
+        Tcgen05MmaBuilder,
+        Tcgen05MmaSpBuilder,
+        Tcgen05MmaBlockScaleBuilder,
+        Tcgen05MmaSpBlockScaleBuilder,
+        Tcgen05MmaWsBuilder,
+        Tcgen05MmaWsSpBuilder,
     };
 
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::tcgen05_mma::{
-        Tcgen05MmaBuilder, Tcgen05MmaSpBuilder, Tcgen05MmaBlockScaleBuilder,
-        Tcgen05MmaSpBlockScaleBuilder, Tcgen05MmaWsBuilder, Tcgen05MmaWsSpBuilder,
-    };
-
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::tcgen05_mma::Tcgen05MmaOps;
     pub use super::bindings::families::tensormap::{TensormapReplace, TensormapPublish};
-
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::tensormap::{
-        TensormapReplaceBuilder, TensormapPublishBuilder,
+        TensormapOps,
+        TensormapReplaceBuilder,
+        TensormapPublishBuilder,
     };
 
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::tensormap::TensormapOps;
     pub use super::bindings::families::tma::{TmaLoad, TmaPrefetch, TmaStore, TmaReduce};
-
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::tma::{
-        TmaLoadBuilder, TmaPrefetchBuilder, TmaStoreBuilder, TmaReduceBuilder,
+        TmaOps,
+        TmaLoadBuilder,
+        TmaPrefetchBuilder,
+        TmaStoreBuilder,
+        TmaReduceBuilder,
     };
 
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::tma::TmaOps;
-    pub use super::bindings::families::tmem::{
-        Tcgen05Ld, Tcgen05St, Tcgen05LdRed, Tcgen05Wait,
-    };
-
+    pub use super::bindings::families::tmem::{Tcgen05Ld, Tcgen05St, Tcgen05LdRed, Tcgen05Wait};
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::tmem::{
-        Tcgen05LdBuilder, Tcgen05StBuilder, Tcgen05LdRedBuilder, Tcgen05LdRedResults,
+        TmemOps,
+        Tcgen05LdBuilder,
+        Tcgen05StBuilder,
+        Tcgen05LdRedBuilder,
+        Tcgen05LdRedResults,
         Tcgen05WaitBuilder,
     };
 
+    pub use super::bindings::families::trace::{TraceMark};
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::tmem::TmemOps;
-    pub use super::bindings::families::trace::TraceMark;
+    pub use super::bindings::families::trace::{TraceOps, TraceMarkBuilder};
 
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::trace::TraceMarkBuilder;
-
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::trace::TraceOps;
     pub use super::bindings::families::video::{
-        Vadd, Vsub, Vabsdiff, Vmin, Vmax, Vshl, Vshr, Vset, Vmad, Vadd2, Vsub2, Vavrg2,
-        Vabsdiff2, Vmin2, Vmax2, Vset2, Vadd4, Vsub4, Vavrg4, Vabsdiff4, Vmin4, Vmax4,
+        Vadd,
+        Vsub,
+        Vabsdiff,
+        Vmin,
+        Vmax,
+        Vshl,
+        Vshr,
+        Vset,
+        Vmad,
+        Vadd2,
+        Vsub2,
+        Vavrg2,
+        Vabsdiff2,
+        Vmin2,
+        Vmax2,
+        Vset2,
+        Vadd4,
+        Vsub4,
+        Vavrg4,
+        Vabsdiff4,
+        Vmin4,
+        Vmax4,
         Vset4,
     };
-
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::video::{
-        VaddBuilder, VsubBuilder, VabsdiffBuilder, VminBuilder, VmaxBuilder, VshlBuilder,
-        VshrBuilder, VsetBuilder, VmadBuilder, Vadd2Builder, Vsub2Builder, Vavrg2Builder,
-        Vabsdiff2Builder, Vmin2Builder, Vmax2Builder, Vset2Builder, Vadd4Builder,
-        Vsub4Builder, Vavrg4Builder, Vabsdiff4Builder, Vmin4Builder, Vmax4Builder,
+        VideoOps,
+        VaddBuilder,
+        VsubBuilder,
+        VabsdiffBuilder,
+        VminBuilder,
+        VmaxBuilder,
+        VshlBuilder,
+        VshrBuilder,
+        VsetBuilder,
+        VmadBuilder,
+        Vadd2Builder,
+        Vsub2Builder,
+        Vavrg2Builder,
+        Vabsdiff2Builder,
+        Vmin2Builder,
+        Vmax2Builder,
+        Vset2Builder,
+        Vadd4Builder,
+        Vsub4Builder,
+        Vavrg4Builder,
+        Vabsdiff4Builder,
+        Vmin4Builder,
+        Vmax4Builder,
         Vset4Builder,
     };
 
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::video::VideoOps;
     pub use super::bindings::families::warp::{
-        ShflSync, VoteSync, MatchSync, ReduxSync, ElectSync, Activemask, Shfl, Vote,
+        ShflSync,
+        VoteSync,
+        MatchSync,
+        ReduxSync,
+        ElectSync,
+        Activemask,
+        Shfl,
+        Vote,
     };
-
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::warp::{
-        ShflSyncBuilder, ShflSyncResults, VoteSyncBuilder, MatchSyncBuilder,
-        MatchSyncResults, ReduxSyncBuilder, ElectSyncBuilder, ActivemaskBuilder,
-        ShflBuilder, ShflResults, VoteBuilder,
+        WarpOps,
+        ShflSyncBuilder,
+        ShflSyncResults,
+        VoteSyncBuilder,
+        MatchSyncBuilder,
+        MatchSyncResults,
+        ReduxSyncBuilder,
+        ElectSyncBuilder,
+        ActivemaskBuilder,
+        ShflBuilder,
+        ShflResults,
+        VoteBuilder,
     };
 
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::warp::WarpOps;
     pub use super::bindings::families::wgmma::{
-        WgmmaFence, WgmmaCommit, WgmmaWait, WgmmaMmaAsync, WgmmaMmaAsyncFragments,
+        WgmmaFence,
+        WgmmaCommit,
+        WgmmaWait,
+        WgmmaMmaAsync,
+        WgmmaMmaAsyncFragments,
     };
-
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::wgmma::{
-        WgmmaFenceBuilder, WgmmaCommitBuilder, WgmmaWaitBuilder, WgmmaMmaAsyncBuilder,
+        WgmmaOps,
+        WgmmaFenceBuilder,
+        WgmmaCommitBuilder,
+        WgmmaWaitBuilder,
+        WgmmaMmaAsyncBuilder,
     };
 
-    #[cfg(feature = "mlir")]
-    pub use super::bindings::families::wgmma::WgmmaOps;
     pub use super::bindings::families::wmma::{
-        WmmaLoad, WmmaLoadFragments, WmmaStore, WmmaStoreFragments, WmmaMma,
+        WmmaLoad,
+        WmmaLoadFragments,
+        WmmaStore,
+        WmmaStoreFragments,
+        WmmaMma,
         WmmaMmaFragments,
     };
-
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::wmma::{
-        WmmaLoadBuilder, WmmaStoreBuilder, WmmaMmaBuilder,
+        WmmaOps,
+        WmmaLoadBuilder,
+        WmmaStoreBuilder,
+        WmmaMmaBuilder,
     };
 
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::wmma::WmmaOps;
+    pub use super::bindings::either;
 }
 
 /// The traits that give the cursor its ops, and the others whose methods users call.
 pub mod prelude {
     #[doc(no_inline)]
     pub use ::nvvm_ops::{Effects, Enum, Op};
-
     #[cfg(feature = "mlir")]
     #[doc(no_inline)]
     pub use ::nvvm_ops::{Build, Lower};
-
     #[cfg(feature = "mlir")]
     pub use super::ops::AddressOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::ArithOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::AtomicOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::BarrierOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::BitsOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::CacheOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::CarryOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::ClusterOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::CompareOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::ControlOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::ConvertOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::CopyOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::FenceOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::InlineOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::LdmatrixOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::LoadOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::MbarrierOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::MixedOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::MmaOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::MultimemOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::PackedOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::SparseOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::SregOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::SregExtraOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::Tcgen05Ops as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::Tcgen05MmaOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::TensormapOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::TmaOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::TmemOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::TraceOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::VideoOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::WarpOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::WgmmaOps as _;
-
     #[cfg(feature = "mlir")]
     pub use super::ops::WmmaOps as _;
 }
-extern crate self as nvvm_ops;
-pub use nvvm_macros::{Effects, opdefs};
 
-#[cfg(feature = "mlir")]
-pub use nvvm_macros::Lower;
+extern crate self as nvvm_ops;
 
 #[doc(inline)]
 pub use nvvm_runtime::api::*;
@@ -678,14 +1082,470 @@ pub mod __private {
     pub use nvvm_runtime::generated::*;
 }
 
+pub use nvvm_macros::{Effects, opdefs};
+#[cfg(feature = "mlir")]
+pub use nvvm_macros::Lower;
+
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __signatures {
-    ([$($known:tt)*] $($rest:tt)*) => {
-        $crate::__private::derive_with_signatures! { [$($known)*
-        "isspacep Isspacep addr=value window=MemoryWindow _;ldu Ldu addr=value elem=Scalar lanes?=int _;fadd Fadd a=value b=value _ rounding?=Rounding ftz?=flag sat?=flag;fsub Fsub a=value b=value _ rounding?=Rounding ftz?=flag sat?=flag;fmul Fmul a=value b=value _ rounding?=Rounding ftz?=flag sat?=flag;fma Fma a=value b=value _ rounding?=Rounding ftz?=flag sat?=flag c=value relu?=flag oob?=flag;fdiv Fdiv a=value b=value _ accuracy?=Accuracy ftz?=flag;rcp Rcp value=value _ accuracy?=Accuracy ftz?=flag;rcp_approx_ftz RcpApproxFtz value=value _;sqrt Sqrt value=value _ accuracy?=Accuracy ftz?=flag;rsqrt_approx RsqrtApprox value=value _ ftz?=flag;sin_approx SinApprox value=value _ ftz?=flag two_pi?=flag;cos_approx CosApprox value=value _ ftz?=flag two_pi?=flag;lg2_approx Lg2Approx value=value _ ftz?=flag;ex2_approx Ex2Approx value=value _ ftz?=flag;tanh_approx TanhApprox value=value _;fabs Fabs value=value _ ftz?=flag;fneg Fneg value=value _ ftz?=flag;fmin Fmin a=value b=value _ ftz?=flag nan?=flag c?=value abs?=flag xorsign_abs?=flag;fmax Fmax a=value b=value _ ftz?=flag nan?=flag c?=value abs?=flag xorsign_abs?=flag;cvt Cvt from=Scalar to=Scalar value=value rounding?=Rounding integral?=Rounding ftz?=flag sat?=flag relu?=flag satfinite?=flag pzo?=flag _;cvt_pack CvtPack hi=value lo=value to=PackedInteger rest?=value _;atom Atom addr=value order?=MemOrder scope?=MemScope kind=AtomicKind elem=Scalar lanes?=int value=value l2_hint?=value _;red Red addr=value order?=MemOrder scope?=MemScope kind=AtomicKind elem=Scalar lanes?=int value=value l2_hint?=value;atom_cas AtomCas addr=value order?=MemOrder scope?=MemScope expected=value value=value _;atom_exch128 AtomExch128 addr=value order?=MemOrder scope?=MemScope value=value l2_hint?=value _;sync_threads SyncThreads;barrier Barrier id?=value unaligned?=flag threads?=value reduction?=BarrierReduction value?=value _;barrier_reduce BarrierReduce id?=value unaligned?=flag threads?=value condition=value kind=BarrierReduction _;barrier_arrive BarrierArrive id?=value unaligned?=flag threads=value;sync_warp SyncWarp mask=value;prmt Prmt lo=value mode=PermuteMode hi?=value selector=value _;dp4a Dp4a a=value b=value acc=value a_sign=Signedness b_sign=Signedness _;dp2a Dp2a a=value b=value acc=value a_sign=Signedness b_sign=Signedness _ hi?=flag;mul_hi MulHi a=value b=value sign=Signedness _;mul24 Mul24 a=value b=value sign=Signedness _ hi?=flag;imad Imad a=value b=value sign=Signedness part=ProductPart c=value sat?=flag _;mad24 Mad24 a=value b=value sign=Signedness _ c=value hi?=flag sat?=flag;clmad Clmad a=value b=value c=value hi?=flag _;sad Sad a=value b=value sign=Signedness _ acc=value;bmsk Bmsk position=value width=value limit=BitLimit _;szext Szext value=value width=value sign=Signedness limit=BitLimit _;shf Shf lo=value hi=value amount=value direction=ShiftDirection limit=BitLimit _;bfind Bfind value=value sign=Signedness shiftamt?=flag _;fns Fns mask=value base=value nth=value _;bfe Bfe value=value position=value width=value sign=Signedness _;bfi Bfi field=value base=value position=value width=value _;cnot Cnot value=value _;lop3 Lop3 a=value b=value c=value truth=int _;lop3_test Lop3Test a=value b=value c=value truth=int _ combine=BoolOp other=value _;prefetch Prefetch tensormap?=flag addr=value level?=CacheLevel eviction?=Eviction uniform?=flag param?=flag predicate?=value;discard Discard addr=value;apply_priority ApplyPriority addr=value;create_policy CreatePolicy primary=Eviction secondary?=Eviction base?=value primary_size?=value total_size?=value fraction?=value _;convert_policy ConvertPolicy property=value _;add_cc AddCc a=value b=value _;addc Addc a=value b=value _ cc?=flag;sub_cc SubCc a=value b=value _;subc Subc a=value b=value _ cc?=flag;mad_cc MadCc a=value b=value _ c=value sign=Signedness hi?=flag;madc Madc a=value b=value _ c=value sign=Signedness hi?=flag cc?=flag;add_chain AddChain a=values b=values carry_in?=value _ _;sub_chain SubChain a=values b=values carry_in?=value _ _;mad_chain MadChain a=values factor=value c=values _ _;cluster_arrive ClusterArrive aligned?=flag;cluster_arrive_relaxed ClusterArriveRelaxed aligned?=flag;cluster_wait ClusterWait aligned?=flag;mapa Mapa addr=value rank=value _;getctarank Getctarank addr=value _;griddepcontrol Griddepcontrol kind=GridDependency;cluster_try_cancel ClusterTryCancel response=value barrier=value multicast?=flag;cluster_query_cancel ClusterQueryCancel response=value query=CancelQuery _;testp Testp value=value class=FloatClass _;setp Setp a=value b=value test=Comparison ftz?=flag combine?=BoolOp other?=value _;setp_pair SetpPair a=value b=value test=Comparison ftz?=flag combine?=BoolOp other?=value _ _;set_compare SetCompare a=value b=value test=Comparison to=Scalar sign?=Signedness ftz?=flag combine?=BoolOp other?=value _;slct Slct a=value b=value selector=value ftz?=flag _;nanosleep Nanosleep nanoseconds=value;pmevent Pmevent event?=int mask?=int;setmaxregister Setmaxregister action=RegisterAction count=int;exit Exit;breakpoint Breakpoint;f32_to_tf32 F32ToTf32 value=value rounding=Rounding relu?=flag satfinite?=flag _ pzo?=flag;f32x2_to_f16x2 F32x2ToF16x2 hi=value lo=value rounding=Rounding random_bits?=value relu?=flag satfinite?=flag _ pzo?=flag;f32x2_to_bf16x2 F32x2ToBf16x2 hi=value lo=value rounding=Rounding random_bits?=value relu?=flag satfinite?=flag _ pzo?=flag;f32x2_to_f8x2 F32x2ToF8x2 hi=value lo=value format=NarrowFloat rounding?=Rounding satfinite?=flag relu?=flag bytes?=flag _ pzo?=flag scale?=value;f32x2_to_f6x2 F32x2ToF6x2 hi=value lo=value relu?=flag bytes?=flag _ format=NarrowFloat rounding?=Rounding pzo?=flag scale?=value;f32x2_to_f4x2 F32x2ToF4x2 hi=value lo=value relu?=flag rounding?=Rounding pzo?=flag scale?=value _;f16x2_to_f8x2 F16x2ToF8x2 relu?=flag bytes?=flag _ value=value format=NarrowFloat rounding?=Rounding satfinite?=flag pzo?=flag scale?=value;bf16x2_to_f8x2 Bf16x2ToF8x2 bytes?=flag _ value=value format?=NarrowFloat rounding=Rounding satfinite?=flag relu?=flag pzo?=flag scale?=value;f16x2_to_f6x2 F16x2ToF6x2 relu?=flag bytes?=flag _ value=value format=NarrowFloat rounding?=Rounding pzo?=flag scale?=value;f16x2_to_f4x2 F16x2ToF4x2 relu?=flag value=value rounding?=Rounding pzo?=flag scale?=value _;bf16x2_to_f6x2 Bf16x2ToF6x2 relu?=flag bytes?=flag _ value=value format=NarrowFloat rounding?=Rounding pzo?=flag scale?=value;bf16x2_to_f4x2 Bf16x2ToF4x2 relu?=flag value=value rounding?=Rounding pzo?=flag scale?=value _;f8x2_to_f16x2 F8x2ToF16x2 relu?=flag value=value format=NarrowFloat _;f6x2_to_f16x2 F6x2ToF16x2 relu?=flag value=value format=NarrowFloat _;f4x2_to_f16x2 F4x2ToF16x2 relu?=flag value=value _;f8x2_to_bf16x2 F8x2ToBf16x2 value=value format?=NarrowFloat relu?=flag satfinite?=flag scales?=value _;f6x2_to_bf16x2 F6x2ToBf16x2 value=value format=NarrowFloat relu?=flag satfinite?=flag scales?=value _;f4x2_to_bf16x2 F4x2ToBf16x2 value=value relu?=flag satfinite?=flag scales?=value _;f32x2_to_s2f6x2 F32x2ToS2f6x2 hi=value lo=value relu?=flag bytes?=flag _ scales?=value rounding?=Rounding;bf16x2_to_s2f6x2 Bf16x2ToS2f6x2 value=value relu?=flag bytes?=flag _ scales?=value rounding?=Rounding;s2f6x2_to_bf16x2 S2f6x2ToBf16x2 value=value relu?=flag satfinite?=flag scales?=value _;f32x4_to_f8x4 F32x4ToF8x4 relu?=flag values=value random_bits=value format=NarrowFloat _;f32x4_to_f6x4 F32x4ToF6x4 relu?=flag values=value random_bits=value format=NarrowFloat _;f32x4_to_f4x4 F32x4ToF4x4 relu?=flag values=value random_bits=value _;cp_async CpAsync dst=value src=value size=int cache?=CopyCache src_size?=value l2_hint?=value l2_prefetch?=int;cp_async_commit CpAsyncCommit;cp_async_wait CpAsyncWait pending=int;cp_async_wait_all CpAsyncWaitAll;cp_async_mbarrier_arrive CpAsyncMbarrierArrive addr=value noinc?=flag;bulk_load BulkLoad dst=value src=value size=value barrier=value multicast?=value l2_hint?=value;bulk_copy BulkCopy dst=value src=value size=value barrier=value;bulk_store BulkStore dst=value src=value size=value l2_hint?=value byte_mask?=value;bulk_reduce BulkReduce dst=value src=value size=value kind=AsyncReduction elem=Scalar barrier?=value l2_hint?=value;bulk_prefetch BulkPrefetch src=value size=value l2_hint?=value;bulk_commit BulkCommit;bulk_wait BulkWait pending=int read?=flag;bulk_zero BulkZero addr=value size=value;st_async StAsync addr=value value=value barrier?=value scope?=MemScope mmio?=flag;red_async RedAsync addr=value kind=AsyncReduction elem=Scalar value=value barrier?=value scope?=MemScope mmio?=flag;membar Membar scope=MemScope;fence Fence order=MemOrder scope=MemScope;fence_sc_cluster FenceScCluster;fence_mbarrier_init FenceMbarrierInit;fence_sync_restrict FenceSyncRestrict order=MemOrder;fence_proxy_sync_restrict FenceProxySyncRestrict order=MemOrder;fence_proxy FenceProxy kind=Proxy space?=SharedSpace;fence_tensormap_acquire FenceTensormapAcquire scope=MemScope map=value;fence_tensormap_release FenceTensormapRelease scope=MemScope;inline_ptx InlinePtx code=text effects=effects output_types?=types inputs?=values updates?=values predicate?=value _ _;ldmatrix Ldmatrix src=value shape?=MatrixShape elem?=MatrixElem transpose?=flag num=int _;stmatrix Stmatrix dst=value values=values shape?=MatrixShape elem?=MatrixElem transpose?=flag;movmatrix Movmatrix value=value _;ldg Ldg addr=value elem=Scalar lanes?=int form?=LdgForm align?=int _;mbarrier_init MbarrierInit addr=value count=value predicate?=value;mbarrier_inval MbarrierInval addr=value;mbarrier_expect_tx MbarrierExpectTx scope?=MemScope addr=value bytes=value;mbarrier_complete_tx MbarrierCompleteTx scope?=MemScope addr=value bytes=value;mbarrier_arrive MbarrierArrive scope?=MemScope relaxed?=flag addr=value count?=value _;mbarrier_arrive_drop MbarrierArriveDrop scope?=MemScope relaxed?=flag addr=value count?=value _;mbarrier_arrive_expect_tx MbarrierArriveExpectTx scope?=MemScope relaxed?=flag addr=value bytes=value predicate?=value _;mbarrier_arrive_drop_expect_tx MbarrierArriveDropExpectTx scope?=MemScope relaxed?=flag addr=value bytes=value _;mbarrier_arrive_nocomplete MbarrierArriveNocomplete addr=value count=value _;mbarrier_arrive_drop_nocomplete MbarrierArriveDropNocomplete addr=value count=value _;mbarrier_pending_count MbarrierPendingCount state=value _;mbarrier_test_wait MbarrierTestWait addr=value scope?=MemScope relaxed?=flag phase=value _;mbarrier_try_wait MbarrierTryWait addr=value scope?=MemScope relaxed?=flag phase=value _ time_limit?=value;mbarrier_wait MbarrierWait scope?=MemScope relaxed?=flag addr=value parity=value time_limit?=value;fadd_widening FaddWidening a=value rounding?=Rounding sat?=flag _ b=value;fsub_widening FsubWidening a=value rounding?=Rounding sat?=flag _ b=value;fma_widening FmaWidening a=value rounding?=Rounding sat?=flag _ b=value c=value;fadd_narrowing FaddNarrowing a=value b=value to=Scalar _;fsub_narrowing FsubNarrowing a=value b=value to=Scalar _;fmul_narrowing FmulNarrowing a=value b=value to=Scalar _;fmul_mixed FmulMixed a=value b=value _;f8x4_add F8x4Add format=FloatQuadFormat a_format=FloatQuadFormat a=value satfinite?=flag _ c=value;f8x4_sub F8x4Sub format=FloatQuadFormat a_format=FloatQuadFormat a=value satfinite?=flag _ c=value;f8x4_mul F8x4Mul format=FloatQuadFormat a_format=FloatQuadFormat a=value satfinite?=flag _ b_format=FloatQuadFormat b=value;f8x4_fma F8x4Fma format=FloatQuadFormat a_format=FloatQuadFormat a=value satfinite?=flag _ b_format=FloatQuadFormat b=value c=value;mma_sync MmaSync shape=MmaShape type_a=MmaType type_b=MmaType type_c=MmaType overflow?=MmaOverflow type_d?=MmaType layout_a?=MmaLayout layout_b?=MmaLayout bit_op?=MmaBitOp f8f6f4?=flag a=values b=values c=values _;mma_sp_sync MmaSpSync shape=MmaShape type_a=MmaType type_b=MmaType type_c=MmaType overflow?=MmaOverflow f8f6f4?=flag ordered?=flag a=values b=values c=values _ metadata=value selector?=int;mma_block_scale MmaBlockScale kind=BlockScaleKind type_a=MmaType type_b=MmaType format?=BlockScaleFormat a=values b=values c=values _ scale_a=value byte_a=value thread_a=value scale_b=value byte_b=value thread_b=value;mma_sp_block_scale MmaSpBlockScale kind=BlockScaleKind type_a=MmaType type_b=MmaType format?=BlockScaleFormat a=values b=values c=values _ metadata=value scale_a=value byte_a=value thread_a=value scale_b=value byte_b=value thread_b=value;multimem_ld_reduce MultimemLdReduce addr=value elem=MultimemType lanes?=int kind=AtomicKind order?=MemOrder scope?=MemScope widen?=flag _;multimem_st MultimemSt addr=value elem=MultimemType lanes?=int order?=MemOrder scope?=MemScope value=value;multimem_red MultimemRed addr=value elem=MultimemType lanes?=int kind=AtomicKind value=value order?=MemOrder scope?=MemScope;packed_add PackedAdd a=value b=value sign=Signedness _ sat?=flag;packed_sub PackedSub a=value b=value sign=Signedness _ sat?=flag;packed_neg PackedNeg value=value _;add_sat AddSat a=value b=value sign=Signedness _;sub_sat SubSat a=value b=value _;packed_min PackedMin a=value b=value sign=Signedness _ relu?=flag;min_relu MinRelu a=value b=value _;packed_max PackedMax a=value b=value sign=Signedness _ relu?=flag;max_relu MaxRelu a=value b=value _;packed_compare PackedCompare a=value b=value sign=Signedness _ test=Comparison;spcompress Spcompress elem_bits=int index_bits=int num=int dense=values descriptor=value _ _;spdecompress Spdecompress elem_bits=int index_bits=int num=int kept_count=int group=int indices=values kept=values _;tid_x TidX range?=range _;ntid_x NtidX range?=range _;ctaid_x CtaidX range?=range _;nctaid_x NctaidX range?=range _;clusterid_x ClusteridX range?=range _;nclusterid_x NclusteridX range?=range _;cluster_ctaid_x ClusterCtaidX range?=range _;cluster_nctaid_x ClusterNctaidX range?=range _;tid_y TidY range?=range _;ntid_y NtidY range?=range _;ctaid_y CtaidY range?=range _;nctaid_y NctaidY range?=range _;clusterid_y ClusteridY range?=range _;nclusterid_y NclusteridY range?=range _;cluster_ctaid_y ClusterCtaidY range?=range _;cluster_nctaid_y ClusterNctaidY range?=range _;tid_z TidZ range?=range _;ntid_z NtidZ range?=range _;ctaid_z CtaidZ range?=range _;nctaid_z NctaidZ range?=range _;clusterid_z ClusteridZ range?=range _;nclusterid_z NclusteridZ range?=range _;cluster_ctaid_z ClusterCtaidZ range?=range _;cluster_nctaid_z ClusterNctaidZ range?=range _;cluster_ctarank ClusterCtarank range?=range _;cluster_nctarank ClusterNctarank range?=range _;laneid Laneid range?=range _;warpsize Warpsize range?=range _;warpid Warpid range?=range _;nwarpid Nwarpid range?=range _;smid Smid range?=range _;nsmid Nsmid range?=range _;gridid Gridid range?=range _;lanemask_eq LanemaskEq _;lanemask_le LanemaskLe _;lanemask_lt LanemaskLt _;lanemask_ge LanemaskGe _;lanemask_gt LanemaskGt _;envreg0 Envreg0 _;envreg1 Envreg1 _;envreg2 Envreg2 _;envreg3 Envreg3 _;envreg4 Envreg4 _;envreg5 Envreg5 _;envreg6 Envreg6 _;envreg7 Envreg7 _;envreg8 Envreg8 _;envreg9 Envreg9 _;envreg10 Envreg10 _;envreg11 Envreg11 _;envreg12 Envreg12 _;envreg13 Envreg13 _;envreg14 Envreg14 _;envreg15 Envreg15 _;envreg16 Envreg16 _;envreg17 Envreg17 _;envreg18 Envreg18 _;envreg19 Envreg19 _;envreg20 Envreg20 _;envreg21 Envreg21 _;envreg22 Envreg22 _;envreg23 Envreg23 _;envreg24 Envreg24 _;envreg25 Envreg25 _;envreg26 Envreg26 _;envreg27 Envreg27 _;envreg28 Envreg28 _;envreg29 Envreg29 _;envreg30 Envreg30 _;envreg31 Envreg31 _;total_smem_size TotalSmemSize _;dynamic_smem_size DynamicSmemSize _;aggr_smem_size AggrSmemSize _;clock Clock _;clock64 Clock64 _;globaltimer Globaltimer _;globaltimer_lo GlobaltimerLo _;pm0 Pm0 _;pm1 Pm1 _;pm2 Pm2 _;pm3 Pm3 _;pm4 Pm4 _;pm5 Pm5 _;pm6 Pm6 _;pm7 Pm7 _;pm0_64 Pm0_64 _;pm1_64 Pm1_64 _;pm2_64 Pm2_64 _;pm3_64 Pm3_64 _;pm4_64 Pm4_64 _;pm5_64 Pm5_64 _;pm6_64 Pm6_64 _;pm7_64 Pm7_64 _;clock_hi ClockHi _;globaltimer_hi GlobaltimerHi _;gridid64 Gridid64 _;is_explicit_cluster IsExplicitCluster _;current_graph_exec CurrentGraphExec _;reserved_smem_offset_begin ReservedSmemOffsetBegin _;reserved_smem_offset_end ReservedSmemOffsetEnd _;reserved_smem_offset_cap ReservedSmemOffsetCap _;reserved_smem_offset_0 ReservedSmemOffset0 _;reserved_smem_offset_1 ReservedSmemOffset1 _;locality_domain_id LocalityDomainId _;locality_domain_supplemental_sm LocalityDomainSupplementalSm _;tcgen05_alloc Tcgen05Alloc group?=CtaGroup dst=value columns=value;tcgen05_dealloc Tcgen05Dealloc group?=CtaGroup addr=value columns=value;tcgen05_relinquish_alloc_permit Tcgen05RelinquishAllocPermit group?=CtaGroup;tcgen05_fence Tcgen05Fence kind=FenceSide;tcgen05_commit Tcgen05Commit group?=CtaGroup mbarrier=value multicast?=value;tcgen05_shift Tcgen05Shift group?=CtaGroup addr=value;tcgen05_cp Tcgen05Cp group?=CtaGroup dst=value src=value shape=TmemCopyShape multicast?=TmemMulticast format?=TmemSourceFormat;tcgen05_mma_smem_desc Tcgen05MmaSmemDesc start=value leading=value stride=value base_offset=value absolute=value swizzle=value _;tcgen05_mma Tcgen05Mma d=value a=value b=value idesc=value accumulate=value collector?=CollectorOp kind=Tcgen05Kind group?=CtaGroup shift_a?=flag scale_d?=int disabled_lanes?=value;tcgen05_mma_sp Tcgen05MmaSp d=value a=value b=value idesc=value accumulate=value collector?=CollectorOp metadata=value kind=Tcgen05Kind group?=CtaGroup shift_a?=flag scale_d?=int disabled_lanes?=value;tcgen05_mma_block_scale Tcgen05MmaBlockScale d=value a=value b=value idesc=value accumulate=value collector?=CollectorOp group?=CtaGroup scale_a=value scale_b=value kind=BlockScaleKind block?=ScaleBlock;tcgen05_mma_sp_block_scale Tcgen05MmaSpBlockScale d=value a=value b=value idesc=value accumulate=value collector?=CollectorOp metadata=value group?=CtaGroup scale_a=value scale_b=value kind=BlockScaleKind block?=ScaleBlock;tcgen05_mma_ws Tcgen05MmaWs d=value a=value b=value idesc=value accumulate=value collector?=CollectorOp kind=Tcgen05Kind buffer?=CollectorBuffer zero_columns?=value;tcgen05_mma_ws_sp Tcgen05MmaWsSp d=value a=value b=value idesc=value accumulate=value collector?=CollectorOp metadata=value kind=Tcgen05Kind buffer?=CollectorBuffer zero_columns?=value;tensormap_replace TensormapReplace map=value field=TensorMapField dim?=int value?=value elem?=TensorMapElem interleave?=TensorMapInterleave swizzle?=TensorMapSwizzle atomicity?=TensorMapAtomicity fill?=TensorMapFill;tensormap_publish TensormapPublish dst=value src=value scope=MemScope;tma_load TmaLoad dst=value map=value mode?=TmaLoadMode coords=values offsets?=values barrier=value multicast?=value l2_hint?=value group?=CtaGroup predicate?=value;tma_prefetch TmaPrefetch map=value mode?=TmaLoadMode coords=values offsets?=values l2_hint?=value;tma_store TmaStore map=value src=value mode?=TmaStoreMode coords=values l2_hint?=value predicate?=value;tma_reduce TmaReduce map=value src=value mode?=TmaStoreMode coords=values l2_hint?=value kind=AsyncReduction;tcgen05_ld Tcgen05Ld addr=value shape=TmemShape num=int offset?=int pack?=flag _;tcgen05_st Tcgen05St addr=value shape=TmemShape num=int offset?=int values=value unpack?=flag;tcgen05_ld_red Tcgen05LdRed addr=value shape=TmemShape num=int kind=MinMax elem=Scalar abs?=flag nan?=flag offset?=int _ _;tcgen05_wait Tcgen05Wait kind=TmemAccess pending?=values _;trace_mark TraceMark id=int;vadd Vadd a=value b=value _ a_bytes?=int b_bytes?=int then?=VideoStep res_bytes?=int c?=value res_sign=Signedness a_sign=Signedness b_sign=Signedness sat?=flag;vsub Vsub a=value b=value _ a_bytes?=int b_bytes?=int then?=VideoStep res_bytes?=int c?=value res_sign=Signedness a_sign=Signedness b_sign=Signedness sat?=flag;vabsdiff Vabsdiff a=value b=value _ a_bytes?=int b_bytes?=int then?=VideoStep res_bytes?=int c?=value res_sign=Signedness a_sign=Signedness b_sign=Signedness sat?=flag;vmin Vmin a=value b=value _ a_bytes?=int b_bytes?=int then?=VideoStep res_bytes?=int c?=value res_sign=Signedness a_sign=Signedness b_sign=Signedness sat?=flag;vmax Vmax a=value b=value _ a_bytes?=int b_bytes?=int then?=VideoStep res_bytes?=int c?=value res_sign=Signedness a_sign=Signedness b_sign=Signedness sat?=flag;vshl Vshl a=value b=value _ a_bytes?=int b_bytes?=int then?=VideoStep res_bytes?=int c?=value res_sign=Signedness sat?=flag a_sign=Signedness limit=BitLimit;vshr Vshr a=value b=value _ a_bytes?=int b_bytes?=int then?=VideoStep res_bytes?=int c?=value res_sign=Signedness sat?=flag a_sign=Signedness limit=BitLimit;vset Vset a=value b=value _ a_bytes?=int b_bytes?=int then?=VideoStep res_bytes?=int c?=value a_sign=Signedness b_sign=Signedness test=Comparison;vmad Vmad a=value b=value _ a_bytes?=int b_bytes?=int res_sign=Signedness a_sign=Signedness b_sign=Signedness sat?=flag c=value sum?=VideoSum shift?=int;vadd2 Vadd2 a=value b=value _ c=value add?=flag mask?=int lanes?=int res_sign=Signedness a_sign=Signedness b_sign=Signedness sat?=flag;vsub2 Vsub2 a=value b=value _ c=value add?=flag mask?=int lanes?=int res_sign=Signedness a_sign=Signedness b_sign=Signedness sat?=flag;vavrg2 Vavrg2 a=value b=value _ c=value add?=flag mask?=int lanes?=int res_sign=Signedness a_sign=Signedness b_sign=Signedness sat?=flag;vabsdiff2 Vabsdiff2 a=value b=value _ c=value add?=flag mask?=int lanes?=int res_sign=Signedness a_sign=Signedness b_sign=Signedness sat?=flag;vmin2 Vmin2 a=value b=value _ c=value add?=flag mask?=int lanes?=int res_sign=Signedness a_sign=Signedness b_sign=Signedness sat?=flag;vmax2 Vmax2 a=value b=value _ c=value add?=flag mask?=int lanes?=int res_sign=Signedness a_sign=Signedness b_sign=Signedness sat?=flag;vset2 Vset2 a=value b=value _ c=value add?=flag mask?=int lanes?=int a_sign=Signedness b_sign=Signedness test=Comparison;vadd4 Vadd4 a=value b=value _ c=value add?=flag mask?=int lanes?=int res_sign=Signedness a_sign=Signedness b_sign=Signedness sat?=flag;vsub4 Vsub4 a=value b=value _ c=value add?=flag mask?=int lanes?=int res_sign=Signedness a_sign=Signedness b_sign=Signedness sat?=flag;vavrg4 Vavrg4 a=value b=value _ c=value add?=flag mask?=int lanes?=int res_sign=Signedness a_sign=Signedness b_sign=Signedness sat?=flag;vabsdiff4 Vabsdiff4 a=value b=value _ c=value add?=flag mask?=int lanes?=int res_sign=Signedness a_sign=Signedness b_sign=Signedness sat?=flag;vmin4 Vmin4 a=value b=value _ c=value add?=flag mask?=int lanes?=int res_sign=Signedness a_sign=Signedness b_sign=Signedness sat?=flag;vmax4 Vmax4 a=value b=value _ c=value add?=flag mask?=int lanes?=int res_sign=Signedness a_sign=Signedness b_sign=Signedness sat?=flag;vset4 Vset4 a=value b=value _ c=value add?=flag mask?=int lanes?=int a_sign=Signedness b_sign=Signedness test=Comparison;shfl_sync ShflSync mask=value value=value offset=value clamp=value kind=ShflKind validity?=flag _ _;vote_sync VoteSync mask=value pred=value kind=VoteKind _;match_sync MatchSync mask=value value=value kind=MatchKind _ _;redux_sync ReduxSync mask=value kind=ReduxKind value=value abs?=flag nan?=flag _;elect_sync ElectSync mask?=value _;activemask Activemask _;shfl Shfl value=value offset=value clamp=value kind=ShflKind validity?=flag _ _;vote Vote pred=value kind=VoteKind _;wgmma_fence WgmmaFence pending?=values _;wgmma_commit WgmmaCommit;wgmma_wait WgmmaWait groups=int pending?=values _;wgmma_mma_async WgmmaMmaAsync n=int type_a=MmaType type_b=MmaType type_d=MmaType scale_d?=WgmmaScaleOut scale_a?=WgmmaScaleIn scale_b?=WgmmaScaleIn layout_a?=MmaLayout layout_b?=MmaLayout overflow?=MmaOverflow acc=value a=value b=value _;wmma_load WmmaLoad shape=WmmaShape src=value fragment=WmmaFragment elem=MmaType layout=MmaLayout stride?=value _;wmma_store WmmaStore shape=WmmaShape dst=value elem=MmaType layout=MmaLayout stride?=value values=values;wmma_mma WmmaMma shape=WmmaShape type_a=MmaType type_c=MmaType type_d?=MmaType layout_a=MmaLayout layout_b=MmaLayout overflow?=MmaOverflow bit_op?=MmaBitOp rounding?=Rounding a=values b=values c=values _;"]
+    ([$($known:tt)*] $($rest:tt)*) => { $crate::__private::derive_with_signatures! {
+        [$($known)* "\
+            isspacep Isspacep addr=value window=MemoryWindow _;\
+            ldu Ldu addr=value elem=Scalar lanes?=int _;\
+            fadd Fadd a=value b=value _ rounding?=Rounding ftz?=flag sat?=flag;\
+            fsub Fsub a=value b=value _ rounding?=Rounding ftz?=flag sat?=flag;\
+            fmul Fmul a=value b=value _ rounding?=Rounding ftz?=flag sat?=flag;\
+            fma Fma a=value b=value _ rounding?=Rounding ftz?=flag sat?=flag c=value relu?=flag \
+                oob?=flag;\
+            fdiv Fdiv a=value b=value _ accuracy?=Accuracy ftz?=flag;\
+            rcp Rcp value=value _ accuracy?=Accuracy ftz?=flag;\
+            rcp_approx_ftz RcpApproxFtz value=value _;\
+            sqrt Sqrt value=value _ accuracy?=Accuracy ftz?=flag;\
+            rsqrt_approx RsqrtApprox value=value _ ftz?=flag;\
+            sin_approx SinApprox value=value _ ftz?=flag two_pi?=flag;\
+            cos_approx CosApprox value=value _ ftz?=flag two_pi?=flag;\
+            lg2_approx Lg2Approx value=value _ ftz?=flag;\
+            ex2_approx Ex2Approx value=value _ ftz?=flag;\
+            tanh_approx TanhApprox value=value _;\
+            fabs Fabs value=value _ ftz?=flag;\
+            fneg Fneg value=value _ ftz?=flag;\
+            fmin Fmin a=value b=value _ ftz?=flag nan?=flag c?=value abs?=flag xorsign_abs?=flag;\
+            fmax Fmax a=value b=value _ ftz?=flag nan?=flag c?=value abs?=flag xorsign_abs?=flag;\
+            cvt Cvt from=Scalar to=Scalar value=value rounding?=Rounding integral?=Rounding ftz?=flag \
+                sat?=flag relu?=flag satfinite?=flag pzo?=flag _;\
+            cvt_pack CvtPack hi=value lo=value to=PackedInteger rest?=value _;\
+            atom Atom addr=value order?=MemOrder scope?=MemScope kind=AtomicKind elem=Scalar lanes?=int \
+                value=value l2_hint?=value _;\
+            red Red addr=value order?=MemOrder scope?=MemScope kind=AtomicKind elem=Scalar lanes?=int \
+                value=value l2_hint?=value;\
+            atom_cas AtomCas addr=value order?=MemOrder scope?=MemScope expected=value value=value _;\
+            atom_exch128 AtomExch128 addr=value order?=MemOrder scope?=MemScope value=value \
+                l2_hint?=value _;\
+            sync_threads SyncThreads;\
+            barrier Barrier id?=value unaligned?=flag threads?=value reduction?=BarrierReduction \
+                value?=value _;\
+            barrier_reduce BarrierReduce id?=value unaligned?=flag threads?=value condition=value \
+                kind=BarrierReduction _;\
+            barrier_arrive BarrierArrive id?=value unaligned?=flag threads=value;\
+            sync_warp SyncWarp mask=value;\
+            prmt Prmt lo=value mode=PermuteMode hi?=value selector=value _;\
+            dp4a Dp4a a=value b=value acc=value a_sign=Signedness b_sign=Signedness _;\
+            dp2a Dp2a a=value b=value acc=value a_sign=Signedness b_sign=Signedness _ hi?=flag;\
+            mul_hi MulHi a=value b=value sign=Signedness _;\
+            mul24 Mul24 a=value b=value sign=Signedness _ hi?=flag;\
+            imad Imad a=value b=value sign=Signedness part=ProductPart c=value sat?=flag _;\
+            mad24 Mad24 a=value b=value sign=Signedness _ c=value hi?=flag sat?=flag;\
+            clmad Clmad a=value b=value c=value hi?=flag _;\
+            sad Sad a=value b=value sign=Signedness _ acc=value;\
+            bmsk Bmsk position=value width=value limit=BitLimit _;\
+            szext Szext value=value width=value sign=Signedness limit=BitLimit _;\
+            shf Shf lo=value hi=value amount=value direction=ShiftDirection limit=BitLimit _;\
+            bfind Bfind value=value sign=Signedness shiftamt?=flag _;\
+            fns Fns mask=value base=value nth=value _;\
+            bfe Bfe value=value position=value width=value sign=Signedness _;\
+            bfi Bfi field=value base=value position=value width=value _;\
+            cnot Cnot value=value _;\
+            lop3 Lop3 a=value b=value c=value truth=int _;\
+            lop3_test Lop3Test a=value b=value c=value truth=int _ combine=BoolOp other=value _;\
+            prefetch Prefetch tensormap?=flag addr=value level?=CacheLevel eviction?=Eviction \
+                uniform?=flag param?=flag predicate?=value;\
+            discard Discard addr=value;\
+            apply_priority ApplyPriority addr=value;\
+            create_policy CreatePolicy primary=Eviction secondary?=Eviction base?=value \
+                primary_size?=value total_size?=value fraction?=value _;\
+            convert_policy ConvertPolicy property=value _;\
+            add_cc AddCc a=value b=value _;\
+            addc Addc a=value b=value _ cc?=flag;\
+            sub_cc SubCc a=value b=value _;\
+            subc Subc a=value b=value _ cc?=flag;\
+            mad_cc MadCc a=value b=value _ c=value sign=Signedness hi?=flag;\
+            madc Madc a=value b=value _ c=value sign=Signedness hi?=flag cc?=flag;\
+            add_chain AddChain a=values b=values carry_in?=value _ _;\
+            sub_chain SubChain a=values b=values carry_in?=value _ _;\
+            mad_chain MadChain a=values factor=value c=values _ _;\
+            cluster_arrive ClusterArrive aligned?=flag;\
+            cluster_arrive_relaxed ClusterArriveRelaxed aligned?=flag;\
+            cluster_wait ClusterWait aligned?=flag;\
+            mapa Mapa addr=value rank=value _;\
+            getctarank Getctarank addr=value _;\
+            griddepcontrol Griddepcontrol kind=GridDependency;\
+            cluster_try_cancel ClusterTryCancel response=value barrier=value multicast?=flag;\
+            cluster_query_cancel ClusterQueryCancel response=value query=CancelQuery _;\
+            testp Testp value=value class=FloatClass _;\
+            setp Setp a=value b=value test=Comparison ftz?=flag combine?=BoolOp other?=value _;\
+            setp_pair SetpPair a=value b=value test=Comparison ftz?=flag combine?=BoolOp other?=value _ \
+                _;\
+            set_compare SetCompare a=value b=value test=Comparison to=Scalar sign?=Signedness ftz?=flag \
+                combine?=BoolOp other?=value _;\
+            slct Slct a=value b=value selector=value ftz?=flag _;\
+            nanosleep Nanosleep nanoseconds=value;\
+            pmevent Pmevent event?=int mask?=int;\
+            setmaxregister Setmaxregister action=RegisterAction count=int;\
+            exit Exit;\
+            breakpoint Breakpoint;\
+            f32_to_tf32 F32ToTf32 value=value rounding=Rounding relu?=flag satfinite?=flag _ pzo?=flag;\
+            f32x2_to_f16x2 F32x2ToF16x2 hi=value lo=value rounding=Rounding random_bits?=value \
+                relu?=flag satfinite?=flag _ pzo?=flag;\
+            f32x2_to_bf16x2 F32x2ToBf16x2 hi=value lo=value rounding=Rounding random_bits?=value \
+                relu?=flag satfinite?=flag _ pzo?=flag;\
+            f32x2_to_f8x2 F32x2ToF8x2 hi=value lo=value format=NarrowFloat rounding?=Rounding \
+                satfinite?=flag relu?=flag bytes?=flag _ pzo?=flag scale?=value;\
+            f32x2_to_f6x2 F32x2ToF6x2 hi=value lo=value relu?=flag bytes?=flag _ format=NarrowFloat \
+                rounding?=Rounding pzo?=flag scale?=value;\
+            f32x2_to_f4x2 F32x2ToF4x2 hi=value lo=value relu?=flag rounding?=Rounding pzo?=flag \
+                scale?=value _;\
+            f16x2_to_f8x2 F16x2ToF8x2 relu?=flag bytes?=flag _ value=value format=NarrowFloat \
+                rounding?=Rounding satfinite?=flag pzo?=flag scale?=value;\
+            bf16x2_to_f8x2 Bf16x2ToF8x2 bytes?=flag _ value=value format?=NarrowFloat rounding=Rounding \
+                satfinite?=flag relu?=flag pzo?=flag scale?=value;\
+            f16x2_to_f6x2 F16x2ToF6x2 relu?=flag bytes?=flag _ value=value format=NarrowFloat \
+                rounding?=Rounding pzo?=flag scale?=value;\
+            f16x2_to_f4x2 F16x2ToF4x2 relu?=flag value=value rounding?=Rounding pzo?=flag scale?=value \
+                _;\
+            bf16x2_to_f6x2 Bf16x2ToF6x2 relu?=flag bytes?=flag _ value=value format=NarrowFloat \
+                rounding?=Rounding pzo?=flag scale?=value;\
+            bf16x2_to_f4x2 Bf16x2ToF4x2 relu?=flag value=value rounding?=Rounding pzo?=flag \
+                scale?=value _;\
+            f8x2_to_f16x2 F8x2ToF16x2 relu?=flag value=value format=NarrowFloat _;\
+            f6x2_to_f16x2 F6x2ToF16x2 relu?=flag value=value format=NarrowFloat _;\
+            f4x2_to_f16x2 F4x2ToF16x2 relu?=flag value=value _;\
+            f8x2_to_bf16x2 F8x2ToBf16x2 value=value format?=NarrowFloat relu?=flag satfinite?=flag \
+                scales?=value _;\
+            f6x2_to_bf16x2 F6x2ToBf16x2 value=value format=NarrowFloat relu?=flag satfinite?=flag \
+                scales?=value _;\
+            f4x2_to_bf16x2 F4x2ToBf16x2 value=value relu?=flag satfinite?=flag scales?=value _;\
+            f32x2_to_s2f6x2 F32x2ToS2f6x2 hi=value lo=value relu?=flag bytes?=flag _ scales?=value \
+                rounding?=Rounding;\
+            bf16x2_to_s2f6x2 Bf16x2ToS2f6x2 value=value relu?=flag bytes?=flag _ scales?=value \
+                rounding?=Rounding;\
+            s2f6x2_to_bf16x2 S2f6x2ToBf16x2 value=value relu?=flag satfinite?=flag scales?=value _;\
+            f32x4_to_f8x4 F32x4ToF8x4 relu?=flag values=value random_bits=value format=NarrowFloat _;\
+            f32x4_to_f6x4 F32x4ToF6x4 relu?=flag values=value random_bits=value format=NarrowFloat _;\
+            f32x4_to_f4x4 F32x4ToF4x4 relu?=flag values=value random_bits=value _;\
+            cp_async CpAsync dst=value src=value size=int cache?=CopyCache src_size?=value \
+                l2_hint?=value l2_prefetch?=int;\
+            cp_async_commit CpAsyncCommit;\
+            cp_async_wait CpAsyncWait pending=int;\
+            cp_async_wait_all CpAsyncWaitAll;\
+            cp_async_mbarrier_arrive CpAsyncMbarrierArrive addr=value noinc?=flag;\
+            bulk_load BulkLoad dst=value src=value size=value barrier=value multicast?=value \
+                l2_hint?=value;\
+            bulk_copy BulkCopy dst=value src=value size=value barrier=value;\
+            bulk_store BulkStore dst=value src=value size=value l2_hint?=value byte_mask?=value;\
+            bulk_reduce BulkReduce dst=value src=value size=value kind=AsyncReduction elem=Scalar \
+                barrier?=value l2_hint?=value;\
+            bulk_prefetch BulkPrefetch src=value size=value l2_hint?=value;\
+            bulk_commit BulkCommit;\
+            bulk_wait BulkWait pending=int read?=flag;\
+            bulk_zero BulkZero addr=value size=value;\
+            st_async StAsync addr=value value=value barrier?=value scope?=MemScope mmio?=flag;\
+            red_async RedAsync addr=value kind=AsyncReduction elem=Scalar value=value barrier?=value \
+                scope?=MemScope mmio?=flag;\
+            membar Membar scope=MemScope;\
+            fence Fence order=MemOrder scope=MemScope;\
+            fence_sc_cluster FenceScCluster;\
+            fence_mbarrier_init FenceMbarrierInit;\
+            fence_sync_restrict FenceSyncRestrict order=MemOrder;\
+            fence_proxy_sync_restrict FenceProxySyncRestrict order=MemOrder;\
+            fence_proxy FenceProxy kind=Proxy space?=SharedSpace;\
+            fence_tensormap_acquire FenceTensormapAcquire scope=MemScope map=value;\
+            fence_tensormap_release FenceTensormapRelease scope=MemScope;\
+            inline_ptx InlinePtx code=text effects=effects output_types?=types inputs?=values \
+                updates?=values predicate?=value _ _;\
+            ldmatrix Ldmatrix src=value shape?=MatrixShape elem?=MatrixElem transpose?=flag num=int _;\
+            stmatrix Stmatrix dst=value values=values shape?=MatrixShape elem?=MatrixElem \
+                transpose?=flag;\
+            movmatrix Movmatrix value=value _;\
+            ldg Ldg addr=value elem=Scalar lanes?=int form?=LdgForm align?=int _;\
+            mbarrier_init MbarrierInit addr=value count=value predicate?=value;\
+            mbarrier_inval MbarrierInval addr=value;\
+            mbarrier_expect_tx MbarrierExpectTx scope?=MemScope addr=value bytes=value;\
+            mbarrier_complete_tx MbarrierCompleteTx scope?=MemScope addr=value bytes=value;\
+            mbarrier_arrive MbarrierArrive scope?=MemScope relaxed?=flag addr=value count?=value _;\
+            mbarrier_arrive_drop MbarrierArriveDrop scope?=MemScope relaxed?=flag addr=value \
+                count?=value _;\
+            mbarrier_arrive_expect_tx MbarrierArriveExpectTx scope?=MemScope relaxed?=flag addr=value \
+                bytes=value predicate?=value _;\
+            mbarrier_arrive_drop_expect_tx MbarrierArriveDropExpectTx scope?=MemScope relaxed?=flag \
+                addr=value bytes=value _;\
+            mbarrier_arrive_nocomplete MbarrierArriveNocomplete addr=value count=value _;\
+            mbarrier_arrive_drop_nocomplete MbarrierArriveDropNocomplete addr=value count=value _;\
+            mbarrier_pending_count MbarrierPendingCount state=value _;\
+            mbarrier_test_wait MbarrierTestWait addr=value scope?=MemScope relaxed?=flag phase=value _;\
+            mbarrier_try_wait MbarrierTryWait addr=value scope?=MemScope relaxed?=flag phase=value _ \
+                time_limit?=value;\
+            mbarrier_wait MbarrierWait scope?=MemScope relaxed?=flag addr=value parity=value \
+                time_limit?=value;\
+            fadd_widening FaddWidening a=value rounding?=Rounding sat?=flag _ b=value;\
+            fsub_widening FsubWidening a=value rounding?=Rounding sat?=flag _ b=value;\
+            fma_widening FmaWidening a=value rounding?=Rounding sat?=flag _ b=value c=value;\
+            fadd_narrowing FaddNarrowing a=value b=value to=Scalar _;\
+            fsub_narrowing FsubNarrowing a=value b=value to=Scalar _;\
+            fmul_narrowing FmulNarrowing a=value b=value to=Scalar _;\
+            fmul_mixed FmulMixed a=value b=value _;\
+            f8x4_add F8x4Add format=FloatQuadFormat a_format=FloatQuadFormat a=value satfinite?=flag _ \
+                c=value;\
+            f8x4_sub F8x4Sub format=FloatQuadFormat a_format=FloatQuadFormat a=value satfinite?=flag _ \
+                c=value;\
+            f8x4_mul F8x4Mul format=FloatQuadFormat a_format=FloatQuadFormat a=value satfinite?=flag _ \
+                b_format=FloatQuadFormat b=value;\
+            f8x4_fma F8x4Fma format=FloatQuadFormat a_format=FloatQuadFormat a=value satfinite?=flag _ \
+                b_format=FloatQuadFormat b=value c=value;\
+            mma_sync MmaSync shape=MmaShape type_a=MmaType type_b=MmaType type_c=MmaType \
+                overflow?=MmaOverflow type_d?=MmaType layout_a?=MmaLayout layout_b?=MmaLayout \
+                bit_op?=MmaBitOp f8f6f4?=flag a=values b=values c=values _;\
+            mma_sp_sync MmaSpSync shape=MmaShape type_a=MmaType type_b=MmaType type_c=MmaType \
+                overflow?=MmaOverflow f8f6f4?=flag ordered?=flag a=values b=values c=values _ \
+                metadata=value selector?=int;\
+            mma_block_scale MmaBlockScale kind=BlockScaleKind type_a=MmaType type_b=MmaType \
+                format?=BlockScaleFormat a=values b=values c=values _ scale_a=value byte_a=value \
+                thread_a=value scale_b=value byte_b=value thread_b=value;\
+            mma_sp_block_scale MmaSpBlockScale kind=BlockScaleKind type_a=MmaType type_b=MmaType \
+                format?=BlockScaleFormat a=values b=values c=values _ metadata=value scale_a=value \
+                byte_a=value thread_a=value scale_b=value byte_b=value thread_b=value;\
+            multimem_ld_reduce MultimemLdReduce addr=value elem=MultimemType lanes?=int kind=AtomicKind \
+                order?=MemOrder scope?=MemScope widen?=flag _;\
+            multimem_st MultimemSt addr=value elem=MultimemType lanes?=int order?=MemOrder \
+                scope?=MemScope value=value;\
+            multimem_red MultimemRed addr=value elem=MultimemType lanes?=int kind=AtomicKind \
+                value=value order?=MemOrder scope?=MemScope;\
+            packed_add PackedAdd a=value b=value sign=Signedness _ sat?=flag;\
+            packed_sub PackedSub a=value b=value sign=Signedness _ sat?=flag;\
+            packed_neg PackedNeg value=value _;\
+            add_sat AddSat a=value b=value sign=Signedness _;\
+            sub_sat SubSat a=value b=value _;\
+            packed_min PackedMin a=value b=value sign=Signedness _ relu?=flag;\
+            min_relu MinRelu a=value b=value _;\
+            packed_max PackedMax a=value b=value sign=Signedness _ relu?=flag;\
+            max_relu MaxRelu a=value b=value _;\
+            packed_compare PackedCompare a=value b=value sign=Signedness _ test=Comparison;\
+            spcompress Spcompress elem_bits=int index_bits=int num=int dense=values descriptor=value _ \
+                _;\
+            spdecompress Spdecompress elem_bits=int index_bits=int num=int kept_count=int group=int \
+                indices=values kept=values _;\
+            tid_x TidX range?=range _;\
+            ntid_x NtidX range?=range _;\
+            ctaid_x CtaidX range?=range _;\
+            nctaid_x NctaidX range?=range _;\
+            clusterid_x ClusteridX range?=range _;\
+            nclusterid_x NclusteridX range?=range _;\
+            cluster_ctaid_x ClusterCtaidX range?=range _;\
+            cluster_nctaid_x ClusterNctaidX range?=range _;\
+            tid_y TidY range?=range _;\
+            ntid_y NtidY range?=range _;\
+            ctaid_y CtaidY range?=range _;\
+            nctaid_y NctaidY range?=range _;\
+            clusterid_y ClusteridY range?=range _;\
+            nclusterid_y NclusteridY range?=range _;\
+            cluster_ctaid_y ClusterCtaidY range?=range _;\
+            cluster_nctaid_y ClusterNctaidY range?=range _;\
+            tid_z TidZ range?=range _;\
+            ntid_z NtidZ range?=range _;\
+            ctaid_z CtaidZ range?=range _;\
+            nctaid_z NctaidZ range?=range _;\
+            clusterid_z ClusteridZ range?=range _;\
+            nclusterid_z NclusteridZ range?=range _;\
+            cluster_ctaid_z ClusterCtaidZ range?=range _;\
+            cluster_nctaid_z ClusterNctaidZ range?=range _;\
+            cluster_ctarank ClusterCtarank range?=range _;\
+            cluster_nctarank ClusterNctarank range?=range _;\
+            laneid Laneid range?=range _;\
+            warpsize Warpsize range?=range _;\
+            warpid Warpid range?=range _;\
+            nwarpid Nwarpid range?=range _;\
+            smid Smid range?=range _;\
+            nsmid Nsmid range?=range _;\
+            gridid Gridid range?=range _;\
+            lanemask_eq LanemaskEq _;\
+            lanemask_le LanemaskLe _;\
+            lanemask_lt LanemaskLt _;\
+            lanemask_ge LanemaskGe _;\
+            lanemask_gt LanemaskGt _;\
+            envreg0 Envreg0 _;\
+            envreg1 Envreg1 _;\
+            envreg2 Envreg2 _;\
+            envreg3 Envreg3 _;\
+            envreg4 Envreg4 _;\
+            envreg5 Envreg5 _;\
+            envreg6 Envreg6 _;\
+            envreg7 Envreg7 _;\
+            envreg8 Envreg8 _;\
+            envreg9 Envreg9 _;\
+            envreg10 Envreg10 _;\
+            envreg11 Envreg11 _;\
+            envreg12 Envreg12 _;\
+            envreg13 Envreg13 _;\
+            envreg14 Envreg14 _;\
+            envreg15 Envreg15 _;\
+            envreg16 Envreg16 _;\
+            envreg17 Envreg17 _;\
+            envreg18 Envreg18 _;\
+            envreg19 Envreg19 _;\
+            envreg20 Envreg20 _;\
+            envreg21 Envreg21 _;\
+            envreg22 Envreg22 _;\
+            envreg23 Envreg23 _;\
+            envreg24 Envreg24 _;\
+            envreg25 Envreg25 _;\
+            envreg26 Envreg26 _;\
+            envreg27 Envreg27 _;\
+            envreg28 Envreg28 _;\
+            envreg29 Envreg29 _;\
+            envreg30 Envreg30 _;\
+            envreg31 Envreg31 _;\
+            total_smem_size TotalSmemSize _;\
+            dynamic_smem_size DynamicSmemSize _;\
+            aggr_smem_size AggrSmemSize _;\
+            clock Clock _;\
+            clock64 Clock64 _;\
+            globaltimer Globaltimer _;\
+            globaltimer_lo GlobaltimerLo _;\
+            pm0 Pm0 _;\
+            pm1 Pm1 _;\
+            pm2 Pm2 _;\
+            pm3 Pm3 _;\
+            pm4 Pm4 _;\
+            pm5 Pm5 _;\
+            pm6 Pm6 _;\
+            pm7 Pm7 _;\
+            pm0_64 Pm0_64 _;\
+            pm1_64 Pm1_64 _;\
+            pm2_64 Pm2_64 _;\
+            pm3_64 Pm3_64 _;\
+            pm4_64 Pm4_64 _;\
+            pm5_64 Pm5_64 _;\
+            pm6_64 Pm6_64 _;\
+            pm7_64 Pm7_64 _;\
+            clock_hi ClockHi _;\
+            globaltimer_hi GlobaltimerHi _;\
+            gridid64 Gridid64 _;\
+            is_explicit_cluster IsExplicitCluster _;\
+            current_graph_exec CurrentGraphExec _;\
+            reserved_smem_offset_begin ReservedSmemOffsetBegin _;\
+            reserved_smem_offset_end ReservedSmemOffsetEnd _;\
+            reserved_smem_offset_cap ReservedSmemOffsetCap _;\
+            reserved_smem_offset_0 ReservedSmemOffset0 _;\
+            reserved_smem_offset_1 ReservedSmemOffset1 _;\
+            locality_domain_id LocalityDomainId _;\
+            locality_domain_supplemental_sm LocalityDomainSupplementalSm _;\
+            tcgen05_alloc Tcgen05Alloc group?=CtaGroup dst=value columns=value;\
+            tcgen05_dealloc Tcgen05Dealloc group?=CtaGroup addr=value columns=value;\
+            tcgen05_relinquish_alloc_permit Tcgen05RelinquishAllocPermit group?=CtaGroup;\
+            tcgen05_fence Tcgen05Fence kind=FenceSide;\
+            tcgen05_commit Tcgen05Commit group?=CtaGroup mbarrier=value multicast?=value;\
+            tcgen05_shift Tcgen05Shift group?=CtaGroup addr=value;\
+            tcgen05_cp Tcgen05Cp group?=CtaGroup dst=value src=value shape=TmemCopyShape \
+                multicast?=TmemMulticast format?=TmemSourceFormat;\
+            tcgen05_mma_smem_desc Tcgen05MmaSmemDesc start=value leading=value stride=value \
+                base_offset=value absolute=value swizzle=value _;\
+            tcgen05_mma Tcgen05Mma d=value a=value b=value idesc=value accumulate=value \
+                collector?=CollectorOp kind=Tcgen05Kind group?=CtaGroup shift_a?=flag scale_d?=int \
+                disabled_lanes?=value;\
+            tcgen05_mma_sp Tcgen05MmaSp d=value a=value b=value idesc=value accumulate=value \
+                collector?=CollectorOp metadata=value kind=Tcgen05Kind group?=CtaGroup shift_a?=flag \
+                scale_d?=int disabled_lanes?=value;\
+            tcgen05_mma_block_scale Tcgen05MmaBlockScale d=value a=value b=value idesc=value \
+                accumulate=value collector?=CollectorOp group?=CtaGroup scale_a=value scale_b=value \
+                kind=BlockScaleKind block?=ScaleBlock;\
+            tcgen05_mma_sp_block_scale Tcgen05MmaSpBlockScale d=value a=value b=value idesc=value \
+                accumulate=value collector?=CollectorOp metadata=value group?=CtaGroup scale_a=value \
+                scale_b=value kind=BlockScaleKind block?=ScaleBlock;\
+            tcgen05_mma_ws Tcgen05MmaWs d=value a=value b=value idesc=value accumulate=value \
+                collector?=CollectorOp kind=Tcgen05Kind buffer?=CollectorBuffer zero_columns?=value;\
+            tcgen05_mma_ws_sp Tcgen05MmaWsSp d=value a=value b=value idesc=value accumulate=value \
+                collector?=CollectorOp metadata=value kind=Tcgen05Kind buffer?=CollectorBuffer \
+                zero_columns?=value;\
+            tensormap_replace TensormapReplace map=value field=TensorMapField dim?=int value?=value \
+                elem?=TensorMapElem interleave?=TensorMapInterleave swizzle?=TensorMapSwizzle \
+                atomicity?=TensorMapAtomicity fill?=TensorMapFill;\
+            tensormap_publish TensormapPublish dst=value src=value scope=MemScope;\
+            tma_load TmaLoad dst=value map=value mode?=TmaLoadMode coords=values offsets?=values \
+                barrier=value multicast?=value l2_hint?=value group?=CtaGroup predicate?=value;\
+            tma_prefetch TmaPrefetch map=value mode?=TmaLoadMode coords=values offsets?=values \
+                l2_hint?=value;\
+            tma_store TmaStore map=value src=value mode?=TmaStoreMode coords=values l2_hint?=value \
+                predicate?=value;\
+            tma_reduce TmaReduce map=value src=value mode?=TmaStoreMode coords=values l2_hint?=value \
+                kind=AsyncReduction;\
+            tcgen05_ld Tcgen05Ld addr=value shape=TmemShape num=int offset?=int pack?=flag _;\
+            tcgen05_st Tcgen05St addr=value shape=TmemShape num=int offset?=int values=value \
+                unpack?=flag;\
+            tcgen05_ld_red Tcgen05LdRed addr=value shape=TmemShape num=int kind=MinMax elem=Scalar \
+                abs?=flag nan?=flag offset?=int _ _;\
+            tcgen05_wait Tcgen05Wait kind=TmemAccess pending?=values _;\
+            trace_mark TraceMark id=int;\
+            vadd Vadd a=value b=value _ a_bytes?=int b_bytes?=int then?=VideoStep res_bytes?=int \
+                c?=value res_sign=Signedness a_sign=Signedness b_sign=Signedness sat?=flag;\
+            vsub Vsub a=value b=value _ a_bytes?=int b_bytes?=int then?=VideoStep res_bytes?=int \
+                c?=value res_sign=Signedness a_sign=Signedness b_sign=Signedness sat?=flag;\
+            vabsdiff Vabsdiff a=value b=value _ a_bytes?=int b_bytes?=int then?=VideoStep \
+                res_bytes?=int c?=value res_sign=Signedness a_sign=Signedness b_sign=Signedness sat?=flag;\
+            vmin Vmin a=value b=value _ a_bytes?=int b_bytes?=int then?=VideoStep res_bytes?=int \
+                c?=value res_sign=Signedness a_sign=Signedness b_sign=Signedness sat?=flag;\
+            vmax Vmax a=value b=value _ a_bytes?=int b_bytes?=int then?=VideoStep res_bytes?=int \
+                c?=value res_sign=Signedness a_sign=Signedness b_sign=Signedness sat?=flag;\
+            vshl Vshl a=value b=value _ a_bytes?=int b_bytes?=int then?=VideoStep res_bytes?=int \
+                c?=value res_sign=Signedness sat?=flag a_sign=Signedness limit=BitLimit;\
+            vshr Vshr a=value b=value _ a_bytes?=int b_bytes?=int then?=VideoStep res_bytes?=int \
+                c?=value res_sign=Signedness sat?=flag a_sign=Signedness limit=BitLimit;\
+            vset Vset a=value b=value _ a_bytes?=int b_bytes?=int then?=VideoStep res_bytes?=int \
+                c?=value a_sign=Signedness b_sign=Signedness test=Comparison;\
+            vmad Vmad a=value b=value _ a_bytes?=int b_bytes?=int res_sign=Signedness a_sign=Signedness \
+                b_sign=Signedness sat?=flag c=value sum?=VideoSum shift?=int;\
+            vadd2 Vadd2 a=value b=value _ c=value add?=flag mask?=int lanes?=int res_sign=Signedness \
+                a_sign=Signedness b_sign=Signedness sat?=flag;\
+            vsub2 Vsub2 a=value b=value _ c=value add?=flag mask?=int lanes?=int res_sign=Signedness \
+                a_sign=Signedness b_sign=Signedness sat?=flag;\
+            vavrg2 Vavrg2 a=value b=value _ c=value add?=flag mask?=int lanes?=int res_sign=Signedness \
+                a_sign=Signedness b_sign=Signedness sat?=flag;\
+            vabsdiff2 Vabsdiff2 a=value b=value _ c=value add?=flag mask?=int lanes?=int \
+                res_sign=Signedness a_sign=Signedness b_sign=Signedness sat?=flag;\
+            vmin2 Vmin2 a=value b=value _ c=value add?=flag mask?=int lanes?=int res_sign=Signedness \
+                a_sign=Signedness b_sign=Signedness sat?=flag;\
+            vmax2 Vmax2 a=value b=value _ c=value add?=flag mask?=int lanes?=int res_sign=Signedness \
+                a_sign=Signedness b_sign=Signedness sat?=flag;\
+            vset2 Vset2 a=value b=value _ c=value add?=flag mask?=int lanes?=int a_sign=Signedness \
+                b_sign=Signedness test=Comparison;\
+            vadd4 Vadd4 a=value b=value _ c=value add?=flag mask?=int lanes?=int res_sign=Signedness \
+                a_sign=Signedness b_sign=Signedness sat?=flag;\
+            vsub4 Vsub4 a=value b=value _ c=value add?=flag mask?=int lanes?=int res_sign=Signedness \
+                a_sign=Signedness b_sign=Signedness sat?=flag;\
+            vavrg4 Vavrg4 a=value b=value _ c=value add?=flag mask?=int lanes?=int res_sign=Signedness \
+                a_sign=Signedness b_sign=Signedness sat?=flag;\
+            vabsdiff4 Vabsdiff4 a=value b=value _ c=value add?=flag mask?=int lanes?=int \
+                res_sign=Signedness a_sign=Signedness b_sign=Signedness sat?=flag;\
+            vmin4 Vmin4 a=value b=value _ c=value add?=flag mask?=int lanes?=int res_sign=Signedness \
+                a_sign=Signedness b_sign=Signedness sat?=flag;\
+            vmax4 Vmax4 a=value b=value _ c=value add?=flag mask?=int lanes?=int res_sign=Signedness \
+                a_sign=Signedness b_sign=Signedness sat?=flag;\
+            vset4 Vset4 a=value b=value _ c=value add?=flag mask?=int lanes?=int a_sign=Signedness \
+                b_sign=Signedness test=Comparison;\
+            shfl_sync ShflSync mask=value value=value offset=value clamp=value kind=ShflKind \
+                validity?=flag _ _;\
+            vote_sync VoteSync mask=value pred=value kind=VoteKind _;\
+            match_sync MatchSync mask=value value=value kind=MatchKind _ _;\
+            redux_sync ReduxSync mask=value kind=ReduxKind value=value abs?=flag nan?=flag _;\
+            elect_sync ElectSync mask?=value _;\
+            activemask Activemask _;\
+            shfl Shfl value=value offset=value clamp=value kind=ShflKind validity?=flag _ _;\
+            vote Vote pred=value kind=VoteKind _;\
+            wgmma_fence WgmmaFence pending?=values _;\
+            wgmma_commit WgmmaCommit;\
+            wgmma_wait WgmmaWait groups=int pending?=values _;\
+            wgmma_mma_async WgmmaMmaAsync n=int type_a=MmaType type_b=MmaType type_d=MmaType \
+                scale_d?=WgmmaScaleOut scale_a?=WgmmaScaleIn scale_b?=WgmmaScaleIn layout_a?=MmaLayout \
+                layout_b?=MmaLayout overflow?=MmaOverflow acc=value a=value b=value _;\
+            wmma_load WmmaLoad shape=WmmaShape src=value fragment=WmmaFragment elem=MmaType \
+                layout=MmaLayout stride?=value _;\
+            wmma_store WmmaStore shape=WmmaShape dst=value elem=MmaType layout=MmaLayout stride?=value \
+                values=values;\
+            wmma_mma WmmaMma shape=WmmaShape type_a=MmaType type_c=MmaType type_d?=MmaType \
+                layout_a=MmaLayout layout_b=MmaLayout overflow?=MmaOverflow bit_op?=MmaBitOp \
+                rounding?=Rounding a=values b=values c=values _;"]
         "volatile invariant convergent async exits partial"
-        "memory=Memory global=Global cluster=Cluster shared=Shared local=Local constant=Constant tensor=Tensor barrier=Barrier async_group=AsyncGroup warp=Warp grid=Grid carry=Carry"
-        $($rest)* }
-    };
+        "memory=Memory global=Global cluster=Cluster shared=Shared local=Local constant=Constant \
+            tensor=Tensor barrier=Barrier async_group=AsyncGroup warp=Warp grid=Grid carry=Carry"
+        $($rest)*
+    } };
 }

@@ -19,8 +19,10 @@
 // PTX-COUNT-2: {{[[:space:]]}}activemask.b32{{[[:space:];,]}}
 // PTX-NOT: {{[[:space:]]}}activemask.b32{{[[:space:];,]}}
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  %a0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.activemask", operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> (i32)
-  %b0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.activemask", operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> (i32)
+  %a0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.activemask", operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> (i32)
+  %b0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.activemask", operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i32, !llvm.ptr<1>
   llvm.return
@@ -34,7 +36,8 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX: {{[[:space:]]}}activemask.b32{{[[:space:];,]}}
 // PTX-NOT: {{[[:space:]]}}activemask.b32{{[[:space:];,]}}
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  %a0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.activemask", operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> (i32)
+  %a0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.activemask", operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> (i32)
   llvm.return
 }
 
@@ -47,7 +50,8 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
-  %a0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.activemask", operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> (i32)
+  %a0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.activemask", operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   %v0 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v0, %io : i32, !llvm.ptr<1>
@@ -74,7 +78,8 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.store volatile %v3, %io : i32, !llvm.ptr<1>
   llvm.br ^before_end
 ^before_end:
-  %a0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.activemask", operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> (i32)
+  %a0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.activemask", operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.cond_br %v2, ^after, ^after_end
 ^after:
@@ -96,13 +101,15 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.icmp "eq" %v0, %v1 : i32
   llvm.cond_br %v2, ^left, ^right
 ^left:
-  %a0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.activemask", operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> (i32)
+  %a0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.activemask", operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   %v3 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v3, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
-  %b0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.activemask", operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> (i32)
+  %b0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.activemask", operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> (i32)
   llvm.store volatile %b0, %io : i32, !llvm.ptr<1>
   %v4 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
@@ -138,7 +145,8 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v8 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^join
 ^join:
-  %a0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.activemask", operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> (i32)
+  %a0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.activemask", operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> (i32)
   llvm.br ^head(%a0 : i32)
 ^exit:
   llvm.return
@@ -154,7 +162,8 @@ llvm.func @used_under_lane_test(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v1 = llvm.mlir.constant(0 : i32) : i32
   %v2 = llvm.icmp "eq" %v0, %v1 : i32
-  %a0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.activemask", operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> (i32)
+  %a0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.activemask", operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> (i32)
   llvm.cond_br %v2, ^use, ^use_end
 ^use:
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>

@@ -23,11 +23,13 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> f16
   %a0 = "llvm.bitcast"(%v0) : (f16) -> (i16)
   %a1 = "llvm.bitcast"(%v1) : (f16) -> (i16)
-  %a2 = "llvm.inline_asm"(%a0, %a1) {asm_string = "add.rn.f16 $0, $1, $2;", constraints = "=h,h,h"} : (i16, i16) -> (i16)
+  %a2 = "llvm.inline_asm"(%a0, %a1) {asm_string = "add.rn.f16 $0, $1, $2;", constraints = "=h,h,h"} : (i16, i16) ->
+      (i16)
   %a3 = "llvm.bitcast"(%a2) : (i16) -> (f16)
   %b0 = "llvm.bitcast"(%v0) : (f16) -> (i16)
   %b1 = "llvm.bitcast"(%v1) : (f16) -> (i16)
-  %b2 = "llvm.inline_asm"(%b0, %b1) {asm_string = "add.rn.f16 $0, $1, $2;", constraints = "=h,h,h"} : (i16, i16) -> (i16)
+  %b2 = "llvm.inline_asm"(%b0, %b1) {asm_string = "add.rn.f16 $0, $1, $2;", constraints = "=h,h,h"} : (i16, i16) ->
+      (i16)
   %b3 = "llvm.bitcast"(%b2) : (i16) -> (f16)
   llvm.store volatile %a3, %io : f16, !llvm.ptr<1>
   llvm.store volatile %b3, %io : f16, !llvm.ptr<1>
@@ -43,7 +45,8 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> f16
   %a0 = "llvm.bitcast"(%v0) : (f16) -> (i16)
   %a1 = "llvm.bitcast"(%v1) : (f16) -> (i16)
-  %a2 = "llvm.inline_asm"(%a0, %a1) {asm_string = "add.rn.f16 $0, $1, $2;", constraints = "=h,h,h"} : (i16, i16) -> (i16)
+  %a2 = "llvm.inline_asm"(%a0, %a1) {asm_string = "add.rn.f16 $0, $1, $2;", constraints = "=h,h,h"} : (i16, i16) ->
+      (i16)
   %a3 = "llvm.bitcast"(%a2) : (i16) -> (f16)
   llvm.return
 }

@@ -23,11 +23,17 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "{ add.cc.u32 $0, $3, $5; addc.cc.u32 $1, $4, $6; addc.u32 $2, 0, 0; }", constraints = "=&r,=&r,=&r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32) -> (!llvm.struct<(i32, i32, i32)>)
+  %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "{ add.cc.u32 $0, $3, $5; addc.cc.u32 $1, $4, $6; addc.u32 $2, 0, 0; }",
+      constraints = "=&r,=&r,=&r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32) -> (!llvm.struct<(i32, i32,
+      i32)>)
   %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(i32, i32, i32)>) -> (i32)
   %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(i32, i32, i32)>) -> (i32)
   %a3 = "llvm.extractvalue"(%a0) {position = array<i64: 2>} : (!llvm.struct<(i32, i32, i32)>) -> (i32)
-  %b0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "{ add.cc.u32 $0, $3, $5; addc.cc.u32 $1, $4, $6; addc.u32 $2, 0, 0; }", constraints = "=&r,=&r,=&r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32) -> (!llvm.struct<(i32, i32, i32)>)
+  %b0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "{ add.cc.u32 $0, $3, $5; addc.cc.u32 $1, $4, $6; addc.u32 $2, 0, 0; }",
+      constraints = "=&r,=&r,=&r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32) -> (!llvm.struct<(i32, i32,
+      i32)>)
   %b1 = "llvm.extractvalue"(%b0) {position = array<i64: 0>} : (!llvm.struct<(i32, i32, i32)>) -> (i32)
   %b2 = "llvm.extractvalue"(%b0) {position = array<i64: 1>} : (!llvm.struct<(i32, i32, i32)>) -> (i32)
   %b3 = "llvm.extractvalue"(%b0) {position = array<i64: 2>} : (!llvm.struct<(i32, i32, i32)>) -> (i32)
@@ -50,7 +56,10 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "{ add.cc.u32 $0, $3, $5; addc.cc.u32 $1, $4, $6; addc.u32 $2, 0, 0; }", constraints = "=&r,=&r,=&r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32) -> (!llvm.struct<(i32, i32, i32)>)
+  %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "{ add.cc.u32 $0, $3, $5; addc.cc.u32 $1, $4, $6; addc.u32 $2, 0, 0; }",
+      constraints = "=&r,=&r,=&r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32) -> (!llvm.struct<(i32, i32,
+      i32)>)
   %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(i32, i32, i32)>) -> (i32)
   %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(i32, i32, i32)>) -> (i32)
   %a3 = "llvm.extractvalue"(%a0) {position = array<i64: 2>} : (!llvm.struct<(i32, i32, i32)>) -> (i32)

@@ -23,11 +23,13 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> vector<4xi8>
   %a0 = "llvm.bitcast"(%v0) : (vector<4xi8>) -> (i32)
   %a1 = "llvm.bitcast"(%v1) : (vector<4xi8>) -> (i32)
-  %a2 = "llvm.inline_asm"(%a0, %a1) {asm_string = "add.rn.e4m3x4.e4m3x4 $0, $1, $2;", constraints = "=r,r,r"} : (i32, i32) -> (i32)
+  %a2 = "llvm.inline_asm"(%a0, %a1) {asm_string = "add.rn.e4m3x4.e4m3x4 $0, $1, $2;", constraints = "=r,r,r"} : (i32,
+      i32) -> (i32)
   %a3 = "llvm.bitcast"(%a2) : (i32) -> (vector<4xi8>)
   %b0 = "llvm.bitcast"(%v0) : (vector<4xi8>) -> (i32)
   %b1 = "llvm.bitcast"(%v1) : (vector<4xi8>) -> (i32)
-  %b2 = "llvm.inline_asm"(%b0, %b1) {asm_string = "add.rn.e4m3x4.e4m3x4 $0, $1, $2;", constraints = "=r,r,r"} : (i32, i32) -> (i32)
+  %b2 = "llvm.inline_asm"(%b0, %b1) {asm_string = "add.rn.e4m3x4.e4m3x4 $0, $1, $2;", constraints = "=r,r,r"} : (i32,
+      i32) -> (i32)
   %b3 = "llvm.bitcast"(%b2) : (i32) -> (vector<4xi8>)
   llvm.store volatile %a3, %io : vector<4xi8>, !llvm.ptr<1>
   llvm.store volatile %b3, %io : vector<4xi8>, !llvm.ptr<1>
@@ -43,7 +45,8 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> vector<4xi8>
   %a0 = "llvm.bitcast"(%v0) : (vector<4xi8>) -> (i32)
   %a1 = "llvm.bitcast"(%v1) : (vector<4xi8>) -> (i32)
-  %a2 = "llvm.inline_asm"(%a0, %a1) {asm_string = "add.rn.e4m3x4.e4m3x4 $0, $1, $2;", constraints = "=r,r,r"} : (i32, i32) -> (i32)
+  %a2 = "llvm.inline_asm"(%a0, %a1) {asm_string = "add.rn.e4m3x4.e4m3x4 $0, $1, $2;", constraints = "=r,r,r"} : (i32,
+      i32) -> (i32)
   %a3 = "llvm.bitcast"(%a2) : (i32) -> (vector<4xi8>)
   llvm.return
 }

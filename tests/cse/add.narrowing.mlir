@@ -29,7 +29,9 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %a5 = "llvm.extractelement"(%v1, %a4) : (vector<2xf32>, i32) -> (f32)
   %a6 = "llvm.mlir.constant"() {value = 1 : i32} : () -> (i32)
   %a7 = "llvm.extractelement"(%v1, %a6) : (vector<2xf32>, i32) -> (f32)
-  %a8 = "llvm.inline_asm"(%a1, %a3, %a5, %a7) {asm_string = "{ .reg .b64 %x, %y; mov.b64 %x, {$1, $2}; mov.b64 %y, {$3, $4}; add.rz.ftz.f16x2.f32x2.f32x2 $0, %x, %y; }", constraints = "=&r,f,f,f,f"} : (f32, f32, f32, f32) -> (i32)
+  %a8 = "llvm.inline_asm"(%a1, %a3, %a5, %a7)
+      {asm_string = "{ .reg .b64 %x, %y; mov.b64 %x, {$1, $2}; mov.b64 %y, {$3, $4}; add.rz.ftz.f16x2.f32x2.f32x2 $0, %x, %y; }",
+      constraints = "=&r,f,f,f,f"} : (f32, f32, f32, f32) -> (i32)
   %a9 = "llvm.bitcast"(%a8) : (i32) -> (vector<2xf16>)
   %b0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
   %b1 = "llvm.extractelement"(%v0, %b0) : (vector<2xf32>, i32) -> (f32)
@@ -39,7 +41,9 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %b5 = "llvm.extractelement"(%v1, %b4) : (vector<2xf32>, i32) -> (f32)
   %b6 = "llvm.mlir.constant"() {value = 1 : i32} : () -> (i32)
   %b7 = "llvm.extractelement"(%v1, %b6) : (vector<2xf32>, i32) -> (f32)
-  %b8 = "llvm.inline_asm"(%b1, %b3, %b5, %b7) {asm_string = "{ .reg .b64 %x, %y; mov.b64 %x, {$1, $2}; mov.b64 %y, {$3, $4}; add.rz.ftz.f16x2.f32x2.f32x2 $0, %x, %y; }", constraints = "=&r,f,f,f,f"} : (f32, f32, f32, f32) -> (i32)
+  %b8 = "llvm.inline_asm"(%b1, %b3, %b5, %b7)
+      {asm_string = "{ .reg .b64 %x, %y; mov.b64 %x, {$1, $2}; mov.b64 %y, {$3, $4}; add.rz.ftz.f16x2.f32x2.f32x2 $0, %x, %y; }",
+      constraints = "=&r,f,f,f,f"} : (f32, f32, f32, f32) -> (i32)
   %b9 = "llvm.bitcast"(%b8) : (i32) -> (vector<2xf16>)
   llvm.store volatile %a9, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.store volatile %b9, %io : vector<2xf16>, !llvm.ptr<1>
@@ -61,7 +65,9 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %a5 = "llvm.extractelement"(%v1, %a4) : (vector<2xf32>, i32) -> (f32)
   %a6 = "llvm.mlir.constant"() {value = 1 : i32} : () -> (i32)
   %a7 = "llvm.extractelement"(%v1, %a6) : (vector<2xf32>, i32) -> (f32)
-  %a8 = "llvm.inline_asm"(%a1, %a3, %a5, %a7) {asm_string = "{ .reg .b64 %x, %y; mov.b64 %x, {$1, $2}; mov.b64 %y, {$3, $4}; add.rz.ftz.f16x2.f32x2.f32x2 $0, %x, %y; }", constraints = "=&r,f,f,f,f"} : (f32, f32, f32, f32) -> (i32)
+  %a8 = "llvm.inline_asm"(%a1, %a3, %a5, %a7)
+      {asm_string = "{ .reg .b64 %x, %y; mov.b64 %x, {$1, $2}; mov.b64 %y, {$3, $4}; add.rz.ftz.f16x2.f32x2.f32x2 $0, %x, %y; }",
+      constraints = "=&r,f,f,f,f"} : (f32, f32, f32, f32) -> (i32)
   %a9 = "llvm.bitcast"(%a8) : (i32) -> (vector<2xf16>)
   llvm.return
 }

@@ -22,9 +22,11 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> f16
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> f32
   %a0 = "llvm.bitcast"(%v0) : (f16) -> (i16)
-  %a1 = "llvm.inline_asm"(%a0, %v1) {asm_string = "add.rn.f32.f16 $0, $1, $2;", constraints = "=f,h,f"} : (i16, f32) -> (f32)
+  %a1 = "llvm.inline_asm"(%a0, %v1) {asm_string = "add.rn.f32.f16 $0, $1, $2;", constraints = "=f,h,f"} : (i16, f32) ->
+      (f32)
   %b0 = "llvm.bitcast"(%v0) : (f16) -> (i16)
-  %b1 = "llvm.inline_asm"(%b0, %v1) {asm_string = "add.rn.f32.f16 $0, $1, $2;", constraints = "=f,h,f"} : (i16, f32) -> (f32)
+  %b1 = "llvm.inline_asm"(%b0, %v1) {asm_string = "add.rn.f32.f16 $0, $1, $2;", constraints = "=f,h,f"} : (i16, f32) ->
+      (f32)
   llvm.store volatile %a1, %io : f32, !llvm.ptr<1>
   llvm.store volatile %b1, %io : f32, !llvm.ptr<1>
   llvm.return
@@ -38,6 +40,7 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> f16
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> f32
   %a0 = "llvm.bitcast"(%v0) : (f16) -> (i16)
-  %a1 = "llvm.inline_asm"(%a0, %v1) {asm_string = "add.rn.f32.f16 $0, $1, $2;", constraints = "=f,h,f"} : (i16, f32) -> (f32)
+  %a1 = "llvm.inline_asm"(%a0, %v1) {asm_string = "add.rn.f32.f16 $0, $1, $2;", constraints = "=f,h,f"} : (i16, f32) ->
+      (f32)
   llvm.return
 }

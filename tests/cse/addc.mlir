@@ -19,7 +19,8 @@
 llvm.func @once(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "addc.u32 $0, $1, $2;", constraints = "=r,r,r", has_side_effects = unit} : (i32, i32) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "addc.u32 $0, $1, $2;", constraints = "=r,r,r",
+      has_side_effects = unit} : (i32, i32) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.return
 }
@@ -40,7 +41,8 @@ llvm.func @under_test_in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.icmp "eq" %v2, %v3 : i32
   llvm.cond_br %v4, ^wanted, ^wanted_end
 ^wanted:
-  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "addc.u32 $0, $1, $2;", constraints = "=r,r,r", has_side_effects = unit} : (i32, i32) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "addc.u32 $0, $1, $2;", constraints = "=r,r,r",
+      has_side_effects = unit} : (i32, i32) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   %v5 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v5, %io : i32, !llvm.ptr<1>

@@ -21,9 +21,11 @@
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %a0 = "llvm.mlir.constant"() {value = 128 : i64} : () -> (i64)
-  "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.applypriority.L2.evict.normal", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr, i64) -> ()
+  "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.applypriority.L2.evict.normal",
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr, i64) -> ()
   %b0 = "llvm.mlir.constant"() {value = 128 : i64} : () -> (i64)
-  "llvm.call_intrinsic"(%v0, %b0) {intrin = "llvm.nvvm.applypriority.L2.evict.normal", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr, i64) -> ()
+  "llvm.call_intrinsic"(%v0, %b0) {intrin = "llvm.nvvm.applypriority.L2.evict.normal",
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr, i64) -> ()
   llvm.return
 }
 
@@ -37,7 +39,8 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %a0 = "llvm.mlir.constant"() {value = 128 : i64} : () -> (i64)
-  "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.applypriority.L2.evict.normal", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr, i64) -> ()
+  "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.applypriority.L2.evict.normal",
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr, i64) -> ()
   llvm.return
 }
 
@@ -52,7 +55,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   %a0 = "llvm.mlir.constant"() {value = 128 : i64} : () -> (i64)
-  "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.applypriority.L2.evict.normal", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr, i64) -> ()
+  "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.applypriority.L2.evict.normal",
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr, i64) -> ()
   %v1 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v1, %io : i32, !llvm.ptr<1>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -75,10 +79,12 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v1, %v0 : i16, !llvm.ptr
   %a0 = "llvm.mlir.constant"() {value = 128 : i64} : () -> (i64)
-  "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.applypriority.L2.evict.normal", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr, i64) -> ()
+  "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.applypriority.L2.evict.normal",
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr, i64) -> ()
   %v2 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v2, %v0 : i16, !llvm.ptr
   %b0 = "llvm.mlir.constant"() {value = 128 : i64} : () -> (i64)
-  "llvm.call_intrinsic"(%v0, %b0) {intrin = "llvm.nvvm.applypriority.L2.evict.normal", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr, i64) -> ()
+  "llvm.call_intrinsic"(%v0, %b0) {intrin = "llvm.nvvm.applypriority.L2.evict.normal",
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr, i64) -> ()
   llvm.return
 }

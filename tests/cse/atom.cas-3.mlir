@@ -22,8 +22,10 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i16
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i16
-  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "atom.acquire.cas.b16 $0, [$1], $2, $3;", constraints = "=h,l,h,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16, i16) -> (i16)
-  %b0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "atom.acquire.cas.b16 $0, [$1], $2, $3;", constraints = "=h,l,h,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16, i16) -> (i16)
+  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "atom.acquire.cas.b16 $0, [$1], $2, $3;",
+      constraints = "=h,l,h,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16, i16) -> (i16)
+  %b0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "atom.acquire.cas.b16 $0, [$1], $2, $3;",
+      constraints = "=h,l,h,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16, i16) -> (i16)
   llvm.store volatile %a0, %io : i16, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i16, !llvm.ptr<1>
   llvm.return
@@ -40,7 +42,8 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i16
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i16
-  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "atom.acquire.cas.b16 $0, [$1], $2, $3;", constraints = "=h,l,h,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16, i16) -> (i16)
+  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "atom.acquire.cas.b16 $0, [$1], $2, $3;",
+      constraints = "=h,l,h,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16, i16) -> (i16)
   llvm.return
 }
 
@@ -56,7 +59,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i16
   llvm.br ^loop
 ^loop:
-  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "atom.acquire.cas.b16 $0, [$1], $2, $3;", constraints = "=h,l,h,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16, i16) -> (i16)
+  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "atom.acquire.cas.b16 $0, [$1], $2, $3;",
+      constraints = "=h,l,h,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16, i16) -> (i16)
   llvm.store volatile %a0, %io : i16, !llvm.ptr<1>
   %v3 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v3, %io : i32, !llvm.ptr<1>
@@ -81,7 +85,8 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.mlir.constant(0 : i32) : i32
   %v5 = llvm.icmp "eq" %v3, %v4 : i32
   %v6 = llvm.load %v0 : !llvm.ptr -> i16
-  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "atom.acquire.cas.b16 $0, [$1], $2, $3;", constraints = "=h,l,h,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16, i16) -> (i16)
+  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "atom.acquire.cas.b16 $0, [$1], $2, $3;",
+      constraints = "=h,l,h,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16, i16) -> (i16)
   llvm.cond_br %v5, ^use, ^use_end
 ^use:
   llvm.store volatile %v6, %io : i16, !llvm.ptr<1>
@@ -101,7 +106,8 @@ llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i16
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i16
   %v3 = llvm.load %v0 : !llvm.ptr -> i16
-  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "atom.acquire.cas.b16 $0, [$1], $2, $3;", constraints = "=h,l,h,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16, i16) -> (i16)
+  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "atom.acquire.cas.b16 $0, [$1], $2, $3;",
+      constraints = "=h,l,h,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16, i16) -> (i16)
   %v4 = llvm.load %v0 : !llvm.ptr -> i16
   llvm.store volatile %v3, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v4, %io : i16, !llvm.ptr<1>
@@ -122,7 +128,8 @@ llvm.func @load_before_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v5 = llvm.mlir.constant(0 : i32) : i32
   %v6 = llvm.icmp "eq" %v4, %v5 : i32
   %v7 = llvm.load %v3 : !llvm.ptr<3> -> i16
-  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "atom.acquire.cas.b16 $0, [$1], $2, $3;", constraints = "=h,l,h,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16, i16) -> (i16)
+  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "atom.acquire.cas.b16 $0, [$1], $2, $3;",
+      constraints = "=h,l,h,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16, i16) -> (i16)
   llvm.cond_br %v6, ^use, ^use_end
 ^use:
   llvm.store volatile %v7, %io : i16, !llvm.ptr<1>
@@ -143,7 +150,8 @@ llvm.func @loads_around_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i16
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v4 = llvm.load %v3 : !llvm.ptr<3> -> i16
-  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "atom.acquire.cas.b16 $0, [$1], $2, $3;", constraints = "=h,l,h,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16, i16) -> (i16)
+  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "atom.acquire.cas.b16 $0, [$1], $2, $3;",
+      constraints = "=h,l,h,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16, i16) -> (i16)
   %v5 = llvm.load %v3 : !llvm.ptr<3> -> i16
   llvm.store volatile %v4, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v5, %io : i16, !llvm.ptr<1>
@@ -163,10 +171,12 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i16
   %v3 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v3, %v0 : i16, !llvm.ptr
-  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "atom.acquire.cas.b16 $0, [$1], $2, $3;", constraints = "=h,l,h,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16, i16) -> (i16)
+  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "atom.acquire.cas.b16 $0, [$1], $2, $3;",
+      constraints = "=h,l,h,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16, i16) -> (i16)
   %v4 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v4, %v0 : i16, !llvm.ptr
-  %b0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "atom.acquire.cas.b16 $0, [$1], $2, $3;", constraints = "=h,l,h,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16, i16) -> (i16)
+  %b0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "atom.acquire.cas.b16 $0, [$1], $2, $3;",
+      constraints = "=h,l,h,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16, i16) -> (i16)
   llvm.store volatile %a0, %io : i16, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i16, !llvm.ptr<1>
   llvm.return
@@ -186,10 +196,12 @@ llvm.func @write_between_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v4 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v4, %v3 : i16, !llvm.ptr<3>
-  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "atom.acquire.cas.b16 $0, [$1], $2, $3;", constraints = "=h,l,h,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16, i16) -> (i16)
+  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "atom.acquire.cas.b16 $0, [$1], $2, $3;",
+      constraints = "=h,l,h,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16, i16) -> (i16)
   %v5 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v5, %v3 : i16, !llvm.ptr<3>
-  %b0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "atom.acquire.cas.b16 $0, [$1], $2, $3;", constraints = "=h,l,h,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16, i16) -> (i16)
+  %b0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "atom.acquire.cas.b16 $0, [$1], $2, $3;",
+      constraints = "=h,l,h,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16, i16) -> (i16)
   llvm.store volatile %a0, %io : i16, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i16, !llvm.ptr<1>
   llvm.return

@@ -21,8 +21,10 @@
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i128
-  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "atom.exch.b128 $0, [$1], $2;", constraints = "=q,l,q,~{memory}", has_side_effects = unit} : (!llvm.ptr, i128) -> (i128)
-  %b0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "atom.exch.b128 $0, [$1], $2;", constraints = "=q,l,q,~{memory}", has_side_effects = unit} : (!llvm.ptr, i128) -> (i128)
+  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "atom.exch.b128 $0, [$1], $2;", constraints = "=q,l,q,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i128) -> (i128)
+  %b0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "atom.exch.b128 $0, [$1], $2;", constraints = "=q,l,q,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i128) -> (i128)
   llvm.store volatile %a0, %io : i128, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i128, !llvm.ptr<1>
   llvm.return
@@ -38,7 +40,8 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i128
-  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "atom.exch.b128 $0, [$1], $2;", constraints = "=q,l,q,~{memory}", has_side_effects = unit} : (!llvm.ptr, i128) -> (i128)
+  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "atom.exch.b128 $0, [$1], $2;", constraints = "=q,l,q,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i128) -> (i128)
   llvm.return
 }
 
@@ -53,7 +56,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i128
   llvm.br ^loop
 ^loop:
-  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "atom.exch.b128 $0, [$1], $2;", constraints = "=q,l,q,~{memory}", has_side_effects = unit} : (!llvm.ptr, i128) -> (i128)
+  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "atom.exch.b128 $0, [$1], $2;", constraints = "=q,l,q,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i128) -> (i128)
   llvm.store volatile %a0, %io : i128, !llvm.ptr<1>
   %v2 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v2, %io : i32, !llvm.ptr<1>
@@ -77,7 +81,8 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.mlir.constant(0 : i32) : i32
   %v4 = llvm.icmp "eq" %v2, %v3 : i32
   %v5 = llvm.load %v0 : !llvm.ptr -> i16
-  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "atom.exch.b128 $0, [$1], $2;", constraints = "=q,l,q,~{memory}", has_side_effects = unit} : (!llvm.ptr, i128) -> (i128)
+  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "atom.exch.b128 $0, [$1], $2;", constraints = "=q,l,q,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i128) -> (i128)
   llvm.cond_br %v4, ^use, ^use_end
 ^use:
   llvm.store volatile %v5, %io : i16, !llvm.ptr<1>
@@ -96,7 +101,8 @@ llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i128
   %v2 = llvm.load %v0 : !llvm.ptr -> i16
-  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "atom.exch.b128 $0, [$1], $2;", constraints = "=q,l,q,~{memory}", has_side_effects = unit} : (!llvm.ptr, i128) -> (i128)
+  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "atom.exch.b128 $0, [$1], $2;", constraints = "=q,l,q,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i128) -> (i128)
   %v3 = llvm.load %v0 : !llvm.ptr -> i16
   llvm.store volatile %v2, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v3, %io : i16, !llvm.ptr<1>
@@ -115,10 +121,12 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i128
   %v2 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v2, %v0 : i16, !llvm.ptr
-  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "atom.exch.b128 $0, [$1], $2;", constraints = "=q,l,q,~{memory}", has_side_effects = unit} : (!llvm.ptr, i128) -> (i128)
+  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "atom.exch.b128 $0, [$1], $2;", constraints = "=q,l,q,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i128) -> (i128)
   %v3 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v3, %v0 : i16, !llvm.ptr
-  %b0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "atom.exch.b128 $0, [$1], $2;", constraints = "=q,l,q,~{memory}", has_side_effects = unit} : (!llvm.ptr, i128) -> (i128)
+  %b0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "atom.exch.b128 $0, [$1], $2;", constraints = "=q,l,q,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i128) -> (i128)
   llvm.store volatile %a0, %io : i128, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i128, !llvm.ptr<1>
   llvm.return

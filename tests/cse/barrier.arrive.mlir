@@ -21,9 +21,11 @@
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call_intrinsic"(%a0, %v0) {intrin = "llvm.nvvm.barrier.cta.arrive.aligned.count", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i32) -> ()
+  "llvm.call_intrinsic"(%a0, %v0) {intrin = "llvm.nvvm.barrier.cta.arrive.aligned.count",
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i32) -> ()
   %b0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call_intrinsic"(%b0, %v0) {intrin = "llvm.nvvm.barrier.cta.arrive.aligned.count", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i32) -> ()
+  "llvm.call_intrinsic"(%b0, %v0) {intrin = "llvm.nvvm.barrier.cta.arrive.aligned.count",
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i32) -> ()
   llvm.return
 }
 
@@ -37,7 +39,8 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call_intrinsic"(%a0, %v0) {intrin = "llvm.nvvm.barrier.cta.arrive.aligned.count", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i32) -> ()
+  "llvm.call_intrinsic"(%a0, %v0) {intrin = "llvm.nvvm.barrier.cta.arrive.aligned.count",
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i32) -> ()
   llvm.return
 }
 
@@ -52,7 +55,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call_intrinsic"(%a0, %v0) {intrin = "llvm.nvvm.barrier.cta.arrive.aligned.count", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i32) -> ()
+  "llvm.call_intrinsic"(%a0, %v0) {intrin = "llvm.nvvm.barrier.cta.arrive.aligned.count",
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i32) -> ()
   %v1 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v1, %io : i32, !llvm.ptr<1>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -80,7 +84,8 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^before_end
 ^before_end:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call_intrinsic"(%a0, %v0) {intrin = "llvm.nvvm.barrier.cta.arrive.aligned.count", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i32) -> ()
+  "llvm.call_intrinsic"(%a0, %v0) {intrin = "llvm.nvvm.barrier.cta.arrive.aligned.count",
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i32) -> ()
   llvm.cond_br %v3, ^after, ^after_end
 ^after:
   %v5 = llvm.mlir.constant(7002 : i32) : i32
@@ -103,13 +108,15 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.cond_br %v3, ^left, ^right
 ^left:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call_intrinsic"(%a0, %v0) {intrin = "llvm.nvvm.barrier.cta.arrive.aligned.count", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i32) -> ()
+  "llvm.call_intrinsic"(%a0, %v0) {intrin = "llvm.nvvm.barrier.cta.arrive.aligned.count",
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i32) -> ()
   %v4 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
   %b0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call_intrinsic"(%b0, %v0) {intrin = "llvm.nvvm.barrier.cta.arrive.aligned.count", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i32) -> ()
+  "llvm.call_intrinsic"(%b0, %v0) {intrin = "llvm.nvvm.barrier.cta.arrive.aligned.count",
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i32) -> ()
   %v5 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
   llvm.br ^end
@@ -144,7 +151,8 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^join
 ^join:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call_intrinsic"(%a0, %v0) {intrin = "llvm.nvvm.barrier.cta.arrive.aligned.count", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i32) -> ()
+  "llvm.call_intrinsic"(%a0, %v0) {intrin = "llvm.nvvm.barrier.cta.arrive.aligned.count",
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i32) -> ()
   llvm.br ^head
 ^exit:
   llvm.return
@@ -163,7 +171,8 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.icmp "eq" %v2, %v3 : i32
   %v5 = llvm.load %v1 : !llvm.ptr<3> -> i16
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call_intrinsic"(%a0, %v0) {intrin = "llvm.nvvm.barrier.cta.arrive.aligned.count", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i32) -> ()
+  "llvm.call_intrinsic"(%a0, %v0) {intrin = "llvm.nvvm.barrier.cta.arrive.aligned.count",
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i32) -> ()
   llvm.cond_br %v4, ^use, ^use_end
 ^use:
   llvm.store volatile %v5, %io : i16, !llvm.ptr<1>
@@ -183,7 +192,8 @@ llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v2 = llvm.load %v1 : !llvm.ptr<3> -> i16
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call_intrinsic"(%a0, %v0) {intrin = "llvm.nvvm.barrier.cta.arrive.aligned.count", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i32) -> ()
+  "llvm.call_intrinsic"(%a0, %v0) {intrin = "llvm.nvvm.barrier.cta.arrive.aligned.count",
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i32) -> ()
   %v3 = llvm.load %v1 : !llvm.ptr<3> -> i16
   llvm.store volatile %v2, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v3, %io : i16, !llvm.ptr<1>
@@ -203,10 +213,12 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v2, %v1 : i16, !llvm.ptr<3>
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call_intrinsic"(%a0, %v0) {intrin = "llvm.nvvm.barrier.cta.arrive.aligned.count", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i32) -> ()
+  "llvm.call_intrinsic"(%a0, %v0) {intrin = "llvm.nvvm.barrier.cta.arrive.aligned.count",
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i32) -> ()
   %v3 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v3, %v1 : i16, !llvm.ptr<3>
   %b0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call_intrinsic"(%b0, %v0) {intrin = "llvm.nvvm.barrier.cta.arrive.aligned.count", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i32) -> ()
+  "llvm.call_intrinsic"(%b0, %v0) {intrin = "llvm.nvvm.barrier.cta.arrive.aligned.count",
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i32) -> ()
   llvm.return
 }

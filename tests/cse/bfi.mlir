@@ -23,8 +23,10 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "bfi.b32 $0, $1, $2, $3, $4;", constraints = "=r,r,r,r,r"} : (i32, i32, i32, i32) -> (i32)
-  %b0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "bfi.b32 $0, $1, $2, $3, $4;", constraints = "=r,r,r,r,r"} : (i32, i32, i32, i32) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "bfi.b32 $0, $1, $2, $3, $4;", constraints = "=r,r,r,r,r"}
+      : (i32, i32, i32, i32) -> (i32)
+  %b0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "bfi.b32 $0, $1, $2, $3, $4;", constraints = "=r,r,r,r,r"}
+      : (i32, i32, i32, i32) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i32, !llvm.ptr<1>
   llvm.return
@@ -39,6 +41,7 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "bfi.b32 $0, $1, $2, $3, $4;", constraints = "=r,r,r,r,r"} : (i32, i32, i32, i32) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "bfi.b32 $0, $1, $2, $3, $4;", constraints = "=r,r,r,r,r"}
+      : (i32, i32, i32, i32) -> (i32)
   llvm.return
 }

@@ -21,9 +21,11 @@
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %a0 = "llvm.mlir.constant"() {value = false} : () -> (i1)
-  %a1 = "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.flo.s", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i1) -> (i32)
+  %a1 = "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.flo.s", operandSegmentSizes = array<i32: 2, 0>,
+      op_bundle_sizes = array<i32>} : (i32, i1) -> (i32)
   %b0 = "llvm.mlir.constant"() {value = false} : () -> (i1)
-  %b1 = "llvm.call_intrinsic"(%v0, %b0) {intrin = "llvm.nvvm.flo.s", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i1) -> (i32)
+  %b1 = "llvm.call_intrinsic"(%v0, %b0) {intrin = "llvm.nvvm.flo.s", operandSegmentSizes = array<i32: 2, 0>,
+      op_bundle_sizes = array<i32>} : (i32, i1) -> (i32)
   llvm.store volatile %a1, %io : i32, !llvm.ptr<1>
   llvm.store volatile %b1, %io : i32, !llvm.ptr<1>
   llvm.return
@@ -36,6 +38,7 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %a0 = "llvm.mlir.constant"() {value = false} : () -> (i1)
-  %a1 = "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.flo.s", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i1) -> (i32)
+  %a1 = "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.flo.s", operandSegmentSizes = array<i32: 2, 0>,
+      op_bundle_sizes = array<i32>} : (i32, i1) -> (i32)
   llvm.return
 }

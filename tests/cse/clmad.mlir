@@ -22,8 +22,10 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i64
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i64
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i64
-  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "clmad.lo.u64 $0, $1, $2, $3;", constraints = "=l,l,l,l"} : (i64, i64, i64) -> (i64)
-  %b0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "clmad.lo.u64 $0, $1, $2, $3;", constraints = "=l,l,l,l"} : (i64, i64, i64) -> (i64)
+  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "clmad.lo.u64 $0, $1, $2, $3;", constraints = "=l,l,l,l"}
+      : (i64, i64, i64) -> (i64)
+  %b0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "clmad.lo.u64 $0, $1, $2, $3;", constraints = "=l,l,l,l"}
+      : (i64, i64, i64) -> (i64)
   llvm.store volatile %a0, %io : i64, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i64, !llvm.ptr<1>
   llvm.return
@@ -37,6 +39,7 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i64
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i64
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i64
-  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "clmad.lo.u64 $0, $1, $2, $3;", constraints = "=l,l,l,l"} : (i64, i64, i64) -> (i64)
+  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "clmad.lo.u64 $0, $1, $2, $3;", constraints = "=l,l,l,l"}
+      : (i64, i64, i64) -> (i64)
   llvm.return
 }

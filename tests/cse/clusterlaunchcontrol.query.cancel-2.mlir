@@ -18,7 +18,8 @@
 // PTX-NOT: {{[[:space:]]}}clusterlaunchcontrol.query_cancel.get_first_ctaid::x.b32.b128{{[[:space:];,]}}
 llvm.func @once(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i128
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "clusterlaunchcontrol.query_cancel.get_first_ctaid::x.b32.b128 $0, $1;", constraints = "=r,q", has_side_effects = unit} : (i128) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "clusterlaunchcontrol.query_cancel.get_first_ctaid::x.b32.b128 $0, $1;",
+      constraints = "=r,q", has_side_effects = unit} : (i128) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.return
 }
@@ -38,7 +39,8 @@ llvm.func @under_test_in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.icmp "eq" %v1, %v2 : i32
   llvm.cond_br %v3, ^wanted, ^wanted_end
 ^wanted:
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "clusterlaunchcontrol.query_cancel.get_first_ctaid::x.b32.b128 $0, $1;", constraints = "=r,q", has_side_effects = unit} : (i128) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "clusterlaunchcontrol.query_cancel.get_first_ctaid::x.b32.b128 $0, $1;",
+      constraints = "=r,q", has_side_effects = unit} : (i128) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   %v4 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>

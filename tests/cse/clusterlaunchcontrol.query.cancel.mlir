@@ -20,8 +20,10 @@
 // PTX-NOT: {{[[:space:]]}}clusterlaunchcontrol.query_cancel.is_canceled.pred.b128{{[[:space:];,]}}
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i128
-  %a0 = "nvvm.clusterlaunchcontrol.query.cancel"(%v0) {query_type = #nvvm<cluster_launch_control_query_type is_canceled>} : (i128) -> (i1)
-  %b0 = "nvvm.clusterlaunchcontrol.query.cancel"(%v0) {query_type = #nvvm<cluster_launch_control_query_type is_canceled>} : (i128) -> (i1)
+  %a0 = "nvvm.clusterlaunchcontrol.query.cancel"(%v0)
+      {query_type = #nvvm<cluster_launch_control_query_type is_canceled>} : (i128) -> (i1)
+  %b0 = "nvvm.clusterlaunchcontrol.query.cancel"(%v0)
+      {query_type = #nvvm<cluster_launch_control_query_type is_canceled>} : (i128) -> (i1)
   llvm.store volatile %a0, %io : i1, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i1, !llvm.ptr<1>
   llvm.return
@@ -33,6 +35,7 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX-NOT: {{[[:space:]]}}clusterlaunchcontrol.query_cancel.is_canceled.pred.b128{{[[:space:];,]}}
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i128
-  %a0 = "nvvm.clusterlaunchcontrol.query.cancel"(%v0) {query_type = #nvvm<cluster_launch_control_query_type is_canceled>} : (i128) -> (i1)
+  %a0 = "nvvm.clusterlaunchcontrol.query.cancel"(%v0)
+      {query_type = #nvvm<cluster_launch_control_query_type is_canceled>} : (i128) -> (i1)
   llvm.return
 }

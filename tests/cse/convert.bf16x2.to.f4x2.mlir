@@ -21,10 +21,14 @@
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xbf16>
   %a0 = "llvm.bitcast"(%v0) : (vector<2xbf16>) -> (i32)
-  %a1 = "llvm.inline_asm"(%a0) {asm_string = "{ .reg .b8 %s, %d; cvt.rn.satfinite.e2m1x2.bf16x2 %d, $1; cvt.u16.u8 $0, %d; }", constraints = "=&h,r"} : (i32) -> (i16)
+  %a1 = "llvm.inline_asm"(%a0)
+      {asm_string = "{ .reg .b8 %s, %d; cvt.rn.satfinite.e2m1x2.bf16x2 %d, $1; cvt.u16.u8 $0, %d; }",
+      constraints = "=&h,r"} : (i32) -> (i16)
   %a2 = "llvm.trunc"(%a1) : (i16) -> (i8)
   %b0 = "llvm.bitcast"(%v0) : (vector<2xbf16>) -> (i32)
-  %b1 = "llvm.inline_asm"(%b0) {asm_string = "{ .reg .b8 %s, %d; cvt.rn.satfinite.e2m1x2.bf16x2 %d, $1; cvt.u16.u8 $0, %d; }", constraints = "=&h,r"} : (i32) -> (i16)
+  %b1 = "llvm.inline_asm"(%b0)
+      {asm_string = "{ .reg .b8 %s, %d; cvt.rn.satfinite.e2m1x2.bf16x2 %d, $1; cvt.u16.u8 $0, %d; }",
+      constraints = "=&h,r"} : (i32) -> (i16)
   %b2 = "llvm.trunc"(%b1) : (i16) -> (i8)
   llvm.store volatile %a2, %io : i8, !llvm.ptr<1>
   llvm.store volatile %b2, %io : i8, !llvm.ptr<1>
@@ -38,7 +42,9 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xbf16>
   %a0 = "llvm.bitcast"(%v0) : (vector<2xbf16>) -> (i32)
-  %a1 = "llvm.inline_asm"(%a0) {asm_string = "{ .reg .b8 %s, %d; cvt.rn.satfinite.e2m1x2.bf16x2 %d, $1; cvt.u16.u8 $0, %d; }", constraints = "=&h,r"} : (i32) -> (i16)
+  %a1 = "llvm.inline_asm"(%a0)
+      {asm_string = "{ .reg .b8 %s, %d; cvt.rn.satfinite.e2m1x2.bf16x2 %d, $1; cvt.u16.u8 $0, %d; }",
+      constraints = "=&h,r"} : (i32) -> (i16)
   %a2 = "llvm.trunc"(%a1) : (i16) -> (i8)
   llvm.return
 }

@@ -23,10 +23,14 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i8
   %a0 = "llvm.bitcast"(%v0) : (vector<2xbf16>) -> (i32)
   %a1 = "llvm.zext"(%v1) : (i8) -> (i16)
-  %a2 = "llvm.inline_asm"(%a0, %a1) {asm_string = "{ .reg .b8 %s; cvt.u8.u16 %s, $2; cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2 $0, $1, %s; }", constraints = "=&h,r,h"} : (i32, i16) -> (i16)
+  %a2 = "llvm.inline_asm"(%a0, %a1)
+      {asm_string = "{ .reg .b8 %s; cvt.u8.u16 %s, $2; cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2 $0, $1, %s; }",
+      constraints = "=&h,r,h"} : (i32, i16) -> (i16)
   %b0 = "llvm.bitcast"(%v0) : (vector<2xbf16>) -> (i32)
   %b1 = "llvm.zext"(%v1) : (i8) -> (i16)
-  %b2 = "llvm.inline_asm"(%b0, %b1) {asm_string = "{ .reg .b8 %s; cvt.u8.u16 %s, $2; cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2 $0, $1, %s; }", constraints = "=&h,r,h"} : (i32, i16) -> (i16)
+  %b2 = "llvm.inline_asm"(%b0, %b1)
+      {asm_string = "{ .reg .b8 %s; cvt.u8.u16 %s, $2; cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2 $0, $1, %s; }",
+      constraints = "=&h,r,h"} : (i32, i16) -> (i16)
   llvm.store volatile %a2, %io : i16, !llvm.ptr<1>
   llvm.store volatile %b2, %io : i16, !llvm.ptr<1>
   llvm.return
@@ -41,6 +45,8 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i8
   %a0 = "llvm.bitcast"(%v0) : (vector<2xbf16>) -> (i32)
   %a1 = "llvm.zext"(%v1) : (i8) -> (i16)
-  %a2 = "llvm.inline_asm"(%a0, %a1) {asm_string = "{ .reg .b8 %s; cvt.u8.u16 %s, $2; cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2 $0, $1, %s; }", constraints = "=&h,r,h"} : (i32, i16) -> (i16)
+  %a2 = "llvm.inline_asm"(%a0, %a1)
+      {asm_string = "{ .reg .b8 %s; cvt.u8.u16 %s, $2; cvt.rn.satfinite.scaled::n1::ue8m0.e2m3x2.bf16x2 $0, $1, %s; }",
+      constraints = "=&h,r,h"} : (i32, i16) -> (i16)
   llvm.return
 }

@@ -20,8 +20,10 @@
 // PTX-NOT: {{[[:space:]]}}cvt.rz.ue8m0x2.bf16x2{{[[:space:];,]}}
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xbf16>
-  %a0 = "nvvm.convert.bf16x2.to.f8x2"(%v0) {rnd = #nvvm.fp_rnd_mode<rz>, sat = #nvvm.sat_mode<none>, dstTy = f8E8M0FNU} : (vector<2xbf16>) -> (i16)
-  %b0 = "nvvm.convert.bf16x2.to.f8x2"(%v0) {rnd = #nvvm.fp_rnd_mode<rz>, sat = #nvvm.sat_mode<none>, dstTy = f8E8M0FNU} : (vector<2xbf16>) -> (i16)
+  %a0 = "nvvm.convert.bf16x2.to.f8x2"(%v0) {rnd = #nvvm.fp_rnd_mode<rz>, sat = #nvvm.sat_mode<none>, dstTy = f8E8M0FNU}
+      : (vector<2xbf16>) -> (i16)
+  %b0 = "nvvm.convert.bf16x2.to.f8x2"(%v0) {rnd = #nvvm.fp_rnd_mode<rz>, sat = #nvvm.sat_mode<none>, dstTy = f8E8M0FNU}
+      : (vector<2xbf16>) -> (i16)
   llvm.store volatile %a0, %io : i16, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i16, !llvm.ptr<1>
   llvm.return
@@ -33,6 +35,7 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX-NOT: {{[[:space:]]}}cvt.rz.ue8m0x2.bf16x2{{[[:space:];,]}}
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xbf16>
-  %a0 = "nvvm.convert.bf16x2.to.f8x2"(%v0) {rnd = #nvvm.fp_rnd_mode<rz>, sat = #nvvm.sat_mode<none>, dstTy = f8E8M0FNU} : (vector<2xbf16>) -> (i16)
+  %a0 = "nvvm.convert.bf16x2.to.f8x2"(%v0) {rnd = #nvvm.fp_rnd_mode<rz>, sat = #nvvm.sat_mode<none>, dstTy = f8E8M0FNU}
+      : (vector<2xbf16>) -> (i16)
   llvm.return
 }

@@ -21,9 +21,11 @@
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %a0 = "llvm.bitcast"(%v0) : (vector<2xf16>) -> (i32)
-  %a1 = "llvm.inline_asm"(%a0) {asm_string = "cvt.rn.satfinite.e2m3x2.f16x2 $0, $1;", constraints = "=h,r"} : (i32) -> (i16)
+  %a1 = "llvm.inline_asm"(%a0) {asm_string = "cvt.rn.satfinite.e2m3x2.f16x2 $0, $1;", constraints = "=h,r"} : (i32) ->
+      (i16)
   %b0 = "llvm.bitcast"(%v0) : (vector<2xf16>) -> (i32)
-  %b1 = "llvm.inline_asm"(%b0) {asm_string = "cvt.rn.satfinite.e2m3x2.f16x2 $0, $1;", constraints = "=h,r"} : (i32) -> (i16)
+  %b1 = "llvm.inline_asm"(%b0) {asm_string = "cvt.rn.satfinite.e2m3x2.f16x2 $0, $1;", constraints = "=h,r"} : (i32) ->
+      (i16)
   llvm.store volatile %a1, %io : i16, !llvm.ptr<1>
   llvm.store volatile %b1, %io : i16, !llvm.ptr<1>
   llvm.return
@@ -36,6 +38,7 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %a0 = "llvm.bitcast"(%v0) : (vector<2xf16>) -> (i32)
-  %a1 = "llvm.inline_asm"(%a0) {asm_string = "cvt.rn.satfinite.e2m3x2.f16x2 $0, $1;", constraints = "=h,r"} : (i32) -> (i16)
+  %a1 = "llvm.inline_asm"(%a0) {asm_string = "cvt.rn.satfinite.e2m3x2.f16x2 $0, $1;", constraints = "=h,r"} : (i32) ->
+      (i16)
   llvm.return
 }

@@ -21,9 +21,11 @@
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> f32
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> f32
-  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "cvt.rn.pzo.bf16x2.f32 $0, $1, $2;", constraints = "=r,f,f"} : (f32, f32) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "cvt.rn.pzo.bf16x2.f32 $0, $1, $2;", constraints = "=r,f,f"} : (f32,
+      f32) -> (i32)
   %a1 = "llvm.bitcast"(%a0) : (i32) -> (vector<2xbf16>)
-  %b0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "cvt.rn.pzo.bf16x2.f32 $0, $1, $2;", constraints = "=r,f,f"} : (f32, f32) -> (i32)
+  %b0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "cvt.rn.pzo.bf16x2.f32 $0, $1, $2;", constraints = "=r,f,f"} : (f32,
+      f32) -> (i32)
   %b1 = "llvm.bitcast"(%b0) : (i32) -> (vector<2xbf16>)
   llvm.store volatile %a1, %io : vector<2xbf16>, !llvm.ptr<1>
   llvm.store volatile %b1, %io : vector<2xbf16>, !llvm.ptr<1>
@@ -37,7 +39,8 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> f32
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> f32
-  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "cvt.rn.pzo.bf16x2.f32 $0, $1, $2;", constraints = "=r,f,f"} : (f32, f32) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "cvt.rn.pzo.bf16x2.f32 $0, $1, $2;", constraints = "=r,f,f"} : (f32,
+      f32) -> (i32)
   %a1 = "llvm.bitcast"(%a0) : (i32) -> (vector<2xbf16>)
   llvm.return
 }

@@ -21,8 +21,10 @@
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> f32
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> f32
-  %a0 = "nvvm.convert.f32x2.to.f16x2"(%v0, %v1) {rnd = #nvvm.fp_rnd_mode<rn>, sat = #nvvm.sat_mode<none>, relu = false} : (f32, f32) -> (vector<2xf16>)
-  %b0 = "nvvm.convert.f32x2.to.f16x2"(%v0, %v1) {rnd = #nvvm.fp_rnd_mode<rn>, sat = #nvvm.sat_mode<none>, relu = false} : (f32, f32) -> (vector<2xf16>)
+  %a0 = "nvvm.convert.f32x2.to.f16x2"(%v0, %v1) {rnd = #nvvm.fp_rnd_mode<rn>, sat = #nvvm.sat_mode<none>, relu = false}
+      : (f32, f32) -> (vector<2xf16>)
+  %b0 = "nvvm.convert.f32x2.to.f16x2"(%v0, %v1) {rnd = #nvvm.fp_rnd_mode<rn>, sat = #nvvm.sat_mode<none>, relu = false}
+      : (f32, f32) -> (vector<2xf16>)
   llvm.store volatile %a0, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.store volatile %b0, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.return
@@ -35,6 +37,7 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> f32
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> f32
-  %a0 = "nvvm.convert.f32x2.to.f16x2"(%v0, %v1) {rnd = #nvvm.fp_rnd_mode<rn>, sat = #nvvm.sat_mode<none>, relu = false} : (f32, f32) -> (vector<2xf16>)
+  %a0 = "nvvm.convert.f32x2.to.f16x2"(%v0, %v1) {rnd = #nvvm.fp_rnd_mode<rn>, sat = #nvvm.sat_mode<none>, relu = false}
+      : (f32, f32) -> (vector<2xf16>)
   llvm.return
 }

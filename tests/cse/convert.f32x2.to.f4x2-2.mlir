@@ -23,10 +23,14 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> f32
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i8
   %a0 = "llvm.zext"(%v2) : (i8) -> (i16)
-  %a1 = "llvm.inline_asm"(%v0, %v1, %a0) {asm_string = "{ .reg .b8 %s, %d; cvt.u8.u16 %s, $3; cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f32 %d, $1, $2, %s; cvt.u16.u8 $0, %d; }", constraints = "=&h,f,f,h"} : (f32, f32, i16) -> (i16)
+  %a1 = "llvm.inline_asm"(%v0, %v1, %a0)
+      {asm_string = "{ .reg .b8 %s, %d; cvt.u8.u16 %s, $3; cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f32 %d, $1, $2, %s; cvt.u16.u8 $0, %d; }",
+      constraints = "=&h,f,f,h"} : (f32, f32, i16) -> (i16)
   %a2 = "llvm.trunc"(%a1) : (i16) -> (i8)
   %b0 = "llvm.zext"(%v2) : (i8) -> (i16)
-  %b1 = "llvm.inline_asm"(%v0, %v1, %b0) {asm_string = "{ .reg .b8 %s, %d; cvt.u8.u16 %s, $3; cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f32 %d, $1, $2, %s; cvt.u16.u8 $0, %d; }", constraints = "=&h,f,f,h"} : (f32, f32, i16) -> (i16)
+  %b1 = "llvm.inline_asm"(%v0, %v1, %b0)
+      {asm_string = "{ .reg .b8 %s, %d; cvt.u8.u16 %s, $3; cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f32 %d, $1, $2, %s; cvt.u16.u8 $0, %d; }",
+      constraints = "=&h,f,f,h"} : (f32, f32, i16) -> (i16)
   %b2 = "llvm.trunc"(%b1) : (i16) -> (i8)
   llvm.store volatile %a2, %io : i8, !llvm.ptr<1>
   llvm.store volatile %b2, %io : i8, !llvm.ptr<1>
@@ -42,7 +46,9 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> f32
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i8
   %a0 = "llvm.zext"(%v2) : (i8) -> (i16)
-  %a1 = "llvm.inline_asm"(%v0, %v1, %a0) {asm_string = "{ .reg .b8 %s, %d; cvt.u8.u16 %s, $3; cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f32 %d, $1, $2, %s; cvt.u16.u8 $0, %d; }", constraints = "=&h,f,f,h"} : (f32, f32, i16) -> (i16)
+  %a1 = "llvm.inline_asm"(%v0, %v1, %a0)
+      {asm_string = "{ .reg .b8 %s, %d; cvt.u8.u16 %s, $3; cvt.rn.satfinite.scaled::n1::ue8m0.e2m1x2.f32 %d, $1, $2, %s; cvt.u16.u8 $0, %d; }",
+      constraints = "=&h,f,f,h"} : (f32, f32, i16) -> (i16)
   %a2 = "llvm.trunc"(%a1) : (i16) -> (i8)
   llvm.return
 }

@@ -21,8 +21,10 @@
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> f32
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> f32
-  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "cvt.rn.satfinite.pzo.e2m3x2.f32 $0, $1, $2;", constraints = "=h,f,f"} : (f32, f32) -> (i16)
-  %b0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "cvt.rn.satfinite.pzo.e2m3x2.f32 $0, $1, $2;", constraints = "=h,f,f"} : (f32, f32) -> (i16)
+  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "cvt.rn.satfinite.pzo.e2m3x2.f32 $0, $1, $2;",
+      constraints = "=h,f,f"} : (f32, f32) -> (i16)
+  %b0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "cvt.rn.satfinite.pzo.e2m3x2.f32 $0, $1, $2;",
+      constraints = "=h,f,f"} : (f32, f32) -> (i16)
   llvm.store volatile %a0, %io : i16, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i16, !llvm.ptr<1>
   llvm.return
@@ -35,6 +37,7 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> f32
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> f32
-  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "cvt.rn.satfinite.pzo.e2m3x2.f32 $0, $1, $2;", constraints = "=h,f,f"} : (f32, f32) -> (i16)
+  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "cvt.rn.satfinite.pzo.e2m3x2.f32 $0, $1, $2;",
+      constraints = "=h,f,f"} : (f32, f32) -> (i16)
   llvm.return
 }

@@ -23,9 +23,13 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> f32
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i8
   %a0 = "llvm.zext"(%v2) : (i8) -> (i16)
-  %a1 = "llvm.inline_asm"(%v0, %v1, %a0) {asm_string = "{ .reg .b8 %s; cvt.u8.u16 %s, $3; cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f32 $0, $1, $2, %s; }", constraints = "=&h,f,f,h"} : (f32, f32, i16) -> (i16)
+  %a1 = "llvm.inline_asm"(%v0, %v1, %a0)
+      {asm_string = "{ .reg .b8 %s; cvt.u8.u16 %s, $3; cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f32 $0, $1, $2, %s; }",
+      constraints = "=&h,f,f,h"} : (f32, f32, i16) -> (i16)
   %b0 = "llvm.zext"(%v2) : (i8) -> (i16)
-  %b1 = "llvm.inline_asm"(%v0, %v1, %b0) {asm_string = "{ .reg .b8 %s; cvt.u8.u16 %s, $3; cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f32 $0, $1, $2, %s; }", constraints = "=&h,f,f,h"} : (f32, f32, i16) -> (i16)
+  %b1 = "llvm.inline_asm"(%v0, %v1, %b0)
+      {asm_string = "{ .reg .b8 %s; cvt.u8.u16 %s, $3; cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f32 $0, $1, $2, %s; }",
+      constraints = "=&h,f,f,h"} : (f32, f32, i16) -> (i16)
   llvm.store volatile %a1, %io : i16, !llvm.ptr<1>
   llvm.store volatile %b1, %io : i16, !llvm.ptr<1>
   llvm.return
@@ -40,6 +44,8 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> f32
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i8
   %a0 = "llvm.zext"(%v2) : (i8) -> (i16)
-  %a1 = "llvm.inline_asm"(%v0, %v1, %a0) {asm_string = "{ .reg .b8 %s; cvt.u8.u16 %s, $3; cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f32 $0, $1, $2, %s; }", constraints = "=&h,f,f,h"} : (f32, f32, i16) -> (i16)
+  %a1 = "llvm.inline_asm"(%v0, %v1, %a0)
+      {asm_string = "{ .reg .b8 %s; cvt.u8.u16 %s, $3; cvt.rn.satfinite.scaled::n1::ue8m0.e4m3x2.f32 $0, $1, $2, %s; }",
+      constraints = "=&h,f,f,h"} : (f32, f32, i16) -> (i16)
   llvm.return
 }

@@ -21,10 +21,12 @@
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i8
   %a0 = "llvm.zext"(%v0) : (i8) -> (i16)
-  %a1 = "llvm.inline_asm"(%a0) {asm_string = "{ .reg .b8 %a; cvt.u8.u16 %a, $1; cvt.rn.bf16x2.e2m1x2 $0, %a; }", constraints = "=&r,h"} : (i16) -> (i32)
+  %a1 = "llvm.inline_asm"(%a0) {asm_string = "{ .reg .b8 %a; cvt.u8.u16 %a, $1; cvt.rn.bf16x2.e2m1x2 $0, %a; }",
+      constraints = "=&r,h"} : (i16) -> (i32)
   %a2 = "llvm.bitcast"(%a1) : (i32) -> (vector<2xbf16>)
   %b0 = "llvm.zext"(%v0) : (i8) -> (i16)
-  %b1 = "llvm.inline_asm"(%b0) {asm_string = "{ .reg .b8 %a; cvt.u8.u16 %a, $1; cvt.rn.bf16x2.e2m1x2 $0, %a; }", constraints = "=&r,h"} : (i16) -> (i32)
+  %b1 = "llvm.inline_asm"(%b0) {asm_string = "{ .reg .b8 %a; cvt.u8.u16 %a, $1; cvt.rn.bf16x2.e2m1x2 $0, %a; }",
+      constraints = "=&r,h"} : (i16) -> (i32)
   %b2 = "llvm.bitcast"(%b1) : (i32) -> (vector<2xbf16>)
   llvm.store volatile %a2, %io : vector<2xbf16>, !llvm.ptr<1>
   llvm.store volatile %b2, %io : vector<2xbf16>, !llvm.ptr<1>
@@ -38,7 +40,8 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i8
   %a0 = "llvm.zext"(%v0) : (i8) -> (i16)
-  %a1 = "llvm.inline_asm"(%a0) {asm_string = "{ .reg .b8 %a; cvt.u8.u16 %a, $1; cvt.rn.bf16x2.e2m1x2 $0, %a; }", constraints = "=&r,h"} : (i16) -> (i32)
+  %a1 = "llvm.inline_asm"(%a0) {asm_string = "{ .reg .b8 %a; cvt.u8.u16 %a, $1; cvt.rn.bf16x2.e2m1x2 $0, %a; }",
+      constraints = "=&r,h"} : (i16) -> (i32)
   %a2 = "llvm.bitcast"(%a1) : (i32) -> (vector<2xbf16>)
   llvm.return
 }

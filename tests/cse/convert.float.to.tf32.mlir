@@ -20,8 +20,10 @@
 // PTX-NOT: {{[[:space:]]}}cvt.rn.tf32.f32{{[[:space:];,]}}
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> f32
-  %a0 = "nvvm.convert.float.to.tf32"(%v0) {rnd = #nvvm.fp_rnd_mode<rn>, sat = #nvvm.sat_mode<none>, relu = false} : (f32) -> (i32)
-  %b0 = "nvvm.convert.float.to.tf32"(%v0) {rnd = #nvvm.fp_rnd_mode<rn>, sat = #nvvm.sat_mode<none>, relu = false} : (f32) -> (i32)
+  %a0 = "nvvm.convert.float.to.tf32"(%v0) {rnd = #nvvm.fp_rnd_mode<rn>, sat = #nvvm.sat_mode<none>, relu = false}
+      : (f32) -> (i32)
+  %b0 = "nvvm.convert.float.to.tf32"(%v0) {rnd = #nvvm.fp_rnd_mode<rn>, sat = #nvvm.sat_mode<none>, relu = false}
+      : (f32) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i32, !llvm.ptr<1>
   llvm.return
@@ -33,6 +35,7 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX-NOT: {{[[:space:]]}}cvt.rn.tf32.f32{{[[:space:];,]}}
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> f32
-  %a0 = "nvvm.convert.float.to.tf32"(%v0) {rnd = #nvvm.fp_rnd_mode<rn>, sat = #nvvm.sat_mode<none>, relu = false} : (f32) -> (i32)
+  %a0 = "nvvm.convert.float.to.tf32"(%v0) {rnd = #nvvm.fp_rnd_mode<rn>, sat = #nvvm.sat_mode<none>, relu = false}
+      : (f32) -> (i32)
   llvm.return
 }

@@ -23,10 +23,12 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.cp.async.bulk.global.shared.cta"(%v0, %v1, %v2) {operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>} : (!llvm.ptr<1>, !llvm.ptr<3>, i32) -> ()
+  "nvvm.cp.async.bulk.global.shared.cta"(%v0, %v1, %v2) {operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>}
+      : (!llvm.ptr<1>, !llvm.ptr<3>, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.cp.async.bulk.global.shared.cta"(%v0, %v1, %v2) {operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>} : (!llvm.ptr<1>, !llvm.ptr<3>, i32) -> ()
+  "nvvm.cp.async.bulk.global.shared.cta"(%v0, %v1, %v2) {operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>}
+      : (!llvm.ptr<1>, !llvm.ptr<3>, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.return
 }
@@ -43,7 +45,8 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.cp.async.bulk.global.shared.cta"(%v0, %v1, %v2) {operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>} : (!llvm.ptr<1>, !llvm.ptr<3>, i32) -> ()
+  "nvvm.cp.async.bulk.global.shared.cta"(%v0, %v1, %v2) {operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>}
+      : (!llvm.ptr<1>, !llvm.ptr<3>, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.return
 }
@@ -61,7 +64,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.cp.async.bulk.global.shared.cta"(%v0, %v1, %v2) {operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>} : (!llvm.ptr<1>, !llvm.ptr<3>, i32) -> ()
+  "nvvm.cp.async.bulk.global.shared.cta"(%v0, %v1, %v2) {operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>}
+      : (!llvm.ptr<1>, !llvm.ptr<3>, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   %v3 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v3, %io : i32, !llvm.ptr<1>
@@ -87,7 +91,8 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v5 = llvm.icmp "eq" %v3, %v4 : i32
   %v6 = llvm.load %v0 : !llvm.ptr<1> -> i16
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.cp.async.bulk.global.shared.cta"(%v0, %v1, %v2) {operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>} : (!llvm.ptr<1>, !llvm.ptr<3>, i32) -> ()
+  "nvvm.cp.async.bulk.global.shared.cta"(%v0, %v1, %v2) {operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>}
+      : (!llvm.ptr<1>, !llvm.ptr<3>, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.cond_br %v5, ^use, ^use_end
 ^use:
@@ -109,7 +114,8 @@ llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load %v0 : !llvm.ptr<1> -> i16
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.cp.async.bulk.global.shared.cta"(%v0, %v1, %v2) {operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>} : (!llvm.ptr<1>, !llvm.ptr<3>, i32) -> ()
+  "nvvm.cp.async.bulk.global.shared.cta"(%v0, %v1, %v2) {operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>}
+      : (!llvm.ptr<1>, !llvm.ptr<3>, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   %v4 = llvm.load %v0 : !llvm.ptr<1> -> i16
   llvm.store volatile %v3, %io : i16, !llvm.ptr<1>
@@ -131,12 +137,14 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v3, %v1 : i16, !llvm.ptr<3>
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.cp.async.bulk.global.shared.cta"(%v0, %v1, %v2) {operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>} : (!llvm.ptr<1>, !llvm.ptr<3>, i32) -> ()
+  "nvvm.cp.async.bulk.global.shared.cta"(%v0, %v1, %v2) {operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>}
+      : (!llvm.ptr<1>, !llvm.ptr<3>, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   %v4 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v4, %v1 : i16, !llvm.ptr<3>
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.cp.async.bulk.global.shared.cta"(%v0, %v1, %v2) {operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>} : (!llvm.ptr<1>, !llvm.ptr<3>, i32) -> ()
+  "nvvm.cp.async.bulk.global.shared.cta"(%v0, %v1, %v2) {operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>}
+      : (!llvm.ptr<1>, !llvm.ptr<3>, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.return
 }

@@ -8,7 +8,8 @@
 // RUN: ptxas -arch=sm_90 %t.ptx -o %t.cubin
 // END.
 
-// Variant: "cp.async.bulk.shared.cluster.global(dst = ptr<shared>, src = ptr<global>, size = i32, barrier = ptr<shared>, multicast = i16)"
+// Variant: "cp.async.bulk.shared.cluster.global(dst = ptr<shared>, src = ptr<global>, size = i32,
+//   barrier = ptr<shared>, multicast = i16)"
 // Effects: reads(global, shared), writes(cluster), async
 
 // Two uses stay two.
@@ -24,8 +25,14 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4) {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;", constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>, i16) -> ()
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4) {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;", constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>, i16) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;",
+      constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i16) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;",
+      constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i16) -> ()
   llvm.return
 }
 
@@ -42,7 +49,10 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4) {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;", constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>, i16) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;",
+      constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i16) -> ()
   llvm.return
 }
 
@@ -60,7 +70,10 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i16
   llvm.br ^loop
 ^loop:
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4) {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;", constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>, i16) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;",
+      constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i16) -> ()
   %v5 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
   %v6 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -86,7 +99,10 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v6 = llvm.mlir.constant(0 : i32) : i32
   %v7 = llvm.icmp "eq" %v5, %v6 : i32
   %v8 = llvm.load %v3 : !llvm.ptr<3> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4) {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;", constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>, i16) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;",
+      constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i16) -> ()
   llvm.cond_br %v7, ^use, ^use_end
 ^use:
   llvm.store volatile %v8, %io : i16, !llvm.ptr<1>
@@ -108,7 +124,10 @@ llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i16
   %v5 = llvm.load %v3 : !llvm.ptr<3> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4) {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;", constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>, i16) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;",
+      constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i16) -> ()
   %v6 = llvm.load %v3 : !llvm.ptr<3> -> i16
   llvm.store volatile %v5, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v6, %io : i16, !llvm.ptr<1>
@@ -131,7 +150,10 @@ llvm.func @load_before_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v7 = llvm.mlir.constant(0 : i32) : i32
   %v8 = llvm.icmp "eq" %v6, %v7 : i32
   %v9 = llvm.load %v5 : !llvm.ptr<3> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4) {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;", constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>, i16) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;",
+      constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i16) -> ()
   llvm.cond_br %v8, ^use, ^use_end
 ^use:
   llvm.store volatile %v9, %io : i16, !llvm.ptr<1>
@@ -154,7 +176,10 @@ llvm.func @loads_around_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i16
   %v5 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v6 = llvm.load %v5 : !llvm.ptr<3> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4) {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;", constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>, i16) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;",
+      constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i16) -> ()
   %v7 = llvm.load %v5 : !llvm.ptr<3> -> i16
   llvm.store volatile %v6, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v7, %io : i16, !llvm.ptr<1>
@@ -176,7 +201,10 @@ llvm.func @load_before_2(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v6 = llvm.mlir.constant(0 : i32) : i32
   %v7 = llvm.icmp "eq" %v5, %v6 : i32
   %v8 = llvm.load %v0 : !llvm.ptr<3> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4) {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;", constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>, i16) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;",
+      constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i16) -> ()
   llvm.cond_br %v7, ^use, ^use_end
 ^use:
   llvm.store volatile %v8, %io : i16, !llvm.ptr<1>
@@ -198,7 +226,10 @@ llvm.func @loads_around_2(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i16
   %v5 = llvm.load %v0 : !llvm.ptr<3> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4) {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;", constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>, i16) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;",
+      constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i16) -> ()
   %v6 = llvm.load %v0 : !llvm.ptr<3> -> i16
   llvm.store volatile %v5, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v6, %io : i16, !llvm.ptr<1>
@@ -220,10 +251,16 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i16
   %v5 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v5, %v3 : i16, !llvm.ptr<3>
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4) {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;", constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>, i16) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;",
+      constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i16) -> ()
   %v6 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v6, %v3 : i16, !llvm.ptr<3>
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4) {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;", constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>, i16) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;",
+      constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i16) -> ()
   llvm.return
 }
 
@@ -242,9 +279,15 @@ llvm.func @write_between_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i16
   %v5 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v5, %v1 : i16, !llvm.ptr<1>
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4) {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;", constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>, i16) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;",
+      constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i16) -> ()
   %v6 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v6, %v1 : i16, !llvm.ptr<1>
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4) {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;", constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>, i16) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;",
+      constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i16) -> ()
   llvm.return
 }

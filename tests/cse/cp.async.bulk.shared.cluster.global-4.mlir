@@ -8,7 +8,8 @@
 // RUN: ptxas -arch=sm_90 %t.ptx -o %t.cubin
 // END.
 
-// Variant: "cp.async.bulk.shared.cluster.global(dst = ptr<cluster>, src = ptr<global>, size = i32, barrier = ptr<shared>, multicast = i16)"
+// Variant: "cp.async.bulk.shared.cluster.global(dst = ptr<cluster>, src = ptr<global>, size = i32,
+//   barrier = ptr<shared>, multicast = i16)"
 // Effects: reads(global, shared), writes(cluster), async
 
 // Two uses stay two.
@@ -24,8 +25,10 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i16
-  "nvvm.cp.async.bulk.shared.cluster.global"(%v0, %v1, %v3, %v2, %v4) {operandSegmentSizes = array<i32: 1, 1, 1, 1, 1, 0>} : (!llvm.ptr<7>, !llvm.ptr<1>, !llvm.ptr<3>, i32, i16) -> ()
-  "nvvm.cp.async.bulk.shared.cluster.global"(%v0, %v1, %v3, %v2, %v4) {operandSegmentSizes = array<i32: 1, 1, 1, 1, 1, 0>} : (!llvm.ptr<7>, !llvm.ptr<1>, !llvm.ptr<3>, i32, i16) -> ()
+  "nvvm.cp.async.bulk.shared.cluster.global"(%v0, %v1, %v3, %v2, %v4) {operandSegmentSizes = array<i32: 1, 1, 1, 1, 1,
+      0>} : (!llvm.ptr<7>, !llvm.ptr<1>, !llvm.ptr<3>, i32, i16) -> ()
+  "nvvm.cp.async.bulk.shared.cluster.global"(%v0, %v1, %v3, %v2, %v4) {operandSegmentSizes = array<i32: 1, 1, 1, 1, 1,
+      0>} : (!llvm.ptr<7>, !llvm.ptr<1>, !llvm.ptr<3>, i32, i16) -> ()
   llvm.return
 }
 
@@ -42,7 +45,8 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i16
-  "nvvm.cp.async.bulk.shared.cluster.global"(%v0, %v1, %v3, %v2, %v4) {operandSegmentSizes = array<i32: 1, 1, 1, 1, 1, 0>} : (!llvm.ptr<7>, !llvm.ptr<1>, !llvm.ptr<3>, i32, i16) -> ()
+  "nvvm.cp.async.bulk.shared.cluster.global"(%v0, %v1, %v3, %v2, %v4) {operandSegmentSizes = array<i32: 1, 1, 1, 1, 1,
+      0>} : (!llvm.ptr<7>, !llvm.ptr<1>, !llvm.ptr<3>, i32, i16) -> ()
   llvm.return
 }
 
@@ -60,7 +64,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i16
   llvm.br ^loop
 ^loop:
-  "nvvm.cp.async.bulk.shared.cluster.global"(%v0, %v1, %v3, %v2, %v4) {operandSegmentSizes = array<i32: 1, 1, 1, 1, 1, 0>} : (!llvm.ptr<7>, !llvm.ptr<1>, !llvm.ptr<3>, i32, i16) -> ()
+  "nvvm.cp.async.bulk.shared.cluster.global"(%v0, %v1, %v3, %v2, %v4) {operandSegmentSizes = array<i32: 1, 1, 1, 1, 1,
+      0>} : (!llvm.ptr<7>, !llvm.ptr<1>, !llvm.ptr<3>, i32, i16) -> ()
   %v5 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
   %v6 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -86,7 +91,8 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v6 = llvm.mlir.constant(0 : i32) : i32
   %v7 = llvm.icmp "eq" %v5, %v6 : i32
   %v8 = llvm.load %v3 : !llvm.ptr<3> -> i16
-  "nvvm.cp.async.bulk.shared.cluster.global"(%v0, %v1, %v3, %v2, %v4) {operandSegmentSizes = array<i32: 1, 1, 1, 1, 1, 0>} : (!llvm.ptr<7>, !llvm.ptr<1>, !llvm.ptr<3>, i32, i16) -> ()
+  "nvvm.cp.async.bulk.shared.cluster.global"(%v0, %v1, %v3, %v2, %v4) {operandSegmentSizes = array<i32: 1, 1, 1, 1, 1,
+      0>} : (!llvm.ptr<7>, !llvm.ptr<1>, !llvm.ptr<3>, i32, i16) -> ()
   llvm.cond_br %v7, ^use, ^use_end
 ^use:
   llvm.store volatile %v8, %io : i16, !llvm.ptr<1>
@@ -108,7 +114,8 @@ llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i16
   %v5 = llvm.load %v3 : !llvm.ptr<3> -> i16
-  "nvvm.cp.async.bulk.shared.cluster.global"(%v0, %v1, %v3, %v2, %v4) {operandSegmentSizes = array<i32: 1, 1, 1, 1, 1, 0>} : (!llvm.ptr<7>, !llvm.ptr<1>, !llvm.ptr<3>, i32, i16) -> ()
+  "nvvm.cp.async.bulk.shared.cluster.global"(%v0, %v1, %v3, %v2, %v4) {operandSegmentSizes = array<i32: 1, 1, 1, 1, 1,
+      0>} : (!llvm.ptr<7>, !llvm.ptr<1>, !llvm.ptr<3>, i32, i16) -> ()
   %v6 = llvm.load %v3 : !llvm.ptr<3> -> i16
   llvm.store volatile %v5, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v6, %io : i16, !llvm.ptr<1>
@@ -131,7 +138,8 @@ llvm.func @load_before_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v7 = llvm.mlir.constant(0 : i32) : i32
   %v8 = llvm.icmp "eq" %v6, %v7 : i32
   %v9 = llvm.load %v5 : !llvm.ptr<3> -> i16
-  "nvvm.cp.async.bulk.shared.cluster.global"(%v0, %v1, %v3, %v2, %v4) {operandSegmentSizes = array<i32: 1, 1, 1, 1, 1, 0>} : (!llvm.ptr<7>, !llvm.ptr<1>, !llvm.ptr<3>, i32, i16) -> ()
+  "nvvm.cp.async.bulk.shared.cluster.global"(%v0, %v1, %v3, %v2, %v4) {operandSegmentSizes = array<i32: 1, 1, 1, 1, 1,
+      0>} : (!llvm.ptr<7>, !llvm.ptr<1>, !llvm.ptr<3>, i32, i16) -> ()
   llvm.cond_br %v8, ^use, ^use_end
 ^use:
   llvm.store volatile %v9, %io : i16, !llvm.ptr<1>
@@ -154,7 +162,8 @@ llvm.func @loads_around_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i16
   %v5 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v6 = llvm.load %v5 : !llvm.ptr<3> -> i16
-  "nvvm.cp.async.bulk.shared.cluster.global"(%v0, %v1, %v3, %v2, %v4) {operandSegmentSizes = array<i32: 1, 1, 1, 1, 1, 0>} : (!llvm.ptr<7>, !llvm.ptr<1>, !llvm.ptr<3>, i32, i16) -> ()
+  "nvvm.cp.async.bulk.shared.cluster.global"(%v0, %v1, %v3, %v2, %v4) {operandSegmentSizes = array<i32: 1, 1, 1, 1, 1,
+      0>} : (!llvm.ptr<7>, !llvm.ptr<1>, !llvm.ptr<3>, i32, i16) -> ()
   %v7 = llvm.load %v5 : !llvm.ptr<3> -> i16
   llvm.store volatile %v6, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v7, %io : i16, !llvm.ptr<1>
@@ -176,7 +185,8 @@ llvm.func @load_before_2(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v6 = llvm.mlir.constant(0 : i32) : i32
   %v7 = llvm.icmp "eq" %v5, %v6 : i32
   %v8 = llvm.load %v0 : !llvm.ptr<7> -> i16
-  "nvvm.cp.async.bulk.shared.cluster.global"(%v0, %v1, %v3, %v2, %v4) {operandSegmentSizes = array<i32: 1, 1, 1, 1, 1, 0>} : (!llvm.ptr<7>, !llvm.ptr<1>, !llvm.ptr<3>, i32, i16) -> ()
+  "nvvm.cp.async.bulk.shared.cluster.global"(%v0, %v1, %v3, %v2, %v4) {operandSegmentSizes = array<i32: 1, 1, 1, 1, 1,
+      0>} : (!llvm.ptr<7>, !llvm.ptr<1>, !llvm.ptr<3>, i32, i16) -> ()
   llvm.cond_br %v7, ^use, ^use_end
 ^use:
   llvm.store volatile %v8, %io : i16, !llvm.ptr<1>
@@ -198,7 +208,8 @@ llvm.func @loads_around_2(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i16
   %v5 = llvm.load %v0 : !llvm.ptr<7> -> i16
-  "nvvm.cp.async.bulk.shared.cluster.global"(%v0, %v1, %v3, %v2, %v4) {operandSegmentSizes = array<i32: 1, 1, 1, 1, 1, 0>} : (!llvm.ptr<7>, !llvm.ptr<1>, !llvm.ptr<3>, i32, i16) -> ()
+  "nvvm.cp.async.bulk.shared.cluster.global"(%v0, %v1, %v3, %v2, %v4) {operandSegmentSizes = array<i32: 1, 1, 1, 1, 1,
+      0>} : (!llvm.ptr<7>, !llvm.ptr<1>, !llvm.ptr<3>, i32, i16) -> ()
   %v6 = llvm.load %v0 : !llvm.ptr<7> -> i16
   llvm.store volatile %v5, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v6, %io : i16, !llvm.ptr<1>
@@ -220,10 +231,12 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i16
   %v5 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v5, %v3 : i16, !llvm.ptr<3>
-  "nvvm.cp.async.bulk.shared.cluster.global"(%v0, %v1, %v3, %v2, %v4) {operandSegmentSizes = array<i32: 1, 1, 1, 1, 1, 0>} : (!llvm.ptr<7>, !llvm.ptr<1>, !llvm.ptr<3>, i32, i16) -> ()
+  "nvvm.cp.async.bulk.shared.cluster.global"(%v0, %v1, %v3, %v2, %v4) {operandSegmentSizes = array<i32: 1, 1, 1, 1, 1,
+      0>} : (!llvm.ptr<7>, !llvm.ptr<1>, !llvm.ptr<3>, i32, i16) -> ()
   %v6 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v6, %v3 : i16, !llvm.ptr<3>
-  "nvvm.cp.async.bulk.shared.cluster.global"(%v0, %v1, %v3, %v2, %v4) {operandSegmentSizes = array<i32: 1, 1, 1, 1, 1, 0>} : (!llvm.ptr<7>, !llvm.ptr<1>, !llvm.ptr<3>, i32, i16) -> ()
+  "nvvm.cp.async.bulk.shared.cluster.global"(%v0, %v1, %v3, %v2, %v4) {operandSegmentSizes = array<i32: 1, 1, 1, 1, 1,
+      0>} : (!llvm.ptr<7>, !llvm.ptr<1>, !llvm.ptr<3>, i32, i16) -> ()
   llvm.return
 }
 
@@ -242,9 +255,11 @@ llvm.func @write_between_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i16
   %v5 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v5, %v1 : i16, !llvm.ptr<1>
-  "nvvm.cp.async.bulk.shared.cluster.global"(%v0, %v1, %v3, %v2, %v4) {operandSegmentSizes = array<i32: 1, 1, 1, 1, 1, 0>} : (!llvm.ptr<7>, !llvm.ptr<1>, !llvm.ptr<3>, i32, i16) -> ()
+  "nvvm.cp.async.bulk.shared.cluster.global"(%v0, %v1, %v3, %v2, %v4) {operandSegmentSizes = array<i32: 1, 1, 1, 1, 1,
+      0>} : (!llvm.ptr<7>, !llvm.ptr<1>, !llvm.ptr<3>, i32, i16) -> ()
   %v6 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v6, %v1 : i16, !llvm.ptr<1>
-  "nvvm.cp.async.bulk.shared.cluster.global"(%v0, %v1, %v3, %v2, %v4) {operandSegmentSizes = array<i32: 1, 1, 1, 1, 1, 0>} : (!llvm.ptr<7>, !llvm.ptr<1>, !llvm.ptr<3>, i32, i16) -> ()
+  "nvvm.cp.async.bulk.shared.cluster.global"(%v0, %v1, %v3, %v2, %v4) {operandSegmentSizes = array<i32: 1, 1, 1, 1, 1,
+      0>} : (!llvm.ptr<7>, !llvm.ptr<1>, !llvm.ptr<3>, i32, i16) -> ()
   llvm.return
 }

@@ -8,7 +8,8 @@
 // RUN: ptxas -arch=sm_90 %t.ptx -o %t.cubin
 // END.
 
-// Variant: "cp.async.bulk.shared.cluster.shared.cta(dst = ptr<cluster>, src = ptr<shared>, size = i32, barrier = ptr<cluster>)"
+// Variant: "cp.async.bulk.shared.cluster.shared.cta(dst = ptr<cluster>, src = ptr<shared>, size = i32,
+//   barrier = ptr<cluster>)"
 // Effects: reads(cluster), writes(cluster), async
 
 // Two uses stay two.
@@ -23,8 +24,14 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];", constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) -> ()
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];", constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
+      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) ->
+      ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
+      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) ->
+      ()
   llvm.return
 }
 
@@ -40,7 +47,10 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];", constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
+      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) ->
+      ()
   llvm.return
 }
 
@@ -57,7 +67,10 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
   llvm.br ^loop
 ^loop:
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];", constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
+      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) ->
+      ()
   %v4 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
   %v5 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -82,7 +95,10 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v5 = llvm.mlir.constant(0 : i32) : i32
   %v6 = llvm.icmp "eq" %v4, %v5 : i32
   %v7 = llvm.load %v3 : !llvm.ptr<7> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];", constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
+      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) ->
+      ()
   llvm.cond_br %v6, ^use, ^use_end
 ^use:
   llvm.store volatile %v7, %io : i16, !llvm.ptr<1>
@@ -103,7 +119,10 @@ llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
   %v4 = llvm.load %v3 : !llvm.ptr<7> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];", constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
+      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) ->
+      ()
   %v5 = llvm.load %v3 : !llvm.ptr<7> -> i16
   llvm.store volatile %v4, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v5, %io : i16, !llvm.ptr<1>
@@ -124,7 +143,10 @@ llvm.func @load_before_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v5 = llvm.mlir.constant(0 : i32) : i32
   %v6 = llvm.icmp "eq" %v4, %v5 : i32
   %v7 = llvm.load %v0 : !llvm.ptr<7> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];", constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
+      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) ->
+      ()
   llvm.cond_br %v6, ^use, ^use_end
 ^use:
   llvm.store volatile %v7, %io : i16, !llvm.ptr<1>
@@ -145,7 +167,10 @@ llvm.func @loads_around_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
   %v4 = llvm.load %v0 : !llvm.ptr<7> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];", constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
+      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) ->
+      ()
   %v5 = llvm.load %v0 : !llvm.ptr<7> -> i16
   llvm.store volatile %v4, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v5, %io : i16, !llvm.ptr<1>
@@ -166,10 +191,16 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
   %v4 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v4, %v3 : i16, !llvm.ptr<7>
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];", constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
+      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) ->
+      ()
   %v5 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v5, %v3 : i16, !llvm.ptr<7>
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];", constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
+      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) ->
+      ()
   llvm.return
 }
 
@@ -187,9 +218,15 @@ llvm.func @write_between_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
   %v4 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v4, %v1 : i16, !llvm.ptr<3>
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];", constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
+      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) ->
+      ()
   %v5 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v5, %v1 : i16, !llvm.ptr<3>
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];", constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
+      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) ->
+      ()
   llvm.return
 }

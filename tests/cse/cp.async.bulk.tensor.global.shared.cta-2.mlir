@@ -8,7 +8,8 @@
 // RUN: ptxas -arch=sm_90 %t.ptx -o %t.cubin
 // END.
 
-// Variant: "cp.async.bulk.tensor.global.shared.cta(map = ptr<generic>, src = ptr<shared>, mode = tile, coords = i32, predicate = i1)"
+// Variant: "cp.async.bulk.tensor.global.shared.cta(map = ptr<generic>, src = ptr<shared>, mode = tile, coords = i32,
+//   predicate = i1)"
 // Effects: reads(global, shared, constant), writes(global, async_group), async
 
 // Two uses stay two.
@@ -23,8 +24,12 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i1
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "@$3 cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group [$0, {$2}], [$1];", constraints = "l,l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, !llvm.ptr<3>, i32, i1) -> ()
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "@$3 cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group [$0, {$2}], [$1];", constraints = "l,l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, !llvm.ptr<3>, i32, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "@$3 cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group [$0, {$2}], [$1];",
+      constraints = "l,l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, !llvm.ptr<3>, i32, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "@$3 cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group [$0, {$2}], [$1];",
+      constraints = "l,l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, !llvm.ptr<3>, i32, i1) -> ()
   llvm.return
 }
 
@@ -40,7 +45,9 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i1
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "@$3 cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group [$0, {$2}], [$1];", constraints = "l,l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, !llvm.ptr<3>, i32, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "@$3 cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group [$0, {$2}], [$1];",
+      constraints = "l,l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, !llvm.ptr<3>, i32, i1) -> ()
   llvm.return
 }
 
@@ -57,7 +64,9 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i1
   llvm.br ^loop
 ^loop:
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "@$3 cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group [$0, {$2}], [$1];", constraints = "l,l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, !llvm.ptr<3>, i32, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "@$3 cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group [$0, {$2}], [$1];",
+      constraints = "l,l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, !llvm.ptr<3>, i32, i1) -> ()
   %v4 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
   %v5 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -83,7 +92,9 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v6 = llvm.mlir.constant(0 : i32) : i32
   %v7 = llvm.icmp "eq" %v5, %v6 : i32
   %v8 = llvm.load %v4 : !llvm.ptr<1> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "@$3 cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group [$0, {$2}], [$1];", constraints = "l,l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, !llvm.ptr<3>, i32, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "@$3 cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group [$0, {$2}], [$1];",
+      constraints = "l,l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, !llvm.ptr<3>, i32, i1) -> ()
   llvm.cond_br %v7, ^use, ^use_end
 ^use:
   llvm.store volatile %v8, %io : i16, !llvm.ptr<1>
@@ -105,7 +116,9 @@ llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i1
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v5 = llvm.load %v4 : !llvm.ptr<1> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "@$3 cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group [$0, {$2}], [$1];", constraints = "l,l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, !llvm.ptr<3>, i32, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "@$3 cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group [$0, {$2}], [$1];",
+      constraints = "l,l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, !llvm.ptr<3>, i32, i1) -> ()
   %v6 = llvm.load %v4 : !llvm.ptr<1> -> i16
   llvm.store volatile %v5, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v6, %io : i16, !llvm.ptr<1>
@@ -126,10 +139,14 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i1
   %v4 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v4, %v0 : i16, !llvm.ptr
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "@$3 cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group [$0, {$2}], [$1];", constraints = "l,l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, !llvm.ptr<3>, i32, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "@$3 cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group [$0, {$2}], [$1];",
+      constraints = "l,l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, !llvm.ptr<3>, i32, i1) -> ()
   %v5 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v5, %v0 : i16, !llvm.ptr
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "@$3 cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group [$0, {$2}], [$1];", constraints = "l,l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, !llvm.ptr<3>, i32, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "@$3 cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group [$0, {$2}], [$1];",
+      constraints = "l,l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, !llvm.ptr<3>, i32, i1) -> ()
   llvm.return
 }
 
@@ -147,9 +164,13 @@ llvm.func @write_between_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i1
   %v4 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v4, %v1 : i16, !llvm.ptr<3>
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "@$3 cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group [$0, {$2}], [$1];", constraints = "l,l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, !llvm.ptr<3>, i32, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "@$3 cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group [$0, {$2}], [$1];",
+      constraints = "l,l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, !llvm.ptr<3>, i32, i1) -> ()
   %v5 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v5, %v1 : i16, !llvm.ptr<3>
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "@$3 cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group [$0, {$2}], [$1];", constraints = "l,l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, !llvm.ptr<3>, i32, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "@$3 cp.async.bulk.tensor.1d.global.shared::cta.tile.bulk_group [$0, {$2}], [$1];",
+      constraints = "l,l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, !llvm.ptr<3>, i32, i1) -> ()
   llvm.return
 }

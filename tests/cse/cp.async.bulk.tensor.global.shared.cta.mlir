@@ -22,8 +22,10 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  "nvvm.cp.async.bulk.tensor.global.shared.cta"(%v0, %v1, %v2) {mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
-  "nvvm.cp.async.bulk.tensor.global.shared.cta"(%v0, %v1, %v2) {mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
+  "nvvm.cp.async.bulk.tensor.global.shared.cta"(%v0, %v1, %v2) {mode = #nvvm.tma_store_mode<tile>,
+      operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
+  "nvvm.cp.async.bulk.tensor.global.shared.cta"(%v0, %v1, %v2) {mode = #nvvm.tma_store_mode<tile>,
+      operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
   llvm.return
 }
 
@@ -38,7 +40,8 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  "nvvm.cp.async.bulk.tensor.global.shared.cta"(%v0, %v1, %v2) {mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
+  "nvvm.cp.async.bulk.tensor.global.shared.cta"(%v0, %v1, %v2) {mode = #nvvm.tma_store_mode<tile>,
+      operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
   llvm.return
 }
 
@@ -54,7 +57,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^loop
 ^loop:
-  "nvvm.cp.async.bulk.tensor.global.shared.cta"(%v0, %v1, %v2) {mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
+  "nvvm.cp.async.bulk.tensor.global.shared.cta"(%v0, %v1, %v2) {mode = #nvvm.tma_store_mode<tile>,
+      operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
   %v3 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v3, %io : i32, !llvm.ptr<1>
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -79,7 +83,8 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v5 = llvm.mlir.constant(0 : i32) : i32
   %v6 = llvm.icmp "eq" %v4, %v5 : i32
   %v7 = llvm.load %v3 : !llvm.ptr<1> -> i16
-  "nvvm.cp.async.bulk.tensor.global.shared.cta"(%v0, %v1, %v2) {mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
+  "nvvm.cp.async.bulk.tensor.global.shared.cta"(%v0, %v1, %v2) {mode = #nvvm.tma_store_mode<tile>,
+      operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
   llvm.cond_br %v6, ^use, ^use_end
 ^use:
   llvm.store volatile %v7, %io : i16, !llvm.ptr<1>
@@ -100,7 +105,8 @@ llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v4 = llvm.load %v3 : !llvm.ptr<1> -> i16
-  "nvvm.cp.async.bulk.tensor.global.shared.cta"(%v0, %v1, %v2) {mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
+  "nvvm.cp.async.bulk.tensor.global.shared.cta"(%v0, %v1, %v2) {mode = #nvvm.tma_store_mode<tile>,
+      operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
   %v5 = llvm.load %v3 : !llvm.ptr<1> -> i16
   llvm.store volatile %v4, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v5, %io : i16, !llvm.ptr<1>
@@ -120,10 +126,12 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v3, %v0 : i16, !llvm.ptr
-  "nvvm.cp.async.bulk.tensor.global.shared.cta"(%v0, %v1, %v2) {mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
+  "nvvm.cp.async.bulk.tensor.global.shared.cta"(%v0, %v1, %v2) {mode = #nvvm.tma_store_mode<tile>,
+      operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
   %v4 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v4, %v0 : i16, !llvm.ptr
-  "nvvm.cp.async.bulk.tensor.global.shared.cta"(%v0, %v1, %v2) {mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
+  "nvvm.cp.async.bulk.tensor.global.shared.cta"(%v0, %v1, %v2) {mode = #nvvm.tma_store_mode<tile>,
+      operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
   llvm.return
 }
 
@@ -140,9 +148,11 @@ llvm.func @write_between_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v3, %v1 : i16, !llvm.ptr<3>
-  "nvvm.cp.async.bulk.tensor.global.shared.cta"(%v0, %v1, %v2) {mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
+  "nvvm.cp.async.bulk.tensor.global.shared.cta"(%v0, %v1, %v2) {mode = #nvvm.tma_store_mode<tile>,
+      operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
   %v4 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v4, %v1 : i16, !llvm.ptr<3>
-  "nvvm.cp.async.bulk.tensor.global.shared.cta"(%v0, %v1, %v2) {mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
+  "nvvm.cp.async.bulk.tensor.global.shared.cta"(%v0, %v1, %v2) {mode = #nvvm.tma_store_mode<tile>,
+      operandSegmentSizes = array<i32: 1, 1, 1, 0, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
   llvm.return
 }

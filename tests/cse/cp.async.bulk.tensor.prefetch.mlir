@@ -21,8 +21,10 @@
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  "nvvm.cp.async.bulk.tensor.prefetch"(%v0, %v1) {mode = #nvvm.tma_load_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 0, 0>} : (!llvm.ptr, i32) -> ()
-  "nvvm.cp.async.bulk.tensor.prefetch"(%v0, %v1) {mode = #nvvm.tma_load_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 0, 0>} : (!llvm.ptr, i32) -> ()
+  "nvvm.cp.async.bulk.tensor.prefetch"(%v0, %v1) {mode = #nvvm.tma_load_mode<tile>, operandSegmentSizes = array<i32: 1,
+      1, 0, 0>} : (!llvm.ptr, i32) -> ()
+  "nvvm.cp.async.bulk.tensor.prefetch"(%v0, %v1) {mode = #nvvm.tma_load_mode<tile>, operandSegmentSizes = array<i32: 1,
+      1, 0, 0>} : (!llvm.ptr, i32) -> ()
   llvm.return
 }
 
@@ -36,7 +38,8 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  "nvvm.cp.async.bulk.tensor.prefetch"(%v0, %v1) {mode = #nvvm.tma_load_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 0, 0>} : (!llvm.ptr, i32) -> ()
+  "nvvm.cp.async.bulk.tensor.prefetch"(%v0, %v1) {mode = #nvvm.tma_load_mode<tile>, operandSegmentSizes = array<i32: 1,
+      1, 0, 0>} : (!llvm.ptr, i32) -> ()
   llvm.return
 }
 
@@ -51,7 +54,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^loop
 ^loop:
-  "nvvm.cp.async.bulk.tensor.prefetch"(%v0, %v1) {mode = #nvvm.tma_load_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 0, 0>} : (!llvm.ptr, i32) -> ()
+  "nvvm.cp.async.bulk.tensor.prefetch"(%v0, %v1) {mode = #nvvm.tma_load_mode<tile>, operandSegmentSizes = array<i32: 1,
+      1, 0, 0>} : (!llvm.ptr, i32) -> ()
   %v2 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v2, %io : i32, !llvm.ptr<1>
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -74,10 +78,12 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v2, %v0 : i16, !llvm.ptr
-  "nvvm.cp.async.bulk.tensor.prefetch"(%v0, %v1) {mode = #nvvm.tma_load_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 0, 0>} : (!llvm.ptr, i32) -> ()
+  "nvvm.cp.async.bulk.tensor.prefetch"(%v0, %v1) {mode = #nvvm.tma_load_mode<tile>, operandSegmentSizes = array<i32: 1,
+      1, 0, 0>} : (!llvm.ptr, i32) -> ()
   %v3 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v3, %v0 : i16, !llvm.ptr
-  "nvvm.cp.async.bulk.tensor.prefetch"(%v0, %v1) {mode = #nvvm.tma_load_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 0, 0>} : (!llvm.ptr, i32) -> ()
+  "nvvm.cp.async.bulk.tensor.prefetch"(%v0, %v1) {mode = #nvvm.tma_load_mode<tile>, operandSegmentSizes = array<i32: 1,
+      1, 0, 0>} : (!llvm.ptr, i32) -> ()
   llvm.return
 }
 
@@ -94,9 +100,11 @@ llvm.func @write_between_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v3 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v3, %v2 : i16, !llvm.ptr<1>
-  "nvvm.cp.async.bulk.tensor.prefetch"(%v0, %v1) {mode = #nvvm.tma_load_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 0, 0>} : (!llvm.ptr, i32) -> ()
+  "nvvm.cp.async.bulk.tensor.prefetch"(%v0, %v1) {mode = #nvvm.tma_load_mode<tile>, operandSegmentSizes = array<i32: 1,
+      1, 0, 0>} : (!llvm.ptr, i32) -> ()
   %v4 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v4, %v2 : i16, !llvm.ptr<1>
-  "nvvm.cp.async.bulk.tensor.prefetch"(%v0, %v1) {mode = #nvvm.tma_load_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 0, 0>} : (!llvm.ptr, i32) -> ()
+  "nvvm.cp.async.bulk.tensor.prefetch"(%v0, %v1) {mode = #nvvm.tma_load_mode<tile>, operandSegmentSizes = array<i32: 1,
+      1, 0, 0>} : (!llvm.ptr, i32) -> ()
   llvm.return
 }

@@ -23,10 +23,14 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.cp.async.bulk.tensor.reduce"(%v0, %v1, %v2) {redKind = #nvvm.tma_redux_kind<add>, mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
+  "nvvm.cp.async.bulk.tensor.reduce"(%v0, %v1, %v2) {redKind = #nvvm.tma_redux_kind<add>,
+      mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32)
+      -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.cp.async.bulk.tensor.reduce"(%v0, %v1, %v2) {redKind = #nvvm.tma_redux_kind<add>, mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
+  "nvvm.cp.async.bulk.tensor.reduce"(%v0, %v1, %v2) {redKind = #nvvm.tma_redux_kind<add>,
+      mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32)
+      -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.return
 }
@@ -43,7 +47,9 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.cp.async.bulk.tensor.reduce"(%v0, %v1, %v2) {redKind = #nvvm.tma_redux_kind<add>, mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
+  "nvvm.cp.async.bulk.tensor.reduce"(%v0, %v1, %v2) {redKind = #nvvm.tma_redux_kind<add>,
+      mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32)
+      -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.return
 }
@@ -61,7 +67,9 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.cp.async.bulk.tensor.reduce"(%v0, %v1, %v2) {redKind = #nvvm.tma_redux_kind<add>, mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
+  "nvvm.cp.async.bulk.tensor.reduce"(%v0, %v1, %v2) {redKind = #nvvm.tma_redux_kind<add>,
+      mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32)
+      -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   %v3 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v3, %io : i32, !llvm.ptr<1>
@@ -88,7 +96,9 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v6 = llvm.icmp "eq" %v4, %v5 : i32
   %v7 = llvm.load %v3 : !llvm.ptr<1> -> i16
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.cp.async.bulk.tensor.reduce"(%v0, %v1, %v2) {redKind = #nvvm.tma_redux_kind<add>, mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
+  "nvvm.cp.async.bulk.tensor.reduce"(%v0, %v1, %v2) {redKind = #nvvm.tma_redux_kind<add>,
+      mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32)
+      -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.cond_br %v6, ^use, ^use_end
 ^use:
@@ -111,7 +121,9 @@ llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v4 = llvm.load %v3 : !llvm.ptr<1> -> i16
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.cp.async.bulk.tensor.reduce"(%v0, %v1, %v2) {redKind = #nvvm.tma_redux_kind<add>, mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
+  "nvvm.cp.async.bulk.tensor.reduce"(%v0, %v1, %v2) {redKind = #nvvm.tma_redux_kind<add>,
+      mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32)
+      -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   %v5 = llvm.load %v3 : !llvm.ptr<1> -> i16
   llvm.store volatile %v4, %io : i16, !llvm.ptr<1>
@@ -133,12 +145,16 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v3, %v0 : i16, !llvm.ptr
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.cp.async.bulk.tensor.reduce"(%v0, %v1, %v2) {redKind = #nvvm.tma_redux_kind<add>, mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
+  "nvvm.cp.async.bulk.tensor.reduce"(%v0, %v1, %v2) {redKind = #nvvm.tma_redux_kind<add>,
+      mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32)
+      -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   %v4 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v4, %v0 : i16, !llvm.ptr
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.cp.async.bulk.tensor.reduce"(%v0, %v1, %v2) {redKind = #nvvm.tma_redux_kind<add>, mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
+  "nvvm.cp.async.bulk.tensor.reduce"(%v0, %v1, %v2) {redKind = #nvvm.tma_redux_kind<add>,
+      mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32)
+      -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.return
 }
@@ -157,12 +173,16 @@ llvm.func @write_between_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v3, %v1 : i16, !llvm.ptr<3>
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.cp.async.bulk.tensor.reduce"(%v0, %v1, %v2) {redKind = #nvvm.tma_redux_kind<add>, mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
+  "nvvm.cp.async.bulk.tensor.reduce"(%v0, %v1, %v2) {redKind = #nvvm.tma_redux_kind<add>,
+      mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32)
+      -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   %v4 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v4, %v1 : i16, !llvm.ptr<3>
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.cp.async.bulk.tensor.reduce"(%v0, %v1, %v2) {redKind = #nvvm.tma_redux_kind<add>, mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
+  "nvvm.cp.async.bulk.tensor.reduce"(%v0, %v1, %v2) {redKind = #nvvm.tma_redux_kind<add>,
+      mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32)
+      -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.return
 }
@@ -182,12 +202,16 @@ llvm.func @write_between_2(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v4, %v3 : i16, !llvm.ptr<1>
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.cp.async.bulk.tensor.reduce"(%v0, %v1, %v2) {redKind = #nvvm.tma_redux_kind<add>, mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
+  "nvvm.cp.async.bulk.tensor.reduce"(%v0, %v1, %v2) {redKind = #nvvm.tma_redux_kind<add>,
+      mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32)
+      -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   %v5 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v5, %v3 : i16, !llvm.ptr<1>
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.cp.async.bulk.tensor.reduce"(%v0, %v1, %v2) {redKind = #nvvm.tma_redux_kind<add>, mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32) -> ()
+  "nvvm.cp.async.bulk.tensor.reduce"(%v0, %v1, %v2) {redKind = #nvvm.tma_redux_kind<add>,
+      mode = #nvvm.tma_store_mode<tile>, operandSegmentSizes = array<i32: 1, 1, 1, 0>} : (!llvm.ptr, !llvm.ptr<3>, i32)
+      -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.return
 }

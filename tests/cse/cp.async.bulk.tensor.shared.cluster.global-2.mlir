@@ -8,7 +8,8 @@
 // RUN: ptxas -arch=sm_90 %t.ptx -o %t.cubin
 // END.
 
-// Variant: "cp.async.bulk.tensor.shared.cluster.global(dst = ptr<shared>, map = ptr<generic>, mode = tile, coords = i32, barrier = ptr<shared>, predicate = i1)"
+// Variant: "cp.async.bulk.tensor.shared.cluster.global(dst = ptr<shared>, map = ptr<generic>, mode = tile,
+//   coords = i32, barrier = ptr<shared>, predicate = i1)"
 // Effects: reads(global, shared, constant), writes(shared), async
 
 // Two uses stay two.
@@ -24,8 +25,14 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i1
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4) {asm_string = "@$4 cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [$0], [$1, {$2}], [$3];", constraints = "l,l,r,l,b,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>, i1) -> ()
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4) {asm_string = "@$4 cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [$0], [$1, {$2}], [$3];", constraints = "l,l,r,l,b,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "@$4 cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [$0], [$1, {$2}], [$3];",
+      constraints = "l,l,r,l,b,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>, i1)
+      -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "@$4 cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [$0], [$1, {$2}], [$3];",
+      constraints = "l,l,r,l,b,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>, i1)
+      -> ()
   llvm.return
 }
 
@@ -42,7 +49,10 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i1
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4) {asm_string = "@$4 cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [$0], [$1, {$2}], [$3];", constraints = "l,l,r,l,b,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "@$4 cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [$0], [$1, {$2}], [$3];",
+      constraints = "l,l,r,l,b,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>, i1)
+      -> ()
   llvm.return
 }
 
@@ -60,7 +70,10 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i1
   llvm.br ^loop
 ^loop:
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4) {asm_string = "@$4 cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [$0], [$1, {$2}], [$3];", constraints = "l,l,r,l,b,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "@$4 cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [$0], [$1, {$2}], [$3];",
+      constraints = "l,l,r,l,b,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>, i1)
+      -> ()
   %v5 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
   %v6 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -86,7 +99,10 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v6 = llvm.mlir.constant(0 : i32) : i32
   %v7 = llvm.icmp "eq" %v5, %v6 : i32
   %v8 = llvm.load %v3 : !llvm.ptr<3> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4) {asm_string = "@$4 cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [$0], [$1, {$2}], [$3];", constraints = "l,l,r,l,b,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "@$4 cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [$0], [$1, {$2}], [$3];",
+      constraints = "l,l,r,l,b,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>, i1)
+      -> ()
   llvm.cond_br %v7, ^use, ^use_end
 ^use:
   llvm.store volatile %v8, %io : i16, !llvm.ptr<1>
@@ -108,7 +124,10 @@ llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i1
   %v5 = llvm.load %v3 : !llvm.ptr<3> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4) {asm_string = "@$4 cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [$0], [$1, {$2}], [$3];", constraints = "l,l,r,l,b,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "@$4 cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [$0], [$1, {$2}], [$3];",
+      constraints = "l,l,r,l,b,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>, i1)
+      -> ()
   %v6 = llvm.load %v3 : !llvm.ptr<3> -> i16
   llvm.store volatile %v5, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v6, %io : i16, !llvm.ptr<1>
@@ -130,7 +149,10 @@ llvm.func @load_before_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v6 = llvm.mlir.constant(0 : i32) : i32
   %v7 = llvm.icmp "eq" %v5, %v6 : i32
   %v8 = llvm.load %v0 : !llvm.ptr<3> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4) {asm_string = "@$4 cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [$0], [$1, {$2}], [$3];", constraints = "l,l,r,l,b,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "@$4 cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [$0], [$1, {$2}], [$3];",
+      constraints = "l,l,r,l,b,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>, i1)
+      -> ()
   llvm.cond_br %v7, ^use, ^use_end
 ^use:
   llvm.store volatile %v8, %io : i16, !llvm.ptr<1>
@@ -152,7 +174,10 @@ llvm.func @loads_around_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i1
   %v5 = llvm.load %v0 : !llvm.ptr<3> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4) {asm_string = "@$4 cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [$0], [$1, {$2}], [$3];", constraints = "l,l,r,l,b,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "@$4 cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [$0], [$1, {$2}], [$3];",
+      constraints = "l,l,r,l,b,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>, i1)
+      -> ()
   %v6 = llvm.load %v0 : !llvm.ptr<3> -> i16
   llvm.store volatile %v5, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v6, %io : i16, !llvm.ptr<1>
@@ -174,10 +199,16 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i1
   %v5 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v5, %v1 : i16, !llvm.ptr
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4) {asm_string = "@$4 cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [$0], [$1, {$2}], [$3];", constraints = "l,l,r,l,b,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "@$4 cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [$0], [$1, {$2}], [$3];",
+      constraints = "l,l,r,l,b,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>, i1)
+      -> ()
   %v6 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v6, %v1 : i16, !llvm.ptr
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4) {asm_string = "@$4 cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [$0], [$1, {$2}], [$3];", constraints = "l,l,r,l,b,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "@$4 cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [$0], [$1, {$2}], [$3];",
+      constraints = "l,l,r,l,b,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>, i1)
+      -> ()
   llvm.return
 }
 
@@ -197,10 +228,16 @@ llvm.func @write_between_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v5 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v6 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v6, %v5 : i16, !llvm.ptr<1>
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4) {asm_string = "@$4 cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [$0], [$1, {$2}], [$3];", constraints = "l,l,r,l,b,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "@$4 cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [$0], [$1, {$2}], [$3];",
+      constraints = "l,l,r,l,b,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>, i1)
+      -> ()
   %v7 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v7, %v5 : i16, !llvm.ptr<1>
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4) {asm_string = "@$4 cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [$0], [$1, {$2}], [$3];", constraints = "l,l,r,l,b,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "@$4 cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [$0], [$1, {$2}], [$3];",
+      constraints = "l,l,r,l,b,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>, i1)
+      -> ()
   llvm.return
 }
 
@@ -219,9 +256,15 @@ llvm.func @write_between_2(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i1
   %v5 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v5, %v3 : i16, !llvm.ptr<3>
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4) {asm_string = "@$4 cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [$0], [$1, {$2}], [$3];", constraints = "l,l,r,l,b,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "@$4 cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [$0], [$1, {$2}], [$3];",
+      constraints = "l,l,r,l,b,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>, i1)
+      -> ()
   %v6 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v6, %v3 : i16, !llvm.ptr<3>
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4) {asm_string = "@$4 cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [$0], [$1, {$2}], [$3];", constraints = "l,l,r,l,b,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "@$4 cp.async.bulk.tensor.1d.shared::cta.global.tile.mbarrier::complete_tx::bytes [$0], [$1, {$2}], [$3];",
+      constraints = "l,l,r,l,b,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>, i1)
+      -> ()
   llvm.return
 }

@@ -8,7 +8,8 @@
 // RUN: ptxas -arch=sm_90 %t.ptx -o %t.cubin
 // END.
 
-// Variant: "cp.async.bulk.tensor.shared.cluster.global(dst = ptr<shared>, map = ptr<generic>, mode = tile, coords = i32, barrier = ptr<shared>)"
+// Variant: "cp.async.bulk.tensor.shared.cluster.global(dst = ptr<shared>, map = ptr<generic>, mode = tile,
+//   coords = i32, barrier = ptr<shared>)"
 // Effects: reads(global, shared, constant), writes(shared), async
 
 // Two uses stay two.
@@ -23,8 +24,12 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
-  "nvvm.cp.async.bulk.tensor.shared.cluster.global"(%v0, %v1, %v2, %v3) {mode = #nvvm.tma_load_mode<tile>, isCTAOnly = true, operandSegmentSizes = array<i32: 1, 1, 1, 1, 0, 0, 0, 0>} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>) -> ()
-  "nvvm.cp.async.bulk.tensor.shared.cluster.global"(%v0, %v1, %v2, %v3) {mode = #nvvm.tma_load_mode<tile>, isCTAOnly = true, operandSegmentSizes = array<i32: 1, 1, 1, 1, 0, 0, 0, 0>} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>) -> ()
+  "nvvm.cp.async.bulk.tensor.shared.cluster.global"(%v0, %v1, %v2, %v3) {mode = #nvvm.tma_load_mode<tile>,
+      isCTAOnly = true, operandSegmentSizes = array<i32: 1, 1, 1, 1, 0, 0, 0, 0>} : (!llvm.ptr<3>, !llvm.ptr, i32,
+      !llvm.ptr<3>) -> ()
+  "nvvm.cp.async.bulk.tensor.shared.cluster.global"(%v0, %v1, %v2, %v3) {mode = #nvvm.tma_load_mode<tile>,
+      isCTAOnly = true, operandSegmentSizes = array<i32: 1, 1, 1, 1, 0, 0, 0, 0>} : (!llvm.ptr<3>, !llvm.ptr, i32,
+      !llvm.ptr<3>) -> ()
   llvm.return
 }
 
@@ -40,7 +45,9 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
-  "nvvm.cp.async.bulk.tensor.shared.cluster.global"(%v0, %v1, %v2, %v3) {mode = #nvvm.tma_load_mode<tile>, isCTAOnly = true, operandSegmentSizes = array<i32: 1, 1, 1, 1, 0, 0, 0, 0>} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>) -> ()
+  "nvvm.cp.async.bulk.tensor.shared.cluster.global"(%v0, %v1, %v2, %v3) {mode = #nvvm.tma_load_mode<tile>,
+      isCTAOnly = true, operandSegmentSizes = array<i32: 1, 1, 1, 1, 0, 0, 0, 0>} : (!llvm.ptr<3>, !llvm.ptr, i32,
+      !llvm.ptr<3>) -> ()
   llvm.return
 }
 
@@ -57,7 +64,9 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   llvm.br ^loop
 ^loop:
-  "nvvm.cp.async.bulk.tensor.shared.cluster.global"(%v0, %v1, %v2, %v3) {mode = #nvvm.tma_load_mode<tile>, isCTAOnly = true, operandSegmentSizes = array<i32: 1, 1, 1, 1, 0, 0, 0, 0>} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>) -> ()
+  "nvvm.cp.async.bulk.tensor.shared.cluster.global"(%v0, %v1, %v2, %v3) {mode = #nvvm.tma_load_mode<tile>,
+      isCTAOnly = true, operandSegmentSizes = array<i32: 1, 1, 1, 1, 0, 0, 0, 0>} : (!llvm.ptr<3>, !llvm.ptr, i32,
+      !llvm.ptr<3>) -> ()
   %v4 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
   %v5 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -82,7 +91,9 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v5 = llvm.mlir.constant(0 : i32) : i32
   %v6 = llvm.icmp "eq" %v4, %v5 : i32
   %v7 = llvm.load %v3 : !llvm.ptr<3> -> i16
-  "nvvm.cp.async.bulk.tensor.shared.cluster.global"(%v0, %v1, %v2, %v3) {mode = #nvvm.tma_load_mode<tile>, isCTAOnly = true, operandSegmentSizes = array<i32: 1, 1, 1, 1, 0, 0, 0, 0>} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>) -> ()
+  "nvvm.cp.async.bulk.tensor.shared.cluster.global"(%v0, %v1, %v2, %v3) {mode = #nvvm.tma_load_mode<tile>,
+      isCTAOnly = true, operandSegmentSizes = array<i32: 1, 1, 1, 1, 0, 0, 0, 0>} : (!llvm.ptr<3>, !llvm.ptr, i32,
+      !llvm.ptr<3>) -> ()
   llvm.cond_br %v6, ^use, ^use_end
 ^use:
   llvm.store volatile %v7, %io : i16, !llvm.ptr<1>
@@ -103,7 +114,9 @@ llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v4 = llvm.load %v3 : !llvm.ptr<3> -> i16
-  "nvvm.cp.async.bulk.tensor.shared.cluster.global"(%v0, %v1, %v2, %v3) {mode = #nvvm.tma_load_mode<tile>, isCTAOnly = true, operandSegmentSizes = array<i32: 1, 1, 1, 1, 0, 0, 0, 0>} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>) -> ()
+  "nvvm.cp.async.bulk.tensor.shared.cluster.global"(%v0, %v1, %v2, %v3) {mode = #nvvm.tma_load_mode<tile>,
+      isCTAOnly = true, operandSegmentSizes = array<i32: 1, 1, 1, 1, 0, 0, 0, 0>} : (!llvm.ptr<3>, !llvm.ptr, i32,
+      !llvm.ptr<3>) -> ()
   %v5 = llvm.load %v3 : !llvm.ptr<3> -> i16
   llvm.store volatile %v4, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v5, %io : i16, !llvm.ptr<1>
@@ -124,7 +137,9 @@ llvm.func @load_before_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v5 = llvm.mlir.constant(0 : i32) : i32
   %v6 = llvm.icmp "eq" %v4, %v5 : i32
   %v7 = llvm.load %v0 : !llvm.ptr<3> -> i16
-  "nvvm.cp.async.bulk.tensor.shared.cluster.global"(%v0, %v1, %v2, %v3) {mode = #nvvm.tma_load_mode<tile>, isCTAOnly = true, operandSegmentSizes = array<i32: 1, 1, 1, 1, 0, 0, 0, 0>} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>) -> ()
+  "nvvm.cp.async.bulk.tensor.shared.cluster.global"(%v0, %v1, %v2, %v3) {mode = #nvvm.tma_load_mode<tile>,
+      isCTAOnly = true, operandSegmentSizes = array<i32: 1, 1, 1, 1, 0, 0, 0, 0>} : (!llvm.ptr<3>, !llvm.ptr, i32,
+      !llvm.ptr<3>) -> ()
   llvm.cond_br %v6, ^use, ^use_end
 ^use:
   llvm.store volatile %v7, %io : i16, !llvm.ptr<1>
@@ -145,7 +160,9 @@ llvm.func @loads_around_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v4 = llvm.load %v0 : !llvm.ptr<3> -> i16
-  "nvvm.cp.async.bulk.tensor.shared.cluster.global"(%v0, %v1, %v2, %v3) {mode = #nvvm.tma_load_mode<tile>, isCTAOnly = true, operandSegmentSizes = array<i32: 1, 1, 1, 1, 0, 0, 0, 0>} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>) -> ()
+  "nvvm.cp.async.bulk.tensor.shared.cluster.global"(%v0, %v1, %v2, %v3) {mode = #nvvm.tma_load_mode<tile>,
+      isCTAOnly = true, operandSegmentSizes = array<i32: 1, 1, 1, 1, 0, 0, 0, 0>} : (!llvm.ptr<3>, !llvm.ptr, i32,
+      !llvm.ptr<3>) -> ()
   %v5 = llvm.load %v0 : !llvm.ptr<3> -> i16
   llvm.store volatile %v4, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v5, %io : i16, !llvm.ptr<1>
@@ -166,10 +183,14 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v4 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v4, %v1 : i16, !llvm.ptr
-  "nvvm.cp.async.bulk.tensor.shared.cluster.global"(%v0, %v1, %v2, %v3) {mode = #nvvm.tma_load_mode<tile>, isCTAOnly = true, operandSegmentSizes = array<i32: 1, 1, 1, 1, 0, 0, 0, 0>} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>) -> ()
+  "nvvm.cp.async.bulk.tensor.shared.cluster.global"(%v0, %v1, %v2, %v3) {mode = #nvvm.tma_load_mode<tile>,
+      isCTAOnly = true, operandSegmentSizes = array<i32: 1, 1, 1, 1, 0, 0, 0, 0>} : (!llvm.ptr<3>, !llvm.ptr, i32,
+      !llvm.ptr<3>) -> ()
   %v5 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v5, %v1 : i16, !llvm.ptr
-  "nvvm.cp.async.bulk.tensor.shared.cluster.global"(%v0, %v1, %v2, %v3) {mode = #nvvm.tma_load_mode<tile>, isCTAOnly = true, operandSegmentSizes = array<i32: 1, 1, 1, 1, 0, 0, 0, 0>} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>) -> ()
+  "nvvm.cp.async.bulk.tensor.shared.cluster.global"(%v0, %v1, %v2, %v3) {mode = #nvvm.tma_load_mode<tile>,
+      isCTAOnly = true, operandSegmentSizes = array<i32: 1, 1, 1, 1, 0, 0, 0, 0>} : (!llvm.ptr<3>, !llvm.ptr, i32,
+      !llvm.ptr<3>) -> ()
   llvm.return
 }
 
@@ -188,10 +209,14 @@ llvm.func @write_between_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v5 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v5, %v4 : i16, !llvm.ptr<1>
-  "nvvm.cp.async.bulk.tensor.shared.cluster.global"(%v0, %v1, %v2, %v3) {mode = #nvvm.tma_load_mode<tile>, isCTAOnly = true, operandSegmentSizes = array<i32: 1, 1, 1, 1, 0, 0, 0, 0>} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>) -> ()
+  "nvvm.cp.async.bulk.tensor.shared.cluster.global"(%v0, %v1, %v2, %v3) {mode = #nvvm.tma_load_mode<tile>,
+      isCTAOnly = true, operandSegmentSizes = array<i32: 1, 1, 1, 1, 0, 0, 0, 0>} : (!llvm.ptr<3>, !llvm.ptr, i32,
+      !llvm.ptr<3>) -> ()
   %v6 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v6, %v4 : i16, !llvm.ptr<1>
-  "nvvm.cp.async.bulk.tensor.shared.cluster.global"(%v0, %v1, %v2, %v3) {mode = #nvvm.tma_load_mode<tile>, isCTAOnly = true, operandSegmentSizes = array<i32: 1, 1, 1, 1, 0, 0, 0, 0>} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>) -> ()
+  "nvvm.cp.async.bulk.tensor.shared.cluster.global"(%v0, %v1, %v2, %v3) {mode = #nvvm.tma_load_mode<tile>,
+      isCTAOnly = true, operandSegmentSizes = array<i32: 1, 1, 1, 1, 0, 0, 0, 0>} : (!llvm.ptr<3>, !llvm.ptr, i32,
+      !llvm.ptr<3>) -> ()
   llvm.return
 }
 
@@ -209,9 +234,13 @@ llvm.func @write_between_2(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v4 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v4, %v3 : i16, !llvm.ptr<3>
-  "nvvm.cp.async.bulk.tensor.shared.cluster.global"(%v0, %v1, %v2, %v3) {mode = #nvvm.tma_load_mode<tile>, isCTAOnly = true, operandSegmentSizes = array<i32: 1, 1, 1, 1, 0, 0, 0, 0>} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>) -> ()
+  "nvvm.cp.async.bulk.tensor.shared.cluster.global"(%v0, %v1, %v2, %v3) {mode = #nvvm.tma_load_mode<tile>,
+      isCTAOnly = true, operandSegmentSizes = array<i32: 1, 1, 1, 1, 0, 0, 0, 0>} : (!llvm.ptr<3>, !llvm.ptr, i32,
+      !llvm.ptr<3>) -> ()
   %v5 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v5, %v3 : i16, !llvm.ptr<3>
-  "nvvm.cp.async.bulk.tensor.shared.cluster.global"(%v0, %v1, %v2, %v3) {mode = #nvvm.tma_load_mode<tile>, isCTAOnly = true, operandSegmentSizes = array<i32: 1, 1, 1, 1, 0, 0, 0, 0>} : (!llvm.ptr<3>, !llvm.ptr, i32, !llvm.ptr<3>) -> ()
+  "nvvm.cp.async.bulk.tensor.shared.cluster.global"(%v0, %v1, %v2, %v3) {mode = #nvvm.tma_load_mode<tile>,
+      isCTAOnly = true, operandSegmentSizes = array<i32: 1, 1, 1, 1, 0, 0, 0, 0>} : (!llvm.ptr<3>, !llvm.ptr, i32,
+      !llvm.ptr<3>) -> ()
   llvm.return
 }

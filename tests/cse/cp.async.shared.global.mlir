@@ -21,8 +21,10 @@
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
-  "nvvm.cp.async.shared.global"(%v0, %v1) {size = 4 : i32, modifier = #nvvm<load_cache_modifier ca>} : (!llvm.ptr<3>, !llvm.ptr<1>) -> ()
-  "nvvm.cp.async.shared.global"(%v0, %v1) {size = 4 : i32, modifier = #nvvm<load_cache_modifier ca>} : (!llvm.ptr<3>, !llvm.ptr<1>) -> ()
+  "nvvm.cp.async.shared.global"(%v0, %v1) {size = 4 : i32, modifier = #nvvm<load_cache_modifier ca>} : (!llvm.ptr<3>,
+      !llvm.ptr<1>) -> ()
+  "nvvm.cp.async.shared.global"(%v0, %v1) {size = 4 : i32, modifier = #nvvm<load_cache_modifier ca>} : (!llvm.ptr<3>,
+      !llvm.ptr<1>) -> ()
   llvm.return
 }
 
@@ -36,7 +38,8 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
-  "nvvm.cp.async.shared.global"(%v0, %v1) {size = 4 : i32, modifier = #nvvm<load_cache_modifier ca>} : (!llvm.ptr<3>, !llvm.ptr<1>) -> ()
+  "nvvm.cp.async.shared.global"(%v0, %v1) {size = 4 : i32, modifier = #nvvm<load_cache_modifier ca>} : (!llvm.ptr<3>,
+      !llvm.ptr<1>) -> ()
   llvm.return
 }
 
@@ -51,7 +54,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   llvm.br ^loop
 ^loop:
-  "nvvm.cp.async.shared.global"(%v0, %v1) {size = 4 : i32, modifier = #nvvm<load_cache_modifier ca>} : (!llvm.ptr<3>, !llvm.ptr<1>) -> ()
+  "nvvm.cp.async.shared.global"(%v0, %v1) {size = 4 : i32, modifier = #nvvm<load_cache_modifier ca>} : (!llvm.ptr<3>,
+      !llvm.ptr<1>) -> ()
   %v2 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v2, %io : i32, !llvm.ptr<1>
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -74,7 +78,8 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.mlir.constant(0 : i32) : i32
   %v4 = llvm.icmp "eq" %v2, %v3 : i32
   %v5 = llvm.load %v0 : !llvm.ptr<3> -> i16
-  "nvvm.cp.async.shared.global"(%v0, %v1) {size = 4 : i32, modifier = #nvvm<load_cache_modifier ca>} : (!llvm.ptr<3>, !llvm.ptr<1>) -> ()
+  "nvvm.cp.async.shared.global"(%v0, %v1) {size = 4 : i32, modifier = #nvvm<load_cache_modifier ca>} : (!llvm.ptr<3>,
+      !llvm.ptr<1>) -> ()
   llvm.cond_br %v4, ^use, ^use_end
 ^use:
   llvm.store volatile %v5, %io : i16, !llvm.ptr<1>
@@ -93,7 +98,8 @@ llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v2 = llvm.load %v0 : !llvm.ptr<3> -> i16
-  "nvvm.cp.async.shared.global"(%v0, %v1) {size = 4 : i32, modifier = #nvvm<load_cache_modifier ca>} : (!llvm.ptr<3>, !llvm.ptr<1>) -> ()
+  "nvvm.cp.async.shared.global"(%v0, %v1) {size = 4 : i32, modifier = #nvvm<load_cache_modifier ca>} : (!llvm.ptr<3>,
+      !llvm.ptr<1>) -> ()
   %v3 = llvm.load %v0 : !llvm.ptr<3> -> i16
   llvm.store volatile %v2, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v3, %io : i16, !llvm.ptr<1>
@@ -112,9 +118,11 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v2 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v2, %v1 : i16, !llvm.ptr<1>
-  "nvvm.cp.async.shared.global"(%v0, %v1) {size = 4 : i32, modifier = #nvvm<load_cache_modifier ca>} : (!llvm.ptr<3>, !llvm.ptr<1>) -> ()
+  "nvvm.cp.async.shared.global"(%v0, %v1) {size = 4 : i32, modifier = #nvvm<load_cache_modifier ca>} : (!llvm.ptr<3>,
+      !llvm.ptr<1>) -> ()
   %v3 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v3, %v1 : i16, !llvm.ptr<1>
-  "nvvm.cp.async.shared.global"(%v0, %v1) {size = 4 : i32, modifier = #nvvm<load_cache_modifier ca>} : (!llvm.ptr<3>, !llvm.ptr<1>) -> ()
+  "nvvm.cp.async.shared.global"(%v0, %v1) {size = 4 : i32, modifier = #nvvm<load_cache_modifier ca>} : (!llvm.ptr<3>,
+      !llvm.ptr<1>) -> ()
   llvm.return
 }

@@ -19,8 +19,10 @@
 // PTX-COUNT-2: {{[[:space:]]}}cp.async.wait_all{{[[:space:];,]}}
 // PTX-NOT: {{[[:space:]]}}cp.async.wait_all{{[[:space:];,]}}
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  "llvm.call_intrinsic"() {intrin = "llvm.nvvm.cp.async.wait.all", operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  "llvm.call_intrinsic"() {intrin = "llvm.nvvm.cp.async.wait.all", operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call_intrinsic"() {intrin = "llvm.nvvm.cp.async.wait.all", operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call_intrinsic"() {intrin = "llvm.nvvm.cp.async.wait.all", operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.return
 }
 
@@ -32,7 +34,8 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX: {{[[:space:]]}}cp.async.wait_all{{[[:space:];,]}}
 // PTX-NOT: {{[[:space:]]}}cp.async.wait_all{{[[:space:];,]}}
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  "llvm.call_intrinsic"() {intrin = "llvm.nvvm.cp.async.wait.all", operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call_intrinsic"() {intrin = "llvm.nvvm.cp.async.wait.all", operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.return
 }
 
@@ -45,7 +48,8 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
-  "llvm.call_intrinsic"() {intrin = "llvm.nvvm.cp.async.wait.all", operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call_intrinsic"() {intrin = "llvm.nvvm.cp.async.wait.all", operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %v0 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v0, %io : i32, !llvm.ptr<1>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -67,7 +71,8 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.mlir.constant(0 : i32) : i32
   %v3 = llvm.icmp "eq" %v1, %v2 : i32
   %v4 = llvm.load %v0 : !llvm.ptr<3> -> i16
-  "llvm.call_intrinsic"() {intrin = "llvm.nvvm.cp.async.wait.all", operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call_intrinsic"() {intrin = "llvm.nvvm.cp.async.wait.all", operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.cond_br %v3, ^use, ^use_end
 ^use:
   llvm.store volatile %v4, %io : i16, !llvm.ptr<1>
@@ -85,7 +90,8 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v1 = llvm.load %v0 : !llvm.ptr<3> -> i16
-  "llvm.call_intrinsic"() {intrin = "llvm.nvvm.cp.async.wait.all", operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call_intrinsic"() {intrin = "llvm.nvvm.cp.async.wait.all", operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %v2 = llvm.load %v0 : !llvm.ptr<3> -> i16
   llvm.store volatile %v1, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v2, %io : i16, !llvm.ptr<1>
@@ -103,9 +109,11 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v1 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v1, %v0 : i16, !llvm.ptr<3>
-  "llvm.call_intrinsic"() {intrin = "llvm.nvvm.cp.async.wait.all", operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call_intrinsic"() {intrin = "llvm.nvvm.cp.async.wait.all", operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %v2 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v2, %v0 : i16, !llvm.ptr<3>
-  "llvm.call_intrinsic"() {intrin = "llvm.nvvm.cp.async.wait.all", operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call_intrinsic"() {intrin = "llvm.nvvm.cp.async.wait.all", operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.return
 }

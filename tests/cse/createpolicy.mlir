@@ -19,8 +19,10 @@
 // PTX: {{[[:space:]]}}createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64{{[[:space:];,]}}
 // PTX-NOT: {{[[:space:]]}}createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64{{[[:space:];,]}}
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  %a0 = "llvm.inline_asm"() {asm_string = "createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64 $0;", constraints = "=l"} : () -> (i64)
-  %b0 = "llvm.inline_asm"() {asm_string = "createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64 $0;", constraints = "=l"} : () -> (i64)
+  %a0 = "llvm.inline_asm"() {asm_string = "createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64 $0;",
+      constraints = "=l"} : () -> (i64)
+  %b0 = "llvm.inline_asm"() {asm_string = "createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64 $0;",
+      constraints = "=l"} : () -> (i64)
   llvm.store volatile %a0, %io : i64, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i64, !llvm.ptr<1>
   llvm.return
@@ -31,6 +33,7 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX-LABEL: .entry unused(
 // PTX-NOT: {{[[:space:]]}}createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64{{[[:space:];,]}}
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  %a0 = "llvm.inline_asm"() {asm_string = "createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64 $0;", constraints = "=l"} : () -> (i64)
+  %a0 = "llvm.inline_asm"() {asm_string = "createpolicy.fractional.L2::evict_normal.L2::evict_unchanged.b64 $0;",
+      constraints = "=l"} : () -> (i64)
   llvm.return
 }

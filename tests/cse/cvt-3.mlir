@@ -20,8 +20,10 @@
 // PTX-NOT: {{[[:space:]]}}cvt.sat.f32.f32{{[[:space:];,]}}
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> f32
-  %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.saturate.f", operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (f32) -> (f32)
-  %b0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.saturate.f", operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (f32) -> (f32)
+  %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.saturate.f", operandSegmentSizes = array<i32: 1, 0>,
+      op_bundle_sizes = array<i32>} : (f32) -> (f32)
+  %b0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.saturate.f", operandSegmentSizes = array<i32: 1, 0>,
+      op_bundle_sizes = array<i32>} : (f32) -> (f32)
   llvm.store volatile %a0, %io : f32, !llvm.ptr<1>
   llvm.store volatile %b0, %io : f32, !llvm.ptr<1>
   llvm.return
@@ -33,6 +35,7 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX-NOT: {{[[:space:]]}}cvt.sat.f32.f32{{[[:space:];,]}}
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> f32
-  %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.saturate.f", operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (f32) -> (f32)
+  %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.saturate.f", operandSegmentSizes = array<i32: 1, 0>,
+      op_bundle_sizes = array<i32>} : (f32) -> (f32)
   llvm.return
 }

@@ -21,9 +21,11 @@
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %a0 = "llvm.mlir.constant"() {value = 128 : i64} : () -> (i64)
-  "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.discard.L2", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr, i64) -> ()
+  "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.discard.L2", operandSegmentSizes = array<i32: 2, 0>,
+      op_bundle_sizes = array<i32>} : (!llvm.ptr, i64) -> ()
   %b0 = "llvm.mlir.constant"() {value = 128 : i64} : () -> (i64)
-  "llvm.call_intrinsic"(%v0, %b0) {intrin = "llvm.nvvm.discard.L2", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr, i64) -> ()
+  "llvm.call_intrinsic"(%v0, %b0) {intrin = "llvm.nvvm.discard.L2", operandSegmentSizes = array<i32: 2, 0>,
+      op_bundle_sizes = array<i32>} : (!llvm.ptr, i64) -> ()
   llvm.return
 }
 
@@ -37,7 +39,8 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %a0 = "llvm.mlir.constant"() {value = 128 : i64} : () -> (i64)
-  "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.discard.L2", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr, i64) -> ()
+  "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.discard.L2", operandSegmentSizes = array<i32: 2, 0>,
+      op_bundle_sizes = array<i32>} : (!llvm.ptr, i64) -> ()
   llvm.return
 }
 
@@ -52,7 +55,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   %a0 = "llvm.mlir.constant"() {value = 128 : i64} : () -> (i64)
-  "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.discard.L2", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr, i64) -> ()
+  "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.discard.L2", operandSegmentSizes = array<i32: 2, 0>,
+      op_bundle_sizes = array<i32>} : (!llvm.ptr, i64) -> ()
   %v1 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v1, %io : i32, !llvm.ptr<1>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -75,7 +79,8 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.icmp "eq" %v1, %v2 : i32
   %v4 = llvm.load %v0 : !llvm.ptr -> i16
   %a0 = "llvm.mlir.constant"() {value = 128 : i64} : () -> (i64)
-  "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.discard.L2", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr, i64) -> ()
+  "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.discard.L2", operandSegmentSizes = array<i32: 2, 0>,
+      op_bundle_sizes = array<i32>} : (!llvm.ptr, i64) -> ()
   llvm.cond_br %v3, ^use, ^use_end
 ^use:
   llvm.store volatile %v4, %io : i16, !llvm.ptr<1>
@@ -94,7 +99,8 @@ llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.load %v0 : !llvm.ptr -> i16
   %a0 = "llvm.mlir.constant"() {value = 128 : i64} : () -> (i64)
-  "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.discard.L2", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr, i64) -> ()
+  "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.discard.L2", operandSegmentSizes = array<i32: 2, 0>,
+      op_bundle_sizes = array<i32>} : (!llvm.ptr, i64) -> ()
   %v2 = llvm.load %v0 : !llvm.ptr -> i16
   llvm.store volatile %v1, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v2, %io : i16, !llvm.ptr<1>

@@ -22,8 +22,10 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> vector<4xi8>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> vector<4xi8>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %a0 = "nvvm.dot.accumulate.4way"(%v0, %v1, %v2) {a_type = #nvvm.dot_accumulate_type<signed>, b_type = #nvvm.dot_accumulate_type<signed>} : (vector<4xi8>, vector<4xi8>, i32) -> (i32)
-  %b0 = "nvvm.dot.accumulate.4way"(%v0, %v1, %v2) {a_type = #nvvm.dot_accumulate_type<signed>, b_type = #nvvm.dot_accumulate_type<signed>} : (vector<4xi8>, vector<4xi8>, i32) -> (i32)
+  %a0 = "nvvm.dot.accumulate.4way"(%v0, %v1, %v2) {a_type = #nvvm.dot_accumulate_type<signed>,
+      b_type = #nvvm.dot_accumulate_type<signed>} : (vector<4xi8>, vector<4xi8>, i32) -> (i32)
+  %b0 = "nvvm.dot.accumulate.4way"(%v0, %v1, %v2) {a_type = #nvvm.dot_accumulate_type<signed>,
+      b_type = #nvvm.dot_accumulate_type<signed>} : (vector<4xi8>, vector<4xi8>, i32) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i32, !llvm.ptr<1>
   llvm.return
@@ -37,6 +39,7 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> vector<4xi8>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> vector<4xi8>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %a0 = "nvvm.dot.accumulate.4way"(%v0, %v1, %v2) {a_type = #nvvm.dot_accumulate_type<signed>, b_type = #nvvm.dot_accumulate_type<signed>} : (vector<4xi8>, vector<4xi8>, i32) -> (i32)
+  %a0 = "nvvm.dot.accumulate.4way"(%v0, %v1, %v2) {a_type = #nvvm.dot_accumulate_type<signed>,
+      b_type = #nvvm.dot_accumulate_type<signed>} : (vector<4xi8>, vector<4xi8>, i32) -> (i32)
   llvm.return
 }

@@ -22,11 +22,13 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %a0 = "llvm.mlir.constant"() {value = 128 : i32} : () -> (i32)
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.fence.proxy.acquire"(%v0, %a0) {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>, toProxy = #nvvm.proxy_kind<tensormap>} : (!llvm.ptr, i32) -> ()
+  "nvvm.fence.proxy.acquire"(%v0, %a0) {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>,
+      toProxy = #nvvm.proxy_kind<tensormap>} : (!llvm.ptr, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   %b0 = "llvm.mlir.constant"() {value = 128 : i32} : () -> (i32)
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.fence.proxy.acquire"(%v0, %b0) {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>, toProxy = #nvvm.proxy_kind<tensormap>} : (!llvm.ptr, i32) -> ()
+  "nvvm.fence.proxy.acquire"(%v0, %b0) {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>,
+      toProxy = #nvvm.proxy_kind<tensormap>} : (!llvm.ptr, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.return
 }
@@ -42,7 +44,8 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %a0 = "llvm.mlir.constant"() {value = 128 : i32} : () -> (i32)
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.fence.proxy.acquire"(%v0, %a0) {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>, toProxy = #nvvm.proxy_kind<tensormap>} : (!llvm.ptr, i32) -> ()
+  "nvvm.fence.proxy.acquire"(%v0, %a0) {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>,
+      toProxy = #nvvm.proxy_kind<tensormap>} : (!llvm.ptr, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.return
 }
@@ -59,7 +62,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^loop:
   %a0 = "llvm.mlir.constant"() {value = 128 : i32} : () -> (i32)
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.fence.proxy.acquire"(%v0, %a0) {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>, toProxy = #nvvm.proxy_kind<tensormap>} : (!llvm.ptr, i32) -> ()
+  "nvvm.fence.proxy.acquire"(%v0, %a0) {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>,
+      toProxy = #nvvm.proxy_kind<tensormap>} : (!llvm.ptr, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   %v1 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v1, %io : i32, !llvm.ptr<1>
@@ -85,7 +89,8 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v5 = llvm.load %v1 : !llvm.ptr<3> -> i16
   %a0 = "llvm.mlir.constant"() {value = 128 : i32} : () -> (i32)
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.fence.proxy.acquire"(%v0, %a0) {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>, toProxy = #nvvm.proxy_kind<tensormap>} : (!llvm.ptr, i32) -> ()
+  "nvvm.fence.proxy.acquire"(%v0, %a0) {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>,
+      toProxy = #nvvm.proxy_kind<tensormap>} : (!llvm.ptr, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.cond_br %v4, ^use, ^use_end
 ^use:
@@ -109,7 +114,8 @@ llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.load %v3 : !llvm.ptr<3> -> i16
   %a0 = "llvm.mlir.constant"() {value = 128 : i32} : () -> (i32)
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.fence.proxy.acquire"(%v2, %a0) {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>, toProxy = #nvvm.proxy_kind<tensormap>} : (!llvm.ptr, i32) -> ()
+  "nvvm.fence.proxy.acquire"(%v2, %a0) {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>,
+      toProxy = #nvvm.proxy_kind<tensormap>} : (!llvm.ptr, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   %v5 = llvm.load %v3 : !llvm.ptr<3> -> i16
   llvm.store volatile %v4, %io : i16, !llvm.ptr<1>
@@ -131,13 +137,15 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.store %v2, %v1 : i16, !llvm.ptr<3>
   %a0 = "llvm.mlir.constant"() {value = 128 : i32} : () -> (i32)
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.fence.proxy.acquire"(%v0, %a0) {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>, toProxy = #nvvm.proxy_kind<tensormap>} : (!llvm.ptr, i32) -> ()
+  "nvvm.fence.proxy.acquire"(%v0, %a0) {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>,
+      toProxy = #nvvm.proxy_kind<tensormap>} : (!llvm.ptr, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   %v3 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v3, %v1 : i16, !llvm.ptr<3>
   %b0 = "llvm.mlir.constant"() {value = 128 : i32} : () -> (i32)
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.fence.proxy.acquire"(%v0, %b0) {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>, toProxy = #nvvm.proxy_kind<tensormap>} : (!llvm.ptr, i32) -> ()
+  "nvvm.fence.proxy.acquire"(%v0, %b0) {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>,
+      toProxy = #nvvm.proxy_kind<tensormap>} : (!llvm.ptr, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.return
 }

@@ -19,8 +19,10 @@
 // PTX-COUNT-2: {{[[:space:]]}}fence.proxy.tensormap::generic.release.cta{{[[:space:];,]}}
 // PTX-NOT: {{[[:space:]]}}fence.proxy.tensormap::generic.release.cta{{[[:space:];,]}}
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  "nvvm.fence.proxy.release"() {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>, toProxy = #nvvm.proxy_kind<tensormap>} : () -> ()
-  "nvvm.fence.proxy.release"() {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>, toProxy = #nvvm.proxy_kind<tensormap>} : () -> ()
+  "nvvm.fence.proxy.release"() {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>,
+      toProxy = #nvvm.proxy_kind<tensormap>} : () -> ()
+  "nvvm.fence.proxy.release"() {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>,
+      toProxy = #nvvm.proxy_kind<tensormap>} : () -> ()
   llvm.return
 }
 
@@ -32,7 +34,8 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX: {{[[:space:]]}}fence.proxy.tensormap::generic.release.cta{{[[:space:];,]}}
 // PTX-NOT: {{[[:space:]]}}fence.proxy.tensormap::generic.release.cta{{[[:space:];,]}}
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  "nvvm.fence.proxy.release"() {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>, toProxy = #nvvm.proxy_kind<tensormap>} : () -> ()
+  "nvvm.fence.proxy.release"() {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>,
+      toProxy = #nvvm.proxy_kind<tensormap>} : () -> ()
   llvm.return
 }
 
@@ -45,7 +48,8 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
-  "nvvm.fence.proxy.release"() {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>, toProxy = #nvvm.proxy_kind<tensormap>} : () -> ()
+  "nvvm.fence.proxy.release"() {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>,
+      toProxy = #nvvm.proxy_kind<tensormap>} : () -> ()
   %v0 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v0, %io : i32, !llvm.ptr<1>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -67,7 +71,8 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.mlir.constant(0 : i32) : i32
   %v3 = llvm.icmp "eq" %v1, %v2 : i32
   %v4 = llvm.load %v0 : !llvm.ptr<3> -> i16
-  "nvvm.fence.proxy.release"() {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>, toProxy = #nvvm.proxy_kind<tensormap>} : () -> ()
+  "nvvm.fence.proxy.release"() {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>,
+      toProxy = #nvvm.proxy_kind<tensormap>} : () -> ()
   llvm.cond_br %v3, ^use, ^use_end
 ^use:
   llvm.store volatile %v4, %io : i16, !llvm.ptr<1>
@@ -85,7 +90,8 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v1 = llvm.load %v0 : !llvm.ptr<3> -> i16
-  "nvvm.fence.proxy.release"() {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>, toProxy = #nvvm.proxy_kind<tensormap>} : () -> ()
+  "nvvm.fence.proxy.release"() {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>,
+      toProxy = #nvvm.proxy_kind<tensormap>} : () -> ()
   %v2 = llvm.load %v0 : !llvm.ptr<3> -> i16
   llvm.store volatile %v1, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v2, %io : i16, !llvm.ptr<1>
@@ -103,9 +109,11 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v1 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v1, %v0 : i16, !llvm.ptr<3>
-  "nvvm.fence.proxy.release"() {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>, toProxy = #nvvm.proxy_kind<tensormap>} : () -> ()
+  "nvvm.fence.proxy.release"() {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>,
+      toProxy = #nvvm.proxy_kind<tensormap>} : () -> ()
   %v2 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v2, %v0 : i16, !llvm.ptr<3>
-  "nvvm.fence.proxy.release"() {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>, toProxy = #nvvm.proxy_kind<tensormap>} : () -> ()
+  "nvvm.fence.proxy.release"() {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>,
+      toProxy = #nvvm.proxy_kind<tensormap>} : () -> ()
   llvm.return
 }

@@ -25,12 +25,14 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %a0 = "llvm.bitcast"(%v0) : (f16) -> (i16)
   %a1 = "llvm.bitcast"(%v1) : (f16) -> (i16)
   %a2 = "llvm.bitcast"(%v2) : (f16) -> (i16)
-  %a3 = "llvm.inline_asm"(%a0, %a1, %a2) {asm_string = "fma.rn.oob.f16 $0, $1, $2, $3;", constraints = "=h,h,h,h"} : (i16, i16, i16) -> (i16)
+  %a3 = "llvm.inline_asm"(%a0, %a1, %a2) {asm_string = "fma.rn.oob.f16 $0, $1, $2, $3;", constraints = "=h,h,h,h"}
+      : (i16, i16, i16) -> (i16)
   %a4 = "llvm.bitcast"(%a3) : (i16) -> (f16)
   %b0 = "llvm.bitcast"(%v0) : (f16) -> (i16)
   %b1 = "llvm.bitcast"(%v1) : (f16) -> (i16)
   %b2 = "llvm.bitcast"(%v2) : (f16) -> (i16)
-  %b3 = "llvm.inline_asm"(%b0, %b1, %b2) {asm_string = "fma.rn.oob.f16 $0, $1, $2, $3;", constraints = "=h,h,h,h"} : (i16, i16, i16) -> (i16)
+  %b3 = "llvm.inline_asm"(%b0, %b1, %b2) {asm_string = "fma.rn.oob.f16 $0, $1, $2, $3;", constraints = "=h,h,h,h"}
+      : (i16, i16, i16) -> (i16)
   %b4 = "llvm.bitcast"(%b3) : (i16) -> (f16)
   llvm.store volatile %a4, %io : f16, !llvm.ptr<1>
   llvm.store volatile %b4, %io : f16, !llvm.ptr<1>
@@ -48,7 +50,8 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %a0 = "llvm.bitcast"(%v0) : (f16) -> (i16)
   %a1 = "llvm.bitcast"(%v1) : (f16) -> (i16)
   %a2 = "llvm.bitcast"(%v2) : (f16) -> (i16)
-  %a3 = "llvm.inline_asm"(%a0, %a1, %a2) {asm_string = "fma.rn.oob.f16 $0, $1, $2, $3;", constraints = "=h,h,h,h"} : (i16, i16, i16) -> (i16)
+  %a3 = "llvm.inline_asm"(%a0, %a1, %a2) {asm_string = "fma.rn.oob.f16 $0, $1, $2, $3;", constraints = "=h,h,h,h"}
+      : (i16, i16, i16) -> (i16)
   %a4 = "llvm.bitcast"(%a3) : (i16) -> (f16)
   llvm.return
 }

@@ -34,7 +34,9 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %a9 = "llvm.extractelement"(%v2, %a8) : (vector<2xf32>, i32) -> (f32)
   %a10 = "llvm.mlir.constant"() {value = 1 : i32} : () -> (i32)
   %a11 = "llvm.extractelement"(%v2, %a10) : (vector<2xf32>, i32) -> (f32)
-  %a12 = "llvm.inline_asm"(%a1, %a3, %a5, %a7, %a9, %a11) {asm_string = "{ .reg .b64 %x, %y, %z; mov.b64 %x, {$2, $3}; mov.b64 %y, {$4, $5}; mov.b64 %z, {$6, $7}; fma.rn.f32x2 %x, %x, %y, %z; mov.b64 {$0, $1}, %x; }", constraints = "=&f,=&f,f,f,f,f,f,f"} : (f32, f32, f32, f32, f32, f32) -> (!llvm.struct<(f32, f32)>)
+  %a12 = "llvm.inline_asm"(%a1, %a3, %a5, %a7, %a9, %a11)
+      {asm_string = "{ .reg .b64 %x, %y, %z; mov.b64 %x, {$2, $3}; mov.b64 %y, {$4, $5}; mov.b64 %z, {$6, $7}; fma.rn.f32x2 %x, %x, %y, %z; mov.b64 {$0, $1}, %x; }",
+      constraints = "=&f,=&f,f,f,f,f,f,f"} : (f32, f32, f32, f32, f32, f32) -> (!llvm.struct<(f32, f32)>)
   %a13 = "llvm.extractvalue"(%a12) {position = array<i64: 0>} : (!llvm.struct<(f32, f32)>) -> (f32)
   %a14 = "llvm.extractvalue"(%a12) {position = array<i64: 1>} : (!llvm.struct<(f32, f32)>) -> (f32)
   %a15 = "llvm.mlir.poison"() : () -> (vector<2xf32>)
@@ -54,7 +56,9 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %b9 = "llvm.extractelement"(%v2, %b8) : (vector<2xf32>, i32) -> (f32)
   %b10 = "llvm.mlir.constant"() {value = 1 : i32} : () -> (i32)
   %b11 = "llvm.extractelement"(%v2, %b10) : (vector<2xf32>, i32) -> (f32)
-  %b12 = "llvm.inline_asm"(%b1, %b3, %b5, %b7, %b9, %b11) {asm_string = "{ .reg .b64 %x, %y, %z; mov.b64 %x, {$2, $3}; mov.b64 %y, {$4, $5}; mov.b64 %z, {$6, $7}; fma.rn.f32x2 %x, %x, %y, %z; mov.b64 {$0, $1}, %x; }", constraints = "=&f,=&f,f,f,f,f,f,f"} : (f32, f32, f32, f32, f32, f32) -> (!llvm.struct<(f32, f32)>)
+  %b12 = "llvm.inline_asm"(%b1, %b3, %b5, %b7, %b9, %b11)
+      {asm_string = "{ .reg .b64 %x, %y, %z; mov.b64 %x, {$2, $3}; mov.b64 %y, {$4, $5}; mov.b64 %z, {$6, $7}; fma.rn.f32x2 %x, %x, %y, %z; mov.b64 {$0, $1}, %x; }",
+      constraints = "=&f,=&f,f,f,f,f,f,f"} : (f32, f32, f32, f32, f32, f32) -> (!llvm.struct<(f32, f32)>)
   %b13 = "llvm.extractvalue"(%b12) {position = array<i64: 0>} : (!llvm.struct<(f32, f32)>) -> (f32)
   %b14 = "llvm.extractvalue"(%b12) {position = array<i64: 1>} : (!llvm.struct<(f32, f32)>) -> (f32)
   %b15 = "llvm.mlir.poison"() : () -> (vector<2xf32>)
@@ -87,7 +91,9 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %a9 = "llvm.extractelement"(%v2, %a8) : (vector<2xf32>, i32) -> (f32)
   %a10 = "llvm.mlir.constant"() {value = 1 : i32} : () -> (i32)
   %a11 = "llvm.extractelement"(%v2, %a10) : (vector<2xf32>, i32) -> (f32)
-  %a12 = "llvm.inline_asm"(%a1, %a3, %a5, %a7, %a9, %a11) {asm_string = "{ .reg .b64 %x, %y, %z; mov.b64 %x, {$2, $3}; mov.b64 %y, {$4, $5}; mov.b64 %z, {$6, $7}; fma.rn.f32x2 %x, %x, %y, %z; mov.b64 {$0, $1}, %x; }", constraints = "=&f,=&f,f,f,f,f,f,f"} : (f32, f32, f32, f32, f32, f32) -> (!llvm.struct<(f32, f32)>)
+  %a12 = "llvm.inline_asm"(%a1, %a3, %a5, %a7, %a9, %a11)
+      {asm_string = "{ .reg .b64 %x, %y, %z; mov.b64 %x, {$2, $3}; mov.b64 %y, {$4, $5}; mov.b64 %z, {$6, $7}; fma.rn.f32x2 %x, %x, %y, %z; mov.b64 {$0, $1}, %x; }",
+      constraints = "=&f,=&f,f,f,f,f,f,f"} : (f32, f32, f32, f32, f32, f32) -> (!llvm.struct<(f32, f32)>)
   %a13 = "llvm.extractvalue"(%a12) {position = array<i64: 0>} : (!llvm.struct<(f32, f32)>) -> (f32)
   %a14 = "llvm.extractvalue"(%a12) {position = array<i64: 1>} : (!llvm.struct<(f32, f32)>) -> (f32)
   %a15 = "llvm.mlir.poison"() : () -> (vector<2xf32>)

@@ -8,7 +8,8 @@
 // RUN: ptxas -arch=sm_100a %t.ptx -o %t.cubin
 // END.
 
-// Variant: "fma.f8x4(format = e4m3, a_format = e4m3, a = vector<4, i8>, b_format = e4m3, b = vector<4, i8>, c = vector<4, i8>)"
+// Variant: "fma.f8x4(format = e4m3, a_format = e4m3, a = vector<4, i8>, b_format = e4m3, b = vector<4, i8>,
+//   c = vector<4, i8>)"
 // Effects: pure
 
 // Two uses become one.
@@ -25,12 +26,14 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %a0 = "llvm.bitcast"(%v0) : (vector<4xi8>) -> (i32)
   %a1 = "llvm.bitcast"(%v1) : (vector<4xi8>) -> (i32)
   %a2 = "llvm.bitcast"(%v2) : (vector<4xi8>) -> (i32)
-  %a3 = "llvm.inline_asm"(%a0, %a1, %a2) {asm_string = "fma.rn.e4m3x4.e4m3x4.e4m3x4 $0, $1, $2, $3;", constraints = "=r,r,r,r"} : (i32, i32, i32) -> (i32)
+  %a3 = "llvm.inline_asm"(%a0, %a1, %a2) {asm_string = "fma.rn.e4m3x4.e4m3x4.e4m3x4 $0, $1, $2, $3;",
+      constraints = "=r,r,r,r"} : (i32, i32, i32) -> (i32)
   %a4 = "llvm.bitcast"(%a3) : (i32) -> (vector<4xi8>)
   %b0 = "llvm.bitcast"(%v0) : (vector<4xi8>) -> (i32)
   %b1 = "llvm.bitcast"(%v1) : (vector<4xi8>) -> (i32)
   %b2 = "llvm.bitcast"(%v2) : (vector<4xi8>) -> (i32)
-  %b3 = "llvm.inline_asm"(%b0, %b1, %b2) {asm_string = "fma.rn.e4m3x4.e4m3x4.e4m3x4 $0, $1, $2, $3;", constraints = "=r,r,r,r"} : (i32, i32, i32) -> (i32)
+  %b3 = "llvm.inline_asm"(%b0, %b1, %b2) {asm_string = "fma.rn.e4m3x4.e4m3x4.e4m3x4 $0, $1, $2, $3;",
+      constraints = "=r,r,r,r"} : (i32, i32, i32) -> (i32)
   %b4 = "llvm.bitcast"(%b3) : (i32) -> (vector<4xi8>)
   llvm.store volatile %a4, %io : vector<4xi8>, !llvm.ptr<1>
   llvm.store volatile %b4, %io : vector<4xi8>, !llvm.ptr<1>
@@ -48,7 +51,8 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %a0 = "llvm.bitcast"(%v0) : (vector<4xi8>) -> (i32)
   %a1 = "llvm.bitcast"(%v1) : (vector<4xi8>) -> (i32)
   %a2 = "llvm.bitcast"(%v2) : (vector<4xi8>) -> (i32)
-  %a3 = "llvm.inline_asm"(%a0, %a1, %a2) {asm_string = "fma.rn.e4m3x4.e4m3x4.e4m3x4 $0, $1, $2, $3;", constraints = "=r,r,r,r"} : (i32, i32, i32) -> (i32)
+  %a3 = "llvm.inline_asm"(%a0, %a1, %a2) {asm_string = "fma.rn.e4m3x4.e4m3x4.e4m3x4 $0, $1, $2, $3;",
+      constraints = "=r,r,r,r"} : (i32, i32, i32) -> (i32)
   %a4 = "llvm.bitcast"(%a3) : (i32) -> (vector<4xi8>)
   llvm.return
 }

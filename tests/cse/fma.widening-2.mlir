@@ -31,7 +31,9 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %a6 = "llvm.extractelement"(%v2, %a5) : (vector<2xf32>, i32) -> (f32)
   %a7 = "llvm.mlir.constant"() {value = 1 : i32} : () -> (i32)
   %a8 = "llvm.extractelement"(%v2, %a7) : (vector<2xf32>, i32) -> (f32)
-  %a9 = "llvm.inline_asm"(%a0, %a2, %a4, %a6, %a8) {asm_string = "{ .reg .b64 %y, %z; mov.b64 %y, {$3, $4}; mov.b64 %z, {$5, $6}; fma.rn.f32x2.f16x2.f32x2.f32x2 %z, $2, %y, %z; mov.b64 {$0, $1}, %z; }", constraints = "=&f,=&f,r,f,f,f,f"} : (i32, f32, f32, f32, f32) -> (!llvm.struct<(f32, f32)>)
+  %a9 = "llvm.inline_asm"(%a0, %a2, %a4, %a6, %a8)
+      {asm_string = "{ .reg .b64 %y, %z; mov.b64 %y, {$3, $4}; mov.b64 %z, {$5, $6}; fma.rn.f32x2.f16x2.f32x2.f32x2 %z, $2, %y, %z; mov.b64 {$0, $1}, %z; }",
+      constraints = "=&f,=&f,r,f,f,f,f"} : (i32, f32, f32, f32, f32) -> (!llvm.struct<(f32, f32)>)
   %a10 = "llvm.extractvalue"(%a9) {position = array<i64: 0>} : (!llvm.struct<(f32, f32)>) -> (f32)
   %a11 = "llvm.extractvalue"(%a9) {position = array<i64: 1>} : (!llvm.struct<(f32, f32)>) -> (f32)
   %a12 = "llvm.mlir.poison"() : () -> (vector<2xf32>)
@@ -48,7 +50,9 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %b6 = "llvm.extractelement"(%v2, %b5) : (vector<2xf32>, i32) -> (f32)
   %b7 = "llvm.mlir.constant"() {value = 1 : i32} : () -> (i32)
   %b8 = "llvm.extractelement"(%v2, %b7) : (vector<2xf32>, i32) -> (f32)
-  %b9 = "llvm.inline_asm"(%b0, %b2, %b4, %b6, %b8) {asm_string = "{ .reg .b64 %y, %z; mov.b64 %y, {$3, $4}; mov.b64 %z, {$5, $6}; fma.rn.f32x2.f16x2.f32x2.f32x2 %z, $2, %y, %z; mov.b64 {$0, $1}, %z; }", constraints = "=&f,=&f,r,f,f,f,f"} : (i32, f32, f32, f32, f32) -> (!llvm.struct<(f32, f32)>)
+  %b9 = "llvm.inline_asm"(%b0, %b2, %b4, %b6, %b8)
+      {asm_string = "{ .reg .b64 %y, %z; mov.b64 %y, {$3, $4}; mov.b64 %z, {$5, $6}; fma.rn.f32x2.f16x2.f32x2.f32x2 %z, $2, %y, %z; mov.b64 {$0, $1}, %z; }",
+      constraints = "=&f,=&f,r,f,f,f,f"} : (i32, f32, f32, f32, f32) -> (!llvm.struct<(f32, f32)>)
   %b10 = "llvm.extractvalue"(%b9) {position = array<i64: 0>} : (!llvm.struct<(f32, f32)>) -> (f32)
   %b11 = "llvm.extractvalue"(%b9) {position = array<i64: 1>} : (!llvm.struct<(f32, f32)>) -> (f32)
   %b12 = "llvm.mlir.poison"() : () -> (vector<2xf32>)
@@ -78,7 +82,9 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %a6 = "llvm.extractelement"(%v2, %a5) : (vector<2xf32>, i32) -> (f32)
   %a7 = "llvm.mlir.constant"() {value = 1 : i32} : () -> (i32)
   %a8 = "llvm.extractelement"(%v2, %a7) : (vector<2xf32>, i32) -> (f32)
-  %a9 = "llvm.inline_asm"(%a0, %a2, %a4, %a6, %a8) {asm_string = "{ .reg .b64 %y, %z; mov.b64 %y, {$3, $4}; mov.b64 %z, {$5, $6}; fma.rn.f32x2.f16x2.f32x2.f32x2 %z, $2, %y, %z; mov.b64 {$0, $1}, %z; }", constraints = "=&f,=&f,r,f,f,f,f"} : (i32, f32, f32, f32, f32) -> (!llvm.struct<(f32, f32)>)
+  %a9 = "llvm.inline_asm"(%a0, %a2, %a4, %a6, %a8)
+      {asm_string = "{ .reg .b64 %y, %z; mov.b64 %y, {$3, $4}; mov.b64 %z, {$5, $6}; fma.rn.f32x2.f16x2.f32x2.f32x2 %z, $2, %y, %z; mov.b64 {$0, $1}, %z; }",
+      constraints = "=&f,=&f,r,f,f,f,f"} : (i32, f32, f32, f32, f32) -> (!llvm.struct<(f32, f32)>)
   %a10 = "llvm.extractvalue"(%a9) {position = array<i64: 0>} : (!llvm.struct<(f32, f32)>) -> (f32)
   %a11 = "llvm.extractvalue"(%a9) {position = array<i64: 1>} : (!llvm.struct<(f32, f32)>) -> (f32)
   %a12 = "llvm.mlir.poison"() : () -> (vector<2xf32>)

@@ -24,10 +24,12 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> f32
   %a0 = "llvm.bitcast"(%v0) : (f16) -> (i16)
   %a1 = "llvm.bitcast"(%v1) : (f16) -> (i16)
-  %a2 = "llvm.inline_asm"(%a0, %a1, %v2) {asm_string = "fma.rn.f32.f16 $0, $1, $2, $3;", constraints = "=f,h,h,f"} : (i16, i16, f32) -> (f32)
+  %a2 = "llvm.inline_asm"(%a0, %a1, %v2) {asm_string = "fma.rn.f32.f16 $0, $1, $2, $3;", constraints = "=f,h,h,f"}
+      : (i16, i16, f32) -> (f32)
   %b0 = "llvm.bitcast"(%v0) : (f16) -> (i16)
   %b1 = "llvm.bitcast"(%v1) : (f16) -> (i16)
-  %b2 = "llvm.inline_asm"(%b0, %b1, %v2) {asm_string = "fma.rn.f32.f16 $0, $1, $2, $3;", constraints = "=f,h,h,f"} : (i16, i16, f32) -> (f32)
+  %b2 = "llvm.inline_asm"(%b0, %b1, %v2) {asm_string = "fma.rn.f32.f16 $0, $1, $2, $3;", constraints = "=f,h,h,f"}
+      : (i16, i16, f32) -> (f32)
   llvm.store volatile %a2, %io : f32, !llvm.ptr<1>
   llvm.store volatile %b2, %io : f32, !llvm.ptr<1>
   llvm.return
@@ -43,6 +45,7 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> f32
   %a0 = "llvm.bitcast"(%v0) : (f16) -> (i16)
   %a1 = "llvm.bitcast"(%v1) : (f16) -> (i16)
-  %a2 = "llvm.inline_asm"(%a0, %a1, %v2) {asm_string = "fma.rn.f32.f16 $0, $1, $2, $3;", constraints = "=f,h,h,f"} : (i16, i16, f32) -> (f32)
+  %a2 = "llvm.inline_asm"(%a0, %a1, %v2) {asm_string = "fma.rn.f32.f16 $0, $1, $2, $3;", constraints = "=f,h,h,f"}
+      : (i16, i16, f32) -> (f32)
   llvm.return
 }

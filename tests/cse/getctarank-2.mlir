@@ -20,8 +20,10 @@
 // PTX-NOT: {{[[:space:]]}}getctarank.shared::cluster.u64{{[[:space:];,]}}
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "getctarank.shared::cluster.u64 $0, $1;", constraints = "=r,l"} : (!llvm.ptr<7>) -> (i32)
-  %b0 = "llvm.inline_asm"(%v0) {asm_string = "getctarank.shared::cluster.u64 $0, $1;", constraints = "=r,l"} : (!llvm.ptr<7>) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "getctarank.shared::cluster.u64 $0, $1;", constraints = "=r,l"}
+      : (!llvm.ptr<7>) -> (i32)
+  %b0 = "llvm.inline_asm"(%v0) {asm_string = "getctarank.shared::cluster.u64 $0, $1;", constraints = "=r,l"}
+      : (!llvm.ptr<7>) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i32, !llvm.ptr<1>
   llvm.return
@@ -33,6 +35,7 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX-NOT: {{[[:space:]]}}getctarank.shared::cluster.u64{{[[:space:];,]}}
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "getctarank.shared::cluster.u64 $0, $1;", constraints = "=r,l"} : (!llvm.ptr<7>) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "getctarank.shared::cluster.u64 $0, $1;", constraints = "=r,l"}
+      : (!llvm.ptr<7>) -> (i32)
   llvm.return
 }

@@ -8,7 +8,8 @@
 // RUN: ptxas -arch=sm_80 %t.ptx -o %t.cubin
 // END.
 
-// Variant: "inline_ptx(code = \22pmevent 1;\22, effects = reads(memory, barrier, async_group, warp, grid, carry), writes(memory, barrier, async_group, warp, grid, carry), volatile, convergent)"
+// Variant: "inline_ptx(code = \22pmevent 1;\22, effects = reads(memory, barrier, async_group, warp, grid, carry),
+//   writes(memory, barrier, async_group, warp, grid, carry), volatile, convergent)"
 // Effects: reads(memory, barrier, async_group, warp, grid, carry), writes(memory, barrier, async_group, warp, grid, carry), volatile, convergent
 llvm.func @llvm.sideeffect()
 
@@ -20,14 +21,18 @@ llvm.func @llvm.sideeffect()
 // PTX-COUNT-2: {{[[:space:]]}}pmevent{{[[:space:];,]}}
 // PTX-NOT: {{[[:space:]]}}pmevent{{[[:space:];,]}}
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   "llvm.inline_asm"() {asm_string = "pmevent 1;", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   "llvm.inline_asm"() {asm_string = "pmevent 1;", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.return
 }
 
@@ -39,10 +44,12 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX: {{[[:space:]]}}pmevent{{[[:space:];,]}}
 // PTX-NOT: {{[[:space:]]}}pmevent{{[[:space:];,]}}
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   "llvm.inline_asm"() {asm_string = "pmevent 1;", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.return
 }
 
@@ -55,10 +62,12 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   "llvm.inline_asm"() {asm_string = "pmevent 1;", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %v0 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v0, %io : i32, !llvm.ptr<1>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -84,10 +93,12 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.store volatile %v3, %io : i32, !llvm.ptr<1>
   llvm.br ^before_end
 ^before_end:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   "llvm.inline_asm"() {asm_string = "pmevent 1;", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.cond_br %v2, ^after, ^after_end
 ^after:
   %v4 = llvm.mlir.constant(7002 : i32) : i32
@@ -108,18 +119,22 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.icmp "eq" %v0, %v1 : i32
   llvm.cond_br %v2, ^left, ^right
 ^left:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   "llvm.inline_asm"() {asm_string = "pmevent 1;", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %v3 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v3, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   "llvm.inline_asm"() {asm_string = "pmevent 1;", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %v4 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
   llvm.br ^end
@@ -152,10 +167,12 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v7 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^join
 ^join:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   "llvm.inline_asm"() {asm_string = "pmevent 1;", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.br ^head
 ^exit:
   llvm.return

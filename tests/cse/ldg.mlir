@@ -20,9 +20,11 @@
 // PTX-NOT: {{[[:space:]]}}ld.global.nc.b16{{[[:space:];,]}}
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ld.global.nc.b16 $0, [$1];", constraints = "=h,l"} : (!llvm.ptr<1>) -> (i16)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ld.global.nc.b16 $0, [$1];", constraints = "=h,l"} : (!llvm.ptr<1>) ->
+      (i16)
   %a1 = "llvm.bitcast"(%a0) : (i16) -> (f16)
-  %b0 = "llvm.inline_asm"(%v0) {asm_string = "ld.global.nc.b16 $0, [$1];", constraints = "=h,l"} : (!llvm.ptr<1>) -> (i16)
+  %b0 = "llvm.inline_asm"(%v0) {asm_string = "ld.global.nc.b16 $0, [$1];", constraints = "=h,l"} : (!llvm.ptr<1>) ->
+      (i16)
   %b1 = "llvm.bitcast"(%b0) : (i16) -> (f16)
   llvm.store volatile %a1, %io : f16, !llvm.ptr<1>
   llvm.store volatile %b1, %io : f16, !llvm.ptr<1>
@@ -35,7 +37,8 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX-NOT: {{[[:space:]]}}ld.global.nc.b16{{[[:space:];,]}}
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ld.global.nc.b16 $0, [$1];", constraints = "=h,l"} : (!llvm.ptr<1>) -> (i16)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ld.global.nc.b16 $0, [$1];", constraints = "=h,l"} : (!llvm.ptr<1>) ->
+      (i16)
   %a1 = "llvm.bitcast"(%a0) : (i16) -> (f16)
   llvm.return
 }
@@ -55,7 +58,8 @@ llvm.func @under_test_in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.icmp "eq" %v1, %v2 : i32
   llvm.cond_br %v3, ^wanted, ^wanted_end
 ^wanted:
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ld.global.nc.b16 $0, [$1];", constraints = "=h,l"} : (!llvm.ptr<1>) -> (i16)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ld.global.nc.b16 $0, [$1];", constraints = "=h,l"} : (!llvm.ptr<1>) ->
+      (i16)
   %a1 = "llvm.bitcast"(%a0) : (i16) -> (f16)
   llvm.store volatile %a1, %io : f16, !llvm.ptr<1>
   %v4 = llvm.mlir.constant(7001 : i32) : i32

@@ -19,10 +19,13 @@ llvm.func @llvm.sideeffect()
 // PTX-NOT: {{[[:space:]]}}ldu.global.b32{{[[:space:];,]}}
 llvm.func @once(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ldu.global.b32 $0, [$1];", constraints = "=r,l", has_side_effects = unit} : (!llvm.ptr<1>) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ldu.global.b32 $0, [$1];", constraints = "=r,l", has_side_effects = unit}
+      : (!llvm.ptr<1>) -> (i32)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a1 = "llvm.bitcast"(%a0) : (i32) -> (vector<2xf16>)
   llvm.store volatile %a1, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.return
@@ -38,10 +41,13 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   llvm.br ^loop
 ^loop:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ldu.global.b32 $0, [$1];", constraints = "=r,l", has_side_effects = unit} : (!llvm.ptr<1>) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ldu.global.b32 $0, [$1];", constraints = "=r,l", has_side_effects = unit}
+      : (!llvm.ptr<1>) -> (i32)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a1 = "llvm.bitcast"(%a0) : (i32) -> (vector<2xf16>)
   llvm.store volatile %a1, %io : vector<2xf16>, !llvm.ptr<1>
   %v1 = llvm.mlir.constant(7001 : i32) : i32
@@ -70,10 +76,13 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
   llvm.br ^before_end
 ^before_end:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ldu.global.b32 $0, [$1];", constraints = "=r,l", has_side_effects = unit} : (!llvm.ptr<1>) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ldu.global.b32 $0, [$1];", constraints = "=r,l", has_side_effects = unit}
+      : (!llvm.ptr<1>) -> (i32)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a1 = "llvm.bitcast"(%a0) : (i32) -> (vector<2xf16>)
   llvm.store volatile %a1, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.cond_br %v3, ^after, ^after_end
@@ -97,20 +106,26 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.icmp "eq" %v1, %v2 : i32
   llvm.cond_br %v3, ^left, ^right
 ^left:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ldu.global.b32 $0, [$1];", constraints = "=r,l", has_side_effects = unit} : (!llvm.ptr<1>) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ldu.global.b32 $0, [$1];", constraints = "=r,l", has_side_effects = unit}
+      : (!llvm.ptr<1>) -> (i32)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a1 = "llvm.bitcast"(%a0) : (i32) -> (vector<2xf16>)
   llvm.store volatile %a1, %io : vector<2xf16>, !llvm.ptr<1>
   %v4 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %b0 = "llvm.inline_asm"(%v0) {asm_string = "ldu.global.b32 $0, [$1];", constraints = "=r,l", has_side_effects = unit} : (!llvm.ptr<1>) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %b0 = "llvm.inline_asm"(%v0) {asm_string = "ldu.global.b32 $0, [$1];", constraints = "=r,l", has_side_effects = unit}
+      : (!llvm.ptr<1>) -> (i32)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %b1 = "llvm.bitcast"(%b0) : (i32) -> (vector<2xf16>)
   llvm.store volatile %b1, %io : vector<2xf16>, !llvm.ptr<1>
   %v5 = llvm.mlir.constant(7002 : i32) : i32
@@ -148,10 +163,13 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v9 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^join
 ^join:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ldu.global.b32 $0, [$1];", constraints = "=r,l", has_side_effects = unit} : (!llvm.ptr<1>) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ldu.global.b32 $0, [$1];", constraints = "=r,l", has_side_effects = unit}
+      : (!llvm.ptr<1>) -> (i32)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a1 = "llvm.bitcast"(%a0) : (i32) -> (vector<2xf16>)
   llvm.br ^head(%a1 : vector<2xf16>)
 ^exit:
@@ -169,10 +187,13 @@ llvm.func @used_under_lane_test(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.mlir.constant(0 : i32) : i32
   %v3 = llvm.icmp "eq" %v1, %v2 : i32
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ldu.global.b32 $0, [$1];", constraints = "=r,l", has_side_effects = unit} : (!llvm.ptr<1>) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ldu.global.b32 $0, [$1];", constraints = "=r,l", has_side_effects = unit}
+      : (!llvm.ptr<1>) -> (i32)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a1 = "llvm.bitcast"(%a0) : (i32) -> (vector<2xf16>)
   llvm.cond_br %v3, ^use, ^use_end
 ^use:

@@ -20,10 +20,13 @@ llvm.func @llvm.sideeffect()
 llvm.func @once(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %a0 = "llvm.mlir.constant"() {value = 2 : i32} : () -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a1 = "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.ldu.global.f", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i32) -> (f16)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a1 = "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.ldu.global.f", operandSegmentSizes = array<i32: 2, 0>,
+      op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i32) -> (f16)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.store volatile %a1, %io : f16, !llvm.ptr<1>
   llvm.return
 }
@@ -36,9 +39,11 @@ llvm.func @once(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @twice_bare(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %a0 = "llvm.mlir.constant"() {value = 2 : i32} : () -> (i32)
-  %a1 = "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.ldu.global.f", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i32) -> (f16)
+  %a1 = "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.ldu.global.f", operandSegmentSizes = array<i32: 2, 0>,
+      op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i32) -> (f16)
   %b0 = "llvm.mlir.constant"() {value = 2 : i32} : () -> (i32)
-  %b1 = "llvm.call_intrinsic"(%v0, %b0) {intrin = "llvm.nvvm.ldu.global.f", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i32) -> (f16)
+  %b1 = "llvm.call_intrinsic"(%v0, %b0) {intrin = "llvm.nvvm.ldu.global.f", operandSegmentSizes = array<i32: 2, 0>,
+      op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i32) -> (f16)
   llvm.store volatile %a1, %io : f16, !llvm.ptr<1>
   llvm.store volatile %b1, %io : f16, !llvm.ptr<1>
   llvm.return
@@ -55,10 +60,13 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   %a0 = "llvm.mlir.constant"() {value = 2 : i32} : () -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a1 = "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.ldu.global.f", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i32) -> (f16)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a1 = "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.ldu.global.f", operandSegmentSizes = array<i32: 2, 0>,
+      op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i32) -> (f16)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.store volatile %a1, %io : f16, !llvm.ptr<1>
   %v1 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v1, %io : i32, !llvm.ptr<1>
@@ -87,10 +95,13 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^before_end
 ^before_end:
   %a0 = "llvm.mlir.constant"() {value = 2 : i32} : () -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a1 = "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.ldu.global.f", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i32) -> (f16)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a1 = "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.ldu.global.f", operandSegmentSizes = array<i32: 2, 0>,
+      op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i32) -> (f16)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.store volatile %a1, %io : f16, !llvm.ptr<1>
   llvm.cond_br %v3, ^after, ^after_end
 ^after:
@@ -114,20 +125,26 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.cond_br %v3, ^left, ^right
 ^left:
   %a0 = "llvm.mlir.constant"() {value = 2 : i32} : () -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a1 = "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.ldu.global.f", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i32) -> (f16)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a1 = "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.ldu.global.f", operandSegmentSizes = array<i32: 2, 0>,
+      op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i32) -> (f16)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.store volatile %a1, %io : f16, !llvm.ptr<1>
   %v4 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
   %b0 = "llvm.mlir.constant"() {value = 2 : i32} : () -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %b1 = "llvm.call_intrinsic"(%v0, %b0) {intrin = "llvm.nvvm.ldu.global.f", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i32) -> (f16)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %b1 = "llvm.call_intrinsic"(%v0, %b0) {intrin = "llvm.nvvm.ldu.global.f", operandSegmentSizes = array<i32: 2, 0>,
+      op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i32) -> (f16)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.store volatile %b1, %io : f16, !llvm.ptr<1>
   %v5 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
@@ -165,10 +182,13 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^join
 ^join:
   %a0 = "llvm.mlir.constant"() {value = 2 : i32} : () -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a1 = "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.ldu.global.f", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i32) -> (f16)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a1 = "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.ldu.global.f", operandSegmentSizes = array<i32: 2, 0>,
+      op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i32) -> (f16)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.br ^head(%a1 : f16)
 ^exit:
   llvm.return
@@ -186,10 +206,13 @@ llvm.func @used_under_lane_test(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.mlir.constant(0 : i32) : i32
   %v3 = llvm.icmp "eq" %v1, %v2 : i32
   %a0 = "llvm.mlir.constant"() {value = 2 : i32} : () -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a1 = "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.ldu.global.f", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i32) -> (f16)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a1 = "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.ldu.global.f", operandSegmentSizes = array<i32: 2, 0>,
+      op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i32) -> (f16)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.cond_br %v3, ^use, ^use_end
 ^use:
   llvm.store volatile %a1, %io : f16, !llvm.ptr<1>

@@ -23,10 +23,12 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i1
-  %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "lop3.and.b32 $0|$1, $2, $3, $4, 0, $5;", constraints = "=r,=b,r,r,r,b"} : (i32, i32, i32, i1) -> (!llvm.struct<(i32, i1)>)
+  %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "lop3.and.b32 $0|$1, $2, $3, $4, 0, $5;",
+      constraints = "=r,=b,r,r,r,b"} : (i32, i32, i32, i1) -> (!llvm.struct<(i32, i1)>)
   %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(i32, i1)>) -> (i32)
   %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(i32, i1)>) -> (i1)
-  %b0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "lop3.and.b32 $0|$1, $2, $3, $4, 0, $5;", constraints = "=r,=b,r,r,r,b"} : (i32, i32, i32, i1) -> (!llvm.struct<(i32, i1)>)
+  %b0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "lop3.and.b32 $0|$1, $2, $3, $4, 0, $5;",
+      constraints = "=r,=b,r,r,r,b"} : (i32, i32, i32, i1) -> (!llvm.struct<(i32, i1)>)
   %b1 = "llvm.extractvalue"(%b0) {position = array<i64: 0>} : (!llvm.struct<(i32, i1)>) -> (i32)
   %b2 = "llvm.extractvalue"(%b0) {position = array<i64: 1>} : (!llvm.struct<(i32, i1)>) -> (i1)
   llvm.store volatile %a1, %io : i32, !llvm.ptr<1>
@@ -45,7 +47,8 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i1
-  %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "lop3.and.b32 $0|$1, $2, $3, $4, 0, $5;", constraints = "=r,=b,r,r,r,b"} : (i32, i32, i32, i1) -> (!llvm.struct<(i32, i1)>)
+  %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "lop3.and.b32 $0|$1, $2, $3, $4, 0, $5;",
+      constraints = "=r,=b,r,r,r,b"} : (i32, i32, i32, i1) -> (!llvm.struct<(i32, i1)>)
   %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(i32, i1)>) -> (i32)
   %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(i32, i1)>) -> (i1)
   llvm.return

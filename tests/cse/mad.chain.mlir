@@ -24,11 +24,17 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4) {asm_string = "{ .reg .u32 %by; mov.u32 %by, $5; mad.lo.cc.u32 $0, $3, %by, $6; madc.lo.cc.u32 $1, $4, %by, $7; addc.u32 $2, 0, 0; mad.hi.cc.u32 $1, $3, %by, $1; madc.hi.u32 $2, $4, %by, $2; }", constraints = "=&r,=&r,=&r,r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32, i32) -> (!llvm.struct<(i32, i32, i32)>)
+  %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "{ .reg .u32 %by; mov.u32 %by, $5; mad.lo.cc.u32 $0, $3, %by, $6; madc.lo.cc.u32 $1, $4, %by, $7; addc.u32 $2, 0, 0; mad.hi.cc.u32 $1, $3, %by, $1; madc.hi.u32 $2, $4, %by, $2; }",
+      constraints = "=&r,=&r,=&r,r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32, i32) ->
+      (!llvm.struct<(i32, i32, i32)>)
   %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(i32, i32, i32)>) -> (i32)
   %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(i32, i32, i32)>) -> (i32)
   %a3 = "llvm.extractvalue"(%a0) {position = array<i64: 2>} : (!llvm.struct<(i32, i32, i32)>) -> (i32)
-  %b0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4) {asm_string = "{ .reg .u32 %by; mov.u32 %by, $5; mad.lo.cc.u32 $0, $3, %by, $6; madc.lo.cc.u32 $1, $4, %by, $7; addc.u32 $2, 0, 0; mad.hi.cc.u32 $1, $3, %by, $1; madc.hi.u32 $2, $4, %by, $2; }", constraints = "=&r,=&r,=&r,r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32, i32) -> (!llvm.struct<(i32, i32, i32)>)
+  %b0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "{ .reg .u32 %by; mov.u32 %by, $5; mad.lo.cc.u32 $0, $3, %by, $6; madc.lo.cc.u32 $1, $4, %by, $7; addc.u32 $2, 0, 0; mad.hi.cc.u32 $1, $3, %by, $1; madc.hi.u32 $2, $4, %by, $2; }",
+      constraints = "=&r,=&r,=&r,r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32, i32) ->
+      (!llvm.struct<(i32, i32, i32)>)
   %b1 = "llvm.extractvalue"(%b0) {position = array<i64: 0>} : (!llvm.struct<(i32, i32, i32)>) -> (i32)
   %b2 = "llvm.extractvalue"(%b0) {position = array<i64: 1>} : (!llvm.struct<(i32, i32, i32)>) -> (i32)
   %b3 = "llvm.extractvalue"(%b0) {position = array<i64: 2>} : (!llvm.struct<(i32, i32, i32)>) -> (i32)
@@ -52,7 +58,10 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4) {asm_string = "{ .reg .u32 %by; mov.u32 %by, $5; mad.lo.cc.u32 $0, $3, %by, $6; madc.lo.cc.u32 $1, $4, %by, $7; addc.u32 $2, 0, 0; mad.hi.cc.u32 $1, $3, %by, $1; madc.hi.u32 $2, $4, %by, $2; }", constraints = "=&r,=&r,=&r,r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32, i32) -> (!llvm.struct<(i32, i32, i32)>)
+  %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "{ .reg .u32 %by; mov.u32 %by, $5; mad.lo.cc.u32 $0, $3, %by, $6; madc.lo.cc.u32 $1, $4, %by, $7; addc.u32 $2, 0, 0; mad.hi.cc.u32 $1, $3, %by, $1; madc.hi.u32 $2, $4, %by, $2; }",
+      constraints = "=&r,=&r,=&r,r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32, i32) ->
+      (!llvm.struct<(i32, i32, i32)>)
   %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(i32, i32, i32)>) -> (i32)
   %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(i32, i32, i32)>) -> (i32)
   %a3 = "llvm.extractvalue"(%a0) {position = array<i64: 2>} : (!llvm.struct<(i32, i32, i32)>) -> (i32)

@@ -22,8 +22,10 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i16
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i16
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i16
-  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "mad.lo.s16 $0, $1, $2, $3;", constraints = "=h,h,h,h"} : (i16, i16, i16) -> (i16)
-  %b0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "mad.lo.s16 $0, $1, $2, $3;", constraints = "=h,h,h,h"} : (i16, i16, i16) -> (i16)
+  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "mad.lo.s16 $0, $1, $2, $3;", constraints = "=h,h,h,h"} : (i16,
+      i16, i16) -> (i16)
+  %b0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "mad.lo.s16 $0, $1, $2, $3;", constraints = "=h,h,h,h"} : (i16,
+      i16, i16) -> (i16)
   llvm.store volatile %a0, %io : i16, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i16, !llvm.ptr<1>
   llvm.return
@@ -37,6 +39,7 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i16
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i16
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i16
-  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "mad.lo.s16 $0, $1, $2, $3;", constraints = "=h,h,h,h"} : (i16, i16, i16) -> (i16)
+  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "mad.lo.s16 $0, $1, $2, $3;", constraints = "=h,h,h,h"} : (i16,
+      i16, i16) -> (i16)
   llvm.return
 }

@@ -20,7 +20,8 @@ llvm.func @once(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "madc.lo.s32 $0, $1, $2, $3;", constraints = "=r,r,r,r", has_side_effects = unit} : (i32, i32, i32) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "madc.lo.s32 $0, $1, $2, $3;", constraints = "=r,r,r,r",
+      has_side_effects = unit} : (i32, i32, i32) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.return
 }
@@ -42,7 +43,8 @@ llvm.func @under_test_in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v5 = llvm.icmp "eq" %v3, %v4 : i32
   llvm.cond_br %v5, ^wanted, ^wanted_end
 ^wanted:
-  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "madc.lo.s32 $0, $1, $2, $3;", constraints = "=r,r,r,r", has_side_effects = unit} : (i32, i32, i32) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "madc.lo.s32 $0, $1, $2, $3;", constraints = "=r,r,r,r",
+      has_side_effects = unit} : (i32, i32, i32) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   %v6 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v6, %io : i32, !llvm.ptr<1>

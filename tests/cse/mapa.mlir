@@ -21,8 +21,10 @@
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mapa.u64 $0, $1, $2;", constraints = "=l,l,r"} : (!llvm.ptr, i32) -> (!llvm.ptr)
-  %b0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mapa.u64 $0, $1, $2;", constraints = "=l,l,r"} : (!llvm.ptr, i32) -> (!llvm.ptr)
+  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mapa.u64 $0, $1, $2;", constraints = "=l,l,r"} : (!llvm.ptr, i32) ->
+      (!llvm.ptr)
+  %b0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mapa.u64 $0, $1, $2;", constraints = "=l,l,r"} : (!llvm.ptr, i32) ->
+      (!llvm.ptr)
   llvm.store volatile %a0, %io : !llvm.ptr, !llvm.ptr<1>
   llvm.store volatile %b0, %io : !llvm.ptr, !llvm.ptr<1>
   llvm.return
@@ -35,6 +37,7 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mapa.u64 $0, $1, $2;", constraints = "=l,l,r"} : (!llvm.ptr, i32) -> (!llvm.ptr)
+  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mapa.u64 $0, $1, $2;", constraints = "=l,l,r"} : (!llvm.ptr, i32) ->
+      (!llvm.ptr)
   llvm.return
 }

@@ -21,8 +21,10 @@
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> f32
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> f32
-  %a0 = "llvm.call_intrinsic"(%v0, %v1) {intrin = "llvm.nvvm.fmax.f", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (f32, f32) -> (f32)
-  %b0 = "llvm.call_intrinsic"(%v0, %v1) {intrin = "llvm.nvvm.fmax.f", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (f32, f32) -> (f32)
+  %a0 = "llvm.call_intrinsic"(%v0, %v1) {intrin = "llvm.nvvm.fmax.f", operandSegmentSizes = array<i32: 2, 0>,
+      op_bundle_sizes = array<i32>} : (f32, f32) -> (f32)
+  %b0 = "llvm.call_intrinsic"(%v0, %v1) {intrin = "llvm.nvvm.fmax.f", operandSegmentSizes = array<i32: 2, 0>,
+      op_bundle_sizes = array<i32>} : (f32, f32) -> (f32)
   llvm.store volatile %a0, %io : f32, !llvm.ptr<1>
   llvm.store volatile %b0, %io : f32, !llvm.ptr<1>
   llvm.return
@@ -35,6 +37,7 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> f32
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> f32
-  %a0 = "llvm.call_intrinsic"(%v0, %v1) {intrin = "llvm.nvvm.fmax.f", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (f32, f32) -> (f32)
+  %a0 = "llvm.call_intrinsic"(%v0, %v1) {intrin = "llvm.nvvm.fmax.f", operandSegmentSizes = array<i32: 2, 0>,
+      op_bundle_sizes = array<i32>} : (f32, f32) -> (f32)
   llvm.return
 }

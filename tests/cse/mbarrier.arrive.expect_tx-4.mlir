@@ -22,8 +22,10 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i1
-  "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "@$2 mbarrier.arrive.expect_tx.relaxed.cta.b64 _, [$0], $1;", constraints = "l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32, i1) -> ()
-  "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "@$2 mbarrier.arrive.expect_tx.relaxed.cta.b64 _, [$0], $1;", constraints = "l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "@$2 mbarrier.arrive.expect_tx.relaxed.cta.b64 _, [$0], $1;",
+      constraints = "l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "@$2 mbarrier.arrive.expect_tx.relaxed.cta.b64 _, [$0], $1;",
+      constraints = "l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32, i1) -> ()
   llvm.return
 }
 
@@ -38,7 +40,8 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i1
-  "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "@$2 mbarrier.arrive.expect_tx.relaxed.cta.b64 _, [$0], $1;", constraints = "l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "@$2 mbarrier.arrive.expect_tx.relaxed.cta.b64 _, [$0], $1;",
+      constraints = "l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32, i1) -> ()
   llvm.return
 }
 
@@ -54,7 +57,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i1
   llvm.br ^loop
 ^loop:
-  "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "@$2 mbarrier.arrive.expect_tx.relaxed.cta.b64 _, [$0], $1;", constraints = "l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "@$2 mbarrier.arrive.expect_tx.relaxed.cta.b64 _, [$0], $1;",
+      constraints = "l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32, i1) -> ()
   %v3 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v3, %io : i32, !llvm.ptr<1>
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -78,7 +82,8 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.mlir.constant(0 : i32) : i32
   %v5 = llvm.icmp "eq" %v3, %v4 : i32
   %v6 = llvm.load %v0 : !llvm.ptr -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "@$2 mbarrier.arrive.expect_tx.relaxed.cta.b64 _, [$0], $1;", constraints = "l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "@$2 mbarrier.arrive.expect_tx.relaxed.cta.b64 _, [$0], $1;",
+      constraints = "l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32, i1) -> ()
   llvm.cond_br %v5, ^use, ^use_end
 ^use:
   llvm.store volatile %v6, %io : i16, !llvm.ptr<1>
@@ -98,7 +103,8 @@ llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i1
   %v3 = llvm.load %v0 : !llvm.ptr -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "@$2 mbarrier.arrive.expect_tx.relaxed.cta.b64 _, [$0], $1;", constraints = "l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "@$2 mbarrier.arrive.expect_tx.relaxed.cta.b64 _, [$0], $1;",
+      constraints = "l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32, i1) -> ()
   %v4 = llvm.load %v0 : !llvm.ptr -> i16
   llvm.store volatile %v3, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v4, %io : i16, !llvm.ptr<1>
@@ -118,9 +124,11 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i1
   %v3 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v3, %v0 : i16, !llvm.ptr
-  "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "@$2 mbarrier.arrive.expect_tx.relaxed.cta.b64 _, [$0], $1;", constraints = "l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "@$2 mbarrier.arrive.expect_tx.relaxed.cta.b64 _, [$0], $1;",
+      constraints = "l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32, i1) -> ()
   %v4 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v4, %v0 : i16, !llvm.ptr
-  "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "@$2 mbarrier.arrive.expect_tx.relaxed.cta.b64 _, [$0], $1;", constraints = "l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "@$2 mbarrier.arrive.expect_tx.relaxed.cta.b64 _, [$0], $1;",
+      constraints = "l,r,b,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32, i1) -> ()
   llvm.return
 }

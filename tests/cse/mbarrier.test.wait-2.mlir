@@ -21,8 +21,10 @@
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mbarrier.test_wait.parity.relaxed.cta.b64 $0, [$1], $2;", constraints = "=b,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> (i1)
-  %b0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mbarrier.test_wait.parity.relaxed.cta.b64 $0, [$1], $2;", constraints = "=b,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> (i1)
+  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mbarrier.test_wait.parity.relaxed.cta.b64 $0, [$1], $2;",
+      constraints = "=b,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> (i1)
+  %b0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mbarrier.test_wait.parity.relaxed.cta.b64 $0, [$1], $2;",
+      constraints = "=b,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> (i1)
   llvm.store volatile %a0, %io : i1, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i1, !llvm.ptr<1>
   llvm.return
@@ -38,7 +40,8 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mbarrier.test_wait.parity.relaxed.cta.b64 $0, [$1], $2;", constraints = "=b,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> (i1)
+  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mbarrier.test_wait.parity.relaxed.cta.b64 $0, [$1], $2;",
+      constraints = "=b,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> (i1)
   llvm.return
 }
 
@@ -53,7 +56,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^loop
 ^loop:
-  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mbarrier.test_wait.parity.relaxed.cta.b64 $0, [$1], $2;", constraints = "=b,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> (i1)
+  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mbarrier.test_wait.parity.relaxed.cta.b64 $0, [$1], $2;",
+      constraints = "=b,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> (i1)
   llvm.store volatile %a0, %io : i1, !llvm.ptr<1>
   %v2 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v2, %io : i32, !llvm.ptr<1>
@@ -77,10 +81,12 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v2, %v0 : i16, !llvm.ptr
-  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mbarrier.test_wait.parity.relaxed.cta.b64 $0, [$1], $2;", constraints = "=b,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> (i1)
+  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mbarrier.test_wait.parity.relaxed.cta.b64 $0, [$1], $2;",
+      constraints = "=b,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> (i1)
   %v3 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v3, %v0 : i16, !llvm.ptr
-  %b0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mbarrier.test_wait.parity.relaxed.cta.b64 $0, [$1], $2;", constraints = "=b,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> (i1)
+  %b0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mbarrier.test_wait.parity.relaxed.cta.b64 $0, [$1], $2;",
+      constraints = "=b,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> (i1)
   llvm.store volatile %a0, %io : i1, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i1, !llvm.ptr<1>
   llvm.return

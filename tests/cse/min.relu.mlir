@@ -21,8 +21,10 @@
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "min.relu.s32 $0, $1, $2;", constraints = "=r,r,r"} : (i32, i32) -> (i32)
-  %b0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "min.relu.s32 $0, $1, $2;", constraints = "=r,r,r"} : (i32, i32) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "min.relu.s32 $0, $1, $2;", constraints = "=r,r,r"} : (i32, i32) ->
+      (i32)
+  %b0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "min.relu.s32 $0, $1, $2;", constraints = "=r,r,r"} : (i32, i32) ->
+      (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i32, !llvm.ptr<1>
   llvm.return
@@ -35,6 +37,7 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "min.relu.s32 $0, $1, $2;", constraints = "=r,r,r"} : (i32, i32) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "min.relu.s32 $0, $1, $2;", constraints = "=r,r,r"} : (i32, i32) ->
+      (i32)
   llvm.return
 }

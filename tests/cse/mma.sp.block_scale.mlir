@@ -8,7 +8,9 @@
 // RUN: ptxas -arch=sm_120a %t.ptx -o %t.cubin
 // END.
 
-// Variant: "mma.sp.block_scale(kind = mxf8f6f4, type_a = e4m3, type_b = e4m3, format = ue8m0, a = 4 x i32, b = 4 x i32, c = 4 x f32, metadata = i32, scale_a = i32, byte_a = i16, thread_a = i16, scale_b = i32, byte_b = i16, thread_b = i16)"
+// Variant: "mma.sp.block_scale(kind = mxf8f6f4, type_a = e4m3, type_b = e4m3, format = ue8m0, a = 4 x i32,
+//   b = 4 x i32, c = 4 x f32, metadata = i32, scale_a = i32, byte_a = i16, thread_a = i16, scale_b = i32,
+//   byte_b = i16, thread_b = i16)"
 // Effects: pure, convergent
 llvm.func @llvm.sideeffect()
 
@@ -38,12 +40,20 @@ llvm.func @once(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v17 = llvm.load volatile %io : !llvm.ptr<1> -> i16
   %v18 = llvm.load volatile %io : !llvm.ptr<1> -> i16
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
-  %a2 = "nvvm.mma.sp.block_scale"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %a0, %v13, %v14, %v15, %v16, %v17, %v18) {shape = #nvvm.shape<m = 16, n = 8, k = 64>, multiplicandAPtxType = #nvvm.mma_type<e4m3>, multiplicandBPtxType = #nvvm.mma_type<e4m3>, scaleVecSize = #nvvm.scale_vec_size<x1>, blockScaleFormat = #nvvm.block_scale_format<ue8m0>, kind = #nvvm.block_scale_kind<mxf8f6f4>, orderedMetadata = unit, operandSegmentSizes = array<i32: 4, 4, 4, 1, 1, 1, 1, 1, 1, 1, 1>} : (i32, i32, i32, i32, i32, i32, i32, i32, f32, f32, f32, f32, i32, i32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
+  %a2 = "nvvm.mma.sp.block_scale"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %a0, %v13, %v14,
+      %v15, %v16, %v17, %v18) {shape = #nvvm.shape<m = 16, n = 8, k = 64>, multiplicandAPtxType = #nvvm.mma_type<e4m3>,
+      multiplicandBPtxType = #nvvm.mma_type<e4m3>, scaleVecSize = #nvvm.scale_vec_size<x1>,
+      blockScaleFormat = #nvvm.block_scale_format<ue8m0>, kind = #nvvm.block_scale_kind<mxf8f6f4>,
+      orderedMetadata = unit, operandSegmentSizes = array<i32: 4, 4, 4, 1, 1, 1, 1, 1, 1, 1, 1>} : (i32, i32, i32, i32,
+      i32, i32, i32, i32, f32, f32, f32, f32, i32, i32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32,
+      f32)>)
   %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   "llvm.inline_asm"(%a3) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a6 = "llvm.extractvalue"(%a2) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
@@ -81,13 +91,25 @@ llvm.func @twice_bare(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v17 = llvm.load volatile %io : !llvm.ptr<1> -> i16
   %v18 = llvm.load volatile %io : !llvm.ptr<1> -> i16
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  %a1 = "nvvm.mma.sp.block_scale"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %a0, %v13, %v14, %v15, %v16, %v17, %v18) {shape = #nvvm.shape<m = 16, n = 8, k = 64>, multiplicandAPtxType = #nvvm.mma_type<e4m3>, multiplicandBPtxType = #nvvm.mma_type<e4m3>, scaleVecSize = #nvvm.scale_vec_size<x1>, blockScaleFormat = #nvvm.block_scale_format<ue8m0>, kind = #nvvm.block_scale_kind<mxf8f6f4>, orderedMetadata = unit, operandSegmentSizes = array<i32: 4, 4, 4, 1, 1, 1, 1, 1, 1, 1, 1>} : (i32, i32, i32, i32, i32, i32, i32, i32, f32, f32, f32, f32, i32, i32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
+  %a1 = "nvvm.mma.sp.block_scale"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %a0, %v13, %v14,
+      %v15, %v16, %v17, %v18) {shape = #nvvm.shape<m = 16, n = 8, k = 64>, multiplicandAPtxType = #nvvm.mma_type<e4m3>,
+      multiplicandBPtxType = #nvvm.mma_type<e4m3>, scaleVecSize = #nvvm.scale_vec_size<x1>,
+      blockScaleFormat = #nvvm.block_scale_format<ue8m0>, kind = #nvvm.block_scale_kind<mxf8f6f4>,
+      orderedMetadata = unit, operandSegmentSizes = array<i32: 4, 4, 4, 1, 1, 1, 1, 1, 1, 1, 1>} : (i32, i32, i32, i32,
+      i32, i32, i32, i32, f32, f32, f32, f32, i32, i32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32,
+      f32)>)
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %b0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  %b1 = "nvvm.mma.sp.block_scale"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %b0, %v13, %v14, %v15, %v16, %v17, %v18) {shape = #nvvm.shape<m = 16, n = 8, k = 64>, multiplicandAPtxType = #nvvm.mma_type<e4m3>, multiplicandBPtxType = #nvvm.mma_type<e4m3>, scaleVecSize = #nvvm.scale_vec_size<x1>, blockScaleFormat = #nvvm.block_scale_format<ue8m0>, kind = #nvvm.block_scale_kind<mxf8f6f4>, orderedMetadata = unit, operandSegmentSizes = array<i32: 4, 4, 4, 1, 1, 1, 1, 1, 1, 1, 1>} : (i32, i32, i32, i32, i32, i32, i32, i32, f32, f32, f32, f32, i32, i32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
+  %b1 = "nvvm.mma.sp.block_scale"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %b0, %v13, %v14,
+      %v15, %v16, %v17, %v18) {shape = #nvvm.shape<m = 16, n = 8, k = 64>, multiplicandAPtxType = #nvvm.mma_type<e4m3>,
+      multiplicandBPtxType = #nvvm.mma_type<e4m3>, scaleVecSize = #nvvm.scale_vec_size<x1>,
+      blockScaleFormat = #nvvm.block_scale_format<ue8m0>, kind = #nvvm.block_scale_kind<mxf8f6f4>,
+      orderedMetadata = unit, operandSegmentSizes = array<i32: 4, 4, 4, 1, 1, 1, 1, 1, 1, 1, 1>} : (i32, i32, i32, i32,
+      i32, i32, i32, i32, f32, f32, f32, f32, i32, i32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32,
+      f32)>)
   %b2 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %b3 = "llvm.extractvalue"(%b1) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %b4 = "llvm.extractvalue"(%b1) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
@@ -132,12 +154,20 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
-  %a2 = "nvvm.mma.sp.block_scale"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %a0, %v13, %v14, %v15, %v16, %v17, %v18) {shape = #nvvm.shape<m = 16, n = 8, k = 64>, multiplicandAPtxType = #nvvm.mma_type<e4m3>, multiplicandBPtxType = #nvvm.mma_type<e4m3>, scaleVecSize = #nvvm.scale_vec_size<x1>, blockScaleFormat = #nvvm.block_scale_format<ue8m0>, kind = #nvvm.block_scale_kind<mxf8f6f4>, orderedMetadata = unit, operandSegmentSizes = array<i32: 4, 4, 4, 1, 1, 1, 1, 1, 1, 1, 1>} : (i32, i32, i32, i32, i32, i32, i32, i32, f32, f32, f32, f32, i32, i32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
+  %a2 = "nvvm.mma.sp.block_scale"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %a0, %v13, %v14,
+      %v15, %v16, %v17, %v18) {shape = #nvvm.shape<m = 16, n = 8, k = 64>, multiplicandAPtxType = #nvvm.mma_type<e4m3>,
+      multiplicandBPtxType = #nvvm.mma_type<e4m3>, scaleVecSize = #nvvm.scale_vec_size<x1>,
+      blockScaleFormat = #nvvm.block_scale_format<ue8m0>, kind = #nvvm.block_scale_kind<mxf8f6f4>,
+      orderedMetadata = unit, operandSegmentSizes = array<i32: 4, 4, 4, 1, 1, 1, 1, 1, 1, 1, 1>} : (i32, i32, i32, i32,
+      i32, i32, i32, i32, f32, f32, f32, f32, i32, i32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32,
+      f32)>)
   %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   "llvm.inline_asm"(%a3) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a6 = "llvm.extractvalue"(%a2) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
@@ -191,12 +221,20 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^before_end
 ^before_end:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
-  %a2 = "nvvm.mma.sp.block_scale"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %a0, %v13, %v14, %v15, %v16, %v17, %v18) {shape = #nvvm.shape<m = 16, n = 8, k = 64>, multiplicandAPtxType = #nvvm.mma_type<e4m3>, multiplicandBPtxType = #nvvm.mma_type<e4m3>, scaleVecSize = #nvvm.scale_vec_size<x1>, blockScaleFormat = #nvvm.block_scale_format<ue8m0>, kind = #nvvm.block_scale_kind<mxf8f6f4>, orderedMetadata = unit, operandSegmentSizes = array<i32: 4, 4, 4, 1, 1, 1, 1, 1, 1, 1, 1>} : (i32, i32, i32, i32, i32, i32, i32, i32, f32, f32, f32, f32, i32, i32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
+  %a2 = "nvvm.mma.sp.block_scale"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %a0, %v13, %v14,
+      %v15, %v16, %v17, %v18) {shape = #nvvm.shape<m = 16, n = 8, k = 64>, multiplicandAPtxType = #nvvm.mma_type<e4m3>,
+      multiplicandBPtxType = #nvvm.mma_type<e4m3>, scaleVecSize = #nvvm.scale_vec_size<x1>,
+      blockScaleFormat = #nvvm.block_scale_format<ue8m0>, kind = #nvvm.block_scale_kind<mxf8f6f4>,
+      orderedMetadata = unit, operandSegmentSizes = array<i32: 4, 4, 4, 1, 1, 1, 1, 1, 1, 1, 1>} : (i32, i32, i32, i32,
+      i32, i32, i32, i32, f32, f32, f32, f32, i32, i32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32,
+      f32)>)
   %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   "llvm.inline_asm"(%a3) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a6 = "llvm.extractvalue"(%a2) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
@@ -242,12 +280,20 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.cond_br %v21, ^left, ^right
 ^left:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
-  %a2 = "nvvm.mma.sp.block_scale"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %a0, %v13, %v14, %v15, %v16, %v17, %v18) {shape = #nvvm.shape<m = 16, n = 8, k = 64>, multiplicandAPtxType = #nvvm.mma_type<e4m3>, multiplicandBPtxType = #nvvm.mma_type<e4m3>, scaleVecSize = #nvvm.scale_vec_size<x1>, blockScaleFormat = #nvvm.block_scale_format<ue8m0>, kind = #nvvm.block_scale_kind<mxf8f6f4>, orderedMetadata = unit, operandSegmentSizes = array<i32: 4, 4, 4, 1, 1, 1, 1, 1, 1, 1, 1>} : (i32, i32, i32, i32, i32, i32, i32, i32, f32, f32, f32, f32, i32, i32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
+  %a2 = "nvvm.mma.sp.block_scale"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %a0, %v13, %v14,
+      %v15, %v16, %v17, %v18) {shape = #nvvm.shape<m = 16, n = 8, k = 64>, multiplicandAPtxType = #nvvm.mma_type<e4m3>,
+      multiplicandBPtxType = #nvvm.mma_type<e4m3>, scaleVecSize = #nvvm.scale_vec_size<x1>,
+      blockScaleFormat = #nvvm.block_scale_format<ue8m0>, kind = #nvvm.block_scale_kind<mxf8f6f4>,
+      orderedMetadata = unit, operandSegmentSizes = array<i32: 4, 4, 4, 1, 1, 1, 1, 1, 1, 1, 1>} : (i32, i32, i32, i32,
+      i32, i32, i32, i32, f32, f32, f32, f32, i32, i32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32,
+      f32)>)
   %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   "llvm.inline_asm"(%a3) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a6 = "llvm.extractvalue"(%a2) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
@@ -258,12 +304,20 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^end
 ^right:
   %b0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %b1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
-  %b2 = "nvvm.mma.sp.block_scale"(%b1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %b0, %v13, %v14, %v15, %v16, %v17, %v18) {shape = #nvvm.shape<m = 16, n = 8, k = 64>, multiplicandAPtxType = #nvvm.mma_type<e4m3>, multiplicandBPtxType = #nvvm.mma_type<e4m3>, scaleVecSize = #nvvm.scale_vec_size<x1>, blockScaleFormat = #nvvm.block_scale_format<ue8m0>, kind = #nvvm.block_scale_kind<mxf8f6f4>, orderedMetadata = unit, operandSegmentSizes = array<i32: 4, 4, 4, 1, 1, 1, 1, 1, 1, 1, 1>} : (i32, i32, i32, i32, i32, i32, i32, i32, f32, f32, f32, f32, i32, i32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
+  %b2 = "nvvm.mma.sp.block_scale"(%b1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %b0, %v13, %v14,
+      %v15, %v16, %v17, %v18) {shape = #nvvm.shape<m = 16, n = 8, k = 64>, multiplicandAPtxType = #nvvm.mma_type<e4m3>,
+      multiplicandBPtxType = #nvvm.mma_type<e4m3>, scaleVecSize = #nvvm.scale_vec_size<x1>,
+      blockScaleFormat = #nvvm.block_scale_format<ue8m0>, kind = #nvvm.block_scale_kind<mxf8f6f4>,
+      orderedMetadata = unit, operandSegmentSizes = array<i32: 4, 4, 4, 1, 1, 1, 1, 1, 1, 1, 1>} : (i32, i32, i32, i32,
+      i32, i32, i32, i32, f32, f32, f32, f32, i32, i32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32,
+      f32)>)
   %b3 = "llvm.extractvalue"(%b2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   "llvm.inline_asm"(%b3) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %b4 = "llvm.extractvalue"(%b2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %b5 = "llvm.extractvalue"(%b2) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %b6 = "llvm.extractvalue"(%b2) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
@@ -323,12 +377,20 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^join
 ^join:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
-  %a2 = "nvvm.mma.sp.block_scale"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %a0, %v13, %v14, %v15, %v16, %v17, %v18) {shape = #nvvm.shape<m = 16, n = 8, k = 64>, multiplicandAPtxType = #nvvm.mma_type<e4m3>, multiplicandBPtxType = #nvvm.mma_type<e4m3>, scaleVecSize = #nvvm.scale_vec_size<x1>, blockScaleFormat = #nvvm.block_scale_format<ue8m0>, kind = #nvvm.block_scale_kind<mxf8f6f4>, orderedMetadata = unit, operandSegmentSizes = array<i32: 4, 4, 4, 1, 1, 1, 1, 1, 1, 1, 1>} : (i32, i32, i32, i32, i32, i32, i32, i32, f32, f32, f32, f32, i32, i32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
+  %a2 = "nvvm.mma.sp.block_scale"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %a0, %v13, %v14,
+      %v15, %v16, %v17, %v18) {shape = #nvvm.shape<m = 16, n = 8, k = 64>, multiplicandAPtxType = #nvvm.mma_type<e4m3>,
+      multiplicandBPtxType = #nvvm.mma_type<e4m3>, scaleVecSize = #nvvm.scale_vec_size<x1>,
+      blockScaleFormat = #nvvm.block_scale_format<ue8m0>, kind = #nvvm.block_scale_kind<mxf8f6f4>,
+      orderedMetadata = unit, operandSegmentSizes = array<i32: 4, 4, 4, 1, 1, 1, 1, 1, 1, 1, 1>} : (i32, i32, i32, i32,
+      i32, i32, i32, i32, f32, f32, f32, f32, i32, i32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32,
+      f32)>)
   %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   "llvm.inline_asm"(%a3) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a6 = "llvm.extractvalue"(%a2) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
@@ -368,12 +430,20 @@ llvm.func @used_under_lane_test(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v20 = llvm.mlir.constant(0 : i32) : i32
   %v21 = llvm.icmp "eq" %v19, %v20 : i32
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
-  %a2 = "nvvm.mma.sp.block_scale"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %a0, %v13, %v14, %v15, %v16, %v17, %v18) {shape = #nvvm.shape<m = 16, n = 8, k = 64>, multiplicandAPtxType = #nvvm.mma_type<e4m3>, multiplicandBPtxType = #nvvm.mma_type<e4m3>, scaleVecSize = #nvvm.scale_vec_size<x1>, blockScaleFormat = #nvvm.block_scale_format<ue8m0>, kind = #nvvm.block_scale_kind<mxf8f6f4>, orderedMetadata = unit, operandSegmentSizes = array<i32: 4, 4, 4, 1, 1, 1, 1, 1, 1, 1, 1>} : (i32, i32, i32, i32, i32, i32, i32, i32, f32, f32, f32, f32, i32, i32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
+  %a2 = "nvvm.mma.sp.block_scale"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %a0, %v13, %v14,
+      %v15, %v16, %v17, %v18) {shape = #nvvm.shape<m = 16, n = 8, k = 64>, multiplicandAPtxType = #nvvm.mma_type<e4m3>,
+      multiplicandBPtxType = #nvvm.mma_type<e4m3>, scaleVecSize = #nvvm.scale_vec_size<x1>,
+      blockScaleFormat = #nvvm.block_scale_format<ue8m0>, kind = #nvvm.block_scale_kind<mxf8f6f4>,
+      orderedMetadata = unit, operandSegmentSizes = array<i32: 4, 4, 4, 1, 1, 1, 1, 1, 1, 1, 1>} : (i32, i32, i32, i32,
+      i32, i32, i32, i32, f32, f32, f32, f32, i32, i32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32,
+      f32)>)
   %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   "llvm.inline_asm"(%a3) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a6 = "llvm.extractvalue"(%a2) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)

@@ -8,7 +8,8 @@
 // RUN: ptxas -arch=sm_120a %t.ptx -o %t.cubin
 // END.
 
-// Variant: "mma.sp.sync(shape = m16n8k64, type_a = e4m3, type_b = e4m3, type_c = f16, overflow = wrapped, ordered = true, a = 4 x i32, b = 4 x i32, c = 2 x vector<2, f16>, metadata = i32, selector = 0)"
+// Variant: "mma.sp.sync(shape = m16n8k64, type_a = e4m3, type_b = e4m3, type_c = f16, overflow = wrapped,
+//   ordered = true, a = 4 x i32, b = 4 x i32, c = 2 x vector<2, f16>, metadata = i32, selector = 0)"
 // Effects: pure, convergent
 llvm.func @llvm.sideeffect()
 
@@ -30,14 +31,22 @@ llvm.func @once(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v9 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %v10 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
-  %a2 = "llvm.call_intrinsic"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %a0) {intrin = "llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16", operandSegmentSizes = array<i32: 12, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32, i32, i32, i32, i32, i32, vector<2xf16>, vector<2xf16>, i32, i32) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a2 = "llvm.call_intrinsic"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %a0)
+      {intrin = "llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16",
+      operandSegmentSizes = array<i32: 12, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32, i32, i32, i32, i32, i32,
+      vector<2xf16>, vector<2xf16>, i32, i32) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   "llvm.inline_asm"(%a3) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   llvm.store volatile %a4, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.store volatile %a5, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.return
@@ -61,13 +70,23 @@ llvm.func @twice_bare(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v9 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %v10 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  %a1 = "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %a0) {intrin = "llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16", operandSegmentSizes = array<i32: 12, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32, i32, i32, i32, i32, i32, vector<2xf16>, vector<2xf16>, i32, i32) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a1 = "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %a0)
+      {intrin = "llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16",
+      operandSegmentSizes = array<i32: 12, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32, i32, i32, i32, i32, i32,
+      vector<2xf16>, vector<2xf16>, i32, i32) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
+  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   %b0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  %b1 = "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %b0) {intrin = "llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16", operandSegmentSizes = array<i32: 12, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32, i32, i32, i32, i32, i32, vector<2xf16>, vector<2xf16>, i32, i32) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %b2 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b3 = "llvm.extractvalue"(%b1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b1 = "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %b0)
+      {intrin = "llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16",
+      operandSegmentSizes = array<i32: 12, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32, i32, i32, i32, i32, i32,
+      vector<2xf16>, vector<2xf16>, i32, i32) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %b2 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
+  %b3 = "llvm.extractvalue"(%b1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   llvm.store volatile %a2, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.store volatile %a3, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.store volatile %b2, %io : vector<2xf16>, !llvm.ptr<1>
@@ -96,14 +115,22 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
-  %a2 = "llvm.call_intrinsic"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %a0) {intrin = "llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16", operandSegmentSizes = array<i32: 12, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32, i32, i32, i32, i32, i32, vector<2xf16>, vector<2xf16>, i32, i32) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a2 = "llvm.call_intrinsic"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %a0)
+      {intrin = "llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16",
+      operandSegmentSizes = array<i32: 12, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32, i32, i32, i32, i32, i32,
+      vector<2xf16>, vector<2xf16>, i32, i32) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   "llvm.inline_asm"(%a3) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   llvm.store volatile %a4, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.store volatile %a5, %io : vector<2xf16>, !llvm.ptr<1>
   %v11 = llvm.mlir.constant(7001 : i32) : i32
@@ -143,14 +170,22 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^before_end
 ^before_end:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
-  %a2 = "llvm.call_intrinsic"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %a0) {intrin = "llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16", operandSegmentSizes = array<i32: 12, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32, i32, i32, i32, i32, i32, vector<2xf16>, vector<2xf16>, i32, i32) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a2 = "llvm.call_intrinsic"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %a0)
+      {intrin = "llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16",
+      operandSegmentSizes = array<i32: 12, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32, i32, i32, i32, i32, i32,
+      vector<2xf16>, vector<2xf16>, i32, i32) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   "llvm.inline_asm"(%a3) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   llvm.store volatile %a4, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.cond_br %v13, ^after, ^after_end
 ^after:
@@ -184,28 +219,44 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.cond_br %v13, ^left, ^right
 ^left:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
-  %a2 = "llvm.call_intrinsic"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %a0) {intrin = "llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16", operandSegmentSizes = array<i32: 12, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32, i32, i32, i32, i32, i32, vector<2xf16>, vector<2xf16>, i32, i32) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a2 = "llvm.call_intrinsic"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %a0)
+      {intrin = "llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16",
+      operandSegmentSizes = array<i32: 12, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32, i32, i32, i32, i32, i32,
+      vector<2xf16>, vector<2xf16>, i32, i32) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   "llvm.inline_asm"(%a3) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   llvm.store volatile %a4, %io : vector<2xf16>, !llvm.ptr<1>
   %v14 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v14, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
   %b0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %b1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
-  %b2 = "llvm.call_intrinsic"(%b1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %b0) {intrin = "llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16", operandSegmentSizes = array<i32: 12, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32, i32, i32, i32, i32, i32, vector<2xf16>, vector<2xf16>, i32, i32) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %b3 = "llvm.extractvalue"(%b2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b2 = "llvm.call_intrinsic"(%b1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %b0)
+      {intrin = "llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16",
+      operandSegmentSizes = array<i32: 12, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32, i32, i32, i32, i32, i32,
+      vector<2xf16>, vector<2xf16>, i32, i32) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %b3 = "llvm.extractvalue"(%b2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   "llvm.inline_asm"(%b3) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %b4 = "llvm.extractvalue"(%b2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b5 = "llvm.extractvalue"(%b2) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %b4 = "llvm.extractvalue"(%b2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
+  %b5 = "llvm.extractvalue"(%b2) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   llvm.store volatile %b4, %io : vector<2xf16>, !llvm.ptr<1>
   %v15 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v15, %io : i32, !llvm.ptr<1>
@@ -253,14 +304,22 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^join
 ^join:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
-  %a2 = "llvm.call_intrinsic"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %a0) {intrin = "llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16", operandSegmentSizes = array<i32: 12, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32, i32, i32, i32, i32, i32, vector<2xf16>, vector<2xf16>, i32, i32) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a2 = "llvm.call_intrinsic"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %a0)
+      {intrin = "llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16",
+      operandSegmentSizes = array<i32: 12, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32, i32, i32, i32, i32, i32,
+      vector<2xf16>, vector<2xf16>, i32, i32) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   "llvm.inline_asm"(%a3) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   llvm.br ^head(%a4 : vector<2xf16>)
 ^exit:
   llvm.return
@@ -288,14 +347,22 @@ llvm.func @used_under_lane_test(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v12 = llvm.mlir.constant(0 : i32) : i32
   %v13 = llvm.icmp "eq" %v11, %v12 : i32
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
-  %a2 = "llvm.call_intrinsic"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %a0) {intrin = "llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16", operandSegmentSizes = array<i32: 12, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32, i32, i32, i32, i32, i32, vector<2xf16>, vector<2xf16>, i32, i32) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a2 = "llvm.call_intrinsic"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %a0)
+      {intrin = "llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16",
+      operandSegmentSizes = array<i32: 12, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32, i32, i32, i32, i32, i32,
+      vector<2xf16>, vector<2xf16>, i32, i32) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   "llvm.inline_asm"(%a3) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   llvm.cond_br %v13, ^use, ^use_end
 ^use:
   llvm.store volatile %a4, %io : vector<2xf16>, !llvm.ptr<1>

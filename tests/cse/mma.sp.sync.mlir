@@ -8,7 +8,8 @@
 // RUN: ptxas -arch=sm_80 %t.ptx -o %t.cubin
 // END.
 
-// Variant: "mma.sp.sync(shape = m16n8k8, type_a = tf32, type_b = tf32, type_c = f32, overflow = wrapped, a = 2 x i32, b = 2 x i32, c = 4 x f32, metadata = i32, selector = 0)"
+// Variant: "mma.sp.sync(shape = m16n8k8, type_a = tf32, type_b = tf32, type_c = f32, overflow = wrapped, a = 2 x i32,
+//   b = 2 x i32, c = 4 x f32, metadata = i32, selector = 0)"
 // Effects: pure, convergent
 llvm.func @llvm.sideeffect()
 
@@ -28,12 +29,17 @@ llvm.func @once(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v7 = llvm.load volatile %io : !llvm.ptr<1> -> f32
   %v8 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
-  %a2 = "nvvm.mma.sp.sync"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %a0) {shape = #nvvm.shape<m = 16, n = 8, k = 8>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, multiplicandAPtxType = #nvvm.mma_type<tf32>, multiplicandBPtxType = #nvvm.mma_type<tf32>, operandSegmentSizes = array<i32: 2, 2, 4, 1, 1>} : (i32, i32, i32, i32, f32, f32, f32, f32, i32, i32) -> (!llvm.struct<(f32, f32, f32, f32)>)
+  %a2 = "nvvm.mma.sp.sync"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %a0) {shape = #nvvm.shape<m = 16, n = 8,
+      k = 8>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, multiplicandAPtxType = #nvvm.mma_type<tf32>,
+      multiplicandBPtxType = #nvvm.mma_type<tf32>, operandSegmentSizes = array<i32: 2, 2, 4, 1, 1>} : (i32, i32, i32,
+      i32, f32, f32, f32, f32, i32, i32) -> (!llvm.struct<(f32, f32, f32, f32)>)
   %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   "llvm.inline_asm"(%a3) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a6 = "llvm.extractvalue"(%a2) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
@@ -61,13 +67,19 @@ llvm.func @twice_bare(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v7 = llvm.load volatile %io : !llvm.ptr<1> -> f32
   %v8 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  %a1 = "nvvm.mma.sp.sync"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %a0) {shape = #nvvm.shape<m = 16, n = 8, k = 8>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, multiplicandAPtxType = #nvvm.mma_type<tf32>, multiplicandBPtxType = #nvvm.mma_type<tf32>, operandSegmentSizes = array<i32: 2, 2, 4, 1, 1>} : (i32, i32, i32, i32, f32, f32, f32, f32, i32, i32) -> (!llvm.struct<(f32, f32, f32, f32)>)
+  %a1 = "nvvm.mma.sp.sync"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %a0) {shape = #nvvm.shape<m = 16, n = 8,
+      k = 8>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, multiplicandAPtxType = #nvvm.mma_type<tf32>,
+      multiplicandBPtxType = #nvvm.mma_type<tf32>, operandSegmentSizes = array<i32: 2, 2, 4, 1, 1>} : (i32, i32, i32,
+      i32, f32, f32, f32, f32, i32, i32) -> (!llvm.struct<(f32, f32, f32, f32)>)
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %b0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  %b1 = "nvvm.mma.sp.sync"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %b0) {shape = #nvvm.shape<m = 16, n = 8, k = 8>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, multiplicandAPtxType = #nvvm.mma_type<tf32>, multiplicandBPtxType = #nvvm.mma_type<tf32>, operandSegmentSizes = array<i32: 2, 2, 4, 1, 1>} : (i32, i32, i32, i32, f32, f32, f32, f32, i32, i32) -> (!llvm.struct<(f32, f32, f32, f32)>)
+  %b1 = "nvvm.mma.sp.sync"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %b0) {shape = #nvvm.shape<m = 16, n = 8,
+      k = 8>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, multiplicandAPtxType = #nvvm.mma_type<tf32>,
+      multiplicandBPtxType = #nvvm.mma_type<tf32>, operandSegmentSizes = array<i32: 2, 2, 4, 1, 1>} : (i32, i32, i32,
+      i32, f32, f32, f32, f32, i32, i32) -> (!llvm.struct<(f32, f32, f32, f32)>)
   %b2 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %b3 = "llvm.extractvalue"(%b1) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %b4 = "llvm.extractvalue"(%b1) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
@@ -102,12 +114,17 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
-  %a2 = "nvvm.mma.sp.sync"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %a0) {shape = #nvvm.shape<m = 16, n = 8, k = 8>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, multiplicandAPtxType = #nvvm.mma_type<tf32>, multiplicandBPtxType = #nvvm.mma_type<tf32>, operandSegmentSizes = array<i32: 2, 2, 4, 1, 1>} : (i32, i32, i32, i32, f32, f32, f32, f32, i32, i32) -> (!llvm.struct<(f32, f32, f32, f32)>)
+  %a2 = "nvvm.mma.sp.sync"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %a0) {shape = #nvvm.shape<m = 16, n = 8,
+      k = 8>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, multiplicandAPtxType = #nvvm.mma_type<tf32>,
+      multiplicandBPtxType = #nvvm.mma_type<tf32>, operandSegmentSizes = array<i32: 2, 2, 4, 1, 1>} : (i32, i32, i32,
+      i32, f32, f32, f32, f32, i32, i32) -> (!llvm.struct<(f32, f32, f32, f32)>)
   %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   "llvm.inline_asm"(%a3) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a6 = "llvm.extractvalue"(%a2) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
@@ -151,12 +168,17 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^before_end
 ^before_end:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
-  %a2 = "nvvm.mma.sp.sync"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %a0) {shape = #nvvm.shape<m = 16, n = 8, k = 8>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, multiplicandAPtxType = #nvvm.mma_type<tf32>, multiplicandBPtxType = #nvvm.mma_type<tf32>, operandSegmentSizes = array<i32: 2, 2, 4, 1, 1>} : (i32, i32, i32, i32, f32, f32, f32, f32, i32, i32) -> (!llvm.struct<(f32, f32, f32, f32)>)
+  %a2 = "nvvm.mma.sp.sync"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %a0) {shape = #nvvm.shape<m = 16, n = 8,
+      k = 8>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, multiplicandAPtxType = #nvvm.mma_type<tf32>,
+      multiplicandBPtxType = #nvvm.mma_type<tf32>, operandSegmentSizes = array<i32: 2, 2, 4, 1, 1>} : (i32, i32, i32,
+      i32, f32, f32, f32, f32, i32, i32) -> (!llvm.struct<(f32, f32, f32, f32)>)
   %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   "llvm.inline_asm"(%a3) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a6 = "llvm.extractvalue"(%a2) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
@@ -192,12 +214,17 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.cond_br %v11, ^left, ^right
 ^left:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
-  %a2 = "nvvm.mma.sp.sync"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %a0) {shape = #nvvm.shape<m = 16, n = 8, k = 8>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, multiplicandAPtxType = #nvvm.mma_type<tf32>, multiplicandBPtxType = #nvvm.mma_type<tf32>, operandSegmentSizes = array<i32: 2, 2, 4, 1, 1>} : (i32, i32, i32, i32, f32, f32, f32, f32, i32, i32) -> (!llvm.struct<(f32, f32, f32, f32)>)
+  %a2 = "nvvm.mma.sp.sync"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %a0) {shape = #nvvm.shape<m = 16, n = 8,
+      k = 8>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, multiplicandAPtxType = #nvvm.mma_type<tf32>,
+      multiplicandBPtxType = #nvvm.mma_type<tf32>, operandSegmentSizes = array<i32: 2, 2, 4, 1, 1>} : (i32, i32, i32,
+      i32, f32, f32, f32, f32, i32, i32) -> (!llvm.struct<(f32, f32, f32, f32)>)
   %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   "llvm.inline_asm"(%a3) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a6 = "llvm.extractvalue"(%a2) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
@@ -208,12 +235,17 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^end
 ^right:
   %b0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %b1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
-  %b2 = "nvvm.mma.sp.sync"(%b1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %b0) {shape = #nvvm.shape<m = 16, n = 8, k = 8>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, multiplicandAPtxType = #nvvm.mma_type<tf32>, multiplicandBPtxType = #nvvm.mma_type<tf32>, operandSegmentSizes = array<i32: 2, 2, 4, 1, 1>} : (i32, i32, i32, i32, f32, f32, f32, f32, i32, i32) -> (!llvm.struct<(f32, f32, f32, f32)>)
+  %b2 = "nvvm.mma.sp.sync"(%b1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %b0) {shape = #nvvm.shape<m = 16, n = 8,
+      k = 8>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, multiplicandAPtxType = #nvvm.mma_type<tf32>,
+      multiplicandBPtxType = #nvvm.mma_type<tf32>, operandSegmentSizes = array<i32: 2, 2, 4, 1, 1>} : (i32, i32, i32,
+      i32, f32, f32, f32, f32, i32, i32) -> (!llvm.struct<(f32, f32, f32, f32)>)
   %b3 = "llvm.extractvalue"(%b2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   "llvm.inline_asm"(%b3) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %b4 = "llvm.extractvalue"(%b2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %b5 = "llvm.extractvalue"(%b2) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %b6 = "llvm.extractvalue"(%b2) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
@@ -263,12 +295,17 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^join
 ^join:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
-  %a2 = "nvvm.mma.sp.sync"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %a0) {shape = #nvvm.shape<m = 16, n = 8, k = 8>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, multiplicandAPtxType = #nvvm.mma_type<tf32>, multiplicandBPtxType = #nvvm.mma_type<tf32>, operandSegmentSizes = array<i32: 2, 2, 4, 1, 1>} : (i32, i32, i32, i32, f32, f32, f32, f32, i32, i32) -> (!llvm.struct<(f32, f32, f32, f32)>)
+  %a2 = "nvvm.mma.sp.sync"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %a0) {shape = #nvvm.shape<m = 16, n = 8,
+      k = 8>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, multiplicandAPtxType = #nvvm.mma_type<tf32>,
+      multiplicandBPtxType = #nvvm.mma_type<tf32>, operandSegmentSizes = array<i32: 2, 2, 4, 1, 1>} : (i32, i32, i32,
+      i32, f32, f32, f32, f32, i32, i32) -> (!llvm.struct<(f32, f32, f32, f32)>)
   %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   "llvm.inline_asm"(%a3) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a6 = "llvm.extractvalue"(%a2) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
@@ -298,12 +335,17 @@ llvm.func @used_under_lane_test(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v10 = llvm.mlir.constant(0 : i32) : i32
   %v11 = llvm.icmp "eq" %v9, %v10 : i32
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
-  %a2 = "nvvm.mma.sp.sync"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %a0) {shape = #nvvm.shape<m = 16, n = 8, k = 8>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, multiplicandAPtxType = #nvvm.mma_type<tf32>, multiplicandBPtxType = #nvvm.mma_type<tf32>, operandSegmentSizes = array<i32: 2, 2, 4, 1, 1>} : (i32, i32, i32, i32, f32, f32, f32, f32, i32, i32) -> (!llvm.struct<(f32, f32, f32, f32)>)
+  %a2 = "nvvm.mma.sp.sync"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %a0) {shape = #nvvm.shape<m = 16, n = 8,
+      k = 8>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, multiplicandAPtxType = #nvvm.mma_type<tf32>,
+      multiplicandBPtxType = #nvvm.mma_type<tf32>, operandSegmentSizes = array<i32: 2, 2, 4, 1, 1>} : (i32, i32, i32,
+      i32, f32, f32, f32, f32, i32, i32) -> (!llvm.struct<(f32, f32, f32, f32)>)
   %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   "llvm.inline_asm"(%a3) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a6 = "llvm.extractvalue"(%a2) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)

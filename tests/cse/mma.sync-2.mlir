@@ -8,7 +8,8 @@
 // RUN: ptxas -arch=sm_80 %t.ptx -o %t.cubin
 // END.
 
-// Variant: "mma.sync(shape = m8n8k128, type_a = b1, type_b = b1, type_c = s32, overflow = wrapped, type_d = s32, layout_a = row, layout_b = col, bit_op = xor_popc, a = i32, b = i32, c = 2 x i32)"
+// Variant: "mma.sync(shape = m8n8k128, type_a = b1, type_b = b1, type_c = s32, overflow = wrapped, type_d = s32,
+//   layout_a = row, layout_b = col, bit_op = xor_popc, a = i32, b = i32, c = 2 x i32)"
 // Effects: pure, convergent
 llvm.func @llvm.sideeffect()
 
@@ -22,10 +23,14 @@ llvm.func @once(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {$0, $1}, {$2}, {$3}, {$4, $5};", constraints = "=r,=r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32) -> (!llvm.struct<(i32, i32)>)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {$0, $1}, {$2}, {$3}, {$4, $5};",
+      constraints = "=r,=r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32) -> (!llvm.struct<(i32, i32)>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
   llvm.store volatile %a1, %io : i32, !llvm.ptr<1>
@@ -46,10 +51,14 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^loop
 ^loop:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {$0, $1}, {$2}, {$3}, {$4, $5};", constraints = "=r,=r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32) -> (!llvm.struct<(i32, i32)>)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {$0, $1}, {$2}, {$3}, {$4, $5};",
+      constraints = "=r,=r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32) -> (!llvm.struct<(i32, i32)>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
   llvm.store volatile %a1, %io : i32, !llvm.ptr<1>
@@ -83,10 +92,14 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.store volatile %v7, %io : i32, !llvm.ptr<1>
   llvm.br ^before_end
 ^before_end:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {$0, $1}, {$2}, {$3}, {$4, $5};", constraints = "=r,=r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32) -> (!llvm.struct<(i32, i32)>)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {$0, $1}, {$2}, {$3}, {$4, $5};",
+      constraints = "=r,=r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32) -> (!llvm.struct<(i32, i32)>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
   llvm.store volatile %a1, %io : i32, !llvm.ptr<1>
@@ -114,10 +127,14 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v6 = llvm.icmp "eq" %v4, %v5 : i32
   llvm.cond_br %v6, ^left, ^right
 ^left:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {$0, $1}, {$2}, {$3}, {$4, $5};", constraints = "=r,=r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32) -> (!llvm.struct<(i32, i32)>)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {$0, $1}, {$2}, {$3}, {$4, $5};",
+      constraints = "=r,=r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32) -> (!llvm.struct<(i32, i32)>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
   llvm.store volatile %a1, %io : i32, !llvm.ptr<1>
@@ -125,10 +142,14 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.store volatile %v7, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %b0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {$0, $1}, {$2}, {$3}, {$4, $5};", constraints = "=r,=r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32) -> (!llvm.struct<(i32, i32)>)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %b0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {$0, $1}, {$2}, {$3}, {$4, $5};",
+      constraints = "=r,=r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32) -> (!llvm.struct<(i32, i32)>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %b1 = "llvm.extractvalue"(%b0) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %b2 = "llvm.extractvalue"(%b0) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
   llvm.store volatile %b1, %io : i32, !llvm.ptr<1>
@@ -170,10 +191,14 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v12 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^join
 ^join:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {$0, $1}, {$2}, {$3}, {$4, $5};", constraints = "=r,=r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32) -> (!llvm.struct<(i32, i32)>)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {$0, $1}, {$2}, {$3}, {$4, $5};",
+      constraints = "=r,=r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32) -> (!llvm.struct<(i32, i32)>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
   llvm.br ^head(%a1 : i32)
@@ -195,10 +220,14 @@ llvm.func @used_under_lane_test(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v5 = llvm.mlir.constant(0 : i32) : i32
   %v6 = llvm.icmp "eq" %v4, %v5 : i32
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3) {asm_string = "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {$0, $1}, {$2}, {$3}, {$4, $5};", constraints = "=r,=r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32) -> (!llvm.struct<(i32, i32)>)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3)
+      {asm_string = "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {$0, $1}, {$2}, {$3}, {$4, $5};",
+      constraints = "=r,=r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32) -> (!llvm.struct<(i32, i32)>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
   llvm.cond_br %v6, ^use, ^use_end

@@ -8,7 +8,8 @@
 // RUN: ptxas -arch=sm_90 %t.ptx -o %t.cubin
 // END.
 
-// Variant: "mma.sync(shape = m16n8k4, type_a = f64, type_b = f64, type_c = f64, overflow = wrapped, type_d = f64, layout_a = row, layout_b = col, a = 2 x f64, b = f64, c = 4 x f64)"
+// Variant: "mma.sync(shape = m16n8k4, type_a = f64, type_b = f64, type_c = f64, overflow = wrapped, type_d = f64,
+//   layout_a = row, layout_b = col, a = 2 x f64, b = f64, c = 4 x f64)"
 // Effects: pure, convergent
 llvm.func @llvm.sideeffect()
 
@@ -25,12 +26,16 @@ llvm.func @once(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> f64
   %v5 = llvm.load volatile %io : !llvm.ptr<1> -> f64
   %v6 = llvm.load volatile %io : !llvm.ptr<1> -> f64
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=d,0", has_side_effects = unit} : (f64) -> (f64)
-  %a1 = "llvm.call_intrinsic"(%a0, %v1, %v2, %v3, %v4, %v5, %v6) {intrin = "llvm.nvvm.mma.m16n8k4.row.col.f64", operandSegmentSizes = array<i32: 7, 0>, op_bundle_sizes = array<i32>} : (f64, f64, f64, f64, f64, f64, f64) -> (!llvm.struct<(f64, f64, f64, f64)>)
+  %a1 = "llvm.call_intrinsic"(%a0, %v1, %v2, %v3, %v4, %v5, %v6) {intrin = "llvm.nvvm.mma.m16n8k4.row.col.f64",
+      operandSegmentSizes = array<i32: 7, 0>, op_bundle_sizes = array<i32>} : (f64, f64, f64, f64, f64, f64, f64) ->
+      (!llvm.struct<(f64, f64, f64, f64)>)
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "d", has_side_effects = unit} : (f64) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
@@ -55,12 +60,16 @@ llvm.func @twice_bare(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> f64
   %v5 = llvm.load volatile %io : !llvm.ptr<1> -> f64
   %v6 = llvm.load volatile %io : !llvm.ptr<1> -> f64
-  %a0 = "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4, %v5, %v6) {intrin = "llvm.nvvm.mma.m16n8k4.row.col.f64", operandSegmentSizes = array<i32: 7, 0>, op_bundle_sizes = array<i32>} : (f64, f64, f64, f64, f64, f64, f64) -> (!llvm.struct<(f64, f64, f64, f64)>)
+  %a0 = "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4, %v5, %v6) {intrin = "llvm.nvvm.mma.m16n8k4.row.col.f64",
+      operandSegmentSizes = array<i32: 7, 0>, op_bundle_sizes = array<i32>} : (f64, f64, f64, f64, f64, f64, f64) ->
+      (!llvm.struct<(f64, f64, f64, f64)>)
   %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   %a3 = "llvm.extractvalue"(%a0) {position = array<i64: 2>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   %a4 = "llvm.extractvalue"(%a0) {position = array<i64: 3>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
-  %b0 = "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4, %v5, %v6) {intrin = "llvm.nvvm.mma.m16n8k4.row.col.f64", operandSegmentSizes = array<i32: 7, 0>, op_bundle_sizes = array<i32>} : (f64, f64, f64, f64, f64, f64, f64) -> (!llvm.struct<(f64, f64, f64, f64)>)
+  %b0 = "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4, %v5, %v6) {intrin = "llvm.nvvm.mma.m16n8k4.row.col.f64",
+      operandSegmentSizes = array<i32: 7, 0>, op_bundle_sizes = array<i32>} : (f64, f64, f64, f64, f64, f64, f64) ->
+      (!llvm.struct<(f64, f64, f64, f64)>)
   %b1 = "llvm.extractvalue"(%b0) {position = array<i64: 0>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   %b2 = "llvm.extractvalue"(%b0) {position = array<i64: 1>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   %b3 = "llvm.extractvalue"(%b0) {position = array<i64: 2>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
@@ -92,12 +101,16 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v6 = llvm.load volatile %io : !llvm.ptr<1> -> f64
   llvm.br ^loop
 ^loop:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=d,0", has_side_effects = unit} : (f64) -> (f64)
-  %a1 = "llvm.call_intrinsic"(%a0, %v1, %v2, %v3, %v4, %v5, %v6) {intrin = "llvm.nvvm.mma.m16n8k4.row.col.f64", operandSegmentSizes = array<i32: 7, 0>, op_bundle_sizes = array<i32>} : (f64, f64, f64, f64, f64, f64, f64) -> (!llvm.struct<(f64, f64, f64, f64)>)
+  %a1 = "llvm.call_intrinsic"(%a0, %v1, %v2, %v3, %v4, %v5, %v6) {intrin = "llvm.nvvm.mma.m16n8k4.row.col.f64",
+      operandSegmentSizes = array<i32: 7, 0>, op_bundle_sizes = array<i32>} : (f64, f64, f64, f64, f64, f64, f64) ->
+      (!llvm.struct<(f64, f64, f64, f64)>)
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "d", has_side_effects = unit} : (f64) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
@@ -138,12 +151,16 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.store volatile %v10, %io : i32, !llvm.ptr<1>
   llvm.br ^before_end
 ^before_end:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=d,0", has_side_effects = unit} : (f64) -> (f64)
-  %a1 = "llvm.call_intrinsic"(%a0, %v1, %v2, %v3, %v4, %v5, %v6) {intrin = "llvm.nvvm.mma.m16n8k4.row.col.f64", operandSegmentSizes = array<i32: 7, 0>, op_bundle_sizes = array<i32>} : (f64, f64, f64, f64, f64, f64, f64) -> (!llvm.struct<(f64, f64, f64, f64)>)
+  %a1 = "llvm.call_intrinsic"(%a0, %v1, %v2, %v3, %v4, %v5, %v6) {intrin = "llvm.nvvm.mma.m16n8k4.row.col.f64",
+      operandSegmentSizes = array<i32: 7, 0>, op_bundle_sizes = array<i32>} : (f64, f64, f64, f64, f64, f64, f64) ->
+      (!llvm.struct<(f64, f64, f64, f64)>)
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "d", has_side_effects = unit} : (f64) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
@@ -176,12 +193,16 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v9 = llvm.icmp "eq" %v7, %v8 : i32
   llvm.cond_br %v9, ^left, ^right
 ^left:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=d,0", has_side_effects = unit} : (f64) -> (f64)
-  %a1 = "llvm.call_intrinsic"(%a0, %v1, %v2, %v3, %v4, %v5, %v6) {intrin = "llvm.nvvm.mma.m16n8k4.row.col.f64", operandSegmentSizes = array<i32: 7, 0>, op_bundle_sizes = array<i32>} : (f64, f64, f64, f64, f64, f64, f64) -> (!llvm.struct<(f64, f64, f64, f64)>)
+  %a1 = "llvm.call_intrinsic"(%a0, %v1, %v2, %v3, %v4, %v5, %v6) {intrin = "llvm.nvvm.mma.m16n8k4.row.col.f64",
+      operandSegmentSizes = array<i32: 7, 0>, op_bundle_sizes = array<i32>} : (f64, f64, f64, f64, f64, f64, f64) ->
+      (!llvm.struct<(f64, f64, f64, f64)>)
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "d", has_side_effects = unit} : (f64) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
@@ -191,12 +212,16 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.store volatile %v10, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %b0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=d,0", has_side_effects = unit} : (f64) -> (f64)
-  %b1 = "llvm.call_intrinsic"(%b0, %v1, %v2, %v3, %v4, %v5, %v6) {intrin = "llvm.nvvm.mma.m16n8k4.row.col.f64", operandSegmentSizes = array<i32: 7, 0>, op_bundle_sizes = array<i32>} : (f64, f64, f64, f64, f64, f64, f64) -> (!llvm.struct<(f64, f64, f64, f64)>)
+  %b1 = "llvm.call_intrinsic"(%b0, %v1, %v2, %v3, %v4, %v5, %v6) {intrin = "llvm.nvvm.mma.m16n8k4.row.col.f64",
+      operandSegmentSizes = array<i32: 7, 0>, op_bundle_sizes = array<i32>} : (f64, f64, f64, f64, f64, f64, f64) ->
+      (!llvm.struct<(f64, f64, f64, f64)>)
   %b2 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   "llvm.inline_asm"(%b2) {asm_string = "", constraints = "d", has_side_effects = unit} : (f64) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %b3 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   %b4 = "llvm.extractvalue"(%b1) {position = array<i64: 1>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   %b5 = "llvm.extractvalue"(%b1) {position = array<i64: 2>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
@@ -243,12 +268,16 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v15 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^join
 ^join:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=d,0", has_side_effects = unit} : (f64) -> (f64)
-  %a1 = "llvm.call_intrinsic"(%a0, %v1, %v2, %v3, %v4, %v5, %v6) {intrin = "llvm.nvvm.mma.m16n8k4.row.col.f64", operandSegmentSizes = array<i32: 7, 0>, op_bundle_sizes = array<i32>} : (f64, f64, f64, f64, f64, f64, f64) -> (!llvm.struct<(f64, f64, f64, f64)>)
+  %a1 = "llvm.call_intrinsic"(%a0, %v1, %v2, %v3, %v4, %v5, %v6) {intrin = "llvm.nvvm.mma.m16n8k4.row.col.f64",
+      operandSegmentSizes = array<i32: 7, 0>, op_bundle_sizes = array<i32>} : (f64, f64, f64, f64, f64, f64, f64) ->
+      (!llvm.struct<(f64, f64, f64, f64)>)
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "d", has_side_effects = unit} : (f64) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
@@ -275,12 +304,16 @@ llvm.func @used_under_lane_test(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v7 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v8 = llvm.mlir.constant(0 : i32) : i32
   %v9 = llvm.icmp "eq" %v7, %v8 : i32
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=d,0", has_side_effects = unit} : (f64) -> (f64)
-  %a1 = "llvm.call_intrinsic"(%a0, %v1, %v2, %v3, %v4, %v5, %v6) {intrin = "llvm.nvvm.mma.m16n8k4.row.col.f64", operandSegmentSizes = array<i32: 7, 0>, op_bundle_sizes = array<i32>} : (f64, f64, f64, f64, f64, f64, f64) -> (!llvm.struct<(f64, f64, f64, f64)>)
+  %a1 = "llvm.call_intrinsic"(%a0, %v1, %v2, %v3, %v4, %v5, %v6) {intrin = "llvm.nvvm.mma.m16n8k4.row.col.f64",
+      operandSegmentSizes = array<i32: 7, 0>, op_bundle_sizes = array<i32>} : (f64, f64, f64, f64, f64, f64, f64) ->
+      (!llvm.struct<(f64, f64, f64, f64)>)
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "d", has_side_effects = unit} : (f64) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)

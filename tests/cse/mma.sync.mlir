@@ -8,7 +8,8 @@
 // RUN: ptxas -arch=sm_80 %t.ptx -o %t.cubin
 // END.
 
-// Variant: "mma.sync(shape = m8n8k4, type_a = f16, type_b = f16, type_c = f16, overflow = wrapped, type_d = f16, layout_a = row, layout_b = col, a = 2 x vector<2, f16>, b = 2 x vector<2, f16>, c = 4 x vector<2, f16>)"
+// Variant: "mma.sync(shape = m8n8k4, type_a = f16, type_b = f16, type_c = f16, overflow = wrapped, type_d = f16,
+//   layout_a = row, layout_b = col, a = 2 x vector<2, f16>, b = 2 x vector<2, f16>, c = 4 x vector<2, f16>)"
 // Effects: pure, convergent
 llvm.func @llvm.sideeffect()
 
@@ -26,16 +27,29 @@ llvm.func @once(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v5 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %v6 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %v7 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) -> (vector<2xf16>)
-  %a1 = "nvvm.mma.sync"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {shape = #nvvm.shape<m = 8, n = 8, k = 4>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, multiplicandAPtxType = #nvvm.mma_type<f16>, multiplicandBPtxType = #nvvm.mma_type<f16>, operandSegmentSizes = array<i32: 2, 2, 4>} : (vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
-  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) ->
+      (vector<2xf16>)
+  %a1 = "nvvm.mma.sync"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {shape = #nvvm.shape<m = 8, n = 8, k = 4>,
+      intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, layoutA = #nvvm.mma_layout<row>,
+      layoutB = #nvvm.mma_layout<col>, multiplicandAPtxType = #nvvm.mma_type<f16>,
+      multiplicandBPtxType = #nvvm.mma_type<f16>, operandSegmentSizes = array<i32: 2, 2, 4>} : (vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) ->
+      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
+  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   llvm.store volatile %a3, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.store volatile %a4, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.store volatile %a5, %io : vector<2xf16>, !llvm.ptr<1>
@@ -57,16 +71,34 @@ llvm.func @twice_bare(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v5 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %v6 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %v7 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
-  %a0 = "nvvm.mma.sync"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {shape = #nvvm.shape<m = 8, n = 8, k = 4>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, multiplicandAPtxType = #nvvm.mma_type<f16>, multiplicandBPtxType = #nvvm.mma_type<f16>, operandSegmentSizes = array<i32: 2, 2, 4>} : (vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
-  %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a3 = "llvm.extractvalue"(%a0) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a4 = "llvm.extractvalue"(%a0) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b0 = "nvvm.mma.sync"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {shape = #nvvm.shape<m = 8, n = 8, k = 4>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, multiplicandAPtxType = #nvvm.mma_type<f16>, multiplicandBPtxType = #nvvm.mma_type<f16>, operandSegmentSizes = array<i32: 2, 2, 4>} : (vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
-  %b1 = "llvm.extractvalue"(%b0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b2 = "llvm.extractvalue"(%b0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b3 = "llvm.extractvalue"(%b0) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b4 = "llvm.extractvalue"(%b0) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a0 = "nvvm.mma.sync"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {shape = #nvvm.shape<m = 8, n = 8, k = 4>,
+      intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, layoutA = #nvvm.mma_layout<row>,
+      layoutB = #nvvm.mma_layout<col>, multiplicandAPtxType = #nvvm.mma_type<f16>,
+      multiplicandBPtxType = #nvvm.mma_type<f16>, operandSegmentSizes = array<i32: 2, 2, 4>} : (vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) ->
+      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
+  %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a3 = "llvm.extractvalue"(%a0) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%a0) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b0 = "nvvm.mma.sync"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {shape = #nvvm.shape<m = 8, n = 8, k = 4>,
+      intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, layoutA = #nvvm.mma_layout<row>,
+      layoutB = #nvvm.mma_layout<col>, multiplicandAPtxType = #nvvm.mma_type<f16>,
+      multiplicandBPtxType = #nvvm.mma_type<f16>, operandSegmentSizes = array<i32: 2, 2, 4>} : (vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) ->
+      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
+  %b1 = "llvm.extractvalue"(%b0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b2 = "llvm.extractvalue"(%b0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b3 = "llvm.extractvalue"(%b0) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b4 = "llvm.extractvalue"(%b0) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   llvm.store volatile %a1, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.store volatile %a2, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.store volatile %a3, %io : vector<2xf16>, !llvm.ptr<1>
@@ -95,16 +127,29 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v7 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   llvm.br ^loop
 ^loop:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) -> (vector<2xf16>)
-  %a1 = "nvvm.mma.sync"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {shape = #nvvm.shape<m = 8, n = 8, k = 4>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, multiplicandAPtxType = #nvvm.mma_type<f16>, multiplicandBPtxType = #nvvm.mma_type<f16>, operandSegmentSizes = array<i32: 2, 2, 4>} : (vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
-  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) ->
+      (vector<2xf16>)
+  %a1 = "nvvm.mma.sync"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {shape = #nvvm.shape<m = 8, n = 8, k = 4>,
+      intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, layoutA = #nvvm.mma_layout<row>,
+      layoutB = #nvvm.mma_layout<col>, multiplicandAPtxType = #nvvm.mma_type<f16>,
+      multiplicandBPtxType = #nvvm.mma_type<f16>, operandSegmentSizes = array<i32: 2, 2, 4>} : (vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) ->
+      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
+  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   llvm.store volatile %a3, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.store volatile %a4, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.store volatile %a5, %io : vector<2xf16>, !llvm.ptr<1>
@@ -142,16 +187,29 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.store volatile %v11, %io : i32, !llvm.ptr<1>
   llvm.br ^before_end
 ^before_end:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) -> (vector<2xf16>)
-  %a1 = "nvvm.mma.sync"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {shape = #nvvm.shape<m = 8, n = 8, k = 4>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, multiplicandAPtxType = #nvvm.mma_type<f16>, multiplicandBPtxType = #nvvm.mma_type<f16>, operandSegmentSizes = array<i32: 2, 2, 4>} : (vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
-  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) ->
+      (vector<2xf16>)
+  %a1 = "nvvm.mma.sync"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {shape = #nvvm.shape<m = 8, n = 8, k = 4>,
+      intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, layoutA = #nvvm.mma_layout<row>,
+      layoutB = #nvvm.mma_layout<col>, multiplicandAPtxType = #nvvm.mma_type<f16>,
+      multiplicandBPtxType = #nvvm.mma_type<f16>, operandSegmentSizes = array<i32: 2, 2, 4>} : (vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) ->
+      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
+  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   llvm.store volatile %a3, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.cond_br %v10, ^after, ^after_end
 ^after:
@@ -181,31 +239,57 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v10 = llvm.icmp "eq" %v8, %v9 : i32
   llvm.cond_br %v10, ^left, ^right
 ^left:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) -> (vector<2xf16>)
-  %a1 = "nvvm.mma.sync"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {shape = #nvvm.shape<m = 8, n = 8, k = 4>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, multiplicandAPtxType = #nvvm.mma_type<f16>, multiplicandBPtxType = #nvvm.mma_type<f16>, operandSegmentSizes = array<i32: 2, 2, 4>} : (vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
-  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) ->
+      (vector<2xf16>)
+  %a1 = "nvvm.mma.sync"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {shape = #nvvm.shape<m = 8, n = 8, k = 4>,
+      intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, layoutA = #nvvm.mma_layout<row>,
+      layoutB = #nvvm.mma_layout<col>, multiplicandAPtxType = #nvvm.mma_type<f16>,
+      multiplicandBPtxType = #nvvm.mma_type<f16>, operandSegmentSizes = array<i32: 2, 2, 4>} : (vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) ->
+      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
+  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   llvm.store volatile %a3, %io : vector<2xf16>, !llvm.ptr<1>
   %v11 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v11, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %b0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) -> (vector<2xf16>)
-  %b1 = "nvvm.mma.sync"(%b0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {shape = #nvvm.shape<m = 8, n = 8, k = 4>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, multiplicandAPtxType = #nvvm.mma_type<f16>, multiplicandBPtxType = #nvvm.mma_type<f16>, operandSegmentSizes = array<i32: 2, 2, 4>} : (vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
-  %b2 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %b0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) ->
+      (vector<2xf16>)
+  %b1 = "nvvm.mma.sync"(%b0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {shape = #nvvm.shape<m = 8, n = 8, k = 4>,
+      intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, layoutA = #nvvm.mma_layout<row>,
+      layoutB = #nvvm.mma_layout<col>, multiplicandAPtxType = #nvvm.mma_type<f16>,
+      multiplicandBPtxType = #nvvm.mma_type<f16>, operandSegmentSizes = array<i32: 2, 2, 4>} : (vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) ->
+      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
+  %b2 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%b2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %b3 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b4 = "llvm.extractvalue"(%b1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b5 = "llvm.extractvalue"(%b1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b6 = "llvm.extractvalue"(%b1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %b3 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b4 = "llvm.extractvalue"(%b1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b5 = "llvm.extractvalue"(%b1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b6 = "llvm.extractvalue"(%b1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   llvm.store volatile %b3, %io : vector<2xf16>, !llvm.ptr<1>
   %v12 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v12, %io : i32, !llvm.ptr<1>
@@ -249,16 +333,29 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v16 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^join
 ^join:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) -> (vector<2xf16>)
-  %a1 = "nvvm.mma.sync"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {shape = #nvvm.shape<m = 8, n = 8, k = 4>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, multiplicandAPtxType = #nvvm.mma_type<f16>, multiplicandBPtxType = #nvvm.mma_type<f16>, operandSegmentSizes = array<i32: 2, 2, 4>} : (vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
-  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) ->
+      (vector<2xf16>)
+  %a1 = "nvvm.mma.sync"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {shape = #nvvm.shape<m = 8, n = 8, k = 4>,
+      intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, layoutA = #nvvm.mma_layout<row>,
+      layoutB = #nvvm.mma_layout<col>, multiplicandAPtxType = #nvvm.mma_type<f16>,
+      multiplicandBPtxType = #nvvm.mma_type<f16>, operandSegmentSizes = array<i32: 2, 2, 4>} : (vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) ->
+      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
+  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   llvm.br ^head(%a3 : vector<2xf16>)
 ^exit:
   llvm.return
@@ -282,16 +379,29 @@ llvm.func @used_under_lane_test(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v8 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v9 = llvm.mlir.constant(0 : i32) : i32
   %v10 = llvm.icmp "eq" %v8, %v9 : i32
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) -> (vector<2xf16>)
-  %a1 = "nvvm.mma.sync"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {shape = #nvvm.shape<m = 8, n = 8, k = 4>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, multiplicandAPtxType = #nvvm.mma_type<f16>, multiplicandBPtxType = #nvvm.mma_type<f16>, operandSegmentSizes = array<i32: 2, 2, 4>} : (vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
-  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) ->
+      (vector<2xf16>)
+  %a1 = "nvvm.mma.sync"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {shape = #nvvm.shape<m = 8, n = 8, k = 4>,
+      intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, layoutA = #nvvm.mma_layout<row>,
+      layoutB = #nvvm.mma_layout<col>, multiplicandAPtxType = #nvvm.mma_type<f16>,
+      multiplicandBPtxType = #nvvm.mma_type<f16>, operandSegmentSizes = array<i32: 2, 2, 4>} : (vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) ->
+      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
+  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   llvm.cond_br %v10, ^use, ^use_end
 ^use:
   llvm.store volatile %a3, %io : vector<2xf16>, !llvm.ptr<1>

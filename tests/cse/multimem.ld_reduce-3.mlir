@@ -20,8 +20,10 @@
 // PTX-NOT: {{[[:space:]]}}multimem.ld_reduce.acquire.sys.add.u32{{[[:space:];,]}}
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.acquire.sys.add.u32 $0, [$1];", constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
-  %b0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.acquire.sys.add.u32 $0, [$1];", constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.acquire.sys.add.u32 $0, [$1];",
+      constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
+  %b0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.acquire.sys.add.u32 $0, [$1];",
+      constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i32, !llvm.ptr<1>
   llvm.return
@@ -36,7 +38,8 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX-NOT: {{[[:space:]]}}multimem.ld_reduce.acquire.sys.add.u32{{[[:space:];,]}}
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.acquire.sys.add.u32 $0, [$1];", constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.acquire.sys.add.u32 $0, [$1];",
+      constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
   llvm.return
 }
 
@@ -50,7 +53,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   llvm.br ^loop
 ^loop:
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.acquire.sys.add.u32 $0, [$1];", constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.acquire.sys.add.u32 $0, [$1];",
+      constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   %v1 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v1, %io : i32, !llvm.ptr<1>
@@ -74,7 +78,8 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.mlir.constant(0 : i32) : i32
   %v4 = llvm.icmp "eq" %v2, %v3 : i32
   %v5 = llvm.load %v1 : !llvm.ptr<3> -> i16
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.acquire.sys.add.u32 $0, [$1];", constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.acquire.sys.add.u32 $0, [$1];",
+      constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
   llvm.cond_br %v4, ^use, ^use_end
 ^use:
   llvm.store volatile %v5, %io : i16, !llvm.ptr<1>
@@ -93,7 +98,8 @@ llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v2 = llvm.load %v1 : !llvm.ptr<3> -> i16
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.acquire.sys.add.u32 $0, [$1];", constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.acquire.sys.add.u32 $0, [$1];",
+      constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
   %v3 = llvm.load %v1 : !llvm.ptr<3> -> i16
   llvm.store volatile %v2, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v3, %io : i16, !llvm.ptr<1>
@@ -112,10 +118,12 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v2 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v2, %v1 : i16, !llvm.ptr<3>
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.acquire.sys.add.u32 $0, [$1];", constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.acquire.sys.add.u32 $0, [$1];",
+      constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
   %v3 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v3, %v1 : i16, !llvm.ptr<3>
-  %b0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.acquire.sys.add.u32 $0, [$1];", constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
+  %b0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.acquire.sys.add.u32 $0, [$1];",
+      constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i32, !llvm.ptr<1>
   llvm.return
@@ -132,10 +140,12 @@ llvm.func @write_between_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v1, %v0 : i16, !llvm.ptr
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.acquire.sys.add.u32 $0, [$1];", constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.acquire.sys.add.u32 $0, [$1];",
+      constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
   %v2 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v2, %v0 : i16, !llvm.ptr
-  %b0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.acquire.sys.add.u32 $0, [$1];", constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
+  %b0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.acquire.sys.add.u32 $0, [$1];",
+      constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i32, !llvm.ptr<1>
   llvm.return
@@ -153,10 +163,12 @@ llvm.func @write_between_2(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v2 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v2, %v1 : i16, !llvm.ptr<1>
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.acquire.sys.add.u32 $0, [$1];", constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.acquire.sys.add.u32 $0, [$1];",
+      constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
   %v3 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v3, %v1 : i16, !llvm.ptr<1>
-  %b0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.acquire.sys.add.u32 $0, [$1];", constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
+  %b0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.acquire.sys.add.u32 $0, [$1];",
+      constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i32, !llvm.ptr<1>
   llvm.return

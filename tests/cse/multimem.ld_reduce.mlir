@@ -18,7 +18,8 @@
 // PTX-NOT: {{[[:space:]]}}multimem.ld_reduce.weak.add.u32{{[[:space:];,]}}
 llvm.func @once(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.weak.add.u32 $0, [$1];", constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.weak.add.u32 $0, [$1];",
+      constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.return
 }
@@ -38,7 +39,8 @@ llvm.func @under_test_in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.icmp "eq" %v1, %v2 : i32
   llvm.cond_br %v3, ^wanted, ^wanted_end
 ^wanted:
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.weak.add.u32 $0, [$1];", constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.weak.add.u32 $0, [$1];",
+      constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   %v4 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
@@ -63,10 +65,12 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v1, %v0 : i16, !llvm.ptr
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.weak.add.u32 $0, [$1];", constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.weak.add.u32 $0, [$1];",
+      constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
   %v2 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v2, %v0 : i16, !llvm.ptr
-  %b0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.weak.add.u32 $0, [$1];", constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
+  %b0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.weak.add.u32 $0, [$1];",
+      constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i32, !llvm.ptr<1>
   llvm.return
@@ -84,10 +88,12 @@ llvm.func @write_between_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v2 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v2, %v1 : i16, !llvm.ptr<1>
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.weak.add.u32 $0, [$1];", constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.weak.add.u32 $0, [$1];",
+      constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
   %v3 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v3, %v1 : i16, !llvm.ptr<1>
-  %b0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.weak.add.u32 $0, [$1];", constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
+  %b0 = "llvm.inline_asm"(%v0) {asm_string = "multimem.ld_reduce.weak.add.u32 $0, [$1];",
+      constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i32, !llvm.ptr<1>
   llvm.return

@@ -21,8 +21,10 @@
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  "llvm.inline_asm"(%v0, %v1) {asm_string = "multimem.st.release.sys.u32 [$0], $1;", constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
-  "llvm.inline_asm"(%v0, %v1) {asm_string = "multimem.st.release.sys.u32 [$0], $1;", constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
+  "llvm.inline_asm"(%v0, %v1) {asm_string = "multimem.st.release.sys.u32 [$0], $1;", constraints = "l,r,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i32) -> ()
+  "llvm.inline_asm"(%v0, %v1) {asm_string = "multimem.st.release.sys.u32 [$0], $1;", constraints = "l,r,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i32) -> ()
   llvm.return
 }
 
@@ -36,7 +38,8 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  "llvm.inline_asm"(%v0, %v1) {asm_string = "multimem.st.release.sys.u32 [$0], $1;", constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
+  "llvm.inline_asm"(%v0, %v1) {asm_string = "multimem.st.release.sys.u32 [$0], $1;", constraints = "l,r,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i32) -> ()
   llvm.return
 }
 
@@ -51,7 +54,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^loop
 ^loop:
-  "llvm.inline_asm"(%v0, %v1) {asm_string = "multimem.st.release.sys.u32 [$0], $1;", constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
+  "llvm.inline_asm"(%v0, %v1) {asm_string = "multimem.st.release.sys.u32 [$0], $1;", constraints = "l,r,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i32) -> ()
   %v2 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v2, %io : i32, !llvm.ptr<1>
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -75,7 +79,8 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.mlir.constant(0 : i32) : i32
   %v5 = llvm.icmp "eq" %v3, %v4 : i32
   %v6 = llvm.load %v2 : !llvm.ptr<3> -> i16
-  "llvm.inline_asm"(%v0, %v1) {asm_string = "multimem.st.release.sys.u32 [$0], $1;", constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
+  "llvm.inline_asm"(%v0, %v1) {asm_string = "multimem.st.release.sys.u32 [$0], $1;", constraints = "l,r,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i32) -> ()
   llvm.cond_br %v5, ^use, ^use_end
 ^use:
   llvm.store volatile %v6, %io : i16, !llvm.ptr<1>
@@ -95,7 +100,8 @@ llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v3 = llvm.load %v2 : !llvm.ptr<3> -> i16
-  "llvm.inline_asm"(%v0, %v1) {asm_string = "multimem.st.release.sys.u32 [$0], $1;", constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
+  "llvm.inline_asm"(%v0, %v1) {asm_string = "multimem.st.release.sys.u32 [$0], $1;", constraints = "l,r,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i32) -> ()
   %v4 = llvm.load %v2 : !llvm.ptr<3> -> i16
   llvm.store volatile %v3, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v4, %io : i16, !llvm.ptr<1>
@@ -114,7 +120,8 @@ llvm.func @load_before_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.mlir.constant(0 : i32) : i32
   %v4 = llvm.icmp "eq" %v2, %v3 : i32
   %v5 = llvm.load %v0 : !llvm.ptr -> i16
-  "llvm.inline_asm"(%v0, %v1) {asm_string = "multimem.st.release.sys.u32 [$0], $1;", constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
+  "llvm.inline_asm"(%v0, %v1) {asm_string = "multimem.st.release.sys.u32 [$0], $1;", constraints = "l,r,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i32) -> ()
   llvm.cond_br %v4, ^use, ^use_end
 ^use:
   llvm.store volatile %v5, %io : i16, !llvm.ptr<1>
@@ -133,7 +140,8 @@ llvm.func @loads_around_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.load %v0 : !llvm.ptr -> i16
-  "llvm.inline_asm"(%v0, %v1) {asm_string = "multimem.st.release.sys.u32 [$0], $1;", constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
+  "llvm.inline_asm"(%v0, %v1) {asm_string = "multimem.st.release.sys.u32 [$0], $1;", constraints = "l,r,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i32) -> ()
   %v3 = llvm.load %v0 : !llvm.ptr -> i16
   llvm.store volatile %v2, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v3, %io : i16, !llvm.ptr<1>
@@ -153,7 +161,8 @@ llvm.func @load_before_2(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.mlir.constant(0 : i32) : i32
   %v5 = llvm.icmp "eq" %v3, %v4 : i32
   %v6 = llvm.load %v2 : !llvm.ptr<1> -> i16
-  "llvm.inline_asm"(%v0, %v1) {asm_string = "multimem.st.release.sys.u32 [$0], $1;", constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
+  "llvm.inline_asm"(%v0, %v1) {asm_string = "multimem.st.release.sys.u32 [$0], $1;", constraints = "l,r,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i32) -> ()
   llvm.cond_br %v5, ^use, ^use_end
 ^use:
   llvm.store volatile %v6, %io : i16, !llvm.ptr<1>
@@ -173,7 +182,8 @@ llvm.func @loads_around_2(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v3 = llvm.load %v2 : !llvm.ptr<1> -> i16
-  "llvm.inline_asm"(%v0, %v1) {asm_string = "multimem.st.release.sys.u32 [$0], $1;", constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
+  "llvm.inline_asm"(%v0, %v1) {asm_string = "multimem.st.release.sys.u32 [$0], $1;", constraints = "l,r,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i32) -> ()
   %v4 = llvm.load %v2 : !llvm.ptr<1> -> i16
   llvm.store volatile %v3, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v4, %io : i16, !llvm.ptr<1>
@@ -193,9 +203,11 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v3 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v3, %v2 : i16, !llvm.ptr<3>
-  "llvm.inline_asm"(%v0, %v1) {asm_string = "multimem.st.release.sys.u32 [$0], $1;", constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
+  "llvm.inline_asm"(%v0, %v1) {asm_string = "multimem.st.release.sys.u32 [$0], $1;", constraints = "l,r,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i32) -> ()
   %v4 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v4, %v2 : i16, !llvm.ptr<3>
-  "llvm.inline_asm"(%v0, %v1) {asm_string = "multimem.st.release.sys.u32 [$0], $1;", constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
+  "llvm.inline_asm"(%v0, %v1) {asm_string = "multimem.st.release.sys.u32 [$0], $1;", constraints = "l,r,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i32) -> ()
   llvm.return
 }

@@ -20,8 +20,10 @@
 // PTX-NOT: {{[[:space:]]}}prefetch.L2{{[[:space:];,]}}
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
-  "llvm.inline_asm"(%v0) {asm_string = "prefetch.L2 [$0];", constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> ()
-  "llvm.inline_asm"(%v0) {asm_string = "prefetch.L2 [$0];", constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> ()
+  "llvm.inline_asm"(%v0) {asm_string = "prefetch.L2 [$0];", constraints = "l,~{memory}", has_side_effects = unit}
+      : (!llvm.ptr) -> ()
+  "llvm.inline_asm"(%v0) {asm_string = "prefetch.L2 [$0];", constraints = "l,~{memory}", has_side_effects = unit}
+      : (!llvm.ptr) -> ()
   llvm.return
 }
 
@@ -34,7 +36,8 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX-NOT: {{[[:space:]]}}prefetch.L2{{[[:space:];,]}}
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
-  "llvm.inline_asm"(%v0) {asm_string = "prefetch.L2 [$0];", constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> ()
+  "llvm.inline_asm"(%v0) {asm_string = "prefetch.L2 [$0];", constraints = "l,~{memory}", has_side_effects = unit}
+      : (!llvm.ptr) -> ()
   llvm.return
 }
 
@@ -48,7 +51,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   llvm.br ^loop
 ^loop:
-  "llvm.inline_asm"(%v0) {asm_string = "prefetch.L2 [$0];", constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> ()
+  "llvm.inline_asm"(%v0) {asm_string = "prefetch.L2 [$0];", constraints = "l,~{memory}", has_side_effects = unit}
+      : (!llvm.ptr) -> ()
   %v1 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v1, %io : i32, !llvm.ptr<1>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -70,9 +74,11 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v1, %v0 : i16, !llvm.ptr
-  "llvm.inline_asm"(%v0) {asm_string = "prefetch.L2 [$0];", constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> ()
+  "llvm.inline_asm"(%v0) {asm_string = "prefetch.L2 [$0];", constraints = "l,~{memory}", has_side_effects = unit}
+      : (!llvm.ptr) -> ()
   %v2 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v2, %v0 : i16, !llvm.ptr
-  "llvm.inline_asm"(%v0) {asm_string = "prefetch.L2 [$0];", constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> ()
+  "llvm.inline_asm"(%v0) {asm_string = "prefetch.L2 [$0];", constraints = "l,~{memory}", has_side_effects = unit}
+      : (!llvm.ptr) -> ()
   llvm.return
 }

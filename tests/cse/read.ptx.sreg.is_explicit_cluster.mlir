@@ -19,8 +19,10 @@
 // PTX: {{[[:space:]]}}%is_explicit_cluster{{[[:space:];,]}}
 // PTX-NOT: {{[[:space:]]}}%is_explicit_cluster{{[[:space:];,]}}
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  %a0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.is_explicit_cluster", operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> (i1)
-  %b0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.is_explicit_cluster", operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> (i1)
+  %a0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.is_explicit_cluster", operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> (i1)
+  %b0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.is_explicit_cluster", operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> (i1)
   llvm.store volatile %a0, %io : i1, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i1, !llvm.ptr<1>
   llvm.return
@@ -31,6 +33,7 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX-LABEL: .entry unused(
 // PTX-NOT: {{[[:space:]]}}%is_explicit_cluster{{[[:space:];,]}}
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  %a0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.is_explicit_cluster", operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> (i1)
+  %a0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.is_explicit_cluster", operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> (i1)
   llvm.return
 }

@@ -19,8 +19,10 @@
 // PTX-COUNT-2: {{[[:space:]]}}%pm2{{[[:space:];,]}}
 // PTX-NOT: {{[[:space:]]}}%pm2{{[[:space:];,]}}
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  %a0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.read.ptx.sreg.pm2", operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> (i32)
-  %b0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.read.ptx.sreg.pm2", operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> (i32)
+  %a0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.read.ptx.sreg.pm2", operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> (i32)
+  %b0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.read.ptx.sreg.pm2", operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i32, !llvm.ptr<1>
   llvm.return
@@ -34,7 +36,8 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX: {{[[:space:]]}}%pm2{{[[:space:];,]}}
 // PTX-NOT: {{[[:space:]]}}%pm2{{[[:space:];,]}}
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  %a0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.read.ptx.sreg.pm2", operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> (i32)
+  %a0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.read.ptx.sreg.pm2", operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> (i32)
   llvm.return
 }
 
@@ -47,7 +50,8 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
-  %a0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.read.ptx.sreg.pm2", operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> (i32)
+  %a0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.read.ptx.sreg.pm2", operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   %v0 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v0, %io : i32, !llvm.ptr<1>

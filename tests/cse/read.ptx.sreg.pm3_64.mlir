@@ -19,8 +19,10 @@
 // PTX-COUNT-2: {{[[:space:]]}}%pm3_64{{[[:space:];,]}}
 // PTX-NOT: {{[[:space:]]}}%pm3_64{{[[:space:];,]}}
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  %a0 = "llvm.inline_asm"() {asm_string = "mov.u64 $0, %pm3_64;", constraints = "=l", has_side_effects = unit} : () -> (i64)
-  %b0 = "llvm.inline_asm"() {asm_string = "mov.u64 $0, %pm3_64;", constraints = "=l", has_side_effects = unit} : () -> (i64)
+  %a0 = "llvm.inline_asm"() {asm_string = "mov.u64 $0, %pm3_64;", constraints = "=l", has_side_effects = unit} : () ->
+      (i64)
+  %b0 = "llvm.inline_asm"() {asm_string = "mov.u64 $0, %pm3_64;", constraints = "=l", has_side_effects = unit} : () ->
+      (i64)
   llvm.store volatile %a0, %io : i64, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i64, !llvm.ptr<1>
   llvm.return
@@ -34,7 +36,8 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX: {{[[:space:]]}}%pm3_64{{[[:space:];,]}}
 // PTX-NOT: {{[[:space:]]}}%pm3_64{{[[:space:];,]}}
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  %a0 = "llvm.inline_asm"() {asm_string = "mov.u64 $0, %pm3_64;", constraints = "=l", has_side_effects = unit} : () -> (i64)
+  %a0 = "llvm.inline_asm"() {asm_string = "mov.u64 $0, %pm3_64;", constraints = "=l", has_side_effects = unit} : () ->
+      (i64)
   llvm.return
 }
 
@@ -47,7 +50,8 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
-  %a0 = "llvm.inline_asm"() {asm_string = "mov.u64 $0, %pm3_64;", constraints = "=l", has_side_effects = unit} : () -> (i64)
+  %a0 = "llvm.inline_asm"() {asm_string = "mov.u64 $0, %pm3_64;", constraints = "=l", has_side_effects = unit} : () ->
+      (i64)
   llvm.store volatile %a0, %io : i64, !llvm.ptr<1>
   %v0 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v0, %io : i32, !llvm.ptr<1>

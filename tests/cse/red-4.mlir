@@ -8,7 +8,8 @@
 // RUN: ptxas -arch=sm_90 %t.ptx -o %t.cubin
 // END.
 
-// Variant: "red(addr = ptr<generic>, order = release, scope = gpu, kind = min, elem = f16, lanes = 2, value = vector<2, f16>)"
+// Variant: "red(addr = ptr<generic>, order = release, scope = gpu, kind = min, elem = f16, lanes = 2,
+//   value = vector<2, f16>)"
 // Effects: reads(memory), writes(memory)
 
 // Two uses stay two.
@@ -22,9 +23,13 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %a0 = "llvm.bitcast"(%v1) : (vector<2xf16>) -> (i32)
-  "llvm.inline_asm"(%v0, %a0) {asm_string = "{ .reg .b16 %half0, %half1; mov.b32 {%half0, %half1}, $1; red.release.min.noftz.v2.f16 [$0], {%half0, %half1}; }", constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
+  "llvm.inline_asm"(%v0, %a0)
+      {asm_string = "{ .reg .b16 %half0, %half1; mov.b32 {%half0, %half1}, $1; red.release.min.noftz.v2.f16 [$0], {%half0, %half1}; }",
+      constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
   %b0 = "llvm.bitcast"(%v1) : (vector<2xf16>) -> (i32)
-  "llvm.inline_asm"(%v0, %b0) {asm_string = "{ .reg .b16 %half0, %half1; mov.b32 {%half0, %half1}, $1; red.release.min.noftz.v2.f16 [$0], {%half0, %half1}; }", constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
+  "llvm.inline_asm"(%v0, %b0)
+      {asm_string = "{ .reg .b16 %half0, %half1; mov.b32 {%half0, %half1}, $1; red.release.min.noftz.v2.f16 [$0], {%half0, %half1}; }",
+      constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
   llvm.return
 }
 
@@ -39,7 +44,9 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %a0 = "llvm.bitcast"(%v1) : (vector<2xf16>) -> (i32)
-  "llvm.inline_asm"(%v0, %a0) {asm_string = "{ .reg .b16 %half0, %half1; mov.b32 {%half0, %half1}, $1; red.release.min.noftz.v2.f16 [$0], {%half0, %half1}; }", constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
+  "llvm.inline_asm"(%v0, %a0)
+      {asm_string = "{ .reg .b16 %half0, %half1; mov.b32 {%half0, %half1}, $1; red.release.min.noftz.v2.f16 [$0], {%half0, %half1}; }",
+      constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
   llvm.return
 }
 
@@ -55,7 +62,9 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   %a0 = "llvm.bitcast"(%v1) : (vector<2xf16>) -> (i32)
-  "llvm.inline_asm"(%v0, %a0) {asm_string = "{ .reg .b16 %half0, %half1; mov.b32 {%half0, %half1}, $1; red.release.min.noftz.v2.f16 [$0], {%half0, %half1}; }", constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
+  "llvm.inline_asm"(%v0, %a0)
+      {asm_string = "{ .reg .b16 %half0, %half1; mov.b32 {%half0, %half1}, $1; red.release.min.noftz.v2.f16 [$0], {%half0, %half1}; }",
+      constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
   %v2 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v2, %io : i32, !llvm.ptr<1>
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -79,7 +88,9 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.icmp "eq" %v2, %v3 : i32
   %v5 = llvm.load %v0 : !llvm.ptr -> i16
   %a0 = "llvm.bitcast"(%v1) : (vector<2xf16>) -> (i32)
-  "llvm.inline_asm"(%v0, %a0) {asm_string = "{ .reg .b16 %half0, %half1; mov.b32 {%half0, %half1}, $1; red.release.min.noftz.v2.f16 [$0], {%half0, %half1}; }", constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
+  "llvm.inline_asm"(%v0, %a0)
+      {asm_string = "{ .reg .b16 %half0, %half1; mov.b32 {%half0, %half1}, $1; red.release.min.noftz.v2.f16 [$0], {%half0, %half1}; }",
+      constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
   llvm.cond_br %v4, ^use, ^use_end
 ^use:
   llvm.store volatile %v5, %io : i16, !llvm.ptr<1>
@@ -99,7 +110,9 @@ llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %v2 = llvm.load %v0 : !llvm.ptr -> i16
   %a0 = "llvm.bitcast"(%v1) : (vector<2xf16>) -> (i32)
-  "llvm.inline_asm"(%v0, %a0) {asm_string = "{ .reg .b16 %half0, %half1; mov.b32 {%half0, %half1}, $1; red.release.min.noftz.v2.f16 [$0], {%half0, %half1}; }", constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
+  "llvm.inline_asm"(%v0, %a0)
+      {asm_string = "{ .reg .b16 %half0, %half1; mov.b32 {%half0, %half1}, $1; red.release.min.noftz.v2.f16 [$0], {%half0, %half1}; }",
+      constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
   %v3 = llvm.load %v0 : !llvm.ptr -> i16
   llvm.store volatile %v2, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v3, %io : i16, !llvm.ptr<1>
@@ -120,7 +133,9 @@ llvm.func @load_before_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v5 = llvm.icmp "eq" %v3, %v4 : i32
   %v6 = llvm.load %v2 : !llvm.ptr<3> -> i16
   %a0 = "llvm.bitcast"(%v1) : (vector<2xf16>) -> (i32)
-  "llvm.inline_asm"(%v0, %a0) {asm_string = "{ .reg .b16 %half0, %half1; mov.b32 {%half0, %half1}, $1; red.release.min.noftz.v2.f16 [$0], {%half0, %half1}; }", constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
+  "llvm.inline_asm"(%v0, %a0)
+      {asm_string = "{ .reg .b16 %half0, %half1; mov.b32 {%half0, %half1}, $1; red.release.min.noftz.v2.f16 [$0], {%half0, %half1}; }",
+      constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
   llvm.cond_br %v5, ^use, ^use_end
 ^use:
   llvm.store volatile %v6, %io : i16, !llvm.ptr<1>
@@ -141,7 +156,9 @@ llvm.func @loads_around_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v3 = llvm.load %v2 : !llvm.ptr<3> -> i16
   %a0 = "llvm.bitcast"(%v1) : (vector<2xf16>) -> (i32)
-  "llvm.inline_asm"(%v0, %a0) {asm_string = "{ .reg .b16 %half0, %half1; mov.b32 {%half0, %half1}, $1; red.release.min.noftz.v2.f16 [$0], {%half0, %half1}; }", constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
+  "llvm.inline_asm"(%v0, %a0)
+      {asm_string = "{ .reg .b16 %half0, %half1; mov.b32 {%half0, %half1}, $1; red.release.min.noftz.v2.f16 [$0], {%half0, %half1}; }",
+      constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
   %v4 = llvm.load %v2 : !llvm.ptr<3> -> i16
   llvm.store volatile %v3, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v4, %io : i16, !llvm.ptr<1>
@@ -161,11 +178,15 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v2, %v0 : i16, !llvm.ptr
   %a0 = "llvm.bitcast"(%v1) : (vector<2xf16>) -> (i32)
-  "llvm.inline_asm"(%v0, %a0) {asm_string = "{ .reg .b16 %half0, %half1; mov.b32 {%half0, %half1}, $1; red.release.min.noftz.v2.f16 [$0], {%half0, %half1}; }", constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
+  "llvm.inline_asm"(%v0, %a0)
+      {asm_string = "{ .reg .b16 %half0, %half1; mov.b32 {%half0, %half1}, $1; red.release.min.noftz.v2.f16 [$0], {%half0, %half1}; }",
+      constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
   %v3 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v3, %v0 : i16, !llvm.ptr
   %b0 = "llvm.bitcast"(%v1) : (vector<2xf16>) -> (i32)
-  "llvm.inline_asm"(%v0, %b0) {asm_string = "{ .reg .b16 %half0, %half1; mov.b32 {%half0, %half1}, $1; red.release.min.noftz.v2.f16 [$0], {%half0, %half1}; }", constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
+  "llvm.inline_asm"(%v0, %b0)
+      {asm_string = "{ .reg .b16 %half0, %half1; mov.b32 {%half0, %half1}, $1; red.release.min.noftz.v2.f16 [$0], {%half0, %half1}; }",
+      constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
   llvm.return
 }
 
@@ -183,10 +204,14 @@ llvm.func @write_between_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v3, %v2 : i16, !llvm.ptr<3>
   %a0 = "llvm.bitcast"(%v1) : (vector<2xf16>) -> (i32)
-  "llvm.inline_asm"(%v0, %a0) {asm_string = "{ .reg .b16 %half0, %half1; mov.b32 {%half0, %half1}, $1; red.release.min.noftz.v2.f16 [$0], {%half0, %half1}; }", constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
+  "llvm.inline_asm"(%v0, %a0)
+      {asm_string = "{ .reg .b16 %half0, %half1; mov.b32 {%half0, %half1}, $1; red.release.min.noftz.v2.f16 [$0], {%half0, %half1}; }",
+      constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
   %v4 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v4, %v2 : i16, !llvm.ptr<3>
   %b0 = "llvm.bitcast"(%v1) : (vector<2xf16>) -> (i32)
-  "llvm.inline_asm"(%v0, %b0) {asm_string = "{ .reg .b16 %half0, %half1; mov.b32 {%half0, %half1}, $1; red.release.min.noftz.v2.f16 [$0], {%half0, %half1}; }", constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
+  "llvm.inline_asm"(%v0, %b0)
+      {asm_string = "{ .reg .b16 %half0, %half1; mov.b32 {%half0, %half1}, $1; red.release.min.noftz.v2.f16 [$0], {%half0, %half1}; }",
+      constraints = "l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> ()
   llvm.return
 }

@@ -23,12 +23,14 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %a0 = "llvm.bitcast"(%v0) : (vector<2xf16>) -> (i32)
   %a1 = "llvm.bitcast"(%v1) : (vector<2xf16>) -> (i32)
-  %a2 = "llvm.inline_asm"(%a0, %a1) {asm_string = "setp.eq.f16x2 $0|$1, $2, $3;", constraints = "=b,=b,r,r"} : (i32, i32) -> (!llvm.struct<(i1, i1)>)
+  %a2 = "llvm.inline_asm"(%a0, %a1) {asm_string = "setp.eq.f16x2 $0|$1, $2, $3;", constraints = "=b,=b,r,r"} : (i32,
+      i32) -> (!llvm.struct<(i1, i1)>)
   %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(i1, i1)>) -> (i1)
   %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(i1, i1)>) -> (i1)
   %b0 = "llvm.bitcast"(%v0) : (vector<2xf16>) -> (i32)
   %b1 = "llvm.bitcast"(%v1) : (vector<2xf16>) -> (i32)
-  %b2 = "llvm.inline_asm"(%b0, %b1) {asm_string = "setp.eq.f16x2 $0|$1, $2, $3;", constraints = "=b,=b,r,r"} : (i32, i32) -> (!llvm.struct<(i1, i1)>)
+  %b2 = "llvm.inline_asm"(%b0, %b1) {asm_string = "setp.eq.f16x2 $0|$1, $2, $3;", constraints = "=b,=b,r,r"} : (i32,
+      i32) -> (!llvm.struct<(i1, i1)>)
   %b3 = "llvm.extractvalue"(%b2) {position = array<i64: 0>} : (!llvm.struct<(i1, i1)>) -> (i1)
   %b4 = "llvm.extractvalue"(%b2) {position = array<i64: 1>} : (!llvm.struct<(i1, i1)>) -> (i1)
   llvm.store volatile %a3, %io : i1, !llvm.ptr<1>
@@ -47,7 +49,8 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %a0 = "llvm.bitcast"(%v0) : (vector<2xf16>) -> (i32)
   %a1 = "llvm.bitcast"(%v1) : (vector<2xf16>) -> (i32)
-  %a2 = "llvm.inline_asm"(%a0, %a1) {asm_string = "setp.eq.f16x2 $0|$1, $2, $3;", constraints = "=b,=b,r,r"} : (i32, i32) -> (!llvm.struct<(i1, i1)>)
+  %a2 = "llvm.inline_asm"(%a0, %a1) {asm_string = "setp.eq.f16x2 $0|$1, $2, $3;", constraints = "=b,=b,r,r"} : (i32,
+      i32) -> (!llvm.struct<(i1, i1)>)
   %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(i1, i1)>) -> (i1)
   %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(i1, i1)>) -> (i1)
   llvm.return

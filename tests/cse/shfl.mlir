@@ -22,8 +22,10 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %a0 = "llvm.call_intrinsic"(%v0, %v1, %v2) {intrin = "llvm.nvvm.shfl.bfly.i32", operandSegmentSizes = array<i32: 3, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32) -> (i32)
-  %b0 = "llvm.call_intrinsic"(%v0, %v1, %v2) {intrin = "llvm.nvvm.shfl.bfly.i32", operandSegmentSizes = array<i32: 3, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32) -> (i32)
+  %a0 = "llvm.call_intrinsic"(%v0, %v1, %v2) {intrin = "llvm.nvvm.shfl.bfly.i32", operandSegmentSizes = array<i32: 3,
+      0>, op_bundle_sizes = array<i32>} : (i32, i32, i32) -> (i32)
+  %b0 = "llvm.call_intrinsic"(%v0, %v1, %v2) {intrin = "llvm.nvvm.shfl.bfly.i32", operandSegmentSizes = array<i32: 3,
+      0>, op_bundle_sizes = array<i32>} : (i32, i32, i32) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i32, !llvm.ptr<1>
   llvm.return
@@ -40,7 +42,8 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %a0 = "llvm.call_intrinsic"(%v0, %v1, %v2) {intrin = "llvm.nvvm.shfl.bfly.i32", operandSegmentSizes = array<i32: 3, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32) -> (i32)
+  %a0 = "llvm.call_intrinsic"(%v0, %v1, %v2) {intrin = "llvm.nvvm.shfl.bfly.i32", operandSegmentSizes = array<i32: 3,
+      0>, op_bundle_sizes = array<i32>} : (i32, i32, i32) -> (i32)
   llvm.return
 }
 
@@ -56,7 +59,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^loop
 ^loop:
-  %a0 = "llvm.call_intrinsic"(%v0, %v1, %v2) {intrin = "llvm.nvvm.shfl.bfly.i32", operandSegmentSizes = array<i32: 3, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32) -> (i32)
+  %a0 = "llvm.call_intrinsic"(%v0, %v1, %v2) {intrin = "llvm.nvvm.shfl.bfly.i32", operandSegmentSizes = array<i32: 3,
+      0>, op_bundle_sizes = array<i32>} : (i32, i32, i32) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   %v3 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v3, %io : i32, !llvm.ptr<1>
@@ -86,7 +90,8 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.store volatile %v6, %io : i32, !llvm.ptr<1>
   llvm.br ^before_end
 ^before_end:
-  %a0 = "llvm.call_intrinsic"(%v0, %v1, %v2) {intrin = "llvm.nvvm.shfl.bfly.i32", operandSegmentSizes = array<i32: 3, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32) -> (i32)
+  %a0 = "llvm.call_intrinsic"(%v0, %v1, %v2) {intrin = "llvm.nvvm.shfl.bfly.i32", operandSegmentSizes = array<i32: 3,
+      0>, op_bundle_sizes = array<i32>} : (i32, i32, i32) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.cond_br %v5, ^after, ^after_end
 ^after:
@@ -111,13 +116,15 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v5 = llvm.icmp "eq" %v3, %v4 : i32
   llvm.cond_br %v5, ^left, ^right
 ^left:
-  %a0 = "llvm.call_intrinsic"(%v0, %v1, %v2) {intrin = "llvm.nvvm.shfl.bfly.i32", operandSegmentSizes = array<i32: 3, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32) -> (i32)
+  %a0 = "llvm.call_intrinsic"(%v0, %v1, %v2) {intrin = "llvm.nvvm.shfl.bfly.i32", operandSegmentSizes = array<i32: 3,
+      0>, op_bundle_sizes = array<i32>} : (i32, i32, i32) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   %v6 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v6, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
-  %b0 = "llvm.call_intrinsic"(%v0, %v1, %v2) {intrin = "llvm.nvvm.shfl.bfly.i32", operandSegmentSizes = array<i32: 3, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32) -> (i32)
+  %b0 = "llvm.call_intrinsic"(%v0, %v1, %v2) {intrin = "llvm.nvvm.shfl.bfly.i32", operandSegmentSizes = array<i32: 3,
+      0>, op_bundle_sizes = array<i32>} : (i32, i32, i32) -> (i32)
   llvm.store volatile %b0, %io : i32, !llvm.ptr<1>
   %v7 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v7, %io : i32, !llvm.ptr<1>
@@ -156,7 +163,8 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v11 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^join
 ^join:
-  %a0 = "llvm.call_intrinsic"(%v0, %v1, %v2) {intrin = "llvm.nvvm.shfl.bfly.i32", operandSegmentSizes = array<i32: 3, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32) -> (i32)
+  %a0 = "llvm.call_intrinsic"(%v0, %v1, %v2) {intrin = "llvm.nvvm.shfl.bfly.i32", operandSegmentSizes = array<i32: 3,
+      0>, op_bundle_sizes = array<i32>} : (i32, i32, i32) -> (i32)
   llvm.br ^head(%a0 : i32)
 ^exit:
   llvm.return
@@ -175,7 +183,8 @@ llvm.func @used_under_lane_test(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v4 = llvm.mlir.constant(0 : i32) : i32
   %v5 = llvm.icmp "eq" %v3, %v4 : i32
-  %a0 = "llvm.call_intrinsic"(%v0, %v1, %v2) {intrin = "llvm.nvvm.shfl.bfly.i32", operandSegmentSizes = array<i32: 3, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32) -> (i32)
+  %a0 = "llvm.call_intrinsic"(%v0, %v1, %v2) {intrin = "llvm.nvvm.shfl.bfly.i32", operandSegmentSizes = array<i32: 3,
+      0>, op_bundle_sizes = array<i32>} : (i32, i32, i32) -> (i32)
   llvm.cond_br %v5, ^use, ^use_end
 ^use:
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>

@@ -22,10 +22,12 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "{ spcompress.b8.b2.sp::2:4.x1 {$0}, {$1}, {$2, $3}, $4; }", constraints = "=&r,=&r,r,r,r"} : (i32, i32, i32) -> (!llvm.struct<(i32, i32)>)
+  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "{ spcompress.b8.b2.sp::2:4.x1 {$0}, {$1}, {$2, $3}, $4; }",
+      constraints = "=&r,=&r,r,r,r"} : (i32, i32, i32) -> (!llvm.struct<(i32, i32)>)
   %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
-  %b0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "{ spcompress.b8.b2.sp::2:4.x1 {$0}, {$1}, {$2, $3}, $4; }", constraints = "=&r,=&r,r,r,r"} : (i32, i32, i32) -> (!llvm.struct<(i32, i32)>)
+  %b0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "{ spcompress.b8.b2.sp::2:4.x1 {$0}, {$1}, {$2, $3}, $4; }",
+      constraints = "=&r,=&r,r,r,r"} : (i32, i32, i32) -> (!llvm.struct<(i32, i32)>)
   %b1 = "llvm.extractvalue"(%b0) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %b2 = "llvm.extractvalue"(%b0) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
   llvm.store volatile %a1, %io : i32, !llvm.ptr<1>
@@ -43,7 +45,8 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "{ spcompress.b8.b2.sp::2:4.x1 {$0}, {$1}, {$2, $3}, $4; }", constraints = "=&r,=&r,r,r,r"} : (i32, i32, i32) -> (!llvm.struct<(i32, i32)>)
+  %a0 = "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "{ spcompress.b8.b2.sp::2:4.x1 {$0}, {$1}, {$2, $3}, $4; }",
+      constraints = "=&r,=&r,r,r,r"} : (i32, i32, i32) -> (!llvm.struct<(i32, i32)>)
   %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
   llvm.return

@@ -22,9 +22,13 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i8
   %a0 = "llvm.zext"(%v1) : (i8) -> (i16)
-  "llvm.inline_asm"(%v0, %a0) {asm_string = "{ .reg .b8 byte; cvt.u8.u16 byte, $1; st.async.release.gpu.b8 [$0], byte; }", constraints = "l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16) -> ()
+  "llvm.inline_asm"(%v0, %a0)
+      {asm_string = "{ .reg .b8 byte; cvt.u8.u16 byte, $1; st.async.release.gpu.b8 [$0], byte; }",
+      constraints = "l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16) -> ()
   %b0 = "llvm.zext"(%v1) : (i8) -> (i16)
-  "llvm.inline_asm"(%v0, %b0) {asm_string = "{ .reg .b8 byte; cvt.u8.u16 byte, $1; st.async.release.gpu.b8 [$0], byte; }", constraints = "l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16) -> ()
+  "llvm.inline_asm"(%v0, %b0)
+      {asm_string = "{ .reg .b8 byte; cvt.u8.u16 byte, $1; st.async.release.gpu.b8 [$0], byte; }",
+      constraints = "l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16) -> ()
   llvm.return
 }
 
@@ -39,7 +43,9 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i8
   %a0 = "llvm.zext"(%v1) : (i8) -> (i16)
-  "llvm.inline_asm"(%v0, %a0) {asm_string = "{ .reg .b8 byte; cvt.u8.u16 byte, $1; st.async.release.gpu.b8 [$0], byte; }", constraints = "l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16) -> ()
+  "llvm.inline_asm"(%v0, %a0)
+      {asm_string = "{ .reg .b8 byte; cvt.u8.u16 byte, $1; st.async.release.gpu.b8 [$0], byte; }",
+      constraints = "l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16) -> ()
   llvm.return
 }
 
@@ -55,7 +61,9 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   %a0 = "llvm.zext"(%v1) : (i8) -> (i16)
-  "llvm.inline_asm"(%v0, %a0) {asm_string = "{ .reg .b8 byte; cvt.u8.u16 byte, $1; st.async.release.gpu.b8 [$0], byte; }", constraints = "l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16) -> ()
+  "llvm.inline_asm"(%v0, %a0)
+      {asm_string = "{ .reg .b8 byte; cvt.u8.u16 byte, $1; st.async.release.gpu.b8 [$0], byte; }",
+      constraints = "l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16) -> ()
   %v2 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v2, %io : i32, !llvm.ptr<1>
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -80,7 +88,9 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v5 = llvm.icmp "eq" %v3, %v4 : i32
   %v6 = llvm.load %v2 : !llvm.ptr<3> -> i16
   %a0 = "llvm.zext"(%v1) : (i8) -> (i16)
-  "llvm.inline_asm"(%v0, %a0) {asm_string = "{ .reg .b8 byte; cvt.u8.u16 byte, $1; st.async.release.gpu.b8 [$0], byte; }", constraints = "l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16) -> ()
+  "llvm.inline_asm"(%v0, %a0)
+      {asm_string = "{ .reg .b8 byte; cvt.u8.u16 byte, $1; st.async.release.gpu.b8 [$0], byte; }",
+      constraints = "l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16) -> ()
   llvm.cond_br %v5, ^use, ^use_end
 ^use:
   llvm.store volatile %v6, %io : i16, !llvm.ptr<1>
@@ -101,7 +111,9 @@ llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v3 = llvm.load %v2 : !llvm.ptr<3> -> i16
   %a0 = "llvm.zext"(%v1) : (i8) -> (i16)
-  "llvm.inline_asm"(%v0, %a0) {asm_string = "{ .reg .b8 byte; cvt.u8.u16 byte, $1; st.async.release.gpu.b8 [$0], byte; }", constraints = "l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16) -> ()
+  "llvm.inline_asm"(%v0, %a0)
+      {asm_string = "{ .reg .b8 byte; cvt.u8.u16 byte, $1; st.async.release.gpu.b8 [$0], byte; }",
+      constraints = "l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16) -> ()
   %v4 = llvm.load %v2 : !llvm.ptr<3> -> i16
   llvm.store volatile %v3, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v4, %io : i16, !llvm.ptr<1>
@@ -121,7 +133,9 @@ llvm.func @load_before_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.icmp "eq" %v2, %v3 : i32
   %v5 = llvm.load %v0 : !llvm.ptr -> i16
   %a0 = "llvm.zext"(%v1) : (i8) -> (i16)
-  "llvm.inline_asm"(%v0, %a0) {asm_string = "{ .reg .b8 byte; cvt.u8.u16 byte, $1; st.async.release.gpu.b8 [$0], byte; }", constraints = "l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16) -> ()
+  "llvm.inline_asm"(%v0, %a0)
+      {asm_string = "{ .reg .b8 byte; cvt.u8.u16 byte, $1; st.async.release.gpu.b8 [$0], byte; }",
+      constraints = "l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16) -> ()
   llvm.cond_br %v4, ^use, ^use_end
 ^use:
   llvm.store volatile %v5, %io : i16, !llvm.ptr<1>
@@ -141,7 +155,9 @@ llvm.func @loads_around_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i8
   %v2 = llvm.load %v0 : !llvm.ptr -> i16
   %a0 = "llvm.zext"(%v1) : (i8) -> (i16)
-  "llvm.inline_asm"(%v0, %a0) {asm_string = "{ .reg .b8 byte; cvt.u8.u16 byte, $1; st.async.release.gpu.b8 [$0], byte; }", constraints = "l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16) -> ()
+  "llvm.inline_asm"(%v0, %a0)
+      {asm_string = "{ .reg .b8 byte; cvt.u8.u16 byte, $1; st.async.release.gpu.b8 [$0], byte; }",
+      constraints = "l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16) -> ()
   %v3 = llvm.load %v0 : !llvm.ptr -> i16
   llvm.store volatile %v2, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v3, %io : i16, !llvm.ptr<1>
@@ -162,10 +178,14 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v3, %v2 : i16, !llvm.ptr<3>
   %a0 = "llvm.zext"(%v1) : (i8) -> (i16)
-  "llvm.inline_asm"(%v0, %a0) {asm_string = "{ .reg .b8 byte; cvt.u8.u16 byte, $1; st.async.release.gpu.b8 [$0], byte; }", constraints = "l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16) -> ()
+  "llvm.inline_asm"(%v0, %a0)
+      {asm_string = "{ .reg .b8 byte; cvt.u8.u16 byte, $1; st.async.release.gpu.b8 [$0], byte; }",
+      constraints = "l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16) -> ()
   %v4 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v4, %v2 : i16, !llvm.ptr<3>
   %b0 = "llvm.zext"(%v1) : (i8) -> (i16)
-  "llvm.inline_asm"(%v0, %b0) {asm_string = "{ .reg .b8 byte; cvt.u8.u16 byte, $1; st.async.release.gpu.b8 [$0], byte; }", constraints = "l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16) -> ()
+  "llvm.inline_asm"(%v0, %b0)
+      {asm_string = "{ .reg .b8 byte; cvt.u8.u16 byte, $1; st.async.release.gpu.b8 [$0], byte; }",
+      constraints = "l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr, i16) -> ()
   llvm.return
 }

@@ -22,8 +22,12 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
-  "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [$0], $1, [$2];", constraints = "l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, i32, !llvm.ptr<7>) -> ()
-  "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [$0], $1, [$2];", constraints = "l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, i32, !llvm.ptr<7>) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2)
+      {asm_string = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [$0], $1, [$2];",
+      constraints = "l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, i32, !llvm.ptr<7>) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2)
+      {asm_string = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [$0], $1, [$2];",
+      constraints = "l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, i32, !llvm.ptr<7>) -> ()
   llvm.return
 }
 
@@ -38,7 +42,9 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
-  "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [$0], $1, [$2];", constraints = "l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, i32, !llvm.ptr<7>) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2)
+      {asm_string = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [$0], $1, [$2];",
+      constraints = "l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, i32, !llvm.ptr<7>) -> ()
   llvm.return
 }
 
@@ -54,7 +60,9 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
   llvm.br ^loop
 ^loop:
-  "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [$0], $1, [$2];", constraints = "l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, i32, !llvm.ptr<7>) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2)
+      {asm_string = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [$0], $1, [$2];",
+      constraints = "l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, i32, !llvm.ptr<7>) -> ()
   %v3 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v3, %io : i32, !llvm.ptr<1>
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -79,7 +87,9 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v5 = llvm.mlir.constant(0 : i32) : i32
   %v6 = llvm.icmp "eq" %v4, %v5 : i32
   %v7 = llvm.load %v3 : !llvm.ptr<3> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [$0], $1, [$2];", constraints = "l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, i32, !llvm.ptr<7>) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2)
+      {asm_string = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [$0], $1, [$2];",
+      constraints = "l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, i32, !llvm.ptr<7>) -> ()
   llvm.cond_br %v6, ^use, ^use_end
 ^use:
   llvm.store volatile %v7, %io : i16, !llvm.ptr<1>
@@ -100,7 +110,9 @@ llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v4 = llvm.load %v3 : !llvm.ptr<3> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [$0], $1, [$2];", constraints = "l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, i32, !llvm.ptr<7>) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2)
+      {asm_string = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [$0], $1, [$2];",
+      constraints = "l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, i32, !llvm.ptr<7>) -> ()
   %v5 = llvm.load %v3 : !llvm.ptr<3> -> i16
   llvm.store volatile %v4, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v5, %io : i16, !llvm.ptr<1>
@@ -120,7 +132,9 @@ llvm.func @load_before_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.mlir.constant(0 : i32) : i32
   %v5 = llvm.icmp "eq" %v3, %v4 : i32
   %v6 = llvm.load %v0 : !llvm.ptr<7> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [$0], $1, [$2];", constraints = "l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, i32, !llvm.ptr<7>) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2)
+      {asm_string = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [$0], $1, [$2];",
+      constraints = "l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, i32, !llvm.ptr<7>) -> ()
   llvm.cond_br %v5, ^use, ^use_end
 ^use:
   llvm.store volatile %v6, %io : i16, !llvm.ptr<1>
@@ -140,7 +154,9 @@ llvm.func @loads_around_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
   %v3 = llvm.load %v0 : !llvm.ptr<7> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [$0], $1, [$2];", constraints = "l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, i32, !llvm.ptr<7>) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2)
+      {asm_string = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [$0], $1, [$2];",
+      constraints = "l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, i32, !llvm.ptr<7>) -> ()
   %v4 = llvm.load %v0 : !llvm.ptr<7> -> i16
   llvm.store volatile %v3, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v4, %io : i16, !llvm.ptr<1>
@@ -161,9 +177,13 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v4 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v4, %v3 : i16, !llvm.ptr<3>
-  "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [$0], $1, [$2];", constraints = "l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, i32, !llvm.ptr<7>) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2)
+      {asm_string = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [$0], $1, [$2];",
+      constraints = "l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, i32, !llvm.ptr<7>) -> ()
   %v5 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v5, %v3 : i16, !llvm.ptr<3>
-  "llvm.inline_asm"(%v0, %v1, %v2) {asm_string = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [$0], $1, [$2];", constraints = "l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, i32, !llvm.ptr<7>) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2)
+      {asm_string = "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b32 [$0], $1, [$2];",
+      constraints = "l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, i32, !llvm.ptr<7>) -> ()
   llvm.return
 }

@@ -29,7 +29,9 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %a5 = "llvm.extractelement"(%v1, %a4) : (vector<2xf32>, i32) -> (f32)
   %a6 = "llvm.mlir.constant"() {value = 1 : i32} : () -> (i32)
   %a7 = "llvm.extractelement"(%v1, %a6) : (vector<2xf32>, i32) -> (f32)
-  %a8 = "llvm.inline_asm"(%a1, %a3, %a5, %a7) {asm_string = "{ .reg .b64 %x, %y; mov.b64 %x, {$2, $3}; mov.b64 %y, {$4, $5}; sub.rn.f32x2 %x, %x, %y; mov.b64 {$0, $1}, %x; }", constraints = "=&f,=&f,f,f,f,f"} : (f32, f32, f32, f32) -> (!llvm.struct<(f32, f32)>)
+  %a8 = "llvm.inline_asm"(%a1, %a3, %a5, %a7)
+      {asm_string = "{ .reg .b64 %x, %y; mov.b64 %x, {$2, $3}; mov.b64 %y, {$4, $5}; sub.rn.f32x2 %x, %x, %y; mov.b64 {$0, $1}, %x; }",
+      constraints = "=&f,=&f,f,f,f,f"} : (f32, f32, f32, f32) -> (!llvm.struct<(f32, f32)>)
   %a9 = "llvm.extractvalue"(%a8) {position = array<i64: 0>} : (!llvm.struct<(f32, f32)>) -> (f32)
   %a10 = "llvm.extractvalue"(%a8) {position = array<i64: 1>} : (!llvm.struct<(f32, f32)>) -> (f32)
   %a11 = "llvm.mlir.poison"() : () -> (vector<2xf32>)
@@ -45,7 +47,9 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %b5 = "llvm.extractelement"(%v1, %b4) : (vector<2xf32>, i32) -> (f32)
   %b6 = "llvm.mlir.constant"() {value = 1 : i32} : () -> (i32)
   %b7 = "llvm.extractelement"(%v1, %b6) : (vector<2xf32>, i32) -> (f32)
-  %b8 = "llvm.inline_asm"(%b1, %b3, %b5, %b7) {asm_string = "{ .reg .b64 %x, %y; mov.b64 %x, {$2, $3}; mov.b64 %y, {$4, $5}; sub.rn.f32x2 %x, %x, %y; mov.b64 {$0, $1}, %x; }", constraints = "=&f,=&f,f,f,f,f"} : (f32, f32, f32, f32) -> (!llvm.struct<(f32, f32)>)
+  %b8 = "llvm.inline_asm"(%b1, %b3, %b5, %b7)
+      {asm_string = "{ .reg .b64 %x, %y; mov.b64 %x, {$2, $3}; mov.b64 %y, {$4, $5}; sub.rn.f32x2 %x, %x, %y; mov.b64 {$0, $1}, %x; }",
+      constraints = "=&f,=&f,f,f,f,f"} : (f32, f32, f32, f32) -> (!llvm.struct<(f32, f32)>)
   %b9 = "llvm.extractvalue"(%b8) {position = array<i64: 0>} : (!llvm.struct<(f32, f32)>) -> (f32)
   %b10 = "llvm.extractvalue"(%b8) {position = array<i64: 1>} : (!llvm.struct<(f32, f32)>) -> (f32)
   %b11 = "llvm.mlir.poison"() : () -> (vector<2xf32>)
@@ -73,7 +77,9 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %a5 = "llvm.extractelement"(%v1, %a4) : (vector<2xf32>, i32) -> (f32)
   %a6 = "llvm.mlir.constant"() {value = 1 : i32} : () -> (i32)
   %a7 = "llvm.extractelement"(%v1, %a6) : (vector<2xf32>, i32) -> (f32)
-  %a8 = "llvm.inline_asm"(%a1, %a3, %a5, %a7) {asm_string = "{ .reg .b64 %x, %y; mov.b64 %x, {$2, $3}; mov.b64 %y, {$4, $5}; sub.rn.f32x2 %x, %x, %y; mov.b64 {$0, $1}, %x; }", constraints = "=&f,=&f,f,f,f,f"} : (f32, f32, f32, f32) -> (!llvm.struct<(f32, f32)>)
+  %a8 = "llvm.inline_asm"(%a1, %a3, %a5, %a7)
+      {asm_string = "{ .reg .b64 %x, %y; mov.b64 %x, {$2, $3}; mov.b64 %y, {$4, $5}; sub.rn.f32x2 %x, %x, %y; mov.b64 {$0, $1}, %x; }",
+      constraints = "=&f,=&f,f,f,f,f"} : (f32, f32, f32, f32) -> (!llvm.struct<(f32, f32)>)
   %a9 = "llvm.extractvalue"(%a8) {position = array<i64: 0>} : (!llvm.struct<(f32, f32)>) -> (f32)
   %a10 = "llvm.extractvalue"(%a8) {position = array<i64: 1>} : (!llvm.struct<(f32, f32)>) -> (f32)
   %a11 = "llvm.mlir.poison"() : () -> (vector<2xf32>)

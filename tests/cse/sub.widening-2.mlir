@@ -26,7 +26,9 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %a2 = "llvm.extractelement"(%v1, %a1) : (vector<2xf32>, i32) -> (f32)
   %a3 = "llvm.mlir.constant"() {value = 1 : i32} : () -> (i32)
   %a4 = "llvm.extractelement"(%v1, %a3) : (vector<2xf32>, i32) -> (f32)
-  %a5 = "llvm.inline_asm"(%a0, %a2, %a4) {asm_string = "{ .reg .b64 %y; mov.b64 %y, {$3, $4}; sub.rn.f32x2.f16x2.f32x2 %y, $2, %y; mov.b64 {$0, $1}, %y; }", constraints = "=&f,=&f,r,f,f"} : (i32, f32, f32) -> (!llvm.struct<(f32, f32)>)
+  %a5 = "llvm.inline_asm"(%a0, %a2, %a4)
+      {asm_string = "{ .reg .b64 %y; mov.b64 %y, {$3, $4}; sub.rn.f32x2.f16x2.f32x2 %y, $2, %y; mov.b64 {$0, $1}, %y; }",
+      constraints = "=&f,=&f,r,f,f"} : (i32, f32, f32) -> (!llvm.struct<(f32, f32)>)
   %a6 = "llvm.extractvalue"(%a5) {position = array<i64: 0>} : (!llvm.struct<(f32, f32)>) -> (f32)
   %a7 = "llvm.extractvalue"(%a5) {position = array<i64: 1>} : (!llvm.struct<(f32, f32)>) -> (f32)
   %a8 = "llvm.mlir.poison"() : () -> (vector<2xf32>)
@@ -39,7 +41,9 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %b2 = "llvm.extractelement"(%v1, %b1) : (vector<2xf32>, i32) -> (f32)
   %b3 = "llvm.mlir.constant"() {value = 1 : i32} : () -> (i32)
   %b4 = "llvm.extractelement"(%v1, %b3) : (vector<2xf32>, i32) -> (f32)
-  %b5 = "llvm.inline_asm"(%b0, %b2, %b4) {asm_string = "{ .reg .b64 %y; mov.b64 %y, {$3, $4}; sub.rn.f32x2.f16x2.f32x2 %y, $2, %y; mov.b64 {$0, $1}, %y; }", constraints = "=&f,=&f,r,f,f"} : (i32, f32, f32) -> (!llvm.struct<(f32, f32)>)
+  %b5 = "llvm.inline_asm"(%b0, %b2, %b4)
+      {asm_string = "{ .reg .b64 %y; mov.b64 %y, {$3, $4}; sub.rn.f32x2.f16x2.f32x2 %y, $2, %y; mov.b64 {$0, $1}, %y; }",
+      constraints = "=&f,=&f,r,f,f"} : (i32, f32, f32) -> (!llvm.struct<(f32, f32)>)
   %b6 = "llvm.extractvalue"(%b5) {position = array<i64: 0>} : (!llvm.struct<(f32, f32)>) -> (f32)
   %b7 = "llvm.extractvalue"(%b5) {position = array<i64: 1>} : (!llvm.struct<(f32, f32)>) -> (f32)
   %b8 = "llvm.mlir.poison"() : () -> (vector<2xf32>)
@@ -64,7 +68,9 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %a2 = "llvm.extractelement"(%v1, %a1) : (vector<2xf32>, i32) -> (f32)
   %a3 = "llvm.mlir.constant"() {value = 1 : i32} : () -> (i32)
   %a4 = "llvm.extractelement"(%v1, %a3) : (vector<2xf32>, i32) -> (f32)
-  %a5 = "llvm.inline_asm"(%a0, %a2, %a4) {asm_string = "{ .reg .b64 %y; mov.b64 %y, {$3, $4}; sub.rn.f32x2.f16x2.f32x2 %y, $2, %y; mov.b64 {$0, $1}, %y; }", constraints = "=&f,=&f,r,f,f"} : (i32, f32, f32) -> (!llvm.struct<(f32, f32)>)
+  %a5 = "llvm.inline_asm"(%a0, %a2, %a4)
+      {asm_string = "{ .reg .b64 %y; mov.b64 %y, {$3, $4}; sub.rn.f32x2.f16x2.f32x2 %y, $2, %y; mov.b64 {$0, $1}, %y; }",
+      constraints = "=&f,=&f,r,f,f"} : (i32, f32, f32) -> (!llvm.struct<(f32, f32)>)
   %a6 = "llvm.extractvalue"(%a5) {position = array<i64: 0>} : (!llvm.struct<(f32, f32)>) -> (f32)
   %a7 = "llvm.extractvalue"(%a5) {position = array<i64: 1>} : (!llvm.struct<(f32, f32)>) -> (f32)
   %a8 = "llvm.mlir.poison"() : () -> (vector<2xf32>)

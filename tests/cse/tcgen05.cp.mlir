@@ -22,10 +22,12 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<6>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i64
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.cp"(%v0, %v1) {shape = #nvvm.tcgen05_cp_shape<shape_128x256b>, group = #nvvm.cta_group<cta_1>, multicast = #nvvm.tcgen05_cp_multicast<none>} : (!llvm.ptr<6>, i64) -> ()
+  "nvvm.tcgen05.cp"(%v0, %v1) {shape = #nvvm.tcgen05_cp_shape<shape_128x256b>, group = #nvvm.cta_group<cta_1>,
+      multicast = #nvvm.tcgen05_cp_multicast<none>} : (!llvm.ptr<6>, i64) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.cp"(%v0, %v1) {shape = #nvvm.tcgen05_cp_shape<shape_128x256b>, group = #nvvm.cta_group<cta_1>, multicast = #nvvm.tcgen05_cp_multicast<none>} : (!llvm.ptr<6>, i64) -> ()
+  "nvvm.tcgen05.cp"(%v0, %v1) {shape = #nvvm.tcgen05_cp_shape<shape_128x256b>, group = #nvvm.cta_group<cta_1>,
+      multicast = #nvvm.tcgen05_cp_multicast<none>} : (!llvm.ptr<6>, i64) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.return
 }
@@ -41,7 +43,8 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<6>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i64
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.cp"(%v0, %v1) {shape = #nvvm.tcgen05_cp_shape<shape_128x256b>, group = #nvvm.cta_group<cta_1>, multicast = #nvvm.tcgen05_cp_multicast<none>} : (!llvm.ptr<6>, i64) -> ()
+  "nvvm.tcgen05.cp"(%v0, %v1) {shape = #nvvm.tcgen05_cp_shape<shape_128x256b>, group = #nvvm.cta_group<cta_1>,
+      multicast = #nvvm.tcgen05_cp_multicast<none>} : (!llvm.ptr<6>, i64) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.return
 }
@@ -58,7 +61,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.cp"(%v0, %v1) {shape = #nvvm.tcgen05_cp_shape<shape_128x256b>, group = #nvvm.cta_group<cta_1>, multicast = #nvvm.tcgen05_cp_multicast<none>} : (!llvm.ptr<6>, i64) -> ()
+  "nvvm.tcgen05.cp"(%v0, %v1) {shape = #nvvm.tcgen05_cp_shape<shape_128x256b>, group = #nvvm.cta_group<cta_1>,
+      multicast = #nvvm.tcgen05_cp_multicast<none>} : (!llvm.ptr<6>, i64) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   %v2 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v2, %io : i32, !llvm.ptr<1>
@@ -84,12 +88,14 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v3, %v2 : i16, !llvm.ptr<3>
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.cp"(%v0, %v1) {shape = #nvvm.tcgen05_cp_shape<shape_128x256b>, group = #nvvm.cta_group<cta_1>, multicast = #nvvm.tcgen05_cp_multicast<none>} : (!llvm.ptr<6>, i64) -> ()
+  "nvvm.tcgen05.cp"(%v0, %v1) {shape = #nvvm.tcgen05_cp_shape<shape_128x256b>, group = #nvvm.cta_group<cta_1>,
+      multicast = #nvvm.tcgen05_cp_multicast<none>} : (!llvm.ptr<6>, i64) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   %v4 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v4, %v2 : i16, !llvm.ptr<3>
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.cp"(%v0, %v1) {shape = #nvvm.tcgen05_cp_shape<shape_128x256b>, group = #nvvm.cta_group<cta_1>, multicast = #nvvm.tcgen05_cp_multicast<none>} : (!llvm.ptr<6>, i64) -> ()
+  "nvvm.tcgen05.cp"(%v0, %v1) {shape = #nvvm.tcgen05_cp_shape<shape_128x256b>, group = #nvvm.cta_group<cta_1>,
+      multicast = #nvvm.tcgen05_cp_multicast<none>} : (!llvm.ptr<6>, i64) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.return
 }

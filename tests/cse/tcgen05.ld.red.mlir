@@ -22,10 +22,13 @@ llvm.func @llvm.sideeffect()
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<6>
   %a0 = "llvm.ptrtoint"(%v0) : (!llvm.ptr<6>) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a1 = "llvm.inline_asm"(%a0) {asm_string = "tcgen05.ld.red.sync.aligned.32x32b.x2.min.f32 {$0, $1}, $2, [$3];", constraints = "=f,=f,=f,r,~{memory}", has_side_effects = unit} : (i32) -> (!llvm.struct<(f32, f32, f32)>)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a1 = "llvm.inline_asm"(%a0) {asm_string = "tcgen05.ld.red.sync.aligned.32x32b.x2.min.f32 {$0, $1}, $2, [$3];",
+      constraints = "=f,=f,=f,r,~{memory}", has_side_effects = unit} : (i32) -> (!llvm.struct<(f32, f32, f32)>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32)>) -> (f32)
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32)>) -> (f32)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32)>) -> (f32)
@@ -35,10 +38,13 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %a8 = "llvm.mlir.constant"() {value = 1 : i32} : () -> (i32)
   %a9 = "llvm.insertelement"(%a7, %a3, %a8) : (vector<2xf32>, f32, i32) -> (vector<2xf32>)
   %b0 = "llvm.ptrtoint"(%v0) : (!llvm.ptr<6>) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %b1 = "llvm.inline_asm"(%b0) {asm_string = "tcgen05.ld.red.sync.aligned.32x32b.x2.min.f32 {$0, $1}, $2, [$3];", constraints = "=f,=f,=f,r,~{memory}", has_side_effects = unit} : (i32) -> (!llvm.struct<(f32, f32, f32)>)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %b1 = "llvm.inline_asm"(%b0) {asm_string = "tcgen05.ld.red.sync.aligned.32x32b.x2.min.f32 {$0, $1}, $2, [$3];",
+      constraints = "=f,=f,=f,r,~{memory}", has_side_effects = unit} : (i32) -> (!llvm.struct<(f32, f32, f32)>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %b2 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32)>) -> (f32)
   %b3 = "llvm.extractvalue"(%b1) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32)>) -> (f32)
   %b4 = "llvm.extractvalue"(%b1) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32)>) -> (f32)
@@ -64,10 +70,13 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<6>
   %a0 = "llvm.ptrtoint"(%v0) : (!llvm.ptr<6>) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a1 = "llvm.inline_asm"(%a0) {asm_string = "tcgen05.ld.red.sync.aligned.32x32b.x2.min.f32 {$0, $1}, $2, [$3];", constraints = "=f,=f,=f,r,~{memory}", has_side_effects = unit} : (i32) -> (!llvm.struct<(f32, f32, f32)>)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a1 = "llvm.inline_asm"(%a0) {asm_string = "tcgen05.ld.red.sync.aligned.32x32b.x2.min.f32 {$0, $1}, $2, [$3];",
+      constraints = "=f,=f,=f,r,~{memory}", has_side_effects = unit} : (i32) -> (!llvm.struct<(f32, f32, f32)>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32)>) -> (f32)
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32)>) -> (f32)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32)>) -> (f32)
@@ -90,10 +99,13 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   %a0 = "llvm.ptrtoint"(%v0) : (!llvm.ptr<6>) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a1 = "llvm.inline_asm"(%a0) {asm_string = "tcgen05.ld.red.sync.aligned.32x32b.x2.min.f32 {$0, $1}, $2, [$3];", constraints = "=f,=f,=f,r,~{memory}", has_side_effects = unit} : (i32) -> (!llvm.struct<(f32, f32, f32)>)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a1 = "llvm.inline_asm"(%a0) {asm_string = "tcgen05.ld.red.sync.aligned.32x32b.x2.min.f32 {$0, $1}, $2, [$3];",
+      constraints = "=f,=f,=f,r,~{memory}", has_side_effects = unit} : (i32) -> (!llvm.struct<(f32, f32, f32)>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32)>) -> (f32)
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32)>) -> (f32)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32)>) -> (f32)
@@ -131,10 +143,13 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^before_end
 ^before_end:
   %a0 = "llvm.ptrtoint"(%v0) : (!llvm.ptr<6>) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a1 = "llvm.inline_asm"(%a0) {asm_string = "tcgen05.ld.red.sync.aligned.32x32b.x2.min.f32 {$0, $1}, $2, [$3];", constraints = "=f,=f,=f,r,~{memory}", has_side_effects = unit} : (i32) -> (!llvm.struct<(f32, f32, f32)>)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a1 = "llvm.inline_asm"(%a0) {asm_string = "tcgen05.ld.red.sync.aligned.32x32b.x2.min.f32 {$0, $1}, $2, [$3];",
+      constraints = "=f,=f,=f,r,~{memory}", has_side_effects = unit} : (i32) -> (!llvm.struct<(f32, f32, f32)>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32)>) -> (f32)
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32)>) -> (f32)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32)>) -> (f32)
@@ -166,10 +181,13 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.cond_br %v3, ^left, ^right
 ^left:
   %a0 = "llvm.ptrtoint"(%v0) : (!llvm.ptr<6>) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a1 = "llvm.inline_asm"(%a0) {asm_string = "tcgen05.ld.red.sync.aligned.32x32b.x2.min.f32 {$0, $1}, $2, [$3];", constraints = "=f,=f,=f,r,~{memory}", has_side_effects = unit} : (i32) -> (!llvm.struct<(f32, f32, f32)>)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a1 = "llvm.inline_asm"(%a0) {asm_string = "tcgen05.ld.red.sync.aligned.32x32b.x2.min.f32 {$0, $1}, $2, [$3];",
+      constraints = "=f,=f,=f,r,~{memory}", has_side_effects = unit} : (i32) -> (!llvm.struct<(f32, f32, f32)>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32)>) -> (f32)
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32)>) -> (f32)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32)>) -> (f32)
@@ -184,10 +202,13 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^end
 ^right:
   %b0 = "llvm.ptrtoint"(%v0) : (!llvm.ptr<6>) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %b1 = "llvm.inline_asm"(%b0) {asm_string = "tcgen05.ld.red.sync.aligned.32x32b.x2.min.f32 {$0, $1}, $2, [$3];", constraints = "=f,=f,=f,r,~{memory}", has_side_effects = unit} : (i32) -> (!llvm.struct<(f32, f32, f32)>)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %b1 = "llvm.inline_asm"(%b0) {asm_string = "tcgen05.ld.red.sync.aligned.32x32b.x2.min.f32 {$0, $1}, $2, [$3];",
+      constraints = "=f,=f,=f,r,~{memory}", has_side_effects = unit} : (i32) -> (!llvm.struct<(f32, f32, f32)>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %b2 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32)>) -> (f32)
   %b3 = "llvm.extractvalue"(%b1) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32)>) -> (f32)
   %b4 = "llvm.extractvalue"(%b1) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32)>) -> (f32)
@@ -233,10 +254,13 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^join
 ^join:
   %a0 = "llvm.ptrtoint"(%v0) : (!llvm.ptr<6>) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a1 = "llvm.inline_asm"(%a0) {asm_string = "tcgen05.ld.red.sync.aligned.32x32b.x2.min.f32 {$0, $1}, $2, [$3];", constraints = "=f,=f,=f,r,~{memory}", has_side_effects = unit} : (i32) -> (!llvm.struct<(f32, f32, f32)>)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a1 = "llvm.inline_asm"(%a0) {asm_string = "tcgen05.ld.red.sync.aligned.32x32b.x2.min.f32 {$0, $1}, $2, [$3];",
+      constraints = "=f,=f,=f,r,~{memory}", has_side_effects = unit} : (i32) -> (!llvm.struct<(f32, f32, f32)>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32)>) -> (f32)
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32)>) -> (f32)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32)>) -> (f32)
@@ -262,10 +286,13 @@ llvm.func @used_under_lane_test(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.mlir.constant(0 : i32) : i32
   %v3 = llvm.icmp "eq" %v1, %v2 : i32
   %a0 = "llvm.ptrtoint"(%v0) : (!llvm.ptr<6>) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a1 = "llvm.inline_asm"(%a0) {asm_string = "tcgen05.ld.red.sync.aligned.32x32b.x2.min.f32 {$0, $1}, $2, [$3];", constraints = "=f,=f,=f,r,~{memory}", has_side_effects = unit} : (i32) -> (!llvm.struct<(f32, f32, f32)>)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a1 = "llvm.inline_asm"(%a0) {asm_string = "tcgen05.ld.red.sync.aligned.32x32b.x2.min.f32 {$0, $1}, $2, [$3];",
+      constraints = "=f,=f,=f,r,~{memory}", has_side_effects = unit} : (i32) -> (!llvm.struct<(f32, f32, f32)>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32)>) -> (f32)
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32)>) -> (f32)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32)>) -> (f32)

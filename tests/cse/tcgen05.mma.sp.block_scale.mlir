@@ -8,7 +8,9 @@
 // RUN: ptxas -arch=sm_100a %t.ptx -o %t.cubin
 // END.
 
-// Variant: "tcgen05.mma.sp.block_scale(d = ptr<tensor>, a = i64, b = i64, idesc = i32, accumulate = i1, collector = discard, metadata = ptr<tensor>, group = cta_1, scale_a = ptr<tensor>, scale_b = ptr<tensor>, kind = mxf8f6f4, block = block32)"
+// Variant: "tcgen05.mma.sp.block_scale(d = ptr<tensor>, a = i64, b = i64, idesc = i32, accumulate = i1,
+//   collector = discard, metadata = ptr<tensor>, group = cta_1, scale_a = ptr<tensor>, scale_b = ptr<tensor>,
+//   kind = mxf8f6f4, block = block32)"
 // Effects: reads(shared, tensor), writes(tensor), async
 
 // Two uses stay two.
@@ -28,10 +30,16 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v6 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<6>
   %v7 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<6>
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.mma.sp.block_scale"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {kind = #nvvm.block_scale_kind<mxf8f6f4>, ctaGroup = #nvvm.cta_group<cta_1>, blockScale = #nvvm.tcgen05_mma_block_scale<block32>, collectorOp = #nvvm.tcgen05_mma_collectorop<discard>} : (!llvm.ptr<6>, i64, i64, i32, i1, !llvm.ptr<6>, !llvm.ptr<6>, !llvm.ptr<6>) -> ()
+  "nvvm.tcgen05.mma.sp.block_scale"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {kind = #nvvm.block_scale_kind<mxf8f6f4>,
+      ctaGroup = #nvvm.cta_group<cta_1>, blockScale = #nvvm.tcgen05_mma_block_scale<block32>,
+      collectorOp = #nvvm.tcgen05_mma_collectorop<discard>} : (!llvm.ptr<6>, i64, i64, i32, i1, !llvm.ptr<6>,
+      !llvm.ptr<6>, !llvm.ptr<6>) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.mma.sp.block_scale"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {kind = #nvvm.block_scale_kind<mxf8f6f4>, ctaGroup = #nvvm.cta_group<cta_1>, blockScale = #nvvm.tcgen05_mma_block_scale<block32>, collectorOp = #nvvm.tcgen05_mma_collectorop<discard>} : (!llvm.ptr<6>, i64, i64, i32, i1, !llvm.ptr<6>, !llvm.ptr<6>, !llvm.ptr<6>) -> ()
+  "nvvm.tcgen05.mma.sp.block_scale"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {kind = #nvvm.block_scale_kind<mxf8f6f4>,
+      ctaGroup = #nvvm.cta_group<cta_1>, blockScale = #nvvm.tcgen05_mma_block_scale<block32>,
+      collectorOp = #nvvm.tcgen05_mma_collectorop<discard>} : (!llvm.ptr<6>, i64, i64, i32, i1, !llvm.ptr<6>,
+      !llvm.ptr<6>, !llvm.ptr<6>) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.return
 }
@@ -53,7 +61,10 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v6 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<6>
   %v7 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<6>
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.mma.sp.block_scale"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {kind = #nvvm.block_scale_kind<mxf8f6f4>, ctaGroup = #nvvm.cta_group<cta_1>, blockScale = #nvvm.tcgen05_mma_block_scale<block32>, collectorOp = #nvvm.tcgen05_mma_collectorop<discard>} : (!llvm.ptr<6>, i64, i64, i32, i1, !llvm.ptr<6>, !llvm.ptr<6>, !llvm.ptr<6>) -> ()
+  "nvvm.tcgen05.mma.sp.block_scale"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {kind = #nvvm.block_scale_kind<mxf8f6f4>,
+      ctaGroup = #nvvm.cta_group<cta_1>, blockScale = #nvvm.tcgen05_mma_block_scale<block32>,
+      collectorOp = #nvvm.tcgen05_mma_collectorop<discard>} : (!llvm.ptr<6>, i64, i64, i32, i1, !llvm.ptr<6>,
+      !llvm.ptr<6>, !llvm.ptr<6>) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.return
 }
@@ -76,7 +87,10 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.mma.sp.block_scale"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {kind = #nvvm.block_scale_kind<mxf8f6f4>, ctaGroup = #nvvm.cta_group<cta_1>, blockScale = #nvvm.tcgen05_mma_block_scale<block32>, collectorOp = #nvvm.tcgen05_mma_collectorop<discard>} : (!llvm.ptr<6>, i64, i64, i32, i1, !llvm.ptr<6>, !llvm.ptr<6>, !llvm.ptr<6>) -> ()
+  "nvvm.tcgen05.mma.sp.block_scale"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {kind = #nvvm.block_scale_kind<mxf8f6f4>,
+      ctaGroup = #nvvm.cta_group<cta_1>, blockScale = #nvvm.tcgen05_mma_block_scale<block32>,
+      collectorOp = #nvvm.tcgen05_mma_collectorop<discard>} : (!llvm.ptr<6>, i64, i64, i32, i1, !llvm.ptr<6>,
+      !llvm.ptr<6>, !llvm.ptr<6>) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   %v8 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v8, %io : i32, !llvm.ptr<1>
@@ -108,12 +122,18 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v9 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v9, %v8 : i16, !llvm.ptr<3>
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.mma.sp.block_scale"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {kind = #nvvm.block_scale_kind<mxf8f6f4>, ctaGroup = #nvvm.cta_group<cta_1>, blockScale = #nvvm.tcgen05_mma_block_scale<block32>, collectorOp = #nvvm.tcgen05_mma_collectorop<discard>} : (!llvm.ptr<6>, i64, i64, i32, i1, !llvm.ptr<6>, !llvm.ptr<6>, !llvm.ptr<6>) -> ()
+  "nvvm.tcgen05.mma.sp.block_scale"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {kind = #nvvm.block_scale_kind<mxf8f6f4>,
+      ctaGroup = #nvvm.cta_group<cta_1>, blockScale = #nvvm.tcgen05_mma_block_scale<block32>,
+      collectorOp = #nvvm.tcgen05_mma_collectorop<discard>} : (!llvm.ptr<6>, i64, i64, i32, i1, !llvm.ptr<6>,
+      !llvm.ptr<6>, !llvm.ptr<6>) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   %v10 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v10, %v8 : i16, !llvm.ptr<3>
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.mma.sp.block_scale"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {kind = #nvvm.block_scale_kind<mxf8f6f4>, ctaGroup = #nvvm.cta_group<cta_1>, blockScale = #nvvm.tcgen05_mma_block_scale<block32>, collectorOp = #nvvm.tcgen05_mma_collectorop<discard>} : (!llvm.ptr<6>, i64, i64, i32, i1, !llvm.ptr<6>, !llvm.ptr<6>, !llvm.ptr<6>) -> ()
+  "nvvm.tcgen05.mma.sp.block_scale"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {kind = #nvvm.block_scale_kind<mxf8f6f4>,
+      ctaGroup = #nvvm.cta_group<cta_1>, blockScale = #nvvm.tcgen05_mma_block_scale<block32>,
+      collectorOp = #nvvm.tcgen05_mma_collectorop<discard>} : (!llvm.ptr<6>, i64, i64, i32, i1, !llvm.ptr<6>,
+      !llvm.ptr<6>, !llvm.ptr<6>) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.return
 }

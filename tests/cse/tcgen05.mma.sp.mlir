@@ -8,7 +8,8 @@
 // RUN: ptxas -arch=sm_100a %t.ptx -o %t.cubin
 // END.
 
-// Variant: "tcgen05.mma.sp(d = ptr<tensor>, a = i64, b = i64, idesc = i32, accumulate = i1, collector = discard, metadata = ptr<tensor>, kind = f16, group = cta_1)"
+// Variant: "tcgen05.mma.sp(d = ptr<tensor>, a = i64, b = i64, idesc = i32, accumulate = i1, collector = discard,
+//   metadata = ptr<tensor>, kind = f16, group = cta_1)"
 // Effects: reads(shared, tensor), writes(tensor), async
 
 // Two uses stay two.
@@ -26,10 +27,14 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i1
   %v5 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<6>
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.mma.sp"(%v0, %v1, %v2, %v3, %v4, %v5) {kind = #nvvm.tcgen05_mma_kind<f16>, ctaGroup = #nvvm.cta_group<cta_1>, collectorOp = #nvvm.tcgen05_mma_collectorop<discard>, operandSegmentSizes = array<i32: 1, 1, 1, 1, 1, 1, 0, 0>} : (!llvm.ptr<6>, i64, i64, i32, i1, !llvm.ptr<6>) -> ()
+  "nvvm.tcgen05.mma.sp"(%v0, %v1, %v2, %v3, %v4, %v5) {kind = #nvvm.tcgen05_mma_kind<f16>,
+      ctaGroup = #nvvm.cta_group<cta_1>, collectorOp = #nvvm.tcgen05_mma_collectorop<discard>,
+      operandSegmentSizes = array<i32: 1, 1, 1, 1, 1, 1, 0, 0>} : (!llvm.ptr<6>, i64, i64, i32, i1, !llvm.ptr<6>) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.mma.sp"(%v0, %v1, %v2, %v3, %v4, %v5) {kind = #nvvm.tcgen05_mma_kind<f16>, ctaGroup = #nvvm.cta_group<cta_1>, collectorOp = #nvvm.tcgen05_mma_collectorop<discard>, operandSegmentSizes = array<i32: 1, 1, 1, 1, 1, 1, 0, 0>} : (!llvm.ptr<6>, i64, i64, i32, i1, !llvm.ptr<6>) -> ()
+  "nvvm.tcgen05.mma.sp"(%v0, %v1, %v2, %v3, %v4, %v5) {kind = #nvvm.tcgen05_mma_kind<f16>,
+      ctaGroup = #nvvm.cta_group<cta_1>, collectorOp = #nvvm.tcgen05_mma_collectorop<discard>,
+      operandSegmentSizes = array<i32: 1, 1, 1, 1, 1, 1, 0, 0>} : (!llvm.ptr<6>, i64, i64, i32, i1, !llvm.ptr<6>) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.return
 }
@@ -49,7 +54,9 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i1
   %v5 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<6>
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.mma.sp"(%v0, %v1, %v2, %v3, %v4, %v5) {kind = #nvvm.tcgen05_mma_kind<f16>, ctaGroup = #nvvm.cta_group<cta_1>, collectorOp = #nvvm.tcgen05_mma_collectorop<discard>, operandSegmentSizes = array<i32: 1, 1, 1, 1, 1, 1, 0, 0>} : (!llvm.ptr<6>, i64, i64, i32, i1, !llvm.ptr<6>) -> ()
+  "nvvm.tcgen05.mma.sp"(%v0, %v1, %v2, %v3, %v4, %v5) {kind = #nvvm.tcgen05_mma_kind<f16>,
+      ctaGroup = #nvvm.cta_group<cta_1>, collectorOp = #nvvm.tcgen05_mma_collectorop<discard>,
+      operandSegmentSizes = array<i32: 1, 1, 1, 1, 1, 1, 0, 0>} : (!llvm.ptr<6>, i64, i64, i32, i1, !llvm.ptr<6>) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.return
 }
@@ -70,7 +77,9 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.mma.sp"(%v0, %v1, %v2, %v3, %v4, %v5) {kind = #nvvm.tcgen05_mma_kind<f16>, ctaGroup = #nvvm.cta_group<cta_1>, collectorOp = #nvvm.tcgen05_mma_collectorop<discard>, operandSegmentSizes = array<i32: 1, 1, 1, 1, 1, 1, 0, 0>} : (!llvm.ptr<6>, i64, i64, i32, i1, !llvm.ptr<6>) -> ()
+  "nvvm.tcgen05.mma.sp"(%v0, %v1, %v2, %v3, %v4, %v5) {kind = #nvvm.tcgen05_mma_kind<f16>,
+      ctaGroup = #nvvm.cta_group<cta_1>, collectorOp = #nvvm.tcgen05_mma_collectorop<discard>,
+      operandSegmentSizes = array<i32: 1, 1, 1, 1, 1, 1, 0, 0>} : (!llvm.ptr<6>, i64, i64, i32, i1, !llvm.ptr<6>) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   %v6 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v6, %io : i32, !llvm.ptr<1>
@@ -100,12 +109,16 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v7 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v7, %v6 : i16, !llvm.ptr<3>
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.mma.sp"(%v0, %v1, %v2, %v3, %v4, %v5) {kind = #nvvm.tcgen05_mma_kind<f16>, ctaGroup = #nvvm.cta_group<cta_1>, collectorOp = #nvvm.tcgen05_mma_collectorop<discard>, operandSegmentSizes = array<i32: 1, 1, 1, 1, 1, 1, 0, 0>} : (!llvm.ptr<6>, i64, i64, i32, i1, !llvm.ptr<6>) -> ()
+  "nvvm.tcgen05.mma.sp"(%v0, %v1, %v2, %v3, %v4, %v5) {kind = #nvvm.tcgen05_mma_kind<f16>,
+      ctaGroup = #nvvm.cta_group<cta_1>, collectorOp = #nvvm.tcgen05_mma_collectorop<discard>,
+      operandSegmentSizes = array<i32: 1, 1, 1, 1, 1, 1, 0, 0>} : (!llvm.ptr<6>, i64, i64, i32, i1, !llvm.ptr<6>) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   %v8 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v8, %v6 : i16, !llvm.ptr<3>
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.mma.sp"(%v0, %v1, %v2, %v3, %v4, %v5) {kind = #nvvm.tcgen05_mma_kind<f16>, ctaGroup = #nvvm.cta_group<cta_1>, collectorOp = #nvvm.tcgen05_mma_collectorop<discard>, operandSegmentSizes = array<i32: 1, 1, 1, 1, 1, 1, 0, 0>} : (!llvm.ptr<6>, i64, i64, i32, i1, !llvm.ptr<6>) -> ()
+  "nvvm.tcgen05.mma.sp"(%v0, %v1, %v2, %v3, %v4, %v5) {kind = #nvvm.tcgen05_mma_kind<f16>,
+      ctaGroup = #nvvm.cta_group<cta_1>, collectorOp = #nvvm.tcgen05_mma_collectorop<discard>,
+      operandSegmentSizes = array<i32: 1, 1, 1, 1, 1, 1, 0, 0>} : (!llvm.ptr<6>, i64, i64, i32, i1, !llvm.ptr<6>) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.return
 }

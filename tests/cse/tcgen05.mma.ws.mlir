@@ -8,7 +8,8 @@
 // RUN: ptxas -arch=sm_100a %t.ptx -o %t.cubin
 // END.
 
-// Variant: "tcgen05.mma.ws(d = ptr<tensor>, a = i64, b = i64, idesc = i32, accumulate = i1, collector = discard, kind = f16, buffer = b0)"
+// Variant: "tcgen05.mma.ws(d = ptr<tensor>, a = i64, b = i64, idesc = i32, accumulate = i1, collector = discard,
+//   kind = f16, buffer = b0)"
 // Effects: reads(shared, tensor), writes(tensor), async
 
 // Two uses stay two.
@@ -25,10 +26,14 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i1
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.mma.ws"(%v0, %v1, %v2, %v3, %v4) {kind = #nvvm.tcgen05_mma_kind<f16>, collectorBBuffer = #nvvm.tcgen05_mma_collectorb<b0>, collectorOp = #nvvm.tcgen05_mma_collectorop<discard>} : (!llvm.ptr<6>, i64, i64, i32, i1) -> ()
+  "nvvm.tcgen05.mma.ws"(%v0, %v1, %v2, %v3, %v4) {kind = #nvvm.tcgen05_mma_kind<f16>,
+      collectorBBuffer = #nvvm.tcgen05_mma_collectorb<b0>, collectorOp = #nvvm.tcgen05_mma_collectorop<discard>}
+      : (!llvm.ptr<6>, i64, i64, i32, i1) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.mma.ws"(%v0, %v1, %v2, %v3, %v4) {kind = #nvvm.tcgen05_mma_kind<f16>, collectorBBuffer = #nvvm.tcgen05_mma_collectorb<b0>, collectorOp = #nvvm.tcgen05_mma_collectorop<discard>} : (!llvm.ptr<6>, i64, i64, i32, i1) -> ()
+  "nvvm.tcgen05.mma.ws"(%v0, %v1, %v2, %v3, %v4) {kind = #nvvm.tcgen05_mma_kind<f16>,
+      collectorBBuffer = #nvvm.tcgen05_mma_collectorb<b0>, collectorOp = #nvvm.tcgen05_mma_collectorop<discard>}
+      : (!llvm.ptr<6>, i64, i64, i32, i1) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.return
 }
@@ -47,7 +52,9 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i1
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.mma.ws"(%v0, %v1, %v2, %v3, %v4) {kind = #nvvm.tcgen05_mma_kind<f16>, collectorBBuffer = #nvvm.tcgen05_mma_collectorb<b0>, collectorOp = #nvvm.tcgen05_mma_collectorop<discard>} : (!llvm.ptr<6>, i64, i64, i32, i1) -> ()
+  "nvvm.tcgen05.mma.ws"(%v0, %v1, %v2, %v3, %v4) {kind = #nvvm.tcgen05_mma_kind<f16>,
+      collectorBBuffer = #nvvm.tcgen05_mma_collectorb<b0>, collectorOp = #nvvm.tcgen05_mma_collectorop<discard>}
+      : (!llvm.ptr<6>, i64, i64, i32, i1) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.return
 }
@@ -67,7 +74,9 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.mma.ws"(%v0, %v1, %v2, %v3, %v4) {kind = #nvvm.tcgen05_mma_kind<f16>, collectorBBuffer = #nvvm.tcgen05_mma_collectorb<b0>, collectorOp = #nvvm.tcgen05_mma_collectorop<discard>} : (!llvm.ptr<6>, i64, i64, i32, i1) -> ()
+  "nvvm.tcgen05.mma.ws"(%v0, %v1, %v2, %v3, %v4) {kind = #nvvm.tcgen05_mma_kind<f16>,
+      collectorBBuffer = #nvvm.tcgen05_mma_collectorb<b0>, collectorOp = #nvvm.tcgen05_mma_collectorop<discard>}
+      : (!llvm.ptr<6>, i64, i64, i32, i1) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   %v5 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
@@ -96,12 +105,16 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v6 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v6, %v5 : i16, !llvm.ptr<3>
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.mma.ws"(%v0, %v1, %v2, %v3, %v4) {kind = #nvvm.tcgen05_mma_kind<f16>, collectorBBuffer = #nvvm.tcgen05_mma_collectorb<b0>, collectorOp = #nvvm.tcgen05_mma_collectorop<discard>} : (!llvm.ptr<6>, i64, i64, i32, i1) -> ()
+  "nvvm.tcgen05.mma.ws"(%v0, %v1, %v2, %v3, %v4) {kind = #nvvm.tcgen05_mma_kind<f16>,
+      collectorBBuffer = #nvvm.tcgen05_mma_collectorb<b0>, collectorOp = #nvvm.tcgen05_mma_collectorop<discard>}
+      : (!llvm.ptr<6>, i64, i64, i32, i1) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   %v7 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v7, %v5 : i16, !llvm.ptr<3>
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.mma.ws"(%v0, %v1, %v2, %v3, %v4) {kind = #nvvm.tcgen05_mma_kind<f16>, collectorBBuffer = #nvvm.tcgen05_mma_collectorb<b0>, collectorOp = #nvvm.tcgen05_mma_collectorop<discard>} : (!llvm.ptr<6>, i64, i64, i32, i1) -> ()
+  "nvvm.tcgen05.mma.ws"(%v0, %v1, %v2, %v3, %v4) {kind = #nvvm.tcgen05_mma_kind<f16>,
+      collectorBBuffer = #nvvm.tcgen05_mma_collectorb<b0>, collectorOp = #nvvm.tcgen05_mma_collectorop<discard>}
+      : (!llvm.ptr<6>, i64, i64, i32, i1) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.return
 }

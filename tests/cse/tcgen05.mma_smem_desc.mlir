@@ -8,7 +8,8 @@
 // RUN: ptxas -arch=sm_80 %t.ptx -o %t.cubin
 // END.
 
-// Variant: "tcgen05.mma_smem_desc(start = i32, leading = i32, stride = i32, base_offset = i8, absolute = i1, swizzle = i8)"
+// Variant: "tcgen05.mma_smem_desc(start = i32, leading = i32, stride = i32, base_offset = i8, absolute = i1,
+//   swizzle = i8)"
 // Effects: pure
 
 // Two uses become one.

@@ -21,14 +21,20 @@ llvm.func @llvm.sideeffect()
 // PTX-NOT: {{[[:space:]]}}tcgen05.wait::ld.sync.aligned{{[[:space:];,]}}
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "tcgen05.wait::ld.sync.aligned;", constraints = "=r,0,~{memory}", has_side_effects = unit} : (i32) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "tcgen05.wait::ld.sync.aligned;", constraints = "=r,0,~{memory}",
+      has_side_effects = unit} : (i32) -> (i32)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %b0 = "llvm.inline_asm"(%v0) {asm_string = "tcgen05.wait::ld.sync.aligned;", constraints = "=r,0,~{memory}", has_side_effects = unit} : (i32) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %b0 = "llvm.inline_asm"(%v0) {asm_string = "tcgen05.wait::ld.sync.aligned;", constraints = "=r,0,~{memory}",
+      has_side_effects = unit} : (i32) -> (i32)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i32, !llvm.ptr<1>
   llvm.return
@@ -43,10 +49,13 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX-NOT: {{[[:space:]]}}tcgen05.wait::ld.sync.aligned{{[[:space:];,]}}
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "tcgen05.wait::ld.sync.aligned;", constraints = "=r,0,~{memory}", has_side_effects = unit} : (i32) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "tcgen05.wait::ld.sync.aligned;", constraints = "=r,0,~{memory}",
+      has_side_effects = unit} : (i32) -> (i32)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.return
 }
 
@@ -60,10 +69,13 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^loop
 ^loop:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "tcgen05.wait::ld.sync.aligned;", constraints = "=r,0,~{memory}", has_side_effects = unit} : (i32) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "tcgen05.wait::ld.sync.aligned;", constraints = "=r,0,~{memory}",
+      has_side_effects = unit} : (i32) -> (i32)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   %v1 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v1, %io : i32, !llvm.ptr<1>
@@ -91,10 +103,13 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
   llvm.br ^before_end
 ^before_end:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "tcgen05.wait::ld.sync.aligned;", constraints = "=r,0,~{memory}", has_side_effects = unit} : (i32) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "tcgen05.wait::ld.sync.aligned;", constraints = "=r,0,~{memory}",
+      has_side_effects = unit} : (i32) -> (i32)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.cond_br %v3, ^after, ^after_end
 ^after:
@@ -117,19 +132,25 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.icmp "eq" %v1, %v2 : i32
   llvm.cond_br %v3, ^left, ^right
 ^left:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "tcgen05.wait::ld.sync.aligned;", constraints = "=r,0,~{memory}", has_side_effects = unit} : (i32) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "tcgen05.wait::ld.sync.aligned;", constraints = "=r,0,~{memory}",
+      has_side_effects = unit} : (i32) -> (i32)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   %v4 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %b0 = "llvm.inline_asm"(%v0) {asm_string = "tcgen05.wait::ld.sync.aligned;", constraints = "=r,0,~{memory}", has_side_effects = unit} : (i32) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %b0 = "llvm.inline_asm"(%v0) {asm_string = "tcgen05.wait::ld.sync.aligned;", constraints = "=r,0,~{memory}",
+      has_side_effects = unit} : (i32) -> (i32)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.store volatile %b0, %io : i32, !llvm.ptr<1>
   %v5 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
@@ -166,10 +187,13 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v9 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^join
 ^join:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "tcgen05.wait::ld.sync.aligned;", constraints = "=r,0,~{memory}", has_side_effects = unit} : (i32) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "tcgen05.wait::ld.sync.aligned;", constraints = "=r,0,~{memory}",
+      has_side_effects = unit} : (i32) -> (i32)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.br ^head(%a0 : i32)
 ^exit:
   llvm.return
@@ -186,10 +210,13 @@ llvm.func @used_under_lane_test(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.mlir.constant(0 : i32) : i32
   %v3 = llvm.icmp "eq" %v1, %v2 : i32
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "tcgen05.wait::ld.sync.aligned;", constraints = "=r,0,~{memory}", has_side_effects = unit} : (i32) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "tcgen05.wait::ld.sync.aligned;", constraints = "=r,0,~{memory}",
+      has_side_effects = unit} : (i32) -> (i32)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.cond_br %v3, ^use, ^use_end
 ^use:
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
@@ -207,10 +234,13 @@ llvm.func @tied_use(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^loop
 ^loop:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "tcgen05.wait::ld.sync.aligned;", constraints = "=r,0,~{memory}", has_side_effects = unit} : (i32) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "tcgen05.wait::ld.sync.aligned;", constraints = "=r,0,~{memory}",
+      has_side_effects = unit} : (i32) -> (i32)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %v1 = llvm.mul %a0, %a0 : i32
   llvm.store volatile %v1, %io : i32, !llvm.ptr<1>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32

@@ -20,8 +20,10 @@
 // PTX-NOT: {{[[:space:]]}}tensormap.replace.tile.swizzle_atomicity.global.b1024.b32{{[[:space:];,]}}
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
-  "llvm.inline_asm"(%v0) {asm_string = "tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 [$0], 0;", constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr<1>) -> ()
-  "llvm.inline_asm"(%v0) {asm_string = "tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 [$0], 0;", constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr<1>) -> ()
+  "llvm.inline_asm"(%v0) {asm_string = "tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 [$0], 0;",
+      constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr<1>) -> ()
+  "llvm.inline_asm"(%v0) {asm_string = "tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 [$0], 0;",
+      constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr<1>) -> ()
   llvm.return
 }
 
@@ -34,7 +36,8 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX-NOT: {{[[:space:]]}}tensormap.replace.tile.swizzle_atomicity.global.b1024.b32{{[[:space:];,]}}
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
-  "llvm.inline_asm"(%v0) {asm_string = "tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 [$0], 0;", constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr<1>) -> ()
+  "llvm.inline_asm"(%v0) {asm_string = "tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 [$0], 0;",
+      constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr<1>) -> ()
   llvm.return
 }
 
@@ -48,7 +51,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   llvm.br ^loop
 ^loop:
-  "llvm.inline_asm"(%v0) {asm_string = "tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 [$0], 0;", constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr<1>) -> ()
+  "llvm.inline_asm"(%v0) {asm_string = "tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 [$0], 0;",
+      constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr<1>) -> ()
   %v1 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v1, %io : i32, !llvm.ptr<1>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -70,7 +74,8 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.mlir.constant(0 : i32) : i32
   %v3 = llvm.icmp "eq" %v1, %v2 : i32
   %v4 = llvm.load %v0 : !llvm.ptr<1> -> i16
-  "llvm.inline_asm"(%v0) {asm_string = "tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 [$0], 0;", constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr<1>) -> ()
+  "llvm.inline_asm"(%v0) {asm_string = "tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 [$0], 0;",
+      constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr<1>) -> ()
   llvm.cond_br %v3, ^use, ^use_end
 ^use:
   llvm.store volatile %v4, %io : i16, !llvm.ptr<1>
@@ -88,7 +93,8 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v1 = llvm.load %v0 : !llvm.ptr<1> -> i16
-  "llvm.inline_asm"(%v0) {asm_string = "tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 [$0], 0;", constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr<1>) -> ()
+  "llvm.inline_asm"(%v0) {asm_string = "tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 [$0], 0;",
+      constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr<1>) -> ()
   %v2 = llvm.load %v0 : !llvm.ptr<1> -> i16
   llvm.store volatile %v1, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v2, %io : i16, !llvm.ptr<1>
@@ -106,9 +112,11 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v1 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v1, %v0 : i16, !llvm.ptr<1>
-  "llvm.inline_asm"(%v0) {asm_string = "tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 [$0], 0;", constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr<1>) -> ()
+  "llvm.inline_asm"(%v0) {asm_string = "tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 [$0], 0;",
+      constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr<1>) -> ()
   %v2 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v2, %v0 : i16, !llvm.ptr<1>
-  "llvm.inline_asm"(%v0) {asm_string = "tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 [$0], 0;", constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr<1>) -> ()
+  "llvm.inline_asm"(%v0) {asm_string = "tensormap.replace.tile.swizzle_atomicity.global.b1024.b32 [$0], 0;",
+      constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr<1>) -> ()
   llvm.return
 }

@@ -22,10 +22,12 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i64
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call_intrinsic"(%v0, %v1) {intrin = "llvm.nvvm.tensormap.replace.global.address", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i64) -> ()
+  "llvm.call_intrinsic"(%v0, %v1) {intrin = "llvm.nvvm.tensormap.replace.global.address",
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i64) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call_intrinsic"(%v0, %v1) {intrin = "llvm.nvvm.tensormap.replace.global.address", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i64) -> ()
+  "llvm.call_intrinsic"(%v0, %v1) {intrin = "llvm.nvvm.tensormap.replace.global.address",
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i64) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.return
 }
@@ -41,7 +43,8 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i64
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call_intrinsic"(%v0, %v1) {intrin = "llvm.nvvm.tensormap.replace.global.address", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i64) -> ()
+  "llvm.call_intrinsic"(%v0, %v1) {intrin = "llvm.nvvm.tensormap.replace.global.address",
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i64) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.return
 }
@@ -58,7 +61,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call_intrinsic"(%v0, %v1) {intrin = "llvm.nvvm.tensormap.replace.global.address", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i64) -> ()
+  "llvm.call_intrinsic"(%v0, %v1) {intrin = "llvm.nvvm.tensormap.replace.global.address",
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i64) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   %v2 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v2, %io : i32, !llvm.ptr<1>
@@ -83,7 +87,8 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.icmp "eq" %v2, %v3 : i32
   %v5 = llvm.load %v0 : !llvm.ptr<1> -> i16
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call_intrinsic"(%v0, %v1) {intrin = "llvm.nvvm.tensormap.replace.global.address", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i64) -> ()
+  "llvm.call_intrinsic"(%v0, %v1) {intrin = "llvm.nvvm.tensormap.replace.global.address",
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i64) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.cond_br %v4, ^use, ^use_end
 ^use:
@@ -104,7 +109,8 @@ llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i64
   %v2 = llvm.load %v0 : !llvm.ptr<1> -> i16
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call_intrinsic"(%v0, %v1) {intrin = "llvm.nvvm.tensormap.replace.global.address", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i64) -> ()
+  "llvm.call_intrinsic"(%v0, %v1) {intrin = "llvm.nvvm.tensormap.replace.global.address",
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i64) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   %v3 = llvm.load %v0 : !llvm.ptr<1> -> i16
   llvm.store volatile %v2, %io : i16, !llvm.ptr<1>
@@ -125,12 +131,14 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v2, %v0 : i16, !llvm.ptr<1>
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call_intrinsic"(%v0, %v1) {intrin = "llvm.nvvm.tensormap.replace.global.address", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i64) -> ()
+  "llvm.call_intrinsic"(%v0, %v1) {intrin = "llvm.nvvm.tensormap.replace.global.address",
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i64) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   %v3 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v3, %v0 : i16, !llvm.ptr<1>
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call_intrinsic"(%v0, %v1) {intrin = "llvm.nvvm.tensormap.replace.global.address", operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i64) -> ()
+  "llvm.call_intrinsic"(%v0, %v1) {intrin = "llvm.nvvm.tensormap.replace.global.address",
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i64) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.return
 }

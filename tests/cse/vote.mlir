@@ -20,8 +20,10 @@
 // PTX-NOT: {{[[:space:]]}}vote.any.pred{{[[:space:];,]}}
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i1
-  %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.vote.any", operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (i1) -> (i1)
-  %b0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.vote.any", operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (i1) -> (i1)
+  %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.vote.any", operandSegmentSizes = array<i32: 1, 0>,
+      op_bundle_sizes = array<i32>} : (i1) -> (i1)
+  %b0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.vote.any", operandSegmentSizes = array<i32: 1, 0>,
+      op_bundle_sizes = array<i32>} : (i1) -> (i1)
   llvm.store volatile %a0, %io : i1, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i1, !llvm.ptr<1>
   llvm.return
@@ -36,7 +38,8 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX-NOT: {{[[:space:]]}}vote.any.pred{{[[:space:];,]}}
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i1
-  %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.vote.any", operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (i1) -> (i1)
+  %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.vote.any", operandSegmentSizes = array<i32: 1, 0>,
+      op_bundle_sizes = array<i32>} : (i1) -> (i1)
   llvm.return
 }
 
@@ -50,7 +53,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i1
   llvm.br ^loop
 ^loop:
-  %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.vote.any", operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (i1) -> (i1)
+  %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.vote.any", operandSegmentSizes = array<i32: 1, 0>,
+      op_bundle_sizes = array<i32>} : (i1) -> (i1)
   llvm.store volatile %a0, %io : i1, !llvm.ptr<1>
   %v1 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v1, %io : i32, !llvm.ptr<1>
@@ -78,7 +82,8 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
   llvm.br ^before_end
 ^before_end:
-  %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.vote.any", operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (i1) -> (i1)
+  %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.vote.any", operandSegmentSizes = array<i32: 1, 0>,
+      op_bundle_sizes = array<i32>} : (i1) -> (i1)
   llvm.store volatile %a0, %io : i1, !llvm.ptr<1>
   llvm.cond_br %v3, ^after, ^after_end
 ^after:
@@ -101,13 +106,15 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.icmp "eq" %v1, %v2 : i32
   llvm.cond_br %v3, ^left, ^right
 ^left:
-  %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.vote.any", operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (i1) -> (i1)
+  %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.vote.any", operandSegmentSizes = array<i32: 1, 0>,
+      op_bundle_sizes = array<i32>} : (i1) -> (i1)
   llvm.store volatile %a0, %io : i1, !llvm.ptr<1>
   %v4 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
-  %b0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.vote.any", operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (i1) -> (i1)
+  %b0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.vote.any", operandSegmentSizes = array<i32: 1, 0>,
+      op_bundle_sizes = array<i32>} : (i1) -> (i1)
   llvm.store volatile %b0, %io : i1, !llvm.ptr<1>
   %v5 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
@@ -144,7 +151,8 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v9 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^join
 ^join:
-  %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.vote.any", operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (i1) -> (i1)
+  %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.vote.any", operandSegmentSizes = array<i32: 1, 0>,
+      op_bundle_sizes = array<i32>} : (i1) -> (i1)
   llvm.br ^head(%a0 : i1)
 ^exit:
   llvm.return
@@ -161,7 +169,8 @@ llvm.func @used_under_lane_test(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.mlir.constant(0 : i32) : i32
   %v3 = llvm.icmp "eq" %v1, %v2 : i32
-  %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.vote.any", operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (i1) -> (i1)
+  %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.vote.any", operandSegmentSizes = array<i32: 1, 0>,
+      op_bundle_sizes = array<i32>} : (i1) -> (i1)
   llvm.cond_br %v3, ^use, ^use_end
 ^use:
   llvm.store volatile %a0, %io : i1, !llvm.ptr<1>

@@ -8,7 +8,8 @@
 // RUN: ptxas -arch=sm_80 %t.ptx -o %t.cubin
 // END.
 
-// Variant: "vset(a = i32, b = i32, a_bytes = 15, b_bytes = 15, res_bytes = 15, a_sign = signed, b_sign = signed, test = eq)"
+// Variant: "vset(a = i32, b = i32, a_bytes = 15, b_bytes = 15, res_bytes = 15, a_sign = signed, b_sign = signed,
+//   test = eq)"
 // Effects: pure
 
 // Two uses become one.
@@ -21,8 +22,10 @@
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "vset.s32.s32.eq $0, $1, $2;", constraints = "=r,r,r"} : (i32, i32) -> (i32)
-  %b0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "vset.s32.s32.eq $0, $1, $2;", constraints = "=r,r,r"} : (i32, i32) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "vset.s32.s32.eq $0, $1, $2;", constraints = "=r,r,r"} : (i32, i32)
+      -> (i32)
+  %b0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "vset.s32.s32.eq $0, $1, $2;", constraints = "=r,r,r"} : (i32, i32)
+      -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i32, !llvm.ptr<1>
   llvm.return
@@ -35,6 +38,7 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "vset.s32.s32.eq $0, $1, $2;", constraints = "=r,r,r"} : (i32, i32) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "vset.s32.s32.eq $0, $1, $2;", constraints = "=r,r,r"} : (i32, i32)
+      -> (i32)
   llvm.return
 }

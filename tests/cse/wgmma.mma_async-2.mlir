@@ -8,7 +8,9 @@
 // RUN: ptxas -arch=sm_90a %t.ptx -o %t.cubin
 // END.
 
-// Variant: "wgmma.mma_async(n = 8, type_a = f16, type_b = f16, type_d = f16, scale_d = one, scale_a = one, scale_b = one, layout_a = row, layout_b = col, overflow = wrapped, acc = struct<2, vector<2, f16>>, a = struct<4, vector<2, f16>>, b = i64)"
+// Variant: "wgmma.mma_async(n = 8, type_a = f16, type_b = f16, type_d = f16, scale_d = one, scale_a = one,
+//   scale_b = one, layout_a = row, layout_b = col, overflow = wrapped, acc = struct<2, vector<2, f16>>, a = struct<4,
+//   vector<2, f16>>, b = i64)"
 // Effects: reads(shared), writes(async_group), convergent, async
 llvm.func @llvm.sideeffect()
 
@@ -21,54 +23,81 @@ llvm.func @llvm.sideeffect()
 // PTX-NOT: {{[[:space:]]}}wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16{{[[:space:];,]}}
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.struct<(vector<2xf16>, vector<2xf16>)>
-  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>)>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i64
-  %a0 = "llvm.extractvalue"(%v0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a0 = "llvm.extractvalue"(%v0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   %a1 = "llvm.bitcast"(%a0) : (vector<2xf16>) -> (i32)
-  %a2 = "llvm.extractvalue"(%v0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a2 = "llvm.extractvalue"(%v0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   %a3 = "llvm.bitcast"(%a2) : (vector<2xf16>) -> (i32)
-  %a4 = "llvm.extractvalue"(%v1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%v1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a5 = "llvm.bitcast"(%a4) : (vector<2xf16>) -> (i32)
-  %a6 = "llvm.extractvalue"(%v1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%v1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a7 = "llvm.bitcast"(%a6) : (vector<2xf16>) -> (i32)
-  %a8 = "llvm.extractvalue"(%v1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a8 = "llvm.extractvalue"(%v1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a9 = "llvm.bitcast"(%a8) : (vector<2xf16>) -> (i32)
-  %a10 = "llvm.extractvalue"(%v1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a10 = "llvm.extractvalue"(%v1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a11 = "llvm.bitcast"(%a10) : (vector<2xf16>) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a12 = "llvm.inline_asm"(%a1, %a3, %a5, %a7, %a9, %a11, %v2) {asm_string = "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {$0, $1}, {$4, $5, $6, $7}, $8, 1, 1, 1, 0;", constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit} : (i32, i32, i32, i32, i32, i32, i64) -> (!llvm.struct<(i32, i32)>)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a12 = "llvm.inline_asm"(%a1, %a3, %a5, %a7, %a9, %a11, %v2)
+      {asm_string = "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {$0, $1}, {$4, $5, $6, $7}, $8, 1, 1, 1, 0;",
+      constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit} : (i32, i32, i32, i32, i32, i32, i64) ->
+      (!llvm.struct<(i32, i32)>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a13 = "llvm.extractvalue"(%a12) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a14 = "llvm.extractvalue"(%a12) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a15 = "llvm.bitcast"(%a13) : (i32) -> (vector<2xf16>)
   %a16 = "llvm.bitcast"(%a14) : (i32) -> (vector<2xf16>)
   %a17 = "llvm.mlir.poison"() : () -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %a18 = "llvm.insertvalue"(%a17, %a15) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %a19 = "llvm.insertvalue"(%a18, %a16) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %b0 = "llvm.extractvalue"(%v0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a18 = "llvm.insertvalue"(%a17, %a15) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>,
+      vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %a19 = "llvm.insertvalue"(%a18, %a16) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>,
+      vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %b0 = "llvm.extractvalue"(%v0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   %b1 = "llvm.bitcast"(%b0) : (vector<2xf16>) -> (i32)
-  %b2 = "llvm.extractvalue"(%v0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b2 = "llvm.extractvalue"(%v0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   %b3 = "llvm.bitcast"(%b2) : (vector<2xf16>) -> (i32)
-  %b4 = "llvm.extractvalue"(%v1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b4 = "llvm.extractvalue"(%v1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %b5 = "llvm.bitcast"(%b4) : (vector<2xf16>) -> (i32)
-  %b6 = "llvm.extractvalue"(%v1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b6 = "llvm.extractvalue"(%v1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %b7 = "llvm.bitcast"(%b6) : (vector<2xf16>) -> (i32)
-  %b8 = "llvm.extractvalue"(%v1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b8 = "llvm.extractvalue"(%v1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %b9 = "llvm.bitcast"(%b8) : (vector<2xf16>) -> (i32)
-  %b10 = "llvm.extractvalue"(%v1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b10 = "llvm.extractvalue"(%v1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %b11 = "llvm.bitcast"(%b10) : (vector<2xf16>) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %b12 = "llvm.inline_asm"(%b1, %b3, %b5, %b7, %b9, %b11, %v2) {asm_string = "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {$0, $1}, {$4, $5, $6, $7}, $8, 1, 1, 1, 0;", constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit} : (i32, i32, i32, i32, i32, i32, i64) -> (!llvm.struct<(i32, i32)>)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %b12 = "llvm.inline_asm"(%b1, %b3, %b5, %b7, %b9, %b11, %v2)
+      {asm_string = "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {$0, $1}, {$4, $5, $6, $7}, $8, 1, 1, 1, 0;",
+      constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit} : (i32, i32, i32, i32, i32, i32, i64) ->
+      (!llvm.struct<(i32, i32)>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %b13 = "llvm.extractvalue"(%b12) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %b14 = "llvm.extractvalue"(%b12) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %b15 = "llvm.bitcast"(%b13) : (i32) -> (vector<2xf16>)
   %b16 = "llvm.bitcast"(%b14) : (i32) -> (vector<2xf16>)
   %b17 = "llvm.mlir.poison"() : () -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %b18 = "llvm.insertvalue"(%b17, %b15) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %b19 = "llvm.insertvalue"(%b18, %b16) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %b18 = "llvm.insertvalue"(%b17, %b15) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>,
+      vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %b19 = "llvm.insertvalue"(%b18, %b16) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>,
+      vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
   llvm.store volatile %a19, %io : !llvm.struct<(vector<2xf16>, vector<2xf16>)>, !llvm.ptr<1>
   llvm.store volatile %b19, %io : !llvm.struct<(vector<2xf16>, vector<2xf16>)>, !llvm.ptr<1>
   llvm.return
@@ -83,31 +112,45 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX-NOT: {{[[:space:]]}}wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16{{[[:space:];,]}}
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.struct<(vector<2xf16>, vector<2xf16>)>
-  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>)>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i64
-  %a0 = "llvm.extractvalue"(%v0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a0 = "llvm.extractvalue"(%v0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   %a1 = "llvm.bitcast"(%a0) : (vector<2xf16>) -> (i32)
-  %a2 = "llvm.extractvalue"(%v0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a2 = "llvm.extractvalue"(%v0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   %a3 = "llvm.bitcast"(%a2) : (vector<2xf16>) -> (i32)
-  %a4 = "llvm.extractvalue"(%v1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%v1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a5 = "llvm.bitcast"(%a4) : (vector<2xf16>) -> (i32)
-  %a6 = "llvm.extractvalue"(%v1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%v1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a7 = "llvm.bitcast"(%a6) : (vector<2xf16>) -> (i32)
-  %a8 = "llvm.extractvalue"(%v1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a8 = "llvm.extractvalue"(%v1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a9 = "llvm.bitcast"(%a8) : (vector<2xf16>) -> (i32)
-  %a10 = "llvm.extractvalue"(%v1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a10 = "llvm.extractvalue"(%v1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a11 = "llvm.bitcast"(%a10) : (vector<2xf16>) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a12 = "llvm.inline_asm"(%a1, %a3, %a5, %a7, %a9, %a11, %v2) {asm_string = "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {$0, $1}, {$4, $5, $6, $7}, $8, 1, 1, 1, 0;", constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit} : (i32, i32, i32, i32, i32, i32, i64) -> (!llvm.struct<(i32, i32)>)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a12 = "llvm.inline_asm"(%a1, %a3, %a5, %a7, %a9, %a11, %v2)
+      {asm_string = "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {$0, $1}, {$4, $5, $6, $7}, $8, 1, 1, 1, 0;",
+      constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit} : (i32, i32, i32, i32, i32, i32, i64) ->
+      (!llvm.struct<(i32, i32)>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a13 = "llvm.extractvalue"(%a12) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a14 = "llvm.extractvalue"(%a12) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a15 = "llvm.bitcast"(%a13) : (i32) -> (vector<2xf16>)
   %a16 = "llvm.bitcast"(%a14) : (i32) -> (vector<2xf16>)
   %a17 = "llvm.mlir.poison"() : () -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %a18 = "llvm.insertvalue"(%a17, %a15) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %a19 = "llvm.insertvalue"(%a18, %a16) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %a18 = "llvm.insertvalue"(%a17, %a15) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>,
+      vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %a19 = "llvm.insertvalue"(%a18, %a16) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>,
+      vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
   llvm.return
 }
 
@@ -119,33 +162,47 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX: ], 7001;
 llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.struct<(vector<2xf16>, vector<2xf16>)>
-  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>)>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i64
   llvm.br ^loop
 ^loop:
-  %a0 = "llvm.extractvalue"(%v0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a0 = "llvm.extractvalue"(%v0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   %a1 = "llvm.bitcast"(%a0) : (vector<2xf16>) -> (i32)
-  %a2 = "llvm.extractvalue"(%v0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a2 = "llvm.extractvalue"(%v0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   %a3 = "llvm.bitcast"(%a2) : (vector<2xf16>) -> (i32)
-  %a4 = "llvm.extractvalue"(%v1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%v1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a5 = "llvm.bitcast"(%a4) : (vector<2xf16>) -> (i32)
-  %a6 = "llvm.extractvalue"(%v1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%v1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a7 = "llvm.bitcast"(%a6) : (vector<2xf16>) -> (i32)
-  %a8 = "llvm.extractvalue"(%v1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a8 = "llvm.extractvalue"(%v1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a9 = "llvm.bitcast"(%a8) : (vector<2xf16>) -> (i32)
-  %a10 = "llvm.extractvalue"(%v1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a10 = "llvm.extractvalue"(%v1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a11 = "llvm.bitcast"(%a10) : (vector<2xf16>) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a12 = "llvm.inline_asm"(%a1, %a3, %a5, %a7, %a9, %a11, %v2) {asm_string = "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {$0, $1}, {$4, $5, $6, $7}, $8, 1, 1, 1, 0;", constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit} : (i32, i32, i32, i32, i32, i32, i64) -> (!llvm.struct<(i32, i32)>)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a12 = "llvm.inline_asm"(%a1, %a3, %a5, %a7, %a9, %a11, %v2)
+      {asm_string = "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {$0, $1}, {$4, $5, $6, $7}, $8, 1, 1, 1, 0;",
+      constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit} : (i32, i32, i32, i32, i32, i32, i64) ->
+      (!llvm.struct<(i32, i32)>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a13 = "llvm.extractvalue"(%a12) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a14 = "llvm.extractvalue"(%a12) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a15 = "llvm.bitcast"(%a13) : (i32) -> (vector<2xf16>)
   %a16 = "llvm.bitcast"(%a14) : (i32) -> (vector<2xf16>)
   %a17 = "llvm.mlir.poison"() : () -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %a18 = "llvm.insertvalue"(%a17, %a15) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %a19 = "llvm.insertvalue"(%a18, %a16) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %a18 = "llvm.insertvalue"(%a17, %a15) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>,
+      vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %a19 = "llvm.insertvalue"(%a18, %a16) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>,
+      vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
   llvm.store volatile %a19, %io : !llvm.struct<(vector<2xf16>, vector<2xf16>)>, !llvm.ptr<1>
   %v3 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v3, %io : i32, !llvm.ptr<1>
@@ -164,7 +221,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX-NOT: {{[[:space:]]}}wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16{{[[:space:];,]}}
 llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.struct<(vector<2xf16>, vector<2xf16>)>
-  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>)>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i64
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v4 = llvm.mlir.constant(0 : i32) : i32
@@ -175,29 +233,42 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.store volatile %v6, %io : i32, !llvm.ptr<1>
   llvm.br ^before_end
 ^before_end:
-  %a0 = "llvm.extractvalue"(%v0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a0 = "llvm.extractvalue"(%v0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   %a1 = "llvm.bitcast"(%a0) : (vector<2xf16>) -> (i32)
-  %a2 = "llvm.extractvalue"(%v0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a2 = "llvm.extractvalue"(%v0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   %a3 = "llvm.bitcast"(%a2) : (vector<2xf16>) -> (i32)
-  %a4 = "llvm.extractvalue"(%v1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%v1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a5 = "llvm.bitcast"(%a4) : (vector<2xf16>) -> (i32)
-  %a6 = "llvm.extractvalue"(%v1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%v1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a7 = "llvm.bitcast"(%a6) : (vector<2xf16>) -> (i32)
-  %a8 = "llvm.extractvalue"(%v1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a8 = "llvm.extractvalue"(%v1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a9 = "llvm.bitcast"(%a8) : (vector<2xf16>) -> (i32)
-  %a10 = "llvm.extractvalue"(%v1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a10 = "llvm.extractvalue"(%v1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a11 = "llvm.bitcast"(%a10) : (vector<2xf16>) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a12 = "llvm.inline_asm"(%a1, %a3, %a5, %a7, %a9, %a11, %v2) {asm_string = "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {$0, $1}, {$4, $5, $6, $7}, $8, 1, 1, 1, 0;", constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit} : (i32, i32, i32, i32, i32, i32, i64) -> (!llvm.struct<(i32, i32)>)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a12 = "llvm.inline_asm"(%a1, %a3, %a5, %a7, %a9, %a11, %v2)
+      {asm_string = "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {$0, $1}, {$4, $5, $6, $7}, $8, 1, 1, 1, 0;",
+      constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit} : (i32, i32, i32, i32, i32, i32, i64) ->
+      (!llvm.struct<(i32, i32)>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a13 = "llvm.extractvalue"(%a12) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a14 = "llvm.extractvalue"(%a12) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a15 = "llvm.bitcast"(%a13) : (i32) -> (vector<2xf16>)
   %a16 = "llvm.bitcast"(%a14) : (i32) -> (vector<2xf16>)
   %a17 = "llvm.mlir.poison"() : () -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %a18 = "llvm.insertvalue"(%a17, %a15) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %a19 = "llvm.insertvalue"(%a18, %a16) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %a18 = "llvm.insertvalue"(%a17, %a15) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>,
+      vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %a19 = "llvm.insertvalue"(%a18, %a16) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>,
+      vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
   llvm.store volatile %a19, %io : !llvm.struct<(vector<2xf16>, vector<2xf16>)>, !llvm.ptr<1>
   llvm.cond_br %v5, ^after, ^after_end
 ^after:
@@ -215,64 +286,91 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX-NOT: {{[[:space:]]}}wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16{{[[:space:];,]}}
 llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.struct<(vector<2xf16>, vector<2xf16>)>
-  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>)>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i64
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v4 = llvm.mlir.constant(0 : i32) : i32
   %v5 = llvm.icmp "eq" %v3, %v4 : i32
   llvm.cond_br %v5, ^left, ^right
 ^left:
-  %a0 = "llvm.extractvalue"(%v0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a0 = "llvm.extractvalue"(%v0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   %a1 = "llvm.bitcast"(%a0) : (vector<2xf16>) -> (i32)
-  %a2 = "llvm.extractvalue"(%v0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a2 = "llvm.extractvalue"(%v0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   %a3 = "llvm.bitcast"(%a2) : (vector<2xf16>) -> (i32)
-  %a4 = "llvm.extractvalue"(%v1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%v1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a5 = "llvm.bitcast"(%a4) : (vector<2xf16>) -> (i32)
-  %a6 = "llvm.extractvalue"(%v1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%v1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a7 = "llvm.bitcast"(%a6) : (vector<2xf16>) -> (i32)
-  %a8 = "llvm.extractvalue"(%v1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a8 = "llvm.extractvalue"(%v1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a9 = "llvm.bitcast"(%a8) : (vector<2xf16>) -> (i32)
-  %a10 = "llvm.extractvalue"(%v1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a10 = "llvm.extractvalue"(%v1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a11 = "llvm.bitcast"(%a10) : (vector<2xf16>) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a12 = "llvm.inline_asm"(%a1, %a3, %a5, %a7, %a9, %a11, %v2) {asm_string = "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {$0, $1}, {$4, $5, $6, $7}, $8, 1, 1, 1, 0;", constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit} : (i32, i32, i32, i32, i32, i32, i64) -> (!llvm.struct<(i32, i32)>)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a12 = "llvm.inline_asm"(%a1, %a3, %a5, %a7, %a9, %a11, %v2)
+      {asm_string = "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {$0, $1}, {$4, $5, $6, $7}, $8, 1, 1, 1, 0;",
+      constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit} : (i32, i32, i32, i32, i32, i32, i64) ->
+      (!llvm.struct<(i32, i32)>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a13 = "llvm.extractvalue"(%a12) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a14 = "llvm.extractvalue"(%a12) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a15 = "llvm.bitcast"(%a13) : (i32) -> (vector<2xf16>)
   %a16 = "llvm.bitcast"(%a14) : (i32) -> (vector<2xf16>)
   %a17 = "llvm.mlir.poison"() : () -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %a18 = "llvm.insertvalue"(%a17, %a15) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %a19 = "llvm.insertvalue"(%a18, %a16) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %a18 = "llvm.insertvalue"(%a17, %a15) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>,
+      vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %a19 = "llvm.insertvalue"(%a18, %a16) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>,
+      vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
   llvm.store volatile %a19, %io : !llvm.struct<(vector<2xf16>, vector<2xf16>)>, !llvm.ptr<1>
   %v6 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v6, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
-  %b0 = "llvm.extractvalue"(%v0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b0 = "llvm.extractvalue"(%v0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   %b1 = "llvm.bitcast"(%b0) : (vector<2xf16>) -> (i32)
-  %b2 = "llvm.extractvalue"(%v0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b2 = "llvm.extractvalue"(%v0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   %b3 = "llvm.bitcast"(%b2) : (vector<2xf16>) -> (i32)
-  %b4 = "llvm.extractvalue"(%v1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b4 = "llvm.extractvalue"(%v1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %b5 = "llvm.bitcast"(%b4) : (vector<2xf16>) -> (i32)
-  %b6 = "llvm.extractvalue"(%v1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b6 = "llvm.extractvalue"(%v1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %b7 = "llvm.bitcast"(%b6) : (vector<2xf16>) -> (i32)
-  %b8 = "llvm.extractvalue"(%v1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b8 = "llvm.extractvalue"(%v1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %b9 = "llvm.bitcast"(%b8) : (vector<2xf16>) -> (i32)
-  %b10 = "llvm.extractvalue"(%v1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b10 = "llvm.extractvalue"(%v1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %b11 = "llvm.bitcast"(%b10) : (vector<2xf16>) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %b12 = "llvm.inline_asm"(%b1, %b3, %b5, %b7, %b9, %b11, %v2) {asm_string = "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {$0, $1}, {$4, $5, $6, $7}, $8, 1, 1, 1, 0;", constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit} : (i32, i32, i32, i32, i32, i32, i64) -> (!llvm.struct<(i32, i32)>)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %b12 = "llvm.inline_asm"(%b1, %b3, %b5, %b7, %b9, %b11, %v2)
+      {asm_string = "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {$0, $1}, {$4, $5, $6, $7}, $8, 1, 1, 1, 0;",
+      constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit} : (i32, i32, i32, i32, i32, i32, i64) ->
+      (!llvm.struct<(i32, i32)>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %b13 = "llvm.extractvalue"(%b12) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %b14 = "llvm.extractvalue"(%b12) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %b15 = "llvm.bitcast"(%b13) : (i32) -> (vector<2xf16>)
   %b16 = "llvm.bitcast"(%b14) : (i32) -> (vector<2xf16>)
   %b17 = "llvm.mlir.poison"() : () -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %b18 = "llvm.insertvalue"(%b17, %b15) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %b19 = "llvm.insertvalue"(%b18, %b16) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %b18 = "llvm.insertvalue"(%b17, %b15) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>,
+      vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %b19 = "llvm.insertvalue"(%b18, %b16) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>,
+      vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
   llvm.store volatile %b19, %io : !llvm.struct<(vector<2xf16>, vector<2xf16>)>, !llvm.ptr<1>
   %v7 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v7, %io : i32, !llvm.ptr<1>
@@ -288,7 +386,8 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX-NOT: {{[[:space:]]}}wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16{{[[:space:];,]}}
 llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.struct<(vector<2xf16>, vector<2xf16>)>
-  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>)>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i64
   %v3 = llvm.mlir.zero : !llvm.struct<(vector<2xf16>, vector<2xf16>)>
   llvm.br ^head(%v3 : !llvm.struct<(vector<2xf16>, vector<2xf16>)>)
@@ -311,29 +410,42 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v11 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^join
 ^join:
-  %a0 = "llvm.extractvalue"(%v0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a0 = "llvm.extractvalue"(%v0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   %a1 = "llvm.bitcast"(%a0) : (vector<2xf16>) -> (i32)
-  %a2 = "llvm.extractvalue"(%v0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a2 = "llvm.extractvalue"(%v0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   %a3 = "llvm.bitcast"(%a2) : (vector<2xf16>) -> (i32)
-  %a4 = "llvm.extractvalue"(%v1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%v1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a5 = "llvm.bitcast"(%a4) : (vector<2xf16>) -> (i32)
-  %a6 = "llvm.extractvalue"(%v1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%v1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a7 = "llvm.bitcast"(%a6) : (vector<2xf16>) -> (i32)
-  %a8 = "llvm.extractvalue"(%v1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a8 = "llvm.extractvalue"(%v1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a9 = "llvm.bitcast"(%a8) : (vector<2xf16>) -> (i32)
-  %a10 = "llvm.extractvalue"(%v1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a10 = "llvm.extractvalue"(%v1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a11 = "llvm.bitcast"(%a10) : (vector<2xf16>) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a12 = "llvm.inline_asm"(%a1, %a3, %a5, %a7, %a9, %a11, %v2) {asm_string = "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {$0, $1}, {$4, $5, $6, $7}, $8, 1, 1, 1, 0;", constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit} : (i32, i32, i32, i32, i32, i32, i64) -> (!llvm.struct<(i32, i32)>)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a12 = "llvm.inline_asm"(%a1, %a3, %a5, %a7, %a9, %a11, %v2)
+      {asm_string = "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {$0, $1}, {$4, $5, $6, $7}, $8, 1, 1, 1, 0;",
+      constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit} : (i32, i32, i32, i32, i32, i32, i64) ->
+      (!llvm.struct<(i32, i32)>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a13 = "llvm.extractvalue"(%a12) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a14 = "llvm.extractvalue"(%a12) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a15 = "llvm.bitcast"(%a13) : (i32) -> (vector<2xf16>)
   %a16 = "llvm.bitcast"(%a14) : (i32) -> (vector<2xf16>)
   %a17 = "llvm.mlir.poison"() : () -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %a18 = "llvm.insertvalue"(%a17, %a15) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %a19 = "llvm.insertvalue"(%a18, %a16) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %a18 = "llvm.insertvalue"(%a17, %a15) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>,
+      vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %a19 = "llvm.insertvalue"(%a18, %a16) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>,
+      vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
   llvm.br ^head(%a19 : !llvm.struct<(vector<2xf16>, vector<2xf16>)>)
 ^exit:
   llvm.return
@@ -347,34 +459,48 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX: $L__BB
 llvm.func @used_under_lane_test(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.struct<(vector<2xf16>, vector<2xf16>)>
-  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>)>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i64
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v4 = llvm.mlir.constant(0 : i32) : i32
   %v5 = llvm.icmp "eq" %v3, %v4 : i32
-  %a0 = "llvm.extractvalue"(%v0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a0 = "llvm.extractvalue"(%v0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   %a1 = "llvm.bitcast"(%a0) : (vector<2xf16>) -> (i32)
-  %a2 = "llvm.extractvalue"(%v0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a2 = "llvm.extractvalue"(%v0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   %a3 = "llvm.bitcast"(%a2) : (vector<2xf16>) -> (i32)
-  %a4 = "llvm.extractvalue"(%v1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%v1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a5 = "llvm.bitcast"(%a4) : (vector<2xf16>) -> (i32)
-  %a6 = "llvm.extractvalue"(%v1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%v1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a7 = "llvm.bitcast"(%a6) : (vector<2xf16>) -> (i32)
-  %a8 = "llvm.extractvalue"(%v1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a8 = "llvm.extractvalue"(%v1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a9 = "llvm.bitcast"(%a8) : (vector<2xf16>) -> (i32)
-  %a10 = "llvm.extractvalue"(%v1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a10 = "llvm.extractvalue"(%v1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a11 = "llvm.bitcast"(%a10) : (vector<2xf16>) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a12 = "llvm.inline_asm"(%a1, %a3, %a5, %a7, %a9, %a11, %v2) {asm_string = "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {$0, $1}, {$4, $5, $6, $7}, $8, 1, 1, 1, 0;", constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit} : (i32, i32, i32, i32, i32, i32, i64) -> (!llvm.struct<(i32, i32)>)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a12 = "llvm.inline_asm"(%a1, %a3, %a5, %a7, %a9, %a11, %v2)
+      {asm_string = "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {$0, $1}, {$4, $5, $6, $7}, $8, 1, 1, 1, 0;",
+      constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit} : (i32, i32, i32, i32, i32, i32, i64) ->
+      (!llvm.struct<(i32, i32)>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a13 = "llvm.extractvalue"(%a12) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a14 = "llvm.extractvalue"(%a12) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a15 = "llvm.bitcast"(%a13) : (i32) -> (vector<2xf16>)
   %a16 = "llvm.bitcast"(%a14) : (i32) -> (vector<2xf16>)
   %a17 = "llvm.mlir.poison"() : () -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %a18 = "llvm.insertvalue"(%a17, %a15) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %a19 = "llvm.insertvalue"(%a18, %a16) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %a18 = "llvm.insertvalue"(%a17, %a15) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>,
+      vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %a19 = "llvm.insertvalue"(%a18, %a16) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>,
+      vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
   llvm.cond_br %v5, ^use, ^use_end
 ^use:
   llvm.store volatile %a19, %io : !llvm.struct<(vector<2xf16>, vector<2xf16>)>, !llvm.ptr<1>
@@ -392,59 +518,86 @@ llvm.func @used_under_lane_test(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX: {{[[:space:]]}}wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16{{[[:space:];,]}}
 llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.struct<(vector<2xf16>, vector<2xf16>)>
-  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>)>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i64
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v4 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v4, %v3 : i16, !llvm.ptr<3>
-  %a0 = "llvm.extractvalue"(%v0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a0 = "llvm.extractvalue"(%v0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   %a1 = "llvm.bitcast"(%a0) : (vector<2xf16>) -> (i32)
-  %a2 = "llvm.extractvalue"(%v0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a2 = "llvm.extractvalue"(%v0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   %a3 = "llvm.bitcast"(%a2) : (vector<2xf16>) -> (i32)
-  %a4 = "llvm.extractvalue"(%v1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%v1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a5 = "llvm.bitcast"(%a4) : (vector<2xf16>) -> (i32)
-  %a6 = "llvm.extractvalue"(%v1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%v1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a7 = "llvm.bitcast"(%a6) : (vector<2xf16>) -> (i32)
-  %a8 = "llvm.extractvalue"(%v1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a8 = "llvm.extractvalue"(%v1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a9 = "llvm.bitcast"(%a8) : (vector<2xf16>) -> (i32)
-  %a10 = "llvm.extractvalue"(%v1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a10 = "llvm.extractvalue"(%v1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a11 = "llvm.bitcast"(%a10) : (vector<2xf16>) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a12 = "llvm.inline_asm"(%a1, %a3, %a5, %a7, %a9, %a11, %v2) {asm_string = "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {$0, $1}, {$4, $5, $6, $7}, $8, 1, 1, 1, 0;", constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit} : (i32, i32, i32, i32, i32, i32, i64) -> (!llvm.struct<(i32, i32)>)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %a12 = "llvm.inline_asm"(%a1, %a3, %a5, %a7, %a9, %a11, %v2)
+      {asm_string = "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {$0, $1}, {$4, $5, $6, $7}, $8, 1, 1, 1, 0;",
+      constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit} : (i32, i32, i32, i32, i32, i32, i64) ->
+      (!llvm.struct<(i32, i32)>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %a13 = "llvm.extractvalue"(%a12) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a14 = "llvm.extractvalue"(%a12) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a15 = "llvm.bitcast"(%a13) : (i32) -> (vector<2xf16>)
   %a16 = "llvm.bitcast"(%a14) : (i32) -> (vector<2xf16>)
   %a17 = "llvm.mlir.poison"() : () -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %a18 = "llvm.insertvalue"(%a17, %a15) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %a19 = "llvm.insertvalue"(%a18, %a16) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %a18 = "llvm.insertvalue"(%a17, %a15) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>,
+      vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %a19 = "llvm.insertvalue"(%a18, %a16) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>,
+      vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
   %v5 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v5, %v3 : i16, !llvm.ptr<3>
-  %b0 = "llvm.extractvalue"(%v0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b0 = "llvm.extractvalue"(%v0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   %b1 = "llvm.bitcast"(%b0) : (vector<2xf16>) -> (i32)
-  %b2 = "llvm.extractvalue"(%v0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b2 = "llvm.extractvalue"(%v0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
+      (vector<2xf16>)
   %b3 = "llvm.bitcast"(%b2) : (vector<2xf16>) -> (i32)
-  %b4 = "llvm.extractvalue"(%v1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b4 = "llvm.extractvalue"(%v1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %b5 = "llvm.bitcast"(%b4) : (vector<2xf16>) -> (i32)
-  %b6 = "llvm.extractvalue"(%v1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b6 = "llvm.extractvalue"(%v1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %b7 = "llvm.bitcast"(%b6) : (vector<2xf16>) -> (i32)
-  %b8 = "llvm.extractvalue"(%v1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b8 = "llvm.extractvalue"(%v1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %b9 = "llvm.bitcast"(%b8) : (vector<2xf16>) -> (i32)
-  %b10 = "llvm.extractvalue"(%v1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b10 = "llvm.extractvalue"(%v1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %b11 = "llvm.bitcast"(%b10) : (vector<2xf16>) -> (i32)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %b12 = "llvm.inline_asm"(%b1, %b3, %b5, %b7, %b9, %b11, %v2) {asm_string = "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {$0, $1}, {$4, $5, $6, $7}, $8, 1, 1, 1, 0;", constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit} : (i32, i32, i32, i32, i32, i32, i64) -> (!llvm.struct<(i32, i32)>)
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  %b12 = "llvm.inline_asm"(%b1, %b3, %b5, %b7, %b9, %b11, %v2)
+      {asm_string = "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {$0, $1}, {$4, $5, $6, $7}, $8, 1, 1, 1, 0;",
+      constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit} : (i32, i32, i32, i32, i32, i32, i64) ->
+      (!llvm.struct<(i32, i32)>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %b13 = "llvm.extractvalue"(%b12) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %b14 = "llvm.extractvalue"(%b12) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %b15 = "llvm.bitcast"(%b13) : (i32) -> (vector<2xf16>)
   %b16 = "llvm.bitcast"(%b14) : (i32) -> (vector<2xf16>)
   %b17 = "llvm.mlir.poison"() : () -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %b18 = "llvm.insertvalue"(%b17, %b15) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
-  %b19 = "llvm.insertvalue"(%b18, %b16) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %b18 = "llvm.insertvalue"(%b17, %b15) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>,
+      vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %b19 = "llvm.insertvalue"(%b18, %b16) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>,
+      vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
   llvm.store volatile %a19, %io : !llvm.struct<(vector<2xf16>, vector<2xf16>)>, !llvm.ptr<1>
   llvm.store volatile %b19, %io : !llvm.struct<(vector<2xf16>, vector<2xf16>)>, !llvm.ptr<1>
   llvm.return

@@ -8,7 +8,9 @@
 // RUN: ptxas -arch=sm_90a %t.ptx -o %t.cubin
 // END.
 
-// Variant: "wgmma.mma_async(n = 8, type_a = f16, type_b = f16, type_d = f16, scale_d = one, scale_a = one, scale_b = one, layout_a = row, layout_b = col, overflow = wrapped, acc = struct<2, vector<2, f16>>, a = i64, b = i64)"
+// Variant: "wgmma.mma_async(n = 8, type_a = f16, type_b = f16, type_d = f16, scale_d = one, scale_a = one,
+//   scale_b = one, layout_a = row, layout_b = col, overflow = wrapped, acc = struct<2, vector<2, f16>>, a = i64,
+//   b = i64)"
 // Effects: reads(shared), writes(async_group), convergent, async
 llvm.func @llvm.sideeffect()
 
@@ -23,16 +25,28 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.struct<(vector<2xf16>, vector<2xf16>)>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i64
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i64
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  %a0 = "nvvm.wgmma.mma_async"(%v0, %v1, %v2) {shape = #nvvm.shape<m = 64, n = 8, k = 16>, typeA = #nvvm.wgmma_type<f16>, typeB = #nvvm.wgmma_type<f16>, typeD = #nvvm.wgmma_type<f16>, scaleD = #nvvm.wgmma_scale_out<one>, scaleA = #nvvm.wgmma_scale_in<one>, scaleB = #nvvm.wgmma_scale_in<one>, layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %a0 = "nvvm.wgmma.mma_async"(%v0, %v1, %v2) {shape = #nvvm.shape<m = 64, n = 8, k = 16>,
+      typeA = #nvvm.wgmma_type<f16>, typeB = #nvvm.wgmma_type<f16>, typeD = #nvvm.wgmma_type<f16>,
+      scaleD = #nvvm.wgmma_scale_out<one>, scaleA = #nvvm.wgmma_scale_in<one>, scaleB = #nvvm.wgmma_scale_in<one>,
+      layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>}
+      : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  %b0 = "nvvm.wgmma.mma_async"(%v0, %v1, %v2) {shape = #nvvm.shape<m = 64, n = 8, k = 16>, typeA = #nvvm.wgmma_type<f16>, typeB = #nvvm.wgmma_type<f16>, typeD = #nvvm.wgmma_type<f16>, scaleD = #nvvm.wgmma_scale_out<one>, scaleA = #nvvm.wgmma_scale_in<one>, scaleB = #nvvm.wgmma_scale_in<one>, layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %b0 = "nvvm.wgmma.mma_async"(%v0, %v1, %v2) {shape = #nvvm.shape<m = 64, n = 8, k = 16>,
+      typeA = #nvvm.wgmma_type<f16>, typeB = #nvvm.wgmma_type<f16>, typeD = #nvvm.wgmma_type<f16>,
+      scaleD = #nvvm.wgmma_scale_out<one>, scaleA = #nvvm.wgmma_scale_in<one>, scaleB = #nvvm.wgmma_scale_in<one>,
+      layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>}
+      : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.store volatile %a0, %io : !llvm.struct<(vector<2xf16>, vector<2xf16>)>, !llvm.ptr<1>
   llvm.store volatile %b0, %io : !llvm.struct<(vector<2xf16>, vector<2xf16>)>, !llvm.ptr<1>
   llvm.return
@@ -49,11 +63,17 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.struct<(vector<2xf16>, vector<2xf16>)>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i64
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i64
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  %a0 = "nvvm.wgmma.mma_async"(%v0, %v1, %v2) {shape = #nvvm.shape<m = 64, n = 8, k = 16>, typeA = #nvvm.wgmma_type<f16>, typeB = #nvvm.wgmma_type<f16>, typeD = #nvvm.wgmma_type<f16>, scaleD = #nvvm.wgmma_scale_out<one>, scaleA = #nvvm.wgmma_scale_in<one>, scaleB = #nvvm.wgmma_scale_in<one>, layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %a0 = "nvvm.wgmma.mma_async"(%v0, %v1, %v2) {shape = #nvvm.shape<m = 64, n = 8, k = 16>,
+      typeA = #nvvm.wgmma_type<f16>, typeB = #nvvm.wgmma_type<f16>, typeD = #nvvm.wgmma_type<f16>,
+      scaleD = #nvvm.wgmma_scale_out<one>, scaleA = #nvvm.wgmma_scale_in<one>, scaleB = #nvvm.wgmma_scale_in<one>,
+      layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>}
+      : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.return
 }
 
@@ -69,11 +89,17 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i64
   llvm.br ^loop
 ^loop:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  %a0 = "nvvm.wgmma.mma_async"(%v0, %v1, %v2) {shape = #nvvm.shape<m = 64, n = 8, k = 16>, typeA = #nvvm.wgmma_type<f16>, typeB = #nvvm.wgmma_type<f16>, typeD = #nvvm.wgmma_type<f16>, scaleD = #nvvm.wgmma_scale_out<one>, scaleA = #nvvm.wgmma_scale_in<one>, scaleB = #nvvm.wgmma_scale_in<one>, layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %a0 = "nvvm.wgmma.mma_async"(%v0, %v1, %v2) {shape = #nvvm.shape<m = 64, n = 8, k = 16>,
+      typeA = #nvvm.wgmma_type<f16>, typeB = #nvvm.wgmma_type<f16>, typeD = #nvvm.wgmma_type<f16>,
+      scaleD = #nvvm.wgmma_scale_out<one>, scaleA = #nvvm.wgmma_scale_in<one>, scaleB = #nvvm.wgmma_scale_in<one>,
+      layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>}
+      : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.store volatile %a0, %io : !llvm.struct<(vector<2xf16>, vector<2xf16>)>, !llvm.ptr<1>
   %v3 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v3, %io : i32, !llvm.ptr<1>
@@ -103,11 +129,17 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.store volatile %v6, %io : i32, !llvm.ptr<1>
   llvm.br ^before_end
 ^before_end:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  %a0 = "nvvm.wgmma.mma_async"(%v0, %v1, %v2) {shape = #nvvm.shape<m = 64, n = 8, k = 16>, typeA = #nvvm.wgmma_type<f16>, typeB = #nvvm.wgmma_type<f16>, typeD = #nvvm.wgmma_type<f16>, scaleD = #nvvm.wgmma_scale_out<one>, scaleA = #nvvm.wgmma_scale_in<one>, scaleB = #nvvm.wgmma_scale_in<one>, layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %a0 = "nvvm.wgmma.mma_async"(%v0, %v1, %v2) {shape = #nvvm.shape<m = 64, n = 8, k = 16>,
+      typeA = #nvvm.wgmma_type<f16>, typeB = #nvvm.wgmma_type<f16>, typeD = #nvvm.wgmma_type<f16>,
+      scaleD = #nvvm.wgmma_scale_out<one>, scaleA = #nvvm.wgmma_scale_in<one>, scaleB = #nvvm.wgmma_scale_in<one>,
+      layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>}
+      : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.store volatile %a0, %io : !llvm.struct<(vector<2xf16>, vector<2xf16>)>, !llvm.ptr<1>
   llvm.cond_br %v5, ^after, ^after_end
 ^after:
@@ -132,21 +164,33 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v5 = llvm.icmp "eq" %v3, %v4 : i32
   llvm.cond_br %v5, ^left, ^right
 ^left:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  %a0 = "nvvm.wgmma.mma_async"(%v0, %v1, %v2) {shape = #nvvm.shape<m = 64, n = 8, k = 16>, typeA = #nvvm.wgmma_type<f16>, typeB = #nvvm.wgmma_type<f16>, typeD = #nvvm.wgmma_type<f16>, scaleD = #nvvm.wgmma_scale_out<one>, scaleA = #nvvm.wgmma_scale_in<one>, scaleB = #nvvm.wgmma_scale_in<one>, layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %a0 = "nvvm.wgmma.mma_async"(%v0, %v1, %v2) {shape = #nvvm.shape<m = 64, n = 8, k = 16>,
+      typeA = #nvvm.wgmma_type<f16>, typeB = #nvvm.wgmma_type<f16>, typeD = #nvvm.wgmma_type<f16>,
+      scaleD = #nvvm.wgmma_scale_out<one>, scaleA = #nvvm.wgmma_scale_in<one>, scaleB = #nvvm.wgmma_scale_in<one>,
+      layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>}
+      : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.store volatile %a0, %io : !llvm.struct<(vector<2xf16>, vector<2xf16>)>, !llvm.ptr<1>
   %v6 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v6, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  %b0 = "nvvm.wgmma.mma_async"(%v0, %v1, %v2) {shape = #nvvm.shape<m = 64, n = 8, k = 16>, typeA = #nvvm.wgmma_type<f16>, typeB = #nvvm.wgmma_type<f16>, typeD = #nvvm.wgmma_type<f16>, scaleD = #nvvm.wgmma_scale_out<one>, scaleA = #nvvm.wgmma_scale_in<one>, scaleB = #nvvm.wgmma_scale_in<one>, layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %b0 = "nvvm.wgmma.mma_async"(%v0, %v1, %v2) {shape = #nvvm.shape<m = 64, n = 8, k = 16>,
+      typeA = #nvvm.wgmma_type<f16>, typeB = #nvvm.wgmma_type<f16>, typeD = #nvvm.wgmma_type<f16>,
+      scaleD = #nvvm.wgmma_scale_out<one>, scaleA = #nvvm.wgmma_scale_in<one>, scaleB = #nvvm.wgmma_scale_in<one>,
+      layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>}
+      : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.store volatile %b0, %io : !llvm.struct<(vector<2xf16>, vector<2xf16>)>, !llvm.ptr<1>
   %v7 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v7, %io : i32, !llvm.ptr<1>
@@ -185,11 +229,17 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v11 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^join
 ^join:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  %a0 = "nvvm.wgmma.mma_async"(%v0, %v1, %v2) {shape = #nvvm.shape<m = 64, n = 8, k = 16>, typeA = #nvvm.wgmma_type<f16>, typeB = #nvvm.wgmma_type<f16>, typeD = #nvvm.wgmma_type<f16>, scaleD = #nvvm.wgmma_scale_out<one>, scaleA = #nvvm.wgmma_scale_in<one>, scaleB = #nvvm.wgmma_scale_in<one>, layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %a0 = "nvvm.wgmma.mma_async"(%v0, %v1, %v2) {shape = #nvvm.shape<m = 64, n = 8, k = 16>,
+      typeA = #nvvm.wgmma_type<f16>, typeB = #nvvm.wgmma_type<f16>, typeD = #nvvm.wgmma_type<f16>,
+      scaleD = #nvvm.wgmma_scale_out<one>, scaleA = #nvvm.wgmma_scale_in<one>, scaleB = #nvvm.wgmma_scale_in<one>,
+      layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>}
+      : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.br ^head(%a0 : !llvm.struct<(vector<2xf16>, vector<2xf16>)>)
 ^exit:
   llvm.return
@@ -208,11 +258,17 @@ llvm.func @used_under_lane_test(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v4 = llvm.mlir.constant(0 : i32) : i32
   %v5 = llvm.icmp "eq" %v3, %v4 : i32
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  %a0 = "nvvm.wgmma.mma_async"(%v0, %v1, %v2) {shape = #nvvm.shape<m = 64, n = 8, k = 16>, typeA = #nvvm.wgmma_type<f16>, typeB = #nvvm.wgmma_type<f16>, typeD = #nvvm.wgmma_type<f16>, scaleD = #nvvm.wgmma_scale_out<one>, scaleA = #nvvm.wgmma_scale_in<one>, scaleB = #nvvm.wgmma_scale_in<one>, layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %a0 = "nvvm.wgmma.mma_async"(%v0, %v1, %v2) {shape = #nvvm.shape<m = 64, n = 8, k = 16>,
+      typeA = #nvvm.wgmma_type<f16>, typeB = #nvvm.wgmma_type<f16>, typeD = #nvvm.wgmma_type<f16>,
+      scaleD = #nvvm.wgmma_scale_out<one>, scaleA = #nvvm.wgmma_scale_in<one>, scaleB = #nvvm.wgmma_scale_in<one>,
+      layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>}
+      : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.cond_br %v5, ^use, ^use_end
 ^use:
   llvm.store volatile %a0, %io : !llvm.struct<(vector<2xf16>, vector<2xf16>)>, !llvm.ptr<1>
@@ -235,18 +291,30 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v4 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v4, %v3 : i16, !llvm.ptr<3>
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  %a0 = "nvvm.wgmma.mma_async"(%v0, %v1, %v2) {shape = #nvvm.shape<m = 64, n = 8, k = 16>, typeA = #nvvm.wgmma_type<f16>, typeB = #nvvm.wgmma_type<f16>, typeD = #nvvm.wgmma_type<f16>, scaleD = #nvvm.wgmma_scale_out<one>, scaleA = #nvvm.wgmma_scale_in<one>, scaleB = #nvvm.wgmma_scale_in<one>, layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %a0 = "nvvm.wgmma.mma_async"(%v0, %v1, %v2) {shape = #nvvm.shape<m = 64, n = 8, k = 16>,
+      typeA = #nvvm.wgmma_type<f16>, typeB = #nvvm.wgmma_type<f16>, typeD = #nvvm.wgmma_type<f16>,
+      scaleD = #nvvm.wgmma_scale_out<one>, scaleA = #nvvm.wgmma_scale_in<one>, scaleB = #nvvm.wgmma_scale_in<one>,
+      layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>}
+      : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %v5 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v5, %v3 : i16, !llvm.ptr<3>
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  %b0 = "nvvm.wgmma.mma_async"(%v0, %v1, %v2) {shape = #nvvm.shape<m = 64, n = 8, k = 16>, typeA = #nvvm.wgmma_type<f16>, typeB = #nvvm.wgmma_type<f16>, typeD = #nvvm.wgmma_type<f16>, scaleD = #nvvm.wgmma_scale_out<one>, scaleA = #nvvm.wgmma_scale_in<one>, scaleB = #nvvm.wgmma_scale_in<one>, layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+  %b0 = "nvvm.wgmma.mma_async"(%v0, %v1, %v2) {shape = #nvvm.shape<m = 64, n = 8, k = 16>,
+      typeA = #nvvm.wgmma_type<f16>, typeB = #nvvm.wgmma_type<f16>, typeD = #nvvm.wgmma_type<f16>,
+      scaleD = #nvvm.wgmma_scale_out<one>, scaleA = #nvvm.wgmma_scale_in<one>, scaleB = #nvvm.wgmma_scale_in<one>,
+      layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>}
+      : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.store volatile %a0, %io : !llvm.struct<(vector<2xf16>, vector<2xf16>)>, !llvm.ptr<1>
   llvm.store volatile %b0, %io : !llvm.struct<(vector<2xf16>, vector<2xf16>)>, !llvm.ptr<1>
   llvm.return

@@ -19,20 +19,35 @@ llvm.func @llvm.sideeffect()
 // PTX-NOT: {{[[:space:]]}}wmma.load.a.sync.aligned.row.m16n16k16.shared.f16{{[[:space:];,]}}
 llvm.func @once(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=l,0", has_side_effects = unit} : (!llvm.ptr<3>) -> (!llvm.ptr<3>)
-  %a1 = "llvm.call_intrinsic"(%a0) {intrin = "llvm.nvvm.wmma.m16n16k16.load.a.row.f16", operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
-  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=l,0", has_side_effects = unit} : (!llvm.ptr<3>) ->
+      (!llvm.ptr<3>)
+  %a1 = "llvm.call_intrinsic"(%a0) {intrin = "llvm.nvvm.wmma.m16n16k16.load.a.row.f16",
+      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>) ->
+      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>)
+  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a7 = "llvm.extractvalue"(%a1) {position = array<i64: 4>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a8 = "llvm.extractvalue"(%a1) {position = array<i64: 5>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a9 = "llvm.extractvalue"(%a1) {position = array<i64: 6>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a10 = "llvm.extractvalue"(%a1) {position = array<i64: 7>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a7 = "llvm.extractvalue"(%a1) {position = array<i64: 4>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a8 = "llvm.extractvalue"(%a1) {position = array<i64: 5>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a9 = "llvm.extractvalue"(%a1) {position = array<i64: 6>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a10 = "llvm.extractvalue"(%a1) {position = array<i64: 7>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   llvm.store volatile %a3, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.store volatile %a4, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.store volatile %a5, %io : vector<2xf16>, !llvm.ptr<1>
@@ -51,24 +66,46 @@ llvm.func @once(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX-NOT: {{[[:space:]]}}wmma.load.a.sync.aligned.row.m16n16k16.shared.f16{{[[:space:];,]}}
 llvm.func @twice_bare(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
-  %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.wmma.m16n16k16.load.a.row.f16", operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
-  %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a3 = "llvm.extractvalue"(%a0) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a4 = "llvm.extractvalue"(%a0) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a5 = "llvm.extractvalue"(%a0) {position = array<i64: 4>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a6 = "llvm.extractvalue"(%a0) {position = array<i64: 5>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a7 = "llvm.extractvalue"(%a0) {position = array<i64: 6>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a8 = "llvm.extractvalue"(%a0) {position = array<i64: 7>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.wmma.m16n16k16.load.a.row.f16", operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
-  %b1 = "llvm.extractvalue"(%b0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b2 = "llvm.extractvalue"(%b0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b3 = "llvm.extractvalue"(%b0) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b4 = "llvm.extractvalue"(%b0) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b5 = "llvm.extractvalue"(%b0) {position = array<i64: 4>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b6 = "llvm.extractvalue"(%b0) {position = array<i64: 5>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b7 = "llvm.extractvalue"(%b0) {position = array<i64: 6>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b8 = "llvm.extractvalue"(%b0) {position = array<i64: 7>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.wmma.m16n16k16.load.a.row.f16",
+      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>) ->
+      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>)
+  %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a3 = "llvm.extractvalue"(%a0) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%a0) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a0) {position = array<i64: 4>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%a0) {position = array<i64: 5>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a7 = "llvm.extractvalue"(%a0) {position = array<i64: 6>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a8 = "llvm.extractvalue"(%a0) {position = array<i64: 7>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.wmma.m16n16k16.load.a.row.f16",
+      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>) ->
+      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>)
+  %b1 = "llvm.extractvalue"(%b0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b2 = "llvm.extractvalue"(%b0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b3 = "llvm.extractvalue"(%b0) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b4 = "llvm.extractvalue"(%b0) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b5 = "llvm.extractvalue"(%b0) {position = array<i64: 4>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b6 = "llvm.extractvalue"(%b0) {position = array<i64: 5>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b7 = "llvm.extractvalue"(%b0) {position = array<i64: 6>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b8 = "llvm.extractvalue"(%b0) {position = array<i64: 7>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   llvm.store volatile %a1, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.store volatile %a2, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.store volatile %a3, %io : vector<2xf16>, !llvm.ptr<1>
@@ -98,20 +135,35 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   llvm.br ^loop
 ^loop:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=l,0", has_side_effects = unit} : (!llvm.ptr<3>) -> (!llvm.ptr<3>)
-  %a1 = "llvm.call_intrinsic"(%a0) {intrin = "llvm.nvvm.wmma.m16n16k16.load.a.row.f16", operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
-  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=l,0", has_side_effects = unit} : (!llvm.ptr<3>) ->
+      (!llvm.ptr<3>)
+  %a1 = "llvm.call_intrinsic"(%a0) {intrin = "llvm.nvvm.wmma.m16n16k16.load.a.row.f16",
+      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>) ->
+      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>)
+  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a7 = "llvm.extractvalue"(%a1) {position = array<i64: 4>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a8 = "llvm.extractvalue"(%a1) {position = array<i64: 5>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a9 = "llvm.extractvalue"(%a1) {position = array<i64: 6>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a10 = "llvm.extractvalue"(%a1) {position = array<i64: 7>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a7 = "llvm.extractvalue"(%a1) {position = array<i64: 4>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a8 = "llvm.extractvalue"(%a1) {position = array<i64: 5>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a9 = "llvm.extractvalue"(%a1) {position = array<i64: 6>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a10 = "llvm.extractvalue"(%a1) {position = array<i64: 7>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   llvm.store volatile %a3, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.store volatile %a4, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.store volatile %a5, %io : vector<2xf16>, !llvm.ptr<1>
@@ -146,20 +198,35 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
   llvm.br ^before_end
 ^before_end:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=l,0", has_side_effects = unit} : (!llvm.ptr<3>) -> (!llvm.ptr<3>)
-  %a1 = "llvm.call_intrinsic"(%a0) {intrin = "llvm.nvvm.wmma.m16n16k16.load.a.row.f16", operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
-  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=l,0", has_side_effects = unit} : (!llvm.ptr<3>) ->
+      (!llvm.ptr<3>)
+  %a1 = "llvm.call_intrinsic"(%a0) {intrin = "llvm.nvvm.wmma.m16n16k16.load.a.row.f16",
+      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>) ->
+      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>)
+  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a7 = "llvm.extractvalue"(%a1) {position = array<i64: 4>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a8 = "llvm.extractvalue"(%a1) {position = array<i64: 5>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a9 = "llvm.extractvalue"(%a1) {position = array<i64: 6>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a10 = "llvm.extractvalue"(%a1) {position = array<i64: 7>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a7 = "llvm.extractvalue"(%a1) {position = array<i64: 4>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a8 = "llvm.extractvalue"(%a1) {position = array<i64: 5>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a9 = "llvm.extractvalue"(%a1) {position = array<i64: 6>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a10 = "llvm.extractvalue"(%a1) {position = array<i64: 7>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   llvm.store volatile %a3, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.cond_br %v3, ^after, ^after_end
 ^after:
@@ -182,39 +249,69 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.icmp "eq" %v1, %v2 : i32
   llvm.cond_br %v3, ^left, ^right
 ^left:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=l,0", has_side_effects = unit} : (!llvm.ptr<3>) -> (!llvm.ptr<3>)
-  %a1 = "llvm.call_intrinsic"(%a0) {intrin = "llvm.nvvm.wmma.m16n16k16.load.a.row.f16", operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
-  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=l,0", has_side_effects = unit} : (!llvm.ptr<3>) ->
+      (!llvm.ptr<3>)
+  %a1 = "llvm.call_intrinsic"(%a0) {intrin = "llvm.nvvm.wmma.m16n16k16.load.a.row.f16",
+      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>) ->
+      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>)
+  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a7 = "llvm.extractvalue"(%a1) {position = array<i64: 4>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a8 = "llvm.extractvalue"(%a1) {position = array<i64: 5>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a9 = "llvm.extractvalue"(%a1) {position = array<i64: 6>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a10 = "llvm.extractvalue"(%a1) {position = array<i64: 7>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a7 = "llvm.extractvalue"(%a1) {position = array<i64: 4>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a8 = "llvm.extractvalue"(%a1) {position = array<i64: 5>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a9 = "llvm.extractvalue"(%a1) {position = array<i64: 6>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a10 = "llvm.extractvalue"(%a1) {position = array<i64: 7>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   llvm.store volatile %a3, %io : vector<2xf16>, !llvm.ptr<1>
   %v4 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %b0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=l,0", has_side_effects = unit} : (!llvm.ptr<3>) -> (!llvm.ptr<3>)
-  %b1 = "llvm.call_intrinsic"(%b0) {intrin = "llvm.nvvm.wmma.m16n16k16.load.a.row.f16", operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
-  %b2 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %b0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=l,0", has_side_effects = unit} : (!llvm.ptr<3>) ->
+      (!llvm.ptr<3>)
+  %b1 = "llvm.call_intrinsic"(%b0) {intrin = "llvm.nvvm.wmma.m16n16k16.load.a.row.f16",
+      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>) ->
+      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>)
+  %b2 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%b2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %b3 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b4 = "llvm.extractvalue"(%b1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b5 = "llvm.extractvalue"(%b1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b6 = "llvm.extractvalue"(%b1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b7 = "llvm.extractvalue"(%b1) {position = array<i64: 4>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b8 = "llvm.extractvalue"(%b1) {position = array<i64: 5>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b9 = "llvm.extractvalue"(%b1) {position = array<i64: 6>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b10 = "llvm.extractvalue"(%b1) {position = array<i64: 7>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %b3 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b4 = "llvm.extractvalue"(%b1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b5 = "llvm.extractvalue"(%b1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b6 = "llvm.extractvalue"(%b1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b7 = "llvm.extractvalue"(%b1) {position = array<i64: 4>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b8 = "llvm.extractvalue"(%b1) {position = array<i64: 5>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b9 = "llvm.extractvalue"(%b1) {position = array<i64: 6>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b10 = "llvm.extractvalue"(%b1) {position = array<i64: 7>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   llvm.store volatile %b3, %io : vector<2xf16>, !llvm.ptr<1>
   %v5 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
@@ -251,20 +348,35 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v9 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^join
 ^join:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=l,0", has_side_effects = unit} : (!llvm.ptr<3>) -> (!llvm.ptr<3>)
-  %a1 = "llvm.call_intrinsic"(%a0) {intrin = "llvm.nvvm.wmma.m16n16k16.load.a.row.f16", operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
-  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=l,0", has_side_effects = unit} : (!llvm.ptr<3>) ->
+      (!llvm.ptr<3>)
+  %a1 = "llvm.call_intrinsic"(%a0) {intrin = "llvm.nvvm.wmma.m16n16k16.load.a.row.f16",
+      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>) ->
+      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>)
+  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a7 = "llvm.extractvalue"(%a1) {position = array<i64: 4>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a8 = "llvm.extractvalue"(%a1) {position = array<i64: 5>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a9 = "llvm.extractvalue"(%a1) {position = array<i64: 6>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a10 = "llvm.extractvalue"(%a1) {position = array<i64: 7>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a7 = "llvm.extractvalue"(%a1) {position = array<i64: 4>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a8 = "llvm.extractvalue"(%a1) {position = array<i64: 5>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a9 = "llvm.extractvalue"(%a1) {position = array<i64: 6>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a10 = "llvm.extractvalue"(%a1) {position = array<i64: 7>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   llvm.br ^head(%a3 : vector<2xf16>)
 ^exit:
   llvm.return
@@ -281,20 +393,35 @@ llvm.func @used_under_lane_test(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.mlir.constant(0 : i32) : i32
   %v3 = llvm.icmp "eq" %v1, %v2 : i32
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=l,0", has_side_effects = unit} : (!llvm.ptr<3>) -> (!llvm.ptr<3>)
-  %a1 = "llvm.call_intrinsic"(%a0) {intrin = "llvm.nvvm.wmma.m16n16k16.load.a.row.f16", operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
-  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=l,0", has_side_effects = unit} : (!llvm.ptr<3>) ->
+      (!llvm.ptr<3>)
+  %a1 = "llvm.call_intrinsic"(%a0) {intrin = "llvm.nvvm.wmma.m16n16k16.load.a.row.f16",
+      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>) ->
+      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>)
+  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a7 = "llvm.extractvalue"(%a1) {position = array<i64: 4>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a8 = "llvm.extractvalue"(%a1) {position = array<i64: 5>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a9 = "llvm.extractvalue"(%a1) {position = array<i64: 6>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a10 = "llvm.extractvalue"(%a1) {position = array<i64: 7>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a7 = "llvm.extractvalue"(%a1) {position = array<i64: 4>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a8 = "llvm.extractvalue"(%a1) {position = array<i64: 5>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a9 = "llvm.extractvalue"(%a1) {position = array<i64: 6>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a10 = "llvm.extractvalue"(%a1) {position = array<i64: 7>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   llvm.cond_br %v3, ^use, ^use_end
 ^use:
   llvm.store volatile %a3, %io : vector<2xf16>, !llvm.ptr<1>
@@ -314,36 +441,66 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v1 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v1, %v0 : i16, !llvm.ptr<3>
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=l,0", has_side_effects = unit} : (!llvm.ptr<3>) -> (!llvm.ptr<3>)
-  %a1 = "llvm.call_intrinsic"(%a0) {intrin = "llvm.nvvm.wmma.m16n16k16.load.a.row.f16", operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
-  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=l,0", has_side_effects = unit} : (!llvm.ptr<3>) ->
+      (!llvm.ptr<3>)
+  %a1 = "llvm.call_intrinsic"(%a0) {intrin = "llvm.nvvm.wmma.m16n16k16.load.a.row.f16",
+      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>) ->
+      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>)
+  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a7 = "llvm.extractvalue"(%a1) {position = array<i64: 4>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a8 = "llvm.extractvalue"(%a1) {position = array<i64: 5>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a9 = "llvm.extractvalue"(%a1) {position = array<i64: 6>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a10 = "llvm.extractvalue"(%a1) {position = array<i64: 7>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a7 = "llvm.extractvalue"(%a1) {position = array<i64: 4>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a8 = "llvm.extractvalue"(%a1) {position = array<i64: 5>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a9 = "llvm.extractvalue"(%a1) {position = array<i64: 6>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a10 = "llvm.extractvalue"(%a1) {position = array<i64: 7>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %v2 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v2, %v0 : i16, !llvm.ptr<3>
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %b0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=l,0", has_side_effects = unit} : (!llvm.ptr<3>) -> (!llvm.ptr<3>)
-  %b1 = "llvm.call_intrinsic"(%b0) {intrin = "llvm.nvvm.wmma.m16n16k16.load.a.row.f16", operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
-  %b2 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %b0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=l,0", has_side_effects = unit} : (!llvm.ptr<3>) ->
+      (!llvm.ptr<3>)
+  %b1 = "llvm.call_intrinsic"(%b0) {intrin = "llvm.nvvm.wmma.m16n16k16.load.a.row.f16",
+      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>) ->
+      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>)
+  %b2 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%b2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %b3 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b4 = "llvm.extractvalue"(%b1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b5 = "llvm.extractvalue"(%b1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b6 = "llvm.extractvalue"(%b1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b7 = "llvm.extractvalue"(%b1) {position = array<i64: 4>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b8 = "llvm.extractvalue"(%b1) {position = array<i64: 5>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b9 = "llvm.extractvalue"(%b1) {position = array<i64: 6>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b10 = "llvm.extractvalue"(%b1) {position = array<i64: 7>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %b3 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b4 = "llvm.extractvalue"(%b1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b5 = "llvm.extractvalue"(%b1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b6 = "llvm.extractvalue"(%b1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b7 = "llvm.extractvalue"(%b1) {position = array<i64: 4>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b8 = "llvm.extractvalue"(%b1) {position = array<i64: 5>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b9 = "llvm.extractvalue"(%b1) {position = array<i64: 6>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b10 = "llvm.extractvalue"(%b1) {position = array<i64: 7>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   llvm.store volatile %a3, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.store volatile %a4, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.store volatile %a5, %io : vector<2xf16>, !llvm.ptr<1>

@@ -8,7 +8,8 @@
 // RUN: ptxas -arch=sm_80 %t.ptx -o %t.cubin
 // END.
 
-// Variant: "wmma.mma(shape = m16n16k16, type_a = f16, type_c = f16, type_d = f16, layout_a = row, layout_b = col, overflow = wrapped, a = 8 x vector<2, f16>, b = 8 x vector<2, f16>, c = 4 x vector<2, f16>)"
+// Variant: "wmma.mma(shape = m16n16k16, type_a = f16, type_c = f16, type_d = f16, layout_a = row, layout_b = col,
+//   overflow = wrapped, a = 8 x vector<2, f16>, b = 8 x vector<2, f16>, c = 4 x vector<2, f16>)"
 // Effects: pure, convergent
 llvm.func @llvm.sideeffect()
 
@@ -38,16 +39,30 @@ llvm.func @once(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v17 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %v18 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %v19 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) -> (vector<2xf16>)
-  %a1 = "nvvm.wmma.mma"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15, %v16, %v17, %v18, %v19) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, eltypeA = #nvvm.mma_type<f16>, eltypeB = #nvvm.mma_type<f16>} : (vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
-  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) ->
+      (vector<2xf16>)
+  %a1 = "nvvm.wmma.mma"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15, %v16,
+      %v17, %v18, %v19) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layoutA = #nvvm.mma_layout<row>,
+      layoutB = #nvvm.mma_layout<col>, eltypeA = #nvvm.mma_type<f16>, eltypeB = #nvvm.mma_type<f16>} : (vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
+  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   llvm.store volatile %a3, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.store volatile %a4, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.store volatile %a5, %io : vector<2xf16>, !llvm.ptr<1>
@@ -81,16 +96,36 @@ llvm.func @twice_bare(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v17 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %v18 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %v19 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
-  %a0 = "nvvm.wmma.mma"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15, %v16, %v17, %v18, %v19) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, eltypeA = #nvvm.mma_type<f16>, eltypeB = #nvvm.mma_type<f16>} : (vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
-  %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a3 = "llvm.extractvalue"(%a0) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a4 = "llvm.extractvalue"(%a0) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b0 = "nvvm.wmma.mma"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15, %v16, %v17, %v18, %v19) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, eltypeA = #nvvm.mma_type<f16>, eltypeB = #nvvm.mma_type<f16>} : (vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
-  %b1 = "llvm.extractvalue"(%b0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b2 = "llvm.extractvalue"(%b0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b3 = "llvm.extractvalue"(%b0) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b4 = "llvm.extractvalue"(%b0) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a0 = "nvvm.wmma.mma"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15, %v16,
+      %v17, %v18, %v19) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layoutA = #nvvm.mma_layout<row>,
+      layoutB = #nvvm.mma_layout<col>, eltypeA = #nvvm.mma_type<f16>, eltypeB = #nvvm.mma_type<f16>} : (vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
+  %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a3 = "llvm.extractvalue"(%a0) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%a0) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b0 = "nvvm.wmma.mma"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15, %v16,
+      %v17, %v18, %v19) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layoutA = #nvvm.mma_layout<row>,
+      layoutB = #nvvm.mma_layout<col>, eltypeA = #nvvm.mma_type<f16>, eltypeB = #nvvm.mma_type<f16>} : (vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
+  %b1 = "llvm.extractvalue"(%b0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b2 = "llvm.extractvalue"(%b0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b3 = "llvm.extractvalue"(%b0) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b4 = "llvm.extractvalue"(%b0) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   llvm.store volatile %a1, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.store volatile %a2, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.store volatile %a3, %io : vector<2xf16>, !llvm.ptr<1>
@@ -131,16 +166,30 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v19 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   llvm.br ^loop
 ^loop:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) -> (vector<2xf16>)
-  %a1 = "nvvm.wmma.mma"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15, %v16, %v17, %v18, %v19) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, eltypeA = #nvvm.mma_type<f16>, eltypeB = #nvvm.mma_type<f16>} : (vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
-  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) ->
+      (vector<2xf16>)
+  %a1 = "nvvm.wmma.mma"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15, %v16,
+      %v17, %v18, %v19) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layoutA = #nvvm.mma_layout<row>,
+      layoutB = #nvvm.mma_layout<col>, eltypeA = #nvvm.mma_type<f16>, eltypeB = #nvvm.mma_type<f16>} : (vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
+  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   llvm.store volatile %a3, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.store volatile %a4, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.store volatile %a5, %io : vector<2xf16>, !llvm.ptr<1>
@@ -190,16 +239,30 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.store volatile %v23, %io : i32, !llvm.ptr<1>
   llvm.br ^before_end
 ^before_end:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) -> (vector<2xf16>)
-  %a1 = "nvvm.wmma.mma"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15, %v16, %v17, %v18, %v19) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, eltypeA = #nvvm.mma_type<f16>, eltypeB = #nvvm.mma_type<f16>} : (vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
-  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) ->
+      (vector<2xf16>)
+  %a1 = "nvvm.wmma.mma"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15, %v16,
+      %v17, %v18, %v19) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layoutA = #nvvm.mma_layout<row>,
+      layoutB = #nvvm.mma_layout<col>, eltypeA = #nvvm.mma_type<f16>, eltypeB = #nvvm.mma_type<f16>} : (vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
+  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   llvm.store volatile %a3, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.cond_br %v22, ^after, ^after_end
 ^after:
@@ -241,31 +304,59 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v22 = llvm.icmp "eq" %v20, %v21 : i32
   llvm.cond_br %v22, ^left, ^right
 ^left:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) -> (vector<2xf16>)
-  %a1 = "nvvm.wmma.mma"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15, %v16, %v17, %v18, %v19) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, eltypeA = #nvvm.mma_type<f16>, eltypeB = #nvvm.mma_type<f16>} : (vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
-  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) ->
+      (vector<2xf16>)
+  %a1 = "nvvm.wmma.mma"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15, %v16,
+      %v17, %v18, %v19) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layoutA = #nvvm.mma_layout<row>,
+      layoutB = #nvvm.mma_layout<col>, eltypeA = #nvvm.mma_type<f16>, eltypeB = #nvvm.mma_type<f16>} : (vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
+  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   llvm.store volatile %a3, %io : vector<2xf16>, !llvm.ptr<1>
   %v23 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v23, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %b0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) -> (vector<2xf16>)
-  %b1 = "nvvm.wmma.mma"(%b0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15, %v16, %v17, %v18, %v19) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, eltypeA = #nvvm.mma_type<f16>, eltypeB = #nvvm.mma_type<f16>} : (vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
-  %b2 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %b0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) ->
+      (vector<2xf16>)
+  %b1 = "nvvm.wmma.mma"(%b0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15, %v16,
+      %v17, %v18, %v19) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layoutA = #nvvm.mma_layout<row>,
+      layoutB = #nvvm.mma_layout<col>, eltypeA = #nvvm.mma_type<f16>, eltypeB = #nvvm.mma_type<f16>} : (vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
+  %b2 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%b2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %b3 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b4 = "llvm.extractvalue"(%b1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b5 = "llvm.extractvalue"(%b1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %b6 = "llvm.extractvalue"(%b1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %b3 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b4 = "llvm.extractvalue"(%b1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b5 = "llvm.extractvalue"(%b1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b6 = "llvm.extractvalue"(%b1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   llvm.store volatile %b3, %io : vector<2xf16>, !llvm.ptr<1>
   %v24 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v24, %io : i32, !llvm.ptr<1>
@@ -321,16 +412,30 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v28 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^join
 ^join:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) -> (vector<2xf16>)
-  %a1 = "nvvm.wmma.mma"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15, %v16, %v17, %v18, %v19) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, eltypeA = #nvvm.mma_type<f16>, eltypeB = #nvvm.mma_type<f16>} : (vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
-  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) ->
+      (vector<2xf16>)
+  %a1 = "nvvm.wmma.mma"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15, %v16,
+      %v17, %v18, %v19) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layoutA = #nvvm.mma_layout<row>,
+      layoutB = #nvvm.mma_layout<col>, eltypeA = #nvvm.mma_type<f16>, eltypeB = #nvvm.mma_type<f16>} : (vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
+  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   llvm.br ^head(%a3 : vector<2xf16>)
 ^exit:
   llvm.return
@@ -366,16 +471,30 @@ llvm.func @used_under_lane_test(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v20 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v21 = llvm.mlir.constant(0 : i32) : i32
   %v22 = llvm.icmp "eq" %v20, %v21 : i32
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) -> (vector<2xf16>)
-  %a1 = "nvvm.wmma.mma"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15, %v16, %v17, %v18, %v19) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, eltypeA = #nvvm.mma_type<f16>, eltypeB = #nvvm.mma_type<f16>} : (vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
-  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) ->
+      (vector<2xf16>)
+  %a1 = "nvvm.wmma.mma"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15, %v16,
+      %v17, %v18, %v19) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layoutA = #nvvm.mma_layout<row>,
+      layoutB = #nvvm.mma_layout<col>, eltypeA = #nvvm.mma_type<f16>, eltypeB = #nvvm.mma_type<f16>} : (vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
+  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
-  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   llvm.cond_br %v22, ^use, ^use_end
 ^use:
   llvm.store volatile %a3, %io : vector<2xf16>, !llvm.ptr<1>

@@ -8,7 +8,8 @@
 // RUN: ptxas -arch=sm_80 %t.ptx -o %t.cubin
 // END.
 
-// Variant: "wmma.store(shape = m16n16k16, dst = ptr<shared>, elem = f16, layout = row, stride = i32, values = 4 x vector<2, f16>)"
+// Variant: "wmma.store(shape = m16n16k16, dst = ptr<shared>, elem = f16, layout = row, stride = i32,
+//   values = 4 x vector<2, f16>)"
 // Effects: writes(shared), convergent
 llvm.func @llvm.sideeffect()
 
@@ -26,16 +27,24 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %v5 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.wmma.store"(%v0, %v2, %v3, %v4, %v5, %v1) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layout = #nvvm.mma_layout<row>, eltype = #nvvm.mma_type<f16>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, i32) -> ()
+  "nvvm.wmma.store"(%v0, %v2, %v3, %v4, %v5, %v1) {m = 16 : i32, n = 16 : i32, k = 16 : i32,
+      layout = #nvvm.mma_layout<row>, eltype = #nvvm.mma_type<f16>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.wmma.store"(%v0, %v2, %v3, %v4, %v5, %v1) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layout = #nvvm.mma_layout<row>, eltype = #nvvm.mma_type<f16>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, i32) -> ()
+  "nvvm.wmma.store"(%v0, %v2, %v3, %v4, %v5, %v1) {m = 16 : i32, n = 16 : i32, k = 16 : i32,
+      layout = #nvvm.mma_layout<row>, eltype = #nvvm.mma_type<f16>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.return
 }
 
@@ -53,11 +62,15 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %v5 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.wmma.store"(%v0, %v2, %v3, %v4, %v5, %v1) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layout = #nvvm.mma_layout<row>, eltype = #nvvm.mma_type<f16>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, i32) -> ()
+  "nvvm.wmma.store"(%v0, %v2, %v3, %v4, %v5, %v1) {m = 16 : i32, n = 16 : i32, k = 16 : i32,
+      layout = #nvvm.mma_layout<row>, eltype = #nvvm.mma_type<f16>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.return
 }
 
@@ -76,11 +89,15 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v5 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   llvm.br ^loop
 ^loop:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.wmma.store"(%v0, %v2, %v3, %v4, %v5, %v1) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layout = #nvvm.mma_layout<row>, eltype = #nvvm.mma_type<f16>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, i32) -> ()
+  "nvvm.wmma.store"(%v0, %v2, %v3, %v4, %v5, %v1) {m = 16 : i32, n = 16 : i32, k = 16 : i32,
+      layout = #nvvm.mma_layout<row>, eltype = #nvvm.mma_type<f16>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %v6 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v6, %io : i32, !llvm.ptr<1>
   %v7 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -112,11 +129,15 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.store volatile %v9, %io : i32, !llvm.ptr<1>
   llvm.br ^before_end
 ^before_end:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.wmma.store"(%v0, %v2, %v3, %v4, %v5, %v1) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layout = #nvvm.mma_layout<row>, eltype = #nvvm.mma_type<f16>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, i32) -> ()
+  "nvvm.wmma.store"(%v0, %v2, %v3, %v4, %v5, %v1) {m = 16 : i32, n = 16 : i32, k = 16 : i32,
+      layout = #nvvm.mma_layout<row>, eltype = #nvvm.mma_type<f16>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.cond_br %v8, ^after, ^after_end
 ^after:
   %v10 = llvm.mlir.constant(7002 : i32) : i32
@@ -143,20 +164,28 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v8 = llvm.icmp "eq" %v6, %v7 : i32
   llvm.cond_br %v8, ^left, ^right
 ^left:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.wmma.store"(%v0, %v2, %v3, %v4, %v5, %v1) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layout = #nvvm.mma_layout<row>, eltype = #nvvm.mma_type<f16>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, i32) -> ()
+  "nvvm.wmma.store"(%v0, %v2, %v3, %v4, %v5, %v1) {m = 16 : i32, n = 16 : i32, k = 16 : i32,
+      layout = #nvvm.mma_layout<row>, eltype = #nvvm.mma_type<f16>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %v9 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v9, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.wmma.store"(%v0, %v2, %v3, %v4, %v5, %v1) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layout = #nvvm.mma_layout<row>, eltype = #nvvm.mma_type<f16>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, i32) -> ()
+  "nvvm.wmma.store"(%v0, %v2, %v3, %v4, %v5, %v1) {m = 16 : i32, n = 16 : i32, k = 16 : i32,
+      layout = #nvvm.mma_layout<row>, eltype = #nvvm.mma_type<f16>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %v10 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v10, %io : i32, !llvm.ptr<1>
   llvm.br ^end
@@ -195,11 +224,15 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v13 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^join
 ^join:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.wmma.store"(%v0, %v2, %v3, %v4, %v5, %v1) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layout = #nvvm.mma_layout<row>, eltype = #nvvm.mma_type<f16>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, i32) -> ()
+  "nvvm.wmma.store"(%v0, %v2, %v3, %v4, %v5, %v1) {m = 16 : i32, n = 16 : i32, k = 16 : i32,
+      layout = #nvvm.mma_layout<row>, eltype = #nvvm.mma_type<f16>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.br ^head
 ^exit:
   llvm.return
@@ -221,11 +254,15 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v7 = llvm.mlir.constant(0 : i32) : i32
   %v8 = llvm.icmp "eq" %v6, %v7 : i32
   %v9 = llvm.load %v0 : !llvm.ptr<3> -> i16
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.wmma.store"(%v0, %v2, %v3, %v4, %v5, %v1) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layout = #nvvm.mma_layout<row>, eltype = #nvvm.mma_type<f16>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, i32) -> ()
+  "nvvm.wmma.store"(%v0, %v2, %v3, %v4, %v5, %v1) {m = 16 : i32, n = 16 : i32, k = 16 : i32,
+      layout = #nvvm.mma_layout<row>, eltype = #nvvm.mma_type<f16>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.cond_br %v8, ^use, ^use_end
 ^use:
   llvm.store volatile %v9, %io : i16, !llvm.ptr<1>
@@ -248,11 +285,15 @@ llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %v5 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %v6 = llvm.load %v0 : !llvm.ptr<3> -> i16
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.wmma.store"(%v0, %v2, %v3, %v4, %v5, %v1) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layout = #nvvm.mma_layout<row>, eltype = #nvvm.mma_type<f16>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, i32) -> ()
+  "nvvm.wmma.store"(%v0, %v2, %v3, %v4, %v5, %v1) {m = 16 : i32, n = 16 : i32, k = 16 : i32,
+      layout = #nvvm.mma_layout<row>, eltype = #nvvm.mma_type<f16>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %v7 = llvm.load %v0 : !llvm.ptr<3> -> i16
   llvm.store volatile %v6, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v7, %io : i16, !llvm.ptr<1>

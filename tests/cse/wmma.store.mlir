@@ -25,16 +25,24 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4) {intrin = "llvm.nvvm.wmma.m16n16k16.store.d.row.f16", operandSegmentSizes = array<i32: 5, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> ()
+  "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4) {intrin = "llvm.nvvm.wmma.m16n16k16.store.d.row.f16",
+      operandSegmentSizes = array<i32: 5, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4) {intrin = "llvm.nvvm.wmma.m16n16k16.store.d.row.f16", operandSegmentSizes = array<i32: 5, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> ()
+  "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4) {intrin = "llvm.nvvm.wmma.m16n16k16.store.d.row.f16",
+      operandSegmentSizes = array<i32: 5, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.return
 }
 
@@ -51,11 +59,15 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4) {intrin = "llvm.nvvm.wmma.m16n16k16.store.d.row.f16", operandSegmentSizes = array<i32: 5, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> ()
+  "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4) {intrin = "llvm.nvvm.wmma.m16n16k16.store.d.row.f16",
+      operandSegmentSizes = array<i32: 5, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.return
 }
 
@@ -73,11 +85,15 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   llvm.br ^loop
 ^loop:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4) {intrin = "llvm.nvvm.wmma.m16n16k16.store.d.row.f16", operandSegmentSizes = array<i32: 5, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> ()
+  "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4) {intrin = "llvm.nvvm.wmma.m16n16k16.store.d.row.f16",
+      operandSegmentSizes = array<i32: 5, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %v5 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
   %v6 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -108,11 +124,15 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.store volatile %v8, %io : i32, !llvm.ptr<1>
   llvm.br ^before_end
 ^before_end:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4) {intrin = "llvm.nvvm.wmma.m16n16k16.store.d.row.f16", operandSegmentSizes = array<i32: 5, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> ()
+  "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4) {intrin = "llvm.nvvm.wmma.m16n16k16.store.d.row.f16",
+      operandSegmentSizes = array<i32: 5, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.cond_br %v7, ^after, ^after_end
 ^after:
   %v9 = llvm.mlir.constant(7002 : i32) : i32
@@ -138,20 +158,28 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v7 = llvm.icmp "eq" %v5, %v6 : i32
   llvm.cond_br %v7, ^left, ^right
 ^left:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4) {intrin = "llvm.nvvm.wmma.m16n16k16.store.d.row.f16", operandSegmentSizes = array<i32: 5, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> ()
+  "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4) {intrin = "llvm.nvvm.wmma.m16n16k16.store.d.row.f16",
+      operandSegmentSizes = array<i32: 5, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %v8 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v8, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4) {intrin = "llvm.nvvm.wmma.m16n16k16.store.d.row.f16", operandSegmentSizes = array<i32: 5, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> ()
+  "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4) {intrin = "llvm.nvvm.wmma.m16n16k16.store.d.row.f16",
+      operandSegmentSizes = array<i32: 5, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %v9 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v9, %io : i32, !llvm.ptr<1>
   llvm.br ^end
@@ -189,11 +217,15 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v12 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^join
 ^join:
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4) {intrin = "llvm.nvvm.wmma.m16n16k16.store.d.row.f16", operandSegmentSizes = array<i32: 5, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> ()
+  "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4) {intrin = "llvm.nvvm.wmma.m16n16k16.store.d.row.f16",
+      operandSegmentSizes = array<i32: 5, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.br ^head
 ^exit:
   llvm.return
@@ -214,11 +246,15 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v6 = llvm.mlir.constant(0 : i32) : i32
   %v7 = llvm.icmp "eq" %v5, %v6 : i32
   %v8 = llvm.load %v0 : !llvm.ptr<3> -> i16
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4) {intrin = "llvm.nvvm.wmma.m16n16k16.store.d.row.f16", operandSegmentSizes = array<i32: 5, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> ()
+  "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4) {intrin = "llvm.nvvm.wmma.m16n16k16.store.d.row.f16",
+      operandSegmentSizes = array<i32: 5, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.cond_br %v7, ^use, ^use_end
 ^use:
   llvm.store volatile %v8, %io : i16, !llvm.ptr<1>
@@ -240,11 +276,15 @@ llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %v5 = llvm.load %v0 : !llvm.ptr<3> -> i16
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4) {intrin = "llvm.nvvm.wmma.m16n16k16.store.d.row.f16", operandSegmentSizes = array<i32: 5, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> ()
+  "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4) {intrin = "llvm.nvvm.wmma.m16n16k16.store.d.row.f16",
+      operandSegmentSizes = array<i32: 5, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>} : () -> ()
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %v6 = llvm.load %v0 : !llvm.ptr<3> -> i16
   llvm.store volatile %v5, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v6, %io : i16, !llvm.ptr<1>

@@ -6,453 +6,1479 @@ pub type Call = for<'c, 'a> fn(&Cursor<'c, 'a>, &[Value<'c, 'a>]) -> Result<()>;
 
 /// Each test's file, its target, and its op through the typed builder.
 pub const CALLS: &[(&str, &str, Call)] = &[
-    ("isspacep.mlir", "sm_80", |b, v| b.isspacep(v[0], MemoryWindow::Global).build().map(drop)),
-    ("ldu.mlir", "sm_80", |b, v| b.ldu(v[0], Scalar::F16).build().map(drop)),
-    ("ldu-2.mlir", "sm_80", |b, v| b.ldu(v[0], Scalar::F16).lanes(2).build().map(drop)),
-    ("add.mlir", "sm_80", |b, v| b.fadd(v[0], v[1]).build().map(drop)),
-    ("add-2.mlir", "sm_80", |b, v| b.fadd(v[0], v[1]).build().map(drop)),
-    ("add-3.mlir", "sm_100", |b, v| b.fadd(v[0], v[1]).build().map(drop)),
-    ("sub.mlir", "sm_80", |b, v| b.fsub(v[0], v[1]).build().map(drop)),
-    ("sub-2.mlir", "sm_100", |b, v| b.fsub(v[0], v[1]).build().map(drop)),
-    ("mul.mlir", "sm_80", |b, v| b.fmul(v[0], v[1]).build().map(drop)),
-    ("mul-2.mlir", "sm_80", |b, v| b.fmul(v[0], v[1]).sat(true).build().map(drop)),
-    ("mul-3.mlir", "sm_100", |b, v| b.fmul(v[0], v[1]).build().map(drop)),
-    ("fma.mlir", "sm_80", |b, v| b.fma(v[0], v[1], v[2]).build().map(drop)),
-    ("fma-2.mlir", "sm_90", |b, v| b.fma(v[0], v[1], v[2]).oob(true).build().map(drop)),
-    ("fma-3.mlir", "sm_100", |b, v| b.fma(v[0], v[1], v[2]).build().map(drop)),
-    ("div.mlir", "sm_80", |b, v| b.fdiv(v[0], v[1]).build().map(drop)),
-    ("rcp.mlir", "sm_80", |b, v| b.rcp(v[0]).build().map(drop)),
-    ("rcp-2.mlir", "sm_80", |b, v| b.rcp(v[0]).accuracy(Accuracy::Approx).build().map(drop)),
-    ("rcp.approx.ftz.f.mlir", "sm_80", |b, v| b.rcp_approx_ftz(v[0]).build().map(drop)),
-    ("sqrt.mlir", "sm_80", |b, v| b.sqrt(v[0]).build().map(drop)),
-    ("rsqrt.approx.mlir", "sm_80", |b, v| b.rsqrt_approx(v[0]).build().map(drop)),
-    ("sin.approx.mlir", "sm_80", |b, v| b.sin_approx(v[0]).build().map(drop)),
-    ("sin.approx-2.mlir", "sm_80", |b, v| b.sin_approx(v[0]).ftz(true).two_pi(true).build().map(drop)),
-    ("cos.approx.mlir", "sm_80", |b, v| b.cos_approx(v[0]).build().map(drop)),
-    ("cos.approx-2.mlir", "sm_80", |b, v| b.cos_approx(v[0]).ftz(true).two_pi(true).build().map(drop)),
-    ("lg2.approx.mlir", "sm_80", |b, v| b.lg2_approx(v[0]).build().map(drop)),
-    ("ex2.approx.mlir", "sm_80", |b, v| b.ex2_approx(v[0]).build().map(drop)),
-    ("tanh.approx.mlir", "sm_80", |b, v| b.tanh_approx(v[0]).build().map(drop)),
-    ("abs.mlir", "sm_80", |b, v| b.fabs(v[0]).build().map(drop)),
-    ("neg.mlir", "sm_80", |b, v| b.fneg(v[0]).build().map(drop)),
-    ("neg-2.mlir", "sm_80", |b, v| b.fneg(v[0]).build().map(drop)),
-    ("min.mlir", "sm_80", |b, v| b.fmin(v[0], v[1]).build().map(drop)),
-    ("min-2.mlir", "sm_100", |b, v| b.fmin(v[0], v[1]).c(v[2]).build().map(drop)),
-    ("max.mlir", "sm_80", |b, v| b.fmax(v[0], v[1]).build().map(drop)),
-    ("max-2.mlir", "sm_100", |b, v| b.fmax(v[0], v[1]).c(v[2]).build().map(drop)),
-    ("cvt.mlir", "sm_80", |b, v| b.cvt(v[0], Scalar::F16, Scalar::F16).build().map(drop)),
-    ("cvt-2.mlir", "sm_80", |b, v| b.cvt(v[0], Scalar::F32, Scalar::F16).rounding(Rounding::Rn).build().map(drop)),
-    ("cvt-3.mlir", "sm_80", |b, v| b.cvt(v[0], Scalar::F32, Scalar::F32).sat(true).build().map(drop)),
-    ("cvt-4.mlir", "sm_80", |b, v| b.cvt(v[0], Scalar::F32, Scalar::F32).integral(Rounding::Rn).build().map(drop)),
-    ("cvt-5.mlir", "sm_80", |b, v| b.cvt(v[0], Scalar::F32, Scalar::S32).rounding(Rounding::Rn).build().map(drop)),
-    ("cvt.pack.mlir", "sm_80", |b, v| b.cvt_pack(v[0], v[1], PackedInteger::U16).build().map(drop)),
-    ("atom.mlir", "sm_80", |b, v| b.atom(v[0], v[1], AtomicKind::Add, Scalar::U32).build().map(drop)),
-    ("atom-2.mlir", "sm_90", |b, v| b.atom(v[0], v[1], AtomicKind::Min, Scalar::F16).lanes(2).build().map(drop)),
-    ("atom-3.mlir", "sm_80", |b, v| b.atom(v[0], v[1], AtomicKind::Add, Scalar::U32).scope(MemScope::Cta).build().map(drop)),
-    ("atom-4.mlir", "sm_80", |b, v| b.atom(v[0], v[1], AtomicKind::Add, Scalar::U32).order(MemOrder::Acquire).build().map(drop)),
-    ("atom-5.mlir", "sm_90", |b, v| b.atom(v[0], v[1], AtomicKind::Min, Scalar::F16).order(MemOrder::Acquire).lanes(2).build().map(drop)),
-    ("red.mlir", "sm_80", |b, v| b.red(v[0], v[1], AtomicKind::Add, Scalar::U32).build().map(drop)),
-    ("red-2.mlir", "sm_90", |b, v| b.red(v[0], v[1], AtomicKind::Min, Scalar::F16).lanes(2).build().map(drop)),
-    ("red-3.mlir", "sm_80", |b, v| b.red(v[0], v[1], AtomicKind::Add, Scalar::U32).order(MemOrder::Release).build().map(drop)),
-    ("red-4.mlir", "sm_90", |b, v| b.red(v[0], v[1], AtomicKind::Min, Scalar::F16).order(MemOrder::Release).lanes(2).build().map(drop)),
-    ("atom.cas.mlir", "sm_80", |b, v| b.atom_cas(v[0], v[1], v[2]).build().map(drop)),
-    ("atom.cas-2.mlir", "sm_80", |b, v| b.atom_cas(v[0], v[1], v[2]).scope(MemScope::Cta).build().map(drop)),
-    ("atom.cas-3.mlir", "sm_80", |b, v| b.atom_cas(v[0], v[1], v[2]).order(MemOrder::Acquire).build().map(drop)),
-    ("atom.exch.b128.mlir", "sm_90", |b, v| b.atom_exch128(v[0], v[1]).build().map(drop)),
-    ("atom.exch.b128-2.mlir", "sm_90", |b, v| b.atom_exch128(v[0], v[1]).order(MemOrder::Acquire).build().map(drop)),
-    ("barrier0.mlir", "sm_80", |b, _| b.sync_threads().build().map(drop)),
-    ("barrier.mlir", "sm_80", |b, _| b.barrier().build().map(drop)),
-    ("barrier-2.mlir", "sm_80", |b, v| b.barrier().threads(v[0]).build().map(drop)),
-    ("barrier.red.mlir", "sm_80", |b, v| b.barrier_reduce(v[0], BarrierReduction::Popc).build().map(drop)),
-    ("barrier.arrive.mlir", "sm_80", |b, v| b.barrier_arrive(v[0]).build().map(drop)),
-    ("bar.warp.sync.mlir", "sm_80", |b, v| b.sync_warp(v[0]).build().map(drop)),
-    ("prmt.mlir", "sm_80", |b, v| b.prmt(v[0], v[2], PermuteMode::Default).hi(v[1]).build().map(drop)),
-    ("dot.accumulate.4way.mlir", "sm_80", |b, v| b.dp4a(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed).build().map(drop)),
-    ("dot.accumulate.2way.mlir", "sm_80", |b, v| b.dp2a(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed).build().map(drop)),
-    ("mul.hi.mlir", "sm_80", |b, v| b.mul_hi(v[0], v[1], Signedness::Signed).build().map(drop)),
-    ("mul24.mlir", "sm_80", |b, v| b.mul24(v[0], v[1], Signedness::Signed).build().map(drop)),
-    ("mul24-2.mlir", "sm_80", |b, v| b.mul24(v[0], v[1], Signedness::Signed).hi(true).build().map(drop)),
-    ("mad.mlir", "sm_80", |b, v| b.imad(v[0], v[1], v[2], Signedness::Signed, ProductPart::Lo).build().map(drop)),
-    ("mad24.mlir", "sm_80", |b, v| b.mad24(v[0], v[1], v[2], Signedness::Signed).build().map(drop)),
-    ("clmad.mlir", "sm_80", |b, v| b.clmad(v[0], v[1], v[2]).build().map(drop)),
-    ("sad.mlir", "sm_80", |b, v| b.sad(v[0], v[1], v[2], Signedness::Signed).build().map(drop)),
-    ("bmsk.mlir", "sm_80", |b, v| b.bmsk(v[0], v[1], BitLimit::Clamp).build().map(drop)),
-    ("szext.mlir", "sm_80", |b, v| b.szext(v[0], v[1], Signedness::Signed, BitLimit::Clamp).build().map(drop)),
-    ("shf.mlir", "sm_80", |b, v| b.shf(v[0], v[1], v[2], ShiftDirection::Left, BitLimit::Clamp).build().map(drop)),
-    ("shf-2.mlir", "sm_80", |b, v| b.shf(v[0], v[1], v[2], ShiftDirection::Left, BitLimit::Wrap).build().map(drop)),
-    ("bfind.mlir", "sm_80", |b, v| b.bfind(v[0], Signedness::Signed).build().map(drop)),
-    ("fns.mlir", "sm_80", |b, v| b.fns(v[0], v[1], v[2]).build().map(drop)),
-    ("bfe.mlir", "sm_80", |b, v| b.bfe(v[0], v[1], v[2], Signedness::Signed).build().map(drop)),
-    ("bfi.mlir", "sm_80", |b, v| b.bfi(v[0], v[1], v[2], v[3]).build().map(drop)),
-    ("cnot.mlir", "sm_80", |b, v| b.cnot(v[0]).build().map(drop)),
-    ("lop3.mlir", "sm_80", |b, v| b.lop3(v[0], v[1], v[2], 0).build().map(drop)),
-    ("lop3.test.mlir", "sm_80", |b, v| b.lop3_test(v[0], v[1], v[2], v[3], 0, BoolOp::And).build().map(drop)),
-    ("prefetch.mlir", "sm_80", |b, v| b.prefetch(v[0]).build().map(drop)),
-    ("prefetch-2.mlir", "sm_90", |b, v| b.prefetch(v[0]).tensormap(true).build().map(drop)),
-    ("prefetch-3.mlir", "sm_90", |b, v| b.prefetch(v[0]).tensormap(true).param(true).predicate(v[1]).build().map(drop)),
-    ("discard.mlir", "sm_80", |b, v| b.discard(v[0]).build().map(drop)),
-    ("applypriority.mlir", "sm_80", |b, v| b.apply_priority(v[0]).build().map(drop)),
-    ("createpolicy.mlir", "sm_80", |b, _| b.create_policy(Eviction::Normal).build().map(drop)),
-    ("createpolicy.cvt.mlir", "sm_80", |b, v| b.convert_policy(v[0]).build().map(drop)),
-    ("add.cc.mlir", "sm_80", |b, v| b.add_cc(v[0], v[1]).build().map(drop)),
-    ("addc.mlir", "sm_80", |b, v| b.addc(v[0], v[1]).build().map(drop)),
-    ("addc-2.mlir", "sm_80", |b, v| b.addc(v[0], v[1]).cc(true).build().map(drop)),
-    ("sub.cc.mlir", "sm_80", |b, v| b.sub_cc(v[0], v[1]).build().map(drop)),
-    ("subc.mlir", "sm_80", |b, v| b.subc(v[0], v[1]).build().map(drop)),
-    ("subc-2.mlir", "sm_80", |b, v| b.subc(v[0], v[1]).cc(true).build().map(drop)),
-    ("mad.cc.mlir", "sm_80", |b, v| b.mad_cc(v[0], v[1], v[2], Signedness::Signed).build().map(drop)),
-    ("madc.mlir", "sm_80", |b, v| b.madc(v[0], v[1], v[2], Signedness::Signed).build().map(drop)),
-    ("madc-2.mlir", "sm_80", |b, v| b.madc(v[0], v[1], v[2], Signedness::Signed).cc(true).build().map(drop)),
-    ("add.chain.mlir", "sm_80", |b, v| b.add_chain(&v[0..2], &v[2..4]).build().map(drop)),
-    ("sub.chain.mlir", "sm_80", |b, v| b.sub_chain(&v[0..2], &v[2..4]).build().map(drop)),
-    ("mad.chain.mlir", "sm_80", |b, v| b.mad_chain(&v[0..2], v[2], &v[3..5]).build().map(drop)),
-    ("cluster.arrive.mlir", "sm_90", |b, _| b.cluster_arrive().build().map(drop)),
-    ("cluster.arrive.relaxed.mlir", "sm_90", |b, _| b.cluster_arrive_relaxed().build().map(drop)),
-    ("cluster.wait.mlir", "sm_90", |b, _| b.cluster_wait().build().map(drop)),
-    ("mapa.mlir", "sm_90", |b, v| b.mapa(v[0], v[1]).build().map(drop)),
-    ("getctarank.mlir", "sm_90", |b, v| b.getctarank(v[0]).build().map(drop)),
-    ("getctarank-2.mlir", "sm_90", |b, v| b.getctarank(v[0]).build().map(drop)),
-    ("griddepcontrol.mlir", "sm_90", |b, _| b.griddepcontrol(GridDependency::Wait).build().map(drop)),
-    ("griddepcontrol-2.mlir", "sm_90", |b, _| b.griddepcontrol(GridDependency::LaunchDependents).build().map(drop)),
-    ("clusterlaunchcontrol.try.cancel.mlir", "sm_100", |b, v| b.cluster_try_cancel(v[0], v[1]).build().map(drop)),
-    ("clusterlaunchcontrol.try.cancel-2.mlir", "sm_100a", |b, v| b.cluster_try_cancel(v[0], v[1]).multicast(true).build().map(drop)),
-    ("clusterlaunchcontrol.query.cancel.mlir", "sm_100", |b, v| b.cluster_query_cancel(v[0], CancelQuery::IsCanceled).build().map(drop)),
-    ("clusterlaunchcontrol.query.cancel-2.mlir", "sm_100", |b, v| b.cluster_query_cancel(v[0], CancelQuery::FirstBlockX).build().map(drop)),
-    ("testp.mlir", "sm_80", |b, v| b.testp(v[0], FloatClass::Finite).build().map(drop)),
-    ("setp.mlir", "sm_80", |b, v| b.setp(v[0], v[1], Comparison::Eq).build().map(drop)),
-    ("setp.pair.mlir", "sm_80", |b, v| b.setp_pair(v[0], v[1], Comparison::Eq).build().map(drop)),
-    ("set.mlir", "sm_80", |b, v| b.set_compare(v[0], v[1], Comparison::Eq, Scalar::U32).sign(Signedness::Signed).build().map(drop)),
-    ("slct.mlir", "sm_80", |b, v| b.slct(v[0], v[1], v[2]).build().map(drop)),
-    ("nanosleep.mlir", "sm_80", |b, v| b.nanosleep(v[0]).build().map(drop)),
-    ("pmevent.mlir", "sm_80", |b, _| b.pmevent().mask(0).build().map(drop)),
-    ("pmevent-2.mlir", "sm_80", |b, _| b.pmevent().mask(65535).build().map(drop)),
-    ("setmaxregister.mlir", "sm_90a", |b, _| b.setmaxregister(RegisterAction::Decrease, 24).build().map(drop)),
-    ("exit.mlir", "sm_80", |b, _| b.exit().build().map(drop)),
-    ("breakpoint.mlir", "sm_80", |b, _| b.breakpoint().build().map(drop)),
-    ("convert.float.to.tf32.mlir", "sm_90", |b, v| b.f32_to_tf32(v[0], Rounding::Rn).build().map(drop)),
-    ("convert.float.to.tf32-2.mlir", "sm_107a", |b, v| b.f32_to_tf32(v[0], Rounding::Rn).pzo(true).build().map(drop)),
-    ("convert.f32x2.to.f16x2.mlir", "sm_80", |b, v| b.f32x2_to_f16x2(v[0], v[1], Rounding::Rn).build().map(drop)),
-    ("convert.f32x2.to.f16x2-2.mlir", "sm_107a", |b, v| b.f32x2_to_f16x2(v[0], v[1], Rounding::Rn).pzo(true).build().map(drop)),
-    ("convert.f32x2.to.bf16x2.mlir", "sm_80", |b, v| b.f32x2_to_bf16x2(v[0], v[1], Rounding::Rn).build().map(drop)),
-    ("convert.f32x2.to.bf16x2-2.mlir", "sm_107a", |b, v| b.f32x2_to_bf16x2(v[0], v[1], Rounding::Rn).pzo(true).build().map(drop)),
-    ("convert.f32x2.to.f8x2.mlir", "sm_89", |b, v| b.f32x2_to_f8x2(v[0], v[1], NarrowFloat::E4m3).build().map(drop)),
-    ("convert.f32x2.to.f8x2-2.mlir", "sm_107a", |b, v| b.f32x2_to_f8x2(v[0], v[1], NarrowFloat::E4m3).scale(v[2]).build().map(drop)),
-    ("convert.f32x2.to.f8x2-3.mlir", "sm_107a", |b, v| b.f32x2_to_f8x2(v[0], v[1], NarrowFloat::E4m3).pzo(true).build().map(drop)),
-    ("convert.f32x2.to.f6x2.mlir", "sm_100a", |b, v| b.f32x2_to_f6x2(v[0], v[1], NarrowFloat::E2m3).build().map(drop)),
-    ("convert.f32x2.to.f6x2-2.mlir", "sm_107a", |b, v| b.f32x2_to_f6x2(v[0], v[1], NarrowFloat::E2m3).scale(v[2]).build().map(drop)),
-    ("convert.f32x2.to.f6x2-3.mlir", "sm_107a", |b, v| b.f32x2_to_f6x2(v[0], v[1], NarrowFloat::E2m3).pzo(true).build().map(drop)),
-    ("convert.f32x2.to.f4x2.mlir", "sm_100a", |b, v| b.f32x2_to_f4x2(v[0], v[1]).build().map(drop)),
-    ("convert.f32x2.to.f4x2-2.mlir", "sm_107a", |b, v| b.f32x2_to_f4x2(v[0], v[1]).scale(v[2]).build().map(drop)),
-    ("convert.f16x2.to.f8x2.mlir", "sm_89", |b, v| b.f16x2_to_f8x2(v[0], NarrowFloat::E4m3).build().map(drop)),
-    ("convert.f16x2.to.f8x2-2.mlir", "sm_107a", |b, v| b.f16x2_to_f8x2(v[0], NarrowFloat::E4m3).scale(v[1]).build().map(drop)),
-    ("convert.f16x2.to.f8x2-3.mlir", "sm_107a", |b, v| b.f16x2_to_f8x2(v[0], NarrowFloat::E4m3).pzo(true).build().map(drop)),
-    ("convert.bf16x2.to.f8x2.mlir", "sm_100a", |b, v| b.bf16x2_to_f8x2(v[0], Rounding::Rz).build().map(drop)),
-    ("convert.bf16x2.to.f8x2-2.mlir", "sm_100a", |b, v| b.bf16x2_to_f8x2(v[0], Rounding::Rn).format(NarrowFloat::E4m3).build().map(drop)),
-    ("convert.bf16x2.to.f8x2-3.mlir", "sm_107a", |b, v| b.bf16x2_to_f8x2(v[0], Rounding::Rn).format(NarrowFloat::E4m3).scale(v[1]).build().map(drop)),
-    ("convert.f16x2.to.f6x2.mlir", "sm_100a", |b, v| b.f16x2_to_f6x2(v[0], NarrowFloat::E2m3).build().map(drop)),
-    ("convert.f16x2.to.f6x2-2.mlir", "sm_107a", |b, v| b.f16x2_to_f6x2(v[0], NarrowFloat::E2m3).scale(v[1]).build().map(drop)),
-    ("convert.f16x2.to.f4x2.mlir", "sm_100a", |b, v| b.f16x2_to_f4x2(v[0]).build().map(drop)),
-    ("convert.bf16x2.to.f6x2.mlir", "sm_100a", |b, v| b.bf16x2_to_f6x2(v[0], NarrowFloat::E2m3).build().map(drop)),
-    ("convert.bf16x2.to.f6x2-2.mlir", "sm_107a", |b, v| b.bf16x2_to_f6x2(v[0], NarrowFloat::E2m3).scale(v[1]).build().map(drop)),
-    ("convert.bf16x2.to.f4x2.mlir", "sm_100a", |b, v| b.bf16x2_to_f4x2(v[0]).build().map(drop)),
-    ("convert.f8x2.to.f16x2.mlir", "sm_89", |b, v| b.f8x2_to_f16x2(v[0], NarrowFloat::E4m3).build().map(drop)),
-    ("convert.f8x2.to.f16x2-2.mlir", "sm_107a", |b, v| b.f8x2_to_f16x2(v[0], NarrowFloat::Ue5m3).build().map(drop)),
-    ("convert.f6x2.to.f16x2.mlir", "sm_100a", |b, v| b.f6x2_to_f16x2(v[0], NarrowFloat::E2m3).build().map(drop)),
-    ("convert.f4x2.to.f16x2.mlir", "sm_100a", |b, v| b.f4x2_to_f16x2(v[0]).build().map(drop)),
-    ("convert.f8x2.to.bf16x2.mlir", "sm_100a", |b, v| b.f8x2_to_bf16x2(v[0]).build().map(drop)),
-    ("convert.f8x2.to.bf16x2-2.mlir", "sm_100a", |b, v| b.f8x2_to_bf16x2(v[0]).format(NarrowFloat::E4m3).build().map(drop)),
-    ("convert.f6x2.to.bf16x2.mlir", "sm_100a", |b, v| b.f6x2_to_bf16x2(v[0], NarrowFloat::E2m3).build().map(drop)),
-    ("convert.f4x2.to.bf16x2.mlir", "sm_100a", |b, v| b.f4x2_to_bf16x2(v[0]).build().map(drop)),
-    ("convert.f32x2.to.s2f6x2.mlir", "sm_100a", |b, v| b.f32x2_to_s2f6x2(v[0], v[1]).build().map(drop)),
-    ("convert.bf16x2.to.s2f6x2.mlir", "sm_100a", |b, v| b.bf16x2_to_s2f6x2(v[0]).build().map(drop)),
-    ("convert.s2f6x2.to.bf16x2.mlir", "sm_100a", |b, v| b.s2f6x2_to_bf16x2(v[0]).build().map(drop)),
-    ("convert.f32x4.to.f8x4.mlir", "sm_100a", |b, v| b.f32x4_to_f8x4(v[0], v[1], NarrowFloat::E4m3).build().map(drop)),
-    ("convert.f32x4.to.f6x4.mlir", "sm_100a", |b, v| b.f32x4_to_f6x4(v[0], v[1], NarrowFloat::E2m3).build().map(drop)),
-    ("convert.f32x4.to.f4x4.mlir", "sm_100a", |b, v| b.f32x4_to_f4x4(v[0], v[1]).build().map(drop)),
-    ("cp.async.shared.global.mlir", "sm_80", |b, v| b.cp_async(v[0], v[1], 4).build().map(drop)),
-    ("cp.async.shared.global-2.mlir", "sm_80", |b, v| b.cp_async(v[0], v[1], 4).l2_prefetch(64).build().map(drop)),
-    ("cp.async.commit.group.mlir", "sm_80", |b, _| b.cp_async_commit().build().map(drop)),
-    ("cp.async.wait.group.mlir", "sm_80", |b, _| b.cp_async_wait(0).build().map(drop)),
-    ("cp.async.wait_all.mlir", "sm_80", |b, _| b.cp_async_wait_all().build().map(drop)),
-    ("cp.async.mbarrier.arrive.mlir", "sm_80", |b, v| b.cp_async_mbarrier_arrive(v[0]).build().map(drop)),
-    ("cp.async.bulk.shared.cluster.global.mlir", "sm_90", |b, v| b.bulk_load(v[0], v[1], v[2], v[3]).build().map(drop)),
-    ("cp.async.bulk.shared.cluster.global-2.mlir", "sm_90", |b, v| b.bulk_load(v[0], v[1], v[2], v[3]).multicast(v[4]).build().map(drop)),
-    ("cp.async.bulk.shared.cluster.global-3.mlir", "sm_90", |b, v| b.bulk_load(v[0], v[1], v[2], v[3]).build().map(drop)),
-    ("cp.async.bulk.shared.cluster.global-4.mlir", "sm_90", |b, v| b.bulk_load(v[0], v[1], v[2], v[3]).multicast(v[4]).build().map(drop)),
-    ("cp.async.bulk.shared.cluster.shared.cta.mlir", "sm_90", |b, v| b.bulk_copy(v[0], v[1], v[2], v[3]).build().map(drop)),
-    ("cp.async.bulk.shared.cluster.shared.cta-2.mlir", "sm_90", |b, v| b.bulk_copy(v[0], v[1], v[2], v[3]).build().map(drop)),
-    ("cp.async.bulk.global.shared.cta.mlir", "sm_90", |b, v| b.bulk_store(v[0], v[1], v[2]).build().map(drop)),
-    ("cp.reduce.async.bulk.mlir", "sm_90", |b, v| b.bulk_reduce(v[0], v[1], v[2], AsyncReduction::Add, Scalar::F16).build().map(drop)),
-    ("cp.reduce.async.bulk-2.mlir", "sm_90", |b, v| b.bulk_reduce(v[0], v[1], v[2], AsyncReduction::Add, Scalar::S32).barrier(v[3]).build().map(drop)),
-    ("cp.async.bulk.prefetch.mlir", "sm_90", |b, v| b.bulk_prefetch(v[0], v[1]).build().map(drop)),
-    ("cp.async.bulk.commit.group.mlir", "sm_90", |b, _| b.bulk_commit().build().map(drop)),
-    ("cp.async.bulk.wait_group.mlir", "sm_90", |b, _| b.bulk_wait(0).build().map(drop)),
-    ("st.bulk.mlir", "sm_100", |b, v| b.bulk_zero(v[0], v[1]).build().map(drop)),
-    ("st.async.mlir", "sm_90", |b, v| b.st_async(v[0], v[1]).barrier(v[2]).build().map(drop)),
-    ("st.async-2.mlir", "sm_100", |b, v| b.st_async(v[0], v[1]).build().map(drop)),
-    ("st.async-3.mlir", "sm_100", |b, v| b.st_async(v[0], v[1]).build().map(drop)),
-    ("red.async.mlir", "sm_90", |b, v| b.red_async(v[0], v[1], AsyncReduction::Add, Scalar::S32).barrier(v[2]).build().map(drop)),
-    ("red.async-2.mlir", "sm_100", |b, v| b.red_async(v[0], v[1], AsyncReduction::Add, Scalar::S32).build().map(drop)),
-    ("memory.barrier.mlir", "sm_80", |b, _| b.membar(MemScope::Cta).build().map(drop)),
-    ("fence.mlir", "sm_90", |b, _| b.fence(MemOrder::Acquire, MemScope::Cta).build().map(drop)),
-    ("fence.sc.cluster.mlir", "sm_90", |b, _| b.fence_sc_cluster().build().map(drop)),
-    ("fence.mbarrier.init.mlir", "sm_90", |b, _| b.fence_mbarrier_init().build().map(drop)),
-    ("fence.sync_restrict.mlir", "sm_90", |b, _| b.fence_sync_restrict(MemOrder::Acquire).build().map(drop)),
-    ("fence.proxy.sync_restrict.mlir", "sm_90", |b, _| b.fence_proxy_sync_restrict(MemOrder::Acquire).build().map(drop)),
-    ("fence.proxy.mlir", "sm_80", |b, _| b.fence_proxy(Proxy::Alias).build().map(drop)),
-    ("fence.proxy.acquire.mlir", "sm_90", |b, v| b.fence_tensormap_acquire(v[0], MemScope::Cta).build().map(drop)),
-    ("fence.proxy.release.mlir", "sm_90", |b, _| b.fence_tensormap_release(MemScope::Cta).build().map(drop)),
-    ("inline_ptx.mlir", "sm_80", |b, _| b.inline_ptx("pmevent 1;", EffectSet::UNKNOWN).build().map(drop)),
-    ("ldmatrix.mlir", "sm_80", |b, v| b.ldmatrix(v[0], 1).build().map(drop)),
-    ("ldmatrix-2.mlir", "sm_80", |b, v| b.ldmatrix(v[0], 1).build().map(drop)),
-    ("stmatrix.mlir", "sm_90", |b, v| b.stmatrix(v[0], &v[1..2]).build().map(drop)),
-    ("stmatrix-2.mlir", "sm_90", |b, v| b.stmatrix(v[0], &v[1..2]).build().map(drop)),
-    ("movmatrix.mlir", "sm_80", |b, v| b.movmatrix(v[0]).build().map(drop)),
-    ("ldg.mlir", "sm_80", |b, v| b.ldg(v[0], Scalar::F16).build().map(drop)),
-    ("ldg-2.mlir", "sm_80", |b, v| b.ldg(v[0], Scalar::F16).form(LdgForm::Load).build().map(drop)),
-    ("mbarrier.init.mlir", "sm_80", |b, v| b.mbarrier_init(v[0], v[1]).build().map(drop)),
-    ("mbarrier.init-2.mlir", "sm_80", |b, v| b.mbarrier_init(v[0], v[1]).predicate(v[2]).build().map(drop)),
-    ("mbarrier.inval.mlir", "sm_80", |b, v| b.mbarrier_inval(v[0]).build().map(drop)),
-    ("mbarrier.expect_tx.mlir", "sm_90", |b, v| b.mbarrier_expect_tx(v[0], v[1]).build().map(drop)),
-    ("mbarrier.complete_tx.mlir", "sm_90", |b, v| b.mbarrier_complete_tx(v[0], v[1]).build().map(drop)),
-    ("mbarrier.arrive.mlir", "sm_80", |b, v| b.mbarrier_arrive(v[0]).build().map(drop)),
-    ("mbarrier.arrive-2.mlir", "sm_90", |b, v| b.mbarrier_arrive(v[0]).relaxed(true).build().map(drop)),
-    ("mbarrier.arrive_drop.mlir", "sm_80", |b, v| b.mbarrier_arrive_drop(v[0]).build().map(drop)),
-    ("mbarrier.arrive_drop-2.mlir", "sm_90", |b, v| b.mbarrier_arrive_drop(v[0]).count(v[1]).build().map(drop)),
-    ("mbarrier.arrive_drop-3.mlir", "sm_90", |b, v| b.mbarrier_arrive_drop(v[0]).relaxed(true).build().map(drop)),
-    ("mbarrier.arrive.expect_tx.mlir", "sm_90", |b, v| b.mbarrier_arrive_expect_tx(v[0], v[1]).build().map(drop)),
-    ("mbarrier.arrive.expect_tx-2.mlir", "sm_90", |b, v| b.mbarrier_arrive_expect_tx(v[0], v[1]).predicate(v[2]).build().map(drop)),
-    ("mbarrier.arrive.expect_tx-3.mlir", "sm_90", |b, v| b.mbarrier_arrive_expect_tx(v[0], v[1]).relaxed(true).build().map(drop)),
-    ("mbarrier.arrive.expect_tx-4.mlir", "sm_90", |b, v| b.mbarrier_arrive_expect_tx(v[0], v[1]).relaxed(true).predicate(v[2]).build().map(drop)),
-    ("mbarrier.arrive_drop.expect_tx.mlir", "sm_90", |b, v| b.mbarrier_arrive_drop_expect_tx(v[0], v[1]).build().map(drop)),
-    ("mbarrier.arrive_drop.expect_tx-2.mlir", "sm_90", |b, v| b.mbarrier_arrive_drop_expect_tx(v[0], v[1]).relaxed(true).build().map(drop)),
-    ("mbarrier.arrive.nocomplete.mlir", "sm_80", |b, v| b.mbarrier_arrive_nocomplete(v[0], v[1]).build().map(drop)),
-    ("mbarrier.arrive_drop.nocomplete.mlir", "sm_80", |b, v| b.mbarrier_arrive_drop_nocomplete(v[0], v[1]).build().map(drop)),
-    ("mbarrier.pending_count.mlir", "sm_80", |b, v| b.mbarrier_pending_count(v[0]).build().map(drop)),
-    ("mbarrier.test.wait.mlir", "sm_80", |b, v| b.mbarrier_test_wait(v[0], v[1]).build().map(drop)),
-    ("mbarrier.test.wait-2.mlir", "sm_90", |b, v| b.mbarrier_test_wait(v[0], v[1]).relaxed(true).build().map(drop)),
-    ("mbarrier.try_wait.mlir", "sm_90", |b, v| b.mbarrier_try_wait(v[0], v[1]).build().map(drop)),
-    ("mbarrier.try_wait-2.mlir", "sm_90", |b, v| b.mbarrier_try_wait(v[0], v[1]).relaxed(true).build().map(drop)),
-    ("mbarrier.try_wait.parity.mlir", "sm_90", |b, v| b.mbarrier_wait(v[0], v[1]).build().map(drop)),
-    ("mbarrier.try_wait.parity-2.mlir", "sm_90", |b, v| b.mbarrier_wait(v[0], v[1]).relaxed(true).build().map(drop)),
-    ("add.widening.mlir", "sm_100", |b, v| b.fadd_widening(v[0], v[1]).build().map(drop)),
-    ("add.widening-2.mlir", "sm_107a", |b, v| b.fadd_widening(v[0], v[1]).build().map(drop)),
-    ("sub.widening.mlir", "sm_100", |b, v| b.fsub_widening(v[0], v[1]).build().map(drop)),
-    ("sub.widening-2.mlir", "sm_107a", |b, v| b.fsub_widening(v[0], v[1]).build().map(drop)),
-    ("fma.widening.mlir", "sm_100", |b, v| b.fma_widening(v[0], v[1], v[2]).build().map(drop)),
-    ("fma.widening-2.mlir", "sm_107a", |b, v| b.fma_widening(v[0], v[1], v[2]).build().map(drop)),
-    ("add.narrowing.mlir", "sm_107a", |b, v| b.fadd_narrowing(v[0], v[1], Scalar::F16).build().map(drop)),
-    ("sub.narrowing.mlir", "sm_107a", |b, v| b.fsub_narrowing(v[0], v[1], Scalar::F16).build().map(drop)),
-    ("mul.narrowing.mlir", "sm_107a", |b, v| b.fmul_narrowing(v[0], v[1], Scalar::F16).build().map(drop)),
-    ("mul.mixed.mlir", "sm_107a", |b, v| b.fmul_mixed(v[0], v[1]).build().map(drop)),
-    ("add.f8x4.mlir", "sm_100a", |b, v| b.f8x4_add(v[0], v[1], FloatQuadFormat::E4m3, FloatQuadFormat::E4m3).build().map(drop)),
-    ("sub.f8x4.mlir", "sm_100a", |b, v| b.f8x4_sub(v[0], v[1], FloatQuadFormat::E4m3, FloatQuadFormat::E4m3).build().map(drop)),
-    ("mul.f8x4.mlir", "sm_100a", |b, v| b.f8x4_mul(v[0], v[1], FloatQuadFormat::E4m3, FloatQuadFormat::E4m3, FloatQuadFormat::E4m3).build().map(drop)),
-    ("fma.f8x4.mlir", "sm_100a", |b, v| b.f8x4_fma(v[0], v[1], v[2], FloatQuadFormat::E4m3, FloatQuadFormat::E4m3, FloatQuadFormat::E4m3).build().map(drop)),
-    ("mma.sync.mlir", "sm_80", |b, v| b.mma_sync(&v[0..2], &v[2..4], &v[4..8], MmaShape::M8n8k4, MmaType::F16, MmaType::F16, MmaType::F16).build().map(drop)),
-    ("mma.sync-2.mlir", "sm_80", |b, v| b.mma_sync(&v[0..1], &v[1..2], &v[2..4], MmaShape::M8n8k128, MmaType::B1, MmaType::B1, MmaType::S32).bit_op(MmaBitOp::XorPopc).build().map(drop)),
-    ("mma.sync-3.mlir", "sm_90", |b, v| b.mma_sync(&v[0..2], &v[2..3], &v[3..7], MmaShape::M16n8k4, MmaType::F64, MmaType::F64, MmaType::F64).build().map(drop)),
-    ("mma.sp.sync.mlir", "sm_80", |b, v| b.mma_sp_sync(&v[0..2], &v[2..4], &v[4..8], v[8], MmaShape::M16n8k8, MmaType::Tf32, MmaType::Tf32, MmaType::F32).build().map(drop)),
-    ("mma.sp.sync-2.mlir", "sm_120a", |b, v| b.mma_sp_sync(&v[0..4], &v[4..8], &v[8..10], v[10], MmaShape::M16n8k64, MmaType::E4m3, MmaType::E4m3, MmaType::F16).ordered(true).build().map(drop)),
-    ("mma.block_scale.mlir", "sm_120a", |b, v| b.mma_block_scale(&v[0..4], &v[4..6], &v[6..10], v[10], v[11], v[12], v[13], v[14], v[15], BlockScaleKind::Mxf8f6f4, MmaType::E4m3, MmaType::E4m3).build().map(drop)),
-    ("mma.sp.block_scale.mlir", "sm_120a", |b, v| b.mma_sp_block_scale(&v[0..4], &v[4..8], &v[8..12], v[12], v[13], v[14], v[15], v[16], v[17], v[18], BlockScaleKind::Mxf8f6f4, MmaType::E4m3, MmaType::E4m3).build().map(drop)),
-    ("multimem.ld_reduce.mlir", "sm_90", |b, v| b.multimem_ld_reduce(v[0], MultimemType::U32, AtomicKind::Add).build().map(drop)),
-    ("multimem.ld_reduce-2.mlir", "sm_90", |b, v| b.multimem_ld_reduce(v[0], MultimemType::U32, AtomicKind::Add).order(MemOrder::Relaxed).build().map(drop)),
-    ("multimem.ld_reduce-3.mlir", "sm_90", |b, v| b.multimem_ld_reduce(v[0], MultimemType::U32, AtomicKind::Add).order(MemOrder::Acquire).build().map(drop)),
-    ("multimem.st.mlir", "sm_90", |b, v| b.multimem_st(v[0], v[1], MultimemType::U32).build().map(drop)),
-    ("multimem.st-2.mlir", "sm_90", |b, v| b.multimem_st(v[0], v[1], MultimemType::U32).order(MemOrder::Release).build().map(drop)),
-    ("multimem.red.mlir", "sm_90", |b, v| b.multimem_red(v[0], v[1], MultimemType::U32, AtomicKind::Add).build().map(drop)),
-    ("multimem.red-2.mlir", "sm_90", |b, v| b.multimem_red(v[0], v[1], MultimemType::U32, AtomicKind::Add).order(MemOrder::Release).build().map(drop)),
-    ("add.packed.mlir", "sm_90", |b, v| b.packed_add(v[0], v[1], Signedness::Signed).build().map(drop)),
-    ("sub.packed.mlir", "sm_107a", |b, v| b.packed_sub(v[0], v[1], Signedness::Signed).build().map(drop)),
-    ("neg.packed.mlir", "sm_107a", |b, v| b.packed_neg(v[0]).build().map(drop)),
-    ("add.sat.mlir", "sm_80", |b, v| b.add_sat(v[0], v[1], Signedness::Signed).build().map(drop)),
-    ("sub.sat.mlir", "sm_80", |b, v| b.sub_sat(v[0], v[1]).build().map(drop)),
-    ("min.packed.mlir", "sm_90", |b, v| b.packed_min(v[0], v[1], Signedness::Signed).build().map(drop)),
-    ("min.relu.mlir", "sm_90", |b, v| b.min_relu(v[0], v[1]).build().map(drop)),
-    ("max.packed.mlir", "sm_90", |b, v| b.packed_max(v[0], v[1], Signedness::Signed).build().map(drop)),
-    ("max.relu.mlir", "sm_90", |b, v| b.max_relu(v[0], v[1]).build().map(drop)),
-    ("set.packed.mlir", "sm_107a", |b, v| b.packed_compare(v[0], v[1], Signedness::Signed, Comparison::Eq).build().map(drop)),
-    ("spcompress.mlir", "sm_107a", |b, v| b.spcompress(&v[0..2], v[2], 8, 2, 1).build().map(drop)),
-    ("spdecompress.mlir", "sm_107a", |b, v| b.spdecompress(&v[0..1], &v[1..2], 8, 2, 1, 1, 4).build().map(drop)),
-    ("read.ptx.sreg.tid.x.mlir", "sm_80", |b, _| b.tid_x().build().map(drop)),
-    ("read.ptx.sreg.ntid.x.mlir", "sm_80", |b, _| b.ntid_x().build().map(drop)),
-    ("read.ptx.sreg.ctaid.x.mlir", "sm_80", |b, _| b.ctaid_x().build().map(drop)),
-    ("read.ptx.sreg.nctaid.x.mlir", "sm_80", |b, _| b.nctaid_x().build().map(drop)),
-    ("read.ptx.sreg.clusterid.x.mlir", "sm_90", |b, _| b.clusterid_x().build().map(drop)),
-    ("read.ptx.sreg.nclusterid.x.mlir", "sm_90", |b, _| b.nclusterid_x().build().map(drop)),
-    ("read.ptx.sreg.cluster.ctaid.x.mlir", "sm_90", |b, _| b.cluster_ctaid_x().build().map(drop)),
-    ("read.ptx.sreg.cluster.nctaid.x.mlir", "sm_90", |b, _| b.cluster_nctaid_x().build().map(drop)),
-    ("read.ptx.sreg.tid.y.mlir", "sm_80", |b, _| b.tid_y().build().map(drop)),
-    ("read.ptx.sreg.ntid.y.mlir", "sm_80", |b, _| b.ntid_y().build().map(drop)),
-    ("read.ptx.sreg.ctaid.y.mlir", "sm_80", |b, _| b.ctaid_y().build().map(drop)),
-    ("read.ptx.sreg.nctaid.y.mlir", "sm_80", |b, _| b.nctaid_y().build().map(drop)),
-    ("read.ptx.sreg.clusterid.y.mlir", "sm_90", |b, _| b.clusterid_y().build().map(drop)),
-    ("read.ptx.sreg.nclusterid.y.mlir", "sm_90", |b, _| b.nclusterid_y().build().map(drop)),
-    ("read.ptx.sreg.cluster.ctaid.y.mlir", "sm_90", |b, _| b.cluster_ctaid_y().build().map(drop)),
-    ("read.ptx.sreg.cluster.nctaid.y.mlir", "sm_90", |b, _| b.cluster_nctaid_y().build().map(drop)),
-    ("read.ptx.sreg.tid.z.mlir", "sm_80", |b, _| b.tid_z().build().map(drop)),
-    ("read.ptx.sreg.ntid.z.mlir", "sm_80", |b, _| b.ntid_z().build().map(drop)),
-    ("read.ptx.sreg.ctaid.z.mlir", "sm_80", |b, _| b.ctaid_z().build().map(drop)),
-    ("read.ptx.sreg.nctaid.z.mlir", "sm_80", |b, _| b.nctaid_z().build().map(drop)),
-    ("read.ptx.sreg.clusterid.z.mlir", "sm_90", |b, _| b.clusterid_z().build().map(drop)),
-    ("read.ptx.sreg.nclusterid.z.mlir", "sm_90", |b, _| b.nclusterid_z().build().map(drop)),
-    ("read.ptx.sreg.cluster.ctaid.z.mlir", "sm_90", |b, _| b.cluster_ctaid_z().build().map(drop)),
-    ("read.ptx.sreg.cluster.nctaid.z.mlir", "sm_90", |b, _| b.cluster_nctaid_z().build().map(drop)),
-    ("read.ptx.sreg.cluster.ctarank.mlir", "sm_90", |b, _| b.cluster_ctarank().build().map(drop)),
-    ("read.ptx.sreg.cluster.nctarank.mlir", "sm_90", |b, _| b.cluster_nctarank().build().map(drop)),
-    ("read.ptx.sreg.laneid.mlir", "sm_80", |b, _| b.laneid().build().map(drop)),
-    ("read.ptx.sreg.warpsize.mlir", "sm_80", |b, _| b.warpsize().build().map(drop)),
-    ("read.ptx.sreg.warpid.mlir", "sm_80", |b, _| b.warpid().build().map(drop)),
-    ("read.ptx.sreg.nwarpid.mlir", "sm_80", |b, _| b.nwarpid().build().map(drop)),
-    ("read.ptx.sreg.smid.mlir", "sm_80", |b, _| b.smid().build().map(drop)),
-    ("read.ptx.sreg.nsmid.mlir", "sm_80", |b, _| b.nsmid().build().map(drop)),
-    ("read.ptx.sreg.gridid.mlir", "sm_80", |b, _| b.gridid().build().map(drop)),
-    ("read.ptx.sreg.lanemask.eq.mlir", "sm_80", |b, _| b.lanemask_eq().build().map(drop)),
-    ("read.ptx.sreg.lanemask.le.mlir", "sm_80", |b, _| b.lanemask_le().build().map(drop)),
-    ("read.ptx.sreg.lanemask.lt.mlir", "sm_80", |b, _| b.lanemask_lt().build().map(drop)),
-    ("read.ptx.sreg.lanemask.ge.mlir", "sm_80", |b, _| b.lanemask_ge().build().map(drop)),
-    ("read.ptx.sreg.lanemask.gt.mlir", "sm_80", |b, _| b.lanemask_gt().build().map(drop)),
-    ("read.ptx.sreg.envreg0.mlir", "sm_80", |b, _| b.envreg0().build().map(drop)),
-    ("read.ptx.sreg.envreg1.mlir", "sm_80", |b, _| b.envreg1().build().map(drop)),
-    ("read.ptx.sreg.envreg2.mlir", "sm_80", |b, _| b.envreg2().build().map(drop)),
-    ("read.ptx.sreg.envreg3.mlir", "sm_80", |b, _| b.envreg3().build().map(drop)),
-    ("read.ptx.sreg.envreg4.mlir", "sm_80", |b, _| b.envreg4().build().map(drop)),
-    ("read.ptx.sreg.envreg5.mlir", "sm_80", |b, _| b.envreg5().build().map(drop)),
-    ("read.ptx.sreg.envreg6.mlir", "sm_80", |b, _| b.envreg6().build().map(drop)),
-    ("read.ptx.sreg.envreg7.mlir", "sm_80", |b, _| b.envreg7().build().map(drop)),
-    ("read.ptx.sreg.envreg8.mlir", "sm_80", |b, _| b.envreg8().build().map(drop)),
-    ("read.ptx.sreg.envreg9.mlir", "sm_80", |b, _| b.envreg9().build().map(drop)),
-    ("read.ptx.sreg.envreg10.mlir", "sm_80", |b, _| b.envreg10().build().map(drop)),
-    ("read.ptx.sreg.envreg11.mlir", "sm_80", |b, _| b.envreg11().build().map(drop)),
-    ("read.ptx.sreg.envreg12.mlir", "sm_80", |b, _| b.envreg12().build().map(drop)),
-    ("read.ptx.sreg.envreg13.mlir", "sm_80", |b, _| b.envreg13().build().map(drop)),
-    ("read.ptx.sreg.envreg14.mlir", "sm_80", |b, _| b.envreg14().build().map(drop)),
-    ("read.ptx.sreg.envreg15.mlir", "sm_80", |b, _| b.envreg15().build().map(drop)),
-    ("read.ptx.sreg.envreg16.mlir", "sm_80", |b, _| b.envreg16().build().map(drop)),
-    ("read.ptx.sreg.envreg17.mlir", "sm_80", |b, _| b.envreg17().build().map(drop)),
-    ("read.ptx.sreg.envreg18.mlir", "sm_80", |b, _| b.envreg18().build().map(drop)),
-    ("read.ptx.sreg.envreg19.mlir", "sm_80", |b, _| b.envreg19().build().map(drop)),
-    ("read.ptx.sreg.envreg20.mlir", "sm_80", |b, _| b.envreg20().build().map(drop)),
-    ("read.ptx.sreg.envreg21.mlir", "sm_80", |b, _| b.envreg21().build().map(drop)),
-    ("read.ptx.sreg.envreg22.mlir", "sm_80", |b, _| b.envreg22().build().map(drop)),
-    ("read.ptx.sreg.envreg23.mlir", "sm_80", |b, _| b.envreg23().build().map(drop)),
-    ("read.ptx.sreg.envreg24.mlir", "sm_80", |b, _| b.envreg24().build().map(drop)),
-    ("read.ptx.sreg.envreg25.mlir", "sm_80", |b, _| b.envreg25().build().map(drop)),
-    ("read.ptx.sreg.envreg26.mlir", "sm_80", |b, _| b.envreg26().build().map(drop)),
-    ("read.ptx.sreg.envreg27.mlir", "sm_80", |b, _| b.envreg27().build().map(drop)),
-    ("read.ptx.sreg.envreg28.mlir", "sm_80", |b, _| b.envreg28().build().map(drop)),
-    ("read.ptx.sreg.envreg29.mlir", "sm_80", |b, _| b.envreg29().build().map(drop)),
-    ("read.ptx.sreg.envreg30.mlir", "sm_80", |b, _| b.envreg30().build().map(drop)),
-    ("read.ptx.sreg.envreg31.mlir", "sm_80", |b, _| b.envreg31().build().map(drop)),
-    ("read.ptx.sreg.total.smem.size.mlir", "sm_80", |b, _| b.total_smem_size().build().map(drop)),
-    ("read.ptx.sreg.dynamic.smem.size.mlir", "sm_80", |b, _| b.dynamic_smem_size().build().map(drop)),
-    ("read.ptx.sreg.aggr.smem.size.mlir", "sm_90", |b, _| b.aggr_smem_size().build().map(drop)),
-    ("read.ptx.sreg.clock.mlir", "sm_80", |b, _| b.clock().build().map(drop)),
-    ("read.ptx.sreg.clock64.mlir", "sm_80", |b, _| b.clock64().build().map(drop)),
-    ("read.ptx.sreg.globaltimer.mlir", "sm_80", |b, _| b.globaltimer().build().map(drop)),
-    ("read.ptx.sreg.globaltimer.lo.mlir", "sm_80", |b, _| b.globaltimer_lo().build().map(drop)),
-    ("read.ptx.sreg.pm0.mlir", "sm_80", |b, _| b.pm0().build().map(drop)),
-    ("read.ptx.sreg.pm1.mlir", "sm_80", |b, _| b.pm1().build().map(drop)),
-    ("read.ptx.sreg.pm2.mlir", "sm_80", |b, _| b.pm2().build().map(drop)),
-    ("read.ptx.sreg.pm3.mlir", "sm_80", |b, _| b.pm3().build().map(drop)),
-    ("read.ptx.sreg.pm4.mlir", "sm_80", |b, _| b.pm4().build().map(drop)),
-    ("read.ptx.sreg.pm5.mlir", "sm_80", |b, _| b.pm5().build().map(drop)),
-    ("read.ptx.sreg.pm6.mlir", "sm_80", |b, _| b.pm6().build().map(drop)),
-    ("read.ptx.sreg.pm7.mlir", "sm_80", |b, _| b.pm7().build().map(drop)),
-    ("read.ptx.sreg.pm0_64.mlir", "sm_80", |b, _| b.pm0_64().build().map(drop)),
-    ("read.ptx.sreg.pm1_64.mlir", "sm_80", |b, _| b.pm1_64().build().map(drop)),
-    ("read.ptx.sreg.pm2_64.mlir", "sm_80", |b, _| b.pm2_64().build().map(drop)),
-    ("read.ptx.sreg.pm3_64.mlir", "sm_80", |b, _| b.pm3_64().build().map(drop)),
-    ("read.ptx.sreg.pm4_64.mlir", "sm_80", |b, _| b.pm4_64().build().map(drop)),
-    ("read.ptx.sreg.pm5_64.mlir", "sm_80", |b, _| b.pm5_64().build().map(drop)),
-    ("read.ptx.sreg.pm6_64.mlir", "sm_80", |b, _| b.pm6_64().build().map(drop)),
-    ("read.ptx.sreg.pm7_64.mlir", "sm_80", |b, _| b.pm7_64().build().map(drop)),
-    ("read.ptx.sreg.clock.hi.mlir", "sm_80", |b, _| b.clock_hi().build().map(drop)),
-    ("read.ptx.sreg.globaltimer.hi.mlir", "sm_80", |b, _| b.globaltimer_hi().build().map(drop)),
-    ("read.ptx.sreg.gridid64.mlir", "sm_80", |b, _| b.gridid64().build().map(drop)),
-    ("read.ptx.sreg.is_explicit_cluster.mlir", "sm_90", |b, _| b.is_explicit_cluster().build().map(drop)),
-    ("read.ptx.sreg.current_graph_exec.mlir", "sm_80", |b, _| b.current_graph_exec().build().map(drop)),
-    ("read.ptx.sreg.reserved_smem_offset_begin.mlir", "sm_80", |b, _| b.reserved_smem_offset_begin().build().map(drop)),
-    ("read.ptx.sreg.reserved_smem_offset_end.mlir", "sm_80", |b, _| b.reserved_smem_offset_end().build().map(drop)),
-    ("read.ptx.sreg.reserved_smem_offset_cap.mlir", "sm_80", |b, _| b.reserved_smem_offset_cap().build().map(drop)),
-    ("read.ptx.sreg.reserved_smem_offset_0.mlir", "sm_80", |b, _| b.reserved_smem_offset_0().build().map(drop)),
-    ("read.ptx.sreg.reserved_smem_offset_1.mlir", "sm_80", |b, _| b.reserved_smem_offset_1().build().map(drop)),
-    ("read.ptx.sreg.locality_domain_id.mlir", "sm_100", |b, _| b.locality_domain_id().build().map(drop)),
-    ("read.ptx.sreg.locality_domain_supplemental_sm.mlir", "sm_100", |b, _| b.locality_domain_supplemental_sm().build().map(drop)),
-    ("tcgen05.alloc.mlir", "sm_100a", |b, v| b.tcgen05_alloc(v[0], v[1]).build().map(drop)),
-    ("tcgen05.dealloc.mlir", "sm_100a", |b, v| b.tcgen05_dealloc(v[0], v[1]).build().map(drop)),
-    ("tcgen05.relinquish_alloc_permit.mlir", "sm_100a", |b, _| b.tcgen05_relinquish_alloc_permit().build().map(drop)),
-    ("tcgen05.fence.mlir", "sm_100a", |b, _| b.tcgen05_fence(FenceSide::Before).build().map(drop)),
-    ("tcgen05.commit.mlir", "sm_100a", |b, v| b.tcgen05_commit(v[0]).build().map(drop)),
-    ("tcgen05.shift.mlir", "sm_100a", |b, v| b.tcgen05_shift(v[0]).build().map(drop)),
-    ("tcgen05.cp.mlir", "sm_100a", |b, v| b.tcgen05_cp(v[0], v[1], TmemCopyShape::S128x256b).build().map(drop)),
-    ("tcgen05.mma_smem_desc.mlir", "sm_80", |b, v| b.tcgen05_mma_smem_desc(v[0], v[1], v[2], v[3], v[4], v[5]).build().map(drop)),
-    ("tcgen05.mma.mlir", "sm_100a", |b, v| b.tcgen05_mma(v[0], v[1], v[2], v[3], v[4], Tcgen05Kind::F16).build().map(drop)),
-    ("tcgen05.mma.sp.mlir", "sm_100a", |b, v| b.tcgen05_mma_sp(v[0], v[1], v[2], v[3], v[4], v[5], Tcgen05Kind::F16).build().map(drop)),
-    ("tcgen05.mma.block_scale.mlir", "sm_100a", |b, v| b.tcgen05_mma_block_scale(v[0], v[1], v[2], v[3], v[4], v[5], v[6], BlockScaleKind::Mxf8f6f4).build().map(drop)),
-    ("tcgen05.mma.sp.block_scale.mlir", "sm_100a", |b, v| b.tcgen05_mma_sp_block_scale(v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7], BlockScaleKind::Mxf8f6f4).build().map(drop)),
-    ("tcgen05.mma.ws.mlir", "sm_100a", |b, v| b.tcgen05_mma_ws(v[0], v[1], v[2], v[3], v[4], Tcgen05Kind::F16).build().map(drop)),
-    ("tcgen05.mma.ws.sp.mlir", "sm_100a", |b, v| b.tcgen05_mma_ws_sp(v[0], v[1], v[2], v[3], v[4], v[5], Tcgen05Kind::F16).build().map(drop)),
-    ("tensormap.replace.mlir", "sm_90a", |b, v| b.tensormap_replace(v[0], TensorMapField::GlobalAddress).value(v[1]).build().map(drop)),
-    ("tensormap.replace-2.mlir", "sm_100a", |b, v| b.tensormap_replace(v[0], TensorMapField::Atomicity).atomicity(TensorMapAtomicity::Bytes16).build().map(drop)),
-    ("tensormap.cp_fenceproxy.mlir", "sm_90", |b, v| b.tensormap_publish(v[0], v[1], MemScope::Cta).build().map(drop)),
-    ("cp.async.bulk.tensor.shared.cluster.global.mlir", "sm_90", |b, v| b.tma_load(v[0], v[1], &v[2..3], v[3]).build().map(drop)),
-    ("cp.async.bulk.tensor.shared.cluster.global-2.mlir", "sm_90", |b, v| b.tma_load(v[0], v[1], &v[2..3], v[3]).predicate(v[4]).build().map(drop)),
-    ("cp.async.bulk.tensor.shared.cluster.global-3.mlir", "sm_90", |b, v| b.tma_load(v[0], v[1], &v[2..3], v[3]).multicast(v[4]).build().map(drop)),
-    ("cp.async.bulk.tensor.shared.cluster.global-4.mlir", "sm_90", |b, v| b.tma_load(v[0], v[1], &v[2..3], v[3]).multicast(v[4]).build().map(drop)),
-    ("cp.async.bulk.tensor.prefetch.mlir", "sm_90", |b, v| b.tma_prefetch(v[0], &v[1..2]).build().map(drop)),
-    ("cp.async.bulk.tensor.global.shared.cta.mlir", "sm_90", |b, v| b.tma_store(v[0], v[1], &v[2..3]).build().map(drop)),
-    ("cp.async.bulk.tensor.global.shared.cta-2.mlir", "sm_90", |b, v| b.tma_store(v[0], v[1], &v[2..3]).predicate(v[3]).build().map(drop)),
-    ("cp.async.bulk.tensor.reduce.mlir", "sm_90", |b, v| b.tma_reduce(v[0], v[1], &v[2..3], AsyncReduction::Add).build().map(drop)),
-    ("tcgen05.ld.mlir", "sm_100a", |b, v| b.tcgen05_ld(v[0], TmemShape::S32x32b, 1).build().map(drop)),
-    ("tcgen05.st.mlir", "sm_100a", |b, v| b.tcgen05_st(v[0], v[1], TmemShape::S32x32b, 1).build().map(drop)),
-    ("tcgen05.ld.red.mlir", "sm_103a", |b, v| b.tcgen05_ld_red(v[0], TmemShape::S32x32b, 2, MinMax::Min, Scalar::F32).build().map(drop)),
-    ("tcgen05.wait.mlir", "sm_100a", |b, _| b.tcgen05_wait(TmemAccess::Load).build().map(drop)),
-    ("tcgen05.wait-2.mlir", "sm_100a", |b, v| b.tcgen05_wait(TmemAccess::Load).pending(&v[0..1]).build().map(drop)),
-    ("trace.mark.mlir", "sm_107a", |b, _| b.trace_mark(0).build().map(drop)),
-    ("vadd.mlir", "sm_80", |b, v| b.vadd(v[0], v[1], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)),
-    ("vsub.mlir", "sm_80", |b, v| b.vsub(v[0], v[1], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)),
-    ("vabsdiff.mlir", "sm_80", |b, v| b.vabsdiff(v[0], v[1], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)),
-    ("vmin.mlir", "sm_80", |b, v| b.vmin(v[0], v[1], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)),
-    ("vmax.mlir", "sm_80", |b, v| b.vmax(v[0], v[1], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)),
-    ("vshl.mlir", "sm_80", |b, v| b.vshl(v[0], v[1], Signedness::Signed, Signedness::Signed, BitLimit::Clamp).build().map(drop)),
-    ("vshr.mlir", "sm_80", |b, v| b.vshr(v[0], v[1], Signedness::Signed, Signedness::Signed, BitLimit::Clamp).build().map(drop)),
-    ("vset.mlir", "sm_80", |b, v| b.vset(v[0], v[1], Signedness::Signed, Signedness::Signed, Comparison::Eq).build().map(drop)),
-    ("vmad.mlir", "sm_80", |b, v| b.vmad(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)),
-    ("vadd2.mlir", "sm_80", |b, v| b.vadd2(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)),
-    ("vsub2.mlir", "sm_80", |b, v| b.vsub2(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)),
-    ("vavrg2.mlir", "sm_80", |b, v| b.vavrg2(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)),
-    ("vabsdiff2.mlir", "sm_80", |b, v| b.vabsdiff2(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)),
-    ("vmin2.mlir", "sm_80", |b, v| b.vmin2(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)),
-    ("vmax2.mlir", "sm_80", |b, v| b.vmax2(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)),
-    ("vset2.mlir", "sm_80", |b, v| b.vset2(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed, Comparison::Eq).build().map(drop)),
-    ("vadd4.mlir", "sm_80", |b, v| b.vadd4(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)),
-    ("vsub4.mlir", "sm_80", |b, v| b.vsub4(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)),
-    ("vavrg4.mlir", "sm_80", |b, v| b.vavrg4(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)),
-    ("vabsdiff4.mlir", "sm_80", |b, v| b.vabsdiff4(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)),
-    ("vmin4.mlir", "sm_80", |b, v| b.vmin4(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)),
-    ("vmax4.mlir", "sm_80", |b, v| b.vmax4(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)),
-    ("vset4.mlir", "sm_80", |b, v| b.vset4(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed, Comparison::Eq).build().map(drop)),
-    ("shfl.sync.mlir", "sm_80", |b, v| b.shfl_sync(v[0], v[1], v[2], v[3], ShflKind::Bfly).build().map(drop)),
-    ("vote.sync.mlir", "sm_80", |b, v| b.vote_sync(v[0], v[1], VoteKind::Any).build().map(drop)),
-    ("match.sync.mlir", "sm_80", |b, v| b.match_sync(v[0], v[1], MatchKind::Any).build().map(drop)),
-    ("redux.sync.mlir", "sm_80", |b, v| b.redux_sync(v[0], v[1], ReduxKind::Add).build().map(drop)),
-    ("elect.sync.mlir", "sm_90", |b, _| b.elect_sync().build().map(drop)),
-    ("activemask.mlir", "sm_80", |b, _| b.activemask().build().map(drop)),
-    ("shfl.mlir", "sm_62", |b, v| b.shfl(v[0], v[1], v[2], ShflKind::Bfly).build().map(drop)),
-    ("vote.mlir", "sm_62", |b, v| b.vote(v[0], VoteKind::Any).build().map(drop)),
-    ("wgmma.fence.aligned.mlir", "sm_90a", |b, _| b.wgmma_fence().build().map(drop)),
-    ("wgmma.fence.aligned-2.mlir", "sm_90a", |b, v| b.wgmma_fence().pending(&v[0..1]).build().map(drop)),
-    ("wgmma.commit.group.sync.aligned.mlir", "sm_90a", |b, _| b.wgmma_commit().build().map(drop)),
-    ("wgmma.wait.group.sync.aligned.mlir", "sm_90a", |b, _| b.wgmma_wait(0).build().map(drop)),
-    ("wgmma.wait.group.sync.aligned-2.mlir", "sm_90a", |b, v| b.wgmma_wait(0).pending(&v[0..1]).build().map(drop)),
-    ("wgmma.mma_async.mlir", "sm_90a", |b, v| b.wgmma_mma_async(v[0], v[1], v[2], 8, MmaType::F16, MmaType::F16, MmaType::F16).build().map(drop)),
-    ("wgmma.mma_async-2.mlir", "sm_90a", |b, v| b.wgmma_mma_async(v[0], v[1], v[2], 8, MmaType::F16, MmaType::F16, MmaType::F16).build().map(drop)),
-    ("wmma.load.mlir", "sm_80", |b, v| b.wmma_load(v[0], WmmaShape::M16n16k16, WmmaFragment::A, MmaType::F16, MmaLayout::Row).build().map(drop)),
-    ("wmma.load-2.mlir", "sm_80", |b, v| b.wmma_load(v[0], WmmaShape::M16n16k16, WmmaFragment::A, MmaType::F16, MmaLayout::Row).stride(v[1]).build().map(drop)),
-    ("wmma.store.mlir", "sm_80", |b, v| b.wmma_store(v[0], &v[1..5], WmmaShape::M16n16k16, MmaType::F16, MmaLayout::Row).build().map(drop)),
-    ("wmma.store-2.mlir", "sm_80", |b, v| b.wmma_store(v[0], &v[2..6], WmmaShape::M16n16k16, MmaType::F16, MmaLayout::Row).stride(v[1]).build().map(drop)),
-    ("wmma.mma.mlir", "sm_80", |b, v| b.wmma_mma(&v[0..8], &v[8..16], &v[16..20], WmmaShape::M16n16k16, MmaType::F16, MmaType::F16, MmaLayout::Row, MmaLayout::Col).build().map(drop)),
-    ("wmma.mma-2.mlir", "sm_80", |b, v| b.wmma_mma(&v[0..8], &v[8..16], &v[16..20], WmmaShape::M16n16k16, MmaType::F16, MmaType::F16, MmaLayout::Row, MmaLayout::Col).type_d(MmaType::F32).build().map(drop)),
+    ("isspacep.mlir", "sm_80", |b, v| {
+        b.isspacep(v[0], MemoryWindow::Global).build().map(drop)
+    }),
+    ("ldu.mlir", "sm_80", |b, v| {
+        b.ldu(v[0], Scalar::F16).build().map(drop)
+    }),
+    ("ldu-2.mlir", "sm_80", |b, v| {
+        b.ldu(v[0], Scalar::F16).lanes(2).build().map(drop)
+    }),
+    ("add.mlir", "sm_80", |b, v| {
+        b.fadd(v[0], v[1]).build().map(drop)
+    }),
+    ("add-2.mlir", "sm_80", |b, v| {
+        b.fadd(v[0], v[1]).build().map(drop)
+    }),
+    ("add-3.mlir", "sm_100", |b, v| {
+        b.fadd(v[0], v[1]).build().map(drop)
+    }),
+    ("sub.mlir", "sm_80", |b, v| {
+        b.fsub(v[0], v[1]).build().map(drop)
+    }),
+    ("sub-2.mlir", "sm_100", |b, v| {
+        b.fsub(v[0], v[1]).build().map(drop)
+    }),
+    ("mul.mlir", "sm_80", |b, v| {
+        b.fmul(v[0], v[1]).build().map(drop)
+    }),
+    ("mul-2.mlir", "sm_80", |b, v| {
+        b.fmul(v[0], v[1]).sat(true).build().map(drop)
+    }),
+    ("mul-3.mlir", "sm_100", |b, v| {
+        b.fmul(v[0], v[1]).build().map(drop)
+    }),
+    ("fma.mlir", "sm_80", |b, v| {
+        b.fma(v[0], v[1], v[2]).build().map(drop)
+    }),
+    ("fma-2.mlir", "sm_90", |b, v| {
+        b.fma(v[0], v[1], v[2]).oob(true).build().map(drop)
+    }),
+    ("fma-3.mlir", "sm_100", |b, v| {
+        b.fma(v[0], v[1], v[2]).build().map(drop)
+    }),
+    ("div.mlir", "sm_80", |b, v| {
+        b.fdiv(v[0], v[1]).build().map(drop)
+    }),
+    ("rcp.mlir", "sm_80", |b, v| {
+        b.rcp(v[0]).build().map(drop)
+    }),
+    ("rcp-2.mlir", "sm_80", |b, v| {
+        b.rcp(v[0]).accuracy(Accuracy::Approx).build().map(drop)
+    }),
+    ("rcp.approx.ftz.f.mlir", "sm_80", |b, v| {
+        b.rcp_approx_ftz(v[0]).build().map(drop)
+    }),
+    ("sqrt.mlir", "sm_80", |b, v| {
+        b.sqrt(v[0]).build().map(drop)
+    }),
+    ("rsqrt.approx.mlir", "sm_80", |b, v| {
+        b.rsqrt_approx(v[0]).build().map(drop)
+    }),
+    ("sin.approx.mlir", "sm_80", |b, v| {
+        b.sin_approx(v[0]).build().map(drop)
+    }),
+    ("sin.approx-2.mlir", "sm_80", |b, v| {
+        b.sin_approx(v[0]).ftz(true).two_pi(true).build().map(drop)
+    }),
+    ("cos.approx.mlir", "sm_80", |b, v| {
+        b.cos_approx(v[0]).build().map(drop)
+    }),
+    ("cos.approx-2.mlir", "sm_80", |b, v| {
+        b.cos_approx(v[0]).ftz(true).two_pi(true).build().map(drop)
+    }),
+    ("lg2.approx.mlir", "sm_80", |b, v| {
+        b.lg2_approx(v[0]).build().map(drop)
+    }),
+    ("ex2.approx.mlir", "sm_80", |b, v| {
+        b.ex2_approx(v[0]).build().map(drop)
+    }),
+    ("tanh.approx.mlir", "sm_80", |b, v| {
+        b.tanh_approx(v[0]).build().map(drop)
+    }),
+    ("abs.mlir", "sm_80", |b, v| {
+        b.fabs(v[0]).build().map(drop)
+    }),
+    ("neg.mlir", "sm_80", |b, v| {
+        b.fneg(v[0]).build().map(drop)
+    }),
+    ("neg-2.mlir", "sm_80", |b, v| {
+        b.fneg(v[0]).build().map(drop)
+    }),
+    ("min.mlir", "sm_80", |b, v| {
+        b.fmin(v[0], v[1]).build().map(drop)
+    }),
+    ("min-2.mlir", "sm_100", |b, v| {
+        b.fmin(v[0], v[1]).c(v[2]).build().map(drop)
+    }),
+    ("max.mlir", "sm_80", |b, v| {
+        b.fmax(v[0], v[1]).build().map(drop)
+    }),
+    ("max-2.mlir", "sm_100", |b, v| {
+        b.fmax(v[0], v[1]).c(v[2]).build().map(drop)
+    }),
+    ("cvt.mlir", "sm_80", |b, v| {
+        b.cvt(v[0], Scalar::F16, Scalar::F16).build().map(drop)
+    }),
+    ("cvt-2.mlir", "sm_80", |b, v| {
+        b.cvt(v[0], Scalar::F32, Scalar::F16).rounding(Rounding::Rn).build().map(drop)
+    }),
+    ("cvt-3.mlir", "sm_80", |b, v| {
+        b.cvt(v[0], Scalar::F32, Scalar::F32).sat(true).build().map(drop)
+    }),
+    ("cvt-4.mlir", "sm_80", |b, v| {
+        b.cvt(v[0], Scalar::F32, Scalar::F32).integral(Rounding::Rn).build().map(drop)
+    }),
+    ("cvt-5.mlir", "sm_80", |b, v| {
+        b.cvt(v[0], Scalar::F32, Scalar::S32).rounding(Rounding::Rn).build().map(drop)
+    }),
+    ("cvt.pack.mlir", "sm_80", |b, v| {
+        b.cvt_pack(v[0], v[1], PackedInteger::U16).build().map(drop)
+    }),
+    ("atom.mlir", "sm_80", |b, v| {
+        b.atom(v[0], v[1], AtomicKind::Add, Scalar::U32).build().map(drop)
+    }),
+    ("atom-2.mlir", "sm_90", |b, v| {
+        b.atom(v[0], v[1], AtomicKind::Min, Scalar::F16).lanes(2).build().map(drop)
+    }),
+    ("atom-3.mlir", "sm_80", |b, v| {
+        b.atom(v[0], v[1], AtomicKind::Add, Scalar::U32).scope(MemScope::Cta).build().map(drop)
+    }),
+    ("atom-4.mlir", "sm_80", |b, v| {
+        b.atom(v[0], v[1], AtomicKind::Add, Scalar::U32).order(MemOrder::Acquire).build().map(drop)
+    }),
+    ("atom-5.mlir", "sm_90", |b, v| {
+        b.atom(v[0], v[1], AtomicKind::Min, Scalar::F16).order(MemOrder::Acquire).lanes(2).build().map(drop)
+    }),
+    ("red.mlir", "sm_80", |b, v| {
+        b.red(v[0], v[1], AtomicKind::Add, Scalar::U32).build().map(drop)
+    }),
+    ("red-2.mlir", "sm_90", |b, v| {
+        b.red(v[0], v[1], AtomicKind::Min, Scalar::F16).lanes(2).build().map(drop)
+    }),
+    ("red-3.mlir", "sm_80", |b, v| {
+        b.red(v[0], v[1], AtomicKind::Add, Scalar::U32).order(MemOrder::Release).build().map(drop)
+    }),
+    ("red-4.mlir", "sm_90", |b, v| {
+        b.red(v[0], v[1], AtomicKind::Min, Scalar::F16).order(MemOrder::Release).lanes(2).build().map(drop)
+    }),
+    ("atom.cas.mlir", "sm_80", |b, v| {
+        b.atom_cas(v[0], v[1], v[2]).build().map(drop)
+    }),
+    ("atom.cas-2.mlir", "sm_80", |b, v| {
+        b.atom_cas(v[0], v[1], v[2]).scope(MemScope::Cta).build().map(drop)
+    }),
+    ("atom.cas-3.mlir", "sm_80", |b, v| {
+        b.atom_cas(v[0], v[1], v[2]).order(MemOrder::Acquire).build().map(drop)
+    }),
+    ("atom.exch.b128.mlir", "sm_90", |b, v| {
+        b.atom_exch128(v[0], v[1]).build().map(drop)
+    }),
+    ("atom.exch.b128-2.mlir", "sm_90", |b, v| {
+        b.atom_exch128(v[0], v[1]).order(MemOrder::Acquire).build().map(drop)
+    }),
+    ("barrier0.mlir", "sm_80", |b, _| {
+        b.sync_threads().build().map(drop)
+    }),
+    ("barrier.mlir", "sm_80", |b, _| {
+        b.barrier().build().map(drop)
+    }),
+    ("barrier-2.mlir", "sm_80", |b, v| {
+        b.barrier().threads(v[0]).build().map(drop)
+    }),
+    ("barrier.red.mlir", "sm_80", |b, v| {
+        b.barrier_reduce(v[0], BarrierReduction::Popc).build().map(drop)
+    }),
+    ("barrier.arrive.mlir", "sm_80", |b, v| {
+        b.barrier_arrive(v[0]).build().map(drop)
+    }),
+    ("bar.warp.sync.mlir", "sm_80", |b, v| {
+        b.sync_warp(v[0]).build().map(drop)
+    }),
+    ("prmt.mlir", "sm_80", |b, v| {
+        b.prmt(v[0], v[2], PermuteMode::Default).hi(v[1]).build().map(drop)
+    }),
+    ("dot.accumulate.4way.mlir", "sm_80", |b, v| {
+        b.dp4a(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed).build().map(drop)
+    }),
+    ("dot.accumulate.2way.mlir", "sm_80", |b, v| {
+        b.dp2a(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed).build().map(drop)
+    }),
+    ("mul.hi.mlir", "sm_80", |b, v| {
+        b.mul_hi(v[0], v[1], Signedness::Signed).build().map(drop)
+    }),
+    ("mul24.mlir", "sm_80", |b, v| {
+        b.mul24(v[0], v[1], Signedness::Signed).build().map(drop)
+    }),
+    ("mul24-2.mlir", "sm_80", |b, v| {
+        b.mul24(v[0], v[1], Signedness::Signed).hi(true).build().map(drop)
+    }),
+    ("mad.mlir", "sm_80", |b, v| {
+        b.imad(v[0], v[1], v[2], Signedness::Signed, ProductPart::Lo).build().map(drop)
+    }),
+    ("mad24.mlir", "sm_80", |b, v| {
+        b.mad24(v[0], v[1], v[2], Signedness::Signed).build().map(drop)
+    }),
+    ("clmad.mlir", "sm_80", |b, v| {
+        b.clmad(v[0], v[1], v[2]).build().map(drop)
+    }),
+    ("sad.mlir", "sm_80", |b, v| {
+        b.sad(v[0], v[1], v[2], Signedness::Signed).build().map(drop)
+    }),
+    ("bmsk.mlir", "sm_80", |b, v| {
+        b.bmsk(v[0], v[1], BitLimit::Clamp).build().map(drop)
+    }),
+    ("szext.mlir", "sm_80", |b, v| {
+        b.szext(v[0], v[1], Signedness::Signed, BitLimit::Clamp).build().map(drop)
+    }),
+    ("shf.mlir", "sm_80", |b, v| {
+        b.shf(v[0], v[1], v[2], ShiftDirection::Left, BitLimit::Clamp).build().map(drop)
+    }),
+    ("shf-2.mlir", "sm_80", |b, v| {
+        b.shf(v[0], v[1], v[2], ShiftDirection::Left, BitLimit::Wrap).build().map(drop)
+    }),
+    ("bfind.mlir", "sm_80", |b, v| {
+        b.bfind(v[0], Signedness::Signed).build().map(drop)
+    }),
+    ("fns.mlir", "sm_80", |b, v| {
+        b.fns(v[0], v[1], v[2]).build().map(drop)
+    }),
+    ("bfe.mlir", "sm_80", |b, v| {
+        b.bfe(v[0], v[1], v[2], Signedness::Signed).build().map(drop)
+    }),
+    ("bfi.mlir", "sm_80", |b, v| {
+        b.bfi(v[0], v[1], v[2], v[3]).build().map(drop)
+    }),
+    ("cnot.mlir", "sm_80", |b, v| {
+        b.cnot(v[0]).build().map(drop)
+    }),
+    ("lop3.mlir", "sm_80", |b, v| {
+        b.lop3(v[0], v[1], v[2], 0).build().map(drop)
+    }),
+    ("lop3.test.mlir", "sm_80", |b, v| {
+        b.lop3_test(v[0], v[1], v[2], v[3], 0, BoolOp::And).build().map(drop)
+    }),
+    ("prefetch.mlir", "sm_80", |b, v| {
+        b.prefetch(v[0]).build().map(drop)
+    }),
+    ("prefetch-2.mlir", "sm_90", |b, v| {
+        b.prefetch(v[0]).tensormap(true).build().map(drop)
+    }),
+    ("prefetch-3.mlir", "sm_90", |b, v| {
+        b.prefetch(v[0]).tensormap(true).param(true).predicate(v[1]).build().map(drop)
+    }),
+    ("discard.mlir", "sm_80", |b, v| {
+        b.discard(v[0]).build().map(drop)
+    }),
+    ("applypriority.mlir", "sm_80", |b, v| {
+        b.apply_priority(v[0]).build().map(drop)
+    }),
+    ("createpolicy.mlir", "sm_80", |b, _| {
+        b.create_policy(Eviction::Normal).build().map(drop)
+    }),
+    ("createpolicy.cvt.mlir", "sm_80", |b, v| {
+        b.convert_policy(v[0]).build().map(drop)
+    }),
+    ("add.cc.mlir", "sm_80", |b, v| {
+        b.add_cc(v[0], v[1]).build().map(drop)
+    }),
+    ("addc.mlir", "sm_80", |b, v| {
+        b.addc(v[0], v[1]).build().map(drop)
+    }),
+    ("addc-2.mlir", "sm_80", |b, v| {
+        b.addc(v[0], v[1]).cc(true).build().map(drop)
+    }),
+    ("sub.cc.mlir", "sm_80", |b, v| {
+        b.sub_cc(v[0], v[1]).build().map(drop)
+    }),
+    ("subc.mlir", "sm_80", |b, v| {
+        b.subc(v[0], v[1]).build().map(drop)
+    }),
+    ("subc-2.mlir", "sm_80", |b, v| {
+        b.subc(v[0], v[1]).cc(true).build().map(drop)
+    }),
+    ("mad.cc.mlir", "sm_80", |b, v| {
+        b.mad_cc(v[0], v[1], v[2], Signedness::Signed).build().map(drop)
+    }),
+    ("madc.mlir", "sm_80", |b, v| {
+        b.madc(v[0], v[1], v[2], Signedness::Signed).build().map(drop)
+    }),
+    ("madc-2.mlir", "sm_80", |b, v| {
+        b.madc(v[0], v[1], v[2], Signedness::Signed).cc(true).build().map(drop)
+    }),
+    ("add.chain.mlir", "sm_80", |b, v| {
+        b.add_chain(&v[0..2], &v[2..4]).build().map(drop)
+    }),
+    ("sub.chain.mlir", "sm_80", |b, v| {
+        b.sub_chain(&v[0..2], &v[2..4]).build().map(drop)
+    }),
+    ("mad.chain.mlir", "sm_80", |b, v| {
+        b.mad_chain(&v[0..2], v[2], &v[3..5]).build().map(drop)
+    }),
+    ("cluster.arrive.mlir", "sm_90", |b, _| {
+        b.cluster_arrive().build().map(drop)
+    }),
+    ("cluster.arrive.relaxed.mlir", "sm_90", |b, _| {
+        b.cluster_arrive_relaxed().build().map(drop)
+    }),
+    ("cluster.wait.mlir", "sm_90", |b, _| {
+        b.cluster_wait().build().map(drop)
+    }),
+    ("mapa.mlir", "sm_90", |b, v| {
+        b.mapa(v[0], v[1]).build().map(drop)
+    }),
+    ("getctarank.mlir", "sm_90", |b, v| {
+        b.getctarank(v[0]).build().map(drop)
+    }),
+    ("getctarank-2.mlir", "sm_90", |b, v| {
+        b.getctarank(v[0]).build().map(drop)
+    }),
+    ("griddepcontrol.mlir", "sm_90", |b, _| {
+        b.griddepcontrol(GridDependency::Wait).build().map(drop)
+    }),
+    ("griddepcontrol-2.mlir", "sm_90", |b, _| {
+        b.griddepcontrol(GridDependency::LaunchDependents).build().map(drop)
+    }),
+    ("clusterlaunchcontrol.try.cancel.mlir", "sm_100", |b, v| {
+        b.cluster_try_cancel(v[0], v[1]).build().map(drop)
+    }),
+    ("clusterlaunchcontrol.try.cancel-2.mlir", "sm_100a", |b, v| {
+        b.cluster_try_cancel(v[0], v[1]).multicast(true).build().map(drop)
+    }),
+    ("clusterlaunchcontrol.query.cancel.mlir", "sm_100", |b, v| {
+        b.cluster_query_cancel(v[0], CancelQuery::IsCanceled).build().map(drop)
+    }),
+    ("clusterlaunchcontrol.query.cancel-2.mlir", "sm_100", |b, v| {
+        b.cluster_query_cancel(v[0], CancelQuery::FirstBlockX).build().map(drop)
+    }),
+    ("testp.mlir", "sm_80", |b, v| {
+        b.testp(v[0], FloatClass::Finite).build().map(drop)
+    }),
+    ("setp.mlir", "sm_80", |b, v| {
+        b.setp(v[0], v[1], Comparison::Eq).build().map(drop)
+    }),
+    ("setp.pair.mlir", "sm_80", |b, v| {
+        b.setp_pair(v[0], v[1], Comparison::Eq).build().map(drop)
+    }),
+    ("set.mlir", "sm_80", |b, v| {
+        b.set_compare(v[0], v[1], Comparison::Eq, Scalar::U32).sign(Signedness::Signed).build().map(drop)
+    }),
+    ("slct.mlir", "sm_80", |b, v| {
+        b.slct(v[0], v[1], v[2]).build().map(drop)
+    }),
+    ("nanosleep.mlir", "sm_80", |b, v| {
+        b.nanosleep(v[0]).build().map(drop)
+    }),
+    ("pmevent.mlir", "sm_80", |b, _| {
+        b.pmevent().mask(0).build().map(drop)
+    }),
+    ("pmevent-2.mlir", "sm_80", |b, _| {
+        b.pmevent().mask(65535).build().map(drop)
+    }),
+    ("setmaxregister.mlir", "sm_90a", |b, _| {
+        b.setmaxregister(RegisterAction::Decrease, 24).build().map(drop)
+    }),
+    ("exit.mlir", "sm_80", |b, _| {
+        b.exit().build().map(drop)
+    }),
+    ("breakpoint.mlir", "sm_80", |b, _| {
+        b.breakpoint().build().map(drop)
+    }),
+    ("convert.float.to.tf32.mlir", "sm_90", |b, v| {
+        b.f32_to_tf32(v[0], Rounding::Rn).build().map(drop)
+    }),
+    ("convert.float.to.tf32-2.mlir", "sm_107a", |b, v| {
+        b.f32_to_tf32(v[0], Rounding::Rn).pzo(true).build().map(drop)
+    }),
+    ("convert.f32x2.to.f16x2.mlir", "sm_80", |b, v| {
+        b.f32x2_to_f16x2(v[0], v[1], Rounding::Rn).build().map(drop)
+    }),
+    ("convert.f32x2.to.f16x2-2.mlir", "sm_107a", |b, v| {
+        b.f32x2_to_f16x2(v[0], v[1], Rounding::Rn).pzo(true).build().map(drop)
+    }),
+    ("convert.f32x2.to.bf16x2.mlir", "sm_80", |b, v| {
+        b.f32x2_to_bf16x2(v[0], v[1], Rounding::Rn).build().map(drop)
+    }),
+    ("convert.f32x2.to.bf16x2-2.mlir", "sm_107a", |b, v| {
+        b.f32x2_to_bf16x2(v[0], v[1], Rounding::Rn).pzo(true).build().map(drop)
+    }),
+    ("convert.f32x2.to.f8x2.mlir", "sm_89", |b, v| {
+        b.f32x2_to_f8x2(v[0], v[1], NarrowFloat::E4m3).build().map(drop)
+    }),
+    ("convert.f32x2.to.f8x2-2.mlir", "sm_107a", |b, v| {
+        b.f32x2_to_f8x2(v[0], v[1], NarrowFloat::E4m3).scale(v[2]).build().map(drop)
+    }),
+    ("convert.f32x2.to.f8x2-3.mlir", "sm_107a", |b, v| {
+        b.f32x2_to_f8x2(v[0], v[1], NarrowFloat::E4m3).pzo(true).build().map(drop)
+    }),
+    ("convert.f32x2.to.f6x2.mlir", "sm_100a", |b, v| {
+        b.f32x2_to_f6x2(v[0], v[1], NarrowFloat::E2m3).build().map(drop)
+    }),
+    ("convert.f32x2.to.f6x2-2.mlir", "sm_107a", |b, v| {
+        b.f32x2_to_f6x2(v[0], v[1], NarrowFloat::E2m3).scale(v[2]).build().map(drop)
+    }),
+    ("convert.f32x2.to.f6x2-3.mlir", "sm_107a", |b, v| {
+        b.f32x2_to_f6x2(v[0], v[1], NarrowFloat::E2m3).pzo(true).build().map(drop)
+    }),
+    ("convert.f32x2.to.f4x2.mlir", "sm_100a", |b, v| {
+        b.f32x2_to_f4x2(v[0], v[1]).build().map(drop)
+    }),
+    ("convert.f32x2.to.f4x2-2.mlir", "sm_107a", |b, v| {
+        b.f32x2_to_f4x2(v[0], v[1]).scale(v[2]).build().map(drop)
+    }),
+    ("convert.f16x2.to.f8x2.mlir", "sm_89", |b, v| {
+        b.f16x2_to_f8x2(v[0], NarrowFloat::E4m3).build().map(drop)
+    }),
+    ("convert.f16x2.to.f8x2-2.mlir", "sm_107a", |b, v| {
+        b.f16x2_to_f8x2(v[0], NarrowFloat::E4m3).scale(v[1]).build().map(drop)
+    }),
+    ("convert.f16x2.to.f8x2-3.mlir", "sm_107a", |b, v| {
+        b.f16x2_to_f8x2(v[0], NarrowFloat::E4m3).pzo(true).build().map(drop)
+    }),
+    ("convert.bf16x2.to.f8x2.mlir", "sm_100a", |b, v| {
+        b.bf16x2_to_f8x2(v[0], Rounding::Rz).build().map(drop)
+    }),
+    ("convert.bf16x2.to.f8x2-2.mlir", "sm_100a", |b, v| {
+        b.bf16x2_to_f8x2(v[0], Rounding::Rn).format(NarrowFloat::E4m3).build().map(drop)
+    }),
+    ("convert.bf16x2.to.f8x2-3.mlir", "sm_107a", |b, v| {
+        b.bf16x2_to_f8x2(v[0], Rounding::Rn).format(NarrowFloat::E4m3).scale(v[1]).build().map(drop)
+    }),
+    ("convert.f16x2.to.f6x2.mlir", "sm_100a", |b, v| {
+        b.f16x2_to_f6x2(v[0], NarrowFloat::E2m3).build().map(drop)
+    }),
+    ("convert.f16x2.to.f6x2-2.mlir", "sm_107a", |b, v| {
+        b.f16x2_to_f6x2(v[0], NarrowFloat::E2m3).scale(v[1]).build().map(drop)
+    }),
+    ("convert.f16x2.to.f4x2.mlir", "sm_100a", |b, v| {
+        b.f16x2_to_f4x2(v[0]).build().map(drop)
+    }),
+    ("convert.bf16x2.to.f6x2.mlir", "sm_100a", |b, v| {
+        b.bf16x2_to_f6x2(v[0], NarrowFloat::E2m3).build().map(drop)
+    }),
+    ("convert.bf16x2.to.f6x2-2.mlir", "sm_107a", |b, v| {
+        b.bf16x2_to_f6x2(v[0], NarrowFloat::E2m3).scale(v[1]).build().map(drop)
+    }),
+    ("convert.bf16x2.to.f4x2.mlir", "sm_100a", |b, v| {
+        b.bf16x2_to_f4x2(v[0]).build().map(drop)
+    }),
+    ("convert.f8x2.to.f16x2.mlir", "sm_89", |b, v| {
+        b.f8x2_to_f16x2(v[0], NarrowFloat::E4m3).build().map(drop)
+    }),
+    ("convert.f8x2.to.f16x2-2.mlir", "sm_107a", |b, v| {
+        b.f8x2_to_f16x2(v[0], NarrowFloat::Ue5m3).build().map(drop)
+    }),
+    ("convert.f6x2.to.f16x2.mlir", "sm_100a", |b, v| {
+        b.f6x2_to_f16x2(v[0], NarrowFloat::E2m3).build().map(drop)
+    }),
+    ("convert.f4x2.to.f16x2.mlir", "sm_100a", |b, v| {
+        b.f4x2_to_f16x2(v[0]).build().map(drop)
+    }),
+    ("convert.f8x2.to.bf16x2.mlir", "sm_100a", |b, v| {
+        b.f8x2_to_bf16x2(v[0]).build().map(drop)
+    }),
+    ("convert.f8x2.to.bf16x2-2.mlir", "sm_100a", |b, v| {
+        b.f8x2_to_bf16x2(v[0]).format(NarrowFloat::E4m3).build().map(drop)
+    }),
+    ("convert.f6x2.to.bf16x2.mlir", "sm_100a", |b, v| {
+        b.f6x2_to_bf16x2(v[0], NarrowFloat::E2m3).build().map(drop)
+    }),
+    ("convert.f4x2.to.bf16x2.mlir", "sm_100a", |b, v| {
+        b.f4x2_to_bf16x2(v[0]).build().map(drop)
+    }),
+    ("convert.f32x2.to.s2f6x2.mlir", "sm_100a", |b, v| {
+        b.f32x2_to_s2f6x2(v[0], v[1]).build().map(drop)
+    }),
+    ("convert.bf16x2.to.s2f6x2.mlir", "sm_100a", |b, v| {
+        b.bf16x2_to_s2f6x2(v[0]).build().map(drop)
+    }),
+    ("convert.s2f6x2.to.bf16x2.mlir", "sm_100a", |b, v| {
+        b.s2f6x2_to_bf16x2(v[0]).build().map(drop)
+    }),
+    ("convert.f32x4.to.f8x4.mlir", "sm_100a", |b, v| {
+        b.f32x4_to_f8x4(v[0], v[1], NarrowFloat::E4m3).build().map(drop)
+    }),
+    ("convert.f32x4.to.f6x4.mlir", "sm_100a", |b, v| {
+        b.f32x4_to_f6x4(v[0], v[1], NarrowFloat::E2m3).build().map(drop)
+    }),
+    ("convert.f32x4.to.f4x4.mlir", "sm_100a", |b, v| {
+        b.f32x4_to_f4x4(v[0], v[1]).build().map(drop)
+    }),
+    ("cp.async.shared.global.mlir", "sm_80", |b, v| {
+        b.cp_async(v[0], v[1], 4).build().map(drop)
+    }),
+    ("cp.async.shared.global-2.mlir", "sm_80", |b, v| {
+        b.cp_async(v[0], v[1], 4).l2_prefetch(64).build().map(drop)
+    }),
+    ("cp.async.commit.group.mlir", "sm_80", |b, _| {
+        b.cp_async_commit().build().map(drop)
+    }),
+    ("cp.async.wait.group.mlir", "sm_80", |b, _| {
+        b.cp_async_wait(0).build().map(drop)
+    }),
+    ("cp.async.wait_all.mlir", "sm_80", |b, _| {
+        b.cp_async_wait_all().build().map(drop)
+    }),
+    ("cp.async.mbarrier.arrive.mlir", "sm_80", |b, v| {
+        b.cp_async_mbarrier_arrive(v[0]).build().map(drop)
+    }),
+    ("cp.async.bulk.shared.cluster.global.mlir", "sm_90", |b, v| {
+        b.bulk_load(v[0], v[1], v[2], v[3]).build().map(drop)
+    }),
+    ("cp.async.bulk.shared.cluster.global-2.mlir", "sm_90", |b, v| {
+        b.bulk_load(v[0], v[1], v[2], v[3]).multicast(v[4]).build().map(drop)
+    }),
+    ("cp.async.bulk.shared.cluster.global-3.mlir", "sm_90", |b, v| {
+        b.bulk_load(v[0], v[1], v[2], v[3]).build().map(drop)
+    }),
+    ("cp.async.bulk.shared.cluster.global-4.mlir", "sm_90", |b, v| {
+        b.bulk_load(v[0], v[1], v[2], v[3]).multicast(v[4]).build().map(drop)
+    }),
+    ("cp.async.bulk.shared.cluster.shared.cta.mlir", "sm_90", |b, v| {
+        b.bulk_copy(v[0], v[1], v[2], v[3]).build().map(drop)
+    }),
+    ("cp.async.bulk.shared.cluster.shared.cta-2.mlir", "sm_90", |b, v| {
+        b.bulk_copy(v[0], v[1], v[2], v[3]).build().map(drop)
+    }),
+    ("cp.async.bulk.global.shared.cta.mlir", "sm_90", |b, v| {
+        b.bulk_store(v[0], v[1], v[2]).build().map(drop)
+    }),
+    ("cp.reduce.async.bulk.mlir", "sm_90", |b, v| {
+        b.bulk_reduce(v[0], v[1], v[2], AsyncReduction::Add, Scalar::F16).build().map(drop)
+    }),
+    ("cp.reduce.async.bulk-2.mlir", "sm_90", |b, v| {
+        b.bulk_reduce(v[0], v[1], v[2], AsyncReduction::Add, Scalar::S32).barrier(v[3]).build().map(drop)
+    }),
+    ("cp.async.bulk.prefetch.mlir", "sm_90", |b, v| {
+        b.bulk_prefetch(v[0], v[1]).build().map(drop)
+    }),
+    ("cp.async.bulk.commit.group.mlir", "sm_90", |b, _| {
+        b.bulk_commit().build().map(drop)
+    }),
+    ("cp.async.bulk.wait_group.mlir", "sm_90", |b, _| {
+        b.bulk_wait(0).build().map(drop)
+    }),
+    ("st.bulk.mlir", "sm_100", |b, v| {
+        b.bulk_zero(v[0], v[1]).build().map(drop)
+    }),
+    ("st.async.mlir", "sm_90", |b, v| {
+        b.st_async(v[0], v[1]).barrier(v[2]).build().map(drop)
+    }),
+    ("st.async-2.mlir", "sm_100", |b, v| {
+        b.st_async(v[0], v[1]).build().map(drop)
+    }),
+    ("st.async-3.mlir", "sm_100", |b, v| {
+        b.st_async(v[0], v[1]).build().map(drop)
+    }),
+    ("red.async.mlir", "sm_90", |b, v| {
+        b.red_async(v[0], v[1], AsyncReduction::Add, Scalar::S32).barrier(v[2]).build().map(drop)
+    }),
+    ("red.async-2.mlir", "sm_100", |b, v| {
+        b.red_async(v[0], v[1], AsyncReduction::Add, Scalar::S32).build().map(drop)
+    }),
+    ("memory.barrier.mlir", "sm_80", |b, _| {
+        b.membar(MemScope::Cta).build().map(drop)
+    }),
+    ("fence.mlir", "sm_90", |b, _| {
+        b.fence(MemOrder::Acquire, MemScope::Cta).build().map(drop)
+    }),
+    ("fence.sc.cluster.mlir", "sm_90", |b, _| {
+        b.fence_sc_cluster().build().map(drop)
+    }),
+    ("fence.mbarrier.init.mlir", "sm_90", |b, _| {
+        b.fence_mbarrier_init().build().map(drop)
+    }),
+    ("fence.sync_restrict.mlir", "sm_90", |b, _| {
+        b.fence_sync_restrict(MemOrder::Acquire).build().map(drop)
+    }),
+    ("fence.proxy.sync_restrict.mlir", "sm_90", |b, _| {
+        b.fence_proxy_sync_restrict(MemOrder::Acquire).build().map(drop)
+    }),
+    ("fence.proxy.mlir", "sm_80", |b, _| {
+        b.fence_proxy(Proxy::Alias).build().map(drop)
+    }),
+    ("fence.proxy.acquire.mlir", "sm_90", |b, v| {
+        b.fence_tensormap_acquire(v[0], MemScope::Cta).build().map(drop)
+    }),
+    ("fence.proxy.release.mlir", "sm_90", |b, _| {
+        b.fence_tensormap_release(MemScope::Cta).build().map(drop)
+    }),
+    ("inline_ptx.mlir", "sm_80", |b, _| {
+        b.inline_ptx("pmevent 1;", EffectSet::UNKNOWN).build().map(drop)
+    }),
+    ("ldmatrix.mlir", "sm_80", |b, v| {
+        b.ldmatrix(v[0], 1).build().map(drop)
+    }),
+    ("ldmatrix-2.mlir", "sm_80", |b, v| {
+        b.ldmatrix(v[0], 1).build().map(drop)
+    }),
+    ("stmatrix.mlir", "sm_90", |b, v| {
+        b.stmatrix(v[0], &v[1..2]).build().map(drop)
+    }),
+    ("stmatrix-2.mlir", "sm_90", |b, v| {
+        b.stmatrix(v[0], &v[1..2]).build().map(drop)
+    }),
+    ("movmatrix.mlir", "sm_80", |b, v| {
+        b.movmatrix(v[0]).build().map(drop)
+    }),
+    ("ldg.mlir", "sm_80", |b, v| {
+        b.ldg(v[0], Scalar::F16).build().map(drop)
+    }),
+    ("ldg-2.mlir", "sm_80", |b, v| {
+        b.ldg(v[0], Scalar::F16).form(LdgForm::Load).build().map(drop)
+    }),
+    ("mbarrier.init.mlir", "sm_80", |b, v| {
+        b.mbarrier_init(v[0], v[1]).build().map(drop)
+    }),
+    ("mbarrier.init-2.mlir", "sm_80", |b, v| {
+        b.mbarrier_init(v[0], v[1]).predicate(v[2]).build().map(drop)
+    }),
+    ("mbarrier.inval.mlir", "sm_80", |b, v| {
+        b.mbarrier_inval(v[0]).build().map(drop)
+    }),
+    ("mbarrier.expect_tx.mlir", "sm_90", |b, v| {
+        b.mbarrier_expect_tx(v[0], v[1]).build().map(drop)
+    }),
+    ("mbarrier.complete_tx.mlir", "sm_90", |b, v| {
+        b.mbarrier_complete_tx(v[0], v[1]).build().map(drop)
+    }),
+    ("mbarrier.arrive.mlir", "sm_80", |b, v| {
+        b.mbarrier_arrive(v[0]).build().map(drop)
+    }),
+    ("mbarrier.arrive-2.mlir", "sm_90", |b, v| {
+        b.mbarrier_arrive(v[0]).relaxed(true).build().map(drop)
+    }),
+    ("mbarrier.arrive_drop.mlir", "sm_80", |b, v| {
+        b.mbarrier_arrive_drop(v[0]).build().map(drop)
+    }),
+    ("mbarrier.arrive_drop-2.mlir", "sm_90", |b, v| {
+        b.mbarrier_arrive_drop(v[0]).count(v[1]).build().map(drop)
+    }),
+    ("mbarrier.arrive_drop-3.mlir", "sm_90", |b, v| {
+        b.mbarrier_arrive_drop(v[0]).relaxed(true).build().map(drop)
+    }),
+    ("mbarrier.arrive.expect_tx.mlir", "sm_90", |b, v| {
+        b.mbarrier_arrive_expect_tx(v[0], v[1]).build().map(drop)
+    }),
+    ("mbarrier.arrive.expect_tx-2.mlir", "sm_90", |b, v| {
+        b.mbarrier_arrive_expect_tx(v[0], v[1]).predicate(v[2]).build().map(drop)
+    }),
+    ("mbarrier.arrive.expect_tx-3.mlir", "sm_90", |b, v| {
+        b.mbarrier_arrive_expect_tx(v[0], v[1]).relaxed(true).build().map(drop)
+    }),
+    ("mbarrier.arrive.expect_tx-4.mlir", "sm_90", |b, v| {
+        b.mbarrier_arrive_expect_tx(v[0], v[1]).relaxed(true).predicate(v[2]).build().map(drop)
+    }),
+    ("mbarrier.arrive_drop.expect_tx.mlir", "sm_90", |b, v| {
+        b.mbarrier_arrive_drop_expect_tx(v[0], v[1]).build().map(drop)
+    }),
+    ("mbarrier.arrive_drop.expect_tx-2.mlir", "sm_90", |b, v| {
+        b.mbarrier_arrive_drop_expect_tx(v[0], v[1]).relaxed(true).build().map(drop)
+    }),
+    ("mbarrier.arrive.nocomplete.mlir", "sm_80", |b, v| {
+        b.mbarrier_arrive_nocomplete(v[0], v[1]).build().map(drop)
+    }),
+    ("mbarrier.arrive_drop.nocomplete.mlir", "sm_80", |b, v| {
+        b.mbarrier_arrive_drop_nocomplete(v[0], v[1]).build().map(drop)
+    }),
+    ("mbarrier.pending_count.mlir", "sm_80", |b, v| {
+        b.mbarrier_pending_count(v[0]).build().map(drop)
+    }),
+    ("mbarrier.test.wait.mlir", "sm_80", |b, v| {
+        b.mbarrier_test_wait(v[0], v[1]).build().map(drop)
+    }),
+    ("mbarrier.test.wait-2.mlir", "sm_90", |b, v| {
+        b.mbarrier_test_wait(v[0], v[1]).relaxed(true).build().map(drop)
+    }),
+    ("mbarrier.try_wait.mlir", "sm_90", |b, v| {
+        b.mbarrier_try_wait(v[0], v[1]).build().map(drop)
+    }),
+    ("mbarrier.try_wait-2.mlir", "sm_90", |b, v| {
+        b.mbarrier_try_wait(v[0], v[1]).relaxed(true).build().map(drop)
+    }),
+    ("mbarrier.try_wait.parity.mlir", "sm_90", |b, v| {
+        b.mbarrier_wait(v[0], v[1]).build().map(drop)
+    }),
+    ("mbarrier.try_wait.parity-2.mlir", "sm_90", |b, v| {
+        b.mbarrier_wait(v[0], v[1]).relaxed(true).build().map(drop)
+    }),
+    ("add.widening.mlir", "sm_100", |b, v| {
+        b.fadd_widening(v[0], v[1]).build().map(drop)
+    }),
+    ("add.widening-2.mlir", "sm_107a", |b, v| {
+        b.fadd_widening(v[0], v[1]).build().map(drop)
+    }),
+    ("sub.widening.mlir", "sm_100", |b, v| {
+        b.fsub_widening(v[0], v[1]).build().map(drop)
+    }),
+    ("sub.widening-2.mlir", "sm_107a", |b, v| {
+        b.fsub_widening(v[0], v[1]).build().map(drop)
+    }),
+    ("fma.widening.mlir", "sm_100", |b, v| {
+        b.fma_widening(v[0], v[1], v[2]).build().map(drop)
+    }),
+    ("fma.widening-2.mlir", "sm_107a", |b, v| {
+        b.fma_widening(v[0], v[1], v[2]).build().map(drop)
+    }),
+    ("add.narrowing.mlir", "sm_107a", |b, v| {
+        b.fadd_narrowing(v[0], v[1], Scalar::F16).build().map(drop)
+    }),
+    ("sub.narrowing.mlir", "sm_107a", |b, v| {
+        b.fsub_narrowing(v[0], v[1], Scalar::F16).build().map(drop)
+    }),
+    ("mul.narrowing.mlir", "sm_107a", |b, v| {
+        b.fmul_narrowing(v[0], v[1], Scalar::F16).build().map(drop)
+    }),
+    ("mul.mixed.mlir", "sm_107a", |b, v| {
+        b.fmul_mixed(v[0], v[1]).build().map(drop)
+    }),
+    ("add.f8x4.mlir", "sm_100a", |b, v| {
+        b.f8x4_add(v[0], v[1], FloatQuadFormat::E4m3, FloatQuadFormat::E4m3).build().map(drop)
+    }),
+    ("sub.f8x4.mlir", "sm_100a", |b, v| {
+        b.f8x4_sub(v[0], v[1], FloatQuadFormat::E4m3, FloatQuadFormat::E4m3).build().map(drop)
+    }),
+    ("mul.f8x4.mlir", "sm_100a", |b, v| {
+        b.f8x4_mul(v[0], v[1], FloatQuadFormat::E4m3, FloatQuadFormat::E4m3, FloatQuadFormat::E4m3)
+            .build().map(drop)
+    }),
+    ("fma.f8x4.mlir", "sm_100a", |b, v| {
+        b.f8x4_fma(
+            v[0],
+            v[1],
+            v[2],
+            FloatQuadFormat::E4m3,
+            FloatQuadFormat::E4m3,
+            FloatQuadFormat::E4m3,
+        )
+            .build().map(drop)
+    }),
+    ("mma.sync.mlir", "sm_80", |b, v| {
+        b.mma_sync(
+            &v[0..2],
+            &v[2..4],
+            &v[4..8],
+            MmaShape::M8n8k4,
+            MmaType::F16,
+            MmaType::F16,
+            MmaType::F16,
+        )
+            .build().map(drop)
+    }),
+    ("mma.sync-2.mlir", "sm_80", |b, v| {
+        b.mma_sync(
+            &v[0..1],
+            &v[1..2],
+            &v[2..4],
+            MmaShape::M8n8k128,
+            MmaType::B1,
+            MmaType::B1,
+            MmaType::S32,
+        )
+            .bit_op(MmaBitOp::XorPopc)
+            .build().map(drop)
+    }),
+    ("mma.sync-3.mlir", "sm_90", |b, v| {
+        b.mma_sync(
+            &v[0..2],
+            &v[2..3],
+            &v[3..7],
+            MmaShape::M16n8k4,
+            MmaType::F64,
+            MmaType::F64,
+            MmaType::F64,
+        )
+            .build().map(drop)
+    }),
+    ("mma.sp.sync.mlir", "sm_80", |b, v| {
+        b.mma_sp_sync(
+            &v[0..2],
+            &v[2..4],
+            &v[4..8],
+            v[8],
+            MmaShape::M16n8k8,
+            MmaType::Tf32,
+            MmaType::Tf32,
+            MmaType::F32,
+        )
+            .build().map(drop)
+    }),
+    ("mma.sp.sync-2.mlir", "sm_120a", |b, v| {
+        b.mma_sp_sync(
+            &v[0..4],
+            &v[4..8],
+            &v[8..10],
+            v[10],
+            MmaShape::M16n8k64,
+            MmaType::E4m3,
+            MmaType::E4m3,
+            MmaType::F16,
+        )
+            .ordered(true)
+            .build().map(drop)
+    }),
+    ("mma.block_scale.mlir", "sm_120a", |b, v| {
+        b.mma_block_scale(
+            &v[0..4],
+            &v[4..6],
+            &v[6..10],
+            v[10],
+            v[11],
+            v[12],
+            v[13],
+            v[14],
+            v[15],
+            BlockScaleKind::Mxf8f6f4,
+            MmaType::E4m3,
+            MmaType::E4m3,
+        )
+            .build().map(drop)
+    }),
+    ("mma.sp.block_scale.mlir", "sm_120a", |b, v| {
+        b.mma_sp_block_scale(
+            &v[0..4],
+            &v[4..8],
+            &v[8..12],
+            v[12],
+            v[13],
+            v[14],
+            v[15],
+            v[16],
+            v[17],
+            v[18],
+            BlockScaleKind::Mxf8f6f4,
+            MmaType::E4m3,
+            MmaType::E4m3,
+        )
+            .build().map(drop)
+    }),
+    ("multimem.ld_reduce.mlir", "sm_90", |b, v| {
+        b.multimem_ld_reduce(v[0], MultimemType::U32, AtomicKind::Add).build().map(drop)
+    }),
+    ("multimem.ld_reduce-2.mlir", "sm_90", |b, v| {
+        b.multimem_ld_reduce(v[0], MultimemType::U32, AtomicKind::Add).order(MemOrder::Relaxed).build().map(drop)
+    }),
+    ("multimem.ld_reduce-3.mlir", "sm_90", |b, v| {
+        b.multimem_ld_reduce(v[0], MultimemType::U32, AtomicKind::Add).order(MemOrder::Acquire).build().map(drop)
+    }),
+    ("multimem.st.mlir", "sm_90", |b, v| {
+        b.multimem_st(v[0], v[1], MultimemType::U32).build().map(drop)
+    }),
+    ("multimem.st-2.mlir", "sm_90", |b, v| {
+        b.multimem_st(v[0], v[1], MultimemType::U32).order(MemOrder::Release).build().map(drop)
+    }),
+    ("multimem.red.mlir", "sm_90", |b, v| {
+        b.multimem_red(v[0], v[1], MultimemType::U32, AtomicKind::Add).build().map(drop)
+    }),
+    ("multimem.red-2.mlir", "sm_90", |b, v| {
+        b.multimem_red(v[0], v[1], MultimemType::U32, AtomicKind::Add).order(MemOrder::Release).build().map(drop)
+    }),
+    ("add.packed.mlir", "sm_90", |b, v| {
+        b.packed_add(v[0], v[1], Signedness::Signed).build().map(drop)
+    }),
+    ("sub.packed.mlir", "sm_107a", |b, v| {
+        b.packed_sub(v[0], v[1], Signedness::Signed).build().map(drop)
+    }),
+    ("neg.packed.mlir", "sm_107a", |b, v| {
+        b.packed_neg(v[0]).build().map(drop)
+    }),
+    ("add.sat.mlir", "sm_80", |b, v| {
+        b.add_sat(v[0], v[1], Signedness::Signed).build().map(drop)
+    }),
+    ("sub.sat.mlir", "sm_80", |b, v| {
+        b.sub_sat(v[0], v[1]).build().map(drop)
+    }),
+    ("min.packed.mlir", "sm_90", |b, v| {
+        b.packed_min(v[0], v[1], Signedness::Signed).build().map(drop)
+    }),
+    ("min.relu.mlir", "sm_90", |b, v| {
+        b.min_relu(v[0], v[1]).build().map(drop)
+    }),
+    ("max.packed.mlir", "sm_90", |b, v| {
+        b.packed_max(v[0], v[1], Signedness::Signed).build().map(drop)
+    }),
+    ("max.relu.mlir", "sm_90", |b, v| {
+        b.max_relu(v[0], v[1]).build().map(drop)
+    }),
+    ("set.packed.mlir", "sm_107a", |b, v| {
+        b.packed_compare(v[0], v[1], Signedness::Signed, Comparison::Eq).build().map(drop)
+    }),
+    ("spcompress.mlir", "sm_107a", |b, v| {
+        b.spcompress(&v[0..2], v[2], 8, 2, 1).build().map(drop)
+    }),
+    ("spdecompress.mlir", "sm_107a", |b, v| {
+        b.spdecompress(&v[0..1], &v[1..2], 8, 2, 1, 1, 4).build().map(drop)
+    }),
+    ("read.ptx.sreg.tid.x.mlir", "sm_80", |b, _| {
+        b.tid_x().build().map(drop)
+    }),
+    ("read.ptx.sreg.ntid.x.mlir", "sm_80", |b, _| {
+        b.ntid_x().build().map(drop)
+    }),
+    ("read.ptx.sreg.ctaid.x.mlir", "sm_80", |b, _| {
+        b.ctaid_x().build().map(drop)
+    }),
+    ("read.ptx.sreg.nctaid.x.mlir", "sm_80", |b, _| {
+        b.nctaid_x().build().map(drop)
+    }),
+    ("read.ptx.sreg.clusterid.x.mlir", "sm_90", |b, _| {
+        b.clusterid_x().build().map(drop)
+    }),
+    ("read.ptx.sreg.nclusterid.x.mlir", "sm_90", |b, _| {
+        b.nclusterid_x().build().map(drop)
+    }),
+    ("read.ptx.sreg.cluster.ctaid.x.mlir", "sm_90", |b, _| {
+        b.cluster_ctaid_x().build().map(drop)
+    }),
+    ("read.ptx.sreg.cluster.nctaid.x.mlir", "sm_90", |b, _| {
+        b.cluster_nctaid_x().build().map(drop)
+    }),
+    ("read.ptx.sreg.tid.y.mlir", "sm_80", |b, _| {
+        b.tid_y().build().map(drop)
+    }),
+    ("read.ptx.sreg.ntid.y.mlir", "sm_80", |b, _| {
+        b.ntid_y().build().map(drop)
+    }),
+    ("read.ptx.sreg.ctaid.y.mlir", "sm_80", |b, _| {
+        b.ctaid_y().build().map(drop)
+    }),
+    ("read.ptx.sreg.nctaid.y.mlir", "sm_80", |b, _| {
+        b.nctaid_y().build().map(drop)
+    }),
+    ("read.ptx.sreg.clusterid.y.mlir", "sm_90", |b, _| {
+        b.clusterid_y().build().map(drop)
+    }),
+    ("read.ptx.sreg.nclusterid.y.mlir", "sm_90", |b, _| {
+        b.nclusterid_y().build().map(drop)
+    }),
+    ("read.ptx.sreg.cluster.ctaid.y.mlir", "sm_90", |b, _| {
+        b.cluster_ctaid_y().build().map(drop)
+    }),
+    ("read.ptx.sreg.cluster.nctaid.y.mlir", "sm_90", |b, _| {
+        b.cluster_nctaid_y().build().map(drop)
+    }),
+    ("read.ptx.sreg.tid.z.mlir", "sm_80", |b, _| {
+        b.tid_z().build().map(drop)
+    }),
+    ("read.ptx.sreg.ntid.z.mlir", "sm_80", |b, _| {
+        b.ntid_z().build().map(drop)
+    }),
+    ("read.ptx.sreg.ctaid.z.mlir", "sm_80", |b, _| {
+        b.ctaid_z().build().map(drop)
+    }),
+    ("read.ptx.sreg.nctaid.z.mlir", "sm_80", |b, _| {
+        b.nctaid_z().build().map(drop)
+    }),
+    ("read.ptx.sreg.clusterid.z.mlir", "sm_90", |b, _| {
+        b.clusterid_z().build().map(drop)
+    }),
+    ("read.ptx.sreg.nclusterid.z.mlir", "sm_90", |b, _| {
+        b.nclusterid_z().build().map(drop)
+    }),
+    ("read.ptx.sreg.cluster.ctaid.z.mlir", "sm_90", |b, _| {
+        b.cluster_ctaid_z().build().map(drop)
+    }),
+    ("read.ptx.sreg.cluster.nctaid.z.mlir", "sm_90", |b, _| {
+        b.cluster_nctaid_z().build().map(drop)
+    }),
+    ("read.ptx.sreg.cluster.ctarank.mlir", "sm_90", |b, _| {
+        b.cluster_ctarank().build().map(drop)
+    }),
+    ("read.ptx.sreg.cluster.nctarank.mlir", "sm_90", |b, _| {
+        b.cluster_nctarank().build().map(drop)
+    }),
+    ("read.ptx.sreg.laneid.mlir", "sm_80", |b, _| {
+        b.laneid().build().map(drop)
+    }),
+    ("read.ptx.sreg.warpsize.mlir", "sm_80", |b, _| {
+        b.warpsize().build().map(drop)
+    }),
+    ("read.ptx.sreg.warpid.mlir", "sm_80", |b, _| {
+        b.warpid().build().map(drop)
+    }),
+    ("read.ptx.sreg.nwarpid.mlir", "sm_80", |b, _| {
+        b.nwarpid().build().map(drop)
+    }),
+    ("read.ptx.sreg.smid.mlir", "sm_80", |b, _| {
+        b.smid().build().map(drop)
+    }),
+    ("read.ptx.sreg.nsmid.mlir", "sm_80", |b, _| {
+        b.nsmid().build().map(drop)
+    }),
+    ("read.ptx.sreg.gridid.mlir", "sm_80", |b, _| {
+        b.gridid().build().map(drop)
+    }),
+    ("read.ptx.sreg.lanemask.eq.mlir", "sm_80", |b, _| {
+        b.lanemask_eq().build().map(drop)
+    }),
+    ("read.ptx.sreg.lanemask.le.mlir", "sm_80", |b, _| {
+        b.lanemask_le().build().map(drop)
+    }),
+    ("read.ptx.sreg.lanemask.lt.mlir", "sm_80", |b, _| {
+        b.lanemask_lt().build().map(drop)
+    }),
+    ("read.ptx.sreg.lanemask.ge.mlir", "sm_80", |b, _| {
+        b.lanemask_ge().build().map(drop)
+    }),
+    ("read.ptx.sreg.lanemask.gt.mlir", "sm_80", |b, _| {
+        b.lanemask_gt().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg0.mlir", "sm_80", |b, _| {
+        b.envreg0().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg1.mlir", "sm_80", |b, _| {
+        b.envreg1().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg2.mlir", "sm_80", |b, _| {
+        b.envreg2().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg3.mlir", "sm_80", |b, _| {
+        b.envreg3().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg4.mlir", "sm_80", |b, _| {
+        b.envreg4().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg5.mlir", "sm_80", |b, _| {
+        b.envreg5().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg6.mlir", "sm_80", |b, _| {
+        b.envreg6().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg7.mlir", "sm_80", |b, _| {
+        b.envreg7().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg8.mlir", "sm_80", |b, _| {
+        b.envreg8().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg9.mlir", "sm_80", |b, _| {
+        b.envreg9().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg10.mlir", "sm_80", |b, _| {
+        b.envreg10().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg11.mlir", "sm_80", |b, _| {
+        b.envreg11().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg12.mlir", "sm_80", |b, _| {
+        b.envreg12().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg13.mlir", "sm_80", |b, _| {
+        b.envreg13().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg14.mlir", "sm_80", |b, _| {
+        b.envreg14().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg15.mlir", "sm_80", |b, _| {
+        b.envreg15().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg16.mlir", "sm_80", |b, _| {
+        b.envreg16().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg17.mlir", "sm_80", |b, _| {
+        b.envreg17().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg18.mlir", "sm_80", |b, _| {
+        b.envreg18().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg19.mlir", "sm_80", |b, _| {
+        b.envreg19().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg20.mlir", "sm_80", |b, _| {
+        b.envreg20().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg21.mlir", "sm_80", |b, _| {
+        b.envreg21().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg22.mlir", "sm_80", |b, _| {
+        b.envreg22().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg23.mlir", "sm_80", |b, _| {
+        b.envreg23().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg24.mlir", "sm_80", |b, _| {
+        b.envreg24().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg25.mlir", "sm_80", |b, _| {
+        b.envreg25().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg26.mlir", "sm_80", |b, _| {
+        b.envreg26().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg27.mlir", "sm_80", |b, _| {
+        b.envreg27().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg28.mlir", "sm_80", |b, _| {
+        b.envreg28().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg29.mlir", "sm_80", |b, _| {
+        b.envreg29().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg30.mlir", "sm_80", |b, _| {
+        b.envreg30().build().map(drop)
+    }),
+    ("read.ptx.sreg.envreg31.mlir", "sm_80", |b, _| {
+        b.envreg31().build().map(drop)
+    }),
+    ("read.ptx.sreg.total.smem.size.mlir", "sm_80", |b, _| {
+        b.total_smem_size().build().map(drop)
+    }),
+    ("read.ptx.sreg.dynamic.smem.size.mlir", "sm_80", |b, _| {
+        b.dynamic_smem_size().build().map(drop)
+    }),
+    ("read.ptx.sreg.aggr.smem.size.mlir", "sm_90", |b, _| {
+        b.aggr_smem_size().build().map(drop)
+    }),
+    ("read.ptx.sreg.clock.mlir", "sm_80", |b, _| {
+        b.clock().build().map(drop)
+    }),
+    ("read.ptx.sreg.clock64.mlir", "sm_80", |b, _| {
+        b.clock64().build().map(drop)
+    }),
+    ("read.ptx.sreg.globaltimer.mlir", "sm_80", |b, _| {
+        b.globaltimer().build().map(drop)
+    }),
+    ("read.ptx.sreg.globaltimer.lo.mlir", "sm_80", |b, _| {
+        b.globaltimer_lo().build().map(drop)
+    }),
+    ("read.ptx.sreg.pm0.mlir", "sm_80", |b, _| {
+        b.pm0().build().map(drop)
+    }),
+    ("read.ptx.sreg.pm1.mlir", "sm_80", |b, _| {
+        b.pm1().build().map(drop)
+    }),
+    ("read.ptx.sreg.pm2.mlir", "sm_80", |b, _| {
+        b.pm2().build().map(drop)
+    }),
+    ("read.ptx.sreg.pm3.mlir", "sm_80", |b, _| {
+        b.pm3().build().map(drop)
+    }),
+    ("read.ptx.sreg.pm4.mlir", "sm_80", |b, _| {
+        b.pm4().build().map(drop)
+    }),
+    ("read.ptx.sreg.pm5.mlir", "sm_80", |b, _| {
+        b.pm5().build().map(drop)
+    }),
+    ("read.ptx.sreg.pm6.mlir", "sm_80", |b, _| {
+        b.pm6().build().map(drop)
+    }),
+    ("read.ptx.sreg.pm7.mlir", "sm_80", |b, _| {
+        b.pm7().build().map(drop)
+    }),
+    ("read.ptx.sreg.pm0_64.mlir", "sm_80", |b, _| {
+        b.pm0_64().build().map(drop)
+    }),
+    ("read.ptx.sreg.pm1_64.mlir", "sm_80", |b, _| {
+        b.pm1_64().build().map(drop)
+    }),
+    ("read.ptx.sreg.pm2_64.mlir", "sm_80", |b, _| {
+        b.pm2_64().build().map(drop)
+    }),
+    ("read.ptx.sreg.pm3_64.mlir", "sm_80", |b, _| {
+        b.pm3_64().build().map(drop)
+    }),
+    ("read.ptx.sreg.pm4_64.mlir", "sm_80", |b, _| {
+        b.pm4_64().build().map(drop)
+    }),
+    ("read.ptx.sreg.pm5_64.mlir", "sm_80", |b, _| {
+        b.pm5_64().build().map(drop)
+    }),
+    ("read.ptx.sreg.pm6_64.mlir", "sm_80", |b, _| {
+        b.pm6_64().build().map(drop)
+    }),
+    ("read.ptx.sreg.pm7_64.mlir", "sm_80", |b, _| {
+        b.pm7_64().build().map(drop)
+    }),
+    ("read.ptx.sreg.clock.hi.mlir", "sm_80", |b, _| {
+        b.clock_hi().build().map(drop)
+    }),
+    ("read.ptx.sreg.globaltimer.hi.mlir", "sm_80", |b, _| {
+        b.globaltimer_hi().build().map(drop)
+    }),
+    ("read.ptx.sreg.gridid64.mlir", "sm_80", |b, _| {
+        b.gridid64().build().map(drop)
+    }),
+    ("read.ptx.sreg.is_explicit_cluster.mlir", "sm_90", |b, _| {
+        b.is_explicit_cluster().build().map(drop)
+    }),
+    ("read.ptx.sreg.current_graph_exec.mlir", "sm_80", |b, _| {
+        b.current_graph_exec().build().map(drop)
+    }),
+    ("read.ptx.sreg.reserved_smem_offset_begin.mlir", "sm_80", |b, _| {
+        b.reserved_smem_offset_begin().build().map(drop)
+    }),
+    ("read.ptx.sreg.reserved_smem_offset_end.mlir", "sm_80", |b, _| {
+        b.reserved_smem_offset_end().build().map(drop)
+    }),
+    ("read.ptx.sreg.reserved_smem_offset_cap.mlir", "sm_80", |b, _| {
+        b.reserved_smem_offset_cap().build().map(drop)
+    }),
+    ("read.ptx.sreg.reserved_smem_offset_0.mlir", "sm_80", |b, _| {
+        b.reserved_smem_offset_0().build().map(drop)
+    }),
+    ("read.ptx.sreg.reserved_smem_offset_1.mlir", "sm_80", |b, _| {
+        b.reserved_smem_offset_1().build().map(drop)
+    }),
+    ("read.ptx.sreg.locality_domain_id.mlir", "sm_100", |b, _| {
+        b.locality_domain_id().build().map(drop)
+    }),
+    ("read.ptx.sreg.locality_domain_supplemental_sm.mlir", "sm_100", |b, _| {
+        b.locality_domain_supplemental_sm().build().map(drop)
+    }),
+    ("tcgen05.alloc.mlir", "sm_100a", |b, v| {
+        b.tcgen05_alloc(v[0], v[1]).build().map(drop)
+    }),
+    ("tcgen05.dealloc.mlir", "sm_100a", |b, v| {
+        b.tcgen05_dealloc(v[0], v[1]).build().map(drop)
+    }),
+    ("tcgen05.relinquish_alloc_permit.mlir", "sm_100a", |b, _| {
+        b.tcgen05_relinquish_alloc_permit().build().map(drop)
+    }),
+    ("tcgen05.fence.mlir", "sm_100a", |b, _| {
+        b.tcgen05_fence(FenceSide::Before).build().map(drop)
+    }),
+    ("tcgen05.commit.mlir", "sm_100a", |b, v| {
+        b.tcgen05_commit(v[0]).build().map(drop)
+    }),
+    ("tcgen05.shift.mlir", "sm_100a", |b, v| {
+        b.tcgen05_shift(v[0]).build().map(drop)
+    }),
+    ("tcgen05.cp.mlir", "sm_100a", |b, v| {
+        b.tcgen05_cp(v[0], v[1], TmemCopyShape::S128x256b).build().map(drop)
+    }),
+    ("tcgen05.mma_smem_desc.mlir", "sm_80", |b, v| {
+        b.tcgen05_mma_smem_desc(v[0], v[1], v[2], v[3], v[4], v[5]).build().map(drop)
+    }),
+    ("tcgen05.mma.mlir", "sm_100a", |b, v| {
+        b.tcgen05_mma(v[0], v[1], v[2], v[3], v[4], Tcgen05Kind::F16).build().map(drop)
+    }),
+    ("tcgen05.mma.sp.mlir", "sm_100a", |b, v| {
+        b.tcgen05_mma_sp(v[0], v[1], v[2], v[3], v[4], v[5], Tcgen05Kind::F16).build().map(drop)
+    }),
+    ("tcgen05.mma.block_scale.mlir", "sm_100a", |b, v| {
+        b.tcgen05_mma_block_scale(v[0], v[1], v[2], v[3], v[4], v[5], v[6], BlockScaleKind::Mxf8f6f4)
+            .build().map(drop)
+    }),
+    ("tcgen05.mma.sp.block_scale.mlir", "sm_100a", |b, v| {
+        b.tcgen05_mma_sp_block_scale(
+            v[0],
+            v[1],
+            v[2],
+            v[3],
+            v[4],
+            v[5],
+            v[6],
+            v[7],
+            BlockScaleKind::Mxf8f6f4,
+        )
+            .build().map(drop)
+    }),
+    ("tcgen05.mma.ws.mlir", "sm_100a", |b, v| {
+        b.tcgen05_mma_ws(v[0], v[1], v[2], v[3], v[4], Tcgen05Kind::F16).build().map(drop)
+    }),
+    ("tcgen05.mma.ws.sp.mlir", "sm_100a", |b, v| {
+        b.tcgen05_mma_ws_sp(v[0], v[1], v[2], v[3], v[4], v[5], Tcgen05Kind::F16).build().map(drop)
+    }),
+    ("tensormap.replace.mlir", "sm_90a", |b, v| {
+        b.tensormap_replace(v[0], TensorMapField::GlobalAddress).value(v[1]).build().map(drop)
+    }),
+    ("tensormap.replace-2.mlir", "sm_100a", |b, v| {
+        b.tensormap_replace(v[0], TensorMapField::Atomicity)
+            .atomicity(TensorMapAtomicity::Bytes16)
+            .build().map(drop)
+    }),
+    ("tensormap.cp_fenceproxy.mlir", "sm_90", |b, v| {
+        b.tensormap_publish(v[0], v[1], MemScope::Cta).build().map(drop)
+    }),
+    ("cp.async.bulk.tensor.shared.cluster.global.mlir", "sm_90", |b, v| {
+        b.tma_load(v[0], v[1], &v[2..3], v[3]).build().map(drop)
+    }),
+    ("cp.async.bulk.tensor.shared.cluster.global-2.mlir", "sm_90", |b, v| {
+        b.tma_load(v[0], v[1], &v[2..3], v[3]).predicate(v[4]).build().map(drop)
+    }),
+    ("cp.async.bulk.tensor.shared.cluster.global-3.mlir", "sm_90", |b, v| {
+        b.tma_load(v[0], v[1], &v[2..3], v[3]).multicast(v[4]).build().map(drop)
+    }),
+    ("cp.async.bulk.tensor.shared.cluster.global-4.mlir", "sm_90", |b, v| {
+        b.tma_load(v[0], v[1], &v[2..3], v[3]).multicast(v[4]).build().map(drop)
+    }),
+    ("cp.async.bulk.tensor.prefetch.mlir", "sm_90", |b, v| {
+        b.tma_prefetch(v[0], &v[1..2]).build().map(drop)
+    }),
+    ("cp.async.bulk.tensor.global.shared.cta.mlir", "sm_90", |b, v| {
+        b.tma_store(v[0], v[1], &v[2..3]).build().map(drop)
+    }),
+    ("cp.async.bulk.tensor.global.shared.cta-2.mlir", "sm_90", |b, v| {
+        b.tma_store(v[0], v[1], &v[2..3]).predicate(v[3]).build().map(drop)
+    }),
+    ("cp.async.bulk.tensor.reduce.mlir", "sm_90", |b, v| {
+        b.tma_reduce(v[0], v[1], &v[2..3], AsyncReduction::Add).build().map(drop)
+    }),
+    ("tcgen05.ld.mlir", "sm_100a", |b, v| {
+        b.tcgen05_ld(v[0], TmemShape::S32x32b, 1).build().map(drop)
+    }),
+    ("tcgen05.st.mlir", "sm_100a", |b, v| {
+        b.tcgen05_st(v[0], v[1], TmemShape::S32x32b, 1).build().map(drop)
+    }),
+    ("tcgen05.ld.red.mlir", "sm_103a", |b, v| {
+        b.tcgen05_ld_red(v[0], TmemShape::S32x32b, 2, MinMax::Min, Scalar::F32).build().map(drop)
+    }),
+    ("tcgen05.wait.mlir", "sm_100a", |b, _| {
+        b.tcgen05_wait(TmemAccess::Load).build().map(drop)
+    }),
+    ("tcgen05.wait-2.mlir", "sm_100a", |b, v| {
+        b.tcgen05_wait(TmemAccess::Load).pending(&v[0..1]).build().map(drop)
+    }),
+    ("trace.mark.mlir", "sm_107a", |b, _| {
+        b.trace_mark(0).build().map(drop)
+    }),
+    ("vadd.mlir", "sm_80", |b, v| {
+        b.vadd(v[0], v[1], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)
+    }),
+    ("vsub.mlir", "sm_80", |b, v| {
+        b.vsub(v[0], v[1], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)
+    }),
+    ("vabsdiff.mlir", "sm_80", |b, v| {
+        b.vabsdiff(v[0], v[1], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)
+    }),
+    ("vmin.mlir", "sm_80", |b, v| {
+        b.vmin(v[0], v[1], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)
+    }),
+    ("vmax.mlir", "sm_80", |b, v| {
+        b.vmax(v[0], v[1], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)
+    }),
+    ("vshl.mlir", "sm_80", |b, v| {
+        b.vshl(v[0], v[1], Signedness::Signed, Signedness::Signed, BitLimit::Clamp).build().map(drop)
+    }),
+    ("vshr.mlir", "sm_80", |b, v| {
+        b.vshr(v[0], v[1], Signedness::Signed, Signedness::Signed, BitLimit::Clamp).build().map(drop)
+    }),
+    ("vset.mlir", "sm_80", |b, v| {
+        b.vset(v[0], v[1], Signedness::Signed, Signedness::Signed, Comparison::Eq).build().map(drop)
+    }),
+    ("vmad.mlir", "sm_80", |b, v| {
+        b.vmad(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)
+    }),
+    ("vadd2.mlir", "sm_80", |b, v| {
+        b.vadd2(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)
+    }),
+    ("vsub2.mlir", "sm_80", |b, v| {
+        b.vsub2(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)
+    }),
+    ("vavrg2.mlir", "sm_80", |b, v| {
+        b.vavrg2(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)
+    }),
+    ("vabsdiff2.mlir", "sm_80", |b, v| {
+        b.vabsdiff2(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed, Signedness::Signed)
+            .build().map(drop)
+    }),
+    ("vmin2.mlir", "sm_80", |b, v| {
+        b.vmin2(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)
+    }),
+    ("vmax2.mlir", "sm_80", |b, v| {
+        b.vmax2(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)
+    }),
+    ("vset2.mlir", "sm_80", |b, v| {
+        b.vset2(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed, Comparison::Eq).build().map(drop)
+    }),
+    ("vadd4.mlir", "sm_80", |b, v| {
+        b.vadd4(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)
+    }),
+    ("vsub4.mlir", "sm_80", |b, v| {
+        b.vsub4(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)
+    }),
+    ("vavrg4.mlir", "sm_80", |b, v| {
+        b.vavrg4(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)
+    }),
+    ("vabsdiff4.mlir", "sm_80", |b, v| {
+        b.vabsdiff4(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed, Signedness::Signed)
+            .build().map(drop)
+    }),
+    ("vmin4.mlir", "sm_80", |b, v| {
+        b.vmin4(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)
+    }),
+    ("vmax4.mlir", "sm_80", |b, v| {
+        b.vmax4(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed, Signedness::Signed).build().map(drop)
+    }),
+    ("vset4.mlir", "sm_80", |b, v| {
+        b.vset4(v[0], v[1], v[2], Signedness::Signed, Signedness::Signed, Comparison::Eq).build().map(drop)
+    }),
+    ("shfl.sync.mlir", "sm_80", |b, v| {
+        b.shfl_sync(v[0], v[1], v[2], v[3], ShflKind::Bfly).build().map(drop)
+    }),
+    ("vote.sync.mlir", "sm_80", |b, v| {
+        b.vote_sync(v[0], v[1], VoteKind::Any).build().map(drop)
+    }),
+    ("match.sync.mlir", "sm_80", |b, v| {
+        b.match_sync(v[0], v[1], MatchKind::Any).build().map(drop)
+    }),
+    ("redux.sync.mlir", "sm_80", |b, v| {
+        b.redux_sync(v[0], v[1], ReduxKind::Add).build().map(drop)
+    }),
+    ("elect.sync.mlir", "sm_90", |b, _| {
+        b.elect_sync().build().map(drop)
+    }),
+    ("activemask.mlir", "sm_80", |b, _| {
+        b.activemask().build().map(drop)
+    }),
+    ("shfl.mlir", "sm_62", |b, v| {
+        b.shfl(v[0], v[1], v[2], ShflKind::Bfly).build().map(drop)
+    }),
+    ("vote.mlir", "sm_62", |b, v| {
+        b.vote(v[0], VoteKind::Any).build().map(drop)
+    }),
+    ("wgmma.fence.aligned.mlir", "sm_90a", |b, _| {
+        b.wgmma_fence().build().map(drop)
+    }),
+    ("wgmma.fence.aligned-2.mlir", "sm_90a", |b, v| {
+        b.wgmma_fence().pending(&v[0..1]).build().map(drop)
+    }),
+    ("wgmma.commit.group.sync.aligned.mlir", "sm_90a", |b, _| {
+        b.wgmma_commit().build().map(drop)
+    }),
+    ("wgmma.wait.group.sync.aligned.mlir", "sm_90a", |b, _| {
+        b.wgmma_wait(0).build().map(drop)
+    }),
+    ("wgmma.wait.group.sync.aligned-2.mlir", "sm_90a", |b, v| {
+        b.wgmma_wait(0).pending(&v[0..1]).build().map(drop)
+    }),
+    ("wgmma.mma_async.mlir", "sm_90a", |b, v| {
+        b.wgmma_mma_async(v[0], v[1], v[2], 8, MmaType::F16, MmaType::F16, MmaType::F16).build().map(drop)
+    }),
+    ("wgmma.mma_async-2.mlir", "sm_90a", |b, v| {
+        b.wgmma_mma_async(v[0], v[1], v[2], 8, MmaType::F16, MmaType::F16, MmaType::F16).build().map(drop)
+    }),
+    ("wmma.load.mlir", "sm_80", |b, v| {
+        b.wmma_load(v[0], WmmaShape::M16n16k16, WmmaFragment::A, MmaType::F16, MmaLayout::Row).build().map(drop)
+    }),
+    ("wmma.load-2.mlir", "sm_80", |b, v| {
+        b.wmma_load(v[0], WmmaShape::M16n16k16, WmmaFragment::A, MmaType::F16, MmaLayout::Row)
+            .stride(v[1])
+            .build().map(drop)
+    }),
+    ("wmma.store.mlir", "sm_80", |b, v| {
+        b.wmma_store(v[0], &v[1..5], WmmaShape::M16n16k16, MmaType::F16, MmaLayout::Row).build().map(drop)
+    }),
+    ("wmma.store-2.mlir", "sm_80", |b, v| {
+        b.wmma_store(v[0], &v[2..6], WmmaShape::M16n16k16, MmaType::F16, MmaLayout::Row)
+            .stride(v[1])
+            .build().map(drop)
+    }),
+    ("wmma.mma.mlir", "sm_80", |b, v| {
+        b.wmma_mma(
+            &v[0..8],
+            &v[8..16],
+            &v[16..20],
+            WmmaShape::M16n16k16,
+            MmaType::F16,
+            MmaType::F16,
+            MmaLayout::Row,
+            MmaLayout::Col,
+        )
+            .build().map(drop)
+    }),
+    ("wmma.mma-2.mlir", "sm_80", |b, v| {
+        b.wmma_mma(
+            &v[0..8],
+            &v[8..16],
+            &v[16..20],
+            WmmaShape::M16n16k16,
+            MmaType::F16,
+            MmaType::F16,
+            MmaLayout::Row,
+            MmaLayout::Col,
+        )
+            .type_d(MmaType::F32)
+            .build().map(drop)
+    }),
 ];

@@ -2,388 +2,338 @@
 //! The kinds of operands that take one of several types.
 
 use ::nvvm_ops::__private as rt;
+
+/// An operand that takes any of `f16`, `bf16`, `vector<2, f16>`, `vector<2, bf16>`.
+#[derive(Debug)]
 pub enum F16OrBf16OrVector2F16OrVector2Bf16 {}
 
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::F16> for F16OrBf16OrVector2F16OrVector2Bf16 {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Bf16> for F16OrBf16OrVector2F16OrVector2Bf16 {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Vector<2, rt::F16>> for F16OrBf16OrVector2F16OrVector2Bf16 {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Vector<2, rt::Bf16>> for F16OrBf16OrVector2F16OrVector2Bf16 {}
 
+/// An operand that takes any of `f32`, `f16`, `bf16`, `vector<2, f16>`, `vector<2, bf16>`.
+#[derive(Debug)]
 pub enum F32OrF16OrBf16OrVector2F16OrVector2Bf16 {}
 
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::F32> for F32OrF16OrBf16OrVector2F16OrVector2Bf16 {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::F16> for F32OrF16OrBf16OrVector2F16OrVector2Bf16 {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Bf16> for F32OrF16OrBf16OrVector2F16OrVector2Bf16 {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Vector<2, rt::F16>> for F32OrF16OrBf16OrVector2F16OrVector2Bf16 {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Vector<2, rt::Bf16>> for F32OrF16OrBf16OrVector2F16OrVector2Bf16 {}
 
+/// An operand that takes any of `f32`, `f64`.
+#[derive(Debug)]
 pub enum F32OrF64 {}
 
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::F32> for F32OrF64 {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::F64> for F32OrF64 {}
 
+/// An operand that takes any of `f32`, `f64`, `f16`, `bf16`.
+#[derive(Debug)]
 pub enum F32OrF64OrF16OrBf16 {}
 
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::F32> for F32OrF64OrF16OrBf16 {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::F64> for F32OrF64OrF16OrBf16 {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::F16> for F32OrF64OrF16OrBf16 {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Bf16> for F32OrF64OrF16OrBf16 {}
 
+/// An operand that takes any of `f32`, `f64`, `f16`, `bf16`, `vector<2, f16>`, `vector<2, bf16>`.
+#[derive(Debug)]
 pub enum F32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
 
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::F32> for F32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::F64> for F32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::F16> for F32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Bf16> for F32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
-
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<2, rt::F16>>
-for F32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
-
+impl rt::Accepts<rt::Vector<2, rt::F16>> for F32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<2, rt::Bf16>>
-for F32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
+impl rt::Accepts<rt::Vector<2, rt::Bf16>> for F32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
 
+/// An operand that takes any of `f32`, `f64`, `f16`, `bf16`, `vector<2, f16>`, `vector<2, bf16>`, `vector<2,
+/// f32>`.
+#[derive(Debug)]
 pub enum F32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16OrVector2F32 {}
 
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::F32> for F32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16OrVector2F32 {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::F64> for F32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16OrVector2F32 {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::F16> for F32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16OrVector2F32 {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Bf16> for F32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16OrVector2F32 {}
-
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<2, rt::F16>>
-for F32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16OrVector2F32 {}
-
+impl rt::Accepts<rt::Vector<2, rt::F16>> for F32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16OrVector2F32 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<2, rt::Bf16>>
-for F32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16OrVector2F32 {}
-
+impl rt::Accepts<rt::Vector<2, rt::Bf16>> for F32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16OrVector2F32 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<2, rt::F32>>
-for F32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16OrVector2F32 {}
+impl rt::Accepts<rt::Vector<2, rt::F32>> for F32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16OrVector2F32 {}
 
+/// An operand that takes any of `i16`, `i32`, `i64`.
+#[derive(Debug)]
 pub enum I16OrI32OrI64 {}
 
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::I16> for I16OrI32OrI64 {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::I32> for I16OrI32OrI64 {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::I64> for I16OrI32OrI64 {}
-
 impl rt::AcceptsInteger for I16OrI32OrI64 {}
 
+/// An operand that takes any of `i16`, `i32`, `i64`, `f32`, `f64`.
+#[derive(Debug)]
 pub enum I16OrI32OrI64OrF32OrF64 {}
 
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::I16> for I16OrI32OrI64OrF32OrF64 {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::I32> for I16OrI32OrI64OrF32OrF64 {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::I64> for I16OrI32OrI64OrF32OrF64 {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::F32> for I16OrI32OrI64OrF32OrF64 {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::F64> for I16OrI32OrI64OrF32OrF64 {}
-
 impl rt::AcceptsInteger for I16OrI32OrI64OrF32OrF64 {}
 
+/// An operand that takes any of `i16`, `i32`, `i64`, `f32`, `f64`, `f16`, `bf16`, `vector<2, f16>`, `vector<2,
+/// bf16>`.
+#[derive(Debug)]
 pub enum I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
 
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::I16>
-for I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
-
+impl rt::Accepts<rt::I16> for I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::I32>
-for I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
-
+impl rt::Accepts<rt::I32> for I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::I64>
-for I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
-
+impl rt::Accepts<rt::I64> for I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::F32>
-for I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
-
+impl rt::Accepts<rt::F32> for I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::F64>
-for I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
-
+impl rt::Accepts<rt::F64> for I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::F16>
-for I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
-
+impl rt::Accepts<rt::F16> for I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Bf16>
-for I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
-
+impl rt::Accepts<rt::Bf16> for I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<2, rt::F16>>
-for I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
-
+impl rt::Accepts<rt::Vector<2, rt::F16>> for I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<2, rt::Bf16>>
-for I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
-
+impl rt::Accepts<rt::Vector<2, rt::Bf16>> for I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
 impl rt::AcceptsInteger for I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16 {}
 
+/// An operand that takes any of `i16`, `i32`, `i64`, `i128`.
+#[derive(Debug)]
 pub enum I16OrI32OrI64OrI128 {}
 
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::I16> for I16OrI32OrI64OrI128 {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::I32> for I16OrI32OrI64OrI128 {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::I64> for I16OrI32OrI64OrI128 {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::I128> for I16OrI32OrI64OrI128 {}
-
 impl rt::AcceptsInteger for I16OrI32OrI64OrI128 {}
 
+/// An operand that takes any of `i32`, `f32`.
+#[derive(Debug)]
 pub enum I32OrF32 {}
 
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::I32> for I32OrF32 {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::F32> for I32OrF32 {}
-
 impl rt::AcceptsInteger for I32OrF32 {}
 
+/// An operand that takes any of `i32`, `i64`.
+#[derive(Debug)]
 pub enum I32OrI64 {}
 
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::I32> for I32OrI64 {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::I64> for I32OrI64 {}
-
 impl rt::AcceptsInteger for I32OrI64 {}
 
+/// An operand that takes any of `i32`, `i64`, `f32`, `f64`, `i8`, `i16`, `vector<2, i32>`, `vector<4, i32>`,
+/// `vector<2, i64>`, `vector<2, f32>`, `vector<4, f32>`, `vector<2, f64>`.
+#[derive(Debug)]
 pub enum I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
 
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::I32>
-for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
-
+impl rt::Accepts<rt::I32> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::I64>
-for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
-
+impl rt::Accepts<rt::I64> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::F32>
-for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
-
+impl rt::Accepts<rt::F32> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::F64>
-for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
-
+impl rt::Accepts<rt::F64> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::I8>
-for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
-
+impl rt::Accepts<rt::I8> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::I16>
-for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
-
+impl rt::Accepts<rt::I16> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<2, rt::I32>>
-for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
-
+impl rt::Accepts<rt::Vector<2, rt::I32>> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<4, rt::I32>>
-for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
-
+impl rt::Accepts<rt::Vector<4, rt::I32>> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<2, rt::I64>>
-for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
-
+impl rt::Accepts<rt::Vector<2, rt::I64>> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<2, rt::F32>>
-for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
-
+impl rt::Accepts<rt::Vector<2, rt::F32>> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<4, rt::F32>>
-for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
-
+impl rt::Accepts<rt::Vector<4, rt::F32>> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<2, rt::F64>>
-for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
+impl rt::Accepts<rt::Vector<2, rt::F64>> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
+impl rt::AcceptsInteger for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
 
-impl rt::AcceptsInteger
-for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
-
+/// An operand that takes any of `i64`, `ptr<tensor>`.
+#[derive(Debug)]
 pub enum I64OrTensor {}
 
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::I64> for I64OrTensor {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Tensor>> for I64OrTensor {}
-
 impl rt::AcceptsInteger for I64OrTensor {}
 
+/// An operand that takes any of `ptr<cluster>`, `ptr<generic>`, `ptr<global>`.
+#[derive(Debug)]
 pub enum PtrClusterOrGenericOrGlobal {}
 
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Cluster>> for PtrClusterOrGenericOrGlobal {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Generic>> for PtrClusterOrGenericOrGlobal {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Global>> for PtrClusterOrGenericOrGlobal {}
 
+/// An operand that takes any of `ptr<generic>`, `ptr<global>`.
+#[derive(Debug)]
 pub enum PtrGenericOrGlobal {}
 
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Generic>> for PtrGenericOrGlobal {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Global>> for PtrGenericOrGlobal {}
 
+/// An operand that takes any of `ptr<generic>`, `ptr<global>`, `ptr<shared>`, `ptr<cluster>`.
+#[derive(Debug)]
 pub enum PtrGenericOrGlobalOrSharedOrCluster {}
 
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Generic>> for PtrGenericOrGlobalOrSharedOrCluster {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Global>> for PtrGenericOrGlobalOrSharedOrCluster {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Shared>> for PtrGenericOrGlobalOrSharedOrCluster {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Cluster>> for PtrGenericOrGlobalOrSharedOrCluster {}
 
+/// An operand that takes any of `ptr<generic>`, `ptr<shared>`.
+#[derive(Debug)]
 pub enum PtrGenericOrShared {}
 
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Generic>> for PtrGenericOrShared {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Shared>> for PtrGenericOrShared {}
 
+/// An operand that takes any of `ptr<generic>`, `ptr<shared>`, `ptr<cluster>`.
+#[derive(Debug)]
 pub enum PtrGenericOrSharedOrCluster {}
 
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Generic>> for PtrGenericOrSharedOrCluster {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Shared>> for PtrGenericOrSharedOrCluster {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Cluster>> for PtrGenericOrSharedOrCluster {}
 
+/// An operand that takes any of `ptr<global>`, `ptr<cluster>`.
+#[derive(Debug)]
 pub enum PtrGlobalOrCluster {}
 
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Global>> for PtrGlobalOrCluster {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Cluster>> for PtrGlobalOrCluster {}
 
+/// An operand that takes any of `ptr<global>`, `ptr<shared>`, `ptr<generic>`.
+#[derive(Debug)]
 pub enum PtrGlobalOrSharedOrGeneric {}
 
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Global>> for PtrGlobalOrSharedOrGeneric {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Shared>> for PtrGlobalOrSharedOrGeneric {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Generic>> for PtrGlobalOrSharedOrGeneric {}
 
+/// An operand that takes any of `ptr<shared>`, `ptr<cluster>`.
+#[derive(Debug)]
 pub enum PtrSharedOrCluster {}
 
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Shared>> for PtrSharedOrCluster {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Cluster>> for PtrSharedOrCluster {}
 
+/// An operand that takes any of `ptr<shared>`, `ptr<generic>`.
+#[derive(Debug)]
 pub enum PtrSharedOrGeneric {}
 
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Shared>> for PtrSharedOrGeneric {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Generic>> for PtrSharedOrGeneric {}
 
+/// An operand that takes any of `ptr<shared>`, `ptr<global>`, `ptr<generic>`.
+#[derive(Debug)]
 pub enum PtrSharedOrGlobalOrGeneric {}
 
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Shared>> for PtrSharedOrGlobalOrGeneric {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Global>> for PtrSharedOrGlobalOrGeneric {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Generic>> for PtrSharedOrGlobalOrGeneric {}
 
+/// An operand that takes any of `vector<2, f16>`, `vector<2, bf16>`.
+#[derive(Debug)]
 pub enum Vector2F16OrVector2Bf16 {}
 
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Vector<2, rt::F16>> for Vector2F16OrVector2Bf16 {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Vector<2, rt::Bf16>> for Vector2F16OrVector2Bf16 {}
 
+/// An operand that takes any of `vector<2, i16>`, `vector<4, i8>`.
+#[derive(Debug)]
 pub enum Vector2I16OrVector4I8 {}
 
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Vector<2, rt::I16>> for Vector2I16OrVector4I8 {}
-
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Vector<4, rt::I8>> for Vector2I16OrVector4I8 {}

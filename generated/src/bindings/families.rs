@@ -37,4 +37,5 @@ pub mod video;
 pub mod warp;
 pub mod wgmma;
 pub mod wmma;
+
 use super::*;

@@ -17,31 +17,13 @@ pub enum View<'c, 'a> {
     Ldu { addr: rt::Typed<'c, 'a, rt::Ptr<rt::Global>>, elem: Scalar, lanes: i64 },
     /// `add`
     #[non_exhaustive]
-    Fadd {
-        a: rt::Value<'c, 'a>,
-        b: rt::Value<'c, 'a>,
-        rounding: Rounding,
-        ftz: bool,
-        sat: bool,
-    },
+    Fadd { a: rt::Value<'c, 'a>, b: rt::Value<'c, 'a>, rounding: Rounding, ftz: bool, sat: bool },
     /// `sub`
     #[non_exhaustive]
-    Fsub {
-        a: rt::Value<'c, 'a>,
-        b: rt::Value<'c, 'a>,
-        rounding: Rounding,
-        ftz: bool,
-        sat: bool,
-    },
+    Fsub { a: rt::Value<'c, 'a>, b: rt::Value<'c, 'a>, rounding: Rounding, ftz: bool, sat: bool },
     /// `mul`
     #[non_exhaustive]
-    Fmul {
-        a: rt::Value<'c, 'a>,
-        b: rt::Value<'c, 'a>,
-        rounding: Rounding,
-        ftz: bool,
-        sat: bool,
-    },
+    Fmul { a: rt::Value<'c, 'a>, b: rt::Value<'c, 'a>, rounding: Rounding, ftz: bool, sat: bool },
     /// `fma`
     #[non_exhaustive]
     Fma {
@@ -239,12 +221,7 @@ pub enum View<'c, 'a> {
     MulHi { a: rt::Value<'c, 'a>, b: rt::Value<'c, 'a>, sign: Signedness },
     /// `mul24`
     #[non_exhaustive]
-    Mul24 {
-        a: rt::Typed<'c, 'a, rt::I32>,
-        b: rt::Value<'c, 'a>,
-        sign: Signedness,
-        hi: bool,
-    },
+    Mul24 { a: rt::Typed<'c, 'a, rt::I32>, b: rt::Value<'c, 'a>, sign: Signedness, hi: bool },
     /// `mad`
     #[non_exhaustive]
     Imad {
@@ -275,19 +252,10 @@ pub enum View<'c, 'a> {
     },
     /// `sad`
     #[non_exhaustive]
-    Sad {
-        a: rt::Value<'c, 'a>,
-        b: rt::Value<'c, 'a>,
-        sign: Signedness,
-        acc: rt::Value<'c, 'a>,
-    },
+    Sad { a: rt::Value<'c, 'a>, b: rt::Value<'c, 'a>, sign: Signedness, acc: rt::Value<'c, 'a> },
     /// `bmsk`
     #[non_exhaustive]
-    Bmsk {
-        position: rt::Typed<'c, 'a, rt::I32>,
-        width: rt::Typed<'c, 'a, rt::I32>,
-        limit: BitLimit,
-    },
+    Bmsk { position: rt::Typed<'c, 'a, rt::I32>, width: rt::Typed<'c, 'a, rt::I32>, limit: BitLimit },
     /// `szext`
     #[non_exhaustive]
     Szext {
@@ -429,11 +397,7 @@ pub enum View<'c, 'a> {
     },
     /// `mad.chain`
     #[non_exhaustive]
-    MadChain {
-        a: Vec<rt::Value<'c, 'a>>,
-        factor: rt::Value<'c, 'a>,
-        c: Vec<rt::Value<'c, 'a>>,
-    },
+    MadChain { a: Vec<rt::Value<'c, 'a>>, factor: rt::Value<'c, 'a>, c: Vec<rt::Value<'c, 'a>> },
     /// `cluster.arrive`
     #[non_exhaustive]
     ClusterArrive { aligned: bool },
@@ -499,12 +463,7 @@ pub enum View<'c, 'a> {
     },
     /// `slct`
     #[non_exhaustive]
-    Slct {
-        a: rt::Value<'c, 'a>,
-        b: rt::Value<'c, 'a>,
-        selector: rt::Value<'c, 'a>,
-        ftz: bool,
-    },
+    Slct { a: rt::Value<'c, 'a>, b: rt::Value<'c, 'a>, selector: rt::Value<'c, 'a>, ftz: bool },
     /// `nanosleep`
     #[non_exhaustive]
     Nanosleep { nanoseconds: rt::Typed<'c, 'a, rt::I32> },
@@ -652,18 +611,10 @@ pub enum View<'c, 'a> {
     },
     /// `convert.f8x2.to.f16x2`
     #[non_exhaustive]
-    F8x2ToF16x2 {
-        relu: bool,
-        value: rt::Typed<'c, 'a, rt::Vector<2, rt::I8>>,
-        format: NarrowFloat,
-    },
+    F8x2ToF16x2 { relu: bool, value: rt::Typed<'c, 'a, rt::Vector<2, rt::I8>>, format: NarrowFloat },
     /// `convert.f6x2.to.f16x2`
     #[non_exhaustive]
-    F6x2ToF16x2 {
-        relu: bool,
-        value: rt::Typed<'c, 'a, rt::Vector<2, rt::I8>>,
-        format: NarrowFloat,
-    },
+    F6x2ToF16x2 { relu: bool, value: rt::Typed<'c, 'a, rt::Vector<2, rt::I8>>, format: NarrowFloat },
     /// `convert.f4x2.to.f16x2`
     #[non_exhaustive]
     F4x2ToF16x2 { relu: bool, value: rt::Typed<'c, 'a, rt::I8> },
@@ -863,10 +814,7 @@ pub enum View<'c, 'a> {
     FenceProxy { kind: Proxy, space: Option<SharedSpace> },
     /// `fence.proxy.acquire`
     #[non_exhaustive]
-    FenceTensormapAcquire {
-        scope: MemScope,
-        map: rt::Typed<'c, 'a, rt::Ptr<rt::Generic>>,
-    },
+    FenceTensormapAcquire { scope: MemScope, map: rt::Typed<'c, 'a, rt::Ptr<rt::Generic>> },
     /// `fence.proxy.release`
     #[non_exhaustive]
     FenceTensormapRelease { scope: MemScope },
@@ -920,18 +868,10 @@ pub enum View<'c, 'a> {
     MbarrierInval { addr: rt::Value<'c, 'a> },
     /// `mbarrier.expect_tx`
     #[non_exhaustive]
-    MbarrierExpectTx {
-        scope: MemScope,
-        addr: rt::Value<'c, 'a>,
-        bytes: rt::Typed<'c, 'a, rt::I32>,
-    },
+    MbarrierExpectTx { scope: MemScope, addr: rt::Value<'c, 'a>, bytes: rt::Typed<'c, 'a, rt::I32> },
     /// `mbarrier.complete_tx`
     #[non_exhaustive]
-    MbarrierCompleteTx {
-        scope: MemScope,
-        addr: rt::Value<'c, 'a>,
-        bytes: rt::Typed<'c, 'a, rt::I32>,
-    },
+    MbarrierCompleteTx { scope: MemScope, addr: rt::Value<'c, 'a>, bytes: rt::Typed<'c, 'a, rt::I32> },
     /// `mbarrier.arrive`
     #[non_exhaustive]
     MbarrierArrive {
@@ -967,16 +907,10 @@ pub enum View<'c, 'a> {
     },
     /// `mbarrier.arrive.nocomplete`
     #[non_exhaustive]
-    MbarrierArriveNocomplete {
-        addr: rt::Value<'c, 'a>,
-        count: rt::Typed<'c, 'a, rt::I32>,
-    },
+    MbarrierArriveNocomplete { addr: rt::Value<'c, 'a>, count: rt::Typed<'c, 'a, rt::I32> },
     /// `mbarrier.arrive_drop.nocomplete`
     #[non_exhaustive]
-    MbarrierArriveDropNocomplete {
-        addr: rt::Value<'c, 'a>,
-        count: rt::Typed<'c, 'a, rt::I32>,
-    },
+    MbarrierArriveDropNocomplete { addr: rt::Value<'c, 'a>, count: rt::Typed<'c, 'a, rt::I32> },
     /// `mbarrier.pending_count`
     #[non_exhaustive]
     MbarrierPendingCount { state: rt::Typed<'c, 'a, rt::I64> },
@@ -1008,20 +942,10 @@ pub enum View<'c, 'a> {
     },
     /// `add.widening`
     #[non_exhaustive]
-    FaddWidening {
-        a: rt::Value<'c, 'a>,
-        rounding: Rounding,
-        sat: bool,
-        b: rt::Value<'c, 'a>,
-    },
+    FaddWidening { a: rt::Value<'c, 'a>, rounding: Rounding, sat: bool, b: rt::Value<'c, 'a> },
     /// `sub.widening`
     #[non_exhaustive]
-    FsubWidening {
-        a: rt::Value<'c, 'a>,
-        rounding: Rounding,
-        sat: bool,
-        b: rt::Value<'c, 'a>,
-    },
+    FsubWidening { a: rt::Value<'c, 'a>, rounding: Rounding, sat: bool, b: rt::Value<'c, 'a> },
     /// `fma.widening`
     #[non_exhaustive]
     FmaWidening {
@@ -1196,12 +1120,7 @@ pub enum View<'c, 'a> {
     },
     /// `add.packed`
     #[non_exhaustive]
-    PackedAdd {
-        a: rt::Value<'c, 'a>,
-        b: rt::Value<'c, 'a>,
-        sign: Signedness,
-        sat: bool,
-    },
+    PackedAdd { a: rt::Value<'c, 'a>, b: rt::Value<'c, 'a>, sign: Signedness, sat: bool },
     /// `sub.packed`
     #[non_exhaustive]
     PackedSub {
@@ -1221,34 +1140,19 @@ pub enum View<'c, 'a> {
     SubSat { a: rt::Typed<'c, 'a, rt::I32>, b: rt::Typed<'c, 'a, rt::I32> },
     /// `min.packed`
     #[non_exhaustive]
-    PackedMin {
-        a: rt::Value<'c, 'a>,
-        b: rt::Value<'c, 'a>,
-        sign: Signedness,
-        relu: bool,
-    },
+    PackedMin { a: rt::Value<'c, 'a>, b: rt::Value<'c, 'a>, sign: Signedness, relu: bool },
     /// `min.relu`
     #[non_exhaustive]
     MinRelu { a: rt::Typed<'c, 'a, rt::I32>, b: rt::Typed<'c, 'a, rt::I32> },
     /// `max.packed`
     #[non_exhaustive]
-    PackedMax {
-        a: rt::Value<'c, 'a>,
-        b: rt::Value<'c, 'a>,
-        sign: Signedness,
-        relu: bool,
-    },
+    PackedMax { a: rt::Value<'c, 'a>, b: rt::Value<'c, 'a>, sign: Signedness, relu: bool },
     /// `max.relu`
     #[non_exhaustive]
     MaxRelu { a: rt::Typed<'c, 'a, rt::I32>, b: rt::Typed<'c, 'a, rt::I32> },
     /// `set.packed`
     #[non_exhaustive]
-    PackedCompare {
-        a: rt::Value<'c, 'a>,
-        b: rt::Value<'c, 'a>,
-        sign: Signedness,
-        test: Comparison,
-    },
+    PackedCompare { a: rt::Value<'c, 'a>, b: rt::Value<'c, 'a>, sign: Signedness, test: Comparison },
     /// `spcompress`
     #[non_exhaustive]
     Spcompress {
@@ -1586,11 +1490,7 @@ pub enum View<'c, 'a> {
     LocalityDomainSupplementalSm {},
     /// `tcgen05.alloc`
     #[non_exhaustive]
-    Tcgen05Alloc {
-        group: CtaGroup,
-        dst: rt::Value<'c, 'a>,
-        columns: rt::Typed<'c, 'a, rt::I32>,
-    },
+    Tcgen05Alloc { group: CtaGroup, dst: rt::Value<'c, 'a>, columns: rt::Typed<'c, 'a, rt::I32> },
     /// `tcgen05.dealloc`
     #[non_exhaustive]
     Tcgen05Dealloc {
@@ -2163,18 +2063,10 @@ pub enum View<'c, 'a> {
     },
     /// `vote.sync`
     #[non_exhaustive]
-    VoteSync {
-        mask: rt::Typed<'c, 'a, rt::I32>,
-        pred: rt::Typed<'c, 'a, rt::I1>,
-        kind: VoteKind,
-    },
+    VoteSync { mask: rt::Typed<'c, 'a, rt::I32>, pred: rt::Typed<'c, 'a, rt::I1>, kind: VoteKind },
     /// `match.sync`
     #[non_exhaustive]
-    MatchSync {
-        mask: rt::Typed<'c, 'a, rt::I32>,
-        value: rt::Value<'c, 'a>,
-        kind: MatchKind,
-    },
+    MatchSync { mask: rt::Typed<'c, 'a, rt::I32>, value: rt::Value<'c, 'a>, kind: MatchKind },
     /// `redux.sync`
     #[non_exhaustive]
     ReduxSync {
@@ -2271,2354 +2163,1632 @@ pub enum View<'c, 'a> {
 impl<'c, 'a> View<'c, 'a> {
     /// The view of `operation`, if it is a valid use of one of these ops.
     #[inline]
-    pub fn read(
-        reader: &rt::Reader<'c>,
-        operation: &'a rt::Operation<'c>,
-    ) -> Option<Self> {
+    pub fn read(reader: &rt::Reader<'c>, operation: &'a rt::Operation<'c>) -> Option<Self> {
         let found = reader.find(operation)?;
-        Some(
-            match OpKind::of(found.op())? {
-                OpKind::Isspacep => {
-                    Self::Isspacep {
-                        addr: found.operand(0)?,
-                        window: found.case(1)?,
-                    }
-                }
-                OpKind::Ldu => {
-                    Self::Ldu {
-                        addr: found.operand(0)?,
-                        elem: found.case(1)?,
-                        lanes: found.int(2)?,
-                    }
-                }
-                OpKind::Fadd => {
-                    Self::Fadd {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        rounding: found.case(3)?,
-                        ftz: found.flag(4)?,
-                        sat: found.flag(5)?,
-                    }
-                }
-                OpKind::Fsub => {
-                    Self::Fsub {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        rounding: found.case(3)?,
-                        ftz: found.flag(4)?,
-                        sat: found.flag(5)?,
-                    }
-                }
-                OpKind::Fmul => {
-                    Self::Fmul {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        rounding: found.case(3)?,
-                        ftz: found.flag(4)?,
-                        sat: found.flag(5)?,
-                    }
-                }
-                OpKind::Fma => {
-                    Self::Fma {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        rounding: found.case(3)?,
-                        ftz: found.flag(4)?,
-                        sat: found.flag(5)?,
-                        c: found.operand(6)?,
-                        relu: found.flag(7)?,
-                        oob: found.flag(8)?,
-                    }
-                }
-                OpKind::Fdiv => {
-                    Self::Fdiv {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        accuracy: found.case(3)?,
-                        ftz: found.flag(4)?,
-                    }
-                }
-                OpKind::Rcp => {
-                    Self::Rcp {
-                        value: found.operand(0)?,
-                        accuracy: found.case(2)?,
-                        ftz: found.flag(3)?,
-                    }
-                }
-                OpKind::RcpApproxFtz => {
-                    Self::RcpApproxFtz {
-                        value: found.operand(0)?,
-                    }
-                }
-                OpKind::Sqrt => {
-                    Self::Sqrt {
-                        value: found.operand(0)?,
-                        accuracy: found.case(2)?,
-                        ftz: found.flag(3)?,
-                    }
-                }
-                OpKind::RsqrtApprox => {
-                    Self::RsqrtApprox {
-                        value: found.operand(0)?,
-                        ftz: found.flag(2)?,
-                    }
-                }
-                OpKind::SinApprox => {
-                    Self::SinApprox {
-                        value: found.operand(0)?,
-                        ftz: found.flag(2)?,
-                        two_pi: found.flag(3)?,
-                    }
-                }
-                OpKind::CosApprox => {
-                    Self::CosApprox {
-                        value: found.operand(0)?,
-                        ftz: found.flag(2)?,
-                        two_pi: found.flag(3)?,
-                    }
-                }
-                OpKind::Lg2Approx => {
-                    Self::Lg2Approx {
-                        value: found.operand(0)?,
-                        ftz: found.flag(2)?,
-                    }
-                }
-                OpKind::Ex2Approx => {
-                    Self::Ex2Approx {
-                        value: found.operand(0)?,
-                        ftz: found.flag(2)?,
-                    }
-                }
-                OpKind::TanhApprox => {
-                    Self::TanhApprox {
-                        value: found.operand(0)?,
-                    }
-                }
-                OpKind::Fabs => {
-                    Self::Fabs {
-                        value: found.operand(0)?,
-                        ftz: found.flag(2)?,
-                    }
-                }
-                OpKind::Fneg => {
-                    Self::Fneg {
-                        value: found.operand(0)?,
-                        ftz: found.flag(2)?,
-                    }
-                }
-                OpKind::Fmin => {
-                    Self::Fmin {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        ftz: found.flag(3)?,
-                        nan: found.flag(4)?,
-                        c: found.operand(5)?,
-                        abs: found.flag(6)?,
-                        xorsign_abs: found.flag(7)?,
-                    }
-                }
-                OpKind::Fmax => {
-                    Self::Fmax {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        ftz: found.flag(3)?,
-                        nan: found.flag(4)?,
-                        c: found.operand(5)?,
-                        abs: found.flag(6)?,
-                        xorsign_abs: found.flag(7)?,
-                    }
-                }
-                OpKind::Cvt => {
-                    Self::Cvt {
-                        from: found.case(0)?,
-                        to: found.case(1)?,
-                        value: found.operand(2)?,
-                        rounding: found.case(3),
-                        integral: found.case(4),
-                        ftz: found.flag(5)?,
-                        sat: found.flag(6)?,
-                        relu: found.flag(7)?,
-                        satfinite: found.flag(8)?,
-                        pzo: found.flag(9)?,
-                    }
-                }
-                OpKind::CvtPack => {
-                    Self::CvtPack {
-                        hi: found.operand(0)?,
-                        lo: found.operand(1)?,
-                        to: found.case(2)?,
-                        rest: found.operand(3)?,
-                    }
-                }
-                OpKind::Atom => {
-                    Self::Atom {
-                        addr: found.operand(0)?,
-                        order: found.case(1)?,
-                        scope: found.case(2)?,
-                        kind: found.case(3)?,
-                        elem: found.case(4)?,
-                        lanes: found.int(5)?,
-                        value: found.operand(6)?,
-                        l2_hint: found.operand(7)?,
-                    }
-                }
-                OpKind::Red => {
-                    Self::Red {
-                        addr: found.operand(0)?,
-                        order: found.case(1)?,
-                        scope: found.case(2)?,
-                        kind: found.case(3)?,
-                        elem: found.case(4)?,
-                        lanes: found.int(5)?,
-                        value: found.operand(6)?,
-                        l2_hint: found.operand(7)?,
-                    }
-                }
-                OpKind::AtomCas => {
-                    Self::AtomCas {
-                        addr: found.operand(0)?,
-                        order: found.case(1)?,
-                        scope: found.case(2)?,
-                        expected: found.operand(3)?,
-                        value: found.operand(4)?,
-                    }
-                }
-                OpKind::AtomExch128 => {
-                    Self::AtomExch128 {
-                        addr: found.operand(0)?,
-                        order: found.case(1)?,
-                        scope: found.case(2)?,
-                        value: found.operand(3)?,
-                        l2_hint: found.operand(4)?,
-                    }
-                }
-                OpKind::SyncThreads => Self::SyncThreads {},
-                OpKind::Barrier => {
-                    Self::Barrier {
-                        id: found.operand(0)?,
-                        unaligned: found.flag(1)?,
-                        threads: found.operand(2)?,
-                        reduction: found.case(3),
-                        value: found.operand(4)?,
-                    }
-                }
-                OpKind::BarrierReduce => {
-                    Self::BarrierReduce {
-                        id: found.operand(0)?,
-                        unaligned: found.flag(1)?,
-                        threads: found.operand(2)?,
-                        condition: found.operand(3)?,
-                        kind: found.case(4)?,
-                    }
-                }
-                OpKind::BarrierArrive => {
-                    Self::BarrierArrive {
-                        id: found.operand(0)?,
-                        unaligned: found.flag(1)?,
-                        threads: found.operand(2)?,
-                    }
-                }
-                OpKind::SyncWarp => {
-                    Self::SyncWarp {
-                        mask: found.operand(0)?,
-                    }
-                }
-                OpKind::Prmt => {
-                    Self::Prmt {
-                        lo: found.operand(0)?,
-                        mode: found.case(1)?,
-                        hi: found.operand(2)?,
-                        selector: found.operand(3)?,
-                    }
-                }
-                OpKind::Dp4a => {
-                    Self::Dp4a {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        acc: found.operand(2)?,
-                        a_sign: found.case(3)?,
-                        b_sign: found.case(4)?,
-                    }
-                }
-                OpKind::Dp2a => {
-                    Self::Dp2a {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        acc: found.operand(2)?,
-                        a_sign: found.case(3)?,
-                        b_sign: found.case(4)?,
-                        hi: found.flag(6)?,
-                    }
-                }
-                OpKind::MulHi => {
-                    Self::MulHi {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        sign: found.case(2)?,
-                    }
-                }
-                OpKind::Mul24 => {
-                    Self::Mul24 {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        sign: found.case(2)?,
-                        hi: found.flag(4)?,
-                    }
-                }
-                OpKind::Imad => {
-                    Self::Imad {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        sign: found.case(2)?,
-                        part: found.case(3)?,
-                        c: found.operand(4)?,
-                        sat: found.flag(5)?,
-                    }
-                }
-                OpKind::Mad24 => {
-                    Self::Mad24 {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        sign: found.case(2)?,
-                        c: found.operand(4)?,
-                        hi: found.flag(5)?,
-                        sat: found.flag(6)?,
-                    }
-                }
-                OpKind::Clmad => {
-                    Self::Clmad {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        c: found.operand(2)?,
-                        hi: found.flag(3)?,
-                    }
-                }
-                OpKind::Sad => {
-                    Self::Sad {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        sign: found.case(2)?,
-                        acc: found.operand(4)?,
-                    }
-                }
-                OpKind::Bmsk => {
-                    Self::Bmsk {
-                        position: found.operand(0)?,
-                        width: found.operand(1)?,
-                        limit: found.case(2)?,
-                    }
-                }
-                OpKind::Szext => {
-                    Self::Szext {
-                        value: found.operand(0)?,
-                        width: found.operand(1)?,
-                        sign: found.case(2)?,
-                        limit: found.case(3)?,
-                    }
-                }
-                OpKind::Shf => {
-                    Self::Shf {
-                        lo: found.operand(0)?,
-                        hi: found.operand(1)?,
-                        amount: found.operand(2)?,
-                        direction: found.case(3)?,
-                        limit: found.case(4)?,
-                    }
-                }
-                OpKind::Bfind => {
-                    Self::Bfind {
-                        value: found.operand(0)?,
-                        sign: found.case(1)?,
-                        shiftamt: found.flag(2)?,
-                    }
-                }
-                OpKind::Fns => {
-                    Self::Fns {
-                        mask: found.operand(0)?,
-                        base: found.operand(1)?,
-                        nth: found.operand(2)?,
-                    }
-                }
-                OpKind::Bfe => {
-                    Self::Bfe {
-                        value: found.operand(0)?,
-                        position: found.operand(1)?,
-                        width: found.operand(2)?,
-                        sign: found.case(3)?,
-                    }
-                }
-                OpKind::Bfi => {
-                    Self::Bfi {
-                        field: found.operand(0)?,
-                        base: found.operand(1)?,
-                        position: found.operand(2)?,
-                        width: found.operand(3)?,
-                    }
-                }
-                OpKind::Cnot => {
-                    Self::Cnot {
-                        value: found.operand(0)?,
-                    }
-                }
-                OpKind::Lop3 => {
-                    Self::Lop3 {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        c: found.operand(2)?,
-                        truth: found.int(3)?,
-                    }
-                }
-                OpKind::Lop3Test => {
-                    Self::Lop3Test {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        c: found.operand(2)?,
-                        truth: found.int(3)?,
-                        combine: found.case(5)?,
-                        other: found.operand(6)?,
-                    }
-                }
-                OpKind::Prefetch => {
-                    Self::Prefetch {
-                        tensormap: found.flag(0)?,
-                        addr: found.operand(1)?,
-                        level: found.case(2),
-                        eviction: found.case(3),
-                        uniform: found.flag(4)?,
-                        param: found.flag(5)?,
-                        predicate: found.operand(6)?,
-                    }
-                }
-                OpKind::Discard => {
-                    Self::Discard {
-                        addr: found.operand(0)?,
-                    }
-                }
-                OpKind::ApplyPriority => {
-                    Self::ApplyPriority {
-                        addr: found.operand(0)?,
-                    }
-                }
-                OpKind::CreatePolicy => {
-                    Self::CreatePolicy {
-                        primary: found.case(0)?,
-                        secondary: found.case(1)?,
-                        base: found.operand(2)?,
-                        primary_size: found.operand(3)?,
-                        total_size: found.operand(4)?,
-                        fraction: found.operand(5)?,
-                    }
-                }
-                OpKind::ConvertPolicy => {
-                    Self::ConvertPolicy {
-                        property: found.operand(0)?,
-                    }
-                }
-                OpKind::AddCc => {
-                    Self::AddCc {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                    }
-                }
-                OpKind::Addc => {
-                    Self::Addc {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        cc: found.flag(3)?,
-                    }
-                }
-                OpKind::SubCc => {
-                    Self::SubCc {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                    }
-                }
-                OpKind::Subc => {
-                    Self::Subc {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        cc: found.flag(3)?,
-                    }
-                }
-                OpKind::MadCc => {
-                    Self::MadCc {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        c: found.operand(3)?,
-                        sign: found.case(4)?,
-                        hi: found.flag(5)?,
-                    }
-                }
-                OpKind::Madc => {
-                    Self::Madc {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        c: found.operand(3)?,
-                        sign: found.case(4)?,
-                        hi: found.flag(5)?,
-                        cc: found.flag(6)?,
-                    }
-                }
-                OpKind::AddChain => {
-                    Self::AddChain {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        carry_in: found.operand(2)?,
-                    }
-                }
-                OpKind::SubChain => {
-                    Self::SubChain {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        carry_in: found.operand(2)?,
-                    }
-                }
-                OpKind::MadChain => {
-                    Self::MadChain {
-                        a: found.operand(0)?,
-                        factor: found.operand(1)?,
-                        c: found.operand(2)?,
-                    }
-                }
-                OpKind::ClusterArrive => {
-                    Self::ClusterArrive {
-                        aligned: found.flag(0)?,
-                    }
-                }
-                OpKind::ClusterArriveRelaxed => {
-                    Self::ClusterArriveRelaxed {
-                        aligned: found.flag(0)?,
-                    }
-                }
-                OpKind::ClusterWait => {
-                    Self::ClusterWait {
-                        aligned: found.flag(0)?,
-                    }
-                }
-                OpKind::Mapa => {
-                    Self::Mapa {
-                        addr: found.operand(0)?,
-                        rank: found.operand(1)?,
-                    }
-                }
-                OpKind::Getctarank => {
-                    Self::Getctarank {
-                        addr: found.operand(0)?,
-                    }
-                }
-                OpKind::Griddepcontrol => {
-                    Self::Griddepcontrol {
-                        kind: found.case(0)?,
-                    }
-                }
-                OpKind::ClusterTryCancel => {
-                    Self::ClusterTryCancel {
-                        response: found.operand(0)?,
-                        barrier: found.operand(1)?,
-                        multicast: found.flag(2)?,
-                    }
-                }
-                OpKind::ClusterQueryCancel => {
-                    Self::ClusterQueryCancel {
-                        response: found.operand(0)?,
-                        query: found.case(1)?,
-                    }
-                }
-                OpKind::Testp => {
-                    Self::Testp {
-                        value: found.operand(0)?,
-                        class: found.case(1)?,
-                    }
-                }
-                OpKind::Setp => {
-                    Self::Setp {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        test: found.case(2)?,
-                        ftz: found.flag(3)?,
-                        combine: found.case(4),
-                        other: found.operand(5)?,
-                    }
-                }
-                OpKind::SetpPair => {
-                    Self::SetpPair {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        test: found.case(2)?,
-                        ftz: found.flag(3)?,
-                        combine: found.case(4),
-                        other: found.operand(5)?,
-                    }
-                }
-                OpKind::SetCompare => {
-                    Self::SetCompare {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        test: found.case(2)?,
-                        to: found.case(3)?,
-                        sign: found.case(4),
-                        ftz: found.flag(5)?,
-                        combine: found.case(6),
-                        other: found.operand(7)?,
-                    }
-                }
-                OpKind::Slct => {
-                    Self::Slct {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        selector: found.operand(2)?,
-                        ftz: found.flag(3)?,
-                    }
-                }
-                OpKind::Nanosleep => {
-                    Self::Nanosleep {
-                        nanoseconds: found.operand(0)?,
-                    }
-                }
-                OpKind::Pmevent => {
-                    Self::Pmevent {
-                        event: found.int(0),
-                        mask: found.int(1),
-                    }
-                }
-                OpKind::Setmaxregister => {
-                    Self::Setmaxregister {
-                        action: found.case(0)?,
-                        count: found.int(1)?,
-                    }
-                }
-                OpKind::Exit => Self::Exit {},
-                OpKind::Breakpoint => Self::Breakpoint {},
-                OpKind::F32ToTf32 => {
-                    Self::F32ToTf32 {
-                        value: found.operand(0)?,
-                        rounding: found.case(1)?,
-                        relu: found.flag(2)?,
-                        satfinite: found.flag(3)?,
-                        pzo: found.flag(5)?,
-                    }
-                }
-                OpKind::F32x2ToF16x2 => {
-                    Self::F32x2ToF16x2 {
-                        hi: found.operand(0)?,
-                        lo: found.operand(1)?,
-                        rounding: found.case(2)?,
-                        random_bits: found.operand(3)?,
-                        relu: found.flag(4)?,
-                        satfinite: found.flag(5)?,
-                        pzo: found.flag(7)?,
-                    }
-                }
-                OpKind::F32x2ToBf16x2 => {
-                    Self::F32x2ToBf16x2 {
-                        hi: found.operand(0)?,
-                        lo: found.operand(1)?,
-                        rounding: found.case(2)?,
-                        random_bits: found.operand(3)?,
-                        relu: found.flag(4)?,
-                        satfinite: found.flag(5)?,
-                        pzo: found.flag(7)?,
-                    }
-                }
-                OpKind::F32x2ToF8x2 => {
-                    Self::F32x2ToF8x2 {
-                        hi: found.operand(0)?,
-                        lo: found.operand(1)?,
-                        format: found.case(2)?,
-                        rounding: found.case(3),
-                        satfinite: found.flag(4)?,
-                        relu: found.flag(5)?,
-                        bytes: found.flag(6)?,
-                        pzo: found.flag(8)?,
-                        scale: found.operand(9)?,
-                    }
-                }
-                OpKind::F32x2ToF6x2 => {
-                    Self::F32x2ToF6x2 {
-                        hi: found.operand(0)?,
-                        lo: found.operand(1)?,
-                        relu: found.flag(2)?,
-                        bytes: found.flag(3)?,
-                        format: found.case(5)?,
-                        rounding: found.case(6)?,
-                        pzo: found.flag(7)?,
-                        scale: found.operand(8)?,
-                    }
-                }
-                OpKind::F32x2ToF4x2 => {
-                    Self::F32x2ToF4x2 {
-                        hi: found.operand(0)?,
-                        lo: found.operand(1)?,
-                        relu: found.flag(2)?,
-                        rounding: found.case(3)?,
-                        pzo: found.flag(4)?,
-                        scale: found.operand(5)?,
-                    }
-                }
-                OpKind::F16x2ToF8x2 => {
-                    Self::F16x2ToF8x2 {
-                        relu: found.flag(0)?,
-                        bytes: found.flag(1)?,
-                        value: found.operand(3)?,
-                        format: found.case(4)?,
-                        rounding: found.case(5)?,
-                        satfinite: found.flag(6)?,
-                        pzo: found.flag(7)?,
-                        scale: found.operand(8)?,
-                    }
-                }
-                OpKind::Bf16x2ToF8x2 => {
-                    Self::Bf16x2ToF8x2 {
-                        bytes: found.flag(0)?,
-                        value: found.operand(2)?,
-                        format: found.case(3)?,
-                        rounding: found.case(4)?,
-                        satfinite: found.flag(5)?,
-                        relu: found.flag(6)?,
-                        pzo: found.flag(7)?,
-                        scale: found.operand(8)?,
-                    }
-                }
-                OpKind::F16x2ToF6x2 => {
-                    Self::F16x2ToF6x2 {
-                        relu: found.flag(0)?,
-                        bytes: found.flag(1)?,
-                        value: found.operand(3)?,
-                        format: found.case(4)?,
-                        rounding: found.case(5)?,
-                        pzo: found.flag(6)?,
-                        scale: found.operand(7)?,
-                    }
-                }
-                OpKind::F16x2ToF4x2 => {
-                    Self::F16x2ToF4x2 {
-                        relu: found.flag(0)?,
-                        value: found.operand(1)?,
-                        rounding: found.case(2)?,
-                        pzo: found.flag(3)?,
-                        scale: found.operand(4)?,
-                    }
-                }
-                OpKind::Bf16x2ToF6x2 => {
-                    Self::Bf16x2ToF6x2 {
-                        relu: found.flag(0)?,
-                        bytes: found.flag(1)?,
-                        value: found.operand(3)?,
-                        format: found.case(4)?,
-                        rounding: found.case(5)?,
-                        pzo: found.flag(6)?,
-                        scale: found.operand(7)?,
-                    }
-                }
-                OpKind::Bf16x2ToF4x2 => {
-                    Self::Bf16x2ToF4x2 {
-                        relu: found.flag(0)?,
-                        value: found.operand(1)?,
-                        rounding: found.case(2)?,
-                        pzo: found.flag(3)?,
-                        scale: found.operand(4)?,
-                    }
-                }
-                OpKind::F8x2ToF16x2 => {
-                    Self::F8x2ToF16x2 {
-                        relu: found.flag(0)?,
-                        value: found.operand(1)?,
-                        format: found.case(2)?,
-                    }
-                }
-                OpKind::F6x2ToF16x2 => {
-                    Self::F6x2ToF16x2 {
-                        relu: found.flag(0)?,
-                        value: found.operand(1)?,
-                        format: found.case(2)?,
-                    }
-                }
-                OpKind::F4x2ToF16x2 => {
-                    Self::F4x2ToF16x2 {
-                        relu: found.flag(0)?,
-                        value: found.operand(1)?,
-                    }
-                }
-                OpKind::F8x2ToBf16x2 => {
-                    Self::F8x2ToBf16x2 {
-                        value: found.operand(0)?,
-                        format: found.case(1)?,
-                        relu: found.flag(2)?,
-                        satfinite: found.flag(3)?,
-                        scales: found.operand(4)?,
-                    }
-                }
-                OpKind::F6x2ToBf16x2 => {
-                    Self::F6x2ToBf16x2 {
-                        value: found.operand(0)?,
-                        format: found.case(1)?,
-                        relu: found.flag(2)?,
-                        satfinite: found.flag(3)?,
-                        scales: found.operand(4)?,
-                    }
-                }
-                OpKind::F4x2ToBf16x2 => {
-                    Self::F4x2ToBf16x2 {
-                        value: found.operand(0)?,
-                        relu: found.flag(1)?,
-                        satfinite: found.flag(2)?,
-                        scales: found.operand(3)?,
-                    }
-                }
-                OpKind::F32x2ToS2f6x2 => {
-                    Self::F32x2ToS2f6x2 {
-                        hi: found.operand(0)?,
-                        lo: found.operand(1)?,
-                        relu: found.flag(2)?,
-                        bytes: found.flag(3)?,
-                        scales: found.operand(5)?,
-                        rounding: found.case(6)?,
-                    }
-                }
-                OpKind::Bf16x2ToS2f6x2 => {
-                    Self::Bf16x2ToS2f6x2 {
-                        value: found.operand(0)?,
-                        relu: found.flag(1)?,
-                        bytes: found.flag(2)?,
-                        scales: found.operand(4)?,
-                        rounding: found.case(5)?,
-                    }
-                }
-                OpKind::S2f6x2ToBf16x2 => {
-                    Self::S2f6x2ToBf16x2 {
-                        value: found.operand(0)?,
-                        relu: found.flag(1)?,
-                        satfinite: found.flag(2)?,
-                        scales: found.operand(3)?,
-                    }
-                }
-                OpKind::F32x4ToF8x4 => {
-                    Self::F32x4ToF8x4 {
-                        relu: found.flag(0)?,
-                        values: found.operand(1)?,
-                        random_bits: found.operand(2)?,
-                        format: found.case(3)?,
-                    }
-                }
-                OpKind::F32x4ToF6x4 => {
-                    Self::F32x4ToF6x4 {
-                        relu: found.flag(0)?,
-                        values: found.operand(1)?,
-                        random_bits: found.operand(2)?,
-                        format: found.case(3)?,
-                    }
-                }
-                OpKind::F32x4ToF4x4 => {
-                    Self::F32x4ToF4x4 {
-                        relu: found.flag(0)?,
-                        values: found.operand(1)?,
-                        random_bits: found.operand(2)?,
-                    }
-                }
-                OpKind::CpAsync => {
-                    Self::CpAsync {
-                        dst: found.operand(0)?,
-                        src: found.operand(1)?,
-                        size: found.int(2)?,
-                        cache: found.case(3)?,
-                        src_size: found.operand(4)?,
-                        l2_hint: found.operand(5)?,
-                        l2_prefetch: found.int(6),
-                    }
-                }
-                OpKind::CpAsyncCommit => Self::CpAsyncCommit {},
-                OpKind::CpAsyncWait => {
-                    Self::CpAsyncWait {
-                        pending: found.int(0)?,
-                    }
-                }
-                OpKind::CpAsyncWaitAll => Self::CpAsyncWaitAll {},
-                OpKind::CpAsyncMbarrierArrive => {
-                    Self::CpAsyncMbarrierArrive {
-                        addr: found.operand(0)?,
-                        noinc: found.flag(1)?,
-                    }
-                }
-                OpKind::BulkLoad => {
-                    Self::BulkLoad {
-                        dst: found.operand(0)?,
-                        src: found.operand(1)?,
-                        size: found.operand(2)?,
-                        barrier: found.operand(3)?,
-                        multicast: found.operand(4)?,
-                        l2_hint: found.operand(5)?,
-                    }
-                }
-                OpKind::BulkCopy => {
-                    Self::BulkCopy {
-                        dst: found.operand(0)?,
-                        src: found.operand(1)?,
-                        size: found.operand(2)?,
-                        barrier: found.operand(3)?,
-                    }
-                }
-                OpKind::BulkStore => {
-                    Self::BulkStore {
-                        dst: found.operand(0)?,
-                        src: found.operand(1)?,
-                        size: found.operand(2)?,
-                        l2_hint: found.operand(3)?,
-                        byte_mask: found.operand(4)?,
-                    }
-                }
-                OpKind::BulkReduce => {
-                    Self::BulkReduce {
-                        dst: found.operand(0)?,
-                        src: found.operand(1)?,
-                        size: found.operand(2)?,
-                        kind: found.case(3)?,
-                        elem: found.case(4)?,
-                        barrier: found.operand(5)?,
-                        l2_hint: found.operand(6)?,
-                    }
-                }
-                OpKind::BulkPrefetch => {
-                    Self::BulkPrefetch {
-                        src: found.operand(0)?,
-                        size: found.operand(1)?,
-                        l2_hint: found.operand(2)?,
-                    }
-                }
-                OpKind::BulkCommit => Self::BulkCommit {},
-                OpKind::BulkWait => {
-                    Self::BulkWait {
-                        pending: found.int(0)?,
-                        read: found.flag(1)?,
-                    }
-                }
-                OpKind::BulkZero => {
-                    Self::BulkZero {
-                        addr: found.operand(0)?,
-                        size: found.operand(1)?,
-                    }
-                }
-                OpKind::StAsync => {
-                    Self::StAsync {
-                        addr: found.operand(0)?,
-                        value: found.operand(1)?,
-                        barrier: found.operand(2)?,
-                        scope: found.case(3),
-                        mmio: found.flag(4)?,
-                    }
-                }
-                OpKind::RedAsync => {
-                    Self::RedAsync {
-                        addr: found.operand(0)?,
-                        kind: found.case(1)?,
-                        elem: found.case(2)?,
-                        value: found.operand(3)?,
-                        barrier: found.operand(4)?,
-                        scope: found.case(5),
-                        mmio: found.flag(6)?,
-                    }
-                }
-                OpKind::Membar => {
-                    Self::Membar {
-                        scope: found.case(0)?,
-                    }
-                }
-                OpKind::Fence => {
-                    Self::Fence {
-                        order: found.case(0)?,
-                        scope: found.case(1)?,
-                    }
-                }
-                OpKind::FenceScCluster => Self::FenceScCluster {},
-                OpKind::FenceMbarrierInit => Self::FenceMbarrierInit {},
-                OpKind::FenceSyncRestrict => {
-                    Self::FenceSyncRestrict {
-                        order: found.case(0)?,
-                    }
-                }
-                OpKind::FenceProxySyncRestrict => {
-                    Self::FenceProxySyncRestrict {
-                        order: found.case(0)?,
-                    }
-                }
-                OpKind::FenceProxy => {
-                    Self::FenceProxy {
-                        kind: found.case(0)?,
-                        space: found.case(1),
-                    }
-                }
-                OpKind::FenceTensormapAcquire => {
-                    Self::FenceTensormapAcquire {
-                        scope: found.case(0)?,
-                        map: found.operand(1)?,
-                    }
-                }
-                OpKind::FenceTensormapRelease => {
-                    Self::FenceTensormapRelease {
-                        scope: found.case(0)?,
-                    }
-                }
-                OpKind::InlinePtx => {
-                    Self::InlinePtx {
-                        code: found.text(0)?,
-                        inputs: found.operand(3)?,
-                        updates: found.operand(4)?,
-                        predicate: found.operand(5)?,
-                    }
-                }
-                OpKind::Ldmatrix => {
-                    Self::Ldmatrix {
-                        src: found.operand(0)?,
-                        shape: found.case(1)?,
-                        elem: found.case(2)?,
-                        transpose: found.flag(3)?,
-                        num: found.int(4)?,
-                    }
-                }
-                OpKind::Stmatrix => {
-                    Self::Stmatrix {
-                        dst: found.operand(0)?,
-                        values: found.operand(1)?,
-                        shape: found.case(2)?,
-                        elem: found.case(3)?,
-                        transpose: found.flag(4)?,
-                    }
-                }
-                OpKind::Movmatrix => {
-                    Self::Movmatrix {
-                        value: found.operand(0)?,
-                    }
-                }
-                OpKind::Ldg => {
-                    Self::Ldg {
-                        addr: found.operand(0)?,
-                        elem: found.case(1)?,
-                        lanes: found.int(2)?,
-                        form: found.case(3)?,
-                        align: found.int(4),
-                    }
-                }
-                OpKind::MbarrierInit => {
-                    Self::MbarrierInit {
-                        addr: found.operand(0)?,
-                        count: found.operand(1)?,
-                        predicate: found.operand(2)?,
-                    }
-                }
-                OpKind::MbarrierInval => {
-                    Self::MbarrierInval {
-                        addr: found.operand(0)?,
-                    }
-                }
-                OpKind::MbarrierExpectTx => {
-                    Self::MbarrierExpectTx {
-                        scope: found.case(0)?,
-                        addr: found.operand(1)?,
-                        bytes: found.operand(2)?,
-                    }
-                }
-                OpKind::MbarrierCompleteTx => {
-                    Self::MbarrierCompleteTx {
-                        scope: found.case(0)?,
-                        addr: found.operand(1)?,
-                        bytes: found.operand(2)?,
-                    }
-                }
-                OpKind::MbarrierArrive => {
-                    Self::MbarrierArrive {
-                        scope: found.case(0)?,
-                        relaxed: found.flag(1)?,
-                        addr: found.operand(2)?,
-                        count: found.operand(3)?,
-                    }
-                }
-                OpKind::MbarrierArriveDrop => {
-                    Self::MbarrierArriveDrop {
-                        scope: found.case(0)?,
-                        relaxed: found.flag(1)?,
-                        addr: found.operand(2)?,
-                        count: found.operand(3)?,
-                    }
-                }
-                OpKind::MbarrierArriveExpectTx => {
-                    Self::MbarrierArriveExpectTx {
-                        scope: found.case(0)?,
-                        relaxed: found.flag(1)?,
-                        addr: found.operand(2)?,
-                        bytes: found.operand(3)?,
-                        predicate: found.operand(4)?,
-                    }
-                }
-                OpKind::MbarrierArriveDropExpectTx => {
-                    Self::MbarrierArriveDropExpectTx {
-                        scope: found.case(0)?,
-                        relaxed: found.flag(1)?,
-                        addr: found.operand(2)?,
-                        bytes: found.operand(3)?,
-                    }
-                }
-                OpKind::MbarrierArriveNocomplete => {
-                    Self::MbarrierArriveNocomplete {
-                        addr: found.operand(0)?,
-                        count: found.operand(1)?,
-                    }
-                }
-                OpKind::MbarrierArriveDropNocomplete => {
-                    Self::MbarrierArriveDropNocomplete {
-                        addr: found.operand(0)?,
-                        count: found.operand(1)?,
-                    }
-                }
-                OpKind::MbarrierPendingCount => {
-                    Self::MbarrierPendingCount {
-                        state: found.operand(0)?,
-                    }
-                }
-                OpKind::MbarrierTestWait => {
-                    Self::MbarrierTestWait {
-                        addr: found.operand(0)?,
-                        scope: found.case(1)?,
-                        relaxed: found.flag(2)?,
-                        phase: found.operand(3)?,
-                    }
-                }
-                OpKind::MbarrierTryWait => {
-                    Self::MbarrierTryWait {
-                        addr: found.operand(0)?,
-                        scope: found.case(1)?,
-                        relaxed: found.flag(2)?,
-                        phase: found.operand(3)?,
-                        time_limit: found.operand(5)?,
-                    }
-                }
-                OpKind::MbarrierWait => {
-                    Self::MbarrierWait {
-                        scope: found.case(0)?,
-                        relaxed: found.flag(1)?,
-                        addr: found.operand(2)?,
-                        parity: found.operand(3)?,
-                        time_limit: found.operand(4)?,
-                    }
-                }
-                OpKind::FaddWidening => {
-                    Self::FaddWidening {
-                        a: found.operand(0)?,
-                        rounding: found.case(1)?,
-                        sat: found.flag(2)?,
-                        b: found.operand(4)?,
-                    }
-                }
-                OpKind::FsubWidening => {
-                    Self::FsubWidening {
-                        a: found.operand(0)?,
-                        rounding: found.case(1)?,
-                        sat: found.flag(2)?,
-                        b: found.operand(4)?,
-                    }
-                }
-                OpKind::FmaWidening => {
-                    Self::FmaWidening {
-                        a: found.operand(0)?,
-                        rounding: found.case(1)?,
-                        sat: found.flag(2)?,
-                        b: found.operand(4)?,
-                        c: found.operand(5)?,
-                    }
-                }
-                OpKind::FaddNarrowing => {
-                    Self::FaddNarrowing {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        to: found.case(2)?,
-                    }
-                }
-                OpKind::FsubNarrowing => {
-                    Self::FsubNarrowing {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        to: found.case(2)?,
-                    }
-                }
-                OpKind::FmulNarrowing => {
-                    Self::FmulNarrowing {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        to: found.case(2)?,
-                    }
-                }
-                OpKind::FmulMixed => {
-                    Self::FmulMixed {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                    }
-                }
-                OpKind::F8x4Add => {
-                    Self::F8x4Add {
-                        format: found.case(0)?,
-                        a_format: found.case(1)?,
-                        a: found.operand(2)?,
-                        satfinite: found.flag(3)?,
-                        c: found.operand(5)?,
-                    }
-                }
-                OpKind::F8x4Sub => {
-                    Self::F8x4Sub {
-                        format: found.case(0)?,
-                        a_format: found.case(1)?,
-                        a: found.operand(2)?,
-                        satfinite: found.flag(3)?,
-                        c: found.operand(5)?,
-                    }
-                }
-                OpKind::F8x4Mul => {
-                    Self::F8x4Mul {
-                        format: found.case(0)?,
-                        a_format: found.case(1)?,
-                        a: found.operand(2)?,
-                        satfinite: found.flag(3)?,
-                        b_format: found.case(5)?,
-                        b: found.operand(6)?,
-                    }
-                }
-                OpKind::F8x4Fma => {
-                    Self::F8x4Fma {
-                        format: found.case(0)?,
-                        a_format: found.case(1)?,
-                        a: found.operand(2)?,
-                        satfinite: found.flag(3)?,
-                        b_format: found.case(5)?,
-                        b: found.operand(6)?,
-                        c: found.operand(7)?,
-                    }
-                }
-                OpKind::MmaSync => {
-                    Self::MmaSync {
-                        shape: found.case(0)?,
-                        type_a: found.case(1)?,
-                        type_b: found.case(2)?,
-                        type_c: found.case(3)?,
-                        overflow: found.case(4)?,
-                        type_d: found.case(5)?,
-                        layout_a: found.case(6)?,
-                        layout_b: found.case(7)?,
-                        bit_op: found.case(8),
-                        f8f6f4: found.flag(9)?,
-                        a: found.operand(10)?,
-                        b: found.operand(11)?,
-                        c: found.operand(12)?,
-                    }
-                }
-                OpKind::MmaSpSync => {
-                    Self::MmaSpSync {
-                        shape: found.case(0)?,
-                        type_a: found.case(1)?,
-                        type_b: found.case(2)?,
-                        type_c: found.case(3)?,
-                        overflow: found.case(4)?,
-                        f8f6f4: found.flag(5)?,
-                        ordered: found.flag(6)?,
-                        a: found.operand(7)?,
-                        b: found.operand(8)?,
-                        c: found.operand(9)?,
-                        metadata: found.operand(11)?,
-                        selector: found.int(12)?,
-                    }
-                }
-                OpKind::MmaBlockScale => {
-                    Self::MmaBlockScale {
-                        kind: found.case(0)?,
-                        type_a: found.case(1)?,
-                        type_b: found.case(2)?,
-                        format: found.case(3)?,
-                        a: found.operand(4)?,
-                        b: found.operand(5)?,
-                        c: found.operand(6)?,
-                        scale_a: found.operand(8)?,
-                        byte_a: found.operand(9)?,
-                        thread_a: found.operand(10)?,
-                        scale_b: found.operand(11)?,
-                        byte_b: found.operand(12)?,
-                        thread_b: found.operand(13)?,
-                    }
-                }
-                OpKind::MmaSpBlockScale => {
-                    Self::MmaSpBlockScale {
-                        kind: found.case(0)?,
-                        type_a: found.case(1)?,
-                        type_b: found.case(2)?,
-                        format: found.case(3)?,
-                        a: found.operand(4)?,
-                        b: found.operand(5)?,
-                        c: found.operand(6)?,
-                        metadata: found.operand(8)?,
-                        scale_a: found.operand(9)?,
-                        byte_a: found.operand(10)?,
-                        thread_a: found.operand(11)?,
-                        scale_b: found.operand(12)?,
-                        byte_b: found.operand(13)?,
-                        thread_b: found.operand(14)?,
-                    }
-                }
-                OpKind::MultimemLdReduce => {
-                    Self::MultimemLdReduce {
-                        addr: found.operand(0)?,
-                        elem: found.case(1)?,
-                        lanes: found.int(2)?,
-                        kind: found.case(3)?,
-                        order: found.case(4),
-                        scope: found.case(5),
-                        widen: found.flag(6)?,
-                    }
-                }
-                OpKind::MultimemSt => {
-                    Self::MultimemSt {
-                        addr: found.operand(0)?,
-                        elem: found.case(1)?,
-                        lanes: found.int(2)?,
-                        order: found.case(3),
-                        scope: found.case(4),
-                        value: found.operand(5)?,
-                    }
-                }
-                OpKind::MultimemRed => {
-                    Self::MultimemRed {
-                        addr: found.operand(0)?,
-                        elem: found.case(1)?,
-                        lanes: found.int(2)?,
-                        kind: found.case(3)?,
-                        value: found.operand(4)?,
-                        order: found.case(5)?,
-                        scope: found.case(6)?,
-                    }
-                }
-                OpKind::PackedAdd => {
-                    Self::PackedAdd {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        sign: found.case(2)?,
-                        sat: found.flag(4)?,
-                    }
-                }
-                OpKind::PackedSub => {
-                    Self::PackedSub {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        sign: found.case(2)?,
-                        sat: found.flag(4)?,
-                    }
-                }
-                OpKind::PackedNeg => {
-                    Self::PackedNeg {
-                        value: found.operand(0)?,
-                    }
-                }
-                OpKind::AddSat => {
-                    Self::AddSat {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        sign: found.case(2)?,
-                    }
-                }
-                OpKind::SubSat => {
-                    Self::SubSat {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                    }
-                }
-                OpKind::PackedMin => {
-                    Self::PackedMin {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        sign: found.case(2)?,
-                        relu: found.flag(4)?,
-                    }
-                }
-                OpKind::MinRelu => {
-                    Self::MinRelu {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                    }
-                }
-                OpKind::PackedMax => {
-                    Self::PackedMax {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        sign: found.case(2)?,
-                        relu: found.flag(4)?,
-                    }
-                }
-                OpKind::MaxRelu => {
-                    Self::MaxRelu {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                    }
-                }
-                OpKind::PackedCompare => {
-                    Self::PackedCompare {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        sign: found.case(2)?,
-                        test: found.case(4)?,
-                    }
-                }
-                OpKind::Spcompress => {
-                    Self::Spcompress {
-                        elem_bits: found.int(0)?,
-                        index_bits: found.int(1)?,
-                        num: found.int(2)?,
-                        dense: found.operand(3)?,
-                        descriptor: found.operand(4)?,
-                    }
-                }
-                OpKind::Spdecompress => {
-                    Self::Spdecompress {
-                        elem_bits: found.int(0)?,
-                        index_bits: found.int(1)?,
-                        num: found.int(2)?,
-                        kept_count: found.int(3)?,
-                        group: found.int(4)?,
-                        indices: found.operand(5)?,
-                        kept: found.operand(6)?,
-                    }
-                }
-                OpKind::TidX => {
-                    Self::TidX {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::NtidX => {
-                    Self::NtidX {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::CtaidX => {
-                    Self::CtaidX {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::NctaidX => {
-                    Self::NctaidX {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::ClusteridX => {
-                    Self::ClusteridX {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::NclusteridX => {
-                    Self::NclusteridX {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::ClusterCtaidX => {
-                    Self::ClusterCtaidX {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::ClusterNctaidX => {
-                    Self::ClusterNctaidX {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::TidY => {
-                    Self::TidY {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::NtidY => {
-                    Self::NtidY {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::CtaidY => {
-                    Self::CtaidY {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::NctaidY => {
-                    Self::NctaidY {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::ClusteridY => {
-                    Self::ClusteridY {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::NclusteridY => {
-                    Self::NclusteridY {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::ClusterCtaidY => {
-                    Self::ClusterCtaidY {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::ClusterNctaidY => {
-                    Self::ClusterNctaidY {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::TidZ => {
-                    Self::TidZ {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::NtidZ => {
-                    Self::NtidZ {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::CtaidZ => {
-                    Self::CtaidZ {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::NctaidZ => {
-                    Self::NctaidZ {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::ClusteridZ => {
-                    Self::ClusteridZ {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::NclusteridZ => {
-                    Self::NclusteridZ {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::ClusterCtaidZ => {
-                    Self::ClusterCtaidZ {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::ClusterNctaidZ => {
-                    Self::ClusterNctaidZ {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::ClusterCtarank => {
-                    Self::ClusterCtarank {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::ClusterNctarank => {
-                    Self::ClusterNctarank {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::Laneid => {
-                    Self::Laneid {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::Warpsize => {
-                    Self::Warpsize {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::Warpid => {
-                    Self::Warpid {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::Nwarpid => {
-                    Self::Nwarpid {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::Smid => {
-                    Self::Smid {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::Nsmid => {
-                    Self::Nsmid {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::Gridid => {
-                    Self::Gridid {
-                        range: found.range(0),
-                    }
-                }
-                OpKind::LanemaskEq => Self::LanemaskEq {},
-                OpKind::LanemaskLe => Self::LanemaskLe {},
-                OpKind::LanemaskLt => Self::LanemaskLt {},
-                OpKind::LanemaskGe => Self::LanemaskGe {},
-                OpKind::LanemaskGt => Self::LanemaskGt {},
-                OpKind::Envreg0 => Self::Envreg0 {},
-                OpKind::Envreg1 => Self::Envreg1 {},
-                OpKind::Envreg2 => Self::Envreg2 {},
-                OpKind::Envreg3 => Self::Envreg3 {},
-                OpKind::Envreg4 => Self::Envreg4 {},
-                OpKind::Envreg5 => Self::Envreg5 {},
-                OpKind::Envreg6 => Self::Envreg6 {},
-                OpKind::Envreg7 => Self::Envreg7 {},
-                OpKind::Envreg8 => Self::Envreg8 {},
-                OpKind::Envreg9 => Self::Envreg9 {},
-                OpKind::Envreg10 => Self::Envreg10 {},
-                OpKind::Envreg11 => Self::Envreg11 {},
-                OpKind::Envreg12 => Self::Envreg12 {},
-                OpKind::Envreg13 => Self::Envreg13 {},
-                OpKind::Envreg14 => Self::Envreg14 {},
-                OpKind::Envreg15 => Self::Envreg15 {},
-                OpKind::Envreg16 => Self::Envreg16 {},
-                OpKind::Envreg17 => Self::Envreg17 {},
-                OpKind::Envreg18 => Self::Envreg18 {},
-                OpKind::Envreg19 => Self::Envreg19 {},
-                OpKind::Envreg20 => Self::Envreg20 {},
-                OpKind::Envreg21 => Self::Envreg21 {},
-                OpKind::Envreg22 => Self::Envreg22 {},
-                OpKind::Envreg23 => Self::Envreg23 {},
-                OpKind::Envreg24 => Self::Envreg24 {},
-                OpKind::Envreg25 => Self::Envreg25 {},
-                OpKind::Envreg26 => Self::Envreg26 {},
-                OpKind::Envreg27 => Self::Envreg27 {},
-                OpKind::Envreg28 => Self::Envreg28 {},
-                OpKind::Envreg29 => Self::Envreg29 {},
-                OpKind::Envreg30 => Self::Envreg30 {},
-                OpKind::Envreg31 => Self::Envreg31 {},
-                OpKind::TotalSmemSize => Self::TotalSmemSize {},
-                OpKind::DynamicSmemSize => Self::DynamicSmemSize {},
-                OpKind::AggrSmemSize => Self::AggrSmemSize {},
-                OpKind::Clock => Self::Clock {},
-                OpKind::Clock64 => Self::Clock64 {},
-                OpKind::Globaltimer => Self::Globaltimer {},
-                OpKind::GlobaltimerLo => Self::GlobaltimerLo {},
-                OpKind::Pm0 => Self::Pm0 {},
-                OpKind::Pm1 => Self::Pm1 {},
-                OpKind::Pm2 => Self::Pm2 {},
-                OpKind::Pm3 => Self::Pm3 {},
-                OpKind::Pm4 => Self::Pm4 {},
-                OpKind::Pm5 => Self::Pm5 {},
-                OpKind::Pm6 => Self::Pm6 {},
-                OpKind::Pm7 => Self::Pm7 {},
-                OpKind::Pm0_64 => Self::Pm0_64 {},
-                OpKind::Pm1_64 => Self::Pm1_64 {},
-                OpKind::Pm2_64 => Self::Pm2_64 {},
-                OpKind::Pm3_64 => Self::Pm3_64 {},
-                OpKind::Pm4_64 => Self::Pm4_64 {},
-                OpKind::Pm5_64 => Self::Pm5_64 {},
-                OpKind::Pm6_64 => Self::Pm6_64 {},
-                OpKind::Pm7_64 => Self::Pm7_64 {},
-                OpKind::ClockHi => Self::ClockHi {},
-                OpKind::GlobaltimerHi => Self::GlobaltimerHi {},
-                OpKind::Gridid64 => Self::Gridid64 {},
-                OpKind::IsExplicitCluster => Self::IsExplicitCluster {},
-                OpKind::CurrentGraphExec => Self::CurrentGraphExec {},
-                OpKind::ReservedSmemOffsetBegin => Self::ReservedSmemOffsetBegin {},
-                OpKind::ReservedSmemOffsetEnd => Self::ReservedSmemOffsetEnd {},
-                OpKind::ReservedSmemOffsetCap => Self::ReservedSmemOffsetCap {},
-                OpKind::ReservedSmemOffset0 => Self::ReservedSmemOffset0 {},
-                OpKind::ReservedSmemOffset1 => Self::ReservedSmemOffset1 {},
-                OpKind::LocalityDomainId => Self::LocalityDomainId {},
-                OpKind::LocalityDomainSupplementalSm => {
-                    Self::LocalityDomainSupplementalSm {
-                    }
-                }
-                OpKind::Tcgen05Alloc => {
-                    Self::Tcgen05Alloc {
-                        group: found.case(0)?,
-                        dst: found.operand(1)?,
-                        columns: found.operand(2)?,
-                    }
-                }
-                OpKind::Tcgen05Dealloc => {
-                    Self::Tcgen05Dealloc {
-                        group: found.case(0)?,
-                        addr: found.operand(1)?,
-                        columns: found.operand(2)?,
-                    }
-                }
-                OpKind::Tcgen05RelinquishAllocPermit => {
-                    Self::Tcgen05RelinquishAllocPermit {
-                        group: found.case(0)?,
-                    }
-                }
-                OpKind::Tcgen05Fence => {
-                    Self::Tcgen05Fence {
-                        kind: found.case(0)?,
-                    }
-                }
-                OpKind::Tcgen05Commit => {
-                    Self::Tcgen05Commit {
-                        group: found.case(0)?,
-                        mbarrier: found.operand(1)?,
-                        multicast: found.operand(2)?,
-                    }
-                }
-                OpKind::Tcgen05Shift => {
-                    Self::Tcgen05Shift {
-                        group: found.case(0)?,
-                        addr: found.operand(1)?,
-                    }
-                }
-                OpKind::Tcgen05Cp => {
-                    Self::Tcgen05Cp {
-                        group: found.case(0)?,
-                        dst: found.operand(1)?,
-                        src: found.operand(2)?,
-                        shape: found.case(3)?,
-                        multicast: found.case(4)?,
-                        format: found.case(5),
-                    }
-                }
-                OpKind::Tcgen05MmaSmemDesc => {
-                    Self::Tcgen05MmaSmemDesc {
-                        start: found.operand(0)?,
-                        leading: found.operand(1)?,
-                        stride: found.operand(2)?,
-                        base_offset: found.operand(3)?,
-                        absolute: found.operand(4)?,
-                        swizzle: found.operand(5)?,
-                    }
-                }
-                OpKind::Tcgen05Mma => {
-                    Self::Tcgen05Mma {
-                        d: found.operand(0)?,
-                        a: found.operand(1)?,
-                        b: found.operand(2)?,
-                        idesc: found.operand(3)?,
-                        accumulate: found.operand(4)?,
-                        collector: found.case(5)?,
-                        kind: found.case(6)?,
-                        group: found.case(7)?,
-                        shift_a: found.flag(8)?,
-                        scale_d: found.int(9),
-                        disabled_lanes: found.operand(10)?,
-                    }
-                }
-                OpKind::Tcgen05MmaSp => {
-                    Self::Tcgen05MmaSp {
-                        d: found.operand(0)?,
-                        a: found.operand(1)?,
-                        b: found.operand(2)?,
-                        idesc: found.operand(3)?,
-                        accumulate: found.operand(4)?,
-                        collector: found.case(5)?,
-                        metadata: found.operand(6)?,
-                        kind: found.case(7)?,
-                        group: found.case(8)?,
-                        shift_a: found.flag(9)?,
-                        scale_d: found.int(10),
-                        disabled_lanes: found.operand(11)?,
-                    }
-                }
-                OpKind::Tcgen05MmaBlockScale => {
-                    Self::Tcgen05MmaBlockScale {
-                        d: found.operand(0)?,
-                        a: found.operand(1)?,
-                        b: found.operand(2)?,
-                        idesc: found.operand(3)?,
-                        accumulate: found.operand(4)?,
-                        collector: found.case(5)?,
-                        group: found.case(6)?,
-                        scale_a: found.operand(7)?,
-                        scale_b: found.operand(8)?,
-                        kind: found.case(9)?,
-                        block: found.case(10)?,
-                    }
-                }
-                OpKind::Tcgen05MmaSpBlockScale => {
-                    Self::Tcgen05MmaSpBlockScale {
-                        d: found.operand(0)?,
-                        a: found.operand(1)?,
-                        b: found.operand(2)?,
-                        idesc: found.operand(3)?,
-                        accumulate: found.operand(4)?,
-                        collector: found.case(5)?,
-                        metadata: found.operand(6)?,
-                        group: found.case(7)?,
-                        scale_a: found.operand(8)?,
-                        scale_b: found.operand(9)?,
-                        kind: found.case(10)?,
-                        block: found.case(11)?,
-                    }
-                }
-                OpKind::Tcgen05MmaWs => {
-                    Self::Tcgen05MmaWs {
-                        d: found.operand(0)?,
-                        a: found.operand(1)?,
-                        b: found.operand(2)?,
-                        idesc: found.operand(3)?,
-                        accumulate: found.operand(4)?,
-                        collector: found.case(5)?,
-                        kind: found.case(6)?,
-                        buffer: found.case(7)?,
-                        zero_columns: found.operand(8)?,
-                    }
-                }
-                OpKind::Tcgen05MmaWsSp => {
-                    Self::Tcgen05MmaWsSp {
-                        d: found.operand(0)?,
-                        a: found.operand(1)?,
-                        b: found.operand(2)?,
-                        idesc: found.operand(3)?,
-                        accumulate: found.operand(4)?,
-                        collector: found.case(5)?,
-                        metadata: found.operand(6)?,
-                        kind: found.case(7)?,
-                        buffer: found.case(8)?,
-                        zero_columns: found.operand(9)?,
-                    }
-                }
-                OpKind::TensormapReplace => {
-                    Self::TensormapReplace {
-                        map: found.operand(0)?,
-                        field: found.case(1)?,
-                        dim: found.int(2),
-                        value: found.operand(3)?,
-                        elem: found.case(4),
-                        interleave: found.case(5),
-                        swizzle: found.case(6),
-                        atomicity: found.case(7),
-                        fill: found.case(8),
-                    }
-                }
-                OpKind::TensormapPublish => {
-                    Self::TensormapPublish {
-                        dst: found.operand(0)?,
-                        src: found.operand(1)?,
-                        scope: found.case(2)?,
-                    }
-                }
-                OpKind::TmaLoad => {
-                    Self::TmaLoad {
-                        dst: found.operand(0)?,
-                        map: found.operand(1)?,
-                        mode: found.case(2)?,
-                        coords: found.operand(3)?,
-                        offsets: found.operand(4)?,
-                        barrier: found.operand(5)?,
-                        multicast: found.operand(6)?,
-                        l2_hint: found.operand(7)?,
-                        group: found.case(8),
-                        predicate: found.operand(9)?,
-                    }
-                }
-                OpKind::TmaPrefetch => {
-                    Self::TmaPrefetch {
-                        map: found.operand(0)?,
-                        mode: found.case(1)?,
-                        coords: found.operand(2)?,
-                        offsets: found.operand(3)?,
-                        l2_hint: found.operand(4)?,
-                    }
-                }
-                OpKind::TmaStore => {
-                    Self::TmaStore {
-                        map: found.operand(0)?,
-                        src: found.operand(1)?,
-                        mode: found.case(2)?,
-                        coords: found.operand(3)?,
-                        l2_hint: found.operand(4)?,
-                        predicate: found.operand(5)?,
-                    }
-                }
-                OpKind::TmaReduce => {
-                    Self::TmaReduce {
-                        map: found.operand(0)?,
-                        src: found.operand(1)?,
-                        mode: found.case(2)?,
-                        coords: found.operand(3)?,
-                        l2_hint: found.operand(4)?,
-                        kind: found.case(5)?,
-                    }
-                }
-                OpKind::Tcgen05Ld => {
-                    Self::Tcgen05Ld {
-                        addr: found.operand(0)?,
-                        shape: found.case(1)?,
-                        num: found.int(2)?,
-                        offset: found.int(3),
-                        pack: found.flag(4)?,
-                    }
-                }
-                OpKind::Tcgen05St => {
-                    Self::Tcgen05St {
-                        addr: found.operand(0)?,
-                        shape: found.case(1)?,
-                        num: found.int(2)?,
-                        offset: found.int(3),
-                        values: found.operand(4)?,
-                        unpack: found.flag(5)?,
-                    }
-                }
-                OpKind::Tcgen05LdRed => {
-                    Self::Tcgen05LdRed {
-                        addr: found.operand(0)?,
-                        shape: found.case(1)?,
-                        num: found.int(2)?,
-                        kind: found.case(3)?,
-                        elem: found.case(4)?,
-                        abs: found.flag(5)?,
-                        nan: found.flag(6)?,
-                        offset: found.int(7),
-                    }
-                }
-                OpKind::Tcgen05Wait => {
-                    Self::Tcgen05Wait {
-                        kind: found.case(0)?,
-                        pending: found.operand(1)?,
-                    }
-                }
-                OpKind::TraceMark => {
-                    Self::TraceMark {
-                        id: found.int(0)?,
-                    }
-                }
-                OpKind::Vadd => {
-                    Self::Vadd {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        a_bytes: found.int(3)?,
-                        b_bytes: found.int(4)?,
-                        then: found.case(5),
-                        res_bytes: found.int(6)?,
-                        c: found.operand(7)?,
-                        res_sign: found.case(8)?,
-                        a_sign: found.case(9)?,
-                        b_sign: found.case(10)?,
-                        sat: found.flag(11)?,
-                    }
-                }
-                OpKind::Vsub => {
-                    Self::Vsub {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        a_bytes: found.int(3)?,
-                        b_bytes: found.int(4)?,
-                        then: found.case(5),
-                        res_bytes: found.int(6)?,
-                        c: found.operand(7)?,
-                        res_sign: found.case(8)?,
-                        a_sign: found.case(9)?,
-                        b_sign: found.case(10)?,
-                        sat: found.flag(11)?,
-                    }
-                }
-                OpKind::Vabsdiff => {
-                    Self::Vabsdiff {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        a_bytes: found.int(3)?,
-                        b_bytes: found.int(4)?,
-                        then: found.case(5),
-                        res_bytes: found.int(6)?,
-                        c: found.operand(7)?,
-                        res_sign: found.case(8)?,
-                        a_sign: found.case(9)?,
-                        b_sign: found.case(10)?,
-                        sat: found.flag(11)?,
-                    }
-                }
-                OpKind::Vmin => {
-                    Self::Vmin {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        a_bytes: found.int(3)?,
-                        b_bytes: found.int(4)?,
-                        then: found.case(5),
-                        res_bytes: found.int(6)?,
-                        c: found.operand(7)?,
-                        res_sign: found.case(8)?,
-                        a_sign: found.case(9)?,
-                        b_sign: found.case(10)?,
-                        sat: found.flag(11)?,
-                    }
-                }
-                OpKind::Vmax => {
-                    Self::Vmax {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        a_bytes: found.int(3)?,
-                        b_bytes: found.int(4)?,
-                        then: found.case(5),
-                        res_bytes: found.int(6)?,
-                        c: found.operand(7)?,
-                        res_sign: found.case(8)?,
-                        a_sign: found.case(9)?,
-                        b_sign: found.case(10)?,
-                        sat: found.flag(11)?,
-                    }
-                }
-                OpKind::Vshl => {
-                    Self::Vshl {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        a_bytes: found.int(3)?,
-                        b_bytes: found.int(4)?,
-                        then: found.case(5),
-                        res_bytes: found.int(6)?,
-                        c: found.operand(7)?,
-                        res_sign: found.case(8)?,
-                        sat: found.flag(9)?,
-                        a_sign: found.case(10)?,
-                        limit: found.case(11)?,
-                    }
-                }
-                OpKind::Vshr => {
-                    Self::Vshr {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        a_bytes: found.int(3)?,
-                        b_bytes: found.int(4)?,
-                        then: found.case(5),
-                        res_bytes: found.int(6)?,
-                        c: found.operand(7)?,
-                        res_sign: found.case(8)?,
-                        sat: found.flag(9)?,
-                        a_sign: found.case(10)?,
-                        limit: found.case(11)?,
-                    }
-                }
-                OpKind::Vset => {
-                    Self::Vset {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        a_bytes: found.int(3)?,
-                        b_bytes: found.int(4)?,
-                        then: found.case(5),
-                        res_bytes: found.int(6)?,
-                        c: found.operand(7)?,
-                        a_sign: found.case(8)?,
-                        b_sign: found.case(9)?,
-                        test: found.case(10)?,
-                    }
-                }
-                OpKind::Vmad => {
-                    Self::Vmad {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        a_bytes: found.int(3)?,
-                        b_bytes: found.int(4)?,
-                        res_sign: found.case(5)?,
-                        a_sign: found.case(6)?,
-                        b_sign: found.case(7)?,
-                        sat: found.flag(8)?,
-                        c: found.operand(9)?,
-                        sum: found.case(10)?,
-                        shift: found.int(11),
-                    }
-                }
-                OpKind::Vadd2 => {
-                    Self::Vadd2 {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        c: found.operand(3)?,
-                        add: found.flag(4)?,
-                        mask: found.int(5)?,
-                        lanes: found.int(6),
-                        res_sign: found.case(7)?,
-                        a_sign: found.case(8)?,
-                        b_sign: found.case(9)?,
-                        sat: found.flag(10)?,
-                    }
-                }
-                OpKind::Vsub2 => {
-                    Self::Vsub2 {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        c: found.operand(3)?,
-                        add: found.flag(4)?,
-                        mask: found.int(5)?,
-                        lanes: found.int(6),
-                        res_sign: found.case(7)?,
-                        a_sign: found.case(8)?,
-                        b_sign: found.case(9)?,
-                        sat: found.flag(10)?,
-                    }
-                }
-                OpKind::Vavrg2 => {
-                    Self::Vavrg2 {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        c: found.operand(3)?,
-                        add: found.flag(4)?,
-                        mask: found.int(5)?,
-                        lanes: found.int(6),
-                        res_sign: found.case(7)?,
-                        a_sign: found.case(8)?,
-                        b_sign: found.case(9)?,
-                        sat: found.flag(10)?,
-                    }
-                }
-                OpKind::Vabsdiff2 => {
-                    Self::Vabsdiff2 {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        c: found.operand(3)?,
-                        add: found.flag(4)?,
-                        mask: found.int(5)?,
-                        lanes: found.int(6),
-                        res_sign: found.case(7)?,
-                        a_sign: found.case(8)?,
-                        b_sign: found.case(9)?,
-                        sat: found.flag(10)?,
-                    }
-                }
-                OpKind::Vmin2 => {
-                    Self::Vmin2 {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        c: found.operand(3)?,
-                        add: found.flag(4)?,
-                        mask: found.int(5)?,
-                        lanes: found.int(6),
-                        res_sign: found.case(7)?,
-                        a_sign: found.case(8)?,
-                        b_sign: found.case(9)?,
-                        sat: found.flag(10)?,
-                    }
-                }
-                OpKind::Vmax2 => {
-                    Self::Vmax2 {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        c: found.operand(3)?,
-                        add: found.flag(4)?,
-                        mask: found.int(5)?,
-                        lanes: found.int(6),
-                        res_sign: found.case(7)?,
-                        a_sign: found.case(8)?,
-                        b_sign: found.case(9)?,
-                        sat: found.flag(10)?,
-                    }
-                }
-                OpKind::Vset2 => {
-                    Self::Vset2 {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        c: found.operand(3)?,
-                        add: found.flag(4)?,
-                        mask: found.int(5)?,
-                        lanes: found.int(6),
-                        a_sign: found.case(7)?,
-                        b_sign: found.case(8)?,
-                        test: found.case(9)?,
-                    }
-                }
-                OpKind::Vadd4 => {
-                    Self::Vadd4 {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        c: found.operand(3)?,
-                        add: found.flag(4)?,
-                        mask: found.int(5)?,
-                        lanes: found.int(6),
-                        res_sign: found.case(7)?,
-                        a_sign: found.case(8)?,
-                        b_sign: found.case(9)?,
-                        sat: found.flag(10)?,
-                    }
-                }
-                OpKind::Vsub4 => {
-                    Self::Vsub4 {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        c: found.operand(3)?,
-                        add: found.flag(4)?,
-                        mask: found.int(5)?,
-                        lanes: found.int(6),
-                        res_sign: found.case(7)?,
-                        a_sign: found.case(8)?,
-                        b_sign: found.case(9)?,
-                        sat: found.flag(10)?,
-                    }
-                }
-                OpKind::Vavrg4 => {
-                    Self::Vavrg4 {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        c: found.operand(3)?,
-                        add: found.flag(4)?,
-                        mask: found.int(5)?,
-                        lanes: found.int(6),
-                        res_sign: found.case(7)?,
-                        a_sign: found.case(8)?,
-                        b_sign: found.case(9)?,
-                        sat: found.flag(10)?,
-                    }
-                }
-                OpKind::Vabsdiff4 => {
-                    Self::Vabsdiff4 {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        c: found.operand(3)?,
-                        add: found.flag(4)?,
-                        mask: found.int(5)?,
-                        lanes: found.int(6),
-                        res_sign: found.case(7)?,
-                        a_sign: found.case(8)?,
-                        b_sign: found.case(9)?,
-                        sat: found.flag(10)?,
-                    }
-                }
-                OpKind::Vmin4 => {
-                    Self::Vmin4 {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        c: found.operand(3)?,
-                        add: found.flag(4)?,
-                        mask: found.int(5)?,
-                        lanes: found.int(6),
-                        res_sign: found.case(7)?,
-                        a_sign: found.case(8)?,
-                        b_sign: found.case(9)?,
-                        sat: found.flag(10)?,
-                    }
-                }
-                OpKind::Vmax4 => {
-                    Self::Vmax4 {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        c: found.operand(3)?,
-                        add: found.flag(4)?,
-                        mask: found.int(5)?,
-                        lanes: found.int(6),
-                        res_sign: found.case(7)?,
-                        a_sign: found.case(8)?,
-                        b_sign: found.case(9)?,
-                        sat: found.flag(10)?,
-                    }
-                }
-                OpKind::Vset4 => {
-                    Self::Vset4 {
-                        a: found.operand(0)?,
-                        b: found.operand(1)?,
-                        c: found.operand(3)?,
-                        add: found.flag(4)?,
-                        mask: found.int(5)?,
-                        lanes: found.int(6),
-                        a_sign: found.case(7)?,
-                        b_sign: found.case(8)?,
-                        test: found.case(9)?,
-                    }
-                }
-                OpKind::ShflSync => {
-                    Self::ShflSync {
-                        mask: found.operand(0)?,
-                        value: found.operand(1)?,
-                        offset: found.operand(2)?,
-                        clamp: found.operand(3)?,
-                        kind: found.case(4)?,
-                        validity: found.flag(5)?,
-                    }
-                }
-                OpKind::VoteSync => {
-                    Self::VoteSync {
-                        mask: found.operand(0)?,
-                        pred: found.operand(1)?,
-                        kind: found.case(2)?,
-                    }
-                }
-                OpKind::MatchSync => {
-                    Self::MatchSync {
-                        mask: found.operand(0)?,
-                        value: found.operand(1)?,
-                        kind: found.case(2)?,
-                    }
-                }
-                OpKind::ReduxSync => {
-                    Self::ReduxSync {
-                        mask: found.operand(0)?,
-                        kind: found.case(1)?,
-                        value: found.operand(2)?,
-                        abs: found.flag(3)?,
-                        nan: found.flag(4)?,
-                    }
-                }
-                OpKind::ElectSync => {
-                    Self::ElectSync {
-                        mask: found.operand(0)?,
-                    }
-                }
-                OpKind::Activemask => Self::Activemask {},
-                OpKind::Shfl => {
-                    Self::Shfl {
-                        value: found.operand(0)?,
-                        offset: found.operand(1)?,
-                        clamp: found.operand(2)?,
-                        kind: found.case(3)?,
-                        validity: found.flag(4)?,
-                    }
-                }
-                OpKind::Vote => {
-                    Self::Vote {
-                        pred: found.operand(0)?,
-                        kind: found.case(1)?,
-                    }
-                }
-                OpKind::WgmmaFence => {
-                    Self::WgmmaFence {
-                        pending: found.operand(0)?,
-                    }
-                }
-                OpKind::WgmmaCommit => Self::WgmmaCommit {},
-                OpKind::WgmmaWait => {
-                    Self::WgmmaWait {
-                        groups: found.int(0)?,
-                        pending: found.operand(1)?,
-                    }
-                }
-                OpKind::WgmmaMmaAsync => {
-                    Self::WgmmaMmaAsync {
-                        n: found.int(0)?,
-                        type_a: found.case(1)?,
-                        type_b: found.case(2)?,
-                        type_d: found.case(3)?,
-                        scale_d: found.case(4)?,
-                        scale_a: found.case(5)?,
-                        scale_b: found.case(6)?,
-                        layout_a: found.case(7)?,
-                        layout_b: found.case(8)?,
-                        overflow: found.case(9)?,
-                        acc: found.operand(10)?,
-                        a: found.operand(11)?,
-                        b: found.operand(12)?,
-                    }
-                }
-                OpKind::WmmaLoad => {
-                    Self::WmmaLoad {
-                        shape: found.case(0)?,
-                        src: found.operand(1)?,
-                        fragment: found.case(2)?,
-                        elem: found.case(3)?,
-                        layout: found.case(4)?,
-                        stride: found.operand(5)?,
-                    }
-                }
-                OpKind::WmmaStore => {
-                    Self::WmmaStore {
-                        shape: found.case(0)?,
-                        dst: found.operand(1)?,
-                        elem: found.case(2)?,
-                        layout: found.case(3)?,
-                        stride: found.operand(4)?,
-                        values: found.operand(5)?,
-                    }
-                }
-                OpKind::WmmaMma => {
-                    Self::WmmaMma {
-                        shape: found.case(0)?,
-                        type_a: found.case(1)?,
-                        type_c: found.case(2)?,
-                        type_d: found.case(3)?,
-                        layout_a: found.case(4)?,
-                        layout_b: found.case(5)?,
-                        overflow: found.case(6)?,
-                        bit_op: found.case(7),
-                        rounding: found.case(8),
-                        a: found.operand(9)?,
-                        b: found.operand(10)?,
-                        c: found.operand(11)?,
-                    }
-                }
+        Some(match OpKind::of(found.op())? {
+            OpKind::Isspacep => Self::Isspacep { addr: found.operand(0)?, window: found.case(1)? },
+            OpKind::Ldu => Self::Ldu {
+                addr: found.operand(0)?,
+                elem: found.case(1)?,
+                lanes: found.int(2)?,
             },
-        )
+            OpKind::Fadd => Self::Fadd {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                rounding: found.case(3)?,
+                ftz: found.flag(4)?,
+                sat: found.flag(5)?,
+            },
+            OpKind::Fsub => Self::Fsub {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                rounding: found.case(3)?,
+                ftz: found.flag(4)?,
+                sat: found.flag(5)?,
+            },
+            OpKind::Fmul => Self::Fmul {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                rounding: found.case(3)?,
+                ftz: found.flag(4)?,
+                sat: found.flag(5)?,
+            },
+            OpKind::Fma => Self::Fma {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                rounding: found.case(3)?,
+                ftz: found.flag(4)?,
+                sat: found.flag(5)?,
+                c: found.operand(6)?,
+                relu: found.flag(7)?,
+                oob: found.flag(8)?,
+            },
+            OpKind::Fdiv => Self::Fdiv {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                accuracy: found.case(3)?,
+                ftz: found.flag(4)?,
+            },
+            OpKind::Rcp => Self::Rcp {
+                value: found.operand(0)?,
+                accuracy: found.case(2)?,
+                ftz: found.flag(3)?,
+            },
+            OpKind::RcpApproxFtz => Self::RcpApproxFtz { value: found.operand(0)? },
+            OpKind::Sqrt => Self::Sqrt {
+                value: found.operand(0)?,
+                accuracy: found.case(2)?,
+                ftz: found.flag(3)?,
+            },
+            OpKind::RsqrtApprox => Self::RsqrtApprox { value: found.operand(0)?, ftz: found.flag(2)? },
+            OpKind::SinApprox => Self::SinApprox {
+                value: found.operand(0)?,
+                ftz: found.flag(2)?,
+                two_pi: found.flag(3)?,
+            },
+            OpKind::CosApprox => Self::CosApprox {
+                value: found.operand(0)?,
+                ftz: found.flag(2)?,
+                two_pi: found.flag(3)?,
+            },
+            OpKind::Lg2Approx => Self::Lg2Approx { value: found.operand(0)?, ftz: found.flag(2)? },
+            OpKind::Ex2Approx => Self::Ex2Approx { value: found.operand(0)?, ftz: found.flag(2)? },
+            OpKind::TanhApprox => Self::TanhApprox { value: found.operand(0)? },
+            OpKind::Fabs => Self::Fabs { value: found.operand(0)?, ftz: found.flag(2)? },
+            OpKind::Fneg => Self::Fneg { value: found.operand(0)?, ftz: found.flag(2)? },
+            OpKind::Fmin => Self::Fmin {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                ftz: found.flag(3)?,
+                nan: found.flag(4)?,
+                c: found.operand(5)?,
+                abs: found.flag(6)?,
+                xorsign_abs: found.flag(7)?,
+            },
+            OpKind::Fmax => Self::Fmax {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                ftz: found.flag(3)?,
+                nan: found.flag(4)?,
+                c: found.operand(5)?,
+                abs: found.flag(6)?,
+                xorsign_abs: found.flag(7)?,
+            },
+            OpKind::Cvt => Self::Cvt {
+                from: found.case(0)?,
+                to: found.case(1)?,
+                value: found.operand(2)?,
+                rounding: found.case(3),
+                integral: found.case(4),
+                ftz: found.flag(5)?,
+                sat: found.flag(6)?,
+                relu: found.flag(7)?,
+                satfinite: found.flag(8)?,
+                pzo: found.flag(9)?,
+            },
+            OpKind::CvtPack => Self::CvtPack {
+                hi: found.operand(0)?,
+                lo: found.operand(1)?,
+                to: found.case(2)?,
+                rest: found.operand(3)?,
+            },
+            OpKind::Atom => Self::Atom {
+                addr: found.operand(0)?,
+                order: found.case(1)?,
+                scope: found.case(2)?,
+                kind: found.case(3)?,
+                elem: found.case(4)?,
+                lanes: found.int(5)?,
+                value: found.operand(6)?,
+                l2_hint: found.operand(7)?,
+            },
+            OpKind::Red => Self::Red {
+                addr: found.operand(0)?,
+                order: found.case(1)?,
+                scope: found.case(2)?,
+                kind: found.case(3)?,
+                elem: found.case(4)?,
+                lanes: found.int(5)?,
+                value: found.operand(6)?,
+                l2_hint: found.operand(7)?,
+            },
+            OpKind::AtomCas => Self::AtomCas {
+                addr: found.operand(0)?,
+                order: found.case(1)?,
+                scope: found.case(2)?,
+                expected: found.operand(3)?,
+                value: found.operand(4)?,
+            },
+            OpKind::AtomExch128 => Self::AtomExch128 {
+                addr: found.operand(0)?,
+                order: found.case(1)?,
+                scope: found.case(2)?,
+                value: found.operand(3)?,
+                l2_hint: found.operand(4)?,
+            },
+            OpKind::SyncThreads => Self::SyncThreads {},
+            OpKind::Barrier => Self::Barrier {
+                id: found.operand(0)?,
+                unaligned: found.flag(1)?,
+                threads: found.operand(2)?,
+                reduction: found.case(3),
+                value: found.operand(4)?,
+            },
+            OpKind::BarrierReduce => Self::BarrierReduce {
+                id: found.operand(0)?,
+                unaligned: found.flag(1)?,
+                threads: found.operand(2)?,
+                condition: found.operand(3)?,
+                kind: found.case(4)?,
+            },
+            OpKind::BarrierArrive => Self::BarrierArrive {
+                id: found.operand(0)?,
+                unaligned: found.flag(1)?,
+                threads: found.operand(2)?,
+            },
+            OpKind::SyncWarp => Self::SyncWarp { mask: found.operand(0)? },
+            OpKind::Prmt => Self::Prmt {
+                lo: found.operand(0)?,
+                mode: found.case(1)?,
+                hi: found.operand(2)?,
+                selector: found.operand(3)?,
+            },
+            OpKind::Dp4a => Self::Dp4a {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                acc: found.operand(2)?,
+                a_sign: found.case(3)?,
+                b_sign: found.case(4)?,
+            },
+            OpKind::Dp2a => Self::Dp2a {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                acc: found.operand(2)?,
+                a_sign: found.case(3)?,
+                b_sign: found.case(4)?,
+                hi: found.flag(6)?,
+            },
+            OpKind::MulHi => Self::MulHi {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                sign: found.case(2)?,
+            },
+            OpKind::Mul24 => Self::Mul24 {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                sign: found.case(2)?,
+                hi: found.flag(4)?,
+            },
+            OpKind::Imad => Self::Imad {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                sign: found.case(2)?,
+                part: found.case(3)?,
+                c: found.operand(4)?,
+                sat: found.flag(5)?,
+            },
+            OpKind::Mad24 => Self::Mad24 {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                sign: found.case(2)?,
+                c: found.operand(4)?,
+                hi: found.flag(5)?,
+                sat: found.flag(6)?,
+            },
+            OpKind::Clmad => Self::Clmad {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                c: found.operand(2)?,
+                hi: found.flag(3)?,
+            },
+            OpKind::Sad => Self::Sad {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                sign: found.case(2)?,
+                acc: found.operand(4)?,
+            },
+            OpKind::Bmsk => Self::Bmsk {
+                position: found.operand(0)?,
+                width: found.operand(1)?,
+                limit: found.case(2)?,
+            },
+            OpKind::Szext => Self::Szext {
+                value: found.operand(0)?,
+                width: found.operand(1)?,
+                sign: found.case(2)?,
+                limit: found.case(3)?,
+            },
+            OpKind::Shf => Self::Shf {
+                lo: found.operand(0)?,
+                hi: found.operand(1)?,
+                amount: found.operand(2)?,
+                direction: found.case(3)?,
+                limit: found.case(4)?,
+            },
+            OpKind::Bfind => Self::Bfind {
+                value: found.operand(0)?,
+                sign: found.case(1)?,
+                shiftamt: found.flag(2)?,
+            },
+            OpKind::Fns => Self::Fns {
+                mask: found.operand(0)?,
+                base: found.operand(1)?,
+                nth: found.operand(2)?,
+            },
+            OpKind::Bfe => Self::Bfe {
+                value: found.operand(0)?,
+                position: found.operand(1)?,
+                width: found.operand(2)?,
+                sign: found.case(3)?,
+            },
+            OpKind::Bfi => Self::Bfi {
+                field: found.operand(0)?,
+                base: found.operand(1)?,
+                position: found.operand(2)?,
+                width: found.operand(3)?,
+            },
+            OpKind::Cnot => Self::Cnot { value: found.operand(0)? },
+            OpKind::Lop3 => Self::Lop3 {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                c: found.operand(2)?,
+                truth: found.int(3)?,
+            },
+            OpKind::Lop3Test => Self::Lop3Test {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                c: found.operand(2)?,
+                truth: found.int(3)?,
+                combine: found.case(5)?,
+                other: found.operand(6)?,
+            },
+            OpKind::Prefetch => Self::Prefetch {
+                tensormap: found.flag(0)?,
+                addr: found.operand(1)?,
+                level: found.case(2),
+                eviction: found.case(3),
+                uniform: found.flag(4)?,
+                param: found.flag(5)?,
+                predicate: found.operand(6)?,
+            },
+            OpKind::Discard => Self::Discard { addr: found.operand(0)? },
+            OpKind::ApplyPriority => Self::ApplyPriority { addr: found.operand(0)? },
+            OpKind::CreatePolicy => Self::CreatePolicy {
+                primary: found.case(0)?,
+                secondary: found.case(1)?,
+                base: found.operand(2)?,
+                primary_size: found.operand(3)?,
+                total_size: found.operand(4)?,
+                fraction: found.operand(5)?,
+            },
+            OpKind::ConvertPolicy => Self::ConvertPolicy { property: found.operand(0)? },
+            OpKind::AddCc => Self::AddCc { a: found.operand(0)?, b: found.operand(1)? },
+            OpKind::Addc => Self::Addc {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                cc: found.flag(3)?,
+            },
+            OpKind::SubCc => Self::SubCc { a: found.operand(0)?, b: found.operand(1)? },
+            OpKind::Subc => Self::Subc {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                cc: found.flag(3)?,
+            },
+            OpKind::MadCc => Self::MadCc {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                c: found.operand(3)?,
+                sign: found.case(4)?,
+                hi: found.flag(5)?,
+            },
+            OpKind::Madc => Self::Madc {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                c: found.operand(3)?,
+                sign: found.case(4)?,
+                hi: found.flag(5)?,
+                cc: found.flag(6)?,
+            },
+            OpKind::AddChain => Self::AddChain {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                carry_in: found.operand(2)?,
+            },
+            OpKind::SubChain => Self::SubChain {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                carry_in: found.operand(2)?,
+            },
+            OpKind::MadChain => Self::MadChain {
+                a: found.operand(0)?,
+                factor: found.operand(1)?,
+                c: found.operand(2)?,
+            },
+            OpKind::ClusterArrive => Self::ClusterArrive { aligned: found.flag(0)? },
+            OpKind::ClusterArriveRelaxed => Self::ClusterArriveRelaxed { aligned: found.flag(0)? },
+            OpKind::ClusterWait => Self::ClusterWait { aligned: found.flag(0)? },
+            OpKind::Mapa => Self::Mapa { addr: found.operand(0)?, rank: found.operand(1)? },
+            OpKind::Getctarank => Self::Getctarank { addr: found.operand(0)? },
+            OpKind::Griddepcontrol => Self::Griddepcontrol { kind: found.case(0)? },
+            OpKind::ClusterTryCancel => Self::ClusterTryCancel {
+                response: found.operand(0)?,
+                barrier: found.operand(1)?,
+                multicast: found.flag(2)?,
+            },
+            OpKind::ClusterQueryCancel => Self::ClusterQueryCancel {
+                response: found.operand(0)?,
+                query: found.case(1)?,
+            },
+            OpKind::Testp => Self::Testp { value: found.operand(0)?, class: found.case(1)? },
+            OpKind::Setp => Self::Setp {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                test: found.case(2)?,
+                ftz: found.flag(3)?,
+                combine: found.case(4),
+                other: found.operand(5)?,
+            },
+            OpKind::SetpPair => Self::SetpPair {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                test: found.case(2)?,
+                ftz: found.flag(3)?,
+                combine: found.case(4),
+                other: found.operand(5)?,
+            },
+            OpKind::SetCompare => Self::SetCompare {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                test: found.case(2)?,
+                to: found.case(3)?,
+                sign: found.case(4),
+                ftz: found.flag(5)?,
+                combine: found.case(6),
+                other: found.operand(7)?,
+            },
+            OpKind::Slct => Self::Slct {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                selector: found.operand(2)?,
+                ftz: found.flag(3)?,
+            },
+            OpKind::Nanosleep => Self::Nanosleep { nanoseconds: found.operand(0)? },
+            OpKind::Pmevent => Self::Pmevent { event: found.int(0), mask: found.int(1) },
+            OpKind::Setmaxregister => Self::Setmaxregister {
+                action: found.case(0)?,
+                count: found.int(1)?,
+            },
+            OpKind::Exit => Self::Exit {},
+            OpKind::Breakpoint => Self::Breakpoint {},
+            OpKind::F32ToTf32 => Self::F32ToTf32 {
+                value: found.operand(0)?,
+                rounding: found.case(1)?,
+                relu: found.flag(2)?,
+                satfinite: found.flag(3)?,
+                pzo: found.flag(5)?,
+            },
+            OpKind::F32x2ToF16x2 => Self::F32x2ToF16x2 {
+                hi: found.operand(0)?,
+                lo: found.operand(1)?,
+                rounding: found.case(2)?,
+                random_bits: found.operand(3)?,
+                relu: found.flag(4)?,
+                satfinite: found.flag(5)?,
+                pzo: found.flag(7)?,
+            },
+            OpKind::F32x2ToBf16x2 => Self::F32x2ToBf16x2 {
+                hi: found.operand(0)?,
+                lo: found.operand(1)?,
+                rounding: found.case(2)?,
+                random_bits: found.operand(3)?,
+                relu: found.flag(4)?,
+                satfinite: found.flag(5)?,
+                pzo: found.flag(7)?,
+            },
+            OpKind::F32x2ToF8x2 => Self::F32x2ToF8x2 {
+                hi: found.operand(0)?,
+                lo: found.operand(1)?,
+                format: found.case(2)?,
+                rounding: found.case(3),
+                satfinite: found.flag(4)?,
+                relu: found.flag(5)?,
+                bytes: found.flag(6)?,
+                pzo: found.flag(8)?,
+                scale: found.operand(9)?,
+            },
+            OpKind::F32x2ToF6x2 => Self::F32x2ToF6x2 {
+                hi: found.operand(0)?,
+                lo: found.operand(1)?,
+                relu: found.flag(2)?,
+                bytes: found.flag(3)?,
+                format: found.case(5)?,
+                rounding: found.case(6)?,
+                pzo: found.flag(7)?,
+                scale: found.operand(8)?,
+            },
+            OpKind::F32x2ToF4x2 => Self::F32x2ToF4x2 {
+                hi: found.operand(0)?,
+                lo: found.operand(1)?,
+                relu: found.flag(2)?,
+                rounding: found.case(3)?,
+                pzo: found.flag(4)?,
+                scale: found.operand(5)?,
+            },
+            OpKind::F16x2ToF8x2 => Self::F16x2ToF8x2 {
+                relu: found.flag(0)?,
+                bytes: found.flag(1)?,
+                value: found.operand(3)?,
+                format: found.case(4)?,
+                rounding: found.case(5)?,
+                satfinite: found.flag(6)?,
+                pzo: found.flag(7)?,
+                scale: found.operand(8)?,
+            },
+            OpKind::Bf16x2ToF8x2 => Self::Bf16x2ToF8x2 {
+                bytes: found.flag(0)?,
+                value: found.operand(2)?,
+                format: found.case(3)?,
+                rounding: found.case(4)?,
+                satfinite: found.flag(5)?,
+                relu: found.flag(6)?,
+                pzo: found.flag(7)?,
+                scale: found.operand(8)?,
+            },
+            OpKind::F16x2ToF6x2 => Self::F16x2ToF6x2 {
+                relu: found.flag(0)?,
+                bytes: found.flag(1)?,
+                value: found.operand(3)?,
+                format: found.case(4)?,
+                rounding: found.case(5)?,
+                pzo: found.flag(6)?,
+                scale: found.operand(7)?,
+            },
+            OpKind::F16x2ToF4x2 => Self::F16x2ToF4x2 {
+                relu: found.flag(0)?,
+                value: found.operand(1)?,
+                rounding: found.case(2)?,
+                pzo: found.flag(3)?,
+                scale: found.operand(4)?,
+            },
+            OpKind::Bf16x2ToF6x2 => Self::Bf16x2ToF6x2 {
+                relu: found.flag(0)?,
+                bytes: found.flag(1)?,
+                value: found.operand(3)?,
+                format: found.case(4)?,
+                rounding: found.case(5)?,
+                pzo: found.flag(6)?,
+                scale: found.operand(7)?,
+            },
+            OpKind::Bf16x2ToF4x2 => Self::Bf16x2ToF4x2 {
+                relu: found.flag(0)?,
+                value: found.operand(1)?,
+                rounding: found.case(2)?,
+                pzo: found.flag(3)?,
+                scale: found.operand(4)?,
+            },
+            OpKind::F8x2ToF16x2 => Self::F8x2ToF16x2 {
+                relu: found.flag(0)?,
+                value: found.operand(1)?,
+                format: found.case(2)?,
+            },
+            OpKind::F6x2ToF16x2 => Self::F6x2ToF16x2 {
+                relu: found.flag(0)?,
+                value: found.operand(1)?,
+                format: found.case(2)?,
+            },
+            OpKind::F4x2ToF16x2 => Self::F4x2ToF16x2 { relu: found.flag(0)?, value: found.operand(1)? },
+            OpKind::F8x2ToBf16x2 => Self::F8x2ToBf16x2 {
+                value: found.operand(0)?,
+                format: found.case(1)?,
+                relu: found.flag(2)?,
+                satfinite: found.flag(3)?,
+                scales: found.operand(4)?,
+            },
+            OpKind::F6x2ToBf16x2 => Self::F6x2ToBf16x2 {
+                value: found.operand(0)?,
+                format: found.case(1)?,
+                relu: found.flag(2)?,
+                satfinite: found.flag(3)?,
+                scales: found.operand(4)?,
+            },
+            OpKind::F4x2ToBf16x2 => Self::F4x2ToBf16x2 {
+                value: found.operand(0)?,
+                relu: found.flag(1)?,
+                satfinite: found.flag(2)?,
+                scales: found.operand(3)?,
+            },
+            OpKind::F32x2ToS2f6x2 => Self::F32x2ToS2f6x2 {
+                hi: found.operand(0)?,
+                lo: found.operand(1)?,
+                relu: found.flag(2)?,
+                bytes: found.flag(3)?,
+                scales: found.operand(5)?,
+                rounding: found.case(6)?,
+            },
+            OpKind::Bf16x2ToS2f6x2 => Self::Bf16x2ToS2f6x2 {
+                value: found.operand(0)?,
+                relu: found.flag(1)?,
+                bytes: found.flag(2)?,
+                scales: found.operand(4)?,
+                rounding: found.case(5)?,
+            },
+            OpKind::S2f6x2ToBf16x2 => Self::S2f6x2ToBf16x2 {
+                value: found.operand(0)?,
+                relu: found.flag(1)?,
+                satfinite: found.flag(2)?,
+                scales: found.operand(3)?,
+            },
+            OpKind::F32x4ToF8x4 => Self::F32x4ToF8x4 {
+                relu: found.flag(0)?,
+                values: found.operand(1)?,
+                random_bits: found.operand(2)?,
+                format: found.case(3)?,
+            },
+            OpKind::F32x4ToF6x4 => Self::F32x4ToF6x4 {
+                relu: found.flag(0)?,
+                values: found.operand(1)?,
+                random_bits: found.operand(2)?,
+                format: found.case(3)?,
+            },
+            OpKind::F32x4ToF4x4 => Self::F32x4ToF4x4 {
+                relu: found.flag(0)?,
+                values: found.operand(1)?,
+                random_bits: found.operand(2)?,
+            },
+            OpKind::CpAsync => Self::CpAsync {
+                dst: found.operand(0)?,
+                src: found.operand(1)?,
+                size: found.int(2)?,
+                cache: found.case(3)?,
+                src_size: found.operand(4)?,
+                l2_hint: found.operand(5)?,
+                l2_prefetch: found.int(6),
+            },
+            OpKind::CpAsyncCommit => Self::CpAsyncCommit {},
+            OpKind::CpAsyncWait => Self::CpAsyncWait { pending: found.int(0)? },
+            OpKind::CpAsyncWaitAll => Self::CpAsyncWaitAll {},
+            OpKind::CpAsyncMbarrierArrive => Self::CpAsyncMbarrierArrive {
+                addr: found.operand(0)?,
+                noinc: found.flag(1)?,
+            },
+            OpKind::BulkLoad => Self::BulkLoad {
+                dst: found.operand(0)?,
+                src: found.operand(1)?,
+                size: found.operand(2)?,
+                barrier: found.operand(3)?,
+                multicast: found.operand(4)?,
+                l2_hint: found.operand(5)?,
+            },
+            OpKind::BulkCopy => Self::BulkCopy {
+                dst: found.operand(0)?,
+                src: found.operand(1)?,
+                size: found.operand(2)?,
+                barrier: found.operand(3)?,
+            },
+            OpKind::BulkStore => Self::BulkStore {
+                dst: found.operand(0)?,
+                src: found.operand(1)?,
+                size: found.operand(2)?,
+                l2_hint: found.operand(3)?,
+                byte_mask: found.operand(4)?,
+            },
+            OpKind::BulkReduce => Self::BulkReduce {
+                dst: found.operand(0)?,
+                src: found.operand(1)?,
+                size: found.operand(2)?,
+                kind: found.case(3)?,
+                elem: found.case(4)?,
+                barrier: found.operand(5)?,
+                l2_hint: found.operand(6)?,
+            },
+            OpKind::BulkPrefetch => Self::BulkPrefetch {
+                src: found.operand(0)?,
+                size: found.operand(1)?,
+                l2_hint: found.operand(2)?,
+            },
+            OpKind::BulkCommit => Self::BulkCommit {},
+            OpKind::BulkWait => Self::BulkWait { pending: found.int(0)?, read: found.flag(1)? },
+            OpKind::BulkZero => Self::BulkZero { addr: found.operand(0)?, size: found.operand(1)? },
+            OpKind::StAsync => Self::StAsync {
+                addr: found.operand(0)?,
+                value: found.operand(1)?,
+                barrier: found.operand(2)?,
+                scope: found.case(3),
+                mmio: found.flag(4)?,
+            },
+            OpKind::RedAsync => Self::RedAsync {
+                addr: found.operand(0)?,
+                kind: found.case(1)?,
+                elem: found.case(2)?,
+                value: found.operand(3)?,
+                barrier: found.operand(4)?,
+                scope: found.case(5),
+                mmio: found.flag(6)?,
+            },
+            OpKind::Membar => Self::Membar { scope: found.case(0)? },
+            OpKind::Fence => Self::Fence { order: found.case(0)?, scope: found.case(1)? },
+            OpKind::FenceScCluster => Self::FenceScCluster {},
+            OpKind::FenceMbarrierInit => Self::FenceMbarrierInit {},
+            OpKind::FenceSyncRestrict => Self::FenceSyncRestrict { order: found.case(0)? },
+            OpKind::FenceProxySyncRestrict => Self::FenceProxySyncRestrict { order: found.case(0)? },
+            OpKind::FenceProxy => Self::FenceProxy { kind: found.case(0)?, space: found.case(1) },
+            OpKind::FenceTensormapAcquire => Self::FenceTensormapAcquire {
+                scope: found.case(0)?,
+                map: found.operand(1)?,
+            },
+            OpKind::FenceTensormapRelease => Self::FenceTensormapRelease { scope: found.case(0)? },
+            OpKind::InlinePtx => Self::InlinePtx {
+                code: found.text(0)?,
+                inputs: found.operand(3)?,
+                updates: found.operand(4)?,
+                predicate: found.operand(5)?,
+            },
+            OpKind::Ldmatrix => Self::Ldmatrix {
+                src: found.operand(0)?,
+                shape: found.case(1)?,
+                elem: found.case(2)?,
+                transpose: found.flag(3)?,
+                num: found.int(4)?,
+            },
+            OpKind::Stmatrix => Self::Stmatrix {
+                dst: found.operand(0)?,
+                values: found.operand(1)?,
+                shape: found.case(2)?,
+                elem: found.case(3)?,
+                transpose: found.flag(4)?,
+            },
+            OpKind::Movmatrix => Self::Movmatrix { value: found.operand(0)? },
+            OpKind::Ldg => Self::Ldg {
+                addr: found.operand(0)?,
+                elem: found.case(1)?,
+                lanes: found.int(2)?,
+                form: found.case(3)?,
+                align: found.int(4),
+            },
+            OpKind::MbarrierInit => Self::MbarrierInit {
+                addr: found.operand(0)?,
+                count: found.operand(1)?,
+                predicate: found.operand(2)?,
+            },
+            OpKind::MbarrierInval => Self::MbarrierInval { addr: found.operand(0)? },
+            OpKind::MbarrierExpectTx => Self::MbarrierExpectTx {
+                scope: found.case(0)?,
+                addr: found.operand(1)?,
+                bytes: found.operand(2)?,
+            },
+            OpKind::MbarrierCompleteTx => Self::MbarrierCompleteTx {
+                scope: found.case(0)?,
+                addr: found.operand(1)?,
+                bytes: found.operand(2)?,
+            },
+            OpKind::MbarrierArrive => Self::MbarrierArrive {
+                scope: found.case(0)?,
+                relaxed: found.flag(1)?,
+                addr: found.operand(2)?,
+                count: found.operand(3)?,
+            },
+            OpKind::MbarrierArriveDrop => Self::MbarrierArriveDrop {
+                scope: found.case(0)?,
+                relaxed: found.flag(1)?,
+                addr: found.operand(2)?,
+                count: found.operand(3)?,
+            },
+            OpKind::MbarrierArriveExpectTx => Self::MbarrierArriveExpectTx {
+                scope: found.case(0)?,
+                relaxed: found.flag(1)?,
+                addr: found.operand(2)?,
+                bytes: found.operand(3)?,
+                predicate: found.operand(4)?,
+            },
+            OpKind::MbarrierArriveDropExpectTx => Self::MbarrierArriveDropExpectTx {
+                scope: found.case(0)?,
+                relaxed: found.flag(1)?,
+                addr: found.operand(2)?,
+                bytes: found.operand(3)?,
+            },
+            OpKind::MbarrierArriveNocomplete => Self::MbarrierArriveNocomplete {
+                addr: found.operand(0)?,
+                count: found.operand(1)?,
+            },
+            OpKind::MbarrierArriveDropNocomplete => Self::MbarrierArriveDropNocomplete {
+                addr: found.operand(0)?,
+                count: found.operand(1)?,
+            },
+            OpKind::MbarrierPendingCount => Self::MbarrierPendingCount { state: found.operand(0)? },
+            OpKind::MbarrierTestWait => Self::MbarrierTestWait {
+                addr: found.operand(0)?,
+                scope: found.case(1)?,
+                relaxed: found.flag(2)?,
+                phase: found.operand(3)?,
+            },
+            OpKind::MbarrierTryWait => Self::MbarrierTryWait {
+                addr: found.operand(0)?,
+                scope: found.case(1)?,
+                relaxed: found.flag(2)?,
+                phase: found.operand(3)?,
+                time_limit: found.operand(5)?,
+            },
+            OpKind::MbarrierWait => Self::MbarrierWait {
+                scope: found.case(0)?,
+                relaxed: found.flag(1)?,
+                addr: found.operand(2)?,
+                parity: found.operand(3)?,
+                time_limit: found.operand(4)?,
+            },
+            OpKind::FaddWidening => Self::FaddWidening {
+                a: found.operand(0)?,
+                rounding: found.case(1)?,
+                sat: found.flag(2)?,
+                b: found.operand(4)?,
+            },
+            OpKind::FsubWidening => Self::FsubWidening {
+                a: found.operand(0)?,
+                rounding: found.case(1)?,
+                sat: found.flag(2)?,
+                b: found.operand(4)?,
+            },
+            OpKind::FmaWidening => Self::FmaWidening {
+                a: found.operand(0)?,
+                rounding: found.case(1)?,
+                sat: found.flag(2)?,
+                b: found.operand(4)?,
+                c: found.operand(5)?,
+            },
+            OpKind::FaddNarrowing => Self::FaddNarrowing {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                to: found.case(2)?,
+            },
+            OpKind::FsubNarrowing => Self::FsubNarrowing {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                to: found.case(2)?,
+            },
+            OpKind::FmulNarrowing => Self::FmulNarrowing {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                to: found.case(2)?,
+            },
+            OpKind::FmulMixed => Self::FmulMixed { a: found.operand(0)?, b: found.operand(1)? },
+            OpKind::F8x4Add => Self::F8x4Add {
+                format: found.case(0)?,
+                a_format: found.case(1)?,
+                a: found.operand(2)?,
+                satfinite: found.flag(3)?,
+                c: found.operand(5)?,
+            },
+            OpKind::F8x4Sub => Self::F8x4Sub {
+                format: found.case(0)?,
+                a_format: found.case(1)?,
+                a: found.operand(2)?,
+                satfinite: found.flag(3)?,
+                c: found.operand(5)?,
+            },
+            OpKind::F8x4Mul => Self::F8x4Mul {
+                format: found.case(0)?,
+                a_format: found.case(1)?,
+                a: found.operand(2)?,
+                satfinite: found.flag(3)?,
+                b_format: found.case(5)?,
+                b: found.operand(6)?,
+            },
+            OpKind::F8x4Fma => Self::F8x4Fma {
+                format: found.case(0)?,
+                a_format: found.case(1)?,
+                a: found.operand(2)?,
+                satfinite: found.flag(3)?,
+                b_format: found.case(5)?,
+                b: found.operand(6)?,
+                c: found.operand(7)?,
+            },
+            OpKind::MmaSync => Self::MmaSync {
+                shape: found.case(0)?,
+                type_a: found.case(1)?,
+                type_b: found.case(2)?,
+                type_c: found.case(3)?,
+                overflow: found.case(4)?,
+                type_d: found.case(5)?,
+                layout_a: found.case(6)?,
+                layout_b: found.case(7)?,
+                bit_op: found.case(8),
+                f8f6f4: found.flag(9)?,
+                a: found.operand(10)?,
+                b: found.operand(11)?,
+                c: found.operand(12)?,
+            },
+            OpKind::MmaSpSync => Self::MmaSpSync {
+                shape: found.case(0)?,
+                type_a: found.case(1)?,
+                type_b: found.case(2)?,
+                type_c: found.case(3)?,
+                overflow: found.case(4)?,
+                f8f6f4: found.flag(5)?,
+                ordered: found.flag(6)?,
+                a: found.operand(7)?,
+                b: found.operand(8)?,
+                c: found.operand(9)?,
+                metadata: found.operand(11)?,
+                selector: found.int(12)?,
+            },
+            OpKind::MmaBlockScale => Self::MmaBlockScale {
+                kind: found.case(0)?,
+                type_a: found.case(1)?,
+                type_b: found.case(2)?,
+                format: found.case(3)?,
+                a: found.operand(4)?,
+                b: found.operand(5)?,
+                c: found.operand(6)?,
+                scale_a: found.operand(8)?,
+                byte_a: found.operand(9)?,
+                thread_a: found.operand(10)?,
+                scale_b: found.operand(11)?,
+                byte_b: found.operand(12)?,
+                thread_b: found.operand(13)?,
+            },
+            OpKind::MmaSpBlockScale => Self::MmaSpBlockScale {
+                kind: found.case(0)?,
+                type_a: found.case(1)?,
+                type_b: found.case(2)?,
+                format: found.case(3)?,
+                a: found.operand(4)?,
+                b: found.operand(5)?,
+                c: found.operand(6)?,
+                metadata: found.operand(8)?,
+                scale_a: found.operand(9)?,
+                byte_a: found.operand(10)?,
+                thread_a: found.operand(11)?,
+                scale_b: found.operand(12)?,
+                byte_b: found.operand(13)?,
+                thread_b: found.operand(14)?,
+            },
+            OpKind::MultimemLdReduce => Self::MultimemLdReduce {
+                addr: found.operand(0)?,
+                elem: found.case(1)?,
+                lanes: found.int(2)?,
+                kind: found.case(3)?,
+                order: found.case(4),
+                scope: found.case(5),
+                widen: found.flag(6)?,
+            },
+            OpKind::MultimemSt => Self::MultimemSt {
+                addr: found.operand(0)?,
+                elem: found.case(1)?,
+                lanes: found.int(2)?,
+                order: found.case(3),
+                scope: found.case(4),
+                value: found.operand(5)?,
+            },
+            OpKind::MultimemRed => Self::MultimemRed {
+                addr: found.operand(0)?,
+                elem: found.case(1)?,
+                lanes: found.int(2)?,
+                kind: found.case(3)?,
+                value: found.operand(4)?,
+                order: found.case(5)?,
+                scope: found.case(6)?,
+            },
+            OpKind::PackedAdd => Self::PackedAdd {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                sign: found.case(2)?,
+                sat: found.flag(4)?,
+            },
+            OpKind::PackedSub => Self::PackedSub {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                sign: found.case(2)?,
+                sat: found.flag(4)?,
+            },
+            OpKind::PackedNeg => Self::PackedNeg { value: found.operand(0)? },
+            OpKind::AddSat => Self::AddSat {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                sign: found.case(2)?,
+            },
+            OpKind::SubSat => Self::SubSat { a: found.operand(0)?, b: found.operand(1)? },
+            OpKind::PackedMin => Self::PackedMin {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                sign: found.case(2)?,
+                relu: found.flag(4)?,
+            },
+            OpKind::MinRelu => Self::MinRelu { a: found.operand(0)?, b: found.operand(1)? },
+            OpKind::PackedMax => Self::PackedMax {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                sign: found.case(2)?,
+                relu: found.flag(4)?,
+            },
+            OpKind::MaxRelu => Self::MaxRelu { a: found.operand(0)?, b: found.operand(1)? },
+            OpKind::PackedCompare => Self::PackedCompare {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                sign: found.case(2)?,
+                test: found.case(4)?,
+            },
+            OpKind::Spcompress => Self::Spcompress {
+                elem_bits: found.int(0)?,
+                index_bits: found.int(1)?,
+                num: found.int(2)?,
+                dense: found.operand(3)?,
+                descriptor: found.operand(4)?,
+            },
+            OpKind::Spdecompress => Self::Spdecompress {
+                elem_bits: found.int(0)?,
+                index_bits: found.int(1)?,
+                num: found.int(2)?,
+                kept_count: found.int(3)?,
+                group: found.int(4)?,
+                indices: found.operand(5)?,
+                kept: found.operand(6)?,
+            },
+            OpKind::TidX => Self::TidX { range: found.range(0) },
+            OpKind::NtidX => Self::NtidX { range: found.range(0) },
+            OpKind::CtaidX => Self::CtaidX { range: found.range(0) },
+            OpKind::NctaidX => Self::NctaidX { range: found.range(0) },
+            OpKind::ClusteridX => Self::ClusteridX { range: found.range(0) },
+            OpKind::NclusteridX => Self::NclusteridX { range: found.range(0) },
+            OpKind::ClusterCtaidX => Self::ClusterCtaidX { range: found.range(0) },
+            OpKind::ClusterNctaidX => Self::ClusterNctaidX { range: found.range(0) },
+            OpKind::TidY => Self::TidY { range: found.range(0) },
+            OpKind::NtidY => Self::NtidY { range: found.range(0) },
+            OpKind::CtaidY => Self::CtaidY { range: found.range(0) },
+            OpKind::NctaidY => Self::NctaidY { range: found.range(0) },
+            OpKind::ClusteridY => Self::ClusteridY { range: found.range(0) },
+            OpKind::NclusteridY => Self::NclusteridY { range: found.range(0) },
+            OpKind::ClusterCtaidY => Self::ClusterCtaidY { range: found.range(0) },
+            OpKind::ClusterNctaidY => Self::ClusterNctaidY { range: found.range(0) },
+            OpKind::TidZ => Self::TidZ { range: found.range(0) },
+            OpKind::NtidZ => Self::NtidZ { range: found.range(0) },
+            OpKind::CtaidZ => Self::CtaidZ { range: found.range(0) },
+            OpKind::NctaidZ => Self::NctaidZ { range: found.range(0) },
+            OpKind::ClusteridZ => Self::ClusteridZ { range: found.range(0) },
+            OpKind::NclusteridZ => Self::NclusteridZ { range: found.range(0) },
+            OpKind::ClusterCtaidZ => Self::ClusterCtaidZ { range: found.range(0) },
+            OpKind::ClusterNctaidZ => Self::ClusterNctaidZ { range: found.range(0) },
+            OpKind::ClusterCtarank => Self::ClusterCtarank { range: found.range(0) },
+            OpKind::ClusterNctarank => Self::ClusterNctarank { range: found.range(0) },
+            OpKind::Laneid => Self::Laneid { range: found.range(0) },
+            OpKind::Warpsize => Self::Warpsize { range: found.range(0) },
+            OpKind::Warpid => Self::Warpid { range: found.range(0) },
+            OpKind::Nwarpid => Self::Nwarpid { range: found.range(0) },
+            OpKind::Smid => Self::Smid { range: found.range(0) },
+            OpKind::Nsmid => Self::Nsmid { range: found.range(0) },
+            OpKind::Gridid => Self::Gridid { range: found.range(0) },
+            OpKind::LanemaskEq => Self::LanemaskEq {},
+            OpKind::LanemaskLe => Self::LanemaskLe {},
+            OpKind::LanemaskLt => Self::LanemaskLt {},
+            OpKind::LanemaskGe => Self::LanemaskGe {},
+            OpKind::LanemaskGt => Self::LanemaskGt {},
+            OpKind::Envreg0 => Self::Envreg0 {},
+            OpKind::Envreg1 => Self::Envreg1 {},
+            OpKind::Envreg2 => Self::Envreg2 {},
+            OpKind::Envreg3 => Self::Envreg3 {},
+            OpKind::Envreg4 => Self::Envreg4 {},
+            OpKind::Envreg5 => Self::Envreg5 {},
+            OpKind::Envreg6 => Self::Envreg6 {},
+            OpKind::Envreg7 => Self::Envreg7 {},
+            OpKind::Envreg8 => Self::Envreg8 {},
+            OpKind::Envreg9 => Self::Envreg9 {},
+            OpKind::Envreg10 => Self::Envreg10 {},
+            OpKind::Envreg11 => Self::Envreg11 {},
+            OpKind::Envreg12 => Self::Envreg12 {},
+            OpKind::Envreg13 => Self::Envreg13 {},
+            OpKind::Envreg14 => Self::Envreg14 {},
+            OpKind::Envreg15 => Self::Envreg15 {},
+            OpKind::Envreg16 => Self::Envreg16 {},
+            OpKind::Envreg17 => Self::Envreg17 {},
+            OpKind::Envreg18 => Self::Envreg18 {},
+            OpKind::Envreg19 => Self::Envreg19 {},
+            OpKind::Envreg20 => Self::Envreg20 {},
+            OpKind::Envreg21 => Self::Envreg21 {},
+            OpKind::Envreg22 => Self::Envreg22 {},
+            OpKind::Envreg23 => Self::Envreg23 {},
+            OpKind::Envreg24 => Self::Envreg24 {},
+            OpKind::Envreg25 => Self::Envreg25 {},
+            OpKind::Envreg26 => Self::Envreg26 {},
+            OpKind::Envreg27 => Self::Envreg27 {},
+            OpKind::Envreg28 => Self::Envreg28 {},
+            OpKind::Envreg29 => Self::Envreg29 {},
+            OpKind::Envreg30 => Self::Envreg30 {},
+            OpKind::Envreg31 => Self::Envreg31 {},
+            OpKind::TotalSmemSize => Self::TotalSmemSize {},
+            OpKind::DynamicSmemSize => Self::DynamicSmemSize {},
+            OpKind::AggrSmemSize => Self::AggrSmemSize {},
+            OpKind::Clock => Self::Clock {},
+            OpKind::Clock64 => Self::Clock64 {},
+            OpKind::Globaltimer => Self::Globaltimer {},
+            OpKind::GlobaltimerLo => Self::GlobaltimerLo {},
+            OpKind::Pm0 => Self::Pm0 {},
+            OpKind::Pm1 => Self::Pm1 {},
+            OpKind::Pm2 => Self::Pm2 {},
+            OpKind::Pm3 => Self::Pm3 {},
+            OpKind::Pm4 => Self::Pm4 {},
+            OpKind::Pm5 => Self::Pm5 {},
+            OpKind::Pm6 => Self::Pm6 {},
+            OpKind::Pm7 => Self::Pm7 {},
+            OpKind::Pm0_64 => Self::Pm0_64 {},
+            OpKind::Pm1_64 => Self::Pm1_64 {},
+            OpKind::Pm2_64 => Self::Pm2_64 {},
+            OpKind::Pm3_64 => Self::Pm3_64 {},
+            OpKind::Pm4_64 => Self::Pm4_64 {},
+            OpKind::Pm5_64 => Self::Pm5_64 {},
+            OpKind::Pm6_64 => Self::Pm6_64 {},
+            OpKind::Pm7_64 => Self::Pm7_64 {},
+            OpKind::ClockHi => Self::ClockHi {},
+            OpKind::GlobaltimerHi => Self::GlobaltimerHi {},
+            OpKind::Gridid64 => Self::Gridid64 {},
+            OpKind::IsExplicitCluster => Self::IsExplicitCluster {},
+            OpKind::CurrentGraphExec => Self::CurrentGraphExec {},
+            OpKind::ReservedSmemOffsetBegin => Self::ReservedSmemOffsetBegin {},
+            OpKind::ReservedSmemOffsetEnd => Self::ReservedSmemOffsetEnd {},
+            OpKind::ReservedSmemOffsetCap => Self::ReservedSmemOffsetCap {},
+            OpKind::ReservedSmemOffset0 => Self::ReservedSmemOffset0 {},
+            OpKind::ReservedSmemOffset1 => Self::ReservedSmemOffset1 {},
+            OpKind::LocalityDomainId => Self::LocalityDomainId {},
+            OpKind::LocalityDomainSupplementalSm => Self::LocalityDomainSupplementalSm {},
+            OpKind::Tcgen05Alloc => Self::Tcgen05Alloc {
+                group: found.case(0)?,
+                dst: found.operand(1)?,
+                columns: found.operand(2)?,
+            },
+            OpKind::Tcgen05Dealloc => Self::Tcgen05Dealloc {
+                group: found.case(0)?,
+                addr: found.operand(1)?,
+                columns: found.operand(2)?,
+            },
+            OpKind::Tcgen05RelinquishAllocPermit => Self::Tcgen05RelinquishAllocPermit {
+                group: found.case(0)?,
+            },
+            OpKind::Tcgen05Fence => Self::Tcgen05Fence { kind: found.case(0)? },
+            OpKind::Tcgen05Commit => Self::Tcgen05Commit {
+                group: found.case(0)?,
+                mbarrier: found.operand(1)?,
+                multicast: found.operand(2)?,
+            },
+            OpKind::Tcgen05Shift => Self::Tcgen05Shift {
+                group: found.case(0)?,
+                addr: found.operand(1)?,
+            },
+            OpKind::Tcgen05Cp => Self::Tcgen05Cp {
+                group: found.case(0)?,
+                dst: found.operand(1)?,
+                src: found.operand(2)?,
+                shape: found.case(3)?,
+                multicast: found.case(4)?,
+                format: found.case(5),
+            },
+            OpKind::Tcgen05MmaSmemDesc => Self::Tcgen05MmaSmemDesc {
+                start: found.operand(0)?,
+                leading: found.operand(1)?,
+                stride: found.operand(2)?,
+                base_offset: found.operand(3)?,
+                absolute: found.operand(4)?,
+                swizzle: found.operand(5)?,
+            },
+            OpKind::Tcgen05Mma => Self::Tcgen05Mma {
+                d: found.operand(0)?,
+                a: found.operand(1)?,
+                b: found.operand(2)?,
+                idesc: found.operand(3)?,
+                accumulate: found.operand(4)?,
+                collector: found.case(5)?,
+                kind: found.case(6)?,
+                group: found.case(7)?,
+                shift_a: found.flag(8)?,
+                scale_d: found.int(9),
+                disabled_lanes: found.operand(10)?,
+            },
+            OpKind::Tcgen05MmaSp => Self::Tcgen05MmaSp {
+                d: found.operand(0)?,
+                a: found.operand(1)?,
+                b: found.operand(2)?,
+                idesc: found.operand(3)?,
+                accumulate: found.operand(4)?,
+                collector: found.case(5)?,
+                metadata: found.operand(6)?,
+                kind: found.case(7)?,
+                group: found.case(8)?,
+                shift_a: found.flag(9)?,
+                scale_d: found.int(10),
+                disabled_lanes: found.operand(11)?,
+            },
+            OpKind::Tcgen05MmaBlockScale => Self::Tcgen05MmaBlockScale {
+                d: found.operand(0)?,
+                a: found.operand(1)?,
+                b: found.operand(2)?,
+                idesc: found.operand(3)?,
+                accumulate: found.operand(4)?,
+                collector: found.case(5)?,
+                group: found.case(6)?,
+                scale_a: found.operand(7)?,
+                scale_b: found.operand(8)?,
+                kind: found.case(9)?,
+                block: found.case(10)?,
+            },
+            OpKind::Tcgen05MmaSpBlockScale => Self::Tcgen05MmaSpBlockScale {
+                d: found.operand(0)?,
+                a: found.operand(1)?,
+                b: found.operand(2)?,
+                idesc: found.operand(3)?,
+                accumulate: found.operand(4)?,
+                collector: found.case(5)?,
+                metadata: found.operand(6)?,
+                group: found.case(7)?,
+                scale_a: found.operand(8)?,
+                scale_b: found.operand(9)?,
+                kind: found.case(10)?,
+                block: found.case(11)?,
+            },
+            OpKind::Tcgen05MmaWs => Self::Tcgen05MmaWs {
+                d: found.operand(0)?,
+                a: found.operand(1)?,
+                b: found.operand(2)?,
+                idesc: found.operand(3)?,
+                accumulate: found.operand(4)?,
+                collector: found.case(5)?,
+                kind: found.case(6)?,
+                buffer: found.case(7)?,
+                zero_columns: found.operand(8)?,
+            },
+            OpKind::Tcgen05MmaWsSp => Self::Tcgen05MmaWsSp {
+                d: found.operand(0)?,
+                a: found.operand(1)?,
+                b: found.operand(2)?,
+                idesc: found.operand(3)?,
+                accumulate: found.operand(4)?,
+                collector: found.case(5)?,
+                metadata: found.operand(6)?,
+                kind: found.case(7)?,
+                buffer: found.case(8)?,
+                zero_columns: found.operand(9)?,
+            },
+            OpKind::TensormapReplace => Self::TensormapReplace {
+                map: found.operand(0)?,
+                field: found.case(1)?,
+                dim: found.int(2),
+                value: found.operand(3)?,
+                elem: found.case(4),
+                interleave: found.case(5),
+                swizzle: found.case(6),
+                atomicity: found.case(7),
+                fill: found.case(8),
+            },
+            OpKind::TensormapPublish => Self::TensormapPublish {
+                dst: found.operand(0)?,
+                src: found.operand(1)?,
+                scope: found.case(2)?,
+            },
+            OpKind::TmaLoad => Self::TmaLoad {
+                dst: found.operand(0)?,
+                map: found.operand(1)?,
+                mode: found.case(2)?,
+                coords: found.operand(3)?,
+                offsets: found.operand(4)?,
+                barrier: found.operand(5)?,
+                multicast: found.operand(6)?,
+                l2_hint: found.operand(7)?,
+                group: found.case(8),
+                predicate: found.operand(9)?,
+            },
+            OpKind::TmaPrefetch => Self::TmaPrefetch {
+                map: found.operand(0)?,
+                mode: found.case(1)?,
+                coords: found.operand(2)?,
+                offsets: found.operand(3)?,
+                l2_hint: found.operand(4)?,
+            },
+            OpKind::TmaStore => Self::TmaStore {
+                map: found.operand(0)?,
+                src: found.operand(1)?,
+                mode: found.case(2)?,
+                coords: found.operand(3)?,
+                l2_hint: found.operand(4)?,
+                predicate: found.operand(5)?,
+            },
+            OpKind::TmaReduce => Self::TmaReduce {
+                map: found.operand(0)?,
+                src: found.operand(1)?,
+                mode: found.case(2)?,
+                coords: found.operand(3)?,
+                l2_hint: found.operand(4)?,
+                kind: found.case(5)?,
+            },
+            OpKind::Tcgen05Ld => Self::Tcgen05Ld {
+                addr: found.operand(0)?,
+                shape: found.case(1)?,
+                num: found.int(2)?,
+                offset: found.int(3),
+                pack: found.flag(4)?,
+            },
+            OpKind::Tcgen05St => Self::Tcgen05St {
+                addr: found.operand(0)?,
+                shape: found.case(1)?,
+                num: found.int(2)?,
+                offset: found.int(3),
+                values: found.operand(4)?,
+                unpack: found.flag(5)?,
+            },
+            OpKind::Tcgen05LdRed => Self::Tcgen05LdRed {
+                addr: found.operand(0)?,
+                shape: found.case(1)?,
+                num: found.int(2)?,
+                kind: found.case(3)?,
+                elem: found.case(4)?,
+                abs: found.flag(5)?,
+                nan: found.flag(6)?,
+                offset: found.int(7),
+            },
+            OpKind::Tcgen05Wait => Self::Tcgen05Wait {
+                kind: found.case(0)?,
+                pending: found.operand(1)?,
+            },
+            OpKind::TraceMark => Self::TraceMark { id: found.int(0)? },
+            OpKind::Vadd => Self::Vadd {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                a_bytes: found.int(3)?,
+                b_bytes: found.int(4)?,
+                then: found.case(5),
+                res_bytes: found.int(6)?,
+                c: found.operand(7)?,
+                res_sign: found.case(8)?,
+                a_sign: found.case(9)?,
+                b_sign: found.case(10)?,
+                sat: found.flag(11)?,
+            },
+            OpKind::Vsub => Self::Vsub {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                a_bytes: found.int(3)?,
+                b_bytes: found.int(4)?,
+                then: found.case(5),
+                res_bytes: found.int(6)?,
+                c: found.operand(7)?,
+                res_sign: found.case(8)?,
+                a_sign: found.case(9)?,
+                b_sign: found.case(10)?,
+                sat: found.flag(11)?,
+            },
+            OpKind::Vabsdiff => Self::Vabsdiff {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                a_bytes: found.int(3)?,
+                b_bytes: found.int(4)?,
+                then: found.case(5),
+                res_bytes: found.int(6)?,
+                c: found.operand(7)?,
+                res_sign: found.case(8)?,
+                a_sign: found.case(9)?,
+                b_sign: found.case(10)?,
+                sat: found.flag(11)?,
+            },
+            OpKind::Vmin => Self::Vmin {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                a_bytes: found.int(3)?,
+                b_bytes: found.int(4)?,
+                then: found.case(5),
+                res_bytes: found.int(6)?,
+                c: found.operand(7)?,
+                res_sign: found.case(8)?,
+                a_sign: found.case(9)?,
+                b_sign: found.case(10)?,
+                sat: found.flag(11)?,
+            },
+            OpKind::Vmax => Self::Vmax {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                a_bytes: found.int(3)?,
+                b_bytes: found.int(4)?,
+                then: found.case(5),
+                res_bytes: found.int(6)?,
+                c: found.operand(7)?,
+                res_sign: found.case(8)?,
+                a_sign: found.case(9)?,
+                b_sign: found.case(10)?,
+                sat: found.flag(11)?,
+            },
+            OpKind::Vshl => Self::Vshl {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                a_bytes: found.int(3)?,
+                b_bytes: found.int(4)?,
+                then: found.case(5),
+                res_bytes: found.int(6)?,
+                c: found.operand(7)?,
+                res_sign: found.case(8)?,
+                sat: found.flag(9)?,
+                a_sign: found.case(10)?,
+                limit: found.case(11)?,
+            },
+            OpKind::Vshr => Self::Vshr {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                a_bytes: found.int(3)?,
+                b_bytes: found.int(4)?,
+                then: found.case(5),
+                res_bytes: found.int(6)?,
+                c: found.operand(7)?,
+                res_sign: found.case(8)?,
+                sat: found.flag(9)?,
+                a_sign: found.case(10)?,
+                limit: found.case(11)?,
+            },
+            OpKind::Vset => Self::Vset {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                a_bytes: found.int(3)?,
+                b_bytes: found.int(4)?,
+                then: found.case(5),
+                res_bytes: found.int(6)?,
+                c: found.operand(7)?,
+                a_sign: found.case(8)?,
+                b_sign: found.case(9)?,
+                test: found.case(10)?,
+            },
+            OpKind::Vmad => Self::Vmad {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                a_bytes: found.int(3)?,
+                b_bytes: found.int(4)?,
+                res_sign: found.case(5)?,
+                a_sign: found.case(6)?,
+                b_sign: found.case(7)?,
+                sat: found.flag(8)?,
+                c: found.operand(9)?,
+                sum: found.case(10)?,
+                shift: found.int(11),
+            },
+            OpKind::Vadd2 => Self::Vadd2 {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                c: found.operand(3)?,
+                add: found.flag(4)?,
+                mask: found.int(5)?,
+                lanes: found.int(6),
+                res_sign: found.case(7)?,
+                a_sign: found.case(8)?,
+                b_sign: found.case(9)?,
+                sat: found.flag(10)?,
+            },
+            OpKind::Vsub2 => Self::Vsub2 {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                c: found.operand(3)?,
+                add: found.flag(4)?,
+                mask: found.int(5)?,
+                lanes: found.int(6),
+                res_sign: found.case(7)?,
+                a_sign: found.case(8)?,
+                b_sign: found.case(9)?,
+                sat: found.flag(10)?,
+            },
+            OpKind::Vavrg2 => Self::Vavrg2 {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                c: found.operand(3)?,
+                add: found.flag(4)?,
+                mask: found.int(5)?,
+                lanes: found.int(6),
+                res_sign: found.case(7)?,
+                a_sign: found.case(8)?,
+                b_sign: found.case(9)?,
+                sat: found.flag(10)?,
+            },
+            OpKind::Vabsdiff2 => Self::Vabsdiff2 {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                c: found.operand(3)?,
+                add: found.flag(4)?,
+                mask: found.int(5)?,
+                lanes: found.int(6),
+                res_sign: found.case(7)?,
+                a_sign: found.case(8)?,
+                b_sign: found.case(9)?,
+                sat: found.flag(10)?,
+            },
+            OpKind::Vmin2 => Self::Vmin2 {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                c: found.operand(3)?,
+                add: found.flag(4)?,
+                mask: found.int(5)?,
+                lanes: found.int(6),
+                res_sign: found.case(7)?,
+                a_sign: found.case(8)?,
+                b_sign: found.case(9)?,
+                sat: found.flag(10)?,
+            },
+            OpKind::Vmax2 => Self::Vmax2 {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                c: found.operand(3)?,
+                add: found.flag(4)?,
+                mask: found.int(5)?,
+                lanes: found.int(6),
+                res_sign: found.case(7)?,
+                a_sign: found.case(8)?,
+                b_sign: found.case(9)?,
+                sat: found.flag(10)?,
+            },
+            OpKind::Vset2 => Self::Vset2 {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                c: found.operand(3)?,
+                add: found.flag(4)?,
+                mask: found.int(5)?,
+                lanes: found.int(6),
+                a_sign: found.case(7)?,
+                b_sign: found.case(8)?,
+                test: found.case(9)?,
+            },
+            OpKind::Vadd4 => Self::Vadd4 {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                c: found.operand(3)?,
+                add: found.flag(4)?,
+                mask: found.int(5)?,
+                lanes: found.int(6),
+                res_sign: found.case(7)?,
+                a_sign: found.case(8)?,
+                b_sign: found.case(9)?,
+                sat: found.flag(10)?,
+            },
+            OpKind::Vsub4 => Self::Vsub4 {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                c: found.operand(3)?,
+                add: found.flag(4)?,
+                mask: found.int(5)?,
+                lanes: found.int(6),
+                res_sign: found.case(7)?,
+                a_sign: found.case(8)?,
+                b_sign: found.case(9)?,
+                sat: found.flag(10)?,
+            },
+            OpKind::Vavrg4 => Self::Vavrg4 {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                c: found.operand(3)?,
+                add: found.flag(4)?,
+                mask: found.int(5)?,
+                lanes: found.int(6),
+                res_sign: found.case(7)?,
+                a_sign: found.case(8)?,
+                b_sign: found.case(9)?,
+                sat: found.flag(10)?,
+            },
+            OpKind::Vabsdiff4 => Self::Vabsdiff4 {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                c: found.operand(3)?,
+                add: found.flag(4)?,
+                mask: found.int(5)?,
+                lanes: found.int(6),
+                res_sign: found.case(7)?,
+                a_sign: found.case(8)?,
+                b_sign: found.case(9)?,
+                sat: found.flag(10)?,
+            },
+            OpKind::Vmin4 => Self::Vmin4 {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                c: found.operand(3)?,
+                add: found.flag(4)?,
+                mask: found.int(5)?,
+                lanes: found.int(6),
+                res_sign: found.case(7)?,
+                a_sign: found.case(8)?,
+                b_sign: found.case(9)?,
+                sat: found.flag(10)?,
+            },
+            OpKind::Vmax4 => Self::Vmax4 {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                c: found.operand(3)?,
+                add: found.flag(4)?,
+                mask: found.int(5)?,
+                lanes: found.int(6),
+                res_sign: found.case(7)?,
+                a_sign: found.case(8)?,
+                b_sign: found.case(9)?,
+                sat: found.flag(10)?,
+            },
+            OpKind::Vset4 => Self::Vset4 {
+                a: found.operand(0)?,
+                b: found.operand(1)?,
+                c: found.operand(3)?,
+                add: found.flag(4)?,
+                mask: found.int(5)?,
+                lanes: found.int(6),
+                a_sign: found.case(7)?,
+                b_sign: found.case(8)?,
+                test: found.case(9)?,
+            },
+            OpKind::ShflSync => Self::ShflSync {
+                mask: found.operand(0)?,
+                value: found.operand(1)?,
+                offset: found.operand(2)?,
+                clamp: found.operand(3)?,
+                kind: found.case(4)?,
+                validity: found.flag(5)?,
+            },
+            OpKind::VoteSync => Self::VoteSync {
+                mask: found.operand(0)?,
+                pred: found.operand(1)?,
+                kind: found.case(2)?,
+            },
+            OpKind::MatchSync => Self::MatchSync {
+                mask: found.operand(0)?,
+                value: found.operand(1)?,
+                kind: found.case(2)?,
+            },
+            OpKind::ReduxSync => Self::ReduxSync {
+                mask: found.operand(0)?,
+                kind: found.case(1)?,
+                value: found.operand(2)?,
+                abs: found.flag(3)?,
+                nan: found.flag(4)?,
+            },
+            OpKind::ElectSync => Self::ElectSync { mask: found.operand(0)? },
+            OpKind::Activemask => Self::Activemask {},
+            OpKind::Shfl => Self::Shfl {
+                value: found.operand(0)?,
+                offset: found.operand(1)?,
+                clamp: found.operand(2)?,
+                kind: found.case(3)?,
+                validity: found.flag(4)?,
+            },
+            OpKind::Vote => Self::Vote { pred: found.operand(0)?, kind: found.case(1)? },
+            OpKind::WgmmaFence => Self::WgmmaFence { pending: found.operand(0)? },
+            OpKind::WgmmaCommit => Self::WgmmaCommit {},
+            OpKind::WgmmaWait => Self::WgmmaWait { groups: found.int(0)?, pending: found.operand(1)? },
+            OpKind::WgmmaMmaAsync => Self::WgmmaMmaAsync {
+                n: found.int(0)?,
+                type_a: found.case(1)?,
+                type_b: found.case(2)?,
+                type_d: found.case(3)?,
+                scale_d: found.case(4)?,
+                scale_a: found.case(5)?,
+                scale_b: found.case(6)?,
+                layout_a: found.case(7)?,
+                layout_b: found.case(8)?,
+                overflow: found.case(9)?,
+                acc: found.operand(10)?,
+                a: found.operand(11)?,
+                b: found.operand(12)?,
+            },
+            OpKind::WmmaLoad => Self::WmmaLoad {
+                shape: found.case(0)?,
+                src: found.operand(1)?,
+                fragment: found.case(2)?,
+                elem: found.case(3)?,
+                layout: found.case(4)?,
+                stride: found.operand(5)?,
+            },
+            OpKind::WmmaStore => Self::WmmaStore {
+                shape: found.case(0)?,
+                dst: found.operand(1)?,
+                elem: found.case(2)?,
+                layout: found.case(3)?,
+                stride: found.operand(4)?,
+                values: found.operand(5)?,
+            },
+            OpKind::WmmaMma => Self::WmmaMma {
+                shape: found.case(0)?,
+                type_a: found.case(1)?,
+                type_c: found.case(2)?,
+                type_d: found.case(3)?,
+                layout_a: found.case(4)?,
+                layout_b: found.case(5)?,
+                overflow: found.case(6)?,
+                bit_op: found.case(7),
+                rounding: found.case(8),
+                a: found.operand(9)?,
+                b: found.operand(10)?,
+                c: found.operand(11)?,
+            },
+        })
     }
 }

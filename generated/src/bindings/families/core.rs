@@ -51,66 +51,18 @@ impl rt::Enum for Scalar {
     const INFO: &'static rt::EnumInfo = &rt::EnumInfo {
         name: "Scalar",
         cases: &[
-            rt::Case {
-                name: "f16",
-                ptx: "f16",
-                mlir: "f16",
-            },
-            rt::Case {
-                name: "bf16",
-                ptx: "bf16",
-                mlir: "bf16",
-            },
-            rt::Case {
-                name: "f32",
-                ptx: "f32",
-                mlir: "f32",
-            },
-            rt::Case {
-                name: "f64",
-                ptx: "f64",
-                mlir: "f64",
-            },
-            rt::Case {
-                name: "s8",
-                ptx: "s8",
-                mlir: "s8",
-            },
-            rt::Case {
-                name: "u8",
-                ptx: "u8",
-                mlir: "u8",
-            },
-            rt::Case {
-                name: "s16",
-                ptx: "s16",
-                mlir: "s16",
-            },
-            rt::Case {
-                name: "u16",
-                ptx: "u16",
-                mlir: "u16",
-            },
-            rt::Case {
-                name: "s32",
-                ptx: "s32",
-                mlir: "s32",
-            },
-            rt::Case {
-                name: "u32",
-                ptx: "u32",
-                mlir: "u32",
-            },
-            rt::Case {
-                name: "s64",
-                ptx: "s64",
-                mlir: "s64",
-            },
-            rt::Case {
-                name: "u64",
-                ptx: "u64",
-                mlir: "u64",
-            },
+            rt::Case { name: "f16", ptx: "f16", mlir: "f16" },
+            rt::Case { name: "bf16", ptx: "bf16", mlir: "bf16" },
+            rt::Case { name: "f32", ptx: "f32", mlir: "f32" },
+            rt::Case { name: "f64", ptx: "f64", mlir: "f64" },
+            rt::Case { name: "s8", ptx: "s8", mlir: "s8" },
+            rt::Case { name: "u8", ptx: "u8", mlir: "u8" },
+            rt::Case { name: "s16", ptx: "s16", mlir: "s16" },
+            rt::Case { name: "u16", ptx: "u16", mlir: "u16" },
+            rt::Case { name: "s32", ptx: "s32", mlir: "s32" },
+            rt::Case { name: "u32", ptx: "u32", mlir: "u32" },
+            rt::Case { name: "s64", ptx: "s64", mlir: "s64" },
+            rt::Case { name: "u64", ptx: "u64", mlir: "u64" },
         ],
     };
 
@@ -134,16 +86,8 @@ impl rt::Enum for MinMax {
     const INFO: &'static rt::EnumInfo = &rt::EnumInfo {
         name: "MinMax",
         cases: &[
-            rt::Case {
-                name: "min",
-                ptx: "min",
-                mlir: "min",
-            },
-            rt::Case {
-                name: "max",
-                ptx: "max",
-                mlir: "max",
-            },
+            rt::Case { name: "min", ptx: "min", mlir: "min" },
+            rt::Case { name: "max", ptx: "max", mlir: "max" },
         ],
     };
 
@@ -171,26 +115,10 @@ impl rt::Enum for MemScope {
     const INFO: &'static rt::EnumInfo = &rt::EnumInfo {
         name: "MemScope",
         cases: &[
-            rt::Case {
-                name: "cta",
-                ptx: "cta",
-                mlir: "#nvvm.mem_scope<cta>",
-            },
-            rt::Case {
-                name: "cluster",
-                ptx: "cluster",
-                mlir: "#nvvm.mem_scope<cluster>",
-            },
-            rt::Case {
-                name: "gpu",
-                ptx: "gpu",
-                mlir: "#nvvm.mem_scope<gpu>",
-            },
-            rt::Case {
-                name: "sys",
-                ptx: "sys",
-                mlir: "#nvvm.mem_scope<sys>",
-            },
+            rt::Case { name: "cta", ptx: "cta", mlir: "#nvvm.mem_scope<cta>" },
+            rt::Case { name: "cluster", ptx: "cluster", mlir: "#nvvm.mem_scope<cluster>" },
+            rt::Case { name: "gpu", ptx: "gpu", mlir: "#nvvm.mem_scope<gpu>" },
+            rt::Case { name: "sys", ptx: "sys", mlir: "#nvvm.mem_scope<sys>" },
         ],
     };
 
@@ -214,16 +142,8 @@ impl rt::Enum for CtaGroup {
     const INFO: &'static rt::EnumInfo = &rt::EnumInfo {
         name: "CtaGroup",
         cases: &[
-            rt::Case {
-                name: "cta_1",
-                ptx: "cta_group::1",
-                mlir: "#nvvm.cta_group<cta_1>",
-            },
-            rt::Case {
-                name: "cta_2",
-                ptx: "cta_group::2",
-                mlir: "#nvvm.cta_group<cta_2>",
-            },
+            rt::Case { name: "cta_1", ptx: "cta_group::1", mlir: "#nvvm.cta_group<cta_1>" },
+            rt::Case { name: "cta_2", ptx: "cta_group::2", mlir: "#nvvm.cta_group<cta_2>" },
         ],
     };
 

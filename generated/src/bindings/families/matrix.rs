@@ -63,86 +63,22 @@ impl rt::Enum for MmaType {
     const INFO: &'static rt::EnumInfo = &rt::EnumInfo {
         name: "MmaType",
         cases: &[
-            rt::Case {
-                name: "f16",
-                ptx: "f16",
-                mlir: "#nvvm.mma_type<f16>",
-            },
-            rt::Case {
-                name: "bf16",
-                ptx: "bf16",
-                mlir: "#nvvm.mma_type<bf16>",
-            },
-            rt::Case {
-                name: "tf32",
-                ptx: "tf32",
-                mlir: "#nvvm.mma_type<tf32>",
-            },
-            rt::Case {
-                name: "f32",
-                ptx: "f32",
-                mlir: "#nvvm.mma_type<f32>",
-            },
-            rt::Case {
-                name: "f64",
-                ptx: "f64",
-                mlir: "#nvvm.mma_type<f64>",
-            },
-            rt::Case {
-                name: "s8",
-                ptx: "s8",
-                mlir: "#nvvm.mma_type<s8>",
-            },
-            rt::Case {
-                name: "u8",
-                ptx: "u8",
-                mlir: "#nvvm.mma_type<u8>",
-            },
-            rt::Case {
-                name: "s4",
-                ptx: "s4",
-                mlir: "#nvvm.mma_type<s4>",
-            },
-            rt::Case {
-                name: "u4",
-                ptx: "u4",
-                mlir: "#nvvm.mma_type<u4>",
-            },
-            rt::Case {
-                name: "b1",
-                ptx: "b1",
-                mlir: "#nvvm.mma_type<b1>",
-            },
-            rt::Case {
-                name: "s32",
-                ptx: "s32",
-                mlir: "#nvvm.mma_type<s32>",
-            },
-            rt::Case {
-                name: "e4m3",
-                ptx: "e4m3",
-                mlir: "#nvvm.mma_type<e4m3>",
-            },
-            rt::Case {
-                name: "e5m2",
-                ptx: "e5m2",
-                mlir: "#nvvm.mma_type<e5m2>",
-            },
-            rt::Case {
-                name: "e3m2",
-                ptx: "e3m2",
-                mlir: "#nvvm.mma_type<e3m2>",
-            },
-            rt::Case {
-                name: "e2m3",
-                ptx: "e2m3",
-                mlir: "#nvvm.mma_type<e2m3>",
-            },
-            rt::Case {
-                name: "e2m1",
-                ptx: "e2m1",
-                mlir: "#nvvm.mma_type<e2m1>",
-            },
+            rt::Case { name: "f16", ptx: "f16", mlir: "#nvvm.mma_type<f16>" },
+            rt::Case { name: "bf16", ptx: "bf16", mlir: "#nvvm.mma_type<bf16>" },
+            rt::Case { name: "tf32", ptx: "tf32", mlir: "#nvvm.mma_type<tf32>" },
+            rt::Case { name: "f32", ptx: "f32", mlir: "#nvvm.mma_type<f32>" },
+            rt::Case { name: "f64", ptx: "f64", mlir: "#nvvm.mma_type<f64>" },
+            rt::Case { name: "s8", ptx: "s8", mlir: "#nvvm.mma_type<s8>" },
+            rt::Case { name: "u8", ptx: "u8", mlir: "#nvvm.mma_type<u8>" },
+            rt::Case { name: "s4", ptx: "s4", mlir: "#nvvm.mma_type<s4>" },
+            rt::Case { name: "u4", ptx: "u4", mlir: "#nvvm.mma_type<u4>" },
+            rt::Case { name: "b1", ptx: "b1", mlir: "#nvvm.mma_type<b1>" },
+            rt::Case { name: "s32", ptx: "s32", mlir: "#nvvm.mma_type<s32>" },
+            rt::Case { name: "e4m3", ptx: "e4m3", mlir: "#nvvm.mma_type<e4m3>" },
+            rt::Case { name: "e5m2", ptx: "e5m2", mlir: "#nvvm.mma_type<e5m2>" },
+            rt::Case { name: "e3m2", ptx: "e3m2", mlir: "#nvvm.mma_type<e3m2>" },
+            rt::Case { name: "e2m3", ptx: "e2m3", mlir: "#nvvm.mma_type<e2m3>" },
+            rt::Case { name: "e2m1", ptx: "e2m1", mlir: "#nvvm.mma_type<e2m1>" },
         ],
     };
 
@@ -166,16 +102,8 @@ impl rt::Enum for MmaLayout {
     const INFO: &'static rt::EnumInfo = &rt::EnumInfo {
         name: "MmaLayout",
         cases: &[
-            rt::Case {
-                name: "row",
-                ptx: "row",
-                mlir: "#nvvm.mma_layout<row>",
-            },
-            rt::Case {
-                name: "col",
-                ptx: "col",
-                mlir: "#nvvm.mma_layout<col>",
-            },
+            rt::Case { name: "row", ptx: "row", mlir: "#nvvm.mma_layout<row>" },
+            rt::Case { name: "col", ptx: "col", mlir: "#nvvm.mma_layout<col>" },
         ],
     };
 
@@ -199,16 +127,8 @@ impl rt::Enum for MmaOverflow {
     const INFO: &'static rt::EnumInfo = &rt::EnumInfo {
         name: "MmaOverflow",
         cases: &[
-            rt::Case {
-                name: "wrapped",
-                ptx: "",
-                mlir: "#nvvm.mma_int_overflow<wrapped>",
-            },
-            rt::Case {
-                name: "satfinite",
-                ptx: "satfinite",
-                mlir: "#nvvm.mma_int_overflow<satfinite>",
-            },
+            rt::Case { name: "wrapped", ptx: "", mlir: "#nvvm.mma_int_overflow<wrapped>" },
+            rt::Case { name: "satfinite", ptx: "satfinite", mlir: "#nvvm.mma_int_overflow<satfinite>" },
         ],
     };
 
@@ -234,21 +154,9 @@ impl rt::Enum for BlockScaleKind {
     const INFO: &'static rt::EnumInfo = &rt::EnumInfo {
         name: "BlockScaleKind",
         cases: &[
-            rt::Case {
-                name: "mxf8f6f4",
-                ptx: "mxf8f6f4",
-                mlir: "#nvvm.block_scale_kind<mxf8f6f4>",
-            },
-            rt::Case {
-                name: "mxf4",
-                ptx: "mxf4",
-                mlir: "#nvvm.block_scale_kind<mxf4>",
-            },
-            rt::Case {
-                name: "mxf4nvf4",
-                ptx: "mxf4nvf4",
-                mlir: "#nvvm.block_scale_kind<mxf4nvf4>",
-            },
+            rt::Case { name: "mxf8f6f4", ptx: "mxf8f6f4", mlir: "#nvvm.block_scale_kind<mxf8f6f4>" },
+            rt::Case { name: "mxf4", ptx: "mxf4", mlir: "#nvvm.block_scale_kind<mxf4>" },
+            rt::Case { name: "mxf4nvf4", ptx: "mxf4nvf4", mlir: "#nvvm.block_scale_kind<mxf4nvf4>" },
         ],
     };
 
@@ -272,16 +180,8 @@ impl rt::Enum for MmaBitOp {
     const INFO: &'static rt::EnumInfo = &rt::EnumInfo {
         name: "MmaBitOp",
         cases: &[
-            rt::Case {
-                name: "xor_popc",
-                ptx: "xor.popc",
-                mlir: "#nvvm.mma_b1op<xor_popc>",
-            },
-            rt::Case {
-                name: "and_popc",
-                ptx: "and.popc",
-                mlir: "#nvvm.mma_b1op<and_popc>",
-            },
+            rt::Case { name: "xor_popc", ptx: "xor.popc", mlir: "#nvvm.mma_b1op<xor_popc>" },
+            rt::Case { name: "and_popc", ptx: "and.popc", mlir: "#nvvm.mma_b1op<and_popc>" },
         ],
     };
 
