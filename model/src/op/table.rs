@@ -241,6 +241,7 @@ pub enum Func {
     Constant,
     Splice,
     Statements,
+    Known,
 }
 
 impl Field {

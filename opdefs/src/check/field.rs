@@ -95,6 +95,7 @@ impl<'a> Draft<'_, 'a> {
         };
         field.domain = match (domain, field.role) {
             (Some(domain), Role::Range) => self.expr(domain, env, Want::RANGE),
+            (Some(domain), Role::Operand) => self.operand_domain(name, domain, env),
             (Some(domain), _) => self.expr(domain, env, Want::set(value_kind)),
             (None, Role::Int | Role::Range) => call(Func::Range, vec![Expr::Int(0), Expr::Int(i32::MAX.into())]),
             _ => Expr::Absent,
@@ -117,6 +118,18 @@ impl<'a> Draft<'_, 'a> {
         self.def.field_docs.push(self.checker.doc_text(&declared.doc, env, name.span));
     }
 
+    /// The domain may hang on which of its types the operand has, so it sees the operand too.
+    fn operand_domain(&mut self, name: Word, domain: &'a ast::Expr, env: &Env<'a>) -> Expr {
+        let above = self.names.len();
+        if env.get(name.text).is_none() {
+            let (expr, ty) = (Expr::Field(self.fields.len()), Type::one(Kind::Values, name.span));
+            self.names.push(Name { text: name.text, expr, ty, size: Size::default() });
+        }
+        let domain = self.expr(domain, env, Want::set(Kind::Int));
+        self.names.truncate(above);
+        domain
+    }
+
     /// A default outside the domain would fail every call that relies on it.
     fn check_default(&mut self, field: &Field, written: &ast::Expr) {
         if is_literal(&field.default) && is_literal(&field.domain) {
@@ -136,9 +149,8 @@ impl<'a> Draft<'_, 'a> {
             "an attribute has no count"
         } else if declared.default.is_some() && (!choosable || declared.optional) {
             "only an `int` or enum attribute that is not optional takes a default"
-        } else if has_domain && !choosable && field.role != Role::Range && (!field.is_operand() || field.is_variadic())
-        {
-            "`in` goes with an `int`, `range` or enum attribute, or a single integer operand"
+        } else if has_domain && !choosable && field.role != Role::Range && !field.is_operand() {
+            "`in` goes with an `int`, `range` or enum attribute, or an integer operand"
         } else if declared.optional && (field.is_result() || field.role == Role::Flag) {
             "`?` does not go with a flag, which is always optional, or a result, which takes `if`"
         } else {

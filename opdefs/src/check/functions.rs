@@ -31,6 +31,7 @@ const SIGNATURES: &[(&str, Func, &[Kind], Kind)] = &[
     ("struct", Func::Struct, &[Int, Type], Type),
     ("type", Func::TypeOf, &[Values], Type),
     ("space", Func::SpaceOf, &[Values], Space),
+    ("known", Func::Known, &[Values, Int], Int),
     ("bits", Func::Bits, &[Type], Int),
     ("name", Func::Name, &[Named], Kind::Word),
     ("number", Func::Number, &[Named, Int], Int),
