@@ -37,7 +37,10 @@ pub use interfaces::Build;
 /// What `nvvm-ops` re-exports at its root.
 pub mod api {
     pub use crate::{
-        descriptor::{MatrixDescriptor, Swizzle, Tcgen05Input, Tcgen05Instruction, Tcgen05Output},
+        descriptor::{
+            MatrixDescriptor, Swizzle, Tcgen05Input, Tcgen05Instruction, Tcgen05Output, Tcgen05Scale,
+            Tcgen05ScaledInstruction,
+        },
         effects::{EffectSet, Resource},
         enums::Enum,
         error::{Error, ErrorKind, Result, SourceLocation},
