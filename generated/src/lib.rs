@@ -37,7 +37,7 @@ pub use self::bindings::families::cluster::{GridDependency, CancelQuery};
 pub use self::bindings::families::compare::{Comparison, FloatClass};
 pub use self::bindings::families::control::{RegisterAction};
 pub use self::bindings::families::convert::{Rounding, NarrowFloat};
-pub use self::bindings::families::copy::{CopyCache, AsyncReduction};
+pub use self::bindings::families::copy::{CopyCache, AsyncReduction, CopyReport};
 pub use self::bindings::families::core::{Scalar, MinMax, MemScope, CtaGroup};
 pub use self::bindings::families::fence::{MemOrder, Proxy, SharedSpace};
 pub use self::bindings::families::ldmatrix::{MatrixShape, MatrixElem};
@@ -49,6 +49,7 @@ pub use self::bindings::families::matrix::{
     BlockScaleKind,
     MmaBitOp,
 };
+pub use self::bindings::families::mbarrier::{MbarrierLayout, MbarrierPhaseType};
 pub use self::bindings::families::mixed::{FloatQuadFormat};
 pub use self::bindings::families::mma::{MmaShape, BlockScaleFormat};
 pub use self::bindings::families::multimem::{MultimemType};
@@ -71,6 +72,7 @@ pub use self::bindings::families::tensormap::{
     TensorMapSwizzle,
     TensorMapAtomicity,
     TensorMapFill,
+    TensorMapAllocClass,
 };
 pub use self::bindings::families::tma::{TmaLoadMode, TmaStoreMode};
 pub use self::bindings::families::tmem::{TmemShape, TmemAccess};
@@ -371,6 +373,7 @@ pub mod ops {
         BulkStore,
         BulkReduce,
         BulkPrefetch,
+        BulkApplyPriority,
         BulkCommit,
         BulkWait,
         BulkZero,
@@ -390,6 +393,7 @@ pub mod ops {
         BulkStoreBuilder,
         BulkReduceBuilder,
         BulkPrefetchBuilder,
+        BulkApplyPriorityBuilder,
         BulkCommitBuilder,
         BulkWaitBuilder,
         BulkZeroBuilder,
@@ -447,6 +451,7 @@ pub mod ops {
 
     pub use super::bindings::families::mbarrier::{
         MbarrierInit,
+        MbarrierCheckLayout,
         MbarrierInval,
         MbarrierExpectTx,
         MbarrierCompleteTx,
@@ -459,12 +464,15 @@ pub mod ops {
         MbarrierPendingCount,
         MbarrierTestWait,
         MbarrierTryWait,
+        MbarrierTestWaitReport,
+        MbarrierTryWaitReport,
         MbarrierWait,
     };
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::mbarrier::{
         MbarrierOps,
         MbarrierInitBuilder,
+        MbarrierCheckLayoutBuilder,
         MbarrierInvalBuilder,
         MbarrierExpectTxBuilder,
         MbarrierCompleteTxBuilder,
@@ -477,6 +485,10 @@ pub mod ops {
         MbarrierPendingCountBuilder,
         MbarrierTestWaitBuilder,
         MbarrierTryWaitBuilder,
+        MbarrierTestWaitReportBuilder,
+        MbarrierTestWaitReportResults,
+        MbarrierTryWaitReportBuilder,
+        MbarrierTryWaitReportResults,
         MbarrierWaitBuilder,
     };
 
@@ -839,25 +851,46 @@ pub mod ops {
         Tcgen05MmaWsSpBuilder,
     };
 
-    pub use super::bindings::families::tensormap::{TensormapReplace, TensormapPublish};
+    pub use super::bindings::families::tensormap::{
+        TensormapReplace,
+        TensormapReplaceAllocClass,
+        TensormapQueryAllocClassLarge,
+        TensormapPublish,
+    };
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::tensormap::{
         TensormapOps,
         TensormapReplaceBuilder,
+        TensormapReplaceAllocClassBuilder,
+        TensormapQueryAllocClassLargeBuilder,
         TensormapPublishBuilder,
     };
 
-    pub use super::bindings::families::tma::{TmaLoad, TmaPrefetch, TmaStore, TmaReduce};
+    pub use super::bindings::families::tma::{
+        TmaLoad,
+        TmaPrefetch,
+        TmaApplyPriority,
+        TmaStore,
+        TmaReduce,
+    };
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::tma::{
         TmaOps,
         TmaLoadBuilder,
         TmaPrefetchBuilder,
+        TmaApplyPriorityBuilder,
         TmaStoreBuilder,
         TmaReduceBuilder,
     };
 
-    pub use super::bindings::families::tmem::{Tcgen05Ld, Tcgen05St, Tcgen05LdRed, Tcgen05Wait};
+    pub use super::bindings::families::tmem::{
+        Tcgen05Ld,
+        Tcgen05St,
+        Tcgen05LdRed,
+        Tcgen05LdSpcompress,
+        Tcgen05LdRedSpcompress,
+        Tcgen05Wait,
+    };
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::tmem::{
         TmemOps,
@@ -865,6 +898,10 @@ pub mod ops {
         Tcgen05StBuilder,
         Tcgen05LdRedBuilder,
         Tcgen05LdRedResults,
+        Tcgen05LdSpcompressBuilder,
+        Tcgen05LdSpcompressResults,
+        Tcgen05LdRedSpcompressBuilder,
+        Tcgen05LdRedSpcompressResults,
         Tcgen05WaitBuilder,
     };
 
@@ -957,6 +994,8 @@ pub mod ops {
         WgmmaWait,
         WgmmaMmaAsync,
         WgmmaMmaAsyncFragments,
+        WgmmaMmaAsyncSp,
+        WgmmaMmaAsyncSpFragments,
     };
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::wgmma::{
@@ -965,6 +1004,7 @@ pub mod ops {
         WgmmaCommitBuilder,
         WgmmaWaitBuilder,
         WgmmaMmaAsyncBuilder,
+        WgmmaMmaAsyncSpBuilder,
     };
 
     pub use super::bindings::families::wmma::{
@@ -1224,20 +1264,23 @@ macro_rules! __signatures {
             f32x4_to_f6x4 F32x4ToF6x4 relu?=flag values=value random_bits=value format=NarrowFloat _;\
             f32x4_to_f4x4 F32x4ToF4x4 relu?=flag values=value random_bits=value _;\
             cp_async CpAsync dst=value src=value size=int cache?=CopyCache src_size?=value \
-                l2_hint?=value l2_prefetch?=int;\
+                ignore_src?=value l2_hint?=value l2_prefetch?=int;\
             cp_async_commit CpAsyncCommit;\
             cp_async_wait CpAsyncWait pending=int;\
             cp_async_wait_all CpAsyncWaitAll;\
             cp_async_mbarrier_arrive CpAsyncMbarrierArrive addr=value noinc?=flag;\
             bulk_load BulkLoad dst=value src=value size=value barrier=value multicast?=value \
-                l2_hint?=value;\
-            bulk_copy BulkCopy dst=value src=value size=value barrier=value;\
-            bulk_store BulkStore dst=value src=value size=value l2_hint?=value byte_mask?=value;\
+                multicast32?=value l2_hint?=value scope?=MemScope report?=CopyReport ignore_left?=value \
+                ignore_right?=value;\
+            bulk_copy BulkCopy dst=value src=value size=value barrier=value scope?=MemScope;\
+            bulk_store BulkStore dst=value src=value size=value l2_hint?=value byte_mask?=value \
+                scope?=MemScope;\
             bulk_reduce BulkReduce dst=value src=value size=value kind=AsyncReduction elem=Scalar \
-                barrier?=value l2_hint?=value;\
-            bulk_prefetch BulkPrefetch src=value size=value l2_hint?=value;\
+                barrier?=value l2_hint?=value scope?=MemScope;\
+            bulk_prefetch BulkPrefetch src=value size=value l2_hint?=value evict_last?=flag;\
+            bulk_apply_priority BulkApplyPriority addr=value size=value;\
             bulk_commit BulkCommit;\
-            bulk_wait BulkWait pending=int read?=flag;\
+            bulk_wait BulkWait pending=int read?=flag async_proxy_only?=flag;\
             bulk_zero BulkZero addr=value size=value;\
             st_async StAsync addr=value value=value barrier?=value scope?=MemScope mmio?=flag;\
             red_async RedAsync addr=value kind=AsyncReduction elem=Scalar value=value barrier?=value \
@@ -1258,25 +1301,34 @@ macro_rules! __signatures {
                 transpose?=flag;\
             movmatrix Movmatrix value=value _;\
             ldg Ldg addr=value elem=Scalar lanes?=int form?=LdgForm align?=int _;\
-            mbarrier_init MbarrierInit addr=value count=value predicate?=value;\
+            mbarrier_init MbarrierInit addr=value layout?=MbarrierLayout count=value predicate?=value;\
+            mbarrier_check_layout MbarrierCheckLayout addr=value layout=MbarrierLayout _;\
             mbarrier_inval MbarrierInval addr=value;\
-            mbarrier_expect_tx MbarrierExpectTx scope?=MemScope addr=value bytes=value;\
-            mbarrier_complete_tx MbarrierCompleteTx scope?=MemScope addr=value bytes=value;\
-            mbarrier_arrive MbarrierArrive scope?=MemScope relaxed?=flag addr=value count?=value _;\
+            mbarrier_expect_tx MbarrierExpectTx scope?=MemScope addr=value bytes=value \
+                multicast32?=value;\
+            mbarrier_complete_tx MbarrierCompleteTx scope?=MemScope addr=value bytes=value \
+                multicast32?=value;\
+            mbarrier_arrive MbarrierArrive scope?=MemScope relaxed?=flag addr=value count?=value \
+                predicate?=value multicast32?=value _;\
             mbarrier_arrive_drop MbarrierArriveDrop scope?=MemScope relaxed?=flag addr=value \
-                count?=value _;\
+                count?=value predicate?=value multicast32?=value _;\
             mbarrier_arrive_expect_tx MbarrierArriveExpectTx scope?=MemScope relaxed?=flag addr=value \
-                bytes=value predicate?=value _;\
+                bytes=value predicate?=value multicast32?=value _;\
             mbarrier_arrive_drop_expect_tx MbarrierArriveDropExpectTx scope?=MemScope relaxed?=flag \
-                addr=value bytes=value _;\
+                addr=value bytes=value predicate?=value multicast32?=value _;\
             mbarrier_arrive_nocomplete MbarrierArriveNocomplete addr=value count=value _;\
             mbarrier_arrive_drop_nocomplete MbarrierArriveDropNocomplete addr=value count=value _;\
-            mbarrier_pending_count MbarrierPendingCount state=value _;\
-            mbarrier_test_wait MbarrierTestWait addr=value scope?=MemScope relaxed?=flag phase=value _;\
-            mbarrier_try_wait MbarrierTryWait addr=value scope?=MemScope relaxed?=flag phase=value _ \
-                time_limit?=value;\
+            mbarrier_pending_count MbarrierPendingCount state=value layout?=MbarrierLayout _;\
+            mbarrier_test_wait MbarrierTestWait addr=value scope?=MemScope relaxed?=flag phase=value \
+                phase_type?=MbarrierPhaseType _;\
+            mbarrier_try_wait MbarrierTryWait addr=value scope?=MemScope relaxed?=flag phase=value \
+                phase_type?=MbarrierPhaseType _ time_limit?=value;\
+            mbarrier_test_wait_report MbarrierTestWaitReport addr=value scope?=MemScope relaxed?=flag \
+                phase=value _ _ _;\
+            mbarrier_try_wait_report MbarrierTryWaitReport addr=value scope?=MemScope relaxed?=flag \
+                phase=value _ _ _ time_limit?=value;\
             mbarrier_wait MbarrierWait scope?=MemScope relaxed?=flag addr=value parity=value \
-                time_limit?=value;\
+                time_limit?=value phase_type?=MbarrierPhaseType;\
             fadd_widening FaddWidening a=value rounding?=Rounding sat?=flag _ b=value;\
             fsub_widening FsubWidening a=value rounding?=Rounding sat?=flag _ b=value;\
             fma_widening FmaWidening a=value rounding?=Rounding sat?=flag _ b=value c=value;\
@@ -1294,16 +1346,16 @@ macro_rules! __signatures {
                 b_format=FloatQuadFormat b=value c=value;\
             mma_sync MmaSync shape=MmaShape type_a=MmaType type_b=MmaType type_c=MmaType \
                 overflow?=MmaOverflow type_d?=MmaType layout_a?=MmaLayout layout_b?=MmaLayout \
-                bit_op?=MmaBitOp f8f6f4?=flag a=values b=values c=values _;\
+                bit_op?=MmaBitOp rounding?=Rounding f8f6f4?=flag a=values b=values c=values _;\
             mma_sp_sync MmaSpSync shape=MmaShape type_a=MmaType type_b=MmaType type_c=MmaType \
                 overflow?=MmaOverflow f8f6f4?=flag ordered?=flag a=values b=values c=values _ \
                 metadata=value selector?=int;\
             mma_block_scale MmaBlockScale kind=BlockScaleKind type_a=MmaType type_b=MmaType \
-                format?=BlockScaleFormat a=values b=values c=values _ scale_a=value byte_a=value \
-                thread_a=value scale_b=value byte_b=value thread_b=value;\
-            mma_sp_block_scale MmaSpBlockScale kind=BlockScaleKind type_a=MmaType type_b=MmaType \
-                format?=BlockScaleFormat a=values b=values c=values _ metadata=value scale_a=value \
+                format?=BlockScaleFormat four_factors?=flag a=values b=values c=values _ scale_a=value \
                 byte_a=value thread_a=value scale_b=value byte_b=value thread_b=value;\
+            mma_sp_block_scale MmaSpBlockScale kind=BlockScaleKind type_a=MmaType type_b=MmaType \
+                format?=BlockScaleFormat four_factors?=flag a=values b=values c=values _ metadata=value \
+                scale_a=value byte_a=value thread_a=value scale_b=value byte_b=value thread_b=value;\
             multimem_ld_reduce MultimemLdReduce addr=value elem=MultimemType lanes?=int kind=AtomicKind \
                 order?=MemOrder scope?=MemScope widen?=flag _;\
             multimem_st MultimemSt addr=value elem=MultimemType lanes?=int order?=MemOrder \
@@ -1429,11 +1481,12 @@ macro_rules! __signatures {
             reserved_smem_offset_1 ReservedSmemOffset1 _;\
             locality_domain_id LocalityDomainId _;\
             locality_domain_supplemental_sm LocalityDomainSupplementalSm _;\
-            tcgen05_alloc Tcgen05Alloc group?=CtaGroup dst=value columns=value;\
-            tcgen05_dealloc Tcgen05Dealloc group?=CtaGroup addr=value columns=value;\
+            tcgen05_alloc Tcgen05Alloc group?=CtaGroup dst=value exclusive?=flag columns=value;\
+            tcgen05_dealloc Tcgen05Dealloc group?=CtaGroup addr=value exclusive?=flag columns=value;\
             tcgen05_relinquish_alloc_permit Tcgen05RelinquishAllocPermit group?=CtaGroup;\
             tcgen05_fence Tcgen05Fence kind=FenceSide;\
-            tcgen05_commit Tcgen05Commit group?=CtaGroup mbarrier=value multicast?=value;\
+            tcgen05_commit Tcgen05Commit group?=CtaGroup mbarrier=value multicast?=value \
+                multicast32?=value after_reading_a?=flag;\
             tcgen05_shift Tcgen05Shift group?=CtaGroup addr=value;\
             tcgen05_cp Tcgen05Cp group?=CtaGroup dst=value src=value shape=TmemCopyShape \
                 multicast?=TmemMulticast format?=TmemSourceFormat;\
@@ -1441,16 +1494,18 @@ macro_rules! __signatures {
                 base_offset=value absolute=value swizzle=value _;\
             tcgen05_mma Tcgen05Mma d=value a=value b=value idesc=value accumulate=value \
                 collector?=CollectorOp kind=Tcgen05Kind group?=CtaGroup shift_a?=flag scale_d?=int \
-                disabled_lanes?=value;\
+                disabled_lanes?=value collector_b?=CollectorOp lookup?=value;\
             tcgen05_mma_sp Tcgen05MmaSp d=value a=value b=value idesc=value accumulate=value \
                 collector?=CollectorOp metadata=value kind=Tcgen05Kind group?=CtaGroup shift_a?=flag \
-                scale_d?=int disabled_lanes?=value;\
+                scale_d?=int disabled_lanes?=value collector_b?=CollectorOp;\
             tcgen05_mma_block_scale Tcgen05MmaBlockScale d=value a=value b=value idesc=value \
                 accumulate=value collector?=CollectorOp group?=CtaGroup scale_a=value scale_b=value \
-                kind=BlockScaleKind block?=ScaleBlock;\
+                kind=BlockScaleKind block?=ScaleBlock scale_vec?=flag collector_b?=CollectorOp \
+                lookup?=value;\
             tcgen05_mma_sp_block_scale Tcgen05MmaSpBlockScale d=value a=value b=value idesc=value \
                 accumulate=value collector?=CollectorOp metadata=value group?=CtaGroup scale_a=value \
-                scale_b=value kind=BlockScaleKind block?=ScaleBlock;\
+                scale_b=value kind=BlockScaleKind block?=ScaleBlock scale_vec?=flag \
+                collector_b?=CollectorOp;\
             tcgen05_mma_ws Tcgen05MmaWs d=value a=value b=value idesc=value accumulate=value \
                 collector?=CollectorOp kind=Tcgen05Kind buffer?=CollectorBuffer zero_columns?=value;\
             tcgen05_mma_ws_sp Tcgen05MmaWsSp d=value a=value b=value idesc=value accumulate=value \
@@ -1458,21 +1513,32 @@ macro_rules! __signatures {
                 zero_columns?=value;\
             tensormap_replace TensormapReplace map=value field=TensorMapField dim?=int value?=value \
                 elem?=TensorMapElem interleave?=TensorMapInterleave swizzle?=TensorMapSwizzle \
-                atomicity?=TensorMapAtomicity fill?=TensorMapFill;\
+                atomicity?=TensorMapAtomicity fill?=TensorMapFill alloc_class?=TensorMapAllocClass;\
+            tensormap_replace_alloc_class TensormapReplaceAllocClass map=value \
+                alloc_class=TensorMapAllocClass;\
+            tensormap_query_alloc_class_large TensormapQueryAllocClassLarge map=value _;\
             tensormap_publish TensormapPublish dst=value src=value scope=MemScope;\
             tma_load TmaLoad dst=value map=value mode?=TmaLoadMode coords=values offsets?=values \
-                barrier=value multicast?=value l2_hint?=value group?=CtaGroup predicate?=value;\
+                barrier=value multicast?=value multicast32?=value l2_hint?=value group?=CtaGroup \
+                predicate?=value report?=CopyReport base?=value sizes?=values strides?=values \
+                high_strides?=value;\
             tma_prefetch TmaPrefetch map=value mode?=TmaLoadMode coords=values offsets?=values \
-                l2_hint?=value;\
+                l2_hint?=value evict_last?=flag base?=value sizes?=values strides?=values \
+                high_strides?=value;\
+            tma_apply_priority TmaApplyPriority map=value mode?=TmaLoadMode coords=values \
+                offsets?=values base?=value sizes?=values strides?=values high_strides?=value;\
             tma_store TmaStore map=value src=value mode?=TmaStoreMode coords=values l2_hint?=value \
-                predicate?=value;\
+                base?=value sizes?=values strides?=values high_strides?=value predicate?=value;\
             tma_reduce TmaReduce map=value src=value mode?=TmaStoreMode coords=values l2_hint?=value \
-                kind=AsyncReduction;\
+                base?=value sizes?=values strides?=values high_strides?=value kind=AsyncReduction;\
             tcgen05_ld Tcgen05Ld addr=value shape=TmemShape num=int offset?=int pack?=flag _;\
             tcgen05_st Tcgen05St addr=value shape=TmemShape num=int offset?=int values=value \
                 unpack?=flag;\
             tcgen05_ld_red Tcgen05LdRed addr=value shape=TmemShape num=int kind=MinMax elem=Scalar \
                 abs?=flag nan?=flag offset?=int _ _;\
+            tcgen05_ld_spcompress Tcgen05LdSpcompress addr=value num=int kind=MinMax abs?=flag _ _;\
+            tcgen05_ld_red_spcompress Tcgen05LdRedSpcompress addr=value num=int kind=MinMax abs?=flag _ \
+                _ nan?=flag _;\
             tcgen05_wait Tcgen05Wait kind=TmemAccess pending?=values _;\
             trace_mark TraceMark id=int;\
             vadd Vadd a=value b=value _ a_bytes?=int b_bytes?=int then?=VideoStep res_bytes?=int \
@@ -1534,8 +1600,12 @@ macro_rules! __signatures {
             wgmma_commit WgmmaCommit;\
             wgmma_wait WgmmaWait groups=int pending?=values _;\
             wgmma_mma_async WgmmaMmaAsync n=int type_a=MmaType type_b=MmaType type_d=MmaType \
-                scale_d?=WgmmaScaleOut scale_a?=WgmmaScaleIn scale_b?=WgmmaScaleIn layout_a?=MmaLayout \
-                layout_b?=MmaLayout overflow?=MmaOverflow acc=value a=value b=value _;\
+                scale_d?=WgmmaScaleOut accumulate?=value scale_a?=WgmmaScaleIn scale_b?=WgmmaScaleIn \
+                layout_a?=MmaLayout layout_b?=MmaLayout overflow?=MmaOverflow acc=value a=value b=value _;\
+            wgmma_mma_async_sp WgmmaMmaAsyncSp n=int type_a=MmaType type_b=MmaType type_d=MmaType \
+                scale_d?=WgmmaScaleOut accumulate?=value scale_a?=WgmmaScaleIn scale_b?=WgmmaScaleIn \
+                layout_a?=MmaLayout layout_b?=MmaLayout overflow?=MmaOverflow acc=value a=value b=value _ \
+                metadata=value selector?=int;\
             wmma_load WmmaLoad shape=WmmaShape src=value fragment=WmmaFragment elem=MmaType \
                 layout=MmaLayout stride?=value _;\
             wmma_store WmmaStore shape=WmmaShape dst=value elem=MmaType layout=MmaLayout stride?=value \

@@ -2,64 +2,66 @@
 // RUN: mlir-opt %s --cse --mlir-print-op-generic | FileCheck %s --check-prefix=CSE
 // RUN: mlir-opt %s --canonicalize --cse --convert-scf-to-cf --convert-vector-to-llvm --convert-nvvm-to-llvm --convert-func-to-llvm --convert-cf-to-llvm --convert-arith-to-llvm --reconcile-unrealized-casts \
 // RUN:   | mlir-translate --mlir-to-llvmir \
-// RUN:   | opt -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_90 -mattr=+ptx80 \
-// RUN:   | llc -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_90 -mattr=+ptx80 -o %t.ptx
+// RUN:   | opt -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_90 -mattr=+ptx90 \
+// RUN:   | llc -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_90 -mattr=+ptx90 | sed -e 's/^.version .*/.version 9.2/' -e 's/^.target .*/.target sm_90/' > %t.ptx
 // RUN: FileCheck %s --check-prefix=PTX < %t.ptx
 // RUN: ptxas -arch=sm_90 %t.ptx -o %t.cubin
 // END.
 
 // Variant: "cp.async.bulk.shared.cluster.global(dst = ptr<shared>, src = ptr<global>, size = i32,
-//   barrier = ptr<shared>, multicast = i16)"
-// Effects: reads(global, shared), writes(cluster), async
+//   barrier = ptr<shared>, ignore_left = i32, ignore_right = i32)"
+// Effects: reads(global, shared), writes(shared), async
 
 // Two uses stay two.
 // CSE-LABEL: sym_name = "twice"
-// CSE-COUNT-2: asm_string = {{.*}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster
-// CSE-NOT: asm_string = {{.*}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster
+// CSE-COUNT-2: asm_string = {{.*}}cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob
+// CSE-NOT: asm_string = {{.*}}cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob
 // PTX-LABEL: .entry twice(
-// PTX-COUNT-2: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster{{[[:space:];,]}}
-// PTX-NOT: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster{{[[:space:];,]}}
+// PTX-COUNT-2: {{[[:space:]]}}cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob{{[[:space:];,]}}
+// PTX-NOT: {{[[:space:]]}}cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob{{[[:space:];,]}}
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
-  %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
-      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;",
-      constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
-      i16) -> ()
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
-      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;",
-      constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
-      i16) -> ()
+  %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v5 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4, %v5)
+      {asm_string = "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob [$0], [$1], $2, $4, $5, [$3];",
+      constraints = "l,l,r,l,r,r,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i32, i32) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4, %v5)
+      {asm_string = "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob [$0], [$1], $2, $4, $5, [$3];",
+      constraints = "l,l,r,l,r,r,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i32, i32) -> ()
   llvm.return
 }
 
 // It stays though nothing uses it.
 // CSE-LABEL: sym_name = "unused"
-// CSE: asm_string = {{.*}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster
-// CSE-NOT: asm_string = {{.*}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster
+// CSE: asm_string = {{.*}}cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob
+// CSE-NOT: asm_string = {{.*}}cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob
 // PTX-LABEL: .entry unused(
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster{{[[:space:];,]}}
-// PTX-NOT: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob{{[[:space:];,]}}
+// PTX-NOT: {{[[:space:]]}}cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob{{[[:space:];,]}}
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
-  %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
-      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;",
-      constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
-      i16) -> ()
+  %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v5 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4, %v5)
+      {asm_string = "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob [$0], [$1], $2, $4, $5, [$3];",
+      constraints = "l,l,r,l,r,r,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i32, i32) -> ()
   llvm.return
 }
 
 // Every iteration runs it.
 // CSE-LABEL: sym_name = "in_loop"
 // PTX-LABEL: .entry in_loop(
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob{{[[:space:];,]}}
 // PTX-NOT: $L__BB
 // PTX: ], 7001;
 llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
@@ -67,19 +69,20 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
-  %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i16
+  %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v5 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^loop
 ^loop:
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
-      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;",
-      constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
-      i16) -> ()
-  %v5 = llvm.mlir.constant(7001 : i32) : i32
-  llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
-  %v6 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v7 = llvm.mlir.constant(0 : i32) : i32
-  %v8 = llvm.icmp "eq" %v6, %v7 : i32
-  llvm.cond_br %v8, ^loop, ^loop_end
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4, %v5)
+      {asm_string = "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob [$0], [$1], $2, $4, $5, [$3];",
+      constraints = "l,l,r,l,r,r,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i32, i32) -> ()
+  %v6 = llvm.mlir.constant(7001 : i32) : i32
+  llvm.store volatile %v6, %io : i32, !llvm.ptr<1>
+  %v7 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v8 = llvm.mlir.constant(0 : i32) : i32
+  %v9 = llvm.icmp "eq" %v7, %v8 : i32
+  llvm.cond_br %v9, ^loop, ^loop_end
 ^loop_end:
   llvm.return
 }
@@ -88,24 +91,25 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // CSE-LABEL: sym_name = "load_before_0"
 // PTX-LABEL: .entry load_before_0(
 // PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob{{[[:space:];,]}}
 llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
-  %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i16
+  %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v5 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v6 = llvm.mlir.constant(0 : i32) : i32
-  %v7 = llvm.icmp "eq" %v5, %v6 : i32
-  %v8 = llvm.load %v3 : !llvm.ptr<3> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
-      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;",
-      constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
-      i16) -> ()
-  llvm.cond_br %v7, ^use, ^use_end
+  %v6 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v7 = llvm.mlir.constant(0 : i32) : i32
+  %v8 = llvm.icmp "eq" %v6, %v7 : i32
+  %v9 = llvm.load %v3 : !llvm.ptr<3> -> i16
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4, %v5)
+      {asm_string = "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob [$0], [$1], $2, $4, $5, [$3];",
+      constraints = "l,l,r,l,r,r,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i32, i32) -> ()
+  llvm.cond_br %v8, ^use, ^use_end
 ^use:
-  llvm.store volatile %v8, %io : i16, !llvm.ptr<1>
+  llvm.store volatile %v9, %io : i16, !llvm.ptr<1>
   llvm.br ^use_end
 ^use_end:
   llvm.return
@@ -115,22 +119,23 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // CSE-LABEL: sym_name = "loads_around_0"
 // PTX-LABEL: .entry loads_around_0(
 // PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob{{[[:space:];,]}}
 // PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
 llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
-  %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i16
-  %v5 = llvm.load %v3 : !llvm.ptr<3> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
-      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;",
-      constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
-      i16) -> ()
+  %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v5 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v6 = llvm.load %v3 : !llvm.ptr<3> -> i16
-  llvm.store volatile %v5, %io : i16, !llvm.ptr<1>
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4, %v5)
+      {asm_string = "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob [$0], [$1], $2, $4, $5, [$3];",
+      constraints = "l,l,r,l,r,r,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i32, i32) -> ()
+  %v7 = llvm.load %v3 : !llvm.ptr<3> -> i16
   llvm.store volatile %v6, %io : i16, !llvm.ptr<1>
+  llvm.store volatile %v7, %io : i16, !llvm.ptr<1>
   llvm.return
 }
 
@@ -138,22 +143,22 @@ llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // CSE-LABEL: sym_name = "load_before_1"
 // PTX-LABEL: .entry load_before_1(
 // PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob{{[[:space:];,]}}
 llvm.func @load_before_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
-  %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i16
-  %v5 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
+  %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v5 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v6 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v7 = llvm.mlir.constant(0 : i32) : i32
   %v8 = llvm.icmp "eq" %v6, %v7 : i32
-  %v9 = llvm.load %v5 : !llvm.ptr<3> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
-      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;",
-      constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
-      i16) -> ()
+  %v9 = llvm.load %v0 : !llvm.ptr<3> -> i16
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4, %v5)
+      {asm_string = "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob [$0], [$1], $2, $4, $5, [$3];",
+      constraints = "l,l,r,l,r,r,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i32, i32) -> ()
   llvm.cond_br %v8, ^use, ^use_end
 ^use:
   llvm.store volatile %v9, %io : i16, !llvm.ptr<1>
@@ -166,73 +171,23 @@ llvm.func @load_before_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // CSE-LABEL: sym_name = "loads_around_1"
 // PTX-LABEL: .entry loads_around_1(
 // PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob{{[[:space:];,]}}
 // PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
 llvm.func @loads_around_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
-  %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i16
-  %v5 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
-  %v6 = llvm.load %v5 : !llvm.ptr<3> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
-      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;",
-      constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
-      i16) -> ()
-  %v7 = llvm.load %v5 : !llvm.ptr<3> -> i16
+  %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v5 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v6 = llvm.load %v0 : !llvm.ptr<3> -> i16
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4, %v5)
+      {asm_string = "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob [$0], [$1], $2, $4, $5, [$3];",
+      constraints = "l,l,r,l,r,r,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i32, i32) -> ()
+  %v7 = llvm.load %v0 : !llvm.ptr<3> -> i16
   llvm.store volatile %v6, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v7, %io : i16, !llvm.ptr<1>
-  llvm.return
-}
-
-// An earlier load does not sink past it.
-// CSE-LABEL: sym_name = "load_before_2"
-// PTX-LABEL: .entry load_before_2(
-// PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster{{[[:space:];,]}}
-llvm.func @load_before_2(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
-  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
-  %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
-  %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i16
-  %v5 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v6 = llvm.mlir.constant(0 : i32) : i32
-  %v7 = llvm.icmp "eq" %v5, %v6 : i32
-  %v8 = llvm.load %v0 : !llvm.ptr<3> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
-      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;",
-      constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
-      i16) -> ()
-  llvm.cond_br %v7, ^use, ^use_end
-^use:
-  llvm.store volatile %v8, %io : i16, !llvm.ptr<1>
-  llvm.br ^use_end
-^use_end:
-  llvm.return
-}
-
-// A later load is not merged with an earlier one.
-// CSE-LABEL: sym_name = "loads_around_2"
-// PTX-LABEL: .entry loads_around_2(
-// PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster{{[[:space:];,]}}
-// PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
-llvm.func @loads_around_2(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
-  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
-  %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
-  %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i16
-  %v5 = llvm.load %v0 : !llvm.ptr<3> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
-      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;",
-      constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
-      i16) -> ()
-  %v6 = llvm.load %v0 : !llvm.ptr<3> -> i16
-  llvm.store volatile %v5, %io : i16, !llvm.ptr<1>
-  llvm.store volatile %v6, %io : i16, !llvm.ptr<1>
   llvm.return
 }
 
@@ -240,27 +195,28 @@ llvm.func @loads_around_2(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // CSE-LABEL: sym_name = "write_between_0"
 // PTX-LABEL: .entry write_between_0(
 // PTX: {{[[:space:]]st(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob{{[[:space:];,]}}
 // PTX: {{[[:space:]]st(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob{{[[:space:];,]}}
 llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
-  %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i16
-  %v5 = llvm.mlir.constant(1 : i16) : i16
-  llvm.store %v5, %v3 : i16, !llvm.ptr<3>
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
-      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;",
-      constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
-      i16) -> ()
-  %v6 = llvm.mlir.constant(2 : i16) : i16
+  %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v5 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v6 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v6, %v3 : i16, !llvm.ptr<3>
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
-      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;",
-      constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
-      i16) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4, %v5)
+      {asm_string = "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob [$0], [$1], $2, $4, $5, [$3];",
+      constraints = "l,l,r,l,r,r,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i32, i32) -> ()
+  %v7 = llvm.mlir.constant(2 : i16) : i16
+  llvm.store %v7, %v3 : i16, !llvm.ptr<3>
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4, %v5)
+      {asm_string = "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob [$0], [$1], $2, $4, $5, [$3];",
+      constraints = "l,l,r,l,r,r,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i32, i32) -> ()
   llvm.return
 }
 
@@ -268,26 +224,27 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // CSE-LABEL: sym_name = "write_between_1"
 // PTX-LABEL: .entry write_between_1(
 // PTX: {{[[:space:]]st(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob{{[[:space:];,]}}
 // PTX: {{[[:space:]]st(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob{{[[:space:];,]}}
 llvm.func @write_between_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
-  %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i16
-  %v5 = llvm.mlir.constant(1 : i16) : i16
-  llvm.store %v5, %v1 : i16, !llvm.ptr<1>
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
-      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;",
-      constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
-      i16) -> ()
-  %v6 = llvm.mlir.constant(2 : i16) : i16
+  %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v5 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v6 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v6, %v1 : i16, !llvm.ptr<1>
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
-      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [$0], [$1], $2, [$3], $4;",
-      constraints = "l,l,r,l,h,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
-      i16) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4, %v5)
+      {asm_string = "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob [$0], [$1], $2, $4, $5, [$3];",
+      constraints = "l,l,r,l,r,r,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i32, i32) -> ()
+  %v7 = llvm.mlir.constant(2 : i16) : i16
+  llvm.store %v7, %v1 : i16, !llvm.ptr<1>
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4, %v5)
+      {asm_string = "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes.ignore_oob [$0], [$1], $2, $4, $5, [$3];",
+      constraints = "l,l,r,l,r,r,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i32, i32) -> ()
   llvm.return
 }

@@ -2,81 +2,84 @@
 // RUN: mlir-opt %s --cse --mlir-print-op-generic | FileCheck %s --check-prefix=CSE
 // RUN: mlir-opt %s --canonicalize --cse --convert-scf-to-cf --convert-vector-to-llvm --convert-nvvm-to-llvm --convert-func-to-llvm --convert-cf-to-llvm --convert-arith-to-llvm --reconcile-unrealized-casts \
 // RUN:   | mlir-translate --mlir-to-llvmir \
-// RUN:   | opt -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_90 -mattr=+ptx80 \
-// RUN:   | llc -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_90 -mattr=+ptx80 -o %t.ptx
+// RUN:   | opt -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_103a -mattr=+ptx90 \
+// RUN:   | llc -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_103a -mattr=+ptx90 | sed -e 's/^.version .*/.version 9.4/' -e 's/^.target .*/.target sm_107a/' > %t.ptx
 // RUN: FileCheck %s --check-prefix=PTX < %t.ptx
-// RUN: ptxas -arch=sm_90 %t.ptx -o %t.cubin
+// RUN: ptxas -arch=sm_107a %t.ptx -o %t.cubin
 // END.
 
 // Variant: "cp.async.bulk.shared.cluster.global(dst = ptr<shared>, src = ptr<global>, size = i32,
-//   barrier = ptr<cluster>)"
-// Effects: reads(global, cluster), writes(cluster), async
+//   barrier = ptr<shared>, multicast32 = i32)"
+// Effects: reads(global, shared), writes(cluster), async
 
 // Two uses stay two.
 // CSE-LABEL: sym_name = "twice"
-// CSE-COUNT-2: asm_string = {{.*}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes
-// CSE-NOT: asm_string = {{.*}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes
+// CSE-COUNT-2: asm_string = {{.*}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b
+// CSE-NOT: asm_string = {{.*}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b
 // PTX-LABEL: .entry twice(
-// PTX-COUNT-2: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes{{[[:space:];,]}}
-// PTX-NOT: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes{{[[:space:];,]}}
+// PTX-COUNT-2: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b{{[[:space:];,]}}
+// PTX-NOT: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b{{[[:space:];,]}}
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
-      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
-      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<7>) ->
-      ()
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
-      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
-      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<7>) ->
-      ()
+  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
+  %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b [$0], [$1], $2, [$3], $4;",
+      constraints = "l,l,r,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i32) -> ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b [$0], [$1], $2, [$3], $4;",
+      constraints = "l,l,r,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i32) -> ()
   llvm.return
 }
 
 // It stays though nothing uses it.
 // CSE-LABEL: sym_name = "unused"
-// CSE: asm_string = {{.*}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes
-// CSE-NOT: asm_string = {{.*}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes
+// CSE: asm_string = {{.*}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b
+// CSE-NOT: asm_string = {{.*}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b
 // PTX-LABEL: .entry unused(
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes{{[[:space:];,]}}
-// PTX-NOT: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b{{[[:space:];,]}}
+// PTX-NOT: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b{{[[:space:];,]}}
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
-      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
-      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<7>) ->
-      ()
+  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
+  %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b [$0], [$1], $2, [$3], $4;",
+      constraints = "l,l,r,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i32) -> ()
   llvm.return
 }
 
 // Every iteration runs it.
 // CSE-LABEL: sym_name = "in_loop"
 // PTX-LABEL: .entry in_loop(
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b{{[[:space:];,]}}
 // PTX-NOT: $L__BB
 // PTX: ], 7001;
 llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
+  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
+  %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^loop
 ^loop:
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
-      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
-      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<7>) ->
-      ()
-  %v4 = llvm.mlir.constant(7001 : i32) : i32
-  llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
-  %v5 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v6 = llvm.mlir.constant(0 : i32) : i32
-  %v7 = llvm.icmp "eq" %v5, %v6 : i32
-  llvm.cond_br %v7, ^loop, ^loop_end
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b [$0], [$1], $2, [$3], $4;",
+      constraints = "l,l,r,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i32) -> ()
+  %v5 = llvm.mlir.constant(7001 : i32) : i32
+  llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
+  %v6 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v7 = llvm.mlir.constant(0 : i32) : i32
+  %v8 = llvm.icmp "eq" %v6, %v7 : i32
+  llvm.cond_br %v8, ^loop, ^loop_end
 ^loop_end:
   llvm.return
 }
@@ -85,23 +88,24 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // CSE-LABEL: sym_name = "load_before_0"
 // PTX-LABEL: .entry load_before_0(
 // PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b{{[[:space:];,]}}
 llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
+  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v5 = llvm.mlir.constant(0 : i32) : i32
-  %v6 = llvm.icmp "eq" %v4, %v5 : i32
-  %v7 = llvm.load %v3 : !llvm.ptr<7> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
-      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
-      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<7>) ->
-      ()
-  llvm.cond_br %v6, ^use, ^use_end
+  %v5 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v6 = llvm.mlir.constant(0 : i32) : i32
+  %v7 = llvm.icmp "eq" %v5, %v6 : i32
+  %v8 = llvm.load %v3 : !llvm.ptr<3> -> i16
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b [$0], [$1], $2, [$3], $4;",
+      constraints = "l,l,r,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i32) -> ()
+  llvm.cond_br %v7, ^use, ^use_end
 ^use:
-  llvm.store volatile %v7, %io : i16, !llvm.ptr<1>
+  llvm.store volatile %v8, %io : i16, !llvm.ptr<1>
   llvm.br ^use_end
 ^use_end:
   llvm.return
@@ -111,21 +115,22 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // CSE-LABEL: sym_name = "loads_around_0"
 // PTX-LABEL: .entry loads_around_0(
 // PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b{{[[:space:];,]}}
 // PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
 llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
-  %v4 = llvm.load %v3 : !llvm.ptr<7> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
-      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
-      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<7>) ->
-      ()
-  %v5 = llvm.load %v3 : !llvm.ptr<7> -> i16
-  llvm.store volatile %v4, %io : i16, !llvm.ptr<1>
+  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
+  %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v5 = llvm.load %v3 : !llvm.ptr<3> -> i16
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b [$0], [$1], $2, [$3], $4;",
+      constraints = "l,l,r,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i32) -> ()
+  %v6 = llvm.load %v3 : !llvm.ptr<3> -> i16
   llvm.store volatile %v5, %io : i16, !llvm.ptr<1>
+  llvm.store volatile %v6, %io : i16, !llvm.ptr<1>
   llvm.return
 }
 
@@ -133,23 +138,25 @@ llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // CSE-LABEL: sym_name = "load_before_1"
 // PTX-LABEL: .entry load_before_1(
 // PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b{{[[:space:];,]}}
 llvm.func @load_before_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
+  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v5 = llvm.mlir.constant(0 : i32) : i32
-  %v6 = llvm.icmp "eq" %v4, %v5 : i32
-  %v7 = llvm.load %v0 : !llvm.ptr<3> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
-      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
-      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<7>) ->
-      ()
-  llvm.cond_br %v6, ^use, ^use_end
+  %v5 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
+  %v6 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v7 = llvm.mlir.constant(0 : i32) : i32
+  %v8 = llvm.icmp "eq" %v6, %v7 : i32
+  %v9 = llvm.load %v5 : !llvm.ptr<3> -> i16
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b [$0], [$1], $2, [$3], $4;",
+      constraints = "l,l,r,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i32) -> ()
+  llvm.cond_br %v8, ^use, ^use_end
 ^use:
-  llvm.store volatile %v7, %io : i16, !llvm.ptr<1>
+  llvm.store volatile %v9, %io : i16, !llvm.ptr<1>
   llvm.br ^use_end
 ^use_end:
   llvm.return
@@ -159,21 +166,73 @@ llvm.func @load_before_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // CSE-LABEL: sym_name = "loads_around_1"
 // PTX-LABEL: .entry loads_around_1(
 // PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b{{[[:space:];,]}}
 // PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
 llvm.func @loads_around_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
-  %v4 = llvm.load %v0 : !llvm.ptr<3> -> i16
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
-      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
-      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<7>) ->
-      ()
+  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
+  %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v5 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
+  %v6 = llvm.load %v5 : !llvm.ptr<3> -> i16
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b [$0], [$1], $2, [$3], $4;",
+      constraints = "l,l,r,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i32) -> ()
+  %v7 = llvm.load %v5 : !llvm.ptr<3> -> i16
+  llvm.store volatile %v6, %io : i16, !llvm.ptr<1>
+  llvm.store volatile %v7, %io : i16, !llvm.ptr<1>
+  llvm.return
+}
+
+// An earlier load does not sink past it.
+// CSE-LABEL: sym_name = "load_before_2"
+// PTX-LABEL: .entry load_before_2(
+// PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b{{[[:space:];,]}}
+llvm.func @load_before_2(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
+  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
+  %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
+  %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v5 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v6 = llvm.mlir.constant(0 : i32) : i32
+  %v7 = llvm.icmp "eq" %v5, %v6 : i32
+  %v8 = llvm.load %v0 : !llvm.ptr<3> -> i16
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b [$0], [$1], $2, [$3], $4;",
+      constraints = "l,l,r,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i32) -> ()
+  llvm.cond_br %v7, ^use, ^use_end
+^use:
+  llvm.store volatile %v8, %io : i16, !llvm.ptr<1>
+  llvm.br ^use_end
+^use_end:
+  llvm.return
+}
+
+// A later load is not merged with an earlier one.
+// CSE-LABEL: sym_name = "loads_around_2"
+// PTX-LABEL: .entry loads_around_2(
+// PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b{{[[:space:];,]}}
+// PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
+llvm.func @loads_around_2(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
+  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
+  %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
+  %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v5 = llvm.load %v0 : !llvm.ptr<3> -> i16
-  llvm.store volatile %v4, %io : i16, !llvm.ptr<1>
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b [$0], [$1], $2, [$3], $4;",
+      constraints = "l,l,r,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i32) -> ()
+  %v6 = llvm.load %v0 : !llvm.ptr<3> -> i16
   llvm.store volatile %v5, %io : i16, !llvm.ptr<1>
+  llvm.store volatile %v6, %io : i16, !llvm.ptr<1>
   llvm.return
 }
 
@@ -181,26 +240,27 @@ llvm.func @loads_around_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // CSE-LABEL: sym_name = "write_between_0"
 // PTX-LABEL: .entry write_between_0(
 // PTX: {{[[:space:]]st(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b{{[[:space:];,]}}
 // PTX: {{[[:space:]]st(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b{{[[:space:];,]}}
 llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
-  %v4 = llvm.mlir.constant(1 : i16) : i16
-  llvm.store %v4, %v3 : i16, !llvm.ptr<7>
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
-      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
-      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<7>) ->
-      ()
-  %v5 = llvm.mlir.constant(2 : i16) : i16
-  llvm.store %v5, %v3 : i16, !llvm.ptr<7>
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
-      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
-      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<7>) ->
-      ()
+  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
+  %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v5 = llvm.mlir.constant(1 : i16) : i16
+  llvm.store %v5, %v3 : i16, !llvm.ptr<3>
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b [$0], [$1], $2, [$3], $4;",
+      constraints = "l,l,r,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i32) -> ()
+  %v6 = llvm.mlir.constant(2 : i16) : i16
+  llvm.store %v6, %v3 : i16, !llvm.ptr<3>
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b [$0], [$1], $2, [$3], $4;",
+      constraints = "l,l,r,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i32) -> ()
   llvm.return
 }
 
@@ -208,25 +268,26 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // CSE-LABEL: sym_name = "write_between_1"
 // PTX-LABEL: .entry write_between_1(
 // PTX: {{[[:space:]]st(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b{{[[:space:];,]}}
 // PTX: {{[[:space:]]st(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b{{[[:space:];,]}}
 llvm.func @write_between_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
-  %v4 = llvm.mlir.constant(1 : i16) : i16
-  llvm.store %v4, %v1 : i16, !llvm.ptr<1>
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
-      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
-      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<7>) ->
-      ()
-  %v5 = llvm.mlir.constant(2 : i16) : i16
+  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
+  %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v5 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v5, %v1 : i16, !llvm.ptr<1>
-  "llvm.inline_asm"(%v0, %v1, %v2, %v3)
-      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
-      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<7>) ->
-      ()
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b [$0], [$1], $2, [$3], $4;",
+      constraints = "l,l,r,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i32) -> ()
+  %v6 = llvm.mlir.constant(2 : i16) : i16
+  llvm.store %v6, %v1 : i16, !llvm.ptr<1>
+  "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
+      {asm_string = "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster::32b [$0], [$1], $2, [$3], $4;",
+      constraints = "l,l,r,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, !llvm.ptr<1>, i32, !llvm.ptr<3>,
+      i32) -> ()
   llvm.return
 }

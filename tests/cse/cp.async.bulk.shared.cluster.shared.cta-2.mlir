@@ -2,54 +2,54 @@
 // RUN: mlir-opt %s --cse --mlir-print-op-generic | FileCheck %s --check-prefix=CSE
 // RUN: mlir-opt %s --canonicalize --cse --convert-scf-to-cf --convert-vector-to-llvm --convert-nvvm-to-llvm --convert-func-to-llvm --convert-cf-to-llvm --convert-arith-to-llvm --reconcile-unrealized-casts \
 // RUN:   | mlir-translate --mlir-to-llvmir \
-// RUN:   | opt -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_90 -mattr=+ptx80 \
-// RUN:   | llc -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_90 -mattr=+ptx80 -o %t.ptx
+// RUN:   | opt -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_90 -mattr=+ptx90 \
+// RUN:   | llc -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_90 -mattr=+ptx90 | sed -e 's/^.version .*/.version 9.3/' -e 's/^.target .*/.target sm_90/' > %t.ptx
 // RUN: FileCheck %s --check-prefix=PTX < %t.ptx
 // RUN: ptxas -arch=sm_90 %t.ptx -o %t.cubin
 // END.
 
 // Variant: "cp.async.bulk.shared.cluster.shared.cta(dst = ptr<cluster>, src = ptr<shared>, size = i32,
-//   barrier = ptr<cluster>)"
-// Effects: reads(cluster), writes(cluster), async
+//   barrier = ptr<shared>, scope = cta)"
+// Effects: reads(shared), writes(cluster), async
 
 // Two uses stay two.
 // CSE-LABEL: sym_name = "twice"
-// CSE-COUNT-2: asm_string = {{.*}}cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes
-// CSE-NOT: asm_string = {{.*}}cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes
+// CSE-COUNT-2: asm_string = {{.*}}cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128
+// CSE-NOT: asm_string = {{.*}}cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128
 // PTX-LABEL: .entry twice(
-// PTX-COUNT-2: {{[[:space:]]}}cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes{{[[:space:];,]}}
-// PTX-NOT: {{[[:space:]]}}cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes{{[[:space:];,]}}
+// PTX-COUNT-2: {{[[:space:]]}}cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128{{[[:space:];,]}}
+// PTX-NOT: {{[[:space:]]}}cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128{{[[:space:];,]}}
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
+  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   "llvm.inline_asm"(%v0, %v1, %v2, %v3)
-      {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
-      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) ->
+      {asm_string = "cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128 [$0], [$1], $2, [$3];",
+      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<3>) ->
       ()
   "llvm.inline_asm"(%v0, %v1, %v2, %v3)
-      {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
-      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) ->
+      {asm_string = "cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128 [$0], [$1], $2, [$3];",
+      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<3>) ->
       ()
   llvm.return
 }
 
 // It stays though nothing uses it.
 // CSE-LABEL: sym_name = "unused"
-// CSE: asm_string = {{.*}}cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes
-// CSE-NOT: asm_string = {{.*}}cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes
+// CSE: asm_string = {{.*}}cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128
+// CSE-NOT: asm_string = {{.*}}cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128
 // PTX-LABEL: .entry unused(
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes{{[[:space:];,]}}
-// PTX-NOT: {{[[:space:]]}}cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128{{[[:space:];,]}}
+// PTX-NOT: {{[[:space:]]}}cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128{{[[:space:];,]}}
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
+  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   "llvm.inline_asm"(%v0, %v1, %v2, %v3)
-      {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
-      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) ->
+      {asm_string = "cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128 [$0], [$1], $2, [$3];",
+      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<3>) ->
       ()
   llvm.return
 }
@@ -57,19 +57,19 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // Every iteration runs it.
 // CSE-LABEL: sym_name = "in_loop"
 // PTX-LABEL: .entry in_loop(
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128{{[[:space:];,]}}
 // PTX-NOT: $L__BB
 // PTX: ], 7001;
 llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
+  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   llvm.br ^loop
 ^loop:
   "llvm.inline_asm"(%v0, %v1, %v2, %v3)
-      {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
-      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) ->
+      {asm_string = "cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128 [$0], [$1], $2, [$3];",
+      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<3>) ->
       ()
   %v4 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
@@ -85,19 +85,19 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // CSE-LABEL: sym_name = "load_before_0"
 // PTX-LABEL: .entry load_before_0(
 // PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128{{[[:space:];,]}}
 llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
+  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v5 = llvm.mlir.constant(0 : i32) : i32
   %v6 = llvm.icmp "eq" %v4, %v5 : i32
-  %v7 = llvm.load %v3 : !llvm.ptr<7> -> i16
+  %v7 = llvm.load %v3 : !llvm.ptr<3> -> i16
   "llvm.inline_asm"(%v0, %v1, %v2, %v3)
-      {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
-      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) ->
+      {asm_string = "cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128 [$0], [$1], $2, [$3];",
+      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<3>) ->
       ()
   llvm.cond_br %v6, ^use, ^use_end
 ^use:
@@ -111,19 +111,19 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // CSE-LABEL: sym_name = "loads_around_0"
 // PTX-LABEL: .entry loads_around_0(
 // PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128{{[[:space:];,]}}
 // PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
 llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
-  %v4 = llvm.load %v3 : !llvm.ptr<7> -> i16
+  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
+  %v4 = llvm.load %v3 : !llvm.ptr<3> -> i16
   "llvm.inline_asm"(%v0, %v1, %v2, %v3)
-      {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
-      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) ->
+      {asm_string = "cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128 [$0], [$1], $2, [$3];",
+      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<3>) ->
       ()
-  %v5 = llvm.load %v3 : !llvm.ptr<7> -> i16
+  %v5 = llvm.load %v3 : !llvm.ptr<3> -> i16
   llvm.store volatile %v4, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v5, %io : i16, !llvm.ptr<1>
   llvm.return
@@ -133,19 +133,19 @@ llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // CSE-LABEL: sym_name = "load_before_1"
 // PTX-LABEL: .entry load_before_1(
 // PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128{{[[:space:];,]}}
 llvm.func @load_before_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
+  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v5 = llvm.mlir.constant(0 : i32) : i32
   %v6 = llvm.icmp "eq" %v4, %v5 : i32
   %v7 = llvm.load %v0 : !llvm.ptr<7> -> i16
   "llvm.inline_asm"(%v0, %v1, %v2, %v3)
-      {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
-      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) ->
+      {asm_string = "cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128 [$0], [$1], $2, [$3];",
+      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<3>) ->
       ()
   llvm.cond_br %v6, ^use, ^use_end
 ^use:
@@ -159,17 +159,17 @@ llvm.func @load_before_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // CSE-LABEL: sym_name = "loads_around_1"
 // PTX-LABEL: .entry loads_around_1(
 // PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128{{[[:space:];,]}}
 // PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
 llvm.func @loads_around_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
+  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v4 = llvm.load %v0 : !llvm.ptr<7> -> i16
   "llvm.inline_asm"(%v0, %v1, %v2, %v3)
-      {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
-      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) ->
+      {asm_string = "cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128 [$0], [$1], $2, [$3];",
+      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<3>) ->
       ()
   %v5 = llvm.load %v0 : !llvm.ptr<7> -> i16
   llvm.store volatile %v4, %io : i16, !llvm.ptr<1>
@@ -181,25 +181,25 @@ llvm.func @loads_around_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // CSE-LABEL: sym_name = "write_between_0"
 // PTX-LABEL: .entry write_between_0(
 // PTX: {{[[:space:]]st(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128{{[[:space:];,]}}
 // PTX: {{[[:space:]]st(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128{{[[:space:];,]}}
 llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
+  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v4 = llvm.mlir.constant(1 : i16) : i16
-  llvm.store %v4, %v3 : i16, !llvm.ptr<7>
+  llvm.store %v4, %v3 : i16, !llvm.ptr<3>
   "llvm.inline_asm"(%v0, %v1, %v2, %v3)
-      {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
-      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) ->
+      {asm_string = "cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128 [$0], [$1], $2, [$3];",
+      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<3>) ->
       ()
   %v5 = llvm.mlir.constant(2 : i16) : i16
-  llvm.store %v5, %v3 : i16, !llvm.ptr<7>
+  llvm.store %v5, %v3 : i16, !llvm.ptr<3>
   "llvm.inline_asm"(%v0, %v1, %v2, %v3)
-      {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
-      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) ->
+      {asm_string = "cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128 [$0], [$1], $2, [$3];",
+      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<3>) ->
       ()
   llvm.return
 }
@@ -208,25 +208,25 @@ llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // CSE-LABEL: sym_name = "write_between_1"
 // PTX-LABEL: .entry write_between_1(
 // PTX: {{[[:space:]]st(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128{{[[:space:];,]}}
 // PTX: {{[[:space:]]st(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128{{[[:space:];,]}}
 llvm.func @write_between_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<7>
+  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v4 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v4, %v1 : i16, !llvm.ptr<3>
   "llvm.inline_asm"(%v0, %v1, %v2, %v3)
-      {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
-      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) ->
+      {asm_string = "cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128 [$0], [$1], $2, [$3];",
+      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<3>) ->
       ()
   %v5 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v5, %v1 : i16, !llvm.ptr<3>
   "llvm.inline_asm"(%v0, %v1, %v2, %v3)
-      {asm_string = "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes [$0], [$1], $2, [$3];",
-      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<7>) ->
+      {asm_string = "cp.async.bulk.relaxed.cta.shared::cluster.shared::cta.mbarrier::complete_tx::bytes.b128 [$0], [$1], $2, [$3];",
+      constraints = "l,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<7>, !llvm.ptr<3>, i32, !llvm.ptr<3>) ->
       ()
   llvm.return
 }

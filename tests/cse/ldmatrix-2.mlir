@@ -2,58 +2,51 @@
 // RUN: mlir-opt %s --cse --mlir-print-op-generic | FileCheck %s --check-prefix=CSE
 // RUN: mlir-opt %s --canonicalize --cse --convert-scf-to-cf --convert-vector-to-llvm --convert-nvvm-to-llvm --convert-func-to-llvm --convert-cf-to-llvm --convert-arith-to-llvm --reconcile-unrealized-casts \
 // RUN:   | mlir-translate --mlir-to-llvmir \
-// RUN:   | opt -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_80 -mattr=+ptx70 \
-// RUN:   | llc -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_80 -mattr=+ptx70 -o %t.ptx
+// RUN:   | opt -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_90a -mattr=+ptx90 \
+// RUN:   | llc -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_90a -mattr=+ptx90 | sed -e 's/^.version .*/.version 9.4/' -e 's/^.target .*/.target sm_90a/' > %t.ptx
 // RUN: FileCheck %s --check-prefix=PTX < %t.ptx
-// RUN: ptxas -arch=sm_80 %t.ptx -o %t.cubin
+// RUN: ptxas -arch=sm_90a %t.ptx -o %t.cubin
 // END.
 
-// Variant: "ldmatrix(src = ptr<generic>, shape = m8n8, elem = b16, num = 1)"
+// Variant: "ldmatrix(src = ptr<shared>, shape = m8n16, elem = s4, num = 1)"
 // Effects: reads(shared), convergent
+llvm.func @llvm.sideeffect()
 
 // It compiles to its instruction.
 // CSE-LABEL: sym_name = "once"
 // PTX-LABEL: .entry once(
-// PTX: {{[[:space:]]}}ldmatrix.sync.aligned.m8n8.x1.b16{{[[:space:];,]}}
-// PTX-NOT: {{[[:space:]]}}ldmatrix.sync.aligned.m8n8.x1.b16{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4{{[[:space:];,]}}
+// PTX-NOT: {{[[:space:]]}}ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4{{[[:space:];,]}}
 llvm.func @once(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
+  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.ldmatrix.sync.aligned.m8n8.x1.b16",
-      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4 {$0}, [$1];",
+      constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>) -> (i32)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
-  llvm.return
-}
-
-// With no guard, LLVM's own view of two uses matches the declared one.
-// CSE-LABEL: sym_name = "twice_bare"
-// PTX-LABEL: .entry twice_bare(
-// PTX: {{[[:space:]]}}ldmatrix.sync.aligned.m8n8.x1.b16{{[[:space:];,]}}
-// PTX-NOT: {{[[:space:]]}}ldmatrix.sync.aligned.m8n8.x1.b16{{[[:space:];,]}}
-llvm.func @twice_bare(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
-  %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.ldmatrix.sync.aligned.m8n8.x1.b16",
-      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr) -> (i32)
-  %b0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.ldmatrix.sync.aligned.m8n8.x1.b16",
-      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr) -> (i32)
-  llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
-  llvm.store volatile %b0, %io : i32, !llvm.ptr<1>
   llvm.return
 }
 
 // Every iteration runs it.
 // CSE-LABEL: sym_name = "in_loop"
 // PTX-LABEL: .entry in_loop(
-// PTX: {{[[:space:]]}}ldmatrix.sync.aligned.m8n8.x1.b16{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4{{[[:space:];,]}}
 // PTX-NOT: $L__BB
 // PTX: ], 7001;
 llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
+  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   llvm.br ^loop
 ^loop:
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.ldmatrix.sync.aligned.m8n8.x1.b16",
-      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4 {$0}, [$1];",
+      constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>) -> (i32)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   %v1 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v1, %io : i32, !llvm.ptr<1>
@@ -68,10 +61,10 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // It is not copied into both arms of a lane test.
 // CSE-LABEL: sym_name = "between_lane_tests"
 // PTX-LABEL: .entry between_lane_tests(
-// PTX: {{[[:space:]]}}ldmatrix.sync.aligned.m8n8.x1.b16{{[[:space:];,]}}
-// PTX-NOT: {{[[:space:]]}}ldmatrix.sync.aligned.m8n8.x1.b16{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4{{[[:space:];,]}}
+// PTX-NOT: {{[[:space:]]}}ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4{{[[:space:];,]}}
 llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
+  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.mlir.constant(0 : i32) : i32
   %v3 = llvm.icmp "eq" %v1, %v2 : i32
@@ -81,9 +74,13 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
   llvm.br ^before_end
 ^before_end:
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.ldmatrix.sync.aligned.m8n8.x1.b16",
-      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4 {$0}, [$1];",
+      constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>) -> (i32)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.cond_br %v3, ^after, ^after_end
 ^after:
@@ -97,26 +94,34 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // Copies in opposite branches are not made one.
 // CSE-LABEL: sym_name = "opposite_branches"
 // PTX-LABEL: .entry opposite_branches(
-// PTX-COUNT-2: {{[[:space:]]}}ldmatrix.sync.aligned.m8n8.x1.b16{{[[:space:];,]}}
-// PTX-NOT: {{[[:space:]]}}ldmatrix.sync.aligned.m8n8.x1.b16{{[[:space:];,]}}
+// PTX-COUNT-2: {{[[:space:]]}}ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4{{[[:space:];,]}}
+// PTX-NOT: {{[[:space:]]}}ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4{{[[:space:];,]}}
 llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
+  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.mlir.constant(0 : i32) : i32
   %v3 = llvm.icmp "eq" %v1, %v2 : i32
   llvm.cond_br %v3, ^left, ^right
 ^left:
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.ldmatrix.sync.aligned.m8n8.x1.b16",
-      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4 {$0}, [$1];",
+      constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>) -> (i32)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   %v4 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %b0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.ldmatrix.sync.aligned.m8n8.x1.b16",
-      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr) -> (i32)
+  %b0 = "llvm.inline_asm"(%v0) {asm_string = "ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4 {$0}, [$1];",
+      constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>) -> (i32)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.store volatile %b0, %io : i32, !llvm.ptr<1>
   %v5 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
@@ -128,10 +133,10 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // It is not copied into the arms of a lane test before a loop's end.
 // CSE-LABEL: sym_name = "before_back_edge"
 // PTX-LABEL: .entry before_back_edge(
-// PTX: {{[[:space:]]}}ldmatrix.sync.aligned.m8n8.x1.b16{{[[:space:];,]}}
-// PTX-NOT: {{[[:space:]]}}ldmatrix.sync.aligned.m8n8.x1.b16{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4{{[[:space:];,]}}
+// PTX-NOT: {{[[:space:]]}}ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4{{[[:space:];,]}}
 llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
+  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v1 = llvm.mlir.zero : i32
   llvm.br ^head(%v1 : i32)
 ^head(%last : i32):
@@ -153,9 +158,13 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v9 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^join
 ^join:
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.ldmatrix.sync.aligned.m8n8.x1.b16",
-      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4 {$0}, [$1];",
+      constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>) -> (i32)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.br ^head(%a0 : i32)
 ^exit:
   llvm.return
@@ -165,16 +174,20 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // CSE-LABEL: sym_name = "used_under_lane_test"
 // PTX-LABEL: .entry used_under_lane_test(
 // PTX-NOT: $L__BB
-// PTX: {{[[:space:]]}}ldmatrix.sync.aligned.m8n8.x1.b16{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4{{[[:space:];,]}}
 // PTX: $L__BB
 llvm.func @used_under_lane_test(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
+  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.mlir.constant(0 : i32) : i32
   %v3 = llvm.icmp "eq" %v1, %v2 : i32
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.ldmatrix.sync.aligned.m8n8.x1.b16",
-      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4 {$0}, [$1];",
+      constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>) -> (i32)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.cond_br %v3, ^use, ^use_end
 ^use:
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
@@ -187,21 +200,29 @@ llvm.func @used_under_lane_test(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // CSE-LABEL: sym_name = "write_between_0"
 // PTX-LABEL: .entry write_between_0(
 // PTX: {{[[:space:]]st(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}ldmatrix.sync.aligned.m8n8.x1.b16{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4{{[[:space:];,]}}
 // PTX: {{[[:space:]]st(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}ldmatrix.sync.aligned.m8n8.x1.b16{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4{{[[:space:];,]}}
 llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
+  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v1 = llvm.mlir.constant(1 : i16) : i16
-  llvm.store %v1, %v0 : i16, !llvm.ptr
+  llvm.store %v1, %v0 : i16, !llvm.ptr<3>
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.ldmatrix.sync.aligned.m8n8.x1.b16",
-      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4 {$0}, [$1];",
+      constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>) -> (i32)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   %v2 = llvm.mlir.constant(2 : i16) : i16
-  llvm.store %v2, %v0 : i16, !llvm.ptr
+  llvm.store %v2, %v0 : i16, !llvm.ptr<3>
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %b0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.ldmatrix.sync.aligned.m8n8.x1.b16",
-      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr) -> (i32)
+  %b0 = "llvm.inline_asm"(%v0) {asm_string = "ldmatrix.sync.aligned.m8n16.x1.shared.s8.s4 {$0}, [$1];",
+      constraints = "=r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>) -> (i32)
+  "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
+      op_bundle_sizes = array<i32>} : () -> ()
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i32, !llvm.ptr<1>
   llvm.return

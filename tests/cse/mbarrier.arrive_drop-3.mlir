@@ -2,62 +2,66 @@
 // RUN: mlir-opt %s --cse --mlir-print-op-generic | FileCheck %s --check-prefix=CSE
 // RUN: mlir-opt %s --canonicalize --cse --convert-scf-to-cf --convert-vector-to-llvm --convert-nvvm-to-llvm --convert-func-to-llvm --convert-cf-to-llvm --convert-arith-to-llvm --reconcile-unrealized-casts \
 // RUN:   | mlir-translate --mlir-to-llvmir \
-// RUN:   | opt -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_90 -mattr=+ptx86 \
-// RUN:   | llc -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_90 -mattr=+ptx86 -o %t.ptx
+// RUN:   | opt -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_80 -mattr=+ptx70 \
+// RUN:   | llc -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_80 -mattr=+ptx70 -o %t.ptx
 // RUN: FileCheck %s --check-prefix=PTX < %t.ptx
-// RUN: ptxas -arch=sm_90 %t.ptx -o %t.cubin
+// RUN: ptxas -arch=sm_80 %t.ptx -o %t.cubin
 // END.
 
-// Variant: "mbarrier.arrive_drop(scope = cta, relaxed = true, addr = ptr<generic>)"
+// Variant: "mbarrier.arrive_drop(scope = cta, addr = ptr<generic>, predicate = i1)"
 // Effects: reads(memory), writes(memory)
 
 // Two uses stay two.
 // CSE-LABEL: sym_name = "twice"
-// CSE-COUNT-2: "nvvm.mbarrier.arrive_drop"(
-// CSE-NOT: "nvvm.mbarrier.arrive_drop"(
+// CSE-COUNT-2: asm_string = {{.*}}mbarrier.arrive_drop.b64
+// CSE-NOT: asm_string = {{.*}}mbarrier.arrive_drop.b64
 // PTX-LABEL: .entry twice(
-// PTX-COUNT-2: {{[[:space:]]}}mbarrier.arrive_drop.relaxed.cta.shared.b64{{[[:space:];,]}}
-// PTX-NOT: {{[[:space:]]}}mbarrier.arrive_drop.relaxed.cta.shared.b64{{[[:space:];,]}}
+// PTX-COUNT-2: {{[[:space:]]}}mbarrier.arrive_drop.b64{{[[:space:];,]}}
+// PTX-NOT: {{[[:space:]]}}mbarrier.arrive_drop.b64{{[[:space:];,]}}
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
-  %a0 = "nvvm.mbarrier.arrive_drop"(%v0) {scope = #nvvm.mem_scope<cta>, relaxed = true} : (!llvm.ptr) -> (i64)
-  %b0 = "nvvm.mbarrier.arrive_drop"(%v0) {scope = #nvvm.mem_scope<cta>, relaxed = true} : (!llvm.ptr) -> (i64)
-  llvm.store volatile %a0, %io : i64, !llvm.ptr<1>
-  llvm.store volatile %b0, %io : i64, !llvm.ptr<1>
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i1
+  "llvm.inline_asm"(%v0, %v1) {asm_string = "@$1 mbarrier.arrive_drop.b64 _, [$0];", constraints = "l,b,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i1) -> ()
+  "llvm.inline_asm"(%v0, %v1) {asm_string = "@$1 mbarrier.arrive_drop.b64 _, [$0];", constraints = "l,b,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i1) -> ()
   llvm.return
 }
 
 // It stays though nothing uses it.
 // CSE-LABEL: sym_name = "unused"
-// CSE: "nvvm.mbarrier.arrive_drop"(
-// CSE-NOT: "nvvm.mbarrier.arrive_drop"(
+// CSE: asm_string = {{.*}}mbarrier.arrive_drop.b64
+// CSE-NOT: asm_string = {{.*}}mbarrier.arrive_drop.b64
 // PTX-LABEL: .entry unused(
-// PTX: {{[[:space:]]}}mbarrier.arrive_drop.relaxed.cta.shared.b64{{[[:space:];,]}}
-// PTX-NOT: {{[[:space:]]}}mbarrier.arrive_drop.relaxed.cta.shared.b64{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}mbarrier.arrive_drop.b64{{[[:space:];,]}}
+// PTX-NOT: {{[[:space:]]}}mbarrier.arrive_drop.b64{{[[:space:];,]}}
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
-  %a0 = "nvvm.mbarrier.arrive_drop"(%v0) {scope = #nvvm.mem_scope<cta>, relaxed = true} : (!llvm.ptr) -> (i64)
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i1
+  "llvm.inline_asm"(%v0, %v1) {asm_string = "@$1 mbarrier.arrive_drop.b64 _, [$0];", constraints = "l,b,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i1) -> ()
   llvm.return
 }
 
 // Every iteration runs it.
 // CSE-LABEL: sym_name = "in_loop"
 // PTX-LABEL: .entry in_loop(
-// PTX: {{[[:space:]]}}mbarrier.arrive_drop.relaxed.cta.shared.b64{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}mbarrier.arrive_drop.b64{{[[:space:];,]}}
 // PTX-NOT: $L__BB
 // PTX: ], 7001;
 llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i1
   llvm.br ^loop
 ^loop:
-  %a0 = "nvvm.mbarrier.arrive_drop"(%v0) {scope = #nvvm.mem_scope<cta>, relaxed = true} : (!llvm.ptr) -> (i64)
-  llvm.store volatile %a0, %io : i64, !llvm.ptr<1>
-  %v1 = llvm.mlir.constant(7001 : i32) : i32
-  llvm.store volatile %v1, %io : i32, !llvm.ptr<1>
-  %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v3 = llvm.mlir.constant(0 : i32) : i32
-  %v4 = llvm.icmp "eq" %v2, %v3 : i32
-  llvm.cond_br %v4, ^loop, ^loop_end
+  "llvm.inline_asm"(%v0, %v1) {asm_string = "@$1 mbarrier.arrive_drop.b64 _, [$0];", constraints = "l,b,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i1) -> ()
+  %v2 = llvm.mlir.constant(7001 : i32) : i32
+  llvm.store volatile %v2, %io : i32, !llvm.ptr<1>
+  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v4 = llvm.mlir.constant(0 : i32) : i32
+  %v5 = llvm.icmp "eq" %v3, %v4 : i32
+  llvm.cond_br %v5, ^loop, ^loop_end
 ^loop_end:
   llvm.return
 }
@@ -66,17 +70,20 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // CSE-LABEL: sym_name = "load_before_0"
 // PTX-LABEL: .entry load_before_0(
 // PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}mbarrier.arrive_drop.relaxed.cta.shared.b64{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}mbarrier.arrive_drop.b64{{[[:space:];,]}}
 llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
-  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v2 = llvm.mlir.constant(0 : i32) : i32
-  %v3 = llvm.icmp "eq" %v1, %v2 : i32
-  %v4 = llvm.load %v0 : !llvm.ptr -> i16
-  %a0 = "nvvm.mbarrier.arrive_drop"(%v0) {scope = #nvvm.mem_scope<cta>, relaxed = true} : (!llvm.ptr) -> (i64)
-  llvm.cond_br %v3, ^use, ^use_end
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i1
+  %v2 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
+  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v4 = llvm.mlir.constant(0 : i32) : i32
+  %v5 = llvm.icmp "eq" %v3, %v4 : i32
+  %v6 = llvm.load %v2 : !llvm.ptr<3> -> i16
+  "llvm.inline_asm"(%v0, %v1) {asm_string = "@$1 mbarrier.arrive_drop.b64 _, [$0];", constraints = "l,b,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i1) -> ()
+  llvm.cond_br %v5, ^use, ^use_end
 ^use:
-  llvm.store volatile %v4, %io : i16, !llvm.ptr<1>
+  llvm.store volatile %v6, %io : i16, !llvm.ptr<1>
   llvm.br ^use_end
 ^use_end:
   llvm.return
@@ -86,15 +93,58 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // CSE-LABEL: sym_name = "loads_around_0"
 // PTX-LABEL: .entry loads_around_0(
 // PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}mbarrier.arrive_drop.relaxed.cta.shared.b64{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}mbarrier.arrive_drop.b64{{[[:space:];,]}}
 // PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
 llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
-  %v1 = llvm.load %v0 : !llvm.ptr -> i16
-  %a0 = "nvvm.mbarrier.arrive_drop"(%v0) {scope = #nvvm.mem_scope<cta>, relaxed = true} : (!llvm.ptr) -> (i64)
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i1
+  %v2 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
+  %v3 = llvm.load %v2 : !llvm.ptr<3> -> i16
+  "llvm.inline_asm"(%v0, %v1) {asm_string = "@$1 mbarrier.arrive_drop.b64 _, [$0];", constraints = "l,b,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i1) -> ()
+  %v4 = llvm.load %v2 : !llvm.ptr<3> -> i16
+  llvm.store volatile %v3, %io : i16, !llvm.ptr<1>
+  llvm.store volatile %v4, %io : i16, !llvm.ptr<1>
+  llvm.return
+}
+
+// An earlier load does not sink past it.
+// CSE-LABEL: sym_name = "load_before_1"
+// PTX-LABEL: .entry load_before_1(
+// PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
+// PTX: {{[[:space:]]}}mbarrier.arrive_drop.b64{{[[:space:];,]}}
+llvm.func @load_before_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
+  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i1
+  %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v3 = llvm.mlir.constant(0 : i32) : i32
+  %v4 = llvm.icmp "eq" %v2, %v3 : i32
+  %v5 = llvm.load %v0 : !llvm.ptr -> i16
+  "llvm.inline_asm"(%v0, %v1) {asm_string = "@$1 mbarrier.arrive_drop.b64 _, [$0];", constraints = "l,b,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i1) -> ()
+  llvm.cond_br %v4, ^use, ^use_end
+^use:
+  llvm.store volatile %v5, %io : i16, !llvm.ptr<1>
+  llvm.br ^use_end
+^use_end:
+  llvm.return
+}
+
+// A later load is not merged with an earlier one.
+// CSE-LABEL: sym_name = "loads_around_1"
+// PTX-LABEL: .entry loads_around_1(
+// PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
+// PTX: {{[[:space:]]}}mbarrier.arrive_drop.b64{{[[:space:];,]}}
+// PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
+llvm.func @loads_around_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
+  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i1
   %v2 = llvm.load %v0 : !llvm.ptr -> i16
-  llvm.store volatile %v1, %io : i16, !llvm.ptr<1>
+  "llvm.inline_asm"(%v0, %v1) {asm_string = "@$1 mbarrier.arrive_drop.b64 _, [$0];", constraints = "l,b,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i1) -> ()
+  %v3 = llvm.load %v0 : !llvm.ptr -> i16
   llvm.store volatile %v2, %io : i16, !llvm.ptr<1>
+  llvm.store volatile %v3, %io : i16, !llvm.ptr<1>
   llvm.return
 }
 
@@ -102,18 +152,41 @@ llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // CSE-LABEL: sym_name = "write_between_0"
 // PTX-LABEL: .entry write_between_0(
 // PTX: {{[[:space:]]st(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}mbarrier.arrive_drop.relaxed.cta.shared.b64{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}mbarrier.arrive_drop.b64{{[[:space:];,]}}
 // PTX: {{[[:space:]]st(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}mbarrier.arrive_drop.relaxed.cta.shared.b64{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}mbarrier.arrive_drop.b64{{[[:space:];,]}}
 llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
-  %v1 = llvm.mlir.constant(1 : i16) : i16
-  llvm.store %v1, %v0 : i16, !llvm.ptr
-  %a0 = "nvvm.mbarrier.arrive_drop"(%v0) {scope = #nvvm.mem_scope<cta>, relaxed = true} : (!llvm.ptr) -> (i64)
-  %v2 = llvm.mlir.constant(2 : i16) : i16
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i1
+  %v2 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
+  %v3 = llvm.mlir.constant(1 : i16) : i16
+  llvm.store %v3, %v2 : i16, !llvm.ptr<3>
+  "llvm.inline_asm"(%v0, %v1) {asm_string = "@$1 mbarrier.arrive_drop.b64 _, [$0];", constraints = "l,b,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i1) -> ()
+  %v4 = llvm.mlir.constant(2 : i16) : i16
+  llvm.store %v4, %v2 : i16, !llvm.ptr<3>
+  "llvm.inline_asm"(%v0, %v1) {asm_string = "@$1 mbarrier.arrive_drop.b64 _, [$0];", constraints = "l,b,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i1) -> ()
+  llvm.return
+}
+
+// Each use sees the store before it.
+// CSE-LABEL: sym_name = "write_between_1"
+// PTX-LABEL: .entry write_between_1(
+// PTX: {{[[:space:]]st(\.[a-z:]+)?\.b16[[:space:]]}}
+// PTX: {{[[:space:]]}}mbarrier.arrive_drop.b64{{[[:space:];,]}}
+// PTX: {{[[:space:]]st(\.[a-z:]+)?\.b16[[:space:]]}}
+// PTX: {{[[:space:]]}}mbarrier.arrive_drop.b64{{[[:space:];,]}}
+llvm.func @write_between_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
+  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i1
+  %v2 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v2, %v0 : i16, !llvm.ptr
-  %b0 = "nvvm.mbarrier.arrive_drop"(%v0) {scope = #nvvm.mem_scope<cta>, relaxed = true} : (!llvm.ptr) -> (i64)
-  llvm.store volatile %a0, %io : i64, !llvm.ptr<1>
-  llvm.store volatile %b0, %io : i64, !llvm.ptr<1>
+  "llvm.inline_asm"(%v0, %v1) {asm_string = "@$1 mbarrier.arrive_drop.b64 _, [$0];", constraints = "l,b,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i1) -> ()
+  %v3 = llvm.mlir.constant(2 : i16) : i16
+  llvm.store %v3, %v0 : i16, !llvm.ptr
+  "llvm.inline_asm"(%v0, %v1) {asm_string = "@$1 mbarrier.arrive_drop.b64 _, [$0];", constraints = "l,b,~{memory}",
+      has_side_effects = unit} : (!llvm.ptr, i1) -> ()
   llvm.return
 }

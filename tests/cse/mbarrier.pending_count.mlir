@@ -9,33 +9,47 @@
 // END.
 
 // Variant: "mbarrier.pending_count(state = i64)"
-// Effects: pure
+// Effects: pure, partial
 
-// Two uses become one.
-// CSE-LABEL: sym_name = "twice"
-// CSE-COUNT-2: intrin = "llvm.nvvm.mbarrier.pending.count"
-// CSE-NOT: intrin = "llvm.nvvm.mbarrier.pending.count"
-// PTX-LABEL: .entry twice(
+// It compiles to its instruction.
+// CSE-LABEL: sym_name = "once"
+// PTX-LABEL: .entry once(
 // PTX: {{[[:space:]]}}mbarrier.pending_count.b64{{[[:space:];,]}}
 // PTX-NOT: {{[[:space:]]}}mbarrier.pending_count.b64{{[[:space:];,]}}
-llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
+llvm.func @once(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i64
-  %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.mbarrier.pending.count", operandSegmentSizes = array<i32: 1,
-      0>, op_bundle_sizes = array<i32>} : (i64) -> (i32)
-  %b0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.mbarrier.pending.count", operandSegmentSizes = array<i32: 1,
-      0>, op_bundle_sizes = array<i32>} : (i64) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "mbarrier.pending_count.b64 $0, $1;", constraints = "=r,l",
+      has_side_effects = unit} : (i64) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
-  llvm.store volatile %b0, %io : i32, !llvm.ptr<1>
   llvm.return
 }
 
-// It goes when nothing uses it.
-// CSE-LABEL: sym_name = "unused"
-// PTX-LABEL: .entry unused(
-// PTX-NOT: {{[[:space:]]}}mbarrier.pending_count.b64{{[[:space:];,]}}
-llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
+// It is not run where the program skips it.
+// CSE-LABEL: sym_name = "under_test_in_loop"
+// PTX-LABEL: .entry under_test_in_loop(
+// PTX: {{[[:space:]]}}mbarrier.pending_count.b64{{[[:space:];,]}}
+// PTX-NOT: $L__BB
+// PTX: ], 7001;
+llvm.func @under_test_in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i64
-  %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.mbarrier.pending.count", operandSegmentSizes = array<i32: 1,
-      0>, op_bundle_sizes = array<i32>} : (i64) -> (i32)
+  llvm.br ^loop
+^loop:
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v2 = llvm.mlir.constant(0 : i32) : i32
+  %v3 = llvm.icmp "eq" %v1, %v2 : i32
+  llvm.cond_br %v3, ^wanted, ^wanted_end
+^wanted:
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "mbarrier.pending_count.b64 $0, $1;", constraints = "=r,l",
+      has_side_effects = unit} : (i64) -> (i32)
+  llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
+  %v4 = llvm.mlir.constant(7001 : i32) : i32
+  llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
+  llvm.br ^wanted_end
+^wanted_end:
+  %v5 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v6 = llvm.mlir.constant(0 : i32) : i32
+  %v7 = llvm.icmp "eq" %v5, %v6 : i32
+  llvm.cond_br %v7, ^loop, ^loop_end
+^loop_end:
   llvm.return
 }

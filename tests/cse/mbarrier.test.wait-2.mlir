@@ -2,28 +2,28 @@
 // RUN: mlir-opt %s --cse --mlir-print-op-generic | FileCheck %s --check-prefix=CSE
 // RUN: mlir-opt %s --canonicalize --cse --convert-scf-to-cf --convert-vector-to-llvm --convert-nvvm-to-llvm --convert-func-to-llvm --convert-cf-to-llvm --convert-arith-to-llvm --reconcile-unrealized-casts \
 // RUN:   | mlir-translate --mlir-to-llvmir \
-// RUN:   | opt -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_90 -mattr=+ptx86 \
-// RUN:   | llc -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_90 -mattr=+ptx86 -o %t.ptx
+// RUN:   | opt -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_90 -mattr=+ptx90 \
+// RUN:   | llc -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_90 -mattr=+ptx90 | sed -e 's/^.version .*/.version 9.3/' -e 's/^.target .*/.target sm_90/' > %t.ptx
 // RUN: FileCheck %s --check-prefix=PTX < %t.ptx
 // RUN: ptxas -arch=sm_90 %t.ptx -o %t.cubin
 // END.
 
-// Variant: "mbarrier.test.wait(addr = ptr<generic>, scope = cta, relaxed = true, phase = i32)"
-// Effects: reads(shared), volatile
+// Variant: "mbarrier.test.wait(addr = ptr<generic>, scope = cta, phase = i32, phase_type = primary)"
+// Effects: reads(memory), writes(memory), volatile
 
 // Two uses stay two.
 // CSE-LABEL: sym_name = "twice"
-// CSE-COUNT-2: asm_string = {{.*}}mbarrier.test_wait.parity.relaxed.cta.b64
-// CSE-NOT: asm_string = {{.*}}mbarrier.test_wait.parity.relaxed.cta.b64
+// CSE-COUNT-2: asm_string = {{.*}}mbarrier.test_wait.parity.phase_type::primary.b64
+// CSE-NOT: asm_string = {{.*}}mbarrier.test_wait.parity.phase_type::primary.b64
 // PTX-LABEL: .entry twice(
-// PTX-COUNT-2: {{[[:space:]]}}mbarrier.test_wait.parity.relaxed.cta.b64{{[[:space:];,]}}
-// PTX-NOT: {{[[:space:]]}}mbarrier.test_wait.parity.relaxed.cta.b64{{[[:space:];,]}}
+// PTX-COUNT-2: {{[[:space:]]}}mbarrier.test_wait.parity.phase_type::primary.b64{{[[:space:];,]}}
+// PTX-NOT: {{[[:space:]]}}mbarrier.test_wait.parity.phase_type::primary.b64{{[[:space:];,]}}
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mbarrier.test_wait.parity.relaxed.cta.b64 $0, [$1], $2;",
+  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mbarrier.test_wait.parity.phase_type::primary.b64 $0, [$1], $2;",
       constraints = "=b,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> (i1)
-  %b0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mbarrier.test_wait.parity.relaxed.cta.b64 $0, [$1], $2;",
+  %b0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mbarrier.test_wait.parity.phase_type::primary.b64 $0, [$1], $2;",
       constraints = "=b,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> (i1)
   llvm.store volatile %a0, %io : i1, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i1, !llvm.ptr<1>
@@ -32,15 +32,15 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 
 // It stays though nothing uses it.
 // CSE-LABEL: sym_name = "unused"
-// CSE: asm_string = {{.*}}mbarrier.test_wait.parity.relaxed.cta.b64
-// CSE-NOT: asm_string = {{.*}}mbarrier.test_wait.parity.relaxed.cta.b64
+// CSE: asm_string = {{.*}}mbarrier.test_wait.parity.phase_type::primary.b64
+// CSE-NOT: asm_string = {{.*}}mbarrier.test_wait.parity.phase_type::primary.b64
 // PTX-LABEL: .entry unused(
-// PTX: {{[[:space:]]}}mbarrier.test_wait.parity.relaxed.cta.b64{{[[:space:];,]}}
-// PTX-NOT: {{[[:space:]]}}mbarrier.test_wait.parity.relaxed.cta.b64{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}mbarrier.test_wait.parity.phase_type::primary.b64{{[[:space:];,]}}
+// PTX-NOT: {{[[:space:]]}}mbarrier.test_wait.parity.phase_type::primary.b64{{[[:space:];,]}}
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mbarrier.test_wait.parity.relaxed.cta.b64 $0, [$1], $2;",
+  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mbarrier.test_wait.parity.phase_type::primary.b64 $0, [$1], $2;",
       constraints = "=b,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> (i1)
   llvm.return
 }
@@ -48,7 +48,7 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // Every iteration runs it.
 // CSE-LABEL: sym_name = "in_loop"
 // PTX-LABEL: .entry in_loop(
-// PTX: {{[[:space:]]}}mbarrier.test_wait.parity.relaxed.cta.b64{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}mbarrier.test_wait.parity.phase_type::primary.b64{{[[:space:];,]}}
 // PTX-NOT: $L__BB
 // PTX: ], 7001;
 llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
@@ -56,7 +56,7 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^loop
 ^loop:
-  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mbarrier.test_wait.parity.relaxed.cta.b64 $0, [$1], $2;",
+  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mbarrier.test_wait.parity.phase_type::primary.b64 $0, [$1], $2;",
       constraints = "=b,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> (i1)
   llvm.store volatile %a0, %io : i1, !llvm.ptr<1>
   %v2 = llvm.mlir.constant(7001 : i32) : i32
@@ -69,23 +69,89 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.return
 }
 
+// An earlier load does not sink past it.
+// CSE-LABEL: sym_name = "load_before_0"
+// PTX-LABEL: .entry load_before_0(
+// PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
+// PTX: {{[[:space:]]}}mbarrier.test_wait.parity.phase_type::primary.b64{{[[:space:];,]}}
+llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
+  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v2 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
+  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v4 = llvm.mlir.constant(0 : i32) : i32
+  %v5 = llvm.icmp "eq" %v3, %v4 : i32
+  %v6 = llvm.load %v2 : !llvm.ptr<3> -> i16
+  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mbarrier.test_wait.parity.phase_type::primary.b64 $0, [$1], $2;",
+      constraints = "=b,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> (i1)
+  llvm.cond_br %v5, ^use, ^use_end
+^use:
+  llvm.store volatile %v6, %io : i16, !llvm.ptr<1>
+  llvm.br ^use_end
+^use_end:
+  llvm.return
+}
+
+// A later load is not merged with an earlier one.
+// CSE-LABEL: sym_name = "loads_around_0"
+// PTX-LABEL: .entry loads_around_0(
+// PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
+// PTX: {{[[:space:]]}}mbarrier.test_wait.parity.phase_type::primary.b64{{[[:space:];,]}}
+// PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
+llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
+  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v2 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
+  %v3 = llvm.load %v2 : !llvm.ptr<3> -> i16
+  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mbarrier.test_wait.parity.phase_type::primary.b64 $0, [$1], $2;",
+      constraints = "=b,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> (i1)
+  %v4 = llvm.load %v2 : !llvm.ptr<3> -> i16
+  llvm.store volatile %v3, %io : i16, !llvm.ptr<1>
+  llvm.store volatile %v4, %io : i16, !llvm.ptr<1>
+  llvm.return
+}
+
 // Each use sees the store before it.
 // CSE-LABEL: sym_name = "write_between_0"
 // PTX-LABEL: .entry write_between_0(
 // PTX: {{[[:space:]]st(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}mbarrier.test_wait.parity.relaxed.cta.b64{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}mbarrier.test_wait.parity.phase_type::primary.b64{{[[:space:];,]}}
 // PTX: {{[[:space:]]st(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}mbarrier.test_wait.parity.relaxed.cta.b64{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}mbarrier.test_wait.parity.phase_type::primary.b64{{[[:space:];,]}}
 llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
+  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v2 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
+  %v3 = llvm.mlir.constant(1 : i16) : i16
+  llvm.store %v3, %v2 : i16, !llvm.ptr<3>
+  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mbarrier.test_wait.parity.phase_type::primary.b64 $0, [$1], $2;",
+      constraints = "=b,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> (i1)
+  %v4 = llvm.mlir.constant(2 : i16) : i16
+  llvm.store %v4, %v2 : i16, !llvm.ptr<3>
+  %b0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mbarrier.test_wait.parity.phase_type::primary.b64 $0, [$1], $2;",
+      constraints = "=b,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> (i1)
+  llvm.store volatile %a0, %io : i1, !llvm.ptr<1>
+  llvm.store volatile %b0, %io : i1, !llvm.ptr<1>
+  llvm.return
+}
+
+// Each use sees the store before it.
+// CSE-LABEL: sym_name = "write_between_1"
+// PTX-LABEL: .entry write_between_1(
+// PTX: {{[[:space:]]st(\.[a-z:]+)?\.b16[[:space:]]}}
+// PTX: {{[[:space:]]}}mbarrier.test_wait.parity.phase_type::primary.b64{{[[:space:];,]}}
+// PTX: {{[[:space:]]st(\.[a-z:]+)?\.b16[[:space:]]}}
+// PTX: {{[[:space:]]}}mbarrier.test_wait.parity.phase_type::primary.b64{{[[:space:];,]}}
+llvm.func @write_between_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v2, %v0 : i16, !llvm.ptr
-  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mbarrier.test_wait.parity.relaxed.cta.b64 $0, [$1], $2;",
+  %a0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mbarrier.test_wait.parity.phase_type::primary.b64 $0, [$1], $2;",
       constraints = "=b,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> (i1)
   %v3 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v3, %v0 : i16, !llvm.ptr
-  %b0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mbarrier.test_wait.parity.relaxed.cta.b64 $0, [$1], $2;",
+  %b0 = "llvm.inline_asm"(%v0, %v1) {asm_string = "mbarrier.test_wait.parity.phase_type::primary.b64 $0, [$1], $2;",
       constraints = "=b,l,r,~{memory}", has_side_effects = unit} : (!llvm.ptr, i32) -> (i1)
   llvm.store volatile %a0, %io : i1, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i1, !llvm.ptr<1>

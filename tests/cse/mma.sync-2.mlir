@@ -8,61 +8,61 @@
 // RUN: ptxas -arch=sm_80 %t.ptx -o %t.cubin
 // END.
 
-// Variant: "mma.sync(shape = m8n8k128, type_a = b1, type_b = b1, type_c = s32, overflow = wrapped, type_d = s32,
-//   layout_a = row, layout_b = col, bit_op = xor_popc, a = i32, b = i32, c = 2 x i32)"
+// Variant: "mma.sync(shape = m8n8k4, type_a = f64, type_b = f64, type_c = f64, overflow = wrapped, type_d = f64,
+//   layout_a = row, layout_b = col, rounding = rn, a = f64, b = f64, c = 2 x f64)"
 // Effects: pure, convergent
 llvm.func @llvm.sideeffect()
 
 // It compiles to its instruction.
 // CSE-LABEL: sym_name = "once"
 // PTX-LABEL: .entry once(
-// PTX: {{[[:space:]]}}mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc{{[[:space:];,]}}
-// PTX-NOT: {{[[:space:]]}}mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn{{[[:space:];,]}}
+// PTX-NOT: {{[[:space:]]}}mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn{{[[:space:];,]}}
 llvm.func @once(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> f64
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> f64
+  %v2 = llvm.load volatile %io : !llvm.ptr<1> -> f64
+  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> f64
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
       op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3)
-      {asm_string = "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {$0, $1}, {$2}, {$3}, {$4, $5};",
-      constraints = "=r,=r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32) -> (!llvm.struct<(i32, i32)>)
+      {asm_string = "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn {$0, $1}, {$2}, {$3}, {$4, $5};",
+      constraints = "=d,=d,d,d,d,d", has_side_effects = unit} : (f64, f64, f64, f64) -> (!llvm.struct<(f64, f64)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
       op_bundle_sizes = array<i32>} : () -> ()
-  %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
-  %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
-  llvm.store volatile %a1, %io : i32, !llvm.ptr<1>
-  llvm.store volatile %a2, %io : i32, !llvm.ptr<1>
+  %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(f64, f64)>) -> (f64)
+  %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(f64, f64)>) -> (f64)
+  llvm.store volatile %a1, %io : f64, !llvm.ptr<1>
+  llvm.store volatile %a2, %io : f64, !llvm.ptr<1>
   llvm.return
 }
 
 // Every iteration runs it.
 // CSE-LABEL: sym_name = "in_loop"
 // PTX-LABEL: .entry in_loop(
-// PTX: {{[[:space:]]}}mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn{{[[:space:];,]}}
 // PTX-NOT: $L__BB
 // PTX: ], 7001;
 llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> f64
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> f64
+  %v2 = llvm.load volatile %io : !llvm.ptr<1> -> f64
+  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> f64
   llvm.br ^loop
 ^loop:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
       op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3)
-      {asm_string = "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {$0, $1}, {$2}, {$3}, {$4, $5};",
-      constraints = "=r,=r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32) -> (!llvm.struct<(i32, i32)>)
+      {asm_string = "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn {$0, $1}, {$2}, {$3}, {$4, $5};",
+      constraints = "=d,=d,d,d,d,d", has_side_effects = unit} : (f64, f64, f64, f64) -> (!llvm.struct<(f64, f64)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
       op_bundle_sizes = array<i32>} : () -> ()
-  %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
-  %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
-  llvm.store volatile %a1, %io : i32, !llvm.ptr<1>
-  llvm.store volatile %a2, %io : i32, !llvm.ptr<1>
+  %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(f64, f64)>) -> (f64)
+  %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(f64, f64)>) -> (f64)
+  llvm.store volatile %a1, %io : f64, !llvm.ptr<1>
+  llvm.store volatile %a2, %io : f64, !llvm.ptr<1>
   %v4 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
   %v5 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -76,13 +76,13 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // It is not copied into both arms of a lane test.
 // CSE-LABEL: sym_name = "between_lane_tests"
 // PTX-LABEL: .entry between_lane_tests(
-// PTX: {{[[:space:]]}}mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc{{[[:space:];,]}}
-// PTX-NOT: {{[[:space:]]}}mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn{{[[:space:];,]}}
+// PTX-NOT: {{[[:space:]]}}mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn{{[[:space:];,]}}
 llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> f64
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> f64
+  %v2 = llvm.load volatile %io : !llvm.ptr<1> -> f64
+  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> f64
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v5 = llvm.mlir.constant(0 : i32) : i32
   %v6 = llvm.icmp "eq" %v4, %v5 : i32
@@ -96,13 +96,13 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
       op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3)
-      {asm_string = "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {$0, $1}, {$2}, {$3}, {$4, $5};",
-      constraints = "=r,=r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32) -> (!llvm.struct<(i32, i32)>)
+      {asm_string = "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn {$0, $1}, {$2}, {$3}, {$4, $5};",
+      constraints = "=d,=d,d,d,d,d", has_side_effects = unit} : (f64, f64, f64, f64) -> (!llvm.struct<(f64, f64)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
       op_bundle_sizes = array<i32>} : () -> ()
-  %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
-  %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
-  llvm.store volatile %a1, %io : i32, !llvm.ptr<1>
+  %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(f64, f64)>) -> (f64)
+  %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(f64, f64)>) -> (f64)
+  llvm.store volatile %a1, %io : f64, !llvm.ptr<1>
   llvm.cond_br %v6, ^after, ^after_end
 ^after:
   %v8 = llvm.mlir.constant(7002 : i32) : i32
@@ -115,13 +115,13 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // Copies in opposite branches are not made one.
 // CSE-LABEL: sym_name = "opposite_branches"
 // PTX-LABEL: .entry opposite_branches(
-// PTX-COUNT-2: {{[[:space:]]}}mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc{{[[:space:];,]}}
-// PTX-NOT: {{[[:space:]]}}mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc{{[[:space:];,]}}
+// PTX-COUNT-2: {{[[:space:]]}}mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn{{[[:space:];,]}}
+// PTX-NOT: {{[[:space:]]}}mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn{{[[:space:];,]}}
 llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> f64
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> f64
+  %v2 = llvm.load volatile %io : !llvm.ptr<1> -> f64
+  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> f64
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v5 = llvm.mlir.constant(0 : i32) : i32
   %v6 = llvm.icmp "eq" %v4, %v5 : i32
@@ -131,13 +131,13 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
       op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3)
-      {asm_string = "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {$0, $1}, {$2}, {$3}, {$4, $5};",
-      constraints = "=r,=r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32) -> (!llvm.struct<(i32, i32)>)
+      {asm_string = "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn {$0, $1}, {$2}, {$3}, {$4, $5};",
+      constraints = "=d,=d,d,d,d,d", has_side_effects = unit} : (f64, f64, f64, f64) -> (!llvm.struct<(f64, f64)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
       op_bundle_sizes = array<i32>} : () -> ()
-  %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
-  %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
-  llvm.store volatile %a1, %io : i32, !llvm.ptr<1>
+  %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(f64, f64)>) -> (f64)
+  %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(f64, f64)>) -> (f64)
+  llvm.store volatile %a1, %io : f64, !llvm.ptr<1>
   %v7 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v7, %io : i32, !llvm.ptr<1>
   llvm.br ^end
@@ -146,13 +146,13 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
       op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %b0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3)
-      {asm_string = "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {$0, $1}, {$2}, {$3}, {$4, $5};",
-      constraints = "=r,=r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32) -> (!llvm.struct<(i32, i32)>)
+      {asm_string = "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn {$0, $1}, {$2}, {$3}, {$4, $5};",
+      constraints = "=d,=d,d,d,d,d", has_side_effects = unit} : (f64, f64, f64, f64) -> (!llvm.struct<(f64, f64)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
       op_bundle_sizes = array<i32>} : () -> ()
-  %b1 = "llvm.extractvalue"(%b0) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
-  %b2 = "llvm.extractvalue"(%b0) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
-  llvm.store volatile %b1, %io : i32, !llvm.ptr<1>
+  %b1 = "llvm.extractvalue"(%b0) {position = array<i64: 0>} : (!llvm.struct<(f64, f64)>) -> (f64)
+  %b2 = "llvm.extractvalue"(%b0) {position = array<i64: 1>} : (!llvm.struct<(f64, f64)>) -> (f64)
+  llvm.store volatile %b1, %io : f64, !llvm.ptr<1>
   %v8 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v8, %io : i32, !llvm.ptr<1>
   llvm.br ^end
@@ -163,17 +163,17 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // It is not copied into the arms of a lane test before a loop's end.
 // CSE-LABEL: sym_name = "before_back_edge"
 // PTX-LABEL: .entry before_back_edge(
-// PTX: {{[[:space:]]}}mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc{{[[:space:];,]}}
-// PTX-NOT: {{[[:space:]]}}mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn{{[[:space:];,]}}
+// PTX-NOT: {{[[:space:]]}}mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn{{[[:space:];,]}}
 llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v4 = llvm.mlir.zero : i32
-  llvm.br ^head(%v4 : i32)
-^head(%last : i32):
-  llvm.store volatile %last, %io : i32, !llvm.ptr<1>
+  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> f64
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> f64
+  %v2 = llvm.load volatile %io : !llvm.ptr<1> -> f64
+  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> f64
+  %v4 = llvm.mlir.zero : f64
+  llvm.br ^head(%v4 : f64)
+^head(%last : f64):
+  llvm.store volatile %last, %io : f64, !llvm.ptr<1>
   %v5 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v6 = llvm.mlir.constant(0 : i32) : i32
   %v7 = llvm.icmp "eq" %v5, %v6 : i32
@@ -195,13 +195,13 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
       op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3)
-      {asm_string = "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {$0, $1}, {$2}, {$3}, {$4, $5};",
-      constraints = "=r,=r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32) -> (!llvm.struct<(i32, i32)>)
+      {asm_string = "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn {$0, $1}, {$2}, {$3}, {$4, $5};",
+      constraints = "=d,=d,d,d,d,d", has_side_effects = unit} : (f64, f64, f64, f64) -> (!llvm.struct<(f64, f64)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
       op_bundle_sizes = array<i32>} : () -> ()
-  %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
-  %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
-  llvm.br ^head(%a1 : i32)
+  %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(f64, f64)>) -> (f64)
+  %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(f64, f64)>) -> (f64)
+  llvm.br ^head(%a1 : f64)
 ^exit:
   llvm.return
 }
@@ -210,13 +210,13 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // CSE-LABEL: sym_name = "used_under_lane_test"
 // PTX-LABEL: .entry used_under_lane_test(
 // PTX-NOT: $L__BB
-// PTX: {{[[:space:]]}}mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn{{[[:space:];,]}}
 // PTX: $L__BB
 llvm.func @used_under_lane_test(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
-  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
+  %v0 = llvm.load volatile %io : !llvm.ptr<1> -> f64
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> f64
+  %v2 = llvm.load volatile %io : !llvm.ptr<1> -> f64
+  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> f64
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v5 = llvm.mlir.constant(0 : i32) : i32
   %v6 = llvm.icmp "eq" %v4, %v5 : i32
@@ -224,15 +224,15 @@ llvm.func @used_under_lane_test(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
       op_bundle_sizes = array<i32>} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3)
-      {asm_string = "mma.sync.aligned.m8n8k128.row.col.s32.b1.b1.s32.xor.popc {$0, $1}, {$2}, {$3}, {$4, $5};",
-      constraints = "=r,=r,r,r,r,r", has_side_effects = unit} : (i32, i32, i32, i32) -> (!llvm.struct<(i32, i32)>)
+      {asm_string = "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn {$0, $1}, {$2}, {$3}, {$4, $5};",
+      constraints = "=d,=d,d,d,d,d", has_side_effects = unit} : (f64, f64, f64, f64) -> (!llvm.struct<(f64, f64)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
       op_bundle_sizes = array<i32>} : () -> ()
-  %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
-  %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
+  %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(f64, f64)>) -> (f64)
+  %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(f64, f64)>) -> (f64)
   llvm.cond_br %v6, ^use, ^use_end
 ^use:
-  llvm.store volatile %a1, %io : i32, !llvm.ptr<1>
+  llvm.store volatile %a1, %io : f64, !llvm.ptr<1>
   llvm.br ^use_end
 ^use_end:
   llvm.return

@@ -13,50 +13,46 @@
 
 // Two uses stay two.
 // CSE-LABEL: sym_name = "twice"
-// CSE-COUNT-2: "nvvm.tcgen05.commit"(
-// CSE-NOT: "nvvm.tcgen05.commit"(
+// CSE-COUNT-2: asm_string = {{.*}}tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64
+// CSE-NOT: asm_string = {{.*}}tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64
 // PTX-LABEL: .entry twice(
-// PTX-COUNT-2: {{[[:space:]]}}tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.b64{{[[:space:];,]}}
-// PTX-NOT: {{[[:space:]]}}tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.b64{{[[:space:];,]}}
+// PTX-COUNT-2: {{[[:space:]]}}tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64{{[[:space:];,]}}
+// PTX-NOT: {{[[:space:]]}}tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64{{[[:space:];,]}}
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
-  "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.commit"(%v0) {group = #nvvm.cta_group<cta_1>} : (!llvm.ptr) -> ()
-  "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.commit"(%v0) {group = #nvvm.cta_group<cta_1>} : (!llvm.ptr) -> ()
-  "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
+  "llvm.inline_asm"(%v0) {asm_string = "tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64 [$0];",
+      constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> ()
+  "llvm.inline_asm"(%v0) {asm_string = "tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64 [$0];",
+      constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> ()
   llvm.return
 }
 
 // It stays though nothing uses it.
 // CSE-LABEL: sym_name = "unused"
-// CSE: "nvvm.tcgen05.commit"(
-// CSE-NOT: "nvvm.tcgen05.commit"(
+// CSE: asm_string = {{.*}}tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64
+// CSE-NOT: asm_string = {{.*}}tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64
 // PTX-LABEL: .entry unused(
-// PTX: {{[[:space:]]}}tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.b64{{[[:space:];,]}}
-// PTX-NOT: {{[[:space:]]}}tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.b64{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64{{[[:space:];,]}}
+// PTX-NOT: {{[[:space:]]}}tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64{{[[:space:];,]}}
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
-  "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.commit"(%v0) {group = #nvvm.cta_group<cta_1>} : (!llvm.ptr) -> ()
-  "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
+  "llvm.inline_asm"(%v0) {asm_string = "tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64 [$0];",
+      constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> ()
   llvm.return
 }
 
 // Every iteration runs it.
 // CSE-LABEL: sym_name = "in_loop"
 // PTX-LABEL: .entry in_loop(
-// PTX: {{[[:space:]]}}tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.b64{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64{{[[:space:];,]}}
 // PTX-NOT: $L__BB
 // PTX: ], 7001;
 llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   llvm.br ^loop
 ^loop:
-  "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.commit"(%v0) {group = #nvvm.cta_group<cta_1>} : (!llvm.ptr) -> ()
-  "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
+  "llvm.inline_asm"(%v0) {asm_string = "tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64 [$0];",
+      constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> ()
   %v1 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v1, %io : i32, !llvm.ptr<1>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -71,7 +67,7 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // CSE-LABEL: sym_name = "load_before_0"
 // PTX-LABEL: .entry load_before_0(
 // PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.b64{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64{{[[:space:];,]}}
 llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
@@ -79,9 +75,8 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.mlir.constant(0 : i32) : i32
   %v4 = llvm.icmp "eq" %v2, %v3 : i32
   %v5 = llvm.load %v1 : !llvm.ptr<3> -> i16
-  "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.commit"(%v0) {group = #nvvm.cta_group<cta_1>} : (!llvm.ptr) -> ()
-  "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
+  "llvm.inline_asm"(%v0) {asm_string = "tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64 [$0];",
+      constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> ()
   llvm.cond_br %v4, ^use, ^use_end
 ^use:
   llvm.store volatile %v5, %io : i16, !llvm.ptr<1>
@@ -94,20 +89,17 @@ llvm.func @load_before_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // CSE-LABEL: sym_name = "loads_around_0"
 // PTX-LABEL: .entry loads_around_0(
 // PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.b64{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64{{[[:space:];,]}}
 // PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
 llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
-  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
-  %v2 = llvm.addrspacecast %v1 : !llvm.ptr<1> to !llvm.ptr
-  %v3 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
-  %v4 = llvm.load %v3 : !llvm.ptr<3> -> i16
-  "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.commit"(%v2) {group = #nvvm.cta_group<cta_1>} : (!llvm.ptr) -> ()
-  "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  %v5 = llvm.load %v3 : !llvm.ptr<3> -> i16
-  llvm.store volatile %v4, %io : i16, !llvm.ptr<1>
-  llvm.store volatile %v5, %io : i16, !llvm.ptr<1>
+  %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
+  %v2 = llvm.load %v1 : !llvm.ptr<3> -> i16
+  "llvm.inline_asm"(%v0) {asm_string = "tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64 [$0];",
+      constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> ()
+  %v3 = llvm.load %v1 : !llvm.ptr<3> -> i16
+  llvm.store volatile %v2, %io : i16, !llvm.ptr<1>
+  llvm.store volatile %v3, %io : i16, !llvm.ptr<1>
   llvm.return
 }
 
@@ -115,16 +107,15 @@ llvm.func @loads_around_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // CSE-LABEL: sym_name = "load_before_1"
 // PTX-LABEL: .entry load_before_1(
 // PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.b64{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64{{[[:space:];,]}}
 llvm.func @load_before_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.mlir.constant(0 : i32) : i32
   %v3 = llvm.icmp "eq" %v1, %v2 : i32
   %v4 = llvm.load %v0 : !llvm.ptr -> i16
-  "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.commit"(%v0) {group = #nvvm.cta_group<cta_1>} : (!llvm.ptr) -> ()
-  "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
+  "llvm.inline_asm"(%v0) {asm_string = "tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64 [$0];",
+      constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> ()
   llvm.cond_br %v3, ^use, ^use_end
 ^use:
   llvm.store volatile %v4, %io : i16, !llvm.ptr<1>
@@ -137,14 +128,13 @@ llvm.func @load_before_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // CSE-LABEL: sym_name = "loads_around_1"
 // PTX-LABEL: .entry loads_around_1(
 // PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.b64{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64{{[[:space:];,]}}
 // PTX: {{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}
 llvm.func @loads_around_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.load %v0 : !llvm.ptr -> i16
-  "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.commit"(%v0) {group = #nvvm.cta_group<cta_1>} : (!llvm.ptr) -> ()
-  "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
+  "llvm.inline_asm"(%v0) {asm_string = "tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64 [$0];",
+      constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> ()
   %v2 = llvm.load %v0 : !llvm.ptr -> i16
   llvm.store volatile %v1, %io : i16, !llvm.ptr<1>
   llvm.store volatile %v2, %io : i16, !llvm.ptr<1>
@@ -155,21 +145,19 @@ llvm.func @loads_around_1(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // CSE-LABEL: sym_name = "write_between_0"
 // PTX-LABEL: .entry write_between_0(
 // PTX: {{[[:space:]]st(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.b64{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64{{[[:space:];,]}}
 // PTX: {{[[:space:]]st(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.b64{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64{{[[:space:];,]}}
 llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<3>
   %v2 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v2, %v1 : i16, !llvm.ptr<3>
-  "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.commit"(%v0) {group = #nvvm.cta_group<cta_1>} : (!llvm.ptr) -> ()
-  "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
+  "llvm.inline_asm"(%v0) {asm_string = "tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64 [$0];",
+      constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> ()
   %v3 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v3, %v1 : i16, !llvm.ptr<3>
-  "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
-  "nvvm.tcgen05.commit"(%v0) {group = #nvvm.cta_group<cta_1>} : (!llvm.ptr) -> ()
-  "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
+  "llvm.inline_asm"(%v0) {asm_string = "tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64 [$0];",
+      constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> ()
   llvm.return
 }

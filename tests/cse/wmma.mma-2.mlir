@@ -2,22 +2,22 @@
 // RUN: mlir-opt %s --cse --mlir-print-op-generic | FileCheck %s --check-prefix=CSE
 // RUN: mlir-opt %s --canonicalize --cse --convert-scf-to-cf --convert-vector-to-llvm --convert-nvvm-to-llvm --convert-func-to-llvm --convert-cf-to-llvm --convert-arith-to-llvm --reconcile-unrealized-casts \
 // RUN:   | mlir-translate --mlir-to-llvmir \
-// RUN:   | opt -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_80 -mattr=+ptx70 \
-// RUN:   | llc -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_80 -mattr=+ptx70 -o %t.ptx
+// RUN:   | opt -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_75 -mattr=+ptx63 \
+// RUN:   | llc -O3 -mtriple=nvptx64-nvidia-cuda -mcpu=sm_75 -mattr=+ptx63 -o %t.ptx
 // RUN: FileCheck %s --check-prefix=PTX < %t.ptx
-// RUN: ptxas -arch=sm_80 %t.ptx -o %t.cubin
+// RUN: %old_ptxas -arch=sm_75 %t.ptx -o %t.cubin
 // END.
 
-// Variant: "wmma.mma(shape = m16n16k16, type_a = f16, type_c = f16, type_d = f32, layout_a = row, layout_b = col,
-//   overflow = wrapped, a = 8 x vector<2, f16>, b = 8 x vector<2, f16>, c = 4 x vector<2, f16>)"
+// Variant: "wmma.mma(shape = m16n16k16, type_a = f16, type_c = f16, type_d = f16, layout_a = row, layout_b = col,
+//   overflow = satfinite, a = 8 x vector<2, f16>, b = 8 x vector<2, f16>, c = 4 x vector<2, f16>)"
 // Effects: pure, convergent
 llvm.func @llvm.sideeffect()
 
 // It compiles to its instruction.
 // CSE-LABEL: sym_name = "once"
 // PTX-LABEL: .entry once(
-// PTX: {{[[:space:]]}}wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16{{[[:space:];,]}}
-// PTX-NOT: {{[[:space:]]}}wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16.satfinite{{[[:space:];,]}}
+// PTX-NOT: {{[[:space:]]}}wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16.satfinite{{[[:space:];,]}}
 llvm.func @once(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
@@ -44,49 +44,37 @@ llvm.func @once(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) ->
       (vector<2xf16>)
   %a1 = "llvm.call_intrinsic"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15,
-      %v16, %v17, %v18, %v19) {intrin = "llvm.nvvm.wmma.m16n16k16.mma.row.col.f32.f16",
+      %v16, %v17, %v18, %v19) {intrin = "llvm.nvvm.wmma.m16n16k16.mma.row.col.f16.f16.satfinite",
       operandSegmentSizes = array<i32: 20, 0>, op_bundle_sizes = array<i32>} : (vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
-      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32,
-      f32)>)
-  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  "llvm.inline_asm"(%a2) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>)
+  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
       op_bundle_sizes = array<i32>} : () -> ()
-  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a7 = "llvm.extractvalue"(%a1) {position = array<i64: 4>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a8 = "llvm.extractvalue"(%a1) {position = array<i64: 5>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a9 = "llvm.extractvalue"(%a1) {position = array<i64: 6>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a10 = "llvm.extractvalue"(%a1) {position = array<i64: 7>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  llvm.store volatile %a3, %io : f32, !llvm.ptr<1>
-  llvm.store volatile %a4, %io : f32, !llvm.ptr<1>
-  llvm.store volatile %a5, %io : f32, !llvm.ptr<1>
-  llvm.store volatile %a6, %io : f32, !llvm.ptr<1>
-  llvm.store volatile %a7, %io : f32, !llvm.ptr<1>
-  llvm.store volatile %a8, %io : f32, !llvm.ptr<1>
-  llvm.store volatile %a9, %io : f32, !llvm.ptr<1>
-  llvm.store volatile %a10, %io : f32, !llvm.ptr<1>
+  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  llvm.store volatile %a3, %io : vector<2xf16>, !llvm.ptr<1>
+  llvm.store volatile %a4, %io : vector<2xf16>, !llvm.ptr<1>
+  llvm.store volatile %a5, %io : vector<2xf16>, !llvm.ptr<1>
+  llvm.store volatile %a6, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.return
 }
 
 // With no guard, LLVM's own view of two uses matches the declared one.
 // CSE-LABEL: sym_name = "twice_bare"
 // PTX-LABEL: .entry twice_bare(
-// PTX: {{[[:space:]]}}wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16{{[[:space:];,]}}
-// PTX-NOT: {{[[:space:]]}}wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16.satfinite{{[[:space:];,]}}
+// PTX-NOT: {{[[:space:]]}}wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16.satfinite{{[[:space:];,]}}
 llvm.func @twice_bare(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
@@ -109,74 +97,50 @@ llvm.func @twice_bare(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v18 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %v19 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %a0 = "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15,
-      %v16, %v17, %v18, %v19) {intrin = "llvm.nvvm.wmma.m16n16k16.mma.row.col.f32.f16",
+      %v16, %v17, %v18, %v19) {intrin = "llvm.nvvm.wmma.m16n16k16.mma.row.col.f16.f16.satfinite",
       operandSegmentSizes = array<i32: 20, 0>, op_bundle_sizes = array<i32>} : (vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
-      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32,
-      f32)>)
-  %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a3 = "llvm.extractvalue"(%a0) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a4 = "llvm.extractvalue"(%a0) {position = array<i64: 3>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a5 = "llvm.extractvalue"(%a0) {position = array<i64: 4>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a6 = "llvm.extractvalue"(%a0) {position = array<i64: 5>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a7 = "llvm.extractvalue"(%a0) {position = array<i64: 6>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a8 = "llvm.extractvalue"(%a0) {position = array<i64: 7>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>)
+  %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a3 = "llvm.extractvalue"(%a0) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%a0) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %b0 = "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15,
-      %v16, %v17, %v18, %v19) {intrin = "llvm.nvvm.wmma.m16n16k16.mma.row.col.f32.f16",
+      %v16, %v17, %v18, %v19) {intrin = "llvm.nvvm.wmma.m16n16k16.mma.row.col.f16.f16.satfinite",
       operandSegmentSizes = array<i32: 20, 0>, op_bundle_sizes = array<i32>} : (vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
-      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32,
-      f32)>)
-  %b1 = "llvm.extractvalue"(%b0) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %b2 = "llvm.extractvalue"(%b0) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %b3 = "llvm.extractvalue"(%b0) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %b4 = "llvm.extractvalue"(%b0) {position = array<i64: 3>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %b5 = "llvm.extractvalue"(%b0) {position = array<i64: 4>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %b6 = "llvm.extractvalue"(%b0) {position = array<i64: 5>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %b7 = "llvm.extractvalue"(%b0) {position = array<i64: 6>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %b8 = "llvm.extractvalue"(%b0) {position = array<i64: 7>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  llvm.store volatile %a1, %io : f32, !llvm.ptr<1>
-  llvm.store volatile %a2, %io : f32, !llvm.ptr<1>
-  llvm.store volatile %a3, %io : f32, !llvm.ptr<1>
-  llvm.store volatile %a4, %io : f32, !llvm.ptr<1>
-  llvm.store volatile %a5, %io : f32, !llvm.ptr<1>
-  llvm.store volatile %a6, %io : f32, !llvm.ptr<1>
-  llvm.store volatile %a7, %io : f32, !llvm.ptr<1>
-  llvm.store volatile %a8, %io : f32, !llvm.ptr<1>
-  llvm.store volatile %b1, %io : f32, !llvm.ptr<1>
-  llvm.store volatile %b2, %io : f32, !llvm.ptr<1>
-  llvm.store volatile %b3, %io : f32, !llvm.ptr<1>
-  llvm.store volatile %b4, %io : f32, !llvm.ptr<1>
-  llvm.store volatile %b5, %io : f32, !llvm.ptr<1>
-  llvm.store volatile %b6, %io : f32, !llvm.ptr<1>
-  llvm.store volatile %b7, %io : f32, !llvm.ptr<1>
-  llvm.store volatile %b8, %io : f32, !llvm.ptr<1>
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>)
+  %b1 = "llvm.extractvalue"(%b0) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b2 = "llvm.extractvalue"(%b0) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b3 = "llvm.extractvalue"(%b0) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b4 = "llvm.extractvalue"(%b0) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  llvm.store volatile %a1, %io : vector<2xf16>, !llvm.ptr<1>
+  llvm.store volatile %a2, %io : vector<2xf16>, !llvm.ptr<1>
+  llvm.store volatile %a3, %io : vector<2xf16>, !llvm.ptr<1>
+  llvm.store volatile %a4, %io : vector<2xf16>, !llvm.ptr<1>
+  llvm.store volatile %b1, %io : vector<2xf16>, !llvm.ptr<1>
+  llvm.store volatile %b2, %io : vector<2xf16>, !llvm.ptr<1>
+  llvm.store volatile %b3, %io : vector<2xf16>, !llvm.ptr<1>
+  llvm.store volatile %b4, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.return
 }
 
 // Every iteration runs it.
 // CSE-LABEL: sym_name = "in_loop"
 // PTX-LABEL: .entry in_loop(
-// PTX: {{[[:space:]]}}wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16.satfinite{{[[:space:];,]}}
 // PTX-NOT: $L__BB
 // PTX: ], 7001;
 llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
@@ -207,41 +171,29 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) ->
       (vector<2xf16>)
   %a1 = "llvm.call_intrinsic"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15,
-      %v16, %v17, %v18, %v19) {intrin = "llvm.nvvm.wmma.m16n16k16.mma.row.col.f32.f16",
+      %v16, %v17, %v18, %v19) {intrin = "llvm.nvvm.wmma.m16n16k16.mma.row.col.f16.f16.satfinite",
       operandSegmentSizes = array<i32: 20, 0>, op_bundle_sizes = array<i32>} : (vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
-      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32,
-      f32)>)
-  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  "llvm.inline_asm"(%a2) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>)
+  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
       op_bundle_sizes = array<i32>} : () -> ()
-  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a7 = "llvm.extractvalue"(%a1) {position = array<i64: 4>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a8 = "llvm.extractvalue"(%a1) {position = array<i64: 5>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a9 = "llvm.extractvalue"(%a1) {position = array<i64: 6>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a10 = "llvm.extractvalue"(%a1) {position = array<i64: 7>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  llvm.store volatile %a3, %io : f32, !llvm.ptr<1>
-  llvm.store volatile %a4, %io : f32, !llvm.ptr<1>
-  llvm.store volatile %a5, %io : f32, !llvm.ptr<1>
-  llvm.store volatile %a6, %io : f32, !llvm.ptr<1>
-  llvm.store volatile %a7, %io : f32, !llvm.ptr<1>
-  llvm.store volatile %a8, %io : f32, !llvm.ptr<1>
-  llvm.store volatile %a9, %io : f32, !llvm.ptr<1>
-  llvm.store volatile %a10, %io : f32, !llvm.ptr<1>
+  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  llvm.store volatile %a3, %io : vector<2xf16>, !llvm.ptr<1>
+  llvm.store volatile %a4, %io : vector<2xf16>, !llvm.ptr<1>
+  llvm.store volatile %a5, %io : vector<2xf16>, !llvm.ptr<1>
+  llvm.store volatile %a6, %io : vector<2xf16>, !llvm.ptr<1>
   %v20 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v20, %io : i32, !llvm.ptr<1>
   %v21 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -255,8 +207,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // It is not copied into both arms of a lane test.
 // CSE-LABEL: sym_name = "between_lane_tests"
 // PTX-LABEL: .entry between_lane_tests(
-// PTX: {{[[:space:]]}}wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16{{[[:space:];,]}}
-// PTX-NOT: {{[[:space:]]}}wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16.satfinite{{[[:space:];,]}}
+// PTX-NOT: {{[[:space:]]}}wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16.satfinite{{[[:space:];,]}}
 llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
@@ -292,34 +244,26 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) ->
       (vector<2xf16>)
   %a1 = "llvm.call_intrinsic"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15,
-      %v16, %v17, %v18, %v19) {intrin = "llvm.nvvm.wmma.m16n16k16.mma.row.col.f32.f16",
+      %v16, %v17, %v18, %v19) {intrin = "llvm.nvvm.wmma.m16n16k16.mma.row.col.f16.f16.satfinite",
       operandSegmentSizes = array<i32: 20, 0>, op_bundle_sizes = array<i32>} : (vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
-      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32,
-      f32)>)
-  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  "llvm.inline_asm"(%a2) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>)
+  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
       op_bundle_sizes = array<i32>} : () -> ()
-  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a7 = "llvm.extractvalue"(%a1) {position = array<i64: 4>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a8 = "llvm.extractvalue"(%a1) {position = array<i64: 5>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a9 = "llvm.extractvalue"(%a1) {position = array<i64: 6>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a10 = "llvm.extractvalue"(%a1) {position = array<i64: 7>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  llvm.store volatile %a3, %io : f32, !llvm.ptr<1>
+  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  llvm.store volatile %a3, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.cond_br %v22, ^after, ^after_end
 ^after:
   %v24 = llvm.mlir.constant(7002 : i32) : i32
@@ -332,8 +276,8 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // Copies in opposite branches are not made one.
 // CSE-LABEL: sym_name = "opposite_branches"
 // PTX-LABEL: .entry opposite_branches(
-// PTX-COUNT-2: {{[[:space:]]}}wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16{{[[:space:];,]}}
-// PTX-NOT: {{[[:space:]]}}wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16{{[[:space:];,]}}
+// PTX-COUNT-2: {{[[:space:]]}}wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16.satfinite{{[[:space:];,]}}
+// PTX-NOT: {{[[:space:]]}}wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16.satfinite{{[[:space:];,]}}
 llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
@@ -365,34 +309,26 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) ->
       (vector<2xf16>)
   %a1 = "llvm.call_intrinsic"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15,
-      %v16, %v17, %v18, %v19) {intrin = "llvm.nvvm.wmma.m16n16k16.mma.row.col.f32.f16",
+      %v16, %v17, %v18, %v19) {intrin = "llvm.nvvm.wmma.m16n16k16.mma.row.col.f16.f16.satfinite",
       operandSegmentSizes = array<i32: 20, 0>, op_bundle_sizes = array<i32>} : (vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
-      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32,
-      f32)>)
-  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  "llvm.inline_asm"(%a2) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>)
+  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
       op_bundle_sizes = array<i32>} : () -> ()
-  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a7 = "llvm.extractvalue"(%a1) {position = array<i64: 4>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a8 = "llvm.extractvalue"(%a1) {position = array<i64: 5>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a9 = "llvm.extractvalue"(%a1) {position = array<i64: 6>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a10 = "llvm.extractvalue"(%a1) {position = array<i64: 7>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  llvm.store volatile %a3, %io : f32, !llvm.ptr<1>
+  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  llvm.store volatile %a3, %io : vector<2xf16>, !llvm.ptr<1>
   %v23 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v23, %io : i32, !llvm.ptr<1>
   llvm.br ^end
@@ -402,34 +338,26 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %b0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) ->
       (vector<2xf16>)
   %b1 = "llvm.call_intrinsic"(%b0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15,
-      %v16, %v17, %v18, %v19) {intrin = "llvm.nvvm.wmma.m16n16k16.mma.row.col.f32.f16",
+      %v16, %v17, %v18, %v19) {intrin = "llvm.nvvm.wmma.m16n16k16.mma.row.col.f16.f16.satfinite",
       operandSegmentSizes = array<i32: 20, 0>, op_bundle_sizes = array<i32>} : (vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
-      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32,
-      f32)>)
-  %b2 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  "llvm.inline_asm"(%b2) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>)
+  %b2 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.inline_asm"(%b2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
       op_bundle_sizes = array<i32>} : () -> ()
-  %b3 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %b4 = "llvm.extractvalue"(%b1) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %b5 = "llvm.extractvalue"(%b1) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %b6 = "llvm.extractvalue"(%b1) {position = array<i64: 3>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %b7 = "llvm.extractvalue"(%b1) {position = array<i64: 4>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %b8 = "llvm.extractvalue"(%b1) {position = array<i64: 5>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %b9 = "llvm.extractvalue"(%b1) {position = array<i64: 6>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %b10 = "llvm.extractvalue"(%b1) {position = array<i64: 7>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  llvm.store volatile %b3, %io : f32, !llvm.ptr<1>
+  %b3 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b4 = "llvm.extractvalue"(%b1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b5 = "llvm.extractvalue"(%b1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %b6 = "llvm.extractvalue"(%b1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  llvm.store volatile %b3, %io : vector<2xf16>, !llvm.ptr<1>
   %v24 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v24, %io : i32, !llvm.ptr<1>
   llvm.br ^end
@@ -440,8 +368,8 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // It is not copied into the arms of a lane test before a loop's end.
 // CSE-LABEL: sym_name = "before_back_edge"
 // PTX-LABEL: .entry before_back_edge(
-// PTX: {{[[:space:]]}}wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16{{[[:space:];,]}}
-// PTX-NOT: {{[[:space:]]}}wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16.satfinite{{[[:space:];,]}}
+// PTX-NOT: {{[[:space:]]}}wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16.satfinite{{[[:space:];,]}}
 llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
@@ -463,10 +391,10 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v17 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %v18 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   %v19 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
-  %v20 = llvm.mlir.zero : f32
-  llvm.br ^head(%v20 : f32)
-^head(%last : f32):
-  llvm.store volatile %last, %io : f32, !llvm.ptr<1>
+  %v20 = llvm.mlir.zero : vector<2xf16>
+  llvm.br ^head(%v20 : vector<2xf16>)
+^head(%last : vector<2xf16>):
+  llvm.store volatile %last, %io : vector<2xf16>, !llvm.ptr<1>
   %v21 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v22 = llvm.mlir.constant(0 : i32) : i32
   %v23 = llvm.icmp "eq" %v21, %v22 : i32
@@ -489,34 +417,26 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) ->
       (vector<2xf16>)
   %a1 = "llvm.call_intrinsic"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15,
-      %v16, %v17, %v18, %v19) {intrin = "llvm.nvvm.wmma.m16n16k16.mma.row.col.f32.f16",
+      %v16, %v17, %v18, %v19) {intrin = "llvm.nvvm.wmma.m16n16k16.mma.row.col.f16.f16.satfinite",
       operandSegmentSizes = array<i32: 20, 0>, op_bundle_sizes = array<i32>} : (vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
-      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32,
-      f32)>)
-  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  "llvm.inline_asm"(%a2) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>)
+  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
       op_bundle_sizes = array<i32>} : () -> ()
-  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a7 = "llvm.extractvalue"(%a1) {position = array<i64: 4>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a8 = "llvm.extractvalue"(%a1) {position = array<i64: 5>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a9 = "llvm.extractvalue"(%a1) {position = array<i64: 6>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a10 = "llvm.extractvalue"(%a1) {position = array<i64: 7>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  llvm.br ^head(%a3 : f32)
+  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  llvm.br ^head(%a3 : vector<2xf16>)
 ^exit:
   llvm.return
 }
@@ -525,7 +445,7 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // CSE-LABEL: sym_name = "used_under_lane_test"
 // PTX-LABEL: .entry used_under_lane_test(
 // PTX-NOT: $L__BB
-// PTX: {{[[:space:]]}}wmma.mma.sync.aligned.row.col.m16n16k16.f32.f16{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}wmma.mma.sync.aligned.row.col.m16n16k16.f16.f16.satfinite{{[[:space:];,]}}
 // PTX: $L__BB
 llvm.func @used_under_lane_test(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
@@ -556,36 +476,28 @@ llvm.func @used_under_lane_test(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) ->
       (vector<2xf16>)
   %a1 = "llvm.call_intrinsic"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15,
-      %v16, %v17, %v18, %v19) {intrin = "llvm.nvvm.wmma.m16n16k16.mma.row.col.f32.f16",
+      %v16, %v17, %v18, %v19) {intrin = "llvm.nvvm.wmma.m16n16k16.mma.row.col.f16.f16.satfinite",
       operandSegmentSizes = array<i32: 20, 0>, op_bundle_sizes = array<i32>} : (vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
-      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32,
-      f32)>)
-  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  "llvm.inline_asm"(%a2) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>)
+  %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
       op_bundle_sizes = array<i32>} : () -> ()
-  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a7 = "llvm.extractvalue"(%a1) {position = array<i64: 4>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a8 = "llvm.extractvalue"(%a1) {position = array<i64: 5>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a9 = "llvm.extractvalue"(%a1) {position = array<i64: 6>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
-  %a10 = "llvm.extractvalue"(%a1) {position = array<i64: 7>} : (!llvm.struct<(f32, f32, f32, f32, f32, f32, f32, f32)>)
-      -> (f32)
+  %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
+  %a6 = "llvm.extractvalue"(%a1) {position = array<i64: 3>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   llvm.cond_br %v22, ^use, ^use_end
 ^use:
-  llvm.store volatile %a3, %io : f32, !llvm.ptr<1>
+  llvm.store volatile %a3, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.br ^use_end
 ^use_end:
   llvm.return

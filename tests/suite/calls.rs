@@ -517,10 +517,10 @@ pub const CALLS: &[(&str, &str, Call)] = &[
         b.bulk_load(v[0], v[1], v[2], v[3]).build().map(drop)
     }),
     ("cp.async.bulk.shared.cluster.global-2.mlir", "sm_90", |b, v| {
-        b.bulk_load(v[0], v[1], v[2], v[3]).multicast(v[4]).build().map(drop)
+        b.bulk_load(v[0], v[1], v[2], v[3]).ignore_left(v[4]).ignore_right(v[5]).build().map(drop)
     }),
-    ("cp.async.bulk.shared.cluster.global-3.mlir", "sm_90", |b, v| {
-        b.bulk_load(v[0], v[1], v[2], v[3]).build().map(drop)
+    ("cp.async.bulk.shared.cluster.global-3.mlir", "sm_107a", |b, v| {
+        b.bulk_load(v[0], v[1], v[2], v[3]).multicast32(v[4]).build().map(drop)
     }),
     ("cp.async.bulk.shared.cluster.global-4.mlir", "sm_90", |b, v| {
         b.bulk_load(v[0], v[1], v[2], v[3]).multicast(v[4]).build().map(drop)
@@ -529,10 +529,13 @@ pub const CALLS: &[(&str, &str, Call)] = &[
         b.bulk_copy(v[0], v[1], v[2], v[3]).build().map(drop)
     }),
     ("cp.async.bulk.shared.cluster.shared.cta-2.mlir", "sm_90", |b, v| {
-        b.bulk_copy(v[0], v[1], v[2], v[3]).build().map(drop)
+        b.bulk_copy(v[0], v[1], v[2], v[3]).scope(MemScope::Cta).build().map(drop)
     }),
     ("cp.async.bulk.global.shared.cta.mlir", "sm_90", |b, v| {
         b.bulk_store(v[0], v[1], v[2]).build().map(drop)
+    }),
+    ("cp.async.bulk.global.shared.cta-2.mlir", "sm_90", |b, v| {
+        b.bulk_store(v[0], v[1], v[2]).scope(MemScope::Cta).build().map(drop)
     }),
     ("cp.reduce.async.bulk.mlir", "sm_90", |b, v| {
         b.bulk_reduce(v[0], v[1], v[2], AsyncReduction::Add, Scalar::F16).build().map(drop)
@@ -543,11 +546,20 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     ("cp.async.bulk.prefetch.mlir", "sm_90", |b, v| {
         b.bulk_prefetch(v[0], v[1]).build().map(drop)
     }),
+    ("cp.async.bulk.prefetch-2.mlir", "sm_107a", |b, v| {
+        b.bulk_prefetch(v[0], v[1]).evict_last(true).build().map(drop)
+    }),
+    ("applypriority.async.bulk.mlir", "sm_107a", |b, v| {
+        b.bulk_apply_priority(v[0], v[1]).build().map(drop)
+    }),
     ("cp.async.bulk.commit.group.mlir", "sm_90", |b, _| {
         b.bulk_commit().build().map(drop)
     }),
     ("cp.async.bulk.wait_group.mlir", "sm_90", |b, _| {
         b.bulk_wait(0).build().map(drop)
+    }),
+    ("cp.async.bulk.wait_group-2.mlir", "sm_90", |b, _| {
+        b.bulk_wait(0).async_proxy_only(true).build().map(drop)
     }),
     ("st.bulk.mlir", "sm_100", |b, v| {
         b.bulk_zero(v[0], v[1]).build().map(drop)
@@ -600,7 +612,10 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     ("ldmatrix.mlir", "sm_80", |b, v| {
         b.ldmatrix(v[0], 1).build().map(drop)
     }),
-    ("ldmatrix-2.mlir", "sm_80", |b, v| {
+    ("ldmatrix-2.mlir", "sm_90a", |b, v| {
+        b.ldmatrix(v[0], 1).shape(MatrixShape::M8n16).elem(MatrixElem::S4).build().map(drop)
+    }),
+    ("ldmatrix-3.mlir", "sm_80", |b, v| {
         b.ldmatrix(v[0], 1).build().map(drop)
     }),
     ("stmatrix.mlir", "sm_90", |b, v| {
@@ -624,47 +639,185 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     ("mbarrier.init-2.mlir", "sm_80", |b, v| {
         b.mbarrier_init(v[0], v[1]).predicate(v[2]).build().map(drop)
     }),
+    ("mbarrier.check_layout.mlir", "sm_90", |b, v| {
+        b.mbarrier_check_layout(v[0], MbarrierLayout::V0).build().map(drop)
+    }),
     ("mbarrier.inval.mlir", "sm_80", |b, v| {
         b.mbarrier_inval(v[0]).build().map(drop)
     }),
     ("mbarrier.expect_tx.mlir", "sm_90", |b, v| {
         b.mbarrier_expect_tx(v[0], v[1]).build().map(drop)
     }),
+    ("mbarrier.expect_tx-2.mlir", "sm_107a", |b, v| {
+        b.mbarrier_expect_tx(v[0], v[1]).multicast32(v[2]).build().map(drop)
+    }),
+    ("mbarrier.expect_tx-3.mlir", "sm_90", |b, v| {
+        b.mbarrier_expect_tx(v[0], v[1]).build().map(drop)
+    }),
+    ("mbarrier.expect_tx-4.mlir", "sm_107a", |b, v| {
+        b.mbarrier_expect_tx(v[0], v[1]).multicast32(v[2]).build().map(drop)
+    }),
     ("mbarrier.complete_tx.mlir", "sm_90", |b, v| {
         b.mbarrier_complete_tx(v[0], v[1]).build().map(drop)
+    }),
+    ("mbarrier.complete_tx-2.mlir", "sm_107a", |b, v| {
+        b.mbarrier_complete_tx(v[0], v[1]).multicast32(v[2]).build().map(drop)
+    }),
+    ("mbarrier.complete_tx-3.mlir", "sm_90", |b, v| {
+        b.mbarrier_complete_tx(v[0], v[1]).build().map(drop)
+    }),
+    ("mbarrier.complete_tx-4.mlir", "sm_107a", |b, v| {
+        b.mbarrier_complete_tx(v[0], v[1]).multicast32(v[2]).build().map(drop)
     }),
     ("mbarrier.arrive.mlir", "sm_80", |b, v| {
         b.mbarrier_arrive(v[0]).build().map(drop)
     }),
-    ("mbarrier.arrive-2.mlir", "sm_90", |b, v| {
+    ("mbarrier.arrive-2.mlir", "sm_107a", |b, v| {
+        b.mbarrier_arrive(v[0]).multicast32(v[1]).build().map(drop)
+    }),
+    ("mbarrier.arrive-3.mlir", "sm_80", |b, v| {
+        b.mbarrier_arrive(v[0]).predicate(v[1]).build().map(drop)
+    }),
+    ("mbarrier.arrive-4.mlir", "sm_80", |b, v| {
+        b.mbarrier_arrive(v[0]).build().map(drop)
+    }),
+    ("mbarrier.arrive-5.mlir", "sm_80", |b, v| {
+        b.mbarrier_arrive(v[0]).predicate(v[1]).build().map(drop)
+    }),
+    ("mbarrier.arrive-6.mlir", "sm_107a", |b, v| {
+        b.mbarrier_arrive(v[0]).multicast32(v[1]).build().map(drop)
+    }),
+    ("mbarrier.arrive-7.mlir", "sm_90", |b, v| {
         b.mbarrier_arrive(v[0]).relaxed(true).build().map(drop)
+    }),
+    ("mbarrier.arrive-8.mlir", "sm_107a", |b, v| {
+        b.mbarrier_arrive(v[0]).relaxed(true).multicast32(v[1]).build().map(drop)
+    }),
+    ("mbarrier.arrive-9.mlir", "sm_90", |b, v| {
+        b.mbarrier_arrive(v[0]).relaxed(true).predicate(v[1]).build().map(drop)
+    }),
+    ("mbarrier.arrive-10.mlir", "sm_90", |b, v| {
+        b.mbarrier_arrive(v[0]).relaxed(true).build().map(drop)
+    }),
+    ("mbarrier.arrive-11.mlir", "sm_90", |b, v| {
+        b.mbarrier_arrive(v[0]).relaxed(true).predicate(v[1]).build().map(drop)
+    }),
+    ("mbarrier.arrive-12.mlir", "sm_107a", |b, v| {
+        b.mbarrier_arrive(v[0]).relaxed(true).multicast32(v[1]).build().map(drop)
     }),
     ("mbarrier.arrive_drop.mlir", "sm_80", |b, v| {
         b.mbarrier_arrive_drop(v[0]).build().map(drop)
     }),
-    ("mbarrier.arrive_drop-2.mlir", "sm_90", |b, v| {
+    ("mbarrier.arrive_drop-2.mlir", "sm_107a", |b, v| {
+        b.mbarrier_arrive_drop(v[0]).multicast32(v[1]).build().map(drop)
+    }),
+    ("mbarrier.arrive_drop-3.mlir", "sm_80", |b, v| {
+        b.mbarrier_arrive_drop(v[0]).predicate(v[1]).build().map(drop)
+    }),
+    ("mbarrier.arrive_drop-4.mlir", "sm_90", |b, v| {
         b.mbarrier_arrive_drop(v[0]).count(v[1]).build().map(drop)
     }),
-    ("mbarrier.arrive_drop-3.mlir", "sm_90", |b, v| {
+    ("mbarrier.arrive_drop-5.mlir", "sm_80", |b, v| {
+        b.mbarrier_arrive_drop(v[0]).build().map(drop)
+    }),
+    ("mbarrier.arrive_drop-6.mlir", "sm_80", |b, v| {
+        b.mbarrier_arrive_drop(v[0]).predicate(v[1]).build().map(drop)
+    }),
+    ("mbarrier.arrive_drop-7.mlir", "sm_90", |b, v| {
+        b.mbarrier_arrive_drop(v[0]).count(v[1]).build().map(drop)
+    }),
+    ("mbarrier.arrive_drop-8.mlir", "sm_107a", |b, v| {
+        b.mbarrier_arrive_drop(v[0]).multicast32(v[1]).build().map(drop)
+    }),
+    ("mbarrier.arrive_drop-9.mlir", "sm_90", |b, v| {
         b.mbarrier_arrive_drop(v[0]).relaxed(true).build().map(drop)
+    }),
+    ("mbarrier.arrive_drop-10.mlir", "sm_107a", |b, v| {
+        b.mbarrier_arrive_drop(v[0]).relaxed(true).multicast32(v[1]).build().map(drop)
+    }),
+    ("mbarrier.arrive_drop-11.mlir", "sm_90", |b, v| {
+        b.mbarrier_arrive_drop(v[0]).relaxed(true).predicate(v[1]).build().map(drop)
+    }),
+    ("mbarrier.arrive_drop-12.mlir", "sm_90", |b, v| {
+        b.mbarrier_arrive_drop(v[0]).relaxed(true).build().map(drop)
+    }),
+    ("mbarrier.arrive_drop-13.mlir", "sm_90", |b, v| {
+        b.mbarrier_arrive_drop(v[0]).relaxed(true).predicate(v[1]).build().map(drop)
+    }),
+    ("mbarrier.arrive_drop-14.mlir", "sm_107a", |b, v| {
+        b.mbarrier_arrive_drop(v[0]).relaxed(true).multicast32(v[1]).build().map(drop)
     }),
     ("mbarrier.arrive.expect_tx.mlir", "sm_90", |b, v| {
         b.mbarrier_arrive_expect_tx(v[0], v[1]).build().map(drop)
     }),
-    ("mbarrier.arrive.expect_tx-2.mlir", "sm_90", |b, v| {
-        b.mbarrier_arrive_expect_tx(v[0], v[1]).predicate(v[2]).build().map(drop)
+    ("mbarrier.arrive.expect_tx-2.mlir", "sm_107a", |b, v| {
+        b.mbarrier_arrive_expect_tx(v[0], v[1]).multicast32(v[2]).build().map(drop)
     }),
     ("mbarrier.arrive.expect_tx-3.mlir", "sm_90", |b, v| {
-        b.mbarrier_arrive_expect_tx(v[0], v[1]).relaxed(true).build().map(drop)
+        b.mbarrier_arrive_expect_tx(v[0], v[1]).predicate(v[2]).build().map(drop)
     }),
     ("mbarrier.arrive.expect_tx-4.mlir", "sm_90", |b, v| {
+        b.mbarrier_arrive_expect_tx(v[0], v[1]).build().map(drop)
+    }),
+    ("mbarrier.arrive.expect_tx-5.mlir", "sm_90", |b, v| {
+        b.mbarrier_arrive_expect_tx(v[0], v[1]).predicate(v[2]).build().map(drop)
+    }),
+    ("mbarrier.arrive.expect_tx-6.mlir", "sm_107a", |b, v| {
+        b.mbarrier_arrive_expect_tx(v[0], v[1]).multicast32(v[2]).build().map(drop)
+    }),
+    ("mbarrier.arrive.expect_tx-7.mlir", "sm_90", |b, v| {
+        b.mbarrier_arrive_expect_tx(v[0], v[1]).relaxed(true).build().map(drop)
+    }),
+    ("mbarrier.arrive.expect_tx-8.mlir", "sm_107a", |b, v| {
+        b.mbarrier_arrive_expect_tx(v[0], v[1]).relaxed(true).multicast32(v[2]).build().map(drop)
+    }),
+    ("mbarrier.arrive.expect_tx-9.mlir", "sm_90", |b, v| {
         b.mbarrier_arrive_expect_tx(v[0], v[1]).relaxed(true).predicate(v[2]).build().map(drop)
+    }),
+    ("mbarrier.arrive.expect_tx-10.mlir", "sm_90", |b, v| {
+        b.mbarrier_arrive_expect_tx(v[0], v[1]).relaxed(true).build().map(drop)
+    }),
+    ("mbarrier.arrive.expect_tx-11.mlir", "sm_90", |b, v| {
+        b.mbarrier_arrive_expect_tx(v[0], v[1]).relaxed(true).predicate(v[2]).build().map(drop)
+    }),
+    ("mbarrier.arrive.expect_tx-12.mlir", "sm_107a", |b, v| {
+        b.mbarrier_arrive_expect_tx(v[0], v[1]).relaxed(true).multicast32(v[2]).build().map(drop)
     }),
     ("mbarrier.arrive_drop.expect_tx.mlir", "sm_90", |b, v| {
         b.mbarrier_arrive_drop_expect_tx(v[0], v[1]).build().map(drop)
     }),
-    ("mbarrier.arrive_drop.expect_tx-2.mlir", "sm_90", |b, v| {
+    ("mbarrier.arrive_drop.expect_tx-2.mlir", "sm_107a", |b, v| {
+        b.mbarrier_arrive_drop_expect_tx(v[0], v[1]).multicast32(v[2]).build().map(drop)
+    }),
+    ("mbarrier.arrive_drop.expect_tx-3.mlir", "sm_90", |b, v| {
+        b.mbarrier_arrive_drop_expect_tx(v[0], v[1]).predicate(v[2]).build().map(drop)
+    }),
+    ("mbarrier.arrive_drop.expect_tx-4.mlir", "sm_90", |b, v| {
+        b.mbarrier_arrive_drop_expect_tx(v[0], v[1]).build().map(drop)
+    }),
+    ("mbarrier.arrive_drop.expect_tx-5.mlir", "sm_90", |b, v| {
+        b.mbarrier_arrive_drop_expect_tx(v[0], v[1]).predicate(v[2]).build().map(drop)
+    }),
+    ("mbarrier.arrive_drop.expect_tx-6.mlir", "sm_107a", |b, v| {
+        b.mbarrier_arrive_drop_expect_tx(v[0], v[1]).multicast32(v[2]).build().map(drop)
+    }),
+    ("mbarrier.arrive_drop.expect_tx-7.mlir", "sm_90", |b, v| {
         b.mbarrier_arrive_drop_expect_tx(v[0], v[1]).relaxed(true).build().map(drop)
+    }),
+    ("mbarrier.arrive_drop.expect_tx-8.mlir", "sm_107a", |b, v| {
+        b.mbarrier_arrive_drop_expect_tx(v[0], v[1]).relaxed(true).multicast32(v[2]).build().map(drop)
+    }),
+    ("mbarrier.arrive_drop.expect_tx-9.mlir", "sm_90", |b, v| {
+        b.mbarrier_arrive_drop_expect_tx(v[0], v[1]).relaxed(true).predicate(v[2]).build().map(drop)
+    }),
+    ("mbarrier.arrive_drop.expect_tx-10.mlir", "sm_90", |b, v| {
+        b.mbarrier_arrive_drop_expect_tx(v[0], v[1]).relaxed(true).build().map(drop)
+    }),
+    ("mbarrier.arrive_drop.expect_tx-11.mlir", "sm_90", |b, v| {
+        b.mbarrier_arrive_drop_expect_tx(v[0], v[1]).relaxed(true).predicate(v[2]).build().map(drop)
+    }),
+    ("mbarrier.arrive_drop.expect_tx-12.mlir", "sm_107a", |b, v| {
+        b.mbarrier_arrive_drop_expect_tx(v[0], v[1]).relaxed(true).multicast32(v[2]).build().map(drop)
     }),
     ("mbarrier.arrive.nocomplete.mlir", "sm_80", |b, v| {
         b.mbarrier_arrive_nocomplete(v[0], v[1]).build().map(drop)
@@ -679,13 +832,31 @@ pub const CALLS: &[(&str, &str, Call)] = &[
         b.mbarrier_test_wait(v[0], v[1]).build().map(drop)
     }),
     ("mbarrier.test.wait-2.mlir", "sm_90", |b, v| {
+        b.mbarrier_test_wait(v[0], v[1]).phase_type(MbarrierPhaseType::Primary).build().map(drop)
+    }),
+    ("mbarrier.test.wait-3.mlir", "sm_90", |b, v| {
         b.mbarrier_test_wait(v[0], v[1]).relaxed(true).build().map(drop)
     }),
     ("mbarrier.try_wait.mlir", "sm_90", |b, v| {
         b.mbarrier_try_wait(v[0], v[1]).build().map(drop)
     }),
     ("mbarrier.try_wait-2.mlir", "sm_90", |b, v| {
+        b.mbarrier_try_wait(v[0], v[1]).phase_type(MbarrierPhaseType::Primary).build().map(drop)
+    }),
+    ("mbarrier.try_wait-3.mlir", "sm_90", |b, v| {
         b.mbarrier_try_wait(v[0], v[1]).relaxed(true).build().map(drop)
+    }),
+    ("mbarrier.test_wait.report.mlir", "sm_90", |b, v| {
+        b.mbarrier_test_wait_report(v[0], v[1]).build().map(drop)
+    }),
+    ("mbarrier.test_wait.report-2.mlir", "sm_90", |b, v| {
+        b.mbarrier_test_wait_report(v[0], v[1]).relaxed(true).build().map(drop)
+    }),
+    ("mbarrier.try_wait.report.mlir", "sm_90", |b, v| {
+        b.mbarrier_try_wait_report(v[0], v[1]).build().map(drop)
+    }),
+    ("mbarrier.try_wait.report-2.mlir", "sm_90", |b, v| {
+        b.mbarrier_try_wait_report(v[0], v[1]).relaxed(true).build().map(drop)
     }),
     ("mbarrier.try_wait.parity.mlir", "sm_90", |b, v| {
         b.mbarrier_wait(v[0], v[1]).build().map(drop)
@@ -761,12 +932,12 @@ pub const CALLS: &[(&str, &str, Call)] = &[
             &v[0..1],
             &v[1..2],
             &v[2..4],
-            MmaShape::M8n8k128,
-            MmaType::B1,
-            MmaType::B1,
-            MmaType::S32,
+            MmaShape::M8n8k4,
+            MmaType::F64,
+            MmaType::F64,
+            MmaType::F64,
         )
-            .bit_op(MmaBitOp::XorPopc)
+            .rounding(Rounding::Rn)
             .build().map(drop)
     }),
     ("mma.sync-3.mlir", "sm_90", |b, v| {
@@ -825,6 +996,24 @@ pub const CALLS: &[(&str, &str, Call)] = &[
         )
             .build().map(drop)
     }),
+    ("mma.block_scale-2.mlir", "sm_120a", |b, v| {
+        b.mma_block_scale(
+            &v[0..4],
+            &v[4..6],
+            &v[6..10],
+            v[10],
+            v[11],
+            v[12],
+            v[13],
+            v[14],
+            v[15],
+            BlockScaleKind::Mxf4nvf4,
+            MmaType::E2m1,
+            MmaType::E2m1,
+        )
+            .four_factors(true)
+            .build().map(drop)
+    }),
     ("mma.sp.block_scale.mlir", "sm_120a", |b, v| {
         b.mma_sp_block_scale(
             &v[0..4],
@@ -841,6 +1030,25 @@ pub const CALLS: &[(&str, &str, Call)] = &[
             MmaType::E4m3,
             MmaType::E4m3,
         )
+            .build().map(drop)
+    }),
+    ("mma.sp.block_scale-2.mlir", "sm_120a", |b, v| {
+        b.mma_sp_block_scale(
+            &v[0..4],
+            &v[4..8],
+            &v[8..12],
+            v[12],
+            v[13],
+            v[14],
+            v[15],
+            v[16],
+            v[17],
+            v[18],
+            BlockScaleKind::Mxf4nvf4,
+            MmaType::E2m1,
+            MmaType::E2m1,
+        )
+            .four_factors(true)
             .build().map(drop)
     }),
     ("multimem.ld_reduce.mlir", "sm_90", |b, v| {
@@ -1218,8 +1426,14 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     ("tcgen05.alloc.mlir", "sm_100a", |b, v| {
         b.tcgen05_alloc(v[0], v[1]).build().map(drop)
     }),
+    ("tcgen05.alloc-2.mlir", "sm_100a", |b, v| {
+        b.tcgen05_alloc(v[0], v[1]).exclusive(true).build().map(drop)
+    }),
     ("tcgen05.dealloc.mlir", "sm_100a", |b, v| {
         b.tcgen05_dealloc(v[0], v[1]).build().map(drop)
+    }),
+    ("tcgen05.dealloc-2.mlir", "sm_100a", |b, v| {
+        b.tcgen05_dealloc(v[0], v[1]).exclusive(true).build().map(drop)
     }),
     ("tcgen05.relinquish_alloc_permit.mlir", "sm_100a", |b, _| {
         b.tcgen05_relinquish_alloc_permit().build().map(drop)
@@ -1228,6 +1442,9 @@ pub const CALLS: &[(&str, &str, Call)] = &[
         b.tcgen05_fence(FenceSide::Before).build().map(drop)
     }),
     ("tcgen05.commit.mlir", "sm_100a", |b, v| {
+        b.tcgen05_commit(v[0]).build().map(drop)
+    }),
+    ("tcgen05.commit-2.mlir", "sm_100a", |b, v| {
         b.tcgen05_commit(v[0]).build().map(drop)
     }),
     ("tcgen05.shift.mlir", "sm_100a", |b, v| {
@@ -1242,11 +1459,26 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     ("tcgen05.mma.mlir", "sm_100a", |b, v| {
         b.tcgen05_mma(v[0], v[1], v[2], v[3], v[4], Tcgen05Kind::F16).build().map(drop)
     }),
+    ("tcgen05.mma-2.mlir", "sm_107a", |b, v| {
+        b.tcgen05_mma(v[0], v[1], v[2], v[3], v[4], Tcgen05Kind::F16)
+            .collector_b(CollectorOp::Discard)
+            .build().map(drop)
+    }),
     ("tcgen05.mma.sp.mlir", "sm_100a", |b, v| {
         b.tcgen05_mma_sp(v[0], v[1], v[2], v[3], v[4], v[5], Tcgen05Kind::F16).build().map(drop)
     }),
+    ("tcgen05.mma.sp-2.mlir", "sm_107a", |b, v| {
+        b.tcgen05_mma_sp(v[0], v[1], v[2], v[3], v[4], v[5], Tcgen05Kind::F16)
+            .collector_b(CollectorOp::Discard)
+            .build().map(drop)
+    }),
     ("tcgen05.mma.block_scale.mlir", "sm_100a", |b, v| {
         b.tcgen05_mma_block_scale(v[0], v[1], v[2], v[3], v[4], v[5], v[6], BlockScaleKind::Mxf8f6f4)
+            .build().map(drop)
+    }),
+    ("tcgen05.mma.block_scale-2.mlir", "sm_107a", |b, v| {
+        b.tcgen05_mma_block_scale(v[0], v[1], v[2], v[3], v[4], v[5], v[6], BlockScaleKind::Mxf8f6f4)
+            .lookup(v[7])
             .build().map(drop)
     }),
     ("tcgen05.mma.sp.block_scale.mlir", "sm_100a", |b, v| {
@@ -1263,19 +1495,47 @@ pub const CALLS: &[(&str, &str, Call)] = &[
         )
             .build().map(drop)
     }),
+    ("tcgen05.mma.sp.block_scale-2.mlir", "sm_107a", |b, v| {
+        b.tcgen05_mma_sp_block_scale(
+            v[0],
+            v[1],
+            v[2],
+            v[3],
+            v[4],
+            v[5],
+            v[6],
+            v[7],
+            BlockScaleKind::Mxf8f6f4,
+        )
+            .collector_b(CollectorOp::Discard)
+            .build().map(drop)
+    }),
     ("tcgen05.mma.ws.mlir", "sm_100a", |b, v| {
         b.tcgen05_mma_ws(v[0], v[1], v[2], v[3], v[4], Tcgen05Kind::F16).build().map(drop)
+    }),
+    ("tcgen05.mma.ws-2.mlir", "sm_107a", |b, v| {
+        b.tcgen05_mma_ws(v[0], v[1], v[2], v[3], v[4], Tcgen05Kind::Ti16).build().map(drop)
     }),
     ("tcgen05.mma.ws.sp.mlir", "sm_100a", |b, v| {
         b.tcgen05_mma_ws_sp(v[0], v[1], v[2], v[3], v[4], v[5], Tcgen05Kind::F16).build().map(drop)
     }),
+    ("tcgen05.mma.ws.sp-2.mlir", "sm_107a", |b, v| {
+        b.tcgen05_mma_ws_sp(v[0], v[1], v[2], v[3], v[4], v[5], Tcgen05Kind::Ti16).build().map(drop)
+    }),
     ("tensormap.replace.mlir", "sm_90a", |b, v| {
         b.tensormap_replace(v[0], TensorMapField::GlobalAddress).value(v[1]).build().map(drop)
     }),
-    ("tensormap.replace-2.mlir", "sm_100a", |b, v| {
-        b.tensormap_replace(v[0], TensorMapField::Atomicity)
-            .atomicity(TensorMapAtomicity::Bytes16)
+    ("tensormap.replace-2.mlir", "sm_90a", |b, v| {
+        b.tensormap_replace(v[0], TensorMapField::GlobalAddress)
+            .value(v[1])
+            .alloc_class(TensorMapAllocClass::Small)
             .build().map(drop)
+    }),
+    ("tensormap.replace.alloc_class.mlir", "sm_90a", |b, v| {
+        b.tensormap_replace_alloc_class(v[0], TensorMapAllocClass::Small).build().map(drop)
+    }),
+    ("tensormap.query.alloc_class_large.mlir", "sm_90a", |b, v| {
+        b.tensormap_query_alloc_class_large(v[0]).build().map(drop)
     }),
     ("tensormap.cp_fenceproxy.mlir", "sm_90", |b, v| {
         b.tensormap_publish(v[0], v[1], MemScope::Cta).build().map(drop)
@@ -1283,17 +1543,23 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     ("cp.async.bulk.tensor.shared.cluster.global.mlir", "sm_90", |b, v| {
         b.tma_load(v[0], v[1], &v[2..3], v[3]).build().map(drop)
     }),
-    ("cp.async.bulk.tensor.shared.cluster.global-2.mlir", "sm_90", |b, v| {
-        b.tma_load(v[0], v[1], &v[2..3], v[3]).predicate(v[4]).build().map(drop)
+    ("cp.async.bulk.tensor.shared.cluster.global-2.mlir", "sm_107a", |b, v| {
+        b.tma_load(v[0], v[1], &v[2..3], v[3]).base(v[4]).build().map(drop)
     }),
-    ("cp.async.bulk.tensor.shared.cluster.global-3.mlir", "sm_90", |b, v| {
-        b.tma_load(v[0], v[1], &v[2..3], v[3]).multicast(v[4]).build().map(drop)
+    ("cp.async.bulk.tensor.shared.cluster.global-3.mlir", "sm_107a", |b, v| {
+        b.tma_load(v[0], v[1], &v[2..3], v[3]).multicast32(v[4]).build().map(drop)
     }),
     ("cp.async.bulk.tensor.shared.cluster.global-4.mlir", "sm_90", |b, v| {
         b.tma_load(v[0], v[1], &v[2..3], v[3]).multicast(v[4]).build().map(drop)
     }),
     ("cp.async.bulk.tensor.prefetch.mlir", "sm_90", |b, v| {
         b.tma_prefetch(v[0], &v[1..2]).build().map(drop)
+    }),
+    ("cp.async.bulk.tensor.prefetch-2.mlir", "sm_107a", |b, v| {
+        b.tma_prefetch(v[0], &v[1..2]).base(v[2]).build().map(drop)
+    }),
+    ("applypriority.async.bulk.tensor.mlir", "sm_107a", |b, v| {
+        b.tma_apply_priority(v[0], &v[1..2]).build().map(drop)
     }),
     ("cp.async.bulk.tensor.global.shared.cta.mlir", "sm_90", |b, v| {
         b.tma_store(v[0], v[1], &v[2..3]).build().map(drop)
@@ -1304,6 +1570,9 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     ("cp.async.bulk.tensor.reduce.mlir", "sm_90", |b, v| {
         b.tma_reduce(v[0], v[1], &v[2..3], AsyncReduction::Add).build().map(drop)
     }),
+    ("cp.async.bulk.tensor.reduce-2.mlir", "sm_107a", |b, v| {
+        b.tma_reduce(v[0], v[1], &v[2..3], AsyncReduction::Add).base(v[3]).build().map(drop)
+    }),
     ("tcgen05.ld.mlir", "sm_100a", |b, v| {
         b.tcgen05_ld(v[0], TmemShape::S32x32b, 1).build().map(drop)
     }),
@@ -1312,6 +1581,12 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     }),
     ("tcgen05.ld.red.mlir", "sm_103a", |b, v| {
         b.tcgen05_ld_red(v[0], TmemShape::S32x32b, 2, MinMax::Min, Scalar::F32).build().map(drop)
+    }),
+    ("tcgen05.ld.spcompress.mlir", "sm_107a", |b, v| {
+        b.tcgen05_ld_spcompress(v[0], 4, MinMax::Min).build().map(drop)
+    }),
+    ("tcgen05.ld.red.spcompress.mlir", "sm_107a", |b, v| {
+        b.tcgen05_ld_red_spcompress(v[0], 4, MinMax::Min).build().map(drop)
     }),
     ("tcgen05.wait.mlir", "sm_100a", |b, _| {
         b.tcgen05_wait(TmemAccess::Load).build().map(drop)
@@ -1438,6 +1713,10 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     ("wgmma.mma_async-2.mlir", "sm_90a", |b, v| {
         b.wgmma_mma_async(v[0], v[1], v[2], 8, MmaType::F16, MmaType::F16, MmaType::F16).build().map(drop)
     }),
+    ("wgmma.mma_async.sp.mlir", "sm_90a", |b, v| {
+        b.wgmma_mma_async_sp(v[0], v[1], v[2], v[3], 8, MmaType::F16, MmaType::F16, MmaType::F16)
+            .build().map(drop)
+    }),
     ("wmma.load.mlir", "sm_80", |b, v| {
         b.wmma_load(v[0], WmmaShape::M16n16k16, WmmaFragment::A, MmaType::F16, MmaLayout::Row).build().map(drop)
     }),
@@ -1467,7 +1746,7 @@ pub const CALLS: &[(&str, &str, Call)] = &[
         )
             .build().map(drop)
     }),
-    ("wmma.mma-2.mlir", "sm_80", |b, v| {
+    ("wmma.mma-2.mlir", "sm_75", |b, v| {
         b.wmma_mma(
             &v[0..8],
             &v[8..16],
@@ -1478,7 +1757,7 @@ pub const CALLS: &[(&str, &str, Call)] = &[
             MmaLayout::Row,
             MmaLayout::Col,
         )
-            .type_d(MmaType::F32)
+            .overflow(MmaOverflow::Satfinite)
             .build().map(drop)
     }),
 ];

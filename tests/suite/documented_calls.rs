@@ -1121,6 +1121,16 @@ pub const EXAMPLES: &[Example] = &[
         },
     },
     Example {
+        op: "applypriority.async.bulk",
+        inputs: &["!llvm.ptr<1>", "i32"],
+        build: |b, _inputs| {
+            let addr = _inputs[0];
+            let size = _inputs[1];
+            b.bulk_apply_priority(addr, size).build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
         op: "cp.async.bulk.commit.group",
         inputs: &[],
         build: |b, _inputs| {
@@ -1297,6 +1307,15 @@ pub const EXAMPLES: &[Example] = &[
         },
     },
     Example {
+        op: "mbarrier.check_layout",
+        inputs: &["!llvm.ptr"],
+        build: |b, _inputs| {
+            let addr = _inputs[0];
+            let matches = b.mbarrier_check_layout(addr, MbarrierLayout::V0).build()?;
+            Ok([matches.kept()].concat())
+        },
+    },
+    Example {
         op: "mbarrier.inval",
         inputs: &["!llvm.ptr"],
         build: |b, _inputs| {
@@ -1410,6 +1429,26 @@ pub const EXAMPLES: &[Example] = &[
             let phase = _inputs[1];
             let done = b.mbarrier_try_wait(addr, phase).build()?;
             Ok([done.kept()].concat())
+        },
+    },
+    Example {
+        op: "mbarrier.test_wait.report",
+        inputs: &["!llvm.ptr", "i32"],
+        build: |b, _inputs| {
+            let addr = _inputs[0];
+            let phase = _inputs[1];
+            let results = b.mbarrier_test_wait_report(addr, phase).build()?;
+            Ok([results.done.kept(), results.reported.kept(), results.report.kept()].concat())
+        },
+    },
+    Example {
+        op: "mbarrier.try_wait.report",
+        inputs: &["!llvm.ptr", "i32"],
+        build: |b, _inputs| {
+            let addr = _inputs[0];
+            let phase = _inputs[1];
+            let results = b.mbarrier_try_wait_report(addr, phase).build()?;
+            Ok([results.done.kept(), results.reported.kept(), results.report.kept()].concat())
         },
     },
     Example {
@@ -2879,6 +2918,24 @@ pub const EXAMPLES: &[Example] = &[
         },
     },
     Example {
+        op: "tensormap.replace.alloc_class",
+        inputs: &["!llvm.ptr<1>"],
+        build: |b, _inputs| {
+            let map = _inputs[0];
+            b.tensormap_replace_alloc_class(map, TensorMapAllocClass::Small).build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "tensormap.query.alloc_class_large",
+        inputs: &["!llvm.ptr<1>"],
+        build: |b, _inputs| {
+            let map = _inputs[0];
+            let large = b.tensormap_query_alloc_class_large(map).build()?;
+            Ok([large.kept()].concat())
+        },
+    },
+    Example {
         op: "tensormap.cp_fenceproxy",
         inputs: &["!llvm.ptr<1>", "!llvm.ptr<3>"],
         build: |b, _inputs| {
@@ -2907,6 +2964,16 @@ pub const EXAMPLES: &[Example] = &[
             let map = _inputs[0];
             let coords = _inputs[1..2].to_vec();
             b.tma_prefetch(map, &coords).build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "applypriority.async.bulk.tensor",
+        inputs: &["!llvm.ptr", "i32"],
+        build: |b, _inputs| {
+            let map = _inputs[0];
+            let coords = _inputs[1..2].to_vec();
+            b.tma_apply_priority(map, &coords).build()?;
             Ok([Vec::new()].concat())
         },
     },
@@ -2958,6 +3025,24 @@ pub const EXAMPLES: &[Example] = &[
             let addr = _inputs[0];
             let results = b.tcgen05_ld_red(addr, TmemShape::S32x32b, 2, MinMax::Min, Scalar::F32).build()?;
             Ok([results.values.kept(), results.reduced.kept()].concat())
+        },
+    },
+    Example {
+        op: "tcgen05.ld.spcompress",
+        inputs: &["!llvm.ptr<6>"],
+        build: |b, _inputs| {
+            let addr = _inputs[0];
+            let results = b.tcgen05_ld_spcompress(addr, 4, MinMax::Min).build()?;
+            Ok([results.metadata.kept(), results.values.kept()].concat())
+        },
+    },
+    Example {
+        op: "tcgen05.ld.red.spcompress",
+        inputs: &["!llvm.ptr<6>"],
+        build: |b, _inputs| {
+            let addr = _inputs[0];
+            let results = b.tcgen05_ld_red_spcompress(addr, 4, MinMax::Min).build()?;
+            Ok([results.metadata.kept(), results.values.kept(), results.reduced.kept()].concat())
         },
     },
     Example {
@@ -3331,6 +3416,19 @@ pub const EXAMPLES: &[Example] = &[
             let a = _inputs[1];
             let b_in = _inputs[2];
             let res = b.wgmma_mma_async(acc, a, b_in, 8, MmaType::F16, MmaType::F16, MmaType::F16).build()?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "wgmma.mma_async.sp",
+        inputs: &["!llvm.struct<(vector<2xf16>, vector<2xf16>)>", "i64", "i64", "i32"],
+        build: |b, _inputs| {
+            let acc = _inputs[0];
+            let a = _inputs[1];
+            let b_in = _inputs[2];
+            let metadata = _inputs[3];
+            let res = b.wgmma_mma_async_sp(acc, a, b_in, metadata, 8, MmaType::F16, MmaType::F16, MmaType::F16)
+                .build()?;
             Ok([res.kept()].concat())
         },
     },

@@ -178,35 +178,37 @@ impl rt::Accepts<rt::I64> for I32OrI64 {}
 impl rt::AcceptsInteger for I32OrI64 {}
 
 /// An operand that takes any of `i32`, `i64`, `f32`, `f64`, `i8`, `i16`, `vector<2, i32>`, `vector<4, i32>`,
-/// `vector<2, i64>`, `vector<2, f32>`, `vector<4, f32>`, `vector<2, f64>`.
+/// `vector<2, i64>`, `vector<2, f32>`, `vector<4, f32>`, `vector<2, f64>`, `i128`.
 #[derive(Debug)]
-pub enum I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
+pub enum I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
 
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::I32> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
+impl rt::Accepts<rt::I32> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::I64> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
+impl rt::Accepts<rt::I64> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::F32> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
+impl rt::Accepts<rt::F32> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::F64> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
+impl rt::Accepts<rt::F64> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::I8> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
+impl rt::Accepts<rt::I8> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::I16> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
+impl rt::Accepts<rt::I16> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<2, rt::I32>> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
+impl rt::Accepts<rt::Vector<2, rt::I32>> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<4, rt::I32>> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
+impl rt::Accepts<rt::Vector<4, rt::I32>> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<2, rt::I64>> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
+impl rt::Accepts<rt::Vector<2, rt::I64>> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<2, rt::F32>> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
+impl rt::Accepts<rt::Vector<2, rt::F32>> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<4, rt::F32>> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
+impl rt::Accepts<rt::Vector<4, rt::F32>> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<2, rt::F64>> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
-impl rt::AcceptsInteger for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64 {}
+impl rt::Accepts<rt::Vector<2, rt::F64>> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I128> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
+impl rt::AcceptsInteger for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
 
 /// An operand that takes any of `i64`, `ptr<tensor>`.
 #[derive(Debug)]
@@ -280,6 +282,15 @@ impl rt::Accepts<rt::Ptr<rt::Global>> for PtrGlobalOrCluster {}
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Cluster>> for PtrGlobalOrCluster {}
 
+/// An operand that takes any of `ptr<global>`, `ptr<generic>`.
+#[derive(Debug)]
+pub enum PtrGlobalOrGeneric {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Global>> for PtrGlobalOrGeneric {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Generic>> for PtrGlobalOrGeneric {}
+
 /// An operand that takes any of `ptr<global>`, `ptr<shared>`, `ptr<generic>`.
 #[derive(Debug)]
 pub enum PtrGlobalOrSharedOrGeneric {}
@@ -299,6 +310,17 @@ pub enum PtrSharedOrCluster {}
 impl rt::Accepts<rt::Ptr<rt::Shared>> for PtrSharedOrCluster {}
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Cluster>> for PtrSharedOrCluster {}
+
+/// An operand that takes any of `ptr<shared>`, `ptr<cluster>`, `ptr<generic>`.
+#[derive(Debug)]
+pub enum PtrSharedOrClusterOrGeneric {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Shared>> for PtrSharedOrClusterOrGeneric {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Cluster>> for PtrSharedOrClusterOrGeneric {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Generic>> for PtrSharedOrClusterOrGeneric {}
 
 /// An operand that takes any of `ptr<shared>`, `ptr<generic>`.
 #[derive(Debug)]

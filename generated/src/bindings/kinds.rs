@@ -121,6 +121,7 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::copy::tables::BULK_STORE,
     &families::copy::tables::BULK_REDUCE,
     &families::copy::tables::BULK_PREFETCH,
+    &families::copy::tables::BULK_APPLY_PRIORITY,
     &families::copy::tables::BULK_COMMIT,
     &families::copy::tables::BULK_WAIT,
     &families::copy::tables::BULK_ZERO,
@@ -141,6 +142,7 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::ldmatrix::tables::MOVMATRIX,
     &families::load::tables::LDG,
     &families::mbarrier::tables::MBARRIER_INIT,
+    &families::mbarrier::tables::MBARRIER_CHECK_LAYOUT,
     &families::mbarrier::tables::MBARRIER_INVAL,
     &families::mbarrier::tables::MBARRIER_EXPECT_TX,
     &families::mbarrier::tables::MBARRIER_COMPLETE_TX,
@@ -153,6 +155,8 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::mbarrier::tables::MBARRIER_PENDING_COUNT,
     &families::mbarrier::tables::MBARRIER_TEST_WAIT,
     &families::mbarrier::tables::MBARRIER_TRY_WAIT,
+    &families::mbarrier::tables::MBARRIER_TEST_WAIT_REPORT,
+    &families::mbarrier::tables::MBARRIER_TRY_WAIT_REPORT,
     &families::mbarrier::tables::MBARRIER_WAIT,
     &families::mixed::tables::FADD_WIDENING,
     &families::mixed::tables::FSUB_WIDENING,
@@ -304,14 +308,19 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::tcgen05_mma::tables::TCGEN05_MMA_WS,
     &families::tcgen05_mma::tables::TCGEN05_MMA_WS_SP,
     &families::tensormap::tables::TENSORMAP_REPLACE,
+    &families::tensormap::tables::TENSORMAP_REPLACE_ALLOC_CLASS,
+    &families::tensormap::tables::TENSORMAP_QUERY_ALLOC_CLASS_LARGE,
     &families::tensormap::tables::TENSORMAP_PUBLISH,
     &families::tma::tables::TMA_LOAD,
     &families::tma::tables::TMA_PREFETCH,
+    &families::tma::tables::TMA_APPLY_PRIORITY,
     &families::tma::tables::TMA_STORE,
     &families::tma::tables::TMA_REDUCE,
     &families::tmem::tables::TCGEN05_LD,
     &families::tmem::tables::TCGEN05_ST,
     &families::tmem::tables::TCGEN05_LD_RED,
+    &families::tmem::tables::TCGEN05_LD_SPCOMPRESS,
+    &families::tmem::tables::TCGEN05_LD_RED_SPCOMPRESS,
     &families::tmem::tables::TCGEN05_WAIT,
     &families::trace::tables::TRACE_MARK,
     &families::video::tables::VADD,
@@ -349,6 +358,7 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::wgmma::tables::WGMMA_COMMIT,
     &families::wgmma::tables::WGMMA_WAIT,
     &families::wgmma::tables::WGMMA_MMA_ASYNC,
+    &families::wgmma::tables::WGMMA_MMA_ASYNC_SP,
     &families::wmma::tables::WMMA_LOAD,
     &families::wmma::tables::WMMA_STORE,
     &families::wmma::tables::WMMA_MMA,
@@ -590,6 +600,8 @@ pub enum OpKind {
     BulkReduce,
     /// `cp.async.bulk.prefetch`
     BulkPrefetch,
+    /// `applypriority.async.bulk`
+    BulkApplyPriority,
     /// `cp.async.bulk.commit.group`
     BulkCommit,
     /// `cp.async.bulk.wait_group`
@@ -630,6 +642,8 @@ pub enum OpKind {
     Ldg,
     /// `mbarrier.init`
     MbarrierInit,
+    /// `mbarrier.check_layout`
+    MbarrierCheckLayout,
     /// `mbarrier.inval`
     MbarrierInval,
     /// `mbarrier.expect_tx`
@@ -654,6 +668,10 @@ pub enum OpKind {
     MbarrierTestWait,
     /// `mbarrier.try_wait`
     MbarrierTryWait,
+    /// `mbarrier.test_wait.report`
+    MbarrierTestWaitReport,
+    /// `mbarrier.try_wait.report`
+    MbarrierTryWaitReport,
     /// `mbarrier.try_wait.parity`
     MbarrierWait,
     /// `add.widening`
@@ -956,12 +974,18 @@ pub enum OpKind {
     Tcgen05MmaWsSp,
     /// `tensormap.replace`
     TensormapReplace,
+    /// `tensormap.replace.alloc_class`
+    TensormapReplaceAllocClass,
+    /// `tensormap.query.alloc_class_large`
+    TensormapQueryAllocClassLarge,
     /// `tensormap.cp_fenceproxy`
     TensormapPublish,
     /// `cp.async.bulk.tensor.shared.cluster.global`
     TmaLoad,
     /// `cp.async.bulk.tensor.prefetch`
     TmaPrefetch,
+    /// `applypriority.async.bulk.tensor`
+    TmaApplyPriority,
     /// `cp.async.bulk.tensor.global.shared.cta`
     TmaStore,
     /// `cp.async.bulk.tensor.reduce`
@@ -972,6 +996,10 @@ pub enum OpKind {
     Tcgen05St,
     /// `tcgen05.ld.red`
     Tcgen05LdRed,
+    /// `tcgen05.ld.spcompress`
+    Tcgen05LdSpcompress,
+    /// `tcgen05.ld.red.spcompress`
+    Tcgen05LdRedSpcompress,
     /// `tcgen05.wait`
     Tcgen05Wait,
     /// `trace.mark`
@@ -1046,6 +1074,8 @@ pub enum OpKind {
     WgmmaWait,
     /// `wgmma.mma_async`
     WgmmaMmaAsync,
+    /// `wgmma.mma_async.sp`
+    WgmmaMmaAsyncSp,
     /// `wmma.load`
     WmmaLoad,
     /// `wmma.store`
@@ -1173,6 +1203,7 @@ impl OpKind {
         Self::BulkStore,
         Self::BulkReduce,
         Self::BulkPrefetch,
+        Self::BulkApplyPriority,
         Self::BulkCommit,
         Self::BulkWait,
         Self::BulkZero,
@@ -1193,6 +1224,7 @@ impl OpKind {
         Self::Movmatrix,
         Self::Ldg,
         Self::MbarrierInit,
+        Self::MbarrierCheckLayout,
         Self::MbarrierInval,
         Self::MbarrierExpectTx,
         Self::MbarrierCompleteTx,
@@ -1205,6 +1237,8 @@ impl OpKind {
         Self::MbarrierPendingCount,
         Self::MbarrierTestWait,
         Self::MbarrierTryWait,
+        Self::MbarrierTestWaitReport,
+        Self::MbarrierTryWaitReport,
         Self::MbarrierWait,
         Self::FaddWidening,
         Self::FsubWidening,
@@ -1356,14 +1390,19 @@ impl OpKind {
         Self::Tcgen05MmaWs,
         Self::Tcgen05MmaWsSp,
         Self::TensormapReplace,
+        Self::TensormapReplaceAllocClass,
+        Self::TensormapQueryAllocClassLarge,
         Self::TensormapPublish,
         Self::TmaLoad,
         Self::TmaPrefetch,
+        Self::TmaApplyPriority,
         Self::TmaStore,
         Self::TmaReduce,
         Self::Tcgen05Ld,
         Self::Tcgen05St,
         Self::Tcgen05LdRed,
+        Self::Tcgen05LdSpcompress,
+        Self::Tcgen05LdRedSpcompress,
         Self::Tcgen05Wait,
         Self::TraceMark,
         Self::Vadd,
@@ -1401,6 +1440,7 @@ impl OpKind {
         Self::WgmmaCommit,
         Self::WgmmaWait,
         Self::WgmmaMmaAsync,
+        Self::WgmmaMmaAsyncSp,
         Self::WmmaLoad,
         Self::WmmaStore,
         Self::WmmaMma,

@@ -702,6 +702,7 @@ pub enum View<'c, 'a> {
         size: i64,
         cache: CopyCache,
         src_size: Option<rt::Typed<'c, 'a, rt::I32>>,
+        ignore_src: Option<rt::Typed<'c, 'a, rt::I1>>,
         l2_hint: Option<rt::Typed<'c, 'a, rt::I64>>,
         l2_prefetch: Option<i64>,
     },
@@ -725,7 +726,12 @@ pub enum View<'c, 'a> {
         size: rt::Typed<'c, 'a, rt::I32>,
         barrier: rt::Value<'c, 'a>,
         multicast: Option<rt::Typed<'c, 'a, rt::I16>>,
+        multicast32: Option<rt::Typed<'c, 'a, rt::I32>>,
         l2_hint: Option<rt::Typed<'c, 'a, rt::I64>>,
+        scope: Option<MemScope>,
+        report: Option<CopyReport>,
+        ignore_left: Option<rt::Typed<'c, 'a, rt::I32>>,
+        ignore_right: Option<rt::Typed<'c, 'a, rt::I32>>,
     },
     /// `cp.async.bulk.shared.cluster.shared.cta`
     #[non_exhaustive]
@@ -734,6 +740,7 @@ pub enum View<'c, 'a> {
         src: rt::Typed<'c, 'a, rt::Ptr<rt::Shared>>,
         size: rt::Typed<'c, 'a, rt::I32>,
         barrier: rt::Value<'c, 'a>,
+        scope: Option<MemScope>,
     },
     /// `cp.async.bulk.global.shared.cta`
     #[non_exhaustive]
@@ -743,6 +750,7 @@ pub enum View<'c, 'a> {
         size: rt::Typed<'c, 'a, rt::I32>,
         l2_hint: Option<rt::Typed<'c, 'a, rt::I64>>,
         byte_mask: Option<rt::Typed<'c, 'a, rt::I16>>,
+        scope: Option<MemScope>,
     },
     /// `cp.reduce.async.bulk`
     #[non_exhaustive]
@@ -754,6 +762,7 @@ pub enum View<'c, 'a> {
         elem: Scalar,
         barrier: Option<rt::Value<'c, 'a>>,
         l2_hint: Option<rt::Typed<'c, 'a, rt::I64>>,
+        scope: Option<MemScope>,
     },
     /// `cp.async.bulk.prefetch`
     #[non_exhaustive]
@@ -761,13 +770,17 @@ pub enum View<'c, 'a> {
         src: rt::Typed<'c, 'a, rt::Ptr<rt::Global>>,
         size: rt::Typed<'c, 'a, rt::I32>,
         l2_hint: Option<rt::Typed<'c, 'a, rt::I64>>,
+        evict_last: bool,
     },
+    /// `applypriority.async.bulk`
+    #[non_exhaustive]
+    BulkApplyPriority { addr: rt::Value<'c, 'a>, size: rt::Typed<'c, 'a, rt::I32> },
     /// `cp.async.bulk.commit.group`
     #[non_exhaustive]
     BulkCommit {},
     /// `cp.async.bulk.wait_group`
     #[non_exhaustive]
-    BulkWait { pending: i64, read: bool },
+    BulkWait { pending: i64, read: bool, async_proxy_only: bool },
     /// `st.bulk`
     #[non_exhaustive]
     BulkZero { addr: rt::Value<'c, 'a>, size: rt::Typed<'c, 'a, rt::I64> },
@@ -860,18 +873,32 @@ pub enum View<'c, 'a> {
     #[non_exhaustive]
     MbarrierInit {
         addr: rt::Value<'c, 'a>,
+        layout: Option<MbarrierLayout>,
         count: rt::Typed<'c, 'a, rt::I32>,
         predicate: Option<rt::Typed<'c, 'a, rt::I1>>,
     },
+    /// `mbarrier.check_layout`
+    #[non_exhaustive]
+    MbarrierCheckLayout { addr: rt::Value<'c, 'a>, layout: MbarrierLayout },
     /// `mbarrier.inval`
     #[non_exhaustive]
     MbarrierInval { addr: rt::Value<'c, 'a> },
     /// `mbarrier.expect_tx`
     #[non_exhaustive]
-    MbarrierExpectTx { scope: MemScope, addr: rt::Value<'c, 'a>, bytes: rt::Typed<'c, 'a, rt::I32> },
+    MbarrierExpectTx {
+        scope: MemScope,
+        addr: rt::Value<'c, 'a>,
+        bytes: rt::Typed<'c, 'a, rt::I32>,
+        multicast32: Option<rt::Typed<'c, 'a, rt::I32>>,
+    },
     /// `mbarrier.complete_tx`
     #[non_exhaustive]
-    MbarrierCompleteTx { scope: MemScope, addr: rt::Value<'c, 'a>, bytes: rt::Typed<'c, 'a, rt::I32> },
+    MbarrierCompleteTx {
+        scope: MemScope,
+        addr: rt::Value<'c, 'a>,
+        bytes: rt::Typed<'c, 'a, rt::I32>,
+        multicast32: Option<rt::Typed<'c, 'a, rt::I32>>,
+    },
     /// `mbarrier.arrive`
     #[non_exhaustive]
     MbarrierArrive {
@@ -879,6 +906,8 @@ pub enum View<'c, 'a> {
         relaxed: bool,
         addr: rt::Value<'c, 'a>,
         count: Option<rt::Typed<'c, 'a, rt::I32>>,
+        predicate: Option<rt::Typed<'c, 'a, rt::I1>>,
+        multicast32: Option<rt::Typed<'c, 'a, rt::I32>>,
     },
     /// `mbarrier.arrive_drop`
     #[non_exhaustive]
@@ -887,6 +916,8 @@ pub enum View<'c, 'a> {
         relaxed: bool,
         addr: rt::Value<'c, 'a>,
         count: Option<rt::Typed<'c, 'a, rt::I32>>,
+        predicate: Option<rt::Typed<'c, 'a, rt::I1>>,
+        multicast32: Option<rt::Typed<'c, 'a, rt::I32>>,
     },
     /// `mbarrier.arrive.expect_tx`
     #[non_exhaustive]
@@ -896,6 +927,7 @@ pub enum View<'c, 'a> {
         addr: rt::Value<'c, 'a>,
         bytes: rt::Typed<'c, 'a, rt::I32>,
         predicate: Option<rt::Typed<'c, 'a, rt::I1>>,
+        multicast32: Option<rt::Typed<'c, 'a, rt::I32>>,
     },
     /// `mbarrier.arrive_drop.expect_tx`
     #[non_exhaustive]
@@ -904,6 +936,8 @@ pub enum View<'c, 'a> {
         relaxed: bool,
         addr: rt::Value<'c, 'a>,
         bytes: rt::Typed<'c, 'a, rt::I32>,
+        predicate: Option<rt::Typed<'c, 'a, rt::I1>>,
+        multicast32: Option<rt::Typed<'c, 'a, rt::I32>>,
     },
     /// `mbarrier.arrive.nocomplete`
     #[non_exhaustive]
@@ -913,7 +947,7 @@ pub enum View<'c, 'a> {
     MbarrierArriveDropNocomplete { addr: rt::Value<'c, 'a>, count: rt::Typed<'c, 'a, rt::I32> },
     /// `mbarrier.pending_count`
     #[non_exhaustive]
-    MbarrierPendingCount { state: rt::Typed<'c, 'a, rt::I64> },
+    MbarrierPendingCount { state: rt::Typed<'c, 'a, rt::I64>, layout: Option<MbarrierLayout> },
     /// `mbarrier.test.wait`
     #[non_exhaustive]
     MbarrierTestWait {
@@ -921,10 +955,29 @@ pub enum View<'c, 'a> {
         scope: MemScope,
         relaxed: bool,
         phase: rt::Value<'c, 'a>,
+        phase_type: Option<MbarrierPhaseType>,
     },
     /// `mbarrier.try_wait`
     #[non_exhaustive]
     MbarrierTryWait {
+        addr: rt::Value<'c, 'a>,
+        scope: MemScope,
+        relaxed: bool,
+        phase: rt::Value<'c, 'a>,
+        phase_type: Option<MbarrierPhaseType>,
+        time_limit: Option<rt::Typed<'c, 'a, rt::I32>>,
+    },
+    /// `mbarrier.test_wait.report`
+    #[non_exhaustive]
+    MbarrierTestWaitReport {
+        addr: rt::Value<'c, 'a>,
+        scope: MemScope,
+        relaxed: bool,
+        phase: rt::Value<'c, 'a>,
+    },
+    /// `mbarrier.try_wait.report`
+    #[non_exhaustive]
+    MbarrierTryWaitReport {
         addr: rt::Value<'c, 'a>,
         scope: MemScope,
         relaxed: bool,
@@ -939,6 +992,7 @@ pub enum View<'c, 'a> {
         addr: rt::Value<'c, 'a>,
         parity: rt::Typed<'c, 'a, rt::I32>,
         time_limit: Option<rt::Typed<'c, 'a, rt::I32>>,
+        phase_type: Option<MbarrierPhaseType>,
     },
     /// `add.widening`
     #[non_exhaustive]
@@ -1030,6 +1084,7 @@ pub enum View<'c, 'a> {
         layout_a: MmaLayout,
         layout_b: MmaLayout,
         bit_op: Option<MmaBitOp>,
+        rounding: Option<Rounding>,
         f8f6f4: bool,
         a: Vec<rt::Value<'c, 'a>>,
         b: Vec<rt::Value<'c, 'a>>,
@@ -1058,6 +1113,7 @@ pub enum View<'c, 'a> {
         type_a: MmaType,
         type_b: MmaType,
         format: BlockScaleFormat,
+        four_factors: bool,
         a: Vec<rt::Typed<'c, 'a, rt::I32>>,
         b: Vec<rt::Typed<'c, 'a, rt::I32>>,
         c: Vec<rt::Typed<'c, 'a, rt::F32>>,
@@ -1075,6 +1131,7 @@ pub enum View<'c, 'a> {
         type_a: MmaType,
         type_b: MmaType,
         format: BlockScaleFormat,
+        four_factors: bool,
         a: Vec<rt::Typed<'c, 'a, rt::I32>>,
         b: Vec<rt::Typed<'c, 'a, rt::I32>>,
         c: Vec<rt::Typed<'c, 'a, rt::F32>>,
@@ -1490,12 +1547,18 @@ pub enum View<'c, 'a> {
     LocalityDomainSupplementalSm {},
     /// `tcgen05.alloc`
     #[non_exhaustive]
-    Tcgen05Alloc { group: CtaGroup, dst: rt::Value<'c, 'a>, columns: rt::Typed<'c, 'a, rt::I32> },
+    Tcgen05Alloc {
+        group: CtaGroup,
+        dst: rt::Value<'c, 'a>,
+        exclusive: bool,
+        columns: rt::Typed<'c, 'a, rt::I32>,
+    },
     /// `tcgen05.dealloc`
     #[non_exhaustive]
     Tcgen05Dealloc {
         group: CtaGroup,
         addr: rt::Typed<'c, 'a, rt::Ptr<rt::Tensor>>,
+        exclusive: bool,
         columns: rt::Typed<'c, 'a, rt::I32>,
     },
     /// `tcgen05.relinquish_alloc_permit`
@@ -1510,6 +1573,8 @@ pub enum View<'c, 'a> {
         group: CtaGroup,
         mbarrier: rt::Value<'c, 'a>,
         multicast: Option<rt::Typed<'c, 'a, rt::I16>>,
+        multicast32: Option<rt::Typed<'c, 'a, rt::I32>>,
+        after_reading_a: bool,
     },
     /// `tcgen05.shift`
     #[non_exhaustive]
@@ -1548,6 +1613,8 @@ pub enum View<'c, 'a> {
         shift_a: bool,
         scale_d: Option<i64>,
         disabled_lanes: Option<rt::Value<'c, 'a>>,
+        collector_b: Option<CollectorOp>,
+        lookup: Option<rt::Typed<'c, 'a, rt::Ptr<rt::Tensor>>>,
     },
     /// `tcgen05.mma.sp`
     #[non_exhaustive]
@@ -1564,6 +1631,7 @@ pub enum View<'c, 'a> {
         shift_a: bool,
         scale_d: Option<i64>,
         disabled_lanes: Option<rt::Value<'c, 'a>>,
+        collector_b: Option<CollectorOp>,
     },
     /// `tcgen05.mma.block_scale`
     #[non_exhaustive]
@@ -1579,6 +1647,9 @@ pub enum View<'c, 'a> {
         scale_b: rt::Typed<'c, 'a, rt::Ptr<rt::Tensor>>,
         kind: BlockScaleKind,
         block: ScaleBlock,
+        scale_vec: bool,
+        collector_b: Option<CollectorOp>,
+        lookup: Option<rt::Typed<'c, 'a, rt::Ptr<rt::Tensor>>>,
     },
     /// `tcgen05.mma.sp.block_scale`
     #[non_exhaustive]
@@ -1595,6 +1666,8 @@ pub enum View<'c, 'a> {
         scale_b: rt::Typed<'c, 'a, rt::Ptr<rt::Tensor>>,
         kind: BlockScaleKind,
         block: ScaleBlock,
+        scale_vec: bool,
+        collector_b: Option<CollectorOp>,
     },
     /// `tcgen05.mma.ws`
     #[non_exhaustive]
@@ -1635,7 +1708,14 @@ pub enum View<'c, 'a> {
         swizzle: Option<TensorMapSwizzle>,
         atomicity: Option<TensorMapAtomicity>,
         fill: Option<TensorMapFill>,
+        alloc_class: Option<TensorMapAllocClass>,
     },
+    /// `tensormap.replace.alloc_class`
+    #[non_exhaustive]
+    TensormapReplaceAllocClass { map: rt::Value<'c, 'a>, alloc_class: TensorMapAllocClass },
+    /// `tensormap.query.alloc_class_large`
+    #[non_exhaustive]
+    TensormapQueryAllocClassLarge { map: rt::Value<'c, 'a> },
     /// `tensormap.cp_fenceproxy`
     #[non_exhaustive]
     TensormapPublish {
@@ -1653,9 +1733,15 @@ pub enum View<'c, 'a> {
         offsets: Vec<rt::Typed<'c, 'a, rt::I16>>,
         barrier: rt::Value<'c, 'a>,
         multicast: Option<rt::Typed<'c, 'a, rt::I16>>,
+        multicast32: Option<rt::Typed<'c, 'a, rt::I32>>,
         l2_hint: Option<rt::Typed<'c, 'a, rt::I64>>,
         group: Option<CtaGroup>,
         predicate: Option<rt::Typed<'c, 'a, rt::I1>>,
+        report: Option<CopyReport>,
+        base: Option<rt::Typed<'c, 'a, rt::Ptr<rt::Global>>>,
+        sizes: Vec<rt::Typed<'c, 'a, rt::I16>>,
+        strides: Vec<rt::Typed<'c, 'a, rt::I32>>,
+        high_strides: Option<rt::Typed<'c, 'a, rt::I16>>,
     },
     /// `cp.async.bulk.tensor.prefetch`
     #[non_exhaustive]
@@ -1665,6 +1751,23 @@ pub enum View<'c, 'a> {
         coords: Vec<rt::Typed<'c, 'a, rt::I32>>,
         offsets: Vec<rt::Typed<'c, 'a, rt::I16>>,
         l2_hint: Option<rt::Typed<'c, 'a, rt::I64>>,
+        evict_last: bool,
+        base: Option<rt::Typed<'c, 'a, rt::Ptr<rt::Global>>>,
+        sizes: Vec<rt::Typed<'c, 'a, rt::I16>>,
+        strides: Vec<rt::Typed<'c, 'a, rt::I32>>,
+        high_strides: Option<rt::Typed<'c, 'a, rt::I16>>,
+    },
+    /// `applypriority.async.bulk.tensor`
+    #[non_exhaustive]
+    TmaApplyPriority {
+        map: rt::Typed<'c, 'a, rt::Ptr<rt::Generic>>,
+        mode: TmaLoadMode,
+        coords: Vec<rt::Typed<'c, 'a, rt::I32>>,
+        offsets: Vec<rt::Typed<'c, 'a, rt::I16>>,
+        base: Option<rt::Typed<'c, 'a, rt::Ptr<rt::Global>>>,
+        sizes: Vec<rt::Typed<'c, 'a, rt::I16>>,
+        strides: Vec<rt::Typed<'c, 'a, rt::I32>>,
+        high_strides: Option<rt::Typed<'c, 'a, rt::I16>>,
     },
     /// `cp.async.bulk.tensor.global.shared.cta`
     #[non_exhaustive]
@@ -1674,6 +1777,10 @@ pub enum View<'c, 'a> {
         mode: TmaStoreMode,
         coords: Vec<rt::Typed<'c, 'a, rt::I32>>,
         l2_hint: Option<rt::Typed<'c, 'a, rt::I64>>,
+        base: Option<rt::Typed<'c, 'a, rt::Ptr<rt::Global>>>,
+        sizes: Vec<rt::Typed<'c, 'a, rt::I16>>,
+        strides: Vec<rt::Typed<'c, 'a, rt::I32>>,
+        high_strides: Option<rt::Typed<'c, 'a, rt::I16>>,
         predicate: Option<rt::Typed<'c, 'a, rt::I1>>,
     },
     /// `cp.async.bulk.tensor.reduce`
@@ -1684,6 +1791,10 @@ pub enum View<'c, 'a> {
         mode: TmaStoreMode,
         coords: Vec<rt::Typed<'c, 'a, rt::I32>>,
         l2_hint: Option<rt::Typed<'c, 'a, rt::I64>>,
+        base: Option<rt::Typed<'c, 'a, rt::Ptr<rt::Global>>>,
+        sizes: Vec<rt::Typed<'c, 'a, rt::I16>>,
+        strides: Vec<rt::Typed<'c, 'a, rt::I32>>,
+        high_strides: Option<rt::Typed<'c, 'a, rt::I16>>,
         kind: AsyncReduction,
     },
     /// `tcgen05.ld`
@@ -1716,6 +1827,23 @@ pub enum View<'c, 'a> {
         abs: bool,
         nan: bool,
         offset: Option<i64>,
+    },
+    /// `tcgen05.ld.spcompress`
+    #[non_exhaustive]
+    Tcgen05LdSpcompress {
+        addr: rt::Typed<'c, 'a, rt::Ptr<rt::Tensor>>,
+        num: i64,
+        kind: MinMax,
+        abs: bool,
+    },
+    /// `tcgen05.ld.red.spcompress`
+    #[non_exhaustive]
+    Tcgen05LdRedSpcompress {
+        addr: rt::Typed<'c, 'a, rt::Ptr<rt::Tensor>>,
+        num: i64,
+        kind: MinMax,
+        abs: bool,
+        nan: bool,
     },
     /// `tcgen05.wait`
     #[non_exhaustive]
@@ -2111,6 +2239,7 @@ pub enum View<'c, 'a> {
         type_b: MmaType,
         type_d: MmaType,
         scale_d: WgmmaScaleOut,
+        accumulate: Option<rt::Typed<'c, 'a, rt::I1>>,
         scale_a: WgmmaScaleIn,
         scale_b: WgmmaScaleIn,
         layout_a: MmaLayout,
@@ -2119,6 +2248,26 @@ pub enum View<'c, 'a> {
         acc: rt::Value<'c, 'a>,
         a: rt::Value<'c, 'a>,
         b: rt::Typed<'c, 'a, rt::I64>,
+    },
+    /// `wgmma.mma_async.sp`
+    #[non_exhaustive]
+    WgmmaMmaAsyncSp {
+        n: i64,
+        type_a: MmaType,
+        type_b: MmaType,
+        type_d: MmaType,
+        scale_d: WgmmaScaleOut,
+        accumulate: Option<rt::Typed<'c, 'a, rt::I1>>,
+        scale_a: WgmmaScaleIn,
+        scale_b: WgmmaScaleIn,
+        layout_a: MmaLayout,
+        layout_b: MmaLayout,
+        overflow: MmaOverflow,
+        acc: rt::Value<'c, 'a>,
+        a: rt::Value<'c, 'a>,
+        b: rt::Typed<'c, 'a, rt::I64>,
+        metadata: rt::Typed<'c, 'a, rt::I32>,
+        selector: i64,
     },
     /// `wmma.load`
     #[non_exhaustive]
@@ -2741,8 +2890,9 @@ impl<'c, 'a> View<'c, 'a> {
                 size: found.int(2)?,
                 cache: found.case(3)?,
                 src_size: found.operand(4)?,
-                l2_hint: found.operand(5)?,
-                l2_prefetch: found.int(6),
+                ignore_src: found.operand(5)?,
+                l2_hint: found.operand(6)?,
+                l2_prefetch: found.int(7),
             },
             OpKind::CpAsyncCommit => Self::CpAsyncCommit {},
             OpKind::CpAsyncWait => Self::CpAsyncWait { pending: found.int(0)? },
@@ -2757,13 +2907,19 @@ impl<'c, 'a> View<'c, 'a> {
                 size: found.operand(2)?,
                 barrier: found.operand(3)?,
                 multicast: found.operand(4)?,
-                l2_hint: found.operand(5)?,
+                multicast32: found.operand(5)?,
+                l2_hint: found.operand(6)?,
+                scope: found.case(7),
+                report: found.case(8),
+                ignore_left: found.operand(9)?,
+                ignore_right: found.operand(10)?,
             },
             OpKind::BulkCopy => Self::BulkCopy {
                 dst: found.operand(0)?,
                 src: found.operand(1)?,
                 size: found.operand(2)?,
                 barrier: found.operand(3)?,
+                scope: found.case(4),
             },
             OpKind::BulkStore => Self::BulkStore {
                 dst: found.operand(0)?,
@@ -2771,6 +2927,7 @@ impl<'c, 'a> View<'c, 'a> {
                 size: found.operand(2)?,
                 l2_hint: found.operand(3)?,
                 byte_mask: found.operand(4)?,
+                scope: found.case(5),
             },
             OpKind::BulkReduce => Self::BulkReduce {
                 dst: found.operand(0)?,
@@ -2780,14 +2937,24 @@ impl<'c, 'a> View<'c, 'a> {
                 elem: found.case(4)?,
                 barrier: found.operand(5)?,
                 l2_hint: found.operand(6)?,
+                scope: found.case(7),
             },
             OpKind::BulkPrefetch => Self::BulkPrefetch {
                 src: found.operand(0)?,
                 size: found.operand(1)?,
                 l2_hint: found.operand(2)?,
+                evict_last: found.flag(3)?,
+            },
+            OpKind::BulkApplyPriority => Self::BulkApplyPriority {
+                addr: found.operand(0)?,
+                size: found.operand(1)?,
             },
             OpKind::BulkCommit => Self::BulkCommit {},
-            OpKind::BulkWait => Self::BulkWait { pending: found.int(0)?, read: found.flag(1)? },
+            OpKind::BulkWait => Self::BulkWait {
+                pending: found.int(0)?,
+                read: found.flag(1)?,
+                async_proxy_only: found.flag(2)?,
+            },
             OpKind::BulkZero => Self::BulkZero { addr: found.operand(0)?, size: found.operand(1)? },
             OpKind::StAsync => Self::StAsync {
                 addr: found.operand(0)?,
@@ -2847,31 +3014,42 @@ impl<'c, 'a> View<'c, 'a> {
             },
             OpKind::MbarrierInit => Self::MbarrierInit {
                 addr: found.operand(0)?,
-                count: found.operand(1)?,
-                predicate: found.operand(2)?,
+                layout: found.case(1),
+                count: found.operand(2)?,
+                predicate: found.operand(3)?,
+            },
+            OpKind::MbarrierCheckLayout => Self::MbarrierCheckLayout {
+                addr: found.operand(0)?,
+                layout: found.case(1)?,
             },
             OpKind::MbarrierInval => Self::MbarrierInval { addr: found.operand(0)? },
             OpKind::MbarrierExpectTx => Self::MbarrierExpectTx {
                 scope: found.case(0)?,
                 addr: found.operand(1)?,
                 bytes: found.operand(2)?,
+                multicast32: found.operand(3)?,
             },
             OpKind::MbarrierCompleteTx => Self::MbarrierCompleteTx {
                 scope: found.case(0)?,
                 addr: found.operand(1)?,
                 bytes: found.operand(2)?,
+                multicast32: found.operand(3)?,
             },
             OpKind::MbarrierArrive => Self::MbarrierArrive {
                 scope: found.case(0)?,
                 relaxed: found.flag(1)?,
                 addr: found.operand(2)?,
                 count: found.operand(3)?,
+                predicate: found.operand(4)?,
+                multicast32: found.operand(5)?,
             },
             OpKind::MbarrierArriveDrop => Self::MbarrierArriveDrop {
                 scope: found.case(0)?,
                 relaxed: found.flag(1)?,
                 addr: found.operand(2)?,
                 count: found.operand(3)?,
+                predicate: found.operand(4)?,
+                multicast32: found.operand(5)?,
             },
             OpKind::MbarrierArriveExpectTx => Self::MbarrierArriveExpectTx {
                 scope: found.case(0)?,
@@ -2879,12 +3057,15 @@ impl<'c, 'a> View<'c, 'a> {
                 addr: found.operand(2)?,
                 bytes: found.operand(3)?,
                 predicate: found.operand(4)?,
+                multicast32: found.operand(5)?,
             },
             OpKind::MbarrierArriveDropExpectTx => Self::MbarrierArriveDropExpectTx {
                 scope: found.case(0)?,
                 relaxed: found.flag(1)?,
                 addr: found.operand(2)?,
                 bytes: found.operand(3)?,
+                predicate: found.operand(4)?,
+                multicast32: found.operand(5)?,
             },
             OpKind::MbarrierArriveNocomplete => Self::MbarrierArriveNocomplete {
                 addr: found.operand(0)?,
@@ -2894,19 +3075,37 @@ impl<'c, 'a> View<'c, 'a> {
                 addr: found.operand(0)?,
                 count: found.operand(1)?,
             },
-            OpKind::MbarrierPendingCount => Self::MbarrierPendingCount { state: found.operand(0)? },
+            OpKind::MbarrierPendingCount => Self::MbarrierPendingCount {
+                state: found.operand(0)?,
+                layout: found.case(1),
+            },
             OpKind::MbarrierTestWait => Self::MbarrierTestWait {
                 addr: found.operand(0)?,
                 scope: found.case(1)?,
                 relaxed: found.flag(2)?,
                 phase: found.operand(3)?,
+                phase_type: found.case(4),
             },
             OpKind::MbarrierTryWait => Self::MbarrierTryWait {
                 addr: found.operand(0)?,
                 scope: found.case(1)?,
                 relaxed: found.flag(2)?,
                 phase: found.operand(3)?,
-                time_limit: found.operand(5)?,
+                phase_type: found.case(4),
+                time_limit: found.operand(6)?,
+            },
+            OpKind::MbarrierTestWaitReport => Self::MbarrierTestWaitReport {
+                addr: found.operand(0)?,
+                scope: found.case(1)?,
+                relaxed: found.flag(2)?,
+                phase: found.operand(3)?,
+            },
+            OpKind::MbarrierTryWaitReport => Self::MbarrierTryWaitReport {
+                addr: found.operand(0)?,
+                scope: found.case(1)?,
+                relaxed: found.flag(2)?,
+                phase: found.operand(3)?,
+                time_limit: found.operand(7)?,
             },
             OpKind::MbarrierWait => Self::MbarrierWait {
                 scope: found.case(0)?,
@@ -2914,6 +3113,7 @@ impl<'c, 'a> View<'c, 'a> {
                 addr: found.operand(2)?,
                 parity: found.operand(3)?,
                 time_limit: found.operand(4)?,
+                phase_type: found.case(5),
             },
             OpKind::FaddWidening => Self::FaddWidening {
                 a: found.operand(0)?,
@@ -2991,10 +3191,11 @@ impl<'c, 'a> View<'c, 'a> {
                 layout_a: found.case(6)?,
                 layout_b: found.case(7)?,
                 bit_op: found.case(8),
-                f8f6f4: found.flag(9)?,
-                a: found.operand(10)?,
-                b: found.operand(11)?,
-                c: found.operand(12)?,
+                rounding: found.case(9),
+                f8f6f4: found.flag(10)?,
+                a: found.operand(11)?,
+                b: found.operand(12)?,
+                c: found.operand(13)?,
             },
             OpKind::MmaSpSync => Self::MmaSpSync {
                 shape: found.case(0)?,
@@ -3015,31 +3216,33 @@ impl<'c, 'a> View<'c, 'a> {
                 type_a: found.case(1)?,
                 type_b: found.case(2)?,
                 format: found.case(3)?,
-                a: found.operand(4)?,
-                b: found.operand(5)?,
-                c: found.operand(6)?,
-                scale_a: found.operand(8)?,
-                byte_a: found.operand(9)?,
-                thread_a: found.operand(10)?,
-                scale_b: found.operand(11)?,
-                byte_b: found.operand(12)?,
-                thread_b: found.operand(13)?,
-            },
-            OpKind::MmaSpBlockScale => Self::MmaSpBlockScale {
-                kind: found.case(0)?,
-                type_a: found.case(1)?,
-                type_b: found.case(2)?,
-                format: found.case(3)?,
-                a: found.operand(4)?,
-                b: found.operand(5)?,
-                c: found.operand(6)?,
-                metadata: found.operand(8)?,
+                four_factors: found.flag(4)?,
+                a: found.operand(5)?,
+                b: found.operand(6)?,
+                c: found.operand(7)?,
                 scale_a: found.operand(9)?,
                 byte_a: found.operand(10)?,
                 thread_a: found.operand(11)?,
                 scale_b: found.operand(12)?,
                 byte_b: found.operand(13)?,
                 thread_b: found.operand(14)?,
+            },
+            OpKind::MmaSpBlockScale => Self::MmaSpBlockScale {
+                kind: found.case(0)?,
+                type_a: found.case(1)?,
+                type_b: found.case(2)?,
+                format: found.case(3)?,
+                four_factors: found.flag(4)?,
+                a: found.operand(5)?,
+                b: found.operand(6)?,
+                c: found.operand(7)?,
+                metadata: found.operand(9)?,
+                scale_a: found.operand(10)?,
+                byte_a: found.operand(11)?,
+                thread_a: found.operand(12)?,
+                scale_b: found.operand(13)?,
+                byte_b: found.operand(14)?,
+                thread_b: found.operand(15)?,
             },
             OpKind::MultimemLdReduce => Self::MultimemLdReduce {
                 addr: found.operand(0)?,
@@ -3230,12 +3433,14 @@ impl<'c, 'a> View<'c, 'a> {
             OpKind::Tcgen05Alloc => Self::Tcgen05Alloc {
                 group: found.case(0)?,
                 dst: found.operand(1)?,
-                columns: found.operand(2)?,
+                exclusive: found.flag(2)?,
+                columns: found.operand(3)?,
             },
             OpKind::Tcgen05Dealloc => Self::Tcgen05Dealloc {
                 group: found.case(0)?,
                 addr: found.operand(1)?,
-                columns: found.operand(2)?,
+                exclusive: found.flag(2)?,
+                columns: found.operand(3)?,
             },
             OpKind::Tcgen05RelinquishAllocPermit => Self::Tcgen05RelinquishAllocPermit {
                 group: found.case(0)?,
@@ -3245,6 +3450,8 @@ impl<'c, 'a> View<'c, 'a> {
                 group: found.case(0)?,
                 mbarrier: found.operand(1)?,
                 multicast: found.operand(2)?,
+                multicast32: found.operand(3)?,
+                after_reading_a: found.flag(4)?,
             },
             OpKind::Tcgen05Shift => Self::Tcgen05Shift {
                 group: found.case(0)?,
@@ -3278,6 +3485,8 @@ impl<'c, 'a> View<'c, 'a> {
                 shift_a: found.flag(8)?,
                 scale_d: found.int(9),
                 disabled_lanes: found.operand(10)?,
+                collector_b: found.case(11),
+                lookup: found.operand(12)?,
             },
             OpKind::Tcgen05MmaSp => Self::Tcgen05MmaSp {
                 d: found.operand(0)?,
@@ -3292,6 +3501,7 @@ impl<'c, 'a> View<'c, 'a> {
                 shift_a: found.flag(9)?,
                 scale_d: found.int(10),
                 disabled_lanes: found.operand(11)?,
+                collector_b: found.case(12),
             },
             OpKind::Tcgen05MmaBlockScale => Self::Tcgen05MmaBlockScale {
                 d: found.operand(0)?,
@@ -3305,6 +3515,9 @@ impl<'c, 'a> View<'c, 'a> {
                 scale_b: found.operand(8)?,
                 kind: found.case(9)?,
                 block: found.case(10)?,
+                scale_vec: found.flag(11)?,
+                collector_b: found.case(12),
+                lookup: found.operand(13)?,
             },
             OpKind::Tcgen05MmaSpBlockScale => Self::Tcgen05MmaSpBlockScale {
                 d: found.operand(0)?,
@@ -3319,6 +3532,8 @@ impl<'c, 'a> View<'c, 'a> {
                 scale_b: found.operand(9)?,
                 kind: found.case(10)?,
                 block: found.case(11)?,
+                scale_vec: found.flag(12)?,
+                collector_b: found.case(13),
             },
             OpKind::Tcgen05MmaWs => Self::Tcgen05MmaWs {
                 d: found.operand(0)?,
@@ -3353,6 +3568,14 @@ impl<'c, 'a> View<'c, 'a> {
                 swizzle: found.case(6),
                 atomicity: found.case(7),
                 fill: found.case(8),
+                alloc_class: found.case(9),
+            },
+            OpKind::TensormapReplaceAllocClass => Self::TensormapReplaceAllocClass {
+                map: found.operand(0)?,
+                alloc_class: found.case(1)?,
+            },
+            OpKind::TensormapQueryAllocClassLarge => Self::TensormapQueryAllocClassLarge {
+                map: found.operand(0)?,
             },
             OpKind::TensormapPublish => Self::TensormapPublish {
                 dst: found.operand(0)?,
@@ -3367,9 +3590,15 @@ impl<'c, 'a> View<'c, 'a> {
                 offsets: found.operand(4)?,
                 barrier: found.operand(5)?,
                 multicast: found.operand(6)?,
-                l2_hint: found.operand(7)?,
-                group: found.case(8),
-                predicate: found.operand(9)?,
+                multicast32: found.operand(7)?,
+                l2_hint: found.operand(8)?,
+                group: found.case(9),
+                predicate: found.operand(10)?,
+                report: found.case(11),
+                base: found.operand(12)?,
+                sizes: found.operand(13)?,
+                strides: found.operand(14)?,
+                high_strides: found.operand(15)?,
             },
             OpKind::TmaPrefetch => Self::TmaPrefetch {
                 map: found.operand(0)?,
@@ -3377,6 +3606,21 @@ impl<'c, 'a> View<'c, 'a> {
                 coords: found.operand(2)?,
                 offsets: found.operand(3)?,
                 l2_hint: found.operand(4)?,
+                evict_last: found.flag(5)?,
+                base: found.operand(6)?,
+                sizes: found.operand(7)?,
+                strides: found.operand(8)?,
+                high_strides: found.operand(9)?,
+            },
+            OpKind::TmaApplyPriority => Self::TmaApplyPriority {
+                map: found.operand(0)?,
+                mode: found.case(1)?,
+                coords: found.operand(2)?,
+                offsets: found.operand(3)?,
+                base: found.operand(4)?,
+                sizes: found.operand(5)?,
+                strides: found.operand(6)?,
+                high_strides: found.operand(7)?,
             },
             OpKind::TmaStore => Self::TmaStore {
                 map: found.operand(0)?,
@@ -3384,7 +3628,11 @@ impl<'c, 'a> View<'c, 'a> {
                 mode: found.case(2)?,
                 coords: found.operand(3)?,
                 l2_hint: found.operand(4)?,
-                predicate: found.operand(5)?,
+                base: found.operand(5)?,
+                sizes: found.operand(6)?,
+                strides: found.operand(7)?,
+                high_strides: found.operand(8)?,
+                predicate: found.operand(9)?,
             },
             OpKind::TmaReduce => Self::TmaReduce {
                 map: found.operand(0)?,
@@ -3392,7 +3640,11 @@ impl<'c, 'a> View<'c, 'a> {
                 mode: found.case(2)?,
                 coords: found.operand(3)?,
                 l2_hint: found.operand(4)?,
-                kind: found.case(5)?,
+                base: found.operand(5)?,
+                sizes: found.operand(6)?,
+                strides: found.operand(7)?,
+                high_strides: found.operand(8)?,
+                kind: found.case(9)?,
             },
             OpKind::Tcgen05Ld => Self::Tcgen05Ld {
                 addr: found.operand(0)?,
@@ -3418,6 +3670,19 @@ impl<'c, 'a> View<'c, 'a> {
                 abs: found.flag(5)?,
                 nan: found.flag(6)?,
                 offset: found.int(7),
+            },
+            OpKind::Tcgen05LdSpcompress => Self::Tcgen05LdSpcompress {
+                addr: found.operand(0)?,
+                num: found.int(1)?,
+                kind: found.case(2)?,
+                abs: found.flag(3)?,
+            },
+            OpKind::Tcgen05LdRedSpcompress => Self::Tcgen05LdRedSpcompress {
+                addr: found.operand(0)?,
+                num: found.int(1)?,
+                kind: found.case(2)?,
+                abs: found.flag(3)?,
+                nan: found.flag(6)?,
             },
             OpKind::Tcgen05Wait => Self::Tcgen05Wait {
                 kind: found.case(0)?,
@@ -3750,14 +4015,33 @@ impl<'c, 'a> View<'c, 'a> {
                 type_b: found.case(2)?,
                 type_d: found.case(3)?,
                 scale_d: found.case(4)?,
-                scale_a: found.case(5)?,
-                scale_b: found.case(6)?,
-                layout_a: found.case(7)?,
-                layout_b: found.case(8)?,
-                overflow: found.case(9)?,
-                acc: found.operand(10)?,
-                a: found.operand(11)?,
-                b: found.operand(12)?,
+                accumulate: found.operand(5)?,
+                scale_a: found.case(6)?,
+                scale_b: found.case(7)?,
+                layout_a: found.case(8)?,
+                layout_b: found.case(9)?,
+                overflow: found.case(10)?,
+                acc: found.operand(11)?,
+                a: found.operand(12)?,
+                b: found.operand(13)?,
+            },
+            OpKind::WgmmaMmaAsyncSp => Self::WgmmaMmaAsyncSp {
+                n: found.int(0)?,
+                type_a: found.case(1)?,
+                type_b: found.case(2)?,
+                type_d: found.case(3)?,
+                scale_d: found.case(4)?,
+                accumulate: found.operand(5)?,
+                scale_a: found.case(6)?,
+                scale_b: found.case(7)?,
+                layout_a: found.case(8)?,
+                layout_b: found.case(9)?,
+                overflow: found.case(10)?,
+                acc: found.operand(11)?,
+                a: found.operand(12)?,
+                b: found.operand(13)?,
+                metadata: found.operand(15)?,
+                selector: found.int(16)?,
             },
             OpKind::WmmaLoad => Self::WmmaLoad {
                 shape: found.case(0)?,

@@ -82,6 +82,72 @@ impl rt::Enum for AsyncReduction {
     }
 }
 
+/// The marker that a copy looks for in its source. If it finds one, it reports that to its barrier, whose
+/// layout must be `v1`. A producer that fills a buffer with markers lets a consumer see what is not yet
+/// written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum CopyReport {
+    /// Looks for nothing.
+    Disabled,
+    /// A negative zero of 32 bits, in one element out of every 16 bytes.
+    NegativeZero32,
+    /// A negative zero of 16 bits, in one element out of every 16 bytes.
+    NegativeZero16,
+    /// A negative zero of 8 bits, in one element out of every 16 bytes.
+    NegativeZero8,
+    /// A negative zero of 4 bits, in one element out of every 16 bytes.
+    NegativeZero4,
+    /// Any element of 8 or 4 bits that are all set.
+    AllOnes,
+}
+
+impl rt::Enum for CopyReport {
+    const ALL: &'static [Self] = &[
+        Self::Disabled,
+        Self::NegativeZero32,
+        Self::NegativeZero16,
+        Self::NegativeZero8,
+        Self::NegativeZero4,
+        Self::AllOnes,
+    ];
+    const INFO: &'static rt::EnumInfo = &rt::EnumInfo {
+        name: "CopyReport",
+        cases: &[
+            rt::Case { name: "disabled", ptx: "mbarrier::report::disabled", mlir: "disabled" },
+            rt::Case {
+                name: "negative_zero32",
+                ptx: "mbarrier::report::validity::per_16bytes::80000000",
+                mlir: "negative_zero32",
+            },
+            rt::Case {
+                name: "negative_zero16",
+                ptx: "mbarrier::report::validity::per_16bytes::8000",
+                mlir: "negative_zero16",
+            },
+            rt::Case {
+                name: "negative_zero8",
+                ptx: "mbarrier::report::validity::per_16bytes::80",
+                mlir: "negative_zero8",
+            },
+            rt::Case {
+                name: "negative_zero4",
+                ptx: "mbarrier::report::validity::per_16bytes::8",
+                mlir: "negative_zero4",
+            },
+            rt::Case {
+                name: "all_ones",
+                ptx: "mbarrier::report::validity::per_element::ff",
+                mlir: "all_ones",
+            },
+        ],
+    };
+
+    fn index(self) -> usize {
+        self as usize
+    }
+}
+
 #[cfg(feature = "mlir")]
 /// The ops of the `copy` family, as methods of the cursor.
 pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
@@ -92,6 +158,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - `size` (argument): `int in [4, 8, 16]`. How many bytes to write. Both addresses are multiples of it.
     /// - `cache` (method): `CopyCache = ca`. The caches that keep what a copy reads.
     /// - `src_size` (method): `i32 in 0..=size`. How many bytes to read, if fewer. Zeros fill the rest.
+    /// - `ignore_src` (method): `i1 if !src_size`. Where this is true, it reads nothing and writes zeros.
     /// - `l2_hint` (method): `i64`. An eviction policy for the L2 cache, from `create_policy`.
     /// - `l2_prefetch` (method): `int in [64, 128, 256]`. How many bytes around the source to bring into the L2
     ///   cache.
@@ -101,6 +168,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// - Needs PTX 7.0 and sm_80 or later.
     /// - Needs PTX 7.4 if `l2_hint || l2_prefetch`.
+    /// - Needs PTX 7.5 if `ignore_src`.
     /// - Checked: only a copy of 16 bytes can bypass the L1 cache.
     ///
     /// # Example
@@ -257,14 +325,41 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///   the same block as the destination.
     /// - `multicast` (method): `i16`. A bit for each block of the cluster that gets the data and the signal, at the
     ///   same offsets.
+    /// - `multicast32` (method): `i32 if !multicast`. The same as `multicast`, for a cluster of up to 32 blocks.
     /// - `l2_hint` (method): `i64`. An eviction policy for the L2 cache, from `create_policy`.
+    /// - `scope` (method): `MemScope in [cta, cluster, gpu, sys]`. Makes the copy of each 16 bytes a relaxed atomic
+    ///   access for these threads.
+    /// - `report` (method): `CopyReport`. The marker that a copy looks for in its source. If it finds one, it
+    ///   reports that to its barrier, whose layout must be `v1`. A producer that fills a buffer with markers lets a
+    ///   consumer see what is not yet written.
+    /// - `ignore_left` (method): as the table shows. How many of the first bytes may lie outside the source's
+    ///   allocation. Their copies hold no defined value.
+    /// - `ignore_right` (method): `i32 in 0..=15 if ignore_left`. The same for the last bytes. It goes with
+    ///   `ignore_left`.
+    ///
+    /// - `report`: disabled; `ignore_left`: `i32 in 0..=15 if space(dst) == shared && !(space(barrier) == cluster ||
+    ///   space(dst) == shared && (multicast ? ".multicast::cluster" : multicast32 ? ".multicast::cluster::32b"))`;
+    ///   Needs: PTX 9.4 and one of sm_107a, sm_107f (not with stock LLVM)
+    /// - `report`: negative_zero32, negative_zero16, negative_zero8, negative_zero4, all_ones; `ignore_left`:
+    ///   `none`; Needs: PTX 9.4 and one of sm_107a, sm_107f (not with stock LLVM)
+    /// - `report`: absent; `ignore_left`: `i32 in 0..=15 if space(dst) == shared && !(space(barrier) == cluster ||
+    ///   space(dst) == shared && (multicast ? ".multicast::cluster" : multicast32 ? ".multicast::cluster::32b"))`;
+    ///   Needs: PTX 8.0 and sm_90 or later
     ///
     /// Its effects are `reads(memory), writes(memory), async`, at most (never merged, removed or speculated). It is
     /// built as inline assembly or `nvvm.cp.async.bulk.shared.cluster.global`; in PTX, `cp.async.bulk`.
     ///
     /// - Needs PTX 8.0 and sm_90 or later.
+    /// - Needs PTX 9.4, sm_107f if `multicast32` (not with stock LLVM).
+    /// - Needs PTX 9.3 if `scope` (not with stock LLVM).
+    /// - Needs PTX 9.4, sm_107f if `report` (not with stock LLVM).
     /// - Needs PTX 8.6 if `space(dst) == shared && !(space(barrier) == cluster || space(dst) == shared &&
-    ///   multicast)`.
+    ///   (multicast ? ".multicast::cluster" : multicast32 ? ".multicast::cluster::32b"))`.
+    /// - Needs PTX 9.2 if `ignore_left` (not with stock LLVM).
+    /// - Needs sm_90a, sm_100f, sm_110f if `scope && !(space(dst) == shared && !(space(barrier) == cluster ||
+    ///   space(dst) == shared && (multicast ? ".multicast::cluster" : multicast32 ? ".multicast::cluster::32b")))`.
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
     ///
     /// # Example
     ///
@@ -311,12 +406,16 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///   address is.
     /// - `barrier` (argument): `[ptr<shared>, ptr<cluster>]`. The barrier that counts the bytes as they arrive, in
     ///   the same block as the destination.
+    /// - `scope` (method): `MemScope in [cta, cluster]`. Makes the copy of each 16 bytes a relaxed atomic access
+    ///   for these threads.
     ///
     /// Its effects are `reads(memory), writes(memory), async` (never merged, removed or speculated). It is built as
-    /// inline assembly or `nvvm.cp.async.bulk.shared.cluster.shared.cta`; in PTX,
-    /// `cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes`.
+    /// inline assembly or `nvvm.cp.async.bulk.shared.cluster.shared.cta`; in PTX, `cp.async.bulk`.
     ///
     /// - Needs PTX 8.0 and sm_90 or later.
+    /// - Needs PTX 9.3 if `scope` (not with stock LLVM).
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
     ///
     /// # Example
     ///
@@ -335,8 +434,8 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes
     /// ```
     #[doc(alias(
+        "cp.async.bulk",
         "cp.async.bulk.shared.cluster.shared.cta",
-        "cp.async.bulk.shared::cluster.shared::cta.mbarrier::complete_tx::bytes",
         "nvvm.cp.async.bulk.shared.cluster.shared.cta",
     ))]
     #[inline]
@@ -363,13 +462,17 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///   address is.
     /// - `l2_hint` (method): `i64`. An eviction policy for the L2 cache, from `create_policy`.
     /// - `byte_mask` (method): `i16`. A bit for each byte to copy out of every 16.
+    /// - `scope` (method): `MemScope in [cta, cluster, gpu, sys]`. Makes the copy of each 16 bytes a relaxed atomic
+    ///   access for these threads.
     ///
     /// Its effects are `reads(shared), writes(global, async_group), async` (never merged, removed or speculated).
-    /// It is built as `nvvm.cp.async.bulk.global.shared.cta`; in PTX,
-    /// `cp.async.bulk.global.shared::cta.bulk_group`.
+    /// It is built as inline assembly or `nvvm.cp.async.bulk.global.shared.cta`; in PTX, `cp.async.bulk`.
     ///
     /// - Needs PTX 8.0 and sm_90 or later.
+    /// - Needs PTX 9.3 if `scope` (not with stock LLVM).
     /// - Needs PTX 8.6, sm_100 or later if `byte_mask`.
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
     /// - Has the memory guard. LLVM takes it for a plain store, and makes one of two that are alike. Without it,
     ///   LLVM may move loads and stores across it, or drop it as a dead write.
     ///
@@ -389,8 +492,8 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// cp.async.bulk.global.shared::cta.bulk_group
     /// ```
     #[doc(alias(
+        "cp.async.bulk",
         "cp.async.bulk.global.shared.cta",
-        "cp.async.bulk.global.shared::cta.bulk_group",
         "nvvm.cp.async.bulk.global.shared.cta",
     ))]
     #[inline]
@@ -421,6 +524,8 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///   bytes, in the same block as the destination. Without one it joins a bulk group.
     /// - `l2_hint` (method): `i64 if !(space(dst) == cluster)`. An eviction policy for the L2 cache, from
     ///   `create_policy`.
+    /// - `scope` (method): `MemScope in [cta, cluster, !(space(dst) == cluster) ? gpu, !(space(dst) == cluster) ?
+    ///   sys]`. The threads for which each element's reduction is atomic. Without it, all.
     ///
     /// | `kind` | `elem` |
     /// |---|---|
@@ -433,6 +538,9 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// speculated). It is built as inline assembly; in PTX, `cp.reduce.async.bulk`.
     ///
     /// - Needs PTX 8.0 and sm_90 or later.
+    /// - Needs PTX 9.3 if `scope` (not with stock LLVM).
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
     /// - Checked: only global memory has this reduction.
     ///
     /// # Example
@@ -475,11 +583,15 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - `size` (argument): `i32 in 0..=2147483632 in steps of 16`. How many bytes: a multiple of 16, as every
     ///   address is.
     /// - `l2_hint` (method): `i64`. An eviction policy for the L2 cache, from `create_policy`.
+    /// - `evict_last` (method): `flag if !l2_hint`. Makes the lines that it brings in the last to be evicted.
     ///
-    /// Its effects are `reads(global), volatile` (never merged, removed or speculated). It is built as
-    /// `nvvm.cp.async.bulk.prefetch`; in PTX, `cp.async.bulk.prefetch.L2.global`.
+    /// Its effects are `reads(global), volatile` (never merged, removed or speculated). It is built as inline
+    /// assembly or `nvvm.cp.async.bulk.prefetch`; in PTX, `cp.async.bulk.prefetch.L2.global`.
     ///
     /// - Needs PTX 8.0 and sm_90 or later.
+    /// - Needs PTX 9.4, sm_107f if `evict_last` (not with stock LLVM).
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
     ///
     /// # Example
     ///
@@ -510,6 +622,46 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.operand(0, &[src]);
         __call.operand(1, &[size]);
         BulkPrefetchBuilder(__call)
+    }
+
+    /// Starts to give a range of global memory the normal priority for eviction from the L2 cache, in a bulk group.
+    ///
+    /// - `addr` (argument): `[ptr<global>, ptr<generic>]`.
+    /// - `size` (argument): `i32 in 0..=2147483632 in steps of 16`. How many bytes: a multiple of 16, as every
+    ///   address is.
+    ///
+    /// Its effects are `reads(global), writes(async_group), volatile, async` (never merged, removed or speculated).
+    /// It is built as inline assembly; in PTX, `applypriority.async.bulk`.
+    ///
+    /// - Needs PTX 9.4 and one of sm_107a, sm_107f (not with stock LLVM).
+    /// - A stock pipeline cannot compile it: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
+    ///   sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_107a.
+    /// // addr: ptr<global>
+    /// // size: i32
+    /// b.bulk_apply_priority(addr, size).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// applypriority.async.bulk.global.bulk_group.L2::evict_normal [addr], size;
+    /// ```
+    #[doc(alias("applypriority.async.bulk", "nvvm.applypriority.async.bulk"))]
+    #[inline]
+    fn bulk_apply_priority(
+        &self,
+        addr: impl rt::Operand<'c, 'a, either::PtrGlobalOrGeneric>,
+        size: impl rt::Operand<'c, 'a, rt::I32>,
+    ) -> BulkApplyPriorityBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::BULK_APPLY_PRIORITY);
+        __call.operand(0, &[addr]);
+        __call.operand(1, &[size]);
+        BulkApplyPriorityBuilder(__call)
     }
 
     /// Makes one group of the thread's bulk and tensor stores and reductions that are in none yet.
@@ -545,11 +697,17 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// - `pending` (argument): `int in 0..=2147483647`. How many of the newest groups may still be in flight.
     /// - `read` (method): `flag`. Waits only until their sources have been read, and may be written again.
+    /// - `async_proxy_only` (method): `flag if !read`. Orders their accesses only before later bulk and tensor
+    ///   operations, and not before plain loads and stores.
     ///
     /// Its effects are `reads(memory, async_group), writes(memory, async_group)` (never merged, removed or
-    /// speculated). It is built as `nvvm.cp.async.bulk.wait_group`; in PTX, `cp.async.bulk.wait_group`.
+    /// speculated). It is built as inline assembly or `nvvm.cp.async.bulk.wait_group`; in PTX,
+    /// `cp.async.bulk.wait_group`.
     ///
     /// - Needs PTX 8.0 and sm_90 or later.
+    /// - Needs PTX 9.5 if `async_proxy_only` (not with stock LLVM).
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
     ///
     /// # Example
     ///
@@ -614,7 +772,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// - `addr` (argument): `[ptr<cluster>, ptr<generic>, ptr<global>]`.
     /// - `value` (argument): `[i32, i64, f32, f64, i8, i16, vector<2, i32>, vector<4, i32>, vector<2, i64>,
-    ///   vector<2, f32>, vector<4, f32>, vector<2, f64>]`.
+    ///   vector<2, f32>, vector<4, f32>, vector<2, f64>, i128]`.
     /// - `barrier` (method): `type(addr) if space(addr) != global`. The barrier that counts the bytes, in the same
     ///   block of the cluster as `addr`. Without one, `addr` is global.
     /// - `scope` (method): `MemScope in [gpu, sys] = gpu if !barrier`. The threads that the release reaches.
@@ -626,8 +784,13 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// - Needs PTX 8.1 and sm_90 or later.
     /// - Needs PTX 8.7, sm_100 or later if `!barrier`.
+    /// - Needs PTX 9.2 if `(type(value) in [vector<2, i64>, vector<2, f64>] ? 64 : type(value) in [i8, i16, i64,
+    ///   f64, i128] ? bits(type(value)) : 32) == 128` (not with stock LLVM).
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
     /// - Checked: a write to another block needs a `barrier`.
-    /// - Checked: only a store with a `barrier` takes a vector, and only one without takes under 32 bits.
+    /// - Checked: only a store with a `barrier` takes a vector or 128 bits, and only one without takes under 32
+    ///   bits.
     ///
     /// # Example
     ///
@@ -649,7 +812,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     fn st_async(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrClusterOrGenericOrGlobal>,
-        value: impl rt::Operand<'c, 'a, either::I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64>,
+        value: impl rt::Operand<'c, 'a, either::I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128>,
     ) -> StAsyncBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::ST_ASYNC);
         __call.operand(0, &[addr]);
@@ -757,12 +920,21 @@ impl<'c, 'a> CpAsyncBuilder<'_, 'c, 'a> {
         self
     }
 
+    /// Where this is true, it reads nothing and writes zeros.
+    ///
+    /// It is `i1 if !src_size`.
+    #[inline]
+    pub fn ignore_src(mut self, ignore_src: impl rt::Operand<'c, 'a, rt::I1>) -> Self {
+        self.0.operand(5, &[ignore_src]);
+        self
+    }
+
     /// An eviction policy for the L2 cache, from `create_policy`.
     ///
     /// It is `i64`.
     #[inline]
     pub fn l2_hint(mut self, l2_hint: impl rt::Operand<'c, 'a, rt::I64>) -> Self {
-        self.0.operand(5, &[l2_hint]);
+        self.0.operand(6, &[l2_hint]);
         self
     }
 
@@ -771,7 +943,7 @@ impl<'c, 'a> CpAsyncBuilder<'_, 'c, 'a> {
     /// It is `int in [64, 128, 256]`.
     #[inline]
     pub fn l2_prefetch(mut self, l2_prefetch: impl rt::Into<i64>) -> Self {
-        self.0.attribute(6, rt::value(l2_prefetch.into()));
+        self.0.attribute(7, rt::value(l2_prefetch.into()));
         self
     }
 }
@@ -934,12 +1106,59 @@ impl<'c, 'a> BulkLoadBuilder<'_, 'c, 'a> {
         self
     }
 
+    /// The same as `multicast`, for a cluster of up to 32 blocks.
+    ///
+    /// It is `i32 if !multicast`.
+    #[inline]
+    pub fn multicast32(mut self, multicast32: impl rt::Operand<'c, 'a, rt::I32>) -> Self {
+        self.0.operand(5, &[multicast32]);
+        self
+    }
+
     /// An eviction policy for the L2 cache, from `create_policy`.
     ///
     /// It is `i64`.
     #[inline]
     pub fn l2_hint(mut self, l2_hint: impl rt::Operand<'c, 'a, rt::I64>) -> Self {
-        self.0.operand(5, &[l2_hint]);
+        self.0.operand(6, &[l2_hint]);
+        self
+    }
+
+    /// Makes the copy of each 16 bytes a relaxed atomic access for these threads.
+    ///
+    /// It is `MemScope in [cta, cluster, gpu, sys]`.
+    #[inline]
+    pub fn scope(mut self, scope: MemScope) -> Self {
+        self.0.attribute(7, rt::value(scope));
+        self
+    }
+
+    /// The marker that a copy looks for in its source. If it finds one, it reports that to its barrier, whose
+    /// layout must be `v1`. A producer that fills a buffer with markers lets a consumer see what is not yet
+    /// written.
+    ///
+    /// It is `CopyReport`.
+    #[inline]
+    pub fn report(mut self, report: CopyReport) -> Self {
+        self.0.attribute(8, rt::value(report));
+        self
+    }
+
+    /// How many of the first bytes may lie outside the source's allocation. Their copies hold no defined value.
+    ///
+    /// It is as the op's table shows.
+    #[inline]
+    pub fn ignore_left(mut self, ignore_left: impl rt::Operand<'c, 'a, rt::I32>) -> Self {
+        self.0.operand(9, &[ignore_left]);
+        self
+    }
+
+    /// The same for the last bytes. It goes with `ignore_left`.
+    ///
+    /// It is `i32 in 0..=15 if ignore_left`.
+    #[inline]
+    pub fn ignore_right(mut self, ignore_right: impl rt::Operand<'c, 'a, rt::I32>) -> Self {
+        self.0.operand(10, &[ignore_right]);
         self
     }
 }
@@ -970,6 +1189,18 @@ impl rt::Op for BulkCopy {
 /// [`CopyOps::bulk_copy`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct BulkCopyBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> BulkCopyBuilder<'_, 'c, 'a> {
+    /// Makes the copy of each 16 bytes a relaxed atomic access for these threads.
+    ///
+    /// It is `MemScope in [cta, cluster]`.
+    #[inline]
+    pub fn scope(mut self, scope: MemScope) -> Self {
+        self.0.attribute(4, rt::value(scope));
+        self
+    }
+}
 
 #[cfg(feature = "mlir")]
 impl<'c, 'a> rt::Build for BulkCopyBuilder<'_, 'c, 'a> {
@@ -1015,6 +1246,15 @@ impl<'c, 'a> BulkStoreBuilder<'_, 'c, 'a> {
     #[inline]
     pub fn byte_mask(mut self, byte_mask: impl rt::Operand<'c, 'a, rt::I16>) -> Self {
         self.0.operand(4, &[byte_mask]);
+        self
+    }
+
+    /// Makes the copy of each 16 bytes a relaxed atomic access for these threads.
+    ///
+    /// It is `MemScope in [cta, cluster, gpu, sys]`.
+    #[inline]
+    pub fn scope(mut self, scope: MemScope) -> Self {
+        self.0.attribute(5, rt::value(scope));
         self
     }
 }
@@ -1066,6 +1306,15 @@ impl<'c, 'a> BulkReduceBuilder<'_, 'c, 'a> {
         self.0.operand(6, &[l2_hint]);
         self
     }
+
+    /// The threads for which each element's reduction is atomic. Without it, all.
+    ///
+    /// It is `MemScope in [cta, cluster, !(space(dst) == cluster) ? gpu, !(space(dst) == cluster) ? sys]`.
+    #[inline]
+    pub fn scope(mut self, scope: MemScope) -> Self {
+        self.0.attribute(7, rt::value(scope));
+        self
+    }
 }
 
 #[cfg(feature = "mlir")]
@@ -1108,11 +1357,50 @@ impl<'c, 'a> BulkPrefetchBuilder<'_, 'c, 'a> {
         self.0.operand(2, &[l2_hint]);
         self
     }
+
+    /// Makes the lines that it brings in the last to be evicted.
+    ///
+    /// It is `flag if !l2_hint`.
+    #[inline]
+    pub fn evict_last(mut self, evict_last: bool) -> Self {
+        self.0.attribute(3, rt::value(evict_last));
+        self
+    }
 }
 
 #[cfg(feature = "mlir")]
 impl<'c, 'a> rt::Build for BulkPrefetchBuilder<'_, 'c, 'a> {
     type Op = BulkPrefetch;
+    type Output = ();
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|_| Ok(()))
+    }
+}
+
+/// Starts to give a range of global memory the normal priority for eviction from the L2 cache, in a bulk group.
+#[derive(Debug)]
+pub enum BulkApplyPriority {}
+
+impl rt::Op for BulkApplyPriority {
+    fn info() -> &'static rt::OpInfo {
+        &tables::BULK_APPLY_PRIORITY
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Volatile for BulkApplyPriority {}
+
+#[cfg(feature = "mlir")]
+/// Builds `applypriority.async.bulk`.
+/// [`CopyOps::bulk_apply_priority`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct BulkApplyPriorityBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for BulkApplyPriorityBuilder<'_, 'c, 'a> {
+    type Op = BulkApplyPriority;
     type Output = ();
 
     #[inline]
@@ -1172,6 +1460,15 @@ impl<'c, 'a> BulkWaitBuilder<'_, 'c, 'a> {
     #[inline]
     pub fn read(mut self, read: bool) -> Self {
         self.0.attribute(1, rt::value(read));
+        self
+    }
+
+    /// Orders their accesses only before later bulk and tensor operations, and not before plain loads and stores.
+    ///
+    /// It is `flag if !read`.
+    #[inline]
+    pub fn async_proxy_only(mut self, async_proxy_only: bool) -> Self {
+        self.0.attribute(2, rt::value(async_proxy_only));
         self
     }
 }

@@ -48,10 +48,12 @@ pub enum MatrixElem {
     B6x16P32,
     /// Sixteen of 4 bits and 64 bits of padding in memory, and a byte each in registers.
     B4x16P64,
+    /// Signed integers of 4 bits in memory, and of a byte each in registers.
+    S4,
 }
 
 impl rt::Enum for MatrixElem {
-    const ALL: &'static [Self] = &[Self::B16, Self::B8, Self::B6x16P32, Self::B4x16P64];
+    const ALL: &'static [Self] = &[Self::B16, Self::B8, Self::B6x16P32, Self::B4x16P64, Self::S4];
     const INFO: &'static rt::EnumInfo = &rt::EnumInfo {
         name: "MatrixElem",
         cases: &[
@@ -67,6 +69,7 @@ impl rt::Enum for MatrixElem {
                 ptx: "b8x16.b4x16_p64",
                 mlir: "#nvvm.ld_st_matrix_elt_type<b8x16.b4x16_p64>",
             },
+            rt::Case { name: "s4", ptx: "s8.s4", mlir: "#nvvm.ld_st_matrix_elt_type<s4>" },
         ],
     };
 
@@ -92,17 +95,25 @@ pub trait LdmatrixOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - `shape`: m8n16; `elem`: b6x16_p32, b4x16_p64; `num`: `[1, 2, 4]`; `values`: `num x i32`; Needs: PTX 8.6
     ///   and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f,
     ///   sm_120a, sm_120f, sm_121a, sm_121f
+    /// - `shape`: m8n16; `elem`: s4; `num`: `[1, 2, 4]`; `values`: `num x i32`; Needs: PTX 9.4 and one of sm_90a,
+    ///   sm_100a, sm_100f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f
+    ///   (not with stock LLVM)
     /// - `shape`: m16n16; `elem`: b8, b6x16_p32, b4x16_p64; `num`: `[1, 2]`; `values`: `num * 2 x i32`; Needs: PTX
     ///   8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f,
     ///   sm_120a, sm_120f, sm_121a, sm_121f
     ///
-    /// Its effects are `reads(shared), convergent` (mergeable, removable). It is built as an intrinsic or
-    /// `nvvm.ldmatrix`; in PTX, `ldmatrix.sync.aligned`.
+    /// Its effects are `reads(shared), convergent` (mergeable, removable). It is built as inline assembly or an
+    /// intrinsic or `nvvm.ldmatrix`; in PTX, `ldmatrix.sync.aligned`.
     ///
     /// - Needs PTX 6.5 and sm_75 or later.
-    /// - Needs PTX 8.6, sm_100f, sm_101f, sm_110f, sm_120f if `shape != m8n8`.
+    /// - Needs PTX 8.6, sm_100f, sm_101f, sm_110f, sm_120f if `shape != m8n8 && elem != s4`.
+    /// - Needs PTX 9.4, sm_90a, sm_100f, sm_110f, sm_120f if `elem == s4` (not with stock LLVM).
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
     /// - Checked: a matrix of 16 rows must be transposed.
     /// - Checked: `m8n16` cannot be transposed.
+    /// - Has the convergence guard. Without it, LLVM may copy it into both arms of a lane test, or sink it under
+    ///   one.
     /// - Has the padding guard. Without it, LLVM's code generator may copy a short block that holds it into both
     ///   arms of a lane test.
     ///
@@ -150,7 +161,7 @@ pub trait LdmatrixOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// intrinsic or `nvvm.stmatrix`; in PTX, `stmatrix.sync.aligned`.
     ///
     /// - Needs PTX 7.8 and sm_90 or later.
-    /// - Needs PTX 8.6, sm_100f, sm_101f, sm_110f, sm_120f if `shape != m8n8`.
+    /// - Needs PTX 8.6, sm_100f, sm_101f, sm_110f, sm_120f if `shape != m8n8 && elem != s4`.
     /// - Checked: a matrix of 16 rows must be transposed.
     /// - Has the memory guard. LLVM merges two stores that look alike to one thread. Without it, LLVM may move
     ///   loads and stores across it, or drop it as a dead write.

@@ -5,6 +5,56 @@ pub mod tables;
 
 use super::*;
 
+/// What a barrier keeps track of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum MbarrierLayout {
+    /// Arrivals and bytes.
+    V0,
+    /// Also what asynchronous operations report in each phase. It counts at most 511 arrivals.
+    V1,
+}
+
+impl rt::Enum for MbarrierLayout {
+    const ALL: &'static [Self] = &[Self::V0, Self::V1];
+    const INFO: &'static rt::EnumInfo = &rt::EnumInfo {
+        name: "MbarrierLayout",
+        cases: &[
+            rt::Case { name: "v0", ptx: "layout::v0", mlir: "v0" },
+            rt::Case { name: "v1", ptx: "layout::v1", mlir: "v1" },
+        ],
+    };
+
+    fn index(self) -> usize {
+        self as usize
+    }
+}
+
+/// Which of a barrier's two sequences of phases a wait looks at. With layout `v0` they are the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum MbarrierPhaseType {
+    /// Ends when all arrivals and bytes are in.
+    Primary,
+    /// Ends with a primary phase in which nothing was reported.
+    Conditional,
+}
+
+impl rt::Enum for MbarrierPhaseType {
+    const ALL: &'static [Self] = &[Self::Primary, Self::Conditional];
+    const INFO: &'static rt::EnumInfo = &rt::EnumInfo {
+        name: "MbarrierPhaseType",
+        cases: &[
+            rt::Case { name: "primary", ptx: "phase_type::primary", mlir: "primary" },
+            rt::Case { name: "conditional", ptx: "phase_type::conditional", mlir: "conditional" },
+        ],
+    };
+
+    fn index(self) -> usize {
+        self as usize
+    }
+}
+
 #[cfg(feature = "mlir")]
 /// The ops of the `mbarrier` family, as methods of the cursor.
 pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
@@ -12,13 +62,17 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// - `addr` (argument): `[ptr<generic>, ptr<shared>]`. The barrier: 8 aligned bytes of the block's own shared
     ///   memory.
-    /// - `count` (argument): `i32 in 1..=1048575`. How many arrivals end each phase.
+    /// - `count` (argument): `i32 in 1..=(layout == v1 ? 511 : 1048575)`. How many arrivals end each phase.
+    /// - `layout` (method): `MbarrierLayout`. Without it, `v0`.
     /// - `predicate` (method): `i1`. Does nothing in the threads where this is false.
     ///
     /// Its effects are `writes(shared)` (never merged, removed or speculated). It is built as inline assembly or
     /// `nvvm.mbarrier.init`; in PTX, `mbarrier.init`.
     ///
     /// - Needs PTX 7.0 and sm_80 or later.
+    /// - Needs PTX 9.3, sm_90 or later if `layout` (not with stock LLVM).
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
     ///
     /// # Example
     ///
@@ -43,8 +97,50 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ) -> MbarrierInitBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::MBARRIER_INIT);
         __call.operand(0, &[addr]);
-        __call.operand(1, &[count]);
+        __call.operand(2, &[count]);
         MbarrierInitBuilder(__call)
+    }
+
+    /// Tells whether a barrier was set up with a layout.
+    ///
+    /// - `addr` (argument): `[ptr<generic>, ptr<shared>]`. The barrier: 8 aligned bytes of the block's own shared
+    ///   memory.
+    /// - `layout` (argument): `MbarrierLayout`. What a barrier keeps track of.
+    /// - `matches` (result): `i1`.
+    ///
+    /// Its effects are `reads(shared)` (mergeable, removable). It is built as inline assembly; in PTX,
+    /// `mbarrier.check_layout`.
+    ///
+    /// - Needs PTX 9.3 and one of sm_90, sm_90a, sm_100, sm_100a, sm_100f, sm_103, sm_103a, sm_103f, sm_107,
+    ///   sm_107a, sm_107f, sm_110, sm_110a, sm_110f, sm_120, sm_120a, sm_120f, sm_121, sm_121a, sm_121f (not with
+    ///   stock LLVM).
+    /// - A stock pipeline cannot compile it: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
+    ///   sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_90.
+    /// // addr: ptr<generic>
+    /// let matches = b.mbarrier_check_layout(addr, MbarrierLayout::V0).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// mbarrier.check_layout.layout::v0.b64 matches, [addr];
+    /// ```
+    #[doc(alias("mbarrier.check_layout", "nvvm.mbarrier.check_layout"))]
+    #[inline]
+    fn mbarrier_check_layout(
+        &self,
+        addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
+        layout: MbarrierLayout,
+    ) -> MbarrierCheckLayoutBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::MBARRIER_CHECK_LAYOUT);
+        __call.operand(0, &[addr]);
+        __call.attribute(1, rt::value(layout));
+        MbarrierCheckLayoutBuilder(__call)
     }
 
     /// Ends a barrier's life, so that its memory can hold something else.
@@ -85,14 +181,19 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 
     /// Adds to the bytes that must arrive before a barrier's phase ends.
     ///
-    /// - `addr` (argument): `[ptr<shared>, ptr<cluster>]`. The barrier, in any block of the cluster.
+    /// - `addr` (argument): `[ptr<shared>, ptr<cluster>, ptr<generic>]`. The barrier, in any block of the cluster.
     /// - `bytes` (argument): `i32 in 0..=1048575`.
     /// - `scope` (method): `MemScope in [cta, cluster] = cta`. The threads that it synchronises with.
+    /// - `multicast32` (method): `i32 if space(addr) != shared`. A bit for each block of the cluster whose barrier
+    ///   at the same offset it acts on.
     ///
-    /// Its effects are `reads(memory), writes(memory)` (never merged, removed or speculated). It is built as
-    /// `nvvm.mbarrier.expect_tx`; in PTX, `mbarrier.expect_tx.relaxed`.
+    /// Its effects are `reads(memory), writes(memory)`, at most (never merged, removed or speculated). It is built
+    /// as inline assembly or `nvvm.mbarrier.expect_tx`; in PTX, `mbarrier.expect_tx.relaxed`.
     ///
     /// - Needs PTX 8.0 and sm_90 or later.
+    /// - Needs PTX 9.4, sm_107f if `multicast32` (not with stock LLVM).
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
     ///
     /// # Example
     ///
@@ -112,7 +213,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     #[inline]
     fn mbarrier_expect_tx(
         &self,
-        addr: impl rt::Operand<'c, 'a, either::PtrSharedOrCluster>,
+        addr: impl rt::Operand<'c, 'a, either::PtrSharedOrClusterOrGeneric>,
         bytes: impl rt::Operand<'c, 'a, rt::I32>,
     ) -> MbarrierExpectTxBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::MBARRIER_EXPECT_TX);
@@ -123,14 +224,19 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 
     /// Counts bytes as arrived at a barrier, as an asynchronous copy does when it finishes.
     ///
-    /// - `addr` (argument): `[ptr<shared>, ptr<cluster>]`. The barrier, in any block of the cluster.
+    /// - `addr` (argument): `[ptr<shared>, ptr<cluster>, ptr<generic>]`. The barrier, in any block of the cluster.
     /// - `bytes` (argument): `i32 in 0..=1048575`.
     /// - `scope` (method): `MemScope in [cta, cluster] = cta`. The threads that it synchronises with.
+    /// - `multicast32` (method): `i32 if space(addr) != shared`. A bit for each block of the cluster whose barrier
+    ///   at the same offset it acts on.
     ///
-    /// Its effects are `reads(memory), writes(memory)` (never merged, removed or speculated). It is built as
-    /// `nvvm.mbarrier.complete_tx`; in PTX, `mbarrier.complete_tx.relaxed`.
+    /// Its effects are `reads(memory), writes(memory)`, at most (never merged, removed or speculated). It is built
+    /// as inline assembly or `nvvm.mbarrier.complete_tx`; in PTX, `mbarrier.complete_tx.relaxed`.
     ///
     /// - Needs PTX 8.0 and sm_90 or later.
+    /// - Needs PTX 9.4, sm_107f if `multicast32` (not with stock LLVM).
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
     ///
     /// # Example
     ///
@@ -150,7 +256,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     #[inline]
     fn mbarrier_complete_tx(
         &self,
-        addr: impl rt::Operand<'c, 'a, either::PtrSharedOrCluster>,
+        addr: impl rt::Operand<'c, 'a, either::PtrSharedOrClusterOrGeneric>,
         bytes: impl rt::Operand<'c, 'a, rt::I32>,
     ) -> MbarrierCompleteTxBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::MBARRIER_COMPLETE_TX);
@@ -166,16 +272,24 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - `scope` (method): `MemScope in [cta, cluster] = cta`. The threads that it synchronises with.
     /// - `relaxed` (method): `flag`. Orders no other access to memory.
     /// - `count` (method): `i32 in 1..=1048575`. How many arrivals it stands for; one unless given.
-    /// - `state` (result): `i64 if !(space(addr) == cluster)`. The phase that it arrived in, for a later wait.
+    /// - `predicate` (method): `i1`. Does nothing in the threads where this is false.
+    /// - `multicast32` (method): `i32 if space(addr) != shared`. A bit for each block of the cluster whose barrier
+    ///   at the same offset it acts on.
+    /// - `state` (result): `i64 if !(space(addr) == cluster) && !(predicate || multicast32)`. The phase that it
+    ///   arrived in, for a later wait. A predicated or multicast arrival gives none.
     ///
     /// Its effects are `reads(memory), writes(memory)`, at most (never merged, removed or speculated). It is built
-    /// as `nvvm.mbarrier.arrive`; in PTX, `mbarrier.arrive`.
+    /// as inline assembly or `nvvm.mbarrier.arrive`; in PTX, `mbarrier.arrive`.
     ///
     /// - Needs PTX 7.0 and sm_80 or later.
     /// - Needs PTX 8.0, sm_90 or later if `relaxed || scope == cluster`.
     /// - Needs PTX 8.6 if `relaxed`.
     /// - Needs PTX 8.0, sm_90 or later if `space(addr) == cluster`.
-    /// - Needs PTX 8.0, sm_90 or later if `count`.
+    /// - Needs PTX 9.4, sm_107f if `multicast32` (not with stock LLVM).
+    /// - Needs a tenth of `(predicate || multicast32) ? 78 : 80` as its PTX version, sm_90 or later if `count`.
+    /// - Needs PTX 7.1 if `predicate || multicast32`.
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
     ///
     /// # Example
     ///
@@ -208,16 +322,23 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - `scope` (method): `MemScope in [cta, cluster] = cta`. The threads that it synchronises with.
     /// - `relaxed` (method): `flag`. Orders no other access to memory.
     /// - `count` (method): `i32 in 1..=1048575`. How many arrivals it stands for; one unless given.
-    /// - `state` (result): `i64 if !(space(addr) == cluster)`. The phase that it arrived in, for a later wait.
+    /// - `predicate` (method): `i1`. Does nothing in the threads where this is false.
+    /// - `multicast32` (method): `i32 if space(addr) != shared`. A bit for each block of the cluster whose barrier
+    ///   at the same offset it acts on.
+    /// - `state` (result): `i64 if !(space(addr) == cluster) && !(predicate || multicast32)`. The phase that it
+    ///   arrived in, for a later wait. A predicated or multicast arrival gives none.
     ///
     /// Its effects are `reads(memory), writes(memory)`, at most (never merged, removed or speculated). It is built
-    /// as an intrinsic or `nvvm.mbarrier.arrive_drop`; in PTX, `mbarrier.arrive_drop`.
+    /// as inline assembly or an intrinsic or `nvvm.mbarrier.arrive_drop`; in PTX, `mbarrier.arrive_drop`.
     ///
     /// - Needs PTX 7.0 and sm_80 or later.
     /// - Needs PTX 8.0, sm_90 or later if `relaxed || scope == cluster`.
     /// - Needs PTX 8.6 if `relaxed`.
     /// - Needs PTX 8.0, sm_90 or later if `space(addr) == cluster`.
-    /// - Needs PTX 8.0, sm_90 or later if `count`.
+    /// - Needs PTX 9.4, sm_107f if `multicast32` (not with stock LLVM).
+    /// - Needs a tenth of `(predicate || multicast32) ? 78 : 80` as its PTX version, sm_90 or later if `count`.
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
     ///
     /// # Example
     ///
@@ -251,8 +372,10 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - `scope` (method): `MemScope in [cta, cluster] = cta`. The threads that it synchronises with.
     /// - `relaxed` (method): `flag`. Orders no other access to memory.
     /// - `predicate` (method): `i1`. Does nothing in the threads where this is false.
-    /// - `state` (result): `i64 if !(space(addr) == cluster) && !predicate`. The phase that it arrived in, for a
-    ///   later wait. A predicated arrival gives none.
+    /// - `multicast32` (method): `i32 if space(addr) != shared`. A bit for each block of the cluster whose barrier
+    ///   at the same offset it acts on.
+    /// - `state` (result): `i64 if !(space(addr) == cluster) && !(predicate || multicast32)`. The phase that it
+    ///   arrived in, for a later wait. A predicated or multicast arrival gives none.
     ///
     /// Its effects are `reads(memory), writes(memory)`, at most (never merged, removed or speculated). It is built
     /// as inline assembly or `nvvm.mbarrier.arrive.expect_tx`; in PTX, `mbarrier.arrive.expect_tx`.
@@ -261,6 +384,9 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 8.0, sm_90 or later if `relaxed || scope == cluster`.
     /// - Needs PTX 8.6 if `relaxed`.
     /// - Needs PTX 8.0, sm_90 or later if `space(addr) == cluster`.
+    /// - Needs PTX 9.4, sm_107f if `multicast32` (not with stock LLVM).
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
     ///
     /// # Example
     ///
@@ -296,15 +422,22 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - `bytes` (argument): `i32 in 0..=1048575`. How many more bytes must arrive before the phase ends.
     /// - `scope` (method): `MemScope in [cta, cluster] = cta`. The threads that it synchronises with.
     /// - `relaxed` (method): `flag`. Orders no other access to memory.
-    /// - `state` (result): `i64 if !(space(addr) == cluster)`. The phase that it arrived in, for a later wait.
+    /// - `predicate` (method): `i1`. Does nothing in the threads where this is false.
+    /// - `multicast32` (method): `i32 if space(addr) != shared`. A bit for each block of the cluster whose barrier
+    ///   at the same offset it acts on.
+    /// - `state` (result): `i64 if !(space(addr) == cluster) && !(predicate || multicast32)`. The phase that it
+    ///   arrived in, for a later wait. A predicated or multicast arrival gives none.
     ///
     /// Its effects are `reads(memory), writes(memory)`, at most (never merged, removed or speculated). It is built
-    /// as `nvvm.mbarrier.arrive_drop.expect_tx`; in PTX, `mbarrier.arrive_drop.expect_tx`.
+    /// as inline assembly or `nvvm.mbarrier.arrive_drop.expect_tx`; in PTX, `mbarrier.arrive_drop.expect_tx`.
     ///
     /// - Needs PTX 8.0 and sm_90 or later.
     /// - Needs PTX 8.0, sm_90 or later if `relaxed || scope == cluster`.
     /// - Needs PTX 8.6 if `relaxed`.
     /// - Needs PTX 8.0, sm_90 or later if `space(addr) == cluster`.
+    /// - Needs PTX 9.4, sm_107f if `multicast32` (not with stock LLVM).
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
     ///
     /// # Example
     ///
@@ -425,13 +558,17 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 
     /// How many arrivals a barrier still lacked when its state was taken.
     ///
-    /// - `state` (argument): `i64`. From one of the `nocomplete` arrivals.
+    /// - `state` (argument): `i64`. From one of the `nocomplete` arrivals. It is undefined for any other value.
+    /// - `layout` (method): `MbarrierLayout in [v0]`. The barrier's layout.
     /// - `count` (result): `i32`.
     ///
-    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as an intrinsic; in PTX,
-    /// `mbarrier.pending_count.b64`.
+    /// Its effects are `pure, partial` (mergeable, removable). It is built as inline assembly; in PTX,
+    /// `mbarrier.pending_count`.
     ///
     /// - Needs PTX 7.0 and sm_80 or later.
+    /// - Needs PTX 9.3, sm_90 or later if `layout` (not with stock LLVM).
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
     ///
     /// # Example
     ///
@@ -444,13 +581,9 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// In PTX:
     ///
     /// ```text
-    /// mbarrier.pending_count.b64
+    /// mbarrier.pending_count.b64 count, state;
     /// ```
-    #[doc(alias(
-        "mbarrier.pending_count",
-        "mbarrier.pending_count.b64",
-        "nvvm.mbarrier.pending_count",
-    ))]
+    #[doc(alias("mbarrier.pending_count", "nvvm.mbarrier.pending_count"))]
     #[inline]
     fn mbarrier_pending_count(
         &self,
@@ -465,10 +598,13 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// - `addr` (argument): `[ptr<generic>, ptr<shared>]`. The barrier: 8 aligned bytes of the block's own shared
     ///   memory.
-    /// - `phase` (argument): `[i32, i64]`. The phase in question: an `i64` state from an arrival, or its parity as
-    ///   an `i32`.
+    /// - `phase` (argument): `[i32, i64] in (type(phase) == i32 ? 0..=1 :
+    ///   -9223372036854775807..=9223372036854775807)`. The phase in question: an `i64` state from an arrival, or
+    ///   its parity as an `i32` that is 0 or 1.
     /// - `scope` (method): `MemScope in [cta, cluster] = cta`. The threads that it synchronises with.
     /// - `relaxed` (method): `flag`. Orders no other access to memory.
+    /// - `phase_type` (method): `MbarrierPhaseType in [primary, (type(phase) == i32 ? ".parity") ? conditional]`.
+    ///   Without it, `primary`. Only a parity can name a `conditional` phase.
     /// - `done` (result): `i1`. Whether that phase has ended.
     ///
     /// Its effects are `reads(memory), writes(memory), volatile`, at most (never merged, removed or speculated). It
@@ -477,7 +613,10 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 7.0 and sm_80 or later.
     /// - Needs PTX 8.0, sm_90 or later if `relaxed || scope == cluster`.
     /// - Needs PTX 8.6 if `relaxed`.
-    /// - Needs PTX 7.1 if `type(phase) == i32`.
+    /// - Needs PTX 7.1 if `type(phase) == i32 ? ".parity"`.
+    /// - Needs PTX 9.3, sm_90 or later if `phase_type` (not with stock LLVM).
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
     ///
     /// # Example
     ///
@@ -510,10 +649,13 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// - `addr` (argument): `[ptr<generic>, ptr<shared>]`. The barrier: 8 aligned bytes of the block's own shared
     ///   memory.
-    /// - `phase` (argument): `[i32, i64]`. The phase in question: an `i64` state from an arrival, or its parity as
-    ///   an `i32`.
+    /// - `phase` (argument): `[i32, i64] in (type(phase) == i32 ? 0..=1 :
+    ///   -9223372036854775807..=9223372036854775807)`. The phase in question: an `i64` state from an arrival, or
+    ///   its parity as an `i32` that is 0 or 1.
     /// - `scope` (method): `MemScope in [cta, cluster] = cta`. The threads that it synchronises with.
     /// - `relaxed` (method): `flag`. Orders no other access to memory.
+    /// - `phase_type` (method): `MbarrierPhaseType in [primary, (type(phase) == i32 ? ".parity") ? conditional]`.
+    ///   Without it, `primary`. Only a parity can name a `conditional` phase.
     /// - `done` (result): `i1`. Whether that phase has ended.
     /// - `time_limit` (method): `i32`. How many nanoseconds the thread may sleep in one try, in place of the
     ///   system's limit.
@@ -524,7 +666,10 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 7.8 and sm_90 or later.
     /// - Needs PTX 8.0, sm_90 or later if `relaxed || scope == cluster`.
     /// - Needs PTX 8.6 if `relaxed`.
-    /// - Needs PTX 7.1 if `type(phase) == i32`.
+    /// - Needs PTX 7.1 if `type(phase) == i32 ? ".parity"`.
+    /// - Needs PTX 9.3, sm_90 or later if `phase_type` (not with stock LLVM).
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
     ///
     /// # Example
     ///
@@ -553,6 +698,122 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         MbarrierTryWaitBuilder(__call)
     }
 
+    /// Tells whether a phase of a barrier has ended and what was reported in it, without waiting.
+    ///
+    /// - `addr` (argument): `[ptr<generic>, ptr<shared>]`. The barrier: 8 aligned bytes of the block's own shared
+    ///   memory. With layout `v0` it never has a report.
+    /// - `phase` (argument): `[i32, i64] in (type(phase) == i32 ? 0..=1 :
+    ///   -9223372036854775807..=9223372036854775807)`. The phase in question: an `i64` state from an arrival, or
+    ///   its parity as an `i32` that is 0 or 1.
+    /// - `scope` (method): `MemScope in [cta, cluster] = cta`. The threads that it synchronises with.
+    /// - `relaxed` (method): `flag`. Orders no other access to memory.
+    /// - `done` (result): `i1`. Whether that phase has ended.
+    /// - `reported` (result): `i1`. Whether an asynchronous operation reported something in it. It means nothing
+    ///   unless `done`.
+    /// - `report` (result): `i8`. What was reported, in a form that depends on the operation. It means nothing
+    ///   unless `done`.
+    ///
+    /// Its effects are `reads(memory), writes(memory), volatile`, at most (never merged, removed or speculated). It
+    /// is built as inline assembly; in PTX, `mbarrier.test_wait`.
+    ///
+    /// - Needs PTX 9.3 and one of sm_90, sm_90a, sm_100, sm_100a, sm_100f, sm_103, sm_103a, sm_103f, sm_107,
+    ///   sm_107a, sm_107f, sm_110, sm_110a, sm_110f, sm_120, sm_120a, sm_120f, sm_121, sm_121a, sm_121f (not with
+    ///   stock LLVM).
+    /// - Needs PTX 8.0, sm_90 or later if `relaxed || scope == cluster`.
+    /// - Needs PTX 8.6 if `relaxed`.
+    /// - Needs PTX 7.1 if `type(phase) == i32 ? ".parity"`.
+    /// - A stock pipeline cannot compile it: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
+    ///   sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_90.
+    /// // addr: ptr<generic>
+    /// // phase: i32
+    /// let results = b.mbarrier_test_wait_report(addr, phase).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// { .reg .b8 byte;
+    /// mbarrier.test_wait.parity.phase_type::primary.b64 done|reported, byte, [addr], phase;
+    /// cvt.u16.u8 report, byte;
+    /// }
+    /// ```
+    #[doc(alias("mbarrier.test_wait", "mbarrier.test_wait.report", "nvvm.mbarrier.test_wait.report"))]
+    #[inline]
+    fn mbarrier_test_wait_report(
+        &self,
+        addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
+        phase: impl rt::Operand<'c, 'a, either::I32OrI64>,
+    ) -> MbarrierTestWaitReportBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::MBARRIER_TEST_WAIT_REPORT);
+        __call.operand(0, &[addr]);
+        __call.operand(3, &[phase]);
+        MbarrierTestWaitReportBuilder(__call)
+    }
+
+    /// Waits a limited time for a phase of a barrier to end, and tells whether it has and what was reported in it.
+    ///
+    /// - `addr` (argument): `[ptr<generic>, ptr<shared>]`. The barrier: 8 aligned bytes of the block's own shared
+    ///   memory. With layout `v0` it never has a report.
+    /// - `phase` (argument): `[i32, i64] in (type(phase) == i32 ? 0..=1 :
+    ///   -9223372036854775807..=9223372036854775807)`. The phase in question: an `i64` state from an arrival, or
+    ///   its parity as an `i32` that is 0 or 1.
+    /// - `scope` (method): `MemScope in [cta, cluster] = cta`. The threads that it synchronises with.
+    /// - `relaxed` (method): `flag`. Orders no other access to memory.
+    /// - `done` (result): `i1`. Whether that phase has ended.
+    /// - `reported` (result): `i1`. Whether an asynchronous operation reported something in it. It means nothing
+    ///   unless `done`.
+    /// - `report` (result): `i8`. What was reported, in a form that depends on the operation. It means nothing
+    ///   unless `done`.
+    /// - `time_limit` (method): `i32`. How many nanoseconds the thread may sleep in one try, in place of the
+    ///   system's limit.
+    ///
+    /// Its effects are `reads(memory), writes(memory), volatile`, at most (never merged, removed or speculated). It
+    /// is built as inline assembly; in PTX, `mbarrier.try_wait`.
+    ///
+    /// - Needs PTX 9.3 and one of sm_90, sm_90a, sm_100, sm_100a, sm_100f, sm_103, sm_103a, sm_103f, sm_107,
+    ///   sm_107a, sm_107f, sm_110, sm_110a, sm_110f, sm_120, sm_120a, sm_120f, sm_121, sm_121a, sm_121f (not with
+    ///   stock LLVM).
+    /// - Needs PTX 8.0, sm_90 or later if `relaxed || scope == cluster`.
+    /// - Needs PTX 8.6 if `relaxed`.
+    /// - Needs PTX 7.1 if `type(phase) == i32 ? ".parity"`.
+    /// - A stock pipeline cannot compile it: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
+    ///   sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_90.
+    /// // addr: ptr<generic>
+    /// // phase: i32
+    /// let results = b.mbarrier_try_wait_report(addr, phase).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// { .reg .b8 byte;
+    /// mbarrier.try_wait.parity.phase_type::primary.b64 done|reported, byte, [addr], phase;
+    /// cvt.u16.u8 report, byte;
+    /// }
+    /// ```
+    #[doc(alias("mbarrier.try_wait", "mbarrier.try_wait.report", "nvvm.mbarrier.try_wait.report"))]
+    #[inline]
+    fn mbarrier_try_wait_report(
+        &self,
+        addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
+        phase: impl rt::Operand<'c, 'a, either::I32OrI64>,
+    ) -> MbarrierTryWaitReportBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::MBARRIER_TRY_WAIT_REPORT);
+        __call.operand(0, &[addr]);
+        __call.operand(3, &[phase]);
+        MbarrierTryWaitReportBuilder(__call)
+    }
+
     /// Waits until a phase of a barrier has ended, however long that takes.
     ///
     /// - `addr` (argument): `[ptr<generic>, ptr<shared>]`. The barrier: 8 aligned bytes of the block's own shared
@@ -562,6 +823,8 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - `relaxed` (method): `flag`. Orders no other access to memory.
     /// - `time_limit` (method): `i32`. How many nanoseconds the thread may sleep in one try, in place of the
     ///   system's limit.
+    /// - `phase_type` (method): `MbarrierPhaseType in [primary, conditional]`. Without it, `primary`. Only a parity
+    ///   can name a `conditional` phase.
     ///
     /// Its effects are `reads(memory), writes(memory), volatile`, at most (never merged, removed or speculated). It
     /// is built as inline assembly; in PTX, `mbarrier.try_wait.parity`.
@@ -569,6 +832,9 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 7.8 and sm_90 or later.
     /// - Needs PTX 8.0, sm_90 or later if `relaxed || scope == cluster`.
     /// - Needs PTX 8.6 if `relaxed`.
+    /// - Needs PTX 9.3, sm_90 or later if `phase_type` (not with stock LLVM).
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
     ///
     /// # Example
     ///
@@ -622,12 +888,21 @@ pub struct MbarrierInitBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
 #[cfg(feature = "mlir")]
 impl<'c, 'a> MbarrierInitBuilder<'_, 'c, 'a> {
+    /// Without it, `v0`.
+    ///
+    /// It is `MbarrierLayout`.
+    #[inline]
+    pub fn layout(mut self, layout: MbarrierLayout) -> Self {
+        self.0.attribute(1, rt::value(layout));
+        self
+    }
+
     /// Does nothing in the threads where this is false.
     ///
     /// It is `i1`.
     #[inline]
     pub fn predicate(mut self, predicate: impl rt::Operand<'c, 'a, rt::I1>) -> Self {
-        self.0.operand(2, &[predicate]);
+        self.0.operand(3, &[predicate]);
         self
     }
 }
@@ -640,6 +915,38 @@ impl<'c, 'a> rt::Build for MbarrierInitBuilder<'_, 'c, 'a> {
     #[inline]
     fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
+    }
+}
+
+/// Tells whether a barrier was set up with a layout.
+#[derive(Debug)]
+pub enum MbarrierCheckLayout {}
+
+impl rt::Op for MbarrierCheckLayout {
+    fn info() -> &'static rt::OpInfo {
+        &tables::MBARRIER_CHECK_LAYOUT
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Mergeable for MbarrierCheckLayout {}
+#[diagnostic::do_not_recommend]
+impl rt::Removable for MbarrierCheckLayout {}
+
+#[cfg(feature = "mlir")]
+/// Builds `mbarrier.check_layout`.
+/// [`MbarrierOps::mbarrier_check_layout`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct MbarrierCheckLayoutBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for MbarrierCheckLayoutBuilder<'_, 'c, 'a> {
+    type Op = MbarrierCheckLayout;
+    type Output = rt::Typed<'c, 'a, rt::I1>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(2))
     }
 }
 
@@ -696,6 +1003,15 @@ impl<'c, 'a> MbarrierExpectTxBuilder<'_, 'c, 'a> {
         self.0.attribute(0, rt::value(scope));
         self
     }
+
+    /// A bit for each block of the cluster whose barrier at the same offset it acts on.
+    ///
+    /// It is `i32 if space(addr) != shared`.
+    #[inline]
+    pub fn multicast32(mut self, multicast32: impl rt::Operand<'c, 'a, rt::I32>) -> Self {
+        self.0.operand(3, &[multicast32]);
+        self
+    }
 }
 
 #[cfg(feature = "mlir")]
@@ -733,6 +1049,15 @@ impl<'c, 'a> MbarrierCompleteTxBuilder<'_, 'c, 'a> {
     #[inline]
     pub fn scope(mut self, scope: MemScope) -> Self {
         self.0.attribute(0, rt::value(scope));
+        self
+    }
+
+    /// A bit for each block of the cluster whose barrier at the same offset it acts on.
+    ///
+    /// It is `i32 if space(addr) != shared`.
+    #[inline]
+    pub fn multicast32(mut self, multicast32: impl rt::Operand<'c, 'a, rt::I32>) -> Self {
+        self.0.operand(3, &[multicast32]);
         self
     }
 }
@@ -792,6 +1117,24 @@ impl<'c, 'a> MbarrierArriveBuilder<'_, 'c, 'a> {
         self.0.operand(3, &[count]);
         self
     }
+
+    /// Does nothing in the threads where this is false.
+    ///
+    /// It is `i1`.
+    #[inline]
+    pub fn predicate(mut self, predicate: impl rt::Operand<'c, 'a, rt::I1>) -> Self {
+        self.0.operand(4, &[predicate]);
+        self
+    }
+
+    /// A bit for each block of the cluster whose barrier at the same offset it acts on.
+    ///
+    /// It is `i32 if space(addr) != shared`.
+    #[inline]
+    pub fn multicast32(mut self, multicast32: impl rt::Operand<'c, 'a, rt::I32>) -> Self {
+        self.0.operand(5, &[multicast32]);
+        self
+    }
 }
 
 #[cfg(feature = "mlir")]
@@ -801,7 +1144,7 @@ impl<'c, 'a> rt::Build for MbarrierArriveBuilder<'_, 'c, 'a> {
 
     #[inline]
     fn build(mut self) -> rt::Result<Self::Output> {
-        self.0.build(|built| built.get(4))
+        self.0.build(|built| built.get(6))
     }
 }
 
@@ -849,6 +1192,24 @@ impl<'c, 'a> MbarrierArriveDropBuilder<'_, 'c, 'a> {
         self.0.operand(3, &[count]);
         self
     }
+
+    /// Does nothing in the threads where this is false.
+    ///
+    /// It is `i1`.
+    #[inline]
+    pub fn predicate(mut self, predicate: impl rt::Operand<'c, 'a, rt::I1>) -> Self {
+        self.0.operand(4, &[predicate]);
+        self
+    }
+
+    /// A bit for each block of the cluster whose barrier at the same offset it acts on.
+    ///
+    /// It is `i32 if space(addr) != shared`.
+    #[inline]
+    pub fn multicast32(mut self, multicast32: impl rt::Operand<'c, 'a, rt::I32>) -> Self {
+        self.0.operand(5, &[multicast32]);
+        self
+    }
 }
 
 #[cfg(feature = "mlir")]
@@ -858,7 +1219,7 @@ impl<'c, 'a> rt::Build for MbarrierArriveDropBuilder<'_, 'c, 'a> {
 
     #[inline]
     fn build(mut self) -> rt::Result<Self::Output> {
-        self.0.build(|built| built.get(4))
+        self.0.build(|built| built.get(6))
     }
 }
 
@@ -906,6 +1267,15 @@ impl<'c, 'a> MbarrierArriveExpectTxBuilder<'_, 'c, 'a> {
         self.0.operand(4, &[predicate]);
         self
     }
+
+    /// A bit for each block of the cluster whose barrier at the same offset it acts on.
+    ///
+    /// It is `i32 if space(addr) != shared`.
+    #[inline]
+    pub fn multicast32(mut self, multicast32: impl rt::Operand<'c, 'a, rt::I32>) -> Self {
+        self.0.operand(5, &[multicast32]);
+        self
+    }
 }
 
 #[cfg(feature = "mlir")]
@@ -915,7 +1285,7 @@ impl<'c, 'a> rt::Build for MbarrierArriveExpectTxBuilder<'_, 'c, 'a> {
 
     #[inline]
     fn build(mut self) -> rt::Result<Self::Output> {
-        self.0.build(|built| built.get(5))
+        self.0.build(|built| built.get(6))
     }
 }
 
@@ -954,6 +1324,24 @@ impl<'c, 'a> MbarrierArriveDropExpectTxBuilder<'_, 'c, 'a> {
         self.0.attribute(1, rt::value(relaxed));
         self
     }
+
+    /// Does nothing in the threads where this is false.
+    ///
+    /// It is `i1`.
+    #[inline]
+    pub fn predicate(mut self, predicate: impl rt::Operand<'c, 'a, rt::I1>) -> Self {
+        self.0.operand(4, &[predicate]);
+        self
+    }
+
+    /// A bit for each block of the cluster whose barrier at the same offset it acts on.
+    ///
+    /// It is `i32 if space(addr) != shared`.
+    #[inline]
+    pub fn multicast32(mut self, multicast32: impl rt::Operand<'c, 'a, rt::I32>) -> Self {
+        self.0.operand(5, &[multicast32]);
+        self
+    }
 }
 
 #[cfg(feature = "mlir")]
@@ -963,7 +1351,7 @@ impl<'c, 'a> rt::Build for MbarrierArriveDropExpectTxBuilder<'_, 'c, 'a> {
 
     #[inline]
     fn build(mut self) -> rt::Result<Self::Output> {
-        self.0.build(|built| built.get(4))
+        self.0.build(|built| built.get(6))
     }
 }
 
@@ -1045,13 +1433,25 @@ impl rt::Removable for MbarrierPendingCount {}
 pub struct MbarrierPendingCountBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
 #[cfg(feature = "mlir")]
+impl<'c, 'a> MbarrierPendingCountBuilder<'_, 'c, 'a> {
+    /// The barrier's layout.
+    ///
+    /// It is `MbarrierLayout in [v0]`.
+    #[inline]
+    pub fn layout(mut self, layout: MbarrierLayout) -> Self {
+        self.0.attribute(1, rt::value(layout));
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
 impl<'c, 'a> rt::Build for MbarrierPendingCountBuilder<'_, 'c, 'a> {
     type Op = MbarrierPendingCount;
     type Output = rt::Typed<'c, 'a, rt::I32>;
 
     #[inline]
     fn build(mut self) -> rt::Result<Self::Output> {
-        self.0.build(|built| built.get(1))
+        self.0.build(|built| built.get(2))
     }
 }
 
@@ -1093,6 +1493,15 @@ impl<'c, 'a> MbarrierTestWaitBuilder<'_, 'c, 'a> {
         self.0.attribute(2, rt::value(relaxed));
         self
     }
+
+    /// Without it, `primary`. Only a parity can name a `conditional` phase.
+    ///
+    /// It is `MbarrierPhaseType in [primary, (type(phase) == i32 ? ".parity") ? conditional]`.
+    #[inline]
+    pub fn phase_type(mut self, phase_type: MbarrierPhaseType) -> Self {
+        self.0.attribute(4, rt::value(phase_type));
+        self
+    }
 }
 
 #[cfg(feature = "mlir")]
@@ -1102,7 +1511,7 @@ impl<'c, 'a> rt::Build for MbarrierTestWaitBuilder<'_, 'c, 'a> {
 
     #[inline]
     fn build(mut self) -> rt::Result<Self::Output> {
-        self.0.build(|built| built.get(4))
+        self.0.build(|built| built.get(5))
     }
 }
 
@@ -1145,12 +1554,21 @@ impl<'c, 'a> MbarrierTryWaitBuilder<'_, 'c, 'a> {
         self
     }
 
+    /// Without it, `primary`. Only a parity can name a `conditional` phase.
+    ///
+    /// It is `MbarrierPhaseType in [primary, (type(phase) == i32 ? ".parity") ? conditional]`.
+    #[inline]
+    pub fn phase_type(mut self, phase_type: MbarrierPhaseType) -> Self {
+        self.0.attribute(4, rt::value(phase_type));
+        self
+    }
+
     /// How many nanoseconds the thread may sleep in one try, in place of the system's limit.
     ///
     /// It is `i32`.
     #[inline]
     pub fn time_limit(mut self, time_limit: impl rt::Operand<'c, 'a, rt::I32>) -> Self {
-        self.0.operand(5, &[time_limit]);
+        self.0.operand(6, &[time_limit]);
         self
     }
 }
@@ -1162,8 +1580,165 @@ impl<'c, 'a> rt::Build for MbarrierTryWaitBuilder<'_, 'c, 'a> {
 
     #[inline]
     fn build(mut self) -> rt::Result<Self::Output> {
-        self.0.build(|built| built.get(4))
+        self.0.build(|built| built.get(5))
     }
+}
+
+/// Tells whether a phase of a barrier has ended and what was reported in it, without waiting.
+#[derive(Debug)]
+pub enum MbarrierTestWaitReport {}
+
+impl rt::Op for MbarrierTestWaitReport {
+    fn info() -> &'static rt::OpInfo {
+        &tables::MBARRIER_TEST_WAIT_REPORT
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Volatile for MbarrierTestWaitReport {}
+
+#[cfg(feature = "mlir")]
+/// Builds `mbarrier.test_wait.report`.
+/// [`MbarrierOps::mbarrier_test_wait_report`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct MbarrierTestWaitReportBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> MbarrierTestWaitReportBuilder<'_, 'c, 'a> {
+    /// The threads that it synchronises with.
+    ///
+    /// It is `MemScope in [cta, cluster] = cta`.
+    #[inline]
+    pub fn scope(mut self, scope: MemScope) -> Self {
+        self.0.attribute(1, rt::value(scope));
+        self
+    }
+
+    /// Orders no other access to memory.
+    ///
+    /// It is `flag`.
+    #[inline]
+    pub fn relaxed(mut self, relaxed: bool) -> Self {
+        self.0.attribute(2, rt::value(relaxed));
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for MbarrierTestWaitReportBuilder<'_, 'c, 'a> {
+    type Op = MbarrierTestWaitReport;
+    type Output = MbarrierTestWaitReportResults<'c, 'a>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| Ok(MbarrierTestWaitReportResults {
+            done: built.get(4)?,
+            reported: built.get(5)?,
+            report: built.get(6)?,
+        }))
+    }
+}
+
+#[cfg(feature = "mlir")]
+/// What `mbarrier_test_wait_report` gives.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct MbarrierTestWaitReportResults<'c, 'a> {
+    /// Whether that phase has ended.
+    ///
+    /// It is `i1`.
+    pub done: rt::Typed<'c, 'a, rt::I1>,
+    /// Whether an asynchronous operation reported something in it. It means nothing unless `done`.
+    ///
+    /// It is `i1`.
+    pub reported: rt::Typed<'c, 'a, rt::I1>,
+    /// What was reported, in a form that depends on the operation. It means nothing unless `done`.
+    ///
+    /// It is `i8`.
+    pub report: rt::Typed<'c, 'a, rt::I8>,
+}
+
+/// Waits a limited time for a phase of a barrier to end, and tells whether it has and what was reported in it.
+#[derive(Debug)]
+pub enum MbarrierTryWaitReport {}
+
+impl rt::Op for MbarrierTryWaitReport {
+    fn info() -> &'static rt::OpInfo {
+        &tables::MBARRIER_TRY_WAIT_REPORT
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Volatile for MbarrierTryWaitReport {}
+
+#[cfg(feature = "mlir")]
+/// Builds `mbarrier.try_wait.report`.
+/// [`MbarrierOps::mbarrier_try_wait_report`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct MbarrierTryWaitReportBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> MbarrierTryWaitReportBuilder<'_, 'c, 'a> {
+    /// The threads that it synchronises with.
+    ///
+    /// It is `MemScope in [cta, cluster] = cta`.
+    #[inline]
+    pub fn scope(mut self, scope: MemScope) -> Self {
+        self.0.attribute(1, rt::value(scope));
+        self
+    }
+
+    /// Orders no other access to memory.
+    ///
+    /// It is `flag`.
+    #[inline]
+    pub fn relaxed(mut self, relaxed: bool) -> Self {
+        self.0.attribute(2, rt::value(relaxed));
+        self
+    }
+
+    /// How many nanoseconds the thread may sleep in one try, in place of the system's limit.
+    ///
+    /// It is `i32`.
+    #[inline]
+    pub fn time_limit(mut self, time_limit: impl rt::Operand<'c, 'a, rt::I32>) -> Self {
+        self.0.operand(7, &[time_limit]);
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for MbarrierTryWaitReportBuilder<'_, 'c, 'a> {
+    type Op = MbarrierTryWaitReport;
+    type Output = MbarrierTryWaitReportResults<'c, 'a>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| Ok(MbarrierTryWaitReportResults {
+            done: built.get(4)?,
+            reported: built.get(5)?,
+            report: built.get(6)?,
+        }))
+    }
+}
+
+#[cfg(feature = "mlir")]
+/// What `mbarrier_try_wait_report` gives.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct MbarrierTryWaitReportResults<'c, 'a> {
+    /// Whether that phase has ended.
+    ///
+    /// It is `i1`.
+    pub done: rt::Typed<'c, 'a, rt::I1>,
+    /// Whether an asynchronous operation reported something in it. It means nothing unless `done`.
+    ///
+    /// It is `i1`.
+    pub reported: rt::Typed<'c, 'a, rt::I1>,
+    /// What was reported, in a form that depends on the operation. It means nothing unless `done`.
+    ///
+    /// It is `i8`.
+    pub report: rt::Typed<'c, 'a, rt::I8>,
 }
 
 /// Waits until a phase of a barrier has ended, however long that takes.
@@ -1211,6 +1786,15 @@ impl<'c, 'a> MbarrierWaitBuilder<'_, 'c, 'a> {
     #[inline]
     pub fn time_limit(mut self, time_limit: impl rt::Operand<'c, 'a, rt::I32>) -> Self {
         self.0.operand(4, &[time_limit]);
+        self
+    }
+
+    /// Without it, `primary`. Only a parity can name a `conditional` phase.
+    ///
+    /// It is `MbarrierPhaseType in [primary, conditional]`.
+    #[inline]
+    pub fn phase_type(mut self, phase_type: MbarrierPhaseType) -> Self {
+        self.0.attribute(5, rt::value(phase_type));
         self
     }
 }

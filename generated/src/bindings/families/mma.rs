@@ -117,6 +117,7 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///   `f16` can be `row`.
     /// - `bit_op` (method): `MmaBitOp if type_a == b1`. How a product of single bits combines two of them, before
     ///   it counts the ones.
+    /// - `rounding` (method): `Rounding in [rn, rz, rm, rp] if type_a == f64`. Without it, `rn`.
     /// - `f8f6f4` (method): `flag if type_a in [e4m3, e5m2, e3m2, e2m3, e2m1] && shape == m16n8k32`. Uses
     ///   `.kind::f8f6f4` even for 8-bit floats. Narrower ones always use it.
     /// - `d` (result): as the table shows.
@@ -231,9 +232,9 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         type_c: MmaType,
     ) -> MmaSyncBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::MMA_SYNC);
-        __call.operand(10, a);
-        __call.operand(11, b);
-        __call.operand(12, c);
+        __call.operand(11, a);
+        __call.operand(12, b);
+        __call.operand(13, c);
         __call.attribute(0, rt::value(shape));
         __call.attribute(1, rt::value(type_a));
         __call.attribute(2, rt::value(type_b));
@@ -363,18 +364,20 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - `b` (argument): as the table shows.
     /// - `c` (argument): as the table shows.
     /// - `scale_a` (argument): `i32`. Four scale factors of A, a byte each.
-    /// - `byte_a` (argument): `i16 in 0..=3 step kind == mxf8f6f4 ? 1 : format == ue8m0 ? 2 : 4`. The first byte of
-    ///   `scale_a` that counts.
+    /// - `byte_a` (argument): `i16 in 0..=3 step kind == mxf8f6f4 ? 1 : format == ue8m0 && !four_factors ? 2 : 4`.
+    ///   The first byte of `scale_a` that counts.
     /// - `thread_a` (argument): `i16 in 0..=1`. Which pair in each group of four threads gives `scale_a`.
     /// - `scale_b` (argument): `i32`. Four scale factors of B, a byte each.
-    /// - `byte_b` (argument): `i16 in 0..=3 step kind == mxf8f6f4 ? 1 : format == ue8m0 ? 2 : 4`. The first byte of
-    ///   `scale_b` that counts.
+    /// - `byte_b` (argument): `i16 in 0..=3 step kind == mxf8f6f4 ? 1 : format == ue8m0 && !four_factors ? 2 : 4`.
+    ///   The first byte of `scale_b` that counts.
     /// - `thread_b` (argument): `i16 in 0..=3`. Which in each group of four threads gives `scale_b`.
     /// - `kind` (argument): `BlockScaleKind`. The elements of a product whose inputs are scaled block by block.
     /// - `type_a` (argument): `MmaType`. The type of a matrix's elements.
     /// - `type_b` (argument): `MmaType`. The type of a matrix's elements.
     /// - `format` (method): `BlockScaleFormat in [ue8m0, kind == mxf4nvf4 ? ue4m3] = ue8m0`. Only `mxf4nvf4` can be
     ///   `ue4m3`.
+    /// - `four_factors` (method): `flag if kind == mxf4nvf4 && format == ue8m0`. Gives `ue8m0` four factors to a
+    ///   row in place of two, as `ue4m3` always has.
     /// - `d` (result): as the table shows.
     ///
     /// | `kind` | `type_a` | `type_b` | `a` | `b` | `c` | `d` |
@@ -382,14 +385,19 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | mxf8f6f4 | e4m3, e5m2, e3m2, e2m3, e2m1 | e4m3, e5m2, e3m2, e2m3, e2m1 | `4 x i32` | `2 x i32` | `4 x f32` | `4 x f32` |
     /// | mxf4, mxf4nvf4 | e2m1 | e2m1 | `4 x i32` | `2 x i32` | `4 x f32` | `4 x f32` |
     ///
-    /// Its effects are `pure, convergent` (mergeable, removable). It is built as `nvvm.mma.block_scale`; in PTX,
-    /// `mma.sync.aligned`.
+    /// Its effects are `pure, convergent` (mergeable, removable). It is built as inline assembly or
+    /// `nvvm.mma.block_scale`; in PTX, `mma.sync.aligned`.
     ///
     /// - Needs PTX 8.7 and one of sm_120a, sm_120f, sm_121a, sm_121f.
+    /// - Needs PTX 9.1 if `four_factors` (not with stock LLVM).
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
     /// - Has the convergence guard. LLVM takes it for arithmetic. Without it, LLVM may copy it into both arms of a
     ///   lane test, or sink it under one.
     /// - Has the anchor guard. LLVM takes it for arithmetic. Without it, LLVM may move it to another block, which
     ///   other lanes reach.
+    /// - Has the padding guard. Without it, LLVM's code generator may copy a short block that holds it into both
+    ///   arms of a lane test.
     ///
     /// # Example
     ///
@@ -444,15 +452,15 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         type_b: MmaType,
     ) -> MmaBlockScaleBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::MMA_BLOCK_SCALE);
-        __call.operand(4, a);
-        __call.operand(5, b);
-        __call.operand(6, c);
-        __call.operand(8, &[scale_a]);
-        __call.operand(9, &[byte_a]);
-        __call.operand(10, &[thread_a]);
-        __call.operand(11, &[scale_b]);
-        __call.operand(12, &[byte_b]);
-        __call.operand(13, &[thread_b]);
+        __call.operand(5, a);
+        __call.operand(6, b);
+        __call.operand(7, c);
+        __call.operand(9, &[scale_a]);
+        __call.operand(10, &[byte_a]);
+        __call.operand(11, &[thread_a]);
+        __call.operand(12, &[scale_b]);
+        __call.operand(13, &[byte_b]);
+        __call.operand(14, &[thread_b]);
         __call.attribute(0, rt::value(kind));
         __call.attribute(1, rt::value(type_a));
         __call.attribute(2, rt::value(type_b));
@@ -467,18 +475,20 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - `c` (argument): as the table shows.
     /// - `metadata` (argument): `i32`. Tells which elements of A are stored.
     /// - `scale_a` (argument): `i32`. Four scale factors of A, a byte each.
-    /// - `byte_a` (argument): `i16 in 0..=3 step kind == mxf8f6f4 ? 1 : format == ue8m0 ? 2 : 4`. The first byte of
-    ///   `scale_a` that counts.
+    /// - `byte_a` (argument): `i16 in 0..=3 step kind == mxf8f6f4 ? 1 : format == ue8m0 && !four_factors ? 2 : 4`.
+    ///   The first byte of `scale_a` that counts.
     /// - `thread_a` (argument): `i16 in 0..=1`. Which pair in each group of four threads gives `scale_a`.
     /// - `scale_b` (argument): `i32`. Four scale factors of B, a byte each.
-    /// - `byte_b` (argument): `i16 in 0..=3 step kind == mxf8f6f4 ? 1 : format == ue8m0 ? 2 : 4`. The first byte of
-    ///   `scale_b` that counts.
+    /// - `byte_b` (argument): `i16 in 0..=3 step kind == mxf8f6f4 ? 1 : format == ue8m0 && !four_factors ? 2 : 4`.
+    ///   The first byte of `scale_b` that counts.
     /// - `thread_b` (argument): `i16 in 0..=3`. Which in each group of four threads gives `scale_b`.
     /// - `kind` (argument): `BlockScaleKind`. The elements of a product whose inputs are scaled block by block.
     /// - `type_a` (argument): `MmaType`. The type of a matrix's elements.
     /// - `type_b` (argument): `MmaType`. The type of a matrix's elements.
     /// - `format` (method): `BlockScaleFormat in [ue8m0, kind == mxf4nvf4 ? ue4m3] = ue8m0`. Only `mxf4nvf4` can be
     ///   `ue4m3`.
+    /// - `four_factors` (method): `flag if kind == mxf4nvf4 && format == ue8m0`. Gives `ue8m0` four factors to a
+    ///   row in place of two, as `ue4m3` always has.
     /// - `d` (result): as the table shows.
     ///
     /// | `kind` | `type_a` | `type_b` | `a` | `b` | `c` | `d` | Needs |
@@ -486,15 +496,20 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | mxf8f6f4 | e4m3, e5m2, e3m2, e2m3, e2m1 | e4m3, e5m2, e3m2, e2m3, e2m1 | `4 x i32` | `4 x i32` | `4 x f32` | `4 x f32` | PTX 8.7 and one of sm_120a, sm_120f, sm_121a, sm_121f |
     /// | mxf4, mxf4nvf4 | e2m1 | e2m1 | `4 x i32` | `4 x i32` | `4 x f32` | `4 x f32` | PTX 8.7 and one of sm_120a, sm_121a |
     ///
-    /// Its effects are `pure, convergent` (mergeable, removable). It is built as `nvvm.mma.sp.block_scale`; in PTX,
-    /// `mma.sp::ordered_metadata.sync.aligned`.
+    /// Its effects are `pure, convergent` (mergeable, removable). It is built as inline assembly or
+    /// `nvvm.mma.sp.block_scale`; in PTX, `mma.sp::ordered_metadata.sync.aligned`.
     ///
     /// - Needs PTX 8.7 and one of sm_120a, sm_120f, sm_121a, sm_121f.
+    /// - Needs PTX 9.1 if `four_factors` (not with stock LLVM).
     /// - Needs sm_120a, sm_121a if `kind != mxf8f6f4`.
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
     /// - Has the convergence guard. LLVM takes it for arithmetic. Without it, LLVM may copy it into both arms of a
     ///   lane test, or sink it under one.
     /// - Has the anchor guard. LLVM takes it for arithmetic. Without it, LLVM may move it to another block, which
     ///   other lanes reach.
+    /// - Has the padding guard. Without it, LLVM's code generator may copy a short block that holds it into both
+    ///   arms of a lane test.
     ///
     /// # Example
     ///
@@ -556,16 +571,16 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         type_b: MmaType,
     ) -> MmaSpBlockScaleBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::MMA_SP_BLOCK_SCALE);
-        __call.operand(4, a);
-        __call.operand(5, b);
-        __call.operand(6, c);
-        __call.operand(8, &[metadata]);
-        __call.operand(9, &[scale_a]);
-        __call.operand(10, &[byte_a]);
-        __call.operand(11, &[thread_a]);
-        __call.operand(12, &[scale_b]);
-        __call.operand(13, &[byte_b]);
-        __call.operand(14, &[thread_b]);
+        __call.operand(5, a);
+        __call.operand(6, b);
+        __call.operand(7, c);
+        __call.operand(9, &[metadata]);
+        __call.operand(10, &[scale_a]);
+        __call.operand(11, &[byte_a]);
+        __call.operand(12, &[thread_a]);
+        __call.operand(13, &[scale_b]);
+        __call.operand(14, &[byte_b]);
+        __call.operand(15, &[thread_b]);
         __call.attribute(0, rt::value(kind));
         __call.attribute(1, rt::value(type_a));
         __call.attribute(2, rt::value(type_b));
@@ -623,7 +638,7 @@ impl MmaSync {
             .set(2, rt::given::<MmaType, _>(&type_b))
             .set(3, rt::given::<MmaType, _>(&type_c))
             .set(5, rt::given::<MmaType, _>(&type_d))
-            .fragments([10, 11, 12, 13])?;
+            .fragments([11, 12, 13, 14])?;
         Ok(MmaSyncFragments { a, b, c, d })
     }
 }
@@ -681,12 +696,21 @@ impl<'c, 'a> MmaSyncBuilder<'_, 'c, 'a> {
         self
     }
 
+    /// Without it, `rn`.
+    ///
+    /// It is `Rounding in [rn, rz, rm, rp] if type_a == f64`.
+    #[inline]
+    pub fn rounding(mut self, rounding: Rounding) -> Self {
+        self.0.attribute(9, rt::value(rounding));
+        self
+    }
+
     /// Uses `.kind::f8f6f4` even for 8-bit floats. Narrower ones always use it.
     ///
     /// It is `flag if type_a in [e4m3, e5m2, e3m2, e2m3, e2m1] && shape == m16n8k32`.
     #[inline]
     pub fn f8f6f4(mut self, f8f6f4: bool) -> Self {
-        self.0.attribute(9, rt::value(f8f6f4));
+        self.0.attribute(10, rt::value(f8f6f4));
         self
     }
 }
@@ -698,7 +722,7 @@ impl<'c, 'a> rt::Build for MmaSyncBuilder<'_, 'c, 'a> {
 
     #[inline]
     fn build(mut self) -> rt::Result<Self::Output> {
-        self.0.build(|built| built.get(13))
+        self.0.build(|built| built.get(14))
     }
 }
 
@@ -845,7 +869,7 @@ impl MmaBlockScale {
     pub fn fragments() -> rt::Result<MmaBlockScaleFragments> {
         let [a, b, c, d] = tables::MMA_BLOCK_SCALE
             .query()
-            .fragments([4, 5, 6, 7])?;
+            .fragments([5, 6, 7, 8])?;
         Ok(MmaBlockScaleFragments { a, b, c, d })
     }
 }
@@ -866,6 +890,15 @@ impl<'c, 'a> MmaBlockScaleBuilder<'_, 'c, 'a> {
         self.0.attribute(3, rt::value(format));
         self
     }
+
+    /// Gives `ue8m0` four factors to a row in place of two, as `ue4m3` always has.
+    ///
+    /// It is `flag if kind == mxf4nvf4 && format == ue8m0`.
+    #[inline]
+    pub fn four_factors(mut self, four_factors: bool) -> Self {
+        self.0.attribute(4, rt::value(four_factors));
+        self
+    }
 }
 
 #[cfg(feature = "mlir")]
@@ -875,7 +908,7 @@ impl<'c, 'a> rt::Build for MmaBlockScaleBuilder<'_, 'c, 'a> {
 
     #[inline]
     fn build(mut self) -> rt::Result<Self::Output> {
-        self.0.build(|built| built.get(7))
+        self.0.build(|built| built.get(8))
     }
 }
 
@@ -916,7 +949,7 @@ impl MmaSpBlockScale {
     pub fn fragments() -> rt::Result<MmaSpBlockScaleFragments> {
         let [a, b, c, d] = tables::MMA_SP_BLOCK_SCALE
             .query()
-            .fragments([4, 5, 6, 7])?;
+            .fragments([5, 6, 7, 8])?;
         Ok(MmaSpBlockScaleFragments { a, b, c, d })
     }
 }
@@ -937,6 +970,15 @@ impl<'c, 'a> MmaSpBlockScaleBuilder<'_, 'c, 'a> {
         self.0.attribute(3, rt::value(format));
         self
     }
+
+    /// Gives `ue8m0` four factors to a row in place of two, as `ue4m3` always has.
+    ///
+    /// It is `flag if kind == mxf4nvf4 && format == ue8m0`.
+    #[inline]
+    pub fn four_factors(mut self, four_factors: bool) -> Self {
+        self.0.attribute(4, rt::value(four_factors));
+        self
+    }
 }
 
 #[cfg(feature = "mlir")]
@@ -946,6 +988,6 @@ impl<'c, 'a> rt::Build for MmaSpBlockScaleBuilder<'_, 'c, 'a> {
 
     #[inline]
     fn build(mut self) -> rt::Result<Self::Output> {
-        self.0.build(|built| built.get(7))
+        self.0.build(|built| built.get(8))
     }
 }

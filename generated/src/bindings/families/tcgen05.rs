@@ -157,14 +157,25 @@ pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// - `dst` (argument): `[ptr<generic>, ptr<shared>]`. Where in shared memory to store the address of the
     ///   columns.
-    /// - `columns` (argument): `i32 in [32, 64, 128, 256, 512]`. How many columns: a power of two from 32 to 512.
+    /// - `columns` (argument): `i32 in (exclusive ? 32..=576 in steps of 32 : [32, 64, 128, 256, 512])`. How many
+    ///   columns: a power of two from 32 to 512. If `exclusive`, any multiple of 32, and on sm_107 up to 576.
     /// - `group` (method): `CtaGroup = cta_1`. Every tcgen05 op of a kernel must give the same.
+    /// - `exclusive` (method): `flag`. Says that no other allocation lives beside this one. It is freed the way
+    ///   that it was allocated.
     ///
     /// Its effects are `writes(shared, tensor), convergent` (never merged, removed or speculated). It is built as
-    /// `nvvm.tcgen05.alloc`; in PTX, `tcgen05.alloc`.
+    /// inline assembly or `nvvm.tcgen05.alloc`; in PTX, `tcgen05.alloc`.
     ///
     /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a,
     ///   sm_110f.
+    /// - Needs PTX 9.4 if `exclusive` (not with stock LLVM).
+    /// - Needs sm_107f if `exclusive && known(columns, 0) > 512` (not with stock LLVM).
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    /// - Has the convergence guard. Without it, LLVM may copy it into both arms of a lane test, or sink it under
+    ///   one.
+    /// - Has the padding guard. Without it, LLVM's code generator may copy a short block that holds it into both
+    ///   arms of a lane test.
     ///
     /// # Example
     ///
@@ -189,21 +200,32 @@ pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ) -> Tcgen05AllocBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::TCGEN05_ALLOC);
         __call.operand(1, &[dst]);
-        __call.operand(2, &[columns]);
+        __call.operand(3, &[columns]);
         Tcgen05AllocBuilder(__call)
     }
 
     /// Frees columns of tensor memory. A whole warp runs it, before the kernel ends.
     ///
     /// - `addr` (argument): `ptr<tensor>`.
-    /// - `columns` (argument): `i32 in [32, 64, 128, 256, 512]`. How many columns: a power of two from 32 to 512.
+    /// - `columns` (argument): `i32 in (exclusive ? 32..=576 in steps of 32 : [32, 64, 128, 256, 512])`. How many
+    ///   columns: a power of two from 32 to 512. If `exclusive`, any multiple of 32, and on sm_107 up to 576.
     /// - `group` (method): `CtaGroup = cta_1`. Every tcgen05 op of a kernel must give the same.
+    /// - `exclusive` (method): `flag`. Says that no other allocation lives beside this one. It is freed the way
+    ///   that it was allocated.
     ///
-    /// Its effects are `writes(tensor), convergent` (never merged, removed or speculated). It is built as
-    /// `nvvm.tcgen05.dealloc`; in PTX, `tcgen05.dealloc`.
+    /// Its effects are `writes(tensor), convergent` (never merged, removed or speculated). It is built as inline
+    /// assembly or `nvvm.tcgen05.dealloc`; in PTX, `tcgen05.dealloc`.
     ///
     /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a,
     ///   sm_110f.
+    /// - Needs PTX 9.4 if `exclusive` (not with stock LLVM).
+    /// - Needs sm_107f if `exclusive && known(columns, 0) > 512` (not with stock LLVM).
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    /// - Has the convergence guard. Without it, LLVM may copy it into both arms of a lane test, or sink it under
+    ///   one.
+    /// - Has the padding guard. Without it, LLVM's code generator may copy a short block that holds it into both
+    ///   arms of a lane test.
     ///
     /// # Example
     ///
@@ -228,7 +250,7 @@ pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ) -> Tcgen05DeallocBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::TCGEN05_DEALLOC);
         __call.operand(1, &[addr]);
-        __call.operand(2, &[columns]);
+        __call.operand(3, &[columns]);
         Tcgen05DeallocBuilder(__call)
     }
 
@@ -295,16 +317,22 @@ pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 
     /// Makes an mbarrier get one arrival when the thread's earlier products, copies and shifts are done.
     ///
-    /// - `mbarrier` (argument): `[ptr<generic>, ptr<shared>]`.
+    /// - `mbarrier` (argument): `[ptr<generic>, ptr<shared>, ptr<cluster>]`.
     /// - `group` (method): `CtaGroup = cta_1`. Every tcgen05 op of a kernel must give the same.
     /// - `multicast` (method): `i16`. One bit for each block of the cluster whose mbarrier at the same offset gets
     ///   the arrival.
+    /// - `multicast32` (method): `i32 if !multicast`. The same as `multicast`, for a cluster of up to 32 blocks.
+    /// - `after_reading_a` (method): `flag`. Arrives as soon as the earlier products have read A from shared
+    ///   memory, and tells nothing else.
     ///
     /// Its effects are `reads(memory), writes(memory, barrier)` (never merged, removed or speculated). It is built
-    /// as `nvvm.tcgen05.commit`; in PTX, `tcgen05.commit`.
+    /// as inline assembly or `nvvm.tcgen05.commit`; in PTX, `tcgen05.commit`.
     ///
     /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a,
     ///   sm_110f.
+    /// - Needs PTX 9.4, sm_107f if `multicast32 || after_reading_a` (not with stock LLVM).
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
     /// - Has the memory guard. LLVM sees only the mbarrier, though the arrival tells other threads that the inputs
     ///   are free. Without it, LLVM may move loads and stores across it, or drop it as a dead write.
     ///
@@ -319,13 +347,13 @@ pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// In PTX:
     ///
     /// ```text
-    /// tcgen05.commit.cta_group::1.mbarrier::arrive::one.shared::cluster.b64
+    /// tcgen05.commit.cta_group::1.mbarrier::arrive::one.b64 [mbarrier];
     /// ```
     #[doc(alias("nvvm.tcgen05.commit", "tcgen05.commit"))]
     #[inline]
     fn tcgen05_commit(
         &self,
-        mbarrier: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
+        mbarrier: impl rt::Operand<'c, 'a, either::PtrGenericOrSharedOrCluster>,
     ) -> Tcgen05CommitBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::TCGEN05_COMMIT);
         __call.operand(1, &[mbarrier]);
@@ -340,7 +368,7 @@ pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Its effects are `reads(tensor), writes(tensor), async` (never merged, removed or speculated). It is built as
     /// `nvvm.tcgen05.shift`; in PTX, `tcgen05.shift`.
     ///
-    /// - Needs PTX 8.6 and one of sm_100a, sm_101a, sm_103a, sm_110a.
+    /// - Needs PTX 8.6 and one of sm_100a, sm_101a, sm_103a, sm_107a, sm_110a.
     ///
     /// # Example
     ///
@@ -501,6 +529,15 @@ impl<'c, 'a> Tcgen05AllocBuilder<'_, 'c, 'a> {
         self.0.attribute(0, rt::value(group));
         self
     }
+
+    /// Says that no other allocation lives beside this one. It is freed the way that it was allocated.
+    ///
+    /// It is `flag`.
+    #[inline]
+    pub fn exclusive(mut self, exclusive: bool) -> Self {
+        self.0.attribute(2, rt::value(exclusive));
+        self
+    }
 }
 
 #[cfg(feature = "mlir")]
@@ -541,6 +578,15 @@ impl<'c, 'a> Tcgen05DeallocBuilder<'_, 'c, 'a> {
     #[inline]
     pub fn group(mut self, group: CtaGroup) -> Self {
         self.0.attribute(0, rt::value(group));
+        self
+    }
+
+    /// Says that no other allocation lives beside this one. It is freed the way that it was allocated.
+    ///
+    /// It is `flag`.
+    #[inline]
+    pub fn exclusive(mut self, exclusive: bool) -> Self {
+        self.0.attribute(2, rt::value(exclusive));
         self
     }
 }
@@ -658,6 +704,24 @@ impl<'c, 'a> Tcgen05CommitBuilder<'_, 'c, 'a> {
     #[inline]
     pub fn multicast(mut self, multicast: impl rt::Operand<'c, 'a, rt::I16>) -> Self {
         self.0.operand(2, &[multicast]);
+        self
+    }
+
+    /// The same as `multicast`, for a cluster of up to 32 blocks.
+    ///
+    /// It is `i32 if !multicast`.
+    #[inline]
+    pub fn multicast32(mut self, multicast32: impl rt::Operand<'c, 'a, rt::I32>) -> Self {
+        self.0.operand(3, &[multicast32]);
+        self
+    }
+
+    /// Arrives as soon as the earlier products have read A from shared memory, and tells nothing else.
+    ///
+    /// It is `flag`.
+    #[inline]
+    pub fn after_reading_a(mut self, after_reading_a: bool) -> Self {
+        self.0.attribute(4, rt::value(after_reading_a));
         self
     }
 }

@@ -17,10 +17,12 @@ pub enum Tcgen05Kind {
     F8f6f4,
     /// `i8`
     I8,
+    /// Integers of 16 bits that hold a sign and 11 bits of magnitude.
+    Ti16,
 }
 
 impl rt::Enum for Tcgen05Kind {
-    const ALL: &'static [Self] = &[Self::F16, Self::Tf32, Self::F8f6f4, Self::I8];
+    const ALL: &'static [Self] = &[Self::F16, Self::Tf32, Self::F8f6f4, Self::I8, Self::Ti16];
     const INFO: &'static rt::EnumInfo = &rt::EnumInfo {
         name: "Tcgen05Kind",
         cases: &[
@@ -28,6 +30,7 @@ impl rt::Enum for Tcgen05Kind {
             rt::Case { name: "tf32", ptx: "tf32", mlir: "#nvvm.tcgen05_mma_kind<tf32>" },
             rt::Case { name: "f8f6f4", ptx: "f8f6f4", mlir: "#nvvm.tcgen05_mma_kind<f8f6f4>" },
             rt::Case { name: "i8", ptx: "i8", mlir: "#nvvm.tcgen05_mma_kind<i8>" },
+            rt::Case { name: "ti16", ptx: "ti16", mlir: "#nvvm.tcgen05_mma_kind<ti16>" },
         ],
     };
 
@@ -144,15 +147,30 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///   before the sum.
     /// - `disabled_lanes` (method): `vector<4 * number(group, 0), i32>`. One bit for each lane of the accumulator
     ///   that is to stay as it is.
+    /// - `collector_b` (method): `CollectorOp if kind != i8`. As `collector`, for B. Without it, `discard`.
+    /// - `lookup` (method): `ptr<tensor> if kind == f8f6f4 && !shift_a`. Tables of eight `e4m3` values, one for
+    ///   every eight columns of B. B then holds indices of three bits.
     ///
     /// Its effects are `reads(shared, tensor), writes(tensor), async` (never merged, removed or speculated). It is
-    /// built as `nvvm.tcgen05.mma`; in PTX, `tcgen05.mma`.
+    /// built as inline assembly or `nvvm.tcgen05.mma`; in PTX, `tcgen05.mma`.
     ///
     /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a,
     ///   sm_110f.
+    /// - Needs PTX 9.4, sm_107f if `(known(idesc, 0) + 4294967296) % 4294967296 / 131072 % 64 * 8 > 0 &&
+    ///   (known(idesc, 0) + 4294967296) % 4294967296 / 536870912 % 2 == 1` (not with stock LLVM).
     /// - Needs sm_100a, sm_101a, sm_110a if `kind == i8`.
+    /// - Needs PTX 9.4, sm_107f if `kind == ti16` (not with stock LLVM).
+    /// - Needs PTX 9.4, sm_107f if `collector_b` (not with stock LLVM).
     /// - Needs sm_100f if `scale_d`.
+    /// - Needs PTX 9.4, sm_107f if `lookup` (not with stock LLVM).
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    /// - Checked: a descriptor is `sparse` exactly when the product is.
+    /// - Checked: the descriptor's types are not of this kind.
     /// - Checked: a shifted A cannot stay in the collector.
+    /// - Checked: `m` is 64 or 128 for one block, and 128 or 256 for a pair.
+    /// - Checked: for a pair of blocks, `n` is a multiple of 16, or of 32 for integers and transposed bytes.
+    /// - Checked: a shifted A has 128 or 256 rows.
     /// - Has the memory guard. LLVM takes the accumulator for write-only, and misses the reads of shared memory.
     ///   Without it, LLVM may move loads and stores across it, or drop it as a dead write.
     ///
@@ -213,15 +231,27 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///   before the sum.
     /// - `disabled_lanes` (method): `vector<4 * number(group, 0), i32>`. One bit for each lane of the accumulator
     ///   that is to stay as it is.
+    /// - `collector_b` (method): `CollectorOp if kind != i8`. As `collector`, for B. Without it, `discard`.
     ///
     /// Its effects are `reads(shared, tensor), writes(tensor), async` (never merged, removed or speculated). It is
-    /// built as `nvvm.tcgen05.mma.sp`; in PTX, `tcgen05.mma.sp`.
+    /// built as inline assembly or `nvvm.tcgen05.mma.sp`; in PTX, `tcgen05.mma.sp`.
     ///
     /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a,
     ///   sm_110f.
+    /// - Needs PTX 9.4, sm_107f if `(known(idesc, 0) + 4294967296) % 4294967296 / 131072 % 64 * 8 > 0 &&
+    ///   (known(idesc, 0) + 4294967296) % 4294967296 / 536870912 % 2 == 1` (not with stock LLVM).
     /// - Needs sm_100a, sm_101a, sm_110a if `kind == i8`.
+    /// - Needs PTX 9.4, sm_107f if `kind == ti16` (not with stock LLVM).
+    /// - Needs PTX 9.4, sm_107f if `collector_b` (not with stock LLVM).
     /// - Needs sm_100f if `scale_d`.
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    /// - Checked: a descriptor is `sparse` exactly when the product is.
+    /// - Checked: the descriptor's types are not of this kind.
     /// - Checked: a shifted A cannot stay in the collector.
+    /// - Checked: `m` is 64 or 128 for one block, and 128 or 256 for a pair.
+    /// - Checked: for a pair of blocks, `n` is a multiple of 16, or of 32 for integers and transposed bytes.
+    /// - Checked: a shifted A has 128 or 256 rows.
     /// - Has the memory guard. LLVM takes the accumulator for write-only, and misses the reads of shared memory.
     ///   Without it, LLVM may move loads and stores across it, or drop it as a dead write.
     ///
@@ -282,12 +312,38 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - `group` (method): `CtaGroup = cta_1`. Every tcgen05 op of a kernel must give the same.
     /// - `block` (method): `ScaleBlock in [block32, kind == mxf4nvf4 ? block16] = block32`. Only `mxf4nvf4` can be
     ///   `block16`.
+    /// - `scale_vec` (method): `flag`. States the block as a count of factors for each row, as PTX before 8.8 must.
+    ///   It assumes the least K.
+    /// - `collector_b` (method): `CollectorOp`. As `collector`, for B. Without it, `discard`.
+    /// - `lookup` (method): `ptr<tensor> if kind == mxf8f6f4`. Tables of eight `e4m3` values, one for every eight
+    ///   columns of B. B then holds indices of three bits.
     ///
     /// Its effects are `reads(shared, tensor), writes(tensor), async` (never merged, removed or speculated). It is
-    /// built as `nvvm.tcgen05.mma.block_scale`; in PTX, `tcgen05.mma`.
+    /// built as inline assembly or `nvvm.tcgen05.mma.block_scale`; in PTX, `tcgen05.mma`.
     ///
-    /// - Needs PTX 8.8 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a,
+    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a,
     ///   sm_110f.
+    /// - Needs PTX 9.4, sm_107f if `collector_b` (not with stock LLVM).
+    /// - Needs PTX 9.4, sm_107f if `(known(idesc, 0) + 4294967296) % 4294967296 / 131072 % 64 * 8 > 0 &&
+    ///   ((known(idesc, 0) + 4294967296) % 4294967296 / 8388608 % 4 == 2 || (known(idesc, 0) + 4294967296) %
+    ///   4294967296 / 8388608 % 4 == 0 && block == block32)` (not with stock LLVM).
+    /// - Needs PTX 9.4, sm_107f if `(known(idesc, 0) + 4294967296) % 4294967296 / 131072 % 64 * 8 > 0 &&
+    ///   (known(idesc, 0) + 4294967296) % 4294967296 / 8 % 2 == 1 || (known(idesc, 0) + 4294967296) % 4294967296 /
+    ///   131072 % 64 * 8 > 0 && (known(idesc, 0) + 4294967296) % 4294967296 / 2147483648 == 1 && kind == mxf8f6f4`
+    ///   (not with stock LLVM).
+    /// - Needs sm_103a, sm_107a if `(known(idesc, 0) + 4294967296) % 4294967296 / 131072 % 64 * 8 > 0 &&
+    ///   (known(idesc, 0) + 4294967296) % 4294967296 / 2147483648 == 1 && kind != mxf8f6f4`.
+    /// - Needs PTX 8.8 if `!scale_vec`.
+    /// - Needs PTX 8.7 if `kind == mxf4nvf4`.
+    /// - Needs sm_100a, sm_101a, sm_103a, sm_107a, sm_110a if `scale_vec`.
+    /// - Needs PTX 9.4, sm_107f if `lookup` (not with stock LLVM).
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    /// - Checked: a descriptor is `sparse` exactly when the product is.
+    /// - Checked: the descriptor's types are not of this kind.
+    /// - Checked: a sparse product of a pair of blocks has an `m` of 256.
+    /// - Checked: `m` is 64 or 128 for one block, and 128 or 256 for a pair.
+    /// - Checked: for a pair of blocks, `n` is a multiple of 16, or of 32 for integers and transposed bytes.
     /// - Has the memory guard. LLVM takes the accumulator for write-only, and misses the reads of shared memory.
     ///   Without it, LLVM may move loads and stores across it, or drop it as a dead write.
     ///
@@ -353,13 +409,40 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - `group` (method): `CtaGroup = cta_1`. Every tcgen05 op of a kernel must give the same.
     /// - `block` (method): `ScaleBlock in [block32, kind == mxf4nvf4 ? block16] = block32`. Only `mxf4nvf4` can be
     ///   `block16`.
+    /// - `scale_vec` (method): `flag`. States the block as a count of factors for each row, as PTX before 8.8 must.
+    ///   It assumes the least K.
+    /// - `collector_b` (method): `CollectorOp`. As `collector`, for B. Without it, `discard`.
     ///
     /// Its effects are `reads(shared, tensor), writes(tensor), async` (never merged, removed or speculated). It is
-    /// built as `nvvm.tcgen05.mma.sp.block_scale`; in PTX, `tcgen05.mma.sp`.
+    /// built as inline assembly or `nvvm.tcgen05.mma.sp.block_scale`; in PTX, `tcgen05.mma.sp`.
     ///
-    /// - Needs PTX 8.8 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a,
+    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a,
     ///   sm_110f.
-    /// - Needs sm_100a, sm_101a, sm_103a, sm_110a if `kind != mxf8f6f4`.
+    /// - Needs PTX 9.4, sm_107f if `collector_b` (not with stock LLVM).
+    /// - Needs PTX 9.4, sm_107f if `(known(idesc, 0) + 4294967296) % 4294967296 / 131072 % 64 * 8 > 0 &&
+    ///   ((known(idesc, 0) + 4294967296) % 4294967296 / 8388608 % 4 == 2 || (known(idesc, 0) + 4294967296) %
+    ///   4294967296 / 8388608 % 4 == 0 && block == block32)` (not with stock LLVM).
+    /// - Needs PTX 9.4, sm_107f if `(known(idesc, 0) + 4294967296) % 4294967296 / 131072 % 64 * 8 > 0 &&
+    ///   (known(idesc, 0) + 4294967296) % 4294967296 / 8 % 2 == 1 || (known(idesc, 0) + 4294967296) % 4294967296 /
+    ///   131072 % 64 * 8 > 0 && (known(idesc, 0) + 4294967296) % 4294967296 / 2147483648 == 1 && kind == mxf8f6f4`
+    ///   (not with stock LLVM).
+    /// - Needs sm_103a, sm_107a if `(known(idesc, 0) + 4294967296) % 4294967296 / 131072 % 64 * 8 > 0 &&
+    ///   (known(idesc, 0) + 4294967296) % 4294967296 / 2147483648 == 1 && kind != mxf8f6f4`.
+    /// - Needs PTX 8.8 if `!scale_vec`.
+    /// - Needs PTX 8.7 if `kind == mxf4nvf4`.
+    /// - Needs sm_100a, sm_101a, sm_103a, sm_107a, sm_110a if `scale_vec`.
+    /// - Needs sm_100a, sm_101a, sm_103a, sm_110a if `((known(idesc, 0) + 4294967296) % 4294967296 / 131072 % 64 *
+    ///   8 > 0 && kind != mxf8f6f4 ? (known(idesc, 0) + 4294967296) % 4294967296 / 4096 % 2) == 0`.
+    /// - Needs PTX 9.4, sm_107a if `((known(idesc, 0) + 4294967296) % 4294967296 / 131072 % 64 * 8 > 0 && kind !=
+    ///   mxf8f6f4 ? (known(idesc, 0) + 4294967296) % 4294967296 / 4096 % 2) == 1` (not with stock LLVM).
+    /// - Needs sm_100a, sm_101a, sm_103a, sm_107a, sm_110a if `kind != mxf8f6f4`.
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    /// - Checked: a descriptor is `sparse` exactly when the product is.
+    /// - Checked: the descriptor's types are not of this kind.
+    /// - Checked: a sparse product of a pair of blocks has an `m` of 256.
+    /// - Checked: `m` is 64 or 128 for one block, and 128 or 256 for a pair.
+    /// - Checked: for a pair of blocks, `n` is a multiple of 16, or of 32 for integers and transposed bytes.
     /// - Has the memory guard. LLVM takes the accumulator for write-only, and misses the reads of shared memory.
     ///   Without it, LLVM may move loads and stores across it, or drop it as a dead write.
     ///
@@ -437,11 +520,19 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - `zero_columns` (method): `i64`. Describes the columns of B that count as zero.
     ///
     /// Its effects are `reads(shared, tensor), writes(tensor), async` (never merged, removed or speculated). It is
-    /// built as `nvvm.tcgen05.mma.ws`; in PTX, `tcgen05.mma.ws.cta_group::1`.
+    /// built as inline assembly or `nvvm.tcgen05.mma.ws`; in PTX, `tcgen05.mma.ws.cta_group::1`.
     ///
     /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a,
     ///   sm_110f.
+    /// - Needs PTX 9.4, sm_107f if `(known(idesc, 0) + 4294967296) % 4294967296 / 131072 % 64 * 8 > 0 &&
+    ///   (known(idesc, 0) + 4294967296) % 4294967296 / 536870912 % 2 == 1` (not with stock LLVM).
     /// - Needs sm_100a, sm_101a, sm_110a if `kind == i8`.
+    /// - Needs PTX 9.4, sm_107f if `kind == ti16` (not with stock LLVM).
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    /// - Checked: a descriptor is `sparse` exactly when the product is.
+    /// - Checked: the descriptor's types are not of this kind.
+    /// - Checked: with stationary weights, `m` is 32, 64 or 128, and `n` is 64, 128 or, if dense, 256.
     /// - Has the memory guard. LLVM takes the accumulator for write-only, and misses the reads of shared memory.
     ///   Without it, LLVM may move loads and stores across it, or drop it as a dead write.
     ///
@@ -500,11 +591,19 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - `zero_columns` (method): `i64`. Describes the columns of B that count as zero.
     ///
     /// Its effects are `reads(shared, tensor), writes(tensor), async` (never merged, removed or speculated). It is
-    /// built as `nvvm.tcgen05.mma.ws.sp`; in PTX, `tcgen05.mma.ws.sp.cta_group::1`.
+    /// built as inline assembly or `nvvm.tcgen05.mma.ws.sp`; in PTX, `tcgen05.mma.ws.sp.cta_group::1`.
     ///
     /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a,
     ///   sm_110f.
+    /// - Needs PTX 9.4, sm_107f if `(known(idesc, 0) + 4294967296) % 4294967296 / 131072 % 64 * 8 > 0 &&
+    ///   (known(idesc, 0) + 4294967296) % 4294967296 / 536870912 % 2 == 1` (not with stock LLVM).
     /// - Needs sm_100a, sm_101a, sm_110a if `kind == i8`.
+    /// - Needs PTX 9.4, sm_107f if `kind == ti16` (not with stock LLVM).
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    /// - Checked: a descriptor is `sparse` exactly when the product is.
+    /// - Checked: the descriptor's types are not of this kind.
+    /// - Checked: with stationary weights, `m` is 32, 64 or 128, and `n` is 64, 128 or, if dense, 256.
     /// - Has the memory guard. LLVM takes the accumulator for write-only, and misses the reads of shared memory.
     ///   Without it, LLVM may move loads and stores across it, or drop it as a dead write.
     ///
@@ -615,6 +714,24 @@ impl<'c, 'a> Tcgen05MmaBuilder<'_, 'c, 'a> {
         self.0.operand(10, &[disabled_lanes]);
         self
     }
+
+    /// As `collector`, for B. Without it, `discard`.
+    ///
+    /// It is `CollectorOp if kind != i8`.
+    #[inline]
+    pub fn collector_b(mut self, collector_b: CollectorOp) -> Self {
+        self.0.attribute(11, rt::value(collector_b));
+        self
+    }
+
+    /// Tables of eight `e4m3` values, one for every eight columns of B. B then holds indices of three bits.
+    ///
+    /// It is `ptr<tensor> if kind == f8f6f4 && !shift_a`.
+    #[inline]
+    pub fn lookup(mut self, lookup: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>) -> Self {
+        self.0.operand(12, &[lookup]);
+        self
+    }
 }
 
 #[cfg(feature = "mlir")]
@@ -690,6 +807,15 @@ impl<'c, 'a> Tcgen05MmaSpBuilder<'_, 'c, 'a> {
         self.0.operand(11, &[disabled_lanes]);
         self
     }
+
+    /// As `collector`, for B. Without it, `discard`.
+    ///
+    /// It is `CollectorOp if kind != i8`.
+    #[inline]
+    pub fn collector_b(mut self, collector_b: CollectorOp) -> Self {
+        self.0.attribute(12, rt::value(collector_b));
+        self
+    }
 }
 
 #[cfg(feature = "mlir")]
@@ -747,6 +873,33 @@ impl<'c, 'a> Tcgen05MmaBlockScaleBuilder<'_, 'c, 'a> {
         self.0.attribute(10, rt::value(block));
         self
     }
+
+    /// States the block as a count of factors for each row, as PTX before 8.8 must. It assumes the least K.
+    ///
+    /// It is `flag`.
+    #[inline]
+    pub fn scale_vec(mut self, scale_vec: bool) -> Self {
+        self.0.attribute(11, rt::value(scale_vec));
+        self
+    }
+
+    /// As `collector`, for B. Without it, `discard`.
+    ///
+    /// It is `CollectorOp`.
+    #[inline]
+    pub fn collector_b(mut self, collector_b: CollectorOp) -> Self {
+        self.0.attribute(12, rt::value(collector_b));
+        self
+    }
+
+    /// Tables of eight `e4m3` values, one for every eight columns of B. B then holds indices of three bits.
+    ///
+    /// It is `ptr<tensor> if kind == mxf8f6f4`.
+    #[inline]
+    pub fn lookup(mut self, lookup: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>) -> Self {
+        self.0.operand(13, &[lookup]);
+        self
+    }
 }
 
 #[cfg(feature = "mlir")]
@@ -802,6 +955,24 @@ impl<'c, 'a> Tcgen05MmaSpBlockScaleBuilder<'_, 'c, 'a> {
     #[inline]
     pub fn block(mut self, block: ScaleBlock) -> Self {
         self.0.attribute(11, rt::value(block));
+        self
+    }
+
+    /// States the block as a count of factors for each row, as PTX before 8.8 must. It assumes the least K.
+    ///
+    /// It is `flag`.
+    #[inline]
+    pub fn scale_vec(mut self, scale_vec: bool) -> Self {
+        self.0.attribute(12, rt::value(scale_vec));
+        self
+    }
+
+    /// As `collector`, for B. Without it, `discard`.
+    ///
+    /// It is `CollectorOp`.
+    #[inline]
+    pub fn collector_b(mut self, collector_b: CollectorOp) -> Self {
+        self.0.attribute(13, rt::value(collector_b));
         self
     }
 }

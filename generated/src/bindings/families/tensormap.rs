@@ -277,6 +277,34 @@ impl rt::Enum for TensorMapFill {
     }
 }
 
+/// The size class that a tensor map records for the allocation that holds its tensor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum TensorMapAllocClass {
+    /// `small`
+    Small,
+    /// `large`
+    Large,
+    /// The one that the map has now.
+    Same,
+}
+
+impl rt::Enum for TensorMapAllocClass {
+    const ALL: &'static [Self] = &[Self::Small, Self::Large, Self::Same];
+    const INFO: &'static rt::EnumInfo = &rt::EnumInfo {
+        name: "TensorMapAllocClass",
+        cases: &[
+            rt::Case { name: "small", ptx: "alloc_small", mlir: "small" },
+            rt::Case { name: "large", ptx: "alloc_large", mlir: "large" },
+            rt::Case { name: "same", ptx: "alloc_same", mlir: "same" },
+        ],
+    };
+
+    fn index(self) -> usize {
+        self as usize
+    }
+}
+
 #[cfg(feature = "mlir")]
 /// The ops of the `tensormap` family, as methods of the cursor.
 pub trait TensormapOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
@@ -297,6 +325,8 @@ pub trait TensormapOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - `atomicity` (method): `TensorMapAtomicity if field == atomicity`. The size of the pieces that a swizzle
     ///   moves as one.
     /// - `fill` (method): `TensorMapFill if field == fill`. What a load gives for elements outside the tensor.
+    /// - `alloc_class` (method): `TensorMapAllocClass if field == global_address`. The class that goes with a new
+    ///   `global_address`. Without it, `small`.
     ///
     /// | `field` | `value` |
     /// |---|---|
@@ -311,7 +341,10 @@ pub trait TensormapOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///   sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f.
     /// - Needs PTX 8.6, sm_100 or later if `atomicity`.
     /// - Needs PTX 8.7, sm_100 or later if `elem in [b4x16, b4x16_p64, b6x16_p32]`.
-    /// - Needs PTX 8.8, sm_103a if `swizzle == bytes96`.
+    /// - Needs PTX 8.8, sm_103a, sm_107a if `swizzle == bytes96`.
+    /// - Needs PTX 9.5 if `alloc_class` (not with stock LLVM).
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
     /// - Has the memory guard. LLVM takes it for a plain store, and makes one of two that are alike. Without it,
     ///   LLVM may move loads and stores across it, or drop it as a dead write.
     ///
@@ -340,6 +373,88 @@ pub trait TensormapOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.operand(0, &[map]);
         __call.attribute(1, rt::value(field));
         TensormapReplaceBuilder(__call)
+    }
+
+    /// Changes the allocation class of a tiled tensor map. Tensor copies see it only after the tensor-map fences.
+    ///
+    /// - `map` (argument): `[ptr<global>, ptr<shared>, ptr<generic>]`. The 128 bytes of the tensor map.
+    /// - `alloc_class` (argument): `TensorMapAllocClass in [small, large]`. The size class that a tensor map
+    ///   records for the allocation that holds its tensor.
+    ///
+    /// Its effects are `reads(memory), writes(memory)` (never merged, removed or speculated). It is built as inline
+    /// assembly; in PTX, `tensormap.replace.tile`.
+    ///
+    /// - Needs PTX 9.5 and one of sm_90a, sm_100a, sm_100f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f,
+    ///   sm_120a, sm_120f, sm_121a, sm_121f (not with stock LLVM).
+    /// - A stock pipeline cannot compile it: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
+    ///   sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_90a.
+    /// // map: ptr<global>
+    /// b.tensormap_replace_alloc_class(map, TensorMapAllocClass::Small).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// tensormap.replace.tile.alloc_small.global.b1024 [map];
+    /// ```
+    #[doc(alias(
+        "nvvm.tensormap.replace.alloc_class",
+        "tensormap.replace.alloc_class",
+        "tensormap.replace.tile",
+    ))]
+    #[inline]
+    fn tensormap_replace_alloc_class(
+        &self,
+        map: impl rt::Operand<'c, 'a, either::PtrGlobalOrSharedOrGeneric>,
+        alloc_class: TensorMapAllocClass,
+    ) -> TensormapReplaceAllocClassBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::TENSORMAP_REPLACE_ALLOC_CLASS);
+        __call.operand(0, &[map]);
+        __call.attribute(1, rt::value(alloc_class));
+        TensormapReplaceAllocClassBuilder(__call)
+    }
+
+    /// Tells whether the allocation class of a tensor map is `large`. Its effects are the cautious ones: two
+    /// queries are never merged, since the documentation at hand does not say which writes it sees.
+    ///
+    /// - `map` (argument): `[ptr<global>, ptr<shared>, ptr<generic>]`. The 128 bytes of the tensor map.
+    /// - `large` (result): `i1`.
+    ///
+    /// Its effects are `reads(memory), volatile` (never merged, removed or speculated). It is built as inline
+    /// assembly; in PTX, `tensormap.query.alloc_class_large`.
+    ///
+    /// - Needs PTX 9.5 and one of sm_90a, sm_100a, sm_100f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f,
+    ///   sm_120a, sm_120f, sm_121a, sm_121f (not with stock LLVM).
+    /// - A stock pipeline cannot compile it: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
+    ///   sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_90a.
+    /// // map: ptr<global>
+    /// let large = b.tensormap_query_alloc_class_large(map).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// tensormap.query.alloc_class_large.global.b1024 large, [map];
+    /// ```
+    #[doc(alias("nvvm.tensormap.query.alloc_class_large", "tensormap.query.alloc_class_large"))]
+    #[inline]
+    fn tensormap_query_alloc_class_large(
+        &self,
+        map: impl rt::Operand<'c, 'a, either::PtrGlobalOrSharedOrGeneric>,
+    ) -> TensormapQueryAllocClassLargeBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::TENSORMAP_QUERY_ALLOC_CLASS_LARGE);
+        __call.operand(0, &[map]);
+        TensormapQueryAllocClassLargeBuilder(__call)
     }
 
     /// Copies a tensor map from shared to global memory, and releases it to tensor copies. The whole warp runs it.
@@ -474,6 +589,15 @@ impl<'c, 'a> TensormapReplaceBuilder<'_, 'c, 'a> {
         self.0.attribute(8, rt::value(fill));
         self
     }
+
+    /// The class that goes with a new `global_address`. Without it, `small`.
+    ///
+    /// It is `TensorMapAllocClass if field == global_address`.
+    #[inline]
+    pub fn alloc_class(mut self, alloc_class: TensorMapAllocClass) -> Self {
+        self.0.attribute(9, rt::value(alloc_class));
+        self
+    }
 }
 
 #[cfg(feature = "mlir")]
@@ -484,6 +608,64 @@ impl<'c, 'a> rt::Build for TensormapReplaceBuilder<'_, 'c, 'a> {
     #[inline]
     fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|_| Ok(()))
+    }
+}
+
+/// Changes the allocation class of a tiled tensor map. Tensor copies see it only after the tensor-map fences.
+#[derive(Debug)]
+pub enum TensormapReplaceAllocClass {}
+
+impl rt::Op for TensormapReplaceAllocClass {
+    fn info() -> &'static rt::OpInfo {
+        &tables::TENSORMAP_REPLACE_ALLOC_CLASS
+    }
+}
+
+#[cfg(feature = "mlir")]
+/// Builds `tensormap.replace.alloc_class`.
+/// [`TensormapOps::tensormap_replace_alloc_class`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct TensormapReplaceAllocClassBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for TensormapReplaceAllocClassBuilder<'_, 'c, 'a> {
+    type Op = TensormapReplaceAllocClass;
+    type Output = ();
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|_| Ok(()))
+    }
+}
+
+/// Tells whether the allocation class of a tensor map is `large`. Its effects are the cautious ones: two
+/// queries are never merged, since the documentation at hand does not say which writes it sees.
+#[derive(Debug)]
+pub enum TensormapQueryAllocClassLarge {}
+
+impl rt::Op for TensormapQueryAllocClassLarge {
+    fn info() -> &'static rt::OpInfo {
+        &tables::TENSORMAP_QUERY_ALLOC_CLASS_LARGE
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Volatile for TensormapQueryAllocClassLarge {}
+
+#[cfg(feature = "mlir")]
+/// Builds `tensormap.query.alloc_class_large`.
+/// [`TensormapOps::tensormap_query_alloc_class_large`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct TensormapQueryAllocClassLargeBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for TensormapQueryAllocClassLargeBuilder<'_, 'c, 'a> {
+    type Op = TensormapQueryAllocClassLarge;
+    type Output = rt::Typed<'c, 'a, rt::I1>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(1))
     }
 }
 

@@ -63,10 +63,12 @@ pub enum TmaStoreMode {
     Im2col,
     /// Four rows of a matrix. The coordinates are a column, then the rows.
     Scatter4,
+    /// Like `im2col`, along the width alone.
+    Im2colW,
 }
 
 impl rt::Enum for TmaStoreMode {
-    const ALL: &'static [Self] = &[Self::Tile, Self::Im2col, Self::Scatter4];
+    const ALL: &'static [Self] = &[Self::Tile, Self::Im2col, Self::Scatter4, Self::Im2colW];
     const INFO: &'static rt::EnumInfo = &rt::EnumInfo {
         name: "TmaStoreMode",
         cases: &[
@@ -76,6 +78,11 @@ impl rt::Enum for TmaStoreMode {
                 name: "scatter4",
                 ptx: "tile::scatter4",
                 mlir: "#nvvm.tma_store_mode<tile_scatter4>",
+            },
+            rt::Case {
+                name: "im2col_w",
+                ptx: "im2col_no_offs::w",
+                mlir: "#nvvm.tma_store_mode<im2col_w>",
             },
         ],
     };
@@ -97,15 +104,39 @@ pub trait TmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - `barrier` (argument): `[ptr<shared>, ptr<cluster>]`. The barrier that counts the bytes as they arrive, in
     ///   the same block as the destination.
     /// - `mode` (method): `TmaLoadMode = tile`. Which elements of a tensor a load takes.
-    /// - `offsets` (method): `(mode == im2col ? count(coords) - 2 : 2) x i16 if mode in [im2col, im2col_w,
-    ///   im2col_w_128]`. For `im2col`, the filter's offset in each spatial dimension. For the `w` modes, the halo
-    ///   and the offset.
+    /// - `offsets` (method): as the table shows. For `im2col`, the filter's offset in each spatial dimension: below
+    ///   256 if there are two, and 32 if three. For the `w` modes, the halo and then the offset. Both are below 32,
+    ///   but the halo of `im2col_w` below 512.
     /// - `multicast` (method): `i16`. A bit for each block of the cluster that gets the data and the signal, at the
     ///   same offsets.
+    /// - `multicast32` (method): `i32 if !multicast`. The same as `multicast`, for a cluster of up to 32 blocks.
     /// - `l2_hint` (method): `i64`. An eviction policy for the L2 cache, from `create_policy`.
     /// - `group` (method): `CtaGroup`. With `cta_2`, the barrier may be in the other block of the destination's
     ///   pair.
     /// - `predicate` (method): `i1`. Does nothing in the threads where this is false.
+    /// - `report` (method): `CopyReport`. The marker that a copy looks for in its source. If it finds one, it
+    ///   reports that to its barrier, whose layout must be `v1`. A producer that fills a buffer with markers lets a
+    ///   consumer see what is not yet written.
+    /// - `base` (method): `ptr<global>`. Where the tensor starts, in place of the map's address. It is aligned to
+    ///   16 bytes, with 128 KiB allocated.
+    /// - `sizes` (method): `(mode == gather4 ? 2 : count(coords)) x i16 in 0..=255 if base && mode == tile`. The
+    ///   tensor's size in each dimension, in place of the map's. Every coordinate is then 0.
+    /// - `strides` (method): as the table shows. The strides of all dimensions but the innermost, in units of 16
+    ///   bytes: their low 32 bits.
+    /// - `high_strides` (method): `i16 if sizes && (mode == gather4 ? 2 : count(coords)) > 1`. Four more bits for
+    ///   each of `strides`, the first in the lowest place.
+    ///
+    /// - `mode`: tile; `offsets`: `none`; `strides`: `count(coords) - 1 x i32 if sizes && count(coords) > 1`;
+    ///   Needs: PTX 8.0 and sm_90 or later
+    /// - `mode`: im2col; `offsets`: `count(coords) - 2 x i16 in (count(coords) in 3 ? -32768..=65535 :
+    ///   count(coords) in 4 ? 0..=255 : 0..=31)`; `strides`: `count(coords) - 1 x i32 if sizes && count(coords) >
+    ///   1`; Needs: PTX 8.0 and sm_90 or later
+    /// - `mode`: im2col_w; `offsets`: `2 x i16 in 0..=511`; `strides`: `count(coords) - 1 x i32 if sizes &&
+    ///   count(coords) > 1`; Needs: PTX 8.6 and sm_100 or later
+    /// - `mode`: im2col_w_128; `offsets`: `2 x i16 in 0..=31`; `strides`: `count(coords) - 1 x i32 if sizes &&
+    ///   count(coords) > 1`; Needs: PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f,
+    ///   sm_107a, sm_107f, sm_110a, sm_110f
+    /// - `mode`: gather4; `offsets`: `none`; `strides`: `1 x i32 if sizes`; Needs: PTX 8.6 and sm_100 or later
     ///
     /// Its effects are `reads(memory), writes(memory), async`, at most (never merged, removed or speculated). It is
     /// built as inline assembly or `nvvm.cp.async.bulk.tensor.shared.cluster.global`; in PTX,
@@ -113,11 +144,19 @@ pub trait TmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// - Needs PTX 8.0 and sm_90 or later.
     /// - Needs PTX 8.6, sm_100 or later if `!(mode in [tile, im2col])`.
+    /// - Needs PTX 9.4, sm_107f if `multicast32` (not with stock LLVM).
+    /// - Needs PTX 9.4, sm_107f if `report` (not with stock LLVM).
+    /// - Needs PTX 9.4, sm_107f if `base` (not with stock LLVM).
     /// - Needs PTX 8.6 if `space(dst) == shared && !(space(barrier) == cluster || space(dst) == shared &&
-    ///   (multicast || group))`.
+    ///   ((multicast ? ".multicast::cluster" : multicast32 ? ".multicast::cluster::32b") || group))`.
     /// - Needs PTX 8.6, sm_100f, sm_101f, sm_110f if `group || mode == im2col_w_128 || !(space(dst) == shared &&
-    ///   !(space(barrier) == cluster || space(dst) == shared && (multicast || group))) && mode in [im2col_w,
-    ///   gather4]`.
+    ///   !(space(barrier) == cluster || space(dst) == shared && ((multicast ? ".multicast::cluster" : multicast32 ?
+    ///   ".multicast::cluster::32b") || group))) && mode in [im2col_w, gather4]`.
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    /// - Checked: the offset after the halo must be below 32.
+    /// - Checked: with `sizes`, every coordinate must be 0.
+    /// - Checked: with `sizes`, use `multicast32`.
     ///
     /// # Example
     ///
@@ -162,17 +201,46 @@ pub trait TmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - `coords` (argument): `(mode in tile ? 1..=5 : mode in gather4 ? 5..=5 : 3..=5) x i32`. Where in the tensor
     ///   to start, innermost dimension first.
     /// - `mode` (method): `TmaLoadMode = tile`. Which elements of a tensor a load takes.
-    /// - `offsets` (method): `(mode == im2col ? count(coords) - 2 : 2) x i16 if mode in [im2col, im2col_w,
-    ///   im2col_w_128]`. For `im2col`, the filter's offset in each spatial dimension. For the `w` modes, the halo
-    ///   and the offset.
+    /// - `offsets` (method): as the table shows. For `im2col`, the filter's offset in each spatial dimension: below
+    ///   256 if there are two, and 32 if three. For the `w` modes, the halo and then the offset. Both are below 32,
+    ///   but the halo of `im2col_w` below 512.
     /// - `l2_hint` (method): `i64`. An eviction policy for the L2 cache, from `create_policy`.
+    /// - `evict_last` (method): `flag if !l2_hint`. Makes the lines that it brings in the last to be evicted.
+    /// - `base` (method): `ptr<global>`. Where the tensor starts, in place of the map's address. It is aligned to
+    ///   16 bytes, with 128 KiB allocated.
+    /// - `sizes` (method): `(mode == gather4 ? 2 : count(coords)) x i16 in 0..=255 if base && mode == tile`. The
+    ///   tensor's size in each dimension, in place of the map's. Every coordinate is then 0.
+    /// - `strides` (method): as the table shows. The strides of all dimensions but the innermost, in units of 16
+    ///   bytes: their low 32 bits.
+    /// - `high_strides` (method): `i16 if sizes && (mode == gather4 ? 2 : count(coords)) > 1`. Four more bits for
+    ///   each of `strides`, the first in the lowest place.
+    ///
+    /// - `mode`: tile; `offsets`: `none`; `strides`: `count(coords) - 1 x i32 if sizes && count(coords) > 1`;
+    ///   Needs: PTX 8.0 and sm_90 or later
+    /// - `mode`: im2col; `offsets`: `count(coords) - 2 x i16 in (count(coords) in 3 ? -32768..=65535 :
+    ///   count(coords) in 4 ? 0..=255 : 0..=31)`; `strides`: `count(coords) - 1 x i32 if sizes && count(coords) >
+    ///   1`; Needs: PTX 8.0 and sm_90 or later
+    /// - `mode`: im2col_w; `offsets`: `2 x i16 in 0..=511`; `strides`: `count(coords) - 1 x i32 if sizes &&
+    ///   count(coords) > 1`; Needs: PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f,
+    ///   sm_107a, sm_107f, sm_110a, sm_110f
+    /// - `mode`: im2col_w_128; `offsets`: `2 x i16 in 0..=31`; `strides`: `count(coords) - 1 x i32 if sizes &&
+    ///   count(coords) > 1`; Needs: PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f,
+    ///   sm_107a, sm_107f, sm_110a, sm_110f
+    /// - `mode`: gather4; `offsets`: `none`; `strides`: `1 x i32 if sizes`; Needs: PTX 8.6 and one of sm_100a,
+    ///   sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f
     ///
     /// Its effects are `reads(global, constant), volatile` (never merged, removed or speculated). It is built as
-    /// `nvvm.cp.async.bulk.tensor.prefetch`; in PTX, `cp.async.bulk.prefetch.tensor`.
+    /// inline assembly or `nvvm.cp.async.bulk.tensor.prefetch`; in PTX, `cp.async.bulk.prefetch.tensor`.
     ///
     /// - Needs PTX 8.0 and sm_90 or later.
     /// - Needs PTX 8.6, sm_100 or later if `!(mode in [tile, im2col])`.
+    /// - Needs PTX 9.4, sm_107f if `evict_last` (not with stock LLVM).
+    /// - Needs PTX 9.4, sm_107f if `base` (not with stock LLVM).
     /// - Needs PTX 8.6, sm_100f, sm_101f, sm_110f if `!(mode in [tile, im2col])`.
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    /// - Checked: the offset after the halo must be below 32.
+    /// - Checked: with `sizes`, every coordinate must be 0.
     ///
     /// # Example
     ///
@@ -205,23 +273,115 @@ pub trait TmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         TmaPrefetchBuilder(__call)
     }
 
+    /// Starts to give part of a tensor the normal priority for eviction from the L2 cache, in a bulk group.
+    ///
+    /// - `map` (argument): `ptr<generic>`. The tensor map, in global, constant or parameter memory.
+    /// - `coords` (argument): `(mode in tile ? 1..=5 : mode in gather4 ? 5..=5 : 3..=5) x i32`. Where in the tensor
+    ///   to start, innermost dimension first.
+    /// - `mode` (method): `TmaLoadMode = tile`. Which elements of a tensor a load takes.
+    /// - `offsets` (method): as the table shows. For `im2col`, the filter's offset in each spatial dimension: below
+    ///   256 if there are two, and 32 if three. For the `w` modes, the halo and then the offset. Both are below 32,
+    ///   but the halo of `im2col_w` below 512.
+    /// - `base` (method): `ptr<global>`. Where the tensor starts, in place of the map's address. It is aligned to
+    ///   16 bytes, with 128 KiB allocated.
+    /// - `sizes` (method): `(mode == gather4 ? 2 : count(coords)) x i16 in 0..=255 if base && mode == tile`. The
+    ///   tensor's size in each dimension, in place of the map's. Every coordinate is then 0.
+    /// - `strides` (method): as the table shows. The strides of all dimensions but the innermost, in units of 16
+    ///   bytes: their low 32 bits.
+    /// - `high_strides` (method): `i16 if sizes && (mode == gather4 ? 2 : count(coords)) > 1`. Four more bits for
+    ///   each of `strides`, the first in the lowest place.
+    ///
+    /// - `mode`: tile; `offsets`: `none`; `strides`: `count(coords) - 1 x i32 if sizes && count(coords) > 1`;
+    ///   Needs: PTX 9.4 and one of sm_107a, sm_107f (not with stock LLVM)
+    /// - `mode`: im2col; `offsets`: `count(coords) - 2 x i16 in (count(coords) in 3 ? -32768..=65535 :
+    ///   count(coords) in 4 ? 0..=255 : 0..=31)`; `strides`: `count(coords) - 1 x i32 if sizes && count(coords) >
+    ///   1`; Needs: PTX 9.4 and one of sm_107a, sm_107f (not with stock LLVM)
+    /// - `mode`: im2col_w; `offsets`: `2 x i16 in 0..=511`; `strides`: `count(coords) - 1 x i32 if sizes &&
+    ///   count(coords) > 1`; Needs: PTX 9.4 and one of sm_107a, sm_107f (not with stock LLVM)
+    /// - `mode`: im2col_w_128; `offsets`: `2 x i16 in 0..=31`; `strides`: `count(coords) - 1 x i32 if sizes &&
+    ///   count(coords) > 1`; Needs: PTX 9.4 and one of sm_107a, sm_107f (not with stock LLVM)
+    /// - `mode`: gather4; `offsets`: `none`; `strides`: `1 x i32 if sizes`; Needs: PTX 9.4 and one of sm_107a,
+    ///   sm_107f (not with stock LLVM)
+    ///
+    /// Its effects are `reads(global, constant), writes(async_group), volatile, async` (never merged, removed or
+    /// speculated). It is built as inline assembly; in PTX, `applypriority.async.bulk.tensor`.
+    ///
+    /// - Needs PTX 9.4 and one of sm_107a, sm_107f (not with stock LLVM).
+    /// - Needs PTX 8.6, sm_100 or later if `!(mode in [tile, im2col])`.
+    /// - Needs PTX 9.4, sm_107f if `base` (not with stock LLVM).
+    /// - A stock pipeline cannot compile it: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
+    ///   sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    /// - Checked: the offset after the halo must be below 32.
+    /// - Checked: with `sizes`, every coordinate must be 0.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_107a.
+    /// // map: ptr<generic>
+    /// // coords: i32
+    /// b.tma_apply_priority(map, &coords).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal [map, coords];
+    /// ```
+    #[doc(alias("applypriority.async.bulk.tensor", "nvvm.applypriority.async.bulk.tensor"))]
+    #[inline]
+    fn tma_apply_priority(
+        &self,
+        map: impl rt::Operand<'c, 'a, rt::Ptr<rt::Generic>>,
+        coords: &[impl rt::Operand<'c, 'a, rt::I32>],
+    ) -> TmaApplyPriorityBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::TMA_APPLY_PRIORITY);
+        __call.operand(0, &[map]);
+        __call.operand(2, coords);
+        TmaApplyPriorityBuilder(__call)
+    }
+
     /// Starts a copy from shared memory into a tensor in global memory.
     ///
     /// - `map` (argument): `ptr<generic>`. The tensor map, in global, constant or parameter memory.
     /// - `src` (argument): `ptr<shared>`. Aligned to 128 bytes.
-    /// - `coords` (argument): `(mode in tile ? 1..=5 : mode in im2col ? 3..=5 : 5..=5) x i32`. Where in the tensor
-    ///   to start, innermost dimension first.
-    /// - `mode` (method): `TmaStoreMode in [tile, im2col, scatter4] = tile`. Which elements of a tensor a store or
-    ///   reduction changes.
+    /// - `coords` (argument): as the table shows. Where in the tensor to start, innermost dimension first. None is
+    ///   negative, but for `scatter4` on sm_107.
+    /// - `mode` (method): `TmaStoreMode in [tile, im2col, scatter4, im2col_w] = tile`. Which elements of a tensor a
+    ///   store or reduction changes.
     /// - `l2_hint` (method): `i64`. An eviction policy for the L2 cache, from `create_policy`.
+    /// - `base` (method): `ptr<global>`. Where the tensor starts, in place of the map's address. It is aligned to
+    ///   16 bytes, with 128 KiB allocated.
+    /// - `sizes` (method): `(mode == scatter4 ? 2 : count(coords)) x i16 in 0..=255 if base && mode == tile`. The
+    ///   tensor's size in each dimension, in place of the map's. Every coordinate is then 0.
+    /// - `strides` (method): as the table shows. The strides of all dimensions but the innermost, in units of 16
+    ///   bytes: their low 32 bits.
+    /// - `high_strides` (method): `i16 if sizes && (mode == scatter4 ? 2 : count(coords)) > 1`. Four more bits for
+    ///   each of `strides`, the first in the lowest place.
     /// - `predicate` (method): `i1`. Does nothing in the threads where this is false.
+    ///
+    /// - `mode`: tile; `coords`: `1..=5 x i32 in 0..=2147483647`; `strides`: `count(coords) - 1 x i32 if sizes &&
+    ///   count(coords) > 1`; Needs: PTX 8.0 and sm_90 or later
+    /// - `mode`: im2col; `coords`: `3..=5 x i32 in 0..=2147483647`; `strides`: `count(coords) - 1 x i32 if sizes &&
+    ///   count(coords) > 1`; Needs: PTX 8.0 and sm_90 or later
+    /// - `mode`: scatter4; `coords`: `5..=5 x i32 in -2147483648..=2147483647`; `strides`: `1 x i32 if sizes`;
+    ///   Needs: PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a,
+    ///   sm_110f
+    /// - `mode`: im2col_w; `coords`: `3..=5 x i32 in 0..=2147483647`; `strides`: `count(coords) - 1 x i32 if sizes
+    ///   && count(coords) > 1`; Needs: PTX 9.4 and one of sm_107a, sm_107f (not with stock LLVM)
     ///
     /// Its effects are `reads(global, shared, constant), writes(global, async_group), async` (never merged, removed
     /// or speculated). It is built as inline assembly or `nvvm.cp.async.bulk.tensor.global.shared.cta`; in PTX,
     /// `cp.async.bulk.tensor`.
     ///
     /// - Needs PTX 8.0 and sm_90 or later.
+    /// - Needs PTX 9.4, sm_107f if `base` (not with stock LLVM).
+    /// - Needs PTX 9.4, sm_107f if `mode == im2col_w || mode == scatter4 && (known(coords, 0) < 0 || known(coords, 1) <
+    ///   0 || known(coords, 2) < 0 || known(coords, 3) < 0 || known(coords, 4) < 0)` (not with stock LLVM).
     /// - Needs PTX 8.6, sm_100f, sm_101f, sm_110f if `mode == scatter4`.
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    /// - Checked: with `sizes`, every coordinate must be 0.
     ///
     /// # Example
     ///
@@ -261,18 +421,39 @@ pub trait TmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// - `map` (argument): `ptr<generic>`. The tensor map, in global, constant or parameter memory.
     /// - `src` (argument): `ptr<shared>`. Aligned to 128 bytes.
-    /// - `coords` (argument): `(mode in tile ? 1..=5 : mode in im2col ? 3..=5 : 5..=5) x i32`. Where in the tensor
-    ///   to start, innermost dimension first.
+    /// - `coords` (argument): as the table shows. Where in the tensor to start, innermost dimension first. None is
+    ///   negative, but for `scatter4` on sm_107.
     /// - `kind` (argument): `AsyncReduction`. How an asynchronous reduction combines a new value with the one in
     ///   memory.
-    /// - `mode` (method): `TmaStoreMode in [tile, im2col] = tile`. Which elements of a tensor a store or reduction
-    ///   changes.
+    /// - `mode` (method): `TmaStoreMode in [tile, im2col, im2col_w] = tile`. Which elements of a tensor a store or
+    ///   reduction changes.
     /// - `l2_hint` (method): `i64`. An eviction policy for the L2 cache, from `create_policy`.
+    /// - `base` (method): `ptr<global>`. Where the tensor starts, in place of the map's address. It is aligned to
+    ///   16 bytes, with 128 KiB allocated.
+    /// - `sizes` (method): `(mode == scatter4 ? 2 : count(coords)) x i16 in 0..=255 if base && mode == tile`. The
+    ///   tensor's size in each dimension, in place of the map's. Every coordinate is then 0.
+    /// - `strides` (method): as the table shows. The strides of all dimensions but the innermost, in units of 16
+    ///   bytes: their low 32 bits.
+    /// - `high_strides` (method): `i16 if sizes && (mode == scatter4 ? 2 : count(coords)) > 1`. Four more bits for
+    ///   each of `strides`, the first in the lowest place.
+    ///
+    /// | `mode` | `coords` | `strides` | Needs |
+    /// |---|---|---|---|
+    /// | tile | `1..=5 x i32 in 0..=2147483647` | `count(coords) - 1 x i32 if sizes && count(coords) > 1` | PTX 8.0 and sm_90 or later |
+    /// | im2col | `3..=5 x i32 in 0..=2147483647` | `count(coords) - 1 x i32 if sizes && count(coords) > 1` | PTX 8.0 and sm_90 or later |
+    /// | im2col_w | `3..=5 x i32 in 0..=2147483647` | `count(coords) - 1 x i32 if sizes && count(coords) > 1` | PTX 9.4 and one of sm_107a, sm_107f (not with stock LLVM) |
     ///
     /// Its effects are `reads(global, shared, constant), writes(global, async_group), async` (never merged, removed
-    /// or speculated). It is built as `nvvm.cp.async.bulk.tensor.reduce`; in PTX, `cp.reduce.async.bulk.tensor`.
+    /// or speculated). It is built as inline assembly or `nvvm.cp.async.bulk.tensor.reduce`; in PTX,
+    /// `cp.reduce.async.bulk.tensor`.
     ///
     /// - Needs PTX 8.0 and sm_90 or later.
+    /// - Needs PTX 9.4, sm_107f if `base` (not with stock LLVM).
+    /// - Needs PTX 9.4, sm_107f if `mode == im2col_w || mode == scatter4 && (known(coords, 0) < 0 || known(coords, 1) <
+    ///   0 || known(coords, 2) < 0 || known(coords, 3) < 0 || known(coords, 4) < 0)` (not with stock LLVM).
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    /// - Checked: with `sizes`, every coordinate must be 0.
     /// - Has the memory guard. LLVM's back end does not know that it writes, and sinks an earlier load below it.
     ///   Without it, LLVM may move loads and stores across it, or drop it as a dead write.
     ///
@@ -308,7 +489,7 @@ pub trait TmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.operand(0, &[map]);
         __call.operand(1, &[src]);
         __call.operand(3, coords);
-        __call.attribute(5, rt::value(kind));
+        __call.attribute(9, rt::value(kind));
         TmaReduceBuilder(__call)
     }
 }
@@ -343,9 +524,10 @@ impl<'c, 'a> TmaLoadBuilder<'_, 'c, 'a> {
         self
     }
 
-    /// For `im2col`, the filter's offset in each spatial dimension. For the `w` modes, the halo and the offset.
+    /// For `im2col`, the filter's offset in each spatial dimension: below 256 if there are two, and 32 if three.
+    /// For the `w` modes, the halo and then the offset. Both are below 32, but the halo of `im2col_w` below 512.
     ///
-    /// It is `(mode == im2col ? count(coords) - 2 : 2) x i16 if mode in [im2col, im2col_w, im2col_w_128]`.
+    /// It is as the op's table shows.
     #[inline]
     pub fn offsets(mut self, offsets: &[impl rt::Operand<'c, 'a, rt::I16>]) -> Self {
         self.0.operand(4, offsets);
@@ -361,12 +543,21 @@ impl<'c, 'a> TmaLoadBuilder<'_, 'c, 'a> {
         self
     }
 
+    /// The same as `multicast`, for a cluster of up to 32 blocks.
+    ///
+    /// It is `i32 if !multicast`.
+    #[inline]
+    pub fn multicast32(mut self, multicast32: impl rt::Operand<'c, 'a, rt::I32>) -> Self {
+        self.0.operand(7, &[multicast32]);
+        self
+    }
+
     /// An eviction policy for the L2 cache, from `create_policy`.
     ///
     /// It is `i64`.
     #[inline]
     pub fn l2_hint(mut self, l2_hint: impl rt::Operand<'c, 'a, rt::I64>) -> Self {
-        self.0.operand(7, &[l2_hint]);
+        self.0.operand(8, &[l2_hint]);
         self
     }
 
@@ -375,7 +566,7 @@ impl<'c, 'a> TmaLoadBuilder<'_, 'c, 'a> {
     /// It is `CtaGroup`.
     #[inline]
     pub fn group(mut self, group: CtaGroup) -> Self {
-        self.0.attribute(8, rt::value(group));
+        self.0.attribute(9, rt::value(group));
         self
     }
 
@@ -384,7 +575,54 @@ impl<'c, 'a> TmaLoadBuilder<'_, 'c, 'a> {
     /// It is `i1`.
     #[inline]
     pub fn predicate(mut self, predicate: impl rt::Operand<'c, 'a, rt::I1>) -> Self {
-        self.0.operand(9, &[predicate]);
+        self.0.operand(10, &[predicate]);
+        self
+    }
+
+    /// The marker that a copy looks for in its source. If it finds one, it reports that to its barrier, whose
+    /// layout must be `v1`. A producer that fills a buffer with markers lets a consumer see what is not yet
+    /// written.
+    ///
+    /// It is `CopyReport`.
+    #[inline]
+    pub fn report(mut self, report: CopyReport) -> Self {
+        self.0.attribute(11, rt::value(report));
+        self
+    }
+
+    /// Where the tensor starts, in place of the map's address. It is aligned to 16 bytes, with 128 KiB allocated.
+    ///
+    /// It is `ptr<global>`.
+    #[inline]
+    pub fn base(mut self, base: impl rt::Operand<'c, 'a, rt::Ptr<rt::Global>>) -> Self {
+        self.0.operand(12, &[base]);
+        self
+    }
+
+    /// The tensor's size in each dimension, in place of the map's. Every coordinate is then 0.
+    ///
+    /// It is `(mode == gather4 ? 2 : count(coords)) x i16 in 0..=255 if base && mode == tile`.
+    #[inline]
+    pub fn sizes(mut self, sizes: &[impl rt::Operand<'c, 'a, rt::I16>]) -> Self {
+        self.0.operand(13, sizes);
+        self
+    }
+
+    /// The strides of all dimensions but the innermost, in units of 16 bytes: their low 32 bits.
+    ///
+    /// It is as the op's table shows.
+    #[inline]
+    pub fn strides(mut self, strides: &[impl rt::Operand<'c, 'a, rt::I32>]) -> Self {
+        self.0.operand(14, strides);
+        self
+    }
+
+    /// Four more bits for each of `strides`, the first in the lowest place.
+    ///
+    /// It is `i16 if sizes && (mode == gather4 ? 2 : count(coords)) > 1`.
+    #[inline]
+    pub fn high_strides(mut self, high_strides: impl rt::Operand<'c, 'a, rt::I16>) -> Self {
+        self.0.operand(15, &[high_strides]);
         self
     }
 }
@@ -430,9 +668,10 @@ impl<'c, 'a> TmaPrefetchBuilder<'_, 'c, 'a> {
         self
     }
 
-    /// For `im2col`, the filter's offset in each spatial dimension. For the `w` modes, the halo and the offset.
+    /// For `im2col`, the filter's offset in each spatial dimension: below 256 if there are two, and 32 if three.
+    /// For the `w` modes, the halo and then the offset. Both are below 32, but the halo of `im2col_w` below 512.
     ///
-    /// It is `(mode == im2col ? count(coords) - 2 : 2) x i16 if mode in [im2col, im2col_w, im2col_w_128]`.
+    /// It is as the op's table shows.
     #[inline]
     pub fn offsets(mut self, offsets: &[impl rt::Operand<'c, 'a, rt::I16>]) -> Self {
         self.0.operand(3, offsets);
@@ -447,11 +686,144 @@ impl<'c, 'a> TmaPrefetchBuilder<'_, 'c, 'a> {
         self.0.operand(4, &[l2_hint]);
         self
     }
+
+    /// Makes the lines that it brings in the last to be evicted.
+    ///
+    /// It is `flag if !l2_hint`.
+    #[inline]
+    pub fn evict_last(mut self, evict_last: bool) -> Self {
+        self.0.attribute(5, rt::value(evict_last));
+        self
+    }
+
+    /// Where the tensor starts, in place of the map's address. It is aligned to 16 bytes, with 128 KiB allocated.
+    ///
+    /// It is `ptr<global>`.
+    #[inline]
+    pub fn base(mut self, base: impl rt::Operand<'c, 'a, rt::Ptr<rt::Global>>) -> Self {
+        self.0.operand(6, &[base]);
+        self
+    }
+
+    /// The tensor's size in each dimension, in place of the map's. Every coordinate is then 0.
+    ///
+    /// It is `(mode == gather4 ? 2 : count(coords)) x i16 in 0..=255 if base && mode == tile`.
+    #[inline]
+    pub fn sizes(mut self, sizes: &[impl rt::Operand<'c, 'a, rt::I16>]) -> Self {
+        self.0.operand(7, sizes);
+        self
+    }
+
+    /// The strides of all dimensions but the innermost, in units of 16 bytes: their low 32 bits.
+    ///
+    /// It is as the op's table shows.
+    #[inline]
+    pub fn strides(mut self, strides: &[impl rt::Operand<'c, 'a, rt::I32>]) -> Self {
+        self.0.operand(8, strides);
+        self
+    }
+
+    /// Four more bits for each of `strides`, the first in the lowest place.
+    ///
+    /// It is `i16 if sizes && (mode == gather4 ? 2 : count(coords)) > 1`.
+    #[inline]
+    pub fn high_strides(mut self, high_strides: impl rt::Operand<'c, 'a, rt::I16>) -> Self {
+        self.0.operand(9, &[high_strides]);
+        self
+    }
 }
 
 #[cfg(feature = "mlir")]
 impl<'c, 'a> rt::Build for TmaPrefetchBuilder<'_, 'c, 'a> {
     type Op = TmaPrefetch;
+    type Output = ();
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|_| Ok(()))
+    }
+}
+
+/// Starts to give part of a tensor the normal priority for eviction from the L2 cache, in a bulk group.
+#[derive(Debug)]
+pub enum TmaApplyPriority {}
+
+impl rt::Op for TmaApplyPriority {
+    fn info() -> &'static rt::OpInfo {
+        &tables::TMA_APPLY_PRIORITY
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Volatile for TmaApplyPriority {}
+
+#[cfg(feature = "mlir")]
+/// Builds `applypriority.async.bulk.tensor`.
+/// [`TmaOps::tma_apply_priority`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct TmaApplyPriorityBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> TmaApplyPriorityBuilder<'_, 'c, 'a> {
+    /// Which elements of a tensor a load takes.
+    ///
+    /// It is `TmaLoadMode = tile`.
+    #[inline]
+    pub fn mode(mut self, mode: TmaLoadMode) -> Self {
+        self.0.attribute(1, rt::value(mode));
+        self
+    }
+
+    /// For `im2col`, the filter's offset in each spatial dimension: below 256 if there are two, and 32 if three.
+    /// For the `w` modes, the halo and then the offset. Both are below 32, but the halo of `im2col_w` below 512.
+    ///
+    /// It is as the op's table shows.
+    #[inline]
+    pub fn offsets(mut self, offsets: &[impl rt::Operand<'c, 'a, rt::I16>]) -> Self {
+        self.0.operand(3, offsets);
+        self
+    }
+
+    /// Where the tensor starts, in place of the map's address. It is aligned to 16 bytes, with 128 KiB allocated.
+    ///
+    /// It is `ptr<global>`.
+    #[inline]
+    pub fn base(mut self, base: impl rt::Operand<'c, 'a, rt::Ptr<rt::Global>>) -> Self {
+        self.0.operand(4, &[base]);
+        self
+    }
+
+    /// The tensor's size in each dimension, in place of the map's. Every coordinate is then 0.
+    ///
+    /// It is `(mode == gather4 ? 2 : count(coords)) x i16 in 0..=255 if base && mode == tile`.
+    #[inline]
+    pub fn sizes(mut self, sizes: &[impl rt::Operand<'c, 'a, rt::I16>]) -> Self {
+        self.0.operand(5, sizes);
+        self
+    }
+
+    /// The strides of all dimensions but the innermost, in units of 16 bytes: their low 32 bits.
+    ///
+    /// It is as the op's table shows.
+    #[inline]
+    pub fn strides(mut self, strides: &[impl rt::Operand<'c, 'a, rt::I32>]) -> Self {
+        self.0.operand(6, strides);
+        self
+    }
+
+    /// Four more bits for each of `strides`, the first in the lowest place.
+    ///
+    /// It is `i16 if sizes && (mode == gather4 ? 2 : count(coords)) > 1`.
+    #[inline]
+    pub fn high_strides(mut self, high_strides: impl rt::Operand<'c, 'a, rt::I16>) -> Self {
+        self.0.operand(7, &[high_strides]);
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for TmaApplyPriorityBuilder<'_, 'c, 'a> {
+    type Op = TmaApplyPriority;
     type Output = ();
 
     #[inline]
@@ -480,7 +852,7 @@ pub struct TmaStoreBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> TmaStoreBuilder<'_, 'c, 'a> {
     /// Which elements of a tensor a store or reduction changes.
     ///
-    /// It is `TmaStoreMode in [tile, im2col, scatter4] = tile`.
+    /// It is `TmaStoreMode in [tile, im2col, scatter4, im2col_w] = tile`.
     #[inline]
     pub fn mode(mut self, mode: TmaStoreMode) -> Self {
         self.0.attribute(2, rt::value(mode));
@@ -496,12 +868,48 @@ impl<'c, 'a> TmaStoreBuilder<'_, 'c, 'a> {
         self
     }
 
+    /// Where the tensor starts, in place of the map's address. It is aligned to 16 bytes, with 128 KiB allocated.
+    ///
+    /// It is `ptr<global>`.
+    #[inline]
+    pub fn base(mut self, base: impl rt::Operand<'c, 'a, rt::Ptr<rt::Global>>) -> Self {
+        self.0.operand(5, &[base]);
+        self
+    }
+
+    /// The tensor's size in each dimension, in place of the map's. Every coordinate is then 0.
+    ///
+    /// It is `(mode == scatter4 ? 2 : count(coords)) x i16 in 0..=255 if base && mode == tile`.
+    #[inline]
+    pub fn sizes(mut self, sizes: &[impl rt::Operand<'c, 'a, rt::I16>]) -> Self {
+        self.0.operand(6, sizes);
+        self
+    }
+
+    /// The strides of all dimensions but the innermost, in units of 16 bytes: their low 32 bits.
+    ///
+    /// It is as the op's table shows.
+    #[inline]
+    pub fn strides(mut self, strides: &[impl rt::Operand<'c, 'a, rt::I32>]) -> Self {
+        self.0.operand(7, strides);
+        self
+    }
+
+    /// Four more bits for each of `strides`, the first in the lowest place.
+    ///
+    /// It is `i16 if sizes && (mode == scatter4 ? 2 : count(coords)) > 1`.
+    #[inline]
+    pub fn high_strides(mut self, high_strides: impl rt::Operand<'c, 'a, rt::I16>) -> Self {
+        self.0.operand(8, &[high_strides]);
+        self
+    }
+
     /// Does nothing in the threads where this is false.
     ///
     /// It is `i1`.
     #[inline]
     pub fn predicate(mut self, predicate: impl rt::Operand<'c, 'a, rt::I1>) -> Self {
-        self.0.operand(5, &[predicate]);
+        self.0.operand(9, &[predicate]);
         self
     }
 }
@@ -537,7 +945,7 @@ pub struct TmaReduceBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 impl<'c, 'a> TmaReduceBuilder<'_, 'c, 'a> {
     /// Which elements of a tensor a store or reduction changes.
     ///
-    /// It is `TmaStoreMode in [tile, im2col] = tile`.
+    /// It is `TmaStoreMode in [tile, im2col, im2col_w] = tile`.
     #[inline]
     pub fn mode(mut self, mode: TmaStoreMode) -> Self {
         self.0.attribute(2, rt::value(mode));
@@ -550,6 +958,42 @@ impl<'c, 'a> TmaReduceBuilder<'_, 'c, 'a> {
     #[inline]
     pub fn l2_hint(mut self, l2_hint: impl rt::Operand<'c, 'a, rt::I64>) -> Self {
         self.0.operand(4, &[l2_hint]);
+        self
+    }
+
+    /// Where the tensor starts, in place of the map's address. It is aligned to 16 bytes, with 128 KiB allocated.
+    ///
+    /// It is `ptr<global>`.
+    #[inline]
+    pub fn base(mut self, base: impl rt::Operand<'c, 'a, rt::Ptr<rt::Global>>) -> Self {
+        self.0.operand(5, &[base]);
+        self
+    }
+
+    /// The tensor's size in each dimension, in place of the map's. Every coordinate is then 0.
+    ///
+    /// It is `(mode == scatter4 ? 2 : count(coords)) x i16 in 0..=255 if base && mode == tile`.
+    #[inline]
+    pub fn sizes(mut self, sizes: &[impl rt::Operand<'c, 'a, rt::I16>]) -> Self {
+        self.0.operand(6, sizes);
+        self
+    }
+
+    /// The strides of all dimensions but the innermost, in units of 16 bytes: their low 32 bits.
+    ///
+    /// It is as the op's table shows.
+    #[inline]
+    pub fn strides(mut self, strides: &[impl rt::Operand<'c, 'a, rt::I32>]) -> Self {
+        self.0.operand(7, strides);
+        self
+    }
+
+    /// Four more bits for each of `strides`, the first in the lowest place.
+    ///
+    /// It is `i16 if sizes && (mode == scatter4 ? 2 : count(coords)) > 1`.
+    #[inline]
+    pub fn high_strides(mut self, high_strides: impl rt::Operand<'c, 'a, rt::I16>) -> Self {
+        self.0.operand(8, &[high_strides]);
         self
     }
 }

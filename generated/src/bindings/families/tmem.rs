@@ -246,6 +246,116 @@ pub trait TmemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         Tcgen05LdRedBuilder(__call)
     }
 
+    /// Starts a load of columns of tensor memory that keeps two out of every four, as a sparse product takes them.
+    ///
+    /// - `addr` (argument): `ptr<tensor>`. The first lane and column. Every thread of the warp gives the same.
+    /// - `num` (argument): `int in [4, 8, 16, 32, 64, 128]`. How many columns of `f32` each thread reads.
+    /// - `kind` (argument): `MinMax`. Whether the two least or the two greatest of every four stay. A NaN always
+    ///   does.
+    /// - `abs` (method): `flag`. Compares magnitudes.
+    /// - `metadata` (result): `(num + 31) / 32 x i32`. For each value that stays, two bits with its place among its
+    ///   four.
+    /// - `values` (result): `vector<num / 2, f32>`.
+    ///
+    /// Its effects are `reads(tensor), volatile, convergent, async` (never merged, removed or speculated). It is
+    /// built as inline assembly; in PTX, `tcgen05.ld.spcompress.sync.aligned.32x32b`.
+    ///
+    /// - Needs PTX 9.4 and one of sm_107a (not with stock LLVM).
+    /// - A stock pipeline cannot compile it: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
+    ///   sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    /// - Has the convergence guard. Without it, LLVM may copy it into both arms of a lane test, or sink it under
+    ///   one.
+    /// - Has the padding guard. Without it, LLVM's code generator may copy a short block that holds it into both
+    ///   arms of a lane test.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_107a.
+    /// // addr: ptr<tensor>
+    /// let results = b.tcgen05_ld_spcompress(addr, 4, MinMax::Min).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// tcgen05.ld.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.f32.b2 metadata, values, [addr];
+    /// ```
+    #[doc(alias(
+        "nvvm.tcgen05.ld.spcompress",
+        "tcgen05.ld.spcompress",
+        "tcgen05.ld.spcompress.sync.aligned.32x32b",
+    ))]
+    #[inline]
+    fn tcgen05_ld_spcompress(
+        &self,
+        addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>,
+        num: impl rt::Into<i64>,
+        kind: MinMax,
+    ) -> Tcgen05LdSpcompressBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::TCGEN05_LD_SPCOMPRESS);
+        __call.operand(0, &[addr]);
+        __call.attribute(1, rt::value(num.into()));
+        __call.attribute(2, rt::value(kind));
+        Tcgen05LdSpcompressBuilder(__call)
+    }
+
+    /// Starts a load of columns of tensor memory that keeps two out of every four, and reduces them in each lane.
+    ///
+    /// - `addr` (argument): `ptr<tensor>`. The first lane and column. Every thread of the warp gives the same.
+    /// - `num` (argument): `int in [4, 8, 16, 32, 64, 128]`. How many columns of `f32` each thread reads.
+    /// - `kind` (argument): `MinMax`. Whether the two least or the two greatest of every four stay. A NaN always
+    ///   does.
+    /// - `abs` (method): `flag`. Compares magnitudes.
+    /// - `metadata` (result): `(num + 31) / 32 x i32`. For each value that stays, two bits with its place among its
+    ///   four.
+    /// - `values` (result): `vector<num / 2, f32>`.
+    /// - `nan` (method): `flag`. Makes `reduced` NaN if any column holds one.
+    /// - `reduced` (result): `f32`.
+    ///
+    /// Its effects are `reads(tensor), volatile, convergent, async` (never merged, removed or speculated). It is
+    /// built as inline assembly; in PTX, `tcgen05.ld.red.spcompress.sync.aligned.32x32b`.
+    ///
+    /// - Needs PTX 9.4 and one of sm_107a (not with stock LLVM).
+    /// - A stock pipeline cannot compile it: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
+    ///   sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    /// - Has the convergence guard. Without it, LLVM may copy it into both arms of a lane test, or sink it under
+    ///   one.
+    /// - Has the padding guard. Without it, LLVM's code generator may copy a short block that holds it into both
+    ///   arms of a lane test.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_107a.
+    /// // addr: ptr<tensor>
+    /// let results = b.tcgen05_ld_red_spcompress(addr, 4, MinMax::Min).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// tcgen05.ld.red.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.f32.b2 metadata, values, reduced, [addr];
+    /// ```
+    #[doc(alias(
+        "nvvm.tcgen05.ld.red.spcompress",
+        "tcgen05.ld.red.spcompress",
+        "tcgen05.ld.red.spcompress.sync.aligned.32x32b",
+    ))]
+    #[inline]
+    fn tcgen05_ld_red_spcompress(
+        &self,
+        addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>,
+        num: impl rt::Into<i64>,
+        kind: MinMax,
+    ) -> Tcgen05LdRedSpcompressBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::TCGEN05_LD_RED_SPCOMPRESS);
+        __call.operand(0, &[addr]);
+        __call.attribute(1, rt::value(num.into()));
+        __call.attribute(2, rt::value(kind));
+        Tcgen05LdRedSpcompressBuilder(__call)
+    }
+
     /// Waits until the thread's earlier loads from tensor memory, or stores to it, are done.
     ///
     /// - `kind` (argument): `TmemAccess`. Which of the thread's tensor-memory accesses to wait for.
@@ -462,6 +572,135 @@ pub struct Tcgen05LdRedResults<'c, 'a> {
     /// It is `vector<num, elem>`.
     pub values: rt::Pending<'c, 'a>,
     /// It is `elem`.
+    pub reduced: rt::Pending<'c, 'a>,
+}
+
+/// Starts a load of columns of tensor memory that keeps two out of every four, as a sparse product takes them.
+#[derive(Debug)]
+pub enum Tcgen05LdSpcompress {}
+
+impl rt::Op for Tcgen05LdSpcompress {
+    fn info() -> &'static rt::OpInfo {
+        &tables::TCGEN05_LD_SPCOMPRESS
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Volatile for Tcgen05LdSpcompress {}
+#[diagnostic::do_not_recommend]
+impl rt::Convergent for Tcgen05LdSpcompress {}
+
+#[cfg(feature = "mlir")]
+/// Builds `tcgen05.ld.spcompress`.
+/// [`TmemOps::tcgen05_ld_spcompress`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct Tcgen05LdSpcompressBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> Tcgen05LdSpcompressBuilder<'_, 'c, 'a> {
+    /// Compares magnitudes.
+    ///
+    /// It is `flag`.
+    #[inline]
+    pub fn abs(mut self, abs: bool) -> Self {
+        self.0.attribute(3, rt::value(abs));
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for Tcgen05LdSpcompressBuilder<'_, 'c, 'a> {
+    type Op = Tcgen05LdSpcompress;
+    type Output = Tcgen05LdSpcompressResults<'c, 'a>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| Ok(Tcgen05LdSpcompressResults { metadata: built.get(4)?, values: built.get(5)? }))
+    }
+}
+
+#[cfg(feature = "mlir")]
+/// What `tcgen05_ld_spcompress` gives.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Tcgen05LdSpcompressResults<'c, 'a> {
+    /// For each value that stays, two bits with its place among its four.
+    ///
+    /// It is `(num + 31) / 32 x i32`.
+    pub metadata: Vec<rt::Pending<'c, 'a>>,
+    /// It is `vector<num / 2, f32>`.
+    pub values: rt::Pending<'c, 'a>,
+}
+
+/// Starts a load of columns of tensor memory that keeps two out of every four, and reduces them in each lane.
+#[derive(Debug)]
+pub enum Tcgen05LdRedSpcompress {}
+
+impl rt::Op for Tcgen05LdRedSpcompress {
+    fn info() -> &'static rt::OpInfo {
+        &tables::TCGEN05_LD_RED_SPCOMPRESS
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Volatile for Tcgen05LdRedSpcompress {}
+#[diagnostic::do_not_recommend]
+impl rt::Convergent for Tcgen05LdRedSpcompress {}
+
+#[cfg(feature = "mlir")]
+/// Builds `tcgen05.ld.red.spcompress`.
+/// [`TmemOps::tcgen05_ld_red_spcompress`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct Tcgen05LdRedSpcompressBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> Tcgen05LdRedSpcompressBuilder<'_, 'c, 'a> {
+    /// Compares magnitudes.
+    ///
+    /// It is `flag`.
+    #[inline]
+    pub fn abs(mut self, abs: bool) -> Self {
+        self.0.attribute(3, rt::value(abs));
+        self
+    }
+
+    /// Makes `reduced` NaN if any column holds one.
+    ///
+    /// It is `flag`.
+    #[inline]
+    pub fn nan(mut self, nan: bool) -> Self {
+        self.0.attribute(6, rt::value(nan));
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for Tcgen05LdRedSpcompressBuilder<'_, 'c, 'a> {
+    type Op = Tcgen05LdRedSpcompress;
+    type Output = Tcgen05LdRedSpcompressResults<'c, 'a>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| Ok(Tcgen05LdRedSpcompressResults {
+            metadata: built.get(4)?,
+            values: built.get(5)?,
+            reduced: built.get(7)?,
+        }))
+    }
+}
+
+#[cfg(feature = "mlir")]
+/// What `tcgen05_ld_red_spcompress` gives.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Tcgen05LdRedSpcompressResults<'c, 'a> {
+    /// For each value that stays, two bits with its place among its four.
+    ///
+    /// It is `(num + 31) / 32 x i32`.
+    pub metadata: Vec<rt::Pending<'c, 'a>>,
+    /// It is `vector<num / 2, f32>`.
+    pub values: rt::Pending<'c, 'a>,
+    /// It is `f32`.
     pub reduced: rt::Pending<'c, 'a>,
 }
 

@@ -173,6 +173,8 @@ pub trait WgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - `type_d` (argument): `MmaType`. The type of the accumulator.
     /// - `scale_d` (method): `WgmmaScaleOut = one`. What a warpgroup product does with the accumulator that it is
     ///   given.
+    /// - `accumulate` (method): `i1 if scale_d == one`. Decides at run time: where it is false, the product
+    ///   overwrites the accumulator. It replaces `scale_d`.
     /// - `scale_a` (method): `WgmmaScaleIn in [one, type_d != s32 ? neg] = one`. The sign that a warpgroup product
     ///   gives one of its inputs.
     /// - `scale_b` (method): `WgmmaScaleIn in [one, type_d != s32 ? neg] = one`. The sign that a warpgroup product
@@ -239,14 +241,108 @@ pub trait WgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         type_d: MmaType,
     ) -> WgmmaMmaAsyncBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::WGMMA_MMA_ASYNC);
-        __call.operand(10, &[acc]);
-        __call.operand(11, &[a]);
-        __call.operand(12, &[b]);
+        __call.operand(11, &[acc]);
+        __call.operand(12, &[a]);
+        __call.operand(13, &[b]);
         __call.attribute(0, rt::value(n.into()));
         __call.attribute(1, rt::value(type_a));
         __call.attribute(2, rt::value(type_b));
         __call.attribute(3, rt::value(type_d));
         WgmmaMmaAsyncBuilder(__call)
+    }
+
+    /// Starts `A * B + acc` for an A that stores only half of its elements, so that the product is twice as deep. A
+    /// stores 64 rows of 256 bits. B has `n` columns, and lies in shared memory.
+    ///
+    /// - `acc` (argument): as the table shows. This thread's part of the accumulator.
+    /// - `a` (argument): `[i64, layout_a == row ? struct<4, type_a == f16 ? vector<2, f16> : i32>]`. The descriptor
+    ///   of A in shared memory, or for `row`, this thread's four registers of it.
+    /// - `b` (argument): `i64`. The descriptor of B.
+    /// - `metadata` (argument): `i32`. Tells which elements of A are stored.
+    /// - `n` (argument): `int in 8..=256 in steps of 8`. The columns of B and of the accumulator.
+    /// - `type_a` (argument): `MmaType`. The type of a matrix's elements.
+    /// - `type_b` (argument): `MmaType`. The type of a matrix's elements.
+    /// - `type_d` (argument): `MmaType`. The type of the accumulator.
+    /// - `scale_d` (method): `WgmmaScaleOut = one`. What a warpgroup product does with the accumulator that it is
+    ///   given.
+    /// - `accumulate` (method): `i1 if scale_d == one`. Decides at run time: where it is false, the product
+    ///   overwrites the accumulator. It replaces `scale_d`.
+    /// - `scale_a` (method): `WgmmaScaleIn in [one, type_d != s32 ? neg] = one`. The sign that a warpgroup product
+    ///   gives one of its inputs.
+    /// - `scale_b` (method): `WgmmaScaleIn in [one, type_d != s32 ? neg] = one`. The sign that a warpgroup product
+    ///   gives one of its inputs.
+    /// - `layout_a` (method): `MmaLayout`, as the table shows. Only 16-bit elements can be `col`.
+    /// - `layout_b` (method): `MmaLayout`, as the table shows. Only 16-bit elements can be `row`.
+    /// - `overflow` (method): `MmaOverflow in [wrapped, type_a in [s8, u8] ? satfinite] = wrapped`. What an integer
+    ///   sum does when it leaves the range of `s32`.
+    /// - `res` (result): `as acc`.
+    /// - `selector` (method): `int`, as the table shows. Which pair in each group of four threads holds the
+    ///   metadata. For elements of a byte, all four do.
+    ///
+    /// | `type_a` | `type_b` | `type_d` | `layout_a` | `layout_b` | `acc` | `selector` | Needs |
+    /// |---|---|---|---|---|---|---|---|
+    /// | f16 | f16 | f16 | `[row, col] = row` | `[col, row] = col` | `struct<n / 4, vector<2, f16>>` | `0..=1 = 0` | PTX 8.2 and one of sm_90a |
+    /// | f16 | f16 | f32 | `[row, col] = row` | `[col, row] = col` | `struct<n / 2, f32>` | `0..=1 = 0` | PTX 8.2 and one of sm_90a |
+    /// | bf16 | bf16 | f32 | `[row, col] = row` | `[col, row] = col` | `struct<n / 2, f32>` | `0..=1 = 0` | PTX 8.2 and one of sm_90a |
+    /// | tf32 | tf32 | f32 | `[row] = row` | `[col] = col` | `struct<n / 2, f32>` | `0..=1 = 0` | PTX 8.2 and one of sm_90a |
+    /// | s8 | s8 | s32 | `[row] = row` | `[col] = col` | `struct<n / 2, s32>` | `0..=0 = 0` | PTX 8.2 and one of sm_90a |
+    /// | s8 | u8 | s32 | `[row] = row` | `[col] = col` | `struct<n / 2, s32>` | `0..=0 = 0` | PTX 8.4 and one of sm_90a |
+    /// | u8 | s8 | s32 | `[row] = row` | `[col] = col` | `struct<n / 2, s32>` | `0..=0 = 0` | PTX 8.4 and one of sm_90a |
+    /// | u8 | u8 | s32 | `[row] = row` | `[col] = col` | `struct<n / 2, s32>` | `0..=0 = 0` | PTX 8.2 and one of sm_90a |
+    /// | e4m3, e5m2 | e4m3, e5m2 | f16 | `[row] = row` | `[col] = col` | `struct<n / 4, vector<2, f16>>` | `0..=0 = 0` | PTX 8.2 and one of sm_90a |
+    /// | e4m3, e5m2 | e4m3, e5m2 | f32 | `[row] = row` | `[col] = col` | `struct<n / 2, f32>` | `0..=0 = 0` | PTX 8.2 and one of sm_90a |
+    ///
+    /// Its effects are `reads(shared), writes(async_group), convergent, async` (never merged, removed or
+    /// speculated). It is built as inline assembly; in PTX, `wgmma.mma_async.sp.sync.aligned`.
+    ///
+    /// - Needs PTX 8.2 and one of sm_90a.
+    /// - Needs PTX 8.4 if `type_d == s32 && type_a != type_b`.
+    /// - Checked: above 32, an integer product needs a multiple of 16 columns.
+    /// - Checked: single bits have no sparse product.
+    /// - Has the convergence guard. Without it, LLVM may copy it into both arms of a lane test, or sink it under
+    ///   one.
+    /// - Has the padding guard. Without it, LLVM's code generator may copy a short block that holds it into both
+    ///   arms of a lane test.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_90a.
+    /// // acc: struct<2, vector<2, f16>>
+    /// // a: i64
+    /// // b_in: i64
+    /// // metadata: i32
+    /// let res = b.wgmma_mma_async_sp(acc, a, b_in, metadata, 8, MmaType::F16, MmaType::F16, MmaType::F16).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// wgmma.mma_async.sp.sync.aligned.m64n8k32.f16.f16.f16 res, a, b, metadata, 0, 1, 1, 1, 0, 0;
+    /// ```
+    #[doc(alias("nvvm.wgmma.mma_async.sp", "wgmma.mma_async.sp", "wgmma.mma_async.sp.sync.aligned"))]
+    #[inline]
+    fn wgmma_mma_async_sp(
+        &self,
+        acc: impl rt::Operand<'c, 'a, rt::InFlight>,
+        a: impl rt::Operand<'c, 'a, rt::Any>,
+        b: impl rt::Operand<'c, 'a, rt::I64>,
+        metadata: impl rt::Operand<'c, 'a, rt::I32>,
+        n: impl rt::Into<i64>,
+        type_a: MmaType,
+        type_b: MmaType,
+        type_d: MmaType,
+    ) -> WgmmaMmaAsyncSpBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::WGMMA_MMA_ASYNC_SP);
+        __call.operand(11, &[acc]);
+        __call.operand(12, &[a]);
+        __call.operand(13, &[b]);
+        __call.operand(15, &[metadata]);
+        __call.attribute(0, rt::value(n.into()));
+        __call.attribute(1, rt::value(type_a));
+        __call.attribute(2, rt::value(type_b));
+        __call.attribute(3, rt::value(type_d));
+        WgmmaMmaAsyncSpBuilder(__call)
     }
 }
 
@@ -398,7 +494,7 @@ impl WgmmaMmaAsync {
             .query()
             .set(0, rt::given::<i64, _>(&n))
             .set(3, rt::given::<MmaType, _>(&type_d))
-            .fragments([10, 13])?;
+            .fragments([11, 14])?;
         Ok(WgmmaMmaAsyncFragments { acc, res })
     }
 }
@@ -420,12 +516,21 @@ impl<'c, 'a> WgmmaMmaAsyncBuilder<'_, 'c, 'a> {
         self
     }
 
+    /// Decides at run time: where it is false, the product overwrites the accumulator. It replaces `scale_d`.
+    ///
+    /// It is `i1 if scale_d == one`.
+    #[inline]
+    pub fn accumulate(mut self, accumulate: impl rt::Operand<'c, 'a, rt::I1>) -> Self {
+        self.0.operand(5, &[accumulate]);
+        self
+    }
+
     /// The sign that a warpgroup product gives one of its inputs.
     ///
     /// It is `WgmmaScaleIn in [one, type_d != s32 ? neg] = one`.
     #[inline]
     pub fn scale_a(mut self, scale_a: WgmmaScaleIn) -> Self {
-        self.0.attribute(5, rt::value(scale_a));
+        self.0.attribute(6, rt::value(scale_a));
         self
     }
 
@@ -434,7 +539,7 @@ impl<'c, 'a> WgmmaMmaAsyncBuilder<'_, 'c, 'a> {
     /// It is `WgmmaScaleIn in [one, type_d != s32 ? neg] = one`.
     #[inline]
     pub fn scale_b(mut self, scale_b: WgmmaScaleIn) -> Self {
-        self.0.attribute(6, rt::value(scale_b));
+        self.0.attribute(7, rt::value(scale_b));
         self
     }
 
@@ -443,7 +548,7 @@ impl<'c, 'a> WgmmaMmaAsyncBuilder<'_, 'c, 'a> {
     /// It is `MmaLayout`, as the op's table shows.
     #[inline]
     pub fn layout_a(mut self, layout_a: MmaLayout) -> Self {
-        self.0.attribute(7, rt::value(layout_a));
+        self.0.attribute(8, rt::value(layout_a));
         self
     }
 
@@ -452,7 +557,7 @@ impl<'c, 'a> WgmmaMmaAsyncBuilder<'_, 'c, 'a> {
     /// It is `MmaLayout`, as the op's table shows.
     #[inline]
     pub fn layout_b(mut self, layout_b: MmaLayout) -> Self {
-        self.0.attribute(8, rt::value(layout_b));
+        self.0.attribute(9, rt::value(layout_b));
         self
     }
 
@@ -461,7 +566,7 @@ impl<'c, 'a> WgmmaMmaAsyncBuilder<'_, 'c, 'a> {
     /// It is `MmaOverflow in [wrapped, type_a in [s8, u8] ? satfinite] = wrapped`.
     #[inline]
     pub fn overflow(mut self, overflow: MmaOverflow) -> Self {
-        self.0.attribute(9, rt::value(overflow));
+        self.0.attribute(10, rt::value(overflow));
         self
     }
 }
@@ -473,6 +578,134 @@ impl<'c, 'a> rt::Build for WgmmaMmaAsyncBuilder<'_, 'c, 'a> {
 
     #[inline]
     fn build(mut self) -> rt::Result<Self::Output> {
-        self.0.build(|built| built.get(13))
+        self.0.build(|built| built.get(14))
+    }
+}
+
+/// Starts `A * B + acc` for an A that stores only half of its elements, so that the product is twice as deep. A
+/// stores 64 rows of 256 bits. B has `n` columns, and lies in shared memory.
+#[derive(Debug)]
+pub enum WgmmaMmaAsyncSp {}
+
+impl rt::Op for WgmmaMmaAsyncSp {
+    fn info() -> &'static rt::OpInfo {
+        &tables::WGMMA_MMA_ASYNC_SP
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Convergent for WgmmaMmaAsyncSp {}
+
+/// The registers that each thread gives `wgmma_mma_async_sp`, and gets.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct WgmmaMmaAsyncSpFragments {
+    /// This thread's part of the accumulator.
+    pub acc: rt::Fragment,
+    /// `res`
+    pub res: rt::Fragment,
+}
+
+impl WgmmaMmaAsyncSp {
+    /// How many registers of which type each part takes with these attributes.
+    pub fn fragments(n: i64, type_d: MmaType) -> rt::Result<WgmmaMmaAsyncSpFragments> {
+        let [acc, res] = tables::WGMMA_MMA_ASYNC_SP
+            .query()
+            .set(0, rt::given::<i64, _>(&n))
+            .set(3, rt::given::<MmaType, _>(&type_d))
+            .fragments([11, 14])?;
+        Ok(WgmmaMmaAsyncSpFragments { acc, res })
+    }
+}
+
+#[cfg(feature = "mlir")]
+/// Builds `wgmma.mma_async.sp`.
+/// [`WgmmaOps::wgmma_mma_async_sp`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct WgmmaMmaAsyncSpBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> WgmmaMmaAsyncSpBuilder<'_, 'c, 'a> {
+    /// What a warpgroup product does with the accumulator that it is given.
+    ///
+    /// It is `WgmmaScaleOut = one`.
+    #[inline]
+    pub fn scale_d(mut self, scale_d: WgmmaScaleOut) -> Self {
+        self.0.attribute(4, rt::value(scale_d));
+        self
+    }
+
+    /// Decides at run time: where it is false, the product overwrites the accumulator. It replaces `scale_d`.
+    ///
+    /// It is `i1 if scale_d == one`.
+    #[inline]
+    pub fn accumulate(mut self, accumulate: impl rt::Operand<'c, 'a, rt::I1>) -> Self {
+        self.0.operand(5, &[accumulate]);
+        self
+    }
+
+    /// The sign that a warpgroup product gives one of its inputs.
+    ///
+    /// It is `WgmmaScaleIn in [one, type_d != s32 ? neg] = one`.
+    #[inline]
+    pub fn scale_a(mut self, scale_a: WgmmaScaleIn) -> Self {
+        self.0.attribute(6, rt::value(scale_a));
+        self
+    }
+
+    /// The sign that a warpgroup product gives one of its inputs.
+    ///
+    /// It is `WgmmaScaleIn in [one, type_d != s32 ? neg] = one`.
+    #[inline]
+    pub fn scale_b(mut self, scale_b: WgmmaScaleIn) -> Self {
+        self.0.attribute(7, rt::value(scale_b));
+        self
+    }
+
+    /// Only 16-bit elements can be `col`.
+    ///
+    /// It is `MmaLayout`, as the op's table shows.
+    #[inline]
+    pub fn layout_a(mut self, layout_a: MmaLayout) -> Self {
+        self.0.attribute(8, rt::value(layout_a));
+        self
+    }
+
+    /// Only 16-bit elements can be `row`.
+    ///
+    /// It is `MmaLayout`, as the op's table shows.
+    #[inline]
+    pub fn layout_b(mut self, layout_b: MmaLayout) -> Self {
+        self.0.attribute(9, rt::value(layout_b));
+        self
+    }
+
+    /// What an integer sum does when it leaves the range of `s32`.
+    ///
+    /// It is `MmaOverflow in [wrapped, type_a in [s8, u8] ? satfinite] = wrapped`.
+    #[inline]
+    pub fn overflow(mut self, overflow: MmaOverflow) -> Self {
+        self.0.attribute(10, rt::value(overflow));
+        self
+    }
+
+    /// Which pair in each group of four threads holds the metadata. For elements of a byte, all four do.
+    ///
+    /// It is `int`, as the op's table shows.
+    #[inline]
+    pub fn selector(mut self, selector: impl rt::Into<i64>) -> Self {
+        self.0.attribute(16, rt::value(selector.into()));
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for WgmmaMmaAsyncSpBuilder<'_, 'c, 'a> {
+    type Op = WgmmaMmaAsyncSp;
+    type Output = rt::Pending<'c, 'a>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(14))
     }
 }

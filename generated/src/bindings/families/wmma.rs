@@ -239,8 +239,8 @@ pub trait WmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - `layout_b` (argument): `MmaLayout in [col, number(shape, 2) <= 16 ? row]`. As B was loaded.
     /// - `type_d` (method): `MmaType in [type_c, type_a == f16 ? (type_c == f16 ? f32 : f16)] = type_c`. The type
     ///   of D. It is that of C, unless A is `f16`.
-    /// - `overflow` (method): `MmaOverflow in [wrapped, type_a in [s8, u8, s4, u4] ? satfinite] = wrapped`. What an
-    ///   integer sum does when it leaves the range of `s32`.
+    /// - `overflow` (method): `MmaOverflow in [wrapped, type_a in [s8, u8, s4, u4, f16] ? satfinite] = wrapped`.
+    ///   For `f16`, `satfinite` makes infinities finite and NaNs zero. PTX 6.5 removed that, and ptxas warns of it.
     /// - `bit_op` (method): `MmaBitOp if type_a == b1`. How a product of single bits combines two of them, before
     ///   it counts the ones.
     /// - `rounding` (method): `Rounding in [rn, rz, rm, rp] if type_a == f64`. Without it, `rn`.
@@ -268,6 +268,7 @@ pub trait WmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// - Needs what the table shows.
     /// - Needs PTX 7.1, sm_80 or later if `bit_op == and_popc`.
+    /// - Needs PTX 6.4 at most if `type_a == f16 && overflow == satfinite`.
     /// - Has the convergence guard. LLVM takes it for arithmetic. Without it, LLVM may copy it into both arms of a
     ///   lane test, or sink it under one.
     /// - Has the anchor guard. LLVM takes it for arithmetic. Without it, LLVM may move it to another block, which
@@ -527,9 +528,9 @@ impl<'c, 'a> WmmaMmaBuilder<'_, 'c, 'a> {
         self
     }
 
-    /// What an integer sum does when it leaves the range of `s32`.
+    /// For `f16`, `satfinite` makes infinities finite and NaNs zero. PTX 6.5 removed that, and ptxas warns of it.
     ///
-    /// It is `MmaOverflow in [wrapped, type_a in [s8, u8, s4, u4] ? satfinite] = wrapped`.
+    /// It is `MmaOverflow in [wrapped, type_a in [s8, u8, s4, u4, f16] ? satfinite] = wrapped`.
     #[inline]
     pub fn overflow(mut self, overflow: MmaOverflow) -> Self {
         self.0.attribute(6, rt::value(overflow));

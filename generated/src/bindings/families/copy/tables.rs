@@ -39,6 +39,14 @@ pub static CP_ASYNC: OpInfo = OpInfo {
             optional: true,
             ..Field::PLAIN
         },
+        Field {
+            name: "ignore_src",
+            role: Role::Operand,
+            when: Call(Func::Not, &[Field(4)]),
+            ty: Word("i1"),
+            optional: true,
+            ..Field::PLAIN
+        },
         Field { name: "l2_hint", role: Role::Operand, ty: Word("i64"), optional: true, ..Field::PLAIN },
         Field {
             name: "l2_prefetch",
@@ -49,13 +57,13 @@ pub static CP_ASYNC: OpInfo = OpInfo {
         },
     ],
     lets: &[
-        If(&[Field(5), Text(".L2::cache_hint"), Absent]),
+        If(&[Field(6), Text(".L2::cache_hint"), Absent]),
         Concat(&[
             Text("cp.async."),
             Field(3),
             Text(".shared.global"),
             Let(0),
-            If(&[Field(6), Concat(&[Text(".L2::"), Field(6), Text("B")]), Absent]),
+            If(&[Field(7), Concat(&[Text(".L2::"), Field(7), Text("B")]), Absent]),
         ]),
     ],
     tables: &[],
@@ -79,15 +87,16 @@ pub static CP_ASYNC: OpInfo = OpInfo {
     requirements: &[
         Requirement { when: Bool(true), ptx: Int(70), sm: Int(80), among: &[] },
         Requirement {
-            when: Call(Func::Or, &[Field(5), Field(6)]),
+            when: Call(Func::Or, &[Field(6), Field(7)]),
             ptx: Int(74),
             sm: Absent,
             among: &[],
         },
+        Requirement { when: Field(5), ptx: Int(75), sm: Absent, among: &[] },
     ],
     lowerings: &[
         Lowering {
-            when: Call(Func::Or, &[Field(5), Field(6)]),
+            when: Call(Func::Or, &[Call(Func::Or, &[Field(6), Field(7)]), Field(5)]),
             built: true,
             form: Form::Asm {
                 text: Concat(&[
@@ -100,6 +109,7 @@ pub static CP_ASYNC: OpInfo = OpInfo {
                     Field(2),
                     Affix(", ", &Field(4), ""),
                     Affix(", ", &Field(5), ""),
+                    Affix(", ", &Field(6), ""),
                     Text(";"),
                 ]),
                 assume: Absent,
@@ -303,31 +313,91 @@ pub static BULK_LOAD: OpInfo = OpInfo {
             optional: true,
             ..Field::PLAIN
         },
+        Field {
+            name: "multicast32",
+            role: Role::Operand,
+            when: Call(Func::Not, &[Field(4)]),
+            ty: Word("i32"),
+            optional: true,
+            ..Field::PLAIN
+        },
         Field { name: "l2_hint", role: Role::Operand, ty: Word("i64"), optional: true, ..Field::PLAIN },
+        Field {
+            name: "scope",
+            role: Role::Enum(<super::MemScope as Enum>::INFO),
+            domain: List(&[Word("cta"), Word("cluster"), Word("gpu"), Word("sys")]),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "report",
+            role: Role::Enum(<super::CopyReport as Enum>::INFO),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "ignore_left",
+            role: Role::Operand,
+            when: Call(Func::And, &[
+                Let(4),
+                Call(Func::Or, &[
+                    Call(Func::Not, &[Field(8)]),
+                    Call(Func::Eq, &[Field(8), Word("disabled")]),
+                ]),
+            ]),
+            domain: Call(Func::Range, &[Int(0), Int(15)]),
+            ty: Word("i32"),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "ignore_right",
+            role: Role::Operand,
+            when: Field(9),
+            domain: Call(Func::Range, &[Int(0), Int(15)]),
+            ty: Word("i32"),
+            ..Field::PLAIN
+        },
     ],
     lets: &[
         Text("mbarrier::complete_tx::bytes"),
-        If(&[Field(4), Text(".multicast::cluster"), Absent]),
-        If(&[Field(5), Text(".L2::cache_hint"), Absent]),
+        If(&[
+            Field(4),
+            Text(".multicast::cluster"),
+            If(&[Field(5), Text(".multicast::cluster::32b"), Absent]),
+        ]),
+        If(&[Field(6), Text(".L2::cache_hint"), Absent]),
         Call(Func::Or, &[
             Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(3)]), Word("cluster")]),
             Call(Func::And, &[
                 Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
-                Field(4),
+                Let(1),
             ]),
         ]),
         Call(Func::And, &[
             Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
             Call(Func::Not, &[Let(3)]),
         ]),
+        If(&[Field(7), Concat(&[Text(".relaxed."), Field(7)]), Absent]),
+        If(&[Field(7), Text(".b128"), Absent]),
         Concat(&[
-            Text("cp.async.bulk.shared::"),
+            Text("shared::"),
             If(&[Let(4), Text("cta"), Text("cluster")]),
             Text(".global."),
             Let(0),
+            Affix(".", &Field(8), ""),
+        ]),
+        Concat(&[
+            Text("cp.async.bulk"),
+            Let(5),
+            Text("."),
+            Let(7),
             Let(1),
             Let(2),
+            If(&[Field(9), Text(".ignore_oob"), Absent]),
+            Let(6),
         ]),
+        Concat(&[Field(2), Affix(", ", &Field(9), ""), Affix(", ", &Field(10), "")]),
     ],
     tables: &[],
     constraints: &[],
@@ -335,32 +405,63 @@ pub static BULK_LOAD: OpInfo = OpInfo {
         (Effect::Reads(Place(None, Some(3))), Bool(true)),
         (Effect::Writes(Place(None, Some(3))), Bool(true)),
         (Effect::Async("mbarrier.try_wait"), Bool(true)),
-        (Effect::Writes(Place(Some(Resource::Cluster), None)), Field(4)),
+        (Effect::Writes(Place(Some(Resource::Cluster), None)), Let(1)),
         (Effect::Reads(Place(None, Some(1))), Bool(true)),
         (Effect::Writes(Place(None, Some(0))), Bool(true)),
     ],
     requirements: &[
         Requirement { when: Bool(true), ptx: Int(80), sm: Int(90), among: &[] },
+        Requirement {
+            when: Field(5),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
+        Requirement { when: Field(7), ptx: Int(93), sm: Absent, among: &[] },
+        Requirement {
+            when: Field(8),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
         Requirement { when: Let(4), ptx: Int(86), sm: Absent, among: &[] },
+        Requirement { when: Field(9), ptx: Int(92), sm: Absent, among: &[] },
+        Requirement {
+            when: Call(Func::And, &[Field(7), Call(Func::Not, &[Let(4)])]),
+            ptx: Absent,
+            sm: Absent,
+            among: &[
+                Target::from_parts(90, Suffix::Arch),
+                Target::from_parts(100, Suffix::Family),
+                Target::from_parts(110, Suffix::Family),
+            ],
+        },
     ],
     lowerings: &[
         Lowering {
-            when: Let(3),
+            when: Call(Func::Or, &[
+                Call(Func::Or, &[
+                    Call(Func::Or, &[Call(Func::Or, &[Let(3), Field(5)]), Field(7)]),
+                    Field(8),
+                ]),
+                Field(9),
+            ]),
             built: true,
             form: Form::Asm {
                 text: Concat(&[
-                    Let(5),
+                    Let(8),
                     Text(" ["),
                     Field(0),
                     Text("], ["),
                     Field(1),
                     Text("], "),
-                    Field(2),
+                    Let(9),
                     Text(", ["),
                     Field(3),
                     Text("]"),
                     Affix(", ", &Field(4), ""),
                     Affix(", ", &Field(5), ""),
+                    Affix(", ", &Field(6), ""),
                     Text(";"),
                 ]),
                 assume: Absent,
@@ -372,7 +473,7 @@ pub static BULK_LOAD: OpInfo = OpInfo {
             built: true,
             form: Form::Dialect {
                 name: "nvvm.cp.async.bulk.shared.cluster.global",
-                operands: &[Field(0), Field(1), Field(3), Field(2), Field(4), Field(5)],
+                operands: &[Field(0), Field(1), Field(3), Field(2), Field(4), Field(6)],
                 attributes: &[],
                 segments: true,
                 packing: Packing::Auto,
@@ -380,7 +481,7 @@ pub static BULK_LOAD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(5),
+    ptx: Let(8),
     platform: &super::TARGETS,
 };
 
@@ -414,10 +515,25 @@ pub static BULK_COPY: OpInfo = OpInfo {
             ty: List(&[Call(Func::Ptr, &[Word("shared")]), Call(Func::Ptr, &[Word("cluster")])]),
             ..Field::PLAIN
         },
+        Field {
+            name: "scope",
+            role: Role::Enum(<super::MemScope as Enum>::INFO),
+            domain: List(&[Word("cta"), Word("cluster")]),
+            optional: true,
+            ..Field::PLAIN
+        },
     ],
     lets: &[
         Text("mbarrier::complete_tx::bytes"),
-        Concat(&[Text("cp.async.bulk.shared::cluster.shared::cta."), Let(0)]),
+        If(&[Field(4), Concat(&[Text(".relaxed."), Field(4)]), Absent]),
+        If(&[Field(4), Text(".b128"), Absent]),
+        Concat(&[
+            Text("cp.async.bulk"),
+            Let(1),
+            Text(".shared::cluster.shared::cta."),
+            Let(0),
+            Let(2),
+        ]),
     ],
     tables: &[],
     constraints: &[],
@@ -428,14 +544,20 @@ pub static BULK_COPY: OpInfo = OpInfo {
         (Effect::Reads(Place(None, Some(1))), Bool(true)),
         (Effect::Writes(Place(None, Some(0))), Bool(true)),
     ],
-    requirements: &[Requirement { when: Bool(true), ptx: Int(80), sm: Int(90), among: &[] }],
+    requirements: &[
+        Requirement { when: Bool(true), ptx: Int(80), sm: Int(90), among: &[] },
+        Requirement { when: Field(4), ptx: Int(93), sm: Absent, among: &[] },
+    ],
     lowerings: &[
         Lowering {
-            when: Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(3)]), Word("cluster")]),
+            when: Call(Func::Or, &[
+                Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(3)]), Word("cluster")]),
+                Field(4),
+            ]),
             built: true,
             form: Form::Asm {
                 text: Concat(&[
-                    Let(1),
+                    Let(3),
                     Text(" ["),
                     Field(0),
                     Text("], ["),
@@ -463,7 +585,7 @@ pub static BULK_COPY: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(1),
+    ptx: Let(3),
     platform: &super::TARGETS,
 };
 
@@ -499,8 +621,27 @@ pub static BULK_STORE: OpInfo = OpInfo {
             optional: true,
             ..Field::PLAIN
         },
+        Field {
+            name: "scope",
+            role: Role::Enum(<super::MemScope as Enum>::INFO),
+            domain: List(&[Word("cta"), Word("cluster"), Word("gpu"), Word("sys")]),
+            optional: true,
+            ..Field::PLAIN
+        },
     ],
-    lets: &[If(&[Field(3), Text(".L2::cache_hint"), Absent])],
+    lets: &[
+        If(&[Field(3), Text(".L2::cache_hint"), Absent]),
+        If(&[Field(5), Concat(&[Text(".relaxed."), Field(5)]), Absent]),
+        If(&[Field(5), Text(".b128"), Absent]),
+        Concat(&[
+            Text("cp.async.bulk"),
+            Let(1),
+            Text(".global.shared::cta.bulk_group"),
+            Let(0),
+            If(&[Field(4), Text(".cp_mask"), Absent]),
+            Let(2),
+        ]),
+    ],
     tables: &[],
     constraints: &[],
     effect_rules: &[
@@ -511,9 +652,30 @@ pub static BULK_STORE: OpInfo = OpInfo {
     ],
     requirements: &[
         Requirement { when: Bool(true), ptx: Int(80), sm: Int(90), among: &[] },
+        Requirement { when: Field(5), ptx: Int(93), sm: Absent, among: &[] },
         Requirement { when: Field(4), ptx: Int(86), sm: Int(100), among: &[] },
     ],
     lowerings: &[
+        Lowering {
+            when: Field(5),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Let(3),
+                    Text(" ["),
+                    Field(0),
+                    Text("], ["),
+                    Field(1),
+                    Text("], "),
+                    Field(2),
+                    Affix(", ", &Field(3), ""),
+                    Affix(", ", &Field(4), ""),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
         Lowering {
             when: Bool(true),
             built: true,
@@ -527,11 +689,7 @@ pub static BULK_STORE: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
-    ptx: Concat(&[
-        Text("cp.async.bulk.global.shared::cta.bulk_group"),
-        Let(0),
-        If(&[Field(4), Text(".cp_mask"), Absent]),
-    ]),
+    ptx: Let(3),
     platform: &super::TARGETS,
 };
 
@@ -576,6 +734,18 @@ pub static BULK_REDUCE: OpInfo = OpInfo {
             optional: true,
             ..Field::PLAIN
         },
+        Field {
+            name: "scope",
+            role: Role::Enum(<super::MemScope as Enum>::INFO),
+            domain: List(&[
+                Word("cta"),
+                Word("cluster"),
+                If(&[Call(Func::Not, &[Let(0)]), Word("gpu"), Absent]),
+                If(&[Call(Func::Not, &[Let(0)]), Word("sys"), Absent]),
+            ]),
+            optional: true,
+            ..Field::PLAIN
+        },
     ],
     lets: &[
         Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")]),
@@ -605,6 +775,13 @@ pub static BULK_REDUCE: OpInfo = OpInfo {
             Let(0),
             Concat(&[Text(", ["), Field(5), Text("]")]),
             Concat(&[Affix(", ", &Field(6), "")]),
+        ]),
+        Concat(&[
+            Text("cp.reduce.async.bulk"),
+            If(&[Field(7), Concat(&[Text(".relaxed."), Field(7)]), Absent]),
+            Text("."),
+            Let(1),
+            If(&[Field(6), Text(".L2::cache_hint"), Absent]),
         ]),
     ],
     tables: &[
@@ -666,16 +843,17 @@ pub static BULK_REDUCE: OpInfo = OpInfo {
         (Effect::Writes(Place(Some(Resource::AsyncGroup), None)), Call(Func::Not, &[Let(0)])),
         (Effect::Async("cp.async.bulk.wait_group"), Call(Func::Not, &[Let(0)])),
     ],
-    requirements: BULK_COPY.requirements,
+    requirements: &[
+        Requirement { when: Bool(true), ptx: Int(80), sm: Int(90), among: &[] },
+        Requirement { when: Field(7), ptx: Int(93), sm: Absent, among: &[] },
+    ],
     lowerings: &[
         Lowering {
             when: Bool(true),
             built: true,
             form: Form::Asm {
                 text: Concat(&[
-                    Text("cp.reduce.async.bulk."),
-                    Let(1),
-                    If(&[Field(6), Text(".L2::cache_hint"), Absent]),
+                    Let(4),
                     Text("."),
                     Let(2),
                     Text(" ["),
@@ -693,9 +871,7 @@ pub static BULK_REDUCE: OpInfo = OpInfo {
         },
     ],
     ptx: Concat(&[
-        Text("cp.reduce.async.bulk."),
-        Let(1),
-        If(&[Field(6), Text(".L2::cache_hint"), Absent]),
+        Let(4),
         Text("."),
         Let(2),
         Text(" ["),
@@ -729,13 +905,40 @@ pub static BULK_PREFETCH: OpInfo = OpInfo {
             ..Field::PLAIN
         },
         Field { name: "l2_hint", role: Role::Operand, ty: Word("i64"), optional: true, ..Field::PLAIN },
+        Field {
+            name: "evict_last",
+            role: Role::Flag,
+            when: Call(Func::Not, &[Field(2)]),
+            ..Field::PLAIN
+        },
     ],
-    lets: &[If(&[Field(2), Text(".L2::cache_hint"), Absent])],
+    lets: &[
+        If(&[Field(2), Text(".L2::cache_hint"), Absent]),
+        If(&[Field(3), Text(".L2::evict_last"), Let(0)]),
+        Concat(&[Text("cp.async.bulk.prefetch.L2.global"), Let(1)]),
+    ],
     tables: &[],
     constraints: &[],
     effect_rules: &[(Effect::Reads(Place(None, Some(0))), Bool(true)), (Effect::Volatile, Bool(true))],
-    requirements: BULK_COPY.requirements,
+    requirements: &[
+        Requirement { when: Bool(true), ptx: Int(80), sm: Int(90), among: &[] },
+        Requirement {
+            when: Field(3),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
+    ],
     lowerings: &[
+        Lowering {
+            when: Field(3),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[Let(2), Text(" ["), Field(0), Text("], "), Field(1), Text(";")]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
         Lowering {
             when: Bool(true),
             built: true,
@@ -749,7 +952,81 @@ pub static BULK_PREFETCH: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("cp.async.bulk.prefetch.L2.global"), Let(0)]),
+    ptx: Let(2),
+    platform: &super::TARGETS,
+};
+
+pub static BULK_APPLY_PRIORITY: OpInfo = OpInfo {
+    name: "applypriority.async.bulk",
+    rust_name: "bulk_apply_priority",
+    fields: &[
+        Field {
+            name: "addr",
+            role: Role::Operand,
+            ty: List(&[Call(Func::Ptr, &[Word("global")]), Call(Func::Ptr, &[Word("generic")])]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "size",
+            role: Role::Operand,
+            domain: Call(Func::Range, &[Int(0), Int(2147483632), Int(16)]),
+            ty: Word("i32"),
+            unenforced: true,
+            ..Field::PLAIN
+        },
+    ],
+    lets: &[
+        If(&[
+            Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("global")]),
+            Text(".global"),
+            Absent,
+        ]),
+    ],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[
+        (Effect::Reads(Place(Some(Resource::Global), None)), Bool(true)),
+        (Effect::Volatile, Bool(true)),
+        (Effect::Writes(Place(Some(Resource::AsyncGroup), None)), Bool(true)),
+        (Effect::Async("cp.async.bulk.wait_group"), Bool(true)),
+        (Effect::Reads(Place(Some(Resource::Global), Some(0))), Bool(true)),
+    ],
+    requirements: &[
+        Requirement {
+            when: Bool(true),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
+    ],
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Text("applypriority.async.bulk"),
+                    Let(0),
+                    Text(".bulk_group.L2::evict_normal ["),
+                    Field(0),
+                    Text("], "),
+                    Field(1),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[
+        Text("applypriority.async.bulk"),
+        Let(0),
+        Text(".bulk_group.L2::evict_normal ["),
+        Field(0),
+        Text("], "),
+        Field(1),
+        Text(";"),
+    ]),
     platform: &super::TARGETS,
 };
 
@@ -761,7 +1038,7 @@ pub static BULK_COMMIT: OpInfo = OpInfo {
     tables: &[],
     constraints: &[],
     effect_rules: CP_ASYNC_COMMIT.effect_rules,
-    requirements: BULK_COPY.requirements,
+    requirements: &[Requirement { when: Bool(true), ptx: Int(80), sm: Int(90), among: &[] }],
     lowerings: &[
         Lowering {
             when: Bool(true),
@@ -791,13 +1068,34 @@ pub static BULK_WAIT: OpInfo = OpInfo {
             ..Field::PLAIN
         },
         Field { name: "read", role: Role::Flag, ..Field::PLAIN },
+        Field {
+            name: "async_proxy_only",
+            role: Role::Flag,
+            when: Call(Func::Not, &[Field(1)]),
+            ..Field::PLAIN
+        },
     ],
-    lets: &[],
+    lets: &[
+        Concat(&[
+            Text("cp.async.bulk.wait_group"),
+            If(&[Field(1), Text(".read"), Absent]),
+            If(&[Field(2), Text(".sync_restrict::proxy::async"), Absent]),
+        ]),
+    ],
     tables: &[],
     constraints: &[],
     effect_rules: CP_ASYNC_WAIT.effect_rules,
-    requirements: BULK_COPY.requirements,
+    requirements: &[
+        Requirement { when: Bool(true), ptx: Int(80), sm: Int(90), among: &[] },
+        Requirement { when: Field(2), ptx: Int(95), sm: Absent, among: &[] },
+    ],
     lowerings: &[
+        Lowering {
+            when: Field(2),
+            built: true,
+            form: Form::Asm { text: Concat(&[Let(0), Text(" "), Field(0), Text(";")]), assume: Absent },
+            lacks: &[],
+        },
         Lowering {
             when: Bool(true),
             built: true,
@@ -811,7 +1109,7 @@ pub static BULK_WAIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("cp.async.bulk.wait_group"), If(&[Field(1), Text(".read"), Absent])]),
+    ptx: Let(0),
     platform: &super::TARGETS,
 };
 
@@ -894,6 +1192,7 @@ pub static ST_ASYNC: OpInfo = OpInfo {
                 Call(Func::Vector, &[Int(2), Word("f32")]),
                 Call(Func::Vector, &[Int(4), Word("f32")]),
                 Call(Func::Vector, &[Int(2), Word("f64")]),
+                Word("i128"),
             ]),
             ..Field::PLAIN
         },
@@ -956,7 +1255,7 @@ pub static ST_ASYNC: OpInfo = OpInfo {
             If(&[
                 Call(Func::In, &[
                     Call(Func::TypeOf, &[Field(1)]),
-                    List(&[Word("i8"), Word("i16"), Word("i64"), Word("f64")]),
+                    List(&[Word("i8"), Word("i16"), Word("i64"), Word("f64"), Word("i128")]),
                 ]),
                 Call(Func::Bits, &[Call(Func::TypeOf, &[Field(1)])]),
                 Int(32),
@@ -985,8 +1284,16 @@ pub static ST_ASYNC: OpInfo = OpInfo {
             unenforced: false,
         },
         Constraint {
-            holds: If(&[Field(2), Call(Func::Le, &[Int(32), Let(4)]), Call(Func::Eq, &[Let(5), Int(1)])]),
-            message: Text("only a store with a `barrier` takes a vector, and only one without takes under 32 bits"),
+            holds: If(&[
+                Field(2),
+                Call(Func::Le, &[Int(32), Let(4)]),
+                Call(Func::And, &[
+                    Call(Func::Eq, &[Let(5), Int(1)]),
+                    Call(Func::Le, &[Let(4), Int(64)]),
+                ]),
+            ]),
+            message: Text("only a store with a `barrier` takes a vector or 128 bits, and only one without takes under \
+                32 bits"),
             blames: 2,
             unenforced: false,
         },
@@ -1000,6 +1307,7 @@ pub static ST_ASYNC: OpInfo = OpInfo {
     requirements: &[
         Requirement { when: Bool(true), ptx: Int(81), sm: Int(90), among: &[] },
         Requirement { when: Call(Func::Not, &[Field(2)]), ptx: Int(87), sm: Int(100), among: &[] },
+        Requirement { when: Call(Func::Eq, &[Let(4), Int(128)]), ptx: Int(92), sm: Absent, among: &[] },
     ],
     lowerings: &[
         Lowering {

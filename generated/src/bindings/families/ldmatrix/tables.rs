@@ -67,7 +67,10 @@ pub static LDMATRIX: OpInfo = OpInfo {
             keys: &[1, 2],
             rows: &[
                 Row(&[Word("m8n8"), Word("b16")], &[Int(1)]),
-                Row(&[Word("m8n16"), List(&[Word("b6x16_p32"), Word("b4x16_p64")])], &[Int(1)]),
+                Row(
+                    &[Word("m8n16"), List(&[Word("b6x16_p32"), Word("b4x16_p64"), Word("s4")])],
+                    &[Int(1)],
+                ),
                 Row(
                     &[Word("m16n16"), List(&[Word("b8"), Word("b6x16_p32"), Word("b4x16_p64")])],
                     &[Int(2)],
@@ -101,7 +104,10 @@ pub static LDMATRIX: OpInfo = OpInfo {
     ],
     requirements: &[
         Requirement {
-            when: Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("m8n8")])]),
+            when: Call(Func::And, &[
+                Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("m8n8")])]),
+                Call(Func::Not, &[Call(Func::Eq, &[Field(2), Word("s4")])]),
+            ]),
             ptx: Int(86),
             sm: Absent,
             among: &[
@@ -112,8 +118,38 @@ pub static LDMATRIX: OpInfo = OpInfo {
             ],
         },
         Requirement { when: Bool(true), ptx: Int(65), sm: Int(75), among: &[] },
+        Requirement {
+            when: Call(Func::Eq, &[Field(2), Word("s4")]),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[
+                Target::from_parts(90, Suffix::Arch),
+                Target::from_parts(100, Suffix::Family),
+                Target::from_parts(110, Suffix::Family),
+                Target::from_parts(120, Suffix::Family),
+            ],
+        },
     ],
     lowerings: &[
+        Lowering {
+            when: Call(Func::Eq, &[Field(2), Word("s4")]),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Let(3),
+                    Let(2),
+                    Text("."),
+                    Field(2),
+                    Text(" "),
+                    Field(5),
+                    Text(", ["),
+                    Field(0),
+                    Text("];"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
         Lowering {
             when: Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("generic")]),
             built: true,
@@ -216,7 +252,10 @@ pub static STMATRIX: OpInfo = OpInfo {
     ],
     requirements: &[
         Requirement {
-            when: Call(Func::Not, &[Call(Func::Eq, &[Field(2), Word("m8n8")])]),
+            when: Call(Func::And, &[
+                Call(Func::Not, &[Call(Func::Eq, &[Field(2), Word("m8n8")])]),
+                Call(Func::Not, &[Call(Func::Eq, &[Field(3), Word("s4")])]),
+            ]),
             ptx: Int(86),
             sm: Absent,
             among: &[

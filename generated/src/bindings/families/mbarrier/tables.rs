@@ -14,9 +14,18 @@ pub static MBARRIER_INIT: OpInfo = OpInfo {
             ..Field::PLAIN
         },
         Field {
+            name: "layout",
+            role: Role::Enum(<super::MbarrierLayout as Enum>::INFO),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field {
             name: "count",
             role: Role::Operand,
-            domain: Call(Func::Range, &[Int(1), Int(1048575)]),
+            domain: Call(Func::Range, &[
+                Int(1),
+                If(&[Call(Func::Eq, &[Field(1), Word("v1")]), Int(511), Int(1048575)]),
+            ]),
             ty: Word("i32"),
             unenforced: true,
             ..Field::PLAIN
@@ -29,24 +38,27 @@ pub static MBARRIER_INIT: OpInfo = OpInfo {
             Text(".shared"),
             Absent,
         ]),
+        Concat(&[Text("mbarrier.init"), Affix(".", &Field(1), ""), Let(0), Text(".b64")]),
     ],
     tables: &[],
     constraints: &[],
     effect_rules: &[(Effect::Writes(Place(Some(Resource::Shared), Some(0))), Bool(true))],
-    requirements: &[Requirement { when: Bool(true), ptx: Int(70), sm: Int(80), among: &[] }],
+    requirements: &[
+        Requirement { when: Bool(true), ptx: Int(70), sm: Int(80), among: &[] },
+        Requirement { when: Field(1), ptx: Int(93), sm: Int(90), among: &[] },
+    ],
     lowerings: &[
         Lowering {
-            when: Field(2),
+            when: Call(Func::Or, &[Field(3), Field(1)]),
             built: true,
             form: Form::Asm {
                 text: Concat(&[
-                    Affix("@", &Field(2), " "),
-                    Text("mbarrier.init"),
-                    Let(0),
-                    Text(".b64 ["),
+                    Affix("@", &Field(3), " "),
+                    Let(1),
+                    Text(" ["),
                     Field(0),
                     Text("], "),
-                    Field(1),
+                    Field(2),
                     Text(";"),
                 ]),
                 assume: Absent,
@@ -58,7 +70,7 @@ pub static MBARRIER_INIT: OpInfo = OpInfo {
             built: true,
             form: Form::Dialect {
                 name: "nvvm.mbarrier.init",
-                operands: &[Field(0), Field(1), Field(2)],
+                operands: &[Field(0), Field(2), Field(3)],
                 attributes: &[],
                 segments: false,
                 packing: Packing::Auto,
@@ -66,7 +78,70 @@ pub static MBARRIER_INIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("mbarrier.init"), Let(0), Text(".b64")]),
+    ptx: Let(1),
+    platform: &super::TARGETS,
+};
+
+pub static MBARRIER_CHECK_LAYOUT: OpInfo = OpInfo {
+    name: "mbarrier.check_layout",
+    rust_name: "mbarrier_check_layout",
+    fields: &[
+        Field {
+            name: "addr",
+            role: Role::Operand,
+            ty: List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("shared")])]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "layout",
+            role: Role::Enum(<super::MbarrierLayout as Enum>::INFO),
+            ..Field::PLAIN
+        },
+        Field { name: "matches", role: Role::Result, ty: Word("i1"), ..Field::PLAIN },
+    ],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Reads(Place(Some(Resource::Shared), Some(0))), Bool(true))],
+    requirements: &[Requirement { when: Bool(true), ptx: Int(93), sm: Int(90), among: &[] }],
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Text("mbarrier.check_layout."),
+                    Field(1),
+                    If(&[
+                        Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
+                        Text(".shared::cta"),
+                        Absent,
+                    ]),
+                    Text(".b64 "),
+                    Field(2),
+                    Text(", ["),
+                    Field(0),
+                    Text("];"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[
+        Text("mbarrier.check_layout."),
+        Field(1),
+        If(&[
+            Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
+            Text(".shared::cta"),
+            Absent,
+        ]),
+        Text(".b64 "),
+        Field(2),
+        Text(", ["),
+        Field(0),
+        Text("];"),
+    ]),
     platform: &super::TARGETS,
 };
 
@@ -81,11 +156,17 @@ pub static MBARRIER_INVAL: OpInfo = OpInfo {
             ..Field::PLAIN
         },
     ],
-    lets: MBARRIER_INIT.lets,
+    lets: &[
+        If(&[
+            Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
+            Text(".shared"),
+            Absent,
+        ]),
+    ],
     tables: &[],
     constraints: &[],
     effect_rules: MBARRIER_INIT.effect_rules,
-    requirements: MBARRIER_INIT.requirements,
+    requirements: &[Requirement { when: Bool(true), ptx: Int(70), sm: Int(80), among: &[] }],
     lowerings: &[
         Lowering {
             when: Bool(true),
@@ -118,7 +199,11 @@ pub static MBARRIER_EXPECT_TX: OpInfo = OpInfo {
         Field {
             name: "addr",
             role: Role::Operand,
-            ty: List(&[Call(Func::Ptr, &[Word("shared")]), Call(Func::Ptr, &[Word("cluster")])]),
+            ty: List(&[
+                Call(Func::Ptr, &[Word("shared")]),
+                Call(Func::Ptr, &[Word("cluster")]),
+                Call(Func::Ptr, &[Word("generic")]),
+            ]),
             ..Field::PLAIN
         },
         Field {
@@ -129,16 +214,66 @@ pub static MBARRIER_EXPECT_TX: OpInfo = OpInfo {
             unenforced: true,
             ..Field::PLAIN
         },
+        Field {
+            name: "multicast32",
+            role: Role::Operand,
+            when: Call(Func::Not, &[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(1)]), Word("shared")])]),
+            ty: Word("i32"),
+            optional: true,
+            ..Field::PLAIN
+        },
     ],
-    lets: &[],
+    lets: &[
+        If(&[Field(3), Text(".multicast::cluster::32b"), Absent]),
+        Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(1)]), Word("generic")]),
+        If(&[
+            Call(Func::In, &[Call(Func::SpaceOf, &[Field(1)]), Word("shared")]),
+            Text(".shared"),
+            If(&[
+                Call(Func::In, &[Call(Func::SpaceOf, &[Field(1)]), Word("cluster")]),
+                Text(".shared::cluster"),
+                Text(""),
+            ]),
+        ]),
+        Concat(&[Text("mbarrier.expect_tx.relaxed."), Field(0), Let(2), Let(0), Text(".b64")]),
+    ],
     tables: &[],
     constraints: &[],
     effect_rules: &[
-        (Effect::Reads(Place(None, Some(1))), Bool(true)),
-        (Effect::Writes(Place(None, Some(1))), Bool(true)),
+        (Effect::Reads(Place(Some(Resource::Cluster), None)), Field(3)),
+        (Effect::Writes(Place(Some(Resource::Cluster), None)), Field(3)),
+        (Effect::Reads(Place(None, Some(1))), Call(Func::Not, &[Let(1)])),
+        (Effect::Writes(Place(None, Some(1))), Call(Func::Not, &[Let(1)])),
+        (Effect::Reads(Place(Some(Resource::Cluster), Some(1))), Let(1)),
+        (Effect::Writes(Place(Some(Resource::Cluster), Some(1))), Let(1)),
     ],
-    requirements: &[Requirement { when: Bool(true), ptx: Int(80), sm: Int(90), among: &[] }],
+    requirements: &[
+        Requirement {
+            when: Field(3),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
+        Requirement { when: Bool(true), ptx: Int(80), sm: Int(90), among: &[] },
+    ],
     lowerings: &[
+        Lowering {
+            when: Call(Func::Or, &[Field(3), Let(1)]),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Let(3),
+                    Text(" ["),
+                    Field(1),
+                    Text("], "),
+                    Field(2),
+                    Affix(", ", &Field(3), ""),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
         Lowering {
             when: Bool(true),
             built: true,
@@ -152,17 +287,7 @@ pub static MBARRIER_EXPECT_TX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("mbarrier.expect_tx.relaxed."),
-        Field(0),
-        Text(".shared"),
-        If(&[
-            Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(1)]), Word("cluster")]),
-            Text("::cluster"),
-            Absent,
-        ]),
-        Text(".b64"),
-    ]),
+    ptx: Let(3),
     platform: &super::TARGETS,
 };
 
@@ -170,12 +295,42 @@ pub static MBARRIER_COMPLETE_TX: OpInfo = OpInfo {
     name: "mbarrier.complete_tx",
     rust_name: "mbarrier_complete_tx",
     fields: MBARRIER_EXPECT_TX.fields,
-    lets: &[],
+    lets: &[
+        If(&[Field(3), Text(".multicast::cluster::32b"), Absent]),
+        Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(1)]), Word("generic")]),
+        If(&[
+            Call(Func::In, &[Call(Func::SpaceOf, &[Field(1)]), Word("shared")]),
+            Text(".shared"),
+            If(&[
+                Call(Func::In, &[Call(Func::SpaceOf, &[Field(1)]), Word("cluster")]),
+                Text(".shared::cluster"),
+                Text(""),
+            ]),
+        ]),
+        Concat(&[Text("mbarrier.complete_tx.relaxed."), Field(0), Let(2), Let(0), Text(".b64")]),
+    ],
     tables: &[],
     constraints: &[],
     effect_rules: MBARRIER_EXPECT_TX.effect_rules,
     requirements: MBARRIER_EXPECT_TX.requirements,
     lowerings: &[
+        Lowering {
+            when: Call(Func::Or, &[Field(3), Let(1)]),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Let(3),
+                    Text(" ["),
+                    Field(1),
+                    Text("], "),
+                    Field(2),
+                    Affix(", ", &Field(3), ""),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
         Lowering {
             when: Bool(true),
             built: true,
@@ -189,17 +344,7 @@ pub static MBARRIER_COMPLETE_TX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("mbarrier.complete_tx.relaxed."),
-        Field(0),
-        Text(".shared"),
-        If(&[
-            Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(1)]), Word("cluster")]),
-            Text("::cluster"),
-            Absent,
-        ]),
-        Text(".b64"),
-    ]),
+    ptx: Let(3),
     platform: &super::TARGETS,
 };
 
@@ -234,10 +379,19 @@ pub static MBARRIER_ARRIVE: OpInfo = OpInfo {
             unenforced: true,
             ..Field::PLAIN
         },
+        Field { name: "predicate", role: Role::Operand, ty: Word("i1"), optional: true, ..Field::PLAIN },
+        Field {
+            name: "multicast32",
+            role: Role::Operand,
+            when: Call(Func::Not, &[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(2)]), Word("shared")])]),
+            ty: Word("i32"),
+            optional: true,
+            ..Field::PLAIN
+        },
         Field {
             name: "state",
             role: Role::Result,
-            when: Call(Func::Not, &[Let(2)]),
+            when: Call(Func::And, &[Call(Func::Not, &[Let(4)]), Call(Func::Not, &[Let(7)])]),
             ty: Word("i64"),
             ..Field::PLAIN
         },
@@ -254,25 +408,70 @@ pub static MBARRIER_ARRIVE: OpInfo = OpInfo {
             ]),
             Absent,
         ]),
+        Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(2)]), Word("generic")]),
+        If(&[
+            Call(Func::In, &[Call(Func::SpaceOf, &[Field(2)]), Word("shared")]),
+            Text(".shared"),
+            If(&[
+                Call(Func::In, &[Call(Func::SpaceOf, &[Field(2)]), Word("cluster")]),
+                Text(".shared::cluster"),
+                Text(""),
+            ]),
+        ]),
         Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(2)]), Word("cluster")]),
-        Concat(&[Let(1), Text(".shared"), If(&[Let(2), Text("::cluster"), Absent]), Text(".b64")]),
+        Concat(&[Let(1), Text(".shared"), If(&[Let(4), Text("::cluster"), Absent]), Text(".b64")]),
+        If(&[Field(5), Text(".multicast::cluster::32b"), Absent]),
+        Call(Func::Or, &[Field(4), Field(5)]),
+        Concat(&[
+            Text("mbarrier.arrive"),
+            If(&[Let(7), Concat(&[Let(1), Let(3), Let(6), Text(".b64")]), Let(5)]),
+        ]),
     ],
     tables: &[],
     constraints: &[],
     effect_rules: &[
         (Effect::Reads(Place(Some(Resource::Memory), None)), Call(Func::Not, &[Field(1)])),
         (Effect::Writes(Place(Some(Resource::Memory), None)), Call(Func::Not, &[Field(1)])),
-        (Effect::Reads(Place(None, Some(2))), Bool(true)),
-        (Effect::Writes(Place(None, Some(2))), Bool(true)),
+        (Effect::Reads(Place(None, Some(2))), Call(Func::Not, &[Let(2)])),
+        (Effect::Writes(Place(None, Some(2))), Call(Func::Not, &[Let(2)])),
+        (Effect::Reads(Place(Some(Resource::Cluster), Some(2))), Let(2)),
+        (Effect::Writes(Place(Some(Resource::Cluster), Some(2))), Let(2)),
+        (Effect::Reads(Place(Some(Resource::Cluster), None)), Field(5)),
+        (Effect::Writes(Place(Some(Resource::Cluster), None)), Field(5)),
     ],
     requirements: &[
         Requirement { when: Let(0), ptx: Int(80), sm: Int(90), among: &[] },
         Requirement { when: Field(1), ptx: Int(86), sm: Absent, among: &[] },
         Requirement { when: Bool(true), ptx: Int(70), sm: Int(80), among: &[] },
-        Requirement { when: Let(2), ptx: Int(80), sm: Int(90), among: &[] },
-        Requirement { when: Field(3), ptx: Int(80), sm: Int(90), among: &[] },
+        Requirement { when: Let(4), ptx: Int(80), sm: Int(90), among: &[] },
+        Requirement {
+            when: Field(5),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
+        Requirement { when: Field(3), ptx: If(&[Let(7), Int(78), Int(80)]), sm: Int(90), among: &[] },
+        Requirement { when: Let(7), ptx: Int(71), sm: Absent, among: &[] },
     ],
     lowerings: &[
+        Lowering {
+            when: Let(7),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Affix("@", &Field(4), " "),
+                    Let(8),
+                    Text(" _, ["),
+                    Field(2),
+                    Text("]"),
+                    Affix(", ", &Field(3), ""),
+                    Affix(", ", &Field(5), ""),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
         Lowering {
             when: Bool(true),
             built: true,
@@ -286,7 +485,7 @@ pub static MBARRIER_ARRIVE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("mbarrier.arrive"), Let(3)]),
+    ptx: Let(8),
     platform: &super::TARGETS,
 };
 
@@ -306,26 +505,71 @@ pub static MBARRIER_ARRIVE_DROP: OpInfo = OpInfo {
             ]),
             Absent,
         ]),
-        Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(2)]), Word("cluster")]),
-        Concat(&[Let(1), Text(".shared"), If(&[Let(2), Text("::cluster"), Absent]), Text(".b64")]),
-        Call(Func::Not, &[Call(Func::Or, &[Call(Func::Or, &[Field(3), Let(0)]), Let(2)])]),
-        Call(Func::And, &[
-            Let(4),
-            Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(2)]), Word("generic")]),
+        Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(2)]), Word("generic")]),
+        If(&[
+            Call(Func::In, &[Call(Func::SpaceOf, &[Field(2)]), Word("shared")]),
+            Text(".shared"),
+            If(&[
+                Call(Func::In, &[Call(Func::SpaceOf, &[Field(2)]), Word("cluster")]),
+                Text(".shared::cluster"),
+                Text(""),
+            ]),
         ]),
+        Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(2)]), Word("cluster")]),
+        Concat(&[Let(1), Text(".shared"), If(&[Let(4), Text("::cluster"), Absent]), Text(".b64")]),
+        If(&[Field(5), Text(".multicast::cluster::32b"), Absent]),
+        Call(Func::Or, &[Field(4), Field(5)]),
+        Concat(&[
+            Text("mbarrier.arrive_drop"),
+            If(&[Let(7), Concat(&[Let(1), Let(3), Let(6), Text(".b64")]), Let(5)]),
+        ]),
+        Call(Func::Not, &[
+            Call(Func::Or, &[Call(Func::Or, &[Call(Func::Or, &[Field(3), Let(0)]), Let(4)]), Let(7)]),
+        ]),
+        Call(Func::And, &[Let(9), Let(2)]),
     ],
     tables: &[],
     constraints: &[],
     effect_rules: MBARRIER_ARRIVE.effect_rules,
-    requirements: MBARRIER_ARRIVE.requirements,
+    requirements: &[
+        Requirement { when: Let(0), ptx: Int(80), sm: Int(90), among: &[] },
+        Requirement { when: Field(1), ptx: Int(86), sm: Absent, among: &[] },
+        Requirement { when: Bool(true), ptx: Int(70), sm: Int(80), among: &[] },
+        Requirement { when: Let(4), ptx: Int(80), sm: Int(90), among: &[] },
+        Requirement {
+            when: Field(5),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
+        Requirement { when: Field(3), ptx: If(&[Let(7), Int(78), Int(80)]), sm: Int(90), among: &[] },
+    ],
     lowerings: &[
         Lowering {
-            when: Let(4),
+            when: Let(7),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Affix("@", &Field(4), " "),
+                    Let(8),
+                    Text(" _, ["),
+                    Field(2),
+                    Text("]"),
+                    Affix(", ", &Field(3), ""),
+                    Affix(", ", &Field(5), ""),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+        Lowering {
+            when: Let(9),
             built: true,
             form: Form::Intrinsic {
                 name: Concat(&[
                     Text("llvm.nvvm.mbarrier.arrive.drop"),
-                    If(&[Call(Func::Not, &[Let(5)]), Text(".shared"), Absent]),
+                    If(&[Call(Func::Not, &[Let(10)]), Text(".shared"), Absent]),
                 ]),
                 operands: &[Field(2)],
             },
@@ -344,7 +588,7 @@ pub static MBARRIER_ARRIVE_DROP: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: If(&[Let(5), Text("mbarrier.arrive_drop.b64"), Concat(&[Text("mbarrier.arrive_drop"), Let(3)])]),
+    ptx: If(&[Let(10), Text("mbarrier.arrive_drop.b64"), Let(8)]),
     platform: &super::TARGETS,
 };
 
@@ -380,9 +624,17 @@ pub static MBARRIER_ARRIVE_EXPECT_TX: OpInfo = OpInfo {
         },
         Field { name: "predicate", role: Role::Operand, ty: Word("i1"), optional: true, ..Field::PLAIN },
         Field {
+            name: "multicast32",
+            role: Role::Operand,
+            when: Call(Func::Not, &[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(2)]), Word("shared")])]),
+            ty: Word("i32"),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field {
             name: "state",
             role: Role::Result,
-            when: Call(Func::And, &[Call(Func::Not, &[Let(2)]), Call(Func::Not, &[Field(4)])]),
+            when: Call(Func::And, &[Call(Func::Not, &[Let(4)]), Call(Func::Not, &[Let(7)])]),
             ty: Word("i64"),
             ..Field::PLAIN
         },
@@ -399,18 +651,23 @@ pub static MBARRIER_ARRIVE_EXPECT_TX: OpInfo = OpInfo {
             ]),
             Absent,
         ]),
+        Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(2)]), Word("generic")]),
+        If(&[
+            Call(Func::In, &[Call(Func::SpaceOf, &[Field(2)]), Word("shared")]),
+            Text(".shared"),
+            If(&[
+                Call(Func::In, &[Call(Func::SpaceOf, &[Field(2)]), Word("cluster")]),
+                Text(".shared::cluster"),
+                Text(""),
+            ]),
+        ]),
         Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(2)]), Word("cluster")]),
-        Concat(&[Let(1), Text(".shared"), If(&[Let(2), Text("::cluster"), Absent]), Text(".b64")]),
+        Concat(&[Let(1), Text(".shared"), If(&[Let(4), Text("::cluster"), Absent]), Text(".b64")]),
+        If(&[Field(5), Text(".multicast::cluster::32b"), Absent]),
+        Call(Func::Or, &[Field(4), Field(5)]),
         Concat(&[
             Text("mbarrier.arrive.expect_tx"),
-            If(&[
-                Call(Func::And, &[
-                    Field(4),
-                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(2)]), Word("generic")]),
-                ]),
-                Concat(&[Let(1), Text(".b64")]),
-                Let(3),
-            ]),
+            If(&[Let(7), Concat(&[Let(1), Let(3), Let(6), Text(".b64")]), Let(5)]),
         ]),
     ],
     tables: &[],
@@ -420,21 +677,28 @@ pub static MBARRIER_ARRIVE_EXPECT_TX: OpInfo = OpInfo {
         Requirement { when: Let(0), ptx: Int(80), sm: Int(90), among: &[] },
         Requirement { when: Field(1), ptx: Int(86), sm: Absent, among: &[] },
         Requirement { when: Bool(true), ptx: Int(70), sm: Int(80), among: &[] },
-        Requirement { when: Let(2), ptx: Int(80), sm: Int(90), among: &[] },
+        Requirement { when: Let(4), ptx: Int(80), sm: Int(90), among: &[] },
+        Requirement {
+            when: Field(5),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
         Requirement { when: Bool(true), ptx: Int(80), sm: Int(90), among: &[] },
     ],
     lowerings: &[
         Lowering {
-            when: Field(4),
+            when: Let(7),
             built: true,
             form: Form::Asm {
                 text: Concat(&[
                     Affix("@", &Field(4), " "),
-                    Let(4),
+                    Let(8),
                     Text(" _, ["),
                     Field(2),
-                    Text("], "),
-                    Field(3),
+                    Text("]"),
+                    Affix(", ", &Field(3), ""),
+                    Affix(", ", &Field(5), ""),
                     Text(";"),
                 ]),
                 assume: Absent,
@@ -454,54 +718,68 @@ pub static MBARRIER_ARRIVE_EXPECT_TX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(4),
+    ptx: Let(8),
     platform: &super::TARGETS,
 };
 
 pub static MBARRIER_ARRIVE_DROP_EXPECT_TX: OpInfo = OpInfo {
     name: "mbarrier.arrive_drop.expect_tx",
     rust_name: "mbarrier_arrive_drop_expect_tx",
-    fields: &[
-        Field {
-            name: "scope",
-            role: Role::Enum(<super::MemScope as Enum>::INFO),
-            default: Word("cta"),
-            domain: List(&[Word("cta"), Word("cluster")]),
-            ..Field::PLAIN
-        },
-        Field { name: "relaxed", role: Role::Flag, ..Field::PLAIN },
-        Field {
-            name: "addr",
-            role: Role::Operand,
-            ty: List(&[
-                Call(Func::Ptr, &[Word("generic")]),
-                Call(Func::Ptr, &[Word("shared")]),
-                Call(Func::Ptr, &[Word("cluster")]),
+    fields: MBARRIER_ARRIVE_EXPECT_TX.fields,
+    lets: &[
+        Call(Func::Or, &[Field(1), Call(Func::Eq, &[Field(0), Word("cluster")])]),
+        If(&[
+            Let(0),
+            Concat(&[
+                Text("."),
+                If(&[Field(1), Text("relaxed"), Text("release")]),
+                Text("."),
+                Field(0),
             ]),
-            ..Field::PLAIN
-        },
-        Field {
-            name: "bytes",
-            role: Role::Operand,
-            domain: Call(Func::Range, &[Int(0), Int(1048575)]),
-            ty: Word("i32"),
-            unenforced: true,
-            ..Field::PLAIN
-        },
-        Field {
-            name: "state",
-            role: Role::Result,
-            when: Call(Func::Not, &[Let(2)]),
-            ty: Word("i64"),
-            ..Field::PLAIN
-        },
+            Absent,
+        ]),
+        Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(2)]), Word("generic")]),
+        If(&[
+            Call(Func::In, &[Call(Func::SpaceOf, &[Field(2)]), Word("shared")]),
+            Text(".shared"),
+            If(&[
+                Call(Func::In, &[Call(Func::SpaceOf, &[Field(2)]), Word("cluster")]),
+                Text(".shared::cluster"),
+                Text(""),
+            ]),
+        ]),
+        Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(2)]), Word("cluster")]),
+        Concat(&[Let(1), Text(".shared"), If(&[Let(4), Text("::cluster"), Absent]), Text(".b64")]),
+        If(&[Field(5), Text(".multicast::cluster::32b"), Absent]),
+        Call(Func::Or, &[Field(4), Field(5)]),
+        Concat(&[
+            Text("mbarrier.arrive_drop.expect_tx"),
+            If(&[Let(7), Concat(&[Let(1), Let(3), Let(6), Text(".b64")]), Let(5)]),
+        ]),
     ],
-    lets: MBARRIER_ARRIVE.lets,
     tables: &[],
     constraints: &[],
     effect_rules: MBARRIER_ARRIVE.effect_rules,
     requirements: MBARRIER_ARRIVE_EXPECT_TX.requirements,
     lowerings: &[
+        Lowering {
+            when: Let(7),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Affix("@", &Field(4), " "),
+                    Let(8),
+                    Text(" _, ["),
+                    Field(2),
+                    Text("]"),
+                    Affix(", ", &Field(3), ""),
+                    Affix(", ", &Field(5), ""),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
         Lowering {
             when: Bool(true),
             built: true,
@@ -515,7 +793,7 @@ pub static MBARRIER_ARRIVE_DROP_EXPECT_TX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("mbarrier.arrive_drop.expect_tx"), Let(3)]),
+    ptx: Let(8),
     platform: &super::TARGETS,
 };
 
@@ -539,7 +817,7 @@ pub static MBARRIER_ARRIVE_NOCOMPLETE: OpInfo = OpInfo {
         },
         Field { name: "state", role: Role::Result, ty: Word("i64"), ..Field::PLAIN },
     ],
-    lets: MBARRIER_INIT.lets,
+    lets: MBARRIER_INVAL.lets,
     tables: &[],
     constraints: &[],
     effect_rules: &[
@@ -548,7 +826,7 @@ pub static MBARRIER_ARRIVE_NOCOMPLETE: OpInfo = OpInfo {
         (Effect::Reads(Place(None, Some(0))), Bool(true)),
         (Effect::Writes(Place(None, Some(0))), Bool(true)),
     ],
-    requirements: MBARRIER_INIT.requirements,
+    requirements: MBARRIER_INVAL.requirements,
     lowerings: &[
         Lowering {
             when: Bool(true),
@@ -571,11 +849,11 @@ pub static MBARRIER_ARRIVE_DROP_NOCOMPLETE: OpInfo = OpInfo {
     name: "mbarrier.arrive_drop.nocomplete",
     rust_name: "mbarrier_arrive_drop_nocomplete",
     fields: MBARRIER_ARRIVE_NOCOMPLETE.fields,
-    lets: MBARRIER_INIT.lets,
+    lets: MBARRIER_INVAL.lets,
     tables: &[],
     constraints: &[],
     effect_rules: MBARRIER_ARRIVE_NOCOMPLETE.effect_rules,
-    requirements: MBARRIER_INIT.requirements,
+    requirements: MBARRIER_INVAL.requirements,
     lowerings: &[
         Lowering {
             when: Bool(true),
@@ -599,22 +877,54 @@ pub static MBARRIER_PENDING_COUNT: OpInfo = OpInfo {
     rust_name: "mbarrier_pending_count",
     fields: &[
         Field { name: "state", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN },
+        Field {
+            name: "layout",
+            role: Role::Enum(<super::MbarrierLayout as Enum>::INFO),
+            domain: List(&[Word("v0")]),
+            optional: true,
+            ..Field::PLAIN
+        },
         Field { name: "count", role: Role::Result, ty: Word("i32"), ..Field::PLAIN },
     ],
     lets: &[],
     tables: &[],
     constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
+    effect_rules: &[(Effect::Pure, Bool(true)), (Effect::Partial, Bool(true))],
     requirements: MBARRIER_INIT.requirements,
     lowerings: &[
         Lowering {
             when: Bool(true),
             built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Text("mbarrier.pending_count"),
+                    Affix(".", &Field(1), ""),
+                    Text(".b64 "),
+                    Field(2),
+                    Text(", "),
+                    Field(0),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+        Lowering {
+            when: Call(Func::Not, &[Field(1)]),
+            built: false,
             form: Form::Intrinsic { name: Text("llvm.nvvm.mbarrier.pending.count"), operands: &[Field(0)] },
             lacks: &[],
         },
     ],
-    ptx: Text("mbarrier.pending_count.b64"),
+    ptx: Concat(&[
+        Text("mbarrier.pending_count"),
+        Affix(".", &Field(1), ""),
+        Text(".b64 "),
+        Field(2),
+        Text(", "),
+        Field(0),
+        Text(";"),
+    ]),
     platform: &super::TARGETS,
 };
 
@@ -639,7 +949,20 @@ pub static MBARRIER_TEST_WAIT: OpInfo = OpInfo {
         Field {
             name: "phase",
             role: Role::Operand,
+            domain: If(&[
+                Call(Func::Eq, &[Call(Func::TypeOf, &[Field(3)]), Word("i32")]),
+                Call(Func::Range, &[Int(0), Int(1)]),
+                Call(Func::Range, &[Int(-9223372036854775807), Int(9223372036854775807)]),
+            ]),
             ty: List(&[Word("i32"), Word("i64")]),
+            unenforced: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "phase_type",
+            role: Role::Enum(<super::MbarrierPhaseType as Enum>::INFO),
+            domain: List(&[Word("primary"), If(&[Let(3), Word("conditional"), Absent])]),
+            optional: true,
             ..Field::PLAIN
         },
         Field { name: "done", role: Role::Result, ty: Word("i1"), ..Field::PLAIN },
@@ -661,16 +984,20 @@ pub static MBARRIER_TEST_WAIT: OpInfo = OpInfo {
             ]),
             Absent,
         ]),
+        If(&[
+            Call(Func::Eq, &[Call(Func::TypeOf, &[Field(3)]), Word("i32")]),
+            Text(".parity"),
+            Absent,
+        ]),
+        Call(Func::Or, &[Field(2), Field(4)]),
         Concat(&[
             Text("mbarrier.test_wait"),
-            If(&[
-                Call(Func::Eq, &[Call(Func::TypeOf, &[Field(3)]), Word("i32")]),
-                Text(".parity"),
-                Absent,
-            ]),
+            Let(3),
+            Affix(".", &Field(4), ""),
             Let(2),
+            If(&[Let(4), Let(0), Text(".shared")]),
+            Text(".b64"),
         ]),
-        Concat(&[Let(3), If(&[Field(2), Let(0), Text(".shared")]), Text(".b64")]),
     ],
     tables: &[],
     constraints: &[],
@@ -684,22 +1011,18 @@ pub static MBARRIER_TEST_WAIT: OpInfo = OpInfo {
         Requirement { when: Bool(true), ptx: Int(70), sm: Int(80), among: &[] },
         Requirement { when: Let(1), ptx: Int(80), sm: Int(90), among: &[] },
         Requirement { when: Field(2), ptx: Int(86), sm: Absent, among: &[] },
-        Requirement {
-            when: Call(Func::Eq, &[Call(Func::TypeOf, &[Field(3)]), Word("i32")]),
-            ptx: Int(71),
-            sm: Absent,
-            among: &[],
-        },
+        Requirement { when: Let(3), ptx: Int(71), sm: Absent, among: &[] },
+        Requirement { when: Field(4), ptx: Int(93), sm: Int(90), among: &[] },
     ],
     lowerings: &[
         Lowering {
-            when: Field(2),
+            when: Let(4),
             built: true,
             form: Form::Asm {
                 text: Concat(&[
-                    Let(4),
+                    Let(5),
                     Text(" "),
-                    Field(4),
+                    Field(5),
                     Text(", ["),
                     Field(0),
                     Text("], "),
@@ -723,7 +1046,7 @@ pub static MBARRIER_TEST_WAIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(4),
+    ptx: Let(5),
     platform: &super::TARGETS,
 };
 
@@ -748,7 +1071,20 @@ pub static MBARRIER_TRY_WAIT: OpInfo = OpInfo {
         Field {
             name: "phase",
             role: Role::Operand,
+            domain: If(&[
+                Call(Func::Eq, &[Call(Func::TypeOf, &[Field(3)]), Word("i32")]),
+                Call(Func::Range, &[Int(0), Int(1)]),
+                Call(Func::Range, &[Int(-9223372036854775807), Int(9223372036854775807)]),
+            ]),
             ty: List(&[Word("i32"), Word("i64")]),
+            unenforced: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "phase_type",
+            role: Role::Enum(<super::MbarrierPhaseType as Enum>::INFO),
+            domain: List(&[Word("primary"), If(&[Let(3), Word("conditional"), Absent])]),
+            optional: true,
             ..Field::PLAIN
         },
         Field { name: "done", role: Role::Result, ty: Word("i1"), ..Field::PLAIN },
@@ -777,16 +1113,20 @@ pub static MBARRIER_TRY_WAIT: OpInfo = OpInfo {
             ]),
             Absent,
         ]),
+        If(&[
+            Call(Func::Eq, &[Call(Func::TypeOf, &[Field(3)]), Word("i32")]),
+            Text(".parity"),
+            Absent,
+        ]),
+        Call(Func::Or, &[Field(2), Field(4)]),
         Concat(&[
             Text("mbarrier.try_wait"),
-            If(&[
-                Call(Func::Eq, &[Call(Func::TypeOf, &[Field(3)]), Word("i32")]),
-                Text(".parity"),
-                Absent,
-            ]),
+            Let(3),
+            Affix(".", &Field(4), ""),
             Let(2),
+            If(&[Let(4), Let(0), Text(".shared")]),
+            Text(".b64"),
         ]),
-        Concat(&[Let(3), If(&[Field(2), Let(0), Text(".shared")]), Text(".b64")]),
     ],
     tables: &[],
     constraints: &[],
@@ -795,28 +1135,24 @@ pub static MBARRIER_TRY_WAIT: OpInfo = OpInfo {
         Requirement { when: Bool(true), ptx: Int(70), sm: Int(80), among: &[] },
         Requirement { when: Let(1), ptx: Int(80), sm: Int(90), among: &[] },
         Requirement { when: Field(2), ptx: Int(86), sm: Absent, among: &[] },
-        Requirement {
-            when: Call(Func::Eq, &[Call(Func::TypeOf, &[Field(3)]), Word("i32")]),
-            ptx: Int(71),
-            sm: Absent,
-            among: &[],
-        },
+        Requirement { when: Let(3), ptx: Int(71), sm: Absent, among: &[] },
+        Requirement { when: Field(4), ptx: Int(93), sm: Int(90), among: &[] },
         Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] },
     ],
     lowerings: &[
         Lowering {
-            when: Field(2),
+            when: Let(4),
             built: true,
             form: Form::Asm {
                 text: Concat(&[
-                    Let(4),
+                    Let(5),
                     Text(" "),
-                    Field(4),
+                    Field(5),
                     Text(", ["),
                     Field(0),
                     Text("], "),
                     Field(3),
-                    Affix(", ", &Field(5), ""),
+                    Affix(", ", &Field(6), ""),
                     Text(";"),
                 ]),
                 assume: Absent,
@@ -828,7 +1164,7 @@ pub static MBARRIER_TRY_WAIT: OpInfo = OpInfo {
             built: true,
             form: Form::Dialect {
                 name: "nvvm.mbarrier.try_wait",
-                operands: &[Field(0), Field(3), Field(5)],
+                operands: &[Field(0), Field(3), Field(6)],
                 attributes: &[("scope", Field(1)), ("relaxed", Field(2))],
                 segments: false,
                 packing: Packing::Auto,
@@ -836,7 +1172,222 @@ pub static MBARRIER_TRY_WAIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(4),
+    ptx: Let(5),
+    platform: &super::TARGETS,
+};
+
+pub static MBARRIER_TEST_WAIT_REPORT: OpInfo = OpInfo {
+    name: "mbarrier.test_wait.report",
+    rust_name: "mbarrier_test_wait_report",
+    fields: &[
+        Field {
+            name: "addr",
+            role: Role::Operand,
+            ty: List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("shared")])]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "scope",
+            role: Role::Enum(<super::MemScope as Enum>::INFO),
+            default: Word("cta"),
+            domain: List(&[Word("cta"), Word("cluster")]),
+            ..Field::PLAIN
+        },
+        Field { name: "relaxed", role: Role::Flag, ..Field::PLAIN },
+        Field {
+            name: "phase",
+            role: Role::Operand,
+            domain: If(&[
+                Call(Func::Eq, &[Call(Func::TypeOf, &[Field(3)]), Word("i32")]),
+                Call(Func::Range, &[Int(0), Int(1)]),
+                Call(Func::Range, &[Int(-9223372036854775807), Int(9223372036854775807)]),
+            ]),
+            ty: List(&[Word("i32"), Word("i64")]),
+            unenforced: true,
+            ..Field::PLAIN
+        },
+        Field { name: "done", role: Role::Result, ty: Word("i1"), ..Field::PLAIN },
+        Field { name: "reported", role: Role::Result, ty: Word("i1"), ..Field::PLAIN },
+        Field { name: "report", role: Role::Result, ty: Word("i8"), ..Field::PLAIN },
+    ],
+    lets: &[
+        Call(Func::Or, &[Field(2), Call(Func::Eq, &[Field(1), Word("cluster")])]),
+        If(&[
+            Let(0),
+            Concat(&[
+                Text("."),
+                If(&[Field(2), Text("relaxed"), Text("acquire")]),
+                Text("."),
+                Field(1),
+            ]),
+            Absent,
+        ]),
+        If(&[
+            Call(Func::Eq, &[Call(Func::TypeOf, &[Field(3)]), Word("i32")]),
+            Text(".parity"),
+            Absent,
+        ]),
+        Concat(&[
+            Text("mbarrier.test_wait"),
+            Let(2),
+            Text(".phase_type::primary"),
+            Let(1),
+            If(&[
+                Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
+                Text(".shared"),
+                Absent,
+            ]),
+            Text(".b64"),
+        ]),
+        Concat(&[
+            Text(".reg .b8 byte; "),
+            Let(3),
+            Text(" "),
+            Field(4),
+            Text("|"),
+            Field(5),
+            Text(", byte, ["),
+            Field(0),
+            Text("], "),
+            Field(3),
+        ]),
+    ],
+    tables: &[],
+    constraints: &[],
+    effect_rules: MBARRIER_TEST_WAIT.effect_rules,
+    requirements: &[
+        Requirement { when: Let(0), ptx: Int(80), sm: Int(90), among: &[] },
+        Requirement { when: Field(2), ptx: Int(86), sm: Absent, among: &[] },
+        Requirement { when: Let(2), ptx: Int(71), sm: Absent, among: &[] },
+        Requirement { when: Bool(true), ptx: Int(93), sm: Int(90), among: &[] },
+    ],
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[Text("{ "), Let(4), Text("; cvt.u16.u8 "), Field(6), Text(", byte; }")]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Let(3),
+    platform: &super::TARGETS,
+};
+
+pub static MBARRIER_TRY_WAIT_REPORT: OpInfo = OpInfo {
+    name: "mbarrier.try_wait.report",
+    rust_name: "mbarrier_try_wait_report",
+    fields: &[
+        Field {
+            name: "addr",
+            role: Role::Operand,
+            ty: List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("shared")])]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "scope",
+            role: Role::Enum(<super::MemScope as Enum>::INFO),
+            default: Word("cta"),
+            domain: List(&[Word("cta"), Word("cluster")]),
+            ..Field::PLAIN
+        },
+        Field { name: "relaxed", role: Role::Flag, ..Field::PLAIN },
+        Field {
+            name: "phase",
+            role: Role::Operand,
+            domain: If(&[
+                Call(Func::Eq, &[Call(Func::TypeOf, &[Field(3)]), Word("i32")]),
+                Call(Func::Range, &[Int(0), Int(1)]),
+                Call(Func::Range, &[Int(-9223372036854775807), Int(9223372036854775807)]),
+            ]),
+            ty: List(&[Word("i32"), Word("i64")]),
+            unenforced: true,
+            ..Field::PLAIN
+        },
+        Field { name: "done", role: Role::Result, ty: Word("i1"), ..Field::PLAIN },
+        Field { name: "reported", role: Role::Result, ty: Word("i1"), ..Field::PLAIN },
+        Field { name: "report", role: Role::Result, ty: Word("i8"), ..Field::PLAIN },
+        Field {
+            name: "time_limit",
+            role: Role::Operand,
+            ty: Word("i32"),
+            optional: true,
+            ..Field::PLAIN
+        },
+    ],
+    lets: &[
+        Call(Func::Or, &[Field(2), Call(Func::Eq, &[Field(1), Word("cluster")])]),
+        If(&[
+            Let(0),
+            Concat(&[
+                Text("."),
+                If(&[Field(2), Text("relaxed"), Text("acquire")]),
+                Text("."),
+                Field(1),
+            ]),
+            Absent,
+        ]),
+        If(&[
+            Call(Func::Eq, &[Call(Func::TypeOf, &[Field(3)]), Word("i32")]),
+            Text(".parity"),
+            Absent,
+        ]),
+        Concat(&[
+            Text("mbarrier.try_wait"),
+            Let(2),
+            Text(".phase_type::primary"),
+            Let(1),
+            If(&[
+                Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
+                Text(".shared"),
+                Absent,
+            ]),
+            Text(".b64"),
+        ]),
+        Concat(&[
+            Text(".reg .b8 byte; "),
+            Let(3),
+            Text(" "),
+            Field(4),
+            Text("|"),
+            Field(5),
+            Text(", byte, ["),
+            Field(0),
+            Text("], "),
+            Field(3),
+        ]),
+    ],
+    tables: &[],
+    constraints: &[],
+    effect_rules: MBARRIER_TEST_WAIT.effect_rules,
+    requirements: &[
+        Requirement { when: Let(0), ptx: Int(80), sm: Int(90), among: &[] },
+        Requirement { when: Field(2), ptx: Int(86), sm: Absent, among: &[] },
+        Requirement { when: Let(2), ptx: Int(71), sm: Absent, among: &[] },
+        Requirement { when: Bool(true), ptx: Int(93), sm: Int(90), among: &[] },
+        Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] },
+    ],
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Text("{ "),
+                    Let(4),
+                    Affix(", ", &Field(7), ""),
+                    Text("; cvt.u16.u8 "),
+                    Field(6),
+                    Text(", byte; }"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Let(3),
     platform: &super::TARGETS,
 };
 
@@ -873,6 +1424,13 @@ pub static MBARRIER_WAIT: OpInfo = OpInfo {
             optional: true,
             ..Field::PLAIN
         },
+        Field {
+            name: "phase_type",
+            role: Role::Enum(<super::MbarrierPhaseType as Enum>::INFO),
+            domain: List(&[Word("primary"), If(&[Bool(true), Word("conditional"), Absent])]),
+            optional: true,
+            ..Field::PLAIN
+        },
     ],
     lets: &[
         Call(Func::Or, &[Field(1), Call(Func::Eq, &[Field(0), Word("cluster")])]),
@@ -888,6 +1446,7 @@ pub static MBARRIER_WAIT: OpInfo = OpInfo {
         ]),
         Concat(&[
             Text("mbarrier.try_wait.parity"),
+            Affix(".", &Field(5), ""),
             Let(1),
             If(&[
                 Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(2)]), Word("shared")]),
@@ -909,6 +1468,7 @@ pub static MBARRIER_WAIT: OpInfo = OpInfo {
         Requirement { when: Let(0), ptx: Int(80), sm: Int(90), among: &[] },
         Requirement { when: Field(1), ptx: Int(86), sm: Absent, among: &[] },
         Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] },
+        Requirement { when: Field(5), ptx: Int(93), sm: Int(90), among: &[] },
     ],
     lowerings: &[
         Lowering {

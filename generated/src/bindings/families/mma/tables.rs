@@ -63,6 +63,14 @@ pub static MMA_SYNC: OpInfo = OpInfo {
             ..Field::PLAIN
         },
         Field {
+            name: "rounding",
+            role: Role::Enum(<super::Rounding as Enum>::INFO),
+            when: Call(Func::Eq, &[Field(1), Word("f64")]),
+            domain: List(&[Word("rn"), Word("rz"), Word("rm"), Word("rp")]),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field {
             name: "f8f6f4",
             role: Role::Flag,
             when: Call(Func::And, &[Let(3), Call(Func::Eq, &[Field(0), Word("m16n8k32")])]),
@@ -154,7 +162,7 @@ pub static MMA_SYNC: OpInfo = OpInfo {
             Call(Func::Eq, &[Field(0), Word("m8n8k4")]),
             Call(Func::Eq, &[Field(1), Word("f16")]),
         ]),
-        Call(Func::Or, &[Field(9), Call(Func::And, &[Let(3), Call(Func::Not, &[Let(4)])])]),
+        Call(Func::Or, &[Field(10), Call(Func::And, &[Let(3), Call(Func::Not, &[Let(4)])])]),
         Concat(&[Field(5), Text("."), Field(1), Text("."), Field(2), Text("."), Field(3)]),
         Concat(&[
             Text("mma.sync.aligned."),
@@ -168,6 +176,7 @@ pub static MMA_SYNC: OpInfo = OpInfo {
             Text("."),
             Let(8),
             Affix(".", &Field(8), ""),
+            Affix(".", &Field(9), ""),
         ]),
     ],
     tables: &[
@@ -315,22 +324,25 @@ pub static MMA_SYNC: OpInfo = OpInfo {
     ],
     lowerings: &[
         Lowering {
-            when: Call(Func::And, &[
-                Call(Func::Eq, &[Field(0), Word("m8n8k128")]),
-                Call(Func::Eq, &[Field(8), Word("xor_popc")]),
+            when: Call(Func::Or, &[
+                Field(9),
+                Call(Func::And, &[
+                    Call(Func::Eq, &[Field(0), Word("m8n8k128")]),
+                    Call(Func::Eq, &[Field(8), Word("xor_popc")]),
+                ]),
             ]),
             built: true,
             form: Form::Asm {
                 text: Concat(&[
                     Let(9),
                     Text(" "),
-                    Field(13),
-                    Text(", "),
-                    Field(10),
+                    Field(14),
                     Text(", "),
                     Field(11),
                     Text(", "),
                     Field(12),
+                    Text(", "),
+                    Field(13),
                     Text(";"),
                 ]),
                 assume: Absent,
@@ -355,7 +367,7 @@ pub static MMA_SYNC: OpInfo = OpInfo {
                     Text("."),
                     If(&[Let(3), Let(8), Text("f64")]),
                 ]),
-                operands: &[Field(10), Field(11), Field(12)],
+                operands: &[Field(11), Field(12), Field(13)],
             },
             lacks: &[(Lack::Convergence, Bool(true)), (Lack::Anchor, Bool(true)), (Lack::Cse, Bool(true))],
         },
@@ -364,7 +376,7 @@ pub static MMA_SYNC: OpInfo = OpInfo {
             built: true,
             form: Form::Dialect {
                 name: "nvvm.mma.sync",
-                operands: &[Field(10), Field(11), Field(12)],
+                operands: &[Field(11), Field(12), Field(13)],
                 attributes: &[
                     ("shape", Let(2)),
                     ("b1Op", Field(8)),
@@ -660,6 +672,15 @@ pub static MMA_BLOCK_SCALE: OpInfo = OpInfo {
             ]),
             ..Field::PLAIN
         },
+        Field {
+            name: "four_factors",
+            role: Role::Flag,
+            when: Call(Func::And, &[
+                Call(Func::Eq, &[Field(0), Word("mxf4nvf4")]),
+                Call(Func::Eq, &[Field(3), Word("ue8m0")]),
+            ]),
+            ..Field::PLAIN
+        },
         Field { name: "a", role: Role::Operand, ty: Word("i32"), count: Int(4), ..Field::PLAIN },
         Field { name: "b", role: Role::Operand, ty: Word("i32"), count: Int(2), ..Field::PLAIN },
         Field {
@@ -731,7 +752,14 @@ pub static MMA_BLOCK_SCALE: OpInfo = OpInfo {
         If(&[
             Call(Func::Eq, &[Field(0), Word("mxf8f6f4")]),
             Int(1),
-            If(&[Call(Func::Eq, &[Field(3), Word("ue8m0")]), Int(2), Int(4)]),
+            If(&[
+                Call(Func::And, &[
+                    Call(Func::Eq, &[Field(3), Word("ue8m0")]),
+                    Call(Func::Not, &[Field(4)]),
+                ]),
+                Int(2),
+                Int(4),
+            ]),
         ]),
         Concat(&[Text("#nvvm.shape<m = 16, n = 8, k = "), Column(0, 0), Text(">")]),
         Concat(&[Text("#nvvm.scale_vec_size<x"), Let(0), Text(">")]),
@@ -748,6 +776,20 @@ pub static MMA_BLOCK_SCALE: OpInfo = OpInfo {
             Field(2),
             Text(".f32."),
             Field(3),
+        ]),
+        Concat(&[
+            Field(9),
+            Text(", {"),
+            Field(10),
+            Text(", "),
+            Field(11),
+            Text("}, "),
+            Field(12),
+            Text(", {"),
+            Field(13),
+            Text(", "),
+            Field(14),
+            Text("}"),
         ]),
     ],
     tables: &[
@@ -778,23 +820,47 @@ pub static MMA_BLOCK_SCALE: OpInfo = OpInfo {
             sm: Absent,
             among: &[Target::from_parts(120, Suffix::Family)],
         },
+        Requirement { when: Field(4), ptx: Int(91), sm: Absent, among: &[] },
     ],
     lowerings: &[
+        Lowering {
+            when: Field(4),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Text("mma.sync.aligned."),
+                    Let(3),
+                    Text(" "),
+                    Field(8),
+                    Text(", "),
+                    Field(5),
+                    Text(", "),
+                    Field(6),
+                    Text(", "),
+                    Field(7),
+                    Text(", "),
+                    Let(4),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
         Lowering {
             when: Bool(true),
             built: true,
             form: Form::Dialect {
                 name: "nvvm.mma.block_scale",
                 operands: &[
-                    Field(4),
                     Field(5),
                     Field(6),
-                    Field(8),
+                    Field(7),
                     Field(9),
                     Field(10),
                     Field(11),
                     Field(12),
                     Field(13),
+                    Field(14),
                 ],
                 attributes: &[
                     ("shape", Let(1)),
@@ -828,6 +894,15 @@ pub static MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
             domain: List(&[
                 Word("ue8m0"),
                 If(&[Call(Func::Eq, &[Field(0), Word("mxf4nvf4")]), Word("ue4m3"), Absent]),
+            ]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "four_factors",
+            role: Role::Flag,
+            when: Call(Func::And, &[
+                Call(Func::Eq, &[Field(0), Word("mxf4nvf4")]),
+                Call(Func::Eq, &[Field(3), Word("ue8m0")]),
             ]),
             ..Field::PLAIN
         },
@@ -899,7 +974,51 @@ pub static MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
             ..Field::PLAIN
         },
     ],
-    lets: MMA_BLOCK_SCALE.lets,
+    lets: &[
+        If(&[
+            Call(Func::Eq, &[Field(0), Word("mxf8f6f4")]),
+            Int(1),
+            If(&[
+                Call(Func::And, &[
+                    Call(Func::Eq, &[Field(3), Word("ue8m0")]),
+                    Call(Func::Not, &[Field(4)]),
+                ]),
+                Int(2),
+                Int(4),
+            ]),
+        ]),
+        Concat(&[Text("#nvvm.shape<m = 16, n = 8, k = "), Column(0, 0), Text(">")]),
+        Concat(&[Text("#nvvm.scale_vec_size<x"), Let(0), Text(">")]),
+        Concat(&[
+            Text("m16n8k"),
+            Column(0, 0),
+            Text(".row.col.kind::"),
+            Field(0),
+            Text(".block_scale.scale_vec::"),
+            Let(0),
+            Text("X.f32."),
+            Field(1),
+            Text("."),
+            Field(2),
+            Text(".f32."),
+            Field(3),
+        ]),
+        Concat(&[
+            Field(10),
+            Text(", {"),
+            Field(11),
+            Text(", "),
+            Field(12),
+            Text("}, "),
+            Field(13),
+            Text(", {"),
+            Field(14),
+            Text(", "),
+            Field(15),
+            Text("}"),
+        ]),
+        Concat(&[Text("mma.sp::ordered_metadata.sync.aligned."), Let(3)]),
+    ],
     tables: &[
         Table {
             keys: &[0, 1, 2],
@@ -928,6 +1047,7 @@ pub static MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
             sm: Absent,
             among: &[Target::from_parts(120, Suffix::Family)],
         },
+        Requirement { when: Field(4), ptx: Int(91), sm: Absent, among: &[] },
         Requirement {
             when: Call(Func::Not, &[Call(Func::Eq, &[Field(0), Word("mxf8f6f4")])]),
             ptx: Absent,
@@ -937,22 +1057,46 @@ pub static MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
     ],
     lowerings: &[
         Lowering {
+            when: Field(4),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Let(5),
+                    Text(" "),
+                    Field(8),
+                    Text(", "),
+                    Field(5),
+                    Text(", "),
+                    Field(6),
+                    Text(", "),
+                    Field(7),
+                    Text(", "),
+                    Field(9),
+                    Text(", 0, "),
+                    Let(4),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+        Lowering {
             when: Bool(true),
             built: true,
             form: Form::Dialect {
                 name: "nvvm.mma.sp.block_scale",
                 operands: &[
-                    Field(4),
                     Field(5),
                     Field(6),
-                    Field(8),
-                    Call(Func::Constant, &[Word("i32"), Int(0)]),
+                    Field(7),
                     Field(9),
+                    Call(Func::Constant, &[Word("i32"), Int(0)]),
                     Field(10),
                     Field(11),
                     Field(12),
                     Field(13),
                     Field(14),
+                    Field(15),
                 ],
                 attributes: &[
                     ("shape", Let(1)),
@@ -969,6 +1113,6 @@ pub static MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
             lacks: &[(Lack::Convergence, Bool(true)), (Lack::Anchor, Bool(true)), (Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Concat(&[Text("mma.sp::ordered_metadata.sync.aligned."), Let(3)]),
+    ptx: Let(5),
     platform: &super::TARGETS,
 };

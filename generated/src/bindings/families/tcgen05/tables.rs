@@ -19,16 +19,35 @@ pub static TCGEN05_ALLOC: OpInfo = OpInfo {
             ty: List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("shared")])]),
             ..Field::PLAIN
         },
+        Field { name: "exclusive", role: Role::Flag, ..Field::PLAIN },
         Field {
             name: "columns",
             role: Role::Operand,
-            domain: List(&[Int(32), Int(64), Int(128), Int(256), Int(512)]),
+            domain: If(&[
+                Field(2),
+                Call(Func::Range, &[Int(32), Int(576), Int(32)]),
+                List(&[Int(32), Int(64), Int(128), Int(256), Int(512)]),
+            ]),
             ty: Word("i32"),
             unenforced: true,
             ..Field::PLAIN
         },
     ],
-    lets: &[],
+    lets: &[
+        Concat(&[
+            Text("tcgen05.alloc"),
+            If(&[Field(2), Text(".exclusive"), Absent]),
+            Text("."),
+            Field(0),
+            Text(".sync.aligned"),
+            If(&[
+                Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(1)]), Word("shared")]),
+                Text(".shared::cta"),
+                Absent,
+            ]),
+            Text(".b32"),
+        ]),
+    ],
     tables: &[],
     constraints: &[],
     effect_rules: &[
@@ -47,14 +66,33 @@ pub static TCGEN05_ALLOC: OpInfo = OpInfo {
                 Target::from_parts(110, Suffix::Family),
             ],
         },
+        Requirement { when: Field(2), ptx: Int(94), sm: Absent, among: &[] },
+        Requirement {
+            when: Call(Func::And, &[
+                Field(2),
+                Call(Func::Lt, &[Int(512), Call(Func::Known, &[Field(3), Int(0)])]),
+            ]),
+            ptx: Absent,
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
     ],
     lowerings: &[
+        Lowering {
+            when: Field(2),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[Let(0), Text(" ["), Field(1), Text("], "), Field(3), Text(";")]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
         Lowering {
             when: Bool(true),
             built: true,
             form: Form::Dialect {
                 name: "nvvm.tcgen05.alloc",
-                operands: &[Field(1), Field(2)],
+                operands: &[Field(1), Field(3)],
                 attributes: &[("group", Field(0))],
                 segments: false,
                 packing: Packing::Auto,
@@ -62,17 +100,7 @@ pub static TCGEN05_ALLOC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("tcgen05.alloc."),
-        Field(0),
-        Text(".sync.aligned"),
-        If(&[
-            Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(1)]), Word("shared")]),
-            Text(".shared::cta"),
-            Absent,
-        ]),
-        Text(".b32"),
-    ]),
+    ptx: Let(0),
     platform: &super::TARGETS,
 };
 
@@ -92,16 +120,29 @@ pub static TCGEN05_DEALLOC: OpInfo = OpInfo {
             ty: Call(Func::Ptr, &[Word("tensor")]),
             ..Field::PLAIN
         },
+        Field { name: "exclusive", role: Role::Flag, ..Field::PLAIN },
         Field {
             name: "columns",
             role: Role::Operand,
-            domain: List(&[Int(32), Int(64), Int(128), Int(256), Int(512)]),
+            domain: If(&[
+                Field(2),
+                Call(Func::Range, &[Int(32), Int(576), Int(32)]),
+                List(&[Int(32), Int(64), Int(128), Int(256), Int(512)]),
+            ]),
             ty: Word("i32"),
             unenforced: true,
             ..Field::PLAIN
         },
     ],
-    lets: &[],
+    lets: &[
+        Concat(&[
+            Text("tcgen05.dealloc"),
+            If(&[Field(2), Text(".exclusive"), Absent]),
+            Text("."),
+            Field(0),
+            Text(".sync.aligned.b32"),
+        ]),
+    ],
     tables: &[],
     constraints: &[],
     effect_rules: &[
@@ -111,11 +152,20 @@ pub static TCGEN05_DEALLOC: OpInfo = OpInfo {
     requirements: TCGEN05_ALLOC.requirements,
     lowerings: &[
         Lowering {
+            when: Field(2),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[Let(0), Text(" "), Field(1), Text(", "), Field(3), Text(";")]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+        Lowering {
             when: Bool(true),
             built: true,
             form: Form::Dialect {
                 name: "nvvm.tcgen05.dealloc",
-                operands: &[Field(1), Field(2)],
+                operands: &[Field(1), Field(3)],
                 attributes: &[("group", Field(0))],
                 segments: false,
                 packing: Packing::Auto,
@@ -123,7 +173,7 @@ pub static TCGEN05_DEALLOC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("tcgen05.dealloc."), Field(0), Text(".sync.aligned.b32")]),
+    ptx: Let(0),
     platform: &super::TARGETS,
 };
 
@@ -145,7 +195,18 @@ pub static TCGEN05_RELINQUISH_ALLOC_PERMIT: OpInfo = OpInfo {
         (Effect::Writes(Place(Some(Resource::Tensor), None)), Bool(true)),
         (Effect::Convergent, Bool(true)),
     ],
-    requirements: TCGEN05_ALLOC.requirements,
+    requirements: &[
+        Requirement {
+            when: Bool(true),
+            ptx: Int(86),
+            sm: Absent,
+            among: &[
+                Target::from_parts(100, Suffix::Family),
+                Target::from_parts(101, Suffix::Family),
+                Target::from_parts(110, Suffix::Family),
+            ],
+        },
+    ],
     lowerings: &[
         Lowering {
             when: Bool(true),
@@ -175,7 +236,7 @@ pub static TCGEN05_FENCE: OpInfo = OpInfo {
         (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
         (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
     ],
-    requirements: TCGEN05_ALLOC.requirements,
+    requirements: TCGEN05_RELINQUISH_ALLOC_PERMIT.requirements,
     lowerings: &[
         Lowering {
             when: Bool(true),
@@ -207,7 +268,11 @@ pub static TCGEN05_COMMIT: OpInfo = OpInfo {
         Field {
             name: "mbarrier",
             role: Role::Operand,
-            ty: List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("shared")])]),
+            ty: List(&[
+                Call(Func::Ptr, &[Word("generic")]),
+                Call(Func::Ptr, &[Word("shared")]),
+                Call(Func::Ptr, &[Word("cluster")]),
+            ]),
             ..Field::PLAIN
         },
         Field {
@@ -217,8 +282,38 @@ pub static TCGEN05_COMMIT: OpInfo = OpInfo {
             optional: true,
             ..Field::PLAIN
         },
+        Field {
+            name: "multicast32",
+            role: Role::Operand,
+            when: Call(Func::Not, &[Field(2)]),
+            ty: Word("i32"),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field { name: "after_reading_a", role: Role::Flag, ..Field::PLAIN },
     ],
-    lets: &[],
+    lets: &[
+        If(&[Field(4), Text(".sync_restrict::shared::read::mma::a"), Absent]),
+        If(&[
+            Call(Func::Not, &[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(1)]), Word("generic")])]),
+            Text(".shared::cluster"),
+            Absent,
+        ]),
+        If(&[
+            Field(2),
+            Text(".multicast::cluster"),
+            If(&[Field(3), Text(".multicast::cluster::32b"), Absent]),
+        ]),
+        Concat(&[
+            Text("tcgen05.commit."),
+            Field(0),
+            Text(".mbarrier::arrive::one"),
+            Let(0),
+            Let(1),
+            Let(2),
+            Text(".b64"),
+        ]),
+    ],
     tables: &[],
     constraints: &[],
     effect_rules: &[
@@ -226,10 +321,52 @@ pub static TCGEN05_COMMIT: OpInfo = OpInfo {
         (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
         (Effect::Writes(Place(Some(Resource::Barrier), Some(1))), Bool(true)),
     ],
-    requirements: TCGEN05_ALLOC.requirements,
+    requirements: &[
+        Requirement {
+            when: Bool(true),
+            ptx: Int(86),
+            sm: Absent,
+            among: &[
+                Target::from_parts(100, Suffix::Family),
+                Target::from_parts(101, Suffix::Family),
+                Target::from_parts(110, Suffix::Family),
+            ],
+        },
+        Requirement {
+            when: Call(Func::Or, &[Field(3), Field(4)]),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
+    ],
     lowerings: &[
         Lowering {
-            when: Bool(true),
+            when: Call(Func::Or, &[
+                Call(Func::Or, &[
+                    Call(Func::Not, &[
+                        Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(1)]), Word("shared")]),
+                    ]),
+                    Field(3),
+                ]),
+                Field(4),
+            ]),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Let(3),
+                    Text(" ["),
+                    Field(1),
+                    Text("]"),
+                    Affix(", ", &Field(2), ""),
+                    Affix(", ", &Field(3), ""),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+        Lowering {
+            when: Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(1)]), Word("shared")]),
             built: true,
             form: Form::Dialect {
                 name: "nvvm.tcgen05.commit",
@@ -240,14 +377,20 @@ pub static TCGEN05_COMMIT: OpInfo = OpInfo {
             },
             lacks: &[(Lack::Memory, Bool(true))],
         },
+        Lowering {
+            when: Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(1)]), Word("generic")]),
+            built: false,
+            form: Form::Dialect {
+                name: "nvvm.tcgen05.commit",
+                operands: &[Field(1), Field(2)],
+                attributes: &[("group", Field(0))],
+                segments: false,
+                packing: Packing::Auto,
+            },
+            lacks: &[],
+        },
     ],
-    ptx: Concat(&[
-        Text("tcgen05.commit."),
-        Field(0),
-        Text(".mbarrier::arrive::one.shared::cluster"),
-        If(&[Field(2), Text(".multicast::cluster"), Absent]),
-        Text(".b64"),
-    ]),
+    ptx: Let(3),
     platform: &super::TARGETS,
 };
 
@@ -295,6 +438,7 @@ pub static TCGEN05_SHIFT: OpInfo = OpInfo {
                 Target::from_parts(100, Suffix::Arch),
                 Target::from_parts(101, Suffix::Arch),
                 Target::from_parts(103, Suffix::Arch),
+                Target::from_parts(107, Suffix::Arch),
                 Target::from_parts(110, Suffix::Arch),
             ],
         },
@@ -365,7 +509,7 @@ pub static TCGEN05_CP: OpInfo = OpInfo {
         (Effect::Writes(Place(Some(Resource::Tensor), Some(1))), Bool(true)),
         (Effect::Async("tcgen05.commit"), Bool(true)),
     ],
-    requirements: TCGEN05_ALLOC.requirements,
+    requirements: TCGEN05_RELINQUISH_ALLOC_PERMIT.requirements,
     lowerings: &[
         Lowering {
             when: Bool(true),

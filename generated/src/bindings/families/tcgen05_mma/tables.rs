@@ -54,10 +54,132 @@ pub static TCGEN05_MMA: OpInfo = OpInfo {
             optional: true,
             ..Field::PLAIN
         },
+        Field {
+            name: "collector_b",
+            role: Role::Enum(<super::CollectorOp as Enum>::INFO),
+            when: Call(Func::Not, &[Call(Func::Eq, &[Field(6), Word("i8")])]),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "lookup",
+            role: Role::Operand,
+            when: Call(Func::And, &[
+                Call(Func::Eq, &[Field(6), Word("f8f6f4")]),
+                Call(Func::Not, &[Field(8)]),
+            ]),
+            ty: Call(Func::Ptr, &[Word("tensor")]),
+            optional: true,
+            ..Field::PLAIN
+        },
     ],
-    lets: &[If(&[Bool(false), Text(".sp"), Absent]), If(&[Field(8), Text(".ashift"), Absent])],
+    lets: &[
+        If(&[Bool(false), Text(".sp"), Absent]),
+        Concat(&[
+            Text("["),
+            Field(0),
+            Text("], "),
+            If(&[
+                Call(Func::Eq, &[Call(Func::TypeOf, &[Field(1)]), Word("i64")]),
+                Concat(&[Field(1)]),
+                Concat(&[Text("["), Field(1), Text("]")]),
+            ]),
+            Text(", "),
+            Field(2),
+        ]),
+        Call(Func::Rem, &[
+            Call(Func::Add, &[Call(Func::Known, &[Field(3), Int(0)]), Int(4294967296)]),
+            Int(4294967296),
+        ]),
+        Call(Func::Mul, &[
+            Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(131072)]), Int(64)]),
+            Int(8),
+        ]),
+        Call(Func::Lt, &[Int(0), Let(3)]),
+        Call(Func::Eq, &[Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(4)]), Int(2)]), Int(1)]),
+        Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(128)]), Int(8)]),
+        If(&[
+            Let(4),
+            Call(Func::Mul, &[
+                Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(16777216)]), Int(32)]),
+                Int(16),
+            ]),
+            Absent,
+        ]),
+        Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(16)]), Int(4)]),
+        If(&[
+            Call(Func::In, &[Field(6), Word("f16")]),
+            Call(Func::And, &[Call(Func::Le, &[Let(8), Int(1)]), Call(Func::Le, &[Let(6), Int(1)])]),
+            If(&[
+                Call(Func::In, &[Field(6), Word("tf32")]),
+                Call(Func::And, &[
+                    Call(Func::Eq, &[Let(8), Int(1)]),
+                    Call(Func::Eq, &[Let(6), Int(2)]),
+                ]),
+                If(&[
+                    Call(Func::In, &[Field(6), Word("f8f6f4")]),
+                    Call(Func::And, &[
+                        Call(Func::Le, &[Let(8), Int(1)]),
+                        Call(Func::In, &[Let(6), List(&[Int(0), Int(1), Int(3), Int(4), Int(5)])]),
+                    ]),
+                    If(&[
+                        Call(Func::In, &[Field(6), Word("i8")]),
+                        Call(Func::And, &[
+                            Call(Func::Eq, &[Let(8), Int(2)]),
+                            Call(Func::Le, &[Let(6), Int(1)]),
+                        ]),
+                        Call(Func::And, &[
+                            Call(Func::Eq, &[Let(8), Int(2)]),
+                            Call(Func::Eq, &[Let(6), Int(3)]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        If(&[Field(11), Concat(&[Text(".collector::b::"), Field(11)]), Absent]),
+        Call(Func::And, &[
+            Call(Func::In, &[Field(6), List(&[Word("i8"), Word("f8f6f4")])]),
+            Call(Func::Eq, &[
+                Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(65536)]), Int(2)]),
+                Int(1),
+            ]),
+        ]),
+        If(&[Field(8), Text(".ashift"), Absent]),
+        Concat(&[
+            If(&[Field(10), Let(12), Absent]),
+            Text(".collector::a::"),
+            Field(5),
+            If(&[Call(Func::Not, &[Field(10)]), Let(12), Absent]),
+            Let(10),
+        ]),
+        Concat(&[
+            Field(3),
+            Affix(", ", &Field(10), ""),
+            Text(", "),
+            Field(4),
+            Affix(", ", &Field(9), ""),
+        ]),
+        Call(Func::Or, &[Call(Func::Eq, &[Field(6), Word("ti16")]), Field(11)]),
+        If(&[Field(12), Text(".decompress::lut::b"), Absent]),
+        Concat(&[Text("tcgen05.mma."), Field(7), Text(".kind::"), Field(6), Let(16), Let(13)]),
+    ],
     tables: &[],
     constraints: &[
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(4)]),
+                If(&[Bool(false), Let(5), Call(Func::Not, &[Let(5)])]),
+            ]),
+            message: Text("a descriptor is `sparse` exactly when the product is"),
+            blames: 3,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[Call(Func::Not, &[Let(4)]), Let(9)]),
+            message: Text("the descriptor's types are not of this kind"),
+            blames: 6,
+            unenforced: true,
+        },
         Constraint {
             holds: Call(Func::Or, &[
                 Call(Func::Not, &[Field(8)]),
@@ -66,6 +188,53 @@ pub static TCGEN05_MMA: OpInfo = OpInfo {
             message: Text("a shifted A cannot stay in the collector"),
             blames: 8,
             unenforced: false,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(4)]),
+                If(&[
+                    Call(Func::Eq, &[Field(7), Word("cta_1")]),
+                    Call(Func::In, &[Let(7), List(&[Int(64), Int(128)])]),
+                    Call(Func::In, &[Let(7), List(&[Int(128), Int(256)])]),
+                ]),
+            ]),
+            message: Text("`m` is 64 or 128 for one block, and 128 or 256 for a pair"),
+            blames: 7,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Or, &[
+                    Call(Func::Not, &[Let(4)]),
+                    Call(Func::Eq, &[Field(7), Word("cta_1")]),
+                ]),
+                Call(Func::Eq, &[
+                    Call(Func::Rem, &[
+                        Let(3),
+                        If(&[
+                            Call(Func::Or, &[
+                                Call(Func::In, &[Field(6), List(&[Word("i8"), Word("ti16")])]),
+                                Let(11),
+                            ]),
+                            Int(32),
+                            Int(16),
+                        ]),
+                    ]),
+                    Int(0),
+                ]),
+            ]),
+            message: Text("for a pair of blocks, `n` is a multiple of 16, or of 32 for integers and transposed bytes"),
+            blames: 7,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Field(8)]),
+                Call(Func::Not, &[Call(Func::In, &[Let(7), List(&[Int(32), Int(64)])])]),
+            ]),
+            message: Text("a shifted A has 128 or 256 rows"),
+            blames: 8,
+            unenforced: true,
         },
     ],
     effect_rules: &[
@@ -86,6 +255,18 @@ pub static TCGEN05_MMA: OpInfo = OpInfo {
             ],
         },
         Requirement {
+            when: Call(Func::And, &[
+                Let(4),
+                Call(Func::Eq, &[
+                    Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(536870912)]), Int(2)]),
+                    Int(1),
+                ]),
+            ]),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
+        Requirement {
             when: Call(Func::Eq, &[Field(6), Word("i8")]),
             ptx: Absent,
             sm: Absent,
@@ -94,6 +275,12 @@ pub static TCGEN05_MMA: OpInfo = OpInfo {
                 Target::from_parts(101, Suffix::Arch),
                 Target::from_parts(110, Suffix::Arch),
             ],
+        },
+        Requirement {
+            when: Call(Func::Eq, &[Field(6), Word("ti16")]),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
         },
         Requirement {
             when: Bool(true),
@@ -106,13 +293,42 @@ pub static TCGEN05_MMA: OpInfo = OpInfo {
             ],
         },
         Requirement {
+            when: Field(11),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
+        Requirement {
             when: Field(9),
             ptx: Absent,
             sm: Absent,
             among: &[Target::from_parts(100, Suffix::Family)],
         },
+        Requirement {
+            when: Field(12),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
     ],
     lowerings: &[
+        Lowering {
+            when: Call(Func::Or, &[Let(15), Field(12)]),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Let(17),
+                    Text(" "),
+                    Let(1),
+                    If(&[Field(12), Concat(&[Text(", ["), Field(12), Text("]")]), Absent]),
+                    Text(", "),
+                    Let(14),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
         Lowering {
             when: Bool(true),
             built: true,
@@ -139,18 +355,7 @@ pub static TCGEN05_MMA: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
-    ptx: Concat(&[
-        Text("tcgen05.mma"),
-        Let(0),
-        Text("."),
-        Field(7),
-        Text(".kind::"),
-        Field(6),
-        If(&[Field(10), Let(1), Absent]),
-        Text(".collector::a::"),
-        Field(5),
-        If(&[Call(Func::Not, &[Field(10)]), Let(1), Absent]),
-    ]),
+    ptx: Let(17),
     platform: &super::TARGETS,
 };
 
@@ -211,10 +416,120 @@ pub static TCGEN05_MMA_SP: OpInfo = OpInfo {
             optional: true,
             ..Field::PLAIN
         },
+        Field {
+            name: "collector_b",
+            role: Role::Enum(<super::CollectorOp as Enum>::INFO),
+            when: Call(Func::Not, &[Call(Func::Eq, &[Field(7), Word("i8")])]),
+            optional: true,
+            ..Field::PLAIN
+        },
     ],
-    lets: &[If(&[Bool(true), Text(".sp"), Absent]), If(&[Field(9), Text(".ashift"), Absent])],
+    lets: &[
+        If(&[Bool(true), Text(".sp"), Absent]),
+        Concat(&[
+            Text("["),
+            Field(0),
+            Text("], "),
+            If(&[
+                Call(Func::Eq, &[Call(Func::TypeOf, &[Field(1)]), Word("i64")]),
+                Concat(&[Field(1)]),
+                Concat(&[Text("["), Field(1), Text("]")]),
+            ]),
+            Text(", "),
+            Field(2),
+        ]),
+        Call(Func::Rem, &[
+            Call(Func::Add, &[Call(Func::Known, &[Field(3), Int(0)]), Int(4294967296)]),
+            Int(4294967296),
+        ]),
+        Call(Func::Mul, &[
+            Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(131072)]), Int(64)]),
+            Int(8),
+        ]),
+        Call(Func::Lt, &[Int(0), Let(3)]),
+        Call(Func::Eq, &[Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(4)]), Int(2)]), Int(1)]),
+        Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(128)]), Int(8)]),
+        If(&[
+            Let(4),
+            Call(Func::Mul, &[
+                Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(16777216)]), Int(32)]),
+                Int(16),
+            ]),
+            Absent,
+        ]),
+        Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(16)]), Int(4)]),
+        If(&[
+            Call(Func::In, &[Field(7), Word("f16")]),
+            Call(Func::And, &[Call(Func::Le, &[Let(8), Int(1)]), Call(Func::Le, &[Let(6), Int(1)])]),
+            If(&[
+                Call(Func::In, &[Field(7), Word("tf32")]),
+                Call(Func::And, &[
+                    Call(Func::Eq, &[Let(8), Int(1)]),
+                    Call(Func::Eq, &[Let(6), Int(2)]),
+                ]),
+                If(&[
+                    Call(Func::In, &[Field(7), Word("f8f6f4")]),
+                    Call(Func::And, &[
+                        Call(Func::Le, &[Let(8), Int(1)]),
+                        Call(Func::In, &[Let(6), List(&[Int(0), Int(1), Int(3), Int(4), Int(5)])]),
+                    ]),
+                    If(&[
+                        Call(Func::In, &[Field(7), Word("i8")]),
+                        Call(Func::And, &[
+                            Call(Func::Eq, &[Let(8), Int(2)]),
+                            Call(Func::Le, &[Let(6), Int(1)]),
+                        ]),
+                        Call(Func::And, &[
+                            Call(Func::Eq, &[Let(8), Int(2)]),
+                            Call(Func::Eq, &[Let(6), Int(3)]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        If(&[Field(12), Concat(&[Text(".collector::b::"), Field(12)]), Absent]),
+        Call(Func::And, &[
+            Call(Func::In, &[Field(7), List(&[Word("i8"), Word("f8f6f4")])]),
+            Call(Func::Eq, &[
+                Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(65536)]), Int(2)]),
+                Int(1),
+            ]),
+        ]),
+        If(&[Field(9), Text(".ashift"), Absent]),
+        Concat(&[
+            If(&[Field(11), Let(12), Absent]),
+            Text(".collector::a::"),
+            Field(5),
+            If(&[Call(Func::Not, &[Field(11)]), Let(12), Absent]),
+            Let(10),
+        ]),
+        Concat(&[
+            Field(3),
+            Affix(", ", &Field(11), ""),
+            Text(", "),
+            Field(4),
+            Affix(", ", &Field(10), ""),
+        ]),
+        Call(Func::Or, &[Call(Func::Eq, &[Field(7), Word("ti16")]), Field(12)]),
+        Concat(&[Text("tcgen05.mma.sp."), Field(8), Text(".kind::"), Field(7), Let(13)]),
+    ],
     tables: &[],
     constraints: &[
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(4)]),
+                If(&[Bool(true), Let(5), Call(Func::Not, &[Let(5)])]),
+            ]),
+            message: Text("a descriptor is `sparse` exactly when the product is"),
+            blames: 3,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[Call(Func::Not, &[Let(4)]), Let(9)]),
+            message: Text("the descriptor's types are not of this kind"),
+            blames: 7,
+            unenforced: true,
+        },
         Constraint {
             holds: Call(Func::Or, &[
                 Call(Func::Not, &[Field(9)]),
@@ -223,6 +538,53 @@ pub static TCGEN05_MMA_SP: OpInfo = OpInfo {
             message: Text("a shifted A cannot stay in the collector"),
             blames: 9,
             unenforced: false,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(4)]),
+                If(&[
+                    Call(Func::Eq, &[Field(8), Word("cta_1")]),
+                    Call(Func::In, &[Let(7), List(&[Int(64), Int(128)])]),
+                    Call(Func::In, &[Let(7), List(&[Int(128), Int(256)])]),
+                ]),
+            ]),
+            message: Text("`m` is 64 or 128 for one block, and 128 or 256 for a pair"),
+            blames: 8,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Or, &[
+                    Call(Func::Not, &[Let(4)]),
+                    Call(Func::Eq, &[Field(8), Word("cta_1")]),
+                ]),
+                Call(Func::Eq, &[
+                    Call(Func::Rem, &[
+                        Let(3),
+                        If(&[
+                            Call(Func::Or, &[
+                                Call(Func::In, &[Field(7), List(&[Word("i8"), Word("ti16")])]),
+                                Let(11),
+                            ]),
+                            Int(32),
+                            Int(16),
+                        ]),
+                    ]),
+                    Int(0),
+                ]),
+            ]),
+            message: Text("for a pair of blocks, `n` is a multiple of 16, or of 32 for integers and transposed bytes"),
+            blames: 8,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Field(9)]),
+                Call(Func::Not, &[Call(Func::In, &[Let(7), List(&[Int(32), Int(64)])])]),
+            ]),
+            message: Text("a shifted A has 128 or 256 rows"),
+            blames: 9,
+            unenforced: true,
         },
     ],
     effect_rules: TCGEN05_MMA.effect_rules,
@@ -238,6 +600,18 @@ pub static TCGEN05_MMA_SP: OpInfo = OpInfo {
             ],
         },
         Requirement {
+            when: Call(Func::And, &[
+                Let(4),
+                Call(Func::Eq, &[
+                    Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(536870912)]), Int(2)]),
+                    Int(1),
+                ]),
+            ]),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
+        Requirement {
             when: Call(Func::Eq, &[Field(7), Word("i8")]),
             ptx: Absent,
             sm: Absent,
@@ -246,6 +620,12 @@ pub static TCGEN05_MMA_SP: OpInfo = OpInfo {
                 Target::from_parts(101, Suffix::Arch),
                 Target::from_parts(110, Suffix::Arch),
             ],
+        },
+        Requirement {
+            when: Call(Func::Eq, &[Field(7), Word("ti16")]),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
         },
         Requirement {
             when: Bool(true),
@@ -258,6 +638,12 @@ pub static TCGEN05_MMA_SP: OpInfo = OpInfo {
             ],
         },
         Requirement {
+            when: Field(12),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
+        Requirement {
             when: Field(10),
             ptx: Absent,
             sm: Absent,
@@ -265,6 +651,24 @@ pub static TCGEN05_MMA_SP: OpInfo = OpInfo {
         },
     ],
     lowerings: &[
+        Lowering {
+            when: Let(15),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Let(16),
+                    Text(" "),
+                    Let(1),
+                    Text(", ["),
+                    Field(6),
+                    Text("], "),
+                    Let(14),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
         Lowering {
             when: Bool(true),
             built: true,
@@ -292,18 +696,7 @@ pub static TCGEN05_MMA_SP: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
-    ptx: Concat(&[
-        Text("tcgen05.mma"),
-        Let(0),
-        Text("."),
-        Field(8),
-        Text(".kind::"),
-        Field(7),
-        If(&[Field(11), Let(1), Absent]),
-        Text(".collector::a::"),
-        Field(5),
-        If(&[Call(Func::Not, &[Field(11)]), Let(1), Absent]),
-    ]),
+    ptx: Let(16),
     platform: &super::TARGETS,
 };
 
@@ -356,10 +749,169 @@ pub static TCGEN05_MMA_BLOCK_SCALE: OpInfo = OpInfo {
             ]),
             ..Field::PLAIN
         },
+        Field { name: "scale_vec", role: Role::Flag, ..Field::PLAIN },
+        Field {
+            name: "collector_b",
+            role: Role::Enum(<super::CollectorOp as Enum>::INFO),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "lookup",
+            role: Role::Operand,
+            when: Call(Func::Eq, &[Field(9), Word("mxf8f6f4")]),
+            ty: Call(Func::Ptr, &[Word("tensor")]),
+            optional: true,
+            ..Field::PLAIN
+        },
     ],
-    lets: &[If(&[Bool(false), Text(".sp"), Absent]), Text("#nvvm.tcgen05_mma_block_scale<default>")],
+    lets: &[
+        If(&[Bool(false), Text(".sp"), Absent]),
+        Concat(&[
+            Text("["),
+            Field(0),
+            Text("], "),
+            If(&[
+                Call(Func::Eq, &[Call(Func::TypeOf, &[Field(1)]), Word("i64")]),
+                Concat(&[Field(1)]),
+                Concat(&[Text("["), Field(1), Text("]")]),
+            ]),
+            Text(", "),
+            Field(2),
+        ]),
+        Call(Func::Rem, &[
+            Call(Func::Add, &[Call(Func::Known, &[Field(3), Int(0)]), Int(4294967296)]),
+            Int(4294967296),
+        ]),
+        Call(Func::Mul, &[
+            Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(131072)]), Int(64)]),
+            Int(8),
+        ]),
+        Call(Func::Lt, &[Int(0), Let(3)]),
+        Call(Func::Eq, &[Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(4)]), Int(2)]), Int(1)]),
+        Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(128)]), Int(8)]),
+        If(&[Field(12), Concat(&[Text(".collector::b::"), Field(12)]), Absent]),
+        If(&[
+            Let(4),
+            Call(Func::Mul, &[
+                Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(134217728)]), Int(4)]),
+                Int(128),
+            ]),
+            Absent,
+        ]),
+        Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(8388608)]), Int(4)]),
+        Call(Func::And, &[
+            Let(4),
+            Call(Func::Eq, &[Call(Func::Div, &[Let(2), Int(2147483648)]), Int(1)]),
+        ]),
+        Call(Func::And, &[
+            Call(Func::Eq, &[Field(9), Word("mxf8f6f4")]),
+            Call(Func::Eq, &[
+                Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(65536)]), Int(2)]),
+                Int(1),
+            ]),
+        ]),
+        Text("#nvvm.tcgen05_mma_block_scale<default>"),
+        If(&[
+            Field(11),
+            Concat(&[
+                Text("scale_vec::"),
+                If(&[
+                    Call(Func::Eq, &[Field(9), Word("mxf8f6f4")]),
+                    Int(1),
+                    If(&[Call(Func::Eq, &[Field(10), Word("block32")]), Int(2), Int(4)]),
+                ]),
+                Text("X"),
+            ]),
+            Concat(&[Field(10)]),
+        ]),
+        Concat(&[Text("."), Let(13), Text(".collector::a::"), Field(5), Let(7)]),
+        Concat(&[Field(3), Text(", ["), Field(7), Text("], ["), Field(8), Text("], "), Field(4)]),
+        Call(Func::Or, &[Field(11), Field(12)]),
+        If(&[Field(13), Text(".decompress::lut::b"), Absent]),
+        Concat(&[
+            Text("tcgen05.mma."),
+            Field(6),
+            Text(".kind::"),
+            Field(9),
+            Text(".block_scale"),
+            Let(17),
+            Let(14),
+        ]),
+    ],
     tables: &[],
-    constraints: &[],
+    constraints: &[
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(4)]),
+                If(&[Bool(false), Let(5), Call(Func::Not, &[Let(5)])]),
+            ]),
+            message: Text("a descriptor is `sparse` exactly when the product is"),
+            blames: 3,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(4)]),
+                Call(Func::And, &[
+                    Call(Func::Or, &[
+                        Call(Func::Eq, &[Field(9), Word("mxf8f6f4")]),
+                        Call(Func::Eq, &[Let(6), Int(1)]),
+                    ]),
+                    Call(Func::Or, &[
+                        Call(Func::Eq, &[Field(9), Word("mxf4nvf4")]),
+                        Call(Func::Eq, &[Let(9), Int(1)]),
+                    ]),
+                ]),
+            ]),
+            message: Text("the descriptor's types are not of this kind"),
+            blames: 9,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Or, &[
+                    Call(Func::Or, &[Call(Func::Not, &[Let(4)]), Call(Func::Not, &[Let(5)])]),
+                    Call(Func::Eq, &[Field(6), Word("cta_1")]),
+                ]),
+                Call(Func::Eq, &[Let(8), Int(256)]),
+            ]),
+            message: Text("a sparse product of a pair of blocks has an `m` of 256"),
+            blames: 6,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(4)]),
+                If(&[
+                    Call(Func::Eq, &[Field(6), Word("cta_1")]),
+                    Call(Func::In, &[Let(8), List(&[Int(64), Int(128)])]),
+                    Call(Func::In, &[Let(8), List(&[Int(128), Int(256)])]),
+                ]),
+            ]),
+            message: Text("`m` is 64 or 128 for one block, and 128 or 256 for a pair"),
+            blames: 6,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Or, &[
+                    Call(Func::Not, &[Let(4)]),
+                    Call(Func::Eq, &[Field(6), Word("cta_1")]),
+                ]),
+                Call(Func::Eq, &[
+                    Call(Func::Rem, &[
+                        Let(3),
+                        If(&[Call(Func::Or, &[Bool(false), Let(11)]), Int(32), Int(16)]),
+                    ]),
+                    Int(0),
+                ]),
+            ]),
+            message: Text("for a pair of blocks, `n` is a multiple of 16, or of 32 for integers and transposed bytes"),
+            blames: 9,
+            unenforced: true,
+        },
+    ],
     effect_rules: TCGEN05_MMA.effect_rules,
     requirements: &[
         Requirement {
@@ -382,9 +934,95 @@ pub static TCGEN05_MMA_BLOCK_SCALE: OpInfo = OpInfo {
                 Target::from_parts(110, Suffix::Family),
             ],
         },
-        Requirement { when: Bool(true), ptx: Int(88), sm: Absent, among: &[] },
+        Requirement {
+            when: Field(12),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
+        Requirement {
+            when: Call(Func::And, &[
+                Let(4),
+                Call(Func::Or, &[
+                    Call(Func::Eq, &[Let(9), Int(2)]),
+                    Call(Func::And, &[
+                        Call(Func::Eq, &[Let(9), Int(0)]),
+                        Call(Func::Eq, &[Field(10), Word("block32")]),
+                    ]),
+                ]),
+            ]),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
+        Requirement {
+            when: Call(Func::Or, &[
+                Call(Func::And, &[
+                    Let(4),
+                    Call(Func::Eq, &[
+                        Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(8)]), Int(2)]),
+                        Int(1),
+                    ]),
+                ]),
+                Call(Func::And, &[Let(10), Call(Func::Eq, &[Field(9), Word("mxf8f6f4")])]),
+            ]),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
+        Requirement {
+            when: Call(Func::And, &[
+                Let(10),
+                Call(Func::Not, &[Call(Func::Eq, &[Field(9), Word("mxf8f6f4")])]),
+            ]),
+            ptx: Absent,
+            sm: Absent,
+            among: &[Target::from_parts(103, Suffix::Arch), Target::from_parts(107, Suffix::Arch)],
+        },
+        Requirement { when: Call(Func::Not, &[Field(11)]), ptx: Int(88), sm: Absent, among: &[] },
+        Requirement {
+            when: Call(Func::Eq, &[Field(9), Word("mxf4nvf4")]),
+            ptx: Int(87),
+            sm: Absent,
+            among: &[],
+        },
+        Requirement {
+            when: Field(11),
+            ptx: Absent,
+            sm: Absent,
+            among: &[
+                Target::from_parts(100, Suffix::Arch),
+                Target::from_parts(101, Suffix::Arch),
+                Target::from_parts(103, Suffix::Arch),
+                Target::from_parts(107, Suffix::Arch),
+                Target::from_parts(110, Suffix::Arch),
+            ],
+        },
+        Requirement {
+            when: Field(13),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
     ],
     lowerings: &[
+        Lowering {
+            when: Call(Func::Or, &[Let(16), Field(13)]),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Let(18),
+                    Text(" "),
+                    Let(1),
+                    If(&[Field(13), Concat(&[Text(", ["), Field(13), Text("]")]), Absent]),
+                    Text(", "),
+                    Let(15),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
         Lowering {
             when: Bool(true),
             built: true,
@@ -411,7 +1049,7 @@ pub static TCGEN05_MMA_BLOCK_SCALE: OpInfo = OpInfo {
                 attributes: &[
                     ("kind", Field(9)),
                     ("ctaGroup", Field(6)),
-                    ("blockScale", Let(1)),
+                    ("blockScale", Let(12)),
                     ("collectorOp", Field(5)),
                 ],
                 segments: false,
@@ -420,18 +1058,7 @@ pub static TCGEN05_MMA_BLOCK_SCALE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("tcgen05.mma"),
-        Let(0),
-        Text("."),
-        Field(6),
-        Text(".kind::"),
-        Field(9),
-        Text(".block_scale."),
-        Field(10),
-        Text(".collector::a::"),
-        Field(5),
-    ]),
+    ptx: Let(18),
     platform: &super::TARGETS,
 };
 
@@ -490,10 +1117,167 @@ pub static TCGEN05_MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
             ]),
             ..Field::PLAIN
         },
+        Field { name: "scale_vec", role: Role::Flag, ..Field::PLAIN },
+        Field {
+            name: "collector_b",
+            role: Role::Enum(<super::CollectorOp as Enum>::INFO),
+            optional: true,
+            ..Field::PLAIN
+        },
     ],
-    lets: &[If(&[Bool(true), Text(".sp"), Absent]), Text("#nvvm.tcgen05_mma_block_scale<default>")],
+    lets: &[
+        If(&[Bool(true), Text(".sp"), Absent]),
+        Concat(&[
+            Text("["),
+            Field(0),
+            Text("], "),
+            If(&[
+                Call(Func::Eq, &[Call(Func::TypeOf, &[Field(1)]), Word("i64")]),
+                Concat(&[Field(1)]),
+                Concat(&[Text("["), Field(1), Text("]")]),
+            ]),
+            Text(", "),
+            Field(2),
+        ]),
+        Call(Func::Rem, &[
+            Call(Func::Add, &[Call(Func::Known, &[Field(3), Int(0)]), Int(4294967296)]),
+            Int(4294967296),
+        ]),
+        Call(Func::Mul, &[
+            Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(131072)]), Int(64)]),
+            Int(8),
+        ]),
+        Call(Func::Lt, &[Int(0), Let(3)]),
+        Call(Func::Eq, &[Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(4)]), Int(2)]), Int(1)]),
+        Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(128)]), Int(8)]),
+        If(&[Field(13), Concat(&[Text(".collector::b::"), Field(13)]), Absent]),
+        If(&[
+            Let(4),
+            Call(Func::Mul, &[
+                Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(134217728)]), Int(4)]),
+                Int(128),
+            ]),
+            Absent,
+        ]),
+        Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(8388608)]), Int(4)]),
+        Call(Func::And, &[
+            Let(4),
+            Call(Func::Eq, &[Call(Func::Div, &[Let(2), Int(2147483648)]), Int(1)]),
+        ]),
+        Call(Func::And, &[
+            Call(Func::Eq, &[Field(10), Word("mxf8f6f4")]),
+            Call(Func::Eq, &[
+                Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(65536)]), Int(2)]),
+                Int(1),
+            ]),
+        ]),
+        Text("#nvvm.tcgen05_mma_block_scale<default>"),
+        If(&[
+            Field(12),
+            Concat(&[
+                Text("scale_vec::"),
+                If(&[
+                    Call(Func::Eq, &[Field(10), Word("mxf8f6f4")]),
+                    Int(1),
+                    If(&[Call(Func::Eq, &[Field(11), Word("block32")]), Int(2), Int(4)]),
+                ]),
+                Text("X"),
+            ]),
+            Concat(&[Field(11)]),
+        ]),
+        Concat(&[Text("."), Let(13), Text(".collector::a::"), Field(5), Let(7)]),
+        Concat(&[Field(3), Text(", ["), Field(8), Text("], ["), Field(9), Text("], "), Field(4)]),
+        Call(Func::Or, &[Field(12), Field(13)]),
+        Concat(&[
+            Text("tcgen05.mma.sp."),
+            Field(7),
+            Text(".kind::"),
+            Field(10),
+            Text(".block_scale"),
+            Let(14),
+        ]),
+        If(&[
+            Call(Func::And, &[
+                Let(4),
+                Call(Func::Not, &[Call(Func::Eq, &[Field(10), Word("mxf8f6f4")])]),
+            ]),
+            Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(4096)]), Int(2)]),
+            Absent,
+        ]),
+    ],
     tables: &[],
-    constraints: &[],
+    constraints: &[
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(4)]),
+                If(&[Bool(true), Let(5), Call(Func::Not, &[Let(5)])]),
+            ]),
+            message: Text("a descriptor is `sparse` exactly when the product is"),
+            blames: 3,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(4)]),
+                Call(Func::And, &[
+                    Call(Func::Or, &[
+                        Call(Func::Eq, &[Field(10), Word("mxf8f6f4")]),
+                        Call(Func::Eq, &[Let(6), Int(1)]),
+                    ]),
+                    Call(Func::Or, &[
+                        Call(Func::Eq, &[Field(10), Word("mxf4nvf4")]),
+                        Call(Func::Eq, &[Let(9), Int(1)]),
+                    ]),
+                ]),
+            ]),
+            message: Text("the descriptor's types are not of this kind"),
+            blames: 10,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Or, &[
+                    Call(Func::Or, &[Call(Func::Not, &[Let(4)]), Call(Func::Not, &[Let(5)])]),
+                    Call(Func::Eq, &[Field(7), Word("cta_1")]),
+                ]),
+                Call(Func::Eq, &[Let(8), Int(256)]),
+            ]),
+            message: Text("a sparse product of a pair of blocks has an `m` of 256"),
+            blames: 7,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(4)]),
+                If(&[
+                    Call(Func::Eq, &[Field(7), Word("cta_1")]),
+                    Call(Func::In, &[Let(8), List(&[Int(64), Int(128)])]),
+                    Call(Func::In, &[Let(8), List(&[Int(128), Int(256)])]),
+                ]),
+            ]),
+            message: Text("`m` is 64 or 128 for one block, and 128 or 256 for a pair"),
+            blames: 7,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Or, &[
+                    Call(Func::Not, &[Let(4)]),
+                    Call(Func::Eq, &[Field(7), Word("cta_1")]),
+                ]),
+                Call(Func::Eq, &[
+                    Call(Func::Rem, &[
+                        Let(3),
+                        If(&[Call(Func::Or, &[Bool(false), Let(11)]), Int(32), Int(16)]),
+                    ]),
+                    Int(0),
+                ]),
+            ]),
+            message: Text("for a pair of blocks, `n` is a multiple of 16, or of 32 for integers and transposed bytes"),
+            blames: 10,
+            unenforced: true,
+        },
+    ],
     effect_rules: TCGEN05_MMA.effect_rules,
     requirements: &[
         Requirement {
@@ -516,9 +1300,72 @@ pub static TCGEN05_MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
                 Target::from_parts(110, Suffix::Family),
             ],
         },
-        Requirement { when: Bool(true), ptx: Int(88), sm: Absent, among: &[] },
         Requirement {
-            when: Call(Func::Not, &[Call(Func::Eq, &[Field(10), Word("mxf8f6f4")])]),
+            when: Field(13),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
+        Requirement {
+            when: Call(Func::And, &[
+                Let(4),
+                Call(Func::Or, &[
+                    Call(Func::Eq, &[Let(9), Int(2)]),
+                    Call(Func::And, &[
+                        Call(Func::Eq, &[Let(9), Int(0)]),
+                        Call(Func::Eq, &[Field(11), Word("block32")]),
+                    ]),
+                ]),
+            ]),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
+        Requirement {
+            when: Call(Func::Or, &[
+                Call(Func::And, &[
+                    Let(4),
+                    Call(Func::Eq, &[
+                        Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(8)]), Int(2)]),
+                        Int(1),
+                    ]),
+                ]),
+                Call(Func::And, &[Let(10), Call(Func::Eq, &[Field(10), Word("mxf8f6f4")])]),
+            ]),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
+        Requirement {
+            when: Call(Func::And, &[
+                Let(10),
+                Call(Func::Not, &[Call(Func::Eq, &[Field(10), Word("mxf8f6f4")])]),
+            ]),
+            ptx: Absent,
+            sm: Absent,
+            among: &[Target::from_parts(103, Suffix::Arch), Target::from_parts(107, Suffix::Arch)],
+        },
+        Requirement { when: Call(Func::Not, &[Field(12)]), ptx: Int(88), sm: Absent, among: &[] },
+        Requirement {
+            when: Call(Func::Eq, &[Field(10), Word("mxf4nvf4")]),
+            ptx: Int(87),
+            sm: Absent,
+            among: &[],
+        },
+        Requirement {
+            when: Field(12),
+            ptx: Absent,
+            sm: Absent,
+            among: &[
+                Target::from_parts(100, Suffix::Arch),
+                Target::from_parts(101, Suffix::Arch),
+                Target::from_parts(103, Suffix::Arch),
+                Target::from_parts(107, Suffix::Arch),
+                Target::from_parts(110, Suffix::Arch),
+            ],
+        },
+        Requirement {
+            when: Call(Func::Eq, &[Let(18), Int(0)]),
             ptx: Absent,
             sm: Absent,
             among: &[
@@ -528,8 +1375,44 @@ pub static TCGEN05_MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
                 Target::from_parts(110, Suffix::Arch),
             ],
         },
+        Requirement {
+            when: Call(Func::Eq, &[Let(18), Int(1)]),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Arch)],
+        },
+        Requirement {
+            when: Call(Func::Not, &[Call(Func::Eq, &[Field(10), Word("mxf8f6f4")])]),
+            ptx: Absent,
+            sm: Absent,
+            among: &[
+                Target::from_parts(100, Suffix::Arch),
+                Target::from_parts(101, Suffix::Arch),
+                Target::from_parts(103, Suffix::Arch),
+                Target::from_parts(107, Suffix::Arch),
+                Target::from_parts(110, Suffix::Arch),
+            ],
+        },
     ],
     lowerings: &[
+        Lowering {
+            when: Let(16),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Let(17),
+                    Text(" "),
+                    Let(1),
+                    Text(", ["),
+                    Field(6),
+                    Text("], "),
+                    Let(15),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
         Lowering {
             when: Bool(true),
             built: true,
@@ -556,7 +1439,7 @@ pub static TCGEN05_MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
                 attributes: &[
                     ("kind", Field(10)),
                     ("ctaGroup", Field(7)),
-                    ("blockScale", Let(1)),
+                    ("blockScale", Let(12)),
                     ("collectorOp", Field(5)),
                 ],
                 segments: false,
@@ -565,18 +1448,7 @@ pub static TCGEN05_MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("tcgen05.mma"),
-        Let(0),
-        Text("."),
-        Field(7),
-        Text(".kind::"),
-        Field(10),
-        Text(".block_scale."),
-        Field(11),
-        Text(".collector::a::"),
-        Field(5),
-    ]),
+    ptx: Let(17),
     platform: &super::TARGETS,
 };
 
@@ -615,9 +1487,118 @@ pub static TCGEN05_MMA_WS: OpInfo = OpInfo {
             ..Field::PLAIN
         },
     ],
-    lets: &[If(&[Bool(false), Text(".sp"), Absent])],
+    lets: &[
+        If(&[Bool(false), Text(".sp"), Absent]),
+        Concat(&[
+            Text("["),
+            Field(0),
+            Text("], "),
+            If(&[
+                Call(Func::Eq, &[Call(Func::TypeOf, &[Field(1)]), Word("i64")]),
+                Concat(&[Field(1)]),
+                Concat(&[Text("["), Field(1), Text("]")]),
+            ]),
+            Text(", "),
+            Field(2),
+        ]),
+        Call(Func::Rem, &[
+            Call(Func::Add, &[Call(Func::Known, &[Field(3), Int(0)]), Int(4294967296)]),
+            Int(4294967296),
+        ]),
+        Call(Func::Mul, &[
+            Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(131072)]), Int(64)]),
+            Int(8),
+        ]),
+        Call(Func::Lt, &[Int(0), Let(3)]),
+        Call(Func::Eq, &[Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(4)]), Int(2)]), Int(1)]),
+        Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(128)]), Int(8)]),
+        If(&[
+            Let(4),
+            Call(Func::Mul, &[
+                Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(16777216)]), Int(32)]),
+                Int(16),
+            ]),
+            Absent,
+        ]),
+        Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(16)]), Int(4)]),
+        If(&[
+            Call(Func::In, &[Field(6), Word("f16")]),
+            Call(Func::And, &[Call(Func::Le, &[Let(8), Int(1)]), Call(Func::Le, &[Let(6), Int(1)])]),
+            If(&[
+                Call(Func::In, &[Field(6), Word("tf32")]),
+                Call(Func::And, &[
+                    Call(Func::Eq, &[Let(8), Int(1)]),
+                    Call(Func::Eq, &[Let(6), Int(2)]),
+                ]),
+                If(&[
+                    Call(Func::In, &[Field(6), Word("f8f6f4")]),
+                    Call(Func::And, &[
+                        Call(Func::Le, &[Let(8), Int(1)]),
+                        Call(Func::In, &[Let(6), List(&[Int(0), Int(1), Int(3), Int(4), Int(5)])]),
+                    ]),
+                    If(&[
+                        Call(Func::In, &[Field(6), Word("i8")]),
+                        Call(Func::And, &[
+                            Call(Func::Eq, &[Let(8), Int(2)]),
+                            Call(Func::Le, &[Let(6), Int(1)]),
+                        ]),
+                        Call(Func::And, &[
+                            Call(Func::Eq, &[Let(8), Int(2)]),
+                            Call(Func::Eq, &[Let(6), Int(3)]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        Concat(&[
+            Text("tcgen05.mma.ws"),
+            Let(0),
+            Text(".cta_group::1.kind::"),
+            Field(6),
+            Text(".collector::"),
+            Field(7),
+            Text("::"),
+            Field(5),
+        ]),
+        Concat(&[Field(3), Text(", "), Field(4), Affix(", ", &Field(8), "")]),
+    ],
     tables: &[],
-    constraints: &[],
+    constraints: &[
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(4)]),
+                If(&[Bool(false), Let(5), Call(Func::Not, &[Let(5)])]),
+            ]),
+            message: Text("a descriptor is `sparse` exactly when the product is"),
+            blames: 3,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[Call(Func::Not, &[Let(4)]), Let(9)]),
+            message: Text("the descriptor's types are not of this kind"),
+            blames: 6,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(4)]),
+                Call(Func::And, &[
+                    Call(Func::In, &[Let(7), List(&[Int(32), Int(64), Int(128)])]),
+                    Call(Func::In, &[
+                        Let(3),
+                        List(&[
+                            Int(64),
+                            Int(128),
+                            If(&[Call(Func::Not, &[Let(5)]), Int(256), Absent]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+            message: Text("with stationary weights, `m` is 32, 64 or 128, and `n` is 64, 128 or, if dense, 256"),
+            blames: 3,
+            unenforced: true,
+        },
+    ],
     effect_rules: TCGEN05_MMA.effect_rules,
     requirements: &[
         Requirement {
@@ -631,6 +1612,18 @@ pub static TCGEN05_MMA_WS: OpInfo = OpInfo {
             ],
         },
         Requirement {
+            when: Call(Func::And, &[
+                Let(4),
+                Call(Func::Eq, &[
+                    Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(536870912)]), Int(2)]),
+                    Int(1),
+                ]),
+            ]),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
+        Requirement {
             when: Call(Func::Eq, &[Field(6), Word("i8")]),
             ptx: Absent,
             sm: Absent,
@@ -640,8 +1633,23 @@ pub static TCGEN05_MMA_WS: OpInfo = OpInfo {
                 Target::from_parts(110, Suffix::Arch),
             ],
         },
+        Requirement {
+            when: Call(Func::Eq, &[Field(6), Word("ti16")]),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
     ],
     lowerings: &[
+        Lowering {
+            when: Call(Func::Eq, &[Field(6), Word("ti16")]),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[Let(10), Text(" "), Let(1), Text(", "), Let(11), Text(";")]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
         Lowering {
             when: Bool(true),
             built: true,
@@ -655,16 +1663,7 @@ pub static TCGEN05_MMA_WS: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
-    ptx: Concat(&[
-        Text("tcgen05.mma.ws"),
-        Let(0),
-        Text(".cta_group::1.kind::"),
-        Field(6),
-        Text(".collector::"),
-        Field(7),
-        Text("::"),
-        Field(5),
-    ]),
+    ptx: Let(10),
     platform: &super::TARGETS,
 };
 
@@ -709,9 +1708,118 @@ pub static TCGEN05_MMA_WS_SP: OpInfo = OpInfo {
             ..Field::PLAIN
         },
     ],
-    lets: &[If(&[Bool(true), Text(".sp"), Absent])],
+    lets: &[
+        If(&[Bool(true), Text(".sp"), Absent]),
+        Concat(&[
+            Text("["),
+            Field(0),
+            Text("], "),
+            If(&[
+                Call(Func::Eq, &[Call(Func::TypeOf, &[Field(1)]), Word("i64")]),
+                Concat(&[Field(1)]),
+                Concat(&[Text("["), Field(1), Text("]")]),
+            ]),
+            Text(", "),
+            Field(2),
+        ]),
+        Call(Func::Rem, &[
+            Call(Func::Add, &[Call(Func::Known, &[Field(3), Int(0)]), Int(4294967296)]),
+            Int(4294967296),
+        ]),
+        Call(Func::Mul, &[
+            Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(131072)]), Int(64)]),
+            Int(8),
+        ]),
+        Call(Func::Lt, &[Int(0), Let(3)]),
+        Call(Func::Eq, &[Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(4)]), Int(2)]), Int(1)]),
+        Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(128)]), Int(8)]),
+        If(&[
+            Let(4),
+            Call(Func::Mul, &[
+                Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(16777216)]), Int(32)]),
+                Int(16),
+            ]),
+            Absent,
+        ]),
+        Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(16)]), Int(4)]),
+        If(&[
+            Call(Func::In, &[Field(7), Word("f16")]),
+            Call(Func::And, &[Call(Func::Le, &[Let(8), Int(1)]), Call(Func::Le, &[Let(6), Int(1)])]),
+            If(&[
+                Call(Func::In, &[Field(7), Word("tf32")]),
+                Call(Func::And, &[
+                    Call(Func::Eq, &[Let(8), Int(1)]),
+                    Call(Func::Eq, &[Let(6), Int(2)]),
+                ]),
+                If(&[
+                    Call(Func::In, &[Field(7), Word("f8f6f4")]),
+                    Call(Func::And, &[
+                        Call(Func::Le, &[Let(8), Int(1)]),
+                        Call(Func::In, &[Let(6), List(&[Int(0), Int(1), Int(3), Int(4), Int(5)])]),
+                    ]),
+                    If(&[
+                        Call(Func::In, &[Field(7), Word("i8")]),
+                        Call(Func::And, &[
+                            Call(Func::Eq, &[Let(8), Int(2)]),
+                            Call(Func::Le, &[Let(6), Int(1)]),
+                        ]),
+                        Call(Func::And, &[
+                            Call(Func::Eq, &[Let(8), Int(2)]),
+                            Call(Func::Eq, &[Let(6), Int(3)]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        Concat(&[
+            Text("tcgen05.mma.ws"),
+            Let(0),
+            Text(".cta_group::1.kind::"),
+            Field(7),
+            Text(".collector::"),
+            Field(8),
+            Text("::"),
+            Field(5),
+        ]),
+        Concat(&[Field(3), Text(", "), Field(4), Affix(", ", &Field(9), "")]),
+    ],
     tables: &[],
-    constraints: &[],
+    constraints: &[
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(4)]),
+                If(&[Bool(true), Let(5), Call(Func::Not, &[Let(5)])]),
+            ]),
+            message: Text("a descriptor is `sparse` exactly when the product is"),
+            blames: 3,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[Call(Func::Not, &[Let(4)]), Let(9)]),
+            message: Text("the descriptor's types are not of this kind"),
+            blames: 7,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(4)]),
+                Call(Func::And, &[
+                    Call(Func::In, &[Let(7), List(&[Int(32), Int(64), Int(128)])]),
+                    Call(Func::In, &[
+                        Let(3),
+                        List(&[
+                            Int(64),
+                            Int(128),
+                            If(&[Call(Func::Not, &[Let(5)]), Int(256), Absent]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+            message: Text("with stationary weights, `m` is 32, 64 or 128, and `n` is 64, 128 or, if dense, 256"),
+            blames: 3,
+            unenforced: true,
+        },
+    ],
     effect_rules: TCGEN05_MMA.effect_rules,
     requirements: &[
         Requirement {
@@ -725,6 +1833,18 @@ pub static TCGEN05_MMA_WS_SP: OpInfo = OpInfo {
             ],
         },
         Requirement {
+            when: Call(Func::And, &[
+                Let(4),
+                Call(Func::Eq, &[
+                    Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(536870912)]), Int(2)]),
+                    Int(1),
+                ]),
+            ]),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
+        Requirement {
             when: Call(Func::Eq, &[Field(7), Word("i8")]),
             ptx: Absent,
             sm: Absent,
@@ -734,8 +1854,32 @@ pub static TCGEN05_MMA_WS_SP: OpInfo = OpInfo {
                 Target::from_parts(110, Suffix::Arch),
             ],
         },
+        Requirement {
+            when: Call(Func::Eq, &[Field(7), Word("ti16")]),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
     ],
     lowerings: &[
+        Lowering {
+            when: Call(Func::Eq, &[Field(7), Word("ti16")]),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Let(10),
+                    Text(" "),
+                    Let(1),
+                    Text(", ["),
+                    Field(6),
+                    Text("], "),
+                    Let(11),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
         Lowering {
             when: Bool(true),
             built: true,
@@ -749,15 +1893,6 @@ pub static TCGEN05_MMA_WS_SP: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
-    ptx: Concat(&[
-        Text("tcgen05.mma.ws"),
-        Let(0),
-        Text(".cta_group::1.kind::"),
-        Field(7),
-        Text(".collector::"),
-        Field(8),
-        Text("::"),
-        Field(5),
-    ]),
+    ptx: Let(10),
     platform: &super::TARGETS,
 };

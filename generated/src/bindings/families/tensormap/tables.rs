@@ -21,7 +21,7 @@ pub static TENSORMAP_REPLACE: OpInfo = OpInfo {
         Field {
             name: "dim",
             role: Role::Int,
-            when: Let(0),
+            when: Let(1),
             domain: Call(Func::Range, &[Int(0), Int(4)]),
             ..Field::PLAIN
         },
@@ -40,7 +40,7 @@ pub static TENSORMAP_REPLACE: OpInfo = OpInfo {
                     ]),
                 ]),
             ]),
-            ty: Let(1),
+            ty: Let(2),
             ..Field::PLAIN
         },
         Field {
@@ -73,8 +73,24 @@ pub static TENSORMAP_REPLACE: OpInfo = OpInfo {
             when: Call(Func::Eq, &[Field(1), Word("fill")]),
             ..Field::PLAIN
         },
+        Field {
+            name: "alloc_class",
+            role: Role::Enum(<super::TensorMapAllocClass as Enum>::INFO),
+            when: Call(Func::Eq, &[Field(1), Word("global_address")]),
+            optional: true,
+            ..Field::PLAIN
+        },
     ],
     lets: &[
+        If(&[
+            Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("global")]),
+            Text(".global"),
+            If(&[
+                Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
+                Text(".shared::cta"),
+                Text(""),
+            ]),
+        ]),
         Call(Func::In, &[
             Field(1),
             List(&[
@@ -222,21 +238,13 @@ pub static TENSORMAP_REPLACE: OpInfo = OpInfo {
                 ]),
             ]),
         ]),
-        If(&[
-            Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("global")]),
-            Text(".global"),
-            If(&[
-                Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
-                Text(".shared::cta"),
-                Text(""),
-            ]),
-        ]),
         Concat(&[
             Text("tensormap.replace.tile."),
             Field(1),
-            Let(3),
+            Affix(".", &Field(9), ""),
+            Let(0),
             Text(".b1024.b"),
-            Call(Func::Bits, &[Let(1)]),
+            Call(Func::Bits, &[Let(2)]),
         ]),
         If(&[
             Call(Func::In, &[Field(1), Word("global_address")]),
@@ -302,14 +310,18 @@ pub static TENSORMAP_REPLACE: OpInfo = OpInfo {
             when: Call(Func::Eq, &[Field(6), Word("bytes96")]),
             ptx: Int(88),
             sm: Absent,
-            among: &[Target::from_parts(103, Suffix::Arch)],
+            among: &[Target::from_parts(103, Suffix::Arch), Target::from_parts(107, Suffix::Arch)],
         },
+        Requirement { when: Field(9), ptx: Int(95), sm: Absent, among: &[] },
     ],
     lowerings: &[
         Lowering {
             when: Call(Func::Or, &[
-                Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("generic")]),
-                Field(7),
+                Call(Func::Or, &[
+                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("generic")]),
+                    Field(7),
+                ]),
+                Field(9),
             ]),
             built: true,
             form: Form::Asm {
@@ -320,7 +332,7 @@ pub static TENSORMAP_REPLACE: OpInfo = OpInfo {
                     Text("]"),
                     Affix(", ", &Field(2), ""),
                     Affix(", ", &Field(3), ""),
-                    Affix(", ", &Let(2), ""),
+                    Affix(", ", &Let(3), ""),
                     Text(";"),
                 ]),
                 assume: Absent,
@@ -334,15 +346,146 @@ pub static TENSORMAP_REPLACE: OpInfo = OpInfo {
                 name: Concat(&[Text("llvm.nvvm.tensormap.replace."), Let(5)]),
                 operands: &[
                     Field(0),
-                    If(&[Let(0), Call(Func::Constant, &[Word("i32"), Field(2)]), Absent]),
+                    If(&[Let(1), Call(Func::Constant, &[Word("i32"), Field(2)]), Absent]),
                     Field(3),
-                    Call(Func::Constant, &[Word("i32"), Let(2)]),
+                    Call(Func::Constant, &[Word("i32"), Let(3)]),
                 ],
             },
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
     ptx: Let(4),
+    platform: &super::TARGETS,
+};
+
+pub static TENSORMAP_REPLACE_ALLOC_CLASS: OpInfo = OpInfo {
+    name: "tensormap.replace.alloc_class",
+    rust_name: "tensormap_replace_alloc_class",
+    fields: &[
+        Field {
+            name: "map",
+            role: Role::Operand,
+            ty: List(&[
+                Call(Func::Ptr, &[Word("global")]),
+                Call(Func::Ptr, &[Word("shared")]),
+                Call(Func::Ptr, &[Word("generic")]),
+            ]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "alloc_class",
+            role: Role::Enum(<super::TensorMapAllocClass as Enum>::INFO),
+            domain: List(&[Word("small"), Word("large")]),
+            ..Field::PLAIN
+        },
+    ],
+    lets: &[
+        If(&[
+            Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("global")]),
+            Text(".global"),
+            If(&[
+                Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
+                Text(".shared::cta"),
+                Text(""),
+            ]),
+        ]),
+    ],
+    tables: &[],
+    constraints: &[],
+    effect_rules: TENSORMAP_REPLACE.effect_rules,
+    requirements: &[
+        Requirement {
+            when: Bool(true),
+            ptx: Int(83),
+            sm: Absent,
+            among: &[
+                Target::from_parts(90, Suffix::Arch),
+                Target::from_parts(100, Suffix::Family),
+                Target::from_parts(101, Suffix::Family),
+                Target::from_parts(110, Suffix::Family),
+                Target::from_parts(120, Suffix::Family),
+            ],
+        },
+        Requirement { when: Bool(true), ptx: Int(95), sm: Absent, among: &[] },
+    ],
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Text("tensormap.replace.tile."),
+                    Field(1),
+                    Let(0),
+                    Text(".b1024 ["),
+                    Field(0),
+                    Text("];"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[
+        Text("tensormap.replace.tile."),
+        Field(1),
+        Let(0),
+        Text(".b1024 ["),
+        Field(0),
+        Text("];"),
+    ]),
+    platform: &super::TARGETS,
+};
+
+pub static TENSORMAP_QUERY_ALLOC_CLASS_LARGE: OpInfo = OpInfo {
+    name: "tensormap.query.alloc_class_large",
+    rust_name: "tensormap_query_alloc_class_large",
+    fields: &[
+        Field {
+            name: "map",
+            role: Role::Operand,
+            ty: List(&[
+                Call(Func::Ptr, &[Word("global")]),
+                Call(Func::Ptr, &[Word("shared")]),
+                Call(Func::Ptr, &[Word("generic")]),
+            ]),
+            ..Field::PLAIN
+        },
+        Field { name: "large", role: Role::Result, ty: Word("i1"), ..Field::PLAIN },
+    ],
+    lets: TENSORMAP_REPLACE_ALLOC_CLASS.lets,
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Reads(Place(None, Some(0))), Bool(true)), (Effect::Volatile, Bool(true))],
+    requirements: TENSORMAP_REPLACE_ALLOC_CLASS.requirements,
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Text("tensormap.query.alloc_class_large"),
+                    Let(0),
+                    Text(".b1024 "),
+                    Field(1),
+                    Text(", ["),
+                    Field(0),
+                    Text("];"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[
+        Text("tensormap.query.alloc_class_large"),
+        Let(0),
+        Text(".b1024 "),
+        Field(1),
+        Text(", ["),
+        Field(0),
+        Text("];"),
+    ]),
     platform: &super::TARGETS,
 };
 

@@ -47,12 +47,22 @@ pub static TMA_LOAD: OpInfo = OpInfo {
                 Field(2),
                 List(&[Word("im2col"), Word("im2col_w"), Word("im2col_w_128")]),
             ]),
+            domain: If(&[
+                Call(Func::In, &[Field(2), Word("im2col")]),
+                Let(0),
+                If(&[
+                    Call(Func::In, &[Field(2), Word("im2col_w")]),
+                    Call(Func::Range, &[Int(0), Int(511)]),
+                    Call(Func::Range, &[Int(0), Int(31)]),
+                ]),
+            ]),
             ty: Word("i16"),
             count: If(&[
                 Call(Func::Eq, &[Field(2), Word("im2col")]),
                 Call(Func::Sub, &[Call(Func::Count, &[Field(3)]), Int(2)]),
                 Int(2),
             ]),
+            unenforced: true,
             ..Field::PLAIN
         },
         Field {
@@ -68,6 +78,14 @@ pub static TMA_LOAD: OpInfo = OpInfo {
             optional: true,
             ..Field::PLAIN
         },
+        Field {
+            name: "multicast32",
+            role: Role::Operand,
+            when: Call(Func::Not, &[Field(6)]),
+            ty: Word("i32"),
+            optional: true,
+            ..Field::PLAIN
+        },
         Field { name: "l2_hint", role: Role::Operand, ty: Word("i64"), optional: true, ..Field::PLAIN },
         Field {
             name: "group",
@@ -76,40 +94,164 @@ pub static TMA_LOAD: OpInfo = OpInfo {
             ..Field::PLAIN
         },
         Field { name: "predicate", role: Role::Operand, ty: Word("i1"), optional: true, ..Field::PLAIN },
+        Field {
+            name: "report",
+            role: Role::Enum(<super::CopyReport as Enum>::INFO),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "base",
+            role: Role::Operand,
+            ty: Call(Func::Ptr, &[Word("global")]),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "sizes",
+            role: Role::Operand,
+            when: Call(Func::And, &[Field(12), Call(Func::Eq, &[Field(2), Word("tile")])]),
+            domain: Call(Func::Range, &[Int(0), Int(255)]),
+            ty: Word("i16"),
+            count: Let(1),
+            optional: true,
+            unenforced: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "strides",
+            role: Role::Operand,
+            when: Call(Func::And, &[Field(13), Call(Func::Lt, &[Int(1), Let(1)])]),
+            ty: Word("i32"),
+            count: Call(Func::Sub, &[Let(1), Int(1)]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "high_strides",
+            role: Role::Operand,
+            when: Call(Func::And, &[Field(13), Call(Func::Lt, &[Int(1), Let(1)])]),
+            ty: Word("i16"),
+            ..Field::PLAIN
+        },
     ],
     lets: &[
+        If(&[
+            Call(Func::In, &[Call(Func::Count, &[Field(3)]), Int(3)]),
+            Call(Func::Range, &[Int(-32768), Int(65535)]),
+            If(&[
+                Call(Func::In, &[Call(Func::Count, &[Field(3)]), Int(4)]),
+                Call(Func::Range, &[Int(0), Int(255)]),
+                Call(Func::Range, &[Int(0), Int(31)]),
+            ]),
+        ]),
         If(&[Call(Func::Eq, &[Field(2), Word("gather4")]), Int(2), Call(Func::Count, &[Field(3)])]),
         Text("mbarrier::complete_tx::bytes"),
-        If(&[Field(6), Text(".multicast::cluster"), Absent]),
-        If(&[Field(7), Text(".L2::cache_hint"), Absent]),
+        If(&[
+            Field(6),
+            Text(".multicast::cluster"),
+            If(&[Field(7), Text(".multicast::cluster::32b"), Absent]),
+        ]),
+        If(&[Field(8), Text(".L2::cache_hint"), Absent]),
+        Call(Func::Or, &[
+            Call(Func::Or, &[
+                Call(Func::Or, &[
+                    Call(Func::Or, &[
+                        Call(Func::Lt, &[Call(Func::Known, &[Field(3), Int(0)]), Int(0)]),
+                        Call(Func::Lt, &[Call(Func::Known, &[Field(3), Int(1)]), Int(0)]),
+                    ]),
+                    Call(Func::Lt, &[Call(Func::Known, &[Field(3), Int(2)]), Int(0)]),
+                ]),
+                Call(Func::Lt, &[Call(Func::Known, &[Field(3), Int(3)]), Int(0)]),
+            ]),
+            Call(Func::Lt, &[Call(Func::Known, &[Field(3), Int(4)]), Int(0)]),
+        ]),
+        Call(Func::Or, &[
+            Call(Func::Or, &[
+                Call(Func::Or, &[
+                    Call(Func::Or, &[
+                        Call(Func::Lt, &[Int(0), Call(Func::Known, &[Field(3), Int(0)])]),
+                        Call(Func::Lt, &[Int(0), Call(Func::Known, &[Field(3), Int(1)])]),
+                    ]),
+                    Call(Func::Lt, &[Int(0), Call(Func::Known, &[Field(3), Int(2)])]),
+                ]),
+                Call(Func::Lt, &[Int(0), Call(Func::Known, &[Field(3), Int(3)])]),
+            ]),
+            Call(Func::Lt, &[Int(0), Call(Func::Known, &[Field(3), Int(4)])]),
+        ]),
+        Concat(&[
+            If(&[Field(12), Text(".override::global_address"), Absent]),
+            If(&[
+                Field(13),
+                Concat(&[
+                    Text(".override::global_dim"),
+                    If(&[Call(Func::Lt, &[Int(1), Let(1)]), Text("_stride"), Absent]),
+                ]),
+                Absent,
+            ]),
+        ]),
+        Concat(&[
+            Text("["),
+            Field(1),
+            Affix(", ", &Field(12), ""),
+            Affix(", ", &Field(13), ""),
+            Affix(", ", &Field(14), ""),
+            Affix(", ", &Field(15), ""),
+            Text(", "),
+            Field(3),
+            Text("]"),
+        ]),
         Call(Func::Or, &[
             Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(5)]), Word("cluster")]),
             Call(Func::And, &[
                 Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
-                Call(Func::Or, &[Field(6), Field(8)]),
+                Call(Func::Or, &[Let(3), Field(9)]),
             ]),
         ]),
         Call(Func::And, &[
             Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
-            Call(Func::Not, &[Let(4)]),
+            Call(Func::Not, &[Let(9)]),
         ]),
-        Concat(&[Text("shared::"), If(&[Let(5), Text("cta"), Text("cluster")]), Text(".global")]),
+        Concat(&[Text("shared::"), If(&[Let(10), Text("cta"), Text("cluster")]), Text(".global")]),
+        Concat(&[Affix(".", &Field(11), ""), Let(3), Let(4), Affix(".", &Field(9), ""), Let(7)]),
         Concat(&[
             Text("cp.async.bulk.tensor."),
-            Let(0),
+            Let(1),
             Text("d."),
-            Let(6),
+            Let(11),
             Text("."),
             Field(2),
             Text("."),
-            Let(1),
             Let(2),
-            Let(3),
-            Affix(".", &Field(8), ""),
+            Let(12),
         ]),
     ],
     tables: &[],
-    constraints: &[],
+    constraints: &[
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Call(Func::Eq, &[Field(2), Word("im2col_w")])]),
+                Call(Func::Not, &[Call(Func::Lt, &[Int(31), Call(Func::Known, &[Field(4), Int(1)])])]),
+            ]),
+            message: Text("the offset after the halo must be below 32"),
+            blames: 4,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Field(13)]),
+                Call(Func::Not, &[Call(Func::Or, &[Let(6), Let(5)])]),
+            ]),
+            message: Text("with `sizes`, every coordinate must be 0"),
+            blames: 13,
+            unenforced: false,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[Call(Func::Not, &[Field(13)]), Call(Func::Not, &[Field(6)])]),
+            message: Text("with `sizes`, use `multicast32`"),
+            blames: 13,
+            unenforced: false,
+        },
+    ],
     effect_rules: &[
         (Effect::Reads(Place(Some(Resource::Global), Some(1))), Bool(true)),
         (Effect::Reads(Place(Some(Resource::Constant), Some(1))), Bool(true)),
@@ -117,7 +259,7 @@ pub static TMA_LOAD: OpInfo = OpInfo {
         (Effect::Reads(Place(None, Some(5))), Bool(true)),
         (Effect::Writes(Place(None, Some(5))), Bool(true)),
         (Effect::Async("mbarrier.try_wait"), Bool(true)),
-        (Effect::Writes(Place(Some(Resource::Cluster), None)), Field(6)),
+        (Effect::Writes(Place(Some(Resource::Cluster), None)), Let(3)),
         (Effect::Writes(Place(None, Some(0))), Bool(true)),
     ],
     requirements: &[
@@ -128,12 +270,30 @@ pub static TMA_LOAD: OpInfo = OpInfo {
             sm: Int(100),
             among: &[],
         },
-        Requirement { when: Let(5), ptx: Int(86), sm: Absent, among: &[] },
+        Requirement {
+            when: Field(7),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
+        Requirement {
+            when: Field(11),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
+        Requirement {
+            when: Field(12),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
+        Requirement { when: Let(10), ptx: Int(86), sm: Absent, among: &[] },
         Requirement {
             when: Call(Func::Or, &[
-                Call(Func::Or, &[Field(8), Call(Func::Eq, &[Field(2), Word("im2col_w_128")])]),
+                Call(Func::Or, &[Field(9), Call(Func::Eq, &[Field(2), Word("im2col_w_128")])]),
                 Call(Func::And, &[
-                    Call(Func::Not, &[Let(5)]),
+                    Call(Func::Not, &[Let(10)]),
                     Call(Func::In, &[Field(2), List(&[Word("im2col_w"), Word("gather4")])]),
                 ]),
             ]),
@@ -148,24 +308,29 @@ pub static TMA_LOAD: OpInfo = OpInfo {
     ],
     lowerings: &[
         Lowering {
-            when: Call(Func::Or, &[Field(9), Let(4)]),
+            when: Call(Func::Or, &[
+                Call(Func::Or, &[
+                    Call(Func::Or, &[Call(Func::Or, &[Field(10), Let(9)]), Field(7)]),
+                    Field(11),
+                ]),
+                Field(12),
+            ]),
             built: true,
             form: Form::Asm {
                 text: Concat(&[
-                    Affix("@", &Field(9), " "),
-                    Let(7),
+                    Affix("@", &Field(10), " "),
+                    Let(13),
                     Text(" ["),
                     Field(0),
-                    Text("], ["),
-                    Field(1),
-                    Text(", "),
-                    Field(3),
-                    Text("], ["),
+                    Text("], "),
+                    Let(8),
+                    Text(", ["),
                     Field(5),
                     Text("]"),
                     Affix(", ", &Field(4), ""),
                     Affix(", ", &Field(6), ""),
                     Affix(", ", &Field(7), ""),
+                    Affix(", ", &Field(8), ""),
                     Text(";"),
                 ]),
                 assume: Absent,
@@ -177,11 +342,11 @@ pub static TMA_LOAD: OpInfo = OpInfo {
             built: true,
             form: Form::Dialect {
                 name: "nvvm.cp.async.bulk.tensor.shared.cluster.global",
-                operands: &[Field(0), Field(1), Field(3), Field(5), Field(4), Field(6), Field(7), Field(9)],
+                operands: &[Field(0), Field(1), Field(3), Field(5), Field(4), Field(6), Field(8), Field(10)],
                 attributes: &[
                     ("mode", Field(2)),
                     ("isCTAOnly", Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")])),
-                    ("group", Field(8)),
+                    ("group", Field(9)),
                 ],
                 segments: true,
                 packing: Packing::Auto,
@@ -189,7 +354,7 @@ pub static TMA_LOAD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(7),
+    ptx: Let(13),
     platform: &super::TARGETS,
 };
 
@@ -231,22 +396,156 @@ pub static TMA_PREFETCH: OpInfo = OpInfo {
                 Field(1),
                 List(&[Word("im2col"), Word("im2col_w"), Word("im2col_w_128")]),
             ]),
+            domain: If(&[
+                Call(Func::In, &[Field(1), Word("im2col")]),
+                Let(0),
+                If(&[
+                    Call(Func::In, &[Field(1), Word("im2col_w")]),
+                    Call(Func::Range, &[Int(0), Int(511)]),
+                    Call(Func::Range, &[Int(0), Int(31)]),
+                ]),
+            ]),
             ty: Word("i16"),
             count: If(&[
                 Call(Func::Eq, &[Field(1), Word("im2col")]),
                 Call(Func::Sub, &[Call(Func::Count, &[Field(2)]), Int(2)]),
                 Int(2),
             ]),
+            unenforced: true,
             ..Field::PLAIN
         },
         Field { name: "l2_hint", role: Role::Operand, ty: Word("i64"), optional: true, ..Field::PLAIN },
+        Field {
+            name: "evict_last",
+            role: Role::Flag,
+            when: Call(Func::Not, &[Field(4)]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "base",
+            role: Role::Operand,
+            ty: Call(Func::Ptr, &[Word("global")]),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "sizes",
+            role: Role::Operand,
+            when: Call(Func::And, &[Field(6), Call(Func::Eq, &[Field(1), Word("tile")])]),
+            domain: Call(Func::Range, &[Int(0), Int(255)]),
+            ty: Word("i16"),
+            count: Let(1),
+            optional: true,
+            unenforced: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "strides",
+            role: Role::Operand,
+            when: Call(Func::And, &[Field(7), Call(Func::Lt, &[Int(1), Let(1)])]),
+            ty: Word("i32"),
+            count: Call(Func::Sub, &[Let(1), Int(1)]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "high_strides",
+            role: Role::Operand,
+            when: Call(Func::And, &[Field(7), Call(Func::Lt, &[Int(1), Let(1)])]),
+            ty: Word("i16"),
+            ..Field::PLAIN
+        },
     ],
     lets: &[
+        If(&[
+            Call(Func::In, &[Call(Func::Count, &[Field(2)]), Int(3)]),
+            Call(Func::Range, &[Int(-32768), Int(65535)]),
+            If(&[
+                Call(Func::In, &[Call(Func::Count, &[Field(2)]), Int(4)]),
+                Call(Func::Range, &[Int(0), Int(255)]),
+                Call(Func::Range, &[Int(0), Int(31)]),
+            ]),
+        ]),
         If(&[Call(Func::Eq, &[Field(1), Word("gather4")]), Int(2), Call(Func::Count, &[Field(2)])]),
         If(&[Field(4), Text(".L2::cache_hint"), Absent]),
+        If(&[Field(5), Text(".L2::evict_last"), Let(2)]),
+        Call(Func::Or, &[
+            Call(Func::Or, &[
+                Call(Func::Or, &[
+                    Call(Func::Or, &[
+                        Call(Func::Lt, &[Call(Func::Known, &[Field(2), Int(0)]), Int(0)]),
+                        Call(Func::Lt, &[Call(Func::Known, &[Field(2), Int(1)]), Int(0)]),
+                    ]),
+                    Call(Func::Lt, &[Call(Func::Known, &[Field(2), Int(2)]), Int(0)]),
+                ]),
+                Call(Func::Lt, &[Call(Func::Known, &[Field(2), Int(3)]), Int(0)]),
+            ]),
+            Call(Func::Lt, &[Call(Func::Known, &[Field(2), Int(4)]), Int(0)]),
+        ]),
+        Call(Func::Or, &[
+            Call(Func::Or, &[
+                Call(Func::Or, &[
+                    Call(Func::Or, &[
+                        Call(Func::Lt, &[Int(0), Call(Func::Known, &[Field(2), Int(0)])]),
+                        Call(Func::Lt, &[Int(0), Call(Func::Known, &[Field(2), Int(1)])]),
+                    ]),
+                    Call(Func::Lt, &[Int(0), Call(Func::Known, &[Field(2), Int(2)])]),
+                ]),
+                Call(Func::Lt, &[Int(0), Call(Func::Known, &[Field(2), Int(3)])]),
+            ]),
+            Call(Func::Lt, &[Int(0), Call(Func::Known, &[Field(2), Int(4)])]),
+        ]),
+        Concat(&[
+            If(&[Field(6), Text(".override::global_address"), Absent]),
+            If(&[
+                Field(7),
+                Concat(&[
+                    Text(".override::global_dim"),
+                    If(&[Call(Func::Lt, &[Int(1), Let(1)]), Text("_stride"), Absent]),
+                ]),
+                Absent,
+            ]),
+        ]),
+        Concat(&[
+            Text("["),
+            Field(0),
+            Affix(", ", &Field(6), ""),
+            Affix(", ", &Field(7), ""),
+            Affix(", ", &Field(8), ""),
+            Affix(", ", &Field(9), ""),
+            Text(", "),
+            Field(2),
+            Text("]"),
+        ]),
+        Concat(&[
+            Text("cp.async.bulk.prefetch.tensor."),
+            Let(1),
+            Text("d.L2.global."),
+            Field(1),
+            Let(3),
+            Let(6),
+        ]),
     ],
     tables: &[],
-    constraints: &[],
+    constraints: &[
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("im2col_w")])]),
+                Call(Func::Not, &[Call(Func::Lt, &[Int(31), Call(Func::Known, &[Field(3), Int(1)])])]),
+            ]),
+            message: Text("the offset after the halo must be below 32"),
+            blames: 3,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Field(7)]),
+                Call(Func::Not, &[Call(Func::Or, &[Let(5), Let(4)])]),
+            ]),
+            message: Text("with `sizes`, every coordinate must be 0"),
+            blames: 7,
+            unenforced: false,
+        },
+    ],
     effect_rules: &[
         (Effect::Reads(Place(Some(Resource::Global), Some(0))), Bool(true)),
         (Effect::Reads(Place(Some(Resource::Constant), Some(0))), Bool(true)),
@@ -262,6 +561,18 @@ pub static TMA_PREFETCH: OpInfo = OpInfo {
             among: &[],
         },
         Requirement {
+            when: Field(5),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
+        Requirement {
+            when: Field(6),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
+        Requirement {
             when: Call(Func::Not, &[Call(Func::In, &[Field(1), List(&[Word("tile"), Word("im2col")])])]),
             ptx: Int(86),
             sm: Absent,
@@ -273,6 +584,22 @@ pub static TMA_PREFETCH: OpInfo = OpInfo {
         },
     ],
     lowerings: &[
+        Lowering {
+            when: Call(Func::Or, &[Field(5), Field(6)]),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Let(8),
+                    Text(" "),
+                    Let(7),
+                    Affix(", ", &Field(3), ""),
+                    Affix(", ", &Field(4), ""),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
         Lowering {
             when: Bool(true),
             built: true,
@@ -286,7 +613,230 @@ pub static TMA_PREFETCH: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("cp.async.bulk.prefetch.tensor."), Let(0), Text("d.L2.global."), Field(1), Let(1)]),
+    ptx: Let(8),
+    platform: &super::TARGETS,
+};
+
+pub static TMA_APPLY_PRIORITY: OpInfo = OpInfo {
+    name: "applypriority.async.bulk.tensor",
+    rust_name: "tma_apply_priority",
+    fields: &[
+        Field {
+            name: "map",
+            role: Role::Operand,
+            ty: Call(Func::Ptr, &[Word("generic")]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "mode",
+            role: Role::Enum(<super::TmaLoadMode as Enum>::INFO),
+            default: Word("tile"),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "coords",
+            role: Role::Operand,
+            ty: Word("i32"),
+            count: If(&[
+                Call(Func::In, &[Field(1), Word("tile")]),
+                Call(Func::Range, &[Int(1), Int(5)]),
+                If(&[
+                    Call(Func::In, &[Field(1), Word("gather4")]),
+                    Call(Func::Range, &[Int(5), Int(5)]),
+                    Call(Func::Range, &[Int(3), Int(5)]),
+                ]),
+            ]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "offsets",
+            role: Role::Operand,
+            when: Call(Func::In, &[
+                Field(1),
+                List(&[Word("im2col"), Word("im2col_w"), Word("im2col_w_128")]),
+            ]),
+            domain: If(&[
+                Call(Func::In, &[Field(1), Word("im2col")]),
+                Let(0),
+                If(&[
+                    Call(Func::In, &[Field(1), Word("im2col_w")]),
+                    Call(Func::Range, &[Int(0), Int(511)]),
+                    Call(Func::Range, &[Int(0), Int(31)]),
+                ]),
+            ]),
+            ty: Word("i16"),
+            count: If(&[
+                Call(Func::Eq, &[Field(1), Word("im2col")]),
+                Call(Func::Sub, &[Call(Func::Count, &[Field(2)]), Int(2)]),
+                Int(2),
+            ]),
+            unenforced: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "base",
+            role: Role::Operand,
+            ty: Call(Func::Ptr, &[Word("global")]),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "sizes",
+            role: Role::Operand,
+            when: Call(Func::And, &[Field(4), Call(Func::Eq, &[Field(1), Word("tile")])]),
+            domain: Call(Func::Range, &[Int(0), Int(255)]),
+            ty: Word("i16"),
+            count: Let(1),
+            optional: true,
+            unenforced: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "strides",
+            role: Role::Operand,
+            when: Call(Func::And, &[Field(5), Call(Func::Lt, &[Int(1), Let(1)])]),
+            ty: Word("i32"),
+            count: Call(Func::Sub, &[Let(1), Int(1)]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "high_strides",
+            role: Role::Operand,
+            when: Call(Func::And, &[Field(5), Call(Func::Lt, &[Int(1), Let(1)])]),
+            ty: Word("i16"),
+            ..Field::PLAIN
+        },
+    ],
+    lets: &[
+        If(&[
+            Call(Func::In, &[Call(Func::Count, &[Field(2)]), Int(3)]),
+            Call(Func::Range, &[Int(-32768), Int(65535)]),
+            If(&[
+                Call(Func::In, &[Call(Func::Count, &[Field(2)]), Int(4)]),
+                Call(Func::Range, &[Int(0), Int(255)]),
+                Call(Func::Range, &[Int(0), Int(31)]),
+            ]),
+        ]),
+        If(&[Call(Func::Eq, &[Field(1), Word("gather4")]), Int(2), Call(Func::Count, &[Field(2)])]),
+        Call(Func::Or, &[
+            Call(Func::Or, &[
+                Call(Func::Or, &[
+                    Call(Func::Or, &[
+                        Call(Func::Lt, &[Call(Func::Known, &[Field(2), Int(0)]), Int(0)]),
+                        Call(Func::Lt, &[Call(Func::Known, &[Field(2), Int(1)]), Int(0)]),
+                    ]),
+                    Call(Func::Lt, &[Call(Func::Known, &[Field(2), Int(2)]), Int(0)]),
+                ]),
+                Call(Func::Lt, &[Call(Func::Known, &[Field(2), Int(3)]), Int(0)]),
+            ]),
+            Call(Func::Lt, &[Call(Func::Known, &[Field(2), Int(4)]), Int(0)]),
+        ]),
+        Call(Func::Or, &[
+            Call(Func::Or, &[
+                Call(Func::Or, &[
+                    Call(Func::Or, &[
+                        Call(Func::Lt, &[Int(0), Call(Func::Known, &[Field(2), Int(0)])]),
+                        Call(Func::Lt, &[Int(0), Call(Func::Known, &[Field(2), Int(1)])]),
+                    ]),
+                    Call(Func::Lt, &[Int(0), Call(Func::Known, &[Field(2), Int(2)])]),
+                ]),
+                Call(Func::Lt, &[Int(0), Call(Func::Known, &[Field(2), Int(3)])]),
+            ]),
+            Call(Func::Lt, &[Int(0), Call(Func::Known, &[Field(2), Int(4)])]),
+        ]),
+        Concat(&[
+            If(&[Field(4), Text(".override::global_address"), Absent]),
+            If(&[
+                Field(5),
+                Concat(&[
+                    Text(".override::global_dim"),
+                    If(&[Call(Func::Lt, &[Int(1), Let(1)]), Text("_stride"), Absent]),
+                ]),
+                Absent,
+            ]),
+        ]),
+        Concat(&[
+            Text("["),
+            Field(0),
+            Affix(", ", &Field(4), ""),
+            Affix(", ", &Field(5), ""),
+            Affix(", ", &Field(6), ""),
+            Affix(", ", &Field(7), ""),
+            Text(", "),
+            Field(2),
+            Text("]"),
+        ]),
+        Concat(&[
+            Text("applypriority.async.bulk.tensor."),
+            Let(1),
+            Text("d.global.bulk_group."),
+            Field(1),
+            Text(".L2::evict_normal"),
+            Let(4),
+        ]),
+    ],
+    tables: &[],
+    constraints: &[
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("im2col_w")])]),
+                Call(Func::Not, &[Call(Func::Lt, &[Int(31), Call(Func::Known, &[Field(3), Int(1)])])]),
+            ]),
+            message: Text("the offset after the halo must be below 32"),
+            blames: 3,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Field(5)]),
+                Call(Func::Not, &[Call(Func::Or, &[Let(3), Let(2)])]),
+            ]),
+            message: Text("with `sizes`, every coordinate must be 0"),
+            blames: 5,
+            unenforced: false,
+        },
+    ],
+    effect_rules: &[
+        (Effect::Reads(Place(Some(Resource::Global), Some(0))), Bool(true)),
+        (Effect::Reads(Place(Some(Resource::Constant), Some(0))), Bool(true)),
+        (Effect::Reads(Place(Some(Resource::Global), None)), Bool(true)),
+        (Effect::Reads(Place(Some(Resource::Global), None)), Bool(true)),
+        (Effect::Volatile, Bool(true)),
+        (Effect::Writes(Place(Some(Resource::AsyncGroup), None)), Bool(true)),
+        (Effect::Async("cp.async.bulk.wait_group"), Bool(true)),
+    ],
+    requirements: &[
+        Requirement {
+            when: Call(Func::Not, &[Call(Func::In, &[Field(1), List(&[Word("tile"), Word("im2col")])])]),
+            ptx: Int(86),
+            sm: Int(100),
+            among: &[],
+        },
+        Requirement {
+            when: Field(4),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
+        Requirement {
+            when: Bool(true),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
+    ],
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[Let(6), Text(" "), Let(5), Affix(", ", &Field(3), ""), Text(";")]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[Let(6), Text(" "), Let(5), Affix(", ", &Field(3), ""), Text(";")]),
     platform: &super::TARGETS,
 };
 
@@ -310,30 +860,116 @@ pub static TMA_STORE: OpInfo = OpInfo {
             name: "mode",
             role: Role::Enum(<super::TmaStoreMode as Enum>::INFO),
             default: Word("tile"),
-            domain: List(&[Word("tile"), Word("im2col"), Word("scatter4")]),
+            domain: List(&[Word("tile"), Word("im2col"), Word("scatter4"), Word("im2col_w")]),
             ..Field::PLAIN
         },
         Field {
             name: "coords",
             role: Role::Operand,
+            domain: Call(Func::Range, &[
+                If(&[Call(Func::Eq, &[Field(2), Word("scatter4")]), Int(-2147483648), Int(0)]),
+                Int(2147483647),
+            ]),
             ty: Word("i32"),
             count: If(&[
                 Call(Func::In, &[Field(2), Word("tile")]),
                 Call(Func::Range, &[Int(1), Int(5)]),
                 If(&[
-                    Call(Func::In, &[Field(2), Word("im2col")]),
-                    Call(Func::Range, &[Int(3), Int(5)]),
+                    Call(Func::In, &[Field(2), Word("scatter4")]),
                     Call(Func::Range, &[Int(5), Int(5)]),
+                    Call(Func::Range, &[Int(3), Int(5)]),
                 ]),
             ]),
+            unenforced: true,
             ..Field::PLAIN
         },
         Field { name: "l2_hint", role: Role::Operand, ty: Word("i64"), optional: true, ..Field::PLAIN },
+        Field {
+            name: "base",
+            role: Role::Operand,
+            ty: Call(Func::Ptr, &[Word("global")]),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "sizes",
+            role: Role::Operand,
+            when: Call(Func::And, &[Field(5), Call(Func::Eq, &[Field(2), Word("tile")])]),
+            domain: Call(Func::Range, &[Int(0), Int(255)]),
+            ty: Word("i16"),
+            count: Let(1),
+            optional: true,
+            unenforced: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "strides",
+            role: Role::Operand,
+            when: Call(Func::And, &[Field(6), Call(Func::Lt, &[Int(1), Let(1)])]),
+            ty: Word("i32"),
+            count: Call(Func::Sub, &[Let(1), Int(1)]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "high_strides",
+            role: Role::Operand,
+            when: Call(Func::And, &[Field(6), Call(Func::Lt, &[Int(1), Let(1)])]),
+            ty: Word("i16"),
+            ..Field::PLAIN
+        },
         Field { name: "predicate", role: Role::Operand, ty: Word("i1"), optional: true, ..Field::PLAIN },
     ],
     lets: &[
         If(&[Field(4), Text(".L2::cache_hint"), Absent]),
         If(&[Call(Func::Eq, &[Field(2), Word("scatter4")]), Int(2), Call(Func::Count, &[Field(3)])]),
+        Call(Func::Or, &[
+            Call(Func::Or, &[
+                Call(Func::Or, &[
+                    Call(Func::Or, &[
+                        Call(Func::Lt, &[Call(Func::Known, &[Field(3), Int(0)]), Int(0)]),
+                        Call(Func::Lt, &[Call(Func::Known, &[Field(3), Int(1)]), Int(0)]),
+                    ]),
+                    Call(Func::Lt, &[Call(Func::Known, &[Field(3), Int(2)]), Int(0)]),
+                ]),
+                Call(Func::Lt, &[Call(Func::Known, &[Field(3), Int(3)]), Int(0)]),
+            ]),
+            Call(Func::Lt, &[Call(Func::Known, &[Field(3), Int(4)]), Int(0)]),
+        ]),
+        Call(Func::Or, &[
+            Call(Func::Or, &[
+                Call(Func::Or, &[
+                    Call(Func::Or, &[
+                        Call(Func::Lt, &[Int(0), Call(Func::Known, &[Field(3), Int(0)])]),
+                        Call(Func::Lt, &[Int(0), Call(Func::Known, &[Field(3), Int(1)])]),
+                    ]),
+                    Call(Func::Lt, &[Int(0), Call(Func::Known, &[Field(3), Int(2)])]),
+                ]),
+                Call(Func::Lt, &[Int(0), Call(Func::Known, &[Field(3), Int(3)])]),
+            ]),
+            Call(Func::Lt, &[Int(0), Call(Func::Known, &[Field(3), Int(4)])]),
+        ]),
+        Concat(&[
+            If(&[Field(5), Text(".override::global_address"), Absent]),
+            If(&[
+                Field(6),
+                Concat(&[
+                    Text(".override::global_dim"),
+                    If(&[Call(Func::Lt, &[Int(1), Let(1)]), Text("_stride"), Absent]),
+                ]),
+                Absent,
+            ]),
+        ]),
+        Concat(&[
+            Text("["),
+            Field(0),
+            Affix(", ", &Field(5), ""),
+            Affix(", ", &Field(6), ""),
+            Affix(", ", &Field(7), ""),
+            Affix(", ", &Field(8), ""),
+            Text(", "),
+            Field(3),
+            Text("]"),
+        ]),
         Concat(&[
             Text("cp.async.bulk.tensor."),
             Let(1),
@@ -341,10 +977,21 @@ pub static TMA_STORE: OpInfo = OpInfo {
             Field(2),
             Text(".bulk_group"),
             Let(0),
+            Let(4),
         ]),
     ],
     tables: &[],
-    constraints: &[],
+    constraints: &[
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Field(6)]),
+                Call(Func::Not, &[Call(Func::Or, &[Let(3), Let(2)])]),
+            ]),
+            message: Text("with `sizes`, every coordinate must be 0"),
+            blames: 6,
+            unenforced: false,
+        },
+    ],
     effect_rules: &[
         (Effect::Writes(Place(Some(Resource::AsyncGroup), None)), Bool(true)),
         (Effect::Async("cp.async.bulk.wait_group"), Bool(true)),
@@ -355,6 +1002,21 @@ pub static TMA_STORE: OpInfo = OpInfo {
     ],
     requirements: &[
         Requirement { when: Bool(true), ptx: Int(80), sm: Int(90), among: &[] },
+        Requirement {
+            when: Field(5),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
+        Requirement {
+            when: Call(Func::Or, &[
+                Call(Func::Eq, &[Field(2), Word("im2col_w")]),
+                Call(Func::And, &[Call(Func::Eq, &[Field(2), Word("scatter4")]), Let(2)]),
+            ]),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
         Requirement {
             when: Call(Func::Eq, &[Field(2), Word("scatter4")]),
             ptx: Int(86),
@@ -368,17 +1030,18 @@ pub static TMA_STORE: OpInfo = OpInfo {
     ],
     lowerings: &[
         Lowering {
-            when: Field(5),
+            when: Call(Func::Or, &[
+                Call(Func::Or, &[Field(9), Field(5)]),
+                Call(Func::Eq, &[Field(2), Word("im2col_w")]),
+            ]),
             built: true,
             form: Form::Asm {
                 text: Concat(&[
-                    Affix("@", &Field(5), " "),
-                    Let(2),
-                    Text(" ["),
-                    Field(0),
-                    Text(", "),
-                    Field(3),
-                    Text("], ["),
+                    Affix("@", &Field(9), " "),
+                    Let(6),
+                    Text(" "),
+                    Let(5),
+                    Text(", ["),
                     Field(1),
                     Text("]"),
                     Affix(", ", &Field(4), ""),
@@ -393,7 +1056,7 @@ pub static TMA_STORE: OpInfo = OpInfo {
             built: true,
             form: Form::Dialect {
                 name: "nvvm.cp.async.bulk.tensor.global.shared.cta",
-                operands: &[Field(0), Field(1), Field(3), Field(4), Field(5)],
+                operands: &[Field(0), Field(1), Field(3), Field(4), Field(9)],
                 attributes: &[("mode", Field(2))],
                 segments: true,
                 packing: Packing::Auto,
@@ -401,7 +1064,7 @@ pub static TMA_STORE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(2),
+    ptx: Let(6),
     platform: &super::TARGETS,
 };
 
@@ -425,33 +1088,131 @@ pub static TMA_REDUCE: OpInfo = OpInfo {
             name: "mode",
             role: Role::Enum(<super::TmaStoreMode as Enum>::INFO),
             default: Word("tile"),
-            domain: List(&[Word("tile"), Word("im2col")]),
+            domain: List(&[Word("tile"), Word("im2col"), Word("im2col_w")]),
             ..Field::PLAIN
         },
         Field {
             name: "coords",
             role: Role::Operand,
+            domain: Call(Func::Range, &[
+                If(&[Call(Func::Eq, &[Field(2), Word("scatter4")]), Int(-2147483648), Int(0)]),
+                Int(2147483647),
+            ]),
             ty: Word("i32"),
             count: If(&[
                 Call(Func::In, &[Field(2), Word("tile")]),
                 Call(Func::Range, &[Int(1), Int(5)]),
                 If(&[
-                    Call(Func::In, &[Field(2), Word("im2col")]),
-                    Call(Func::Range, &[Int(3), Int(5)]),
+                    Call(Func::In, &[Field(2), Word("scatter4")]),
                     Call(Func::Range, &[Int(5), Int(5)]),
+                    Call(Func::Range, &[Int(3), Int(5)]),
                 ]),
             ]),
+            unenforced: true,
             ..Field::PLAIN
         },
         Field { name: "l2_hint", role: Role::Operand, ty: Word("i64"), optional: true, ..Field::PLAIN },
+        Field {
+            name: "base",
+            role: Role::Operand,
+            ty: Call(Func::Ptr, &[Word("global")]),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "sizes",
+            role: Role::Operand,
+            when: Call(Func::And, &[Field(5), Call(Func::Eq, &[Field(2), Word("tile")])]),
+            domain: Call(Func::Range, &[Int(0), Int(255)]),
+            ty: Word("i16"),
+            count: Let(1),
+            optional: true,
+            unenforced: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "strides",
+            role: Role::Operand,
+            when: Call(Func::And, &[Field(6), Call(Func::Lt, &[Int(1), Let(1)])]),
+            ty: Word("i32"),
+            count: Call(Func::Sub, &[Let(1), Int(1)]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "high_strides",
+            role: Role::Operand,
+            when: Call(Func::And, &[Field(6), Call(Func::Lt, &[Int(1), Let(1)])]),
+            ty: Word("i16"),
+            ..Field::PLAIN
+        },
         Field { name: "kind", role: Role::Enum(<super::AsyncReduction as Enum>::INFO), ..Field::PLAIN },
     ],
     lets: &[
         If(&[Field(4), Text(".L2::cache_hint"), Absent]),
         If(&[Call(Func::Eq, &[Field(2), Word("scatter4")]), Int(2), Call(Func::Count, &[Field(3)])]),
+        Call(Func::Or, &[
+            Call(Func::Or, &[
+                Call(Func::Or, &[
+                    Call(Func::Or, &[
+                        Call(Func::Lt, &[Call(Func::Known, &[Field(3), Int(0)]), Int(0)]),
+                        Call(Func::Lt, &[Call(Func::Known, &[Field(3), Int(1)]), Int(0)]),
+                    ]),
+                    Call(Func::Lt, &[Call(Func::Known, &[Field(3), Int(2)]), Int(0)]),
+                ]),
+                Call(Func::Lt, &[Call(Func::Known, &[Field(3), Int(3)]), Int(0)]),
+            ]),
+            Call(Func::Lt, &[Call(Func::Known, &[Field(3), Int(4)]), Int(0)]),
+        ]),
+        Call(Func::Or, &[
+            Call(Func::Or, &[
+                Call(Func::Or, &[
+                    Call(Func::Or, &[
+                        Call(Func::Lt, &[Int(0), Call(Func::Known, &[Field(3), Int(0)])]),
+                        Call(Func::Lt, &[Int(0), Call(Func::Known, &[Field(3), Int(1)])]),
+                    ]),
+                    Call(Func::Lt, &[Int(0), Call(Func::Known, &[Field(3), Int(2)])]),
+                ]),
+                Call(Func::Lt, &[Int(0), Call(Func::Known, &[Field(3), Int(3)])]),
+            ]),
+            Call(Func::Lt, &[Int(0), Call(Func::Known, &[Field(3), Int(4)])]),
+        ]),
+        Concat(&[
+            If(&[Field(5), Text(".override::global_address"), Absent]),
+            If(&[
+                Field(6),
+                Concat(&[
+                    Text(".override::global_dim"),
+                    If(&[Call(Func::Lt, &[Int(1), Let(1)]), Text("_stride"), Absent]),
+                ]),
+                Absent,
+            ]),
+        ]),
+        Concat(&[
+            Text("["),
+            Field(0),
+            Affix(", ", &Field(5), ""),
+            Affix(", ", &Field(6), ""),
+            Affix(", ", &Field(7), ""),
+            Affix(", ", &Field(8), ""),
+            Text(", "),
+            Field(3),
+            Text("]"),
+        ]),
+        Concat(&[Let(1), Text("d.global.shared::cta")]),
+        Concat(&[
+            Text("cp.reduce.async.bulk.tensor."),
+            Let(6),
+            Text("."),
+            Field(9),
+            Text("."),
+            Field(2),
+            Text(".bulk_group"),
+            Let(0),
+            Let(4),
+        ]),
     ],
     tables: &[],
-    constraints: &[],
+    constraints: TMA_STORE.constraints,
     effect_rules: &[
         (Effect::Writes(Place(Some(Resource::AsyncGroup), None)), Bool(true)),
         (Effect::Async("cp.async.bulk.wait_group"), Bool(true)),
@@ -461,30 +1222,56 @@ pub static TMA_REDUCE: OpInfo = OpInfo {
         (Effect::Writes(Place(Some(Resource::Global), None)), Bool(true)),
         (Effect::Reads(Place(Some(Resource::Global), None)), Bool(true)),
     ],
-    requirements: &[Requirement { when: Bool(true), ptx: Int(80), sm: Int(90), among: &[] }],
+    requirements: &[
+        Requirement { when: Bool(true), ptx: Int(80), sm: Int(90), among: &[] },
+        Requirement {
+            when: Field(5),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
+        Requirement {
+            when: Call(Func::Or, &[
+                Call(Func::Eq, &[Field(2), Word("im2col_w")]),
+                Call(Func::And, &[Call(Func::Eq, &[Field(2), Word("scatter4")]), Let(2)]),
+            ]),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Family)],
+        },
+    ],
     lowerings: &[
+        Lowering {
+            when: Call(Func::Or, &[Field(5), Call(Func::Eq, &[Field(2), Word("im2col_w")])]),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Let(7),
+                    Text(" "),
+                    Let(5),
+                    Text(", ["),
+                    Field(1),
+                    Text("]"),
+                    Affix(", ", &Field(4), ""),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
         Lowering {
             when: Bool(true),
             built: true,
             form: Form::Dialect {
                 name: "nvvm.cp.async.bulk.tensor.reduce",
                 operands: &[Field(0), Field(1), Field(3), Field(4)],
-                attributes: &[("redKind", Field(5)), ("mode", Field(2))],
+                attributes: &[("redKind", Field(9)), ("mode", Field(2))],
                 segments: true,
                 packing: Packing::Auto,
             },
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
-    ptx: Concat(&[
-        Text("cp.reduce.async.bulk.tensor."),
-        Let(1),
-        Text("d.global.shared::cta."),
-        Field(5),
-        Text("."),
-        Field(2),
-        Text(".bulk_group"),
-        Let(0),
-    ]),
+    ptx: Let(7),
     platform: &super::TARGETS,
 };

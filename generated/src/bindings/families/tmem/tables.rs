@@ -294,6 +294,174 @@ pub static TCGEN05_LD_RED: OpInfo = OpInfo {
     platform: &super::TARGETS,
 };
 
+pub static TCGEN05_LD_SPCOMPRESS: OpInfo = OpInfo {
+    name: "tcgen05.ld.spcompress",
+    rust_name: "tcgen05_ld_spcompress",
+    fields: &[
+        Field {
+            name: "addr",
+            role: Role::Operand,
+            ty: Call(Func::Ptr, &[Word("tensor")]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "num",
+            role: Role::Int,
+            domain: List(&[Int(4), Int(8), Int(16), Int(32), Int(64), Int(128)]),
+            ..Field::PLAIN
+        },
+        Field { name: "kind", role: Role::Enum(<super::MinMax as Enum>::INFO), ..Field::PLAIN },
+        Field { name: "abs", role: Role::Flag, ..Field::PLAIN },
+        Field {
+            name: "metadata",
+            role: Role::Result,
+            ty: Word("i32"),
+            count: Call(Func::Div, &[Call(Func::Add, &[Field(1), Int(31)]), Int(32)]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "values",
+            role: Role::Result,
+            ty: Call(Func::Vector, &[Call(Func::Div, &[Field(1), Int(2)]), Word("f32")]),
+            ..Field::PLAIN
+        },
+    ],
+    lets: &[
+        Concat(&[
+            Text("spcompress.sync.aligned.32x32b.x"),
+            Field(1),
+            Text("."),
+            Field(2),
+            Text(".sp::2:4"),
+            If(&[Field(3), Text(".abs"), Absent]),
+        ]),
+    ],
+    tables: &[],
+    constraints: &[],
+    effect_rules: TCGEN05_LD.effect_rules,
+    requirements: &[
+        Requirement {
+            when: Bool(true),
+            ptx: Int(94),
+            sm: Absent,
+            among: &[Target::from_parts(107, Suffix::Arch)],
+        },
+    ],
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Text("tcgen05.ld."),
+                    Let(0),
+                    Text(".f32.b2 "),
+                    Field(4),
+                    Text(", "),
+                    Field(5),
+                    Text(", ["),
+                    Field(0),
+                    Text("];"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[
+        Text("tcgen05.ld."),
+        Let(0),
+        Text(".f32.b2 "),
+        Field(4),
+        Text(", "),
+        Field(5),
+        Text(", ["),
+        Field(0),
+        Text("];"),
+    ]),
+    platform: &super::TARGETS,
+};
+
+pub static TCGEN05_LD_RED_SPCOMPRESS: OpInfo = OpInfo {
+    name: "tcgen05.ld.red.spcompress",
+    rust_name: "tcgen05_ld_red_spcompress",
+    fields: &[
+        Field {
+            name: "addr",
+            role: Role::Operand,
+            ty: Call(Func::Ptr, &[Word("tensor")]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "num",
+            role: Role::Int,
+            domain: List(&[Int(4), Int(8), Int(16), Int(32), Int(64), Int(128)]),
+            ..Field::PLAIN
+        },
+        Field { name: "kind", role: Role::Enum(<super::MinMax as Enum>::INFO), ..Field::PLAIN },
+        Field { name: "abs", role: Role::Flag, ..Field::PLAIN },
+        Field {
+            name: "metadata",
+            role: Role::Result,
+            ty: Word("i32"),
+            count: Call(Func::Div, &[Call(Func::Add, &[Field(1), Int(31)]), Int(32)]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "values",
+            role: Role::Result,
+            ty: Call(Func::Vector, &[Call(Func::Div, &[Field(1), Int(2)]), Word("f32")]),
+            ..Field::PLAIN
+        },
+        Field { name: "nan", role: Role::Flag, ..Field::PLAIN },
+        Field { name: "reduced", role: Role::Result, ty: Word("f32"), ..Field::PLAIN },
+    ],
+    lets: TCGEN05_LD_SPCOMPRESS.lets,
+    tables: &[],
+    constraints: &[],
+    effect_rules: TCGEN05_LD.effect_rules,
+    requirements: TCGEN05_LD_SPCOMPRESS.requirements,
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Text("tcgen05.ld.red."),
+                    Let(0),
+                    If(&[Field(6), Text(".NaN"), Absent]),
+                    Text(".f32.b2 "),
+                    Field(4),
+                    Text(", "),
+                    Field(5),
+                    Text(", "),
+                    Field(7),
+                    Text(", ["),
+                    Field(0),
+                    Text("];"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[
+        Text("tcgen05.ld.red."),
+        Let(0),
+        If(&[Field(6), Text(".NaN"), Absent]),
+        Text(".f32.b2 "),
+        Field(4),
+        Text(", "),
+        Field(5),
+        Text(", "),
+        Field(7),
+        Text(", ["),
+        Field(0),
+        Text("];"),
+    ]),
+    platform: &super::TARGETS,
+};
+
 pub static TCGEN05_WAIT: OpInfo = OpInfo {
     name: "tcgen05.wait",
     rust_name: "tcgen05_wait",

@@ -176,6 +176,14 @@ pub static WGMMA_MMA_ASYNC: OpInfo = OpInfo {
             ..Field::PLAIN
         },
         Field {
+            name: "accumulate",
+            role: Role::Operand,
+            when: Call(Func::Eq, &[Field(4), Word("one")]),
+            ty: Word("i1"),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field {
             name: "scale_a",
             role: Role::Enum(<super::WgmmaScaleIn as Enum>::INFO),
             default: Word("one"),
@@ -250,7 +258,7 @@ pub static WGMMA_MMA_ASYNC: OpInfo = OpInfo {
             ty: List(&[
                 Word("i64"),
                 If(&[
-                    Call(Func::Eq, &[Field(7), Word("row")]),
+                    Call(Func::Eq, &[Field(8), Word("row")]),
                     Call(Func::Struct, &[
                         Int(4),
                         If(&[
@@ -267,7 +275,7 @@ pub static WGMMA_MMA_ASYNC: OpInfo = OpInfo {
         Field { name: "b", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN },
         Field {
             name: "res",
-            role: Role::Tied(10),
+            role: Role::Tied(11),
             ty: If(&[
                 Call(Func::Eq, &[Field(3), Word("f16")]),
                 Call(Func::Struct, &[
@@ -280,29 +288,34 @@ pub static WGMMA_MMA_ASYNC: OpInfo = OpInfo {
         },
     ],
     lets: &[
+        Concat(&[Field(3), Text("."), Field(1), Text("."), Field(2), Affix(".", &Field(10), "")]),
+        If(&[
+            Call(Func::Not, &[Call(Func::Eq, &[Field(3), Word("s32")])]),
+            Concat(&[Text(", "), Field(6), Text(", "), Field(7)]),
+            Absent,
+        ]),
+        If(&[
+            Call(Func::And, &[
+                Call(Func::Eq, &[Column(0, 0), Int(16)]),
+                Call(Func::Eq, &[Call(Func::TypeOf, &[Field(12)]), Word("i64")]),
+            ]),
+            If(&[Call(Func::Eq, &[Field(8), Word("col")]), Text(", 1"), Text(", 0")]),
+            Absent,
+        ]),
+        If(&[
+            Call(Func::Eq, &[Column(0, 0), Int(16)]),
+            If(&[Call(Func::Eq, &[Field(9), Word("row")]), Text(", 1"), Text(", 0")]),
+            Absent,
+        ]),
+        Concat(&[If(&[Field(5), Concat(&[Field(5)]), Concat(&[Field(4)])]), Let(1), Let(2), Let(3)]),
         Concat(&[
             Text("wgmma.mma_async.sync.aligned.m64n"),
             Field(0),
             Text("k"),
             Column(0, 0),
             Text("."),
-            Field(3),
-            Text("."),
-            Field(1),
-            Text("."),
-            Field(2),
-            Affix(".", &Field(9), ""),
+            Let(0),
             If(&[Call(Func::Eq, &[Field(1), Word("b1")]), Text(".and.popc"), Absent]),
-        ]),
-        If(&[
-            Call(Func::Not, &[Call(Func::Eq, &[Field(3), Word("s32")])]),
-            Concat(&[Text(", "), Field(5), Text(", "), Field(6)]),
-            Absent,
-        ]),
-        If(&[
-            Call(Func::Eq, &[Column(0, 0), Int(16)]),
-            If(&[Call(Func::Eq, &[Field(8), Word("row")]), Text(", 1"), Text(", 0")]),
-            Absent,
         ]),
     ],
     tables: &[
@@ -368,23 +381,26 @@ pub static WGMMA_MMA_ASYNC: OpInfo = OpInfo {
     lowerings: &[
         Lowering {
             when: Call(Func::Or, &[
-                Call(Func::Not, &[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(11)]), Word("i64")])]),
-                Call(Func::Eq, &[Field(1), Word("b1")]),
+                Call(Func::Or, &[
+                    Call(Func::Not, &[
+                        Call(Func::Eq, &[Call(Func::TypeOf, &[Field(12)]), Word("i64")]),
+                    ]),
+                    Call(Func::Eq, &[Field(1), Word("b1")]),
+                ]),
+                Field(5),
             ]),
             built: true,
             form: Form::Asm {
                 text: Concat(&[
-                    Let(0),
+                    Let(5),
                     Text(" "),
-                    Field(13),
-                    Text(", "),
-                    Field(11),
+                    Field(14),
                     Text(", "),
                     Field(12),
                     Text(", "),
-                    Field(4),
-                    Let(1),
-                    Let(2),
+                    Field(13),
+                    Text(", "),
+                    Let(4),
                     Text(";"),
                 ]),
                 assume: Absent,
@@ -392,11 +408,11 @@ pub static WGMMA_MMA_ASYNC: OpInfo = OpInfo {
             lacks: &[],
         },
         Lowering {
-            when: Call(Func::Eq, &[Call(Func::TypeOf, &[Field(11)]), Word("i64")]),
+            when: Call(Func::Eq, &[Call(Func::TypeOf, &[Field(12)]), Word("i64")]),
             built: true,
             form: Form::Dialect {
                 name: "nvvm.wgmma.mma_async",
-                operands: &[Field(10), Field(11), Field(12)],
+                operands: &[Field(11), Field(12), Field(13)],
                 attributes: &[
                     (
                         "shape",
@@ -412,11 +428,11 @@ pub static WGMMA_MMA_ASYNC: OpInfo = OpInfo {
                     ("typeB", Concat(&[Text("#nvvm.wgmma_type<"), Field(2), Text(">")])),
                     ("typeD", Concat(&[Text("#nvvm.wgmma_type<"), Field(3), Text(">")])),
                     ("scaleD", Field(4)),
-                    ("scaleA", Field(5)),
-                    ("scaleB", Field(6)),
-                    ("layoutA", Field(7)),
-                    ("layoutB", Field(8)),
-                    ("satfinite", Field(9)),
+                    ("scaleA", Field(6)),
+                    ("scaleB", Field(7)),
+                    ("layoutA", Field(8)),
+                    ("layoutB", Field(9)),
+                    ("satfinite", Field(10)),
                 ],
                 segments: false,
                 packing: Packing::Auto,
@@ -424,6 +440,263 @@ pub static WGMMA_MMA_ASYNC: OpInfo = OpInfo {
             lacks: &[(Lack::Convergence, Bool(true)), (Lack::Memory, Bool(true))],
         },
     ],
-    ptx: Let(0),
+    ptx: Let(5),
+    platform: &super::TARGETS,
+};
+
+pub static WGMMA_MMA_ASYNC_SP: OpInfo = OpInfo {
+    name: "wgmma.mma_async.sp",
+    rust_name: "wgmma_mma_async_sp",
+    fields: &[
+        Field {
+            name: "n",
+            role: Role::Int,
+            domain: Call(Func::Range, &[Int(8), Int(256), Int(8)]),
+            ..Field::PLAIN
+        },
+        Field { name: "type_a", role: Role::Enum(<super::MmaType as Enum>::INFO), ..Field::PLAIN },
+        Field { name: "type_b", role: Role::Enum(<super::MmaType as Enum>::INFO), ..Field::PLAIN },
+        Field { name: "type_d", role: Role::Enum(<super::MmaType as Enum>::INFO), ..Field::PLAIN },
+        Field {
+            name: "scale_d",
+            role: Role::Enum(<super::WgmmaScaleOut as Enum>::INFO),
+            default: Word("one"),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "accumulate",
+            role: Role::Operand,
+            when: Call(Func::Eq, &[Field(4), Word("one")]),
+            ty: Word("i1"),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "scale_a",
+            role: Role::Enum(<super::WgmmaScaleIn as Enum>::INFO),
+            default: Word("one"),
+            domain: List(&[
+                Word("one"),
+                If(&[
+                    Call(Func::Not, &[Call(Func::Eq, &[Field(3), Word("s32")])]),
+                    Word("neg"),
+                    Absent,
+                ]),
+            ]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "scale_b",
+            role: Role::Enum(<super::WgmmaScaleIn as Enum>::INFO),
+            default: Word("one"),
+            domain: List(&[
+                Word("one"),
+                If(&[
+                    Call(Func::Not, &[Call(Func::Eq, &[Field(3), Word("s32")])]),
+                    Word("neg"),
+                    Absent,
+                ]),
+            ]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "layout_a",
+            role: Role::Enum(<super::MmaLayout as Enum>::INFO),
+            default: Word("row"),
+            domain: List(&[Word("row"), If(&[Call(Func::Eq, &[Column(0, 0), Int(16)]), Word("col"), Absent])]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "layout_b",
+            role: Role::Enum(<super::MmaLayout as Enum>::INFO),
+            default: Word("col"),
+            domain: List(&[Word("col"), If(&[Call(Func::Eq, &[Column(0, 0), Int(16)]), Word("row"), Absent])]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "overflow",
+            role: Role::Enum(<super::MmaOverflow as Enum>::INFO),
+            default: Word("wrapped"),
+            domain: List(&[
+                Word("wrapped"),
+                If(&[
+                    Call(Func::In, &[Field(1), List(&[Word("s8"), Word("u8")])]),
+                    Word("satfinite"),
+                    Absent,
+                ]),
+            ]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "acc",
+            role: Role::Operand,
+            ty: If(&[
+                Call(Func::Eq, &[Field(3), Word("f16")]),
+                Call(Func::Struct, &[
+                    Call(Func::Div, &[Field(0), Int(4)]),
+                    Call(Func::Vector, &[Int(2), Word("f16")]),
+                ]),
+                Call(Func::Struct, &[Call(Func::Div, &[Field(0), Int(2)]), Field(3)]),
+            ]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "a",
+            role: Role::Operand,
+            ty: List(&[
+                Word("i64"),
+                If(&[
+                    Call(Func::Eq, &[Field(8), Word("row")]),
+                    Call(Func::Struct, &[
+                        Int(4),
+                        If(&[
+                            Call(Func::Eq, &[Field(1), Word("f16")]),
+                            Call(Func::Vector, &[Int(2), Word("f16")]),
+                            Word("i32"),
+                        ]),
+                    ]),
+                    Absent,
+                ]),
+            ]),
+            ..Field::PLAIN
+        },
+        Field { name: "b", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN },
+        Field {
+            name: "res",
+            role: Role::Tied(11),
+            ty: If(&[
+                Call(Func::Eq, &[Field(3), Word("f16")]),
+                Call(Func::Struct, &[
+                    Call(Func::Div, &[Field(0), Int(4)]),
+                    Call(Func::Vector, &[Int(2), Word("f16")]),
+                ]),
+                Call(Func::Struct, &[Call(Func::Div, &[Field(0), Int(2)]), Field(3)]),
+            ]),
+            ..Field::PLAIN
+        },
+        Field { name: "metadata", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+        Field {
+            name: "selector",
+            role: Role::Int,
+            default: Int(0),
+            domain: Call(Func::Range, &[
+                Int(0),
+                If(&[Call(Func::Eq, &[Column(0, 0), Int(32)]), Int(0), Int(1)]),
+            ]),
+            ..Field::PLAIN
+        },
+    ],
+    lets: &[
+        Concat(&[Field(3), Text("."), Field(1), Text("."), Field(2), Affix(".", &Field(10), "")]),
+        If(&[
+            Call(Func::Not, &[Call(Func::Eq, &[Field(3), Word("s32")])]),
+            Concat(&[Text(", "), Field(6), Text(", "), Field(7)]),
+            Absent,
+        ]),
+        If(&[
+            Call(Func::And, &[
+                Call(Func::Eq, &[Column(0, 0), Int(16)]),
+                Call(Func::Eq, &[Call(Func::TypeOf, &[Field(12)]), Word("i64")]),
+            ]),
+            If(&[Call(Func::Eq, &[Field(8), Word("col")]), Text(", 1"), Text(", 0")]),
+            Absent,
+        ]),
+        If(&[
+            Call(Func::Eq, &[Column(0, 0), Int(16)]),
+            If(&[Call(Func::Eq, &[Field(9), Word("row")]), Text(", 1"), Text(", 0")]),
+            Absent,
+        ]),
+        Concat(&[If(&[Field(5), Concat(&[Field(5)]), Concat(&[Field(4)])]), Let(1), Let(2), Let(3)]),
+        Concat(&[
+            Text("wgmma.mma_async.sp.sync.aligned.m64n"),
+            Field(0),
+            Text("k"),
+            Call(Func::Mul, &[Column(0, 0), Int(2)]),
+            Text("."),
+            Let(0),
+        ]),
+    ],
+    tables: WGMMA_MMA_ASYNC.tables,
+    constraints: &[
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Or, &[
+                    Call(Func::Not, &[Call(Func::Eq, &[Field(3), Word("s32")])]),
+                    Call(Func::Le, &[Field(0), Int(32)]),
+                ]),
+                Call(Func::Eq, &[Call(Func::Rem, &[Field(0), Int(16)]), Int(0)]),
+            ]),
+            message: Text("above 32, an integer product needs a multiple of 16 columns"),
+            blames: 3,
+            unenforced: false,
+        },
+        Constraint {
+            holds: Call(Func::Not, &[Call(Func::Eq, &[Field(1), Word("b1")])]),
+            message: Text("single bits have no sparse product"),
+            blames: 1,
+            unenforced: false,
+        },
+    ],
+    effect_rules: WGMMA_MMA_ASYNC.effect_rules,
+    requirements: &[
+        Requirement {
+            when: Bool(true),
+            ptx: Int(80),
+            sm: Absent,
+            among: &[Target::from_parts(90, Suffix::Arch)],
+        },
+        Requirement {
+            when: Call(Func::And, &[
+                Call(Func::Eq, &[Field(3), Word("s32")]),
+                Call(Func::Not, &[Call(Func::Eq, &[Field(1), Field(2)])]),
+            ]),
+            ptx: Int(84),
+            sm: Absent,
+            among: &[],
+        },
+        Requirement { when: Bool(true), ptx: Int(82), sm: Absent, among: &[] },
+    ],
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Let(5),
+                    Text(" "),
+                    Field(14),
+                    Text(", "),
+                    Field(12),
+                    Text(", "),
+                    Field(13),
+                    Text(", "),
+                    Field(15),
+                    Text(", "),
+                    Field(16),
+                    Text(", "),
+                    Let(4),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[
+        Let(5),
+        Text(" "),
+        Field(14),
+        Text(", "),
+        Field(12),
+        Text(", "),
+        Field(13),
+        Text(", "),
+        Field(15),
+        Text(", "),
+        Field(16),
+        Text(", "),
+        Let(4),
+        Text(";"),
+    ]),
     platform: &super::TARGETS,
 };

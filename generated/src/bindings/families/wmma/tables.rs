@@ -390,7 +390,7 @@ pub static WMMA_MMA: OpInfo = OpInfo {
                 If(&[
                     Call(Func::In, &[
                         Field(1),
-                        List(&[Word("s8"), Word("u8"), Word("s4"), Word("u4")]),
+                        List(&[Word("s8"), Word("u8"), Word("s4"), Word("u4"), Word("f16")]),
                     ]),
                     Word("satfinite"),
                     Absent,
@@ -529,6 +529,15 @@ pub static WMMA_MMA: OpInfo = OpInfo {
             when: Call(Func::Eq, &[Field(7), Word("and_popc")]),
             ptx: Int(71),
             sm: Int(80),
+            among: &[],
+        },
+        Requirement {
+            when: Call(Func::And, &[
+                Call(Func::Eq, &[Field(1), Word("f16")]),
+                Call(Func::Eq, &[Field(6), Word("satfinite")]),
+            ]),
+            ptx: Call(Func::Range, &[Int(0), Int(64)]),
+            sm: Absent,
             among: &[],
         },
     ],
