@@ -19,7 +19,7 @@ mod load;
 pub mod names;
 pub mod signature;
 pub mod source;
-mod syntax;
+pub mod syntax;
 
 pub use definitions::{Definitions, EnumDef, Omission, OpDef};
 pub use diagnostic::{Diagnostic, Diagnostics};
@@ -35,9 +35,7 @@ pub fn check_for_llvm(roots: Vec<Source>, llvm: u16) -> Result<Definitions, Diag
     check::check(load::load(roots), llvm)
 }
 
-/// Parses one file, without checking it or following its includes.
-pub fn check_syntax(source: &Source) -> Result<(), Diagnostics> {
-    let mut list = Vec::new();
-    syntax::parse(0, source.text, &mut list);
-    if list.is_empty() { Ok(()) } else { Err(Diagnostics { sources: vec![source.clone()], list }) }
+/// One file's tokens, if it parses. It is not checked, and its includes are not followed.
+pub fn tokens(source: &Source) -> Result<Vec<syntax::Token>, Diagnostics> {
+    syntax::tokens(source.text).map_err(|list| Diagnostics { sources: vec![source.clone()], list })
 }

@@ -35,7 +35,7 @@ pub const MAX_SEARCH_TERMS: usize = 200_000_000;
 pub const MAX_CLASSIFYING_TERMS: usize = 1_000_000_000;
 /// Of one op: the variants that differ in their tests, or in their targets.
 pub const MAX_CLASSES: usize = 256;
-/// An unclosed item takes in the rest of its file, which is read again to find more errors. So much in all.
+/// An unclosed comment takes in the rest of its file, which is read again to find more errors. So much in all.
 pub const MAX_REREAD_BYTES: usize = 32 << 20;
 /// Reported in one run.
 pub const MAX_ERRORS: usize = 200;

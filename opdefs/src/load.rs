@@ -52,8 +52,7 @@ fn parse_text(file: FileId, text: &'static str) -> (Vec<Item>, Vec<Diagnostic>) 
         let message = format!("this is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20);
         return (Vec::new(), vec![Diagnostic::new(message, Span { file, start: 0, end: 0 }).help("split it")]);
     }
-    let mut diagnostics = Vec::new();
-    (syntax::parse(file, text, &mut diagnostics), diagnostics)
+    syntax::parse(file, text)
 }
 
 fn identity(name: &str, path: Option<&Path>) -> PathBuf {

@@ -63,7 +63,7 @@ impl Reader {
         let span = self.span(&node);
         let kind = match rule {
             Rule::number => ExprKind::Number(node.as_str()),
-            Rule::word | Rule::lone_word | Rule::plain_word => ExprKind::Word(node.as_str()),
+            Rule::word | Rule::lone_word | Rule::plain_word => ExprKind::Word(self.word(&node).text),
             Rule::string_text | Rule::name_text => ExprKind::Text(node.as_str()),
             Rule::escape => ExprKind::Text(match node.as_str() {
                 "\\n" => "\n",
@@ -119,16 +119,16 @@ impl Reader {
             Expr { kind: ExprKind::Call(name, args), span }
         };
         let nots: Vec<Word> = std::iter::from_fn(|| parts.next_if(|part| part.as_rule() == Rule::not))
-            .map(|not| self.word(&not))
-            .collect();
+            .map(|not| self.operator(&not))
+            .collect::<Option<_>>()?;
         let mut left =
             nots.into_iter().rfold(self.expr(parts.next()?)?, |inner, not| call(not, not.span.start, vec![inner]));
         let binds = |part: &Node| {
             matches!(part.as_rule(), Rule::operator | Rule::arithmetic) && precedence(part.as_str()) > above
         };
         while let Some(operator) = parts.next_if(binds) {
-            let right = self.binary(parts, precedence(operator.as_str()))?;
-            left = call(self.word(&operator), left.span.start, vec![left, right]);
+            let (operator, right) = (self.operator(&operator)?, self.binary(parts, precedence(operator.as_str()))?);
+            left = call(operator, left.span.start, vec![left, right]);
         }
         Some(left)
     }

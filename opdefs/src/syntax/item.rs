@@ -70,6 +70,7 @@ impl Reader {
     }
 
     pub(super) fn item(&self, node: Node) -> Option<Item> {
+        self.start_statement();
         let span = self.span(&node);
         let (doc, node) = if node.as_rule() == Rule::documented {
             let mut children = self.children(node);
@@ -136,6 +137,7 @@ impl Reader {
     }
 
     fn member(&self, node: Node) -> Option<Member> {
+        self.start_statement();
         let rule = node.as_rule();
         let mut c = self.children(node);
         let doc = c.doc();
@@ -160,6 +162,7 @@ impl Reader {
                 let mut words = || c.take(Rule::words).map(|node| self.children(node).words()).unwrap_or_default();
                 let (keys, columns) = (words(), words());
                 let row = |node: Node| {
+                    self.start_statement();
                     let (span, mut c) = (self.span(&node), self.children(node));
                     Some((c.exprs(Rule::cells)?, c.exprs(Rule::cells).unwrap_or_default(), span))
                 };

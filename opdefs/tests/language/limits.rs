@@ -62,6 +62,13 @@ fn deep_nesting_is_refused() {
 }
 
 #[test]
+fn the_grammar_has_the_stated_limit_on_nesting() {
+    let nested = |depth| in_op(&format!("let x = {}1{};", "(".repeat(depth), ")".repeat(depth)));
+    accepted(&nested(MAX_NESTING));
+    assert_refused(&nested(MAX_NESTING + 1), "nests more than");
+}
+
+#[test]
 fn nesting_is_seen_after_an_error_too() {
     for hiding in ["op a { ptx \"x; }", "op a { /* }"] {
         assert_refused(&format!("{hiding}\nop b {{ let x = {}", "(".repeat(50_000)), "nests more than 32 deep");
@@ -120,7 +127,7 @@ fn expressions_that_multiply_are_refused() {
     assert_refused(&lets("n", "#"), limit);
     assert_refused(&lets("n", "match # { 1 => 1, 2 => 2, _ => 3 }"), limit);
     assert_refused(&lets(&format!("\"{}\"", "x".repeat(50_000)), "\"{#}{#}\""), limit);
-    assert_refused(&in_op(&format!("let x = match n {{ {} }};", numbered(200, |n| format!("{n} => 1,")))), "operators");
+    assert_refused(&in_op(&format!("let x = match n {{ {} }};", numbered(200, |n| format!("{n} => 1,")))), limit);
     let tables = numbered(60, |n| format!("table n -> c{} {{ 1 -> c{n}; 2 -> c{n}; }}", n + 1));
     assert_refused(&in_op(&format!("let c0 = n; {tables}")), limit);
     let classes = numbered(30, |n| format!("class C{}<p>: C{n}<\"{{p}}{{p}}\">;", n + 1));
@@ -207,8 +214,8 @@ fn what_generate_sorts_variants_into_is_bounded() {
 fn reading_on_after_errors_is_bounded() {
     // Each of these takes in all that follows it.
     let lines = 1_000_000;
-    let errors = refused(check(&"op a\n".repeat(lines))).list;
-    assert_eq!(errors.len(), 1 + MAX_REREAD_BYTES / (5 * lines));
+    let errors = refused(check(&"op a /*\n".repeat(lines))).list;
+    assert_eq!(errors.len(), 1 + MAX_REREAD_BYTES / (8 * lines));
     assert_refused("op a { /* }\nop b;", "this comment is never closed");
 }
 

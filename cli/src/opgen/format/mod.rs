@@ -1,13 +1,12 @@
 //! `fmt`: tidies the white space of definitions, and nothing else.
 
 mod layout;
-mod tokens;
 
 use crate::{
     console::{self, Failure, Outcome},
     files, project,
 };
-use nvvm_opdefs::Source;
+use nvvm_opdefs::{Diagnostics, Source};
 use std::{fs, path::PathBuf};
 
 #[derive(clap::Args)]
@@ -25,7 +24,7 @@ pub fn run(options: Options) -> Outcome {
         let Some(path) = &source.path else {
             return Err("there is no checkout here\n  = help: name the files or folders to format".into());
         };
-        let Ok(text) = formatted(&source) else {
+        let Ok(text) = formatted(&source).map_err(project::report) else {
             failed = true;
             continue;
         };
@@ -43,16 +42,9 @@ pub fn run(options: Options) -> Outcome {
     if failed { Err(Failure::Reported) } else { Ok(()) }
 }
 
-/// The file's text, formatted. If there is none, the user has been told why.
-fn formatted(source: &Source) -> Outcome<String> {
-    nvvm_opdefs::check_syntax(source).map_err(project::report)?;
-    let text = layout::layout(&tokens::tokens(source.text));
-    // Tokens are told apart more roughly here than by the parser, which has the last word.
-    if text != source.text && nvvm_opdefs::check_syntax(&Source::new(&source.name, &text)).is_err() {
-        console::error(format_args!("{}: formatting would break this file, so it is left as it is", source.name));
-        return Err(Failure::Reported);
-    }
-    Ok(text)
+/// The file's text, formatted, if it parses.
+pub fn formatted(source: &Source) -> Result<String, Diagnostics> {
+    Ok(layout::layout(source.text, &nvvm_opdefs::tokens(source)?))
 }
 
 /// The number of the first line that differs.
