@@ -11,6 +11,9 @@ pub mod notation;
 pub mod platform;
 
 use super::{
+    L1Eviction,
+    LoadCache,
+    StoreCache,
     MemoryWindow,
     Accuracy,
     PackedInteger,
@@ -38,6 +41,9 @@ use super::{
     MinMax,
     MemScope,
     CtaGroup,
+    FabricAtomicKind,
+    FabricAtomicType,
+    FabricFenceDirection,
     MemOrder,
     Proxy,
     SharedSpace,
@@ -55,6 +61,8 @@ use super::{
     MmaShape,
     BlockScaleFormat,
     MultimemType,
+    SurfaceBounds,
+    SurfaceProperty,
     FenceSide,
     TmemCopyShape,
     TmemMulticast,
@@ -70,6 +78,9 @@ use super::{
     TensorMapAtomicity,
     TensorMapFill,
     TensorMapAllocClass,
+    TexelChannel,
+    TextureProperty,
+    HandleKind,
     TmaLoadMode,
     TmaStoreMode,
     TmemShape,

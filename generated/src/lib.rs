@@ -20,6 +20,7 @@
 #[warn(unnameable_types)]
 mod bindings;
 
+pub use self::bindings::families::access::{L1Eviction, LoadCache, StoreCache};
 pub use self::bindings::families::address::{MemoryWindow};
 pub use self::bindings::families::arith::{Accuracy, PackedInteger};
 pub use self::bindings::families::atomic::{AtomicKind};
@@ -39,6 +40,7 @@ pub use self::bindings::families::control::{RegisterAction};
 pub use self::bindings::families::convert::{Rounding, NarrowFloat};
 pub use self::bindings::families::copy::{CopyCache, AsyncReduction, CopyReport};
 pub use self::bindings::families::core::{Scalar, MinMax, MemScope, CtaGroup};
+pub use self::bindings::families::fabric::{FabricAtomicKind, FabricAtomicType, FabricFenceDirection};
 pub use self::bindings::families::fence::{MemOrder, Proxy, SharedSpace};
 pub use self::bindings::families::ldmatrix::{MatrixShape, MatrixElem};
 pub use self::bindings::families::load::{LdgForm};
@@ -53,6 +55,7 @@ pub use self::bindings::families::mbarrier::{MbarrierLayout, MbarrierPhaseType};
 pub use self::bindings::families::mixed::{FloatQuadFormat};
 pub use self::bindings::families::mma::{MmaShape, BlockScaleFormat};
 pub use self::bindings::families::multimem::{MultimemType};
+pub use self::bindings::families::surface::{SurfaceBounds, SurfaceProperty};
 pub use self::bindings::families::tcgen05::{
     FenceSide,
     TmemCopyShape,
@@ -74,6 +77,7 @@ pub use self::bindings::families::tensormap::{
     TensorMapFill,
     TensorMapAllocClass,
 };
+pub use self::bindings::families::texture::{TexelChannel, TextureProperty, HandleKind};
 pub use self::bindings::families::tma::{TmaLoadMode, TmaStoreMode};
 pub use self::bindings::families::tmem::{TmemShape, TmemAccess};
 pub use self::bindings::families::video::{VideoStep, VideoSum};
@@ -86,9 +90,15 @@ pub use self::bindings::view::View;
 
 /// Each op's marker type, builder and results, and each family's trait of cursor methods.
 pub mod ops {
-    pub use super::bindings::families::address::{Isspacep, Ldu};
+    pub use super::bindings::families::address::{Isspacep, ToGeneric, FromGeneric, Ldu};
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::address::{AddressOps, IsspacepBuilder, LduBuilder};
+    pub use super::bindings::families::address::{
+        AddressOps,
+        IsspacepBuilder,
+        ToGenericBuilder,
+        FromGenericBuilder,
+        LduBuilder,
+    };
 
     pub use super::bindings::families::arith::{
         Fadd,
@@ -212,6 +222,7 @@ pub mod ops {
 
     pub use super::bindings::families::cache::{
         Prefetch,
+        PrefetchSector,
         Discard,
         ApplyPriority,
         CreatePolicy,
@@ -221,6 +232,7 @@ pub mod ops {
     pub use super::bindings::families::cache::{
         CacheOps,
         PrefetchBuilder,
+        PrefetchSectorBuilder,
         DiscardBuilder,
         ApplyPriorityBuilder,
         CreatePolicyBuilder,
@@ -261,9 +273,12 @@ pub mod ops {
         ClusterWait,
         Mapa,
         Getctarank,
+        Mapa32,
+        Getctarank32,
         Griddepcontrol,
         ClusterTryCancel,
         ClusterQueryCancel,
+        ClusterQueryFirstBlock,
     };
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::cluster::{
@@ -273,9 +288,12 @@ pub mod ops {
         ClusterWaitBuilder,
         MapaBuilder,
         GetctarankBuilder,
+        Mapa32Builder,
+        Getctarank32Builder,
         GriddepcontrolBuilder,
         ClusterTryCancelBuilder,
         ClusterQueryCancelBuilder,
+        ClusterQueryFirstBlockBuilder,
     };
 
     pub use super::bindings::families::compare::{Testp, Setp, SetpPair, SetCompare, Slct};
@@ -296,6 +314,10 @@ pub mod ops {
         Setmaxregister,
         Exit,
         Breakpoint,
+        Trap,
+        StackAlloc,
+        StackSave,
+        StackRestore,
     };
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::control::{
@@ -305,6 +327,10 @@ pub mod ops {
         SetmaxregisterBuilder,
         ExitBuilder,
         BreakpointBuilder,
+        TrapBuilder,
+        StackAllocBuilder,
+        StackSaveBuilder,
+        StackRestoreBuilder,
     };
 
     pub use super::bindings::families::convert::{
@@ -401,6 +427,39 @@ pub mod ops {
         RedAsyncBuilder,
     };
 
+    pub use super::bindings::families::fabric::{
+        FabricGet,
+        FabricPut,
+        FabricReduce,
+        FabricPullReduce,
+        FabricAtom,
+        FabricGetTensor,
+        FabricPutTensor,
+        FabricReduceTensor,
+        FabricSubmit,
+        FabricCommit,
+        FabricWait,
+        FenceFabric,
+        CreateFabricPolicy,
+    };
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::fabric::{
+        FabricOps,
+        FabricGetBuilder,
+        FabricPutBuilder,
+        FabricReduceBuilder,
+        FabricPullReduceBuilder,
+        FabricAtomBuilder,
+        FabricGetTensorBuilder,
+        FabricPutTensorBuilder,
+        FabricReduceTensorBuilder,
+        FabricSubmitBuilder,
+        FabricCommitBuilder,
+        FabricWaitBuilder,
+        FenceFabricBuilder,
+        CreateFabricPolicyBuilder,
+    };
+
     pub use super::bindings::families::fence::{
         Membar,
         Fence,
@@ -411,6 +470,10 @@ pub mod ops {
         FenceProxy,
         FenceTensormapAcquire,
         FenceTensormapRelease,
+        FenceAlias,
+        FenceAliasReads,
+        FenceAsyncReads,
+        MembarProxy,
     };
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::fence::{
@@ -424,6 +487,10 @@ pub mod ops {
         FenceProxyBuilder,
         FenceTensormapAcquireBuilder,
         FenceTensormapReleaseBuilder,
+        FenceAliasBuilder,
+        FenceAliasReadsBuilder,
+        FenceAsyncReadsBuilder,
+        MembarProxyBuilder,
     };
 
     pub use super::bindings::families::inline::{InlinePtx};
@@ -445,9 +512,26 @@ pub mod ops {
         MovmatrixBuilder,
     };
 
-    pub use super::bindings::families::load::{Ldg};
+    pub use super::bindings::families::load::{
+        Ldg,
+        LdReadonly,
+        Ld,
+        LdRelaxed,
+        LdAcquire,
+        LdVolatile,
+        LdMmio,
+    };
     #[cfg(feature = "mlir")]
-    pub use super::bindings::families::load::{LoadOps, LdgBuilder};
+    pub use super::bindings::families::load::{
+        LoadOps,
+        LdgBuilder,
+        LdReadonlyBuilder,
+        LdBuilder,
+        LdRelaxedBuilder,
+        LdAcquireBuilder,
+        LdVolatileBuilder,
+        LdMmioBuilder,
+    };
 
     pub use super::bindings::families::mbarrier::{
         MbarrierInit,
@@ -540,13 +624,25 @@ pub mod ops {
         MmaSpBlockScaleBuilder,
     };
 
-    pub use super::bindings::families::multimem::{MultimemLdReduce, MultimemSt, MultimemRed};
+    pub use super::bindings::families::multimem::{
+        MultimemLdReduce,
+        MultimemSt,
+        MultimemRed,
+        MultimemStAsync,
+        MultimemRedAsync,
+        MultimemBulkStore,
+        MultimemBulkReduce,
+    };
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::multimem::{
         MultimemOps,
         MultimemLdReduceBuilder,
         MultimemStBuilder,
         MultimemRedBuilder,
+        MultimemStAsyncBuilder,
+        MultimemRedAsyncBuilder,
+        MultimemBulkStoreBuilder,
+        MultimemBulkReduceBuilder,
     };
 
     pub use super::bindings::families::packed::{
@@ -809,6 +905,44 @@ pub mod ops {
         LocalityDomainSupplementalSmBuilder,
     };
 
+    pub use super::bindings::families::store::{St, StRelaxed, StRelease, StVolatile, StMmio};
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::store::{
+        StoreOps,
+        StBuilder,
+        StRelaxedBuilder,
+        StReleaseBuilder,
+        StVolatileBuilder,
+        StMmioBuilder,
+    };
+
+    pub use super::bindings::families::surface::{
+        Suld1d,
+        Suld2d,
+        Suld3d,
+        Sust1d,
+        Sust2d,
+        Sust3d,
+        Sured1d,
+        Sured2d,
+        Sured3d,
+        SurfaceQuery,
+    };
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::surface::{
+        SurfaceOps,
+        Suld1dBuilder,
+        Suld2dBuilder,
+        Suld3dBuilder,
+        Sust1dBuilder,
+        Sust2dBuilder,
+        Sust3dBuilder,
+        Sured1dBuilder,
+        Sured2dBuilder,
+        Sured3dBuilder,
+        SurfaceQueryBuilder,
+    };
+
     pub use super::bindings::families::tcgen05::{
         Tcgen05Alloc,
         Tcgen05Dealloc,
@@ -864,6 +998,38 @@ pub mod ops {
         TensormapReplaceAllocClassBuilder,
         TensormapQueryAllocClassLargeBuilder,
         TensormapPublishBuilder,
+    };
+
+    pub use super::bindings::families::texture::{
+        Tex1d,
+        Tex2d,
+        Tex3d,
+        TexCube,
+        TexMultisample,
+        TexGather2d,
+        TexGatherCube,
+        TextureQuery,
+        Istypep,
+    };
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::texture::{
+        TextureOps,
+        Tex1dBuilder,
+        Tex1dResults,
+        Tex2dBuilder,
+        Tex2dResults,
+        Tex3dBuilder,
+        Tex3dResults,
+        TexCubeBuilder,
+        TexCubeResults,
+        TexMultisampleBuilder,
+        TexMultisampleResults,
+        TexGather2dBuilder,
+        TexGather2dResults,
+        TexGatherCubeBuilder,
+        TexGatherCubeResults,
+        TextureQueryBuilder,
+        IstypepBuilder,
     };
 
     pub use super::bindings::families::tma::{
@@ -968,6 +1134,7 @@ pub mod ops {
         MatchSync,
         ReduxSync,
         ElectSync,
+        ElectLeader,
         Activemask,
         Shfl,
         Vote,
@@ -982,6 +1149,8 @@ pub mod ops {
         MatchSyncResults,
         ReduxSyncBuilder,
         ElectSyncBuilder,
+        ElectLeaderBuilder,
+        ElectLeaderResults,
         ActivemaskBuilder,
         ShflBuilder,
         ShflResults,
@@ -1059,6 +1228,8 @@ pub mod prelude {
     #[cfg(feature = "mlir")]
     pub use super::ops::CopyOps as _;
     #[cfg(feature = "mlir")]
+    pub use super::ops::FabricOps as _;
+    #[cfg(feature = "mlir")]
     pub use super::ops::FenceOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::InlineOps as _;
@@ -1083,11 +1254,17 @@ pub mod prelude {
     #[cfg(feature = "mlir")]
     pub use super::ops::SregExtraOps as _;
     #[cfg(feature = "mlir")]
+    pub use super::ops::StoreOps as _;
+    #[cfg(feature = "mlir")]
+    pub use super::ops::SurfaceOps as _;
+    #[cfg(feature = "mlir")]
     pub use super::ops::Tcgen05Ops as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::Tcgen05MmaOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::TensormapOps as _;
+    #[cfg(feature = "mlir")]
+    pub use super::ops::TextureOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::TmaOps as _;
     #[cfg(feature = "mlir")]
@@ -1132,7 +1309,9 @@ macro_rules! __signatures {
     ([$($known:tt)*] $($rest:tt)*) => { $crate::__private::derive_with_signatures! {
         [$($known)* "\
             isspacep Isspacep addr=value window=MemoryWindow _;\
-            ldu Ldu addr=value elem=Scalar lanes?=int _;\
+            to_generic ToGeneric addr=value _;\
+            from_generic FromGeneric addr=value window=MemoryWindow _;\
+            ldu Ldu addr=value elem=Scalar lanes?=int whole?=flag _;\
             fadd Fadd a=value b=value _ rounding?=Rounding ftz?=flag sat?=flag;\
             fsub Fsub a=value b=value _ rounding?=Rounding ftz?=flag sat?=flag;\
             fmul Fmul a=value b=value _ rounding?=Rounding ftz?=flag sat?=flag;\
@@ -1156,9 +1335,9 @@ macro_rules! __signatures {
                 sat?=flag relu?=flag satfinite?=flag pzo?=flag _;\
             cvt_pack CvtPack hi=value lo=value to=PackedInteger rest?=value _;\
             atom Atom addr=value order?=MemOrder scope?=MemScope kind=AtomicKind elem=Scalar lanes?=int \
-                value=value l2_hint?=value _;\
+                value=value l2_hint?=value noftz?=flag _;\
             red Red addr=value order?=MemOrder scope?=MemScope kind=AtomicKind elem=Scalar lanes?=int \
-                value=value l2_hint?=value;\
+                value=value l2_hint?=value noftz?=flag;\
             atom_cas AtomCas addr=value order?=MemOrder scope?=MemScope expected=value value=value _;\
             atom_exch128 AtomExch128 addr=value order?=MemOrder scope?=MemScope value=value \
                 l2_hint?=value _;\
@@ -1190,6 +1369,7 @@ macro_rules! __signatures {
             lop3_test Lop3Test a=value b=value c=value truth=int _ combine=BoolOp other=value _;\
             prefetch Prefetch tensormap?=flag addr=value level?=CacheLevel eviction?=Eviction \
                 uniform?=flag param?=flag predicate?=value;\
+            prefetch_sector PrefetchSector addr=value;\
             discard Discard addr=value;\
             apply_priority ApplyPriority addr=value;\
             create_policy CreatePolicy primary=Eviction secondary?=Eviction base?=value \
@@ -1209,9 +1389,12 @@ macro_rules! __signatures {
             cluster_wait ClusterWait aligned?=flag;\
             mapa Mapa addr=value rank=value _;\
             getctarank Getctarank addr=value _;\
+            mapa32 Mapa32 addr=value rank=value _;\
+            getctarank32 Getctarank32 addr=value _;\
             griddepcontrol Griddepcontrol kind=GridDependency;\
             cluster_try_cancel ClusterTryCancel response=value barrier=value multicast?=flag;\
             cluster_query_cancel ClusterQueryCancel response=value query=CancelQuery _;\
+            cluster_query_first_block ClusterQueryFirstBlock response=value _;\
             testp Testp value=value class=FloatClass _;\
             setp Setp a=value b=value test=Comparison ftz?=flag combine?=BoolOp other?=value _;\
             setp_pair SetpPair a=value b=value test=Comparison ftz?=flag combine?=BoolOp other?=value _ \
@@ -1224,6 +1407,10 @@ macro_rules! __signatures {
             setmaxregister Setmaxregister action=RegisterAction count=int;\
             exit Exit;\
             breakpoint Breakpoint;\
+            trap Trap;\
+            stack_alloc StackAlloc size=value align?=int _;\
+            stack_save StackSave _;\
+            stack_restore StackRestore top=value;\
             f32_to_tf32 F32ToTf32 value=value rounding=Rounding relu?=flag satfinite?=flag _ pzo?=flag;\
             f32x2_to_f16x2 F32x2ToF16x2 hi=value lo=value rounding=Rounding random_bits?=value \
                 relu?=flag satfinite?=flag _ pzo?=flag;\
@@ -1285,6 +1472,31 @@ macro_rules! __signatures {
             st_async StAsync addr=value value=value barrier?=value scope?=MemScope mmio?=flag;\
             red_async RedAsync addr=value kind=AsyncReduction elem=Scalar value=value barrier?=value \
                 scope?=MemScope mmio?=flag;\
+            fabric_get FabricGet dst=value endpoint=value offset=value size=value barrier=value \
+                l2_hint?=value;\
+            fabric_put FabricPut endpoint=value offset=value src=value size=value barrier=value \
+                l2_hint?=value multimem?=flag counter?=value byte_mask?=value;\
+            fabric_reduce FabricReduce endpoint=value offset=value src=value size=value barrier=value \
+                l2_hint?=value multimem?=flag counter?=value kind=AtomicKind elem=Scalar;\
+            fabric_pull_reduce FabricPullReduce dst=value endpoint=value offset=value size=value \
+                barrier=value kind=AtomicKind elem=MultimemType accumulate?=Scalar;\
+            fabric_atom FabricAtom endpoint=value offset=value dst=value src=value barrier=value \
+                l2_hint?=value kind=FabricAtomicKind elem=FabricAtomicType;\
+            fabric_get_tensor FabricGetTensor dst=value map=value endpoint=value offset=value \
+                coords=values sizes?=values strides_low?=values strides_high?=value barrier=value \
+                l2_hint?=value;\
+            fabric_put_tensor FabricPutTensor map=value endpoint=value offset=value coords=values \
+                sizes?=values strides_low?=values strides_high?=value src=value size=value barrier=value \
+                l2_hint?=value multimem?=flag counter?=value;\
+            fabric_reduce_tensor FabricReduceTensor map=value endpoint=value offset=value coords=values \
+                sizes?=values strides_low?=values strides_high?=value src=value size=value barrier=value \
+                l2_hint?=value multimem?=flag counter?=value kind=AtomicKind;\
+            fabric_submit FabricSubmit fetching?=flag;\
+            fabric_commit FabricCommit;\
+            fabric_wait FabricWait pending?=int;\
+            fence_fabric FenceFabric direction=FabricFenceDirection order=MemOrder;\
+            create_fabric_policy CreateFabricPolicy endpoint=value offset=value primary_size=value \
+                total_size=value primary=Eviction secondary?=Eviction _;\
             membar Membar scope=MemScope;\
             fence Fence order=MemOrder scope=MemScope;\
             fence_sc_cluster FenceScCluster;\
@@ -1294,6 +1506,10 @@ macro_rules! __signatures {
             fence_proxy FenceProxy kind=Proxy space?=SharedSpace;\
             fence_tensormap_acquire FenceTensormapAcquire scope=MemScope map=value;\
             fence_tensormap_release FenceTensormapRelease scope=MemScope;\
+            fence_alias FenceAlias order=MemOrder;\
+            fence_alias_reads FenceAliasReads;\
+            fence_async_reads FenceAsyncReads scope=MemScope;\
+            membar_proxy MembarProxy kind=Proxy;\
             inline_ptx InlinePtx code=text effects=effects output_types?=types inputs?=values \
                 updates?=values predicate?=value _ _;\
             ldmatrix Ldmatrix src=value shape?=MatrixShape elem?=MatrixElem transpose?=flag num=int _;\
@@ -1301,6 +1517,16 @@ macro_rules! __signatures {
                 transpose?=flag;\
             movmatrix Movmatrix value=value _;\
             ldg Ldg addr=value elem=Scalar lanes?=int form?=LdgForm align?=int _;\
+            ld_readonly LdReadonly addr=value elem=Scalar lanes?=int whole?=flag _;\
+            ld Ld addr=value elem=Scalar lanes?=int whole?=flag _ nc?=flag cache?=LoadCache \
+                l1?=L1Eviction l2?=Eviction l2_hint?=value l2_prefetch?=int;\
+            ld_relaxed LdRelaxed addr=value elem=Scalar lanes?=int whole?=flag _ scope?=MemScope \
+                l1?=L1Eviction l2?=Eviction l2_hint?=value l2_prefetch?=int;\
+            ld_acquire LdAcquire addr=value elem=Scalar lanes?=int whole?=flag _ scope?=MemScope \
+                l1?=L1Eviction l2?=Eviction l2_hint?=value l2_prefetch?=int;\
+            ld_volatile LdVolatile addr=value elem=Scalar lanes?=int whole?=flag _ l2?=Eviction \
+                l2_prefetch?=int;\
+            ld_mmio LdMmio addr=value elem=Scalar lanes?=int whole?=flag _ acquire?=flag;\
             mbarrier_init MbarrierInit addr=value layout?=MbarrierLayout count=value predicate?=value;\
             mbarrier_check_layout MbarrierCheckLayout addr=value layout=MbarrierLayout _;\
             mbarrier_inval MbarrierInval addr=value;\
@@ -1362,6 +1588,12 @@ macro_rules! __signatures {
                 scope?=MemScope value=value;\
             multimem_red MultimemRed addr=value elem=MultimemType lanes?=int kind=AtomicKind \
                 value=value order?=MemOrder scope?=MemScope;\
+            multimem_st_async MultimemStAsync addr=value scope?=MemScope value=value;\
+            multimem_red_async MultimemRedAsync addr=value scope?=MemScope value=value;\
+            multimem_bulk_store MultimemBulkStore dst=value src=value size=value byte_mask?=value \
+                scope?=MemScope;\
+            multimem_bulk_reduce MultimemBulkReduce dst=value src=value size=value kind=AtomicKind \
+                elem=Scalar scope?=MemScope noftz?=flag;\
             packed_add PackedAdd a=value b=value sign=Signedness _ sat?=flag;\
             packed_sub PackedSub a=value b=value sign=Signedness _ sat?=flag;\
             packed_neg PackedNeg value=value _;\
@@ -1481,6 +1713,33 @@ macro_rules! __signatures {
             reserved_smem_offset_1 ReservedSmemOffset1 _;\
             locality_domain_id LocalityDomainId _;\
             locality_domain_supplemental_sm LocalityDomainSupplementalSm _;\
+            st St addr=value value=value predicate?=value cache?=StoreCache l1?=L1Eviction l2?=Eviction \
+                l2_hint?=value;\
+            st_relaxed StRelaxed addr=value value=value predicate?=value scope?=MemScope l1?=L1Eviction \
+                l2?=Eviction l2_hint?=value;\
+            st_release StRelease addr=value value=value predicate?=value scope?=MemScope l1?=L1Eviction \
+                l2?=Eviction l2_hint?=value;\
+            st_volatile StVolatile addr=value value=value predicate?=value l2?=Eviction;\
+            st_mmio StMmio addr=value value=value predicate?=value release?=flag;\
+            suld_1d Suld1d surface=value x=value bounds?=SurfaceBounds layer?=value elem=Scalar \
+                lanes?=int cache?=LoadCache _;\
+            suld_2d Suld2d surface=value x=value bounds?=SurfaceBounds y=value layer?=value elem=Scalar \
+                lanes?=int cache?=LoadCache _;\
+            suld_3d Suld3d surface=value x=value bounds?=SurfaceBounds y=value z=value elem=Scalar \
+                lanes?=int cache?=LoadCache _;\
+            sust_1d Sust1d surface=value x=value bounds?=SurfaceBounds layer?=value values=values \
+                formatted?=flag cache?=StoreCache;\
+            sust_2d Sust2d surface=value x=value bounds?=SurfaceBounds y=value layer?=value \
+                values=values formatted?=flag cache?=StoreCache;\
+            sust_3d Sust3d surface=value x=value bounds?=SurfaceBounds y=value z=value values=values \
+                formatted?=flag cache?=StoreCache;\
+            sured_1d Sured1d surface=value x=value bounds?=SurfaceBounds layer?=value kind=AtomicKind \
+                formatted?=flag elem=Scalar value=value;\
+            sured_2d Sured2d surface=value x=value bounds?=SurfaceBounds y=value layer?=value \
+                kind=AtomicKind formatted?=flag elem=Scalar value=value;\
+            sured_3d Sured3d surface=value x=value bounds?=SurfaceBounds y=value z=value \
+                kind=AtomicKind formatted?=flag elem=Scalar value=value;\
+            surface_query SurfaceQuery surface=value property=SurfaceProperty _;\
             tcgen05_alloc Tcgen05Alloc group?=CtaGroup dst=value exclusive?=flag columns=value;\
             tcgen05_dealloc Tcgen05Dealloc group?=CtaGroup addr=value exclusive?=flag columns=value;\
             tcgen05_relinquish_alloc_permit Tcgen05RelinquishAllocPermit group?=CtaGroup;\
@@ -1518,6 +1777,22 @@ macro_rules! __signatures {
                 alloc_class=TensorMapAllocClass;\
             tensormap_query_alloc_class_large TensormapQueryAllocClassLarge map=value _;\
             tensormap_publish TensormapPublish dst=value src=value scope=MemScope;\
+            tex_1d Tex1d texture=value x=value layer?=value elem=Scalar lod?=value ddx?=values \
+                ddy?=values offset?=values compare?=value residency?=flag _ _;\
+            tex_2d Tex2d texture=value x=value y=value layer?=value elem=Scalar lod?=value ddx?=values \
+                ddy?=values offset?=values compare?=value residency?=flag _ _;\
+            tex_3d Tex3d texture=value x=value y=value z=value elem=Scalar lod?=value ddx?=values \
+                ddy?=values offset?=values compare?=value residency?=flag _ _;\
+            tex_cube TexCube texture=value x=value y=value z=value layer?=value elem=Scalar lod?=value \
+                ddx?=values ddy?=values offset?=values compare?=value residency?=flag _ _;\
+            tex_multisample TexMultisample texture=value x=value y=value sample=value layer?=value \
+                elem=Scalar offset?=values compare?=value residency?=flag _ _;\
+            tex_gather_2d TexGather2d texture=value x=value y=value layer?=value channel=TexelChannel \
+                elem=Scalar offset?=values compare?=value residency?=flag _ _;\
+            tex_gather_cube TexGatherCube texture=value x=value y=value z=value layer?=value \
+                channel=TexelChannel elem=Scalar offset?=values compare?=value residency?=flag _ _;\
+            texture_query TextureQuery texture=value property=TextureProperty lod?=value _;\
+            istypep Istypep handle=value kind=HandleKind _;\
             tma_load TmaLoad dst=value map=value mode?=TmaLoadMode coords=values offsets?=values \
                 barrier=value multicast?=value multicast32?=value l2_hint?=value group?=CtaGroup \
                 predicate?=value report?=CopyReport base?=value sizes?=values strides?=values \
@@ -1593,6 +1868,7 @@ macro_rules! __signatures {
             match_sync MatchSync mask=value value=value kind=MatchKind _ _;\
             redux_sync ReduxSync mask=value kind=ReduxKind value=value abs?=flag nan?=flag _;\
             elect_sync ElectSync mask?=value _;\
+            elect_leader ElectLeader mask=value _ _;\
             activemask Activemask _;\
             shfl Shfl value=value offset=value clamp=value kind=ShflKind validity?=flag _ _;\
             vote Vote pred=value kind=VoteKind _;\

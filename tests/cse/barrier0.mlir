@@ -9,7 +9,7 @@
 // END.
 
 // Variant: "barrier0()"
-// Effects: reads(memory, barrier), writes(memory, barrier), convergent
+// Effects: reads(memory, barrier), writes(memory, barrier, warp), convergent
 
 // Two uses stay two.
 // CSE-LABEL: sym_name = "twice"

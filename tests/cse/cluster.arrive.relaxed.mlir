@@ -9,7 +9,7 @@
 // END.
 
 // Variant: "cluster.arrive.relaxed()"
-// Effects: reads(barrier), writes(barrier), convergent
+// Effects: reads(barrier), writes(barrier, warp), volatile, convergent
 
 // Two uses stay two.
 // CSE-LABEL: sym_name = "twice"

@@ -8,47 +8,51 @@
 // RUN: ptxas -arch=sm_90 %t.ptx -o %t.cubin
 // END.
 
-// Variant: "prefetch(tensormap = true, addr = ptr<generic>)"
+// Variant: "prefetch(tensormap = true, addr = ptr<generic>, param = true)"
 // Effects: reads(memory), volatile
 
 // Two uses stay two.
 // CSE-LABEL: sym_name = "twice"
-// CSE-COUNT-2: "nvvm.prefetch"(
-// CSE-NOT: "nvvm.prefetch"(
+// CSE-COUNT-2: asm_string = {{.*}}prefetch.param.tensormap
+// CSE-NOT: asm_string = {{.*}}prefetch.param.tensormap
 // PTX-LABEL: .entry twice(
-// PTX-COUNT-2: {{[[:space:]]}}prefetch.tensormap{{[[:space:];,]}}
-// PTX-NOT: {{[[:space:]]}}prefetch.tensormap{{[[:space:];,]}}
+// PTX-COUNT-2: {{[[:space:]]}}prefetch.param.tensormap{{[[:space:];,]}}
+// PTX-NOT: {{[[:space:]]}}prefetch.param.tensormap{{[[:space:];,]}}
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
-  "nvvm.prefetch"(%v0) {tensormap = unit} : (!llvm.ptr) -> ()
-  "nvvm.prefetch"(%v0) {tensormap = unit} : (!llvm.ptr) -> ()
+  "llvm.inline_asm"(%v0) {asm_string = "{ .reg .b64 map; cvta.to.param.u64 map, $0; prefetch.param.tensormap [map]; }",
+      constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> ()
+  "llvm.inline_asm"(%v0) {asm_string = "{ .reg .b64 map; cvta.to.param.u64 map, $0; prefetch.param.tensormap [map]; }",
+      constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> ()
   llvm.return
 }
 
 // It stays though nothing uses it.
 // CSE-LABEL: sym_name = "unused"
-// CSE: "nvvm.prefetch"(
-// CSE-NOT: "nvvm.prefetch"(
+// CSE: asm_string = {{.*}}prefetch.param.tensormap
+// CSE-NOT: asm_string = {{.*}}prefetch.param.tensormap
 // PTX-LABEL: .entry unused(
-// PTX: {{[[:space:]]}}prefetch.tensormap{{[[:space:];,]}}
-// PTX-NOT: {{[[:space:]]}}prefetch.tensormap{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}prefetch.param.tensormap{{[[:space:];,]}}
+// PTX-NOT: {{[[:space:]]}}prefetch.param.tensormap{{[[:space:];,]}}
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
-  "nvvm.prefetch"(%v0) {tensormap = unit} : (!llvm.ptr) -> ()
+  "llvm.inline_asm"(%v0) {asm_string = "{ .reg .b64 map; cvta.to.param.u64 map, $0; prefetch.param.tensormap [map]; }",
+      constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> ()
   llvm.return
 }
 
 // Every iteration runs it.
 // CSE-LABEL: sym_name = "in_loop"
 // PTX-LABEL: .entry in_loop(
-// PTX: {{[[:space:]]}}prefetch.tensormap{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}prefetch.param.tensormap{{[[:space:];,]}}
 // PTX-NOT: $L__BB
 // PTX: ], 7001;
 llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   llvm.br ^loop
 ^loop:
-  "nvvm.prefetch"(%v0) {tensormap = unit} : (!llvm.ptr) -> ()
+  "llvm.inline_asm"(%v0) {asm_string = "{ .reg .b64 map; cvta.to.param.u64 map, $0; prefetch.param.tensormap [map]; }",
+      constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> ()
   %v1 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v1, %io : i32, !llvm.ptr<1>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -63,16 +67,18 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // CSE-LABEL: sym_name = "write_between_0"
 // PTX-LABEL: .entry write_between_0(
 // PTX: {{[[:space:]]st(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}prefetch.tensormap{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}prefetch.param.tensormap{{[[:space:];,]}}
 // PTX: {{[[:space:]]st(\.[a-z:]+)?\.b16[[:space:]]}}
-// PTX: {{[[:space:]]}}prefetch.tensormap{{[[:space:];,]}}
+// PTX: {{[[:space:]]}}prefetch.param.tensormap{{[[:space:];,]}}
 llvm.func @write_between_0(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   %v1 = llvm.mlir.constant(1 : i16) : i16
   llvm.store %v1, %v0 : i16, !llvm.ptr
-  "nvvm.prefetch"(%v0) {tensormap = unit} : (!llvm.ptr) -> ()
+  "llvm.inline_asm"(%v0) {asm_string = "{ .reg .b64 map; cvta.to.param.u64 map, $0; prefetch.param.tensormap [map]; }",
+      constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> ()
   %v2 = llvm.mlir.constant(2 : i16) : i16
   llvm.store %v2, %v0 : i16, !llvm.ptr
-  "nvvm.prefetch"(%v0) {tensormap = unit} : (!llvm.ptr) -> ()
+  "llvm.inline_asm"(%v0) {asm_string = "{ .reg .b64 map; cvta.to.param.u64 map, $0; prefetch.param.tensormap [map]; }",
+      constraints = "l,~{memory}", has_side_effects = unit} : (!llvm.ptr) -> ()
   llvm.return
 }

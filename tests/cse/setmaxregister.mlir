@@ -9,7 +9,7 @@
 // END.
 
 // Variant: "setmaxregister(action = decrease, count = 24)"
-// Effects: writes(warp), convergent
+// Effects: writes(warp), volatile, convergent
 
 // Two uses stay two.
 // CSE-LABEL: sym_name = "twice"

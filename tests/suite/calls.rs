@@ -9,6 +9,15 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     ("isspacep.mlir", "sm_80", |b, v| {
         b.isspacep(v[0], MemoryWindow::Global).build().map(drop)
     }),
+    ("isspacep-2.mlir", "sm_80", |b, v| {
+        b.isspacep(v[0], MemoryWindow::Param).build().map(drop)
+    }),
+    ("cvta.mlir", "sm_80", |b, v| {
+        b.to_generic(v[0]).build().map(drop)
+    }),
+    ("cvta.to.mlir", "sm_80", |b, v| {
+        b.from_generic(v[0], MemoryWindow::Global).build().map(drop)
+    }),
     ("ldu.mlir", "sm_80", |b, v| {
         b.ldu(v[0], Scalar::F16).build().map(drop)
     }),
@@ -253,10 +262,10 @@ pub const CALLS: &[(&str, &str, Call)] = &[
         b.prefetch(v[0]).build().map(drop)
     }),
     ("prefetch-2.mlir", "sm_90", |b, v| {
-        b.prefetch(v[0]).tensormap(true).build().map(drop)
+        b.prefetch(v[0]).tensormap(true).param(true).build().map(drop)
     }),
-    ("prefetch-3.mlir", "sm_90", |b, v| {
-        b.prefetch(v[0]).tensormap(true).param(true).predicate(v[1]).build().map(drop)
+    ("prefetch.sector.mlir", "sm_90", |b, v| {
+        b.prefetch_sector(v[0]).build().map(drop)
     }),
     ("discard.mlir", "sm_80", |b, v| {
         b.discard(v[0]).build().map(drop)
@@ -266,6 +275,9 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     }),
     ("createpolicy.mlir", "sm_80", |b, _| {
         b.create_policy(Eviction::Normal).build().map(drop)
+    }),
+    ("createpolicy-2.mlir", "sm_80", |b, v| {
+        b.create_policy(Eviction::Normal).base(v[0]).primary_size(v[1]).total_size(v[2]).build().map(drop)
     }),
     ("createpolicy.cvt.mlir", "sm_80", |b, v| {
         b.convert_policy(v[0]).build().map(drop)
@@ -324,6 +336,12 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     ("getctarank-2.mlir", "sm_90", |b, v| {
         b.getctarank(v[0]).build().map(drop)
     }),
+    ("mapa.u32.mlir", "sm_90", |b, v| {
+        b.mapa32(v[0], v[1]).build().map(drop)
+    }),
+    ("getctarank.u32.mlir", "sm_90", |b, v| {
+        b.getctarank32(v[0]).build().map(drop)
+    }),
     ("griddepcontrol.mlir", "sm_90", |b, _| {
         b.griddepcontrol(GridDependency::Wait).build().map(drop)
     }),
@@ -341,6 +359,9 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     }),
     ("clusterlaunchcontrol.query.cancel-2.mlir", "sm_100", |b, v| {
         b.cluster_query_cancel(v[0], CancelQuery::FirstBlockX).build().map(drop)
+    }),
+    ("clusterlaunchcontrol.query.first_block.mlir", "sm_100", |b, v| {
+        b.cluster_query_first_block(v[0]).build().map(drop)
     }),
     ("testp.mlir", "sm_80", |b, v| {
         b.testp(v[0], FloatClass::Finite).build().map(drop)
@@ -374,6 +395,18 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     }),
     ("breakpoint.mlir", "sm_80", |b, _| {
         b.breakpoint().build().map(drop)
+    }),
+    ("trap.mlir", "sm_80", |b, _| {
+        b.trap().build().map(drop)
+    }),
+    ("alloca.mlir", "sm_80", |b, v| {
+        b.stack_alloc(v[0]).build().map(drop)
+    }),
+    ("stacksave.mlir", "sm_80", |b, _| {
+        b.stack_save().build().map(drop)
+    }),
+    ("stackrestore.mlir", "sm_80", |b, v| {
+        b.stack_restore(v[0]).build().map(drop)
     }),
     ("convert.float.to.tf32.mlir", "sm_90", |b, v| {
         b.f32_to_tf32(v[0], Rounding::Rn).build().map(drop)
@@ -579,6 +612,46 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     ("red.async-2.mlir", "sm_100", |b, v| {
         b.red_async(v[0], v[1], AsyncReduction::Add, Scalar::S32).build().map(drop)
     }),
+    ("fabric.try_get.mlir", "sm_100", |b, v| {
+        b.fabric_get(v[0], v[1], v[2], v[3], v[4]).build().map(drop)
+    }),
+    ("fabric.try_put.mlir", "sm_100", |b, v| {
+        b.fabric_put(v[0], v[1], v[2], v[3], v[4]).build().map(drop)
+    }),
+    ("fabric.try_red.mlir", "sm_100", |b, v| {
+        b.fabric_reduce(v[0], v[1], v[2], v[3], v[4], AtomicKind::Add, Scalar::U32).build().map(drop)
+    }),
+    ("fabric.try_pullred.mlir", "sm_100", |b, v| {
+        b.fabric_pull_reduce(v[0], v[1], v[2], v[3], v[4], AtomicKind::Add, MultimemType::U32).build().map(drop)
+    }),
+    ("fabric.try_atom.mlir", "sm_100", |b, v| {
+        b.fabric_atom(v[0], v[1], v[2], v[3], v[4], FabricAtomicKind::Add, FabricAtomicType::U32)
+            .build().map(drop)
+    }),
+    ("fabric.try_get.tensor.mlir", "sm_107a", |b, v| {
+        b.fabric_get_tensor(v[0], v[1], v[2], v[3], &v[4..5], v[5]).build().map(drop)
+    }),
+    ("fabric.try_put.tensor.mlir", "sm_107a", |b, v| {
+        b.fabric_put_tensor(v[0], v[1], v[2], &v[3..4], v[4], v[5], v[6]).build().map(drop)
+    }),
+    ("fabric.try_red.tensor.mlir", "sm_107a", |b, v| {
+        b.fabric_reduce_tensor(v[0], v[1], v[2], &v[3..4], v[4], v[5], v[6], AtomicKind::Add).build().map(drop)
+    }),
+    ("fabric.submit.mlir", "sm_100", |b, _| {
+        b.fabric_submit().build().map(drop)
+    }),
+    ("fabric.submit.commit_group.mlir", "sm_100", |b, _| {
+        b.fabric_commit().build().map(drop)
+    }),
+    ("fabric.wait.mlir", "sm_100", |b, _| {
+        b.fabric_wait().build().map(drop)
+    }),
+    ("fence.proxy.fabric.mlir", "sm_100", |b, _| {
+        b.fence_fabric(FabricFenceDirection::GenericToFabric, MemOrder::Acquire).build().map(drop)
+    }),
+    ("createpolicy.range.fabric.mlir", "sm_100", |b, v| {
+        b.create_fabric_policy(v[0], v[1], v[2], v[3], Eviction::Normal).build().map(drop)
+    }),
     ("memory.barrier.mlir", "sm_80", |b, _| {
         b.membar(MemScope::Cta).build().map(drop)
     }),
@@ -606,6 +679,18 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     ("fence.proxy.release.mlir", "sm_90", |b, _| {
         b.fence_tensormap_release(MemScope::Cta).build().map(drop)
     }),
+    ("fence.proxy.alias.mlir", "sm_90", |b, _| {
+        b.fence_alias(MemOrder::Acquire).build().map(drop)
+    }),
+    ("fence.alias.read.mlir", "sm_90", |b, _| {
+        b.fence_alias_reads().build().map(drop)
+    }),
+    ("fence.proxy.async.read.mlir", "sm_90", |b, _| {
+        b.fence_async_reads(MemScope::Cta).build().map(drop)
+    }),
+    ("membar.proxy.mlir", "sm_80", |b, _| {
+        b.membar_proxy(Proxy::Alias).build().map(drop)
+    }),
     ("inline_ptx.mlir", "sm_80", |b, _| {
         b.inline_ptx("pmevent 1;", EffectSet::UNKNOWN).build().map(drop)
     }),
@@ -632,6 +717,33 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     }),
     ("ldg-2.mlir", "sm_80", |b, v| {
         b.ldg(v[0], Scalar::F16).form(LdgForm::Load).build().map(drop)
+    }),
+    ("ld.readonly.mlir", "sm_90", |b, v| {
+        b.ld_readonly(v[0], Scalar::F16).build().map(drop)
+    }),
+    ("ld.mlir", "sm_80", |b, v| {
+        b.ld(v[0], Scalar::F16).build().map(drop)
+    }),
+    ("ld-2.mlir", "sm_80", |b, v| {
+        b.ld(v[0], Scalar::F16).cache(LoadCache::Cv).build().map(drop)
+    }),
+    ("ld-3.mlir", "sm_80", |b, v| {
+        b.ld(v[0], Scalar::F16).nc(true).build().map(drop)
+    }),
+    ("ld.relaxed.mlir", "sm_80", |b, v| {
+        b.ld_relaxed(v[0], Scalar::F16).build().map(drop)
+    }),
+    ("ld.acquire.mlir", "sm_80", |b, v| {
+        b.ld_acquire(v[0], Scalar::F16).build().map(drop)
+    }),
+    ("ld.volatile.mlir", "sm_80", |b, v| {
+        b.ld_volatile(v[0], Scalar::F16).build().map(drop)
+    }),
+    ("ld.mmio.mlir", "sm_80", |b, v| {
+        b.ld_mmio(v[0], Scalar::F16).build().map(drop)
+    }),
+    ("ld.mmio-2.mlir", "sm_80", |b, v| {
+        b.ld_mmio(v[0], Scalar::F16).acquire(true).build().map(drop)
     }),
     ("mbarrier.init.mlir", "sm_80", |b, v| {
         b.mbarrier_init(v[0], v[1]).build().map(drop)
@@ -1072,6 +1184,18 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     ("multimem.red-2.mlir", "sm_90", |b, v| {
         b.multimem_red(v[0], v[1], MultimemType::U32, AtomicKind::Add).order(MemOrder::Release).build().map(drop)
     }),
+    ("multimem.st.async.mlir", "sm_100", |b, v| {
+        b.multimem_st_async(v[0], v[1]).build().map(drop)
+    }),
+    ("multimem.red.async.mlir", "sm_100", |b, v| {
+        b.multimem_red_async(v[0], v[1]).build().map(drop)
+    }),
+    ("multimem.cp.async.bulk.mlir", "sm_90", |b, v| {
+        b.multimem_bulk_store(v[0], v[1], v[2]).build().map(drop)
+    }),
+    ("multimem.cp.reduce.async.bulk.mlir", "sm_90", |b, v| {
+        b.multimem_bulk_reduce(v[0], v[1], v[2], AtomicKind::Add, Scalar::U32).build().map(drop)
+    }),
     ("add.packed.mlir", "sm_90", |b, v| {
         b.packed_add(v[0], v[1], Signedness::Signed).build().map(drop)
     }),
@@ -1423,6 +1547,63 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     ("read.ptx.sreg.locality_domain_supplemental_sm.mlir", "sm_100", |b, _| {
         b.locality_domain_supplemental_sm().build().map(drop)
     }),
+    ("st.mlir", "sm_80", |b, v| {
+        b.st(v[0], v[1]).build().map(drop)
+    }),
+    ("st.relaxed.mlir", "sm_80", |b, v| {
+        b.st_relaxed(v[0], v[1]).build().map(drop)
+    }),
+    ("st.release.mlir", "sm_80", |b, v| {
+        b.st_release(v[0], v[1]).build().map(drop)
+    }),
+    ("st.volatile.mlir", "sm_80", |b, v| {
+        b.st_volatile(v[0], v[1]).build().map(drop)
+    }),
+    ("st.mmio.mlir", "sm_80", |b, v| {
+        b.st_mmio(v[0], v[1]).build().map(drop)
+    }),
+    ("st.mmio-2.mlir", "sm_80", |b, v| {
+        b.st_mmio(v[0], v[1]).release(true).build().map(drop)
+    }),
+    ("suld.1d.mlir", "sm_80", |b, v| {
+        b.suld_1d(v[0], v[1], Scalar::U32).build().map(drop)
+    }),
+    ("suld.1d-2.mlir", "sm_80", |b, v| {
+        b.suld_1d(v[0], v[1], Scalar::U32).cache(LoadCache::Cv).build().map(drop)
+    }),
+    ("suld.2d.mlir", "sm_80", |b, v| {
+        b.suld_2d(v[0], v[1], v[2], Scalar::U32).build().map(drop)
+    }),
+    ("suld.2d-2.mlir", "sm_80", |b, v| {
+        b.suld_2d(v[0], v[1], v[2], Scalar::U32).cache(LoadCache::Cv).build().map(drop)
+    }),
+    ("suld.3d.mlir", "sm_80", |b, v| {
+        b.suld_3d(v[0], v[1], v[2], v[3], Scalar::U32).build().map(drop)
+    }),
+    ("suld.3d-2.mlir", "sm_80", |b, v| {
+        b.suld_3d(v[0], v[1], v[2], v[3], Scalar::U32).cache(LoadCache::Cv).build().map(drop)
+    }),
+    ("sust.1d.mlir", "sm_80", |b, v| {
+        b.sust_1d(v[0], v[1], &v[2..3]).build().map(drop)
+    }),
+    ("sust.2d.mlir", "sm_80", |b, v| {
+        b.sust_2d(v[0], v[1], v[2], &v[3..4]).build().map(drop)
+    }),
+    ("sust.3d.mlir", "sm_80", |b, v| {
+        b.sust_3d(v[0], v[1], v[2], v[3], &v[4..5]).build().map(drop)
+    }),
+    ("sured.1d.mlir", "sm_80", |b, v| {
+        b.sured_1d(v[0], v[1], v[2], AtomicKind::Add, Scalar::U32).build().map(drop)
+    }),
+    ("sured.2d.mlir", "sm_80", |b, v| {
+        b.sured_2d(v[0], v[1], v[2], v[3], AtomicKind::Add, Scalar::U32).build().map(drop)
+    }),
+    ("sured.3d.mlir", "sm_80", |b, v| {
+        b.sured_3d(v[0], v[1], v[2], v[3], v[4], AtomicKind::Add, Scalar::U32).build().map(drop)
+    }),
+    ("suq.mlir", "sm_80", |b, v| {
+        b.surface_query(v[0], SurfaceProperty::Width).build().map(drop)
+    }),
     ("tcgen05.alloc.mlir", "sm_100a", |b, v| {
         b.tcgen05_alloc(v[0], v[1]).build().map(drop)
     }),
@@ -1539,6 +1720,33 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     }),
     ("tensormap.cp_fenceproxy.mlir", "sm_90", |b, v| {
         b.tensormap_publish(v[0], v[1], MemScope::Cta).build().map(drop)
+    }),
+    ("tex.1d.mlir", "sm_80", |b, v| {
+        b.tex_1d(v[0], v[1], Scalar::F32).build().map(drop)
+    }),
+    ("tex.2d.mlir", "sm_80", |b, v| {
+        b.tex_2d(v[0], v[1], v[2], Scalar::F32).build().map(drop)
+    }),
+    ("tex.3d.mlir", "sm_80", |b, v| {
+        b.tex_3d(v[0], v[1], v[2], v[3], Scalar::F32).build().map(drop)
+    }),
+    ("tex.cube.mlir", "sm_80", |b, v| {
+        b.tex_cube(v[0], v[1], v[2], v[3], Scalar::F32).build().map(drop)
+    }),
+    ("tex.2dms.mlir", "sm_80", |b, v| {
+        b.tex_multisample(v[0], v[1], v[2], v[3], Scalar::F32).build().map(drop)
+    }),
+    ("tld4.2d.mlir", "sm_80", |b, v| {
+        b.tex_gather_2d(v[0], v[1], v[2], TexelChannel::R, Scalar::F32).build().map(drop)
+    }),
+    ("tld4.cube.mlir", "sm_80", |b, v| {
+        b.tex_gather_cube(v[0], v[1], v[2], v[3], TexelChannel::R, Scalar::F32).build().map(drop)
+    }),
+    ("txq.mlir", "sm_80", |b, v| {
+        b.texture_query(v[0], TextureProperty::Width).build().map(drop)
+    }),
+    ("istypep.mlir", "sm_80", |b, v| {
+        b.istypep(v[0], HandleKind::Texture).build().map(drop)
     }),
     ("cp.async.bulk.tensor.shared.cluster.global.mlir", "sm_90", |b, v| {
         b.tma_load(v[0], v[1], &v[2..3], v[3]).build().map(drop)
@@ -1682,6 +1890,9 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     }),
     ("elect.sync.mlir", "sm_90", |b, _| {
         b.elect_sync().build().map(drop)
+    }),
+    ("elect.sync.leader.mlir", "sm_90", |b, v| {
+        b.elect_leader(v[0]).build().map(drop)
     }),
     ("activemask.mlir", "sm_80", |b, _| {
         b.activemask().build().map(drop)

@@ -14,6 +14,24 @@ pub const EXAMPLES: &[Example] = &[
         },
     },
     Example {
+        op: "cvta",
+        inputs: &["!llvm.ptr<1>"],
+        build: |b, _inputs| {
+            let addr = _inputs[0];
+            let res = b.to_generic(addr).build()?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "cvta.to",
+        inputs: &["!llvm.ptr"],
+        build: |b, _inputs| {
+            let addr = _inputs[0];
+            let res = b.from_generic(addr, MemoryWindow::Global).build()?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
         op: "ldu",
         inputs: &["!llvm.ptr<1>"],
         build: |b, _inputs| {
@@ -508,6 +526,15 @@ pub const EXAMPLES: &[Example] = &[
         },
     },
     Example {
+        op: "prefetch.sector",
+        inputs: &["!llvm.ptr"],
+        build: |b, _inputs| {
+            let addr = _inputs[0];
+            b.prefetch_sector(addr).build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
         op: "discard",
         inputs: &["!llvm.ptr"],
         build: |b, _inputs| {
@@ -679,6 +706,25 @@ pub const EXAMPLES: &[Example] = &[
         },
     },
     Example {
+        op: "mapa.u32",
+        inputs: &["i32", "i32"],
+        build: |b, _inputs| {
+            let addr = _inputs[0];
+            let rank = _inputs[1];
+            let res = b.mapa32(addr, rank).build()?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "getctarank.u32",
+        inputs: &["i32"],
+        build: |b, _inputs| {
+            let addr = _inputs[0];
+            let rank = b.getctarank32(addr).build()?;
+            Ok([rank.kept()].concat())
+        },
+    },
+    Example {
         op: "griddepcontrol",
         inputs: &[],
         build: |b, _inputs| {
@@ -703,6 +749,15 @@ pub const EXAMPLES: &[Example] = &[
             let response = _inputs[0];
             let res = b.cluster_query_cancel(response, CancelQuery::IsCanceled).build()?;
             Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "clusterlaunchcontrol.query.first_block",
+        inputs: &["i128"],
+        build: |b, _inputs| {
+            let response = _inputs[0];
+            let index = b.cluster_query_first_block(response).build()?;
+            Ok([index.kept()].concat())
         },
     },
     Example {
@@ -793,6 +848,40 @@ pub const EXAMPLES: &[Example] = &[
         inputs: &[],
         build: |b, _inputs| {
             b.breakpoint().build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "trap",
+        inputs: &[],
+        build: |b, _inputs| {
+            b.trap().build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "alloca",
+        inputs: &["i64"],
+        build: |b, _inputs| {
+            let size = _inputs[0];
+            let addr = b.stack_alloc(size).build()?;
+            Ok([addr.kept()].concat())
+        },
+    },
+    Example {
+        op: "stacksave",
+        inputs: &[],
+        build: |b, _inputs| {
+            let top = b.stack_save().build()?;
+            Ok([top.kept()].concat())
+        },
+    },
+    Example {
+        op: "stackrestore",
+        inputs: &["i64"],
+        build: |b, _inputs| {
+            let top = _inputs[0];
+            b.stack_restore(top).build()?;
             Ok([Vec::new()].concat())
         },
     },
@@ -1179,6 +1268,187 @@ pub const EXAMPLES: &[Example] = &[
         },
     },
     Example {
+        op: "fabric.try_get",
+        inputs: &["!llvm.ptr<3>", "i32", "i64", "i32", "!llvm.ptr<3>"],
+        build: |b, _inputs| {
+            let dst = _inputs[0];
+            let endpoint = _inputs[1];
+            let offset = _inputs[2];
+            let size = _inputs[3];
+            let barrier = _inputs[4];
+            b.fabric_get(dst, endpoint, offset, size, barrier).build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "fabric.try_put",
+        inputs: &["i32", "i64", "!llvm.ptr<3>", "i32", "!llvm.ptr<3>"],
+        build: |b, _inputs| {
+            let endpoint = _inputs[0];
+            let offset = _inputs[1];
+            let src = _inputs[2];
+            let size = _inputs[3];
+            let barrier = _inputs[4];
+            b.fabric_put(endpoint, offset, src, size, barrier).build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "fabric.try_red",
+        inputs: &["i32", "i64", "!llvm.ptr<3>", "i32", "!llvm.ptr<3>"],
+        build: |b, _inputs| {
+            let endpoint = _inputs[0];
+            let offset = _inputs[1];
+            let src = _inputs[2];
+            let size = _inputs[3];
+            let barrier = _inputs[4];
+            b.fabric_reduce(endpoint, offset, src, size, barrier, AtomicKind::Add, Scalar::U32).build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "fabric.try_pullred",
+        inputs: &["!llvm.ptr<3>", "i32", "i64", "i32", "!llvm.ptr<3>"],
+        build: |b, _inputs| {
+            let dst = _inputs[0];
+            let endpoint = _inputs[1];
+            let offset = _inputs[2];
+            let size = _inputs[3];
+            let barrier = _inputs[4];
+            b.fabric_pull_reduce(
+                dst,
+                endpoint,
+                offset,
+                size,
+                barrier,
+                AtomicKind::Add,
+                MultimemType::U32,
+            )
+                .build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "fabric.try_atom",
+        inputs: &["i32", "i64", "!llvm.ptr<3>", "!llvm.ptr<3>", "!llvm.ptr<3>"],
+        build: |b, _inputs| {
+            let endpoint = _inputs[0];
+            let offset = _inputs[1];
+            let dst = _inputs[2];
+            let src = _inputs[3];
+            let barrier = _inputs[4];
+            b.fabric_atom(
+                endpoint,
+                offset,
+                dst,
+                src,
+                barrier,
+                FabricAtomicKind::Add,
+                FabricAtomicType::U32,
+            )
+                .build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "fabric.try_get.tensor",
+        inputs: &["!llvm.ptr<3>", "!llvm.ptr", "i32", "i64", "i32", "!llvm.ptr<3>"],
+        build: |b, _inputs| {
+            let dst = _inputs[0];
+            let map = _inputs[1];
+            let endpoint = _inputs[2];
+            let offset = _inputs[3];
+            let coords = _inputs[4..5].to_vec();
+            let barrier = _inputs[5];
+            b.fabric_get_tensor(dst, map, endpoint, offset, &coords, barrier).build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "fabric.try_put.tensor",
+        inputs: &["!llvm.ptr", "i32", "i64", "i32", "!llvm.ptr<3>", "i32", "!llvm.ptr<3>"],
+        build: |b, _inputs| {
+            let map = _inputs[0];
+            let endpoint = _inputs[1];
+            let offset = _inputs[2];
+            let coords = _inputs[3..4].to_vec();
+            let src = _inputs[4];
+            let size = _inputs[5];
+            let barrier = _inputs[6];
+            b.fabric_put_tensor(map, endpoint, offset, &coords, src, size, barrier).build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "fabric.try_red.tensor",
+        inputs: &["!llvm.ptr", "i32", "i64", "i32", "!llvm.ptr<3>", "i32", "!llvm.ptr<3>"],
+        build: |b, _inputs| {
+            let map = _inputs[0];
+            let endpoint = _inputs[1];
+            let offset = _inputs[2];
+            let coords = _inputs[3..4].to_vec();
+            let src = _inputs[4];
+            let size = _inputs[5];
+            let barrier = _inputs[6];
+            b.fabric_reduce_tensor(
+                map,
+                endpoint,
+                offset,
+                &coords,
+                src,
+                size,
+                barrier,
+                AtomicKind::Add,
+            )
+                .build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "fabric.submit",
+        inputs: &[],
+        build: |b, _inputs| {
+            b.fabric_submit().build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "fabric.submit.commit_group",
+        inputs: &[],
+        build: |b, _inputs| {
+            b.fabric_commit().build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "fabric.wait",
+        inputs: &[],
+        build: |b, _inputs| {
+            b.fabric_wait().build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "fence.proxy.fabric",
+        inputs: &[],
+        build: |b, _inputs| {
+            b.fence_fabric(FabricFenceDirection::GenericToFabric, MemOrder::Acquire).build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "createpolicy.range.fabric",
+        inputs: &["i32", "i64", "i32", "i32"],
+        build: |b, _inputs| {
+            let endpoint = _inputs[0];
+            let offset = _inputs[1];
+            let primary_size = _inputs[2];
+            let total_size = _inputs[3];
+            let policy = b.create_fabric_policy(endpoint, offset, primary_size, total_size, Eviction::Normal).build()?;
+            Ok([policy.kept()].concat())
+        },
+    },
+    Example {
         op: "memory.barrier",
         inputs: &[],
         build: |b, _inputs| {
@@ -1252,6 +1522,38 @@ pub const EXAMPLES: &[Example] = &[
         },
     },
     Example {
+        op: "fence.proxy.alias",
+        inputs: &[],
+        build: |b, _inputs| {
+            b.fence_alias(MemOrder::Acquire).build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "fence.alias.read",
+        inputs: &[],
+        build: |b, _inputs| {
+            b.fence_alias_reads().build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "fence.proxy.async.read",
+        inputs: &[],
+        build: |b, _inputs| {
+            b.fence_async_reads(MemScope::Cta).build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "membar.proxy",
+        inputs: &[],
+        build: |b, _inputs| {
+            b.membar_proxy(Proxy::Alias).build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
         op: "inline_ptx",
         inputs: &[],
         build: |b, _inputs| {
@@ -1293,6 +1595,60 @@ pub const EXAMPLES: &[Example] = &[
         build: |b, _inputs| {
             let addr = _inputs[0];
             let value = b.ldg(addr, Scalar::F16).build()?;
+            Ok([value.kept()].concat())
+        },
+    },
+    Example {
+        op: "ld.readonly",
+        inputs: &["!llvm.ptr"],
+        build: |b, _inputs| {
+            let addr = _inputs[0];
+            let value = b.ld_readonly(addr, Scalar::F16).build()?;
+            Ok([value.kept()].concat())
+        },
+    },
+    Example {
+        op: "ld",
+        inputs: &["!llvm.ptr"],
+        build: |b, _inputs| {
+            let addr = _inputs[0];
+            let value = b.ld(addr, Scalar::F16).build()?;
+            Ok([value.kept()].concat())
+        },
+    },
+    Example {
+        op: "ld.relaxed",
+        inputs: &["!llvm.ptr"],
+        build: |b, _inputs| {
+            let addr = _inputs[0];
+            let value = b.ld_relaxed(addr, Scalar::F16).build()?;
+            Ok([value.kept()].concat())
+        },
+    },
+    Example {
+        op: "ld.acquire",
+        inputs: &["!llvm.ptr"],
+        build: |b, _inputs| {
+            let addr = _inputs[0];
+            let value = b.ld_acquire(addr, Scalar::F16).build()?;
+            Ok([value.kept()].concat())
+        },
+    },
+    Example {
+        op: "ld.volatile",
+        inputs: &["!llvm.ptr"],
+        build: |b, _inputs| {
+            let addr = _inputs[0];
+            let value = b.ld_volatile(addr, Scalar::F16).build()?;
+            Ok([value.kept()].concat())
+        },
+    },
+    Example {
+        op: "ld.mmio",
+        inputs: &["!llvm.ptr"],
+        build: |b, _inputs| {
+            let addr = _inputs[0];
+            let value = b.ld_mmio(addr, Scalar::F16).build()?;
             Ok([value.kept()].concat())
         },
     },
@@ -1752,6 +2108,48 @@ pub const EXAMPLES: &[Example] = &[
             let addr = _inputs[0];
             let value = _inputs[1];
             b.multimem_red(addr, value, MultimemType::U32, AtomicKind::Add).build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "multimem.st.async",
+        inputs: &["!llvm.ptr", "i32"],
+        build: |b, _inputs| {
+            let addr = _inputs[0];
+            let value = _inputs[1];
+            b.multimem_st_async(addr, value).build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "multimem.red.async",
+        inputs: &["!llvm.ptr", "i32"],
+        build: |b, _inputs| {
+            let addr = _inputs[0];
+            let value = _inputs[1];
+            b.multimem_red_async(addr, value).build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "multimem.cp.async.bulk",
+        inputs: &["!llvm.ptr<1>", "!llvm.ptr<3>", "i32"],
+        build: |b, _inputs| {
+            let dst = _inputs[0];
+            let src = _inputs[1];
+            let size = _inputs[2];
+            b.multimem_bulk_store(dst, src, size).build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "multimem.cp.reduce.async.bulk",
+        inputs: &["!llvm.ptr<1>", "!llvm.ptr<3>", "i32"],
+        build: |b, _inputs| {
+            let dst = _inputs[0];
+            let src = _inputs[1];
+            let size = _inputs[2];
+            b.multimem_bulk_reduce(dst, src, size, AtomicKind::Add, Scalar::U32).build()?;
             Ok([Vec::new()].concat())
         },
     },
@@ -2715,6 +3113,170 @@ pub const EXAMPLES: &[Example] = &[
         },
     },
     Example {
+        op: "st",
+        inputs: &["!llvm.ptr", "i32"],
+        build: |b, _inputs| {
+            let addr = _inputs[0];
+            let value = _inputs[1];
+            b.st(addr, value).build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "st.relaxed",
+        inputs: &["!llvm.ptr", "i32"],
+        build: |b, _inputs| {
+            let addr = _inputs[0];
+            let value = _inputs[1];
+            b.st_relaxed(addr, value).build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "st.release",
+        inputs: &["!llvm.ptr", "i32"],
+        build: |b, _inputs| {
+            let addr = _inputs[0];
+            let value = _inputs[1];
+            b.st_release(addr, value).build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "st.volatile",
+        inputs: &["!llvm.ptr", "i32"],
+        build: |b, _inputs| {
+            let addr = _inputs[0];
+            let value = _inputs[1];
+            b.st_volatile(addr, value).build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "st.mmio",
+        inputs: &["!llvm.ptr", "i32"],
+        build: |b, _inputs| {
+            let addr = _inputs[0];
+            let value = _inputs[1];
+            b.st_mmio(addr, value).build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "suld.1d",
+        inputs: &["i64", "i32"],
+        build: |b, _inputs| {
+            let surface = _inputs[0];
+            let x = _inputs[1];
+            let values = b.suld_1d(surface, x, Scalar::U32).build()?;
+            Ok([values.kept()].concat())
+        },
+    },
+    Example {
+        op: "suld.2d",
+        inputs: &["i64", "i32", "i32"],
+        build: |b, _inputs| {
+            let surface = _inputs[0];
+            let x = _inputs[1];
+            let y = _inputs[2];
+            let values = b.suld_2d(surface, x, y, Scalar::U32).build()?;
+            Ok([values.kept()].concat())
+        },
+    },
+    Example {
+        op: "suld.3d",
+        inputs: &["i64", "i32", "i32", "i32"],
+        build: |b, _inputs| {
+            let surface = _inputs[0];
+            let x = _inputs[1];
+            let y = _inputs[2];
+            let z = _inputs[3];
+            let values = b.suld_3d(surface, x, y, z, Scalar::U32).build()?;
+            Ok([values.kept()].concat())
+        },
+    },
+    Example {
+        op: "sust.1d",
+        inputs: &["i64", "i32", "i32"],
+        build: |b, _inputs| {
+            let surface = _inputs[0];
+            let x = _inputs[1];
+            let values = _inputs[2..3].to_vec();
+            b.sust_1d(surface, x, &values).build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "sust.2d",
+        inputs: &["i64", "i32", "i32", "i32"],
+        build: |b, _inputs| {
+            let surface = _inputs[0];
+            let x = _inputs[1];
+            let y = _inputs[2];
+            let values = _inputs[3..4].to_vec();
+            b.sust_2d(surface, x, y, &values).build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "sust.3d",
+        inputs: &["i64", "i32", "i32", "i32", "i32"],
+        build: |b, _inputs| {
+            let surface = _inputs[0];
+            let x = _inputs[1];
+            let y = _inputs[2];
+            let z = _inputs[3];
+            let values = _inputs[4..5].to_vec();
+            b.sust_3d(surface, x, y, z, &values).build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "sured.1d",
+        inputs: &["i64", "i32", "i32"],
+        build: |b, _inputs| {
+            let surface = _inputs[0];
+            let x = _inputs[1];
+            let value = _inputs[2];
+            b.sured_1d(surface, x, value, AtomicKind::Add, Scalar::U32).build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "sured.2d",
+        inputs: &["i64", "i32", "i32", "i32"],
+        build: |b, _inputs| {
+            let surface = _inputs[0];
+            let x = _inputs[1];
+            let y = _inputs[2];
+            let value = _inputs[3];
+            b.sured_2d(surface, x, y, value, AtomicKind::Add, Scalar::U32).build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "sured.3d",
+        inputs: &["i64", "i32", "i32", "i32", "i32"],
+        build: |b, _inputs| {
+            let surface = _inputs[0];
+            let x = _inputs[1];
+            let y = _inputs[2];
+            let z = _inputs[3];
+            let value = _inputs[4];
+            b.sured_3d(surface, x, y, z, value, AtomicKind::Add, Scalar::U32).build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "suq",
+        inputs: &["i64"],
+        build: |b, _inputs| {
+            let surface = _inputs[0];
+            let res = b.surface_query(surface, SurfaceProperty::Width).build()?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
         op: "tcgen05.alloc",
         inputs: &["!llvm.ptr", "i32"],
         build: |b, _inputs| {
@@ -2943,6 +3505,104 @@ pub const EXAMPLES: &[Example] = &[
             let src = _inputs[1];
             b.tensormap_publish(dst, src, MemScope::Cta).build()?;
             Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "tex.1d",
+        inputs: &["i64", "f32"],
+        build: |b, _inputs| {
+            let texture = _inputs[0];
+            let x = _inputs[1];
+            let results = b.tex_1d(texture, x, Scalar::F32).build()?;
+            Ok([results.texel.kept(), results.resident.kept()].concat())
+        },
+    },
+    Example {
+        op: "tex.2d",
+        inputs: &["i64", "f32", "f32"],
+        build: |b, _inputs| {
+            let texture = _inputs[0];
+            let x = _inputs[1];
+            let y = _inputs[2];
+            let results = b.tex_2d(texture, x, y, Scalar::F32).build()?;
+            Ok([results.texel.kept(), results.resident.kept()].concat())
+        },
+    },
+    Example {
+        op: "tex.3d",
+        inputs: &["i64", "f32", "f32", "f32"],
+        build: |b, _inputs| {
+            let texture = _inputs[0];
+            let x = _inputs[1];
+            let y = _inputs[2];
+            let z = _inputs[3];
+            let results = b.tex_3d(texture, x, y, z, Scalar::F32).build()?;
+            Ok([results.texel.kept(), results.resident.kept()].concat())
+        },
+    },
+    Example {
+        op: "tex.cube",
+        inputs: &["i64", "f32", "f32", "f32"],
+        build: |b, _inputs| {
+            let texture = _inputs[0];
+            let x = _inputs[1];
+            let y = _inputs[2];
+            let z = _inputs[3];
+            let results = b.tex_cube(texture, x, y, z, Scalar::F32).build()?;
+            Ok([results.texel.kept(), results.resident.kept()].concat())
+        },
+    },
+    Example {
+        op: "tex.2dms",
+        inputs: &["i64", "i32", "i32", "i32"],
+        build: |b, _inputs| {
+            let texture = _inputs[0];
+            let x = _inputs[1];
+            let y = _inputs[2];
+            let sample = _inputs[3];
+            let results = b.tex_multisample(texture, x, y, sample, Scalar::F32).build()?;
+            Ok([results.texel.kept(), results.resident.kept()].concat())
+        },
+    },
+    Example {
+        op: "tld4.2d",
+        inputs: &["i64", "f32", "f32"],
+        build: |b, _inputs| {
+            let texture = _inputs[0];
+            let x = _inputs[1];
+            let y = _inputs[2];
+            let results = b.tex_gather_2d(texture, x, y, TexelChannel::R, Scalar::F32).build()?;
+            Ok([results.texel.kept(), results.resident.kept()].concat())
+        },
+    },
+    Example {
+        op: "tld4.cube",
+        inputs: &["i64", "f32", "f32", "f32"],
+        build: |b, _inputs| {
+            let texture = _inputs[0];
+            let x = _inputs[1];
+            let y = _inputs[2];
+            let z = _inputs[3];
+            let results = b.tex_gather_cube(texture, x, y, z, TexelChannel::R, Scalar::F32).build()?;
+            Ok([results.texel.kept(), results.resident.kept()].concat())
+        },
+    },
+    Example {
+        op: "txq",
+        inputs: &["i64"],
+        build: |b, _inputs| {
+            let texture = _inputs[0];
+            let res = b.texture_query(texture, TextureProperty::Width).build()?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "istypep",
+        inputs: &["i64"],
+        build: |b, _inputs| {
+            let handle = _inputs[0];
+            let res = b.istypep(handle, HandleKind::Texture).build()?;
+            Ok([res.kept()].concat())
         },
     },
     Example {
@@ -3354,6 +4014,15 @@ pub const EXAMPLES: &[Example] = &[
         build: |b, _inputs| {
             let elected = b.elect_sync().build()?;
             Ok([elected.kept()].concat())
+        },
+    },
+    Example {
+        op: "elect.sync.leader",
+        inputs: &["i32"],
+        build: |b, _inputs| {
+            let mask = _inputs[0];
+            let results = b.elect_leader(mask).build()?;
+            Ok([results.leader.kept(), results.elected.kept()].concat())
         },
     },
     Example {

@@ -23,7 +23,7 @@ fn bits<'c, 'a>(b: &Cursor<'c, 'a>, any: Value<'c, 'a>, wrong: Typed<'c, 'a, kin
 }
 
 fn cache<'c, 'a>(b: &Cursor<'c, 'a>, _: Value<'c, 'a>, wrong: Typed<'c, 'a, kind::Ptr<kind::Local>>) {
-    let _ = b.discard(wrong);
+    let _ = b.prefetch_sector(wrong);
 }
 
 fn carry<'c, 'a>(b: &Cursor<'c, 'a>, any: Value<'c, 'a>, wrong: Typed<'c, 'a, kind::F64>) {
@@ -48,6 +48,10 @@ fn convert<'c, 'a>(b: &Cursor<'c, 'a>, _: Value<'c, 'a>, wrong: Typed<'c, 'a, ki
 
 fn copy<'c, 'a>(b: &Cursor<'c, 'a>, any: Value<'c, 'a>, wrong: Typed<'c, 'a, kind::Ptr<kind::Local>>) {
     let _ = b.cp_async(wrong, any, 4);
+}
+
+fn fabric<'c, 'a>(b: &Cursor<'c, 'a>, any: Value<'c, 'a>, wrong: Typed<'c, 'a, kind::Ptr<kind::Local>>) {
+    let _ = b.fabric_get(wrong, any, any, any, any);
 }
 
 fn fence<'c, 'a>(b: &Cursor<'c, 'a>, _: Value<'c, 'a>, wrong: Typed<'c, 'a, kind::Ptr<kind::Local>>) {
@@ -86,6 +90,14 @@ fn sparse<'c, 'a>(b: &Cursor<'c, 'a>, any: Value<'c, 'a>, wrong: Typed<'c, 'a, k
     let _ = b.spcompress(&[any], wrong, 8, 2, 1);
 }
 
+fn store<'c, 'a>(b: &Cursor<'c, 'a>, any: Value<'c, 'a>, wrong: Typed<'c, 'a, kind::F64>) {
+    let _ = b.st(wrong, any);
+}
+
+fn surface<'c, 'a>(b: &Cursor<'c, 'a>, any: Value<'c, 'a>, wrong: Typed<'c, 'a, kind::F64>) {
+    let _ = b.suld_1d(wrong, any, Scalar::U32);
+}
+
 fn tcgen05<'c, 'a>(b: &Cursor<'c, 'a>, any: Value<'c, 'a>, wrong: Typed<'c, 'a, kind::Ptr<kind::Local>>) {
     let _ = b.tcgen05_alloc(wrong, any);
 }
@@ -96,6 +108,10 @@ fn tcgen05_mma<'c, 'a>(b: &Cursor<'c, 'a>, any: Value<'c, 'a>, wrong: Typed<'c, 
 
 fn tensormap<'c, 'a>(b: &Cursor<'c, 'a>, any: Value<'c, 'a>, wrong: Typed<'c, 'a, kind::Ptr<kind::Local>>) {
     let _ = b.tensormap_replace(wrong, TensorMapField::GlobalAddress).value(any);
+}
+
+fn texture<'c, 'a>(b: &Cursor<'c, 'a>, any: Value<'c, 'a>, wrong: Typed<'c, 'a, kind::F64>) {
+    let _ = b.tex_1d(wrong, any, Scalar::F32);
 }
 
 fn tma<'c, 'a>(b: &Cursor<'c, 'a>, any: Value<'c, 'a>, wrong: Typed<'c, 'a, kind::Ptr<kind::Local>>) {

@@ -90,6 +90,35 @@ impl rt::Accepts<rt::Vector<2, rt::Bf16>> for F32OrF64OrF16OrBf16OrVector2F16OrV
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Vector<2, rt::F32>> for F32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16OrVector2F32 {}
 
+/// An operand that takes any of `f32`, `i32`.
+#[derive(Debug)]
+pub enum F32OrI32 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::F32> for F32OrI32 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I32> for F32OrI32 {}
+impl rt::AcceptsInteger for F32OrI32 {}
+
+/// An operand that takes any of `ptr<global>`, `ptr<shared>`, `ptr<cluster>`, `ptr<constant>`, `ptr<local>`,
+/// `i64`.
+#[derive(Debug)]
+pub enum GlobalOrSharedOrClusterOrConstantOrLocalOrI64 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Global>> for GlobalOrSharedOrClusterOrConstantOrLocalOrI64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Shared>> for GlobalOrSharedOrClusterOrConstantOrLocalOrI64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Cluster>> for GlobalOrSharedOrClusterOrConstantOrLocalOrI64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Constant>> for GlobalOrSharedOrClusterOrConstantOrLocalOrI64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Local>> for GlobalOrSharedOrClusterOrConstantOrLocalOrI64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I64> for GlobalOrSharedOrClusterOrConstantOrLocalOrI64 {}
+impl rt::AcceptsInteger for GlobalOrSharedOrClusterOrConstantOrLocalOrI64 {}
+
 /// An operand that takes any of `i16`, `i32`, `i64`.
 #[derive(Debug)]
 pub enum I16OrI32OrI64 {}
@@ -210,6 +239,123 @@ impl rt::Accepts<rt::Vector<2, rt::F64>> for I32OrI64OrF32OrF64OrI8OrI16OrVector
 impl rt::Accepts<rt::I128> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
 impl rt::AcceptsInteger for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
 
+/// An operand that takes any of `i32`, `i8`, `i16`, `i64`, `f32`.
+#[derive(Debug)]
+pub enum I32OrI8OrI16OrI64OrF32 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I32> for I32OrI8OrI16OrI64OrF32 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I8> for I32OrI8OrI16OrI64OrF32 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I16> for I32OrI8OrI16OrI64OrF32 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I64> for I32OrI8OrI16OrI64OrF32 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::F32> for I32OrI8OrI16OrI64OrF32 {}
+impl rt::AcceptsInteger for I32OrI8OrI16OrI64OrF32 {}
+
+/// An operand that takes any of `i32`, `i8`, `i16`, `i64`, `f32`, `f64`.
+#[derive(Debug)]
+pub enum I32OrI8OrI16OrI64OrF32OrF64 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I32> for I32OrI8OrI16OrI64OrF32OrF64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I8> for I32OrI8OrI16OrI64OrF32OrF64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I16> for I32OrI8OrI16OrI64OrF32OrF64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I64> for I32OrI8OrI16OrI64OrF32OrF64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::F32> for I32OrI8OrI16OrI64OrF32OrF64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::F64> for I32OrI8OrI16OrI64OrF32OrF64 {}
+impl rt::AcceptsInteger for I32OrI8OrI16OrI64OrF32OrF64 {}
+
+/// An operand that takes any of `i32`, `i8`, `i16`, `i64`, `i128`, `f16`, `bf16`, `f32`, `f64`, `vector<2,
+/// i8>`, `vector<4, i8>`, `vector<8, i8>`, `vector<16, i8>`, `vector<32, i8>`, `vector<2, i16>`, `vector<4,
+/// i16>`, `vector<8, i16>`, `vector<16, i16>`, `vector<2, f16>`, `vector<4, f16>`, `vector<8, f16>`,
+/// `vector<16, f16>`, `vector<2, bf16>`, `vector<4, bf16>`, `vector<8, bf16>`, `vector<16, bf16>`, `vector<2,
+/// i32>`, `vector<4, i32>`, `vector<8, i32>`, `vector<2, f32>`, `vector<4, f32>`, `vector<8, f32>`, `vector<2,
+/// i64>`, `vector<4, i64>`, `vector<2, f64>`, `vector<4, f64>`.
+#[derive(Debug)]
+pub enum I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I32> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I8> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I16> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I64> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I128> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::F16> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Bf16> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::F32> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::F64> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<2, rt::I8>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<4, rt::I8>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<8, rt::I8>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<16, rt::I8>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<32, rt::I8>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<2, rt::I16>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<4, rt::I16>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<8, rt::I16>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<16, rt::I16>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<2, rt::F16>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<4, rt::F16>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<8, rt::F16>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<16, rt::F16>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<2, rt::Bf16>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<4, rt::Bf16>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<8, rt::Bf16>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<16, rt::Bf16>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<2, rt::I32>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<4, rt::I32>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<8, rt::I32>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<2, rt::F32>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<4, rt::F32>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<8, rt::F32>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<2, rt::I64>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<4, rt::I64>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<2, rt::F64>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<4, rt::F64>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+impl rt::AcceptsInteger for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
+
 /// An operand that takes any of `i64`, `ptr<tensor>`.
 #[derive(Debug)]
 pub enum I64OrTensor {}
@@ -252,6 +398,39 @@ impl rt::Accepts<rt::Ptr<rt::Global>> for PtrGenericOrGlobalOrSharedOrCluster {}
 impl rt::Accepts<rt::Ptr<rt::Shared>> for PtrGenericOrGlobalOrSharedOrCluster {}
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Cluster>> for PtrGenericOrGlobalOrSharedOrCluster {}
+
+/// An operand that takes any of `ptr<generic>`, `ptr<global>`, `ptr<shared>`, `ptr<cluster>`, `ptr<local>`.
+#[derive(Debug)]
+pub enum PtrGenericOrGlobalOrSharedOrClusterOrLocal {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Generic>> for PtrGenericOrGlobalOrSharedOrClusterOrLocal {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Global>> for PtrGenericOrGlobalOrSharedOrClusterOrLocal {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Shared>> for PtrGenericOrGlobalOrSharedOrClusterOrLocal {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Cluster>> for PtrGenericOrGlobalOrSharedOrClusterOrLocal {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Local>> for PtrGenericOrGlobalOrSharedOrClusterOrLocal {}
+
+/// An operand that takes any of `ptr<generic>`, `ptr<global>`, `ptr<shared>`, `ptr<cluster>`, `ptr<local>`,
+/// `ptr<constant>`.
+#[derive(Debug)]
+pub enum PtrGenericOrGlobalOrSharedOrClusterOrLocalOrConstant {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Generic>> for PtrGenericOrGlobalOrSharedOrClusterOrLocalOrConstant {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Global>> for PtrGenericOrGlobalOrSharedOrClusterOrLocalOrConstant {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Shared>> for PtrGenericOrGlobalOrSharedOrClusterOrLocalOrConstant {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Cluster>> for PtrGenericOrGlobalOrSharedOrClusterOrLocalOrConstant {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Local>> for PtrGenericOrGlobalOrSharedOrClusterOrLocalOrConstant {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Constant>> for PtrGenericOrGlobalOrSharedOrClusterOrLocalOrConstant {}
 
 /// An operand that takes any of `ptr<generic>`, `ptr<shared>`.
 #[derive(Debug)]

@@ -6,6 +6,8 @@ use super::*;
 /// The description of each op, in the order of `OpKind::ALL`.
 pub static OPS: &[&rt::OpInfo] = &[
     &families::address::tables::ISSPACEP,
+    &families::address::tables::TO_GENERIC,
+    &families::address::tables::FROM_GENERIC,
     &families::address::tables::LDU,
     &families::arith::tables::FADD,
     &families::arith::tables::FSUB,
@@ -56,6 +58,7 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::bits::tables::LOP3,
     &families::bits::tables::LOP3_TEST,
     &families::cache::tables::PREFETCH,
+    &families::cache::tables::PREFETCH_SECTOR,
     &families::cache::tables::DISCARD,
     &families::cache::tables::APPLY_PRIORITY,
     &families::cache::tables::CREATE_POLICY,
@@ -74,9 +77,12 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::cluster::tables::CLUSTER_WAIT,
     &families::cluster::tables::MAPA,
     &families::cluster::tables::GETCTARANK,
+    &families::cluster::tables::MAPA32,
+    &families::cluster::tables::GETCTARANK32,
     &families::cluster::tables::GRIDDEPCONTROL,
     &families::cluster::tables::CLUSTER_TRY_CANCEL,
     &families::cluster::tables::CLUSTER_QUERY_CANCEL,
+    &families::cluster::tables::CLUSTER_QUERY_FIRST_BLOCK,
     &families::compare::tables::TESTP,
     &families::compare::tables::SETP,
     &families::compare::tables::SETP_PAIR,
@@ -87,6 +93,10 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::control::tables::SETMAXREGISTER,
     &families::control::tables::EXIT,
     &families::control::tables::BREAKPOINT,
+    &families::control::tables::TRAP,
+    &families::control::tables::STACK_ALLOC,
+    &families::control::tables::STACK_SAVE,
+    &families::control::tables::STACK_RESTORE,
     &families::convert::tables::F32_TO_TF32,
     &families::convert::tables::F32X2_TO_F16X2,
     &families::convert::tables::F32X2_TO_BF16X2,
@@ -127,6 +137,19 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::copy::tables::BULK_ZERO,
     &families::copy::tables::ST_ASYNC,
     &families::copy::tables::RED_ASYNC,
+    &families::fabric::tables::FABRIC_GET,
+    &families::fabric::tables::FABRIC_PUT,
+    &families::fabric::tables::FABRIC_REDUCE,
+    &families::fabric::tables::FABRIC_PULL_REDUCE,
+    &families::fabric::tables::FABRIC_ATOM,
+    &families::fabric::tables::FABRIC_GET_TENSOR,
+    &families::fabric::tables::FABRIC_PUT_TENSOR,
+    &families::fabric::tables::FABRIC_REDUCE_TENSOR,
+    &families::fabric::tables::FABRIC_SUBMIT,
+    &families::fabric::tables::FABRIC_COMMIT,
+    &families::fabric::tables::FABRIC_WAIT,
+    &families::fabric::tables::FENCE_FABRIC,
+    &families::fabric::tables::CREATE_FABRIC_POLICY,
     &families::fence::tables::MEMBAR,
     &families::fence::tables::FENCE,
     &families::fence::tables::FENCE_SC_CLUSTER,
@@ -136,11 +159,21 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::fence::tables::FENCE_PROXY,
     &families::fence::tables::FENCE_TENSORMAP_ACQUIRE,
     &families::fence::tables::FENCE_TENSORMAP_RELEASE,
+    &families::fence::tables::FENCE_ALIAS,
+    &families::fence::tables::FENCE_ALIAS_READS,
+    &families::fence::tables::FENCE_ASYNC_READS,
+    &families::fence::tables::MEMBAR_PROXY,
     &families::inline::tables::INLINE_PTX,
     &families::ldmatrix::tables::LDMATRIX,
     &families::ldmatrix::tables::STMATRIX,
     &families::ldmatrix::tables::MOVMATRIX,
     &families::load::tables::LDG,
+    &families::load::tables::LD_READONLY,
+    &families::load::tables::LD,
+    &families::load::tables::LD_RELAXED,
+    &families::load::tables::LD_ACQUIRE,
+    &families::load::tables::LD_VOLATILE,
+    &families::load::tables::LD_MMIO,
     &families::mbarrier::tables::MBARRIER_INIT,
     &families::mbarrier::tables::MBARRIER_CHECK_LAYOUT,
     &families::mbarrier::tables::MBARRIER_INVAL,
@@ -176,6 +209,10 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::multimem::tables::MULTIMEM_LD_REDUCE,
     &families::multimem::tables::MULTIMEM_ST,
     &families::multimem::tables::MULTIMEM_RED,
+    &families::multimem::tables::MULTIMEM_ST_ASYNC,
+    &families::multimem::tables::MULTIMEM_RED_ASYNC,
+    &families::multimem::tables::MULTIMEM_BULK_STORE,
+    &families::multimem::tables::MULTIMEM_BULK_REDUCE,
     &families::packed::tables::PACKED_ADD,
     &families::packed::tables::PACKED_SUB,
     &families::packed::tables::PACKED_NEG,
@@ -293,6 +330,21 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::sreg_extra::tables::RESERVED_SMEM_OFFSET_1,
     &families::sreg_extra::tables::LOCALITY_DOMAIN_ID,
     &families::sreg_extra::tables::LOCALITY_DOMAIN_SUPPLEMENTAL_SM,
+    &families::store::tables::ST,
+    &families::store::tables::ST_RELAXED,
+    &families::store::tables::ST_RELEASE,
+    &families::store::tables::ST_VOLATILE,
+    &families::store::tables::ST_MMIO,
+    &families::surface::tables::SULD_1D,
+    &families::surface::tables::SULD_2D,
+    &families::surface::tables::SULD_3D,
+    &families::surface::tables::SUST_1D,
+    &families::surface::tables::SUST_2D,
+    &families::surface::tables::SUST_3D,
+    &families::surface::tables::SURED_1D,
+    &families::surface::tables::SURED_2D,
+    &families::surface::tables::SURED_3D,
+    &families::surface::tables::SURFACE_QUERY,
     &families::tcgen05::tables::TCGEN05_ALLOC,
     &families::tcgen05::tables::TCGEN05_DEALLOC,
     &families::tcgen05::tables::TCGEN05_RELINQUISH_ALLOC_PERMIT,
@@ -311,6 +363,15 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::tensormap::tables::TENSORMAP_REPLACE_ALLOC_CLASS,
     &families::tensormap::tables::TENSORMAP_QUERY_ALLOC_CLASS_LARGE,
     &families::tensormap::tables::TENSORMAP_PUBLISH,
+    &families::texture::tables::TEX_1D,
+    &families::texture::tables::TEX_2D,
+    &families::texture::tables::TEX_3D,
+    &families::texture::tables::TEX_CUBE,
+    &families::texture::tables::TEX_MULTISAMPLE,
+    &families::texture::tables::TEX_GATHER_2D,
+    &families::texture::tables::TEX_GATHER_CUBE,
+    &families::texture::tables::TEXTURE_QUERY,
+    &families::texture::tables::ISTYPEP,
     &families::tma::tables::TMA_LOAD,
     &families::tma::tables::TMA_PREFETCH,
     &families::tma::tables::TMA_APPLY_PRIORITY,
@@ -351,6 +412,7 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::warp::tables::MATCH_SYNC,
     &families::warp::tables::REDUX_SYNC,
     &families::warp::tables::ELECT_SYNC,
+    &families::warp::tables::ELECT_LEADER,
     &families::warp::tables::ACTIVEMASK,
     &families::warp::tables::SHFL,
     &families::warp::tables::VOTE,
@@ -370,6 +432,10 @@ pub static OPS: &[&rt::OpInfo] = &[
 pub enum OpKind {
     /// `isspacep`
     Isspacep,
+    /// `cvta`
+    ToGeneric,
+    /// `cvta.to`
+    FromGeneric,
     /// `ldu`
     Ldu,
     /// `add`
@@ -470,6 +536,8 @@ pub enum OpKind {
     Lop3Test,
     /// `prefetch`
     Prefetch,
+    /// `prefetch.sector`
+    PrefetchSector,
     /// `discard`
     Discard,
     /// `applypriority`
@@ -506,12 +574,18 @@ pub enum OpKind {
     Mapa,
     /// `getctarank`
     Getctarank,
+    /// `mapa.u32`
+    Mapa32,
+    /// `getctarank.u32`
+    Getctarank32,
     /// `griddepcontrol`
     Griddepcontrol,
     /// `clusterlaunchcontrol.try.cancel`
     ClusterTryCancel,
     /// `clusterlaunchcontrol.query.cancel`
     ClusterQueryCancel,
+    /// `clusterlaunchcontrol.query.first_block`
+    ClusterQueryFirstBlock,
     /// `testp`
     Testp,
     /// `setp`
@@ -532,6 +606,14 @@ pub enum OpKind {
     Exit,
     /// `breakpoint`
     Breakpoint,
+    /// `trap`
+    Trap,
+    /// `alloca`
+    StackAlloc,
+    /// `stacksave`
+    StackSave,
+    /// `stackrestore`
+    StackRestore,
     /// `convert.float.to.tf32`
     F32ToTf32,
     /// `convert.f32x2.to.f16x2`
@@ -612,6 +694,32 @@ pub enum OpKind {
     StAsync,
     /// `red.async`
     RedAsync,
+    /// `fabric.try_get`
+    FabricGet,
+    /// `fabric.try_put`
+    FabricPut,
+    /// `fabric.try_red`
+    FabricReduce,
+    /// `fabric.try_pullred`
+    FabricPullReduce,
+    /// `fabric.try_atom`
+    FabricAtom,
+    /// `fabric.try_get.tensor`
+    FabricGetTensor,
+    /// `fabric.try_put.tensor`
+    FabricPutTensor,
+    /// `fabric.try_red.tensor`
+    FabricReduceTensor,
+    /// `fabric.submit`
+    FabricSubmit,
+    /// `fabric.submit.commit_group`
+    FabricCommit,
+    /// `fabric.wait`
+    FabricWait,
+    /// `fence.proxy.fabric`
+    FenceFabric,
+    /// `createpolicy.range.fabric`
+    CreateFabricPolicy,
     /// `memory.barrier`
     Membar,
     /// `fence`
@@ -630,6 +738,14 @@ pub enum OpKind {
     FenceTensormapAcquire,
     /// `fence.proxy.release`
     FenceTensormapRelease,
+    /// `fence.proxy.alias`
+    FenceAlias,
+    /// `fence.alias.read`
+    FenceAliasReads,
+    /// `fence.proxy.async.read`
+    FenceAsyncReads,
+    /// `membar.proxy`
+    MembarProxy,
     /// `inline_ptx`
     InlinePtx,
     /// `ldmatrix`
@@ -640,6 +756,18 @@ pub enum OpKind {
     Movmatrix,
     /// `ldg`
     Ldg,
+    /// `ld.readonly`
+    LdReadonly,
+    /// `ld`
+    Ld,
+    /// `ld.relaxed`
+    LdRelaxed,
+    /// `ld.acquire`
+    LdAcquire,
+    /// `ld.volatile`
+    LdVolatile,
+    /// `ld.mmio`
+    LdMmio,
     /// `mbarrier.init`
     MbarrierInit,
     /// `mbarrier.check_layout`
@@ -710,6 +838,14 @@ pub enum OpKind {
     MultimemSt,
     /// `multimem.red`
     MultimemRed,
+    /// `multimem.st.async`
+    MultimemStAsync,
+    /// `multimem.red.async`
+    MultimemRedAsync,
+    /// `multimem.cp.async.bulk`
+    MultimemBulkStore,
+    /// `multimem.cp.reduce.async.bulk`
+    MultimemBulkReduce,
     /// `add.packed`
     PackedAdd,
     /// `sub.packed`
@@ -944,6 +1080,36 @@ pub enum OpKind {
     LocalityDomainId,
     /// `read.ptx.sreg.locality_domain_supplemental_sm`
     LocalityDomainSupplementalSm,
+    /// `st`
+    St,
+    /// `st.relaxed`
+    StRelaxed,
+    /// `st.release`
+    StRelease,
+    /// `st.volatile`
+    StVolatile,
+    /// `st.mmio`
+    StMmio,
+    /// `suld.1d`
+    Suld1d,
+    /// `suld.2d`
+    Suld2d,
+    /// `suld.3d`
+    Suld3d,
+    /// `sust.1d`
+    Sust1d,
+    /// `sust.2d`
+    Sust2d,
+    /// `sust.3d`
+    Sust3d,
+    /// `sured.1d`
+    Sured1d,
+    /// `sured.2d`
+    Sured2d,
+    /// `sured.3d`
+    Sured3d,
+    /// `suq`
+    SurfaceQuery,
     /// `tcgen05.alloc`
     Tcgen05Alloc,
     /// `tcgen05.dealloc`
@@ -980,6 +1146,24 @@ pub enum OpKind {
     TensormapQueryAllocClassLarge,
     /// `tensormap.cp_fenceproxy`
     TensormapPublish,
+    /// `tex.1d`
+    Tex1d,
+    /// `tex.2d`
+    Tex2d,
+    /// `tex.3d`
+    Tex3d,
+    /// `tex.cube`
+    TexCube,
+    /// `tex.2dms`
+    TexMultisample,
+    /// `tld4.2d`
+    TexGather2d,
+    /// `tld4.cube`
+    TexGatherCube,
+    /// `txq`
+    TextureQuery,
+    /// `istypep`
+    Istypep,
     /// `cp.async.bulk.tensor.shared.cluster.global`
     TmaLoad,
     /// `cp.async.bulk.tensor.prefetch`
@@ -1060,6 +1244,8 @@ pub enum OpKind {
     ReduxSync,
     /// `elect.sync`
     ElectSync,
+    /// `elect.sync.leader`
+    ElectLeader,
     /// `activemask`
     Activemask,
     /// `shfl`
@@ -1088,6 +1274,8 @@ impl OpKind {
     /// Every op.
     pub const ALL: &'static [Self] = &[
         Self::Isspacep,
+        Self::ToGeneric,
+        Self::FromGeneric,
         Self::Ldu,
         Self::Fadd,
         Self::Fsub,
@@ -1138,6 +1326,7 @@ impl OpKind {
         Self::Lop3,
         Self::Lop3Test,
         Self::Prefetch,
+        Self::PrefetchSector,
         Self::Discard,
         Self::ApplyPriority,
         Self::CreatePolicy,
@@ -1156,9 +1345,12 @@ impl OpKind {
         Self::ClusterWait,
         Self::Mapa,
         Self::Getctarank,
+        Self::Mapa32,
+        Self::Getctarank32,
         Self::Griddepcontrol,
         Self::ClusterTryCancel,
         Self::ClusterQueryCancel,
+        Self::ClusterQueryFirstBlock,
         Self::Testp,
         Self::Setp,
         Self::SetpPair,
@@ -1169,6 +1361,10 @@ impl OpKind {
         Self::Setmaxregister,
         Self::Exit,
         Self::Breakpoint,
+        Self::Trap,
+        Self::StackAlloc,
+        Self::StackSave,
+        Self::StackRestore,
         Self::F32ToTf32,
         Self::F32x2ToF16x2,
         Self::F32x2ToBf16x2,
@@ -1209,6 +1405,19 @@ impl OpKind {
         Self::BulkZero,
         Self::StAsync,
         Self::RedAsync,
+        Self::FabricGet,
+        Self::FabricPut,
+        Self::FabricReduce,
+        Self::FabricPullReduce,
+        Self::FabricAtom,
+        Self::FabricGetTensor,
+        Self::FabricPutTensor,
+        Self::FabricReduceTensor,
+        Self::FabricSubmit,
+        Self::FabricCommit,
+        Self::FabricWait,
+        Self::FenceFabric,
+        Self::CreateFabricPolicy,
         Self::Membar,
         Self::Fence,
         Self::FenceScCluster,
@@ -1218,11 +1427,21 @@ impl OpKind {
         Self::FenceProxy,
         Self::FenceTensormapAcquire,
         Self::FenceTensormapRelease,
+        Self::FenceAlias,
+        Self::FenceAliasReads,
+        Self::FenceAsyncReads,
+        Self::MembarProxy,
         Self::InlinePtx,
         Self::Ldmatrix,
         Self::Stmatrix,
         Self::Movmatrix,
         Self::Ldg,
+        Self::LdReadonly,
+        Self::Ld,
+        Self::LdRelaxed,
+        Self::LdAcquire,
+        Self::LdVolatile,
+        Self::LdMmio,
         Self::MbarrierInit,
         Self::MbarrierCheckLayout,
         Self::MbarrierInval,
@@ -1258,6 +1477,10 @@ impl OpKind {
         Self::MultimemLdReduce,
         Self::MultimemSt,
         Self::MultimemRed,
+        Self::MultimemStAsync,
+        Self::MultimemRedAsync,
+        Self::MultimemBulkStore,
+        Self::MultimemBulkReduce,
         Self::PackedAdd,
         Self::PackedSub,
         Self::PackedNeg,
@@ -1375,6 +1598,21 @@ impl OpKind {
         Self::ReservedSmemOffset1,
         Self::LocalityDomainId,
         Self::LocalityDomainSupplementalSm,
+        Self::St,
+        Self::StRelaxed,
+        Self::StRelease,
+        Self::StVolatile,
+        Self::StMmio,
+        Self::Suld1d,
+        Self::Suld2d,
+        Self::Suld3d,
+        Self::Sust1d,
+        Self::Sust2d,
+        Self::Sust3d,
+        Self::Sured1d,
+        Self::Sured2d,
+        Self::Sured3d,
+        Self::SurfaceQuery,
         Self::Tcgen05Alloc,
         Self::Tcgen05Dealloc,
         Self::Tcgen05RelinquishAllocPermit,
@@ -1393,6 +1631,15 @@ impl OpKind {
         Self::TensormapReplaceAllocClass,
         Self::TensormapQueryAllocClassLarge,
         Self::TensormapPublish,
+        Self::Tex1d,
+        Self::Tex2d,
+        Self::Tex3d,
+        Self::TexCube,
+        Self::TexMultisample,
+        Self::TexGather2d,
+        Self::TexGatherCube,
+        Self::TextureQuery,
+        Self::Istypep,
         Self::TmaLoad,
         Self::TmaPrefetch,
         Self::TmaApplyPriority,
@@ -1433,6 +1680,7 @@ impl OpKind {
         Self::MatchSync,
         Self::ReduxSync,
         Self::ElectSync,
+        Self::ElectLeader,
         Self::Activemask,
         Self::Shfl,
         Self::Vote,

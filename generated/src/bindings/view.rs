@@ -12,9 +12,15 @@ pub enum View<'c, 'a> {
     /// `isspacep`
     #[non_exhaustive]
     Isspacep { addr: rt::Typed<'c, 'a, rt::Ptr<rt::Generic>>, window: MemoryWindow },
+    /// `cvta`
+    #[non_exhaustive]
+    ToGeneric { addr: rt::Value<'c, 'a> },
+    /// `cvta.to`
+    #[non_exhaustive]
+    FromGeneric { addr: rt::Typed<'c, 'a, rt::Ptr<rt::Generic>>, window: MemoryWindow },
     /// `ldu`
     #[non_exhaustive]
-    Ldu { addr: rt::Typed<'c, 'a, rt::Ptr<rt::Global>>, elem: Scalar, lanes: i64 },
+    Ldu { addr: rt::Value<'c, 'a>, elem: Scalar, lanes: i64, whole: bool },
     /// `add`
     #[non_exhaustive]
     Fadd { a: rt::Value<'c, 'a>, b: rt::Value<'c, 'a>, rounding: Rounding, ftz: bool, sat: bool },
@@ -127,6 +133,7 @@ pub enum View<'c, 'a> {
         lanes: i64,
         value: rt::Value<'c, 'a>,
         l2_hint: Option<rt::Typed<'c, 'a, rt::I64>>,
+        noftz: bool,
     },
     /// `red`
     #[non_exhaustive]
@@ -139,6 +146,7 @@ pub enum View<'c, 'a> {
         lanes: i64,
         value: rt::Value<'c, 'a>,
         l2_hint: Option<rt::Typed<'c, 'a, rt::I64>>,
+        noftz: bool,
     },
     /// `atom.cas`
     #[non_exhaustive]
@@ -331,6 +339,9 @@ pub enum View<'c, 'a> {
         param: bool,
         predicate: Option<rt::Typed<'c, 'a, rt::I1>>,
     },
+    /// `prefetch.sector`
+    #[non_exhaustive]
+    PrefetchSector { addr: rt::Value<'c, 'a> },
     /// `discard`
     #[non_exhaustive]
     Discard { addr: rt::Value<'c, 'a> },
@@ -413,6 +424,12 @@ pub enum View<'c, 'a> {
     /// `getctarank`
     #[non_exhaustive]
     Getctarank { addr: rt::Value<'c, 'a> },
+    /// `mapa.u32`
+    #[non_exhaustive]
+    Mapa32 { addr: rt::Typed<'c, 'a, rt::I32>, rank: rt::Typed<'c, 'a, rt::I32> },
+    /// `getctarank.u32`
+    #[non_exhaustive]
+    Getctarank32 { addr: rt::Typed<'c, 'a, rt::I32> },
     /// `griddepcontrol`
     #[non_exhaustive]
     Griddepcontrol { kind: GridDependency },
@@ -426,6 +443,9 @@ pub enum View<'c, 'a> {
     /// `clusterlaunchcontrol.query.cancel`
     #[non_exhaustive]
     ClusterQueryCancel { response: rt::Typed<'c, 'a, rt::I128>, query: CancelQuery },
+    /// `clusterlaunchcontrol.query.first_block`
+    #[non_exhaustive]
+    ClusterQueryFirstBlock { response: rt::Typed<'c, 'a, rt::I128> },
     /// `testp`
     #[non_exhaustive]
     Testp { value: rt::Value<'c, 'a>, class: FloatClass },
@@ -479,6 +499,18 @@ pub enum View<'c, 'a> {
     /// `breakpoint`
     #[non_exhaustive]
     Breakpoint {},
+    /// `trap`
+    #[non_exhaustive]
+    Trap {},
+    /// `alloca`
+    #[non_exhaustive]
+    StackAlloc { size: rt::Typed<'c, 'a, rt::I64>, align: i64 },
+    /// `stacksave`
+    #[non_exhaustive]
+    StackSave {},
+    /// `stackrestore`
+    #[non_exhaustive]
+    StackRestore { top: rt::Typed<'c, 'a, rt::I64> },
     /// `convert.float.to.tf32`
     #[non_exhaustive]
     F32ToTf32 {
@@ -804,6 +836,138 @@ pub enum View<'c, 'a> {
         scope: Option<MemScope>,
         mmio: bool,
     },
+    /// `fabric.try_get`
+    #[non_exhaustive]
+    FabricGet {
+        dst: rt::Typed<'c, 'a, rt::Ptr<rt::Shared>>,
+        endpoint: rt::Typed<'c, 'a, rt::I32>,
+        offset: rt::Typed<'c, 'a, rt::I64>,
+        size: rt::Typed<'c, 'a, rt::I32>,
+        barrier: rt::Typed<'c, 'a, rt::Ptr<rt::Shared>>,
+        l2_hint: Option<rt::Typed<'c, 'a, rt::I64>>,
+    },
+    /// `fabric.try_put`
+    #[non_exhaustive]
+    FabricPut {
+        endpoint: rt::Typed<'c, 'a, rt::I32>,
+        offset: rt::Typed<'c, 'a, rt::I64>,
+        src: rt::Typed<'c, 'a, rt::Ptr<rt::Shared>>,
+        size: rt::Typed<'c, 'a, rt::I32>,
+        barrier: rt::Typed<'c, 'a, rt::Ptr<rt::Shared>>,
+        l2_hint: Option<rt::Typed<'c, 'a, rt::I64>>,
+        multimem: bool,
+        counter: Option<rt::Typed<'c, 'a, rt::I64>>,
+        byte_mask: Option<rt::Typed<'c, 'a, rt::I16>>,
+    },
+    /// `fabric.try_red`
+    #[non_exhaustive]
+    FabricReduce {
+        endpoint: rt::Typed<'c, 'a, rt::I32>,
+        offset: rt::Typed<'c, 'a, rt::I64>,
+        src: rt::Typed<'c, 'a, rt::Ptr<rt::Shared>>,
+        size: rt::Typed<'c, 'a, rt::I32>,
+        barrier: rt::Typed<'c, 'a, rt::Ptr<rt::Shared>>,
+        l2_hint: Option<rt::Typed<'c, 'a, rt::I64>>,
+        multimem: bool,
+        counter: Option<rt::Typed<'c, 'a, rt::I64>>,
+        kind: AtomicKind,
+        elem: Scalar,
+    },
+    /// `fabric.try_pullred`
+    #[non_exhaustive]
+    FabricPullReduce {
+        dst: rt::Typed<'c, 'a, rt::Ptr<rt::Shared>>,
+        endpoint: rt::Typed<'c, 'a, rt::I32>,
+        offset: rt::Typed<'c, 'a, rt::I64>,
+        size: rt::Typed<'c, 'a, rt::I32>,
+        barrier: rt::Typed<'c, 'a, rt::Ptr<rt::Shared>>,
+        kind: AtomicKind,
+        elem: MultimemType,
+        accumulate: Option<Scalar>,
+    },
+    /// `fabric.try_atom`
+    #[non_exhaustive]
+    FabricAtom {
+        endpoint: rt::Typed<'c, 'a, rt::I32>,
+        offset: rt::Typed<'c, 'a, rt::I64>,
+        dst: rt::Typed<'c, 'a, rt::Ptr<rt::Shared>>,
+        src: rt::Typed<'c, 'a, rt::Ptr<rt::Shared>>,
+        barrier: rt::Typed<'c, 'a, rt::Ptr<rt::Shared>>,
+        l2_hint: Option<rt::Typed<'c, 'a, rt::I64>>,
+        kind: FabricAtomicKind,
+        elem: FabricAtomicType,
+    },
+    /// `fabric.try_get.tensor`
+    #[non_exhaustive]
+    FabricGetTensor {
+        dst: rt::Typed<'c, 'a, rt::Ptr<rt::Shared>>,
+        map: rt::Typed<'c, 'a, rt::Ptr<rt::Generic>>,
+        endpoint: rt::Typed<'c, 'a, rt::I32>,
+        offset: rt::Typed<'c, 'a, rt::I64>,
+        coords: Vec<rt::Typed<'c, 'a, rt::I32>>,
+        sizes: Vec<rt::Typed<'c, 'a, rt::I16>>,
+        strides_low: Vec<rt::Typed<'c, 'a, rt::I32>>,
+        strides_high: Option<rt::Typed<'c, 'a, rt::I16>>,
+        barrier: rt::Typed<'c, 'a, rt::Ptr<rt::Shared>>,
+        l2_hint: Option<rt::Typed<'c, 'a, rt::I64>>,
+    },
+    /// `fabric.try_put.tensor`
+    #[non_exhaustive]
+    FabricPutTensor {
+        map: rt::Typed<'c, 'a, rt::Ptr<rt::Generic>>,
+        endpoint: rt::Typed<'c, 'a, rt::I32>,
+        offset: rt::Typed<'c, 'a, rt::I64>,
+        coords: Vec<rt::Typed<'c, 'a, rt::I32>>,
+        sizes: Vec<rt::Typed<'c, 'a, rt::I16>>,
+        strides_low: Vec<rt::Typed<'c, 'a, rt::I32>>,
+        strides_high: Option<rt::Typed<'c, 'a, rt::I16>>,
+        src: rt::Typed<'c, 'a, rt::Ptr<rt::Shared>>,
+        size: rt::Typed<'c, 'a, rt::I32>,
+        barrier: rt::Typed<'c, 'a, rt::Ptr<rt::Shared>>,
+        l2_hint: Option<rt::Typed<'c, 'a, rt::I64>>,
+        multimem: bool,
+        counter: Option<rt::Typed<'c, 'a, rt::I64>>,
+    },
+    /// `fabric.try_red.tensor`
+    #[non_exhaustive]
+    FabricReduceTensor {
+        map: rt::Typed<'c, 'a, rt::Ptr<rt::Generic>>,
+        endpoint: rt::Typed<'c, 'a, rt::I32>,
+        offset: rt::Typed<'c, 'a, rt::I64>,
+        coords: Vec<rt::Typed<'c, 'a, rt::I32>>,
+        sizes: Vec<rt::Typed<'c, 'a, rt::I16>>,
+        strides_low: Vec<rt::Typed<'c, 'a, rt::I32>>,
+        strides_high: Option<rt::Typed<'c, 'a, rt::I16>>,
+        src: rt::Typed<'c, 'a, rt::Ptr<rt::Shared>>,
+        size: rt::Typed<'c, 'a, rt::I32>,
+        barrier: rt::Typed<'c, 'a, rt::Ptr<rt::Shared>>,
+        l2_hint: Option<rt::Typed<'c, 'a, rt::I64>>,
+        multimem: bool,
+        counter: Option<rt::Typed<'c, 'a, rt::I64>>,
+        kind: AtomicKind,
+    },
+    /// `fabric.submit`
+    #[non_exhaustive]
+    FabricSubmit { fetching: bool },
+    /// `fabric.submit.commit_group`
+    #[non_exhaustive]
+    FabricCommit {},
+    /// `fabric.wait`
+    #[non_exhaustive]
+    FabricWait { pending: Option<i64> },
+    /// `fence.proxy.fabric`
+    #[non_exhaustive]
+    FenceFabric { direction: FabricFenceDirection, order: MemOrder },
+    /// `createpolicy.range.fabric`
+    #[non_exhaustive]
+    CreateFabricPolicy {
+        endpoint: rt::Typed<'c, 'a, rt::I32>,
+        offset: rt::Typed<'c, 'a, rt::I64>,
+        primary_size: rt::Typed<'c, 'a, rt::I32>,
+        total_size: rt::Typed<'c, 'a, rt::I32>,
+        primary: Eviction,
+        secondary: Eviction,
+    },
     /// `memory.barrier`
     #[non_exhaustive]
     Membar { scope: MemScope },
@@ -831,6 +995,18 @@ pub enum View<'c, 'a> {
     /// `fence.proxy.release`
     #[non_exhaustive]
     FenceTensormapRelease { scope: MemScope },
+    /// `fence.proxy.alias`
+    #[non_exhaustive]
+    FenceAlias { order: MemOrder },
+    /// `fence.alias.read`
+    #[non_exhaustive]
+    FenceAliasReads {},
+    /// `fence.proxy.async.read`
+    #[non_exhaustive]
+    FenceAsyncReads { scope: MemScope },
+    /// `membar.proxy`
+    #[non_exhaustive]
+    MembarProxy { kind: Proxy },
     /// `inline_ptx`
     #[non_exhaustive]
     InlinePtx {
@@ -869,6 +1045,62 @@ pub enum View<'c, 'a> {
         form: LdgForm,
         align: Option<i64>,
     },
+    /// `ld.readonly`
+    #[non_exhaustive]
+    LdReadonly { addr: rt::Value<'c, 'a>, elem: Scalar, lanes: i64, whole: bool },
+    /// `ld`
+    #[non_exhaustive]
+    Ld {
+        addr: rt::Value<'c, 'a>,
+        elem: Scalar,
+        lanes: i64,
+        whole: bool,
+        nc: bool,
+        cache: Option<LoadCache>,
+        l1: Option<L1Eviction>,
+        l2: Option<Eviction>,
+        l2_hint: Option<rt::Typed<'c, 'a, rt::I64>>,
+        l2_prefetch: Option<i64>,
+    },
+    /// `ld.relaxed`
+    #[non_exhaustive]
+    LdRelaxed {
+        addr: rt::Value<'c, 'a>,
+        elem: Scalar,
+        lanes: i64,
+        whole: bool,
+        scope: MemScope,
+        l1: Option<L1Eviction>,
+        l2: Option<Eviction>,
+        l2_hint: Option<rt::Typed<'c, 'a, rt::I64>>,
+        l2_prefetch: Option<i64>,
+    },
+    /// `ld.acquire`
+    #[non_exhaustive]
+    LdAcquire {
+        addr: rt::Value<'c, 'a>,
+        elem: Scalar,
+        lanes: i64,
+        whole: bool,
+        scope: MemScope,
+        l1: Option<L1Eviction>,
+        l2: Option<Eviction>,
+        l2_hint: Option<rt::Typed<'c, 'a, rt::I64>>,
+        l2_prefetch: Option<i64>,
+    },
+    /// `ld.volatile`
+    #[non_exhaustive]
+    LdVolatile {
+        addr: rt::Value<'c, 'a>,
+        elem: Scalar,
+        lanes: i64,
+        whole: bool,
+        l2: Option<Eviction>,
+        l2_prefetch: Option<i64>,
+    },
+    /// `ld.mmio`
+    #[non_exhaustive]
+    LdMmio { addr: rt::Value<'c, 'a>, elem: Scalar, lanes: i64, whole: bool, acquire: bool },
     /// `mbarrier.init`
     #[non_exhaustive]
     MbarrierInit {
@@ -1174,6 +1406,32 @@ pub enum View<'c, 'a> {
         value: rt::Value<'c, 'a>,
         order: MemOrder,
         scope: MemScope,
+    },
+    /// `multimem.st.async`
+    #[non_exhaustive]
+    MultimemStAsync { addr: rt::Value<'c, 'a>, scope: MemScope, value: rt::Value<'c, 'a> },
+    /// `multimem.red.async`
+    #[non_exhaustive]
+    MultimemRedAsync { addr: rt::Value<'c, 'a>, scope: MemScope, value: rt::Value<'c, 'a> },
+    /// `multimem.cp.async.bulk`
+    #[non_exhaustive]
+    MultimemBulkStore {
+        dst: rt::Typed<'c, 'a, rt::Ptr<rt::Global>>,
+        src: rt::Typed<'c, 'a, rt::Ptr<rt::Shared>>,
+        size: rt::Typed<'c, 'a, rt::I32>,
+        byte_mask: Option<rt::Typed<'c, 'a, rt::I16>>,
+        scope: Option<MemScope>,
+    },
+    /// `multimem.cp.reduce.async.bulk`
+    #[non_exhaustive]
+    MultimemBulkReduce {
+        dst: rt::Typed<'c, 'a, rt::Ptr<rt::Global>>,
+        src: rt::Typed<'c, 'a, rt::Ptr<rt::Shared>>,
+        size: rt::Typed<'c, 'a, rt::I32>,
+        kind: AtomicKind,
+        elem: Scalar,
+        scope: MemScope,
+        noftz: bool,
     },
     /// `add.packed`
     #[non_exhaustive]
@@ -1545,6 +1803,166 @@ pub enum View<'c, 'a> {
     /// `read.ptx.sreg.locality_domain_supplemental_sm`
     #[non_exhaustive]
     LocalityDomainSupplementalSm {},
+    /// `st`
+    #[non_exhaustive]
+    St {
+        addr: rt::Value<'c, 'a>,
+        value: rt::Value<'c, 'a>,
+        predicate: Option<rt::Typed<'c, 'a, rt::I1>>,
+        cache: Option<StoreCache>,
+        l1: Option<L1Eviction>,
+        l2: Option<Eviction>,
+        l2_hint: Option<rt::Typed<'c, 'a, rt::I64>>,
+    },
+    /// `st.relaxed`
+    #[non_exhaustive]
+    StRelaxed {
+        addr: rt::Value<'c, 'a>,
+        value: rt::Value<'c, 'a>,
+        predicate: Option<rt::Typed<'c, 'a, rt::I1>>,
+        scope: MemScope,
+        l1: Option<L1Eviction>,
+        l2: Option<Eviction>,
+        l2_hint: Option<rt::Typed<'c, 'a, rt::I64>>,
+    },
+    /// `st.release`
+    #[non_exhaustive]
+    StRelease {
+        addr: rt::Value<'c, 'a>,
+        value: rt::Value<'c, 'a>,
+        predicate: Option<rt::Typed<'c, 'a, rt::I1>>,
+        scope: MemScope,
+        l1: Option<L1Eviction>,
+        l2: Option<Eviction>,
+        l2_hint: Option<rt::Typed<'c, 'a, rt::I64>>,
+    },
+    /// `st.volatile`
+    #[non_exhaustive]
+    StVolatile {
+        addr: rt::Value<'c, 'a>,
+        value: rt::Value<'c, 'a>,
+        predicate: Option<rt::Typed<'c, 'a, rt::I1>>,
+        l2: Option<Eviction>,
+    },
+    /// `st.mmio`
+    #[non_exhaustive]
+    StMmio {
+        addr: rt::Value<'c, 'a>,
+        value: rt::Value<'c, 'a>,
+        predicate: Option<rt::Typed<'c, 'a, rt::I1>>,
+        release: bool,
+    },
+    /// `suld.1d`
+    #[non_exhaustive]
+    Suld1d {
+        surface: rt::Typed<'c, 'a, rt::I64>,
+        x: rt::Typed<'c, 'a, rt::I32>,
+        bounds: SurfaceBounds,
+        layer: Option<rt::Typed<'c, 'a, rt::I32>>,
+        elem: Scalar,
+        lanes: i64,
+        cache: Option<LoadCache>,
+    },
+    /// `suld.2d`
+    #[non_exhaustive]
+    Suld2d {
+        surface: rt::Typed<'c, 'a, rt::I64>,
+        x: rt::Typed<'c, 'a, rt::I32>,
+        bounds: SurfaceBounds,
+        y: rt::Typed<'c, 'a, rt::I32>,
+        layer: Option<rt::Typed<'c, 'a, rt::I32>>,
+        elem: Scalar,
+        lanes: i64,
+        cache: Option<LoadCache>,
+    },
+    /// `suld.3d`
+    #[non_exhaustive]
+    Suld3d {
+        surface: rt::Typed<'c, 'a, rt::I64>,
+        x: rt::Typed<'c, 'a, rt::I32>,
+        bounds: SurfaceBounds,
+        y: rt::Typed<'c, 'a, rt::I32>,
+        z: rt::Typed<'c, 'a, rt::I32>,
+        elem: Scalar,
+        lanes: i64,
+        cache: Option<LoadCache>,
+    },
+    /// `sust.1d`
+    #[non_exhaustive]
+    Sust1d {
+        surface: rt::Typed<'c, 'a, rt::I64>,
+        x: rt::Typed<'c, 'a, rt::I32>,
+        bounds: SurfaceBounds,
+        layer: Option<rt::Typed<'c, 'a, rt::I32>>,
+        values: Vec<rt::Value<'c, 'a>>,
+        formatted: bool,
+        cache: Option<StoreCache>,
+    },
+    /// `sust.2d`
+    #[non_exhaustive]
+    Sust2d {
+        surface: rt::Typed<'c, 'a, rt::I64>,
+        x: rt::Typed<'c, 'a, rt::I32>,
+        bounds: SurfaceBounds,
+        y: rt::Typed<'c, 'a, rt::I32>,
+        layer: Option<rt::Typed<'c, 'a, rt::I32>>,
+        values: Vec<rt::Value<'c, 'a>>,
+        formatted: bool,
+        cache: Option<StoreCache>,
+    },
+    /// `sust.3d`
+    #[non_exhaustive]
+    Sust3d {
+        surface: rt::Typed<'c, 'a, rt::I64>,
+        x: rt::Typed<'c, 'a, rt::I32>,
+        bounds: SurfaceBounds,
+        y: rt::Typed<'c, 'a, rt::I32>,
+        z: rt::Typed<'c, 'a, rt::I32>,
+        values: Vec<rt::Value<'c, 'a>>,
+        formatted: bool,
+        cache: Option<StoreCache>,
+    },
+    /// `sured.1d`
+    #[non_exhaustive]
+    Sured1d {
+        surface: rt::Typed<'c, 'a, rt::I64>,
+        x: rt::Typed<'c, 'a, rt::I32>,
+        bounds: SurfaceBounds,
+        layer: Option<rt::Typed<'c, 'a, rt::I32>>,
+        kind: AtomicKind,
+        formatted: bool,
+        elem: Scalar,
+        value: rt::Value<'c, 'a>,
+    },
+    /// `sured.2d`
+    #[non_exhaustive]
+    Sured2d {
+        surface: rt::Typed<'c, 'a, rt::I64>,
+        x: rt::Typed<'c, 'a, rt::I32>,
+        bounds: SurfaceBounds,
+        y: rt::Typed<'c, 'a, rt::I32>,
+        layer: Option<rt::Typed<'c, 'a, rt::I32>>,
+        kind: AtomicKind,
+        formatted: bool,
+        elem: Scalar,
+        value: rt::Value<'c, 'a>,
+    },
+    /// `sured.3d`
+    #[non_exhaustive]
+    Sured3d {
+        surface: rt::Typed<'c, 'a, rt::I64>,
+        x: rt::Typed<'c, 'a, rt::I32>,
+        bounds: SurfaceBounds,
+        y: rt::Typed<'c, 'a, rt::I32>,
+        z: rt::Typed<'c, 'a, rt::I32>,
+        kind: AtomicKind,
+        formatted: bool,
+        elem: Scalar,
+        value: rt::Value<'c, 'a>,
+    },
+    /// `suq`
+    #[non_exhaustive]
+    SurfaceQuery { surface: rt::Typed<'c, 'a, rt::I64>, property: SurfaceProperty },
     /// `tcgen05.alloc`
     #[non_exhaustive]
     Tcgen05Alloc {
@@ -1723,6 +2141,116 @@ pub enum View<'c, 'a> {
         src: rt::Typed<'c, 'a, rt::Ptr<rt::Shared>>,
         scope: MemScope,
     },
+    /// `tex.1d`
+    #[non_exhaustive]
+    Tex1d {
+        texture: rt::Typed<'c, 'a, rt::I64>,
+        x: rt::Value<'c, 'a>,
+        layer: Option<rt::Typed<'c, 'a, rt::I32>>,
+        elem: Scalar,
+        lod: Option<rt::Value<'c, 'a>>,
+        ddx: Vec<rt::Typed<'c, 'a, rt::F32>>,
+        ddy: Vec<rt::Typed<'c, 'a, rt::F32>>,
+        offset: Vec<rt::Typed<'c, 'a, rt::I32>>,
+        compare: Option<rt::Typed<'c, 'a, rt::F32>>,
+        residency: bool,
+    },
+    /// `tex.2d`
+    #[non_exhaustive]
+    Tex2d {
+        texture: rt::Typed<'c, 'a, rt::I64>,
+        x: rt::Value<'c, 'a>,
+        y: rt::Value<'c, 'a>,
+        layer: Option<rt::Typed<'c, 'a, rt::I32>>,
+        elem: Scalar,
+        lod: Option<rt::Value<'c, 'a>>,
+        ddx: Vec<rt::Typed<'c, 'a, rt::F32>>,
+        ddy: Vec<rt::Typed<'c, 'a, rt::F32>>,
+        offset: Vec<rt::Typed<'c, 'a, rt::I32>>,
+        compare: Option<rt::Typed<'c, 'a, rt::F32>>,
+        residency: bool,
+    },
+    /// `tex.3d`
+    #[non_exhaustive]
+    Tex3d {
+        texture: rt::Typed<'c, 'a, rt::I64>,
+        x: rt::Value<'c, 'a>,
+        y: rt::Value<'c, 'a>,
+        z: rt::Value<'c, 'a>,
+        elem: Scalar,
+        lod: Option<rt::Value<'c, 'a>>,
+        ddx: Vec<rt::Typed<'c, 'a, rt::F32>>,
+        ddy: Vec<rt::Typed<'c, 'a, rt::F32>>,
+        offset: Vec<rt::Typed<'c, 'a, rt::I32>>,
+        compare: Option<rt::Typed<'c, 'a, rt::F32>>,
+        residency: bool,
+    },
+    /// `tex.cube`
+    #[non_exhaustive]
+    TexCube {
+        texture: rt::Typed<'c, 'a, rt::I64>,
+        x: rt::Typed<'c, 'a, rt::F32>,
+        y: rt::Typed<'c, 'a, rt::F32>,
+        z: rt::Typed<'c, 'a, rt::F32>,
+        layer: Option<rt::Typed<'c, 'a, rt::I32>>,
+        elem: Scalar,
+        lod: Option<rt::Value<'c, 'a>>,
+        ddx: Vec<rt::Typed<'c, 'a, rt::F32>>,
+        ddy: Vec<rt::Typed<'c, 'a, rt::F32>>,
+        offset: Vec<rt::Typed<'c, 'a, rt::I32>>,
+        compare: Option<rt::Typed<'c, 'a, rt::F32>>,
+        residency: bool,
+    },
+    /// `tex.2dms`
+    #[non_exhaustive]
+    TexMultisample {
+        texture: rt::Typed<'c, 'a, rt::I64>,
+        x: rt::Typed<'c, 'a, rt::I32>,
+        y: rt::Typed<'c, 'a, rt::I32>,
+        sample: rt::Typed<'c, 'a, rt::I32>,
+        layer: Option<rt::Typed<'c, 'a, rt::I32>>,
+        elem: Scalar,
+        offset: Vec<rt::Typed<'c, 'a, rt::I32>>,
+        compare: Option<rt::Typed<'c, 'a, rt::F32>>,
+        residency: bool,
+    },
+    /// `tld4.2d`
+    #[non_exhaustive]
+    TexGather2d {
+        texture: rt::Typed<'c, 'a, rt::I64>,
+        x: rt::Typed<'c, 'a, rt::F32>,
+        y: rt::Typed<'c, 'a, rt::F32>,
+        layer: Option<rt::Typed<'c, 'a, rt::I32>>,
+        channel: TexelChannel,
+        elem: Scalar,
+        offset: Vec<rt::Typed<'c, 'a, rt::I32>>,
+        compare: Option<rt::Typed<'c, 'a, rt::F32>>,
+        residency: bool,
+    },
+    /// `tld4.cube`
+    #[non_exhaustive]
+    TexGatherCube {
+        texture: rt::Typed<'c, 'a, rt::I64>,
+        x: rt::Typed<'c, 'a, rt::F32>,
+        y: rt::Typed<'c, 'a, rt::F32>,
+        z: rt::Typed<'c, 'a, rt::F32>,
+        layer: Option<rt::Typed<'c, 'a, rt::I32>>,
+        channel: TexelChannel,
+        elem: Scalar,
+        offset: Vec<rt::Typed<'c, 'a, rt::I32>>,
+        compare: Option<rt::Typed<'c, 'a, rt::F32>>,
+        residency: bool,
+    },
+    /// `txq`
+    #[non_exhaustive]
+    TextureQuery {
+        texture: rt::Typed<'c, 'a, rt::I64>,
+        property: TextureProperty,
+        lod: Option<rt::Typed<'c, 'a, rt::I32>>,
+    },
+    /// `istypep`
+    #[non_exhaustive]
+    Istypep { handle: rt::Typed<'c, 'a, rt::I64>, kind: HandleKind },
     /// `cp.async.bulk.tensor.shared.cluster.global`
     #[non_exhaustive]
     TmaLoad {
@@ -2207,6 +2735,9 @@ pub enum View<'c, 'a> {
     /// `elect.sync`
     #[non_exhaustive]
     ElectSync { mask: Option<rt::Typed<'c, 'a, rt::I32>> },
+    /// `elect.sync.leader`
+    #[non_exhaustive]
+    ElectLeader { mask: rt::Typed<'c, 'a, rt::I32> },
     /// `activemask`
     #[non_exhaustive]
     Activemask {},
@@ -2316,10 +2847,16 @@ impl<'c, 'a> View<'c, 'a> {
         let found = reader.find(operation)?;
         Some(match OpKind::of(found.op())? {
             OpKind::Isspacep => Self::Isspacep { addr: found.operand(0)?, window: found.case(1)? },
+            OpKind::ToGeneric => Self::ToGeneric { addr: found.operand(0)? },
+            OpKind::FromGeneric => Self::FromGeneric {
+                addr: found.operand(0)?,
+                window: found.case(1)?,
+            },
             OpKind::Ldu => Self::Ldu {
                 addr: found.operand(0)?,
                 elem: found.case(1)?,
                 lanes: found.int(2)?,
+                whole: found.flag(3)?,
             },
             OpKind::Fadd => Self::Fadd {
                 a: found.operand(0)?,
@@ -2430,6 +2967,7 @@ impl<'c, 'a> View<'c, 'a> {
                 lanes: found.int(5)?,
                 value: found.operand(6)?,
                 l2_hint: found.operand(7)?,
+                noftz: found.flag(8)?,
             },
             OpKind::Red => Self::Red {
                 addr: found.operand(0)?,
@@ -2440,6 +2978,7 @@ impl<'c, 'a> View<'c, 'a> {
                 lanes: found.int(5)?,
                 value: found.operand(6)?,
                 l2_hint: found.operand(7)?,
+                noftz: found.flag(8)?,
             },
             OpKind::AtomCas => Self::AtomCas {
                 addr: found.operand(0)?,
@@ -2600,6 +3139,7 @@ impl<'c, 'a> View<'c, 'a> {
                 param: found.flag(5)?,
                 predicate: found.operand(6)?,
             },
+            OpKind::PrefetchSector => Self::PrefetchSector { addr: found.operand(0)? },
             OpKind::Discard => Self::Discard { addr: found.operand(0)? },
             OpKind::ApplyPriority => Self::ApplyPriority { addr: found.operand(0)? },
             OpKind::CreatePolicy => Self::CreatePolicy {
@@ -2658,6 +3198,8 @@ impl<'c, 'a> View<'c, 'a> {
             OpKind::ClusterWait => Self::ClusterWait { aligned: found.flag(0)? },
             OpKind::Mapa => Self::Mapa { addr: found.operand(0)?, rank: found.operand(1)? },
             OpKind::Getctarank => Self::Getctarank { addr: found.operand(0)? },
+            OpKind::Mapa32 => Self::Mapa32 { addr: found.operand(0)?, rank: found.operand(1)? },
+            OpKind::Getctarank32 => Self::Getctarank32 { addr: found.operand(0)? },
             OpKind::Griddepcontrol => Self::Griddepcontrol { kind: found.case(0)? },
             OpKind::ClusterTryCancel => Self::ClusterTryCancel {
                 response: found.operand(0)?,
@@ -2667,6 +3209,9 @@ impl<'c, 'a> View<'c, 'a> {
             OpKind::ClusterQueryCancel => Self::ClusterQueryCancel {
                 response: found.operand(0)?,
                 query: found.case(1)?,
+            },
+            OpKind::ClusterQueryFirstBlock => Self::ClusterQueryFirstBlock {
+                response: found.operand(0)?,
             },
             OpKind::Testp => Self::Testp { value: found.operand(0)?, class: found.case(1)? },
             OpKind::Setp => Self::Setp {
@@ -2709,6 +3254,10 @@ impl<'c, 'a> View<'c, 'a> {
             },
             OpKind::Exit => Self::Exit {},
             OpKind::Breakpoint => Self::Breakpoint {},
+            OpKind::Trap => Self::Trap {},
+            OpKind::StackAlloc => Self::StackAlloc { size: found.operand(0)?, align: found.int(1)? },
+            OpKind::StackSave => Self::StackSave {},
+            OpKind::StackRestore => Self::StackRestore { top: found.operand(0)? },
             OpKind::F32ToTf32 => Self::F32ToTf32 {
                 value: found.operand(0)?,
                 rounding: found.case(1)?,
@@ -2972,6 +3521,115 @@ impl<'c, 'a> View<'c, 'a> {
                 scope: found.case(5),
                 mmio: found.flag(6)?,
             },
+            OpKind::FabricGet => Self::FabricGet {
+                dst: found.operand(0)?,
+                endpoint: found.operand(1)?,
+                offset: found.operand(2)?,
+                size: found.operand(3)?,
+                barrier: found.operand(4)?,
+                l2_hint: found.operand(5)?,
+            },
+            OpKind::FabricPut => Self::FabricPut {
+                endpoint: found.operand(0)?,
+                offset: found.operand(1)?,
+                src: found.operand(2)?,
+                size: found.operand(3)?,
+                barrier: found.operand(4)?,
+                l2_hint: found.operand(5)?,
+                multimem: found.flag(6)?,
+                counter: found.operand(7)?,
+                byte_mask: found.operand(8)?,
+            },
+            OpKind::FabricReduce => Self::FabricReduce {
+                endpoint: found.operand(0)?,
+                offset: found.operand(1)?,
+                src: found.operand(2)?,
+                size: found.operand(3)?,
+                barrier: found.operand(4)?,
+                l2_hint: found.operand(5)?,
+                multimem: found.flag(6)?,
+                counter: found.operand(7)?,
+                kind: found.case(8)?,
+                elem: found.case(9)?,
+            },
+            OpKind::FabricPullReduce => Self::FabricPullReduce {
+                dst: found.operand(0)?,
+                endpoint: found.operand(1)?,
+                offset: found.operand(2)?,
+                size: found.operand(3)?,
+                barrier: found.operand(4)?,
+                kind: found.case(5)?,
+                elem: found.case(6)?,
+                accumulate: found.case(7),
+            },
+            OpKind::FabricAtom => Self::FabricAtom {
+                endpoint: found.operand(0)?,
+                offset: found.operand(1)?,
+                dst: found.operand(2)?,
+                src: found.operand(3)?,
+                barrier: found.operand(4)?,
+                l2_hint: found.operand(5)?,
+                kind: found.case(6)?,
+                elem: found.case(7)?,
+            },
+            OpKind::FabricGetTensor => Self::FabricGetTensor {
+                dst: found.operand(0)?,
+                map: found.operand(1)?,
+                endpoint: found.operand(2)?,
+                offset: found.operand(3)?,
+                coords: found.operand(4)?,
+                sizes: found.operand(5)?,
+                strides_low: found.operand(6)?,
+                strides_high: found.operand(7)?,
+                barrier: found.operand(8)?,
+                l2_hint: found.operand(9)?,
+            },
+            OpKind::FabricPutTensor => Self::FabricPutTensor {
+                map: found.operand(0)?,
+                endpoint: found.operand(1)?,
+                offset: found.operand(2)?,
+                coords: found.operand(3)?,
+                sizes: found.operand(4)?,
+                strides_low: found.operand(5)?,
+                strides_high: found.operand(6)?,
+                src: found.operand(7)?,
+                size: found.operand(8)?,
+                barrier: found.operand(9)?,
+                l2_hint: found.operand(10)?,
+                multimem: found.flag(11)?,
+                counter: found.operand(12)?,
+            },
+            OpKind::FabricReduceTensor => Self::FabricReduceTensor {
+                map: found.operand(0)?,
+                endpoint: found.operand(1)?,
+                offset: found.operand(2)?,
+                coords: found.operand(3)?,
+                sizes: found.operand(4)?,
+                strides_low: found.operand(5)?,
+                strides_high: found.operand(6)?,
+                src: found.operand(7)?,
+                size: found.operand(8)?,
+                barrier: found.operand(9)?,
+                l2_hint: found.operand(10)?,
+                multimem: found.flag(11)?,
+                counter: found.operand(12)?,
+                kind: found.case(13)?,
+            },
+            OpKind::FabricSubmit => Self::FabricSubmit { fetching: found.flag(0)? },
+            OpKind::FabricCommit => Self::FabricCommit {},
+            OpKind::FabricWait => Self::FabricWait { pending: found.int(0) },
+            OpKind::FenceFabric => Self::FenceFabric {
+                direction: found.case(0)?,
+                order: found.case(1)?,
+            },
+            OpKind::CreateFabricPolicy => Self::CreateFabricPolicy {
+                endpoint: found.operand(0)?,
+                offset: found.operand(1)?,
+                primary_size: found.operand(2)?,
+                total_size: found.operand(3)?,
+                primary: found.case(4)?,
+                secondary: found.case(5)?,
+            },
             OpKind::Membar => Self::Membar { scope: found.case(0)? },
             OpKind::Fence => Self::Fence { order: found.case(0)?, scope: found.case(1)? },
             OpKind::FenceScCluster => Self::FenceScCluster {},
@@ -2984,6 +3642,10 @@ impl<'c, 'a> View<'c, 'a> {
                 map: found.operand(1)?,
             },
             OpKind::FenceTensormapRelease => Self::FenceTensormapRelease { scope: found.case(0)? },
+            OpKind::FenceAlias => Self::FenceAlias { order: found.case(0)? },
+            OpKind::FenceAliasReads => Self::FenceAliasReads {},
+            OpKind::FenceAsyncReads => Self::FenceAsyncReads { scope: found.case(0)? },
+            OpKind::MembarProxy => Self::MembarProxy { kind: found.case(0)? },
             OpKind::InlinePtx => Self::InlinePtx {
                 code: found.text(0)?,
                 inputs: found.operand(3)?,
@@ -3011,6 +3673,61 @@ impl<'c, 'a> View<'c, 'a> {
                 lanes: found.int(2)?,
                 form: found.case(3)?,
                 align: found.int(4),
+            },
+            OpKind::LdReadonly => Self::LdReadonly {
+                addr: found.operand(0)?,
+                elem: found.case(1)?,
+                lanes: found.int(2)?,
+                whole: found.flag(3)?,
+            },
+            OpKind::Ld => Self::Ld {
+                addr: found.operand(0)?,
+                elem: found.case(1)?,
+                lanes: found.int(2)?,
+                whole: found.flag(3)?,
+                nc: found.flag(5)?,
+                cache: found.case(6),
+                l1: found.case(7),
+                l2: found.case(8),
+                l2_hint: found.operand(9)?,
+                l2_prefetch: found.int(10),
+            },
+            OpKind::LdRelaxed => Self::LdRelaxed {
+                addr: found.operand(0)?,
+                elem: found.case(1)?,
+                lanes: found.int(2)?,
+                whole: found.flag(3)?,
+                scope: found.case(5)?,
+                l1: found.case(6),
+                l2: found.case(7),
+                l2_hint: found.operand(8)?,
+                l2_prefetch: found.int(9),
+            },
+            OpKind::LdAcquire => Self::LdAcquire {
+                addr: found.operand(0)?,
+                elem: found.case(1)?,
+                lanes: found.int(2)?,
+                whole: found.flag(3)?,
+                scope: found.case(5)?,
+                l1: found.case(6),
+                l2: found.case(7),
+                l2_hint: found.operand(8)?,
+                l2_prefetch: found.int(9),
+            },
+            OpKind::LdVolatile => Self::LdVolatile {
+                addr: found.operand(0)?,
+                elem: found.case(1)?,
+                lanes: found.int(2)?,
+                whole: found.flag(3)?,
+                l2: found.case(5),
+                l2_prefetch: found.int(6),
+            },
+            OpKind::LdMmio => Self::LdMmio {
+                addr: found.operand(0)?,
+                elem: found.case(1)?,
+                lanes: found.int(2)?,
+                whole: found.flag(3)?,
+                acquire: found.flag(5)?,
             },
             OpKind::MbarrierInit => Self::MbarrierInit {
                 addr: found.operand(0)?,
@@ -3270,6 +3987,32 @@ impl<'c, 'a> View<'c, 'a> {
                 order: found.case(5)?,
                 scope: found.case(6)?,
             },
+            OpKind::MultimemStAsync => Self::MultimemStAsync {
+                addr: found.operand(0)?,
+                scope: found.case(1)?,
+                value: found.operand(2)?,
+            },
+            OpKind::MultimemRedAsync => Self::MultimemRedAsync {
+                addr: found.operand(0)?,
+                scope: found.case(1)?,
+                value: found.operand(2)?,
+            },
+            OpKind::MultimemBulkStore => Self::MultimemBulkStore {
+                dst: found.operand(0)?,
+                src: found.operand(1)?,
+                size: found.operand(2)?,
+                byte_mask: found.operand(3)?,
+                scope: found.case(4),
+            },
+            OpKind::MultimemBulkReduce => Self::MultimemBulkReduce {
+                dst: found.operand(0)?,
+                src: found.operand(1)?,
+                size: found.operand(2)?,
+                kind: found.case(3)?,
+                elem: found.case(4)?,
+                scope: found.case(5)?,
+                noftz: found.flag(6)?,
+            },
             OpKind::PackedAdd => Self::PackedAdd {
                 a: found.operand(0)?,
                 b: found.operand(1)?,
@@ -3430,6 +4173,139 @@ impl<'c, 'a> View<'c, 'a> {
             OpKind::ReservedSmemOffset1 => Self::ReservedSmemOffset1 {},
             OpKind::LocalityDomainId => Self::LocalityDomainId {},
             OpKind::LocalityDomainSupplementalSm => Self::LocalityDomainSupplementalSm {},
+            OpKind::St => Self::St {
+                addr: found.operand(0)?,
+                value: found.operand(1)?,
+                predicate: found.operand(2)?,
+                cache: found.case(3),
+                l1: found.case(4),
+                l2: found.case(5),
+                l2_hint: found.operand(6)?,
+            },
+            OpKind::StRelaxed => Self::StRelaxed {
+                addr: found.operand(0)?,
+                value: found.operand(1)?,
+                predicate: found.operand(2)?,
+                scope: found.case(3)?,
+                l1: found.case(4),
+                l2: found.case(5),
+                l2_hint: found.operand(6)?,
+            },
+            OpKind::StRelease => Self::StRelease {
+                addr: found.operand(0)?,
+                value: found.operand(1)?,
+                predicate: found.operand(2)?,
+                scope: found.case(3)?,
+                l1: found.case(4),
+                l2: found.case(5),
+                l2_hint: found.operand(6)?,
+            },
+            OpKind::StVolatile => Self::StVolatile {
+                addr: found.operand(0)?,
+                value: found.operand(1)?,
+                predicate: found.operand(2)?,
+                l2: found.case(3),
+            },
+            OpKind::StMmio => Self::StMmio {
+                addr: found.operand(0)?,
+                value: found.operand(1)?,
+                predicate: found.operand(2)?,
+                release: found.flag(3)?,
+            },
+            OpKind::Suld1d => Self::Suld1d {
+                surface: found.operand(0)?,
+                x: found.operand(1)?,
+                bounds: found.case(2)?,
+                layer: found.operand(3)?,
+                elem: found.case(4)?,
+                lanes: found.int(5)?,
+                cache: found.case(6),
+            },
+            OpKind::Suld2d => Self::Suld2d {
+                surface: found.operand(0)?,
+                x: found.operand(1)?,
+                bounds: found.case(2)?,
+                y: found.operand(3)?,
+                layer: found.operand(4)?,
+                elem: found.case(5)?,
+                lanes: found.int(6)?,
+                cache: found.case(7),
+            },
+            OpKind::Suld3d => Self::Suld3d {
+                surface: found.operand(0)?,
+                x: found.operand(1)?,
+                bounds: found.case(2)?,
+                y: found.operand(3)?,
+                z: found.operand(4)?,
+                elem: found.case(5)?,
+                lanes: found.int(6)?,
+                cache: found.case(7),
+            },
+            OpKind::Sust1d => Self::Sust1d {
+                surface: found.operand(0)?,
+                x: found.operand(1)?,
+                bounds: found.case(2)?,
+                layer: found.operand(3)?,
+                values: found.operand(4)?,
+                formatted: found.flag(5)?,
+                cache: found.case(6),
+            },
+            OpKind::Sust2d => Self::Sust2d {
+                surface: found.operand(0)?,
+                x: found.operand(1)?,
+                bounds: found.case(2)?,
+                y: found.operand(3)?,
+                layer: found.operand(4)?,
+                values: found.operand(5)?,
+                formatted: found.flag(6)?,
+                cache: found.case(7),
+            },
+            OpKind::Sust3d => Self::Sust3d {
+                surface: found.operand(0)?,
+                x: found.operand(1)?,
+                bounds: found.case(2)?,
+                y: found.operand(3)?,
+                z: found.operand(4)?,
+                values: found.operand(5)?,
+                formatted: found.flag(6)?,
+                cache: found.case(7),
+            },
+            OpKind::Sured1d => Self::Sured1d {
+                surface: found.operand(0)?,
+                x: found.operand(1)?,
+                bounds: found.case(2)?,
+                layer: found.operand(3)?,
+                kind: found.case(4)?,
+                formatted: found.flag(5)?,
+                elem: found.case(6)?,
+                value: found.operand(7)?,
+            },
+            OpKind::Sured2d => Self::Sured2d {
+                surface: found.operand(0)?,
+                x: found.operand(1)?,
+                bounds: found.case(2)?,
+                y: found.operand(3)?,
+                layer: found.operand(4)?,
+                kind: found.case(5)?,
+                formatted: found.flag(6)?,
+                elem: found.case(7)?,
+                value: found.operand(8)?,
+            },
+            OpKind::Sured3d => Self::Sured3d {
+                surface: found.operand(0)?,
+                x: found.operand(1)?,
+                bounds: found.case(2)?,
+                y: found.operand(3)?,
+                z: found.operand(4)?,
+                kind: found.case(5)?,
+                formatted: found.flag(6)?,
+                elem: found.case(7)?,
+                value: found.operand(8)?,
+            },
+            OpKind::SurfaceQuery => Self::SurfaceQuery {
+                surface: found.operand(0)?,
+                property: found.case(1)?,
+            },
             OpKind::Tcgen05Alloc => Self::Tcgen05Alloc {
                 group: found.case(0)?,
                 dst: found.operand(1)?,
@@ -3582,6 +4458,98 @@ impl<'c, 'a> View<'c, 'a> {
                 src: found.operand(1)?,
                 scope: found.case(2)?,
             },
+            OpKind::Tex1d => Self::Tex1d {
+                texture: found.operand(0)?,
+                x: found.operand(1)?,
+                layer: found.operand(2)?,
+                elem: found.case(3)?,
+                lod: found.operand(4)?,
+                ddx: found.operand(5)?,
+                ddy: found.operand(6)?,
+                offset: found.operand(7)?,
+                compare: found.operand(8)?,
+                residency: found.flag(9)?,
+            },
+            OpKind::Tex2d => Self::Tex2d {
+                texture: found.operand(0)?,
+                x: found.operand(1)?,
+                y: found.operand(2)?,
+                layer: found.operand(3)?,
+                elem: found.case(4)?,
+                lod: found.operand(5)?,
+                ddx: found.operand(6)?,
+                ddy: found.operand(7)?,
+                offset: found.operand(8)?,
+                compare: found.operand(9)?,
+                residency: found.flag(10)?,
+            },
+            OpKind::Tex3d => Self::Tex3d {
+                texture: found.operand(0)?,
+                x: found.operand(1)?,
+                y: found.operand(2)?,
+                z: found.operand(3)?,
+                elem: found.case(4)?,
+                lod: found.operand(5)?,
+                ddx: found.operand(6)?,
+                ddy: found.operand(7)?,
+                offset: found.operand(8)?,
+                compare: found.operand(9)?,
+                residency: found.flag(10)?,
+            },
+            OpKind::TexCube => Self::TexCube {
+                texture: found.operand(0)?,
+                x: found.operand(1)?,
+                y: found.operand(2)?,
+                z: found.operand(3)?,
+                layer: found.operand(4)?,
+                elem: found.case(5)?,
+                lod: found.operand(6)?,
+                ddx: found.operand(7)?,
+                ddy: found.operand(8)?,
+                offset: found.operand(9)?,
+                compare: found.operand(10)?,
+                residency: found.flag(11)?,
+            },
+            OpKind::TexMultisample => Self::TexMultisample {
+                texture: found.operand(0)?,
+                x: found.operand(1)?,
+                y: found.operand(2)?,
+                sample: found.operand(3)?,
+                layer: found.operand(4)?,
+                elem: found.case(5)?,
+                offset: found.operand(6)?,
+                compare: found.operand(7)?,
+                residency: found.flag(8)?,
+            },
+            OpKind::TexGather2d => Self::TexGather2d {
+                texture: found.operand(0)?,
+                x: found.operand(1)?,
+                y: found.operand(2)?,
+                layer: found.operand(3)?,
+                channel: found.case(4)?,
+                elem: found.case(5)?,
+                offset: found.operand(6)?,
+                compare: found.operand(7)?,
+                residency: found.flag(8)?,
+            },
+            OpKind::TexGatherCube => Self::TexGatherCube {
+                texture: found.operand(0)?,
+                x: found.operand(1)?,
+                y: found.operand(2)?,
+                z: found.operand(3)?,
+                layer: found.operand(4)?,
+                channel: found.case(5)?,
+                elem: found.case(6)?,
+                offset: found.operand(7)?,
+                compare: found.operand(8)?,
+                residency: found.flag(9)?,
+            },
+            OpKind::TextureQuery => Self::TextureQuery {
+                texture: found.operand(0)?,
+                property: found.case(1)?,
+                lod: found.operand(2)?,
+            },
+            OpKind::Istypep => Self::Istypep { handle: found.operand(0)?, kind: found.case(1)? },
             OpKind::TmaLoad => Self::TmaLoad {
                 dst: found.operand(0)?,
                 map: found.operand(1)?,
@@ -3997,6 +4965,7 @@ impl<'c, 'a> View<'c, 'a> {
                 nan: found.flag(4)?,
             },
             OpKind::ElectSync => Self::ElectSync { mask: found.operand(0)? },
+            OpKind::ElectLeader => Self::ElectLeader { mask: found.operand(0)? },
             OpKind::Activemask => Self::Activemask {},
             OpKind::Shfl => Self::Shfl {
                 value: found.operand(0)?,

@@ -19,6 +19,8 @@ pub enum MemoryWindow {
     Constant,
     /// `local`
     Local,
+    /// The kernel's parameters.
+    Param,
 }
 
 impl rt::Enum for MemoryWindow {
@@ -28,6 +30,7 @@ impl rt::Enum for MemoryWindow {
         Self::Cluster,
         Self::Constant,
         Self::Local,
+        Self::Param,
     ];
     const INFO: &'static rt::EnumInfo = &rt::EnumInfo {
         name: "MemoryWindow",
@@ -37,6 +40,7 @@ impl rt::Enum for MemoryWindow {
             rt::Case { name: "cluster", ptx: "shared::cluster", mlir: "cluster" },
             rt::Case { name: "constant", ptx: "const", mlir: "constant" },
             rt::Case { name: "local", ptx: "local", mlir: "local" },
+            rt::Case { name: "param", ptx: "param", mlir: "param" },
         ],
     };
 
@@ -54,11 +58,12 @@ pub trait AddressOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - `window` (argument): `MemoryWindow`. A kind of memory that a generic pointer can reach.
     /// - `res` (result): `i1`.
     ///
-    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as an intrinsic; in PTX,
-    /// `isspacep`.
+    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as inline assembly or an intrinsic;
+    /// in PTX, `isspacep`.
     ///
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Needs PTX 7.8, sm_90 or later if `window == cluster`.
+    /// - Needs PTX 7.7, sm_70 or later if `window == param`.
     ///
     /// # Example
     ///
@@ -86,17 +91,106 @@ pub trait AddressOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         IsspacepBuilder(__call)
     }
 
-    /// Loads global memory that nothing writes while the kernel runs, from one address for the whole warp.
+    /// The generic pointer to a place in one kind of memory. Prefer `cast_space`, which LLVM can see through.
     ///
-    /// - `addr` (argument): `ptr<global>`. The same in every lane, and aligned to the size of the whole value.
-    /// - `elem` (argument): `Scalar`. The type of an element, as PTX names it.
-    /// - `lanes` (method): `int in [1, 2, 4, 8, 16] = 1`. How many elements to load; more than one gives a vector.
-    /// - `value` (result): `lanes == 1 ? elem : vector<lanes, elem>`.
+    /// - `addr` (argument): `[ptr<global>, ptr<shared>, ptr<cluster>, ptr<constant>, ptr<local>, i64]`. A pointer,
+    ///   or for the kernel's parameters, which have no pointer type, an `i64`.
+    /// - `res` (result): `ptr<generic>`.
     ///
-    /// Its effects are `invariant, convergent` (mergeable, removable). It is built as inline assembly or an
-    /// intrinsic; in PTX, `ldu.global`.
+    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as inline assembly; in PTX, `cvta`.
     ///
     /// - Needs PTX 4.0 and sm_50 or later.
+    /// - Needs PTX 7.8, sm_90 or later if `type(addr) == ptr<cluster>`.
+    /// - Needs PTX 7.7, sm_70 or later if `type(addr) == i64`.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_80.
+    /// // addr: ptr<global>
+    /// let res = b.to_generic(addr).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// cvta.global.u64 res, addr;
+    /// ```
+    #[doc(alias("cvta", "nvvm.cvta"))]
+    #[inline]
+    fn to_generic(
+        &self,
+        addr: impl rt::Operand<'c, 'a, either::GlobalOrSharedOrClusterOrConstantOrLocalOrI64>,
+    ) -> ToGenericBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::TO_GENERIC);
+        __call.operand(0, &[addr]);
+        ToGenericBuilder(__call)
+    }
+
+    /// The address within one kind of memory that a generic pointer stands for. The result means nothing if it
+    /// points elsewhere. Prefer `cast_space`, which LLVM can see through.
+    ///
+    /// - `addr` (argument): `ptr<generic>`.
+    /// - `window` (argument): `MemoryWindow`. A kind of memory that a generic pointer can reach.
+    /// - `res` (result): as the table shows. A pointer, or for the kernel's parameters, which have no pointer type,
+    ///   an `i64`.
+    ///
+    /// | `window` | `res` | Needs |
+    /// |---|---|---|
+    /// | global | `ptr<global>` | PTX 4.0 and sm_50 or later |
+    /// | shared | `ptr<shared>` | PTX 4.0 and sm_50 or later |
+    /// | cluster | `ptr<cluster>` | PTX 7.8 and sm_90 or later |
+    /// | constant | `ptr<constant>` | PTX 4.0 and sm_50 or later |
+    /// | local | `ptr<local>` | PTX 4.0 and sm_50 or later |
+    /// | param | `i64` | PTX 7.7 and sm_70 or later |
+    ///
+    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as inline assembly; in PTX,
+    /// `cvta.to`.
+    ///
+    /// - Needs PTX 4.0 and sm_50 or later.
+    /// - Needs PTX 7.8, sm_90 or later if `window == cluster`.
+    /// - Needs PTX 7.7, sm_70 or later if `window == param`.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_80.
+    /// // addr: ptr<generic>
+    /// let res = b.from_generic(addr, MemoryWindow::Global).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// cvta.to.global.u64 res, addr;
+    /// ```
+    #[doc(alias("cvta.to", "nvvm.cvta.to"))]
+    #[inline]
+    fn from_generic(
+        &self,
+        addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Generic>>,
+        window: MemoryWindow,
+    ) -> FromGenericBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::FROM_GENERIC);
+        __call.operand(0, &[addr]);
+        __call.attribute(1, rt::value(window));
+        FromGenericBuilder(__call)
+    }
+
+    /// Loads global memory that nothing writes while the kernel runs, from one address for the whole warp.
+    ///
+    /// - `addr` (argument): `[ptr<global>, ptr<generic>]`. The same in every lane, and aligned to the size of the
+    ///   whole value.
+    /// - `elem` (argument): `Scalar`. The type of an element, as PTX names it.
+    /// - `lanes` (method): `int in [1, 2, 4, 8, 16] = 1`. How many elements to load; more than one gives a vector.
+    /// - `whole` (method): `flag if lanes * bits(elem) == 128`. Loads the 128 bits as one `i128`.
+    /// - `value` (result): `whole ? i128 : lanes == 1 ? elem : vector<lanes, elem>`.
+    ///
+    /// Its effects are `invariant, convergent` (mergeable, removable). It is built as inline assembly or an
+    /// intrinsic; in PTX, `ldu`.
+    ///
+    /// - Needs PTX 4.0 and sm_50 or later.
+    /// - Needs PTX 8.3, sm_70 or later if `whole`.
     /// - Checked: one load moves at most 128 bits.
     /// - Has the convergence guard. LLVM treats it as an ordinary load. Without it, LLVM may copy it into both arms
     ///   of a lane test, or sink it under one.
@@ -116,11 +210,11 @@ pub trait AddressOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```text
     /// ldu.global.b16
     /// ```
-    #[doc(alias("ldu.global", "nvvm.ldu"))]
+    #[doc(alias("nvvm.ldu"))]
     #[inline]
     fn ldu(
         &self,
-        addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Global>>,
+        addr: impl rt::Operand<'c, 'a, either::PtrGlobalOrGeneric>,
         elem: Scalar,
     ) -> LduBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::LDU);
@@ -167,6 +261,75 @@ impl<'c, 'a> rt::Build for IsspacepBuilder<'_, 'c, 'a> {
     }
 }
 
+/// The generic pointer to a place in one kind of memory. Prefer `cast_space`, which LLVM can see through.
+#[derive(Debug)]
+pub enum ToGeneric {}
+
+impl rt::Op for ToGeneric {
+    fn info() -> &'static rt::OpInfo {
+        &tables::TO_GENERIC
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Pure for ToGeneric {}
+#[diagnostic::do_not_recommend]
+impl rt::Mergeable for ToGeneric {}
+#[diagnostic::do_not_recommend]
+impl rt::Removable for ToGeneric {}
+
+#[cfg(feature = "mlir")]
+/// Builds `cvta`.
+/// [`AddressOps::to_generic`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct ToGenericBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for ToGenericBuilder<'_, 'c, 'a> {
+    type Op = ToGeneric;
+    type Output = rt::Typed<'c, 'a, rt::Ptr<rt::Generic>>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(1))
+    }
+}
+
+/// The address within one kind of memory that a generic pointer stands for. The result means nothing if it
+/// points elsewhere. Prefer `cast_space`, which LLVM can see through.
+#[derive(Debug)]
+pub enum FromGeneric {}
+
+impl rt::Op for FromGeneric {
+    fn info() -> &'static rt::OpInfo {
+        &tables::FROM_GENERIC
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Pure for FromGeneric {}
+#[diagnostic::do_not_recommend]
+impl rt::Mergeable for FromGeneric {}
+#[diagnostic::do_not_recommend]
+impl rt::Removable for FromGeneric {}
+
+#[cfg(feature = "mlir")]
+/// Builds `cvta.to`.
+/// [`AddressOps::from_generic`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct FromGenericBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for FromGenericBuilder<'_, 'c, 'a> {
+    type Op = FromGeneric;
+    type Output = rt::Value<'c, 'a>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(2))
+    }
+}
+
 /// Loads global memory that nothing writes while the kernel runs, from one address for the whole warp.
 #[derive(Debug)]
 pub enum Ldu {}
@@ -200,6 +363,15 @@ impl<'c, 'a> LduBuilder<'_, 'c, 'a> {
         self.0.attribute(2, rt::value(lanes.into()));
         self
     }
+
+    /// Loads the 128 bits as one `i128`.
+    ///
+    /// It is `flag if lanes * bits(elem) == 128`.
+    #[inline]
+    pub fn whole(mut self, whole: bool) -> Self {
+        self.0.attribute(3, rt::value(whole));
+        self
+    }
 }
 
 #[cfg(feature = "mlir")]
@@ -209,6 +381,6 @@ impl<'c, 'a> rt::Build for LduBuilder<'_, 'c, 'a> {
 
     #[inline]
     fn build(mut self) -> rt::Result<Self::Output> {
-        self.0.build(|built| built.get(3))
+        self.0.build(|built| built.get(4))
     }
 }

@@ -65,7 +65,7 @@ impl rt::Enum for AtomicKind {
 /// The ops of the `atomic` family, as methods of the cursor.
 pub trait AtomicOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Updates memory in one step, and gives what it held before. Adding `f32` in global memory treats subnormal
-    /// values as zero.
+    /// values as zero, unless `noftz` is set.
     ///
     /// - `addr` (argument): `[ptr<generic>, ptr<global>, ptr<shared>, ptr<cluster>]`. Aligned to the size of the
     ///   whole value.
@@ -80,6 +80,8 @@ pub trait AtomicOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///   [1]) = 1`. How many neighbouring elements to update. Each is atomic on its own, and not the whole.
     /// - `l2_hint` (method): `i64 if space(addr) in [generic, global]`. An eviction policy for the L2 cache, from
     ///   `create_policy`.
+    /// - `noftz` (method): `flag if kind == add && elem == f32`. Keeps subnormal values in a sum of `f32`, which
+    ///   global memory otherwise treats as zero.
     /// - `old` (result): `type(value)`.
     ///
     /// | `kind` | `elem` |
@@ -97,6 +99,7 @@ pub trait AtomicOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 5.0, sm_60 or later if `scope != gpu`.
     /// - Needs PTX 6.0, sm_70 or later if `order != relaxed`.
     /// - Needs PTX 7.8, sm_90 or later if `scope == cluster || space(addr) == cluster`.
+    /// - Needs PTX 9.4, sm_90 or later if `noftz` (not with stock LLVM).
     /// - Needs PTX 5.0, sm_60 or later if `elem == f64 && kind == add`.
     /// - Needs PTX 6.2, sm_60 or later if `elem == f16`.
     /// - Needs PTX 6.3, sm_70 or later if `elem == f16 && lanes == 1`.
@@ -104,6 +107,8 @@ pub trait AtomicOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 7.8, sm_90 or later if `elem == bf16`.
     /// - Needs PTX 8.1, sm_90 or later if `(elem in [f16, bf16] && lanes > 1 && (kind == add || lanes > 2) ? lanes
     ///   / 2 : lanes) > 1`.
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
     /// - Checked: `min` and `max` take 16-bit floats only as vectors.
     /// - Checked: this vector must be in global memory.
     ///
@@ -153,6 +158,8 @@ pub trait AtomicOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///   [1]) = 1`. How many neighbouring elements to update. Each is atomic on its own, and not the whole.
     /// - `l2_hint` (method): `i64 if space(addr) in [generic, global]`. An eviction policy for the L2 cache, from
     ///   `create_policy`.
+    /// - `noftz` (method): `flag if kind == add && elem == f32`. Keeps subnormal values in a sum of `f32`, which
+    ///   global memory otherwise treats as zero.
     ///
     /// | `kind` | `elem` |
     /// |---|---|
@@ -168,6 +175,7 @@ pub trait AtomicOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 5.0, sm_60 or later if `scope != gpu`.
     /// - Needs PTX 6.0, sm_70 or later if `order != relaxed`.
     /// - Needs PTX 7.8, sm_90 or later if `scope == cluster || space(addr) == cluster`.
+    /// - Needs PTX 9.4, sm_90 or later if `noftz` (not with stock LLVM).
     /// - Needs PTX 5.0, sm_60 or later if `elem == f64 && kind == add`.
     /// - Needs PTX 6.2, sm_60 or later if `elem == f16`.
     /// - Needs PTX 6.3, sm_70 or later if `elem == f16 && lanes == 1`.
@@ -175,6 +183,8 @@ pub trait AtomicOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 7.8, sm_90 or later if `elem == bf16`.
     /// - Needs PTX 8.1, sm_90 or later if `(elem in [f16, bf16] && lanes > 1 && (kind == add || lanes > 2) ? lanes
     ///   / 2 : lanes) > 1`.
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
     /// - Checked: `min` and `max` take 16-bit floats only as vectors.
     /// - Checked: this vector must be in global memory.
     ///
@@ -314,7 +324,7 @@ pub trait AtomicOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 impl<'c: 'a, 'a> AtomicOps<'c, 'a> for rt::Cursor<'c, 'a> {}
 
 /// Updates memory in one step, and gives what it held before. Adding `f32` in global memory treats subnormal
-/// values as zero.
+/// values as zero, unless `noftz` is set.
 #[derive(Debug)]
 pub enum Atom {}
 
@@ -367,6 +377,15 @@ impl<'c, 'a> AtomBuilder<'_, 'c, 'a> {
         self.0.operand(7, &[l2_hint]);
         self
     }
+
+    /// Keeps subnormal values in a sum of `f32`, which global memory otherwise treats as zero.
+    ///
+    /// It is `flag if kind == add && elem == f32`.
+    #[inline]
+    pub fn noftz(mut self, noftz: bool) -> Self {
+        self.0.attribute(8, rt::value(noftz));
+        self
+    }
 }
 
 #[cfg(feature = "mlir")]
@@ -376,7 +395,7 @@ impl<'c, 'a> rt::Build for AtomBuilder<'_, 'c, 'a> {
 
     #[inline]
     fn build(mut self) -> rt::Result<Self::Output> {
-        self.0.build(|built| built.get(8))
+        self.0.build(|built| built.get(9))
     }
 }
 
@@ -431,6 +450,15 @@ impl<'c, 'a> RedBuilder<'_, 'c, 'a> {
     #[inline]
     pub fn l2_hint(mut self, l2_hint: impl rt::Operand<'c, 'a, rt::I64>) -> Self {
         self.0.operand(7, &[l2_hint]);
+        self
+    }
+
+    /// Keeps subnormal values in a sum of `f32`, which global memory otherwise treats as zero.
+    ///
+    /// It is `flag if kind == add && elem == f32`.
+    #[inline]
+    pub fn noftz(mut self, noftz: bool) -> Self {
+        self.0.attribute(8, rt::value(noftz));
         self
     }
 }

@@ -38,8 +38,8 @@ impl rt::Enum for BarrierReduction {
 pub trait BarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Waits at barrier 0 for every thread of the block, like `__syncthreads`.
     ///
-    /// Its effects are `reads(memory, barrier), writes(memory, barrier), convergent` (never merged, removed or
-    /// speculated). It is built as `nvvm.barrier0`; in PTX, `bar.sync`.
+    /// Its effects are `reads(memory, barrier), writes(memory, barrier, warp), convergent` (never merged, removed
+    /// or speculated). It is built as `nvvm.barrier0`; in PTX, `bar.sync`.
     ///
     /// - Needs PTX 4.0 and sm_50 or later.
     ///
@@ -73,8 +73,8 @@ pub trait BarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - `value` (method): `i32 if reduction`. The thread's condition, true unless zero.
     /// - `res` (result): `i32 if reduction`.
     ///
-    /// Its effects are `reads(memory, barrier), writes(memory, barrier), convergent` (never merged, removed or
-    /// speculated). It is built as an intrinsic or `nvvm.barrier`; in PTX, `bar.sync`.
+    /// Its effects are `reads(memory, barrier), writes(memory, barrier, warp), convergent` (never merged, removed
+    /// or speculated). It is built as an intrinsic or `nvvm.barrier`; in PTX, `bar.sync`.
     ///
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Needs PTX 6.0 if `unaligned`.
@@ -109,8 +109,8 @@ pub trait BarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///   given.
     /// - `res` (result): `kind == popc ? i32 : i1`.
     ///
-    /// Its effects are `reads(memory, barrier), writes(memory, barrier), convergent` (never merged, removed or
-    /// speculated). It is built as an intrinsic; in PTX, `bar.red.popc`.
+    /// Its effects are `reads(memory, barrier), writes(memory, barrier, warp), convergent` (never merged, removed
+    /// or speculated). It is built as an intrinsic; in PTX, `bar.red.popc`.
     ///
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Needs PTX 6.0 if `unaligned`.
@@ -149,8 +149,8 @@ pub trait BarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - `unaligned` (method): `flag`. Lets the threads of a warp come from different instructions. Before sm_70
     ///   they still must not.
     ///
-    /// Its effects are `reads(memory, barrier), writes(memory, barrier), convergent` (never merged, removed or
-    /// speculated). It is built as an intrinsic; in PTX, `bar.arrive`.
+    /// Its effects are `reads(memory, barrier), writes(memory, barrier, warp), convergent` (never merged, removed
+    /// or speculated). It is built as an intrinsic; in PTX, `bar.arrive`.
     ///
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Needs PTX 6.0 if `unaligned`.

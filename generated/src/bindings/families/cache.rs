@@ -93,7 +93,7 @@ pub trait CacheOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - `predicate` (method): `i1`. Does nothing in the threads where this is false.
     ///
     /// Its effects are `reads(memory), volatile` (never merged, removed or speculated). It is built as inline
-    /// assembly or `nvvm.prefetch`; in PTX, `prefetch`.
+    /// assembly; in PTX, `prefetch`.
     ///
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Needs PTX 7.4, sm_80 or later if `eviction`.
@@ -119,6 +119,44 @@ pub trait CacheOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::PREFETCH);
         __call.operand(1, &[addr]);
         PrefetchBuilder(__call)
+    }
+
+    /// Brings the 32 bytes that hold an address of global memory into the L1 cache. Unlike with `prefetch`, the
+    /// address must be valid.
+    ///
+    /// - `addr` (argument): `[ptr<generic>, ptr<global>]`.
+    ///
+    /// Its effects are `reads(memory), volatile` (never merged, removed or speculated). It is built as inline
+    /// assembly; in PTX, `prefetch`.
+    ///
+    /// - Needs PTX 9.4 and one of sm_90, sm_90a, sm_100, sm_100a, sm_100f, sm_103, sm_103a, sm_103f, sm_107,
+    ///   sm_107a, sm_107f, sm_110, sm_110a, sm_110f, sm_120, sm_120a, sm_120f, sm_121, sm_121a, sm_121f (not with
+    ///   stock LLVM).
+    /// - A stock pipeline cannot compile it: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
+    ///   sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_90.
+    /// // addr: ptr<generic>
+    /// b.prefetch_sector(addr).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// prefetch.L1::32B.valid_addr [addr];
+    /// ```
+    #[doc(alias("nvvm.prefetch.sector", "prefetch", "prefetch.sector"))]
+    #[inline]
+    fn prefetch_sector(
+        &self,
+        addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobal>,
+    ) -> PrefetchSectorBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::PREFETCH_SECTOR);
+        __call.operand(0, &[addr]);
+        PrefetchSectorBuilder(__call)
     }
 
     /// Lets the L2 cache drop a line without writing it back. Its bytes are undefined until written again.
@@ -200,7 +238,7 @@ pub trait CacheOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///   most 1.
     /// - `policy` (result): `i64`.
     ///
-    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as inline assembly; in PTX,
+    /// Its effects are `pure, partial`, at most (mergeable, removable). It is built as inline assembly; in PTX,
     /// `createpolicy`.
     ///
     /// - Needs PTX 7.4 and sm_80 or later.
@@ -342,6 +380,37 @@ impl<'c, 'a> PrefetchBuilder<'_, 'c, 'a> {
 #[cfg(feature = "mlir")]
 impl<'c, 'a> rt::Build for PrefetchBuilder<'_, 'c, 'a> {
     type Op = Prefetch;
+    type Output = ();
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|_| Ok(()))
+    }
+}
+
+/// Brings the 32 bytes that hold an address of global memory into the L1 cache. Unlike with `prefetch`, the
+/// address must be valid.
+#[derive(Debug)]
+pub enum PrefetchSector {}
+
+impl rt::Op for PrefetchSector {
+    fn info() -> &'static rt::OpInfo {
+        &tables::PREFETCH_SECTOR
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Volatile for PrefetchSector {}
+
+#[cfg(feature = "mlir")]
+/// Builds `prefetch.sector`.
+/// [`CacheOps::prefetch_sector`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct PrefetchSectorBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for PrefetchSectorBuilder<'_, 'c, 'a> {
+    type Op = PrefetchSector;
     type Output = ();
 
     #[inline]

@@ -93,8 +93,8 @@ pub trait ClusterOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// - `aligned` (method): `flag`. Promises that all threads of the warp run this very instruction.
     ///
-    /// Its effects are `reads(memory, barrier), writes(memory, barrier), convergent` (never merged, removed or
-    /// speculated). It is built as `nvvm.cluster.arrive`; in PTX, `barrier.cluster.arrive`.
+    /// Its effects are `reads(memory, barrier), writes(memory, barrier, warp), convergent` (never merged, removed
+    /// or speculated). It is built as `nvvm.cluster.arrive`; in PTX, `barrier.cluster.arrive`.
     ///
     /// - Needs PTX 7.8 and sm_90 or later.
     ///
@@ -120,8 +120,8 @@ pub trait ClusterOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// - `aligned` (method): `flag`. Promises that all threads of the warp run this very instruction.
     ///
-    /// Its effects are `reads(barrier), writes(barrier), convergent` (never merged, removed or speculated). It is
-    /// built as `nvvm.cluster.arrive.relaxed`; in PTX, `barrier.cluster.arrive.relaxed`.
+    /// Its effects are `reads(barrier), writes(barrier, warp), volatile, convergent` (never merged, removed or
+    /// speculated). It is built as `nvvm.cluster.arrive.relaxed`; in PTX, `barrier.cluster.arrive.relaxed`.
     ///
     /// - Needs PTX 8.0 and sm_90 or later.
     ///
@@ -151,8 +151,8 @@ pub trait ClusterOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// - `aligned` (method): `flag`. Promises that all threads of the warp run this very instruction.
     ///
-    /// Its effects are `reads(memory, barrier), writes(memory, barrier), convergent` (never merged, removed or
-    /// speculated). It is built as `nvvm.cluster.wait`; in PTX, `barrier.cluster.wait`.
+    /// Its effects are `reads(memory, barrier), writes(memory, barrier, warp), convergent` (never merged, removed
+    /// or speculated). It is built as `nvvm.cluster.wait`; in PTX, `barrier.cluster.wait`.
     ///
     /// - Needs PTX 7.8 and sm_90 or later.
     ///
@@ -243,6 +243,78 @@ pub trait ClusterOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::GETCTARANK);
         __call.operand(0, &[addr]);
         GetctarankBuilder(__call)
+    }
+
+    /// Like `mapa`, for an address in shared memory that is held as an integer of 32 bits.
+    ///
+    /// - `addr` (argument): `i32`.
+    /// - `rank` (argument): `i32`. That block's rank in the cluster.
+    /// - `res` (result): `i32`. An address in the cluster's shared memory.
+    ///
+    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as inline assembly; in PTX,
+    /// `mapa.shared::cluster.u32`.
+    ///
+    /// - Needs PTX 7.8 and sm_90 or later.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_90.
+    /// // addr: i32
+    /// // rank: i32
+    /// let res = b.mapa32(addr, rank).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// mapa.shared::cluster.u32 res, addr, rank;
+    /// ```
+    #[doc(alias("mapa.shared::cluster.u32", "mapa.u32", "nvvm.mapa.u32"))]
+    #[inline]
+    fn mapa32(
+        &self,
+        addr: impl rt::Operand<'c, 'a, rt::I32>,
+        rank: impl rt::Operand<'c, 'a, rt::I32>,
+    ) -> Mapa32Builder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::MAPA32);
+        __call.operand(0, &[addr]);
+        __call.operand(1, &[rank]);
+        Mapa32Builder(__call)
+    }
+
+    /// Like `getctarank`, for an address in the cluster's shared memory that is held as an integer of 32 bits.
+    ///
+    /// - `addr` (argument): `i32`.
+    /// - `rank` (result): `i32`.
+    ///
+    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as inline assembly; in PTX,
+    /// `getctarank.shared::cluster.u32`.
+    ///
+    /// - Needs PTX 7.8 and sm_90 or later.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_90.
+    /// // addr: i32
+    /// let rank = b.getctarank32(addr).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// getctarank.shared::cluster.u32 rank, addr;
+    /// ```
+    #[doc(alias("getctarank.shared::cluster.u32", "getctarank.u32", "nvvm.getctarank.u32"))]
+    #[inline]
+    fn getctarank32(
+        &self,
+        addr: impl rt::Operand<'c, 'a, rt::I32>,
+    ) -> Getctarank32Builder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::GETCTARANK32);
+        __call.operand(0, &[addr]);
+        Getctarank32Builder(__call)
     }
 
     /// Lets dependent grids start early, or waits for the grids that this one depends on.
@@ -361,6 +433,45 @@ pub trait ClusterOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.attribute(1, rt::value(query));
         ClusterQueryCancelBuilder(__call)
     }
+
+    /// The x, y and z indices of the cancelled cluster's first block, and a fourth value that means nothing. It is
+    /// undefined unless `cluster_query_cancel` says that a cluster was cancelled.
+    ///
+    /// - `response` (argument): `i128`.
+    /// - `index` (result): `vector<4, i32>`.
+    ///
+    /// Its effects are `pure, partial` (mergeable, removable). It is built as inline assembly; in PTX,
+    /// `clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128`.
+    ///
+    /// - Needs PTX 8.6 and sm_100 or later.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_100.
+    /// // response: i128
+    /// let index = b.cluster_query_first_block(response).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128 index, response;
+    /// ```
+    #[doc(alias(
+        "clusterlaunchcontrol.query.first_block",
+        "clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128",
+        "nvvm.clusterlaunchcontrol.query.first_block",
+    ))]
+    #[inline]
+    fn cluster_query_first_block(
+        &self,
+        response: impl rt::Operand<'c, 'a, rt::I128>,
+    ) -> ClusterQueryFirstBlockBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::CLUSTER_QUERY_FIRST_BLOCK);
+        __call.operand(0, &[response]);
+        ClusterQueryFirstBlockBuilder(__call)
+    }
 }
 
 #[cfg(feature = "mlir")]
@@ -418,6 +529,8 @@ impl rt::Op for ClusterArriveRelaxed {
     }
 }
 
+#[diagnostic::do_not_recommend]
+impl rt::Volatile for ClusterArriveRelaxed {}
 #[diagnostic::do_not_recommend]
 impl rt::Convergent for ClusterArriveRelaxed {}
 
@@ -560,6 +673,74 @@ impl<'c, 'a> rt::Build for GetctarankBuilder<'_, 'c, 'a> {
     }
 }
 
+/// Like `mapa`, for an address in shared memory that is held as an integer of 32 bits.
+#[derive(Debug)]
+pub enum Mapa32 {}
+
+impl rt::Op for Mapa32 {
+    fn info() -> &'static rt::OpInfo {
+        &tables::MAPA32
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Pure for Mapa32 {}
+#[diagnostic::do_not_recommend]
+impl rt::Mergeable for Mapa32 {}
+#[diagnostic::do_not_recommend]
+impl rt::Removable for Mapa32 {}
+
+#[cfg(feature = "mlir")]
+/// Builds `mapa.u32`.
+/// [`ClusterOps::mapa32`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct Mapa32Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for Mapa32Builder<'_, 'c, 'a> {
+    type Op = Mapa32;
+    type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(2))
+    }
+}
+
+/// Like `getctarank`, for an address in the cluster's shared memory that is held as an integer of 32 bits.
+#[derive(Debug)]
+pub enum Getctarank32 {}
+
+impl rt::Op for Getctarank32 {
+    fn info() -> &'static rt::OpInfo {
+        &tables::GETCTARANK32
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Pure for Getctarank32 {}
+#[diagnostic::do_not_recommend]
+impl rt::Mergeable for Getctarank32 {}
+#[diagnostic::do_not_recommend]
+impl rt::Removable for Getctarank32 {}
+
+#[cfg(feature = "mlir")]
+/// Builds `getctarank.u32`.
+/// [`ClusterOps::getctarank32`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct Getctarank32Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for Getctarank32Builder<'_, 'c, 'a> {
+    type Op = Getctarank32;
+    type Output = rt::Typed<'c, 'a, rt::I32>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(1))
+    }
+}
+
 /// Lets dependent grids start early, or waits for the grids that this one depends on.
 #[derive(Debug)]
 pub enum Griddepcontrol {}
@@ -663,5 +844,40 @@ impl<'c, 'a> rt::Build for ClusterQueryCancelBuilder<'_, 'c, 'a> {
     #[inline]
     fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(2))
+    }
+}
+
+/// The x, y and z indices of the cancelled cluster's first block, and a fourth value that means nothing. It is
+/// undefined unless `cluster_query_cancel` says that a cluster was cancelled.
+#[derive(Debug)]
+pub enum ClusterQueryFirstBlock {}
+
+impl rt::Op for ClusterQueryFirstBlock {
+    fn info() -> &'static rt::OpInfo {
+        &tables::CLUSTER_QUERY_FIRST_BLOCK
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Pure for ClusterQueryFirstBlock {}
+#[diagnostic::do_not_recommend]
+impl rt::Mergeable for ClusterQueryFirstBlock {}
+#[diagnostic::do_not_recommend]
+impl rt::Removable for ClusterQueryFirstBlock {}
+
+#[cfg(feature = "mlir")]
+/// Builds `clusterlaunchcontrol.query.first_block`.
+/// [`ClusterOps::cluster_query_first_block`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct ClusterQueryFirstBlockBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for ClusterQueryFirstBlockBuilder<'_, 'c, 'a> {
+    type Op = ClusterQueryFirstBlock;
+    type Output = rt::Typed<'c, 'a, rt::Vector<4, rt::I32>>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(1))
     }
 }

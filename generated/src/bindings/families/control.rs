@@ -101,7 +101,7 @@ pub trait ControlOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - `action` (argument): `RegisterAction`. Whether a warp gives registers back or asks for more.
     /// - `count` (argument): `int in 24..=256 in steps of 8`.
     ///
-    /// Its effects are `writes(warp), convergent` (never merged, removed or speculated). It is built as
+    /// Its effects are `writes(warp), volatile, convergent` (never merged, removed or speculated). It is built as
     /// `nvvm.setmaxregister`; in PTX, `setmaxnreg`.
     ///
     /// - Needs PTX 8.0 and one of sm_90a, sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f,
@@ -182,6 +182,126 @@ pub trait ControlOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     #[inline]
     fn breakpoint(&self) -> BreakpointBuilder<'_, 'c, 'a> {
         BreakpointBuilder(rt::Call::new(self.cursor(), &tables::BREAKPOINT))
+    }
+
+    /// Aborts the kernel, and the host sees an error.
+    ///
+    /// Its effects are `reads(memory), exits` (never merged, removed or speculated). It is built as inline
+    /// assembly; in PTX, `trap`.
+    ///
+    /// - Needs PTX 4.0 and sm_50 or later.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_80.
+    /// b.trap().build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// trap;
+    /// ```
+    #[doc(alias("nvvm.trap"))]
+    #[inline]
+    fn trap(&self) -> TrapBuilder<'_, 'c, 'a> {
+        TrapBuilder(rt::Call::new(self.cursor(), &tables::TRAP))
+    }
+
+    /// Takes bytes from the thread's stack until its function returns, or until `stack_restore`. Prefer
+    /// `llvm.alloca`, which LLVM can optimise, and also frees when it inlines the function.
+    ///
+    /// - `size` (argument): `i64`.
+    /// - `align` (method): `int in [1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768,
+    ///   65536, 131072, 262144, 524288, 1048576, 2097152, 4194304, 8388608] = 8`. The address is a multiple of
+    ///   this.
+    /// - `addr` (result): `ptr<local>`.
+    ///
+    /// Its effects are `writes(local), volatile` (never merged, removed or speculated). It is built as inline
+    /// assembly; in PTX, `alloca.u64`.
+    ///
+    /// - Needs PTX 7.3 and sm_52 or later.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_80.
+    /// // size: i64
+    /// let addr = b.stack_alloc(size).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// alloca.u64 addr, size, 8;
+    /// ```
+    #[doc(alias("alloca", "alloca.u64", "nvvm.alloca"))]
+    #[inline]
+    fn stack_alloc(&self, size: impl rt::Operand<'c, 'a, rt::I64>) -> StackAllocBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::STACK_ALLOC);
+        __call.operand(0, &[size]);
+        StackAllocBuilder(__call)
+    }
+
+    /// The top of the thread's stack, for `stack_restore`.
+    ///
+    /// - `top` (result): `i64`.
+    ///
+    /// Its effects are `writes(local), volatile` (never merged, removed or speculated). It is built as inline
+    /// assembly; in PTX, `stacksave.u64`.
+    ///
+    /// - Needs PTX 7.3 and sm_52 or later.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_80.
+    /// let top = b.stack_save().build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// stacksave.u64 top;
+    /// ```
+    #[doc(alias("nvvm.stacksave", "stacksave", "stacksave.u64"))]
+    #[inline]
+    fn stack_save(&self) -> StackSaveBuilder<'_, 'c, 'a> {
+        StackSaveBuilder(rt::Call::new(self.cursor(), &tables::STACK_SAVE))
+    }
+
+    /// Frees what `stack_alloc` has taken since `stack_save`.
+    ///
+    /// - `top` (argument): `i64`.
+    ///
+    /// Its effects are `writes(local), volatile` (never merged, removed or speculated). It is built as inline
+    /// assembly; in PTX, `stackrestore.u64`.
+    ///
+    /// - Needs PTX 7.3 and sm_52 or later.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_80.
+    /// // top: i64
+    /// b.stack_restore(top).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// stackrestore.u64 top;
+    /// ```
+    #[doc(alias("nvvm.stackrestore", "stackrestore", "stackrestore.u64"))]
+    #[inline]
+    fn stack_restore(
+        &self,
+        top: impl rt::Operand<'c, 'a, rt::I64>,
+    ) -> StackRestoreBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::STACK_RESTORE);
+        __call.operand(0, &[top]);
+        StackRestoreBuilder(__call)
     }
 }
 
@@ -281,6 +401,8 @@ impl rt::Op for Setmaxregister {
 }
 
 #[diagnostic::do_not_recommend]
+impl rt::Volatile for Setmaxregister {}
+#[diagnostic::do_not_recommend]
 impl rt::Convergent for Setmaxregister {}
 
 #[cfg(feature = "mlir")]
@@ -352,6 +474,137 @@ pub struct BreakpointBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 #[cfg(feature = "mlir")]
 impl<'c, 'a> rt::Build for BreakpointBuilder<'_, 'c, 'a> {
     type Op = Breakpoint;
+    type Output = ();
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|_| Ok(()))
+    }
+}
+
+/// Aborts the kernel, and the host sees an error.
+#[derive(Debug)]
+pub enum Trap {}
+
+impl rt::Op for Trap {
+    fn info() -> &'static rt::OpInfo {
+        &tables::TRAP
+    }
+}
+
+#[cfg(feature = "mlir")]
+/// Builds `trap`.
+/// [`ControlOps::trap`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct TrapBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for TrapBuilder<'_, 'c, 'a> {
+    type Op = Trap;
+    type Output = ();
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|_| Ok(()))
+    }
+}
+
+/// Takes bytes from the thread's stack until its function returns, or until `stack_restore`. Prefer
+/// `llvm.alloca`, which LLVM can optimise, and also frees when it inlines the function.
+#[derive(Debug)]
+pub enum StackAlloc {}
+
+impl rt::Op for StackAlloc {
+    fn info() -> &'static rt::OpInfo {
+        &tables::STACK_ALLOC
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Volatile for StackAlloc {}
+
+#[cfg(feature = "mlir")]
+/// Builds `alloca`.
+/// [`ControlOps::stack_alloc`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct StackAllocBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> StackAllocBuilder<'_, 'c, 'a> {
+    /// The address is a multiple of this.
+    ///
+    /// It is `int in [1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768, 65536, 131072,
+    /// 262144, 524288, 1048576, 2097152, 4194304, 8388608] = 8`.
+    #[inline]
+    pub fn align(mut self, align: impl rt::Into<i64>) -> Self {
+        self.0.attribute(1, rt::value(align.into()));
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for StackAllocBuilder<'_, 'c, 'a> {
+    type Op = StackAlloc;
+    type Output = rt::Typed<'c, 'a, rt::Ptr<rt::Local>>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(2))
+    }
+}
+
+/// The top of the thread's stack, for `stack_restore`.
+#[derive(Debug)]
+pub enum StackSave {}
+
+impl rt::Op for StackSave {
+    fn info() -> &'static rt::OpInfo {
+        &tables::STACK_SAVE
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Volatile for StackSave {}
+
+#[cfg(feature = "mlir")]
+/// Builds `stacksave`.
+/// [`ControlOps::stack_save`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct StackSaveBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for StackSaveBuilder<'_, 'c, 'a> {
+    type Op = StackSave;
+    type Output = rt::Typed<'c, 'a, rt::I64>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(0))
+    }
+}
+
+/// Frees what `stack_alloc` has taken since `stack_save`.
+#[derive(Debug)]
+pub enum StackRestore {}
+
+impl rt::Op for StackRestore {
+    fn info() -> &'static rt::OpInfo {
+        &tables::STACK_RESTORE
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Volatile for StackRestore {}
+
+#[cfg(feature = "mlir")]
+/// Builds `stackrestore`.
+/// [`ControlOps::stack_restore`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct StackRestoreBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for StackRestoreBuilder<'_, 'c, 'a> {
+    type Op = StackRestore;
     type Output = ();
 
     #[inline]

@@ -403,6 +403,146 @@ pub trait FenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.attribute(0, rt::value(scope));
         FenceTensormapReleaseBuilder(__call)
     }
+
+    /// Orders accesses through different virtual addresses of the same memory, in one direction, for the whole
+    /// system.
+    ///
+    /// - `order` (argument): `MemOrder in [acquire, release]`. Which earlier and later accesses an operation
+    ///   orders.
+    ///
+    /// Its effects are `reads(memory), writes(memory)` (never merged, removed or speculated). It is built as inline
+    /// assembly; in PTX, `fence.proxy.alias`.
+    ///
+    /// - Needs PTX 9.4 and one of sm_90, sm_90a, sm_100, sm_100a, sm_100f, sm_103, sm_103a, sm_103f, sm_107,
+    ///   sm_107a, sm_107f, sm_110, sm_110a, sm_110f, sm_120, sm_120a, sm_120f, sm_121, sm_121a, sm_121f (not with
+    ///   stock LLVM).
+    /// - A stock pipeline cannot compile it: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
+    ///   sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_90.
+    /// b.fence_alias(MemOrder::Acquire).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// fence.proxy.alias.acquire.sys;
+    /// ```
+    #[doc(alias("fence.proxy.alias", "nvvm.fence.proxy.alias"))]
+    #[inline]
+    fn fence_alias(&self, order: MemOrder) -> FenceAliasBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::FENCE_ALIAS);
+        __call.attribute(0, rt::value(order));
+        FenceAliasBuilder(__call)
+    }
+
+    /// Releases the thread's earlier reads to the whole system, against later accesses through other virtual
+    /// addresses. No text gives its effects, so they are the cautious ones.
+    ///
+    /// Its effects are `reads(memory), writes(memory)` (never merged, removed or speculated). It is built as inline
+    /// assembly; in PTX, `fence.alias.sync_restrict::read.release.sys`.
+    ///
+    /// - Needs PTX 9.5 and one of sm_90, sm_90a, sm_100, sm_100a, sm_100f, sm_103, sm_103a, sm_103f, sm_107,
+    ///   sm_107a, sm_107f, sm_110, sm_110a, sm_110f, sm_120, sm_120a, sm_120f, sm_121, sm_121a, sm_121f (not with
+    ///   stock LLVM).
+    /// - A stock pipeline cannot compile it: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
+    ///   sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_90.
+    /// b.fence_alias_reads().build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// fence.alias.sync_restrict::read.release.sys;
+    /// ```
+    #[doc(alias(
+        "fence.alias.read",
+        "fence.alias.sync_restrict::read.release.sys",
+        "nvvm.fence.alias.read",
+    ))]
+    #[inline]
+    fn fence_alias_reads(&self) -> FenceAliasReadsBuilder<'_, 'c, 'a> {
+        FenceAliasReadsBuilder(rt::Call::new(self.cursor(), &tables::FENCE_ALIAS_READS))
+    }
+
+    /// A light fence that keeps the thread's earlier reads of the cluster's shared memory ahead of later
+    /// asynchronous accesses, such as a copy that refills a buffer.
+    ///
+    /// - `scope` (argument): `MemScope in [cta, cluster]`. The threads that an ordering or an atomic operation
+    ///   reaches.
+    ///
+    /// Its effects are `reads(memory), writes(memory)` (never merged, removed or speculated). It is built as inline
+    /// assembly; in PTX, `fence.proxy.async::generic.release.sync_restrict::shared::cluster::read`.
+    ///
+    /// - Needs PTX 9.4 and one of sm_90, sm_90a, sm_100, sm_100a, sm_100f, sm_103, sm_103a, sm_103f, sm_107,
+    ///   sm_107a, sm_107f, sm_110, sm_110a, sm_110f, sm_120, sm_120a, sm_120f, sm_121, sm_121a, sm_121f (not with
+    ///   stock LLVM).
+    /// - A stock pipeline cannot compile it: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
+    ///   sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_90.
+    /// b.fence_async_reads(MemScope::Cta).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// fence.proxy.async::generic.release.sync_restrict::shared::cluster::read.cta;
+    /// ```
+    #[doc(alias(
+        "fence.proxy.async.read",
+        "fence.proxy.async::generic.release.sync_restrict::shared::cluster::read",
+        "nvvm.fence.proxy.async.read",
+    ))]
+    #[inline]
+    fn fence_async_reads(&self, scope: MemScope) -> FenceAsyncReadsBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::FENCE_ASYNC_READS);
+        __call.attribute(0, rt::value(scope));
+        FenceAsyncReadsBuilder(__call)
+    }
+
+    /// Orders ordinary accesses against those through another proxy, like `fence_proxy`. For `alias` it runs from
+    /// sm_60 on.
+    ///
+    /// - `kind` (argument): `Proxy in [alias, async]`. The way of reaching memory that a fence orders against
+    ///   ordinary accesses.
+    ///
+    /// Its effects are `reads(memory), writes(memory)` (never merged, removed or speculated). It is built as inline
+    /// assembly; in PTX, `membar.proxy`.
+    ///
+    /// - Needs PTX 7.5 and sm_60 or later.
+    /// - Needs PTX 8.0, sm_90 or later if `kind == async`.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_80.
+    /// b.membar_proxy(Proxy::Alias).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// membar.proxy.alias;
+    /// ```
+    #[doc(alias("membar.proxy", "nvvm.membar.proxy"))]
+    #[inline]
+    fn membar_proxy(&self, kind: Proxy) -> MembarProxyBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::MEMBAR_PROXY);
+        __call.attribute(0, rt::value(kind));
+        MembarProxyBuilder(__call)
+    }
 }
 
 #[cfg(feature = "mlir")]
@@ -655,6 +795,118 @@ pub struct FenceTensormapReleaseBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 #[cfg(feature = "mlir")]
 impl<'c, 'a> rt::Build for FenceTensormapReleaseBuilder<'_, 'c, 'a> {
     type Op = FenceTensormapRelease;
+    type Output = ();
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|_| Ok(()))
+    }
+}
+
+/// Orders accesses through different virtual addresses of the same memory, in one direction, for the whole
+/// system.
+#[derive(Debug)]
+pub enum FenceAlias {}
+
+impl rt::Op for FenceAlias {
+    fn info() -> &'static rt::OpInfo {
+        &tables::FENCE_ALIAS
+    }
+}
+
+#[cfg(feature = "mlir")]
+/// Builds `fence.proxy.alias`.
+/// [`FenceOps::fence_alias`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct FenceAliasBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for FenceAliasBuilder<'_, 'c, 'a> {
+    type Op = FenceAlias;
+    type Output = ();
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|_| Ok(()))
+    }
+}
+
+/// Releases the thread's earlier reads to the whole system, against later accesses through other virtual
+/// addresses. No text gives its effects, so they are the cautious ones.
+#[derive(Debug)]
+pub enum FenceAliasReads {}
+
+impl rt::Op for FenceAliasReads {
+    fn info() -> &'static rt::OpInfo {
+        &tables::FENCE_ALIAS_READS
+    }
+}
+
+#[cfg(feature = "mlir")]
+/// Builds `fence.alias.read`.
+/// [`FenceOps::fence_alias_reads`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct FenceAliasReadsBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for FenceAliasReadsBuilder<'_, 'c, 'a> {
+    type Op = FenceAliasReads;
+    type Output = ();
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|_| Ok(()))
+    }
+}
+
+/// A light fence that keeps the thread's earlier reads of the cluster's shared memory ahead of later
+/// asynchronous accesses, such as a copy that refills a buffer.
+#[derive(Debug)]
+pub enum FenceAsyncReads {}
+
+impl rt::Op for FenceAsyncReads {
+    fn info() -> &'static rt::OpInfo {
+        &tables::FENCE_ASYNC_READS
+    }
+}
+
+#[cfg(feature = "mlir")]
+/// Builds `fence.proxy.async.read`.
+/// [`FenceOps::fence_async_reads`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct FenceAsyncReadsBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for FenceAsyncReadsBuilder<'_, 'c, 'a> {
+    type Op = FenceAsyncReads;
+    type Output = ();
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|_| Ok(()))
+    }
+}
+
+/// Orders ordinary accesses against those through another proxy, like `fence_proxy`. For `alias` it runs from
+/// sm_60 on.
+#[derive(Debug)]
+pub enum MembarProxy {}
+
+impl rt::Op for MembarProxy {
+    fn info() -> &'static rt::OpInfo {
+        &tables::MEMBAR_PROXY
+    }
+}
+
+#[cfg(feature = "mlir")]
+/// Builds `membar.proxy`.
+/// [`FenceOps::membar_proxy`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct MembarProxyBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for MembarProxyBuilder<'_, 'c, 'a> {
+    type Op = MembarProxy;
     type Output = ();
 
     #[inline]

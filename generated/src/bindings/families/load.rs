@@ -33,7 +33,8 @@ impl rt::Enum for LdgForm {
 #[cfg(feature = "mlir")]
 /// The ops of the `load` family, as methods of the cursor.
 pub trait LoadOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
-    /// Loads global memory that nothing writes while the kernel runs.
+    /// Loads global memory that nothing writes while the kernel runs. That rules out what an earlier grid writes
+    /// before `griddepcontrol` has waited for it. `ld` with `nc` is the same load, with hints to the caches.
     ///
     /// - `addr` (argument): `ptr<global>`. Aligned to the size of the whole value.
     /// - `elem` (argument): `Scalar`. The type of an element, as PTX names it.
@@ -78,12 +79,370 @@ pub trait LoadOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.attribute(1, rt::value(elem));
         LdgBuilder(__call)
     }
+
+    /// Loads global memory that nothing writes while the kernel runs. Unlike `ldg`, it takes a generic pointer too.
+    ///
+    /// - `addr` (argument): `[ptr<generic>, ptr<global>]`. Aligned to the size of the whole value.
+    /// - `elem` (argument): `Scalar`. The type of an element, as PTX names it.
+    /// - `lanes` (method): `int in [1, 2, 4, 8, 16, 32] = 1`. How many elements to load; more than one gives a
+    ///   vector.
+    /// - `whole` (method): `flag if lanes * bits(elem) == 128`. Loads the 128 bits as one `i128`. An ordered load
+    ///   is then atomic as a whole, not only in each element.
+    /// - `value` (result): `whole ? i128 : lanes == 1 ? elem : vector<lanes, elem>`.
+    ///
+    /// Its effects are `invariant` (mergeable, removable). It is built as inline assembly; in PTX, `ld`.
+    ///
+    /// - Needs PTX 9.4 and one of sm_90, sm_90a, sm_100, sm_100a, sm_100f, sm_103, sm_103a, sm_103f, sm_107,
+    ///   sm_107a, sm_107f, sm_110, sm_110a, sm_110f, sm_120, sm_120a, sm_120f, sm_121, sm_121a, sm_121f (not with
+    ///   stock LLVM).
+    /// - Needs PTX 7.8, sm_90 or later if `space(addr) == cluster`.
+    /// - Needs PTX 8.3, sm_70 or later if `(whole ? 128 : bits(elem) == 64 ? 64 : min(lanes * bits(elem), 32)) ==
+    ///   128`.
+    /// - Needs PTX 8.8, sm_100 or later if `lanes * bits(elem) == 256`.
+    /// - A stock pipeline cannot compile it: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
+    ///   sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    /// - Checked: one access moves at most 256 bits.
+    /// - Checked: only global memory moves 256 bits at once.
+    /// - Checked: the read-only proxy moves at most 128 bits, and not as one `i128`.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_90.
+    /// // addr: ptr<generic>
+    /// let value = b.ld_readonly(addr, Scalar::F16).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// ld.b16.proxy::readonly value, [addr];
+    /// ```
+    #[doc(alias("ld", "ld.readonly", "nvvm.ld.readonly"))]
+    #[inline]
+    fn ld_readonly(
+        &self,
+        addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobal>,
+        elem: Scalar,
+    ) -> LdReadonlyBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::LD_READONLY);
+        __call.operand(0, &[addr]);
+        __call.attribute(1, rt::value(elem));
+        LdReadonlyBuilder(__call)
+    }
+
+    /// Loads a value, with hints to the caches. A race with another thread is an error. With no hint to give,
+    /// prefer an ordinary load, which LLVM can optimise.
+    ///
+    /// - `addr` (argument): `[ptr<generic>, ptr<global>, ptr<shared>, ptr<cluster>, ptr<local>, ptr<constant>]`.
+    ///   Aligned to the size of the whole value.
+    /// - `elem` (argument): `Scalar`. The type of an element, as PTX names it.
+    /// - `lanes` (method): `int in [1, 2, 4, 8, 16, 32] = 1`. How many elements to load; more than one gives a
+    ///   vector.
+    /// - `whole` (method): `flag if lanes * bits(elem) == 128`. Loads the 128 bits as one `i128`. An ordered load
+    ///   is then atomic as a whole, not only in each element.
+    /// - `value` (result): `whole ? i128 : lanes == 1 ? elem : vector<lanes, elem>`.
+    /// - `nc` (method): `flag if space(addr) == global`. Promises that nothing writes the memory while the kernel
+    ///   runs, as `ldg` does.
+    /// - `cache` (method): `LoadCache`. Which caches keep what a load reads.
+    /// - `l1` (method): `L1Eviction if space(addr) in [generic, global]`. How soon the L1 cache gives up the line.
+    /// - `l2` (method): `Eviction in [normal, first, last] if lanes * bits(elem) == 256`. How soon the L2 cache
+    ///   gives up the line. Only an access of 256 bits can say.
+    /// - `l2_hint` (method): `i64 if space(addr) in [generic, global]`. An eviction policy for the L2 cache, from
+    ///   `create_policy`.
+    /// - `l2_prefetch` (method): `int in [64, 128, 256] if space(addr) in [generic, global]`. How many bytes around
+    ///   the address to bring into the L2 cache. The address must be in global memory.
+    ///
+    /// | `nc` | `cache` | `l1` | Needs |
+    /// |---|---|---|---|
+    /// | false | ca, cg, cs, lu, cv, absent | absent | PTX 4.0 and sm_50 or later |
+    /// | false, true | absent | normal, first, last, unchanged, no_allocate | PTX 7.4 and sm_70 or later |
+    /// | true | ca, cg, cs, absent | absent | PTX 4.0 and sm_50 or later |
+    ///
+    /// Its effects are `reads(memory), volatile, invariant`, at most (never merged, removed or speculated). It is
+    /// built as inline assembly; in PTX, `ld`.
+    ///
+    /// - Needs PTX 4.0 and sm_50 or later.
+    /// - Needs PTX 7.8, sm_90 or later if `space(addr) == cluster`.
+    /// - Needs PTX 8.3, sm_70 or later if `(whole ? 128 : bits(elem) == 64 ? 64 : min(lanes * bits(elem), 32)) ==
+    ///   128`.
+    /// - Needs PTX 8.8, sm_100 or later if `lanes * bits(elem) == 256`.
+    /// - Needs PTX 7.4, sm_70 or later if `l1`.
+    /// - Needs PTX 7.4, sm_80 or later if `l2_hint`.
+    /// - Needs PTX 7.4, sm_75 or later if `l2_prefetch`.
+    /// - Needs sm_80 or later if `l2_prefetch == 256`.
+    /// - Checked: one access moves at most 256 bits.
+    /// - Checked: only global memory moves 256 bits at once.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_80.
+    /// // addr: ptr<generic>
+    /// let value = b.ld(addr, Scalar::F16).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// ld.b16 value, [addr];
+    /// ```
+    #[doc(alias("nvvm.ld"))]
+    #[inline]
+    fn ld(
+        &self,
+        addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobalOrSharedOrClusterOrLocalOrConstant>,
+        elem: Scalar,
+    ) -> LdBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::LD);
+        __call.operand(0, &[addr]);
+        __call.attribute(1, rt::value(elem));
+        LdBuilder(__call)
+    }
+
+    /// Loads a value atomically, and orders no other access.
+    ///
+    /// - `addr` (argument): `[ptr<generic>, ptr<global>, ptr<shared>, ptr<cluster>]`. Aligned to the size of the
+    ///   whole value.
+    /// - `elem` (argument): `Scalar`. The type of an element, as PTX names it.
+    /// - `lanes` (method): `int in [1, 2, 4, 8, 16, 32] = 1`. How many elements to load; more than one gives a
+    ///   vector.
+    /// - `whole` (method): `flag if lanes * bits(elem) == 128`. Loads the 128 bits as one `i128`. An ordered load
+    ///   is then atomic as a whole, not only in each element.
+    /// - `value` (result): `whole ? i128 : lanes == 1 ? elem : vector<lanes, elem>`.
+    /// - `scope` (method): `MemScope = gpu`. The threads that it is atomic for, and that its ordering reaches.
+    /// - `l1` (method): `L1Eviction if space(addr) in [generic, global]`. How soon the L1 cache gives up the line.
+    /// - `l2` (method): `Eviction in [normal, first, last] if lanes * bits(elem) == 256`. How soon the L2 cache
+    ///   gives up the line. Only an access of 256 bits can say.
+    /// - `l2_hint` (method): `i64 if space(addr) in [generic, global]`. An eviction policy for the L2 cache, from
+    ///   `create_policy`.
+    /// - `l2_prefetch` (method): `int in [64, 128, 256] if space(addr) in [generic, global]`. How many bytes around
+    ///   the address to bring into the L2 cache. The address must be in global memory.
+    ///
+    /// Its effects are `reads(memory), volatile` (never merged, removed or speculated). It is built as inline
+    /// assembly; in PTX, `ld.relaxed`.
+    ///
+    /// - Needs PTX 6.0 and sm_70 or later.
+    /// - Needs PTX 7.8, sm_90 or later if `space(addr) == cluster`.
+    /// - Needs PTX 8.3, sm_70 or later if `(whole ? 128 : bits(elem) == 64 ? 64 : min(lanes * bits(elem), 32)) ==
+    ///   128`.
+    /// - Needs PTX 8.8, sm_100 or later if `lanes * bits(elem) == 256`.
+    /// - Needs PTX 7.8, sm_90 or later if `scope == cluster`.
+    /// - Needs PTX 8.4 if `scope == sys && (whole ? 128 : bits(elem) == 64 ? 64 : min(lanes * bits(elem), 32)) ==
+    ///   128`.
+    /// - Needs PTX 7.4, sm_70 or later if `l1`.
+    /// - Needs PTX 7.4, sm_80 or later if `l2_hint`.
+    /// - Needs PTX 7.4, sm_75 or later if `l2_prefetch`.
+    /// - Needs sm_80 or later if `l2_prefetch == 256`.
+    /// - Checked: one access moves at most 256 bits.
+    /// - Checked: only global memory moves 256 bits at once.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_80.
+    /// // addr: ptr<generic>
+    /// let value = b.ld_relaxed(addr, Scalar::F16).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// ld.relaxed.gpu.b16 value, [addr];
+    /// ```
+    #[doc(alias("ld.relaxed", "nvvm.ld.relaxed"))]
+    #[inline]
+    fn ld_relaxed(
+        &self,
+        addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobalOrSharedOrCluster>,
+        elem: Scalar,
+    ) -> LdRelaxedBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::LD_RELAXED);
+        __call.operand(0, &[addr]);
+        __call.attribute(1, rt::value(elem));
+        LdRelaxedBuilder(__call)
+    }
+
+    /// Loads a value atomically. If `st_release` wrote it, later accesses see what that thread wrote before.
+    ///
+    /// - `addr` (argument): `[ptr<generic>, ptr<global>, ptr<shared>, ptr<cluster>]`. Aligned to the size of the
+    ///   whole value.
+    /// - `elem` (argument): `Scalar`. The type of an element, as PTX names it.
+    /// - `lanes` (method): `int in [1, 2, 4, 8, 16, 32] = 1`. How many elements to load; more than one gives a
+    ///   vector.
+    /// - `whole` (method): `flag if lanes * bits(elem) == 128`. Loads the 128 bits as one `i128`. An ordered load
+    ///   is then atomic as a whole, not only in each element.
+    /// - `value` (result): `whole ? i128 : lanes == 1 ? elem : vector<lanes, elem>`.
+    /// - `scope` (method): `MemScope = gpu`. The threads that it is atomic for, and that its ordering reaches.
+    /// - `l1` (method): `L1Eviction if space(addr) in [generic, global]`. How soon the L1 cache gives up the line.
+    /// - `l2` (method): `Eviction in [normal, first, last] if lanes * bits(elem) == 256`. How soon the L2 cache
+    ///   gives up the line. Only an access of 256 bits can say.
+    /// - `l2_hint` (method): `i64 if space(addr) in [generic, global]`. An eviction policy for the L2 cache, from
+    ///   `create_policy`.
+    /// - `l2_prefetch` (method): `int in [64, 128, 256] if space(addr) in [generic, global]`. How many bytes around
+    ///   the address to bring into the L2 cache. The address must be in global memory.
+    ///
+    /// Its effects are `reads(memory), writes(memory), volatile` (never merged, removed or speculated). It is built
+    /// as inline assembly; in PTX, `ld.acquire`.
+    ///
+    /// - Needs PTX 6.0 and sm_70 or later.
+    /// - Needs PTX 7.8, sm_90 or later if `space(addr) == cluster`.
+    /// - Needs PTX 8.3, sm_70 or later if `(whole ? 128 : bits(elem) == 64 ? 64 : min(lanes * bits(elem), 32)) ==
+    ///   128`.
+    /// - Needs PTX 8.8, sm_100 or later if `lanes * bits(elem) == 256`.
+    /// - Needs PTX 7.8, sm_90 or later if `scope == cluster`.
+    /// - Needs PTX 8.4 if `scope == sys && (whole ? 128 : bits(elem) == 64 ? 64 : min(lanes * bits(elem), 32)) ==
+    ///   128`.
+    /// - Needs PTX 7.4, sm_70 or later if `l1`.
+    /// - Needs PTX 7.4, sm_80 or later if `l2_hint`.
+    /// - Needs PTX 7.4, sm_75 or later if `l2_prefetch`.
+    /// - Needs sm_80 or later if `l2_prefetch == 256`.
+    /// - Checked: one access moves at most 256 bits.
+    /// - Checked: only global memory moves 256 bits at once.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_80.
+    /// // addr: ptr<generic>
+    /// let value = b.ld_acquire(addr, Scalar::F16).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// ld.acquire.gpu.b16 value, [addr];
+    /// ```
+    #[doc(alias("ld.acquire", "nvvm.ld.acquire"))]
+    #[inline]
+    fn ld_acquire(
+        &self,
+        addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobalOrSharedOrCluster>,
+        elem: Scalar,
+    ) -> LdAcquireBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::LD_ACQUIRE);
+        __call.operand(0, &[addr]);
+        __call.attribute(1, rt::value(elem));
+        LdAcquireBuilder(__call)
+    }
+
+    /// Loads a value, and is never dropped or merged. Between threads it acts as `ld_relaxed` for the whole system.
+    ///
+    /// - `addr` (argument): `[ptr<generic>, ptr<global>, ptr<shared>, ptr<cluster>, ptr<local>]`. Aligned to the
+    ///   size of the whole value.
+    /// - `elem` (argument): `Scalar`. The type of an element, as PTX names it.
+    /// - `lanes` (method): `int in [1, 2, 4, 8, 16, 32] = 1`. How many elements to load; more than one gives a
+    ///   vector.
+    /// - `whole` (method): `flag if lanes * bits(elem) == 128`. Loads the 128 bits as one `i128`. An ordered load
+    ///   is then atomic as a whole, not only in each element.
+    /// - `value` (result): `whole ? i128 : lanes == 1 ? elem : vector<lanes, elem>`.
+    /// - `l2` (method): `Eviction in [normal, first, last] if lanes * bits(elem) == 256`. How soon the L2 cache
+    ///   gives up the line. Only an access of 256 bits can say.
+    /// - `l2_prefetch` (method): `int in [64, 128, 256] if space(addr) in [generic, global]`. How many bytes around
+    ///   the address to bring into the L2 cache. The address must be in global memory.
+    ///
+    /// Its effects are `reads(memory), volatile` (never merged, removed or speculated). It is built as inline
+    /// assembly; in PTX, `ld.volatile`.
+    ///
+    /// - Needs PTX 4.0 and sm_50 or later.
+    /// - Needs PTX 7.8, sm_90 or later if `space(addr) == cluster`.
+    /// - Needs PTX 8.3, sm_70 or later if `(whole ? 128 : bits(elem) == 64 ? 64 : min(lanes * bits(elem), 32)) ==
+    ///   128`.
+    /// - Needs PTX 8.8, sm_100 or later if `lanes * bits(elem) == 256`.
+    /// - Needs PTX 9.1, sm_75 or later if `space(addr) == local` (not with stock LLVM).
+    /// - Needs PTX 7.4, sm_75 or later if `l2_prefetch`.
+    /// - Needs sm_80 or later if `l2_prefetch == 256`.
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    /// - Checked: one access moves at most 256 bits.
+    /// - Checked: only global memory moves 256 bits at once.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_80.
+    /// // addr: ptr<generic>
+    /// let value = b.ld_volatile(addr, Scalar::F16).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// ld.volatile.b16 value, [addr];
+    /// ```
+    #[doc(alias("ld.volatile", "nvvm.ld.volatile"))]
+    #[inline]
+    fn ld_volatile(
+        &self,
+        addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobalOrSharedOrClusterOrLocal>,
+        elem: Scalar,
+    ) -> LdVolatileBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::LD_VOLATILE);
+        __call.operand(0, &[addr]);
+        __call.attribute(1, rt::value(elem));
+        LdVolatileBuilder(__call)
+    }
+
+    /// Loads from a device's register that is mapped into global memory: exactly once, and past the caches.
+    ///
+    /// - `addr` (argument): `[ptr<generic>, ptr<global>]`. Aligned to the size of the whole value.
+    /// - `elem` (argument): `Scalar`. The type of an element, as PTX names it.
+    /// - `lanes` (method): `int in [1, 2, 4, 8, 16, 32] = 1`. How many elements to load; more than one gives a
+    ///   vector.
+    /// - `whole` (method): `flag if lanes * bits(elem) == 128`. Loads the 128 bits as one `i128`. An ordered load
+    ///   is then atomic as a whole, not only in each element.
+    /// - `value` (result): `whole ? i128 : lanes == 1 ? elem : vector<lanes, elem>`.
+    /// - `acquire` (method): `flag`. Also acquires, from the whole system, what was released before the value was
+    ///   written.
+    ///
+    /// Its effects are `reads(memory), writes(memory), volatile`, at most (never merged, removed or speculated). It
+    /// is built as inline assembly; in PTX, `ld.mmio`.
+    ///
+    /// - Needs PTX 8.2 and sm_70 or later.
+    /// - Needs PTX 7.8, sm_90 or later if `space(addr) == cluster`.
+    /// - Needs PTX 8.3, sm_70 or later if `(whole ? 128 : bits(elem) == 64 ? 64 : min(lanes * bits(elem), 32)) ==
+    ///   128`.
+    /// - Needs PTX 8.8, sm_100 or later if `lanes * bits(elem) == 256`.
+    /// - Needs PTX 8.4 if `(whole ? 128 : bits(elem) == 64 ? 64 : min(lanes * bits(elem), 32)) == 128`.
+    /// - Needs PTX 9.3, sm_75 or later if `acquire` (not with stock LLVM).
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    /// - Checked: one access moves at most 256 bits.
+    /// - Checked: only global memory moves 256 bits at once.
+    /// - Checked: a device takes one register at a time.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_80.
+    /// // addr: ptr<generic>
+    /// let value = b.ld_mmio(addr, Scalar::F16).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// ld.mmio.relaxed.sys.b16 value, [addr];
+    /// ```
+    #[doc(alias("ld.mmio", "nvvm.ld.mmio"))]
+    #[inline]
+    fn ld_mmio(
+        &self,
+        addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobal>,
+        elem: Scalar,
+    ) -> LdMmioBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::LD_MMIO);
+        __call.operand(0, &[addr]);
+        __call.attribute(1, rt::value(elem));
+        LdMmioBuilder(__call)
+    }
 }
 
 #[cfg(feature = "mlir")]
 impl<'c: 'a, 'a> LoadOps<'c, 'a> for rt::Cursor<'c, 'a> {}
 
-/// Loads global memory that nothing writes while the kernel runs.
+/// Loads global memory that nothing writes while the kernel runs. That rules out what an earlier grid writes
+/// before `griddepcontrol` has waited for it. `ld` with `nc` is the same load, with hints to the caches.
 #[derive(Debug)]
 pub enum Ldg {}
 
@@ -143,5 +502,485 @@ impl<'c, 'a> rt::Build for LdgBuilder<'_, 'c, 'a> {
     #[inline]
     fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(5))
+    }
+}
+
+/// Loads global memory that nothing writes while the kernel runs. Unlike `ldg`, it takes a generic pointer too.
+#[derive(Debug)]
+pub enum LdReadonly {}
+
+impl rt::Op for LdReadonly {
+    fn info() -> &'static rt::OpInfo {
+        &tables::LD_READONLY
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Mergeable for LdReadonly {}
+#[diagnostic::do_not_recommend]
+impl rt::Removable for LdReadonly {}
+
+#[cfg(feature = "mlir")]
+/// Builds `ld.readonly`.
+/// [`LoadOps::ld_readonly`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct LdReadonlyBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> LdReadonlyBuilder<'_, 'c, 'a> {
+    /// How many elements to load; more than one gives a vector.
+    ///
+    /// It is `int in [1, 2, 4, 8, 16, 32] = 1`.
+    #[inline]
+    pub fn lanes(mut self, lanes: impl rt::Into<i64>) -> Self {
+        self.0.attribute(2, rt::value(lanes.into()));
+        self
+    }
+
+    /// Loads the 128 bits as one `i128`. An ordered load is then atomic as a whole, not only in each element.
+    ///
+    /// It is `flag if lanes * bits(elem) == 128`.
+    #[inline]
+    pub fn whole(mut self, whole: bool) -> Self {
+        self.0.attribute(3, rt::value(whole));
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for LdReadonlyBuilder<'_, 'c, 'a> {
+    type Op = LdReadonly;
+    type Output = rt::Value<'c, 'a>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(4))
+    }
+}
+
+/// Loads a value, with hints to the caches. A race with another thread is an error. With no hint to give,
+/// prefer an ordinary load, which LLVM can optimise.
+#[derive(Debug)]
+pub enum Ld {}
+
+impl rt::Op for Ld {
+    fn info() -> &'static rt::OpInfo {
+        &tables::LD
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Volatile for Ld {}
+
+#[cfg(feature = "mlir")]
+/// Builds `ld`.
+/// [`LoadOps::ld`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct LdBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> LdBuilder<'_, 'c, 'a> {
+    /// How many elements to load; more than one gives a vector.
+    ///
+    /// It is `int in [1, 2, 4, 8, 16, 32] = 1`.
+    #[inline]
+    pub fn lanes(mut self, lanes: impl rt::Into<i64>) -> Self {
+        self.0.attribute(2, rt::value(lanes.into()));
+        self
+    }
+
+    /// Loads the 128 bits as one `i128`. An ordered load is then atomic as a whole, not only in each element.
+    ///
+    /// It is `flag if lanes * bits(elem) == 128`.
+    #[inline]
+    pub fn whole(mut self, whole: bool) -> Self {
+        self.0.attribute(3, rt::value(whole));
+        self
+    }
+
+    /// Promises that nothing writes the memory while the kernel runs, as `ldg` does.
+    ///
+    /// It is `flag if space(addr) == global`.
+    #[inline]
+    pub fn nc(mut self, nc: bool) -> Self {
+        self.0.attribute(5, rt::value(nc));
+        self
+    }
+
+    /// Which caches keep what a load reads.
+    ///
+    /// It is `LoadCache`.
+    #[inline]
+    pub fn cache(mut self, cache: LoadCache) -> Self {
+        self.0.attribute(6, rt::value(cache));
+        self
+    }
+
+    /// How soon the L1 cache gives up the line.
+    ///
+    /// It is `L1Eviction if space(addr) in [generic, global]`.
+    #[inline]
+    pub fn l1(mut self, l1: L1Eviction) -> Self {
+        self.0.attribute(7, rt::value(l1));
+        self
+    }
+
+    /// How soon the L2 cache gives up the line. Only an access of 256 bits can say.
+    ///
+    /// It is `Eviction in [normal, first, last] if lanes * bits(elem) == 256`.
+    #[inline]
+    pub fn l2(mut self, l2: Eviction) -> Self {
+        self.0.attribute(8, rt::value(l2));
+        self
+    }
+
+    /// An eviction policy for the L2 cache, from `create_policy`.
+    ///
+    /// It is `i64 if space(addr) in [generic, global]`.
+    #[inline]
+    pub fn l2_hint(mut self, l2_hint: impl rt::Operand<'c, 'a, rt::I64>) -> Self {
+        self.0.operand(9, &[l2_hint]);
+        self
+    }
+
+    /// How many bytes around the address to bring into the L2 cache. The address must be in global memory.
+    ///
+    /// It is `int in [64, 128, 256] if space(addr) in [generic, global]`.
+    #[inline]
+    pub fn l2_prefetch(mut self, l2_prefetch: impl rt::Into<i64>) -> Self {
+        self.0.attribute(10, rt::value(l2_prefetch.into()));
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for LdBuilder<'_, 'c, 'a> {
+    type Op = Ld;
+    type Output = rt::Value<'c, 'a>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(4))
+    }
+}
+
+/// Loads a value atomically, and orders no other access.
+#[derive(Debug)]
+pub enum LdRelaxed {}
+
+impl rt::Op for LdRelaxed {
+    fn info() -> &'static rt::OpInfo {
+        &tables::LD_RELAXED
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Volatile for LdRelaxed {}
+
+#[cfg(feature = "mlir")]
+/// Builds `ld.relaxed`.
+/// [`LoadOps::ld_relaxed`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct LdRelaxedBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> LdRelaxedBuilder<'_, 'c, 'a> {
+    /// How many elements to load; more than one gives a vector.
+    ///
+    /// It is `int in [1, 2, 4, 8, 16, 32] = 1`.
+    #[inline]
+    pub fn lanes(mut self, lanes: impl rt::Into<i64>) -> Self {
+        self.0.attribute(2, rt::value(lanes.into()));
+        self
+    }
+
+    /// Loads the 128 bits as one `i128`. An ordered load is then atomic as a whole, not only in each element.
+    ///
+    /// It is `flag if lanes * bits(elem) == 128`.
+    #[inline]
+    pub fn whole(mut self, whole: bool) -> Self {
+        self.0.attribute(3, rt::value(whole));
+        self
+    }
+
+    /// The threads that it is atomic for, and that its ordering reaches.
+    ///
+    /// It is `MemScope = gpu`.
+    #[inline]
+    pub fn scope(mut self, scope: MemScope) -> Self {
+        self.0.attribute(5, rt::value(scope));
+        self
+    }
+
+    /// How soon the L1 cache gives up the line.
+    ///
+    /// It is `L1Eviction if space(addr) in [generic, global]`.
+    #[inline]
+    pub fn l1(mut self, l1: L1Eviction) -> Self {
+        self.0.attribute(6, rt::value(l1));
+        self
+    }
+
+    /// How soon the L2 cache gives up the line. Only an access of 256 bits can say.
+    ///
+    /// It is `Eviction in [normal, first, last] if lanes * bits(elem) == 256`.
+    #[inline]
+    pub fn l2(mut self, l2: Eviction) -> Self {
+        self.0.attribute(7, rt::value(l2));
+        self
+    }
+
+    /// An eviction policy for the L2 cache, from `create_policy`.
+    ///
+    /// It is `i64 if space(addr) in [generic, global]`.
+    #[inline]
+    pub fn l2_hint(mut self, l2_hint: impl rt::Operand<'c, 'a, rt::I64>) -> Self {
+        self.0.operand(8, &[l2_hint]);
+        self
+    }
+
+    /// How many bytes around the address to bring into the L2 cache. The address must be in global memory.
+    ///
+    /// It is `int in [64, 128, 256] if space(addr) in [generic, global]`.
+    #[inline]
+    pub fn l2_prefetch(mut self, l2_prefetch: impl rt::Into<i64>) -> Self {
+        self.0.attribute(9, rt::value(l2_prefetch.into()));
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for LdRelaxedBuilder<'_, 'c, 'a> {
+    type Op = LdRelaxed;
+    type Output = rt::Value<'c, 'a>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(4))
+    }
+}
+
+/// Loads a value atomically. If `st_release` wrote it, later accesses see what that thread wrote before.
+#[derive(Debug)]
+pub enum LdAcquire {}
+
+impl rt::Op for LdAcquire {
+    fn info() -> &'static rt::OpInfo {
+        &tables::LD_ACQUIRE
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Volatile for LdAcquire {}
+
+#[cfg(feature = "mlir")]
+/// Builds `ld.acquire`.
+/// [`LoadOps::ld_acquire`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct LdAcquireBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> LdAcquireBuilder<'_, 'c, 'a> {
+    /// How many elements to load; more than one gives a vector.
+    ///
+    /// It is `int in [1, 2, 4, 8, 16, 32] = 1`.
+    #[inline]
+    pub fn lanes(mut self, lanes: impl rt::Into<i64>) -> Self {
+        self.0.attribute(2, rt::value(lanes.into()));
+        self
+    }
+
+    /// Loads the 128 bits as one `i128`. An ordered load is then atomic as a whole, not only in each element.
+    ///
+    /// It is `flag if lanes * bits(elem) == 128`.
+    #[inline]
+    pub fn whole(mut self, whole: bool) -> Self {
+        self.0.attribute(3, rt::value(whole));
+        self
+    }
+
+    /// The threads that it is atomic for, and that its ordering reaches.
+    ///
+    /// It is `MemScope = gpu`.
+    #[inline]
+    pub fn scope(mut self, scope: MemScope) -> Self {
+        self.0.attribute(5, rt::value(scope));
+        self
+    }
+
+    /// How soon the L1 cache gives up the line.
+    ///
+    /// It is `L1Eviction if space(addr) in [generic, global]`.
+    #[inline]
+    pub fn l1(mut self, l1: L1Eviction) -> Self {
+        self.0.attribute(6, rt::value(l1));
+        self
+    }
+
+    /// How soon the L2 cache gives up the line. Only an access of 256 bits can say.
+    ///
+    /// It is `Eviction in [normal, first, last] if lanes * bits(elem) == 256`.
+    #[inline]
+    pub fn l2(mut self, l2: Eviction) -> Self {
+        self.0.attribute(7, rt::value(l2));
+        self
+    }
+
+    /// An eviction policy for the L2 cache, from `create_policy`.
+    ///
+    /// It is `i64 if space(addr) in [generic, global]`.
+    #[inline]
+    pub fn l2_hint(mut self, l2_hint: impl rt::Operand<'c, 'a, rt::I64>) -> Self {
+        self.0.operand(8, &[l2_hint]);
+        self
+    }
+
+    /// How many bytes around the address to bring into the L2 cache. The address must be in global memory.
+    ///
+    /// It is `int in [64, 128, 256] if space(addr) in [generic, global]`.
+    #[inline]
+    pub fn l2_prefetch(mut self, l2_prefetch: impl rt::Into<i64>) -> Self {
+        self.0.attribute(9, rt::value(l2_prefetch.into()));
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for LdAcquireBuilder<'_, 'c, 'a> {
+    type Op = LdAcquire;
+    type Output = rt::Value<'c, 'a>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(4))
+    }
+}
+
+/// Loads a value, and is never dropped or merged. Between threads it acts as `ld_relaxed` for the whole system.
+#[derive(Debug)]
+pub enum LdVolatile {}
+
+impl rt::Op for LdVolatile {
+    fn info() -> &'static rt::OpInfo {
+        &tables::LD_VOLATILE
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Volatile for LdVolatile {}
+
+#[cfg(feature = "mlir")]
+/// Builds `ld.volatile`.
+/// [`LoadOps::ld_volatile`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct LdVolatileBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> LdVolatileBuilder<'_, 'c, 'a> {
+    /// How many elements to load; more than one gives a vector.
+    ///
+    /// It is `int in [1, 2, 4, 8, 16, 32] = 1`.
+    #[inline]
+    pub fn lanes(mut self, lanes: impl rt::Into<i64>) -> Self {
+        self.0.attribute(2, rt::value(lanes.into()));
+        self
+    }
+
+    /// Loads the 128 bits as one `i128`. An ordered load is then atomic as a whole, not only in each element.
+    ///
+    /// It is `flag if lanes * bits(elem) == 128`.
+    #[inline]
+    pub fn whole(mut self, whole: bool) -> Self {
+        self.0.attribute(3, rt::value(whole));
+        self
+    }
+
+    /// How soon the L2 cache gives up the line. Only an access of 256 bits can say.
+    ///
+    /// It is `Eviction in [normal, first, last] if lanes * bits(elem) == 256`.
+    #[inline]
+    pub fn l2(mut self, l2: Eviction) -> Self {
+        self.0.attribute(5, rt::value(l2));
+        self
+    }
+
+    /// How many bytes around the address to bring into the L2 cache. The address must be in global memory.
+    ///
+    /// It is `int in [64, 128, 256] if space(addr) in [generic, global]`.
+    #[inline]
+    pub fn l2_prefetch(mut self, l2_prefetch: impl rt::Into<i64>) -> Self {
+        self.0.attribute(6, rt::value(l2_prefetch.into()));
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for LdVolatileBuilder<'_, 'c, 'a> {
+    type Op = LdVolatile;
+    type Output = rt::Value<'c, 'a>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(4))
+    }
+}
+
+/// Loads from a device's register that is mapped into global memory: exactly once, and past the caches.
+#[derive(Debug)]
+pub enum LdMmio {}
+
+impl rt::Op for LdMmio {
+    fn info() -> &'static rt::OpInfo {
+        &tables::LD_MMIO
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Volatile for LdMmio {}
+
+#[cfg(feature = "mlir")]
+/// Builds `ld.mmio`.
+/// [`LoadOps::ld_mmio`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct LdMmioBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> LdMmioBuilder<'_, 'c, 'a> {
+    /// How many elements to load; more than one gives a vector.
+    ///
+    /// It is `int in [1, 2, 4, 8, 16, 32] = 1`.
+    #[inline]
+    pub fn lanes(mut self, lanes: impl rt::Into<i64>) -> Self {
+        self.0.attribute(2, rt::value(lanes.into()));
+        self
+    }
+
+    /// Loads the 128 bits as one `i128`. An ordered load is then atomic as a whole, not only in each element.
+    ///
+    /// It is `flag if lanes * bits(elem) == 128`.
+    #[inline]
+    pub fn whole(mut self, whole: bool) -> Self {
+        self.0.attribute(3, rt::value(whole));
+        self
+    }
+
+    /// Also acquires, from the whole system, what was released before the value was written.
+    ///
+    /// It is `flag`.
+    #[inline]
+    pub fn acquire(mut self, acquire: bool) -> Self {
+        self.0.attribute(5, rt::value(acquire));
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for LdMmioBuilder<'_, 'c, 'a> {
+    type Op = LdMmio;
+    type Output = rt::Value<'c, 'a>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(4))
     }
 }

@@ -257,6 +257,204 @@ pub trait MultimemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.attribute(3, rt::value(kind));
         MultimemRedBuilder(__call)
     }
+
+    /// Starts a store to every GPU behind the address, which releases the thread's earlier accesses.
+    ///
+    /// - `addr` (argument): `[ptr<generic>, ptr<global>]`. A multimem address, aligned to the size of the value.
+    /// - `value` (argument): `[i32, i8, i16, i64, f32, f64]`.
+    /// - `scope` (method): `MemScope in [gpu, sys] = sys`. The threads that the release reaches.
+    ///
+    /// Its effects are `reads(memory), writes(memory)` (never merged, removed or speculated). It is built as inline
+    /// assembly; in PTX, `multimem.st.async.release`.
+    ///
+    /// - Needs PTX 9.3 and one of sm_100, sm_100a, sm_100f, sm_103, sm_103a, sm_103f, sm_107, sm_107a, sm_107f,
+    ///   sm_110, sm_110a, sm_110f, sm_120, sm_120a, sm_120f, sm_121, sm_121a, sm_121f (not with stock LLVM).
+    /// - A stock pipeline cannot compile it: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
+    ///   sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_100.
+    /// // addr: ptr<generic>
+    /// // value: i32
+    /// b.multimem_st_async(addr, value).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// multimem.st.async.release.sys.b32 [addr], value;
+    /// ```
+    #[doc(alias("multimem.st.async", "multimem.st.async.release", "nvvm.multimem.st.async"))]
+    #[inline]
+    fn multimem_st_async(
+        &self,
+        addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobal>,
+        value: impl rt::Operand<'c, 'a, either::I32OrI8OrI16OrI64OrF32OrF64>,
+    ) -> MultimemStAsyncBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::MULTIMEM_ST_ASYNC);
+        __call.operand(0, &[addr]);
+        __call.operand(2, &[value]);
+        MultimemStAsyncBuilder(__call)
+    }
+
+    /// Starts an atomic addition in every GPU behind the address, which releases the thread's earlier accesses.
+    ///
+    /// - `addr` (argument): `[ptr<generic>, ptr<global>]`. A multimem address, aligned to the size of the value.
+    /// - `value` (argument): `[i32, i64]`.
+    /// - `scope` (method): `MemScope in [gpu, sys] = sys`. The threads that the release reaches.
+    ///
+    /// Its effects are `reads(memory), writes(memory)` (never merged, removed or speculated). It is built as inline
+    /// assembly; in PTX, `multimem.red.async.release`.
+    ///
+    /// - Needs PTX 9.3 and one of sm_100, sm_100a, sm_100f, sm_103, sm_103a, sm_103f, sm_107, sm_107a, sm_107f,
+    ///   sm_110, sm_110a, sm_110f, sm_120, sm_120a, sm_120f, sm_121, sm_121a, sm_121f (not with stock LLVM).
+    /// - A stock pipeline cannot compile it: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
+    ///   sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_100.
+    /// // addr: ptr<generic>
+    /// // value: i32
+    /// b.multimem_red_async(addr, value).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// multimem.red.async.release.sys.add.u32 [addr], value;
+    /// ```
+    #[doc(alias("multimem.red.async", "multimem.red.async.release", "nvvm.multimem.red.async"))]
+    #[inline]
+    fn multimem_red_async(
+        &self,
+        addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobal>,
+        value: impl rt::Operand<'c, 'a, either::I32OrI64>,
+    ) -> MultimemRedAsyncBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::MULTIMEM_RED_ASYNC);
+        __call.operand(0, &[addr]);
+        __call.operand(2, &[value]);
+        MultimemRedAsyncBuilder(__call)
+    }
+
+    /// Starts a copy from shared memory to every GPU behind an address. It joins a bulk group, as `bulk_store`
+    /// does.
+    ///
+    /// - `dst` (argument): `ptr<global>`. A multimem address, aligned to 16 bytes.
+    /// - `src` (argument): `ptr<shared>`. Aligned to 16 bytes.
+    /// - `size` (argument): `i32`. How many bytes: a multiple of 16.
+    /// - `byte_mask` (method): `i16`. A bit for each byte to copy out of every 16.
+    /// - `scope` (method): `MemScope`. Makes each 16 bytes one relaxed atomic write for these threads. Without it,
+    ///   a race is an error.
+    ///
+    /// Its effects are `reads(shared), writes(global, async_group), async` (never merged, removed or speculated).
+    /// It is built as inline assembly; in PTX, `multimem.cp.async.bulk`.
+    ///
+    /// - Needs PTX 9.1 and one of sm_90, sm_90a, sm_100, sm_100a, sm_100f, sm_103, sm_103a, sm_103f, sm_107,
+    ///   sm_107a, sm_107f, sm_110, sm_110a, sm_110f, sm_120, sm_120a, sm_120f, sm_121, sm_121a, sm_121f (not with
+    ///   stock LLVM).
+    /// - Needs sm_100 or later if `byte_mask`.
+    /// - Needs PTX 9.3 if `scope` (not with stock LLVM).
+    /// - A stock pipeline cannot compile it: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
+    ///   sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_90.
+    /// // dst: ptr<global>
+    /// // src: ptr<shared>
+    /// // size: i32
+    /// b.multimem_bulk_store(dst, src, size).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// multimem.cp.async.bulk.global.shared::cta.bulk_group [dst], [src], size;
+    /// ```
+    #[doc(alias("multimem.cp.async.bulk", "nvvm.multimem.cp.async.bulk"))]
+    #[inline]
+    fn multimem_bulk_store(
+        &self,
+        dst: impl rt::Operand<'c, 'a, rt::Ptr<rt::Global>>,
+        src: impl rt::Operand<'c, 'a, rt::Ptr<rt::Shared>>,
+        size: impl rt::Operand<'c, 'a, rt::I32>,
+    ) -> MultimemBulkStoreBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::MULTIMEM_BULK_STORE);
+        __call.operand(0, &[dst]);
+        __call.operand(1, &[src]);
+        __call.operand(2, &[size]);
+        MultimemBulkStoreBuilder(__call)
+    }
+
+    /// Starts to combine shared memory into every GPU behind an address, each element atomically. It joins a bulk
+    /// group, as `bulk_reduce` does.
+    ///
+    /// - `dst` (argument): `ptr<global>`. A multimem address, aligned to 16 bytes.
+    /// - `src` (argument): `ptr<shared>`. Aligned to 16 bytes.
+    /// - `size` (argument): `i32`. How many bytes: a multiple of 16.
+    /// - `kind` (argument): `AtomicKind in [add, min, max, inc, dec, and, or, xor]`. How a value is combined with
+    ///   what memory holds.
+    /// - `elem` (argument): `Scalar`, as the table shows. The type of an element, as PTX names it.
+    /// - `scope` (method): `MemScope = sys`. The threads that it is atomic for.
+    /// - `noftz` (method): `flag if kind == add && elem == f32`. Keeps subnormal values in a sum of `f32`, which
+    ///   global memory otherwise treats as zero.
+    ///
+    /// | `kind` | `elem` |
+    /// |---|---|
+    /// | add | `[u32, s32, u64, f16, bf16, f32, f64]` |
+    /// | min, max | `[u32, s32, u64, s64, f16, bf16]` |
+    /// | inc, dec | `[u32]` |
+    /// | and, or, xor | `[u32, s32, u64, s64]` |
+    ///
+    /// Its effects are `reads(global, shared), writes(global, async_group), async` (never merged, removed or
+    /// speculated). It is built as inline assembly; in PTX, `multimem.cp.reduce.async.bulk`.
+    ///
+    /// - Needs PTX 9.1 and one of sm_90, sm_90a, sm_100, sm_100a, sm_100f, sm_103, sm_103a, sm_103f, sm_107,
+    ///   sm_107a, sm_107f, sm_110, sm_110a, sm_110f, sm_120, sm_120a, sm_120f, sm_121, sm_121a, sm_121f (not with
+    ///   stock LLVM).
+    /// - Needs PTX 9.4, sm_90 or later if `noftz` (not with stock LLVM).
+    /// - Needs PTX 9.3 if `scope != sys` (not with stock LLVM).
+    /// - A stock pipeline cannot compile it: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
+    ///   sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_90.
+    /// // dst: ptr<global>
+    /// // src: ptr<shared>
+    /// // size: i32
+    /// b.multimem_bulk_reduce(dst, src, size, AtomicKind::Add, Scalar::U32).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// multimem.cp.reduce.async.bulk.global.shared::cta.bulk_group.add.u32 [dst], [src], size;
+    /// ```
+    #[doc(alias("multimem.cp.reduce.async.bulk", "nvvm.multimem.cp.reduce.async.bulk"))]
+    #[inline]
+    fn multimem_bulk_reduce(
+        &self,
+        dst: impl rt::Operand<'c, 'a, rt::Ptr<rt::Global>>,
+        src: impl rt::Operand<'c, 'a, rt::Ptr<rt::Shared>>,
+        size: impl rt::Operand<'c, 'a, rt::I32>,
+        kind: AtomicKind,
+        elem: Scalar,
+    ) -> MultimemBulkReduceBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::MULTIMEM_BULK_REDUCE);
+        __call.operand(0, &[dst]);
+        __call.operand(1, &[src]);
+        __call.operand(2, &[size]);
+        __call.attribute(3, rt::value(kind));
+        __call.attribute(4, rt::value(elem));
+        MultimemBulkReduceBuilder(__call)
+    }
 }
 
 #[cfg(feature = "mlir")]
@@ -437,6 +635,182 @@ impl<'c, 'a> MultimemRedBuilder<'_, 'c, 'a> {
 #[cfg(feature = "mlir")]
 impl<'c, 'a> rt::Build for MultimemRedBuilder<'_, 'c, 'a> {
     type Op = MultimemRed;
+    type Output = ();
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|_| Ok(()))
+    }
+}
+
+/// Starts a store to every GPU behind the address, which releases the thread's earlier accesses.
+#[derive(Debug)]
+pub enum MultimemStAsync {}
+
+impl rt::Op for MultimemStAsync {
+    fn info() -> &'static rt::OpInfo {
+        &tables::MULTIMEM_ST_ASYNC
+    }
+}
+
+#[cfg(feature = "mlir")]
+/// Builds `multimem.st.async`.
+/// [`MultimemOps::multimem_st_async`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct MultimemStAsyncBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> MultimemStAsyncBuilder<'_, 'c, 'a> {
+    /// The threads that the release reaches.
+    ///
+    /// It is `MemScope in [gpu, sys] = sys`.
+    #[inline]
+    pub fn scope(mut self, scope: MemScope) -> Self {
+        self.0.attribute(1, rt::value(scope));
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for MultimemStAsyncBuilder<'_, 'c, 'a> {
+    type Op = MultimemStAsync;
+    type Output = ();
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|_| Ok(()))
+    }
+}
+
+/// Starts an atomic addition in every GPU behind the address, which releases the thread's earlier accesses.
+#[derive(Debug)]
+pub enum MultimemRedAsync {}
+
+impl rt::Op for MultimemRedAsync {
+    fn info() -> &'static rt::OpInfo {
+        &tables::MULTIMEM_RED_ASYNC
+    }
+}
+
+#[cfg(feature = "mlir")]
+/// Builds `multimem.red.async`.
+/// [`MultimemOps::multimem_red_async`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct MultimemRedAsyncBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> MultimemRedAsyncBuilder<'_, 'c, 'a> {
+    /// The threads that the release reaches.
+    ///
+    /// It is `MemScope in [gpu, sys] = sys`.
+    #[inline]
+    pub fn scope(mut self, scope: MemScope) -> Self {
+        self.0.attribute(1, rt::value(scope));
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for MultimemRedAsyncBuilder<'_, 'c, 'a> {
+    type Op = MultimemRedAsync;
+    type Output = ();
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|_| Ok(()))
+    }
+}
+
+/// Starts a copy from shared memory to every GPU behind an address. It joins a bulk group, as `bulk_store`
+/// does.
+#[derive(Debug)]
+pub enum MultimemBulkStore {}
+
+impl rt::Op for MultimemBulkStore {
+    fn info() -> &'static rt::OpInfo {
+        &tables::MULTIMEM_BULK_STORE
+    }
+}
+
+#[cfg(feature = "mlir")]
+/// Builds `multimem.cp.async.bulk`.
+/// [`MultimemOps::multimem_bulk_store`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct MultimemBulkStoreBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> MultimemBulkStoreBuilder<'_, 'c, 'a> {
+    /// A bit for each byte to copy out of every 16.
+    ///
+    /// It is `i16`.
+    #[inline]
+    pub fn byte_mask(mut self, byte_mask: impl rt::Operand<'c, 'a, rt::I16>) -> Self {
+        self.0.operand(3, &[byte_mask]);
+        self
+    }
+
+    /// Makes each 16 bytes one relaxed atomic write for these threads. Without it, a race is an error.
+    ///
+    /// It is `MemScope`.
+    #[inline]
+    pub fn scope(mut self, scope: MemScope) -> Self {
+        self.0.attribute(4, rt::value(scope));
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for MultimemBulkStoreBuilder<'_, 'c, 'a> {
+    type Op = MultimemBulkStore;
+    type Output = ();
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|_| Ok(()))
+    }
+}
+
+/// Starts to combine shared memory into every GPU behind an address, each element atomically. It joins a bulk
+/// group, as `bulk_reduce` does.
+#[derive(Debug)]
+pub enum MultimemBulkReduce {}
+
+impl rt::Op for MultimemBulkReduce {
+    fn info() -> &'static rt::OpInfo {
+        &tables::MULTIMEM_BULK_REDUCE
+    }
+}
+
+#[cfg(feature = "mlir")]
+/// Builds `multimem.cp.reduce.async.bulk`.
+/// [`MultimemOps::multimem_bulk_reduce`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct MultimemBulkReduceBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> MultimemBulkReduceBuilder<'_, 'c, 'a> {
+    /// The threads that it is atomic for.
+    ///
+    /// It is `MemScope = sys`.
+    #[inline]
+    pub fn scope(mut self, scope: MemScope) -> Self {
+        self.0.attribute(5, rt::value(scope));
+        self
+    }
+
+    /// Keeps subnormal values in a sum of `f32`, which global memory otherwise treats as zero.
+    ///
+    /// It is `flag if kind == add && elem == f32`.
+    #[inline]
+    pub fn noftz(mut self, noftz: bool) -> Self {
+        self.0.attribute(6, rt::value(noftz));
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for MultimemBulkReduceBuilder<'_, 'c, 'a> {
+    type Op = MultimemBulkReduce;
     type Output = ();
 
     #[inline]

@@ -368,6 +368,46 @@ pub trait WarpOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         ElectSyncBuilder(rt::Call::new(self.cursor(), &tables::ELECT_SYNC))
     }
 
+    /// Picks one lane as `elect_sync` does, and also tells every lane which.
+    ///
+    /// - `mask` (argument): `i32`. One bit for each lane that takes part, this one included. All of them give the
+    ///   same mask.
+    /// - `leader` (result): `i32`. The number of the lane that was picked.
+    /// - `elected` (result): `i1`.
+    ///
+    /// Its effects are `writes(warp), convergent` (never merged, removed or speculated). It is built as inline
+    /// assembly; in PTX, `elect.sync`.
+    ///
+    /// - Needs PTX 8.0 and sm_90 or later.
+    /// - Has the convergence guard. Without it, LLVM may copy it into both arms of a lane test, or sink it under
+    ///   one.
+    /// - Has the padding guard. Without it, LLVM's code generator may copy a short block that holds it into both
+    ///   arms of a lane test.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_90.
+    /// // mask: i32
+    /// let results = b.elect_leader(mask).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// elect.sync leader|elected, mask;
+    /// ```
+    #[doc(alias("elect.sync", "elect.sync.leader", "nvvm.elect.sync.leader"))]
+    #[inline]
+    fn elect_leader(
+        &self,
+        mask: impl rt::Operand<'c, 'a, rt::I32>,
+    ) -> ElectLeaderBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::ELECT_LEADER);
+        __call.operand(0, &[mask]);
+        ElectLeaderBuilder(__call)
+    }
+
     /// A mask of the lanes that are running together with this one just now.
     ///
     /// - `mask` (result): `i32`.
@@ -704,6 +744,49 @@ impl<'c, 'a> rt::Build for ElectSyncBuilder<'_, 'c, 'a> {
     fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(1))
     }
+}
+
+/// Picks one lane as `elect_sync` does, and also tells every lane which.
+#[derive(Debug)]
+pub enum ElectLeader {}
+
+impl rt::Op for ElectLeader {
+    fn info() -> &'static rt::OpInfo {
+        &tables::ELECT_LEADER
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Convergent for ElectLeader {}
+
+#[cfg(feature = "mlir")]
+/// Builds `elect.sync.leader`.
+/// [`WarpOps::elect_leader`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct ElectLeaderBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for ElectLeaderBuilder<'_, 'c, 'a> {
+    type Op = ElectLeader;
+    type Output = ElectLeaderResults<'c, 'a>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| Ok(ElectLeaderResults { leader: built.get(1)?, elected: built.get(2)? }))
+    }
+}
+
+#[cfg(feature = "mlir")]
+/// What `elect_leader` gives.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ElectLeaderResults<'c, 'a> {
+    /// The number of the lane that was picked.
+    ///
+    /// It is `i32`.
+    pub leader: rt::Typed<'c, 'a, rt::I32>,
+    /// It is `i1`.
+    pub elected: rt::Typed<'c, 'a, rt::I1>,
 }
 
 /// A mask of the lanes that are running together with this one just now.

@@ -27,8 +27,23 @@ pub static ISSPACEP: OpInfo = OpInfo {
             sm: Int(90),
             among: &[],
         },
+        Requirement {
+            when: Call(Func::Eq, &[Field(1), Word("param")]),
+            ptx: Int(77),
+            sm: Int(70),
+            among: &[],
+        },
     ],
     lowerings: &[
+        Lowering {
+            when: Call(Func::Eq, &[Field(1), Word("param")]),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[Text("isspacep.param "), Field(2), Text(", "), Field(0), Text(";")]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
         Lowering {
             when: Bool(true),
             built: true,
@@ -50,6 +65,159 @@ pub static ISSPACEP: OpInfo = OpInfo {
     platform: &super::TARGETS,
 };
 
+pub static TO_GENERIC: OpInfo = OpInfo {
+    name: "cvta",
+    rust_name: "to_generic",
+    fields: &[
+        Field {
+            name: "addr",
+            role: Role::Operand,
+            ty: List(&[
+                Call(Func::Ptr, &[Word("global")]),
+                Call(Func::Ptr, &[Word("shared")]),
+                Call(Func::Ptr, &[Word("cluster")]),
+                Call(Func::Ptr, &[Word("constant")]),
+                Call(Func::Ptr, &[Word("local")]),
+                Word("i64"),
+            ]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "res",
+            role: Role::Result,
+            ty: Call(Func::Ptr, &[Word("generic")]),
+            ..Field::PLAIN
+        },
+    ],
+    lets: &[
+        If(&[
+            Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("i64")]),
+            Text("param"),
+            If(&[
+                Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("global")]),
+                Text("global"),
+                If(&[
+                    Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
+                    Text("shared"),
+                    If(&[
+                        Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")]),
+                        Text("shared::cluster"),
+                        If(&[
+                            Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("constant")]),
+                            Text("const"),
+                            Text("local"),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+    ],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[
+        Requirement {
+            when: Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Call(Func::Ptr, &[Word("cluster")])]),
+            ptx: Int(78),
+            sm: Int(90),
+            among: &[],
+        },
+        Requirement {
+            when: Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("i64")]),
+            ptx: Int(77),
+            sm: Int(70),
+            among: &[],
+        },
+    ],
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Text("cvta."),
+                    Let(0),
+                    Text(".u64 "),
+                    Field(1),
+                    Text(", "),
+                    Field(0),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[Text("cvta."), Let(0), Text(".u64 "), Field(1), Text(", "), Field(0), Text(";")]),
+    platform: &super::TARGETS,
+};
+
+pub static FROM_GENERIC: OpInfo = OpInfo {
+    name: "cvta.to",
+    rust_name: "from_generic",
+    fields: &[
+        Field {
+            name: "addr",
+            role: Role::Operand,
+            ty: Call(Func::Ptr, &[Word("generic")]),
+            ..Field::PLAIN
+        },
+        Field { name: "window", role: Role::Enum(<super::MemoryWindow as Enum>::INFO), ..Field::PLAIN },
+        Field {
+            name: "res",
+            role: Role::Result,
+            ty: If(&[
+                Call(Func::In, &[Field(1), Word("global")]),
+                Call(Func::Ptr, &[Word("global")]),
+                If(&[
+                    Call(Func::In, &[Field(1), Word("shared")]),
+                    Call(Func::Ptr, &[Word("shared")]),
+                    If(&[
+                        Call(Func::In, &[Field(1), Word("cluster")]),
+                        Call(Func::Ptr, &[Word("cluster")]),
+                        If(&[
+                            Call(Func::In, &[Field(1), Word("constant")]),
+                            Call(Func::Ptr, &[Word("constant")]),
+                            If(&[
+                                Call(Func::In, &[Field(1), Word("local")]),
+                                Call(Func::Ptr, &[Word("local")]),
+                                Word("i64"),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+            ..Field::PLAIN
+        },
+    ],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: ISSPACEP.requirements,
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Text("cvta.to."),
+                    Field(1),
+                    Text(".u64 "),
+                    Field(2),
+                    Text(", "),
+                    Field(0),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[Text("cvta.to."), Field(1), Text(".u64 "), Field(2), Text(", "), Field(0), Text(";")]),
+    platform: &super::TARGETS,
+};
+
 pub static LDU: OpInfo = OpInfo {
     name: "ldu",
     rust_name: "ldu",
@@ -57,7 +225,7 @@ pub static LDU: OpInfo = OpInfo {
         Field {
             name: "addr",
             role: Role::Operand,
-            ty: Call(Func::Ptr, &[Word("global")]),
+            ty: List(&[Call(Func::Ptr, &[Word("global")]), Call(Func::Ptr, &[Word("generic")])]),
             ..Field::PLAIN
         },
         Field { name: "elem", role: Role::Enum(<super::Scalar as Enum>::INFO), ..Field::PLAIN },
@@ -69,12 +237,22 @@ pub static LDU: OpInfo = OpInfo {
             ..Field::PLAIN
         },
         Field {
+            name: "whole",
+            role: Role::Flag,
+            when: Call(Func::Eq, &[Let(0), Int(128)]),
+            ..Field::PLAIN
+        },
+        Field {
             name: "value",
             role: Role::Result,
             ty: If(&[
-                Call(Func::Eq, &[Field(2), Int(1)]),
-                Field(1),
-                Call(Func::Vector, &[Field(2), Field(1)]),
+                Field(3),
+                Word("i128"),
+                If(&[
+                    Call(Func::Eq, &[Field(2), Int(1)]),
+                    Field(1),
+                    Call(Func::Vector, &[Field(2), Field(1)]),
+                ]),
             ]),
             ..Field::PLAIN
         },
@@ -82,15 +260,24 @@ pub static LDU: OpInfo = OpInfo {
     lets: &[
         Call(Func::Mul, &[Field(2), Call(Func::Bits, &[Field(1)])]),
         If(&[
-            Call(Func::Or, &[
-                Call(Func::Eq, &[Field(2), Int(1)]),
-                Call(Func::Le, &[Int(32), Call(Func::Bits, &[Field(1)])]),
+            Field(3),
+            Int(128),
+            If(&[
+                Call(Func::Or, &[
+                    Call(Func::Eq, &[Field(2), Int(1)]),
+                    Call(Func::Le, &[Int(32), Call(Func::Bits, &[Field(1)])]),
+                ]),
+                Call(Func::Bits, &[Field(1)]),
+                Call(Func::Min, &[Let(0), Int(32)]),
             ]),
-            Call(Func::Bits, &[Field(1)]),
-            Call(Func::Min, &[Let(0), Int(32)]),
         ]),
         Concat(&[
-            Text("ldu.global"),
+            Text("ldu"),
+            If(&[
+                Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("global")]),
+                Text(".global"),
+                Absent,
+            ]),
             If(&[
                 Call(Func::Lt, &[Let(1), Let(0)]),
                 Concat(&[Text(".v"), Call(Func::Div, &[Let(0), Let(1)])]),
@@ -110,13 +297,16 @@ pub static LDU: OpInfo = OpInfo {
         },
     ],
     effect_rules: &[(Effect::Invariant, Bool(true)), (Effect::Convergent, Bool(true))],
-    requirements: &[],
+    requirements: &[Requirement { when: Field(3), ptx: Int(83), sm: Int(70), among: &[] }],
     lowerings: &[
         Lowering {
-            when: Call(Func::Lt, &[Int(1), Field(2)]),
+            when: Call(Func::Or, &[
+                Call(Func::Lt, &[Int(1), Field(2)]),
+                Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("generic")]),
+            ]),
             built: true,
             form: Form::Asm {
-                text: Concat(&[Let(2), Text(" "), Field(3), Text(", ["), Field(0), Text("];")]),
+                text: Concat(&[Let(2), Text(" "), Field(4), Text(", ["), Field(0), Text("];")]),
                 assume: Absent,
             },
             lacks: &[],

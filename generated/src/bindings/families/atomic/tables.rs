@@ -132,6 +132,15 @@ pub static ATOM: OpInfo = OpInfo {
             optional: true,
             ..Field::PLAIN
         },
+        Field {
+            name: "noftz",
+            role: Role::Flag,
+            when: Call(Func::And, &[
+                Call(Func::Eq, &[Field(3), Word("add")]),
+                Call(Func::Eq, &[Field(4), Word("f32")]),
+            ]),
+            ..Field::PLAIN
+        },
         Field { name: "old", role: Role::Result, ty: Call(Func::TypeOf, &[Field(6)]), ..Field::PLAIN },
     ],
     lets: &[
@@ -203,7 +212,7 @@ pub static ATOM: OpInfo = OpInfo {
             Let(1),
             Text("."),
             Field(3),
-            If(&[Let(3), Text(".noftz"), Absent]),
+            If(&[Call(Func::Or, &[Let(3), Field(8)]), Text(".noftz"), Absent]),
             If(&[Field(7), Text(".L2::cache_hint"), Absent]),
             Let(8),
         ]),
@@ -275,6 +284,7 @@ pub static ATOM: OpInfo = OpInfo {
             sm: Int(90),
             among: &[],
         },
+        Requirement { when: Field(8), ptx: Int(94), sm: Int(90), among: &[] },
         Requirement {
             when: Call(Func::And, &[
                 Call(Func::Eq, &[Field(4), Word("f64")]),
@@ -313,10 +323,13 @@ pub static ATOM: OpInfo = OpInfo {
             when: Call(Func::And, &[
                 Call(Func::And, &[
                     Call(Func::And, &[
-                        Call(Func::And, &[Let(2), Call(Func::Not, &[Field(7)])]),
-                        Call(Func::Eq, &[Field(5), Int(1)]),
+                        Call(Func::And, &[
+                            Call(Func::And, &[Let(2), Call(Func::Not, &[Field(7)])]),
+                            Call(Func::Eq, &[Field(5), Int(1)]),
+                        ]),
+                        Call(Func::Not, &[Let(3)]),
                     ]),
-                    Call(Func::Not, &[Let(3)]),
+                    Call(Func::Not, &[Field(8)]),
                 ]),
                 If(&[
                     Call(Func::In, &[Field(3), List(&[Word("min"), Word("max")])]),
@@ -362,7 +375,7 @@ pub static ATOM: OpInfo = OpInfo {
                     Let(11),
                     Affix(", ", &Field(7), ""),
                     Text("; mov.b32 "),
-                    Field(8),
+                    Field(9),
                     Text(", "),
                     Let(11),
                     Text("; }"),
@@ -379,7 +392,7 @@ pub static ATOM: OpInfo = OpInfo {
                     Text("atom"),
                     Let(9),
                     Text(" "),
-                    Field(8),
+                    Field(9),
                     Text(", ["),
                     Field(0),
                     Text("], "),
@@ -522,6 +535,15 @@ pub static RED: OpInfo = OpInfo {
             ]),
             ty: Word("i64"),
             optional: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "noftz",
+            role: Role::Flag,
+            when: Call(Func::And, &[
+                Call(Func::Eq, &[Field(3), Word("add")]),
+                Call(Func::Eq, &[Field(4), Word("f32")]),
+            ]),
             ..Field::PLAIN
         },
     ],

@@ -15,6 +15,7 @@ pub static SYNC_THREADS: OpInfo = OpInfo {
         (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
         (Effect::Reads(Place(Some(Resource::Barrier), None)), Bool(true)),
         (Effect::Writes(Place(Some(Resource::Barrier), None)), Bool(true)),
+        (Effect::Writes(Place(Some(Resource::Warp), None)), Bool(true)),
         (Effect::Convergent, Bool(true)),
     ],
     requirements: &[],

@@ -103,7 +103,7 @@ pub static PREFETCH: OpInfo = OpInfo {
     ],
     lowerings: &[
         Lowering {
-            when: Call(Func::And, &[Field(6), Field(5)]),
+            when: Field(5),
             built: true,
             form: Form::Asm {
                 text: Concat(&[
@@ -119,7 +119,7 @@ pub static PREFETCH: OpInfo = OpInfo {
             lacks: &[],
         },
         Lowering {
-            when: Call(Func::Or, &[Field(6), Call(Func::Not, &[Field(0)])]),
+            when: Bool(true),
             built: true,
             form: Form::Asm {
                 text: Concat(&[Affix("@", &Field(6), " "), Let(1), Text(" ["), Field(1), Text("];")]),
@@ -129,7 +129,7 @@ pub static PREFETCH: OpInfo = OpInfo {
         },
         Lowering {
             when: Bool(true),
-            built: true,
+            built: false,
             form: Form::Dialect {
                 name: "nvvm.prefetch",
                 operands: &[Field(1), Field(6)],
@@ -150,9 +150,9 @@ pub static PREFETCH: OpInfo = OpInfo {
     platform: &super::TARGETS,
 };
 
-pub static DISCARD: OpInfo = OpInfo {
-    name: "discard",
-    rust_name: "discard",
+pub static PREFETCH_SECTOR: OpInfo = OpInfo {
+    name: "prefetch.sector",
+    rust_name: "prefetch_sector",
     fields: &[
         Field {
             name: "addr",
@@ -161,6 +161,50 @@ pub static DISCARD: OpInfo = OpInfo {
             ..Field::PLAIN
         },
     ],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Reads(Place(None, Some(0))), Bool(true)), (Effect::Volatile, Bool(true))],
+    requirements: &[Requirement { when: Bool(true), ptx: Int(94), sm: Int(90), among: &[] }],
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Text("prefetch"),
+                    If(&[
+                        Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("global")]),
+                        Text(".global"),
+                        Absent,
+                    ]),
+                    Text(".L1::32B.valid_addr ["),
+                    Field(0),
+                    Text("];"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[
+        Text("prefetch"),
+        If(&[
+            Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("global")]),
+            Text(".global"),
+            Absent,
+        ]),
+        Text(".L1::32B.valid_addr ["),
+        Field(0),
+        Text("];"),
+    ]),
+    platform: &super::TARGETS,
+};
+
+pub static DISCARD: OpInfo = OpInfo {
+    name: "discard",
+    rust_name: "discard",
+    fields: PREFETCH_SECTOR.fields,
     lets: &[
         If(&[
             Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("global")]),
@@ -190,7 +234,7 @@ pub static DISCARD: OpInfo = OpInfo {
 pub static APPLY_PRIORITY: OpInfo = OpInfo {
     name: "applypriority",
     rust_name: "apply_priority",
-    fields: DISCARD.fields,
+    fields: PREFETCH_SECTOR.fields,
     lets: DISCARD.lets,
     tables: &[],
     constraints: &[],
@@ -278,7 +322,16 @@ pub static CREATE_POLICY: OpInfo = OpInfo {
     ],
     tables: &[],
     constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
+    effect_rules: &[
+        (Effect::Pure, Bool(true)),
+        (
+            Effect::Partial,
+            Call(Func::And, &[
+                Field(2),
+                Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(2)]), Word("generic")]),
+            ]),
+        ),
+    ],
     requirements: DISCARD.requirements,
     lowerings: &[
         Lowering {

@@ -13,6 +13,7 @@ pub static CLUSTER_ARRIVE: OpInfo = OpInfo {
     effect_rules: &[
         (Effect::Reads(Place(Some(Resource::Barrier), None)), Bool(true)),
         (Effect::Writes(Place(Some(Resource::Barrier), None)), Bool(true)),
+        (Effect::Writes(Place(Some(Resource::Warp), None)), Bool(true)),
         (Effect::Convergent, Bool(true)),
         (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
         (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
@@ -46,7 +47,9 @@ pub static CLUSTER_ARRIVE_RELAXED: OpInfo = OpInfo {
     effect_rules: &[
         (Effect::Reads(Place(Some(Resource::Barrier), None)), Bool(true)),
         (Effect::Writes(Place(Some(Resource::Barrier), None)), Bool(true)),
+        (Effect::Writes(Place(Some(Resource::Warp), None)), Bool(true)),
         (Effect::Convergent, Bool(true)),
+        (Effect::Volatile, Bool(true)),
     ],
     requirements: &[
         Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] },
@@ -241,6 +244,83 @@ pub static GETCTARANK: OpInfo = OpInfo {
     platform: &super::TARGETS,
 };
 
+pub static MAPA32: OpInfo = OpInfo {
+    name: "mapa.u32",
+    rust_name: "mapa32",
+    fields: &[
+        Field { name: "addr", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+        Field { name: "rank", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+        Field { name: "res", role: Role::Result, ty: Word("i32"), ..Field::PLAIN },
+    ],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: CLUSTER_ARRIVE.requirements,
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Text("mapa.shared::cluster.u32 "),
+                    Field(2),
+                    Text(", "),
+                    Field(0),
+                    Text(", "),
+                    Field(1),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[
+        Text("mapa.shared::cluster.u32 "),
+        Field(2),
+        Text(", "),
+        Field(0),
+        Text(", "),
+        Field(1),
+        Text(";"),
+    ]),
+    platform: &super::TARGETS,
+};
+
+pub static GETCTARANK32: OpInfo = OpInfo {
+    name: "getctarank.u32",
+    rust_name: "getctarank32",
+    fields: &[
+        Field { name: "addr", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+        Field { name: "rank", role: Role::Result, ty: Word("i32"), ..Field::PLAIN },
+    ],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: CLUSTER_ARRIVE.requirements,
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Text("getctarank.shared::cluster.u32 "),
+                    Field(1),
+                    Text(", "),
+                    Field(0),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[Text("getctarank.shared::cluster.u32 "), Field(1), Text(", "), Field(0), Text(";")]),
+    platform: &super::TARGETS,
+};
+
 pub static GRIDDEPCONTROL: OpInfo = OpInfo {
     name: "griddepcontrol",
     rust_name: "griddepcontrol",
@@ -413,5 +493,49 @@ pub static CLUSTER_QUERY_CANCEL: OpInfo = OpInfo {
         },
     ],
     ptx: Let(0),
+    platform: &super::TARGETS,
+};
+
+pub static CLUSTER_QUERY_FIRST_BLOCK: OpInfo = OpInfo {
+    name: "clusterlaunchcontrol.query.first_block",
+    rust_name: "cluster_query_first_block",
+    fields: &[
+        Field { name: "response", role: Role::Operand, ty: Word("i128"), ..Field::PLAIN },
+        Field {
+            name: "index",
+            role: Role::Result,
+            ty: Call(Func::Vector, &[Int(4), Word("i32")]),
+            ..Field::PLAIN
+        },
+    ],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true)), (Effect::Partial, Bool(true))],
+    requirements: CLUSTER_QUERY_CANCEL.requirements,
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Text("clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128 "),
+                    Field(1),
+                    Text(", "),
+                    Field(0),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[
+        Text("clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128 "),
+        Field(1),
+        Text(", "),
+        Field(0),
+        Text(";"),
+    ]),
     platform: &super::TARGETS,
 };

@@ -119,6 +119,7 @@ pub static SETMAXREGISTER: OpInfo = OpInfo {
     constraints: &[],
     effect_rules: &[
         (Effect::Writes(Place(Some(Resource::Warp), None)), Bool(true)),
+        (Effect::Volatile, Bool(true)),
         (Effect::Convergent, Bool(true)),
     ],
     requirements: &[
@@ -208,5 +209,146 @@ pub static BREAKPOINT: OpInfo = OpInfo {
         },
     ],
     ptx: Text("brkpt"),
+    platform: &super::TARGETS,
+};
+
+pub static TRAP: OpInfo = OpInfo {
+    name: "trap",
+    rust_name: "trap",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Exits, Bool(true)), (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true))],
+    requirements: &[],
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm { text: Text("trap;"), assume: Absent },
+            lacks: &[],
+        },
+    ],
+    ptx: Text("trap;"),
+    platform: &super::TARGETS,
+};
+
+pub static STACK_ALLOC: OpInfo = OpInfo {
+    name: "alloca",
+    rust_name: "stack_alloc",
+    fields: &[
+        Field { name: "size", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN },
+        Field {
+            name: "align",
+            role: Role::Int,
+            default: Int(8),
+            domain: List(&[
+                Int(1),
+                Int(2),
+                Int(4),
+                Int(8),
+                Int(16),
+                Int(32),
+                Int(64),
+                Int(128),
+                Int(256),
+                Int(512),
+                Int(1024),
+                Int(2048),
+                Int(4096),
+                Int(8192),
+                Int(16384),
+                Int(32768),
+                Int(65536),
+                Int(131072),
+                Int(262144),
+                Int(524288),
+                Int(1048576),
+                Int(2097152),
+                Int(4194304),
+                Int(8388608),
+            ]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "addr",
+            role: Role::Result,
+            ty: Call(Func::Ptr, &[Word("local")]),
+            ..Field::PLAIN
+        },
+    ],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[
+        (Effect::Volatile, Bool(true)),
+        (Effect::Writes(Place(Some(Resource::Local), None)), Bool(true)),
+    ],
+    requirements: &[Requirement { when: Bool(true), ptx: Int(73), sm: Int(52), among: &[] }],
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Text("alloca.u64 "),
+                    Field(2),
+                    Text(", "),
+                    Field(0),
+                    Text(", "),
+                    Field(1),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[Text("alloca.u64 "), Field(2), Text(", "), Field(0), Text(", "), Field(1), Text(";")]),
+    platform: &super::TARGETS,
+};
+
+pub static STACK_SAVE: OpInfo = OpInfo {
+    name: "stacksave",
+    rust_name: "stack_save",
+    fields: &[Field { name: "top", role: Role::Result, ty: Word("i64"), ..Field::PLAIN }],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: STACK_ALLOC.effect_rules,
+    requirements: STACK_ALLOC.requirements,
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm { text: Concat(&[Text("stacksave.u64 "), Field(0), Text(";")]), assume: Absent },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[Text("stacksave.u64 "), Field(0), Text(";")]),
+    platform: &super::TARGETS,
+};
+
+pub static STACK_RESTORE: OpInfo = OpInfo {
+    name: "stackrestore",
+    rust_name: "stack_restore",
+    fields: &[Field { name: "top", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN }],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: STACK_ALLOC.effect_rules,
+    requirements: STACK_ALLOC.requirements,
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[Text("stackrestore.u64 "), Field(0), Text(";")]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[Text("stackrestore.u64 "), Field(0), Text(";")]),
     platform: &super::TARGETS,
 };

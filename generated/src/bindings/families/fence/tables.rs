@@ -331,3 +331,123 @@ pub static FENCE_TENSORMAP_RELEASE: OpInfo = OpInfo {
     ptx: Concat(&[Text("fence.proxy.tensormap::generic.release."), Field(0)]),
     platform: &super::TARGETS,
 };
+
+pub static FENCE_ALIAS: OpInfo = OpInfo {
+    name: "fence.proxy.alias",
+    rust_name: "fence_alias",
+    fields: FENCE_SYNC_RESTRICT.fields,
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: MEMBAR.effect_rules,
+    requirements: &[Requirement { when: Bool(true), ptx: Int(94), sm: Int(90), among: &[] }],
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[Text("fence.proxy.alias."), Field(0), Text(".sys;")]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[Text("fence.proxy.alias."), Field(0), Text(".sys;")]),
+    platform: &super::TARGETS,
+};
+
+pub static FENCE_ALIAS_READS: OpInfo = OpInfo {
+    name: "fence.alias.read",
+    rust_name: "fence_alias_reads",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: MEMBAR.effect_rules,
+    requirements: &[Requirement { when: Bool(true), ptx: Int(95), sm: Int(90), among: &[] }],
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm { text: Text("fence.alias.sync_restrict::read.release.sys;"), assume: Absent },
+            lacks: &[],
+        },
+    ],
+    ptx: Text("fence.alias.sync_restrict::read.release.sys;"),
+    platform: &super::TARGETS,
+};
+
+pub static FENCE_ASYNC_READS: OpInfo = OpInfo {
+    name: "fence.proxy.async.read",
+    rust_name: "fence_async_reads",
+    fields: &[
+        Field {
+            name: "scope",
+            role: Role::Enum(<super::MemScope as Enum>::INFO),
+            domain: List(&[Word("cta"), Word("cluster")]),
+            ..Field::PLAIN
+        },
+    ],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: MEMBAR.effect_rules,
+    requirements: FENCE_ALIAS.requirements,
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Text("fence.proxy.async::generic.release.sync_restrict::shared::cluster::read."),
+                    Field(0),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[
+        Text("fence.proxy.async::generic.release.sync_restrict::shared::cluster::read."),
+        Field(0),
+        Text(";"),
+    ]),
+    platform: &super::TARGETS,
+};
+
+pub static MEMBAR_PROXY: OpInfo = OpInfo {
+    name: "membar.proxy",
+    rust_name: "membar_proxy",
+    fields: &[
+        Field {
+            name: "kind",
+            role: Role::Enum(<super::Proxy as Enum>::INFO),
+            domain: List(&[Word("alias"), Word("async")]),
+            ..Field::PLAIN
+        },
+    ],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: MEMBAR.effect_rules,
+    requirements: &[
+        Requirement { when: Bool(true), ptx: Int(75), sm: Int(60), among: &[] },
+        Requirement {
+            when: Call(Func::Eq, &[Field(0), Word("async")]),
+            ptx: Int(80),
+            sm: Int(90),
+            among: &[],
+        },
+    ],
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm { text: Concat(&[Text("membar.proxy."), Field(0), Text(";")]), assume: Absent },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[Text("membar.proxy."), Field(0), Text(";")]),
+    platform: &super::TARGETS,
+};

@@ -137,3 +137,964 @@ pub static LDG: OpInfo = OpInfo {
     ]),
     platform: &super::TARGETS,
 };
+
+pub static LD_READONLY: OpInfo = OpInfo {
+    name: "ld.readonly",
+    rust_name: "ld_readonly",
+    fields: &[
+        Field {
+            name: "addr",
+            role: Role::Operand,
+            ty: List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("global")])]),
+            ..Field::PLAIN
+        },
+        Field { name: "elem", role: Role::Enum(<super::Scalar as Enum>::INFO), ..Field::PLAIN },
+        Field {
+            name: "lanes",
+            role: Role::Int,
+            default: Int(1),
+            domain: List(&[Int(1), Int(2), Int(4), Int(8), Int(16), Int(32)]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "whole",
+            role: Role::Flag,
+            when: Call(Func::Eq, &[Let(2), Int(128)]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "value",
+            role: Role::Result,
+            ty: If(&[
+                Field(3),
+                Word("i128"),
+                If(&[
+                    Call(Func::Eq, &[Field(2), Int(1)]),
+                    Field(1),
+                    Call(Func::Vector, &[Field(2), Field(1)]),
+                ]),
+            ]),
+            ..Field::PLAIN
+        },
+    ],
+    lets: &[
+        If(&[
+            Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("global")]),
+            Text(".global"),
+            If(&[
+                Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
+                Text(".shared"),
+                If(&[
+                    Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")]),
+                    Text(".shared::cluster"),
+                    If(&[
+                        Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("local")]),
+                        Text(".local"),
+                        If(&[
+                            Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("constant")]),
+                            Text(".const"),
+                            Text(""),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), List(&[Word("generic"), Word("global")])]),
+        Call(Func::Mul, &[Field(2), Call(Func::Bits, &[Field(1)])]),
+        If(&[
+            Field(3),
+            Int(128),
+            If(&[
+                Call(Func::Eq, &[Call(Func::Bits, &[Field(1)]), Int(64)]),
+                Int(64),
+                Call(Func::Min, &[Let(2), Int(32)]),
+            ]),
+        ]),
+        Concat(&[
+            If(&[
+                Call(Func::Lt, &[Let(3), Let(2)]),
+                Concat(&[Text(".v"), Call(Func::Div, &[Let(2), Let(3)])]),
+                Absent,
+            ]),
+            Text(".b"),
+            Let(3),
+        ]),
+    ],
+    tables: &[],
+    constraints: &[
+        Constraint {
+            holds: Call(Func::Le, &[Let(2), Int(256)]),
+            message: Text("one access moves at most 256 bits"),
+            blames: 2,
+            unenforced: false,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[Call(Func::Lt, &[Let(2), Int(256)]), Let(1)]),
+            message: Text("only global memory moves 256 bits at once"),
+            blames: 2,
+            unenforced: false,
+        },
+        Constraint {
+            holds: Call(Func::And, &[Call(Func::Not, &[Field(3)]), Call(Func::Le, &[Let(2), Int(128)])]),
+            message: Text("the read-only proxy moves at most 128 bits, and not as one `i128`"),
+            blames: 3,
+            unenforced: false,
+        },
+    ],
+    effect_rules: &[(Effect::Invariant, Bool(true))],
+    requirements: &[
+        Requirement {
+            when: Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")]),
+            ptx: Int(78),
+            sm: Int(90),
+            among: &[],
+        },
+        Requirement { when: Call(Func::Eq, &[Let(3), Int(128)]), ptx: Int(83), sm: Int(70), among: &[] },
+        Requirement {
+            when: Call(Func::Eq, &[Let(2), Int(256)]),
+            ptx: Int(88),
+            sm: Int(100),
+            among: &[],
+        },
+        Requirement { when: Bool(true), ptx: Int(94), sm: Int(90), among: &[] },
+    ],
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Text("ld"),
+                    Let(0),
+                    Let(4),
+                    Text(".proxy::readonly "),
+                    Field(4),
+                    Text(", ["),
+                    Field(0),
+                    Text("];"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[
+        Text("ld"),
+        Let(0),
+        Let(4),
+        Text(".proxy::readonly "),
+        Field(4),
+        Text(", ["),
+        Field(0),
+        Text("];"),
+    ]),
+    platform: &super::TARGETS,
+};
+
+pub static LD: OpInfo = OpInfo {
+    name: "ld",
+    rust_name: "ld",
+    fields: &[
+        Field {
+            name: "addr",
+            role: Role::Operand,
+            ty: List(&[
+                Call(Func::Ptr, &[Word("generic")]),
+                Call(Func::Ptr, &[Word("global")]),
+                Call(Func::Ptr, &[Word("shared")]),
+                Call(Func::Ptr, &[Word("cluster")]),
+                Call(Func::Ptr, &[Word("local")]),
+                Call(Func::Ptr, &[Word("constant")]),
+            ]),
+            ..Field::PLAIN
+        },
+        Field { name: "elem", role: Role::Enum(<super::Scalar as Enum>::INFO), ..Field::PLAIN },
+        Field {
+            name: "lanes",
+            role: Role::Int,
+            default: Int(1),
+            domain: List(&[Int(1), Int(2), Int(4), Int(8), Int(16), Int(32)]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "whole",
+            role: Role::Flag,
+            when: Call(Func::Eq, &[Let(2), Int(128)]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "value",
+            role: Role::Result,
+            ty: If(&[
+                Field(3),
+                Word("i128"),
+                If(&[
+                    Call(Func::Eq, &[Field(2), Int(1)]),
+                    Field(1),
+                    Call(Func::Vector, &[Field(2), Field(1)]),
+                ]),
+            ]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "nc",
+            role: Role::Flag,
+            when: Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("global")]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "cache",
+            role: Role::Enum(<super::LoadCache as Enum>::INFO),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "l1",
+            role: Role::Enum(<super::L1Eviction as Enum>::INFO),
+            when: Let(1),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "l2",
+            role: Role::Enum(<super::Eviction as Enum>::INFO),
+            when: Call(Func::Eq, &[Let(2), Int(256)]),
+            domain: List(&[Word("normal"), Word("first"), Word("last")]),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "l2_hint",
+            role: Role::Operand,
+            when: Let(1),
+            ty: Word("i64"),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "l2_prefetch",
+            role: Role::Int,
+            when: Let(1),
+            domain: List(&[Int(64), Int(128), Int(256)]),
+            optional: true,
+            ..Field::PLAIN
+        },
+    ],
+    lets: &[
+        If(&[
+            Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("global")]),
+            Text(".global"),
+            If(&[
+                Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
+                Text(".shared"),
+                If(&[
+                    Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")]),
+                    Text(".shared::cluster"),
+                    If(&[
+                        Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("local")]),
+                        Text(".local"),
+                        If(&[
+                            Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("constant")]),
+                            Text(".const"),
+                            Text(""),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), List(&[Word("generic"), Word("global")])]),
+        Call(Func::Mul, &[Field(2), Call(Func::Bits, &[Field(1)])]),
+        If(&[
+            Field(3),
+            Int(128),
+            If(&[
+                Call(Func::Eq, &[Call(Func::Bits, &[Field(1)]), Int(64)]),
+                Int(64),
+                Call(Func::Min, &[Let(2), Int(32)]),
+            ]),
+        ]),
+        Concat(&[
+            If(&[
+                Call(Func::Lt, &[Let(3), Let(2)]),
+                Concat(&[Text(".v"), Call(Func::Div, &[Let(2), Let(3)])]),
+                Absent,
+            ]),
+            Text(".b"),
+            Let(3),
+        ]),
+        If(&[Field(8), Concat(&[Text(".L2::"), Field(8)]), Absent]),
+        Concat(&[
+            If(&[Field(7), Concat(&[Text(".L1::"), Field(7)]), Absent]),
+            Let(5),
+            If(&[Field(9), Text(".L2::cache_hint"), Absent]),
+        ]),
+        If(&[Field(10), Concat(&[Text(".L2::"), Field(10), Text("B")]), Absent]),
+    ],
+    tables: &[
+        Table {
+            keys: &[5, 6, 7],
+            rows: &[
+                Row(&[Absent, Word("absent"), Absent], &[]),
+                Row(&[Absent, List(&[Word("ca"), Word("cg"), Word("cs")]), Word("absent")], &[]),
+                Row(&[Bool(false), List(&[Word("lu"), Word("cv")]), Word("absent")], &[]),
+            ],
+        },
+    ],
+    constraints: &[
+        Constraint {
+            holds: Call(Func::Le, &[Let(2), Int(256)]),
+            message: Text("one access moves at most 256 bits"),
+            blames: 2,
+            unenforced: false,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[Call(Func::Lt, &[Let(2), Int(256)]), Let(1)]),
+            message: Text("only global memory moves 256 bits at once"),
+            blames: 2,
+            unenforced: false,
+        },
+    ],
+    effect_rules: &[
+        (Effect::Invariant, Field(5)),
+        (Effect::Reads(Place(None, Some(0))), Call(Func::Not, &[Field(5)])),
+        (Effect::Volatile, Call(Func::Eq, &[Field(6), Word("cv")])),
+    ],
+    requirements: &[
+        Requirement {
+            when: Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")]),
+            ptx: Int(78),
+            sm: Int(90),
+            among: &[],
+        },
+        Requirement { when: Call(Func::Eq, &[Let(3), Int(128)]), ptx: Int(83), sm: Int(70), among: &[] },
+        Requirement {
+            when: Call(Func::Eq, &[Let(2), Int(256)]),
+            ptx: Int(88),
+            sm: Int(100),
+            among: &[],
+        },
+        Requirement { when: Field(7), ptx: Int(74), sm: Int(70), among: &[] },
+        Requirement { when: Field(9), ptx: Int(74), sm: Int(80), among: &[] },
+        Requirement { when: Field(10), ptx: Int(74), sm: Int(75), among: &[] },
+        Requirement {
+            when: Call(Func::Eq, &[Field(10), Int(256)]),
+            ptx: Absent,
+            sm: Int(80),
+            among: &[],
+        },
+    ],
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Text("ld"),
+                    Let(0),
+                    Affix(".", &Field(6), ""),
+                    If(&[Field(5), Text(".nc"), Absent]),
+                    Let(6),
+                    Let(7),
+                    Let(4),
+                    Text(" "),
+                    Field(4),
+                    Text(", ["),
+                    Field(0),
+                    Text("]"),
+                    Affix(", ", &Field(9), ""),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[
+        Text("ld"),
+        Let(0),
+        Affix(".", &Field(6), ""),
+        If(&[Field(5), Text(".nc"), Absent]),
+        Let(6),
+        Let(7),
+        Let(4),
+        Text(" "),
+        Field(4),
+        Text(", ["),
+        Field(0),
+        Text("]"),
+        Affix(", ", &Field(9), ""),
+        Text(";"),
+    ]),
+    platform: &super::TARGETS,
+};
+
+pub static LD_RELAXED: OpInfo = OpInfo {
+    name: "ld.relaxed",
+    rust_name: "ld_relaxed",
+    fields: &[
+        Field {
+            name: "addr",
+            role: Role::Operand,
+            ty: List(&[
+                Call(Func::Ptr, &[Word("generic")]),
+                Call(Func::Ptr, &[Word("global")]),
+                Call(Func::Ptr, &[Word("shared")]),
+                Call(Func::Ptr, &[Word("cluster")]),
+            ]),
+            ..Field::PLAIN
+        },
+        Field { name: "elem", role: Role::Enum(<super::Scalar as Enum>::INFO), ..Field::PLAIN },
+        Field {
+            name: "lanes",
+            role: Role::Int,
+            default: Int(1),
+            domain: List(&[Int(1), Int(2), Int(4), Int(8), Int(16), Int(32)]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "whole",
+            role: Role::Flag,
+            when: Call(Func::Eq, &[Let(2), Int(128)]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "value",
+            role: Role::Result,
+            ty: If(&[
+                Field(3),
+                Word("i128"),
+                If(&[
+                    Call(Func::Eq, &[Field(2), Int(1)]),
+                    Field(1),
+                    Call(Func::Vector, &[Field(2), Field(1)]),
+                ]),
+            ]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "scope",
+            role: Role::Enum(<super::MemScope as Enum>::INFO),
+            default: Word("gpu"),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "l1",
+            role: Role::Enum(<super::L1Eviction as Enum>::INFO),
+            when: Let(1),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "l2",
+            role: Role::Enum(<super::Eviction as Enum>::INFO),
+            when: Call(Func::Eq, &[Let(2), Int(256)]),
+            domain: List(&[Word("normal"), Word("first"), Word("last")]),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "l2_hint",
+            role: Role::Operand,
+            when: Let(1),
+            ty: Word("i64"),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "l2_prefetch",
+            role: Role::Int,
+            when: Let(1),
+            domain: List(&[Int(64), Int(128), Int(256)]),
+            optional: true,
+            ..Field::PLAIN
+        },
+    ],
+    lets: &[
+        If(&[
+            Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("global")]),
+            Text(".global"),
+            If(&[
+                Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
+                Text(".shared"),
+                If(&[
+                    Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")]),
+                    Text(".shared::cluster"),
+                    If(&[
+                        Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("local")]),
+                        Text(".local"),
+                        If(&[
+                            Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("constant")]),
+                            Text(".const"),
+                            Text(""),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), List(&[Word("generic"), Word("global")])]),
+        Call(Func::Mul, &[Field(2), Call(Func::Bits, &[Field(1)])]),
+        If(&[
+            Field(3),
+            Int(128),
+            If(&[
+                Call(Func::Eq, &[Call(Func::Bits, &[Field(1)]), Int(64)]),
+                Int(64),
+                Call(Func::Min, &[Let(2), Int(32)]),
+            ]),
+        ]),
+        Concat(&[
+            If(&[
+                Call(Func::Lt, &[Let(3), Let(2)]),
+                Concat(&[Text(".v"), Call(Func::Div, &[Let(2), Let(3)])]),
+                Absent,
+            ]),
+            Text(".b"),
+            Let(3),
+        ]),
+        If(&[Field(7), Concat(&[Text(".L2::"), Field(7)]), Absent]),
+        Concat(&[
+            If(&[Field(6), Concat(&[Text(".L1::"), Field(6)]), Absent]),
+            Let(5),
+            If(&[Field(8), Text(".L2::cache_hint"), Absent]),
+        ]),
+        If(&[Field(9), Concat(&[Text(".L2::"), Field(9), Text("B")]), Absent]),
+    ],
+    tables: &[],
+    constraints: LD.constraints,
+    effect_rules: &[(Effect::Volatile, Bool(true)), (Effect::Reads(Place(None, Some(0))), Bool(true))],
+    requirements: &[
+        Requirement {
+            when: Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")]),
+            ptx: Int(78),
+            sm: Int(90),
+            among: &[],
+        },
+        Requirement { when: Call(Func::Eq, &[Let(3), Int(128)]), ptx: Int(83), sm: Int(70), among: &[] },
+        Requirement {
+            when: Call(Func::Eq, &[Let(2), Int(256)]),
+            ptx: Int(88),
+            sm: Int(100),
+            among: &[],
+        },
+        Requirement { when: Bool(true), ptx: Int(60), sm: Int(70), among: &[] },
+        Requirement {
+            when: Call(Func::Eq, &[Field(5), Word("cluster")]),
+            ptx: Int(78),
+            sm: Int(90),
+            among: &[],
+        },
+        Requirement {
+            when: Call(Func::And, &[
+                Call(Func::Eq, &[Field(5), Word("sys")]),
+                Call(Func::Eq, &[Let(3), Int(128)]),
+            ]),
+            ptx: Int(84),
+            sm: Absent,
+            among: &[],
+        },
+        Requirement { when: Field(6), ptx: Int(74), sm: Int(70), among: &[] },
+        Requirement { when: Field(8), ptx: Int(74), sm: Int(80), among: &[] },
+        Requirement { when: Field(9), ptx: Int(74), sm: Int(75), among: &[] },
+        Requirement {
+            when: Call(Func::Eq, &[Field(9), Int(256)]),
+            ptx: Absent,
+            sm: Int(80),
+            among: &[],
+        },
+    ],
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Text("ld.relaxed."),
+                    Field(5),
+                    Let(0),
+                    Let(6),
+                    Let(7),
+                    Let(4),
+                    Text(" "),
+                    Field(4),
+                    Text(", ["),
+                    Field(0),
+                    Text("]"),
+                    Affix(", ", &Field(8), ""),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[
+        Text("ld.relaxed."),
+        Field(5),
+        Let(0),
+        Let(6),
+        Let(7),
+        Let(4),
+        Text(" "),
+        Field(4),
+        Text(", ["),
+        Field(0),
+        Text("]"),
+        Affix(", ", &Field(8), ""),
+        Text(";"),
+    ]),
+    platform: &super::TARGETS,
+};
+
+pub static LD_ACQUIRE: OpInfo = OpInfo {
+    name: "ld.acquire",
+    rust_name: "ld_acquire",
+    fields: LD_RELAXED.fields,
+    lets: LD_RELAXED.lets,
+    tables: &[],
+    constraints: LD.constraints,
+    effect_rules: &[
+        (Effect::Volatile, Bool(true)),
+        (Effect::Reads(Place(None, Some(0))), Bool(true)),
+        (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
+        (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
+    ],
+    requirements: LD_RELAXED.requirements,
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Text("ld.acquire."),
+                    Field(5),
+                    Let(0),
+                    Let(6),
+                    Let(7),
+                    Let(4),
+                    Text(" "),
+                    Field(4),
+                    Text(", ["),
+                    Field(0),
+                    Text("]"),
+                    Affix(", ", &Field(8), ""),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[
+        Text("ld.acquire."),
+        Field(5),
+        Let(0),
+        Let(6),
+        Let(7),
+        Let(4),
+        Text(" "),
+        Field(4),
+        Text(", ["),
+        Field(0),
+        Text("]"),
+        Affix(", ", &Field(8), ""),
+        Text(";"),
+    ]),
+    platform: &super::TARGETS,
+};
+
+pub static LD_VOLATILE: OpInfo = OpInfo {
+    name: "ld.volatile",
+    rust_name: "ld_volatile",
+    fields: &[
+        Field {
+            name: "addr",
+            role: Role::Operand,
+            ty: List(&[
+                Call(Func::Ptr, &[Word("generic")]),
+                Call(Func::Ptr, &[Word("global")]),
+                Call(Func::Ptr, &[Word("shared")]),
+                Call(Func::Ptr, &[Word("cluster")]),
+                Call(Func::Ptr, &[Word("local")]),
+            ]),
+            ..Field::PLAIN
+        },
+        Field { name: "elem", role: Role::Enum(<super::Scalar as Enum>::INFO), ..Field::PLAIN },
+        Field {
+            name: "lanes",
+            role: Role::Int,
+            default: Int(1),
+            domain: List(&[Int(1), Int(2), Int(4), Int(8), Int(16), Int(32)]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "whole",
+            role: Role::Flag,
+            when: Call(Func::Eq, &[Let(2), Int(128)]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "value",
+            role: Role::Result,
+            ty: If(&[
+                Field(3),
+                Word("i128"),
+                If(&[
+                    Call(Func::Eq, &[Field(2), Int(1)]),
+                    Field(1),
+                    Call(Func::Vector, &[Field(2), Field(1)]),
+                ]),
+            ]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "l2",
+            role: Role::Enum(<super::Eviction as Enum>::INFO),
+            when: Call(Func::Eq, &[Let(2), Int(256)]),
+            domain: List(&[Word("normal"), Word("first"), Word("last")]),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "l2_prefetch",
+            role: Role::Int,
+            when: Let(1),
+            domain: List(&[Int(64), Int(128), Int(256)]),
+            optional: true,
+            ..Field::PLAIN
+        },
+    ],
+    lets: &[
+        If(&[
+            Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("global")]),
+            Text(".global"),
+            If(&[
+                Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
+                Text(".shared"),
+                If(&[
+                    Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")]),
+                    Text(".shared::cluster"),
+                    If(&[
+                        Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("local")]),
+                        Text(".local"),
+                        If(&[
+                            Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), Word("constant")]),
+                            Text(".const"),
+                            Text(""),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        Call(Func::In, &[Call(Func::SpaceOf, &[Field(0)]), List(&[Word("generic"), Word("global")])]),
+        Call(Func::Mul, &[Field(2), Call(Func::Bits, &[Field(1)])]),
+        If(&[
+            Field(3),
+            Int(128),
+            If(&[
+                Call(Func::Eq, &[Call(Func::Bits, &[Field(1)]), Int(64)]),
+                Int(64),
+                Call(Func::Min, &[Let(2), Int(32)]),
+            ]),
+        ]),
+        Concat(&[
+            If(&[
+                Call(Func::Lt, &[Let(3), Let(2)]),
+                Concat(&[Text(".v"), Call(Func::Div, &[Let(2), Let(3)])]),
+                Absent,
+            ]),
+            Text(".b"),
+            Let(3),
+        ]),
+        If(&[Field(5), Concat(&[Text(".L2::"), Field(5)]), Absent]),
+        If(&[Field(6), Concat(&[Text(".L2::"), Field(6), Text("B")]), Absent]),
+    ],
+    tables: &[],
+    constraints: LD.constraints,
+    effect_rules: LD_RELAXED.effect_rules,
+    requirements: &[
+        Requirement {
+            when: Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")]),
+            ptx: Int(78),
+            sm: Int(90),
+            among: &[],
+        },
+        Requirement { when: Call(Func::Eq, &[Let(3), Int(128)]), ptx: Int(83), sm: Int(70), among: &[] },
+        Requirement {
+            when: Call(Func::Eq, &[Let(2), Int(256)]),
+            ptx: Int(88),
+            sm: Int(100),
+            among: &[],
+        },
+        Requirement {
+            when: Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("local")]),
+            ptx: Int(91),
+            sm: Int(75),
+            among: &[],
+        },
+        Requirement { when: Field(6), ptx: Int(74), sm: Int(75), among: &[] },
+        Requirement {
+            when: Call(Func::Eq, &[Field(6), Int(256)]),
+            ptx: Absent,
+            sm: Int(80),
+            among: &[],
+        },
+    ],
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Text("ld.volatile"),
+                    Let(0),
+                    Let(5),
+                    Let(6),
+                    Let(4),
+                    Text(" "),
+                    Field(4),
+                    Text(", ["),
+                    Field(0),
+                    Text("];"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[
+        Text("ld.volatile"),
+        Let(0),
+        Let(5),
+        Let(6),
+        Let(4),
+        Text(" "),
+        Field(4),
+        Text(", ["),
+        Field(0),
+        Text("];"),
+    ]),
+    platform: &super::TARGETS,
+};
+
+pub static LD_MMIO: OpInfo = OpInfo {
+    name: "ld.mmio",
+    rust_name: "ld_mmio",
+    fields: &[
+        Field {
+            name: "addr",
+            role: Role::Operand,
+            ty: List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("global")])]),
+            ..Field::PLAIN
+        },
+        Field { name: "elem", role: Role::Enum(<super::Scalar as Enum>::INFO), ..Field::PLAIN },
+        Field {
+            name: "lanes",
+            role: Role::Int,
+            default: Int(1),
+            domain: List(&[Int(1), Int(2), Int(4), Int(8), Int(16), Int(32)]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "whole",
+            role: Role::Flag,
+            when: Call(Func::Eq, &[Let(2), Int(128)]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "value",
+            role: Role::Result,
+            ty: If(&[
+                Field(3),
+                Word("i128"),
+                If(&[
+                    Call(Func::Eq, &[Field(2), Int(1)]),
+                    Field(1),
+                    Call(Func::Vector, &[Field(2), Field(1)]),
+                ]),
+            ]),
+            ..Field::PLAIN
+        },
+        Field { name: "acquire", role: Role::Flag, ..Field::PLAIN },
+    ],
+    lets: LD_READONLY.lets,
+    tables: &[],
+    constraints: &[
+        Constraint {
+            holds: Call(Func::Le, &[Let(2), Int(256)]),
+            message: Text("one access moves at most 256 bits"),
+            blames: 2,
+            unenforced: false,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[Call(Func::Lt, &[Let(2), Int(256)]), Let(1)]),
+            message: Text("only global memory moves 256 bits at once"),
+            blames: 2,
+            unenforced: false,
+        },
+        Constraint {
+            holds: Call(Func::Eq, &[Let(2), Let(3)]),
+            message: Text("a device takes one register at a time"),
+            blames: 3,
+            unenforced: false,
+        },
+    ],
+    effect_rules: &[
+        (Effect::Volatile, Bool(true)),
+        (Effect::Reads(Place(None, Some(0))), Bool(true)),
+        (Effect::Reads(Place(Some(Resource::Memory), None)), Field(5)),
+        (Effect::Writes(Place(Some(Resource::Memory), None)), Field(5)),
+    ],
+    requirements: &[
+        Requirement {
+            when: Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")]),
+            ptx: Int(78),
+            sm: Int(90),
+            among: &[],
+        },
+        Requirement { when: Call(Func::Eq, &[Let(3), Int(128)]), ptx: Int(83), sm: Int(70), among: &[] },
+        Requirement {
+            when: Call(Func::Eq, &[Let(2), Int(256)]),
+            ptx: Int(88),
+            sm: Int(100),
+            among: &[],
+        },
+        Requirement { when: Bool(true), ptx: Int(82), sm: Int(70), among: &[] },
+        Requirement { when: Call(Func::Eq, &[Let(3), Int(128)]), ptx: Int(84), sm: Absent, among: &[] },
+        Requirement { when: Field(5), ptx: Int(93), sm: Int(75), among: &[] },
+    ],
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Text("ld.mmio."),
+                    If(&[Field(5), Text("acquire"), Text("relaxed")]),
+                    Text(".sys"),
+                    Let(0),
+                    Let(4),
+                    Text(" "),
+                    Field(4),
+                    Text(", ["),
+                    Field(0),
+                    Text("];"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[
+        Text("ld.mmio."),
+        If(&[Field(5), Text("acquire"), Text("relaxed")]),
+        Text(".sys"),
+        Let(0),
+        Let(4),
+        Text(" "),
+        Field(4),
+        Text(", ["),
+        Field(0),
+        Text("];"),
+    ]),
+    platform: &super::TARGETS,
+};

@@ -583,3 +583,404 @@ pub static MULTIMEM_RED: OpInfo = OpInfo {
     ]),
     platform: &super::TARGETS,
 };
+
+pub static MULTIMEM_ST_ASYNC: OpInfo = OpInfo {
+    name: "multimem.st.async",
+    rust_name: "multimem_st_async",
+    fields: &[
+        Field {
+            name: "addr",
+            role: Role::Operand,
+            ty: List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("global")])]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "scope",
+            role: Role::Enum(<super::MemScope as Enum>::INFO),
+            default: Word("sys"),
+            domain: List(&[Word("gpu"), Word("sys")]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "value",
+            role: Role::Operand,
+            ty: List(&[Word("i32"), Word("i8"), Word("i16"), Word("i64"), Word("f32"), Word("f64")]),
+            ..Field::PLAIN
+        },
+    ],
+    lets: &[
+        Concat(&[
+            Text("release."),
+            Field(1),
+            If(&[
+                Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("global")]),
+                Text(".global"),
+                Absent,
+            ]),
+        ]),
+    ],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[
+        (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
+        (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
+        (Effect::Writes(Place(None, Some(0))), Bool(true)),
+    ],
+    requirements: &[Requirement { when: Bool(true), ptx: Int(93), sm: Int(100), among: &[] }],
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Text("multimem.st.async."),
+                    Let(0),
+                    Text(".b"),
+                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(2)])]),
+                    Text(" ["),
+                    Field(0),
+                    Text("], "),
+                    Field(2),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[
+        Text("multimem.st.async."),
+        Let(0),
+        Text(".b"),
+        Call(Func::Bits, &[Call(Func::TypeOf, &[Field(2)])]),
+        Text(" ["),
+        Field(0),
+        Text("], "),
+        Field(2),
+        Text(";"),
+    ]),
+    platform: &super::TARGETS,
+};
+
+pub static MULTIMEM_RED_ASYNC: OpInfo = OpInfo {
+    name: "multimem.red.async",
+    rust_name: "multimem_red_async",
+    fields: &[
+        Field {
+            name: "addr",
+            role: Role::Operand,
+            ty: List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("global")])]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "scope",
+            role: Role::Enum(<super::MemScope as Enum>::INFO),
+            default: Word("sys"),
+            domain: List(&[Word("gpu"), Word("sys")]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "value",
+            role: Role::Operand,
+            ty: List(&[Word("i32"), Word("i64")]),
+            ..Field::PLAIN
+        },
+    ],
+    lets: MULTIMEM_ST_ASYNC.lets,
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[
+        (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
+        (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
+        (Effect::Writes(Place(None, Some(0))), Bool(true)),
+        (Effect::Reads(Place(None, Some(0))), Bool(true)),
+    ],
+    requirements: MULTIMEM_ST_ASYNC.requirements,
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Text("multimem.red.async."),
+                    Let(0),
+                    Text(".add.u"),
+                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(2)])]),
+                    Text(" ["),
+                    Field(0),
+                    Text("], "),
+                    Field(2),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[
+        Text("multimem.red.async."),
+        Let(0),
+        Text(".add.u"),
+        Call(Func::Bits, &[Call(Func::TypeOf, &[Field(2)])]),
+        Text(" ["),
+        Field(0),
+        Text("], "),
+        Field(2),
+        Text(";"),
+    ]),
+    platform: &super::TARGETS,
+};
+
+pub static MULTIMEM_BULK_STORE: OpInfo = OpInfo {
+    name: "multimem.cp.async.bulk",
+    rust_name: "multimem_bulk_store",
+    fields: &[
+        Field {
+            name: "dst",
+            role: Role::Operand,
+            ty: Call(Func::Ptr, &[Word("global")]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "src",
+            role: Role::Operand,
+            ty: Call(Func::Ptr, &[Word("shared")]),
+            ..Field::PLAIN
+        },
+        Field { name: "size", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+        Field {
+            name: "byte_mask",
+            role: Role::Operand,
+            ty: Word("i16"),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "scope",
+            role: Role::Enum(<super::MemScope as Enum>::INFO),
+            optional: true,
+            ..Field::PLAIN
+        },
+    ],
+    lets: &[Concat(&[Text("global.shared::cta.bulk_group"), If(&[Field(3), Text(".cp_mask"), Absent])])],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[
+        (Effect::Reads(Place(None, Some(1))), Bool(true)),
+        (Effect::Writes(Place(None, Some(0))), Bool(true)),
+        (Effect::Writes(Place(Some(Resource::AsyncGroup), None)), Bool(true)),
+        (Effect::Async("cp.async.bulk.wait_group"), Bool(true)),
+    ],
+    requirements: &[
+        Requirement { when: Bool(true), ptx: Int(91), sm: Int(90), among: &[] },
+        Requirement { when: Field(3), ptx: Absent, sm: Int(100), among: &[] },
+        Requirement { when: Field(4), ptx: Int(93), sm: Absent, among: &[] },
+    ],
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Text("multimem.cp.async.bulk"),
+                    If(&[
+                        Field(4),
+                        Concat(&[Text(".relaxed."), Field(4), Text("."), Let(0), Text(".b128")]),
+                        Concat(&[Text("."), Let(0)]),
+                    ]),
+                    Text(" ["),
+                    Field(0),
+                    Text("], ["),
+                    Field(1),
+                    Text("], "),
+                    Field(2),
+                    Affix(", ", &Field(3), ""),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[
+        Text("multimem.cp.async.bulk"),
+        If(&[
+            Field(4),
+            Concat(&[Text(".relaxed."), Field(4), Text("."), Let(0), Text(".b128")]),
+            Concat(&[Text("."), Let(0)]),
+        ]),
+        Text(" ["),
+        Field(0),
+        Text("], ["),
+        Field(1),
+        Text("], "),
+        Field(2),
+        Affix(", ", &Field(3), ""),
+        Text(";"),
+    ]),
+    platform: &super::TARGETS,
+};
+
+pub static MULTIMEM_BULK_REDUCE: OpInfo = OpInfo {
+    name: "multimem.cp.reduce.async.bulk",
+    rust_name: "multimem_bulk_reduce",
+    fields: &[
+        Field {
+            name: "dst",
+            role: Role::Operand,
+            ty: Call(Func::Ptr, &[Word("global")]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "src",
+            role: Role::Operand,
+            ty: Call(Func::Ptr, &[Word("shared")]),
+            ..Field::PLAIN
+        },
+        Field { name: "size", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+        Field {
+            name: "kind",
+            role: Role::Enum(<super::AtomicKind as Enum>::INFO),
+            domain: List(&[
+                Word("add"),
+                Word("min"),
+                Word("max"),
+                Word("inc"),
+                Word("dec"),
+                Word("and"),
+                Word("or"),
+                Word("xor"),
+            ]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "elem",
+            role: Role::Enum(<super::Scalar as Enum>::INFO),
+            domain: If(&[
+                Call(Func::In, &[Field(3), Word("add")]),
+                List(&[
+                    Word("u32"),
+                    Word("s32"),
+                    Word("u64"),
+                    Word("f16"),
+                    Word("bf16"),
+                    Word("f32"),
+                    Word("f64"),
+                ]),
+                If(&[
+                    Call(Func::In, &[Field(3), List(&[Word("min"), Word("max")])]),
+                    List(&[
+                        Word("u32"),
+                        Word("s32"),
+                        Word("u64"),
+                        Word("s64"),
+                        Word("f16"),
+                        Word("bf16"),
+                    ]),
+                    If(&[
+                        Call(Func::In, &[Field(3), List(&[Word("inc"), Word("dec")])]),
+                        List(&[Word("u32")]),
+                        List(&[Word("u32"), Word("s32"), Word("u64"), Word("s64")]),
+                    ]),
+                ]),
+            ]),
+            unenforced: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "scope",
+            role: Role::Enum(<super::MemScope as Enum>::INFO),
+            default: Word("sys"),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "noftz",
+            role: Role::Flag,
+            when: Call(Func::And, &[
+                Call(Func::Eq, &[Field(3), Word("add")]),
+                Call(Func::Eq, &[Field(4), Word("f32")]),
+            ]),
+            ..Field::PLAIN
+        },
+    ],
+    lets: &[
+        Call(Func::Or, &[
+            Field(6),
+            Call(Func::And, &[
+                Call(Func::Eq, &[Field(3), Word("add")]),
+                Call(Func::In, &[Field(4), List(&[Word("f16"), Word("bf16")])]),
+            ]),
+        ]),
+        Concat(&[
+            Field(3),
+            If(&[Let(0), Text(".noftz"), Absent]),
+            Text("."),
+            If(&[
+                Call(Func::In, &[Field(3), List(&[Word("and"), Word("or"), Word("xor")])]),
+                Concat(&[Text("b"), Call(Func::Bits, &[Field(4)])]),
+                Concat(&[Field(4)]),
+            ]),
+        ]),
+        If(&[
+            Call(Func::Not, &[Call(Func::Eq, &[Field(5), Word("sys")])]),
+            Concat(&[Text(".relaxed."), Field(5)]),
+            Absent,
+        ]),
+    ],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[
+        (Effect::Reads(Place(None, Some(1))), Bool(true)),
+        (Effect::Writes(Place(None, Some(0))), Bool(true)),
+        (Effect::Writes(Place(Some(Resource::AsyncGroup), None)), Bool(true)),
+        (Effect::Async("cp.async.bulk.wait_group"), Bool(true)),
+        (Effect::Reads(Place(None, Some(0))), Bool(true)),
+    ],
+    requirements: &[
+        Requirement { when: Bool(true), ptx: Int(91), sm: Int(90), among: &[] },
+        Requirement { when: Field(6), ptx: Int(94), sm: Int(90), among: &[] },
+        Requirement {
+            when: Call(Func::Not, &[Call(Func::Eq, &[Field(5), Word("sys")])]),
+            ptx: Int(93),
+            sm: Absent,
+            among: &[],
+        },
+    ],
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Text("multimem.cp.reduce.async.bulk"),
+                    Let(2),
+                    Text(".global.shared::cta.bulk_group."),
+                    Let(1),
+                    Text(" ["),
+                    Field(0),
+                    Text("], ["),
+                    Field(1),
+                    Text("], "),
+                    Field(2),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[
+        Text("multimem.cp.reduce.async.bulk"),
+        Let(2),
+        Text(".global.shared::cta.bulk_group."),
+        Let(1),
+        Text(" ["),
+        Field(0),
+        Text("], ["),
+        Field(1),
+        Text("], "),
+        Field(2),
+        Text(";"),
+    ]),
+    platform: &super::TARGETS,
+};

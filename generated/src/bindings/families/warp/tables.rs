@@ -232,6 +232,42 @@ pub static ELECT_SYNC: OpInfo = OpInfo {
     platform: &super::TARGETS,
 };
 
+pub static ELECT_LEADER: OpInfo = OpInfo {
+    name: "elect.sync.leader",
+    rust_name: "elect_leader",
+    fields: &[
+        Field { name: "mask", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+        Field { name: "leader", role: Role::Result, ty: Word("i32"), ..Field::PLAIN },
+        Field { name: "elected", role: Role::Result, ty: Word("i1"), ..Field::PLAIN },
+    ],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: SHFL_SYNC.effect_rules,
+    requirements: ELECT_SYNC.requirements,
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Text("elect.sync "),
+                    Field(1),
+                    Text("|"),
+                    Field(2),
+                    Text(", "),
+                    Field(0),
+                    Text(";"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[Text("elect.sync "), Field(1), Text("|"), Field(2), Text(", "), Field(0), Text(";")]),
+    platform: &super::TARGETS,
+};
+
 pub static ACTIVEMASK: OpInfo = OpInfo {
     name: "activemask",
     rust_name: "activemask",
