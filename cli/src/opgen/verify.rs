@@ -1,10 +1,12 @@
 //! `verify`: runs ops through the real tools.
 
+mod programs;
+
 use crate::{
     console::{self, Failure, Outcome},
     project,
 };
-use nvvm_model::support::comma_list;
+use nvvm_model::support::{comma_list, counted};
 use nvvm_proof::{Assembler, Depth, Tools};
 use std::{
     path::PathBuf,
@@ -28,7 +30,9 @@ pub struct Options {
     /// The ptxas to use; repeat it to add an older one for the targets that the first lacks
     #[arg(long, value_name = "PATH")]
     ptxas: Vec<PathBuf>,
-    /// Chooses the sample
+    #[command(flatten)]
+    random: programs::RandomOptions,
+    /// Chooses the sample, or the programs
     #[arg(long, default_value_t = 0, conflicts_with = "all")]
     seed: u64,
     /// The definitions: an .ops file, or a folder of them
@@ -40,12 +44,19 @@ pub fn run(options: Options) -> Outcome {
     let definitions = project::load(&options.defs)?;
     let named = options.ops.iter().map(|name| Ok(project::find_op(&definitions, name)?.info));
     let ops = if options.ops.is_empty() { definitions.infos() } else { named.collect::<Outcome<_>>()? };
-    let assemblers = if options.ptxas.is_empty() {
+    let assemblers = if options.random.programs.is_some() {
+        Ok(Vec::new())
+    } else if options.ptxas.is_empty() {
         Assembler::find_all()
     } else {
         options.ptxas.iter().map(|path| Assembler::at(path)).collect()
     };
     let tools = Tools { llvm: Tools::find_llvm()?, assemblers: assemblers? };
+    if let Some(count) = options.random.programs {
+        let known = definitions.infos();
+        let subject = programs::Subject { chosen: &ops, known: &known, definitions: &options.defs, seed: options.seed };
+        return programs::run(&options.random, count, subject, &tools);
+    }
 
     let start = Instant::now();
     let last_shown = Mutex::new(start);
@@ -66,7 +77,7 @@ pub fn run(options: Options) -> Outcome {
         for survivor in &survivors {
             console::print(format_args!("unnoticed: {} {}\n", survivor.variant, survivor.mutation))?;
         }
-        console::print(format_args!("{count} mutants, {} unnoticed\n", survivors.len()))?;
+        console::print(format_args!("{}, {} unnoticed\n", counted(count, "mutant"), survivors.len()))?;
     }
     if !report.unassembled.is_empty() {
         console::print(format_args!("not checked by any ptxas: {}\n", comma_list(&report.unassembled)))?;
@@ -75,6 +86,10 @@ pub fn run(options: Options) -> Outcome {
         console::print(format_args!("{op}: tried every triple of field values, in {tried} of its {all} variants\n"))?;
     }
     let counts = comma_list(report.counts.iter().map(|(stage, count)| format!("{count} {stage}")));
-    console::print(format_args!("{} ops, {counts}: {} faults\n", ops.len(), report.faults.len()))?;
+    console::print(format_args!(
+        "{}, {counts}: {}\n",
+        counted(ops.len(), "op"),
+        counted(report.faults.len(), "fault")
+    ))?;
     if report.faults.is_empty() { Ok(()) } else { Err(Failure::Reported) }
 }

@@ -19,7 +19,7 @@ fn shift(members: &str) -> Folder {
 #[test]
 fn a_sound_definition_passes() {
     let run = shift("attr width: Width in [b32]; let by = 1;").run("verify --all --defs my.ops").succeeds();
-    assert!(run.out.starts_with("1 ops, ") && run.out.ends_with(": 0 faults\n"), "{}", run.out);
+    assert!(run.out.starts_with("1 op, ") && run.out.ends_with(": 0 faults\n"), "{}", run.out);
 }
 
 #[test]

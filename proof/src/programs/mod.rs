@@ -13,9 +13,11 @@ mod mlir;
 mod random;
 mod shrink;
 mod survey;
+mod ways;
 
 pub use ast::Program;
 pub use judge::{Compiler, Fault, FaultKind, Judge, Way};
 pub use make::Catalogue;
 pub use mlir::Dress;
 pub use survey::Failure;
+pub use ways::Compilers;

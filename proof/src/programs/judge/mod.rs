@@ -15,7 +15,7 @@ use super::{
     layout::Region,
     mlir::{Dress, module_body},
 };
-use crate::{Tools, batch, module_text};
+use crate::{Tools, batch};
 use lane::Lane;
 use nvvm_model::{Result, Target, op::Variant};
 use probe::Probe;
@@ -88,13 +88,11 @@ impl<'a> Judge<'a> {
             |((target, _), _)| (*target, 1500),
             &|_| (),
             |target, batch| {
-                let kernels =
-                    batch.iter().enumerate().map(|(at, (_, variant))| Probe::kernel(format!("k{at}"), variant));
-                let kernels = kernels.collect::<Result<Vec<_>>>()?;
-                let text = module_text(&kernels.iter().collect::<Vec<_>>());
-                let module = Arc::new(Module::parse(&self.tools.compile(batch[0].1.op.platform, target, &text)?));
-                let read = kernels.into_iter().zip(batch);
-                Ok(read.map(|(kernel, (_, variant))| Probe::read(module.clone(), kernel.name, variant)).collect())
+                let named = || batch.iter().enumerate().map(|(at, (_, variant))| (format!("k{at}"), *variant));
+                let text = named().map(|(name, variant)| Probe::kernel(&name, variant)).collect::<Result<String>>()?;
+                let ptx = self.tools.compile(batch[0].1.op.platform, target, &module_body(text))?;
+                let module = Arc::new(Module::parse(&ptx));
+                Ok(named().map(|(name, variant)| Probe::read(module.clone(), name, variant)).collect())
             },
         );
         for ((key, variant), probe) in new.into_iter().zip(probes) {

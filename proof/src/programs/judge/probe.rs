@@ -7,12 +7,9 @@ use super::{
     fault::Fault,
     ptx::{Access, Action, Atom, Function, Machine, Meaning, Meanings, Module},
 };
-use crate::{
-    Kernel,
-    programs::{
-        ast::operand_types,
-        layout::{Region, size_of},
-    },
+use crate::programs::{
+    ast::operand_types,
+    layout::{Region, size_of},
 };
 use nvvm_model::{
     EffectSet, Result,
@@ -37,7 +34,7 @@ fn offsets(types: impl IntoIterator<Item = Ty>) -> impl Iterator<Item = usize> {
 }
 
 impl Probe {
-    pub fn kernel(name: String, variant: &Variant) -> Result<Kernel> {
+    pub fn kernel(name: &str, variant: &Variant) -> Result<String> {
         let (plan, operands, results) = (Plan::new(variant)?, operand_types(variant), result_types(variant));
         let mut body = String::new();
         for (index, offset) in offsets(operands.iter().chain(&results).copied()).enumerate() {
@@ -58,7 +55,7 @@ impl Probe {
             let (name, ty) = (&names[id], &plan.types[id]);
             let _ = writeln!(body, "  llvm.store volatile {name}, %at{index} {aligned} : {ty}, !llvm.ptr<1>");
         }
-        Ok(Kernel { name, body: body + "  llvm.return\n" })
+        Ok(format!("llvm.func @{name}(%io: !llvm.ptr<1>) attributes {{nvvm.kernel}} {{\n{body}  llvm.return\n}}\n"))
     }
 
     /// Reads the kernel that [`Self::kernel`] became.

@@ -7,8 +7,11 @@ use super::{
     ast::{Block, Cell, FunctionKind, PARAMETERS, Program, Statement, VARIABLES, Value, walk},
     layout::{CELL_BYTES, COUNTERS_OFFSET, SCRATCH_BYTES},
 };
-use crate::Kernel;
-use nvvm_model::{Result, support::comma_list};
+use nvvm_model::{
+    Result,
+    plan::{BLOCK_TAG, CONVERGENCE_MARKER},
+    support::comma_list,
+};
 use std::{collections::HashMap, fmt::Write};
 
 const GLOBAL: &str = "!llvm.ptr<1>";
@@ -27,8 +30,11 @@ pub enum Dress {
 
 /// The declarations that some functions need, and then those functions.
 pub fn module_body(functions: String) -> String {
-    let holder = Kernel { name: String::new(), body: functions };
-    Kernel::declarations(&[&holder]) + &holder.body
+    if functions.contains(CONVERGENCE_MARKER) {
+        format!("llvm.func @{CONVERGENCE_MARKER}()\n{functions}")
+    } else {
+        functions
+    }
 }
 
 impl Program {
@@ -98,6 +104,8 @@ struct Function<'a> {
     hoisted: HashMap<String, String>,
     text: String,
     names: usize,
+    /// The number of the block being written.
+    block: usize,
     /// The SSA value that each variable holds just now.
     variables: [String; VARIABLES],
     counter: Option<String>,
@@ -118,6 +126,7 @@ impl<'a> Function<'a> {
             hoisted: HashMap::new(),
             text: String::new(),
             names: 0,
+            block: 0,
             variables: Default::default(),
             counter: None,
             loop_end: None,
@@ -134,6 +143,11 @@ impl<'a> Function<'a> {
         self.dress == Dress::Guarded && self.program.holds_convergent_op(helper)
     }
 
+    /// What the builders would put on an op here, to keep its block apart from a look-alike.
+    fn block_tag(&self) -> Option<String> {
+        (self.dress == Dress::Guarded && self.block > 0).then(|| format!("{} : i64", self.block))
+    }
+
     fn finish(mut self, body: &Block) -> Result<String> {
         self.block(body)?;
         self.leave_function();
@@ -146,6 +160,7 @@ impl<'a> Function<'a> {
     }
 
     fn line(&mut self, text: &str) {
+        self.block += usize::from(text.starts_with(['^', '}']) || text.ends_with('{'));
         let _ = writeln!(self.text, "{}{text}", if text.starts_with('^') { "" } else { "  " });
     }
 
@@ -198,7 +213,8 @@ impl<'a> Function<'a> {
 
     fn call(&mut self, helper: usize, argument: Value) -> String {
         let dialect = if self.kind_of(helper) == FunctionKind::Func { "func" } else { "llvm" };
-        let mark = if self.marks_convergent(helper) { " {convergent}" } else { "" };
+        let tag = self.block_tag().map_or(String::new(), |number| format!(", {BLOCK_TAG} = {number}"));
+        let mark = if self.marks_convergent(helper) { format!(" {{convergent{tag}}}") } else { String::new() };
         let (names, types) = (comma_list(passed_on().map(|(name, _)| name)), comma_list(passed_on().map(|(_, ty)| ty)));
         let (kernel, argument) = (self.kernel_name, self.value(argument));
         self.define(&format!("{dialect}.call @{kernel}_{helper}({argument}, {names}){mark} : (i32, {types}) -> i32"))
