@@ -15,7 +15,7 @@ fn tally(report: &Value, kind: &str) -> Value {
 fn accounted_for(kind: &str) -> usize {
     let tally = tally(&REPORT.json(), kind);
     assert_eq!(names(&tally["missing"]), [""; 0], "each {kind} needs a definition or an `omit`");
-    names(&tally["reached"]).len() + names(&tally["omitted"]).len()
+    ["reached", "plain", "omitted"].iter().map(|key| names(&tally[key]).len()).sum()
 }
 
 #[test]
@@ -36,6 +36,62 @@ fn every_intrinsic_and_special_register_is_reached_or_omitted() {
     }
     assert_eq!(names(&REPORT.json()["faults"]), [""; 0]);
     assert_eq!(REPORT.status, 0, "{}", REPORT.err);
+}
+
+#[test]
+fn every_instruction_and_modifier_of_ptx_is_declared_plain_or_omitted() {
+    assert!(accounted_for("instruction") > 200 && accounted_for("modifier") > 2000);
+}
+
+const SMALL_ISA: &str = "# A comment.
+cp.async cp.async.bulk = ca cg
+    global L2::128B
+brev = b32 b64
+popc = b32 b64
+clz = b32
+bfind = u32 s32 b32
+";
+
+const SMALL_DEFINITIONS: &str = r#"
+enum Cache { ca, cg }
+op copy { attr cache: Cache in [ca]; effects volatile; lower asm "cp.async.{cache}.shared.global;"; }
+op find { operand x: i32; result r: i32; effects pure; spelt "bfind.s32"; lower asm "bfind.u32 {r}, {x};"; }
+instruction reverse { effects pure; spelt "brev[.b32]"; }
+synonym "bfind" ".b32" = ".u32";
+omit instruction "popc" deprecated "A reason.";
+omit modifier "cp.async:L2::*" "A reason.";
+omit modifier "brev:b32" "A reason.";
+omit instruction "no.such" "A reason.";
+"#;
+
+#[test]
+fn the_inventory_shows_what_the_definitions_lack() {
+    let folder = Folder::with(&[("a.ops", SMALL_DEFINITIONS), ("isa.txt", SMALL_ISA)]);
+    let arguments =
+        ["coverage", "--no-intrinsics", "--json", "--defs", folder.path(), "--isa", &folder.file("isa.txt")];
+    let report = opgen(&arguments).exits(1).json();
+    let lists =
+        |kind| ["reached", "plain", "omitted", "missing"].map(|key| names(&tally(&report, kind)[key]).join(" "));
+    assert_eq!(lists("instruction"), ["bfind cp.async", "brev", "popc", "clz cp.async.bulk"]);
+    let reached = "bfind:b32 bfind:s32 bfind:u32 cp.async:ca cp.async:global";
+    assert_eq!(lists("modifier"), [reached, "brev:b32", "cp.async:L2::128B", "brev:b64 cp.async:cg"]);
+    let faults: Vec<&str> =
+        names(&report["faults"]).iter().map(|fault| fault.split_once("a.ops:").unwrap().1).collect();
+    let expected = [
+        r#"10: `omit instruction "no.such"` is stale: upstream has nothing of that name"#,
+        r#"9: `omit modifier "brev:b32"` is stale: all that it names is reached"#,
+    ];
+    assert_eq!(faults, expected);
+}
+
+#[test]
+fn a_damaged_inventory_is_located() {
+    let refused = |text: &str, message: &str| {
+        let folder = Folder::with(&[("a.ops", ""), ("isa.txt", text)]);
+        opgen(&["coverage", "--defs", folder.path(), "--isa", &folder.file("isa.txt")]).fails_with(message);
+    };
+    refused("ld = ca\nst = .wb\n", r#"isa.txt:2: ".wb" is no opcode or modifier"#);
+    refused("    ca\n", "isa.txt:1: no instruction is named");
 }
 
 #[test]

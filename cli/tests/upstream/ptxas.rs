@@ -1,7 +1,7 @@
 //! `sync --ptxas` with two real assemblers.
 
 use crate::support::*;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 fn probe(definitions: &Folder, args: &[&str]) -> Run {
     opgen(&[&["sync", "--include", Folder::only_mlir().path(), "--defs", definitions.path()], args].concat()).exits(0)
@@ -32,7 +32,11 @@ fn from_12_8_to_13_5_three_gpus_and_a_load_arrive() {
     );
     named(&report["dropped_targets"], "sm_70");
     assert_eq!(named(&report["versions"], "8.8")["declared"], true);
-    assert_eq!(named(&report["versions"], "9.5")["declared"], false);
+    assert_eq!(named(&report["versions"], "9.5")["declared"], true);
+    assert_eq!(names(&report["forms"]), [""; 0], "each needs a definition or an `omit`, and a place in isa.txt");
+    for target in items(&report["targets"]) {
+        assert_eq!([names(&target["too_strict"]), names(&target["too_lax"])], [[""; 0]; 2], "{}", target["name"]);
+    }
 }
 
 const OLD_PLATFORM: &str = r#"omit op "*" "Not under test.";
@@ -53,10 +57,69 @@ fn targets_and_versions_that_the_definitions_lack_are_probed() {
     let definitions = Folder::with(&[("old.ops", OLD_PLATFORM)]);
     probe(&definitions, &["--ptxas", &toolchain("ptxas"), "--old-ptxas", &toolchain("ptxas-12.8.93/ptxas")])
         .prints("  sm_103a: from PTX 8.8, accepts 2 ops, not in the definitions\n")
-        .prints("    of those that name their targets: wait\n  sm_103f:")
+        .prints("    of those that name their targets: wait\n    declare it with: target sm_103a ptx 8.8 family 100;\n")
+        .prints("    declare it with: target sm_110a ptx 9.0;\n")
         .prints("  sm_80: from PTX 7.0, accepts 0 ops, not in the definitions\n")
         .prints("  8.8, not in the definitions\n    brings to more targets: load\n  9.0, not in the definitions\n  9.1")
         .prints("Ops that ptxas newly accepts (1)\n  load\n");
+}
+
+const OUTDATED: &str = r#"omit op "*" "Not under test.";
+ptx_versions [8.6, 8.7, 9.4, 9.5];
+target sm_100a ptx 8.6;
+target sm_107a ptx 9.4 family 100;
+op wait { effects volatile; requires sm in [100a]; lower asm "tcgen05.wait::ld.sync.aligned;"; }
+op sine { operand x: f32; result r: f32; effects pure; lower asm "sin.approx.ftz.f32 {r}, {x};"; }
+op quads { operand x: i32; result r: i32; effects pure; requires ptx >= 9.4; lower asm "add.e4m3x4.e4m3x4 {r}, {x}, {x};"; }
+omit instruction "spdecompress" "Not under test.";
+"#;
+
+const OUTDATED_ISA: &str = "sin = approx ftz f32\nadd = e4m3x4 u8x4 nonsense\nbrev mad24 = lo b32\nfrobnicate\n";
+
+const HEADER: &str = r#"// st.global.b32 is only a comment.
+asm("{\n\tadd.sat.s32 %0, %1, %2;\n\tadd.rubbish.s32 %0, %1, %2;\n}");
+asm("mul.lo.s32 %0, %1, %2;");"#;
+
+#[test]
+fn forms_and_target_rules_that_the_definitions_lack_are_found() {
+    let folder = Folder::with(&[("old.ops", OUTDATED), ("isa.txt", OUTDATED_ISA), ("include/ptx/add.h", HEADER)]);
+    let (new, old) = (toolchain("ptxas"), toolchain("ptxas-12.8.93/ptxas"));
+    let (isa, headers) = (folder.file("isa.txt"), folder.file("include"));
+    let arguments = ["--ptxas", &new, "--old-ptxas", &old, "--isa", &isa, "--headers", &headers, "--json"];
+    let report = &probe(&folder, &arguments).json()["ptxas"];
+    for (name, kind, source, is_new) in [
+        ("brev", "instruction", "inventory", false),
+        ("mad24", "instruction", "inventory", false),
+        ("add:u8x4", "modifier", "inventory", true),
+        ("add:sat", "modifier", "headers", false),
+        ("mul", "instruction", "headers", false),
+        ("sin:2pi", "modifier", "ptxas", true),
+        ("trace.mark", "instruction", "ptxas", true),
+        ("bfe", "instruction", "ptxas", false),
+    ] {
+        assert_eq!(
+            *named(&report["forms"], name),
+            json!({ "name": name, "kind": kind, "source": source, "new": is_new })
+        );
+    }
+    for absent in ["frobnicate", "add:nonsense", "add:rubbish", "sin", "sin:ftz", "brev:b32", "spdecompress"] {
+        assert!(!names(&report["forms"]).contains(&absent), "{absent}");
+    }
+    let target = named(&report["targets"], "sm_107a");
+    assert_eq!([names(&target["too_strict"]), names(&target["too_lax"])], [["wait"], ["quads"]]);
+}
+
+#[test]
+fn ptxas_knows_every_instruction_of_the_inventory() {
+    let folder =
+        Folder::with(&[("none.ops", r#"omit op "*" "Not under test."; ptx_versions [9.0]; target sm_90 ptx 9.0;"#)]);
+    let report = probe(&folder, &["--ptxas", &toolchain("ptxas"), "--json"]).json();
+    let missing = opgen(&["coverage", "--no-intrinsics", "--json", "--defs", folder.path()]).json();
+    let listed = items(&missing["kinds"]).iter().find(|tally| tally["kind"] == "instruction").unwrap();
+    let mut unknown = names(&listed["missing"]);
+    unknown.retain(|name| !names(&report["ptxas"]["forms"]).contains(name));
+    // ptxas cannot parse it without operands.
+    assert_eq!(unknown, ["call"]);
 }
 
 #[test]

@@ -17,7 +17,7 @@ type Reached = HashSet<(&'static str, String)>;
 pub fn inventories(definitions: &Definitions, facts: &Facts) -> [(&'static str, Inventory); 4] {
     let reached: Reached = parallel(&definitions.infos(), |op| reached_by(op, facts)).into_iter().flatten().collect();
     let inventory = |kind: &'static str, names: Vec<String>| {
-        (kind, names.into_iter().map(|name| (name.clone(), reached.contains(&(kind, name)))).collect())
+        (kind, names.into_iter().map(|name| (name.clone(), reached.contains(&(kind, name)).into())).collect())
     };
     // The parts of an op that is itself missing or omitted would only repeat that.
     let present = || facts.ops.iter().filter(|(name, _)| reached.contains(&("op", name.to_string())));

@@ -2,19 +2,22 @@
 
 mod dialect;
 mod effects;
+mod ptx;
 
 use crate::{
     console::{self, Failure, Outcome},
     project,
     upstream::{
-        Facts, INTRINSIC_PREFIX, lock,
+        Facts, INTRINSIC_PREFIX,
+        isa::Isa,
+        lock,
         lowered::{self, Lowered},
     },
 };
 use nvvm_model::{
     assembly,
     op::{Form, Search},
-    support::comma_list,
+    support::{comma_list, counted},
 };
 use nvvm_opdefs::{Definitions, Omission};
 use serde::Serialize;
@@ -30,6 +33,9 @@ pub struct Options {
     /// Reads upstream from the TableGen files under these folders, not from the lock
     #[arg(long, value_name = "DIR", num_args = 1..)]
     include: Vec<PathBuf>,
+    /// Reads PTX's instructions and modifiers from this inventory, not from the built-in one
+    #[arg(long, value_name = "FILE")]
+    isa: Option<PathBuf>,
     /// Leaves out the intrinsics and the comparison of effects, which need MLIR's tools
     #[arg(long)]
     no_intrinsics: bool,
@@ -42,12 +48,27 @@ pub struct Options {
 }
 
 /// Each thing of one kind, under the name that an `omit` uses, and whether it is reached.
-type Inventory = BTreeMap<String, bool>;
+type Inventory = BTreeMap<String, Reach>;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    ByOp,
+    /// LLVM writes it for its own ops, so it needs no builder.
+    Plain,
+    Not,
+}
+
+impl From<bool> for Reach {
+    fn from(by_op: bool) -> Self {
+        if by_op { Self::ByOp } else { Self::Not }
+    }
+}
 
 #[derive(Serialize)]
 struct Tally {
     kind: &'static str,
     reached: Vec<String>,
+    plain: Vec<String>,
     omitted: Vec<Omitted>,
     missing: Vec<String>,
 }
@@ -80,6 +101,9 @@ pub fn run(options: Options) -> Outcome {
         report.tally(&definitions, kind, inventory);
     }
     report.tally(&definitions, "register", registers(&definitions));
+    for (kind, inventory) in ptx::inventories(&definitions, &Isa::load(options.isa.as_deref())?) {
+        report.tally(&definitions, kind, inventory);
+    }
     if !options.no_intrinsics {
         if facts.intrinsics.is_empty() {
             return Err("LLVM's intrinsics are not among these files\n  \
@@ -95,9 +119,9 @@ pub fn run(options: Options) -> Outcome {
     match report.findings().count() {
         0 => Ok(()),
         count => Err(Failure::Message(format!(
-            "{count} finding{}\n  \
+            "{}\n  \
              = help: reach each thing with an op or `omit` it, and say why effects differ with `differs`",
-            if count == 1 { "" } else { "s" }
+            counted(count, "finding")
         ))),
     }
 }
@@ -117,7 +141,7 @@ fn registers(definitions: &Definitions) -> Inventory {
         }
     }
     let names = REGISTERS.lines().filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace);
-    names.map(|name| (name.into(), read.contains(name))).collect()
+    names.map(|name| (name.into(), read.contains(name).into())).collect()
 }
 
 fn intrinsics(facts: &Facts, lowered: &[Lowered], faults: &mut Vec<String>) -> Inventory {
@@ -131,7 +155,7 @@ fn intrinsics(facts: &Facts, lowered: &[Lowered], faults: &mut Vec<String>) -> I
             Err(_) => {}
         }
     }
-    facts.intrinsics.keys().map(|name| (format!("{INTRINSIC_PREFIX}{name}"), called.contains(name))).collect()
+    facts.intrinsics.keys().map(|name| (format!("{INTRINSIC_PREFIX}{name}"), called.contains(name).into())).collect()
 }
 
 fn place(definitions: &Definitions, omission: &Omission) -> String {
@@ -144,11 +168,11 @@ impl Report {
     fn tally(&mut self, definitions: &Definitions, kind: &'static str, inventory: Inventory) {
         let omissions: Vec<&Omission> = definitions.omissions.iter().filter(|omission| omission.kind == kind).collect();
         for omission in &omissions {
-            let matched: Vec<bool> =
+            let matched: Vec<Reach> =
                 inventory.iter().filter(|(name, _)| omission.matches(name)).map(|(_, reached)| *reached).collect();
             let problem = match (omission.class, omission.reason.trim()) {
                 _ if matched.is_empty() => "is stale: upstream has nothing of that name",
-                _ if !matched.contains(&false) => "is stale: all that it names is reached",
+                _ if !matched.contains(&Reach::Not) => "is stale: all that it names is reached",
                 (_, "") => "gives no reason",
                 (None, _) if kind == "intrinsic" => {
                     "needs one of `internal`, `unassembled`, `duplicate` and `deferred`"
@@ -157,10 +181,12 @@ impl Report {
             };
             self.faults.push(format!("{} {problem}", place(definitions, omission)));
         }
-        let mut tally = Tally { kind, reached: Vec::new(), omitted: Vec::new(), missing: Vec::new() };
-        for (name, reached) in inventory {
+        let mut tally =
+            Tally { kind, reached: Vec::new(), plain: Vec::new(), omitted: Vec::new(), missing: Vec::new() };
+        for (name, reach) in inventory {
             match omissions.iter().find(|omission| omission.matches(&name)) {
-                _ if reached => tally.reached.push(name),
+                _ if reach == Reach::ByOp => tally.reached.push(name),
+                _ if reach == Reach::Plain => tally.plain.push(name),
                 Some(found) => tally.omitted.push(Omitted { name, class: found.class, reason: found.reason.clone() }),
                 None => tally.missing.push(name),
             }
@@ -178,14 +204,16 @@ impl Report {
 
     fn text(&self) -> String {
         let mut out: String = self.findings().map(|finding| finding + "\n").collect();
-        out += &format!("{:<10} {:>6} {:>8} {:>8} {:>8}\n", "", "total", "reached", "missing", "omitted");
-        for Tally { kind, reached, omitted, missing } in &self.kinds {
+        out +=
+            &format!("{:<11} {:>5} {:>8} {:>8} {:>8} {:>8}\n", "", "total", "reached", "missing", "omitted", "plain");
+        for Tally { kind, reached, plain, omitted, missing } in &self.kinds {
             let mut classes: BTreeMap<&str, usize> = BTreeMap::new();
             omitted.iter().filter_map(|found| found.class).for_each(|class| *classes.entry(class).or_default() += 1);
             let classes = comma_list(classes.iter().map(|(class, count)| format!("{count} {class}")));
-            let (reached, omitted, missing) = (reached.len(), omitted.len(), missing.len());
-            let total = reached + omitted + missing;
-            out += format!("{kind:<10} {total:>6} {reached:>8} {missing:>8} {omitted:>8}  {classes}").trim_end();
+            let (reached, plain, omitted, missing) = (reached.len(), plain.len(), omitted.len(), missing.len());
+            let total = reached + plain + omitted + missing;
+            out += format!("{kind:<11} {total:>5} {reached:>8} {missing:>8} {omitted:>8} {plain:>8}  {classes}")
+                .trim_end();
             out += "\n";
         }
         out

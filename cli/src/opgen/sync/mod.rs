@@ -1,8 +1,11 @@
 //! `sync`: compares the definitions and their lock with another release of upstream.
 
+mod candidates;
 mod changes;
 mod draft;
+mod forms;
 mod guards;
+mod oracle;
 mod probe;
 mod report;
 mod similar;
@@ -10,7 +13,7 @@ mod similar;
 use crate::{
     console::{self, Outcome},
     files, project,
-    upstream::{Facts, dialect_op, lock, lowered},
+    upstream::{Facts, dialect_op, isa::Isa, lock, lowered},
 };
 use nvvm_model::support::comma_list;
 use nvvm_opdefs::{Definitions, Source};
@@ -26,12 +29,18 @@ pub struct Options {
     /// An `include` folder with MLIR's TableGen files, LLVM's, or both
     #[arg(long, value_name = "DIR", num_args = 1.., required = true)]
     include: Vec<PathBuf>,
-    /// Also probes this ptxas for new targets, PTX versions and the ops that they accept
+    /// Also probes this ptxas for new targets and PTX versions, and for forms that no definition has
     #[arg(long, value_name = "PATH")]
     ptxas: Option<PathBuf>,
     /// Compares it with this ptxas, not with the one in the lock
     #[arg(long, value_name = "PATH", requires = "ptxas")]
     old_ptxas: Option<PathBuf>,
+    /// Also offers it the instructions in the string literals of these files, or of those under these folders
+    #[arg(long, value_name = "PATH", num_args = 1.., requires = "ptxas")]
+    headers: Vec<PathBuf>,
+    /// Offers it the instructions and modifiers of this inventory, not those of the built-in one
+    #[arg(long, value_name = "FILE", requires = "ptxas")]
+    isa: Option<PathBuf>,
     /// Prints JSON
     #[arg(long)]
     json: bool,
@@ -56,7 +65,9 @@ pub fn run(options: Options) -> Outcome {
     let mut new = Facts::read(&options.include)?;
     let mut report = compare(&definitions, &old, &new);
     if let Some(path) = &options.ptxas {
-        let (found, ptxas) = probe::compare(&definitions, old.ptxas.as_ref(), options.old_ptxas.as_deref(), path)?;
+        let sources = forms::Sources { isa: &Isa::load(options.isa.as_deref())?, headers: &options.headers };
+        let (found, ptxas) =
+            probe::compare(&definitions, &sources, old.ptxas.as_ref(), options.old_ptxas.as_deref(), path)?;
         (report.ptxas, new.ptxas) = (Some(found), Some(ptxas));
     }
     if !unfinished.is_empty() {

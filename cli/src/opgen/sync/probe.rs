@@ -1,6 +1,10 @@
 //! Asks a ptxas which targets and PTX versions it knows, and which ops it takes on each.
 
-use super::report::{Named, NewTarget, NewVersion, Probed};
+use super::{
+    forms::{self, Sources},
+    oracle::Oracle,
+    report::{Named, NewTarget, NewVersion, Probed},
+};
 use crate::{
     console::{self, Outcome},
     upstream::Ptxas,
@@ -9,7 +13,7 @@ use nvvm_model::{
     PtxVersion, Target,
     op::Variant,
     support::{comma_list, parallel},
-    target::Platform,
+    target::{Platform, Suffix},
 };
 use nvvm_opdefs::Definitions;
 use nvvm_proof::{Assembler, Tools, accepted_when_relabelled, batch, compile};
@@ -41,6 +45,7 @@ struct Probe<'a> {
 /// Compares the ptxas at `path` with the definitions, and with an older one or else the lock's.
 pub fn compare(
     definitions: &Definitions,
+    sources: &Sources,
     locked: Option<&Ptxas>,
     old_path: Option<&Path>,
     path: &Path,
@@ -49,8 +54,8 @@ pub fn compare(
     let platform = definitions.platform;
     let variants = parallel(&definitions.infos(), |op| Variant::unknown(op).target_classes()).concat();
     let samples = samples(&variants)?;
-    let old = old_assembler.map(|old| Probe::new(old, platform, &samples)).transpose()?.map(|old| old.facts);
-    let old = old.as_ref().or(locked);
+    let old_probe = old_assembler.map(|old| Probe::new(old, platform, &samples)).transpose()?;
+    let old = old_probe.as_ref().map(|old| &old.facts).or(locked);
     let probe = Probe::new(assembler, platform, &samples)?;
     let new = &probe.facts;
 
@@ -64,10 +69,16 @@ pub fn compare(
     let targets = parallel(&new_targets, |target| {
         let accepts: Vec<&str> = probe.accepted.get(target).into_iter().flatten().copied().collect();
         let first = probe.versions.iter().find(|version| has(&probe.assembler, **target, **version));
+        let first = *first.unwrap_or(&new.newest_ptx);
+        let [too_strict, too_lax] =
+            if is_declared(target) { probe.disagreements(**target) } else { Default::default() };
         NewTarget {
+            declaration: probe.declaration(**target, first),
+            too_strict,
+            too_lax,
             name: target.to_string(),
             declared: is_declared(target),
-            ptx: first.unwrap_or(&new.newest_ptx).to_string(),
+            ptx: first.to_string(),
             specific: accepts.iter().copied().filter(|op| names_targets(op) && !everywhere(op)).collect(),
             accepts,
         }
@@ -84,7 +95,10 @@ pub fn compare(
     });
 
     let is_taken = |op: &&String| probe.accepted.values().any(|ops| ops.contains(op.as_str()));
+    let kernels: Vec<&str> = samples.iter().map(|(_, kernel)| kernel.as_str()).collect();
+    let old_oracle = old_probe.as_ref().map(Probe::oracle);
     let report = Probed {
+        forms: forms::undeclared(definitions, sources, &kernels, &probe.oracle(), old_oracle.as_ref())?,
         old_version: old.map(|old| old.version.clone()),
         version: new.version.clone(),
         targets,
@@ -157,6 +171,41 @@ impl<'a> Probe<'a> {
         };
         let accepted = assembler.targets.iter().copied().zip(taken).collect();
         Ok(Self { assembler, samples, versions, accepted, facts })
+    }
+
+    /// The newest version, on the target that takes the most ops.
+    fn oracle(&self) -> Oracle<'_> {
+        let richest = self.accepted.iter().max_by_key(|(_, ops)| ops.len());
+        let target = richest.map_or(Target::from_parts(0, Suffix::Plain), |(target, _)| *target);
+        let version = self.versions.iter().rfind(|version| has(&self.assembler, target, **version));
+        Oracle { assembler: &self.assembler, target, version: *version.unwrap_or(&self.facts.newest_ptx) }
+    }
+
+    /// A target's line for `targets.ops`. Its family is that of the oldest GPU whose `f` code it runs.
+    fn declaration(&self, target: Target, first: PtxVersion) -> String {
+        let specific = Target::from_parts(target.sm(), Suffix::Arch);
+        let runs = |older: &&Target| {
+            let header = format!(".version {}\n.target {older}\n.address_size 64\n", self.facts.newest_ptx);
+            older.suffix() == Suffix::Family
+                && older.sm() < target.sm()
+                && self.assembler.check(specific, &header).is_ok()
+        };
+        let family = self.assembler.targets.iter().find(runs).map(|older| format!(" family {}", older.sm()));
+        format!("target {target} ptx {first}{};", family.unwrap_or_default())
+    }
+
+    /// The ops with a variant that only ptxas takes on a declared target, and those with one that only they allow.
+    fn disagreements(&self, target: Target) -> [Vec<&'static str>; 2] {
+        let labelled = target.with_ptx(self.facts.newest_ptx);
+        let ptxas = |ptx: &str| self.assembler.check(target, ptx);
+        let taken = accepted_when_relabelled(&ptxas, labelled, self.samples.iter().collect());
+        [true, false].map(|by_ptxas| {
+            let variants = self.samples.iter().map(|(variant, _)| *variant).filter(|variant| {
+                taken.iter().any(|other| std::ptr::eq(*other, *variant)) == by_ptxas
+                    && variant.check_target(labelled).is_ok() != by_ptxas
+            });
+            Vec::from_iter(variants.map(|variant| variant.op.name).collect::<Ops>())
+        })
     }
 
     /// The ops that a target of version `known` takes only in a later one, each with the first such.

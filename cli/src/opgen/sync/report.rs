@@ -1,6 +1,6 @@
 //! What `sync` found, as JSON and as text.
 
-use nvvm_model::support::comma_list;
+use nvvm_model::support::{comma_list, counted};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -80,6 +80,20 @@ pub struct Probed {
     pub arrived: Vec<Named>,
     /// The ops that this one takes on no target.
     pub refused: Vec<Named>,
+    /// What this one has and no definition or `omit` names.
+    pub forms: Vec<Form>,
+}
+
+#[derive(Serialize)]
+pub struct Form {
+    /// As an `omit` would name it.
+    pub name: String,
+    /// `instruction` or `modifier`.
+    pub kind: &'static str,
+    /// `inventory`, `headers` or `ptxas`.
+    pub source: &'static str,
+    /// Whether the old ptxas lacks it; `None` if none was given.
+    pub new: Option<bool>,
 }
 
 #[derive(Serialize)]
@@ -91,6 +105,12 @@ pub struct NewTarget {
     pub accepts: Vec<&'static str>,
     /// The ops among those that not every target takes, and whose `requires` names targets.
     pub specific: Vec<&'static str>,
+    /// Its line for `targets.ops`.
+    pub declaration: String,
+    /// Once it is declared: the ops with a variant that ptxas takes on it and their `requires` refuse.
+    pub too_strict: Vec<&'static str>,
+    /// Likewise, those with a variant that their `requires` allow and ptxas refuses.
+    pub too_lax: Vec<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -149,16 +169,21 @@ impl Report {
         let version =
             |version: &Option<String>| version.as_ref().map_or(String::new(), |version| format!(" ({version})"));
         out += &format!(
-            "From the lock{} to these files{}: {} ops added, {} removed, {} changed.\n",
+            "From the lock{} to these files{}: {} added, {} removed, {} changed.\n",
             version(&self.locked),
             version(&self.found),
-            self.added.len(),
+            counted(self.added.len(), "op"),
             self.removed.len(),
             self.changed.len()
         );
         out + &match &self.intrinsics {
             Some(Intrinsics { added, removed, changed }) => {
-                format!("{} intrinsics added, {} removed, {} changed.\n", added.len(), removed.len(), changed.len())
+                format!(
+                    "{} added, {} removed, {} changed.\n",
+                    counted(added.len(), "intrinsic"),
+                    removed.len(),
+                    changed.len()
+                )
             }
             None => "Intrinsics were not compared: that needs llvm/IR/Intrinsics.td, now and in the lock.\n".into(),
         }
@@ -172,9 +197,13 @@ impl Probed {
             _ => format!("\n    {label}: {}", comma_list(ops)),
         };
         let status = |declared: bool| if declared { "" } else { ", not in the definitions" };
-        let targets = self.targets.iter().map(|NewTarget { name, declared, ptx, accepts, specific }| {
-            let head = format!("{name}: from PTX {ptx}, accepts {} ops{}", accepts.len(), status(*declared));
+        let targets = self.targets.iter().map(|target| {
+            let NewTarget { name, declared, ptx, accepts, specific, declaration, too_strict, too_lax } = target;
+            let head = format!("{name}: from PTX {ptx}, accepts {}{}", counted(accepts.len(), "op"), status(*declared));
             head + &listed("of those that name their targets", specific)
+                + &listed("add it to the `requires` of", too_strict)
+                + &listed("take it out of the `requires` of", too_lax)
+                + &if *declared { String::new() } else { format!("\n    declare it with: {declaration}") }
         });
         section(out, "New targets", targets);
         section(out, "Dropped targets", names(&self.dropped_targets));
@@ -184,6 +213,15 @@ impl Probed {
         section(out, "New PTX versions", versions);
         section(out, "Ops that ptxas newly accepts", names(&self.arrived));
         section(out, "Ops that ptxas accepts on no target", names(&self.refused));
+        let forms = self.forms.iter().map(|Form { name, kind, source, new }| {
+            let listed = if *source == "inventory" {
+                String::new()
+            } else {
+                format!(", found in {source} and not in the inventory")
+            };
+            format!("{kind} {name}{}{listed}", if *new == Some(true) { ", new" } else { "" })
+        });
+        section(out, "Forms that ptxas has and no definition does", forms);
         let old = self.old_version.as_ref().map_or(String::new(), |old| format!(" and with ptxas {old}"));
         *out += &format!("Compared ptxas {} with the definitions{old}.\n", self.version);
     }

@@ -2,8 +2,10 @@
 
 mod dialect;
 mod intrinsics;
+pub mod isa;
 pub mod lock;
 pub mod lowered;
+pub mod spelt;
 mod tablegen;
 
 use crate::console::Outcome;

@@ -1,0 +1,114 @@
+//! Asks ptxas about many statements at once. It tells a name that it does not know from wrong operands.
+
+use crate::console::Outcome;
+use nvvm_model::{PtxVersion, Target, support::parallel};
+use nvvm_proof::Assembler;
+use std::collections::BTreeSet;
+
+const STATEMENTS_PER_RUN: usize = 20_000;
+/// Nearly every statement draws a complaint, so a crash before the first has its cause among the next few.
+const AFTER_A_CRASH: usize = 4;
+/// The registers that LLVM uses, so that its statements stand alone.
+const REGISTERS: &str = ".reg .pred %p<999>; .reg .b16 %rs<999>; .reg .b32 %r<999>; .reg .b64 %rd<999>;";
+/// An error that keeps ptxas from going on to make machine code.
+const STOP: &str = "mov.b32 %undeclared, 0;";
+/// The line of the file that holds the first statement.
+const FIRST_LINE: usize = 5;
+
+/// What ptxas makes of a statement, from best to worst.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    /// It is right, though perhaps only for another target.
+    Accepted,
+    /// Each part of its name exists, but they do not go together or with these operands.
+    Known,
+    Unknown,
+}
+
+pub struct Oracle<'a> {
+    pub assembler: &'a Assembler,
+    pub target: Target,
+    pub version: PtxVersion,
+}
+
+fn verdict(complaint: &str) -> Verdict {
+    let says = |texts: &[&str]| texts.iter().any(|text| complaint.contains(text));
+    if says(&["Unknown modifier", "Not a name of any known instruction", "Unknown symbol", "Parsing error"]) {
+        Verdict::Unknown
+    } else if says(&["not supported on .target", "requires .target", "cannot be compiled for architecture"]) {
+        Verdict::Accepted
+    } else {
+        Verdict::Known
+    }
+}
+
+impl Oracle<'_> {
+    /// A verdict on each statement. They have no `;`.
+    pub fn judge(&self, statements: &[String]) -> Outcome<Vec<Verdict>> {
+        let runs: Vec<&[String]> = statements.chunks(STATEMENTS_PER_RUN).collect();
+        let verdicts: Result<Vec<Vec<Verdict>>, String> =
+            parallel(&runs, |run| self.judge_run(run)).into_iter().collect();
+        Ok(verdicts?.concat())
+    }
+
+    /// The full names of which it knows every part.
+    pub fn known(&self, names: BTreeSet<String>) -> Outcome<BTreeSet<String>> {
+        let names = Vec::from_iter(names);
+        let verdicts = self.judge(&names)?;
+        Ok(names
+            .into_iter()
+            .zip(verdicts)
+            .filter(|(_, verdict)| *verdict != Verdict::Unknown)
+            .map(|(name, _)| name)
+            .collect())
+    }
+
+    /// The modifiers that it knows, on whichever instruction.
+    pub fn known_modifiers<'w>(&self, words: impl IntoIterator<Item = &'w String>) -> Outcome<BTreeSet<String>> {
+        const CARRIER: &str = "mov.";
+        let known = self.known(words.into_iter().map(|word| format!("{CARRIER}{word}")).collect())?;
+        Ok(known.iter().map(|name| name[CARRIER.len()..].to_string()).collect())
+    }
+
+    /// ptxas stops at a statement that it cannot parse, so each of those costs another run.
+    fn judge_run(&self, statements: &[String]) -> Result<Vec<Verdict>, String> {
+        let mut verdicts = Vec::new();
+        while verdicts.len() < statements.len() {
+            let rest = &statements[verdicts.len()..];
+            let said = self.offer(rest);
+            let (mut found, mut reached) = (vec![Verdict::Accepted; rest.len() + 1], None);
+            for (index, complaint) in said.lines().filter_map(complaint).filter(|(index, _)| *index <= rest.len()) {
+                found[index] = found[index].max(verdict(complaint));
+                reached = reached.max(Some(index));
+            }
+            match reached {
+                Some(reached) => verdicts.extend(&found[..rest.len().min(reached + 1)]),
+                None if !said.contains("crashed") => {
+                    return Err(format!(
+                        "{} did not judge the statements offered: {said}",
+                        self.assembler.path.display()
+                    ));
+                }
+                // It crashes on some instructions that lack their operands.
+                None if rest.len() == 1 => verdicts.push(Verdict::Known),
+                None => verdicts.extend(self.judge_run(&rest[..rest.len().div_ceil(2).min(AFTER_A_CRASH)])?),
+            }
+        }
+        Ok(verdicts)
+    }
+
+    /// What ptxas says against a kernel of these statements.
+    fn offer(&self, statements: &[String]) -> String {
+        let Self { assembler, target, version } = self;
+        let head = format!(".version {version}\n.target {target}\n.address_size 64\n.entry k() {{ {REGISTERS}");
+        let outcome = assembler.check(*target, &format!("{head}\n{};\n{STOP}\n}}", statements.join(";\n")));
+        outcome.err().map_or(String::new(), |error| error.message().into())
+    }
+}
+
+/// The number of the statement that a line of ptxas's output refuses, and why.
+fn complaint(said: &str) -> Option<(usize, &str)> {
+    let (line, text) = said.split_once(", line ")?.1.split_once("; ")?;
+    let index = line.parse::<usize>().ok()?.checked_sub(FIRST_LINE)?;
+    (text.starts_with("error") || text.starts_with("fatal")).then_some((index, text))
+}
