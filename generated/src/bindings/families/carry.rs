@@ -61,7 +61,7 @@ pub trait CarryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// inline assembly; in PTX, `addc`.
     ///
     /// - Needs PTX 4.0 and sm_50 or later.
-    /// - Needs PTX 4.3 if `type(a) == i64`.
+    /// - Needs PTX 4.3 if `cc && type(a) == i64`.
     ///
     /// # Example
     ///
@@ -140,7 +140,7 @@ pub trait CarryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// inline assembly; in PTX, `subc`.
     ///
     /// - Needs PTX 4.0 and sm_50 or later.
-    /// - Needs PTX 4.3 if `type(a) == i64`.
+    /// - Needs PTX 4.3 if `cc && type(a) == i64`.
     ///
     /// # Example
     ///
@@ -230,7 +230,7 @@ pub trait CarryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// inline assembly; in PTX, `madc`.
     ///
     /// - Needs PTX 4.0 and sm_50 or later.
-    /// - Needs PTX 4.3 if `type(a) == i64`.
+    /// - Needs PTX 4.3 if `cc && type(a) == i64`.
     ///
     /// # Example
     ///

@@ -268,9 +268,9 @@ pub trait CompareOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - `test` (argument): `Comparison`. A test of two numbers. A NaN fails the first six, and passes those that
     ///   end in `u`, for unordered.
     /// - `to` (argument): `Scalar in ((type(a) in [f16, vector<2, f16>] || type(a) in [bf16, vector<2, bf16>]) &&
-    ///   !(type(a) in [f16, bf16]) ? [u32, type(a) in [f16, vector<2, f16>] ? f16 : bf16] : type(a) in [f16, bf16]
-    ///   ? [u32, u16, type(a) in [f16, vector<2, f16>] ? f16, bf16] : [u32, f32, f16, bf16])`. The type of the
-    ///   result. For pairs, a float type gives a pair, and `u32` has one outcome in each half.
+    ///   !(type(a) in [f16, bf16]) ? [u32, s32, type(a) in [f16, vector<2, f16>] ? f16 : bf16] : type(a) in [f16,
+    ///   bf16] ? [u32, s32, u16, s16, type(a) in [f16, vector<2, f16>] ? f16, bf16] : [u32, s32, f32, f16, bf16])`.
+    ///   The type of the result. For pairs, a float type gives a pair, and an integer has one outcome in each half.
     /// - `sign` (method): `Signedness if type(a) in [i16, i32, i64]`. How the bits of an integer are read.
     /// - `ftz` (method): `flag if (type(a) == f32 || type(a) in [f16, vector<2, f16>]) && to != bf16`. Treats
     ///   subnormal operands and results as zero, keeping their sign.
@@ -288,8 +288,7 @@ pub trait CompareOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | u8 | `(type(a) in [f16, vector<2, f16>] \|\| type(a) in [bf16, vector<2, bf16>]) && !(type(a) in [f16, bf16]) ? type(a) : u8` | PTX 4.0 and sm_50 or later |
     /// | s16 | `(type(a) in [f16, vector<2, f16>] \|\| type(a) in [bf16, vector<2, bf16>]) && !(type(a) in [f16, bf16]) ? type(a) : s16` | PTX 4.0 and sm_50 or later |
     /// | u16 | `(type(a) in [f16, vector<2, f16>] \|\| type(a) in [bf16, vector<2, bf16>]) && !(type(a) in [f16, bf16]) ? type(a) : u16` | PTX 4.0 and sm_50 or later |
-    /// | s32 | `(type(a) in [f16, vector<2, f16>] \|\| type(a) in [bf16, vector<2, bf16>]) && !(type(a) in [f16, bf16]) ? type(a) : s32` | PTX 4.0 and sm_50 or later |
-    /// | u32 | `i32` | PTX 4.0 and sm_50 or later |
+    /// | s32, u32 | `i32` | PTX 4.0 and sm_50 or later |
     /// | s64 | `(type(a) in [f16, vector<2, f16>] \|\| type(a) in [bf16, vector<2, bf16>]) && !(type(a) in [f16, bf16]) ? type(a) : s64` | PTX 4.0 and sm_50 or later |
     /// | u64 | `(type(a) in [f16, vector<2, f16>] \|\| type(a) in [bf16, vector<2, bf16>]) && !(type(a) in [f16, bf16]) ? type(a) : u64` | PTX 4.0 and sm_50 or later |
     ///
@@ -297,7 +296,7 @@ pub trait CompareOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// - Needs PTX 4.0 and sm_50 or later.
     /// - Needs PTX 4.2, sm_53 or later if `type(a) in [f16, vector<2, f16>] || to == f16`.
-    /// - Needs PTX 6.5 if `type(a) in [f16, vector<2, f16>] && to in [u16, u32]`.
+    /// - Needs PTX 6.5 if `type(a) in [f16, vector<2, f16>] && to in [u16, s16, u32, s32]`.
     /// - Needs PTX 7.8, sm_90 or later if `type(a) in [bf16, vector<2, bf16>] || to == bf16`.
     /// - Checked: only floats can be unordered.
     ///

@@ -12,7 +12,7 @@ pub trait TraceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// No text at hand gives its effects, so it has the cautious ones: it stays in place, and no access crosses it.
     ///
-    /// - `id` (argument): `int in 0..=255`.
+    /// - `id` (argument): `int in 0..=4095`.
     ///
     /// Its effects are `reads(memory), writes(memory), volatile, convergent` (never merged, removed or speculated).
     /// It is built as inline assembly; in PTX, `trace.mark`.

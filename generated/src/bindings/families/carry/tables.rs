@@ -44,16 +44,19 @@ pub static ADD_CC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("add.cc.u"),
-        Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-        Text(" "),
-        Field(2),
-        Text(", "),
-        Field(0),
-        Text(", "),
-        Field(1),
-        Text(";"),
+    ptx: List(&[
+        Concat(&[
+            Text("add.cc.u"),
+            Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
+            Text(" "),
+            Field(2),
+            Text(", "),
+            Field(0),
+            Text(", "),
+            Field(1),
+            Text(";"),
+        ]),
+        Concat(&[Text("add.cc.s"), Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])]),
     ]),
     platform: &super::TARGETS,
 };
@@ -74,7 +77,17 @@ pub static ADDC: OpInfo = OpInfo {
         (Effect::Reads(Place(Some(Resource::Carry), None)), Bool(true)),
         (Effect::Writes(Place(Some(Resource::Carry), None)), Field(3)),
     ],
-    requirements: ADD_CC.requirements,
+    requirements: &[
+        Requirement {
+            when: Call(Func::And, &[
+                Field(3),
+                Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("i64")]),
+            ]),
+            ptx: Int(43),
+            sm: Absent,
+            among: &[],
+        },
+    ],
     lowerings: &[
         Lowering {
             when: Bool(true),
@@ -98,18 +111,26 @@ pub static ADDC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("addc"),
-        If(&[Field(3), Text(".cc"), Absent]),
-        Text(".u"),
-        Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-        Text(" "),
-        Field(2),
-        Text(", "),
-        Field(0),
-        Text(", "),
-        Field(1),
-        Text(";"),
+    ptx: List(&[
+        Concat(&[
+            Text("addc"),
+            If(&[Field(3), Text(".cc"), Absent]),
+            Text(".u"),
+            Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
+            Text(" "),
+            Field(2),
+            Text(", "),
+            Field(0),
+            Text(", "),
+            Field(1),
+            Text(";"),
+        ]),
+        Concat(&[
+            Text("addc"),
+            If(&[Field(3), Text(".cc"), Absent]),
+            Text(".s"),
+            Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
+        ]),
     ]),
     platform: &super::TARGETS,
 };
@@ -144,16 +165,19 @@ pub static SUB_CC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("sub.cc.u"),
-        Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-        Text(" "),
-        Field(2),
-        Text(", "),
-        Field(0),
-        Text(", "),
-        Field(1),
-        Text(";"),
+    ptx: List(&[
+        Concat(&[
+            Text("sub.cc.u"),
+            Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
+            Text(" "),
+            Field(2),
+            Text(", "),
+            Field(0),
+            Text(", "),
+            Field(1),
+            Text(";"),
+        ]),
+        Concat(&[Text("sub.cc.s"), Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])]),
     ]),
     platform: &super::TARGETS,
 };
@@ -166,7 +190,7 @@ pub static SUBC: OpInfo = OpInfo {
     tables: &[],
     constraints: &[],
     effect_rules: ADDC.effect_rules,
-    requirements: ADD_CC.requirements,
+    requirements: ADDC.requirements,
     lowerings: &[
         Lowering {
             when: Bool(true),
@@ -190,18 +214,26 @@ pub static SUBC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("subc"),
-        If(&[Field(3), Text(".cc"), Absent]),
-        Text(".u"),
-        Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-        Text(" "),
-        Field(2),
-        Text(", "),
-        Field(0),
-        Text(", "),
-        Field(1),
-        Text(";"),
+    ptx: List(&[
+        Concat(&[
+            Text("subc"),
+            If(&[Field(3), Text(".cc"), Absent]),
+            Text(".u"),
+            Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
+            Text(" "),
+            Field(2),
+            Text(", "),
+            Field(0),
+            Text(", "),
+            Field(1),
+            Text(";"),
+        ]),
+        Concat(&[
+            Text("subc"),
+            If(&[Field(3), Text(".cc"), Absent]),
+            Text(".s"),
+            Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
+        ]),
     ]),
     platform: &super::TARGETS,
 };
@@ -287,7 +319,17 @@ pub static MADC: OpInfo = OpInfo {
         (Effect::Reads(Place(Some(Resource::Carry), None)), Bool(true)),
         (Effect::Writes(Place(Some(Resource::Carry), None)), Field(6)),
     ],
-    requirements: ADD_CC.requirements,
+    requirements: &[
+        Requirement {
+            when: Call(Func::And, &[
+                Field(6),
+                Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("i64")]),
+            ]),
+            ptx: Int(43),
+            sm: Absent,
+            among: &[],
+        },
+    ],
     lowerings: &[
         Lowering {
             when: Bool(true),
@@ -342,6 +384,7 @@ pub static ADD_CHAIN: OpInfo = OpInfo {
             role: Role::Operand,
             ty: List(&[Word("i32"), Word("i64")]),
             count: Call(Func::Range, &[Int(2), Int(8)]),
+            unenforced: true,
             ..Field::PLAIN
         },
         Field {
@@ -349,6 +392,7 @@ pub static ADD_CHAIN: OpInfo = OpInfo {
             role: Role::Operand,
             ty: Call(Func::TypeOf, &[Field(0)]),
             count: Let(0),
+            unenforced: true,
             ..Field::PLAIN
         },
         Field {
@@ -573,6 +617,7 @@ pub static MAD_CHAIN: OpInfo = OpInfo {
             role: Role::Operand,
             ty: List(&[Word("i32"), Word("i64")]),
             count: Call(Func::Range, &[Int(2), Int(8)]),
+            unenforced: true,
             ..Field::PLAIN
         },
         Field {
@@ -586,6 +631,7 @@ pub static MAD_CHAIN: OpInfo = OpInfo {
             role: Role::Operand,
             ty: Call(Func::TypeOf, &[Field(0)]),
             count: Let(0),
+            unenforced: true,
             ..Field::PLAIN
         },
         Field {

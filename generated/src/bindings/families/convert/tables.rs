@@ -1151,6 +1151,7 @@ pub static F16X2_TO_F6X2: OpInfo = OpInfo {
             name: "format",
             role: Role::Enum(<super::NarrowFloat as Enum>::INFO),
             domain: List(&[Word("e2m3"), Word("e3m2")]),
+            unenforced: true,
             ..Field::PLAIN
         },
         Field {
@@ -1402,6 +1403,7 @@ pub static BF16X2_TO_F6X2: OpInfo = OpInfo {
             name: "format",
             role: Role::Enum(<super::NarrowFloat as Enum>::INFO),
             domain: List(&[Word("e2m3"), Word("e3m2")]),
+            unenforced: true,
             ..Field::PLAIN
         },
         Field {
@@ -1696,6 +1698,7 @@ pub static F8X2_TO_BF16X2: OpInfo = OpInfo {
             role: Role::Enum(<super::NarrowFloat as Enum>::INFO),
             default: Word("ue8m0"),
             domain: List(&[Word("ue8m0"), Word("e4m3"), Word("e5m2"), Word("ue5m3")]),
+            unenforced: true,
             ..Field::PLAIN
         },
         Field {
@@ -1823,6 +1826,7 @@ pub static F6X2_TO_BF16X2: OpInfo = OpInfo {
             name: "format",
             role: Role::Enum(<super::NarrowFloat as Enum>::INFO),
             domain: List(&[Word("e2m3"), Word("e3m2")]),
+            unenforced: true,
             ..Field::PLAIN
         },
         Field { name: "relu", role: Role::Flag, ..Field::PLAIN },

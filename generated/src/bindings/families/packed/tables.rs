@@ -492,7 +492,30 @@ pub static PACKED_COMPARE: OpInfo = OpInfo {
             ..Field::PLAIN
         },
     ],
-    lets: PACKED_ADD.lets,
+    lets: &[
+        Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Call(Func::Vector, &[Int(4), Word("i8")])]),
+        Concat(&[
+            Field(2),
+            If(&[
+                Let(0),
+                Text("8x4"),
+                If(&[
+                    Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("i32")]),
+                    Text("32"),
+                    Text("16x2"),
+                ]),
+            ]),
+        ]),
+        If(&[
+            Call(Func::In, &[Field(4), Word("lt")]),
+            Text("lo"),
+            If(&[
+                Call(Func::In, &[Field(4), Word("le")]),
+                Text("ls"),
+                If(&[Call(Func::In, &[Field(4), Word("gt")]), Text("hi"), Text("hs")]),
+            ]),
+        ]),
+    ],
     tables: &[],
     constraints: &[],
     effect_rules: &[(Effect::Pure, Bool(true))],
@@ -527,18 +550,28 @@ pub static PACKED_COMPARE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("set."),
-        Field(4),
-        Text("."),
-        Let(1),
-        Text(" "),
-        Field(3),
-        Text(", "),
-        Field(0),
-        Text(", "),
-        Field(1),
-        Text(";"),
+    ptx: List(&[
+        Concat(&[
+            Text("set."),
+            Field(4),
+            Text("."),
+            Let(1),
+            Text(" "),
+            Field(3),
+            Text(", "),
+            Field(0),
+            Text(", "),
+            Field(1),
+            Text(";"),
+        ]),
+        If(&[
+            Call(Func::And, &[
+                Call(Func::Eq, &[Field(2), Word("unsigned")]),
+                Call(Func::In, &[Field(4), List(&[Word("lt"), Word("le"), Word("gt"), Word("ge")])]),
+            ]),
+            Concat(&[Text("set."), Let(2), Text("."), Let(1)]),
+            Absent,
+        ]),
     ]),
     platform: &super::TARGETS,
 };

@@ -10,7 +10,7 @@ pub static TRACE_MARK: OpInfo = OpInfo {
         Field {
             name: "id",
             role: Role::Int,
-            domain: Call(Func::Range, &[Int(0), Int(255)]),
+            domain: Call(Func::Range, &[Int(0), Int(4095)]),
             ..Field::PLAIN
         },
     ],

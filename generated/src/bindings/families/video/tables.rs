@@ -45,6 +45,7 @@ pub static VADD: OpInfo = OpInfo {
             role: Role::Operand,
             when: Call(Func::Or, &[Field(5), Call(Func::Not, &[Call(Func::Eq, &[Field(6), Int(15)])])]),
             ty: Word("i32"),
+            unenforced: true,
             ..Field::PLAIN
         },
         Field { name: "res_sign", role: Role::Enum(<super::Signedness as Enum>::INFO), ..Field::PLAIN },
@@ -456,6 +457,7 @@ pub static VSHL: OpInfo = OpInfo {
             role: Role::Operand,
             when: Call(Func::Or, &[Field(5), Call(Func::Not, &[Call(Func::Eq, &[Field(6), Int(15)])])]),
             ty: Word("i32"),
+            unenforced: true,
             ..Field::PLAIN
         },
         Field { name: "res_sign", role: Role::Enum(<super::Signedness as Enum>::INFO), ..Field::PLAIN },
@@ -601,6 +603,7 @@ pub static VSET: OpInfo = OpInfo {
             role: Role::Operand,
             when: Call(Func::Or, &[Field(5), Call(Func::Not, &[Call(Func::Eq, &[Field(6), Int(15)])])]),
             ty: Word("i32"),
+            unenforced: true,
             ..Field::PLAIN
         },
         Field { name: "a_sign", role: Role::Enum(<super::Signedness as Enum>::INFO), ..Field::PLAIN },
