@@ -1,6 +1,6 @@
 //! Holds every op against its definition and the target, and chooses the PTX version.
 
-use super::{assembly::percent_fault, placement};
+use super::{assembly::percent_fault, pending, placement};
 use crate::{
     build::{dialects, launch},
     ffi::mlir::{self, Op},
@@ -89,6 +89,7 @@ impl<'c> Unit<'c, '_> {
                 }
             }
         }
+        self.errors.extend(pending::errors(self.module, reader, registry));
         if let (Some(target), Ok(platform)) = (&mut self.target, registry.platform())
             && let Ok(gpu) = platform.gpu(*target)
         {

@@ -5,20 +5,15 @@ use super::{
     finding::{Finding, FindingKind},
     functions,
     harden::must_replace,
-    loads,
+    loads, pending,
 };
 use crate::{
     build::dialects,
-    ffi::mlir::{self, Op},
+    ffi::mlir,
     read::{Guarded, Reader},
 };
 use melior::ir::Module;
-use nvvm_model::{
-    Registry,
-    op::{OpInfo, Variant},
-    plan::Guard,
-};
-use rustc_hash::FxHashSet;
+use nvvm_model::{Registry, plan::Guard};
 
 /// What [`lint`] found.
 #[derive(Clone, Debug, Default)]
@@ -40,11 +35,6 @@ pub fn lint(module: &Module, registry: &Registry) -> Lint {
             lint.unidentified += assembly.instructions.iter().filter(|found| found.variants.is_empty()).count();
             lint.findings.extend(assembly::findings(op, &assembly));
             lint.findings.extend(missing_guards(&guarded, &assembly::subject(&assembly)));
-            let variants = assembly.instructions.iter().flat_map(|found| &found.variants);
-            // Assembly that waits for itself has its results ready.
-            let unwaited = |variant: &&Variant| !variants.clone().any(|other| Some(other.op.name) == variant.wait());
-            lint.findings
-                .extend(variants.clone().filter(unwaited).find_map(|variant| untied_result(op, variant, registry)));
         } else if let Some(found) = reader.matched(op) {
             if must_replace(op, &found) && found.respelled().is_none() {
                 let message = format!(
@@ -58,7 +48,6 @@ pub fn lint(module: &Module, registry: &Registry) -> Lint {
             } else {
                 lint.findings.extend(missing_guards(&guarded, found.variant.op.name));
             }
-            lint.findings.extend(untied_result(op, &found.variant, registry));
         } else if mlir::name(op) == dialects::FUNCTION {
             lint.findings.extend(loads::findings(op, &reader));
         }
@@ -77,6 +66,7 @@ pub fn lint(module: &Module, registry: &Registry) -> Lint {
             "mark it `convergent`, or run `--harden`".into(),
         ));
     }
+    lint.findings.extend(pending::findings(root, &reader, registry));
     lint.findings.sort_by_key(|finding| finding.location.as_ref().map(|place| (place.line, place.column)));
     lint
 }
@@ -90,36 +80,4 @@ fn missing_guards(guarded: &Guarded, subject: &str) -> Option<Finding> {
     let fix = "build it through nvvm-ops, or run `--harden`".into();
     (!missing.is_empty())
         .then(|| Finding::new(FindingKind::MissingGuard, guarded.op, message, &dangers.join("; "), fix))
-}
-
-/// Arithmetic is free to move above the wait. A store is not, and a branch only hands the value on.
-fn untied_result(op: Op, variant: &Variant, registry: &Registry) -> Option<Finding> {
-    let wait = variant.wait()?;
-    let (mut holders, mut seen) = (vec![op], FxHashSet::default());
-    while let Some(holder) = holders.pop() {
-        for user in mlir::results(holder).into_iter().flat_map(mlir::users).filter(|user| seen.insert(mlir::id(*user)))
-        {
-            if dialects::is_repacking(user) {
-                holders.push(user);
-            } else if dialects::is_pure(user) {
-                let message = format!(
-                    "`{}` uses a result of `{}` that has not passed through `{wait}`",
-                    mlir::name(user),
-                    variant.op.name
-                );
-                let fix = format!(
-                    "tie the result to the wait, as the `{}` builder's `pending` does",
-                    registry.get(wait).map_or(wait, OpInfo::rust_name)
-                );
-                return Some(Finding::new(
-                    FindingKind::UntiedResult,
-                    user,
-                    message,
-                    "LLVM may move this use above the wait",
-                    fix,
-                ));
-            }
-        }
-    }
-    None
 }

@@ -1,0 +1,155 @@
+//! Keeps LLVM from reading an asynchronous result before its wait.
+
+use super::{
+    edges::edges,
+    flow::{Flow, Read},
+    roles::Reading,
+};
+use crate::{
+    build::{
+        emit::{emit_once, invalid},
+        value::type_of,
+    },
+    ffi::mlir::{self, Ctx, Op},
+};
+use melior::ir::{BlockLike, Value, ValueLike, operation::OperationLike};
+use nvvm_model::{
+    Result,
+    op::{Scalar, Ty},
+    plan::{Id, Plan, quote},
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// A comment, so that it adds no instruction and is not taken for a guard.
+const PIN: &str = "// after the wait";
+
+/// Builds a plan on one value, just before `op`. Gives what `write` picks, if it picks anything.
+fn before<'c: 'a, 'a>(
+    op: Op<'c, 'a>,
+    value: Value<'c, 'a>,
+    write: impl FnOnce(&mut Plan) -> Option<Id>,
+) -> Result<Option<Value<'c, 'a>>> {
+    let mut plan = Plan::with_inputs(vec![value.r#type().to_string()]);
+    let Some((picked, block)) = write(&mut plan).zip(mlir::block_of(op)) else { return Ok(None) };
+    Ok(Some(emit_once(Ctx::of(op), &plan, (block, Some(op)), op.location(), &[value])?[picked]))
+}
+
+fn lanes(plan: &mut Plan, vector: Id, count: u16, lane: Scalar) -> Vec<Id> {
+    let one = |index: u16| {
+        let index = plan.constant(Ty::I32, index.into());
+        plan.value("llvm.extractelement", &[vector, index], vec![], Ty::Scalar(lane))
+    };
+    (0..count).map(one).collect()
+}
+
+fn vector_of(plan: &mut Plan, lanes: &[Id], ty: Ty) -> Id {
+    let empty = plan.value("llvm.mlir.poison", &[], vec![], ty);
+    (0..).zip(lanes).fold(empty, |vector, (index, lane)| {
+        let index = plan.constant(Ty::I32, index);
+        plan.value("llvm.insertelement", &[vector, *lane, index], vec![], ty)
+    })
+}
+
+/// Passes each register of a value through assembly that has side effects, and so stays below the wait.
+fn pin(plan: &mut Plan, value: Id, ty: Ty) -> Option<Id> {
+    let constraint = match (ty, ty.bits()) {
+        (Ty::Vector(count, lane), _) if lane.bits() >= 32 => {
+            let pinned = lanes(plan, value, count, lane).into_iter().map(|id| pin(plan, id, Ty::Scalar(lane)));
+            let pinned: Vec<Id> = pinned.collect::<Option<_>>()?;
+            return Some(vector_of(plan, &pinned, ty));
+        }
+        (Ty::Scalar(Scalar::Ptr(_)) | Ty::Struct(..), _) => return None,
+        (Ty::Vector(_, _), bits @ 33..) if bits % 32 == 0 => {
+            return pin_as(plan, value, ty, Ty::Vector((bits / 32).try_into().ok()?, Scalar::Int(32)));
+        }
+        (Ty::Scalar(Scalar::F32), _) => "=f,0",
+        (Ty::Scalar(Scalar::Int(16)), _) => "=h,0",
+        (Ty::Scalar(Scalar::Int(32)), _) => "=r,0",
+        (Ty::Scalar(Scalar::Int(64)), _) => "=l,0",
+        (_, bits @ (16 | 32 | 64)) => return pin_as(plan, value, ty, Ty::int(bits as u8)),
+        _ => return None,
+    };
+    let attributes =
+        vec![("asm_string", quote(PIN)), ("constraints", quote(constraint)), ("has_side_effects", "unit".into())];
+    Some(plan.value("llvm.inline_asm", &[value], attributes, ty))
+}
+
+fn pin_as(plan: &mut Plan, value: Id, own: Ty, registers: Ty) -> Option<Id> {
+    let cast = plan.value("llvm.bitcast", &[value], vec![], registers);
+    let pinned = pin(plan, cast, registers)?;
+    Some(plan.value("llvm.bitcast", &[pinned], vec![], own))
+}
+
+/// Ties arithmetic that stands after a wait to that wait. Gives how many values it tied.
+pub fn pin_reads(flow: &Flow) -> Result<usize> {
+    let (mut pinned, mut done) = (FxHashMap::default(), FxHashSet::default());
+    let is_loose = |read: &&Read| read.reading == Reading::Movable && read.held.waited && !read.held.pinned;
+    for &Read { op, operand, .. } in flow.reads.iter().filter(is_loose) {
+        let value = mlir::operands(op)[operand];
+        // An op in a helper is found once for each call.
+        if !done.insert((mlir::id(op), operand)) {
+            continue;
+        }
+        let key = (mlir::value_id(value), mlir::block_of(op).map(|block| block.to_raw().ptr));
+        let earlier = pinned.get(&key).filter(|(first, _): &&(Op, Value)| first == &op || first.is_before_in_block(op));
+        let tied = match earlier {
+            Some((_, tied)) => Some(*tied),
+            None => before(op, value, |plan| pin(plan, 0, type_of(value)))?,
+        };
+        if let Some(tied) = tied {
+            pinned.entry(key).or_insert((op, tied));
+            mlir::set_operand(op, operand, tied);
+        }
+    }
+    Ok(pinned.len())
+}
+
+/// Makes branches and loops carry a vector that is still being written as a struct of its lanes. LLVM
+/// keeps a vector's lanes in pairs, and the move that pairs them would read them. Gives how many it changed.
+pub fn carry_lanes<'c: 'a, 'a>(module: Op<'c, 'a>, flow: &Flow<'c, 'a>) -> Result<usize> {
+    if flow.carried.is_empty() {
+        return Ok(0);
+    }
+    let wide_lanes = |value: Value| match type_of(value) {
+        Ty::Vector(count @ 2.., lane) if lane.bits() == 32 => Some((count, lane)),
+        _ => None,
+    };
+    // Each operand that an edge takes along, the value that it becomes, and the first op that can use that.
+    let mut handed: Vec<(Op, usize, Value, Op)> = Vec::new();
+    for op in mlir::walk(module) {
+        for edge in edges(op).into_iter().flatten() {
+            let values = (edge.first_operand..).zip(edge.values);
+            let carried = values.filter(|(_, value)| flow.carried.contains(&mlir::value_id(*value)));
+            handed.extend(carried.filter_map(|(operand, value)| Some((op, operand, value, edge.to?))));
+        }
+    }
+    handed.retain(|(_, _, value, _)| wide_lanes(*value).is_some());
+    let mut changed = FxHashSet::default();
+    for &(_, _, value, first) in &handed {
+        let Some((count, lane)) = wide_lanes(value) else { continue };
+        let members = Ty::struct_of(count, Ty::Scalar(lane));
+        let users: Vec<Op> = mlir::users(value).collect();
+        value.set_type(Ctx::of(module).ty(&members.mlir()).ok_or_else(|| invalid("type", &members.mlir()))?);
+        let rebuilt = before(first, value, |plan| {
+            let lanes: Vec<Id> =
+                (0..count.into()).map(|index| plan.extract_member(0, index, Ty::Scalar(lane))).collect();
+            Some(vector_of(plan, &lanes, Ty::Vector(count, lane)))
+        })?;
+        for user in users {
+            let uses = mlir::operands(user).into_iter().enumerate().filter(|(_, used)| *used == value);
+            uses.zip(rebuilt.into_iter().cycle())
+                .for_each(|((operand, _), rebuilt)| mlir::set_operand(user, operand, rebuilt));
+        }
+        changed.insert(mlir::value_id(value));
+    }
+    for &(op, operand, value, _) in &handed {
+        let vector = mlir::operands(op)[operand];
+        let Some((count, lane)) = wide_lanes(vector) else { continue };
+        let packed = before(op, vector, |plan| {
+            let lanes = lanes(plan, 0, count, lane);
+            Some(plan.pack(&lanes, &value.r#type().to_string()))
+        })?;
+        packed.into_iter().for_each(|packed| mlir::set_operand(op, operand, packed));
+    }
+    Ok(changed.len())
+}
