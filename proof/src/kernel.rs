@@ -1,10 +1,13 @@
 //! Writes small kernels around a plan.
 
 use nvvm_model::{
-    op::{Space, Ty, Variant},
+    op::{Effect, Space, Ty, Variant},
     plan::{CONVERGENCE_MARKER, Plan},
 };
 use std::fmt::Write;
+
+/// Marks the body of a kernel that must say how many registers it starts with.
+const RESIZES_REGISTERS: &str = "// This kernel resizes its registers.";
 
 /// A kernel whose one parameter, `%io`, is the source of all inputs and the sink of all results.
 #[derive(Clone, Debug, PartialEq)]
@@ -23,7 +26,8 @@ impl Kernel {
     }
 
     pub fn text(&self) -> String {
-        format!("llvm.func @{}(%io: !llvm.ptr<1>) attributes {{nvvm.kernel}} {{\n{}}}\n", self.name, self.body)
+        let limit = if self.body.contains(RESIZES_REGISTERS) { ", nvvm.maxnreg = 255 : i32" } else { "" };
+        format!("llvm.func @{}(%io: !llvm.ptr<1>) attributes {{nvvm.kernel{limit}}} {{\n{}}}\n", self.name, self.body)
     }
 
     pub(super) fn declarations(kernels: &[&Self]) -> String {
@@ -53,6 +57,9 @@ impl<'a> Writer<'a> {
     /// Starts with the op's operands, loaded so that no optimiser can know them.
     pub fn new(variant: &'a Variant, plan: &'a Plan) -> Self {
         let mut writer = Self { variant, plan, inputs: Vec::new(), body: String::new(), uses: 0, names: 0 };
+        if variant.effect_rules().any(|effect| effect == Effect::ResizesRegisters) {
+            writer.line(RESIZES_REGISTERS);
+        }
         for (_, value) in variant.fields().filter(|(field, _)| field.is_operand()) {
             for ty in value.types() {
                 let input = match value {

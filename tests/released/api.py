@@ -81,20 +81,28 @@ class Api:
             yield f"{path}: is implemented with {sorted(required)}"
             yield from self.parts(crate, parts, path, printer)
         elif kind in ("struct", "enum"):
-            shape = inner if kind == "enum" else inner["kind"] if isinstance(inner["kind"], dict) else {}
-            shape = shape.get("plain", shape)
-            ids = shape.get("variants") or shape.get("fields") or shape.get("tuple") or []
-            parts = members(crate, ids)
-            yield from self.parts(crate, parts, path, printer)
-            closed = has(item, "non_exhaustive") or shape.get("has_stripped_fields") or None in ids
-            if not closed and not any(map(is_hidden, parts)):
-                yield f"{path}: has only {sorted(part['name'] for part in parts)}"
+            yield from self.fields(found, path, printer)
+
+    def fields(self, found: Item, path: str, printer: Printer) -> Iterator[str]:
+        """The fields of a struct or a variant, or an enum's variants, and whether a caller may list them all."""
+        crate, item = found
+        [(kind, inner)] = item["inner"].items()
+        shape = inner if kind == "enum" else inner["kind"] if isinstance(inner["kind"], dict) else {}
+        shape = shape.get("plain", shape.get("struct", shape))
+        ids = shape.get("variants") or shape.get("fields") or shape.get("tuple") or []
+        parts = members(crate, ids)
+        yield from self.parts(crate, parts, path, printer)
+        closed = has(item, "non_exhaustive") or shape.get("has_stripped_fields") or None in ids
+        if not closed and not any(map(is_hidden, parts)):
+            yield f"{path}: has only {sorted(part['name'] for part in parts)}"
 
     def parts(self, crate: Any, parts: list[Any], path: str, outer: Printer) -> Iterator[str]:
         for part in parts:
             [(kind, inner)] = part["inner"].items()
             if not is_hidden(part):
                 yield f"{path}::{part['name']}: {outer.nested().item(kind, inner)}"
+                if kind == "variant":
+                    yield from self.fields((crate, part), f"{path}::{part['name']}", outer)
 
     def implementation(self, crate: Any, block: Any) -> Iterator[str]:
         printer = Printer(crate)

@@ -11,7 +11,7 @@ mod inner {
     #[derive(Clone)] pub struct Closed { pub a: u8 }
     pub struct Opaque<'a>(&'a u8);
     impl<'a> Opaque<'a> { pub fn get(&self, index: u32) -> &'a u8 { self.0 } }
-    pub enum Choice { One }
+    pub enum Choice { One, Sized { bytes: u8 }, #[non_exhaustive] Open { bits: u8 } }
     pub trait Hook { fn call(&self); }
     pub fn free<T: Copy>(_: T) {}
 }"""
@@ -22,10 +22,13 @@ BREAKS = [
     ("#[derive(Clone)]", ""),
     ("pub a: u8", "pub a: u8, pub b: u8"),
     ("(&'a u8);", "(&'a u8, *const u8);"),
+    ("bytes: u8", "bytes: u8, more: u8"),
+    ("bits: u8", "bits: i8"),
     ("One", "One, Two"),
     ("fn call(&self);", "fn call(&self); fn more(&self);"),
 ]
 HARMLESS = [
+    ("bits: u8", "bits: u8, more: u8"),
     ("inner", "moved"),
     ("'a", "'b"),
     ("fn call(&self);", "fn call(&self); fn more(&self) {}"),

@@ -3,6 +3,7 @@
 Types lose their modules, since they may move. Generic parameters are numbered, since they may be renamed.
 """
 
+import re
 from typing import Any
 
 
@@ -29,8 +30,10 @@ class Printer:
 
     def header(self, block: Any) -> str:
         generics = self.generics(block["generics"])
-        implemented = f"{self.text(block['trait'])} for " if block["trait"] else ""
-        return f"impl{generics} {implemented}{self.text(block['for'])}"
+        if block["trait"]:
+            return f"impl{generics} {self.text(block['trait'])} for {self.text(block['for'])}"
+        # A lifetime that no method uses may be named or not.
+        return re.sub(r"'\w+(, )?", "", f"impl{generics} {self.text(block['for'])}").replace("<>", "")
 
     def item(self, kind: str, inner: Any) -> str:
         generics = self.generics(inner["generics"]) if isinstance(inner, dict) and "generics" in inner else ""
@@ -41,10 +44,6 @@ class Printer:
                 return " ".join([*words, f"fn{generics}({', '.join(inputs)}) -> {self.text(inner['sig']['output']) or '()'}"])
             case "struct_field":
                 return self.text(inner)
-            case "variant" if isinstance(inner["kind"], dict):
-                ids = inner["kind"].get("tuple") or inner["kind"].get("struct", {}).get("fields", [])
-                fields = [self.crate["index"][str(id)] for id in ids if id is not None]
-                return f"variant({self.text([[part['name'], part['inner']['struct_field']] for part in fields])})"
             case "trait" | "assoc_type" | "assoc_const" | "constant" | "static" | "type_alias":
                 return f"{kind}{generics} {self.text([inner.get('bounds'), inner.get('type')])}".strip()
             case _:

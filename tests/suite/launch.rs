@@ -131,3 +131,20 @@ fn the_full_range_is_no_range_and_the_empty_one_is_refused() {
     assert!(read("tid.x", u32::MAX).unwrap().contains("%tid.x") && read("smid", u32::MAX).unwrap().contains("%smid"));
     assert_refused(read("tid.x", 0), ErrorKind::Argument, "cannot have `range`");
 }
+
+#[test]
+fn registers_are_resized_only_where_ptxas_obeys() {
+    let with = |attributes: &str| {
+        let text = format!(
+            "llvm.func internal @shrink() {{ nvvm.setmaxregister decrease 40 llvm.return }}
+            llvm.func @k() attributes {{nvvm.kernel{attributes}}} {{ llvm.call @shrink() : () -> () llvm.return }}"
+        );
+        compiled(target("sm_90a"), &text)
+    };
+    for ignored in ["", ", nvvm.reqntid = array<i32: 128>", ", nvvm.minctasm = 1 : i32"] {
+        assert_refused(with(ignored), ErrorKind::Argument, "ptxas ignores `setmaxregister`, since `k` does not fix");
+    }
+    for obeyed in [", nvvm.maxnreg = 64 : i32", ", nvvm.maxntid = array<i32: 128>, nvvm.minctasm = 1 : i32"] {
+        assert!(with(obeyed).unwrap().contains("setmaxnreg.dec"));
+    }
+}

@@ -15,6 +15,7 @@ mod modules;
 mod opt;
 mod own_ops;
 mod passes;
+mod pending;
 mod proof;
 mod reading;
 mod support;

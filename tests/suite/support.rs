@@ -1,8 +1,19 @@
 //! What the tests share.
 
-use nvvm_ops::{Cursor, GpuModule, Result, Target, melior::{Context, ir::{BlockLike, BlockRef, OperationRef, RegionLike, Type, Value, operation::OperationLike}}};
+use nvvm_ops::{
+    Cursor, GpuModule, Result, Target,
+    melior::{
+        Context,
+        ir::{BlockLike, BlockRef, OperationRef, RegionLike, Type, Value, operation::OperationLike},
+    },
+};
 use nvvm_proof::Tools;
-use std::{io::Write, path::{Path, PathBuf}, process::{Command, Stdio}, sync::LazyLock};
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+    sync::LazyLock,
+};
 
 pub static TOOLS: LazyLock<Tools> = LazyLock::new(|| Tools::find().unwrap());
 

@@ -151,7 +151,15 @@ fn each_twin_gives_the_right_result() {
 
 #[test]
 fn every_hazard_has_a_twin() {
-    let own_tests = ["duplicated-helper", "merged-mapa-store"];
+    // The last four have theirs in launch.rs.
+    let own_tests = [
+        "duplicated-helper",
+        "merged-mapa-store",
+        "op-at-top-level",
+        "target-blocks-are-clusters",
+        "type-block-too-deep",
+        "type-full-range",
+    ];
     for hazard in Hazard::all() {
         assert!(
             TWINS.iter().map(|(name, ..)| name).chain(&own_tests).any(|name| *name == hazard.name),

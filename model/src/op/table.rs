@@ -109,6 +109,8 @@ pub enum Effect {
     Convergent,
     Exits,
     Partial,
+    /// Changes how many registers the thread owns, so its kernel must fix how many it starts with.
+    ResizesRegisters,
     /// Ready only after the named op.
     Async(&'static str),
     Reads(Place),

@@ -11,13 +11,14 @@ use nvvm_model::{
 };
 
 const NO_PLACE: Place = Place(None, None);
-const EFFECTS: [(&str, Effect); 10] = [
+const EFFECTS: [(&str, Effect); 11] = [
     ("pure", Effect::Pure),
     ("volatile", Effect::Volatile),
     ("invariant", Effect::Invariant),
     ("convergent", Effect::Convergent),
     ("exits", Effect::Exits),
     ("partial", Effect::Partial),
+    ("resizes_registers", Effect::ResizesRegisters),
     ("async", Effect::Async("")),
     ("reads", Effect::Reads(NO_PLACE)),
     ("writes", Effect::Writes(NO_PLACE)),
@@ -58,7 +59,8 @@ impl<'a> Draft<'_, 'a> {
                 | Effect::Invariant
                 | Effect::Convergent
                 | Effect::Exits
-                | Effect::Partial,
+                | Effect::Partial
+                | Effect::ResizesRegisters,
                 [],
             ) => {
                 vec![effect]

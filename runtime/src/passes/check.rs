@@ -9,7 +9,7 @@ use crate::{
 use melior::ir::{Module, operation::OperationLike};
 use nvvm_model::{
     Error, ErrorKind, PtxVersion, Registry, Result, Target,
-    op::{Variant, VersionWindow},
+    op::{Effect, Variant, VersionWindow},
     plan::CONVERGENCE_MARKER,
 };
 
@@ -62,16 +62,22 @@ impl<'c> Unit<'c, '_> {
         let mut needed = PtxVersion::new(0, 0);
         let mut window = VersionWindow::default();
         let mut all_known = true;
+        let mut resizes = Vec::new();
         self.errors.extend(placement::outside_functions(self.module));
         for op in mlir::walk(self.module) {
             let mut outcomes: Vec<Result<PtxVersion>> = Vec::new();
             let mut on_target = |variant: &Variant| self.target.map(|target| window.admit(variant, target));
             match reader.read(op) {
-                Some(Ok(found)) => outcomes.extend(on_target(&found.variant)),
+                Some(Ok(found)) => {
+                    outcomes.extend(on_target(&found.variant));
+                    resizes.extend(resizing(op, &found.variant));
+                }
                 Some(Err(error)) => outcomes.push(Err(error)),
                 None => all_known &= !calls_unknown_intrinsic(op),
             }
             if let Some(assembly) = reader.foreign_assembly(op) {
+                let variants = assembly.instructions.iter().flat_map(|instruction| &instruction.variants);
+                resizes.extend(variants.filter_map(|variant| resizing(op, variant)));
                 outcomes.extend(percent_fault(&assembly).map(Err));
                 for instruction in assembly.instructions.iter() {
                     all_known &= instruction.exact;
@@ -89,6 +95,7 @@ impl<'c> Unit<'c, '_> {
                 }
             }
         }
+        self.errors.extend(placement::ignored_resizes(self.module, &resizes));
         self.errors.extend(pending::errors(self.module, reader, registry));
         if let (Some(target), Ok(platform)) = (&mut self.target, registry.platform())
             && let Ok(gpu) = platform.gpu(*target)
@@ -105,6 +112,10 @@ impl<'c> Unit<'c, '_> {
             *target = target.ptx().or(lowest).map_or(*target, |version| target.with_ptx(version));
         }
     }
+}
+
+fn resizing<'c, 'a>(op: Op<'c, 'a>, variant: &Variant) -> Option<(Op<'c, 'a>, &'static str)> {
+    variant.effect_rules().any(|effect| effect == Effect::ResizesRegisters).then_some((op, variant.op.name))
 }
 
 fn calls_unknown_intrinsic(op: Op) -> bool {

@@ -11,6 +11,7 @@ pub mod harden;
 mod lint;
 mod loads;
 mod pass;
+mod pending;
 mod placement;
 mod tags;
 
