@@ -53,7 +53,7 @@ pub fn mend<'c>(root: Op<'c, '_>, reader: &Reader<'c>, without: Option<Protectio
             changes += usize::from(changed);
         }
     }
-    Ok(changes)
+    Ok(changes + super::pending::mend(root, reader)?)
 }
 
 fn set(op: Op, name: &str, text: &str) -> Result<()> {
