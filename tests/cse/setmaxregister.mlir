@@ -18,7 +18,8 @@
 // PTX-LABEL: .entry twice(
 // PTX-COUNT-2: {{[[:space:]]}}setmaxnreg.dec.sync.aligned.u32{{[[:space:];,]}}
 // PTX-NOT: {{[[:space:]]}}setmaxnreg.dec.sync.aligned.u32{{[[:space:];,]}}
-llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
+llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel, nvvm.maxnreg = 255 : i32} {
+  // This kernel resizes its registers.
   "nvvm.setmaxregister"() {regCount = 24 : i32, action = #nvvm<action decrease>} : () -> ()
   "nvvm.setmaxregister"() {regCount = 24 : i32, action = #nvvm<action decrease>} : () -> ()
   llvm.return
@@ -31,7 +32,8 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX-LABEL: .entry unused(
 // PTX: {{[[:space:]]}}setmaxnreg.dec.sync.aligned.u32{{[[:space:];,]}}
 // PTX-NOT: {{[[:space:]]}}setmaxnreg.dec.sync.aligned.u32{{[[:space:];,]}}
-llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
+llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel, nvvm.maxnreg = 255 : i32} {
+  // This kernel resizes its registers.
   "nvvm.setmaxregister"() {regCount = 24 : i32, action = #nvvm<action decrease>} : () -> ()
   llvm.return
 }
@@ -42,7 +44,8 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX: {{[[:space:]]}}setmaxnreg.dec.sync.aligned.u32{{[[:space:];,]}}
 // PTX-NOT: $L__BB
 // PTX: ], 7001;
-llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
+llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel, nvvm.maxnreg = 255 : i32} {
+  // This kernel resizes its registers.
   llvm.br ^loop
 ^loop:
   "nvvm.setmaxregister"() {regCount = 24 : i32, action = #nvvm<action decrease>} : () -> ()
@@ -61,7 +64,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX-LABEL: .entry between_lane_tests(
 // PTX: {{[[:space:]]}}setmaxnreg.dec.sync.aligned.u32{{[[:space:];,]}}
 // PTX-NOT: {{[[:space:]]}}setmaxnreg.dec.sync.aligned.u32{{[[:space:];,]}}
-llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
+llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel, nvvm.maxnreg = 255 : i32} {
+  // This kernel resizes its registers.
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v1 = llvm.mlir.constant(0 : i32) : i32
   %v2 = llvm.icmp "eq" %v0, %v1 : i32
@@ -86,7 +90,8 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX-LABEL: .entry opposite_branches(
 // PTX-COUNT-2: {{[[:space:]]}}setmaxnreg.dec.sync.aligned.u32{{[[:space:];,]}}
 // PTX-NOT: {{[[:space:]]}}setmaxnreg.dec.sync.aligned.u32{{[[:space:];,]}}
-llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
+llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel, nvvm.maxnreg = 255 : i32} {
+  // This kernel resizes its registers.
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v1 = llvm.mlir.constant(0 : i32) : i32
   %v2 = llvm.icmp "eq" %v0, %v1 : i32
@@ -110,7 +115,8 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX-LABEL: .entry before_back_edge(
 // PTX: {{[[:space:]]}}setmaxnreg.dec.sync.aligned.u32{{[[:space:];,]}}
 // PTX-NOT: {{[[:space:]]}}setmaxnreg.dec.sync.aligned.u32{{[[:space:];,]}}
-llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
+llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel, nvvm.maxnreg = 255 : i32} {
+  // This kernel resizes its registers.
   llvm.br ^head
 ^head:
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32

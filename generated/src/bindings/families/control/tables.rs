@@ -121,6 +121,7 @@ pub static SETMAXREGISTER: OpInfo = OpInfo {
         (Effect::Writes(Place(Some(Resource::Warp), None)), Bool(true)),
         (Effect::Volatile, Bool(true)),
         (Effect::Convergent, Bool(true)),
+        (Effect::ResizesRegisters, Bool(true)),
     ],
     requirements: &[
         Requirement {
