@@ -167,3 +167,43 @@ fn lit_passes_tests_whose_definitions_look_like_directives() {
     let run = Run::of(Command::new(llvm.join("lit")).arg("-v").arg(folder.path("out/tests/cse")));
     assert!(run.status == Some(0) && run.out.contains("Passed: 2"), "{}{}", run.out, run.err);
 }
+
+#[test]
+fn runs_into_one_folder_at_once_all_succeed() {
+    let folder = Folder::new();
+    folder.write("my.ops", "foreach n in 0..150 { op a{n} { effects volatile; lower asm \"x{n};\"; } }");
+    folder.run("generate my.ops --out alone").succeeds();
+    for round in 0..6 {
+        // Starts that are spread out meet the unfinished files of the runs before them.
+        let start = |_| {
+            std::thread::sleep(std::time::Duration::from_millis(2 << round));
+            folder.command(GENERATE).stderr(std::process::Stdio::piped()).spawn().unwrap()
+        };
+        let runs: Vec<_> = (0..4).map(start).collect();
+        for output in runs.into_iter().map(|run| run.wait_with_output().unwrap()) {
+            assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        }
+        assert!(folder.tree("out") == folder.tree("alone"));
+        fs::remove_dir_all(folder.path("out")).unwrap();
+    }
+}
+
+#[test]
+fn many_costly_ops_are_refused_at_the_first() {
+    let each = |text: &str| (0..19).map(|n| text.replace('#', &n.to_string())).collect::<String>();
+    for (rule, problem) in [
+        (each("effects reads(global) if f#;"), "`a0` has more than 256 variants that differ"),
+        (
+            format!("effects reads(global) if f18 == ({} f0);", each("f# || ")),
+            "`a0` and the ops before it have too many",
+        ),
+    ] {
+        let (folder, flags) = (Folder::new(), each("attr f#: flag;"));
+        folder.write(
+            "my.ops",
+            format!("foreach n in 0..2000 {{ op a{{n}} {{ {flags} {rule} effects volatile; lower asm \"x;\"; }} }}"),
+        );
+        folder.run(GENERATE).fails(problem);
+        assert!(!folder.path("out").exists());
+    }
+}

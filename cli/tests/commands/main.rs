@@ -1,6 +1,8 @@
 //! `nvvm-opgen`, run as a user runs it.
 #![cfg(unix)]
 
+mod documentation;
+mod dump;
 mod generate;
 mod inputs;
 mod queries;

@@ -64,6 +64,8 @@ fn text_never_becomes_rust_or_a_doctest() {
         gather(rust(&holding(text)).to_token_stream(), &mut names, &mut docs);
         assert!(!names.contains(&"injected".into()), "{text}");
         assert!(docs.iter().all(|line| !line.contains(['\n', '\r', '\u{202e}'])), "{text}");
+        // The generator's own examples are marked so, and no awkward text is.
+        docs.iter_mut().filter(|line| *line == " ```ignore").for_each(|line| *line = " ```text".into());
         all_docs.extend(docs.iter().map(|line| format!("#[doc = {line:?}]\n")));
         all_docs += &format!("pub struct S{number};\n");
     }
@@ -82,11 +84,16 @@ fn text_never_becomes_rust_or_a_doctest() {
 #[test]
 fn text_never_becomes_markup_in_the_reference() {
     for text in AWKWARD {
-        for line in emit::reference::page(&holding(text)).unwrap().lines() {
-            let outside_code: String = line.split('`').step_by(2).collect();
+        let page = emit::reference::page(&holding(text)).unwrap();
+        // Each of the three ops has an example and its PTX. All else is prose.
+        let parts: Vec<&str> = page.split("\n```").collect();
+        assert_eq!(parts.len(), 13, "{page}");
+        for paragraph in parts.iter().step_by(2).flat_map(|prose| prose.split("\n\n")) {
+            let outside_code: String = paragraph.replace("\\`", "").split('`').step_by(2).collect();
+            assert!(!paragraph.contains("```") && !outside_code.contains("<script"), "{paragraph}");
             assert!(
-                !line.contains("```") && !line.starts_with([' ', '\t', '~']) && !outside_code.contains("<script"),
-                "{line}"
+                !paragraph.lines().any(|line| line.starts_with(['\t', '~']) || line.starts_with("    ")),
+                "{paragraph}"
             );
         }
     }
