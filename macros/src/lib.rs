@@ -35,6 +35,8 @@ pub fn opdefs(input: TokenStream) -> TokenStream {
 /// | `#[nvvm(shfl_sync)]` | a variant or struct | It is this op. Its fields are the op's, by name. |
 /// | `#[nvvm(shfl_sync, kind = ShflKind::Bfly)]` | a variant or struct | The same, with an attribute fixed. |
 /// | `#[nvvm(effects(reads(global), volatile))]` | a variant or struct | It is not an NVVM op, and does this. |
+/// | `#[nvvm(effects(writes(global: addr)))]` | a variant or struct | The same, through its field `addr`. |
+/// | `#[nvvm(result)]` | a field | It names what the instruction gives. |
 /// | `#[nvvm(skip)]` | a field | It is not one of the op's. |
 /// | `#[nvvm(mask)]` | a field | It is the op's field of this name. |
 /// | `#[nvvm(id = Id)]` | the type | How values are named; by default, as in the first operand. |
@@ -48,6 +50,14 @@ pub fn derive_effects(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(Lower, attributes(nvvm))]
 pub fn derive_lower(input: TokenStream) -> TokenStream {
     derive::start("Lower", input.into()).into()
+}
+
+/// Implements `VisitValues` for a compiler's own instructions, from the same attributes as `Effects`.
+///
+/// In an instruction that is not an NVVM op, each field is an operand unless it is marked `result` or `skip`.
+#[proc_macro_derive(VisitValues, attributes(nvvm))]
+pub fn derive_visit_values(input: TokenStream) -> TokenStream {
+    derive::start("VisitValues", input.into()).into()
 }
 
 #[doc(hidden)]

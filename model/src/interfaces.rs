@@ -1,6 +1,6 @@
 //! Effects as traits.
 
-use crate::{effects::EffectSet, error::Result, op::OpInfo, query::Query, target::Target};
+use crate::{access::Access, effects::EffectSet, error::Result, op::OpInfo, query::Query, target::Target};
 
 /// An op: its marker type, or its builder.
 pub trait Op {
@@ -70,6 +70,11 @@ pub trait Effects {
     /// The op that it stands for, with its fields; `None` if it is not an NVVM op.
     fn query(&self) -> Option<Query> {
         None
+    }
+
+    /// Each thing that it reads or writes, with the operand through which it does.
+    fn accesses(&self) -> Vec<Access> {
+        self.query().map_or_else(|| Access::all_in(self.effects()), |query| query.accesses())
     }
 
     /// See [`EffectSet::is_mergeable`].

@@ -4,12 +4,14 @@
 //! Depend on `nvvm-ops`, which re-exports all of this that is meant for use.
 #![forbid(unsafe_code)]
 
+mod access;
 mod descriptor;
 mod effects;
 mod enums;
 mod error;
 mod interfaces;
 mod registry;
+mod visit;
 
 #[doc(hidden)]
 #[allow(missing_docs)]
@@ -36,7 +38,10 @@ pub use interfaces::Build;
 
 /// What `nvvm-ops` re-exports at its root.
 pub mod api {
+    #[doc(hidden)]
+    pub use crate::query::IdsMut;
     pub use crate::{
+        access::Access,
         descriptor::{
             MatrixDescriptor, Swizzle, Tcgen05Input, Tcgen05Instruction, Tcgen05Output, Tcgen05Scale,
             Tcgen05ScaledInstruction,
@@ -49,5 +54,6 @@ pub mod api {
         query::{AttributeValue, Fragment, Query},
         registry::Registry,
         target::{PtxVersion, Target},
+        visit::{ValueRole, VisitValues},
     };
 }

@@ -1,10 +1,15 @@
 //! Questions about an op or one of its variants, answered without MLIR.
 
+mod fields;
+
+pub use fields::{Given, Ids, IdsMut, given, ids, value};
+
 use crate::{
-    effects::EffectSet,
+    access::Access,
+    effects::{EffectSet, Resource},
     enums::Enum,
     error::{Error, ErrorKind, Result},
-    op::{OpInfo, Role, Search, Ty, Value, Variant, as_case},
+    op::{Effect, OpInfo, Role, Search, Space, Ty, Value, Variant, as_case},
     support::{comma_list, nearest},
     target::{PtxVersion, Target},
 };
@@ -156,11 +161,52 @@ impl Query {
         }
     }
 
+    /// Narrows the question to a pointer operand that points into `space`. [`Resource::Memory`] is the generic one.
+    pub fn pointing(self, operand: &str, space: Resource) -> Result<Self> {
+        let (op, refuse) =
+            (self.0.op, |message: String, help: String| Err(Error::new(ErrorKind::Argument, message).with_help(help)));
+        let Some(index) = op.fields.iter().position(|field| field.is_operand() && field.name == operand) else {
+            let names = comma_list(op.fields.iter().filter(|field| field.is_operand()).map(|field| field.name));
+            return refuse(format!("`{}` has no operand `{operand}`", op.name), format!("it has: {names}"));
+        };
+        let Some((_, space)) = Space::NAMED.into_iter().find(|(_, known)| known.resource() == space) else {
+            let spaces = comma_list(Space::NAMED.map(|(_, known)| format!("{:?}", known.resource())));
+            return refuse(format!("`{space:?}` is not an address space"), format!("give one of {spaces}"));
+        };
+        let count = self.0.values[index].types().len().max(1);
+        let narrowed = self.set(index, Value::regs(index, std::iter::repeat_n(Ty::ptr(space), count)));
+        narrowed.resolved().map(|_| narrowed)
+    }
+
     /// Every effect that any of these variants has.
     pub fn effects(&self) -> EffectSet {
+        self.completed().effects()
+    }
+
+    /// Every read and write that any of these variants makes, with the operand through which it does.
+    pub fn accesses(&self) -> Vec<Access> {
+        let (variant, mut all) = (self.completed(), Vec::new());
+        for effect in variant.effect_rules() {
+            let (access, operand) = match effect {
+                Effect::Reads(place) => (vec![Access::reading(variant.resource(place))], place.1),
+                Effect::Writes(place) => (vec![Access::writing(variant.resource(place))], place.1),
+                Effect::Declared(_) => (Access::all_in(variant.effects()), None),
+                _ => continue,
+            };
+            for access in access
+                .into_iter()
+                .map(|access| Access { operand: operand.map(|at| variant.op.fields[at].name), ..access })
+            {
+                all.extend((!all.contains(&access)).then_some(access));
+            }
+        }
+        all
+    }
+
+    fn completed(&self) -> Variant {
         let mut variant = self.0.clone();
         (0..variant.values.len()).for_each(|index| variant.complete(index));
-        variant.effects()
+        variant
     }
 
     /// Checks that one of these variants exists and runs on `target`, and gives the lowest PTX
@@ -213,102 +259,4 @@ impl Query {
             types => Fragment { count: types.len(), register: types.first().copied().unwrap_or(Ty::I32) },
         }))
     }
-}
-
-/// A field of a compiler's IR that can stand for an attribute of type `T`.
-#[diagnostic::on_unimplemented(
-    message = "a field of type `{Self}` cannot hold this attribute",
-    label = "the op takes `{T}` here",
-    note = "use `{T}`, or `Option<{T}>` where the op lets the attribute be left out"
-)]
-pub trait Given<T> {
-    /// The attribute's value.
-    fn given(&self) -> Value;
-}
-
-#[diagnostic::do_not_recommend]
-impl<E: Enum> Given<E> for E {
-    fn given(&self) -> Value {
-        self.to_value()
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl<E: Enum> Given<E> for Option<E> {
-    fn given(&self) -> Value {
-        self.map_or(Value::Absent, |case| case.to_value())
-    }
-}
-
-macro_rules! given {
-    ($($wanted:ty: $($ty:ty),*;)*) => {$($(
-        #[diagnostic::do_not_recommend]
-        impl Given<$wanted> for $ty {
-            fn given(&self) -> Value {
-                self.to_value()
-            }
-        }
-
-        #[diagnostic::do_not_recommend]
-        impl Given<$wanted> for Option<$ty> {
-            fn given(&self) -> Value {
-                self.as_ref().map_or(Value::Absent, AttributeValue::to_value)
-            }
-        }
-    )*)*};
-}
-
-given! {
-    bool: bool;
-    i64: u8, u16, u32, i32, i64;
-    Range<i64>: Range<i64>;
-    String: String, &str;
-    EffectSet: EffectSet;
-}
-
-/// A builder's argument as an attribute's value.
-pub fn value(argument: impl AttributeValue) -> Value {
-    argument.to_value()
-}
-
-/// The value of an attribute of type `T`.
-pub fn given<T, F: Given<T>>(field: &F) -> Value {
-    field.given()
-}
-
-/// A field of a compiler's IR that can stand for an operand. `MANY` is whether that is variadic.
-#[diagnostic::on_unimplemented(
-    message = "a field of type `{Self}` cannot hold this operand",
-    label = "this enum names its values by `{Id}`",
-    note = "one value is `{Id}` or `Option<{Id}>`; several are `Vec<{Id}>` or `[{Id}; N]`"
-)]
-pub trait Ids<Id, const MANY: bool> {
-    /// The operand's values.
-    fn ids(&self) -> &[Id];
-}
-
-macro_rules! ids {
-    ($([$($generics:tt)*] $ty:ty, $many:literal, |$field:ident| $slice:expr;)*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<Id, $($generics)*> Ids<Id, $many> for $ty {
-            fn ids(&self) -> &[Id] {
-                let $field = self;
-                $slice
-            }
-        }
-    )*};
-}
-
-ids! {
-    [] Id, false, |id| std::slice::from_ref(id);
-    [] Option<Id>, false, |id| id.as_slice();
-    [] Vec<Id>, true, |ids| ids;
-    [] Box<[Id]>, true, |ids| ids;
-    [] &[Id], true, |ids| ids;
-    [const N: usize] [Id; N], true, |ids| ids;
-}
-
-/// The values of an operand.
-pub fn ids<Id, const MANY: bool, F: Ids<Id, MANY>>(field: &F) -> &[Id] {
-    field.ids()
 }

@@ -1,7 +1,10 @@
 //! The `Effects` and `Lower` derives.
 
+mod optimiser;
+
 use crate::support::{kernel, target};
-use nvvm_ops::{Effects, GridDependency, Lower, ReduxKind, Resource, ShflKind};
+use nvvm_model::op::{Role, Search, Step, Value, Variant};
+use nvvm_ops::{Effects, GridDependency, Lower, MmaType, OPS, Query, ReduxKind, Resource, ShflKind};
 
 #[derive(Clone, Copy)]
 struct Id(usize);
@@ -65,6 +68,53 @@ fn target_support_follows_the_fields() {
     let copy = |rank| Inst::Copy { dst: Id(0), map: Id(0), coords: vec![Id(0); rank], barrier: Id(0), multicast: None };
     assert!(copy(5).supports(target("sm_90")) && !copy(2).supports(target("sm_80")));
     assert_eq!(copy(6).check(target("sm_90")).unwrap_err().field(), Some("coords"));
+}
+
+#[derive(Effects)]
+enum Hopper {
+    #[nvvm(wgmma_mma_async, type_a = MmaType::F16, type_b = MmaType::F16, type_d = MmaType::F32)]
+    Product { acc: Id, a: Id, b: Id, n: u32 },
+    #[nvvm(wgmma_wait, groups = 0)]
+    Wait { pending: Vec<Id> },
+}
+
+#[test]
+fn an_op_with_a_tied_result_is_judged_like_any_other() {
+    let product = |n| Hopper::Product { acc: Id(0), a: Id(1), b: Id(2), n };
+    for inst in [product(64), Hopper::Wait { pending: vec![Id(3)] }] {
+        inst.check(target("sm_90a")).unwrap();
+        assert!(inst.check(target("sm_90")).unwrap_err().message().contains("is not available on sm_90"));
+    }
+    assert_eq!(product(63).check(target("sm_90a")).unwrap_err().field(), Some("n"));
+}
+
+/// The question that a derive asks for this call: it knows the attributes, and how many values each operand has.
+fn as_derived(variant: &Variant) -> Query {
+    variant.fields().enumerate().fold(Query::call(variant.op), |query, (index, (field, value))| match field.role {
+        Role::Operand => query.operand(index, value.types().len()),
+        _ if field.is_result() || variant.eval(&field.default).same(value) => query,
+        _ => query.set(index, Value::clone(value)),
+    })
+}
+
+#[test]
+fn what_a_builder_accepts_a_derive_accepts() {
+    nvvm_model::support::parallel(OPS, |op| {
+        let mut targets = std::collections::HashMap::new();
+        Search::new(op).walk(&mut |variant, whole| {
+            if whole {
+                let query = as_derived(variant);
+                assert!(query.effects().contains(variant.effects()), "{variant}");
+                // Every target for the first variant with these needs, and after that the oldest.
+                let is_first = !targets.contains_key(&variant.needs());
+                let all = targets.entry(variant.needs()).or_insert_with_key(|needs| needs.targets(op.platform));
+                for gpu in all.iter().take(if is_first { usize::MAX } else { 1 }) {
+                    query.check(*gpu).unwrap_or_else(|error| panic!("{variant} on {gpu}: {error}"));
+                }
+            }
+            Step::Descend
+        });
+    });
 }
 
 #[test]

@@ -1,9 +1,11 @@
 //! Runs the example in each builder's documentation, and holds it to the PTX shown there.
 
-use crate::{
-    documented_calls::EXAMPLES,
-    support::{keep, path, read, target},
-};
+#[path = "documented_calls.rs"]
+#[rustfmt::skip]
+mod calls;
+
+use crate::support::{keep, path, read, target};
+use calls::EXAMPLES;
 use nvvm_ops::{
     Cursor, GpuModule, OPS, OpKind, Pending, Result, Typed,
     kind::{Global, Ptr},

@@ -1,5 +1,7 @@
 //! A crate's own ops, through `opdefs!`.
 
+mod breaking;
+
 use crate::support::{keep, ops, path, target};
 use nvvm_opdefs::{
     Source,

@@ -4,3 +4,5 @@
 fn misuse_does_not_compile() {
     trybuild::TestCases::new().compile_fail("ui/*.rs");
 }
+#[path = "documented.rs"]
+mod documented;

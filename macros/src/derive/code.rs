@@ -1,7 +1,8 @@
-//! Writes the two implementations.
+//! Writes the implementations.
 
 use super::{
-    input::{Instruction, Meaning, Source},
+    effects::Declared,
+    input::{Instruction, Meaning, Source, Values},
     signature::{Field, Kind},
 };
 use proc_macro2::TokenStream;
@@ -50,7 +51,7 @@ impl<'a> Derive<'a> {
     /// A `match` on `self` that gives `None` where it is not an op. `op` writes the other arms, from the
     /// op's description and an expression for each field.
     fn arms(&self, op: impl Fn(TokenStream, Vec<(&Field, TokenStream)>) -> TokenStream) -> TokenStream {
-        let arms = self.instructions.iter().map(|Instruction { path, meaning }| {
+        let arms = self.instructions.iter().map(|Instruction { path, meaning, .. }| {
             let (marker, given) = match meaning {
                 Meaning::Op(marker, given) => (marker, given),
                 Meaning::Own(_) => return quote!(#path { .. } => ::core::option::Option::None,),
@@ -99,10 +100,17 @@ impl<'a> Derive<'a> {
             });
             quote!(::core::option::Option::Some(::nvvm_ops::Query::call(#info) #(#settings)*))
         });
-        let own = self.instructions.iter().filter_map(|Instruction { path, meaning }| match meaning {
-            Meaning::Own(effects) => Some(quote!(#path { .. } => #effects,)),
-            Meaning::Op(..) => None,
+        let own = || {
+            self.instructions.iter().filter_map(|Instruction { path, meaning, .. }| match meaning {
+                Meaning::Own(declared) => Some((path, declared)),
+                Meaning::Op(..) => None,
+            })
+        };
+        let accesses = own().filter(|(_, declared)| !declared.accesses.is_empty()).map(|(path, declared)| {
+            let lists = &declared.accesses;
+            quote!(#path { .. } => [#(#lists),*].concat(),)
         });
+        let own = own().map(|(path, Declared { effects, .. })| quote!(#path { .. } => #effects,));
         let items = quote! {
             #[allow(unreachable_patterns, clippy::match_single_binding)]
             fn effects(&self) -> ::nvvm_ops::EffectSet {
@@ -112,9 +120,49 @@ impl<'a> Derive<'a> {
                 }
             }
 
+            #[allow(unreachable_patterns, clippy::match_single_binding)]
+            fn accesses(&self) -> ::std::vec::Vec<::nvvm_ops::Access> {
+                match *self {
+                    #(#accesses)*
+                    _ => ::nvvm_ops::Effects::query(self).map(|query| query.accesses()).unwrap_or_default(),
+                }
+            }
+
             fn query(&self) -> ::core::option::Option<::nvvm_ops::Query> { #query }
         };
         self.implement(quote!(::nvvm_ops::Effects), items)
+    }
+
+    /// A `match` on `self` that calls `visit` with each value. `binding` borrows a field, and `getter` lists its values.
+    fn visits(&self, binding: TokenStream, getter: TokenStream) -> TokenStream {
+        let arms = self.instructions.iter().map(|Instruction { path, values, .. }| {
+            let names: Vec<_> = (0..values.len()).map(|index| format_ident!("field_{index}")).collect();
+            let members = values.iter().map(|values| &values.member);
+            let loops = values.iter().zip(&names).map(|(Values { ty, name, is_result, .. }, field)| {
+                let (role, id) = (if *is_result { quote!(Result) } else { quote!(Operand) }, &self.id);
+                quote! {
+                    for id in <#ty as ::nvvm_ops::__private::IdsMut<#id>>::#getter(#field) {
+                        visit(::nvvm_ops::ValueRole::#role(#name), id);
+                    }
+                }
+            });
+            quote!(#path { #(#members: #binding #names,)* .. } => { #(#loops)* })
+        });
+        quote!(match *self { #(#arms)* })
+    }
+
+    pub fn visit_values(&self) -> TokenStream {
+        let (shared, exclusive) =
+            (self.visits(quote!(ref), quote!(as_ids)), self.visits(quote!(ref mut), quote!(as_ids_mut)));
+        let id = &self.id;
+        let items = quote! {
+            type Id = #id;
+
+            fn visit_values<'__s>(&'__s self, mut visit: impl FnMut(::nvvm_ops::ValueRole, &'__s Self::Id)) { #shared }
+
+            fn visit_values_mut(&mut self, mut visit: impl FnMut(::nvvm_ops::ValueRole, &mut Self::Id)) { #exclusive }
+        };
+        self.implement(quote!(::nvvm_ops::VisitValues), items)
     }
 
     pub fn lower(&self) -> TokenStream {

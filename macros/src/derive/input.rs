@@ -1,7 +1,7 @@
 //! Reads a compiler's instruction type, and holds each variant against its op.
 
 use super::{
-    effects::Vocabulary,
+    effects::{Declared, Vocabulary, name_of},
     signature::{Field, Kind, Signature, Signatures},
     unknown,
 };
@@ -26,11 +26,21 @@ pub struct Instruction {
     /// `Self::Variant`, or `Self`.
     pub path: TokenStream,
     pub meaning: Meaning,
+    pub values: Vec<Values>,
+}
+
+/// A field that holds operands or results.
+pub struct Values {
+    pub member: Member,
+    pub ty: Type,
+    /// The op's name for an operand; otherwise the field's own.
+    pub name: String,
+    pub is_result: bool,
 }
 
 pub enum Meaning {
-    /// An expression for its effects.
-    Own(TokenStream),
+    /// It is not an NVVM op.
+    Own(Declared),
     /// The op's marker type, and the fields given.
     Op(TokenStream, Vec<(Field, Source)>),
 }
@@ -113,23 +123,55 @@ pub fn read(item: &DeriveInput, signatures: &Signatures, vocabulary: &Vocabulary
     match &item.data {
         Data::Enum(data) => all(data.variants.iter().map(|variant| {
             let name = &variant.ident;
-            Ok(Instruction {
-                path: quote!(Self::#name),
-                meaning: meaning(name, arguments(&variant.attrs)?, &variant.fields, signatures, vocabulary)?,
-            })
+            instruction(quote!(Self::#name), name, arguments(&variant.attrs)?, &variant.fields, signatures, vocabulary)
         })),
         Data::Struct(data) => {
             let mut own = arguments(&item.attrs)?;
             own.retain(|argument| !matches!(argument, Argument::Setting(name, _) if name == "id" || name == "ops"));
-            Ok(vec![Instruction {
-                path: quote!(Self),
-                meaning: meaning(&item.ident, own, &data.fields, signatures, vocabulary)?,
-            }])
+            Ok(vec![instruction(quote!(Self), &item.ident, own, &data.fields, signatures, vocabulary)?])
         }
         Data::Union(data) => {
             Err(Error::new(data.union_token.span, "a union cannot be an instruction\nhelp: use an enum or a struct"))
         }
     }
+}
+
+/// The word in a field's last `#[nvvm(..)]`.
+fn mark(field: &syn::Field) -> Option<String> {
+    if let Argument::Word(word) = arguments(&field.attrs).ok()?.pop()? { Some(word.to_string()) } else { None }
+}
+
+/// Each field that is not skipped, taken for an operand unless it is marked as a result.
+fn marked_values(fields: &Fields) -> Vec<Values> {
+    let kept = fields.iter().zip(fields.members()).filter(|(field, _)| mark(field).as_deref() != Some("skip"));
+    kept.map(|(field, member)| Values {
+        name: name_of(&member),
+        member,
+        ty: field.ty.clone(),
+        is_result: mark(field).as_deref() == Some("result"),
+    })
+    .collect()
+}
+
+fn instruction(
+    path: TokenStream,
+    name: &Ident,
+    arguments: Vec<Argument>,
+    fields: &Fields,
+    signatures: &Signatures,
+    vocabulary: &Vocabulary,
+) -> Result<Instruction> {
+    let meaning = meaning(name, arguments, fields, signatures, vocabulary)?;
+    let mut values = marked_values(fields);
+    if let Meaning::Op(_, given) = &meaning {
+        values.retain_mut(|values| {
+            let is_source = |source: &Source| matches!(source, Source::Member(member, _) if *member == values.member);
+            let Some((field, _)) = given.iter().find(|(_, source)| is_source(source)) else { return true };
+            (values.name, values.is_result) = (field.name.clone(), false);
+            matches!(field.kind, Kind::Operand { .. })
+        });
+    }
+    Ok(Instruction { path, meaning, values })
 }
 
 fn meaning(
@@ -146,7 +188,9 @@ fn meaning(
     };
     let op = match arguments.next() {
         Some(Argument::Effects(_, effects)) => {
-            let effects = (|input: ParseStream| vocabulary.read(input)).parse2(effects)?;
+            let operands = marked_values(fields).into_iter().filter(|values| !values.is_result);
+            let operands: Vec<String> = operands.map(|values| values.name).collect();
+            let effects = (|input: ParseStream| vocabulary.read(input, &operands)).parse2(effects)?;
             return arguments.next().map_or(Ok(Meaning::Own(effects)), |argument| Err(extra(argument)));
         }
         Some(Argument::Word(op)) => op,
@@ -165,6 +209,12 @@ fn meaning(
     let members = fields.iter().zip(fields.members()).map(|(field, member)| {
         let name = match (self::arguments(&field.attrs)?.pop(), &field.ident) {
             (Some(Argument::Word(word)), _) if word == "skip" => return Ok(None),
+            // An op may have an input of that name.
+            (Some(Argument::Word(word)), _)
+                if word == "result" && signature.fields.iter().all(|own| word != own.name) =>
+            {
+                return Ok(None);
+            }
             (Some(Argument::Word(word)), _) => word,
             (None, Some(own)) => own.clone(),
             _ => {

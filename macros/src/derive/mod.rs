@@ -1,4 +1,4 @@
-//! The `Effects` and `Lower` derives.
+//! The `Effects`, `Lower` and `VisitValues` derives.
 //!
 //! A derive cannot see another crate's ops, and parsing the definitions would be slow. So it expands
 //! to a macro of the generated code, which calls back with a short signature of each op.
@@ -38,7 +38,11 @@ pub fn finish(input: TokenStream) -> TokenStream {
         let settings = input::Settings::read(&item)?;
         let instructions = input::read(&item, &Signatures::new(&texts, settings.ops.as_ref()), &vocabulary)?;
         let derive = code::Derive::new(&item, settings.id, &instructions);
-        Ok(if derived == "Lower" { derive.lower() } else { derive.effects() })
+        Ok(match derived.to_string().as_str() {
+            "Lower" => derive.lower(),
+            "VisitValues" => derive.visit_values(),
+            _ => derive.effects(),
+        })
     };
     expand.parse2(input).unwrap_or_else(syn::Error::into_compile_error)
 }

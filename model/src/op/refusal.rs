@@ -43,7 +43,12 @@ impl Variant {
             allowed => !allowed.admits(value),
         };
         if field.is_result() {
-            return if value.types().iter().all(|ty| ty.fits_registers()) { Ok(()) } else { refuse(Rule::Type) };
+            // A result that is tied to an operand of unknown type has that type too.
+            return if value.types().iter().all(|ty| *ty == Ty::Unknown || ty.fits_registers()) {
+                Ok(())
+            } else {
+                refuse(Rule::Type)
+            };
         }
         match (self.holds(&field.when), value) {
             (_, Value::Unknown) => {}

@@ -90,7 +90,7 @@ impl Variant {
         }).map(|(effect, _)| *effect)
     }
 
-    fn resource(&self, Place(resource, operand): Place) -> Resource {
+    pub(crate) fn resource(&self, Place(resource, operand): Place) -> Resource {
         let space = operand.and_then(|field| {
             let declared = || self.eval(&self.op.fields[field].ty).ty()?.space();
             self.values[field].types().first().and_then(|ty| ty.space()).or_else(declared)

@@ -4,7 +4,7 @@
 const WIDTH: usize = 108;
 
 /// A table's row cannot be wrapped, so a table with a longer one becomes a list.
-const WIDEST_ROW: usize = 184;
+const WIDEST_ROW: usize = 192;
 
 /// Text on one line, without the characters that would reorder or hide source code.
 fn one_line(text: &str) -> String {

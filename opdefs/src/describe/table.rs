@@ -183,8 +183,10 @@ fn tabulate(op: &OpDef, variant: &Variant, Outline { keys, fields, rules }: Outl
             assumes_defaults |= plain.as_ref().is_some_and(|plain| *plain != exact);
             cells.push(format!("`{}`", plain.unwrap_or(exact)));
         }
-        let mut needs =
-            worded.entry(row.needs()).or_insert_with_key(|needs| targets::needs(needs, info.platform)).clone();
+        let mut needs = worded
+            .entry(row.needs())
+            .or_insert_with_key(|needs| targets::needs(needs, info.platform).replace(" and one of ", " on "))
+            .clone();
         for rule in rules.iter().map(|rule| &info.requirements[*rule]).filter(|rule| targets::is_open(&row, rule)) {
             needs += &format!("; {}", targets::rule(&row, rule));
         }

@@ -32,7 +32,7 @@ pub mod __private {
     pub use nvvm_runtime::generated::*;
 }
 
-pub use nvvm_macros::{Effects, opdefs};
+pub use nvvm_macros::{Effects, VisitValues, opdefs};
 ";
 
 /// The items of one `.ops` file.
@@ -177,12 +177,12 @@ impl OpKind {{
 /// The traits that give the cursor its ops, and the others whose methods users call.
 {unused}pub mod prelude {{
     #[doc(no_inline)]
-    pub use ::nvvm_ops::{{Effects, Enum, Op}};
+    pub use ::nvvm_ops::{{Effects, Enum, Op, VisitValues}};
 {build}{traits}}}
 ",
             roots = roots.iter().filter(|item| !item.is_empty()).flat_map(|item| [unused, item]).collect::<String>(),
             ops = spaced(ops),
-            build = self.mlir.gate("    #[doc(no_inline)]\n    pub use ::nvvm_ops::{Build, Lower};\n"),
+            build = self.mlir.gate("    #[doc(no_inline)]\n    pub use ::nvvm_ops::{Build, Lower, LowerPending};\n"),
         )
     }
 

@@ -72,7 +72,7 @@ pub fn builder_calls(tests: &[Tested]) -> String {
 /// Rust that runs the example in each op's documentation, and hands back the values that it gives.
 pub fn documented_examples(entries: &[Entry]) -> String {
     let mut text = String::from(
-        "\nuse crate::documented::{Example, Kept};\nuse nvvm_ops::{prelude::*, *};\n\n\
+        "\nuse super::{Example, Kept};\nuse nvvm_ops::{prelude::*, *};\n\n\
          pub const EXAMPLES: &[Example] = &[\n",
     );
     for (entry, example) in entries.iter().filter_map(|entry| Some((entry, entry.description.example.as_ref()?))) {

@@ -8,6 +8,7 @@ pub mod emit;
 pub mod function;
 pub mod kind;
 pub mod launch;
+mod lowered;
 pub mod module;
 mod size;
 pub mod value;
@@ -18,6 +19,7 @@ pub mod api {
         call::Lower,
         function::{Function, FunctionBuilder, KernelBuilder},
         kind,
+        lowered::{LowerPending, Lowered},
         module::{GpuModule, SharedMemory},
         value::{Literal, Operand, Pending, Typed},
     };

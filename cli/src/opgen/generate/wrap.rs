@@ -6,11 +6,14 @@ const WIDTH: usize = 120;
 pub fn mlir(text: &str) -> String {
     let mut out = String::with_capacity(text.len() * 9 / 8);
     for line in text.lines() {
-        match line.strip_prefix("// Variant: ") {
+        match line {
             _ if line.len() <= WIDTH => out += line,
-            Some(_) => push_wrapped(line.split_inclusive(", "), "//   ", &mut out),
-            None if line.trim_start().starts_with("//") => out += line,
-            None => push_wrapped(pieces(line), "      ", &mut out),
+            _ if line.starts_with("// Variant: ") => push_wrapped(line.split_inclusive(", "), "\n//   ", &mut out),
+            _ if line.starts_with("// RUN: mlir-opt ") => {
+                push_wrapped(line.split_inclusive(' '), " \\\n// RUN:   ", &mut out)
+            }
+            _ if line.trim_start().starts_with("//") => out += line,
+            _ => push_wrapped(pieces(line), "\n      ", &mut out),
         }
         out.push('\n');
     }
@@ -29,14 +32,14 @@ fn pieces(line: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// `indent` starts each further line.
-fn push_wrapped<'a>(pieces: impl Iterator<Item = &'a str>, indent: &str, out: &mut String) {
+/// `gap` ends a line and starts the next.
+fn push_wrapped<'a>(pieces: impl Iterator<Item = &'a str>, gap: &str, out: &mut String) {
     let mut used = 0;
     for piece in pieces {
-        if used > 0 && used + piece.len() > WIDTH {
+        if used > 0 && used + piece.len() > WIDTH && piece != "\\" {
             out.pop();
-            out.extend(["\n", indent]);
-            used = indent.len();
+            *out += gap;
+            used = gap.len();
         }
         *out += piece;
         used += piece.len();
