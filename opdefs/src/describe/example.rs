@@ -3,7 +3,7 @@
 use crate::{code, names, signature};
 use nvvm_model::{
     EffectSet, Target,
-    op::{Expr, Form, Role, Value, Variant, readable},
+    op::{Expr, Form, Role, Value, Variant, readable, register_mark},
 };
 
 /// A call of a builder, up to its `build()`.
@@ -129,9 +129,22 @@ impl Example {
 /// The assembly with the fields' names for registers. Where LLVM writes it, just the instruction's name.
 pub fn ptx(variant: &Variant) -> Option<String> {
     let text = match variant.lowering().map(|lowering| lowering.form) {
-        Some(Form::Asm { text, .. }) => readable(&variant.text(&text), variant.op),
+        Some(Form::Asm { text, .. }) => with_names(variant, variant.text(&text)),
         _ => variant.ptx(),
     };
     let statements = text.split_inclusive([';', '\n']).map(str::trim).filter(|statement| !statement.is_empty());
     Some(statements.collect::<Vec<_>>().join("\n")).filter(|text| !text.is_empty())
+}
+
+/// Assembly with a field's name where its registers go, and `name.1` for its second value alone.
+fn with_names(variant: &Variant, mut text: String) -> String {
+    for (index, (field, value)) in variant.fields().enumerate() {
+        for element in 0..value.types().len() {
+            let mark = register_mark(index, Some(element));
+            if text.contains(&mark) {
+                text = text.replace(&mark, &format!("{}.{element}", field.name));
+            }
+        }
+    }
+    readable(&text, variant.op)
 }
