@@ -1199,10 +1199,10 @@ pub mod ops {
 /// The traits that give the cursor its ops, and the others whose methods users call.
 pub mod prelude {
     #[doc(no_inline)]
-    pub use ::nvvm_ops::{Effects, Enum, Op};
+    pub use ::nvvm_ops::{Effects, Enum, Op, VisitValues};
     #[cfg(feature = "mlir")]
     #[doc(no_inline)]
-    pub use ::nvvm_ops::{Build, Lower};
+    pub use ::nvvm_ops::{Build, Lower, LowerPending};
     #[cfg(feature = "mlir")]
     pub use super::ops::AddressOps as _;
     #[cfg(feature = "mlir")]
@@ -1299,7 +1299,7 @@ pub mod __private {
     pub use nvvm_runtime::generated::*;
 }
 
-pub use nvvm_macros::{Effects, opdefs};
+pub use nvvm_macros::{Effects, VisitValues, opdefs};
 #[cfg(feature = "mlir")]
 pub use nvvm_macros::Lower;
 

@@ -289,8 +289,8 @@ pub trait CarryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// In PTX:
     ///
     /// ```text
-    /// { add.cc.u32 3#0 , 0#0 , 1#0 ;
-    /// addc.cc.u32 3#1 , 0#1 , 1#1 ;
+    /// { add.cc.u32 res.0, a.0, b.0;
+    /// addc.cc.u32 res.1, a.1, b.1;
     /// addc.u32 carry_out, 0, 0;
     /// }
     /// ```
@@ -332,8 +332,8 @@ pub trait CarryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// In PTX:
     ///
     /// ```text
-    /// { sub.cc.u32 3#0 , 0#0 , 1#0 ;
-    /// subc.cc.u32 3#1 , 0#1 , 1#1 ;
+    /// { sub.cc.u32 res.0, a.0, b.0;
+    /// subc.cc.u32 res.1, a.1, b.1;
     /// subc.u32 carry_out, 0, 0;
     /// and.b32 carry_out, carry_out, 1;
     /// }
@@ -379,11 +379,11 @@ pub trait CarryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```text
     /// { .reg .u32 %by;
     /// mov.u32 %by, factor;
-    /// mad.lo.cc.u32 3#0 , 0#0 , %by, 2#0 ;
-    /// madc.lo.cc.u32 3#1 , 0#1 , %by, 2#1 ;
+    /// mad.lo.cc.u32 res.0, a.0, %by, c.0;
+    /// madc.lo.cc.u32 res.1, a.1, %by, c.1;
     /// addc.u32 top, 0, 0;
-    /// mad.hi.cc.u32 3#1 , 0#0 , %by, 3#1 ;
-    /// madc.hi.u32 top, 0#1 , %by, top;
+    /// mad.hi.cc.u32 res.1, a.0, %by, res.1;
+    /// madc.hi.u32 top, a.1, %by, top;
     /// }
     /// ```
     #[doc(alias("mad.chain", "nvvm.mad.chain"))]

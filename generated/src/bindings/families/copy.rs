@@ -339,9 +339,9 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// - `report`: disabled; `ignore_left`: `i32 in 0..=15 if space(dst) == shared && !(space(barrier) == cluster ||
     ///   space(dst) == shared && (multicast ? ".multicast::cluster" : multicast32 ? ".multicast::cluster::32b"))`;
-    ///   Needs: PTX 9.4 and one of sm_107a, sm_107f (not with stock LLVM)
+    ///   Needs: PTX 9.4 on sm_107a, sm_107f (not with stock LLVM)
     /// - `report`: negative_zero32, negative_zero16, negative_zero8, negative_zero4, all_ones; `ignore_left`:
-    ///   `none`; Needs: PTX 9.4 and one of sm_107a, sm_107f (not with stock LLVM)
+    ///   `none`; Needs: PTX 9.4 on sm_107a, sm_107f (not with stock LLVM)
     /// - `report`: absent; `ignore_left`: `i32 in 0..=15 if space(dst) == shared && !(space(barrier) == cluster ||
     ///   space(dst) == shared && (multicast ? ".multicast::cluster" : multicast32 ? ".multicast::cluster::32b"))`;
     ///   Needs: PTX 8.0 and sm_90 or later

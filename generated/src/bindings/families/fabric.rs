@@ -355,24 +355,22 @@ pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | min, max | `[u32, s32, u64, s64, f16, bf16, e4m3, e5m2]` |
     /// | and, or, xor | `[u32, s32, u64, s64]` |
     ///
-    /// - `kind`: add; `elem`: u32, u64, f32; `accumulate`: `none`; Needs: PTX 9.3 and one of sm_100, sm_100a,
-    ///   sm_100f, sm_103, sm_103a, sm_103f, sm_107, sm_107a, sm_107f, sm_110, sm_110a, sm_110f, sm_120, sm_120a,
-    ///   sm_120f, sm_121, sm_121a, sm_121f (not with stock LLVM)
-    /// - `kind`: add; `elem`: f16, bf16; `accumulate`: `[f32]`; Needs: PTX 9.3 and one of sm_100, sm_100a, sm_100f,
+    /// - `kind`: add; `elem`: u32, u64, f32; `accumulate`: `none`; Needs: PTX 9.3 on sm_100, sm_100a, sm_100f,
     ///   sm_103, sm_103a, sm_103f, sm_107, sm_107a, sm_107f, sm_110, sm_110a, sm_110f, sm_120, sm_120a, sm_120f,
     ///   sm_121, sm_121a, sm_121f (not with stock LLVM)
-    /// - `kind`: add; `elem`: e4m3, e5m2; `accumulate`: `[f16, f32]`; Needs: PTX 9.3 and one of sm_100a, sm_100f,
-    ///   sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f (not with stock
-    ///   LLVM)
-    /// - `kind`: min, max; `elem`: u32, s32, u64, s64, f16, bf16; `accumulate`: `none`; Needs: PTX 9.3 and one of
-    ///   sm_100, sm_100a, sm_100f, sm_103, sm_103a, sm_103f, sm_107, sm_107a, sm_107f, sm_110, sm_110a, sm_110f,
-    ///   sm_120, sm_120a, sm_120f, sm_121, sm_121a, sm_121f (not with stock LLVM)
-    /// - `kind`: min, max; `elem`: e4m3, e5m2; `accumulate`: `none`; Needs: PTX 9.3 and one of sm_100a, sm_100f,
-    ///   sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f (not with stock
-    ///   LLVM)
-    /// - `kind`: and, or, xor; `elem`: u32, s32, u64, s64; `accumulate`: `none`; Needs: PTX 9.3 and one of sm_100,
+    /// - `kind`: add; `elem`: f16, bf16; `accumulate`: `[f32]`; Needs: PTX 9.3 on sm_100, sm_100a, sm_100f, sm_103,
+    ///   sm_103a, sm_103f, sm_107, sm_107a, sm_107f, sm_110, sm_110a, sm_110f, sm_120, sm_120a, sm_120f, sm_121,
+    ///   sm_121a, sm_121f (not with stock LLVM)
+    /// - `kind`: add; `elem`: e4m3, e5m2; `accumulate`: `[f16, f32]`; Needs: PTX 9.3 on sm_100a, sm_100f, sm_103a,
+    ///   sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f (not with stock LLVM)
+    /// - `kind`: min, max; `elem`: u32, s32, u64, s64, f16, bf16; `accumulate`: `none`; Needs: PTX 9.3 on sm_100,
     ///   sm_100a, sm_100f, sm_103, sm_103a, sm_103f, sm_107, sm_107a, sm_107f, sm_110, sm_110a, sm_110f, sm_120,
     ///   sm_120a, sm_120f, sm_121, sm_121a, sm_121f (not with stock LLVM)
+    /// - `kind`: min, max; `elem`: e4m3, e5m2; `accumulate`: `none`; Needs: PTX 9.3 on sm_100a, sm_100f, sm_103a,
+    ///   sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f (not with stock LLVM)
+    /// - `kind`: and, or, xor; `elem`: u32, s32, u64, s64; `accumulate`: `none`; Needs: PTX 9.3 on sm_100, sm_100a,
+    ///   sm_100f, sm_103, sm_103a, sm_103f, sm_107, sm_107a, sm_107f, sm_110, sm_110a, sm_110f, sm_120, sm_120a,
+    ///   sm_120f, sm_121, sm_121a, sm_121f (not with stock LLVM)
     ///
     /// Its effects are `reads(global, shared), writes(shared, async_group, warp), volatile, convergent, async`
     /// (never merged, removed or speculated). It is built as inline assembly; in PTX,

@@ -92,15 +92,15 @@ pub trait LdmatrixOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - `values` (result): as the table shows.
     ///
     /// - `shape`: m8n8; `elem`: b16; `num`: `[1, 2, 4]`; `values`: `num x i32`; Needs: PTX 6.5 and sm_75 or later
-    /// - `shape`: m8n16; `elem`: b6x16_p32, b4x16_p64; `num`: `[1, 2, 4]`; `values`: `num x i32`; Needs: PTX 8.6
-    ///   and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f,
-    ///   sm_120a, sm_120f, sm_121a, sm_121f
-    /// - `shape`: m8n16; `elem`: s4; `num`: `[1, 2, 4]`; `values`: `num x i32`; Needs: PTX 9.4 and one of sm_90a,
-    ///   sm_100a, sm_100f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f
-    ///   (not with stock LLVM)
+    /// - `shape`: m8n16; `elem`: b6x16_p32, b4x16_p64; `num`: `[1, 2, 4]`; `values`: `num x i32`; Needs: PTX 8.6 on
+    ///   sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a,
+    ///   sm_120f, sm_121a, sm_121f
+    /// - `shape`: m8n16; `elem`: s4; `num`: `[1, 2, 4]`; `values`: `num x i32`; Needs: PTX 9.4 on sm_90a, sm_100a,
+    ///   sm_100f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f (not
+    ///   with stock LLVM)
     /// - `shape`: m16n16; `elem`: b8, b6x16_p32, b4x16_p64; `num`: `[1, 2]`; `values`: `num * 2 x i32`; Needs: PTX
-    ///   8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f,
-    ///   sm_120a, sm_120f, sm_121a, sm_121f
+    ///   8.6 on sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a,
+    ///   sm_120f, sm_121a, sm_121f
     ///
     /// Its effects are `reads(shared), convergent` (mergeable, removable). It is built as inline assembly or an
     /// intrinsic or `nvvm.ldmatrix`; in PTX, `ldmatrix.sync.aligned`.
@@ -155,7 +155,7 @@ pub trait LdmatrixOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | `shape` | `elem` | Needs |
     /// |---|---|---|
     /// | m8n8 | b16 | PTX 7.8 and sm_90 or later |
-    /// | m16n8 | b8 | PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f |
+    /// | m16n8 | b8 | PTX 8.6 on sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_120f, sm_121a, sm_121f |
     ///
     /// Its effects are `writes(shared), convergent` (never merged, removed or speculated). It is built as an
     /// intrinsic or `nvvm.stmatrix`; in PTX, `stmatrix.sync.aligned`.

@@ -124,71 +124,39 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// With the other attributes at their defaults:
     ///
-    /// - `shape`: m8n8k4; `type_a`: f16; `type_b`: f16; `type_c`: f16; `a`: `2 x vector<2, f16>`; `b`: `2 x
-    ///   vector<2, f16>`; `c`: `4 x vector<2, f16>`; `d`: `4 x vector<2, f16>`; Needs: PTX 6.4 and sm_70 or later
-    /// - `shape`: m8n8k4; `type_a`: f16; `type_b`: f16; `type_c`: f32; `a`: `2 x vector<2, f16>`; `b`: `2 x
-    ///   vector<2, f16>`; `c`: `8 x f32`; `d`: `8 x f32`; Needs: PTX 6.4 and sm_70 or later
-    /// - `shape`: m8n8k4; `type_a`: f64; `type_b`: f64; `type_c`: f64; `a`: `1 x f64`; `b`: `1 x f64`; `c`: `2 x
-    ///   f64`; `d`: `2 x f64`; Needs: PTX 7.0 and sm_80 or later
-    /// - `shape`: m8n8k16; `type_a`: s8, u8; `type_b`: s8, u8; `type_c`: s32; `a`: `1 x i32`; `b`: `1 x i32`; `c`:
-    ///   `2 x i32`; `d`: `2 x i32`; Needs: PTX 6.5 and sm_75 or later
-    /// - `shape`: m8n8k32; `type_a`: s4, u4; `type_b`: s4, u4; `type_c`: s32; `a`: `1 x i32`; `b`: `1 x i32`; `c`:
-    ///   `2 x i32`; `d`: `2 x i32`; Needs: PTX 6.5 and sm_75 or later
-    /// - `shape`: m8n8k128; `type_a`: b1; `type_b`: b1; `type_c`: s32; `a`: `1 x i32`; `b`: `1 x i32`; `c`: `2 x
-    ///   i32`; `d`: `2 x i32`; Needs: PTX 7.0 and sm_75 or later
-    /// - `shape`: m16n8k4; `type_a`: tf32; `type_b`: tf32; `type_c`: f32; `a`: `2 x i32`; `b`: `1 x i32`; `c`: `4 x
-    ///   f32`; `d`: `4 x f32`; Needs: PTX 7.0 and sm_80 or later
-    /// - `shape`: m16n8k4; `type_a`: f64; `type_b`: f64; `type_c`: f64; `a`: `2 x f64`; `b`: `1 x f64`; `c`: `4 x
-    ///   f64`; `d`: `4 x f64`; Needs: PTX 7.8 and sm_90 or later
-    /// - `shape`: m16n8k8; `type_a`: f16; `type_b`: f16; `type_c`: f16; `a`: `2 x vector<2, f16>`; `b`: `1 x
-    ///   vector<2, f16>`; `c`: `2 x vector<2, f16>`; `d`: `2 x vector<2, f16>`; Needs: PTX 6.5 and sm_75 or later
-    /// - `shape`: m16n8k8; `type_a`: f16; `type_b`: f16; `type_c`: f32; `a`: `2 x vector<2, f16>`; `b`: `1 x
-    ///   vector<2, f16>`; `c`: `4 x f32`; `d`: `4 x f32`; Needs: PTX 6.5 and sm_75 or later
-    /// - `shape`: m16n8k8; `type_a`: bf16; `type_b`: bf16; `type_c`: f32; `a`: `2 x i32`; `b`: `1 x i32`; `c`: `4 x
-    ///   f32`; `d`: `4 x f32`; Needs: PTX 7.0 and sm_80 or later
-    /// - `shape`: m16n8k8; `type_a`: tf32; `type_b`: tf32; `type_c`: f32; `a`: `4 x i32`; `b`: `2 x i32`; `c`: `4 x
-    ///   f32`; `d`: `4 x f32`; Needs: PTX 7.0 and sm_80 or later
-    /// - `shape`: m16n8k8; `type_a`: f64; `type_b`: f64; `type_c`: f64; `a`: `4 x f64`; `b`: `2 x f64`; `c`: `4 x
-    ///   f64`; `d`: `4 x f64`; Needs: PTX 7.8 and sm_90 or later
-    /// - `shape`: m16n8k16; `type_a`: f16; `type_b`: f16; `type_c`: f16; `a`: `4 x vector<2, f16>`; `b`: `2 x
-    ///   vector<2, f16>`; `c`: `2 x vector<2, f16>`; `d`: `2 x vector<2, f16>`; Needs: PTX 7.0 and sm_80 or later
-    /// - `shape`: m16n8k16; `type_a`: f16; `type_b`: f16; `type_c`: f32; `a`: `4 x vector<2, f16>`; `b`: `2 x
-    ///   vector<2, f16>`; `c`: `4 x f32`; `d`: `4 x f32`; Needs: PTX 7.0 and sm_80 or later
-    /// - `shape`: m16n8k16; `type_a`: bf16; `type_b`: bf16; `type_c`: f32; `a`: `4 x i32`; `b`: `2 x i32`; `c`: `4
-    ///   x f32`; `d`: `4 x f32`; Needs: PTX 7.0 and sm_80 or later
-    /// - `shape`: m16n8k16; `type_a`: f64; `type_b`: f64; `type_c`: f64; `a`: `8 x f64`; `b`: `4 x f64`; `c`: `4 x
-    ///   f64`; `d`: `4 x f64`; Needs: PTX 7.8 and sm_90 or later
-    /// - `shape`: m16n8k16; `type_a`: s8, u8; `type_b`: s8, u8; `type_c`: s32; `a`: `2 x i32`; `b`: `1 x i32`; `c`:
-    ///   `4 x i32`; `d`: `4 x i32`; Needs: PTX 7.0 and sm_80 or later
-    /// - `shape`: m16n8k16; `type_a`: e4m3, e5m2; `type_b`: e4m3, e5m2; `type_c`: f16; `a`: `2 x i32`; `b`: `1 x
-    ///   i32`; `c`: `2 x vector<2, f16>`; `d`: `2 x vector<2, f16>`; Needs: PTX 8.7 and sm_89 or later
-    /// - `shape`: m16n8k16; `type_a`: e4m3, e5m2; `type_b`: e4m3, e5m2; `type_c`: f32; `a`: `2 x i32`; `b`: `1 x
-    ///   i32`; `c`: `4 x f32`; `d`: `4 x f32`; Needs: PTX 8.7 and sm_89 or later
-    /// - `shape`: m16n8k32; `type_a`: s8, u8; `type_b`: s8, u8; `type_c`: s32; `a`: `4 x i32`; `b`: `2 x i32`; `c`:
-    ///   `4 x i32`; `d`: `4 x i32`; Needs: PTX 7.0 and sm_80 or later
-    /// - `shape`: m16n8k32; `type_a`: s4, u4; `type_b`: s4, u4; `type_c`: s32; `a`: `2 x i32`; `b`: `1 x i32`; `c`:
-    ///   `4 x i32`; `d`: `4 x i32`; Needs: PTX 7.0 and sm_80 or later
-    /// - `shape`: m16n8k32; `type_a`: e4m3, e5m2; `type_b`: e4m3, e5m2; `type_c`: f16; `a`: `4 x i32`; `b`: `2 x
-    ///   i32`; `c`: `2 x vector<2, f16>`; `d`: `2 x vector<2, f16>`; Needs: PTX 8.7 and sm_89 or later
-    /// - `shape`: m16n8k32; `type_a`: e4m3, e5m2; `type_b`: e4m3, e5m2; `type_c`: f32; `a`: `4 x i32`; `b`: `2 x
-    ///   i32`; `c`: `4 x f32`; `d`: `4 x f32`; Needs: PTX 8.4 and sm_89 or later
-    /// - `shape`: m16n8k32; `type_a`: e4m3, e5m2; `type_b`: e3m2, e2m3, e2m1; `type_c`: f16; `a`: `4 x i32`; `b`:
-    ///   `2 x i32`; `c`: `2 x vector<2, f16>`; `d`: `2 x vector<2, f16>`; Needs: PTX 8.7 and one of sm_120a,
-    ///   sm_120f, sm_121a, sm_121f
-    /// - `shape`: m16n8k32; `type_a`: e4m3, e5m2; `type_b`: e3m2, e2m3, e2m1; `type_c`: f32; `a`: `4 x i32`; `b`:
-    ///   `2 x i32`; `c`: `4 x f32`; `d`: `4 x f32`; Needs: PTX 8.7 and one of sm_120a, sm_120f, sm_121a, sm_121f
-    /// - `shape`: m16n8k32; `type_a`: e3m2, e2m3, e2m1; `type_b`: e4m3, e5m2, e3m2, e2m3, e2m1; `type_c`: f16; `a`:
-    ///   `4 x i32`; `b`: `2 x i32`; `c`: `2 x vector<2, f16>`; `d`: `2 x vector<2, f16>`; Needs: PTX 8.7 and one of
-    ///   sm_120a, sm_120f, sm_121a, sm_121f
-    /// - `shape`: m16n8k32; `type_a`: e3m2, e2m3, e2m1; `type_b`: e4m3, e5m2, e3m2, e2m3, e2m1; `type_c`: f32; `a`:
-    ///   `4 x i32`; `b`: `2 x i32`; `c`: `4 x f32`; `d`: `4 x f32`; Needs: PTX 8.7 and one of sm_120a, sm_120f,
-    ///   sm_121a, sm_121f
-    /// - `shape`: m16n8k64; `type_a`: s4, u4; `type_b`: s4, u4; `type_c`: s32; `a`: `4 x i32`; `b`: `2 x i32`; `c`:
-    ///   `4 x i32`; `d`: `4 x i32`; Needs: PTX 7.0 and sm_80 or later
-    /// - `shape`: m16n8k128; `type_a`: b1; `type_b`: b1; `type_c`: s32; `a`: `2 x i32`; `b`: `1 x i32`; `c`: `4 x
-    ///   i32`; `d`: `4 x i32`; Needs: PTX 7.0 and sm_80 or later
-    /// - `shape`: m16n8k256; `type_a`: b1; `type_b`: b1; `type_c`: s32; `a`: `4 x i32`; `b`: `2 x i32`; `c`: `4 x
-    ///   i32`; `d`: `4 x i32`; Needs: PTX 7.0 and sm_80 or later
+    /// | `shape` | `type_a` | `type_b` | `type_c` | `a` | `b` | `c` | `d` | Needs |
+    /// |---|---|---|---|---|---|---|---|---|
+    /// | m8n8k4 | f16 | f16 | f16 | `2 x vector<2, f16>` | `2 x vector<2, f16>` | `4 x vector<2, f16>` | `4 x vector<2, f16>` | PTX 6.4 and sm_70 or later |
+    /// | m8n8k4 | f16 | f16 | f32 | `2 x vector<2, f16>` | `2 x vector<2, f16>` | `8 x f32` | `8 x f32` | PTX 6.4 and sm_70 or later |
+    /// | m8n8k4 | f64 | f64 | f64 | `1 x f64` | `1 x f64` | `2 x f64` | `2 x f64` | PTX 7.0 and sm_80 or later |
+    /// | m8n8k16 | s8, u8 | s8, u8 | s32 | `1 x i32` | `1 x i32` | `2 x i32` | `2 x i32` | PTX 6.5 and sm_75 or later |
+    /// | m8n8k32 | s4, u4 | s4, u4 | s32 | `1 x i32` | `1 x i32` | `2 x i32` | `2 x i32` | PTX 6.5 and sm_75 or later |
+    /// | m8n8k128 | b1 | b1 | s32 | `1 x i32` | `1 x i32` | `2 x i32` | `2 x i32` | PTX 7.0 and sm_75 or later |
+    /// | m16n8k4 | tf32 | tf32 | f32 | `2 x i32` | `1 x i32` | `4 x f32` | `4 x f32` | PTX 7.0 and sm_80 or later |
+    /// | m16n8k4 | f64 | f64 | f64 | `2 x f64` | `1 x f64` | `4 x f64` | `4 x f64` | PTX 7.8 and sm_90 or later |
+    /// | m16n8k8 | f16 | f16 | f16 | `2 x vector<2, f16>` | `1 x vector<2, f16>` | `2 x vector<2, f16>` | `2 x vector<2, f16>` | PTX 6.5 and sm_75 or later |
+    /// | m16n8k8 | f16 | f16 | f32 | `2 x vector<2, f16>` | `1 x vector<2, f16>` | `4 x f32` | `4 x f32` | PTX 6.5 and sm_75 or later |
+    /// | m16n8k8 | bf16 | bf16 | f32 | `2 x i32` | `1 x i32` | `4 x f32` | `4 x f32` | PTX 7.0 and sm_80 or later |
+    /// | m16n8k8 | tf32 | tf32 | f32 | `4 x i32` | `2 x i32` | `4 x f32` | `4 x f32` | PTX 7.0 and sm_80 or later |
+    /// | m16n8k8 | f64 | f64 | f64 | `4 x f64` | `2 x f64` | `4 x f64` | `4 x f64` | PTX 7.8 and sm_90 or later |
+    /// | m16n8k16 | f16 | f16 | f16 | `4 x vector<2, f16>` | `2 x vector<2, f16>` | `2 x vector<2, f16>` | `2 x vector<2, f16>` | PTX 7.0 and sm_80 or later |
+    /// | m16n8k16 | f16 | f16 | f32 | `4 x vector<2, f16>` | `2 x vector<2, f16>` | `4 x f32` | `4 x f32` | PTX 7.0 and sm_80 or later |
+    /// | m16n8k16 | bf16 | bf16 | f32 | `4 x i32` | `2 x i32` | `4 x f32` | `4 x f32` | PTX 7.0 and sm_80 or later |
+    /// | m16n8k16 | f64 | f64 | f64 | `8 x f64` | `4 x f64` | `4 x f64` | `4 x f64` | PTX 7.8 and sm_90 or later |
+    /// | m16n8k16 | s8, u8 | s8, u8 | s32 | `2 x i32` | `1 x i32` | `4 x i32` | `4 x i32` | PTX 7.0 and sm_80 or later |
+    /// | m16n8k16 | e4m3, e5m2 | e4m3, e5m2 | f16 | `2 x i32` | `1 x i32` | `2 x vector<2, f16>` | `2 x vector<2, f16>` | PTX 8.7 and sm_89 or later |
+    /// | m16n8k16 | e4m3, e5m2 | e4m3, e5m2 | f32 | `2 x i32` | `1 x i32` | `4 x f32` | `4 x f32` | PTX 8.7 and sm_89 or later |
+    /// | m16n8k32 | s8, u8 | s8, u8 | s32 | `4 x i32` | `2 x i32` | `4 x i32` | `4 x i32` | PTX 7.0 and sm_80 or later |
+    /// | m16n8k32 | s4, u4 | s4, u4 | s32 | `2 x i32` | `1 x i32` | `4 x i32` | `4 x i32` | PTX 7.0 and sm_80 or later |
+    /// | m16n8k32 | e4m3, e5m2 | e4m3, e5m2 | f16 | `4 x i32` | `2 x i32` | `2 x vector<2, f16>` | `2 x vector<2, f16>` | PTX 8.7 and sm_89 or later |
+    /// | m16n8k32 | e4m3, e5m2 | e4m3, e5m2 | f32 | `4 x i32` | `2 x i32` | `4 x f32` | `4 x f32` | PTX 8.4 and sm_89 or later |
+    /// | m16n8k32 | e4m3, e5m2 | e3m2, e2m3, e2m1 | f16 | `4 x i32` | `2 x i32` | `2 x vector<2, f16>` | `2 x vector<2, f16>` | PTX 8.7 on sm_120a, sm_120f, sm_121a, sm_121f |
+    /// | m16n8k32 | e4m3, e5m2 | e3m2, e2m3, e2m1 | f32 | `4 x i32` | `2 x i32` | `4 x f32` | `4 x f32` | PTX 8.7 on sm_120a, sm_120f, sm_121a, sm_121f |
+    /// | m16n8k32 | e3m2, e2m3, e2m1 | e4m3, e5m2, e3m2, e2m3, e2m1 | f16 | `4 x i32` | `2 x i32` | `2 x vector<2, f16>` | `2 x vector<2, f16>` | PTX 8.7 on sm_120a, sm_120f, sm_121a, sm_121f |
+    /// | m16n8k32 | e3m2, e2m3, e2m1 | e4m3, e5m2, e3m2, e2m3, e2m1 | f32 | `4 x i32` | `2 x i32` | `4 x f32` | `4 x f32` | PTX 8.7 on sm_120a, sm_120f, sm_121a, sm_121f |
+    /// | m16n8k64 | s4, u4 | s4, u4 | s32 | `4 x i32` | `2 x i32` | `4 x i32` | `4 x i32` | PTX 7.0 and sm_80 or later |
+    /// | m16n8k128 | b1 | b1 | s32 | `2 x i32` | `1 x i32` | `4 x i32` | `4 x i32` | PTX 7.0 and sm_80 or later |
+    /// | m16n8k256 | b1 | b1 | s32 | `4 x i32` | `2 x i32` | `4 x i32` | `4 x i32` | PTX 7.0 and sm_80 or later |
     ///
     /// Its effects are `pure, convergent` (mergeable, removable). It is built as inline assembly or an intrinsic or
     /// `nvvm.mma.sync`; in PTX, `mma.sync.aligned`.
@@ -290,15 +258,15 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///   `4 x i32`; `d`: `4 x i32`; `selector`: `0..=1 = 0`; Needs: PTX 7.1 and sm_80 or later
     /// - `shape`: m16n8k64; `type_a`: e4m3, e5m2, e3m2, e2m3, e2m1; `type_b`: e4m3, e5m2, e3m2, e2m3, e2m1;
     ///   `type_c`: f16; `a`: `4 x i32`; `b`: `4 x i32`; `c`: `2 x vector<2, f16>`; `d`: `2 x vector<2, f16>`;
-    ///   `selector`: `0..=0 = 0`; Needs: PTX 8.7 and one of sm_120a, sm_120f, sm_121a, sm_121f
+    ///   `selector`: `0..=0 = 0`; Needs: PTX 8.7 on sm_120a, sm_120f, sm_121a, sm_121f
     /// - `shape`: m16n8k64; `type_a`: e4m3, e5m2; `type_b`: e4m3, e5m2; `type_c`: f32; `a`: `4 x i32`; `b`: `4 x
     ///   i32`; `c`: `4 x f32`; `d`: `4 x f32`; `selector`: `0..=0 = 0`; Needs: PTX 8.4 and sm_89 or later
     /// - `shape`: m16n8k64; `type_a`: e4m3, e5m2; `type_b`: e3m2, e2m3, e2m1; `type_c`: f32; `a`: `4 x i32`; `b`:
-    ///   `4 x i32`; `c`: `4 x f32`; `d`: `4 x f32`; `selector`: `0..=0 = 0`; Needs: PTX 8.7 and one of sm_120a,
-    ///   sm_120f, sm_121a, sm_121f
+    ///   `4 x i32`; `c`: `4 x f32`; `d`: `4 x f32`; `selector`: `0..=0 = 0`; Needs: PTX 8.7 on sm_120a, sm_120f,
+    ///   sm_121a, sm_121f
     /// - `shape`: m16n8k64; `type_a`: e3m2, e2m3, e2m1; `type_b`: e4m3, e5m2, e3m2, e2m3, e2m1; `type_c`: f32; `a`:
-    ///   `4 x i32`; `b`: `4 x i32`; `c`: `4 x f32`; `d`: `4 x f32`; `selector`: `0..=0 = 0`; Needs: PTX 8.7 and one
-    ///   of sm_120a, sm_120f, sm_121a, sm_121f
+    ///   `4 x i32`; `b`: `4 x i32`; `c`: `4 x f32`; `d`: `4 x f32`; `selector`: `0..=0 = 0`; Needs: PTX 8.7 on
+    ///   sm_120a, sm_120f, sm_121a, sm_121f
     /// - `shape`: m16n8k128; `type_a`: s4, u4; `type_b`: s4, u4; `type_c`: s32; `a`: `4 x i32`; `b`: `4 x i32`;
     ///   `c`: `4 x i32`; `d`: `4 x i32`; `selector`: `0..=0 = 0`; Needs: PTX 7.1 and sm_80 or later
     ///
@@ -493,8 +461,8 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// | `kind` | `type_a` | `type_b` | `a` | `b` | `c` | `d` | Needs |
     /// |---|---|---|---|---|---|---|---|
-    /// | mxf8f6f4 | e4m3, e5m2, e3m2, e2m3, e2m1 | e4m3, e5m2, e3m2, e2m3, e2m1 | `4 x i32` | `4 x i32` | `4 x f32` | `4 x f32` | PTX 8.7 and one of sm_120a, sm_120f, sm_121a, sm_121f |
-    /// | mxf4, mxf4nvf4 | e2m1 | e2m1 | `4 x i32` | `4 x i32` | `4 x f32` | `4 x f32` | PTX 8.7 and one of sm_120a, sm_121a |
+    /// | mxf8f6f4 | e4m3, e5m2, e3m2, e2m3, e2m1 | e4m3, e5m2, e3m2, e2m3, e2m1 | `4 x i32` | `4 x i32` | `4 x f32` | `4 x f32` | PTX 8.7 on sm_120a, sm_120f, sm_121a, sm_121f |
+    /// | mxf4, mxf4nvf4 | e2m1 | e2m1 | `4 x i32` | `4 x i32` | `4 x f32` | `4 x f32` | PTX 8.7 on sm_120a, sm_121a |
     ///
     /// Its effects are `pure, convergent` (mergeable, removable). It is built as inline assembly or
     /// `nvvm.mma.sp.block_scale`; in PTX, `mma.sp::ordered_metadata.sync.aligned`.

@@ -86,19 +86,15 @@ pub trait MultimemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// With the other attributes at their defaults:
     ///
-    /// - `elem`: u32, s32; `lanes`: `[1] = 1`; `kind`: `[add, min, max, and, or, xor]`; `value`: `i32`; Needs: PTX
-    ///   8.1 and sm_90 or later
-    /// - `elem`: u64, s64; `lanes`: `[1] = 1`; `kind`: `[add, min, max, and, or, xor]`; `value`: `i64`; Needs: PTX
-    ///   8.1 and sm_90 or later
-    /// - `elem`: f16; `lanes`: `[2, 4, 8] = 1`; `kind`: `[add, min, max]`; `value`: `f16`; Needs: PTX 8.1 and sm_90
-    ///   or later
-    /// - `elem`: bf16; `lanes`: `[2, 4, 8] = 1`; `kind`: `[add, min, max]`; `value`: `bf16`; Needs: PTX 8.1 and
-    ///   sm_90 or later
-    /// - `elem`: f32; `lanes`: `[1, 2, 4] = 1`; `kind`: `[add]`; `value`: `f32`; Needs: PTX 8.1 and sm_90 or later
-    /// - `elem`: f64; `lanes`: `[1] = 1`; `kind`: `[add]`; `value`: `f64`; Needs: PTX 8.1 and sm_90 or later
-    /// - `elem`: e4m3, e5m2; `lanes`: `[4, 8, 16] = 1`; `kind`: `[add, min, max]`; `value`: `i8`; Needs: PTX 8.6
-    ///   and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f,
-    ///   sm_120a, sm_121a
+    /// | `elem` | `lanes` | `kind` | `value` | Needs |
+    /// |---|---|---|---|---|
+    /// | u32, s32 | `[1] = 1` | `[add, min, max, and, or, xor]` | `i32` | PTX 8.1 and sm_90 or later |
+    /// | u64, s64 | `[1] = 1` | `[add, min, max, and, or, xor]` | `i64` | PTX 8.1 and sm_90 or later |
+    /// | f16 | `[2, 4, 8] = 1` | `[add, min, max]` | `f16` | PTX 8.1 and sm_90 or later |
+    /// | bf16 | `[2, 4, 8] = 1` | `[add, min, max]` | `bf16` | PTX 8.1 and sm_90 or later |
+    /// | f32 | `[1, 2, 4] = 1` | `[add]` | `f32` | PTX 8.1 and sm_90 or later |
+    /// | f64 | `[1] = 1` | `[add]` | `f64` | PTX 8.1 and sm_90 or later |
+    /// | e4m3, e5m2 | `[4, 8, 16] = 1` | `[add, min, max]` | `i8` | PTX 8.6 on sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_121a |
     ///
     /// Its effects are `reads(memory), writes(memory), volatile`, at most (never merged, removed or speculated). It
     /// is built as inline assembly; in PTX, `multimem.ld_reduce`.
@@ -158,7 +154,7 @@ pub trait MultimemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// | bf16 | `[2, 4, 8] = 1` | `bf16` | PTX 8.1 and sm_90 or later |
     /// | f32 | `[1, 2, 4] = 1` | `f32` | PTX 8.1 and sm_90 or later |
     /// | f64 | `[1] = 1` | `f64` | PTX 8.1 and sm_90 or later |
-    /// | e4m3, e5m2 | `[4, 8, 16] = 1` | `i8` | PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_121a |
+    /// | e4m3, e5m2 | `[4, 8, 16] = 1` | `i8` | PTX 8.6 on sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f, sm_120a, sm_121a |
     ///
     /// Its effects are `reads(memory), writes(memory)`, at most (never merged, removed or speculated). It is built
     /// as inline assembly; in PTX, `multimem.st`.

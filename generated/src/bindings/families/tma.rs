@@ -134,8 +134,8 @@ pub trait TmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - `mode`: im2col_w; `offsets`: `2 x i16 in 0..=511`; `strides`: `count(coords) - 1 x i32 if sizes &&
     ///   count(coords) > 1`; Needs: PTX 8.6 and sm_100 or later
     /// - `mode`: im2col_w_128; `offsets`: `2 x i16 in 0..=31`; `strides`: `count(coords) - 1 x i32 if sizes &&
-    ///   count(coords) > 1`; Needs: PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f,
-    ///   sm_107a, sm_107f, sm_110a, sm_110f
+    ///   count(coords) > 1`; Needs: PTX 8.6 on sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a,
+    ///   sm_107f, sm_110a, sm_110f
     /// - `mode`: gather4; `offsets`: `none`; `strides`: `1 x i32 if sizes`; Needs: PTX 8.6 and sm_100 or later
     ///
     /// Its effects are `reads(memory), writes(memory), async`, at most (never merged, removed or speculated). It is
@@ -221,13 +221,13 @@ pub trait TmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///   count(coords) in 4 ? 0..=255 : 0..=31)`; `strides`: `count(coords) - 1 x i32 if sizes && count(coords) >
     ///   1`; Needs: PTX 8.0 and sm_90 or later
     /// - `mode`: im2col_w; `offsets`: `2 x i16 in 0..=511`; `strides`: `count(coords) - 1 x i32 if sizes &&
-    ///   count(coords) > 1`; Needs: PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f,
-    ///   sm_107a, sm_107f, sm_110a, sm_110f
+    ///   count(coords) > 1`; Needs: PTX 8.6 on sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a,
+    ///   sm_107f, sm_110a, sm_110f
     /// - `mode`: im2col_w_128; `offsets`: `2 x i16 in 0..=31`; `strides`: `count(coords) - 1 x i32 if sizes &&
-    ///   count(coords) > 1`; Needs: PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f,
-    ///   sm_107a, sm_107f, sm_110a, sm_110f
-    /// - `mode`: gather4; `offsets`: `none`; `strides`: `1 x i32 if sizes`; Needs: PTX 8.6 and one of sm_100a,
-    ///   sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f
+    ///   count(coords) > 1`; Needs: PTX 8.6 on sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a,
+    ///   sm_107f, sm_110a, sm_110f
+    /// - `mode`: gather4; `offsets`: `none`; `strides`: `1 x i32 if sizes`; Needs: PTX 8.6 on sm_100a, sm_100f,
+    ///   sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f
     ///
     /// Its effects are `reads(global, constant), volatile` (never merged, removed or speculated). It is built as
     /// inline assembly or `nvvm.cp.async.bulk.tensor.prefetch`; in PTX, `cp.async.bulk.prefetch.tensor`.
@@ -292,16 +292,16 @@ pub trait TmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///   each of `strides`, the first in the lowest place.
     ///
     /// - `mode`: tile; `offsets`: `none`; `strides`: `count(coords) - 1 x i32 if sizes && count(coords) > 1`;
-    ///   Needs: PTX 9.4 and one of sm_107a, sm_107f (not with stock LLVM)
+    ///   Needs: PTX 9.4 on sm_107a, sm_107f (not with stock LLVM)
     /// - `mode`: im2col; `offsets`: `count(coords) - 2 x i16 in (count(coords) in 3 ? -32768..=65535 :
     ///   count(coords) in 4 ? 0..=255 : 0..=31)`; `strides`: `count(coords) - 1 x i32 if sizes && count(coords) >
-    ///   1`; Needs: PTX 9.4 and one of sm_107a, sm_107f (not with stock LLVM)
+    ///   1`; Needs: PTX 9.4 on sm_107a, sm_107f (not with stock LLVM)
     /// - `mode`: im2col_w; `offsets`: `2 x i16 in 0..=511`; `strides`: `count(coords) - 1 x i32 if sizes &&
-    ///   count(coords) > 1`; Needs: PTX 9.4 and one of sm_107a, sm_107f (not with stock LLVM)
+    ///   count(coords) > 1`; Needs: PTX 9.4 on sm_107a, sm_107f (not with stock LLVM)
     /// - `mode`: im2col_w_128; `offsets`: `2 x i16 in 0..=31`; `strides`: `count(coords) - 1 x i32 if sizes &&
-    ///   count(coords) > 1`; Needs: PTX 9.4 and one of sm_107a, sm_107f (not with stock LLVM)
-    /// - `mode`: gather4; `offsets`: `none`; `strides`: `1 x i32 if sizes`; Needs: PTX 9.4 and one of sm_107a,
-    ///   sm_107f (not with stock LLVM)
+    ///   count(coords) > 1`; Needs: PTX 9.4 on sm_107a, sm_107f (not with stock LLVM)
+    /// - `mode`: gather4; `offsets`: `none`; `strides`: `1 x i32 if sizes`; Needs: PTX 9.4 on sm_107a, sm_107f (not
+    ///   with stock LLVM)
     ///
     /// Its effects are `reads(global, constant), writes(async_group), volatile, async` (never merged, removed or
     /// speculated). It is built as inline assembly; in PTX, `applypriority.async.bulk.tensor`.
@@ -360,15 +360,12 @@ pub trait TmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///   each of `strides`, the first in the lowest place.
     /// - `predicate` (method): `i1`. Does nothing in the threads where this is false.
     ///
-    /// - `mode`: tile; `coords`: `1..=5 x i32 in 0..=2147483647`; `strides`: `count(coords) - 1 x i32 if sizes &&
-    ///   count(coords) > 1`; Needs: PTX 8.0 and sm_90 or later
-    /// - `mode`: im2col; `coords`: `3..=5 x i32 in 0..=2147483647`; `strides`: `count(coords) - 1 x i32 if sizes &&
-    ///   count(coords) > 1`; Needs: PTX 8.0 and sm_90 or later
-    /// - `mode`: scatter4; `coords`: `5..=5 x i32 in -2147483648..=2147483647`; `strides`: `1 x i32 if sizes`;
-    ///   Needs: PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a,
-    ///   sm_110f
-    /// - `mode`: im2col_w; `coords`: `3..=5 x i32 in 0..=2147483647`; `strides`: `count(coords) - 1 x i32 if sizes
-    ///   && count(coords) > 1`; Needs: PTX 9.4 and one of sm_107a, sm_107f (not with stock LLVM)
+    /// | `mode` | `coords` | `strides` | Needs |
+    /// |---|---|---|---|
+    /// | tile | `1..=5 x i32 in 0..=2147483647` | `count(coords) - 1 x i32 if sizes && count(coords) > 1` | PTX 8.0 and sm_90 or later |
+    /// | im2col | `3..=5 x i32 in 0..=2147483647` | `count(coords) - 1 x i32 if sizes && count(coords) > 1` | PTX 8.0 and sm_90 or later |
+    /// | scatter4 | `5..=5 x i32 in -2147483648..=2147483647` | `1 x i32 if sizes` | PTX 8.6 on sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f |
+    /// | im2col_w | `3..=5 x i32 in 0..=2147483647` | `count(coords) - 1 x i32 if sizes && count(coords) > 1` | PTX 9.4 on sm_107a, sm_107f (not with stock LLVM) |
     ///
     /// Its effects are `reads(global, shared, constant), writes(global, async_group), async` (never merged, removed
     /// or speculated). It is built as inline assembly or `nvvm.cp.async.bulk.tensor.global.shared.cta`; in PTX,
@@ -441,7 +438,7 @@ pub trait TmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// |---|---|---|---|
     /// | tile | `1..=5 x i32 in 0..=2147483647` | `count(coords) - 1 x i32 if sizes && count(coords) > 1` | PTX 8.0 and sm_90 or later |
     /// | im2col | `3..=5 x i32 in 0..=2147483647` | `count(coords) - 1 x i32 if sizes && count(coords) > 1` | PTX 8.0 and sm_90 or later |
-    /// | im2col_w | `3..=5 x i32 in 0..=2147483647` | `count(coords) - 1 x i32 if sizes && count(coords) > 1` | PTX 9.4 and one of sm_107a, sm_107f (not with stock LLVM) |
+    /// | im2col_w | `3..=5 x i32 in 0..=2147483647` | `count(coords) - 1 x i32 if sizes && count(coords) > 1` | PTX 9.4 on sm_107a, sm_107f (not with stock LLVM) |
     ///
     /// Its effects are `reads(global, shared, constant), writes(global, async_group), async` (never merged, removed
     /// or speculated). It is built as inline assembly or `nvvm.cp.async.bulk.tensor.reduce`; in PTX,

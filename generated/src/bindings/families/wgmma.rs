@@ -187,17 +187,17 @@ pub trait WgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// | `type_a` | `type_b` | `type_d` | `layout_a` | `layout_b` | `acc` | Needs |
     /// |---|---|---|---|---|---|---|
-    /// | f16 | f16 | f16 | `[row, col] = row` | `[col, row] = col` | `struct<n / 4, vector<2, f16>>` | PTX 8.0 and one of sm_90a |
-    /// | f16 | f16 | f32 | `[row, col] = row` | `[col, row] = col` | `struct<n / 2, f32>` | PTX 8.0 and one of sm_90a |
-    /// | bf16 | bf16 | f32 | `[row, col] = row` | `[col, row] = col` | `struct<n / 2, f32>` | PTX 8.0 and one of sm_90a |
-    /// | tf32 | tf32 | f32 | `[row] = row` | `[col] = col` | `struct<n / 2, f32>` | PTX 8.0 and one of sm_90a |
-    /// | s8 | s8 | s32 | `[row] = row` | `[col] = col` | `struct<n / 2, s32>` | PTX 8.0 and one of sm_90a |
-    /// | s8 | u8 | s32 | `[row] = row` | `[col] = col` | `struct<n / 2, s32>` | PTX 8.4 and one of sm_90a |
-    /// | u8 | s8 | s32 | `[row] = row` | `[col] = col` | `struct<n / 2, s32>` | PTX 8.4 and one of sm_90a |
-    /// | u8 | u8 | s32 | `[row] = row` | `[col] = col` | `struct<n / 2, s32>` | PTX 8.0 and one of sm_90a |
-    /// | b1 | b1 | s32 | `[row] = row` | `[col] = col` | `struct<n / 2, s32>` | PTX 8.0 and one of sm_90a |
-    /// | e4m3, e5m2 | e4m3, e5m2 | f16 | `[row] = row` | `[col] = col` | `struct<n / 4, vector<2, f16>>` | PTX 8.0 and one of sm_90a |
-    /// | e4m3, e5m2 | e4m3, e5m2 | f32 | `[row] = row` | `[col] = col` | `struct<n / 2, f32>` | PTX 8.0 and one of sm_90a |
+    /// | f16 | f16 | f16 | `[row, col] = row` | `[col, row] = col` | `struct<n / 4, vector<2, f16>>` | PTX 8.0 on sm_90a |
+    /// | f16 | f16 | f32 | `[row, col] = row` | `[col, row] = col` | `struct<n / 2, f32>` | PTX 8.0 on sm_90a |
+    /// | bf16 | bf16 | f32 | `[row, col] = row` | `[col, row] = col` | `struct<n / 2, f32>` | PTX 8.0 on sm_90a |
+    /// | tf32 | tf32 | f32 | `[row] = row` | `[col] = col` | `struct<n / 2, f32>` | PTX 8.0 on sm_90a |
+    /// | s8 | s8 | s32 | `[row] = row` | `[col] = col` | `struct<n / 2, s32>` | PTX 8.0 on sm_90a |
+    /// | s8 | u8 | s32 | `[row] = row` | `[col] = col` | `struct<n / 2, s32>` | PTX 8.4 on sm_90a |
+    /// | u8 | s8 | s32 | `[row] = row` | `[col] = col` | `struct<n / 2, s32>` | PTX 8.4 on sm_90a |
+    /// | u8 | u8 | s32 | `[row] = row` | `[col] = col` | `struct<n / 2, s32>` | PTX 8.0 on sm_90a |
+    /// | b1 | b1 | s32 | `[row] = row` | `[col] = col` | `struct<n / 2, s32>` | PTX 8.0 on sm_90a |
+    /// | e4m3, e5m2 | e4m3, e5m2 | f16 | `[row] = row` | `[col] = col` | `struct<n / 4, vector<2, f16>>` | PTX 8.0 on sm_90a |
+    /// | e4m3, e5m2 | e4m3, e5m2 | f32 | `[row] = row` | `[col] = col` | `struct<n / 2, f32>` | PTX 8.0 on sm_90a |
     ///
     /// Its effects are `reads(shared), writes(async_group), convergent, async` (never merged, removed or
     /// speculated). It is built as inline assembly or `nvvm.wgmma.mma_async`; in PTX,
@@ -281,16 +281,16 @@ pub trait WgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// | `type_a` | `type_b` | `type_d` | `layout_a` | `layout_b` | `acc` | `selector` | Needs |
     /// |---|---|---|---|---|---|---|---|
-    /// | f16 | f16 | f16 | `[row, col] = row` | `[col, row] = col` | `struct<n / 4, vector<2, f16>>` | `0..=1 = 0` | PTX 8.2 and one of sm_90a |
-    /// | f16 | f16 | f32 | `[row, col] = row` | `[col, row] = col` | `struct<n / 2, f32>` | `0..=1 = 0` | PTX 8.2 and one of sm_90a |
-    /// | bf16 | bf16 | f32 | `[row, col] = row` | `[col, row] = col` | `struct<n / 2, f32>` | `0..=1 = 0` | PTX 8.2 and one of sm_90a |
-    /// | tf32 | tf32 | f32 | `[row] = row` | `[col] = col` | `struct<n / 2, f32>` | `0..=1 = 0` | PTX 8.2 and one of sm_90a |
-    /// | s8 | s8 | s32 | `[row] = row` | `[col] = col` | `struct<n / 2, s32>` | `0..=0 = 0` | PTX 8.2 and one of sm_90a |
-    /// | s8 | u8 | s32 | `[row] = row` | `[col] = col` | `struct<n / 2, s32>` | `0..=0 = 0` | PTX 8.4 and one of sm_90a |
-    /// | u8 | s8 | s32 | `[row] = row` | `[col] = col` | `struct<n / 2, s32>` | `0..=0 = 0` | PTX 8.4 and one of sm_90a |
-    /// | u8 | u8 | s32 | `[row] = row` | `[col] = col` | `struct<n / 2, s32>` | `0..=0 = 0` | PTX 8.2 and one of sm_90a |
-    /// | e4m3, e5m2 | e4m3, e5m2 | f16 | `[row] = row` | `[col] = col` | `struct<n / 4, vector<2, f16>>` | `0..=0 = 0` | PTX 8.2 and one of sm_90a |
-    /// | e4m3, e5m2 | e4m3, e5m2 | f32 | `[row] = row` | `[col] = col` | `struct<n / 2, f32>` | `0..=0 = 0` | PTX 8.2 and one of sm_90a |
+    /// | f16 | f16 | f16 | `[row, col] = row` | `[col, row] = col` | `struct<n / 4, vector<2, f16>>` | `0..=1 = 0` | PTX 8.2 on sm_90a |
+    /// | f16 | f16 | f32 | `[row, col] = row` | `[col, row] = col` | `struct<n / 2, f32>` | `0..=1 = 0` | PTX 8.2 on sm_90a |
+    /// | bf16 | bf16 | f32 | `[row, col] = row` | `[col, row] = col` | `struct<n / 2, f32>` | `0..=1 = 0` | PTX 8.2 on sm_90a |
+    /// | tf32 | tf32 | f32 | `[row] = row` | `[col] = col` | `struct<n / 2, f32>` | `0..=1 = 0` | PTX 8.2 on sm_90a |
+    /// | s8 | s8 | s32 | `[row] = row` | `[col] = col` | `struct<n / 2, s32>` | `0..=0 = 0` | PTX 8.2 on sm_90a |
+    /// | s8 | u8 | s32 | `[row] = row` | `[col] = col` | `struct<n / 2, s32>` | `0..=0 = 0` | PTX 8.4 on sm_90a |
+    /// | u8 | s8 | s32 | `[row] = row` | `[col] = col` | `struct<n / 2, s32>` | `0..=0 = 0` | PTX 8.4 on sm_90a |
+    /// | u8 | u8 | s32 | `[row] = row` | `[col] = col` | `struct<n / 2, s32>` | `0..=0 = 0` | PTX 8.2 on sm_90a |
+    /// | e4m3, e5m2 | e4m3, e5m2 | f16 | `[row] = row` | `[col] = col` | `struct<n / 4, vector<2, f16>>` | `0..=0 = 0` | PTX 8.2 on sm_90a |
+    /// | e4m3, e5m2 | e4m3, e5m2 | f32 | `[row] = row` | `[col] = col` | `struct<n / 2, f32>` | `0..=0 = 0` | PTX 8.2 on sm_90a |
     ///
     /// Its effects are `reads(shared), writes(async_group), convergent, async` (never merged, removed or
     /// speculated). It is built as inline assembly; in PTX, `wgmma.mma_async.sp.sync.aligned`.
