@@ -100,8 +100,9 @@ impl<'a> Lane<'a> {
         mix(mix(given, self.seed), self.number.into())
     }
 
-    pub fn load(&mut self, address: u64, bytes: &mut [u8], volatile: bool) -> Result<(), Fault> {
-        let (region, offset) = self.region(address)?;
+    pub fn load(&mut self, address: u64, bytes: &mut [u8], volatile: bool) {
+        // An op may take its address as an integer, which leads anywhere.
+        let (region, offset) = Region::of(address).unwrap_or((Region::ReadOnly, address as u32 as usize));
         for (at, byte) in (offset..).zip(bytes) {
             *byte = match region {
                 Region::Inputs if at < INPUT_BYTES => {
@@ -113,16 +114,15 @@ impl<'a> Lane<'a> {
             };
         }
         self.note_access("a volatile load", region, volatile.then_some(address));
-        Ok(())
     }
 
-    pub fn store(&mut self, address: u64, bytes: &[u8], volatile: bool) -> Result<(), Fault> {
-        let (region, offset) = self.region(address)?;
+    pub fn store(&mut self, address: u64, bytes: &[u8], volatile: bool) {
+        let writable = Region::of(address).filter(|(region, _)| !matches!(region, Region::Inputs | Region::ReadOnly));
+        let Some((region, offset)) = writable else {
+            return self.note_access("a store outside the buffers", Region::Local, Some(mix(address, hash(bytes))));
+        };
         for (at, byte) in (offset..).zip(bytes) {
             match region {
-                Region::Inputs | Region::ReadOnly => {
-                    return Err(FaultKind::Values.because(format!("lane {} stores to read-only memory", self.number)));
-                }
                 Region::Scratch => {
                     let at = at % SCRATCH_BYTES;
                     self.scratch.resize(self.scratch.len().max(at + 1), 0);
@@ -132,12 +132,6 @@ impl<'a> Lane<'a> {
             }
         }
         self.note_access("a volatile store", region, volatile.then(|| mix(address, hash(bytes))));
-        Ok(())
-    }
-
-    fn region(&self, address: u64) -> Result<(Region, usize), Fault> {
-        let stray = || format!("lane {} touches the address {address:#x}, which is in no buffer", self.number);
-        Region::of(address).ok_or_else(|| FaultKind::Values.because(stray()))
     }
 
     fn cells_of(&mut self, region: Region) -> &mut [u8; CELL_BYTES] {

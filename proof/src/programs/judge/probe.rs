@@ -85,14 +85,15 @@ impl Probe {
         let start = Region::Scratch.start();
         let mut addresses = offsets(self.operands.iter().chain(&self.results).copied()).map(|at| start + at as u64);
         for (bytes, address) in operands.iter().zip(&mut addresses) {
-            machine.lane.store(address, bytes, false)?;
+            machine.lane.store(address, bytes, false);
         }
         machine.call(&self.module, &self.name, &[start.into()], context)?;
         let result = |(ty, address): (&Ty, u64)| {
             let mut bytes = vec![0; size_of(*ty)];
-            machine.lane.load(address, &mut bytes, false).map(|()| bytes)
+            machine.lane.load(address, &mut bytes, false);
+            bytes
         };
-        self.results.iter().zip(addresses).map(result).collect()
+        Ok(self.results.iter().zip(addresses).map(result).collect())
     }
 }
 

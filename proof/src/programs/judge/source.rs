@@ -91,12 +91,12 @@ impl Source<'_, '_, '_> {
             }
             Statement::Load { to, cell } => {
                 let mut bytes = [0; 4];
-                self.machine.lane.load(self.address(*cell), &mut bytes, cell.volatile)?;
+                self.machine.lane.load(self.address(*cell), &mut bytes, cell.volatile);
                 frame.variables[*to] = u32::from_le_bytes(bytes);
             }
             Statement::Store { cell, value } => {
                 let bytes = self.value(*value, frame).to_le_bytes();
-                self.machine.lane.store(self.address(*cell), &bytes, cell.volatile)?;
+                self.machine.lane.store(self.address(*cell), &bytes, cell.volatile);
             }
             Statement::Op(op) => drop(self.op(op, &[], frame, site)?),
             Statement::Async { start, meanwhile, wait } => {
@@ -155,7 +155,7 @@ impl Source<'_, '_, '_> {
             match *operand {
                 Operand::Input(number) => {
                     let address = Region::Inputs.start() + input_offset(*ty, number, probe.effects) as u64;
-                    self.machine.lane.load(address, &mut bytes, false)?;
+                    self.machine.lane.load(address, &mut bytes, false);
                 }
                 Operand::Value(value) => bytes = self.value(value, frame).to_le_bytes().into(),
                 Operand::Constant(constant) => bytes = i128::from(constant).to_le_bytes().into(),

@@ -15,6 +15,8 @@ use std::{collections::BTreeMap, sync::OnceLock};
 const DRAWS: usize = 10;
 /// Variants that move more bits than this are slow to compile, and are used only if there is no other.
 const USUAL_BITS: u32 = 640;
+/// The GPU on which most ops exist.
+const USUAL_SM: u16 = 90;
 
 pub struct Catalogue {
     seed: u64,
@@ -73,15 +75,16 @@ impl Catalogue {
             for variant in [Some(drawn), twin].into_iter().flatten() {
                 // The judge knows an instruction by its name, so one name must mean one set of effects.
                 let clashes = |other: &Variant| other.ptx() == variant.ptx() && other.effects() != variant.effects();
+                let repeats = |other: &Variant| std::ptr::eq(other.op, variant.op) && other.values == variant.values;
                 let left = targets_of(variant, &targets);
-                if !left.is_empty() && !palette.iter().any(clashes) {
+                if !left.is_empty() && !palette.iter().any(|other| clashes(other) || repeats(other)) {
                     targets = left;
                     palette.push(variant.clone());
                 }
             }
         }
         // Settling on few targets lets many programs share a run of the compiler.
-        let usual = targets.iter().find(|target| target.sm() >= PREFERRED_SM.max(90));
+        let usual = targets.iter().find(|target| target.sm() >= USUAL_SM);
         let oldest = targets.iter().find(|target| target.sm() >= PREFERRED_SM).filter(|_| random.one_in(2));
         Some((*oldest.or(usual).or(targets.last())?, palette))
     }

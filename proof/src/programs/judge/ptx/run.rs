@@ -163,7 +163,7 @@ impl<'a> Machine<'a, '_> {
             }
             (Action::Load(transfer), [to, address]) if address.len() == 1 => {
                 self.check_ready(frame, instruction, address)?;
-                self.load(frame, transfer, to, &address[0])?;
+                self.load(frame, transfer, to, &address[0]);
             }
             (Action::Store(transfer), [address, from]) if address.len() == 1 => {
                 self.check_ready(frame, instruction, instruction.atoms())?;
@@ -174,20 +174,19 @@ impl<'a> Machine<'a, '_> {
         Ok(())
     }
 
-    fn load(&mut self, frame: &mut Frame, transfer: Transfer, to: &[Atom], address: &Atom) -> Result<(), Fault> {
+    fn load(&mut self, frame: &mut Frame, transfer: Transfer, to: &[Atom], address: &Atom) {
         let size = transfer.ty.bits.div_ceil(8) as usize;
         let mut bytes = vec![0; size * to.len()];
         if let (true, Atom::Register(parameter, offset)) = (transfer.is_parameter, address) {
             let held = frame.registers[*parameter].bits.to_le_bytes().into_iter().skip(*offset as usize);
             bytes.iter_mut().zip(held).for_each(|(byte, held)| *byte = held);
         } else {
-            self.lane.load(frame.read(address) as u64, &mut bytes, transfer.volatile)?;
+            self.lane.load(frame.read(address) as u64, &mut bytes, transfer.volatile);
         }
         for (atom, bytes) in to.iter().zip(bytes.chunks(size)) {
             let bits = bytes.iter().rev().fold(0, |bits, byte| bits << 8 | u128::from(*byte));
             frame.write(atom, transfer.ty.read(bits) as u128, 0);
         }
-        Ok(())
     }
 
     fn store(&mut self, frame: &mut Frame, transfer: Transfer, address: &Atom, from: &[Atom]) -> Result<(), Fault> {
@@ -201,7 +200,8 @@ impl<'a> Machine<'a, '_> {
         let size = transfer.ty.bits.div_ceil(8) as usize;
         let bytes: Vec<u8> =
             from.iter().flat_map(|atom| frame.read(atom).to_le_bytes().into_iter().take(size)).collect();
-        self.lane.store(frame.read(address) as u64, &bytes, transfer.volatile)
+        self.lane.store(frame.read(address) as u64, &bytes, transfer.volatile);
+        Ok(())
     }
 
     fn op(&mut self, frame: &mut Frame, instruction: &Instruction, place: (u64, usize)) -> Result<(), Fault> {

@@ -1,14 +1,9 @@
-//! A program as a `.mlir` file that the judge can read back.
-//!
-//! The MLIR is for people and for other tools. Above it, comments hold the program itself as
-//! nested lists, such as `(store (shared 0 volatile) lane)`.
+//! Reads a program back from its file.
 
-use super::{
-    ast::{
-        Block, CELLS, Cell, FunctionKind, Helper, Leave, OpUse, Operand, Operator, PARAMETERS, Program, Relation,
-        Spelling, Statement, Style, Taken, Test, VARIABLES, Value,
-    },
-    mlir::{Dress, module_body},
+use super::{MARK, squeezed, word};
+use crate::programs::ast::{
+    Block, CELLS, Cell, FunctionKind, Helper, Leave, OpUse, Operand, Operator, PARAMETERS, Program, Relation, Spelling,
+    Statement, Style, Taken, Test, VARIABLES, Value,
 };
 use nvvm_model::{
     Error, ErrorKind, Result,
@@ -16,28 +11,7 @@ use nvvm_model::{
 };
 use std::fmt::Debug;
 
-/// Starts each line of the lists.
-const MARK: &str = "//| ";
-
-/// The name of a case with no fields.
-fn word(case: impl Debug) -> String {
-    format!("{case:?}").to_lowercase()
-}
-
 impl Program {
-    /// The file for a program, with a note at its top.
-    pub fn case(&self, note: &str, dress: Dress) -> Result<String> {
-        let version = self.target.ptx().map_or(String::new(), |version| format!(" {version}"));
-        let mut lists = format!("(target {}{version})", self.target);
-        self.variants.iter().for_each(|variant| lists += &write_variant(variant));
-        for Helper { kind, may_inline, body } in &self.helpers {
-            lists += &format!("\n(helper {} {may_inline} {})", word(kind), write_block(body));
-        }
-        lists += &format!("\n(kernel {})", write_block(&self.kernel));
-        let commented = |mark: &str, text: &str| text.lines().map(|line| format!("{mark}{line}\n")).collect::<String>();
-        Ok(commented("// ", note) + &commented(MARK, &lists) + &module_body(self.mlir("k", dress)?))
-    }
-
     /// Reads what [`Self::case`] wrote.
     pub fn from_case(text: &str, ops: &[&'static OpInfo]) -> Result<Self> {
         let lists: String = text.lines().filter_map(|line| line.strip_prefix(MARK)).collect::<Vec<_>>().join(" ");
@@ -47,76 +21,6 @@ impl Program {
             Error::new(ErrorKind::Argument, format!("cannot read this case's program at `{}`", reader.last))
                 .with_help(format!("mend its `{MARK}` lines; an op's definition may have changed"))
         })
-    }
-}
-
-fn write_variant(variant: &Variant) -> String {
-    let given = variant.fields().filter(|(field, value)| !field.is_result() && value.truth() == Some(true));
-    let fields = given.map(|(field, value)| {
-        let words: Vec<String> = match field.role {
-            Role::Operand => value.types().iter().map(|ty| squeezed(ty.mlir())).collect(),
-            _ => vec![squeezed(value)],
-        };
-        format!(" ({} {})", field.name, words.join(" "))
-    });
-    format!("\n(variant {}{})", variant.op.name, fields.collect::<String>())
-}
-
-/// Text as one word.
-fn squeezed(text: impl ToString) -> String {
-    text.to_string().replace(char::is_whitespace, "~").replace('(', "{").replace(')', "}")
-}
-
-fn write_block(block: &Block) -> String {
-    let lines: String = block.iter().map(|statement| format!("\n({})", write_statement(statement))).collect();
-    format!("({})", lines.replace('\n', "\n  "))
-}
-
-fn write_value(value: Value) -> String {
-    match value {
-        Value::Constant(constant) => constant.to_string(),
-        Value::Parameter(index) => format!("p{index}"),
-        Value::Variable(index) => format!("v{index}"),
-        Value::Lane | Value::Counter => word(value),
-    }
-}
-
-fn write_op(op: &OpUse) -> String {
-    let operands = op.operands.iter().map(|operand| match operand {
-        Operand::Input(number) => format!("input{number}"),
-        Operand::Value(value) => write_value(*value),
-        Operand::Constant(constant) => format!("#{constant}"),
-        Operand::Pending(index) => format!("pending{index}"),
-    });
-    let result = op.result.map_or(String::new(), |Taken { to, result, part }| format!("v{to} {result} {part}"));
-    format!("{} {} ({}) ({result})", op.variant, word(op.spelling), operands.collect::<Vec<_>>().join(" "))
-}
-
-fn write_statement(statement: &Statement) -> String {
-    let cell = |cell: &Cell| {
-        let (space, access) =
-            (["global", "shared"][usize::from(cell.shared)], ["plain", "volatile"][usize::from(cell.volatile)]);
-        format!("({space} {} {access})", cell.index)
-    };
-    match statement {
-        Statement::Compute { to, operator, left, right } => {
-            format!("set v{to} {} {} {}", word(operator), write_value(*left), write_value(*right))
-        }
-        Statement::Load { to, cell: from } => format!("load v{to} {}", cell(from)),
-        Statement::Store { cell: to, value } => format!("store {} {}", cell(to), write_value(*value)),
-        Statement::Op(op) => format!("op {}", write_op(op)),
-        Statement::Async { start, meanwhile, wait } => {
-            format!("async {} {} {}", write_op(start), write_block(meanwhile), write_op(wait))
-        }
-        Statement::Call { to, helper, argument } => format!("call v{to} {helper} {}", write_value(*argument)),
-        Statement::If { style, test: Test { relation, left, right }, then, leave, otherwise } => {
-            let test = format!("{} {} {}", word(relation), write_value(*left), write_value(*right));
-            let leave = leave.map_or("else".into(), word);
-            format!("if {} {test} {} {leave} {}", word(style), write_block(then), write_block(otherwise))
-        }
-        Statement::Loop { style, times, head, body } => {
-            format!("loop {} {} {} {}", word(style), write_value(*times), write_block(head), write_block(body))
-        }
     }
 }
 

@@ -1,0 +1,120 @@
+//! Random programs keep their meaning, and the judge notices when they do not.
+
+use crate::support::{TOOLS, path};
+use nvvm_model::pipeline::Protection;
+use nvvm_ops::{Error, ErrorKind, Result, Target};
+use nvvm_proof::programs::{Catalogue, Compilers, Dress, Fault, FaultKind, Judge, Program, Way};
+use std::{env, fs};
+
+/// Enough to meet each shape many times. `nvvm-opgen verify --programs` runs more.
+const QUICK_BATCH: u64 = 200;
+
+fn compilers(without: Option<Protection>) -> Compilers {
+    let nvvm_opt = env::current_exe().unwrap().parent().unwrap().with_file_name("nvvm-opt");
+    Compilers::new(&TOOLS, nvvm_ops::registry().platform().unwrap(), nvvm_opt, &[], without)
+}
+
+fn catalogue(seed: u64) -> Catalogue {
+    let registry = nvvm_ops::registry();
+    Catalogue::new(registry.ops(), registry.ops(), seed)
+}
+
+fn kept(name: &str) -> Program {
+    let text = fs::read_to_string(path("programs").join(name)).unwrap();
+    Program::from_case(&text, nvvm_ops::registry().ops()).unwrap_or_else(|error| panic!("{name}: {error}"))
+}
+
+/// The name of each kept case, and its program.
+fn all_kept() -> (Vec<String>, Vec<Program>) {
+    let names = path("programs").read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    names.map(|name| (name.clone(), kept(&name))).unzip()
+}
+
+fn stock(target: Target, body: &str) -> Result<String> {
+    TOOLS.compile(nvvm_ops::registry().platform()?, target, body)
+}
+
+/// The judge's verdict on a kept case, once `spoil` has changed its PTX.
+fn verdict(name: &str, spoil: impl Fn(String) -> Result<String> + Sync) -> Option<Fault> {
+    let compile = |target: Target, body: &str| spoil(stock(target, body)?);
+    Judge::new(&TOOLS).faults(&[kept(name)], Way { name: "spoilt", dress: Dress::Guarded, compile: &compile }).remove(0)
+}
+
+#[track_caller]
+fn assert_fault(fault: Option<Fault>, kind: FaultKind, message: &str) {
+    let fault = fault.expect("the judge found nothing");
+    assert!(fault.kind == kind && fault.message.contains(message), "{fault}");
+}
+
+#[test]
+fn new_programs_keep_their_meaning() {
+    let (compilers, mut judge) = (compilers(None), Judge::new(&TOOLS));
+    let failures = judge.survey(&catalogue(0), 0..QUICK_BATCH, &compilers.ways(), &|_| ()).unwrap();
+    let cases: String = judge.distinct(&failures, 1).iter().map(|failure| failure.case().unwrap()).collect();
+    assert!(failures.is_empty(), "{cases}");
+}
+
+#[test]
+fn kept_cases_keep_their_meaning() {
+    let ((names, programs), mut judge) = (all_kept(), Judge::new(&TOOLS));
+    for way in compilers(None).ways() {
+        let faults = names.iter().zip(judge.faults(&programs, way));
+        let faults: Vec<String> = faults.filter_map(|(name, fault)| Some(format!("{name}: {}", fault?))).collect();
+        assert!(faults.is_empty(), "{}: {faults:#?}", way.name);
+    }
+}
+
+#[test]
+fn the_judge_misses_no_protection() {
+    let ((_, programs), mut judge) = (all_kept(), Judge::new(&TOOLS));
+    let mut is_unmissed = |protection: &Protection| {
+        let compilers = compilers(Some(*protection));
+        let [ours, ..] = compilers.ways();
+        !judge.faults(&programs, ours).iter().flatten().any(|fault| fault.kind != FaultKind::Unreadable)
+    };
+    let unmissed: Vec<Protection> = Protection::NAMED.iter().map(|(_, one)| *one).filter(&mut is_unmissed).collect();
+    assert_eq!(unmissed, []);
+}
+
+#[test]
+fn stock_mlir_miscompiles_bare_programs_and_a_failure_shrinks() {
+    let (way, mut judge) = (Way { name: "unguarded", dress: Dress::Bare, compile: &stock }, Judge::new(&TOOLS));
+    let registry = nvvm_ops::registry();
+    let catalogue = Catalogue::new(&[registry.get("ldmatrix").unwrap()], registry.ops(), 0);
+    let mut failures = judge.survey(&catalogue, 0..30, &[way], &|_| ()).unwrap();
+    failures.retain(|failure| failure.fault.kind == FaultKind::Split);
+    let smallest = failures.iter().map(|failure| failure.program.statements().len()).min().unwrap();
+    let shrunk = judge.distinct(&failures, 1).remove(0);
+    assert!(shrunk.program.statements().len() < smallest.min(8), "{}", shrunk.case().unwrap());
+    let reread = Program::from_case(&shrunk.case().unwrap(), registry.ops()).unwrap();
+    assert_fault(judge.faults(&[reread], way).remove(0), FaultKind::Split, "meet at `ldmatrix");
+}
+
+#[test]
+fn each_kind_of_wrong_ptx_is_named() {
+    let replacing = |old: &'static str, new: &'static str| move |ptx: String| Ok(ptx.replace(old, new));
+    let case = "waited-load.mlir";
+    assert!(verdict(case, Ok).is_none());
+    assert_fault(verdict(case, replacing("st.volatile", "st")), FaultKind::Effects, "`a volatile store` is missing");
+    assert_fault(verdict(case, replacing("%laneid", "7")), FaultKind::Values, "a volatile store");
+    assert_fault(verdict(case, replacing("ret;", "ret; nonsense.b32;")), FaultKind::Unreadable, "`nonsense.b32`");
+    assert_fault(verdict(case, |_| Ok(String::new())), FaultKind::Unreadable, "has no function");
+    assert_fault(verdict(case, |_| Err(Error::new(ErrorKind::Ir, "too hard"))), FaultKind::Refused, "too hard");
+    let wait = "tcgen05.wait::ld.sync.aligned;";
+    let late = |ptx: String| Ok(ptx.replace(wait, "").replace("ret;", &format!("{wait} ret;")));
+    assert_fault(verdict(case, late), FaultKind::Early, "before its wait");
+}
+
+#[test]
+fn a_seed_names_its_programs_and_their_files_read_back() {
+    let (one, again, other) = (catalogue(5), catalogue(5), catalogue(6));
+    for number in 0..50 {
+        let case = |catalogue: &Catalogue| catalogue.program(number).unwrap().case("", Dress::Bare).unwrap();
+        assert_eq!(case(&one), case(&again));
+        assert_ne!(case(&one), case(&other));
+        let reread = Program::from_case(&case(&one), nvvm_ops::registry().ops()).unwrap();
+        assert_eq!(reread.case("", Dress::Bare).unwrap(), case(&one));
+    }
+    let error = Program::from_case("//| (target sm_90 8.0) (variant gone)", nvvm_ops::registry().ops()).unwrap_err();
+    assert!(error.kind() == ErrorKind::Argument && error.message().contains("at `gone`"), "{error}");
+}
