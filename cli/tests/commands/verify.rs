@@ -64,3 +64,37 @@ fn a_crash_of_a_tool_names_the_variant() {
     );
     folder.run("verify reverse --defs my.ops --ptxas ./crashing").fails("reverse(value = i64)").fails("crashed");
 }
+
+#[test]
+fn random_programs_of_sound_ops_pass() {
+    let folder = Folder::new();
+    let peek =
+        "op peek { operand at: i32; result r: i32; effects reads(shared); lower asm \"ld.shared.b32 {r}, [{at}];\"; }";
+    folder.write("my.ops", format!("{SAMPLE}{peek}"));
+    let run = folder.run("verify --programs 12 --seed 3 --way stock-guarded --defs my.ops").succeeds();
+    assert_eq!(run.out, "12 programs (stock-guarded): 0 faults\n");
+}
+
+#[test]
+fn random_programs_expose_a_lowering_that_breaks_its_effects() {
+    let folder = Folder::new();
+    let wrong = "op x { result r: i32; effects volatile; ptx \"%tid.x\"; lower dialect \"nvvm.read.ptx.sreg.tid.x\"; }";
+    folder.write("my.ops", format!("{SAMPLE}{wrong}"));
+    folder.run("verify x --programs 3 --way stock-guarded --defs my.ops --keep found").fails("effects: in lane");
+    let found = folder.tree("found");
+    let is_small_case = |text: &String| text.contains("//| (variant x)") && text.lines().count() < 40;
+    assert!(found.values().any(is_small_case) && found.keys().all(|name| name.ends_with(".mlir")), "{found:#?}");
+}
+
+#[test]
+fn the_options_of_random_programs_are_checked() {
+    for (arguments, message) in [
+        ("--programs 0", "invalid value '0'"),
+        ("--programs 5 --all", "cannot be used with"),
+        ("--programs 5 --way mine", "possible values"),
+        ("--keep found", "--programs"),
+    ] {
+        let run = Folder::new().run(&format!("verify {arguments}"));
+        assert!(run.status == Some(2) && run.err.contains(message), "{run:?}");
+    }
+}
