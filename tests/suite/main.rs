@@ -4,6 +4,7 @@ mod builders;
 #[rustfmt::skip]
 mod calls;
 mod compiling;
+mod carry;
 mod derives;
 mod examples;
 mod failures;

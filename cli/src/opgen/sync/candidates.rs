@@ -64,6 +64,8 @@ pub fn in_headers(paths: &[PathBuf]) -> Outcome<BTreeSet<String>> {
         }
         let bytes = read(&path)?;
         let text = String::from_utf8_lossy(&bytes).replace("\\n", " ").replace("\\t", " ");
+        // A long name may be split over two lines, in literals that the compiler joins.
+        let text = Vec::from_iter(text.lines().map(str::trim)).join("\n").replace("\"\n\"", "");
         let literals = text.lines().flat_map(|line| line.split('"').skip(1).step_by(2));
         let words = literals.flat_map(|literal| literal.split(|c| !is_in_name(c)));
         names.extend(words.filter(|word| word.contains('.') && is_full_name(word)).map(String::from));

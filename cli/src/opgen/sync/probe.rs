@@ -139,8 +139,16 @@ fn has(assembler: &Assembler, target: Target, version: PtxVersion) -> bool {
     assembler.check(target, &format!(".version {version}\n.target {target}\n.address_size 64\n")).is_ok()
 }
 
+/// The fast check, but for a kernel alone that it crashes on: ptxas 13.5 cannot skip one that holds `trace.mark`.
+fn check(assembler: &Assembler, target: Target, ptx: &str) -> nvvm_model::Result<()> {
+    assembler.check(target, ptx).or_else(|error| match ptx.matches(batch::ENTRY).count() {
+        1 if error.message().contains("crashed") => assembler.assemble(target, ptx).map(drop),
+        _ => Err(error),
+    })
+}
+
 fn accepted(assembler: &Assembler, target: Target, version: PtxVersion, samples: Vec<&Sample>) -> Ops {
-    let variants = accepted_when_relabelled(&|ptx| assembler.check(target, ptx), target.with_ptx(version), samples);
+    let variants = accepted_when_relabelled(&|ptx| check(assembler, target, ptx), target.with_ptx(version), samples);
     variants.into_iter().map(|variant| variant.op.name).collect()
 }
 
@@ -197,15 +205,18 @@ impl<'a> Probe<'a> {
     /// The ops with a variant that only ptxas takes on a declared target, and those with one that only they allow.
     fn disagreements(&self, target: Target) -> [Vec<&'static str>; 2] {
         let labelled = target.with_ptx(self.facts.newest_ptx);
-        let ptxas = |ptx: &str| self.assembler.check(target, ptx);
-        let taken = accepted_when_relabelled(&ptxas, labelled, self.samples.iter().collect());
-        [true, false].map(|by_ptxas| {
-            let variants = self.samples.iter().map(|(variant, _)| *variant).filter(|variant| {
-                taken.iter().any(|other| std::ptr::eq(*other, *variant)) == by_ptxas
-                    && variant.check_target(labelled).is_ok() != by_ptxas
-            });
-            Vec::from_iter(variants.map(|variant| variant.op.name).collect::<Ops>())
-        })
+        let is_among = |all: &[&Variant], one: &Variant| all.iter().any(|other| std::ptr::eq(*other, one));
+        let (allowed, refused): (Vec<&Sample>, Vec<&Sample>) =
+            self.samples.iter().partition(|(variant, _)| variant.check_target(labelled).is_ok());
+        let checked = |samples| accepted_when_relabelled(&|ptx| check(&self.assembler, target, ptx), labelled, samples);
+
+        // Some instructions pass the check and fail only when machine code is made.
+        let passing = checked(refused.clone());
+        let passing = refused.into_iter().filter(|(variant, _)| is_among(&passing, variant)).collect();
+        let strict = accepted_when_relabelled(&|ptx| self.assembler.assemble(target, ptx).map(drop), labelled, passing);
+        let taken = checked(allowed.clone());
+        let lax = allowed.iter().map(|(variant, _)| *variant).filter(|variant| !is_among(&taken, variant)).collect();
+        [strict, lax].map(|variants| Vec::from_iter(variants.iter().map(|variant| variant.op.name).collect::<Ops>()))
     }
 
     /// The ops that a target of version `known` takes only in a later one, each with the first such.
