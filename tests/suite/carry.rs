@@ -17,12 +17,12 @@ fn compiled(
 ) -> [Vec<Instruction>; 2] {
     let context = nvvm_ops::context();
     let module = kernel(&context, "sm_80", &[&["!llvm.ptr<1>"], types].concat(), body).unwrap();
-    [ptx_as_built(&module), module.compile_to_ptx().unwrap()]
-        .map(|ptx| instructions(ptx.split_once("\n{").unwrap().1))
+    [ptx_as_built(&module), module.compile_to_ptx().unwrap()].map(|ptx| instructions(ptx.split_once("\n{").unwrap().1))
 }
 
 fn links(code: &[Instruction]) -> String {
-    let uses_carry = |name: &&str| name.contains(".cc") || ["addc", "subc", "madc"].iter().any(|op| name.starts_with(op));
+    let uses_carry =
+        |name: &&str| name.contains(".cc") || ["addc", "subc", "madc"].iter().any(|op| name.starts_with(op));
     Vec::from_iter(code.iter().map(|found| found.name.as_str()).filter(uses_carry)).join(" ")
 }
 
@@ -121,7 +121,9 @@ fn whole_chains_of_every_length_compute_their_sums() {
     let numbers = [mixed, [u32::MAX; 8], [0; 8]];
     let mut expected = Vec::new();
     let both = compiled(&[], |b, p| {
-        for (x, y, length) in numbers.iter().flat_map(|x| numbers.iter().flat_map(move |y| (2..=8).map(move |n| (x, y, n)))) {
+        for (x, y, length) in
+            numbers.iter().flat_map(|x| numbers.iter().flat_map(move |y| (2..=8).map(move |n| (x, y, n))))
+        {
             let (x, y) = (&x[..length], &y[..length]);
             let store = |words: Vec<_>, top| words.into_iter().chain([top]).for_each(|word: Value| keep(b, word, p[0]));
             for carry in [0, 1] {

@@ -3,8 +3,8 @@
 mod builders;
 #[rustfmt::skip]
 mod calls;
-mod compiling;
 mod carry;
+mod compiling;
 mod derives;
 mod examples;
 mod failures;
