@@ -6,6 +6,9 @@ use nvvm_model::{
     op::{EnumInfo, Expr, Field, Role, Scalar, Ty, Value, Variant},
 };
 
+/// A set of types with a longer name than this is named by its size and a hash.
+const LONGEST_EITHER_NAME: usize = 64;
+
 /// An op's public items.
 pub struct Signature {
     /// The cursor's method, before any `r#`.
@@ -249,7 +252,13 @@ pub fn either_name(types: &[Ty]) -> String {
         None => names::camel_case(&ty.to_string().replace(['<', ',', ' ', '>'], "_")),
     };
     let prefix = if types.iter().all(|ty| ty.space().is_some()) { "Ptr" } else { "" };
-    format!("{prefix}{}", types.iter().map(word).collect::<Vec<_>>().join("Or"))
+    let name = format!("{prefix}{}", types.iter().map(word).collect::<Vec<_>>().join("Or"));
+    if name.len() <= LONGEST_EITHER_NAME {
+        return name;
+    }
+    // FNV-1a, since the name is public and the standard hashers may change between Rust versions.
+    let hash = name.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    format!("OneOf{}Types{hash:08X}", types.len())
 }
 
 impl Kind {

@@ -148,3 +148,18 @@ fn with_names(variant: &Variant, mut text: String) -> String {
     }
     readable(&text, variant.op)
 }
+
+/// PTX in which a long statement goes on over several lines.
+pub fn wrapped(ptx: &str) -> String {
+    const WIDTH: usize = 104;
+    let (mut text, mut used) = (String::new(), 0);
+    for word in ptx.split_inclusive([' ', '\n']) {
+        if used > 0 && used + word.len() > WIDTH {
+            text += "\n    ";
+            used = 4;
+        }
+        text += word;
+        used = if word.ends_with('\n') { 0 } else { used + word.len() };
+    }
+    text
+}

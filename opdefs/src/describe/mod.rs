@@ -187,7 +187,8 @@ impl Description {
     /// The example and its PTX, as Markdown. `language` marks the Rust.
     pub fn example_markdown(&self, language: &str) -> String {
         let Some(example) = &self.example else { return String::new() };
-        let ptx = example::ptx(&example.variant).map(|ptx| format!("\nIn PTX:\n\n{}", markdown::fenced("text", &ptx)));
+        let ptx = example::ptx(&example.variant)
+            .map(|ptx| format!("\nIn PTX:\n\n{}", markdown::fenced("text", &example::wrapped(&ptx))));
         markdown::fenced(language, &example.rust()) + &ptx.unwrap_or_default()
     }
 }

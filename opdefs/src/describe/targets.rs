@@ -3,7 +3,7 @@
 use super::expr::spell;
 use nvvm_model::{
     PtxVersion, Target,
-    op::{Needs, Requirement, Value, Variant},
+    op::{Expr, Needs, Requirement, Value, Variant},
     pipeline::{LLVM_MAJOR, LLVM_NEWEST_PTX},
     support::comma_list,
     target::Platform,
@@ -48,24 +48,37 @@ pub fn is_open(variant: &Variant, rule: &Requirement) -> bool {
     }
 }
 
+/// One of a rule's numbers in `words`, with each side of a choice that is still open.
+fn bound(variant: &Variant, number: &Expr, words: &dyn Fn(&Value) -> String) -> String {
+    let side = |inner: &Expr| bound(variant, inner, words);
+    match (variant.eval(number), *number) {
+        (Value::Unknown, Expr::Let(index)) => side(&variant.op.lets[index]),
+        (Value::Unknown, Expr::If([condition, then, otherwise])) => match variant.holds(condition) {
+            Some(holds) => side(if holds { then } else { otherwise }),
+            None => format!("{} ({} where `{}`)", side(otherwise), side(then), spell(variant, condition)),
+        },
+        (value, _) => words(&value),
+    }
+}
+
 /// An open rule, with its condition.
 pub fn rule(variant: &Variant, rule: &Requirement) -> String {
     let platform = variant.op.platform;
     let version = |number: i64| PtxVersion::from_number(number.try_into().unwrap_or(u16::MAX));
-    let ptx = match variant.eval(&rule.ptx) {
+    let ptx = bound(variant, &rule.ptx, &|value| match *value {
         Value::Int(first) => format!("PTX {}", version(first)),
         Value::Range(0, last, _) => format!("PTX {} at most", version(last)),
         Value::Range(first, last, _) => format!("PTX {} to {}", version(first), version(last)),
         Value::Unknown => format!("a tenth of `{}` as its PTX version", spell(variant, &rule.ptx)),
         _ => String::new(),
-    };
-    let sm = match variant.eval(&rule.sm) {
+    });
+    let sm = bound(variant, &rule.sm, &|value| match *value {
         Value::Int(first) => format!("sm_{first} or later"),
         Value::Range(0, last, _) => format!("sm_{last} or earlier"),
         Value::Range(first, last, _) => format!("sm_{first} to sm_{last}"),
         Value::Unknown => format!("`{}` as its sm", spell(variant, &rule.sm)),
         _ => String::new(),
-    };
+    });
     let parts = [ptx, sm, comma_list(rule.among)].into_iter().filter(|part| !part.is_empty());
     let first_version = variant.eval(&rule.ptx).samples().first().and_then(Value::int).map(version);
     let is_new = |target| platform.gpus.iter().any(|gpu| gpu.target == target && gpu.since > LLVM_NEWEST_PTX);
