@@ -3,7 +3,7 @@
 use crate::{
     assembly::Listing,
     error::{Error, ErrorKind, Result},
-    op::OpInfo,
+    op::{OpInfo, Variant},
     recognise::{InlineAssembly, Recognised, Recogniser},
     target::Platform,
 };
@@ -52,6 +52,12 @@ impl Registry {
     #[doc(hidden)]
     pub fn inline_assembly(&self, text: &str, constraints: &str) -> InlineAssembly {
         InlineAssembly::new(self.recogniser(), text, constraints)
+    }
+
+    /// Judges the assembly that a variant's caller wrote, if it takes any.
+    #[doc(hidden)]
+    pub fn given_assembly(&self, variant: &Variant) -> Option<InlineAssembly> {
+        InlineAssembly::of_variant(self.recogniser(), variant)
     }
 
     fn recogniser(&self) -> &Recogniser {

@@ -46,7 +46,7 @@ fn assembly_is_recognised_however_it_is_written() {
 #[test]
 fn harmless_and_unknown_assembly_is_not_flagged() {
     assert_eq!(asm("", "mov.u32 $0, %laneid; // mov.u32 $0, %clock;", "=r,r"), (vec![], 0));
-    assert_eq!(asm("", "frobnicate.b32 $0, $1; brev.b32 $0, $0;", "=r,r"), (vec![], 2));
+    assert_eq!(asm("", "frobnicate.b32 $0, $1; brev.b32 $0, $0; brev.new.b32 $0, $0;", "=&r,r"), (vec![], 2));
 }
 
 #[test]

@@ -9,7 +9,7 @@ use console::{Failure, Outcome};
 use nvvm_model::pipeline::Protection;
 use nvvm_opdefs::{Source, source};
 use nvvm_ops::{
-    CompileOptions, Isolation, PtxVersion, Registry, Target,
+    CompileOptions, Error, ErrorKind, Isolation, PtxVersion, Registry, Target,
     melior::{ir::operation::OperationLike, pass::PassManager},
 };
 use report::Report;
@@ -90,6 +90,25 @@ fn registry(paths: &[PathBuf]) -> Outcome<Registry> {
     Ok(if definitions.owns_platform { Registry::new(&own) } else { nvvm_ops::registry().with(&own) })
 }
 
+/// Only ptxas knows which targets have an instruction that no definition describes. Its other complaints are
+/// left for when the PTX is assembled, since this ptxas may be older than the one that will do that.
+fn ask_ptxas(ptx: &str) -> Outcome {
+    let named = ptx.lines().find_map(|line| line.strip_prefix(".target ")?.split(',').next());
+    let target: Target = named.unwrap_or_default().parse()?;
+    let Err(error) = nvvm_ops::assemble(ptx, target) else { return Ok(()) };
+    let is_too_low =
+        |line: &&str| ["requires .target", "on .target", "requires PTX ISA"].iter().any(|words| line.contains(words));
+    if let Some(line) = error.message().lines().find(is_too_low) {
+        let reason = line.split_once("error").map_or(line, |(_, reason)| reason.trim_start_matches([' ', ':']));
+        let refusal =
+            Error::new(ErrorKind::Target, format!("ptxas refuses some inline assembly on {target}: {reason}"));
+        return Err(refusal.with_help("choose a target and a PTX version that have it").into());
+    }
+    let reason = error.message().lines().next().unwrap_or_default();
+    console::note(format_args!("warning: some inline assembly is unknown, and may not run on {target}: {reason}"));
+    Ok(())
+}
+
 fn run(arguments: Arguments) -> Outcome {
     let Some(path) = &arguments.file else {
         let mut script = Vec::new();
@@ -143,7 +162,11 @@ fn run(arguments: Arguments) -> Outcome {
             });
             let options = target.into_iter().fold(options, CompileOptions::target);
             let options = arguments.without.into_iter().fold(options, CompileOptions::without);
-            console::print(nvvm_ops::compile_with(&module, &registry, &options)?.join("\n"))?;
+            let pieces = nvvm_ops::compile_with(&module, &registry, &options)?;
+            if report.lint.unwrap_or_else(|| nvvm_ops::lint(&module, &registry)).unidentified > 0 {
+                pieces.iter().try_for_each(|ptx| ask_ptxas(ptx))?;
+            }
+            console::print(pieces.join("\n"))?;
         }
     }
     verdict

@@ -54,7 +54,7 @@ impl Listing {
                 let (name, operands) = split_name(statement);
                 listing.instructions.push(Instruction {
                     name,
-                    operands: operand::split(operands, ',').map(String::from).collect(),
+                    operands: self::operands(operands),
                     predicate: predicate.map(String::from),
                     labels: std::mem::take(&mut labels),
                 });
@@ -73,6 +73,11 @@ impl Listing {
 /// The instructions in `text`. Declarations and other directives are left out.
 pub fn instructions(text: &str) -> Vec<Instruction> {
     Listing::new(text).instructions
+}
+
+/// The operands in the text that follows an instruction's name.
+pub fn operands(text: &str) -> Vec<String> {
+    operand::split(text, ',').map(String::from).collect()
 }
 
 /// How many statements `text` has, declarations included.

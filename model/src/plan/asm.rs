@@ -52,9 +52,9 @@ pub fn registers(ty: Ty) -> Vec<Ty> {
 }
 
 impl Ty {
-    /// How many registers hold a value of this type.
-    pub(crate) fn register_count(self) -> usize {
-        registers(self).len()
+    /// LLVM's constraint for each register that holds a value of this type.
+    pub(crate) fn constraints(self) -> Vec<&'static str> {
+        registers(self).into_iter().map(constraint).collect()
     }
 }
 

@@ -1,21 +1,38 @@
 //! Lists the ops under the opcodes that they can have, without visiting their variants.
 
-use super::{pattern::Pattern, synonym::Synonym};
+use super::{pattern::Pattern, synonym::Synonym, vocabulary::Vocabulary};
 use crate::op::{Expr, OpInfo, Role, Search, UNKNOWN_MARK, Variant, instruction_name};
-use std::collections::{BTreeSet, HashMap};
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::OnceLock,
+};
 
 /// A template that can start in more ways than this is tried for every opcode.
 const MAX_STARTS: usize = 256;
 
-/// One way to write an op: an index into `OpInfo::spellings`.
-pub(super) type Spelling = (&'static OpInfo, usize);
+/// One way to write an op.
+pub(super) struct Spelling {
+    pub op: &'static OpInfo,
+    pub template: &'static Expr,
+    /// Whether it comes from a `spelt` line, and is not what the op lowers to.
+    pub is_spelt: bool,
+    vocabulary: OnceLock<Vocabulary>,
+}
+
+impl Spelling {
+    pub fn vocabulary(&self) -> &Vocabulary {
+        self.vocabulary.get_or_init(|| Vocabulary::new(self.op, self.template))
+    }
+}
 
 #[derive(Default)]
 pub(super) struct Index {
     pub registers: HashMap<String, Variant>,
-    opcodes: HashMap<String, Vec<Spelling>>,
+    spellings: Vec<Spelling>,
+    /// For each opcode, indices into `spellings`.
+    opcodes: HashMap<String, Vec<usize>>,
     /// Those whose opcode is computed.
-    open: Vec<Spelling>,
+    open: Vec<usize>,
     pub synonyms: Vec<Synonym>,
 }
 
@@ -26,14 +43,15 @@ impl Index {
         for op in infos.filter(|op| op.fields.iter().all(|field| field.role != Role::Text)) {
             match Synonym::new(op) {
                 Some(synonym) => index.synonyms.push(synonym),
-                None => (0..op.spellings().len()).for_each(|spelling| index.add((op, spelling))),
+                None => (0..op.spellings().len()).for_each(|spelling| index.add(op, spelling)),
             }
         }
         index
     }
 
-    fn add(&mut self, spelling @ (op, number): Spelling) {
-        let template = &op.spellings()[number];
+    fn add(&mut self, op: &'static OpInfo, number: usize) {
+        let (template, spelling) = (&op.spellings()[number], self.spellings.len());
+        self.spellings.push(Spelling { op, template, is_spelt: number > 0, vocabulary: OnceLock::new() });
         let mut starts = Starts { op, ended: BTreeSet::new() };
         let unended = starts.extend(BTreeSet::from([String::new()]), template);
         let starts: Vec<String> = starts.ended.into_iter().chain(unended).collect();
@@ -53,8 +71,13 @@ impl Index {
         opcodes.into_iter().for_each(|opcode| self.opcodes.entry(opcode.into()).or_default().push(spelling));
     }
 
-    pub fn candidates(&self, opcode: &str) -> impl Iterator<Item = Spelling> {
-        self.opcodes.get(opcode).into_iter().flatten().chain(&self.open).copied()
+    /// The ops that are certain to have this opcode in some variant.
+    pub fn ops_of(&self, opcode: &str) -> Vec<&'static OpInfo> {
+        self.opcodes.get(opcode).into_iter().flatten().map(|index| self.spellings[*index].op).collect()
+    }
+
+    pub fn candidates(&self, opcode: &str) -> impl Iterator<Item = &Spelling> {
+        self.opcodes.get(opcode).into_iter().flatten().chain(&self.open).map(|index| &self.spellings[*index])
     }
 }
 

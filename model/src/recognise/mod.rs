@@ -6,8 +6,9 @@ mod operands;
 mod pattern;
 mod search;
 mod synonym;
+mod vocabulary;
 
-pub use inline::{Fault, INSISTS, InlineAssembly, MEMORY_CLOBBER, Mending, Overlap};
+pub use inline::{Fault, FaultKind, InlineAssembly, Mending, NamedValues, Overlap};
 pub use operands::Access;
 
 use crate::{
@@ -73,6 +74,7 @@ impl Recognised {
     /// Checks the target, and narrows the window to the PTX versions that are known to work.
     /// Unless the instruction [is fully known](Self::is_fully_known), it may need any newer one.
     pub fn admit(&self, window: &mut VersionWindow, target: Target) -> Result<()> {
+        self.check_opcode(target)?;
         let admit = |mut window: VersionWindow, variant: &Variant| match window.admit(variant, target) {
             Ok(_) => Ok(window),
             Err(error) if variant.op.lowerings.is_empty() => Err(self.unavailable(target, &error)),
@@ -87,6 +89,15 @@ impl Recognised {
         let best = outcomes.max_by_key(|outcome| outcome.as_ref().ok().map(VersionWindow::first));
         *window = self.variants[self.first_register..].iter().try_fold(best.unwrap_or(Ok(*window))?, admit)?;
         Ok(())
+    }
+
+    /// A new modifier is unlikely to bring an opcode to a GPU that has no form of it.
+    fn check_opcode(&self, target: Target) -> Result<()> {
+        let mut outcomes = self.identity.relatives.iter().map(|op| Variant::unknown(op).check_target(target));
+        match outcomes.next() {
+            Some(Err(error)) if outcomes.all(|outcome| outcome.is_err()) => Err(self.unavailable(target, &error)),
+            _ => Ok(()),
+        }
     }
 
     /// Words a refusal by the instruction's name, since the definition's own is no use to a reader.

@@ -1,12 +1,15 @@
 //! Holds an instruction's operands against those of a definition, and tells which it writes.
 
+use super::index::Spelling;
 use crate::{
-    assembly::Shape,
-    op::{MARK_CLOSE, MARK_OPEN, Role, Variant},
+    assembly::{self, Instruction, Shape},
+    op::{Form, Lowering, MARK_CLOSE, MARK_OPEN, Role, Variant},
 };
 
 /// Ends a definition's operands, and stands for any more.
 const MORE: &str = "..";
+/// Starts an operand whose old value the instruction does not read.
+const ONLY_WRITTEN: char = '=';
 
 /// What an instruction does with the registers of one operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +19,17 @@ pub enum Access {
     /// Read, and then written.
     Updated,
     Unknown,
+}
+
+impl Access {
+    /// What is sure when it is one or the other.
+    pub(super) fn or(self, other: Self) -> Self {
+        match (self, other) {
+            _ if self == other => self,
+            (Self::Written, Self::Updated) | (Self::Updated, Self::Written) => Self::Written,
+            _ => Self::Unknown,
+        }
+    }
 }
 
 /// How well a variant explains an instruction's operands, from worst to best.
@@ -28,6 +42,13 @@ pub(super) enum Fit {
     /// The definition gives only the name.
     Unstated,
     Right,
+}
+
+pub(super) struct Comparison {
+    pub fit: Fit,
+    /// How many constants and sinks are the same.
+    pub equal: u32,
+    pub accesses: Vec<Access>,
 }
 
 /// The fields whose registers a piece of a template names, each with the number of one value if it picks one.
@@ -45,7 +66,7 @@ fn shape(variant: &Variant, operand: &str) -> Shape {
         let (field, element) = fields(part).next().filter(|_| !inner.contains(MARK_OPEN))?;
         let types = variant.values.get(field)?.types();
         let picked = types.iter().enumerate().filter(|(index, _)| element.is_none_or(|element| element == *index));
-        let count = picked.map(|(_, ty)| ty.register_count()).sum();
+        let count = picked.map(|(_, ty)| ty.constraints().len()).sum();
         Some(if count > 1 { Shape::Vector(count) } else { Shape::Single })
     })
 }
@@ -64,15 +85,6 @@ fn agreement(declared: &Shape, given: &Shape) -> Option<u32> {
     }
 }
 
-/// How many constants and sinks a template shares with the operands given; `None` if they do not fit it.
-pub(super) fn compare(variant: &Variant, template: &[String], given: &[Shape]) -> Option<u32> {
-    let (template, given) = match template.split_last() {
-        Some((last, fixed)) if last == MORE => (fixed, given.get(..fixed.len())?),
-        _ => (template, Some(given).filter(|given| given.len() == template.len())?),
-    };
-    template.iter().zip(given).map(|(declared, given)| agreement(&shape(variant, declared), given)).sum()
-}
-
 fn field_access(variant: &Variant, index: usize) -> Access {
     let fields = variant.op.fields;
     match fields.get(index).map(|field| field.role) {
@@ -83,24 +95,60 @@ fn field_access(variant: &Variant, index: usize) -> Access {
     }
 }
 
-/// What the variant does with each operand, by a template that fits them.
-pub(super) fn stated_accesses(variant: &Variant, template: &[String], given: &[Shape]) -> Vec<Access> {
-    let access = |index: usize| {
-        let field = template.get(index).and_then(|operand| fields(operand).next());
-        field.map_or(Access::Read, |(field, _)| field_access(variant, field))
+/// Holds the operands given against a template's, and gives `fit` if they agree.
+fn against(variant: &Variant, template: &[String], given: &[Shape], fit: Fit) -> Option<Comparison> {
+    let (template, stated) = match template.split_last() {
+        Some((last, fixed)) if last == MORE => (fixed, given.get(..fixed.len())?),
+        _ => (template, Some(given).filter(|given| given.len() == template.len())?),
     };
-    (0..given.len()).map(access).collect()
-}
-
-/// What the variant does with each operand, by PTX's rule that results come first.
-pub(super) fn usual_accesses(variant: &Variant, given: &[Shape]) -> Vec<Access> {
-    let mut results =
-        variant.fields().enumerate().filter(|(_, (field, value))| field.is_result() && !value.types().is_empty());
-    let first = results.next().map_or(Access::Read, |(index, _)| field_access(variant, index));
-    let access = |(index, shape): (usize, &Shape)| match shape {
-        Shape::Address(_) => Access::Read,
-        _ if index == 0 => first,
+    let agreements = template
+        .iter()
+        .zip(stated)
+        .map(|(declared, given)| agreement(&shape(variant, declared.trim_start_matches(ONLY_WRITTEN)), given));
+    let access = |index: usize| match template.get(index).map(|operand| (operand, fields(operand).next())) {
+        Some((operand, _)) if operand.starts_with(ONLY_WRITTEN) => Access::Written,
+        Some((_, Some((field, _)))) => field_access(variant, field),
+        // It may be a register that passes a value between the variant's instructions.
+        Some((_, None)) if fit == Fit::Part => Access::Unknown,
         _ => Access::Read,
     };
-    given.iter().enumerate().map(access).collect()
+    Some(Comparison { fit, equal: agreements.sum::<Option<u32>>()?, accesses: (0..given.len()).map(access).collect() })
+}
+
+/// With no template to go by, this follows PTX's rule that the result comes first.
+fn by_rule(variant: &Variant, given: &[Shape], fit: Fit) -> Comparison {
+    let fields = variant.fields().enumerate();
+    let mut results = fields.filter(|(_, (field, value))| field.is_result() && !value.types().is_empty());
+    let first = results.next().map(|(index, _)| field_access(variant, index));
+    let rest = if fit == Fit::Unstated && results.next().is_none() { Access::Read } else { Access::Unknown };
+    let accesses = (0..given.len()).map(|index| first.filter(|_| index == 0).unwrap_or(rest)).collect();
+    Comparison { fit, equal: 0, accesses }
+}
+
+/// Holds the operands given against those of a whole variant.
+pub(super) fn compare(spelling: &Spelling, variant: &Variant, given: &[Shape]) -> Comparison {
+    if spelling.is_spelt {
+        let text = variant.text(spelling.template);
+        let Some((_, operands)) = text.trim().split_once(' ') else { return by_rule(variant, given, Fit::Unstated) };
+        let stated = against(variant, &assembly::operands(operands), given, Fit::Right);
+        return stated.unwrap_or_else(|| by_rule(variant, given, Fit::Wrong));
+    }
+    let assembly = |lowering: &Lowering| match lowering.form {
+        Form::Asm { text, .. } => Some(assembly::instructions(&variant.text(&text))),
+        _ => None,
+    };
+    let name = variant.ptx();
+    let fitting = |instructions: &[Instruction]| {
+        let fit = if instructions.len() == 1 { Fit::Right } else { Fit::Part };
+        let mut named = instructions.iter().filter(|instruction| instruction.name == name);
+        named.find_map(|instruction| against(variant, &instruction.operands, given, fit))
+    };
+    match variant.lowering().and_then(assembly) {
+        Some(own) => fitting(&own).unwrap_or_else(|| by_rule(variant, given, Fit::Wrong)),
+        // LLVM writes this variant, but the assembly of the op's other variants may show its operands.
+        None => {
+            let mut others = variant.op.lowerings.iter().filter_map(assembly).filter(|other| other.len() == 1);
+            others.find_map(|other| fitting(&other)).unwrap_or_else(|| by_rule(variant, given, Fit::Unstated))
+        }
+    }
 }

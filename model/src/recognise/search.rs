@@ -1,20 +1,22 @@
 //! Finds the variants that are written like an instruction. It decides one field at a time, and
-//! drops a branch as soon as its name has a modifier that the instruction lacks.
+//! drops a branch as soon as its name has a modifier that the instruction lacks, or can no longer get one that it has.
 
 use super::{
     index::{Index, Spelling},
-    operands::{self, Access, Fit},
+    operands::{self, Access, Comparison, Fit},
     pattern::{MAX_PARTS, Pattern, parts},
     synonym::{Reading, readings},
 };
 use crate::{
-    assembly::{self, Shape},
-    op::{Expr, Form, OpInfo, Role, UNKNOWN_MARK, Value, Variant, instruction_name},
+    assembly::Shape,
+    op::{Expr, OpInfo, Role, UNKNOWN_MARK, Value, Variant, instruction_name},
 };
 use std::cmp::Reverse;
 
 /// The search of one op gives up after this many values, so that no definition can hang it.
 const MAX_STEPS: usize = 200_000;
+/// When nothing matches, the search for the nearest op is worth less effort.
+const MAX_STEPS_FOR_NEAREST: usize = 300;
 
 /// A variant that is written like the instruction.
 #[derive(Debug)]
@@ -31,6 +33,8 @@ pub(super) struct Identity {
     pub candidates: Vec<Candidate>,
     /// With no match: the partly decided variant that explains the most modifiers.
     pub nearest: Option<Variant>,
+    /// With no match: the ops of the same opcode.
+    pub relatives: Vec<&'static OpInfo>,
     pub operands_fit: bool,
     /// One for each operand, if there is a match.
     pub accesses: Vec<Access>,
@@ -53,6 +57,8 @@ struct Finder<'t> {
     operands: &'t [Shape],
     /// Those in the instruction, which a field with a wide range may have to take.
     numbers: Vec<i64>,
+    /// The parts that every reading has, each with how many fields of the op at hand settle whether it has it too.
+    required: Vec<(&'t str, usize)>,
     steps_left: usize,
     found: Identity,
     best: Option<Rank>,
@@ -80,29 +86,55 @@ pub(super) fn identify(index: &Index, name: &str, operands: &[Shape]) -> Identit
         parts: known,
         operands,
         numbers: in_name.chain(in_operands).take(MAX_PARTS).collect(),
+        required: Vec::new(),
         steps_left: 0,
         found: Identity::default(),
         best: None,
         nearness: (1, 0),
     };
-    for spelling in opcodes.into_iter().flat_map(|opcode| index.candidates(opcode)) {
-        finder.steps_left = MAX_STEPS;
-        finder.descend(spelling, &mut Variant::unknown(spelling.0), 0, None);
+    let candidates = || opcodes.iter().flat_map(|opcode| index.candidates(opcode));
+    candidates().for_each(|spelling| finder.seek_match(spelling));
+    if finder.best.is_none() {
+        finder.required.clear();
+        candidates().for_each(|spelling| finder.search(spelling, MAX_STEPS_FOR_NEAREST));
+        finder.found.relatives = index.ops_of(name.split('.').next().unwrap_or(name));
     }
     finder.found
 }
 
 impl Finder<'_> {
-    fn descend(&mut self, spelling: Spelling, variant: &mut Variant, index: usize, mut named: Option<Named>) {
+    fn seek_match(&mut self, spelling: &Spelling) {
+        let (vocabulary, readings) = (spelling.vocabulary(), &self.readings);
+        let foreign: Vec<&str> = self.parts.iter().copied().filter(|part| !vocabulary.may_spell(part)).collect();
+        if readings.iter().any(|reading| !reading.parts.iter().any(|part| foreign.contains(part))) {
+            let required = self.parts.iter().filter(|part| readings.iter().all(|reading| reading.parts.contains(part)));
+            self.required = required.map(|part| (*part, vocabulary.fields_to_settle(part))).collect();
+            self.search(spelling, MAX_STEPS);
+        }
+    }
+
+    /// Whether a name with so many fields decided is sure to lack a part that the instruction has.
+    fn lacks_a_part(&self, name: &str, decided: usize) -> bool {
+        let stretches = || name.split(['.', '(', ')', '[', ']', '|', UNKNOWN_MARK]).filter(|text| !text.is_empty());
+        let mut settled = self.required.iter().filter(|(_, fields)| *fields <= decided);
+        settled.any(|(part, _)| !stretches().any(|stretch| part.starts_with(stretch)))
+    }
+
+    fn search(&mut self, spelling: &Spelling, steps: usize) {
+        self.steps_left = steps;
+        self.descend(spelling, &mut Variant::unknown(spelling.op), 0, None);
+    }
+
+    fn descend(&mut self, spelling: &Spelling, variant: &mut Variant, index: usize, mut named: Option<Named>) {
         if named.is_none() {
-            let text = variant.text(&spelling.0.spellings()[spelling.1]);
+            let text = variant.text(spelling.template);
             let name = instruction_name(&text);
             // Such a name stands for modifiers that LLVM chooses, and so for no one instruction.
             let pattern = Pattern::new(name.trim_end_matches(".*"));
             let Some(explained) = pattern.parts_among(&self.parts).filter(|_| parts(name).next().is_some()) else {
                 return;
             };
-            if variant.check_constraints().is_err() {
+            if self.lacks_a_part(name, index) || variant.check_constraints().is_err() {
                 return;
             }
             if self.best.is_none() && (explained, index + 1) > self.nearness {
@@ -145,49 +177,20 @@ impl Finder<'_> {
         options
     }
 
-    /// The operands that the definition gives this variant, or how well it fits with none given.
-    fn template((op, number): Spelling, variant: &Variant) -> Result<Vec<String>, Fit> {
-        if number > 0 {
-            let text = variant.text(&op.spellings()[number]);
-            let operands = text.trim().split_once(' ').ok_or(Fit::Unstated)?.1;
-            return assembly::instructions(&format!("x _, {operands}"))
-                .pop()
-                .map(|only| only.operands[1..].into())
-                .ok_or(Fit::Wrong);
-        }
-        let Some(Form::Asm { text, .. }) = variant.lowering().map(|lowering| lowering.form) else {
-            return Err(Fit::Unstated);
-        };
-        <[_; 1]>::try_from(assembly::instructions(&variant.text(&text)))
-            .map(|[only]| only.operands)
-            .map_err(|_| Fit::Part)
-    }
-
     /// Keeps a whole variant whose name matches, unless a better one is known.
-    fn judge(&mut self, spelling: Spelling, variant: &Variant, Named { reading, swaps }: Named) {
-        let template = Self::template(spelling, variant).and_then(|template| {
-            let equal = operands::compare(variant, &template, self.operands).ok_or(Fit::Wrong)?;
-            Ok((template, equal))
-        });
-        let (fit, equal) = template.as_ref().map_or_else(|fit| (*fit, 0), |(_, equal)| (Fit::Right, *equal));
+    fn judge(&mut self, spelling: &Spelling, variant: &Variant, Named { reading, swaps }: Named) {
+        let Comparison { fit, equal, accesses } = operands::compare(spelling, variant, self.operands);
         let synonyms = &self.readings[reading].synonyms;
         let rank = Some((fit, Reverse(synonyms.len()), Reverse(swaps), equal));
         if rank < self.best {
             return;
         }
-        let accesses = match &template {
-            Ok((template, _)) => operands::stated_accesses(variant, template, self.operands),
-            Err(Fit::Unstated) => operands::usual_accesses(variant, self.operands),
-            Err(_) => vec![Access::Unknown; self.operands.len()],
-        };
         if rank > self.best {
             self.best = rank;
             self.found =
                 Identity { operands_fit: fit != Fit::Wrong, accesses: accesses.clone(), ..Identity::default() };
         }
-        for (known, _) in self.found.accesses.iter_mut().zip(accesses).filter(|(known, access)| **known != *access) {
-            *known = Access::Unknown;
-        }
+        self.found.accesses.iter_mut().zip(accesses).for_each(|(known, access)| *known = known.or(access));
         let (effects, needs) = (variant.effects(), variant.needs());
         let is_alike = |known: &Candidate| {
             known.variant.op == variant.op && known.variant.effects() == effects && known.variant.needs() == needs

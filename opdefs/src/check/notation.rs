@@ -52,7 +52,10 @@ impl Checker<'_> {
 
 impl<'a> Draft<'_, 'a> {
     pub(super) fn spelling(&mut self, text: &'a ast::Expr, env: &Env<'a>) {
-        let template = self.expr(text, env, Kind::Text);
+        let template = match self.kind {
+            OpKind::Synonym => Expr::Text(self.checker.constant_text(text, env).leak()),
+            _ => self.expr(text, env, Kind::Text),
+        };
         if let Some(fault) = pattern_fault(&outline(&template)) {
             let help = "write `[.a]` for a modifier that may be left out, and `(.a|.b)` for a choice";
             self.error(Diagnostic::new(format!("this pattern {fault}"), text.span).help(help));
@@ -65,8 +68,6 @@ impl<'a> Draft<'_, 'a> {
         if self.kind == OpKind::Synonym {
             if members.iter().skip(1).any(|(member, _)| !matches!(member, Member::Requires { .. })) {
                 self.fail("holds more than `requires`", "declare an `instruction` for a form with effects of its own");
-            } else if !self.spellings.iter().all(|text| matches!(text, Expr::Text(_))) {
-                self.fail("takes three constant strings", "write it like `synonym \"ld\" \".weak\" = \"\";`");
             }
         } else if !any(|member| matches!(member, Member::Effects(_))) {
             self.fail("declares no effects", "say what the instruction does, such as `effects pure;`");

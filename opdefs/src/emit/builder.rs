@@ -6,6 +6,7 @@ use crate::{
     names::rust_spelling,
     signature::{Attribute, Member, Parameter, Takes, family_trait},
 };
+use nvvm_model::op::Role;
 
 fn declaration(parameter: &Parameter) -> String {
     format!("{}: {}", rust_spelling(parameter.name), parameter.rust(RT))
@@ -111,7 +112,9 @@ impl<'c, 'a> rt::Build for {marker}Builder<'_, 'c, 'a> {{
             ["&self".into()].into_iter().chain(signature.arguments.iter().map(declaration)).collect();
         let head =
             |name: &str| code::list(&format!("fn {name}("), &parameters, &format!(") -> {builder}<'_, 'c, 'a> {{"), 1);
-        let start = format!("rt::Call::new(self.cursor(), &tables::{})", static_name(info));
+        let takes_text = info.fields.iter().any(|field| field.role == Role::Text);
+        let knowing = if takes_text { ".knowing(::nvvm_ops::registry)" } else { "" };
+        let start = format!("rt::Call::new(self.cursor(), &tables::{}){knowing}", static_name(info));
         let body = if signature.arguments.is_empty() {
             format!("{builder}({start})")
         } else {

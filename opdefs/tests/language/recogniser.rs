@@ -4,7 +4,8 @@ use crate::support::seeded;
 use nvvm_model::{
     EffectSet, Registry,
     assembly::instructions,
-    op::{Role, Search, UNKNOWN_MARK, Variant},
+    op::{Form, Role, Search, UNKNOWN_MARK, Variant, VersionWindow, readable},
+    recognise::{FaultKind, Recognised},
 };
 use nvvm_opdefs::Source;
 use proptest::{collection::vec, prelude::*, sample::select};
@@ -14,6 +15,10 @@ static REGISTRY: LazyLock<Registry> = LazyLock::new(|| nvvm_opdefs::check(Source
 
 /// Of each op with very many forms, this many are tried, evenly spread.
 const FORMS_OF_AN_OP: usize = 12;
+
+fn one(text: &str) -> Recognised {
+    REGISTRY.recognise(text).remove(0)
+}
 
 fn effects(text: &str) -> EffectSet {
     REGISTRY.recognise(text).iter().fold(EffectSet::PURE, |all, found| all.and(found.effects()))
@@ -31,12 +36,14 @@ fn every_op_s_own_form_is_recognised_with_its_effects() {
         let named = Search::new(op).classes(&mut { nvvm_model::op::MAX_SEARCH_STEPS }, start);
         forms.extend(named.iter().step_by(named.len().div_ceil(FORMS_OF_AN_OP)).cloned());
         for variant in forms {
-            let text = match variant.ptx() {
-                name if name.is_empty() => continue,
-                name if name.starts_with('%') => format!("mov.u32 %r1, {name};"),
-                name => format!("{} %r1;", name.replace(".*", ".b32")),
+            let text = match (variant.ptx(), variant.lowering().map(|lowering| lowering.form)) {
+                (_, Some(Form::Asm { text, .. })) => readable(&variant.text(&text), op),
+                (name, _) if name.is_empty() => continue,
+                (name, _) if name.starts_with('%') => format!("mov.u32 %r1, {name};"),
+                (name, _) => format!("{} %r1;", name.replace(".*", ".b32")),
             };
-            if !effects(&text).contains(variant.effects()) || REGISTRY.recognise(&text)[0].variants.is_empty() {
+            if !effects(&text).contains(variant.effects()) || REGISTRY.recognise(&text).iter().any(|found| !found.exact)
+            {
                 missed.push(format!("{text} is {}, but {variant} is {}", effects(&text), variant.effects()));
             }
         }
@@ -45,24 +52,54 @@ fn every_op_s_own_form_is_recognised_with_its_effects() {
 }
 
 #[test]
-fn ordinary_instructions_gain_no_effect() {
-    let names = "ld.u32 ld.global.u32 ld.global.v4.f32 ld.shared.b32 ld.shared::cta.b32 ld.param.u64 ld.local.u8 ld.const.f32 \
-        st.u32 st.global.u32 st.shared.v2.b32 st.shared::cluster.b32 st.local.u8 st.param.b32 mov.b32 mov.u64 mov.pred add.s32 \
-        add.f32 add.rn.f32 sub.s64 mul.lo.s32 mad.lo.s32 fma.rn.f32 setp.eq.s32 setp.ne.b32 selp.b32 and.b32 shl.b32 \
-        cvt.u32.u64 cvta.to.shared.u64 min.s32 bra bra.uni";
-    let gained: Vec<String> = names
-        .split_whitespace()
-        .map(|name| (name, effects(&format!("{name} %r1, [%rd2], %clock_count, clock, $3;"))))
-        .filter(|(_, effects)| !effects.is_pure())
-        .map(|(name, effects)| format!("{name}: {effects}"))
-        .collect();
-    assert!(gained.is_empty(), "{gained:#?}");
+fn plain_instructions_are_identified_and_have_no_effect() {
+    let names = "mov.b32 mov.u64 mov.pred add.s32 add.f32 add.rn.f32 sub.s64 mul.lo.s32 mad.lo.s32 fma.rn.f32 \
+        setp.eq.s32 setp.ne.b32 selp.b32 and.b32 shl.b32 cvt.u32.u64 cvta.to.shared.u64 min.s32 bra bra.uni";
+    for name in names.split_whitespace() {
+        let found = one(&format!(".reg .b32 %clock_count; {name} %r1, %clock_count, clock, $3;"));
+        assert!(found.exact && found.effects() == EffectSet::PURE, "{found:?}");
+    }
 }
 
 #[test]
-fn a_modifier_that_no_definition_spells_leaves_the_effects_known() {
-    assert_eq!(effects("ld.global.nc.L1::no_allocate.f32 %f1, [%rd1];"), EffectSet::INVARIANT);
-    assert!(effects("tcgen05.ld.sync.aligned.32x32b.x1.new.b32 {%r1}, [%r2];").is_volatile());
+fn an_unknown_modifier_or_register_makes_an_instruction_unknown_but_leaves_its_effects() {
+    for text in ["add.new.s32 a, b, c;", "add.s32.s32 a, b, c;", "cvt.rn.f32.e4m3x2 a, b;", "mov.u32 a, %new_id;"] {
+        assert!(!one(text).exact, "{text}");
+    }
+    let (load, tensor) =
+        (one("ld.global.nc.new.f32 %f1, [%rd1];"), one("tcgen05.ld.sync.aligned.32x32b.x1.new.b32 {%r1}, [%r2];"));
+    assert!(!load.exact && !tensor.exact);
+    assert_eq!(load.effects(), EffectSet::INVARIANT);
+    assert!(tensor.effects().is_volatile());
+}
+
+/// The version that an instruction needs on a target, if it runs there.
+fn version(text: &str, gpu: &str) -> Option<String> {
+    let (found, mut window) = (one(text), VersionWindow::default());
+    assert!(found.is_fully_known(), "{text}");
+    found.admit(&mut window, gpu.parse().unwrap()).ok().and(window.first()).map(|version| version.to_string())
+}
+
+#[test]
+fn a_default_or_an_equal_type_changes_nothing_but_the_version() {
+    for (short, long, needs) in [
+        ("ld.shared.b32 a, [b];", "ld.weak.shared::cta.f32 a, [b];", "7.8"),
+        ("atom.global.add.s32 a, [b], c;", "atom.add.relaxed.gpu.global.u32 a, [b], c;", "7.0"),
+        ("bar.sync 0;", "barrier.cta.sync.aligned 0;", "7.8"),
+    ] {
+        assert_eq!(one(short).effects(), one(long).effects(), "{long}");
+        assert_eq!([version(short, "sm_80"), version(long, "sm_80")], ["7.0", needs].map(|v| Some(v.into())));
+    }
+}
+
+#[test]
+fn operands_tell_variants_apart() {
+    assert_eq!(version("max.f32 a, b, c;", "sm_80").as_deref(), Some("7.0"));
+    assert_eq!(version("max.f32 a, b, c, d;", "sm_80"), None);
+    let product = "tcgen05.mma.cta_group::1.kind::f16.collector::a::fill [d], a, b, i, p";
+    assert!(version(&format!("{product};"), "sm_110a").is_some());
+    assert_eq!(version(&format!("{product}, 3;"), "sm_110a"), None);
+    assert!(!one("ld.global.v4.b32 {a, b}, [c];").is_fully_known());
 }
 
 #[test]
@@ -85,6 +122,80 @@ fn modifiers_may_come_in_another_order() {
         let [usual, other] = [usual, other].map(|name| REGISTRY.recognise(&format!("{name} %r1;")).remove(0));
         assert!(usual.exact && other.exact, "{usual:?} {other:?}");
         assert_eq!(usual.variants[0].to_string(), other.variants[0].to_string());
+    }
+}
+
+#[test]
+fn operands_that_are_used_wrongly_are_found() {
+    use FaultKind::{ReadsOutput, WritesInput};
+    for (text, constraints, expected) in [
+        ("mad.lo.u32 $0, $1, $1, $0;", "=r,r", vec![(ReadsOutput, 0)]),
+        ("mad.lo.u32 %0, %1, %1, %0;", "=r,r,0", vec![]),
+        ("@${0} mov.u32 $1, 1; setp.eq.u32 $0, $1, 1;", "=b,=r", vec![(ReadsOutput, 0)]),
+        ("ld.u64 $0, [$0];", "=l", vec![(ReadsOutput, 0)]),
+        ("L: add.u32 $0, $0, 1; @p bra L;", "=r", vec![(ReadsOutput, 0)]),
+        ("bra B; A: add.u32 $0, $0, 1; B: mov.u32 $0, 1; @p bra A;", "=r", vec![]),
+        ("unknown.b32 $0; add.u32 $0, $0, 1;", "=r", vec![]),
+        ("add.u32 $1, $1, 1; mov.u32 $0, $1;", "=r,r", vec![(WritesInput, 1)]),
+        ("shfl.sync.idx.b32 $0|$1, $2, 0, 31, -1;", "=r,b,r", vec![(WritesInput, 1)]),
+        ("mov.b64 {$0, $1}, $2;", "=r,r,l", vec![(WritesInput, 1)]),
+        ("st.u32 [$0], $1; bar.sync $1; call ($2), f, ($1); call $0, ($1), proto;", "l,r,=r", vec![]),
+    ] {
+        let faults = REGISTRY.inline_assembly(text, constraints).faults;
+        assert_eq!(faults.iter().map(|fault| (fault.kind, fault.operand)).collect::<Vec<_>>(), expected, "{text}");
+    }
+}
+
+#[test]
+fn an_early_clobber_is_added_only_where_a_register_could_be_shared() {
+    for (text, constraints, expected) in [
+        ("mov.u32 $0, 1; add.u32 $1, $0, $2;", "=f,=r,r", Some("=&f,=r,r")),
+        ("mov.u32 $0, 1; add.u32 $1, $0, $2;", "=&r,=r,r", None),
+        ("mov.u32 $0, 1; @$1 mov.u32 $0, 2;", "=r,b", None),
+        ("add.u32 $0, $0, 1; add.u32 $0, $1, 1;", "=r,0", None),
+        ("L: add.u32 $0, $1, 1; @p bra L;", "=r,r", Some("=&r,r")),
+    ] {
+        assert_eq!(
+            REGISTRY.inline_assembly(text, constraints).mending(false).constraints.as_deref(),
+            expected,
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_carry_is_an_effect_only_if_it_enters_or_leaves() {
+    let needs_flag = |text: &str| REGISTRY.inline_assembly(text, "").mending(false).side_effects;
+    let (first, last) = ("add.cc.u32 a, b, c;", "addc.u32 d, e, f;");
+    assert!(needs_flag(first) && needs_flag(last) && needs_flag(&format!("{last}{first}{last}")));
+    assert!(!needs_flag(&format!("{first}{last}")));
+}
+
+#[test]
+fn own_spellings_instructions_and_synonyms_are_recognised() {
+    let text = r#"op a { result r: i32; effects volatile; lower asm "aa.x.b32 {r};"; spelt "ab[.y](.b32|.u32)"; }
+        instruction c { attr n: int in 1..=99; effects exits; spelt "cc.n{n}"; }
+        synonym "aa" ".z" = ".x" { requires sm >= 90; }"#;
+    let registry = nvvm_opdefs::check(vec![Source::new("own.ops", text)]).unwrap().registry();
+    assert_eq!(registry.ops().len(), 1);
+    let found = registry.recognise("ab.u32 r; ab.b32.y r; cc.n42; aa.z.b32 r; cc.n100; ab.y r; ab.z.b32 r;");
+    assert_eq!(found.iter().map(|one| one.exact).collect::<Vec<_>>(), [true, true, true, true, false, false, false]);
+    let refusal = found[3].admit(&mut VersionWindow::default(), "sm_80".parse().unwrap()).unwrap_err();
+    assert_eq!(refusal.message(), "`aa.z.b32` is not available on sm_80");
+}
+
+#[test]
+fn faulty_notation_is_refused() {
+    for (text, expected) in [
+        (r#"instruction a { effects pure; spelt "a(.x"; }"#, "this pattern lacks a `)`"),
+        (r#"instruction a { effects pure; spelt "a[(.x)]"; }"#, "a group inside a group"),
+        ("instruction a { effects pure; }", "does not say how it is written"),
+        (r#"instruction a { spelt "a"; }"#, "declares no effects"),
+        (r#"instruction a { effects exits; lower asm "a;"; }"#, "has no lowering and no `ptx`"),
+        (r#"synonym "a" ".x" = "" { effects pure; }"#, "holds more than `requires`"),
+    ] {
+        let errors = nvvm_opdefs::check(vec![Source::new("own.ops", text)]).err().unwrap().to_string();
+        assert!(errors.contains(expected), "{errors}");
     }
 }
 

@@ -1,6 +1,6 @@
 //! Holds every op against its definition and the target, and chooses the PTX version.
 
-use super::{assembly::percent_fault, pending, placement};
+use super::{assembly, pending, placement};
 use crate::{
     build::{dialects, launch},
     ffi::mlir::{self, Op},
@@ -78,12 +78,8 @@ impl<'c> Unit<'c, '_> {
             if let Some(assembly) = reader.foreign_assembly(op) {
                 let variants = assembly.instructions.iter().flat_map(|instruction| &instruction.variants);
                 resizes.extend(variants.filter_map(|variant| resizing(op, variant)));
-                outcomes.extend(percent_fault(&assembly).map(Err));
-                for instruction in assembly.instructions.iter() {
-                    all_known &= instruction.exact;
-                    outcomes
-                        .extend(instruction.variants.iter().filter(|_| instruction.exact).filter_map(&mut on_target));
-                }
+                outcomes.extend(assembly::errors(&assembly, self.target, &mut window).into_iter().map(Err));
+                all_known &= assembly.is_fully_known();
             }
             if op.region_count() > 0 && mlir::attribute(op, "function_type").is_some() {
                 outcomes.extend(launch::check(op, self.target).transpose());

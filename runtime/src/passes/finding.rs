@@ -24,6 +24,10 @@ pub enum FindingKind {
     UntiedResult,
     /// A `noalias` or invariant load round a wait or a barrier.
     StaleLoad,
+    /// Assembly that reads an output before it has a value.
+    UnsetOutput,
+    /// Assembly that writes an output while it still needs an input, which may share the register.
+    MissingEarlyClobber,
 }
 
 impl FindingKind {
@@ -38,6 +42,8 @@ impl FindingKind {
             Self::FaultyInlinePtx => "faulty-inline-ptx",
             Self::UntiedResult => "untied-result",
             Self::StaleLoad => "stale-load",
+            Self::UnsetOutput => "unset-output",
+            Self::MissingEarlyClobber => "missing-early-clobber",
         }
     }
 }

@@ -32,9 +32,9 @@ pub fn lint(module: &Module, registry: &Registry) -> Lint {
     for guarded in mlir::all_blocks(root).into_iter().flat_map(|block| reader.guarded(block)) {
         let op = guarded.op;
         if let Some(assembly) = reader.foreign_assembly(op) {
-            lint.unidentified += assembly.instructions.iter().filter(|found| found.variants.is_empty()).count();
+            lint.unidentified += assembly.unidentified();
             lint.findings.extend(assembly::findings(op, &assembly));
-            lint.findings.extend(missing_guards(&guarded, &assembly::subject(&assembly)));
+            lint.findings.extend(missing_guards(&guarded, &assembly.subject()));
         } else if let Some(found) = reader.matched(op) {
             if must_replace(op, &found) && found.respelled().is_none() {
                 let message = format!(

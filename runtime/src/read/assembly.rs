@@ -6,12 +6,11 @@ use crate::{
     ffi::mlir::{self, Op},
 };
 use nvvm_model::{
-    EffectSet,
     op::{Expr, Form, Role, Value, Variant, literal_pieces},
     plan::{Guards, Plan},
-    recognise::Recognised,
+    recognise::InlineAssembly,
 };
-use std::rc::Rc;
+use std::{ops::Deref, rc::Rc};
 
 const MAX_STEPS: usize = 50_000;
 
@@ -85,34 +84,41 @@ fn finish(observed: &Observed, variant: &Variant, lowering: usize) -> Option<Mat
     Some(Match { variant: variant.clone(), lowering, sources })
 }
 
-/// Assembly that no builder wrote.
+/// Assembly that somebody wrote by hand.
 pub struct Assembly {
-    pub text: String,
-    pub instructions: Rc<[Recognised]>,
-    /// What its known instructions do.
-    pub effects: EffectSet,
-    /// The op that carries it, unless that is `llvm.inline_asm`.
-    pub carrier: Option<Rc<Match>>,
+    known: Rc<InlineAssembly>,
+    /// The dialect's own op for assembly, if the text is in that and not in `llvm.inline_asm`.
+    pub dialect_op: Option<Rc<Match>>,
+}
+
+impl Deref for Assembly {
+    type Target = InlineAssembly;
+
+    fn deref(&self) -> &InlineAssembly {
+        &self.known
+    }
 }
 
 impl<'c> Reader<'c> {
+    /// The assembly that `op` holds, unless it is just what the builder of a declared op writes.
     pub(crate) fn foreign_assembly(&self, op: Op<'c, '_>) -> Option<Assembly> {
         let takes_text = |(op, _): &Candidate| op.fields.iter().any(|field| field.role == Role::Text);
         if mlir::name(op) != dialects::INLINE_ASM && !self.dialect.get(mlir::name(op))?.iter().any(takes_text) {
             return None;
         }
-        let carrier = self.matched(op);
-        let text = match &carrier {
-            Some(found) => found
-                .variant
-                .values
-                .iter()
-                .find_map(|value| if let Value::Text(text) = value { Some(text.to_string()) } else { None })?,
-            None if mlir::name(op) == dialects::INLINE_ASM => mlir::text_of(op, "asm_string")?.into(),
-            None => return None,
-        };
-        let instructions = self.instructions(&text);
-        let effects = instructions.iter().fold(EffectSet::PURE, |all, instruction| all.and(instruction.effects()));
-        Some(Assembly { text, instructions, effects, carrier })
+        let dialect_op = self.matched(op);
+        let key = Observed::key(op);
+        if let Some(known) = self.judged.borrow().get(&key) {
+            return Some(Assembly { known: known.clone(), dialect_op });
+        }
+        let known = Rc::new(match &dialect_op {
+            Some(found) => self.registry.given_assembly(&found.variant)?,
+            None => {
+                let constraints = mlir::text_of(op, "constraints").unwrap_or_default();
+                self.registry.inline_assembly(&mlir::text_of(op, "asm_string")?, &constraints)
+            }
+        });
+        self.judged.borrow_mut().insert(key, known.clone());
+        Some(Assembly { known, dialect_op })
     }
 }

@@ -19,7 +19,7 @@ use nvvm_model::{
     EffectSet, Enum, Registry, Result,
     op::{Form, Lowering, OpInfo, Role, Value as FieldValue, Variant, literal_pieces},
     plan::{CONVERGENCE_MARKER, Guards},
-    recognise::Recognised,
+    recognise::InlineAssembly,
 };
 use observed::Observed;
 use rustc_hash::FxHashMap;
@@ -49,7 +49,7 @@ pub struct Reader<'c> {
     intrinsics: Vec<(String, Candidate)>,
     assembly: Vec<(String, Candidate)>,
     readings: RefCell<FxHashMap<Vec<usize>, Reading>>,
-    instructions: RefCell<FxHashMap<String, Rc<[Recognised]>>>,
+    judged: RefCell<FxHashMap<Vec<usize>, Rc<InlineAssembly>>>,
     attributes: RefCell<FxHashMap<String, Option<Attribute<'c>>>>,
 }
 
@@ -70,8 +70,8 @@ impl<'c> Reader<'c> {
                 }
             }
         }
-        let (readings, instructions, attributes) = Default::default();
-        Self { registry: registry.clone(), dialect, intrinsics, assembly, readings, instructions, attributes }
+        let (readings, judged, attributes) = Default::default();
+        Self { registry: registry.clone(), dialect, intrinsics, assembly, readings, judged, attributes }
     }
 
     /// The op that `operation` is, if it is a valid use of one.
@@ -134,12 +134,6 @@ impl<'c> Reader<'c> {
         let reading = reading.map(|result| result.map(Rc::new));
         self.readings.borrow_mut().insert(key, reading.clone());
         reading
-    }
-
-    /// The instructions of some assembly.
-    pub(super) fn instructions(&self, text: &str) -> Rc<[Recognised]> {
-        let mut known = self.instructions.borrow_mut();
-        known.entry(text.into()).or_insert_with(|| self.registry.recognise(text).into()).clone()
     }
 }
 

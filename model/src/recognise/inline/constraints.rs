@@ -1,6 +1,6 @@
 //! Reads and mends LLVM's constraint strings, which bind the `$0`, `$1`, .. of assembly to values.
 
-pub const MEMORY_CLOBBER: &str = "~{memory}";
+const MEMORY_CLOBBER: &str = "~{memory}";
 
 /// What an operand's number stands for.
 #[derive(Clone, Copy, Debug, PartialEq)]

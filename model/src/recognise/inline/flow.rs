@@ -1,64 +1,14 @@
 //! Follows what assembly does with each of its operands, in one pass over its instructions.
 
-use super::constraints::{Binding, Constraints};
+use super::{
+    constraints::{Binding, Constraints},
+    fault::{Fault, FaultKind},
+};
 use crate::{
     assembly::references,
-    error::{Error, ErrorKind},
     recognise::{Access, Recognised},
 };
 use std::collections::HashMap;
-
-/// A wrong use of an operand. Only the author knows what was meant, so it cannot be mended.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Fault {
-    /// An output with no starting value is read before anything writes it.
-    ReadsOutput {
-        instruction: String,
-        operand: usize,
-    },
-    WritesInput {
-        instruction: String,
-        operand: usize,
-    },
-}
-
-impl Fault {
-    pub fn message(&self) -> String {
-        match self {
-            Self::ReadsOutput { instruction, operand } => {
-                format!("`{instruction}` reads `${operand}`, which is bound only as an output and has no value yet")
-            }
-            Self::WritesInput { instruction, operand } => {
-                format!("`{instruction}` writes `${operand}`, which is bound as an input")
-            }
-        }
-    }
-
-    /// What can happen.
-    pub fn danger(&self) -> &'static str {
-        match self {
-            Self::ReadsOutput { .. } => "the register holds whatever happened to be in it",
-            Self::WritesInput { .. } => {
-                "LLVM takes the register to be unchanged, so the result is lost and other users of the input see it overwritten"
-            }
-        }
-    }
-
-    pub fn fix(&self) -> String {
-        match self {
-            Self::ReadsOutput { operand, .. } => {
-                format!("pass its first value as an input with the constraint `{operand}`, or write it first")
-            }
-            Self::WritesInput { .. } => {
-                "bind it as a result with `=`, and tie an input to it if it is also read".into()
-            }
-        }
-    }
-
-    pub fn error(&self) -> Error {
-        Error::new(ErrorKind::Argument, self.message()).with_help(self.fix())
-    }
-}
 
 /// An output that is written while an input of its width is still needed. LLVM assumes that all
 /// inputs are read first, and gives both one register if a tie or a loop makes that cheaper.
@@ -158,9 +108,9 @@ pub(super) fn follow(instructions: &[Recognised], constraints: &Constraints) -> 
                 Binding::Tied(_) | Binding::Other => {}
             }
         }
-        let instruction = || found.instruction.name.clone();
-        faults.extend(unwritten.map(|operand| Fault::ReadsOutput { instruction: instruction(), operand }));
-        faults.extend(overwritten.map(|operand| Fault::WritesInput { instruction: instruction(), operand }));
+        let fault = |kind, operand| Fault { kind, instruction: found.instruction.name.clone(), operand, name: None };
+        faults.extend(unwritten.map(|operand| fault(FaultKind::ReadsOutput, operand)));
+        faults.extend(overwritten.map(|operand| fault(FaultKind::WritesInput, operand)));
     }
     let overlap = |(output, binding): (usize, &Binding)| {
         let Binding::Output { width, has_value, is_early: false } = *binding else { return None };

@@ -1,10 +1,13 @@
 //! Judges one piece of inline assembly by its text and its constraints, whatever IR holds it.
 
 mod constraints;
+mod fault;
 mod flow;
+mod named;
 
-pub use constraints::MEMORY_CLOBBER;
-pub use flow::{Fault, Overlap};
+pub use fault::{Fault, FaultKind};
+pub use flow::Overlap;
+pub use named::NamedValues;
 
 use super::{Recognised, Recogniser};
 use crate::{
@@ -17,9 +20,13 @@ use crate::{
 use constraints::Constraints;
 
 /// Assembly that starts with this comment has just the effects that its flags state.
-pub const INSISTS: &str = "/* differs */";
+const INSISTS: &str = "/* differs */";
 
 const CARRY: EffectSet = EffectSet::reading(Resource::Carry).and(EffectSet::writing(Resource::Carry));
+
+/// A load whose address the threads must agree on. A copy of it keeps that true, and LLVM never joins two
+/// pieces of assembly that have different operands. So as assembly it needs no guard.
+const UNIFORM_LOAD: EffectSet = EffectSet::INVARIANT.and(EffectSet::CONVERGENT);
 
 /// What the definitions know of some inline assembly.
 #[derive(Clone, Debug)]
@@ -56,7 +63,7 @@ impl InlineAssembly {
 
     /// The first instruction whose effects can be seen and are picked by `is_missed`.
     pub fn culprit(&self, is_missed: impl Fn(EffectSet) -> bool) -> Option<&Recognised> {
-        let is_shown = |effects: EffectSet| effects != EffectSet::PURE && self.effects.contains(effects);
+        let is_shown = |effects: EffectSet| !effects.is_pure() && self.effects.contains(effects);
         self.instructions.iter().find(|found| is_shown(found.effects()) && is_missed(found.effects()))
     }
 
@@ -80,16 +87,6 @@ impl InlineAssembly {
         self.instructions.iter().try_for_each(|found| found.admit(window, target))
     }
 
-    /// Whether it hands a carry to other assembly, or takes one.
-    pub fn shares_carry(&self) -> bool {
-        self.effects.reads(Resource::Carry) || self.effects.writes(Resource::Carry)
-    }
-
-    /// Whether it changes the carry flag, even if only for its own use.
-    pub fn changes_carry(&self) -> bool {
-        self.instructions.iter().any(|found| found.effects().writes(Resource::Carry))
-    }
-
     /// What it lacks, given whether it is marked as having side effects.
     pub fn mending(&self, has_side_effects: bool) -> Mending {
         let memory_clobber = self.effects.touches_memory() && !self.constraints.clobbers_memory();
@@ -108,6 +105,7 @@ fn visible_effects(instructions: &[Recognised]) -> EffectSet {
     let (chain, others): (Vec<EffectSet>, Vec<EffectSet>) = instructions
         .iter()
         .map(Recognised::effects)
+        .map(|effects| if effects == UNIFORM_LOAD { EffectSet::INVARIANT } else { effects })
         .filter(|effects| *effects != EffectSet::PURE)
         .partition(|effects| CARRY.contains(*effects));
     let takes_carry = chain.first().is_some_and(|first| first.reads(Resource::Carry));

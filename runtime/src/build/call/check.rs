@@ -44,6 +44,10 @@ impl<'c> CheckedCall<'c> {
         let (state, context) = (&call.cursor.builder.0, call.cursor.context());
         let mut versions = state.ptx.get();
         versions.admit(&variant, state.target)?;
+        if let Some(assembly) = call.known.and_then(|registry| registry().given_assembly(&variant)) {
+            assembly.check_call(&variant)?;
+            assembly.admit(&mut versions, state.target)?;
+        }
         let mut plan = Plan::new(&variant)?;
         plan.with_literals(&literals);
         let inputs = operands.into_iter().flat_map(|inputs| inputs.places);

@@ -12,7 +12,7 @@ use super::{
 use crate::ffi::mlir;
 use melior::ir::{Type, Value, ValueLike};
 use nvvm_model::{
-    Error, ErrorKind, Result,
+    Error, ErrorKind, Registry, Result,
     op::{Expr, OpInfo, Ty, Value as FieldValue},
 };
 use smallvec::SmallVec;
@@ -42,6 +42,8 @@ pub struct Call<'b, 'c, 'a> {
     values: Values<'c, 'a>,
     /// Attributes that no number can stand for, such as the caller's text.
     others: Option<Vec<FieldValue>>,
+    /// Gives the ops by which the caller's own assembly is judged.
+    known: Option<fn() -> Registry>,
 }
 
 /// The values of an op that has been built.
@@ -56,7 +58,13 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
     #[inline]
     pub fn new(cursor: &'b Cursor<'c, 'a>, op: &'static OpInfo) -> Self {
         let hash = std::ptr::from_ref(op) as u64;
-        Self { cursor, op, given: SmallVec::new(), hash, values: Values::new(), others: None }
+        Self { cursor, op, given: SmallVec::new(), hash, values: Values::new(), others: None, known: None }
+    }
+
+    /// Has the assembly that the caller gives held against these ops.
+    #[must_use]
+    pub fn knowing(self, registry: fn() -> Registry) -> Self {
+        Self { known: Some(registry), ..self }
     }
 
     #[inline(always)]
