@@ -1511,7 +1511,7 @@ macro_rules! __signatures {
             fence_async_reads FenceAsyncReads scope=MemScope;\
             membar_proxy MembarProxy kind=Proxy;\
             inline_ptx InlinePtx code=text effects=effects output_types?=types inputs?=values \
-                updates?=values predicate?=value _ _;\
+                updates?=values predicate?=value _ _ differs?=flag;\
             ldmatrix Ldmatrix src=value shape?=MatrixShape elem?=MatrixElem transpose?=flag num=int _;\
             stmatrix Stmatrix dst=value values=values shape?=MatrixShape elem?=MatrixElem \
                 transpose?=flag;\

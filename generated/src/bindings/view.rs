@@ -1014,6 +1014,7 @@ pub enum View<'c, 'a> {
         inputs: Vec<rt::Value<'c, 'a>>,
         updates: Vec<rt::Value<'c, 'a>>,
         predicate: Option<rt::Typed<'c, 'a, rt::I1>>,
+        differs: bool,
     },
     /// `ldmatrix`
     #[non_exhaustive]
@@ -3651,6 +3652,7 @@ impl<'c, 'a> View<'c, 'a> {
                 inputs: found.operand(3)?,
                 updates: found.operand(4)?,
                 predicate: found.operand(5)?,
+                differs: found.flag(8)?,
             },
             OpKind::Ldmatrix => Self::Ldmatrix {
                 src: found.operand(0)?,

@@ -11,7 +11,10 @@ pub trait InlineOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Assembly of the caller's own, with the effects that the caller declares.
     ///
     /// In the text, `{$r0}` is the first input, `{$w0}` the first output and `{$rw0}` the first update. Everything
-    /// else, `%` and `$` included, reaches ptxas as written, and only ptxas judges it.
+    /// else, `%` and `$` included, reaches ptxas as written.
+    ///
+    /// The instructions that a definition describes are held against the target and against `effects`, and they
+    /// raise the PTX version. Only ptxas judges the rest.
     ///
     /// - `code` (argument): `text`.
     /// - `effects` (argument): `effects`. What the assembly does. Its flags and guards follow from this.
@@ -22,6 +25,7 @@ pub trait InlineOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///   undefined and updates unchanged.
     /// - `outputs` (result): `output_types if output_types`.
     /// - `updated` (result): `as updates if updates`.
+    /// - `differs` (method): `flag`. Takes `effects` as they are, even if the instructions are known to do more.
     ///
     /// Its effects are `reads(memory, barrier, async_group, warp, grid, carry), writes(memory, barrier,
     /// async_group, warp, grid, carry), volatile, convergent` (never merged, removed or speculated). It is built as
@@ -50,7 +54,7 @@ pub trait InlineOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     #[doc(alias("nvvm.inline_ptx", "pmevent"))]
     #[inline]
     fn inline_ptx(&self, code: &str, effects: rt::EffectSet) -> InlinePtxBuilder<'_, 'c, 'a> {
-        let mut __call = rt::Call::new(self.cursor(), &tables::INLINE_PTX);
+        let mut __call = rt::Call::new(self.cursor(), &tables::INLINE_PTX).knowing(::nvvm_ops::registry);
         __call.attribute(0, rt::value(code));
         __call.attribute(1, rt::value(effects));
         InlinePtxBuilder(__call)
@@ -63,7 +67,10 @@ impl<'c: 'a, 'a> InlineOps<'c, 'a> for rt::Cursor<'c, 'a> {}
 /// Assembly of the caller's own, with the effects that the caller declares.
 ///
 /// In the text, `{$r0}` is the first input, `{$w0}` the first output and `{$rw0}` the first update. Everything
-/// else, `%` and `$` included, reaches ptxas as written, and only ptxas judges it.
+/// else, `%` and `$` included, reaches ptxas as written.
+///
+/// The instructions that a definition describes are held against the target and against `effects`, and they
+/// raise the PTX version. Only ptxas judges the rest.
 #[derive(Debug)]
 pub enum InlinePtx {}
 
@@ -119,6 +126,15 @@ impl<'c, 'a> InlinePtxBuilder<'_, 'c, 'a> {
     #[inline]
     pub fn predicate(mut self, predicate: impl rt::Operand<'c, 'a, rt::I1>) -> Self {
         self.0.operand(5, &[predicate]);
+        self
+    }
+
+    /// Takes `effects` as they are, even if the instructions are known to do more.
+    ///
+    /// It is `flag`.
+    #[inline]
+    pub fn differs(mut self, differs: bool) -> Self {
+        self.0.attribute(8, rt::value(differs));
         self
     }
 }

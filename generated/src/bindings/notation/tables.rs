@@ -3,10 +3,218 @@
 
 use ::nvvm_ops::__private::table::*;
 
+pub static PTX_LD_PARAM: OpInfo = OpInfo {
+    name: "ld.param",
+    rust_name: "ptx_ld_param",
+    fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
+    lets: &[Text("(.b8|.b16|.b32|.b64)")],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Reads(Place(Some(Resource::Local), None)), Bool(true))],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Concat(&[Text("ld.param[.v2|.v4]"), Let(0)])]),
+    platform: &super::TARGETS,
+};
+
+pub static PTX_LD_PARAM_ENTRY: OpInfo = OpInfo {
+    name: "ld.param.entry",
+    rust_name: "ptx_ld_param_entry",
+    fields: PTX_LD_PARAM.fields,
+    lets: &[Text("(.b8|.b16|.b32|.b64)")],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Invariant, Bool(true))],
+    requirements: &[Requirement { when: Bool(true), ptx: Int(83), sm: Absent, among: &[] }],
+    lowerings: &[],
+    ptx: List(&[Absent, Concat(&[Text("ld.param::entry[.v2|.v4]"), Let(0)])]),
+    platform: &super::TARGETS,
+};
+
+pub static PTX_ST_PARAM: OpInfo = OpInfo {
+    name: "st.param",
+    rust_name: "ptx_st_param",
+    fields: &[],
+    lets: &[Text("(.b8|.b16|.b32|.b64)")],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Writes(Place(Some(Resource::Local), None)), Bool(true))],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Concat(&[Text("st.param[.v2|.v4]"), Let(0)])]),
+    platform: &super::TARGETS,
+};
+
+pub static PTX_CVTA_U32: OpInfo = OpInfo {
+    name: "cvta.u32",
+    rust_name: "ptx_cvta_u32",
+    fields: &[Field { name: "res", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("cvta[.to](.global|.shared|.const|.local).u32")]),
+    platform: &super::TARGETS,
+};
+
+pub static PTX_CVTA_PARAM_U32: OpInfo = OpInfo {
+    name: "cvta.param.u32",
+    rust_name: "ptx_cvta_param_u32",
+    fields: PTX_CVTA_U32.fields,
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[Requirement { when: Bool(true), ptx: Int(77), sm: Int(70), among: &[] }],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("cvta[.to].param.u32")]),
+    platform: &super::TARGETS,
+};
+
+pub static PTX_CLUSTER_U32: OpInfo = OpInfo {
+    name: "cluster.u32",
+    rust_name: "ptx_cluster_u32",
+    fields: PTX_CVTA_U32.fields,
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] }],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("cvta[.to].shared::cluster.u32"), Text("(mapa|getctarank).u32")]),
+    platform: &super::TARGETS,
+};
+
+pub static PTX_ATOM_UNPACKED: OpInfo = OpInfo {
+    name: "atom.unpacked",
+    rust_name: "ptx_atom_unpacked",
+    fields: &[
+        Field {
+            name: "order",
+            role: Role::Enum(<super::MemOrder as Enum>::INFO),
+            domain: List(&[Word("acquire"), Word("release"), Word("acq_rel")]),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field { name: "old", role: Role::Result, ty: Word("i32"), ..Field::PLAIN },
+    ],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[
+        (Effect::Reads(Place(Some(Resource::Global), None)), Bool(true)),
+        (Effect::Writes(Place(Some(Resource::Global), None)), Bool(true)),
+        (Effect::Reads(Place(Some(Resource::Memory), None)), Field(0)),
+        (Effect::Writes(Place(Some(Resource::Memory), None)), Field(0)),
+    ],
+    requirements: &[Requirement { when: Bool(true), ptx: Int(81), sm: Int(90), among: &[] }],
+    lowerings: &[],
+    ptx: List(&[
+        Absent,
+        Concat(&[
+            Text("atom"),
+            Affix(".", &Field(0), ""),
+            Text("[.cta|.cluster|.sys][.global](.add|.min|.max).noftz[.L2::cache_hint](.v2|.v4|.v8)(.f16|.\
+                bf16)"),
+        ]),
+    ]),
+    platform: &super::TARGETS,
+};
+
+pub static PTX_RED_UNPACKED: OpInfo = OpInfo {
+    name: "red.unpacked",
+    rust_name: "ptx_red_unpacked",
+    fields: &[
+        Field {
+            name: "order",
+            role: Role::Enum(<super::MemOrder as Enum>::INFO),
+            domain: List(&[Word("release")]),
+            optional: true,
+            ..Field::PLAIN
+        },
+    ],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: PTX_ATOM_UNPACKED.effect_rules,
+    requirements: PTX_ATOM_UNPACKED.requirements,
+    lowerings: &[],
+    ptx: List(&[
+        Absent,
+        Concat(&[
+            Text("red"),
+            Affix(".", &Field(0), ""),
+            Text("[.cta|.cluster|.sys][.global](.add|.min|.max).noftz[.L2::cache_hint](.v2|.v4|.v8)(.f16|.\
+                bf16)"),
+        ]),
+    ]),
+    platform: &super::TARGETS,
+};
+
+pub static PTX_TID_VECTOR: OpInfo = OpInfo {
+    name: "tid.vector",
+    rust_name: "ptx_tid_vector",
+    fields: PTX_LD_PARAM.fields,
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[
+        Absent,
+        Text("%tid"),
+        Text("%ntid"),
+        Text("%ctaid"),
+        Text("%nctaid"),
+        Text("%tid.w"),
+        Text("%ntid.w"),
+        Text("%ctaid.w"),
+        Text("%nctaid.w"),
+    ]),
+    platform: &super::TARGETS,
+};
+
+pub static PTX_CLUSTER_VECTOR: OpInfo = OpInfo {
+    name: "cluster.vector",
+    rust_name: "ptx_cluster_vector",
+    fields: PTX_LD_PARAM.fields,
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: PTX_CLUSTER_U32.requirements,
+    lowerings: &[],
+    ptx: List(&[
+        Absent,
+        Text("%clusterid"),
+        Text("%nclusterid"),
+        Text("%cluster_ctaid"),
+        Text("%cluster_nctaid"),
+    ]),
+    platform: &super::TARGETS,
+};
+
+pub static PTX_PMEVENT_SINGLE: OpInfo = OpInfo {
+    name: "pmevent.single",
+    rust_name: "ptx_pmevent_single",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Volatile, Bool(true))],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("pmevent")]),
+    platform: &super::TARGETS,
+};
+
 pub static PTX_MOV: OpInfo = OpInfo {
     name: "mov",
     rust_name: "ptx_mov",
-    fields: &[Field { name: "res", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
+    fields: PTX_CVTA_U32.fields,
     lets: &[],
     tables: &[],
     constraints: &[],
@@ -25,7 +233,7 @@ pub static PTX_MOV: OpInfo = OpInfo {
 pub static PTX_MOV_B128: OpInfo = OpInfo {
     name: "mov.b128",
     rust_name: "ptx_mov_b128",
-    fields: PTX_MOV.fields,
+    fields: PTX_CVTA_U32.fields,
     lets: &[],
     tables: &[],
     constraints: &[],
@@ -39,7 +247,7 @@ pub static PTX_MOV_B128: OpInfo = OpInfo {
 pub static PTX_INTEGER: OpInfo = OpInfo {
     name: "integer",
     rust_name: "ptx_integer",
-    fields: PTX_MOV.fields,
+    fields: PTX_CVTA_U32.fields,
     lets: &[Text("(.u16|.u32|.u64|.s16|.s32|.s64)")],
     tables: &[],
     constraints: &[],
@@ -59,7 +267,7 @@ pub static PTX_INTEGER: OpInfo = OpInfo {
 pub static PTX_LOGIC: OpInfo = OpInfo {
     name: "logic",
     rust_name: "ptx_logic",
-    fields: PTX_MOV.fields,
+    fields: PTX_CVTA_U32.fields,
     lets: &[],
     tables: &[],
     constraints: &[],
@@ -79,7 +287,7 @@ pub static PTX_LOGIC: OpInfo = OpInfo {
 pub static PTX_SELP: OpInfo = OpInfo {
     name: "selp",
     rust_name: "ptx_selp",
-    fields: PTX_MOV.fields,
+    fields: PTX_CVTA_U32.fields,
     lets: &[],
     tables: &[],
     constraints: &[],
@@ -93,7 +301,7 @@ pub static PTX_SELP: OpInfo = OpInfo {
 pub static PTX_COPYSIGN: OpInfo = OpInfo {
     name: "copysign",
     rust_name: "ptx_copysign",
-    fields: PTX_MOV.fields,
+    fields: PTX_CVTA_U32.fields,
     lets: &[],
     tables: &[],
     constraints: &[],
@@ -107,7 +315,7 @@ pub static PTX_COPYSIGN: OpInfo = OpInfo {
 pub static PTX_SETP: OpInfo = OpInfo {
     name: "setp",
     rust_name: "ptx_setp",
-    fields: PTX_MOV.fields,
+    fields: PTX_CVTA_U32.fields,
     lets: &[
         Text("[.and|.or|.xor]"),
         Concat(&[Text("(.eq|.ne|.lt|.le|.gt|.ge|.equ|.neu|.ltu|.leu|.gtu|.geu|.num|.nan)"), Let(0)]),
@@ -135,7 +343,7 @@ pub static PTX_SETP: OpInfo = OpInfo {
 pub static PTX_SETP_F16: OpInfo = OpInfo {
     name: "setp.f16",
     rust_name: "ptx_setp_f16",
-    fields: PTX_MOV.fields,
+    fields: PTX_CVTA_U32.fields,
     lets: PTX_SETP.lets,
     tables: &[],
     constraints: &[],
@@ -149,12 +357,12 @@ pub static PTX_SETP_F16: OpInfo = OpInfo {
 pub static PTX_SETP_BF16: OpInfo = OpInfo {
     name: "setp.bf16",
     rust_name: "ptx_setp_bf16",
-    fields: PTX_MOV.fields,
+    fields: PTX_CVTA_U32.fields,
     lets: PTX_SETP.lets,
     tables: &[],
     constraints: &[],
     effect_rules: &[(Effect::Pure, Bool(true))],
-    requirements: &[Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] }],
+    requirements: PTX_CLUSTER_U32.requirements,
     lowerings: &[],
     ptx: List(&[Absent, Concat(&[Text("setp"), Let(1), Text("(.bf16|.bf16x2)")])]),
     platform: &super::TARGETS,
@@ -163,7 +371,7 @@ pub static PTX_SETP_BF16: OpInfo = OpInfo {
 pub static PTX_FLOAT: OpInfo = OpInfo {
     name: "float",
     rust_name: "ptx_float",
-    fields: PTX_MOV.fields,
+    fields: PTX_CVTA_U32.fields,
     lets: &[],
     tables: &[],
     constraints: &[],
@@ -184,7 +392,7 @@ pub static PTX_FLOAT: OpInfo = OpInfo {
 pub static PTX_FLOAT_F16: OpInfo = OpInfo {
     name: "float.f16",
     rust_name: "ptx_float_f16",
-    fields: PTX_MOV.fields,
+    fields: PTX_CVTA_U32.fields,
     lets: &[],
     tables: &[],
     constraints: &[],
@@ -198,12 +406,12 @@ pub static PTX_FLOAT_F16: OpInfo = OpInfo {
 pub static PTX_FLOAT_BF16: OpInfo = OpInfo {
     name: "float.bf16",
     rust_name: "ptx_float_bf16",
-    fields: PTX_MOV.fields,
+    fields: PTX_CVTA_U32.fields,
     lets: &[],
     tables: &[],
     constraints: &[],
     effect_rules: &[(Effect::Pure, Bool(true))],
-    requirements: PTX_SETP_BF16.requirements,
+    requirements: PTX_CLUSTER_U32.requirements,
     lowerings: &[],
     ptx: List(&[Absent, Text("(add|sub|mul)[.rn](.bf16|.bf16x2)")]),
     platform: &super::TARGETS,
@@ -212,7 +420,7 @@ pub static PTX_FLOAT_BF16: OpInfo = OpInfo {
 pub static PTX_FLOAT_F32X2: OpInfo = OpInfo {
     name: "float.f32x2",
     rust_name: "ptx_float_f32x2",
-    fields: PTX_MOV.fields,
+    fields: PTX_CVTA_U32.fields,
     lets: &[],
     tables: &[],
     constraints: &[],
@@ -226,7 +434,7 @@ pub static PTX_FLOAT_F32X2: OpInfo = OpInfo {
 pub static PTX_CVT: OpInfo = OpInfo {
     name: "cvt",
     rust_name: "ptx_cvt",
-    fields: PTX_MOV.fields,
+    fields: PTX_CVTA_U32.fields,
     lets: &[
         Text("(.u8|.u16|.u32|.u64|.s8|.s16|.s32|.s64)"),
         Text("(.f16|.f32|.f64)"),
@@ -258,7 +466,7 @@ pub static PTX_CVT: OpInfo = OpInfo {
 pub static PTX_CVT_FROM_BF16: OpInfo = OpInfo {
     name: "cvt.from_bf16",
     rust_name: "ptx_cvt_from_bf16",
-    fields: PTX_MOV.fields,
+    fields: PTX_CVTA_U32.fields,
     lets: PTX_CVT.lets,
     tables: &[],
     constraints: &[],
@@ -272,12 +480,12 @@ pub static PTX_CVT_FROM_BF16: OpInfo = OpInfo {
 pub static PTX_CVT_BF16: OpInfo = OpInfo {
     name: "cvt.bf16",
     rust_name: "ptx_cvt_bf16",
-    fields: PTX_MOV.fields,
+    fields: PTX_CVTA_U32.fields,
     lets: PTX_CVT.lets,
     tables: &[],
     constraints: &[],
     effect_rules: &[(Effect::Pure, Bool(true))],
-    requirements: PTX_SETP_BF16.requirements,
+    requirements: PTX_CLUSTER_U32.requirements,
     lowerings: &[],
     ptx: List(&[
         Absent,
@@ -325,7 +533,7 @@ pub static PTX_BRX: OpInfo = OpInfo {
 pub static PTX_CALL: OpInfo = OpInfo {
     name: "call",
     rust_name: "ptx_call",
-    fields: PTX_MOV.fields,
+    fields: PTX_CVTA_U32.fields,
     lets: &[],
     tables: &[],
     constraints: &[],
@@ -359,9 +567,9 @@ pub static PTX_RET: OpInfo = OpInfo {
     platform: &super::TARGETS,
 };
 
-pub static SYNONYM_20: OpInfo = OpInfo {
+pub static SYNONYM_31: OpInfo = OpInfo {
     name: "synonym",
-    rust_name: "synonym_20",
+    rust_name: "synonym_31",
     fields: &[],
     lets: &[],
     tables: &[],
@@ -373,9 +581,9 @@ pub static SYNONYM_20: OpInfo = OpInfo {
     platform: &super::TARGETS,
 };
 
-pub static SYNONYM_21: OpInfo = OpInfo {
+pub static SYNONYM_32: OpInfo = OpInfo {
     name: "synonym",
-    rust_name: "synonym_21",
+    rust_name: "synonym_32",
     fields: &[],
     lets: &[],
     tables: &[],
@@ -384,5 +592,635 @@ pub static SYNONYM_21: OpInfo = OpInfo {
     requirements: &[],
     lowerings: &[],
     ptx: List(&[Absent, Text(""), Text(".shared"), Text(".shared::cta")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_33: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_33",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("clusterlaunchcontrol.try_cancel"), Text(""), Text(".shared::cta")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_34: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_34",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("(ld|ldu|st|multimem.st)"), Text("(.u8|.s8)"), Text(".b8")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_35: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_35",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("(ld|ldu|st|multimem.st)"), Text("(.u16|.s16)"), Text(".b16")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_36: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_36",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("(ld|ldu|st|multimem.st)"), Text("(.u32|.s32|.f32)"), Text(".b32")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_37: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_37",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("(ld|ldu|st|multimem.st)"), Text("(.u64|.s64|.f64)"), Text(".b64")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_38: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_38",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("(ld|ldu|st)"), Text(".v2(.b8|.b16)"), Text(".v2.b32")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_39: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_39",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("(ld|ldu|st)"), Text(".v4(.b8|.b16)"), Text(".v4.b32")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_40: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_40",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[Requirement { when: Bool(true), ptx: Int(60), sm: Int(70), among: &[] }],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("(ld|st)"), Text(".weak"), Text("")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_41: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_41",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("multimem(.st|.ld_reduce)"), Text(""), Text(".weak")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_42: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_42",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[Requirement { when: Bool(true), ptx: Int(93), sm: Absent, among: &[] }],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("multimem.cp"), Text(".weak"), Text("")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_43: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_43",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: SYNONYM_40.requirements,
+    lowerings: &[],
+    ptx: List(&[Absent, Text("(atom|red)"), Text(".relaxed"), Text("")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_44: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_44",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[Requirement { when: Bool(true), ptx: Int(50), sm: Int(60), among: &[] }],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("(atom|red)"), Text(".gpu"), Text("")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_45: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_45",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("(atom|red|multimem.red).add"), Text(".u32"), Text(".s32")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_46: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_46",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("multimem.red.async.add"), Text(".s32"), Text(".u32")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_47: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_47",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("multimem.st"), Text(".b32"), Text(".u32")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_48: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_48",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("multimem.st"), Text(".b64"), Text(".u64")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_49: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_49",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("(multimem.red|multimem.ld_reduce|multimem.st)"), Text(""), Text(".sys")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_50: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_50",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("multimem.red"), Text(""), Text(".relaxed")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_51: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_51",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: SYNONYM_42.requirements,
+    lowerings: &[],
+    ptx: List(&[Absent, Text("multimem.cp.reduce"), Text(".relaxed.sys"), Text("")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_52: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_52",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("fence"), Text(""), Text(".acq_rel")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_53: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_53",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: SYNONYM_31.requirements,
+    lowerings: &[],
+    ptx: List(&[Absent, Text("(bar|barrier)"), Text(".cta"), Text("")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_54: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_54",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: PTX_BRX.requirements,
+    lowerings: &[],
+    ptx: List(&[Absent, Text("barrier(.sync|.arrive|.red)"), Text("barrier.aligned"), Text("bar")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_55: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_55",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[Requirement { when: Bool(true), ptx: Int(80), sm: Absent, among: &[] }],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("barrier.cluster.arrive"), Text(".release"), Text("")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_56: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_56",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: SYNONYM_55.requirements,
+    lowerings: &[],
+    ptx: List(&[Absent, Text("barrier.cluster.wait"), Text(".acquire"), Text("")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_57: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_57",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("fabric.tensor"), Text(""), Text(".tile")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_58: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_58",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("fabric.tensor"), Text(".tile"), Text("")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_59: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_59",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("createpolicy"), Text(""), Text(".L2::evict_unchanged")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_60: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_60",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("tex"), Text(".v4.f16"), Text(".v2.f16x2")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_61: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_61",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("(suld|sust|sured)"), Text(""), Text(".trap")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_62: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_62",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("tex"), Text(".base"), Text("")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_63: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_63",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: PTX_LD_PARAM_ENTRY.requirements,
+    lowerings: &[],
+    ptx: List(&[Absent, Text("(ld|st)"), Text(".param::func"), Text(".param")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_64: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_64",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: PTX_LD_PARAM_ENTRY.requirements,
+    lowerings: &[],
+    ptx: List(&[Absent, Text("(cvta|isspacep)"), Text(".param::entry"), Text(".param")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_65: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_65",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("(alloca|stacksave|stackrestore)"), Text(".u32"), Text(".u64")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_66: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_66",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("set"), Text(".s32"), Text(".u32")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_67: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_67",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("set"), Text(".s16"), Text(".u16")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_68: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_68",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("set(.eq|.ne)"), Text(".b16"), Text(".u16")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_69: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_69",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("slct"), Text("(.u16|.s16)"), Text(".b16")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_70: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_70",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("set(.eq|.ne)"), Text(".b32"), Text(".u32")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_71: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_71",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("slct"), Text("(.u32|.s32)"), Text(".b32")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_72: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_72",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("set(.eq|.ne)"), Text(".b64"), Text(".u64")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_73: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_73",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("slct"), Text("(.u64|.s64)"), Text(".b64")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_74: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_74",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("set"), Text(".lo"), Text(".lt")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_75: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_75",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("set"), Text(".ls"), Text(".le")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_76: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_76",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("set"), Text(".hi"), Text(".gt")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_77: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_77",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("set"), Text(".hs"), Text(".ge")]),
     platform: &super::TARGETS,
 };

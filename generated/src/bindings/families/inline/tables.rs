@@ -36,6 +36,7 @@ pub static INLINE_PTX: OpInfo = OpInfo {
             count: Call(Func::Range, &[Int(1), Int(256)]),
             ..Field::PLAIN
         },
+        Field { name: "differs", role: Role::Flag, ..Field::PLAIN },
     ],
     lets: &[Call(Func::Splice, &[Field(0), Field(3), Field(6), Field(7)])],
     tables: &[],
@@ -62,7 +63,14 @@ pub static INLINE_PTX: OpInfo = OpInfo {
         Lowering {
             when: Bool(true),
             built: true,
-            form: Form::Asm { text: Concat(&[Affix("@", &Field(5), " "), Let(0)]), assume: Absent },
+            form: Form::Asm {
+                text: Concat(&[
+                    If(&[Field(8), Text("/* differs */ "), Absent]),
+                    Affix("@", &Field(5), " "),
+                    Let(0),
+                ]),
+                assume: Absent,
+            },
             lacks: &[],
         },
         Lowering {
