@@ -61,7 +61,12 @@ fn report(diagnostics: &Diagnostics, inline: Option<&Inline>, whole: Span) -> To
     let one = |diagnostic: &nvvm_opdefs::Diagnostic| match inline.filter(|_| diagnostic.span.file == 0) {
         Some(inline) => {
             let help = diagnostic.help.as_ref().map(|help| format!("\nhelp: {help}")).unwrap_or_default();
-            error(inline.span_at(diagnostic.span.start).into(), format!("{}{help}", diagnostic.message))
+            // Another place in the macro has a token of its own, but one in a file must be quoted.
+            let elsewhere = diagnostic.related.as_ref().filter(|(span, _)| span.file != 0);
+            let note = elsewhere
+                .map(|(span, label)| format!("\n{}", diagnostics.render_note(*span, label)))
+                .unwrap_or_default();
+            error(inline.span_at(diagnostic.span.start).into(), format!("{}{help}{note}", diagnostic.message))
         }
         None => error(whole, diagnostics.render_one(diagnostic, false).trim_start_matches("error: ")),
     };

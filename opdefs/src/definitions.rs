@@ -35,6 +35,8 @@ pub struct OpDef {
     pub field_docs: Vec<String>,
     /// Why the effects differ from MLIR's or LLVM's.
     pub differences: Vec<String>,
+    /// Whether one of `differences` is the user's own, and not inherited from a built-in class.
+    pub insists: bool,
     /// Why a lowering lacks something.
     pub lack_reasons: Vec<(Lack, String)>,
     /// Former Rust names, kept as deprecated.
@@ -45,6 +47,7 @@ pub struct OpDef {
     pub terms: usize,
     /// The whole item, doc comment included.
     pub span: Span,
+    pub name_span: Span,
 }
 
 /// Something of upstream's that is left out on purpose.

@@ -72,6 +72,7 @@ impl Diagnostics {
         }
         Snippet::source(&text[from..to])
             .line_start(line)
+            .fold(kind == AnnotationKind::Primary)
             .path(&source.name)
             .annotation(kind.span(start - from..end - from).label(label))
             .into()
@@ -91,6 +92,15 @@ impl Diagnostics {
             group = group.element(Level::HELP.message(help));
         }
         if colour { Renderer::styled() } else { Renderer::plain() }.render(&[group])
+    }
+
+    /// A note that quotes one place.
+    pub fn render_note(&self, span: Span, note: &str) -> String {
+        Renderer::plain().render(&[Level::NOTE.primary_title(note).element(self.snippet(
+            AnnotationKind::Context,
+            span,
+            None,
+        ))])
     }
 
     pub fn render(&self, colour: bool) -> String {

@@ -17,10 +17,12 @@ pub mod emit;
 pub mod limits;
 mod load;
 pub mod names;
+mod own;
 pub mod signature;
 pub mod source;
 pub mod syntax;
 
+pub use check::Checked;
 pub use definitions::{Definitions, EnumDef, Omission, OpDef};
 pub use diagnostic::{Diagnostic, Diagnostics};
 pub use source::{Source, Span};
@@ -32,7 +34,18 @@ pub fn check(roots: Vec<Source>) -> Result<Definitions, Diagnostics> {
 
 /// As [`check`], with conditions on `llvm` decided for that major version.
 pub fn check_for_llvm(roots: Vec<Source>, llvm: u16) -> Result<Definitions, Diagnostics> {
-    check::check(load::load(roots), llvm)
+    let Checked { definitions, errors, .. } = analyse(roots, llvm);
+    if errors.is_empty() { Ok(definitions) } else { Err(Diagnostics { sources: definitions.sources, list: errors }) }
+}
+
+/// As [`check_for_llvm`], but it gives what is sound beside the errors.
+pub fn analyse(roots: Vec<Source>, llvm: u16) -> Checked {
+    let mut checked = check::check(load::load(roots), llvm);
+    own::hold_against_built_in(&mut checked);
+    checked.errors.sort();
+    checked.errors.dedup_by(|later, earlier| (later.span, &later.message) == (earlier.span, &earlier.message));
+    checked.errors.truncate(limits::MAX_ERRORS);
+    checked
 }
 
 /// One file's tokens, if it parses. It is not checked, and its includes are not followed.

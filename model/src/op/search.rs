@@ -25,14 +25,29 @@ pub struct Search {
     pub steps_left: usize,
     /// For each field, whether any one value of it that works is as good as another.
     incidental: Vec<bool>,
+    /// Whether incidental fields stay unknown, in place of getting a value.
+    skips_incidental: bool,
     /// How often an incidental field has had no value that works.
     dead_ends: usize,
 }
 
 impl From<Variant> for Search {
     fn from(variant: Variant) -> Self {
-        Self { incidental: vec![false; variant.values.len()], variant, steps_left: MAX_SEARCH_STEPS, dead_ends: 0 }
+        Self {
+            incidental: vec![false; variant.values.len()],
+            variant,
+            steps_left: MAX_SEARCH_STEPS,
+            skips_incidental: false,
+            dead_ends: 0,
+        }
     }
+}
+
+/// The fields that any of these expressions depends on.
+fn fields_of(op: &OpInfo, exprs: impl IntoIterator<Item = Expr>) -> Vec<usize> {
+    let mut fields = Vec::new();
+    exprs.into_iter().for_each(|expr| expr.each_field(op, &mut |field| fields.push(field)));
+    fields
 }
 
 impl Search {
@@ -51,28 +66,39 @@ impl Search {
     #[must_use]
     pub fn deciding(mut self, exprs: impl IntoIterator<Item = Expr>) -> Self {
         let op = self.variant.op;
-        let fields_of = |exprs: &[Expr]| {
-            let mut fields = Vec::new();
-            exprs.iter().for_each(|expr| expr.each_field(op, &mut |field| fields.push(field)));
-            fields
-        };
-        let tied_together = op.constraints.iter().map(|constraint| fields_of(&[constraint.holds]));
+        let constraints = op.constraints.iter().map(|constraint| fields_of(op, [constraint.holds]));
         let tied_together: Vec<Vec<usize>> =
-            tied_together.chain(op.tables.iter().map(|table| table.keys.to_vec())).collect();
-        let mut open = fields_of(&exprs.into_iter().collect::<Vec<_>>());
+            constraints.chain(op.tables.iter().map(|table| table.keys.to_vec())).collect();
+        self.vary(fields_of(op, exprs), &tied_together);
+        self
+    }
+
+    /// Gives values only to the fields that `exprs` need, however many others the op has. Those stay
+    /// unknown, so a variant that the walk calls whole may have no completion that the op accepts.
+    #[must_use]
+    pub fn only(mut self, exprs: impl IntoIterator<Item = Expr>) -> Self {
+        self.vary(fields_of(self.variant.op, exprs), &[]);
+        Self { skips_incidental: true, ..self }
+    }
+
+    /// Makes every field incidental but these, those that they depend on, and those in a group with one of them.
+    fn vary(&mut self, mut open: Vec<usize>, groups: &[Vec<usize>]) {
+        let op = self.variant.op;
         self.incidental.fill(true);
         while let Some(index) = open.pop() {
             if std::mem::take(&mut self.incidental[index]) {
                 let field = &op.fields[index];
-                open.extend(fields_of(&[field.when, field.default, field.domain, field.ty, field.count]));
+                open.extend(fields_of(op, [field.when, field.default, field.domain, field.ty, field.count]));
                 open.extend(if let Role::Tied(operand) = field.role { Some(operand) } else { None });
-                open.extend(tied_together.iter().filter(|group| group.contains(&index)).flatten());
+                open.extend(groups.iter().filter(|group| group.contains(&index)).flatten());
             }
         }
-        self
     }
 
     fn descend(&mut self, index: usize, visit: &mut dyn FnMut(&Variant, bool) -> Step) -> Step {
+        if self.skips_incidental && self.incidental.get(index) == Some(&true) {
+            return self.descend(index + 1, visit);
+        }
         let whole = index == self.variant.values.len();
         match visit(&self.variant, whole) {
             Step::Descend if !whole => {}

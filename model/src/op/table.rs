@@ -303,6 +303,18 @@ impl Effect {
     }
 }
 
+impl OpInfo {
+    /// All that decides a variant's effects and its lowering.
+    #[doc(hidden)]
+    pub fn behaviour(&self) -> impl Iterator<Item = Expr> + use<> {
+        let effects = self.effect_rules.iter().flat_map(|(effect, when)| match *effect {
+            Effect::Reads(Place(_, Some(field))) | Effect::Writes(Place(_, Some(field))) => [*when, Expr::Field(field)],
+            _ => [*when, Expr::Absent],
+        });
+        effects.chain(self.lowerings.iter().map(|lowering| lowering.when))
+    }
+}
+
 impl Lack {
     /// Each under its name in a definition.
     pub const NAMED: [(&'static str, Self); 6] = [

@@ -22,8 +22,8 @@ mod word;
 
 use crate::{
     definitions::{Definitions, EnumDef, Omission, OpDef},
-    diagnostic::{Diagnostic, Diagnostics},
-    limits::{MAX_ERRORS, MAX_ITERATIONS},
+    diagnostic::Diagnostic,
+    limits::MAX_ITERATIONS,
     load::Loaded,
     names,
     source::{Source, Span},
@@ -77,9 +77,18 @@ struct Checker<'a> {
     broken: HashMap<&'static str, Diagnostic>,
 }
 
-pub fn check(loaded: Loaded, llvm: u16) -> Result<Definitions, Diagnostics> {
+/// What a run gives, with or without errors.
+pub struct Checked {
+    /// The items that have no error.
+    pub definitions: Definitions,
+    /// The syntax of each source.
+    pub items: &'static [Vec<Item>],
+    pub errors: Vec<Diagnostic>,
+}
+
+pub fn check(loaded: Loaded, llvm: u16) -> Checked {
     // Freeing the syntax would take a tenth of the checker's time, and its text stays anyway.
-    let files: &[Vec<Item>] = loaded.items.leak();
+    let files: &'static [Vec<Item>] = loaded.items.leak();
     let items = || files.iter().flatten();
     // A broken item may have declared anything, so a name's absence proves nothing.
     let all_parsed = loaded.diagnostics.is_empty();
@@ -115,18 +124,13 @@ pub fn check(loaded: Loaded, llvm: u16) -> Result<Definitions, Diagnostics> {
     }
     checker.claim_family_traits();
 
-    let Checker { mut diagnostics, platform, enums, mut ops, mut notation, omissions, .. } = checker;
+    let Checker { diagnostics, platform, enums, mut ops, mut notation, omissions, .. } = checker;
     let own = |span: Span| !loaded.sources[span.file].imported;
-    if !diagnostics.is_empty() {
-        diagnostics.sort();
-        diagnostics.dedup_by(|later, earlier| (later.span, &later.message) == (earlier.span, &earlier.message));
-        diagnostics.truncate(MAX_ERRORS);
-        return Err(Diagnostics { sources: loaded.sources, list: diagnostics });
-    }
     ops.retain(|op| own(op.span));
     notation.retain(|item| own(item.span));
     let owns_platform = items().any(|item| matches!(item, Item::Target { name, .. } if own(name.span)));
-    Ok(Definitions { sources: loaded.sources, platform, owns_platform, enums, ops, notation, omissions })
+    let definitions = Definitions { sources: loaded.sources, platform, owns_platform, enums, ops, notation, omissions };
+    Checked { definitions, items: files, errors: diagnostics }
 }
 
 /// Appends what a loop's variable takes, up to just past the limit. `None` if it cannot hold a value.

@@ -74,11 +74,13 @@ impl<'a> Checker<'a> {
             doc: self.doc_text(&op.doc, env, op.name.span),
             field_docs: Vec::new(),
             differences: Vec::new(),
+            insists: false,
             lack_reasons: Vec::new(),
             aliases: Vec::new(),
             fragments: Vec::new(),
             terms: 1,
             span: op.span,
+            name_span: op.name.span,
         };
         let terms_before = self.spent.expanding;
         let mut draft = Draft {
@@ -154,7 +156,10 @@ impl<'a> Draft<'_, 'a> {
         match (keyword.text, arg.word()) {
             ("ptx", _) => self.ptx = Some(self.expr(arg, env, Kind::Text)),
             ("spelt", _) => self.spelling(arg, env),
-            ("differs", _) => self.def.differences.push(self.checker.constant_text(arg, env)),
+            ("differs", _) => {
+                self.def.differences.push(self.checker.constant_text(arg, env));
+                self.def.insists |= !self.checker.sources[keyword.span.file].imported;
+            }
             ("unknown", _) => {
                 let message = format!("`{}` is a draft: {}", self.name, self.checker.constant_text(arg, env));
                 self.error(Diagnostic::new(message, arg.span).help("state it, then delete this line"));

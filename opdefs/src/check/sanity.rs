@@ -175,13 +175,8 @@ impl Draft<'_, '_> {
         if variant_bound(op, &unknown) > MAX_VARIANTS {
             return self.fail(&too_many, split);
         }
-        let mut first = None;
-        let finished = self.search(|_, variant, whole| {
-            first = whole.then(|| variant.clone());
-            if whole { Step::Stop } else { Step::Descend }
-        });
-        let Some(first) = first else {
-            if !finished {
+        let Some(first) = self.completion(&unknown) else {
+            if self.checker.has_given_up() {
                 return;
             }
             return self.fail("accepts no call", "its types, domains, tables and checks rule out every combination");
@@ -203,21 +198,36 @@ impl Draft<'_, '_> {
                 "declare what it writes, or that it is `volatile`",
             );
         }
-        self.search(|draft, variant, whole| match whole {
-            _ if is_surely_sound(variant) => Step::Skip,
-            true if draft.is_unsound(variant) => Step::Stop,
-            _ => Step::Descend,
-        });
+        // Only the fields that bear on soundness are varied, so this does not grow with the op's variants.
+        let tied =
+            (0..op.fields.len()).filter(|index| matches!(op.fields[*index].role, Role::Tied(_))).map(Expr::Field);
+        if !is_surely_sound(&unknown) {
+            self.search(Search::new(op).only(op.behaviour().chain(tied)), |draft, variant, whole| match whole {
+                _ if is_surely_sound(variant) => Step::Skip,
+                true if draft.completion(variant).is_some_and(|variant| draft.is_unsound(&variant)) => Step::Stop,
+                _ if draft.checker.has_given_up() => Step::Stop,
+                _ => Step::Descend,
+            });
+        }
     }
 
-    /// Walks the variants as `Search::walk` does. False, with an error, if that takes too long.
-    fn search(&mut self, mut visit: impl FnMut(&mut Self, &Variant, bool) -> Step) -> bool {
+    /// The plainest accepted variant that has the values of `partial`.
+    fn completion(&mut self, partial: &Variant) -> Option<Variant> {
+        let mut first = None;
+        self.search(partial.clone().into(), |_, variant, whole| {
+            first = whole.then(|| variant.clone());
+            if whole { Step::Stop } else { Step::Descend }
+        });
+        first
+    }
+
+    /// Walks the variants as `Search::walk` does. It is an error if that takes too long.
+    fn search(&mut self, mut search: Search, mut visit: impl FnMut(&mut Self, &Variant, bool) -> Step) {
         let cost = self.def.terms;
         let steps = (MAX_SEARCH_TERMS.saturating_sub(self.checker.spent.searching) / cost).min(MAX_SEARCH_STEPS);
-        let mut search = Search::new(self.def.info);
         search.steps_left = steps;
         search.walk(&mut |variant, whole| visit(self, variant, whole));
-        self.checker.spent.searching += (steps - search.steps_left) * cost;
+        self.checker.spent.searching = self.checker.spent.searching.saturating_add((steps - search.steps_left) * cost);
         if search.steps_left == 0 {
             self.checker.spent.searching = usize::MAX;
             self.fail(
@@ -225,7 +235,6 @@ impl Draft<'_, '_> {
                 "split it into several ops, or list the allowed combinations in a `table`",
             );
         }
-        search.steps_left > 0
     }
 
     fn is_unsound(&mut self, variant: &Variant) -> bool {

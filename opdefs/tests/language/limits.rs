@@ -196,6 +196,19 @@ fn variants_are_bounded() {
 }
 
 #[test]
+fn fields_that_do_not_bear_on_soundness_cost_no_search() {
+    // Trying every variant of an op this large would pass the limit on searches.
+    let (flags, large) = (numbered(17, |n| format!("attr f{n}: flag;")), "x".repeat(300_000));
+    let op = |effects: &str| {
+        format!(
+            "op a {{ {flags} let l = \"{large}\"; result r: i32; effects {effects}; differs \"\"; lower asm \"x;\"; }}"
+        )
+    };
+    accepted(&op("pure if f16, volatile if !f16"));
+    assert_refused(&op("pure if f0, volatile if !f0 && !f16"), "does not say what a(f16 = true) does");
+}
+
+#[test]
 fn what_generate_sorts_variants_into_is_bounded() {
     let flags = |count| numbered(count, |n| format!("attr f{n}: flag;"));
     let reading = |count| in_op(&(flags(count) + &numbered(count, |n| format!("effects reads(global) if f{n};"))));

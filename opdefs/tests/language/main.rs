@@ -5,6 +5,7 @@ mod errors;
 mod expressions;
 mod limits;
 mod names;
+mod own;
 mod properties;
 mod recogniser;
 mod support;
