@@ -20,7 +20,7 @@ use std::{
 };
 
 /// Past so many of an op's variants, only those are judged that give some field a new value.
-const JUDGED_IN_FULL: usize = 1024;
+const JUDGED_IN_FULL: usize = 256;
 
 /// Adds an error for each own op that claims too little. The built-in definitions are loaded only if there is an own op.
 pub fn hold_against_built_in(checked: &mut Checked) {
