@@ -87,29 +87,33 @@ impl BuiltIn {
             let (registers, variants): (Vec<&Variant>, Vec<&Variant>) =
                 found.variants.iter().partition(|variant| variant.ptx().starts_with('%'));
             let rigour = Rigour { is_exact: found.exact, is_alone: instructions.len() == 1, keeps_carry };
-            // Of an instruction with a modifier that no definition has, the plainest form stands for the rest.
-            let whole = |variant: &Variant| {
-                if found.exact { Some(variant.clone()) } else { Search::from(variant.clone()).first() }
+            let name = &found.instruction.name;
+            let candidates = match variants.first() {
+                _ if found.exact => variants.into_iter().cloned().collect(),
+                Some(&nearest) => Search::from(nearest.clone()).first().into_iter().collect(),
+                None => self.named_like(name).into_iter().collect(),
             };
             deeds.extend(
                 registers.into_iter().filter_map(|register| Deed::new(&register.ptx(), vec![register.clone()], rigour)),
             );
-            deeds.extend(Deed::new(&found.instruction.name, variants.into_iter().filter_map(whole).collect(), rigour));
+            deeds.extend(Deed::new(name, candidates, rigour));
         }
         deeds
     }
 
-    /// By the op that calls it; or else by the op whose name it starts with, since MLIR names ops after intrinsics.
+    /// For a name that no definition spells: the plainest variant of the op whose own name has most of its parts.
+    fn named_like(&self, name: &str) -> Option<Variant> {
+        let has_part = |part: &str| name.split('.').any(|given| given == part);
+        let is_like =
+            |op: &&&OpInfo| op.name.split('.').next() == name.split('.').next() && op.name.split('.').all(has_part);
+        Search::new(self.registry.ops().iter().filter(is_like).max_by_key(|op| op.name.len())?).first()
+    }
+
+    /// MLIR names its ops after the intrinsics that they become, so the name is a clue where no op calls it.
     fn intrinsic(&self, name: &str) -> Option<Deed> {
         Deed::new(name, self.lowered_to(name), Rigour::EXACT).or_else(|| {
-            let rest = name.strip_prefix("llvm.nvvm.")?;
-            let starts =
-                |op: &&OpDef| rest.strip_prefix(op.info.name).is_some_and(|end| end.is_empty() || end.starts_with('.'));
-            let op = self.definitions.ops.iter().filter(starts).max_by_key(|op| op.info.name.len())?.info;
-            let classes = Search::new(op)
-                .deciding(op.behaviour())
-                .classes(&mut { MAX_STEPS }, |variant| is_whole(variant).then(|| variant.effects()));
-            Deed::new(name, classes, Rigour { is_exact: false, ..Rigour::EXACT })
+            let like = self.named_like(name.strip_prefix("llvm.nvvm.")?)?;
+            Deed::new(name, vec![like], Rigour { is_exact: false, ..Rigour::EXACT })
         })
     }
 
@@ -139,10 +143,6 @@ impl BuiltIn {
 
 /// A search of one built-in op gives up after this many values.
 const MAX_STEPS: usize = 20_000;
-
-fn is_whole(variant: &Variant) -> bool {
-    variant.values.iter().all(|value| value.truth().is_some())
-}
 
 /// Whether some completion of `variant` can use `lowering`, and so become `wanted`.
 fn may_become(variant: &Variant, lowering: &Lowering, wanted: &str) -> bool {
