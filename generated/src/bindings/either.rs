@@ -206,39 +206,6 @@ impl rt::Accepts<rt::I32> for I32OrI64 {}
 impl rt::Accepts<rt::I64> for I32OrI64 {}
 impl rt::AcceptsInteger for I32OrI64 {}
 
-/// An operand that takes any of `i32`, `i64`, `f32`, `f64`, `i8`, `i16`, `vector<2, i32>`, `vector<4, i32>`,
-/// `vector<2, i64>`, `vector<2, f32>`, `vector<4, f32>`, `vector<2, f64>`, `i128`.
-#[derive(Debug)]
-pub enum I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
-
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::I32> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::I64> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::F32> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::F64> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::I8> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::I16> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<2, rt::I32>> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<4, rt::I32>> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<2, rt::I64>> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<2, rt::F32>> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<4, rt::F32>> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<2, rt::F64>> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::I128> for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
-impl rt::AcceptsInteger for I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128 {}
-
 /// An operand that takes any of `i32`, `i8`, `i16`, `i64`, `f32`.
 #[derive(Debug)]
 pub enum I32OrI8OrI16OrI64OrF32 {}
@@ -273,89 +240,6 @@ impl rt::Accepts<rt::F32> for I32OrI8OrI16OrI64OrF32OrF64 {}
 impl rt::Accepts<rt::F64> for I32OrI8OrI16OrI64OrF32OrF64 {}
 impl rt::AcceptsInteger for I32OrI8OrI16OrI64OrF32OrF64 {}
 
-/// An operand that takes any of `i32`, `i8`, `i16`, `i64`, `i128`, `f16`, `bf16`, `f32`, `f64`, `vector<2,
-/// i8>`, `vector<4, i8>`, `vector<8, i8>`, `vector<16, i8>`, `vector<32, i8>`, `vector<2, i16>`, `vector<4,
-/// i16>`, `vector<8, i16>`, `vector<16, i16>`, `vector<2, f16>`, `vector<4, f16>`, `vector<8, f16>`,
-/// `vector<16, f16>`, `vector<2, bf16>`, `vector<4, bf16>`, `vector<8, bf16>`, `vector<16, bf16>`, `vector<2,
-/// i32>`, `vector<4, i32>`, `vector<8, i32>`, `vector<2, f32>`, `vector<4, f32>`, `vector<8, f32>`, `vector<2,
-/// i64>`, `vector<4, i64>`, `vector<2, f64>`, `vector<4, f64>`.
-#[derive(Debug)]
-pub enum I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::I32> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::I8> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::I16> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::I64> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::I128> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::F16> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Bf16> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::F32> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::F64> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<2, rt::I8>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<4, rt::I8>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<8, rt::I8>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<16, rt::I8>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<32, rt::I8>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<2, rt::I16>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<4, rt::I16>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<8, rt::I16>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<16, rt::I16>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<2, rt::F16>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<4, rt::F16>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<8, rt::F16>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<16, rt::F16>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<2, rt::Bf16>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<4, rt::Bf16>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<8, rt::Bf16>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<16, rt::Bf16>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<2, rt::I32>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<4, rt::I32>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<8, rt::I32>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<2, rt::F32>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<4, rt::F32>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<8, rt::F32>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<2, rt::I64>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<4, rt::I64>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<2, rt::F64>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<4, rt::F64>> for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-impl rt::AcceptsInteger for I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64 {}
-
 /// An operand that takes any of `i64`, `ptr<tensor>`.
 #[derive(Debug)]
 pub enum I64OrTensor {}
@@ -365,6 +249,122 @@ impl rt::Accepts<rt::I64> for I64OrTensor {}
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Tensor>> for I64OrTensor {}
 impl rt::AcceptsInteger for I64OrTensor {}
+
+/// An operand that takes any of `i32`, `i64`, `f32`, `f64`, `i8`, `i16`, `vector<2, i32>`, `vector<4, i32>`,
+/// `vector<2, i64>`, `vector<2, f32>`, `vector<4, f32>`, `vector<2, f64>`, `i128`.
+#[derive(Debug)]
+pub enum OneOf13Types644A3599 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I32> for OneOf13Types644A3599 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I64> for OneOf13Types644A3599 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::F32> for OneOf13Types644A3599 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::F64> for OneOf13Types644A3599 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I8> for OneOf13Types644A3599 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I16> for OneOf13Types644A3599 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<2, rt::I32>> for OneOf13Types644A3599 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<4, rt::I32>> for OneOf13Types644A3599 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<2, rt::I64>> for OneOf13Types644A3599 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<2, rt::F32>> for OneOf13Types644A3599 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<4, rt::F32>> for OneOf13Types644A3599 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<2, rt::F64>> for OneOf13Types644A3599 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I128> for OneOf13Types644A3599 {}
+impl rt::AcceptsInteger for OneOf13Types644A3599 {}
+
+/// An operand that takes any of `i32`, `i8`, `i16`, `i64`, `i128`, `f16`, `bf16`, `f32`, `f64`, `vector<2,
+/// i8>`, `vector<4, i8>`, `vector<8, i8>`, `vector<16, i8>`, `vector<32, i8>`, `vector<2, i16>`, `vector<4,
+/// i16>`, `vector<8, i16>`, `vector<16, i16>`, `vector<2, f16>`, `vector<4, f16>`, `vector<8, f16>`,
+/// `vector<16, f16>`, `vector<2, bf16>`, `vector<4, bf16>`, `vector<8, bf16>`, `vector<16, bf16>`, `vector<2,
+/// i32>`, `vector<4, i32>`, `vector<8, i32>`, `vector<2, f32>`, `vector<4, f32>`, `vector<8, f32>`, `vector<2,
+/// i64>`, `vector<4, i64>`, `vector<2, f64>`, `vector<4, f64>`.
+#[derive(Debug)]
+pub enum OneOf36TypesF0C8BC73 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I32> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I8> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I16> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I64> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I128> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::F16> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Bf16> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::F32> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::F64> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<2, rt::I8>> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<4, rt::I8>> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<8, rt::I8>> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<16, rt::I8>> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<32, rt::I8>> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<2, rt::I16>> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<4, rt::I16>> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<8, rt::I16>> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<16, rt::I16>> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<2, rt::F16>> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<4, rt::F16>> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<8, rt::F16>> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<16, rt::F16>> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<2, rt::Bf16>> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<4, rt::Bf16>> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<8, rt::Bf16>> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<16, rt::Bf16>> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<2, rt::I32>> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<4, rt::I32>> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<8, rt::I32>> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<2, rt::F32>> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<4, rt::F32>> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<8, rt::F32>> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<2, rt::I64>> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<4, rt::I64>> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<2, rt::F64>> for OneOf36TypesF0C8BC73 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Vector<4, rt::F64>> for OneOf36TypesF0C8BC73 {}
+impl rt::AcceptsInteger for OneOf36TypesF0C8BC73 {}
 
 /// An operand that takes any of `ptr<cluster>`, `ptr<generic>`, `ptr<global>`.
 #[derive(Debug)]

@@ -812,7 +812,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     fn st_async(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrClusterOrGenericOrGlobal>,
-        value: impl rt::Operand<'c, 'a, either::I32OrI64OrF32OrF64OrI8OrI16OrVector2I32OrVector4I32OrVector2I64OrVector2F32OrVector4F32OrVector2F64OrI128>,
+        value: impl rt::Operand<'c, 'a, either::OneOf13Types644A3599>,
     ) -> StAsyncBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::ST_ASYNC);
         __call.operand(0, &[addr]);

@@ -175,7 +175,8 @@ pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// In PTX:
     ///
     /// ```text
-    /// fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.b128 [dst], [endpoint, offset], size, [barrier];
+    /// fabric.try_get.async.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.b128
+    ///     [dst], [endpoint, offset], size, [barrier];
     /// ```
     #[doc(alias(
         "fabric.try_get",
@@ -239,7 +240,8 @@ pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// In PTX:
     ///
     /// ```text
-    /// fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128 [endpoint, offset], [src], size, [barrier];
+    /// fabric.try_put.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.b128
+    ///     [endpoint, offset], [src], size, [barrier];
     /// ```
     #[doc(alias("fabric.try_put", "fabric.try_put.async", "nvvm.fabric.try_put"))]
     #[inline]
@@ -308,7 +310,8 @@ pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// In PTX:
     ///
     /// ```text
-    /// fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.u32 [endpoint, offset], [src], size, [barrier];
+    /// fabric.try_red.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.u32
+    ///     [endpoint, offset], [src], size, [barrier];
     /// ```
     #[doc(alias("fabric.try_red", "fabric.try_red.async", "nvvm.fabric.try_red"))]
     #[inline]
@@ -402,7 +405,8 @@ pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// In PTX:
     ///
     /// ```text
-    /// fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.u32.sync [dst], [endpoint, offset], size, [barrier], 0xffffffff;
+    /// fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.u32.sync
+    ///     [dst], [endpoint, offset], size, [barrier], 0xffffffff;
     /// ```
     #[doc(alias(
         "fabric.try_pullred",
@@ -477,7 +481,8 @@ pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// In PTX:
     ///
     /// ```text
-    /// fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.u32 [endpoint, offset], [dst], [src], [barrier];
+    /// fabric.try_atom.async.shared::cta.mbarrier::complete_tx::16B.mbarrier::report::fabric.relaxed.sys.add.u32
+    ///     [endpoint, offset], [dst], [src], [barrier];
     /// ```
     #[doc(alias(
         "fabric.try_atom",
@@ -548,7 +553,8 @@ pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// In PTX:
     ///
     /// ```text
-    /// fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [dst], [map, endpoint, offset, coords], [barrier];
+    /// fabric.try_get.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::bytes.mbarrier::report::fabric.override::global_address.relaxed.sys.b128
+    ///     [dst], [map, endpoint, offset, coords], [barrier];
     /// ```
     #[doc(alias(
         "fabric.try_get.async.tensor",
@@ -623,7 +629,8 @@ pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// In PTX:
     ///
     /// ```text
-    /// fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128 [map, endpoint, offset, coords], [src], size, [barrier];
+    /// fabric.try_put.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.b128
+    ///     [map, endpoint, offset, coords], [src], size, [barrier];
     /// ```
     #[doc(alias(
         "fabric.try_put.async.tensor",
@@ -703,7 +710,8 @@ pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// In PTX:
     ///
     /// ```text
-    /// fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.add [map, endpoint, offset, coords], [src], size, [barrier];
+    /// fabric.try_red.async.tensor.1d.shared::cta.tile.mbarrier::complete_tx::16B.mbarrier::report::fabric.override::global_address.relaxed.sys.add
+    ///     [map, endpoint, offset, coords], [src], size, [barrier];
     /// ```
     #[doc(alias(
         "fabric.try_red.async.tensor",
@@ -901,7 +909,8 @@ pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// In PTX:
     ///
     /// ```text
-    /// createpolicy.range.fabric.L2::evict_normal.L2::evict_unchanged.b64 policy, [endpoint, offset], primary_size, total_size;
+    /// createpolicy.range.fabric.L2::evict_normal.L2::evict_unchanged.b64 policy, [endpoint, offset],
+    ///     primary_size, total_size;
     /// ```
     #[doc(alias("createpolicy.range.fabric", "nvvm.createpolicy.range.fabric"))]
     #[inline]

@@ -286,7 +286,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 8.6 if `relaxed`.
     /// - Needs PTX 8.0, sm_90 or later if `space(addr) == cluster`.
     /// - Needs PTX 9.4, sm_107f if `multicast32` (not with stock LLVM).
-    /// - Needs a tenth of `(predicate || multicast32) ? 78 : 80` as its PTX version, sm_90 or later if `count`.
+    /// - Needs PTX 8.0 (PTX 7.8 where `predicate || multicast32`), sm_90 or later if `count`.
     /// - Needs PTX 7.1 if `predicate || multicast32`.
     /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
     ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
@@ -336,7 +336,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 8.6 if `relaxed`.
     /// - Needs PTX 8.0, sm_90 or later if `space(addr) == cluster`.
     /// - Needs PTX 9.4, sm_107f if `multicast32` (not with stock LLVM).
-    /// - Needs a tenth of `(predicate || multicast32) ? 78 : 80` as its PTX version, sm_90 or later if `count`.
+    /// - Needs PTX 8.0 (PTX 7.8 where `predicate || multicast32`), sm_90 or later if `count`.
     /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
     ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
     ///

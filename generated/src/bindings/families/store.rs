@@ -61,7 +61,7 @@ pub trait StoreOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     fn st(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobalOrSharedOrClusterOrLocal>,
-        value: impl rt::Operand<'c, 'a, either::I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64>,
+        value: impl rt::Operand<'c, 'a, either::OneOf36TypesF0C8BC73>,
     ) -> StBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::ST);
         __call.operand(0, &[addr]);
@@ -124,7 +124,7 @@ pub trait StoreOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     fn st_relaxed(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobalOrSharedOrCluster>,
-        value: impl rt::Operand<'c, 'a, either::I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64>,
+        value: impl rt::Operand<'c, 'a, either::OneOf36TypesF0C8BC73>,
     ) -> StRelaxedBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::ST_RELAXED);
         __call.operand(0, &[addr]);
@@ -187,7 +187,7 @@ pub trait StoreOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     fn st_release(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobalOrSharedOrCluster>,
-        value: impl rt::Operand<'c, 'a, either::I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64>,
+        value: impl rt::Operand<'c, 'a, either::OneOf36TypesF0C8BC73>,
     ) -> StReleaseBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::ST_RELEASE);
         __call.operand(0, &[addr]);
@@ -244,7 +244,7 @@ pub trait StoreOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     fn st_volatile(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobalOrSharedOrClusterOrLocal>,
-        value: impl rt::Operand<'c, 'a, either::I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64>,
+        value: impl rt::Operand<'c, 'a, either::OneOf36TypesF0C8BC73>,
     ) -> StVolatileBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::ST_VOLATILE);
         __call.operand(0, &[addr]);
@@ -301,7 +301,7 @@ pub trait StoreOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     fn st_mmio(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobal>,
-        value: impl rt::Operand<'c, 'a, either::I32OrI8OrI16OrI64OrI128OrF16OrBf16OrF32OrF64OrVector2I8OrVector4I8OrVector8I8OrVector16I8OrVector32I8OrVector2I16OrVector4I16OrVector8I16OrVector16I16OrVector2F16OrVector4F16OrVector8F16OrVector16F16OrVector2Bf16OrVector4Bf16OrVector8Bf16OrVector16Bf16OrVector2I32OrVector4I32OrVector8I32OrVector2F32OrVector4F32OrVector8F32OrVector2I64OrVector4I64OrVector2F64OrVector4F64>,
+        value: impl rt::Operand<'c, 'a, either::OneOf36TypesF0C8BC73>,
     ) -> StMmioBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::ST_MMIO);
         __call.operand(0, &[addr]);

@@ -484,7 +484,8 @@ pub trait TensormapOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// In PTX:
     ///
     /// ```text
-    /// tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.cta.sync.aligned [dst], [src], 128;
+    /// tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.cta.sync.aligned [dst], [src],
+    ///     128;
     /// ```
     #[doc(alias(
         "nvvm.tensormap.cp_fenceproxy",
