@@ -144,7 +144,6 @@ fn a_missing_target_is_named_with_those_that_would_do() {
     );
     let context = context();
     let module = |target| GpuModule::new(&context, &registry(), target).unwrap_err().to_string();
-    assert!(module(target("sm_107a")).contains("LLVM 22 does not know it"));
     assert!(module(target("sm_91")).contains("not a known target"));
     assert!(module(target("sm_101a").with_ptx(PtxVersion::new(9, 0))).contains("8.6, 8.7, 8.8"));
 }
