@@ -473,7 +473,7 @@ pub mod ops {
         FenceAlias,
         FenceAliasReads,
         FenceAsyncReads,
-        MembarProxy,
+        MembarAlias,
     };
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::fence::{
@@ -490,7 +490,7 @@ pub mod ops {
         FenceAliasBuilder,
         FenceAliasReadsBuilder,
         FenceAsyncReadsBuilder,
-        MembarProxyBuilder,
+        MembarAliasBuilder,
     };
 
     pub use super::bindings::families::inline::{InlinePtx};
@@ -1509,7 +1509,7 @@ macro_rules! __signatures {
             fence_alias FenceAlias order=MemOrder;\
             fence_alias_reads FenceAliasReads;\
             fence_async_reads FenceAsyncReads scope=MemScope;\
-            membar_proxy MembarProxy kind=Proxy;\
+            membar_alias MembarAlias;\
             inline_ptx InlinePtx code=text effects=effects output_types?=types inputs?=values \
                 updates?=values predicate?=value _ _ differs?=flag;\
             ldmatrix Ldmatrix src=value shape?=MatrixShape elem?=MatrixElem transpose?=flag num=int _;\

@@ -21,9 +21,9 @@
 // PTX-NOT: {{[[:space:]]}}alloca.u64{{[[:space:];,]}}
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i64
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "alloca.u64 $0, $1, 8;", constraints = "=l,l,~{memory}",
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "alloca.u64 $0, $1;", constraints = "=l,l,~{memory}",
       has_side_effects = unit} : (i64) -> (!llvm.ptr<5>)
-  %b0 = "llvm.inline_asm"(%v0) {asm_string = "alloca.u64 $0, $1, 8;", constraints = "=l,l,~{memory}",
+  %b0 = "llvm.inline_asm"(%v0) {asm_string = "alloca.u64 $0, $1;", constraints = "=l,l,~{memory}",
       has_side_effects = unit} : (i64) -> (!llvm.ptr<5>)
   llvm.store volatile %a0, %io : !llvm.ptr<5>, !llvm.ptr<1>
   llvm.store volatile %b0, %io : !llvm.ptr<5>, !llvm.ptr<1>
@@ -39,7 +39,7 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX-NOT: {{[[:space:]]}}alloca.u64{{[[:space:];,]}}
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i64
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "alloca.u64 $0, $1, 8;", constraints = "=l,l,~{memory}",
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "alloca.u64 $0, $1;", constraints = "=l,l,~{memory}",
       has_side_effects = unit} : (i64) -> (!llvm.ptr<5>)
   llvm.return
 }
@@ -54,7 +54,7 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i64
   llvm.br ^loop
 ^loop:
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "alloca.u64 $0, $1, 8;", constraints = "=l,l,~{memory}",
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "alloca.u64 $0, $1;", constraints = "=l,l,~{memory}",
       has_side_effects = unit} : (i64) -> (!llvm.ptr<5>)
   llvm.store volatile %a0, %io : !llvm.ptr<5>, !llvm.ptr<1>
   %v1 = llvm.mlir.constant(7001 : i32) : i32

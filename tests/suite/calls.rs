@@ -688,8 +688,8 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     ("fence.proxy.async.read.mlir", "sm_90", |b, _| {
         b.fence_async_reads(MemScope::Cta).build().map(drop)
     }),
-    ("membar.proxy.mlir", "sm_80", |b, _| {
-        b.membar_proxy(Proxy::Alias).build().map(drop)
+    ("membar.proxy.alias.mlir", "sm_80", |b, _| {
+        b.membar_alias().build().map(drop)
     }),
     ("inline_ptx.mlir", "sm_80", |b, _| {
         b.inline_ptx("pmevent 1;", EffectSet::UNKNOWN).build().map(drop)

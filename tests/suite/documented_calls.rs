@@ -1546,10 +1546,10 @@ pub const EXAMPLES: &[Example] = &[
         },
     },
     Example {
-        op: "membar.proxy",
+        op: "membar.proxy.alias",
         inputs: &[],
         build: |b, _inputs| {
-            b.membar_proxy(Proxy::Alias).build()?;
+            b.membar_alias().build()?;
             Ok([Vec::new()].concat())
         },
     },

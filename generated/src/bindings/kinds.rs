@@ -162,7 +162,7 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::fence::tables::FENCE_ALIAS,
     &families::fence::tables::FENCE_ALIAS_READS,
     &families::fence::tables::FENCE_ASYNC_READS,
-    &families::fence::tables::MEMBAR_PROXY,
+    &families::fence::tables::MEMBAR_ALIAS,
     &families::inline::tables::INLINE_PTX,
     &families::ldmatrix::tables::LDMATRIX,
     &families::ldmatrix::tables::STMATRIX,
@@ -744,8 +744,8 @@ pub enum OpKind {
     FenceAliasReads,
     /// `fence.proxy.async.read`
     FenceAsyncReads,
-    /// `membar.proxy`
-    MembarProxy,
+    /// `membar.proxy.alias`
+    MembarAlias,
     /// `inline_ptx`
     InlinePtx,
     /// `ldmatrix`
@@ -1430,7 +1430,7 @@ impl OpKind {
         Self::FenceAlias,
         Self::FenceAliasReads,
         Self::FenceAsyncReads,
-        Self::MembarProxy,
+        Self::MembarAlias,
         Self::InlinePtx,
         Self::Ldmatrix,
         Self::Stmatrix,

@@ -1004,9 +1004,9 @@ pub enum View<'c, 'a> {
     /// `fence.proxy.async.read`
     #[non_exhaustive]
     FenceAsyncReads { scope: MemScope },
-    /// `membar.proxy`
+    /// `membar.proxy.alias`
     #[non_exhaustive]
-    MembarProxy { kind: Proxy },
+    MembarAlias {},
     /// `inline_ptx`
     #[non_exhaustive]
     InlinePtx {
@@ -3646,7 +3646,7 @@ impl<'c, 'a> View<'c, 'a> {
             OpKind::FenceAlias => Self::FenceAlias { order: found.case(0)? },
             OpKind::FenceAliasReads => Self::FenceAliasReads {},
             OpKind::FenceAsyncReads => Self::FenceAsyncReads { scope: found.case(0)? },
-            OpKind::MembarProxy => Self::MembarProxy { kind: found.case(0)? },
+            OpKind::MembarAlias => Self::MembarAlias {},
             OpKind::InlinePtx => Self::InlinePtx {
                 code: found.text(0)?,
                 inputs: found.operand(3)?,

@@ -234,7 +234,7 @@ pub trait ControlOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// In PTX:
     ///
     /// ```text
-    /// alloca.u64 addr, size, 8;
+    /// alloca.u64 addr, size;
     /// ```
     #[doc(alias("alloca", "alloca.u64", "nvvm.alloca"))]
     #[inline]

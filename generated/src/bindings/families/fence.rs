@@ -512,23 +512,19 @@ pub trait FenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         FenceAsyncReadsBuilder(__call)
     }
 
-    /// Orders ordinary accesses against those through another proxy, like `fence_proxy`. For `alias` it runs from
-    /// sm_60 on.
-    ///
-    /// - `kind` (argument): `Proxy in [alias, async]`. The way of reaching memory that a fence orders against
-    ///   ordinary accesses.
+    /// Orders accesses through different virtual addresses of the same memory, like `fence_proxy`, but from sm_60
+    /// on.
     ///
     /// Its effects are `reads(memory), writes(memory)` (never merged, removed or speculated). It is built as inline
-    /// assembly; in PTX, `membar.proxy`.
+    /// assembly; in PTX, `membar.proxy.alias`.
     ///
     /// - Needs PTX 7.5 and sm_60 or later.
-    /// - Needs PTX 8.0, sm_90 or later if `kind == async`.
     ///
     /// # Example
     ///
     /// ```ignore
     /// // `b` is a cursor for sm_80.
-    /// b.membar_proxy(Proxy::Alias).build()?;
+    /// b.membar_alias().build()?;
     /// ```
     ///
     /// In PTX:
@@ -536,12 +532,10 @@ pub trait FenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```text
     /// membar.proxy.alias;
     /// ```
-    #[doc(alias("membar.proxy", "nvvm.membar.proxy"))]
+    #[doc(alias("membar.proxy.alias", "nvvm.membar.proxy.alias"))]
     #[inline]
-    fn membar_proxy(&self, kind: Proxy) -> MembarProxyBuilder<'_, 'c, 'a> {
-        let mut __call = rt::Call::new(self.cursor(), &tables::MEMBAR_PROXY);
-        __call.attribute(0, rt::value(kind));
-        MembarProxyBuilder(__call)
+    fn membar_alias(&self) -> MembarAliasBuilder<'_, 'c, 'a> {
+        MembarAliasBuilder(rt::Call::new(self.cursor(), &tables::MEMBAR_ALIAS))
     }
 }
 
@@ -887,26 +881,26 @@ impl<'c, 'a> rt::Build for FenceAsyncReadsBuilder<'_, 'c, 'a> {
     }
 }
 
-/// Orders ordinary accesses against those through another proxy, like `fence_proxy`. For `alias` it runs from
-/// sm_60 on.
+/// Orders accesses through different virtual addresses of the same memory, like `fence_proxy`, but from sm_60
+/// on.
 #[derive(Debug)]
-pub enum MembarProxy {}
+pub enum MembarAlias {}
 
-impl rt::Op for MembarProxy {
+impl rt::Op for MembarAlias {
     fn info() -> &'static rt::OpInfo {
-        &tables::MEMBAR_PROXY
+        &tables::MEMBAR_ALIAS
     }
 }
 
 #[cfg(feature = "mlir")]
-/// Builds `membar.proxy`.
-/// [`FenceOps::membar_proxy`] has its fields and an example.
+/// Builds `membar.proxy.alias`.
+/// [`FenceOps::membar_alias`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
-pub struct MembarProxyBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+pub struct MembarAliasBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
 #[cfg(feature = "mlir")]
-impl<'c, 'a> rt::Build for MembarProxyBuilder<'_, 'c, 'a> {
-    type Op = MembarProxy;
+impl<'c, 'a> rt::Build for MembarAliasBuilder<'_, 'c, 'a> {
+    type Op = MembarAlias;
     type Output = ();
 
     #[inline]

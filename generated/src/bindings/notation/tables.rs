@@ -1224,3 +1224,213 @@ pub static SYNONYM_77: OpInfo = OpInfo {
     ptx: List(&[Absent, Text("set"), Text(".hs"), Text(".ge")]),
     platform: &super::TARGETS,
 };
+
+pub static SYNONYM_78: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_78",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("(ld|ldu|st)"), Text(".v8(.b8|.b16)"), Text(".v4.b32")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_79: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_79",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("multimem"), Text(".v2.f16"), Text(".f16x2")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_80: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_80",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("multimem"), Text(".v4.f16"), Text(".v2.f16x2")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_81: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_81",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("multimem"), Text(".v8.f16"), Text(".v4.f16x2")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_82: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_82",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("multimem"), Text(".v2.bf16"), Text(".bf16x2")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_83: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_83",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("multimem"), Text(".v4.bf16"), Text(".v2.bf16x2")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_84: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_84",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("multimem"), Text(".v8.bf16"), Text(".v4.bf16x2")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_85: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_85",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("multimem"), Text("(.v4.e4m3|.v2.e4m3x2)"), Text(".e4m3x4")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_86: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_86",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("multimem"), Text("(.v8.e4m3|.v4.e4m3x2)"), Text(".v2.e4m3x4")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_87: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_87",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("multimem"), Text(".v8.e4m3x2"), Text(".v4.e4m3x4")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_88: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_88",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("multimem"), Text("(.v4.e5m2|.v2.e5m2x2)"), Text(".e5m2x4")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_89: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_89",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("multimem"), Text("(.v8.e5m2|.v4.e5m2x2)"), Text(".v2.e5m2x4")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_90: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_90",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("multimem"), Text(".v8.e5m2x2"), Text(".v4.e5m2x4")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_91: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_91",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("multimem.cp.async.bulk"), Text(".b128"), Text("")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_92: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_92",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("membar.proxy.async"), Text("membar"), Text("fence")]),
+    platform: &super::TARGETS,
+};

@@ -240,6 +240,7 @@ pub static LDU: OpInfo = OpInfo {
             name: "whole",
             role: Role::Flag,
             when: Call(Func::Eq, &[Let(0), Int(128)]),
+            unenforced: true,
             ..Field::PLAIN
         },
         Field {

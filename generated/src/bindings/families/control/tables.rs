@@ -296,8 +296,11 @@ pub static STACK_ALLOC: OpInfo = OpInfo {
                     Field(2),
                     Text(", "),
                     Field(0),
-                    Text(", "),
-                    Field(1),
+                    If(&[
+                        Call(Func::Not, &[Call(Func::Eq, &[Field(1), Int(8)])]),
+                        Concat(&[Text(", "), Field(1)]),
+                        Absent,
+                    ]),
                     Text(";"),
                 ]),
                 assume: Absent,
@@ -305,7 +308,18 @@ pub static STACK_ALLOC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("alloca.u64 "), Field(2), Text(", "), Field(0), Text(", "), Field(1), Text(";")]),
+    ptx: Concat(&[
+        Text("alloca.u64 "),
+        Field(2),
+        Text(", "),
+        Field(0),
+        If(&[
+            Call(Func::Not, &[Call(Func::Eq, &[Field(1), Int(8)])]),
+            Concat(&[Text(", "), Field(1)]),
+            Absent,
+        ]),
+        Text(";"),
+    ]),
     platform: &super::TARGETS,
 };
 

@@ -1232,6 +1232,7 @@ pub static FENCE_FABRIC: OpInfo = OpInfo {
             name: "order",
             role: Role::Enum(<super::MemOrder as Enum>::INFO),
             domain: List(&[Word("acquire"), Word("release")]),
+            unenforced: true,
             ..Field::PLAIN
         },
     ],

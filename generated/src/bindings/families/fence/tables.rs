@@ -416,38 +416,23 @@ pub static FENCE_ASYNC_READS: OpInfo = OpInfo {
     platform: &super::TARGETS,
 };
 
-pub static MEMBAR_PROXY: OpInfo = OpInfo {
-    name: "membar.proxy",
-    rust_name: "membar_proxy",
-    fields: &[
-        Field {
-            name: "kind",
-            role: Role::Enum(<super::Proxy as Enum>::INFO),
-            domain: List(&[Word("alias"), Word("async")]),
-            ..Field::PLAIN
-        },
-    ],
+pub static MEMBAR_ALIAS: OpInfo = OpInfo {
+    name: "membar.proxy.alias",
+    rust_name: "membar_alias",
+    fields: &[],
     lets: &[],
     tables: &[],
     constraints: &[],
     effect_rules: MEMBAR.effect_rules,
-    requirements: &[
-        Requirement { when: Bool(true), ptx: Int(75), sm: Int(60), among: &[] },
-        Requirement {
-            when: Call(Func::Eq, &[Field(0), Word("async")]),
-            ptx: Int(80),
-            sm: Int(90),
-            among: &[],
-        },
-    ],
+    requirements: &[Requirement { when: Bool(true), ptx: Int(75), sm: Int(60), among: &[] }],
     lowerings: &[
         Lowering {
             when: Bool(true),
             built: true,
-            form: Form::Asm { text: Concat(&[Text("membar.proxy."), Field(0), Text(";")]), assume: Absent },
+            form: Form::Asm { text: Text("membar.proxy.alias;"), assume: Absent },
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("membar.proxy."), Field(0), Text(";")]),
+    ptx: Text("membar.proxy.alias;"),
     platform: &super::TARGETS,
 };

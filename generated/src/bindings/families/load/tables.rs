@@ -160,6 +160,7 @@ pub static LD_READONLY: OpInfo = OpInfo {
             name: "whole",
             role: Role::Flag,
             when: Call(Func::Eq, &[Let(2), Int(128)]),
+            unenforced: true,
             ..Field::PLAIN
         },
         Field {
@@ -320,6 +321,7 @@ pub static LD: OpInfo = OpInfo {
             name: "whole",
             role: Role::Flag,
             when: Call(Func::Eq, &[Let(2), Int(128)]),
+            unenforced: true,
             ..Field::PLAIN
         },
         Field {
@@ -555,6 +557,7 @@ pub static LD_RELAXED: OpInfo = OpInfo {
             name: "whole",
             role: Role::Flag,
             when: Call(Func::Eq, &[Let(2), Int(128)]),
+            unenforced: true,
             ..Field::PLAIN
         },
         Field {
@@ -830,6 +833,7 @@ pub static LD_VOLATILE: OpInfo = OpInfo {
             name: "whole",
             role: Role::Flag,
             when: Call(Func::Eq, &[Let(2), Int(128)]),
+            unenforced: true,
             ..Field::PLAIN
         },
         Field {
@@ -998,6 +1002,7 @@ pub static LD_MMIO: OpInfo = OpInfo {
             name: "whole",
             role: Role::Flag,
             when: Call(Func::Eq, &[Let(2), Int(128)]),
+            unenforced: true,
             ..Field::PLAIN
         },
         Field {

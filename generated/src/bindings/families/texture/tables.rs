@@ -38,6 +38,7 @@ pub static TEX_1D: OpInfo = OpInfo {
             when: Field(5),
             ty: Word("f32"),
             count: Int(1),
+            unenforced: true,
             ..Field::PLAIN
         },
         Field {
@@ -46,6 +47,7 @@ pub static TEX_1D: OpInfo = OpInfo {
             ty: Word("i32"),
             count: Int(1),
             optional: true,
+            unenforced: true,
             ..Field::PLAIN
         },
         Field {
@@ -195,6 +197,7 @@ pub static TEX_2D: OpInfo = OpInfo {
             when: Field(6),
             ty: Word("f32"),
             count: Int(2),
+            unenforced: true,
             ..Field::PLAIN
         },
         Field {
@@ -203,6 +206,7 @@ pub static TEX_2D: OpInfo = OpInfo {
             ty: Word("i32"),
             count: Int(2),
             optional: true,
+            unenforced: true,
             ..Field::PLAIN
         },
         Field {
@@ -368,6 +372,7 @@ pub static TEX_3D: OpInfo = OpInfo {
             when: Field(6),
             ty: Word("f32"),
             count: Int(4),
+            unenforced: true,
             ..Field::PLAIN
         },
         Field {
@@ -376,6 +381,7 @@ pub static TEX_3D: OpInfo = OpInfo {
             ty: Word("i32"),
             count: Int(4),
             optional: true,
+            unenforced: true,
             ..Field::PLAIN
         },
         Field {
@@ -521,6 +527,7 @@ pub static TEX_CUBE: OpInfo = OpInfo {
             when: Field(7),
             ty: Word("f32"),
             count: Int(4),
+            unenforced: true,
             ..Field::PLAIN
         },
         Field {
@@ -530,6 +537,7 @@ pub static TEX_CUBE: OpInfo = OpInfo {
             ty: Word("i32"),
             count: Int(4),
             optional: true,
+            unenforced: true,
             ..Field::PLAIN
         },
         Field {
@@ -670,6 +678,7 @@ pub static TEX_MULTISAMPLE: OpInfo = OpInfo {
             ty: Word("i32"),
             count: Int(2),
             optional: true,
+            unenforced: true,
             ..Field::PLAIN
         },
         Field {
@@ -793,6 +802,7 @@ pub static TEX_GATHER_2D: OpInfo = OpInfo {
             ty: Word("i32"),
             count: Int(2),
             optional: true,
+            unenforced: true,
             ..Field::PLAIN
         },
         Field {
@@ -914,6 +924,7 @@ pub static TEX_GATHER_CUBE: OpInfo = OpInfo {
             ty: Word("i32"),
             count: Int(2),
             optional: true,
+            unenforced: true,
             ..Field::PLAIN
         },
         Field {
