@@ -296,7 +296,8 @@ impl Program {
         });
     }
 
-    fn change_each(&mut self, change: &mut dyn FnMut(&mut Statement)) {
+    /// Lets `change` alter every statement of every function.
+    pub fn change_each(&mut self, change: &mut dyn FnMut(&mut Statement)) {
         let bodies = self.helpers.iter_mut().map(|helper| &mut helper.body).chain([&mut self.kernel]);
         bodies.for_each(|body| change_each(body, change));
     }

@@ -11,18 +11,18 @@ mod source;
 pub use fault::{Fault, FaultKind};
 
 use super::{
-    ast::{PARAMETERS, Program, Statement},
+    ast::{PARAMETERS, Program, Spelling, Statement},
     layout::Region,
-    mlir::{Dress, module_body},
+    mlir::{Dress, module_body, replaced_form},
 };
-use crate::{Tools, batch};
+use crate::{Kernel, Tools, batch};
 use lane::Lane;
 use nvvm_model::{Result, Target, op::Variant};
 use probe::Probe;
 use ptx::{Action, Atom, Machine, Meanings, Module};
 use source::Source;
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, HashMap, HashSet},
     sync::Arc,
 };
 
@@ -46,6 +46,8 @@ pub struct Way<'a> {
 pub struct Judge<'a> {
     tools: &'a Tools,
     probes: HashMap<(Target, String), Result<Arc<Probe>, String>>,
+    /// The variants whose replaced form is not valid MLIR, so that no program may use it.
+    never_replaced: HashSet<(Target, String)>,
 }
 
 fn key(program: &Program, variant: &Variant) -> (Target, String) {
@@ -55,7 +57,7 @@ fn key(program: &Program, variant: &Variant) -> (Target, String) {
 impl<'a> Judge<'a> {
     /// `tools` show the judge what each op is in PTX.
     pub fn new(tools: &'a Tools) -> Self {
-        Self { tools, probes: HashMap::new() }
+        Self { tools, probes: HashMap::new(), never_replaced: HashSet::new() }
     }
 
     /// Compiles the programs, many at a time, and gives each one's fault, if any.
@@ -63,7 +65,7 @@ impl<'a> Judge<'a> {
         self.learn(programs);
         let numbered = |(index, program): (usize, &'_ Program)| {
             let name = format!("k{index}");
-            (index, program.mlir(&name, way.dress), name)
+            (index, self.validly_spelt(program).mlir(&name, way.dress), name)
         };
         let texts: Vec<(usize, Result<String>, String)> = programs.iter().enumerate().map(numbered).collect();
         let size = |(index, text, _): &(usize, Result<String>, _)| {
@@ -78,11 +80,37 @@ impl<'a> Judge<'a> {
         verdicts.into_iter().map(|verdict| verdict.unwrap_or_else(refused)).collect()
     }
 
+    fn validly_spelt(&self, program: &Program) -> Program {
+        let mut valid = program.clone();
+        valid.change_each(&mut |statement| {
+            for op in statement.ops_mut().into_iter().filter(|op| op.spelling == Spelling::Replaced) {
+                if self.never_replaced.contains(&key(program, &program.variants[op.variant])) {
+                    op.spelling = Spelling::Built;
+                }
+            }
+        });
+        valid
+    }
+
+    /// Asks MLIR's verifier about the replaced forms of these variants.
+    fn try_replaced_forms(&mut self, variants: &[((Target, String), &Variant)]) {
+        let kernel = |(index, (key, variant)): (usize, &((Target, String), &Variant))| {
+            Some((key.clone(), Kernel::once(format!("k{index}"), variant, &replaced_form(variant)?)))
+        };
+        let (keys, kernels): (Vec<_>, Vec<Kernel>) = variants.iter().enumerate().filter_map(kernel).unzip();
+        if !kernels.is_empty() {
+            // If the tool cannot run, neither can the probes, and they say so.
+            let valid = self.tools.verified(&kernels.iter().collect::<Vec<_>>()).unwrap_or_default();
+            self.never_replaced.extend(keys.into_iter().zip(valid).filter(|(_, valid)| !valid).map(|(key, _)| key));
+        }
+    }
+
     /// Compiles a probe for each variant that has none yet.
     fn learn(&mut self, programs: &[Program]) {
         let used = programs.iter().flat_map(|program| program.variants.iter().map(|one| (key(program, one), one)));
         let new: BTreeMap<_, _> = used.filter(|(key, _)| !self.probes.contains_key(key)).collect();
         let new: Vec<((Target, String), &Variant)> = new.into_iter().collect();
+        self.try_replaced_forms(&new);
         let probes = batch::run(
             &new,
             |((target, _), _)| (*target, 1500),

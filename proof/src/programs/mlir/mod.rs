@@ -3,6 +3,8 @@
 mod flow;
 mod ops;
 
+pub use ops::replaced_form;
+
 use super::{
     ast::{Block, Cell, FunctionKind, PARAMETERS, Program, Statement, VARIABLES, Value, walk},
     layout::{CELL_BYTES, COUNTERS_OFFSET, SCRATCH_BYTES},

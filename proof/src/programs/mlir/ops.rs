@@ -31,13 +31,15 @@ fn says_all(lowering: &Lowering, variant: &Variant) -> bool {
         && operands.iter().all(|operand| variant.eval(operand) != Value::Absent)
 }
 
+/// The variant in an unsound form that its definition replaces, if it has one.
+pub fn replaced_form(variant: &Variant) -> Option<Plan> {
+    let lowering = variant.op.lowerings.iter().find(|lowering| !lowering.built && says_all(lowering, variant))?;
+    Some(Plan::lowered(variant, &lowering.form, Guards::NONE))
+}
+
 fn bare(variant: &Variant, spelling: Spelling) -> Result<Plan> {
-    let mut lowerings = variant.op.lowerings.iter();
-    let replaced = lowerings.find(|lowering| !lowering.built && says_all(lowering, variant));
-    let mut plan = match replaced.filter(|_| spelling == Spelling::Replaced) {
-        Some(lowering) => Plan::lowered(variant, &lowering.form, Guards::NONE),
-        None => Plan::guarded(variant, Guards::NONE)?,
-    };
+    let replaced = (spelling == Spelling::Replaced).then(|| replaced_form(variant)).flatten();
+    let mut plan = replaced.map_or_else(|| Plan::guarded(variant, Guards::NONE), Ok)?;
     if spelling == Spelling::Unflagged {
         let attributes = &mut plan.steps[plan.main].attributes;
         attributes.retain(|(name, _)| *name != "has_side_effects");
