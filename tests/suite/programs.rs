@@ -9,6 +9,12 @@ use std::{env, fs};
 /// Enough to meet each shape many times. `nvvm-opgen verify --programs` runs more.
 const QUICK_BATCH: u64 = 200;
 
+const WAITED_LOAD: &str = "\
+//| (target sm_100a 9.0)
+//| (variant tcgen05.ld (addr !llvm.ptr<6>) (shape 32x32b) (num 1))
+//| (variant tcgen05.wait (kind load) (pending i32))
+//| (kernel ((async 0 built (input0) () () 1 built (pending0) (v0 0 0)) (store (global 0 volatile) v0)))";
+
 fn compilers(without: Option<Protection>) -> Compilers {
     let nvvm_opt = env::current_exe().unwrap().parent().unwrap().with_file_name("nvvm-opt");
     Compilers::new(&TOOLS, nvvm_ops::registry().platform().unwrap(), nvvm_opt, &[], without)
@@ -34,10 +40,11 @@ fn stock(target: Target, body: &str) -> Result<String> {
     TOOLS.compile(nvvm_ops::registry().platform()?, target, body)
 }
 
-/// The judge's verdict on a kept case, once `spoil` has changed its PTX.
-fn verdict(name: &str, spoil: impl Fn(String) -> Result<String> + Sync) -> Option<Fault> {
+/// The judge's verdict on a load that is waited for and then stored, once `spoil` has changed its PTX.
+fn verdict(spoil: impl Fn(String) -> Result<String> + Sync) -> Option<Fault> {
     let compile = |target: Target, body: &str| spoil(stock(target, body)?);
-    Judge::new(&TOOLS).faults(&[kept(name)], Way { name: "spoilt", dress: Dress::Guarded, compile: &compile }).remove(0)
+    let program = Program::from_case(WAITED_LOAD, nvvm_ops::registry().ops()).unwrap();
+    Judge::new(&TOOLS).faults(&[program], Way { name: "spoilt", dress: Dress::Guarded, compile: &compile }).remove(0)
 }
 
 #[track_caller]
@@ -65,15 +72,16 @@ fn kept_cases_keep_their_meaning() {
 }
 
 #[test]
-fn the_judge_misses_no_protection() {
+fn the_judge_finds_a_fault_when_a_protection_is_off() {
     let ((_, programs), mut judge) = (all_kept(), Judge::new(&TOOLS));
-    let mut is_unmissed = |protection: &Protection| {
+    let mut goes_unnoticed = |protection: &Protection| {
         let compilers = compilers(Some(*protection));
         let [ours, ..] = compilers.ways();
         !judge.faults(&programs, ours).iter().flatten().any(|fault| fault.kind != FaultKind::Unreadable)
     };
-    let unmissed: Vec<Protection> = Protection::NAMED.iter().map(|(_, one)| *one).filter(&mut is_unmissed).collect();
-    assert_eq!(unmissed, []);
+    let unnoticed: Vec<Protection> =
+        Protection::NAMED.iter().map(|(_, one)| *one).filter(&mut goes_unnoticed).collect();
+    assert_eq!(unnoticed, []);
 }
 
 #[test]
@@ -93,16 +101,15 @@ fn stock_mlir_miscompiles_bare_programs_and_a_failure_shrinks() {
 #[test]
 fn each_kind_of_wrong_ptx_is_named() {
     let replacing = |old: &'static str, new: &'static str| move |ptx: String| Ok(ptx.replace(old, new));
-    let case = "waited-load.mlir";
-    assert!(verdict(case, Ok).is_none());
-    assert_fault(verdict(case, replacing("st.volatile", "st")), FaultKind::Effects, "`a volatile store` is missing");
-    assert_fault(verdict(case, replacing("%laneid", "7")), FaultKind::Values, "a volatile store");
-    assert_fault(verdict(case, replacing("ret;", "ret; nonsense.b32;")), FaultKind::Unreadable, "`nonsense.b32`");
-    assert_fault(verdict(case, |_| Ok(String::new())), FaultKind::Unreadable, "has no function");
-    assert_fault(verdict(case, |_| Err(Error::new(ErrorKind::Ir, "too hard"))), FaultKind::Refused, "too hard");
+    assert!(verdict(Ok).is_none());
+    assert_fault(verdict(replacing("st.volatile", "st")), FaultKind::Effects, "`a volatile store` is missing");
+    assert_fault(verdict(replacing("%laneid", "7")), FaultKind::Values, "a volatile store");
+    assert_fault(verdict(replacing("ret;", "ret; nonsense.b32;")), FaultKind::Unreadable, "`nonsense.b32`");
+    assert_fault(verdict(|_| Ok(String::new())), FaultKind::Unreadable, "has no function");
+    assert_fault(verdict(|_| Err(Error::new(ErrorKind::Ir, "too hard"))), FaultKind::Refused, "too hard");
     let wait = "tcgen05.wait::ld.sync.aligned;";
     let late = |ptx: String| Ok(ptx.replace(wait, "").replace("ret;", &format!("{wait} ret;")));
-    assert_fault(verdict(case, late), FaultKind::Early, "before its wait");
+    assert_fault(verdict(late), FaultKind::Early, "before its wait");
 }
 
 #[test]
