@@ -181,7 +181,7 @@ fn try_apply(func: Func, args: &[Value]) -> Option<Value> {
         (Func::SpaceOf, [value]) => Value::Word(value.types().first()?.space()?.name()),
         (Func::Count, [Value::List(items)]) => Value::Int(items.len().try_into().ok()?),
         (Func::Count, [value]) => Value::Int(value.types().len().try_into().ok()?),
-        (Func::Known, [Value::Regs(regs), Value::Int(0)]) => Value::Int(regs.constant?),
+        (Func::Known, [Value::Regs(regs), _]) => Value::Int(regs.constants().nth(int(1)?.try_into().ok()?)??),
         (Func::Bits, [ty]) => Value::Int(ty.ty()?.bits().into()),
         (Func::Name, [case]) => Value::Word(case.word()?),
         (Func::Number, [case, _]) => {

@@ -59,7 +59,7 @@ impl Variant {
                 return refuse(Rule::Missing);
             }
             (_, Value::Absent | Value::Bool(_)) => {}
-            (_, Value::Regs(Regs { types, constant, .. })) => {
+            (_, Value::Regs(regs @ Regs { types, .. })) => {
                 let count = Value::Int(types.len() as i64);
                 if if field.is_variadic() { rejects(&field.count, &count) } else { types.len() != 1 } {
                     return refuse(Rule::Count);
@@ -69,7 +69,7 @@ impl Variant {
                     return refuse(Rule::Type);
                 }
                 if field.domain != Expr::Absent
-                    && constant.is_some_and(|value| rejects(&field.domain, &Value::Int(value)))
+                    && regs.constants().flatten().any(|value| rejects(&field.domain, &Value::Int(value)))
                 {
                     return refuse(Rule::Domain);
                 }

@@ -32,8 +32,24 @@ pub enum Value {
 pub struct Regs {
     pub field: usize,
     pub types: Arc<[Ty]>,
-    /// The value, where it is a known integer.
+    /// The first value, where it is a known integer.
     pub constant: Option<i64>,
+    /// The same for the values after the first. It may stop early.
+    pub later_constants: Vec<Option<i64>>,
+}
+
+impl Regs {
+    /// `constants` has, for each value, the integer that it is known to be.
+    pub fn new(field: usize, types: Arc<[Ty]>, constants: impl IntoIterator<Item = Option<i64>>) -> Self {
+        let mut constants = constants.into_iter();
+        Self { field, types, constant: constants.next().flatten(), later_constants: constants.collect() }
+    }
+
+    /// For each value, the integer that it is known to be.
+    pub fn constants(&self) -> impl Iterator<Item = Option<i64>> {
+        let known = std::iter::once(self.constant).chain(self.later_constants.iter().copied());
+        known.chain(std::iter::repeat(None)).take(self.types.len())
+    }
 }
 
 impl Value {
@@ -43,7 +59,7 @@ impl Value {
 
     pub fn regs(field: usize, types: impl IntoIterator<Item = Ty>) -> Self {
         let types: Arc<[Ty]> = types.into_iter().collect();
-        if types.is_empty() { Self::Absent } else { Self::Regs(Regs { field, types, constant: None }) }
+        if types.is_empty() { Self::Absent } else { Self::Regs(Regs::new(field, types, [])) }
     }
 
     /// Whether it counts as true in a condition; `None` while that is unknown.
@@ -141,7 +157,11 @@ impl fmt::Display for Value {
             Self::List(items) => f.write_str(&comma_list(items.iter())),
             Self::Range(first, last, 1) => write!(f, "{first}..={last}"),
             Self::Range(first, last, step) => write!(f, "{first}..={last} in steps of {step}"),
-            Self::Regs(Regs { constant: Some(value), .. }) => value.fmt(f),
+            Self::Regs(Regs { constant: Some(value), types, .. }) if types.len() == 1 => value.fmt(f),
+            Self::Regs(regs) if regs.constants().any(|constant| constant.is_some()) => {
+                let shown = |(known, ty): (Option<i64>, &Ty)| known.map_or(ty.to_string(), |value| value.to_string());
+                write!(f, "[{}]", comma_list(regs.constants().zip(&*regs.types).map(shown)))
+            }
             Self::Regs(regs) => match &*regs.types {
                 [only] => only.fmt(f),
                 [first, rest @ ..] if rest.iter().all(|ty| ty == first) => write!(f, "{} x {first}", regs.types.len()),

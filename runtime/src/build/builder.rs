@@ -1,6 +1,7 @@
 //! The builder, and a place to build at.
 
 use super::{
+    alignment,
     checked::CheckedCall,
     dialects,
     emit::{self, emit_once},
@@ -192,12 +193,16 @@ impl<'c, 'a> Cursor<'c, 'a> {
     }
 
     /// The 64-bit descriptor of a matrix that starts at `matrix`, which is aligned to 16 bytes.
+    ///
+    /// The buffer that holds it is aligned as its [`Swizzle::alignment`](nvvm_model::Swizzle::alignment) says. Where
+    /// `matrix` is a fixed distance into shared memory that was declared with less, this is an error.
     pub fn descriptor(
         &self,
         matrix: impl Operand<'c, 'a, Ptr<Shared>>,
         layout: MatrixDescriptor,
     ) -> Result<Typed<'c, 'a, I64>> {
-        const ADDRESS_BITS: i64 = 0x3_ffff;
+        // sm_107 has more than 256 KiB of shared memory, and one more bit for the address.
+        let address_bits: i64 = if self.builder.target().sm() == 107 { 0x7_ffff } else { 0x3_ffff };
         let encode = |plan: &mut Plan, types: &[Ty]| {
             if types[0] != Ty::ptr(Space::Shared) {
                 return Err(argument_error(
@@ -205,8 +210,9 @@ impl<'c, 'a> Cursor<'c, 'a> {
                     "`matrix` may be ptr<shared>",
                 ));
             }
+            matrix.input().value().map_or(Ok(()), |matrix| alignment::check(matrix, layout.swizzle()))?;
             let address = plan.value("llvm.ptrtoint", &[0], vec![], I64::TYPE);
-            let steps = [("llvm.and", ADDRESS_BITS), ("llvm.lshr", 4), ("llvm.or", layout.bits().cast_signed())];
+            let steps = [("llvm.and", address_bits), ("llvm.lshr", 4), ("llvm.or", layout.bits().cast_signed())];
             Ok(steps.into_iter().fold(address, |value, (op, constant)| {
                 let constant = plan.constant(I64::TYPE, constant);
                 plan.value(op, &[value, constant], vec![], I64::TYPE)
@@ -290,6 +296,7 @@ impl<'c, 'a> Cursor<'c, 'a> {
     pub(super) fn input_type(&self, input: Input) -> Result<Ty> {
         match input {
             Input::Literal(_, scalar) => Ok(Ty::Scalar(scalar)),
+            Input::Faulty(descriptor) => descriptor.checked().map(|_| Ty::I32),
             Input::Value(value) if self.context().owns(value.r#type()) => Ok(type_of(value)),
             Input::Value(_) => {
                 Err(argument_error("a value belongs to another context".into(), "use one context for a whole module"))

@@ -41,4 +41,6 @@ pub(super) enum What {
     Constant,
     /// The bits of a Rust number.
     Literal(Scalar),
+    /// The call's `faulty` descriptor.
+    Faulty,
 }

@@ -1,5 +1,6 @@
 //! Builders, functions and modules: all that creates IR.
 
+mod alignment;
 pub mod builder;
 mod call;
 mod checked;

@@ -3,7 +3,7 @@
 use super::kind::{self, Accepts, AcceptsInteger, InFlight, Kind};
 use melior::ir::{Value, ValueLike, block::BlockArgument, operation::OperationResult};
 use nvvm_model::{
-    Error, ErrorKind, Result,
+    Error, ErrorKind, Result, Tcgen05Instruction, Tcgen05ScaledInstruction,
     op::{Scalar, Ty},
 };
 use std::{fmt, marker::PhantomData};
@@ -81,6 +81,8 @@ pub enum Input<'c, 'a> {
     Value(Value<'c, 'a>),
     /// A constant's bits, and the type that its Rust type suggests.
     Literal(i64, Scalar),
+    /// A descriptor that asks for something that its types forbid.
+    Faulty(Tcgen05Instruction),
 }
 
 impl<'c, 'a> Input<'c, 'a> {
@@ -181,7 +183,14 @@ literals! {
 }
 
 #[diagnostic::do_not_recommend]
-impl<'c, 'a, K: Accepts<kind::I32>> Operand<'c, 'a, K> for nvvm_model::Tcgen05Instruction {
+impl<'c, 'a, K: Accepts<kind::I32>> Operand<'c, 'a, K> for Tcgen05Instruction {
+    fn input(self) -> Input<'c, 'a> {
+        self.checked().map_or(Input::Faulty(self), |_| Input::Literal(self.bits().into(), u32::SCALAR))
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<'c, 'a, K: Accepts<kind::I32>> Operand<'c, 'a, K> for Tcgen05ScaledInstruction {
     fn input(self) -> Input<'c, 'a> {
         Input::Literal(self.bits().into(), u32::SCALAR)
     }

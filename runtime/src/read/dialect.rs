@@ -212,10 +212,10 @@ impl Matcher<'_, '_> {
         for (value, first) in self.layout(&variant)? {
             if let Value::Regs(Regs { field, types, .. }) = value {
                 let span = first..first + types.len();
-                let constant =
-                    self.observed.constants[first].filter(|_| variant.op.fields[field].domain != Expr::Absent);
+                let limited = variant.op.fields[field].domain != Expr::Absent;
+                let constants = self.observed.constants[span.clone()].iter().copied().filter(|_| limited);
                 variant.values[field] =
-                    Value::Regs(Regs { field, types: self.observed.operands[span.clone()].into(), constant });
+                    Value::Regs(Regs::new(field, self.observed.operands[span.clone()].into(), constants));
                 sources[field] = span.map(|index| (index, 0)).collect();
             }
         }

@@ -8,7 +8,7 @@ use crate::build::{
 };
 use nvvm_model::{
     Error, ErrorKind, Result,
-    op::{Expr, Regs, Role, Scalar, Ty, Value as FieldValue, Variant},
+    op::{Regs, Role, Scalar, Ty, Value as FieldValue, Variant},
     plan::{Guard, Plan},
 };
 
@@ -18,8 +18,8 @@ struct Inputs<'c, 'a> {
     all: Vec<Input<'c, 'a>>,
     /// Where those that are not literals are among the call's values.
     places: Vec<usize>,
-    /// The constant that the first one is.
-    constant: Option<i64>,
+    /// The constant that each one is, if it is known.
+    constants: Vec<Option<i64>>,
 }
 
 impl<'c> CheckedCall<'c> {
@@ -32,8 +32,7 @@ impl<'c> CheckedCall<'c> {
                 let types = types.collect::<Result<Vec<Ty>>>()?;
                 let typed = inputs.all.iter().zip(&types);
                 literals.extend(typed.map(|(input, ty)| input.literal().map(|(bits, _)| (bits, *ty))));
-                let constant = inputs.constant.filter(|_| call.op.fields[field].domain != Expr::Absent);
-                variant.values[field] = FieldValue::Regs(Regs { field, types: types.into(), constant });
+                variant.values[field] = FieldValue::Regs(Regs::new(field, types.into(), inputs.constants.clone()));
             }
             if call.op.fields[field].optional && is_full_range(&variant.values[field]) {
                 variant.values[field] = FieldValue::Absent;
@@ -94,10 +93,12 @@ impl<'c, 'a> Call<'_, 'c, 'a> {
                     next_value += 1;
                 }
                 What::Literal(scalar) => inputs.all.push(Input::Literal(number, scalar)),
+                What::Faulty => inputs.all.extend(self.faulty.map(Input::Faulty)),
                 What::Constant => {}
             }
-            if matches!(what, What::Literal(_) | What::Constant) && inputs.all.len() == 1 {
-                inputs.constant = Some(number);
+            inputs.constants.resize(inputs.all.len(), None);
+            if let (What::Literal(_) | What::Constant, Some(last)) = (what, inputs.constants.last_mut()) {
+                *last = Some(number);
             }
         }
         (variant, operands)

@@ -12,7 +12,7 @@ use super::{
 use crate::ffi::mlir;
 use melior::ir::{Type, Value, ValueLike};
 use nvvm_model::{
-    Error, ErrorKind, Registry, Result,
+    Error, ErrorKind, Registry, Result, Tcgen05Instruction,
     op::{Expr, OpInfo, Ty, Value as FieldValue},
 };
 use smallvec::SmallVec;
@@ -44,6 +44,8 @@ pub struct Call<'b, 'c, 'a> {
     others: Option<Vec<FieldValue>>,
     /// Gives the ops by which the caller's own assembly is judged.
     known: Option<fn() -> Registry>,
+    /// The last descriptor given that no op can take.
+    faulty: Option<Tcgen05Instruction>,
 }
 
 /// The values of an op that has been built.
@@ -58,7 +60,16 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
     #[inline]
     pub fn new(cursor: &'b Cursor<'c, 'a>, op: &'static OpInfo) -> Self {
         let hash = std::ptr::from_ref(op) as u64;
-        Self { cursor, op, given: SmallVec::new(), hash, values: Values::new(), others: None, known: None }
+        Self {
+            cursor,
+            op,
+            given: SmallVec::new(),
+            hash,
+            values: Values::new(),
+            others: None,
+            known: None,
+            faulty: None,
+        }
     }
 
     /// Has the assembly that the caller gives held against these ops.
@@ -111,6 +122,10 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
             match value.input() {
                 Input::Literal(bits, scalar) => self.give(field, index > 0, What::Literal(scalar), bits),
                 Input::Value(value) => self.value(field, index > 0, value),
+                Input::Faulty(descriptor) => {
+                    self.faulty = Some(descriptor);
+                    self.give(field, index > 0, What::Faulty, 0);
+                }
             }
         }
     }
