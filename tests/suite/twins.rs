@@ -38,6 +38,7 @@ fn pure<'b, 'c, 'a>(b: &'b Cursor<'c, 'a>, code: &str) -> ops::InlinePtxBuilder<
 }
 
 const TWINS: &[(&str, &[&str], Body)] = &[
+    ("commit-generic-pointer", &["!llvm.ptr"], |b, p| b.tcgen05_commit(p[0]).build()),
     ("deleted-store-before-exit", &[GLOBAL, "i1"], |b, p| {
         store(b, b.constant(1)?, p[0]);
         when(b, p[1], |b| b.exit().build())?;
