@@ -14,6 +14,7 @@ mod hazards;
 mod isolation;
 mod launch;
 mod lint;
+mod memory;
 mod modules;
 mod opt;
 mod own_ops;
