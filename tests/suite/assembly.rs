@@ -30,8 +30,11 @@ fn kernel_text(number: usize, flags: &str, text: &str, constraints: &str) -> Str
         names.join(", "),
         inputs.join(", ")
     );
-    let body = if outputs.is_empty() { call } else { format!("%r = {call} llvm.store %r, %out : {result}, !llvm.ptr<1>") };
-    format!("llvm.func @k{number}(%out: !llvm.ptr<1>{parameters}) attributes {{nvvm.kernel}} {{ {body} llvm.return }}\n")
+    let body =
+        if outputs.is_empty() { call } else { format!("%r = {call} llvm.store %r, %out : {result}, !llvm.ptr<1>") };
+    format!(
+        "llvm.func @k{number}(%out: !llvm.ptr<1>{parameters}) attributes {{nvvm.kernel}} {{ {body} llvm.return }}\n"
+    )
 }
 
 #[test]
@@ -39,7 +42,9 @@ fn each_sample_statement_is_identified_judged_and_assembled() {
     let (table, context, registry) = (read("statements.tsv"), context(), registry());
     let mut groups: BTreeMap<(&str, &str), Vec<[&str; 3]>> = BTreeMap::new();
     for line in table.lines().skip(1) {
-        let [_, ptx, gpu, effect, constraints, text] = line.split('\t').collect::<Vec<_>>()[..] else { panic!("{line}") };
+        let [_, ptx, gpu, effect, constraints, text] = line.split('\t').collect::<Vec<_>>()[..] else {
+            panic!("{line}")
+        };
         groups.entry((gpu, ptx)).or_default().push([effect, constraints, text]);
     }
     assert_eq!(groups.values().flatten().count(), 125);
@@ -50,8 +55,10 @@ fn each_sample_statement_is_identified_judged_and_assembled() {
         let lint = lint(&module, &registry);
         faults.extend((lint.unidentified > 0).then(|| format!("{} unidentified in {rows:?}", lint.unidentified)));
         for (line, [effect, _, text]) in (1..).zip(&rows) {
-            let found: Vec<_> = lint.findings.iter().filter(|one| one.location.as_ref().unwrap().line == line).collect();
-            faults.extend((found.is_empty() == (*effect == "impure")).then(|| format!("{text} is {effect}: {found:?}")));
+            let found: Vec<_> =
+                lint.findings.iter().filter(|one| one.location.as_ref().unwrap().line == line).collect();
+            faults
+                .extend((found.is_empty() == (*effect == "impure")).then(|| format!("{text} is {effect}: {found:?}")));
         }
         let assembled = compile_to_ptx(&module, &registry, Some(target(gpu))).and_then(|pieces| {
             faults.extend((!pieces[0].contains(&format!(".version {ptx}"))).then(|| format!("not {ptx}: {rows:?}")));
@@ -126,7 +133,10 @@ fn built(gpu: &str, code: &str, effects: EffectSet, differs: bool) -> Result<(St
 fn the_builder_refuses_too_few_effects_unless_told_to_differ() {
     let (clock, load) = ("mov.u32 {$w0}, %clock;", "ld.shared.b32 {$w0}, [{$r0}];");
     let error = built("sm_80", clock, EffectSet::PURE, false).unwrap_err();
-    assert_eq!((error.kind(), error.message()), (ErrorKind::Argument, "`inline_ptx` declares `pure`, but `%clock` is `volatile`"));
+    assert_eq!(
+        (error.kind(), error.message()),
+        (ErrorKind::Argument, "`inline_ptx` declares `pure`, but `%clock` is `volatile`")
+    );
     assert_eq!(
         error.help(),
         Some("use the `clock` builder, or declare `EffectSet::VOLATILE`; to insist on less, call `.differs(true)`")
@@ -143,7 +153,10 @@ fn the_builder_holds_known_instructions_against_the_target_and_their_operands() 
     assert_eq!(built("sm_90", elect, EffectSet::UNKNOWN, false).unwrap().0, "8.0");
     assert_eq!(built("sm_80", elect, EffectSet::UNKNOWN, false).unwrap_err().kind(), ErrorKind::Target);
     for (code, expected) in [
-        ("add.s32 {$w0}, {$w0}, {$r0};", "`add.s32` reads `{$w0}`, which is bound only as an output and has no value yet"),
+        (
+            "add.s32 {$w0}, {$w0}, {$r0};",
+            "`add.s32` reads `{$w0}`, which is bound only as an output and has no value yet",
+        ),
         ("add.s32 {$r0}, {$r0}, 1;", "`add.s32` writes `{$r0}`, which is bound as an input"),
     ] {
         assert_eq!(built("sm_80", code, EffectSet::PURE, false).unwrap_err().message(), expected);
