@@ -40,16 +40,17 @@ fn kernel_text(number: usize, flags: &str, text: &str, constraints: &str) -> Str
 #[test]
 fn each_sample_statement_is_identified_judged_and_assembled() {
     let (table, context, registry) = (read("statements.tsv"), context(), registry());
-    let mut groups: BTreeMap<(&str, &str), Vec<[&str; 3]>> = BTreeMap::new();
+    let mut groups: BTreeMap<(&str, &str, bool), Vec<[&str; 3]>> = BTreeMap::new();
     for line in table.lines().skip(1) {
         let [_, ptx, gpu, effect, constraints, text] = line.split('\t').collect::<Vec<_>>()[..] else {
             panic!("{line}")
         };
-        groups.entry((gpu, ptx)).or_default().push([effect, constraints, text]);
+        // A wait in the same module would make it an error to store a product that has not passed through one.
+        groups.entry((gpu, ptx, constraints.is_empty())).or_default().push([effect, constraints, text]);
     }
     assert_eq!(groups.values().flatten().count(), 125);
     let mut faults = Vec::new();
-    for ((gpu, ptx), rows) in groups {
+    for ((gpu, ptx, _), rows) in groups {
         let kernels = rows.iter().enumerate().map(|(n, [_, constraints, text])| kernel_text(n, "", text, constraints));
         let module = parse_module(&context, &kernels.collect::<String>(), "k.mlir").unwrap();
         let lint = lint(&module, &registry);

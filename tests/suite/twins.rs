@@ -39,6 +39,21 @@ fn pure<'b, 'c, 'a>(b: &'b Cursor<'c, 'a>, code: &str) -> ops::InlinePtxBuilder<
 
 const TWINS: &[(&str, &[&str], Body)] = &[
     ("commit-generic-pointer", &["!llvm.ptr"], |b, p| b.tcgen05_commit(p[0]).build()),
+    ("asm-early-clobber", &[GLOBAL, "i32"], |b, p| {
+        let call = b.inline_ptx("add.u32 {$rw0}, {$rw0}, 1; xor.b32 {$rw0}, {$rw0}, {$r0};", EffectSet::PURE);
+        call.inputs(&[p[1]]).updates(&[p[1]]).build().map(|done| store(b, done.updated[0], p[0]))
+    }),
+    ("asm-reads-its-output", &["i32"], |b, p| {
+        pure(b, "mad.lo.u32 {$w0}, {$r0}, {$r0}, {$w0};").inputs(&[p[0]]).build().map(drop)
+    }),
+    ("asm-result-as-input", &["i32"], |b, p| pure(b, "mov.b32 {$r0}, 1;").inputs(&[p[0]]).build().map(drop)),
+    ("deleted-asm-carry", &[GLOBAL, "i32", "i32"], |b, p| {
+        b.add_cc(p[1], p[2]).build()?;
+        b.addc(p[1], p[2]).build().map(|high| store(b, high, p[0]))
+    }),
+    ("deleted-asm-tcgen05-mma", &[TENSOR, "i64", "i64", "i32"], |b, p| {
+        b.tcgen05_mma(p[0], p[1], p[2], p[3], true, Tcgen05Kind::F16).build()
+    }),
     ("deleted-store-before-exit", &[GLOBAL, "i1"], |b, p| {
         store(b, b.constant(1)?, p[0]);
         when(b, p[1], |b| b.exit().build())?;
@@ -95,6 +110,11 @@ const TWINS: &[(&str, &[&str], Body)] = &[
     ("lost-ldg-hint", &[GLOBAL, GLOBAL, "i1"], |b, p| {
         store(b, load::<F32>(b, p[1])?, p[0]);
         when(b, p[2], |b| b.ldg(p[1], Scalar::F32).build().map(|value| store(b, value, p[0])))
+    }),
+    ("merged-asm-shared-load", &[GLOBAL, SHARED], |b, p| {
+        keep(b, b.ld(p[1], Scalar::U32).build()?, p[0]);
+        b.sync_threads().build()?;
+        b.ld(p[1], Scalar::U32).build().map(|after| keep(b, after, p[0]))
     }),
     ("merged-ld-red", &[GLOBAL, TENSOR], |b, p| ld_red(b, p).and_then(|()| ld_red(b, p))),
     ("merged-load-across-wait", &[GLOBAL, GLOBAL], |b, p| {

@@ -86,7 +86,7 @@ fn registry(paths: &[PathBuf]) -> Outcome<Registry> {
     let sources = paths.iter().map(|path| Source::read_all(path)).collect::<Result<Vec<_>, _>>()?;
     let definitions =
         nvvm_opdefs::check(sources.concat()).map_err(|errors| errors.to_string().replacen("error: ", "", 1))?;
-    let own = definitions.infos();
+    let own: Vec<_> = definitions.ops.iter().chain(&definitions.notation).map(|item| item.info).collect();
     Ok(if definitions.owns_platform { Registry::new(&own) } else { nvvm_ops::registry().with(&own) })
 }
 
