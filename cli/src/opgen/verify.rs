@@ -83,7 +83,8 @@ pub fn run(options: Options) -> Outcome {
         console::print(format_args!("not checked by any ptxas: {}\n", comma_list(&report.unassembled)))?;
     }
     for (op, tried, all) in &report.thinned {
-        console::print(format_args!("{op}: tried every triple of field values, in {tried} of its {all} variants\n"))?;
+        let all = counted(*all, "variant");
+        console::print(format_args!("{op}: tried every triple of field values, in {tried} of its {all}\n"))?;
     }
     let counts = comma_list(report.counts.iter().map(|(stage, count)| format!("{count} {stage}")));
     console::print(format_args!(
