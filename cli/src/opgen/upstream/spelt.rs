@@ -1,6 +1,6 @@
 //! The full names, such as `ld.global.nc.f32`, that the definitions know.
 
-use super::isa::Isa;
+use super::isa::{Isa, modifier_name};
 use nvvm_model::{
     op::{Search, instruction_name},
     recognise::names_of,
@@ -17,7 +17,7 @@ pub struct Spelt {
 }
 
 impl Spelt {
-    /// Of the names that a synonym gives, it holds one for each instruction of `isa`.
+    /// Of the names that a synonym gives, it holds enough to show each modifier of each instruction of `isa`.
     pub fn by(definitions: &Definitions, isa: &Isa) -> Self {
         let (synonyms, plain): (Vec<&OpDef>, _) =
             definitions.notation.iter().partition(|item| item.info.synonym().is_some());
@@ -49,11 +49,7 @@ fn parts(name: &str) -> impl Iterator<Item = &str> {
 fn respelt(names: &BTreeSet<String>, [scope, written, meant]: [&str; 3], isa: &Isa) -> Vec<String> {
     let (scopes, spellings, meant) = (names_of(scope), names_of(written), Vec::from_iter(parts(meant)));
     let (mut seen, mut found) = (HashSet::new(), Vec::new());
-    for name in names {
-        let instruction = isa.split(name).map(|(instruction, _)| instruction);
-        if seen.contains(&instruction) || !meant.iter().all(|part| parts(name).any(|own| own == *part)) {
-            continue;
-        }
+    for name in names.iter().filter(|name| meant.iter().all(|part| parts(name).any(|own| own == *part))) {
         for spelling in &spellings {
             let mut new: Vec<&str> = parts(name).collect();
             let place = new.iter().position(|part| meant.contains(part)).unwrap_or(new.len());
@@ -63,9 +59,12 @@ fn respelt(names: &BTreeSet<String>, [scope, written, meant]: [&str; 3], isa: &I
                 parts(scope).next().is_none_or(|opcode| new.first() == Some(&opcode))
                     && parts(scope).all(|part| new.contains(&part))
             };
-            if scopes.iter().any(is_in) {
-                seen.insert(instruction);
-                found.push(new.join("."));
+            let Some(new) = scopes.iter().any(is_in).then(|| new.join(".")) else { continue };
+            let Some((instruction, modifiers)) = isa.split(&new) else { continue };
+            let before = seen.len();
+            seen.extend(modifiers.chain([""]).map(|modifier| modifier_name(instruction, modifier)));
+            if seen.len() > before {
+                found.push(new);
             }
         }
     }
