@@ -20,6 +20,7 @@ mod opt;
 mod own_ops;
 mod passes;
 mod pending;
+mod programs;
 mod proof;
 mod reading;
 mod support;
