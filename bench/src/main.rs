@@ -1,38 +1,48 @@
 //! Measures each piece of work beside its alternative, in one run, and prints a table of ratios.
 //!
-//! `cargo run --release -p nvvm-bench [generator] [building] [passes] [compiling]`
+//! `cargo run --release -p nvvm-bench [PART...] [KERNEL.TARGET.mlir...]`
 
 mod building;
 mod compiling;
 mod generator;
 mod measure;
 mod passes;
+mod pipeline;
+mod protection;
 
 use measure::Result;
-use std::process::ExitCode;
+use std::{path::PathBuf, process::ExitCode};
 
-type Part = fn() -> Result<()>;
+/// It is given the kernels that the command line names.
+type Part = fn(&[PathBuf]) -> Result<()>;
 
-const PARTS: [(&str, Part); 4] = [
-    ("generator", generator::run),
-    ("building", building::run),
-    ("passes", passes::run),
-    ("compiling", compiling::run),
+const PARTS: [(&str, Part); 6] = [
+    ("generator", |_| generator::run()),
+    ("building", |_| building::run()),
+    ("passes", |_| passes::run()),
+    ("compiling", |_| compiling::run()),
+    ("pipeline", |_| pipeline::run()),
+    ("protection", protection::run),
 ];
 
 fn run() -> Result<()> {
-    let wanted: Vec<String> = std::env::args().skip(1).collect();
+    let (files, wanted): (Vec<String>, Vec<String>) =
+        std::env::args().skip(1).partition(|word| word.ends_with(".mlir"));
+    let files: Vec<PathBuf> = files.into_iter().map(PathBuf::from).collect();
     if let Some(unknown) = wanted.iter().find(|name| PARTS.iter().all(|(known, _)| known != name)) {
         return Err(format!("`{unknown}` is not one of {:?}", PARTS.map(|(name, _)| name)).into());
     }
-    if cfg!(debug_assertions) {
+    let is_timed = wanted != ["protection"];
+    if is_timed && cfg!(debug_assertions) {
         return Err("the figures mean nothing in a debug build; add --release".into());
     }
-    println!("| Work | Beside | Ours | Theirs | Ratio | Goal | |\n|---|---|---|---|---|---|---|");
+    if is_timed {
+        println!("| Work | Beside | Ours | Theirs | Ratio | Goal | |\n|---|---|---|---|---|---|---|");
+    }
     PARTS
         .iter()
         .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|own| own == name))
-        .try_for_each(|(_, part)| part())
+        .try_for_each(|(_, part)| part(&files))
 }
 
 fn main() -> ExitCode {

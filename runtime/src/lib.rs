@@ -40,11 +40,11 @@ pub mod api {
 #[doc(hidden)]
 pub use api::*;
 
-/// For `nvvm-opt`. Any release may change it.
+/// For `nvvm-opt` and the benchmark. Any release may change it.
 #[cfg(feature = "mlir")]
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::{compile::parse::parse_in_process, ffi::stack::on_large_stack};
+    pub use crate::{compile::parse::parse_in_process, ffi::stack::on_large_stack, passes::harden::remove_guards};
 }
 
 /// The names that generated code is written in. What an earlier release generated must still compile.

@@ -7,7 +7,7 @@ use super::{
     options::CompileOptions,
 };
 use crate::{
-    build::{dialects, emit},
+    build::emit,
     ffi::{
         llvm::Machine,
         mlir::{self, Ctx, Op},

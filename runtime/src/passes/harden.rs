@@ -42,6 +42,14 @@ pub fn harden_op<'c>(root: Op<'c, '_>, reader: &Reader<'c>) -> Result<usize> {
     Ok(changes + tags::add(root, reader) + emit::declare_markers(root)?)
 }
 
+/// Takes every op's guards away, to measure what stock LLVM makes of the bare ops.
+pub fn remove_guards(module: &mut Module, registry: &Registry) {
+    let (mut trash, reader) = (Trash::default(), Reader::new(registry));
+    for block in mlir::all_blocks(module.as_operation()) {
+        reader.guarded(block).into_iter().for_each(|guarded| guarded.discard_guards(&mut trash));
+    }
+}
+
 /// The repairs that both ways to PTX need: assembly gets its flags, and unsound forms are replaced.
 pub fn mend<'c>(root: Op<'c, '_>, reader: &Reader<'c>, without: Option<Protection>) -> Result<usize> {
     let (mut trash, mut changes) = (Trash::default(), 0);
