@@ -1,7 +1,7 @@
 //! Holds each target rule against every target, and against the PTX versions just outside its bounds.
 
 use crate::{
-    batch,
+    Pipeline, batch,
     run::{Run, Trial, compile, describe},
 };
 use nvvm_model::{Result, Target, op::Variant, support::parallel};
@@ -57,8 +57,11 @@ pub(super) fn check(run: &mut Run, variants: &[Variant]) {
     }
 
     let refused: Vec<_> = refused.into_iter().collect();
-    let (progress, tools) =
-        (run.stage("refused targets", refused.iter().map(|(_, cases)| cases.len()).sum()), run.tools);
+    // Our pipeline refuses these by the same definitions, so only the stock one is an outside judge.
+    let (progress, tools) = (
+        run.stage("refused targets", refused.iter().map(|(_, cases)| cases.len()).sum()),
+        &run.tools.through(Pipeline::Stock),
+    );
     let too_strict = parallel(&refused, |(target, cases)| {
         let suspects = match tools.assembler(*target) {
             Some(assembler) => accepted_when_relabelled(

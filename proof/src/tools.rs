@@ -1,7 +1,7 @@
 //! Finds LLVM's tools, and puts the proof's questions to them and to `ptxas`.
 
 use crate::{
-    Kernel, module_text,
+    Kernel, Pipeline, module_text,
     process::{installed, run, succeeded, tool_error},
     ptxas::Assembler,
 };
@@ -18,11 +18,23 @@ pub struct Tools {
     pub llvm: PathBuf,
     /// The first that knows a target assembles for it.
     pub assemblers: Vec<Assembler>,
+    /// What `compile` runs.
+    pub pipeline: Pipeline,
 }
 
 impl Tools {
     pub fn find() -> Result<Self> {
-        Ok(Self { llvm: Self::find_llvm()?, assemblers: Assembler::find_all()? })
+        Self::with_assemblers(Assembler::find_all()?)
+    }
+
+    pub fn with_assemblers(assemblers: Vec<Assembler>) -> Result<Self> {
+        Ok(Self { llvm: Self::find_llvm()?, assemblers, pipeline: Pipeline::Stock })
+    }
+
+    /// The same tools, compiling another way.
+    #[must_use]
+    pub fn through(&self, pipeline: Pipeline) -> Self {
+        Self { pipeline, ..self.clone() }
     }
 
     /// The `bin` folder of the LLVM that melior builds against.
@@ -59,7 +71,10 @@ impl Tools {
 
     /// Compiles the text of a module's body to PTX, for any target of `platform`.
     pub fn compile(&self, platform: &Platform, target: Target, body: &str) -> Result<String> {
-        Ok(with_header(&self.compile_text(llvm_target(target, platform), body)?, target))
+        match &self.pipeline {
+            Pipeline::Stock => Ok(with_header(&self.compile_text(llvm_target(target, platform), body)?, target)),
+            Pipeline::Ours(compile) => compile(target, body),
+        }
     }
 
     /// Compiles the text of a module's body to PTX with stock `mlir-opt`.

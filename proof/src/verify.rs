@@ -1,7 +1,7 @@
 //! Proves definitions in both directions: what they accept compiles, and what they refuse does not.
 
 use crate::{
-    Report, Test, Tools, neighbours,
+    Pipeline, Report, Test, Tools, neighbours,
     run::{Run, Trial},
     run_tests,
     selection::{Grid, covering},
@@ -113,10 +113,16 @@ impl Run<'_> {
                 Err(error) => self.fault(variant, error.to_string()),
             }
         }
-        let progress = self.stage("effect tests", tests.len());
-        for (test, complaint) in tests.iter().zip(run_tests(self.tools, &tests, &progress)) {
-            if let Some(complaint) = complaint {
-                self.fault(&test.variant, format!("does not behave as `{}`:\n{complaint}", test.variant.effects()));
+        // Guards must hold in a stock pipeline, whichever one the other stages use.
+        let stock = matches!(self.tools.pipeline, Pipeline::Ours(_)).then(|| self.tools.through(Pipeline::Stock));
+        for (stage, tools) in [("effect tests", Some(self.tools)), ("stock effect tests", stock.as_ref())] {
+            let Some(tools) = tools else { continue };
+            let progress = self.stage(stage, tests.len());
+            for (test, complaint) in tests.iter().zip(run_tests(tools, &tests, &progress)) {
+                if let Some(complaint) = complaint {
+                    let (effects, way) = (test.variant.effects(), &tools.pipeline);
+                    self.fault(&test.variant, format!("does not behave as `{effects}` in {way:?}:\n{complaint}"));
+                }
             }
         }
     }

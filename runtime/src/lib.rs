@@ -20,10 +20,14 @@ mod passes;
 mod compile;
 
 mod cubin;
+#[cfg(feature = "proof")]
+mod own_ops;
 mod toolkit;
 
 /// What `nvvm-ops` re-exports at its root.
 pub mod api {
+    #[cfg(feature = "proof")]
+    pub use crate::own_ops::verify_ops;
     #[cfg(feature = "mlir")]
     pub use crate::{build::api::*, compile::api::*, passes::api::*, read::Reader};
     pub use crate::{
@@ -33,8 +37,6 @@ pub mod api {
     #[cfg(feature = "mlir")]
     pub use melior;
     pub use nvvm_model::api::*;
-    #[cfg(feature = "proof")]
-    pub use nvvm_proof::verify_ops;
 }
 
 #[doc(hidden)]

@@ -1,6 +1,6 @@
 //! Every op against the real tools, and the checks that keep its generated tests honest.
 
-use crate::support::{TOOLS, ops, path, read};
+use crate::support::{OURS, TOOLS, ops, path, read};
 use nvvm_model::{
     op::{Search, Variant, test_classes},
     plan::{Guards, Plan},
@@ -31,7 +31,7 @@ fn stock_lit_passes_the_generated_tests() {
 
 #[test]
 fn a_seeded_sample_of_every_ops_variants_compiles_and_assembles() {
-    let report = nvvm_proof::verify(&TOOLS, OPS, Depth::Sample { seed: 22, extra: 8 }, &|_, _, _| {});
+    let report = nvvm_proof::verify(&OURS, OPS, Depth::Sample { seed: 22, extra: 8 }, &|_, _, _| {});
     assert!(report.faults.is_empty() && report.unassembled.is_empty(), "{report:#?}");
     assert!(report.counts.iter().all(|(_, count)| *count >= OPS.len()), "{report:?}");
 }

@@ -7,7 +7,7 @@ use nvvm_ops::{
         ir::{BlockLike, BlockRef, OperationRef, RegionLike, Type, Value, operation::OperationLike},
     },
 };
-use nvvm_proof::Tools;
+use nvvm_proof::{Pipeline, Tools};
 use std::{
     io::Write,
     path::{Path, PathBuf},
@@ -16,6 +16,9 @@ use std::{
 };
 
 pub static TOOLS: LazyLock<Tools> = LazyLock::new(|| Tools::find().unwrap());
+
+/// The same tools, compiling through our pipeline.
+pub static OURS: LazyLock<Tools> = LazyLock::new(|| TOOLS.through(Pipeline::program(nvvm_opt(), &[], None)));
 
 pub fn path(relative: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(relative)

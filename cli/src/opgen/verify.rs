@@ -7,8 +7,10 @@ use crate::{
     project,
 };
 use nvvm_model::support::{comma_list, counted};
-use nvvm_proof::{Assembler, Depth, Tools};
+use nvvm_opdefs::Definitions;
+use nvvm_proof::{Assembler, Depth, Pipeline, Tools};
 use std::{
+    env,
     path::PathBuf,
     sync::Mutex,
     time::{Duration, Instant},
@@ -30,6 +32,9 @@ pub struct Options {
     /// The ptxas to use; repeat it to add an older one for the targets that the first lacks
     #[arg(long, value_name = "PATH")]
     ptxas: Vec<PathBuf>,
+    /// Compiles with stock `mlir-opt` alone, and not with `nvvm-opt` too
+    #[arg(long, conflicts_with = "programs")]
+    stock: bool,
     #[command(flatten)]
     random: programs::RandomOptions,
     /// Chooses the sample, or the programs
@@ -38,6 +43,21 @@ pub struct Options {
     /// The definitions: an .ops file, or a folder of them
     #[arg(long, value_name = "PATH")]
     defs: Vec<PathBuf>,
+}
+
+/// Our pipeline, through the `nvvm-opt` beside this program or on the path. With none that works, the stock one.
+fn our_pipeline(definitions: &Definitions, paths: &[PathBuf]) -> Pipeline {
+    let beside = env::current_exe().ok().map(|own| own.with_file_name("nvvm-opt")).filter(|file| file.is_file());
+    let in_checkout = project::checkout().filter(|_| paths.is_empty()).map(|root| root.join(project::DEFINITIONS));
+    let paths: Vec<PathBuf> = paths.iter().cloned().chain(in_checkout).collect();
+    let ours = Pipeline::program(beside.unwrap_or("nvvm-opt".into()), &paths, None);
+    let target = definitions.ops.first().and_then(|op| op.info.platform.usable().next()).map(|gpu| gpu.target);
+    let (Pipeline::Ours(compile), Some(target)) = (&ours, target) else { return ours };
+    let Err(error) = compile(target, "llvm.func @empty()") else { return ours };
+    let reason = error.message().lines().next().unwrap_or_default();
+    console::note(format_args!("note: verifying in the stock pipeline alone: {reason}"));
+    console::note("  = help: build `nvvm-opt` with `--features mlir` to verify ours too");
+    Pipeline::Stock
 }
 
 pub fn run(options: Options) -> Outcome {
@@ -51,12 +71,13 @@ pub fn run(options: Options) -> Outcome {
     } else {
         options.ptxas.iter().map(|path| Assembler::at(path)).collect()
     };
-    let tools = Tools { llvm: Tools::find_llvm()?, assemblers: assemblers? };
+    let tools = Tools::with_assemblers(assemblers?)?;
     if let Some(count) = options.random.programs {
         let known = definitions.infos();
         let subject = programs::Subject { chosen: &ops, known: &known, definitions: &options.defs, seed: options.seed };
         return programs::run(&options.random, count, subject, &tools);
     }
+    let tools = if options.stock { tools } else { tools.through(our_pipeline(&definitions, &options.defs)) };
 
     let start = Instant::now();
     let last_shown = Mutex::new(start);
@@ -73,7 +94,7 @@ pub fn run(options: Options) -> Outcome {
     report.faults.iter().for_each(|fault| console::error(&fault.message));
 
     if options.mutants && report.faults.is_empty() {
-        let (count, survivors) = nvvm_proof::surviving_mutants(&tools, &ops)?;
+        let (count, survivors) = nvvm_proof::surviving_mutants(&tools.through(Pipeline::Stock), &ops)?;
         for survivor in &survivors {
             console::print(format_args!("unnoticed: {} {}\n", survivor.variant, survivor.mutation))?;
         }

@@ -10,6 +10,7 @@ use nvvm_model::{
     plan::{Guard, Guards},
 };
 use rustc_hash::FxHashMap;
+use std::mem;
 
 /// Starts the text of the assembly that marks where an op's calls begin, and alone marks their end.
 pub const MARK: &str = "\u{1}nvvm-ops ";
@@ -104,28 +105,40 @@ impl Stated {
     }
 
     /// Adds what holds the effects in machine code. Call it between the optimiser and the code generator.
+    ///
+    /// Assembly with side effects keeps a stored value from being forwarded to a later load, so all
+    /// that can wait goes to the end of the block.
     pub fn hold(&self, module: &Module, options: &CompileOptions) {
-        for call in module.functions().flat_map(|function| function.calls()).collect::<Vec<_>>() {
-            let Some(intrinsic) = call.callee().filter(|callee| callee.is_intrinsic()) else { continue };
-            // Few machine instructions say that they are convergent, and a short block without one is
-            // copied into its predecessors.
-            if call.has(Attribute::CONVERGENT)
-                && options.has(Protection::OneCopy)
-                && let Some(assembly) = call.add_empty_assembly(Side::Before, "")
-            {
-                assembly.add(Attribute::CONVERGENT);
+        let (mut has_convergent_call, mut anchored) = (false, Vec::new());
+        for instruction in module.functions().flat_map(|function| function.instructions()).collect::<Vec<_>>() {
+            if instruction.may_end_block() {
+                // Few machine instructions say that they are convergent, and a short block without
+                // one is copied into its predecessors.
+                if mem::take(&mut has_convergent_call) && options.has(Protection::OneCopy) {
+                    make_convergent(instruction.add_empty_assembly(Side::Before, ""));
+                }
+                // An op cannot sink past a use of its result.
+                anchored.drain(..).for_each(|call| make_convergent(instruction.add_use_of(call)));
             }
+            let Some(intrinsic) = instruction.callee().filter(|callee| callee.is_intrinsic()) else { continue };
+            has_convergent_call |= instruction.has(Attribute::CONVERGENT);
             let Some((guards, taken)) = self.0.get(&intrinsic.name()) else { continue };
             // Instructions are selected by these attributes, so they must be LLVM's own again.
             taken.iter().for_each(|promise| intrinsic.add(*promise));
             if guards.has(Guard::Memory) {
-                clobber_around(call);
+                clobber_around(instruction);
             }
             if guards.has(Guard::Anchor) {
-                call.anchor();
+                // Nor can it rise above the source of its operand.
+                make_convergent(instruction.pass_argument_through_assembly());
+                anchored.push(instruction);
             }
         }
     }
+}
+
+fn make_convergent(assembly: Option<Instruction>) {
+    assembly.into_iter().for_each(|assembly| assembly.add(Attribute::CONVERGENT));
 }
 
 fn clobber_around(call: Instruction) {

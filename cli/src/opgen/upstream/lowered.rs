@@ -27,7 +27,7 @@ type Case = (Variant, &'static Lowering);
 
 /// Lowers each variant that is not assembly, and a sample of the forms that the ops replace.
 pub fn lower(ops: &[&'static OpInfo], facts: &Facts) -> Outcome<Vec<Lowered>> {
-    let tools = Tools { llvm: Tools::find_llvm()?, assemblers: Vec::new() };
+    let tools = Tools::with_assemblers(Vec::new())?;
     let (samples, rests): (Vec<_>, Vec<_>) = parallel(ops, |op| sample_and_rest(op)).into_iter().unzip();
     let mut lowered = translate(&tools, facts, samples.concat());
     // MLIR turns some ops into assembly itself, and their many large variants would show nothing more.

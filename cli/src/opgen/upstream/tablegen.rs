@@ -85,7 +85,7 @@ fn holder<'a>(includes: &'a [PathBuf], file: &str) -> Option<&'a PathBuf> {
 }
 
 fn dump<'a>(path: PathBuf, includes: impl Iterator<Item = &'a Path>) -> Outcome<Records> {
-    let tools = Tools { llvm: Tools::find_llvm()?, assemblers: Vec::new() };
+    let tools = Tools::with_assemblers(Vec::new())?;
     let mut args: Vec<OsString> = vec!["--dump-json".into()];
     args.extend(includes.flat_map(|folder| ["-I".into(), folder.into()]));
     args.extend(["--".into(), path.clone().into()]);

@@ -3,11 +3,13 @@
 //! Every call here is sound for the same reason: a handle borrows the module that owns it, and
 //! whatever can free an instruction or a function takes the module mutably.
 
+mod assembly;
 mod machine;
 mod module;
 mod sys;
 mod value;
 
+pub use assembly::Side;
 pub use machine::Machine;
 pub use module::{Context, Module};
-pub use value::{Attribute, Function, Instruction, Side};
+pub use value::{Attribute, Function, Instruction};

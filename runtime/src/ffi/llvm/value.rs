@@ -1,12 +1,7 @@
 //! The functions and instructions of a module, and their attributes.
 
 use super::sys;
-use std::{
-    ffi::c_uint,
-    iter,
-    marker::PhantomData,
-    ptr::{self, NonNull},
-};
+use std::{ffi::c_uint, iter, marker::PhantomData, ptr::NonNull};
 
 /// Where LLVM keeps the attributes of a function or a call as a whole.
 const WHOLE: c_uint = c_uint::MAX;
@@ -36,7 +31,7 @@ impl Attribute {
     }
 }
 
-fn context_of(value: sys::LLVMValueRef) -> sys::LLVMContextRef {
+pub(super) fn context_of(value: sys::LLVMValueRef) -> sys::LLVMContextRef {
     // SAFETY: see the module's note.
     unsafe { sys::LLVMGetTypeContext(sys::LLVMTypeOf(value)) }
 }
@@ -138,20 +133,14 @@ impl<'m> Function<'m> {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Side {
-    Before,
-    After,
-}
-
 #[derive(Clone, Copy)]
 pub struct Instruction<'m> {
     pub(super) raw: sys::LLVMValueRef,
-    module: PhantomData<&'m ()>,
+    pub(super) module: PhantomData<&'m ()>,
 }
 
 impl<'m> Instruction<'m> {
-    fn is_call(self) -> bool {
+    pub(super) fn is_call(self) -> bool {
         // SAFETY: see the module's note.
         unsafe { !sys::LLVMIsACallInst(self.raw).is_null() }
     }
@@ -230,77 +219,22 @@ impl<'m> Instruction<'m> {
         }
     }
 
-    /// Puts empty assembly with side effects and these constraints beside a call.
-    pub fn add_empty_assembly(self, side: Side, constraints: &str) -> Option<Self> {
-        self.build(side, |builder| empty_assembly(builder, constraints, None, false))
-    }
-
-    /// Passes a call's first argument through empty assembly, and gives its first result to more.
-    pub fn anchor(self) {
-        self.build(Side::Before, |builder| {
-            // SAFETY: see the module's note. The new operand has the type of the old.
-            unsafe {
-                let argument = (sys::LLVMGetNumArgOperands(self.raw) > 0).then(|| sys::LLVMGetOperand(self.raw, 0))?;
-                let passed = empty_assembly(builder, &format!("={},0", constraint(argument)?), Some(argument), true)?;
-                sys::LLVMSetOperand(self.raw, 0, passed);
-                Some(passed)
-            }
-        });
-        self.build(Side::After, |builder| {
-            // SAFETY: see the module's note; a member is taken only from a struct that has one.
-            let first = unsafe {
-                let ty = sys::LLVMTypeOf(self.raw);
-                let is_struct = sys::LLVMGetTypeKind(ty) == sys::LLVMTypeKind_LLVMStructTypeKind
-                    && sys::LLVMCountStructElementTypes(ty) > 0;
-                if is_struct { sys::LLVMBuildExtractValue(builder, self.raw, 0, c"".as_ptr()) } else { self.raw }
-            };
-            empty_assembly(builder, constraint(first)?, Some(first), false)
-        });
-    }
-
-    fn build(self, side: Side, add: impl FnOnce(sys::LLVMBuilderRef) -> Option<sys::LLVMValueRef>) -> Option<Self> {
-        // SAFETY: see the module's note. A call never ends its block, so something follows it.
-        self.is_call().then(|| unsafe {
-            let builder = sys::LLVMCreateBuilderInContext(context_of(self.raw));
-            let next = if side == Side::Before { self.raw } else { sys::LLVMGetNextInstruction(self.raw) };
-            sys::LLVMPositionBuilderBefore(builder, next);
-            let added = add(builder);
-            sys::LLVMDisposeBuilder(builder);
-            added.map(|raw| Self { raw, ..self })
-        })?
-    }
-}
-
-/// The assembly constraint of the register that holds a value, if one does.
-fn constraint(value: sys::LLVMValueRef) -> Option<&'static str> {
-    // SAFETY: see the module's note.
-    let printed = unsafe { sys::take_message(sys::LLVMPrintTypeToString(sys::LLVMTypeOf(value))) };
-    Some(match printed.as_str() {
-        "i16" | "half" | "bfloat" => "h",
-        "i32" | "<2 x half>" | "<2 x bfloat>" | "<2 x i16>" | "ptr addrspace(6)" => "r",
-        "float" => "f",
-        "double" => "d",
-        other if other == "i64" || other.starts_with("ptr") => "l",
-        _ => return None,
-    })
-}
-
-fn empty_assembly(
-    builder: sys::LLVMBuilderRef,
-    constraints: &str,
-    mut input: Option<sys::LLVMValueRef>,
-    returns_input: bool,
-) -> Option<sys::LLVMValueRef> {
-    // SAFETY: the builder has a position, and each length goes with its array.
-    unsafe {
-        let context = context_of(sys::LLVMBasicBlockAsValue(sys::LLVMGetInsertBlock(builder)));
-        let mut input_type = input.map(|input| sys::LLVMTypeOf(input));
-        let result = input_type.filter(|_| returns_input).unwrap_or_else(|| sys::LLVMVoidTypeInContext(context));
-        let count = c_uint::from(input.is_some());
-        let ty = sys::LLVMFunctionType(result, input_type.as_mut_slice().as_mut_ptr(), count, 0);
-        let dialect = sys::LLVMInlineAsmDialect_LLVMInlineAsmDialectATT;
-        let assembly =
-            sys::LLVMGetInlineAsm(ty, ptr::null(), 0, constraints.as_ptr().cast(), constraints.len(), 1, 0, dialect, 0);
-        Some(sys::LLVMBuildCall2(builder, ty, assembly, input.as_mut_slice().as_mut_ptr(), count, c"".as_ptr()))
+    /// Whether it ends its block, or the code generator may expand it into several.
+    pub fn may_end_block(self) -> bool {
+        use sys::{
+            LLVMOpcode_LLVMAtomicCmpXchg as CMPXCHG, LLVMOpcode_LLVMAtomicRMW as ATOMIC,
+            LLVMOpcode_LLVMFPToSI as TO_SIGNED, LLVMOpcode_LLVMFPToUI as TO_UNSIGNED, LLVMOpcode_LLVMFRem as FREM,
+            LLVMOpcode_LLVMSDiv as SDIV, LLVMOpcode_LLVMSIToFP as FROM_SIGNED, LLVMOpcode_LLVMSRem as SREM,
+            LLVMOpcode_LLVMSelect as SELECT, LLVMOpcode_LLVMUDiv as UDIV, LLVMOpcode_LLVMUIToFP as FROM_UNSIGNED,
+            LLVMOpcode_LLVMURem as UREM,
+        };
+        const EXPANDED: [sys::LLVMOpcode; 12] =
+            [CMPXCHG, ATOMIC, TO_SIGNED, TO_UNSIGNED, FROM_SIGNED, FROM_UNSIGNED, FREM, SDIV, SREM, UDIV, UREM, SELECT];
+        // SAFETY: see the module's note.
+        let is_listed = unsafe {
+            !sys::LLVMIsATerminatorInst(self.raw).is_null()
+                || EXPANDED.contains(&sys::LLVMGetInstructionOpcode(self.raw))
+        };
+        is_listed || self.callee().is_some_and(|callee| !callee.name().starts_with("llvm.nvvm."))
     }
 }
