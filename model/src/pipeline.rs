@@ -40,22 +40,19 @@ pub enum Protection {
     Functions,
     /// An intrinsic loses any false promise about memory.
     Memory,
-    /// The code generator is kept from moving a convergent op that it takes for arithmetic.
-    Anchors,
     /// The code generator is kept from copying a block that holds a convergent op.
     OneCopy,
 }
 
 impl Protection {
     /// Each under its name on a command line.
-    pub const NAMED: [(&'static str, Self); 8] = [
+    pub const NAMED: [(&'static str, Self); 7] = [
         ("flags", Self::Flags),
         ("sound-forms", Self::SoundForms),
         ("distinct-blocks", Self::DistinctBlocks),
         ("convergence", Self::Convergence),
         ("functions", Self::Functions),
         ("memory", Self::Memory),
-        ("anchors", Self::Anchors),
         ("one-copy", Self::OneCopy),
     ];
 }

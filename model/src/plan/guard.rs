@@ -1,7 +1,7 @@
 //! Guards: ops that emit no instruction, and tell LLVM what a lowering does not.
 
 use super::{
-    Id, Plan, call_attributes,
+    Id, Plan, call_attributes, quote,
     statement::{asm_attributes, constraint},
 };
 use crate::{
@@ -15,6 +15,9 @@ pub const CONVERGENCE_MARKER: &str = "llvm.sideeffect";
 /// An attribute that numbers an op's block. MLIR makes one block of two that look alike whatever their
 /// ops do, and this makes them differ.
 pub const BLOCK_TAG: &str = "nvvm_ops.block";
+
+/// An intrinsic that does nothing. It carries the tag of an op that cannot carry its own.
+pub const TAG_HOLDER: &str = "llvm.donothing";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Guard {
@@ -116,6 +119,20 @@ impl Variant {
 }
 
 impl Plan {
+    /// Whether an op's tag must go on a call in front of it. The custom syntax of an op with no result
+    /// can start with an optional attribute, and MLIR then reads a printed tag back as that.
+    pub fn needs_tag_holder(op: &str, results: usize) -> bool {
+        results == 0 && !op.starts_with("llvm.") && !op.starts_with("func.")
+    }
+
+    /// That call, with no tag yet.
+    pub fn tag_holder() -> Self {
+        let (mut plan, mut attributes) = (Self::default(), call_attributes(0));
+        attributes.push(("intrin", quote(TAG_HOLDER)));
+        plan.push("llvm.call_intrinsic", vec![], attributes, vec![]);
+        plan
+    }
+
     /// Adds the guards that go before an op, and gives the value that replaces its first operand.
     pub fn guard_before(&mut self, guards: Guards, first_operand: Option<Id>) -> Option<Id> {
         self.convergence_guard(guards);

@@ -6,7 +6,7 @@ mod guard;
 mod print;
 mod statement;
 
-pub use guard::{BLOCK_TAG, CONVERGENCE_MARKER, Guard, Guards};
+pub use guard::{BLOCK_TAG, CONVERGENCE_MARKER, Guard, Guards, TAG_HOLDER};
 pub use print::quote;
 
 use crate::{

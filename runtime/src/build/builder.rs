@@ -49,6 +49,8 @@ pub(super) struct State<'c> {
     pub ptx: Cell<VersionWindow>,
     /// The version that the kernels' attributes and parameters need.
     pub launch_ptx: Cell<Option<PtxVersion>>,
+    /// Whether the function that is being built has had a convergent op so far.
+    pub follows_convergent_op: Cell<bool>,
     /// How many blocks have been given a number for their ops' tags.
     numbered_blocks: Cell<i64>,
     /// By the hash of their calls.
@@ -69,6 +71,7 @@ impl<'c> Builder<'c> {
             target,
             ptx: Cell::default(),
             launch_ptx: Cell::default(),
+            follows_convergent_op: Cell::default(),
             numbered_blocks: Cell::default(),
             checked_calls: RefCell::default(),
         }))

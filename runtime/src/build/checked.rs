@@ -12,6 +12,7 @@ pub struct CheckedCall<'c> {
     pub fields: Vec<Vec<usize>>,
     pub needs_marker: bool,
     pub needs_tag: bool,
+    pub is_convergent: bool,
 }
 
 /// One thing that a call says of a field. Together they are all that its checks depend on.

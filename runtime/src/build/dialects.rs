@@ -3,10 +3,11 @@
 use super::value::type_of;
 use crate::ffi::mlir::{self, Op};
 use melior::ir::{BlockLike, BlockRef, RegionLike, Value, operation::OperationLike};
-use nvvm_model::{EffectSet, Resource, op::Space};
+use nvvm_model::{EffectSet, Resource, op::Space, plan::TAG_HOLDER};
 
 pub const INLINE_ASM: &str = "llvm.inline_asm";
 pub const CALL: &str = "llvm.call";
+pub const CALL_INTRINSIC: &str = "llvm.call_intrinsic";
 pub const FUNCTION: &str = "llvm.func";
 pub const FUNC_CALL: &str = "func.call";
 pub const FUNC_FUNCTION: &str = "func.func";
@@ -60,9 +61,16 @@ pub fn is_kernel(function: Op) -> bool {
 pub fn is_pure(op: Op) -> bool {
     match mlir::name(op).split_once('.') {
         Some(("arith" | "index" | "math", _)) => op.region_count() == 0,
-        Some(("llvm", name)) => PURE_LLVM.contains(&name),
+        Some(("llvm", name)) => PURE_LLVM.contains(&name) || is_tag_holder(op),
         _ => false,
     }
+}
+
+/// Whether it is the call that does nothing, which carries the block tag of the op after it.
+pub fn is_tag_holder(op: Op) -> bool {
+    mlir::name(op) == CALL_INTRINSIC
+        && op.result_count() == 0
+        && mlir::text_of(op, "intrin").is_some_and(|name| name == TAG_HOLDER)
 }
 
 pub fn is_repacking(op: Op) -> bool {

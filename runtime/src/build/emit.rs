@@ -60,6 +60,8 @@ pub struct Prepared<'c> {
     steps: Vec<Step<'c>>,
     /// The number that the tagged templates carry now.
     tag: Cell<Option<i64>>,
+    /// The call that goes first and carries the tag, where the op cannot.
+    holder: Option<Box<Self>>,
 }
 
 pub fn invalid(what: &str, text: &str) -> Error {
@@ -99,15 +101,23 @@ impl<'c> Prepared<'c> {
                 tagged: false,
             })
         };
-        plan.steps.iter().map(step).collect::<Result<_>>().map(|steps| Self { steps, tag: Cell::default() })
+        plan.steps.iter().map(step).collect::<Result<_>>().map(|steps| Self {
+            steps,
+            tag: Cell::default(),
+            holder: None,
+        })
     }
 
     /// Lets the step at `main`, and its convergence guards, carry their block's number.
-    pub fn tagging(mut self, main: Option<usize>) -> Self {
-        for (index, step) in self.steps.iter_mut().enumerate() {
-            step.tagged = main.is_some_and(|main| index == main || step.name == dialects::CALL);
+    pub fn tagging(mut self, context: Ctx<'c>, main: Option<usize>) -> Result<Self> {
+        let Some(main) = main else { return Ok(self) };
+        self.steps.iter_mut().for_each(|step| step.tagged = step.name == dialects::CALL);
+        if Plan::needs_tag_holder(self.steps[main].name, self.steps[main].results.len()) {
+            self.holder = Some(Box::new(Self::new(context, &Plan::tag_holder())?.tagging(context, Some(0))?));
+        } else {
+            self.steps[main].tagged = true;
         }
-        self
+        Ok(self)
     }
 
     /// Sets the number that the next ops carry. It goes on the templates, so a copy costs no more.
@@ -116,6 +126,7 @@ impl<'c> Prepared<'c> {
         if self.tag.replace(tag) == tag {
             return;
         }
+        self.holder.iter().for_each(|holder| holder.set_tag(context, tag));
         for template in self.steps.iter().filter(|step| step.tagged).filter_map(|step| step.template.as_ref()) {
             match tag {
                 Some(number) => mlir::set_attribute(mlir::op_ref(&template.op), BLOCK_TAG, context.number(number)),
@@ -129,13 +140,21 @@ impl<'c> Prepared<'c> {
         for step in self.steps.iter_mut().filter(|step| step.tagged || !step.attributes.is_empty()) {
             step.template = Template::new(context, step, location);
         }
+        self.holder = self.holder.map(|holder| Box::new(holder.reusable(context, location)));
         self
+    }
+
+    /// Creates the first op, of a plan with no inputs, outside any block.
+    pub fn create_first(&self, location: Location<'c>) -> Operation<'c> {
+        let step = &self.steps[0];
+        mlir::create(location, step.name, &[], &step.attributes, &step.results)
     }
 
     /// Creates the ops. `values` holds the plan's inputs, and gains each result.
     #[inline]
     pub fn emit<'a>(&self, position: Position<'c, 'a>, location: Location<'c>, values: &mut Values<'c, 'a>) {
-        for step in &self.steps {
+        let holder = self.holder.as_ref().filter(|_| self.tag.get().is_some()).map_or(&[][..], |holder| &holder.steps);
+        for step in holder.iter().chain(&self.steps) {
             let gathered: Values;
             let operands = match step.adjacent.clone() {
                 Some(range) => &values[range],

@@ -120,7 +120,10 @@ impl<'m, 'c> Signature<'m, 'c> {
         };
         let builder = module.builder();
         let outcome = launch::check(function, Some(builder.target())).and_then(|version| {
-            body(&builder.at_ref(entry, location), &values).and_then(close)?;
+            let outer = builder.0.follows_convergent_op.take();
+            let returned = body(&builder.at_ref(entry, location), &values);
+            builder.0.follows_convergent_op.set(outer);
+            returned.and_then(close)?;
             builder.0.launch_ptx.set(builder.0.launch_ptx.get().max(version));
             Ok(())
         });
@@ -272,8 +275,11 @@ impl<'c, 'a> Cursor<'c, 'a> {
         self.check_open("a call")?;
         let mut attributes = call_attributes(arguments.len());
         attributes.push(("callee", format!("@{}", function.name)));
-        attributes.extend(function.convergent.then(|| ("convergent", "unit".into())));
-        let tag = function.convergent.then(|| self.tag()).flatten();
+        // LLVM copies a call that is not convergent into the predecessors of its block, with all that is before it.
+        let state = &self.builder.0.follows_convergent_op;
+        state.set(state.get() || function.convergent);
+        attributes.extend(state.get().then(|| ("convergent", "unit".into())));
+        let tag = state.get().then(|| self.tag()).flatten();
         attributes.extend(tag.map(|number| (BLOCK_TAG, format!("{number} : i64"))));
         let mut plan = Plan::with_inputs(given);
         plan.push(

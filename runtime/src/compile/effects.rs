@@ -10,7 +10,6 @@ use nvvm_model::{
     plan::{Guard, Guards},
 };
 use rustc_hash::FxHashMap;
-use std::mem;
 
 /// Starts the text of the assembly that marks where an op's calls begin, and alone marks their end.
 pub const MARK: &str = "\u{1}nvvm-ops ";
@@ -51,9 +50,9 @@ impl Statement {
     }
 }
 
-/// The intrinsics that the code generator must be told about, each with the attributes taken from it.
+/// The intrinsics that touch more memory than LLVM knows, each with the attributes taken from it.
 #[derive(Default)]
-pub struct Stated(FxHashMap<String, (Guards, Vec<Attribute>)>);
+pub struct Stated(FxHashMap<String, Vec<Attribute>>);
 
 impl Stated {
     /// States what the marks say, and removes them.
@@ -84,61 +83,44 @@ impl Stated {
             call.add(if reads { Attribute::READS_MEMORY } else { Attribute::NO_MEMORY });
             ["nounwind", "willreturn", "nosync"].into_iter().for_each(|name| call.add(Attribute::named(name)));
         }
-        let (memory, anchor) = (lacks(Guard::Memory, Protection::Memory), lacks(Guard::Anchor, Protection::Anchors));
-        // A call can only promise more than its callee does, so a false promise is taken from the callee.
-        match call.callee() {
-            Some(intrinsic) if memory || anchor => {
-                let (guards, taken) = self.0.entry(intrinsic.name()).or_default();
-                *guards = guards.with(Guard::Memory, memory || guards.has(Guard::Memory));
-                *guards = guards.with(Guard::Anchor, anchor || guards.has(Guard::Anchor));
-                if memory {
-                    taken.extend(MEMORY_PROMISES.into_iter().filter_map(|promise| intrinsic.get(promise)));
-                    MEMORY_PROMISES.into_iter().for_each(|promise| intrinsic.remove(promise));
-                    for access in ["readnone", "readonly", "writeonly"] {
-                        intrinsic.remove_from_parameters(Attribute::named(access));
-                    }
-                }
-            }
-            None if memory => clobber_around(call),
-            _ => {}
+        // No anchor is needed: it only makes up for a call that cannot be marked convergent.
+        if !lacks(Guard::Memory, Protection::Memory) {
+            return;
         }
+        let Some(intrinsic) = call.callee() else { return clobber_around(call) };
+        // A call can only promise more than its callee does, so a false promise is taken from the callee.
+        self.0.entry(intrinsic.name()).or_insert_with(|| {
+            let taken = MEMORY_PROMISES.into_iter().filter_map(|promise| intrinsic.get(promise)).collect();
+            MEMORY_PROMISES.into_iter().for_each(|promise| intrinsic.remove(promise));
+            for access in ["readnone", "readonly", "writeonly"] {
+                intrinsic.remove_from_parameters(Attribute::named(access));
+            }
+            taken
+        });
     }
 
     /// Adds what holds the effects in machine code. Call it between the optimiser and the code generator.
-    ///
-    /// Assembly with side effects keeps a stored value from being forwarded to a later load, so all
-    /// that can wait goes to the end of the block.
     pub fn hold(&self, module: &Module, options: &CompileOptions) {
-        let (mut has_convergent_call, mut anchored) = (false, Vec::new());
+        let mut has_convergent_call = false;
         for instruction in module.functions().flat_map(|function| function.instructions()).collect::<Vec<_>>() {
-            if instruction.may_end_block() {
-                // Few machine instructions say that they are convergent, and a short block without
-                // one is copied into its predecessors.
-                if mem::take(&mut has_convergent_call) && options.has(Protection::OneCopy) {
-                    make_convergent(instruction.add_empty_assembly(Side::Before, ""));
-                }
-                // An op cannot sink past a use of its result.
-                anchored.drain(..).for_each(|call| make_convergent(instruction.add_use_of(call)));
+            // Few machine instructions say that they are convergent, and a short block without one is
+            // copied into its predecessors. At the block's end, this one is in nothing's way.
+            if has_convergent_call && instruction.may_end_block() {
+                has_convergent_call = false;
+                instruction
+                    .add_empty_assembly(Side::Before, "")
+                    .into_iter()
+                    .for_each(|added| added.add(Attribute::CONVERGENT));
             }
             let Some(intrinsic) = instruction.callee().filter(|callee| callee.is_intrinsic()) else { continue };
-            has_convergent_call |= instruction.has(Attribute::CONVERGENT);
-            let Some((guards, taken)) = self.0.get(&intrinsic.name()) else { continue };
-            // Instructions are selected by these attributes, so they must be LLVM's own again.
-            taken.iter().for_each(|promise| intrinsic.add(*promise));
-            if guards.has(Guard::Memory) {
+            has_convergent_call |= instruction.has(Attribute::CONVERGENT) && options.has(Protection::OneCopy);
+            if let Some(taken) = self.0.get(&intrinsic.name()) {
+                // Instructions are selected by these attributes, so they must be LLVM's own again.
+                taken.iter().for_each(|promise| intrinsic.add(*promise));
                 clobber_around(instruction);
-            }
-            if guards.has(Guard::Anchor) {
-                // Nor can it rise above the source of its operand.
-                make_convergent(instruction.pass_argument_through_assembly());
-                anchored.push(instruction);
             }
         }
     }
-}
-
-fn make_convergent(assembly: Option<Instruction>) {
-    assembly.into_iter().for_each(|assembly| assembly.add(Attribute::CONVERGENT));
 }
 
 fn clobber_around(call: Instruction) {

@@ -10,7 +10,7 @@ use melior::ir::{Module, operation::OperationLike};
 use nvvm_model::{
     Error, ErrorKind, PtxVersion, Registry, Result, Target,
     op::{Effect, Variant, VersionWindow},
-    plan::CONVERGENCE_MARKER,
+    plan::{CONVERGENCE_MARKER, TAG_HOLDER},
 };
 
 /// What becomes one piece of PTX: a `gpu.module`, or a module of bare functions.
@@ -116,5 +116,7 @@ fn resizing<'c, 'a>(op: Op<'c, 'a>, variant: &Variant) -> Option<(Op<'c, 'a>, &'
 
 fn calls_unknown_intrinsic(op: Op) -> bool {
     let callee = mlir::text_of(op, "intrin").or_else(|| mlir::text_of(op, "callee"));
-    op.region_count() == 0 && callee.is_some_and(|callee| callee.starts_with("llvm.") && callee != CONVERGENCE_MARKER)
+    op.region_count() == 0
+        && callee
+            .is_some_and(|callee| callee.starts_with("llvm.") && ![CONVERGENCE_MARKER, TAG_HOLDER].contains(&&*callee))
 }

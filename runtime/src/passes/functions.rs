@@ -6,7 +6,7 @@ use crate::{
         emit::{self, is_marker},
     },
     ffi::mlir::{self, Ctx, Op},
-    read::{Reader, holds_convergent_op},
+    read::{Reader, holds_convergent_op, is_convergent},
 };
 use nvvm_model::Result;
 use rustc_hash::FxHashMap;
@@ -68,4 +68,14 @@ pub fn keep_private(function: Op) -> Result<()> {
         );
     }
     Ok(())
+}
+
+/// The calls that follow a convergent op in their function, and are not marked. LLVM copies such a
+/// call into the predecessors of its block, with all that is before it.
+pub fn exposed_calls<'c: 'a, 'a>(root: Op<'c, 'a>, reader: &Reader<'c>) -> Vec<Op<'c, 'a>> {
+    let is_unmarked_call = |op: &Op| dialects::is_call(*op) && mlir::attribute(*op, "convergent").is_none();
+    let functions = mlir::walk(root).filter(|op| dialects::is_function(*op));
+    let later_ops = functions.flat_map(|function| mlir::walk(function).skip_while(|op| !is_convergent(*op, reader)));
+    let is_intrinsic = |call: &Op| mlir::text_of(*call, "callee").is_some_and(|callee| callee.starts_with("llvm."));
+    later_ops.filter(is_unmarked_call).filter(|call| !is_intrinsic(call)).collect()
 }

@@ -39,7 +39,11 @@ pub fn harden_op<'c>(root: Op<'c, '_>, reader: &Reader<'c>) -> Result<usize> {
         functions::keep_private(function)?;
         changes += 1;
     }
-    Ok(changes + tags::add(root, reader) + emit::declare_markers(root)?)
+    for call in functions::exposed_calls(root, reader) {
+        set(call, "convergent", "unit")?;
+        changes += 1;
+    }
+    Ok(changes + tags::add(root, reader)? + emit::declare_markers(root)?)
 }
 
 /// Takes every op's guards away, to measure what stock LLVM makes of the bare ops.

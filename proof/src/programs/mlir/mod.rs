@@ -216,7 +216,8 @@ impl<'a> Function<'a> {
     fn call(&mut self, helper: usize, argument: Value) -> String {
         let dialect = if self.kind_of(helper) == FunctionKind::Func { "func" } else { "llvm" };
         let tag = self.block_tag().map_or(String::new(), |number| format!(", {BLOCK_TAG} = {number}"));
-        let mark = if self.marks_convergent(helper) { format!(" {{convergent{tag}}}") } else { String::new() };
+        // The builders also mark a call that follows a convergent op, and any of these may.
+        let mark = if self.dress == Dress::Guarded { format!(" {{convergent{tag}}}") } else { String::new() };
         let (names, types) = (comma_list(passed_on().map(|(name, _)| name)), comma_list(passed_on().map(|(_, ty)| ty)));
         let (kernel, argument) = (self.kernel_name, self.value(argument));
         self.define(&format!("{dialect}.call @{kernel}_{helper}({argument}, {names}){mark} : (i32, {types}) -> i32"))

@@ -54,11 +54,19 @@ impl<'c> CheckedCall<'c> {
         plan.renumber_uses(&numbers);
         let needs_tag = variant.lowering().is_some_and(|lowering| variant.needs_block_tag(lowering));
         let prepared = Prepared::new(context, &plan)?
-            .tagging(needs_tag.then_some(plan.main))
+            .tagging(context, needs_tag.then_some(plan.main))?
             .reusable(context, call.cursor.location);
         state.ptx.set(versions);
         let needs_marker = variant.guards().has(Guard::Convergence);
-        Ok(Self { op: call.op, given: call.given[..].into(), prepared, fields: plan.fields, needs_marker, needs_tag })
+        Ok(Self {
+            op: call.op,
+            given: call.given[..].into(),
+            prepared,
+            fields: plan.fields,
+            needs_marker,
+            needs_tag,
+            is_convergent: variant.effects().is_convergent(),
+        })
     }
 }
 

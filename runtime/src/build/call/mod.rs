@@ -163,6 +163,9 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
         if checked.needs_marker {
             self.cursor.declare_marker()?;
         }
+        if checked.is_convergent {
+            self.cursor.builder.0.follows_convergent_op.set(true);
+        }
         if checked.needs_tag {
             checked.prepared.set_tag(self.cursor.context(), self.cursor.tag());
         }

@@ -140,7 +140,7 @@ pub struct Instruction<'m> {
 }
 
 impl<'m> Instruction<'m> {
-    pub(super) fn is_call(self) -> bool {
+    fn is_call(self) -> bool {
         // SAFETY: see the module's note.
         unsafe { !sys::LLVMIsACallInst(self.raw).is_null() }
     }
