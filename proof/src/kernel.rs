@@ -50,13 +50,15 @@ pub(super) struct Writer<'a> {
     inputs: Vec<String>,
     body: String,
     uses: u8,
+    /// How many blocks have been started after the first.
+    block: usize,
     names: usize,
 }
 
 impl<'a> Writer<'a> {
     /// Starts with the op's operands, loaded so that no optimiser can know them.
     pub fn new(variant: &'a Variant, plan: &'a Plan) -> Self {
-        let mut writer = Self { variant, plan, inputs: Vec::new(), body: String::new(), uses: 0, names: 0 };
+        let mut writer = Self { variant, plan, inputs: Vec::new(), body: String::new(), uses: 0, block: 0, names: 0 };
         if variant.effect_rules().any(|effect| effect == Effect::ResizesRegisters) {
             writer.line(RESIZES_REGISTERS);
         }
@@ -75,6 +77,7 @@ impl<'a> Writer<'a> {
     }
 
     pub fn line(&mut self, text: &str) {
+        self.block += usize::from(text.starts_with('^'));
         let indent = if text.starts_with('^') { "" } else { "  " };
         let _ = writeln!(self.body, "{indent}{text}");
     }
@@ -110,7 +113,10 @@ impl<'a> Writer<'a> {
     pub fn op(&mut self) -> Vec<Named> {
         let prefix = char::from(b'a' + self.uses).to_string();
         self.uses += 1;
-        let names = self.plan.print(&self.inputs, &prefix, &mut self.body);
+        let needs_tag =
+            self.block > 0 && self.variant.lowering().is_some_and(|lowering| self.variant.needs_block_tag(lowering));
+        let tagged = needs_tag.then(|| self.plan.clone().tagged(self.block));
+        let names = tagged.as_ref().unwrap_or(self.plan).print(&self.inputs, &prefix, &mut self.body);
         self.plan.outputs(self.variant).into_iter().map(|id| (names[id].clone(), self.plan.types[id].clone())).collect()
     }
 

@@ -77,7 +77,7 @@ fn json_holds_each_finding_with_its_place() {
     let finding = &report["findings"][1];
     assert_eq!(
         (&finding["kind"], &finding["line"], &finding["file"]),
-        (&"unsound-op".into(), &8.into(), &"<stdin>".into())
+        (&"unsound-op".into(), &9.into(), &"<stdin>".into())
     );
     assert!(finding["danger"].is_string() && finding["fix"].is_string());
 }

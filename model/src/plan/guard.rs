@@ -125,7 +125,21 @@ impl Plan {
         results == 0 && !op.starts_with("llvm.") && !op.starts_with("func.")
     }
 
-    /// That call, with no tag yet.
+    /// The same ops as the builders write them in the block of this number.
+    #[must_use]
+    pub fn tagged(mut self, block: usize) -> Self {
+        let mut carrying = self.main;
+        if Self::needs_tag_holder(self.steps[self.main].name, self.steps[self.main].results.len()) {
+            self.steps.splice(..0, Self::tag_holder().steps);
+            (carrying, self.main) = (0, self.main + 1);
+        }
+        let steps =
+            self.steps.iter_mut().enumerate().filter(|(index, step)| *index == carrying || step.name == "llvm.call");
+        steps.for_each(|(_, step)| step.attributes.push((BLOCK_TAG, format!("{block} : i64"))));
+        self
+    }
+
+    /// The call that carries a tag for another op, with no tag yet.
     pub fn tag_holder() -> Self {
         let (mut plan, mut attributes) = (Self::default(), call_attributes(0));
         attributes.push(("intrin", quote(TAG_HOLDER)));

@@ -101,7 +101,7 @@ fn text_never_becomes_markup_in_the_reference() {
 
 #[test]
 fn text_never_becomes_a_filecheck_directive() {
-    let tools = Tools { llvm: Tools::find_llvm().unwrap(), assemblers: Vec::new() };
+    let tools = Tools::with_assemblers(Vec::new()).unwrap();
     let mut bodies = String::new();
     for text in AWKWARD {
         for tested in emit::tests::all(&holding(text)).unwrap() {

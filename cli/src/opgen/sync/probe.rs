@@ -112,7 +112,7 @@ pub fn compare(
 
 /// Compiles each variant for its lowest target. LLVM need not know the targets that are probed.
 fn samples(variants: &[Variant]) -> Outcome<Vec<Sample<'_>>> {
-    let tools = Tools { llvm: Tools::find_llvm()?, assemblers: Vec::new() };
+    let tools = Tools::with_assemblers(Vec::new())?;
     let lowest = |variant: &Variant| variant.needs().targets(variant.op.platform).first().copied();
     let trials: Vec<(&Variant, Target)> =
         variants.iter().filter_map(|variant| Some((variant, lowest(variant)?))).collect();
