@@ -90,7 +90,7 @@ pub use self::bindings::view::View;
 
 /// Each op's marker type, builder and results, and each family's trait of cursor methods.
 pub mod ops {
-    pub use super::bindings::families::address::{Isspacep, ToGeneric, FromGeneric, Ldu};
+    pub use super::bindings::families::address::{Isspacep, ToGeneric, FromGeneric, Ldu, LduGeneric};
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::address::{
         AddressOps,
@@ -98,6 +98,7 @@ pub mod ops {
         ToGenericBuilder,
         FromGenericBuilder,
         LduBuilder,
+        LduGenericBuilder,
     };
 
     pub use super::bindings::families::arith::{
@@ -403,7 +404,9 @@ pub mod ops {
         BulkCommit,
         BulkWait,
         BulkZero,
+        BulkZero32,
         StAsync,
+        StAsyncB128,
         RedAsync,
     };
     #[cfg(feature = "mlir")]
@@ -423,7 +426,9 @@ pub mod ops {
         BulkCommitBuilder,
         BulkWaitBuilder,
         BulkZeroBuilder,
+        BulkZero32Builder,
         StAsyncBuilder,
+        StAsyncB128Builder,
         RedAsyncBuilder,
     };
 
@@ -1312,6 +1317,7 @@ macro_rules! __signatures {
             to_generic ToGeneric addr=value _;\
             from_generic FromGeneric addr=value window=MemoryWindow _;\
             ldu Ldu addr=value elem=Scalar lanes?=int whole?=flag _;\
+            ldu_generic LduGeneric addr=value elem=Scalar lanes?=int whole?=flag _;\
             fadd Fadd a=value b=value _ rounding?=Rounding ftz?=flag sat?=flag;\
             fsub Fsub a=value b=value _ rounding?=Rounding ftz?=flag sat?=flag;\
             fmul Fmul a=value b=value _ rounding?=Rounding ftz?=flag sat?=flag;\
@@ -1469,7 +1475,9 @@ macro_rules! __signatures {
             bulk_commit BulkCommit;\
             bulk_wait BulkWait pending=int read?=flag async_proxy_only?=flag;\
             bulk_zero BulkZero addr=value size=value;\
+            bulk_zero32 BulkZero32 addr=value size=value;\
             st_async StAsync addr=value value=value barrier?=value scope?=MemScope mmio?=flag;\
+            st_async_b128 StAsyncB128 addr=value value=value barrier=value;\
             red_async RedAsync addr=value kind=AsyncReduction elem=Scalar value=value barrier?=value \
                 scope?=MemScope mmio?=flag;\
             fabric_get FabricGet dst=value endpoint=value offset=value size=value barrier=value \

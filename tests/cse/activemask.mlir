@@ -52,7 +52,7 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   %a0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.activemask", operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> (i32)
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   %v0 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v0, %io : i32, !llvm.ptr<1>
@@ -80,7 +80,7 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^before_end
 ^before_end:
   %a0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.activemask", operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> (i32)
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.cond_br %v2, ^after, ^after_end
 ^after:
@@ -103,14 +103,14 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.cond_br %v2, ^left, ^right
 ^left:
   %a0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.activemask", operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> (i32)
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   %v3 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v3, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
   %b0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.activemask", operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> (i32)
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> (i32)
   llvm.store volatile %b0, %io : i32, !llvm.ptr<1>
   %v4 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
@@ -147,7 +147,7 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^join
 ^join:
   %a0 = "llvm.call_intrinsic"() {intrin = "llvm.nvvm.activemask", operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> (i32)
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> (i32)
   llvm.br ^head(%a0 : i32)
 ^exit:
   llvm.return

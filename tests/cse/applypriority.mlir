@@ -57,7 +57,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^loop:
   %a0 = "llvm.mlir.constant"() {value = 128 : i64} : () -> (i64)
   "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.applypriority.L2.evict.normal",
-      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr, i64) -> ()
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : (!llvm.ptr,
+      i64) -> ()
   %v1 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v1, %io : i32, !llvm.ptr<1>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32

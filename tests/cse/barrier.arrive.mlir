@@ -57,7 +57,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^loop:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
   "llvm.call_intrinsic"(%a0, %v0) {intrin = "llvm.nvvm.barrier.cta.arrive.aligned.count",
-      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i32) -> ()
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : (i32, i32) ->
+      ()
   %v1 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v1, %io : i32, !llvm.ptr<1>
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -86,7 +87,8 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^before_end:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
   "llvm.call_intrinsic"(%a0, %v0) {intrin = "llvm.nvvm.barrier.cta.arrive.aligned.count",
-      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i32) -> ()
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : (i32, i32) ->
+      ()
   llvm.cond_br %v3, ^after, ^after_end
 ^after:
   %v5 = llvm.mlir.constant(7002 : i32) : i32
@@ -110,14 +112,16 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^left:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
   "llvm.call_intrinsic"(%a0, %v0) {intrin = "llvm.nvvm.barrier.cta.arrive.aligned.count",
-      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i32) -> ()
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : (i32, i32) ->
+      ()
   %v4 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
   %b0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
   "llvm.call_intrinsic"(%b0, %v0) {intrin = "llvm.nvvm.barrier.cta.arrive.aligned.count",
-      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i32) -> ()
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : (i32, i32) ->
+      ()
   %v5 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
   llvm.br ^end
@@ -153,7 +157,8 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^join:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
   "llvm.call_intrinsic"(%a0, %v0) {intrin = "llvm.nvvm.barrier.cta.arrive.aligned.count",
-      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i32) -> ()
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : (i32, i32) ->
+      ()
   llvm.br ^head
 ^exit:
   llvm.return

@@ -59,7 +59,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^loop:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
   %a1 = "llvm.call_intrinsic"(%a0, %v0) {intrin = "llvm.nvvm.barrier.cta.red.popc.aligned.all",
-      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i1) -> (i32)
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : (i32, i1) ->
+      (i32)
   llvm.store volatile %a1, %io : i32, !llvm.ptr<1>
   %v1 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v1, %io : i32, !llvm.ptr<1>
@@ -89,7 +90,8 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^before_end:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
   %a1 = "llvm.call_intrinsic"(%a0, %v0) {intrin = "llvm.nvvm.barrier.cta.red.popc.aligned.all",
-      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i1) -> (i32)
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : (i32, i1) ->
+      (i32)
   llvm.store volatile %a1, %io : i32, !llvm.ptr<1>
   llvm.cond_br %v3, ^after, ^after_end
 ^after:
@@ -114,7 +116,8 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^left:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
   %a1 = "llvm.call_intrinsic"(%a0, %v0) {intrin = "llvm.nvvm.barrier.cta.red.popc.aligned.all",
-      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i1) -> (i32)
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : (i32, i1) ->
+      (i32)
   llvm.store volatile %a1, %io : i32, !llvm.ptr<1>
   %v4 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
@@ -122,7 +125,8 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^right:
   %b0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
   %b1 = "llvm.call_intrinsic"(%b0, %v0) {intrin = "llvm.nvvm.barrier.cta.red.popc.aligned.all",
-      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i1) -> (i32)
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : (i32, i1) ->
+      (i32)
   llvm.store volatile %b1, %io : i32, !llvm.ptr<1>
   %v5 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
@@ -161,7 +165,8 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^join:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
   %a1 = "llvm.call_intrinsic"(%a0, %v0) {intrin = "llvm.nvvm.barrier.cta.red.popc.aligned.all",
-      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (i32, i1) -> (i32)
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : (i32, i1) ->
+      (i32)
   llvm.br ^head(%a1 : i32)
 ^exit:
   llvm.return

@@ -46,6 +46,8 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
+  "llvm.call_intrinsic"() {operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>,
+      intrin = "llvm.donothing", nvvm_ops.block = 1 : i64} : () -> ()
   "nvvm.cluster.wait"() : () -> ()
   %v0 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v0, %io : i32, !llvm.ptr<1>
@@ -72,6 +74,8 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.store volatile %v3, %io : i32, !llvm.ptr<1>
   llvm.br ^before_end
 ^before_end:
+  "llvm.call_intrinsic"() {operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>,
+      intrin = "llvm.donothing", nvvm_ops.block = 2 : i64} : () -> ()
   "nvvm.cluster.wait"() : () -> ()
   llvm.cond_br %v2, ^after, ^after_end
 ^after:
@@ -93,11 +97,15 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.icmp "eq" %v0, %v1 : i32
   llvm.cond_br %v2, ^left, ^right
 ^left:
+  "llvm.call_intrinsic"() {operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>,
+      intrin = "llvm.donothing", nvvm_ops.block = 1 : i64} : () -> ()
   "nvvm.cluster.wait"() : () -> ()
   %v3 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v3, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
+  "llvm.call_intrinsic"() {operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>,
+      intrin = "llvm.donothing", nvvm_ops.block = 2 : i64} : () -> ()
   "nvvm.cluster.wait"() : () -> ()
   %v4 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
@@ -131,6 +139,8 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v7 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^join
 ^join:
+  "llvm.call_intrinsic"() {operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>,
+      intrin = "llvm.donothing", nvvm_ops.block = 5 : i64} : () -> ()
   "nvvm.cluster.wait"() : () -> ()
   llvm.br ^head
 ^exit:

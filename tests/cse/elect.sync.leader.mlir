@@ -79,12 +79,12 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "elect.sync $0|$1, $2;", constraints = "=r,=b,r", has_side_effects = unit}
-      : (i32) -> (!llvm.struct<(i32, i1)>)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "elect.sync $0|$1, $2;", constraints = "=r,=b,r", has_side_effects = unit,
+      nvvm_ops.block = 1 : i64} : (i32) -> (!llvm.struct<(i32, i1)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(i32, i1)>) -> (i32)
   %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(i32, i1)>) -> (i1)
   llvm.store volatile %a1, %io : i32, !llvm.ptr<1>
@@ -116,12 +116,12 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^before_end
 ^before_end:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "elect.sync $0|$1, $2;", constraints = "=r,=b,r", has_side_effects = unit}
-      : (i32) -> (!llvm.struct<(i32, i1)>)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "elect.sync $0|$1, $2;", constraints = "=r,=b,r", has_side_effects = unit,
+      nvvm_ops.block = 2 : i64} : (i32) -> (!llvm.struct<(i32, i1)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(i32, i1)>) -> (i32)
   %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(i32, i1)>) -> (i1)
   llvm.store volatile %a1, %io : i32, !llvm.ptr<1>
@@ -147,12 +147,12 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.cond_br %v3, ^left, ^right
 ^left:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "elect.sync $0|$1, $2;", constraints = "=r,=b,r", has_side_effects = unit}
-      : (i32) -> (!llvm.struct<(i32, i1)>)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "elect.sync $0|$1, $2;", constraints = "=r,=b,r", has_side_effects = unit,
+      nvvm_ops.block = 1 : i64} : (i32) -> (!llvm.struct<(i32, i1)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(i32, i1)>) -> (i32)
   %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(i32, i1)>) -> (i1)
   llvm.store volatile %a1, %io : i32, !llvm.ptr<1>
@@ -161,12 +161,12 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^end
 ^right:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %b0 = "llvm.inline_asm"(%v0) {asm_string = "elect.sync $0|$1, $2;", constraints = "=r,=b,r", has_side_effects = unit}
-      : (i32) -> (!llvm.struct<(i32, i1)>)
+  %b0 = "llvm.inline_asm"(%v0) {asm_string = "elect.sync $0|$1, $2;", constraints = "=r,=b,r", has_side_effects = unit,
+      nvvm_ops.block = 2 : i64} : (i32) -> (!llvm.struct<(i32, i1)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %b1 = "llvm.extractvalue"(%b0) {position = array<i64: 0>} : (!llvm.struct<(i32, i1)>) -> (i32)
   %b2 = "llvm.extractvalue"(%b0) {position = array<i64: 1>} : (!llvm.struct<(i32, i1)>) -> (i1)
   llvm.store volatile %b1, %io : i32, !llvm.ptr<1>
@@ -206,12 +206,12 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^join
 ^join:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "elect.sync $0|$1, $2;", constraints = "=r,=b,r", has_side_effects = unit}
-      : (i32) -> (!llvm.struct<(i32, i1)>)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "elect.sync $0|$1, $2;", constraints = "=r,=b,r", has_side_effects = unit,
+      nvvm_ops.block = 5 : i64} : (i32) -> (!llvm.struct<(i32, i1)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(i32, i1)>) -> (i32)
   %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(i32, i1)>) -> (i1)
   llvm.br ^head(%a1 : i32)

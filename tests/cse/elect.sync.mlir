@@ -48,7 +48,7 @@ llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
-  %a0 = "nvvm.elect.sync"() : () -> (i1)
+  %a0 = "nvvm.elect.sync"() {nvvm_ops.block = 1 : i64} : () -> (i1)
   llvm.store volatile %a0, %io : i1, !llvm.ptr<1>
   %v0 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v0, %io : i32, !llvm.ptr<1>
@@ -75,7 +75,7 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.store volatile %v3, %io : i32, !llvm.ptr<1>
   llvm.br ^before_end
 ^before_end:
-  %a0 = "nvvm.elect.sync"() : () -> (i1)
+  %a0 = "nvvm.elect.sync"() {nvvm_ops.block = 2 : i64} : () -> (i1)
   llvm.store volatile %a0, %io : i1, !llvm.ptr<1>
   llvm.cond_br %v2, ^after, ^after_end
 ^after:
@@ -97,13 +97,13 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v2 = llvm.icmp "eq" %v0, %v1 : i32
   llvm.cond_br %v2, ^left, ^right
 ^left:
-  %a0 = "nvvm.elect.sync"() : () -> (i1)
+  %a0 = "nvvm.elect.sync"() {nvvm_ops.block = 1 : i64} : () -> (i1)
   llvm.store volatile %a0, %io : i1, !llvm.ptr<1>
   %v3 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v3, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
-  %b0 = "nvvm.elect.sync"() : () -> (i1)
+  %b0 = "nvvm.elect.sync"() {nvvm_ops.block = 2 : i64} : () -> (i1)
   llvm.store volatile %b0, %io : i1, !llvm.ptr<1>
   %v4 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
@@ -139,7 +139,7 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v8 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^join
 ^join:
-  %a0 = "nvvm.elect.sync"() : () -> (i1)
+  %a0 = "nvvm.elect.sync"() {nvvm_ops.block = 5 : i64} : () -> (i1)
   llvm.br ^head(%a0 : i1)
 ^exit:
   llvm.return

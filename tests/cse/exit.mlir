@@ -39,6 +39,8 @@ llvm.func @store_before(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.store %v4, %v0 : i16, !llvm.ptr<1>
   llvm.cond_br %v3, ^leave, ^leave_end
 ^leave:
+  "llvm.call_intrinsic"() {operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>,
+      intrin = "llvm.donothing", nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "nvvm.exit"() : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()

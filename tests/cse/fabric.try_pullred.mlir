@@ -85,13 +85,14 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
       {asm_string = "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.u32.sync [$0], [$1, $2], $3, [$4], 0xffffffff;",
-      constraints = "l,r,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, i32, i64, i32, !llvm.ptr<3>) -> ()
+      constraints = "l,r,l,r,l,~{memory}", has_side_effects = unit, nvvm_ops.block = 1 : i64} : (!llvm.ptr<3>, i32,
+      i64, i32, !llvm.ptr<3>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %v5 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
   %v6 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -123,13 +124,14 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^before_end
 ^before_end:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
       {asm_string = "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.u32.sync [$0], [$1, $2], $3, [$4], 0xffffffff;",
-      constraints = "l,r,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, i32, i64, i32, !llvm.ptr<3>) -> ()
+      constraints = "l,r,l,r,l,~{memory}", has_side_effects = unit, nvvm_ops.block = 2 : i64} : (!llvm.ptr<3>, i32,
+      i64, i32, !llvm.ptr<3>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   llvm.cond_br %v7, ^after, ^after_end
 ^after:
   %v9 = llvm.mlir.constant(7002 : i32) : i32
@@ -156,25 +158,27 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.cond_br %v7, ^left, ^right
 ^left:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
       {asm_string = "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.u32.sync [$0], [$1, $2], $3, [$4], 0xffffffff;",
-      constraints = "l,r,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, i32, i64, i32, !llvm.ptr<3>) -> ()
+      constraints = "l,r,l,r,l,~{memory}", has_side_effects = unit, nvvm_ops.block = 1 : i64} : (!llvm.ptr<3>, i32,
+      i64, i32, !llvm.ptr<3>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %v8 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v8, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
       {asm_string = "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.u32.sync [$0], [$1, $2], $3, [$4], 0xffffffff;",
-      constraints = "l,r,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, i32, i64, i32, !llvm.ptr<3>) -> ()
+      constraints = "l,r,l,r,l,~{memory}", has_side_effects = unit, nvvm_ops.block = 2 : i64} : (!llvm.ptr<3>, i32,
+      i64, i32, !llvm.ptr<3>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %v9 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v9, %io : i32, !llvm.ptr<1>
   llvm.br ^end
@@ -213,13 +217,14 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^join
 ^join:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4)
       {asm_string = "fabric.try_pullred.async.multimem.shared::cta.mbarrier::complete_tx::bytes.mbarrier::report::fabric.relaxed.sys.add.u32.sync [$0], [$1, $2], $3, [$4], 0xffffffff;",
-      constraints = "l,r,l,r,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<3>, i32, i64, i32, !llvm.ptr<3>) -> ()
+      constraints = "l,r,l,r,l,~{memory}", has_side_effects = unit, nvvm_ops.block = 5 : i64} : (!llvm.ptr<3>, i32,
+      i64, i32, !llvm.ptr<3>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   llvm.br ^head
 ^exit:
   llvm.return

@@ -61,6 +61,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr
   llvm.br ^loop
 ^loop:
+  "llvm.call_intrinsic"() {operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>,
+      intrin = "llvm.donothing", nvvm_ops.block = 1 : i64} : () -> ()
   %a0 = "llvm.mlir.constant"() {value = 128 : i32} : () -> (i32)
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "nvvm.fence.proxy.acquire"(%v0, %a0) {scope = #nvvm.mem_scope<cta>, fromProxy = #nvvm.proxy_kind<generic>,

@@ -54,7 +54,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^loop:
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.ldmatrix.sync.aligned.m8n8.x1.b16",
-      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr) -> (i32)
+      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : (!llvm.ptr) ->
+      (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   %v1 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v1, %io : i32, !llvm.ptr<1>
@@ -84,7 +85,8 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^before_end:
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.ldmatrix.sync.aligned.m8n8.x1.b16",
-      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr) -> (i32)
+      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : (!llvm.ptr) ->
+      (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.cond_br %v3, ^after, ^after_end
 ^after:
@@ -109,7 +111,8 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^left:
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.ldmatrix.sync.aligned.m8n8.x1.b16",
-      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr) -> (i32)
+      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : (!llvm.ptr) ->
+      (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   %v4 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
@@ -117,7 +120,8 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^right:
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %b0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.ldmatrix.sync.aligned.m8n8.x1.b16",
-      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr) -> (i32)
+      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : (!llvm.ptr) ->
+      (i32)
   llvm.store volatile %b0, %io : i32, !llvm.ptr<1>
   %v5 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
@@ -156,7 +160,8 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^join:
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.ldmatrix.sync.aligned.m8n8.x1.b16",
-      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr) -> (i32)
+      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : (!llvm.ptr) ->
+      (i32)
   llvm.br ^head(%a0 : i32)
 ^exit:
   llvm.return

@@ -54,7 +54,7 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^loop:
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a0 = "nvvm.ldmatrix"(%v0) {num = 1 : i32, layout = #nvvm.mma_layout<row>, shape = #nvvm.ld_st_matrix_shape<m = 8,
-      n = 8>, eltType = #nvvm.ld_st_matrix_elt_type<b16>} : (!llvm.ptr<3>) -> (i32)
+      n = 8>, eltType = #nvvm.ld_st_matrix_elt_type<b16>, nvvm_ops.block = 1 : i64} : (!llvm.ptr<3>) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   %v1 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v1, %io : i32, !llvm.ptr<1>
@@ -84,7 +84,7 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^before_end:
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a0 = "nvvm.ldmatrix"(%v0) {num = 1 : i32, layout = #nvvm.mma_layout<row>, shape = #nvvm.ld_st_matrix_shape<m = 8,
-      n = 8>, eltType = #nvvm.ld_st_matrix_elt_type<b16>} : (!llvm.ptr<3>) -> (i32)
+      n = 8>, eltType = #nvvm.ld_st_matrix_elt_type<b16>, nvvm_ops.block = 2 : i64} : (!llvm.ptr<3>) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.cond_br %v3, ^after, ^after_end
 ^after:
@@ -109,7 +109,7 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^left:
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a0 = "nvvm.ldmatrix"(%v0) {num = 1 : i32, layout = #nvvm.mma_layout<row>, shape = #nvvm.ld_st_matrix_shape<m = 8,
-      n = 8>, eltType = #nvvm.ld_st_matrix_elt_type<b16>} : (!llvm.ptr<3>) -> (i32)
+      n = 8>, eltType = #nvvm.ld_st_matrix_elt_type<b16>, nvvm_ops.block = 1 : i64} : (!llvm.ptr<3>) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   %v4 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
@@ -117,7 +117,7 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^right:
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %b0 = "nvvm.ldmatrix"(%v0) {num = 1 : i32, layout = #nvvm.mma_layout<row>, shape = #nvvm.ld_st_matrix_shape<m = 8,
-      n = 8>, eltType = #nvvm.ld_st_matrix_elt_type<b16>} : (!llvm.ptr<3>) -> (i32)
+      n = 8>, eltType = #nvvm.ld_st_matrix_elt_type<b16>, nvvm_ops.block = 2 : i64} : (!llvm.ptr<3>) -> (i32)
   llvm.store volatile %b0, %io : i32, !llvm.ptr<1>
   %v5 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
@@ -156,7 +156,7 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^join:
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a0 = "nvvm.ldmatrix"(%v0) {num = 1 : i32, layout = #nvvm.mma_layout<row>, shape = #nvvm.ld_st_matrix_shape<m = 8,
-      n = 8>, eltType = #nvvm.ld_st_matrix_elt_type<b16>} : (!llvm.ptr<3>) -> (i32)
+      n = 8>, eltType = #nvvm.ld_st_matrix_elt_type<b16>, nvvm_ops.block = 5 : i64} : (!llvm.ptr<3>) -> (i32)
   llvm.br ^head(%a0 : i32)
 ^exit:
   llvm.return

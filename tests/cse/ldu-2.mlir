@@ -43,12 +43,12 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ldu.global.b32 $0, [$1];", constraints = "=r,l", has_side_effects = unit}
-      : (!llvm.ptr<1>) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ldu.global.b32 $0, [$1];", constraints = "=r,l", has_side_effects = unit,
+      nvvm_ops.block = 1 : i64} : (!llvm.ptr<1>) -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a1 = "llvm.bitcast"(%a0) : (i32) -> (vector<2xf16>)
   llvm.store volatile %a1, %io : vector<2xf16>, !llvm.ptr<1>
   %v1 = llvm.mlir.constant(7001 : i32) : i32
@@ -78,12 +78,12 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^before_end
 ^before_end:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ldu.global.b32 $0, [$1];", constraints = "=r,l", has_side_effects = unit}
-      : (!llvm.ptr<1>) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ldu.global.b32 $0, [$1];", constraints = "=r,l", has_side_effects = unit,
+      nvvm_ops.block = 2 : i64} : (!llvm.ptr<1>) -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %a1 = "llvm.bitcast"(%a0) : (i32) -> (vector<2xf16>)
   llvm.store volatile %a1, %io : vector<2xf16>, !llvm.ptr<1>
   llvm.cond_br %v3, ^after, ^after_end
@@ -108,12 +108,12 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.cond_br %v3, ^left, ^right
 ^left:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ldu.global.b32 $0, [$1];", constraints = "=r,l", has_side_effects = unit}
-      : (!llvm.ptr<1>) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ldu.global.b32 $0, [$1];", constraints = "=r,l", has_side_effects = unit,
+      nvvm_ops.block = 1 : i64} : (!llvm.ptr<1>) -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a1 = "llvm.bitcast"(%a0) : (i32) -> (vector<2xf16>)
   llvm.store volatile %a1, %io : vector<2xf16>, !llvm.ptr<1>
   %v4 = llvm.mlir.constant(7001 : i32) : i32
@@ -121,12 +121,12 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^end
 ^right:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %b0 = "llvm.inline_asm"(%v0) {asm_string = "ldu.global.b32 $0, [$1];", constraints = "=r,l", has_side_effects = unit}
-      : (!llvm.ptr<1>) -> (i32)
+  %b0 = "llvm.inline_asm"(%v0) {asm_string = "ldu.global.b32 $0, [$1];", constraints = "=r,l", has_side_effects = unit,
+      nvvm_ops.block = 2 : i64} : (!llvm.ptr<1>) -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %b1 = "llvm.bitcast"(%b0) : (i32) -> (vector<2xf16>)
   llvm.store volatile %b1, %io : vector<2xf16>, !llvm.ptr<1>
   %v5 = llvm.mlir.constant(7002 : i32) : i32
@@ -165,12 +165,12 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^join
 ^join:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ldu.global.b32 $0, [$1];", constraints = "=r,l", has_side_effects = unit}
-      : (!llvm.ptr<1>) -> (i32)
+  %a0 = "llvm.inline_asm"(%v0) {asm_string = "ldu.global.b32 $0, [$1];", constraints = "=r,l", has_side_effects = unit,
+      nvvm_ops.block = 5 : i64} : (!llvm.ptr<1>) -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   %a1 = "llvm.bitcast"(%a0) : (i32) -> (vector<2xf16>)
   llvm.br ^head(%a1 : vector<2xf16>)
 ^exit:

@@ -62,12 +62,12 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^loop:
   %a0 = "llvm.mlir.constant"() {value = 2 : i32} : () -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a1 = "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.ldu.global.f", operandSegmentSizes = array<i32: 2, 0>,
-      op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i32) -> (f16)
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : (!llvm.ptr<1>, i32) -> (f16)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   llvm.store volatile %a1, %io : f16, !llvm.ptr<1>
   %v1 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v1, %io : i32, !llvm.ptr<1>
@@ -97,12 +97,12 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^before_end:
   %a0 = "llvm.mlir.constant"() {value = 2 : i32} : () -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a1 = "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.ldu.global.f", operandSegmentSizes = array<i32: 2, 0>,
-      op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i32) -> (f16)
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : (!llvm.ptr<1>, i32) -> (f16)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   llvm.store volatile %a1, %io : f16, !llvm.ptr<1>
   llvm.cond_br %v3, ^after, ^after_end
 ^after:
@@ -127,12 +127,12 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^left:
   %a0 = "llvm.mlir.constant"() {value = 2 : i32} : () -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a1 = "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.ldu.global.f", operandSegmentSizes = array<i32: 2, 0>,
-      op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i32) -> (f16)
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : (!llvm.ptr<1>, i32) -> (f16)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   llvm.store volatile %a1, %io : f16, !llvm.ptr<1>
   %v4 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
@@ -140,12 +140,12 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^right:
   %b0 = "llvm.mlir.constant"() {value = 2 : i32} : () -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %b1 = "llvm.call_intrinsic"(%v0, %b0) {intrin = "llvm.nvvm.ldu.global.f", operandSegmentSizes = array<i32: 2, 0>,
-      op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i32) -> (f16)
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : (!llvm.ptr<1>, i32) -> (f16)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   llvm.store volatile %b1, %io : f16, !llvm.ptr<1>
   %v5 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
@@ -184,12 +184,12 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^join:
   %a0 = "llvm.mlir.constant"() {value = 2 : i32} : () -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a1 = "llvm.call_intrinsic"(%v0, %a0) {intrin = "llvm.nvvm.ldu.global.f", operandSegmentSizes = array<i32: 2, 0>,
-      op_bundle_sizes = array<i32>} : (!llvm.ptr<1>, i32) -> (f16)
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : (!llvm.ptr<1>, i32) -> (f16)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   llvm.br ^head(%a1 : f16)
 ^exit:
   llvm.return

@@ -83,14 +83,15 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15)
       {asm_string = "mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0 {$0, $1, $2, $3}, {$4, $5, $6, $7}, {$8, $9}, {$10, $11, $12, $13}, $14, {$15, $16}, $17, {$18, $19};",
-      constraints = "=f,=f,=f,=f,r,r,r,r,r,r,f,f,f,f,r,h,h,r,h,h", has_side_effects = unit} : (i32, i32, i32, i32,
-      i32, i32, f32, f32, f32, f32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
+      constraints = "=f,=f,=f,=f,r,r,r,r,r,r,f,f,f,f,r,h,h,r,h,h", has_side_effects = unit, nvvm_ops.block = 1 : i64}
+      : (i32, i32, i32, i32, i32, i32, f32, f32, f32, f32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32,
+      f32, f32)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a3 = "llvm.extractvalue"(%a0) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
@@ -141,14 +142,15 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^before_end
 ^before_end:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15)
       {asm_string = "mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0 {$0, $1, $2, $3}, {$4, $5, $6, $7}, {$8, $9}, {$10, $11, $12, $13}, $14, {$15, $16}, $17, {$18, $19};",
-      constraints = "=f,=f,=f,=f,r,r,r,r,r,r,f,f,f,f,r,h,h,r,h,h", has_side_effects = unit} : (i32, i32, i32, i32,
-      i32, i32, f32, f32, f32, f32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
+      constraints = "=f,=f,=f,=f,r,r,r,r,r,r,f,f,f,f,r,h,h,r,h,h", has_side_effects = unit, nvvm_ops.block = 2 : i64}
+      : (i32, i32, i32, i32, i32, i32, f32, f32, f32, f32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32,
+      f32, f32)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a3 = "llvm.extractvalue"(%a0) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
@@ -191,14 +193,15 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.cond_br %v18, ^left, ^right
 ^left:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15)
       {asm_string = "mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0 {$0, $1, $2, $3}, {$4, $5, $6, $7}, {$8, $9}, {$10, $11, $12, $13}, $14, {$15, $16}, $17, {$18, $19};",
-      constraints = "=f,=f,=f,=f,r,r,r,r,r,r,f,f,f,f,r,h,h,r,h,h", has_side_effects = unit} : (i32, i32, i32, i32,
-      i32, i32, f32, f32, f32, f32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
+      constraints = "=f,=f,=f,=f,r,r,r,r,r,r,f,f,f,f,r,h,h,r,h,h", has_side_effects = unit, nvvm_ops.block = 1 : i64}
+      : (i32, i32, i32, i32, i32, i32, f32, f32, f32, f32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32,
+      f32, f32)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a3 = "llvm.extractvalue"(%a0) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
@@ -209,14 +212,15 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^end
 ^right:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %b0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15)
       {asm_string = "mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0 {$0, $1, $2, $3}, {$4, $5, $6, $7}, {$8, $9}, {$10, $11, $12, $13}, $14, {$15, $16}, $17, {$18, $19};",
-      constraints = "=f,=f,=f,=f,r,r,r,r,r,r,f,f,f,f,r,h,h,r,h,h", has_side_effects = unit} : (i32, i32, i32, i32,
-      i32, i32, f32, f32, f32, f32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
+      constraints = "=f,=f,=f,=f,r,r,r,r,r,r,f,f,f,f,r,h,h,r,h,h", has_side_effects = unit, nvvm_ops.block = 2 : i64}
+      : (i32, i32, i32, i32, i32, i32, f32, f32, f32, f32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32,
+      f32, f32)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %b1 = "llvm.extractvalue"(%b0) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %b2 = "llvm.extractvalue"(%b0) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %b3 = "llvm.extractvalue"(%b0) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
@@ -273,14 +277,15 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^join
 ^join:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15)
       {asm_string = "mma.sync.aligned.m16n8k64.row.col.kind::mxf4nvf4.block_scale.scale_vec::4X.f32.e2m1.e2m1.f32.ue8m0 {$0, $1, $2, $3}, {$4, $5, $6, $7}, {$8, $9}, {$10, $11, $12, $13}, $14, {$15, $16}, $17, {$18, $19};",
-      constraints = "=f,=f,=f,=f,r,r,r,r,r,r,f,f,f,f,r,h,h,r,h,h", has_side_effects = unit} : (i32, i32, i32, i32,
-      i32, i32, f32, f32, f32, f32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
+      constraints = "=f,=f,=f,=f,r,r,r,r,r,r,f,f,f,f,r,h,h,r,h,h", has_side_effects = unit, nvvm_ops.block = 5 : i64}
+      : (i32, i32, i32, i32, i32, i32, f32, f32, f32, f32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32,
+      f32, f32)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a3 = "llvm.extractvalue"(%a0) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)

@@ -139,18 +139,18 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
   %a1 = "nvvm.mma.block_scale"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15)
       {shape = #nvvm.shape<m = 16, n = 8, k = 32>, multiplicandAPtxType = #nvvm.mma_type<e4m3>,
       multiplicandBPtxType = #nvvm.mma_type<e4m3>, scaleVecSize = #nvvm.scale_vec_size<x1>,
       blockScaleFormat = #nvvm.block_scale_format<ue8m0>, kind = #nvvm.block_scale_kind<mxf8f6f4>,
-      operandSegmentSizes = array<i32: 4, 2, 4, 1, 1, 1, 1, 1, 1>} : (i32, i32, i32, i32, i32, i32, f32, f32, f32,
-      f32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
+      operandSegmentSizes = array<i32: 4, 2, 4, 1, 1, 1, 1, 1, 1>, nvvm_ops.block = 1 : i64} : (i32, i32, i32, i32,
+      i32, i32, f32, f32, f32, f32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
@@ -201,18 +201,18 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^before_end
 ^before_end:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
   %a1 = "nvvm.mma.block_scale"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15)
       {shape = #nvvm.shape<m = 16, n = 8, k = 32>, multiplicandAPtxType = #nvvm.mma_type<e4m3>,
       multiplicandBPtxType = #nvvm.mma_type<e4m3>, scaleVecSize = #nvvm.scale_vec_size<x1>,
       blockScaleFormat = #nvvm.block_scale_format<ue8m0>, kind = #nvvm.block_scale_kind<mxf8f6f4>,
-      operandSegmentSizes = array<i32: 4, 2, 4, 1, 1, 1, 1, 1, 1>} : (i32, i32, i32, i32, i32, i32, f32, f32, f32,
-      f32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
+      operandSegmentSizes = array<i32: 4, 2, 4, 1, 1, 1, 1, 1, 1>, nvvm_ops.block = 2 : i64} : (i32, i32, i32, i32,
+      i32, i32, f32, f32, f32, f32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
@@ -255,18 +255,18 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.cond_br %v18, ^left, ^right
 ^left:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
   %a1 = "nvvm.mma.block_scale"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15)
       {shape = #nvvm.shape<m = 16, n = 8, k = 32>, multiplicandAPtxType = #nvvm.mma_type<e4m3>,
       multiplicandBPtxType = #nvvm.mma_type<e4m3>, scaleVecSize = #nvvm.scale_vec_size<x1>,
       blockScaleFormat = #nvvm.block_scale_format<ue8m0>, kind = #nvvm.block_scale_kind<mxf8f6f4>,
-      operandSegmentSizes = array<i32: 4, 2, 4, 1, 1, 1, 1, 1, 1>} : (i32, i32, i32, i32, i32, i32, f32, f32, f32,
-      f32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
+      operandSegmentSizes = array<i32: 4, 2, 4, 1, 1, 1, 1, 1, 1>, nvvm_ops.block = 1 : i64} : (i32, i32, i32, i32,
+      i32, i32, f32, f32, f32, f32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
@@ -277,18 +277,18 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^end
 ^right:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %b0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
   %b1 = "nvvm.mma.block_scale"(%b0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15)
       {shape = #nvvm.shape<m = 16, n = 8, k = 32>, multiplicandAPtxType = #nvvm.mma_type<e4m3>,
       multiplicandBPtxType = #nvvm.mma_type<e4m3>, scaleVecSize = #nvvm.scale_vec_size<x1>,
       blockScaleFormat = #nvvm.block_scale_format<ue8m0>, kind = #nvvm.block_scale_kind<mxf8f6f4>,
-      operandSegmentSizes = array<i32: 4, 2, 4, 1, 1, 1, 1, 1, 1>} : (i32, i32, i32, i32, i32, i32, f32, f32, f32,
-      f32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
+      operandSegmentSizes = array<i32: 4, 2, 4, 1, 1, 1, 1, 1, 1>, nvvm_ops.block = 2 : i64} : (i32, i32, i32, i32,
+      i32, i32, f32, f32, f32, f32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
   %b2 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   "llvm.inline_asm"(%b2) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %b3 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %b4 = "llvm.extractvalue"(%b1) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %b5 = "llvm.extractvalue"(%b1) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
@@ -345,18 +345,18 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^join
 ^join:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
   %a1 = "nvvm.mma.block_scale"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %v13, %v14, %v15)
       {shape = #nvvm.shape<m = 16, n = 8, k = 32>, multiplicandAPtxType = #nvvm.mma_type<e4m3>,
       multiplicandBPtxType = #nvvm.mma_type<e4m3>, scaleVecSize = #nvvm.scale_vec_size<x1>,
       blockScaleFormat = #nvvm.block_scale_format<ue8m0>, kind = #nvvm.block_scale_kind<mxf8f6f4>,
-      operandSegmentSizes = array<i32: 4, 2, 4, 1, 1, 1, 1, 1, 1>} : (i32, i32, i32, i32, i32, i32, f32, f32, f32,
-      f32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
+      operandSegmentSizes = array<i32: 4, 2, 4, 1, 1, 1, 1, 1, 1>, nvvm_ops.block = 5 : i64} : (i32, i32, i32, i32,
+      i32, i32, f32, f32, f32, f32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)

@@ -156,19 +156,19 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^loop:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
   %a2 = "nvvm.mma.sp.block_scale"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %a0, %v13, %v14,
       %v15, %v16, %v17, %v18) {shape = #nvvm.shape<m = 16, n = 8, k = 64>,
       multiplicandAPtxType = #nvvm.mma_type<e4m3>, multiplicandBPtxType = #nvvm.mma_type<e4m3>,
       scaleVecSize = #nvvm.scale_vec_size<x1>, blockScaleFormat = #nvvm.block_scale_format<ue8m0>,
       kind = #nvvm.block_scale_kind<mxf8f6f4>, orderedMetadata = unit, operandSegmentSizes = array<i32: 4, 4, 4, 1, 1,
-      1, 1, 1, 1, 1, 1>} : (i32, i32, i32, i32, i32, i32, i32, i32, f32, f32, f32, f32, i32, i32, i32, i16, i16, i32,
-      i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
+      1, 1, 1, 1, 1, 1>, nvvm_ops.block = 1 : i64} : (i32, i32, i32, i32, i32, i32, i32, i32, f32, f32, f32, f32, i32,
+      i32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
   %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   "llvm.inline_asm"(%a3) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a6 = "llvm.extractvalue"(%a2) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
@@ -223,19 +223,19 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^before_end:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %a1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
   %a2 = "nvvm.mma.sp.block_scale"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %a0, %v13, %v14,
       %v15, %v16, %v17, %v18) {shape = #nvvm.shape<m = 16, n = 8, k = 64>,
       multiplicandAPtxType = #nvvm.mma_type<e4m3>, multiplicandBPtxType = #nvvm.mma_type<e4m3>,
       scaleVecSize = #nvvm.scale_vec_size<x1>, blockScaleFormat = #nvvm.block_scale_format<ue8m0>,
       kind = #nvvm.block_scale_kind<mxf8f6f4>, orderedMetadata = unit, operandSegmentSizes = array<i32: 4, 4, 4, 1, 1,
-      1, 1, 1, 1, 1, 1>} : (i32, i32, i32, i32, i32, i32, i32, i32, f32, f32, f32, f32, i32, i32, i32, i16, i16, i32,
-      i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
+      1, 1, 1, 1, 1, 1>, nvvm_ops.block = 2 : i64} : (i32, i32, i32, i32, i32, i32, i32, i32, f32, f32, f32, f32, i32,
+      i32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
   %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   "llvm.inline_asm"(%a3) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a6 = "llvm.extractvalue"(%a2) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
@@ -282,19 +282,19 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^left:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
   %a2 = "nvvm.mma.sp.block_scale"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %a0, %v13, %v14,
       %v15, %v16, %v17, %v18) {shape = #nvvm.shape<m = 16, n = 8, k = 64>,
       multiplicandAPtxType = #nvvm.mma_type<e4m3>, multiplicandBPtxType = #nvvm.mma_type<e4m3>,
       scaleVecSize = #nvvm.scale_vec_size<x1>, blockScaleFormat = #nvvm.block_scale_format<ue8m0>,
       kind = #nvvm.block_scale_kind<mxf8f6f4>, orderedMetadata = unit, operandSegmentSizes = array<i32: 4, 4, 4, 1, 1,
-      1, 1, 1, 1, 1, 1>} : (i32, i32, i32, i32, i32, i32, i32, i32, f32, f32, f32, f32, i32, i32, i32, i16, i16, i32,
-      i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
+      1, 1, 1, 1, 1, 1>, nvvm_ops.block = 1 : i64} : (i32, i32, i32, i32, i32, i32, i32, i32, f32, f32, f32, f32, i32,
+      i32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
   %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   "llvm.inline_asm"(%a3) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a6 = "llvm.extractvalue"(%a2) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
@@ -306,19 +306,19 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^right:
   %b0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %b1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
   %b2 = "nvvm.mma.sp.block_scale"(%b1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %b0, %v13, %v14,
       %v15, %v16, %v17, %v18) {shape = #nvvm.shape<m = 16, n = 8, k = 64>,
       multiplicandAPtxType = #nvvm.mma_type<e4m3>, multiplicandBPtxType = #nvvm.mma_type<e4m3>,
       scaleVecSize = #nvvm.scale_vec_size<x1>, blockScaleFormat = #nvvm.block_scale_format<ue8m0>,
       kind = #nvvm.block_scale_kind<mxf8f6f4>, orderedMetadata = unit, operandSegmentSizes = array<i32: 4, 4, 4, 1, 1,
-      1, 1, 1, 1, 1, 1>} : (i32, i32, i32, i32, i32, i32, i32, i32, f32, f32, f32, f32, i32, i32, i32, i16, i16, i32,
-      i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
+      1, 1, 1, 1, 1, 1>, nvvm_ops.block = 2 : i64} : (i32, i32, i32, i32, i32, i32, i32, i32, f32, f32, f32, f32, i32,
+      i32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
   %b3 = "llvm.extractvalue"(%b2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   "llvm.inline_asm"(%b3) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %b4 = "llvm.extractvalue"(%b2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %b5 = "llvm.extractvalue"(%b2) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %b6 = "llvm.extractvalue"(%b2) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
@@ -379,19 +379,19 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^join:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   %a1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
   %a2 = "nvvm.mma.sp.block_scale"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %v11, %v12, %a0, %v13, %v14,
       %v15, %v16, %v17, %v18) {shape = #nvvm.shape<m = 16, n = 8, k = 64>,
       multiplicandAPtxType = #nvvm.mma_type<e4m3>, multiplicandBPtxType = #nvvm.mma_type<e4m3>,
       scaleVecSize = #nvvm.scale_vec_size<x1>, blockScaleFormat = #nvvm.block_scale_format<ue8m0>,
       kind = #nvvm.block_scale_kind<mxf8f6f4>, orderedMetadata = unit, operandSegmentSizes = array<i32: 4, 4, 4, 1, 1,
-      1, 1, 1, 1, 1, 1>} : (i32, i32, i32, i32, i32, i32, i32, i32, f32, f32, f32, f32, i32, i32, i32, i16, i16, i32,
-      i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
+      1, 1, 1, 1, 1, 1>, nvvm_ops.block = 5 : i64} : (i32, i32, i32, i32, i32, i32, i32, i32, f32, f32, f32, f32, i32,
+      i32, i32, i16, i16, i32, i16, i16) -> (!llvm.struct<(f32, f32, f32, f32)>)
   %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   "llvm.inline_asm"(%a3) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a6 = "llvm.extractvalue"(%a2) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)

@@ -117,17 +117,18 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^loop:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
   %a2 = "llvm.call_intrinsic"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %a0)
       {intrin = "llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16",
-      operandSegmentSizes = array<i32: 12, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32, i32, i32, i32, i32,
-      i32, vector<2xf16>, vector<2xf16>, i32, i32) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+      operandSegmentSizes = array<i32: 12, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : (i32, i32,
+      i32, i32, i32, i32, i32, i32, vector<2xf16>, vector<2xf16>, i32, i32) -> (!llvm.struct<(vector<2xf16>,
+      vector<2xf16>)>)
   %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
       (vector<2xf16>)
   "llvm.inline_asm"(%a3) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
       (vector<2xf16>)
   %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
@@ -172,17 +173,18 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^before_end:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %a1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
   %a2 = "llvm.call_intrinsic"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %a0)
       {intrin = "llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16",
-      operandSegmentSizes = array<i32: 12, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32, i32, i32, i32, i32,
-      i32, vector<2xf16>, vector<2xf16>, i32, i32) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+      operandSegmentSizes = array<i32: 12, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : (i32, i32,
+      i32, i32, i32, i32, i32, i32, vector<2xf16>, vector<2xf16>, i32, i32) -> (!llvm.struct<(vector<2xf16>,
+      vector<2xf16>)>)
   %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
       (vector<2xf16>)
   "llvm.inline_asm"(%a3) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
       (vector<2xf16>)
   %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
@@ -221,17 +223,18 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^left:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
   %a2 = "llvm.call_intrinsic"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %a0)
       {intrin = "llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16",
-      operandSegmentSizes = array<i32: 12, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32, i32, i32, i32, i32,
-      i32, vector<2xf16>, vector<2xf16>, i32, i32) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+      operandSegmentSizes = array<i32: 12, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : (i32, i32,
+      i32, i32, i32, i32, i32, i32, vector<2xf16>, vector<2xf16>, i32, i32) -> (!llvm.struct<(vector<2xf16>,
+      vector<2xf16>)>)
   %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
       (vector<2xf16>)
   "llvm.inline_asm"(%a3) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
       (vector<2xf16>)
   %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
@@ -243,17 +246,18 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^right:
   %b0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %b1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
   %b2 = "llvm.call_intrinsic"(%b1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %b0)
       {intrin = "llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16",
-      operandSegmentSizes = array<i32: 12, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32, i32, i32, i32, i32,
-      i32, vector<2xf16>, vector<2xf16>, i32, i32) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+      operandSegmentSizes = array<i32: 12, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : (i32, i32,
+      i32, i32, i32, i32, i32, i32, vector<2xf16>, vector<2xf16>, i32, i32) -> (!llvm.struct<(vector<2xf16>,
+      vector<2xf16>)>)
   %b3 = "llvm.extractvalue"(%b2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
       (vector<2xf16>)
   "llvm.inline_asm"(%b3) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %b4 = "llvm.extractvalue"(%b2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
       (vector<2xf16>)
   %b5 = "llvm.extractvalue"(%b2) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
@@ -306,17 +310,18 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^join:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   %a1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
   %a2 = "llvm.call_intrinsic"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %v9, %v10, %a0)
       {intrin = "llvm.nvvm.mma.sp.ordered.metadata.m16n8k64.row.col.kind.f8f6f4.f16.e4m3.e4m3.f16",
-      operandSegmentSizes = array<i32: 12, 0>, op_bundle_sizes = array<i32>} : (i32, i32, i32, i32, i32, i32, i32,
-      i32, vector<2xf16>, vector<2xf16>, i32, i32) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+      operandSegmentSizes = array<i32: 12, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : (i32, i32,
+      i32, i32, i32, i32, i32, i32, vector<2xf16>, vector<2xf16>, i32, i32) -> (!llvm.struct<(vector<2xf16>,
+      vector<2xf16>)>)
   %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
       (vector<2xf16>)
   "llvm.inline_asm"(%a3) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->
       (vector<2xf16>)
   %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>) ->

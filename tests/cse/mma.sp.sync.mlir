@@ -116,16 +116,17 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^loop:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
   %a2 = "nvvm.mma.sp.sync"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %a0) {shape = #nvvm.shape<m = 16, n = 8,
       k = 8>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, multiplicandAPtxType = #nvvm.mma_type<tf32>,
-      multiplicandBPtxType = #nvvm.mma_type<tf32>, operandSegmentSizes = array<i32: 2, 2, 4, 1, 1>} : (i32, i32, i32,
-      i32, f32, f32, f32, f32, i32, i32) -> (!llvm.struct<(f32, f32, f32, f32)>)
+      multiplicandBPtxType = #nvvm.mma_type<tf32>, operandSegmentSizes = array<i32: 2, 2, 4, 1, 1>,
+      nvvm_ops.block = 1 : i64} : (i32, i32, i32, i32, f32, f32, f32, f32, i32, i32) -> (!llvm.struct<(f32, f32, f32,
+      f32)>)
   %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   "llvm.inline_asm"(%a3) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a6 = "llvm.extractvalue"(%a2) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
@@ -170,16 +171,17 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^before_end:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %a1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
   %a2 = "nvvm.mma.sp.sync"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %a0) {shape = #nvvm.shape<m = 16, n = 8,
       k = 8>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, multiplicandAPtxType = #nvvm.mma_type<tf32>,
-      multiplicandBPtxType = #nvvm.mma_type<tf32>, operandSegmentSizes = array<i32: 2, 2, 4, 1, 1>} : (i32, i32, i32,
-      i32, f32, f32, f32, f32, i32, i32) -> (!llvm.struct<(f32, f32, f32, f32)>)
+      multiplicandBPtxType = #nvvm.mma_type<tf32>, operandSegmentSizes = array<i32: 2, 2, 4, 1, 1>,
+      nvvm_ops.block = 2 : i64} : (i32, i32, i32, i32, f32, f32, f32, f32, i32, i32) -> (!llvm.struct<(f32, f32, f32,
+      f32)>)
   %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   "llvm.inline_asm"(%a3) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a6 = "llvm.extractvalue"(%a2) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
@@ -216,16 +218,17 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^left:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
   %a2 = "nvvm.mma.sp.sync"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %a0) {shape = #nvvm.shape<m = 16, n = 8,
       k = 8>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, multiplicandAPtxType = #nvvm.mma_type<tf32>,
-      multiplicandBPtxType = #nvvm.mma_type<tf32>, operandSegmentSizes = array<i32: 2, 2, 4, 1, 1>} : (i32, i32, i32,
-      i32, f32, f32, f32, f32, i32, i32) -> (!llvm.struct<(f32, f32, f32, f32)>)
+      multiplicandBPtxType = #nvvm.mma_type<tf32>, operandSegmentSizes = array<i32: 2, 2, 4, 1, 1>,
+      nvvm_ops.block = 1 : i64} : (i32, i32, i32, i32, f32, f32, f32, f32, i32, i32) -> (!llvm.struct<(f32, f32, f32,
+      f32)>)
   %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   "llvm.inline_asm"(%a3) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a6 = "llvm.extractvalue"(%a2) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
@@ -237,16 +240,17 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^right:
   %b0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %b1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
   %b2 = "nvvm.mma.sp.sync"(%b1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %b0) {shape = #nvvm.shape<m = 16, n = 8,
       k = 8>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, multiplicandAPtxType = #nvvm.mma_type<tf32>,
-      multiplicandBPtxType = #nvvm.mma_type<tf32>, operandSegmentSizes = array<i32: 2, 2, 4, 1, 1>} : (i32, i32, i32,
-      i32, f32, f32, f32, f32, i32, i32) -> (!llvm.struct<(f32, f32, f32, f32)>)
+      multiplicandBPtxType = #nvvm.mma_type<tf32>, operandSegmentSizes = array<i32: 2, 2, 4, 1, 1>,
+      nvvm_ops.block = 2 : i64} : (i32, i32, i32, i32, f32, f32, f32, f32, i32, i32) -> (!llvm.struct<(f32, f32, f32,
+      f32)>)
   %b3 = "llvm.extractvalue"(%b2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   "llvm.inline_asm"(%b3) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %b4 = "llvm.extractvalue"(%b2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %b5 = "llvm.extractvalue"(%b2) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %b6 = "llvm.extractvalue"(%b2) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
@@ -297,16 +301,17 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^join:
   %a0 = "llvm.mlir.constant"() {value = 0 : i32} : () -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   %a1 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (i32) -> (i32)
   %a2 = "nvvm.mma.sp.sync"(%a1, %v1, %v2, %v3, %v4, %v5, %v6, %v7, %v8, %a0) {shape = #nvvm.shape<m = 16, n = 8,
       k = 8>, intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, multiplicandAPtxType = #nvvm.mma_type<tf32>,
-      multiplicandBPtxType = #nvvm.mma_type<tf32>, operandSegmentSizes = array<i32: 2, 2, 4, 1, 1>} : (i32, i32, i32,
-      i32, f32, f32, f32, f32, i32, i32) -> (!llvm.struct<(f32, f32, f32, f32)>)
+      multiplicandBPtxType = #nvvm.mma_type<tf32>, operandSegmentSizes = array<i32: 2, 2, 4, 1, 1>,
+      nvvm_ops.block = 5 : i64} : (i32, i32, i32, i32, f32, f32, f32, f32, i32, i32) -> (!llvm.struct<(f32, f32, f32,
+      f32)>)
   %a3 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   "llvm.inline_asm"(%a3) {asm_string = "", constraints = "f", has_side_effects = unit} : (f32) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   %a4 = "llvm.extractvalue"(%a2) {position = array<i64: 0>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a5 = "llvm.extractvalue"(%a2) {position = array<i64: 1>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)
   %a6 = "llvm.extractvalue"(%a2) {position = array<i64: 2>} : (!llvm.struct<(f32, f32, f32, f32)>) -> (f32)

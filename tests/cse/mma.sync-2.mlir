@@ -53,13 +53,14 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3)
       {asm_string = "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn {$0, $1}, {$2}, {$3}, {$4, $5};",
-      constraints = "=d,=d,d,d,d,d", has_side_effects = unit} : (f64, f64, f64, f64) -> (!llvm.struct<(f64, f64)>)
+      constraints = "=d,=d,d,d,d,d", has_side_effects = unit, nvvm_ops.block = 1 : i64} : (f64, f64, f64, f64) ->
+      (!llvm.struct<(f64, f64)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(f64, f64)>) -> (f64)
   %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(f64, f64)>) -> (f64)
   llvm.store volatile %a1, %io : f64, !llvm.ptr<1>
@@ -94,13 +95,14 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^before_end
 ^before_end:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3)
       {asm_string = "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn {$0, $1}, {$2}, {$3}, {$4, $5};",
-      constraints = "=d,=d,d,d,d,d", has_side_effects = unit} : (f64, f64, f64, f64) -> (!llvm.struct<(f64, f64)>)
+      constraints = "=d,=d,d,d,d,d", has_side_effects = unit, nvvm_ops.block = 2 : i64} : (f64, f64, f64, f64) ->
+      (!llvm.struct<(f64, f64)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(f64, f64)>) -> (f64)
   %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(f64, f64)>) -> (f64)
   llvm.store volatile %a1, %io : f64, !llvm.ptr<1>
@@ -129,13 +131,14 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.cond_br %v6, ^left, ^right
 ^left:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3)
       {asm_string = "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn {$0, $1}, {$2}, {$3}, {$4, $5};",
-      constraints = "=d,=d,d,d,d,d", has_side_effects = unit} : (f64, f64, f64, f64) -> (!llvm.struct<(f64, f64)>)
+      constraints = "=d,=d,d,d,d,d", has_side_effects = unit, nvvm_ops.block = 1 : i64} : (f64, f64, f64, f64) ->
+      (!llvm.struct<(f64, f64)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(f64, f64)>) -> (f64)
   %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(f64, f64)>) -> (f64)
   llvm.store volatile %a1, %io : f64, !llvm.ptr<1>
@@ -144,13 +147,14 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^end
 ^right:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %b0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3)
       {asm_string = "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn {$0, $1}, {$2}, {$3}, {$4, $5};",
-      constraints = "=d,=d,d,d,d,d", has_side_effects = unit} : (f64, f64, f64, f64) -> (!llvm.struct<(f64, f64)>)
+      constraints = "=d,=d,d,d,d,d", has_side_effects = unit, nvvm_ops.block = 2 : i64} : (f64, f64, f64, f64) ->
+      (!llvm.struct<(f64, f64)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %b1 = "llvm.extractvalue"(%b0) {position = array<i64: 0>} : (!llvm.struct<(f64, f64)>) -> (f64)
   %b2 = "llvm.extractvalue"(%b0) {position = array<i64: 1>} : (!llvm.struct<(f64, f64)>) -> (f64)
   llvm.store volatile %b1, %io : f64, !llvm.ptr<1>
@@ -193,13 +197,14 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^join
 ^join:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a0 = "llvm.inline_asm"(%v0, %v1, %v2, %v3)
       {asm_string = "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64.rn {$0, $1}, {$2}, {$3}, {$4, $5};",
-      constraints = "=d,=d,d,d,d,d", has_side_effects = unit} : (f64, f64, f64, f64) -> (!llvm.struct<(f64, f64)>)
+      constraints = "=d,=d,d,d,d,d", has_side_effects = unit, nvvm_ops.block = 5 : i64} : (f64, f64, f64, f64) ->
+      (!llvm.struct<(f64, f64)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   %a1 = "llvm.extractvalue"(%a0) {position = array<i64: 0>} : (!llvm.struct<(f64, f64)>) -> (f64)
   %a2 = "llvm.extractvalue"(%a0) {position = array<i64: 1>} : (!llvm.struct<(f64, f64)>) -> (f64)
   llvm.br ^head(%a1 : f64)

@@ -103,15 +103,15 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=d,0", has_side_effects = unit} : (f64) -> (f64)
   %a1 = "llvm.call_intrinsic"(%a0, %v1, %v2, %v3, %v4, %v5, %v6) {intrin = "llvm.nvvm.mma.m16n8k4.row.col.f64",
-      operandSegmentSizes = array<i32: 7, 0>, op_bundle_sizes = array<i32>} : (f64, f64, f64, f64, f64, f64, f64) ->
-      (!llvm.struct<(f64, f64, f64, f64)>)
+      operandSegmentSizes = array<i32: 7, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : (f64, f64,
+      f64, f64, f64, f64, f64) -> (!llvm.struct<(f64, f64, f64, f64)>)
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "d", has_side_effects = unit} : (f64) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
@@ -153,15 +153,15 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^before_end
 ^before_end:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=d,0", has_side_effects = unit} : (f64) -> (f64)
   %a1 = "llvm.call_intrinsic"(%a0, %v1, %v2, %v3, %v4, %v5, %v6) {intrin = "llvm.nvvm.mma.m16n8k4.row.col.f64",
-      operandSegmentSizes = array<i32: 7, 0>, op_bundle_sizes = array<i32>} : (f64, f64, f64, f64, f64, f64, f64) ->
-      (!llvm.struct<(f64, f64, f64, f64)>)
+      operandSegmentSizes = array<i32: 7, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : (f64, f64,
+      f64, f64, f64, f64, f64) -> (!llvm.struct<(f64, f64, f64, f64)>)
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "d", has_side_effects = unit} : (f64) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
@@ -195,15 +195,15 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.cond_br %v9, ^left, ^right
 ^left:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=d,0", has_side_effects = unit} : (f64) -> (f64)
   %a1 = "llvm.call_intrinsic"(%a0, %v1, %v2, %v3, %v4, %v5, %v6) {intrin = "llvm.nvvm.mma.m16n8k4.row.col.f64",
-      operandSegmentSizes = array<i32: 7, 0>, op_bundle_sizes = array<i32>} : (f64, f64, f64, f64, f64, f64, f64) ->
-      (!llvm.struct<(f64, f64, f64, f64)>)
+      operandSegmentSizes = array<i32: 7, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : (f64, f64,
+      f64, f64, f64, f64, f64) -> (!llvm.struct<(f64, f64, f64, f64)>)
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "d", has_side_effects = unit} : (f64) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
@@ -214,15 +214,15 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^end
 ^right:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %b0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=d,0", has_side_effects = unit} : (f64) -> (f64)
   %b1 = "llvm.call_intrinsic"(%b0, %v1, %v2, %v3, %v4, %v5, %v6) {intrin = "llvm.nvvm.mma.m16n8k4.row.col.f64",
-      operandSegmentSizes = array<i32: 7, 0>, op_bundle_sizes = array<i32>} : (f64, f64, f64, f64, f64, f64, f64) ->
-      (!llvm.struct<(f64, f64, f64, f64)>)
+      operandSegmentSizes = array<i32: 7, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : (f64, f64,
+      f64, f64, f64, f64, f64) -> (!llvm.struct<(f64, f64, f64, f64)>)
   %b2 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   "llvm.inline_asm"(%b2) {asm_string = "", constraints = "d", has_side_effects = unit} : (f64) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %b3 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   %b4 = "llvm.extractvalue"(%b1) {position = array<i64: 1>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   %b5 = "llvm.extractvalue"(%b1) {position = array<i64: 2>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
@@ -270,15 +270,15 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^join
 ^join:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=d,0", has_side_effects = unit} : (f64) -> (f64)
   %a1 = "llvm.call_intrinsic"(%a0, %v1, %v2, %v3, %v4, %v5, %v6) {intrin = "llvm.nvvm.mma.m16n8k4.row.col.f64",
-      operandSegmentSizes = array<i32: 7, 0>, op_bundle_sizes = array<i32>} : (f64, f64, f64, f64, f64, f64, f64) ->
-      (!llvm.struct<(f64, f64, f64, f64)>)
+      operandSegmentSizes = array<i32: 7, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : (f64, f64,
+      f64, f64, f64, f64, f64) -> (!llvm.struct<(f64, f64, f64, f64)>)
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "d", has_side_effects = unit} : (f64) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)
   %a5 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(f64, f64, f64, f64)>) -> (f64)

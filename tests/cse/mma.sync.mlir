@@ -129,20 +129,20 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) ->
       (vector<2xf16>)
   %a1 = "nvvm.mma.sync"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {shape = #nvvm.shape<m = 8, n = 8, k = 4>,
       intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, layoutA = #nvvm.mma_layout<row>,
       layoutB = #nvvm.mma_layout<col>, multiplicandAPtxType = #nvvm.mma_type<f16>,
-      multiplicandBPtxType = #nvvm.mma_type<f16>, operandSegmentSizes = array<i32: 2, 2, 4>} : (vector<2xf16>,
-      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) ->
-      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
+      multiplicandBPtxType = #nvvm.mma_type<f16>, operandSegmentSizes = array<i32: 2, 2, 4>, nvvm_ops.block = 1 : i64}
+      : (vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
@@ -189,20 +189,20 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^before_end
 ^before_end:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) ->
       (vector<2xf16>)
   %a1 = "nvvm.mma.sync"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {shape = #nvvm.shape<m = 8, n = 8, k = 4>,
       intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, layoutA = #nvvm.mma_layout<row>,
       layoutB = #nvvm.mma_layout<col>, multiplicandAPtxType = #nvvm.mma_type<f16>,
-      multiplicandBPtxType = #nvvm.mma_type<f16>, operandSegmentSizes = array<i32: 2, 2, 4>} : (vector<2xf16>,
-      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) ->
-      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
+      multiplicandBPtxType = #nvvm.mma_type<f16>, operandSegmentSizes = array<i32: 2, 2, 4>, nvvm_ops.block = 2 : i64}
+      : (vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
@@ -241,20 +241,20 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.cond_br %v10, ^left, ^right
 ^left:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) ->
       (vector<2xf16>)
   %a1 = "nvvm.mma.sync"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {shape = #nvvm.shape<m = 8, n = 8, k = 4>,
       intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, layoutA = #nvvm.mma_layout<row>,
       layoutB = #nvvm.mma_layout<col>, multiplicandAPtxType = #nvvm.mma_type<f16>,
-      multiplicandBPtxType = #nvvm.mma_type<f16>, operandSegmentSizes = array<i32: 2, 2, 4>} : (vector<2xf16>,
-      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) ->
-      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
+      multiplicandBPtxType = #nvvm.mma_type<f16>, operandSegmentSizes = array<i32: 2, 2, 4>, nvvm_ops.block = 1 : i64}
+      : (vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
@@ -269,20 +269,20 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^end
 ^right:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %b0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) ->
       (vector<2xf16>)
   %b1 = "nvvm.mma.sync"(%b0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {shape = #nvvm.shape<m = 8, n = 8, k = 4>,
       intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, layoutA = #nvvm.mma_layout<row>,
       layoutB = #nvvm.mma_layout<col>, multiplicandAPtxType = #nvvm.mma_type<f16>,
-      multiplicandBPtxType = #nvvm.mma_type<f16>, operandSegmentSizes = array<i32: 2, 2, 4>} : (vector<2xf16>,
-      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) ->
-      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
+      multiplicandBPtxType = #nvvm.mma_type<f16>, operandSegmentSizes = array<i32: 2, 2, 4>, nvvm_ops.block = 2 : i64}
+      : (vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
   %b2 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%b2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %b3 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %b4 = "llvm.extractvalue"(%b1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
@@ -335,20 +335,20 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^join
 ^join:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=r,0", has_side_effects = unit} : (vector<2xf16>) ->
       (vector<2xf16>)
   %a1 = "nvvm.mma.sync"(%a0, %v1, %v2, %v3, %v4, %v5, %v6, %v7) {shape = #nvvm.shape<m = 8, n = 8, k = 4>,
       intOverflowBehavior = #nvvm.mma_int_overflow<wrapped>, layoutA = #nvvm.mma_layout<row>,
       layoutB = #nvvm.mma_layout<col>, multiplicandAPtxType = #nvvm.mma_type<f16>,
-      multiplicandBPtxType = #nvvm.mma_type<f16>, operandSegmentSizes = array<i32: 2, 2, 4>} : (vector<2xf16>,
-      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) ->
-      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
+      multiplicandBPtxType = #nvvm.mma_type<f16>, operandSegmentSizes = array<i32: 2, 2, 4>, nvvm_ops.block = 5 : i64}
+      : (vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,

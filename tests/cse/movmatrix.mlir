@@ -42,12 +42,12 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "movmatrix.sync.aligned.m8n8.trans.b16 $0, $1;", constraints = "=r,r",
-      has_side_effects = unit} : (i32) -> (i32)
+      has_side_effects = unit, nvvm_ops.block = 1 : i64} : (i32) -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   %v1 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v1, %io : i32, !llvm.ptr<1>
@@ -76,12 +76,12 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^before_end
 ^before_end:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "movmatrix.sync.aligned.m8n8.trans.b16 $0, $1;", constraints = "=r,r",
-      has_side_effects = unit} : (i32) -> (i32)
+      has_side_effects = unit, nvvm_ops.block = 2 : i64} : (i32) -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.cond_br %v3, ^after, ^after_end
 ^after:
@@ -105,24 +105,24 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.cond_br %v3, ^left, ^right
 ^left:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "movmatrix.sync.aligned.m8n8.trans.b16 $0, $1;", constraints = "=r,r",
-      has_side_effects = unit} : (i32) -> (i32)
+      has_side_effects = unit, nvvm_ops.block = 1 : i64} : (i32) -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   %v4 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %b0 = "llvm.inline_asm"(%v0) {asm_string = "movmatrix.sync.aligned.m8n8.trans.b16 $0, $1;", constraints = "=r,r",
-      has_side_effects = unit} : (i32) -> (i32)
+      has_side_effects = unit, nvvm_ops.block = 2 : i64} : (i32) -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   llvm.store volatile %b0, %io : i32, !llvm.ptr<1>
   %v5 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
@@ -160,12 +160,12 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^join
 ^join:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "movmatrix.sync.aligned.m8n8.trans.b16 $0, $1;", constraints = "=r,r",
-      has_side_effects = unit} : (i32) -> (i32)
+      has_side_effects = unit, nvvm_ops.block = 5 : i64} : (i32) -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   llvm.br ^head(%a0 : i32)
 ^exit:
   llvm.return

@@ -49,6 +49,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel, nvvm.maxnreg = 25
   // This kernel resizes its registers.
   llvm.br ^loop
 ^loop:
+  "llvm.call_intrinsic"() {operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>,
+      intrin = "llvm.donothing", nvvm_ops.block = 1 : i64} : () -> ()
   "nvvm.setmaxregister"() {regCount = 24 : i32, action = #nvvm<action decrease>} : () -> ()
   %v0 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v0, %io : i32, !llvm.ptr<1>
@@ -76,6 +78,8 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel, nvvm.m
   llvm.store volatile %v3, %io : i32, !llvm.ptr<1>
   llvm.br ^before_end
 ^before_end:
+  "llvm.call_intrinsic"() {operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>,
+      intrin = "llvm.donothing", nvvm_ops.block = 2 : i64} : () -> ()
   "nvvm.setmaxregister"() {regCount = 24 : i32, action = #nvvm<action decrease>} : () -> ()
   llvm.cond_br %v2, ^after, ^after_end
 ^after:
@@ -98,11 +102,15 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel, nvvm.ma
   %v2 = llvm.icmp "eq" %v0, %v1 : i32
   llvm.cond_br %v2, ^left, ^right
 ^left:
+  "llvm.call_intrinsic"() {operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>,
+      intrin = "llvm.donothing", nvvm_ops.block = 1 : i64} : () -> ()
   "nvvm.setmaxregister"() {regCount = 24 : i32, action = #nvvm<action decrease>} : () -> ()
   %v3 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v3, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
+  "llvm.call_intrinsic"() {operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>,
+      intrin = "llvm.donothing", nvvm_ops.block = 2 : i64} : () -> ()
   "nvvm.setmaxregister"() {regCount = 24 : i32, action = #nvvm<action decrease>} : () -> ()
   %v4 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
@@ -137,6 +145,8 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel, nvvm.max
   %v7 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^join
 ^join:
+  "llvm.call_intrinsic"() {operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>,
+      intrin = "llvm.donothing", nvvm_ops.block = 5 : i64} : () -> ()
   "nvvm.setmaxregister"() {regCount = 24 : i32, action = #nvvm<action decrease>} : () -> ()
   llvm.br ^head
 ^exit:

@@ -60,7 +60,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^loop
 ^loop:
-  %a0 = "nvvm.shfl.sync"(%v0, %v1, %v2, %v3) {kind = #nvvm<shfl_kind bfly>} : (i32, i32, i32, i32) -> (i32)
+  %a0 = "nvvm.shfl.sync"(%v0, %v1, %v2, %v3) {kind = #nvvm<shfl_kind bfly>, nvvm_ops.block = 1 : i64} : (i32, i32, i32,
+      i32) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   %v4 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
@@ -91,7 +92,8 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.store volatile %v7, %io : i32, !llvm.ptr<1>
   llvm.br ^before_end
 ^before_end:
-  %a0 = "nvvm.shfl.sync"(%v0, %v1, %v2, %v3) {kind = #nvvm<shfl_kind bfly>} : (i32, i32, i32, i32) -> (i32)
+  %a0 = "nvvm.shfl.sync"(%v0, %v1, %v2, %v3) {kind = #nvvm<shfl_kind bfly>, nvvm_ops.block = 2 : i64} : (i32, i32, i32,
+      i32) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.cond_br %v6, ^after, ^after_end
 ^after:
@@ -117,13 +119,15 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v6 = llvm.icmp "eq" %v4, %v5 : i32
   llvm.cond_br %v6, ^left, ^right
 ^left:
-  %a0 = "nvvm.shfl.sync"(%v0, %v1, %v2, %v3) {kind = #nvvm<shfl_kind bfly>} : (i32, i32, i32, i32) -> (i32)
+  %a0 = "nvvm.shfl.sync"(%v0, %v1, %v2, %v3) {kind = #nvvm<shfl_kind bfly>, nvvm_ops.block = 1 : i64} : (i32, i32, i32,
+      i32) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   %v7 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v7, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
-  %b0 = "nvvm.shfl.sync"(%v0, %v1, %v2, %v3) {kind = #nvvm<shfl_kind bfly>} : (i32, i32, i32, i32) -> (i32)
+  %b0 = "nvvm.shfl.sync"(%v0, %v1, %v2, %v3) {kind = #nvvm<shfl_kind bfly>, nvvm_ops.block = 2 : i64} : (i32, i32, i32,
+      i32) -> (i32)
   llvm.store volatile %b0, %io : i32, !llvm.ptr<1>
   %v8 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v8, %io : i32, !llvm.ptr<1>
@@ -163,7 +167,8 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v12 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^join
 ^join:
-  %a0 = "nvvm.shfl.sync"(%v0, %v1, %v2, %v3) {kind = #nvvm<shfl_kind bfly>} : (i32, i32, i32, i32) -> (i32)
+  %a0 = "nvvm.shfl.sync"(%v0, %v1, %v2, %v3) {kind = #nvvm<shfl_kind bfly>, nvvm_ops.block = 5 : i64} : (i32, i32, i32,
+      i32) -> (i32)
   llvm.br ^head(%a0 : i32)
 ^exit:
   llvm.return

@@ -63,7 +63,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^loop:
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.call_intrinsic"(%v0, %v1) {intrin = "llvm.nvvm.stmatrix.sync.aligned.m8n8.x1.b16",
-      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr, i32) -> ()
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : (!llvm.ptr,
+      i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   %v2 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v2, %io : i32, !llvm.ptr<1>
@@ -94,7 +95,8 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^before_end:
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.call_intrinsic"(%v0, %v1) {intrin = "llvm.nvvm.stmatrix.sync.aligned.m8n8.x1.b16",
-      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr, i32) -> ()
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : (!llvm.ptr,
+      i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.cond_br %v4, ^after, ^after_end
 ^after:
@@ -120,7 +122,8 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^left:
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.call_intrinsic"(%v0, %v1) {intrin = "llvm.nvvm.stmatrix.sync.aligned.m8n8.x1.b16",
-      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr, i32) -> ()
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : (!llvm.ptr,
+      i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   %v5 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
@@ -128,7 +131,8 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^right:
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.call_intrinsic"(%v0, %v1) {intrin = "llvm.nvvm.stmatrix.sync.aligned.m8n8.x1.b16",
-      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr, i32) -> ()
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : (!llvm.ptr,
+      i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   %v6 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v6, %io : i32, !llvm.ptr<1>
@@ -166,7 +170,8 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^join:
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.call_intrinsic"(%v0, %v1) {intrin = "llvm.nvvm.stmatrix.sync.aligned.m8n8.x1.b16",
-      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr, i32) -> ()
+      operandSegmentSizes = array<i32: 2, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : (!llvm.ptr,
+      i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   llvm.br ^head
 ^exit:

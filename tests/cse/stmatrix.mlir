@@ -61,6 +61,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^loop
 ^loop:
+  "llvm.call_intrinsic"() {operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>,
+      intrin = "llvm.donothing", nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "nvvm.stmatrix"(%v0, %v1) {layout = #nvvm.mma_layout<row>, shape = #nvvm.ld_st_matrix_shape<m = 8, n = 8>,
       eltType = #nvvm.ld_st_matrix_elt_type<b16>} : (!llvm.ptr<3>, i32) -> ()
@@ -92,6 +94,8 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
   llvm.br ^before_end
 ^before_end:
+  "llvm.call_intrinsic"() {operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>,
+      intrin = "llvm.donothing", nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "nvvm.stmatrix"(%v0, %v1) {layout = #nvvm.mma_layout<row>, shape = #nvvm.ld_st_matrix_shape<m = 8, n = 8>,
       eltType = #nvvm.ld_st_matrix_elt_type<b16>} : (!llvm.ptr<3>, i32) -> ()
@@ -118,6 +122,8 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.icmp "eq" %v2, %v3 : i32
   llvm.cond_br %v4, ^left, ^right
 ^left:
+  "llvm.call_intrinsic"() {operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>,
+      intrin = "llvm.donothing", nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "nvvm.stmatrix"(%v0, %v1) {layout = #nvvm.mma_layout<row>, shape = #nvvm.ld_st_matrix_shape<m = 8, n = 8>,
       eltType = #nvvm.ld_st_matrix_elt_type<b16>} : (!llvm.ptr<3>, i32) -> ()
@@ -126,6 +132,8 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
+  "llvm.call_intrinsic"() {operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>,
+      intrin = "llvm.donothing", nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "nvvm.stmatrix"(%v0, %v1) {layout = #nvvm.mma_layout<row>, shape = #nvvm.ld_st_matrix_shape<m = 8, n = 8>,
       eltType = #nvvm.ld_st_matrix_elt_type<b16>} : (!llvm.ptr<3>, i32) -> ()
@@ -164,6 +172,8 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v9 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^join
 ^join:
+  "llvm.call_intrinsic"() {operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>,
+      intrin = "llvm.donothing", nvvm_ops.block = 5 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "nvvm.stmatrix"(%v0, %v1) {layout = #nvvm.mma_layout<row>, shape = #nvvm.ld_st_matrix_shape<m = 8, n = 8>,
       eltType = #nvvm.ld_st_matrix_elt_type<b16>} : (!llvm.ptr<3>, i32) -> ()

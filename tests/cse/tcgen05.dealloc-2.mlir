@@ -76,12 +76,12 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^loop:
   %a0 = "llvm.ptrtoint"(%v0) : (!llvm.ptr<6>) -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   "llvm.inline_asm"(%a0, %v1) {asm_string = "tcgen05.dealloc.exclusive.cta_group::1.sync.aligned.b32 $0, $1;",
-      constraints = "r,r,~{memory}", has_side_effects = unit} : (i32, i32) -> ()
+      constraints = "r,r,~{memory}", has_side_effects = unit, nvvm_ops.block = 1 : i64} : (i32, i32) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %v2 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v2, %io : i32, !llvm.ptr<1>
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -111,12 +111,12 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^before_end:
   %a0 = "llvm.ptrtoint"(%v0) : (!llvm.ptr<6>) -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   "llvm.inline_asm"(%a0, %v1) {asm_string = "tcgen05.dealloc.exclusive.cta_group::1.sync.aligned.b32 $0, $1;",
-      constraints = "r,r,~{memory}", has_side_effects = unit} : (i32, i32) -> ()
+      constraints = "r,r,~{memory}", has_side_effects = unit, nvvm_ops.block = 2 : i64} : (i32, i32) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   llvm.cond_br %v4, ^after, ^after_end
 ^after:
   %v6 = llvm.mlir.constant(7002 : i32) : i32
@@ -141,24 +141,24 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^left:
   %a0 = "llvm.ptrtoint"(%v0) : (!llvm.ptr<6>) -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   "llvm.inline_asm"(%a0, %v1) {asm_string = "tcgen05.dealloc.exclusive.cta_group::1.sync.aligned.b32 $0, $1;",
-      constraints = "r,r,~{memory}", has_side_effects = unit} : (i32, i32) -> ()
+      constraints = "r,r,~{memory}", has_side_effects = unit, nvvm_ops.block = 1 : i64} : (i32, i32) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %v5 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
   %b0 = "llvm.ptrtoint"(%v0) : (!llvm.ptr<6>) -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   "llvm.inline_asm"(%b0, %v1) {asm_string = "tcgen05.dealloc.exclusive.cta_group::1.sync.aligned.b32 $0, $1;",
-      constraints = "r,r,~{memory}", has_side_effects = unit} : (i32, i32) -> ()
+      constraints = "r,r,~{memory}", has_side_effects = unit, nvvm_ops.block = 2 : i64} : (i32, i32) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %v6 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v6, %io : i32, !llvm.ptr<1>
   llvm.br ^end
@@ -195,12 +195,12 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^join:
   %a0 = "llvm.ptrtoint"(%v0) : (!llvm.ptr<6>) -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   "llvm.inline_asm"(%a0, %v1) {asm_string = "tcgen05.dealloc.exclusive.cta_group::1.sync.aligned.b32 $0, $1;",
-      constraints = "r,r,~{memory}", has_side_effects = unit} : (i32, i32) -> ()
+      constraints = "r,r,~{memory}", has_side_effects = unit, nvvm_ops.block = 5 : i64} : (i32, i32) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   llvm.br ^head
 ^exit:
   llvm.return

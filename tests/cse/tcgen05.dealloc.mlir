@@ -52,6 +52,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^loop
 ^loop:
+  "llvm.call_intrinsic"() {operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>,
+      intrin = "llvm.donothing", nvvm_ops.block = 1 : i64} : () -> ()
   "nvvm.tcgen05.dealloc"(%v0, %v1) {group = #nvvm.cta_group<cta_1>} : (!llvm.ptr<6>, i32) -> ()
   %v2 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v2, %io : i32, !llvm.ptr<1>
@@ -80,6 +82,8 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
   llvm.br ^before_end
 ^before_end:
+  "llvm.call_intrinsic"() {operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>,
+      intrin = "llvm.donothing", nvvm_ops.block = 2 : i64} : () -> ()
   "nvvm.tcgen05.dealloc"(%v0, %v1) {group = #nvvm.cta_group<cta_1>} : (!llvm.ptr<6>, i32) -> ()
   llvm.cond_br %v4, ^after, ^after_end
 ^after:
@@ -103,11 +107,15 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.icmp "eq" %v2, %v3 : i32
   llvm.cond_br %v4, ^left, ^right
 ^left:
+  "llvm.call_intrinsic"() {operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>,
+      intrin = "llvm.donothing", nvvm_ops.block = 1 : i64} : () -> ()
   "nvvm.tcgen05.dealloc"(%v0, %v1) {group = #nvvm.cta_group<cta_1>} : (!llvm.ptr<6>, i32) -> ()
   %v5 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
+  "llvm.call_intrinsic"() {operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>,
+      intrin = "llvm.donothing", nvvm_ops.block = 2 : i64} : () -> ()
   "nvvm.tcgen05.dealloc"(%v0, %v1) {group = #nvvm.cta_group<cta_1>} : (!llvm.ptr<6>, i32) -> ()
   %v6 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v6, %io : i32, !llvm.ptr<1>
@@ -143,6 +151,8 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v9 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^join
 ^join:
+  "llvm.call_intrinsic"() {operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>,
+      intrin = "llvm.donothing", nvvm_ops.block = 5 : i64} : () -> ()
   "nvvm.tcgen05.dealloc"(%v0, %v1) {group = #nvvm.cta_group<cta_1>} : (!llvm.ptr<6>, i32) -> ()
   llvm.br ^head
 ^exit:

@@ -51,7 +51,8 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<6>
   llvm.br ^loop
 ^loop:
-  %a0 = "nvvm.tcgen05.ld"(%v0) {shape = #nvvm.tcgen05_ldst_shape<shape_32x32b>} : (!llvm.ptr<6>) -> (i32)
+  %a0 = "nvvm.tcgen05.ld"(%v0) {shape = #nvvm.tcgen05_ldst_shape<shape_32x32b>, nvvm_ops.block = 1 : i64}
+      : (!llvm.ptr<6>) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   %v1 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v1, %io : i32, !llvm.ptr<1>
@@ -79,7 +80,8 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
   llvm.br ^before_end
 ^before_end:
-  %a0 = "nvvm.tcgen05.ld"(%v0) {shape = #nvvm.tcgen05_ldst_shape<shape_32x32b>} : (!llvm.ptr<6>) -> (i32)
+  %a0 = "nvvm.tcgen05.ld"(%v0) {shape = #nvvm.tcgen05_ldst_shape<shape_32x32b>, nvvm_ops.block = 2 : i64}
+      : (!llvm.ptr<6>) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.cond_br %v3, ^after, ^after_end
 ^after:
@@ -102,13 +104,15 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v3 = llvm.icmp "eq" %v1, %v2 : i32
   llvm.cond_br %v3, ^left, ^right
 ^left:
-  %a0 = "nvvm.tcgen05.ld"(%v0) {shape = #nvvm.tcgen05_ldst_shape<shape_32x32b>} : (!llvm.ptr<6>) -> (i32)
+  %a0 = "nvvm.tcgen05.ld"(%v0) {shape = #nvvm.tcgen05_ldst_shape<shape_32x32b>, nvvm_ops.block = 1 : i64}
+      : (!llvm.ptr<6>) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   %v4 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
-  %b0 = "nvvm.tcgen05.ld"(%v0) {shape = #nvvm.tcgen05_ldst_shape<shape_32x32b>} : (!llvm.ptr<6>) -> (i32)
+  %b0 = "nvvm.tcgen05.ld"(%v0) {shape = #nvvm.tcgen05_ldst_shape<shape_32x32b>, nvvm_ops.block = 2 : i64}
+      : (!llvm.ptr<6>) -> (i32)
   llvm.store volatile %b0, %io : i32, !llvm.ptr<1>
   %v5 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
@@ -145,7 +149,8 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v9 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^join
 ^join:
-  %a0 = "nvvm.tcgen05.ld"(%v0) {shape = #nvvm.tcgen05_ldst_shape<shape_32x32b>} : (!llvm.ptr<6>) -> (i32)
+  %a0 = "nvvm.tcgen05.ld"(%v0) {shape = #nvvm.tcgen05_ldst_shape<shape_32x32b>, nvvm_ops.block = 5 : i64}
+      : (!llvm.ptr<6>) -> (i32)
   llvm.br ^head(%a0 : i32)
 ^exit:
   llvm.return

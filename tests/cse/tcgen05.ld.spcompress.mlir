@@ -104,13 +104,14 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^loop:
   %a0 = "llvm.ptrtoint"(%v0) : (!llvm.ptr<6>) -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a1 = "llvm.inline_asm"(%a0)
       {asm_string = "tcgen05.ld.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.f32.b2 {$0}, {$1, $2}, [$3];",
-      constraints = "=r,=f,=f,r,~{memory}", has_side_effects = unit} : (i32) -> (!llvm.struct<(i32, f32, f32)>)
+      constraints = "=r,=f,=f,r,~{memory}", has_side_effects = unit, nvvm_ops.block = 1 : i64} : (i32) ->
+      (!llvm.struct<(i32, f32, f32)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(i32, f32, f32)>) -> (i32)
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(i32, f32, f32)>) -> (f32)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(i32, f32, f32)>) -> (f32)
@@ -149,13 +150,14 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^before_end:
   %a0 = "llvm.ptrtoint"(%v0) : (!llvm.ptr<6>) -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a1 = "llvm.inline_asm"(%a0)
       {asm_string = "tcgen05.ld.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.f32.b2 {$0}, {$1, $2}, [$3];",
-      constraints = "=r,=f,=f,r,~{memory}", has_side_effects = unit} : (i32) -> (!llvm.struct<(i32, f32, f32)>)
+      constraints = "=r,=f,=f,r,~{memory}", has_side_effects = unit, nvvm_ops.block = 2 : i64} : (i32) ->
+      (!llvm.struct<(i32, f32, f32)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(i32, f32, f32)>) -> (i32)
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(i32, f32, f32)>) -> (f32)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(i32, f32, f32)>) -> (f32)
@@ -188,13 +190,14 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^left:
   %a0 = "llvm.ptrtoint"(%v0) : (!llvm.ptr<6>) -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a1 = "llvm.inline_asm"(%a0)
       {asm_string = "tcgen05.ld.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.f32.b2 {$0}, {$1, $2}, [$3];",
-      constraints = "=r,=f,=f,r,~{memory}", has_side_effects = unit} : (i32) -> (!llvm.struct<(i32, f32, f32)>)
+      constraints = "=r,=f,=f,r,~{memory}", has_side_effects = unit, nvvm_ops.block = 1 : i64} : (i32) ->
+      (!llvm.struct<(i32, f32, f32)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(i32, f32, f32)>) -> (i32)
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(i32, f32, f32)>) -> (f32)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(i32, f32, f32)>) -> (f32)
@@ -210,13 +213,14 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^right:
   %b0 = "llvm.ptrtoint"(%v0) : (!llvm.ptr<6>) -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %b1 = "llvm.inline_asm"(%b0)
       {asm_string = "tcgen05.ld.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.f32.b2 {$0}, {$1, $2}, [$3];",
-      constraints = "=r,=f,=f,r,~{memory}", has_side_effects = unit} : (i32) -> (!llvm.struct<(i32, f32, f32)>)
+      constraints = "=r,=f,=f,r,~{memory}", has_side_effects = unit, nvvm_ops.block = 2 : i64} : (i32) ->
+      (!llvm.struct<(i32, f32, f32)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %b2 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(i32, f32, f32)>) -> (i32)
   %b3 = "llvm.extractvalue"(%b1) {position = array<i64: 1>} : (!llvm.struct<(i32, f32, f32)>) -> (f32)
   %b4 = "llvm.extractvalue"(%b1) {position = array<i64: 2>} : (!llvm.struct<(i32, f32, f32)>) -> (f32)
@@ -263,13 +267,14 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 ^join:
   %a0 = "llvm.ptrtoint"(%v0) : (!llvm.ptr<6>) -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a1 = "llvm.inline_asm"(%a0)
       {asm_string = "tcgen05.ld.spcompress.sync.aligned.32x32b.x4.min.sp::2:4.f32.b2 {$0}, {$1, $2}, [$3];",
-      constraints = "=r,=f,=f,r,~{memory}", has_side_effects = unit} : (i32) -> (!llvm.struct<(i32, f32, f32)>)
+      constraints = "=r,=f,=f,r,~{memory}", has_side_effects = unit, nvvm_ops.block = 5 : i64} : (i32) ->
+      (!llvm.struct<(i32, f32, f32)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(i32, f32, f32)>) -> (i32)
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(i32, f32, f32)>) -> (f32)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 2>} : (!llvm.struct<(i32, f32, f32)>) -> (f32)

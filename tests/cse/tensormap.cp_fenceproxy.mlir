@@ -75,13 +75,14 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   "llvm.inline_asm"(%v0, %v1)
       {asm_string = "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.cta.sync.aligned [$0], [$1], 128;",
-      constraints = "l,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<1>, !llvm.ptr<3>) -> ()
+      constraints = "l,l,~{memory}", has_side_effects = unit, nvvm_ops.block = 1 : i64} : (!llvm.ptr<1>, !llvm.ptr<3>)
+      -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %v2 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v2, %io : i32, !llvm.ptr<1>
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -110,13 +111,14 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^before_end
 ^before_end:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   "llvm.inline_asm"(%v0, %v1)
       {asm_string = "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.cta.sync.aligned [$0], [$1], 128;",
-      constraints = "l,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<1>, !llvm.ptr<3>) -> ()
+      constraints = "l,l,~{memory}", has_side_effects = unit, nvvm_ops.block = 2 : i64} : (!llvm.ptr<1>, !llvm.ptr<3>)
+      -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   llvm.cond_br %v4, ^after, ^after_end
 ^after:
   %v6 = llvm.mlir.constant(7002 : i32) : i32
@@ -140,25 +142,27 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.cond_br %v4, ^left, ^right
 ^left:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   "llvm.inline_asm"(%v0, %v1)
       {asm_string = "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.cta.sync.aligned [$0], [$1], 128;",
-      constraints = "l,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<1>, !llvm.ptr<3>) -> ()
+      constraints = "l,l,~{memory}", has_side_effects = unit, nvvm_ops.block = 1 : i64} : (!llvm.ptr<1>, !llvm.ptr<3>)
+      -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %v5 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   "llvm.inline_asm"(%v0, %v1)
       {asm_string = "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.cta.sync.aligned [$0], [$1], 128;",
-      constraints = "l,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<1>, !llvm.ptr<3>) -> ()
+      constraints = "l,l,~{memory}", has_side_effects = unit, nvvm_ops.block = 2 : i64} : (!llvm.ptr<1>, !llvm.ptr<3>)
+      -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %v6 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v6, %io : i32, !llvm.ptr<1>
   llvm.br ^end
@@ -194,13 +198,14 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^join
 ^join:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   "llvm.inline_asm"(%v0, %v1)
       {asm_string = "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.cta.sync.aligned [$0], [$1], 128;",
-      constraints = "l,l,~{memory}", has_side_effects = unit} : (!llvm.ptr<1>, !llvm.ptr<3>) -> ()
+      constraints = "l,l,~{memory}", has_side_effects = unit, nvvm_ops.block = 5 : i64} : (!llvm.ptr<1>, !llvm.ptr<3>)
+      -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   llvm.br ^head
 ^exit:
   llvm.return

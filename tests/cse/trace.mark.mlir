@@ -63,11 +63,12 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  "llvm.inline_asm"() {asm_string = "trace.mark 0;", constraints = "~{memory}", has_side_effects = unit} : () -> ()
+  "llvm.inline_asm"() {asm_string = "trace.mark 0;", constraints = "~{memory}", has_side_effects = unit,
+      nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %v0 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v0, %io : i32, !llvm.ptr<1>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -94,11 +95,12 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^before_end
 ^before_end:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  "llvm.inline_asm"() {asm_string = "trace.mark 0;", constraints = "~{memory}", has_side_effects = unit} : () -> ()
+  "llvm.inline_asm"() {asm_string = "trace.mark 0;", constraints = "~{memory}", has_side_effects = unit,
+      nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   llvm.cond_br %v2, ^after, ^after_end
 ^after:
   %v4 = llvm.mlir.constant(7002 : i32) : i32
@@ -120,21 +122,23 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.cond_br %v2, ^left, ^right
 ^left:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  "llvm.inline_asm"() {asm_string = "trace.mark 0;", constraints = "~{memory}", has_side_effects = unit} : () -> ()
+  "llvm.inline_asm"() {asm_string = "trace.mark 0;", constraints = "~{memory}", has_side_effects = unit,
+      nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %v3 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v3, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  "llvm.inline_asm"() {asm_string = "trace.mark 0;", constraints = "~{memory}", has_side_effects = unit} : () -> ()
+  "llvm.inline_asm"() {asm_string = "trace.mark 0;", constraints = "~{memory}", has_side_effects = unit,
+      nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %v4 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
   llvm.br ^end
@@ -168,11 +172,12 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^join
 ^join:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
-  "llvm.inline_asm"() {asm_string = "trace.mark 0;", constraints = "~{memory}", has_side_effects = unit} : () -> ()
+  "llvm.inline_asm"() {asm_string = "trace.mark 0;", constraints = "~{memory}", has_side_effects = unit,
+      nvvm_ops.block = 5 : i64} : () -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   llvm.br ^head
 ^exit:
   llvm.return

@@ -55,7 +55,7 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.vote.any", operandSegmentSizes = array<i32: 1, 0>,
-      op_bundle_sizes = array<i32>} : (i1) -> (i1)
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : (i1) -> (i1)
   llvm.store volatile %a0, %io : i1, !llvm.ptr<1>
   %v1 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v1, %io : i32, !llvm.ptr<1>
@@ -84,7 +84,7 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^before_end
 ^before_end:
   %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.vote.any", operandSegmentSizes = array<i32: 1, 0>,
-      op_bundle_sizes = array<i32>} : (i1) -> (i1)
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : (i1) -> (i1)
   llvm.store volatile %a0, %io : i1, !llvm.ptr<1>
   llvm.cond_br %v3, ^after, ^after_end
 ^after:
@@ -108,14 +108,14 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.cond_br %v3, ^left, ^right
 ^left:
   %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.vote.any", operandSegmentSizes = array<i32: 1, 0>,
-      op_bundle_sizes = array<i32>} : (i1) -> (i1)
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : (i1) -> (i1)
   llvm.store volatile %a0, %io : i1, !llvm.ptr<1>
   %v4 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v4, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
   %b0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.vote.any", operandSegmentSizes = array<i32: 1, 0>,
-      op_bundle_sizes = array<i32>} : (i1) -> (i1)
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : (i1) -> (i1)
   llvm.store volatile %b0, %io : i1, !llvm.ptr<1>
   %v5 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
@@ -153,7 +153,7 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^join
 ^join:
   %a0 = "llvm.call_intrinsic"(%v0) {intrin = "llvm.nvvm.vote.any", operandSegmentSizes = array<i32: 1, 0>,
-      op_bundle_sizes = array<i32>} : (i1) -> (i1)
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : (i1) -> (i1)
   llvm.br ^head(%a0 : i1)
 ^exit:
   llvm.return

@@ -54,7 +54,7 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i1
   llvm.br ^loop
 ^loop:
-  %a0 = "nvvm.vote.sync"(%v0, %v1) {kind = #nvvm<vote_sync_kind any>} : (i32, i1) -> (i1)
+  %a0 = "nvvm.vote.sync"(%v0, %v1) {kind = #nvvm<vote_sync_kind any>, nvvm_ops.block = 1 : i64} : (i32, i1) -> (i1)
   llvm.store volatile %a0, %io : i1, !llvm.ptr<1>
   %v2 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v2, %io : i32, !llvm.ptr<1>
@@ -83,7 +83,7 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
   llvm.br ^before_end
 ^before_end:
-  %a0 = "nvvm.vote.sync"(%v0, %v1) {kind = #nvvm<vote_sync_kind any>} : (i32, i1) -> (i1)
+  %a0 = "nvvm.vote.sync"(%v0, %v1) {kind = #nvvm<vote_sync_kind any>, nvvm_ops.block = 2 : i64} : (i32, i1) -> (i1)
   llvm.store volatile %a0, %io : i1, !llvm.ptr<1>
   llvm.cond_br %v4, ^after, ^after_end
 ^after:
@@ -107,13 +107,13 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.icmp "eq" %v2, %v3 : i32
   llvm.cond_br %v4, ^left, ^right
 ^left:
-  %a0 = "nvvm.vote.sync"(%v0, %v1) {kind = #nvvm<vote_sync_kind any>} : (i32, i1) -> (i1)
+  %a0 = "nvvm.vote.sync"(%v0, %v1) {kind = #nvvm<vote_sync_kind any>, nvvm_ops.block = 1 : i64} : (i32, i1) -> (i1)
   llvm.store volatile %a0, %io : i1, !llvm.ptr<1>
   %v5 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
-  %b0 = "nvvm.vote.sync"(%v0, %v1) {kind = #nvvm<vote_sync_kind any>} : (i32, i1) -> (i1)
+  %b0 = "nvvm.vote.sync"(%v0, %v1) {kind = #nvvm<vote_sync_kind any>, nvvm_ops.block = 2 : i64} : (i32, i1) -> (i1)
   llvm.store volatile %b0, %io : i1, !llvm.ptr<1>
   %v6 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v6, %io : i32, !llvm.ptr<1>
@@ -151,7 +151,7 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v10 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^join
 ^join:
-  %a0 = "nvvm.vote.sync"(%v0, %v1) {kind = #nvvm<vote_sync_kind any>} : (i32, i1) -> (i1)
+  %a0 = "nvvm.vote.sync"(%v0, %v1) {kind = #nvvm<vote_sync_kind any>, nvvm_ops.block = 5 : i64} : (i32, i1) -> (i1)
   llvm.br ^head(%a0 : i1)
 ^exit:
   llvm.return

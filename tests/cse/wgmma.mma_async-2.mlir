@@ -187,14 +187,14 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
       vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a11 = "llvm.bitcast"(%a10) : (vector<2xf16>) -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a12 = "llvm.inline_asm"(%a1, %a3, %a5, %a7, %a9, %a11, %v2)
       {asm_string = "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {$0, $1}, {$4, $5, $6, $7}, $8, 1, 1, 1, 0;",
-      constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit} : (i32, i32, i32, i32, i32, i32, i64) ->
-      (!llvm.struct<(i32, i32)>)
+      constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit, nvvm_ops.block = 1 : i64} : (i32, i32,
+      i32, i32, i32, i32, i64) -> (!llvm.struct<(i32, i32)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a13 = "llvm.extractvalue"(%a12) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a14 = "llvm.extractvalue"(%a12) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a15 = "llvm.bitcast"(%a13) : (i32) -> (vector<2xf16>)
@@ -253,14 +253,14 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
       vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a11 = "llvm.bitcast"(%a10) : (vector<2xf16>) -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a12 = "llvm.inline_asm"(%a1, %a3, %a5, %a7, %a9, %a11, %v2)
       {asm_string = "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {$0, $1}, {$4, $5, $6, $7}, $8, 1, 1, 1, 0;",
-      constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit} : (i32, i32, i32, i32, i32, i32, i64) ->
-      (!llvm.struct<(i32, i32)>)
+      constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit, nvvm_ops.block = 2 : i64} : (i32, i32,
+      i32, i32, i32, i32, i64) -> (!llvm.struct<(i32, i32)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %a13 = "llvm.extractvalue"(%a12) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a14 = "llvm.extractvalue"(%a12) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a15 = "llvm.bitcast"(%a13) : (i32) -> (vector<2xf16>)
@@ -314,14 +314,14 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
       vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a11 = "llvm.bitcast"(%a10) : (vector<2xf16>) -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a12 = "llvm.inline_asm"(%a1, %a3, %a5, %a7, %a9, %a11, %v2)
       {asm_string = "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {$0, $1}, {$4, $5, $6, $7}, $8, 1, 1, 1, 0;",
-      constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit} : (i32, i32, i32, i32, i32, i32, i64) ->
-      (!llvm.struct<(i32, i32)>)
+      constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit, nvvm_ops.block = 1 : i64} : (i32, i32,
+      i32, i32, i32, i32, i64) -> (!llvm.struct<(i32, i32)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a13 = "llvm.extractvalue"(%a12) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a14 = "llvm.extractvalue"(%a12) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a15 = "llvm.bitcast"(%a13) : (i32) -> (vector<2xf16>)
@@ -355,14 +355,14 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
       vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %b11 = "llvm.bitcast"(%b10) : (vector<2xf16>) -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %b12 = "llvm.inline_asm"(%b1, %b3, %b5, %b7, %b9, %b11, %v2)
       {asm_string = "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {$0, $1}, {$4, $5, $6, $7}, $8, 1, 1, 1, 0;",
-      constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit} : (i32, i32, i32, i32, i32, i32, i64) ->
-      (!llvm.struct<(i32, i32)>)
+      constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit, nvvm_ops.block = 2 : i64} : (i32, i32,
+      i32, i32, i32, i32, i64) -> (!llvm.struct<(i32, i32)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %b13 = "llvm.extractvalue"(%b12) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %b14 = "llvm.extractvalue"(%b12) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %b15 = "llvm.bitcast"(%b13) : (i32) -> (vector<2xf16>)
@@ -430,14 +430,14 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
       vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a11 = "llvm.bitcast"(%a10) : (vector<2xf16>) -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a12 = "llvm.inline_asm"(%a1, %a3, %a5, %a7, %a9, %a11, %v2)
       {asm_string = "wgmma.mma_async.sync.aligned.m64n8k16.f16.f16.f16 {$0, $1}, {$4, $5, $6, $7}, $8, 1, 1, 1, 0;",
-      constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit} : (i32, i32, i32, i32, i32, i32, i64) ->
-      (!llvm.struct<(i32, i32)>)
+      constraints = "=r,=r,0,1,r,r,r,r,l,~{memory}", has_side_effects = unit, nvvm_ops.block = 5 : i64} : (i32, i32,
+      i32, i32, i32, i32, i64) -> (!llvm.struct<(i32, i32)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   %a13 = "llvm.extractvalue"(%a12) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a14 = "llvm.extractvalue"(%a12) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a15 = "llvm.bitcast"(%a13) : (i32) -> (vector<2xf16>)

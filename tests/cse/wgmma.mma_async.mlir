@@ -91,16 +91,17 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   %a0 = "nvvm.wgmma.mma_async"(%v0, %v1, %v2) {shape = #nvvm.shape<m = 64, n = 8, k = 16>,
       typeA = #nvvm.wgmma_type<f16>, typeB = #nvvm.wgmma_type<f16>, typeD = #nvvm.wgmma_type<f16>,
       scaleD = #nvvm.wgmma_scale_out<one>, scaleA = #nvvm.wgmma_scale_in<one>, scaleB = #nvvm.wgmma_scale_in<one>,
-      layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>}
-      : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+      layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>,
+      nvvm_ops.block = 1 : i64} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) ->
+      (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   llvm.store volatile %a0, %io : !llvm.struct<(vector<2xf16>, vector<2xf16>)>, !llvm.ptr<1>
   %v3 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v3, %io : i32, !llvm.ptr<1>
@@ -131,16 +132,17 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^before_end
 ^before_end:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   %a0 = "nvvm.wgmma.mma_async"(%v0, %v1, %v2) {shape = #nvvm.shape<m = 64, n = 8, k = 16>,
       typeA = #nvvm.wgmma_type<f16>, typeB = #nvvm.wgmma_type<f16>, typeD = #nvvm.wgmma_type<f16>,
       scaleD = #nvvm.wgmma_scale_out<one>, scaleA = #nvvm.wgmma_scale_in<one>, scaleB = #nvvm.wgmma_scale_in<one>,
-      layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>}
-      : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+      layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>,
+      nvvm_ops.block = 2 : i64} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) ->
+      (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   llvm.store volatile %a0, %io : !llvm.struct<(vector<2xf16>, vector<2xf16>)>, !llvm.ptr<1>
   llvm.cond_br %v5, ^after, ^after_end
 ^after:
@@ -166,32 +168,34 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.cond_br %v5, ^left, ^right
 ^left:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   %a0 = "nvvm.wgmma.mma_async"(%v0, %v1, %v2) {shape = #nvvm.shape<m = 64, n = 8, k = 16>,
       typeA = #nvvm.wgmma_type<f16>, typeB = #nvvm.wgmma_type<f16>, typeD = #nvvm.wgmma_type<f16>,
       scaleD = #nvvm.wgmma_scale_out<one>, scaleA = #nvvm.wgmma_scale_in<one>, scaleB = #nvvm.wgmma_scale_in<one>,
-      layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>}
-      : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+      layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>,
+      nvvm_ops.block = 1 : i64} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) ->
+      (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   llvm.store volatile %a0, %io : !llvm.struct<(vector<2xf16>, vector<2xf16>)>, !llvm.ptr<1>
   %v6 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v6, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   %b0 = "nvvm.wgmma.mma_async"(%v0, %v1, %v2) {shape = #nvvm.shape<m = 64, n = 8, k = 16>,
       typeA = #nvvm.wgmma_type<f16>, typeB = #nvvm.wgmma_type<f16>, typeD = #nvvm.wgmma_type<f16>,
       scaleD = #nvvm.wgmma_scale_out<one>, scaleA = #nvvm.wgmma_scale_in<one>, scaleB = #nvvm.wgmma_scale_in<one>,
-      layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>}
-      : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+      layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>,
+      nvvm_ops.block = 2 : i64} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) ->
+      (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   llvm.store volatile %b0, %io : !llvm.struct<(vector<2xf16>, vector<2xf16>)>, !llvm.ptr<1>
   %v7 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v7, %io : i32, !llvm.ptr<1>
@@ -231,16 +235,17 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^join
 ^join:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   %a0 = "nvvm.wgmma.mma_async"(%v0, %v1, %v2) {shape = #nvvm.shape<m = 64, n = 8, k = 16>,
       typeA = #nvvm.wgmma_type<f16>, typeB = #nvvm.wgmma_type<f16>, typeD = #nvvm.wgmma_type<f16>,
       scaleD = #nvvm.wgmma_scale_out<one>, scaleA = #nvvm.wgmma_scale_in<one>, scaleB = #nvvm.wgmma_scale_in<one>,
-      layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>}
-      : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) -> (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
+      layoutA = #nvvm.mma_layout<row>, layoutB = #nvvm.mma_layout<col>, satfinite = #nvvm.mma_int_overflow<wrapped>,
+      nvvm_ops.block = 5 : i64} : (!llvm.struct<(vector<2xf16>, vector<2xf16>)>, i64, i64) ->
+      (!llvm.struct<(vector<2xf16>, vector<2xf16>)>)
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   llvm.br ^head(%a0 : !llvm.struct<(vector<2xf16>, vector<2xf16>)>)
 ^exit:
   llvm.return

@@ -139,14 +139,14 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
       (vector<2xf16>)
   %a3 = "llvm.bitcast"(%a2) : (vector<2xf16>) -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a4 = "llvm.inline_asm"(%a1, %a3, %v1, %v2, %v3)
       {asm_string = "wgmma.mma_async.sp.sync.aligned.m64n8k32.f16.f16.f16 {$0, $1}, $4, $5, $6, 0, 1, 1, 1, 0, 0;",
-      constraints = "=r,=r,0,1,l,l,r,~{memory}", has_side_effects = unit} : (i32, i32, i64, i64, i32) ->
-      (!llvm.struct<(i32, i32)>)
+      constraints = "=r,=r,0,1,l,l,r,~{memory}", has_side_effects = unit, nvvm_ops.block = 1 : i64} : (i32, i32, i64,
+      i64, i32) -> (!llvm.struct<(i32, i32)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a5 = "llvm.extractvalue"(%a4) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a6 = "llvm.extractvalue"(%a4) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a7 = "llvm.bitcast"(%a5) : (i32) -> (vector<2xf16>)
@@ -193,14 +193,14 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
       (vector<2xf16>)
   %a3 = "llvm.bitcast"(%a2) : (vector<2xf16>) -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a4 = "llvm.inline_asm"(%a1, %a3, %v1, %v2, %v3)
       {asm_string = "wgmma.mma_async.sp.sync.aligned.m64n8k32.f16.f16.f16 {$0, $1}, $4, $5, $6, 0, 1, 1, 1, 0, 0;",
-      constraints = "=r,=r,0,1,l,l,r,~{memory}", has_side_effects = unit} : (i32, i32, i64, i64, i32) ->
-      (!llvm.struct<(i32, i32)>)
+      constraints = "=r,=r,0,1,l,l,r,~{memory}", has_side_effects = unit, nvvm_ops.block = 2 : i64} : (i32, i32, i64,
+      i64, i32) -> (!llvm.struct<(i32, i32)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %a5 = "llvm.extractvalue"(%a4) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a6 = "llvm.extractvalue"(%a4) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a7 = "llvm.bitcast"(%a5) : (i32) -> (vector<2xf16>)
@@ -242,14 +242,14 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
       (vector<2xf16>)
   %a3 = "llvm.bitcast"(%a2) : (vector<2xf16>) -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a4 = "llvm.inline_asm"(%a1, %a3, %v1, %v2, %v3)
       {asm_string = "wgmma.mma_async.sp.sync.aligned.m64n8k32.f16.f16.f16 {$0, $1}, $4, $5, $6, 0, 1, 1, 1, 0, 0;",
-      constraints = "=r,=r,0,1,l,l,r,~{memory}", has_side_effects = unit} : (i32, i32, i64, i64, i32) ->
-      (!llvm.struct<(i32, i32)>)
+      constraints = "=r,=r,0,1,l,l,r,~{memory}", has_side_effects = unit, nvvm_ops.block = 1 : i64} : (i32, i32, i64,
+      i64, i32) -> (!llvm.struct<(i32, i32)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a5 = "llvm.extractvalue"(%a4) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a6 = "llvm.extractvalue"(%a4) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a7 = "llvm.bitcast"(%a5) : (i32) -> (vector<2xf16>)
@@ -271,14 +271,14 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
       (vector<2xf16>)
   %b3 = "llvm.bitcast"(%b2) : (vector<2xf16>) -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %b4 = "llvm.inline_asm"(%b1, %b3, %v1, %v2, %v3)
       {asm_string = "wgmma.mma_async.sp.sync.aligned.m64n8k32.f16.f16.f16 {$0, $1}, $4, $5, $6, 0, 1, 1, 1, 0, 0;",
-      constraints = "=r,=r,0,1,l,l,r,~{memory}", has_side_effects = unit} : (i32, i32, i64, i64, i32) ->
-      (!llvm.struct<(i32, i32)>)
+      constraints = "=r,=r,0,1,l,l,r,~{memory}", has_side_effects = unit, nvvm_ops.block = 2 : i64} : (i32, i32, i64,
+      i64, i32) -> (!llvm.struct<(i32, i32)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %b5 = "llvm.extractvalue"(%b4) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %b6 = "llvm.extractvalue"(%b4) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %b7 = "llvm.bitcast"(%b5) : (i32) -> (vector<2xf16>)
@@ -334,14 +334,14 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
       (vector<2xf16>)
   %a3 = "llvm.bitcast"(%a2) : (vector<2xf16>) -> (i32)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "", has_side_effects = unit} : () -> ()
   %a4 = "llvm.inline_asm"(%a1, %a3, %v1, %v2, %v3)
       {asm_string = "wgmma.mma_async.sp.sync.aligned.m64n8k32.f16.f16.f16 {$0, $1}, $4, $5, $6, 0, 1, 1, 1, 0, 0;",
-      constraints = "=r,=r,0,1,l,l,r,~{memory}", has_side_effects = unit} : (i32, i32, i64, i64, i32) ->
-      (!llvm.struct<(i32, i32)>)
+      constraints = "=r,=r,0,1,l,l,r,~{memory}", has_side_effects = unit, nvvm_ops.block = 5 : i64} : (i32, i32, i64,
+      i64, i32) -> (!llvm.struct<(i32, i32)>)
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   %a5 = "llvm.extractvalue"(%a4) {position = array<i64: 0>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a6 = "llvm.extractvalue"(%a4) {position = array<i64: 1>} : (!llvm.struct<(i32, i32)>) -> (i32)
   %a7 = "llvm.bitcast"(%a5) : (i32) -> (vector<2xf16>)

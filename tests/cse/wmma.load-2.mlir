@@ -137,17 +137,18 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=l,0", has_side_effects = unit} : (!llvm.ptr<3>) ->
       (!llvm.ptr<3>)
   %a1 = "nvvm.wmma.load"(%a0, %v1) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layout = #nvvm.mma_layout<row>,
-      eltype = #nvvm.mma_type<f16>, frag = #nvvm.mma_frag<a>} : (!llvm.ptr<3>, i32) -> (!llvm.struct<(vector<2xf16>,
-      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
+      eltype = #nvvm.mma_type<f16>, frag = #nvvm.mma_frag<a>, nvvm_ops.block = 1 : i64} : (!llvm.ptr<3>, i32) ->
+      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>)
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
@@ -200,17 +201,18 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^before_end
 ^before_end:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=l,0", has_side_effects = unit} : (!llvm.ptr<3>) ->
       (!llvm.ptr<3>)
   %a1 = "nvvm.wmma.load"(%a0, %v1) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layout = #nvvm.mma_layout<row>,
-      eltype = #nvvm.mma_type<f16>, frag = #nvvm.mma_frag<a>} : (!llvm.ptr<3>, i32) -> (!llvm.struct<(vector<2xf16>,
-      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
+      eltype = #nvvm.mma_type<f16>, frag = #nvvm.mma_frag<a>, nvvm_ops.block = 2 : i64} : (!llvm.ptr<3>, i32) ->
+      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>)
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
@@ -251,17 +253,18 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.cond_br %v4, ^left, ^right
 ^left:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=l,0", has_side_effects = unit} : (!llvm.ptr<3>) ->
       (!llvm.ptr<3>)
   %a1 = "nvvm.wmma.load"(%a0, %v1) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layout = #nvvm.mma_layout<row>,
-      eltype = #nvvm.mma_type<f16>, frag = #nvvm.mma_frag<a>} : (!llvm.ptr<3>, i32) -> (!llvm.struct<(vector<2xf16>,
-      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
+      eltype = #nvvm.mma_type<f16>, frag = #nvvm.mma_frag<a>, nvvm_ops.block = 1 : i64} : (!llvm.ptr<3>, i32) ->
+      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>)
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
@@ -284,17 +287,18 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^end
 ^right:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %b0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=l,0", has_side_effects = unit} : (!llvm.ptr<3>) ->
       (!llvm.ptr<3>)
   %b1 = "nvvm.wmma.load"(%b0, %v1) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layout = #nvvm.mma_layout<row>,
-      eltype = #nvvm.mma_type<f16>, frag = #nvvm.mma_frag<a>} : (!llvm.ptr<3>, i32) -> (!llvm.struct<(vector<2xf16>,
-      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
+      eltype = #nvvm.mma_type<f16>, frag = #nvvm.mma_frag<a>, nvvm_ops.block = 2 : i64} : (!llvm.ptr<3>, i32) ->
+      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>)
   %b2 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%b2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %b3 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %b4 = "llvm.extractvalue"(%b1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
@@ -349,17 +353,18 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^join
 ^join:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=l,0", has_side_effects = unit} : (!llvm.ptr<3>) ->
       (!llvm.ptr<3>)
   %a1 = "nvvm.wmma.load"(%a0, %v1) {m = 16 : i32, n = 16 : i32, k = 16 : i32, layout = #nvvm.mma_layout<row>,
-      eltype = #nvvm.mma_type<f16>, frag = #nvvm.mma_frag<a>} : (!llvm.ptr<3>, i32) -> (!llvm.struct<(vector<2xf16>,
-      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>)
+      eltype = #nvvm.mma_type<f16>, frag = #nvvm.mma_frag<a>, nvvm_ops.block = 5 : i64} : (!llvm.ptr<3>, i32) ->
+      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      vector<2xf16>, vector<2xf16>)>)
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,

@@ -137,18 +137,18 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=l,0", has_side_effects = unit} : (!llvm.ptr<3>) ->
       (!llvm.ptr<3>)
   %a1 = "llvm.call_intrinsic"(%a0) {intrin = "llvm.nvvm.wmma.m16n16k16.load.a.row.f16",
-      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>) ->
-      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : (!llvm.ptr<3>)
+      -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>)>)
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
@@ -200,18 +200,18 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^before_end
 ^before_end:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=l,0", has_side_effects = unit} : (!llvm.ptr<3>) ->
       (!llvm.ptr<3>)
   %a1 = "llvm.call_intrinsic"(%a0) {intrin = "llvm.nvvm.wmma.m16n16k16.load.a.row.f16",
-      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>) ->
-      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : (!llvm.ptr<3>)
+      -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>)>)
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
@@ -251,18 +251,18 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.cond_br %v3, ^left, ^right
 ^left:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=l,0", has_side_effects = unit} : (!llvm.ptr<3>) ->
       (!llvm.ptr<3>)
   %a1 = "llvm.call_intrinsic"(%a0) {intrin = "llvm.nvvm.wmma.m16n16k16.load.a.row.f16",
-      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>) ->
-      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : (!llvm.ptr<3>)
+      -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>)>)
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
@@ -285,18 +285,18 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^end
 ^right:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %b0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=l,0", has_side_effects = unit} : (!llvm.ptr<3>) ->
       (!llvm.ptr<3>)
   %b1 = "llvm.call_intrinsic"(%b0) {intrin = "llvm.nvvm.wmma.m16n16k16.load.a.row.f16",
-      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>) ->
-      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : (!llvm.ptr<3>)
+      -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>)>)
   %b2 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%b2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %b3 = "llvm.extractvalue"(%b1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %b4 = "llvm.extractvalue"(%b1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
@@ -350,18 +350,18 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^join
 ^join:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   %a0 = "llvm.inline_asm"(%v0) {asm_string = "", constraints = "=l,0", has_side_effects = unit} : (!llvm.ptr<3>) ->
       (!llvm.ptr<3>)
   %a1 = "llvm.call_intrinsic"(%a0) {intrin = "llvm.nvvm.wmma.m16n16k16.load.a.row.f16",
-      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>) ->
-      (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
+      operandSegmentSizes = array<i32: 1, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : (!llvm.ptr<3>)
+      -> (!llvm.struct<(vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>)>)
   %a2 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   "llvm.inline_asm"(%a2) {asm_string = "", constraints = "r", has_side_effects = unit} : (vector<2xf16>) -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   %a3 = "llvm.extractvalue"(%a1) {position = array<i64: 0>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>)>) -> (vector<2xf16>)
   %a4 = "llvm.extractvalue"(%a1) {position = array<i64: 1>} : (!llvm.struct<(vector<2xf16>, vector<2xf16>,

@@ -90,15 +90,17 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v5 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   llvm.br ^loop
 ^loop:
+  "llvm.call_intrinsic"() {operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>,
+      intrin = "llvm.donothing", nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "nvvm.wmma.store"(%v0, %v2, %v3, %v4, %v5, %v1) {m = 16 : i32, n = 16 : i32, k = 16 : i32,
       layout = #nvvm.mma_layout<row>, eltype = #nvvm.mma_type<f16>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %v6 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v6, %io : i32, !llvm.ptr<1>
   %v7 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -130,15 +132,17 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.store volatile %v9, %io : i32, !llvm.ptr<1>
   llvm.br ^before_end
 ^before_end:
+  "llvm.call_intrinsic"() {operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>,
+      intrin = "llvm.donothing", nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "nvvm.wmma.store"(%v0, %v2, %v3, %v4, %v5, %v1) {m = 16 : i32, n = 16 : i32, k = 16 : i32,
       layout = #nvvm.mma_layout<row>, eltype = #nvvm.mma_type<f16>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   llvm.cond_br %v8, ^after, ^after_end
 ^after:
   %v10 = llvm.mlir.constant(7002 : i32) : i32
@@ -165,28 +169,32 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v8 = llvm.icmp "eq" %v6, %v7 : i32
   llvm.cond_br %v8, ^left, ^right
 ^left:
+  "llvm.call_intrinsic"() {operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>,
+      intrin = "llvm.donothing", nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "nvvm.wmma.store"(%v0, %v2, %v3, %v4, %v5, %v1) {m = 16 : i32, n = 16 : i32, k = 16 : i32,
       layout = #nvvm.mma_layout<row>, eltype = #nvvm.mma_type<f16>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %v9 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v9, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
+  "llvm.call_intrinsic"() {operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>,
+      intrin = "llvm.donothing", nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "nvvm.wmma.store"(%v0, %v2, %v3, %v4, %v5, %v1) {m = 16 : i32, n = 16 : i32, k = 16 : i32,
       layout = #nvvm.mma_layout<row>, eltype = #nvvm.mma_type<f16>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %v10 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v10, %io : i32, !llvm.ptr<1>
   llvm.br ^end
@@ -225,15 +233,17 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v13 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^join
 ^join:
+  "llvm.call_intrinsic"() {operandSegmentSizes = array<i32: 0, 0>, op_bundle_sizes = array<i32>,
+      intrin = "llvm.donothing", nvvm_ops.block = 5 : i64} : () -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "nvvm.wmma.store"(%v0, %v2, %v3, %v4, %v5, %v1) {m = 16 : i32, n = 16 : i32, k = 16 : i32,
       layout = #nvvm.mma_layout<row>, eltype = #nvvm.mma_type<f16>} : (!llvm.ptr<3>, vector<2xf16>, vector<2xf16>,
       vector<2xf16>, vector<2xf16>, i32) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   llvm.br ^head
 ^exit:
   llvm.return

@@ -87,14 +87,14 @@ llvm.func @in_loop(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^loop
 ^loop:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4) {intrin = "llvm.nvvm.wmma.m16n16k16.store.d.row.f16",
-      operandSegmentSizes = array<i32: 5, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>, vector<2xf16>,
-      vector<2xf16>, vector<2xf16>, vector<2xf16>) -> ()
+      operandSegmentSizes = array<i32: 5, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : (!llvm.ptr<3>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %v5 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v5, %io : i32, !llvm.ptr<1>
   %v6 = llvm.load volatile %io : !llvm.ptr<1> -> i32
@@ -126,14 +126,14 @@ llvm.func @between_lane_tests(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^before_end
 ^before_end:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4) {intrin = "llvm.nvvm.wmma.m16n16k16.store.d.row.f16",
-      operandSegmentSizes = array<i32: 5, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>, vector<2xf16>,
-      vector<2xf16>, vector<2xf16>, vector<2xf16>) -> ()
+      operandSegmentSizes = array<i32: 5, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : (!llvm.ptr<3>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   llvm.cond_br %v7, ^after, ^after_end
 ^after:
   %v9 = llvm.mlir.constant(7002 : i32) : i32
@@ -160,27 +160,27 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.cond_br %v7, ^left, ^right
 ^left:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4) {intrin = "llvm.nvvm.wmma.m16n16k16.store.d.row.f16",
-      operandSegmentSizes = array<i32: 5, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>, vector<2xf16>,
-      vector<2xf16>, vector<2xf16>, vector<2xf16>) -> ()
+      operandSegmentSizes = array<i32: 5, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : (!llvm.ptr<3>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 1 : i64} : () -> ()
   %v8 = llvm.mlir.constant(7001 : i32) : i32
   llvm.store volatile %v8, %io : i32, !llvm.ptr<1>
   llvm.br ^end
 ^right:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4) {intrin = "llvm.nvvm.wmma.m16n16k16.store.d.row.f16",
-      operandSegmentSizes = array<i32: 5, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>, vector<2xf16>,
-      vector<2xf16>, vector<2xf16>, vector<2xf16>) -> ()
+      operandSegmentSizes = array<i32: 5, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : (!llvm.ptr<3>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 2 : i64} : () -> ()
   %v9 = llvm.mlir.constant(7002 : i32) : i32
   llvm.store volatile %v9, %io : i32, !llvm.ptr<1>
   llvm.br ^end
@@ -219,14 +219,14 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^join
 ^join:
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.call_intrinsic"(%v0, %v1, %v2, %v3, %v4) {intrin = "llvm.nvvm.wmma.m16n16k16.store.d.row.f16",
-      operandSegmentSizes = array<i32: 5, 0>, op_bundle_sizes = array<i32>} : (!llvm.ptr<3>, vector<2xf16>,
-      vector<2xf16>, vector<2xf16>, vector<2xf16>) -> ()
+      operandSegmentSizes = array<i32: 5, 0>, op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : (!llvm.ptr<3>,
+      vector<2xf16>, vector<2xf16>, vector<2xf16>, vector<2xf16>) -> ()
   "llvm.inline_asm"() {asm_string = "", constraints = "~{memory}", has_side_effects = unit} : () -> ()
   "llvm.call"() {callee = @llvm.sideeffect, convergent = unit, operandSegmentSizes = array<i32: 0, 0>,
-      op_bundle_sizes = array<i32>} : () -> ()
+      op_bundle_sizes = array<i32>, nvvm_ops.block = 5 : i64} : () -> ()
   llvm.br ^head
 ^exit:
   llvm.return

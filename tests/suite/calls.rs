@@ -24,6 +24,9 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     ("ldu-2.mlir", "sm_80", |b, v| {
         b.ldu(v[0], Scalar::F16).lanes(2).build().map(drop)
     }),
+    ("ldu.generic.mlir", "sm_80", |b, v| {
+        b.ldu_generic(v[0], Scalar::F16).build().map(drop)
+    }),
     ("add.mlir", "sm_80", |b, v| {
         b.fadd(v[0], v[1]).build().map(drop)
     }),
@@ -597,6 +600,9 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     ("st.bulk.mlir", "sm_100", |b, v| {
         b.bulk_zero(v[0], v[1]).build().map(drop)
     }),
+    ("st.bulk.size32.mlir", "sm_100", |b, v| {
+        b.bulk_zero32(v[0], v[1]).build().map(drop)
+    }),
     ("st.async.mlir", "sm_90", |b, v| {
         b.st_async(v[0], v[1]).barrier(v[2]).build().map(drop)
     }),
@@ -605,6 +611,9 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     }),
     ("st.async-3.mlir", "sm_100", |b, v| {
         b.st_async(v[0], v[1]).build().map(drop)
+    }),
+    ("st.async.b128.mlir", "sm_90", |b, v| {
+        b.st_async_b128(v[0], v[1], v[2]).build().map(drop)
     }),
     ("red.async.mlir", "sm_90", |b, v| {
         b.red_async(v[0], v[1], AsyncReduction::Add, Scalar::S32).barrier(v[2]).build().map(drop)
@@ -763,22 +772,10 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     ("mbarrier.expect_tx-2.mlir", "sm_107a", |b, v| {
         b.mbarrier_expect_tx(v[0], v[1]).multicast32(v[2]).build().map(drop)
     }),
-    ("mbarrier.expect_tx-3.mlir", "sm_90", |b, v| {
-        b.mbarrier_expect_tx(v[0], v[1]).build().map(drop)
-    }),
-    ("mbarrier.expect_tx-4.mlir", "sm_107a", |b, v| {
-        b.mbarrier_expect_tx(v[0], v[1]).multicast32(v[2]).build().map(drop)
-    }),
     ("mbarrier.complete_tx.mlir", "sm_90", |b, v| {
         b.mbarrier_complete_tx(v[0], v[1]).build().map(drop)
     }),
     ("mbarrier.complete_tx-2.mlir", "sm_107a", |b, v| {
-        b.mbarrier_complete_tx(v[0], v[1]).multicast32(v[2]).build().map(drop)
-    }),
-    ("mbarrier.complete_tx-3.mlir", "sm_90", |b, v| {
-        b.mbarrier_complete_tx(v[0], v[1]).build().map(drop)
-    }),
-    ("mbarrier.complete_tx-4.mlir", "sm_107a", |b, v| {
         b.mbarrier_complete_tx(v[0], v[1]).multicast32(v[2]).build().map(drop)
     }),
     ("mbarrier.arrive.mlir", "sm_80", |b, v| {

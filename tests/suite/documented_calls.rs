@@ -41,6 +41,15 @@ pub const EXAMPLES: &[Example] = &[
         },
     },
     Example {
+        op: "ldu.generic",
+        inputs: &["!llvm.ptr"],
+        build: |b, _inputs| {
+            let addr = _inputs[0];
+            let value = b.ldu_generic(addr, Scalar::F16).build()?;
+            Ok([value.kept()].concat())
+        },
+    },
+    Example {
         op: "add",
         inputs: &["f32", "f32"],
         build: |b, _inputs| {
@@ -1246,6 +1255,16 @@ pub const EXAMPLES: &[Example] = &[
         },
     },
     Example {
+        op: "st.bulk.size32",
+        inputs: &["!llvm.ptr", "i32"],
+        build: |b, _inputs| {
+            let addr = _inputs[0];
+            let size = _inputs[1];
+            b.bulk_zero32(addr, size).build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
         op: "st.async",
         inputs: &["!llvm.ptr<7>", "i32", "!llvm.ptr<7>"],
         build: |b, _inputs| {
@@ -1253,6 +1272,17 @@ pub const EXAMPLES: &[Example] = &[
             let value = _inputs[1];
             let barrier = _inputs[2];
             b.st_async(addr, value).barrier(barrier).build()?;
+            Ok([Vec::new()].concat())
+        },
+    },
+    Example {
+        op: "st.async.b128",
+        inputs: &["!llvm.ptr<7>", "i128", "!llvm.ptr<7>"],
+        build: |b, _inputs| {
+            let addr = _inputs[0];
+            let value = _inputs[1];
+            let barrier = _inputs[2];
+            b.st_async_b128(addr, value, barrier).build()?;
             Ok([Vec::new()].concat())
         },
     },

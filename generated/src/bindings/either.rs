@@ -251,37 +251,35 @@ impl rt::Accepts<rt::Ptr<rt::Tensor>> for I64OrTensor {}
 impl rt::AcceptsInteger for I64OrTensor {}
 
 /// An operand that takes any of `i32`, `i64`, `f32`, `f64`, `i8`, `i16`, `vector<2, i32>`, `vector<4, i32>`,
-/// `vector<2, i64>`, `vector<2, f32>`, `vector<4, f32>`, `vector<2, f64>`, `i128`.
+/// `vector<2, i64>`, `vector<2, f32>`, `vector<4, f32>`, `vector<2, f64>`.
 #[derive(Debug)]
-pub enum OneOf13Types644A3599 {}
+pub enum OneOf12Types290B407C {}
 
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::I32> for OneOf13Types644A3599 {}
+impl rt::Accepts<rt::I32> for OneOf12Types290B407C {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::I64> for OneOf13Types644A3599 {}
+impl rt::Accepts<rt::I64> for OneOf12Types290B407C {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::F32> for OneOf13Types644A3599 {}
+impl rt::Accepts<rt::F32> for OneOf12Types290B407C {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::F64> for OneOf13Types644A3599 {}
+impl rt::Accepts<rt::F64> for OneOf12Types290B407C {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::I8> for OneOf13Types644A3599 {}
+impl rt::Accepts<rt::I8> for OneOf12Types290B407C {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::I16> for OneOf13Types644A3599 {}
+impl rt::Accepts<rt::I16> for OneOf12Types290B407C {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<2, rt::I32>> for OneOf13Types644A3599 {}
+impl rt::Accepts<rt::Vector<2, rt::I32>> for OneOf12Types290B407C {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<4, rt::I32>> for OneOf13Types644A3599 {}
+impl rt::Accepts<rt::Vector<4, rt::I32>> for OneOf12Types290B407C {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<2, rt::I64>> for OneOf13Types644A3599 {}
+impl rt::Accepts<rt::Vector<2, rt::I64>> for OneOf12Types290B407C {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<2, rt::F32>> for OneOf13Types644A3599 {}
+impl rt::Accepts<rt::Vector<2, rt::F32>> for OneOf12Types290B407C {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<4, rt::F32>> for OneOf13Types644A3599 {}
+impl rt::Accepts<rt::Vector<4, rt::F32>> for OneOf12Types290B407C {}
 #[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Vector<2, rt::F64>> for OneOf13Types644A3599 {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::I128> for OneOf13Types644A3599 {}
-impl rt::AcceptsInteger for OneOf13Types644A3599 {}
+impl rt::Accepts<rt::Vector<2, rt::F64>> for OneOf12Types290B407C {}
+impl rt::AcceptsInteger for OneOf12Types290B407C {}
 
 /// An operand that takes any of `i32`, `i8`, `i16`, `i64`, `i128`, `f16`, `bf16`, `f32`, `f64`, `vector<2,
 /// i8>`, `vector<4, i8>`, `vector<8, i8>`, `vector<16, i8>`, `vector<32, i8>`, `vector<2, i16>`, `vector<4,
@@ -365,6 +363,15 @@ impl rt::Accepts<rt::Vector<2, rt::F64>> for OneOf36TypesF0C8BC73 {}
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Vector<4, rt::F64>> for OneOf36TypesF0C8BC73 {}
 impl rt::AcceptsInteger for OneOf36TypesF0C8BC73 {}
+
+/// An operand that takes any of `ptr<cluster>`, `ptr<generic>`.
+#[derive(Debug)]
+pub enum PtrClusterOrGeneric {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Cluster>> for PtrClusterOrGeneric {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Generic>> for PtrClusterOrGeneric {}
 
 /// An operand that takes any of `ptr<cluster>`, `ptr<generic>`, `ptr<global>`.
 #[derive(Debug)]
@@ -489,17 +496,6 @@ pub enum PtrSharedOrCluster {}
 impl rt::Accepts<rt::Ptr<rt::Shared>> for PtrSharedOrCluster {}
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Cluster>> for PtrSharedOrCluster {}
-
-/// An operand that takes any of `ptr<shared>`, `ptr<cluster>`, `ptr<generic>`.
-#[derive(Debug)]
-pub enum PtrSharedOrClusterOrGeneric {}
-
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Ptr<rt::Shared>> for PtrSharedOrClusterOrGeneric {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Ptr<rt::Cluster>> for PtrSharedOrClusterOrGeneric {}
-#[diagnostic::do_not_recommend]
-impl rt::Accepts<rt::Ptr<rt::Generic>> for PtrSharedOrClusterOrGeneric {}
 
 /// An operand that takes any of `ptr<shared>`, `ptr<generic>`.
 #[derive(Debug)]

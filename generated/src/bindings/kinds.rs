@@ -9,6 +9,7 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::address::tables::TO_GENERIC,
     &families::address::tables::FROM_GENERIC,
     &families::address::tables::LDU,
+    &families::address::tables::LDU_GENERIC,
     &families::arith::tables::FADD,
     &families::arith::tables::FSUB,
     &families::arith::tables::FMUL,
@@ -135,7 +136,9 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::copy::tables::BULK_COMMIT,
     &families::copy::tables::BULK_WAIT,
     &families::copy::tables::BULK_ZERO,
+    &families::copy::tables::BULK_ZERO32,
     &families::copy::tables::ST_ASYNC,
+    &families::copy::tables::ST_ASYNC_B128,
     &families::copy::tables::RED_ASYNC,
     &families::fabric::tables::FABRIC_GET,
     &families::fabric::tables::FABRIC_PUT,
@@ -438,6 +441,8 @@ pub enum OpKind {
     FromGeneric,
     /// `ldu`
     Ldu,
+    /// `ldu.generic`
+    LduGeneric,
     /// `add`
     Fadd,
     /// `sub`
@@ -690,8 +695,12 @@ pub enum OpKind {
     BulkWait,
     /// `st.bulk`
     BulkZero,
+    /// `st.bulk.size32`
+    BulkZero32,
     /// `st.async`
     StAsync,
+    /// `st.async.b128`
+    StAsyncB128,
     /// `red.async`
     RedAsync,
     /// `fabric.try_get`
@@ -1277,6 +1286,7 @@ impl OpKind {
         Self::ToGeneric,
         Self::FromGeneric,
         Self::Ldu,
+        Self::LduGeneric,
         Self::Fadd,
         Self::Fsub,
         Self::Fmul,
@@ -1403,7 +1413,9 @@ impl OpKind {
         Self::BulkCommit,
         Self::BulkWait,
         Self::BulkZero,
+        Self::BulkZero32,
         Self::StAsync,
+        Self::StAsyncB128,
         Self::RedAsync,
         Self::FabricGet,
         Self::FabricPut,

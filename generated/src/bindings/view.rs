@@ -20,7 +20,10 @@ pub enum View<'c, 'a> {
     FromGeneric { addr: rt::Typed<'c, 'a, rt::Ptr<rt::Generic>>, window: MemoryWindow },
     /// `ldu`
     #[non_exhaustive]
-    Ldu { addr: rt::Value<'c, 'a>, elem: Scalar, lanes: i64, whole: bool },
+    Ldu { addr: rt::Typed<'c, 'a, rt::Ptr<rt::Global>>, elem: Scalar, lanes: i64, whole: bool },
+    /// `ldu.generic`
+    #[non_exhaustive]
+    LduGeneric { addr: rt::Typed<'c, 'a, rt::Ptr<rt::Generic>>, elem: Scalar, lanes: i64, whole: bool },
     /// `add`
     #[non_exhaustive]
     Fadd { a: rt::Value<'c, 'a>, b: rt::Value<'c, 'a>, rounding: Rounding, ftz: bool, sat: bool },
@@ -816,6 +819,9 @@ pub enum View<'c, 'a> {
     /// `st.bulk`
     #[non_exhaustive]
     BulkZero { addr: rt::Value<'c, 'a>, size: rt::Typed<'c, 'a, rt::I64> },
+    /// `st.bulk.size32`
+    #[non_exhaustive]
+    BulkZero32 { addr: rt::Value<'c, 'a>, size: rt::Typed<'c, 'a, rt::I32> },
     /// `st.async`
     #[non_exhaustive]
     StAsync {
@@ -824,6 +830,13 @@ pub enum View<'c, 'a> {
         barrier: Option<rt::Value<'c, 'a>>,
         scope: Option<MemScope>,
         mmio: bool,
+    },
+    /// `st.async.b128`
+    #[non_exhaustive]
+    StAsyncB128 {
+        addr: rt::Value<'c, 'a>,
+        value: rt::Typed<'c, 'a, rt::I128>,
+        barrier: rt::Value<'c, 'a>,
     },
     /// `red.async`
     #[non_exhaustive]
@@ -2859,6 +2872,12 @@ impl<'c, 'a> View<'c, 'a> {
                 lanes: found.int(2)?,
                 whole: found.flag(3)?,
             },
+            OpKind::LduGeneric => Self::LduGeneric {
+                addr: found.operand(0)?,
+                elem: found.case(1)?,
+                lanes: found.int(2)?,
+                whole: found.flag(3)?,
+            },
             OpKind::Fadd => Self::Fadd {
                 a: found.operand(0)?,
                 b: found.operand(1)?,
@@ -3506,12 +3525,18 @@ impl<'c, 'a> View<'c, 'a> {
                 async_proxy_only: found.flag(2)?,
             },
             OpKind::BulkZero => Self::BulkZero { addr: found.operand(0)?, size: found.operand(1)? },
+            OpKind::BulkZero32 => Self::BulkZero32 { addr: found.operand(0)?, size: found.operand(1)? },
             OpKind::StAsync => Self::StAsync {
                 addr: found.operand(0)?,
                 value: found.operand(1)?,
                 barrier: found.operand(2)?,
                 scope: found.case(3),
                 mmio: found.flag(4)?,
+            },
+            OpKind::StAsyncB128 => Self::StAsyncB128 {
+                addr: found.operand(0)?,
+                value: found.operand(1)?,
+                barrier: found.operand(2)?,
             },
             OpKind::RedAsync => Self::RedAsync {
                 addr: found.operand(0)?,

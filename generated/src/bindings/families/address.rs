@@ -179,8 +179,7 @@ pub trait AddressOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 
     /// Loads global memory that nothing writes while the kernel runs, from one address for the whole warp.
     ///
-    /// - `addr` (argument): `[ptr<global>, ptr<generic>]`. The same in every lane, and aligned to the size of the
-    ///   whole value.
+    /// - `addr` (argument): `ptr<global>`. The same in every lane, and aligned to the size of the whole value.
     /// - `elem` (argument): `Scalar`. The type of an element, as PTX names it.
     /// - `lanes` (method): `int in [1, 2, 4, 8, 16] = 1`. How many elements to load; more than one gives a vector.
     /// - `whole` (method): `flag if lanes * bits(elem) == 128`. Loads the 128 bits as one `i128`.
@@ -214,13 +213,58 @@ pub trait AddressOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     #[inline]
     fn ldu(
         &self,
-        addr: impl rt::Operand<'c, 'a, either::PtrGlobalOrGeneric>,
+        addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Global>>,
         elem: Scalar,
     ) -> LduBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::LDU);
         __call.operand(0, &[addr]);
         __call.attribute(1, rt::value(elem));
         LduBuilder(__call)
+    }
+
+    /// Like `ldu`, through a generic pointer that points into global memory.
+    ///
+    /// - `addr` (argument): `ptr<generic>`. The same in every lane, and aligned to the size of the whole value.
+    /// - `elem` (argument): `Scalar`. The type of an element, as PTX names it.
+    /// - `lanes` (method): `int in [1, 2, 4, 8, 16] = 1`. How many elements to load; more than one gives a vector.
+    /// - `whole` (method): `flag if lanes * bits(elem) == 128`. Loads the 128 bits as one `i128`.
+    /// - `value` (result): `whole ? i128 : lanes == 1 ? elem : vector<lanes, elem>`.
+    ///
+    /// Its effects are `invariant, convergent` (mergeable, removable). It is built as inline assembly; in PTX,
+    /// `ldu`.
+    ///
+    /// - Needs PTX 4.0 and sm_50 or later.
+    /// - Needs PTX 8.3, sm_70 or later if `whole`.
+    /// - Checked: one load moves at most 128 bits.
+    /// - Has the convergence guard. Without it, LLVM may copy it into both arms of a lane test, or sink it under
+    ///   one.
+    /// - Has the padding guard. Without it, LLVM's code generator may copy a short block that holds it into both
+    ///   arms of a lane test.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_80.
+    /// // addr: ptr<generic>
+    /// let value = b.ldu_generic(addr, Scalar::F16).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// ldu.b16 value, [addr];
+    /// ```
+    #[doc(alias("ldu", "ldu.generic", "nvvm.ldu.generic"))]
+    #[inline]
+    fn ldu_generic(
+        &self,
+        addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Generic>>,
+        elem: Scalar,
+    ) -> LduGenericBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::LDU_GENERIC);
+        __call.operand(0, &[addr]);
+        __call.attribute(1, rt::value(elem));
+        LduGenericBuilder(__call)
     }
 }
 
@@ -377,6 +421,61 @@ impl<'c, 'a> LduBuilder<'_, 'c, 'a> {
 #[cfg(feature = "mlir")]
 impl<'c, 'a> rt::Build for LduBuilder<'_, 'c, 'a> {
     type Op = Ldu;
+    type Output = rt::Value<'c, 'a>;
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(4))
+    }
+}
+
+/// Like `ldu`, through a generic pointer that points into global memory.
+#[derive(Debug)]
+pub enum LduGeneric {}
+
+impl rt::Op for LduGeneric {
+    fn info() -> &'static rt::OpInfo {
+        &tables::LDU_GENERIC
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Mergeable for LduGeneric {}
+#[diagnostic::do_not_recommend]
+impl rt::Removable for LduGeneric {}
+#[diagnostic::do_not_recommend]
+impl rt::Convergent for LduGeneric {}
+
+#[cfg(feature = "mlir")]
+/// Builds `ldu.generic`.
+/// [`AddressOps::ldu_generic`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct LduGenericBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> LduGenericBuilder<'_, 'c, 'a> {
+    /// How many elements to load; more than one gives a vector.
+    ///
+    /// It is `int in [1, 2, 4, 8, 16] = 1`.
+    #[inline]
+    pub fn lanes(mut self, lanes: impl rt::Into<i64>) -> Self {
+        self.0.attribute(2, rt::value(lanes.into()));
+        self
+    }
+
+    /// Loads the 128 bits as one `i128`.
+    ///
+    /// It is `flag if lanes * bits(elem) == 128`.
+    #[inline]
+    pub fn whole(mut self, whole: bool) -> Self {
+        self.0.attribute(3, rt::value(whole));
+        self
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for LduGenericBuilder<'_, 'c, 'a> {
+    type Op = LduGeneric;
     type Output = rt::Value<'c, 'a>;
 
     #[inline]

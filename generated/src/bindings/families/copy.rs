@@ -768,11 +768,49 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         BulkZeroBuilder(__call)
     }
 
+    /// Fills a range of the block's shared memory with zeros, as `bulk_zero` does, for a size of 32 bits.
+    ///
+    /// - `addr` (argument): `[ptr<generic>, ptr<shared>]`. Aligned to 8 bytes.
+    /// - `size` (argument): `i32 in 0..=16777216 in steps of 8`. How many bytes.
+    ///
+    /// Its effects are `writes(shared)` (never merged, removed or speculated). It is built as inline assembly; in
+    /// PTX, `st.bulk`.
+    ///
+    /// - Needs PTX 9.0 and one of sm_100, sm_100a, sm_100f, sm_103, sm_103a, sm_103f, sm_107, sm_107a, sm_107f,
+    ///   sm_110, sm_110a, sm_110f, sm_120, sm_120a, sm_120f, sm_121, sm_121a, sm_121f.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_100.
+    /// // addr: ptr<generic>
+    /// // size: i32
+    /// b.bulk_zero32(addr, size).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// st.bulk [addr], size, 0;
+    /// ```
+    #[doc(alias("nvvm.st.bulk.size32", "st.bulk", "st.bulk.size32"))]
+    #[inline]
+    fn bulk_zero32(
+        &self,
+        addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
+        size: impl rt::Operand<'c, 'a, rt::I32>,
+    ) -> BulkZero32Builder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::BULK_ZERO32);
+        __call.operand(0, &[addr]);
+        __call.operand(1, &[size]);
+        BulkZero32Builder(__call)
+    }
+
     /// Starts a store to another block's shared memory, or a releasing store to global memory.
     ///
     /// - `addr` (argument): `[ptr<cluster>, ptr<generic>, ptr<global>]`.
     /// - `value` (argument): `[i32, i64, f32, f64, i8, i16, vector<2, i32>, vector<4, i32>, vector<2, i64>,
-    ///   vector<2, f32>, vector<4, f32>, vector<2, f64>, i128]`.
+    ///   vector<2, f32>, vector<4, f32>, vector<2, f64>]`.
     /// - `barrier` (method): `type(addr) if space(addr) != global`. The barrier that counts the bytes, in the same
     ///   block of the cluster as `addr`. Without one, `addr` is global.
     /// - `scope` (method): `MemScope in [gpu, sys] = gpu if !barrier`. The threads that the release reaches.
@@ -784,13 +822,8 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// - Needs PTX 8.1 and sm_90 or later.
     /// - Needs PTX 8.7, sm_100 or later if `!barrier`.
-    /// - Needs PTX 9.2 if `(type(value) in [vector<2, i64>, vector<2, f64>] ? 64 : type(value) in [i8, i16, i64,
-    ///   f64, i128] ? bits(type(value)) : 32) == 128` (not with stock LLVM).
-    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
-    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
     /// - Checked: a write to another block needs a `barrier`.
-    /// - Checked: only a store with a `barrier` takes a vector or 128 bits, and only one without takes under 32
-    ///   bits.
+    /// - Checked: only a store with a `barrier` takes a vector, and only one without takes under 32 bits.
     ///
     /// # Example
     ///
@@ -812,12 +845,58 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     fn st_async(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrClusterOrGenericOrGlobal>,
-        value: impl rt::Operand<'c, 'a, either::OneOf13Types644A3599>,
+        value: impl rt::Operand<'c, 'a, either::OneOf12Types290B407C>,
     ) -> StAsyncBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::ST_ASYNC);
         __call.operand(0, &[addr]);
         __call.operand(1, &[value]);
         StAsyncBuilder(__call)
+    }
+
+    /// Starts a store of one value of 128 bits to another block's shared memory.
+    ///
+    /// - `addr` (argument): `[ptr<cluster>, ptr<generic>]`.
+    /// - `value` (argument): `i128`.
+    /// - `barrier` (argument): `type(addr)`. The barrier that counts the bytes, in the same block of the cluster as
+    ///   `addr`.
+    ///
+    /// Its effects are `reads(memory), writes(memory), async` (never merged, removed or speculated). It is built as
+    /// inline assembly; in PTX, `st.async.weak`.
+    ///
+    /// - Needs PTX 9.2 and one of sm_90, sm_90a, sm_100, sm_100a, sm_100f, sm_103, sm_103a, sm_103f, sm_107,
+    ///   sm_107a, sm_107f, sm_110, sm_110a, sm_110f, sm_120, sm_120a, sm_120f, sm_121, sm_121a, sm_121f (not with
+    ///   stock LLVM).
+    /// - A stock pipeline cannot compile it: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
+    ///   sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_90.
+    /// // addr: ptr<cluster>
+    /// // value: i128
+    /// // barrier: ptr<cluster>
+    /// b.st_async_b128(addr, value, barrier).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b128 [addr], value, [barrier];
+    /// ```
+    #[doc(alias("nvvm.st.async.b128", "st.async.b128", "st.async.weak"))]
+    #[inline]
+    fn st_async_b128(
+        &self,
+        addr: impl rt::Operand<'c, 'a, either::PtrClusterOrGeneric>,
+        value: impl rt::Operand<'c, 'a, rt::I128>,
+        barrier: impl rt::Operand<'c, 'a, rt::Any>,
+    ) -> StAsyncB128Builder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::ST_ASYNC_B128);
+        __call.operand(0, &[addr]);
+        __call.operand(1, &[value]);
+        __call.operand(2, &[barrier]);
+        StAsyncB128Builder(__call)
     }
 
     /// Starts an atomic reduction in another block's shared memory, or a releasing one in global memory.
@@ -1511,6 +1590,33 @@ impl<'c, 'a> rt::Build for BulkZeroBuilder<'_, 'c, 'a> {
     }
 }
 
+/// Fills a range of the block's shared memory with zeros, as `bulk_zero` does, for a size of 32 bits.
+#[derive(Debug)]
+pub enum BulkZero32 {}
+
+impl rt::Op for BulkZero32 {
+    fn info() -> &'static rt::OpInfo {
+        &tables::BULK_ZERO32
+    }
+}
+
+#[cfg(feature = "mlir")]
+/// Builds `st.bulk.size32`.
+/// [`CopyOps::bulk_zero32`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct BulkZero32Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for BulkZero32Builder<'_, 'c, 'a> {
+    type Op = BulkZero32;
+    type Output = ();
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|_| Ok(()))
+    }
+}
+
 /// Starts a store to another block's shared memory, or a releasing store to global memory.
 #[derive(Debug)]
 pub enum StAsync {}
@@ -1561,6 +1667,33 @@ impl<'c, 'a> StAsyncBuilder<'_, 'c, 'a> {
 #[cfg(feature = "mlir")]
 impl<'c, 'a> rt::Build for StAsyncBuilder<'_, 'c, 'a> {
     type Op = StAsync;
+    type Output = ();
+
+    #[inline]
+    fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|_| Ok(()))
+    }
+}
+
+/// Starts a store of one value of 128 bits to another block's shared memory.
+#[derive(Debug)]
+pub enum StAsyncB128 {}
+
+impl rt::Op for StAsyncB128 {
+    fn info() -> &'static rt::OpInfo {
+        &tables::ST_ASYNC_B128
+    }
+}
+
+#[cfg(feature = "mlir")]
+/// Builds `st.async.b128`.
+/// [`CopyOps::st_async_b128`] has its fields and an example.
+#[must_use = "nothing is built until `build()` is called"]
+pub struct StAsyncB128Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Build for StAsyncB128Builder<'_, 'c, 'a> {
+    type Op = StAsyncB128;
     type Output = ();
 
     #[inline]

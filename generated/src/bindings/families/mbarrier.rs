@@ -181,7 +181,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 
     /// Adds to the bytes that must arrive before a barrier's phase ends.
     ///
-    /// - `addr` (argument): `[ptr<shared>, ptr<cluster>, ptr<generic>]`. The barrier, in any block of the cluster.
+    /// - `addr` (argument): `[ptr<shared>, ptr<cluster>]`. The barrier, in any block of the cluster.
     /// - `bytes` (argument): `i32 in 0..=1048575`.
     /// - `scope` (method): `MemScope in [cta, cluster] = cta`. The threads that it synchronises with.
     /// - `multicast32` (method): `i32 if space(addr) != shared`. A bit for each block of the cluster whose barrier
@@ -213,7 +213,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     #[inline]
     fn mbarrier_expect_tx(
         &self,
-        addr: impl rt::Operand<'c, 'a, either::PtrSharedOrClusterOrGeneric>,
+        addr: impl rt::Operand<'c, 'a, either::PtrSharedOrCluster>,
         bytes: impl rt::Operand<'c, 'a, rt::I32>,
     ) -> MbarrierExpectTxBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::MBARRIER_EXPECT_TX);
@@ -224,7 +224,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 
     /// Counts bytes as arrived at a barrier, as an asynchronous copy does when it finishes.
     ///
-    /// - `addr` (argument): `[ptr<shared>, ptr<cluster>, ptr<generic>]`. The barrier, in any block of the cluster.
+    /// - `addr` (argument): `[ptr<shared>, ptr<cluster>]`. The barrier, in any block of the cluster.
     /// - `bytes` (argument): `i32 in 0..=1048575`.
     /// - `scope` (method): `MemScope in [cta, cluster] = cta`. The threads that it synchronises with.
     /// - `multicast32` (method): `i32 if space(addr) != shared`. A bit for each block of the cluster whose barrier
@@ -256,7 +256,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     #[inline]
     fn mbarrier_complete_tx(
         &self,
-        addr: impl rt::Operand<'c, 'a, either::PtrSharedOrClusterOrGeneric>,
+        addr: impl rt::Operand<'c, 'a, either::PtrSharedOrCluster>,
         bytes: impl rt::Operand<'c, 'a, rt::I32>,
     ) -> MbarrierCompleteTxBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::MBARRIER_COMPLETE_TX);

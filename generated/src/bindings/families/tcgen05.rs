@@ -317,7 +317,7 @@ pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 
     /// Makes an mbarrier get one arrival when the thread's earlier products, copies and shifts are done.
     ///
-    /// - `mbarrier` (argument): `[ptr<generic>, ptr<shared>, ptr<cluster>]`.
+    /// - `mbarrier` (argument): `[ptr<generic>, ptr<shared>]`.
     /// - `group` (method): `CtaGroup = cta_1`. Every tcgen05 op of a kernel must give the same.
     /// - `multicast` (method): `i16`. One bit for each block of the cluster whose mbarrier at the same offset gets
     ///   the arrival.
@@ -353,7 +353,7 @@ pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     #[inline]
     fn tcgen05_commit(
         &self,
-        mbarrier: impl rt::Operand<'c, 'a, either::PtrGenericOrSharedOrCluster>,
+        mbarrier: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
     ) -> Tcgen05CommitBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::TCGEN05_COMMIT);
         __call.operand(1, &[mbarrier]);

@@ -473,7 +473,7 @@ pub static PTX_CVT_FROM_BF16: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: &[Requirement { when: Bool(true), ptx: Int(71), sm: Int(80), among: &[] }],
     lowerings: &[],
-    ptx: List(&[Absent, Text("cvt.f32.bf16")]),
+    ptx: List(&[Absent, Text("cvt[.rn|.rz|.rm|.rp].f32.bf16")]),
     platform: &super::TARGETS,
 };
 
@@ -492,8 +492,7 @@ pub static PTX_CVT_BF16: OpInfo = OpInfo {
         Concat(&[Text("cvt"), Let(3), Let(0), Text(".bf16")]),
         Concat(&[Text("cvt"), Let(2), Text(".bf16"), Let(0)]),
         Text("cvt[.rni|.rzi|.rmi|.rpi].bf16.bf16"),
-        Text("cvt.ftz.f32.bf16"),
-        Text("cvt.f64.bf16"),
+        Text("cvt[.rn|.rz|.rm|.rp](.ftz.f32|.f64).bf16"),
         Concat(&[Text("cvt"), Let(2), Text(".bf16.f64")]),
         Text("cvt[.rn|.rz|.rm|.rp](.f16.bf16|.bf16.f16)"),
         Text("cvt(.rm|.rp).bf16.f32"),
@@ -1432,5 +1431,267 @@ pub static SYNONYM_92: OpInfo = OpInfo {
     requirements: &[],
     lowerings: &[],
     ptx: List(&[Absent, Text("membar.proxy.async"), Text("membar"), Text("fence")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_93: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_93",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: SYNONYM_55.requirements,
+    lowerings: &[],
+    ptx: List(&[Absent, Text("mbarrier(.arrive|.arrive_drop)"), Text(".release.cta"), Text("")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_94: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_94",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: SYNONYM_55.requirements,
+    lowerings: &[],
+    ptx: List(&[Absent, Text("mbarrier(.test_wait|.try_wait)"), Text(".acquire.cta"), Text("")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_95: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_95",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("mbarrier(.expect_tx|.complete_tx)"), Text(""), Text(".relaxed.cta")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_96: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_96",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("mbarrier(.test_wait|.try_wait)"), Text(""), Text(".shared")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_97: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_97",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("(cp|applypriority).tensor"), Text(""), Text(".tile")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_98: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_98",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("applypriority.async.bulk.tensor"), Text(""), Text(".global")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_99: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_99",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: SYNONYM_42.requirements,
+    lowerings: &[],
+    ptx: List(&[Absent, Text("cp.async.bulk"), Text(".weak"), Text("")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_100: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_100",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[Requirement { when: Bool(true), ptx: Int(94), sm: Absent, among: &[] }],
+    lowerings: &[],
+    ptx: List(&[
+        Absent,
+        Text("(cp|tcgen05.commit)"),
+        Text(".multicast::cluster::16b"),
+        Text(".multicast::cluster"),
+    ]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_101: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_101",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: SYNONYM_100.requirements,
+    lowerings: &[],
+    ptx: List(&[Absent, Text("cp.reduce.async.bulk.add.f32"), Text(".noftz"), Text("")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_102: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_102",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("st.bulk"), Text(".weak"), Text("")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_103: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_103",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("st.async"), Text("[.cluster]"), Text(".weak")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_104: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_104",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("red.async"), Text(""), Text(".mbarrier::complete_tx::bytes")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_105: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_105",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("tcgen05.mma"), Text(""), Text(".collector::a::discard")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_106: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_106",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("tcgen05.mma.ws"), Text(""), Text(".collector::b0::discard")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_107: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_107",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[
+        Absent,
+        Text("tcgen05.mma.block_scale(.kind::mxf8f6f4|.kind::mxf4)"),
+        Text(""),
+        Text(".block32"),
+    ]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_108: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_108",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("mma.block_scale.kind::mxf8f6f4"), Text(""), Text(".scale_vec::1X")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_109: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_109",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("mma.block_scale.kind::mxf4"), Text(""), Text(".scale_vec::2X")]),
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_110: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_110",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    ptx: List(&[Absent, Text("mma.sp::ordered_metadata.m16n8k64.f16"), Text(""), Text(".kind::f8f6f4")]),
     platform: &super::TARGETS,
 };

@@ -225,7 +225,7 @@ pub static LDU: OpInfo = OpInfo {
         Field {
             name: "addr",
             role: Role::Operand,
-            ty: List(&[Call(Func::Ptr, &[Word("global")]), Call(Func::Ptr, &[Word("generic")])]),
+            ty: Call(Func::Ptr, &[Word("global")]),
             ..Field::PLAIN
         },
         Field { name: "elem", role: Role::Enum(<super::Scalar as Enum>::INFO), ..Field::PLAIN },
@@ -301,10 +301,7 @@ pub static LDU: OpInfo = OpInfo {
     requirements: &[Requirement { when: Field(3), ptx: Int(83), sm: Int(70), among: &[] }],
     lowerings: &[
         Lowering {
-            when: Call(Func::Or, &[
-                Call(Func::Lt, &[Int(1), Field(2)]),
-                Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("generic")]),
-            ]),
+            when: Call(Func::Lt, &[Int(1), Field(2)]),
             built: true,
             form: Form::Asm {
                 text: Concat(&[Let(2), Text(" "), Field(4), Text(", ["), Field(0), Text("];")]),
@@ -330,6 +327,66 @@ pub static LDU: OpInfo = OpInfo {
                 operands: &[Field(0), Call(Func::Constant, &[Word("i32"), Call(Func::Div, &[Let(0), Int(8)])])],
             },
             lacks: &[(Lack::Convergence, Bool(true))],
+        },
+    ],
+    ptx: Let(2),
+    platform: &super::TARGETS,
+};
+
+pub static LDU_GENERIC: OpInfo = OpInfo {
+    name: "ldu.generic",
+    rust_name: "ldu_generic",
+    fields: &[
+        Field {
+            name: "addr",
+            role: Role::Operand,
+            ty: Call(Func::Ptr, &[Word("generic")]),
+            ..Field::PLAIN
+        },
+        Field { name: "elem", role: Role::Enum(<super::Scalar as Enum>::INFO), ..Field::PLAIN },
+        Field {
+            name: "lanes",
+            role: Role::Int,
+            default: Int(1),
+            domain: List(&[Int(1), Int(2), Int(4), Int(8), Int(16)]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "whole",
+            role: Role::Flag,
+            when: Call(Func::Eq, &[Let(0), Int(128)]),
+            unenforced: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "value",
+            role: Role::Result,
+            ty: If(&[
+                Field(3),
+                Word("i128"),
+                If(&[
+                    Call(Func::Eq, &[Field(2), Int(1)]),
+                    Field(1),
+                    Call(Func::Vector, &[Field(2), Field(1)]),
+                ]),
+            ]),
+            ..Field::PLAIN
+        },
+    ],
+    lets: LDU.lets,
+    tables: &[],
+    constraints: LDU.constraints,
+    effect_rules: LDU.effect_rules,
+    requirements: LDU.requirements,
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[Let(2), Text(" "), Field(4), Text(", ["), Field(0), Text("];")]),
+                assume: Absent,
+            },
+            lacks: &[],
         },
     ],
     ptx: Let(2),

@@ -348,6 +348,7 @@ pub static BULK_LOAD: OpInfo = OpInfo {
             domain: Call(Func::Range, &[Int(0), Int(15)]),
             ty: Word("i32"),
             optional: true,
+            unenforced: true,
             ..Field::PLAIN
         },
         Field {
@@ -356,6 +357,7 @@ pub static BULK_LOAD: OpInfo = OpInfo {
             when: Field(9),
             domain: Call(Func::Range, &[Int(0), Int(15)]),
             ty: Word("i32"),
+            unenforced: true,
             ..Field::PLAIN
         },
     ],
@@ -914,7 +916,7 @@ pub static BULK_PREFETCH: OpInfo = OpInfo {
     ],
     lets: &[
         If(&[Field(2), Text(".L2::cache_hint"), Absent]),
-        If(&[Field(3), Text(".L2::evict_last"), Let(0)]),
+        Concat(&[Let(0), If(&[Field(3), Text(".L2::evict_last"), Absent])]),
         Concat(&[Text("cp.async.bulk.prefetch.L2.global"), Let(1)]),
     ],
     tables: &[],
@@ -934,7 +936,15 @@ pub static BULK_PREFETCH: OpInfo = OpInfo {
             when: Field(3),
             built: true,
             form: Form::Asm {
-                text: Concat(&[Let(2), Text(" ["), Field(0), Text("], "), Field(1), Text(";")]),
+                text: Concat(&[
+                    Let(2),
+                    Text(" ["),
+                    Field(0),
+                    Text("], "),
+                    Field(1),
+                    Affix(", ", &Field(2), ""),
+                    Text(";"),
+                ]),
                 assume: Absent,
             },
             lacks: &[],
@@ -1162,6 +1172,69 @@ pub static BULK_ZERO: OpInfo = OpInfo {
     platform: &super::TARGETS,
 };
 
+pub static BULK_ZERO32: OpInfo = OpInfo {
+    name: "st.bulk.size32",
+    rust_name: "bulk_zero32",
+    fields: &[
+        Field {
+            name: "addr",
+            role: Role::Operand,
+            ty: List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("shared")])]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "size",
+            role: Role::Operand,
+            domain: Call(Func::Range, &[Int(0), Int(16777216), Int(8)]),
+            ty: Word("i32"),
+            unenforced: true,
+            ..Field::PLAIN
+        },
+    ],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: BULK_ZERO.effect_rules,
+    requirements: &[Requirement { when: Bool(true), ptx: Int(90), sm: Int(100), among: &[] }],
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Text("st.bulk"),
+                    If(&[
+                        Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
+                        Text(".shared::cta"),
+                        Absent,
+                    ]),
+                    Text(" ["),
+                    Field(0),
+                    Text("], "),
+                    Field(1),
+                    Text(", 0;"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[
+        Text("st.bulk"),
+        If(&[
+            Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
+            Text(".shared::cta"),
+            Absent,
+        ]),
+        Text(" ["),
+        Field(0),
+        Text("], "),
+        Field(1),
+        Text(", 0;"),
+    ]),
+    platform: &super::TARGETS,
+};
+
 pub static ST_ASYNC: OpInfo = OpInfo {
     name: "st.async",
     rust_name: "st_async",
@@ -1192,7 +1265,6 @@ pub static ST_ASYNC: OpInfo = OpInfo {
                 Call(Func::Vector, &[Int(2), Word("f32")]),
                 Call(Func::Vector, &[Int(4), Word("f32")]),
                 Call(Func::Vector, &[Int(2), Word("f64")]),
-                Word("i128"),
             ]),
             ..Field::PLAIN
         },
@@ -1255,7 +1327,7 @@ pub static ST_ASYNC: OpInfo = OpInfo {
             If(&[
                 Call(Func::In, &[
                     Call(Func::TypeOf, &[Field(1)]),
-                    List(&[Word("i8"), Word("i16"), Word("i64"), Word("f64"), Word("i128")]),
+                    List(&[Word("i8"), Word("i16"), Word("i64"), Word("f64")]),
                 ]),
                 Call(Func::Bits, &[Call(Func::TypeOf, &[Field(1)])]),
                 Int(32),
@@ -1284,16 +1356,8 @@ pub static ST_ASYNC: OpInfo = OpInfo {
             unenforced: false,
         },
         Constraint {
-            holds: If(&[
-                Field(2),
-                Call(Func::Le, &[Int(32), Let(4)]),
-                Call(Func::And, &[
-                    Call(Func::Eq, &[Let(5), Int(1)]),
-                    Call(Func::Le, &[Let(4), Int(64)]),
-                ]),
-            ]),
-            message: Text("only a store with a `barrier` takes a vector or 128 bits, and only one without takes under \
-                32 bits"),
+            holds: If(&[Field(2), Call(Func::Le, &[Int(32), Let(4)]), Call(Func::Eq, &[Let(5), Int(1)])]),
+            message: Text("only a store with a `barrier` takes a vector, and only one without takes under 32 bits"),
             blames: 2,
             unenforced: false,
         },
@@ -1307,7 +1371,6 @@ pub static ST_ASYNC: OpInfo = OpInfo {
     requirements: &[
         Requirement { when: Bool(true), ptx: Int(81), sm: Int(90), among: &[] },
         Requirement { when: Call(Func::Not, &[Field(2)]), ptx: Int(87), sm: Int(100), among: &[] },
-        Requirement { when: Call(Func::Eq, &[Let(4), Int(128)]), ptx: Int(92), sm: Absent, among: &[] },
     ],
     lowerings: &[
         Lowering {
@@ -1335,6 +1398,75 @@ pub static ST_ASYNC: OpInfo = OpInfo {
         },
     ],
     ptx: Let(6),
+    platform: &super::TARGETS,
+};
+
+pub static ST_ASYNC_B128: OpInfo = OpInfo {
+    name: "st.async.b128",
+    rust_name: "st_async_b128",
+    fields: &[
+        Field {
+            name: "addr",
+            role: Role::Operand,
+            ty: List(&[Call(Func::Ptr, &[Word("cluster")]), Call(Func::Ptr, &[Word("generic")])]),
+            ..Field::PLAIN
+        },
+        Field { name: "value", role: Role::Operand, ty: Word("i128"), ..Field::PLAIN },
+        Field {
+            name: "barrier",
+            role: Role::Operand,
+            ty: Call(Func::TypeOf, &[Field(0)]),
+            ..Field::PLAIN
+        },
+    ],
+    lets: &[
+        If(&[
+            Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("cluster")]),
+            Text(".shared::cluster"),
+            Absent,
+        ]),
+    ],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[
+        (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
+        (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
+        (Effect::Writes(Place(None, Some(0))), Bool(true)),
+        (Effect::Async("mbarrier.try_wait"), Bool(true)),
+    ],
+    requirements: &[Requirement { when: Bool(true), ptx: Int(92), sm: Int(90), among: &[] }],
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Asm {
+                text: Concat(&[
+                    Text("st.async.weak"),
+                    Let(0),
+                    Text(".mbarrier::complete_tx::bytes.b128 ["),
+                    Field(0),
+                    Text("], "),
+                    Field(1),
+                    Text(", ["),
+                    Field(2),
+                    Text("];"),
+                ]),
+                assume: Absent,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Concat(&[
+        Text("st.async.weak"),
+        Let(0),
+        Text(".mbarrier::complete_tx::bytes.b128 ["),
+        Field(0),
+        Text("], "),
+        Field(1),
+        Text(", ["),
+        Field(2),
+        Text("];"),
+    ]),
     platform: &super::TARGETS,
 };
 

@@ -199,11 +199,7 @@ pub static MBARRIER_EXPECT_TX: OpInfo = OpInfo {
         Field {
             name: "addr",
             role: Role::Operand,
-            ty: List(&[
-                Call(Func::Ptr, &[Word("shared")]),
-                Call(Func::Ptr, &[Word("cluster")]),
-                Call(Func::Ptr, &[Word("generic")]),
-            ]),
+            ty: List(&[Call(Func::Ptr, &[Word("shared")]), Call(Func::Ptr, &[Word("cluster")])]),
             ..Field::PLAIN
         },
         Field {
@@ -258,7 +254,7 @@ pub static MBARRIER_EXPECT_TX: OpInfo = OpInfo {
     ],
     lowerings: &[
         Lowering {
-            when: Call(Func::Or, &[Field(3), Let(1)]),
+            when: Field(3),
             built: true,
             form: Form::Asm {
                 text: Concat(&[
@@ -287,7 +283,23 @@ pub static MBARRIER_EXPECT_TX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(3),
+    ptx: List(&[
+        Let(3),
+        If(&[
+            Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(1)]), Word("cluster")]),
+            Concat(&[
+                Text("mbarrier.expect_tx.relaxed."),
+                Field(0),
+                Let(0),
+                Text(".b64 ["),
+                Field(1),
+                Text("], "),
+                Field(2),
+                Affix(", ", &Field(3), ""),
+            ]),
+            Absent,
+        ]),
+    ]),
     platform: &super::TARGETS,
 };
 
@@ -315,7 +327,7 @@ pub static MBARRIER_COMPLETE_TX: OpInfo = OpInfo {
     requirements: MBARRIER_EXPECT_TX.requirements,
     lowerings: &[
         Lowering {
-            when: Call(Func::Or, &[Field(3), Let(1)]),
+            when: Field(3),
             built: true,
             form: Form::Asm {
                 text: Concat(&[
@@ -344,7 +356,23 @@ pub static MBARRIER_COMPLETE_TX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(3),
+    ptx: List(&[
+        Let(3),
+        If(&[
+            Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(1)]), Word("cluster")]),
+            Concat(&[
+                Text("mbarrier.complete_tx.relaxed."),
+                Field(0),
+                Let(0),
+                Text(".b64 ["),
+                Field(1),
+                Text("], "),
+                Field(2),
+                Affix(", ", &Field(3), ""),
+            ]),
+            Absent,
+        ]),
+    ]),
     platform: &super::TARGETS,
 };
 
@@ -485,7 +513,23 @@ pub static MBARRIER_ARRIVE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(8),
+    ptx: List(&[
+        Let(8),
+        If(&[
+            Field(6),
+            Concat(&[
+                Text("mbarrier.arrive"),
+                Let(1),
+                Text("[.shared].b64 "),
+                Field(6),
+                Text(", ["),
+                Field(2),
+                Text("]"),
+                Affix(", ", &Field(3), ""),
+            ]),
+            Absent,
+        ]),
+    ]),
     platform: &super::TARGETS,
 };
 
@@ -588,7 +632,23 @@ pub static MBARRIER_ARRIVE_DROP: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: If(&[Let(10), Text("mbarrier.arrive_drop.b64"), Let(8)]),
+    ptx: List(&[
+        If(&[Let(10), Text("mbarrier.arrive_drop.b64"), Let(8)]),
+        If(&[
+            Field(6),
+            Concat(&[
+                Text("mbarrier.arrive_drop"),
+                Let(1),
+                Text("[.shared].b64 "),
+                Field(6),
+                Text(", ["),
+                Field(2),
+                Text("]"),
+                Affix(", ", &Field(3), ""),
+            ]),
+            Absent,
+        ]),
+    ]),
     platform: &super::TARGETS,
 };
 
@@ -718,7 +778,23 @@ pub static MBARRIER_ARRIVE_EXPECT_TX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(8),
+    ptx: List(&[
+        Let(8),
+        If(&[
+            Field(6),
+            Concat(&[
+                Text("mbarrier.arrive.expect_tx"),
+                Let(1),
+                Text("[.shared].b64 "),
+                Field(6),
+                Text(", ["),
+                Field(2),
+                Text("]"),
+                Affix(", ", &Field(3), ""),
+            ]),
+            Absent,
+        ]),
+    ]),
     platform: &super::TARGETS,
 };
 
@@ -793,7 +869,23 @@ pub static MBARRIER_ARRIVE_DROP_EXPECT_TX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(8),
+    ptx: List(&[
+        Let(8),
+        If(&[
+            Field(6),
+            Concat(&[
+                Text("mbarrier.arrive_drop.expect_tx"),
+                Let(1),
+                Text("[.shared].b64 "),
+                Field(6),
+                Text(", ["),
+                Field(2),
+                Text("]"),
+                Affix(", ", &Field(3), ""),
+            ]),
+            Absent,
+        ]),
+    ]),
     platform: &super::TARGETS,
 };
 
@@ -1272,7 +1364,20 @@ pub static MBARRIER_TEST_WAIT_REPORT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(3),
+    ptx: List(&[
+        Let(3),
+        Concat(&[
+            Let(3),
+            Text(" "),
+            Field(4),
+            Text("|"),
+            Field(5),
+            Text(", ["),
+            Field(0),
+            Text("], "),
+            Field(3),
+        ]),
+    ]),
     platform: &super::TARGETS,
 };
 
@@ -1387,7 +1492,21 @@ pub static MBARRIER_TRY_WAIT_REPORT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(3),
+    ptx: List(&[
+        Let(3),
+        Concat(&[
+            Let(3),
+            Text(" "),
+            Field(4),
+            Text("|"),
+            Field(5),
+            Text(", ["),
+            Field(0),
+            Text("], "),
+            Field(3),
+            Affix(", ", &Field(7), ""),
+        ]),
+    ]),
     platform: &super::TARGETS,
 };
 

@@ -268,11 +268,7 @@ pub static TCGEN05_COMMIT: OpInfo = OpInfo {
         Field {
             name: "mbarrier",
             role: Role::Operand,
-            ty: List(&[
-                Call(Func::Ptr, &[Word("generic")]),
-                Call(Func::Ptr, &[Word("shared")]),
-                Call(Func::Ptr, &[Word("cluster")]),
-            ]),
+            ty: List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("shared")])]),
             ..Field::PLAIN
         },
         Field {
@@ -295,7 +291,7 @@ pub static TCGEN05_COMMIT: OpInfo = OpInfo {
     lets: &[
         If(&[Field(4), Text(".sync_restrict::shared::read::mma::a"), Absent]),
         If(&[
-            Call(Func::Not, &[Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(1)]), Word("generic")])]),
+            Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(1)]), Word("shared")]),
             Text(".shared::cluster"),
             Absent,
         ]),
@@ -343,9 +339,7 @@ pub static TCGEN05_COMMIT: OpInfo = OpInfo {
         Lowering {
             when: Call(Func::Or, &[
                 Call(Func::Or, &[
-                    Call(Func::Not, &[
-                        Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(1)]), Word("shared")]),
-                    ]),
+                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(1)]), Word("generic")]),
                     Field(3),
                 ]),
                 Field(4),

@@ -354,7 +354,31 @@ pub static TMA_LOAD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(13),
+    ptx: List(&[
+        Let(13),
+        If(&[
+            Call(Func::And, &[
+                Call(Func::And, &[
+                    Call(Func::And, &[
+                        Field(9),
+                        Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
+                    ]),
+                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(5)]), Word("shared")]),
+                ]),
+                Call(Func::Not, &[Let(3)]),
+            ]),
+            Concat(&[
+                Text("cp.async.bulk.tensor."),
+                Let(1),
+                Text("d.shared::cta.global."),
+                Field(2),
+                Text("."),
+                Let(2),
+                Let(12),
+            ]),
+            Absent,
+        ]),
+    ]),
     platform: &super::TARGETS,
 };
 
@@ -467,7 +491,7 @@ pub static TMA_PREFETCH: OpInfo = OpInfo {
         ]),
         If(&[Call(Func::Eq, &[Field(1), Word("gather4")]), Int(2), Call(Func::Count, &[Field(2)])]),
         If(&[Field(4), Text(".L2::cache_hint"), Absent]),
-        If(&[Field(5), Text(".L2::evict_last"), Let(2)]),
+        Concat(&[Let(2), If(&[Field(5), Text(".L2::evict_last"), Absent])]),
         Call(Func::Or, &[
             Call(Func::Or, &[
                 Call(Func::Or, &[
