@@ -24,6 +24,7 @@ pub struct EnumDef {
     pub info: &'static EnumInfo,
     pub doc: String,
     pub case_docs: Vec<String>,
+    pub case_spans: Vec<Span>,
     pub file: FileId,
     pub span: Span,
 }

@@ -22,9 +22,10 @@ pub mod signature;
 pub mod source;
 pub mod syntax;
 
-pub use check::Checked;
+pub use check::{Checked, vocabulary};
 pub use definitions::{Definitions, EnumDef, Omission, OpDef};
 pub use diagnostic::{Diagnostic, Diagnostics};
+pub use load::{Session, identity};
 pub use source::{Source, Span};
 
 /// Parses and checks files, and those that they include.
@@ -34,13 +35,17 @@ pub fn check(roots: Vec<Source>) -> Result<Definitions, Diagnostics> {
 
 /// As [`check`], with conditions on `llvm` decided for that major version.
 pub fn check_for_llvm(roots: Vec<Source>, llvm: u16) -> Result<Definitions, Diagnostics> {
-    let Checked { definitions, errors, .. } = analyse(roots, llvm);
+    let Checked { definitions, errors, .. } = check_loaded(load::load(roots), llvm);
     if errors.is_empty() { Ok(definitions) } else { Err(Diagnostics { sources: definitions.sources, list: errors }) }
 }
 
-/// As [`check_for_llvm`], but it gives what is sound beside the errors.
-pub fn analyse(roots: Vec<Source>, llvm: u16) -> Checked {
-    let mut checked = check::check(load::load(roots), llvm);
+/// Checks for an editor: it gives what is sound beside the errors, and where each name is declared.
+pub fn analyse(roots: Vec<Source>, session: &mut Session) -> Checked {
+    check_loaded(load::load_in(session, roots), nvvm_model::pipeline::LLVM_MAJOR)
+}
+
+fn check_loaded(loaded: load::Loaded, llvm: u16) -> Checked {
+    let mut checked = check::check(loaded, llvm);
     own::hold_against_built_in(&mut checked);
     checked.errors.sort();
     checked.errors.dedup_by(|later, earlier| (later.span, &later.message) == (earlier.span, &earlier.message));

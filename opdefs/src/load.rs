@@ -18,27 +18,56 @@ use std::{
 /// The embedded file that supplies the targets when no file declares any.
 const TARGETS: &str = "nvvm/targets.ops";
 
+/// What an editor keeps between runs.
+#[derive(Default)]
+pub struct Session {
+    /// The text of each open file, by its [`identity`]. It stands in for what is on disk.
+    pub unsaved: HashMap<PathBuf, String>,
+    /// Spans hold their file's number, so that is part of the key.
+    parsed: HashMap<(FileId, &'static str), Parsed>,
+}
+
+type Parsed = (&'static [Item], Vec<Diagnostic>);
+
 #[derive(Default)]
 pub struct Loaded {
+    pub wants_links: bool,
+    session: Session,
     pub sources: Vec<Source>,
     /// The items of each source.
-    pub items: Vec<Vec<Item>>,
+    pub items: Vec<&'static [Item]>,
     pub diagnostics: Vec<Diagnostic>,
     known: HashMap<PathBuf, FileId>,
     parsed: Vec<bool>,
     /// Files that are parsed, but whose includes have not been followed.
-    ready: HashMap<FileId, (Vec<Item>, Vec<Diagnostic>)>,
+    ready: HashMap<FileId, Parsed>,
+    syntax_errors: HashMap<FileId, Vec<Diagnostic>>,
     open: Vec<FileId>,
 }
 
 pub fn load(roots: Vec<Source>) -> Loaded {
-    let mut loaded = Loaded::default();
+    load_into(Loaded::default(), roots)
+}
+
+/// Loads for an editor. A file that has not changed since the last run is not parsed again.
+pub fn load_in(session: &mut Session, roots: Vec<Source>) -> Loaded {
+    let mut loaded =
+        load_into(Loaded { wants_links: true, session: std::mem::take(session), ..Loaded::default() }, roots);
+    *session = std::mem::take(&mut loaded.session);
+    for (file, source) in loaded.sources.iter().enumerate() {
+        let errors = loaded.syntax_errors.remove(&file).unwrap_or_default();
+        session.parsed.insert((file, source.text), (loaded.items[file], errors));
+    }
+    loaded
+}
+
+fn load_into(mut loaded: Loaded, roots: Vec<Source>) -> Loaded {
     let roots: Vec<FileId> = roots.into_iter().map(|source| loaded.add(source)).collect();
     // Parsing is most of a run, so the files that are known from the start share the cores.
-    let parsed = parallel(&roots, |file| parse_text(*file, loaded.sources[*file].text));
+    let parsed = parallel(&roots, |file| loaded.syntax(*file));
     loaded.ready = roots.iter().copied().zip(parsed).collect();
     roots.into_iter().for_each(|file| loaded.parse(file));
-    if !loaded.items.iter().flatten().any(|item| matches!(item, Item::Target { .. }))
+    if !loaded.items.iter().copied().flatten().any(|item| matches!(item, Item::Target { .. }))
         && let Some(file) = loaded.import(TARGETS)
     {
         loaded.parse(file);
@@ -55,15 +84,29 @@ fn parse_text(file: FileId, text: &'static str) -> (Vec<Item>, Vec<Diagnostic>) 
     syntax::parse(file, text)
 }
 
-fn identity(name: &str, path: Option<&Path>) -> PathBuf {
+/// What tells a file from all others, however its path is written.
+pub fn identity(name: &str, path: Option<&Path>) -> PathBuf {
     path.map_or_else(|| name.into(), |path| path.canonicalize().unwrap_or_else(|_| path.into()))
 }
 
 impl Loaded {
-    fn add(&mut self, source: Source) -> FileId {
-        *self.known.entry(identity(&source.name, source.path.as_deref())).or_insert_with(|| {
+    fn syntax(&self, file: FileId) -> Parsed {
+        let text = self.sources[file].text;
+        self.session.parsed.get(&(file, text)).cloned().unwrap_or_else(|| {
+            let (items, errors) = parse_text(file, text);
+            // Freeing the syntax would take a tenth of the checker's time, and its text stays anyway.
+            (items.leak(), errors)
+        })
+    }
+
+    fn add(&mut self, mut source: Source) -> FileId {
+        let identity = identity(&source.name, source.path.as_deref());
+        if let Some(text) = self.session.unsaved.get(&identity) {
+            source.text = Source::new("", text).text;
+        }
+        *self.known.entry(identity).or_insert_with(|| {
             self.sources.push(source);
-            self.items.push(Vec::new());
+            self.items.push(&[]);
             self.parsed.push(false);
             self.sources.len() - 1
         })
@@ -78,11 +121,11 @@ impl Loaded {
         if std::mem::replace(&mut self.parsed[file], true) {
             return;
         }
-        let (items, diagnostics) =
-            self.ready.remove(&file).unwrap_or_else(|| parse_text(file, self.sources[file].text));
-        self.diagnostics.extend(diagnostics);
+        let (items, diagnostics) = self.ready.remove(&file).unwrap_or_else(|| self.syntax(file));
+        self.diagnostics.extend(diagnostics.iter().cloned());
+        self.syntax_errors.insert(file, diagnostics);
         self.open.push(file);
-        for item in &items {
+        for item in items {
             if let Item::Include(path) = item
                 && self.diagnostics.len() < MAX_ERRORS
             {

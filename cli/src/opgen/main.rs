@@ -10,6 +10,7 @@ mod files;
 mod format;
 mod generate;
 mod list;
+mod lsp;
 mod project;
 mod sync;
 mod upstream;
@@ -59,6 +60,8 @@ enum Command {
     Coverage(coverage::Options),
     /// Formats definitions
     Fmt(format::Options),
+    /// Runs a language server for editors, on standard input and output
+    Lsp(lsp::Options),
     /// Prints a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -82,6 +85,7 @@ fn run(command: Command) -> Outcome {
         Command::Sync(options) => sync::run(options),
         Command::Diff(options) => diff::run(options),
         Command::Coverage(options) => coverage::run(options),
+        Command::Lsp(options) => lsp::run(options),
         Command::Fmt(options) => format::run(options),
         Command::Completions { shell } => {
             let mut script = Vec::new();

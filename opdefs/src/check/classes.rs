@@ -82,7 +82,10 @@ impl<'a> Checker<'a> {
                 // Stopping in silence could hide a cycle further down.
                 Member::Use(parent, _) if path.len() >= MAX_NESTING => self.error(too_deep(parent.span)),
                 Member::Use(parent, _) => match self.classes.get(parent.text) {
-                    Some(parent) => self.visit_class(parent, path, done),
+                    Some(&found) => {
+                        self.link(parent.span, |_| Some(found.name.span));
+                        self.visit_class(found, path, done);
+                    }
                     None => self.unknown_class(*parent),
                 },
                 Member::Lower(lower) if class.is_trait => {
@@ -128,6 +131,7 @@ impl<'a> Checker<'a> {
                 self.unknown_class(*name);
                 return None;
             };
+            self.link(name.span, |_| Some(class.name.span));
             // The cycle has been reported.
             if out.path.contains(&name.text) {
                 return None;
@@ -147,8 +151,8 @@ impl<'a> Checker<'a> {
             let mut inner = Env::default();
             for (index, (param, default)) in class.params.iter().enumerate() {
                 let given = args.get(index).map(|arg| Binding::Argument(arg, env.clone()));
-                inner = inner
-                    .with(param.text, given.or_else(|| Some(Binding::Argument(default.as_ref()?, inner.clone())))?);
+                inner =
+                    inner.with(*param, given.or_else(|| Some(Binding::Argument(default.as_ref()?, inner.clone())))?);
             }
             out.path.push(name.text);
             self.expand(&class.members, &inner, out)?;

@@ -11,7 +11,7 @@ use nvvm_model::{
 };
 
 const NO_PLACE: Place = Place(None, None);
-const EFFECTS: [(&str, Effect); 11] = [
+pub(super) const EFFECTS: [(&str, Effect); 11] = [
     ("pure", Effect::Pure),
     ("volatile", Effect::Volatile),
     ("invariant", Effect::Invariant),

@@ -54,7 +54,13 @@ impl<'a> Checker<'a> {
             }
             if let Some(format) = &declared.format {
                 mlir = self
-                    .constant_text(format, &Env::default().with("case", Binding::Value(Expr::Text(mlir), Kind::Text)))
+                    .constant_text(
+                        format,
+                        &Env::default().with(
+                            ast::Word { text: "case", span: case.name.span },
+                            Binding::Value(Expr::Text(mlir), Kind::Text),
+                        ),
+                    )
                     .leak();
             }
             if ptx.len().max(mlir.len()) > MAX_NAME_BYTES {
@@ -71,6 +77,7 @@ impl<'a> Checker<'a> {
                 info: Box::leak(Box::new(EnumInfo { name: name.text, cases: cases.leak() })),
                 doc,
                 case_docs,
+                case_spans: declared.cases.iter().map(|case| case.name.span).collect(),
                 file: name.span.file,
                 span: name.span,
             });

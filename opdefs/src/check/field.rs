@@ -17,7 +17,7 @@ use nvvm_model::op::{Expr, Field, Func, Role, Variant};
 
 /// A builder's and a view's own members.
 const RESERVED_FIELDS: [&str; 2] = ["build", "operation"];
-const BUILT_IN_ATTRIBUTES: [(&str, Role); 6] = [
+pub(super) const BUILT_IN_ATTRIBUTES: [(&str, Role); 6] = [
     ("flag", Role::Flag),
     ("int", Role::Int),
     ("range", Role::Range),
@@ -54,7 +54,7 @@ impl<'a> Draft<'_, 'a> {
                 Diagnostic::new(format!("`{}` has two things named `{}`", self.name, name.text), name.span);
             self.error(diagnostic.help("rename one; a class that the op uses may declare the other"));
         }
-        self.names.push(Name { text: name.text, expr, ty, size });
+        self.names.push(Name { text: name.text, span: name.span, expr, ty, size });
     }
 
     fn field(&mut self, declared: &'a ast::Field, env: &Env<'a>) {
@@ -123,7 +123,7 @@ impl<'a> Draft<'_, 'a> {
         let above = self.names.len();
         if env.get(name.text).is_none() {
             let (expr, ty) = (Expr::Field(self.fields.len()), Type::one(Kind::Values, name.span));
-            self.names.push(Name { text: name.text, expr, ty, size: Size::default() });
+            self.names.push(Name { text: name.text, span: name.span, expr, ty, size: Size::default() });
         }
         let domain = self.expr(domain, env, Want::set(Kind::Int));
         self.names.truncate(above);
@@ -175,6 +175,9 @@ impl<'a> Draft<'_, 'a> {
             );
             return None;
         };
+        self.checker.link(word.span, |checker| {
+            env.declaration(word.text).or_else(|| checker.declaration("Rust type", word.text))
+        });
         if let Some(super::scope::Binding::Argument(argument, env)) = env.get(word.text) {
             return self.attribute_role(argument, field, env);
         }

@@ -18,6 +18,7 @@ mod sanity;
 mod scope;
 mod table;
 mod types;
+pub mod vocabulary;
 mod word;
 
 use crate::{
@@ -71,6 +72,8 @@ struct Checker<'a> {
     taken: HashMap<(&'static str, String), Span>,
     /// The waits that `async` effects name.
     waits: Vec<Word>,
+    /// Kept only for an editor.
+    links: Option<Vec<(Span, Span)>>,
     iterations: usize,
     spent: budget::Spent,
     /// The classes and enums that were lost to an error, each with that error.
@@ -82,14 +85,14 @@ pub struct Checked {
     /// The items that have no error.
     pub definitions: Definitions,
     /// The syntax of each source.
-    pub items: &'static [Vec<Item>],
+    pub items: Vec<&'static [Item]>,
     pub errors: Vec<Diagnostic>,
+    /// Each use of a name, with its declaration, if those were asked for. A class's member may have several.
+    pub links: Vec<(Span, Span)>,
 }
 
 pub fn check(loaded: Loaded, llvm: u16) -> Checked {
-    // Freeing the syntax would take a tenth of the checker's time, and its text stays anyway.
-    let files: &'static [Vec<Item>] = loaded.items.leak();
-    let items = || files.iter().flatten();
+    let items = || loaded.items.iter().copied().flatten();
     // A broken item may have declared anything, so a name's absence proves nothing.
     let all_parsed = loaded.diagnostics.is_empty();
     let mut checker = Checker {
@@ -104,6 +107,7 @@ pub fn check(loaded: Loaded, llvm: u16) -> Checked {
         omissions: Vec::new(),
         taken: HashMap::with_capacity(2048),
         waits: Vec::new(),
+        links: loaded.wants_links.then(Vec::new),
         iterations: 0,
         spent: budget::Spent::default(),
         broken: HashMap::new(),
@@ -124,13 +128,13 @@ pub fn check(loaded: Loaded, llvm: u16) -> Checked {
     }
     checker.claim_family_traits();
 
-    let Checker { diagnostics, platform, enums, mut ops, mut notation, omissions, .. } = checker;
+    let Checker { diagnostics, links, platform, enums, mut ops, mut notation, omissions, .. } = checker;
     let own = |span: Span| !loaded.sources[span.file].imported;
     ops.retain(|op| own(op.span));
     notation.retain(|item| own(item.span));
     let owns_platform = items().any(|item| matches!(item, Item::Target { name, .. } if own(name.span)));
     let definitions = Definitions { sources: loaded.sources, platform, owns_platform, enums, ops, notation, omissions };
-    Checked { definitions, items: files, errors: diagnostics }
+    Checked { definitions, items: loaded.items, errors: diagnostics, links: links.unwrap_or_default() }
 }
 
 /// Appends what a loop's variable takes, up to just past the limit. `None` if it cannot hold a value.
@@ -152,6 +156,18 @@ fn list_loop_values(value: &Value, out: &mut Vec<Expr>) -> Option<()> {
 impl<'a> Checker<'a> {
     fn error(&mut self, diagnostic: Diagnostic) {
         self.diagnostics.push(diagnostic);
+    }
+
+    /// Notes where the name at `used` is declared, if anyone has asked.
+    fn link(&mut self, used: Span, declaration: impl FnOnce(&Self) -> Option<Span>) {
+        if let Some(declared) = self.links.as_ref().and_then(|_| declaration(self)) {
+            self.links.get_or_insert_default().push((used, declared));
+        }
+    }
+
+    /// Where a name in a namespace is declared.
+    fn declaration(&self, namespace: &'static str, name: &str) -> Option<Span> {
+        self.taken.get(&(namespace, name.into())).copied()
     }
 
     /// Reports that a class or an enum is missing, unless another error is the cause.
@@ -232,7 +248,7 @@ impl<'a> Checker<'a> {
         match item {
             _ if self.has_given_up() => {}
             Item::Op(op) => self.op(op, env),
-            Item::Foreach { variable, values, items } => self.foreach(*variable, values, items, env),
+            Item::Foreach { variable, values, items, .. } => self.foreach(*variable, values, items, env),
             Item::Omit { kind, pattern, class, reason, when } => {
                 let span = kind.span;
                 let kind = self.one_of("kind of omission", *kind, &OMISSION_KINDS.map(|kind| (kind, kind)));
@@ -283,7 +299,7 @@ impl<'a> Checker<'a> {
             if self.has_given_up() {
                 return;
             }
-            let env = env.with(variable.text, Binding::Value(value, ty.kind()));
+            let env = env.with(variable, Binding::Value(value, ty.kind()));
             items.iter().for_each(|item| self.item(item, &env));
         }
     }
@@ -292,6 +308,7 @@ impl<'a> Checker<'a> {
         let declared: Vec<String> =
             self.taken.keys().filter(|(namespace, _)| *namespace == "op").map(|(_, name)| name.clone()).collect();
         for wait in std::mem::take(&mut self.waits) {
+            self.link(wait.span, |checker| checker.declaration("op", wait.text));
             if !self.has_given_up() && !self.taken.contains_key(&("op", wait.text.into())) {
                 let diagnostic = Diagnostic::new(format!("no op is named `{}`", wait.text), wait.span);
                 self.error(

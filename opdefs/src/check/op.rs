@@ -131,6 +131,8 @@ impl<'a> Draft<'_, 'a> {
 
     /// The index of the field that a word names, itself or through a class's parameter.
     pub fn field_index(&mut self, word: Word, env: &Env<'a>) -> Option<usize> {
+        let field = || self.names.iter().find(|name| name.text == word.text).map(|name| name.span);
+        self.checker.link(word.span, |_| env.declaration(word.text).or_else(field));
         if let Some(Binding::Argument(argument, env)) = env.get(word.text)
             && let Some(word) = argument.word()
         {

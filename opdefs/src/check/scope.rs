@@ -2,7 +2,7 @@
 
 pub use super::types::Kind;
 use super::types::Type;
-use crate::syntax::ast;
+use crate::{source::Span, syntax::ast};
 use nvvm_model::{OpInfo, op::Expr, target::Platform};
 use std::rc::Rc;
 
@@ -33,10 +33,10 @@ pub enum Binding<'a> {
 
 /// The loop variables and class parameters in scope.
 #[derive(Clone, Default)]
-pub struct Env<'a>(Option<Rc<(&'static str, Binding<'a>, Env<'a>)>>);
+pub struct Env<'a>(Option<Rc<(ast::Word, Binding<'a>, Env<'a>)>>);
 
 impl<'a> Env<'a> {
-    pub fn with(&self, name: &'static str, binding: Binding<'a>) -> Self {
+    pub fn with(&self, name: ast::Word, binding: Binding<'a>) -> Self {
         Self(Some(Rc::new((name, binding, self.clone()))))
     }
 
@@ -44,8 +44,17 @@ impl<'a> Env<'a> {
         self.0.is_none()
     }
 
+    fn links(&self) -> impl Iterator<Item = &(ast::Word, Binding<'a>, Env<'a>)> {
+        std::iter::successors(self.0.as_deref(), |link| link.2.0.as_deref())
+    }
+
+    /// Where a variable or a parameter is declared.
+    pub fn declaration(&self, name: &str) -> Option<Span> {
+        self.links().find(|link| link.0.text == name).map(|link| link.0.span)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&'static str, &Binding<'a>)> {
-        std::iter::successors(self.0.as_deref(), |link| link.2.0.as_deref()).map(|link| (link.0, &link.1))
+        self.links().map(|link| (link.0.text, &link.1))
     }
 
     pub fn get(&self, name: &str) -> Option<&Binding<'a>> {
@@ -64,6 +73,7 @@ pub struct Size {
 #[derive(Clone, Copy)]
 pub struct Name {
     pub text: &'static str,
+    pub span: Span,
     pub expr: Expr,
     pub ty: Type,
     pub size: Size,

@@ -11,7 +11,7 @@ use nvvm_model::{
     support::comma_list,
 };
 
-const TYPE_NAMES: [&str; 11] = ["i1", "i8", "i16", "i32", "i64", "i128", "f16", "bf16", "f32", "f64", "any"];
+pub(super) const TYPE_NAMES: [&str; 11] = ["i1", "i8", "i16", "i32", "i64", "i128", "f16", "bf16", "f32", "f64", "any"];
 
 /// The words that stand for themselves where `kind` is wanted.
 fn literals(kind: Kind) -> impl Iterator<Item = &'static str> + Clone {
@@ -25,6 +25,7 @@ impl<'a> Resolver<'_, 'a> {
     pub(super) fn word(&mut self, text: &'static str, span: Span, env: &Env<'a>, want: &Want) -> Typed {
         let one = |kind: Kind| Type::one(kind, span);
         let has_literals = matches!(want.kind, Kind::Enum(_) | Kind::Space | Kind::Type);
+        self.checker.link(span, |_| env.declaration(text));
         match env.get(text) {
             Some(Binding::Argument(argument, env)) => {
                 // A class may ask whether it was given an argument, whatever that is.
@@ -39,9 +40,14 @@ impl<'a> Resolver<'_, 'a> {
             None => {}
         }
         if literals(want.kind).any(|literal| literal == text) {
+            self.checker.link(span, |checker| {
+                let declared = checker.enums.iter().find(|declared| Kind::Enum(declared.info) == want.kind)?;
+                Some(declared.case_spans[declared.info.cases.iter().position(|case| case.name == text)?])
+            });
             return (Expr::Word(text), one(want.kind));
         }
         if let Some(name) = self.names.iter().find(|name| name.text == text) {
+            self.checker.link(span, |_| Some(name.span));
             self.grow(name.size);
             return (name.expr, name.ty);
         }

@@ -18,6 +18,7 @@ pub enum Item {
         variable: Word,
         values: Expr,
         items: Vec<Item>,
+        span: Span,
     },
     Op(Op),
     Class(Class),
@@ -67,6 +68,7 @@ pub struct Class {
     pub is_trait: bool,
     pub params: Vec<(Word, Option<Expr>)>,
     pub members: Vec<Member>,
+    pub span: Span,
 }
 
 #[derive(Debug)]
@@ -75,6 +77,7 @@ pub struct Enum {
     pub name: Word,
     pub format: Option<Expr>,
     pub cases: Vec<Case>,
+    pub span: Span,
 }
 
 #[derive(Debug)]

@@ -96,6 +96,7 @@ impl Reader {
                 variable: c.word()?,
                 values: c.any_expr()?,
                 items: c.nodes.map(|node| self.item(node)).collect::<Option<_>>()?,
+                span,
             },
             Rule::synonym => {
                 let strings = vec![c.any_expr()?, c.any_expr()?, c.any_expr()?];
@@ -119,7 +120,7 @@ impl Reader {
                     Some((c.word()?, c.any_expr()))
                 };
                 let params = c.take(Rule::params).into_iter().flat_map(parts).map(param).collect::<Option<_>>()?;
-                Item::Class(Class { name, is_trait: keyword.text == "trait", params, members: c.members()? })
+                Item::Class(Class { name, is_trait: keyword.text == "trait", params, members: c.members()?, span })
             }
             _ => {
                 let case = |node: Node| {
@@ -131,6 +132,7 @@ impl Reader {
                     name: c.word()?,
                     format: c.expr(Rule::string),
                     cases: c.nodes.map(case).collect::<Option<_>>()?,
+                    span,
                 })
             }
         })

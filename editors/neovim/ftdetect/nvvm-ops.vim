@@ -1,0 +1,1 @@
+autocmd BufRead,BufNewFile *.ops setlocal filetype=nvvm-ops

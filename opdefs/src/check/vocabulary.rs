@@ -1,0 +1,32 @@
+//! The words that the checker knows, for an editor to offer.
+
+use super::{effects::EFFECTS, field::BUILT_IN_ATTRIBUTES, functions::function_names, word::TYPE_NAMES};
+use nvvm_model::{
+    Resource,
+    op::{Lack, Space},
+};
+
+pub fn effects() -> Vec<&'static str> {
+    EFFECTS.iter().map(|(name, _)| *name).collect()
+}
+
+pub fn resources() -> Vec<&'static str> {
+    Resource::NAMED.iter().map(|(name, _)| *name).collect()
+}
+
+pub fn lacks() -> Vec<&'static str> {
+    Lack::NAMED.iter().map(|(name, _)| *name).collect()
+}
+
+pub fn attribute_types() -> Vec<&'static str> {
+    BUILT_IN_ATTRIBUTES.iter().map(|(name, _)| *name).collect()
+}
+
+/// The types and the address spaces.
+pub fn types() -> Vec<&'static str> {
+    TYPE_NAMES.into_iter().chain(["ptr", "vector", "struct"]).chain(Space::NAMED.map(|(name, _)| name)).collect()
+}
+
+pub fn functions() -> Vec<&'static str> {
+    function_names().collect()
+}
