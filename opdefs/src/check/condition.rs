@@ -6,7 +6,6 @@
 use super::{
     Checker,
     expr::call,
-    op::Draft,
     scope::{Env, Kind, NO_OP},
 };
 use crate::syntax::ast;
@@ -24,7 +23,7 @@ pub(super) fn is_literal(expr: &Expr) -> bool {
 }
 
 /// A condition without its constant parts.
-fn simplified(condition: Expr, lets: &[Expr]) -> Expr {
+pub(super) fn simplified(condition: Expr, lets: &[Expr]) -> Expr {
     match condition {
         Expr::Let(index) => match simplified(lets[index], lets) {
             decided @ Expr::Bool(_) => decided,
@@ -49,13 +48,5 @@ fn simplified(condition: Expr, lets: &[Expr]) -> Expr {
 impl<'a> Checker<'a> {
     pub(super) fn constant_condition(&mut self, when: &'a ast::Expr, env: &Env<'a>) -> bool {
         Variant::unknown(&NO_OP).holds(&self.resolve(when, env, &[], Kind::Condition).0) == Some(true)
-    }
-}
-
-impl<'a> Draft<'_, 'a> {
-    /// The condition of a lowering, a lack or a requirement. `NEVER` if no call can meet it.
-    pub(super) fn simplified_condition(&mut self, when: Option<&'a ast::Expr>, env: &Env<'a>) -> Expr {
-        let condition = self.condition(when, env);
-        simplified(condition, &self.lets)
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{
     Checker,
-    condition::NEVER,
+    condition::{NEVER, simplified},
     scope::{Binding, Env, Kind, NO_OP, Name},
     types::Want,
 };
@@ -127,6 +127,12 @@ impl<'a> Draft<'_, 'a> {
 
     pub fn condition(&mut self, when: Option<&'a ast::Expr>, env: &Env<'a>) -> Expr {
         when.map_or(Expr::Bool(true), |when| self.expr(when, env, Kind::Condition))
+    }
+
+    /// The condition of a lowering, a lack or a requirement. `NEVER` if no call can meet it.
+    pub fn simplified_condition(&mut self, when: Option<&'a ast::Expr>, env: &Env<'a>) -> Expr {
+        let condition = self.condition(when, env);
+        simplified(condition, &self.lets)
     }
 
     /// The index of the field that a word names, itself or through a class's parameter.

@@ -56,5 +56,11 @@ fn guesses(text: &str, at: usize) -> Vec<String> {
         statement..text[at..line_end].find(';').map_or(line_end, |length| at + length + 1),
         after_last(at, &['\n'])..line_end,
     ];
-    inserted.chain(blanks.map(blanked)).collect()
+    // The unfinished statement may be the last of an op that is not closed yet.
+    let closed = blanks[..2].iter().filter(|range| !range.is_empty()).map(|range| {
+        let mut guess = blanked(range.clone());
+        guess.replace_range(range.end - 1..range.end, "}");
+        guess
+    });
+    inserted.chain(blanks.clone().map(blanked)).chain(closed).collect()
 }
