@@ -54,7 +54,7 @@ bfind = u32 s32 b32
 
 const SMALL_DEFINITIONS: &str = r#"
 enum Cache { ca, cg }
-op copy { attr cache: Cache in [ca]; effects volatile; lower asm "cp.async.{cache}.shared.global;"; }
+op copy { attr cache: Cache in [ca]; effects reads(global), writes(shared), volatile; lower asm "cp.async.{cache}.shared.global;"; }
 op find { operand x: i32; result r: i32; effects pure; spelt "bfind.s32"; lower asm "bfind.u32 {r}, {x};"; }
 instruction reverse { effects pure; spelt "brev[.b32]"; }
 synonym "bfind" ".b32" = ".u32";
@@ -162,7 +162,9 @@ op ceil {
 #[test]
 fn a_difference_in_effects_is_reported_until_it_has_a_reason() {
     let unexplained = |text: &str| {
-        let report = opgen(&["coverage", "--json", "--defs", Folder::with(&[("a.ops", text)]).path()]).json();
+        // As a user's own op, `mask` would be refused. With these two files it counts as built in.
+        let folder = Folder::with(&[("core.ops", text), ("targets.ops", "")]);
+        let report = opgen(&["coverage", "--json", "--defs", folder.path()]).json();
         let messages = names(&report["unexplained"]);
         messages.iter().map(|message| message.split(", and no").next().unwrap().to_string()).collect::<Vec<_>>()
     };

@@ -43,7 +43,7 @@ const OLD_PLATFORM: &str = r#"omit op "*" "Not under test.";
 ptx_versions [7.0, 8.6, 8.7];
 target sm_90 ptx 7.8;
 target sm_100a ptx 8.6;
-op wait { effects volatile; requires sm in [100a]; lower asm "tcgen05.wait::ld.sync.aligned;"; }
+op wait { effects reads(tensor), writes(tensor), convergent; requires sm in [100a]; lower asm "tcgen05.wait::ld.sync.aligned;"; }
 op load {
     operand addr: ptr<global>;
     result values[8]: i32;
@@ -68,7 +68,7 @@ const OUTDATED: &str = r#"omit op "*" "Not under test.";
 ptx_versions [8.6, 8.7, 9.4, 9.5];
 target sm_100a ptx 8.6;
 target sm_107a ptx 9.4 family 100;
-op wait { effects volatile; requires sm in [100a]; lower asm "tcgen05.wait::ld.sync.aligned;"; }
+op wait { effects reads(tensor), writes(tensor), convergent; requires sm in [100a]; lower asm "tcgen05.wait::ld.sync.aligned;"; }
 op sine { operand x: f32; result r: f32; effects pure; lower asm "sin.approx.ftz.f32 {r}, {x};"; }
 op quads { operand x: i32; result r: i32; effects pure; requires ptx >= 9.4; lower asm "add.e4m3x4.e4m3x4 {r}, {x}, {x};"; }
 omit instruction "spdecompress" "Not under test.";

@@ -101,7 +101,8 @@ op mask { result res: i32; effects volatile; ptx "activemask.b32"; lower intrins
 #[test]
 fn a_change_to_an_intrinsic_makes_guards_needed_or_needless() {
     let weaker = Folder::with(&[(INTRINSICS, &edited(&installed_file(INTRINSICS), "IntrConvergent", "IntrNoMem"))]);
-    let definitions = Folder::with(&[("warp.ops", WARP_BARRIER)]);
+    // As a user's own op, `mask` would be refused. With the two empty files it counts as built in.
+    let definitions = Folder::with(&[("warp.ops", WARP_BARRIER), ("core.ops", ""), ("targets.ops", "")]);
     let report = sync(&["--include", weaker.path(), &installed(), "--write", "--defs", definitions.path()]);
     assert_eq!(
         guards(&report, "needed"),
