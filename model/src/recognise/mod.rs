@@ -108,9 +108,12 @@ impl Recognised {
     }
 }
 
+/// All that identifying an instruction depends on: its name and the shapes of its operands.
+type Key = (String, Vec<Shape>);
+
 pub(crate) struct Recogniser {
     index: Index,
-    remembered: Mutex<HashMap<(String, Vec<Shape>), Arc<Identity>>>,
+    remembered: Mutex<HashMap<Key, Arc<Identity>>>,
 }
 
 impl Recogniser {
