@@ -16,6 +16,9 @@ fn filled_in(drafts: &str, stated: impl Fn(&str) -> &'static str) -> String {
     out
 }
 
+/// Makes any draft pass `check`. Without `differs`, those that do more than this would be refused.
+const PLACEHOLDER: &str = r#"effects volatile; differs "Not under test."; ptx "";"#;
+
 /// What a maintainer adds to the draft of each op in control.ops.
 const CONTROL: [(&str, &str); 5] = [
     ("breakpoint", r#"effects volatile; ptx "brkpt";"#),
@@ -110,7 +113,7 @@ fn every_op_of_the_dialect_gets_a_draft_that_lacks_only_what_it_marks() {
     );
     definitions.write("drafts_2.ops", &filled_in(&drafts, |_| ""));
     opgen(&["check", definitions.path()]).fails_with("declares no effects");
-    definitions.write("drafts_2.ops", &filled_in(&drafts, |_| "effects volatile; ptx \"\";"));
+    definitions.write("drafts_2.ops", &filled_in(&drafts, |_| PLACEHOLDER));
     assert!(opgen(&["check", definitions.path()]).exits(0).err.contains("185 ops"));
 }
 
@@ -118,7 +121,7 @@ fn every_op_of_the_dialect_gets_a_draft_that_lacks_only_what_it_marks() {
 fn from_21_to_22_the_dialect_gains_38_ops_and_loses_11() {
     let definitions = Folder::with(&[("empty.ops", "")]);
     opgen(&["sync", "--write", "--include", &toolchain("mlir-21/include"), "--defs", definitions.path()]).exits(0);
-    let drafts = filled_in(&definitions.read("drafts.ops"), |_| "effects volatile; ptx \"\";");
+    let drafts = filled_in(&definitions.read("drafts.ops"), |_| PLACEHOLDER);
     definitions.write("drafts.ops", &drafts);
     let report =
         opgen(&["sync", "--json", "--include", Folder::only_mlir().path(), "--defs", definitions.path()]).json();
