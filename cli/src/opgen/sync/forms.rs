@@ -104,7 +104,9 @@ fn unlisted(oracle: &Oracle, isa: &Isa, defined: &BTreeSet<&String>, names: &BTr
         name.match_indices('.').map(|(end, _)| name[..end].to_string()).chain([name.clone()]).collect()
     };
     let known = oracle.known(names.iter().filter(|name| isa.split(name).is_none()).flat_map(starts).collect())?;
-    let listed: BTreeSet<String> = defined.iter().copied().chain(isa.0.keys()).flat_map(starts).collect();
+    // To ptxas, `tcgen05.wait::ld` is the instruction `tcgen05.wait`.
+    let stems = defined.iter().copied().chain(isa.0.keys()).filter_map(|name| name.split("::").next());
+    let listed: BTreeSet<String> = stems.flat_map(|stem| starts(&stem.to_string())).collect();
     let is_shortest = |name: &&String| starts(name).iter().filter(|start| known.contains(*start)).count() == 1;
     Ok(known
         .iter()
