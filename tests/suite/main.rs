@@ -8,6 +8,7 @@ mod carry;
 mod compiling;
 mod derives;
 mod descriptors;
+mod documented;
 mod examples;
 mod failures;
 mod hazards;

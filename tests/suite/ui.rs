@@ -1,7 +1,4 @@
-//! What a user sees of the API: misuse that must not compile, each with its pinned message, and examples that must.
-
-#[path = "documented.rs"]
-mod documented;
+//! Misuse that must not compile, each with its pinned message.
 
 #[test]
 fn misuse_does_not_compile() {
