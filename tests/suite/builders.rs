@@ -14,7 +14,7 @@ use nvvm_ops::{
 };
 
 /// Ops as text that is the same wherever they stand: each operand is an input's or a result's number.
-fn outline<'c, 'a>(inputs: &[Value<'c, 'a>], ops: &[OperationRef<'c, 'a>]) -> Vec<String> {
+fn outline(inputs: &[Value], ops: &[OperationRef]) -> Vec<String> {
     let mut values: Vec<_> = inputs.iter().map(|value| value.to_raw().ptr).collect();
     let line = |op: &OperationRef| {
         let operands: Vec<_> =
@@ -32,7 +32,6 @@ fn outline<'c, 'a>(inputs: &[Value<'c, 'a>], ops: &[OperationRef<'c, 'a>]) -> Ve
 fn each_typed_builder_gives_the_ir_of_its_test_file() {
     assert!(CALLS.len() >= OPS.len());
     let context = context();
-    let location = Location::unknown(&context);
     for (file, gpu, call) in CALLS {
         let module = Module::parse(&context, &read(&format!("cse/{file}"))).unwrap();
         let entry = ops(module.body()).iter().find_map(|function| function.region(0).ok()?.first_block()).unwrap();
@@ -40,16 +39,18 @@ fn each_typed_builder_gives_the_ir_of_its_test_file() {
         let loads = written.iter().take_while(|op| op.has_attribute("volatile_") && op.result_count() == 1).count();
         let inputs: Vec<Value> = written[..loads].iter().map(|op| op.result(0).unwrap().into()).collect();
 
-        let block = Block::new(&inputs.iter().map(|input| (input.r#type(), location)).collect::<Vec<_>>());
-        let arguments: Vec<Value> = (0..loads).map(|index| block.argument(index).unwrap().into()).collect();
-        let b = Builder::new(&context, target(gpu)).at(&block, location);
-        // The second call replays what the first one prepared.
-        (0..2).for_each(|_| call(&b, &arguments).unwrap_or_else(|error| panic!("{file}: {error}")));
-        let built = ops(b.block());
-        assert!(!built.is_empty(), "{file}");
-        for half in built.chunks(built.len() / 2) {
-            assert_eq!(outline(&arguments, half), outline(&inputs, &written[loads..][..half.len()]), "{file}");
-        }
+        let types: Vec<String> = inputs.iter().map(|input| input.r#type().to_string()).collect();
+        let compared = kernel(&context, gpu, &Vec::from_iter(types.iter().map(String::as_str)), |b, arguments| {
+            // The second call replays what the first one prepared.
+            (0..2).try_for_each(|_| call(b, arguments))?;
+            let built = ops(b.block());
+            assert!(!built.is_empty(), "{file}");
+            for half in built.chunks(built.len() / 2) {
+                assert_eq!(outline(arguments, half), outline(&inputs, &written[loads..][..half.len()]), "{file}");
+            }
+            Ok(())
+        });
+        compared.unwrap_or_else(|error| panic!("{file}: {error}"));
     }
 }
 
@@ -123,7 +124,7 @@ fn a_refusal_names_the_op_the_field_the_value_and_what_is_allowed() {
     );
     assert_eq!(
         refusal("sm_100a", &["!llvm.ptr<3>"], |b, p| b.tcgen05_alloc(p[0], 48).build()),
-        "`tcgen05.alloc` cannot have `columns` = 48\n  = help: `columns` may be 32, 64, 128, 256, 512"
+        "`tcgen05.alloc` cannot have `columns` = 48 (with `exclusive` = false)\n  = help: `columns` may be 32, 64, 128, 256, 512"
     );
     assert!(refusal("sm_80", &[], |b, _| b.tid_x().range(4..4).build().map(drop)).contains("`range`"));
     assert!(refusal("sm_80", &[], |b, _| b.nanosleep(1_i64 << 40).build()).contains("fits in i32"));

@@ -178,27 +178,3 @@ fn harden_pass_hardens_a_module_and_says_why_it_cannot_run_elsewhere() {
     assert_eq!(misplaced.run(&mut by_pass), Err(melior::Error::RunPass));
     assert!(said.borrow().starts_with("`harden_pass` cannot run on `llvm.func`"), "{said:?}");
 }
-
-#[test]
-fn arms_that_the_builders_fill_alike_stay_apart_in_a_stock_pipeline() {
-    use melior::{
-        dialect::scf,
-        ir::{Block, BlockLike, Region, RegionLike},
-    };
-    let context = context();
-    let module = kernel(&context, "sm_80", &["!llvm.ptr<1>", "i1"], |b, p| {
-        let arm = || {
-            let (region, block) = (Region::new(), Block::new(&[]));
-            let inner = b.at(&block, b.location());
-            keep(&inner, inner.activemask().build().unwrap(), p[0]);
-            block.append_operation(scf::r#yield(&[], b.location()));
-            region.append_block(block);
-            region
-        };
-        b.block().append_operation(scf::r#if(p[1], &[], arm(), arm(), b.location()));
-        Ok(())
-    });
-    let mut module = module.unwrap();
-    assert_eq!(crate::support::ptx_as_built(&module).matches("activemask").count(), 2);
-    assert_eq!(harden(module.module_mut(), &registry()), Ok(0));
-}

@@ -16,9 +16,9 @@ use nvvm_runtime::generated::Call;
 const GLOBAL: &str = "!llvm.ptr<1>";
 const TENSOR: &str = "!llvm.ptr<6>";
 
-/// From the PTX ISA, and not from the definitions.
+/// From the PTX ISA, and not from the definitions. The locality registers follow the multiprocessor, as `smid` does.
 fn may_change(register: &str) -> bool {
-    ["clock", "globaltimer", "pm"].iter().any(|start| register.starts_with(start))
+    ["clock", "globaltimer", "pm", "locality_domain"].iter().any(|start| register.starts_with(start))
         || ["smid", "warpid"].contains(&register)
 }
 
@@ -28,7 +28,7 @@ fn two_reads_of_a_register_stay_two_only_if_it_may_change() {
         nvvm_ops::OPS.iter().filter_map(|op| Some((op.name().strip_prefix("read.ptx.sreg.")?, *op))).collect();
     assert!(registers.len() >= 77);
     let context = nvvm_ops::context();
-    let module = kernel(&context, "sm_90a", &[GLOBAL], |b, p| {
+    let module = kernel(&context, "sm_100a", &[GLOBAL], |b, p| {
         for (_, op) in registers.iter().chain(&registers) {
             keep(b, Call::new(b, op).build(|built| Ok(built.all()[0]))?, p[0]);
         }

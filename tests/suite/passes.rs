@@ -6,7 +6,7 @@ use nvvm_model::op::{Form, Lack, test_classes};
 use nvvm_ops::{
     melior::{
         Context,
-        ir::{Location, Module, OperationRef, RegionLike, Value, ValueLike, operation::OperationLike},
+        ir::{Identifier, Location, Module, OperationRef, RegionLike, Value, ValueLike, operation::OperationLike},
         pass::PassManager,
     },
     prelude::*,
@@ -152,7 +152,10 @@ fn trace<'c>(
             continue;
         }
         let (effects, mut hasher) = (reader.effects(op), DefaultHasher::new());
-        op.attributes().for_each(|(_, value)| value.to_string().hash(&mut hasher));
+        let says_what_it_does = |name: &Identifier| name.as_string_ref().as_str() != Ok(nvvm_model::plan::BLOCK_TAG);
+        op.attributes()
+            .filter(|(name, _)| says_what_it_does(name))
+            .for_each(|(_, value)| value.to_string().hash(&mut hasher));
         op.name().as_string_ref().as_str().unwrap().hash(&mut hasher);
         op.operands().for_each(|operand| values.get(&(operand.to_raw().ptr as usize)).hash(&mut hasher));
         effects.reads(Resource::Shared).then_some(*writes).hash(&mut hasher);

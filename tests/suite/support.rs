@@ -58,7 +58,8 @@ pub fn ptx_as_built(module: &GpuModule) -> String {
     let gpu_module = module.module().body().first_operation().unwrap();
     let body: String =
         ops(gpu_module.region(0).unwrap().first_block().unwrap()).iter().map(|op| format!("{op}\n")).collect();
-    let ptx = TOOLS.compile_text(target.with_ptx(version.unwrap()), &body).unwrap();
+    let ptx =
+        TOOLS.compile(nvvm_ops::registry().platform().unwrap(), target.with_ptx(version.unwrap()), &body).unwrap();
     nvvm_ops::assemble(&ptx, target).unwrap();
     ptx
 }

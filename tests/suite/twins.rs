@@ -4,7 +4,10 @@ use crate::support::{Hazard, keep, kernel, ptx_as_built, target};
 use nvvm_examples::plain::{apply, below, fold, load, store, when};
 use nvvm_ops::{
     kind::*,
-    melior::{dialect::arith, ir::Value},
+    melior::{
+        dialect::{arith, scf},
+        ir::{Block, BlockLike, Region, RegionLike, Value},
+    },
     prelude::*,
     *,
 };
@@ -25,6 +28,25 @@ fn between_lane_tests<'c: 'a, 'a>(
     when(b, first, |b| b.constant(0).map(|zero| keep(b, zero, out)))?;
     middle()?;
     when(b, first, |b| b.constant(1).map(|one| keep(b, one, out)))
+}
+
+/// Runs `arm` with `true` where the condition holds and with `false` elsewhere, and keeps what it gives.
+fn in_both_arms<'c: 'a, 'a>(
+    b: &Cursor<'c, 'a>,
+    condition: Value<'c, 'a>,
+    out: Value<'c, 'a>,
+    arm: impl Fn(&Cursor<'c, 'a>, bool) -> Result<Value<'c, 'a>>,
+) -> Result<()> {
+    let regions = [Region::new(), Region::new()];
+    let blocks = regions.each_ref().map(|region| region.append_block(Block::new(&[])));
+    let [then, otherwise] = regions;
+    b.block().append_operation(scf::r#if(condition, &[], then, otherwise, b.location()));
+    for (block, holds) in blocks.into_iter().zip([true, false]) {
+        let inner = b.at_ref(block, b.location());
+        keep(&inner, arm(&inner, holds)?, out);
+        block.append_operation(scf::r#yield(&[], b.location()));
+    }
+    Ok(())
 }
 
 fn ld_red<'c, 'a>(b: &Cursor<'c, 'a>, p: &[Value<'c, 'a>]) -> Result<()> {
@@ -65,6 +87,20 @@ const TWINS: &[(&str, &[&str], Body)] = &[
             b.tcgen05_mma(p[0], p[1], p[2], p[3], true, Tcgen05Kind::F16).build().map(|()| same)
         })
         .map(drop)
+    }),
+    ("merged-activemask", &[GLOBAL, "i1"], |b, p| {
+        in_both_arms(b, p[1], p[0], |b, _| Ok(b.activemask().build()?.into()))
+    }),
+    ("merged-immediates", &[GLOBAL, "i1", "i32"], |b, p| {
+        in_both_arms(b, p[1], p[0], |b, from_top| {
+            Ok(b.bfind(p[2], Signedness::Unsigned).shiftamt(from_top).build()?.into())
+        })
+    }),
+    ("merged-tmem-offsets", &[GLOBAL, "i1", TENSOR], |b, p| {
+        in_both_arms(b, p[1], p[0], |b, far| {
+            let row = b.tcgen05_ld(p[2], TmemShape::S16x32bx2, 1).offset(if far { 32 } else { 16 }).build()?;
+            Ok(b.tcgen05_wait(TmemAccess::Load).pending(&[row]).build()?[0])
+        })
     }),
     ("duplicated-ld-red", &[GLOBAL, TENSOR], |b, p| between_lane_tests(b, p[0], || ld_red(b, p))),
     ("duplicated-mma", &[GLOBAL, "f64"], |b, p| {
@@ -162,7 +198,10 @@ fn each_twin_gives_the_right_result() {
     for (name, types, body) in TWINS {
         let hazard = Hazard::named(name);
         match (kernel(&context, hazard.target(), types, body), hazard.header("REJECT")) {
-            (Ok(module), None) => assert_eq!(hazard.complaint(&ptx_as_built(&module)), None, "{name}"),
+            (Ok(mut module), None) => {
+                assert_eq!(hazard.complaint(&ptx_as_built(&module)), None, "{name}");
+                assert_eq!(harden(module.module_mut(), &registry()), Ok(0), "{name}");
+            }
             (Err(error), Some(expected)) => assert!(error.to_string().contains(expected), "{name}: {error}"),
             (Ok(_), Some(_)) => panic!("{name} was accepted"),
             (Err(error), None) => panic!("{name}: {error}"),
@@ -174,6 +213,10 @@ fn each_twin_gives_the_right_result() {
 fn every_hazard_has_a_twin() {
     // The last four have theirs in launch.rs.
     let own_tests = [
+        // The builders write these two as the generated shape `before_back_edge`, and helpers only as `llvm.func`.
+        "duplicated-asm-barrier-in-loop",
+        "duplicated-ldmatrix-in-loop",
+        "duplicated-func-helper",
         "duplicated-helper",
         "merged-mapa-store",
         "op-at-top-level",

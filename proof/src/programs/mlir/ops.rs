@@ -8,7 +8,7 @@ use crate::programs::{
 use nvvm_model::{
     EffectSet, Result,
     op::{Form, Lowering, Scalar, Ty, Value, Variant},
-    plan::{BLOCK_TAG, Guards, Plan, result_types},
+    plan::{Guards, Plan, result_types},
 };
 use std::cmp::Ordering;
 
@@ -55,8 +55,8 @@ impl Function<'_> {
     pub(super) fn op(&mut self, op: &OpUse, pending: &[String]) -> Result<Vec<String>> {
         let variant = &self.program.variants[op.variant];
         let mut plan = if self.dress == Dress::Bare { bare(variant, op.spelling) } else { Plan::new(variant) }?;
-        if variant.lowering().is_some_and(|lowering| variant.needs_block_tag(lowering)) {
-            plan.steps[plan.main].attributes.extend(self.block_tag().map(|number| (BLOCK_TAG, number)));
+        if self.block_tag().is_some() && variant.lowering().is_some_and(|lowering| variant.needs_block_tag(lowering)) {
+            plan = plan.tagged(self.block);
         }
         let operands = op.operands.iter().zip(operand_types(variant)).map(|(operand, ty)| match *operand {
             Operand::Input(number) => self.input(ty, number, variant.effects()),
