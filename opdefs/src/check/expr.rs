@@ -116,7 +116,10 @@ impl<'a> Resolver<'_, 'a> {
         match &expr.kind {
             ExprKind::Number(text) if matches!(want.kind, Kind::Enum(_)) => self.word(text, expr.span, env, want),
             ExprKind::Number(text) => match number(text) {
-                Some(value) => (Expr::Int(value), one(if text.contains('.') { Kind::Version } else { Kind::Int })),
+                Some(value) => {
+                    let kind = if text.contains('.') { Kind::Version } else { Kind::Int };
+                    (Expr::Int(value), Type::of_literal(Expr::Int(value), kind, expr.span))
+                }
                 None => self.fail(Diagnostic::new("this number does not fit in 64 bits", expr.span)),
             },
             ExprKind::Word(text) => self.word(text, expr.span, env, want),
@@ -129,7 +132,7 @@ impl<'a> Resolver<'_, 'a> {
             }
             ExprKind::Hole(affix, inner) => (self.hole(affix, inner, env), one(Kind::Text)),
             ExprKind::List(items) => self.list(items, expr.span, env, want),
-            ExprKind::Call(name, args) => self.call(*name, args, expr.span, env),
+            ExprKind::Call(name, args) => self.call(*name, args, expr.span, env, want),
             ExprKind::If(condition, then, otherwise) => {
                 let condition = self.expect(condition, env, Kind::Condition).0;
                 let (then, ty) = self.expect(then, env, want.of_branch());
@@ -163,7 +166,7 @@ impl<'a> Resolver<'_, 'a> {
         let (subject, subject_type) = self.compared(subject, env, true);
         // Each arm evaluates the subject again, one level further down.
         self.grow(Size { terms: (self.size.terms - before) * arms.len(), depth: arms.len() });
-        let patterns = Want::compared_with(subject_type.kind(), span);
+        let patterns = Want::compared_with(subject_type.compared_kind(), span);
         let mut arm = |(pattern, value): &'a (ast::Expr, ast::Expr)| {
             let wildcard = matches!(pattern.kind, ExprKind::Word("_"));
             ((!wildcard).then(|| self.expect(pattern, env, patterns).0), self.expect(value, env, want.of_branch()))
@@ -192,11 +195,12 @@ impl<'a> Resolver<'_, 'a> {
     }
 }
 
-/// Whether this is a literal or arithmetic, which cannot be absent.
+/// Whether this is true even where it looks false: a list, a string, or a number that may be 0.
 fn is_always_there(expr: &ast::Expr, ty: Type) -> bool {
     match &expr.kind {
-        ExprKind::Number(_) | ExprKind::Template(_) | ExprKind::List(_) => true,
-        ExprKind::Call(name, _) => ty.kind() == Kind::Int && !matches!(name.text, "number" | "known"),
+        ExprKind::Number(text) => number(text) == Some(0),
+        ExprKind::Template(_) | ExprKind::List(_) => true,
+        ExprKind::Call(name, _) => ty.kind() == Kind::Int && !matches!(name.text, "number" | "known" | "bits" | "end"),
         _ => false,
     }
 }

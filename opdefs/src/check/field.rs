@@ -13,7 +13,7 @@ use crate::{
     names,
     syntax::ast::{self, ExprKind, Member, Word},
 };
-use nvvm_model::op::{Expr, Field, Func, Role, Variant};
+use nvvm_model::op::{Expr, Field, Func, Role, Value, Variant};
 
 /// A builder's and a view's own members.
 const RESERVED_FIELDS: [&str; 2] = ["build", "operation"];
@@ -102,15 +102,18 @@ impl<'a> Draft<'_, 'a> {
         };
         if let Some(default) = &declared.default {
             field.default = self.expr(default, env, value_kind);
-            self.check_default(&field, default);
         }
         if let Some(count) = &declared.count {
             // The caller chooses how many values to pass, but not how many come back.
-            let want = if field.role == Role::Result { Kind::Int.into() } else { Want::set(Kind::Int) };
+            let want = if field.role == Role::Result { Kind::Bits.into() } else { Want::set(Kind::Int) };
             field.count = self.expr(count, env, want);
         }
         if let Some(when) = &declared.when {
             field.when = self.expr(when, env, Kind::Condition);
+        }
+        if let Some(default) = &declared.default {
+            self.check_default(&field, default);
+            self.check_borrowed_default(&field, default);
         }
         self.check_clauses(declared, &field, domain.is_some());
         self.bind(name, Expr::Field(self.fields.len()), own_type, Size::default());
@@ -138,6 +141,33 @@ impl<'a> Draft<'_, 'a> {
                 let message = format!("the default of `{}` is not among its values", field.name);
                 self.error(Diagnostic::new(message, written.span).help(format!("it may be {domain}")));
             }
+        }
+    }
+
+    /// A default from an attribute of another enum goes by name. With no domain, nothing would refuse a strange one.
+    fn check_borrowed_default(&mut self, field: &Field, written: &ast::Expr) {
+        let (Role::Enum(own), Expr::Field(index)) = (field.role, field.default) else { return };
+        let source = self.fields[index];
+        let Role::Enum(other) = source.role else { return };
+        if field.domain != Expr::Absent || field.when != Field::PLAIN.when {
+            return;
+        }
+        let is_allowed = |name: &'static str| {
+            source.domain == Expr::Absent
+                || is_literal(&source.domain)
+                    && Variant::unknown(&NO_OP).eval(&source.domain).admits(&Value::Word(name))
+        };
+        let mut names = other.cases.iter().map(|case| case.name);
+        if let Some(name) = names.find(|name| is_allowed(name) && own.cases.iter().all(|case| case.name != *name)) {
+            let message = format!("expected a case of `{}`, found a case of `{}`", own.name, other.name);
+            self.error(
+                Diagnostic::new(message, written.span)
+                    .label(format!("this may be `{name}`, which `{}` lacks", own.name))
+                    .help(format!(
+                        "choose a case for it with `match`, or list the values of `{}` after `in`",
+                        field.name
+                    )),
+            );
         }
     }
 

@@ -1,7 +1,7 @@
 //! Resolves operators and built-in functions.
 
 use super::{
-    expr::{Resolver, Typed, broken, call},
+    expr::{Resolver, Typed, call},
     mismatch::mismatch,
     scope::{Env, Kind},
     types::{self, Shape, Want},
@@ -11,7 +11,7 @@ use crate::{
     source::Span,
     syntax::ast::{self, Word},
 };
-use Kind::{Any, Bool, Condition, Int, Named, Space, Text, Type, Values};
+use Kind::{Any, Bits, Bool, Condition, Int, Named, Space, Text, Type, Values};
 use nvvm_model::{
     op::{Expr, Func},
     support::counted,
@@ -22,19 +22,14 @@ const SIGNATURES: &[(&str, Func, &[Kind], Kind)] = &[
     ("!", Func::Not, &[Condition], Bool),
     ("&&", Func::And, &[Condition, Condition], Bool),
     ("||", Func::Or, &[Condition, Condition], Bool),
-    ("+", Func::Add, &[Int, Int], Int),
-    ("-", Func::Sub, &[Int, Int], Int),
-    ("*", Func::Mul, &[Int, Int], Int),
-    ("/", Func::Div, &[Int, Int], Int),
-    ("%", Func::Rem, &[Int, Int], Int),
-    ("vector", Func::Vector, &[Int, Type], Type),
-    ("struct", Func::Struct, &[Int, Type], Type),
+    ("vector", Func::Vector, &[Bits, Type], Type),
+    ("struct", Func::Struct, &[Bits, Type], Type),
     ("type", Func::TypeOf, &[Values], Type),
     ("space", Func::SpaceOf, &[Values], Space),
-    ("known", Func::Known, &[Values, Int], Int),
+    ("known", Func::Known, &[Values, Bits], Int),
     ("bits", Func::Bits, &[Type], Int),
     ("name", Func::Name, &[Named], Kind::Word),
-    ("number", Func::Number, &[Named, Int], Int),
+    ("number", Func::Number, &[Named, Bits], Int),
     ("unit", Func::Unit, &[Condition], Text),
     ("splice", Func::Splice, &[Text, Values, Values, Values], Text),
     ("statements", Func::Statements, &[Text], Int),
@@ -61,9 +56,8 @@ pub fn function_names() -> impl Iterator<Item = &'static str> {
 }
 
 impl<'a> Resolver<'_, 'a> {
-    pub(super) fn call(&mut self, name: Word, args: &'a [ast::Expr], span: Span, env: &Env<'a>) -> Typed {
+    pub(super) fn call(&mut self, name: Word, args: &'a [ast::Expr], span: Span, env: &Env<'a>, want: &Want) -> Typed {
         let one = |kind: Kind| types::Type::one(kind, span);
-        let range = |bounds: Vec<Expr>| (call(Func::Range, bounds), types::Type::new(Int, Shape::Range, span));
         match (name.text, args) {
             ("==" | "!=" | "in", [left, right]) => (self.equality(name.text, left, right, env), one(Bool)),
             ("<" | "<=" | ">" | ">=", [left, right]) => {
@@ -77,24 +71,13 @@ impl<'a> Resolver<'_, 'a> {
                 let (sides, kind) = self.ordered(left, right, env);
                 (call(if name.text == "min" { Func::Min } else { Func::Max }, sides), one(kind))
             }
-            ("..=", [first, last]) => range(vec![self.expect(first, env, Int).0, self.expect(last, env, Int).0]),
-            ("..", [first, end]) => {
-                let first = self.expect(first, env, Int).0;
-                let last = match self.expect(end, env, Int).0 {
-                    Expr::Int(end) => Expr::Int(end.saturating_sub(1)),
-                    end => call(Func::Sub, vec![end, Expr::Int(1)]),
-                };
-                range(vec![first, last])
-            }
-            ("step", [stepped, step]) => match self.expect(stepped, env, Want::set(Int)).0 {
-                Expr::Call(Func::Range, &[first, last]) => match self.expect(step, env, Int).0 {
-                    Expr::Int(..=0) => self.fail(Diagnostic::new("a step is 1 or more", step.span)),
-                    step => range(vec![first, last, step]),
-                },
-                _ if self.too_large() => broken(span),
-                _ => self
-                    .fail(Diagnostic::new("`step` follows a range", name.span).help("write it like `8..=256 step 8`")),
-            },
+            ("+", [left, right]) => self.arithmetic(Func::Add, [left, right], span, env),
+            ("-", [left, right]) => self.arithmetic(Func::Sub, [left, right], span, env),
+            ("*", [left, right]) => self.arithmetic(Func::Mul, [left, right], span, env),
+            ("/", [left, right]) => self.arithmetic(Func::Div, [left, right], span, env),
+            ("%", [left, right]) => self.arithmetic(Func::Rem, [left, right], span, env),
+            (".." | "..=", [first, end]) => self.range([first, end], name.text == "..=", span, env, want),
+            ("step", [range, step]) => self.stepped(range, step, name.span, env, want),
             ("start" | "end", [bounded]) => {
                 let func = if name.text == "start" { Func::Start } else { Func::End };
                 (call(func, vec![self.expect(bounded, env, Want::RANGE).0]), one(Int))
@@ -106,7 +89,7 @@ impl<'a> Resolver<'_, 'a> {
                 (Expr::List(pointers.leak()), one(Type).shaped(Shape::List))
             }
             (ty @ ("i1" | "i8" | "i16" | "i32" | "i64"), [value]) => {
-                (call(Func::Constant, vec![Expr::Word(ty), self.expect(value, env, Kind::Bits).0]), one(Kind::Constant))
+                (call(Func::Constant, vec![Expr::Word(ty), self.expect(value, env, Bits).0]), one(Kind::Constant))
             }
             _ => {
                 match SIGNATURES.iter().find(|(known, _, params, _)| *known == name.text && params.len() == args.len())
@@ -136,16 +119,6 @@ impl<'a> Resolver<'_, 'a> {
         call(Func::Count, vec![resolved])
     }
 
-    /// Two numbers, or two PTX versions.
-    fn ordered(&mut self, left: &'a ast::Expr, right: &'a ast::Expr, env: &Env<'a>) -> (Vec<Expr>, Kind) {
-        let (resolved, ty) = self.expect(left, env, Kind::Ordered);
-        let (want, kind) = match ty.kind() {
-            kind @ (Int | Kind::Version) => (Want::compared_with(kind, left.span).shaped(Shape::One), kind),
-            _ => (Kind::Ordered.into(), Any),
-        };
-        (vec![resolved, self.expect(right, env, want).0], kind)
-    }
-
     /// The left side of a comparison, or the subject of a `match`.
     pub(super) fn compared(&mut self, expr: &'a ast::Expr, env: &Env<'a>, needs_value: bool) -> Typed {
         let (resolved, ty) = self.expect(expr, env, Any);
@@ -161,7 +134,7 @@ impl<'a> Resolver<'_, 'a> {
 
     fn equality(&mut self, operator: &str, left: &'a ast::Expr, right: &'a ast::Expr, env: &Env<'a>) -> Expr {
         let (value, ty) = self.compared(left, env, right.word().is_none_or(|word| word.text != "absent"));
-        let mut want = Want::compared_with(ty.kind(), left.span);
+        let mut want = Want::compared_with(ty.compared_kind(), left.span);
         if operator != "in" && !ty.can_be(Shape::List) && !ty.can_be(Shape::Range) {
             want = want.shaped(Shape::One);
         }

@@ -11,6 +11,7 @@ mod functions;
 mod lowering;
 mod mismatch;
 mod notation;
+mod numbers;
 mod op;
 mod platform;
 mod requirement;

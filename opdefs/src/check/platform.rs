@@ -66,7 +66,7 @@ impl<'a> Checker<'a> {
             }
             let errors = self.diagnostics.len();
             let (value, _) =
-                self.constant(expr, &Env::default(), if key == "family" { Kind::Int } else { Kind::Version });
+                self.constant(expr, &Env::default(), if key == "family" { Kind::Ordered } else { Kind::Version });
             if self.diagnostics.len() > errors {
                 return None;
             }

@@ -28,10 +28,10 @@ impl<'a> Draft<'_, 'a> {
                     upper.ptx = up_to(self.expr(last, env, Kind::Version))
                 }
                 ("sm", Demand::AtLeast(first)) if lower.sm == Expr::Absent => {
-                    lower.sm = self.expr(first, env, Kind::Int)
+                    lower.sm = self.expr(first, env, Kind::Ordered)
                 }
                 ("sm", Demand::AtMost(last)) if upper.sm == Expr::Absent => {
-                    upper.sm = up_to(self.expr(last, env, Kind::Int))
+                    upper.sm = up_to(self.expr(last, env, Kind::Ordered))
                 }
                 ("sm", Demand::Among(names)) if lower.among.is_empty() => {
                     lower.among = names.iter().filter_map(|name| self.known_target(*name)).collect::<Vec<_>>().leak();

@@ -3,7 +3,7 @@
 //! Evaluation never fails: what makes no sense is absent or false. So the checker must refuse it.
 
 use crate::source::Span;
-use nvvm_model::op::{EnumInfo, Role, Scalar, Space};
+use nvvm_model::op::{EnumInfo, Expr, Role, Scalar, Space};
 
 /// What a value is, or what a place wants it to be.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,9 +29,9 @@ pub enum Kind {
     Word,
     /// Wanted only: anything, which is true if it is there.
     Condition,
-    /// Wanted only: a number, or a flag as 0 or 1.
+    /// Wanted only: a whole number, or a flag as 0 or 1.
     Bits,
-    /// Wanted only: a number or a PTX version.
+    /// Wanted only: either of those, or a PTX version.
     Ordered,
     /// Wanted only: something with a name, such as a case.
     Named,
@@ -50,12 +50,24 @@ pub enum Shape {
     Range,
 }
 
+/// What a literal may stand for, outside its own kind.
+#[derive(Clone, Copy, PartialEq)]
+enum Literal {
+    /// 0, or a number from 10 up: a PTX version, as `86` is `8.6`.
+    Version,
+    /// Nothing else. As a PTX version, `8` would be 0.8.
+    Digit,
+    /// `false`: no value, where the other branches of a choice have one.
+    Nothing,
+}
+
 /// One thing that an expression can give, and the place that makes it so.
 #[derive(Clone, Copy)]
 pub struct Outcome {
     pub kind: Kind,
     pub shape: Shape,
     pub origin: Span,
+    literal: Option<Literal>,
 }
 
 /// All that an expression can give. The branches of a choice may differ, as long as each fits
@@ -117,7 +129,12 @@ impl Want {
             (Text, Word) => !self.compared,
             (Type, Enum(info)) | (Enum(info), Type) => names_any(info, |name| Scalar::from_name(name).is_some()),
             (Space, Enum(info)) | (Enum(info), Space) => names_any(info, is_space),
+            // A default or a domain goes by the case's name.
+            (Enum(wanted), Enum(given)) if !self.compared => {
+                wanted == given || names_any(wanted, |name| names_any(given, |other| other == name))
+            }
             (Bits, Int | Bool) | (Ordered, Int | Version) | (Argument, Values | Constant) => true,
+            (Ordered, Bool) => !self.compared,
             (Attribute, _) => !matches!(found, Version | Values | Effects),
             (Shown, _) => found != Version,
             (wanted, _) => wanted == found,
@@ -126,15 +143,19 @@ impl Want {
 
     fn accepts(&self, found: &Outcome) -> bool {
         let is_open = found.shape == Shape::One && matches!(found.kind, Kind::Any | Kind::Absent);
-        self.accepts_kind(found.kind) && (is_open || self.shape.is_none_or(|shape| shape == found.shape))
+        let is_version = (self.kind, found.kind) == (Kind::Version, Kind::Int) && found.literal != Some(Literal::Digit);
+        (is_version || self.accepts_kind(found.kind))
+            && (is_open || self.shape.is_none_or(|shape| shape == found.shape))
     }
 
     /// The first thing that `found` can give and that does not fit.
     pub fn misfit(&self, found: Type) -> Option<Outcome> {
         // Each branch of a choice among text and other things is written out as text.
-        let is_text = self.kind == Kind::Text && !self.compared && found.outcomes().any(|one| one.kind == Kind::Text);
+        let is_mixed = found.kind() == Kind::Any;
+        let is_text = self.kind == Kind::Text && !self.compared && is_mixed;
         let want = if is_text { Self { kind: Kind::Shown, ..*self } } else { *self };
-        found.outcomes().find(|outcome| !want.accepts(outcome))
+        let is_nothing = |outcome: &Outcome| is_mixed && outcome.literal == Some(Literal::Nothing);
+        found.outcomes().find(|outcome| !want.accepts(outcome) && !is_nothing(outcome))
     }
 }
 
@@ -148,11 +169,21 @@ fn is_space(name: &str) -> bool {
 
 impl Type {
     pub fn new(kind: Kind, shape: Shape, origin: Span) -> Self {
-        Self { first: Outcome { kind, shape, origin }, others: &[] }
+        Self { first: Outcome { kind, shape, origin, literal: None }, others: &[] }
     }
 
     pub fn one(kind: Kind, origin: Span) -> Self {
         Self::new(kind, Shape::One, origin)
+    }
+
+    pub fn of_literal(value: Expr, kind: Kind, origin: Span) -> Self {
+        let literal = match value {
+            Expr::Int(0 | 10..) => Some(Literal::Version),
+            Expr::Int(_) => Some(Literal::Digit),
+            Expr::Bool(false) => Some(Literal::Nothing),
+            _ => None,
+        };
+        Self { first: Outcome { kind, shape: Shape::One, origin, literal }, others: &[] }
     }
 
     pub fn of_field(role: Role, origin: Span) -> Self {
@@ -176,14 +207,16 @@ impl Type {
     /// The type of a choice between the two.
     pub fn or(self, other: Self) -> Self {
         other.outcomes().fold(self, |all, new| {
-            let is_known = all.outcomes().any(|known| (known.kind, known.shape) == (new.kind, new.shape));
+            let is_known = all
+                .outcomes()
+                .any(|known| (known.kind, known.shape, known.literal) == (new.kind, new.shape, new.literal));
             if is_known { all } else { Self { others: [all.others, &[new]].concat().leak(), ..all } }
         })
     }
 
     /// The same kinds in another shape.
     pub fn shaped(self, shape: Shape) -> Self {
-        let reshaped = |outcome: Outcome| Self::new(outcome.kind, shape, outcome.origin);
+        let reshaped = |outcome: Outcome| Self { first: Outcome { shape, ..outcome }, others: &[] };
         self.others.iter().copied().map(reshaped).fold(reshaped(self.first), Self::or)
     }
 
@@ -192,6 +225,19 @@ impl Type {
         let mut kinds = self.outcomes().map(|outcome| outcome.kind).filter(|kind| *kind != Kind::Absent);
         let first = kinds.next().unwrap_or(Kind::Absent);
         if kinds.all(|kind| kind == first) { first } else { Kind::Any }
+    }
+
+    /// The kind of what it can be compared with.
+    pub fn compared_kind(self) -> Kind {
+        let may_be_version = |one: Outcome| one.kind == Kind::Absent || one.literal == Some(Literal::Version);
+        match self.kind() {
+            Kind::Int if self.outcomes().all(may_be_version) => Kind::Ordered,
+            kind => kind,
+        }
+    }
+
+    pub fn has_version(self) -> bool {
+        self.outcomes().any(|outcome| outcome.kind == Kind::Version)
     }
 
     pub fn can_be(self, shape: Shape) -> bool {

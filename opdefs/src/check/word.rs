@@ -36,7 +36,7 @@ impl<'a> Resolver<'_, 'a> {
             }
             // A string shows a loop's `true` as it is, where it shows a flag by its name.
             Some(Binding::Value(value, Kind::Bool)) => return (*value, one(Kind::Bool).or(one(Kind::Absent))),
-            Some(Binding::Value(value, kind)) => return (self.literal(*value), one(*kind)),
+            Some(Binding::Value(value, kind)) => return (self.literal(*value), Type::of_literal(*value, *kind, span)),
             None => {}
         }
         if literals(want.kind).any(|literal| literal == text) {
@@ -52,7 +52,10 @@ impl<'a> Resolver<'_, 'a> {
             return (name.expr, name.ty);
         }
         match text {
-            "true" | "false" => (Expr::Bool(text == "true"), one(Kind::Bool)),
+            "true" | "false" => {
+                let value = Expr::Bool(text == "true");
+                (value, Type::of_literal(value, Kind::Bool, span))
+            }
             "absent" => (Expr::Absent, one(Kind::Absent)),
             _ if want.kind == Kind::Word && !want.compared => (Expr::Word(text), one(Kind::Word)),
             "llvm" => (Expr::Int(self.checker.llvm.into()), one(Kind::Int)),

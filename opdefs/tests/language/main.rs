@@ -1,6 +1,7 @@
 //! The definition language, from text to emitted Rust.
 
 mod constructs;
+mod conversions;
 mod errors;
 mod expressions;
 mod limits;
