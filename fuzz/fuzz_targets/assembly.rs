@@ -5,8 +5,7 @@ use nvvm_model::Registry;
 use nvvm_opdefs::Source;
 use std::sync::LazyLock;
 
-static REGISTRY: LazyLock<Registry> =
-    LazyLock::new(|| nvvm_opdefs::check(Source::embedded()).unwrap().registry());
+static REGISTRY: LazyLock<Registry> = LazyLock::new(|| nvvm_opdefs::check(Source::embedded()).unwrap().registry());
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let found = REGISTRY.recognise(&format!("mov.u32 %r1, %clock;{text}"));

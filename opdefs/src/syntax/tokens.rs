@@ -53,7 +53,7 @@ impl Listing {
 
     fn add(&mut self, node: Node, outer: Rule) {
         let (rule, children) = (node.as_rule(), node.clone().into_inner());
-        if children.len() > 0 && !matches!(rule, Rule::string | Rule::name) {
+        if !children.is_empty() && !matches!(rule, Rule::string | Rule::name) {
             return children.for_each(|child| self.add(child, rule));
         }
         let role = match (rule, outer) {

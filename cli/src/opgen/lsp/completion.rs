@@ -31,7 +31,8 @@ fn named<'a>(symbols: impl IntoIterator<Item = &'a Symbol>, kind: Kind) -> Vec<C
 /// The statement so far on the cursor's line, without the word that is being typed.
 fn statement(before: &str) -> &str {
     let line = before.rsplit('\n').next().unwrap_or_default();
-    let starts = ["; ", "{ "].map(|mark| line.rfind(mark).filter(|at| line[..*at].matches('"').count() % 2 == 0));
+    let starts =
+        ["; ", "{ "].map(|mark| line.rfind(mark).filter(|at| line[..*at].matches('"').count().is_multiple_of(2)));
     let statement = &line[starts.into_iter().flatten().max().map_or(0, |at| at + 1)..];
     statement.trim_end_matches(|letter: char| letter.is_ascii_alphanumeric() || letter == '_').trim()
 }

@@ -65,9 +65,9 @@ impl Oracle<'_> {
 
     /// The modifiers that it knows, on whichever instruction.
     pub fn known_modifiers<'w>(&self, words: impl IntoIterator<Item = &'w String>) -> Outcome<BTreeSet<String>> {
-        const CARRIER: &str = "mov.";
-        let known = self.known(words.into_iter().map(|word| format!("{CARRIER}{word}")).collect())?;
-        Ok(known.iter().map(|name| name[CARRIER.len()..].to_string()).collect())
+        const ANY_OPCODE: &str = "mov.";
+        let known = self.known(words.into_iter().map(|word| format!("{ANY_OPCODE}{word}")).collect())?;
+        Ok(known.iter().map(|name| name[ANY_OPCODE.len()..].to_string()).collect())
     }
 
     /// ptxas stops at a statement that it cannot parse, so each of those costs another run.
