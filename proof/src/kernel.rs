@@ -1,7 +1,7 @@
 //! Writes small kernels around a plan.
 
 use nvvm_model::{
-    op::{Effect, Space, Ty, Variant},
+    op::{Effect, Space, Ty, Value, Variant},
     plan::{CONVERGENCE_MARKER, Plan},
 };
 use std::fmt::Write;
@@ -63,12 +63,11 @@ impl<'a> Writer<'a> {
             writer.line(RESIZES_REGISTERS);
         }
         for (_, value) in variant.fields().filter(|(field, _)| field.is_operand()) {
-            for ty in value.types() {
-                let input = match value {
-                    nvvm_model::op::Value::Regs(nvvm_model::op::Regs { constant: Some(constant), .. }) => {
-                        writer.define(&format!("llvm.mlir.constant({constant} : {ty}) : {ty}"))
-                    }
-                    _ => writer.opaque(*ty),
+            let Value::Regs(regs) = value else { continue };
+            for (ty, constant) in regs.types.iter().zip(regs.constants()) {
+                let input = match constant {
+                    Some(constant) => writer.define(&format!("llvm.mlir.constant({constant} : {ty}) : {ty}")),
+                    None => writer.opaque(*ty),
                 };
                 writer.inputs.push(input);
             }

@@ -83,3 +83,13 @@ fn every_value_of_every_field_reads_back_clean() {
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
 }
+
+#[test]
+fn an_intrinsic_is_not_taken_for_one_whose_name_it_starts_with() {
+    let text = "llvm.func @k(%v: f32) -> f32 {
+        %r = llvm.call_intrinsic \"llvm.nvvm.rcp.approx.ftz.f\"(%v) : (f32) -> f32
+        llvm.return %r : f32 }";
+    let context = nvvm_ops::context();
+    let mut module = nvvm_ops::parse_module(&context, text, "k.mlir").unwrap();
+    assert_eq!(nvvm_ops::harden(&mut module, &nvvm_ops::registry()), Ok(0));
+}

@@ -144,17 +144,17 @@ impl Matcher<'_, '_> {
         if !self.lenient && self.variant.holds(&self.lowering.when) == Some(false) {
             return false;
         }
-        if let Form::Intrinsic { name, .. } = &self.lowering.form {
-            let name = self.variant.text(name);
-            let fits = name
-                .split_once(UNKNOWN_MARK)
-                .map_or(name == self.observed.text, |(start, _)| self.observed.text.starts_with(start));
-            if !fits {
-                return false;
-            }
-        }
-        self.attributes().iter().all(|(name, expr)| self.attribute_agrees(&self.variant, name, expr))
+        self.name_agrees(&self.variant)
+            && self.attributes().iter().all(|(name, expr)| self.attribute_agrees(&self.variant, name, expr))
             && self.layout(&self.variant).is_some()
+    }
+
+    /// Whether an intrinsic's name is the one that is seen, as far as the variant decides it.
+    fn name_agrees(&self, variant: &Variant) -> bool {
+        let Form::Intrinsic { name, .. } = &self.lowering.form else { return true };
+        let name = variant.text(name);
+        name.split_once(UNKNOWN_MARK)
+            .map_or(name == self.observed.text, |(start, _)| self.observed.text.starts_with(start))
     }
 
     fn attribute_agrees(&self, variant: &Variant, name: &str, expr: &Expr) -> bool {
@@ -222,7 +222,11 @@ impl Matcher<'_, '_> {
         // An operand that this form has no place for cannot have been given.
         let unplaced =
             variant.fields().any(|(field, value)| field.is_operand() && value.types().contains(&Ty::Unknown));
-        if unplaced || !self.attributes().iter().all(|(name, expr)| self.attribute_agrees(&variant, name, expr)) {
+        // Only now are the operands' types known, on which the end of an intrinsic's name may depend.
+        if unplaced
+            || !self.name_agrees(&variant)
+            || !self.attributes().iter().all(|(name, expr)| self.attribute_agrees(&variant, name, expr))
+        {
             return None;
         }
         let placed = self.layout(&variant)?;
