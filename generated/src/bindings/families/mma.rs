@@ -163,8 +163,8 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// - Needs what the table shows.
     /// - Needs PTX 7.1, sm_80 or later if `bit_op == and_popc`.
-    /// - Needs PTX 8.6, sm_100f, sm_101f, sm_110f, sm_120f if `f8f6f4 || type_a in [e4m3, e5m2, e3m2, e2m3, e2m1]
-    ///   && !(type_a in [e4m3, e5m2] && type_b in [e4m3, e5m2])`.
+    /// - Needs PTX 8.7, sm_120f if `f8f6f4 || type_a in [e4m3, e5m2, e3m2, e2m3, e2m1] && !(type_a in [e4m3, e5m2]
+    ///   && type_b in [e4m3, e5m2])`.
     /// - Has the convergence guard. LLVM takes it for arithmetic. Without it, LLVM may copy it into both arms of a
     ///   lane test, or sink it under one.
     /// - Has the anchor guard. LLVM takes it for arithmetic. Without it, LLVM may move it to another block, which
@@ -275,8 +275,8 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// - Needs what the table shows.
     /// - Needs PTX 8.5 if `ordered`.
-    /// - Needs PTX 8.6, sm_100f, sm_101f, sm_110f, sm_120f if `f8f6f4 || type_a in [e4m3, e5m2, e3m2, e2m3, e2m1]
-    ///   && !(type_a in [e4m3, e5m2] && type_b in [e4m3, e5m2] && type_c == f32)`.
+    /// - Needs PTX 8.7, sm_120f if `f8f6f4 || type_a in [e4m3, e5m2, e3m2, e2m3, e2m1] && !(type_a in [e4m3, e5m2]
+    ///   && type_b in [e4m3, e5m2] && type_c == f32)`.
     /// - Checked: `.kind::f8f6f4` needs `ordered` metadata.
     /// - Has the convergence guard. LLVM takes it for arithmetic. Without it, LLVM may copy it into both arms of a
     ///   lane test, or sink it under one.

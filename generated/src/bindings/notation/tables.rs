@@ -98,6 +98,7 @@ pub static PTX_ATOM_UNPACKED: OpInfo = OpInfo {
             optional: true,
             ..Field::PLAIN
         },
+        Field { name: "in_global", role: Role::Flag, ..Field::PLAIN },
         Field { name: "old", role: Role::Result, ty: Word("i32"), ..Field::PLAIN },
     ],
     lets: &[],
@@ -106,8 +107,14 @@ pub static PTX_ATOM_UNPACKED: OpInfo = OpInfo {
     effect_rules: &[
         (Effect::Reads(Place(Some(Resource::Global), None)), Bool(true)),
         (Effect::Writes(Place(Some(Resource::Global), None)), Bool(true)),
-        (Effect::Reads(Place(Some(Resource::Memory), None)), Field(0)),
-        (Effect::Writes(Place(Some(Resource::Memory), None)), Field(0)),
+        (
+            Effect::Reads(Place(Some(Resource::Memory), None)),
+            Call(Func::Or, &[Field(0), Call(Func::Not, &[Field(1)])]),
+        ),
+        (
+            Effect::Writes(Place(Some(Resource::Memory), None)),
+            Call(Func::Or, &[Field(0), Call(Func::Not, &[Field(1)])]),
+        ),
     ],
     requirements: &[Requirement { when: Bool(true), ptx: Int(81), sm: Int(90), among: &[] }],
     lowerings: &[],
@@ -116,8 +123,9 @@ pub static PTX_ATOM_UNPACKED: OpInfo = OpInfo {
         Concat(&[
             Text("atom"),
             Affix(".", &Field(0), ""),
-            Text("[.cta|.cluster|.sys][.global](.add|.min|.max).noftz[.L2::cache_hint](.v2|.v4|.v8)(.f16|.\
-                bf16)"),
+            Text("[.cta|.cluster|.sys]"),
+            If(&[Field(1), Text(".global"), Absent]),
+            Text("(.add|.min|.max).noftz[.L2::cache_hint](.v2|.v4|.v8)(.f16|.bf16)"),
         ]),
     ]),
     platform: &super::TARGETS,
@@ -134,6 +142,7 @@ pub static PTX_RED_UNPACKED: OpInfo = OpInfo {
             optional: true,
             ..Field::PLAIN
         },
+        Field { name: "in_global", role: Role::Flag, ..Field::PLAIN },
     ],
     lets: &[],
     tables: &[],
@@ -146,8 +155,9 @@ pub static PTX_RED_UNPACKED: OpInfo = OpInfo {
         Concat(&[
             Text("red"),
             Affix(".", &Field(0), ""),
-            Text("[.cta|.cluster|.sys][.global](.add|.min|.max).noftz[.L2::cache_hint](.v2|.v4|.v8)(.f16|.\
-                bf16)"),
+            Text("[.cta|.cluster|.sys]"),
+            If(&[Field(1), Text(".global"), Absent]),
+            Text("(.add|.min|.max).noftz[.L2::cache_hint](.v2|.v4|.v8)(.f16|.bf16)"),
         ]),
     ]),
     platform: &super::TARGETS,

@@ -317,14 +317,9 @@ pub static MMA_SYNC: OpInfo = OpInfo {
         },
         Requirement {
             when: Let(7),
-            ptx: Int(86),
+            ptx: Int(87),
             sm: Absent,
-            among: &[
-                Target::from_parts(100, Suffix::Family),
-                Target::from_parts(101, Suffix::Family),
-                Target::from_parts(110, Suffix::Family),
-                Target::from_parts(120, Suffix::Family),
-            ],
+            among: &[Target::from_parts(120, Suffix::Family)],
         },
     ],
     lowerings: &[
@@ -591,14 +586,9 @@ pub static MMA_SP_SYNC: OpInfo = OpInfo {
         Requirement { when: Field(6), ptx: Int(85), sm: Absent, among: &[] },
         Requirement {
             when: Let(6),
-            ptx: Int(86),
+            ptx: Int(87),
             sm: Absent,
-            among: &[
-                Target::from_parts(100, Suffix::Family),
-                Target::from_parts(101, Suffix::Family),
-                Target::from_parts(110, Suffix::Family),
-                Target::from_parts(120, Suffix::Family),
-            ],
+            among: &[Target::from_parts(120, Suffix::Family)],
         },
     ],
     lowerings: &[
