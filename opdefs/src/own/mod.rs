@@ -31,14 +31,15 @@ pub fn hold_against_built_in(checked: &mut Checked) {
     for op in definitions.ops.iter().filter(|op| is_own[op.span.file] && !op.insists) {
         // The caller of such an op gives the text, and the builder judges it then.
         let takes_text = op.info.fields.iter().any(|field| field.role == Role::Text);
-        if takes_text || errors.len() >= MAX_ERRORS {
+        if takes_text || errors.len() >= MAX_ERRORS || does_nothing_known(op, &mut budget) {
             continue;
         }
         if let Some((variant, deed)) = first_shortfall(op, &mut budget) {
             errors.push(refusal(op, &variant, &deed, &mut definitions.sources));
         } else if budget < op.terms {
             let message = format!("`{}` has too many combinations to hold against its instructions", op.info.name);
-            return errors.push(Diagnostic::new(message, op.name_span).help("split it into several ops"));
+            let help = "split it into several ops, or vouch for its effects with `differs \"why\";`";
+            return errors.push(Diagnostic::new(message, op.name_span).help(help));
         }
     }
 }
@@ -49,13 +50,35 @@ fn is_built_in<'a>(source: &'a Source, folders: &mut HashMap<&'a Path, bool>) ->
     *folders.entry(folder).or_insert_with(|| ["core.ops", "targets.ops"].iter().all(|name| folder.join(name).is_file()))
 }
 
+/// The expressions that decide which instructions an op becomes.
+fn spelling(op: &OpDef) -> impl Iterator<Item = Expr> {
+    let lowerings = op.info.lowerings.iter().flat_map(|lowering| match lowering.form {
+        Form::Asm { text, .. } | Form::Intrinsic { name: text, .. } => [lowering.when, text],
+        Form::Dialect { .. } => [lowering.when, Expr::Absent],
+    });
+    lowerings.chain([op.info.ptx])
+}
+
+/// Whether the op has few spellings, and no definition knows any. Its effects then need no search, however they vary.
+fn does_nothing_known(op: &OpDef, budget: &mut usize) -> bool {
+    let mut search = Search::new(op.info).deciding(spelling(op));
+    let steps = (*budget / op.terms).min(JUDGED_IN_FULL);
+    search.steps_left = steps;
+    let mut is_known = false;
+    search.walk(&mut |variant, whole| {
+        if !whole {
+            return Step::Descend;
+        }
+        is_known = !BuiltIn::get().deeds(variant).is_empty();
+        if is_known { Step::Stop } else { Step::Skip }
+    });
+    *budget -= (steps - search.steps_left) * op.terms;
+    !is_known && search.steps_left > 0
+}
+
 /// The first variant that does something which it does not declare.
 fn first_shortfall(op: &OpDef, budget: &mut usize) -> Option<(Variant, Deed)> {
-    let texts = op.info.lowerings.iter().map(|lowering| match lowering.form {
-        Form::Asm { text, .. } | Form::Intrinsic { name: text, .. } => text,
-        Form::Dialect { .. } => Expr::Absent,
-    });
-    let mut search = Search::new(op.info).deciding(op.info.behaviour().chain(texts).chain([op.info.ptx]));
+    let mut search = Search::new(op.info).deciding(op.info.behaviour().chain(spelling(op)));
     let steps = (*budget / op.terms).min(MAX_SEARCH_STEPS);
     search.steps_left = steps;
     let (mut found, mut judged, mut values_seen) = (None, 0, HashSet::new());
