@@ -33,7 +33,7 @@ pub fn check(roots: Vec<Source>) -> Result<Definitions, Diagnostics> {
     check_for_llvm(roots, nvvm_model::pipeline::LLVM_MAJOR)
 }
 
-/// As [`check`], with conditions on `llvm` decided for that major version.
+/// As [`check()`], with conditions on `llvm` decided for that major version.
 pub fn check_for_llvm(roots: Vec<Source>, llvm: u16) -> Result<Definitions, Diagnostics> {
     let Checked { definitions, errors, .. } = check_loaded(load::load(roots), llvm);
     if errors.is_empty() { Ok(definitions) } else { Err(Diagnostics { sources: definitions.sources, list: errors }) }
