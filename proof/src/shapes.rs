@@ -7,7 +7,7 @@ use crate::{
 use nvvm_model::{
     EffectSet, Resource, Result,
     op::{Effect, Form, Lack, Place, Role, Space, Ty, Variant},
-    plan::{Guard, Guards, Plan},
+    plan::{CONVERGENCE_MARKER, Guard, Guards, Plan},
 };
 
 /// Any label of LLVM's, or branch to one: the sign of a block boundary.
@@ -225,6 +225,8 @@ impl Shapes<'_> {
                 w.line(&format!("llvm.br ^head{}", with(carried.as_ref())));
                 w.line(&format!("^head{}:", with(last.as_ref())));
                 w.keep(last.as_slice());
+                // A convergent call keeps LLVM from moving the exit test down into the op's block.
+                w.line(&format!("llvm.call @{CONVERGENCE_MARKER}() {{convergent}} : () -> ()"));
                 let done = w.lane_test();
                 w.line(&format!("llvm.cond_br {done}, ^exit, ^test"));
                 w.line("^test:");

@@ -11,6 +11,7 @@
 
 // Variant: "bar.warp.sync(mask = i32)"
 // Effects: reads(memory), writes(memory, warp), convergent
+llvm.func @llvm.sideeffect()
 
 // Two uses stay two.
 // CSE-LABEL: sym_name = "twice"
@@ -128,6 +129,7 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   llvm.br ^head
 ^head:
+  llvm.call @llvm.sideeffect() {convergent} : () -> ()
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.mlir.constant(0 : i32) : i32
   %v3 = llvm.icmp "eq" %v1, %v2 : i32

@@ -11,6 +11,7 @@
 
 // Variant: "elect.sync()"
 // Effects: writes(warp), convergent
+llvm.func @llvm.sideeffect()
 
 // Two uses stay two.
 // CSE-LABEL: sym_name = "twice"
@@ -122,6 +123,7 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^head(%v0 : i1)
 ^head(%last : i1):
   llvm.store volatile %last, %io : i1, !llvm.ptr<1>
+  llvm.call @llvm.sideeffect() {convergent} : () -> ()
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v2 = llvm.mlir.constant(0 : i32) : i32
   %v3 = llvm.icmp "eq" %v1, %v2 : i32

@@ -11,6 +11,7 @@
 
 // Variant: "ldmatrix(src = ptr<generic>, shape = m8n8, elem = b16, num = 1)"
 // Effects: reads(shared), convergent
+llvm.func @llvm.sideeffect()
 
 // It compiles to its instruction.
 // CSE-LABEL: sym_name = "once"
@@ -141,6 +142,7 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^head(%v1 : i32)
 ^head(%last : i32):
   llvm.store volatile %last, %io : i32, !llvm.ptr<1>
+  llvm.call @llvm.sideeffect() {convergent} : () -> ()
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.mlir.constant(0 : i32) : i32
   %v4 = llvm.icmp "eq" %v2, %v3 : i32

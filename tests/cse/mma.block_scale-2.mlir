@@ -259,6 +259,7 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^head(%v16 : f32)
 ^head(%last : f32):
   llvm.store volatile %last, %io : f32, !llvm.ptr<1>
+  llvm.call @llvm.sideeffect() {convergent} : () -> ()
   %v17 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v18 = llvm.mlir.constant(0 : i32) : i32
   %v19 = llvm.icmp "eq" %v17, %v18 : i32

@@ -360,6 +360,7 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^head(%v19 : f32)
 ^head(%last : f32):
   llvm.store volatile %last, %io : f32, !llvm.ptr<1>
+  llvm.call @llvm.sideeffect() {convergent} : () -> ()
   %v20 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v21 = llvm.mlir.constant(0 : i32) : i32
   %v22 = llvm.icmp "eq" %v20, %v21 : i32

@@ -291,6 +291,7 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^head(%v11 : vector<2xf16>)
 ^head(%last : vector<2xf16>):
   llvm.store volatile %last, %io : vector<2xf16>, !llvm.ptr<1>
+  llvm.call @llvm.sideeffect() {convergent} : () -> ()
   %v12 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v13 = llvm.mlir.constant(0 : i32) : i32
   %v14 = llvm.icmp "eq" %v12, %v13 : i32

@@ -282,6 +282,7 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^head(%v9 : f32)
 ^head(%last : f32):
   llvm.store volatile %last, %io : f32, !llvm.ptr<1>
+  llvm.call @llvm.sideeffect() {convergent} : () -> ()
   %v10 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v11 = llvm.mlir.constant(0 : i32) : i32
   %v12 = llvm.icmp "eq" %v10, %v11 : i32

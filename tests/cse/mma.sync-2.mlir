@@ -179,6 +179,7 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^head(%v4 : f64)
 ^head(%last : f64):
   llvm.store volatile %last, %io : f64, !llvm.ptr<1>
+  llvm.call @llvm.sideeffect() {convergent} : () -> ()
   %v5 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v6 = llvm.mlir.constant(0 : i32) : i32
   %v7 = llvm.icmp "eq" %v5, %v6 : i32

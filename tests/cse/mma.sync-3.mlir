@@ -252,6 +252,7 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^head(%v7 : f64)
 ^head(%last : f64):
   llvm.store volatile %last, %io : f64, !llvm.ptr<1>
+  llvm.call @llvm.sideeffect() {convergent} : () -> ()
   %v8 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v9 = llvm.mlir.constant(0 : i32) : i32
   %v10 = llvm.icmp "eq" %v8, %v9 : i32

@@ -317,6 +317,7 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^head(%v8 : vector<2xf16>)
 ^head(%last : vector<2xf16>):
   llvm.store volatile %last, %io : vector<2xf16>, !llvm.ptr<1>
+  llvm.call @llvm.sideeffect() {convergent} : () -> ()
   %v9 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v10 = llvm.mlir.constant(0 : i32) : i32
   %v11 = llvm.icmp "eq" %v9, %v10 : i32

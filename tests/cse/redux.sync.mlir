@@ -11,6 +11,7 @@
 
 // Variant: "redux.sync(mask = i32, kind = add, value = i32)"
 // Effects: writes(warp), convergent
+llvm.func @llvm.sideeffect()
 
 // Two uses stay two.
 // CSE-LABEL: sym_name = "twice"
@@ -138,6 +139,7 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^head(%v2 : i32)
 ^head(%last : i32):
   llvm.store volatile %last, %io : i32, !llvm.ptr<1>
+  llvm.call @llvm.sideeffect() {convergent} : () -> ()
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v4 = llvm.mlir.constant(0 : i32) : i32
   %v5 = llvm.icmp "eq" %v3, %v4 : i32

@@ -11,6 +11,7 @@
 
 // Variant: "setmaxregister(action = decrease, count = 24)"
 // Effects: writes(warp), volatile, convergent
+llvm.func @llvm.sideeffect()
 
 // Two uses stay two.
 // CSE-LABEL: sym_name = "twice"
@@ -128,6 +129,7 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel, nvvm.max
   // This kernel resizes its registers.
   llvm.br ^head
 ^head:
+  llvm.call @llvm.sideeffect() {convergent} : () -> ()
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v1 = llvm.mlir.constant(0 : i32) : i32
   %v2 = llvm.icmp "eq" %v0, %v1 : i32

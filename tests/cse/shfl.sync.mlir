@@ -11,6 +11,7 @@
 
 // Variant: "shfl.sync(mask = i32, value = i32, offset = i32, clamp = i32, kind = bfly)"
 // Effects: writes(warp), convergent
+llvm.func @llvm.sideeffect()
 
 // Two uses stay two.
 // CSE-LABEL: sym_name = "twice"
@@ -150,6 +151,7 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^head(%v4 : i32)
 ^head(%last : i32):
   llvm.store volatile %last, %io : i32, !llvm.ptr<1>
+  llvm.call @llvm.sideeffect() {convergent} : () -> ()
   %v5 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v6 = llvm.mlir.constant(0 : i32) : i32
   %v7 = llvm.icmp "eq" %v5, %v6 : i32

@@ -258,6 +258,7 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^head(%v1 : i32)
 ^head(%last : i32):
   llvm.store volatile %last, %io : i32, !llvm.ptr<1>
+  llvm.call @llvm.sideeffect() {convergent} : () -> ()
   %v2 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v3 = llvm.mlir.constant(0 : i32) : i32
   %v4 = llvm.icmp "eq" %v2, %v3 : i32

@@ -11,6 +11,7 @@
 
 // Variant: "tcgen05.wait(kind = load)"
 // Effects: reads(tensor), writes(tensor), convergent
+llvm.func @llvm.sideeffect()
 
 // Two uses stay two.
 // CSE-LABEL: sym_name = "twice"
@@ -122,6 +123,7 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^head
 ^head:
+  llvm.call @llvm.sideeffect() {convergent} : () -> ()
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v1 = llvm.mlir.constant(0 : i32) : i32
   %v2 = llvm.icmp "eq" %v0, %v1 : i32

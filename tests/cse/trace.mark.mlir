@@ -154,6 +154,7 @@ llvm.func @opposite_branches(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^head
 ^head:
+  llvm.call @llvm.sideeffect() {convergent} : () -> ()
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v1 = llvm.mlir.constant(0 : i32) : i32
   %v2 = llvm.icmp "eq" %v0, %v1 : i32

@@ -394,6 +394,7 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^head(%v3 : !llvm.struct<(vector<2xf16>, vector<2xf16>)>)
 ^head(%last : !llvm.struct<(vector<2xf16>, vector<2xf16>)>):
   llvm.store volatile %last, %io : !llvm.struct<(vector<2xf16>, vector<2xf16>)>, !llvm.ptr<1>
+  llvm.call @llvm.sideeffect() {convergent} : () -> ()
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v5 = llvm.mlir.constant(0 : i32) : i32
   %v6 = llvm.icmp "eq" %v4, %v5 : i32

@@ -335,6 +335,7 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^head(%v2 : vector<2xf16>)
 ^head(%last : vector<2xf16>):
   llvm.store volatile %last, %io : vector<2xf16>, !llvm.ptr<1>
+  llvm.call @llvm.sideeffect() {convergent} : () -> ()
   %v3 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v4 = llvm.mlir.constant(0 : i32) : i32
   %v5 = llvm.icmp "eq" %v3, %v4 : i32

@@ -396,6 +396,7 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   llvm.br ^head(%v20 : vector<2xf16>)
 ^head(%last : vector<2xf16>):
   llvm.store volatile %last, %io : vector<2xf16>, !llvm.ptr<1>
+  llvm.call @llvm.sideeffect() {convergent} : () -> ()
   %v21 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v22 = llvm.mlir.constant(0 : i32) : i32
   %v23 = llvm.icmp "eq" %v21, %v22 : i32

@@ -216,6 +216,7 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v5 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   llvm.br ^head
 ^head:
+  llvm.call @llvm.sideeffect() {convergent} : () -> ()
   %v6 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v7 = llvm.mlir.constant(0 : i32) : i32
   %v8 = llvm.icmp "eq" %v6, %v7 : i32

@@ -201,6 +201,7 @@ llvm.func @before_back_edge(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v4 = llvm.load volatile %io : !llvm.ptr<1> -> vector<2xf16>
   llvm.br ^head
 ^head:
+  llvm.call @llvm.sideeffect() {convergent} : () -> ()
   %v5 = llvm.load volatile %io : !llvm.ptr<1> -> i32
   %v6 = llvm.mlir.constant(0 : i32) : i32
   %v7 = llvm.icmp "eq" %v5, %v6 : i32

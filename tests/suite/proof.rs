@@ -3,7 +3,7 @@
 use crate::support::{OURS, TOOLS, ops, path, read};
 use nvvm_model::{
     op::{Search, Variant, test_classes},
-    plan::{Guards, Plan},
+    plan::{BLOCK_TAG, Guards, Plan},
 };
 use nvvm_ops::{OPS, OpInfo, melior::ir::operation::OperationLike};
 use nvvm_proof::{Depth, Kernel, Test, module_text};
@@ -73,7 +73,7 @@ fn a_guard_changes_no_machine_code() {
         let target = variant.usual_target().unwrap();
         let [with, without] = [variant.guards(), Guards::NONE].map(|guards| {
             let kernel = Kernel::once("k".into(), variant, &Plan::guarded(variant, guards).unwrap());
-            let ptx = TOOLS.compile_text(target, &module_text(&[&kernel])).unwrap();
+            let ptx = TOOLS.compile(variant.op.platform, target, &module_text(&[&kernel])).unwrap();
             machine_code(&TOOLS.assembler(target).unwrap().assemble(target, &ptx).unwrap().0)
         });
         assert_eq!(with.len(), without.len(), "{variant}");
@@ -95,7 +95,7 @@ fn machine_code(cubin: &[u8]) -> String {
     code.into()
 }
 
-/// The test with no guard, and with no flag on its assembly.
+/// The test with no guard, no flag on its assembly, and the same tag in every block.
 fn unguarded(variant: Variant) -> Test {
     let mut test = Test::guarded(&variant, Guards::NONE).unwrap();
     for check in &mut test.checks {
@@ -105,6 +105,10 @@ fn unguarded(variant: Variant) -> Test {
             .replace(", has_side_effects = unit", "")
             .replace(",~{memory}", "")
             .replace("~{memory}", "");
+        for block in 1..10 {
+            check.kernel.body =
+                check.kernel.body.replace(&format!("{BLOCK_TAG} = {block} "), &format!("{BLOCK_TAG} = 0 "));
+        }
     }
     test
 }
@@ -141,7 +145,7 @@ fn every_unguarded_test_passes_once_hardened() {
         let functions = ops(module.body()).into_iter().filter(|function| function.has_attribute("nvvm.kernel"));
         for (check, function) in test.checks.iter_mut().zip(functions) {
             let text = function.to_string();
-            let body = text.split_once("{nvvm.kernel} {").unwrap().1.rsplit_once('}').unwrap().0;
+            let body = text.split_once("} {").unwrap().1.rsplit_once('}').unwrap().0;
             check.kernel.body = body.replace("%arg0", "%io");
         }
     }
