@@ -78,7 +78,7 @@ fn mark<'c>(context: Ctx<'c>, text: &str, op: Op<'c, '_>) -> Result<Operation<'c
 fn statement<'c>(guarded: &Guarded<'c, '_>, reader: &Reader<'c>) -> Statement {
     let op = guarded.op;
     let effects = match reader.foreign_assembly(op) {
-        Some(assembly) if assembly.instructions.iter().all(|instruction| instruction.exact) => assembly.effects,
+        Some(assembly) if assembly.instructions.iter().all(|instruction| instruction.exact) => assembly.all_effects,
         // Like any unknown op, it may be convergent.
         Some(_) => return Statement { lacks: guarded.needed.with(Guard::Convergence, true), only_reads: None },
         None if mlir::name(op) == dialects::INLINE_ASM => reader.own_effects(op),

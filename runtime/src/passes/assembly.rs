@@ -55,7 +55,7 @@ fn weak_flags(op: Op, assembly: &Assembly) -> Option<Finding> {
     let effects = assembly.effects;
     let lacking = match (side_effects, memory_clobber) {
         // A pure instruction gets the flag only so that it never runs on operands that it is not meant for.
-        _ if effects.is_pure() => return None,
+        _ if effects.is_pure() || !effects.needs_side_effects() => return None,
         (true, true) => "`has_side_effects` and a `~{memory}` clobber",
         (true, false) => "`has_side_effects`",
         (false, true) => "a `~{memory}` clobber",

@@ -34,7 +34,9 @@ pub fn lint(module: &Module, registry: &Registry) -> Lint {
         if let Some(assembly) = reader.foreign_assembly(op) {
             lint.unidentified += assembly.unidentified();
             lint.findings.extend(assembly::findings(op, &assembly));
-            lint.findings.extend(missing_guards(&guarded, &assembly.subject()));
+            lint.findings.extend(
+                missing_guards(&guarded, &assembly.subject()).filter(|_| assembly.effects.needs_side_effects()),
+            );
         } else if let Some(found) = reader.matched(op) {
             if must_replace(op, &found) && found.respelled().is_none() {
                 let message = format!(

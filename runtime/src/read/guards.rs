@@ -72,7 +72,7 @@ impl<'c> Reader<'c> {
         if let Some(assembly) = self.foreign_assembly(op) {
             // MLIR's own op for assembly has no place for a memory clobber, so a guard must supply one.
             let clobber = assembly.dialect_op.is_some() && assembly.effects.touches_memory();
-            return Guards::for_assembly(assembly.effects).with(Guard::Memory, clobber).without_needless_padding();
+            return Guards::for_assembly(assembly.all_effects).with(Guard::Memory, clobber).without_needless_padding();
         }
         self.matched(op).map_or(Guards::NONE, |found| found.guards())
     }

@@ -25,7 +25,7 @@ const INSISTS: &str = "/* differs */";
 const CARRY: EffectSet = EffectSet::reading(Resource::Carry).and(EffectSet::writing(Resource::Carry));
 
 /// A load whose address the threads must agree on. A copy of it keeps that true, and LLVM never joins two
-/// pieces of assembly that have different operands. So as assembly it needs no guard.
+/// pieces of assembly that have different operands. So as assembly it is no finding.
 const UNIFORM_LOAD: EffectSet = EffectSet::INVARIANT.and(EffectSet::CONVERGENT);
 
 /// What the definitions know of some inline assembly.
@@ -34,6 +34,8 @@ pub struct InlineAssembly {
     pub instructions: Vec<Recognised>,
     /// What its known instructions do that can be seen from outside it.
     pub effects: EffectSet,
+    /// Those, and what they do that is too slight to report, such as changing the carry. Repairs go by these.
+    pub all_effects: EffectSet,
     /// What is wrong with how it uses its operands, and cannot be mended.
     pub faults: Vec<Fault>,
     /// The outputs that need an early clobber, and lack it.
@@ -57,8 +59,10 @@ impl InlineAssembly {
         let has_directives = listing.directives > 0;
         let instructions = recogniser.recognise(listing);
         let (faults, overlaps) = flow::follow(&instructions, &constraints);
-        let effects = if text.starts_with(INSISTS) { EffectSet::PURE } else { visible_effects(&instructions) };
-        Self { instructions, effects, faults, overlaps, constraints, has_directives }
+        let judged = if text.starts_with(INSISTS) { &[] } else { &instructions[..] };
+        let (effects, all_effects) =
+            (visible_effects(judged), judged.iter().map(Recognised::effects).fold(EffectSet::PURE, EffectSet::and));
+        Self { instructions, effects, all_effects, faults, overlaps, constraints, has_directives }
     }
 
     /// The first instruction whose effects can be seen and are picked by `is_missed`.
@@ -92,7 +96,7 @@ impl InlineAssembly {
         let memory_clobber = self.effects.touches_memory() && !self.constraints.clobbers_memory();
         let early = self.overlaps.iter().map(|overlap| overlap.output);
         Mending {
-            side_effects: self.effects.needs_side_effects() && !has_side_effects,
+            side_effects: self.all_effects.needs_side_effects() && !has_side_effects,
             memory_clobber,
             constraints: (memory_clobber || !self.overlaps.is_empty())
                 .then(|| self.constraints.with_clobbers(early, memory_clobber)),

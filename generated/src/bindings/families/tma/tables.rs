@@ -243,7 +243,7 @@ pub static TMA_LOAD: OpInfo = OpInfo {
             ]),
             message: Text("with `sizes`, every coordinate must be 0"),
             blames: 13,
-            unenforced: false,
+            unenforced: true,
         },
         Constraint {
             holds: Call(Func::Or, &[Call(Func::Not, &[Field(13)]), Call(Func::Not, &[Field(6)])]),
@@ -567,7 +567,7 @@ pub static TMA_PREFETCH: OpInfo = OpInfo {
             ]),
             message: Text("with `sizes`, every coordinate must be 0"),
             blames: 7,
-            unenforced: false,
+            unenforced: true,
         },
     ],
     effect_rules: &[
@@ -817,7 +817,7 @@ pub static TMA_APPLY_PRIORITY: OpInfo = OpInfo {
             ]),
             message: Text("with `sizes`, every coordinate must be 0"),
             blames: 5,
-            unenforced: false,
+            unenforced: true,
         },
     ],
     effect_rules: &[
@@ -1013,7 +1013,7 @@ pub static TMA_STORE: OpInfo = OpInfo {
             ]),
             message: Text("with `sizes`, every coordinate must be 0"),
             blames: 6,
-            unenforced: false,
+            unenforced: true,
         },
     ],
     effect_rules: &[
