@@ -72,9 +72,11 @@ fn write_tenfold(definitions: &Path, folder: &Path) -> Result<()> {
                 let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric());
                 if types.contains(&word) { format!("Copy{copy}{piece}") } else { piece.into() }
             };
-            let renamed = |line: &str| match line.trim_start().strip_prefix("op ") {
-                Some(rest) => format!("op copy{copy}.{}\n", rest.replacen(" as ", &format!(" as copy{copy}_"), 1)),
-                None => format!("{line}\n"),
+            let renamed = |line: &str| match line.trim_start().split_once(' ') {
+                Some((item @ ("op" | "instruction"), rest)) => {
+                    format!("{item} copy{copy}.{}\n", rest.replacen(" as ", &format!(" as copy{copy}_"), 1))
+                }
+                _ => format!("{line}\n"),
             };
             let text: String = source.text.split_inclusive(|c: char| !c.is_alphanumeric()).map(retyped).collect();
             fs::write(

@@ -32,7 +32,7 @@ pub const MAX_OPERAND_FORMS: usize = 4096;
 /// Of all searches for variants together: each value tried costs the terms of its op.
 pub const MAX_SEARCH_TERMS: usize = 200_000_000;
 /// Of the searches for variants that differ in their tests, or of those for their targets, counted likewise.
-pub const MAX_CLASSIFYING_TERMS: usize = 1_000_000_000;
+pub const MAX_CLASSIFYING_TERMS: usize = 3_000_000_000;
 /// Of one op: the variants that differ in their tests, or in their targets.
 pub const MAX_CLASSES: usize = 256;
 /// An unclosed comment takes in the rest of its file, which is read again to find more errors. So much in all.

@@ -165,10 +165,12 @@ fn an_early_clobber_is_added_only_where_a_register_could_be_shared() {
 
 #[test]
 fn a_carry_is_an_effect_only_if_it_enters_or_leaves() {
-    let needs_flag = |text: &str| REGISTRY.inline_assembly(text, "").mending(false).side_effects;
+    let needs_flag = |text: &str| REGISTRY.inline_assembly(text, "").effects.needs_side_effects();
     let (first, last) = ("add.cc.u32 a, b, c;", "addc.u32 d, e, f;");
     assert!(needs_flag(first) && needs_flag(last) && needs_flag(&format!("{last}{first}{last}")));
     assert!(!needs_flag(&format!("{first}{last}")));
+    // A whole chain still changes the flag, so a repair keeps it out of another chain.
+    assert!(REGISTRY.inline_assembly(&format!("{first}{last}"), "").mending(false).side_effects);
 }
 
 #[test]
