@@ -181,6 +181,7 @@ pub static WGMMA_MMA_ASYNC: OpInfo = OpInfo {
             when: Call(Func::Eq, &[Field(4), Word("one")]),
             ty: Word("i1"),
             optional: true,
+            unenforced: true,
             ..Field::PLAIN
         },
         Field {
@@ -486,6 +487,7 @@ pub static WGMMA_MMA_ASYNC_SP: OpInfo = OpInfo {
             when: Call(Func::Eq, &[Field(4), Word("one")]),
             ty: Word("i1"),
             optional: true,
+            unenforced: true,
             ..Field::PLAIN
         },
         Field {
