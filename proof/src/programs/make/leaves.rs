@@ -156,8 +156,9 @@ impl Maker<'_> {
         let variant = self.program.variants[index].clone();
         // With inputs alone, the op needs no instruction beside it, and its block stays short.
         let only_inputs = is_known_to_llvm(&variant) || self.random.one_in(3);
-        let mut operands = Vec::new();
-        for (field, value) in variant.fields().filter(|(field, _)| field.is_operand()) {
+        let (mut operands, mut chosen) = (Vec::new(), variant.clone());
+        for (place, (field, value)) in variant.fields().enumerate().filter(|(_, (field, _))| field.is_operand()) {
+            let first = operands.len();
             let allowed: Vec<i64> = variant.eval(&field.domain).samples().iter().filter_map(op::Value::int).collect();
             for ty in value.types() {
                 let input = Operand::Input(operands.len());
@@ -169,6 +170,19 @@ impl Maker<'_> {
                     Ty::Scalar(Scalar::Int(..=64) | Scalar::F32) => Operand::Value(Value::Variable(self.variable())),
                     _ => input,
                 });
+            }
+            // Each constant is allowed alone, but a `check` may refuse them together.
+            let constant =
+                |operand: &Operand| if let Operand::Constant(number) = operand { Some(*number) } else { None };
+            if operands[first..].iter().all(|operand| constant(operand).is_none()) {
+                continue;
+            }
+            let mut trial = chosen.clone();
+            trial.values[place] =
+                op::Value::Regs(op::Regs::new(place, value.types().into(), operands[first..].iter().map(constant)));
+            match trial.resolve() {
+                Ok(()) => chosen = trial,
+                Err(_) => (first..operands.len()).for_each(|number| operands[number] = Operand::Input(number)),
             }
         }
         let results = result_types(&variant);

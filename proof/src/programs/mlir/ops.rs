@@ -7,7 +7,7 @@ use crate::programs::{
 };
 use nvvm_model::{
     EffectSet, Result,
-    op::{Form, Lowering, Scalar, Ty, Value, Variant},
+    op::{Effect, Form, Lowering, Scalar, Ty, Value, Variant},
     plan::{Guards, Plan, result_types},
 };
 use std::cmp::Ordering;
@@ -38,6 +38,10 @@ pub fn replaced_form(variant: &Variant) -> Option<Plan> {
 }
 
 fn bare(variant: &Variant, spelling: Spelling) -> Result<Plan> {
+    // Effects that a caller states leave no trace but their guards, so without those it would be another program.
+    if variant.effect_rules().any(|effect| matches!(effect, Effect::Declared(_))) {
+        return Plan::new(variant);
+    }
     let replaced = (spelling == Spelling::Replaced).then(|| replaced_form(variant)).flatten();
     let mut plan = replaced.map_or_else(|| Plan::guarded(variant, Guards::NONE), Ok)?;
     if spelling == Spelling::Unflagged {

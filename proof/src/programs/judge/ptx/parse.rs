@@ -175,7 +175,7 @@ impl<'t> Parser<'t> {
 
     fn statement(&mut self, tokens: &[&'t str]) -> Result<(), String> {
         let (guard, name, rest) = match tokens {
-            [] | [".pragma", ..] => return Ok(()),
+            [] | [".pragma" | ".local", ..] => return Ok(()),
             [first, ..] if first.starts_with(".reg") || first.starts_with(".param") => return self.declare(tokens),
             ["@", "!", guard, name, rest @ ..] => (Some(self.atom(&["!", guard])?), name, rest),
             ["@", guard, name, rest @ ..] => (Some(self.atom(&[guard])?), name, rest),

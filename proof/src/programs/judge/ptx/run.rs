@@ -13,7 +13,7 @@ use crate::programs::{
     random::{hash, mix},
 };
 use nvvm_model::EffectSet;
-use std::collections::HashMap;
+use std::{collections::HashMap, ops::Range};
 
 /// Programs have no recursion, and few helpers.
 const MAX_CALL_DEPTH: usize = 16;
@@ -52,9 +52,14 @@ struct Register {
     ready_after: u32,
 }
 
+/// The addresses of a function's own stack, far from every buffer.
+const STACK: Range<u64> = 0x7fff_0000_0000..0x7fff_0010_0000;
+
 struct Frame<'f> {
     function: &'f Function,
     registers: Vec<Register>,
+    /// By address, the bytes of the arrays that LLVM keeps in local memory, as it does to index a vector.
+    stack: HashMap<u64, u8>,
 }
 
 impl Frame<'_> {
@@ -63,6 +68,7 @@ impl Frame<'_> {
             Atom::Register(register, offset) => self.registers[*register].bits.wrapping_add_signed((*offset).into()),
             Atom::Negated(register) => !self.registers[*register].bits & 1,
             Atom::Number(number) => *number,
+            Atom::Name(name) if name.starts_with("__local_depot") => STACK.start.into(),
             Atom::Name(name) => hash(name.as_bytes()).into(),
         }
     }
@@ -105,7 +111,8 @@ impl<'a> Machine<'a, '_> {
         context: u64,
         depth: usize,
     ) -> Result<u128, Fault> {
-        let mut frame = Frame { function, registers: vec![Register::default(); function.widths.len()] };
+        let mut frame =
+            Frame { function, registers: vec![Register::default(); function.widths.len()], stack: HashMap::new() };
         function.parameters.iter().zip(arguments).for_each(|(at, bits)| frame.registers[*at].bits = *bits);
         let mut next = 0;
         while let Some(instruction) = function.code.get(next).filter(|_| !self.lane.exited) {
@@ -177,11 +184,14 @@ impl<'a> Machine<'a, '_> {
     fn load(&mut self, frame: &mut Frame, transfer: Transfer, to: &[Atom], address: &Atom) {
         let size = transfer.ty.bits.div_ceil(8) as usize;
         let mut bytes = vec![0; size * to.len()];
+        let start = frame.read(address) as u64;
         if let (true, Atom::Register(parameter, offset)) = (transfer.is_parameter, address) {
             let held = frame.registers[*parameter].bits.to_le_bytes().into_iter().skip(*offset as usize);
             bytes.iter_mut().zip(held).for_each(|(byte, held)| *byte = held);
+        } else if STACK.contains(&start) {
+            (start..).zip(&mut bytes).for_each(|(at, byte)| *byte = frame.stack.get(&at).copied().unwrap_or(0));
         } else {
-            self.lane.load(frame.read(address) as u64, &mut bytes, transfer.volatile);
+            self.lane.load(start, &mut bytes, transfer.volatile);
         }
         for (atom, bytes) in to.iter().zip(bytes.chunks(size)) {
             let bits = bytes.iter().rev().fold(0, |bits, byte| bits << 8 | u128::from(*byte));
@@ -200,7 +210,10 @@ impl<'a> Machine<'a, '_> {
         let size = transfer.ty.bits.div_ceil(8) as usize;
         let bytes: Vec<u8> =
             from.iter().flat_map(|atom| frame.read(atom).to_le_bytes().into_iter().take(size)).collect();
-        self.lane.store(frame.read(address) as u64, &bytes, transfer.volatile);
+        match frame.read(address) as u64 {
+            start if STACK.contains(&start) => frame.stack.extend((start..).zip(bytes)),
+            start => self.lane.store(start, &bytes, transfer.volatile),
+        }
         Ok(())
     }
 
