@@ -59,7 +59,7 @@ class Printer:
                 self.named.append(id)
                 name: str = self.crate["paths"].get(str(id), {"path": path.split("::")})["path"][-1]
                 # The release gave a choice of kinds no name that a caller could write. `diff` judges what it accepts.
-                if re.search(r"[a-z0-9]Or[A-Z]", name):
+                if re.search(r"[a-z0-9]Or[A-Z]|^OneOf[0-9]+Types", name):
                     return "a choice of kinds"
                 return name + (f"<{arguments}>" if (arguments := self.text(node["args"])) else "")
             case {"borrowed_ref": inner}:
