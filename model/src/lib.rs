@@ -18,6 +18,9 @@ mod visit;
 pub mod assembly;
 #[doc(hidden)]
 #[allow(missing_docs)]
+pub mod hazard;
+#[doc(hidden)]
+#[allow(missing_docs)]
 pub mod op;
 #[doc(hidden)]
 pub mod pipeline;
