@@ -347,6 +347,15 @@ pub fn all_blocks<'c: 'a, 'a>(root: Op<'c, 'a>) -> Vec<BlockRef<'c, 'a>> {
     std::iter::once(root).chain(walk(root)).flat_map(own_blocks).collect()
 }
 
+/// Starts the name of a location that holds an op's place in the input. See [`places`](super::places).
+pub(super) const INPUT_PLACE: &str = "nvvm-ops input ";
+
+fn input_place(name: &str) -> Option<SourceLocation> {
+    let mut parts = name.strip_prefix(INPUT_PLACE)?.rsplitn(3, ':');
+    let (column, line) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
+    Some(SourceLocation::new(parts.next()?, line, column))
+}
+
 /// The first file, line and column in a location.
 pub fn source_location(location: Location) -> Option<SourceLocation> {
     if location.is_file_line_col_range() {
@@ -357,7 +366,7 @@ pub fn source_location(location: Location) -> Option<SourceLocation> {
             location.file_line_col_range_start_column(),
         ))
     } else if location.is_name() {
-        source_location(location.name_child_location())
+        input_place(identifier(location.name_value())).or_else(|| source_location(location.name_child_location()))
     } else if location.is_call_site() {
         source_location(location.call_site_callee())
     } else if location.is_fused() {

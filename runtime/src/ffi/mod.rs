@@ -2,6 +2,7 @@
 
 pub mod llvm;
 pub mod mlir;
+pub mod places;
 pub mod running;
 pub mod stack;
 mod trash;

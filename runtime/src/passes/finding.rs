@@ -1,6 +1,12 @@
 //! One thing that the lint found.
 
-use crate::ffi::mlir::{self, Op};
+use crate::{
+    build::dialects,
+    ffi::{
+        mlir::{self, Op},
+        places,
+    },
+};
 use nvvm_model::SourceLocation;
 use std::fmt;
 
@@ -31,6 +37,20 @@ pub enum FindingKind {
 }
 
 impl FindingKind {
+    /// Every kind.
+    pub const ALL: &[Self] = &[
+        Self::WeakFlags,
+        Self::ResultAsInput,
+        Self::MissingGuard,
+        Self::UnsoundOp,
+        Self::NonConvergentFunction,
+        Self::FaultyInlinePtx,
+        Self::UntiedResult,
+        Self::StaleLoad,
+        Self::UnsetOutput,
+        Self::MissingEarlyClobber,
+    ];
+
     /// Its name in `nvvm-opt`'s output, such as `weak-flags`.
     pub fn name(self) -> &'static str {
         match self {
@@ -48,6 +68,26 @@ impl FindingKind {
     }
 }
 
+/// Whether a hazard can do harm in the code where it was found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Severity {
+    /// A weak declaration that is harmless here. A change to the code around it can make it an error.
+    Warning,
+    /// A miscompile that can happen in this code.
+    Error,
+}
+
+impl Severity {
+    /// Its name in `nvvm-opt`'s output: `warning` or `error`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
 /// One hazard.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -56,6 +96,12 @@ pub struct Finding {
     pub kind: FindingKind,
     /// Where it is, when the IR says.
     pub location: Option<SourceLocation>,
+    /// Where it is in the program that the IR was compiled from, when the IR has debug locations.
+    pub source: Option<SourceLocation>,
+    /// The function that holds it.
+    pub function: Option<String>,
+    /// Whether it can do harm in this code.
+    pub severity: Severity,
     /// What was found.
     pub message: String,
     /// What the optimiser may do.
@@ -65,8 +111,31 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// An error that has no place yet.
+    pub(crate) fn unplaced(kind: FindingKind, message: String, danger: &str, fix: String) -> Self {
+        let (location, source, function, severity) = (None, None, None, Severity::Error);
+        Self { kind, location, source, function, severity, message, danger: danger.into(), fix }
+    }
+
+    /// An error at an op. Compilers often give their assembly no location, and then the op round it stands in.
     pub(super) fn new(kind: FindingKind, op: Op, message: String, danger: &str, fix: String) -> Self {
-        Self { kind, location: mlir::place(op), message, danger: danger.into(), fix }
+        let outwards = || std::iter::successors(Some(op), |op| mlir::parent(*op));
+        let function = outwards().find(|op| dialects::is_function(*op));
+        Self {
+            location: mlir::place(op),
+            source: outwards().take_while(|op| !dialects::is_module(*op)).find_map(places::source),
+            function: function.and_then(|function| mlir::text_of(function, "sym_name")).map(String::from),
+            ..Self::unplaced(kind, message, danger, fix)
+        }
+    }
+
+    /// An error if `harm` tells what can go wrong in this code, and otherwise a warning.
+    #[allow(dead_code)]
+    pub(crate) fn judged(self, harm: Option<String>) -> Self {
+        match harm {
+            Some(harm) => Self { severity: Severity::Error, danger: format!("{}. Here, {harm}", self.danger), ..self },
+            None => Self { severity: Severity::Warning, ..self },
+        }
     }
 }
 
@@ -75,6 +144,10 @@ impl fmt::Display for Finding {
         if let Some(location) = &self.location {
             write!(f, "{location}: ")?;
         }
-        write!(f, "{} [{}]\n  = note: {}\n  = help: {}", self.message, self.kind.name(), self.danger, self.fix)
+        writeln!(f, "{} [{}]", self.message, self.kind.name())?;
+        if let Some(source) = &self.source {
+            writeln!(f, "  = source: {source}")?;
+        }
+        write!(f, "  = note: {}\n  = help: {}", self.danger, self.fix)
     }
 }

@@ -5,7 +5,7 @@ pub mod check;
 mod cse;
 mod dce;
 mod dominance;
-mod finding;
+pub mod finding;
 pub mod functions;
 pub mod harden;
 mod lint;
@@ -18,7 +18,7 @@ mod tags;
 pub mod api {
     pub use super::{
         check::check,
-        finding::{Finding, FindingKind},
+        finding::{Finding, FindingKind, Severity},
         harden::harden,
         lint::{Lint, lint},
         pass::{cse_pass, dce_pass, harden_pass},
