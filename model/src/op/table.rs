@@ -111,6 +111,8 @@ pub enum Effect {
     Partial,
     /// Changes how many registers the thread owns, so its kernel must fix how many it starts with.
     ResizesRegisters,
+    /// Gives every thread of a block the same value, so a branch on it cannot part them.
+    Uniform,
     /// Ready only after the named op.
     Async(&'static str),
     Reads(Place),

@@ -11,7 +11,7 @@ use nvvm_model::{
 };
 
 const NO_PLACE: Place = Place(None, None);
-pub(super) const EFFECTS: [(&str, Effect); 11] = [
+pub(super) const EFFECTS: [(&str, Effect); 12] = [
     ("pure", Effect::Pure),
     ("volatile", Effect::Volatile),
     ("invariant", Effect::Invariant),
@@ -19,6 +19,7 @@ pub(super) const EFFECTS: [(&str, Effect); 11] = [
     ("exits", Effect::Exits),
     ("partial", Effect::Partial),
     ("resizes_registers", Effect::ResizesRegisters),
+    ("uniform", Effect::Uniform),
     ("async", Effect::Async("")),
     ("reads", Effect::Reads(NO_PLACE)),
     ("writes", Effect::Writes(NO_PLACE)),
@@ -60,7 +61,8 @@ impl<'a> Draft<'_, 'a> {
                 | Effect::Convergent
                 | Effect::Exits
                 | Effect::Partial
-                | Effect::ResizesRegisters,
+                | Effect::ResizesRegisters
+                | Effect::Uniform,
                 [],
             ) => {
                 vec![effect]

@@ -16,7 +16,7 @@ const MAX_ALTERNATIVES: usize = 32;
 
 fn contradict(first: Effect, second: Effect) -> bool {
     match first {
-        Effect::Pure => !matches!(second, Effect::Pure | Effect::Convergent | Effect::Partial),
+        Effect::Pure => !matches!(second, Effect::Pure | Effect::Convergent | Effect::Partial | Effect::Uniform),
         Effect::Invariant => matches!(second, Effect::Volatile | Effect::Writes(_) | Effect::Async(_) | Effect::Exits),
         _ => false,
     }

@@ -58,7 +58,7 @@ pub static NTID_X: OpInfo = OpInfo {
     lets: TID_X.lets,
     tables: &[],
     constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
+    effect_rules: &[(Effect::Pure, Bool(true)), (Effect::Uniform, Bool(true))],
     requirements: &[],
     lowerings: &[
         Lowering {
@@ -85,7 +85,7 @@ pub static CTAID_X: OpInfo = OpInfo {
     lets: TID_X.lets,
     tables: &[],
     constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
+    effect_rules: NTID_X.effect_rules,
     requirements: &[],
     lowerings: &[
         Lowering {
@@ -112,7 +112,7 @@ pub static NCTAID_X: OpInfo = OpInfo {
     lets: TID_X.lets,
     tables: &[],
     constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
+    effect_rules: NTID_X.effect_rules,
     requirements: &[],
     lowerings: &[
         Lowering {
@@ -139,7 +139,7 @@ pub static CLUSTERID_X: OpInfo = OpInfo {
     lets: TID_X.lets,
     tables: &[],
     constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
+    effect_rules: NTID_X.effect_rules,
     requirements: &[Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] }],
     lowerings: &[
         Lowering {
@@ -166,7 +166,7 @@ pub static NCLUSTERID_X: OpInfo = OpInfo {
     lets: TID_X.lets,
     tables: &[],
     constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
+    effect_rules: NTID_X.effect_rules,
     requirements: CLUSTERID_X.requirements,
     lowerings: &[
         Lowering {
@@ -193,7 +193,7 @@ pub static CLUSTER_CTAID_X: OpInfo = OpInfo {
     lets: TID_X.lets,
     tables: &[],
     constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
+    effect_rules: NTID_X.effect_rules,
     requirements: CLUSTERID_X.requirements,
     lowerings: &[
         Lowering {
@@ -220,7 +220,7 @@ pub static CLUSTER_NCTAID_X: OpInfo = OpInfo {
     lets: TID_X.lets,
     tables: &[],
     constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
+    effect_rules: NTID_X.effect_rules,
     requirements: CLUSTERID_X.requirements,
     lowerings: &[
         Lowering {
@@ -274,7 +274,7 @@ pub static NTID_Y: OpInfo = OpInfo {
     lets: TID_X.lets,
     tables: &[],
     constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
+    effect_rules: NTID_X.effect_rules,
     requirements: &[],
     lowerings: &[
         Lowering {
@@ -301,7 +301,7 @@ pub static CTAID_Y: OpInfo = OpInfo {
     lets: TID_X.lets,
     tables: &[],
     constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
+    effect_rules: NTID_X.effect_rules,
     requirements: &[],
     lowerings: &[
         Lowering {
@@ -328,7 +328,7 @@ pub static NCTAID_Y: OpInfo = OpInfo {
     lets: TID_X.lets,
     tables: &[],
     constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
+    effect_rules: NTID_X.effect_rules,
     requirements: &[],
     lowerings: &[
         Lowering {
@@ -355,7 +355,7 @@ pub static CLUSTERID_Y: OpInfo = OpInfo {
     lets: TID_X.lets,
     tables: &[],
     constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
+    effect_rules: NTID_X.effect_rules,
     requirements: CLUSTERID_X.requirements,
     lowerings: &[
         Lowering {
@@ -382,7 +382,7 @@ pub static NCLUSTERID_Y: OpInfo = OpInfo {
     lets: TID_X.lets,
     tables: &[],
     constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
+    effect_rules: NTID_X.effect_rules,
     requirements: CLUSTERID_X.requirements,
     lowerings: &[
         Lowering {
@@ -409,7 +409,7 @@ pub static CLUSTER_CTAID_Y: OpInfo = OpInfo {
     lets: TID_X.lets,
     tables: &[],
     constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
+    effect_rules: NTID_X.effect_rules,
     requirements: CLUSTERID_X.requirements,
     lowerings: &[
         Lowering {
@@ -436,7 +436,7 @@ pub static CLUSTER_NCTAID_Y: OpInfo = OpInfo {
     lets: TID_X.lets,
     tables: &[],
     constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
+    effect_rules: NTID_X.effect_rules,
     requirements: CLUSTERID_X.requirements,
     lowerings: &[
         Lowering {
@@ -490,7 +490,7 @@ pub static NTID_Z: OpInfo = OpInfo {
     lets: TID_X.lets,
     tables: &[],
     constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
+    effect_rules: NTID_X.effect_rules,
     requirements: &[],
     lowerings: &[
         Lowering {
@@ -517,7 +517,7 @@ pub static CTAID_Z: OpInfo = OpInfo {
     lets: TID_X.lets,
     tables: &[],
     constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
+    effect_rules: NTID_X.effect_rules,
     requirements: &[],
     lowerings: &[
         Lowering {
@@ -544,7 +544,7 @@ pub static NCTAID_Z: OpInfo = OpInfo {
     lets: TID_X.lets,
     tables: &[],
     constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
+    effect_rules: NTID_X.effect_rules,
     requirements: &[],
     lowerings: &[
         Lowering {
@@ -571,7 +571,7 @@ pub static CLUSTERID_Z: OpInfo = OpInfo {
     lets: TID_X.lets,
     tables: &[],
     constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
+    effect_rules: NTID_X.effect_rules,
     requirements: CLUSTERID_X.requirements,
     lowerings: &[
         Lowering {
@@ -598,7 +598,7 @@ pub static NCLUSTERID_Z: OpInfo = OpInfo {
     lets: TID_X.lets,
     tables: &[],
     constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
+    effect_rules: NTID_X.effect_rules,
     requirements: CLUSTERID_X.requirements,
     lowerings: &[
         Lowering {
@@ -625,7 +625,7 @@ pub static CLUSTER_CTAID_Z: OpInfo = OpInfo {
     lets: TID_X.lets,
     tables: &[],
     constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
+    effect_rules: NTID_X.effect_rules,
     requirements: CLUSTERID_X.requirements,
     lowerings: &[
         Lowering {
@@ -652,7 +652,7 @@ pub static CLUSTER_NCTAID_Z: OpInfo = OpInfo {
     lets: TID_X.lets,
     tables: &[],
     constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
+    effect_rules: NTID_X.effect_rules,
     requirements: CLUSTERID_X.requirements,
     lowerings: &[
         Lowering {
@@ -679,7 +679,7 @@ pub static CLUSTER_CTARANK: OpInfo = OpInfo {
     lets: TID_X.lets,
     tables: &[],
     constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
+    effect_rules: NTID_X.effect_rules,
     requirements: CLUSTERID_X.requirements,
     lowerings: &[
         Lowering {
@@ -706,7 +706,7 @@ pub static CLUSTER_NCTARANK: OpInfo = OpInfo {
     lets: TID_X.lets,
     tables: &[],
     constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
+    effect_rules: NTID_X.effect_rules,
     requirements: CLUSTERID_X.requirements,
     lowerings: &[
         Lowering {
@@ -760,7 +760,7 @@ pub static WARPSIZE: OpInfo = OpInfo {
     lets: TID_X.lets,
     tables: &[],
     constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
+    effect_rules: NTID_X.effect_rules,
     requirements: &[],
     lowerings: &[
         Lowering {
@@ -823,7 +823,7 @@ pub static NWARPID: OpInfo = OpInfo {
     lets: TID_X.lets,
     tables: &[],
     constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
+    effect_rules: NTID_X.effect_rules,
     requirements: &[],
     lowerings: &[
         Lowering {
@@ -886,7 +886,7 @@ pub static NSMID: OpInfo = OpInfo {
     lets: TID_X.lets,
     tables: &[],
     constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
+    effect_rules: NTID_X.effect_rules,
     requirements: &[],
     lowerings: &[
         Lowering {
@@ -913,7 +913,7 @@ pub static GRIDID: OpInfo = OpInfo {
     lets: TID_X.lets,
     tables: &[],
     constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
+    effect_rules: NTID_X.effect_rules,
     requirements: &[],
     lowerings: &[
         Lowering {
