@@ -61,6 +61,7 @@ use super::{
     MmaShape,
     BlockScaleFormat,
     MultimemType,
+    IntTest,
     SurfaceBounds,
     SurfaceProperty,
     FenceSide,

@@ -55,6 +55,7 @@ pub use self::bindings::families::mbarrier::{MbarrierLayout, MbarrierPhaseType};
 pub use self::bindings::families::mixed::{FloatQuadFormat};
 pub use self::bindings::families::mma::{MmaShape, BlockScaleFormat};
 pub use self::bindings::families::multimem::{MultimemType};
+pub use self::bindings::families::ordinary::{IntTest};
 pub use self::bindings::families::surface::{SurfaceBounds, SurfaceProperty};
 pub use self::bindings::families::tcgen05::{
     FenceSide,
@@ -267,6 +268,22 @@ pub mod ops {
         MadChainBuilder,
         MadChainResults,
     };
+
+    pub use super::bindings::families::casts::{
+        Convert,
+        ConvertSigned,
+        ConvertUnsigned,
+        Bitcast,
+        PtrToInt,
+        IntToPtr,
+        Zero,
+        Lane,
+        WithLane,
+        Member,
+        WithMember,
+    };
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::casts::{CastsOps};
 
     pub use super::bindings::families::cluster::{
         ClusterArrive,
@@ -538,6 +555,37 @@ pub mod ops {
         LdMmioBuilder,
     };
 
+    pub use super::bindings::families::math::{
+        Exp,
+        Exp2,
+        Expm1,
+        Log,
+        Log2,
+        Log10,
+        Log1p,
+        Rsqrt,
+        Cbrt,
+        Sin,
+        Cos,
+        Tan,
+        Asin,
+        Acos,
+        Atan,
+        Sinh,
+        Cosh,
+        Tanh,
+        Asinh,
+        Acosh,
+        Atanh,
+        Erf,
+        Erfc,
+        Pow,
+        Powi,
+        Atan2,
+    };
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::math::{MathOps};
+
     pub use super::bindings::families::mbarrier::{
         MbarrierInit,
         MbarrierCheckLayout,
@@ -580,6 +628,17 @@ pub mod ops {
         MbarrierTryWaitReportResults,
         MbarrierWaitBuilder,
     };
+
+    pub use super::bindings::families::memory::{
+        Element,
+        Offset,
+        Load,
+        LoadUnaligned,
+        Store,
+        StoreUnaligned,
+    };
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::memory::{MemoryOps};
 
     pub use super::bindings::families::mixed::{
         FaddWidening,
@@ -649,6 +708,48 @@ pub mod ops {
         MultimemBulkStoreBuilder,
         MultimemBulkReduceBuilder,
     };
+
+    pub use super::bindings::families::ordinary::{
+        Add,
+        Sub,
+        Mul,
+        Div,
+        MulAdd,
+        Sdiv,
+        Udiv,
+        Srem,
+        Urem,
+        And,
+        Or,
+        Xor,
+        Not,
+        Shl,
+        Lshr,
+        Ashr,
+        Smin,
+        Smax,
+        Umin,
+        Umax,
+        Min,
+        Max,
+        Copysign,
+        Neg,
+        Abs,
+        Floor,
+        Ceil,
+        Trunc,
+        Round,
+        RoundTiesEven,
+        CountOnes,
+        ReverseBits,
+        LeadingZeros,
+        TrailingZeros,
+        Icmp,
+        Fcmp,
+        Select,
+    };
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::ordinary::{OrdinaryOps};
 
     pub use super::bindings::families::packed::{
         PackedAdd,
@@ -1286,6 +1387,17 @@ pub mod prelude {
     pub use super::ops::WmmaOps as _;
 }
 
+#[cfg(feature = "mlir")]
+/// All that a whole kernel is written with: the [`prelude`], the ordinary ops, the kinds and the usual types.
+pub mod kernel {
+    #[doc(no_inline)]
+    pub use super::{Cursor, GpuModule, Result, Typed, kind::*, prelude::*, ty};
+    pub use super::ops::CastsOps as _;
+    pub use super::ops::MathOps as _;
+    pub use super::ops::MemoryOps as _;
+    pub use super::ops::OrdinaryOps as _;
+}
+
 extern crate self as nvvm_ops;
 
 #[doc(inline)]
@@ -1390,6 +1502,17 @@ macro_rules! __signatures {
             add_chain AddChain a=values b=values carry_in?=value _ _;\
             sub_chain SubChain a=values b=values carry_in?=value _ _;\
             mad_chain MadChain a=values factor=value c=values _ _;\
+            convert Convert value=value to=type _;\
+            convert_signed ConvertSigned value=value to=type _;\
+            convert_unsigned ConvertUnsigned value=value to=type _;\
+            bitcast Bitcast value=value to=type _;\
+            ptr_to_int PtrToInt value=value to=type _;\
+            int_to_ptr IntToPtr value=value to=type _;\
+            zero Zero of=type _;\
+            lane Lane values=value lane=value _;\
+            with_lane WithLane values=value lane=value value=value _;\
+            member Member values=value index=int _;\
+            with_member WithMember values=value index=int value=value _;\
             cluster_arrive ClusterArrive aligned?=flag;\
             cluster_arrive_relaxed ClusterArriveRelaxed aligned?=flag;\
             cluster_wait ClusterWait aligned?=flag;\
@@ -1535,6 +1658,32 @@ macro_rules! __signatures {
             ld_volatile LdVolatile addr=value elem=Scalar lanes?=int whole?=flag _ l2?=Eviction \
                 l2_prefetch?=int;\
             ld_mmio LdMmio addr=value elem=Scalar lanes?=int whole?=flag _ acquire?=flag;\
+            exp Exp value=value _;\
+            exp2 Exp2 value=value _;\
+            expm1 Expm1 value=value _;\
+            log Log value=value _;\
+            log2 Log2 value=value _;\
+            log10 Log10 value=value _;\
+            log1p Log1p value=value _;\
+            rsqrt Rsqrt value=value _;\
+            cbrt Cbrt value=value _;\
+            sin Sin value=value _;\
+            cos Cos value=value _;\
+            tan Tan value=value _;\
+            asin Asin value=value _;\
+            acos Acos value=value _;\
+            atan Atan value=value _;\
+            sinh Sinh value=value _;\
+            cosh Cosh value=value _;\
+            tanh Tanh value=value _;\
+            asinh Asinh value=value _;\
+            acosh Acosh value=value _;\
+            atanh Atanh value=value _;\
+            erf Erf value=value _;\
+            erfc Erfc value=value _;\
+            pow Pow a=value b=value _;\
+            powi Powi base=value power=value _;\
+            atan2 Atan2 a=value b=value _;\
             mbarrier_init MbarrierInit addr=value layout?=MbarrierLayout count=value predicate?=value;\
             mbarrier_check_layout MbarrierCheckLayout addr=value layout=MbarrierLayout _;\
             mbarrier_inval MbarrierInval addr=value;\
@@ -1563,6 +1712,12 @@ macro_rules! __signatures {
                 phase=value _ _ _ time_limit?=value;\
             mbarrier_wait MbarrierWait scope?=MemScope relaxed?=flag addr=value parity=value \
                 time_limit?=value phase_type?=MbarrierPhaseType;\
+            element Element base=value index=value of=type _;\
+            offset Offset base=value bytes=value _;\
+            load Load addr=value of=type _;\
+            load_unaligned LoadUnaligned addr=value of=type _ align=int;\
+            store Store addr=value value=value;\
+            store_unaligned StoreUnaligned addr=value value=value align=int;\
             fadd_widening FaddWidening a=value rounding?=Rounding sat?=flag _ b=value;\
             fsub_widening FsubWidening a=value rounding?=Rounding sat?=flag _ b=value;\
             fma_widening FmaWidening a=value rounding?=Rounding sat?=flag _ b=value c=value;\
@@ -1602,6 +1757,43 @@ macro_rules! __signatures {
                 scope?=MemScope;\
             multimem_bulk_reduce MultimemBulkReduce dst=value src=value size=value kind=AtomicKind \
                 elem=Scalar scope?=MemScope noftz?=flag;\
+            add Add a=value b=value _;\
+            sub Sub a=value b=value _;\
+            mul Mul a=value b=value _;\
+            div Div a=value b=value _;\
+            mul_add MulAdd a=value b=value _ c=value;\
+            sdiv Sdiv a=value b=value _;\
+            udiv Udiv a=value b=value _;\
+            srem Srem a=value b=value _;\
+            urem Urem a=value b=value _;\
+            and And a=value b=value _;\
+            or Or a=value b=value _;\
+            xor Xor a=value b=value _;\
+            not Not value=value _;\
+            shl Shl value=value amount=value _;\
+            lshr Lshr value=value amount=value _;\
+            ashr Ashr value=value amount=value _;\
+            smin Smin a=value b=value _;\
+            smax Smax a=value b=value _;\
+            umin Umin a=value b=value _;\
+            umax Umax a=value b=value _;\
+            min Min a=value b=value _;\
+            max Max a=value b=value _;\
+            copysign Copysign a=value b=value _;\
+            neg Neg value=value _;\
+            abs Abs value=value _;\
+            floor Floor value=value _;\
+            ceil Ceil value=value _;\
+            trunc Trunc value=value _;\
+            round Round value=value _;\
+            round_ties_even RoundTiesEven value=value _;\
+            count_ones CountOnes value=value _;\
+            reverse_bits ReverseBits value=value _;\
+            leading_zeros LeadingZeros value=value _;\
+            trailing_zeros TrailingZeros value=value _;\
+            icmp Icmp a=value b=value test=IntTest _;\
+            fcmp Fcmp a=value b=value test=Comparison _;\
+            select Select condition=value a=value b=value _;\
             packed_add PackedAdd a=value b=value sign=Signedness _ sat?=flag;\
             packed_sub PackedSub a=value b=value sign=Signedness _ sat?=flag;\
             packed_neg PackedNeg value=value _;\

@@ -11,6 +11,7 @@ mod enums;
 mod error;
 mod interfaces;
 mod registry;
+mod value_type;
 mod visit;
 
 #[doc(hidden)]
@@ -57,6 +58,7 @@ pub mod api {
         query::{AttributeValue, Fragment, Query},
         registry::Registry,
         target::{PtxVersion, Target},
+        value_type::ValueType,
         visit::{ValueRole, VisitValues},
     };
 }

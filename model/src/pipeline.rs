@@ -12,6 +12,9 @@ pub const LLVM_MAJOR: u16 = 22;
 /// The newest PTX version that this LLVM writes. It does not know the GPUs that came later either.
 pub const LLVM_NEWEST_PTX: PtxVersion = PtxVersion::new(9, 0);
 
+/// The names of libdevice's functions start with this.
+pub const LIBDEVICE_PREFIX: &str = "__nv_";
+
 /// The stock pipeline that guards are tested in: what a user's own would run between the builders' IR and LLVM's.
 pub const LOWERING_PASSES: [&str; 9] = [
     "canonicalize",

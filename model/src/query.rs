@@ -12,6 +12,7 @@ use crate::{
     op::{Effect, OpInfo, Role, Search, Space, Ty, Value, Variant, as_case},
     support::{comma_list, nearest},
     target::{PtxVersion, Target},
+    value_type::ValueType,
 };
 use std::{fmt, ops::Range};
 
@@ -90,6 +91,7 @@ attribute_values! {
     &str => |text| Value::text(text),
     String => |text| Value::text(text),
     EffectSet => |effects| Value::Effects(*effects),
+    ValueType => |ty| Value::Type(ty.0),
 }
 
 /// How many registers, of which type, one part of a matrix op takes in each thread.
@@ -147,7 +149,7 @@ impl Query {
         let expected = match (role, &value) {
             (Role::Enum(info), Value::Case(given, _)) if info == *given => None,
             (Role::Flag, Value::Bool(_)) | (Role::Int, Value::Int(_)) | (Role::Range, Value::Range(..)) => None,
-            (Role::Text, Value::Text(_)) | (Role::Effects, Value::Effects(_)) => None,
+            (Role::Text, Value::Text(_)) | (Role::Effects, Value::Effects(_)) | (Role::Type, Value::Type(_)) => None,
             (Role::Enum(info), _) => Some(comma_list(info.cases.iter().map(|case| case.name))),
             _ => Some(format!("a value of type {role:?}")),
         };

@@ -1,9 +1,13 @@
 //! What Rust's type checker sees of an op. The emitter, the derives, `explain` and `diff` all read this.
 
+mod generic;
+
+pub use generic::Generics;
+
 use crate::{Definitions, OpDef, names};
 use nvvm_model::{
     EffectSet, OpInfo,
-    op::{EnumInfo, Expr, Field, Role, Scalar, Ty, Value, Variant},
+    op::{EnumInfo, Expr, Field, Role, Scalar, Ty, TypeSet, Value, Variant},
 };
 
 /// A set of types with a longer name than this is named by its size and a hash.
@@ -29,6 +33,8 @@ pub struct Signature {
     /// The arguments of `fragments`, which exists if `fragments` is not empty.
     pub fragment_arguments: Vec<Member>,
     pub fragments: Vec<&'static str>,
+    /// For an op whose method builds it at once, with no builder.
+    pub generics: Option<Generics>,
 }
 
 /// A field that a caller gives. `index` is its place among the op's fields.
@@ -49,6 +55,8 @@ pub enum Takes {
 #[derive(PartialEq)]
 pub enum Kind {
     OneOf(Vec<Ty>),
+    /// A set of types that the language has a word for, by that word.
+    Set(&'static str),
     Any,
     /// Any value, or a `Pending` one.
     InFlight,
@@ -61,6 +69,7 @@ pub enum Attribute {
     Range,
     Text,
     Effects,
+    Type,
     /// `imported` if `nvvm-ops` declares it, and not these definitions.
     Enum {
         info: &'static EnumInfo,
@@ -120,7 +129,8 @@ impl Signature {
             ("Volatile", effects.is_volatile()),
             ("Convergent", effects.is_convergent()),
         ];
-        let is_viewed = |field: &Field| !field.is_result() && !matches!(field.role, Role::Effects | Role::Types);
+        let is_viewed =
+            |field: &Field| !field.is_result() && !matches!(field.role, Role::Effects | Role::Type | Role::Types);
         Self {
             method: info.rust_name,
             marker: names::camel_case(info.rust_name),
@@ -132,6 +142,7 @@ impl Signature {
             view: those(is_viewed).map(|index| fields.member(index)).collect(),
             fragment_arguments: deciding_fragments(op).map(|index| fields.member(index)).collect(),
             fragments: op.fragments.iter().map(|index| info.fields[*index].name).collect(),
+            generics: Generics::of(info),
         }
     }
 
@@ -140,11 +151,17 @@ impl Signature {
         self.arguments.iter().chain(&self.setters)
     }
 
+    /// The Rust type of a result, which may follow from those of the arguments.
+    pub fn result_type(&self, result: &Member, runtime: &str) -> String {
+        let follows = self.generics.as_ref().and_then(|generics| generics.output.clone());
+        follows.unwrap_or_else(|| result.rust(runtime))
+    }
+
     /// The type that `build()` gives, as [`Member::rust`] writes it.
     pub fn output(&self, runtime: &str) -> String {
         match &self.results[..] {
             [] => "()".into(),
-            [only] => only.rust(runtime),
+            [only] => self.result_type(only, runtime),
             _ => format!("{}Results<'c, 'a>", self.marker),
         }
     }
@@ -181,6 +198,7 @@ impl Fields<'_> {
             Role::Range => Attribute::Range,
             Role::Text => Attribute::Text,
             Role::Effects => Attribute::Effects,
+            Role::Type => Attribute::Type,
             Role::Enum(info) => {
                 let declared = self.definitions.enums.iter().find(|declared| declared.info == info);
                 Attribute::Enum {
@@ -206,7 +224,12 @@ impl Fields<'_> {
         let field = &self.op.fields[index];
         let takes = if field.is_operand() {
             let is_tied = self.op.fields.iter().any(|other| other.role == Role::Tied(index));
-            let kind = self.fixed_types(field).map_or(if is_tied { Kind::InFlight } else { Kind::Any }, Kind::OneOf);
+            let open = match field.ty {
+                _ if is_tied => Kind::InFlight,
+                Expr::Word(word) if word != "any" && TypeSet::named(word).is_some() => Kind::Set(word),
+                _ => Kind::Any,
+            };
+            let kind = self.fixed_types(field).map_or(open, Kind::OneOf);
             Takes::Operand { kind, variadic: field.is_variadic() }
         } else {
             self.attribute(field.role).map_or(Takes::Types, Takes::Attribute)
@@ -266,6 +289,7 @@ impl Kind {
         match self {
             Self::OneOf(types) if types.len() == 1 => kind_of(types[0], runtime),
             Self::OneOf(types) => format!("either::{}", either_name(types)),
+            Self::Set(word) => format!("{runtime}{}", names::camel_case(word)),
             Self::Any => format!("{runtime}Any"),
             Self::InFlight => format!("{runtime}InFlight"),
         }
@@ -280,6 +304,7 @@ impl Attribute {
             Self::Range => format!("{runtime}Range<i64>"),
             Self::Text => format!("{runtime}String"),
             Self::Effects => format!("{runtime}EffectSet"),
+            Self::Type => format!("{runtime}ValueType"),
             Self::Enum { info, imported: true } => format!("::nvvm_ops::{}", names::rust_spelling(info.name)),
             Self::Enum { info, .. } => names::rust_spelling(info.name),
         }
@@ -295,6 +320,7 @@ impl Parameter {
             }
             Takes::Types => format!("&[{runtime}Type<'c>]"),
             Takes::Attribute(Attribute::Int) => format!("impl {runtime}Into<i64>"),
+            Takes::Attribute(Attribute::Type) => format!("impl {runtime}ty::TypeArgument<'c, 'a>"),
             Takes::Attribute(Attribute::Text) => "&str".into(),
             Takes::Attribute(attribute) => attribute.rust(runtime),
         }

@@ -1,10 +1,11 @@
 //! Writes small kernels around a plan.
 
+use crate::libdevice;
 use nvvm_model::{
     op::{Effect, Space, Ty, Value, Variant},
     plan::{CONVERGENCE_MARKER, Plan},
 };
-use std::fmt::Write;
+use std::{collections::BTreeSet, fmt::Write};
 
 /// Marks the body of a kernel that must say how many registers it starts with.
 const RESIZES_REGISTERS: &str = "// This kernel resizes its registers.";
@@ -32,7 +33,11 @@ impl Kernel {
 
     pub(super) fn declarations(kernels: &[&Self]) -> String {
         let guarded = kernels.iter().any(|kernel| kernel.body.contains(CONVERGENCE_MARKER));
-        if guarded { format!("llvm.func @{CONVERGENCE_MARKER}()\n") } else { String::new() }
+        let calling = kernels.iter().filter(|kernel| libdevice::is_needed(&kernel.body));
+        let mut declarations: BTreeSet<String> =
+            calling.flat_map(|kernel| kernel.body.lines()).filter_map(libdevice::declaration).collect();
+        declarations.extend(guarded.then(|| format!("llvm.func @{CONVERGENCE_MARKER}()\n")));
+        declarations.into_iter().collect()
     }
 }
 

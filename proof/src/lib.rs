@@ -6,6 +6,7 @@
 
 pub mod batch;
 mod kernel;
+mod libdevice;
 mod mutants;
 mod neighbours;
 mod own;

@@ -31,6 +31,7 @@ config.test_format = lit.formats.ShTest()
 config.suffixes = [".mlir"]
 config.environment["PATH"] = os.pathsep.join(folder for folder in folders if folder)
 config.substitutions.append(("%old_ptxas", '"' + (locate("NVVM_PTXAS_OLD", "ptxas-old") or "ptxas") + '"'))
+config.substitutions.append(("%libdevice", locate("NVVM_LIBDEVICE", "nvvm/libdevice/libdevice.10.bc")))
 # lit leaves these paths unquoted, and a folder's name may hold a space.
 config.substitutions += [("%s", '"%s"'), ("%t", '"%t"')]
 config.test_exec_root = os.path.join(tempfile.gettempdir(), f"nvvm-lit-{os.getuid()}")

@@ -75,6 +75,10 @@ pub(super) fn checks(variant: &Variant, plan: Plan) -> Result<Vec<Check>> {
     let mlir = match variant.lowering().map(|lowering| lowering.form) {
         Some(Form::Asm { .. }) => format!("asm_string = {{{{.*}}}}{name}"),
         Some(Form::Intrinsic { name, .. }) => format!("intrin = \"{}\"", literal(&variant.text(&name))),
+        // The harness's own loads are volatile, which is printed after the ordering.
+        Some(Form::Dialect { name: "llvm.load", .. }) if variant.op.is_ordinary() => {
+            "\"llvm.load\"{{.*}}ordering = 0 : i64}>".into()
+        }
         Some(Form::Dialect { name: "llvm.load", .. }) => "\"llvm.load\"{{.*}}invariant".into(),
         Some(Form::Dialect { name, .. }) => format!("\"{}\"(", literal(name)),
         None => String::new(),
@@ -87,6 +91,8 @@ pub(super) fn checks(variant: &Variant, plan: Plan) -> Result<Vec<Check>> {
         shapes.convergence();
         shapes.memory();
         shapes.ties();
+    } else if variant.op.is_ordinary() {
+        shapes.ordinary_reads();
     }
     Ok(shapes.checks)
 }
@@ -334,6 +340,23 @@ impl Shapes<'_> {
                 let results = [first, w.op()].concat();
                 w.keep(&results);
             });
+        }
+    }
+
+    /// LLVM picks the instructions of an ordinary op, so only MLIR's ops can be counted.
+    fn ordinary_reads(&mut self) {
+        let mlir = self.mlir.clone();
+        for (operand, space) in
+            self.reachable(|effect| if let Effect::Reads(place) = effect { Some(place) } else { None })
+        {
+            *self.add("write_between", "Two uses become one, but not across a store.", Vec::new(), |w| {
+                let (name, ty) = w.pointer(operand, space);
+                let before = [w.op(), w.op()].concat();
+                let value = w.opaque(Ty::int(16));
+                w.line(&format!("llvm.store {value}, {name} : i16, {ty}"));
+                let after = w.op();
+                w.keep(&[before, after].concat());
+            }) = exactly(2, &mlir);
         }
     }
 

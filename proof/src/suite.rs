@@ -1,10 +1,10 @@
 //! An op's FileCheck test: as a file for lit, and run in batches.
 
-use crate::{Check, Kernel, Tools, batch, module_text, shapes};
+use crate::{Check, Kernel, Tools, batch, libdevice, module_text, shapes};
 use nvvm_model::{
     Result, Target,
     op::{Form, PREFERRED_SM, Variant},
-    pipeline::{LOWERING_PASSES, llvm_target},
+    pipeline::{LOWERING_PASSES, llvm_target, target_attribute},
     plan::{Guards, Plan},
 };
 use std::fmt::Write;
@@ -64,15 +64,30 @@ impl Test {
         let passes = LOWERING_PASSES.map(|pass| format!("--{pass}")).join(" ");
         let ptxas = if target.sm() < PREFERRED_SM { "%old_ptxas" } else { "ptxas" };
         let machine = format!("-mtriple=nvptx64-nvidia-cuda -mcpu={for_llvm} -mattr=+ptx{version}");
+        let (compile, open, close) = if self.checks.iter().any(|check| libdevice::is_needed(&check.kernel.body)) {
+            let compile = format!(
+                "--{} {passes} \\\n\
+                 // RUN:   --gpu-module-to-binary=\"format=isa l='%libdevice'\" \\\n\
+                 // RUN:   | sed -n -e '/assembly = /!d; s/.*assembly = \"//; s/\".*//' \\\n\
+                 // RUN:       -e 's/\\\\0A/\\n/g; s/\\\\09/\\t/g; s/\\\\22/\"/g; p' >",
+                libdevice::MATH_PASS
+            );
+            (compile, format!("gpu.module @m [{}] {{\n", target_attribute(target)), "}\n")
+        } else {
+            let compile = format!(
+                "{passes} \\\n\
+                 // RUN:   | mlir-translate --mlir-to-llvmir \\\n\
+                 // RUN:   | opt -O3 {machine} \\\n\
+                 // RUN:   | llc -O3 {machine} {output}"
+            );
+            (compile, String::new(), "")
+        };
         let mut text = format!(
             "// RUN: mlir-opt %s --cse --mlir-print-op-generic | FileCheck %s --check-prefix=CSE\n\
-             // RUN: mlir-opt %s {passes} \\\n\
-             // RUN:   | mlir-translate --mlir-to-llvmir \\\n\
-             // RUN:   | opt -O3 {machine} \\\n\
-             // RUN:   | llc -O3 {machine} {output} %t.ptx\n\
+             // RUN: mlir-opt %s {compile} %t.ptx\n\
              // RUN: FileCheck %s --check-prefix=PTX < %t.ptx\n\
              // RUN: {ptxas} -arch={target} %t.ptx -o %t.cubin\n\
-             // END.\n\n// Variant: {}\n// Effects: {}\n",
+             // END.\n\n// Variant: {}\n// Effects: {}\n{open}",
             nvvm_model::plan::quote(&self.variant.to_string()),
             self.variant.effects(),
         );
@@ -87,7 +102,7 @@ impl Test {
                 check.kernel.text()
             );
         }
-        text
+        text + close
     }
 
     /// A copy whose kernels can share a module with other tests'.

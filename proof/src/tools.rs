@@ -1,13 +1,14 @@
 //! Finds LLVM's tools, and puts the proof's questions to them and to `ptxas`.
 
 use crate::{
-    Kernel, Pipeline, module_text,
+    Kernel, Pipeline, libdevice, module_text,
     process::{installed, run, succeeded, tool_error},
     ptxas::Assembler,
 };
 use nvvm_model::{
     Result, Target,
     pipeline::{LLVM_MAJOR, LOWERING_PASSES, llvm_target, target_attribute, with_header},
+    plan::quote,
     target::Platform,
 };
 use std::{env, ffi::OsStr, fs, path::PathBuf};
@@ -79,9 +80,16 @@ impl Tools {
 
     /// Compiles the text of a module's body to PTX with stock `mlir-opt`.
     pub fn compile_text(&self, target: Target, body: &str) -> Result<String> {
-        let module = format!("gpu.module @m [{}] {{\n{body}}}\n", target_attribute(target));
-        let pipeline =
-            format!("--pass-pipeline=builtin.module({},gpu-module-to-binary{{format=isa}})", LOWERING_PASSES.join(","));
+        let (mut attribute, mut passes) = (target_attribute(target), LOWERING_PASSES.join(","));
+        if libdevice::is_needed(body) {
+            attribute.insert_str(
+                attribute.len() - 1,
+                &format!(", link = [{}]", quote(&libdevice::find()?.to_string_lossy())),
+            );
+            passes.insert_str(0, &format!("gpu.module({}),", libdevice::MATH_PASS));
+        }
+        let module = format!("gpu.module @m [{attribute}] {{\n{body}}}\n");
+        let pipeline = format!("--pass-pipeline=builtin.module({passes},gpu-module-to-binary{{format=isa}})");
         let printed = self.llvm_tool("mlir-opt", &[&pipeline, "--mlir-disable-threading"], &module)?;
         let escaped = printed.split_once("assembly = \"").and_then(|(_, rest)| rest.split('"').next());
         escaped.map(unescape).ok_or_else(|| tool_error("mlir-opt printed no PTX".into()))

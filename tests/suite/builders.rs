@@ -34,7 +34,9 @@ fn each_typed_builder_gives_the_ir_of_its_test_file() {
     let context = context();
     for (file, gpu, call) in CALLS {
         let module = Module::parse(&context, &read(&format!("cse/{file}"))).unwrap();
-        let entry = ops(module.body()).iter().find_map(|function| function.region(0).ok()?.first_block()).unwrap();
+        // A test that links libdevice has its kernels in a `gpu.module`.
+        let inner = |block: &_| ops(*block).iter().find_map(|op| op.region(0).ok()?.first_block());
+        let entry = std::iter::successors(Some(module.body()), inner).last().unwrap();
         let written = ops(entry);
         let loads = written.iter().take_while(|op| op.has_attribute("volatile_") && op.result_count() == 1).count();
         let inputs: Vec<Value> = written[..loads].iter().map(|op| op.result(0).unwrap().into()).collect();

@@ -83,7 +83,7 @@ fn shown() -> BTreeMap<String, Shown> {
             let (comments, code): (Vec<&str>, Vec<&str>) =
                 fenced("ignore").unwrap().lines().partition(|line| line.starts_with("//"));
             let gpu = comments[0].rsplit(' ').next().unwrap().trim_end_matches('.').into();
-            let name = method.split('(').next().unwrap().trim_start_matches("r#").into();
+            let name = method.split(['(', '<']).next().unwrap().trim_start_matches("r#").into();
             all.insert(
                 name,
                 Shown { gpu, statement: without_space(&code.join("\n")), ptx: fenced("text").unwrap_or("").into() },

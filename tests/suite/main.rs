@@ -18,6 +18,7 @@ mod lint;
 mod memory;
 mod modules;
 mod opt;
+mod ordinary;
 mod own_ops;
 mod passes;
 mod pending;

@@ -196,6 +196,22 @@ impl rt::Accepts<rt::I32> for I32OrF32 {}
 impl rt::Accepts<rt::F32> for I32OrF32 {}
 impl rt::AcceptsInteger for I32OrF32 {}
 
+/// An operand that takes any of `i32`, `i1`, `i8`, `i16`, `i64`.
+#[derive(Debug)]
+pub enum I32OrI1OrI8OrI16OrI64 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I32> for I32OrI1OrI8OrI16OrI64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I1> for I32OrI1OrI8OrI16OrI64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I8> for I32OrI1OrI8OrI16OrI64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I16> for I32OrI1OrI8OrI16OrI64 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I64> for I32OrI1OrI8OrI16OrI64 {}
+impl rt::AcceptsInteger for I32OrI1OrI8OrI16OrI64 {}
+
 /// An operand that takes any of `i32`, `i64`.
 #[derive(Debug)]
 pub enum I32OrI64 {}
@@ -239,6 +255,16 @@ impl rt::Accepts<rt::F32> for I32OrI8OrI16OrI64OrF32OrF64 {}
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::F64> for I32OrI8OrI16OrI64OrF32OrF64 {}
 impl rt::AcceptsInteger for I32OrI8OrI16OrI64OrF32OrF64 {}
+
+/// An operand that takes any of `i64`, `i32`.
+#[derive(Debug)]
+pub enum I64OrI32 {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I64> for I64OrI32 {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::I32> for I64OrI32 {}
+impl rt::AcceptsInteger for I64OrI32 {}
 
 /// An operand that takes any of `i64`, `ptr<tensor>`.
 #[derive(Debug)]
@@ -476,6 +502,39 @@ pub enum PtrGlobalOrGeneric {}
 impl rt::Accepts<rt::Ptr<rt::Global>> for PtrGlobalOrGeneric {}
 #[diagnostic::do_not_recommend]
 impl rt::Accepts<rt::Ptr<rt::Generic>> for PtrGlobalOrGeneric {}
+
+/// An operand that takes any of `ptr<global>`, `ptr<generic>`, `ptr<shared>`, `ptr<cluster>`, `ptr<local>`.
+#[derive(Debug)]
+pub enum PtrGlobalOrGenericOrSharedOrClusterOrLocal {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Global>> for PtrGlobalOrGenericOrSharedOrClusterOrLocal {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Generic>> for PtrGlobalOrGenericOrSharedOrClusterOrLocal {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Shared>> for PtrGlobalOrGenericOrSharedOrClusterOrLocal {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Cluster>> for PtrGlobalOrGenericOrSharedOrClusterOrLocal {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Local>> for PtrGlobalOrGenericOrSharedOrClusterOrLocal {}
+
+/// An operand that takes any of `ptr<global>`, `ptr<generic>`, `ptr<shared>`, `ptr<cluster>`, `ptr<local>`,
+/// `ptr<constant>`.
+#[derive(Debug)]
+pub enum PtrGlobalOrGenericOrSharedOrClusterOrLocalOrConstant {}
+
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Global>> for PtrGlobalOrGenericOrSharedOrClusterOrLocalOrConstant {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Generic>> for PtrGlobalOrGenericOrSharedOrClusterOrLocalOrConstant {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Shared>> for PtrGlobalOrGenericOrSharedOrClusterOrLocalOrConstant {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Cluster>> for PtrGlobalOrGenericOrSharedOrClusterOrLocalOrConstant {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Local>> for PtrGlobalOrGenericOrSharedOrClusterOrLocalOrConstant {}
+#[diagnostic::do_not_recommend]
+impl rt::Accepts<rt::Ptr<rt::Constant>> for PtrGlobalOrGenericOrSharedOrClusterOrLocalOrConstant {}
 
 /// An operand that takes any of `ptr<global>`, `ptr<shared>`, `ptr<generic>`.
 #[derive(Debug)]

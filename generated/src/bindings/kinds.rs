@@ -73,6 +73,17 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::carry::tables::ADD_CHAIN,
     &families::carry::tables::SUB_CHAIN,
     &families::carry::tables::MAD_CHAIN,
+    &families::casts::tables::CONVERT,
+    &families::casts::tables::CONVERT_SIGNED,
+    &families::casts::tables::CONVERT_UNSIGNED,
+    &families::casts::tables::BITCAST,
+    &families::casts::tables::PTR_TO_INT,
+    &families::casts::tables::INT_TO_PTR,
+    &families::casts::tables::ZERO,
+    &families::casts::tables::LANE,
+    &families::casts::tables::WITH_LANE,
+    &families::casts::tables::MEMBER,
+    &families::casts::tables::WITH_MEMBER,
     &families::cluster::tables::CLUSTER_ARRIVE,
     &families::cluster::tables::CLUSTER_ARRIVE_RELAXED,
     &families::cluster::tables::CLUSTER_WAIT,
@@ -177,6 +188,32 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::load::tables::LD_ACQUIRE,
     &families::load::tables::LD_VOLATILE,
     &families::load::tables::LD_MMIO,
+    &families::math::tables::EXP,
+    &families::math::tables::EXP2,
+    &families::math::tables::EXPM1,
+    &families::math::tables::LOG,
+    &families::math::tables::LOG2,
+    &families::math::tables::LOG10,
+    &families::math::tables::LOG1P,
+    &families::math::tables::RSQRT,
+    &families::math::tables::CBRT,
+    &families::math::tables::SIN,
+    &families::math::tables::COS,
+    &families::math::tables::TAN,
+    &families::math::tables::ASIN,
+    &families::math::tables::ACOS,
+    &families::math::tables::ATAN,
+    &families::math::tables::SINH,
+    &families::math::tables::COSH,
+    &families::math::tables::TANH,
+    &families::math::tables::ASINH,
+    &families::math::tables::ACOSH,
+    &families::math::tables::ATANH,
+    &families::math::tables::ERF,
+    &families::math::tables::ERFC,
+    &families::math::tables::POW,
+    &families::math::tables::POWI,
+    &families::math::tables::ATAN2,
     &families::mbarrier::tables::MBARRIER_INIT,
     &families::mbarrier::tables::MBARRIER_CHECK_LAYOUT,
     &families::mbarrier::tables::MBARRIER_INVAL,
@@ -194,6 +231,12 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::mbarrier::tables::MBARRIER_TEST_WAIT_REPORT,
     &families::mbarrier::tables::MBARRIER_TRY_WAIT_REPORT,
     &families::mbarrier::tables::MBARRIER_WAIT,
+    &families::memory::tables::ELEMENT,
+    &families::memory::tables::OFFSET,
+    &families::memory::tables::LOAD,
+    &families::memory::tables::LOAD_UNALIGNED,
+    &families::memory::tables::STORE,
+    &families::memory::tables::STORE_UNALIGNED,
     &families::mixed::tables::FADD_WIDENING,
     &families::mixed::tables::FSUB_WIDENING,
     &families::mixed::tables::FMA_WIDENING,
@@ -216,6 +259,43 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::multimem::tables::MULTIMEM_RED_ASYNC,
     &families::multimem::tables::MULTIMEM_BULK_STORE,
     &families::multimem::tables::MULTIMEM_BULK_REDUCE,
+    &families::ordinary::tables::ADD,
+    &families::ordinary::tables::SUB,
+    &families::ordinary::tables::MUL,
+    &families::ordinary::tables::DIV,
+    &families::ordinary::tables::MUL_ADD,
+    &families::ordinary::tables::SDIV,
+    &families::ordinary::tables::UDIV,
+    &families::ordinary::tables::SREM,
+    &families::ordinary::tables::UREM,
+    &families::ordinary::tables::AND,
+    &families::ordinary::tables::OR,
+    &families::ordinary::tables::XOR,
+    &families::ordinary::tables::NOT,
+    &families::ordinary::tables::SHL,
+    &families::ordinary::tables::LSHR,
+    &families::ordinary::tables::ASHR,
+    &families::ordinary::tables::SMIN,
+    &families::ordinary::tables::SMAX,
+    &families::ordinary::tables::UMIN,
+    &families::ordinary::tables::UMAX,
+    &families::ordinary::tables::MIN,
+    &families::ordinary::tables::MAX,
+    &families::ordinary::tables::COPYSIGN,
+    &families::ordinary::tables::NEG,
+    &families::ordinary::tables::ABS,
+    &families::ordinary::tables::FLOOR,
+    &families::ordinary::tables::CEIL,
+    &families::ordinary::tables::TRUNC,
+    &families::ordinary::tables::ROUND,
+    &families::ordinary::tables::ROUND_TIES_EVEN,
+    &families::ordinary::tables::COUNT_ONES,
+    &families::ordinary::tables::REVERSE_BITS,
+    &families::ordinary::tables::LEADING_ZEROS,
+    &families::ordinary::tables::TRAILING_ZEROS,
+    &families::ordinary::tables::ICMP,
+    &families::ordinary::tables::FCMP,
+    &families::ordinary::tables::SELECT,
     &families::packed::tables::PACKED_ADD,
     &families::packed::tables::PACKED_SUB,
     &families::packed::tables::PACKED_NEG,
@@ -569,6 +649,28 @@ pub enum OpKind {
     SubChain,
     /// `mad.chain`
     MadChain,
+    /// `plain.convert`
+    Convert,
+    /// `plain.convert_signed`
+    ConvertSigned,
+    /// `plain.convert_unsigned`
+    ConvertUnsigned,
+    /// `plain.bitcast`
+    Bitcast,
+    /// `plain.ptr_to_int`
+    PtrToInt,
+    /// `plain.int_to_ptr`
+    IntToPtr,
+    /// `plain.zero`
+    Zero,
+    /// `plain.lane`
+    Lane,
+    /// `plain.with_lane`
+    WithLane,
+    /// `plain.member`
+    Member,
+    /// `plain.with_member`
+    WithMember,
     /// `cluster.arrive`
     ClusterArrive,
     /// `cluster.arrive.relaxed`
@@ -777,6 +879,58 @@ pub enum OpKind {
     LdVolatile,
     /// `ld.mmio`
     LdMmio,
+    /// `math.exp`
+    Exp,
+    /// `math.exp2`
+    Exp2,
+    /// `math.expm1`
+    Expm1,
+    /// `math.log`
+    Log,
+    /// `math.log2`
+    Log2,
+    /// `math.log10`
+    Log10,
+    /// `math.log1p`
+    Log1p,
+    /// `math.rsqrt`
+    Rsqrt,
+    /// `math.cbrt`
+    Cbrt,
+    /// `math.sin`
+    Sin,
+    /// `math.cos`
+    Cos,
+    /// `math.tan`
+    Tan,
+    /// `math.asin`
+    Asin,
+    /// `math.acos`
+    Acos,
+    /// `math.atan`
+    Atan,
+    /// `math.sinh`
+    Sinh,
+    /// `math.cosh`
+    Cosh,
+    /// `math.tanh`
+    Tanh,
+    /// `math.asinh`
+    Asinh,
+    /// `math.acosh`
+    Acosh,
+    /// `math.atanh`
+    Atanh,
+    /// `math.erf`
+    Erf,
+    /// `math.erfc`
+    Erfc,
+    /// `math.pow`
+    Pow,
+    /// `math.powi`
+    Powi,
+    /// `math.atan2`
+    Atan2,
     /// `mbarrier.init`
     MbarrierInit,
     /// `mbarrier.check_layout`
@@ -811,6 +965,18 @@ pub enum OpKind {
     MbarrierTryWaitReport,
     /// `mbarrier.try_wait.parity`
     MbarrierWait,
+    /// `plain.element`
+    Element,
+    /// `plain.offset`
+    Offset,
+    /// `plain.load`
+    Load,
+    /// `plain.load_unaligned`
+    LoadUnaligned,
+    /// `plain.store`
+    Store,
+    /// `plain.store_unaligned`
+    StoreUnaligned,
     /// `add.widening`
     FaddWidening,
     /// `sub.widening`
@@ -855,6 +1021,80 @@ pub enum OpKind {
     MultimemBulkStore,
     /// `multimem.cp.reduce.async.bulk`
     MultimemBulkReduce,
+    /// `plain.add`
+    Add,
+    /// `plain.sub`
+    Sub,
+    /// `plain.mul`
+    Mul,
+    /// `plain.div`
+    Div,
+    /// `plain.mul_add`
+    MulAdd,
+    /// `plain.sdiv`
+    Sdiv,
+    /// `plain.udiv`
+    Udiv,
+    /// `plain.srem`
+    Srem,
+    /// `plain.urem`
+    Urem,
+    /// `plain.and`
+    And,
+    /// `plain.or`
+    Or,
+    /// `plain.xor`
+    Xor,
+    /// `plain.not`
+    Not,
+    /// `plain.shl`
+    Shl,
+    /// `plain.lshr`
+    Lshr,
+    /// `plain.ashr`
+    Ashr,
+    /// `plain.smin`
+    Smin,
+    /// `plain.smax`
+    Smax,
+    /// `plain.umin`
+    Umin,
+    /// `plain.umax`
+    Umax,
+    /// `plain.min`
+    Min,
+    /// `plain.max`
+    Max,
+    /// `plain.copysign`
+    Copysign,
+    /// `plain.neg`
+    Neg,
+    /// `plain.abs`
+    Abs,
+    /// `plain.floor`
+    Floor,
+    /// `plain.ceil`
+    Ceil,
+    /// `plain.trunc`
+    Trunc,
+    /// `plain.round`
+    Round,
+    /// `plain.round_ties_even`
+    RoundTiesEven,
+    /// `plain.count_ones`
+    CountOnes,
+    /// `plain.reverse_bits`
+    ReverseBits,
+    /// `plain.leading_zeros`
+    LeadingZeros,
+    /// `plain.trailing_zeros`
+    TrailingZeros,
+    /// `plain.icmp`
+    Icmp,
+    /// `plain.fcmp`
+    Fcmp,
+    /// `plain.select`
+    Select,
     /// `add.packed`
     PackedAdd,
     /// `sub.packed`
@@ -1350,6 +1590,17 @@ impl OpKind {
         Self::AddChain,
         Self::SubChain,
         Self::MadChain,
+        Self::Convert,
+        Self::ConvertSigned,
+        Self::ConvertUnsigned,
+        Self::Bitcast,
+        Self::PtrToInt,
+        Self::IntToPtr,
+        Self::Zero,
+        Self::Lane,
+        Self::WithLane,
+        Self::Member,
+        Self::WithMember,
         Self::ClusterArrive,
         Self::ClusterArriveRelaxed,
         Self::ClusterWait,
@@ -1454,6 +1705,32 @@ impl OpKind {
         Self::LdAcquire,
         Self::LdVolatile,
         Self::LdMmio,
+        Self::Exp,
+        Self::Exp2,
+        Self::Expm1,
+        Self::Log,
+        Self::Log2,
+        Self::Log10,
+        Self::Log1p,
+        Self::Rsqrt,
+        Self::Cbrt,
+        Self::Sin,
+        Self::Cos,
+        Self::Tan,
+        Self::Asin,
+        Self::Acos,
+        Self::Atan,
+        Self::Sinh,
+        Self::Cosh,
+        Self::Tanh,
+        Self::Asinh,
+        Self::Acosh,
+        Self::Atanh,
+        Self::Erf,
+        Self::Erfc,
+        Self::Pow,
+        Self::Powi,
+        Self::Atan2,
         Self::MbarrierInit,
         Self::MbarrierCheckLayout,
         Self::MbarrierInval,
@@ -1471,6 +1748,12 @@ impl OpKind {
         Self::MbarrierTestWaitReport,
         Self::MbarrierTryWaitReport,
         Self::MbarrierWait,
+        Self::Element,
+        Self::Offset,
+        Self::Load,
+        Self::LoadUnaligned,
+        Self::Store,
+        Self::StoreUnaligned,
         Self::FaddWidening,
         Self::FsubWidening,
         Self::FmaWidening,
@@ -1493,6 +1776,43 @@ impl OpKind {
         Self::MultimemRedAsync,
         Self::MultimemBulkStore,
         Self::MultimemBulkReduce,
+        Self::Add,
+        Self::Sub,
+        Self::Mul,
+        Self::Div,
+        Self::MulAdd,
+        Self::Sdiv,
+        Self::Udiv,
+        Self::Srem,
+        Self::Urem,
+        Self::And,
+        Self::Or,
+        Self::Xor,
+        Self::Not,
+        Self::Shl,
+        Self::Lshr,
+        Self::Ashr,
+        Self::Smin,
+        Self::Smax,
+        Self::Umin,
+        Self::Umax,
+        Self::Min,
+        Self::Max,
+        Self::Copysign,
+        Self::Neg,
+        Self::Abs,
+        Self::Floor,
+        Self::Ceil,
+        Self::Trunc,
+        Self::Round,
+        Self::RoundTiesEven,
+        Self::CountOnes,
+        Self::ReverseBits,
+        Self::LeadingZeros,
+        Self::TrailingZeros,
+        Self::Icmp,
+        Self::Fcmp,
+        Self::Select,
         Self::PackedAdd,
         Self::PackedSub,
         Self::PackedNeg,

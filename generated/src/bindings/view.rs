@@ -5069,6 +5069,7 @@ impl<'c, 'a> View<'c, 'a> {
                 b: found.operand(10)?,
                 c: found.operand(11)?,
             },
+            _ => return None,
         })
     }
 }

@@ -61,6 +61,7 @@ impl<'a> Signatures<'a> {
                 "int" => Kind::Attribute(quote!(i64)),
                 "range" => Kind::Attribute(quote!(::std::ops::Range<i64>)),
                 "text" => Kind::Attribute(quote!(::std::string::String)),
+                "type" => Kind::Attribute(quote!(::nvvm_ops::ValueType)),
                 "effects" => Kind::Attribute(quote!(::nvvm_ops::EffectSet)),
                 _ => {
                     let ty = format_ident!("{}", kind.trim_start_matches("::"));

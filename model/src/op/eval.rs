@@ -183,6 +183,8 @@ fn try_apply(func: Func, args: &[Value]) -> Option<Value> {
         (Func::Count, [value]) => Value::Int(value.types().len().try_into().ok()?),
         (Func::Known, [Value::Regs(regs), _]) => Value::Int(regs.constants().nth(int(1)?.try_into().ok()?)??),
         (Func::Bits, [ty]) => Value::Int(ty.ty()?.bits().into()),
+        (Func::Lanes, [ty]) => Value::Int(ty.ty()?.lanes().into()),
+        (Func::Element, [ty]) => Value::Type(ty.ty()?.element()),
         (Func::Name, [case]) => Value::Word(case.word()?),
         (Func::Number, [case, _]) => {
             let mut numbers = case.word()?.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty());

@@ -150,7 +150,9 @@ impl Variant {
         let narrowed = matches!(refusal.rule, Rule::Table | Rule::Constraint(_));
         match field.role {
             Role::Operand if refusal.rule == Rule::Domain => return Some(declared.to_string()),
-            Role::Int | Role::Range if !narrowed && declared != Value::Absent => return Some(declared.to_string()),
+            Role::Int | Role::Range | Role::Type if !narrowed && declared != Value::Absent => {
+                return Some(declared.to_string());
+            }
             Role::Operand | Role::Result if !narrowed => {
                 let ty = self.eval(&field.ty);
                 return Some(if field.is_variadic() {

@@ -205,6 +205,7 @@ impl Variant {
             },
             Role::Text => vec![self.eval(&field.ty)],
             Role::Effects => vec![Value::Effects(EffectSet::UNKNOWN), Value::Effects(EffectSet::VOLATILE)],
+            Role::Type => domain.sample_types().into_iter().map(Value::Type).collect(),
             Role::Types => vec![Value::List([Value::Type(Ty::I32)].into())],
             Role::Operand => {
                 let counts = match self.eval(&field.count) {
@@ -214,11 +215,7 @@ impl Variant {
                         .collect(),
                     counts => counts.samples().iter().filter_map(Value::int).collect(),
                 };
-                let types = self.eval(&field.ty).samples();
-                let types: Vec<Ty> = types
-                    .iter()
-                    .filter_map(|ty| if ty.word() == Some("any") { Some(Ty::I32) } else { ty.ty() })
-                    .collect();
+                let types = self.eval(&field.ty).sample_types();
                 let counts = counts.into_iter().map(|count| count.clamp(0, super::variant::MAX_VALUES) as usize);
                 let mut options: Vec<Value> = counts
                     .flat_map(|count| types.iter().map(move |ty| Value::regs(index, std::iter::repeat_n(*ty, count))))

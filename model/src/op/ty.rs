@@ -133,6 +133,16 @@ impl Ty {
         }
     }
 
+    /// A vector's lanes or a struct's members; otherwise 1.
+    pub fn lanes(self) -> u16 {
+        if let Self::Vector(count, _) | Self::Struct(count, ..) = self { count } else { 1 }
+    }
+
+    /// The type of a vector's lanes or a struct's members; any other type itself.
+    pub fn element(self) -> Self {
+        if let Self::Vector(_, scalar) = self { Self::Scalar(scalar) } else { self.member() }
+    }
+
     pub fn struct_of(count: u16, member: Self) -> Self {
         match member {
             Self::Scalar(scalar) => Self::Struct(count, None, scalar),

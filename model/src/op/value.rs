@@ -1,6 +1,6 @@
 //! What a field holds and an expression gives.
 
-use super::{EnumInfo, Scalar, Ty};
+use super::{EnumInfo, Scalar, Ty, TypeSet};
 use crate::{effects::EffectSet, support::comma_list};
 use std::{fmt, sync::Arc};
 
@@ -121,7 +121,9 @@ impl Value {
                 (first..=last).contains(&value) && value.abs_diff(*first) % step.unsigned_abs().max(1) == 0
             }
             (Self::Range(first, last, _), Self::Range(from, to, _)) => first <= from && from <= to && to <= last,
-            (Self::Word("any"), Self::Type(ty)) => ty.fits_registers(),
+            (Self::Word(word), Self::Type(ty)) => {
+                TypeSet::named(word).map_or_else(|| self.same(value), |set| set.contains(*ty))
+            }
             _ => self.same(value),
         }
     }

@@ -99,7 +99,8 @@ impl Variant {
             Form::Asm { .. } => &[],
         };
         self.effects().is_convergent()
-            || operands.iter().any(|operand| matches!(self.eval(operand), Value::Constant(..)))
+            || (operands.iter().any(|operand| matches!(self.eval(operand), Value::Constant(..)))
+                && !self.op.is_ordinary())
     }
 
     /// The guards that one form of the op needs: each effect that it has and the form lacks.

@@ -3,10 +3,12 @@
 
 mod asm;
 mod guard;
+mod inputs;
 mod print;
 mod statement;
 
 pub use guard::{BLOCK_TAG, CONVERGENCE_MARKER, Guard, Guards, TAG_HOLDER};
+pub use inputs::{Source, in_words};
 pub use print::quote;
 
 use crate::{
@@ -170,25 +172,6 @@ impl Plan {
         })
     }
 
-    /// Turns the inputs that have bits and a type here into constants, built first.
-    /// Gives each value's new number.
-    pub fn with_literals(&mut self, literals: &[Option<(i64, Ty)>]) -> Vec<Id> {
-        let kept = self.types.iter().zip(literals).filter(|(_, literal)| literal.is_none());
-        let mut front = Self::with_inputs(kept.map(|(ty, _)| ty.clone()).collect());
-        let mut inputs = 0..;
-        let mut renumber = |literal: &Option<(i64, Ty)>| match literal {
-            Some((bits, ty)) => front.constant(*ty, *bits),
-            None => inputs.next().unwrap_or_default(),
-        };
-        let numbers: Vec<Id> = literals.iter().map(&mut renumber).chain(self.inputs..self.types.len()).collect();
-        self.renumber_uses(&numbers);
-        self.types.splice(..self.inputs, front.types);
-        self.inputs = front.inputs;
-        self.main += front.steps.len();
-        self.steps.splice(..0, front.steps);
-        numbers
-    }
-
     /// Makes the steps' operands and the fields name each value by its entry in `numbers`.
     pub fn renumber_uses(&mut self, numbers: &[Id]) {
         let used = self.steps.iter_mut().map(|step| &mut step.operands).chain(&mut self.fields);
@@ -237,6 +220,9 @@ pub fn attribute_text(value: &Value) -> Option<String> {
         Value::Int(value) => format!("{value} : i32"),
         Value::Constant(Ty::I1, value) => (*value != 0).to_string(),
         Value::Constant(ty @ Ty::Scalar(Scalar::F32 | Scalar::F64), bits) => format!("{bits:#X} : {ty}"),
+        Value::Constant(ty @ Ty::Scalar(half @ (Scalar::F16 | Scalar::Bf16)), bits) => {
+            format!("{} : {ty}", inputs::half_text(*half, f64::from_bits(bits.cast_unsigned())))
+        }
         Value::Constant(ty, value) => format!("{value} : {ty}"),
         Value::Bool(value) => value.to_string(),
         Value::Text(text) => text.to_string(),

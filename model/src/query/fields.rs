@@ -1,7 +1,7 @@
 //! How the fields of a compiler's own instruction stand for an op's attributes and operands.
 
 use super::AttributeValue;
-use crate::{effects::EffectSet, enums::Enum, op::Value};
+use crate::{effects::EffectSet, enums::Enum, op::Value, value_type::ValueType};
 use std::ops::Range;
 
 /// A field of a compiler's IR that can stand for an attribute of type `T`.
@@ -53,6 +53,7 @@ given! {
     Range<i64>: Range<i64>;
     String: String, &str;
     EffectSet: EffectSet;
+    ValueType: ValueType;
 }
 
 /// A builder's argument as an attribute's value.

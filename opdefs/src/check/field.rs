@@ -17,12 +17,13 @@ use nvvm_model::op::{Expr, Field, Func, Role, Value, Variant};
 
 /// A builder's and a view's own members.
 const RESERVED_FIELDS: [&str; 2] = ["build", "operation"];
-pub(super) const BUILT_IN_ATTRIBUTES: [(&str, Role); 6] = [
+pub(super) const BUILT_IN_ATTRIBUTES: [(&str, Role); 7] = [
     ("flag", Role::Flag),
     ("int", Role::Int),
     ("range", Role::Range),
     ("text", Role::Text),
     ("effects", Role::Effects),
+    ("type", Role::Type),
     ("types", Role::Types),
 ];
 
@@ -97,6 +98,7 @@ impl<'a> Draft<'_, 'a> {
             (Some(domain), Role::Range) => self.expr(domain, env, Want::RANGE),
             (Some(domain), Role::Operand) => self.operand_domain(name, domain, env),
             (Some(domain), _) => self.expr(domain, env, Want::set(value_kind)),
+            (None, Role::Type) => Expr::Word("any"),
             (None, Role::Int | Role::Range) => call(Func::Range, vec![Expr::Int(0), Expr::Int(i32::MAX.into())]),
             _ => Expr::Absent,
         };
@@ -179,8 +181,8 @@ impl<'a> Draft<'_, 'a> {
             "an attribute has no count"
         } else if declared.default.is_some() && (!choosable || declared.optional) {
             "only an `int` or enum attribute that is not optional takes a default"
-        } else if has_domain && !choosable && field.role != Role::Range && !field.is_operand() {
-            "`in` goes with an `int`, `range` or enum attribute, or an integer operand"
+        } else if has_domain && !choosable && !matches!(field.role, Role::Range | Role::Type | Role::Operand) {
+            "`in` goes with an `int`, `range`, `type` or enum attribute, or an integer operand"
         } else if declared.optional && (field.is_result() || field.role == Role::Flag) {
             "`?` does not go with a flag, which is always optional, or a result, which takes `if`"
         } else {
@@ -199,10 +201,9 @@ impl<'a> Draft<'_, 'a> {
             _ => ty.word().filter(|word| word.text != "text"),
         };
         let Some(word) = word else {
-            self.error(
-                Diagnostic::new("expected an attribute type", ty.span)
-                    .help("write `flag`, `int`, `range`, `text(\"example\")`, `effects`, `types` or an enum's name"),
-            );
+            self.error(Diagnostic::new("expected an attribute type", ty.span).help(
+                "write `flag`, `int`, `range`, `text(\"example\")`, `effects`, `type`, `types` or an enum's name",
+            ));
             return None;
         };
         self.checker.link(word.span, |checker| {

@@ -28,6 +28,8 @@ const SIGNATURES: &[(&str, Func, &[Kind], Kind)] = &[
     ("space", Func::SpaceOf, &[Values], Space),
     ("known", Func::Known, &[Values, Bits], Int),
     ("bits", Func::Bits, &[Type], Int),
+    ("lanes", Func::Lanes, &[Type], Int),
+    ("element", Func::Element, &[Type], Type),
     ("name", Func::Name, &[Named], Kind::Word),
     ("number", Func::Number, &[Named, Bits], Int),
     ("unit", Func::Unit, &[Condition], Text),

@@ -193,6 +193,7 @@ impl Type {
             Role::Range => (Kind::Int, Shape::Range),
             Role::Text => (Kind::Text, Shape::One),
             Role::Effects => (Kind::Effects, Shape::One),
+            Role::Type => (Kind::Type, Shape::One),
             Role::Types => (Kind::Type, Shape::List),
             Role::Enum(info) => (Kind::Enum(info), Shape::One),
             Role::Operand | Role::Result | Role::Tied(_) => (Kind::Values, Shape::One),

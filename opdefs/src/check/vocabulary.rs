@@ -1,6 +1,6 @@
 //! The words that the checker knows, for an editor to offer.
 
-use super::{effects::EFFECTS, field::BUILT_IN_ATTRIBUTES, functions::function_names, word::TYPE_NAMES};
+use super::{effects::EFFECTS, field::BUILT_IN_ATTRIBUTES, functions::function_names, word::type_names};
 use nvvm_model::{
     Resource,
     op::{Lack, Space},
@@ -24,7 +24,7 @@ pub fn attribute_types() -> Vec<&'static str> {
 
 /// The types and the address spaces.
 pub fn types() -> Vec<&'static str> {
-    TYPE_NAMES.into_iter().chain(["ptr", "vector", "struct"]).chain(Space::NAMED.map(|(name, _)| name)).collect()
+    type_names().chain(["ptr", "vector", "struct"]).chain(Space::NAMED.map(|(name, _)| name)).collect()
 }
 
 pub fn functions() -> Vec<&'static str> {

@@ -7,18 +7,22 @@ use super::{
 };
 use crate::{diagnostic::Diagnostic, source::Span};
 use nvvm_model::{
-    op::{Expr, Scalar, Space},
+    op::{Expr, Scalar, Space, TypeSet},
     support::comma_list,
 };
 
-pub(super) const TYPE_NAMES: [&str; 11] = ["i1", "i8", "i16", "i32", "i64", "i128", "f16", "bf16", "f32", "f64", "any"];
+const SCALAR_NAMES: [&str; 10] = ["i1", "i8", "i16", "i32", "i64", "i128", "f16", "bf16", "f32", "f64"];
+
+pub(super) fn type_names() -> impl Iterator<Item = &'static str> + Clone {
+    SCALAR_NAMES.into_iter().chain(TypeSet::ALL.iter().map(|set| set.name))
+}
 
 /// The words that stand for themselves where `kind` is wanted.
 fn literals(kind: Kind) -> impl Iterator<Item = &'static str> + Clone {
     let cases = if let Kind::Enum(info) = kind { info.cases } else { &[] };
     let spaces: &[(&str, Space)] = if kind == Kind::Space { &Space::NAMED } else { &[] };
-    let types: &[&str] = if kind == Kind::Type { &TYPE_NAMES } else { &[] };
-    cases.iter().map(|case| case.name).chain(spaces.iter().map(|(name, _)| *name)).chain(types.iter().copied())
+    let types = (kind == Kind::Type).then(type_names).into_iter().flatten();
+    cases.iter().map(|case| case.name).chain(spaces.iter().map(|(name, _)| *name)).chain(types)
 }
 
 impl<'a> Resolver<'_, 'a> {

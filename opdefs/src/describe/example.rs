@@ -3,7 +3,7 @@
 use crate::{code, names, signature};
 use nvvm_model::{
     EffectSet, Target,
-    op::{Expr, Form, Role, Value, Variant, readable, register_mark},
+    op::{Expr, Form, Role, Scalar, Ty, Value, Variant, readable, register_mark},
 };
 
 /// A call of a builder, up to its `build()`.
@@ -12,6 +12,17 @@ pub struct Call {
     arguments: Vec<String>,
     /// Each with its dot and its argument.
     setters: Vec<String>,
+    /// False where the method itself builds the op.
+    has_builder: bool,
+}
+
+/// The Rust that names a type.
+fn type_argument(ty: Ty) -> String {
+    match ty {
+        Ty::Scalar(Scalar::Ptr(_)) | Ty::Vector(..) => format!("ty::of::<{}>()", signature::kind_of(ty, "")),
+        Ty::Scalar(_) => format!("ty::{}", ty.to_string().to_ascii_uppercase()),
+        _ => format!("{:?}.parse::<ValueType>()?", ty.mlir()),
+    }
 }
 
 impl Call {
@@ -27,6 +38,7 @@ impl Call {
             (Value::Int(value), _) if i32::try_from(*value).is_err() => format!("{value}_i64"),
             (Value::Effects(EffectSet::UNKNOWN), _) => "EffectSet::UNKNOWN".into(),
             (Value::Effects(_), _) => "EffectSet::VOLATILE".into(),
+            (Value::Type(ty), _) => type_argument(*ty),
             (_, Role::Types) => "&[b.builder().type_of::<kind::I32>()]".into(),
             (value, _) => value.to_string(),
         };
@@ -38,7 +50,8 @@ impl Call {
                 setters.push(format!(".{}({})", names::rust_spelling(field.name), argument(index)));
             }
         }
-        Self { method: format!("b.{}(", names::rust_spelling(op.rust_name)), arguments, setters }
+        let has_builder = signature::Generics::of(op).is_none();
+        Self { method: format!("b.{}(", names::rust_spelling(op.rust_name)), arguments, setters, has_builder }
     }
 
     pub fn on_one_line(&self) -> String {
@@ -48,6 +61,9 @@ impl Call {
     /// The call and its `build()`, for a line at `depth`.
     pub fn built(&self, depth: usize) -> String {
         const LONGEST_LINE: usize = 96;
+        if !self.has_builder {
+            return code::list(&self.method, &self.arguments, ")", depth);
+        }
         if code::indent(depth).len() + self.on_one_line().len() <= LONGEST_LINE {
             return self.on_one_line() + ".build()";
         }

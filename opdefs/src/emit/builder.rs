@@ -4,7 +4,7 @@ use super::{Emitter, Entry, RT, prose, spaced, table::static_name};
 use crate::{
     code, describe,
     names::rust_spelling,
-    signature::{Attribute, Member, Parameter, Takes, family_trait},
+    signature::{Attribute, Generics, Member, Parameter, Takes, family_trait},
 };
 use nvvm_model::op::Role;
 
@@ -20,9 +20,50 @@ fn statement(parameter: &Parameter, call: &str) -> String {
         Takes::Operand { .. } => format!("operand({at}, &[{name}])"),
         Takes::Types => format!("types({at}, {name})"),
         Takes::Attribute(Attribute::Int) => format!("attribute({at}, rt::value({name}.into()))"),
+        Takes::Attribute(Attribute::Type) => format!("attribute({at}, rt::value({name}.value_type()))"),
         Takes::Attribute(_) => format!("attribute({at}, rt::value({name}))"),
     };
     format!("        {call}.{giving};\n")
+}
+
+/// The first line of the method of an op that is built at once.
+fn direct_head(entry: &Entry, generics: &Generics, name: &str) -> String {
+    let (mut parameters, mut bounds) = (vec!["&self".to_string()], Vec::new());
+    for argument in &entry.signature.arguments {
+        let Some((_, leader)) = generics.named.iter().find(|(index, _)| *index == argument.index) else {
+            parameters.push(declaration(argument));
+            continue;
+        };
+        let own = match leader {
+            Some(leader) => format!("rt::Operand<'c, 'a, {}::Kind>", Generics::name(*leader)),
+            None => argument.rust(RT).replacen("impl ", "", 1),
+        };
+        let followed =
+            if matches!(argument.takes, Takes::Operand { .. }) { " + rt::ty::OperandType<'c, 'a>" } else { "" };
+        let ty = Generics::name(argument.index);
+        bounds.push((ty.clone(), format!("        {ty}: {own}{followed},\n")));
+        parameters.push(format!("{}: {ty}", rust_spelling(argument.name)));
+    }
+    let (types, bounds): (Vec<String>, String) = bounds.into_iter().unzip();
+    let (types, open) = match types.is_empty() {
+        true => (String::new(), " {".into()),
+        false => (format!("<{}>", types.join(", ")), format!("\n    where\n{bounds}    {{")),
+    };
+    let output = format!(") -> rt::Result<{}>", entry.signature.output(RT));
+    code::list(&format!("fn {name}{types}("), &parameters, &output, 1) + &open
+}
+
+/// The closure that takes an op's results from what was built.
+fn gathering(entry: &Entry) -> String {
+    match &entry.signature.results[..] {
+        [] => "|_| Ok(())".into(),
+        [only] => format!("|built| built.get({})", only.index),
+        several => {
+            let get = |result: &Member| format!("{}: built.get({})?", rust_spelling(result.name), result.index);
+            let open = format!("|built| Ok({}Results {{", entry.signature.marker);
+            code::list(&open, &several.iter().map(get).collect::<Vec<_>>(), "})", 2)
+        }
+    }
 }
 
 impl Emitter<'_> {
@@ -61,20 +102,11 @@ impl Emitter<'_> {
     /// The builder, and the struct of its results if it has several.
     pub(super) fn builder(&self, entry: &Entry) -> String {
         let signature = &entry.signature;
+        if signature.generics.is_some() {
+            return String::new();
+        }
         let (marker, method, output) = (&signature.marker, signature.method, signature.output(RT));
-        let gather = match &signature.results[..] {
-            [] => "|_| Ok(())".into(),
-            [only] => format!("|built| built.get({})", only.index),
-            several => {
-                let get = |result: &Member| format!("{}: built.get({})?", rust_spelling(result.name), result.index);
-                code::list(
-                    &format!("|built| Ok({marker}Results {{"),
-                    &several.iter().map(get).collect::<Vec<_>>(),
-                    "})",
-                    2,
-                )
-            }
-        };
+        let gather = gathering(entry);
         let path = format!("`{}::{method}`", family_trait(&signature.family));
         let link = if rust_spelling(method) == method { format!("[{path}]") } else { path };
         let mut items = vec![format!(
@@ -110,21 +142,29 @@ impl<'c, 'a> rt::Build for {marker}Builder<'_, 'c, 'a> {{
         let (name, builder) = (rust_spelling(signature.method), format!("{}Builder", signature.marker));
         let parameters: Vec<String> =
             ["&self".into()].into_iter().chain(signature.arguments.iter().map(declaration)).collect();
-        let head =
-            |name: &str| code::list(&format!("fn {name}("), &parameters, &format!(") -> {builder}<'_, 'c, 'a> {{"), 1);
+        let head = |name: &str| match &signature.generics {
+            Some(generics) => direct_head(entry, generics, name),
+            None => code::list(&format!("fn {name}("), &parameters, &format!(") -> {builder}<'_, 'c, 'a> {{"), 1),
+        };
         let takes_text = info.fields.iter().any(|field| field.role == Role::Text);
         let knowing = if takes_text { ".knowing(::nvvm_ops::registry)" } else { "" };
         let start = format!("rt::Call::new(self.cursor(), &tables::{}){knowing}", static_name(info));
+        let finish = |call: &str| match signature.generics {
+            Some(_) => format!("{call}.build({})", gathering(entry)),
+            None => format!("{builder}({call})"),
+        };
         let body = if signature.arguments.is_empty() {
-            format!("{builder}({start})")
+            finish(&start)
         } else {
             let statements: String = signature.arguments.iter().map(|argument| statement(argument, "__call")).collect();
-            format!("let mut __call = {start};\n{statements}        {builder}(__call)")
+            format!("let mut __call = {start};\n{statements}        {}", finish("__call"))
         };
 
         let mut search_terms =
             vec![info.name.to_string(), format!("nvvm.{}", info.name), entry.description.ptx_stem.clone()];
-        search_terms.retain(|term| !term.is_empty() && term != info.rust_name);
+        search_terms.retain(|term| {
+            !term.is_empty() && term != info.rust_name && !(info.is_ordinary() && term.starts_with("nvvm."))
+        });
         search_terms.sort();
         search_terms.dedup();
         let search_terms: Vec<String> = search_terms.iter().map(|term| format!("{term:?}")).collect();

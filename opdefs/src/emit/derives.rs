@@ -16,6 +16,7 @@ fn word(parameter: &Parameter, is_required: bool) -> String {
         Takes::Attribute(Attribute::Int) => "int".into(),
         Takes::Attribute(Attribute::Range) => "range".into(),
         Takes::Attribute(Attribute::Text) => "text".into(),
+        Takes::Attribute(Attribute::Type) => "type".into(),
         Takes::Attribute(Attribute::Effects) => "effects".into(),
         Takes::Attribute(Attribute::Enum { info, imported }) => {
             format!("{}{}", if imported { "::" } else { "" }, info.name)

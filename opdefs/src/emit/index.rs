@@ -35,6 +35,15 @@ pub mod __private {
 pub use nvvm_macros::{Effects, VisitValues, opdefs};
 ";
 
+/// The start of the second prelude. The first stays without the ordinary ops, since a caller may have given
+/// the cursor an `add` or a `load` of its own.
+const KERNEL: &str = "\
+/// All that a whole kernel is written with: the [`prelude`], the ordinary ops, the kinds and the usual types.
+pub mod kernel {
+    #[doc(no_inline)]
+    pub use super::{Cursor, GpuModule, Result, Typed, kind::*, prelude::*, ty};
+";
+
 /// The items of one `.ops` file.
 #[derive(Default)]
 struct Family<'a> {
@@ -137,7 +146,7 @@ impl OpKind {{
             markers.push(marker.clone());
             markers.extend((!signature.fragments.is_empty()).then(|| format!("{marker}Fragments")));
             markers.extend(op.aliases.iter().map(|alias| names::camel_case(alias)));
-            builders.push(format!("{marker}Builder"));
+            builders.extend(signature.generics.is_none().then(|| format!("{marker}Builder")));
             builders.extend((signature.results.len() > 1).then(|| format!("{marker}Results")));
         }
         let head = format!("pub use super::bindings::families::{name}");
@@ -148,7 +157,8 @@ impl OpKind {{
 
     /// The names that users see, each with one path however the families are split.
     fn exports(&self, families: &BTreeMap<String, Family>) -> String {
-        let (mut roots, mut ops, mut traits) = (Vec::new(), Vec::new(), String::new());
+        let (mut roots, mut ops) = (Vec::new(), Vec::new());
+        let (mut traits, mut ordinary_traits) = (String::new(), String::new());
         for (name, family) in families {
             if !family.enums.is_empty() {
                 let enums = family.enums.iter().map(|declared| names::rust_spelling(declared.info.name));
@@ -157,7 +167,12 @@ impl OpKind {{
             if !family.ops.is_empty() {
                 ops.push(self.op_exports(name, &family.ops));
                 // Nameless, so that two preludes with a family of one name do not hide each other.
-                traits += &self.mlir.gate(&format!("    pub use super::ops::{} as _;\n", family_trait(name)));
+                let import = format!("    pub use super::ops::{} as _;\n", family_trait(name));
+                if self.is_base && family.ops.iter().all(|entry| entry.op.info.is_ordinary()) {
+                    ordinary_traits += &import;
+                } else {
+                    traits += &self.mlir.gate(&import);
+                }
             }
         }
         roots.push("pub use self::bindings::kinds::{OPS, OpKind};\n".into());
@@ -179,7 +194,12 @@ impl OpKind {{
     #[doc(no_inline)]
     pub use ::nvvm_ops::{{Effects, Enum, Op, VisitValues}};
 {build}{traits}}}
-",
+{kernel}",
+            kernel = if self.is_base {
+                format!("\n{}", self.mlir.gate(&format!("{KERNEL}{ordinary_traits}}}\n")))
+            } else {
+                String::new()
+            },
             roots = roots.iter().filter(|item| !item.is_empty()).flat_map(|item| [unused, item]).collect::<String>(),
             ops = spaced(ops),
             build = self.mlir.gate("    #[doc(no_inline)]\n    pub use ::nvvm_ops::{Build, Lower, LowerPending};\n"),

@@ -40,7 +40,7 @@ pub fn all(definitions: &Definitions) -> Result<Vec<Tested>, Diagnostics> {
 /// Rust that builds each test's variant through its typed builder, from the test's own inputs.
 pub fn builder_calls(tests: &[Tested]) -> String {
     let mut text = String::from(
-        "\nuse nvvm_ops::{melior::ir::Value, prelude::*, *};\n\n\
+        "\nuse nvvm_ops::{kernel::*, melior::ir::Value, *};\n\n\
          pub type Call = for<'c, 'a> fn(&Cursor<'c, 'a>, &[Value<'c, 'a>]) -> Result<()>;\n\n\
          /// Each test's file, its target, and its op through the typed builder.\n\
          pub const CALLS: &[(&str, &str, Call)] = &[\n",
@@ -72,7 +72,7 @@ pub fn builder_calls(tests: &[Tested]) -> String {
 /// Rust that runs the example in each op's documentation, and hands back the values that it gives.
 pub fn documented_examples(entries: &[Entry]) -> String {
     let mut text = String::from(
-        "\nuse super::{Example, Kept};\nuse nvvm_ops::{prelude::*, *};\n\n\
+        "\nuse super::{Example, Kept};\nuse nvvm_ops::{kernel::*, *};\n\n\
          pub const EXAMPLES: &[Example] = &[\n",
     );
     for (entry, example) in entries.iter().filter_map(|entry| Some((entry, entry.description.example.as_ref()?))) {
@@ -140,7 +140,7 @@ pub fn wrong_operands(entries: &[Entry]) -> String {
         cases.entry(family).or_insert(case);
     }
     format!(
-        "\nuse nvvm_ops::{{melior::ir::Value, prelude::*, *}};\n{}\nfn main() {{}}\n",
+        "\nuse nvvm_ops::{{kernel::*, melior::ir::Value, *}};\n{}\nfn main() {{}}\n",
         cases.into_values().collect::<String>()
     )
 }

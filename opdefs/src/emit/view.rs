@@ -24,7 +24,7 @@ fn filled(member: &Member) -> String {
 
 pub(super) fn view(entries: &[Entry]) -> String {
     let (mut cases, mut arms) = (String::new(), String::new());
-    for Entry { op, signature, .. } in entries {
+    for Entry { op, signature, .. } in entries.iter().filter(|entry| !entry.op.info.is_ordinary()) {
         let (name, members) = (&signature.marker, &signature.view);
         let declared: Vec<String> =
             members.iter().map(|member| format!("{}: {}", rust_spelling(member.name), member.rust(RT))).collect();
@@ -37,7 +37,10 @@ pub(super) fn view(entries: &[Entry]) -> String {
         arms +=
             &format!("            {}\n", code::list(&format!("OpKind::{name} => Self::{name} {{"), &filled, "},", 3));
     }
-    let fallback = if entries.is_empty() { "    #[allow(unreachable_code)]\n" } else { "" };
+    let fallback = if arms.is_empty() { "    #[allow(unreachable_code)]\n" } else { "" };
+    if entries.iter().any(|entry| entry.op.info.is_ordinary()) {
+        arms += "            _ => return None,\n";
+    }
     // `read` is large, and `inline` spares compiling it in a program that never calls it.
     format!(
         "\

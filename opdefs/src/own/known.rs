@@ -120,7 +120,8 @@ impl BuiltIn {
     /// The variants that become this intrinsic or dialect op: one for each op and set of effects.
     fn lowered_to(&self, name: &str) -> Vec<Variant> {
         let mut found: Vec<Variant> = Vec::new();
-        for op in self.registry.ops() {
+        // An own op may give MLIR's op more attributes, and with them fewer effects.
+        for op in self.registry.ops().iter().filter(|op| !op.is_ordinary()) {
             let unknown = Variant::unknown(op);
             for lowering in op.lowerings.iter().filter(|lowering| may_become(&unknown, lowering, name)) {
                 let named = if let Form::Intrinsic { name, .. } = lowering.form { name } else { Expr::Absent };

@@ -6,6 +6,7 @@ use super::{
     dialects,
     emit::{self, emit_once},
     kind::{AddressSpace, Any, I64, Kind, Ptr, Shared},
+    libdevice,
     value::{Input, Literal, Operand, Typed, type_of},
 };
 use crate::ffi::mlir::{self, Ctx, Op};
@@ -18,7 +19,7 @@ use melior::{
 use nvvm_model::{
     Error, ErrorKind, Fragment, MatrixDescriptor, PtxVersion, Result, Target,
     op::{Space, Ty, VersionWindow},
-    plan::{Id, Plan},
+    plan::{Id, Plan, Source},
 };
 use rustc_hash::FxHashMap;
 use std::{
@@ -63,7 +64,7 @@ pub(super) struct State<'c> {
 pub struct Builder<'c>(pub(super) Rc<State<'c>>);
 
 impl<'c> Builder<'c> {
-    /// A builder for `target`. It loads the LLVM and NVVM dialects into the context.
+    /// A builder for `target`. It loads the dialects that it builds into the context.
     pub fn new(context: &'c Context, target: Target) -> Self {
         Ctx::new(context).load_dialects();
         Self(Rc::new(State {
@@ -116,11 +117,12 @@ impl<'c> Builder<'c> {
         Ctx::new(self.context()).ty(&ty.mlir()).unwrap_or_else(|| Type::none(self.context()))
     }
 
-    /// Declares `@llvm.sideeffect`, which convergence guards call, in each module that uses it.
+    /// Declares `@llvm.sideeffect`, which convergence guards call, and libdevice's functions, in each module that uses them.
     ///
     /// A cursor does this itself when its block is in a module. Call this before verifying IR
     /// whose blocks were filled first and attached later.
     pub fn declare_guards(&self, module: &mut Module<'c>) -> Result<()> {
+        mlir::walk(module.as_operation()).try_for_each(libdevice::declare_callee)?;
         emit::declare_markers(module.as_operation()).map(drop)
     }
 }
@@ -251,7 +253,7 @@ impl<'c, 'a> Cursor<'c, 'a> {
         })
     }
 
-    fn computed(
+    pub(super) fn computed(
         &self,
         inputs: &[Input<'c, 'a>],
         write: impl FnOnce(&mut Plan, &[Ty]) -> Result<Id>,
@@ -269,8 +271,8 @@ impl<'c, 'a> Cursor<'c, 'a> {
         let types = inputs.iter().map(|input| self.input_type(*input)).collect::<Result<Vec<Ty>>>()?;
         let mut plan = Plan::with_inputs(types.iter().map(|ty| ty.mlir()).collect());
         let picked = write(&mut plan, &types)?;
-        let literals: Vec<Option<(i64, Ty)>> = inputs.iter().map(|input| input.literal()).collect();
-        let renumbered = plan.with_literals(&literals);
+        let source = |input: &Input| input.literal().map_or(Source::Given, |(bits, ty)| Source::Literal(bits, ty));
+        let renumbered = plan.with_sources(&inputs.iter().map(source).collect::<Vec<_>>());
         let given: Vec<Value> = inputs.iter().filter_map(|input| input.value()).collect();
         let values = emit_once(self.context(), &plan, (self.block, None), self.location, &given)?;
         Ok(picked.into_iter().map(|id| values[renumbered[id]]).collect())

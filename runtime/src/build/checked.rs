@@ -10,6 +10,7 @@ pub struct CheckedCall<'c> {
     pub prepared: Prepared<'c>,
     /// The values of each field.
     pub fields: Vec<Vec<usize>>,
+    pub calls_libdevice: bool,
     pub needs_marker: bool,
     pub needs_tag: bool,
     pub is_convergent: bool,

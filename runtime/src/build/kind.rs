@@ -112,3 +112,36 @@ impl<const N: u16, K: Kind> Kind for Vector<N, K> {
         _ => Ty::Other,
     };
 }
+
+macro_rules! sets {
+    ($($name:ident $doc:literal: $($kind:ident)*;)*) => {$(
+        #[doc = $doc]
+        #[derive(Debug)]
+        pub enum $name {}
+
+        $(
+            #[diagnostic::do_not_recommend]
+            impl Accepts<$kind> for $name {}
+            #[diagnostic::do_not_recommend]
+            impl<const N: u16> Accepts<Vector<N, $kind>> for $name {}
+        )*
+    )*};
+}
+
+sets! {
+    AnyInteger "An operand that takes an integer of 8 to 64 bits, or a vector of them.": I8 I16 I32 I64;
+    AnyFloat "An operand that takes a float, or a vector of them.": F16 Bf16 F32 F64;
+    AnyNumber "An operand that takes all that [`AnyInteger`] and [`AnyFloat`] do.": I8 I16 I32 I64 F16 Bf16 F32 F64;
+    AnyVector "An operand that takes a vector.":;
+    AnyStruct "An operand that takes a struct whose members are of one type.":;
+    AnyPointer "An operand that takes a pointer into any space.":;
+}
+
+#[diagnostic::do_not_recommend]
+impl AcceptsInteger for AnyInteger {}
+#[diagnostic::do_not_recommend]
+impl AcceptsInteger for AnyNumber {}
+#[diagnostic::do_not_recommend]
+impl<const N: u16, K> Accepts<Vector<N, K>> for AnyVector {}
+#[diagnostic::do_not_recommend]
+impl<S> Accepts<Ptr<S>> for AnyPointer {}

@@ -9,9 +9,13 @@ pub mod emit;
 pub mod function;
 pub mod kind;
 pub mod launch;
+mod libdevice;
+mod literal;
 mod lowered;
 pub mod module;
+mod registers;
 mod size;
+pub mod ty;
 pub mod value;
 
 pub mod api {
@@ -22,6 +26,7 @@ pub mod api {
         kind,
         lowered::{LowerPending, Lowered},
         module::{GpuModule, SharedMemory},
+        ty,
         value::{Literal, Operand, Pending, Typed},
     };
     pub use nvvm_model::Build;

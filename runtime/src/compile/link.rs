@@ -5,14 +5,11 @@ use crate::{
     ffi::llvm::{Function, Module},
     toolkit,
 };
-use nvvm_model::{Error, ErrorKind, Result};
+use nvvm_model::{Error, ErrorKind, Result, pipeline::LIBDEVICE_PREFIX};
 use std::{
     env, fs,
     path::{Path, PathBuf},
 };
-
-/// The names of libdevice's functions start with this.
-const LIBDEVICE_PREFIX: &str = "__nv_";
 
 /// Where libdevice is: as the environment names it, in a CUDA toolkit, or beside ptxas, as in NVIDIA's packages.
 pub fn find_libdevice() -> Option<PathBuf> {

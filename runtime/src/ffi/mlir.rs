@@ -174,13 +174,14 @@ impl<'c> Ctx<'c> {
         }
     }
 
-    /// Loads the GPU, LLVM and NVVM dialects.
+    /// Loads the GPU, LLVM, math and NVVM dialects.
     pub fn load_dialects(self) {
         // SAFETY: a dialect's handle is static, and loading one twice does nothing.
         unsafe {
             for handle in [
                 sys::mlirGetDialectHandle__gpu__(),
                 sys::mlirGetDialectHandle__llvm__(),
+                sys::mlirGetDialectHandle__math__(),
                 sys::mlirGetDialectHandle__nvvm__(),
             ] {
                 sys::mlirDialectHandleLoadDialect(handle, self.0);

@@ -22,7 +22,7 @@ use nvvm_model::{
     recognise::InlineAssembly,
 };
 use observed::Observed;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::{cell::RefCell, fmt, ops::Range, rc::Rc};
 
 /// An op of the IR, matched with a definition.
@@ -45,6 +45,8 @@ type Candidate = (&'static OpInfo, usize);
 pub struct Reader<'c> {
     registry: Registry,
     dialect: FxHashMap<&'static str, Vec<Candidate>>,
+    /// The MLIR ops that pure ordinary ops become.
+    pure: FxHashSet<&'static str>,
     /// Each with the fixed start of its name or text.
     intrinsics: Vec<(String, Candidate)>,
     assembly: Vec<(String, Candidate)>,
@@ -57,11 +59,18 @@ impl<'c> Reader<'c> {
     /// A reader of the ops in `registry`.
     pub fn new(registry: &Registry) -> Self {
         let (mut dialect, mut intrinsics, mut assembly) = (FxHashMap::<_, Vec<_>>::default(), Vec::new(), Vec::new());
+        let mut pure = FxHashSet::default();
         for &op in registry.ops() {
             let start =
                 |template| literal_pieces(&Variant::unknown(op).text(template)).next().unwrap_or_default().to_string();
             for (index, lowering) in op.lowerings.iter().enumerate() {
                 match &lowering.form {
+                    Form::Dialect { name, .. } if op.is_ordinary() => {
+                        // What a call does is up to its callee.
+                        pure.extend(
+                            (Variant::unknown(op).effects().is_pure() && *name != dialects::CALL).then_some(*name),
+                        );
+                    }
                     Form::Dialect { name, .. } => dialect.entry(*name).or_default().push((op, index)),
                     Form::Intrinsic { name, .. } => intrinsics.push((start(name), (op, index))),
                     // The caller's own text would match any assembly.
@@ -71,7 +80,7 @@ impl<'c> Reader<'c> {
             }
         }
         let (readings, judged, attributes) = Default::default();
-        Self { registry: registry.clone(), dialect, intrinsics, assembly, readings, judged, attributes }
+        Self { registry: registry.clone(), dialect, pure, intrinsics, assembly, readings, judged, attributes }
     }
 
     /// The op that `operation` is, if it is a valid use of one.
@@ -89,6 +98,7 @@ impl<'c> Reader<'c> {
         self.matched(op)
             .map(|found| found.variant.effects())
             .or_else(|| dialects::effects(op))
+            .or_else(|| self.pure.contains(mlir::name(op)).then_some(EffectSet::PURE))
             .unwrap_or(EffectSet::UNKNOWN)
     }
 

@@ -100,6 +100,7 @@ impl<'c, 't> Observed<'c, 't> {
                 options.clear();
                 self.attributes.iter().filter_map(|(_, value)| Some(FieldValue::text(&mlir::text(*value)?))).collect()
             }
+            Role::Type => self.results.iter().map(|text| FieldValue::Type(Ty::from_mlir(text))).collect(),
             Role::Types if !self.results.is_empty() => {
                 options.clear();
                 vec![FieldValue::List(self.results.iter().map(|text| FieldValue::Type(Ty::from_mlir(text))).collect())]

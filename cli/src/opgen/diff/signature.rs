@@ -26,7 +26,16 @@ fn type_of<'a>(fields: &'a Fields, name: &str) -> Option<&'a String> {
 
 pub fn compare(old: &Signature, new: &Signature, changes: &mut Changes) {
     inputs(old, new, changes);
-    results(&members(&old.results), &members(&new.results), changes);
+    let given = |signature: &Signature| -> Fields {
+        signature.results.iter().map(|result| (result.name, short(signature.result_type(result, "")))).collect()
+    };
+    results(&given(old), &given(new), changes);
+    match (&old.generics, &new.generics) {
+        (Some(_), None) => changes.breaks("now needs `build()`"),
+        (None, Some(_)) => changes.breaks("is now built at once, with no `build()`"),
+        (Some(was), Some(is)) if was.named != is.named => changes.breaks("its type parameters change"),
+        _ => {}
+    }
     for name in old.traits.iter().filter(|name| !new.traits.contains(name)) {
         changes.breaks(format!("is no longer `{name}`"));
     }

@@ -44,7 +44,7 @@ pub fn lower(ops: &[&'static OpInfo], facts: &Facts) -> Outcome<Vec<Lowered>> {
 
 fn sample_and_rest(op: &'static OpInfo) -> (Vec<Case>, Vec<Case>) {
     let is_assembly = |lowering: &Lowering| matches!(lowering.form, Form::Asm { .. });
-    if op.lowerings.iter().all(is_assembly) {
+    if op.is_ordinary() || op.lowerings.iter().all(is_assembly) {
         return Default::default();
     }
     let all = Search::new(op).all();

@@ -30,6 +30,8 @@ pub struct Catalogue {
 impl Catalogue {
     /// Programs use the `chosen` ops, and whichever of the `known` ones those need as waits.
     pub fn new(chosen: &[&'static OpInfo], known: &[&'static OpInfo], seed: u64) -> Self {
+        // Every program has ordinary ops of its own, whose values the judge computes.
+        let chosen: Vec<_> = chosen.iter().copied().filter(|op| !op.is_ordinary()).collect();
         let mut classes: BTreeMap<[bool; 6], Vec<usize>> = BTreeMap::new();
         for (index, op) in chosen.iter().enumerate() {
             let effects = Variant::unknown(op).effects();
@@ -44,7 +46,7 @@ impl Catalogue {
             classes.entry(class).or_default().push(index);
         }
         let (classes, variants) = (classes.into_values().collect(), vec![OnceLock::new(); chosen.len()]);
-        Self { seed, chosen: chosen.to_vec(), known: known.to_vec(), classes, variants }
+        Self { seed, chosen, known: known.to_vec(), classes, variants }
     }
 
     pub(super) fn seed(&self) -> u64 {

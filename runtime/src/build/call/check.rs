@@ -4,12 +4,13 @@ use super::Call;
 use crate::build::{
     checked::{CheckedCall, Given, What},
     emit::Prepared,
+    libdevice, literal,
     value::Input,
 };
 use nvvm_model::{
     Error, ErrorKind, Result,
-    op::{Regs, Role, Scalar, Ty, Value as FieldValue, Variant},
-    plan::{Guard, Plan},
+    op::{Expr, Func, Regs, Role, Ty, Value as FieldValue, Variant},
+    plan::{Guard, Plan, Source, in_words},
 };
 
 /// What one operand was last given.
@@ -25,13 +26,13 @@ struct Inputs<'c, 'a> {
 impl<'c> CheckedCall<'c> {
     pub(super) fn new(call: &Call<'_, 'c, '_>) -> Result<Self> {
         let (mut variant, operands) = call.sorted();
-        let mut literals = Vec::new();
+        let mut sources = Vec::new();
         for (field, inputs) in operands.iter().enumerate() {
             if !inputs.all.is_empty() {
-                let types = inputs.all.iter().map(|input| call.operand_type(&variant, field, *input));
-                let types = types.collect::<Result<Vec<Ty>>>()?;
-                let typed = inputs.all.iter().zip(&types);
-                literals.extend(typed.map(|(input, ty)| input.literal().map(|(bits, _)| (bits, *ty))));
+                let allowed = call.allowed_types(&variant, &operands, field)?;
+                let fitted = inputs.all.iter().map(|input| call.fitted(field, &allowed, *input));
+                let (types, own): (Vec<Ty>, Vec<Source>) = fitted.collect::<Result<_>>()?;
+                sources.extend(own);
                 variant.values[field] = FieldValue::Regs(Regs::new(field, types.into(), inputs.constants.clone()));
             }
             if call.op.fields[field].optional && is_full_range(&variant.values[field]) {
@@ -48,7 +49,7 @@ impl<'c> CheckedCall<'c> {
             assembly.admit(&mut versions, state.target)?;
         }
         let mut plan = Plan::new(&variant)?;
-        plan.with_literals(&literals);
+        plan.with_sources(&sources);
         let inputs = operands.into_iter().flat_map(|inputs| inputs.places);
         let numbers: Vec<usize> = inputs.chain(call.values.len()..).take(plan.types.len()).collect();
         plan.renumber_uses(&numbers);
@@ -62,6 +63,7 @@ impl<'c> CheckedCall<'c> {
             op: call.op,
             given: call.given[..].into(),
             prepared,
+            calls_libdevice: libdevice::is_called_by(&plan),
             fields: plan.fields,
             needs_marker,
             needs_tag,
@@ -112,24 +114,34 @@ impl<'c, 'a> Call<'_, 'c, 'a> {
         (variant, operands)
     }
 
-    /// A value's type. A Rust integer takes the operand's, if it fits.
-    fn operand_type(&self, variant: &Variant, field: usize, input: Input) -> Result<Ty> {
-        let own = self.cursor.input_type(input)?;
-        let Some((value, _)) = input.literal().filter(|_| is_integer(own)) else { return Ok(own) };
-        let allowed = variant.eval(&self.op.fields[field].ty);
-        let adopted = allowed.samples().iter().filter_map(FieldValue::ty).find(|ty| is_integer(*ty));
-        let ty = adopted.filter(|_| !allowed.admits(&FieldValue::Type(own))).unwrap_or(own);
-        if ty.bits() >= 64 || (-1 << (ty.bits() - 1)..1 << ty.bits()).contains(&value) {
-            return Ok(ty);
+    /// The types that an operand may have. Where it is a Rust number that a later value must match, that value's.
+    fn allowed_types(&self, variant: &Variant, operands: &[Inputs], field: usize) -> Result<FieldValue> {
+        let follows = |ty: Expr| matches!(ty, Expr::Call(Func::TypeOf, [Expr::Field(leader)]) if *leader == field);
+        let followers = self.op.fields.iter().zip(operands).filter(|(other, _)| follows(other.ty));
+        match followers.flat_map(|(_, inputs)| &inputs.all).find(|input| input.value().is_some()) {
+            Some(value) if operands[field].places.is_empty() => self.cursor.input_type(*value).map(FieldValue::Type),
+            _ => Ok(variant.eval(&self.op.fields[field].ty)),
         }
-        let name = self.op.fields[field].name;
-        let error = Error::new(ErrorKind::Argument, format!("`{}` cannot have `{name}` = {value}", self.op.name));
-        Err(error.with_help(format!("`{name}` may be any number that fits in {ty}")).with_field(name))
     }
-}
 
-fn is_integer(ty: Ty) -> bool {
-    matches!(ty, Ty::Scalar(Scalar::Int(8..)))
+    /// The type that an input has as this operand. A Rust number takes the operand's, if it fits. So does
+    /// an `i32` among the packed registers of a matrix.
+    fn fitted(&self, field: usize, allowed: &FieldValue, input: Input) -> Result<(Ty, Source)> {
+        let (own, declared) = (self.cursor.input_type(input)?, &self.op.fields[field]);
+        let others = if allowed.admits(&FieldValue::Type(own)) { Vec::new() } else { allowed.sample_types() };
+        let Some((bits, _)) = input.literal() else {
+            let is_packed = |ty: &Ty| matches!(ty.member(), Ty::Vector(..)) && ty.member().bits() == 32;
+            let is_fragment = declared.is_variadic() || matches!(own, Ty::Struct(..));
+            let packed = others.into_iter().find(|ty| is_fragment && is_packed(ty) && in_words(*ty) == own);
+            return Ok(packed.map_or((own, Source::Given), |ty| (ty, Source::Words(ty))));
+        };
+        let ty = others.into_iter().find(|ty| literal::may_become(own, *ty)).unwrap_or(own);
+        literal::converted(bits, own, ty).map(|bits| (ty, Source::Literal(bits, ty))).ok_or_else(|| {
+            let (name, value) = (declared.name, literal::shown(bits, own));
+            let error = Error::new(ErrorKind::Argument, format!("`{}` cannot have `{name}` = {value}", self.op.name));
+            error.with_help(format!("`{name}` may be any number that fits in {ty}")).with_field(name)
+        })
+    }
 }
 
 /// Whether a range holds every 32-bit number, and so promises nothing. LLVM spells that with both ends at the top.

@@ -7,6 +7,7 @@ use super::{
     checked::{CheckedCall, Given, What},
     dialects,
     emit::Values,
+    libdevice,
     value::{FromValues, Input, Operand},
 };
 use crate::ffi::mlir;
@@ -170,6 +171,9 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
             checked.prepared.set_tag(self.cursor.context(), self.cursor.tag());
         }
         checked.prepared.emit((self.cursor.block, None), self.cursor.location, &mut self.values);
+        if checked.calls_libdevice {
+            self.values.last().copied().and_then(mlir::defining_op).map_or(Ok(()), libdevice::declare_callee)?;
+        }
         Ok(checked)
     }
 
