@@ -16,7 +16,7 @@ const BOUNDARY: &str = "$L__BB";
 const PLAIN_LOAD: &str = r"{{[[:space:]]ld(\.[a-z:]+)?\.b16[[:space:]]}}";
 const PLAIN_STORE: &str = r"{{[[:space:]]st(\.[a-z:]+)?\.b16[[:space:]]}}";
 /// For an op with no instruction to count: the register of the first result stored, and that one again.
-const FIRST_STORED: &str = "st.volatile.global.{{.*}}], [[ONE:[%a-z0-9]+]];";
+const FIRST_STORED: &str = "st.volatile.global.{{.*}}], [[ONE:[^;]+]];";
 const SAME_STORED: &str = "st.volatile.global.{{.*}}], [[ONE]];";
 const MARK: u32 = 7001;
 

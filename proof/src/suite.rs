@@ -66,7 +66,7 @@ impl Test {
         let machine = format!("-mtriple=nvptx64-nvidia-cuda -mcpu={for_llvm} -mattr=+ptx{version}");
         let (compile, open, close) = if self.checks.iter().any(|check| libdevice::is_needed(&check.kernel.body)) {
             let compile = format!(
-                "--{} {passes} \\\n\
+                "--cse --{} {passes} \\\n\
                  // RUN:   --gpu-module-to-binary=\"format=isa l='%libdevice'\" \\\n\
                  // RUN:   | sed -n -e '/assembly = /!d; s/.*assembly = \"//; s/\".*//' \\\n\
                  // RUN:       -e 's/\\\\0A/\\n/g; s/\\\\09/\\t/g; s/\\\\22/\"/g; p' >",

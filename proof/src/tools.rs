@@ -86,7 +86,7 @@ impl Tools {
                 attribute.len() - 1,
                 &format!(", link = [{}]", quote(&libdevice::find()?.to_string_lossy())),
             );
-            passes.insert_str(0, &format!("gpu.module({}),", libdevice::MATH_PASS));
+            passes.insert_str(0, &format!("cse,gpu.module({}),", libdevice::MATH_PASS));
         }
         let module = format!("gpu.module @m [{attribute}] {{\n{body}}}\n");
         let pipeline = format!("--pass-pipeline=builtin.module({passes},gpu-module-to-binary{{format=isa}})");

@@ -30,6 +30,9 @@ fn with_constants(variant: &Variant) -> Vec<Variant> {
     let mut copies = Vec::new();
     for (index, (field, value)) in variant.fields().enumerate().filter(|(_, (field, _))| field.domain != Expr::Absent) {
         let Value::Regs(regs) = value else { continue };
+        if regs.types[0].lanes() > 1 {
+            continue;
+        }
         let samples = variant.eval(&field.domain).samples();
         for end in [samples.first(), samples.last()].into_iter().flatten() {
             let mut copy = variant.clone();
