@@ -534,6 +534,36 @@ pub mod ops {
         MovmatrixBuilder,
     };
 
+    pub use super::bindings::families::libdevice::{
+        Exp10,
+        Logb,
+        Rcbrt,
+        Sinpi,
+        Cospi,
+        Erfinv,
+        Erfcinv,
+        Erfcx,
+        Normcdf,
+        Normcdfinv,
+        Tgamma,
+        Lgamma,
+        J0,
+        J1,
+        Y0,
+        Y1,
+        CylBesselI0,
+        CylBesselI1,
+        Fmod,
+        Remainder,
+        Hypot,
+        Rhypot,
+        Fdim,
+        Nextafter,
+        Ldexp,
+    };
+    #[cfg(feature = "mlir")]
+    pub use super::bindings::families::libdevice::{LibdeviceOps};
+
     pub use super::bindings::families::load::{
         Ldg,
         LdReadonly,
@@ -582,6 +612,11 @@ pub mod ops {
         Pow,
         Powi,
         Atan2,
+        Floor,
+        Ceil,
+        Round,
+        RoundTiesEven,
+        Copysign,
     };
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::math::{MathOps};
@@ -732,14 +767,9 @@ pub mod ops {
         Umax,
         Min,
         Max,
-        Copysign,
         Neg,
         Abs,
-        Floor,
-        Ceil,
         Trunc,
-        Round,
-        RoundTiesEven,
         CountOnes,
         ReverseBits,
         LeadingZeros,
@@ -1393,6 +1423,7 @@ pub mod kernel {
     #[doc(no_inline)]
     pub use super::{Cursor, GpuModule, Result, Typed, kind::*, prelude::*, ty};
     pub use super::ops::CastsOps as _;
+    pub use super::ops::LibdeviceOps as _;
     pub use super::ops::MathOps as _;
     pub use super::ops::MemoryOps as _;
     pub use super::ops::OrdinaryOps as _;
@@ -1647,6 +1678,31 @@ macro_rules! __signatures {
             stmatrix Stmatrix dst=value values=values shape?=MatrixShape elem?=MatrixElem \
                 transpose?=flag;\
             movmatrix Movmatrix value=value _;\
+            exp10 Exp10 a=value _;\
+            logb Logb a=value _;\
+            rcbrt Rcbrt a=value _;\
+            sinpi Sinpi a=value _;\
+            cospi Cospi a=value _;\
+            erfinv Erfinv a=value _;\
+            erfcinv Erfcinv a=value _;\
+            erfcx Erfcx a=value _;\
+            normcdf Normcdf a=value _;\
+            normcdfinv Normcdfinv a=value _;\
+            tgamma Tgamma a=value _;\
+            lgamma Lgamma a=value _;\
+            j0 J0 a=value _;\
+            j1 J1 a=value _;\
+            y0 Y0 a=value _;\
+            y1 Y1 a=value _;\
+            cyl_bessel_i0 CylBesselI0 a=value _;\
+            cyl_bessel_i1 CylBesselI1 a=value _;\
+            fmod Fmod a=value b=value _;\
+            remainder Remainder a=value b=value _;\
+            hypot Hypot a=value b=value _;\
+            rhypot Rhypot a=value b=value _;\
+            fdim Fdim a=value b=value _;\
+            nextafter Nextafter a=value b=value _;\
+            ldexp Ldexp a=value power=value _;\
             ldg Ldg addr=value elem=Scalar lanes?=int form?=LdgForm align?=int _;\
             ld_readonly LdReadonly addr=value elem=Scalar lanes?=int whole?=flag _;\
             ld Ld addr=value elem=Scalar lanes?=int whole?=flag _ nc?=flag cache?=LoadCache \
@@ -1684,6 +1740,11 @@ macro_rules! __signatures {
             pow Pow a=value b=value _;\
             powi Powi base=value power=value _;\
             atan2 Atan2 a=value b=value _;\
+            floor Floor value=value _;\
+            ceil Ceil value=value _;\
+            round Round value=value _;\
+            round_ties_even RoundTiesEven value=value _;\
+            copysign Copysign a=value b=value _;\
             mbarrier_init MbarrierInit addr=value layout?=MbarrierLayout count=value predicate?=value;\
             mbarrier_check_layout MbarrierCheckLayout addr=value layout=MbarrierLayout _;\
             mbarrier_inval MbarrierInval addr=value;\
@@ -1779,14 +1840,9 @@ macro_rules! __signatures {
             umax Umax a=value b=value _;\
             min Min a=value b=value _;\
             max Max a=value b=value _;\
-            copysign Copysign a=value b=value _;\
             neg Neg value=value _;\
             abs Abs value=value _;\
-            floor Floor value=value _;\
-            ceil Ceil value=value _;\
             trunc Trunc value=value _;\
-            round Round value=value _;\
-            round_ties_even RoundTiesEven value=value _;\
             count_ones CountOnes value=value _;\
             reverse_bits ReverseBits value=value _;\
             leading_zeros LeadingZeros value=value _;\

@@ -17,7 +17,7 @@
 // CSE-COUNT-2: asm_string = {{.*}}
 // CSE-NOT: asm_string = {{.*}}
 // PTX-LABEL: .entry twice(
-// PTX: st.volatile.global.{{.*}}], [[ONE:[%a-z0-9]+]];
+// PTX: st.volatile.global.{{.*}}], [[ONE:[^;]+]];
 // PTX-NOT: st.volatile.global.{{.*}}], [[ONE]];
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32

@@ -17,7 +17,7 @@
 // CSE: "llvm.fptosi"(
 // CSE-NOT: "llvm.fptosi"(
 // PTX-LABEL: .entry twice(
-// PTX: st.volatile.global.{{.*}}], [[ONE:[%a-z0-9]+]];
+// PTX: st.volatile.global.{{.*}}], [[ONE:[^;]+]];
 // PTX: st.volatile.global.{{.*}}], [[ONE]];
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> f32

@@ -17,7 +17,7 @@
 // CSE: "llvm.mlir.zero"(
 // CSE-NOT: "llvm.mlir.zero"(
 // PTX-LABEL: .entry twice(
-// PTX: st.volatile.global.{{.*}}], [[ONE:[%a-z0-9]+]];
+// PTX: st.volatile.global.{{.*}}], [[ONE:[^;]+]];
 // PTX: st.volatile.global.{{.*}}], [[ONE]];
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %a0 = "llvm.mlir.zero"() : () -> (i32)

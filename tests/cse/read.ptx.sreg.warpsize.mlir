@@ -17,7 +17,7 @@
 // CSE: "nvvm.read.ptx.sreg.warpsize"(
 // CSE-NOT: "nvvm.read.ptx.sreg.warpsize"(
 // PTX-LABEL: .entry twice(
-// PTX: st.volatile.global.{{.*}}], [[ONE:[%a-z0-9]+]];
+// PTX: st.volatile.global.{{.*}}], [[ONE:[^;]+]];
 // PTX: st.volatile.global.{{.*}}], [[ONE]];
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %a0 = "nvvm.read.ptx.sreg.warpsize"() : () -> (i32)

@@ -18,7 +18,7 @@
 // CSE-COUNT-2: "nvvm.tcgen05.mma_smem_desc"(
 // CSE-NOT: "nvvm.tcgen05.mma_smem_desc"(
 // PTX-LABEL: .entry twice(
-// PTX: st.volatile.global.{{.*}}], [[ONE:[%a-z0-9]+]];
+// PTX: st.volatile.global.{{.*}}], [[ONE:[^;]+]];
 // PTX: st.volatile.global.{{.*}}], [[ONE]];
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> i32

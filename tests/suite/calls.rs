@@ -784,6 +784,81 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     ("movmatrix.mlir", "sm_80", |b, v| {
         b.movmatrix(v[0]).build().map(drop)
     }),
+    ("libdevice.exp10.mlir", "sm_80", |b, v| {
+        b.exp10(v[0]).map(drop)
+    }),
+    ("libdevice.logb.mlir", "sm_80", |b, v| {
+        b.logb(v[0]).map(drop)
+    }),
+    ("libdevice.rcbrt.mlir", "sm_80", |b, v| {
+        b.rcbrt(v[0]).map(drop)
+    }),
+    ("libdevice.sinpi.mlir", "sm_80", |b, v| {
+        b.sinpi(v[0]).map(drop)
+    }),
+    ("libdevice.cospi.mlir", "sm_80", |b, v| {
+        b.cospi(v[0]).map(drop)
+    }),
+    ("libdevice.erfinv.mlir", "sm_80", |b, v| {
+        b.erfinv(v[0]).map(drop)
+    }),
+    ("libdevice.erfcinv.mlir", "sm_80", |b, v| {
+        b.erfcinv(v[0]).map(drop)
+    }),
+    ("libdevice.erfcx.mlir", "sm_80", |b, v| {
+        b.erfcx(v[0]).map(drop)
+    }),
+    ("libdevice.normcdf.mlir", "sm_80", |b, v| {
+        b.normcdf(v[0]).map(drop)
+    }),
+    ("libdevice.normcdfinv.mlir", "sm_80", |b, v| {
+        b.normcdfinv(v[0]).map(drop)
+    }),
+    ("libdevice.tgamma.mlir", "sm_80", |b, v| {
+        b.tgamma(v[0]).map(drop)
+    }),
+    ("libdevice.lgamma.mlir", "sm_80", |b, v| {
+        b.lgamma(v[0]).map(drop)
+    }),
+    ("libdevice.j0.mlir", "sm_80", |b, v| {
+        b.j0(v[0]).map(drop)
+    }),
+    ("libdevice.j1.mlir", "sm_80", |b, v| {
+        b.j1(v[0]).map(drop)
+    }),
+    ("libdevice.y0.mlir", "sm_80", |b, v| {
+        b.y0(v[0]).map(drop)
+    }),
+    ("libdevice.y1.mlir", "sm_80", |b, v| {
+        b.y1(v[0]).map(drop)
+    }),
+    ("libdevice.cyl_bessel_i0.mlir", "sm_80", |b, v| {
+        b.cyl_bessel_i0(v[0]).map(drop)
+    }),
+    ("libdevice.cyl_bessel_i1.mlir", "sm_80", |b, v| {
+        b.cyl_bessel_i1(v[0]).map(drop)
+    }),
+    ("libdevice.fmod.mlir", "sm_80", |b, v| {
+        b.fmod(v[0], v[1]).map(drop)
+    }),
+    ("libdevice.remainder.mlir", "sm_80", |b, v| {
+        b.remainder(v[0], v[1]).map(drop)
+    }),
+    ("libdevice.hypot.mlir", "sm_80", |b, v| {
+        b.hypot(v[0], v[1]).map(drop)
+    }),
+    ("libdevice.rhypot.mlir", "sm_80", |b, v| {
+        b.rhypot(v[0], v[1]).map(drop)
+    }),
+    ("libdevice.fdim.mlir", "sm_80", |b, v| {
+        b.fdim(v[0], v[1]).map(drop)
+    }),
+    ("libdevice.nextafter.mlir", "sm_80", |b, v| {
+        b.nextafter(v[0], v[1]).map(drop)
+    }),
+    ("libdevice.ldexp.mlir", "sm_80", |b, v| {
+        b.ldexp(v[0], v[1]).map(drop)
+    }),
     ("ldg.mlir", "sm_80", |b, v| {
         b.ldg(v[0], Scalar::F16).build().map(drop)
     }),
@@ -894,6 +969,21 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     }),
     ("math.atan2.mlir", "sm_80", |b, v| {
         b.atan2(v[0], v[1]).map(drop)
+    }),
+    ("math.floor.mlir", "sm_80", |b, v| {
+        b.floor(v[0]).map(drop)
+    }),
+    ("math.ceil.mlir", "sm_80", |b, v| {
+        b.ceil(v[0]).map(drop)
+    }),
+    ("math.round.mlir", "sm_80", |b, v| {
+        b.round(v[0]).map(drop)
+    }),
+    ("math.round_ties_even.mlir", "sm_80", |b, v| {
+        b.round_ties_even(v[0]).map(drop)
+    }),
+    ("math.copysign.mlir", "sm_80", |b, v| {
+        b.copysign(v[0], v[1]).map(drop)
     }),
     ("mbarrier.init.mlir", "sm_80", |b, v| {
         b.mbarrier_init(v[0], v[1]).build().map(drop)
@@ -1427,9 +1517,6 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     ("plain.max.mlir", "sm_80", |b, v| {
         b.max(v[0], v[1]).map(drop)
     }),
-    ("plain.copysign.mlir", "sm_80", |b, v| {
-        b.copysign(v[0], v[1]).map(drop)
-    }),
     ("plain.neg.mlir", "sm_80", |b, v| {
         b.neg(v[0]).map(drop)
     }),
@@ -1439,20 +1526,8 @@ pub const CALLS: &[(&str, &str, Call)] = &[
     ("plain.abs-2.mlir", "sm_80", |b, v| {
         b.abs(v[0]).map(drop)
     }),
-    ("plain.floor.mlir", "sm_80", |b, v| {
-        b.floor(v[0]).map(drop)
-    }),
-    ("plain.ceil.mlir", "sm_80", |b, v| {
-        b.ceil(v[0]).map(drop)
-    }),
     ("plain.trunc.mlir", "sm_80", |b, v| {
         b.trunc(v[0]).map(drop)
-    }),
-    ("plain.round.mlir", "sm_80", |b, v| {
-        b.round(v[0]).map(drop)
-    }),
-    ("plain.round_ties_even.mlir", "sm_80", |b, v| {
-        b.round_ties_even(v[0]).map(drop)
     }),
     ("plain.count_ones.mlir", "sm_80", |b, v| {
         b.count_ones(v[0]).map(drop)

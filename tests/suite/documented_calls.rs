@@ -1722,6 +1722,238 @@ pub const EXAMPLES: &[Example] = &[
         },
     },
     Example {
+        op: "libdevice.exp10",
+        inputs: &["f32"],
+        build: |b, _inputs| {
+            let a = _inputs[0];
+            let res = b.exp10(a)?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "libdevice.logb",
+        inputs: &["f32"],
+        build: |b, _inputs| {
+            let a = _inputs[0];
+            let res = b.logb(a)?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "libdevice.rcbrt",
+        inputs: &["f32"],
+        build: |b, _inputs| {
+            let a = _inputs[0];
+            let res = b.rcbrt(a)?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "libdevice.sinpi",
+        inputs: &["f32"],
+        build: |b, _inputs| {
+            let a = _inputs[0];
+            let res = b.sinpi(a)?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "libdevice.cospi",
+        inputs: &["f32"],
+        build: |b, _inputs| {
+            let a = _inputs[0];
+            let res = b.cospi(a)?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "libdevice.erfinv",
+        inputs: &["f32"],
+        build: |b, _inputs| {
+            let a = _inputs[0];
+            let res = b.erfinv(a)?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "libdevice.erfcinv",
+        inputs: &["f32"],
+        build: |b, _inputs| {
+            let a = _inputs[0];
+            let res = b.erfcinv(a)?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "libdevice.erfcx",
+        inputs: &["f32"],
+        build: |b, _inputs| {
+            let a = _inputs[0];
+            let res = b.erfcx(a)?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "libdevice.normcdf",
+        inputs: &["f32"],
+        build: |b, _inputs| {
+            let a = _inputs[0];
+            let res = b.normcdf(a)?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "libdevice.normcdfinv",
+        inputs: &["f32"],
+        build: |b, _inputs| {
+            let a = _inputs[0];
+            let res = b.normcdfinv(a)?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "libdevice.tgamma",
+        inputs: &["f32"],
+        build: |b, _inputs| {
+            let a = _inputs[0];
+            let res = b.tgamma(a)?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "libdevice.lgamma",
+        inputs: &["f32"],
+        build: |b, _inputs| {
+            let a = _inputs[0];
+            let res = b.lgamma(a)?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "libdevice.j0",
+        inputs: &["f32"],
+        build: |b, _inputs| {
+            let a = _inputs[0];
+            let res = b.j0(a)?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "libdevice.j1",
+        inputs: &["f32"],
+        build: |b, _inputs| {
+            let a = _inputs[0];
+            let res = b.j1(a)?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "libdevice.y0",
+        inputs: &["f32"],
+        build: |b, _inputs| {
+            let a = _inputs[0];
+            let res = b.y0(a)?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "libdevice.y1",
+        inputs: &["f32"],
+        build: |b, _inputs| {
+            let a = _inputs[0];
+            let res = b.y1(a)?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "libdevice.cyl_bessel_i0",
+        inputs: &["f32"],
+        build: |b, _inputs| {
+            let a = _inputs[0];
+            let res = b.cyl_bessel_i0(a)?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "libdevice.cyl_bessel_i1",
+        inputs: &["f32"],
+        build: |b, _inputs| {
+            let a = _inputs[0];
+            let res = b.cyl_bessel_i1(a)?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "libdevice.fmod",
+        inputs: &["f32", "f32"],
+        build: |b, _inputs| {
+            let a = _inputs[0];
+            let b_in = _inputs[1];
+            let res = b.fmod(a, b_in)?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "libdevice.remainder",
+        inputs: &["f32", "f32"],
+        build: |b, _inputs| {
+            let a = _inputs[0];
+            let b_in = _inputs[1];
+            let res = b.remainder(a, b_in)?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "libdevice.hypot",
+        inputs: &["f32", "f32"],
+        build: |b, _inputs| {
+            let a = _inputs[0];
+            let b_in = _inputs[1];
+            let res = b.hypot(a, b_in)?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "libdevice.rhypot",
+        inputs: &["f32", "f32"],
+        build: |b, _inputs| {
+            let a = _inputs[0];
+            let b_in = _inputs[1];
+            let res = b.rhypot(a, b_in)?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "libdevice.fdim",
+        inputs: &["f32", "f32"],
+        build: |b, _inputs| {
+            let a = _inputs[0];
+            let b_in = _inputs[1];
+            let res = b.fdim(a, b_in)?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "libdevice.nextafter",
+        inputs: &["f32", "f32"],
+        build: |b, _inputs| {
+            let a = _inputs[0];
+            let b_in = _inputs[1];
+            let res = b.nextafter(a, b_in)?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "libdevice.ldexp",
+        inputs: &["f32", "i32"],
+        build: |b, _inputs| {
+            let a = _inputs[0];
+            let power = _inputs[1];
+            let res = b.ldexp(a, power)?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
         op: "ldg",
         inputs: &["!llvm.ptr<1>"],
         build: |b, _inputs| {
@@ -2018,6 +2250,52 @@ pub const EXAMPLES: &[Example] = &[
             let a = _inputs[0];
             let b_in = _inputs[1];
             let res = b.atan2(a, b_in)?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "math.floor",
+        inputs: &["f32"],
+        build: |b, _inputs| {
+            let value = _inputs[0];
+            let res = b.floor(value)?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "math.ceil",
+        inputs: &["f32"],
+        build: |b, _inputs| {
+            let value = _inputs[0];
+            let res = b.ceil(value)?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "math.round",
+        inputs: &["f32"],
+        build: |b, _inputs| {
+            let value = _inputs[0];
+            let res = b.round(value)?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "math.round_ties_even",
+        inputs: &["f32"],
+        build: |b, _inputs| {
+            let value = _inputs[0];
+            let res = b.round_ties_even(value)?;
+            Ok([res.kept()].concat())
+        },
+    },
+    Example {
+        op: "math.copysign",
+        inputs: &["f32", "f32"],
+        build: |b, _inputs| {
+            let a = _inputs[0];
+            let b_in = _inputs[1];
+            let res = b.copysign(a, b_in)?;
             Ok([res.kept()].concat())
         },
     },
@@ -2801,16 +3079,6 @@ pub const EXAMPLES: &[Example] = &[
         },
     },
     Example {
-        op: "plain.copysign",
-        inputs: &["f32", "f32"],
-        build: |b, _inputs| {
-            let a = _inputs[0];
-            let b_in = _inputs[1];
-            let res = b.copysign(a, b_in)?;
-            Ok([res.kept()].concat())
-        },
-    },
-    Example {
         op: "plain.neg",
         inputs: &["f32"],
         build: |b, _inputs| {
@@ -2829,47 +3097,11 @@ pub const EXAMPLES: &[Example] = &[
         },
     },
     Example {
-        op: "plain.floor",
-        inputs: &["f32"],
-        build: |b, _inputs| {
-            let value = _inputs[0];
-            let res = b.floor(value)?;
-            Ok([res.kept()].concat())
-        },
-    },
-    Example {
-        op: "plain.ceil",
-        inputs: &["f32"],
-        build: |b, _inputs| {
-            let value = _inputs[0];
-            let res = b.ceil(value)?;
-            Ok([res.kept()].concat())
-        },
-    },
-    Example {
         op: "plain.trunc",
         inputs: &["f32"],
         build: |b, _inputs| {
             let value = _inputs[0];
             let res = b.trunc(value)?;
-            Ok([res.kept()].concat())
-        },
-    },
-    Example {
-        op: "plain.round",
-        inputs: &["f32"],
-        build: |b, _inputs| {
-            let value = _inputs[0];
-            let res = b.round(value)?;
-            Ok([res.kept()].concat())
-        },
-    },
-    Example {
-        op: "plain.round_ties_even",
-        inputs: &["f32"],
-        build: |b, _inputs| {
-            let value = _inputs[0];
-            let res = b.round_ties_even(value)?;
             Ok([res.kept()].concat())
         },
     },

@@ -66,6 +66,10 @@ fn ldmatrix<'c, 'a>(b: &Cursor<'c, 'a>, _: Value<'c, 'a>, wrong: Typed<'c, 'a, k
     let _ = b.ldmatrix(wrong, 1);
 }
 
+fn libdevice<'c, 'a>(b: &Cursor<'c, 'a>, _: Value<'c, 'a>, wrong: Typed<'c, 'a, kind::I1>) {
+    let _ = b.exp10(wrong);
+}
+
 fn load<'c, 'a>(b: &Cursor<'c, 'a>, _: Value<'c, 'a>, wrong: Typed<'c, 'a, kind::Ptr<kind::Local>>) {
     let _ = b.ldg(wrong, Scalar::F16);
 }

@@ -20,6 +20,7 @@ pub mod fabric;
 pub mod fence;
 pub mod inline;
 pub mod ldmatrix;
+pub mod libdevice;
 pub mod load;
 pub mod math;
 pub mod matrix;

@@ -181,6 +181,31 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::ldmatrix::tables::LDMATRIX,
     &families::ldmatrix::tables::STMATRIX,
     &families::ldmatrix::tables::MOVMATRIX,
+    &families::libdevice::tables::EXP10,
+    &families::libdevice::tables::LOGB,
+    &families::libdevice::tables::RCBRT,
+    &families::libdevice::tables::SINPI,
+    &families::libdevice::tables::COSPI,
+    &families::libdevice::tables::ERFINV,
+    &families::libdevice::tables::ERFCINV,
+    &families::libdevice::tables::ERFCX,
+    &families::libdevice::tables::NORMCDF,
+    &families::libdevice::tables::NORMCDFINV,
+    &families::libdevice::tables::TGAMMA,
+    &families::libdevice::tables::LGAMMA,
+    &families::libdevice::tables::J0,
+    &families::libdevice::tables::J1,
+    &families::libdevice::tables::Y0,
+    &families::libdevice::tables::Y1,
+    &families::libdevice::tables::CYL_BESSEL_I0,
+    &families::libdevice::tables::CYL_BESSEL_I1,
+    &families::libdevice::tables::FMOD,
+    &families::libdevice::tables::REMAINDER,
+    &families::libdevice::tables::HYPOT,
+    &families::libdevice::tables::RHYPOT,
+    &families::libdevice::tables::FDIM,
+    &families::libdevice::tables::NEXTAFTER,
+    &families::libdevice::tables::LDEXP,
     &families::load::tables::LDG,
     &families::load::tables::LD_READONLY,
     &families::load::tables::LD,
@@ -214,6 +239,11 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::math::tables::POW,
     &families::math::tables::POWI,
     &families::math::tables::ATAN2,
+    &families::math::tables::FLOOR,
+    &families::math::tables::CEIL,
+    &families::math::tables::ROUND,
+    &families::math::tables::ROUND_TIES_EVEN,
+    &families::math::tables::COPYSIGN,
     &families::mbarrier::tables::MBARRIER_INIT,
     &families::mbarrier::tables::MBARRIER_CHECK_LAYOUT,
     &families::mbarrier::tables::MBARRIER_INVAL,
@@ -281,14 +311,9 @@ pub static OPS: &[&rt::OpInfo] = &[
     &families::ordinary::tables::UMAX,
     &families::ordinary::tables::MIN,
     &families::ordinary::tables::MAX,
-    &families::ordinary::tables::COPYSIGN,
     &families::ordinary::tables::NEG,
     &families::ordinary::tables::ABS,
-    &families::ordinary::tables::FLOOR,
-    &families::ordinary::tables::CEIL,
     &families::ordinary::tables::TRUNC,
-    &families::ordinary::tables::ROUND,
-    &families::ordinary::tables::ROUND_TIES_EVEN,
     &families::ordinary::tables::COUNT_ONES,
     &families::ordinary::tables::REVERSE_BITS,
     &families::ordinary::tables::LEADING_ZEROS,
@@ -865,6 +890,56 @@ pub enum OpKind {
     Stmatrix,
     /// `movmatrix`
     Movmatrix,
+    /// `libdevice.exp10`
+    Exp10,
+    /// `libdevice.logb`
+    Logb,
+    /// `libdevice.rcbrt`
+    Rcbrt,
+    /// `libdevice.sinpi`
+    Sinpi,
+    /// `libdevice.cospi`
+    Cospi,
+    /// `libdevice.erfinv`
+    Erfinv,
+    /// `libdevice.erfcinv`
+    Erfcinv,
+    /// `libdevice.erfcx`
+    Erfcx,
+    /// `libdevice.normcdf`
+    Normcdf,
+    /// `libdevice.normcdfinv`
+    Normcdfinv,
+    /// `libdevice.tgamma`
+    Tgamma,
+    /// `libdevice.lgamma`
+    Lgamma,
+    /// `libdevice.j0`
+    J0,
+    /// `libdevice.j1`
+    J1,
+    /// `libdevice.y0`
+    Y0,
+    /// `libdevice.y1`
+    Y1,
+    /// `libdevice.cyl_bessel_i0`
+    CylBesselI0,
+    /// `libdevice.cyl_bessel_i1`
+    CylBesselI1,
+    /// `libdevice.fmod`
+    Fmod,
+    /// `libdevice.remainder`
+    Remainder,
+    /// `libdevice.hypot`
+    Hypot,
+    /// `libdevice.rhypot`
+    Rhypot,
+    /// `libdevice.fdim`
+    Fdim,
+    /// `libdevice.nextafter`
+    Nextafter,
+    /// `libdevice.ldexp`
+    Ldexp,
     /// `ldg`
     Ldg,
     /// `ld.readonly`
@@ -931,6 +1006,16 @@ pub enum OpKind {
     Powi,
     /// `math.atan2`
     Atan2,
+    /// `math.floor`
+    Floor,
+    /// `math.ceil`
+    Ceil,
+    /// `math.round`
+    Round,
+    /// `math.round_ties_even`
+    RoundTiesEven,
+    /// `math.copysign`
+    Copysign,
     /// `mbarrier.init`
     MbarrierInit,
     /// `mbarrier.check_layout`
@@ -1065,22 +1150,12 @@ pub enum OpKind {
     Min,
     /// `plain.max`
     Max,
-    /// `plain.copysign`
-    Copysign,
     /// `plain.neg`
     Neg,
     /// `plain.abs`
     Abs,
-    /// `plain.floor`
-    Floor,
-    /// `plain.ceil`
-    Ceil,
     /// `plain.trunc`
     Trunc,
-    /// `plain.round`
-    Round,
-    /// `plain.round_ties_even`
-    RoundTiesEven,
     /// `plain.count_ones`
     CountOnes,
     /// `plain.reverse_bits`
@@ -1698,6 +1773,31 @@ impl OpKind {
         Self::Ldmatrix,
         Self::Stmatrix,
         Self::Movmatrix,
+        Self::Exp10,
+        Self::Logb,
+        Self::Rcbrt,
+        Self::Sinpi,
+        Self::Cospi,
+        Self::Erfinv,
+        Self::Erfcinv,
+        Self::Erfcx,
+        Self::Normcdf,
+        Self::Normcdfinv,
+        Self::Tgamma,
+        Self::Lgamma,
+        Self::J0,
+        Self::J1,
+        Self::Y0,
+        Self::Y1,
+        Self::CylBesselI0,
+        Self::CylBesselI1,
+        Self::Fmod,
+        Self::Remainder,
+        Self::Hypot,
+        Self::Rhypot,
+        Self::Fdim,
+        Self::Nextafter,
+        Self::Ldexp,
         Self::Ldg,
         Self::LdReadonly,
         Self::Ld,
@@ -1731,6 +1831,11 @@ impl OpKind {
         Self::Pow,
         Self::Powi,
         Self::Atan2,
+        Self::Floor,
+        Self::Ceil,
+        Self::Round,
+        Self::RoundTiesEven,
+        Self::Copysign,
         Self::MbarrierInit,
         Self::MbarrierCheckLayout,
         Self::MbarrierInval,
@@ -1798,14 +1903,9 @@ impl OpKind {
         Self::Umax,
         Self::Min,
         Self::Max,
-        Self::Copysign,
         Self::Neg,
         Self::Abs,
-        Self::Floor,
-        Self::Ceil,
         Self::Trunc,
-        Self::Round,
-        Self::RoundTiesEven,
         Self::CountOnes,
         Self::ReverseBits,
         Self::LeadingZeros,

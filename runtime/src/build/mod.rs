@@ -9,7 +9,7 @@ pub mod emit;
 pub mod function;
 pub mod kind;
 pub mod launch;
-mod libdevice;
+pub mod libdevice;
 mod literal;
 mod lowered;
 pub mod module;

@@ -7,7 +7,7 @@ use super::{
     options::CompileOptions,
 };
 use crate::{
-    build::emit,
+    build::{emit, libdevice},
     ffi::{
         llvm::Machine,
         mlir::{self, Ctx, Op},
@@ -74,6 +74,7 @@ pub fn to_llvm_dialect<'c, 'a>(
 
     let names = || mlir::walk(kernels).map(mlir::name).collect::<FxHashSet<&str>>();
     let mut present = names();
+    let has_math = present.iter().any(|name| name.starts_with("math."));
     for Conversion { needed_by, pass, merges_blocks } in CONVERSIONS {
         let is_needed = present.iter().any(|name| needed_by.iter().any(|start| name.starts_with(start)));
         let is_unprotected = merges_blocks && !options.has(Protection::DistinctBlocks);
@@ -84,6 +85,9 @@ pub fn to_llvm_dialect<'c, 'a>(
             run(pass)?;
             present = names();
         }
+    }
+    if has_math {
+        libdevice::state_purity(kernels)?;
     }
     if options.line_info == Some(true) && mlir::walk(kernels).any(|op| mlir::place(op).is_some()) {
         mlir::own_blocks(kernels).into_iter().flat_map(mlir::ops).for_each(spread_locations);

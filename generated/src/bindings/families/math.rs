@@ -724,6 +724,145 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.operand(1, &[b]);
         __call.build(|built| built.get(2))
     }
+
+    /// Rounds a float down to a whole number.
+    ///
+    /// - `value` (argument): `any_float`.
+    /// - `res` (result): `type(value)`.
+    ///
+    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as `math.floor`.
+    ///
+    /// - Needs PTX 4.0 and sm_50 or later.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_80.
+    /// // value: f32
+    /// let res = b.floor(value)?;
+    /// ```
+    #[doc(alias("math.floor"))]
+    #[inline]
+    fn floor<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
+    where
+        T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
+    {
+        let mut __call = rt::Call::new(self.cursor(), &tables::FLOOR);
+        __call.operand(0, &[value]);
+        __call.build(|built| built.get(1))
+    }
+
+    /// Rounds a float up to a whole number.
+    ///
+    /// - `value` (argument): `any_float`.
+    /// - `res` (result): `type(value)`.
+    ///
+    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as `math.ceil`.
+    ///
+    /// - Needs PTX 4.0 and sm_50 or later.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_80.
+    /// // value: f32
+    /// let res = b.ceil(value)?;
+    /// ```
+    #[doc(alias("math.ceil"))]
+    #[inline]
+    fn ceil<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
+    where
+        T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
+    {
+        let mut __call = rt::Call::new(self.cursor(), &tables::CEIL);
+        __call.operand(0, &[value]);
+        __call.build(|built| built.get(1))
+    }
+
+    /// Rounds a float to the nearest whole number, and in a tie away from zero.
+    ///
+    /// - `value` (argument): `any_float`.
+    /// - `res` (result): `type(value)`.
+    ///
+    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as `math.round`.
+    ///
+    /// - Needs PTX 4.0 and sm_50 or later.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_80.
+    /// // value: f32
+    /// let res = b.round(value)?;
+    /// ```
+    #[doc(alias("math.round"))]
+    #[inline]
+    fn round<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
+    where
+        T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
+    {
+        let mut __call = rt::Call::new(self.cursor(), &tables::ROUND);
+        __call.operand(0, &[value]);
+        __call.build(|built| built.get(1))
+    }
+
+    /// Rounds a float to the nearest whole number, and in a tie to the even one.
+    ///
+    /// - `value` (argument): `any_float`.
+    /// - `res` (result): `type(value)`.
+    ///
+    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as `math.roundeven`.
+    ///
+    /// - Needs PTX 4.0 and sm_50 or later.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_80.
+    /// // value: f32
+    /// let res = b.round_ties_even(value)?;
+    /// ```
+    #[doc(alias("math.round_ties_even"))]
+    #[inline]
+    fn round_ties_even<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
+    where
+        T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
+    {
+        let mut __call = rt::Call::new(self.cursor(), &tables::ROUND_TIES_EVEN);
+        __call.operand(0, &[value]);
+        __call.build(|built| built.get(1))
+    }
+
+    /// Gives `a` the sign of `b`.
+    ///
+    /// - `a` (argument): `any_float`.
+    /// - `b` (argument): `type(a)`.
+    /// - `res` (result): `type(a)`.
+    ///
+    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as `math.copysign`.
+    ///
+    /// - Needs PTX 4.0 and sm_50 or later.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_80.
+    /// // a: f32
+    /// // b_in: f32
+    /// let res = b.copysign(a, b_in)?;
+    /// ```
+    #[doc(alias("math.copysign"))]
+    #[inline]
+    fn copysign<T0, T1>(&self, a: T0, b: T1) -> rt::Result<T0::Or<T1::Or<T0::Value>>>
+    where
+        T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
+        T1: rt::Operand<'c, 'a, T0::Kind> + rt::ty::OperandType<'c, 'a>,
+    {
+        let mut __call = rt::Call::new(self.cursor(), &tables::COPYSIGN);
+        __call.operand(0, &[a]);
+        __call.operand(1, &[b]);
+        __call.build(|built| built.get(2))
+    }
 }
 
 #[cfg(feature = "mlir")]
@@ -1170,3 +1309,88 @@ impl rt::Pure for Atan2 {}
 impl rt::Mergeable for Atan2 {}
 #[diagnostic::do_not_recommend]
 impl rt::Removable for Atan2 {}
+
+/// Rounds a float down to a whole number.
+#[derive(Debug)]
+pub enum Floor {}
+
+impl rt::Op for Floor {
+    fn info() -> &'static rt::OpInfo {
+        &tables::FLOOR
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Pure for Floor {}
+#[diagnostic::do_not_recommend]
+impl rt::Mergeable for Floor {}
+#[diagnostic::do_not_recommend]
+impl rt::Removable for Floor {}
+
+/// Rounds a float up to a whole number.
+#[derive(Debug)]
+pub enum Ceil {}
+
+impl rt::Op for Ceil {
+    fn info() -> &'static rt::OpInfo {
+        &tables::CEIL
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Pure for Ceil {}
+#[diagnostic::do_not_recommend]
+impl rt::Mergeable for Ceil {}
+#[diagnostic::do_not_recommend]
+impl rt::Removable for Ceil {}
+
+/// Rounds a float to the nearest whole number, and in a tie away from zero.
+#[derive(Debug)]
+pub enum Round {}
+
+impl rt::Op for Round {
+    fn info() -> &'static rt::OpInfo {
+        &tables::ROUND
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Pure for Round {}
+#[diagnostic::do_not_recommend]
+impl rt::Mergeable for Round {}
+#[diagnostic::do_not_recommend]
+impl rt::Removable for Round {}
+
+/// Rounds a float to the nearest whole number, and in a tie to the even one.
+#[derive(Debug)]
+pub enum RoundTiesEven {}
+
+impl rt::Op for RoundTiesEven {
+    fn info() -> &'static rt::OpInfo {
+        &tables::ROUND_TIES_EVEN
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Pure for RoundTiesEven {}
+#[diagnostic::do_not_recommend]
+impl rt::Mergeable for RoundTiesEven {}
+#[diagnostic::do_not_recommend]
+impl rt::Removable for RoundTiesEven {}
+
+/// Gives `a` the sign of `b`.
+#[derive(Debug)]
+pub enum Copysign {}
+
+impl rt::Op for Copysign {
+    fn info() -> &'static rt::OpInfo {
+        &tables::COPYSIGN
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl rt::Pure for Copysign {}
+#[diagnostic::do_not_recommend]
+impl rt::Mergeable for Copysign {}
+#[diagnostic::do_not_recommend]
+impl rt::Removable for Copysign {}

@@ -156,8 +156,8 @@ pub trait MemoryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 
     /// Stores a value. A race with another thread is an error.
     ///
-    /// - `addr` (argument): `[ptr<global>, ptr<generic>, ptr<shared>, ptr<cluster>, ptr<local>]`. Aligned to the
-    ///   size of the whole value, or for a struct, of one member.
+    /// - `addr` (argument): `[ptr<global>, ptr<generic>, ptr<shared>, ptr<cluster>, ptr<local>]`. Aligned as for a
+    ///   load.
     /// - `value` (argument): `[any_number, i1, i128, any_pointer, any_struct]`. A Rust number is stored as its own
     ///   type: `0.0` is an `f64`, so write `0.0_f32`.
     ///
@@ -189,8 +189,8 @@ pub trait MemoryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 
     /// Stores a value at an address with less alignment than its size, in as many pieces as that takes.
     ///
-    /// - `addr` (argument): `[ptr<global>, ptr<generic>, ptr<shared>, ptr<cluster>, ptr<local>]`. Aligned to the
-    ///   size of the whole value, or for a struct, of one member.
+    /// - `addr` (argument): `[ptr<global>, ptr<generic>, ptr<shared>, ptr<cluster>, ptr<local>]`. Aligned as for a
+    ///   load.
     /// - `value` (argument): `[any_number, i1, i128, any_pointer, any_struct]`. A Rust number is stored as its own
     ///   type: `0.0` is an `f64`, so write `0.0_f32`.
     /// - `align` (argument): `int in [1, 2, 4, 8, 16]`. What the address is known to be a multiple of, in place of

@@ -116,7 +116,7 @@ pub static CONVERT_SIGNED: OpInfo = OpInfo {
             ]),
             message: Text("`convert` is for two floats"),
             blames: 1,
-            unenforced: false,
+            unenforced: true,
         },
     ],
     effect_rules: &[(Effect::Pure, Bool(true))],

@@ -720,3 +720,138 @@ pub static ATAN2: OpInfo = OpInfo {
     ptx: Text("*"),
     platform: &super::TARGETS,
 };
+
+pub static FLOOR: OpInfo = OpInfo {
+    name: "math.floor",
+    rust_name: "floor",
+    fields: EXP.fields,
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Dialect {
+                name: "math.floor",
+                operands: &[Field(0)],
+                attributes: &[],
+                segments: false,
+                packing: Packing::Auto,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Text("*"),
+    platform: &super::TARGETS,
+};
+
+pub static CEIL: OpInfo = OpInfo {
+    name: "math.ceil",
+    rust_name: "ceil",
+    fields: EXP.fields,
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Dialect {
+                name: "math.ceil",
+                operands: &[Field(0)],
+                attributes: &[],
+                segments: false,
+                packing: Packing::Auto,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Text("*"),
+    platform: &super::TARGETS,
+};
+
+pub static ROUND: OpInfo = OpInfo {
+    name: "math.round",
+    rust_name: "round",
+    fields: EXP.fields,
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Dialect {
+                name: "math.round",
+                operands: &[Field(0)],
+                attributes: &[],
+                segments: false,
+                packing: Packing::Auto,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Text("*"),
+    platform: &super::TARGETS,
+};
+
+pub static ROUND_TIES_EVEN: OpInfo = OpInfo {
+    name: "math.round_ties_even",
+    rust_name: "round_ties_even",
+    fields: EXP.fields,
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Dialect {
+                name: "math.roundeven",
+                operands: &[Field(0)],
+                attributes: &[],
+                segments: false,
+                packing: Packing::Auto,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Text("*"),
+    platform: &super::TARGETS,
+};
+
+pub static COPYSIGN: OpInfo = OpInfo {
+    name: "math.copysign",
+    rust_name: "copysign",
+    fields: POW.fields,
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[
+        Lowering {
+            when: Bool(true),
+            built: true,
+            form: Form::Dialect {
+                name: "math.copysign",
+                operands: &[Field(0), Field(1)],
+                attributes: &[],
+                segments: false,
+                packing: Packing::Auto,
+            },
+            lacks: &[],
+        },
+    ],
+    ptx: Text("*"),
+    platform: &super::TARGETS,
+};

@@ -176,6 +176,7 @@ pub static LOAD_UNALIGNED: OpInfo = OpInfo {
             name: "align",
             role: Role::Int,
             domain: List(&[Int(1), Int(2), Int(4), Int(8), Int(16)]),
+            unenforced: true,
             ..Field::PLAIN
         },
     ],
@@ -216,6 +217,7 @@ pub static STORE: OpInfo = OpInfo {
                 Call(Func::Ptr, &[Word("cluster")]),
                 Call(Func::Ptr, &[Word("local")]),
             ]),
+            unenforced: true,
             ..Field::PLAIN
         },
         Field {
@@ -268,6 +270,7 @@ pub static STORE_UNALIGNED: OpInfo = OpInfo {
                 Call(Func::Ptr, &[Word("cluster")]),
                 Call(Func::Ptr, &[Word("local")]),
             ]),
+            unenforced: true,
             ..Field::PLAIN
         },
         Field {
@@ -286,6 +289,7 @@ pub static STORE_UNALIGNED: OpInfo = OpInfo {
             name: "align",
             role: Role::Int,
             domain: List(&[Int(1), Int(2), Int(4), Int(8), Int(16)]),
+            unenforced: true,
             ..Field::PLAIN
         },
     ],

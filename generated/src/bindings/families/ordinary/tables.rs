@@ -712,33 +712,6 @@ pub static MAX: OpInfo = OpInfo {
     platform: &super::TARGETS,
 };
 
-pub static COPYSIGN: OpInfo = OpInfo {
-    name: "plain.copysign",
-    rust_name: "copysign",
-    fields: DIV.fields,
-    lets: &[],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
-    requirements: &[],
-    lowerings: &[
-        Lowering {
-            when: Bool(true),
-            built: true,
-            form: Form::Dialect {
-                name: "llvm.intr.copysign",
-                operands: &[Field(0), Field(1)],
-                attributes: &[],
-                segments: false,
-                packing: Packing::Auto,
-            },
-            lacks: &[],
-        },
-    ],
-    ptx: Text("*"),
-    platform: &super::TARGETS,
-};
-
 pub static NEG: OpInfo = OpInfo {
     name: "plain.neg",
     rust_name: "neg",
@@ -798,61 +771,7 @@ pub static ABS: OpInfo = OpInfo {
             when: Bool(true),
             built: true,
             form: Form::Dialect {
-                name: "llvm.intr.fabs",
-                operands: &[Field(0)],
-                attributes: &[],
-                segments: false,
-                packing: Packing::Auto,
-            },
-            lacks: &[],
-        },
-    ],
-    ptx: Text("*"),
-    platform: &super::TARGETS,
-};
-
-pub static FLOOR: OpInfo = OpInfo {
-    name: "plain.floor",
-    rust_name: "floor",
-    fields: NEG.fields,
-    lets: &[],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
-    requirements: &[],
-    lowerings: &[
-        Lowering {
-            when: Bool(true),
-            built: true,
-            form: Form::Dialect {
-                name: "llvm.intr.floor",
-                operands: &[Field(0)],
-                attributes: &[],
-                segments: false,
-                packing: Packing::Auto,
-            },
-            lacks: &[],
-        },
-    ],
-    ptx: Text("*"),
-    platform: &super::TARGETS,
-};
-
-pub static CEIL: OpInfo = OpInfo {
-    name: "plain.ceil",
-    rust_name: "ceil",
-    fields: NEG.fields,
-    lets: &[],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
-    requirements: &[],
-    lowerings: &[
-        Lowering {
-            when: Bool(true),
-            built: true,
-            form: Form::Dialect {
-                name: "llvm.intr.ceil",
+                name: "math.absf",
                 operands: &[Field(0)],
                 attributes: &[],
                 segments: false,
@@ -880,60 +799,6 @@ pub static TRUNC: OpInfo = OpInfo {
             built: true,
             form: Form::Dialect {
                 name: "llvm.intr.trunc",
-                operands: &[Field(0)],
-                attributes: &[],
-                segments: false,
-                packing: Packing::Auto,
-            },
-            lacks: &[],
-        },
-    ],
-    ptx: Text("*"),
-    platform: &super::TARGETS,
-};
-
-pub static ROUND: OpInfo = OpInfo {
-    name: "plain.round",
-    rust_name: "round",
-    fields: NEG.fields,
-    lets: &[],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
-    requirements: &[],
-    lowerings: &[
-        Lowering {
-            when: Bool(true),
-            built: true,
-            form: Form::Dialect {
-                name: "llvm.intr.round",
-                operands: &[Field(0)],
-                attributes: &[],
-                segments: false,
-                packing: Packing::Auto,
-            },
-            lacks: &[],
-        },
-    ],
-    ptx: Text("*"),
-    platform: &super::TARGETS,
-};
-
-pub static ROUND_TIES_EVEN: OpInfo = OpInfo {
-    name: "plain.round_ties_even",
-    rust_name: "round_ties_even",
-    fields: NEG.fields,
-    lets: &[],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
-    requirements: &[],
-    lowerings: &[
-        Lowering {
-            when: Bool(true),
-            built: true,
-            form: Form::Dialect {
-                name: "llvm.intr.roundeven",
                 operands: &[Field(0)],
                 attributes: &[],
                 segments: false,
