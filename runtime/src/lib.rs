@@ -46,7 +46,14 @@ pub use api::*;
 #[cfg(feature = "mlir")]
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::{compile::parse::parse_in_process, ffi::stack::on_large_stack, passes::harden::remove_guards};
+    pub use crate::{
+        compile::blame::place_of_assembly,
+        ffi::{
+            child::{Ending, in_child},
+            stack::on_large_stack,
+        },
+        passes::harden::remove_guards,
+    };
 }
 
 /// The names that generated code is written in. What an earlier release generated must still compile.

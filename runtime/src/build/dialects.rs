@@ -4,6 +4,7 @@ use super::value::type_of;
 use crate::ffi::mlir::{self, Op};
 use melior::ir::{BlockLike, BlockRef, RegionLike, Value, operation::OperationLike};
 use nvvm_model::{EffectSet, Resource, op::Space, plan::TAG_HOLDER};
+use std::borrow::Cow;
 
 pub const INLINE_ASM: &str = "llvm.inline_asm";
 pub const CALL: &str = "llvm.call";
@@ -12,6 +13,11 @@ pub const FUNCTION: &str = "llvm.func";
 pub const FUNC_CALL: &str = "func.call";
 pub const FUNC_FUNCTION: &str = "func.func";
 pub const GPU_MODULE: &str = "gpu.module";
+
+/// Put before the name of an attribute or a type of a dump, to make MLIR keep it unread.
+pub const DISGUISE: &str = "nvvm_ops$";
+/// Likewise for an op. The LLVM dialect allows ops that it does not define, and symbols can be found through them.
+pub const OP_DISGUISE: &str = "llvm.nvvm_ops$";
 
 #[rustfmt::skip]
 const PURE_LLVM: &[&str] = &[
@@ -35,12 +41,29 @@ const REPACKING: [&str; 9] = [
     "llvm.zext",
 ];
 
+/// Text with the names that the dump had.
+pub fn undisguised(text: &str) -> Cow<'_, str> {
+    if text.contains(DISGUISE) { text.replace(OP_DISGUISE, "").replace(DISGUISE, "").into() } else { text.into() }
+}
+
+pub fn is_nvvm(name: &str) -> bool {
+    name.starts_with("nvvm.")
+}
+
+/// Whether the LLVM dialect can load and store a type that is printed so.
+pub fn is_llvm_type(printed: &str) -> bool {
+    let is_vector = printed.strip_prefix("vector<").is_some_and(|shape| shape.matches('x').count() == 1);
+    let is_number = printed.trim_start_matches(['i', 'b', 'f']).parse::<u32>().is_ok();
+    printed.starts_with("!llvm.") || is_vector || is_number
+}
+
 pub fn is_module(op: Op) -> bool {
     matches!(mlir::name(op), "builtin.module" | GPU_MODULE)
 }
 
+/// Every dialect's functions have a `function_type`, so this knows another compiler's too.
 pub fn is_function(op: Op) -> bool {
-    matches!(mlir::name(op), FUNCTION | FUNC_FUNCTION | "gpu.func")
+    op.region_count() > 0 && mlir::attribute(op, "function_type").is_some()
 }
 
 pub fn is_call(op: Op) -> bool {
@@ -54,7 +77,9 @@ pub fn may_be_merged(block: BlockRef) -> bool {
 }
 
 pub fn is_kernel(function: Op) -> bool {
-    ["nvvm.kernel", "gpu.kernel"].iter().any(|name| mlir::attribute(function, name).is_some())
+    let marks = ["nvvm.kernel", "gpu.kernel", &format!("{DISGUISE}nvvm.kernel")];
+    marks.iter().any(|name| mlir::attribute(function, name).is_some())
+        || mlir::attribute(function, "CConv").is_some_and(|convention| convention.to_string().contains("ptx_kernelcc"))
 }
 
 /// Whether two equal uses give the same value, and an unused one may go.
@@ -139,13 +164,6 @@ pub fn parameter_attributes(function: Op) -> Vec<String> {
     array.map_or(Vec::new(), |array| {
         (0..array.len()).filter_map(|index| Some(array.element(index).ok()?.to_string())).collect()
     })
-}
-
-/// One setting of a `gpu.module`'s `#nvvm.target`, such as `chip`.
-pub fn target_setting(module: Op, key: &str) -> Option<String> {
-    let printed = mlir::attribute(module, "targets")?.to_string();
-    let settings = printed.split_once("#nvvm.target")?.1;
-    Some(settings.split_once(&format!("{key} = \""))?.1.split('"').next()?.into())
 }
 
 /// Switches MLIR's target check off in the text of a module, since it refuses targets that work

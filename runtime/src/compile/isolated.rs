@@ -18,7 +18,7 @@ worker_entry!(WORKER, serve);
 const KINDS: [ErrorKind; 4] = [ErrorKind::Argument, ErrorKind::Target, ErrorKind::Ir, ErrorKind::Tool];
 
 /// Fails if parsing `text` would crash. `died` words that.
-pub fn try_parsing(text: &str, died: impl FnOnce(Death) -> Error) -> Result<()> {
+pub fn try_parsing(text: &[u8], died: impl FnOnce(Death) -> Error) -> Result<()> {
     ask(Message::default().with("parse").with(text), died).map(drop)
 }
 
@@ -71,20 +71,22 @@ fn serve_compile(mut request: Message) -> Result<String> {
         ..CompileOptions::new()
     };
     let context = builder::context();
+    // A dump may have attributes of its compiler's own dialects.
+    context.set_allow_unregistered_dialects(true);
     pipeline::run(&parsed(&context, &text)?, target, &options)
 }
 
 /// Any fault short of a crash is for the caller's context to report, since it may know more dialects.
-fn serve_parse(text: &str) -> Result<String> {
+fn serve_parse(bytes: &[u8]) -> Result<String> {
     let context = builder::context();
     context.set_allow_unregistered_dialects(true);
-    drop(parsed_for_any_target(&context, text));
+    drop(str::from_utf8(bytes).map_or_else(|_| parsed(&context, bytes), |text| parsed_for_any_target(&context, text)));
     Ok(String::new())
 }
 
 fn serve(mut request: Message) -> Message {
     let outcome = match request.text().as_str() {
-        "parse" => serve_parse(&request.text()),
+        "parse" => serve_parse(&request.bytes()),
         _ => serve_compile(request),
     };
     match outcome {

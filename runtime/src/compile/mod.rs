@@ -1,14 +1,17 @@
 //! From text to a module, and from a module to PTX.
 
+pub mod blame;
 mod diagnostics;
+mod dump;
 mod effects;
 mod isolated;
 mod link;
 mod lower;
 mod options;
-pub mod parse;
+mod parse;
 mod pipeline;
 mod prepare;
+mod targets;
 
 use crate::{
     build::{emit, module::GpuModule},
@@ -29,13 +32,14 @@ use options::{CompileOptions, Isolation};
 pub mod api {
     pub use super::{
         compile_to_ptx, compile_with,
+        dump::MlirDump,
         options::{CompileOptions, Isolation},
         parse::parse_module,
     };
 }
 
-/// Checks and compiles a copy of a module, and gives the PTX of each `gpu.module` in it, or of its
-/// bare functions. It never aborts.
+/// Checks and compiles a copy of a module, and gives the PTX of each `gpu.module` in it for each of
+/// its targets, or of its bare functions. It never aborts.
 ///
 /// `target` overrides the one that a `gpu.module` names. Unless that fixes the PTX version, it is
 /// the lowest that the ops need, or the newest if there is assembly that no definition describes.
@@ -53,9 +57,24 @@ pub fn compile_with(module: &Module, registry: &Registry, options: &CompileOptio
         CompileOptions { libdevice: options.libdevice.clone().or_else(link::find_libdevice), ..options.clone() };
     stack::with_handles(|| {
         let units = check::units(module.as_operation(), registry, options.target);
-        let placed =
-            |unit: Unit| compile(&unit, registry, &options).map_err(|error| error.at(mlir::place(unit.module)));
+        let placed = |unit: Unit| {
+            compile_or_blame(&unit, registry, &options).map_err(|error| error.at(mlir::place(unit.module)))
+        };
         units.into_iter().map(placed).collect()
+    })
+}
+
+fn compile_or_blame(unit: &Unit, registry: &Registry, options: &CompileOptions) -> Result<String> {
+    let options = targets::with_own_options(unit, options)?;
+    blame::refuse_unknown_ops(unit.module)?;
+    compile(unit, registry, &options).map_err(|error| {
+        if !unit.errors.is_empty() || unit.target.is_none() {
+            return error;
+        }
+        let options = options.isolation(Isolation::Isolated);
+        blame::with_culprit(error, unit.module, |module| {
+            compile(&Unit { module, settings: unit.settings.clone(), errors: Vec::new(), ..*unit }, registry, &options)
+        })
     })
 }
 

@@ -18,37 +18,40 @@ const MAX_NESTING: usize = 2_000;
 ///
 /// Unlike melior's parser it reports where the text is wrong, survives a verifier that crashes, and
 /// accepts the targets that MLIR's own table wrongly refuses. Brackets may nest 2,000 deep.
+/// For another compiler's dialects, or bytecode, use [`MlirDump`](crate::MlirDump).
 pub fn parse_module<'c>(context: &'c Context, text: &str, file: &str) -> Result<Module<'c>> {
-    parse(context, text, file, Isolation::Isolated)
-}
-
-/// [`parse_module`] for a caller that may crash with MLIR. It parses once, where that parses twice.
-pub fn parse_in_process<'c>(context: &'c Context, text: &str, file: &str) -> Result<Module<'c>> {
-    parse(context, text, file, Isolation::InProcess)
-}
-
-fn parse<'c>(context: &'c Context, text: &str, file: &str, isolation: Isolation) -> Result<Module<'c>> {
-    let start = || Some(SourceLocation::new(file, 1, 1));
     let written = text.strip_prefix('\u{feff}').unwrap_or(text);
     check_nesting(written, file)?;
-    if isolation == Isolation::Isolated {
-        isolated::try_parsing(written, |Death { status, said }| {
-            let message = format!("MLIR crashed while it read or verified this file ({status}) {said}");
-            Error::new(ErrorKind::Ir, message.trim_end()).at(start())
-        })?;
-    }
+    survives_parsing(written.as_bytes(), file, Isolation::Isolated)?;
     builder::prepare_context(context);
     let module = stack::with_handles(|| with_locations_named(parsed_for_any_target(context, written), context, file));
-    let module = module.map_err(|error| error.at(start()))?;
-    match module.body().first_operation() {
-        Some(_) => Ok(module),
-        None => Err(Error::new(ErrorKind::Ir, "there is no operation here")
-            .with_help("give `llvm.func`s or a `gpu.module`")
-            .at(start())),
-    }
+    let module = module.map_err(|error| error.at(Some(SourceLocation::new(file, 1, 1))))?;
+    has_operation(&module, file).map(|()| module)
 }
 
-fn check_nesting(text: &str, file: &str) -> Result<()> {
+/// Fails if MLIR would crash on these bytes. In this process there is no way to learn that.
+pub(super) fn survives_parsing(bytes: &[u8], file: &str, isolation: Isolation) -> Result<()> {
+    if isolation == Isolation::InProcess {
+        return Ok(());
+    }
+    isolated::try_parsing(bytes, |Death { status, said }| {
+        let message = format!("MLIR crashed while it read or verified this file ({status}) {said}");
+        Error::new(ErrorKind::Ir, message.trim_end()).at(Some(SourceLocation::new(file, 1, 1)))
+    })
+}
+
+pub(super) fn has_operation(module: &Module, file: &str) -> Result<()> {
+    let error =
+        || Error::new(ErrorKind::Ir, "there is no operation here").with_help("give `llvm.func`s or a `gpu.module`");
+    module.body().first_operation().map(drop).ok_or_else(|| error().at(Some(SourceLocation::new(file, 1, 1))))
+}
+
+/// Whether a place is in the text that MLIR was given, which has no name.
+pub(super) fn is_unnamed(place: &SourceLocation) -> bool {
+    ["", "-", "<unknown>"].contains(&place.file.as_str())
+}
+
+pub(super) fn check_nesting(text: &str, file: &str) -> Result<()> {
     let mut depth = 0_usize;
     for (row, line) in text.as_bytes().split(|byte| *byte == b'\n').enumerate() {
         let (mut in_string, mut previous) = (false, 0);
@@ -83,7 +86,7 @@ fn check_nesting(text: &str, file: &str) -> Result<()> {
 fn with_locations_named<'c>(parsed: Result<Module<'c>>, context: &'c Context, file: &str) -> Result<Module<'c>> {
     // MLIR cannot be told the name of a text that may hold several ops, so its locations are renamed.
     let named = |place: Option<SourceLocation>| {
-        let place = place.filter(|place| ["", "-", "<unknown>"].contains(&place.file.as_str()))?;
+        let place = place.filter(is_unnamed)?;
         Some(SourceLocation::new(file, place.line.max(1), place.column.max(1)))
     };
     let module = parsed.map_err(|error| match named(error.location().cloned()) {

@@ -22,7 +22,7 @@ pub(super) fn string_ref(text: &str) -> sys::MlirStringRef {
 
 /// # Safety
 /// The bytes must live for `'c`.
-unsafe fn bytes<'c>(text: sys::MlirStringRef) -> &'c [u8] {
+pub(super) unsafe fn bytes<'c>(text: sys::MlirStringRef) -> &'c [u8] {
     // SAFETY: the caller vouches for the lifetime; an empty string may have a null pointer.
     if text.length == 0 { &[] } else { unsafe { std::slice::from_raw_parts(text.data.cast(), text.length) } }
 }
@@ -172,6 +172,18 @@ impl<'c> Ctx<'c> {
             sys::mlirContextIsRegisteredOperation(self.0, string_ref(op))
                 || sys::mlirContextGetAllowUnregisteredDialects(self.0)
         }
+    }
+
+    /// Whether MLIR has a definition of this op.
+    pub fn knows(self, op: &str) -> bool {
+        // SAFETY: see the module's note.
+        unsafe { sys::mlirContextIsRegisteredOperation(self.0, string_ref(op)) }
+    }
+
+    /// Whether MLIR has this dialect, which it then loads.
+    pub fn has_dialect(self, name: &str) -> bool {
+        // SAFETY: see the module's note.
+        unsafe { !sys::mlirContextGetOrLoadDialect(self.0, string_ref(name)).ptr.is_null() }
     }
 
     /// Loads the GPU, LLVM, math and NVVM dialects.
@@ -343,6 +355,11 @@ pub fn walk<'c: 'a, 'a>(root: Op<'c, 'a>) -> impl Iterator<Item = Op<'c, 'a>> {
     })
 }
 
+/// `root`, and then every op inside it.
+pub fn with_inner<'c: 'a, 'a>(root: Op<'c, 'a>) -> impl Iterator<Item = Op<'c, 'a>> {
+    std::iter::once(root).chain(walk(root))
+}
+
 /// Every block inside `root`.
 pub fn all_blocks<'c: 'a, 'a>(root: Op<'c, 'a>) -> Vec<BlockRef<'c, 'a>> {
     std::iter::once(root).chain(walk(root)).flat_map(own_blocks).collect()
@@ -379,6 +396,12 @@ pub fn source_location(location: Location) -> Option<SourceLocation> {
 
 pub fn place(op: Op) -> Option<SourceLocation> {
     source_location(op.location())
+}
+
+/// The line and column of an op whose location is nothing else.
+pub fn line_and_column(op: Op) -> Option<(usize, usize)> {
+    let at = op.location();
+    at.is_file_line_col_range().then(|| (at.file_line_col_range_start_line(), at.file_line_col_range_start_column()))
 }
 
 /// Takes an op out of its block, and keeps it for good, so that every handle to it stays valid.

@@ -1,8 +1,10 @@
 //! The C APIs behind safe types. This folder holds all of the libraries' `unsafe`.
 
+pub mod child;
 pub mod llvm;
 pub mod mlir;
 pub mod places;
+pub mod printing;
 pub mod running;
 pub mod stack;
 mod trash;

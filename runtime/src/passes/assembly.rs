@@ -2,6 +2,7 @@
 
 use super::finding::{Finding, FindingKind};
 use crate::{
+    build::dialects,
     ffi::mlir::{self, Op},
     read::Assembly,
 };
@@ -77,7 +78,7 @@ const SHARED_REGISTER: &str = "LLVM may give both one register, so that the inpu
 /// Registers are shared only through a tie or where branches meet, and a kernel of one block has no branch.
 fn harmful_overlap(op: Op, assembly: &Assembly) -> Option<Overlap> {
     let is_straight = |function: Op| {
-        mlir::attribute(function, "nvvm.kernel").is_some()
+        dialects::is_kernel(function)
             && function
                 .region(0)
                 .is_ok_and(|body| body.first_block().is_some_and(|only| only.next_in_region().is_none()))

@@ -4,7 +4,7 @@ use super::{assembly, pending, placement};
 use crate::{
     build::{dialects, launch},
     ffi::mlir::{self, Op},
-    read::Reader,
+    read::{Reader, targets::TargetSettings},
 };
 use melior::ir::{Module, operation::OperationLike};
 use nvvm_model::{
@@ -12,10 +12,12 @@ use nvvm_model::{
     op::{Effect, Variant, VersionWindow},
     plan::{CONVERGENCE_MARKER, TAG_HOLDER},
 };
+use rustc_hash::FxHashSet;
 
-/// What becomes one piece of PTX: a `gpu.module`, or a module of bare functions.
+/// What becomes one piece of PTX: a `gpu.module` for one of its targets, or a module of bare functions.
 pub struct Unit<'c, 'a> {
     pub module: Op<'c, 'a>,
+    pub settings: TargetSettings,
     /// With its PTX version chosen; `None` if nothing names a target.
     pub target: Option<Target>,
     pub errors: Vec<Error>,
@@ -24,9 +26,16 @@ pub struct Unit<'c, 'a> {
 /// Checks every op of a module against its definition: types, attributes, immediates, GPU and PTX
 /// version. Gives what would abort LLVM or fail in ptxas.
 ///
-/// `target` overrides the one that a `gpu.module` names. With neither, targets are not checked.
+/// `target` overrides those that a `gpu.module` names. With neither, targets are not checked.
 pub fn check(module: &Module, registry: &Registry, target: Option<Target>) -> Vec<Error> {
-    units(module.as_operation(), registry, target).into_iter().flat_map(|unit| unit.errors).collect()
+    let (mut errors, mut seen) = (Vec::new(), FxHashSet::default());
+    for unit in units(module.as_operation(), registry, target) {
+        // An error that does not depend on the target comes once for each.
+        let own: Vec<Error> = unit.errors.into_iter().filter(|error| !seen.contains(&error.to_string())).collect();
+        seen.extend(own.iter().filter(|error| error.location().is_some()).map(Error::to_string));
+        errors.extend(own);
+    }
+    errors
 }
 
 pub fn units<'c: 'a, 'a>(root: Op<'c, 'a>, registry: &Registry, target: Option<Target>) -> Vec<Unit<'c, 'a>> {
@@ -35,10 +44,10 @@ pub fn units<'c: 'a, 'a>(root: Op<'c, 'a>, registry: &Registry, target: Option<T
         modules.push(root);
     }
     let reader = Reader::new(registry);
-    let unit = |module: Op<'c, 'a>| {
-        let chosen = own_target(module, target)
+    let unit = |(module, settings): (Op<'c, 'a>, TargetSettings)| {
+        let chosen = if target.is_some() { Ok(target) } else { settings.target() }
             .and_then(|target| target.map(|target| registry.platform()?.gpu(target).map(|_| target)).transpose());
-        let mut unit = Unit { module, target: None, errors: Vec::new() };
+        let mut unit = Unit { module, settings, target: None, errors: Vec::new() };
         match chosen {
             Ok(target) => unit.target = target,
             Err(error) => unit.errors.push(error.at(mlir::place(module))),
@@ -46,15 +55,21 @@ pub fn units<'c: 'a, 'a>(root: Op<'c, 'a>, registry: &Registry, target: Option<T
         unit.check(&reader, registry);
         unit
     };
-    modules.into_iter().map(unit).collect()
+    let with_targets =
+        |module: Op<'c, 'a>| own_targets(module, target.is_some()).into_iter().map(move |own| (module, own));
+    modules.into_iter().flat_map(with_targets).map(unit).collect()
 }
 
-fn own_target(module: Op, given: Option<Target>) -> Result<Option<Target>> {
-    let Some(chip) = dialects::target_setting(module, "chip").filter(|_| given.is_none()) else { return Ok(given) };
-    let features = dialects::target_setting(module, "features").unwrap_or_default();
-    let version = features.split(',').find_map(|feature| feature.trim().strip_prefix("+ptx")?.parse().ok());
-    let target: Target = chip.parse()?;
-    Ok(Some(version.map_or(target, |version| target.with_ptx(PtxVersion::from_number(version)))))
+/// At least one. Those that differ only in their GPU become one if that `is_overridden`.
+fn own_targets(module: Op, is_overridden: bool) -> Vec<TargetSettings> {
+    let mut distinct = Vec::new();
+    for own in TargetSettings::of(module) {
+        let own = if is_overridden { own.without_gpu() } else { own };
+        if !distinct.contains(&own) {
+            distinct.push(own);
+        }
+    }
+    if distinct.is_empty() { vec![TargetSettings::default()] } else { distinct }
 }
 
 impl<'c> Unit<'c, '_> {
@@ -81,7 +96,7 @@ impl<'c> Unit<'c, '_> {
                 outcomes.extend(assembly::errors(&assembly, self.target, &mut window).into_iter().map(Err));
                 all_known &= assembly.is_fully_known();
             }
-            if op.region_count() > 0 && mlir::attribute(op, "function_type").is_some() {
+            if dialects::is_function(op) {
                 outcomes.extend(launch::check(op, self.target).transpose());
             }
             for outcome in outcomes {

@@ -66,6 +66,22 @@ impl FindingKind {
             Self::MissingEarlyClobber => "missing-early-clobber",
         }
     }
+
+    /// What it finds, in one line.
+    pub fn summary(self) -> &'static str {
+        match self {
+            Self::WeakFlags => "Assembly without the side effects or the memory clobber that its instructions need",
+            Self::ResultAsInput => "Assembly that writes a register bound as an input",
+            Self::MissingGuard => "An op whose convergence or memory effects LLVM is not told",
+            Self::UnsoundOp => "A native op that MLIR or LLVM gets wrong, whatever stands round it",
+            Self::NonConvergentFunction => "A function that runs a convergent op, and is not marked convergent",
+            Self::FaultyInlinePtx => "A use of MLIR's own op for assembly that it binds wrongly",
+            Self::UntiedResult => "A read of an asynchronous result that has not passed through its wait",
+            Self::StaleLoad => "A `noalias` or invariant load after a wait or a barrier",
+            Self::UnsetOutput => "Assembly that reads an output before it has a value",
+            Self::MissingEarlyClobber => "Assembly that writes an output while it still needs an input",
+        }
+    }
 }
 
 /// Whether a hazard can do harm in the code where it was found.

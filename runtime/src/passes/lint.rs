@@ -50,7 +50,7 @@ pub fn lint(module: &Module, registry: &Registry) -> Lint {
             } else {
                 lint.findings.extend(missing_guards(&guarded, found.variant.op.name));
             }
-        } else if mlir::name(op) == dialects::FUNCTION {
+        } else if dialects::is_function(op) {
             lint.findings.extend(loads::findings(op, &reader));
         }
     }

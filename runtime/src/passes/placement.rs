@@ -2,7 +2,7 @@
 
 use crate::{
     build::{dialects, launch},
-    ffi::mlir::{self, Op},
+    ffi::mlir::{self, Ctx, Op},
 };
 use melior::ir::operation::OperationLike;
 use nvvm_model::{Error, ErrorKind};
@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub fn outside_functions(module: Op) -> Vec<Error> {
     let is_code = |op: &Op| {
         let name = mlir::name(*op);
-        op.operand_count() + op.result_count() > 0
+        (op.operand_count() + op.result_count() > 0 && Ctx::of(*op).knows(name))
             || name.starts_with("nvvm.")
             || matches!(name, dialects::CALL | dialects::INLINE_ASM | "llvm.call_intrinsic" | "gpu.barrier")
             || dialects::is_structured(*op)

@@ -5,6 +5,7 @@ mod dialect;
 mod function;
 mod guards;
 mod observed;
+pub mod targets;
 
 pub(super) use assembly::Assembly;
 pub(super) use function::{holds_convergent_op, is_convergent};

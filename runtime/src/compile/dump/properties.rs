@@ -1,0 +1,90 @@
+//! Saves the properties that another version of a dialect has, which MLIR drops without a word.
+
+use super::{reading::Reading, scan::Kind};
+use crate::{
+    build::dialects::{self, DISGUISE},
+    ffi::{
+        mlir::{self, Ctx},
+        printing::{Style, verified_text},
+    },
+};
+use melior::ir::{Module, operation::OperationLike};
+use nvvm_model::{Error, ErrorKind};
+use rustc_hash::FxHashMap;
+
+/// A property that is in the text, and not in the op that MLIR made of it.
+pub struct Dropped<'t> {
+    /// The op's number in a walk of the module, and its piece of the text.
+    number: usize,
+    piece: usize,
+    key: &'t str,
+    value: &'t str,
+    /// MLIR knows the key, and refused the value.
+    is_disguised: bool,
+}
+
+pub fn dropped<'t>(reading: &Reading<'_, 't>, module: &Module) -> Vec<Dropped<'t>> {
+    if reading.draft.all(Kind::Op).next().is_none() {
+        return Vec::new();
+    }
+    let (mut dropped, mut is_known) = (Vec::new(), FxHashMap::<(&str, &str), bool>::default());
+    for (number, op) in
+        mlir::with_inner(module.as_operation()).enumerate().filter(|(_, op)| Ctx::of(*op).knows(mlir::name(*op)))
+    {
+        let Some((piece, properties)) = reading.properties(op) else { continue };
+        for (key, value) in properties {
+            // Only printing shows a property that is not an attribute.
+            let is_printed = || {
+                let text = verified_text(op, Style { generic: true, locations: false });
+                text.lines().find(|line| line.contains(mlir::name(op))).is_some_and(|line| line.contains(key))
+            };
+            let offset = key.as_ptr().addr() - reading.draft.text.as_ptr().addr();
+            let key_piece = reading.draft.pieces_before(offset);
+            let is_disguised =
+                reading.draft.disguised.contains(&key_piece) && reading.draft.pieces[key_piece].span.start == offset;
+            let known = is_known.entry((mlir::name(op), key));
+            if is_disguised || !*known.or_insert_with(|| op.has_inherent_attribute(key) || is_printed()) {
+                dropped.push(Dropped { number, piece, key, value, is_disguised });
+            }
+        }
+    }
+    dropped
+}
+
+/// Disguises the NVVM ops among these, since the property may change what they do. True if there was one.
+pub fn disguise_nvvm_ops(reading: &mut Reading, dropped: &[Dropped]) -> bool {
+    let before = reading.refusals.len();
+    for &Dropped { piece, key, .. } in dropped {
+        let name = reading.draft.name(piece);
+        if dialects::is_nvvm(name) && !reading.draft.disguised.contains(&piece) {
+            let error = Error::new(ErrorKind::Ir, format!("MLIR 22's `{name}` has no property `{key}`"));
+            reading.disguise(piece, error.at(Some(reading.draft.place_of(piece, reading.file))));
+        }
+    }
+    reading.refusals.len() > before
+}
+
+/// Gives each property back to its op as a plain attribute, which its own compiler reads just the same.
+/// Gives an error for the first whose value cannot be read by itself.
+pub fn restore(reading: &Reading, module: &Module, dropped: &[Dropped]) -> Option<Error> {
+    let (mut waiting, mut lost) = (dropped.iter().peekable(), None);
+    for (number, op) in mlir::with_inner(module.as_operation()).enumerate().take(dropped.last()?.number + 1) {
+        while let Some(&Dropped { piece, key, value, is_disguised, .. }) = waiting.next_if(|next| next.number == number)
+        {
+            let read = |text: &str| Ctx::of(op).attribute_quietly(text);
+            let name = if is_disguised { format!("{DISGUISE}{key}") } else { key.into() };
+            match read(value).or_else(|| read(&format!("#{DISGUISE}{}", value.strip_prefix('#')?))) {
+                Some(attribute) => mlir::set_attribute(op, &name, attribute),
+                None => drop(lost.get_or_insert((piece, key))),
+            }
+        }
+    }
+    lost.map(|(piece, key)| {
+        Error::new(
+            ErrorKind::Ir,
+            format!("MLIR 22 cannot keep the property `{key}` of `{}`", reading.draft.name(piece)),
+        )
+        .with_help("write out the aliases in its value, or only lint this file")
+        .at(Some(reading.draft.place_of(piece, reading.file)))
+    })
+}
