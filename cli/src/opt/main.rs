@@ -1,82 +1,28 @@
 //! `nvvm-opt`: finds and repairs miscompiles in NVVM IR, and compiles it to PTX.
 
+mod arguments;
+mod baseline;
 #[path = "../console.rs"]
 mod console;
+#[path = "../opgen/files.rs"]
+mod files;
+mod input;
+mod job;
+mod llvm;
+mod mlir;
 mod report;
+mod run;
+mod sarif;
 
-use clap::{CommandFactory, Parser, ValueEnum};
+use arguments::Arguments;
+use baseline::Baseline;
+use clap::{CommandFactory, Parser};
 use console::{Failure, Outcome};
-use nvvm_model::pipeline::Protection;
-use nvvm_opdefs::{Source, source};
-use nvvm_ops::{
-    CompileOptions, Error, ErrorKind, Isolation, PtxVersion, Registry, Target,
-    melior::{ir::operation::OperationLike, pass::PassManager},
-};
-use report::Report;
-use std::{
-    path::{Path, PathBuf},
-    process::ExitCode,
-};
-
-const MAX_INPUT_BYTES: u64 = 1 << 30;
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Emit {
-    Mlir,
-    Ptx,
-}
-
-/// Checks every NVVM op of a module against its definition and the target, and can lint, harden,
-/// merge and compile them.
-#[derive(Parser)]
-#[command(name = "nvvm-opt", version)]
-struct Arguments {
-    /// MLIR with bare llvm.funcs or gpu.modules; - for standard input
-    #[arg(required_unless_present = "completions")]
-    file: Option<PathBuf>,
-    /// Reports what the optimiser could break in the input
-    #[arg(long)]
-    lint: bool,
-    /// Prints the errors and findings as one JSON object
-    #[arg(long, conflicts_with_all = ["emit", "harden", "cse"])]
-    json: bool,
-    /// Adds the guards and flags that the ops need
-    #[arg(long)]
-    harden: bool,
-    /// Merges and removes ops as their declared effects allow
-    #[arg(long)]
-    cse: bool,
-    /// What to print; MLIR, unless the run only lints. PTX is always checked and hardened first
-    #[arg(long, value_name = "FORMAT")]
-    emit: Option<Emit>,
-    /// The GPU, in place of the one that a gpu.module names
-    #[arg(long, value_name = "SM")]
-    target: Option<Target>,
-    /// The PTX version, in place of the lowest that the ops need
-    #[arg(long, value_name = "VERSION", requires = "target")]
-    ptx_version: Option<PtxVersion>,
-    /// More ops, or all of them: an .ops file, or a folder of them
-    #[arg(long, value_name = "PATH")]
-    defs: Vec<PathBuf>,
-    /// Runs MLIR and LLVM in this process, which is faster, but dies with them if they crash
-    #[arg(long)]
-    in_process: bool,
-    /// Switches one protection off, for tests
-    #[arg(long, hide = true)]
-    without: Option<Protection>,
-    /// Prints a completion script for a shell
-    #[arg(long, value_name = "SHELL", exclusive = true)]
-    completions: Option<clap_complete::Shell>,
-}
-
-fn read(path: &Path) -> Outcome<(String, String)> {
-    let (name, text) = match path.to_str() {
-        Some("-") => ("<stdin>".into(), source::read_stream("<stdin>", std::io::stdin(), MAX_INPUT_BYTES)?),
-        _ => (path.display().to_string(), source::read_text(path, MAX_INPUT_BYTES)?),
-    };
-    // MLIR counts only LF as the end of a line.
-    Ok((name, text.replace("\r\n", "\n").replace('\r', "\n")))
-}
+use nvvm_opdefs::Source;
+use nvvm_ops::{Isolation, Registry};
+use nvvm_runtime::internal::{Ending, in_child, on_large_stack};
+use run::Run;
+use std::{path::PathBuf, process::ExitCode};
 
 /// The built-in ops and those of `paths`; or if those declare the targets too, they alone.
 fn registry(paths: &[PathBuf]) -> Outcome<Registry> {
@@ -90,91 +36,43 @@ fn registry(paths: &[PathBuf]) -> Outcome<Registry> {
     Ok(if definitions.owns_platform { Registry::new(&own) } else { nvvm_ops::registry().with(&own) })
 }
 
-/// Only ptxas knows which targets have an instruction that no definition describes. Its other complaints are
-/// left for when the PTX is assembled, since this ptxas may be older than the one that will do that.
-fn ask_ptxas(ptx: &str) -> Outcome {
-    let named = ptx.lines().find_map(|line| line.strip_prefix(".target ")?.split(',').next());
-    let target: Target = named.unwrap_or_default().parse()?;
-    let Err(error) = nvvm_ops::assemble(ptx, target) else { return Ok(()) };
-    let is_too_low =
-        |line: &&str| ["requires .target", "on .target", "requires PTX ISA"].iter().any(|words| line.contains(words));
-    if let Some(line) = error.message().lines().find(is_too_low) {
-        let reason = line.split_once("error").map_or(line, |(_, reason)| reason.trim_start_matches([' ', ':']));
-        let refusal =
-            Error::new(ErrorKind::Target, format!("ptxas refuses some inline assembly on {target}: {reason}"));
-        return Err(refusal.with_help("choose a target and a PTX version that have it").into());
-    }
-    let reason = error.message().lines().next().unwrap_or_default();
-    console::note(format_args!("warning: some inline assembly is unknown, and may not run on {target}: {reason}"));
-    Ok(())
-}
-
-fn run(arguments: Arguments) -> Outcome {
-    let Some(path) = &arguments.file else {
-        let mut script = Vec::new();
-        arguments
-            .completions
-            .into_iter()
-            .for_each(|shell| clap_complete::generate(shell, &mut Arguments::command(), "nvvm-opt", &mut script));
-        return console::print(String::from_utf8_lossy(&script));
+/// Nearly no input crashes MLIR, and trying each in a worker first would parse it twice. So a child process
+/// does the whole run unprotected, and only if that crashes does another do it again with workers.
+fn supervise(run: &Run) -> Outcome {
+    let work = |isolation: Isolation| {
+        on_large_stack(|| registry(&run.arguments.defs).and_then(|registry| run.all(&registry, isolation)))?
     };
-    let (name, text) = read(path)?;
-    let (context, registry) = (nvvm_ops::context(), registry(&arguments.defs)?);
-    let target =
-        arguments.target.map(|target| arguments.ptx_version.map_or(target, |version| target.with_ptx(version)));
-    let mut report = Report::default();
-    let parse = if arguments.in_process { nvvm_runtime::internal::parse_in_process } else { nvvm_ops::parse_module };
-    let mut module = match parse(&context, &text, &name) {
-        Ok(module) => module,
-        Err(error) => {
-            report.errors.push(error);
-            return report.show(arguments.json);
-        }
+    if run.arguments.in_process {
+        return work(Isolation::InProcess);
+    }
+    // Compiling starts a worker in any case, and takes far longer than parsing.
+    if run.arguments.compiles() {
+        return work(Isolation::Isolated);
+    }
+    let attempt =
+        |isolation: Isolation| in_child(|| u8::from(console::exit_code(work(isolation)) != ExitCode::SUCCESS));
+    let ending = match attempt(Isolation::InProcess) {
+        Ending::Crashed(_) => attempt(Isolation::Isolated),
+        other => other,
     };
-    report.errors = nvvm_ops::check(&module, &registry, target);
-    report.lint = arguments.lint.then(|| nvvm_ops::lint(&module, &registry));
-    let verdict = report.show(arguments.json);
-    let only_reports = arguments.json || (arguments.lint && !arguments.harden && !arguments.cse);
-    let Some(emit) = arguments.emit.or((!only_reports).then_some(Emit::Mlir)).filter(|_| report.errors.is_empty())
-    else {
-        return verdict;
-    };
-
-    if arguments.harden {
-        nvvm_ops::harden(&mut module, &registry)?;
+    match ending {
+        Ending::Finished(0) => Ok(()),
+        Ending::Finished(_) => Err(Failure::Reported),
+        Ending::Crashed(status) => Err(format!("MLIR or LLVM crashed on this input ({status})").into()),
+        Ending::NoProcess => work(Isolation::Isolated),
     }
-    if arguments.cse {
-        let manager = PassManager::new(&context);
-        // Whatever is printed is verified below.
-        manager.enable_verifier(false);
-        manager.add_pass(nvvm_ops::cse_pass(&registry));
-        manager.add_pass(nvvm_ops::dce_pass(&registry));
-        manager.run(&mut module)?;
-    }
-    match emit {
-        Emit::Mlir if !module.as_operation().verify() => return Err(Failure::Reported),
-        Emit::Mlir => console::print(module.as_operation())?,
-        Emit::Ptx => {
-            let options = CompileOptions::new().isolation(if arguments.in_process {
-                Isolation::InProcess
-            } else {
-                Isolation::Isolated
-            });
-            let options = target.into_iter().fold(options, CompileOptions::target);
-            let options = arguments.without.into_iter().fold(options, CompileOptions::without);
-            let pieces = nvvm_ops::compile_with(&module, &registry, &options)?;
-            if report.lint.unwrap_or_else(|| nvvm_ops::lint(&module, &registry)).unidentified > 0 {
-                pieces.iter().try_for_each(|ptx| ask_ptxas(ptx))?;
-            }
-            console::print(pieces.join("\n"))?;
-        }
-    }
-    verdict
 }
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    console::exit_code(
-        nvvm_runtime::internal::on_large_stack(|| run(arguments)).unwrap_or_else(|error| Err(error.into())),
-    )
+    if let Some(shell) = arguments.completions {
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Arguments::command(), "nvvm-opt", &mut script);
+        return console::exit_code(console::print(String::from_utf8_lossy(&script)));
+    }
+    if let Some(misuse) = arguments.misuse() {
+        Arguments::command().error(clap::error::ErrorKind::ArgumentConflict, misuse).exit();
+    }
+    let baseline = arguments.baseline.as_deref().map_or_else(|| Ok(Baseline::default()), Baseline::read);
+    console::exit_code(supervise(&Run { inputs: input::find(&arguments), arguments, baseline }))
 }

@@ -1,0 +1,61 @@
+//! Does a job on MLIR.
+
+use crate::{
+    arguments::Emit,
+    input::plain_text,
+    job::{FileReport, Job, Output},
+};
+use nvvm_ops::{
+    Error, MlirDump, Result,
+    melior::{Context, pass::PassManager},
+};
+use nvvm_runtime::internal::place_of_assembly;
+use std::borrow::Cow;
+
+pub fn run(context: &Context, bytes: Cow<[u8]>, job: &Job, report: &mut FileReport) -> Result<Option<Output>> {
+    let (arguments, registry) = (job.arguments, job.registry);
+    let bytes = if MlirDump::is_bytecode(&bytes) { bytes } else { plain_text(job.name, bytes)? };
+    let mut dump = MlirDump::parse_with(context, &bytes, job.name, job.isolation)?;
+    drop(bytes);
+
+    // What MLIR refuses may be right in another compiler's dialects. That excuses it only where the rest is wanted.
+    let is_excused = !arguments.compiles() && (arguments.lints() || arguments.harden || arguments.cse);
+    let unjudged = |error: &Error| error.clone().with_help("it is kept as written, and is not judged");
+    report.notes.extend(dump.unknown().iter().filter(|_| !arguments.compiles()).map(unjudged));
+    if is_excused {
+        report.notes.extend(dump.refused().iter().map(unjudged));
+    } else {
+        report.errors.extend_from_slice(dump.refused());
+    }
+    report.errors.extend(nvvm_ops::check(dump.module(), registry, arguments.target()));
+    report.lint = arguments.lints().then(|| nvvm_ops::lint(dump.module(), registry));
+    if !arguments.has_output() || !report.errors.is_empty() {
+        return Ok(None);
+    }
+
+    if arguments.harden {
+        nvvm_ops::harden(dump.module_mut(), registry)?;
+    }
+    if arguments.cse {
+        let manager = PassManager::new(context);
+        // Whatever is printed is verified then.
+        manager.enable_verifier(false);
+        manager.add_pass(nvvm_ops::cse_pass(registry));
+        manager.add_pass(nvvm_ops::dce_pass(registry));
+        manager.run(dump.module_mut())?;
+    }
+    let format = arguments.emit.unwrap_or(Emit::Mlir);
+    let text = match format {
+        Emit::Mlir => dump.into_text()?,
+        Emit::Ptx => {
+            let module = dump.module();
+            let pieces = nvvm_ops::compile_with(module, registry, &job.compile_options())?;
+            let known = report.lint.as_ref().map(|lint| lint.unidentified);
+            if known.unwrap_or_else(|| nvvm_ops::lint(module, registry).unidentified) > 0 {
+                pieces.iter().try_for_each(|ptx| job.ask_ptxas(ptx, report, |line| place_of_assembly(module, line)))?;
+            }
+            pieces.join("\n")
+        }
+    };
+    Ok(Some(Output { text, format }))
+}
