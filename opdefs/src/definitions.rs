@@ -15,6 +15,8 @@ pub struct Definitions {
     pub enums: Vec<EnumDef>,
     /// The ops declared here. Those of imported files are left out.
     pub ops: Vec<OpDef>,
+    /// The ops of imported files, which `nvvm-ops` has the bindings of.
+    pub imported_ops: Vec<OpDef>,
     /// The instructions and synonyms, which have no builder and serve only to read assembly.
     pub notation: Vec<OpDef>,
     pub omissions: Vec<Omission>,

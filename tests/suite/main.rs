@@ -13,6 +13,7 @@ mod examples;
 mod failures;
 mod hazards;
 mod isolation;
+mod kernels;
 mod launch;
 mod lint;
 mod memory;

@@ -129,12 +129,13 @@ pub fn check(loaded: Loaded, llvm: u16) -> Checked {
     }
     checker.claim_family_traits();
 
-    let Checker { diagnostics, links, platform, enums, mut ops, mut notation, omissions, .. } = checker;
+    let Checker { diagnostics, links, platform, enums, ops, mut notation, omissions, .. } = checker;
     let own = |span: Span| !loaded.sources[span.file].imported;
-    ops.retain(|op| own(op.span));
+    let (ops, imported_ops) = ops.into_iter().partition(|op| own(op.span));
     notation.retain(|item| own(item.span));
     let owns_platform = items().any(|item| matches!(item, Item::Target { name, .. } if own(name.span)));
-    let definitions = Definitions { sources: loaded.sources, platform, owns_platform, enums, ops, notation, omissions };
+    let definitions =
+        Definitions { sources: loaded.sources, platform, owns_platform, enums, ops, imported_ops, notation, omissions };
     Checked { definitions, items: loaded.items, errors: diagnostics, links: links.unwrap_or_default() }
 }
 

@@ -41,7 +41,7 @@ const KERNEL: &str = "\
 /// All that a whole kernel is written with: the [`prelude`], the ordinary ops, the kinds and the usual types.
 pub mod kernel {
     #[doc(no_inline)]
-    pub use super::{Cursor, GpuModule, Result, Typed, kind::*, prelude::*, ty};
+    pub use super::{CarriedAs, Context, Cursor, GpuModule, Helper, PendingOn, Result, Typed, Value, kind::*, prelude::*, ty};
 ";
 
 /// The items of one `.ops` file.
@@ -84,7 +84,7 @@ impl<'a> Emitter<'a> {
                  pub trait {ops}<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {{\n{methods}}}\n"
             )));
             items.push(self.mlir.gate(&format!("impl<'c: 'a, 'a> {ops}<'c, 'a> for rt::Cursor<'c, 'a> {{}}\n")));
-            items.extend(family.ops.iter().flat_map(|entry| [marker(entry), self.builder(entry)]));
+            items.extend(family.ops.iter().flat_map(|entry| [marker(entry), self.builder(entry), self.waiting(entry)]));
             let tables = self.op_tables(family.ops.iter().map(|entry| entry.op.info));
             children.push(Module::new("tables", &format!("What the definitions say of each `{name}` op."), tables));
         }
@@ -202,7 +202,9 @@ impl OpKind {{
             },
             roots = roots.iter().filter(|item| !item.is_empty()).flat_map(|item| [unused, item]).collect::<String>(),
             ops = spaced(ops),
-            build = self.mlir.gate("    #[doc(no_inline)]\n    pub use ::nvvm_ops::{Build, Lower, LowerPending};\n"),
+            build = self.mlir.gate(
+                "    #[doc(no_inline)]\n    pub use ::nvvm_ops::{Build, Lower, LowerPending, PassThrough, Start};\n"
+            ),
         )
     }
 

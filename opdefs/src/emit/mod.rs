@@ -11,6 +11,7 @@ pub mod reference;
 mod table;
 pub mod tests;
 mod view;
+mod waits;
 
 use crate::{
     Definitions, OpDef, code,

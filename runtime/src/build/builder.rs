@@ -3,17 +3,17 @@
 use super::{
     alignment,
     checked::CheckedCall,
-    dialects,
     emit::{self, emit_once},
     kind::{AddressSpace, Any, I64, Kind, Ptr, Shared},
     libdevice,
+    scope::Nesting,
     value::{Input, Literal, Operand, Typed, type_of},
 };
 use crate::ffi::mlir::{self, Ctx, Op};
 use melior::{
     Context,
     dialect::DialectRegistry,
-    ir::{Block, BlockLike, BlockRef, Location, Module, Type, Value, ValueLike},
+    ir::{Block, BlockRef, Location, Module, Type, Value, ValueLike},
     utility,
 };
 use nvvm_model::{
@@ -21,9 +21,9 @@ use nvvm_model::{
     op::{Space, Ty, VersionWindow},
     plan::{Id, Plan, Source},
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::{
-    cell::{Cell, OnceCell, RefCell},
+    cell::{Cell, RefCell},
     fmt,
     rc::Rc,
 };
@@ -53,7 +53,12 @@ pub(super) struct State<'c> {
     /// Whether the function that is being built has had a convergent op so far.
     pub follows_convergent_op: Cell<bool>,
     /// How many blocks have been given a number for their ops' tags.
-    numbered_blocks: Cell<i64>,
+    pub numbered_blocks: Cell<i64>,
+    /// The functions from elsewhere whose tags `numbered_blocks` has been raised above.
+    pub surveyed_functions: RefCell<FxHashSet<usize>>,
+    pub nesting: Nesting<'c>,
+    /// The number of the `GpuModule` that it belongs to.
+    pub module: Cell<Option<u64>>,
     /// By the hash of their calls.
     pub checked_calls: RefCell<FxHashMap<u64, Vec<Rc<CheckedCall<'c>>>>>,
 }
@@ -74,6 +79,9 @@ impl<'c> Builder<'c> {
             launch_ptx: Cell::default(),
             follows_convergent_op: Cell::default(),
             numbered_blocks: Cell::default(),
+            surveyed_functions: RefCell::default(),
+            nesting: Nesting::default(),
+            module: Cell::default(),
             checked_calls: RefCell::default(),
         }))
     }
@@ -85,7 +93,8 @@ impl<'c> Builder<'c> {
 
     /// Like [`at`](Self::at), for a block that a region owns.
     pub fn at_ref<'a>(&self, block: BlockRef<'c, 'a>, location: Location<'c>) -> Cursor<'c, 'a> {
-        Cursor { builder: self.clone(), block, location, marker_declared: Cell::new(false), tag: OnceCell::new() }
+        let (marker_declared, tag) = Default::default();
+        Cursor { builder: self.clone(), block, before: None, in_the_middle: false, location, marker_declared, tag }
     }
 
     /// The context.
@@ -113,7 +122,7 @@ impl<'c> Builder<'c> {
         self.parse_type(fragment.register())
     }
 
-    fn parse_type(&self, ty: Ty) -> Type<'c> {
+    pub(super) fn parse_type(&self, ty: Ty) -> Type<'c> {
         Ctx::new(self.context()).ty(&ty.mlir()).unwrap_or_else(|| Type::none(self.context()))
     }
 
@@ -138,9 +147,14 @@ impl fmt::Debug for Builder<'_> {
 pub struct Cursor<'c, 'a> {
     pub(super) builder: Builder<'c>,
     pub(super) block: BlockRef<'c, 'a>,
+    /// The op that new ones go in front of. With none they go to the block's end.
+    pub(super) before: Option<Op<'c, 'a>>,
+    /// Whether it inserts into finished code, of which the builder has seen nothing.
+    pub(super) in_the_middle: bool,
     pub(super) location: Location<'c>,
     marker_declared: Cell<bool>,
-    tag: OnceCell<Option<i64>>,
+    /// Its block's tag, and how many early exits the function had when that was chosen.
+    pub(super) tag: Cell<Option<(Option<i64>, usize)>>,
 }
 
 impl<'c, 'a> Cursor<'c, 'a> {
@@ -159,7 +173,7 @@ impl<'c, 'a> Cursor<'c, 'a> {
         &self.builder
     }
 
-    /// The block, for melior's own ops.
+    /// The block, for melior's own ops. See also [`insert`](Self::insert).
     pub fn block(&self) -> BlockRef<'c, 'a> {
         self.block
     }
@@ -269,29 +283,14 @@ impl<'c, 'a> Cursor<'c, 'a> {
     ) -> Result<Vec<Value<'c, 'a>>> {
         self.check_open("an op")?;
         let types = inputs.iter().map(|input| self.input_type(*input)).collect::<Result<Vec<Ty>>>()?;
+        let given: Vec<Value> = inputs.iter().filter_map(|input| input.value()).collect();
+        self.check_visible(&given)?;
         let mut plan = Plan::with_inputs(types.iter().map(|ty| ty.mlir()).collect());
         let picked = write(&mut plan, &types)?;
         let source = |input: &Input| input.literal().map_or(Source::Given, |(bits, ty)| Source::Literal(bits, ty));
         let renumbered = plan.with_sources(&inputs.iter().map(source).collect::<Vec<_>>());
-        let given: Vec<Value> = inputs.iter().filter_map(|input| input.value()).collect();
-        let values = emit_once(self.context(), &plan, (self.block, None), self.location, &given)?;
+        let values = emit_once(self.context(), &plan, self.position(), self.location, &given)?;
         Ok(picked.into_iter().map(|id| values[renumbered[id]]).collect())
-    }
-
-    /// Fails if the block has ended, since nothing may follow a terminator. `what` is the op to be built.
-    #[inline]
-    pub(super) fn check_open(&self, what: impl fmt::Display) -> Result<()> {
-        self.block.terminator().map_or(Ok(()), |terminator| Err(self.ended(&what, terminator)))
-    }
-
-    #[cold]
-    fn ended(&self, what: &dyn fmt::Display, terminator: Op) -> Error {
-        Error::new(
-            ErrorKind::Ir,
-            format!("cannot build {what} after the block's terminator, `{}`", mlir::name(terminator)),
-        )
-        .with_help("build it before you end the block, or use a cursor for another block")
-        .at(mlir::source_location(self.location))
     }
 
     pub(super) fn context(&self) -> Ctx<'c> {
@@ -307,15 +306,6 @@ impl<'c, 'a> Cursor<'c, 'a> {
                 Err(argument_error("a value belongs to another context".into(), "use one context for a whole module"))
             }
         }
-    }
-
-    /// The number that keeps MLIR from merging this block with one that looks alike, if it could.
-    #[inline]
-    pub(super) fn tag(&self) -> Option<i64> {
-        *self.tag.get_or_init(|| {
-            let count = &self.builder.0.numbered_blocks;
-            dialects::may_be_merged(self.block).then(|| count.replace(count.get() + 1))
-        })
     }
 
     pub(super) fn declare_marker(&self) -> Result<()> {

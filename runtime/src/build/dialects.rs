@@ -13,6 +13,14 @@ pub const FUNCTION: &str = "llvm.func";
 pub const FUNC_CALL: &str = "func.call";
 pub const FUNC_FUNCTION: &str = "func.func";
 pub const GPU_MODULE: &str = "gpu.module";
+pub const RETURN: &str = "llvm.return";
+pub const IF: &str = "scf.if";
+pub const FOR: &str = "scf.for";
+pub const WHILE: &str = "scf.while";
+pub const CONDITION: &str = "scf.condition";
+pub const YIELD: &str = "scf.yield";
+/// The attribute of a loop, or of its back edge, that says how to unroll it.
+pub const LOOP_HINT: &str = "loop_annotation";
 
 /// Put before the name of an attribute or a type of a dump, to make MLIR keep it unread.
 pub const DISGUISE: &str = "nvvm_ops$";
@@ -105,6 +113,15 @@ pub fn is_repacking(op: Op) -> bool {
 /// Whether the op does nothing but run its regions, which see the values around it.
 pub fn is_structured(op: Op) -> bool {
     matches!(mlir::name(op), "scf.if" | "scf.for" | "scf.while" | "scf.execute_region" | "scf.index_switch")
+}
+
+pub fn is_loop(op: Op) -> bool {
+    matches!(mlir::name(op), FOR | WHILE)
+}
+
+/// Whether it is a terminator after which nothing more of an `llvm.func` runs.
+pub fn ends_function(op: Op) -> bool {
+    matches!(mlir::name(op), RETURN | "llvm.unreachable")
 }
 
 /// The pointer of a load, or of a store.

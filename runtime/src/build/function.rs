@@ -2,27 +2,27 @@
 
 use super::{
     builder::{Cursor, argument_error},
+    calls::Function,
     dialects,
     emit::{emit_once, invalid},
+    flow::{exits::returned_type, flatten::flatten},
     kind::Kind,
     launch,
     module::{GpuModule, check_alignment},
+    scope::Shape,
+    symbol::Symbol,
 };
 use crate::ffi::mlir::{self, Ctx, Op};
 use melior::ir::{Attribute, Block, BlockLike, RegionLike, Type, Value, ValueLike};
-use nvvm_model::{
-    Error, ErrorKind, Registry, Result,
-    plan::{BLOCK_TAG, Plan, call_attributes},
-    support::comma_list,
-};
+use nvvm_model::{Error, ErrorKind, Registry, Result, plan::Plan, support::comma_list};
 
 /// What a kernel and a device function share.
-struct Signature<'m, 'c> {
-    module: &'m GpuModule<'c>,
-    name: String,
+pub(super) struct Signature<'m, 'c> {
+    pub module: &'m GpuModule<'c>,
+    pub name: String,
     /// Each parameter's type and attributes.
-    parameters: Vec<(String, String)>,
-    result: Option<String>,
+    pub parameters: Vec<(String, String)>,
+    pub results: Shape<'c>,
     attributes: Vec<(&'static str, String)>,
     /// The first mistake, which `body` reports.
     error: Option<Error>,
@@ -30,27 +30,11 @@ struct Signature<'m, 'c> {
 
 /// A kernel's signature and launch bounds. [`body`](Self::body) finishes it.
 #[must_use = "nothing is declared until `body` is called"]
-pub struct KernelBuilder<'m, 'c>(Signature<'m, 'c>);
+pub struct KernelBuilder<'m, 'c>(pub(super) Signature<'m, 'c>);
 
 /// A device function's signature. [`body`](Self::body) finishes it.
 #[must_use = "nothing is declared until `body` is called"]
-pub struct FunctionBuilder<'m, 'c>(Signature<'m, 'c>);
-
-/// A device function, for [`Cursor::call`].
-#[derive(Clone, Debug)]
-pub struct Function {
-    name: String,
-    parameters: Vec<String>,
-    result: Option<String>,
-    convergent: bool,
-}
-
-impl Function {
-    /// Whether it holds a convergent op, and so is convergent itself.
-    pub fn is_convergent(&self) -> bool {
-        self.convergent
-    }
-}
+pub struct FunctionBuilder<'m, 'c>(pub(super) Signature<'m, 'c>);
 
 impl<'c> GpuModule<'c> {
     /// Starts a kernel.
@@ -67,10 +51,10 @@ impl<'c> GpuModule<'c> {
 impl<'m, 'c> Signature<'m, 'c> {
     fn new(module: &'m GpuModule<'c>, name: &str, attribute: (&'static str, &str)) -> Self {
         let attributes = vec![(attribute.0, attribute.1.into())];
-        Self { module, name: name.into(), parameters: Vec::new(), result: None, attributes, error: None }
+        Self { module, name: name.into(), parameters: Vec::new(), results: Shape::default(), attributes, error: None }
     }
 
-    fn check(&mut self, outcome: Result<()>) {
+    pub fn check(&mut self, outcome: Result<()>) {
         self.error = self.error.take().or(outcome.err());
     }
 
@@ -89,8 +73,9 @@ impl<'m, 'c> Signature<'m, 'c> {
         let context = Ctx::new(module.builder().context());
         let argument = |(ty, _): &(String, String)| Ok((context.ty(ty).ok_or_else(|| invalid("type", ty))?, location));
         let arguments = self.parameters.iter().map(argument).collect::<Result<Vec<_>>>()?;
+        let result = returned_type(context, &self.results);
         let types = comma_list(self.parameters.iter().map(|(ty, _)| ty));
-        self.set("function_type", format!("!llvm.func<{} ({types})>", self.result.as_deref().unwrap_or("void")));
+        self.set("function_type", format!("!llvm.func<{} ({types})>", result.as_deref().unwrap_or("void")));
         if self.parameters.iter().any(|(_, attributes)| !attributes.is_empty()) {
             self.set(
                 "arg_attrs",
@@ -104,26 +89,34 @@ impl<'m, 'c> Signature<'m, 'c> {
         let close = |returned: Option<Value<'c, 'm>>| {
             let given = returned.map(|value| value.r#type().to_string());
             let last = mlir::own_blocks(function).pop().unwrap_or(entry);
-            if last.terminator().is_some() && given.is_none() {
+            if last.terminator().is_some() && (given.is_none() || given == result) {
                 return Ok(());
             }
-            if given != self.result {
-                let [given, declared] = [&given, &self.result].map(|ty| ty.as_deref().unwrap_or("nothing"));
+            if given != result {
+                let [given, declared] = [&given, &result].map(|ty| ty.as_deref().unwrap_or("nothing"));
                 return Err(argument_error(
                     format!("`{}` returns {given}, but declares {declared}", self.name),
                     "make `returns` and the body agree",
                 ));
             }
+            module.builder().at_ref(last, location).check_visible(returned.as_slice())?;
             let mut plan = Plan::with_inputs(Vec::from_iter(given));
-            plan.push("llvm.return", Vec::from_iter(0..plan.inputs), vec![], vec![]);
+            plan.push(dialects::RETURN, Vec::from_iter(0..plan.inputs), vec![], vec![]);
             emit_once(context, &plan, (last, None), location, returned.as_slice()).map(drop)
         };
         let builder = module.builder();
         let outcome = launch::check(function, Some(builder.target())).and_then(|version| {
-            let outer = builder.0.follows_convergent_op.take();
+            let (state, nesting) = (&builder.0, &builder.0.nesting);
+            let outer = (state.follows_convergent_op.take(), nesting.exits.take());
+            let entered = nesting.enter(function, None, self.results.clone());
             let returned = body(&builder.at_ref(entry, location), &values);
-            builder.0.follows_convergent_op.set(outer);
+            drop(entered);
+            state.follows_convergent_op.set(outer.0);
+            let exits = nesting.exits.replace(outer.1);
             returned.and_then(close)?;
+            if exits > 0 {
+                flatten(builder.context(), function, &mut module.trash.borrow_mut())?;
+            }
             builder.0.launch_ptx.set(builder.0.launch_ptx.get().max(version));
             Ok(())
         });
@@ -243,7 +236,13 @@ impl<'m, 'c> FunctionBuilder<'m, 'c> {
 
     /// Gives it a result of any LLVM type.
     pub fn returns_of(mut self, ty: Type<'c>) -> Self {
-        self.0.result = Some(ty.to_string());
+        self.0.results.slots = vec![(ty, false)];
+        self
+    }
+
+    /// Keeps LLVM from copying the function into its callers.
+    pub fn never_inline(mut self) -> Self {
+        self.0.set("no_inline", "unit".into());
         self
     }
 
@@ -253,43 +252,14 @@ impl<'m, 'c> FunctionBuilder<'m, 'c> {
         body: impl FnOnce(&Cursor<'c, 'm>, &[Value<'c, 'm>]) -> Result<Option<Value<'c, 'm>>>,
         is_convergent: impl FnOnce(Op<'c, 'm>, &Registry) -> bool,
     ) -> Result<Function> {
-        let (module, name, result) = (self.0.module, self.0.name.clone(), self.0.result.clone());
+        let module = self.0.module;
+        let result = returned_type(Ctx::new(module.builder().context()), &self.0.results);
         let parameters = self.0.parameters.iter().map(|(ty, _)| ty.clone()).collect();
         let function = self.0.finish(body)?;
         let convergent = is_convergent(function, &module.registry);
         if convergent {
             mlir::set_attribute(function, "convergent", Attribute::unit(module.builder().context()));
         }
-        Ok(Function { name, parameters, result, convergent })
-    }
-}
-
-impl<'c, 'a> Cursor<'c, 'a> {
-    /// Calls a device function, and gives its result, if it has one.
-    pub fn call(&self, function: &Function, arguments: &[Value<'c, 'a>]) -> Result<Option<Value<'c, 'a>>> {
-        let given: Vec<String> = arguments.iter().map(|argument| argument.r#type().to_string()).collect();
-        if given != function.parameters {
-            let message = format!("`{}` cannot take ({})", function.name, given.join(", "));
-            return Err(argument_error(message, &format!("it takes ({})", function.parameters.join(", "))));
-        }
-        self.check_open("a call")?;
-        let mut attributes = call_attributes(arguments.len());
-        attributes.push(("callee", format!("@{}", function.name)));
-        // LLVM copies a call that is not convergent into the predecessors of its block, with all that is before it.
-        let state = &self.builder.0.follows_convergent_op;
-        state.set(state.get() || function.convergent);
-        attributes.extend(state.get().then(|| ("convergent", "unit".into())));
-        let tag = state.get().then(|| self.tag()).flatten();
-        attributes.extend(tag.map(|number| (BLOCK_TAG, format!("{number} : i64"))));
-        let mut plan = Plan::with_inputs(given);
-        plan.push(
-            dialects::CALL,
-            Vec::from_iter(0..arguments.len()),
-            attributes,
-            Vec::from_iter(function.result.clone()),
-        );
-        Ok(emit_once(self.context(), &plan, (self.block, None), self.location, arguments)?
-            .get(arguments.len())
-            .copied())
+        Ok(Function { symbol: Symbol::of(function, module.builder()), parameters, result, convergent })
     }
 }

@@ -145,3 +145,30 @@ impl AcceptsInteger for AnyNumber {}
 impl<const N: u16, K> Accepts<Vector<N, K>> for AnyVector {}
 #[diagnostic::do_not_recommend]
 impl<S> Accepts<Ptr<S>> for AnyPointer {}
+
+/// A struct of `N` members of kind `K`, such as an accumulator.
+#[derive(Debug)]
+pub struct Struct<const N: u16, K>(PhantomData<K>);
+
+impl<const N: u16, K: Kind> Kind for Struct<N, K> {
+    const TYPE: Ty = match K::TYPE {
+        Ty::Scalar(scalar) => Ty::Struct(N, None, scalar),
+        Ty::Vector(lanes, scalar) => Ty::Struct(N, Some(lanes), scalar),
+        _ => Ty::Other,
+    };
+}
+
+#[diagnostic::do_not_recommend]
+impl<const N: u16, K> Accepts<Struct<N, K>> for AnyStruct {}
+
+/// A kernel's parameter of so many bytes, which the launch passes by value. The kernel reads it in
+/// place, through a generic pointer.
+#[derive(Debug)]
+pub enum GridConstant<const BYTES: u32, const ALIGN: u32> {}
+
+/// A kernel's parameter that is a tensor map.
+pub type TensorMap = GridConstant<128, 64>;
+
+/// A helper's parameter or result of kind `K` that is still [pending on](crate::PendingOn) the wait `W`.
+#[derive(Debug)]
+pub struct Awaited<W, K>(PhantomData<(W, K)>);

@@ -3,36 +3,55 @@
 mod alignment;
 pub mod builder;
 mod call;
+pub mod calls;
 mod checked;
 pub mod dialects;
 pub mod emit;
+mod flow;
 pub mod function;
 pub mod kind;
+pub mod lanes;
 pub mod launch;
 pub mod libdevice;
 mod literal;
 mod lowered;
 pub mod module;
+mod parameters;
+mod place;
+mod print;
 mod registers;
+mod scope;
 mod size;
+mod symbol;
 pub mod ty;
+pub mod typed;
 pub mod value;
+mod waits;
 
 pub mod api {
     pub use super::{
         builder::{Builder, Cursor, context},
         call::Lower,
-        function::{Function, FunctionBuilder, KernelBuilder},
+        calls::Function,
+        flow::{
+            carried::{Carried, CarriedAs, Fits},
+            loops::For,
+        },
+        function::{FunctionBuilder, KernelBuilder},
         kind,
         lowered::{LowerPending, Lowered},
         module::{GpuModule, SharedMemory},
+        parameters::Parameters,
         ty,
-        value::{Literal, Operand, Pending, Typed},
+        typed::{Helper, HelperBuilder, TypedKernel},
+        value::{Literal, Operand, Pending, PendingOn, Typed},
+        waits::{PassThrough, ReleasedBy, Start},
     };
+    pub use melior::{Context, ir::Value};
     pub use nvvm_model::Build;
 }
 
 pub mod generated {
     pub use super::{builder::AtCursor, call::Call, kind::*};
-    pub use melior::ir::{Operation, Type, Value};
+    pub use melior::ir::{Operation, Type};
 }

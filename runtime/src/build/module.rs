@@ -4,9 +4,13 @@ use super::{
     builder::{self, Builder, Cursor, argument_error},
     dialects, emit,
     kind::{Kind, Ptr, Shared},
+    symbol::Symbol,
     value::Typed,
 };
-use crate::ffi::mlir::{self, Op};
+use crate::ffi::{
+    Trash,
+    mlir::{self, Op},
+};
 use melior::{
     Context,
     ir::{Block, BlockLike, Location, Module, RegionLike, operation::OperationLike},
@@ -20,6 +24,7 @@ use std::{
     cell::{Cell, RefCell},
     collections::HashSet,
     fmt,
+    sync::atomic::{AtomicU64, Ordering},
 };
 
 /// ptxas refuses a kernel with more static shared memory than this.
@@ -32,12 +37,14 @@ pub struct GpuModule<'c> {
     pub(crate) registry: Registry,
     names: RefCell<HashSet<String>>,
     location: Cell<Location<'c>>,
+    /// The ops that flattening has replaced. A caller's values borrow the module, so they end first.
+    pub(super) trash: RefCell<Trash>,
 }
 
 /// A buffer in shared memory. [`Cursor::address_of`] gives a pointer to it.
 #[derive(Clone, Debug)]
 pub struct SharedMemory {
-    name: String,
+    symbol: Symbol,
 }
 
 impl<'c> GpuModule<'c> {
@@ -45,13 +52,16 @@ impl<'c> GpuModule<'c> {
     pub fn new(context: &'c Context, registry: &Registry, target: Target) -> Result<Self> {
         registry.platform()?.gpu(target)?;
         builder::prepare_context(context);
-        let location = Location::unknown(context);
+        static MODULES: AtomicU64 = AtomicU64::new(0);
+        let (location, builder) = (Location::unknown(context), Builder::new(context, target));
+        builder.0.module.set(Some(MODULES.fetch_add(1, Ordering::Relaxed)));
         Ok(Self {
             module: with_gpu_module(location, target)?,
-            builder: Builder::new(context, target),
+            builder,
             registry: registry.clone(),
             names: RefCell::default(),
             location: Cell::new(location),
+            trash: RefCell::default(),
         })
     }
 
@@ -73,6 +83,11 @@ impl<'c> GpuModule<'c> {
     /// Sets the location of what is declared from now on.
     pub fn set_location(&self, location: Location<'c>) {
         self.location.set(location);
+    }
+
+    /// Like [`set_location`](Self::set_location), from a file's name, and a line and a column counted from 1.
+    pub fn set_source(&self, file: &str, line: u32, column: u32) {
+        self.set_location(self.builder.source_location(file, line, column));
     }
 
     pub(super) fn location(&self) -> Location<'c> {
@@ -103,7 +118,8 @@ impl<'c> GpuModule<'c> {
             ("addr_space", "3 : i32".into()),
             ("alignment", format!("{align} : i64")),
         ];
-        self.declare("llvm.mlir.global", name, attributes).map(|_| SharedMemory { name: name.into() })
+        self.declare("llvm.mlir.global", name, attributes)
+            .map(|op| SharedMemory { symbol: Symbol::of(op, &self.builder) })
     }
 
     pub(super) fn declare(&self, op: &str, name: &str, mut attributes: Vec<(&str, String)>) -> Result<Op<'c, '_>> {
@@ -158,9 +174,10 @@ impl fmt::Display for GpuModule<'_> {
 }
 
 impl<'c, 'a> Cursor<'c, 'a> {
-    /// A pointer to the start of a buffer.
+    /// A pointer to the start of a buffer of this module.
     pub fn address_of(&self, memory: &SharedMemory) -> Result<Typed<'c, 'a, Ptr<Shared>>> {
-        let symbol = vec![("global_name", format!("@{}", memory.name))];
+        self.check_declared(&memory.symbol)?;
+        let symbol = vec![("global_name", format!("@{}", memory.symbol.name))];
         let address =
             |plan: &mut Plan, _: &[_]| Ok(vec![plan.value("llvm.mlir.addressof", &[], symbol, Ptr::<Shared>::TYPE)]);
         self.planned(&[], address).map(|values| Typed::new(values[0]))

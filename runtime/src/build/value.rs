@@ -26,6 +26,40 @@ impl<'c, 'a> Pending<'c, 'a> {
     }
 }
 
+/// The result of an asynchronous op, which only the wait `W` makes usable.
+///
+/// [`start`](crate::Start::start) gives one, and the wait's [`release`](crate::PassThrough::release) takes it.
+#[must_use = "give this to the wait's `release`, and use what that returns"]
+pub struct PendingOn<'c, 'a, W>(Value<'c, 'a>, PhantomData<W>);
+
+impl<'c, 'a, W> PendingOn<'c, 'a, W> {
+    /// The value as it is, for an op of your own. Nothing stops the optimiser from moving a use of it above the wait.
+    pub fn in_flight(self) -> Value<'c, 'a> {
+        self.0
+    }
+}
+
+impl<W> Clone for PendingOn<'_, '_, W> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<W> Copy for PendingOn<'_, '_, W> {}
+
+impl<W> fmt::Debug for PendingOn<'_, '_, W> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("PendingOn").field(&self.0).finish()
+    }
+}
+
+/// Treats a ready value as pending, as a loop that accumulates must treat its first.
+impl<'c, 'a, W> From<Value<'c, 'a>> for PendingOn<'c, 'a, W> {
+    fn from(value: Value<'c, 'a>) -> Self {
+        Self(value, PhantomData)
+    }
+}
+
 impl<'c, 'a, K> Typed<'c, 'a, K> {
     pub(super) fn new(value: Value<'c, 'a>) -> Self {
         Self(value, PhantomData)
@@ -115,6 +149,13 @@ impl<'c, 'a, 'v: 'a, K: Accepts<T>, T> Operand<'c, 'a, K> for Typed<'c, 'v, T> {
 
 #[diagnostic::do_not_recommend]
 impl<'c, 'a, 'v: 'a> Operand<'c, 'a, InFlight> for Pending<'c, 'v> {
+    fn input(self) -> Input<'c, 'a> {
+        Input::Value(self.0)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<'c, 'a, 'v: 'a, W> Operand<'c, 'a, InFlight> for PendingOn<'c, 'v, W> {
     fn input(self) -> Input<'c, 'a> {
         Input::Value(self.0)
     }
@@ -218,6 +259,12 @@ impl<'c, 'a, K> FromValues<'c, 'a> for Typed<'c, 'a, K> {
 impl<'c, 'a> FromValues<'c, 'a> for Pending<'c, 'a> {
     fn from_values(values: &mut impl Iterator<Item = Value<'c, 'a>>) -> Option<Self> {
         values.next().map(Self)
+    }
+}
+
+impl<'c, 'a, W> FromValues<'c, 'a> for PendingOn<'c, 'a, W> {
+    fn from_values(values: &mut impl Iterator<Item = Value<'c, 'a>>) -> Option<Self> {
+        values.next().map(Self::from)
     }
 }
 

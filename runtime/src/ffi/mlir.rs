@@ -200,6 +200,20 @@ impl<'c> Ctx<'c> {
             }
         }
     }
+
+    /// Loads `scf`, which branches and loops are made of, and the dialects that it is flattened to.
+    pub fn load_flow_dialects(self) {
+        // SAFETY: as for `load_dialects`.
+        unsafe {
+            for handle in [
+                sys::mlirGetDialectHandle__arith__(),
+                sys::mlirGetDialectHandle__cf__(),
+                sys::mlirGetDialectHandle__scf__(),
+            ] {
+                sys::mlirDialectHandleLoadDialect(handle, self.0);
+            }
+        }
+    }
 }
 
 /// Creates an op with no region.

@@ -1,5 +1,6 @@
 //! The C APIs behind safe types. This folder holds all of the libraries' `unsafe`.
 
+pub mod blocks;
 pub mod child;
 pub mod llvm;
 pub mod mlir;

@@ -3,9 +3,12 @@
 use super::Reader;
 use crate::{
     build::{
+        api::{Fits, Parameters},
         builder::Cursor,
+        calls::Function,
         dialects,
-        function::{Function, FunctionBuilder},
+        function::FunctionBuilder,
+        typed::{Helper, HelperBuilder},
     },
     ffi::mlir::{self, Op},
 };
@@ -34,6 +37,17 @@ impl<'m, 'c> FunctionBuilder<'m, 'c> {
         self,
         body: impl FnOnce(&Cursor<'c, 'm>, &[Value<'c, 'm>]) -> Result<Option<Value<'c, 'm>>>,
     ) -> Result<Function> {
+        self.finish(body, |function, registry| holds_convergent_op(function, &Reader::new(registry)))
+    }
+}
+
+impl<'m, 'c, P: Parameters, R: Parameters> HelperBuilder<'m, 'c, P, R> {
+    /// Declares the helper. `body` fills it, given a cursor and the parameters, and gives the results.
+    /// The helper is convergent if its contents are. On an error the module is left without it.
+    pub fn body<T: Fits<'c, 'm, R::Values<'c, 'm>>>(
+        self,
+        body: impl FnOnce(&Cursor<'c, 'm>, P::Values<'c, 'm>) -> Result<T>,
+    ) -> Result<Helper<P, R>> {
         self.finish(body, |function, registry| holds_convergent_op(function, &Reader::new(registry)))
     }
 }

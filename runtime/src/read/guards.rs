@@ -80,7 +80,31 @@ impl<'c> Reader<'c> {
     /// The ops of a block, each with its guards. A guard belongs to one op, so removing an op and
     /// its guards leaves its neighbours whole.
     pub(crate) fn guarded<'a>(&self, block: BlockRef<'c, 'a>) -> Vec<Guarded<'c, 'a>> {
-        let (ops, kinds): (Vec<Op>, Vec<Option<Guard>>) = mlir::ops(block).map(|op| (op, guard_kind(op))).unzip();
+        self.guarded_among(&Vec::from_iter(mlir::ops(block)))
+    }
+
+    /// The first and the last of an op and its guards. A guard stands for the op that it belongs to.
+    pub(super) fn extent<'a>(&self, block: BlockRef<'c, 'a>, op: Op<'c, 'a>) -> [Op<'c, 'a>; 2] {
+        let ops = Vec::from_iter(mlir::ops(block));
+        let index = |ops: &[Op], op: Op| ops.iter().position(|own| mlir::id(*own) == mlir::id(op));
+        // No guard is claimed across a real op, so two of those on each side are all that must be read.
+        let is_real = |op: &Op| guard_kind(*op).is_none() && !dialects::is_pure(*op);
+        let at = index(&ops, op).unwrap_or_default();
+        let reals_before = (0..at).rev().filter(|index| is_real(&ops[*index])).nth(1);
+        let reals_after = (at + 1..ops.len()).filter(|index| is_real(&ops[*index])).nth(1);
+        let start = reals_before.unwrap_or(0);
+        let near = &ops[start..reals_after.unwrap_or(ops.len())];
+        let spans = self.guarded_among(near).into_iter().filter_map(|guarded| {
+            let places = || guarded.guards.iter().chain([&guarded.op]).filter_map(|op| Some(start + index(near, *op)?));
+            Some((places().min()?, places().max()?))
+        });
+        let holding = spans.filter(|(first, last)| (*first..=*last).contains(&at));
+        let (first, last) = holding.max_by_key(|(first, last)| last - first).unwrap_or((at, at));
+        [ops[first], ops[last]]
+    }
+
+    fn guarded_among<'a>(&self, ops: &[Op<'c, 'a>]) -> Vec<Guarded<'c, 'a>> {
+        let kinds: Vec<Option<Guard>> = ops.iter().map(|op| guard_kind(*op)).collect();
         let mut claimed = vec![false; ops.len()];
         let mut all = Vec::new();
         for (index, &op) in ops.iter().enumerate() {

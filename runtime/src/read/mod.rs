@@ -1,6 +1,7 @@
 //! Reads IR back: from a melior operation to the definition and variant that it is.
 
 mod assembly;
+mod cursor;
 mod dialect;
 mod function;
 mod guards;

@@ -451,6 +451,15 @@ impl<'c, 'a> rt::Build for Tcgen05LdBuilder<'_, 'c, 'a> {
     }
 }
 
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Start for Tcgen05LdBuilder<'_, 'c, 'a> {
+    type Started = rt::PendingOn<'c, 'a, super::tmem::Tcgen05Wait>;
+
+    fn start(mut self) -> rt::Result<Self::Started> {
+        self.0.build(|built| built.get(5))
+    }
+}
+
 /// Starts a store from the registers of the whole warp into tensor memory.
 #[derive(Debug)]
 pub enum Tcgen05St {}
@@ -575,6 +584,18 @@ pub struct Tcgen05LdRedResults<'c, 'a> {
     pub reduced: rt::Pending<'c, 'a>,
 }
 
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Start for Tcgen05LdRedBuilder<'_, 'c, 'a> {
+    type Started = (
+        rt::PendingOn<'c, 'a, super::tmem::Tcgen05Wait>,
+        rt::PendingOn<'c, 'a, super::tmem::Tcgen05Wait>,
+    );
+
+    fn start(mut self) -> rt::Result<Self::Started> {
+        self.0.build(|built| Ok((built.get(8)?, built.get(9)?)))
+    }
+}
+
 /// Starts a load of columns of tensor memory that keeps two out of every four, as a sparse product takes them.
 #[derive(Debug)]
 pub enum Tcgen05LdSpcompress {}
@@ -630,6 +651,18 @@ pub struct Tcgen05LdSpcompressResults<'c, 'a> {
     pub metadata: Vec<rt::Pending<'c, 'a>>,
     /// It is `vector<num / 2, f32>`.
     pub values: rt::Pending<'c, 'a>,
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Start for Tcgen05LdSpcompressBuilder<'_, 'c, 'a> {
+    type Started = (
+        Vec<rt::PendingOn<'c, 'a, super::tmem::Tcgen05Wait>>,
+        rt::PendingOn<'c, 'a, super::tmem::Tcgen05Wait>,
+    );
+
+    fn start(mut self) -> rt::Result<Self::Started> {
+        self.0.build(|built| Ok((built.get(4)?, built.get(5)?)))
+    }
 }
 
 /// Starts a load of columns of tensor memory that keeps two out of every four, and reduces them in each lane.
@@ -704,6 +737,19 @@ pub struct Tcgen05LdRedSpcompressResults<'c, 'a> {
     pub reduced: rt::Pending<'c, 'a>,
 }
 
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Start for Tcgen05LdRedSpcompressBuilder<'_, 'c, 'a> {
+    type Started = (
+        Vec<rt::PendingOn<'c, 'a, super::tmem::Tcgen05Wait>>,
+        rt::PendingOn<'c, 'a, super::tmem::Tcgen05Wait>,
+        rt::PendingOn<'c, 'a, super::tmem::Tcgen05Wait>,
+    );
+
+    fn start(mut self) -> rt::Result<Self::Started> {
+        self.0.build(|built| Ok((built.get(4)?, built.get(5)?, built.get(7)?)))
+    }
+}
+
 /// Waits until the thread's earlier loads from tensor memory, or stores to it, are done.
 #[derive(Debug)]
 pub enum Tcgen05Wait {}
@@ -743,5 +789,12 @@ impl<'c, 'a> rt::Build for Tcgen05WaitBuilder<'_, 'c, 'a> {
     #[inline]
     fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(2))
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::PassThrough<'c, 'a> for Tcgen05WaitBuilder<'_, 'c, 'a> {
+    fn tie(self, values: &[rt::Value<'c, 'a>]) -> rt::Result<Vec<rt::Value<'c, 'a>>> {
+        self.pending(values).0.build(|built| built.get(2))
     }
 }

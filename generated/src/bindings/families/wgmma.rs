@@ -392,6 +392,13 @@ impl<'c, 'a> rt::Build for WgmmaFenceBuilder<'_, 'c, 'a> {
     }
 }
 
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::PassThrough<'c, 'a> for WgmmaFenceBuilder<'_, 'c, 'a> {
+    fn tie(self, values: &[rt::Value<'c, 'a>]) -> rt::Result<Vec<rt::Value<'c, 'a>>> {
+        self.pending(values).0.build(|built| built.get(1))
+    }
+}
+
 /// Closes the products started since the last commit into one group.
 #[derive(Debug)]
 pub enum WgmmaCommit {}
@@ -461,6 +468,13 @@ impl<'c, 'a> rt::Build for WgmmaWaitBuilder<'_, 'c, 'a> {
     #[inline]
     fn build(mut self) -> rt::Result<Self::Output> {
         self.0.build(|built| built.get(2))
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::PassThrough<'c, 'a> for WgmmaWaitBuilder<'_, 'c, 'a> {
+    fn tie(self, values: &[rt::Value<'c, 'a>]) -> rt::Result<Vec<rt::Value<'c, 'a>>> {
+        self.pending(values).0.build(|built| built.get(2))
     }
 }
 
@@ -578,6 +592,15 @@ impl<'c, 'a> rt::Build for WgmmaMmaAsyncBuilder<'_, 'c, 'a> {
 
     #[inline]
     fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(14))
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Start for WgmmaMmaAsyncBuilder<'_, 'c, 'a> {
+    type Started = rt::PendingOn<'c, 'a, super::wgmma::WgmmaWait>;
+
+    fn start(mut self) -> rt::Result<Self::Started> {
         self.0.build(|built| built.get(14))
     }
 }
@@ -706,6 +729,15 @@ impl<'c, 'a> rt::Build for WgmmaMmaAsyncSpBuilder<'_, 'c, 'a> {
 
     #[inline]
     fn build(mut self) -> rt::Result<Self::Output> {
+        self.0.build(|built| built.get(14))
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl<'c, 'a> rt::Start for WgmmaMmaAsyncSpBuilder<'_, 'c, 'a> {
+    type Started = rt::PendingOn<'c, 'a, super::wgmma::WgmmaWait>;
+
+    fn start(mut self) -> rt::Result<Self::Started> {
         self.0.build(|built| built.get(14))
     }
 }

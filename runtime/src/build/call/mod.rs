@@ -161,6 +161,7 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
     fn emit(&mut self) -> Result<Rc<CheckedCall<'c>>> {
         let checked = self.checked_before().map_or_else(|| self.check_now(), Ok)?;
         self.cursor.check_open(format_args!("`{}`", self.op.name))?;
+        self.cursor.check_visible(&self.values)?;
         if checked.needs_marker {
             self.cursor.declare_marker()?;
         }
@@ -170,7 +171,7 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
         if checked.needs_tag {
             checked.prepared.set_tag(self.cursor.context(), self.cursor.tag());
         }
-        checked.prepared.emit((self.cursor.block, None), self.cursor.location, &mut self.values);
+        checked.prepared.emit(self.cursor.position(), self.cursor.location, &mut self.values);
         if checked.calls_libdevice {
             self.values.last().copied().and_then(mlir::defining_op).map_or(Ok(()), libdevice::declare_callee)?;
         }

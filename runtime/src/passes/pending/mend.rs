@@ -8,6 +8,7 @@ use super::{
 use crate::{
     build::{
         emit::{emit_once, invalid},
+        lanes::{from_struct, lanes, struct_for, to_struct, vector_of},
         value::type_of,
     },
     ffi::mlir::{self, Ctx, Op},
@@ -32,22 +33,6 @@ fn before<'c: 'a, 'a>(
     let mut plan = Plan::with_inputs(vec![value.r#type().to_string()]);
     let Some((picked, block)) = write(&mut plan).zip(mlir::block_of(op)) else { return Ok(None) };
     Ok(Some(emit_once(Ctx::of(op), &plan, (block, Some(op)), op.location(), &[value])?[picked]))
-}
-
-fn lanes(plan: &mut Plan, vector: Id, count: u16, lane: Scalar) -> Vec<Id> {
-    let one = |index: u16| {
-        let index = plan.constant(Ty::I32, index.into());
-        plan.value("llvm.extractelement", &[vector, index], vec![], Ty::Scalar(lane))
-    };
-    (0..count).map(one).collect()
-}
-
-fn vector_of(plan: &mut Plan, lanes: &[Id], ty: Ty) -> Id {
-    let empty = plan.value("llvm.mlir.poison", &[], vec![], ty);
-    (0..).zip(lanes).fold(empty, |vector, (index, lane)| {
-        let index = plan.constant(Ty::I32, index);
-        plan.value("llvm.insertelement", &[vector, *lane, index], vec![], ty)
-    })
 }
 
 /// Passes each register of a value through assembly that has side effects, and so stays below the wait.
@@ -104,16 +89,12 @@ pub fn pin_reads(flow: &Flow) -> Result<usize> {
     Ok(pinned.len())
 }
 
-/// Makes branches and loops carry a vector that is still being written as a struct of its lanes. LLVM
-/// keeps a vector's lanes in pairs, and the move that pairs them would read them. Gives how many it changed.
+/// Makes branches and loops carry a vector that is still being written as a struct of its lanes.
+/// Gives how many it changed.
 pub fn carry_lanes<'c: 'a, 'a>(module: Op<'c, 'a>, flow: &Flow<'c, 'a>) -> Result<usize> {
     if flow.carried.is_empty() {
         return Ok(0);
     }
-    let wide_lanes = |value: Value| match type_of(value) {
-        Ty::Vector(count @ 2.., lane) if lane.bits() == 32 => Some((count, lane)),
-        _ => None,
-    };
     // Each operand that an edge takes along, the value that it becomes, and the first op that can use that.
     let mut handed: Vec<(Op, usize, Value, Op)> = Vec::new();
     for op in mlir::walk(module) {
@@ -123,18 +104,14 @@ pub fn carry_lanes<'c: 'a, 'a>(module: Op<'c, 'a>, flow: &Flow<'c, 'a>) -> Resul
             handed.extend(carried.filter_map(|(operand, value)| Some((op, operand, value, edge.to?))));
         }
     }
-    handed.retain(|(_, _, value, _)| wide_lanes(*value).is_some());
+    handed.retain(|(_, _, value, _)| struct_for(type_of(*value)).is_some());
     let mut changed = FxHashSet::default();
     for &(_, _, value, first) in &handed {
-        let Some((count, lane)) = wide_lanes(value) else { continue };
-        let members = Ty::struct_of(count, Ty::Scalar(lane));
+        let vector = type_of(value);
+        let Some(members) = struct_for(vector) else { continue };
         let users: Vec<Op> = mlir::users(value).collect();
         value.set_type(Ctx::of(module).ty(&members.mlir()).ok_or_else(|| invalid("type", &members.mlir()))?);
-        let rebuilt = before(first, value, |plan| {
-            let lanes: Vec<Id> =
-                (0..count.into()).map(|index| plan.extract_member(0, index, Ty::Scalar(lane))).collect();
-            Some(vector_of(plan, &lanes, Ty::Vector(count, lane)))
-        })?;
+        let rebuilt = before(first, value, |plan| Some(from_struct(plan, 0, vector)))?;
         for user in users {
             let uses = mlir::operands(user).into_iter().enumerate().filter(|(_, used)| *used == value);
             uses.zip(rebuilt.into_iter().cycle())
@@ -142,13 +119,10 @@ pub fn carry_lanes<'c: 'a, 'a>(module: Op<'c, 'a>, flow: &Flow<'c, 'a>) -> Resul
         }
         changed.insert(mlir::value_id(value));
     }
-    for &(op, operand, value, _) in &handed {
+    for &(op, operand, ..) in &handed {
         let vector = mlir::operands(op)[operand];
-        let Some((count, lane)) = wide_lanes(vector) else { continue };
-        let packed = before(op, vector, |plan| {
-            let lanes = lanes(plan, 0, count, lane);
-            Some(plan.pack(&lanes, &value.r#type().to_string()))
-        })?;
+        let ty = type_of(vector);
+        let packed = before(op, vector, |plan| struct_for(ty).map(|_| to_struct(plan, 0, ty)))?;
         packed.into_iter().for_each(|packed| mlir::set_operand(op, operand, packed));
     }
     Ok(changed.len())

@@ -1,0 +1,152 @@
+//! `for` and `while`.
+
+use super::{
+    carried::{Carried, Fits, Given},
+    construct::Construct,
+};
+use crate::{
+    build::{
+        builder::{Cursor, argument_error},
+        dialects,
+        emit::parse_attribute,
+        kind::{I1, I32, I64, Kind},
+        scope::Shape,
+        value::{Input, Operand, Typed},
+    },
+    ffi::mlir,
+};
+use nvvm_model::{Result, op::Ty};
+use std::marker::PhantomData;
+
+const GIVES_BACK: [&str; 2] = ["the loop's body gives", "the loop carries"];
+
+/// A counted loop whose counter is a `K`. [`each`](Self::each) or [`fold`](Self::fold) builds it.
+#[must_use = "nothing is built until `each` or `fold` is called"]
+pub struct For<'b, 'c, 'a, K> {
+    cursor: &'b Cursor<'c, 'a>,
+    bounds: [Input<'c, 'a>; 3],
+    unroll: Option<u16>,
+    counter: PhantomData<K>,
+}
+
+impl<'c, 'a> Cursor<'c, 'a> {
+    /// Starts a loop over `start`, `start + step` and so on, below `end`. The numbers are signed, `step`
+    /// is positive, and the counter must not overflow on its way past `end`.
+    ///
+    /// ```ignore
+    /// let sum = b.for_(lane, count, 32).fold(0.0_f32, |b, index, sum| {
+    ///     b.add(sum, b.load(b.element(values, index, ty::F32)?, ty::F32)?)
+    /// })?;
+    /// ```
+    pub fn for_(
+        &self,
+        start: impl Operand<'c, 'a, I32>,
+        end: impl Operand<'c, 'a, I32>,
+        step: impl Operand<'c, 'a, I32>,
+    ) -> For<'_, 'c, 'a, I32> {
+        For { cursor: self, bounds: [start.input(), end.input(), step.input()], unroll: None, counter: PhantomData }
+    }
+
+    /// [`for_`](Self::for_) with a 64-bit counter.
+    pub fn for_i64(
+        &self,
+        start: impl Operand<'c, 'a, I64>,
+        end: impl Operand<'c, 'a, I64>,
+        step: impl Operand<'c, 'a, I64>,
+    ) -> For<'_, 'c, 'a, I64> {
+        For { cursor: self, bounds: [start.input(), end.input(), step.input()], unroll: None, counter: PhantomData }
+    }
+
+    /// Runs `body` for as long as `condition` holds, and gives the values for which it did not.
+    /// Each closure gets the carried values, and `body` gives the next.
+    ///
+    /// ```ignore
+    /// let power = b.while_(1_i32, |b, power| b.icmp(power, n, IntTest::Ult), |b, power| b.shl(power, 1))?;
+    /// ```
+    pub fn while_<T: Carried<'c, 'a>, C: Operand<'c, 'a, I1>, U: Fits<'c, 'a, T::Values>>(
+        &self,
+        initial: T,
+        condition: impl FnOnce(&Self, T::Values) -> Result<C>,
+        body: impl FnOnce(&Self, T::Values) -> Result<U>,
+    ) -> Result<T::Values> {
+        let (shape, inputs) = self.starting_with(&initial)?;
+        let repeat = Construct::open(self, (dialects::WHILE, 2), &inputs, &shape)?;
+        let types = shape.carried_types(self.context());
+        let (head, carried) = repeat.arm(0, &types);
+        let goes_on = condition(&head, initial.take(&mut head.arriving(carried.clone(), &shape)?))?;
+        if !head.has_left()? {
+            let goes_on = head.of_type(goes_on.input(), Ty::I1, "the condition")?;
+            let inputs = [goes_on].into_iter().chain(carried.into_iter().map(Input::Value));
+            head.end_with(dialects::CONDITION, &Vec::from_iter(inputs), &Shape::default())?;
+        }
+        let (round, carried) = repeat.arm(1, &types);
+        round.hand_on(&body(&round, initial.take(&mut round.arriving(carried, &shape)?))?, &shape, GIVES_BACK)?;
+        Ok(initial.take(&mut repeat.finish(&shape)?))
+    }
+
+    fn starting_with(&self, initial: &impl Carried<'c, 'a>) -> Result<(Shape<'c>, Vec<Input<'c, 'a>>)> {
+        let given = Given::of(initial);
+        Ok((self.shape_of(&given)?, given.inputs.iter().map(|(input, _)| *input).collect()))
+    }
+}
+
+impl<'c, 'a, K: Kind> For<'_, 'c, 'a, K> {
+    /// Asks LLVM to unroll the loop so many times. With 1, neither it nor ptxas unrolls the loop.
+    pub fn unroll(self, times: u16) -> Self {
+        Self { unroll: Some(times), ..self }
+    }
+
+    /// Builds the loop. `body` gets the counter. On an error the block is left as it was.
+    pub fn each(self, body: impl FnOnce(&Cursor<'c, 'a>, Typed<'c, 'a, K>) -> Result<()>) -> Result<()> {
+        self.fold((), |cursor, counter, ()| body(cursor, counter))
+    }
+
+    /// Builds a loop that carries values, and gives the last. `body` gets the counter and the values, and gives the next.
+    pub fn fold<T: Carried<'c, 'a>, U: Fits<'c, 'a, T::Values>>(
+        self,
+        initial: T,
+        body: impl FnOnce(&Cursor<'c, 'a>, Typed<'c, 'a, K>, T::Values) -> Result<U>,
+    ) -> Result<T::Values> {
+        let (bounds, hint) = (self.checked_bounds()?, self.hint()?);
+        let (shape, inputs) = self.cursor.starting_with(&initial)?;
+        let repeat = Construct::open(self.cursor, (dialects::FOR, 1), &[bounds, inputs].concat(), &shape)?;
+        if let Some(hint) = hint {
+            mlir::set_attribute(repeat.op, dialects::LOOP_HINT, parse_attribute(self.cursor.context(), &hint)?);
+        }
+        let (round, arguments) = repeat
+            .arm(0, &[vec![self.cursor.builder.type_of::<K>()], shape.carried_types(self.cursor.context())].concat());
+        let mut arguments = round.arriving(arguments, &shape)?;
+        round.hand_on(&body(&round, arguments.next(), initial.take(&mut arguments))?, &shape, GIVES_BACK)?;
+        Ok(initial.take(&mut repeat.finish(&shape)?))
+    }
+
+    fn checked_bounds(&self) -> Result<Vec<Input<'c, 'a>>> {
+        let most = i64::MAX >> (64 - K::TYPE.bits());
+        let checked = |(input, name): (Input<'c, 'a>, &str)| {
+            let least = if name == "step" { 1 } else { -most - 1 };
+            let number = input.literal().map(|(bits, _)| bits).or_else(|| dialects::integer_constant(input.value()?));
+            match number.filter(|number| !(least..=most).contains(number)) {
+                Some(number) => Err(self.cursor.placed(argument_error(
+                    format!("a loop cannot have `{name}` = {number}"),
+                    &format!("`{name}` may be {least}..={most}; `while_` makes any other loop"),
+                ))),
+                None => self.cursor.of_type(input, K::TYPE, &format!("the loop's `{name}`")),
+            }
+        };
+        self.bounds.into_iter().zip(["start", "end", "step"]).map(checked).collect()
+    }
+
+    fn hint(&self) -> Result<Option<String>> {
+        let setting = match self.unroll {
+            None => return Ok(None),
+            Some(0) => {
+                let error =
+                    argument_error("a loop cannot be unrolled 0 times".into(), "1 keeps it from being unrolled");
+                return Err(self.cursor.placed(error));
+            }
+            Some(1) => "disable = true".into(),
+            Some(times) => format!("count = {times} : i32"),
+        };
+        Ok(Some(format!("#llvm.loop_annotation<unroll = <{setting}>>")))
+    }
+}
