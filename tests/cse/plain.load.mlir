@@ -17,7 +17,7 @@
 // PTX-LABEL: .entry once(
 llvm.func @once(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
-  %a0 = "llvm.load"(%v0) : (!llvm.ptr<1>) -> (i32)
+  %a0 = "llvm.load"(%v0) {alignment = 4 : i64} : (!llvm.ptr<1>) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.return
 }
@@ -27,8 +27,8 @@ llvm.func @once(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX-LABEL: .entry twice_bare(
 llvm.func @twice_bare(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
-  %a0 = "llvm.load"(%v0) : (!llvm.ptr<1>) -> (i32)
-  %b0 = "llvm.load"(%v0) : (!llvm.ptr<1>) -> (i32)
+  %a0 = "llvm.load"(%v0) {alignment = 4 : i64} : (!llvm.ptr<1>) -> (i32)
+  %b0 = "llvm.load"(%v0) {alignment = 4 : i64} : (!llvm.ptr<1>) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i32, !llvm.ptr<1>
   llvm.return
@@ -41,11 +41,11 @@ llvm.func @twice_bare(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 // PTX-LABEL: .entry write_between(
 llvm.func @write_between(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
-  %a0 = "llvm.load"(%v0) : (!llvm.ptr<1>) -> (i32)
-  %b0 = "llvm.load"(%v0) : (!llvm.ptr<1>) -> (i32)
+  %a0 = "llvm.load"(%v0) {alignment = 4 : i64} : (!llvm.ptr<1>) -> (i32)
+  %b0 = "llvm.load"(%v0) {alignment = 4 : i64} : (!llvm.ptr<1>) -> (i32)
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i16
   llvm.store %v1, %v0 : i16, !llvm.ptr<1>
-  %c0 = "llvm.load"(%v0) : (!llvm.ptr<1>) -> (i32)
+  %c0 = "llvm.load"(%v0) {alignment = 4 : i64} : (!llvm.ptr<1>) -> (i32)
   llvm.store volatile %a0, %io : i32, !llvm.ptr<1>
   llvm.store volatile %b0, %io : i32, !llvm.ptr<1>
   llvm.store volatile %c0, %io : i32, !llvm.ptr<1>

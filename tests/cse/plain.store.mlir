@@ -20,8 +20,8 @@
 llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  "llvm.store"(%v1, %v0) : (i32, !llvm.ptr<1>) -> ()
-  "llvm.store"(%v1, %v0) : (i32, !llvm.ptr<1>) -> ()
+  "llvm.store"(%v1, %v0) {alignment = 4 : i64} : (i32, !llvm.ptr<1>) -> ()
+  "llvm.store"(%v1, %v0) {alignment = 4 : i64} : (i32, !llvm.ptr<1>) -> ()
   llvm.return
 }
 
@@ -33,6 +33,6 @@ llvm.func @twice(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
 llvm.func @unused(%io: !llvm.ptr<1>) attributes {nvvm.kernel} {
   %v0 = llvm.load volatile %io : !llvm.ptr<1> -> !llvm.ptr<1>
   %v1 = llvm.load volatile %io : !llvm.ptr<1> -> i32
-  "llvm.store"(%v1, %v0) : (i32, !llvm.ptr<1>) -> ()
+  "llvm.store"(%v1, %v0) {alignment = 4 : i64} : (i32, !llvm.ptr<1>) -> ()
   llvm.return
 }

@@ -1,7 +1,7 @@
 //! Carry chains in the final PTX, from the stock tools and from our pipeline.
 
+use crate::by_hand::apply;
 use crate::support::{keep, kernel, ptx_as_built};
-use nvvm_examples::plain::apply;
 use nvvm_model::assembly::{Instruction, instructions};
 use nvvm_ops::{
     melior::{dialect::arith, ir::Value},

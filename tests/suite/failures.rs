@@ -1,7 +1,7 @@
 //! The three failures that the project exists to prevent, each beside a control that shows it.
 
+use crate::by_hand::{below, element, load, when};
 use crate::support::{Hazard, keep, kernel, ops, ptx_as_built, stock_ptx, target};
-use nvvm_examples::plain::{below, element, load, when};
 use nvvm_ops::{
     Cursor, LdgForm, MinMax, Scalar, TmemShape,
     kind::*,

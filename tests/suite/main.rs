@@ -2,6 +2,7 @@
 
 mod assembly;
 mod builders;
+mod by_hand;
 #[rustfmt::skip]
 mod calls;
 mod carry;

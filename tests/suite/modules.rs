@@ -1,7 +1,7 @@
 //! Modules, functions, shared memory, descriptors and the path to PTX.
 
+use crate::by_hand::{apply, load, store};
 use crate::support::{keep, kernel, target};
-use nvvm_examples::plain::{apply, load, store};
 use nvvm_ops::{
     kind::*,
     melior::{

@@ -1,7 +1,7 @@
 //! CSE and dead-code removal.
 
+use crate::by_hand::when;
 use crate::support::{TOOLS, keep, kernel, ops};
-use nvvm_examples::plain::when;
 use nvvm_model::op::{Form, Lack, test_classes};
 use nvvm_ops::{
     melior::{

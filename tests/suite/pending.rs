@@ -1,7 +1,7 @@
 //! Asynchronous results, followed to their waits through branches, loops and calls.
 
+use crate::by_hand::fold;
 use crate::support::{keep, kernel, target};
-use nvvm_examples::plain::fold;
 use nvvm_ops::{melior::ir::Value, prelude::*, *};
 
 const WGMMA: &str = "nvvm.wgmma.mma_async %l, %l, ACC, #nvvm.shape<m = 64, n = 8, k = 16>, D [<f32>, <one>], \

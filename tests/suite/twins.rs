@@ -1,7 +1,7 @@
 //! Each hazard case again, through the builders, held to that case's own expectation.
 
+use crate::by_hand::{apply, below, fold, load, store, when};
 use crate::support::{Hazard, keep, kernel, ptx_as_built, target};
-use nvvm_examples::plain::{apply, below, fold, load, store, when};
 use nvvm_ops::{
     kind::*,
     melior::{

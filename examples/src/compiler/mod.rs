@@ -15,7 +15,7 @@ mod lower;
 pub mod optimise;
 pub mod parse;
 
-use nvvm_ops::{GpuModule, Target, melior::Context};
+use nvvm_ops::{Context, GpuModule, Target};
 use std::error::Error;
 
 /// Parses, optimises and lowers a program.

@@ -1,11 +1,11 @@
 //! Merges and removes statements. It names no instruction: the derived effects decide.
 
 use super::ir::{Id, Inst, Statement};
-use nvvm_ops::Effects;
+use nvvm_ops::{Effects, VisitValues};
 
 /// The program without its repeated and unused statements.
 pub fn optimise(program: Vec<Statement>) -> Vec<Statement> {
-    let mut merged = rebuild(program, |_, inst, kept| {
+    let merged = rebuild(program, |_, inst, kept| {
         let undisturbed = kept
             .iter()
             .enumerate()
@@ -14,10 +14,10 @@ pub fn optimise(program: Vec<Statement>) -> Vec<Statement> {
         undisturbed.filter(|_| inst.is_mergeable()).find(|(_, earlier)| is_same(&earlier.inst, inst)).map(|(id, _)| id)
     });
     let mut needed = vec![false; merged.len()];
-    for (id, Statement { inst, .. }) in merged.iter_mut().enumerate().rev() {
+    for (id, Statement { inst, .. }) in merged.iter().enumerate().rev() {
         needed[id] |= !inst.is_removable();
         if needed[id] {
-            inst.operands().into_iter().for_each(|operand| needed[*operand] = true);
+            inst.visit_values(|_, operand| needed[*operand] = true);
         }
     }
     // Nothing that stays uses a dropped statement, so any stand-in will do.
@@ -36,7 +36,7 @@ fn is_same(left: &Inst, right: &Inst) -> bool {
 fn rebuild(program: Vec<Statement>, stand_in: impl Fn(Id, &Inst, &[Statement]) -> Option<Id>) -> Vec<Statement> {
     let (mut kept, mut new_ids): (Vec<Statement>, Vec<Id>) = (Vec::new(), Vec::new());
     for (id, mut statement) in program.into_iter().enumerate() {
-        statement.inst.operands().into_iter().for_each(|operand| *operand = new_ids[*operand]);
+        statement.inst.visit_values_mut(|_, operand| *operand = new_ids[*operand]);
         let earlier = stand_in(id, &statement.inst, &kept);
         new_ids.push(earlier.unwrap_or(kept.len()));
         kept.extend(earlier.is_none().then_some(statement));

@@ -1,14 +1,14 @@
 //! Reads a program.
 
 use super::ir::{Id, Inst, Statement};
-use nvvm_ops::ShflKind;
+use nvvm_ops::{ShflKind, ValueType};
 use std::collections::HashMap;
 
 #[derive(Default)]
 struct Parser<'s> {
     program: Vec<Statement>,
     names: HashMap<&'s str, Id>,
-    line: usize,
+    line: u32,
 }
 
 /// The statements of a program, or an error that starts with its line's number.
@@ -37,13 +37,13 @@ impl<'s> Parser<'s> {
         }
     }
 
-    fn own_element(&mut self, parameter: usize) -> Id {
-        let index = self.push(Inst::Thread);
-        self.push(Inst::Element { parameter, index })
+    fn own_element(&mut self, parameter: usize, of: ValueType) -> Id {
+        let (base, index) = (self.push(Inst::Parameter(parameter)), self.push(Inst::Thread));
+        self.push(Inst::Element { base, index, of })
     }
 
     fn statement(&mut self, words: &[&'s str]) -> Result<(), String> {
-        let (value, parameter) = match *words {
+        let (value, addr) = match *words {
             [] => return Ok(()),
             [name, "=", ref rest @ ..] => {
                 let inst = self.expression(rest)?;
@@ -51,23 +51,23 @@ impl<'s> Parser<'s> {
                 self.names.insert(name, id);
                 return Ok(());
             }
-            ["store", name] => (self.named(name, false)?, 1),
+            ["store", name] => (self.named(name, false)?, self.own_element(1, ValueType::F32)),
             ["time", from, to] => {
-                (self.push(Inst::Elapsed { from: self.named(from, true)?, to: self.named(to, true)? }), 2)
+                let elapsed = self.push(Inst::Sub { a: self.named(to, true)?, b: self.named(from, true)? });
+                (elapsed, self.own_element(2, ValueType::I64))
             }
             _ => return Err("expected `name = ..`, `store name` or `time from to`".into()),
         };
-        let addr = self.own_element(parameter);
         self.push(Inst::Store { value, addr });
         Ok(())
     }
 
     fn expression(&mut self, words: &[&str]) -> Result<Inst, String> {
         Ok(match *words {
-            ["load"] => Inst::Load { addr: self.own_element(0) },
+            ["load"] => Inst::Load { addr: self.own_element(0, ValueType::F32) },
             ["clock"] => Inst::Now,
-            ["add", a, b] => Inst::Add(self.named(a, false)?, self.named(b, false)?),
-            ["mul", a, b] => Inst::Mul(self.named(a, false)?, self.named(b, false)?),
+            ["add", a, b] => Inst::Add { a: self.named(a, false)?, b: self.named(b, false)? },
+            ["mul", a, b] => Inst::Mul { a: self.named(a, false)?, b: self.named(b, false)? },
             ["shuffle", value, distance] => {
                 let distance = distance
                     .parse()

@@ -1,16 +1,9 @@
 //! A tile of `C = A * transpose(B)` in tensor memory, whose epilogue reads the accumulator twice.
 
 use super::tiles::{self, K, K_STEP, ROW_GROUP_BYTES, Tile};
-use crate::plain::{below, chain, element, load, store, when};
 use nvvm_ops::{
-    FenceSide, GpuModule, MatrixDescriptor, MinMax, Result, Scalar, Swizzle, Tcgen05Input, Tcgen05Instruction,
-    Tcgen05Kind, Tcgen05Output, TmemAccess, TmemShape,
-    kind::{F32, Global, I8, Ptr, Tensor, Vector},
-    melior::{
-        Context,
-        dialect::arith::{andi, shli},
-    },
-    prelude::*,
+    FenceSide, IntTest, MatrixDescriptor, MinMax, Scalar, Swizzle, Tcgen05Input, Tcgen05Instruction, Tcgen05Kind,
+    Tcgen05Output, TmemAccess, TmemShape, kernel::*,
 };
 
 const M: u32 = 128;
@@ -26,24 +19,24 @@ pub fn build(context: &Context) -> Result<GpuModule<'_>> {
     let (tile_a, tile_b) = (Tile::new(&module, "tile_a", M)?, Tile::new(&module, "tile_b", N.into())?);
     let (loaded, multiplied) = (module.shared_memory("loaded", 8, 8)?, module.shared_memory("multiplied", 8, 8)?);
     let slot = module.shared_memory("accumulator_address", 4, 4)?;
-    let kernel = module.kernel("tcgen05_gemm").threads([128, 1, 1]).grid_constant(128, 64).grid_constant(128, 64);
-    kernel.param::<Ptr<Global>>().param::<Ptr<Global>>().param::<Ptr<Global>>().body(|b, params| {
-        let thread = b.tid_x().range(0..128).build()?.value();
-        let (is_leader, in_first_warp) = (below(b, thread, 1)?, below(b, thread, 32)?);
+    let kernel = module.kernel("tcgen05_gemm").threads([128, 1, 1]);
+    kernel.params::<([TensorMap; 2], [Ptr<Global>; 3])>().body(|b, ([map_a, map_b], [c, max, min])| {
+        let thread = b.tid_x().range(0..128).build()?;
+        let (is_leader, in_first_warp) = (b.icmp(thread, 0, IntTest::Eq)?, b.icmp(thread, 32, IntTest::Ult)?);
         let (slot, multiplied) = (b.address_of(&slot)?, b.address_of(&multiplied)?);
-        when(b, in_first_warp, |b| {
+        b.if_(in_first_warp, |b| {
             b.tcgen05_alloc(slot, N).build()?;
             b.tcgen05_relinquish_alloc_permit().build()
         })?;
         b.mbarrier_init(multiplied, 1).predicate(is_leader).build()?;
         b.tcgen05_fence(FenceSide::Before).build()?;
-        tiles::load(b, thread, &loaded, [(&tile_a, params[0]), (&tile_b, params[1])])?;
+        tiles::load(b, is_leader, &loaded, [(&tile_a, map_a), (&tile_b, map_b)])?;
         b.tcgen05_fence(FenceSide::After).build()?;
 
-        let accumulator = load::<Ptr<Tensor>>(b, slot.into())?;
+        let accumulator = b.load(slot, ty::of::<Ptr<Tensor>>())?;
         let instruction =
             Tcgen05Instruction::new(M, N.into(), Tcgen05Input::F16, Tcgen05Input::F16, Tcgen05Output::F32)?;
-        when(b, is_leader, |b| {
+        b.if_(is_leader, |b| {
             for column in (0..K).step_by(K_STEP as usize) {
                 let describe = |tile: &Tile| {
                     b.descriptor(
@@ -69,18 +62,17 @@ pub fn build(context: &Context) -> Result<GpuModule<'_>> {
         b.tcgen05_fence(FenceSide::After).build()?;
 
         // Each thread reads one row. An address holds the warp's first lane in its upper half.
-        let rows = element::<I8>(b, accumulator, chain(b, thread, &[(andi, 96), (shli, 16)])?)?;
-        let read = |kind: MinMax| b.tcgen05_ld_red(rows, TmemShape::S32x32b, N, kind, Scalar::F32).build();
-        let (largest, smallest) = (read(MinMax::Max)?, read(MinMax::Min)?);
-        let ready =
-            b.tcgen05_wait(TmemAccess::Load).pending(&[largest.values, largest.reduced, smallest.reduced]).build()?;
-        store(b, ready[0], element::<Vector<N, F32>>(b, params[2], thread)?);
-        store(b, ready[1], element::<F32>(b, params[3], thread)?);
-        store(b, ready[2], element::<F32>(b, params[4], thread)?);
+        let rows = b.offset(accumulator, b.shl(b.and(thread, 96)?, 16)?)?;
+        let read = |kind: MinMax| b.tcgen05_ld_red(rows, TmemShape::S32x32b, N, kind, Scalar::F32).start();
+        let ((values, largest), (_, smallest)) = (read(MinMax::Max)?, read(MinMax::Min)?);
+        let (values, largest, smallest) = b.tcgen05_wait(TmemAccess::Load).release((values, largest, smallest))?;
+        b.store(b.element(c, thread, ty::of::<Vector<N, F32>>())?, values)?;
+        b.store(b.element(max, thread, ty::F32)?, largest)?;
+        b.store(b.element(min, thread, ty::F32)?, smallest)?;
 
         b.tcgen05_fence(FenceSide::Before).build()?;
         b.sync_threads().build()?;
-        when(b, in_first_warp, |b| b.tcgen05_dealloc(accumulator, N).build())
+        b.if_(in_first_warp, |b| b.tcgen05_dealloc(accumulator, N).build())
     })?;
     Ok(module)
 }

@@ -3,13 +3,7 @@
 //! A tile arrives in slabs of 8 columns. Eight rows of a slab are then 128 bytes in a row, which is
 //! the tensor cores' unswizzled layout.
 
-use crate::plain::{below, element, when};
-use nvvm_ops::{
-    Cursor, GpuModule, Result, SharedMemory,
-    kind::{Cluster, I8},
-    melior::ir::Value,
-    prelude::*,
-};
+use nvvm_ops::{Proxy, SharedMemory, kernel::*};
 
 /// The columns of A and of B.
 pub const K: u32 = 64;
@@ -34,26 +28,26 @@ impl Tile {
     }
 
     /// The slab that starts at `column`.
-    pub fn slab<'c, 'a>(&self, b: &Cursor<'c, 'a>, column: u32) -> Result<Value<'c, 'a>> {
-        element::<I8>(b, b.address_of(&self.memory)?.into(), b.constant(column / SLAB_COLUMNS * self.slab_bytes())?)
+    pub fn slab<'c, 'a>(&self, b: &Cursor<'c, 'a>, column: u32) -> Result<Typed<'c, 'a, Ptr<Shared>>> {
+        b.offset(b.address_of(&self.memory)?, column / SLAB_COLUMNS * self.slab_bytes())
     }
 }
 
-/// Thread 0 loads each tile through its tensor map, and every thread waits for them.
+/// The leader loads each tile through its tensor map, and every thread waits for them.
 pub fn load<'c: 'a, 'a>(
     b: &Cursor<'c, 'a>,
-    thread: Value<'c, 'a>,
+    is_leader: Typed<'c, 'a, I1>,
     barrier: &SharedMemory,
-    tiles: [(&Tile, Value<'c, 'a>); 2],
+    tiles: [(&Tile, Typed<'c, 'a, Ptr<Generic>>); 2],
 ) -> Result<()> {
-    let (barrier, is_leader) = (b.address_of(barrier)?, below(b, thread, 1)?);
-    when(b, is_leader, |b| {
+    let barrier = b.address_of(barrier)?;
+    b.if_(is_leader, |b| {
         b.mbarrier_init(barrier, 1).build()?;
         b.fence_mbarrier_init().build()?;
-        b.fence_proxy(nvvm_ops::Proxy::Async).build()
+        b.fence_proxy(Proxy::Async).build()
     })?;
     b.sync_threads().build()?;
-    when(b, is_leader, |b| {
+    b.if_(is_leader, |b| {
         b.mbarrier_arrive_expect_tx(barrier, tiles.iter().map(|(tile, _)| tile.rows * K * 2).sum::<u32>()).build()?;
         for (tile, map) in tiles {
             for column in (0..K).step_by(SLAB_COLUMNS as usize) {

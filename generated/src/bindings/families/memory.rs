@@ -83,7 +83,7 @@ pub trait MemoryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Loads a value. A race with another thread is an error.
     ///
     /// - `addr` (argument): `[ptr<global>, ptr<generic>, ptr<shared>, ptr<cluster>, ptr<local>, ptr<constant>]`.
-    ///   Aligned to the size of the whole value, or for a struct, of one member.
+    ///   Aligned to the size of the whole value, up to 32 bytes. A struct counts as one member.
     /// - `of` (argument): `type in [any_number, i1, i128, any_pointer, any_struct]`. The type of the value.
     /// - `value` (result): `of`.
     ///
@@ -118,7 +118,7 @@ pub trait MemoryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Loads a value from an address with less alignment than its size, in as many pieces as that takes.
     ///
     /// - `addr` (argument): `[ptr<global>, ptr<generic>, ptr<shared>, ptr<cluster>, ptr<local>, ptr<constant>]`.
-    ///   Aligned to the size of the whole value, or for a struct, of one member.
+    ///   Aligned to the size of the whole value, up to 32 bytes. A struct counts as one member.
     /// - `of` (argument): `type in [any_number, i1, i128, any_pointer, any_struct]`. The type of the value.
     /// - `align` (argument): `int in [1, 2, 4, 8, 16]`. What the address is known to be a multiple of, in place of
     ///   the value's size.

@@ -112,7 +112,23 @@ pub static LOAD: OpInfo = OpInfo {
         },
         Field { name: "value", role: Role::Result, ty: Field(1), ..Field::PLAIN },
     ],
-    lets: &[],
+    lets: &[
+        If(&[
+            Call(Func::In, &[Field(1), Word("any_struct")]),
+            Call(Func::Element, &[Field(1)]),
+            Field(1),
+        ]),
+        Call(Func::Max, &[Call(Func::Div, &[Call(Func::Bits, &[Let(0)]), Int(8)]), Int(1)]),
+        If(&[
+            Call(Func::In, &[Let(1), List(&[Int(1), Int(2), Int(4), Int(8), Int(16)])]),
+            Let(1),
+            If(&[
+                Call(Func::Eq, &[Call(Func::Rem, &[Let(1), Int(32)]), Int(0)]),
+                Int(32),
+                Call(Func::Div, &[Call(Func::Bits, &[Call(Func::Element, &[Let(0)])]), Int(8)]),
+            ]),
+        ]),
+    ],
     tables: &[],
     constraints: &[],
     effect_rules: &[(Effect::Reads(Place(None, Some(0))), Bool(true))],
@@ -131,7 +147,7 @@ pub static LOAD: OpInfo = OpInfo {
             form: Form::Dialect {
                 name: "llvm.load",
                 operands: &[Field(0)],
-                attributes: &[],
+                attributes: &[("alignment", Call(Func::Constant, &[Word("i64"), Let(2)]))],
                 segments: false,
                 packing: Packing::Auto,
             },
@@ -233,7 +249,23 @@ pub static STORE: OpInfo = OpInfo {
             ..Field::PLAIN
         },
     ],
-    lets: &[],
+    lets: &[
+        If(&[
+            Call(Func::In, &[Call(Func::TypeOf, &[Field(1)]), Word("any_struct")]),
+            Call(Func::Element, &[Call(Func::TypeOf, &[Field(1)])]),
+            Call(Func::TypeOf, &[Field(1)]),
+        ]),
+        Call(Func::Max, &[Call(Func::Div, &[Call(Func::Bits, &[Let(0)]), Int(8)]), Int(1)]),
+        If(&[
+            Call(Func::In, &[Let(1), List(&[Int(1), Int(2), Int(4), Int(8), Int(16)])]),
+            Let(1),
+            If(&[
+                Call(Func::Eq, &[Call(Func::Rem, &[Let(1), Int(32)]), Int(0)]),
+                Int(32),
+                Call(Func::Div, &[Call(Func::Bits, &[Call(Func::Element, &[Let(0)])]), Int(8)]),
+            ]),
+        ]),
+    ],
     tables: &[],
     constraints: &[],
     effect_rules: &[(Effect::Writes(Place(None, Some(0))), Bool(true))],
@@ -245,7 +277,7 @@ pub static STORE: OpInfo = OpInfo {
             form: Form::Dialect {
                 name: "llvm.store",
                 operands: &[Field(1), Field(0)],
-                attributes: &[],
+                attributes: &[("alignment", Call(Func::Constant, &[Word("i64"), Let(2)]))],
                 segments: false,
                 packing: Packing::Auto,
             },

@@ -1,4 +1,4 @@
-//! Arithmetic, memory and control flow, which stay melior's.
+//! Arithmetic, memory and control flow written with melior, to test the builders among ops that they did not make.
 
 use nvvm_ops::{
     Cursor, Result,
@@ -26,15 +26,6 @@ pub fn apply<'c, 'a>(
     right: Value<'c, 'a>,
 ) -> Result<Value<'c, 'a>> {
     append(b, op(left, right, b.location()))
-}
-
-/// Applies each op in turn, with a constant on the right.
-pub fn chain<'c, 'a>(
-    b: &Cursor<'c, 'a>,
-    value: Value<'c, 'a>,
-    steps: &[(Binary<'c, 'a>, u32)],
-) -> Result<Value<'c, 'a>> {
-    steps.iter().try_fold(value, |value, (op, constant)| apply(b, *op, value, b.constant(*constant)?.into()))
 }
 
 /// Whether an unsigned `value` is less than `limit`.
