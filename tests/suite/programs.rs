@@ -1,5 +1,8 @@
 //! Random programs keep their meaning, and the judge notices when they do not.
 
+mod built;
+mod built_ops;
+
 use crate::support::{TOOLS, path};
 use nvvm_model::pipeline::Protection;
 use nvvm_ops::{Error, ErrorKind, Result, Target};
@@ -59,6 +62,22 @@ fn new_programs_keep_their_meaning() {
     let failures = judge.survey(&catalogue(0), 0..QUICK_BATCH, &compilers.ways(), &|_| ()).unwrap();
     let cases: String = judge.distinct(&failures, 1).iter().map(|failure| failure.case().unwrap()).collect();
     assert!(failures.is_empty(), "{cases}");
+}
+
+#[test]
+fn programs_built_through_the_typed_api_keep_their_meaning() {
+    let count = env::var("NVVM_BUILT_PROGRAMS").map_or(QUICK_BATCH, |count| count.parse().unwrap());
+    let (catalogue, (_, mut programs)) = (catalogue(1), all_kept());
+    programs.extend((0..count).map(|number| catalogue.program(number).unwrap()));
+    let (context, compilers, mut judge) = (nvvm_ops::context(), compilers(None), Judge::new(&TOOLS));
+    for way in compilers.ways().into_iter().filter(|way| way.dress == Dress::Guarded) {
+        let faults =
+            judge.faults_when_written(&programs, |program, name| built::text(&context, program, name), way.compile);
+        let case =
+            |(program, fault): (&Program, Option<Fault>)| Some(program.case(&fault?.to_string(), way.dress).unwrap());
+        let cases: Vec<String> = programs.iter().zip(faults).filter_map(case).collect();
+        assert!(cases.is_empty(), "{}: {} faults\n{}", way.name, cases.len(), cases.concat());
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use super::{
     builder::{Cursor, argument_error},
     kind::{Any, I32},
+    lanes::vector_of,
     literal,
     ty::TypeArgument,
     value::{FromValues, Input, Operand, Typed},
@@ -13,14 +14,6 @@ use nvvm_model::{
     op::{Scalar, Ty},
     plan::{Id, Plan},
 };
-
-fn vector(plan: &mut Plan, lanes: &[Id], ty: Ty) -> Id {
-    let empty = plan.value("llvm.mlir.poison", &[], vec![], ty);
-    lanes.iter().zip(0..).fold(empty, |whole, (lane, index)| {
-        let index = plan.constant(Ty::I32, index);
-        plan.value("llvm.insertelement", &[whole, *lane, index], vec![], ty)
-    })
-}
 
 /// Adds the elements of one value to `found`. False if they are not of the type `wanted`.
 fn split(plan: &mut Plan, (value, ty): (Id, Ty), wanted: Ty, found: &mut Vec<Id>) -> bool {
@@ -72,7 +65,7 @@ impl<'c, 'a> Cursor<'c, 'a> {
                     "give numbers of one type, which fill 16 bits or a multiple of 32",
                 )
             })?;
-            Ok(vector(plan, &Vec::from_iter(0..types.len()), ty))
+            Ok(vector_of(plan, &Vec::from_iter(0..types.len()), ty))
         })
     }
 
@@ -87,7 +80,7 @@ impl<'c, 'a> Cursor<'c, 'a> {
         let one = self.computed(&[adopted.unwrap_or(input)], |plan, types| match register {
             _ if types[0] == register => Ok(0),
             Ty::Vector(lanes, _) if types[0] == register.element() => {
-                Ok(vector(plan, &vec![0; lanes.into()], register))
+                Ok(vector_of(plan, &vec![0; lanes.into()], register))
             }
             _ => Err(argument_error(
                 format!("cannot fill registers of {register} with this {}", types[0]),
@@ -142,7 +135,7 @@ impl<'c, 'a> Cursor<'c, 'a> {
             }
             let narrowing = if literal::is_float(to) { "llvm.fptrunc" } else { "llvm.trunc" };
             let word = |lanes: &[Id]| {
-                let mut whole = vector(plan, lanes, Ty::Vector(each as u16, from));
+                let mut whole = vector_of(plan, lanes, Ty::Vector(each as u16, from));
                 if from != narrow {
                     whole = plan.value(narrowing, &[whole], vec![], Ty::Vector(each as u16, narrow));
                 }

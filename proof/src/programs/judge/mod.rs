@@ -63,9 +63,29 @@ impl<'a> Judge<'a> {
     /// Compiles the programs, many at a time, and gives each one's fault, if any.
     pub fn faults(&mut self, programs: &[Program], way: Way) -> Vec<Option<Fault>> {
         self.learn(programs);
+        self.faults_of_texts(programs, |program, name| self.validly_spelt(program).mlir(name, way.dress), way.compile)
+    }
+
+    /// Like [`faults`](Self::faults), for IR from elsewhere. `write` gives a program's functions, from its kernel's name.
+    pub fn faults_when_written(
+        &mut self,
+        programs: &[Program],
+        write: impl Fn(&Program, &str) -> Result<String>,
+        compile: Compiler,
+    ) -> Vec<Option<Fault>> {
+        self.learn(programs);
+        self.faults_of_texts(programs, write, compile)
+    }
+
+    fn faults_of_texts(
+        &self,
+        programs: &[Program],
+        write: impl Fn(&Program, &str) -> Result<String>,
+        compile: Compiler,
+    ) -> Vec<Option<Fault>> {
         let numbered = |(index, program): (usize, &'_ Program)| {
             let name = format!("k{index}");
-            (index, self.validly_spelt(program).mlir(&name, way.dress), name)
+            (index, write(program, &name), name)
         };
         let texts: Vec<(usize, Result<String>, String)> = programs.iter().enumerate().map(numbered).collect();
         let size = |(index, text, _): &(usize, Result<String>, _)| {
@@ -73,7 +93,7 @@ impl<'a> Judge<'a> {
         };
         let verdicts = batch::run(&texts, size, &|_| (), |target, texts| {
             let functions = texts.iter().map(|(_, text, _)| text.clone()).collect::<Result<String>>()?;
-            let module = Module::parse(&(way.compile)(target, &module_body(functions))?);
+            let module = Module::parse(&compile(target, &module_body(functions))?);
             Ok(texts.iter().map(|(index, _, name)| self.judge(&programs[*index], &module, name).err()).collect())
         });
         let refused = |error: nvvm_model::Error| Some(FaultKind::Refused.because(error.to_string()));
