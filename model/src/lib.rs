@@ -22,6 +22,9 @@ pub mod assembly;
 pub mod hazard;
 #[doc(hidden)]
 #[allow(missing_docs)]
+pub mod intrinsic;
+#[doc(hidden)]
+#[allow(missing_docs)]
 pub mod op;
 #[doc(hidden)]
 pub mod pipeline;

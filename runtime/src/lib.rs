@@ -19,6 +19,9 @@ mod passes;
 #[cfg(feature = "mlir")]
 mod compile;
 
+#[cfg(feature = "mlir")]
+mod llvm_ir;
+
 mod cubin;
 #[cfg(feature = "proof")]
 mod own_ops;
@@ -29,7 +32,7 @@ pub mod api {
     #[cfg(feature = "proof")]
     pub use crate::own_ops::verify_ops;
     #[cfg(feature = "mlir")]
-    pub use crate::{build::api::*, compile::api::*, passes::api::*, read::Reader};
+    pub use crate::{build::api::*, compile::api::*, llvm_ir::LlvmModule, passes::api::*, read::Reader};
     pub use crate::{
         cubin::{AssembleOptions, Cubin, Usage, assemble, assemble_with},
         toolkit::OptLevel,

@@ -11,6 +11,7 @@ use std::path::PathBuf;
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Emit {
     Mlir,
+    Llvm,
     Ptx,
 }
 

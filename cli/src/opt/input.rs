@@ -2,7 +2,7 @@
 
 use crate::arguments::{Arguments, Format};
 use nvvm_opdefs::source;
-use nvvm_ops::{Error, ErrorKind, MlirDump, Result, SourceLocation};
+use nvvm_ops::{Error, ErrorKind, LlvmModule, MlirDump, Result, SourceLocation};
 use std::{
     borrow::Cow,
     fs::File,
@@ -107,7 +107,7 @@ impl Input {
     /// A binary form says what it is. Text goes by its ending, and with no known one is MLIR.
     pub fn format(&self, bytes: &[u8]) -> Format {
         match bytes {
-            [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => Format::Llvm,
+            _ if LlvmModule::is_bitcode(bytes) => Format::Llvm,
             _ if MlirDump::is_bytecode(bytes) => Format::Mlir,
             _ => format_by_ending(&self.path).unwrap_or(Format::Mlir),
         }

@@ -2,7 +2,7 @@
 
 use crate::{
     arguments::Emit,
-    input::plain_text,
+    input::{file_error, plain_text},
     job::{FileReport, Job, Output},
 };
 use nvvm_ops::{
@@ -47,6 +47,16 @@ pub fn run(context: &Context, bytes: Cow<[u8]>, job: &Job, report: &mut FileRepo
     let format = arguments.emit.unwrap_or(Emit::Mlir);
     let text = match format {
         Emit::Mlir => dump.into_text()?,
+        Emit::Llvm => match &nvvm_ops::compile_to_llvm(dump.module(), registry, &job.compile_options())?[..] {
+            [only] => only.clone(),
+            pieces => {
+                let error = file_error(
+                    job.name,
+                    format!("this becomes {} modules of LLVM IR, and a file holds one", pieces.len()),
+                );
+                return Err(error.with_help("choose one target with --target, and give each `gpu.module` its own file"));
+            }
+        },
         Emit::Ptx => {
             let module = dump.module();
             let pieces = nvvm_ops::compile_with(module, registry, &job.compile_options())?;

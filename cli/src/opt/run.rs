@@ -101,6 +101,7 @@ fn one(input: &Input, job: &Job, report: &mut FileReport) -> Result<Option<Outpu
 fn save<'i>(input: &'i Input, output: &Output, folder: &Path, written: &mut HashMap<PathBuf, &'i str>) -> Result<()> {
     let ending = match output.format {
         Emit::Mlir => "mlir",
+        Emit::Llvm => "ll",
         Emit::Ptx => "ptx",
     };
     let path = folder.join(&input.relative).with_extension(ending);

@@ -58,6 +58,11 @@ impl Body {
         !self.graph.is_in_loop(self.homes[node], header)
     }
 
+    /// Whether a node's value may differ between the lanes of a warp.
+    pub fn varies(&self, node: usize) -> bool {
+        self.varies[node]
+    }
+
     /// The nodes that use a node's value, less those that the optimiser would delete.
     pub fn users(&self, node: usize) -> &[usize] {
         &self.users[node]
@@ -130,6 +135,8 @@ impl Body {
             self.alike[index] = last.insert((node.key, operands), index);
             if node.told.merges {
                 self.values[index] = self.alike[index].map_or(index, |earlier| self.values[earlier]);
+            }
+            if node.told.merges && !node.told.keeps_its_block {
                 let later = |first, second| if self.graph.dominates(first, second) { second } else { first };
                 self.homes[index] = node.operands.iter().map(|operand| self.homes[*operand]).fold(0, later);
             }

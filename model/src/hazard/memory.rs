@@ -68,6 +68,9 @@ impl Body {
     fn merged(&self, node: usize) -> Option<Harm> {
         let own = &self.nodes[node];
         let twin = self.twin(node).filter(|_| own.told.merges_when_near && self.matters(node))?;
+        if own.told.keeps_its_block && self.nodes[twin].block != own.block {
+            return None;
+        }
         let mut between = self.between(Some(twin), node).map(|other| (other, &self.nodes[other]));
         if !own.told.merges && self.between(Some(twin), node).any(|other| self.nodes[other].stops(own)) {
             return None;
@@ -83,7 +86,7 @@ impl Body {
         let own = &self.nodes[node];
         let header = self.graph.loops(own.block).next().filter(|_| own.told.merges && self.matters(node))?;
         let mut others = self.in_loop.get(&header)?.iter().take(REACH).copied().filter(|other| *other != node);
-        if !own.operands.iter().all(|operand| self.is_invariant(*operand, header)) {
+        if own.told.keeps_its_block || !own.operands.iter().all(|operand| self.is_invariant(*operand, header)) {
             None
         } else if own.counts() || others.clone().any(|other| own.concerns(&self.nodes[other])) {
             Some(Harm::Hoisted { across: None })

@@ -12,6 +12,8 @@ pub struct Told {
     pub merges: bool,
     /// Two that are alike may become one if nothing between them is known to write.
     pub merges_when_near: bool,
+    /// Even so, it is merged only with one in its own block, and stays in its loop. The call itself is convergent.
+    pub keeps_its_block: bool,
     /// It may go if its results are unused.
     pub deletes: bool,
     /// It may move down to the block that uses its results.
@@ -31,6 +33,7 @@ impl Told {
         Self {
             merges: is_free,
             merges_when_near: effects.is_mergeable(),
+            keeps_its_block: false,
             deletes: effects.is_removable(),
             sinks: is_free,
             ordered: true,
@@ -46,6 +49,7 @@ impl Told {
         Self {
             merges: is_bare,
             merges_when_near: is_bare,
+            keeps_its_block: false,
             deletes: is_bare,
             sinks: false,
             ordered: !is_bare,

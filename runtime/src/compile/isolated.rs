@@ -2,12 +2,16 @@
 
 use super::{
     diagnostics::{parsed, parsed_for_any_target},
-    options::CompileOptions,
+    options::{CompileOptions, Isolation},
     pipeline,
+    steps::{ANY_TARGET, Step},
 };
 use crate::{
     build::builder,
-    ffi::worker::{self, Death, Message, worker_entry},
+    ffi::{
+        stack,
+        worker::{self, Death, Message, worker_entry},
+    },
     toolkit::OptLevel,
 };
 use nvvm_model::{Error, ErrorKind, PtxVersion, Result, SourceLocation, Target, pipeline::Protection};
@@ -29,8 +33,61 @@ pub fn compile(
     options: &CompileOptions,
     died: impl FnOnce(Death) -> Error,
 ) -> Result<String> {
+    ask(with_settings(Message::default().with("compile").with(text), target, options), died)
+}
+
+impl Step {
+    /// Runs a step that writes no PTX. `died` words a crash.
+    pub fn run(&self, input: &[u8], isolation: Isolation, died: impl FnOnce(Death) -> Error) -> Result<String> {
+        self.run_for(input, ANY_TARGET, &CompileOptions::new().isolation(isolation), died)
+    }
+
+    pub fn run_for(
+        &self,
+        input: &[u8],
+        target: Target,
+        options: &CompileOptions,
+        died: impl FnOnce(Death) -> Error,
+    ) -> Result<String> {
+        if options.isolation == Isolation::InProcess {
+            return stack::on_large_stack(|| self.run_here(input, target, options))?;
+        }
+        let name = match self {
+            Self::Print => "print".into(),
+            Self::Verify => "verify".into(),
+            Self::Simplify => "simplify".into(),
+            Self::Compile => "compile".into(),
+            Self::CompileAlone(tags) => tags.iter().map(|tag| format!("{tag} ")).collect::<String>(),
+        };
+        ask(with_settings(Message::default().with("llvm").with(name).with(input), target, options), died)
+    }
+}
+
+fn serve_step(mut request: Message) -> Result<String> {
+    let step = match request.text().as_str() {
+        "print" => Step::Print,
+        "verify" => Step::Verify,
+        "simplify" => Step::Simplify,
+        "compile" => Step::Compile,
+        tags => Step::CompileAlone(tags.split(' ').filter_map(|tag| tag.parse().ok()).collect()),
+    };
+    let input = request.bytes();
+    let (target, options) = settings(request)?;
+    step.run_here(&input, target, &options)
+}
+
+fn with_settings(request: Message, target: Target, options: &CompileOptions) -> Message {
     let CompileOptions {
-        level, fast_math, flush_to_zero, max_registers, line_info, libraries, libdevice, without, ..
+        level,
+        fast_math,
+        flush_to_zero,
+        max_registers,
+        line_info,
+        libraries,
+        libdevice,
+        without,
+        stops_at_llvm,
+        ..
     } = options;
     let fields = [
         target.to_string(),
@@ -41,21 +98,21 @@ pub fn compile(
         optional(*max_registers),
         optional(*line_info),
         optional(*without),
+        stops_at_llvm.to_string(),
     ];
-    let mut request = fields.into_iter().fold(Message::default().with("compile").with(text), Message::with);
+    let mut request = fields.into_iter().fold(request, Message::with);
     // The worker may have started in another folder.
     for path in [&libdevice.clone().unwrap_or_default()].into_iter().chain(libraries) {
         request = request.with_path(&std::path::absolute(path).unwrap_or_default());
     }
-    ask(request, died)
+    request
 }
 
 fn optional(value: Option<impl ToString>) -> String {
     value.map(|value| value.to_string()).unwrap_or_default()
 }
 
-fn serve_compile(mut request: Message) -> Result<String> {
-    let text = request.bytes();
+fn settings(mut request: Message) -> Result<(Target, CompileOptions)> {
     let target: Target = request.text().parse()?;
     let target = request.parsed::<PtxVersion>().map_or(target, |version| target.with_ptx(version));
     let levels = [OptLevel::O0, OptLevel::O1, OptLevel::O2, OptLevel::O3];
@@ -66,10 +123,17 @@ fn serve_compile(mut request: Message) -> Result<String> {
         max_registers: request.parsed(),
         line_info: request.parsed(),
         without: request.parsed::<Protection>(),
+        stops_at_llvm: request.parsed().unwrap_or_default(),
         libdevice: Some(request.path()).filter(|path| *path != PathBuf::new()),
         libraries: std::iter::from_fn(|| (!request.is_empty()).then(|| request.path())).collect(),
         ..CompileOptions::new()
     };
+    Ok((target, options))
+}
+
+fn serve_compile(mut request: Message) -> Result<String> {
+    let text = request.bytes();
+    let (target, options) = settings(request)?;
     let context = builder::context();
     // A dump may have attributes of its compiler's own dialects.
     context.set_allow_unregistered_dialects(true);
@@ -87,6 +151,7 @@ fn serve_parse(bytes: &[u8]) -> Result<String> {
 fn serve(mut request: Message) -> Message {
     let outcome = match request.text().as_str() {
         "parse" => serve_parse(&request.bytes()),
+        "llvm" => serve_step(request),
         _ => serve_compile(request),
     };
     match outcome {

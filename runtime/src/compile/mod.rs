@@ -3,7 +3,7 @@
 pub mod blame;
 mod diagnostics;
 mod dump;
-mod effects;
+pub mod effects;
 mod isolated;
 mod link;
 mod lower;
@@ -11,6 +11,7 @@ mod options;
 mod parse;
 mod pipeline;
 mod prepare;
+pub mod steps;
 mod targets;
 
 use crate::{
@@ -28,10 +29,11 @@ use nvvm_model::{
     pipeline::{llvm_target, with_header},
 };
 use options::{CompileOptions, Isolation};
+use pipeline::cannot_compile;
 
 pub mod api {
     pub use super::{
-        compile_to_ptx, compile_with,
+        compile_to_llvm, compile_to_ptx, compile_with,
         dump::MlirDump,
         options::{CompileOptions, Isolation},
         parse::parse_module,
@@ -49,12 +51,7 @@ pub fn compile_to_ptx(module: &Module, registry: &Registry, target: Option<Targe
 
 /// [`compile_to_ptx`] with options.
 pub fn compile_with(module: &Module, registry: &Registry, options: &CompileOptions) -> Result<Vec<String>> {
-    if let Some(registers) = options.max_registers.filter(|registers| !(1..=255).contains(registers)) {
-        let error = Error::new(ErrorKind::Argument, format!("a kernel cannot have `max_registers` = {registers}"));
-        return Err(error.with_help("`max_registers` may be 1..=255").with_field("max_registers"));
-    }
-    let options =
-        CompileOptions { libdevice: options.libdevice.clone().or_else(link::find_libdevice), ..options.clone() };
+    let options = completed(options)?;
     stack::with_handles(|| {
         let units = check::units(module.as_operation(), registry, options.target);
         let placed = |unit: Unit| {
@@ -62,6 +59,29 @@ pub fn compile_with(module: &Module, registry: &Registry, options: &CompileOptio
         };
         units.into_iter().map(placed).collect()
     })
+}
+
+/// Like [`compile_with`], but gives LLVM IR as text: linked, not yet optimised, and with every effect stated.
+pub fn compile_to_llvm(module: &Module, registry: &Registry, options: &CompileOptions) -> Result<Vec<String>> {
+    compile_with(module, registry, &CompileOptions { stops_at_llvm: true, ..options.clone() })
+}
+
+/// Checks the options, and finds what they leave open.
+pub fn completed(options: &CompileOptions) -> Result<CompileOptions> {
+    if let Some(registers) = options.max_registers.filter(|registers| !(1..=255).contains(registers)) {
+        let error = Error::new(ErrorKind::Argument, format!("a kernel cannot have `max_registers` = {registers}"));
+        return Err(error.with_help("`max_registers` may be 1..=255").with_field("max_registers"));
+    }
+    Ok(CompileOptions { libdevice: options.libdevice.clone().or_else(link::find_libdevice), ..options.clone() })
+}
+
+pub fn no_target(help: &str) -> Error {
+    Error::new(ErrorKind::Target, "nothing says which GPU to compile for").with_help(help)
+}
+
+pub fn crashed(target: Target, Death { status, said }: &Death) -> Error {
+    let reason = said.lines().find(|line| line.contains("ERROR") || line.contains("error"));
+    cannot_compile(target, &reason.map_or_else(|| format!("its process ended ({status})"), String::from))
 }
 
 fn compile_or_blame(unit: &Unit, registry: &Registry, options: &CompileOptions) -> Result<String> {
@@ -82,10 +102,7 @@ fn compile(unit: &Unit, registry: &Registry, options: &CompileOptions) -> Result
     if let Some(error) = unit.errors.first() {
         return Err(error.clone());
     }
-    let target = unit.target.ok_or_else(|| {
-        Error::new(ErrorKind::Target, "nothing says which GPU to compile for")
-            .with_help("give a target, or a `gpu.module` with an `#nvvm.target`")
-    })?;
+    let target = unit.target.ok_or_else(|| no_target("give a target, or a `gpu.module` with an `#nvvm.target`"))?;
     let for_llvm = llvm_target(target, registry.platform()?);
     let copy = prepare::marked_copy(unit.module, for_llvm, &Reader::new(registry), options)?;
     let ptx = match options.isolation {
@@ -102,12 +119,10 @@ fn compile(unit: &Unit, registry: &Registry, options: &CompileOptions) -> Result
     Ok(with_header(&ptx?, target))
 }
 
-fn crash(unit: &Unit, target: Target, Death { status, said }: &Death) -> Error {
-    let named = said.split_once("In function: ").and_then(|(_, rest)| rest.lines().next());
+fn crash(unit: &Unit, target: Target, death: &Death) -> Error {
+    let named = death.said.split_once("In function: ").and_then(|(_, rest)| rest.lines().next());
     let function = named.and_then(|name| emit::find_symbol(unit.module, name.trim()));
-    let reason = said.lines().find(|line| line.contains("ERROR") || line.contains("error"));
-    let reason = reason.map_or_else(|| format!("its process ended ({status})"), String::from);
-    pipeline::cannot_compile(target, &reason).at(function.and_then(mlir::place))
+    crashed(target, death).at(function.and_then(mlir::place))
 }
 
 impl GpuModule<'_> {

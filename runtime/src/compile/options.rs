@@ -23,7 +23,7 @@ pub enum Isolation {
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct CompileOptions {
-    pub(super) target: Option<Target>,
+    pub(crate) target: Option<Target>,
     pub(super) isolation: Isolation,
     pub(super) level: OptLevel,
     pub(super) fast_math: bool,
@@ -33,6 +33,7 @@ pub struct CompileOptions {
     pub(super) libraries: Vec<PathBuf>,
     pub(super) libdevice: Option<PathBuf>,
     pub(super) without: Option<Protection>,
+    pub(super) stops_at_llvm: bool,
 }
 
 impl CompileOptions {
@@ -72,7 +73,8 @@ impl CompileOptions {
     }
 
     /// Writes the ops' locations as `.loc` directives, for profilers and sanitizers. It is on for a
-    /// [`GpuModule`](crate::GpuModule), whose locations the caller chose, and off for other modules.
+    /// [`GpuModule`](crate::GpuModule), whose locations the caller chose, and off for other MLIR modules.
+    /// LLVM IR keeps its own debug information unless this is off.
     pub fn line_info(self, line_info: bool) -> Self {
         Self { line_info: Some(line_info), ..self }
     }

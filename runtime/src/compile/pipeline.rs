@@ -23,6 +23,18 @@ pub fn run(module: &Module, target: Target, options: &CompileOptions) -> Result<
     let mut module = diagnosed(mlir_context, || llvm::Module::translate(&context, lowered))?;
 
     let stated = Stated::from_marks(&mut module, options);
+    finish(module, &stated, &machine, target, options)
+}
+
+/// The steps that LLVM IR goes through, wherever it came from.
+pub fn finish(
+    mut module: llvm::Module,
+    stated: &Stated,
+    machine: &Machine,
+    target: Target,
+    options: &CompileOptions,
+) -> Result<String> {
+    let refused = |why: String| cannot_compile(target, &why);
     if options.fast_math {
         allow_fast_math(&module);
     }
@@ -31,7 +43,13 @@ pub fn run(module: &Module, target: Target, options: &CompileOptions) -> Result<
         make_functions_convergent(&module);
     }
     apply_settings(&mut module, options);
+    if options.stops_at_llvm {
+        stated.hold(&module, options);
+        name_target(&module, target);
+        return Ok(module.text());
+    }
     machine.optimise(&mut module).map_err(refused)?;
+    module.adopt_layout(machine);
     stated.hold(&module, options);
     machine.emit_ptx(module).map_err(refused)
 }
@@ -51,6 +69,16 @@ fn apply_settings(module: &mut llvm::Module, options: &CompileOptions) {
         if let Some(registers) = options.max_registers.filter(|_| function.is_kernel()) {
             function.set_default("nvvm.maxnreg", &registers.to_string());
         }
+    }
+}
+
+fn name_target(module: &llvm::Module, target: Target) {
+    for function in module.functions().filter(|function| function.has_body()) {
+        function.set_default("target-cpu", &target.to_string());
+        target
+            .ptx()
+            .into_iter()
+            .for_each(|version| function.set_default("target-features", &format!("+ptx{}", version.number())));
     }
 }
 

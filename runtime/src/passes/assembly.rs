@@ -73,7 +73,7 @@ fn weak_flags(op: Op, assembly: &Assembly) -> Option<Finding> {
     Some(Finding::new(FindingKind::WeakFlags, op, message, danger, format!("add {lacking}, or run `--harden`")))
 }
 
-const SHARED_REGISTER: &str = "LLVM may give both one register, so that the input is overwritten before it is read";
+pub const SHARED_REGISTER: &str = "LLVM may give both one register, so that the input is overwritten before it is read";
 
 /// Registers are shared only through a tie or where branches meet, and a kernel of one block has no branch.
 fn harmful_overlap(op: Op, assembly: &Assembly) -> Option<Overlap> {

@@ -1,6 +1,6 @@
 //! Checks, lints, hardens and optimises IR by the declared effects.
 
-mod assembly;
+pub mod assembly;
 pub mod check;
 mod cse;
 mod dce;

@@ -75,9 +75,17 @@ fn uses(found: &Recognised, constraints: &Constraints) -> Vec<(usize, Access)> {
     uses
 }
 
-pub(super) fn follow(instructions: &[Recognised], constraints: &Constraints) -> (Vec<Fault>, Vec<Overlap>) {
+/// When, counted in instructions, each output is first written and each input last needed.
+#[derive(Clone, Debug)]
+pub(super) struct Lifetimes {
+    pub first_writes: Vec<Option<usize>>,
+    pub last_reads: Vec<Option<usize>>,
+}
+
+pub(super) fn follow(instructions: &[Recognised], constraints: &Constraints) -> (Vec<Fault>, Vec<Overlap>, Lifetimes) {
     let bindings = &constraints.bindings;
     let mut first_writes: Vec<Option<usize>> = vec![None; bindings.len()];
+    let mut last_reads = first_writes.clone();
     // For each width, how long its inputs are needed, and the one that is needed longest.
     let mut needed_until: HashMap<Option<u8>, (usize, usize)> = HashMap::new();
     let mut faults = Vec::new();
@@ -102,6 +110,7 @@ pub(super) fn follow(instructions: &[Recognised], constraints: &Constraints) -> 
                 }
                 Binding::Input { width } => {
                     let until = position.loop_end.map_or(index, |end| end + 1);
+                    last_reads[operand] = last_reads[operand].max(Some(until));
                     let longest = needed_until.entry(width).or_default();
                     *longest = (*longest).max((until, operand));
                 }
@@ -117,5 +126,6 @@ pub(super) fn follow(instructions: &[Recognised], constraints: &Constraints) -> 
         let (until, input) = *needed_until.get(&width)?;
         (first_writes[output]? < until).then_some(Overlap { output, input, is_tied: has_value })
     };
-    (faults, bindings.iter().enumerate().filter_map(overlap).collect())
+    let overlaps = bindings.iter().enumerate().filter_map(overlap).collect();
+    (faults, overlaps, Lifetimes { first_writes, last_reads })
 }

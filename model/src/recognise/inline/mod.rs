@@ -40,6 +40,7 @@ pub struct InlineAssembly {
     pub faults: Vec<Fault>,
     /// The outputs that need an early clobber, and lack it.
     pub overlaps: Vec<Overlap>,
+    lifetimes: flow::Lifetimes,
     constraints: Constraints,
     has_directives: bool,
 }
@@ -58,11 +59,11 @@ impl InlineAssembly {
         let (listing, constraints) = (Listing::new(text), Constraints::new(constraints));
         let has_directives = listing.directives > 0;
         let instructions = recogniser.recognise(listing);
-        let (faults, overlaps) = flow::follow(&instructions, &constraints);
+        let (faults, overlaps, lifetimes) = flow::follow(&instructions, &constraints);
         let judged = if text.starts_with(INSISTS) { &[] } else { &instructions[..] };
         let (effects, all_effects) =
             (visible_effects(judged), judged.iter().map(Recognised::effects).fold(EffectSet::PURE, EffectSet::and));
-        Self { instructions, effects, all_effects, faults, overlaps, constraints, has_directives }
+        Self { instructions, effects, all_effects, faults, overlaps, lifetimes, constraints, has_directives }
     }
 
     /// The first instruction whose effects can be seen and are picked by `is_missed`.
@@ -74,6 +75,12 @@ impl InlineAssembly {
     /// The name of the first instruction, or special register, that has an effect.
     pub fn subject(&self) -> String {
         self.culprit(|_| true).map(Recognised::subject).unwrap_or_default()
+    }
+
+    /// The inputs that are still needed when an output is first written.
+    pub fn inputs_outliving(&self, output: usize) -> impl Iterator<Item = usize> {
+        let (written, reads) = (self.lifetimes.first_writes[output], &self.lifetimes.last_reads);
+        (0..reads.len()).filter(move |input| written.is_some() && written < reads[*input])
     }
 
     /// How many of its instructions match no definition.

@@ -67,7 +67,12 @@ impl Machine {
 
     /// Runs LLVM's standard passes for the level.
     pub fn optimise(&self, module: &mut Module) -> Result<(), String> {
-        let passes = c_string(format!("default<O{}>", self.level));
+        self.run_passes(module, &format!("default<O{}>", self.level))
+    }
+
+    /// Runs a pipeline as `opt -passes` spells it.
+    pub fn run_passes(&self, module: &mut Module, passes: &str) -> Result<(), String> {
+        let passes = c_string(passes.into());
         // SAFETY: the module is borrowed mutably. The options and the error are each freed once.
         unsafe {
             let options = sys::LLVMCreatePassBuilderOptions();

@@ -4,12 +4,16 @@
 //! whatever can free an instruction or a function takes the module mutably.
 
 mod assembly;
+mod inspect;
 mod machine;
 mod module;
+mod reading;
+mod rewrite;
 mod sys;
 mod value;
 
 pub use assembly::Side;
+pub use inspect::{Opcode, Value};
 pub use machine::Machine;
 pub use module::{Context, Module};
 pub use value::{Attribute, Function, Instruction};

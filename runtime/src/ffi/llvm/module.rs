@@ -15,7 +15,7 @@ use std::{
 
 /// It keeps the errors that LLVM reports, where LLVM's own handler would end the process.
 pub struct Context {
-    raw: sys::LLVMContextRef,
+    pub(super) raw: sys::LLVMContextRef,
     errors: Box<RefCell<Vec<String>>>,
 }
 

@@ -1,7 +1,7 @@
 //! The functions of LLVM's C API that mlir-sys links, but does not declare.
 
 pub use mlir_sys::*;
-use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 
 pub type Opaque = *mut c_void;
 
@@ -42,6 +42,24 @@ unsafe extern "C" {
         buffer: LLVMMemoryBufferRef,
         module: *mut LLVMModuleRef,
     ) -> LLVMBool;
+    pub fn LLVMParseIRInContext2(
+        context: LLVMContextRef,
+        buffer: LLVMMemoryBufferRef,
+        module: *mut LLVMModuleRef,
+        error: *mut *mut c_char,
+    ) -> LLVMBool;
+    pub fn LLVMVerifyModule(module: LLVMModuleRef, action: c_int, error: *mut *mut c_char) -> LLVMBool;
+    pub fn LLVMStripModuleDebugInfo(module: LLVMModuleRef) -> LLVMBool;
+    pub fn LLVMInstructionGetDebugLoc(instruction: LLVMValueRef) -> LLVMMetadataRef;
+    pub fn LLVMDILocationGetInlinedAt(location: LLVMMetadataRef) -> LLVMMetadataRef;
+    pub fn LLVMDILocationGetScope(location: LLVMMetadataRef) -> LLVMMetadataRef;
+    pub fn LLVMDILocationGetLine(location: LLVMMetadataRef) -> c_uint;
+    pub fn LLVMDILocationGetColumn(location: LLVMMetadataRef) -> c_uint;
+    pub fn LLVMDIScopeGetFile(scope: LLVMMetadataRef) -> LLVMMetadataRef;
+    pub fn LLVMDIFileGetFilename(file: LLVMMetadataRef, length: *mut c_uint) -> *const c_char;
+    pub fn LLVMDIFileGetDirectory(file: LLVMMetadataRef, length: *mut c_uint) -> *const c_char;
+    pub fn LLVMGetModuleDataLayout(module: LLVMModuleRef) -> Opaque;
+    pub fn LLVMPointerSizeForAS(layout: Opaque, space: c_uint) -> c_uint;
     pub fn LLVMLinkModules2(into: LLVMModuleRef, from: LLVMModuleRef) -> LLVMBool;
 }
 
@@ -71,4 +89,20 @@ pub unsafe fn sized_text(read: impl FnOnce(*mut usize) -> *const c_char) -> Stri
     // SAFETY: the caller vouches for the bytes; an empty text may have a null pointer.
     let bytes = if length == 0 { &[] } else { unsafe { std::slice::from_raw_parts(start.cast(), length) } };
     String::from_utf8_lossy(bytes).into_owned()
+}
+
+/// [`sized_text`] for the functions that give a 32-bit length.
+///
+/// # Safety
+/// As there.
+pub unsafe fn short_text(read: impl FnOnce(*mut c_uint) -> *const c_char) -> String {
+    let mut length = 0;
+    let start = read(&raw mut length);
+    // SAFETY: the caller vouches for the bytes.
+    unsafe {
+        sized_text(|size| {
+            *size = length as usize;
+            start
+        })
+    }
 }

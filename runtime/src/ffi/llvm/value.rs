@@ -4,7 +4,7 @@ use super::sys;
 use std::{ffi::c_uint, iter, marker::PhantomData, ptr::NonNull};
 
 /// Where LLVM keeps the attributes of a function or a call as a whole.
-const WHOLE: c_uint = c_uint::MAX;
+pub(super) const WHOLE: c_uint = c_uint::MAX;
 
 /// An attribute that LLVM knows by name, with its number if it takes one.
 #[derive(Clone, Copy)]
@@ -20,7 +20,7 @@ impl Attribute {
         Self(name, 0)
     }
 
-    fn kind(self) -> c_uint {
+    pub(super) fn kind(self) -> c_uint {
         // SAFETY: the length goes with the text.
         unsafe { sys::LLVMGetEnumAttributeKindForName(self.0.as_ptr().cast(), self.0.len()) }
     }
@@ -140,13 +140,16 @@ pub struct Instruction<'m> {
 }
 
 impl<'m> Instruction<'m> {
-    fn is_call(self) -> bool {
+    pub fn is_call(self) -> bool {
         // SAFETY: see the module's note.
         unsafe { !sys::LLVMIsACallInst(self.raw).is_null() }
     }
 
     /// What a call calls, if it passes one of LLVM's `LLVMIsA` tests.
-    fn called(self, test: unsafe extern "C" fn(sys::LLVMValueRef) -> sys::LLVMValueRef) -> Option<sys::LLVMValueRef> {
+    pub(super) fn called(
+        self,
+        test: unsafe extern "C" fn(sys::LLVMValueRef) -> sys::LLVMValueRef,
+    ) -> Option<sys::LLVMValueRef> {
         // SAFETY: see the module's note; the getter follows the test for its kind.
         self.is_call().then(|| unsafe { test(sys::LLVMGetCalledValue(self.raw)) }).filter(|found| !found.is_null())
     }

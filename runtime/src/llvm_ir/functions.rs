@@ -1,0 +1,59 @@
+//! What functions inherit from the calls that they hold.
+
+use super::calls::{Call, Callee};
+use crate::ffi::llvm::{Attribute, Function, Instruction};
+use nvvm_model::plan::Guard;
+use rustc_hash::FxHashMap;
+
+/// Each list has an entry for each function with a body.
+pub struct Functions {
+    numbers: FxHashMap<String, usize>,
+    /// It runs a convergent op, it can be called, and it is not marked.
+    pub unmarked: Vec<bool>,
+    /// It runs a call that touches more than LLVM was told, so what LLVM inferred of it is false too.
+    pub tainted: Vec<bool>,
+}
+
+impl Functions {
+    /// Each instruction and call comes with the index of the function that holds it.
+    pub fn new<'m>(
+        defined: &[Function],
+        instructions: impl Iterator<Item = (usize, Instruction<'m>)>,
+        calls: impl Iterator<Item = (usize, &'m Call)>,
+    ) -> Self {
+        let numbers = defined.iter().enumerate().map(|(number, function)| (function.name(), number)).collect();
+        let mut own = Self { numbers, unmarked: vec![false; defined.len()], tainted: vec![false; defined.len()] };
+        let mut callers = vec![Vec::new(); defined.len()];
+        for (caller, instruction) in instructions {
+            own.called(instruction).into_iter().for_each(|callee| callers[callee].push(caller));
+        }
+        for (holder, Call { callee, lacks, .. }) in calls {
+            own.unmarked[holder] |= callee.effects().is_convergent();
+            own.tainted[holder] |= match **callee {
+                Callee::Assembly(_) => lacks.side_effects || lacks.true_attributes,
+                Callee::Intrinsic(..) => lacks.true_attributes || lacks.guards.has(Guard::Memory),
+            };
+        }
+        for marks in [&mut own.unmarked, &mut own.tainted] {
+            let mut open: Vec<usize> = (0..marks.len()).filter(|function| marks[*function]).collect();
+            while let Some(callee) = open.pop() {
+                open.extend(callers[callee].iter().filter(|caller| !std::mem::replace(&mut marks[**caller], true)));
+            }
+        }
+        for (number, function) in defined.iter().enumerate() {
+            let is_callable = !function.is_kernel() && (function.is_used() || function.is_exported());
+            own.unmarked[number] &= is_callable && function.get(Attribute::CONVERGENT).is_none();
+            own.tainted[number] &= is_callable;
+        }
+        own
+    }
+
+    pub fn number(&self, function: Function) -> Option<usize> {
+        self.numbers.get(&function.name()).copied()
+    }
+
+    /// The index of the function with a body that an instruction calls.
+    pub fn called(&self, instruction: Instruction) -> Option<usize> {
+        self.number(instruction.callee().filter(|callee| callee.has_body())?)
+    }
+}

@@ -1,0 +1,90 @@
+//! Finds loads that `noalias` or `!invariant.load` lets LLVM move across a wait or a barrier.
+
+use super::{
+    describe::{Described, root},
+    harden::Repair,
+    survey::Survey,
+};
+use crate::{
+    ffi::llvm::{Attribute, Opcode},
+    passes::api::{Finding, FindingKind},
+};
+use nvvm_model::{EffectSet, Resource, hazard::Kind};
+use rustc_hash::FxHashMap;
+
+const INVARIANT: &str = "invariant.load";
+
+fn orders_memory(effects: EffectSet) -> bool {
+    effects.contains(EffectSet::writing(Resource::Memory))
+}
+
+/// A quick test that most modules fail.
+pub fn may_be_stale(survey: &Survey) -> bool {
+    survey.calls.iter().any(|(_, call)| orders_memory(call.callee.effects()))
+        && (survey.text.source.contains("noalias") || survey.text.source.contains(INVARIANT))
+}
+
+pub fn findings(survey: &Survey, described: &Described) -> Vec<(Finding, Option<Repair>)> {
+    let (body, function) = (&described.body, described.function);
+    let instruction = |node: usize| described.origins[node].value.instruction();
+    let address = |node: usize| body.nodes[node].operands[0];
+    let base = |node: usize| root(described.origins[address(node)].value);
+    let is_ordering =
+        |node: &usize| described.origins[*node].callee.is_some() && orders_memory(body.nodes[*node].effects);
+    let accesses = |opcode: Opcode| {
+        (0..body.nodes.len()).filter(move |node| instruction(*node).is_some_and(|own| own.opcode() == opcode))
+    };
+    let mut stores = FxHashMap::<_, Vec<usize>>::default();
+    for store in
+        accesses(Opcode::Store).chain(accesses(Opcode::Atomic)).filter(|store| !body.nodes[*store].operands.is_empty())
+    {
+        stores.entry(base(store)).or_default().push(store);
+    }
+    let mut found: Vec<(Finding, Option<Repair>)> = Vec::new();
+    for load in accesses(Opcode::Load).filter(|load| body.nodes[*load].kind == Kind::Access) {
+        let site = described.origins[load].site;
+        let invariant = site.map(|site| survey.sites[site]).filter(|site| site.instruction.has_metadata(INVARIANT));
+        let is_noalias = |index: &usize| survey.defined[function].parameter_has(*index, Attribute::named("noalias"));
+        let parameter = described.numbers.get(&base(load)).copied().filter(is_noalias);
+        let repairs = [
+            invariant.and_then(|site| site.tag).map(|tag| Repair::DropInvariance { tag }),
+            parameter.map(|parameter| Repair::DropNoalias { function, parameter }),
+        ];
+        if repairs == [None, None] {
+            continue;
+        }
+        // Only another grid, or another thread of this one, can have written it in the meantime.
+        let own = stores.get(&base(load)).map_or(&[][..], Vec::as_slice);
+        let is_shared =
+            own.iter().take(64).any(|store| address(*store) != address(load) || !body.varies(address(load)));
+        let brings_writes =
+            |node: &usize| is_ordering(node) && (is_shared || body.nodes[*node].effects.reads(Resource::Grid));
+        let Some(crossed) = body.between(None, load).find(brings_writes) else { continue };
+        let earlier = body
+            .earlier_access(load)
+            .filter(|earlier| body.between(Some(*earlier), load).any(|node| brings_writes(&node)));
+        let is_hoisted = body.graph.loops(body.nodes[load].block).next().is_some_and(|header| {
+            body.graph.is_in_loop(body.nodes[crossed].block, header)
+                && body.is_invariant(address(load), header)
+                && (own.is_empty() || invariant.is_some())
+        });
+        let harm = earlier.map(|earlier| format!("it can take the value of {}", described.name(survey, earlier)));
+        let harm = harm.or_else(|| is_hoisted.then(|| "it can run just once for its whole loop".into()));
+        for repair in repairs.into_iter().flatten() {
+            let (what, fix) = match repair {
+                Repair::DropNoalias { .. } => {
+                    ("a load through a `noalias` parameter", "drop `noalias`, or run `--harden`")
+                }
+                _ => ("an invariant load", "use a plain load, or run `--harden`"),
+            };
+            let ordering = described.origins[crossed].callee.as_ref().map(|callee| callee.name()).unwrap_or_default();
+            let danger = "LLVM may move it above that op, or reuse an earlier access, and miss what another thread or grid wrote";
+            let mut finding =
+                Finding::unplaced(FindingKind::StaleLoad, format!("{what} follows `{ordering}`"), danger, fix.into())
+                    .judged(harm.clone());
+            finding.location = survey.place_of_function(function);
+            found.push((site.into_iter().fold(finding, |finding, site| survey.placed(finding, site)), Some(repair)));
+        }
+    }
+    found
+}
