@@ -1,7 +1,7 @@
 //! Small helpers that every crate of the project needs.
 
 use std::{
-    fmt,
+    fmt::{self, Write},
     sync::atomic::{AtomicUsize, Ordering},
     thread,
 };
@@ -20,7 +20,12 @@ pub fn nearest<'a>(given: &str, candidates: impl IntoIterator<Item = &'a str>) -
 
 /// Joins items with commas.
 pub fn comma_list<T: fmt::Display>(items: impl IntoIterator<Item = T>) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+    let mut text = String::new();
+    for (index, item) in items.into_iter().enumerate() {
+        text += if index > 0 { ", " } else { "" };
+        let _ = write!(text, "{item}");
+    }
+    text
 }
 
 /// A count with its noun, such as "1 op" or "2 ops".

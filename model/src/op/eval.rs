@@ -30,7 +30,10 @@ impl Variant {
                 Some(holds) => self.eval(if holds { then } else { otherwise }),
                 None => Value::Unknown,
             },
-            Expr::Call(func @ (Func::And | Func::Or), args) => self.connect(args, func == Func::Or),
+            Expr::Call(func @ (Func::And | Func::Or), args) => {
+                self.connect(args, func == Func::Or).map_or(Value::Unknown, Value::Bool)
+            }
+            Expr::Call(Func::Eq | Func::In, [_, _]) => self.holds(expr).map_or(Value::Unknown, Value::Bool),
             Expr::Call(func, [only]) => apply(func, &[self.eval(only)]),
             Expr::Call(func, [left, right]) => apply(func, &[self.eval(left), self.eval(right)]),
             Expr::Call(func, args) => self.eval_all(args).map_or(Value::Unknown, |args| apply(func, &args)),
@@ -39,7 +42,47 @@ impl Variant {
 
     /// Whether a condition holds; `None` while that is unknown.
     pub fn holds(&self, condition: &Expr) -> Option<bool> {
-        self.eval(condition).truth()
+        // The usual shapes are answered without making a value, as searches ask this millions of times.
+        match *condition {
+            Expr::Bool(value) => Some(value),
+            Expr::Field(index) => self.values[index].truth(),
+            Expr::Let(index) => self.holds(&self.op.lets[index]),
+            Expr::Call(Func::Not, [inner]) => self.holds(inner).map(|holds| !holds),
+            Expr::Call(func @ (Func::And | Func::Or), args) => self.connect(args, func == Func::Or),
+            Expr::Call(Func::Eq, [left, right]) => {
+                self.with_known(left, |left| self.with_known(right, |right| Some(left.same(right))))
+            }
+            Expr::Call(Func::In, [value, set]) => self.with_known(value, |value| self.admits(set, value)),
+            _ => self.eval(condition).truth(),
+        }
+    }
+
+    /// Asks a question of an expression's value, unless that is unknown. A field's value is not copied.
+    fn with_known(&self, expr: &Expr, question: impl FnOnce(&Value) -> Option<bool>) -> Option<bool> {
+        let computed;
+        let value = match *expr {
+            Expr::Field(index) => &self.values[index],
+            _ => {
+                computed = self.eval(expr);
+                &computed
+            }
+        };
+        if matches!(value, Value::Unknown) { None } else { question(value) }
+    }
+
+    /// Whether `value` is in a set; `None` while any of the set is unknown.
+    pub(super) fn admits(&self, set: &Expr, value: &Value) -> Option<bool> {
+        let Expr::List(items) = *set else { return self.with_known(set, |set| Some(set.admits(value))) };
+        items.iter().try_fold(false, |found, item| {
+            self.with_known(item, |item| Some(found || (!matches!(item, Value::Absent) && item.admits(value))))
+        })
+    }
+
+    /// Whether `value` is surely outside a set.
+    pub(super) fn rejects(&self, set: &Expr, value: &Value) -> bool {
+        let Expr::List(items) = *set else { return self.admits(set, value) == Some(false) };
+        let is_other = |item: &Value| Some(matches!(item, Value::Absent) || !item.admits(value));
+        items.iter().all(|item| self.with_known(item, is_other) == Some(true))
     }
 
     /// A template's text. Undecided parts are left out.
@@ -113,16 +156,13 @@ impl Variant {
             (Expr::List(items), _) => items.iter().any(|item| self.matches(item, value)),
             (Expr::Word("absent"), _) => *value == Value::Absent,
             (Expr::Word(word), Value::Case(..)) => value.word() == Some(word),
-            _ => match self.eval(pattern) {
-                Value::Unknown => true,
-                pattern => pattern.admits(value),
-            },
+            _ => self.admits(pattern, value) != Some(false),
         }
     }
 
     /// The column's value in the first matching row; with unknown keys, the value all rows agree on.
     fn column(&self, table: &Table, column: usize) -> Value {
-        let decided = table.keys.iter().all(|&key| self.values[key] != Value::Unknown);
+        let decided = table.keys.iter().all(|&key| !matches!(self.values[key], Value::Unknown));
         let rows = table.rows.iter().filter(|row| self.row_fits(table, row, usize::MAX));
         let mut values = rows.map(|row| self.eval(&row.1[column]));
         let first = values.next().unwrap_or(Value::Absent);
@@ -134,13 +174,13 @@ impl Variant {
     }
 
     /// `and` and `or`: one side that is `decisive` settles the answer, whatever is unknown.
-    fn connect(&self, args: &[Expr], decisive: bool) -> Value {
-        let mut answer = Value::Bool(!decisive);
+    fn connect(&self, args: &[Expr], decisive: bool) -> Option<bool> {
+        let mut answer = Some(!decisive);
         for arg in args {
             match self.holds(arg) {
-                Some(truth) if truth == decisive => return Value::Bool(decisive),
+                Some(truth) if truth == decisive => return Some(decisive),
                 Some(_) => {}
-                None => answer = Value::Unknown,
+                None => answer = None,
             }
         }
         answer
@@ -148,7 +188,11 @@ impl Variant {
 }
 
 fn apply(func: Func, args: &[Value]) -> Value {
-    if args.contains(&Value::Unknown) { Value::Unknown } else { try_apply(func, args).unwrap_or(Value::Absent) }
+    if args.iter().any(|arg| matches!(arg, Value::Unknown)) {
+        Value::Unknown
+    } else {
+        try_apply(func, args).unwrap_or(Value::Absent)
+    }
 }
 
 fn try_apply(func: Func, args: &[Value]) -> Option<Value> {
@@ -156,10 +200,8 @@ fn try_apply(func: Func, args: &[Value]) -> Option<Value> {
     let lanes = || u16::try_from(int(0).filter(|lanes| (1..=MAX_LANES).contains(lanes))?).ok();
     Some(match (func, args) {
         (Func::Not, [value]) => Value::Bool(!value.truth()?),
-        (Func::Eq, [left, right]) => Value::Bool(left.same(right)),
         (Func::Lt, _) => Value::Bool(int(0)? < int(1)?),
         (Func::Le, _) => Value::Bool(int(0)? <= int(1)?),
-        (Func::In, [value, set]) => Value::Bool(set.admits(value)),
         (Func::Add, _) => Value::Int(int(0)?.checked_add(int(1)?)?),
         (Func::Sub, _) => Value::Int(int(0)?.checked_sub(int(1)?)?),
         (Func::Mul, _) => Value::Int(int(0)?.checked_mul(int(1)?)?),

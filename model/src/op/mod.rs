@@ -5,6 +5,7 @@
 
 mod classes;
 mod eval;
+mod frontier;
 mod marks;
 mod refusal;
 mod requirement;

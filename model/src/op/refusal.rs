@@ -38,10 +38,7 @@ impl Variant {
     pub fn check_field(&self, index: usize) -> Result<(), Refusal> {
         let refuse = |rule: Rule| Err(Refusal { field: index, rule });
         let (field, value) = (&self.op.fields[index], &self.values[index]);
-        let rejects = |allowed: &Expr, value: &Value| match self.eval(allowed) {
-            Value::Unknown => false,
-            allowed => !allowed.admits(value),
-        };
+        let rejects = |allowed: &Expr, value: &Value| self.rejects(allowed, value);
         if field.is_result() {
             // A result that is tied to an operand of unknown type has that type too.
             return if value.types().iter().all(|ty| *ty == Ty::Unknown || ty.fits_registers()) {

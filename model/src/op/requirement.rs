@@ -1,6 +1,6 @@
 //! Which targets a variant runs on.
 
-use super::{MAX_SEARCH_STEPS, Search, Value, Variant};
+use super::{MAX_SEARCH_STEPS, Requirement, Search, Value, Variant, frontier::Question};
 use crate::{
     error::{Error, ErrorKind, Result},
     support::comma_list,
@@ -27,8 +27,8 @@ fn covers(pattern: Target, gpu: &Gpu, platform: &Platform) -> bool {
         Suffix::Plain => gpu.target.sm == pattern.sm,
         Suffix::Arch => gpu.target == pattern,
         Suffix::Family => {
-            let same_family = platform.gpus.iter().any(|known| known.target == pattern && known.family == gpu.family);
-            same_family && gpu.target.suffix != Suffix::Plain && gpu.target.sm >= pattern.sm
+            let is_kin = |known: &Gpu| known.target == pattern && known.family == gpu.family;
+            gpu.target.suffix != Suffix::Plain && gpu.target.sm >= pattern.sm && platform.gpus.iter().any(is_kin)
         }
     }
 }
@@ -45,9 +45,12 @@ fn bounds(value: &Value) -> (u16, Option<u16>) {
 impl Needs {
     /// The lowest PTX version that works on `gpu`, if any does.
     pub fn version_on(&self, gpu: &'static Gpu, platform: &Platform) -> Option<PtxVersion> {
-        let listed = self.among.iter().all(|list| list.iter().any(|pattern| covers(*pattern, gpu, platform)));
-        let has_it = listed && (self.sm..=self.last_sm.unwrap_or(u16::MAX)).contains(&gpu.target.sm);
-        platform.versions_of(gpu).find(|version| has_it && self.allows(*version))
+        let has_it = (self.sm..=self.last_sm.unwrap_or(u16::MAX)).contains(&gpu.target.sm)
+            && self.among.iter().all(|list| list.iter().any(|pattern| covers(*pattern, gpu, platform)));
+        // The versions rise, so only the first that is new enough can be the answer.
+        let first = platform.versions.partition_point(|version| *version < self.ptx.max(gpu.since));
+        let suits = |version: &PtxVersion| self.allows(*version) && gpu.until.is_none_or(|last| *version <= last);
+        platform.versions.get(first).copied().filter(|version| has_it && suits(version))
     }
 
     /// Whether `version` lies within the bounds on PTX.
@@ -114,11 +117,10 @@ impl Variant {
     }
 
     pub fn target_classes_within(&self, steps: &mut usize) -> Vec<Variant> {
-        let rules = self.op.requirements.iter().flat_map(|rule| [rule.when, rule.ptx, rule.sm]);
-        Search::from(self.clone()).deciding(rules).classes(steps, |variant| {
-            let (needs, decided) = variant.known_needs();
-            decided.then_some(needs)
-        })
+        let questions =
+            |rule: &Requirement| vec![Question::whether(rule.when), Question::what(rule.ptx), Question::what(rule.sm)];
+        let groups: Vec<Vec<Question>> = self.op.requirements.iter().map(questions).collect();
+        Search::from(self.clone()).classes_by(steps, &groups, Self::known_needs)
     }
 
     /// Checks the target, and gives the PTX version to write for it.

@@ -2,7 +2,6 @@
 
 use super::{Expr, OpInfo, Role, Ty, Value, Variant, variant::as_case};
 use crate::effects::EffectSet;
-use std::{collections::HashSet, hash::Hash};
 
 /// A search gives up after trying this many values, so that no definition can hang it.
 pub const MAX_SEARCH_STEPS: usize = 4_000_000;
@@ -15,6 +14,8 @@ const LISTED_COUNTS: i64 = 8;
 pub enum Step {
     Descend,
     Skip,
+    /// Skips a variant whose completions are like those of one that has been searched.
+    SkipRepeat,
     Stop,
 }
 
@@ -57,6 +58,11 @@ impl Search {
 
     /// Shows `visit` each accepted variant, whole or in part, and tells it whether it is whole.
     pub fn walk(&mut self, visit: &mut dyn FnMut(&Variant, bool) -> Step) {
+        self.walk_by_depth(&mut |variant, depth| visit(variant, depth == variant.values.len()));
+    }
+
+    /// Like `walk`, but tells `visit` how many fields lie behind the search.
+    pub(super) fn walk_by_depth(&mut self, visit: &mut dyn FnMut(&Variant, usize) -> Step) {
         if self.variant.check_constraints().is_ok() {
             self.descend(0, visit);
         }
@@ -95,13 +101,18 @@ impl Search {
         }
     }
 
-    fn descend(&mut self, index: usize, visit: &mut dyn FnMut(&Variant, bool) -> Step) -> Step {
+    fn descend(&mut self, index: usize, visit: &mut dyn FnMut(&Variant, usize) -> Step) -> Step {
         if self.skips_incidental && self.incidental.get(index) == Some(&true) {
             return self.descend(index + 1, visit);
         }
         let whole = index == self.variant.values.len();
-        match visit(&self.variant, whole) {
+        match visit(&self.variant, index) {
             Step::Descend if !whole => {}
+            Step::SkipRepeat => {
+                // That search may have met a dead end, which another value of an incidental field would avoid.
+                self.dead_ends += usize::from(self.dead_ends > 0);
+                return Step::Skip;
+            }
             step => return step,
         }
         let given = self.variant.values[index].clone();
@@ -145,24 +156,6 @@ impl Search {
             if whole { Step::Stop } else { Step::Descend }
         });
         first
-    }
-
-    /// The plainest variant for each value of `key`, which is `None` while it hangs on unknown fields.
-    /// It counts `steps` down, and at 0 the list may be short.
-    pub fn classes<K: Eq + Hash>(mut self, steps: &mut usize, key: impl Fn(&Variant) -> Option<K>) -> Vec<Variant> {
-        self.steps_left = *steps;
-        let (mut seen, mut found) = (HashSet::new(), Vec::new());
-        self.walk(&mut |variant, whole| match key(variant) {
-            Some(key) if seen.contains(&key) => Step::Skip,
-            Some(key) if whole => {
-                seen.insert(key);
-                found.push(variant.clone());
-                Step::Skip
-            }
-            _ => Step::Descend,
-        });
-        *steps = self.steps_left;
-        found
     }
 }
 

@@ -294,6 +294,14 @@ impl PartialEq for EnumInfo {
     }
 }
 
+impl Eq for EnumInfo {}
+
+impl std::hash::Hash for EnumInfo {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.name.hash(state);
+    }
+}
+
 impl Effect {
     pub(super) fn flag(self) -> EffectSet {
         match self {

@@ -7,7 +7,7 @@ use std::{fmt, sync::Arc};
 /// A stepped range up to this long counts as a list of variants, not as a numeric range.
 const LISTED_RANGE: i64 = 64;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Value {
     /// Not decided yet. It spreads through an expression unless the rest settles the answer.
     Unknown,
@@ -28,7 +28,7 @@ pub enum Value {
 }
 
 /// The SSA values of one operand or result.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Regs {
     pub field: usize,
     pub types: Arc<[Ty]>,

@@ -1,8 +1,7 @@
 //! Prints a plan in MLIR's generic syntax.
 
 use super::{Id, Plan};
-use crate::support::comma_list;
-use std::fmt::Write;
+use std::{borrow::Cow, fmt::Write};
 
 /// Text as an MLIR string.
 ///
@@ -23,8 +22,18 @@ pub fn quote(text: &str) -> String {
 }
 
 /// A definition's own MLIR syntax, on one line and with no FileCheck prefix. In a string it means the same.
-fn inert(attribute: &str) -> String {
-    attribute.replace(['\n', '\r'], " ").replace("PTX", "P\\54X").replace("CSE", "C\\53E")
+fn inert(attribute: &str) -> Cow<'_, str> {
+    if !attribute.bytes().any(|byte| matches!(byte, b'\n' | b'\r' | b'X' | b'E')) {
+        return attribute.into();
+    }
+    attribute.replace(['\n', '\r'], " ").replace("PTX", "P\\54X").replace("CSE", "C\\53E").into()
+}
+
+/// Appends `open`, the entries of `table` that `ids` name, and `close`.
+fn push_list(out: &mut String, open: &str, ids: impl Iterator<Item = Id>, table: &[String], close: &str) {
+    out.push_str(open);
+    ids.enumerate().for_each(|(index, id)| out.extend([if index > 0 { ", " } else { "" }, &table[id]]));
+    out.push_str(close);
 }
 
 impl Plan {
@@ -32,22 +41,16 @@ impl Plan {
     pub fn print(&self, inputs: &[String], prefix: &str, out: &mut String) -> Vec<String> {
         let mut names = inputs.to_vec();
         names.extend((0..self.types.len() - self.inputs).map(|number| format!("%{prefix}{number}")));
-        let list = |ids: &[Id], table: &[String]| comma_list(ids.iter().map(|id| &table[*id]));
         for step in &self.steps {
-            let results: Vec<Id> = step.results.clone().collect();
-            out.push_str("  ");
-            if !results.is_empty() {
-                let _ = write!(out, "{} = ", list(&results, &names));
+            let (operands, results) = (|| step.operands.iter().copied(), || step.results.clone());
+            push_list(out, "  ", results(), &names, if step.results.is_empty() { "" } else { " = " });
+            out.extend(["\"", &step.name, "\""]);
+            push_list(out, "(", operands(), &names, ")");
+            for (index, (name, value)) in step.attributes.iter().enumerate() {
+                out.extend([if index > 0 { ", " } else { " {" }, name, " = ", &inert(value)]);
             }
-            let _ = write!(out, "\"{}\"({})", step.name, list(&step.operands, &names));
-            if !step.attributes.is_empty() {
-                let _ = write!(
-                    out,
-                    " {{{}}}",
-                    comma_list(step.attributes.iter().map(|(name, value)| format!("{name} = {}", inert(value))))
-                );
-            }
-            let _ = writeln!(out, " : ({}) -> ({})", list(&step.operands, &self.types), list(&results, &self.types));
+            push_list(out, if step.attributes.is_empty() { " : (" } else { "} : (" }, operands(), &self.types, ")");
+            push_list(out, " -> (", results(), &self.types, ")\n");
         }
         names
     }

@@ -52,9 +52,7 @@ impl Index {
     fn add(&mut self, op: &'static OpInfo, number: usize) {
         let (template, spelling) = (&op.spellings()[number], self.spellings.len());
         self.spellings.push(Spelling { op, template, is_spelt: number > 0, vocabulary: OnceLock::new() });
-        let mut starts = Starts { op, ended: BTreeSet::new() };
-        let unended = starts.extend(BTreeSet::from([String::new()]), template);
-        let starts: Vec<String> = starts.ended.into_iter().chain(unended).collect();
+        let starts = starts(op, template);
         if starts.iter().any(|start| start.starts_with('%')) {
             for variant in Search::new(op).deciding([*template]).all() {
                 for name in Pattern::new(instruction_name(&variant.text(template))).names() {
@@ -79,6 +77,13 @@ impl Index {
     pub fn candidates(&self, opcode: &str) -> impl Iterator<Item = &Spelling> {
         self.opcodes.get(opcode).into_iter().flatten().chain(&self.open).map(|index| &self.spellings[*index])
     }
+}
+
+/// The ways in which a template's text can start. Each holds a whole opcode, or ends where the text is computed.
+pub fn starts(op: &'static OpInfo, template: &Expr) -> Vec<String> {
+    let mut starts = Starts { op, ended: BTreeSet::new() };
+    let unended = starts.extend(BTreeSet::from([String::new()]), template);
+    starts.ended.into_iter().chain(unended).collect()
 }
 
 /// Follows every branch of a template as far as the end of its opcode.

@@ -8,8 +8,10 @@ mod search;
 mod synonym;
 mod vocabulary;
 
+pub use index::starts;
 pub use inline::{Fault, FaultKind, InlineAssembly, Mending, NamedValues, Overlap};
 pub use operands::Access;
+pub use vocabulary::Vocabulary;
 
 use crate::{
     assembly::{Instruction, Listing, Shape},

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 /// The letters of the types and truth values that a template can print.
 const BUILT_IN: [&str; 4] = ["i", "f", "bf", "true"];
 
-pub(super) struct Vocabulary {
+pub struct Vocabulary {
     all: Words,
     /// For each hole of the template: the last field that it depends on, and its words.
     holes: Vec<(usize, Words)>,
