@@ -18,14 +18,17 @@ pub fn list(open: &str, items: &[String], close: &str, depth: usize) -> String {
     let length = open.len() + items.iter().map(|item| item.len() + 2).sum::<usize>() + close.len();
     if items.is_empty() || (indent(depth).len() + length <= WIDTH && !items.iter().any(|item| item.contains('\n'))) {
         let space = if open.ends_with('{') && !items.is_empty() { " " } else { "" };
-        return [open, space, &items.join(", "), space, close].concat();
+        let mut text = String::with_capacity(length + 2) + open + space;
+        items.iter().enumerate().for_each(|(index, item)| text.extend([if index > 0 { ", " } else { "" }, item]));
+        return text + space + close;
     }
     lines(open, items, close, depth)
 }
 
 /// Items between brackets, each on a line of its own.
 pub fn lines(open: &str, items: &[String], close: &str, depth: usize) -> String {
-    let mut text = format!("{open}\n");
+    let length: usize = items.iter().map(|item| indent(depth + 1).len() + item.len() + 2).sum();
+    let mut text = String::with_capacity(open.len() + 1 + length + indent(depth).len() + close.len()) + open + "\n";
     items.iter().for_each(|item| text.extend([indent(depth + 1), item, ",\n"]));
     text + indent(depth) + close
 }
@@ -55,8 +58,9 @@ pub fn doc(markdown: &str, depth: usize) -> String {
 }
 
 pub fn comment(marker: &str, markdown: &str, depth: usize) -> String {
-    markdown
-        .lines()
-        .flat_map(|line| [indent(depth), marker, if line.is_empty() { "" } else { " " }, line, "\n"])
-        .collect()
+    let mut text = String::with_capacity(markdown.len() * 5 / 4 + 16);
+    for line in markdown.lines() {
+        text.extend([indent(depth), marker, if line.is_empty() { "" } else { " " }, line, "\n"]);
+    }
+    text
 }

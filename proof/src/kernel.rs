@@ -5,7 +5,7 @@ use nvvm_model::{
     op::{Effect, Space, Ty, Value, Variant},
     plan::{CONVERGENCE_MARKER, Plan},
 };
-use std::{collections::BTreeSet, fmt::Write};
+use std::collections::BTreeSet;
 
 /// Marks the body of a kernel that must say how many registers it starts with.
 const RESIZES_REGISTERS: &str = "// This kernel resizes its registers.";
@@ -63,7 +63,8 @@ pub(super) struct Writer<'a> {
 impl<'a> Writer<'a> {
     /// Starts with the op's operands, loaded so that no optimiser can know them.
     pub fn new(variant: &'a Variant, plan: &'a Plan) -> Self {
-        let mut writer = Self { variant, plan, inputs: Vec::new(), body: String::new(), uses: 0, block: 0, names: 0 };
+        let mut writer =
+            Self { variant, plan, inputs: Vec::new(), body: String::with_capacity(2048), uses: 0, block: 0, names: 0 };
         if variant.effect_rules().any(|effect| effect == Effect::ResizesRegisters) {
             writer.line(RESIZES_REGISTERS);
         }
@@ -83,13 +84,13 @@ impl<'a> Writer<'a> {
     pub fn line(&mut self, text: &str) {
         self.block += usize::from(text.starts_with('^'));
         let indent = if text.starts_with('^') { "" } else { "  " };
-        let _ = writeln!(self.body, "{indent}{text}");
+        self.body.extend([indent, text, "\n"]);
     }
 
     pub fn define(&mut self, op: &str) -> String {
         let name = format!("%v{}", self.names);
         self.names += 1;
-        self.line(&format!("{name} = {op}"));
+        self.body.extend(["  ", &name, " = ", op, "\n"]);
         name
     }
 
@@ -130,7 +131,7 @@ impl<'a> Writer<'a> {
 
     pub fn keep(&mut self, values: &[Named]) {
         for (name, ty) in values {
-            self.line(&format!("llvm.store volatile {name}, %io : {ty}, !llvm.ptr<1>"));
+            self.body.extend(["  llvm.store volatile ", name, ", %io : ", ty, ", !llvm.ptr<1>\n"]);
         }
     }
 

@@ -26,7 +26,7 @@ impl Check {
             "CSE" => (format!("sym_name = \"{name}\""), &self.cse),
             _ => (format!(".entry {name}("), &self.ptx),
         };
-        lines.iter().fold(format!("// {prefix}-LABEL: {label}\n"), |text, line| format!("{text}// {prefix}{line}\n"))
+        lines.iter().fold(format!("// {prefix}-LABEL: {label}\n"), |text, line| text + "// " + prefix + line + "\n")
     }
 }
 

@@ -26,9 +26,11 @@ pub fn replace(path: &Path, text: &str) -> Outcome<bool> {
 
 fn write_beside_and_rename(path: &Path, text: &str) -> io::Result<()> {
     // Renaming onto a link would replace the link, and leave the file as it was.
-    let path = &path.canonicalize().unwrap_or_else(|_| path.into());
+    let path = &if path.is_symlink() { path.canonicalize().unwrap_or_else(|_| path.into()) } else { path.into() };
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    fs::create_dir_all(folder)?;
+    if !folder.is_dir() {
+        fs::create_dir_all(folder)?;
+    }
     // The default would be private to the user, where a new file should follow the umask.
     let create = |path: &Path| fs::File::create_new(path);
     let mut file = tempfile::Builder::new().prefix(UNFINISHED).make_in(folder, create)?;

@@ -150,6 +150,9 @@ impl Want {
 
     /// The first thing that `found` can give and that does not fit.
     pub fn misfit(&self, found: Type) -> Option<Outcome> {
+        if found.others.is_empty() {
+            return Some(found.first).filter(|only| !self.accepts(only));
+        }
         // Each branch of a choice among text and other things is written out as text.
         let is_mixed = found.kind() == Kind::Any;
         let is_text = self.kind == Kind::Text && !self.compared && is_mixed;

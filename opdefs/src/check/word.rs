@@ -43,7 +43,7 @@ impl<'a> Resolver<'_, 'a> {
             Some(Binding::Value(value, kind)) => return (self.literal(*value), Type::of_literal(*value, *kind, span)),
             None => {}
         }
-        if literals(want.kind).any(|literal| literal == text) {
+        if has_literals && literals(want.kind).any(|literal| literal == text) {
             self.checker.link(span, |checker| {
                 let declared = checker.enums.iter().find(|declared| Kind::Enum(declared.info) == want.kind)?;
                 Some(declared.case_spans[declared.info.cases.iter().position(|case| case.name == text)?])

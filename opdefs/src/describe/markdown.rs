@@ -1,5 +1,7 @@
 //! Writes Markdown in which a definition's text stays text: no heading, code block, link or HTML.
 
+use std::borrow::Cow;
+
 /// Prose is wrapped to this many bytes.
 const WIDTH: usize = 108;
 
@@ -7,16 +9,19 @@ const WIDTH: usize = 108;
 const WIDEST_ROW: usize = 192;
 
 /// Text on one line, without the characters that would reorder or hide source code.
-fn one_line(text: &str) -> String {
+fn one_line(text: &str) -> Cow<'_, str> {
+    if text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~')) && !text.contains("  ") {
+        return text.trim_ascii().into();
+    }
     let is_gap =
         |c: char| c.is_whitespace() || c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.split(is_gap).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    text.split(is_gap).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ").into()
 }
 
 /// Text in which only emphasis, web addresses and simple `code` keep their meaning.
 fn inline(text: &str) -> String {
     let (line, mut out) = (one_line(text), String::with_capacity(text.len()));
-    if line.matches('`').count() % 2 == 1 || line.contains("``") {
+    if line.bytes().filter(|byte| *byte == b'`').count() % 2 == 1 || line.contains("``") {
         push_escaped(&line, &mut out);
         return out;
     }
@@ -27,8 +32,10 @@ fn inline(text: &str) -> String {
 }
 
 fn push_escaped(mut text: &str, out: &mut String) {
-    while let Some(next) = text.chars().next() {
-        let mut taken = next.len_utf8();
+    while let Some(at) = text.bytes().position(|byte| matches!(byte, b'h' | b'<' | b'\\' | b'[' | b']' | b'`' | b'~')) {
+        out.push_str(&text[..at]);
+        text = &text[at..];
+        let (next, mut taken) = (char::from(text.as_bytes()[0]), 1);
         match next {
             // rustdoc warns of an address that is not in angle brackets.
             'h' if text.starts_with("http://") || text.starts_with("https://") => {
@@ -43,6 +50,7 @@ fn push_escaped(mut text: &str, out: &mut String) {
         }
         text = &text[taken..];
     }
+    out.push_str(text);
 }
 
 fn is_list_number(word: &str) -> bool {
@@ -57,6 +65,11 @@ fn starts_block(word: &str) -> bool {
 /// One paragraph, or with a `marker`, one item of a list. It ends with a newline.
 pub fn block(marker: &str, text: &str) -> String {
     let (text, mut out) = (inline(text), marker.to_string());
+    out.reserve(text.len() + text.len() / 16 + 1);
+    if marker.len() + text.len() < WIDTH && text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '`')
+    {
+        return out + &text + "\n";
+    }
     let mut line_start = 0;
     for (index, word) in text.split(' ').enumerate() {
         if index == 0 && !word.is_empty() && starts_block(word) {

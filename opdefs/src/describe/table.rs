@@ -6,7 +6,7 @@ use super::{
 };
 use crate::OpDef;
 use nvvm_model::op::{Expr, Field, Needs, Role, Value, Variant};
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 /// A declaration longer than this is easier to read as a table.
 const LONGEST_DECLARATION: usize = 100;
@@ -169,7 +169,7 @@ fn with_defaults(row: &Variant) -> Variant {
 fn tabulate(op: &OpDef, variant: &Variant, Outline { keys, fields, rules }: Outline) -> Option<Table> {
     let info = op.info;
     let (mut rows, mut assumes_defaults) = (Vec::new(), false);
-    let mut worded: HashMap<Needs, String> = HashMap::new();
+    let mut worded: FxHashMap<Needs, String> = FxHashMap::default();
     for row in combinations(variant, &keys, MAX_TERMS / op.terms)? {
         let key = |key: &usize| match &row.values[*key] {
             Value::Unknown => "any".into(),
@@ -206,7 +206,7 @@ fn tabulate(op: &OpDef, variant: &Variant, Outline { keys, fields, rules }: Outl
 
 /// Joins the rows that differ only in one column.
 fn merged(rows: Vec<Vec<String>>, column: usize) -> Vec<Vec<String>> {
-    let (mut places, mut merged) = (HashMap::new(), Vec::<Vec<String>>::new());
+    let (mut places, mut merged) = (FxHashMap::default(), Vec::<Vec<String>>::new());
     for mut row in rows {
         let own = std::mem::take(&mut row[column]);
         let place = *places.entry(row).or_insert_with_key(|row| {

@@ -10,7 +10,7 @@ use nvvm_model::{
     op::{Constraint, Effect, Expr, Field, Form, Lowering, Place, Requirement, Role, Row, Table},
     target::{Gpu, Platform},
 };
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 
 const IMPORTS: &str = "use ::nvvm_ops::__private::table::*;\n";
 
@@ -193,7 +193,7 @@ impl Emitter<'_> {
 
     /// The statics of one family. Ops of one class share much, and each shared list is compiled once.
     pub(super) fn op_tables(&self, ops: impl Iterator<Item = &'static OpInfo>) -> String {
-        let mut first_with: HashMap<String, String> = HashMap::new();
+        let mut first_with: FxHashMap<String, String> = FxHashMap::default();
         let statics = ops.map(|op| {
             let constant = static_name(op);
             let lists = [

@@ -6,7 +6,7 @@ use nvvm_model::support::parallel;
 use nvvm_opdefs::{
     Definitions, Diagnostics,
     describe::{markdown, targets},
-    emit::{self, Mlir, Module, tests::Tested},
+    emit::{self, Entry, Mlir, Module, tests::Tested},
 };
 use nvvm_proof::{LIT_CONFIG, Test};
 use std::{panic::resume_unwind, thread};
@@ -26,21 +26,21 @@ where LLVM writes the instruction, only its name is shown.";
 
 pub fn files(definitions: &Definitions, in_checkout: bool) -> Outcome<Vec<File>> {
     // These two can refuse the definitions, so they come before anything that takes time or memory.
-    let (tests, needs) = thread::scope(|scope| {
-        let needs = scope.spawn(|| emit::reference::needs(definitions));
-        (emit::tests::all(definitions), needs.join().unwrap_or_else(|panic| resume_unwind(panic)))
-    });
+    let (tests, needs) = both(|| emit::tests::all(definitions), || emit::reference::needs(definitions));
     let (tests, needs) = (tests.map_err(unwritable)?, needs.map_err(unwritable)?);
-    let entries = emit::entries(definitions);
 
-    let mut root = emit::bindings_of(definitions, &entries, Mlir::Feature, definitions.owns_platform);
-    root.doc = crate_doc(definitions);
-    let mut files = vec![File::new("generated/src/lib.rs".into(), &root.file(Mlir::Feature))];
-    add_children(&root, "generated/src", &mut files);
-    let page = emit::reference::page_of(definitions, &entries, &needs);
-    files.push(File::new("docs/reference.md".into(), &format!("\n{page}")));
-
-    files.extend(parallel(&tests, lit_test).into_iter().collect::<Outcome<Vec<File>>>()?);
+    // Each side has steps that use one core, which the other side fills.
+    let ((entries, mut files), lit_tests) = both(
+        || {
+            let entries = emit::entries(definitions);
+            let (mut files, page) =
+                both(|| bindings(definitions, &entries), || emit::reference::page_of(definitions, &entries, &needs));
+            files.push(File::new("docs/reference.md".into(), &format!("\n{page}")));
+            (entries, files)
+        },
+        || parallel(&tests, lit_test),
+    );
+    files.extend(lit_tests.into_iter().collect::<Outcome<Vec<File>>>()?);
     files.push(File::new("tests/cse/lit.cfg.py".into(), &format!("\n{LIT_CONFIG}")));
     if in_checkout {
         files.push(File::new("tests/suite/calls.rs".into(), &emit::tests::builder_calls(&tests)));
@@ -50,6 +50,22 @@ pub fn files(definitions: &Definitions, in_checkout: bool) -> Outcome<Vec<File>>
         files.push(File { path: "generated/Cargo.toml".into(), text: manifest(definitions), starter: true });
     }
     Ok(files)
+}
+
+/// Does two things at once.
+fn both<A, B: Send>(first: impl FnOnce() -> A, second: impl FnOnce() -> B + Send) -> (A, B) {
+    thread::scope(|scope| {
+        let second = scope.spawn(second);
+        (first(), second.join().unwrap_or_else(|panic| resume_unwind(panic)))
+    })
+}
+
+fn bindings(definitions: &Definitions, entries: &[Entry]) -> Vec<File> {
+    let mut root = emit::bindings_of(definitions, entries, Mlir::Feature, definitions.owns_platform);
+    root.doc = crate_doc(definitions);
+    let mut files = vec![File::new("generated/src/lib.rs".into(), &root.file(Mlir::Feature))];
+    add_children(&root, "generated/src", &mut files);
+    files
 }
 
 fn unwritable(diagnostics: Diagnostics) -> Failure {
