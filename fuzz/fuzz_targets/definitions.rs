@@ -7,6 +7,11 @@ use nvvm_opdefs::{
 };
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
+    // The formatter writes the tokens, so they must hold all but the white space.
+    if let Ok(tokens) = nvvm_opdefs::tokens(&Source::new("", text)) {
+        let written = Source::new("", text).text.split_ascii_whitespace().collect::<String>();
+        assert_eq!(tokens.iter().flat_map(|token| token.text.split_ascii_whitespace()).collect::<String>(), written);
+    }
     // Under this name, `include "core.ops"` finds the built-in file, so those files serve as seeds.
     match nvvm_opdefs::check(vec![Source::new("nvvm/fuzz.ops", text)]) {
         Err(errors) => drop(errors.to_string()),
