@@ -147,7 +147,7 @@ pub fn run() -> Result<()> {
             );
         }
         let cached = median(&times, |[ours, _, cached]| [*ours, *cached]);
-        row(&format!("Building {name}"), "`OperationBuilder`, cached", cached, "ns", Goal::AtMostTimes(1.1));
+        row(&format!("Building {name}"), "`OperationBuilder`, cached", cached, "ns", Goal::AtMostTimes(1.0));
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use std::{collections::BTreeSet, fs, path::Path, process::Command};
 
 const VARIANTS: usize = 50;
 
-/// A crate outside the checkout, with the checkout's versions of everything.
+/// A crate outside the workspace, with the checkout's versions of everything.
 struct Crate<'a>(&'a Path);
 
 impl Crate<'_> {
@@ -16,7 +16,7 @@ impl Crate<'_> {
         fs::create_dir_all(self.0.join("src"))?;
         fs::write(
             self.0.join("Cargo.toml"),
-            format!("[package]\nname = \"user\"\nedition = \"2024\"\n[dependencies]\n{dependencies}\n"),
+            format!("[package]\nname = \"user\"\nedition = \"2024\"\n[workspace]\n[dependencies]\n{dependencies}\n"),
         )?;
         fs::copy(checkout().join("Cargo.lock"), self.0.join("Cargo.lock"))?;
         self.edit(source)
@@ -60,15 +60,18 @@ fn instructions(derived: bool, edit: usize) -> String {
         let attribute = if derived { format!("#[nvvm({})]", op.rust_name()) } else { String::new() };
         format!("{attribute} V{index} {{ {} }},\n", fields.collect::<String>())
     };
-    let with_operands = OPS.iter().filter(|op| op.fields.iter().any(|field| field.is_operand() && field.is_required()));
+    let with_operands = OPS
+        .iter()
+        .filter(|op| !op.is_ordinary() && op.fields.iter().any(|field| field.is_operand() && field.is_required()));
     let variants: String = with_operands.step_by(2).take(VARIANTS).enumerate().map(variant).collect();
     let derive = if derived { "#[derive(nvvm_ops::Effects, nvvm_ops::Lower)]" } else { "" };
     format!("{derive}\npub enum Inst {{\n{variants}}}\npub const EDIT: usize = {edit};\n")
 }
 
 pub fn run() -> Result<()> {
-    let folders = [tempfile::tempdir()?, tempfile::tempdir()?];
-    let [user, rival] = folders.each_ref().map(|folder| Crate(folder.path()));
+    // They stay, so that only the first run builds melior's dependencies, which are not measured.
+    let folders = ["user", "rival"].map(|name| checkout().join("target/bench").join(name));
+    let [user, rival] = folders.each_ref().map(|folder| Crate(folder));
     user.write("melior = \"0.27.8\"", "")?;
     let of_melior = user.packages()?;
     // Gives the packages that the bindings add, once all is built.
@@ -90,11 +93,11 @@ pub fn run() -> Result<()> {
 
     let cpu = |round: &[Cost; 2]| round.map(|cost| cost.cpu);
     let added = depend(&["opdefs"])?;
-    let with_generator = median(&rounds(1, [&mut || user.rebuild(&added), &mut theirs])?, cpu);
+    let with_generator = median(&rounds(3, [&mut || user.rebuild(&added), &mut theirs])?, cpu);
     let added = depend(&[])?;
     let plain = median(&rounds(3, [&mut || user.rebuild(&added), &mut theirs])?, cpu);
     row("Cold build on top of melior: CPU", "`melior::dialect!`", plain, "s", Goal::AtMostTimes(0.5));
-    row("The same with `opdefs`", "`melior::dialect!`", with_generator, "s", Goal::None);
+    row("The same with `opdefs`", "`melior::dialect!`", with_generator, "s", Goal::AtMostTimes(0.8));
 
     user.cargo("check")?;
     let edits = std::cell::Cell::new(0);

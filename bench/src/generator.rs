@@ -1,11 +1,20 @@
 //! `check` and `generate` beside `mlir-tblgen`, and on ten times the definitions.
 
-use crate::measure::{Goal, Result, checkout, cost, median, program, rounds, row, scaling_rows};
+use crate::measure::{Cost, Goal, Result, checkout, cost, median, program, rounds, row, scaling_rows};
 use nvvm_opdefs::Source;
 use nvvm_proof::Tools;
 use std::{fs, path::Path, process::Command};
 
-const ROUNDS: usize = 31;
+const ROUNDS: usize = 21;
+
+fn check(opgen: &Path, definitions: &Path) -> Result<Cost> {
+    cost(Command::new(opgen).arg("check").arg(definitions))
+}
+
+/// Into an empty folder, so that every file is written.
+fn generate(opgen: &Path, definitions: &Path) -> Result<Cost> {
+    cost(Command::new(opgen).arg("generate").arg(definitions).arg("--out").arg(tempfile::tempdir()?.path()))
+}
 
 pub fn run() -> Result<()> {
     let (opgen, llvm, definitions) = (program("nvvm-opgen")?, Tools::find_llvm()?, checkout().join("opdefs/nvvm"));
@@ -19,36 +28,37 @@ pub fn run() -> Result<()> {
                 .arg(include.join("mlir/Dialect/LLVMIR/NVVMOps.td")),
         )
     };
-    let check = |definitions: &Path| cost(Command::new(&opgen).arg("check").arg(definitions));
-    // Into an empty folder, so that every file is written.
-    let generate = |definitions: &Path| {
-        cost(Command::new(&opgen).arg("generate").arg(definitions).arg("--out").arg(tempfile::tempdir()?.path()))
-    };
-
-    let checks = rounds(ROUNDS, [&mut || check(&definitions), &mut || tblgen("-gen-op-defs")])?;
-    let time = median(&checks, |round| round.map(|cost| cost.wall * 1e3));
-    row("`check`", "`mlir-tblgen -gen-op-defs`", time, "ms", Goal::TimesFaster(10.0));
-
     let runs = rounds(
         ROUNDS,
-        [&mut || generate(&definitions), &mut || tblgen("-gen-op-defs"), &mut || tblgen("-gen-op-decls")],
+        [
+            &mut || check(&opgen, &definitions),
+            &mut || tblgen("-gen-op-defs"),
+            &mut || generate(&opgen, &definitions),
+            &mut || tblgen("-gen-op-decls"),
+        ],
     )?;
-    let time = median(&runs, |[ours, defs, decls]| [ours.wall * 1e3, (defs.wall + decls.wall) * 1e3]);
-    row("`generate`", "`-gen-op-decls` and `-gen-op-defs`", time, "ms", Goal::TimesFaster(2.0));
-    let memory = median(&runs, |[ours, ..]| [ours.megabytes, 100.0]);
+    let time = median(&runs, |[ours, defs, ..]| [ours.wall * 1e3, defs.wall * 1e3]);
+    row("`check`", "`mlir-tblgen -gen-op-defs`", time, "ms", Goal::TimesFaster(10.0));
+    let time = median(&runs, |[_, defs, ours, decls]| [ours.wall * 1e3, (defs.wall + decls.wall) * 1e3]);
+    row("`generate`", "`-gen-op-decls` and `-gen-op-defs`", time, "ms", Goal::TimesFaster(3.0));
+    let memory = median(&runs, |[_, _, ours, _]| [ours.megabytes, 100.0]);
     row("`generate`: memory", "the limit", memory, "MB", Goal::AtMostTimes(1.0));
+    Ok(())
+}
 
+pub fn run_tenfold() -> Result<()> {
+    let (opgen, definitions) = (program("nvvm-opgen")?, checkout().join("opdefs/nvvm"));
     let tenfold = tempfile::tempdir()?;
     write_tenfold(&definitions, tenfold.path())?;
     scaling_rows(
         "`check`, 10 times the ops",
         "the usual size",
-        &rounds(11, [&mut || check(tenfold.path()), &mut || check(&definitions)])?,
+        &rounds(11, [&mut || check(&opgen, tenfold.path()), &mut || check(&opgen, &definitions)])?,
     );
     scaling_rows(
         "`generate`, 10 times the ops",
         "the usual size",
-        &rounds(5, [&mut || generate(tenfold.path()), &mut || generate(&definitions)])?,
+        &rounds(5, [&mut || generate(&opgen, tenfold.path()), &mut || generate(&opgen, &definitions)])?,
     );
     Ok(())
 }

@@ -4,11 +4,13 @@
 
 mod building;
 mod compiling;
+mod editor;
 mod generator;
 mod measure;
 mod passes;
 mod pipeline;
 mod protection;
+mod verifying;
 
 use measure::Result;
 use std::{path::PathBuf, process::ExitCode};
@@ -16,12 +18,16 @@ use std::{path::PathBuf, process::ExitCode};
 /// It is given the kernels that the command line names.
 type Part = fn(&[PathBuf]) -> Result<()>;
 
-const PARTS: [(&str, Part); 6] = [
-    ("generator", |_| generator::run()),
+/// The quickest come first, but for `protection`, which prints a table of its own.
+const PARTS: [(&str, Part); 9] = [
     ("building", |_| building::run()),
+    ("editor", |_| editor::run()),
+    ("generator", |_| generator::run()),
+    ("scaling", |_| generator::run_tenfold()),
+    ("pipeline", |_| pipeline::run()),
     ("passes", |_| passes::run()),
     ("compiling", |_| compiling::run()),
-    ("pipeline", |_| pipeline::run()),
+    ("verifying", |_| verifying::run()),
     ("protection", protection::run),
 ];
 

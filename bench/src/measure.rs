@@ -68,7 +68,6 @@ pub enum Goal {
     TimesFaster(f64),
     AtMostTimes(f64),
     AtMostMore(f64),
-    None,
 }
 
 /// Prints one comparison. Both figures are in `unit`.
@@ -83,15 +82,10 @@ pub fn row(work: &str, beside: &str, [ours, theirs]: [f64; 2], unit: &str, goal:
         Goal::AtMostMore(most) => {
             (format!("{:+.0} {unit}", ours - theirs), format!("at most +{most} {unit}"), ours - theirs <= most)
         }
-        Goal::None => {
-            return println!(
-                "| {work} | {beside} | {ours:.0} {unit} | {theirs:.0} {unit} | {:.2}x | | |",
-                ours / theirs
-            );
-        }
     };
+    let digits = usize::from(ours.min(theirs) < 10.0);
     println!(
-        "| {work} | {beside} | {ours:.0} {unit} | {theirs:.0} {unit} | {ratio} | {goal} | {} |",
+        "| {work} | {beside} | {ours:.digits$} {unit} | {theirs:.digits$} {unit} | {ratio} | {goal} | {} |",
         if met { "met" } else { "missed" }
     );
 }

@@ -1,7 +1,10 @@
-//! Check, lint, harden, CSE and dead-code removal, on 10,000 and on 100,000 ops.
+//! Check, lint, harden, CSE and dead-code removal, on 100,000 ops: beside `mlir-opt --cse`, and beside 10,000.
 
-use crate::measure::{Result, cost, program, rounds, scaling_rows};
+use crate::measure::{Goal, Result, cost, median, program, rounds, row, scaling_rows};
+use nvvm_proof::Tools;
 use std::{fs, path::Path, process::Command};
+
+const ROUNDS: usize = 5;
 
 /// Ten ops, with something for each pass to do. `#` makes their names unique.
 const GROUP: &str = r#"
@@ -31,22 +34,27 @@ pub fn run() -> Result<()> {
     let (large, usual) = (folder.path().join("large.mlir"), folder.path().join("usual.mlir"));
     write_module(&large, 100_000)?;
     write_module(&usual, 10_000)?;
-    let run = |flags: &[&str], file: &Path| cost(Command::new(&opt).args(["--target", "sm_90"]).args(flags).arg(file));
-    let repair = ["--harden", "--cse"];
-    scaling_rows(
-        "`nvvm-opt --harden --cse`, 100,000 ops",
-        "10,000 ops",
-        &rounds(7, [&mut || run(&repair, &large), &mut || run(&repair, &usual)])?,
-    );
+    let mlir_opt = Tools::find_llvm()?.join("mlir-opt");
+    let compare = |work: &str, flags: &[&str], most: f64| -> Result<()> {
+        let ours = |file: &Path| cost(Command::new(&opt).args(["--target", "sm_90"]).args(flags).arg(file));
+        let mut stock = || cost(Command::new(&mlir_opt).arg("--cse").arg(&large));
+        let runs = rounds(ROUNDS, [&mut stock, &mut || ours(&large), &mut || ours(&usual)])?;
+        let time = median(&runs, |[stock, ours, _]| [ours.wall * 1e3, stock.wall * 1e3]);
+        let memory = median(&runs, |[stock, ours, _]| [ours.megabytes, stock.megabytes]);
+        row(&format!("{work}: time"), "`mlir-opt --cse`", time, "ms", Goal::AtMostTimes(most));
+        row(&format!("{work}: memory"), "`mlir-opt --cse`", memory, "MB", Goal::AtMostTimes(1.0));
+        scaling_rows(work, "10,000 ops", &runs.iter().map(|[_, large, usual]| [*large, *usual]).collect::<Vec<_>>());
+        Ok(())
+    };
+    compare("`nvvm-opt --harden --cse`, 100,000 ops", &["--harden", "--cse"], 1.5)?;
 
     // Lint fails on a finding, so it gets the hardened modules.
     for file in [&large, &usual] {
-        fs::write(file, Command::new(&opt).arg("--harden").arg(file).output()?.stdout)?;
+        let hardened = Command::new(&opt).arg("--harden").arg(file).output()?;
+        if !hardened.status.success() {
+            return Err(String::from_utf8_lossy(&hardened.stderr).into());
+        }
+        fs::write(file, hardened.stdout)?;
     }
-    scaling_rows(
-        "`nvvm-opt --lint`, the same hardened",
-        "10,000 ops",
-        &rounds(7, [&mut || run(&["--lint"], &large), &mut || run(&["--lint"], &usual)])?,
-    );
-    Ok(())
+    compare("`nvvm-opt --lint`, the same hardened", &["--lint"], 1.0)
 }
