@@ -6,9 +6,9 @@ use crate::{
     ffi::mlir::{self, Op},
 };
 use nvvm_model::{
-    op::{Expr, Form, Role, Value, Variant, literal_pieces},
+    op::{Expr, Form, Role, Value, Variant, instruction_name, literal_pieces},
     plan::{Guards, Plan},
-    recognise::InlineAssembly,
+    recognise::{InlineAssembly, Vocabulary},
 };
 use std::{ops::Deref, rc::Rc};
 
@@ -27,11 +27,15 @@ fn descend(
     steps_left: &mut usize,
 ) -> Option<Match> {
     *steps_left = steps_left.checked_sub(1)?;
-    let Form::Asm { text, .. } = &variant.op.lowerings[lowering].form else { return None };
-    let text = variant.text(text);
+    let Form::Asm { text: template, .. } = &variant.op.lowerings[lowering].form else { return None };
+    let text = variant.text(template);
     let mut pieces = literal_pieces(&text);
     let rest = observed.text.strip_prefix(pieces.next()?)?;
     pieces.try_fold(rest, |rest, piece| Some(&rest[rest.find(piece)? + piece.len()..]))?;
+    // An undecided part can stand for anything, so `ld` would be searched to its end for each `ld.relaxed`.
+    if index == 0 && !Vocabulary::new(variant.op, template).may_spell(instruction_name(observed.text)) {
+        return None;
+    }
     if variant.holds(&variant.op.lowerings[lowering].when) == Some(false) || variant.check_constraints().is_err() {
         return None;
     }
