@@ -2,6 +2,7 @@
 
 use std::{
     fmt::{self, Write},
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash},
     sync::atomic::{AtomicUsize, Ordering},
     thread,
 };
@@ -31,6 +32,11 @@ pub fn comma_list<T: fmt::Display>(items: impl IntoIterator<Item = T>) -> String
 /// A count with its noun, such as "1 op" or "2 ops".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A hash that is the same for the same value in every run of one build.
+pub fn digest(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }
 
 /// Maps items on every core, keeping their order.

@@ -5,6 +5,7 @@
 #![allow(missing_docs)]
 
 pub mod batch;
+mod fingerprint;
 mod kernel;
 mod libdevice;
 mod mutants;
@@ -14,6 +15,7 @@ mod pipeline;
 mod process;
 pub mod programs;
 mod ptxas;
+mod report;
 mod run;
 mod selection;
 mod shapes;
@@ -21,16 +23,21 @@ mod suite;
 mod targets;
 mod tools;
 mod verify;
+mod workload;
 
+pub use fingerprint::fingerprints;
 pub use kernel::{Kernel, module_text};
 pub use mutants::{Survivor, surviving_mutants};
 pub use own::verify_ops;
 pub use pipeline::Pipeline;
+pub use process::version_of;
 pub use ptxas::Assembler;
-pub use run::{Fault, Report, compile};
+pub use report::{ByStage, Fault, Progress, Report, Stage, Tried};
+pub use run::compile;
 pub use selection::{Grid, covering};
 pub use shapes::Check;
 pub use suite::{LIT_CONFIG, Test, run_tests};
 pub use targets::accepted_when_relabelled;
 pub use tools::Tools;
-pub use verify::{Depth, verify};
+pub use verify::{verify, verify_workloads};
+pub use workload::{Depth, Workload};

@@ -1,7 +1,7 @@
 //! Tries the refused neighbours of accepted variants, to show that a definition is not too strict.
 
 use crate::{
-    Kernel, Pipeline,
+    Kernel, Pipeline, Stage,
     run::{Run, compile, describe},
 };
 use nvvm_model::{
@@ -113,7 +113,8 @@ pub(super) fn check(run: &mut Run, variants: &[Variant]) {
     }
 
     // Our pipeline refuses these by the same definitions, so only the stock one is an outside judge.
-    let (progress, tools) = (run.stage("refused neighbours", neighbours.len()), &run.tools.through(Pipeline::Stock));
+    let tools = &run.tools.through(Pipeline::Stock);
+    let progress = run.stage(Stage::RefusedNeighbours, neighbours.iter().map(|neighbour| neighbour.base));
     let groups: Vec<&[Neighbour]> = neighbours.chunks(25).collect();
     let too_strict = parallel(&groups, |group| {
         let kernel = |(index, neighbour): (usize, &Neighbour)| {

@@ -45,6 +45,16 @@ pub fn succeeded(program: &Path, output: Output) -> Result<String> {
     Err(tool_error(format!("{name} {how}: {said}")))
 }
 
+/// What a program says of its version. A patched one says the same, so `with_file` adds its file's size and date.
+pub fn version_of(program: &Path, with_file: bool) -> Result<String> {
+    let said = succeeded(program, run(program, &["--version"], "")?)?;
+    // LLVM names the machine's processor, which has no bearing on PTX.
+    let said: String = said.split_inclusive('\n').filter(|line| !line.contains("Host CPU")).collect();
+    let path = env::var_os("PATH").filter(|_| program.parent() == Some(Path::new(""))).unwrap_or_default();
+    let file = env::split_paths(&path).find_map(|folder| folder.join(program).metadata().ok()).filter(|_| with_file);
+    Ok(format!("{said}{:?}", file.map(|file| (file.len(), file.modified().ok()))))
+}
+
 /// What `tests/run` installed, when this program was built in the checkout.
 pub fn installed(name: &str) -> Option<PathBuf> {
     env::current_exe().ok()?.ancestors().map(|folder| folder.join(".toolchain").join(name)).find(|path| path.exists())

@@ -1,13 +1,13 @@
 //! One run of `verify`: compiles variants in batches, and gathers the faults.
 
-use crate::{Kernel, Tools, batch, module_text};
+use crate::{Fault, Kernel, Progress, Report, Stage, Tools, Tried, batch, module_text};
 use nvvm_model::{
     Error, ErrorKind, Result, Target, assembly,
     op::{Value, Variant},
     plan::Plan,
 };
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeMap,
     sync::{
         Mutex,
         atomic::{AtomicUsize, Ordering},
@@ -16,23 +16,6 @@ use std::{
 
 /// After this many faults in one op, its other variants are skipped: each would cost a tool run.
 const FAULTS_PER_OP: usize = 4;
-
-#[derive(Debug)]
-pub struct Fault {
-    pub op: &'static str,
-    pub message: String,
-}
-
-#[derive(Debug, Default)]
-pub struct Report {
-    /// Each stage, and how many cases it ran.
-    pub counts: Vec<(&'static str, usize)>,
-    pub faults: Vec<Fault>,
-    /// The targets that no ptxas at hand knows, so that only LLVM judged them.
-    pub unassembled: BTreeSet<String>,
-    /// Each op that was tried on every triple of its fields' values: how many variants that took, of how many.
-    pub thinned: Vec<(&'static str, usize, usize)>,
-}
 
 /// A variant to compile for a target.
 pub(super) struct Trial {
@@ -43,11 +26,11 @@ pub(super) struct Trial {
 pub(super) struct Run<'a> {
     pub tools: &'a Tools,
     pub report: Report,
-    progress: &'a (dyn Fn(&str, usize, usize) + Sync),
+    progress: &'a (dyn Fn(Progress) + Sync),
 }
 
 impl<'a> Run<'a> {
-    pub fn new(tools: &'a Tools, progress: &'a (dyn Fn(&str, usize, usize) + Sync)) -> Self {
+    pub fn new(tools: &'a Tools, progress: &'a (dyn Fn(Progress) + Sync)) -> Self {
         Self { tools, report: Report::default(), progress }
     }
 
@@ -55,16 +38,32 @@ impl<'a> Run<'a> {
         self.report.faults.push(Fault { op: variant.op.name, message: format!("{variant} {message}") });
     }
 
+    fn tried(&mut self, variant: &Variant) -> &mut Tried {
+        self.report.ops.entry(variant.op.name).or_default()
+    }
+
+    /// Notes if no ptxas is there to judge a case.
+    pub fn note_target(&mut self, variant: &Variant, target: Target) {
+        if self.tools.assembler(target).is_none() {
+            self.tried(variant).unassembled.insert(target.to_string());
+        }
+    }
+
     /// Starts a stage, and gives the function that counts its finished cases.
-    pub fn stage(&mut self, name: &'static str, total: usize) -> impl Fn(usize) + Sync + use<'a> {
-        self.report.counts.push((name, total));
+    pub fn stage<'v, I: Iterator<Item = &'v Variant>>(
+        &mut self,
+        stage: Stage,
+        cases: I,
+    ) -> impl Fn(usize) + Sync + use<'a, I> {
+        let total =
+            cases.inspect(|variant| self.tried(variant).cases[stage as usize] += 1).fold(0, |count, _| count + 1);
         let (done, progress) = (AtomicUsize::new(0), self.progress);
-        move |more| progress(name, done.fetch_add(more, Ordering::Relaxed) + more, total)
+        move |more| progress(Progress { stage, done: done.fetch_add(more, Ordering::Relaxed) + more, total })
     }
 
     /// Takes each trial through MLIR, LLVM and ptxas, and gives the PTX of each that passed.
-    pub fn expect_success(&mut self, stage: &'static str, trials: &[Trial]) -> Vec<Option<String>> {
-        let (progress, tools) = (self.stage(stage, trials.len()), self.tools);
+    pub fn expect_success(&mut self, stage: Stage, trials: &[Trial]) -> Vec<Option<String>> {
+        let (progress, tools) = (self.stage(stage, trials.iter().map(|trial| &trial.variant)), self.tools);
         let faults: Mutex<BTreeMap<&str, usize>> = Mutex::default();
         let count = |trial: &Trial, more: usize| {
             let mut faults = faults.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
@@ -72,18 +71,9 @@ impl<'a> Run<'a> {
             *count += more;
             *count
         };
-        let size = |trial: &Trial| {
-            600 + trial
-                .variant
-                .values
-                .iter()
-                .flat_map(Value::types)
-                .map(|ty| 100 + 4 * ty.bits() as usize)
-                .sum::<usize>()
-        };
         let outcomes = batch::run(
             trials,
-            |trial| (trial.target, size(trial)),
+            |trial| (trial.target, ir_bytes(&trial.variant)),
             &progress,
             |target, trials| {
                 let live: Vec<bool> = trials.iter().map(|trial| count(trial, 0) < FAULTS_PER_OP).collect();
@@ -98,9 +88,7 @@ impl<'a> Run<'a> {
         );
         let mut entries = Vec::new();
         for (Trial { variant, target }, outcome) in trials.iter().zip(outcomes) {
-            if tools.assembler(*target).is_none() {
-                self.report.unassembled.insert(target.to_string());
-            }
+            self.note_target(variant, *target);
             entries.push(outcome.unwrap_or_else(|error| {
                 self.fault(variant, format!("on {}: {error}", describe(*target)));
                 None
@@ -108,6 +96,11 @@ impl<'a> Run<'a> {
         }
         entries
     }
+}
+
+/// About how much IR a variant's kernel has.
+pub(super) fn ir_bytes(variant: &Variant) -> usize {
+    600 + variant.values.iter().flat_map(Value::types).map(|ty| 100 + 4 * ty.bits() as usize).sum::<usize>()
 }
 
 pub(super) fn describe(target: Target) -> String {

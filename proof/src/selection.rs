@@ -1,10 +1,7 @@
 //! Picks a few variants that stand for very many.
 
-use nvvm_model::op::Variant;
-use std::{
-    collections::{HashMap, HashSet},
-    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
-};
+use nvvm_model::{op::Variant, support::digest};
+use std::collections::{HashMap, HashSet};
 
 /// A few variants that between them give each field each of its values, under each target rule.
 pub fn covering(variants: &[Variant]) -> Vec<Variant> {
@@ -58,7 +55,7 @@ impl<'a> Grid<'a> {
         let mut seen: Vec<Vec<bool>> = groups.iter().map(cells_of).collect();
         // Neighbours in the search's order differ in one field, so each would add little.
         let mut open: Vec<usize> = (0..self.rows.len()).collect();
-        open.sort_by_cached_key(|index| BuildHasherDefault::<DefaultHasher>::default().hash_one(index));
+        open.sort_by_cached_key(|index| digest(index));
         let mut picked = Vec::new();
         // Taking first the variants that add most makes the set several times smaller.
         for wanted in [groups.len().div_ceil(4), groups.len().div_ceil(16), 1] {

@@ -1,7 +1,7 @@
 //! Holds each target rule against every target, and against the PTX versions just outside its bounds.
 
 use crate::{
-    Pipeline, batch,
+    Pipeline, Stage, batch,
     run::{Run, Trial, compile, describe},
 };
 use nvvm_model::{Result, Target, op::Variant, support::parallel};
@@ -22,7 +22,7 @@ pub(super) fn check(run: &mut Run, variants: &[Variant]) {
         .iter()
         .flat_map(|variant| allowed(variant).into_iter().map(|target| Trial { variant: variant.clone(), target }))
         .collect();
-    let mut entries = run.expect_success("allowed targets", &trials).into_iter();
+    let mut entries = run.expect_success(Stage::AllowedTargets, &trials).into_iter();
 
     let mut newest = BTreeMap::new();
     let mut refused: BTreeMap<Target, Vec<(&Variant, String)>> = BTreeMap::new();
@@ -59,7 +59,7 @@ pub(super) fn check(run: &mut Run, variants: &[Variant]) {
     let refused: Vec<_> = refused.into_iter().collect();
     // Our pipeline refuses these by the same definitions, so only the stock one is an outside judge.
     let (progress, tools) = (
-        run.stage("refused targets", refused.iter().map(|(_, cases)| cases.len()).sum()),
+        run.stage(Stage::RefusedTargets, refused.iter().flat_map(|(_, cases)| cases).map(|(variant, _)| *variant)),
         &run.tools.through(Pipeline::Stock),
     );
     let too_strict = parallel(&refused, |(target, cases)| {
@@ -75,10 +75,8 @@ pub(super) fn check(run: &mut Run, variants: &[Variant]) {
         // Where ptxas would take the instruction, the rule stands only if LLVM cannot write it.
         suspects.into_iter().filter(|variant| compile(tools, *target, &[variant]).is_ok()).collect::<Vec<_>>()
     });
-    for ((target, _), variants) in refused.iter().zip(too_strict) {
-        if tools.assembler(*target).is_none() {
-            run.report.unassembled.insert(target.to_string());
-        }
+    for ((target, cases), variants) in refused.iter().zip(too_strict) {
+        cases.iter().for_each(|(variant, _)| run.note_target(variant, *target));
         // An older ptxas forgets some checks. The newest one's refusal of a later GPU outranks it.
         let newest_knows =
             tools.assemblers.first().and_then(|newest| newest.targets.first()).map_or(0, |oldest| oldest.sm());

@@ -2,13 +2,14 @@
 
 use crate::{
     Kernel, Pipeline, libdevice, module_text,
-    process::{installed, run, succeeded, tool_error},
+    process::{installed, run, succeeded, tool_error, version_of},
     ptxas::Assembler,
 };
 use nvvm_model::{
     Result, Target,
     pipeline::{LLVM_MAJOR, LOWERING_PASSES, llvm_target, target_attribute, with_header},
     plan::quote,
+    support::digest,
     target::Platform,
 };
 use std::{env, ffi::OsStr, fs, path::PathBuf};
@@ -58,6 +59,14 @@ impl Tools {
                 "install LLVM and MLIR {LLVM_MAJOR} with their tools, and set {variable} to their prefix"
             ))
         })
+    }
+
+    /// What tells the outside tools of `verify` from all others.
+    pub fn versions(&self) -> Result<Vec<String>> {
+        let assemblers = self.assemblers.iter().map(|assembler| assembler.path.clone());
+        let programs = ["mlir-opt", "FileCheck"].map(|name| self.llvm.join(name)).into_iter().chain(assemblers);
+        let library = libdevice::find().ok().and_then(|file| fs::read(file).ok());
+        programs.map(|program| version_of(&program, true)).chain([Ok(digest(library).to_string())]).collect()
     }
 
     /// Runs one of LLVM's tools on `input`.

@@ -31,9 +31,9 @@ fn stock_lit_passes_the_generated_tests() {
 
 #[test]
 fn a_seeded_sample_of_every_ops_variants_compiles_and_assembles() {
-    let report = nvvm_proof::verify(&OURS, OPS, Depth::Sample { seed: 22, extra: 8 }, &|_, _, _| {});
-    assert!(report.faults.is_empty() && report.unassembled.is_empty(), "{report:#?}");
-    assert!(report.counts.iter().all(|(_, count)| *count >= OPS.len()), "{report:?}");
+    let report = nvvm_proof::verify(&OURS, OPS, Depth::Sample { seed: 22, extra: 8 });
+    assert!(report.faults.is_empty() && report.unassembled().is_empty(), "{report:#?}");
+    assert!(OPS.iter().all(|op| report.ops[op.name].cases[..3].iter().all(|count| *count > 0)), "{report:?}");
 }
 
 /// Rules from the PTX ISA that no definition can alter.

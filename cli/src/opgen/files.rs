@@ -15,13 +15,18 @@ pub fn replace(path: &Path, text: &str) -> Outcome<bool> {
     if fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
         return Ok(false);
     }
+    overwrite(path, text).map(|()| true)
+}
+
+/// Gives `path` this text, in one step.
+pub fn overwrite(path: &Path, text: &str) -> Outcome {
     // Another run may take the unfinished file for what a killed run left. Each run removes those only once.
     let was_removed =
         |outcome: &io::Result<()>| outcome.as_ref().is_err_and(|error| error.kind() == io::ErrorKind::NotFound);
     let mut attempts = std::iter::repeat_with(|| write_beside_and_rename(path, text));
     let outcome = attempts.by_ref().take(RETRIES).find(|outcome| !was_removed(outcome)).or_else(|| attempts.next());
     outcome.transpose().map_err(|error| format!("cannot write {}: {error}", path.display()))?;
-    Ok(true)
+    Ok(())
 }
 
 fn write_beside_and_rename(path: &Path, text: &str) -> io::Result<()> {

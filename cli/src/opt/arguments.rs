@@ -37,6 +37,8 @@ fn severity() -> impl TypedValueParser<Value = Severity> {
 /// merge and compile them.
 #[derive(Parser)]
 #[command(name = "nvvm-opt", version)]
+// `nvvm-opgen verify` tells two builds apart by the second line.
+#[command(long_version = concat!(env!("CARGO_PKG_VERSION"), "\nbuild ", env!("NVVM_OPT_BUILD")))]
 pub struct Arguments {
     /// Files of MLIR or LLVM IR, or folders of them; - for standard input
     #[arg(required_unless_present = "completions", value_name = "PATH")]

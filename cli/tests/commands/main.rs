@@ -5,6 +5,7 @@ mod documentation;
 mod dump;
 mod generate;
 mod inputs;
+mod proofs;
 mod queries;
 mod support;
 mod usage;

@@ -216,9 +216,13 @@ fn what_generate_sorts_variants_into_is_bounded() {
     let shown = emit::tests::all(&accepted(&reading(9))).err().unwrap().to_string();
     assert!(shown.contains("`a` has more than 256 variants that differ") && shown.contains("test.ops:1:1"), "{shown}");
 
-    // The last flag decides, so every combination of the others is tried, at the price of a large definition.
-    let (large, all) = ("x".repeat(300_000), numbered(16, |n| format!("f{n} || ")));
-    let text = in_op(&format!("{} let l = \"{large}\"; requires ptx >= 7.0 if f16 == ({all} f);", flags(17)));
+    // The last flag decides, and it sees the others only as a whole, so few of their combinations are tried.
+    let large = "x".repeat(300_000);
+    let ruled = |rule: String| in_op(&format!("{} let l = \"{large}\"; requires ptx >= 7.0 if {rule};", flags(17)));
+    let text = ruled(format!("f16 == ({} f)", numbered(16, |n| format!("f{n} || "))));
+    assert_eq!(emit::reference::needs(&accepted(&text)).unwrap()[0].len(), 2);
+    // Here it sees each one, so every combination is tried, at the price of a large definition.
+    let text = ruled(numbered(16, |n| format!("f{n} == f16 || ")) + "f");
     let shown = emit::reference::page(&accepted(&text)).unwrap_err().list.remove(0).message;
     assert!(shown.ends_with("too many combinations to sort by their targets"), "{shown}");
 }
@@ -239,6 +243,7 @@ fn files_are_bounded() {
     std::fs::write(file.path(), &text).unwrap();
     assert!(Source::read(file.path()).unwrap_err().ends_with("is larger than the limit of 8 MiB; split it"));
     assert_refused(&text, "larger than the limit of 8 MiB");
+    assert_refused(&format!("class C {{ let l = [{}]; }}", "1,".repeat(MAX_FILE_VALUES)), "passes 1000000 values");
 }
 
 #[test]

@@ -1,9 +1,11 @@
 //! The definition language, from text to emitted Rust.
 
+mod classes;
 mod constructs;
 mod conversions;
 mod errors;
 mod expressions;
+mod fingerprints;
 mod limits;
 mod names;
 mod own;

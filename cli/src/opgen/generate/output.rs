@@ -72,7 +72,7 @@ impl Change<'_> {
     pub fn apply(&self, root: &Path) -> Outcome {
         let path = root.join(self.path());
         match self {
-            Self::Write(file) => files::replace(&path, &file.text).map(drop),
+            Self::Write(file) => files::overwrite(&path, &file.text),
             Self::Remove(_) => match fs::remove_file(&path) {
                 // Another run may have removed it first, or finished writing it.
                 Err(error) if error.kind() != io::ErrorKind::NotFound => {
