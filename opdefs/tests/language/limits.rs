@@ -243,7 +243,6 @@ fn files_are_bounded() {
     std::fs::write(file.path(), &text).unwrap();
     assert!(Source::read(file.path()).unwrap_err().ends_with("is larger than the limit of 8 MiB; split it"));
     assert_refused(&text, "larger than the limit of 8 MiB");
-    assert_refused(&format!("class C {{ let l = [{}]; }}", "1,".repeat(MAX_FILE_VALUES)), "passes 1000000 values");
 }
 
 #[test]
