@@ -1338,7 +1338,7 @@ pub mod prelude {
     pub use ::nvvm_ops::{Effects, Enum, Op, VisitValues};
     #[cfg(feature = "mlir")]
     #[doc(no_inline)]
-    pub use ::nvvm_ops::{Build, Lower, LowerPending, PassThrough, Start};
+    pub use ::nvvm_ops::{Build, Lower, LowerPending, PassThrough as _, Start as _};
     #[cfg(feature = "mlir")]
     pub use super::ops::AddressOps as _;
     #[cfg(feature = "mlir")]
@@ -1421,7 +1421,7 @@ pub mod prelude {
 /// All that a whole kernel is written with: the [`prelude`], the ordinary ops, the kinds and the usual types.
 pub mod kernel {
     #[doc(no_inline)]
-    pub use super::{CarriedAs, Context, Cursor, GpuModule, Helper, PendingOn, Result, Typed, Value, kind::*, prelude::*, ty};
+    pub use super::{Context, Cursor, GpuModule, Helper, PendingOn, Result, StructureOps, Typed, Value, kind::*, prelude::*, ty};
     pub use super::ops::CastsOps as _;
     pub use super::ops::LibdeviceOps as _;
     pub use super::ops::MathOps as _;

@@ -3,13 +3,14 @@
 mod exits;
 mod flow;
 mod helpers;
+mod own_waits;
 mod printing;
 mod rewriting;
 mod waits;
 
-use crate::support::{ptx_as_built, target};
+use crate::support::{keep, ptx_as_built, target};
 use nvvm_ops::{
-    Context, Cursor, ErrorKind, GpuModule, Result, Typed, Value,
+    Context, Cursor, ErrorKind, GpuModule, Result, StructureOps, Typed, Value,
     kind::{Global, I1, I32, Ptr},
     melior::{
         dialect::arith::{self, CmpiPredicate},
@@ -81,6 +82,11 @@ fn assert_refused(
     assert_error(add_kernel(&module(&context, "sm_90a"), body), kind, message);
 }
 
+fn show<'c, 'a>(b: &Cursor<'c, 'a>, value: impl Into<Value<'c, 'a>>, out: Value<'c, 'a>) -> Result<()> {
+    keep(b, value, out);
+    Ok(())
+}
+
 // These two are melior's own ops, so every test that uses them mixes the two.
 fn sum<'c, 'a>(b: &Cursor<'c, 'a>, x: impl Into<Value<'c, 'a>>, y: impl Into<Value<'c, 'a>>) -> Result<Value<'c, 'a>> {
     Ok(b.insert(arith::addi(x.into(), y.into(), b.location()))?.result(0)?.into())
@@ -90,4 +96,25 @@ fn below<'c, 'a>(b: &Cursor<'c, 'a>, x: impl Into<Value<'c, 'a>>, limit: i32) ->
     let test =
         arith::cmpi(b.builder().context(), CmpiPredicate::Slt, x.into(), b.constant(limit)?.into(), b.location());
     Ok(b.insert(test)?.result(0)?.into())
+}
+
+/// A user of the release may have given the cursor methods with the names that `kernel::*` now has.
+mod own_methods {
+    use nvvm_ops::{Cursor, context, prelude::*};
+
+    trait Own {
+        fn if_(&self) -> u8 {
+            1
+        }
+    }
+
+    impl Own for Cursor<'_, '_> {}
+
+    #[test]
+    fn are_not_hidden() {
+        super::add_kernel(&super::module(&context(), "sm_80"), |b, _| {
+            b.clock().build().map(|_| assert_eq!(b.if_(), 1))
+        })
+        .unwrap();
+    }
 }

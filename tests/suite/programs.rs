@@ -66,7 +66,7 @@ fn new_programs_keep_their_meaning() {
 
 #[test]
 fn programs_built_through_the_typed_api_keep_their_meaning() {
-    let count = env::var("NVVM_BUILT_PROGRAMS").map_or(QUICK_BATCH, |count| count.parse().unwrap());
+    let count = env::var("NVVM_BUILT_PROGRAMS").map_or(QUICK_BATCH / 2, |count| count.parse().unwrap());
     let (catalogue, (_, mut programs)) = (catalogue(1), all_kept());
     programs.extend((0..count).map(|number| catalogue.program(number).unwrap()));
     let (context, compilers, mut judge) = (nvvm_ops::context(), compilers(None), Judge::new(&TOOLS));

@@ -41,7 +41,7 @@ const KERNEL: &str = "\
 /// All that a whole kernel is written with: the [`prelude`], the ordinary ops, the kinds and the usual types.
 pub mod kernel {
     #[doc(no_inline)]
-    pub use super::{CarriedAs, Context, Cursor, GpuModule, Helper, PendingOn, Result, Typed, Value, kind::*, prelude::*, ty};
+    pub use super::{Context, Cursor, GpuModule, Helper, PendingOn, Result, StructureOps, Typed, Value, kind::*, prelude::*, ty};
 ";
 
 /// The items of one `.ops` file.
@@ -203,7 +203,7 @@ impl OpKind {{
             roots = roots.iter().filter(|item| !item.is_empty()).flat_map(|item| [unused, item]).collect::<String>(),
             ops = spaced(ops),
             build = self.mlir.gate(
-                "    #[doc(no_inline)]\n    pub use ::nvvm_ops::{Build, Lower, LowerPending, PassThrough, Start};\n"
+                "    #[doc(no_inline)]\n    pub use ::nvvm_ops::{Build, Lower, LowerPending, PassThrough as _, Start as _};\n"
             ),
         )
     }

@@ -173,7 +173,7 @@ impl<'c, 'a> Cursor<'c, 'a> {
         &self.builder
     }
 
-    /// The block, for melior's own ops. See also [`insert`](Self::insert).
+    /// The block, for melior's own ops. See also [`insert`](crate::StructureOps::insert).
     pub fn block(&self) -> BlockRef<'c, 'a> {
         self.block
     }

@@ -13,6 +13,9 @@ pub const FUNCTION: &str = "llvm.func";
 pub const FUNC_CALL: &str = "func.call";
 pub const FUNC_FUNCTION: &str = "func.func";
 pub const GPU_MODULE: &str = "gpu.module";
+/// The driver's functions behind `printf` and `assert`.
+pub const PRINT: &str = "vprintf";
+pub const FAIL: &str = "__assertfail";
 pub const RETURN: &str = "llvm.return";
 pub const IF: &str = "scf.if";
 pub const FOR: &str = "scf.for";
@@ -113,6 +116,12 @@ pub fn is_repacking(op: Op) -> bool {
 /// Whether the op does nothing but run its regions, which see the values around it.
 pub fn is_structured(op: Op) -> bool {
     matches!(mlir::name(op), "scf.if" | "scf.for" | "scf.while" | "scf.execute_region" | "scf.index_switch")
+}
+
+/// Whether a function of this name is known to hold no wait for an asynchronous op.
+pub fn never_waits(callee: &str) -> bool {
+    ["llvm.", nvvm_model::pipeline::LIBDEVICE_PREFIX].iter().any(|start| callee.starts_with(start))
+        || [PRINT, FAIL].contains(&callee)
 }
 
 pub fn is_loop(op: Op) -> bool {

@@ -22,6 +22,7 @@ mod print;
 mod registers;
 mod scope;
 mod size;
+mod structure;
 mod symbol;
 pub mod ty;
 pub mod typed;
@@ -34,7 +35,7 @@ pub mod api {
         call::Lower,
         calls::Function,
         flow::{
-            carried::{Carried, CarriedAs, Fits},
+            carried::{Carried, Fits, Given, Supply},
             loops::For,
         },
         function::{FunctionBuilder, KernelBuilder},
@@ -42,6 +43,7 @@ pub mod api {
         lowered::{LowerPending, Lowered},
         module::{GpuModule, SharedMemory},
         parameters::Parameters,
+        structure::StructureOps,
         ty,
         typed::{Helper, HelperBuilder, TypedKernel},
         value::{Literal, Operand, Pending, PendingOn, Typed},

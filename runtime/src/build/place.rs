@@ -32,10 +32,7 @@ impl<'c> Builder<'c> {
 }
 
 impl<'c, 'a> Cursor<'c, 'a> {
-    /// A cursor for the same place whose ops come from this line and column of a file, both counted
-    /// from 1. Errors name that location, and it becomes a `.loc` in the PTX.
-    #[must_use = "this cursor keeps its location; build with the one that is returned"]
-    pub fn located(&self, file: &str, line: u32, column: u32) -> Self {
+    pub(super) fn with_source(&self, file: &str, line: u32, column: u32) -> Self {
         // Choose the tag first, so that both cursors have the same one.
         self.tag();
         let mut cursor = self.clone();
@@ -43,16 +40,7 @@ impl<'c, 'a> Cursor<'c, 'a> {
         cursor
     }
 
-    /// [`located`](Self::located) at the Rust code that calls this.
-    #[must_use = "this cursor keeps its location; build with the one that is returned"]
-    #[track_caller]
-    pub fn here(&self) -> Self {
-        let caller = std::panic::Location::caller();
-        self.located(caller.file(), caller.line(), caller.column())
-    }
-
-    /// Puts one of melior's own ops where the cursor builds.
-    pub fn insert(&self, op: Operation<'c>) -> Result<OperationRef<'c, 'a>> {
+    pub(super) fn insert_op(&self, op: Operation<'c>) -> Result<OperationRef<'c, 'a>> {
         self.check_open(format_args!("`{}`", mlir::name(mlir::op_ref(&op))))?;
         self.check_visible(&mlir::operands(mlir::op_ref(&op)))?;
         Ok(mlir::insert(self.position(), op))

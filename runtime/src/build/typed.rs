@@ -25,7 +25,7 @@ pub struct TypedKernel<'m, 'c, P>(KernelBuilder<'m, 'c>, PhantomData<P>);
 #[must_use = "nothing is declared until `body` is called"]
 pub struct HelperBuilder<'m, 'c, P, R>(FunctionBuilder<'m, 'c>, PhantomData<(P, R)>);
 
-/// A device function that takes `P` and returns `R`, for [`Cursor::invoke`] in its own module.
+/// A device function that takes `P` and returns `R`, for [`invoke`](crate::StructureOps::invoke) in its own module.
 pub struct Helper<P, R>(Function, PhantomData<fn(P) -> R>);
 
 fn shape<'c, P: Parameters>(builder: &Builder<'c>) -> Shape<'c> {
@@ -105,7 +105,7 @@ impl<'m, 'c, P: Parameters, R: Parameters> HelperBuilder<'m, 'c, P, R> {
         let returning = |cursor: &Cursor<'c, 'm>, values: &[_]| {
             let results = body(cursor, P::take(&mut Supply::new(values.into())))?;
             if cursor.block().terminator().is_none() {
-                cursor.return_(results)?;
+                cursor.build_return(results)?;
             }
             Ok(None)
         };
@@ -133,8 +133,7 @@ impl<P, R> fmt::Debug for Helper<P, R> {
 }
 
 impl<'c, 'a> Cursor<'c, 'a> {
-    /// Calls a helper of this module, and gives its results.
-    pub fn invoke<P: Parameters, R: Parameters>(
+    pub(super) fn build_invoke<P: Parameters, R: Parameters>(
         &self,
         helper: &Helper<P, R>,
         arguments: impl Fits<'c, 'a, P::Values<'c, 'a>>,

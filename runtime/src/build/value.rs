@@ -3,7 +3,7 @@
 use super::kind::{self, Accepts, AcceptsInteger, InFlight, Kind};
 use melior::ir::{Value, ValueLike, block::BlockArgument, operation::OperationResult};
 use nvvm_model::{
-    Error, ErrorKind, Result, Tcgen05Instruction, Tcgen05ScaledInstruction,
+    Error, ErrorKind, Op, OpInfo, Result, Tcgen05Instruction, Tcgen05ScaledInstruction,
     op::{Scalar, Ty},
 };
 use std::{fmt, marker::PhantomData};
@@ -139,6 +139,13 @@ impl<'c, 'a> Input<'c, 'a> {
 pub trait Operand<'c, 'a, K>: Copy {
     #[doc(hidden)]
     fn input(self) -> Input<'c, 'a>;
+
+    /// The wait that it is pending on, if its type says.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn wait() -> Option<&'static OpInfo> {
+        None
+    }
 }
 
 impl<'c, 'a, 'v: 'a, K: Accepts<T>, T> Operand<'c, 'a, K> for Typed<'c, 'v, T> {
@@ -155,9 +162,13 @@ impl<'c, 'a, 'v: 'a> Operand<'c, 'a, InFlight> for Pending<'c, 'v> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<'c, 'a, 'v: 'a, W> Operand<'c, 'a, InFlight> for PendingOn<'c, 'v, W> {
+impl<'c, 'a, 'v: 'a, W: Op> Operand<'c, 'a, InFlight> for PendingOn<'c, 'v, W> {
     fn input(self) -> Input<'c, 'a> {
         Input::Value(self.0)
+    }
+
+    fn wait() -> Option<&'static OpInfo> {
+        Some(W::info())
     }
 }
 

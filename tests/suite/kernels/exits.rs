@@ -1,11 +1,11 @@
 //! `return`, `break` and `continue`, from any depth.
 
-use super::{add_kernel, assert_error, assert_refused, assert_stores, below, both_ways, compiled, module, sum};
+use super::{add_kernel, assert_error, assert_refused, assert_stores, below, both_ways, compiled, module, show, sum};
 use crate::support::{keep, target};
 use nvvm_ops::{
     Builder, Cursor,
     ErrorKind::*,
-    Result,
+    Result, StructureOps,
     melior::{
         dialect::{llvm, scf},
         ir::{Block, BlockLike, Location, Operation, Region, RegionLike, operation::OperationLike},
@@ -20,10 +20,10 @@ fn a_return_leaves_every_loop_and_branch_around_it() {
             b.for_(0, 3, 1).each(|b, ones| {
                 let number = sum(b, tens, ones)?;
                 b.if_else(below(b, number, 12)?, |_| Ok(()), |b| b.if_(true, |b| b.return_(())))?;
-                Ok(keep(b, number, out))
+                show(b, number, out)
             })
         })?;
-        Ok(keep(b, b.constant(99)?, out))
+        show(b, b.constant(99)?, out)
     });
 }
 
@@ -39,7 +39,7 @@ fn break_and_continue_act_on_the_innermost_loop_and_carry_values() {
                     |b| b.break_(sum(b, total, b.constant(100)?)?).map(|()| total),
                 )
             })?;
-            Ok(keep(b, total, out))
+            show(b, total, out)
         })?;
         let count = b.while_(
             0_i32,
@@ -50,7 +50,7 @@ fn break_and_continue_act_on_the_innermost_loop_and_carry_values() {
                 b.break_(next).map(|()| next)
             },
         )?;
-        Ok(keep(b, count, out))
+        show(b, count, out)
     });
 }
 
@@ -60,7 +60,7 @@ fn code_that_nothing_reaches_still_compiles() {
         keep(b, b.constant(1)?, out);
         let never = b.if_else(flag, |b| b.return_(()).map(|()| n), |b| b.return_(()).map(|()| n))?;
         b.for_(0, never, 1).each(|b, index| b.if_(flag, |b| b.break_(())).map(|()| keep(b, index, out)))?;
-        b.if_(flag, |b| Ok(keep(b, never, out)))
+        b.if_(flag, |b| show(b, never, out))
     });
 }
 
@@ -70,7 +70,7 @@ fn only_what_is_around_an_exit_is_flattened() {
     let module = module(&context, "sm_80");
     add_kernel(&module, |b, (out, n, flag)| {
         b.if_(flag, |b| b.return_(()))?;
-        b.for_(0, n, 1).each(|b, index| Ok(keep(b, index, out)))
+        b.for_(0, n, 1).each(|b, index| show(b, index, out))
     })
     .unwrap();
     let text = module.to_string();
@@ -88,7 +88,7 @@ fn convergent_ops_between_exits_stay_apart() {
                 b.return_(())
             })?;
         }
-        Ok(keep(b, b.activemask().build()?, out))
+        show(b, b.activemask().build()?, out)
     });
     all.iter().for_each(|ptx| assert_eq!(ptx.matches("activemask").count(), 7, "{ptx}"));
 }
@@ -101,7 +101,7 @@ fn an_exit_may_cross_or_be_an_op_of_meliors() {
             enter(b, scf::r#if(b.constant(true)?.into(), &[], one_block(), Region::new(), b.location()))?.break_(())
         })?;
         b.if_(true, |b| b.insert(llvm::r#return(None, b.location())).map(drop))?;
-        Ok(keep(b, b.constant(99)?, out))
+        show(b, b.constant(99)?, out)
     });
 }
 

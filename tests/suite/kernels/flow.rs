@@ -1,11 +1,11 @@
 //! Branches and loops compute what they say, and their misuse is refused.
 
-use super::{add_kernel, assert_error, assert_refused, assert_stores, below, both_ways, compiled, module, sum};
+use super::{add_kernel, assert_error, assert_refused, assert_stores, below, both_ways, compiled, module, show, sum};
 use crate::support::{keep, ops, target};
 use nvvm_ops::{
-    Builder, CarriedAs, Context, Error,
+    Builder, Carried, Context, Error,
     ErrorKind::*,
-    Value,
+    Fits, Given, StructureOps, Supply, Value,
     melior::ir::{Block, Location},
     prelude::*,
 };
@@ -25,30 +25,42 @@ fn a_branch_gives_the_values_of_the_arm_that_runs() {
 #[test]
 fn a_counted_loop_is_signed_and_may_run_no_round() {
     assert_stores(&[-3, -1, 1, 22, 5, 3], |b, (out, ..)| {
-        b.for_(-3, 2, 2).each(|b, index| Ok(keep(b, index, out)))?;
+        b.for_(-3, 2, 2).each(|b, index| show(b, index, out))?;
         keep(b, b.for_(1, 11, 3).fold(0_i32, |b, index, total| sum(b, total, index))?, out);
         keep(b, b.for_(4, 4, 1).fold(5_i32, |_, _, _| Ok(6))?, out);
         let rounds = b.for_i64(0, 3_i64 << 32, 1_i64 << 32).fold(0_i32, |b, _, count| sum(b, count, b.constant(1)?))?;
-        Ok(keep(b, rounds, out))
+        show(b, rounds, out)
     });
 }
 
-#[derive(Clone)]
 struct Pair<'c, 'a> {
     name: &'static str,
     values: Vec<Value<'c, 'a>>,
 }
 
-impl<'c, 'a> CarriedAs<'c, 'a> for Pair<'c, 'a> {
-    type Parts = Vec<Value<'c, 'a>>;
+impl<'c, 'a> Carried<'c, 'a> for Pair<'c, 'a> {
+    type Values = Self;
 
-    fn parts(&self) -> Self::Parts {
-        self.values.clone()
+    fn give(&self, to: &mut Given<'c, 'a>) {
+        self.values.give(to);
     }
 
-    fn with_parts(&self, values: Self::Parts) -> Self {
-        Self { values, ..*self }
+    fn take(&self, from: &mut Supply<'c, 'a>) -> Self {
+        Self { values: self.values.take(from), ..*self }
     }
+}
+
+impl<'c, 'a> Fits<'c, 'a, Self> for Pair<'c, 'a> {}
+
+#[test]
+fn a_bare_number_can_start_a_loop() {
+    use nvvm_ops::kernel::*;
+    assert_stores(&[6, 16], |b, (out, ..)| {
+        let (total, power) =
+            b.for_(0, 4, 1).fold((0, 1), |b, index, (total, power)| Ok((b.add(total, index)?, b.shl(power, 1)?)))?;
+        keep(b, total, out);
+        show(b, power, out)
+    });
 }
 
 #[test]
@@ -96,7 +108,7 @@ fn flow_needs_neither_a_module_nor_loaded_dialects() {
     let (context, block) = (Context::new(), Block::new(&[]));
     let b = Builder::new(&context, target("sm_80")).at(&block, Location::unknown(&context));
     let mut inner = None;
-    b.for_(0, 4, 1).each(|_, index| Ok(inner = Some(index))).unwrap();
+    b.for_(0, 4, 1).each(|b, index| b.tid_x().build().map(|_| inner = Some(index))).unwrap();
     assert!(ops(b.block()).last().unwrap().to_string().contains("scf.for"));
     assert_error(b.sync_warp(inner.unwrap()).build(), Argument, INNER);
 }
@@ -117,7 +129,7 @@ fn a_value_cannot_leave_its_branch_loop_or_function() {
     });
     assert_refused(Argument, INNER, |b, (_, n, _)| {
         let mut counter = None;
-        b.for_(0, n, 1).each(|_, index| Ok(counter = Some(index)))?;
+        b.for_(0, n, 1).each(|b, index| b.tid_x().build().map(|_| counter = Some(index)))?;
         sum(b, n, counter.unwrap()).map(drop)
     });
     let context = nvvm_ops::context();
@@ -179,8 +191,29 @@ fn a_closure_that_fails_leaves_the_block_as_it_was() {
         });
         assert_eq!((outcome.unwrap_err().kind(), b.block().to_string()), (Custom, before));
         assert_error(b.sync_warp(inner.unwrap()).build(), Argument, INNER);
-        Ok(keep(b, n, out))
+        show(b, n, out)
     })
     .unwrap();
     both_ways(module).iter().for_each(|ptx| assert!(ptx.contains("st.volatile") && !ptx.contains("bra"), "{ptx}"));
+}
+
+/// The first example of `docs/kernels.md`.
+#[test]
+fn the_manuals_kernel_compiles() -> nvvm_ops::Result<()> {
+    use nvvm_ops::{IntTest, kernel::*};
+    let context = nvvm_ops::context();
+    let module = module(&context, "sm_80");
+    let square = module.function("square").signature::<F32, F32>().body(|b, x| b.mul(x, x))?;
+    let kernel = module.kernel("norms").threads([32, 1, 1]).params::<(Ptr<Global>, Ptr<Global>, I32)>();
+    kernel.body(|b, (values, out, count)| {
+        let lane = b.tid_x().build()?;
+        b.if_(b.icmp(lane, count, IntTest::Sge)?, |b| b.return_(()))?;
+        let sum = b.for_(lane, count, 32).fold(0.0_f32, |b, index, sum| {
+            let x = b.load(b.element(values, index, ty::F32)?, ty::F32)?;
+            b.add(sum, b.invoke(&square, x)?)
+        })?;
+        b.store(b.element(out, lane, ty::F32)?, sum)
+    })?;
+    both_ways(module).iter().for_each(|ptx| assert!(ptx.contains("mul.rn.f32") && !ptx.contains("square"), "{ptx}"));
+    Ok(())
 }

@@ -4,7 +4,7 @@ use super::{add_kernel, assert_error, below, both_ways, module, sum};
 use crate::support::keep;
 use nvvm_ops::{
     ErrorKind::*,
-    GpuModule, Typed,
+    GpuModule, StructureOps, Typed,
     kind::{Awaited, F32, Generic, Global, GridConstant, I16, I32, I64, Ptr, TensorMap},
     ops::WgmmaWait,
     prelude::*,

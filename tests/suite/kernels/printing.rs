@@ -1,8 +1,8 @@
 //! `printf`, `assert`, and locations.
 
-use super::{add_kernel, assert_error, assert_refused, both_ways, compiled, module};
-use crate::support::{keep, target};
-use nvvm_ops::{ErrorKind::*, prelude::*};
+use super::{add_kernel, assert_error, assert_refused, both_ways, compiled, module, show};
+use crate::support::target;
+use nvvm_ops::{ErrorKind::*, StructureOps, prelude::*};
 
 /// A text as PTX spells the constant that holds it.
 fn spelt(text: &str) -> String {
@@ -70,7 +70,7 @@ fn a_location_reaches_errors_the_ptx_and_the_cubin() {
         b.located("reduce.py", 42, 7).for_(0, n, 1).each(|b, _| {
             b.if_(flag, |b| b.return_(()))?;
             b.printf("round\n", ())?;
-            Ok(keep(b, b.clock().build()?, out))
+            show(b, b.clock().build()?, out)
         })?;
         own_line = line!() + 1;
         b.here().clock64().build().map(drop)

@@ -1,11 +1,11 @@
 //! Cursors before and after an op of finished code.
 
-use super::{add_kernel, assert_error, both_ways, module};
+use super::{add_kernel, assert_error, both_ways, module, show};
 use crate::support::{keep, ops, target};
 use nvvm_ops::{
     Builder,
     ErrorKind::*,
-    GpuModule, OpKind, Reader,
+    GpuModule, OpKind, Reader, StructureOps,
     melior::ir::{OperationRef, RegionLike, operation::OperationLike},
     prelude::*,
 };
@@ -22,7 +22,7 @@ fn guarded_pair(module: &GpuModule) {
         b.if_(flag, |b| {
             let [first, second] = [0, 1].map(|_| b.movmatrix(b.constant(7)?).build());
             keep(b, first?, out);
-            Ok(keep(b, second?, out))
+            show(b, second?, out)
         })
     })
     .unwrap();

@@ -1,9 +1,9 @@
 //! Pending results keep their type, and are followed, through branches, loops and helpers.
 
-use super::{add_kernel, assert_refused, both_ways, compiled, module};
+use super::{add_kernel, assert_refused, both_ways, compiled, module, show};
 use crate::support::keep;
 use nvvm_ops::{
-    Cursor, ErrorKind, MinMax, MmaType, PendingOn, Result, Scalar, TmemAccess, TmemShape, Value,
+    Cursor, ErrorKind, MinMax, MmaType, PendingOn, Result, Scalar, StructureOps, TmemAccess, TmemShape, Value,
     kind::{Awaited, F32, Global, I1, I32, Ptr, Struct, Tensor, Vector},
     ops::{Tcgen05Wait, WgmmaWait},
     prelude::*,
@@ -64,7 +64,7 @@ fn pending_vectors_are_carried_lane_by_lane_and_released_in_their_shape() {
         keep(b, other, out.value());
         assert!(format!("{values:?}").contains("vector<4xf32>"));
         keep(b, reduced, out.value());
-        Ok(keep(b, values, out.value()))
+        show(b, values, out.value())
     });
     kernel.unwrap();
     both_ways(module).iter().for_each(|ptx| assert_stores_follow("tcgen05.wait", ptx));
@@ -86,6 +86,8 @@ fn a_read_before_the_wait_is_found_through_a_helper_and_an_early_return() {
         add_kernel(&module, |b, (out, _, flag)| {
             let (_, sums) = b.invoke(&step, (zeros(b)?, flag))?;
             if reads_early {
+                // An unknown call might hold the wait, but the driver's does not.
+                b.printf("started\n", ())?;
                 keep_all(b, sums.in_flight(), out)?;
             }
             keep_all(b, b.wgmma_wait(0).release(sums)?, out)
@@ -101,7 +103,9 @@ fn a_read_before_the_wait_is_found_through_a_helper_and_an_early_return() {
 }
 
 #[test]
-fn an_exit_or_a_print_cannot_pass_a_pending_value_off_as_ready() {
+fn a_fence_an_exit_or_a_print_cannot_pass_a_pending_value_off_as_ready() {
+    let message = "`wgmma.fence.aligned` cannot release a value that is pending on `wgmma.wait.group.sync.aligned`";
+    assert_refused(ErrorKind::Argument, message, |b, _| b.wgmma_fence().pending(&[zeros(b)?]).build().map(drop));
     let message = "`break_` gives a pending value where the loop carries a ready one";
     assert_refused(ErrorKind::Argument, message, |b, (_, n, _)| {
         let first = b.pack(&[0.0_f32; 4])?;

@@ -3,7 +3,7 @@
 use super::built_ops::{Inputs, volatile_load, volatile_store};
 use crate::support::ops;
 use nvvm_ops::{
-    IntTest,
+    Carried, Fits, Given, IntTest, Supply,
     kernel::*,
     melior::ir::{BlockLike, RegionLike, operation::OperationLike},
 };
@@ -71,17 +71,20 @@ impl<'c, 'a> State<'c, 'a> {
     }
 }
 
-impl<'c, 'a> CarriedAs<'c, 'a> for State<'c, 'a> {
-    type Parts = ([Int<'c, 'a>; VARIABLES], Option<Int<'c, 'a>>);
+impl<'c, 'a> Carried<'c, 'a> for State<'c, 'a> {
+    type Values = Self;
 
-    fn parts(&self) -> Self::Parts {
-        (self.variables, self.counter.filter(|_| self.carries_counter))
+    fn give(&self, to: &mut Given<'c, 'a>) {
+        (self.variables, self.counter.filter(|_| self.carries_counter)).give(to);
     }
 
-    fn with_parts(&self, (variables, counter): Self::Parts) -> Self {
+    fn take(&self, from: &mut Supply<'c, 'a>) -> Self {
+        let (variables, counter) = (self.variables, self.counter.filter(|_| self.carries_counter)).take(from);
         Self { variables, counter: counter.or(self.counter), ..*self }
     }
 }
+
+impl<'c, 'a> Fits<'c, 'a, Self> for State<'c, 'a> {}
 
 impl<'c: 'a, 'a> Function<'_, 'c, 'a> {
     fn block(&self, b: &Cursor<'c, 'a>, block: &Block, state: State<'c, 'a>) -> Result<State<'c, 'a>> {

@@ -14,7 +14,7 @@ use crate::ffi::mlir;
 use melior::ir::{Type, Value, ValueLike};
 use nvvm_model::{
     Error, ErrorKind, Registry, Result, Tcgen05Instruction,
-    op::{Expr, OpInfo, Ty, Value as FieldValue},
+    op::{Effect, Expr, OpInfo, Ty, Value as FieldValue},
 };
 use smallvec::SmallVec;
 use std::rc::Rc;
@@ -47,6 +47,8 @@ pub struct Call<'b, 'c, 'a> {
     known: Option<fn() -> Registry>,
     /// The last descriptor given that no op can take.
     faulty: Option<Tcgen05Instruction>,
+    /// An operand that is pending on a wait which has nothing to do with this op.
+    misdirected: Option<(u8, &'static OpInfo)>,
 }
 
 /// The values of an op that has been built.
@@ -54,6 +56,11 @@ pub struct Built<'r, 'c, 'a> {
     op: &'static OpInfo,
     fields: &'r [Vec<usize>],
     values: &'r [Value<'c, 'a>],
+}
+
+#[inline(always)]
+fn wait_of<'c, 'a, K, T: Operand<'c, 'a, K>>(values: &[T]) -> Option<&'static OpInfo> {
+    T::wait().filter(|_| !values.is_empty())
 }
 
 impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
@@ -70,6 +77,7 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
             others: None,
             known: None,
             faulty: None,
+            misdirected: None,
         }
     }
 
@@ -119,6 +127,9 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
         if values.is_empty() {
             self.give(field, false, What::Absent, 0);
         }
+        if let Some(wait) = wait_of(values).filter(|wait| !self.continues_or_is(wait)) {
+            self.misdirected = Some((field, wait));
+        }
         for (index, value) in values.iter().enumerate() {
             match value.input() {
                 Input::Literal(bits, scalar) => self.give(field, index > 0, What::Literal(scalar), bits),
@@ -129,6 +140,21 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
                 }
             }
         }
+    }
+
+    fn continues_or_is(&self, wait: &OpInfo) -> bool {
+        self.op.name == wait.name || self.op.effect_rules.iter().any(|(effect, _)| *effect == Effect::Async(wait.name))
+    }
+
+    #[cold]
+    fn refuse_pending(&self, (field, wait): (u8, &OpInfo)) -> Error {
+        let (op, name) = (self.op.name, self.op.fields[usize::from(field)].name);
+        let error = Error::new(
+            ErrorKind::Argument,
+            format!("`{op}` cannot release a value that is pending on `{}`", wait.name),
+        );
+        let help = format!("give it to `release` of `{}`; `through` passes it on and keeps it pending", wait.rust_name);
+        self.cursor.placed(error.with_help(help).with_field(name))
     }
 
     #[inline(always)]
@@ -159,6 +185,9 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
     }
 
     fn emit(&mut self) -> Result<Rc<CheckedCall<'c>>> {
+        if let Some(misdirected) = self.misdirected {
+            return Err(self.refuse_pending(misdirected));
+        }
         let checked = self.checked_before().map_or_else(|| self.check_now(), Ok)?;
         self.cursor.check_open(format_args!("`{}`", self.op.name))?;
         self.cursor.check_visible(&self.values)?;

@@ -13,12 +13,11 @@ impl<'c, 'a> Cursor<'c, 'a> {
         Construct::open(self, (dialects::IF, 2), &[condition], &Shape::default())
     }
 
-    /// Runs what `then` builds in the threads where `condition` holds. On an error the block is left as it was.
-    ///
-    /// ```ignore
-    /// b.if_(is_leader, |b| b.mbarrier_init(barrier, 1).build())?;
-    /// ```
-    pub fn if_(&self, condition: impl Operand<'c, 'a, I1>, then: impl FnOnce(&Self) -> Result<()>) -> Result<()> {
+    pub(in crate::build) fn build_if(
+        &self,
+        condition: impl Operand<'c, 'a, I1>,
+        then: impl FnOnce(&Self) -> Result<()>,
+    ) -> Result<()> {
         let branch = self.branch(condition)?;
         let (arm, _) = branch.arm(0, &[]);
         then(&arm)?;
@@ -26,13 +25,7 @@ impl<'c, 'a> Cursor<'c, 'a> {
         branch.finish(&Shape::default()).map(drop)
     }
 
-    /// Runs one of two arms, and gives its values. The first arm sets their types. The values of an arm
-    /// that leaves early are never used.
-    ///
-    /// ```ignore
-    /// let x = b.if_else(in_range, |b| b.load(address, ty::F32), |_| Ok(0.0))?;
-    /// ```
-    pub fn if_else<T: Carried<'c, 'a>, U: Fits<'c, 'a, T::Values>>(
+    pub(in crate::build) fn build_if_else<T: Carried<'c, 'a>, U: Fits<'c, 'a, T::Values>>(
         &self,
         condition: impl Operand<'c, 'a, I1>,
         then: impl FnOnce(&Self) -> Result<T>,

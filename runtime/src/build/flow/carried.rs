@@ -3,8 +3,7 @@
 use crate::build::value::{FromValues, Input, Literal, Operand, Pending, PendingOn, Typed};
 use melior::ir::Value;
 
-/// The values in something that is [`Carried`], in order.
-#[derive(Default)]
+/// The values that something [`Carried`] has given, in order.
 pub struct Given<'c, 'a> {
     /// Each with whether it is pending.
     pub(in crate::build) inputs: Vec<(Input<'c, 'a>, bool)>,
@@ -14,7 +13,7 @@ pub struct Given<'c, 'a> {
 
 impl<'c, 'a> Given<'c, 'a> {
     pub(in crate::build) fn of(carried: &impl Carried<'c, 'a>) -> Self {
-        let mut given = Self::default();
+        let mut given = Self::ready(&[]);
         carried.give(&mut given);
         given
     }
@@ -33,24 +32,41 @@ impl<'c, 'a> Supply<'c, 'a> {
     }
 
     pub(in crate::build) fn next<T: FromValues<'c, 'a>>(&mut self) -> T {
-        T::from_values(&mut self.0).expect("`CarriedAs::parts` gives the same parts each time")
+        T::from_values(&mut self.0).expect("`Carried::take` takes just what `give` gave")
     }
 }
 
 /// What a branch, a loop or a call can carry: a value, a pending one or a Rust number, and any tuple,
-/// array, `Vec` or `Option` of those. For a struct of your own, implement [`CarriedAs`].
+/// array, `Vec` or `Option` of those. A struct of your own passes on to its fields:
+///
+/// ```ignore
+/// impl<'c, 'a> Carried<'c, 'a> for Row<'c, 'a> {
+///     type Values = Self;
+///
+///     fn give(&self, to: &mut Given<'c, 'a>) {
+///         (self.peak, self.total).give(to);
+///     }
+///
+///     fn take(&self, from: &mut Supply<'c, 'a>) -> Self {
+///         let (peak, total) = (self.peak, self.total).take(from);
+///         Self { peak, total, ..*self }
+///     }
+/// }
+///
+/// impl<'c, 'a> Fits<'c, 'a, Self> for Row<'c, 'a> {}
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be carried",
-    note = "give values or numbers, alone or in tuples, arrays and `Vec`s; a struct needs `CarriedAs`"
+    note = "give values or numbers, alone or in tuples, arrays and `Vec`s; a struct must implement `Carried` and `Fits`"
 )]
 pub trait Carried<'c, 'a> {
     /// What arrives: the same, with a [`Typed`] value in place of each Rust number.
     type Values;
 
-    #[doc(hidden)]
+    /// Gives its values.
     fn give(&self, to: &mut Given<'c, 'a>);
 
-    #[doc(hidden)]
+    /// The same with new values. It must take the parts that it gave, in their order; taking more panics.
     fn take(&self, from: &mut Supply<'c, 'a>) -> Self::Values;
 }
 
@@ -63,38 +79,11 @@ pub trait Carried<'c, 'a> {
 )]
 pub trait Fits<'c, 'a, T>: Carried<'c, 'a> {}
 
-/// Lets a struct be [`Carried`], as the values that it holds.
-pub trait CarriedAs<'c, 'a> {
-    /// Its values, such as a tuple of its fields.
-    type Parts: Carried<'c, 'a, Values = Self::Parts>;
-
-    /// Takes it apart.
-    fn parts(&self) -> Self::Parts;
-
-    /// The same struct with other values.
-    fn with_parts(&self, parts: Self::Parts) -> Self;
-}
-
-#[diagnostic::do_not_recommend]
-impl<'c, 'a, T: CarriedAs<'c, 'a>> Carried<'c, 'a> for T {
-    type Values = T;
-
-    fn give(&self, to: &mut Given<'c, 'a>) {
-        self.parts().give(to);
-    }
-
-    fn take(&self, from: &mut Supply<'c, 'a>) -> T {
-        self.with_parts(self.parts().take(from))
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl<'c, 'a, T: CarriedAs<'c, 'a>> Fits<'c, 'a, T> for T {}
-
 /// Makes a type one carried value, which arrives as `$values`.
 macro_rules! single {
-    ([$($generic:ident)?] $ty:ty => $values:ty, pending: $pending:literal, |$own:ident| $input:expr) => {
-        impl<'c, 'a, $($generic)?> Carried<'c, 'a> for $ty {
+    ([$($generics:tt)*] $ty:ty => $values:ty, pending: $pending:literal, |$own:ident| $input:expr) => {
+        #[diagnostic::do_not_recommend]
+        impl<'c, 'a, $($generics)*> Carried<'c, 'a> for $ty {
             type Values = $values;
 
             fn give(&self, to: &mut Given<'c, 'a>) {
@@ -109,6 +98,8 @@ macro_rules! single {
     };
 }
 
+// One impl for all numbers, so that rustc sees a `Typed` value before it has chosen the type of a bare `0`.
+single!([L: Literal] L => Typed<'c, 'a, L::Kind>, pending: false, |number| Input::Literal(number.bits(), L::SCALAR));
 single!([] Value<'c, 'a> => Self, pending: false, |value| Input::Value(value));
 single!([K] Typed<'c, 'a, K> => Self, pending: false, |typed| Input::Value(typed.value()));
 single!([] Pending<'c, 'a> => Self, pending: true, |pending| Input::Value(pending.in_flight()));
@@ -137,7 +128,6 @@ fits! {
 
 macro_rules! numbers {
     ($($ty:ty),*) => {$(
-        single!([] $ty => Typed<'c, 'a, <$ty as Literal>::Kind>, pending: false, |number| Input::Literal(number.bits(), <$ty>::SCALAR));
         fits!([] $ty => Value<'c, 'a>;);
 
         #[diagnostic::do_not_recommend]

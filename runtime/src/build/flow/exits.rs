@@ -16,8 +16,8 @@ use crate::{
 use nvvm_model::{Error, ErrorKind, Result, support::comma_list};
 
 /// Marks the `scf.yield` that stands for a `break`, or a `continue`.
-pub(super) const BREAK: &str = "nvvm_ops.break";
-pub(super) const CONTINUE: &str = "nvvm_ops.continue";
+pub const BREAK: &str = "nvvm_ops.break";
+pub const CONTINUE: &str = "nvvm_ops.continue";
 
 /// The type in which a function returns values of these types. LLVM's functions have one result at most.
 pub fn returned_type<'c>(context: Ctx<'c>, results: &Shape<'c>) -> Option<String> {
@@ -29,13 +29,7 @@ pub fn returned_type<'c>(context: Ctx<'c>, results: &Shape<'c>) -> Option<String
 }
 
 impl<'c, 'a> Cursor<'c, 'a> {
-    /// Returns from the function, also from inside branches and loops. A kernel returns `()`.
-    /// Nothing more can be built with this cursor.
-    ///
-    /// ```ignore
-    /// b.if_(out_of_range, |b| b.return_(()))?;
-    /// ```
-    pub fn return_(&self, values: impl Carried<'c, 'a>) -> Result<()> {
+    pub(in crate::build) fn build_return(&self, values: impl Carried<'c, 'a>) -> Result<()> {
         self.check_can_end("return_")?;
         let results = self.prepare_exit("return_")?;
         let inputs = self.fit(&Given::of(&values), &results, ["the function is given", "it returns"])?;
@@ -50,17 +44,7 @@ impl<'c, 'a> Cursor<'c, 'a> {
         .map(drop)
     }
 
-    /// Leaves the innermost loop, which then gives these values.
-    pub fn break_(&self, carried: impl Carried<'c, 'a>) -> Result<()> {
-        self.leave_round("break_", BREAK, &Given::of(&carried))
-    }
-
-    /// Starts the next round of the innermost loop, with these values.
-    pub fn continue_(&self, carried: impl Carried<'c, 'a>) -> Result<()> {
-        self.leave_round("continue_", CONTINUE, &Given::of(&carried))
-    }
-
-    fn leave_round(&self, name: &str, mark: &str, given: &Given<'c, 'a>) -> Result<()> {
+    pub(in crate::build) fn leave_round(&self, name: &str, mark: &str, given: &Given<'c, 'a>) -> Result<()> {
         self.check_can_end(name)?;
         let innermost = scope::enclosing(self.block).find(|op| dialects::is_loop(*op));
         let carried = innermost.and_then(|op| self.builder.0.nesting.gives(op)).ok_or_else(|| {

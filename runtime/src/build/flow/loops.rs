@@ -9,7 +9,7 @@ use crate::{
         builder::{Cursor, argument_error},
         dialects,
         emit::parse_attribute,
-        kind::{I1, I32, I64, Kind},
+        kind::{I1, Kind},
         scope::Shape,
         value::{Input, Operand, Typed},
     },
@@ -30,40 +30,7 @@ pub struct For<'b, 'c, 'a, K> {
 }
 
 impl<'c, 'a> Cursor<'c, 'a> {
-    /// Starts a loop over `start`, `start + step` and so on, below `end`. The numbers are signed, `step`
-    /// is positive, and the counter must not overflow on its way past `end`.
-    ///
-    /// ```ignore
-    /// let sum = b.for_(lane, count, 32).fold(0.0_f32, |b, index, sum| {
-    ///     b.add(sum, b.load(b.element(values, index, ty::F32)?, ty::F32)?)
-    /// })?;
-    /// ```
-    pub fn for_(
-        &self,
-        start: impl Operand<'c, 'a, I32>,
-        end: impl Operand<'c, 'a, I32>,
-        step: impl Operand<'c, 'a, I32>,
-    ) -> For<'_, 'c, 'a, I32> {
-        For { cursor: self, bounds: [start.input(), end.input(), step.input()], unroll: None, counter: PhantomData }
-    }
-
-    /// [`for_`](Self::for_) with a 64-bit counter.
-    pub fn for_i64(
-        &self,
-        start: impl Operand<'c, 'a, I64>,
-        end: impl Operand<'c, 'a, I64>,
-        step: impl Operand<'c, 'a, I64>,
-    ) -> For<'_, 'c, 'a, I64> {
-        For { cursor: self, bounds: [start.input(), end.input(), step.input()], unroll: None, counter: PhantomData }
-    }
-
-    /// Runs `body` for as long as `condition` holds, and gives the values for which it did not.
-    /// Each closure gets the carried values, and `body` gives the next.
-    ///
-    /// ```ignore
-    /// let power = b.while_(1_i32, |b, power| b.icmp(power, n, IntTest::Ult), |b, power| b.shl(power, 1))?;
-    /// ```
-    pub fn while_<T: Carried<'c, 'a>, C: Operand<'c, 'a, I1>, U: Fits<'c, 'a, T::Values>>(
+    pub(in crate::build) fn build_while<T: Carried<'c, 'a>, C: Operand<'c, 'a, I1>, U: Fits<'c, 'a, T::Values>>(
         &self,
         initial: T,
         condition: impl FnOnce(&Self, T::Values) -> Result<C>,
@@ -90,7 +57,11 @@ impl<'c, 'a> Cursor<'c, 'a> {
     }
 }
 
-impl<'c, 'a, K: Kind> For<'_, 'c, 'a, K> {
+impl<'b, 'c, 'a, K: Kind> For<'b, 'c, 'a, K> {
+    pub(in crate::build) fn new(cursor: &'b Cursor<'c, 'a>, bounds: [Input<'c, 'a>; 3]) -> Self {
+        Self { cursor, bounds, unroll: None, counter: PhantomData }
+    }
+
     /// Asks LLVM to unroll the loop so many times. With 1, neither it nor ptxas unrolls the loop.
     pub fn unroll(self, times: u16) -> Self {
         Self { unroll: Some(times), ..self }

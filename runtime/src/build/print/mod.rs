@@ -9,6 +9,7 @@ mod format;
 
 use super::{
     builder::{Cursor, argument_error},
+    dialects,
     flow::carried::{Carried, Given},
     kind::I1,
     value::{Input, Operand},
@@ -24,8 +25,8 @@ use nvvm_model::{
 
 /// The driver prints no more than this.
 const MAX_ARGUMENTS: usize = 32;
-const PRINT: (&str, &str) = ("vprintf", "!llvm.func<i32 (ptr, ptr)>");
-const FAIL: (&str, &str) = ("__assertfail", "!llvm.func<void (ptr, ptr, i32, ptr, i64)>");
+const PRINT: (&str, &str) = (dialects::PRINT, "!llvm.func<i32 (ptr, ptr)>");
+const FAIL: (&str, &str) = (dialects::FAIL, "!llvm.func<void (ptr, ptr, i32, ptr, i64)>");
 
 /// The op that widens an argument as C does, if it needs one, and the type that it is passed in.
 type Passed = (Option<&'static str>, Ty);
@@ -56,12 +57,7 @@ fn check_text(what: &str, text: &str) -> Result<()> {
 }
 
 impl<'c, 'a> Cursor<'c, 'a> {
-    /// Prints from each thread that runs it. The format is C's, and is checked against the arguments.
-    ///
-    /// ```ignore
-    /// b.printf("lane %d has %f\n", (lane, sum))?;
-    /// ```
-    pub fn printf(&self, format: &str, arguments: impl Carried<'c, 'a>) -> Result<()> {
+    pub(super) fn build_printf(&self, format: &str, arguments: impl Carried<'c, 'a>) -> Result<()> {
         let (inputs, passed) = self.printed(format, &Given::of(&arguments)).map_err(|error| self.placed(error))?;
         let (function, module) = self.prepare_call("printf", PRINT, &inputs)?;
         let buffer = self.buffer(function, inputs.len())?;
@@ -80,10 +76,8 @@ impl<'c, 'a> Cursor<'c, 'a> {
         .map(drop)
     }
 
-    /// Stops the kernel with `message` where `condition` is false. The driver also prints the
-    /// cursor's location or, if it has none, that of this call in Rust.
     #[track_caller]
-    pub fn assert(&self, condition: impl Operand<'c, 'a, I1>, message: &str) -> Result<()> {
+    pub(super) fn build_assert(&self, condition: impl Operand<'c, 'a, I1>, message: &str) -> Result<()> {
         let caller = std::panic::Location::caller();
         let place = mlir::source_location(self.location)
             .unwrap_or_else(|| SourceLocation::new(caller.file(), caller.line() as usize, 0));
@@ -100,7 +94,7 @@ impl<'c, 'a> Cursor<'c, 'a> {
             })
             .map(drop)
         };
-        self.if_else(condition, |_| Ok(()), fail)
+        self.build_if_else(condition, |_| Ok(()), fail)
     }
 
     /// Holds the arguments against the format, and says how each is passed.

@@ -147,7 +147,7 @@ impl<'c: 'a, 'a> Runner<'c, 'a> {
             }
             dialects::CALL | "func.call" => {
                 let callee = mlir::text_of(*op, "callee").unwrap_or_default();
-                if callee.starts_with("llvm.") {
+                if dialects::never_waits(&callee) {
                     return None;
                 }
                 let entry = self.functions.get(&*callee).and_then(|callee| mlir::own_blocks(*callee).first().copied());
