@@ -84,9 +84,16 @@ impl Body {
 
     fn hoisted(&self, node: usize) -> Option<Harm> {
         let own = &self.nodes[node];
-        let header = self.graph.loops(own.block).next().filter(|_| own.told.merges && self.matters(node))?;
+        let header = self.graph.loops(own.block).next().filter(|_| own.told.merges_when_near && self.matters(node))?;
         let mut others = self.in_loop.get(&header)?.iter().take(REACH).copied().filter(|other| *other != node);
-        if own.told.keeps_its_block || !own.operands.iter().all(|operand| self.is_invariant(*operand, header)) {
+        // Once the loop is unrolled, each but the last of these looks like a dead store.
+        let is_overwritten = !own.told.ordered
+            && own.effects.writes(Resource::Memory)
+            && others.clone().all(|other| !self.nodes[other].stops(own));
+        if !(own.told.merges || is_overwritten)
+            || own.told.keeps_its_block
+            || !own.operands.iter().all(|operand| self.is_invariant(*operand, header))
+        {
             None
         } else if own.counts() || others.clone().any(|other| own.concerns(&self.nodes[other])) {
             Some(Harm::Hoisted { across: None })

@@ -2,7 +2,7 @@
 
 use super::value::type_of;
 use crate::ffi::mlir::{self, Op};
-use melior::ir::{BlockLike, BlockRef, RegionLike, Value, operation::OperationLike};
+use melior::ir::{BlockLike, BlockRef, RegionLike, TypeLike, Value, ValueLike, operation::OperationLike};
 use nvvm_model::{EffectSet, Resource, op::Space, plan::TAG_HOLDER};
 use std::borrow::Cow;
 
@@ -12,6 +12,8 @@ pub const CALL_INTRINSIC: &str = "llvm.call_intrinsic";
 pub const FUNCTION: &str = "llvm.func";
 pub const FUNC_CALL: &str = "func.call";
 pub const FUNC_FUNCTION: &str = "func.func";
+pub const ALLOCA: &str = "llvm.alloca";
+pub const UNREACHABLE: &str = "llvm.unreachable";
 pub const GPU_MODULE: &str = "gpu.module";
 /// The driver's functions behind `printf` and `assert`.
 pub const PRINT: &str = "vprintf";
@@ -72,6 +74,11 @@ pub fn is_module(op: Op) -> bool {
     matches!(mlir::name(op), "builtin.module" | GPU_MODULE)
 }
 
+/// Whether it is a module, or some other compiler's op that has functions in it.
+pub fn holds_functions(op: Op) -> bool {
+    op.region_count() > 0 && (is_module(op) || mlir::own_blocks(op).into_iter().flat_map(mlir::ops).any(is_function))
+}
+
 /// Every dialect's functions have a `function_type`, so this knows another compiler's too.
 pub fn is_function(op: Op) -> bool {
     op.region_count() > 0 && mlir::attribute(op, "function_type").is_some()
@@ -100,6 +107,46 @@ pub fn is_pure(op: Op) -> bool {
         Some(("llvm", name)) => PURE_LLVM.contains(&name) || is_tag_holder(op),
         _ => false,
     }
+}
+
+/// Whether it is one of LLVM's intrinsics or a vector op, and can only compute.
+pub fn is_arithmetic(op: Op) -> bool {
+    let is_address = |operand: &Value| type_of(*operand).space().is_some() || operand.r#type().is_mem_ref();
+    ["llvm.intr.", "vector.", "llvm.freeze"].iter().any(|start| mlir::name(op).starts_with(start))
+        && op.result_count() > 0
+        && op.region_count() == 0
+        && !mlir::operands(op).iter().any(is_address)
+}
+
+/// Whether it only tells the optimiser or a debugger something, or makes room for a variable.
+pub fn is_annotation(op: Op) -> bool {
+    let starts = ["llvm.intr.dbg.", "llvm.intr.lifetime.", "llvm.intr.assume", "llvm.intr.experimental.noalias"];
+    starts.iter().any(|start| mlir::name(op).starts_with(start))
+}
+
+/// A guess, for an op that nobody has declared: whether its results depend on its operands alone.
+pub fn seems_to_compute(op: Op) -> bool {
+    let name = mlir::name(op).rsplit_once('.').map_or("", |(_, last)| last);
+    let is_stateful = ["load", "read", "alloc", "atom", "call"].iter().any(|word| name.contains(word));
+    op.result_count() > 0 && op.region_count() == 0 && !is_stateful && !is_nvvm(&undisguised(mlir::name(op)))
+}
+
+/// Whether an op that is not understood may give an integer that differs between lanes.
+pub fn may_give_lane_number(op: Op) -> bool {
+    let is_uniform = ["gpu.block_", "gpu.grid_", "gpu.cluster_"].iter().any(|start| mlir::name(op).starts_with(start));
+    let is_number = |result: Value| result.r#type().is_integer() || result.r#type().is_index();
+    !is_uniform && mlir::each_result(op).any(is_number)
+}
+
+/// The values that decide where control goes from an op. For a counted loop, its bounds and step.
+pub fn deciding<'c: 'a, 'a>(op: Op<'c, 'a>) -> Vec<Value<'c, 'a>> {
+    let (owner, count) = match mlir::name(op) {
+        "scf.for" => (Some(op), 3),
+        "scf.yield" => (mlir::parent(op).filter(|owner| mlir::name(*owner) == "scf.for"), 3),
+        "scf.if" | "scf.index_switch" | "scf.condition" => (Some(op), 1),
+        _ => (Some(op).filter(|op| op.successor_count() > 1), 1),
+    };
+    owner.into_iter().flat_map(mlir::operands).take(count).collect()
 }
 
 /// Whether it is the call that does nothing, which carries the block tag of the op after it.
@@ -172,12 +219,16 @@ pub fn integer_constant(value: Value) -> Option<i64> {
     mlir::integer(mlir::attribute(op, "value")?)
 }
 
+/// Whether it gives a pointer into the same object as its first operand.
+pub fn is_offset(op: Op) -> bool {
+    matches!(mlir::name(op), "llvm.getelementptr" | "llvm.addrspacecast")
+}
+
 /// The value that a pointer is an offset or a cast of.
 pub fn pointer_root<'c: 'a, 'a>(pointer: Value<'c, 'a>) -> Value<'c, 'a> {
     const MAX_STEPS: usize = 64;
     let source = |value: &Value<'c, 'a>| {
-        let op = mlir::defining_op(*value)
-            .filter(|op| matches!(mlir::name(*op), "llvm.getelementptr" | "llvm.addrspacecast"))?;
+        let op = mlir::defining_op(*value).filter(|op| is_offset(*op))?;
         mlir::operands(op).first().copied()
     };
     std::iter::successors(Some(pointer), source).take(MAX_STEPS).last().unwrap_or(pointer)

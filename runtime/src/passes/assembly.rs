@@ -1,6 +1,9 @@
 //! What can be wrong with hand-written assembly. The model judges the text; this words what it finds.
 
-use super::finding::{Finding, FindingKind};
+use super::{
+    finding::{Finding, FindingKind},
+    harm::Judge,
+};
 use crate::{
     build::dialects,
     ffi::mlir::{self, Op},
@@ -9,6 +12,7 @@ use crate::{
 use melior::ir::{BlockLike, RegionLike, operation::OperationLike};
 use nvvm_model::{
     Error, ErrorKind, Resource, Target,
+    hazard::{Body, Kind},
     op::{Variant, VersionWindow},
     recognise::{Fault, FaultKind, Mending, NamedValues, Overlap},
 };
@@ -35,7 +39,7 @@ fn percent_fault(assembly: &Assembly) -> Option<Error> {
     Some(Error::new(ErrorKind::Argument, message).with_help("use the register's own op, or `llvm.inline_asm`"))
 }
 
-pub fn findings(op: Op, assembly: &Assembly) -> Vec<Finding> {
+pub fn findings(op: Op, assembly: &Assembly, judge: &Judge) -> Vec<Finding> {
     let faults = assembly.faults.iter().map(|fault| {
         let kind = match fault.kind {
             FaultKind::ReadsOutput => FindingKind::UnsetOutput,
@@ -43,10 +47,11 @@ pub fn findings(op: Op, assembly: &Assembly) -> Vec<Finding> {
         };
         Finding::new(kind, op, fault.message(), fault.danger(), fault.fix())
     });
-    let mut findings: Vec<Finding> = weak_flags(op, assembly).into_iter().chain(faults).collect();
+    let weak = weak_flags(op, assembly).map(|finding| finding.judged(judge.harm(op, Body::memory_harm)));
+    let mut findings: Vec<Finding> = weak.into_iter().chain(faults).collect();
     match &assembly.dialect_op {
         Some(found) => findings.extend(dialect_op_faults(op, &found.variant, assembly)),
-        None => findings.extend(harmful_overlap(op, assembly).map(|overlap| missing_early_clobber(op, overlap))),
+        None => findings.extend(harmful_overlap(op, assembly).map(|overlap| missing_early_clobber(op, overlap, judge))),
     }
     findings
 }
@@ -87,10 +92,20 @@ fn harmful_overlap(op: Op, assembly: &Assembly) -> Option<Overlap> {
     assembly.overlaps.iter().copied().find(|overlap| overlap.is_tied || may_branch)
 }
 
-fn missing_early_clobber(op: Op, Overlap { output, input, .. }: Overlap) -> Finding {
+fn missing_early_clobber(op: Op, Overlap { output, input, is_tied }: Overlap, judge: &Judge) -> Finding {
     let message = format!("assembly writes `${output}` while it still needs `${input}`, and lacks an early clobber");
     let fix = "start the output's constraint with `=&`, or run `--harden`".into();
-    Finding::new(FindingKind::MissingEarlyClobber, op, message, SHARED_REGISTER, fix)
+    // Only a value that comes round a loop can share a register with the result that replaces it.
+    let is_fed_back = |body: &Body, node: usize, _: &[Option<Op>]| {
+        let own = &body.nodes[node];
+        body.graph.loops(own.block).next().is_some()
+            && own.operands.iter().any(|operand| body.nodes[*operand].kind == Kind::Phi)
+    };
+    let harm = match () {
+        () if is_tied => Some("the input can hold the same value as the tied operand"),
+        () => judge.holds(op, is_fed_back).then_some("a loop can carry the output back to the input"),
+    };
+    Finding::new(FindingKind::MissingEarlyClobber, op, message, SHARED_REGISTER, fix).judged(harm.map(String::from))
 }
 
 /// The ways in which the dialect's own op for assembly binds operands wrongly.

@@ -13,6 +13,7 @@ use nvvm_model::{
     plan::{CONVERGENCE_MARKER, TAG_HOLDER},
 };
 use rustc_hash::FxHashSet;
+use std::rc::Rc;
 
 /// What becomes one piece of PTX: a `gpu.module` for one of its targets, or a module of bare functions.
 pub struct Unit<'c, 'a> {
@@ -43,7 +44,7 @@ pub fn units<'c: 'a, 'a>(root: Op<'c, 'a>, registry: &Registry, target: Option<T
     if modules.is_empty() {
         modules.push(root);
     }
-    let reader = Reader::new(registry);
+    let reader = Reader::for_one_pass(registry);
     let unit = |(module, settings): (Op<'c, 'a>, TargetSettings)| {
         let chosen = if target.is_some() { Ok(target) } else { settings.target() }
             .and_then(|target| target.map(|target| registry.platform()?.gpu(target).map(|_| target)).transpose());
@@ -78,13 +79,18 @@ impl<'c> Unit<'c, '_> {
         let mut window = VersionWindow::default();
         let mut all_known = true;
         let mut resizes = Vec::new();
+        // The forms that the target has. A second op of one cannot narrow the versions further.
+        let mut admitted = FxHashSet::default();
         self.errors.extend(placement::outside_functions(self.module));
         for op in mlir::walk(self.module) {
             let mut outcomes: Vec<Result<PtxVersion>> = Vec::new();
             let mut on_target = |variant: &Variant| self.target.map(|target| window.admit(variant, target));
             match reader.read(op) {
                 Some(Ok(found)) => {
-                    outcomes.extend(on_target(&found.variant));
+                    if !admitted.contains(&Rc::as_ptr(&found)) {
+                        outcomes.extend(on_target(&found.variant));
+                        admitted.extend(outcomes.iter().all(Result::is_ok).then_some(Rc::as_ptr(&found)));
+                    }
                     resizes.extend(resizing(op, &found.variant));
                 }
                 Some(Err(error)) => outcomes.push(Err(error)),

@@ -146,7 +146,6 @@ impl Finding {
     }
 
     /// An error if `harm` tells what can go wrong in this code, and otherwise a warning.
-    #[allow(dead_code)]
     pub(crate) fn judged(self, harm: Option<String>) -> Self {
         match harm {
             Some(harm) => Self { severity: Severity::Error, danger: format!("{}. Here, {harm}", self.danger), ..self },

@@ -24,7 +24,7 @@ use nvvm_model::{
 /// Adds the guards and flags that a module's ops and assembly need, replaces unsound ops, and marks
 /// convergent functions. Gives how many things it changed, which is none the second time.
 pub fn harden(module: &mut Module, registry: &Registry) -> Result<usize> {
-    harden_op(module.as_operation(), &Reader::new(registry))
+    harden_op(module.as_operation(), &Reader::for_one_pass(registry))
 }
 
 pub fn harden_op<'c>(root: Op<'c, '_>, reader: &Reader<'c>) -> Result<usize> {
@@ -62,7 +62,10 @@ pub fn mend<'c>(root: Op<'c, '_>, reader: &Reader<'c>, without: Option<Protectio
         for op in Vec::from_iter(mlir::ops(block)) {
             let changed = (without != Some(Protection::Flags) && strengthen(op, reader)?)
                 || (without != Some(Protection::SoundForms) && replace(block, op, reader, &mut trash)?);
-            changes += usize::from(changed);
+            if changed {
+                reader.forget(op);
+                changes += 1;
+            }
         }
     }
     Ok(changes + super::pending::mend(root, reader)?)

@@ -40,7 +40,7 @@ fn pass(
 pub fn cse_pass(registry: &Registry) -> Pass {
     static ID: PassId = PassId(0);
     pass(&ID, "nvvm-cse", "Merges ops by their declared effects", registry, |op, registry| {
-        cse::run(op, &Reader::new(registry));
+        cse::run(op, &Reader::for_one_pass(registry));
         Ok(())
     })
 }
@@ -49,7 +49,7 @@ pub fn cse_pass(registry: &Registry) -> Pass {
 pub fn dce_pass(registry: &Registry) -> Pass {
     static ID: PassId = PassId(1);
     pass(&ID, "nvvm-dce", "Removes unused ops by their declared effects", registry, |op, registry| {
-        dce::run(op, &Reader::new(registry));
+        dce::run(op, &Reader::for_one_pass(registry));
         Ok(())
     })
 }
@@ -64,6 +64,6 @@ pub fn harden_pass(registry: &Registry) -> Pass {
             let message = format!("`harden_pass` cannot run on `{}`", mlir::name(op));
             return Err(Error::new(ErrorKind::Ir, message).with_help("add it to a module's pass manager"));
         }
-        harden_op(op, &Reader::new(registry)).map(drop)
+        harden_op(op, &Reader::for_one_pass(registry)).map(drop)
     })
 }

@@ -85,7 +85,7 @@ fn finish(observed: &Observed, variant: &Variant, lowering: usize) -> Option<Mat
         origins[value] = Some((position, conversions));
     }
     let sources = plan.fields.iter().map(|ids| ids.iter().filter_map(|id| *origins.get(*id)?).collect()).collect();
-    Some(Match { variant: variant.clone(), lowering, sources })
+    Some(Match::new(variant.clone(), lowering, sources))
 }
 
 /// Assembly that somebody wrote by hand.
@@ -111,7 +111,12 @@ impl<'c> Reader<'c> {
             return None;
         }
         let dialect_op = self.matched(op);
-        let key = Observed::key(op);
+        if dialect_op.as_ref().is_some_and(|found| !takes_text(&(found.variant.op, 0))) {
+            return None;
+        }
+        let written =
+            || ["asm_string", "constraints"].map(|name| mlir::attribute(op, name).map_or(0, mlir::attribute_id));
+        let key = dialect_op.as_ref().map_or_else(written, |found| [Rc::as_ptr(found).addr(), 0]);
         if let Some(known) = self.judged.borrow().get(&key) {
             return Some(Assembly { known: known.clone(), dialect_op });
         }

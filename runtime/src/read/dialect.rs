@@ -246,7 +246,7 @@ impl Matcher<'_, '_> {
             }
         };
         match (miss, &mut self.miss) {
-            (None, _) => return Some(Match { variant, lowering: self.index, sources }),
+            (None, _) => return Some(Match::new(variant, self.index, sources)),
             (Some(Miss::Results(new)), Some(Miss::Results(known))) => {
                 known.extend(new.into_iter().filter(|ty| !known.contains(ty)).collect::<Vec<_>>())
             }

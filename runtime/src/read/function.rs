@@ -19,7 +19,7 @@ pub fn is_convergent<'c>(op: Op<'c, '_>, reader: &Reader<'c>) -> bool {
     match reader.foreign_assembly(op) {
         Some(assembly) => assembly.all_effects.is_convergent(),
         None => match reader.matched(op) {
-            Some(found) => found.variant.effects().is_convergent(),
+            Some(found) => found.effects().is_convergent(),
             None => dialects::is_call(op) && mlir::attribute(op, "convergent").is_some(),
         },
     }

@@ -19,13 +19,19 @@ use crate::{
 use melior::ir::{Attribute, Operation, Value};
 use nvvm_model::{
     EffectSet, Enum, Registry, Result,
+    intrinsic::Intrinsic,
     op::{Form, Lowering, OpInfo, Role, Value as FieldValue, Variant, literal_pieces},
     plan::{CONVERGENCE_MARKER, Guards},
     recognise::InlineAssembly,
 };
 use observed::Observed;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::{cell::RefCell, fmt, ops::Range, rc::Rc};
+use std::{
+    cell::{OnceCell, RefCell},
+    fmt,
+    ops::Range,
+    rc::Rc,
+};
 
 /// An op of the IR, matched with a definition.
 pub(super) struct Match {
@@ -34,6 +40,9 @@ pub(super) struct Match {
     pub lowering: usize,
     /// For each field's values: the IR operand, and how many conversions lie between.
     sources: Vec<Vec<(usize, usize)>>,
+    /// Each is worked out once, for all the ops of this form.
+    effects: OnceCell<EffectSet>,
+    guards: OnceCell<Guards>,
 }
 
 /// `None` for an op that no definition claims; an error for one that breaks its definition.
@@ -53,7 +62,10 @@ pub struct Reader<'c> {
     intrinsics: Vec<(String, Candidate)>,
     assembly: Vec<(String, Candidate)>,
     readings: RefCell<FxHashMap<Vec<usize>, Reading>>,
-    judged: RefCell<FxHashMap<Vec<usize>, Rc<InlineAssembly>>>,
+    /// By the op's id, if this reader is [for one pass](Self::for_one_pass).
+    ops: Option<RefCell<FxHashMap<usize, Reading>>>,
+    judged: RefCell<FxHashMap<[usize; 2], Rc<InlineAssembly>>>,
+    called: RefCell<FxHashMap<usize, Option<Rc<Intrinsic>>>>,
     attributes: RefCell<FxHashMap<String, Option<Attribute<'c>>>>,
 }
 
@@ -81,8 +93,40 @@ impl<'c> Reader<'c> {
                 }
             }
         }
-        let (readings, judged, attributes) = Default::default();
-        Self { registry: registry.clone(), dialect, pure, intrinsics, assembly, readings, judged, attributes }
+        let (readings, ops, judged, called, attributes) = Default::default();
+        Self {
+            registry: registry.clone(),
+            dialect,
+            pure,
+            intrinsics,
+            assembly,
+            readings,
+            ops,
+            judged,
+            called,
+            attributes,
+        }
+    }
+
+    /// A reader that also remembers each op, since asking MLIR for an op's attributes is slow. The pass must
+    /// [`forget`](Self::forget) each op that it changes, and each that it frees before it is done.
+    pub(super) fn for_one_pass(registry: &Registry) -> Self {
+        Self { ops: Some(RefCell::default()), ..Self::new(registry) }
+    }
+
+    pub(super) fn forget(&self, op: Op) {
+        self.ops.iter().for_each(|ops| drop(ops.borrow_mut().remove(&mlir::id(op))));
+    }
+
+    /// What is known of the intrinsic that `op` calls. Imported LLVM IR has these in place of the dialect's ops.
+    pub(super) fn intrinsic(&self, op: Op<'c, '_>) -> Option<Rc<Intrinsic>> {
+        let name = match mlir::name(op) {
+            dialects::CALL => mlir::attribute(op, "callee")?,
+            dialects::CALL_INTRINSIC => mlir::attribute(op, "intrin")?,
+            _ => return None,
+        };
+        let identify = || Intrinsic::identify(&self.registry, &mlir::text(name)?).map(Rc::new);
+        self.called.borrow_mut().entry(mlir::attribute_id(name)).or_insert_with(identify).clone()
     }
 
     /// The op that `operation` is, if it is a valid use of one.
@@ -98,7 +142,7 @@ impl<'c> Reader<'c> {
 
     pub(super) fn own_effects(&self, op: Op<'c, '_>) -> EffectSet {
         self.matched(op)
-            .map(|found| found.variant.effects())
+            .map(|found| found.effects())
             .or_else(|| dialects::effects(op))
             .or_else(|| self.pure.contains(mlir::name(op)).then_some(EffectSet::PURE))
             .unwrap_or(EffectSet::UNKNOWN)
@@ -123,6 +167,11 @@ impl<'c> Reader<'c> {
             _ if self.dialect.contains_key(name) => None,
             _ => return None,
         };
+        let Some(ops) = &self.ops else { return self.read_form(op, name, text_attribute) };
+        ops.borrow_mut().entry(mlir::id(op)).or_insert_with(|| self.read_form(op, name, text_attribute)).clone()
+    }
+
+    fn read_form(&self, op: Op<'c, '_>, name: &str, text_attribute: Option<&str>) -> Reading {
         let text = text_attribute.and_then(|attribute| mlir::text_of(op, attribute)).unwrap_or_default();
         // A guard matches no definition, and a hardened module is full of them, so skip the search.
         if text_attribute.is_some() && (text.is_empty() || text == CONVERGENCE_MARKER) {
@@ -156,6 +205,14 @@ impl fmt::Debug for Reader<'_> {
 }
 
 impl Match {
+    fn new(variant: Variant, lowering: usize, sources: Vec<Vec<(usize, usize)>>) -> Self {
+        Self { variant, lowering, sources, effects: OnceCell::new(), guards: OnceCell::new() }
+    }
+
+    pub(super) fn effects(&self) -> EffectSet {
+        *self.effects.get_or_init(|| self.variant.effects())
+    }
+
     /// The lowering that the builders choose, if it gives this same MLIR op with other attributes.
     pub(super) fn respelled(&self) -> Option<&'static Lowering> {
         let name = |lowering: &Lowering| if let Form::Dialect { name, .. } = lowering.form { Some(name) } else { None };
@@ -166,7 +223,8 @@ impl Match {
 
     /// The guards that it needs in the form that it has.
     fn guards(&self) -> Guards {
-        self.variant.guards_of(self.respelled().unwrap_or(&self.variant.op.lowerings[self.lowering]))
+        let form = || self.respelled().unwrap_or(&self.variant.op.lowerings[self.lowering]);
+        *self.guards.get_or_init(|| self.variant.guards_of(form()))
     }
 
     /// The values of one operand, as they were before any conversion or guard.

@@ -44,6 +44,7 @@ pub struct MlirDump<'c> {
     unknown: Vec<Error>,
     style: Style,
     aliases: Aliases,
+    spellings: Vec<(String, String)>,
     /// Why its text cannot be written back.
     loss: Option<Error>,
 }
@@ -103,7 +104,7 @@ impl<'c> MlirDump<'c> {
                 break (module, dropped);
             }
         };
-        let (context, file) = (reading.context, reading.file);
+        let (context, file, spellings) = (reading.context, reading.file, properties::spellings(&reading, &placed));
         let located = original.or_else(|| reading.with_locations());
         let is_same = |other: &Module| {
             let names =
@@ -133,7 +134,7 @@ impl<'c> MlirDump<'c> {
         let mut refused = reading.refusals;
         refused.retain(|refusal| unknown.iter().all(|missing| missing.location() != refusal.location()));
         let aliases = Aliases::of(reading.draft.text);
-        Ok(Self { module, refused, unknown, style: Style { generic, locations: has_twins }, aliases, loss })
+        Ok(Self { module, refused, unknown, style: Style { generic, locations: has_twins }, aliases, spellings, loss })
     }
 
     /// The module, to check, lint or compile.
@@ -168,7 +169,12 @@ impl<'c> MlirDump<'c> {
             }
             Ok(verified_text(root, self.style))
         })?;
-        let text = if self.style.generic { dialects::undisguised(&text).into_owned() } else { text };
+        let respelt = |text: String, (ours, theirs): &(String, String)| text.replace(ours, theirs);
+        let text = if self.style.generic {
+            self.spellings.iter().fold(dialects::undisguised(&text).into(), respelt)
+        } else {
+            text
+        };
         self.aliases.added_to(text).map_err(|error| error.at(mlir::place(root)))
     }
 }

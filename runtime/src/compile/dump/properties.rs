@@ -1,6 +1,9 @@
 //! Saves the properties that another version of a dialect has, which MLIR drops without a word.
 
-use super::{reading::Reading, scan::Kind};
+use super::{
+    reading::Reading,
+    scan::{self, Kind},
+};
 use crate::{
     build::dialects::{self, DISGUISE},
     ffi::{
@@ -10,7 +13,7 @@ use crate::{
 };
 use melior::ir::{Module, operation::OperationLike};
 use nvvm_model::{Error, ErrorKind};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A property that is in the text, and not in the op that MLIR made of it.
 pub struct Dropped<'t> {
@@ -49,6 +52,29 @@ pub fn dropped<'t>(reading: &Reading<'_, 't>, module: &Module) -> Vec<Dropped<'t
         }
     }
     dropped
+}
+
+/// How MLIR 22 prints each property that it holds as a number, with the attribute that the dump had for it.
+/// An older MLIR reads only the attribute.
+pub fn spellings(reading: &Reading, module: &Module) -> Vec<(String, String)> {
+    let (mut spellings, mut seen) = (Vec::new(), FxHashSet::default());
+    let generic_ops = reading.draft.all(Kind::Op).next().into_iter().flat_map(|_| mlir::walk(module.as_operation()));
+    for op in generic_ops.filter(|op| op.region_count() == 0 && Ctx::of(*op).knows(mlir::name(*op))) {
+        for (key, value) in reading.properties(op).into_iter().flat_map(|(_, properties)| properties) {
+            if value.starts_with('#')
+                && value.contains('<')
+                && !op.has_inherent_attribute(key)
+                && seen.insert((key, value))
+            {
+                let text = verified_text(op, Style { generic: true, locations: false });
+                let printed = text.find(&format!("{key} = ")).map(|start| scan::entry(&text, start));
+                let is_number =
+                    |entry: &&str| entry[key.len() + " = ".len()..].starts_with(|sign: char| sign.is_ascii_digit());
+                spellings.extend(printed.filter(is_number).map(|entry| (entry.into(), format!("{key} = {value}"))));
+            }
+        }
+    }
+    spellings
 }
 
 /// Disguises the NVVM ops among these, since the property may change what they do. True if there was one.

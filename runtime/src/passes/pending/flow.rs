@@ -2,17 +2,18 @@
 //! its wait came first.
 
 use super::{
-    edges::{Edge, edges},
     parts::{self, WHOLE},
     roles::{Reading, Roles, Source, plain_reading},
     state::{Held, State},
 };
 use crate::{
     build::dialects,
-    ffi::mlir::{self, Op},
+    ffi::mlir::{self, Ctx, Op},
+    passes::edges::{Edge, edges},
     read::Reader,
 };
 use melior::ir::{Value, operation::OperationLike};
+use nvvm_model::EffectSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::{BTreeMap, VecDeque};
 
@@ -39,6 +40,8 @@ pub struct Flow<'c, 'a> {
     pub tied: FxHashSet<usize>,
     /// The names of the defined ops that the module has.
     pub names: FxHashSet<&'static str>,
+    /// The id of each op that finishes results, with the name of that wait.
+    pub waits: FxHashSet<(usize, &'static str)>,
     /// The ids of the values in which a branch or a loop carries a result to its wait.
     pub carried: FxHashSet<usize>,
 }
@@ -75,8 +78,14 @@ pub fn follow<'c: 'a, 'a>(module: Op<'c, 'a>, reader: &Reader<'c>) -> Flow<'c, '
     let members = mlir::own_blocks(module).into_iter().flat_map(mlir::ops);
     let functions: Vec<Op> = members.filter(|op| op.region_count() > 0 && !dialects::is_module(*op)).collect();
     let code = || functions.iter().flat_map(|function| mlir::walk(*function)).filter(|op| !dialects::is_pure(*op));
-    let starts_result =
-        |op: Op<'c, 'a>| op.result_count() > 0 && Roles::of(op, reader).is_some_and(|roles| roles.source().is_some());
+    let may_be_async = |op: Op<'c, 'a>| {
+        reader
+            .matched(op)
+            .is_none_or(|found| found.effects().contains(EffectSet::ASYNC) || reader.foreign_assembly(op).is_some())
+    };
+    let starts_result = |op: Op<'c, 'a>| {
+        op.result_count() > 0 && may_be_async(op) && Roles::of(op, reader).is_some_and(|roles| roles.source().is_some())
+    };
     if !code().any(starts_result) {
         return Flow::default();
     }
@@ -155,7 +164,7 @@ impl<'c: 'a, 'a> Runner<'c, 'a> {
                     return Some((vec![Edge::into_block(entry, 0, 0)], [calls.as_slice(), &[*op]].concat()));
                 }
             }
-            _ if op.region_count() == 0 => return None,
+            _ if op.region_count() == 0 && Ctx::of(*op).knows(mlir::name(*op)) => return None,
             _ => {}
         }
         // Code that cannot be followed may hold the wait.
@@ -207,6 +216,7 @@ impl<'c: 'a, 'a> Runner<'c, 'a> {
                 && roles.is_some_and(|roles| roles.finishes(wait))
             {
                 self.work += state.0.len();
+                self.flow.waits.insert((mlir::id(op), wait));
                 state.0.values_mut().for_each(|held| held.waited |= self.flow.sources[held.source].wait == wait);
             }
         }

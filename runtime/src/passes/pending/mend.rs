@@ -1,7 +1,6 @@
 //! Keeps LLVM from reading an asynchronous result before its wait.
 
 use super::{
-    edges::edges,
     flow::{Flow, Read},
     roles::Reading,
 };
@@ -12,6 +11,7 @@ use crate::{
         value::type_of,
     },
     ffi::mlir::{self, Ctx, Op},
+    passes::edges::edges,
 };
 use melior::ir::{BlockLike, Value, ValueLike, operation::OperationLike};
 use nvvm_model::{

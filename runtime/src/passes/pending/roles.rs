@@ -2,10 +2,9 @@
 
 use crate::{
     build::{dialects, value::type_of},
-    ffi::mlir::{self, Op},
+    ffi::mlir::Op,
     read::Reader,
 };
-use melior::ir::operation::OperationLike;
 use nvvm_model::op::{Expr, Role, Space, Ty, Value, Variant};
 
 /// An op whose results are ready only after a wait.
@@ -15,6 +14,8 @@ pub struct Source {
     pub wait: &'static str,
     /// It works in the registers of an operand, as on an accumulator.
     pub in_place: bool,
+    /// It is in assembly that no builder wrote.
+    pub hand_written: bool,
 }
 
 /// The definitions behind one op: its own, or those of the instructions in its assembly.
@@ -42,11 +43,9 @@ fn finishes_results(wait: &Variant) -> bool {
 impl Roles {
     pub fn of<'c>(op: Op<'c, '_>, reader: &Reader<'c>) -> Option<Self> {
         let Some(assembly) = reader.foreign_assembly(op) else {
-            return reader.matched(op).map(|found| Self {
-                variants: vec![found.variant.clone()],
-                native: true,
-                known: true,
-            });
+            let own = reader.matched(op).map(|found| vec![found.variant.clone()]);
+            let variants = own.or_else(|| Some(reader.intrinsic(op)?.variants.clone()))?;
+            return Some(Self { variants, native: true, known: true });
         };
         let variants = assembly.instructions.iter().flat_map(|found| found.variants.iter().cloned()).collect();
         Some(Self {
@@ -61,7 +60,12 @@ impl Roles {
         self.variants.iter().enumerate().find_map(|(index, variant)| {
             let wait = variant.wait().filter(|_| variant.op.fields.iter().any(|field| field.is_result()))?;
             let waited = self.variants[index..].iter().any(|later| later.op.name == wait && finishes_results(later));
-            (!waited).then(|| Source { name: variant.op.name, wait, in_place: tied_operand(variant).is_some() })
+            (!waited).then(|| Source {
+                name: variant.op.name,
+                wait,
+                in_place: tied_operand(variant).is_some(),
+                hand_written: !self.native,
+            })
         })
     }
 
@@ -103,16 +107,10 @@ pub enum Reading {
 
 /// How an op of another dialect reads its operands, if it is known to.
 pub fn plain_reading(op: Op) -> Option<Reading> {
-    if dialects::is_pure(op)
-        || (mlir::name(op).starts_with("llvm.intr.") && op.result_count() > 0 && !takes_pointer(op))
-    {
+    if dialects::is_pure(op) || dialects::is_arithmetic(op) {
         return Some(Reading::Movable);
     }
     // Any other pointer may lead to a local variable, which the optimiser turns back into registers.
     let space = type_of(dialects::accessed(op)?).space()?;
     matches!(space, Space::Global | Space::Shared | Space::Cluster).then_some(Reading::Ordered)
-}
-
-fn takes_pointer(op: Op) -> bool {
-    mlir::operands(op).into_iter().any(|operand| type_of(operand).space().is_some())
 }

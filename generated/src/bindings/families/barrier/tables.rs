@@ -242,7 +242,7 @@ pub static BARRIER_ARRIVE: OpInfo = OpInfo {
                 segments: false,
                 packing: Packing::Auto,
             },
-            lacks: &[],
+            lacks: &[(Lack::Memory, Bool(true)), (Lack::Convergence, Bool(true))],
         },
     ],
     ptx: Concat(&[Let(0), Text(".arrive")]),

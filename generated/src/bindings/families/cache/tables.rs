@@ -143,7 +143,7 @@ pub static PREFETCH: OpInfo = OpInfo {
                 segments: false,
                 packing: Packing::Auto,
             },
-            lacks: &[],
+            lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
     ptx: Let(1),

@@ -1618,7 +1618,7 @@ pub static MBARRIER_WAIT: OpInfo = OpInfo {
                 segments: false,
                 packing: Packing::Auto,
             },
-            lacks: &[],
+            lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
     ptx: Let(2),

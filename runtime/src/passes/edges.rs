@@ -19,6 +19,11 @@ impl<'c: 'a, 'a> Edge<'c, 'a> {
         Self { to: block.first_operation(), values: arguments.map(Value::from).collect(), first_operand }
     }
 
+    /// To the op after `op`, with no value.
+    pub fn past(op: Op<'c, 'a>) -> Self {
+        Self { to: mlir::next(op), values: Vec::new(), first_operand: 0 }
+    }
+
     /// Out of `op`, giving its results.
     pub fn out_of(op: Op<'c, 'a>, first_operand: usize) -> Self {
         Self { to: mlir::next(op), values: mlir::results(op), first_operand }
