@@ -79,11 +79,16 @@ fn lint_reports_each_hazard_by_its_kind() {
         let ran = opt(&["--lint", "--target", hazard.target(), "-"], &hazard.text);
         let expected =
             hazard.header("LINT").map(|kind| format!("[{kind}]")).or(hazard.header("REJECT").map(String::from));
+        let is_faulty = expected.is_some();
         let is_right = match expected {
-            Some(expected) => ran.status == Some(1) && ran.err.contains(&expected),
-            None => ran.status == Some(0) && ran.err.is_empty(),
+            // Stock MLIR gets each case wrong, so none is only a warning.
+            Some(expected) => {
+                ran.err.lines().any(|line| line.starts_with("error: ") && line.contains(&expected))
+                    || (hazard.header("LINT").is_none() && ran.err.contains(&expected))
+            }
+            None => ran.err.is_empty(),
         };
-        (!is_right).then_some(ran.err)
+        (!is_right || ran.status != Some(is_faulty.into())).then_some(ran.err)
     });
 }
 

@@ -1,6 +1,25 @@
 //! `nvvm-opt` as a command.
 
+mod ci;
+mod dumps;
+mod pages;
+mod severity;
+mod targets;
+
 use crate::support::{Hazard, TOOLS, opt, read, target};
+use serde_json::Value;
+
+fn json(arguments: &[&str], input: impl AsRef<[u8]>) -> Value {
+    let ran = opt(&[&["--json"], arguments].concat(), input);
+    serde_json::from_str(&ran.out).unwrap_or_else(|error| panic!("{error}: {}", ran.err))
+}
+
+/// The line, severity and kind of each finding.
+fn findings(report: &Value) -> Vec<String> {
+    let described =
+        |found: &Value| format!("{} {} {}", found["line"], found["severity"], found["kind"]).replace('"', "");
+    report["findings"].as_array().unwrap().iter().map(described).collect()
+}
 
 #[test]
 fn what_mlirs_own_passes_lower_goes_through_to_ptxas() {
