@@ -90,16 +90,39 @@ impl Body {
         let is_overwritten = !own.told.ordered
             && own.effects.writes(Resource::Memory)
             && others.clone().all(|other| !self.nodes[other].stops(own));
-        if !(own.told.merges || is_overwritten)
-            || own.told.keeps_its_block
-            || !own.operands.iter().all(|operand| self.is_invariant(*operand, header))
-        {
+        // Unless it may run where the program would not, it must be certain to run. A barrier may never return.
+        let is_wait = |other: usize| self.nodes[other].told.convergent && !self.nodes[other].effects.is_mergeable();
+        let mut ends = self.graph.predecessors[header].iter().filter(|end| self.graph.is_in_loop(**end, header));
+        let is_certain = ends.all(|end| self.graph.dominates(own.block, *end))
+            && !others.clone().any(|other| is_wait(other) && self.precedes(other, node));
+        let may_leave = !own.told.keeps_its_block && (is_certain || (own.told.sinks && !own.effects.is_convergent()));
+        // The copies in an unrolled loop are merged like any twins.
+        let runs_once = is_overwritten || (own.told.merges && (may_leave || self.is_counted(header)));
+        if !runs_once || !own.operands.iter().all(|operand| self.is_invariant(*operand, header)) {
             None
         } else if own.counts() || others.clone().any(|other| own.concerns(&self.nodes[other])) {
             Some(Harm::Hoisted { across: None })
         } else {
             others.find(|other| self.nodes[*other].changes(own)).map(|write| Harm::Hoisted { across: Some(write) })
         }
+    }
+
+    /// Whether constants alone decide how often a loop runs.
+    fn is_counted(&self, header: usize) -> bool {
+        let is_fixed = |condition: usize| {
+            let mut seen = vec![condition];
+            for next in 0..NEIGHBOURS {
+                let Some(node) = seen.get(next).map(|node| &self.nodes[*node]) else { return true };
+                if !node.effects.is_pure() || (node.operands.is_empty() && node.kind != Kind::Constant) {
+                    break;
+                }
+                let more = Vec::from_iter(node.operands.iter().copied().filter(|operand| !seen.contains(operand)));
+                seen.extend(more);
+            }
+            false
+        };
+        let ends = self.graph.predecessors[header].iter().filter(|end| self.graph.is_in_loop(**end, header));
+        ends.chain([&header]).filter_map(|block| self.condition(*block)).any(is_fixed)
     }
 
     fn delayed(&self, node: usize) -> Option<Harm> {

@@ -66,7 +66,8 @@ impl Told {
         Self {
             merges: truth.merges || (missing.has(Guard::Anchor) && !effects.touches_memory()),
             merges_when_near: truth.merges_when_near || lacks_memory,
-            sinks: truth.sinks || missing.has(Guard::Anchor),
+            // LLVM moves down only what it knows to return, and it does not know that of the matrix products.
+            sinks: truth.sinks || (missing.has(Guard::Anchor) && effects.touches_memory()),
             ordered: !lacks_memory,
             ordered_in_machine_code: !lacks_memory,
             convergent,

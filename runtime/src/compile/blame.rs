@@ -56,7 +56,8 @@ pub fn with_culprit<'c>(
     let op = suspects[counts.partition_point(|count| !fails_with_first(*count))];
     let named = ["intrin", "callee"].into_iter().find_map(|name| mlir::text_of(op, name));
     let subject = named.map(|callee| format!(" of `{callee}`")).unwrap_or_default();
-    let blamed = Error::new(error.kind(), format!("`{}`{subject}: {}", mlir::name(op), error.message()));
+    let blamed =
+        Error::new(error.kind(), format!("{}, in this `{}`{subject}", error.message().trim_end(), mlir::name(op)));
     let blamed = error.help().into_iter().fold(blamed, Error::with_help);
     blamed.at(mlir::place(op)).at(error.location().cloned())
 }

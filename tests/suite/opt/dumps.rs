@@ -20,7 +20,7 @@ const OTHER_VERSIONS: [(&str, &str); 6] = [
         "requires attribute",
     ),
     (r#""nvvm.tcgen05.wait"() <{kind = #nvvm.tcgen05_wait<both>}> : () -> ()"#, "load, store"),
-    (r#""nvvm.barrier0"() <{relaxed}> : () -> ()"#, "has no property `relaxed`"),
+    (r#""nvvm.cp.async.wait.group"() <{n = 0 : i32, relaxed}> : () -> ()"#, "has no property `relaxed`"),
     (r#"%6 = "tile.make"() : () -> !llvm.ptr<f32, 3>"#, "expected"),
     (r#"%6 = "llvm.fadd"(%1, %3) <{fastmathFlags = #llvm.fastmath<loose>}> : (f32, f32) -> f32"#, "nnan"),
     (

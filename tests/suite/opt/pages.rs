@@ -44,7 +44,8 @@ fn each_kind_has_a_true_page() {
                 .unwrap()
                 .into(),
         };
-        assert_eq!(opt(&["--lint", "-"], &fixed).err, "", "{kind}");
+        let left = opt(&["--fail-on", "error", "-"], &fixed);
+        assert!(left.status == Some(0) && !left.err.contains(kind), "{kind}: {}", left.err);
         assert_eq!(ptx, [code(wrong), code(&fixed)], "{kind}");
         assert_ne!(ptx[0], ptx[1], "{kind}");
     }

@@ -41,7 +41,7 @@ fn worst(kernel: &str) -> Option<Severity> {
 }
 
 /// Each body, with the order in which its PTX must have some words, and whether stock tools break that.
-const CASES: [(&str, &str, bool); 13] = [
+const CASES: [(&str, &str, bool); 15] = [
     (
         "%a = PEEK %n : (i32) -> i32 nvvm.barrier %b = PEEK %n : (i32) -> i32 KEEP %a KEEP %b",
         "ld.shared bar.sync ld.shared",
@@ -69,20 +69,30 @@ const CASES: [(&str, &str, bool); 13] = [
         true,
     ),
     (
-        "scf.for %i = %one to %m step %n : i32 { nvvm.barrier %a = PEEK %n : (i32) -> i32 KEEP %a }",
-        "bar.sync ld.shared",
+        "scf.for %i = %one to %m step %n : i32 { %a = PEEK %n : (i32) -> i32 nvvm.barrier KEEP %a }",
+        "$L__BB0_2: ld.shared bar.sync",
         true,
     ),
     (
-        "scf.for %i = %one to %m step %n : i32 { nvvm.barrier %a = PEEK %i : (i32) -> i32 KEEP %a }",
-        "bar.sync ld.shared",
+        "scf.for %i = %one to %m step %n : i32 { %a = PEEK %i : (i32) -> i32 nvvm.barrier KEEP %a }",
+        "$L__BB0_2: ld.shared bar.sync",
         false,
     ),
     ("scf.if %some { KEEP %n } SYNC scf.if %some { KEEP %m }", "bar.sync", true),
     ("scf.if %some { KEEP %n } SYNC KEEP %m", "bar.sync", false),
     ("%v = llvm.load %s : !llvm.ptr<3> -> i32 SYNC scf.if %all { KEEP %v }", "ld.shared bar.sync", true),
-    ("%d = MMA scf.if %some { KEEP %x }", "mma.sync bra", true),
-    ("%d = MMA KEEP %x scf.if %some { KEEP %x }", "mma.sync bra", false),
+    ("%d = MMA scf.if %some { KEEP %x }", "mma.sync bra", false),
+    ("scf.if %some { KEEP %n } %d = MMA KEEP %x scf.if %some { KEEP %m }", "mma.sync", true),
+    (
+        "scf.for %i = %one to %m step %n : i32 { nvvm.barrier %a = PEEK %n : (i32) -> i32 KEEP %a }",
+        "bar.sync ld.shared",
+        false,
+    ),
+    (
+        "%three = arith.constant 3 : i32 scf.for %i = %one to %three step %one : i32 { nvvm.barrier %a = PEEK %n : (i32) -> i32 KEEP %a }",
+        "bar.sync ld.shared bar.sync ld.shared",
+        true,
+    ),
 ];
 
 #[test]
@@ -99,7 +109,10 @@ fn the_severity_agrees_with_what_stock_tools_do() {
 
 #[test]
 fn a_test_that_a_whole_block_passes_or_fails_parts_no_lanes() {
-    for body in ["scf.if %all { KEEP %n } SYNC scf.if %all { KEEP %m }", "%d = MMA scf.if %all { KEEP %x }"] {
+    for body in [
+        "scf.if %all { KEEP %n } SYNC scf.if %all { KEEP %m }",
+        "scf.if %all { KEEP %n } %d = MMA scf.if %all { KEEP %x }",
+    ] {
         assert_eq!(worst(&kernel(body)), Some(Severity::Warning), "{body}");
     }
 }

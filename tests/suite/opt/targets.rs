@@ -46,7 +46,7 @@ fn a_targets_options_are_honoured() {
     assert!(linked.out.contains("0f40400000") && !linked.out.contains(".extern"), "{}{}", linked.out, linked.err);
 
     for (options, why) in [
-        (", link = [\"gone.bc\"]", "cannot link gone.bc"),
+        (", link = [\"gone.bc\"]", "gone.bc: No such file"),
         (", triple = \"nvptx-nvidia-cuda\"", "cannot honour the triple"),
         (", features = \"+ptx80,+other\"", "cannot honour the feature `+other`"),
         (", flags = {\"ptxas-cmd-options\" = [\"-O1\"]}", "cannot honour the flag"),

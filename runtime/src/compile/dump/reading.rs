@@ -129,8 +129,21 @@ impl<'c, 't> Reading<'c, 't> {
         } else {
             self.draft.alike(piece)
         };
-        self.draft.disguised.extend(more);
+        let keys: Vec<usize> = more.iter().filter_map(|piece| self.plain_key_of(*piece)).collect();
+        self.draft.disguised.extend(more.into_iter().chain(keys));
         self.refusals.push(refusal);
+    }
+
+    /// The key of an attribute that stands outside its op's properties. If that names a property too, MLIR would
+    /// drop the disguised value without a word. An NVVM op must not lose its key, and is disguised whole.
+    fn plain_key_of(&self, piece: usize) -> Option<usize> {
+        let Draft { text, pieces, .. } = &self.draft;
+        let key =
+            piece.checked_sub(1).filter(|key| pieces[*key].kind == Kind::Key && pieces[piece].kind == Kind::Dialect)?;
+        let owner = (0..key).rev().find(|op| pieces[*op].kind == Kind::Op)?;
+        let is_its_value = text[pieces[key].span.end..pieces[piece].span.start].trim_matches([' ', '=']) == "#";
+        let is_plain = !scan::is_property(text, pieces[key].span.start);
+        (is_its_value && is_plain && !dialects::is_nvvm(self.draft.name(owner))).then_some(key)
     }
 
     /// Finds by bisection the first kind of NVVM op on which MLIR's verifier crashes, and disguises it.

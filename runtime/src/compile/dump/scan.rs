@@ -63,6 +63,15 @@ pub fn entry(text: &str, start: usize) -> &str {
     text[start..end_of(text.as_bytes(), start, false)].trim_end()
 }
 
+/// Whether the entry that starts at `start` is in a dictionary of properties, which ends with `}>`.
+pub fn is_property(text: &str, start: usize) -> bool {
+    let mut end = end_of(text.as_bytes(), start, false);
+    while text[end..].starts_with(',') {
+        end = end_of(text.as_bytes(), end + 1, false);
+    }
+    text[end..].starts_with("}>")
+}
+
 /// Just past the bracket that opens at `start` with the sign `open`; `start` if none does.
 pub fn past_bracket(text: &str, start: usize, open: char) -> usize {
     if text[start..].starts_with(open) { end_of(text.as_bytes(), start, true) } else { start }
