@@ -197,9 +197,9 @@ fn judge_intrinsic(call: Instruction, known: &Intrinsic, present: Guards) -> (To
     } else if guards.has(Guard::Memory) {
         let is_limited = call.has(Attribute::NO_MEMORY);
         let orders_memory = effects.contains(EffectSet::writing(Resource::Memory));
-        told.merges_when_near = !may_read;
+        told.merges_when_near = is_limited && !orders_memory;
         told.ordered = !(is_limited && orders_memory);
-        told.ordered_in_machine_code = !may_read && may_write && !orders_memory;
+        told.ordered_in_machine_code = is_limited && !orders_memory;
     }
     (
         told,

@@ -7,7 +7,7 @@ use super::{
 use crate::ffi::llvm::{Attribute, Function, Instruction, Opcode, Value};
 use nvvm_model::{
     EffectSet, Resource,
-    hazard::{Body, Kind, Node, Told},
+    hazard::{Body, Kind, Node},
     op::Space,
 };
 use rustc_hash::FxHashMap;
@@ -80,6 +80,9 @@ pub fn describe<'m>(survey: &Survey, function: usize, copy: Function<'m>) -> Des
             .and_then(|site| survey.call(site))
             .filter(|written| !matches!(*written.callee, Callee::Intrinsic(_, None)));
         node.told = written.map_or(node.told, |written| written.told);
+        if survey.functions.called(instruction).is_some_and(|callee| survey.functions.unmarked[callee]) {
+            node.told.convergent = site.is_none_or(|site| survey.sites[site].instruction.has(Attribute::CONVERGENT));
+        }
         nodes.push(node);
         origins.push(Origin { value, site, callee: call.map(|call| call.callee) });
     }
@@ -141,18 +144,7 @@ impl<'m> Memory<'_, 'm> {
             _ if known.is_some() && touched.count() == 1 => objects.next().filter(|_| objects.next().is_none()),
             _ => None,
         };
-        let unmarked =
-            self.survey.functions.called(instruction).is_some_and(|callee| self.survey.functions.unmarked[callee]);
-        if let Some(call) = known {
-            node.told = call.told;
-        } else if unmarked {
-            node.effects = effects.and(EffectSet::CONVERGENT);
-            node.told = Told {
-                convergent: instruction.has(Attribute::CONVERGENT),
-                convergent_in_machine_code: true,
-                ..node.told
-            };
-        }
+        node.told = known.map_or(node.told, |call| call.told);
         node
     }
 

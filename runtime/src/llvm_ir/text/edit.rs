@@ -23,6 +23,8 @@ const REGISTERS: [(&str, char); 8] = [
 pub struct Edits<'t> {
     text: &'t Text,
     changes: Vec<(Range<usize>, String)>,
+    /// What goes behind an instruction, and so after any attribute that it gains.
+    endings: Vec<(Range<usize>, String)>,
     /// What the attribute groups that are to be added hold.
     groups: Vec<String>,
     first_free_group: u64,
@@ -31,16 +33,21 @@ pub struct Edits<'t> {
 impl<'t> Edits<'t> {
     pub fn new(text: &'t Text) -> Self {
         let first_free_group = text.groups.keys().max().map_or(0, |last| last.saturating_add(1));
-        Self { text, changes: Vec::new(), groups: Vec::new(), first_free_group }
+        Self { text, changes: Vec::new(), endings: Vec::new(), groups: Vec::new(), first_free_group }
     }
 
     /// How many changes there are so far.
     pub fn count(&self) -> usize {
-        self.changes.len()
+        self.changes.len() + self.endings.len()
     }
 
     fn insert(&mut self, at: usize, text: String) {
         self.changes.push((at..at, text));
+    }
+
+    fn append(&mut self, tag: usize, text: String) {
+        let end = self.text.statements[tag].end;
+        self.endings.push((end..end, text));
     }
 
     fn statement(&self, tag: usize) -> Vec<Token<'t>> {
@@ -49,9 +56,7 @@ impl<'t> Edits<'t> {
 
     /// Gives every instruction its [`TAG`]. Call it before adding any instruction.
     pub fn tag(&mut self) {
-        for (tag, statement) in self.text.statements.iter().enumerate() {
-            self.insert(statement.end, format!(", !{TAG} !{{i32 {tag}}}"));
-        }
+        (0..self.text.statements.len()).for_each(|tag| self.append(tag, format!(", !{TAG} !{{i32 {tag}}}")));
     }
 
     pub fn add_before(&mut self, tag: usize, instruction: &str) {
@@ -59,7 +64,7 @@ impl<'t> Edits<'t> {
     }
 
     pub fn add_after(&mut self, tag: usize, instruction: &str) {
-        self.insert(self.text.statements[tag].end, format!("\n  {instruction}"));
+        self.append(tag, format!("\n  {instruction}"));
     }
 
     /// Gives a call's assembly side effects, or other constraints.
@@ -162,7 +167,8 @@ impl<'t> Edits<'t> {
         }
     }
 
-    pub fn finish(self) -> String {
+    pub fn finish(mut self) -> String {
+        self.changes.append(&mut self.endings);
         let mut out = applied(&self.text.source, 0..self.text.source.len(), self.changes);
         if !self.groups.is_empty() {
             out += if out.ends_with('\n') { "\n" } else { "\n\n" };
