@@ -36,7 +36,8 @@ impl Intrinsic {
     pub fn identify(registry: &Registry, name: &str) -> Option<Self> {
         let own_words: Vec<String> = words(name.strip_prefix(PREFIX)?).collect();
         let exact = best(registry.ops().iter().flat_map(|op| calling(op, name)));
-        let similar = || best(registry.ops().iter().filter_map(|op| resembling(op, &own_words)));
+        let similar =
+            || best(registry.ops().iter().filter(|op| !op.is_ordinary()).filter_map(|op| resembling(op, &own_words)));
         let variants = Some(exact).filter(|found| !found.is_empty()).unwrap_or_else(similar);
         let guards = variants.iter().flat_map(|variant| native_forms(variant).map(|form| variant.guards_of(form)));
         let lacks = guards.flat_map(Guards::iter).fold(Guards::NONE, |all, guard| all.with(guard, true));
@@ -89,8 +90,8 @@ fn words(name: &str) -> impl Iterator<Item = String> {
 }
 
 /// The variants with the highest score.
-fn best(scored: impl Iterator<Item = (usize, Variant)>) -> Vec<Variant> {
-    let scored: Vec<(usize, Variant)> = scored.collect();
+fn best<S: Ord + Copy>(scored: impl Iterator<Item = (S, Variant)>) -> Vec<Variant> {
+    let scored: Vec<(S, Variant)> = scored.collect();
     let highest = scored.iter().map(|(score, _)| *score).max();
     scored.into_iter().filter(|(score, _)| Some(*score) == highest).map(|(_, variant)| variant).collect()
 }
@@ -140,14 +141,27 @@ fn is_type(word: &str) -> bool {
     word.trim_start_matches(['v', 'p', 'i', 'b', 'f']).starts_with(|c: char| c.is_ascii_digit())
 }
 
-/// How many words of an intrinsic's name are those of `op` or of its instruction, if all of those are there.
-fn resembling(op: &'static OpInfo, own_words: &[String]) -> Option<(usize, Variant)> {
+/// How well an intrinsic's name fits that of `op` or of its instruction.
+///
+/// Best is a name whose words are all there, and of those the longest. One that only starts alike will do for an
+/// op whose intrinsic MLIR chooses, if just one word is missing.
+fn resembling(op: &'static OpInfo, own_words: &[String]) -> Option<(impl Ord + Copy + use<>, Variant)> {
     let mut variant = Variant::unknown(op);
     let has = |name: &str| words(name).all(|word| own_words.contains(&word));
     let instruction = variant.text(op.spellings().first()?);
     let opcode = instruction.split([UNKNOWN_MARK, ' ']).next().unwrap_or_default();
-    let fits = |name: &&str| words(name).next().as_ref() == own_words.first() && has(name);
-    let score = [op.name, opcode].into_iter().filter(fits).map(|name| words(name).count()).max()?;
+    let is_in_dialect = op.lowerings.iter().any(|lowering| matches!(lowering.form, Form::Dialect { .. }));
+    let score = |name: &str| {
+        let (found, missing): (Vec<_>, Vec<_>) = words(name).partition(|word| own_words.contains(word));
+        let leading = words(name).zip(own_words).take_while(|(word, own)| word == *own).count();
+        (leading > 0 && missing.len() <= usize::from(is_in_dialect)).then_some((
+            missing.is_empty(),
+            found.len(),
+            leading,
+            name == op.name,
+        ))
+    };
+    let score = score(op.name).max(score(opcode))?;
     for (field, value) in op.fields.iter().zip(&mut variant.values) {
         if let Role::Enum(info) = field.role
             && let [only] = (0..info.cases.len()).filter(|case| has(info.cases[*case].name)).collect::<Vec<_>>()[..]
@@ -156,5 +170,5 @@ fn resembling(op: &'static OpInfo, own_words: &[String]) -> Option<(usize, Varia
         }
     }
     let variant = if variant.check_constraints().is_ok() { variant } else { Variant::unknown(op) };
-    Some((2 * score + usize::from(fits(&op.name)), variant))
+    Some((score, variant))
 }

@@ -17,6 +17,7 @@ mod isolation;
 mod kernels;
 mod launch;
 mod lint;
+mod llvm_ir;
 mod memory;
 mod modules;
 mod opt;

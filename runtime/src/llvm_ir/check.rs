@@ -1,12 +1,9 @@
 //! Holds assembly and intrinsics against the target, and chooses the PTX version.
 
 use super::{calls::Callee, survey::Survey};
-use crate::ffi::llvm::{Attribute, Function};
+use crate::ffi::llvm::{Attribute, Function, Value};
 use nvvm_model::{
-    Error, ErrorKind, PtxVersion, Result, Target,
-    op::{Ty, VersionWindow},
-    pipeline::LLVM_NEWEST_PTX,
-    recognise::Fault,
+    Error, ErrorKind, PtxVersion, Result, Target, op::VersionWindow, pipeline::LLVM_NEWEST_PTX, recognise::Fault,
 };
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
@@ -31,8 +28,8 @@ pub fn check(survey: &Survey, given: Option<Target>) -> Checked {
         None
     });
     // The version that the IR asks for is the lowest, since its compiler may not have read its assembly.
-    let mut needed = survey.defined.iter().filter_map(|function| stated_version(*function)).max();
-    let mut outcomes = FxHashMap::default();
+    let stated = survey.defined.iter().filter_map(|function| stated_version(*function)).max();
+    let (mut needed, mut outcomes) = (stated, FxHashMap::default());
     for (site, call) in &survey.calls {
         let errors = outcomes.entry(Rc::as_ptr(&call.callee)).or_insert_with(|| {
             let (faults, refusal, version) = match &*call.callee {
@@ -47,14 +44,14 @@ pub fn check(survey: &Survey, given: Option<Target>) -> Checked {
                 Callee::Intrinsic(_, Some(known)) => {
                     (Vec::new(), chosen.and_then(|(target, _)| known.admit(&mut window, target).err()), None)
                 }
-                Callee::Intrinsic(_, None) => (Vec::new(), None, Some(LLVM_NEWEST_PTX)),
+                Callee::Intrinsic(_, None) => (Vec::new(), None, stated.or(Some(LLVM_NEWEST_PTX))),
             };
             needed = needed.max(version);
             faults.into_iter().chain(refusal).collect::<Vec<Error>>()
         });
         checked.errors.extend(errors.iter().map(|error| error.clone().at(survey.place(*site))));
     }
-    needed = needed.max(survey.defined.iter().any(|function| has_newer_launch(*function)).then_some(LLVM_NEWEST_PTX));
+    needed = needed.max(survey.defined.iter().filter_map(|function| launch_version(*function)).max());
     needed = needed.max((!survey.module.assembly().trim().is_empty()).then_some(NEWEST));
     checked.target = chosen.zip(platform.ok()).map(|((target, gpu), platform)| {
         let versions = || platform.versions_of(gpu).filter(|version| window.contains(*version));
@@ -104,13 +101,13 @@ fn stated_version(function: Function) -> Option<PtxVersion> {
         .map(PtxVersion::from_number)
 }
 
-/// Whether a kernel's attributes or parameters may need a later version of PTX than its GPU does.
-fn has_newer_launch(function: Function) -> bool {
-    let is_large = |(index, parameter): (usize, crate::ffi::llvm::Value)| {
-        index >= FEW_PARAMETERS
-            || parameter.is_aggregate()
-            || (parameter.ty() != Ty::Other && function.parameter_has(index, Attribute::named("byval")))
+/// The version that a kernel's attributes and parameters may need, if that can be later than its GPU's first.
+fn launch_version(function: Function) -> Option<PtxVersion> {
+    let may_be_large = |(index, parameter): (usize, Value)| {
+        index >= FEW_PARAMETERS || parameter.is_aggregate() || function.parameter_has(index, Attribute::named("byval"))
     };
-    function.is_kernel()
-        && (function.setting("nvvm.blocksareclusters").is_some() || function.parameters().enumerate().any(is_large))
+    let clusters = function.setting("nvvm.blocksareclusters").map(|_| PtxVersion::new(9, 0));
+    clusters
+        .or((function.is_kernel() && function.parameters().enumerate().any(may_be_large))
+            .then_some(PtxVersion::new(8, 1)))
 }

@@ -74,8 +74,9 @@ pub fn edits<'m>(survey: &Survey<'m>, purpose: Purpose, repairs: impl Iterator<I
     }
     let functions = &survey.functions;
     for (number, header) in text.headers.iter().enumerate().take(survey.defined.len()) {
-        let added = functions.unmarked[number]
-            .then(|| if purpose == Purpose::Trial { format!("convergent {}", quote(UNMARKED)) } else { "convergent".into() });
+        let added = functions.unmarked[number].then(|| {
+            if purpose == Purpose::Trial { format!("convergent {}", quote(UNMARKED)) } else { "convergent".into() }
+        });
         edits.set_attributes(header, if functions.tainted[number] { &PROMISES } else { &[] }, added.as_deref());
     }
     for site in &survey.sites {
