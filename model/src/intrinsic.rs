@@ -4,7 +4,7 @@
 //! words of its name. A test holds that to the intrinsics that MLIR was seen to choose.
 
 use crate::{
-    effects::EffectSet,
+    effects::{EffectSet, Resource},
     error::Result,
     op::{
         Expr, Form, Lowering, OpInfo, Role, Search, Step, Ty, UNKNOWN_MARK, Value, Variant, VersionWindow,
@@ -161,7 +161,7 @@ fn resembling(op: &'static OpInfo, own_words: &[String]) -> Option<(impl Ord + C
             name == op.name,
         ))
     };
-    let score = score(op.name).max(score(opcode))?;
+    let score = score(op.name).max(score(opcode)).filter(|_| goes_its_way(variant.effects(), own_words))?;
     for (field, value) in op.fields.iter().zip(&mut variant.values) {
         if let Role::Enum(info) = field.role
             && let [only] = (0..info.cases.len()).filter(|case| has(info.cases[*case].name)).collect::<Vec<_>>()[..]
@@ -171,4 +171,14 @@ fn resembling(op: &'static OpInfo, own_words: &[String]) -> Option<(impl Ord + C
     }
     let variant = if variant.check_constraints().is_ok() { variant } else { Variant::unknown(op) };
     Some((score, variant))
+}
+
+/// A name such as `global.to.shared` has the same words as the copy back, so the effects must tell them apart.
+fn goes_its_way(effects: EffectSet, own_words: &[String]) -> bool {
+    let Some(to) = own_words.iter().position(|word| word == "to") else { return true };
+    let memory = |words: &[String]| {
+        words.iter().find_map(|word| Resource::NAMED.into_iter().find(|(name, _)| name == word)).map(|(_, named)| named)
+    };
+    let route = memory(&own_words[..to]).zip(memory(&own_words[to..]));
+    route.is_none_or(|(from, to)| effects.reads(from) && effects.writes(to))
 }

@@ -178,3 +178,16 @@ fn harden_pass_hardens_a_module_and_says_why_it_cannot_run_elsewhere() {
     assert_eq!(misplaced.run(&mut by_pass), Err(melior::Error::RunPass));
     assert!(said.borrow().starts_with("`harden_pass` cannot run on `llvm.func`"), "{said:?}");
 }
+
+#[test]
+fn llvms_own_math_compiles_beside_the_gpu_dialect() {
+    let text = "llvm.func @k(%out: !llvm.ptr<1>, %x: f32) attributes {nvvm.kernel} {
+  gpu.barrier
+  %root = llvm.intr.sqrt(%x) : (f32) -> f32
+  %whole = llvm.intr.floor(%root) : (f32) -> f32
+  llvm.store %whole, %out : f32, !llvm.ptr<1>
+  llvm.return
+}";
+    let ran = crate::support::opt(&["--emit", "ptx", "--target", "sm_80", "-"], text);
+    assert!(ran.out.contains("sqrt.rn.f32") && ran.out.contains("cvt.rmi.f32.f32"), "{}", ran.err);
+}

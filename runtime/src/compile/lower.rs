@@ -7,21 +7,22 @@ use super::{
     options::CompileOptions,
 };
 use crate::{
-    build::{emit, libdevice},
+    build::{dialects, emit, libdevice},
     ffi::{
+        Trash,
         llvm::Machine,
         mlir::{self, Ctx, Op},
     },
     passes::functions::keep_private,
 };
 use melior::{
-    ir::{BlockLike, Module, operation::OperationLike},
+    ir::{BlockLike, Module, ValueLike, operation::OperationLike},
     utility,
 };
 use nvvm_model::{
     Error, ErrorKind, Result,
     pipeline::Protection,
-    plan::{BLOCK_TAG, quote},
+    plan::{BLOCK_TAG, call_attributes, quote},
 };
 use rustc_hash::FxHashSet;
 
@@ -72,6 +73,8 @@ pub fn to_llvm_dialect<'c, 'a>(
     mlir::walk(kernels).try_for_each(refuse_unguardable)?;
     mlir::own_blocks(kernels).into_iter().flat_map(mlir::ops).try_for_each(keep_private)?;
 
+    call_math_by_name(kernels)?;
+
     let names = || mlir::walk(kernels).map(mlir::name).collect::<FxHashSet<&str>>();
     let mut present = names();
     let has_math = present.iter().any(|name| name.starts_with("math."));
@@ -98,6 +101,50 @@ pub fn to_llvm_dialect<'c, 'a>(
         mlir::set_attribute(kernels, name, emit::parse_attribute(context, &quote(&value))?);
     }
     Ok(kernels)
+}
+
+/// The conversion of `gpu` and `math` refuses a module that has one of these ops. A call to the same intrinsic passes.
+fn call_math_by_name(root: Op) -> Result<()> {
+    const REFUSED: [&str; 16] = [
+        "ceil",
+        "copysign",
+        "cos",
+        "exp",
+        "exp2",
+        "fabs",
+        "floor",
+        "fma",
+        "log",
+        "log10",
+        "log2",
+        "pow",
+        "round",
+        "roundeven",
+        "sin",
+        "sqrt",
+    ];
+    let (context, mut trash) = (Ctx::of(root), Trash::default());
+    let refused = |op| Some((op, mlir::name(op).strip_prefix("llvm.intr.").filter(|name| REFUSED.contains(name))?));
+    for (op, name) in mlir::walk(root).filter_map(refused).collect::<Vec<_>>() {
+        let (Some(block), operands, old) = (mlir::block_of(op), mlir::operands(op), mlir::results(op)) else {
+            continue;
+        };
+        let mut attributes =
+            Vec::from_iter(mlir::attributes(op).map(|(name, value)| (context.identifier(name), value)));
+        for (name, text) in
+            call_attributes(operands.len()).into_iter().chain([("intrin", quote(&format!("llvm.{name}")))])
+        {
+            attributes.push((context.identifier(name), emit::parse_attribute(context, &text)?));
+        }
+        let types: Vec<_> = old.iter().map(ValueLike::r#type).collect();
+        let call = mlir::insert(
+            (block, Some(op)),
+            mlir::create(op.location(), dialects::CALL_INTRINSIC, &operands, &attributes, &types),
+        );
+        old.into_iter().zip(mlir::results(call)).for_each(|(old, new)| mlir::replace_uses(old, new));
+        trash.discard(op);
+    }
+    Ok(())
 }
 
 /// Makes each block differ from every other, by a number on its last op.

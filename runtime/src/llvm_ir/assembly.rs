@@ -1,9 +1,6 @@
 //! What can go wrong with the registers and the results of one call.
 
-use super::{
-    describe::{Described, root},
-    survey::Survey,
-};
+use super::{describe::Described, nodes::root, survey::Survey};
 use crate::ffi::llvm::Opcode;
 use nvvm_model::{hazard::Kind, recognise::InlineAssembly};
 use rustc_hash::FxHashSet;

@@ -1,10 +1,6 @@
 //! Finds loads that `noalias` or `!invariant.load` lets LLVM move across a wait or a barrier.
 
-use super::{
-    describe::{Described, root},
-    harden::Repair,
-    survey::Survey,
-};
+use super::{describe::Described, harden::Repair, nodes::root, survey::Survey};
 use crate::{
     ffi::llvm::{Attribute, Opcode},
     passes::api::{Finding, FindingKind},
@@ -34,6 +30,9 @@ pub fn findings(survey: &Survey, described: &Described) -> Vec<(Finding, Option<
     let accesses = |opcode: Opcode| {
         (0..body.nodes.len()).filter(move |node| instruction(*node).is_some_and(|own| own.opcode() == opcode))
     };
+    if !(0..body.nodes.len()).any(|node| is_ordering(&node)) {
+        return Vec::new();
+    }
     let mut stores = FxHashMap::<_, Vec<usize>>::default();
     for store in
         accesses(Opcode::Store).chain(accesses(Opcode::Atomic)).filter(|store| !body.nodes[*store].operands.is_empty())

@@ -104,7 +104,9 @@ fn unread_text(error: &Error, text: &Text) -> Error {
     };
     let written = text.source.lines().nth(line.saturating_sub(1)).unwrap_or_default();
     let blamed = tokens(written, 0..written.len()).find(|token| token.end() >= column).map_or("", |token| token.text);
-    let error = if is_unknown_word(blamed, why) {
+    let error = if blamed == "\u{1b}" {
+        Error::new(ErrorKind::Ir, "this is a terminal's colour code").with_help("save the IR without colours")
+    } else if is_unknown_word(blamed, why) {
         Error::new(ErrorKind::Ir, format!("LLVM {LLVM_MAJOR} does not know `{blamed}` here: {why}")).with_help(format!(
             "it is misspelt, or too new: of a newer LLVM's spellings, only floats are read. Remove it, or write it as LLVM {LLVM_MAJOR} does"
         ))

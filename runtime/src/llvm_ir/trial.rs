@@ -5,9 +5,10 @@
 
 use super::{
     assembly,
-    calls::{Callee, Lacks},
+    calls::Callee,
     describe::{Described, describe},
     harden::{self, Purpose, Repair},
+    lacks::Lacks,
     loads, pending,
     survey::Survey,
 };
@@ -86,7 +87,7 @@ impl Verdicts {
         if call.lacks == Lacks::default() || origin.callee.is_none() {
             return;
         }
-        let hidden = || assembly::hidden_alias(survey, described, node).filter(|_| call.lacks.replacement.is_some());
+        let hidden = || call.lacks.replacement.as_ref().and_then(|_| assembly::hidden_alias(survey, described, node));
         keep(&mut self.memory, site, &|| worded(body.memory_harm(node)).or_else(hidden));
         keep(&mut self.lanes, site, &|| worded(body.lane_harm(node)));
         if let Callee::Assembly(written) = &*call.callee {

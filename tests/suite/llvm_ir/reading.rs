@@ -71,6 +71,7 @@ fn bad_text_is_refused_at_its_line_with_the_cause() {
         ("  %a = fadd float 1.0e+60, 1.0", "invalid for type"),
         ("  %a = add i32 %missing, 1", "undefined value '%missing'"),
         ("  %a = add i32 %b, 1\n  %b = add i32 %a, 1", "does not dominate"),
+        ("  \u{1b}[1mret void", "colour code"),
         (&deep, "nest more than 2000 deep"),
     ];
     for (body, cause) in cases {

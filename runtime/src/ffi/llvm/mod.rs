@@ -7,13 +7,14 @@ mod assembly;
 mod inspect;
 mod machine;
 mod module;
+mod operand;
 mod reading;
 mod rewrite;
 mod sys;
 mod value;
 
 pub use assembly::Side;
-pub use inspect::{Opcode, Value};
 pub use machine::Machine;
 pub use module::{Context, Module};
+pub use operand::{Opcode, Value};
 pub use value::{Attribute, Function, Instruction};

@@ -17,12 +17,13 @@ use std::{
 impl<'c> Module<'c> {
     /// Reads and verifies text or bitcode. LLVM may abort on input that has not been tried in a worker.
     pub fn parse(context: &'c Context, input: &[u8]) -> Result<Self, String> {
+        // LLVM gives the line of an error only if the buffer has a name.
         const RETURN_STATUS: i32 = 2;
         let (mut raw, mut error) = (ptr::null_mut(), ptr::null_mut());
         // SAFETY: the buffer is a copy that ends with a zero, as the parser needs. It and each message are freed once.
         unsafe {
             let buffer =
-                sys::LLVMCreateMemoryBufferWithMemoryRangeCopy(input.as_ptr().cast(), input.len(), c"".as_ptr());
+                sys::LLVMCreateMemoryBufferWithMemoryRangeCopy(input.as_ptr().cast(), input.len(), c"input".as_ptr());
             let failed = sys::LLVMParseIRInContext2(context.raw, buffer, &raw mut raw, &raw mut error) != 0;
             sys::LLVMDisposeMemoryBuffer(buffer);
             if failed {

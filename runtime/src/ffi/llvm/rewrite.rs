@@ -1,9 +1,9 @@
 //! The few changes to a module that was read which go beyond attributes.
 
 use super::{
-    inspect::{Opcode, Value},
     machine::Machine,
     module::Module,
+    operand::{Opcode, Value},
     sys,
     value::{Function, Instruction},
 };

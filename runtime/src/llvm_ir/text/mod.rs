@@ -1,11 +1,14 @@
 //! The text of a module. Repairs are edits to it, so that all else stays as it was written.
 
+mod attributes;
 mod edit;
 mod floats;
 mod outline;
+mod pin;
 mod tokens;
 
-pub use edit::{Edits, PROMISES};
+pub use attributes::PROMISES;
+pub use edit::Edits;
 pub use floats::respelled;
 pub use outline::Text;
 pub use tokens::tokens;
