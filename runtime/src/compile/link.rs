@@ -6,6 +6,7 @@ use crate::{
     toolkit,
 };
 use nvvm_model::{Error, ErrorKind, Result, pipeline::LIBDEVICE_PREFIX};
+use rustc_hash::FxHashSet;
 use std::{
     env, fs,
     path::{Path, PathBuf},
@@ -23,6 +24,9 @@ pub fn find_libdevice() -> Option<PathBuf> {
 }
 
 pub fn libraries(module: &mut Module, options: &CompileOptions) -> Result<()> {
+    // What another compiler has linked keeps the answers that LLVM gives, since that compiler counts on them.
+    let own = module.functions().filter(|function| options.is_foreign && function.has_body());
+    let own: FxHashSet<String> = own.map(Function::name).collect();
     options.libraries.iter().try_for_each(|library| link(module, library))?;
     let wanted = |module: &Module| {
         let undefined = module.functions().filter(|function| !function.has_body() && function.is_used());
@@ -40,7 +44,7 @@ pub fn libraries(module: &mut Module, options: &CompileOptions) -> Result<()> {
             return Err(error.with_help("correct the name, or link the bitcode that defines it"));
         }
     }
-    answer_precision_queries(module, options);
+    answer_precision_queries(module, &own, options);
     Ok(())
 }
 
@@ -53,9 +57,9 @@ fn link(module: &mut Module, file: &Path) -> Result<()> {
 }
 
 /// libdevice asks whether roots and quotients must be exact. Left to itself, LLVM always says no.
-fn answer_precision_queries(module: &mut Module, options: &CompileOptions) {
+fn answer_precision_queries(module: &mut Module, except: &FxHashSet<String>, options: &CompileOptions) {
     module.remove(|module| {
-        let calls = module.functions().flat_map(Function::calls);
+        let calls = module.functions().filter(|function| !except.contains(&function.name())).flat_map(Function::calls);
         let queries = calls.filter(|call| call.callee().is_some_and(|callee| callee.name() == "__nvvm_reflect"));
         let precision =
             queries.filter(|query| query.string_argument().is_some_and(|asked| asked.starts_with("__CUDA_PREC_")));

@@ -34,6 +34,8 @@ pub struct CompileOptions {
     pub(super) libdevice: Option<PathBuf>,
     pub(super) without: Option<Protection>,
     pub(super) stops_at_llvm: bool,
+    /// The input is LLVM IR that another compiler wrote.
+    pub(super) is_foreign: bool,
 }
 
 impl CompileOptions {

@@ -78,7 +78,13 @@ impl Step {
                     module.strip_debug_info();
                 }
                 let (machine, stated) = (machine(&mut module)?, Stated::from_marks(&mut module, options));
-                pipeline::finish(module, &stated, &machine, target, options)
+                pipeline::finish(
+                    module,
+                    &stated,
+                    &machine,
+                    target,
+                    &CompileOptions { is_foreign: true, ..options.clone() },
+                )
             }
             Self::CompileAlone(tags) => {
                 module.strip_debug_info();

@@ -53,6 +53,10 @@ pub fn check(survey: &Survey, given: Option<Target>) -> Checked {
     }
     needed = needed.max(survey.defined.iter().filter_map(|function| launch_version(*function)).max());
     needed = needed.max((!survey.module.assembly().trim().is_empty()).then_some(NEWEST));
+    // For earlier versions LLVM writes an `exit` wherever code cannot be reached, to get round a fault of old ptxas.
+    let mut ends = survey.sites.iter().filter_map(|site| site.tag).map(|tag| survey.text.statements[tag].start);
+    let has_dead_end = stated.is_none() && ends.any(|start| survey.text.source[start..].starts_with("unreachable"));
+    needed = needed.max(has_dead_end.then_some(PtxVersion::new(8, 3)));
     checked.target = chosen.zip(platform.ok()).map(|((target, gpu), platform)| {
         let versions = || platform.versions_of(gpu).filter(|version| window.contains(*version));
         let lowest = versions().find(|version| Some(*version) >= needed).or_else(|| versions().last());

@@ -80,3 +80,11 @@ fn llvm_ir_from_mlir_lints_clean_and_is_right_in_stock_llvm() {
         );
     }
 }
+
+#[test]
+fn a_modules_own_question_about_precision_gets_stock_llvms_answer() {
+    let body = "  %exact = call i32 @__nvvm_reflect(ptr @asked)\n  %code = add i32 %exact, 700\n  store i32 %code, ptr addrspace(1) %out";
+    let declared = "@asked = private constant [17 x i8] c\"__CUDA_PREC_SQRT\\00\"\ndeclare i32 @__nvvm_reflect(ptr)\n";
+    let ptx = compile(&(kernel(body) + declared), "sm_80").unwrap();
+    assert!(ptx.contains(", 700;"), "{ptx}");
+}
