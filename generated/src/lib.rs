@@ -1421,7 +1421,9 @@ pub mod prelude {
 /// All that a whole kernel is written with: the [`prelude`], the ordinary ops, the kinds and the usual types.
 pub mod kernel {
     #[doc(no_inline)]
-    pub use super::{Context, Cursor, GpuModule, Helper, PendingOn, Result, StructureOps, Typed, Value, kind::*, prelude::*, ty};
+    pub use super::{Context, Cursor, GpuModule, Helper, PendingOn, RegisterOps, Result, StructureOps, Typed, Value};
+    #[doc(no_inline)]
+    pub use super::{kind::*, prelude::*, ty};
     pub use super::ops::CastsOps as _;
     pub use super::ops::LibdeviceOps as _;
     pub use super::ops::MathOps as _;

@@ -105,7 +105,7 @@ fn the_pure_ops_that_mlir_misses_are_merged() {
         assert_eq!(count(&module.as_operation().to_string()), 1, "{name}");
         missed += 1;
     }
-    assert_eq!(missed, 15);
+    assert_eq!(missed, 40);
 }
 
 /// Builds one statement for each choice. Each op's line is its own number.

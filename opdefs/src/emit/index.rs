@@ -41,7 +41,9 @@ const KERNEL: &str = "\
 /// All that a whole kernel is written with: the [`prelude`], the ordinary ops, the kinds and the usual types.
 pub mod kernel {
     #[doc(no_inline)]
-    pub use super::{Context, Cursor, GpuModule, Helper, PendingOn, Result, StructureOps, Typed, Value, kind::*, prelude::*, ty};
+    pub use super::{Context, Cursor, GpuModule, Helper, PendingOn, RegisterOps, Result, StructureOps, Typed, Value};
+    #[doc(no_inline)]
+    pub use super::{kind::*, prelude::*, ty};
 ";
 
 /// The items of one `.ops` file.

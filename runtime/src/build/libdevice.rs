@@ -33,12 +33,16 @@ pub(super) fn declare_callee(call: Op) -> Result<()> {
     emit::declare(module, true, dialects::FUNCTION, module.location(), &attributes).map(drop)
 }
 
-/// Marks the calls that take no pointer as pure. libdevice does not, so LLVM would inline two equal ones and keep both.
+/// Whether the op calls a function of libdevice that takes no pointer, and so only computes.
+pub fn is_pure_call(op: Op) -> bool {
+    callee(op).is_some() && mlir::operands(op).into_iter().all(|value| type_of(value).space().is_none())
+}
+
+/// Marks the pure calls as such. libdevice does not, so LLVM would inline two equal ones and keep both.
 pub fn state_purity(root: Op) -> Result<()> {
     const NO_MEMORY: &str = "#llvm.memory_effects<other = none, argMem = none, inaccessibleMem = none, \
                              errnoMem = none, targetMem0 = none, targetMem1 = none>";
-    let takes_no_pointer = |call: &Op| mlir::operands(*call).into_iter().all(|value| type_of(value).space().is_none());
-    for call in mlir::walk(root).filter(|op| callee(*op).is_some()).filter(takes_no_pointer) {
+    for call in mlir::walk(root).filter(|op| is_pure_call(*op)) {
         for (name, text) in [("memory_effects", NO_MEMORY), ("no_unwind", "unit"), ("will_return", "unit")] {
             mlir::set_attribute(call, name, emit::parse_attribute(Ctx::of(root), text)?);
         }

@@ -43,6 +43,7 @@ pub mod api {
         lowered::{LowerPending, Lowered},
         module::{GpuModule, SharedMemory},
         parameters::Parameters,
+        registers::RegisterOps,
         structure::StructureOps,
         ty,
         typed::{Helper, HelperBuilder, TypedKernel},

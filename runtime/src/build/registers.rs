@@ -1,7 +1,7 @@
 //! Makes vectors and the fragments of matrix ops, and takes them apart by element.
 
 use super::{
-    builder::{Cursor, argument_error},
+    builder::{AtCursor, Cursor, argument_error},
     kind::{Any, I32},
     lanes::vector_of,
     literal,
@@ -54,10 +54,11 @@ fn inputs<'c, 'a>(values: &[impl Operand<'c, 'a, Any>]) -> Vec<Input<'c, 'a>> {
     values.iter().map(|value| value.input()).collect()
 }
 
-impl<'c, 'a> Cursor<'c, 'a> {
+/// Vectors and the fragments of matrix ops, as methods of the cursor. It comes with `kernel::*`.
+pub trait RegisterOps<'c: 'a, 'a>: AtCursor<'c, 'a> {
     /// A vector with these lanes.
-    pub fn vector(&self, lanes: &[impl Operand<'c, 'a, Any>]) -> Result<Value<'c, 'a>> {
-        self.computed(&inputs(lanes), |plan, types| {
+    fn vector(&self, lanes: &[impl Operand<'c, 'a, Any>]) -> Result<Value<'c, 'a>> {
+        self.cursor().computed(&inputs(lanes), |plan, types| {
             let ty = common(types).zip(types.len().try_into().ok()).map(|(lane, count)| Ty::Vector(count, lane));
             let ty = ty.filter(|ty| ty.fits_registers()).ok_or_else(|| {
                 argument_error(
@@ -70,14 +71,14 @@ impl<'c, 'a> Cursor<'c, 'a> {
     }
 
     /// The registers of a fragment that has `value` in every element, such as a new accumulator.
-    /// `wgmma` takes them as one struct, which [`pack`](Self::pack) makes.
-    pub fn filled(&self, fragment: Fragment, value: impl Operand<'c, 'a, Any>) -> Result<Vec<Value<'c, 'a>>> {
+    /// `wgmma` takes them as one struct, which [`pack`](Cursor::pack) makes.
+    fn filled(&self, fragment: Fragment, value: impl Operand<'c, 'a, Any>) -> Result<Vec<Value<'c, 'a>>> {
         let (register, input) = (fragment.register(), value.input());
         let adopted = input.literal().and_then(|(bits, own)| match register.element() {
             wanted @ Ty::Scalar(scalar) => Some(Input::Literal(literal::converted(bits, own, wanted)?, scalar)),
             _ => None,
         });
-        let one = self.computed(&[adopted.unwrap_or(input)], |plan, types| match register {
+        let one = self.cursor().computed(&[adopted.unwrap_or(input)], |plan, types| match register {
             _ if types[0] == register => Ok(0),
             Ty::Vector(lanes, _) if types[0] == register.element() => {
                 Ok(vector_of(plan, &vec![0; lanes.into()], register))
@@ -92,13 +93,13 @@ impl<'c, 'a> Cursor<'c, 'a> {
 
     /// Every element of some registers, vectors or structs, in order. Each must be of the type `of`, but an `i32`
     /// also splits into elements of 8 or 16 bits, as `ldmatrix` loads them.
-    pub fn elements<T: TypeArgument<'c, 'a>>(
+    fn elements<T: TypeArgument<'c, 'a>>(
         &self,
         registers: &[impl Operand<'c, 'a, Any>],
         of: T,
     ) -> Result<Vec<T::Value>> {
         let wanted = of.value_type().0;
-        let found = self.planned(&inputs(registers), |plan, types| {
+        let found = self.cursor().planned(&inputs(registers), |plan, types| {
             let mut found = Vec::new();
             match types.iter().copied().enumerate().find(|register| !split(plan, *register, wanted, &mut found)) {
                 None => Ok(found),
@@ -115,13 +116,13 @@ impl<'c, 'a> Cursor<'c, 'a> {
     /// Floats are rounded to the nearest value, and integers keep their low bits.
     ///
     /// Every matrix op takes such registers, so this turns one product's sums into the input of the next.
-    pub fn words(
+    fn words(
         &self,
         elements: &[impl Operand<'c, 'a, Any>],
         to: impl TypeArgument<'c, 'a>,
     ) -> Result<Vec<Typed<'c, 'a, I32>>> {
         let to = to.value_type().0;
-        let words = self.planned(&inputs(elements), |plan, types| {
+        let words = self.cursor().planned(&inputs(elements), |plan, types| {
             let refuse = |help: &str| argument_error(format!("cannot pack these values as {to}"), help);
             let (narrow, each) = match to {
                 Ty::Scalar(narrow) if matches!(narrow.bits(), 8 | 16) => (narrow, 32 / narrow.bits() as usize),
@@ -146,3 +147,5 @@ impl<'c, 'a> Cursor<'c, 'a> {
         Ok(words.into_iter().map(Typed::new).collect())
     }
 }
+
+impl<'c: 'a, 'a> RegisterOps<'c, 'a> for Cursor<'c, 'a> {}

@@ -13,7 +13,7 @@ pub(super) use function::{holds_convergent_op, is_convergent};
 pub(super) use guards::Guarded;
 
 use crate::{
-    build::{dialects, value::FromValues},
+    build::{dialects, libdevice, value::FromValues},
     ffi::mlir::{self, Op},
 };
 use melior::ir::{Attribute, Operation, Value};
@@ -144,7 +144,7 @@ impl<'c> Reader<'c> {
         self.matched(op)
             .map(|found| found.effects())
             .or_else(|| dialects::effects(op))
-            .or_else(|| self.pure.contains(mlir::name(op)).then_some(EffectSet::PURE))
+            .or_else(|| (self.pure.contains(mlir::name(op)) || libdevice::is_pure_call(op)).then_some(EffectSet::PURE))
             .unwrap_or(EffectSet::UNKNOWN)
     }
 
