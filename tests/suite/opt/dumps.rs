@@ -133,6 +133,15 @@ fn custom_syntax_names_its_dialect_and_the_way_out() {
 }
 
 #[test]
+fn what_is_not_one_module_of_mlir_is_told_what_it_is() {
+    let log = format!("// -----// IR Dump After A //----- //\n{}", with("")).repeat(2);
+    for (text, help) in [(log.as_str(), "several dumps"), ("define void @k() { ret void }", "--input-format llvm")] {
+        let ran = opt(&["--lint", "-"], text);
+        assert!(ran.status == Some(1) && ran.err.contains(help), "{}", ran.err);
+    }
+}
+
+#[test]
 fn bytecode_is_read_as_its_text_is() {
     let (folder, text) = (tempfile::tempdir().unwrap(), Hazard::named("merged-smid").text);
     let file = folder.path().join("k.mlirbc");

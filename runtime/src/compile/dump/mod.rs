@@ -132,7 +132,10 @@ impl<'c> MlirDump<'c> {
         let loss = properties::restore(&reading, &module, &dropped);
         let generic = is_foreign || !reading.refusals.is_empty() || !dropped.is_empty();
         let mut refused = reading.refusals;
-        refused.retain(|refusal| unknown.iter().all(|missing| missing.location() != refusal.location()));
+        // One op is often refused several times over, and the first reason is the best.
+        let line = |error: &Error| error.location().map(|place| place.line);
+        let mut lines = FxHashSet::from_iter(unknown.iter().map(line));
+        refused.retain(|refusal| lines.insert(line(refusal)));
         let aliases = Aliases::of(reading.draft.text);
         Ok(Self { module, refused, unknown, style: Style { generic, locations: has_twins }, aliases, spellings, loss })
     }

@@ -172,9 +172,7 @@ impl<'c, 't> Reading<'c, 't> {
         let quoted = message.split_once("custom op '").and_then(|(_, rest)| rest.split('\'').next());
         let named = quoted.or(written.filter(|name| dialects::is_nvvm(name)));
         let Some((op, (dialect, _))) = named.and_then(|op| Some((op, op.split_once('.')?))) else {
-            let is_llvm =
-                self.draft.text.lines().any(|line| line.starts_with("define ") || line.starts_with("target "));
-            return if is_llvm { error.with_help("this looks like LLVM IR, and was read as MLIR") } else { error };
+            return self.misread().into_iter().fold(error, Error::with_help);
         };
         let reworded = |message: String| Error::new(ErrorKind::Ir, message).at(error.location().cloned());
         if !Ctx::new(self.context).has_dialect(dialect) {
@@ -188,6 +186,16 @@ impl<'c, 't> Reading<'c, 't> {
                 .clone()
                 .with_help(format!("if it is right in another version of the dialect `{dialect}`, {GENERIC_HELP}"))
         }
+    }
+
+    /// What the text seems to be, if that is not one module of MLIR.
+    fn misread(&self) -> Option<&'static str> {
+        let count = |start: &str| self.draft.text.lines().filter(|line| line.starts_with(start)).count();
+        if count("define ") + count("target ") > 0 {
+            return Some("this looks like LLVM IR; end its name in `.ll`, or give `nvvm-opt` `--input-format llvm`");
+        }
+        (count("// -----// IR Dump") > 1)
+            .then_some("this holds several dumps; `--mlir-print-ir-tree-dir` writes each to its own file")
     }
 
     /// The properties of a generic op, if `op` is one.
