@@ -33,6 +33,7 @@ fn damage_is_located() {
     refused("format 1\n  operand a i32\nend\n", "upstream.lock:2:");
     refused("format 1\nop a\n  operand a i32 often\nend\n", "upstream.lock:3:");
     refused("format 1\nop a\nop a\nend\n", "upstream.lock:3:");
+    refused("format 1\rop a\rop a\rend\r", "upstream.lock:3:");
     refused("format 1\nend\nop a\n", "upstream.lock:3:");
 }
 

@@ -9,6 +9,7 @@ use super::{
 use crate::{
     definitions::OpDef,
     diagnostic::Diagnostic,
+    limits::MIN_OP_TERMS,
     names,
     source::Span,
     syntax::ast::{self, Member, OpKind, Word},
@@ -106,7 +107,7 @@ impl<'a> Checker<'a> {
         if draft.checker.has_given_up() {
             return;
         }
-        draft.def.terms = (draft.checker.spent.expanding - terms_before).max(1);
+        draft.def.terms = (draft.checker.spent.expanding - terms_before).max(MIN_OP_TERMS);
         draft.lowerings.retain(|lowering| lowering.when != NEVER);
         match op.kind {
             OpKind::Op => draft.require_essentials(&members),

@@ -4,30 +4,23 @@
 
 use crate::{
     Definitions, Diagnostic, Diagnostics, OpDef,
-    limits::{MAX_CLASSES, MAX_CLASSIFYING_TERMS},
+    limits::{MAX_CLASSES, MAX_CLASSIFYING_STEPS, MAX_CLASSIFYING_TERMS, MAX_FURTHER_CLASSES},
 };
-use nvvm_model::op::{MAX_SEARCH_STEPS, Variant};
-
-/// The values that all the ops may try, in even shares. A few ops that are far too costly are thus refused
-/// at once, and not when the limit on terms is spent.
-const SHARED_STEPS: usize = 16_000_000;
-
-/// How far the ops so far may run ahead of their shares.
-const HEAD_START_STEPS: usize = 400_000;
+use nvvm_model::op::Variant;
 
 /// A search this short comes first, so that an op with far too many classes is refused before they fill memory.
 const TRIAL_STEPS: usize = 50_000;
 
 pub(super) struct Budget<'a> {
     definitions: &'a Definitions,
-    ops_seen: usize,
-    steps_taken: usize,
+    further_classes: usize,
+    steps_left: usize,
     terms_left: usize,
 }
 
 impl<'a> Budget<'a> {
     pub fn new(definitions: &'a Definitions) -> Self {
-        Self { definitions, ops_seen: 0, steps_taken: 0, terms_left: MAX_CLASSIFYING_TERMS }
+        Self { definitions, further_classes: 0, steps_left: MAX_CLASSIFYING_STEPS, terms_left: MAX_CLASSIFYING_TERMS }
     }
 
     /// Runs a search that counts its steps down. `what` names what the variants that it finds differ in.
@@ -37,9 +30,7 @@ impl<'a> Budget<'a> {
         what: &str,
         search: impl Fn(&mut usize) -> Vec<Variant>,
     ) -> Result<Vec<Variant>, Diagnostics> {
-        self.ops_seen += 1;
-        let shares = SHARED_STEPS / self.definitions.ops.len() * self.ops_seen + HEAD_START_STEPS;
-        let allowed = (self.terms_left / op.terms).min(shares - self.steps_taken).min(MAX_SEARCH_STEPS);
+        let allowed = (self.terms_left / op.terms).min(self.steps_left);
         let run = |steps: usize| {
             let mut steps_left = steps;
             (search(&mut steps_left), steps - steps_left, steps_left)
@@ -48,11 +39,15 @@ impl<'a> Budget<'a> {
             (classes, _, 0) if classes.len() <= MAX_CLASSES && allowed > TRIAL_STEPS => run(allowed),
             settled => settled,
         };
-        self.steps_taken += steps_taken;
+        self.further_classes += classes.len().saturating_sub(1);
+        self.steps_left -= steps_taken;
         self.terms_left -= steps_taken * op.terms;
         let problem = match classes.len() {
             count if count > MAX_CLASSES => format!("has more than {MAX_CLASSES} variants that differ in their {what}"),
             _ if steps_left == 0 => format!("and the ops before it have too many combinations to sort by their {what}"),
+            _ if self.further_classes > MAX_FURTHER_CLASSES => {
+                format!("and the ops before it have over {MAX_FURTHER_CLASSES} variants that differ in their {what}")
+            }
             _ => return Ok(classes),
         };
         let help = "let fewer fields decide, or list the allowed combinations in a `table`";

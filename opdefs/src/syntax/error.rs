@@ -8,7 +8,7 @@ use crate::{
 };
 use pest::error::ErrorVariant;
 
-pub(super) const UNCLOSED_COMMENT: &str = "this comment is never closed";
+pub(super) const TOO_LARGE: &str = "the item that reaches here is too large to parse";
 
 /// The class or enum that a broken item was to declare.
 pub(super) fn declared_name(item: &'static str) -> Option<&'static str> {
@@ -66,7 +66,10 @@ fn describe(rule: Rule) -> Option<&'static str> {
 pub(super) fn syntax_error(file: FileId, text: &str, at: usize, error: &ErrorVariant<Rule>) -> Diagnostic {
     let rules = match error {
         ErrorVariant::ParsingError { positives, .. } => positives.as_slice(),
-        ErrorVariant::CustomError { .. } => &[],
+        // pest's only error of its own is that it has run out of steps.
+        ErrorVariant::CustomError { .. } => {
+            return Diagnostic::new(TOO_LARGE, Span { file, start: at, end: at }).help("split it into several");
+        }
     };
     if rules.contains(&Rule::too_deep) {
         let message = format!("this nests more than {MAX_NESTING} deep");
@@ -82,7 +85,7 @@ pub(super) fn syntax_error(file: FileId, text: &str, at: usize, error: &ErrorVar
     let at = text.len() - rest.len();
     if rest.strip_prefix("/*").is_some_and(|comment| !comment.contains("*/")) {
         let span = Span { file, start: at, end: at + "/*".len() };
-        return Diagnostic::new(UNCLOSED_COMMENT, span).help("end it with `*/`");
+        return Diagnostic::new("this comment is never closed", span).help("end it with `*/`");
     }
     let word = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
     let found = &rest[..word.max(rest.chars().next().map_or(0, char::len_utf8))];

@@ -60,6 +60,7 @@ impl Reader {
         if matches!(rule, Rule::expr | Rule::argument) {
             return self.operation(node);
         }
+        self.values.set(self.values.get() + 1);
         let span = self.span(&node);
         let kind = match rule {
             Rule::number => ExprKind::Number(node.as_str()),

@@ -11,12 +11,15 @@ pub use tokens::{Role, Token, tokens};
 
 use crate::{
     diagnostic::Diagnostic,
-    limits::{MAX_ERRORS, MAX_NAME_BYTES, MAX_OPERATORS, MAX_REREAD_BYTES},
+    limits::{MAX_ERRORS, MAX_FILE_VALUES, MAX_NAME_BYTES, MAX_OPERATORS, MAX_PARSER_STEPS, MAX_REREAD_BYTES},
     source::{FileId, Span},
 };
-use error::{UNCLOSED_COMMENT, declared_name, next_item_start, syntax_error};
+use error::{TOO_LARGE, declared_name, next_item_start, syntax_error};
 use pest::{Parser as _, error::InputLocation, iterators::Pair};
-use std::cell::{Cell, OnceCell};
+use std::{
+    cell::{Cell, OnceCell},
+    num::NonZero,
+};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "syntax/grammar.pest"]
@@ -55,6 +58,8 @@ struct Reader {
     offset: usize,
     /// How many operators the current statement has had.
     operators: Cell<usize>,
+    /// How many values the item has had.
+    values: Cell<usize>,
     /// The first limit that the item passes.
     excess: OnceCell<Diagnostic>,
 }
@@ -99,9 +104,9 @@ impl Reader {
 /// A file's items, and its syntax errors.
 pub fn parse(file: FileId, text: &'static str) -> (Vec<ast::Item>, Vec<Diagnostic>) {
     let (mut items, mut errors) = (Vec::new(), Vec::new());
-    let (mut offset, mut reread) = (0, 0);
+    let (mut offset, mut reread, mut values) = (0, 0, 0);
     while errors.len() < MAX_ERRORS && reread <= MAX_REREAD_BYTES {
-        match parse_item(file, text, offset) {
+        match parse_item(file, text, offset, &mut values) {
             Ok(None) => break,
             Ok(Some((item, end))) => {
                 items.push(item);
@@ -110,8 +115,9 @@ pub fn parse(file: FileId, text: &'static str) -> (Vec<ast::Item>, Vec<Diagnosti
             Err(error) => {
                 let name = declared_name(&text[offset..error.span.start]);
                 items.extend(name.map(|name| ast::Item::Broken { name, error: (*error).clone() }));
-                offset = next_item_start(text, offset, error.span.start);
-                reread += if error.message == UNCLOSED_COMMENT { text.len() - offset } else { 0 };
+                let gives_up = values > MAX_FILE_VALUES || error.message == TOO_LARGE;
+                offset = if gives_up { text.len() } else { next_item_start(text, offset, error.span.start) };
+                reread += text.len() - offset;
                 errors.push(*error);
             }
         }
@@ -121,6 +127,8 @@ pub fn parse(file: FileId, text: &'static str) -> (Vec<ast::Item>, Vec<Diagnosti
 
 /// The node of the first item from `offset` on; `None` at the end of the file.
 fn next_node(file: FileId, text: &'static str, offset: usize) -> Result<Option<Node>, Box<Diagnostic>> {
+    // pest keeps a whole item's tree, which can take over a hundred times the memory of its text.
+    pest::set_call_limit(NonZero::new(MAX_PARSER_STEPS));
     match Grammar::parse(Rule::next_item, &text[offset..]) {
         Ok(mut nodes) => Ok(nodes.next().filter(|node| node.as_rule() != Rule::EOI)),
         Err(error) => {
@@ -130,11 +138,23 @@ fn next_node(file: FileId, text: &'static str, offset: usize) -> Result<Option<N
     }
 }
 
-/// The first item from `offset` on, and its end.
-fn parse_item(file: FileId, text: &'static str, offset: usize) -> Result<Option<(ast::Item, usize)>, Box<Diagnostic>> {
+/// The first item from `offset` on, and its end. `values` grows by those in it.
+fn parse_item(
+    file: FileId,
+    text: &'static str,
+    offset: usize,
+    values: &mut usize,
+) -> Result<Option<(ast::Item, usize)>, Box<Diagnostic>> {
     let Some(node) = next_node(file, text, offset)? else { return Ok(None) };
     let reader = Reader { file, offset, ..Reader::default() };
     let (span, item) = (reader.span(&node), reader.item(node));
+    *values += reader.values.get();
+    if *values > MAX_FILE_VALUES {
+        let start = Span { end: span.start, ..span };
+        return Err(Diagnostic::new(format!("the file passes {MAX_FILE_VALUES} values here"), start)
+            .help("split it")
+            .into());
+    }
     match (item, reader.excess.into_inner()) {
         (Some(item), None) => Ok(Some((item, span.end))),
         (_, excess) => Err(excess.unwrap_or_else(|| Diagnostic::new("this item cannot be read", span)).into()),

@@ -216,6 +216,10 @@ fn what_generate_sorts_variants_into_is_bounded() {
     let shown = emit::tests::all(&accepted(&reading(9))).err().unwrap().to_string();
     assert!(shown.contains("`a` has more than 256 variants that differ") && shown.contains("test.ops:1:1"), "{shown}");
 
+    let many = format!("foreach k in 0..100 {{ {} }}", reading(8).replace("op a", "op a{k}"));
+    let shown = emit::tests::all(&accepted(&many)).err().unwrap().to_string();
+    assert!(shown.contains("`a78` and the ops before it have over 20000 variants that differ"), "{shown}");
+
     // The last flag decides, and it sees the others only as a whole, so few of their combinations are tried.
     let large = "x".repeat(300_000);
     let ruled = |rule: String| in_op(&format!("{} let l = \"{large}\"; requires ptx >= 7.0 if {rule};", flags(17)));
@@ -243,6 +247,13 @@ fn files_are_bounded() {
     std::fs::write(file.path(), &text).unwrap();
     assert!(Source::read(file.path()).unwrap_err().ends_with("is larger than the limit of 8 MiB; split it"));
     assert_refused(&text, "larger than the limit of 8 MiB");
+}
+
+#[test]
+fn what_is_parsed_is_bounded() {
+    let list = |n: usize, count: usize| format!("class C{n} {{ let l = [{}]; }}\n", "a,".repeat(count));
+    assert_refused(&list(0, 4_000_000), "too large to parse");
+    assert_refused(&numbered(MAX_FILE_VALUES / 1000, |n| list(n, 1000)), "passes 400000 values");
 }
 
 #[test]

@@ -80,6 +80,7 @@ fn parse(name: &str, text: &str) -> Result<Facts, String> {
              = help: restore it from version control, or delete it and run `nvvm-opgen sync --write`"
         )
     };
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let mut lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty() && !line.starts_with('#'));
     let (number, first) = lines.next().unwrap_or((1, ""));
     match first.strip_prefix("format ").and_then(|format| format.trim().parse::<u64>().ok()) {
