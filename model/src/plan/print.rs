@@ -44,7 +44,7 @@ impl Plan {
         for step in &self.steps {
             let (operands, results) = (|| step.operands.iter().copied(), || step.results.clone());
             push_list(out, "  ", results(), &names, if step.results.is_empty() { "" } else { " = " });
-            out.extend(["\"", &step.name, "\""]);
+            out.extend(["\"", step.name, "\""]);
             push_list(out, "(", operands(), &names, ")");
             for (index, (name, value)) in step.attributes.iter().enumerate() {
                 out.extend([if index > 0 { ", " } else { " {" }, name, " = ", &inert(value)]);
