@@ -96,8 +96,9 @@ fn best<S: Ord + Copy>(scored: impl Iterator<Item = (S, Variant)>) -> Vec<Varian
     scored.into_iter().filter(|(score, _)| Some(*score) == highest).map(|(_, variant)| variant).collect()
 }
 
+/// What a replaced form lacks is left out: that is the fault of MLIR's own assembly, and not of an intrinsic.
 fn native_forms(variant: &Variant) -> impl Iterator<Item = &'static Lowering> {
-    let applies = |lowering: &&Lowering| variant.holds(&lowering.when) != Some(false);
+    let applies = |lowering: &&Lowering| lowering.built && variant.holds(&lowering.when) != Some(false);
     variant.op.lowerings.iter().filter(|lowering| !matches!(lowering.form, Form::Asm { .. })).filter(applies)
 }
 

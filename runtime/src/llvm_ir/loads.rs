@@ -5,13 +5,30 @@ use crate::{
     ffi::llvm::{Attribute, Opcode},
     passes::api::{Finding, FindingKind},
 };
-use nvvm_model::{EffectSet, Resource, hazard::Kind};
+use nvvm_model::{
+    EffectSet, Resource,
+    hazard::{Body, Kind},
+};
 use rustc_hash::FxHashMap;
 
 const INVARIANT: &str = "invariant.load";
 
+const STEM_DEPTH: usize = 6;
+
 fn orders_memory(effects: EffectSet) -> bool {
     effects.contains(EffectSet::writing(Resource::Memory))
+}
+
+/// The values that an address is worked out from, without the constants.
+fn stems(body: &Body, node: usize, depth: usize) -> Vec<usize> {
+    let own = &body.nodes[node];
+    match own.kind {
+        Kind::Constant => Vec::new(),
+        Kind::Op | Kind::Free if depth > 0 && own.effects.is_pure() && (1..=3).contains(&own.operands.len()) => {
+            own.operands.iter().flat_map(|operand| stems(body, *operand, depth - 1)).collect()
+        }
+        _ => vec![node],
+    }
 }
 
 /// A quick test that most modules fail.
@@ -62,6 +79,17 @@ pub fn findings(survey: &Survey, described: &Described) -> Vec<(Finding, Option<
         let earlier = body
             .earlier_access(load)
             .filter(|earlier| body.between(Some(*earlier), load).any(|node| brings_writes(&node)));
+        // Another thread's store matters only between the two accesses. LLVM sees it as this thread's own, and
+        // looks past it if it can tell the addresses apart, or if only some threads store to the one address.
+        let is_overlooked = |store: &usize| match address(*store) == address(load) {
+            true => !body.varies(address(load)),
+            false => stems(body, address(*store), STEM_DEPTH) == stems(body, address(load), STEM_DEPTH),
+        };
+        let is_certain = invariant.is_some() || body.nodes[crossed].effects.reads(Resource::Grid);
+        let earlier = earlier.filter(|earlier| {
+            let mut stores = body.between(Some(*earlier), load).filter(|node| own.contains(node)).peekable();
+            is_certain || (stores.peek().is_some() && stores.all(|store| is_overlooked(&store)))
+        });
         let is_hoisted = body.graph.loops(body.nodes[load].block).next().is_some_and(|header| {
             body.graph.is_in_loop(body.nodes[crossed].block, header)
                 && body.is_invariant(address(load), header)

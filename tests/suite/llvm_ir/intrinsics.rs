@@ -13,7 +13,7 @@ fn every_intrinsic_that_needs_a_guard_is_traced_to_its_op() {
     let needs_guard = |name: &&str| {
         let variant = Variant::unknown(registry.get(name).unwrap());
         let mut forms = variant.op.lowerings.iter().filter(|lowering| !matches!(lowering.form, Form::Asm { .. }));
-        forms.any(|lowering| variant.guards_of(lowering) != Guards::NONE)
+        forms.any(|lowering| lowering.built && variant.guards_of(lowering) != Guards::NONE)
     };
     let mut guarded = 0;
     for line in lock.split_once("\nintrinsics").unwrap().1.lines().filter(|line| line.starts_with("  ")) {
