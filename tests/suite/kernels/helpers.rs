@@ -17,7 +17,8 @@ fn a_kernel_gets_its_parameters_in_their_declared_shape() {
     let kernel = module.kernel("k").threads([32, 1, 1]).params::<(TensorMap, [Ptr<Global>; 2], (F32, I64))>();
     kernel
         .body(|b, (map, [first, second], (x, n))| {
-            let _: (Typed<Ptr<Generic>>, Typed<Ptr<Global>>, Typed<F32>, Typed<I64>) = (map, first, x, n);
+            let _: (Typed<Ptr<Generic>>, Typed<Ptr<Global>>) = (map, first);
+            let _: (Typed<F32>, Typed<I64>) = (x, n);
             keep(b, x, second.value());
             Ok(())
         })
