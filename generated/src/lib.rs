@@ -95,6 +95,7 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::address::{
         AddressOps,
+        MoreAddressOps,
         IsspacepBuilder,
         ToGenericBuilder,
         FromGenericBuilder,
@@ -127,6 +128,7 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::arith::{
         ArithOps,
+        MoreArithOps,
         FaddBuilder,
         FsubBuilder,
         FmulBuilder,
@@ -200,6 +202,7 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::bits::{
         BitsOps,
+        MoreBitsOps,
         PrmtBuilder,
         Dp4aBuilder,
         Dp2aBuilder,
@@ -233,6 +236,7 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::cache::{
         CacheOps,
+        MoreCacheOps,
         PrefetchBuilder,
         PrefetchSectorBuilder,
         DiscardBuilder,
@@ -301,6 +305,7 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::cluster::{
         ClusterOps,
+        MoreClusterOps,
         ClusterArriveBuilder,
         ClusterArriveRelaxedBuilder,
         ClusterWaitBuilder,
@@ -340,6 +345,7 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::control::{
         ControlOps,
+        MoreControlOps,
         NanosleepBuilder,
         PmeventBuilder,
         SetmaxregisterBuilder,
@@ -380,6 +386,7 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::convert::{
         ConvertOps,
+        MoreConvertOps,
         F32ToTf32Builder,
         F32x2ToF16x2Builder,
         F32x2ToBf16x2Builder,
@@ -429,6 +436,7 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::copy::{
         CopyOps,
+        MoreCopyOps,
         CpAsyncBuilder,
         CpAsyncCommitBuilder,
         CpAsyncWaitBuilder,
@@ -500,6 +508,7 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::fence::{
         FenceOps,
+        MoreFenceOps,
         MembarBuilder,
         FenceBuilder,
         FenceScClusterBuilder,
@@ -576,6 +585,7 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::load::{
         LoadOps,
+        MoreLoadOps,
         LdgBuilder,
         LdReadonlyBuilder,
         LdBuilder,
@@ -643,6 +653,7 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::mbarrier::{
         MbarrierOps,
+        MoreMbarrierOps,
         MbarrierInitBuilder,
         MbarrierCheckLayoutBuilder,
         MbarrierInvalBuilder,
@@ -735,6 +746,7 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::multimem::{
         MultimemOps,
+        MoreMultimemOps,
         MultimemLdReduceBuilder,
         MultimemStBuilder,
         MultimemRedBuilder,
@@ -1011,6 +1023,7 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::sreg_extra::{
         SregExtraOps,
+        MoreSregExtraOps,
         Pm0Builder,
         Pm1Builder,
         Pm2Builder,
@@ -1130,6 +1143,7 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::tensormap::{
         TensormapOps,
+        MoreTensormapOps,
         TensormapReplaceBuilder,
         TensormapReplaceAllocClassBuilder,
         TensormapQueryAllocClassLargeBuilder,
@@ -1178,6 +1192,7 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::tma::{
         TmaOps,
+        MoreTmaOps,
         TmaLoadBuilder,
         TmaPrefetchBuilder,
         TmaApplyPriorityBuilder,
@@ -1196,6 +1211,7 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::tmem::{
         TmemOps,
+        MoreTmemOps,
         Tcgen05LdBuilder,
         Tcgen05StBuilder,
         Tcgen05LdRedBuilder,
@@ -1278,6 +1294,7 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::warp::{
         WarpOps,
+        MoreWarpOps,
         ShflSyncBuilder,
         ShflSyncResults,
         VoteSyncBuilder,
@@ -1305,6 +1322,7 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::wgmma::{
         WgmmaOps,
+        MoreWgmmaOps,
         WgmmaFenceBuilder,
         WgmmaCommitBuilder,
         WgmmaWaitBuilder,
@@ -1338,11 +1356,15 @@ pub mod prelude {
     pub use ::nvvm_ops::{Effects, Enum, Op, VisitValues};
     #[cfg(feature = "mlir")]
     #[doc(no_inline)]
-    pub use ::nvvm_ops::{Build, Lower, LowerPending, PassThrough as _, Start as _};
+    pub use ::nvvm_ops::{Build, Lower, LowerPending, RegisterOps as _, StructureOps as _, PassThrough as _, Start as _};
     #[cfg(feature = "mlir")]
     pub use super::ops::AddressOps as _;
     #[cfg(feature = "mlir")]
+    pub use super::ops::MoreAddressOps as _;
+    #[cfg(feature = "mlir")]
     pub use super::ops::ArithOps as _;
+    #[cfg(feature = "mlir")]
+    pub use super::ops::MoreArithOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::AtomicOps as _;
     #[cfg(feature = "mlir")]
@@ -1350,37 +1372,67 @@ pub mod prelude {
     #[cfg(feature = "mlir")]
     pub use super::ops::BitsOps as _;
     #[cfg(feature = "mlir")]
+    pub use super::ops::MoreBitsOps as _;
+    #[cfg(feature = "mlir")]
     pub use super::ops::CacheOps as _;
+    #[cfg(feature = "mlir")]
+    pub use super::ops::MoreCacheOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::CarryOps as _;
     #[cfg(feature = "mlir")]
+    pub use super::ops::CastsOps as _;
+    #[cfg(feature = "mlir")]
     pub use super::ops::ClusterOps as _;
+    #[cfg(feature = "mlir")]
+    pub use super::ops::MoreClusterOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::CompareOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::ControlOps as _;
     #[cfg(feature = "mlir")]
+    pub use super::ops::MoreControlOps as _;
+    #[cfg(feature = "mlir")]
     pub use super::ops::ConvertOps as _;
     #[cfg(feature = "mlir")]
+    pub use super::ops::MoreConvertOps as _;
+    #[cfg(feature = "mlir")]
     pub use super::ops::CopyOps as _;
+    #[cfg(feature = "mlir")]
+    pub use super::ops::MoreCopyOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::FabricOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::FenceOps as _;
     #[cfg(feature = "mlir")]
+    pub use super::ops::MoreFenceOps as _;
+    #[cfg(feature = "mlir")]
     pub use super::ops::InlineOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::LdmatrixOps as _;
     #[cfg(feature = "mlir")]
+    pub use super::ops::LibdeviceOps as _;
+    #[cfg(feature = "mlir")]
     pub use super::ops::LoadOps as _;
     #[cfg(feature = "mlir")]
+    pub use super::ops::MoreLoadOps as _;
+    #[cfg(feature = "mlir")]
+    pub use super::ops::MathOps as _;
+    #[cfg(feature = "mlir")]
     pub use super::ops::MbarrierOps as _;
+    #[cfg(feature = "mlir")]
+    pub use super::ops::MoreMbarrierOps as _;
+    #[cfg(feature = "mlir")]
+    pub use super::ops::MemoryOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::MixedOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::MmaOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::MultimemOps as _;
+    #[cfg(feature = "mlir")]
+    pub use super::ops::MoreMultimemOps as _;
+    #[cfg(feature = "mlir")]
+    pub use super::ops::OrdinaryOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::PackedOps as _;
     #[cfg(feature = "mlir")]
@@ -1389,6 +1441,8 @@ pub mod prelude {
     pub use super::ops::SregOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::SregExtraOps as _;
+    #[cfg(feature = "mlir")]
+    pub use super::ops::MoreSregExtraOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::StoreOps as _;
     #[cfg(feature = "mlir")]
@@ -1400,11 +1454,17 @@ pub mod prelude {
     #[cfg(feature = "mlir")]
     pub use super::ops::TensormapOps as _;
     #[cfg(feature = "mlir")]
+    pub use super::ops::MoreTensormapOps as _;
+    #[cfg(feature = "mlir")]
     pub use super::ops::TextureOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::TmaOps as _;
     #[cfg(feature = "mlir")]
+    pub use super::ops::MoreTmaOps as _;
+    #[cfg(feature = "mlir")]
     pub use super::ops::TmemOps as _;
+    #[cfg(feature = "mlir")]
+    pub use super::ops::MoreTmemOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::TraceOps as _;
     #[cfg(feature = "mlir")]
@@ -1412,23 +1472,20 @@ pub mod prelude {
     #[cfg(feature = "mlir")]
     pub use super::ops::WarpOps as _;
     #[cfg(feature = "mlir")]
+    pub use super::ops::MoreWarpOps as _;
+    #[cfg(feature = "mlir")]
     pub use super::ops::WgmmaOps as _;
+    #[cfg(feature = "mlir")]
+    pub use super::ops::MoreWgmmaOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::WmmaOps as _;
 }
 
 #[cfg(feature = "mlir")]
-/// All that a whole kernel is written with: the [`prelude`], the ordinary ops, the kinds and the usual types.
+/// All that a whole kernel is written with: the [`prelude`], the kinds and the usual types.
 pub mod kernel {
     #[doc(no_inline)]
-    pub use super::{Context, Cursor, GpuModule, Helper, PendingOn, RegisterOps, Result, StructureOps, Typed, Value};
-    #[doc(no_inline)]
-    pub use super::{kind::*, prelude::*, ty};
-    pub use super::ops::CastsOps as _;
-    pub use super::ops::LibdeviceOps as _;
-    pub use super::ops::MathOps as _;
-    pub use super::ops::MemoryOps as _;
-    pub use super::ops::OrdinaryOps as _;
+    pub use super::{Context, Cursor, GpuModule, Helper, PendingOn, Result, Typed, Value, kind::*, prelude::*, ty};
 }
 
 extern crate self as nvvm_ops;

@@ -199,7 +199,7 @@ fn misuse_that_rustc_cannot_see_is_refused() {
     ];
     let context = nvvm_ops::context();
     for (misuse, expected) in cases {
-        let error = kernel(&context, "sm_80", &["i8", "f16", "!llvm.ptr<4>"], misuse).err().expect(expected);
+        let error = kernel(&context, "sm_80", &["i8", "f16", "!llvm.ptr<4>"], misuse).map(drop).expect_err(expected);
         assert!(error.kind() == ErrorKind::Argument && error.to_string().contains(expected), "{error}");
     }
 }
@@ -260,8 +260,16 @@ fn a_compilers_own_ir_derives_the_ordinary_ops() {
     assert!("float".parse::<ValueType>().unwrap_err().to_string().contains("write it as MLIR does"));
 }
 
-mod with_the_first_prelude {
+mod beside_a_callers_own {
     use nvvm_ops::{Cursor, prelude::*};
+    use own::prelude::*;
+
+    mod own {
+        nvvm_ops::opdefs! {
+            include "nvvm/core.ops";
+            op lop3 : PureUnary<"brev.b32">;
+        }
+    }
 
     trait HomeMade {
         fn add(&self, x: u32) -> u32 {
@@ -272,9 +280,11 @@ mod with_the_first_prelude {
     impl HomeMade for Cursor<'_, '_> {}
 
     #[test]
-    fn a_callers_own_add_stays_the_only_one() {
+    fn a_newer_method_gives_way() {
         let context = nvvm_ops::context();
-        let module = super::kernel(&context, "sm_80", &[], |b, _| b.barrier().id(b.add(6)).build().map(drop));
-        assert!(super::ptx_as_built(&module.unwrap()).contains("\t7;"));
+        let module =
+            super::kernel(&context, "sm_80", &[super::GLOBAL], |b, p| b.store(p[0], b.lop3(b.add(6)).build()?));
+        let ir = module.unwrap().to_string();
+        assert!(ir.contains("constant(7 : i32)") && ir.contains("brev.b32"), "{ir}");
     }
 }

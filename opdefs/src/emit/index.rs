@@ -8,7 +8,7 @@ use super::{
     table::{self, static_name},
     view::view,
 };
-use crate::{EnumDef, code, names, signature::family_trait};
+use crate::{EnumDef, code, names};
 use nvvm_model::support::parallel;
 use std::collections::BTreeMap;
 
@@ -35,15 +35,13 @@ pub mod __private {
 pub use nvvm_macros::{Effects, VisitValues, opdefs};
 ";
 
-/// The start of the second prelude. The first stays without the ordinary ops, since a caller may have given
-/// the cursor an `add` or a `load` of its own.
+/// A second prelude, with names that would clash with a caller's own if the first had them.
 const KERNEL: &str = "\
-/// All that a whole kernel is written with: the [`prelude`], the ordinary ops, the kinds and the usual types.
+/// All that a whole kernel is written with: the [`prelude`], the kinds and the usual types.
 pub mod kernel {
     #[doc(no_inline)]
-    pub use super::{Context, Cursor, GpuModule, Helper, PendingOn, RegisterOps, Result, StructureOps, Typed, Value};
-    #[doc(no_inline)]
-    pub use super::{kind::*, prelude::*, ty};
+    pub use super::{Context, Cursor, GpuModule, Helper, PendingOn, Result, Typed, Value, kind::*, prelude::*, ty};
+}
 ";
 
 /// The items of one `.ops` file.
@@ -80,12 +78,7 @@ impl<'a> Emitter<'a> {
         let (mut items, mut children) = (vec!["use super::*;\n".to_string()], Vec::new());
         items.extend(family.enums.iter().map(|declared| enumeration(declared)));
         if !family.ops.is_empty() {
-            let (ops, methods) = (family_trait(name), spaced(family.ops.iter().map(|entry| self.methods(entry))));
-            items.push(self.mlir.gate(&format!(
-                "/// The ops of the `{name}` family, as methods of the cursor.\n\
-                 pub trait {ops}<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {{\n{methods}}}\n"
-            )));
-            items.push(self.mlir.gate(&format!("impl<'c: 'a, 'a> {ops}<'c, 'a> for rt::Cursor<'c, 'a> {{}}\n")));
+            items.push(self.traits(name, &family.ops));
             items.extend(family.ops.iter().flat_map(|entry| [marker(entry), self.builder(entry), self.waiting(entry)]));
             let tables = self.op_tables(family.ops.iter().map(|entry| entry.op.info));
             children.push(Module::new("tables", &format!("What the definitions say of each `{name}` op."), tables));
@@ -142,7 +135,7 @@ impl OpKind {{
 
     /// What one family adds to the `ops` module.
     fn op_exports(&self, name: &str, ops: &[&Entry]) -> String {
-        let (mut markers, mut builders) = (Vec::new(), vec![family_trait(name)]);
+        let (mut markers, mut builders) = (Vec::new(), self.trait_names(ops));
         for Entry { op, signature, .. } in ops {
             let marker = &signature.marker;
             markers.push(marker.clone());
@@ -159,8 +152,7 @@ impl OpKind {{
 
     /// The names that users see, each with one path however the families are split.
     fn exports(&self, families: &BTreeMap<String, Family>) -> String {
-        let (mut roots, mut ops) = (Vec::new(), Vec::new());
-        let (mut traits, mut ordinary_traits) = (String::new(), String::new());
+        let (mut roots, mut ops, mut traits) = (Vec::new(), Vec::new(), String::new());
         for (name, family) in families {
             if !family.enums.is_empty() {
                 let enums = family.enums.iter().map(|declared| names::rust_spelling(declared.info.name));
@@ -169,11 +161,8 @@ impl OpKind {{
             if !family.ops.is_empty() {
                 ops.push(self.op_exports(name, &family.ops));
                 // Nameless, so that two preludes with a family of one name do not hide each other.
-                let import = format!("    pub use super::ops::{} as _;\n", family_trait(name));
-                if self.is_base && family.ops.iter().all(|entry| entry.op.info.is_ordinary()) {
-                    ordinary_traits += &import;
-                } else {
-                    traits += &self.mlir.gate(&import);
+                for name in self.trait_names(&family.ops) {
+                    traits += &self.mlir.gate(&format!("    pub use super::ops::{name} as _;\n"));
                 }
             }
         }
@@ -198,14 +187,14 @@ impl OpKind {{
 {build}{traits}}}
 {kernel}",
             kernel = if self.is_base {
-                format!("\n{}", self.mlir.gate(&format!("{KERNEL}{ordinary_traits}}}\n")))
+                format!("\n{}", self.mlir.gate(KERNEL))
             } else {
                 String::new()
             },
             roots = roots.iter().filter(|item| !item.is_empty()).flat_map(|item| [unused, item]).collect::<String>(),
             ops = spaced(ops),
             build = self.mlir.gate(
-                "    #[doc(no_inline)]\n    pub use ::nvvm_ops::{Build, Lower, LowerPending, PassThrough as _, Start as _};\n"
+                "    #[doc(no_inline)]\n    pub use ::nvvm_ops::{Build, Lower, LowerPending, RegisterOps as _, StructureOps as _, PassThrough as _, Start as _};\n"
             ),
         )
     }

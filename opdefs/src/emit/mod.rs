@@ -10,6 +10,7 @@ mod marker;
 pub mod reference;
 mod table;
 pub mod tests;
+mod traits;
 mod view;
 mod waits;
 
@@ -109,7 +110,7 @@ impl Module {
             "" => {
                 "#[allow(dead_code, unused_imports, non_camel_case_types, clippy::enum_variant_names)]\n\
                  #[allow(clippy::needless_lifetimes, clippy::should_implement_trait, clippy::too_many_arguments)]\n\
-                 #[allow(clippy::wrong_self_convention)]\n\
+                 #[allow(clippy::type_complexity, clippy::wrong_self_convention)]\n\
                  #[warn(unnameable_types)]\n"
             }
             _ => "pub ",

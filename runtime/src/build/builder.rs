@@ -25,6 +25,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::{
     cell::{Cell, RefCell},
     fmt,
+    ops::Deref,
     rc::Rc,
 };
 
@@ -340,6 +341,16 @@ pub trait AtCursor<'c, 'a> {
 
 impl<'c, 'a> AtCursor<'c, 'a> for Cursor<'c, 'a> {
     fn cursor(&self) -> &Self {
+        self
+    }
+}
+
+/// The methods that came after the first release are found through this, so that a caller's own of the same name wins.
+impl<'c: 'a, 'a> Deref for Cursor<'c, 'a> {
+    type Target = dyn AtCursor<'c, 'a> + 'a;
+
+    #[inline(always)]
+    fn deref(&self) -> &Self::Target {
         self
     }
 }

@@ -1,7 +1,7 @@
 //! Makes vectors and the fragments of matrix ops, and takes them apart by element.
 
 use super::{
-    builder::{AtCursor, Cursor, argument_error},
+    builder::{AtCursor, argument_error},
     kind::{Any, I32},
     lanes::vector_of,
     literal,
@@ -54,7 +54,7 @@ fn inputs<'c, 'a>(values: &[impl Operand<'c, 'a, Any>]) -> Vec<Input<'c, 'a>> {
     values.iter().map(|value| value.input()).collect()
 }
 
-/// Vectors and the fragments of matrix ops, as methods of the cursor. It comes with `kernel::*`.
+/// Vectors and the fragments of matrix ops, as methods of the cursor.
 pub trait RegisterOps<'c: 'a, 'a>: AtCursor<'c, 'a> {
     /// A vector with these lanes.
     fn vector(&self, lanes: &[impl Operand<'c, 'a, Any>]) -> Result<Value<'c, 'a>> {
@@ -71,7 +71,7 @@ pub trait RegisterOps<'c: 'a, 'a>: AtCursor<'c, 'a> {
     }
 
     /// The registers of a fragment that has `value` in every element, such as a new accumulator.
-    /// `wgmma` takes them as one struct, which [`pack`](Cursor::pack) makes.
+    /// `wgmma` takes them as one struct, which [`pack`](crate::Cursor::pack) makes.
     fn filled(&self, fragment: Fragment, value: impl Operand<'c, 'a, Any>) -> Result<Vec<Value<'c, 'a>>> {
         let (register, input) = (fragment.register(), value.input());
         let adopted = input.literal().and_then(|(bits, own)| match register.element() {
@@ -148,4 +148,4 @@ pub trait RegisterOps<'c: 'a, 'a>: AtCursor<'c, 'a> {
     }
 }
 
-impl<'c: 'a, 'a> RegisterOps<'c, 'a> for Cursor<'c, 'a> {}
+impl<'c: 'a, 'a> RegisterOps<'c, 'a> for dyn AtCursor<'c, 'a> + '_ {}

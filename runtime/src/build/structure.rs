@@ -16,8 +16,6 @@ use melior::ir::{Operation, OperationRef};
 use nvvm_model::Result;
 
 /// Branches, loops, calls, printing and locations, as methods of the cursor.
-///
-/// It comes with `kernel::*` and not with `prelude::*`, so that a method of your own with one of these names stays the only one.
 pub trait StructureOps<'c: 'a, 'a>: AtCursor<'c, 'a> {
     /// Runs what `then` builds in the threads where `condition` holds. On an error the block is left as it was.
     ///
@@ -151,4 +149,4 @@ pub trait StructureOps<'c: 'a, 'a>: AtCursor<'c, 'a> {
     }
 }
 
-impl<'c: 'a, 'a> StructureOps<'c, 'a> for Cursor<'c, 'a> {}
+impl<'c: 'a, 'a> StructureOps<'c, 'a> for dyn AtCursor<'c, 'a> + '_ {}

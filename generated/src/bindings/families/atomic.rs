@@ -62,7 +62,7 @@ impl rt::Enum for AtomicKind {
 }
 
 #[cfg(feature = "mlir")]
-/// The ops of the `atomic` family, as methods of the cursor.
+/// Ops of the `atomic` family, as methods of the cursor.
 pub trait AtomicOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Updates memory in one step, and gives what it held before. Adding `f32` in global memory treats subnormal
     /// values as zero, unless `noftz` is set.

@@ -34,7 +34,7 @@ impl rt::Enum for BarrierReduction {
 }
 
 #[cfg(feature = "mlir")]
-/// The ops of the `barrier` family, as methods of the cursor.
+/// Ops of the `barrier` family, as methods of the cursor.
 pub trait BarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Waits at barrier 0 for every thread of the block, like `__syncthreads`.
     ///

@@ -6,7 +6,7 @@ pub mod tables;
 use super::*;
 
 #[cfg(feature = "mlir")]
-/// The ops of the `carry` family, as methods of the cursor.
+/// Ops of the `carry` family, as methods of the cursor.
 pub trait CarryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Adds two words and sets the carry flag, which starts a chain.
     ///
@@ -403,7 +403,7 @@ pub trait CarryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> CarryOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+impl<'c: 'a, 'a> CarryOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Adds two words and sets the carry flag, which starts a chain.
 ///

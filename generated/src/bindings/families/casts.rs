@@ -6,7 +6,7 @@ pub mod tables;
 use super::*;
 
 #[cfg(feature = "mlir")]
-/// The ops of the `casts` family, as methods of the cursor.
+/// Ops of the `casts` family, as methods of the cursor.
 pub trait CastsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Converts a float to another float type, and rounds to the nearest value.
     ///
@@ -379,7 +379,7 @@ pub trait CastsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> CastsOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+impl<'c: 'a, 'a> CastsOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Converts a float to another float type, and rounds to the nearest value.
 #[derive(Debug)]

@@ -126,7 +126,7 @@ impl rt::Enum for FloatClass {
 }
 
 #[cfg(feature = "mlir")]
-/// The ops of the `compare` family, as methods of the cursor.
+/// Ops of the `compare` family, as methods of the cursor.
 pub trait CompareOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Tells whether a float is in a class.
     ///
@@ -375,7 +375,7 @@ pub trait CompareOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> CompareOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+impl<'c: 'a, 'a> CompareOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Tells whether a float is in a class.
 #[derive(Debug)]

@@ -31,7 +31,7 @@ impl rt::Enum for RegisterAction {
 }
 
 #[cfg(feature = "mlir")]
-/// The ops of the `control` family, as methods of the cursor.
+/// Ops of the `control` family, as methods of the cursor.
 pub trait ControlOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Suspends the thread for up to twice the time given, and never for more than a millisecond.
     ///
@@ -183,7 +183,14 @@ pub trait ControlOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     fn breakpoint(&self) -> BreakpointBuilder<'_, 'c, 'a> {
         BreakpointBuilder(rt::Call::new(self.cursor(), &tables::BREAKPOINT))
     }
+}
 
+#[cfg(feature = "mlir")]
+impl<'c: 'a, 'a> ControlOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+
+#[cfg(feature = "mlir")]
+/// Ops of the `control` family, as methods of the cursor.
+pub trait MoreControlOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Aborts the kernel, and the host sees an error.
     ///
     /// Its effects are `reads(memory), exits` (never merged, removed or speculated). It is built as inline
@@ -306,7 +313,7 @@ pub trait ControlOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> ControlOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+impl<'c: 'a, 'a> MoreControlOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Suspends the thread for up to twice the time given, and never for more than a millisecond.
 #[derive(Debug)]
@@ -494,7 +501,7 @@ impl rt::Op for Trap {
 
 #[cfg(feature = "mlir")]
 /// Builds `trap`.
-/// [`ControlOps::trap`] has its fields and an example.
+/// [`MoreControlOps::trap`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct TrapBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -525,7 +532,7 @@ impl rt::Volatile for StackAlloc {}
 
 #[cfg(feature = "mlir")]
 /// Builds `alloca`.
-/// [`ControlOps::stack_alloc`] has its fields and an example.
+/// [`MoreControlOps::stack_alloc`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct StackAllocBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -568,7 +575,7 @@ impl rt::Volatile for StackSave {}
 
 #[cfg(feature = "mlir")]
 /// Builds `stacksave`.
-/// [`ControlOps::stack_save`] has its fields and an example.
+/// [`MoreControlOps::stack_save`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct StackSaveBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -598,7 +605,7 @@ impl rt::Volatile for StackRestore {}
 
 #[cfg(feature = "mlir")]
 /// Builds `stackrestore`.
-/// [`ControlOps::stack_restore`] has its fields and an example.
+/// [`MoreControlOps::stack_restore`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct StackRestoreBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 

@@ -138,7 +138,7 @@ impl rt::Enum for FabricFenceDirection {
 }
 
 #[cfg(feature = "mlir")]
-/// The ops of the `fabric` family, as methods of the cursor.
+/// Ops of the `fabric` family, as methods of the cursor.
 pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Starts a copy from an endpoint to shared memory. The barrier counts its bytes.
     ///
@@ -933,7 +933,7 @@ pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> FabricOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+impl<'c: 'a, 'a> FabricOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Starts a copy from an endpoint to shared memory. The barrier counts its bytes.
 #[derive(Debug)]

@@ -110,7 +110,7 @@ impl rt::Enum for SharedSpace {
 }
 
 #[cfg(feature = "mlir")]
-/// The ops of the `fence` family, as methods of the cursor.
+/// Ops of the `fence` family, as methods of the cursor.
 pub trait FenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Orders the thread's accesses to memory, in one order that all threads in the scope agree on.
     ///
@@ -403,7 +403,14 @@ pub trait FenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.attribute(0, rt::value(scope));
         FenceTensormapReleaseBuilder(__call)
     }
+}
 
+#[cfg(feature = "mlir")]
+impl<'c: 'a, 'a> FenceOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+
+#[cfg(feature = "mlir")]
+/// Ops of the `fence` family, as methods of the cursor.
+pub trait MoreFenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Orders accesses through different virtual addresses of the same memory, in one direction, for the whole
     /// system.
     ///
@@ -540,7 +547,7 @@ pub trait FenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> FenceOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+impl<'c: 'a, 'a> MoreFenceOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Orders the thread's accesses to memory, in one order that all threads in the scope agree on.
 #[derive(Debug)]
@@ -810,7 +817,7 @@ impl rt::Op for FenceAlias {
 
 #[cfg(feature = "mlir")]
 /// Builds `fence.proxy.alias`.
-/// [`FenceOps::fence_alias`] has its fields and an example.
+/// [`MoreFenceOps::fence_alias`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct FenceAliasBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -838,7 +845,7 @@ impl rt::Op for FenceAliasReads {
 
 #[cfg(feature = "mlir")]
 /// Builds `fence.alias.read`.
-/// [`FenceOps::fence_alias_reads`] has its fields and an example.
+/// [`MoreFenceOps::fence_alias_reads`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct FenceAliasReadsBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -866,7 +873,7 @@ impl rt::Op for FenceAsyncReads {
 
 #[cfg(feature = "mlir")]
 /// Builds `fence.proxy.async.read`.
-/// [`FenceOps::fence_async_reads`] has its fields and an example.
+/// [`MoreFenceOps::fence_async_reads`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct FenceAsyncReadsBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -894,7 +901,7 @@ impl rt::Op for MembarAlias {
 
 #[cfg(feature = "mlir")]
 /// Builds `membar.proxy.alias`.
-/// [`FenceOps::membar_alias`] has its fields and an example.
+/// [`MoreFenceOps::membar_alias`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct MembarAliasBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 

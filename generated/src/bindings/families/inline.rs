@@ -6,7 +6,7 @@ pub mod tables;
 use super::*;
 
 #[cfg(feature = "mlir")]
-/// The ops of the `inline` family, as methods of the cursor.
+/// Ops of the `inline` family, as methods of the cursor.
 pub trait InlineOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Assembly of the caller's own, with the effects that the caller declares.
     ///

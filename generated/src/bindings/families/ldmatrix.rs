@@ -79,7 +79,7 @@ impl rt::Enum for MatrixElem {
 }
 
 #[cfg(feature = "mlir")]
-/// The ops of the `ldmatrix` family, as methods of the cursor.
+/// Ops of the `ldmatrix` family, as methods of the cursor.
 pub trait LdmatrixOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Loads matrices from shared memory.
     ///

@@ -6,7 +6,7 @@ pub mod tables;
 use super::*;
 
 #[cfg(feature = "mlir")]
-/// The ops of the `libdevice` family, as methods of the cursor.
+/// Ops of the `libdevice` family, as methods of the cursor.
 pub trait LibdeviceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Raises 10 to a power.
     ///
@@ -716,7 +716,7 @@ pub trait LibdeviceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> LibdeviceOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+impl<'c: 'a, 'a> LibdeviceOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Raises 10 to a power.
 #[derive(Debug)]

@@ -31,7 +31,7 @@ impl rt::Enum for LdgForm {
 }
 
 #[cfg(feature = "mlir")]
-/// The ops of the `load` family, as methods of the cursor.
+/// Ops of the `load` family, as methods of the cursor.
 pub trait LoadOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Loads global memory that nothing writes while the kernel runs. That rules out what an earlier grid writes
     /// before `griddepcontrol` has waited for it. `ld` with `nc` is the same load, with hints to the caches.
@@ -79,7 +79,14 @@ pub trait LoadOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.attribute(1, rt::value(elem));
         LdgBuilder(__call)
     }
+}
 
+#[cfg(feature = "mlir")]
+impl<'c: 'a, 'a> LoadOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+
+#[cfg(feature = "mlir")]
+/// Ops of the `load` family, as methods of the cursor.
+pub trait MoreLoadOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Loads global memory that nothing writes while the kernel runs. Unlike `ldg`, it takes a generic pointer too.
     ///
     /// - `addr` (argument): `[ptr<generic>, ptr<global>]`. Aligned to the size of the whole value.
@@ -439,7 +446,7 @@ pub trait LoadOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> LoadOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+impl<'c: 'a, 'a> MoreLoadOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Loads global memory that nothing writes while the kernel runs. That rules out what an earlier grid writes
 /// before `griddepcontrol` has waited for it. `ld` with `nc` is the same load, with hints to the caches.
@@ -522,7 +529,7 @@ impl rt::Removable for LdReadonly {}
 
 #[cfg(feature = "mlir")]
 /// Builds `ld.readonly`.
-/// [`LoadOps::ld_readonly`] has its fields and an example.
+/// [`MoreLoadOps::ld_readonly`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct LdReadonlyBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -574,7 +581,7 @@ impl rt::Volatile for Ld {}
 
 #[cfg(feature = "mlir")]
 /// Builds `ld`.
-/// [`LoadOps::ld`] has its fields and an example.
+/// [`MoreLoadOps::ld`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct LdBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -679,7 +686,7 @@ impl rt::Volatile for LdRelaxed {}
 
 #[cfg(feature = "mlir")]
 /// Builds `ld.relaxed`.
-/// [`LoadOps::ld_relaxed`] has its fields and an example.
+/// [`MoreLoadOps::ld_relaxed`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct LdRelaxedBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -775,7 +782,7 @@ impl rt::Volatile for LdAcquire {}
 
 #[cfg(feature = "mlir")]
 /// Builds `ld.acquire`.
-/// [`LoadOps::ld_acquire`] has its fields and an example.
+/// [`MoreLoadOps::ld_acquire`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct LdAcquireBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -871,7 +878,7 @@ impl rt::Volatile for LdVolatile {}
 
 #[cfg(feature = "mlir")]
 /// Builds `ld.volatile`.
-/// [`LoadOps::ld_volatile`] has its fields and an example.
+/// [`MoreLoadOps::ld_volatile`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct LdVolatileBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -940,7 +947,7 @@ impl rt::Volatile for LdMmio {}
 
 #[cfg(feature = "mlir")]
 /// Builds `ld.mmio`.
-/// [`LoadOps::ld_mmio`] has its fields and an example.
+/// [`MoreLoadOps::ld_mmio`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct LdMmioBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 

@@ -6,7 +6,7 @@ pub mod tables;
 use super::*;
 
 #[cfg(feature = "mlir")]
-/// The ops of the `math` family, as methods of the cursor.
+/// Ops of the `math` family, as methods of the cursor.
 pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Raises e to a power.
     ///
@@ -866,7 +866,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> MathOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+impl<'c: 'a, 'a> MathOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Raises e to a power.
 #[derive(Debug)]

@@ -6,7 +6,7 @@ pub mod tables;
 use super::*;
 
 #[cfg(feature = "mlir")]
-/// The ops of the `memory` family, as methods of the cursor.
+/// Ops of the `memory` family, as methods of the cursor.
 pub trait MemoryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// The address of one element of an array.
     ///
@@ -226,7 +226,7 @@ pub trait MemoryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> MemoryOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+impl<'c: 'a, 'a> MemoryOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// The address of one element of an array.
 #[derive(Debug)]

@@ -54,7 +54,7 @@ impl rt::Enum for FloatQuadFormat {
 }
 
 #[cfg(feature = "mlir")]
-/// The ops of the `mixed` family, as methods of the cursor.
+/// Ops of the `mixed` family, as methods of the cursor.
 pub trait MixedOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Adds a 16-bit float to an `f32`, or a pair to a pair.
     ///
@@ -573,7 +573,7 @@ pub trait MixedOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> MixedOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+impl<'c: 'a, 'a> MixedOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Adds a 16-bit float to an `f32`, or a pair to a pair.
 #[derive(Debug)]

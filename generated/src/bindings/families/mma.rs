@@ -95,7 +95,7 @@ impl rt::Enum for BlockScaleFormat {
 }
 
 #[cfg(feature = "mlir")]
-/// The ops of the `mma` family, as methods of the cursor.
+/// Ops of the `mma` family, as methods of the cursor.
 pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Computes `A * B + C`.
     ///

@@ -66,7 +66,7 @@ impl rt::Enum for MultimemType {
 }
 
 #[cfg(feature = "mlir")]
-/// The ops of the `multimem` family, as methods of the cursor.
+/// Ops of the `multimem` family, as methods of the cursor.
 pub trait MultimemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Loads from every GPU behind the address, and combines what they hold.
     ///
@@ -253,7 +253,14 @@ pub trait MultimemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.attribute(3, rt::value(kind));
         MultimemRedBuilder(__call)
     }
+}
 
+#[cfg(feature = "mlir")]
+impl<'c: 'a, 'a> MultimemOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+
+#[cfg(feature = "mlir")]
+/// Ops of the `multimem` family, as methods of the cursor.
+pub trait MoreMultimemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Starts a store to every GPU behind the address, which releases the thread's earlier accesses.
     ///
     /// - `addr` (argument): `[ptr<generic>, ptr<global>]`. A multimem address, aligned to the size of the value.
@@ -454,7 +461,7 @@ pub trait MultimemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> MultimemOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+impl<'c: 'a, 'a> MoreMultimemOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Loads from every GPU behind the address, and combines what they hold.
 #[derive(Debug)]
@@ -651,7 +658,7 @@ impl rt::Op for MultimemStAsync {
 
 #[cfg(feature = "mlir")]
 /// Builds `multimem.st.async`.
-/// [`MultimemOps::multimem_st_async`] has its fields and an example.
+/// [`MoreMultimemOps::multimem_st_async`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct MultimemStAsyncBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -690,7 +697,7 @@ impl rt::Op for MultimemRedAsync {
 
 #[cfg(feature = "mlir")]
 /// Builds `multimem.red.async`.
-/// [`MultimemOps::multimem_red_async`] has its fields and an example.
+/// [`MoreMultimemOps::multimem_red_async`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct MultimemRedAsyncBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -730,7 +737,7 @@ impl rt::Op for MultimemBulkStore {
 
 #[cfg(feature = "mlir")]
 /// Builds `multimem.cp.async.bulk`.
-/// [`MultimemOps::multimem_bulk_store`] has its fields and an example.
+/// [`MoreMultimemOps::multimem_bulk_store`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct MultimemBulkStoreBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -779,7 +786,7 @@ impl rt::Op for MultimemBulkReduce {
 
 #[cfg(feature = "mlir")]
 /// Builds `multimem.cp.reduce.async.bulk`.
-/// [`MultimemOps::multimem_bulk_reduce`] has its fields and an example.
+/// [`MoreMultimemOps::multimem_bulk_reduce`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct MultimemBulkReduceBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 

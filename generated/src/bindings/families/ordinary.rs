@@ -66,7 +66,7 @@ impl rt::Enum for IntTest {
 }
 
 #[cfg(feature = "mlir")]
-/// The ops of the `ordinary` family, as methods of the cursor.
+/// Ops of the `ordinary` family, as methods of the cursor.
 pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Adds two numbers, or two vectors lane by lane. Integers wrap around.
     ///
@@ -1062,7 +1062,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> OrdinaryOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+impl<'c: 'a, 'a> OrdinaryOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Adds two numbers, or two vectors lane by lane. Integers wrap around.
 #[derive(Debug)]

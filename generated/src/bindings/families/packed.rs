@@ -6,7 +6,7 @@ pub mod tables;
 use super::*;
 
 #[cfg(feature = "mlir")]
-/// The ops of the `packed` family, as methods of the cursor.
+/// Ops of the `packed` family, as methods of the cursor.
 pub trait PackedOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Adds two pairs of 16-bit integers, or two sets of four bytes.
     ///
@@ -425,7 +425,7 @@ pub trait PackedOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> PackedOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+impl<'c: 'a, 'a> PackedOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Adds two pairs of 16-bit integers, or two sets of four bytes.
 #[derive(Debug)]

@@ -6,7 +6,7 @@ pub mod tables;
 use super::*;
 
 #[cfg(feature = "mlir")]
-/// The ops of the `sparse` family, as methods of the cursor.
+/// Ops of the `sparse` family, as methods of the cursor.
 pub trait SparseOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Keeps two of each four elements, in `num` words, and gives their indices.
     ///
@@ -125,7 +125,7 @@ pub trait SparseOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> SparseOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+impl<'c: 'a, 'a> SparseOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Keeps two of each four elements, in `num` words, and gives their indices.
 #[derive(Debug)]

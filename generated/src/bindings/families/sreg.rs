@@ -6,7 +6,7 @@ pub mod tables;
 use super::*;
 
 #[cfg(feature = "mlir")]
-/// The ops of the `sreg` family, as methods of the cursor.
+/// Ops of the `sreg` family, as methods of the cursor.
 pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// The thread's index in its block, along x.
     ///

@@ -6,7 +6,7 @@ pub mod tables;
 use super::*;
 
 #[cfg(feature = "mlir")]
-/// The ops of the `store` family, as methods of the cursor.
+/// Ops of the `store` family, as methods of the cursor.
 pub trait StoreOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Stores a value, with hints to the caches. A race with another thread is an error. With no hint to give,
     /// prefer an ordinary store, which LLVM can optimise.
@@ -311,7 +311,7 @@ pub trait StoreOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> StoreOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+impl<'c: 'a, 'a> StoreOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Stores a value, with hints to the caches. A race with another thread is an error. With no hint to give,
 /// prefer an ordinary store, which LLVM can optimise.

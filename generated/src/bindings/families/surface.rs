@@ -82,7 +82,7 @@ impl rt::Enum for SurfaceProperty {
 }
 
 #[cfg(feature = "mlir")]
-/// The ops of the `surface` family, as methods of the cursor.
+/// Ops of the `surface` family, as methods of the cursor.
 pub trait SurfaceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Loads raw bits from a surface with one dimension.
     ///
@@ -618,7 +618,7 @@ pub trait SurfaceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> SurfaceOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+impl<'c: 'a, 'a> SurfaceOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Loads raw bits from a surface with one dimension.
 #[derive(Debug)]

@@ -151,7 +151,7 @@ impl rt::Enum for TmemSourceFormat {
 }
 
 #[cfg(feature = "mlir")]
-/// The ops of the `tcgen05` family, as methods of the cursor.
+/// Ops of the `tcgen05` family, as methods of the cursor.
 pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Allocates columns of tensor memory, and blocks until they are free. A whole warp runs it.
     ///

@@ -127,7 +127,7 @@ impl rt::Enum for ScaleBlock {
 }
 
 #[cfg(feature = "mlir")]
-/// The ops of the `tcgen05_mma` family, as methods of the cursor.
+/// Ops of the `tcgen05_mma` family, as methods of the cursor.
 pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Starts `d = A * B + d`.
     ///

@@ -146,7 +146,7 @@ impl rt::Enum for HandleKind {
 }
 
 #[cfg(feature = "mlir")]
-/// The ops of the `texture` family, as methods of the cursor.
+/// Ops of the `texture` family, as methods of the cursor.
 pub trait TextureOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Reads a texel of a texture with one dimension. Integer coordinates pick a texel, and floats go through the
     /// sampler.
@@ -643,7 +643,7 @@ pub trait TextureOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> TextureOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+impl<'c: 'a, 'a> TextureOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Reads a texel of a texture with one dimension. Integer coordinates pick a texel, and floats go through the
 /// sampler.

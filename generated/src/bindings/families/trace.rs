@@ -6,7 +6,7 @@ pub mod tables;
 use super::*;
 
 #[cfg(feature = "mlir")]
-/// The ops of the `trace` family, as methods of the cursor.
+/// Ops of the `trace` family, as methods of the cursor.
 pub trait TraceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Marks this point of the kernel for a tracing tool.
     ///
@@ -47,7 +47,7 @@ pub trait TraceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> TraceOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+impl<'c: 'a, 'a> TraceOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Marks this point of the kernel for a tracing tool.
 ///

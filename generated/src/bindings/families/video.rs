@@ -65,7 +65,7 @@ impl rt::Enum for VideoSum {
 }
 
 #[cfg(feature = "mlir")]
-/// The ops of the `video` family, as methods of the cursor.
+/// Ops of the `video` family, as methods of the cursor.
 pub trait VideoOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Adds a byte, a half or all of `a` to one of `b`.
     ///
@@ -1409,7 +1409,7 @@ pub trait VideoOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> VideoOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+impl<'c: 'a, 'a> VideoOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Adds a byte, a half or all of `a` to one of `b`.
 #[derive(Debug)]

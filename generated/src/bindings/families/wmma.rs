@@ -82,7 +82,7 @@ impl rt::Enum for WmmaFragment {
 }
 
 #[cfg(feature = "mlir")]
-/// The ops of the `wmma` family, as methods of the cursor.
+/// Ops of the `wmma` family, as methods of the cursor.
 pub trait WmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Loads this thread's fragment of a matrix.
     ///
