@@ -85,8 +85,9 @@ fn keeping_first<'c>(count: usize, module: Op<'c, '_>) -> Result<Operation<'c>> 
         let mut plan = Plan::with_inputs(operands.iter().map(|value| value.r#type().to_string()).collect());
         let volatile = || vec![("volatile_", "unit".to_string())];
         let nowhere = plan.push("llvm.mlir.zero", vec![], vec![], vec!["!llvm.ptr<1>".into()]).start;
-        (0..operands.len())
-            .for_each(|operand| drop(plan.push("llvm.store", vec![operand, nowhere], volatile(), vec![])));
+        for operand in 0..operands.len() {
+            plan.push("llvm.store", vec![operand, nowhere], volatile(), vec![]);
+        }
         let load =
             |result: &Value| plan.push("llvm.load", vec![nowhere], volatile(), vec![result.r#type().to_string()]).start;
         let loaded: Vec<usize> = results.iter().map(load).collect();
