@@ -16,7 +16,7 @@
 
 #[allow(dead_code, unused_imports, non_camel_case_types, clippy::enum_variant_names)]
 #[allow(clippy::needless_lifetimes, clippy::should_implement_trait, clippy::too_many_arguments)]
-#[allow(clippy::wrong_self_convention)]
+#[allow(clippy::type_complexity, clippy::wrong_self_convention)]
 #[warn(unnameable_types)]
 mod bindings;
 
