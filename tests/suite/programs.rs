@@ -144,3 +144,12 @@ fn a_seed_names_its_programs_and_their_files_read_back() {
     let error = Program::from_case("//| (target sm_90 8.0) (variant gone)", nvvm_ops::registry().ops()).unwrap_err();
     assert!(error.kind() == ErrorKind::Argument && error.message().contains("at `gone`"), "{error}");
 }
+
+#[test]
+fn a_case_that_names_what_it_lacks_is_refused() {
+    for statement in ["op 0 built () ()", "call v0 3 lane"] {
+        let case = format!("//| (target sm_80 8.0) (kernel (({statement})))");
+        let error = nvvm_proof::programs::Program::from_case(&case, nvvm_ops::OPS).map(drop).unwrap_err();
+        assert!(error.message().contains("that it lacks"), "{error}");
+    }
+}

@@ -1,12 +1,12 @@
 //! The words of a definition that stand for many types, such as `any_float`.
 
-use super::{Scalar, Space, Ty, Value};
+use super::{Scalar, Space, Ty};
 
 pub struct TypeSet {
     pub name: &'static str,
     has: fn(Ty) -> bool,
     /// The members that tests and examples try, plainest first.
-    samples: &'static [Ty],
+    pub(super) samples: &'static [Ty],
 }
 
 const F16: Ty = Ty::Scalar(Scalar::F16);
@@ -65,19 +65,5 @@ impl TypeSet {
 
     pub fn contains(&self, ty: Ty) -> bool {
         ty.fits_registers() && (self.has)(ty)
-    }
-}
-
-impl Value {
-    /// The types that a list names; of a set, its samples.
-    pub fn sample_types(&self) -> Vec<Ty> {
-        let mut types = Vec::new();
-        for item in self.samples() {
-            match item.word().and_then(TypeSet::named) {
-                Some(set) => types.extend(set.samples),
-                None => types.extend(item.ty()),
-            }
-        }
-        types
     }
 }

@@ -128,6 +128,18 @@ impl Value {
         }
     }
 
+    /// The types that a list names; of a set, its samples.
+    pub fn sample_types(&self) -> Vec<Ty> {
+        let mut types = Vec::new();
+        for item in self.samples() {
+            match item.word().and_then(TypeSet::named) {
+                Some(set) => types.extend(set.samples),
+                None => types.extend(item.ty()),
+            }
+        }
+        types
+    }
+
     /// The members of a list or a short stepped range; of any other range, its ends.
     pub fn samples(&self) -> Vec<Self> {
         match *self {

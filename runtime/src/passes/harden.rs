@@ -3,7 +3,6 @@
 use super::{assembly::missing_flags, functions, tags};
 use crate::{
     build::{
-        dialects,
         emit::{self, emit_once},
         value::type_of,
     },
@@ -11,12 +10,11 @@ use crate::{
         Trash,
         mlir::{self, Ctx, Op},
     },
-    read::{Guarded, Match, Reader},
+    read::{Guarded, Reader},
 };
 use melior::ir::{BlockRef, Module, Value, ValueLike, operation::OperationLike};
 use nvvm_model::{
     Registry, Result,
-    op::Role,
     pipeline::Protection,
     plan::{Guards, Plan, quote},
 };
@@ -89,21 +87,13 @@ fn strengthen<'c>(op: Op<'c, '_>, reader: &Reader<'c>) -> Result<bool> {
     Ok(missing.side_effects || missing.constraints.is_some())
 }
 
-/// Whether an op is in a form that the builders would not choose for it. Assembly, and the op that
-/// carries a caller's, say just what they mean, and an op of the LLVM dialect is not ours to change.
-pub fn must_replace(op: Op, found: &Match) -> bool {
-    let has_text = found.variant.op.fields.iter().any(|field| field.role == Role::Text);
-    let chosen = found.variant.lowering_index().is_none_or(|chosen| chosen == found.lowering);
-    !chosen && !has_text && !matches!(mlir::name(op), dialects::INLINE_ASM | "llvm.load")
-}
-
 fn replace<'c: 'a, 'a>(
     block: BlockRef<'c, 'a>,
     op: Op<'c, 'a>,
     reader: &Reader<'c>,
     trash: &mut Trash,
 ) -> Result<bool> {
-    let Some(found) = reader.matched(op).filter(|found| must_replace(op, found)) else { return Ok(false) };
+    let Some(found) = reader.matched(op).filter(|found| found.must_be_replaced(op)) else { return Ok(false) };
     let variant = &found.variant;
     // The guards come afterwards, so that any that the old op had are not doubled.
     let mut plan = Plan::guarded(variant, Guards::NONE)?;

@@ -4,7 +4,6 @@ use super::{
     assembly,
     finding::{Finding, FindingKind},
     functions::{self, Unmarked},
-    harden::must_replace,
     harm::Judge,
     loads, pending,
 };
@@ -50,7 +49,7 @@ pub fn lint(module: &Module, registry: &Registry) -> Lint {
                 lint.findings.push(missing_guards(op, lacking, &assembly.subject(), &judge));
             }
         } else if let Some(found) = reader.matched(op) {
-            if must_replace(op, &found) && found.respelled().is_none() {
+            if found.must_be_replaced(op) && found.respelled().is_none() {
                 lint.findings.push(unsound_op(op, &found, &judge));
             } else if lacking != Guards::NONE {
                 lint.findings.push(missing_guards(op, lacking, found.variant.op.name, &judge));

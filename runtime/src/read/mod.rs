@@ -221,6 +221,14 @@ impl Match {
             .filter(|chosen| name(chosen).is_some() && name(chosen) == name(&self.variant.op.lowerings[self.lowering]))
     }
 
+    /// Whether its op is in a form that the builders would not choose for it. Assembly, and the op that
+    /// carries a caller's, say just what they mean, and an op of the LLVM dialect is not ours to change.
+    pub(super) fn must_be_replaced(&self, op: Op) -> bool {
+        let has_text = self.variant.op.fields.iter().any(|field| field.role == Role::Text);
+        let chosen = self.variant.lowering_index().is_none_or(|chosen| chosen == self.lowering);
+        !chosen && !has_text && !matches!(mlir::name(op), dialects::INLINE_ASM | "llvm.load")
+    }
+
     /// The guards that it needs in the form that it has.
     fn guards(&self) -> Guards {
         let form = || self.respelled().unwrap_or(&self.variant.op.lowerings[self.lowering]);

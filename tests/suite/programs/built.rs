@@ -1,6 +1,6 @@
 //! Builds a random program through the typed API: its functions, branches and loops.
 
-use super::built_ops::{Inputs, volatile_load, volatile_store};
+use super::built_ops::{Inputs, Int, volatile_load, volatile_store};
 use crate::support::ops;
 use nvvm_ops::{
     Carried, Fits, Given, IntTest, Supply,
@@ -12,8 +12,6 @@ use nvvm_proof::programs::{
     ast::{self, Block, Cell, Leave, Operator, PARAMETERS, Relation, Statement, Test, VARIABLES},
     layout::{CELL_BYTES, SCRATCH_BYTES},
 };
-
-pub type Int<'c, 'a> = Typed<'c, 'a, I32>;
 
 /// The inputs, scratch memory and global cells; the shared cells; the kernel's integers.
 type Launch = ([Ptr<Global>; 3], Ptr<Shared>, [I32; PARAMETERS]);
@@ -87,6 +85,17 @@ impl<'c, 'a> Carried<'c, 'a> for State<'c, 'a> {
 impl<'c, 'a> Fits<'c, 'a, Self> for State<'c, 'a> {}
 
 impl<'c: 'a, 'a> Function<'_, 'c, 'a> {
+    fn op(
+        &self,
+        b: &Cursor<'c, 'a>,
+        op: &ast::OpUse,
+        pending: &[Value<'c, 'a>],
+        state: &mut State<'c, 'a>,
+    ) -> Result<Vec<Value<'c, 'a>>> {
+        let (before, used, scratch) = (*state, (op, &self.program.variants[op.variant]), self.launch.0[1].value());
+        self.inputs.op(b, used, pending, scratch, |value| self.value(b, value, before), &mut state.variables)
+    }
+
     fn block(&self, b: &Cursor<'c, 'a>, block: &Block, state: State<'c, 'a>) -> Result<State<'c, 'a>> {
         block.iter().try_fold(state, |state, statement| self.statement(b, statement, state))
     }

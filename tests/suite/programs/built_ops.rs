@@ -1,8 +1,7 @@
 //! Builds a random program's use of an op, with the conversions between its types and the program's `i32`.
 
-use super::built::{Function, Int, State};
 use nvvm_model::{
-    op::{Scalar, Ty},
+    op::{Scalar, Ty, Variant},
     plan::result_types,
 };
 use nvvm_ops::{
@@ -16,10 +15,12 @@ use nvvm_ops::{
 };
 use nvvm_proof::programs::{
     Program,
-    ast::{Block, OpUse, Operand, Statement, is_known_to_llvm, operand_types, walk},
+    ast::{self, Block, OpUse, Operand, Statement, is_known_to_llvm, operand_types, walk},
     layout::{input_offset, part_of},
 };
 use std::collections::{HashMap, hash_map::Entry};
+
+pub type Int<'c, 'a> = Typed<'c, 'a, I32>;
 
 // The ordinary ops have no volatile access, so these two are melior's.
 pub fn volatile_load<'c, 'a>(b: &Cursor<'c, 'a>, address: Value<'c, 'a>, ty: Ty) -> Result<Value<'c, 'a>> {
@@ -83,21 +84,22 @@ fn part<'c, 'a>(b: &Cursor<'c, 'a>, value: Value<'c, 'a>, ty: Ty, index: usize) 
     }
 }
 
-impl<'c: 'a, 'a> Function<'_, 'c, 'a> {
+impl<'c: 'a, 'a> Inputs<'c, 'a> {
     /// Gives the op's results. A program's ops are chosen at run time, so this makes the call that each typed builder makes.
     pub fn op(
         &self,
         b: &Cursor<'c, 'a>,
-        op: &OpUse,
+        (op, variant): (&OpUse, &Variant),
         pending: &[Value<'c, 'a>],
-        state: &mut State<'c, 'a>,
+        scratch: Value<'c, 'a>,
+        value_of: impl Fn(ast::Value) -> Result<Int<'c, 'a>>,
+        variables: &mut [Int<'c, 'a>],
     ) -> Result<Vec<Value<'c, 'a>>> {
-        let variant = &self.program.variants[op.variant];
         let operand = |(operand, ty): (&Operand, Ty)| match *operand {
-            Operand::Input(number) => Ok(self.inputs.0[&(input_offset(ty, number, variant.effects()), ty)]),
-            Operand::Value(value) if ty == Ty::I1 => lowest_bit(b, self.value(b, value, *state)?.into()),
-            Operand::Value(value) if ty.bits() == 32 => b.bitcast(self.value(b, value, *state)?, ValueType(ty)),
-            Operand::Value(value) => b.convert_unsigned(self.value(b, value, *state)?, ValueType(ty)),
+            Operand::Input(number) => Ok(self.0[&(input_offset(ty, number, variant.effects()), ty)]),
+            Operand::Value(value) if ty == Ty::I1 => lowest_bit(b, value_of(value)?.into()),
+            Operand::Value(value) if ty.bits() == 32 => b.bitcast(value_of(value)?, ValueType(ty)),
+            Operand::Value(value) => b.convert_unsigned(value_of(value)?, ValueType(ty)),
             Operand::Constant(number) => constant(b, number, ty),
             Operand::Pending(index) => Ok(pending[index]),
         };
@@ -113,8 +115,8 @@ impl<'c: 'a, 'a> Function<'_, 'c, 'a> {
         let results = call.build(|built| Ok(built.all()))?;
         if let Some(taken) = op.result {
             let (result, ty) = (results[taken.result], result_types(variant)[taken.result]);
-            state.variables[taken.to] = if is_known_to_llvm(variant) {
-                let (scratch, (offset, bits)) = (self.launch.0[1].value(), part_of(ty, taken.part));
+            variables[taken.to] = if is_known_to_llvm(variant) {
+                let (offset, bits) = part_of(ty, taken.part);
                 volatile_store(b, scratch, result)?;
                 b.convert_unsigned(volatile_load(b, b.offset(scratch, offset as i32)?, Ty::int(bits as u8))?, ty::I32)?
             } else {

@@ -3,11 +3,12 @@
 use super::{MARK, squeezed, word};
 use crate::programs::ast::{
     Block, CELLS, Cell, FunctionKind, Helper, Leave, OpUse, Operand, Operator, PARAMETERS, Program, Relation, Spelling,
-    Statement, Style, Taken, Test, VARIABLES, Value,
+    Statement, Style, Taken, Test, VARIABLES, Value, operand_types,
 };
 use nvvm_model::{
     Error, ErrorKind, Result,
     op::{self, OpInfo, Role, Ty, Variant},
+    plan::result_types,
 };
 use std::fmt::Debug;
 
@@ -17,10 +18,33 @@ impl Program {
         let lists: String = text.lines().filter_map(|line| line.strip_prefix(MARK)).collect::<Vec<_>>().join(" ");
         let lists = lists.replace('(', " ( ").replace(')', " ) ");
         let mut reader = Reader { words: lists.split_whitespace().peekable(), last: "" };
-        reader.program(ops).ok_or_else(|| {
-            Error::new(ErrorKind::Argument, format!("cannot read this case's program at `{}`", reader.last))
+        let refuse = |message: String| {
+            Error::new(ErrorKind::Argument, message)
                 .with_help(format!("mend its `{MARK}` lines; an op's definition may have changed"))
-        })
+        };
+        let program = reader
+            .program(ops)
+            .ok_or_else(|| refuse(format!("cannot read this case's program at `{}`", reader.last)))?;
+        if !program.statements().into_iter().all(|statement| program.has_all_of(statement)) {
+            return Err(refuse("this case uses a variant, a helper, an operand or a result that it lacks".into()));
+        }
+        Ok(program)
+    }
+
+    /// Whether every number in a statement names something. A number can be any, since a person may have written it.
+    fn has_all_of(&self, statement: &Statement) -> bool {
+        let results = |op: &OpUse| self.variants.get(op.variant).map_or(0, |variant| result_types(variant).len());
+        let fits = |op: &OpUse, pending: usize| {
+            self.variants.get(op.variant).is_some_and(|variant| operand_types(variant).len() == op.operands.len())
+                && op.result.is_none_or(|taken| taken.result < results(op))
+                && !op.operands.iter().any(|operand| matches!(operand, Operand::Pending(index) if *index >= pending))
+        };
+        match statement {
+            Statement::Op(op) => fits(op, 0),
+            Statement::Async { start, wait, .. } => fits(start, 0) && fits(wait, results(start)),
+            Statement::Call { helper, .. } => *helper < self.helpers.len(),
+            _ => true,
+        }
     }
 }
 

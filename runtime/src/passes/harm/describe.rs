@@ -3,7 +3,6 @@
 use crate::{
     build::{dialects, emit::is_marker},
     ffi::mlir::{self, Ctx, Op},
-    passes::harden::must_replace,
     read::{Assembly, Match, Reader},
 };
 use melior::ir::operation::OperationLike;
@@ -124,7 +123,7 @@ fn of_assembly(op: Op, assembly: &Assembly, missing: Guards) -> (EffectSet, Told
 fn of_match(op: Op, found: &Match, missing: Guards) -> Told {
     let effects = found.effects();
     match effects {
-        _ if !must_replace(op, found) || found.respelled().is_some() => Told::intrinsic(effects, missing),
+        _ if !found.must_be_replaced(op) || found.respelled().is_some() => Told::intrinsic(effects, missing),
         EffectSet::VOLATILE => Told::truth(EffectSet::PURE),
         _ if effects.is_pure() => Told::truth(effects),
         // MLIR lowers it to assembly with no clobber.
