@@ -7,15 +7,15 @@ use std::{env, path::PathBuf};
 /// It works only inside a `gpu.module`.
 pub const MATH_PASS: &str = "convert-gpu-to-nvvm";
 
-/// Whether kernels in generic form call into libdevice once they are lowered.
+/// Whether kernels call into libdevice once they are lowered.
 pub fn is_needed(kernels: &str) -> bool {
-    kernels.contains("\"math.") || kernels.contains(LIBDEVICE_PREFIX)
+    ["= math.", "= \"math."].iter().any(|op| kernels.contains(op)) || kernels.contains(LIBDEVICE_PREFIX)
 }
 
-/// The declaration that a line in generic form needs, if it calls into libdevice.
+/// The declaration that a line of a kernel needs, if it calls into libdevice.
 pub fn declaration(line: &str) -> Option<String> {
-    let (name, rest) =
-        line.split_once("callee = @").filter(|(_, rest)| rest.starts_with(LIBDEVICE_PREFIX))?.1.split_once(',')?;
+    let rest = line.split_once('@').map(|(_, rest)| rest).filter(|rest| rest.starts_with(LIBDEVICE_PREFIX))?;
+    let name = rest.split([',', '(']).next()?;
     Some(format!("llvm.func @{name}{}\n", rest.rsplit_once(" : ")?.1))
 }
 

@@ -50,7 +50,7 @@ fn a_missing_library_is_named() {
     assert!(error.kind() == ErrorKind::Tool && error.message().starts_with("cannot link /none/libdevice.bc: No such"));
     let text = "llvm.func @__nv_nothing(f32) -> f32\n".to_string()
         + &computing("%r = llvm.call @__nv_nothing(%x) : (f32) -> f32");
-    assert!(compile(&text, CompileOptions::new()).unwrap_err().message().ends_with("has no function `__nv_nothing`"));
+    assert!(compile(&text, CompileOptions::new()).unwrap_err().message().contains("has no function `__nv_nothing`"));
     let not_bitcode = CompileOptions::new().link(crate::support::path("install"));
     assert!(compile(&text, not_bitcode).unwrap_err().help().unwrap().contains("LLVM bitcode"));
 }

@@ -72,7 +72,8 @@ fn every_value_of_every_field_reads_back_clean() {
             let all = ops(body);
             let found: Vec<_> =
                 all.iter().filter(|op| View::read(&reader, op).is_some()).map(|op| reader.effects(op)).collect();
-            if found != [variant.effects()] {
+            // An ordinary op is MLIR's own, and has no view.
+            if found != Vec::from_iter((!op.is_ordinary()).then(|| variant.effects())) {
                 faults.push(format!("{variant} reads as {found:?}"));
             }
             assert!(body.terminator().is_some());

@@ -191,12 +191,11 @@ fn runs_into_one_folder_at_once_all_succeed() {
 #[test]
 fn many_costly_ops_are_refused_at_the_first() {
     let each = |text: &str| (0..19).map(|n| text.replace('#', &n.to_string())).collect::<String>();
+    // No two choices of flags give one sum, so the search can skip none.
+    let sum: String = (0..19).map(|n| format!("f{n} * {} + ", 1 << n)).collect();
     for (rule, problem) in [
         (each("effects reads(global) if f#;"), "`a0` has more than 256 variants that differ"),
-        (
-            format!("effects reads(global) if f18 == ({} f0);", each("f# || ")),
-            "`a0` and the ops before it have too many",
-        ),
+        (format!("effects reads(global) if {sum} 0 == 19;"), "`a0` and the ops before it have too many"),
     ] {
         let (folder, flags) = (Folder::new(), each("attr f#: flag;"));
         folder.write(

@@ -13,7 +13,7 @@ static FIRST_RELEASE: LazyLock<HashSet<&str>> =
 
 impl Emitter<'_> {
     fn gives_way(&self, entry: &Entry) -> bool {
-        self.is_base && !FIRST_RELEASE.contains(entry.signature.method)
+        self.definitions.owns_platform && !FIRST_RELEASE.contains(entry.signature.method)
     }
 
     /// The trait that holds an op's method.
