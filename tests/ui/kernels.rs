@@ -5,7 +5,12 @@ fn parameters(module: &GpuModule) -> Result<()> {
     module.kernel("too_few").params::<(I32, I32, I32)>().body(|_, (_first, _second)| Ok(()))
 }
 
-fn branches<'c, 'a>(b: &Cursor<'c, 'a>, flag: Typed<'c, 'a, I1>, n: Typed<'c, 'a, I32>, x: Typed<'c, 'a, F32>) -> Result<()> {
+fn branches<'c, 'a>(
+    b: &Cursor<'c, 'a>,
+    flag: Typed<'c, 'a, I1>,
+    n: Typed<'c, 'a, I32>,
+    x: Typed<'c, 'a, F32>,
+) -> Result<()> {
     b.if_(n, |_| Ok(()))?;
     b.if_else(flag, |_| Ok(n), |_| Ok(x))?;
     Ok(())
@@ -27,7 +32,9 @@ fn waits<'c, 'a>(b: &Cursor<'c, 'a>, zeros: Value<'c, 'a>, sums: PendingOn<'c, '
     b.tcgen05_wait(TmemAccess::Load).release(sums)?;
     b.wgmma_fence().release(sums)?;
     b.unpack(b.wgmma_wait(1).through(sums)?)?;
-    b.for_(0, 4, 1).fold(zeros, |b, _, sums| b.wgmma_mma_async(sums, 0_i64, 0_i64, 8, MmaType::F16, MmaType::F16, MmaType::F32).start())?;
+    b.for_(0, 4, 1).fold(zeros, |b, _, sums| {
+        b.wgmma_mma_async(sums, 0_i64, 0_i64, 8, MmaType::F16, MmaType::F16, MmaType::F32).start()
+    })?;
     Ok(())
 }
 

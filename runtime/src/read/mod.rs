@@ -26,12 +26,7 @@ use nvvm_model::{
 };
 use observed::Observed;
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::{
-    cell::{OnceCell, RefCell},
-    fmt,
-    ops::Range,
-    rc::Rc,
-};
+use std::{cell::RefCell, fmt, ops::Range, rc::Rc, sync::OnceLock};
 
 /// An op of the IR, matched with a definition.
 pub(super) struct Match {
@@ -41,8 +36,8 @@ pub(super) struct Match {
     /// For each field's values: the IR operand, and how many conversions lie between.
     sources: Vec<Vec<(usize, usize)>>,
     /// Each is worked out once, for all the ops of this form.
-    effects: OnceCell<EffectSet>,
-    guards: OnceCell<Guards>,
+    effects: OnceLock<EffectSet>,
+    guards: OnceLock<Guards>,
 }
 
 /// `None` for an op that no definition claims; an error for one that breaks its definition.
@@ -206,7 +201,7 @@ impl fmt::Debug for Reader<'_> {
 
 impl Match {
     fn new(variant: Variant, lowering: usize, sources: Vec<Vec<(usize, usize)>>) -> Self {
-        Self { variant, lowering, sources, effects: OnceCell::new(), guards: OnceCell::new() }
+        Self { variant, lowering, sources, effects: OnceLock::new(), guards: OnceLock::new() }
     }
 
     pub(super) fn effects(&self) -> EffectSet {
