@@ -153,3 +153,14 @@ fn a_case_that_names_what_it_lacks_is_refused() {
         assert!(error.message().contains("that it lacks"), "{error}");
     }
 }
+
+#[test]
+fn volatile_loads_in_both_arms_stay_above_a_clock() {
+    let case = "//| (target sm_90 8.0) (variant read.ptx.sreg.clock64) (kernel (
+//| (if structured overlaps lane 1 ((load v0 (shared 2 volatile))) else ((load v0 (shared 2 volatile)) (op 0 built () ())))
+//| (store (global 0 volatile) v0)))";
+    let (program, compilers) = (Program::from_case(case, nvvm_ops::OPS).unwrap(), compilers(None));
+    let [ours, ..] = compilers.ways();
+    let fault = Judge::new(&TOOLS).faults(&[program], ours).remove(0);
+    assert_eq!(fault.map(|fault| fault.to_string()), None);
+}

@@ -48,7 +48,7 @@ pub fn finish(
         name_target(&module, target);
         return Ok(module.text());
     }
-    machine.optimise(&mut module).map_err(refused)?;
+    module.holding_volatile_loads(|module| machine.optimise(module)).map_err(refused)?;
     module.adopt_layout(machine);
     stated.hold(&module, options);
     machine.emit_ptx(module).map_err(refused)

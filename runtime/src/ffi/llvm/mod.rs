@@ -12,6 +12,7 @@ mod reading;
 mod rewrite;
 mod sys;
 mod value;
+mod volatile;
 
 pub use assembly::Side;
 pub use machine::Machine;
