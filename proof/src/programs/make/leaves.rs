@@ -171,7 +171,7 @@ impl Maker<'_> {
                     _ => input,
                 });
             }
-            // Each constant is allowed alone, but a `check` may refuse them together.
+            // Each constant is allowed alone, but a `check` may refuse them together, or the target may.
             let constant =
                 |operand: &Operand| if let Operand::Constant(number) = operand { Some(*number) } else { None };
             if operands[first..].iter().all(|operand| constant(operand).is_none()) {
@@ -181,8 +181,8 @@ impl Maker<'_> {
             trial.values[place] =
                 op::Value::Regs(op::Regs::new(place, value.types().into(), operands[first..].iter().map(constant)));
             match trial.resolve() {
-                Ok(()) => chosen = trial,
-                Err(_) => (first..operands.len()).for_each(|number| operands[number] = Operand::Input(number)),
+                Ok(()) if trial.check_target(self.program.target).is_ok() => chosen = trial,
+                _ => (first..operands.len()).for_each(|number| operands[number] = Operand::Input(number)),
             }
         }
         let results = result_types(&variant);
