@@ -12,7 +12,7 @@ use nvvm_ops::{
     prelude::*,
     *,
 };
-use nvvm_proof::{Test, module_text};
+use nvvm_proof::{Test, Tools, module_text};
 use proptest::{
     prelude::*,
     test_runner::{Config, RngSeed},
@@ -50,6 +50,64 @@ fn merging_respects_dominance_and_regions() {
     assert_eq!(left(&format!("scf.if %c {{ {a} }} else {{ {b} }} {c}"), "tid.x"), 3);
     assert_eq!(left(&format!("llvm.cond_br %c, ^l, ^r ^l: {a} llvm.br ^j ^r: {b} llvm.br ^j ^j: {c}"), "tid.x"), 3);
     assert_eq!(left(&format!("llvm.br ^h ^j: {c} llvm.br ^e ^h: {a} llvm.cond_br %c, ^h, ^j ^e:"), "tid.x"), 1);
+}
+
+#[test]
+fn ops_that_differ_in_a_flag_are_not_merged() {
+    let binary = |name: &str, flag: &str| (format!("{name} %n, %n # : i32"), flag.to_string(), "i32");
+    let cases = [
+        binary("llvm.add", "overflow<nsw>"),
+        binary("llvm.sub", "overflow<nuw>"),
+        binary("llvm.mul", "overflow<nsw>"),
+        binary("llvm.shl", "overflow<nsw, nuw>"),
+        binary("arith.addi", "overflow<nsw>"),
+        ("llvm.trunc %n # : i32 to i16".into(), "overflow<nuw>".into(), "i16"),
+        (
+            "llvm.getelementptr # %g[%n] : (!llvm.ptr<1>, i32) -> !llvm.ptr<1>, i32".into(),
+            "inbounds".into(),
+            "!llvm.ptr<1>",
+        ),
+        ("llvm.udiv # %n, %n : i32".into(), "exact".into(), "i32"),
+        ("llvm.or # %n, %n : i32".into(), "disjoint".into(), "i32"),
+        ("llvm.zext # %n : i32 to i64".into(), "nneg".into(), "i64"),
+        ("llvm.fadd %x, %x # : f64".into(), "{fastmathFlags = #llvm.fastmath<nnan>}".into(), "f64"),
+    ];
+    for (op, flag, ty) in cases {
+        let name = op.split(' ').next().unwrap();
+        for flags in [[&flag, "", &flag, ""], ["", &flag, &flag, ""]] {
+            let uses = flags.iter().enumerate().map(|(n, flag)| used(&format!("v{n}"), &op.replace('#', flag), ty));
+            let body = format!("%n = nvvm.read.ptx.sreg.tid.x : i32 {}", uses.collect::<String>());
+            assert_eq!((left(&body, name), left(&body, &flag)), (2, 1), "{op} with {flags:?}");
+        }
+    }
+}
+
+/// `has_hidden_flags` must list every op that gets its flags in one of these places.
+#[test]
+fn no_other_op_hides_its_flags_from_the_c_api() {
+    let dialects = Tools::find_llvm().unwrap().with_file_name("include").join("mlir/Dialect");
+    let mut hiding = Vec::new();
+    for file in [
+        "LLVMIR/LLVMOps",
+        "LLVMIR/LLVMIntrinsicOps",
+        "LLVMIR/NVVMOps",
+        "Arith/IR/ArithOps",
+        "Math/IR/MathOps",
+        "Index/IR/IndexOps",
+    ] {
+        let text = std::fs::read_to_string(dialects.join(file).with_extension("td")).unwrap();
+        let declarations = text.split("\nclass ").flat_map(|part| part.split("\ndef "));
+        let hides = |declaration: &&str| {
+            declaration.contains("Prop:$")
+                || declaration.lines().next().unwrap().contains("LLVM_IntArithmeticOpWithOverflowFlag<")
+                || declaration.lines().next().unwrap().contains("LLVM_CastOpWithOverflowFlag<")
+        };
+        hiding.extend(
+            declarations.filter(hides).map(|declaration| declaration.split([' ', '<']).next().unwrap().to_string()),
+        );
+    }
+    hiding.retain(|name| !name.ends_with("WithOverflowFlag"));
+    assert_eq!(hiding, ["Add", "Sub", "Mul", "Shl", "GEP", "Trunc"].map(|name| format!("LLVM_{name}Op")));
 }
 
 #[test]

@@ -156,6 +156,11 @@ pub fn is_tag_holder(op: Op) -> bool {
         && mlir::text_of(op, "intrin").is_some_and(|name| name == TAG_HOLDER)
 }
 
+/// Whether it has flags, such as `nsw`, that are no attributes. The C API shows those only in the op's text.
+pub fn has_hidden_flags(op: Op) -> bool {
+    matches!(mlir::name(op), "llvm.add" | "llvm.getelementptr" | "llvm.mul" | "llvm.shl" | "llvm.sub" | "llvm.trunc")
+}
+
 pub fn is_repacking(op: Op) -> bool {
     REPACKING.contains(&mlir::name(op))
 }

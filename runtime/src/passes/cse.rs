@@ -6,10 +6,11 @@ use crate::{
     ffi::{
         Trash,
         mlir::{self, Op},
+        printing::{Style, verified_text},
     },
     read::{Guarded, Reader},
 };
-use melior::ir::{BlockRef, operation::OperationLike};
+use melior::ir::{BlockRef, Operation, operation::OperationLike};
 use nvvm_model::{EffectSet, Resource};
 use rustc_hash::FxHashMap;
 
@@ -32,14 +33,28 @@ pub fn run<'c>(root: Op<'c, '_>, reader: &Reader<'c>) {
     Cse { reader, trash: &mut Trash::default(), earlier: FxHashMap::default(), dominating: Vec::new() }.regions(root);
 }
 
-/// Equal for two ops that compute the same thing from the same values.
-fn identity(guarded: &Guarded) -> Vec<usize> {
-    let mut key = mlir::signature(guarded.op);
-    key.extend(guarded.operands().into_iter().map(mlir::value_id));
-    key
+/// An op's text, less the names of its values. Naming those would take a walk over its whole function.
+fn bare_text(op: Op) -> String {
+    verified_text(mlir::op_ref(&Operation::clone(&op)), Style { generic: true, locations: false })
 }
 
 impl<'c, 'a> Cse<'_, 'c, 'a> {
+    /// Equal for two ops that compute the same thing from the same values.
+    fn identity(&self, guarded: &Guarded<'c, 'a>) -> Vec<usize> {
+        let mut key = mlir::signature(guarded.op);
+        key.extend(guarded.operands().into_iter().map(mlir::value_id));
+        // Printing is slow, so the first op of a key stands for its flags, and only other flags join the key.
+        if dialects::has_hidden_flags(guarded.op)
+            && let Some(first) = self.earlier.get(&key)
+        {
+            let own = bare_text(guarded.op);
+            if own != bare_text(first.op) {
+                key.extend(own.bytes().map(usize::from));
+            }
+        }
+        key
+    }
+
     /// Works through an op's regions, and gives all that they do.
     fn regions(&mut self, op: Op<'c, 'a>) -> EffectSet {
         let mut effects = EffectSet::PURE;
@@ -95,7 +110,7 @@ impl<'c, 'a> Cse<'_, 'c, 'a> {
 
             let read = resources().filter(|(_, resource)| effects.reads(*resource)).map(|(index, _)| written[index]);
             let since = read.chain(effects.is_convergent().then_some(exited)).max();
-            let key = identity(&guarded);
+            let key = self.identity(&guarded);
             let usable = |earlier: &&Earlier| match since {
                 Some(since) => earlier.block == number && earlier.position >= since,
                 None => self.dominating[earlier.block],
