@@ -120,8 +120,10 @@ fn test_class(variant: &Variant) -> Option<Vec<usize>> {
     for when in op.effect_rules.iter().map(|(_, when)| when).chain(lacks) {
         key.push(variant.holds(when)?.into());
     }
-    for field in variant.effect_rules().filter_map(|effect| optional_pointer(op, effect)) {
-        key.push(variant.values[field].truth()?.into());
+    for (effect, when) in op.effect_rules {
+        if let Some(field) = optional_pointer(op, *effect).filter(|_| variant.holds(when) == Some(true)) {
+            key.push(variant.values[field].truth()?.into());
+        }
     }
     Some(key)
 }

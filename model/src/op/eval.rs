@@ -34,6 +34,9 @@ impl Variant {
                 self.connect(args, func == Func::Or).map_or(Value::Unknown, Value::Bool)
             }
             Expr::Call(Func::Eq | Func::In, [_, _]) => self.holds(expr).map_or(Value::Unknown, Value::Bool),
+            Expr::Call(func, [_, _]) if is_arithmetic(func) => {
+                self.integer(expr).map_or(Value::Unknown, |result| result.map_or(Value::Absent, Value::Int))
+            }
             Expr::Call(func, [only]) => apply(func, &[self.eval(only)]),
             Expr::Call(func, [left, right]) => apply(func, &[self.eval(left), self.eval(right)]),
             Expr::Call(func, args) => self.eval_all(args).map_or(Value::Unknown, |args| apply(func, &args)),
@@ -57,8 +60,21 @@ impl Variant {
         }
     }
 
+    /// `None` while the value is unknown, and then the integer that it is, if any. No value is made on the way.
+    fn integer(&self, expr: &Expr) -> Option<Option<i64>> {
+        match *expr {
+            Expr::Int(value) => Some(Some(value)),
+            Expr::Call(func, [left, right]) if is_arithmetic(func) => {
+                // A long sum is deep on its left, and a search reaches the fields on its right last.
+                let (right, left) = (self.integer(right)?, self.integer(left)?);
+                Some(left.zip(right).and_then(|(left, right)| calculate(func, left, right)))
+            }
+            _ => self.with_known(expr, |value| Some(value.int())),
+        }
+    }
+
     /// Asks a question of an expression's value, unless that is unknown. A field's value is not copied.
-    fn with_known(&self, expr: &Expr, question: impl FnOnce(&Value) -> Option<bool>) -> Option<bool> {
+    fn with_known<T>(&self, expr: &Expr, question: impl FnOnce(&Value) -> Option<T>) -> Option<T> {
         let computed;
         let value = match *expr {
             Expr::Field(index) => &self.values[index],
@@ -187,6 +203,23 @@ impl Variant {
     }
 }
 
+fn is_arithmetic(func: Func) -> bool {
+    matches!(func, Func::Add | Func::Sub | Func::Mul | Func::Div | Func::Rem | Func::Min | Func::Max)
+}
+
+fn calculate(func: Func, left: i64, right: i64) -> Option<i64> {
+    match func {
+        Func::Add => left.checked_add(right),
+        Func::Sub => left.checked_sub(right),
+        Func::Mul => left.checked_mul(right),
+        Func::Div => left.checked_div(right),
+        Func::Rem => left.checked_rem(right),
+        Func::Min => Some(left.min(right)),
+        Func::Max => Some(left.max(right)),
+        _ => None,
+    }
+}
+
 fn apply(func: Func, args: &[Value]) -> Value {
     if args.iter().any(|arg| matches!(arg, Value::Unknown)) {
         Value::Unknown
@@ -202,13 +235,6 @@ fn try_apply(func: Func, args: &[Value]) -> Option<Value> {
         (Func::Not, [value]) => Value::Bool(!value.truth()?),
         (Func::Lt, _) => Value::Bool(int(0)? < int(1)?),
         (Func::Le, _) => Value::Bool(int(0)? <= int(1)?),
-        (Func::Add, _) => Value::Int(int(0)?.checked_add(int(1)?)?),
-        (Func::Sub, _) => Value::Int(int(0)?.checked_sub(int(1)?)?),
-        (Func::Mul, _) => Value::Int(int(0)?.checked_mul(int(1)?)?),
-        (Func::Div, _) => Value::Int(int(0)?.checked_div(int(1)?)?),
-        (Func::Rem, _) => Value::Int(int(0)?.checked_rem(int(1)?)?),
-        (Func::Min, _) => Value::Int(int(0)?.min(int(1)?)),
-        (Func::Max, _) => Value::Int(int(0)?.max(int(1)?)),
         (Func::Range, _) => Value::Range(int(0)?, int(1)?, int(2).unwrap_or(1)),
         (Func::Start, [Value::Range(first, ..)]) => Value::Int(*first),
         (Func::End, [Value::Range(_, last, _)]) => Value::Int(last.checked_add(1)?),
