@@ -22,6 +22,7 @@ pub struct Definitions {
     pub omissions: Vec<Omission>,
 }
 
+#[derive(Clone)]
 pub struct EnumDef {
     pub info: &'static EnumInfo,
     pub doc: String,

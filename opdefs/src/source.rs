@@ -90,7 +90,8 @@ pub fn read_text(path: &Path, limit: u64) -> Result<String, String> {
 
 /// Reads UTF-8 text of at most `limit` bytes. For any other encoding, the error names it.
 pub fn read_stream(name: &str, stream: impl Read, limit: u64) -> Result<String, String> {
-    let mut bytes = Vec::new();
+    // Room for a usual file, which is then read in one call.
+    let mut bytes = Vec::with_capacity(64 << 10);
     stream.take(limit + 1).read_to_end(&mut bytes).map_err(|error| format!("cannot read {name}: {error}"))?;
     if bytes.len() as u64 > limit {
         return Err(format!("{name} is larger than the limit of {} MiB; split it", limit >> 20));

@@ -6,25 +6,61 @@ use super::{
 };
 use crate::{
     diagnostic::Diagnostic,
-    limits::{BYTES_PER_TERM, MAX_DOC_BYTES, MAX_ERRORS, MAX_SEARCH_TERMS, MAX_TOTAL_TERMS},
+    limits::{BYTES_PER_TERM, MAX_DOC_BYTES, MAX_ERRORS, MAX_ITERATIONS, MAX_SEARCH_TERMS, MAX_TOTAL_TERMS},
     source::Span,
 };
 use nvvm_model::op::Expr;
 
-/// The work done so far, in terms.
-#[derive(Default)]
+/// The work done so far.
+#[derive(Clone, Copy, Default)]
 pub(super) struct Spent {
+    /// In terms.
     pub expanding: usize,
+    /// In terms.
     pub searching: usize,
+    /// Of loops.
+    pub iterations: usize,
+}
+
+impl Spent {
+    /// A file that is tried on its own gets an eighth of the limits, so that little is lost if it passes them.
+    pub const BEFORE_TRIAL: Self =
+        Self { expanding: MAX_TOTAL_TERMS / 8 * 7, searching: MAX_SEARCH_TERMS / 8 * 7, iterations: 0 };
+
+    pub fn plus(self, more: Self) -> Self {
+        self.combined(more, usize::saturating_add)
+    }
+
+    pub fn since(self, earlier: Self) -> Self {
+        self.combined(earlier, usize::saturating_sub)
+    }
+
+    fn combined(self, other: Self, by: fn(usize, usize) -> usize) -> Self {
+        Self {
+            expanding: by(self.expanding, other.expanding),
+            searching: by(self.searching, other.searching),
+            iterations: by(self.iterations, other.iterations),
+        }
+    }
+
+    fn has_terms_left(self) -> bool {
+        self.expanding <= MAX_TOTAL_TERMS && self.searching <= MAX_SEARCH_TERMS
+    }
+
+    pub fn is_within_limits(self) -> bool {
+        self.has_terms_left() && self.iterations <= MAX_ITERATIONS
+    }
 }
 
 impl Checker<'_> {
     /// Whether a limit on the whole run has been passed, and so reported.
     pub(super) fn has_given_up(&self) -> bool {
-        // The same error may come from many ops, and is shown once.
-        self.diagnostics.len() > 10 * MAX_ERRORS
-            || self.spent.expanding > MAX_TOTAL_TERMS
-            || self.spent.searching > MAX_SEARCH_TERMS
+        Self::are_too_many(self.diagnostics.len()) || !self.spent.has_terms_left()
+    }
+
+    /// The same error may come from many ops, and is shown once.
+    pub(super) fn are_too_many(errors: usize) -> bool {
+        errors > 10 * MAX_ERRORS
     }
 
     pub(super) fn spend(&mut self, terms: usize, span: Span) {
@@ -39,8 +75,8 @@ impl Checker<'_> {
     /// A doc comment, with each `{variable}` of a loop filled in. `span` is what it documents.
     pub(super) fn doc_text(&mut self, lines: &[&str], env: &Env, span: Span) -> String {
         let mut text = lines.join("\n");
-        let mut length = text.len();
-        for (name, binding) in env.iter().filter(|_| !lines.is_empty()) {
+        let (mut length, has_holes) = (text.len(), text.contains('{'));
+        for (name, binding) in env.iter().filter(|_| has_holes) {
             let value = match binding {
                 Binding::Value(Expr::Word(value) | Expr::Text(value), _) => value.to_string(),
                 Binding::Value(Expr::Int(value), _) => value.to_string(),
@@ -59,7 +95,7 @@ impl Checker<'_> {
             self.error(Diagnostic::new(message, span).help("shorten it"));
         }
         // `explain` prints it to a terminal.
-        let is_plain = text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n'));
+        let is_plain = text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\n'));
         if is_plain { text } else { text.replace(|c: char| c.is_control() && c != '\n', " ") }
     }
 }

@@ -42,7 +42,7 @@ impl<'a> Checker<'a> {
         if let Some((extra, _)) = class.params.get(MAX_FIELDS) {
             let error = Diagnostic::new(format!("a class may have at most {MAX_FIELDS} parameters"), extra.span)
                 .help("split the class");
-            self.broken.insert(class.name.text, error.clone());
+            self.broken.to_mut().insert(class.name.text, error.clone());
             return self.error(error);
         }
         for (index, (param, _)) in class.params.iter().enumerate() {
@@ -53,7 +53,7 @@ impl<'a> Checker<'a> {
             }
         }
         if self.claim("class", class.name.text, class.name.span) {
-            self.classes.insert(class.name.text, class);
+            self.classes.to_mut().insert(class.name.text, class);
         }
     }
 

@@ -31,7 +31,7 @@ impl<'a> Checker<'a> {
         if let Some(extra) = declared.cases.get(MAX_CASES) {
             let error = Diagnostic::new(format!("an enum may have at most {MAX_CASES} cases"), extra.name.span)
                 .help("use an `int` attribute");
-            self.broken.insert(name.text, error.clone());
+            self.broken.to_mut().insert(name.text, error.clone());
             return self.error(error);
         }
         let mut rust_names = HashSet::new();
@@ -73,7 +73,7 @@ impl<'a> Checker<'a> {
             let mut text = |doc: &ast::Doc, span| self.doc_text(doc, &Env::default(), span);
             let doc = text(&declared.doc, name.span);
             let case_docs = declared.cases.iter().map(|case| text(&case.doc, case.name.span)).collect();
-            self.enums.push(EnumDef {
+            self.enums.to_mut().push(EnumDef {
                 info: Box::leak(Box::new(EnumInfo { name: name.text, cases: cases.leak() })),
                 doc,
                 case_docs,

@@ -207,6 +207,9 @@ fn is_always_there(expr: &ast::Expr, ty: Type) -> bool {
 
 /// An integer, or a PTX version times ten.
 fn number(text: &str) -> Option<i64> {
+    if let Ok(plain) = text.parse() {
+        return Some(plain);
+    }
     let digits = text.replace(['_', '.'], "");
     match digits.split_once("0x") {
         Some((sign, hex)) => i64::from_str_radix(&format!("{sign}{hex}"), 16).ok(),

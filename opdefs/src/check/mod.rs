@@ -7,6 +7,7 @@ mod effects;
 mod enums;
 mod expr;
 mod field;
+mod files;
 mod functions;
 mod lowering;
 mod mismatch;
@@ -36,8 +37,9 @@ use nvvm_model::{
     support::comma_list,
     target::Platform,
 };
+use rustc_hash::FxHashMap;
 use scope::{Binding, Env, Kind};
-use std::collections::{HashMap, hash_map::Entry};
+use std::{borrow::Cow, collections::hash_map::Entry};
 
 /// Type names that the generated code defines or imports for itself.
 #[rustfmt::skip]
@@ -58,27 +60,30 @@ const OMISSION_KINDS: [&str; 8] =
     ["op", "operand", "attribute", "case", "intrinsic", "register", "instruction", "modifier"];
 const OMISSION_CLASSES: [&str; 6] = ["internal", "unassembled", "duplicate", "deferred", "plain", "deprecated"];
 
+/// Each name that is taken, by namespace, and where.
+type Names = FxHashMap<(&'static str, String), Span>;
+
 struct Checker<'a> {
     sources: &'a [Source],
     /// The major version that `llvm` stands for.
     llvm: u16,
     diagnostics: Vec<Diagnostic>,
     platform: &'static Platform,
-    classes: HashMap<&'static str, &'a ast::Class>,
-    enums: Vec<EnumDef>,
+    classes: Cow<'a, FxHashMap<&'static str, &'a ast::Class>>,
+    enums: Cow<'a, [EnumDef]>,
     ops: Vec<OpDef>,
     notation: Vec<OpDef>,
     omissions: Vec<Omission>,
-    /// Each name taken so far, by namespace, and where.
-    taken: HashMap<(&'static str, String), Span>,
+    taken: Names,
+    /// In the trial of one file, the names of the targets, enums and classes.
+    taken_before: Option<&'a Names>,
     /// The waits that `async` effects name.
     waits: Vec<Word>,
     /// Kept only for an editor.
     links: Option<Vec<(Span, Span)>>,
-    iterations: usize,
     spent: budget::Spent,
     /// The classes and enums that were lost to an error, each with that error.
-    broken: HashMap<&'static str, Diagnostic>,
+    broken: Cow<'a, FxHashMap<&'static str, Diagnostic>>,
 }
 
 /// What a run gives, with or without errors.
@@ -96,40 +101,27 @@ pub fn check(loaded: Loaded, llvm: u16) -> Checked {
     let items = || loaded.items.iter().copied().flatten();
     // A broken item may have declared anything, so a name's absence proves nothing.
     let all_parsed = loaded.diagnostics.is_empty();
-    let mut checker = Checker {
-        sources: &loaded.sources,
-        llvm,
-        diagnostics: loaded.diagnostics.clone(),
-        platform: &scope::NO_PLATFORM,
-        classes: HashMap::new(),
-        enums: Vec::new(),
-        ops: Vec::new(),
-        notation: Vec::new(),
-        omissions: Vec::new(),
-        taken: HashMap::with_capacity(2048),
-        waits: Vec::new(),
-        links: loaded.wants_links.then(Vec::new),
-        iterations: 0,
-        spent: budget::Spent::default(),
-        broken: HashMap::new(),
-    };
+    let mut checker = Checker::new(&loaded.sources, llvm, loaded.wants_links);
+    checker.diagnostics.clone_from(&loaded.diagnostics);
     checker.platform = checker.declare_platform(items());
     for item in items() {
         match item {
             Item::Enum(declared) => checker.declare_enum(declared),
             Item::Class(class) => checker.declare_class(class),
-            Item::Broken { name, error } => drop(checker.broken.insert(name, error.clone())),
+            Item::Broken { name, error } => drop(checker.broken.to_mut().insert(name, error.clone())),
             _ => {}
         }
     }
     checker.check_class_cycles();
-    items().for_each(|item| checker.item(item, &Env::default()));
+    checker.check_files(&loaded.items);
     if all_parsed && !checker.has_given_up() {
         checker.check_waits();
     }
     checker.claim_family_traits();
 
     let Checker { diagnostics, links, platform, enums, ops, mut notation, omissions, .. } = checker;
+    let enums = enums.into_owned();
+    notation::number_synonyms(&mut notation);
     let own = |span: Span| !loaded.sources[span.file].imported;
     let (ops, imported_ops) = ops.into_iter().partition(|op| own(op.span));
     notation.retain(|item| own(item.span));
@@ -156,6 +148,26 @@ fn list_loop_values(value: &Value, out: &mut Vec<Expr>) -> Option<()> {
 }
 
 impl<'a> Checker<'a> {
+    fn new(sources: &'a [Source], llvm: u16, wants_links: bool) -> Self {
+        Self {
+            sources,
+            llvm,
+            diagnostics: Vec::new(),
+            platform: &scope::NO_PLATFORM,
+            classes: Cow::default(),
+            enums: Cow::default(),
+            ops: Vec::new(),
+            notation: Vec::new(),
+            omissions: Vec::new(),
+            taken: Names::default(),
+            taken_before: None,
+            waits: Vec::new(),
+            links: wants_links.then(Vec::new),
+            spent: budget::Spent::default(),
+            broken: Cow::default(),
+        }
+    }
+
     fn error(&mut self, diagnostic: Diagnostic) {
         self.diagnostics.push(diagnostic);
     }
@@ -169,7 +181,8 @@ impl<'a> Checker<'a> {
 
     /// Where a name in a namespace is declared.
     fn declaration(&self, namespace: &'static str, name: &str) -> Option<Span> {
-        self.taken.get(&(namespace, name.into())).copied()
+        let key = (namespace, name.into());
+        self.taken_before.and_then(|before| before.get(&key)).or_else(|| self.taken.get(&key)).copied()
     }
 
     /// Reports that a class or an enum is missing, unless another error is the cause.
@@ -223,7 +236,7 @@ impl<'a> Checker<'a> {
         {
             let marker = names::camel_case(rust_name);
             let suffixes = ["", "Builder", "Results", "Fragments"];
-            let _ = suffixes.iter().all(|suffix| self.claim("Rust type", &format!("{marker}{suffix}"), span));
+            let _ = suffixes.iter().all(|suffix| self.claim("Rust type", &[&marker, *suffix].concat(), span));
         }
     }
 
@@ -231,7 +244,7 @@ impl<'a> Checker<'a> {
     fn claim_family_traits(&mut self) {
         let mut files: Vec<Span> = self.ops.iter().map(|op| op.span).collect();
         files.dedup_by_key(|span| span.file);
-        let mut families: HashMap<String, String> = HashMap::new();
+        let mut families: FxHashMap<String, String> = FxHashMap::default();
         for span in files.into_iter().filter(|span| !self.sources[span.file].imported) {
             let family = names::module_name(self.sources[span.file].stem());
             let name = format!("{}Ops", names::camel_case(&family));
@@ -287,9 +300,9 @@ impl<'a> Checker<'a> {
             }
             return;
         }
-        let was_within = self.iterations <= MAX_ITERATIONS;
-        self.iterations += bound.len();
-        if self.iterations > MAX_ITERATIONS {
+        let was_within = self.spent.iterations <= MAX_ITERATIONS;
+        self.spent.iterations += bound.len();
+        if self.spent.iterations > MAX_ITERATIONS {
             if was_within {
                 let message = format!("the `foreach` loops run more than {MAX_ITERATIONS} times in all");
                 self.error(Diagnostic::new(message, values.span).help("give one op an attribute in place of many ops"));

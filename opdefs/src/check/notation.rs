@@ -1,15 +1,15 @@
 //! Checks what serves only to read assembly: `spelt` lines, instructions and synonyms.
 
 use super::{
-    Checker,
-    op::Draft,
+    op::{Draft, SYNONYM},
     scope::{Env, Kind},
 };
 use crate::{
+    definitions::OpDef,
     diagnostic::Diagnostic,
     syntax::ast::{self, Member, OpKind},
 };
-use nvvm_model::op::{Expr, instruction_name};
+use nvvm_model::op::{Expr, OpInfo, instruction_name};
 
 /// Matching may try each subset of a pattern's groups.
 const MAX_GROUPS: usize = 12;
@@ -40,13 +40,9 @@ fn outline(template: &Expr) -> String {
     }
 }
 
-impl Checker<'_> {
-    /// The name of the table of an instruction or a synonym.
-    pub(super) fn notation_name(&self, kind: OpKind, name: &str) -> String {
-        match kind {
-            OpKind::Synonym => format!("synonym_{}", self.notation.len()),
-            _ => format!("ptx_{}", name.replace('.', "_").to_ascii_lowercase()),
-        }
+pub(super) fn number_synonyms(notation: &mut [OpDef]) {
+    for (number, item) in notation.iter_mut().enumerate().filter(|(_, item)| item.info.rust_name == SYNONYM) {
+        item.info = Box::leak(Box::new(OpInfo { rust_name: format!("{SYNONYM}_{number}").leak(), ..*item.info }));
     }
 }
 

@@ -19,6 +19,9 @@ use nvvm_model::{
     op::{Constraint, Effect, Expr, Field, Lowering, Requirement, Table},
 };
 
+/// What each synonym's table is called until it is numbered.
+pub(super) const SYNONYM: &str = "synonym";
+
 /// An op as far as it has been checked.
 pub(super) struct Draft<'d, 'a> {
     pub checker: &'d mut Checker<'a>,
@@ -45,7 +48,8 @@ impl<'a> Checker<'a> {
         let name: &'static str = self.constant_text(&op.name, env).leak();
         let rust_name = match &op.rust_name {
             Some(given) => self.constant_text(given, env),
-            None if op.kind != OpKind::Op => self.notation_name(op.kind, name),
+            None if op.kind == OpKind::Synonym => SYNONYM.into(),
+            None if op.kind != OpKind::Op => format!("ptx_{}", name.replace('.', "_").to_ascii_lowercase()),
             None => name.replace('.', "_").to_ascii_lowercase(),
         };
         let is_part = |part: &str| !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');

@@ -179,6 +179,21 @@ fn names_are_declared_once() {
 }
 
 #[test]
+fn files_that_are_checked_at_once_share_their_names_and_limits() {
+    let first_error = |texts: &[String]| {
+        let file = |(index, text): (usize, &String)| nvvm_opdefs::Source::new(&format!("f{index}.ops"), text);
+        let errors = refused(nvvm_opdefs::check(texts.iter().enumerate().map(file).collect()));
+        (errors.list[0].span.file, errors.list[0].message.clone())
+    };
+    let op = |name: &str| format!("op {name} {{ {REST} }}");
+    assert_eq!(first_error(&["a", "b", "a"].map(op)), (2, "the op `a` is declared twice".into()));
+    assert_eq!(first_error(&["a.b", "a_b", "c"].map(op)), (1, "the Rust name `a_b` is declared twice".into()));
+
+    let (file, message) = first_error(&["a", "b", "c"].map(|name| format!("foreach n in 0..4000 {{}} {}", op(name))));
+    assert!(file == 2 && message.contains("10000"), "{file}: {message}");
+}
+
+#[test]
 fn near_misses_get_a_suggestion() {
     for (members, expected) in [
         ("attr m: Mod;", "2:9 «Mod» unknown attribute type `Mod` (did you mean `Mode`?)"),
