@@ -3,7 +3,7 @@
 use crate::{
     assembly::Listing,
     error::{Error, ErrorKind, Result},
-    op::{OpInfo, Variant},
+    op::{Lowerings, OpInfo, Variant},
     recognise::{InlineAssembly, Recognised, Recogniser},
     target::Platform,
 };
@@ -16,13 +16,14 @@ pub struct Registry {
     /// The instructions and synonyms, which have no builder and serve only to read assembly.
     notation: Arc<[&'static OpInfo]>,
     recogniser: Arc<OnceLock<Recogniser>>,
+    lowerings: Arc<OnceLock<Lowerings>>,
 }
 
 impl Registry {
     /// A registry of just these ops. `nvvm_ops::registry()` has the built-in ones.
     pub fn new(ops: &[&'static OpInfo]) -> Self {
         let (notation, ops): (Vec<_>, Vec<_>) = ops.iter().copied().partition(|op| op.lowerings.is_empty());
-        Self { ops: ops.into(), notation: notation.into(), recogniser: Arc::default() }
+        Self { ops: ops.into(), notation: notation.into(), recogniser: Arc::default(), lowerings: Arc::default() }
     }
 
     /// This registry with more ops, such as the `OPS` of an `opdefs!`.
@@ -58,6 +59,11 @@ impl Registry {
     #[doc(hidden)]
     pub fn given_assembly(&self, variant: &Variant) -> Option<InlineAssembly> {
         InlineAssembly::of_variant(self.recogniser(), variant)
+    }
+
+    #[doc(hidden)]
+    pub fn lowerings(&self) -> &Lowerings {
+        self.lowerings.get_or_init(|| Lowerings::of(&self.ops))
     }
 
     fn recogniser(&self) -> &Recogniser {

@@ -55,7 +55,7 @@ pub mod internal {
             child::{Ending, in_child},
             stack::on_large_stack,
         },
-        passes::harden::remove_guards,
+        passes::{harden::remove_guards, series::Series},
     };
 }
 

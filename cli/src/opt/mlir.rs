@@ -5,11 +5,8 @@ use crate::{
     input::{file_error, plain_text},
     job::{FileReport, Job, Output},
 };
-use nvvm_ops::{
-    Error, MlirDump, Result,
-    melior::{Context, pass::PassManager},
-};
-use nvvm_runtime::internal::place_of_assembly;
+use nvvm_ops::{Error, MlirDump, Result, melior::Context};
+use nvvm_runtime::internal::{Series, place_of_assembly};
 use std::borrow::Cow;
 
 pub fn run(context: &Context, bytes: Cow<[u8]>, job: &Job, report: &mut FileReport) -> Result<Option<Output>> {
@@ -27,23 +24,20 @@ pub fn run(context: &Context, bytes: Cow<[u8]>, job: &Job, report: &mut FileRepo
     } else {
         report.errors.extend_from_slice(dump.refused());
     }
-    report.errors.extend(nvvm_ops::check(dump.module(), registry, arguments.target()));
-    report.lint = arguments.lints().then(|| nvvm_ops::lint(dump.module(), registry));
+    let mut passes = Series::new(dump.module_mut(), registry);
+    report.errors.extend(passes.check(arguments.target()));
+    report.lint = arguments.lints().then(|| passes.lint());
     if !arguments.has_output() || !report.errors.is_empty() {
         return Ok(None);
     }
 
     if arguments.harden {
-        nvvm_ops::harden(dump.module_mut(), registry)?;
+        passes.harden()?;
     }
     if arguments.cse {
-        let manager = PassManager::new(context);
-        // Whatever is printed is verified then.
-        manager.enable_verifier(false);
-        manager.add_pass(nvvm_ops::cse_pass(registry));
-        manager.add_pass(nvvm_ops::dce_pass(registry));
-        manager.run(dump.module_mut())?;
+        passes.simplify();
     }
+    drop(passes);
     let format = arguments.emit.unwrap_or(Emit::Mlir);
     let text = match format {
         Emit::Mlir => dump.into_text()?,

@@ -6,6 +6,7 @@
 mod classes;
 mod eval;
 mod frontier;
+mod lowerings;
 mod marks;
 mod refusal;
 mod requirement;
@@ -19,6 +20,7 @@ mod variant;
 mod window;
 
 pub use classes::{PREFERRED_SM, test_classes, test_classes_within};
+pub use lowerings::{Candidate, Lowerings};
 pub(crate) use marks::{MARK_CLOSE, MARK_OPEN};
 pub use marks::{UNKNOWN_MARK, literal_pieces, readable, register_mark};
 pub use refusal::Refusal;

@@ -94,8 +94,17 @@ impl<'c> Builder<'c> {
 
     /// Like [`at`](Self::at), for a block that a region owns.
     pub fn at_ref<'a>(&self, block: BlockRef<'c, 'a>, location: Location<'c>) -> Cursor<'c, 'a> {
-        let (marker_declared, tag) = Default::default();
-        Cursor { builder: self.clone(), block, before: None, in_the_middle: false, location, marker_declared, tag }
+        let (marker_declared, seen_block, tag) = Default::default();
+        Cursor {
+            builder: self.clone(),
+            block,
+            before: None,
+            in_the_middle: false,
+            location,
+            marker_declared,
+            seen_block,
+            tag,
+        }
     }
 
     /// The context.
@@ -154,6 +163,8 @@ pub struct Cursor<'c, 'a> {
     pub(super) in_the_middle: bool,
     pub(super) location: Location<'c>,
     marker_declared: Cell<bool>,
+    /// The id of the last other block whose values it was found to see.
+    pub(super) seen_block: Cell<usize>,
     /// Its block's tag, and how many early exits the function had when that was chosen.
     pub(super) tag: Cell<Option<(Option<i64>, usize)>>,
 }

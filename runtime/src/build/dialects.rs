@@ -33,13 +33,16 @@ pub const DISGUISE: &str = "nvvm_ops$";
 pub const OP_DISGUISE: &str = "llvm.nvvm_ops$";
 
 #[rustfmt::skip]
-const PURE_LLVM: &[&str] = &[
-    "add", "addrspacecast", "and", "ashr", "bitcast", "extractelement", "extractvalue", "fadd", "fcmp", "fdiv",
-    "fmul", "fneg", "fpext", "fptosi", "fptoui", "fptrunc", "frem", "fsub", "getelementptr", "icmp", "insertelement",
-    "insertvalue", "inttoptr", "lshr", "mlir.addressof", "mlir.constant", "mlir.poison", "mlir.undef", "mlir.zero",
-    "mul", "or", "ptrtoint", "sdiv", "select", "sext", "shl", "shufflevector", "sitofp", "srem", "sub", "trunc",
-    "udiv", "uitofp", "urem", "xor", "zext",
-];
+fn is_pure_in_llvm(name: &str) -> bool {
+    matches!(
+        name,
+        "add" | "addrspacecast" | "and" | "ashr" | "bitcast" | "extractelement" | "extractvalue" | "fadd" | "fcmp"
+            | "fdiv" | "fmul" | "fneg" | "fpext" | "fptosi" | "fptoui" | "fptrunc" | "frem" | "fsub" | "getelementptr"
+            | "icmp" | "insertelement" | "insertvalue" | "inttoptr" | "lshr" | "mlir.addressof" | "mlir.constant"
+            | "mlir.poison" | "mlir.undef" | "mlir.zero" | "mul" | "or" | "ptrtoint" | "sdiv" | "select" | "sext"
+            | "shl" | "shufflevector" | "sitofp" | "srem" | "sub" | "trunc" | "udiv" | "uitofp" | "urem" | "xor" | "zext"
+    )
+}
 
 /// Ops that only move a value's bits, as between registers and the types that hold them.
 const REPACKING: [&str; 9] = [
@@ -104,7 +107,7 @@ pub fn is_kernel(function: Op) -> bool {
 pub fn is_pure(op: Op) -> bool {
     match mlir::name(op).split_once('.') {
         Some(("arith" | "index" | "math", _)) => op.region_count() == 0,
-        Some(("llvm", name)) => PURE_LLVM.contains(&name) || is_tag_holder(op),
+        Some(("llvm", name)) => is_pure_in_llvm(name) || is_tag_holder(op),
         _ => false,
     }
 }

@@ -6,7 +6,7 @@ use super::{
     emit::Position,
     scope,
 };
-use crate::ffi::mlir;
+use crate::ffi::{blocks, mlir};
 use melior::ir::{BlockLike, BlockRef, Location, Operation, OperationRef, Value};
 use nvvm_model::{Error, ErrorKind, Result, plan::BLOCK_TAG};
 use std::fmt;
@@ -89,8 +89,16 @@ impl<'c, 'a> Cursor<'c, 'a> {
 
     #[inline]
     pub(super) fn check_visible(&self, values: &[Value<'c, '_>]) -> Result<()> {
-        let check = |value: &Value<'c, '_>| scope::check_visible(*value, self.position(), self.in_the_middle);
-        values.iter().try_for_each(check).map_err(|error| self.placed(error))
+        for &value in values {
+            let home = blocks::home(value);
+            let id = home.map(blocks::id).filter(|_| !self.in_the_middle);
+            if id.is_none_or(|id| id != blocks::id(self.block) && id != self.seen_block.get()) {
+                scope::check_visible(value, home, self.position(), self.in_the_middle)
+                    .map_err(|error| self.placed(error))?;
+                self.seen_block.set(id.unwrap_or_default());
+            }
+        }
+        Ok(())
     }
 
     /// The number that keeps MLIR from merging this block with one that looks alike, if it could.

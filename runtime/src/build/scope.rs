@@ -107,14 +107,14 @@ fn outermost<'c: 'a, 'a>(block: BlockRef<'c, 'a>) -> BlockRef<'c, 'a> {
     enclosing(block).filter_map(mlir::block_of).last().unwrap_or(block)
 }
 
-/// Refuses a value that certainly cannot be used at `position`. Blocks that are filled first and
-/// attached later get the benefit of the doubt. Order counts only `in_the_middle` of finished code.
-#[inline]
-pub fn check_visible<'c: 'a, 'a>(value: Value<'c, 'a>, position: Position<'c, 'a>, in_the_middle: bool) -> Result<()> {
-    let home = blocks::home(value);
-    if home == Some(position.0) && !in_the_middle {
-        return Ok(());
-    }
+/// Refuses a value of the block `home` that certainly cannot be used at `position`. Blocks that are filled first
+/// and attached later get the benefit of the doubt. Order counts only `in_the_middle` of finished code.
+pub fn check_visible<'c: 'a, 'a>(
+    value: Value<'c, 'a>,
+    home: Option<BlockRef<'c, 'a>>,
+    position: Position<'c, 'a>,
+    in_the_middle: bool,
+) -> Result<()> {
     match fault(value, home, position, in_the_middle) {
         Some((message, help)) => Err(Error::new(ErrorKind::Argument, message).with_help(help)),
         None => Ok(()),

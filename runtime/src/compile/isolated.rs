@@ -3,11 +3,10 @@
 use super::{
     diagnostics::{parsed, parsed_for_any_target},
     options::{CompileOptions, Isolation},
-    pipeline,
+    pipeline, spare,
     steps::{ANY_TARGET, Step},
 };
 use crate::{
-    build::builder,
     ffi::{
         stack,
         worker::{self, Death, Message, worker_entry},
@@ -17,7 +16,7 @@ use crate::{
 use nvvm_model::{Error, ErrorKind, PtxVersion, Result, SourceLocation, Target, pipeline::Protection};
 use std::path::PathBuf;
 
-worker_entry!(WORKER, serve);
+worker_entry!(WORKER, serve, spare::renew);
 
 const KINDS: [ErrorKind; 4] = [ErrorKind::Argument, ErrorKind::Target, ErrorKind::Ir, ErrorKind::Tool];
 
@@ -134,17 +133,16 @@ fn settings(mut request: Message) -> Result<(Target, CompileOptions)> {
 fn serve_compile(mut request: Message) -> Result<String> {
     let text = request.bytes();
     let (target, options) = settings(request)?;
-    let context = builder::context();
-    // A dump may have attributes of its compiler's own dialects.
-    context.set_allow_unregistered_dialects(true);
-    pipeline::run(&parsed(&context, &text)?, target, &options)
+    spare::with_context(|context| pipeline::run(&parsed(context, &text)?, target, &options))
 }
 
 /// Any fault short of a crash is for the caller's context to report, since it may know more dialects.
 fn serve_parse(bytes: &[u8]) -> Result<String> {
-    let context = builder::context();
-    context.set_allow_unregistered_dialects(true);
-    drop(str::from_utf8(bytes).map_or_else(|_| parsed(&context, bytes), |text| parsed_for_any_target(&context, text)));
+    spare::with_context(|context| {
+        drop(
+            str::from_utf8(bytes).map_or_else(|_| parsed(context, bytes), |text| parsed_for_any_target(context, text)),
+        );
+    });
     Ok(String::new())
 }
 

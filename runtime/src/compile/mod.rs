@@ -11,19 +11,22 @@ mod options;
 mod parse;
 mod pipeline;
 mod prepare;
+mod spare;
 pub mod steps;
 mod targets;
 
 use crate::{
     build::{emit, module::GpuModule},
-    ffi::{mlir, stack, worker::Death},
+    ffi::{
+        mlir,
+        printing::{Style, op_text},
+        stack,
+        worker::Death,
+    },
     passes::check::{self, Unit},
     read::Reader,
 };
-use melior::ir::{
-    Module,
-    operation::{OperationLike, OperationPrintingFlags},
-};
+use melior::ir::Module;
 use nvvm_model::{
     Error, ErrorKind, Registry, Result, Target,
     pipeline::{llvm_target, with_header},
@@ -50,12 +53,13 @@ pub fn compile_to_ptx(module: &Module, registry: &Registry, target: Option<Targe
 }
 
 /// [`compile_to_ptx`] with options.
-pub fn compile_with(module: &Module, registry: &Registry, options: &CompileOptions) -> Result<Vec<String>> {
+pub fn compile_with<'c>(module: &Module<'c>, registry: &Registry, options: &CompileOptions) -> Result<Vec<String>> {
     let options = completed(options)?;
     stack::with_handles(|| {
-        let units = check::units(module.as_operation(), registry, options.target);
-        let placed = |unit: Unit| {
-            compile_or_blame(&unit, registry, &options).map_err(|error| error.at(mlir::place(unit.module)))
+        let reader = Reader::new(registry);
+        let units = check::units(module.as_operation(), &reader, registry, options.target);
+        let placed = |unit: Unit<'c, '_>| {
+            compile_or_blame(&unit, &reader, registry, &options).map_err(|error| error.at(mlir::place(unit.module)))
         };
         units.into_iter().map(placed).collect()
     })
@@ -84,35 +88,49 @@ pub fn crashed(target: Target, Death { status, said }: &Death) -> Error {
     cannot_compile(target, &reason.map_or_else(|| format!("its process ended ({status})"), String::from))
 }
 
-fn compile_or_blame(unit: &Unit, registry: &Registry, options: &CompileOptions) -> Result<String> {
+fn compile_or_blame<'c>(
+    unit: &Unit<'c, '_>,
+    reader: &Reader<'c>,
+    registry: &Registry,
+    options: &CompileOptions,
+) -> Result<String> {
     let options = targets::with_own_options(unit, options)?;
     blame::refuse_unknown_ops(unit.module)?;
-    compile(unit, registry, &options).map_err(|error| {
+    compile(unit, reader, registry, &options).map_err(|error| {
         if !unit.errors.is_empty() || unit.target.is_none() {
             return error;
         }
         let options = options.isolation(Isolation::Isolated);
         blame::with_culprit(error, unit.module, |module| {
-            compile(&Unit { module, settings: unit.settings.clone(), errors: Vec::new(), ..*unit }, registry, &options)
+            compile(
+                &Unit { module, settings: unit.settings.clone(), errors: Vec::new(), ..*unit },
+                &Reader::new(registry),
+                registry,
+                &options,
+            )
         })
     })
 }
 
-fn compile(unit: &Unit, registry: &Registry, options: &CompileOptions) -> Result<String> {
+fn compile<'c>(
+    unit: &Unit<'c, '_>,
+    reader: &Reader<'c>,
+    registry: &Registry,
+    options: &CompileOptions,
+) -> Result<String> {
     if let Some(error) = unit.errors.first() {
         return Err(error.clone());
     }
     let target = unit.target.ok_or_else(|| no_target("give a target, or a `gpu.module` with an `#nvvm.target`"))?;
     let for_llvm = llvm_target(target, registry.platform()?);
-    let copy = prepare::marked_copy(unit.module, for_llvm, &Reader::new(registry), options)?;
+    let copy = prepare::marked_copy(unit.module, for_llvm, reader, options)?;
     let ptx = match options.isolation {
         Isolation::InProcess => {
             diagnostics::verify(copy.as_operation()).and_then(|()| pipeline::run(&copy, for_llvm, options))
         }
         Isolation::Isolated => {
             // Only the generic form can be printed safely before the module has been verified.
-            let flags = OperationPrintingFlags::new().print_generic_operation_form().enable_debug_info(true, false);
-            let text = copy.as_operation().to_string_with_flags(flags)?;
+            let text = op_text(copy.as_operation(), Style { generic: true, locations: true });
             isolated::compile(text, for_llvm, options, |death| crash(unit, target, &death))
         }
     };

@@ -51,11 +51,24 @@ pub(super) fn is_unnamed(place: &SourceLocation) -> bool {
     ["", "-", "<unknown>"].contains(&place.file.as_str())
 }
 
+/// The bytes that can change the depth, or start a string or a comment. Most of a text is other bytes.
+const MAY_MATTER: [bool; 256] = {
+    let (mut table, mut signs): (_, &[u8]) = ([false; 256], b"\\\"/=()[]{}<>");
+    while let [sign, rest @ ..] = signs {
+        (table[*sign as usize], signs) = (true, rest);
+    }
+    table
+};
+
 pub(super) fn check_nesting(text: &str, file: &str) -> Result<()> {
     let mut depth = 0_usize;
     for (row, line) in text.as_bytes().split(|byte| *byte == b'\n').enumerate() {
         let (mut in_string, mut previous) = (false, 0);
         for (column, &byte) in line.iter().enumerate() {
+            if !MAY_MATTER[usize::from(byte)] {
+                previous = byte;
+                continue;
+            }
             match (previous, byte) {
                 (b'\\', _) if in_string => {
                     previous = 0;

@@ -29,7 +29,9 @@ pub(super) unsafe fn bytes<'c>(text: sys::MlirStringRef) -> &'c [u8] {
 
 pub fn identifier<'c>(identifier: Identifier<'c>) -> &'c str {
     // SAFETY: the context owns an identifier's text.
-    std::str::from_utf8(unsafe { bytes(sys::mlirIdentifierStr(identifier.to_raw())) }).unwrap_or_default()
+    let text = unsafe { bytes(sys::mlirIdentifierStr(identifier.to_raw())) };
+    // SAFETY: ASCII is UTF-8. Passes ask for names so often that the general test shows.
+    if text.is_ascii() { unsafe { str::from_utf8_unchecked(text) } } else { str::from_utf8(text).unwrap_or_default() }
 }
 
 pub fn name<'c>(op: Op<'c, '_>) -> &'c str {
@@ -69,15 +71,6 @@ pub fn attributes<'c>(op: Op<'c, '_>) -> impl Iterator<Item = (&'c str, Attribut
             (identifier(name), value)
         })
         .filter(|(name, _)| *name != BLOCK_TAG)
-}
-
-/// Equal for two ops of one name with the same attributes, result types and number of operands.
-pub fn signature(op: Op) -> Vec<usize> {
-    let mut key = vec![name(op).as_ptr() as usize, 0, op.operand_count(), op.result_count()];
-    key.extend(attributes(op).flat_map(|(name, value)| [name.as_ptr() as usize, attribute_id(value)]));
-    key[1] = key.len();
-    key.extend(results(op).iter().map(|result| type_id(result.r#type())));
-    key
 }
 
 pub fn set_attribute<'c>(op: Op<'c, '_>, name: &str, attribute: Attribute<'c>) {

@@ -11,8 +11,8 @@ pub struct Style {
     pub locations: bool,
 }
 
-/// The text of an op that has passed the verifier. MLIR's custom printers may crash on any other.
-pub fn verified_text(op: Op, style: Style) -> String {
+/// Unless the style is generic, the op must have passed the verifier: MLIR's custom printers may crash on any other.
+pub fn op_text(op: Op, style: Style) -> String {
     extern "C" fn append(piece: sys::MlirStringRef, text: *mut c_void) {
         // SAFETY: `text` is the vector below, and the piece lives until this returns.
         unsafe { (*text.cast::<Vec<u8>>()).extend_from_slice(bytes(piece)) }

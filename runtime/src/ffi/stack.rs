@@ -7,10 +7,17 @@ const STACK_BYTES: usize = 256 << 20;
 
 /// Runs `work` on a thread whose stack is large enough for MLIR.
 pub fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
+    // Threads are costly to compile, so every caller shares one copy of that code.
+    let (mut work, mut result) = (Some(work), None);
+    run_on_large_stack(&mut || result = work.take().map(|work| work()))?;
+    result.ok_or_else(|| Error::new(ErrorKind::Tool, "a thread ended before its work"))
+}
+
+fn run_on_large_stack(work: &mut (dyn FnMut() + Send)) -> Result<()> {
     thread::scope(|scope| {
         let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
         let thread = thread.map_err(|error| Error::new(ErrorKind::Tool, format!("cannot start a thread: {error}")))?;
-        Ok(thread.join().unwrap_or_else(|panic| panic::resume_unwind(panic)))
+        thread.join().map_err(|panic| panic::resume_unwind(panic))
     })
 }
 

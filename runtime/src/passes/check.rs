@@ -29,8 +29,12 @@ pub struct Unit<'c, 'a> {
 ///
 /// `target` overrides those that a `gpu.module` names. With neither, targets are not checked.
 pub fn check(module: &Module, registry: &Registry, target: Option<Target>) -> Vec<Error> {
+    errors(module.as_operation(), &Reader::for_one_pass(registry), registry, target)
+}
+
+pub fn errors<'c>(root: Op<'c, '_>, reader: &Reader<'c>, registry: &Registry, target: Option<Target>) -> Vec<Error> {
     let (mut errors, mut seen) = (Vec::new(), FxHashSet::default());
-    for unit in units(module.as_operation(), registry, target) {
+    for unit in units(root, reader, registry, target) {
         // An error that does not depend on the target comes once for each.
         let own: Vec<Error> = unit.errors.into_iter().filter(|error| !seen.contains(&error.to_string())).collect();
         seen.extend(own.iter().filter(|error| error.location().is_some()).map(Error::to_string));
@@ -39,12 +43,16 @@ pub fn check(module: &Module, registry: &Registry, target: Option<Target>) -> Ve
     errors
 }
 
-pub fn units<'c: 'a, 'a>(root: Op<'c, 'a>, registry: &Registry, target: Option<Target>) -> Vec<Unit<'c, 'a>> {
+pub fn units<'c: 'a, 'a>(
+    root: Op<'c, 'a>,
+    reader: &Reader<'c>,
+    registry: &Registry,
+    target: Option<Target>,
+) -> Vec<Unit<'c, 'a>> {
     let mut modules: Vec<Op> = mlir::walk(root).filter(|op| mlir::name(*op) == dialects::GPU_MODULE).collect();
     if modules.is_empty() {
         modules.push(root);
     }
-    let reader = Reader::for_one_pass(registry);
     let unit = |(module, settings): (Op<'c, 'a>, TargetSettings)| {
         let chosen = if target.is_some() { Ok(target) } else { settings.target() }
             .and_then(|target| target.map(|target| registry.platform()?.gpu(target).map(|_| target)).transpose());
@@ -53,7 +61,7 @@ pub fn units<'c: 'a, 'a>(root: Op<'c, 'a>, registry: &Registry, target: Option<T
             Ok(target) => unit.target = target,
             Err(error) => unit.errors.push(error.at(mlir::place(module))),
         }
-        unit.check(&reader, registry);
+        unit.check(reader, registry);
         unit
     };
     let with_targets =

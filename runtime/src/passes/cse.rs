@@ -6,7 +6,7 @@ use crate::{
     ffi::{
         Trash,
         mlir::{self, Op},
-        printing::{Style, verified_text},
+        printing::{Style, op_text},
     },
     read::{Guarded, Reader},
 };
@@ -35,13 +35,13 @@ pub fn run<'c>(root: Op<'c, '_>, reader: &Reader<'c>) {
 
 /// An op's text, less the names of its values. Naming those would take a walk over its whole function.
 fn bare_text(op: Op) -> String {
-    verified_text(mlir::op_ref(&Operation::clone(&op)), Style { generic: true, locations: false })
+    op_text(mlir::op_ref(&Operation::clone(&op)), Style { generic: true, locations: false })
 }
 
 impl<'c, 'a> Cse<'_, 'c, 'a> {
     /// Equal for two ops that compute the same thing from the same values.
     fn identity(&self, guarded: &Guarded<'c, 'a>) -> Vec<usize> {
-        let mut key = mlir::signature(guarded.op);
+        let mut key = self.reader.signature(guarded.op);
         key.extend(guarded.operands().into_iter().map(mlir::value_id));
         // Printing is slow, so the first op of a key stands for its flags, and only other flags join the key.
         if dialects::has_hidden_flags(guarded.op)

@@ -1,23 +1,21 @@
 //! Gives IR from elsewhere the builders' own guards and flags.
 
-use super::{assembly::missing_flags, functions, tags};
+use super::{assembly::missing_flags, functions, stencils::Stencils, tags};
 use crate::{
-    build::{
-        emit::{self, emit_once},
-        value::type_of,
-    },
+    build::{emit, value::type_of},
     ffi::{
         Trash,
         mlir::{self, Ctx, Op},
     },
-    read::{Guarded, Reader},
+    read::{Guarded, Match, Reader},
 };
-use melior::ir::{BlockRef, Module, Value, ValueLike, operation::OperationLike};
+use melior::ir::{BlockRef, Module, Value, ValueLike};
 use nvvm_model::{
     Registry, Result,
     pipeline::Protection,
     plan::{Guards, Plan, quote},
 };
+use std::rc::Rc;
 
 /// Adds the guards and flags that a module's ops and assembly need, replaces unsound ops, and marks
 /// convergent functions. Gives how many things it changed, which is none the second time.
@@ -26,10 +24,10 @@ pub fn harden(module: &mut Module, registry: &Registry) -> Result<usize> {
 }
 
 pub fn harden_op<'c>(root: Op<'c, '_>, reader: &Reader<'c>) -> Result<usize> {
-    let mut changes = mend(root, reader, None)?;
+    let (mut changes, mut stencils) = (mend(root, reader, None)?, Stencils::default());
     for block in mlir::all_blocks(root) {
         for guarded in reader.guarded(block) {
-            changes += usize::from(guard(block, &guarded)?);
+            changes += usize::from(guard(block, &guarded, &mut stencils)?);
         }
     }
     for functions::Unmarked { function, calls } in functions::unmarked(root, reader) {
@@ -54,12 +52,12 @@ pub fn remove_guards(module: &mut Module, registry: &Registry) {
 
 /// The repairs that both ways to PTX need: assembly gets its flags, and unsound forms are replaced.
 pub fn mend<'c>(root: Op<'c, '_>, reader: &Reader<'c>, without: Option<Protection>) -> Result<usize> {
-    let (mut trash, mut changes) = (Trash::default(), 0);
+    let (mut trash, mut stencils, mut changes) = (Trash::default(), Stencils::default(), 0);
     for block in mlir::all_blocks(root) {
         // Flags first: with them, assembly may turn out to be just what a builder writes.
         for op in Vec::from_iter(mlir::ops(block)) {
             let changed = (without != Some(Protection::Flags) && strengthen(op, reader)?)
-                || (without != Some(Protection::SoundForms) && replace(block, op, reader, &mut trash)?);
+                || (without != Some(Protection::SoundForms) && replace(block, op, reader, &mut stencils, &mut trash)?);
             if changed {
                 reader.forget(op);
                 changes += 1;
@@ -91,43 +89,57 @@ fn replace<'c: 'a, 'a>(
     block: BlockRef<'c, 'a>,
     op: Op<'c, 'a>,
     reader: &Reader<'c>,
+    stencils: &mut Stencils<'c, *const Match>,
     trash: &mut Trash,
 ) -> Result<bool> {
     let Some(found) = reader.matched(op).filter(|found| found.must_be_replaced(op)) else { return Ok(false) };
-    let variant = &found.variant;
-    // The guards come afterwards, so that any that the old op had are not doubled.
-    let mut plan = Plan::guarded(variant, Guards::NONE)?;
-    let old = mlir::results(op);
-    let mut new = plan.outputs(variant);
-    if let [packed] = old[..]
-        && packed.r#type().to_string().starts_with("!llvm.struct")
-        && new.iter().all(|id| plan.types[*id] != packed.r#type().to_string())
-    {
-        new = vec![plan.pack(&new, &packed.r#type().to_string())];
-    }
+    let (variant, old) = (&found.variant, mlir::results(op));
     let inputs: Vec<Value> = (0..variant.values.len()).flat_map(|field| found.operand(op, field)).collect();
-    let values = emit_once(Ctx::of(op), &plan, (block, Some(op)), op.location(), &inputs)?;
-    old.iter().zip(new).for_each(|(old, new)| mlir::replace_uses(*old, values[new]));
+    let new = stencils.emit(Rc::as_ptr(&found), op, (block, Some(op)), &inputs, || {
+        // The guards come afterwards, so that any that the old op had are not doubled.
+        let mut plan = Plan::guarded(variant, Guards::NONE)?;
+        let mut new = plan.outputs(variant);
+        if let [packed] = old[..]
+            && packed.r#type().to_string().starts_with("!llvm.struct")
+            && new.iter().all(|id| plan.types[*id] != packed.r#type().to_string())
+        {
+            new = vec![plan.pack(&new, &packed.r#type().to_string())];
+        }
+        Ok((plan, new))
+    })?;
+    old.into_iter().zip(new).for_each(|(old, new)| mlir::replace_uses(old, new));
     trash.discard(op);
     Ok(true)
 }
 
-fn guard<'c: 'a, 'a>(block: BlockRef<'c, 'a>, guarded: &Guarded<'c, 'a>) -> Result<bool> {
+/// The kinds of guard, the side that they go on, and the type of the value that they may anchor.
+type GuardKey = (Guards, usize, Option<usize>);
+
+fn guard<'c: 'a, 'a>(
+    block: BlockRef<'c, 'a>,
+    guarded: &Guarded<'c, 'a>,
+    stencils: &mut Stencils<'c, GuardKey>,
+) -> Result<bool> {
     let op = guarded.op;
     let (before, after) = (guarded.missing(0), guarded.missing(1));
-    let planned = |value: &[Value]| Plan::with_inputs(value.iter().map(|value| value.r#type().to_string()).collect());
+    let planned = |value: Option<Value>| Plan::with_inputs(value.iter().map(|one| one.r#type().to_string()).collect());
+    let type_id = |value: Option<Value>| value.map(|value| mlir::type_id(value.r#type()));
     if before != Guards::NONE {
-        let first: Vec<Value> = mlir::operands(op).into_iter().take(1).collect();
-        let mut plan = planned(&first);
-        let anchored = plan.guard_before(before, first.first().map(|_| 0));
-        let values = emit_once(Ctx::of(op), &plan, (block, Some(op)), op.location(), &first)?;
-        anchored.into_iter().for_each(|anchored| mlir::set_operand(op, 0, values[anchored]));
+        let first = mlir::operands(op).first().copied();
+        let anchored = stencils.emit((before, 0, type_id(first)), op, (block, Some(op)), first.as_slice(), || {
+            let mut plan = planned(first);
+            let anchored = plan.guard_before(before, first.map(|_| 0));
+            Ok((plan, Vec::from_iter(anchored)))
+        })?;
+        anchored.into_iter().for_each(|anchored| mlir::set_operand(op, 0, anchored));
     }
     if after != Guards::NONE {
-        let first: Vec<Value> = mlir::results(op).into_iter().take(1).collect();
-        let mut plan = planned(&first);
-        plan.guard_after(after, first.first().map(|result| (0, type_of(*result).member())));
-        emit_once(Ctx::of(op), &plan, (block, mlir::next(op)), op.location(), &first)?;
+        let first = mlir::each_result(op).next();
+        stencils.emit((after, 1, type_id(first)), op, (block, mlir::next(op)), first.as_slice(), || {
+            let mut plan = planned(first);
+            plan.guard_after(after, first.map(|result| (0, type_of(result).member())));
+            Ok((plan, Vec::new()))
+        })?;
     }
     Ok(before != Guards::NONE || after != Guards::NONE)
 }

@@ -33,14 +33,17 @@ pub struct Lint {
 
 /// Looks for ops and assembly whose meaning the optimiser could change.
 pub fn lint(module: &Module, registry: &Registry) -> Lint {
-    let (root, reader) = (module.as_operation(), Reader::for_one_pass(registry));
+    lint_op(module.as_operation(), &Reader::for_one_pass(registry), registry)
+}
+
+pub fn lint_op<'c>(root: Op<'c, '_>, reader: &Reader<'c>, registry: &Registry) -> Lint {
     let (mut suspects, mut missing) = (Vec::new(), FxHashMap::default());
     for guarded in mlir::all_blocks(root).into_iter().flat_map(|block| reader.guarded(block)) {
         let lacking = guarded.missing(1).iter().fold(guarded.missing(0), |all, guard| all.with(guard, true));
         missing.extend((lacking != Guards::NONE).then(|| (mlir::id(guarded.op), lacking)));
         suspects.extend((!dialects::is_pure(guarded.op)).then_some((guarded.op, lacking)));
     }
-    let (judge, mut lint) = (Judge::new(root, &reader, missing), Lint::default());
+    let (judge, mut lint) = (Judge::new(root, reader, missing), Lint::default());
     for (op, lacking) in suspects {
         if let Some(assembly) = reader.foreign_assembly(op) {
             lint.unidentified += assembly.unidentified();
@@ -55,11 +58,11 @@ pub fn lint(module: &Module, registry: &Registry) -> Lint {
                 lint.findings.push(missing_guards(op, lacking, found.variant.op.name, &judge));
             }
         } else if dialects::is_function(op) {
-            lint.findings.extend(loads::findings(op, &reader, &judge));
+            lint.findings.extend(loads::findings(op, reader, &judge));
         }
     }
-    lint.findings.extend(functions::unmarked(root, &reader).iter().map(|unmarked| non_convergent(unmarked, &judge)));
-    lint.findings.extend(pending::findings(root, &reader, registry, &judge));
+    lint.findings.extend(functions::unmarked(root, reader).iter().map(|unmarked| non_convergent(unmarked, &judge)));
+    lint.findings.extend(pending::findings(root, reader, registry, &judge));
     lint.findings.sort_by_key(|finding| finding.location.as_ref().map(|place| (place.line, place.column)));
     lint
 }

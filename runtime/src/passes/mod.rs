@@ -15,6 +15,8 @@ mod loads;
 mod pass;
 mod pending;
 mod placement;
+pub mod series;
+mod stencils;
 mod tags;
 
 pub mod api {

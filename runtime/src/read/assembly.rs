@@ -1,12 +1,12 @@
 //! Reads inline assembly: as a builder wrote it, or as anyone did.
 
-use super::{Candidate, Match, Reader, observed::Observed};
+use super::{Match, Reader, observed::Observed};
 use crate::{
     build::dialects,
     ffi::mlir::{self, Op},
 };
 use nvvm_model::{
-    op::{Expr, Form, Role, Value, Variant, instruction_name, literal_pieces},
+    op::{Candidate, Expr, Form, Role, Value, Variant, instruction_name, literal_pieces},
     plan::{Guards, Plan},
     recognise::{InlineAssembly, Vocabulary},
 };
@@ -106,12 +106,12 @@ impl Deref for Assembly {
 impl<'c> Reader<'c> {
     /// The assembly that `op` holds, unless it is just what the builder of a declared op writes.
     pub(crate) fn foreign_assembly(&self, op: Op<'c, '_>) -> Option<Assembly> {
-        let takes_text = |(op, _): &Candidate| op.fields.iter().any(|field| field.role == Role::Text);
-        if mlir::name(op) != dialects::INLINE_ASM && !self.dialect.get(mlir::name(op))?.iter().any(takes_text) {
+        let name = mlir::name(op);
+        if name != dialects::INLINE_ASM && !self.registry.lowerings().dialect.get(name)?.take_text {
             return None;
         }
         let dialect_op = self.matched(op);
-        if dialect_op.as_ref().is_some_and(|found| !takes_text(&(found.variant.op, 0))) {
+        if dialect_op.as_ref().is_some_and(|found| !found.variant.op.takes_text()) {
             return None;
         }
         let written =

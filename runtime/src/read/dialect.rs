@@ -1,11 +1,11 @@
 //! Matches a dialect op or an intrinsic call with a lowering, by searching for the fields that
 //! would have given it.
 
-use super::{Candidate, Match, Reader, observed::Observed};
+use super::{Match, Reader, observed::Observed};
 use crate::ffi::mlir;
 use nvvm_model::{
     Error, ErrorKind, Result,
-    op::{Expr, Form, Lowering, Packing, Refusal, Regs, Role, Ty, UNKNOWN_MARK, Value, Variant},
+    op::{Candidate, Expr, Form, Lowering, Packing, Refusal, Regs, Role, Ty, UNKNOWN_MARK, Value, Variant},
     plan::{attribute_text, result_types},
     support::{comma_list, nearest},
 };
@@ -230,7 +230,7 @@ impl Matcher<'_, '_> {
             return None;
         }
         let placed = self.layout(&variant)?;
-        let foreign_text = variant.op.fields.iter().any(|field| field.role == Role::Text);
+        let foreign_text = variant.op.takes_text();
         let miss = match variant.resolve() {
             // The text of a form that is never built follows that form's own rules.
             Err(_) if foreign_text => None,

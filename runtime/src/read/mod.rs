@@ -6,6 +6,7 @@ mod dialect;
 mod function;
 mod guards;
 mod observed;
+mod signature;
 pub mod targets;
 
 pub(super) use assembly::Assembly;
@@ -20,12 +21,13 @@ use melior::ir::{Attribute, Operation, Value};
 use nvvm_model::{
     EffectSet, Enum, Registry, Result,
     intrinsic::Intrinsic,
-    op::{Form, Lowering, OpInfo, Role, Value as FieldValue, Variant, literal_pieces},
+    op::{Candidate, Form, Lowering, OpInfo, Value as FieldValue, Variant},
     plan::{CONVERGENCE_MARKER, Guards},
     recognise::InlineAssembly,
 };
 use observed::Observed;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
+use signature::Signatures;
 use std::{cell::RefCell, fmt, ops::Range, rc::Rc, sync::OnceLock};
 
 /// An op of the IR, matched with a definition.
@@ -43,19 +45,12 @@ pub(super) struct Match {
 /// `None` for an op that no definition claims; an error for one that breaks its definition.
 pub(super) type Reading = Option<Result<Rc<Match>>>;
 
-type Candidate = (&'static OpInfo, usize);
-
 /// Recognises ops, those lowered to assembly or an intrinsic included.
 ///
 /// It remembers each form that it has met, so keep one for a whole module.
 pub struct Reader<'c> {
     registry: Registry,
-    dialect: FxHashMap<&'static str, Vec<Candidate>>,
-    /// The MLIR ops that pure ordinary ops become.
-    pure: FxHashSet<&'static str>,
-    /// Each with the fixed start of its name or text.
-    intrinsics: Vec<(String, Candidate)>,
-    assembly: Vec<(String, Candidate)>,
+    signatures: Signatures<'c>,
     readings: RefCell<FxHashMap<Vec<usize>, Reading>>,
     /// By the op's id, if this reader is [for one pass](Self::for_one_pass).
     ops: Option<RefCell<FxHashMap<usize, Reading>>>,
@@ -67,40 +62,8 @@ pub struct Reader<'c> {
 impl<'c> Reader<'c> {
     /// A reader of the ops in `registry`.
     pub fn new(registry: &Registry) -> Self {
-        let (mut dialect, mut intrinsics, mut assembly) = (FxHashMap::<_, Vec<_>>::default(), Vec::new(), Vec::new());
-        let mut pure = FxHashSet::default();
-        for &op in registry.ops() {
-            let start =
-                |template| literal_pieces(&Variant::unknown(op).text(template)).next().unwrap_or_default().to_string();
-            for (index, lowering) in op.lowerings.iter().enumerate() {
-                match &lowering.form {
-                    Form::Dialect { name, .. } if op.is_ordinary() => {
-                        // What a call does is up to its callee.
-                        pure.extend(
-                            (Variant::unknown(op).effects().is_pure() && *name != dialects::CALL).then_some(*name),
-                        );
-                    }
-                    Form::Dialect { name, .. } => dialect.entry(*name).or_default().push((op, index)),
-                    Form::Intrinsic { name, .. } => intrinsics.push((start(name), (op, index))),
-                    // The caller's own text would match any assembly.
-                    Form::Asm { .. } if op.fields.iter().any(|field| field.role == Role::Text) => {}
-                    Form::Asm { text, .. } => assembly.push((start(text), (op, index))),
-                }
-            }
-        }
-        let (readings, ops, judged, called, attributes) = Default::default();
-        Self {
-            registry: registry.clone(),
-            dialect,
-            pure,
-            intrinsics,
-            assembly,
-            readings,
-            ops,
-            judged,
-            called,
-            attributes,
-        }
+        let (signatures, readings, ops, judged, called, attributes) = Default::default();
+        Self { registry: registry.clone(), signatures, readings, ops, judged, called, attributes }
     }
 
     /// A reader that also remembers each op, since asking MLIR for an op's attributes is slow. The pass must
@@ -111,6 +74,16 @@ impl<'c> Reader<'c> {
 
     pub(super) fn forget(&self, op: Op) {
         self.ops.iter().for_each(|ops| drop(ops.borrow_mut().remove(&mlir::id(op))));
+    }
+
+    /// Forgets every op, and keeps the forms.
+    pub(super) fn forget_ops(&self) {
+        self.ops.iter().for_each(|ops| ops.borrow_mut().clear());
+    }
+
+    /// Equal for two ops of one name with the same attributes, result types and number of operands.
+    pub(super) fn signature(&self, op: Op<'c, '_>) -> Vec<usize> {
+        self.signatures.of(op)
     }
 
     /// What is known of the intrinsic that `op` calls. Imported LLVM IR has these in place of the dialect's ops.
@@ -136,10 +109,15 @@ impl<'c> Reader<'c> {
     }
 
     pub(super) fn own_effects(&self, op: Op<'c, '_>) -> EffectSet {
+        // What a call does is up to its callee.
+        let is_pure = || match mlir::name(op) {
+            dialects::CALL => libdevice::is_pure_call(op),
+            name => self.registry.lowerings().pure.contains(name),
+        };
         self.matched(op)
             .map(|found| found.effects())
             .or_else(|| dialects::effects(op))
-            .or_else(|| (self.pure.contains(mlir::name(op)) || libdevice::is_pure_call(op)).then_some(EffectSet::PURE))
+            .or_else(|| is_pure().then_some(EffectSet::PURE))
             .unwrap_or(EffectSet::UNKNOWN)
     }
 
@@ -159,7 +137,7 @@ impl<'c> Reader<'c> {
             dialects::INLINE_ASM => Some("asm_string"),
             dialects::CALL => Some("callee"),
             "llvm.call_intrinsic" => Some("intrin"),
-            _ if self.dialect.contains_key(name) => None,
+            _ if self.registry.lowerings().dialect.contains_key(name) => None,
             _ => return None,
         };
         let Some(ops) = &self.ops else { return self.read_form(op, name, text_attribute) };
@@ -172,7 +150,9 @@ impl<'c> Reader<'c> {
         if text_attribute.is_some() && (text.is_empty() || text == CONVERGENCE_MARKER) {
             return None;
         }
-        let key = Observed::key(op);
+        let lowerings = self.registry.lowerings();
+        let mut key = self.signature(op);
+        Observed::add_operands(&mut key, op, text_attribute.is_some() || lowerings.dialect[name].heed_constants);
         if let Some(known) = self.readings.borrow().get(&key) {
             return known.clone();
         }
@@ -181,11 +161,12 @@ impl<'c> Reader<'c> {
         };
         let observed = Observed::new(op, &text);
         let reading = match text_attribute {
-            None => self.read_dialect(&observed, &self.dialect[name], !name.starts_with("llvm.")),
-            Some("asm_string") => {
-                starting(&self.assembly).into_iter().find_map(|candidate| assembly::read(&observed, candidate)).map(Ok)
-            }
-            Some(_) => self.read_dialect(&observed, &starting(&self.intrinsics), false),
+            None => self.read_dialect(&observed, &lowerings.dialect[name].candidates, !name.starts_with("llvm.")),
+            Some("asm_string") => starting(&lowerings.assembly)
+                .into_iter()
+                .find_map(|candidate| assembly::read(&observed, candidate))
+                .map(Ok),
+            Some(_) => self.read_dialect(&observed, &starting(&lowerings.intrinsics), false),
         };
         let reading = reading.map(|result| result.map(Rc::new));
         self.readings.borrow_mut().insert(key, reading.clone());
@@ -219,9 +200,8 @@ impl Match {
     /// Whether its op is in a form that the builders would not choose for it. Assembly, and the op that
     /// carries a caller's, say just what they mean, and an op of the LLVM dialect is not ours to change.
     pub(super) fn must_be_replaced(&self, op: Op) -> bool {
-        let has_text = self.variant.op.fields.iter().any(|field| field.role == Role::Text);
         let chosen = self.variant.lowering_index().is_none_or(|chosen| chosen == self.lowering);
-        !chosen && !has_text && !matches!(mlir::name(op), dialects::INLINE_ASM | "llvm.load")
+        !chosen && !self.variant.op.takes_text() && !matches!(mlir::name(op), dialects::INLINE_ASM | "llvm.load")
     }
 
     /// The guards that it needs in the form that it has.

@@ -38,15 +38,15 @@ fn is_full_range(attribute: Attribute) -> bool {
 }
 
 impl<'c, 't> Observed<'c, 't> {
-    /// Equal for two ops that must read the same.
-    pub fn key(op: Op) -> Vec<usize> {
-        let mut key = mlir::signature(op);
+    /// Makes an op's signature equal only for two ops that must read the same.
+    pub fn add_operands(signature: &mut Vec<usize>, op: Op, heeds_constants: bool) {
         for operand in mlir::operands(op) {
-            let constant = dialects::integer_constant(operand);
-            key.extend([mlir::type_id(operand.r#type()), constant.is_some().into(), constant.unwrap_or(0) as usize]);
+            signature.push(mlir::type_id(operand.r#type()));
+            if heeds_constants {
+                let constant = dialects::integer_constant(operand);
+                signature.extend([constant.is_some().into(), constant.unwrap_or(0) as usize]);
+            }
         }
-
-        key
     }
 
     pub fn new(op: Op<'c, '_>, text: &'t str) -> Self {

@@ -16,7 +16,7 @@ use crate::{
     ffi::{
         mlir::{self, Ctx},
         places,
-        printing::{Style, verified_text},
+        printing::{Style, op_text},
         stack,
     },
 };
@@ -89,7 +89,7 @@ impl<'c> MlirDump<'c> {
             Error::new(ErrorKind::Ir, message).with_help(format!("if the file is whole, {GENERIC_HELP}"))
         })?;
         let generic = mlir::walk(module.as_operation()).any(|op| !Ctx::of(op).knows(mlir::name(op)));
-        let text = verified_text(module.as_operation(), Style { generic, locations: false });
+        let text = op_text(module.as_operation(), Style { generic, locations: false });
         check_nesting(&text, file)?;
         let dump = Self::from_text(Reading::new(context, &text, file, isolation), Some(module))?;
         Ok(Self { style: Style { locations: false, ..dump.style }, ..dump })
@@ -170,7 +170,7 @@ impl<'c> MlirDump<'c> {
             if self.style.locations {
                 mlir::with_inner(root).for_each(places::remove_input_place);
             }
-            Ok(verified_text(root, self.style))
+            Ok(op_text(root, self.style))
         })?;
         let respelt = |text: String, (ours, theirs): &(String, String)| text.replace(ours, theirs);
         let text = if self.style.generic {

@@ -8,7 +8,7 @@ use crate::{
     build::dialects::{self, DISGUISE},
     ffi::{
         mlir::{self, Ctx},
-        printing::{Style, verified_text},
+        printing::{Style, op_text},
     },
 };
 use melior::ir::{Module, operation::OperationLike};
@@ -38,7 +38,7 @@ pub fn dropped<'t>(reading: &Reading<'_, 't>, module: &Module) -> Vec<Dropped<'t
         for (key, value) in properties {
             // Only printing shows a property that is not an attribute.
             let is_printed = || {
-                let text = verified_text(op, Style { generic: true, locations: false });
+                let text = op_text(op, Style { generic: true, locations: false });
                 text.lines().find(|line| line.contains(mlir::name(op))).is_some_and(|line| line.contains(key))
             };
             let offset = key.as_ptr().addr() - reading.draft.text.as_ptr().addr();
@@ -66,7 +66,7 @@ pub fn spellings(reading: &Reading, module: &Module) -> Vec<(String, String)> {
                 && !op.has_inherent_attribute(key)
                 && seen.insert((key, value))
             {
-                let text = verified_text(op, Style { generic: true, locations: false });
+                let text = op_text(op, Style { generic: true, locations: false });
                 let printed = text.find(&format!("{key} = ")).map(|start| scan::entry(&text, start));
                 let is_number =
                     |entry: &&str| entry[key.len() + " = ".len()..].starts_with(|sign: char| sign.is_ascii_digit());

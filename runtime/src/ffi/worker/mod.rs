@@ -27,11 +27,13 @@ pub struct Death {
     pub said: String,
 }
 
-/// The two entries that make a program able to act as its own worker. See [`worker_entry`].
+/// What makes a program able to act as its own worker. See [`worker_entry`].
 pub struct Entry {
     /// Runs before `main`, and takes the process over if it was started as a worker.
     pub hook: &'static extern "C" fn(),
     pub service: Service,
+    /// Runs on the service's thread while nobody waits for an answer.
+    pub between_requests: fn(),
 }
 
 /// Without a way to start a worker, the request is served in this process.
@@ -42,7 +44,7 @@ pub fn ask(entry: &Entry, request: Message) -> nvvm_model::Result<Outcome> {
 
 /// Defines the static [`Entry`] of a service.
 macro_rules! worker_entry {
-    ($name:ident, $service:path) => {
+    ($name:ident, $service:path, $between_requests:path) => {
         #[allow(unsafe_code)]
         static $name: $crate::ffi::worker::Entry = {
             #[used]
@@ -53,7 +55,7 @@ macro_rules! worker_entry {
                 #[cfg(target_os = "linux")]
                 $crate::ffi::worker::start::serve_if_asked(&$name);
             }
-            $crate::ffi::worker::Entry { hook: &HOOK, service: $service }
+            $crate::ffi::worker::Entry { hook: &HOOK, service: $service, between_requests: $between_requests }
         };
     };
 }

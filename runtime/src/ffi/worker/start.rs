@@ -92,7 +92,9 @@ pub fn serve_if_asked(entry: &'static Entry) {
         let socket = &socket;
         let served = on_large_stack(move || {
             let greeting = [Message::default()].into_iter();
-            greeting.chain(queue.into_iter().map(entry.service)).try_for_each(|answer| answer.send(socket))
+            greeting
+                .chain(queue.into_iter().map(entry.service))
+                .try_for_each(|answer| answer.send(socket).map(|()| (entry.between_requests)()))
         });
         if let Err(error) = served {
             eprintln!("{error}");

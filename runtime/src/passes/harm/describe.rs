@@ -48,7 +48,7 @@ impl<'r, 'c> Describer<'r, 'c> {
 
     /// Its node, with no block or operands yet.
     pub fn node(&mut self, op: Op<'c, '_>) -> Node {
-        let key = self.key(mlir::signature(op));
+        let key = self.key(self.reader.signature(op));
         let plain = |kind: Kind, effects: EffectSet| Node::new(kind, 0, key, effects);
         let missing = self.missing.get(&mlir::id(op)).copied().unwrap_or_default();
         if let Some(assembly) = self.reader.foreign_assembly(op) {

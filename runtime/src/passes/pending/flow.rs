@@ -78,10 +78,11 @@ pub fn follow<'c: 'a, 'a>(module: Op<'c, 'a>, reader: &Reader<'c>) -> Flow<'c, '
     let members = mlir::own_blocks(module).into_iter().flat_map(mlir::ops);
     let functions: Vec<Op> = members.filter(|op| op.region_count() > 0 && !dialects::is_module(*op)).collect();
     let code = || functions.iter().flat_map(|function| mlir::walk(*function)).filter(|op| !dialects::is_pure(*op));
-    let may_be_async = |op: Op<'c, 'a>| {
-        reader
-            .matched(op)
-            .is_none_or(|found| found.effects().contains(EffectSet::ASYNC) || reader.foreign_assembly(op).is_some())
+    let may_be_async = |op: Op<'c, 'a>| match reader.foreign_assembly(op) {
+        Some(assembly) => {
+            assembly.instructions.iter().flat_map(|found| &found.variants).any(|variant| variant.wait().is_some())
+        }
+        None => reader.matched(op).is_none_or(|found| found.effects().contains(EffectSet::ASYNC)),
     };
     let starts_result = |op: Op<'c, 'a>| {
         op.result_count() > 0 && may_be_async(op) && Roles::of(op, reader).is_some_and(|roles| roles.source().is_some())
