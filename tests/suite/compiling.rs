@@ -44,6 +44,36 @@ fn math_is_linked_from_libdevice_and_is_exact_unless_asked() {
 }
 
 #[test]
+fn a_function_that_is_only_named_like_libdevices_keeps_its_effects() {
+    for (dialect, attributes) in [("llvm", "internal"), ("func", "private")] {
+        let call = format!("{dialect}.call @__nv_barrier_impl() : () -> ()\n");
+        let text = format!("{dialect}.func {attributes} @__nv_barrier_impl() {{ nvvm.barrier0\n {dialect}.return }}\n")
+            + &computing(&format!("{call}{call} %r = math.exp %x : f32"));
+        assert_eq!(compile(&text, CompileOptions::new()).unwrap().matches("bar.sync").count(), 2, "{dialect}");
+
+        let context = context();
+        let mut module = parse_module(&context, &text, "k.mlir").unwrap();
+        let manager = PassManager::new(&context);
+        manager.add_pass(cse_pass(&registry()));
+        manager.add_pass(dce_pass(&registry()));
+        manager.run(&mut module).unwrap();
+        assert_eq!(module.as_operation().to_string().matches("call @__nv_barrier_impl").count(), 2, "{dialect}");
+    }
+}
+
+#[test]
+fn math_changes_the_name_of_no_function() {
+    let text = "func.func private @__nv_j0f(f32) -> f32
+        llvm.func @k(%out: !llvm.ptr<1>, %x: f32) attributes {nvvm.kernel} {
+            %y = func.call @__nv_j0f(%x) : (f32) -> f32
+            %r = math.exp %y : f32
+            llvm.store %r, %out : f32, !llvm.ptr<1>
+            llvm.return }";
+    let ptx = compile(text, CompileOptions::new()).unwrap();
+    assert_eq!((ptx.matches(".visible").count(), ptx.matches(".extern").count()), (1, 0), "{ptx}");
+}
+
+#[test]
 fn a_missing_library_is_named() {
     let error = compile(&computing("%r = math.erf %x : f32"), CompileOptions::new().libdevice("/none/libdevice.bc"))
         .unwrap_err();

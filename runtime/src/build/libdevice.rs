@@ -9,6 +9,10 @@ use nvvm_model::{
     plan::{Plan, quote},
     support::comma_list,
 };
+use rustc_hash::FxHashSet;
+
+const NO_MEMORY: &str = "#llvm.memory_effects<other = none, argMem = none, inaccessibleMem = none, \
+                         errnoMem = none, targetMem0 = none, targetMem1 = none>";
 
 pub(super) fn is_called_by(plan: &Plan) -> bool {
     let names_it = |(name, text): &(&str, String)| *name == "callee" && text.contains(LIBDEVICE_PREFIX);
@@ -33,16 +37,27 @@ pub(super) fn declare_callee(call: Op) -> Result<()> {
     emit::declare(module, true, dialects::FUNCTION, module.location(), &attributes).map(drop)
 }
 
-/// Whether the op calls a function of libdevice that takes no pointer, and so only computes.
+/// Whether the op calls a function of libdevice that only computes, and says so as the builders' calls do. The name
+/// alone is not enough: CUDA's headers give barriers the same prefix.
 pub fn is_pure_call(op: Op) -> bool {
-    callee(op).is_some() && mlir::operands(op).into_iter().all(|value| type_of(value).space().is_none())
+    let touches_nothing = |effects| Ctx::of(op).attribute(NO_MEMORY) == Some(effects);
+    callee(op).is_some()
+        && mlir::attribute(op, "memory_effects").is_some_and(touches_nothing)
+        && mlir::attribute(op, "convergent").is_none()
 }
 
-/// Marks the pure calls as such. libdevice does not, so LLVM would inline two equal ones and keep both.
-pub fn state_purity(root: Op) -> Result<()> {
-    const NO_MEMORY: &str = "#llvm.memory_effects<other = none, argMem = none, inaccessibleMem = none, \
-                             errnoMem = none, targetMem0 = none, targetMem1 = none>";
-    for call in mlir::walk(root).filter(|op| is_pure_call(*op)) {
+/// The functions that a module names as libdevice does.
+pub fn namesakes(module: Op) -> FxHashSet<String> {
+    let names = mlir::walk(module).filter_map(|op| mlir::text_of(op, "sym_name"));
+    names.filter(|name| name.starts_with(LIBDEVICE_PREFIX)).map(String::from).collect()
+}
+
+/// Marks as pure the calls that lowering made of math. libdevice does not, so LLVM would inline two equal ones and
+/// keep both. `earlier` are the [`namesakes`] from before, which may do anything.
+pub fn state_purity(root: Op, earlier: &FxHashSet<String>) -> Result<()> {
+    let is_math = |op: &Op| callee(*op).is_some_and(|name| !earlier.contains(&name));
+    let takes_no_pointer = |op: &Op| mlir::operands(*op).into_iter().all(|value| type_of(value).space().is_none());
+    for call in mlir::walk(root).filter(is_math).filter(takes_no_pointer) {
         for (name, text) in [("memory_effects", NO_MEMORY), ("no_unwind", "unit"), ("will_return", "unit")] {
             mlir::set_attribute(call, name, emit::parse_attribute(Ctx::of(root), text)?);
         }

@@ -41,6 +41,8 @@ const fn converting(needed_by: &'static [&'static str], pass: &'static str) -> C
 const CONVERSIONS: [Conversion; 11] = [
     converting(&["scf."], "convert-scf-to-cf"),
     Conversion { needed_by: &["vector."], pass: "convert-vector-to-llvm", merges_blocks: true },
+    // The next would give each function a wrapper for C, and look for each declared one under that name.
+    converting(&["func."], "convert-func-to-llvm"),
     // This one also turns math into calls to libdevice, and assertions into calls to the driver.
     Conversion {
         needed_by: &["gpu.", "math.", "cf.assert"],
@@ -49,7 +51,6 @@ const CONVERSIONS: [Conversion; 11] = [
     },
     converting(&["math."], "convert-math-to-llvm"),
     converting(&["nvvm."], "convert-nvvm-to-llvm"),
-    converting(&["func."], "convert-func-to-llvm"),
     converting(&["cf."], "convert-cf-to-llvm"),
     converting(&["arith."], "convert-arith-to-llvm"),
     converting(&["index."], "convert-index-to-llvm"),
@@ -77,7 +78,7 @@ pub fn to_llvm_dialect<'c, 'a>(
 
     let names = || mlir::walk(kernels).map(mlir::name).collect::<FxHashSet<&str>>();
     let mut present = names();
-    let has_math = present.iter().any(|name| name.starts_with("math."));
+    let before_math = present.iter().any(|name| name.starts_with("math.")).then(|| libdevice::namesakes(kernels));
     for Conversion { needed_by, pass, merges_blocks } in CONVERSIONS {
         let is_needed = present.iter().any(|name| needed_by.iter().any(|start| name.starts_with(start)));
         let is_unprotected = merges_blocks && !options.has(Protection::DistinctBlocks);
@@ -89,8 +90,8 @@ pub fn to_llvm_dialect<'c, 'a>(
             present = names();
         }
     }
-    if has_math {
-        libdevice::state_purity(kernels)?;
+    if let Some(earlier) = &before_math {
+        libdevice::state_purity(kernels, earlier)?;
     }
     if options.line_info == Some(true) && mlir::walk(kernels).any(|op| mlir::place(op).is_some()) {
         mlir::own_blocks(kernels).into_iter().flat_map(mlir::ops).for_each(spread_locations);
