@@ -13,6 +13,7 @@ mod neighbours;
 mod own;
 mod pipeline;
 mod process;
+#[cfg(feature = "programs")]
 pub mod programs;
 mod ptxas;
 mod report;
