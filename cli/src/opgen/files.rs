@@ -30,8 +30,11 @@ pub fn overwrite(path: &Path, text: &str) -> Outcome {
 }
 
 fn write_beside_and_rename(path: &Path, text: &str) -> io::Result<()> {
+    let old = fs::symlink_metadata(path).ok();
     // Renaming onto a link would replace the link, and leave the file as it was.
-    let path = &if path.is_symlink() { path.canonicalize().unwrap_or_else(|_| path.into()) } else { path.into() };
+    if let Some(target) = old.as_ref().filter(|old| old.is_symlink()).and_then(|_| path.canonicalize().ok()) {
+        return write_beside_and_rename(&target, text);
+    }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     if !folder.is_dir() {
         fs::create_dir_all(folder)?;
@@ -40,7 +43,7 @@ fn write_beside_and_rename(path: &Path, text: &str) -> io::Result<()> {
     let create = |path: &Path| fs::File::create_new(path);
     let mut file = tempfile::Builder::new().prefix(UNFINISHED).make_in(folder, create)?;
     file.write_all(text.as_bytes())?;
-    if let Ok(old) = fs::metadata(path) {
+    if let Some(old) = old.filter(fs::Metadata::is_file) {
         file.as_file().set_permissions(old.permissions())?;
     }
     file.persist(path).map(drop).map_err(|error| error.error)

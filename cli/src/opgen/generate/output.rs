@@ -4,6 +4,7 @@ use crate::{
     console::{Failure, Outcome},
     files,
 };
+use nvvm_model::support::parallel;
 use std::{
     collections::HashSet,
     fs, io,
@@ -54,6 +55,25 @@ impl File {
     pub fn new(path: String, body: &str) -> Self {
         Self { text: format!("{}\n{body}", stamp(&path)), path, starter: false }
     }
+
+    /// Whether it must be written.
+    fn is_due(&self, root: &Path) -> Outcome<bool> {
+        let path = root.join(&self.path);
+        let old = match fs::symlink_metadata(&path) {
+            Ok(_) if self.starter => return Ok(false),
+            // The generator writes only plain files, so a link is the user's, wherever it leads.
+            Ok(old) if !old.is_file() => return Err(in_the_way(&path)),
+            found => found.and_then(|_| fs::read(&path)),
+        };
+        match old {
+            Ok(old) if old == self.text.as_bytes() => Ok(false),
+            Ok(old) if !is_stamped(&self.path, &old) => Err(in_the_way(&path)),
+            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                Err(format!("cannot read {}: {error}", path.display()).into())
+            }
+            _ => Ok(true),
+        }
+    }
 }
 
 pub enum Change<'a> {
@@ -87,23 +107,8 @@ impl Change<'_> {
 /// Fails, before anything is written, if a file that the generator did not write is in the way.
 pub fn changes<'a>(root: &Path, files: &'a [File]) -> Outcome<Vec<Change<'a>>> {
     let mut changes = Vec::new();
-    for file in files {
-        let path = root.join(&file.path);
-        // The generator writes only plain files, so a link is the user's, wherever it leads.
-        if fs::symlink_metadata(&path).is_ok_and(|old| !old.is_file()) {
-            if file.starter {
-                continue;
-            }
-            return Err(in_the_way(&path));
-        }
-        match fs::read(&path) {
-            Ok(old) if file.starter || old == file.text.as_bytes() => {}
-            Ok(old) if !is_stamped(&file.path, &old) => return Err(in_the_way(&path)),
-            Err(error) if error.kind() != io::ErrorKind::NotFound => {
-                return Err(format!("cannot read {}: {error}", path.display()).into());
-            }
-            _ => changes.push(Change::Write(file)),
-        }
+    for (file, is_due) in files.iter().zip(parallel(files, |file| file.is_due(root))) {
+        changes.extend(is_due?.then_some(Change::Write(file)));
     }
     let wanted: HashSet<&str> = files.iter().map(|file| file.path.as_str()).collect();
     let mut folders: Vec<String> = MANAGED.map(String::from).into();
