@@ -8,16 +8,23 @@ use std::{collections::BTreeSet, fs, path::Path, process::Command};
 
 const VARIANTS: usize = 50;
 
+/// Cargo builds a dependency incrementally only if it is a path, as ours is here and no user's from git is.
+const MANIFEST: &str = r#"[package]
+name = "user"
+edition = "2024"
+[workspace]
+[profile.dev.package."*"]
+incremental = false
+[dependencies]
+"#;
+
 /// A crate outside the workspace, with the checkout's versions of everything.
 struct Crate<'a>(&'a Path);
 
 impl Crate<'_> {
     fn write(&self, dependencies: &str, source: &str) -> Result<()> {
         fs::create_dir_all(self.0.join("src"))?;
-        fs::write(
-            self.0.join("Cargo.toml"),
-            format!("[package]\nname = \"user\"\nedition = \"2024\"\n[workspace]\n[dependencies]\n{dependencies}\n"),
-        )?;
+        fs::write(self.0.join("Cargo.toml"), format!("{MANIFEST}{dependencies}\n"))?;
         fs::copy(checkout().join("Cargo.lock"), self.0.join("Cargo.lock"))?;
         self.edit(source)
     }
