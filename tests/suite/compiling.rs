@@ -74,6 +74,36 @@ fn math_changes_the_name_of_no_function() {
 }
 
 #[test]
+fn a_remainder_is_libdevices_whatever_else_the_module_has() {
+    let code = |remainder: &str, other: &str| {
+        let body = format!("%r = {remainder} %x, %y : f32\n{other}");
+        compile(&computing(&body), CompileOptions::new()).unwrap()
+    };
+    let exact = code("arith.remf", "%unused = math.exp %x : f32");
+    // LLVM's own is a division that is rounded to a whole number, and has no loop.
+    assert!(exact.contains("bra"), "{exact}");
+    for (remainder, other) in [("arith.remf", ""), ("llvm.frem", ""), ("llvm.frem", "%unused = math.exp %x : f32")] {
+        assert_eq!(code(remainder, other), exact, "{remainder} with `{other}`");
+    }
+}
+
+#[test]
+fn an_op_that_no_conversion_takes_is_named() {
+    for (name, body) in [
+        ("math.clampf", "%r = math.clampf %x to [%y, %y] : f32"),
+        (
+            "vector.multi_reduction",
+            "%v = vector.broadcast %x : f32 to vector<4x4xf32>
+             %r = vector.multi_reduction <add>, %v, %y [0, 1] : vector<4x4xf32> to f32",
+        ),
+    ] {
+        let error = compile(&computing(body), CompileOptions::new()).unwrap_err();
+        assert!(error.message().starts_with(&format!("MLIR's conversions cannot lower this `{name}`")), "{error}");
+        assert_eq!(error.location().unwrap().line as usize, 1 + body.lines().count());
+    }
+}
+
+#[test]
 fn a_missing_library_is_named() {
     let error = compile(&computing("%r = math.erf %x : f32"), CompileOptions::new().libdevice("/none/libdevice.bc"))
         .unwrap_err();

@@ -4,25 +4,25 @@
 
 use super::{
     diagnostics::{diagnosed, verify},
+    math,
     options::CompileOptions,
 };
 use crate::{
-    build::{dialects, emit, libdevice},
+    build::{emit, libdevice},
     ffi::{
-        Trash,
         llvm::Machine,
         mlir::{self, Ctx, Op},
     },
     passes::functions::keep_private,
 };
 use melior::{
-    ir::{BlockLike, Module, ValueLike, operation::OperationLike},
+    ir::{BlockLike, Module, operation::OperationLike},
     utility,
 };
 use nvvm_model::{
     Error, ErrorKind, Result,
     pipeline::Protection,
-    plan::{BLOCK_TAG, call_attributes, quote},
+    plan::{BLOCK_TAG, quote},
 };
 use rustc_hash::FxHashSet;
 
@@ -45,7 +45,7 @@ const CONVERSIONS: [Conversion; 11] = [
     converting(&["func."], "convert-func-to-llvm"),
     // This one also turns math into calls to libdevice, and assertions into calls to the driver.
     Conversion {
-        needed_by: &["gpu.", "math.", "cf.assert"],
+        needed_by: &["gpu.", "math.", math::REMAINDER, "cf.assert"],
         pass: "gpu.module(convert-gpu-to-nvvm)",
         merges_blocks: true,
     },
@@ -74,11 +74,13 @@ pub fn to_llvm_dialect<'c, 'a>(
     mlir::walk(kernels).try_for_each(refuse_unguardable)?;
     mlir::own_blocks(kernels).into_iter().flat_map(mlir::ops).try_for_each(keep_private)?;
 
-    call_math_by_name(kernels)?;
+    math::call_by_name(kernels)?;
+    math::make_remainders_exact(kernels);
 
     let names = || mlir::walk(kernels).map(mlir::name).collect::<FxHashSet<&str>>();
     let mut present = names();
-    let before_math = present.iter().any(|name| name.starts_with("math.")).then(|| libdevice::namesakes(kernels));
+    let has_math = present.iter().any(|name| name.starts_with("math.") || *name == math::REMAINDER);
+    let before_math = has_math.then(|| libdevice::namesakes(kernels));
     for Conversion { needed_by, pass, merges_blocks } in CONVERSIONS {
         let is_needed = present.iter().any(|name| needed_by.iter().any(|start| name.starts_with(start)));
         let is_unprotected = merges_blocks && !options.has(Protection::DistinctBlocks);
@@ -89,6 +91,9 @@ pub fn to_llvm_dialect<'c, 'a>(
             run(pass)?;
             present = names();
         }
+    }
+    if present.iter().any(|name| is_leftover(name)) {
+        mlir::walk(kernels).try_for_each(refuse_leftover)?;
     }
     if let Some(earlier) = &before_math {
         libdevice::state_purity(kernels, earlier)?;
@@ -104,54 +109,24 @@ pub fn to_llvm_dialect<'c, 'a>(
     Ok(kernels)
 }
 
-/// The conversion of `gpu` and `math` refuses a module that has one of these ops. A call to the same intrinsic passes.
-fn call_math_by_name(root: Op) -> Result<()> {
-    const REFUSED: [&str; 16] = [
-        "ceil",
-        "copysign",
-        "cos",
-        "exp",
-        "exp2",
-        "fabs",
-        "floor",
-        "fma",
-        "log",
-        "log10",
-        "log2",
-        "pow",
-        "round",
-        "roundeven",
-        "sin",
-        "sqrt",
-    ];
-    let (context, mut trash) = (Ctx::of(root), Trash::default());
-    let refused = |op| Some((op, mlir::name(op).strip_prefix("llvm.intr.").filter(|name| REFUSED.contains(name))?));
-    for (op, name) in mlir::walk(root).filter_map(refused).collect::<Vec<_>>() {
-        let (Some(block), operands, old) = (mlir::block_of(op), mlir::operands(op), mlir::results(op)) else {
-            continue;
-        };
-        let mut attributes =
-            Vec::from_iter(mlir::attributes(op).map(|(name, value)| (context.identifier(name), value)));
-        for (name, text) in
-            call_attributes(operands.len()).into_iter().chain([("intrin", quote(&format!("llvm.{name}")))])
-        {
-            attributes.push((context.identifier(name), emit::parse_attribute(context, &text)?));
-        }
-        let types: Vec<_> = old.iter().map(ValueLike::r#type).collect();
-        let call = mlir::insert(
-            (block, Some(op)),
-            mlir::create(op.location(), dialects::CALL_INTRINSIC, &operands, &attributes, &types),
-        );
-        old.into_iter().zip(mlir::results(call)).for_each(|(old, new)| mlir::replace_uses(old, new));
-        trash.discard(op);
-    }
-    Ok(())
-}
-
 /// Makes each block differ from every other, by a number on its last op.
 fn tag_blocks(root: Op) {
     let ends = mlir::all_blocks(root).into_iter().filter_map(|block| block.terminator());
     ends.zip(0..).for_each(|(end, number)| mlir::set_attribute(end, BLOCK_TAG, Ctx::of(root).number(number)));
+}
+
+/// Whether it is of a dialect that LLVM cannot be given.
+fn is_leftover(name: &str) -> bool {
+    let dialect = name.split_once('.').map_or(name, |(dialect, _)| dialect);
+    matches!(dialect, "arith" | "cf" | "func" | "index" | "math" | "memref" | "scf" | "ub" | "vector")
+}
+
+fn refuse_leftover(op: Op) -> Result<()> {
+    if !is_leftover(mlir::name(op)) {
+        return Ok(());
+    }
+    let error = Error::new(ErrorKind::Ir, format!("MLIR's conversions cannot lower this `{}`", mlir::name(op)));
+    Err(error.with_help("expand it into simpler ops before compiling").at(mlir::place(op)))
 }
 
 /// These become matrix ops only during lowering, which is too late to state their effects.

@@ -7,6 +7,7 @@ pub mod effects;
 mod isolated;
 mod link;
 mod lower;
+mod math;
 mod options;
 mod parse;
 mod pipeline;
