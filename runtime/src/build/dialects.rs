@@ -91,6 +91,22 @@ pub fn is_call(op: Op) -> bool {
     matches!(mlir::name(op), CALL | FUNC_CALL)
 }
 
+pub fn is_indirect_call(op: Op) -> bool {
+    match mlir::name(op) {
+        CALL => mlir::attribute(op, "callee").is_none(),
+        name => name == "func.call_indirect",
+    }
+}
+
+/// The symbol whose address the op takes.
+pub fn address_taken<'c>(op: Op<'c, '_>) -> Option<Cow<'c, str>> {
+    match mlir::name(op) {
+        "llvm.mlir.addressof" => mlir::text_of(op, "global_name"),
+        "func.constant" => mlir::text_of(op, "value"),
+        _ => None,
+    }
+}
+
 /// Whether MLIR could merge a block with another. A function's first block it cannot.
 pub fn may_be_merged(block: BlockRef) -> bool {
     let is_first = |function: Op| mlir::regions(function)[0].first_block() == Some(block);

@@ -133,7 +133,6 @@ fn clobber_around(call: Instruction) {
 pub fn make_functions_convergent(module: &Module) {
     for function in module.functions().filter(|function| !function.is_intrinsic()) {
         function.add(Attribute::CONVERGENT);
-        let indirect = function.calls().filter(|call| call.callee().is_none() && call.assembly().is_none());
-        indirect.for_each(|call| call.add(Attribute::CONVERGENT));
+        function.calls().filter(|call| call.is_indirect_call()).for_each(|call| call.add(Attribute::CONVERGENT));
     }
 }

@@ -5,13 +5,16 @@ use crate::ffi::llvm::{Attribute, Function, Instruction};
 use nvvm_model::plan::Guard;
 use rustc_hash::FxHashMap;
 
-/// Each list has an entry for each function with a body.
+/// Each list has an entry for each function with a body. One more, the last, stands for whatever a call through a
+/// pointer runs, and so calls each function whose address is taken.
 pub struct Functions {
     numbers: FxHashMap<String, usize>,
     /// It runs a convergent op, it can be called, and it is not marked.
     pub unmarked: Vec<bool>,
     /// It runs a call that touches more than LLVM was told, so what LLVM inferred of it is false too.
     pub tainted: Vec<bool>,
+    /// Whether a call through a pointer can run a convergent op.
+    pointers_converge: bool,
 }
 
 impl Functions {
@@ -22,8 +25,12 @@ impl Functions {
         calls: impl Iterator<Item = (usize, &'m Call)>,
     ) -> Self {
         let numbers = defined.iter().enumerate().map(|(number, function)| (function.name(), number)).collect();
-        let mut own = Self { numbers, unmarked: vec![false; defined.len()], tainted: vec![false; defined.len()] };
-        let mut callers = vec![Vec::new(); defined.len()];
+        let (pointee, unset) = (defined.len(), vec![false; defined.len() + 1]);
+        let mut own = Self { numbers, unmarked: unset.clone(), tainted: unset, pointers_converge: false };
+        let through_pointer = |function: &Function| !function.is_kernel() && function.is_pointed_at();
+        let mut callers: Vec<Vec<usize>> =
+            defined.iter().map(|function| Vec::from_iter(through_pointer(function).then_some(pointee))).collect();
+        callers.push(Vec::new());
         for (caller, instruction) in instructions {
             own.called(instruction).into_iter().for_each(|callee| callers[callee].push(caller));
         }
@@ -45,6 +52,8 @@ impl Functions {
             own.unmarked[number] &= is_callable && function.get(Attribute::CONVERGENT).is_none();
             own.tainted[number] &= is_callable;
         }
+        own.pointers_converge = own.unmarked[pointee];
+        own.unmarked[pointee] = (0..pointee).any(|number| own.unmarked[number] && callers[number].contains(&pointee));
         own
     }
 
@@ -52,8 +61,21 @@ impl Functions {
         self.numbers.get(&function.name()).copied()
     }
 
+    /// The index that stands for whatever a call through a pointer runs.
+    pub fn pointee(&self) -> usize {
+        self.unmarked.len() - 1
+    }
+
+    /// Whether it calls through a pointer, and must say itself that it is convergent.
+    pub fn hides_convergence(&self, instruction: Instruction) -> bool {
+        self.pointers_converge && instruction.is_indirect_call() && !instruction.has(Attribute::CONVERGENT)
+    }
+
     /// The index of the function with a body that an instruction calls.
     pub fn called(&self, instruction: Instruction) -> Option<usize> {
+        if instruction.is_indirect_call() {
+            return Some(self.pointee());
+        }
         self.number(instruction.callee().filter(|callee| callee.has_body())?)
     }
 }

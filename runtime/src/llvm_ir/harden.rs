@@ -80,10 +80,10 @@ pub fn edits<'m>(survey: &Survey<'m>, purpose: Purpose, repairs: impl Iterator<I
         edits.set_attributes(header, if functions.tainted[number] { &PROMISES } else { &[] }, added.as_deref());
     }
     for site in &survey.sites {
-        if let Some(tag) =
-            site.tag.filter(|_| functions.called(site.instruction).is_some_and(|callee| functions.tainted[callee]))
-        {
-            edits.set_attributes(&text.statements[tag], &PROMISES, None);
+        let is_tainted = functions.called(site.instruction).is_some_and(|callee| functions.tainted[callee]);
+        let added = functions.hides_convergence(site.instruction).then_some("convergent");
+        if let Some(tag) = site.tag.filter(|_| is_tainted || added.is_some()) {
+            edits.set_attributes(&text.statements[tag], if is_tainted { &PROMISES } else { &[] }, added);
         }
     }
     edits

@@ -61,7 +61,9 @@ pub fn lint(survey: &Survey) -> Result<Lint> {
         let located = (first..survey.sites.len())
             .take_while(|site| survey.sites[*site].function == number)
             .find(|site| !survey.sites[*site].instruction.sources().is_empty());
-        let mut finding = survey.placed(finding.judged(verdicts.functions.remove(&number)), located.unwrap_or(first));
+        let through_pointer = verdicts.functions.get(&survey.functions.pointee()).filter(|_| function.is_pointed_at());
+        let harm = verdicts.functions.get(&number).or(through_pointer).cloned();
+        let mut finding = survey.placed(finding.judged(harm), located.unwrap_or(first));
         finding.location = survey.place_of_function(number);
         lint.findings.push(finding);
     }

@@ -35,7 +35,7 @@ pub fn harden_op<'c>(root: Op<'c, '_>, reader: &Reader<'c>) -> Result<usize> {
         functions::keep_private(function)?;
         changes += 1;
     }
-    for call in functions::exposed_calls(root, reader) {
+    for call in functions::exposed_calls(root, reader).into_iter().chain(functions::blind_calls(root)) {
         set(call, "convergent", "unit")?;
         changes += 1;
     }

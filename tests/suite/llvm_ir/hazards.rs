@@ -50,6 +50,33 @@ fn errors_are_what_stock_llvm_breaks_and_both_repairs_hold() {
 }
 
 #[test]
+fn a_false_claim_is_dropped_from_calls_through_a_pointer() {
+    let text = r#"%word = type { i32 }
+        @helpers = addrspace(1) global [1 x ptr] [ptr @peek]
+
+        define internal %word @peek(i32 %at) #0 {
+          %seen = call i32 asm "ld.shared.b32 $0, [$1];", "=r,r"(i32 %at) #0
+          %whole = insertvalue %word poison, i32 %seen, 0
+          ret %word %whole
+        }
+
+        define ptx_kernel void @k(ptr addrspace(1) %out, i32 %at, ptr %helper) {
+          %a = call %word (i32) %helper(i32 %at) "own"="mark" #0
+          store volatile %word %a, ptr addrspace(1) %out
+          call void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)
+          %b = call %word %helper(i32 %at) "own"="mark" nounwind memory(none)
+          store volatile %word %b, ptr addrspace(1) %out
+          ret void
+        }
+
+        attributes #0 = { nounwind memory(none) }"#;
+    let mut module = parse(text);
+    module.harden(&nvvm_ops::registry()).unwrap();
+    let ways = [stock_ptx(text, "sm_80"), stock_ptx(&module.to_string(), "sm_80"), compile(text, "sm_80").unwrap()];
+    assert_eq!(ways.map(|ptx| ptx.matches(".callprototype").count()), [1, 2, 2]);
+}
+
+#[test]
 fn hardening_changes_only_flags_and_attributes() {
     let text = |flag: &str, clobber: &str, group: u8| {
         let body = format!(

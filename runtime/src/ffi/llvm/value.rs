@@ -72,6 +72,19 @@ impl<'m> Function<'m> {
         unsafe { !sys::LLVMGetFirstUse(self.raw).is_null() }
     }
 
+    /// Whether it has a use other than being called by name.
+    pub fn is_pointed_at(self) -> bool {
+        // SAFETY: see the module's note. A call's last operand is what it calls.
+        unsafe {
+            let next = |last: &NonNull<_>| NonNull::new(sys::LLVMGetNextUse(last.as_ptr()));
+            iter::successors(NonNull::new(sys::LLVMGetFirstUse(self.raw)), next).any(|place| {
+                let user = sys::LLVMGetUser(place.as_ptr());
+                sys::LLVMIsACallInst(user).is_null()
+                    || sys::LLVMGetOperandUse(user, sys::LLVMGetNumOperands(user).cast_unsigned() - 1) != place.as_ptr()
+            })
+        }
+    }
+
     /// The attribute with the number that it has here, if the function has it.
     pub fn get(self, attribute: Attribute) -> Option<Attribute> {
         // SAFETY: see the module's note; the value is read only from an attribute that is there.
@@ -157,6 +170,11 @@ impl<'m> Instruction<'m> {
     /// The function that it calls by name.
     pub fn callee(self) -> Option<Function<'m>> {
         self.called(sys::LLVMIsAFunction).map(Function::new)
+    }
+
+    /// Whether it calls through a pointer or an alias.
+    pub fn is_indirect_call(self) -> bool {
+        self.is_call() && self.callee().is_none() && self.called(sys::LLVMIsAInlineAsm).is_none()
     }
 
     /// The text of the inline assembly that it runs.

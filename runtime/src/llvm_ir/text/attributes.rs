@@ -14,8 +14,11 @@ impl Edits<'_> {
     /// Takes the attributes named in `dropped` from a call or a function's header, and gives it `added`.
     pub fn set_attributes(&mut self, part: &Range<usize>, dropped: &[&str], added: Option<&str>) {
         let all = self.text.tokens(part);
-        let is_callee = |token: &Token| token.depth == 0 && token.text.starts_with(['@', '"']);
-        let callee = all.iter().position(is_callee).unwrap_or(all.len());
+        let is_callee = |token: &Token| token.depth == 0 && (token.text.starts_with('@') || token.text == "asm");
+        // A named result type can stand before a bracket too, and comes first.
+        let is_pointer = |pair: &[Token]| pair[0].depth == 0 && pair[0].text.starts_with('%') && pair[1].text == "(";
+        let callee =
+            all.iter().position(is_callee).or_else(|| all.windows(2).rposition(is_pointer)).unwrap_or(all.len());
         let Some(close) = (callee..all.len()).find(|at| all[*at].depth == 0 && all[*at].text == ")") else { return };
         let rest = &all[close + 1..];
         self.changes.extend(named(rest, dropped).map(|span| (span, String::new())));
