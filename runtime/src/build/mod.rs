@@ -20,7 +20,7 @@ mod parameters;
 mod place;
 mod print;
 mod registers;
-mod scope;
+pub mod scope;
 mod size;
 mod structure;
 mod symbol;

@@ -143,6 +143,12 @@ impl<'c> Ctx<'c> {
         self.catching_errors(|| self.attribute(text)).0
     }
 
+    pub fn array(self, items: &[Attribute<'c>]) -> Attribute<'c> {
+        let items: Vec<_> = items.iter().map(|item| item.to_raw()).collect();
+        // SAFETY: see the module's note. The length goes with the array.
+        unsafe { Attribute::from_raw(sys::mlirArrayAttrGet(self.0, items.len() as isize, items.as_ptr())) }
+    }
+
     /// A 64-bit integer attribute.
     pub fn number(self, value: i64) -> Attribute<'c> {
         // SAFETY: see the module's note.

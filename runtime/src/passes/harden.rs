@@ -1,8 +1,8 @@
 //! Gives IR from elsewhere the builders' own guards and flags.
 
-use super::{assembly::missing_flags, functions, stencils::Stencils, tags};
+use super::{assembly::missing_flags, functions, promises, stencils::Stencils, tags};
 use crate::{
-    build::{emit, value::type_of},
+    build::{dialects, emit, scope, value::type_of},
     ffi::{
         Trash,
         mlir::{self, Ctx, Op},
@@ -15,6 +15,7 @@ use nvvm_model::{
     pipeline::Protection,
     plan::{Guards, Plan, quote},
 };
+use rustc_hash::FxHashSet;
 use std::rc::Rc;
 
 /// Adds the guards and flags that a module's ops and assembly need, replaces unsound ops, and marks
@@ -50,19 +51,27 @@ pub fn remove_guards(module: &mut Module, registry: &Registry) {
     }
 }
 
-/// The repairs that both ways to PTX need: assembly gets its flags, and unsound forms are replaced.
+/// The repairs that both ways to PTX need: assembly gets its flags, unsound forms are replaced, and the functions
+/// around them lose their false promises.
 pub fn mend<'c>(root: Op<'c, '_>, reader: &Reader<'c>, without: Option<Protection>) -> Result<usize> {
     let (mut trash, mut stencils, mut changes) = (Trash::default(), Stencils::default(), 0);
+    let (mut mended, mut has_helpers) = (FxHashSet::default(), false);
     for block in mlir::all_blocks(root) {
+        let helper = scope::function_of(block).filter(|function| !dialects::is_kernel(*function));
+        has_helpers |= helper.is_some();
         // Flags first: with them, assembly may turn out to be just what a builder writes.
         for op in Vec::from_iter(mlir::ops(block)) {
             let changed = (without != Some(Protection::Flags) && strengthen(op, reader)?)
                 || (without != Some(Protection::SoundForms) && replace(block, op, reader, &mut stencils, &mut trash)?);
             if changed {
                 reader.forget(op);
+                mended.extend(helper.map(mlir::id));
                 changes += 1;
             }
         }
+    }
+    if has_helpers {
+        changes += promises::withdraw(root, &mended, reader);
     }
     Ok(changes + super::pending::mend(root, reader)?)
 }

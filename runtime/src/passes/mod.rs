@@ -1,6 +1,7 @@
 //! Checks, lints, hardens and optimises IR by the declared effects.
 
 pub mod assembly;
+mod call_graph;
 pub mod check;
 mod cse;
 mod dce;
@@ -15,6 +16,7 @@ mod loads;
 mod pass;
 mod pending;
 mod placement;
+mod promises;
 pub mod series;
 mod stencils;
 mod tags;
