@@ -6,6 +6,9 @@ use super::{
 };
 use std::collections::HashMap;
 
+/// Of one function. Each has its place in every lane, and a declaration can ask for any number.
+const MAX_REGISTERS: usize = 1 << 20;
+
 /// Each function, or why it cannot be read.
 pub struct Module(HashMap<String, Result<Function, String>>);
 
@@ -151,7 +154,8 @@ impl<'t> Parser<'t> {
                     1
                 }
                 [family, "<", count, ">"] => {
-                    let count = count.parse().map_err(|_| unreadable())?;
+                    let room = MAX_REGISTERS.saturating_sub(first);
+                    let count = count.parse().ok().filter(|count| *count <= room).ok_or_else(unreadable)?;
                     self.scope.families.insert(family, (first, count));
                     count
                 }
