@@ -135,7 +135,11 @@ fn custom_syntax_names_its_dialect_and_the_way_out() {
 #[test]
 fn what_is_not_one_module_of_mlir_is_told_what_it_is() {
     let log = format!("// -----// IR Dump After A //----- //\n{}", with("")).repeat(2);
-    for (text, help) in [(log.as_str(), "several dumps"), ("define void @k() { ret void }", "--input-format llvm")] {
+    for (text, help) in [
+        (log.as_str(), "several dumps"),
+        ("define void @k() { ret void }", "--input-format llvm"),
+        ("\u{1b}[1mmodule {}", "colour codes"),
+    ] {
         let ran = opt(&["--lint", "-"], text);
         assert!(ran.status == Some(1) && ran.err.contains(help), "{}", ran.err);
     }

@@ -194,6 +194,9 @@ impl<'c, 't> Reading<'c, 't> {
         if count("define ") + count("target ") > 0 {
             return Some("this looks like LLVM IR; end its name in `.ll`, or give `nvvm-opt` `--input-format llvm`");
         }
+        if self.draft.text.contains("\u{1b}[") {
+            return Some("this holds a terminal's colour codes; save the IR without colours");
+        }
         (count("// -----// IR Dump") > 1)
             .then_some("this holds several dumps; `--mlir-print-ir-tree-dir` writes each to its own file")
     }
