@@ -93,6 +93,19 @@ fn lint_reports_each_hazard_by_its_kind() {
 }
 
 #[test]
+fn a_helper_is_convergent_by_the_gpu_dialects_ops_too() {
+    for (body, is_convergent) in [
+        ("gpu.barrier", true),
+        ("%value, %valid = gpu.shuffle xor %x, %x, %x : i32", true),
+        ("%sum = gpu.subgroup_reduce add %x : (i32) -> i32", true),
+        ("%lane = gpu.lane_id", false),
+    ] {
+        let hardened = opt(&["--harden", "-"], &format!("func.func @helper(%x: i32) {{ {body}\n return }}"));
+        assert_eq!((hardened.status, hardened.out.contains("convergent")), (Some(0), is_convergent), "{body}");
+    }
+}
+
+#[test]
 fn hardening_twice_changes_nothing_more() {
     let (context, registry) = (nvvm_ops::context(), nvvm_ops::registry());
     for hazard in Hazard::all() {

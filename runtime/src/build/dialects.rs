@@ -91,6 +91,23 @@ pub fn is_call(op: Op) -> bool {
     matches!(mlir::name(op), CALL | FUNC_CALL)
 }
 
+/// Whether it is a call that says it is convergent, or an op of MLIR's other GPU dialects that becomes such an op.
+pub fn is_convergent(op: Op) -> bool {
+    match mlir::name(op).split_once('.') {
+        Some(("gpu", name)) => {
+            matches!(name, "all_reduce" | "barrier" | "rotate" | "shuffle" | "subgroup_broadcast" | "subgroup_reduce")
+                || name.starts_with("subgroup_mma_")
+        }
+        Some(("nvgpu", name)) => matches!(name, "ldmatrix" | "mma.sync" | "mma.sp.sync" | "warpgroup.mma"),
+        _ => is_call(op) && mlir::attribute(op, "convergent").is_some(),
+    }
+}
+
+/// The function or the intrinsic that an op calls by name.
+pub fn called_name<'c>(op: Op<'c, '_>) -> Option<Cow<'c, str>> {
+    mlir::text_of(op, "intrin").or_else(|| mlir::text_of(op, "callee"))
+}
+
 pub fn is_indirect_call(op: Op) -> bool {
     match mlir::name(op) {
         CALL => mlir::attribute(op, "callee").is_none(),

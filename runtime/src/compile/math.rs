@@ -57,8 +57,7 @@ fn types<'c>(op: Op<'c, '_>) -> Vec<Type<'c>> {
 }
 
 fn replace<'c: 'a, 'a>(old: Op<'c, 'a>, new: Operation<'c>, trash: &mut Trash) {
-    let Some(block) = mlir::block_of(old) else { return };
-    let new = mlir::insert((block, Some(old)), new);
-    mlir::each_result(old).zip(mlir::each_result(new)).for_each(|(old, new)| mlir::replace_uses(old, new));
-    trash.discard(old);
+    if let Some(block) = mlir::block_of(old) {
+        trash.replace(old, mlir::insert((block, Some(old)), new));
+    }
 }

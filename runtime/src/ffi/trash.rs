@@ -20,6 +20,12 @@ impl Trash {
         }
         is_free
     }
+
+    /// Gives an op's uses to another with the same results, and discards it.
+    pub fn replace<'c>(&mut self, old: Op<'c, '_>, new: Op<'c, '_>) {
+        mlir::each_result(old).zip(mlir::each_result(new)).for_each(|(old, new)| mlir::replace_uses(old, new));
+        self.discard(old);
+    }
 }
 
 impl Drop for Trash {

@@ -144,7 +144,7 @@ fn resizing<'c, 'a>(op: Op<'c, 'a>, variant: &Variant) -> Option<(Op<'c, 'a>, &'
 }
 
 fn calls_unknown_intrinsic(op: Op) -> bool {
-    let callee = mlir::text_of(op, "intrin").or_else(|| mlir::text_of(op, "callee"));
+    let callee = dialects::called_name(op);
     op.region_count() == 0
         && callee
             .is_some_and(|callee| callee.starts_with("llvm.") && ![CONVERGENCE_MARKER, TAG_HOLDER].contains(&&*callee))

@@ -9,7 +9,7 @@ use crate::{
     },
     read::{Guarded, Match, Reader},
 };
-use melior::ir::{BlockRef, Module, Value, ValueLike};
+use melior::ir::{BlockRef, Module, Value, ValueLike, operation::OperationLike};
 use nvvm_model::{
     Registry, Result,
     pipeline::Protection,
@@ -62,7 +62,9 @@ pub fn mend<'c>(root: Op<'c, '_>, reader: &Reader<'c>, without: Option<Protectio
         // Flags first: with them, assembly may turn out to be just what a builder writes.
         for op in Vec::from_iter(mlir::ops(block)) {
             let changed = (without != Some(Protection::Flags) && strengthen(op, reader)?)
-                || (without != Some(Protection::SoundForms) && replace(block, op, reader, &mut stencils, &mut trash)?);
+                || (without != Some(Protection::SoundForms)
+                    && (replace(block, op, reader, &mut stencils, &mut trash)?
+                        || replace_call(block, op, reader, &mut trash)?));
             if changed {
                 reader.forget(op);
                 mended.extend(helper.map(mlir::id));
@@ -118,6 +120,23 @@ fn replace<'c: 'a, 'a>(
     })?;
     old.into_iter().zip(new).for_each(|(old, new)| mlir::replace_uses(old, new));
     trash.discard(op);
+    Ok(true)
+}
+
+fn replace_call<'c: 'a, 'a>(
+    block: BlockRef<'c, 'a>,
+    op: Op<'c, 'a>,
+    reader: &Reader<'c>,
+    trash: &mut Trash,
+) -> Result<bool> {
+    let Some(assembly) = reader.replacement(op) else { return Ok(false) };
+    let types: Vec<_> = mlir::each_result(op).map(|result| result.r#type()).collect();
+    let new = mlir::create(op.location(), dialects::INLINE_ASM, &mlir::operands(op), &[], &types);
+    let named = [("asm_string", &*assembly.text), ("constraints", &assembly.constraints)];
+    for (name, text) in named.into_iter().chain(assembly.has_side_effects.then_some(("has_side_effects", "unit"))) {
+        set(mlir::op_ref(&new), name, text)?;
+    }
+    trash.replace(op, mlir::insert((block, Some(op)), new));
     Ok(true)
 }
 

@@ -10,13 +10,13 @@ use super::{
 use crate::{
     build::{dialects, value::type_of},
     ffi::mlir::{self, Op},
-    read::{Match, Reader},
+    read::Reader,
 };
 use melior::ir::Module;
 use nvvm_model::{
     EffectSet, Registry,
     hazard::Body,
-    op::Lack,
+    op::{Lack, Variant},
     plan::{Guard, Guards},
 };
 use rustc_hash::FxHashMap;
@@ -53,9 +53,17 @@ pub fn lint_op<'c>(root: Op<'c, '_>, reader: &Reader<'c>, registry: &Registry) -
             }
         } else if let Some(found) = reader.matched(op) {
             if found.must_be_replaced(op) && found.respelled().is_none() {
-                lint.findings.push(unsound_op(op, &found, &judge));
+                let lacks_memory = found.variant.lacks(&found.variant.op.lowerings[found.lowering], Lack::Memory);
+                lint.findings.push(unsound_op(op, mlir::name(op), &found.variant, lacks_memory, &judge));
             } else if lacking != Guards::NONE {
                 lint.findings.push(missing_guards(op, lacking, found.variant.op.name, &judge));
+            }
+        } else if let Some(known) = reader.intrinsic(op) {
+            let (variant, name) = (&known.variants[0], dialects::called_name(op).unwrap_or_default());
+            if reader.replacement(op).is_some() {
+                lint.findings.push(unsound_op(op, &name, variant, false, &judge));
+            } else if lacking != Guards::NONE {
+                lint.findings.push(missing_guards(op, lacking, &name, &judge));
             }
         } else if dialects::is_function(op) {
             lint.findings.extend(loads::findings(op, reader, &judge));
@@ -78,13 +86,13 @@ fn missing_guards(op: Op, missing: Guards, subject: &str, judge: &Judge) -> Find
     Finding::new(FindingKind::MissingGuard, op, message, &dangers.join("; "), fix).judged(harm)
 }
 
-fn unsound_op(op: Op, found: &Match, judge: &Judge) -> Finding {
-    let (variant, effects) = (&found.variant, found.effects());
-    let message = format!("`{}` is unsound in this form, for an op that is `{effects}`", mlir::name(op));
+fn unsound_op(op: Op, subject: &str, variant: &Variant, lacks_memory: bool, judge: &Judge) -> Finding {
+    let effects = variant.effects();
+    let message = format!("`{subject}` is unsound in this form, for an op that is `{effects}`");
     let danger = "MLIR or LLVM may merge it, move it, or write another instruction than it names";
     let fix = format!("use the `{}` builder, or run `--harden`", variant.op.rust_name);
     let finding = Finding::new(FindingKind::UnsoundOp, op, message, danger, fix);
-    if effects == EffectSet::VOLATILE || variant.lacks(&variant.op.lowerings[found.lowering], Lack::Memory) {
+    if effects == EffectSet::VOLATILE || lacks_memory {
         finding.judged(judge.harm(op, Body::harm))
     } else if effects.contains(EffectSet::PARTIAL) {
         let is_conditional = judge.holds(op, |body, node, _| body.nodes[node].block != 0);

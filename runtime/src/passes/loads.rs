@@ -27,7 +27,7 @@ struct Suspect<'c, 'a> {
 /// One finding for each buffer: its first error, or else its first warning.
 pub fn findings<'c>(function: Op<'c, '_>, reader: &Reader<'c>, judge: &Judge) -> Vec<Finding> {
     let suspects = suspects(function, reader);
-    let written = if suspects.is_empty() { FxHashSet::default() } else { written_roots(function) };
+    let written = if suspects.is_empty() { FxHashSet::default() } else { written_roots(function, reader) };
     let mut worst: Vec<(usize, Finding)> = Vec::new();
     for suspect in suspects {
         let finding = finding(&suspect, written.contains(&suspect.root), judge);
@@ -40,6 +40,11 @@ pub fn findings<'c>(function: Op<'c, '_>, reader: &Reader<'c>, judge: &Judge) ->
         }
     }
     worst.into_iter().map(|(_, finding)| finding).collect()
+}
+
+fn declared_effects<'c>(op: Op<'c, '_>, reader: &Reader<'c>) -> Option<EffectSet> {
+    let of_assembly = reader.foreign_assembly(op).map(|assembly| assembly.effects);
+    of_assembly.or_else(|| Some(reader.matched(op)?.effects())).or_else(|| Some(reader.intrinsic(op)?.effects))
 }
 
 fn suspects<'c: 'a, 'a>(function: Op<'c, 'a>, reader: &Reader<'c>) -> Vec<Suspect<'c, 'a>> {
@@ -55,15 +60,10 @@ fn suspects<'c: 'a, 'a>(function: Op<'c, 'a>, reader: &Reader<'c>) -> Vec<Suspec
     let (mut orderings, mut last_ordering, mut grid_wait) = (0, "", None);
     let mut suspects = Vec::new();
     for op in mlir::walk(function) {
-        let (found, assembly) = (reader.matched(op), reader.foreign_assembly(op));
-        let effects = assembly
-            .as_ref()
-            .map(|assembly| assembly.effects)
-            .or(found.as_ref().map(|found| found.effects()))
-            .unwrap_or(EffectSet::PURE);
+        let effects = declared_effects(op, reader).unwrap_or(EffectSet::PURE);
         if effects.contains(EffectSet::writing(Resource::Memory)) {
             orderings += 1;
-            last_ordering = if assembly.is_some() { "assembly" } else { mlir::name(op) };
+            last_ordering = if reader.foreign_assembly(op).is_some() { "assembly" } else { mlir::name(op) };
             grid_wait = grid_wait.or(effects.reads(Resource::Grid).then_some(last_ordering));
         }
         let invariant = effects.contains(EffectSet::INVARIANT)
@@ -89,9 +89,16 @@ fn suspects<'c: 'a, 'a>(function: Op<'c, 'a>, reader: &Reader<'c>) -> Vec<Suspec
 }
 
 /// The pointers that anything but a load is given an offset of.
-fn written_roots(function: Op) -> FxHashSet<usize> {
-    let only_reads =
-        |op: &Op| dialects::is_offset(*op) || (dialects::accessed(*op).is_some() && op.result_count() == 1);
+fn written_roots<'c>(function: Op<'c, '_>, reader: &Reader<'c>) -> FxHashSet<usize> {
+    let is_declared_load = |op: Op<'c, '_>| {
+        let is_known = reader.foreign_assembly(op).is_none_or(|assembly| assembly.unidentified() == 0);
+        is_known && declared_effects(op, reader).is_some_and(|effects| effects.is_mergeable() && !effects.is_pure())
+    };
+    let only_reads = |op: &Op<'c, '_>| {
+        dialects::is_offset(*op)
+            || (dialects::accessed(*op).is_some() && op.result_count() == 1)
+            || is_declared_load(*op)
+    };
     let given = mlir::walk(function).filter(|op| !only_reads(op)).flat_map(mlir::operands);
     given.map(|pointer| mlir::value_id(dialects::pointer_root(pointer))).collect()
 }

@@ -20,7 +20,9 @@ pub fn is_convergent<'c>(op: Op<'c, '_>, reader: &Reader<'c>) -> bool {
         Some(assembly) => assembly.all_effects.is_convergent(),
         None => match reader.matched(op) {
             Some(found) => found.effects().is_convergent(),
-            None => dialects::is_call(op) && mlir::attribute(op, "convergent").is_some(),
+            None => {
+                dialects::is_convergent(op) || reader.intrinsic(op).is_some_and(|known| known.effects.is_convergent())
+            }
         },
     }
 }

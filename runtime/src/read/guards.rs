@@ -74,7 +74,8 @@ impl<'c> Reader<'c> {
             let clobber = assembly.dialect_op.is_some() && assembly.effects.touches_memory();
             return Guards::for_assembly(assembly.all_effects).with(Guard::Memory, clobber).without_needless_padding();
         }
-        self.matched(op).map_or(Guards::NONE, |found| found.guards())
+        let called = || self.intrinsic(op).map_or(Guards::NONE, |known| known.lacks.without_needless_padding());
+        self.matched(op).map_or_else(called, |found| found.guards())
     }
 
     /// The ops of a block, each with its guards. A guard belongs to one op, so removing an op and

@@ -5,6 +5,7 @@ mod cursor;
 mod dialect;
 mod function;
 mod guards;
+mod intrinsics;
 mod observed;
 mod signature;
 pub mod targets;
@@ -84,17 +85,6 @@ impl<'c> Reader<'c> {
     /// Equal for two ops of one name with the same attributes, result types and number of operands.
     pub(super) fn signature(&self, op: Op<'c, '_>) -> Vec<usize> {
         self.signatures.of(op)
-    }
-
-    /// What is known of the intrinsic that `op` calls. Imported LLVM IR has these in place of the dialect's ops.
-    pub(super) fn intrinsic(&self, op: Op<'c, '_>) -> Option<Rc<Intrinsic>> {
-        let name = match mlir::name(op) {
-            dialects::CALL => mlir::attribute(op, "callee")?,
-            dialects::CALL_INTRINSIC => mlir::attribute(op, "intrin")?,
-            _ => return None,
-        };
-        let identify = || Intrinsic::identify(&self.registry, &mlir::text(name)?).map(Rc::new);
-        self.called.borrow_mut().entry(mlir::attribute_id(name)).or_insert_with(identify).clone()
     }
 
     /// The op that `operation` is, if it is a valid use of one.

@@ -1,7 +1,7 @@
 //! Stock LLVM is the judge of the severities: it breaks each case of `tests/llvm` that has an error, and no other.
 
 use super::{compile, kernel, parse};
-use crate::support::{TOOLS, path, target};
+use crate::support::{TOOLS, opt, path, target};
 use nvvm_model::support::parallel;
 use nvvm_ops::{FindingKind, Severity};
 use std::fs;
@@ -12,12 +12,23 @@ fn stock_ptx(text: &str, gpu: &str) -> String {
     TOOLS.llvm_tool("llc", &["-O3", "-mattr=+ptx88", &gpu], &optimised).unwrap()
 }
 
+fn gpu_of(case: &str) -> &str {
+    case.lines().find_map(|line| line.strip_prefix("; TARGET: ")).unwrap_or("sm_90a")
+}
+
+fn complaint_of(case: &str, ptx: &str) -> Option<String> {
+    let code: Vec<&str> = ptx.lines().filter_map(|line| line.split("//").next()).collect();
+    TOOLS.file_check(&case.replace("; CHECK", "; PTX"), &code.join("\n")).unwrap()
+}
+
+fn each_case(judge: fn(&str, &str)) {
+    let files: Vec<_> = fs::read_dir(path("llvm")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    assert!(files.len() > 20);
+    parallel(&files, |file| judge(&file.display().to_string(), &fs::read_to_string(file).unwrap()));
+}
+
 fn judge(name: &str, text: &str) {
-    let gpu = text.lines().find_map(|line| line.strip_prefix("; TARGET: ")).unwrap_or("sm_90a");
-    let complaint = |ptx: &str| {
-        let code: Vec<&str> = ptx.lines().filter_map(|line| line.split("//").next()).collect();
-        TOOLS.file_check(&text.replace("; CHECK", "; PTX"), &code.join("\n")).unwrap()
-    };
+    let (gpu, complaint) = (gpu_of(text), |ptx: &str| complaint_of(text, ptx));
     let (registry, mut module) = (nvvm_ops::registry(), parse(text));
     let findings = module.lint(&registry).unwrap().findings;
     let found = findings.iter().map(|found| {
@@ -44,9 +55,30 @@ fn judge(name: &str, text: &str) {
 
 #[test]
 fn errors_are_what_stock_llvm_breaks_and_both_repairs_hold() {
-    let files: Vec<_> = fs::read_dir(path("llvm")).unwrap().map(|entry| entry.unwrap().path()).collect();
-    assert!(files.len() > 20);
-    parallel(&files, |file| judge(&file.display().to_string(), &fs::read_to_string(file).unwrap()));
+    each_case(judge);
+}
+
+#[test]
+fn each_case_is_found_and_mended_once_imported_into_mlir_too() {
+    each_case(|name, text| {
+        let (gpu, imported) = (gpu_of(text), TOOLS.llvm_tool("mlir-translate", &["--import-llvm"], text).unwrap());
+        let stock =
+            |mlir: &str| stock_ptx(&TOOLS.llvm_tool("mlir-translate", &["--mlir-to-llvmir"], mlir).unwrap(), gpu);
+        let run = |flags: &[&str], mlir: &str| opt(&[flags, &["--target", gpu, "-"]].concat(), mlir);
+        if complaint_of(text, &stock(&imported)).is_some() {
+            assert_eq!(run(&["--lint"], &imported).status, Some(1), "{name}: lint");
+        }
+        // In MLIR, only its author drops a false `noalias`.
+        if !text.contains("stale-load") {
+            let (ours, hardened) = (run(&["--emit", "ptx"], &imported).out, run(&["--harden"], &imported).out);
+            assert_eq!(complaint_of(text, &ours), None, "{name}: our pipeline");
+            nvvm_ops::assemble(&ours, target(gpu)).unwrap();
+            assert_eq!(complaint_of(text, &stock(&hardened)), None, "{name}: hardened");
+            let left = run(&["--lint"], &hardened).err;
+            let is_harmless = |line: &str| line.starts_with("warning: ") && line.ends_with("[stale-load]");
+            assert!(left.lines().filter(|line| line.ends_with(']')).all(is_harmless), "{name}: {left}");
+        }
+    });
 }
 
 #[test]

@@ -71,9 +71,12 @@ impl<'r, 'c> Describer<'r, 'c> {
             return Node { object: global.or(variable), ..plain(Kind::Access, effects) };
         }
         let found = self.reader.matched(op);
-        if let Some(intrinsic) = found.is_none().then(|| self.reader.intrinsic(op)).flatten() {
-            let (told, varies) =
-                (Told::intrinsic(intrinsic.effects, intrinsic.lacks), intrinsic.variants.iter().any(varies));
+        if let Some(intrinsic) = self.reader.intrinsic(op) {
+            let told = match self.reader.replacement(op) {
+                Some(_) => Told::truth(EffectSet::PURE),
+                None => Told::intrinsic(intrinsic.effects, missing),
+            };
+            let varies = intrinsic.variants.iter().any(varies);
             return Node { told, varies, ..plain(Kind::Op, intrinsic.effects) };
         }
         match found {
@@ -93,6 +96,7 @@ impl<'r, 'c> Describer<'r, 'c> {
     /// compute, two that are alike may give one value: compilers work an address out afresh for each use.
     fn unknown(&self, op: Op<'c, '_>, node: Node) -> Node {
         let convergent = mlir::attribute(op, "convergent").is_some()
+            || dialects::is_convergent(op)
             || self.convergent_calls.contains(&mlir::id(op))
             || dialects::is_nvvm(&dialects::undisguised(mlir::name(op))) && op.result_count() == 0;
         let computes = !Ctx::of(op).knows(mlir::name(op)) && dialects::seems_to_compute(op);
