@@ -100,7 +100,7 @@ fn a_helper_is_convergent_by_the_gpu_dialects_ops_too() {
         ("%sum = gpu.subgroup_reduce add %x : (i32) -> i32", true),
         ("%lane = gpu.lane_id", false),
     ] {
-        let hardened = opt(&["--harden", "-"], &format!("func.func @helper(%x: i32) {{ {body}\n return }}"));
+        let hardened = opt(&["--harden", "-"], format!("func.func @helper(%x: i32) {{ {body}\n return }}"));
         assert_eq!((hardened.status, hardened.out.contains("convergent")), (Some(0), is_convergent), "{body}");
     }
 }
