@@ -224,9 +224,11 @@ fn every_hazard_has_a_twin() {
         "type-block-too-deep",
         "type-full-range",
     ];
+    // No builder calls through a pointer, or promises anything of a helper's memory.
+    let unbuildable = ["duplicated-indirect-call", "merged-helper-calls"];
     for hazard in Hazard::all() {
         assert!(
-            TWINS.iter().map(|(name, ..)| name).chain(&own_tests).any(|name| *name == hazard.name),
+            TWINS.iter().map(|(name, ..)| name).chain(&own_tests).chain(&unbuildable).any(|name| *name == hazard.name),
             "{}",
             hazard.name
         );
