@@ -62,6 +62,15 @@ fn a_function_that_is_only_named_like_libdevices_keeps_its_effects() {
 }
 
 #[test]
+fn calls_that_are_only_named_like_libdevices_are_not_merged() {
+    let calls = "%a = llvm.call @__nv_ticket() : () -> f32
+        %b = llvm.call @__nv_ticket() : () -> f32
+        %r = llvm.fsub %a, %b : f32";
+    let ran = crate::support::opt(&["--cse", "-"], "llvm.func @__nv_ticket() -> f32\n".to_string() + &computing(calls));
+    assert_eq!(ran.out.matches("llvm.call").count(), 2, "{}", ran.err);
+}
+
+#[test]
 fn math_changes_the_name_of_no_function() {
     let text = "func.func private @__nv_j0f(f32) -> f32
         llvm.func @k(%out: !llvm.ptr<1>, %x: f32) attributes {nvvm.kernel} {

@@ -106,6 +106,15 @@ fn a_helper_is_convergent_by_the_gpu_dialects_ops_too() {
 }
 
 #[test]
+fn a_mended_helper_loses_only_its_false_promises() {
+    let hardened = opt(&["--harden", "-"], &Hazard::named("merged-helper-calls").text).out;
+    assert!(
+        hardened.contains(r#"passthrough = [["own", "mark"]]"#) && !hardened.contains("memory_effects"),
+        "{hardened}"
+    );
+}
+
+#[test]
 fn hardening_twice_changes_nothing_more() {
     let (context, registry) = (nvvm_ops::context(), nvvm_ops::registry());
     for hazard in Hazard::all() {
