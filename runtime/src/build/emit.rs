@@ -73,7 +73,10 @@ pub fn parse_attribute<'c>(context: Ctx<'c>, text: &str) -> Result<Attribute<'c>
     context.attribute(text).ok_or_else(|| invalid("attribute", text))
 }
 
-fn parse_attributes<'c>(context: Ctx<'c>, named: &[(&str, String)]) -> Result<Vec<(Identifier<'c>, Attribute<'c>)>> {
+pub fn parse_attributes<'c>(
+    context: Ctx<'c>,
+    named: &[(&str, String)],
+) -> Result<Vec<(Identifier<'c>, Attribute<'c>)>> {
     named.iter().map(|(name, text)| Ok((context.identifier(name), parse_attribute(context, text)?))).collect()
 }
 

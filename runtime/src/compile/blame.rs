@@ -54,7 +54,7 @@ pub fn with_culprit<'c>(
     }
     let counts = Vec::from_iter(1..suspects.len());
     let op = suspects[counts.partition_point(|count| !fails_with_first(*count))];
-    let named = ["intrin", "callee"].into_iter().find_map(|name| mlir::text_of(op, name));
+    let named = dialects::called_name(op);
     let subject = named.map(|callee| format!(" of `{callee}`")).unwrap_or_default();
     let blamed =
         Error::new(error.kind(), format!("{}, in this `{}`{subject}", error.message().trim_end(), mlir::name(op)));

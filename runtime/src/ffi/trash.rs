@@ -1,6 +1,7 @@
 //! Removes ops without leaving a dangling handle.
 
 use super::mlir::{self, Op};
+use melior::ir::{Attribute, Identifier, ValueLike, operation::OperationLike};
 use mlir_sys as sys;
 
 /// Ops that a pass has removed. They are freed when this is dropped, so a pass makes it before any
@@ -21,8 +22,12 @@ impl Trash {
         is_free
     }
 
-    /// Gives an op's uses to another with the same results, and discards it.
-    pub fn replace<'c>(&mut self, old: Op<'c, '_>, new: Op<'c, '_>) {
+    /// Puts an op with the same operands and result types in the place of `old`, and discards that.
+    pub fn replace<'c>(&mut self, old: Op<'c, '_>, name: &str, attributes: &[(Identifier<'c>, Attribute<'c>)]) {
+        let Some(block) = mlir::block_of(old) else { return };
+        let types: Vec<_> = mlir::each_result(old).map(|result| result.r#type()).collect();
+        let new = mlir::create(old.location(), name, &mlir::operands(old), attributes, &types);
+        let new = mlir::insert((block, Some(old)), new);
         mlir::each_result(old).zip(mlir::each_result(new)).for_each(|(old, new)| mlir::replace_uses(old, new));
         self.discard(old);
     }

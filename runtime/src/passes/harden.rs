@@ -9,7 +9,7 @@ use crate::{
     },
     read::{Guarded, Match, Reader},
 };
-use melior::ir::{BlockRef, Module, Value, ValueLike, operation::OperationLike};
+use melior::ir::{BlockRef, Module, Value, ValueLike};
 use nvvm_model::{
     Registry, Result,
     pipeline::Protection,
@@ -64,7 +64,7 @@ pub fn mend<'c>(root: Op<'c, '_>, reader: &Reader<'c>, without: Option<Protectio
             let changed = (without != Some(Protection::Flags) && strengthen(op, reader)?)
                 || (without != Some(Protection::SoundForms)
                     && (replace(block, op, reader, &mut stencils, &mut trash)?
-                        || replace_call(block, op, reader, &mut trash)?));
+                        || replace_call(op, reader, &mut trash)?));
             if changed {
                 reader.forget(op);
                 mended.extend(helper.map(mlir::id));
@@ -123,20 +123,11 @@ fn replace<'c: 'a, 'a>(
     Ok(true)
 }
 
-fn replace_call<'c: 'a, 'a>(
-    block: BlockRef<'c, 'a>,
-    op: Op<'c, 'a>,
-    reader: &Reader<'c>,
-    trash: &mut Trash,
-) -> Result<bool> {
+fn replace_call<'c>(op: Op<'c, '_>, reader: &Reader<'c>, trash: &mut Trash) -> Result<bool> {
     let Some(assembly) = reader.replacement(op) else { return Ok(false) };
-    let types: Vec<_> = mlir::each_result(op).map(|result| result.r#type()).collect();
-    let new = mlir::create(op.location(), dialects::INLINE_ASM, &mlir::operands(op), &[], &types);
-    let named = [("asm_string", &*assembly.text), ("constraints", &assembly.constraints)];
-    for (name, text) in named.into_iter().chain(assembly.has_side_effects.then_some(("has_side_effects", "unit"))) {
-        set(mlir::op_ref(&new), name, text)?;
-    }
-    trash.replace(op, mlir::insert((block, Some(op)), new));
+    let mut attributes = vec![("asm_string", assembly.text), ("constraints", assembly.constraints)];
+    attributes.extend(assembly.has_side_effects.then(|| ("has_side_effects", "unit".into())));
+    trash.replace(op, dialects::INLINE_ASM, &emit::parse_attributes(Ctx::of(op), &attributes)?);
     Ok(true)
 }
 
