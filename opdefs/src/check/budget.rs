@@ -94,7 +94,7 @@ impl Checker<'_> {
             let message = format!("the doc comment of this is longer than {} KiB", MAX_DOC_BYTES >> 10);
             self.error(Diagnostic::new(message, span).help("shorten it"));
         }
-        // `explain` prints it to a terminal.
+        // `explain` prints it to a terminal. Unlike `all`, a fold lets the compiler test many bytes at once.
         let is_plain = text.bytes().fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\n'));
         if is_plain { text } else { text.replace(|c: char| c.is_control() && c != '\n', " ") }
     }

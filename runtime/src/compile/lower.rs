@@ -41,7 +41,7 @@ const fn converting(needed_by: &'static [&'static str], pass: &'static str) -> C
 const CONVERSIONS: [Conversion; 11] = [
     converting(&["scf."], "convert-scf-to-cf"),
     Conversion { needed_by: &["vector."], pass: "convert-vector-to-llvm", merges_blocks: true },
-    // The next would give each function a wrapper for C, and look for each declared one under that name.
+    // Before `gpu`, whose conversion gives each `func.func` a C wrapper and renames the ones that are only declared.
     converting(&["func."], "convert-func-to-llvm"),
     // This one also turns math into calls to libdevice, and assertions into calls to the driver.
     Conversion {

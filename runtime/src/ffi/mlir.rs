@@ -30,7 +30,7 @@ pub(super) unsafe fn bytes<'c>(text: sys::MlirStringRef) -> &'c [u8] {
 pub fn identifier<'c>(identifier: Identifier<'c>) -> &'c str {
     // SAFETY: the context owns an identifier's text.
     let text = unsafe { bytes(sys::mlirIdentifierStr(identifier.to_raw())) };
-    // SAFETY: ASCII is UTF-8. Passes ask for names so often that the general test shows.
+    // SAFETY: ASCII is UTF-8. Testing for it is quicker, and passes ask for names very often.
     if text.is_ascii() { unsafe { str::from_utf8_unchecked(text) } } else { str::from_utf8(text).unwrap_or_default() }
 }
 
