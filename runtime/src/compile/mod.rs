@@ -58,9 +58,9 @@ pub fn compile_with<'c>(module: &Module<'c>, registry: &Registry, options: &Comp
     let options = completed(options)?;
     stack::with_handles(|| {
         let reader = Reader::new(registry);
-        let units = check::units(module.as_operation(), &reader, registry, options.target);
+        let units = check::units(module.as_operation(), &reader, options.target);
         let placed = |unit: Unit<'c, '_>| {
-            compile_or_blame(&unit, &reader, registry, &options).map_err(|error| error.at(mlir::place(unit.module)))
+            compile_or_blame(&unit, &reader, &options).map_err(|error| error.at(mlir::place(unit.module)))
         };
         units.into_iter().map(placed).collect()
     })
@@ -89,15 +89,10 @@ pub fn crashed(target: Target, Death { status, said }: &Death) -> Error {
     cannot_compile(target, &reason.map_or_else(|| format!("its process ended ({status})"), String::from))
 }
 
-fn compile_or_blame<'c>(
-    unit: &Unit<'c, '_>,
-    reader: &Reader<'c>,
-    registry: &Registry,
-    options: &CompileOptions,
-) -> Result<String> {
+fn compile_or_blame<'c>(unit: &Unit<'c, '_>, reader: &Reader<'c>, options: &CompileOptions) -> Result<String> {
     let options = targets::with_own_options(unit, options)?;
     blame::refuse_unknown_ops(unit.module)?;
-    compile(unit, reader, registry, &options).map_err(|error| {
+    compile(unit, reader, &options).map_err(|error| {
         if !unit.errors.is_empty() || unit.target.is_none() {
             return error;
         }
@@ -105,25 +100,19 @@ fn compile_or_blame<'c>(
         blame::with_culprit(error, unit.module, |module| {
             compile(
                 &Unit { module, settings: unit.settings.clone(), errors: Vec::new(), ..*unit },
-                &Reader::new(registry),
-                registry,
+                &Reader::new(reader.registry()),
                 &options,
             )
         })
     })
 }
 
-fn compile<'c>(
-    unit: &Unit<'c, '_>,
-    reader: &Reader<'c>,
-    registry: &Registry,
-    options: &CompileOptions,
-) -> Result<String> {
+fn compile<'c>(unit: &Unit<'c, '_>, reader: &Reader<'c>, options: &CompileOptions) -> Result<String> {
     if let Some(error) = unit.errors.first() {
         return Err(error.clone());
     }
     let target = unit.target.ok_or_else(|| no_target("give a target, or a `gpu.module` with an `#nvvm.target`"))?;
-    let for_llvm = llvm_target(target, registry.platform()?);
+    let for_llvm = llvm_target(target, reader.registry().platform()?);
     let copy = prepare::marked_copy(unit.module, for_llvm, reader, options)?;
     let ptx = match options.isolation {
         Isolation::InProcess => {

@@ -29,12 +29,12 @@ pub struct Unit<'c, 'a> {
 ///
 /// `target` overrides those that a `gpu.module` names. With neither, targets are not checked.
 pub fn check(module: &Module, registry: &Registry, target: Option<Target>) -> Vec<Error> {
-    errors(module.as_operation(), &Reader::for_one_pass(registry), registry, target)
+    errors(module.as_operation(), &Reader::for_one_pass(registry), target)
 }
 
-pub fn errors<'c>(root: Op<'c, '_>, reader: &Reader<'c>, registry: &Registry, target: Option<Target>) -> Vec<Error> {
+pub fn errors<'c>(root: Op<'c, '_>, reader: &Reader<'c>, target: Option<Target>) -> Vec<Error> {
     let (mut errors, mut seen) = (Vec::new(), FxHashSet::default());
-    for unit in units(root, reader, registry, target) {
+    for unit in units(root, reader, target) {
         // An error that does not depend on the target comes once for each.
         let own: Vec<Error> = unit.errors.into_iter().filter(|error| !seen.contains(&error.to_string())).collect();
         seen.extend(own.iter().filter(|error| error.location().is_some()).map(Error::to_string));
@@ -43,25 +43,21 @@ pub fn errors<'c>(root: Op<'c, '_>, reader: &Reader<'c>, registry: &Registry, ta
     errors
 }
 
-pub fn units<'c: 'a, 'a>(
-    root: Op<'c, 'a>,
-    reader: &Reader<'c>,
-    registry: &Registry,
-    target: Option<Target>,
-) -> Vec<Unit<'c, 'a>> {
+pub fn units<'c: 'a, 'a>(root: Op<'c, 'a>, reader: &Reader<'c>, target: Option<Target>) -> Vec<Unit<'c, 'a>> {
     let mut modules: Vec<Op> = mlir::walk(root).filter(|op| mlir::name(*op) == dialects::GPU_MODULE).collect();
     if modules.is_empty() {
         modules.push(root);
     }
     let unit = |(module, settings): (Op<'c, 'a>, TargetSettings)| {
-        let chosen = if target.is_some() { Ok(target) } else { settings.target() }
-            .and_then(|target| target.map(|target| registry.platform()?.gpu(target).map(|_| target)).transpose());
+        let chosen = if target.is_some() { Ok(target) } else { settings.target() }.and_then(|target| {
+            target.map(|target| reader.registry().platform()?.gpu(target).map(|_| target)).transpose()
+        });
         let mut unit = Unit { module, settings, target: None, errors: Vec::new() };
         match chosen {
             Ok(target) => unit.target = target,
             Err(error) => unit.errors.push(error.at(mlir::place(module))),
         }
-        unit.check(reader, registry);
+        unit.check(reader);
         unit
     };
     let with_targets =
@@ -82,7 +78,7 @@ fn own_targets(module: Op, is_overridden: bool) -> Vec<TargetSettings> {
 }
 
 impl<'c> Unit<'c, '_> {
-    fn check(&mut self, reader: &Reader<'c>, registry: &Registry) {
+    fn check(&mut self, reader: &Reader<'c>) {
         let mut needed = PtxVersion::new(0, 0);
         let mut window = VersionWindow::default();
         let mut all_known = true;
@@ -121,8 +117,8 @@ impl<'c> Unit<'c, '_> {
             }
         }
         self.errors.extend(placement::ignored_resizes(self.module, &resizes));
-        self.errors.extend(pending::errors(self.module, reader, registry));
-        if let (Some(target), Ok(platform)) = (&mut self.target, registry.platform())
+        self.errors.extend(pending::errors(self.module, reader, reader.registry()));
+        if let (Some(target), Ok(platform)) = (&mut self.target, reader.registry().platform())
             && let Ok(gpu) = platform.gpu(*target)
         {
             // What no definition describes may need any version, so it gets the newest.

@@ -33,10 +33,10 @@ pub struct Lint {
 
 /// Looks for ops and assembly whose meaning the optimiser could change.
 pub fn lint(module: &Module, registry: &Registry) -> Lint {
-    lint_op(module.as_operation(), &Reader::for_one_pass(registry), registry)
+    lint_op(module.as_operation(), &Reader::for_one_pass(registry))
 }
 
-pub fn lint_op<'c>(root: Op<'c, '_>, reader: &Reader<'c>, registry: &Registry) -> Lint {
+pub fn lint_op<'c>(root: Op<'c, '_>, reader: &Reader<'c>) -> Lint {
     let (mut suspects, mut missing) = (Vec::new(), FxHashMap::default());
     for guarded in mlir::all_blocks(root).into_iter().flat_map(|block| reader.guarded(block)) {
         let lacking = guarded.missing(1).iter().fold(guarded.missing(0), |all, guard| all.with(guard, true));
@@ -70,7 +70,7 @@ pub fn lint_op<'c>(root: Op<'c, '_>, reader: &Reader<'c>, registry: &Registry) -
         }
     }
     lint.findings.extend(functions::unmarked(root, reader).iter().map(|unmarked| non_convergent(unmarked, &judge)));
-    lint.findings.extend(pending::findings(root, reader, registry, &judge));
+    lint.findings.extend(pending::findings(root, reader, reader.registry(), &judge));
     lint.findings.sort_by_key(|finding| finding.location.as_ref().map(|place| (place.line, place.column)));
     lint
 }

@@ -8,24 +8,23 @@ use nvvm_model::{Error, Registry, Result, Target};
 /// Passes over one module, which nothing else can change meanwhile.
 pub struct Series<'m, 'c> {
     module: &'m mut Module<'c>,
-    registry: &'m Registry,
     reader: Reader<'c>,
 }
 
 impl<'m, 'c> Series<'m, 'c> {
     /// A series of no passes yet.
-    pub fn new(module: &'m mut Module<'c>, registry: &'m Registry) -> Self {
-        Self { module, registry, reader: Reader::for_one_pass(registry) }
+    pub fn new(module: &'m mut Module<'c>, registry: &Registry) -> Self {
+        Self { module, reader: Reader::for_one_pass(registry) }
     }
 
     /// As [`check`](crate::check).
     pub fn check(&self, target: Option<Target>) -> Vec<Error> {
-        check::errors(self.module.as_operation(), &self.reader, self.registry, target)
+        check::errors(self.module.as_operation(), &self.reader, target)
     }
 
     /// As [`lint`](crate::lint).
     pub fn lint(&self) -> lint::Lint {
-        lint::lint_op(self.module.as_operation(), &self.reader, self.registry)
+        lint::lint_op(self.module.as_operation(), &self.reader)
     }
 
     /// As [`harden`](crate::harden).

@@ -77,6 +77,10 @@ impl<'c> Reader<'c> {
         self.ops.iter().for_each(|ops| drop(ops.borrow_mut().remove(&mlir::id(op))));
     }
 
+    pub(super) fn registry(&self) -> &Registry {
+        &self.registry
+    }
+
     /// Forgets every op, and keeps the forms.
     pub(super) fn forget_ops(&self) {
         self.ops.iter().for_each(|ops| ops.borrow_mut().clear());
