@@ -37,10 +37,15 @@ impl Registry {
         &self.ops
     }
 
-    /// Finds an op by its name, its MLIR name or its Rust name.
+    /// Finds an op by its name, its MLIR name or its Rust name. Of two with one name it gives the later,
+    /// so a caller's own op hides a built-in one.
     pub fn get(&self, name: &str) -> Option<&'static OpInfo> {
         let bare = name.strip_prefix("nvvm.").unwrap_or(name);
-        self.ops.iter().find(|op| op.name == bare).or_else(|| self.ops.iter().find(|op| op.rust_name == name)).copied()
+        self.ops
+            .iter()
+            .rfind(|op| op.name == bare)
+            .or_else(|| self.ops.iter().rfind(|op| op.rust_name == name))
+            .copied()
     }
 
     /// Splits assembly into instructions, and looks each one up.

@@ -92,6 +92,11 @@ impl Definitions {
         self.ops.iter().find(|op| op.info.name == bare).or_else(|| self.ops.iter().find(|op| op.info.rust_name == name))
     }
 
+    /// An enum's declaration, unless it is a built-in one that an own enum of the same name hides.
+    pub fn enumeration(&self, info: &EnumInfo) -> Option<&EnumDef> {
+        self.enums.iter().find(|declared| std::ptr::eq(declared.info, info))
+    }
+
     /// The name of an op's family: that of its file, as a Rust module name.
     pub fn family(&self, op: &OpDef) -> String {
         crate::names::module_name(self.sources[op.span.file].stem())

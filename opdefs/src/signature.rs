@@ -200,7 +200,7 @@ impl Fields<'_> {
             Role::Effects => Attribute::Effects,
             Role::Type => Attribute::Type,
             Role::Enum(info) => {
-                let declared = self.definitions.enums.iter().find(|declared| declared.info == info);
+                let declared = self.definitions.enumeration(info);
                 Attribute::Enum {
                     info,
                     imported: declared.is_none_or(|found| self.definitions.sources[found.file].imported),

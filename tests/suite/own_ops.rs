@@ -38,7 +38,39 @@ mod inline {
     }
 }
 
+mod hiding {
+    nvvm_ops::opdefs! {
+        include "nvvm/bits.ops";
+
+        /// Named like a built-in enum.
+        enum BoolOp { not, cnot }
+
+        /// Named like a built-in op.
+        op lop3 as invert {
+            operand x: i32;
+            attr how: BoolOp;
+            result r: i32;
+            effects pure;
+            lower asm "{how}.b32 {r}, {x};";
+        }
+    }
+}
+
 use {from_file::prelude::*, inline::prelude::*};
+
+#[test]
+fn their_names_hide_built_in_ones() {
+    let (context, registry) = (nvvm_ops::context(), nvvm_ops::registry().with(hiding::OPS));
+    assert_eq!(registry.get("lop3").unwrap().rust_name, "invert");
+    let module = GpuModule::new(&context, &registry, target("sm_80")).unwrap();
+    let built = module.kernel("k").param::<Ptr<Global>>().param::<I32>().body(|b, p| {
+        use hiding::prelude::*;
+        keep(b, b.invert(p[1], hiding::BoolOp::Cnot).build()?, p[0]);
+        Ok(())
+    });
+    built.unwrap();
+    assert!(module.compile_to_ptx().unwrap().contains("cnot.b32"));
+}
 
 #[test]
 fn one_line_runs_their_generated_tests() {

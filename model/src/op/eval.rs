@@ -258,6 +258,10 @@ fn try_apply(func: Func, args: &[Value]) -> Option<Value> {
             let mut numbers = case.word()?.split(|c: char| !c.is_ascii_digit()).filter(|run| !run.is_empty());
             Value::Int(numbers.nth(int(1)?.try_into().ok()?)?.parse().ok()?)
         }
+        (Func::Decimal, [Value::Int(tenths)]) => {
+            let (sign, size) = (if *tenths < 0 { "-" } else { "" }, tenths.unsigned_abs());
+            Value::text(&format!("{sign}{}.{}", size / 10, size % 10))
+        }
         (Func::Unit, [flag]) if flag.truth()? => Value::text("unit"),
         (Func::Constant, [ty, _]) => Value::Constant(ty.ty()?, int(1)?),
         (Func::Splice, [Value::Text(code), inputs, outputs, updates]) => {

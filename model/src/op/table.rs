@@ -249,6 +249,8 @@ pub enum Func {
     Splice,
     Statements,
     Known,
+    /// A PTX version as text. No definition calls it by name.
+    Decimal,
 }
 
 impl Field {

@@ -2,14 +2,15 @@
 
 use super::{
     Checker,
-    scope::{Binding, Env},
+    expr::call,
+    scope::{Binding, Env, Kind, NO_OP},
 };
 use crate::{
     diagnostic::Diagnostic,
     limits::{BYTES_PER_TERM, MAX_DOC_BYTES, MAX_ERRORS, MAX_ITERATIONS, MAX_SEARCH_TERMS, MAX_TOTAL_TERMS},
     source::Span,
 };
-use nvvm_model::op::Expr;
+use nvvm_model::op::{Expr, Func, Variant};
 
 /// The work done so far.
 #[derive(Clone, Copy, Default)]
@@ -79,6 +80,9 @@ impl Checker<'_> {
         for (name, binding) in env.iter().filter(|_| has_holes) {
             let value = match binding {
                 Binding::Value(Expr::Word(value) | Expr::Text(value), _) => value.to_string(),
+                Binding::Value(version, Kind::Version) => {
+                    Variant::unknown(&NO_OP).text(&call(Func::Decimal, vec![*version]))
+                }
                 Binding::Value(Expr::Int(value), _) => value.to_string(),
                 Binding::Value(Expr::Bool(value), _) => value.to_string(),
                 _ => continue,

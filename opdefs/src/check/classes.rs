@@ -11,14 +11,14 @@ use crate::{
     syntax::ast::{self, Member, Word},
 };
 use nvvm_model::support::counted;
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 /// An op's members, with each class replaced by its own.
 struct Expansion<'a> {
     members: Vec<(&'a Member, Env<'a>)>,
     weight: usize,
-    /// The classes being expanded.
-    path: Vec<&'static str>,
+    /// The names of the classes being expanded.
+    path: Vec<Span>,
     op: Span,
 }
 
@@ -53,41 +53,30 @@ impl<'a> Checker<'a> {
             }
         }
         if self.claim("class", class.name.text, class.name.span) {
-            self.classes.to_mut().insert(class.name.text, class);
+            let owner = self.owner(class.name.span);
+            self.classes.to_mut().insert((owner, class.name.text), class);
         }
+    }
+
+    fn class(&self, name: Word) -> Option<&'a ast::Class> {
+        self.visible(name.span, |owner| self.classes.get(&(owner, name.text)).copied())
     }
 
     pub(super) fn check_class_cycles(&mut self) {
         let mut classes: Vec<&ast::Class> = self.classes.values().copied().collect();
         classes.sort_by_key(|class| class.name.span);
-        let mut done = HashSet::new();
+        let mut done = FxHashSet::default();
         classes.into_iter().for_each(|class| self.visit_class(class, &mut Vec::new(), &mut done));
     }
 
-    fn visit_class(&mut self, class: &'a ast::Class, path: &mut Vec<&'static str>, done: &mut HashSet<&'static str>) {
-        if self.has_given_up() || !done.insert(class.name.text) {
+    fn visit_class(&mut self, class: &'a ast::Class, path: &mut Vec<Word>, done: &mut FxHashSet<Span>) {
+        if self.has_given_up() || !done.insert(class.name.span) {
             return;
         }
-        path.push(class.name.text);
+        path.push(class.name);
         for member in &class.members {
             match member {
-                Member::Use(parent, _) if path.contains(&parent.text) => {
-                    let cycle: Vec<&str> =
-                        path.iter().copied().skip_while(|name| *name != parent.text).chain([parent.text]).collect();
-                    self.error(
-                        Diagnostic::new(format!("the classes form a cycle: {}", cycle.join(" -> ")), parent.span)
-                            .help("move what they share to a third class"),
-                    );
-                }
-                // Stopping in silence could hide a cycle further down.
-                Member::Use(parent, _) if path.len() >= MAX_NESTING => self.error(too_deep(parent.span)),
-                Member::Use(parent, _) => match self.classes.get(parent.text) {
-                    Some(&found) => {
-                        self.link(parent.span, |_| Some(found.name.span));
-                        self.visit_class(found, path, done);
-                    }
-                    None => self.unknown_class(*parent),
-                },
+                Member::Use(parent, _) => self.visit_parent(*parent, path, done),
                 Member::Lower(lower) if class.is_trait => {
                     self.error(
                         Diagnostic::new("a trait cannot hold a lowering", lower.keyword.span).help("make it a `class`"),
@@ -99,12 +88,29 @@ impl<'a> Checker<'a> {
         path.pop();
     }
 
+    fn visit_parent(&mut self, parent: Word, path: &mut Vec<Word>, done: &mut FxHashSet<Span>) {
+        let Some(found) = self.class(parent) else { return self.unknown_class(parent) };
+        if let Some(start) = path.iter().position(|name| name.span == found.name.span) {
+            let cycle: Vec<&str> = path[start..].iter().chain([&parent]).map(|name| name.text).collect();
+            self.error(
+                Diagnostic::new(format!("the classes form a cycle: {}", cycle.join(" -> ")), parent.span)
+                    .help("move what they share to a third class"),
+            );
+        } else if path.len() >= MAX_NESTING {
+            // Stopping in silence could hide a cycle further down.
+            self.error(too_deep(parent.span));
+        } else {
+            self.link(parent.span, |_| Some(found.name.span));
+            self.visit_class(found, path, done);
+        }
+    }
+
     fn unknown_class(&mut self, name: Word) {
         let diagnostic = Diagnostic::new(format!("unknown class `{}`", name.text), name.span);
         self.missing(
             name,
             diagnostic
-                .suggest(name.text, self.classes.keys().copied())
+                .suggest(name.text, self.classes.keys().map(|(_, name)| *name))
                 .help("declare it, or include the file that does"),
         );
     }
@@ -127,13 +133,13 @@ impl<'a> Checker<'a> {
                 return None;
             }
             let Member::Use(name, args) = member else { continue };
-            let Some(class) = self.classes.get(name.text).copied() else {
+            let Some(class) = self.class(*name) else {
                 self.unknown_class(*name);
                 return None;
             };
             self.link(name.span, |_| Some(class.name.span));
             // The cycle has been reported.
-            if out.path.contains(&name.text) {
+            if out.path.contains(&class.name.span) {
                 return None;
             }
             if out.path.len() >= MAX_NESTING {
@@ -154,7 +160,7 @@ impl<'a> Checker<'a> {
                 inner =
                     inner.with(*param, given.or_else(|| Some(Binding::Argument(default.as_ref()?, inner.clone())))?);
             }
-            out.path.push(name.text);
+            out.path.push(class.name.span);
             self.expand(&class.members, &inner, out)?;
             out.path.pop();
         }

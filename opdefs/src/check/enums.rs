@@ -15,6 +15,14 @@ use nvvm_model::op::{Case, EnumInfo, Expr};
 use std::collections::HashSet;
 
 impl<'a> Checker<'a> {
+    /// The enum that a name means where it is written.
+    pub(super) fn enumeration(&self, name: ast::Word) -> Option<&'static EnumInfo> {
+        self.visible(name.span, |owner| {
+            let mut named = self.enums.iter().filter(|declared| declared.info.name == name.text);
+            Some(named.find(|declared| self.owner(declared.span) == owner)?.info)
+        })
+    }
+
     pub(super) fn declare_enum(&mut self, declared: &'a ast::Enum) {
         let name = declared.name;
         if !name.text.starts_with(|c: char| c.is_ascii_uppercase()) || name.text.contains('_') || name.text == "Self" {

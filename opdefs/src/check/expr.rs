@@ -66,6 +66,10 @@ impl<'a> Checker<'a> {
     pub(super) fn constant_text(&mut self, expr: &'a ast::Expr, env: &Env<'a>) -> String {
         Variant::unknown(&NO_OP).text(&self.resolve(expr, env, &[], Kind::Text).0)
     }
+
+    pub(super) fn constant_name(&mut self, expr: &'a ast::Expr, env: &Env<'a>) -> String {
+        Variant::unknown(&NO_OP).text(&self.resolve(expr, env, &[], Kind::OpName).0)
+    }
 }
 
 impl<'a> Resolver<'_, 'a> {
@@ -128,9 +132,10 @@ impl<'a> Resolver<'_, 'a> {
             }
             ExprKind::Text(text) => (self.literal(Expr::Text(text)), one(Kind::Text)),
             ExprKind::Template(parts) => {
-                (concat(parts.iter().map(|part| self.expect(part, env, Kind::Any).0)), one(Kind::Text))
+                let of_part = if want.kind == Kind::OpName { Kind::OpName } else { Kind::Any };
+                (concat(parts.iter().map(|part| self.expect(part, env, of_part).0)), one(Kind::Text))
             }
-            ExprKind::Hole(affix, inner) => (self.hole(affix, inner, env), one(Kind::Text)),
+            ExprKind::Hole(affix, inner) => (self.hole(affix, inner, env, want), one(Kind::Text)),
             ExprKind::List(items) => self.list(items, expr.span, env, want),
             ExprKind::Call(name, args) => self.call(*name, args, expr.span, env, want),
             ExprKind::If(condition, then, otherwise) => {
@@ -179,8 +184,15 @@ impl<'a> Resolver<'_, 'a> {
         (chain, ty.unwrap_or(Type::one(Kind::Absent, span)))
     }
 
-    fn hole(&mut self, affix: &'static str, inner: &'a ast::Expr, env: &Env<'a>) -> Expr {
-        let (value, ty) = self.expect(inner, env, Kind::Shown);
+    fn hole(&mut self, affix: &'static str, inner: &'a ast::Expr, env: &Env<'a>, want: &Want) -> Expr {
+        let (mut value, ty) = self.expect(inner, env, Kind::Any);
+        if ty.has_version() && want.kind != Kind::OpName {
+            let version = Want::from(Kind::Version);
+            if let Some(found) = version.misfit(ty) {
+                return self.fail(mismatch(&version, &found, inner.span)).0;
+            }
+            value = call(Func::Decimal, vec![value]);
+        }
         match (value, inner.word()) {
             (_, Some(flag)) if ty.is_flag() => {
                 choice(value, Expr::Text(format!("{affix}{}", flag.text).leak()), Expr::Absent)

@@ -207,18 +207,18 @@ impl<'a> Draft<'_, 'a> {
             return None;
         };
         self.checker.link(word.span, |checker| {
-            env.declaration(word.text).or_else(|| checker.declaration("Rust type", word.text))
+            env.declaration(word.text).or_else(|| checker.declaration("Rust type", word.text, word.span))
         });
         if let Some(super::scope::Binding::Argument(argument, env)) = env.get(word.text) {
             return self.attribute_role(argument, field, env);
         }
-        let enums = self.checker.enums.iter().map(|declared| (declared.info.name, Role::Enum(declared.info)));
-        let mut known = BUILT_IN_ATTRIBUTES.into_iter().chain(enums);
-        if let Some((_, role)) = known.clone().find(|(name, _)| *name == word.text) {
+        let built_in = BUILT_IN_ATTRIBUTES.into_iter().find(|(name, _)| *name == word.text);
+        if let Some(role) = built_in.map(|(_, role)| role).or_else(|| self.checker.enumeration(word).map(Role::Enum)) {
             return Some(role);
         }
+        let enums = self.checker.enums.iter().map(|declared| declared.info.name);
         let diagnostic = Diagnostic::new(format!("unknown attribute type `{}`", word.text), word.span)
-            .suggest(word.text, known.by_ref().map(|(name, _)| name));
+            .suggest(word.text, BUILT_IN_ATTRIBUTES.into_iter().map(|(name, _)| name).chain(enums));
         let help = "write `flag`, `int`, `range` or the name of an enum that is declared or included";
         self.checker.missing(word, diagnostic.help(help));
         None

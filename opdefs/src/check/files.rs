@@ -3,7 +3,7 @@
 //! Files bear on each other only through the names that they take and the limits that they share. So each is tried
 //! on its own, and one that meets another in either way is checked again in its turn. The outcome is the same.
 
-use super::{Checker, Names, budget::Spent, scope::Env};
+use super::{Checker, budget::Spent, namespaces::Names, scope::Env};
 use crate::{
     definitions::{Omission, OpDef},
     diagnostic::Diagnostic,

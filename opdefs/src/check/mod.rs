@@ -11,6 +11,7 @@ mod files;
 mod functions;
 mod lowering;
 mod mismatch;
+mod namespaces;
 mod notation;
 mod numbers;
 mod op;
@@ -28,10 +29,10 @@ use crate::{
     diagnostic::Diagnostic,
     limits::MAX_ITERATIONS,
     load::Loaded,
-    names,
     source::{Source, Span},
     syntax::ast::{self, Item, Word},
 };
+use namespaces::{Names, Owner};
 use nvvm_model::{
     op::{Expr, Value},
     support::comma_list,
@@ -39,29 +40,11 @@ use nvvm_model::{
 };
 use rustc_hash::FxHashMap;
 use scope::{Binding, Env, Kind};
-use std::{borrow::Cow, collections::hash_map::Entry};
-
-/// Type names that the generated code defines or imports for itself.
-#[rustfmt::skip]
-const RESERVED_TYPES: &[&str] = &[
-    "ALL", "OPS", "TARGETS", "Builder", "Convergent", "Cursor", "EffectSet", "Effects", "Error", "ErrorKind",
-    "Finding", "Fragment", "GpuModule", "Lower", "Mergeable", "Op", "OpInfo", "OpKind", "Operand", "Option",
-    "Pending", "PtxVersion", "Pure", "Query", "Registry", "Removable", "Resource", "Result", "Target", "Typed",
-    "Value", "Vec", "View", "Volatile",
-];
-/// The cursor's own methods, which would hide an op's.
-#[rustfmt::skip]
-const RESERVED_METHODS: &[&str] = &[
-    "address_of", "at", "at_ref", "block", "builder", "call", "cast_space", "clone", "constant", "cursor", "descriptor",
-    "location", "pack", "unpack",
-];
+use std::borrow::Cow;
 
 const OMISSION_KINDS: [&str; 8] =
     ["op", "operand", "attribute", "case", "intrinsic", "register", "instruction", "modifier"];
 const OMISSION_CLASSES: [&str; 6] = ["internal", "unassembled", "duplicate", "deferred", "plain", "deprecated"];
-
-/// Each name that is taken, by namespace, and where.
-type Names = FxHashMap<(&'static str, String), Span>;
 
 struct Checker<'a> {
     sources: &'a [Source],
@@ -69,7 +52,7 @@ struct Checker<'a> {
     llvm: u16,
     diagnostics: Vec<Diagnostic>,
     platform: &'static Platform,
-    classes: Cow<'a, FxHashMap<&'static str, &'a ast::Class>>,
+    classes: Cow<'a, FxHashMap<(Owner, &'static str), &'a ast::Class>>,
     enums: Cow<'a, [EnumDef]>,
     ops: Vec<OpDef>,
     notation: Vec<OpDef>,
@@ -119,8 +102,9 @@ pub fn check(loaded: Loaded, llvm: u16) -> Checked {
     }
     checker.claim_family_traits();
 
-    let Checker { diagnostics, links, platform, enums, ops, mut notation, omissions, .. } = checker;
-    let enums = enums.into_owned();
+    let mut enums = std::mem::take(&mut checker.enums).into_owned();
+    enums.retain(|declared| !checker.is_hidden("Rust type", declared.info.name, declared.span));
+    let Checker { diagnostics, links, platform, ops, mut notation, omissions, .. } = checker;
     notation::number_synonyms(&mut notation);
     let own = |span: Span| !loaded.sources[span.file].imported;
     let (ops, imported_ops) = ops.into_iter().partition(|op| own(op.span));
@@ -179,12 +163,6 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// Where a name in a namespace is declared.
-    fn declaration(&self, namespace: &'static str, name: &str) -> Option<Span> {
-        let key = (namespace, name.into());
-        self.taken_before.and_then(|before| before.get(&key)).or_else(|| self.taken.get(&key)).copied()
-    }
-
     /// Reports that a class or an enum is missing, unless another error is the cause.
     fn missing(&mut self, name: Word, diagnostic: Diagnostic) {
         self.error(self.broken.get(name.text).cloned().unwrap_or(diagnostic));
@@ -199,61 +177,6 @@ impl<'a> Checker<'a> {
             self.error(diagnostic.suggest(word.text, names()).help(format!("write one of: {}", comma_list(names()))));
         }
         found
-    }
-
-    /// Takes a name in a namespace, or reports who has it.
-    fn claim(&mut self, namespace: &'static str, name: &str, span: Span) -> bool {
-        let reserved = match namespace {
-            "Rust type" => RESERVED_TYPES.contains(&name),
-            "Rust name" => RESERVED_METHODS.contains(&name),
-            _ => false,
-        };
-        if reserved {
-            self.error(
-                Diagnostic::new(format!("the {namespace} `{name}` is taken by nvvm-ops itself"), span)
-                    .help("choose another"),
-            );
-            return false;
-        }
-        let first = match self.taken.entry((namespace, name.to_string())) {
-            Entry::Occupied(first) => *first.get(),
-            Entry::Vacant(free) => {
-                free.insert(span);
-                return true;
-            }
-        };
-        let diagnostic = Diagnostic::new(format!("the {namespace} `{name}` is declared twice"), span);
-        self.error(if first == span {
-            diagnostic.help("put the loop's variable in the name")
-        } else {
-            diagnostic.related(first, "first declared here").help("rename one of them")
-        });
-        false
-    }
-
-    fn claim_op_names(&mut self, name: &str, rust_name: &str, span: Span) {
-        if self.claim("op", name, span) && !self.sources[span.file].imported && self.claim("Rust name", rust_name, span)
-        {
-            let marker = names::camel_case(rust_name);
-            let suffixes = ["", "Builder", "Results", "Fragments"];
-            let _ = suffixes.iter().all(|suffix| self.claim("Rust type", &[&marker, *suffix].concat(), span));
-        }
-    }
-
-    /// Each family's ops are the methods of a trait that is named after their file.
-    fn claim_family_traits(&mut self) {
-        let mut files: Vec<Span> = self.ops.iter().map(|op| op.span).collect();
-        files.dedup_by_key(|span| span.file);
-        let mut families: FxHashMap<String, String> = FxHashMap::default();
-        for span in files.into_iter().filter(|span| !self.sources[span.file].imported) {
-            let family = names::module_name(self.sources[span.file].stem());
-            let name = format!("{}Ops", names::camel_case(&family));
-            let by_file = (*families.entry(name.clone()).or_insert_with(|| family.clone()) != family).then_some(span);
-            if let Some(span) = self.taken.get(&("Rust type", name.clone())).copied().or(by_file) {
-                let message = format!("the Rust type `{name}` is also the trait of the `{family}` family");
-                self.error(Diagnostic::new(message, span).help("rename this, or the file"));
-            }
-        }
     }
 
     fn item(&mut self, item: &'a Item, env: &Env<'a>) {
@@ -320,15 +243,15 @@ impl<'a> Checker<'a> {
     }
 
     fn check_waits(&mut self) {
-        let declared: Vec<String> =
-            self.taken.keys().filter(|(namespace, _)| *namespace == "op").map(|(_, name)| name.clone()).collect();
         for wait in std::mem::take(&mut self.waits) {
-            self.link(wait.span, |checker| checker.declaration("op", wait.text));
-            if !self.has_given_up() && !self.taken.contains_key(&("op", wait.text.into())) {
+            let declaration = self.declaration("op", wait.text, wait.span);
+            self.link(wait.span, |_| declaration);
+            if !self.has_given_up() && declaration.is_none() {
+                let declared = self.taken.keys().filter(|(_, namespace, _)| *namespace == "op");
                 let diagnostic = Diagnostic::new(format!("no op is named `{}`", wait.text), wait.span);
                 self.error(
                     diagnostic
-                        .suggest(wait.text, declared.iter().map(String::as_str))
+                        .suggest(wait.text, declared.map(|(.., name)| name.as_str()))
                         .help("declare the wait, or include the file that does"),
                 );
             }

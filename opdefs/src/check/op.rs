@@ -45,9 +45,9 @@ pub(super) struct Draft<'d, 'a> {
 impl<'a> Checker<'a> {
     pub(super) fn op(&mut self, op: &'a ast::Op, env: &Env<'a>) {
         let errors = self.diagnostics.len();
-        let name: &'static str = self.constant_text(&op.name, env).leak();
+        let name: &'static str = self.constant_name(&op.name, env).leak();
         let rust_name = match &op.rust_name {
-            Some(given) => self.constant_text(given, env),
+            Some(given) => self.constant_name(given, env),
             None if op.kind == OpKind::Synonym => SYNONYM.into(),
             None if op.kind != OpKind::Op => format!("ptx_{}", name.replace('.', "_").to_ascii_lowercase()),
             None => name.replace('.', "_").to_ascii_lowercase(),

@@ -22,7 +22,7 @@ impl<'a> Checker<'a> {
             match item {
                 Item::Target { name, settings } => {
                     first = first.or(Some(name.span));
-                    gpus.extend(self.gpu(*name, settings));
+                    gpus.extend(self.gpu(*name, settings).map(|gpu| (gpu, name.span)));
                 }
                 Item::Versions(list) => {
                     let numbers = self.constant(list, &Env::default(), Want::set(Kind::Version)).0.samples();
@@ -41,6 +41,8 @@ impl<'a> Checker<'a> {
                 Diagnostic::new("there are targets, but no PTX versions", span).help("add `ptx_versions [8.0, 8.1];`"),
             );
         }
+        gpus.retain(|(gpu, span)| !self.is_hidden("target", &gpu.target.to_string(), *span));
+        let gpus: Vec<Gpu> = gpus.into_iter().map(|(gpu, _)| gpu).collect();
         versions.sort();
         versions.dedup();
         Box::leak(Box::new(Platform { gpus: gpus.leak(), versions: versions.leak() }))

@@ -54,7 +54,7 @@ impl<'a> Draft<'_, 'a> {
 
     fn known_target(&mut self, name: Word) -> Option<nvvm_model::Target> {
         let target = self.checker.target_name(name)?;
-        self.checker.link(name.span, |checker| checker.declaration("target", &target.to_string()));
+        self.checker.link(name.span, |checker| checker.declaration("target", &target.to_string(), name.span));
         let gpus = self.checker.platform.gpus;
         if !gpus.iter().any(|gpu| gpu.target == target) {
             let known: Vec<String> = gpus.iter().map(|gpu| gpu.target.to_string().replace("sm_", "")).collect();

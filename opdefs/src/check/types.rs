@@ -41,6 +41,15 @@ pub enum Kind {
     Attribute,
     /// Wanted only: what a string can show.
     Shown,
+    /// Wanted only: an op's name, where a dot would start another part.
+    OpName,
+}
+
+impl Kind {
+    /// The name does not tell, since an own enum may be named like a built-in one.
+    pub fn is_enum(self, info: &EnumInfo) -> bool {
+        matches!(self, Self::Enum(own) if std::ptr::eq(own, info))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -127,12 +136,14 @@ impl Want {
             (Word, _) if !self.compared => true,
             (Word | Named, Word | Enum(_) | Type | Space) | (Enum(_) | Type | Space, Word) => true,
             (Text, Word) => !self.compared,
+            (OpName, Text | Word) => true,
             (Type, Enum(info)) | (Enum(info), Type) => names_any(info, |name| Scalar::from_name(name).is_some()),
             (Space, Enum(info)) | (Enum(info), Space) => names_any(info, is_space),
             // A default or a domain goes by the case's name.
             (Enum(wanted), Enum(given)) if !self.compared => {
-                wanted == given || names_any(wanted, |name| names_any(given, |other| other == name))
+                found.is_enum(wanted) || names_any(wanted, |name| names_any(given, |other| other == name))
             }
+            (Enum(wanted), Enum(_)) => found.is_enum(wanted),
             (Bits, Int | Bool) | (Ordered, Int | Version) | (Argument, Values | Constant) => true,
             (Ordered, Bool) => !self.compared,
             (Attribute, _) => !matches!(found, Version | Values | Effects),

@@ -45,7 +45,7 @@ impl<'a> Resolver<'_, 'a> {
         }
         if has_literals && literals(want.kind).any(|literal| literal == text) {
             self.checker.link(span, |checker| {
-                let declared = checker.enums.iter().find(|declared| Kind::Enum(declared.info) == want.kind)?;
+                let declared = checker.enums.iter().find(|declared| want.kind.is_enum(declared.info))?;
                 Some(declared.case_spans[declared.info.cases.iter().position(|case| case.name == text)?])
             });
             return (Expr::Word(text), one(want.kind));

@@ -29,7 +29,7 @@ pub fn place(field: &Field) -> &'static str {
 
 /// A field's doc comment, or else that of its enum.
 pub fn field_doc<'a>(definitions: &'a Definitions, op: &'a OpDef, index: usize) -> &'a str {
-    let of_enum = definitions.enums.iter().find(|declared| Role::Enum(declared.info) == op.info.fields[index].role);
+    let of_enum = if let Role::Enum(info) = op.info.fields[index].role { definitions.enumeration(info) } else { None };
     of_enum.filter(|_| op.field_docs[index].is_empty()).map_or(&op.field_docs[index], |declared| &declared.doc)
 }
 

@@ -11,7 +11,7 @@ impl<'a> Emitter<'a> {
     }
 
     pub(super) fn is_own(&self, info: &EnumInfo) -> bool {
-        self.own_enums().any(|declared| declared.info == info)
+        self.own_enums().any(|declared| std::ptr::eq(declared.info, info))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Operators, functions and templates.
 
-use crate::support::{REST, op};
+use crate::support::{REST, accepted, op};
 use nvvm_model::op::{Expr, Search};
 
 /// The text of a template, in an op that has a field of each kind.
@@ -47,4 +47,12 @@ fn functions_give_what_is_documented() {
 fn templates_insert_spellings_and_prefixes() {
     assert_eq!(text("x{.s}{.on}{.off}{::on}{_on}{, no}{, 4}"), "x.M::16.on::on_on, 4");
     assert_eq!(text(r#"{{ }} \" \\ \n\t"#), "{ } \" \\ \n\t");
+}
+
+#[test]
+fn a_version_is_shown_as_written_and_counts_tenths_in_a_name() {
+    assert_eq!(text("{8.6} {on ? 9.0 : 7.8}{, 8.0 - 8.5}{, off ? 8.0}"), "8.6 9.0, -0.5");
+    let definitions = accepted(&format!("foreach v in [8.6] {{ /// Since PTX {{v}}.\n op since{{v}} {{ {REST} }} }}"));
+    let op = &definitions.ops[0];
+    assert_eq!((op.info.name, op.doc.trim()), ("since86", "Since PTX 8.6."));
 }

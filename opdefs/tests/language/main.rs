@@ -6,6 +6,7 @@ mod conversions;
 mod errors;
 mod expressions;
 mod fingerprints;
+mod hiding;
 mod limits;
 mod names;
 mod own;

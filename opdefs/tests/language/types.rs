@@ -80,7 +80,7 @@ fn a_fraction_is_a_ptx_version_and_nothing_else() {
         ("operand v[n + 0.5]: i32;", "n + 0.5", fraction),
         ("let t = 8.6 > 8;", "8", "cannot compare a PTX version with a whole number"),
         ("use Counted<1.5>;", "1.5", fraction),
-        ("let t = \"{8.6}\";", "8.6", "expected something that a string can show, found a fraction"),
+        ("let t = \"{n > 1 ? 8.6 : 3}\";", "n > 1 ? 8.6 : 3", "expected a PTX version, found a whole number"),
         ("let v = 1.5; result y[v]: i32;", "v", "expected a whole number, found a PTX version"),
         ("table n -> v { 1 -> 8.0; 2 -> 8; } requires ptx >= v;", "v", "expected a PTX version, found a whole number"),
     ]);
