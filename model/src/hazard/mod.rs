@@ -7,10 +7,12 @@ mod body;
 mod graph;
 mod lanes;
 mod memory;
+mod parameters;
 mod told;
 
 pub use body::Body;
 pub use graph::Graph;
+pub use parameters::{PARAMETER_PROMISES, broken_promises};
 pub use told::Told;
 
 use crate::effects::EffectSet;

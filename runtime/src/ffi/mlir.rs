@@ -149,6 +149,20 @@ impl<'c> Ctx<'c> {
         unsafe { Attribute::from_raw(sys::mlirArrayAttrGet(self.0, items.len() as isize, items.as_ptr())) }
     }
 
+    /// A dictionary without some of its entries. Any other attribute comes back as it is.
+    pub fn dictionary_without(self, dictionary: Attribute<'c>, is_dropped: impl Fn(&str) -> bool) -> Attribute<'c> {
+        if !dictionary.is_dictionary() {
+            return dictionary;
+        }
+        // SAFETY: see the module's note. It is a dictionary, and each index is below its length.
+        unsafe {
+            let all = (0..sys::mlirDictionaryAttrGetNumElements(dictionary.to_raw()))
+                .map(|index| sys::mlirDictionaryAttrGetElement(dictionary.to_raw(), index));
+            let kept = Vec::from_iter(all.filter(|entry| !is_dropped(identifier(Identifier::from_raw(entry.name)))));
+            Attribute::from_raw(sys::mlirDictionaryAttrGet(self.0, kept.len() as isize, kept.as_ptr()))
+        }
+    }
+
     /// A 64-bit integer attribute.
     pub fn number(self, value: i64) -> Attribute<'c> {
         // SAFETY: see the module's note.

@@ -61,6 +61,16 @@ pub struct Call {
     pub lacks: Lacks,
 }
 
+impl Call {
+    /// Whether it touches more than LLVM was told, so that what LLVM inferred from it is false.
+    pub fn misleads(&self) -> bool {
+        match *self.callee {
+            Callee::Assembly(_) => self.lacks.side_effects || self.lacks.true_attributes,
+            Callee::Intrinsic(..) => self.lacks.true_attributes || self.lacks.guards.has(Guard::Memory),
+        }
+    }
+}
+
 /// An intrinsic's name, or the text of assembly with its constraints.
 type Key = (String, Option<String>);
 

@@ -1,8 +1,7 @@
 //! What functions inherit from the calls that they hold.
 
-use super::calls::{Call, Callee};
+use super::calls::Call;
 use crate::ffi::llvm::{Attribute, Function, Instruction};
-use nvvm_model::plan::Guard;
 use rustc_hash::FxHashMap;
 
 /// Each list has an entry for each function with a body. One more, the last, stands for whatever a call through a
@@ -34,12 +33,9 @@ impl Functions {
         for (caller, instruction) in instructions {
             own.called(instruction).into_iter().for_each(|callee| callers[callee].push(caller));
         }
-        for (holder, Call { callee, lacks, .. }) in calls {
-            own.unmarked[holder] |= callee.effects().is_convergent();
-            own.tainted[holder] |= match **callee {
-                Callee::Assembly(_) => lacks.side_effects || lacks.true_attributes,
-                Callee::Intrinsic(..) => lacks.true_attributes || lacks.guards.has(Guard::Memory),
-            };
+        for (holder, call) in calls {
+            own.unmarked[holder] |= call.callee.effects().is_convergent();
+            own.tainted[holder] |= call.misleads();
         }
         for marks in [&mut own.unmarked, &mut own.tainted] {
             let mut open: Vec<usize> = (0..marks.len()).filter(|function| marks[*function]).collect();
@@ -69,6 +65,10 @@ impl Functions {
     /// Whether it calls through a pointer, and must say itself that it is convergent.
     pub fn hides_convergence(&self, instruction: Instruction) -> bool {
         self.pointers_converge && instruction.is_indirect_call() && !instruction.has(Attribute::CONVERGENT)
+    }
+
+    pub fn calls_tainted(&self, instruction: Instruction) -> bool {
+        self.called(instruction).is_some_and(|callee| self.tainted[callee])
     }
 
     /// The index of the function with a body that an instruction calls.

@@ -2,6 +2,7 @@
 
 use super::{
     calls::{Call, Callee},
+    parameters,
     survey::Survey,
     text::{Edits, PROMISES},
 };
@@ -79,8 +80,11 @@ pub fn edits<'m>(survey: &Survey<'m>, purpose: Purpose, repairs: impl Iterator<I
         });
         edits.set_attributes(header, if functions.tainted[number] { &PROMISES } else { &[] }, added.as_deref());
     }
+    for (function, parameter, promise) in parameters::false_promises(survey) {
+        edits.drop_from_parameter(&text.headers[function], parameter, promise);
+    }
     for site in &survey.sites {
-        let is_tainted = functions.called(site.instruction).is_some_and(|callee| functions.tainted[callee]);
+        let is_tainted = functions.calls_tainted(site.instruction);
         let added = functions.hides_convergence(site.instruction).then_some("convergent");
         if let Some(tag) = site.tag.filter(|_| is_tainted || added.is_some()) {
             edits.set_attributes(&text.statements[tag], if is_tainted { &PROMISES } else { &[] }, added);

@@ -11,6 +11,7 @@ mod lacks;
 mod lint;
 mod loads;
 mod nodes;
+mod parameters;
 mod pending;
 mod reading;
 mod survey;

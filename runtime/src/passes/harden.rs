@@ -15,7 +15,7 @@ use nvvm_model::{
     pipeline::Protection,
     plan::{Guards, Plan, quote},
 };
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 
 /// Adds the guards and flags that a module's ops and assembly need, replaces unsound ops, and marks
@@ -55,10 +55,10 @@ pub fn remove_guards(module: &mut Module, registry: &Registry) {
 /// around them lose their false promises.
 pub fn mend<'c>(root: Op<'c, '_>, reader: &Reader<'c>, without: Option<Protection>) -> Result<usize> {
     let (mut trash, mut stencils, mut changes) = (Trash::default(), Stencils::default(), 0);
-    let (mut mended, mut has_helpers) = (FxHashSet::default(), false);
+    let (mut mended, mut functions) = (FxHashSet::default(), FxHashMap::default());
     for block in mlir::all_blocks(root) {
-        let helper = scope::function_of(block).filter(|function| !dialects::is_kernel(*function));
-        has_helpers |= helper.is_some();
+        let function = scope::function_of(block);
+        functions.extend(function.map(|function| (mlir::id(function), function)));
         // Flags first: with them, assembly may turn out to be just what a builder writes.
         for op in Vec::from_iter(mlir::ops(block)) {
             let changed = (without != Some(Protection::Flags) && strengthen(op, reader)?)
@@ -67,12 +67,12 @@ pub fn mend<'c>(root: Op<'c, '_>, reader: &Reader<'c>, without: Option<Protectio
                         || replace_call(op, reader, &mut trash)?));
             if changed {
                 reader.forget(op);
-                mended.extend(helper.map(mlir::id));
+                mended.extend(function.map(mlir::id));
                 changes += 1;
             }
         }
     }
-    if has_helpers {
+    if functions.into_values().any(promises::can_carry) {
         changes += promises::withdraw(root, &mended, reader);
     }
     Ok(changes + super::pending::mend(root, reader)?)

@@ -42,7 +42,7 @@ pub fn findings<'c>(function: Op<'c, '_>, reader: &Reader<'c>, judge: &Judge) ->
     worst.into_iter().map(|(_, finding)| finding).collect()
 }
 
-fn declared_effects<'c>(op: Op<'c, '_>, reader: &Reader<'c>) -> Option<EffectSet> {
+pub fn declared_effects<'c>(op: Op<'c, '_>, reader: &Reader<'c>) -> Option<EffectSet> {
     let of_assembly = reader.foreign_assembly(op).map(|assembly| assembly.effects);
     of_assembly.or_else(|| Some(reader.matched(op)?.effects())).or_else(|| Some(reader.intrinsic(op)?.effects))
 }

@@ -13,6 +13,7 @@ pub mod harden;
 mod harm;
 mod lint;
 mod loads;
+mod parameters;
 mod pass;
 mod pending;
 mod placement;

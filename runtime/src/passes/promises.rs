@@ -1,6 +1,6 @@
 //! Takes back what an earlier optimiser concluded of a function from an op that hid its effects.
 
-use super::call_graph::CallGraph;
+use super::{call_graph::CallGraph, parameters};
 use crate::{
     build::dialects,
     ffi::mlir::{self, Ctx, Op},
@@ -13,18 +13,26 @@ use rustc_hash::FxHashSet;
 /// The promises that the LLVM dialect has no attribute for, and lists by name.
 const PASSED_THROUGH: [&str; 2] = ["speculatable", "nosync"];
 
-/// `mended` has the ids of the device functions in which an op has been given its true effects. Gives how many
-/// functions and calls it changed.
+/// Whether a function can carry a false promise. Nothing calls a kernel, so there only a parameter's counts.
+pub fn can_carry(function: Op) -> bool {
+    !dialects::is_kernel(function) || parameters::has_promises(function)
+}
+
+/// `mended` has the ids of the functions in which an op has been given its true effects. Gives how many functions
+/// and calls it changed.
 pub fn withdraw<'c>(root: Op<'c, '_>, mended: &FxHashSet<usize>, reader: &Reader<'c>) -> usize {
-    let is_tainted = |function: Op<'c, '_>| {
+    let has_misled = |function: Op<'c, '_>| {
         let ops = || mlir::all_blocks(function).into_iter().flat_map(|block| reader.guarded(block));
-        !dialects::is_kernel(function)
+        can_carry(function)
             && (mended.contains(&mlir::id(function)) || ops().any(|guarded| guarded.needed.has(Guard::Memory)))
     };
     let in_graph = |graph: CallGraph<'c, '_>| {
-        let tainted = graph.reaching(is_tainted).into_iter().filter(|function| !dialects::is_kernel(*function));
-        let claiming = graph.with_calls(tainted).flat_map(|(function, calls)| calls.into_iter().chain([function]));
-        claiming.filter(|op| withdraw_from(*op)).count()
+        let misled = graph.reaching(has_misled);
+        let helpers = graph.with_calls(misled.iter().copied().filter(|function| !dialects::is_kernel(*function)));
+        let claiming = Vec::from_iter(helpers.flat_map(|(function, calls)| calls.into_iter().chain([function])));
+        let tainted = claiming.iter().map(|op| mlir::id(*op)).collect();
+        let of_parameters = misled.into_iter().filter(|function| parameters::withdraw(*function, &tainted, reader));
+        of_parameters.count() + claiming.into_iter().filter(|op| withdraw_from(*op)).count()
     };
     CallGraph::all(root).map(in_graph).sum()
 }
