@@ -143,3 +143,20 @@ fn only_an_explicit_setting_outranks_the_ptxas_on_the_path() {
     assert!(said(again.env_remove("NVVM_PTXAS")).contains("this is ptxas"));
     assert!(said(again.env("NVVM_PTXAS", folder.path().join("named"))).contains("this is named"));
 }
+
+#[test]
+fn math_that_needs_a_c_library_is_sent_to_libdevice() {
+    let mlir = "llvm.func @k(%out: !llvm.ptr<1>, %x: f32) attributes {nvvm.kernel} {
+        %r = llvm.intr.sin(%x) : (f32) -> f32
+        llvm.store %r, %out : f32, !llvm.ptr<1>
+        llvm.return }";
+    let llvm = "define ptx_kernel void @k(ptr %out, double %x) {
+        %r = call double @llvm.exp.f64(double %x)
+        store double %r, ptr %out
+        ret void }";
+    for (format, text, name) in [("mlir", mlir, "`llvm.intr.sin`"), ("llvm", llvm, "`llvm.exp.f64`")] {
+        let said =
+            crate::support::opt(&["--emit", "ptx", "--target", "sm_80", "--input-format", format, "-"], text).err;
+        assert!(said.contains(name) && said.contains(":2:") && said.contains("call libdevice"), "{said}");
+    }
+}

@@ -84,8 +84,15 @@ pub fn no_target(help: &str) -> Error {
     Error::new(ErrorKind::Target, "nothing says which GPU to compile for").with_help(help)
 }
 
+/// What LLVM says of `sin` and its kin, which it would take from a C library.
+const NEEDS_LIBRARY: [&str; 5] = ["no libcall available", "= NVPTXISD::CALL", "= fsin ", "= fcos ", "= ftanh "];
+
 pub fn crashed(target: Target, Death { status, said }: &Death) -> Error {
     let reason = said.lines().find(|line| line.contains("ERROR") || line.contains("error"));
+    if reason.is_some_and(|line| NEEDS_LIBRARY.iter().any(|sign| line.contains(sign))) {
+        return cannot_compile(target, "the GPU has no instruction for it, and no C library")
+            .with_help("call libdevice, such as `__nv_sinf`; MLIR's `math` ops do that");
+    }
     cannot_compile(target, &reason.map_or_else(|| format!("its process ended ({status})"), String::from))
 }
 

@@ -115,5 +115,7 @@ fn open_up(function: Function) {
         function.set_exported(true);
         function.remove_from_parameters(noalias);
     }
-    function.instructions().for_each(|instruction| instruction.remove_metadata("invariant.load"));
+    for promise in ["invariant.load", "alias.scope"] {
+        function.instructions().for_each(|instruction| instruction.remove_metadata(promise));
+    }
 }

@@ -105,6 +105,9 @@ fn blamed(survey: &Survey, site: usize, error: &Error) -> Error {
         .map(|source| format!("; it comes from {source}"))
         .unwrap_or_default();
     Error::new(error.kind(), error.message().replacen("compile this", &format!("compile `{name}`"), 1))
-        .with_help(format!("choose a target that has it, or write it another way{source}"))
+        .with_help(format!(
+            "{}{source}",
+            error.help().unwrap_or("choose a target that has it, or write it another way")
+        ))
         .at(survey.place(site))
 }

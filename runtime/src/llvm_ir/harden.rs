@@ -34,8 +34,9 @@ pub enum Repair {
         function: usize,
         parameter: usize,
     },
-    DropInvariance {
+    DropMetadata {
         tag: usize,
+        name: &'static str,
     },
     /// Keeps an instruction below the wait before it.
     Pin {
@@ -53,7 +54,7 @@ pub fn edits<'m>(survey: &Survey<'m>, purpose: Purpose, repairs: impl Iterator<I
             Repair::DropNoalias { function, parameter } => {
                 edits.drop_from_parameter(&text.headers[function], parameter, "noalias")
             }
-            Repair::DropInvariance { tag } => edits.drop_metadata(tag, "invariant.load"),
+            Repair::DropMetadata { tag, name } => edits.drop_metadata(tag, name),
             Repair::Pin { tag } => edits.pin_operands(tag),
         }
     }

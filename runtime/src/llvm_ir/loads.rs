@@ -1,8 +1,14 @@
 //! Finds loads that `noalias` or `!invariant.load` lets LLVM move across a wait or a barrier.
 
-use super::{describe::Described, harden::Repair, nodes::root, survey::Survey};
+use super::{
+    describe::Described,
+    harden::Repair,
+    load_promises::{INVARIANT, Promises, wording},
+    nodes::root,
+    survey::Survey,
+};
 use crate::{
-    ffi::llvm::{Attribute, Opcode},
+    ffi::llvm::Opcode,
     passes::api::{Finding, FindingKind},
 };
 use nvvm_model::{
@@ -10,8 +16,6 @@ use nvvm_model::{
     hazard::{Body, Kind},
 };
 use rustc_hash::FxHashMap;
-
-const INVARIANT: &str = "invariant.load";
 
 const STEM_DEPTH: usize = 6;
 
@@ -59,22 +63,19 @@ pub fn findings(survey: &Survey, described: &Described) -> Vec<(Finding, Option<
     let mut found: Vec<(Finding, Option<Repair>)> = Vec::new();
     for load in accesses(Opcode::Load).filter(|load| body.nodes[*load].kind == Kind::Access) {
         let site = described.origins[load].site;
-        let invariant = site.map(|site| survey.sites[site]).filter(|site| site.instruction.has_metadata(INVARIANT));
-        let is_noalias = |index: &usize| survey.defined[function].parameter_has(*index, Attribute::named("noalias"));
-        let parameter = described.numbers.get(&base(load)).copied().filter(is_noalias);
-        let repairs = [
-            invariant.and_then(|site| site.tag).map(|tag| Repair::DropInvariance { tag }),
-            parameter.map(|parameter| Repair::DropNoalias { function, parameter }),
-        ];
-        if repairs == [None, None] {
+        let promises = Promises::of(survey, described, load);
+        if promises.repairs(true).next().is_none() {
             continue;
         }
         // Only another grid, or another thread of this one, can have written it in the meantime.
         let own = stores.get(&base(load)).map_or(&[][..], Vec::as_slice);
         let is_shared =
             own.iter().take(64).any(|store| address(*store) != address(load) || !body.varies(address(load)));
-        let brings_writes =
-            |node: &usize| is_ordering(node) && (is_shared || body.nodes[*node].effects.reads(Resource::Grid));
+        let brings_writes = |node: &usize| {
+            is_ordering(node)
+                && (is_shared || body.nodes[*node].effects.reads(Resource::Grid))
+                && (promises.covers_every_op() || promises.scope_excludes(*node))
+        };
         let Some(crossed) = body.between(None, load).find(brings_writes) else { continue };
         let earlier = body
             .earlier_access(load)
@@ -85,7 +86,7 @@ pub fn findings(survey: &Survey, described: &Described) -> Vec<(Finding, Option<
             true => !body.varies(address(load)),
             false => stems(body, address(*store), STEM_DEPTH) == stems(body, address(load), STEM_DEPTH),
         };
-        let is_certain = invariant.is_some() || body.nodes[crossed].effects.reads(Resource::Grid);
+        let is_certain = promises.is_invariant() || body.nodes[crossed].effects.reads(Resource::Grid);
         let earlier = earlier.filter(|earlier| {
             let mut stores = body.between(Some(*earlier), load).filter(|node| own.contains(node)).peekable();
             is_certain || (stores.peek().is_some() && stores.all(|store| is_overlooked(&store)))
@@ -93,17 +94,13 @@ pub fn findings(survey: &Survey, described: &Described) -> Vec<(Finding, Option<
         let is_hoisted = body.graph.loops(body.nodes[load].block).next().is_some_and(|header| {
             body.graph.is_in_loop(body.nodes[crossed].block, header)
                 && body.is_invariant(address(load), header)
-                && (own.is_empty() || invariant.is_some())
+                && (own.is_empty() || promises.is_invariant())
         });
         let harm = earlier.map(|earlier| format!("it can take the value of {}", described.name(survey, earlier)));
         let harm = harm.or_else(|| is_hoisted.then(|| "it can run just once for its whole loop".into()));
-        for repair in repairs.into_iter().flatten() {
-            let (what, fix) = match repair {
-                Repair::DropNoalias { .. } => {
-                    ("a load through a `noalias` parameter", "drop `noalias`, or run `--harden`")
-                }
-                _ => ("an invariant load", "use a plain load, or run `--harden`"),
-            };
+        let is_excluded = body.between(None, load).any(|node| brings_writes(&node) && promises.scope_excludes(node));
+        for repair in promises.repairs(is_excluded) {
+            let (what, fix) = wording(repair);
             let ordering = described.origins[crossed].callee.as_ref().map(|callee| callee.name()).unwrap_or_default();
             let danger = "LLVM may move it above that op, or reuse an earlier access, and miss what another thread or grid wrote";
             let mut finding =

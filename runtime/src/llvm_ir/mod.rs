@@ -9,6 +9,7 @@ mod functions;
 mod harden;
 mod lacks;
 mod lint;
+mod load_promises;
 mod loads;
 mod nodes;
 mod parameters;

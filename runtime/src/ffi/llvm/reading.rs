@@ -103,6 +103,15 @@ impl Instruction<'_> {
         self.metadata(name).is_some()
     }
 
+    /// An id for each item of its metadata of this name.
+    pub fn metadata_items(self, name: &str) -> Vec<usize> {
+        // SAFETY: see the module's note. What an instruction carries is a node, and each index is below the count.
+        let items = |node| unsafe {
+            Vec::from_iter((0..sys::LLVMGetMDNodeNumOperands(node)).map(|at| sys::LLVMGetOperand(node, at) as usize))
+        };
+        self.metadata(name).map(items).unwrap_or_default()
+    }
+
     /// The one number in its metadata of this name.
     pub fn metadata_number(self, name: &str) -> Option<usize> {
         let node = self.metadata(name)?;
