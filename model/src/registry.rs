@@ -13,6 +13,8 @@ use std::sync::{Arc, OnceLock};
 #[derive(Clone)]
 pub struct Registry {
     ops: Arc<[&'static OpInfo]>,
+    /// If ops were added: those, and the registry that it was made as.
+    parts: Option<Arc<[Registry; 2]>>,
     /// The instructions and synonyms, which have no builder and serve only to read assembly.
     notation: Arc<[&'static OpInfo]>,
     recogniser: Arc<OnceLock<Recogniser>>,
@@ -23,13 +25,28 @@ impl Registry {
     /// A registry of just these ops. `nvvm_ops::registry()` has the built-in ones.
     pub fn new(ops: &[&'static OpInfo]) -> Self {
         let (notation, ops): (Vec<_>, Vec<_>) = ops.iter().copied().partition(|op| op.lowerings.is_empty());
-        Self { ops: ops.into(), notation: notation.into(), recogniser: Arc::default(), lowerings: Arc::default() }
+        Self {
+            parts: None,
+            ops: ops.into(),
+            notation: notation.into(),
+            recogniser: Arc::default(),
+            lowerings: Arc::default(),
+        }
     }
 
     /// This registry with more ops, such as the `OPS` of an `opdefs!`.
     #[must_use]
     pub fn with(&self, ops: &[&'static OpInfo]) -> Self {
-        Self::new(&[&self.ops, &self.notation, ops].concat())
+        let whole = Self::new(&[&self.ops, &self.notation, ops].concat());
+        let original = self.parts().map_or(self, |[_, original]| original).clone();
+        let added = &whole.ops[original.ops.len()..];
+        Self { parts: (!added.is_empty()).then(|| Arc::new([Self::new(added), original])), ..whole }
+    }
+
+    /// The ops that [`with`](Self::with) added, if any, and then the rest.
+    #[doc(hidden)]
+    pub fn parts(&self) -> Option<&[Self; 2]> {
+        self.parts.as_deref()
     }
 
     /// Every op, in the order given.

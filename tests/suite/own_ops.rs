@@ -53,6 +53,25 @@ mod hiding {
             effects pure;
             lower asm "{how}.b32 {r}, {x};";
         }
+
+        /// Gives the same IR as the built-in `lop3`.
+        op majority {
+            operand a: i32;
+            operand b: i32;
+            operand c: i32;
+            result r: i32;
+            effects pure;
+            requires ptx >= 4.3;
+            lower asm "lop3.b32 {r}, {a}, {b}, {c}, 232;";
+        }
+
+        /// Gives the same IR as a built-in `ld`, which may be merged.
+        op poll {
+            operand addr: ptr<global>;
+            result r: i32;
+            effects volatile, reads(addr);
+            lower asm "ld.global.cg.b32 {r}, [{addr}];";
+        }
     }
 }
 
@@ -70,6 +89,42 @@ fn their_names_hide_built_in_ones() {
     });
     built.unwrap();
     assert!(module.compile_to_ptx().unwrap().contains("cnot.b32"));
+}
+
+#[test]
+fn one_that_a_later_release_also_declares_is_read_back_both_ways() {
+    let (context, registry) = (nvvm_ops::context(), nvvm_ops::registry().with(hiding::OPS));
+    let module = GpuModule::new(&context, &registry, target("sm_80")).unwrap();
+    let built = module.kernel("k").param::<I32>().body(|b, p| {
+        use hiding::prelude::*;
+        b.majority(p[0], p[0], p[0]).build()?;
+        let (reader, built) = (Reader::new(&registry), ops(b.block())[0]);
+        assert_eq!(reader.op(&built).unwrap().name(), "majority");
+        assert!(matches!(hiding::View::read(&reader, &built), Some(hiding::View::Majority { .. })));
+        assert!(matches!(nvvm_ops::View::read(&reader, &built), Some(nvvm_ops::View::Lop3 { truth: 232, .. })));
+        Ok(())
+    });
+    built.unwrap();
+}
+
+#[test]
+fn one_keeps_its_effects_beside_a_built_in_twin_that_claims_less() {
+    let left_with = |registry: &nvvm_ops::Registry| {
+        let context = nvvm_ops::context();
+        let mut module = GpuModule::new(&context, registry, target("sm_80")).unwrap();
+        let built = module.kernel("k").param::<Ptr<Global>>().body(|b, p| {
+            use hiding::prelude::*;
+            let polled = [b.poll(p[0]).build()?, b.poll(p[0]).build()?];
+            polled.into_iter().for_each(|value| keep(b, value, p[0]));
+            Ok(())
+        });
+        built.unwrap();
+        let manager = PassManager::new(&context);
+        manager.add_pass(nvvm_ops::cse_pass(registry));
+        manager.run(module.module_mut()).unwrap();
+        module.to_string().matches("ld.global.cg").count()
+    };
+    assert_eq!([nvvm_ops::registry(), nvvm_ops::registry().with(hiding::OPS)].each_ref().map(left_with), [1, 2]);
 }
 
 #[test]

@@ -2858,8 +2858,8 @@ impl<'c, 'a> View<'c, 'a> {
     /// The view of `operation`, if it is a valid use of one of these ops.
     #[inline]
     pub fn read(reader: &rt::Reader<'c>, operation: &'a rt::Operation<'c>) -> Option<Self> {
-        let found = reader.find(operation)?;
-        Some(match OpKind::of(found.op())? {
+        let (kind, found) = reader.find_all(operation).find_map(|found| Some((OpKind::of(found.op())?, found)))?;
+        Some(match kind {
             OpKind::Isspacep => Self::Isspacep { addr: found.operand(0)?, window: found.case(1)? },
             OpKind::ToGeneric => Self::ToGeneric { addr: found.operand(0)? },
             OpKind::FromGeneric => Self::FromGeneric {

@@ -60,8 +60,8 @@ impl<'c, 'a> View<'c, 'a> {{
     /// The view of `operation`, if it is a valid use of one of these ops.
 {fallback}    #[inline]
     pub fn read(reader: &rt::Reader<'c>, operation: &'a rt::Operation<'c>) -> Option<Self> {{
-        let found = reader.find(operation)?;
-        Some(match OpKind::of(found.op())? {{
+        let (kind, found) = reader.find_all(operation).find_map(|found| Some((OpKind::of(found.op())?, found)))?;
+        Some(match kind {{
 {arms}        }})
     }}
 }}

@@ -51,6 +51,8 @@ pub(super) type Reading = Option<Result<Rc<Match>>>;
 /// It remembers each form that it has met, so keep one for a whole module.
 pub struct Reader<'c> {
     registry: Registry,
+    /// Readers of the caller's own ops and of the rest, if it has any. Two ops may give the same IR.
+    parts: Vec<Self>,
     signatures: Signatures<'c>,
     readings: RefCell<FxHashMap<Vec<usize>, Reading>>,
     /// By the op's id, if this reader is [for one pass](Self::for_one_pass).
@@ -63,8 +65,9 @@ pub struct Reader<'c> {
 impl<'c> Reader<'c> {
     /// A reader of the ops in `registry`.
     pub fn new(registry: &Registry) -> Self {
+        let parts = registry.parts().into_iter().flatten().map(Self::new).collect();
         let (signatures, readings, ops, judged, called, attributes) = Default::default();
-        Self { registry: registry.clone(), signatures, readings, ops, judged, called, attributes }
+        Self { registry: registry.clone(), parts, signatures, readings, ops, judged, called, attributes }
     }
 
     /// A reader that also remembers each op, since asking MLIR for an op's attributes is slow. The pass must
@@ -91,9 +94,10 @@ impl<'c> Reader<'c> {
         self.signatures.of(op)
     }
 
-    /// The op that `operation` is, if it is a valid use of one.
+    /// The op that `operation` is, if it is a valid use of one. Where one of your own gives the same IR as a
+    /// built-in one, it is yours.
     pub fn op(&self, operation: &Operation<'c>) -> Option<&'static OpInfo> {
-        self.matched(mlir::op_ref(operation)).map(|found| found.variant.op)
+        self.find(operation).map(|found| found.op())
     }
 
     /// What `operation` does, with all that its regions do. An op that nobody declared has every effect.
@@ -117,8 +121,14 @@ impl<'c> Reader<'c> {
 
     #[doc(hidden)]
     pub fn find<'a>(&self, operation: &'a Operation<'c>) -> Option<Found<'c, 'a>> {
-        let op = mlir::op_ref(operation);
-        self.matched(op).map(|found| Found { found, op })
+        self.find_all(operation).next()
+    }
+
+    /// `operation` as one of the caller's own ops, and then as a built-in one.
+    #[doc(hidden)]
+    pub fn find_all<'a>(&self, operation: &'a Operation<'c>) -> impl Iterator<Item = Found<'c, 'a>> {
+        let (op, readers) = (mlir::op_ref(operation), self.parts.iter().chain(self.parts.is_empty().then_some(self)));
+        readers.filter_map(move |reader| Some(Found { found: reader.matched(op)?, op }))
     }
 
     pub(super) fn matched(&self, op: Op<'c, '_>) -> Option<Rc<Match>> {
@@ -162,9 +172,16 @@ impl<'c> Reader<'c> {
                 .map(Ok),
             Some(_) => self.read_dialect(&observed, &starting(&lowerings.intrinsics), false),
         };
-        let reading = reading.map(|result| result.map(Rc::new));
+        let reading = reading.map(|result| result.map(|found| self.more_cautious(op, &found).unwrap_or(found.into())));
         self.readings.borrow_mut().insert(key, reading.clone());
         reading
+    }
+
+    /// The caller's own op that gives the same IR as `found`, if it asks for more care.
+    fn more_cautious(&self, op: Op<'c, '_>, found: &Match) -> Option<Rc<Match>> {
+        self.parts.first()?.matched(op).filter(|own| {
+            !found.effects().contains(own.effects()) && found.guards().iter().all(|guard| own.guards().has(guard))
+        })
     }
 }
 
