@@ -62,7 +62,8 @@ impl Body {
         let own = &self.nodes[node];
         let deleted = (own.told.deletes && own.writes() && self.users[node].is_empty()).then_some(Harm::Deleted);
         let harm = deleted.or_else(|| self.merged(node)).or_else(|| self.hoisted(node)).or_else(|| self.delayed(node));
-        harm.or_else(|| self.crossing(node).or_else(|| self.sinking_load(node)).map(|access| Harm::Crossed { access }))
+        let access = || self.crossing(node).or_else(|| self.sinking_load(node)).or_else(|| self.unread_store(node));
+        harm.or_else(|| access().map(|access| Harm::Crossed { access }))
     }
 
     fn merged(&self, node: usize) -> Option<Harm> {
@@ -159,6 +160,25 @@ impl Body {
                     && load.operands.iter().all(|address| self.is_invariant(*address, header))
                     && others.iter().all(|other| !self.nodes[*other].stops(load))
             })
+        })
+    }
+
+    /// A store to a stack slot that only the op reads, and that so looks dead.
+    fn unread_store(&self, node: usize) -> Option<usize> {
+        let own = Some(&self.nodes[node]).filter(|own| !own.told.ordered && self.matters(node))?;
+        self.between(None, node).take(NEIGHBOURS).find(|store| {
+            let (store, slot) = (&self.nodes[*store], self.nodes[*store].operands.first().copied());
+            let is_blind = |user: &usize| {
+                let user = &self.nodes[*user];
+                !user.told.ordered
+                    || (user.kind == Kind::Access && user.writes() && user.operands.first() == slot.as_ref())
+            };
+            (store.kind == Kind::Access && store.changes(own))
+                && slot.is_some_and(|slot| {
+                    let is_stack_slot =
+                        self.nodes[slot].kind == Kind::Free && store.effects == EffectSet::writing(Resource::Local);
+                    is_stack_slot && own.operands.contains(&slot) && self.users[slot].iter().take(REACH).all(is_blind)
+                })
         })
     }
 

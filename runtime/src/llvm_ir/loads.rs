@@ -19,6 +19,9 @@ use rustc_hash::FxHashMap;
 
 const STEM_DEPTH: usize = 6;
 
+/// How many of the stores to one buffer are tried.
+const MAX_STORES: usize = 64;
+
 fn orders_memory(effects: EffectSet) -> bool {
     effects.contains(EffectSet::writing(Resource::Memory))
 }
@@ -70,7 +73,7 @@ pub fn findings(survey: &Survey, described: &Described) -> Vec<(Finding, Option<
         // Only another grid, or another thread of this one, can have written it in the meantime.
         let own = stores.get(&base(load)).map_or(&[][..], Vec::as_slice);
         let is_shared =
-            own.iter().take(64).any(|store| address(*store) != address(load) || !body.varies(address(load)));
+            own.iter().take(MAX_STORES).any(|store| address(*store) != address(load) || !body.varies(address(load)));
         let brings_writes = |node: &usize| {
             is_ordering(node)
                 && (is_shared || body.nodes[*node].effects.reads(Resource::Grid))
@@ -98,6 +101,15 @@ pub fn findings(survey: &Survey, described: &Described) -> Vec<(Finding, Option<
         });
         let harm = earlier.map(|earlier| format!("it can take the value of {}", described.name(survey, earlier)));
         let harm = harm.or_else(|| is_hoisted.then(|| "it can run just once for its whole loop".into()));
+        // LLVM tells the load's address from the store's, and so sees no reader of it before the next.
+        let overwritten = |later: &usize| {
+            let first =
+                body.earlier_access(*later).filter(|first| own.contains(first) && body.precedes(*first, load))?;
+            let is_unseen = address(first) != address(load) && is_overlooked(&first) && body.precedes(load, *later);
+            (is_unseen && body.between(Some(first), load).any(|node| brings_writes(&node))).then_some(first)
+        };
+        let lost = || own.iter().take(MAX_STORES).find_map(overwritten);
+        let harm = harm.or_else(|| lost().map(|store| format!("{} can be dropped", described.name(survey, store))));
         let is_excluded = body.between(None, load).any(|node| brings_writes(&node) && promises.scope_excludes(node));
         for repair in promises.repairs(is_excluded) {
             let (what, fix) = wording(repair);

@@ -91,6 +91,10 @@ impl<'m> Memory<'_, 'm> {
             Opcode::Load | Opcode::Store => access((opcode == Opcode::Load, opcode == Opcode::Store), own())
                 .and(when(!instruction.is_plain_access(), EffectSet::VOLATILE)),
             Opcode::Atomic => access((true, true), own()).and(EffectSet::VOLATILE),
+            // It only marks where a stack slot is in use.
+            Opcode::Call if instruction.callee().is_some_and(|callee| callee.name().starts_with("llvm.lifetime.")) => {
+                EffectSet::PURE
+            }
             Opcode::Call => {
                 let is_bounded = instruction.callee().is_some_and(|callee| callee.is_intrinsic())
                     && instruction.has(Attribute::NO_MEMORY);
