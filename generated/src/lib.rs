@@ -95,7 +95,6 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::address::{
         AddressOps,
-        MoreAddressOps,
         IsspacepBuilder,
         ToGenericBuilder,
         FromGenericBuilder,
@@ -128,7 +127,6 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::arith::{
         ArithOps,
-        MoreArithOps,
         FaddBuilder,
         FsubBuilder,
         FmulBuilder,
@@ -202,7 +200,6 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::bits::{
         BitsOps,
-        MoreBitsOps,
         PrmtBuilder,
         Dp4aBuilder,
         Dp2aBuilder,
@@ -236,7 +233,6 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::cache::{
         CacheOps,
-        MoreCacheOps,
         PrefetchBuilder,
         PrefetchSectorBuilder,
         DiscardBuilder,
@@ -305,7 +301,6 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::cluster::{
         ClusterOps,
-        MoreClusterOps,
         ClusterArriveBuilder,
         ClusterArriveRelaxedBuilder,
         ClusterWaitBuilder,
@@ -345,7 +340,6 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::control::{
         ControlOps,
-        MoreControlOps,
         NanosleepBuilder,
         PmeventBuilder,
         SetmaxregisterBuilder,
@@ -386,7 +380,6 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::convert::{
         ConvertOps,
-        MoreConvertOps,
         F32ToTf32Builder,
         F32x2ToF16x2Builder,
         F32x2ToBf16x2Builder,
@@ -436,7 +429,6 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::copy::{
         CopyOps,
-        MoreCopyOps,
         CpAsyncBuilder,
         CpAsyncCommitBuilder,
         CpAsyncWaitBuilder,
@@ -508,7 +500,6 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::fence::{
         FenceOps,
-        MoreFenceOps,
         MembarBuilder,
         FenceBuilder,
         FenceScClusterBuilder,
@@ -585,7 +576,6 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::load::{
         LoadOps,
-        MoreLoadOps,
         LdgBuilder,
         LdReadonlyBuilder,
         LdBuilder,
@@ -653,7 +643,6 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::mbarrier::{
         MbarrierOps,
-        MoreMbarrierOps,
         MbarrierInitBuilder,
         MbarrierCheckLayoutBuilder,
         MbarrierInvalBuilder,
@@ -746,7 +735,6 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::multimem::{
         MultimemOps,
-        MoreMultimemOps,
         MultimemLdReduceBuilder,
         MultimemStBuilder,
         MultimemRedBuilder,
@@ -1023,7 +1011,6 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::sreg_extra::{
         SregExtraOps,
-        MoreSregExtraOps,
         Pm0Builder,
         Pm1Builder,
         Pm2Builder,
@@ -1143,7 +1130,6 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::tensormap::{
         TensormapOps,
-        MoreTensormapOps,
         TensormapReplaceBuilder,
         TensormapReplaceAllocClassBuilder,
         TensormapQueryAllocClassLargeBuilder,
@@ -1192,7 +1178,6 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::tma::{
         TmaOps,
-        MoreTmaOps,
         TmaLoadBuilder,
         TmaPrefetchBuilder,
         TmaApplyPriorityBuilder,
@@ -1211,7 +1196,6 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::tmem::{
         TmemOps,
-        MoreTmemOps,
         Tcgen05LdBuilder,
         Tcgen05StBuilder,
         Tcgen05LdRedBuilder,
@@ -1294,7 +1278,6 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::warp::{
         WarpOps,
-        MoreWarpOps,
         ShflSyncBuilder,
         ShflSyncResults,
         VoteSyncBuilder,
@@ -1322,7 +1305,6 @@ pub mod ops {
     #[cfg(feature = "mlir")]
     pub use super::bindings::families::wgmma::{
         WgmmaOps,
-        MoreWgmmaOps,
         WgmmaFenceBuilder,
         WgmmaCommitBuilder,
         WgmmaWaitBuilder,
@@ -1360,11 +1342,7 @@ pub mod prelude {
     #[cfg(feature = "mlir")]
     pub use super::ops::AddressOps as _;
     #[cfg(feature = "mlir")]
-    pub use super::ops::MoreAddressOps as _;
-    #[cfg(feature = "mlir")]
     pub use super::ops::ArithOps as _;
-    #[cfg(feature = "mlir")]
-    pub use super::ops::MoreArithOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::AtomicOps as _;
     #[cfg(feature = "mlir")]
@@ -1372,11 +1350,7 @@ pub mod prelude {
     #[cfg(feature = "mlir")]
     pub use super::ops::BitsOps as _;
     #[cfg(feature = "mlir")]
-    pub use super::ops::MoreBitsOps as _;
-    #[cfg(feature = "mlir")]
     pub use super::ops::CacheOps as _;
-    #[cfg(feature = "mlir")]
-    pub use super::ops::MoreCacheOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::CarryOps as _;
     #[cfg(feature = "mlir")]
@@ -1384,27 +1358,17 @@ pub mod prelude {
     #[cfg(feature = "mlir")]
     pub use super::ops::ClusterOps as _;
     #[cfg(feature = "mlir")]
-    pub use super::ops::MoreClusterOps as _;
-    #[cfg(feature = "mlir")]
     pub use super::ops::CompareOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::ControlOps as _;
     #[cfg(feature = "mlir")]
-    pub use super::ops::MoreControlOps as _;
-    #[cfg(feature = "mlir")]
     pub use super::ops::ConvertOps as _;
     #[cfg(feature = "mlir")]
-    pub use super::ops::MoreConvertOps as _;
-    #[cfg(feature = "mlir")]
     pub use super::ops::CopyOps as _;
-    #[cfg(feature = "mlir")]
-    pub use super::ops::MoreCopyOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::FabricOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::FenceOps as _;
-    #[cfg(feature = "mlir")]
-    pub use super::ops::MoreFenceOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::InlineOps as _;
     #[cfg(feature = "mlir")]
@@ -1414,13 +1378,9 @@ pub mod prelude {
     #[cfg(feature = "mlir")]
     pub use super::ops::LoadOps as _;
     #[cfg(feature = "mlir")]
-    pub use super::ops::MoreLoadOps as _;
-    #[cfg(feature = "mlir")]
     pub use super::ops::MathOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::MbarrierOps as _;
-    #[cfg(feature = "mlir")]
-    pub use super::ops::MoreMbarrierOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::MemoryOps as _;
     #[cfg(feature = "mlir")]
@@ -1429,8 +1389,6 @@ pub mod prelude {
     pub use super::ops::MmaOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::MultimemOps as _;
-    #[cfg(feature = "mlir")]
-    pub use super::ops::MoreMultimemOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::OrdinaryOps as _;
     #[cfg(feature = "mlir")]
@@ -1442,8 +1400,6 @@ pub mod prelude {
     #[cfg(feature = "mlir")]
     pub use super::ops::SregExtraOps as _;
     #[cfg(feature = "mlir")]
-    pub use super::ops::MoreSregExtraOps as _;
-    #[cfg(feature = "mlir")]
     pub use super::ops::StoreOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::SurfaceOps as _;
@@ -1454,17 +1410,11 @@ pub mod prelude {
     #[cfg(feature = "mlir")]
     pub use super::ops::TensormapOps as _;
     #[cfg(feature = "mlir")]
-    pub use super::ops::MoreTensormapOps as _;
-    #[cfg(feature = "mlir")]
     pub use super::ops::TextureOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::TmaOps as _;
     #[cfg(feature = "mlir")]
-    pub use super::ops::MoreTmaOps as _;
-    #[cfg(feature = "mlir")]
     pub use super::ops::TmemOps as _;
-    #[cfg(feature = "mlir")]
-    pub use super::ops::MoreTmemOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::TraceOps as _;
     #[cfg(feature = "mlir")]
@@ -1472,11 +1422,7 @@ pub mod prelude {
     #[cfg(feature = "mlir")]
     pub use super::ops::WarpOps as _;
     #[cfg(feature = "mlir")]
-    pub use super::ops::MoreWarpOps as _;
-    #[cfg(feature = "mlir")]
     pub use super::ops::WgmmaOps as _;
-    #[cfg(feature = "mlir")]
-    pub use super::ops::MoreWgmmaOps as _;
     #[cfg(feature = "mlir")]
     pub use super::ops::WmmaOps as _;
 }

@@ -149,7 +149,7 @@ fn is_type(word: &str) -> bool {
 fn resembling(op: &'static OpInfo, own_words: &[String]) -> Option<(impl Ord + Copy + use<>, Variant)> {
     let mut variant = Variant::unknown(op);
     let has = |name: &str| words(name).all(|word| own_words.contains(&word));
-    let instruction = variant.text(op.spellings().first()?);
+    let instruction = variant.text(op.template());
     let opcode = instruction.split([UNKNOWN_MARK, ' ']).next().unwrap_or_default();
     let is_in_dialect = op.lowerings.iter().any(|lowering| matches!(lowering.form, Form::Dialect { .. }));
     let score = |name: &str| {

@@ -20,12 +20,12 @@ fn own_digest(op: &OpInfo) -> u64 {
         effect_rules,
         requirements,
         lowerings,
-        ptx,
+        written,
         platform,
     } = op;
     digest(format!(
         "{:?}",
-        (name, fields, lets, tables, constraints, effect_rules, requirements, lowerings, ptx, platform)
+        (name, fields, lets, tables, constraints, effect_rules, requirements, lowerings, written, platform)
     ))
 }
 

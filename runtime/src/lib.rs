@@ -59,7 +59,7 @@ pub mod internal {
     };
 }
 
-/// The names that generated code is written in. What an earlier release generated must still compile.
+/// The names that generated code is written in.
 #[doc(hidden)]
 pub mod generated {
     pub use crate::api::*;
@@ -81,7 +81,7 @@ pub mod generated {
             Enum, Resource,
             op::{
                 Case, Constraint, Effect, EnumInfo, Expr::*, Field, Form, Func, Lack, Lowering, OpInfo, Packing, Place,
-                Requirement, Role, Row, Table,
+                Requirement, Role, Row, Table, Written,
             },
             target::{Gpu, Platform, PtxVersion, Suffix, Target},
         };

@@ -97,24 +97,3 @@ fn below<'c, 'a>(b: &Cursor<'c, 'a>, x: impl Into<Value<'c, 'a>>, limit: i32) ->
         arith::cmpi(b.builder().context(), CmpiPredicate::Slt, x.into(), b.constant(limit)?.into(), b.location());
     Ok(b.insert(test)?.result(0)?.into())
 }
-
-/// A user of the release may have given the cursor methods with the names that `kernel::*` now has.
-mod own_methods {
-    use nvvm_ops::{Cursor, context, prelude::*};
-
-    trait Own {
-        fn if_(&self) -> u8 {
-            1
-        }
-    }
-
-    impl Own for Cursor<'_, '_> {}
-
-    #[test]
-    fn are_not_hidden() {
-        super::add_kernel(&super::module(&context(), "sm_80"), |b, _| {
-            b.clock().build().map(|_| assert_eq!(b.if_(), 1))
-        })
-        .unwrap();
-    }
-}

@@ -28,6 +28,7 @@ mod pending;
 mod programs;
 mod proof;
 mod reading;
+mod released;
 mod support;
 mod tensor;
 mod twins;

@@ -6,5 +6,6 @@ mod drafts;
 mod fmt;
 mod lock;
 mod ptxas;
+mod released;
 mod support;
 mod sync;

@@ -27,7 +27,7 @@ pub use refusal::Refusal;
 pub use requirement::Needs;
 pub use search::{MAX_SEARCH_STEPS, Search, Step};
 pub use sets::TypeSet;
-pub use spelling::instruction_name;
+pub use spelling::{Written, instruction_name};
 pub use table::*;
 pub use ty::{Scalar, Space, Ty};
 pub use value::{Regs, Value};

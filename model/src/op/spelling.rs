@@ -3,36 +3,52 @@
 //! An `instruction` and a `synonym` of the definitions are tables like an op's. Neither has a
 //! lowering, and a synonym has no effects either.
 
-use super::{Expr, Form, Lack, Lowering, OpInfo};
+use super::{Expr, OpInfo};
+
+/// How an item of the definitions appears in PTX.
+#[derive(Clone, Copy, Debug)]
+pub enum Written {
+    /// As an instruction or a special register.
+    As {
+        /// The template of what the op lowers to. An `instruction` has none.
+        lowered: Expr,
+        /// The templates of its `spelt` lines.
+        spelt: &'static [Expr],
+    },
+    /// However LLVM chooses.
+    Ordinary,
+    /// In the instructions that match `scope`, the modifiers `written` stand for `meant`.
+    Synonym { scope: &'static str, written: &'static str, meant: &'static str },
+}
 
 impl OpInfo {
     /// Whether it is arithmetic, a load or another op of MLIR's own, for which LLVM picks the instructions.
     /// MLIR and LLVM know such an op's effects, so it needs no guard, and the `Reader` passes over it.
     pub fn is_ordinary(&self) -> bool {
-        let is_mlirs = |lowering: &Lowering| {
-            matches!(lowering.form, Form::Dialect { name, .. } if !name.starts_with("nvvm."))
-                && lowering.lacks.iter().all(|(lack, _)| *lack == Lack::Cse)
-        };
-        matches!(self.ptx, Expr::Text("*")) && self.lowerings.iter().all(is_mlirs)
+        matches!(self.written, Written::Ordinary)
     }
 
-    /// The template of what the op lowers to, and then those of its `spelt` lines.
+    /// The template of the instruction that the op lowers to. It is empty if the op has none of its own.
     #[doc(hidden)]
-    pub fn spellings(&self) -> &[Expr] {
-        match &self.ptx {
-            Expr::List(all) => all,
-            _ if self.is_ordinary() => &[Expr::Text("")],
-            only => std::slice::from_ref(only),
+    pub fn template(&self) -> &Expr {
+        match &self.written {
+            Written::As { lowered, .. } => lowered,
+            _ => &Expr::Text(""),
         }
+    }
+
+    /// Its [`template`](Self::template), and then those of its `spelt` lines.
+    #[doc(hidden)]
+    pub fn spellings(&self) -> impl Iterator<Item = &Expr> {
+        let spelt = if let Written::As { spelt, .. } = self.written { spelt } else { &[] };
+        std::iter::once(self.template()).chain(spelt)
     }
 
     /// Of a synonym: the instructions that it is for, the modifiers as written, and what they mean.
     #[doc(hidden)]
     pub fn synonym(&self) -> Option<[&'static str; 3]> {
-        match *self.spellings() {
-            [_, Expr::Text(scope), Expr::Text(written), Expr::Text(meant)] if self.effect_rules.is_empty() => {
-                Some([scope, written, meant])
-            }
+        match self.written {
+            Written::Synonym { scope, written, meant } => Some([scope, written, meant]),
             _ => None,
         }
     }

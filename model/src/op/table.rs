@@ -1,5 +1,6 @@
 //! The static description of an op.
 
+use super::Written;
 use crate::{
     effects::{EffectSet, Resource},
     target::{Platform, Target},
@@ -26,7 +27,7 @@ pub struct OpInfo {
     #[doc(hidden)]
     pub lowerings: &'static [Lowering],
     #[doc(hidden)]
-    pub ptx: Expr,
+    pub written: Written,
     #[doc(hidden)]
     pub platform: &'static Platform,
 }

@@ -120,7 +120,7 @@ impl Variant {
 
     /// The instruction's name, or the special register's, as it appears in PTX.
     pub fn ptx(&self) -> String {
-        instruction_name(&self.text(&self.op.spellings()[0])).into()
+        instruction_name(&self.text(self.op.template())).into()
     }
 }
 

@@ -43,15 +43,15 @@ impl Index {
         for op in infos.filter(|op| op.fields.iter().all(|field| field.role != Role::Text)) {
             match Synonym::new(op) {
                 Some(synonym) => index.synonyms.push(synonym),
-                None => (0..op.spellings().len()).for_each(|spelling| index.add(op, spelling)),
+                None => op.spellings().enumerate().for_each(|(number, template)| index.add(op, template, number > 0)),
             }
         }
         index
     }
 
-    fn add(&mut self, op: &'static OpInfo, number: usize) {
-        let (template, spelling) = (&op.spellings()[number], self.spellings.len());
-        self.spellings.push(Spelling { op, template, is_spelt: number > 0, vocabulary: OnceLock::new() });
+    fn add(&mut self, op: &'static OpInfo, template: &'static Expr, is_spelt: bool) {
+        let spelling = self.spellings.len();
+        self.spellings.push(Spelling { op, template, is_spelt, vocabulary: OnceLock::new() });
         let starts = starts(op, template);
         if starts.iter().any(|start| start.starts_with('%')) {
             for variant in Search::new(op).deciding([*template]).all() {

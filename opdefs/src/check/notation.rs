@@ -9,7 +9,7 @@ use crate::{
     diagnostic::Diagnostic,
     syntax::ast::{self, Member, OpKind},
 };
-use nvvm_model::op::{Expr, OpInfo, instruction_name};
+use nvvm_model::op::{Expr, Form, Lack, Lowering, OpInfo, Written, instruction_name};
 
 /// Matching may try each subset of a pattern's groups.
 const MAX_GROUPS: usize = 12;
@@ -57,6 +57,20 @@ impl<'a> Draft<'_, 'a> {
             self.error(Diagnostic::new(format!("this pattern {fault}"), text.span).help(help));
         }
         self.spellings.push(template);
+    }
+
+    pub(super) fn written(&self) -> Written {
+        let is_mlirs = |lowering: &Lowering| {
+            matches!(lowering.form, Form::Dialect { name, .. } if !name.starts_with("nvvm."))
+                && lowering.lacks.iter().all(|(lack, _)| *lack == Lack::Cse)
+        };
+        match (self.ptx, &self.spellings[..]) {
+            (_, &[Expr::Text(scope), Expr::Text(written), Expr::Text(meant)]) if self.kind == OpKind::Synonym => {
+                Written::Synonym { scope, written, meant }
+            }
+            (Some(Expr::Text("*")), []) if self.lowerings.iter().all(is_mlirs) => Written::Ordinary,
+            (lowered, spelt) => Written::As { lowered: lowered.unwrap_or(Expr::Absent), spelt: spelt.to_vec().leak() },
+        }
     }
 
     pub(super) fn check_notation_members(&mut self, members: &[(&Member, Env)]) {

@@ -206,9 +206,6 @@ impl<'a> Draft<'_, 'a> {
         if self.checker.diagnostics.len() > errors_before {
             return self.check_unconditional_effects();
         }
-        let own = self.ptx.unwrap_or(Expr::Absent);
-        let ptx =
-            if self.spellings.is_empty() { own } else { Expr::List([&[own], &self.spellings[..]].concat().leak()) };
         let mut info = OpInfo {
             name: self.name,
             rust_name,
@@ -219,7 +216,7 @@ impl<'a> Draft<'_, 'a> {
             effect_rules: self.effects.iter().map(|(effect, when, _)| (*effect, *when)).collect::<Vec<_>>().leak(),
             requirements: std::mem::take(&mut self.requirements).leak(),
             lowerings: self.lowerings.clone().leak(),
-            ptx,
+            written: self.written(),
             platform: self.checker.platform,
         };
         for Constraint { holds, blames, .. } in &mut self.constraints {

@@ -3,7 +3,11 @@
 pub use super::types::Kind;
 use super::types::Type;
 use crate::{source::Span, syntax::ast};
-use nvvm_model::{OpInfo, op::Expr, target::Platform};
+use nvvm_model::{
+    OpInfo,
+    op::{Expr, Written},
+    target::Platform,
+};
 use std::rc::Rc;
 
 pub static NO_PLATFORM: Platform = Platform { gpus: &[], versions: &[] };
@@ -19,7 +23,7 @@ pub static NO_OP: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: Expr::Absent,
+    written: Written::As { lowered: Expr::Absent, spelt: &[] },
     platform: &NO_PLATFORM,
 };
 

@@ -4,7 +4,7 @@ use super::{Emitter, Entry, RT, prose, spaced, table::static_name};
 use crate::{
     code, describe,
     names::rust_spelling,
-    signature::{Attribute, Generics, Member, Parameter, Takes},
+    signature::{Attribute, Generics, Member, Parameter, Takes, family_trait},
 };
 use nvvm_model::op::Role;
 
@@ -107,7 +107,7 @@ impl Emitter<'_> {
         }
         let (marker, method, output) = (&signature.marker, signature.method, signature.output(RT));
         let gather = gathering(entry);
-        let path = format!("`{}::{method}`", self.trait_of(entry));
+        let path = format!("`{}::{method}`", family_trait(&signature.family));
         let link = if rust_spelling(method) == method { format!("[{path}]") } else { path };
         let mut items = vec![format!(
             "/// Builds `{}`.\n/// {link} has its fields and an example.\n\

@@ -8,7 +8,7 @@ use super::{
     table::{self, static_name},
     view::view,
 };
-use crate::{EnumDef, code, names};
+use crate::{EnumDef, code, names, signature::family_trait};
 use nvvm_model::support::parallel;
 use std::collections::BTreeMap;
 
@@ -78,7 +78,7 @@ impl<'a> Emitter<'a> {
         let (mut items, mut children) = (vec!["use super::*;\n".to_string()], Vec::new());
         items.extend(family.enums.iter().map(|declared| enumeration(declared)));
         if !family.ops.is_empty() {
-            items.push(self.traits(name, &family.ops));
+            items.push(self.family_trait(name, &family.ops));
             items.extend(family.ops.iter().flat_map(|entry| [marker(entry), self.builder(entry), self.waiting(entry)]));
             let tables = self.op_tables(family.ops.iter().map(|entry| entry.op.info));
             children.push(Module::new("tables", &format!("What the definitions say of each `{name}` op."), tables));
@@ -135,7 +135,7 @@ impl OpKind {{
 
     /// What one family adds to the `ops` module.
     fn op_exports(&self, name: &str, ops: &[&Entry]) -> String {
-        let (mut markers, mut builders) = (Vec::new(), self.trait_names(ops));
+        let (mut markers, mut builders) = (Vec::new(), vec![family_trait(name)]);
         for Entry { op, signature, .. } in ops {
             let marker = &signature.marker;
             markers.push(marker.clone());
@@ -161,9 +161,7 @@ impl OpKind {{
             if !family.ops.is_empty() {
                 ops.push(self.op_exports(name, &family.ops));
                 // Nameless, so that two preludes with a family of one name do not hide each other.
-                for name in self.trait_names(&family.ops) {
-                    traits += &self.mlir.gate(&format!("    pub use super::ops::{name} as _;\n"));
-                }
+                traits += &self.mlir.gate(&format!("    pub use super::ops::{} as _;\n", family_trait(name)));
             }
         }
         roots.push("pub use self::bindings::kinds::{OPS, OpKind};\n".into());

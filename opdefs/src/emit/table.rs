@@ -7,7 +7,7 @@ use crate::{
 };
 use nvvm_model::{
     OpInfo, PtxVersion, Target,
-    op::{Constraint, Effect, Expr, Field, Form, Lowering, Place, Requirement, Role, Row, Table},
+    op::{Constraint, Effect, Expr, Field, Form, Lowering, Place, Requirement, Role, Row, Table, Written},
     target::{Gpu, Platform},
 };
 use rustc_hash::FxHashMap;
@@ -158,6 +158,20 @@ fn requirement(rule: &Requirement, depth: usize) -> String {
     literal("Requirement", &members, depth)
 }
 
+fn written(written: &Written, depth: usize) -> String {
+    let inner = depth + 1;
+    match *written {
+        Written::As { lowered, spelt } => {
+            literal("Written::As", &[("lowered", expr(&lowered, inner)), ("spelt", exprs(spelt, inner))], depth)
+        }
+        Written::Ordinary => "Written::Ordinary".into(),
+        Written::Synonym { scope, written, meant } => {
+            let members = [("scope", scope), ("written", written), ("meant", meant)];
+            literal("Written::Synonym", &members.map(|(name, text)| (name, string(text, inner))), depth)
+        }
+    }
+}
+
 impl Emitter<'_> {
     fn field(&self, field: &Field, depth: usize) -> String {
         let role = match field.role {
@@ -215,7 +229,7 @@ impl Emitter<'_> {
                     first_with.entry(text).or_insert_with(|| format!("{constant}.{name}"));
                 }
             }
-            members.extend([format!("ptx: {}", expr(&op.ptx, 1)), "platform: &super::TARGETS".into()]);
+            members.extend([format!("written: {}", written(&op.written, 1)), "platform: &super::TARGETS".into()]);
             code::lines(&format!("pub static {constant}: OpInfo = OpInfo {{"), &members, "};\n", 0)
         });
         spaced([IMPORTS.into()].into_iter().chain(statics))

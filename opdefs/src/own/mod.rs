@@ -56,7 +56,7 @@ fn spelling(op: &OpDef) -> impl Iterator<Item = Expr> {
         Form::Asm { text, .. } | Form::Intrinsic { name: text, .. } => [lowering.when, text],
         Form::Dialect { .. } => [lowering.when, Expr::Absent],
     });
-    lowerings.chain([op.info.ptx])
+    lowerings.chain(op.info.spellings().copied())
 }
 
 /// Whether the op has few spellings, and no definition knows any. Its effects then need no search, however they vary.

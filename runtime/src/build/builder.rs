@@ -356,7 +356,7 @@ impl<'c, 'a> AtCursor<'c, 'a> for Cursor<'c, 'a> {
     }
 }
 
-/// The methods that came after the first release are found through this, so that a caller's own of the same name wins.
+/// The built-in ops are found through this, so that a caller's own op or method of the same name wins.
 impl<'c: 'a, 'a> Deref for Cursor<'c, 'a> {
     type Target = dyn AtCursor<'c, 'a> + 'a;
 

@@ -24,6 +24,16 @@ fn keep_all<'c, 'a>(b: &Cursor<'c, 'a>, sums: Value<'c, 'a>, out: Value<'c, 'a>)
     b.unpack(sums).map(|members| members.into_iter().for_each(|member| keep(b, member, out)))
 }
 
+type Loaded<'c, 'a> = PendingOn<'c, 'a, Tcgen05Wait>;
+
+fn reduce_row<'c, 'a>(
+    b: &Cursor<'c, 'a>,
+    rows: Value<'c, 'a>,
+    kind: MinMax,
+) -> Result<(Loaded<'c, 'a>, Loaded<'c, 'a>)> {
+    b.tcgen05_ld_red(rows, TmemShape::S32x32b, 4, kind, Scalar::F32).start()
+}
+
 #[track_caller]
 fn assert_stores_follow(wait: &str, ptx: &str) {
     assert!(ptx.rfind(wait).unwrap() < ptx.find("st.volatile").unwrap(), "{ptx}");
@@ -53,7 +63,7 @@ fn pending_vectors_are_carried_lane_by_lane_and_released_in_their_shape() {
     });
     let either = either.unwrap();
     let kernel = module.kernel("k").params::<(Ptr<Tensor>, Ptr<Global>, I1)>().body(|b, (rows, out, flag)| {
-        let read = |b: &_, kind| Cursor::tcgen05_ld_red(b, rows, TmemShape::S32x32b, 4, kind, Scalar::F32).start();
+        let read = |b: &_, kind| reduce_row(b, rows.value(), kind);
         let loaded = b.if_else(flag, |b| read(b, MinMax::Max), |b| read(b, MinMax::Min))?;
         let loaded = b.while_(loaded, |b, _| super::below(b, b.clock().build()?, 9), |b, _| read(b, MinMax::Max))?;
         let loaded = b

@@ -23,8 +23,8 @@ impl Examples {
 }
 
 fn fingerprint(op: &OpInfo) -> String {
-    let OpInfo { fields, lets, tables, constraints, effect_rules, requirements, lowerings, ptx, platform, .. } = op;
-    format!("{:?}", (fields, lets, tables, constraints, effect_rules, requirements, lowerings, ptx, platform))
+    let OpInfo { fields, lets, tables, constraints, effect_rules, requirements, lowerings, written, platform, .. } = op;
+    format!("{:?}", (fields, lets, tables, constraints, effect_rules, requirements, lowerings, written, platform))
 }
 
 pub fn compare(old: &'static OpInfo, new: &'static OpInfo, changes: &mut Changes) {

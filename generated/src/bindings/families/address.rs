@@ -91,58 +91,6 @@ pub trait AddressOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         IsspacepBuilder(__call)
     }
 
-    /// Loads global memory that nothing writes while the kernel runs, from one address for the whole warp.
-    ///
-    /// - `addr` (argument): `ptr<global>`. The same in every lane, and aligned to the size of the whole value.
-    /// - `elem` (argument): `Scalar`. The type of an element, as PTX names it.
-    /// - `lanes` (method): `int in [1, 2, 4, 8, 16] = 1`. How many elements to load; more than one gives a vector.
-    /// - `whole` (method): `flag if lanes * bits(elem) == 128`. Loads the 128 bits as one `i128`.
-    /// - `value` (result): `whole ? i128 : lanes == 1 ? elem : vector<lanes, elem>`.
-    ///
-    /// Its effects are `invariant, convergent` (mergeable, removable). It is built as inline assembly or an
-    /// intrinsic; in PTX, `ldu`.
-    ///
-    /// - Needs PTX 4.0 and sm_50 or later.
-    /// - Needs PTX 8.3, sm_70 or later if `whole`.
-    /// - Checked: one load moves at most 128 bits.
-    /// - Has the convergence guard. LLVM treats it as an ordinary load. Without it, LLVM may copy it into both arms
-    ///   of a lane test, or sink it under one.
-    /// - Has the padding guard. Without it, LLVM's code generator may copy a short block that holds it into both
-    ///   arms of a lane test.
-    ///
-    /// # Example
-    ///
-    /// ```ignore
-    /// // `b` is a cursor for sm_80.
-    /// // addr: ptr<global>
-    /// let value = b.ldu(addr, Scalar::F16).build()?;
-    /// ```
-    ///
-    /// In PTX:
-    ///
-    /// ```text
-    /// ldu.global.b16
-    /// ```
-    #[doc(alias("nvvm.ldu"))]
-    #[inline]
-    fn ldu(
-        &self,
-        addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Global>>,
-        elem: Scalar,
-    ) -> LduBuilder<'_, 'c, 'a> {
-        let mut __call = rt::Call::new(self.cursor(), &tables::LDU);
-        __call.operand(0, &[addr]);
-        __call.attribute(1, rt::value(elem));
-        LduBuilder(__call)
-    }
-}
-
-#[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> AddressOps<'c, 'a> for rt::Cursor<'c, 'a> {}
-
-#[cfg(feature = "mlir")]
-/// Ops of the `address` family, as methods of the cursor.
-pub trait MoreAddressOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// The generic pointer to a place in one kind of memory. Prefer `cast_space`, which LLVM can see through.
     ///
     /// - `addr` (argument): `[ptr<global>, ptr<shared>, ptr<cluster>, ptr<constant>, ptr<local>, i64]`. A pointer,
@@ -229,6 +177,51 @@ pub trait MoreAddressOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         FromGenericBuilder(__call)
     }
 
+    /// Loads global memory that nothing writes while the kernel runs, from one address for the whole warp.
+    ///
+    /// - `addr` (argument): `ptr<global>`. The same in every lane, and aligned to the size of the whole value.
+    /// - `elem` (argument): `Scalar`. The type of an element, as PTX names it.
+    /// - `lanes` (method): `int in [1, 2, 4, 8, 16] = 1`. How many elements to load; more than one gives a vector.
+    /// - `whole` (method): `flag if lanes * bits(elem) == 128`. Loads the 128 bits as one `i128`.
+    /// - `value` (result): `whole ? i128 : lanes == 1 ? elem : vector<lanes, elem>`.
+    ///
+    /// Its effects are `invariant, convergent` (mergeable, removable). It is built as inline assembly or an
+    /// intrinsic; in PTX, `ldu`.
+    ///
+    /// - Needs PTX 4.0 and sm_50 or later.
+    /// - Needs PTX 8.3, sm_70 or later if `whole`.
+    /// - Checked: one load moves at most 128 bits.
+    /// - Has the convergence guard. LLVM treats it as an ordinary load. Without it, LLVM may copy it into both arms
+    ///   of a lane test, or sink it under one.
+    /// - Has the padding guard. Without it, LLVM's code generator may copy a short block that holds it into both
+    ///   arms of a lane test.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_80.
+    /// // addr: ptr<global>
+    /// let value = b.ldu(addr, Scalar::F16).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// ldu.global.b16
+    /// ```
+    #[doc(alias("nvvm.ldu"))]
+    #[inline]
+    fn ldu(
+        &self,
+        addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Global>>,
+        elem: Scalar,
+    ) -> LduBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::LDU);
+        __call.operand(0, &[addr]);
+        __call.attribute(1, rt::value(elem));
+        LduBuilder(__call)
+    }
+
     /// Like `ldu`, through a generic pointer that points into global memory.
     ///
     /// - `addr` (argument): `ptr<generic>`. The same in every lane, and aligned to the size of the whole value.
@@ -276,7 +269,7 @@ pub trait MoreAddressOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> MoreAddressOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
+impl<'c: 'a, 'a> AddressOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Whether a generic pointer points into one kind of memory.
 #[derive(Debug)]
@@ -331,7 +324,7 @@ impl rt::Removable for ToGeneric {}
 
 #[cfg(feature = "mlir")]
 /// Builds `cvta`.
-/// [`MoreAddressOps::to_generic`] has its fields and an example.
+/// [`AddressOps::to_generic`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct ToGenericBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -366,7 +359,7 @@ impl rt::Removable for FromGeneric {}
 
 #[cfg(feature = "mlir")]
 /// Builds `cvta.to`.
-/// [`MoreAddressOps::from_generic`] has its fields and an example.
+/// [`AddressOps::from_generic`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct FromGenericBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -455,7 +448,7 @@ impl rt::Convergent for LduGeneric {}
 
 #[cfg(feature = "mlir")]
 /// Builds `ldu.generic`.
-/// [`MoreAddressOps::ldu_generic`] has its fields and an example.
+/// [`AddressOps::ldu_generic`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct LduGenericBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 

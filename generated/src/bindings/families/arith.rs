@@ -921,14 +921,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.attribute(1, rt::value(to));
         CvtBuilder(__call)
     }
-}
 
-#[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> ArithOps<'c, 'a> for rt::Cursor<'c, 'a> {}
-
-#[cfg(feature = "mlir")]
-/// Ops of the `arith` family, as methods of the cursor.
-pub trait MoreArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Clamps two signed words to a narrower type, and packs them into the low bits of a word.
     ///
     /// - `hi` (argument): `i32`. Goes above `lo`.
@@ -975,7 +968,7 @@ pub trait MoreArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> MoreArithOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
+impl<'c: 'a, 'a> ArithOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Adds two floats, or two pairs. It is never fused with a multiplication.
 #[derive(Debug)]
@@ -2114,7 +2107,7 @@ impl rt::Removable for CvtPack {}
 
 #[cfg(feature = "mlir")]
 /// Builds `cvt.pack`.
-/// [`MoreArithOps::cvt_pack`] has its fields and an example.
+/// [`ArithOps::cvt_pack`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct CvtPackBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 

@@ -321,7 +321,7 @@ pub trait AtomicOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> AtomicOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+impl<'c: 'a, 'a> AtomicOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Updates memory in one step, and gives what it held before. Adding `f32` in global memory treats subnormal
 /// values as zero, unless `noftz` is set.

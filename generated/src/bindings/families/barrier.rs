@@ -211,7 +211,7 @@ pub trait BarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> BarrierOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+impl<'c: 'a, 'a> BarrierOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Waits at barrier 0 for every thread of the block, like `__syncthreads`.
 #[derive(Debug)]

@@ -409,6 +409,152 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         Mul24Builder(__call)
     }
 
+    /// Multiplies two integers, and adds `c` to one part of the product.
+    ///
+    /// - `a` (argument): `[i16, i32, i64]`.
+    /// - `b` (argument): `type(a)`.
+    /// - `c` (argument): `part != wide ? type(a) : type(a) == i16 ? i32 : i64`.
+    /// - `sign` (argument): `Signedness`. How the bits of an integer are read.
+    /// - `part` (argument): `ProductPart in (type(a) == i64 ? [lo, hi] : [lo, hi, wide])`. Which part of a product
+    ///   is kept.
+    /// - `sat` (method): `flag if part == hi && sign == signed && type(a) == i32`. Clamps the sum to the range of
+    ///   the type, where it would wrap.
+    /// - `res` (result): `type(c)`.
+    ///
+    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as inline assembly; in PTX, `mad`.
+    ///
+    /// - Needs PTX 4.0 and sm_50 or later.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_80.
+    /// // a: i16
+    /// // b_in: i16
+    /// // c: i16
+    /// let res = b.imad(a, b_in, c, Signedness::Signed, ProductPart::Lo).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// mad.lo.s16 res, a, b, c;
+    /// ```
+    #[doc(alias("mad", "nvvm.mad"))]
+    #[inline]
+    fn imad(
+        &self,
+        a: impl rt::Operand<'c, 'a, either::I16OrI32OrI64>,
+        b: impl rt::Operand<'c, 'a, rt::Any>,
+        c: impl rt::Operand<'c, 'a, rt::Any>,
+        sign: Signedness,
+        part: ProductPart,
+    ) -> ImadBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::IMAD);
+        __call.operand(0, &[a]);
+        __call.operand(1, &[b]);
+        __call.operand(4, &[c]);
+        __call.attribute(2, rt::value(sign));
+        __call.attribute(3, rt::value(part));
+        ImadBuilder(__call)
+    }
+
+    /// Multiplies the low 24 bits of two words, and adds `c` to the low 32 bits of the product.
+    ///
+    /// - `a` (argument): `i32`.
+    /// - `b` (argument): `type(a)`.
+    /// - `c` (argument): `i32`.
+    /// - `sign` (argument): `Signedness`. How the bits of an integer are read.
+    /// - `res` (result): `type(a)`.
+    /// - `hi` (method): `flag`. Adds to the high 32 of the product's 48 bits instead.
+    /// - `sat` (method): `flag if hi && sign == signed`. Clamps the sum to the range of the type, where it would
+    ///   wrap.
+    ///
+    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as inline assembly; in PTX,
+    /// `mad24`.
+    ///
+    /// - Needs PTX 4.0 and sm_50 or later.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_80.
+    /// // a: i32
+    /// // b_in: i32
+    /// // c: i32
+    /// let res = b.mad24(a, b_in, c, Signedness::Signed).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// mad24.lo.s32 res, a, b, c;
+    /// ```
+    #[doc(alias("nvvm.mad24"))]
+    #[inline]
+    fn mad24(
+        &self,
+        a: impl rt::Operand<'c, 'a, rt::I32>,
+        b: impl rt::Operand<'c, 'a, rt::Any>,
+        c: impl rt::Operand<'c, 'a, rt::I32>,
+        sign: Signedness,
+    ) -> Mad24Builder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::MAD24);
+        __call.operand(0, &[a]);
+        __call.operand(1, &[b]);
+        __call.operand(4, &[c]);
+        __call.attribute(2, rt::value(sign));
+        Mad24Builder(__call)
+    }
+
+    /// Multiplies two polynomials over bits, so with no carries, and takes the exclusive or of `c` and the lower
+    /// half of the product. Checksums and GHASH are made of it.
+    ///
+    /// - `a` (argument): `i64`.
+    /// - `b` (argument): `i64`.
+    /// - `c` (argument): `i64`.
+    /// - `hi` (method): `flag`. Takes the upper half of the product instead.
+    /// - `res` (result): `i64`.
+    ///
+    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as inline assembly; in PTX,
+    /// `clmad`.
+    ///
+    /// - Needs PTX 9.3 and one of sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100a, sm_100f,
+    ///   sm_103, sm_103a, sm_103f, sm_107, sm_107a, sm_107f, sm_110, sm_110a, sm_110f, sm_120, sm_120a, sm_120f,
+    ///   sm_121, sm_121a, sm_121f (not with stock LLVM).
+    /// - A stock pipeline cannot compile it: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
+    ///   sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_80.
+    /// // a: i64
+    /// // b_in: i64
+    /// // c: i64
+    /// let res = b.clmad(a, b_in, c).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// clmad.lo.u64 res, a, b, c;
+    /// ```
+    #[doc(alias("nvvm.clmad"))]
+    #[inline]
+    fn clmad(
+        &self,
+        a: impl rt::Operand<'c, 'a, rt::I64>,
+        b: impl rt::Operand<'c, 'a, rt::I64>,
+        c: impl rt::Operand<'c, 'a, rt::I64>,
+    ) -> ClmadBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::CLMAD);
+        __call.operand(0, &[a]);
+        __call.operand(1, &[b]);
+        __call.operand(2, &[c]);
+        ClmadBuilder(__call)
+    }
+
     /// Adds the distance between `a` and `b` to `acc`.
     ///
     /// - `a` (argument): `[i16, i32, i64]`.
@@ -662,159 +808,6 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.operand(2, &[nth]);
         FnsBuilder(__call)
     }
-}
-
-#[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> BitsOps<'c, 'a> for rt::Cursor<'c, 'a> {}
-
-#[cfg(feature = "mlir")]
-/// Ops of the `bits` family, as methods of the cursor.
-pub trait MoreBitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
-    /// Multiplies two integers, and adds `c` to one part of the product.
-    ///
-    /// - `a` (argument): `[i16, i32, i64]`.
-    /// - `b` (argument): `type(a)`.
-    /// - `c` (argument): `part != wide ? type(a) : type(a) == i16 ? i32 : i64`.
-    /// - `sign` (argument): `Signedness`. How the bits of an integer are read.
-    /// - `part` (argument): `ProductPart in (type(a) == i64 ? [lo, hi] : [lo, hi, wide])`. Which part of a product
-    ///   is kept.
-    /// - `sat` (method): `flag if part == hi && sign == signed && type(a) == i32`. Clamps the sum to the range of
-    ///   the type, where it would wrap.
-    /// - `res` (result): `type(c)`.
-    ///
-    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as inline assembly; in PTX, `mad`.
-    ///
-    /// - Needs PTX 4.0 and sm_50 or later.
-    ///
-    /// # Example
-    ///
-    /// ```ignore
-    /// // `b` is a cursor for sm_80.
-    /// // a: i16
-    /// // b_in: i16
-    /// // c: i16
-    /// let res = b.imad(a, b_in, c, Signedness::Signed, ProductPart::Lo).build()?;
-    /// ```
-    ///
-    /// In PTX:
-    ///
-    /// ```text
-    /// mad.lo.s16 res, a, b, c;
-    /// ```
-    #[doc(alias("mad", "nvvm.mad"))]
-    #[inline]
-    fn imad(
-        &self,
-        a: impl rt::Operand<'c, 'a, either::I16OrI32OrI64>,
-        b: impl rt::Operand<'c, 'a, rt::Any>,
-        c: impl rt::Operand<'c, 'a, rt::Any>,
-        sign: Signedness,
-        part: ProductPart,
-    ) -> ImadBuilder<'_, 'c, 'a> {
-        let mut __call = rt::Call::new(self.cursor(), &tables::IMAD);
-        __call.operand(0, &[a]);
-        __call.operand(1, &[b]);
-        __call.operand(4, &[c]);
-        __call.attribute(2, rt::value(sign));
-        __call.attribute(3, rt::value(part));
-        ImadBuilder(__call)
-    }
-
-    /// Multiplies the low 24 bits of two words, and adds `c` to the low 32 bits of the product.
-    ///
-    /// - `a` (argument): `i32`.
-    /// - `b` (argument): `type(a)`.
-    /// - `c` (argument): `i32`.
-    /// - `sign` (argument): `Signedness`. How the bits of an integer are read.
-    /// - `res` (result): `type(a)`.
-    /// - `hi` (method): `flag`. Adds to the high 32 of the product's 48 bits instead.
-    /// - `sat` (method): `flag if hi && sign == signed`. Clamps the sum to the range of the type, where it would
-    ///   wrap.
-    ///
-    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as inline assembly; in PTX,
-    /// `mad24`.
-    ///
-    /// - Needs PTX 4.0 and sm_50 or later.
-    ///
-    /// # Example
-    ///
-    /// ```ignore
-    /// // `b` is a cursor for sm_80.
-    /// // a: i32
-    /// // b_in: i32
-    /// // c: i32
-    /// let res = b.mad24(a, b_in, c, Signedness::Signed).build()?;
-    /// ```
-    ///
-    /// In PTX:
-    ///
-    /// ```text
-    /// mad24.lo.s32 res, a, b, c;
-    /// ```
-    #[doc(alias("nvvm.mad24"))]
-    #[inline]
-    fn mad24(
-        &self,
-        a: impl rt::Operand<'c, 'a, rt::I32>,
-        b: impl rt::Operand<'c, 'a, rt::Any>,
-        c: impl rt::Operand<'c, 'a, rt::I32>,
-        sign: Signedness,
-    ) -> Mad24Builder<'_, 'c, 'a> {
-        let mut __call = rt::Call::new(self.cursor(), &tables::MAD24);
-        __call.operand(0, &[a]);
-        __call.operand(1, &[b]);
-        __call.operand(4, &[c]);
-        __call.attribute(2, rt::value(sign));
-        Mad24Builder(__call)
-    }
-
-    /// Multiplies two polynomials over bits, so with no carries, and takes the exclusive or of `c` and the lower
-    /// half of the product. Checksums and GHASH are made of it.
-    ///
-    /// - `a` (argument): `i64`.
-    /// - `b` (argument): `i64`.
-    /// - `c` (argument): `i64`.
-    /// - `hi` (method): `flag`. Takes the upper half of the product instead.
-    /// - `res` (result): `i64`.
-    ///
-    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as inline assembly; in PTX,
-    /// `clmad`.
-    ///
-    /// - Needs PTX 9.3 and one of sm_80, sm_86, sm_87, sm_88, sm_89, sm_90, sm_90a, sm_100, sm_100a, sm_100f,
-    ///   sm_103, sm_103a, sm_103f, sm_107, sm_107a, sm_107f, sm_110, sm_110a, sm_110f, sm_120, sm_120a, sm_120f,
-    ///   sm_121, sm_121a, sm_121f (not with stock LLVM).
-    /// - A stock pipeline cannot compile it: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
-    ///   sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
-    ///
-    /// # Example
-    ///
-    /// ```ignore
-    /// // `b` is a cursor for sm_80.
-    /// // a: i64
-    /// // b_in: i64
-    /// // c: i64
-    /// let res = b.clmad(a, b_in, c).build()?;
-    /// ```
-    ///
-    /// In PTX:
-    ///
-    /// ```text
-    /// clmad.lo.u64 res, a, b, c;
-    /// ```
-    #[doc(alias("nvvm.clmad"))]
-    #[inline]
-    fn clmad(
-        &self,
-        a: impl rt::Operand<'c, 'a, rt::I64>,
-        b: impl rt::Operand<'c, 'a, rt::I64>,
-        c: impl rt::Operand<'c, 'a, rt::I64>,
-    ) -> ClmadBuilder<'_, 'c, 'a> {
-        let mut __call = rt::Call::new(self.cursor(), &tables::CLMAD);
-        __call.operand(0, &[a]);
-        __call.operand(1, &[b]);
-        __call.operand(2, &[c]);
-        ClmadBuilder(__call)
-    }
 
     /// Takes a run of bits out of an integer, and extends it with its sign or with zeros.
     ///
@@ -1039,7 +1032,7 @@ pub trait MoreBitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> MoreBitsOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
+impl<'c: 'a, 'a> BitsOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Makes a word from any four of eight bytes.
 #[derive(Debug)]
@@ -1266,7 +1259,7 @@ impl rt::Removable for Imad {}
 
 #[cfg(feature = "mlir")]
 /// Builds `mad`.
-/// [`MoreBitsOps::imad`] has its fields and an example.
+/// [`BitsOps::imad`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct ImadBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -1312,7 +1305,7 @@ impl rt::Removable for Mad24 {}
 
 #[cfg(feature = "mlir")]
 /// Builds `mad24`.
-/// [`MoreBitsOps::mad24`] has its fields and an example.
+/// [`BitsOps::mad24`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct Mad24Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -1368,7 +1361,7 @@ impl rt::Removable for Clmad {}
 
 #[cfg(feature = "mlir")]
 /// Builds `clmad`.
-/// [`MoreBitsOps::clmad`] has its fields and an example.
+/// [`BitsOps::clmad`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct ClmadBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -1630,7 +1623,7 @@ impl rt::Removable for Bfe {}
 
 #[cfg(feature = "mlir")]
 /// Builds `bfe`.
-/// [`MoreBitsOps::bfe`] has its fields and an example.
+/// [`BitsOps::bfe`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct BfeBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -1664,7 +1657,7 @@ impl rt::Removable for Bfi {}
 
 #[cfg(feature = "mlir")]
 /// Builds `bfi`.
-/// [`MoreBitsOps::bfi`] has its fields and an example.
+/// [`BitsOps::bfi`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct BfiBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -1698,7 +1691,7 @@ impl rt::Removable for Cnot {}
 
 #[cfg(feature = "mlir")]
 /// Builds `cnot`.
-/// [`MoreBitsOps::cnot`] has its fields and an example.
+/// [`BitsOps::cnot`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct CnotBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -1732,7 +1725,7 @@ impl rt::Removable for Lop3 {}
 
 #[cfg(feature = "mlir")]
 /// Builds `lop3`.
-/// [`MoreBitsOps::lop3`] has its fields and an example.
+/// [`BitsOps::lop3`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct Lop3Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -1766,7 +1759,7 @@ impl rt::Removable for Lop3Test {}
 
 #[cfg(feature = "mlir")]
 /// Builds `lop3.test`.
-/// [`MoreBitsOps::lop3_test`] has its fields and an example.
+/// [`BitsOps::lop3_test`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct Lop3TestBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 

@@ -121,6 +121,44 @@ pub trait CacheOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         PrefetchBuilder(__call)
     }
 
+    /// Brings the 32 bytes that hold an address of global memory into the L1 cache. Unlike with `prefetch`, the
+    /// address must be valid.
+    ///
+    /// - `addr` (argument): `[ptr<generic>, ptr<global>]`.
+    ///
+    /// Its effects are `reads(memory), volatile` (never merged, removed or speculated). It is built as inline
+    /// assembly; in PTX, `prefetch`.
+    ///
+    /// - Needs PTX 9.4 and one of sm_90, sm_90a, sm_100, sm_100a, sm_100f, sm_103, sm_103a, sm_103f, sm_107,
+    ///   sm_107a, sm_107f, sm_110, sm_110a, sm_110f, sm_120, sm_120a, sm_120f, sm_121, sm_121a, sm_121f (not with
+    ///   stock LLVM).
+    /// - A stock pipeline cannot compile it: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
+    ///   sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_90.
+    /// // addr: ptr<generic>
+    /// b.prefetch_sector(addr).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// prefetch.L1::32B.valid_addr [addr];
+    /// ```
+    #[doc(alias("nvvm.prefetch.sector", "prefetch", "prefetch.sector"))]
+    #[inline]
+    fn prefetch_sector(
+        &self,
+        addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobal>,
+    ) -> PrefetchSectorBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::PREFETCH_SECTOR);
+        __call.operand(0, &[addr]);
+        PrefetchSectorBuilder(__call)
+    }
+
     /// Lets the L2 cache drop a line without writing it back. Its bytes are undefined until written again.
     ///
     /// - `addr` (argument): `[ptr<generic>, ptr<global>]`. The first of 128 aligned bytes of global memory.
@@ -261,52 +299,7 @@ pub trait CacheOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> CacheOps<'c, 'a> for rt::Cursor<'c, 'a> {}
-
-#[cfg(feature = "mlir")]
-/// Ops of the `cache` family, as methods of the cursor.
-pub trait MoreCacheOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
-    /// Brings the 32 bytes that hold an address of global memory into the L1 cache. Unlike with `prefetch`, the
-    /// address must be valid.
-    ///
-    /// - `addr` (argument): `[ptr<generic>, ptr<global>]`.
-    ///
-    /// Its effects are `reads(memory), volatile` (never merged, removed or speculated). It is built as inline
-    /// assembly; in PTX, `prefetch`.
-    ///
-    /// - Needs PTX 9.4 and one of sm_90, sm_90a, sm_100, sm_100a, sm_100f, sm_103, sm_103a, sm_103f, sm_107,
-    ///   sm_107a, sm_107f, sm_110, sm_110a, sm_110f, sm_120, sm_120a, sm_120f, sm_121, sm_121a, sm_121f (not with
-    ///   stock LLVM).
-    /// - A stock pipeline cannot compile it: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
-    ///   sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
-    ///
-    /// # Example
-    ///
-    /// ```ignore
-    /// // `b` is a cursor for sm_90.
-    /// // addr: ptr<generic>
-    /// b.prefetch_sector(addr).build()?;
-    /// ```
-    ///
-    /// In PTX:
-    ///
-    /// ```text
-    /// prefetch.L1::32B.valid_addr [addr];
-    /// ```
-    #[doc(alias("nvvm.prefetch.sector", "prefetch", "prefetch.sector"))]
-    #[inline]
-    fn prefetch_sector(
-        &self,
-        addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobal>,
-    ) -> PrefetchSectorBuilder<'_, 'c, 'a> {
-        let mut __call = rt::Call::new(self.cursor(), &tables::PREFETCH_SECTOR);
-        __call.operand(0, &[addr]);
-        PrefetchSectorBuilder(__call)
-    }
-}
-
-#[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> MoreCacheOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
+impl<'c: 'a, 'a> CacheOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Brings the line that holds an address into a cache.
 #[derive(Debug)]
@@ -411,7 +404,7 @@ impl rt::Volatile for PrefetchSector {}
 
 #[cfg(feature = "mlir")]
 /// Builds `prefetch.sector`.
-/// [`MoreCacheOps::prefetch_sector`] has its fields and an example.
+/// [`CacheOps::prefetch_sector`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct PrefetchSectorBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 

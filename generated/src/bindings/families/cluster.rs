@@ -245,6 +245,78 @@ pub trait ClusterOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         GetctarankBuilder(__call)
     }
 
+    /// Like `mapa`, for an address in shared memory that is held as an integer of 32 bits.
+    ///
+    /// - `addr` (argument): `i32`.
+    /// - `rank` (argument): `i32`. That block's rank in the cluster.
+    /// - `res` (result): `i32`. An address in the cluster's shared memory.
+    ///
+    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as inline assembly; in PTX,
+    /// `mapa.shared::cluster.u32`.
+    ///
+    /// - Needs PTX 7.8 and sm_90 or later.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_90.
+    /// // addr: i32
+    /// // rank: i32
+    /// let res = b.mapa32(addr, rank).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// mapa.shared::cluster.u32 res, addr, rank;
+    /// ```
+    #[doc(alias("mapa.shared::cluster.u32", "mapa.u32", "nvvm.mapa.u32"))]
+    #[inline]
+    fn mapa32(
+        &self,
+        addr: impl rt::Operand<'c, 'a, rt::I32>,
+        rank: impl rt::Operand<'c, 'a, rt::I32>,
+    ) -> Mapa32Builder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::MAPA32);
+        __call.operand(0, &[addr]);
+        __call.operand(1, &[rank]);
+        Mapa32Builder(__call)
+    }
+
+    /// Like `getctarank`, for an address in the cluster's shared memory that is held as an integer of 32 bits.
+    ///
+    /// - `addr` (argument): `i32`.
+    /// - `rank` (result): `i32`.
+    ///
+    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as inline assembly; in PTX,
+    /// `getctarank.shared::cluster.u32`.
+    ///
+    /// - Needs PTX 7.8 and sm_90 or later.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_90.
+    /// // addr: i32
+    /// let rank = b.getctarank32(addr).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// getctarank.shared::cluster.u32 rank, addr;
+    /// ```
+    #[doc(alias("getctarank.shared::cluster.u32", "getctarank.u32", "nvvm.getctarank.u32"))]
+    #[inline]
+    fn getctarank32(
+        &self,
+        addr: impl rt::Operand<'c, 'a, rt::I32>,
+    ) -> Getctarank32Builder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::GETCTARANK32);
+        __call.operand(0, &[addr]);
+        Getctarank32Builder(__call)
+    }
+
     /// Lets dependent grids start early, or waits for the grids that this one depends on.
     ///
     /// - `kind` (argument): `GridDependency`. A step in the handover from one grid to the grids that depend on it.
@@ -361,85 +433,6 @@ pub trait ClusterOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.attribute(1, rt::value(query));
         ClusterQueryCancelBuilder(__call)
     }
-}
-
-#[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> ClusterOps<'c, 'a> for rt::Cursor<'c, 'a> {}
-
-#[cfg(feature = "mlir")]
-/// Ops of the `cluster` family, as methods of the cursor.
-pub trait MoreClusterOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
-    /// Like `mapa`, for an address in shared memory that is held as an integer of 32 bits.
-    ///
-    /// - `addr` (argument): `i32`.
-    /// - `rank` (argument): `i32`. That block's rank in the cluster.
-    /// - `res` (result): `i32`. An address in the cluster's shared memory.
-    ///
-    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as inline assembly; in PTX,
-    /// `mapa.shared::cluster.u32`.
-    ///
-    /// - Needs PTX 7.8 and sm_90 or later.
-    ///
-    /// # Example
-    ///
-    /// ```ignore
-    /// // `b` is a cursor for sm_90.
-    /// // addr: i32
-    /// // rank: i32
-    /// let res = b.mapa32(addr, rank).build()?;
-    /// ```
-    ///
-    /// In PTX:
-    ///
-    /// ```text
-    /// mapa.shared::cluster.u32 res, addr, rank;
-    /// ```
-    #[doc(alias("mapa.shared::cluster.u32", "mapa.u32", "nvvm.mapa.u32"))]
-    #[inline]
-    fn mapa32(
-        &self,
-        addr: impl rt::Operand<'c, 'a, rt::I32>,
-        rank: impl rt::Operand<'c, 'a, rt::I32>,
-    ) -> Mapa32Builder<'_, 'c, 'a> {
-        let mut __call = rt::Call::new(self.cursor(), &tables::MAPA32);
-        __call.operand(0, &[addr]);
-        __call.operand(1, &[rank]);
-        Mapa32Builder(__call)
-    }
-
-    /// Like `getctarank`, for an address in the cluster's shared memory that is held as an integer of 32 bits.
-    ///
-    /// - `addr` (argument): `i32`.
-    /// - `rank` (result): `i32`.
-    ///
-    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as inline assembly; in PTX,
-    /// `getctarank.shared::cluster.u32`.
-    ///
-    /// - Needs PTX 7.8 and sm_90 or later.
-    ///
-    /// # Example
-    ///
-    /// ```ignore
-    /// // `b` is a cursor for sm_90.
-    /// // addr: i32
-    /// let rank = b.getctarank32(addr).build()?;
-    /// ```
-    ///
-    /// In PTX:
-    ///
-    /// ```text
-    /// getctarank.shared::cluster.u32 rank, addr;
-    /// ```
-    #[doc(alias("getctarank.shared::cluster.u32", "getctarank.u32", "nvvm.getctarank.u32"))]
-    #[inline]
-    fn getctarank32(
-        &self,
-        addr: impl rt::Operand<'c, 'a, rt::I32>,
-    ) -> Getctarank32Builder<'_, 'c, 'a> {
-        let mut __call = rt::Call::new(self.cursor(), &tables::GETCTARANK32);
-        __call.operand(0, &[addr]);
-        Getctarank32Builder(__call)
-    }
 
     /// The x, y and z indices of the cancelled cluster's first block, and a fourth value that means nothing. It is
     /// undefined unless `cluster_query_cancel` says that a cluster was cancelled.
@@ -482,7 +475,7 @@ pub trait MoreClusterOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> MoreClusterOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
+impl<'c: 'a, 'a> ClusterOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Arrives at the cluster's barrier without waiting, and releases the thread's earlier accesses.
 #[derive(Debug)]
@@ -699,7 +692,7 @@ impl rt::Removable for Mapa32 {}
 
 #[cfg(feature = "mlir")]
 /// Builds `mapa.u32`.
-/// [`MoreClusterOps::mapa32`] has its fields and an example.
+/// [`ClusterOps::mapa32`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct Mapa32Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -733,7 +726,7 @@ impl rt::Removable for Getctarank32 {}
 
 #[cfg(feature = "mlir")]
 /// Builds `getctarank.u32`.
-/// [`MoreClusterOps::getctarank32`] has its fields and an example.
+/// [`ClusterOps::getctarank32`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct Getctarank32Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -874,7 +867,7 @@ impl rt::Removable for ClusterQueryFirstBlock {}
 
 #[cfg(feature = "mlir")]
 /// Builds `clusterlaunchcontrol.query.first_block`.
-/// [`MoreClusterOps::cluster_query_first_block`] has its fields and an example.
+/// [`ClusterOps::cluster_query_first_block`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct ClusterQueryFirstBlockBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 

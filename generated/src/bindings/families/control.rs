@@ -183,14 +183,7 @@ pub trait ControlOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     fn breakpoint(&self) -> BreakpointBuilder<'_, 'c, 'a> {
         BreakpointBuilder(rt::Call::new(self.cursor(), &tables::BREAKPOINT))
     }
-}
 
-#[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> ControlOps<'c, 'a> for rt::Cursor<'c, 'a> {}
-
-#[cfg(feature = "mlir")]
-/// Ops of the `control` family, as methods of the cursor.
-pub trait MoreControlOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Aborts the kernel, and the host sees an error.
     ///
     /// Its effects are `reads(memory), exits` (never merged, removed or speculated). It is built as inline
@@ -313,7 +306,7 @@ pub trait MoreControlOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> MoreControlOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
+impl<'c: 'a, 'a> ControlOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Suspends the thread for up to twice the time given, and never for more than a millisecond.
 #[derive(Debug)]
@@ -501,7 +494,7 @@ impl rt::Op for Trap {
 
 #[cfg(feature = "mlir")]
 /// Builds `trap`.
-/// [`MoreControlOps::trap`] has its fields and an example.
+/// [`ControlOps::trap`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct TrapBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -532,7 +525,7 @@ impl rt::Volatile for StackAlloc {}
 
 #[cfg(feature = "mlir")]
 /// Builds `alloca`.
-/// [`MoreControlOps::stack_alloc`] has its fields and an example.
+/// [`ControlOps::stack_alloc`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct StackAllocBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -575,7 +568,7 @@ impl rt::Volatile for StackSave {}
 
 #[cfg(feature = "mlir")]
 /// Builds `stacksave`.
-/// [`MoreControlOps::stack_save`] has its fields and an example.
+/// [`ControlOps::stack_save`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct StackSaveBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -605,7 +598,7 @@ impl rt::Volatile for StackRestore {}
 
 #[cfg(feature = "mlir")]
 /// Builds `stackrestore`.
-/// [`MoreControlOps::stack_restore`] has its fields and an example.
+/// [`ControlOps::stack_restore`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct StackRestoreBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 

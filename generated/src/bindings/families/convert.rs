@@ -514,306 +514,6 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         Bf16x2ToF8x2Builder(__call)
     }
 
-    /// Widens two floats of eight bits to `f16`.
-    ///
-    /// - `value` (argument): `vector<2, i8>`.
-    /// - `format` (argument): `NarrowFloat in [e4m3, e5m2, ue5m3]`. A float of eight bits or fewer, named for its
-    ///   bits of exponent and mantissa.
-    /// - `relu` (method): `flag`. Turns a negative result into zero.
-    /// - `res` (result): `vector<2, f16>`.
-    ///
-    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as inline assembly or
-    /// `nvvm.convert.f8x2.to.f16x2`; in PTX, `cvt.rn`.
-    ///
-    /// - Needs PTX 8.1 and sm_89 or later.
-    /// - Needs PTX 9.4, sm_107f if `format == ue5m3` (not with stock LLVM).
-    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
-    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
-    /// - Checked: `ue5m3` has no sign, and so no `relu`.
-    ///
-    /// # Example
-    ///
-    /// ```ignore
-    /// // `b` is a cursor for sm_89.
-    /// // value: vector<2, i8>
-    /// let res = b.f8x2_to_f16x2(value, NarrowFloat::E4m3).build()?;
-    /// ```
-    ///
-    /// In PTX:
-    ///
-    /// ```text
-    /// cvt.rn.f16x2.e4m3x2
-    /// ```
-    #[doc(alias("convert.f8x2.to.f16x2", "cvt.rn", "nvvm.convert.f8x2.to.f16x2"))]
-    #[inline]
-    fn f8x2_to_f16x2(
-        &self,
-        value: impl rt::Operand<'c, 'a, rt::Vector<2, rt::I8>>,
-        format: NarrowFloat,
-    ) -> F8x2ToF16x2Builder<'_, 'c, 'a> {
-        let mut __call = rt::Call::new(self.cursor(), &tables::F8X2_TO_F16X2);
-        __call.operand(1, &[value]);
-        __call.attribute(2, rt::value(format));
-        F8x2ToF16x2Builder(__call)
-    }
-
-    /// Widens two floats of six bits, each in the low bits of a byte, to `f16`.
-    ///
-    /// - `value` (argument): `vector<2, i8>`.
-    /// - `format` (argument): `NarrowFloat in [e2m3, e3m2]`. A float of eight bits or fewer, named for its bits of
-    ///   exponent and mantissa.
-    /// - `relu` (method): `flag`. Turns a negative result into zero.
-    /// - `res` (result): `vector<2, f16>`.
-    ///
-    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as `nvvm.convert.f6x2.to.f16x2`; in
-    /// PTX, `cvt.rn`.
-    ///
-    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a,
-    ///   sm_110f, sm_120a, sm_120f, sm_121a, sm_121f.
-    ///
-    /// # Example
-    ///
-    /// ```ignore
-    /// // `b` is a cursor for sm_100a.
-    /// // value: vector<2, i8>
-    /// let res = b.f6x2_to_f16x2(value, NarrowFloat::E2m3).build()?;
-    /// ```
-    ///
-    /// In PTX:
-    ///
-    /// ```text
-    /// cvt.rn.f16x2.e2m3x2
-    /// ```
-    #[doc(alias("convert.f6x2.to.f16x2", "cvt.rn", "nvvm.convert.f6x2.to.f16x2"))]
-    #[inline]
-    fn f6x2_to_f16x2(
-        &self,
-        value: impl rt::Operand<'c, 'a, rt::Vector<2, rt::I8>>,
-        format: NarrowFloat,
-    ) -> F6x2ToF16x2Builder<'_, 'c, 'a> {
-        let mut __call = rt::Call::new(self.cursor(), &tables::F6X2_TO_F16X2);
-        __call.operand(1, &[value]);
-        __call.attribute(2, rt::value(format));
-        F6x2ToF16x2Builder(__call)
-    }
-
-    /// Widens the two `e2m1` values of a byte to `f16`.
-    ///
-    /// - `value` (argument): `i8`.
-    /// - `relu` (method): `flag`. Turns a negative result into zero.
-    /// - `res` (result): `vector<2, f16>`.
-    ///
-    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as `nvvm.convert.f4x2.to.f16x2`; in
-    /// PTX, `cvt.rn`.
-    ///
-    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a,
-    ///   sm_110f, sm_120a, sm_120f, sm_121a, sm_121f.
-    ///
-    /// # Example
-    ///
-    /// ```ignore
-    /// // `b` is a cursor for sm_100a.
-    /// // value: i8
-    /// let res = b.f4x2_to_f16x2(value).build()?;
-    /// ```
-    ///
-    /// In PTX:
-    ///
-    /// ```text
-    /// cvt.rn.f16x2.e2m1x2
-    /// ```
-    #[doc(alias("convert.f4x2.to.f16x2", "cvt.rn", "nvvm.convert.f4x2.to.f16x2"))]
-    #[inline]
-    fn f4x2_to_f16x2(
-        &self,
-        value: impl rt::Operand<'c, 'a, rt::I8>,
-    ) -> F4x2ToF16x2Builder<'_, 'c, 'a> {
-        let mut __call = rt::Call::new(self.cursor(), &tables::F4X2_TO_F16X2);
-        __call.operand(1, &[value]);
-        F4x2ToF16x2Builder(__call)
-    }
-
-    /// Widens two floats of eight bits to `bf16`: by default, two `ue8m0` scales.
-    ///
-    /// - `value` (argument): `vector<2, i8>`.
-    /// - `format` (method): `NarrowFloat in [ue8m0, e4m3, e5m2, ue5m3] = ue8m0`. A float of eight bits or fewer,
-    ///   named for its bits of exponent and mantissa.
-    /// - `relu` (method): `flag if format in [e4m3, e5m2]`. Turns a negative result into zero.
-    /// - `satfinite` (method): `flag if format != ue8m0`. Gives the largest finite value, with its sign, in place
-    ///   of an infinity.
-    /// - `scales` (method): `vector<2, i8> if format != ue8m0`. A `ue8m0` power of two for each value. Narrowing
-    ///   divides by it, and widening multiplies.
-    /// - `res` (result): `vector<2, bf16>`.
-    ///
-    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as inline assembly or
-    /// `nvvm.convert.f8x2.to.bf16x2`; in PTX, `cvt.rn`.
-    ///
-    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a,
-    ///   sm_110f, sm_120a, sm_120f, sm_121a, sm_121f.
-    /// - Needs PTX 9.2 if `format != ue8m0` (not with stock LLVM).
-    /// - Needs PTX 9.4, sm_107f if `format == ue5m3` (not with stock LLVM).
-    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
-    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
-    ///
-    /// # Example
-    ///
-    /// ```ignore
-    /// // `b` is a cursor for sm_100a.
-    /// // value: vector<2, i8>
-    /// let res = b.f8x2_to_bf16x2(value).build()?;
-    /// ```
-    ///
-    /// In PTX:
-    ///
-    /// ```text
-    /// cvt.rn.bf16x2.ue8m0x2
-    /// ```
-    #[doc(alias("convert.f8x2.to.bf16x2", "cvt.rn", "nvvm.convert.f8x2.to.bf16x2"))]
-    #[inline]
-    fn f8x2_to_bf16x2(
-        &self,
-        value: impl rt::Operand<'c, 'a, rt::Vector<2, rt::I8>>,
-    ) -> F8x2ToBf16x2Builder<'_, 'c, 'a> {
-        let mut __call = rt::Call::new(self.cursor(), &tables::F8X2_TO_BF16X2);
-        __call.operand(0, &[value]);
-        F8x2ToBf16x2Builder(__call)
-    }
-
-    /// Rounds four floats at random to finite values of eight bits.
-    ///
-    /// - `values` (argument): `vector<4, f32>`. The first goes to the highest bits of the result, and the last to
-    ///   the lowest.
-    /// - `random_bits` (argument): `i32`. Decides which way each value rounds.
-    /// - `format` (argument): `NarrowFloat in [e4m3, e5m2]`. A float of eight bits or fewer, named for its bits of
-    ///   exponent and mantissa.
-    /// - `relu` (method): `flag`. Turns a negative result into zero.
-    /// - `res` (result): `vector<4, i8>`.
-    ///
-    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as `nvvm.convert.f32x4.to.f8x4`; in
-    /// PTX, `cvt.rs`.
-    ///
-    /// - Needs PTX 8.7 and one of sm_100a, sm_103a, sm_107a.
-    ///
-    /// # Example
-    ///
-    /// ```ignore
-    /// // `b` is a cursor for sm_100a.
-    /// // values: vector<4, f32>
-    /// // random_bits: i32
-    /// let res = b.f32x4_to_f8x4(values, random_bits, NarrowFloat::E4m3).build()?;
-    /// ```
-    ///
-    /// In PTX:
-    ///
-    /// ```text
-    /// cvt.rs.satfinite.e4m3x4.f32
-    /// ```
-    #[doc(alias("convert.f32x4.to.f8x4", "cvt.rs", "nvvm.convert.f32x4.to.f8x4"))]
-    #[inline]
-    fn f32x4_to_f8x4(
-        &self,
-        values: impl rt::Operand<'c, 'a, rt::Vector<4, rt::F32>>,
-        random_bits: impl rt::Operand<'c, 'a, rt::I32>,
-        format: NarrowFloat,
-    ) -> F32x4ToF8x4Builder<'_, 'c, 'a> {
-        let mut __call = rt::Call::new(self.cursor(), &tables::F32X4_TO_F8X4);
-        __call.operand(1, &[values]);
-        __call.operand(2, &[random_bits]);
-        __call.attribute(3, rt::value(format));
-        F32x4ToF8x4Builder(__call)
-    }
-
-    /// Rounds four floats at random to finite values of six bits, each in the low bits of a byte.
-    ///
-    /// - `values` (argument): `vector<4, f32>`. The first goes to the highest bits of the result, and the last to
-    ///   the lowest.
-    /// - `random_bits` (argument): `i32`. Decides which way each value rounds.
-    /// - `format` (argument): `NarrowFloat in [e2m3, e3m2]`. A float of eight bits or fewer, named for its bits of
-    ///   exponent and mantissa.
-    /// - `relu` (method): `flag`. Turns a negative result into zero.
-    /// - `res` (result): `vector<4, i8>`.
-    ///
-    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as `nvvm.convert.f32x4.to.f6x4`; in
-    /// PTX, `cvt.rs`.
-    ///
-    /// - Needs PTX 8.7 and one of sm_100a, sm_103a, sm_107a.
-    ///
-    /// # Example
-    ///
-    /// ```ignore
-    /// // `b` is a cursor for sm_100a.
-    /// // values: vector<4, f32>
-    /// // random_bits: i32
-    /// let res = b.f32x4_to_f6x4(values, random_bits, NarrowFloat::E2m3).build()?;
-    /// ```
-    ///
-    /// In PTX:
-    ///
-    /// ```text
-    /// cvt.rs.satfinite.e2m3x4.f32
-    /// ```
-    #[doc(alias("convert.f32x4.to.f6x4", "cvt.rs", "nvvm.convert.f32x4.to.f6x4"))]
-    #[inline]
-    fn f32x4_to_f6x4(
-        &self,
-        values: impl rt::Operand<'c, 'a, rt::Vector<4, rt::F32>>,
-        random_bits: impl rt::Operand<'c, 'a, rt::I32>,
-        format: NarrowFloat,
-    ) -> F32x4ToF6x4Builder<'_, 'c, 'a> {
-        let mut __call = rt::Call::new(self.cursor(), &tables::F32X4_TO_F6X4);
-        __call.operand(1, &[values]);
-        __call.operand(2, &[random_bits]);
-        __call.attribute(3, rt::value(format));
-        F32x4ToF6x4Builder(__call)
-    }
-
-    /// Rounds four floats at random to finite `e2m1` values, four bits each.
-    ///
-    /// - `values` (argument): `vector<4, f32>`. The first goes to the highest bits of the result, and the last to
-    ///   the lowest.
-    /// - `random_bits` (argument): `i32`. Decides which way each value rounds.
-    /// - `relu` (method): `flag`. Turns a negative result into zero.
-    /// - `res` (result): `i16`.
-    ///
-    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as `nvvm.convert.f32x4.to.f4x4`; in
-    /// PTX, `cvt.rs`.
-    ///
-    /// - Needs PTX 8.7 and one of sm_100a, sm_103a, sm_107a.
-    ///
-    /// # Example
-    ///
-    /// ```ignore
-    /// // `b` is a cursor for sm_100a.
-    /// // values: vector<4, f32>
-    /// // random_bits: i32
-    /// let res = b.f32x4_to_f4x4(values, random_bits).build()?;
-    /// ```
-    ///
-    /// In PTX:
-    ///
-    /// ```text
-    /// cvt.rs.satfinite.e2m1x4.f32
-    /// ```
-    #[doc(alias("convert.f32x4.to.f4x4", "cvt.rs", "nvvm.convert.f32x4.to.f4x4"))]
-    #[inline]
-    fn f32x4_to_f4x4(
-        &self,
-        values: impl rt::Operand<'c, 'a, rt::Vector<4, rt::F32>>,
-        random_bits: impl rt::Operand<'c, 'a, rt::I32>,
-    ) -> F32x4ToF4x4Builder<'_, 'c, 'a> {
-        let mut __call = rt::Call::new(self.cursor(), &tables::F32X4_TO_F4X4);
-        __call.operand(1, &[values]);
-        __call.operand(2, &[random_bits]);
-        F32x4ToF4x4Builder(__call)
-    }
-}
-
-#[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> ConvertOps<'c, 'a> for rt::Cursor<'c, 'a> {}
-
-#[cfg(feature = "mlir")]
-/// Ops of the `convert` family, as methods of the cursor.
-pub trait MoreConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Rounds a pair of `f16` to finite values of six bits, each in the low bits of a byte.
     ///
     /// - `value` (argument): `vector<2, f16>`.
@@ -1004,6 +704,171 @@ pub trait MoreConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::BF16X2_TO_F4X2);
         __call.operand(1, &[value]);
         Bf16x2ToF4x2Builder(__call)
+    }
+
+    /// Widens two floats of eight bits to `f16`.
+    ///
+    /// - `value` (argument): `vector<2, i8>`.
+    /// - `format` (argument): `NarrowFloat in [e4m3, e5m2, ue5m3]`. A float of eight bits or fewer, named for its
+    ///   bits of exponent and mantissa.
+    /// - `relu` (method): `flag`. Turns a negative result into zero.
+    /// - `res` (result): `vector<2, f16>`.
+    ///
+    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as inline assembly or
+    /// `nvvm.convert.f8x2.to.f16x2`; in PTX, `cvt.rn`.
+    ///
+    /// - Needs PTX 8.1 and sm_89 or later.
+    /// - Needs PTX 9.4, sm_107f if `format == ue5m3` (not with stock LLVM).
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    /// - Checked: `ue5m3` has no sign, and so no `relu`.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_89.
+    /// // value: vector<2, i8>
+    /// let res = b.f8x2_to_f16x2(value, NarrowFloat::E4m3).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// cvt.rn.f16x2.e4m3x2
+    /// ```
+    #[doc(alias("convert.f8x2.to.f16x2", "cvt.rn", "nvvm.convert.f8x2.to.f16x2"))]
+    #[inline]
+    fn f8x2_to_f16x2(
+        &self,
+        value: impl rt::Operand<'c, 'a, rt::Vector<2, rt::I8>>,
+        format: NarrowFloat,
+    ) -> F8x2ToF16x2Builder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::F8X2_TO_F16X2);
+        __call.operand(1, &[value]);
+        __call.attribute(2, rt::value(format));
+        F8x2ToF16x2Builder(__call)
+    }
+
+    /// Widens two floats of six bits, each in the low bits of a byte, to `f16`.
+    ///
+    /// - `value` (argument): `vector<2, i8>`.
+    /// - `format` (argument): `NarrowFloat in [e2m3, e3m2]`. A float of eight bits or fewer, named for its bits of
+    ///   exponent and mantissa.
+    /// - `relu` (method): `flag`. Turns a negative result into zero.
+    /// - `res` (result): `vector<2, f16>`.
+    ///
+    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as `nvvm.convert.f6x2.to.f16x2`; in
+    /// PTX, `cvt.rn`.
+    ///
+    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a,
+    ///   sm_110f, sm_120a, sm_120f, sm_121a, sm_121f.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_100a.
+    /// // value: vector<2, i8>
+    /// let res = b.f6x2_to_f16x2(value, NarrowFloat::E2m3).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// cvt.rn.f16x2.e2m3x2
+    /// ```
+    #[doc(alias("convert.f6x2.to.f16x2", "cvt.rn", "nvvm.convert.f6x2.to.f16x2"))]
+    #[inline]
+    fn f6x2_to_f16x2(
+        &self,
+        value: impl rt::Operand<'c, 'a, rt::Vector<2, rt::I8>>,
+        format: NarrowFloat,
+    ) -> F6x2ToF16x2Builder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::F6X2_TO_F16X2);
+        __call.operand(1, &[value]);
+        __call.attribute(2, rt::value(format));
+        F6x2ToF16x2Builder(__call)
+    }
+
+    /// Widens the two `e2m1` values of a byte to `f16`.
+    ///
+    /// - `value` (argument): `i8`.
+    /// - `relu` (method): `flag`. Turns a negative result into zero.
+    /// - `res` (result): `vector<2, f16>`.
+    ///
+    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as `nvvm.convert.f4x2.to.f16x2`; in
+    /// PTX, `cvt.rn`.
+    ///
+    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a,
+    ///   sm_110f, sm_120a, sm_120f, sm_121a, sm_121f.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_100a.
+    /// // value: i8
+    /// let res = b.f4x2_to_f16x2(value).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// cvt.rn.f16x2.e2m1x2
+    /// ```
+    #[doc(alias("convert.f4x2.to.f16x2", "cvt.rn", "nvvm.convert.f4x2.to.f16x2"))]
+    #[inline]
+    fn f4x2_to_f16x2(
+        &self,
+        value: impl rt::Operand<'c, 'a, rt::I8>,
+    ) -> F4x2ToF16x2Builder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::F4X2_TO_F16X2);
+        __call.operand(1, &[value]);
+        F4x2ToF16x2Builder(__call)
+    }
+
+    /// Widens two floats of eight bits to `bf16`: by default, two `ue8m0` scales.
+    ///
+    /// - `value` (argument): `vector<2, i8>`.
+    /// - `format` (method): `NarrowFloat in [ue8m0, e4m3, e5m2, ue5m3] = ue8m0`. A float of eight bits or fewer,
+    ///   named for its bits of exponent and mantissa.
+    /// - `relu` (method): `flag if format in [e4m3, e5m2]`. Turns a negative result into zero.
+    /// - `satfinite` (method): `flag if format != ue8m0`. Gives the largest finite value, with its sign, in place
+    ///   of an infinity.
+    /// - `scales` (method): `vector<2, i8> if format != ue8m0`. A `ue8m0` power of two for each value. Narrowing
+    ///   divides by it, and widening multiplies.
+    /// - `res` (result): `vector<2, bf16>`.
+    ///
+    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as inline assembly or
+    /// `nvvm.convert.f8x2.to.bf16x2`; in PTX, `cvt.rn`.
+    ///
+    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a,
+    ///   sm_110f, sm_120a, sm_120f, sm_121a, sm_121f.
+    /// - Needs PTX 9.2 if `format != ue8m0` (not with stock LLVM).
+    /// - Needs PTX 9.4, sm_107f if `format == ue5m3` (not with stock LLVM).
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_100a.
+    /// // value: vector<2, i8>
+    /// let res = b.f8x2_to_bf16x2(value).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// cvt.rn.bf16x2.ue8m0x2
+    /// ```
+    #[doc(alias("convert.f8x2.to.bf16x2", "cvt.rn", "nvvm.convert.f8x2.to.bf16x2"))]
+    #[inline]
+    fn f8x2_to_bf16x2(
+        &self,
+        value: impl rt::Operand<'c, 'a, rt::Vector<2, rt::I8>>,
+    ) -> F8x2ToBf16x2Builder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::F8X2_TO_BF16X2);
+        __call.operand(0, &[value]);
+        F8x2ToBf16x2Builder(__call)
     }
 
     /// Widens two floats of six bits, each in the low bits of a byte, to `bf16`.
@@ -1220,10 +1085,138 @@ pub trait MoreConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.operand(0, &[value]);
         S2f6x2ToBf16x2Builder(__call)
     }
+
+    /// Rounds four floats at random to finite values of eight bits.
+    ///
+    /// - `values` (argument): `vector<4, f32>`. The first goes to the highest bits of the result, and the last to
+    ///   the lowest.
+    /// - `random_bits` (argument): `i32`. Decides which way each value rounds.
+    /// - `format` (argument): `NarrowFloat in [e4m3, e5m2]`. A float of eight bits or fewer, named for its bits of
+    ///   exponent and mantissa.
+    /// - `relu` (method): `flag`. Turns a negative result into zero.
+    /// - `res` (result): `vector<4, i8>`.
+    ///
+    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as `nvvm.convert.f32x4.to.f8x4`; in
+    /// PTX, `cvt.rs`.
+    ///
+    /// - Needs PTX 8.7 and one of sm_100a, sm_103a, sm_107a.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_100a.
+    /// // values: vector<4, f32>
+    /// // random_bits: i32
+    /// let res = b.f32x4_to_f8x4(values, random_bits, NarrowFloat::E4m3).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// cvt.rs.satfinite.e4m3x4.f32
+    /// ```
+    #[doc(alias("convert.f32x4.to.f8x4", "cvt.rs", "nvvm.convert.f32x4.to.f8x4"))]
+    #[inline]
+    fn f32x4_to_f8x4(
+        &self,
+        values: impl rt::Operand<'c, 'a, rt::Vector<4, rt::F32>>,
+        random_bits: impl rt::Operand<'c, 'a, rt::I32>,
+        format: NarrowFloat,
+    ) -> F32x4ToF8x4Builder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::F32X4_TO_F8X4);
+        __call.operand(1, &[values]);
+        __call.operand(2, &[random_bits]);
+        __call.attribute(3, rt::value(format));
+        F32x4ToF8x4Builder(__call)
+    }
+
+    /// Rounds four floats at random to finite values of six bits, each in the low bits of a byte.
+    ///
+    /// - `values` (argument): `vector<4, f32>`. The first goes to the highest bits of the result, and the last to
+    ///   the lowest.
+    /// - `random_bits` (argument): `i32`. Decides which way each value rounds.
+    /// - `format` (argument): `NarrowFloat in [e2m3, e3m2]`. A float of eight bits or fewer, named for its bits of
+    ///   exponent and mantissa.
+    /// - `relu` (method): `flag`. Turns a negative result into zero.
+    /// - `res` (result): `vector<4, i8>`.
+    ///
+    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as `nvvm.convert.f32x4.to.f6x4`; in
+    /// PTX, `cvt.rs`.
+    ///
+    /// - Needs PTX 8.7 and one of sm_100a, sm_103a, sm_107a.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_100a.
+    /// // values: vector<4, f32>
+    /// // random_bits: i32
+    /// let res = b.f32x4_to_f6x4(values, random_bits, NarrowFloat::E2m3).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// cvt.rs.satfinite.e2m3x4.f32
+    /// ```
+    #[doc(alias("convert.f32x4.to.f6x4", "cvt.rs", "nvvm.convert.f32x4.to.f6x4"))]
+    #[inline]
+    fn f32x4_to_f6x4(
+        &self,
+        values: impl rt::Operand<'c, 'a, rt::Vector<4, rt::F32>>,
+        random_bits: impl rt::Operand<'c, 'a, rt::I32>,
+        format: NarrowFloat,
+    ) -> F32x4ToF6x4Builder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::F32X4_TO_F6X4);
+        __call.operand(1, &[values]);
+        __call.operand(2, &[random_bits]);
+        __call.attribute(3, rt::value(format));
+        F32x4ToF6x4Builder(__call)
+    }
+
+    /// Rounds four floats at random to finite `e2m1` values, four bits each.
+    ///
+    /// - `values` (argument): `vector<4, f32>`. The first goes to the highest bits of the result, and the last to
+    ///   the lowest.
+    /// - `random_bits` (argument): `i32`. Decides which way each value rounds.
+    /// - `relu` (method): `flag`. Turns a negative result into zero.
+    /// - `res` (result): `i16`.
+    ///
+    /// Its effects are `pure` (mergeable, removable, speculatable). It is built as `nvvm.convert.f32x4.to.f4x4`; in
+    /// PTX, `cvt.rs`.
+    ///
+    /// - Needs PTX 8.7 and one of sm_100a, sm_103a, sm_107a.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_100a.
+    /// // values: vector<4, f32>
+    /// // random_bits: i32
+    /// let res = b.f32x4_to_f4x4(values, random_bits).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// cvt.rs.satfinite.e2m1x4.f32
+    /// ```
+    #[doc(alias("convert.f32x4.to.f4x4", "cvt.rs", "nvvm.convert.f32x4.to.f4x4"))]
+    #[inline]
+    fn f32x4_to_f4x4(
+        &self,
+        values: impl rt::Operand<'c, 'a, rt::Vector<4, rt::F32>>,
+        random_bits: impl rt::Operand<'c, 'a, rt::I32>,
+    ) -> F32x4ToF4x4Builder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::F32X4_TO_F4X4);
+        __call.operand(1, &[values]);
+        __call.operand(2, &[random_bits]);
+        F32x4ToF4x4Builder(__call)
+    }
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> MoreConvertOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
+impl<'c: 'a, 'a> ConvertOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Rounds a float to the 19 bits that tensor cores read as `tf32`.
 #[derive(Debug)]
@@ -1883,7 +1876,7 @@ impl rt::Removable for F16x2ToF6x2 {}
 
 #[cfg(feature = "mlir")]
 /// Builds `convert.f16x2.to.f6x2`.
-/// [`MoreConvertOps::f16x2_to_f6x2`] has its fields and an example.
+/// [`ConvertOps::f16x2_to_f6x2`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct F16x2ToF6x2Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -1965,7 +1958,7 @@ impl rt::Removable for F16x2ToF4x2 {}
 
 #[cfg(feature = "mlir")]
 /// Builds `convert.f16x2.to.f4x2`.
-/// [`MoreConvertOps::f16x2_to_f4x2`] has its fields and an example.
+/// [`ConvertOps::f16x2_to_f4x2`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct F16x2ToF4x2Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -2038,7 +2031,7 @@ impl rt::Removable for Bf16x2ToF6x2 {}
 
 #[cfg(feature = "mlir")]
 /// Builds `convert.bf16x2.to.f6x2`.
-/// [`MoreConvertOps::bf16x2_to_f6x2`] has its fields and an example.
+/// [`ConvertOps::bf16x2_to_f6x2`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct Bf16x2ToF6x2Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -2120,7 +2113,7 @@ impl rt::Removable for Bf16x2ToF4x2 {}
 
 #[cfg(feature = "mlir")]
 /// Builds `convert.bf16x2.to.f4x2`.
-/// [`MoreConvertOps::bf16x2_to_f4x2`] has its fields and an example.
+/// [`ConvertOps::bf16x2_to_f4x2`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct Bf16x2ToF4x2Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -2404,7 +2397,7 @@ impl rt::Removable for F6x2ToBf16x2 {}
 
 #[cfg(feature = "mlir")]
 /// Builds `convert.f6x2.to.bf16x2`.
-/// [`MoreConvertOps::f6x2_to_bf16x2`] has its fields and an example.
+/// [`ConvertOps::f6x2_to_bf16x2`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct F6x2ToBf16x2Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -2468,7 +2461,7 @@ impl rt::Removable for F4x2ToBf16x2 {}
 
 #[cfg(feature = "mlir")]
 /// Builds `convert.f4x2.to.bf16x2`.
-/// [`MoreConvertOps::f4x2_to_bf16x2`] has its fields and an example.
+/// [`ConvertOps::f4x2_to_bf16x2`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct F4x2ToBf16x2Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -2532,7 +2525,7 @@ impl rt::Removable for F32x2ToS2f6x2 {}
 
 #[cfg(feature = "mlir")]
 /// Builds `convert.f32x2.to.s2f6x2`.
-/// [`MoreConvertOps::f32x2_to_s2f6x2`] has its fields and an example.
+/// [`ConvertOps::f32x2_to_s2f6x2`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct F32x2ToS2f6x2Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -2605,7 +2598,7 @@ impl rt::Removable for Bf16x2ToS2f6x2 {}
 
 #[cfg(feature = "mlir")]
 /// Builds `convert.bf16x2.to.s2f6x2`.
-/// [`MoreConvertOps::bf16x2_to_s2f6x2`] has its fields and an example.
+/// [`ConvertOps::bf16x2_to_s2f6x2`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct Bf16x2ToS2f6x2Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -2678,7 +2671,7 @@ impl rt::Removable for S2f6x2ToBf16x2 {}
 
 #[cfg(feature = "mlir")]
 /// Builds `convert.s2f6x2.to.bf16x2`.
-/// [`MoreConvertOps::s2f6x2_to_bf16x2`] has its fields and an example.
+/// [`ConvertOps::s2f6x2_to_bf16x2`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct S2f6x2ToBf16x2Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 

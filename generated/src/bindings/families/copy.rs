@@ -624,6 +624,46 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         BulkPrefetchBuilder(__call)
     }
 
+    /// Starts to give a range of global memory the normal priority for eviction from the L2 cache, in a bulk group.
+    ///
+    /// - `addr` (argument): `[ptr<global>, ptr<generic>]`.
+    /// - `size` (argument): `i32 in 0..=2147483632 in steps of 16`. How many bytes: a multiple of 16, as every
+    ///   address is.
+    ///
+    /// Its effects are `reads(global), writes(async_group), volatile, async` (never merged, removed or speculated).
+    /// It is built as inline assembly; in PTX, `applypriority.async.bulk`.
+    ///
+    /// - Needs PTX 9.4 and one of sm_107a, sm_107f (not with stock LLVM).
+    /// - A stock pipeline cannot compile it: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
+    ///   sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_107a.
+    /// // addr: ptr<global>
+    /// // size: i32
+    /// b.bulk_apply_priority(addr, size).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// applypriority.async.bulk.global.bulk_group.L2::evict_normal [addr], size;
+    /// ```
+    #[doc(alias("applypriority.async.bulk", "nvvm.applypriority.async.bulk"))]
+    #[inline]
+    fn bulk_apply_priority(
+        &self,
+        addr: impl rt::Operand<'c, 'a, either::PtrGlobalOrGeneric>,
+        size: impl rt::Operand<'c, 'a, rt::I32>,
+    ) -> BulkApplyPriorityBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::BULK_APPLY_PRIORITY);
+        __call.operand(0, &[addr]);
+        __call.operand(1, &[size]);
+        BulkApplyPriorityBuilder(__call)
+    }
+
     /// Makes one group of the thread's bulk and tensor stores and reductions that are in none yet.
     ///
     /// Its effects are `reads(async_group), writes(async_group)` (never merged, removed or speculated). It is built
@@ -728,6 +768,44 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         BulkZeroBuilder(__call)
     }
 
+    /// Fills a range of the block's shared memory with zeros, as `bulk_zero` does, for a size of 32 bits.
+    ///
+    /// - `addr` (argument): `[ptr<generic>, ptr<shared>]`. Aligned to 8 bytes.
+    /// - `size` (argument): `i32 in 0..=16777216 in steps of 8`. How many bytes.
+    ///
+    /// Its effects are `writes(shared)` (never merged, removed or speculated). It is built as inline assembly; in
+    /// PTX, `st.bulk`.
+    ///
+    /// - Needs PTX 9.0 and one of sm_100, sm_100a, sm_100f, sm_103, sm_103a, sm_103f, sm_107, sm_107a, sm_107f,
+    ///   sm_110, sm_110a, sm_110f, sm_120, sm_120a, sm_120f, sm_121, sm_121a, sm_121f.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_100.
+    /// // addr: ptr<generic>
+    /// // size: i32
+    /// b.bulk_zero32(addr, size).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// st.bulk [addr], size, 0;
+    /// ```
+    #[doc(alias("nvvm.st.bulk.size32", "st.bulk", "st.bulk.size32"))]
+    #[inline]
+    fn bulk_zero32(
+        &self,
+        addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
+        size: impl rt::Operand<'c, 'a, rt::I32>,
+    ) -> BulkZero32Builder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::BULK_ZERO32);
+        __call.operand(0, &[addr]);
+        __call.operand(1, &[size]);
+        BulkZero32Builder(__call)
+    }
+
     /// Starts a store to another block's shared memory, or a releasing store to global memory.
     ///
     /// - `addr` (argument): `[ptr<cluster>, ptr<generic>, ptr<global>]`.
@@ -773,6 +851,52 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.operand(0, &[addr]);
         __call.operand(1, &[value]);
         StAsyncBuilder(__call)
+    }
+
+    /// Starts a store of one value of 128 bits to another block's shared memory.
+    ///
+    /// - `addr` (argument): `[ptr<cluster>, ptr<generic>]`.
+    /// - `value` (argument): `i128`.
+    /// - `barrier` (argument): `type(addr)`. The barrier that counts the bytes, in the same block of the cluster as
+    ///   `addr`.
+    ///
+    /// Its effects are `reads(memory), writes(memory), async` (never merged, removed or speculated). It is built as
+    /// inline assembly; in PTX, `st.async.weak`.
+    ///
+    /// - Needs PTX 9.2 and one of sm_90, sm_90a, sm_100, sm_100a, sm_100f, sm_103, sm_103a, sm_103f, sm_107,
+    ///   sm_107a, sm_107f, sm_110, sm_110a, sm_110f, sm_120, sm_120a, sm_120f, sm_121, sm_121a, sm_121f (not with
+    ///   stock LLVM).
+    /// - A stock pipeline cannot compile it: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
+    ///   sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_90.
+    /// // addr: ptr<cluster>
+    /// // value: i128
+    /// // barrier: ptr<cluster>
+    /// b.st_async_b128(addr, value, barrier).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b128 [addr], value, [barrier];
+    /// ```
+    #[doc(alias("nvvm.st.async.b128", "st.async.b128", "st.async.weak"))]
+    #[inline]
+    fn st_async_b128(
+        &self,
+        addr: impl rt::Operand<'c, 'a, either::PtrClusterOrGeneric>,
+        value: impl rt::Operand<'c, 'a, rt::I128>,
+        barrier: impl rt::Operand<'c, 'a, rt::Any>,
+    ) -> StAsyncB128Builder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::ST_ASYNC_B128);
+        __call.operand(0, &[addr]);
+        __call.operand(1, &[value]);
+        __call.operand(2, &[barrier]);
+        StAsyncB128Builder(__call)
     }
 
     /// Starts an atomic reduction in another block's shared memory, or a releasing one in global memory.
@@ -837,138 +961,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> CopyOps<'c, 'a> for rt::Cursor<'c, 'a> {}
-
-#[cfg(feature = "mlir")]
-/// Ops of the `copy` family, as methods of the cursor.
-pub trait MoreCopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
-    /// Starts to give a range of global memory the normal priority for eviction from the L2 cache, in a bulk group.
-    ///
-    /// - `addr` (argument): `[ptr<global>, ptr<generic>]`.
-    /// - `size` (argument): `i32 in 0..=2147483632 in steps of 16`. How many bytes: a multiple of 16, as every
-    ///   address is.
-    ///
-    /// Its effects are `reads(global), writes(async_group), volatile, async` (never merged, removed or speculated).
-    /// It is built as inline assembly; in PTX, `applypriority.async.bulk`.
-    ///
-    /// - Needs PTX 9.4 and one of sm_107a, sm_107f (not with stock LLVM).
-    /// - A stock pipeline cannot compile it: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
-    ///   sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
-    ///
-    /// # Example
-    ///
-    /// ```ignore
-    /// // `b` is a cursor for sm_107a.
-    /// // addr: ptr<global>
-    /// // size: i32
-    /// b.bulk_apply_priority(addr, size).build()?;
-    /// ```
-    ///
-    /// In PTX:
-    ///
-    /// ```text
-    /// applypriority.async.bulk.global.bulk_group.L2::evict_normal [addr], size;
-    /// ```
-    #[doc(alias("applypriority.async.bulk", "nvvm.applypriority.async.bulk"))]
-    #[inline]
-    fn bulk_apply_priority(
-        &self,
-        addr: impl rt::Operand<'c, 'a, either::PtrGlobalOrGeneric>,
-        size: impl rt::Operand<'c, 'a, rt::I32>,
-    ) -> BulkApplyPriorityBuilder<'_, 'c, 'a> {
-        let mut __call = rt::Call::new(self.cursor(), &tables::BULK_APPLY_PRIORITY);
-        __call.operand(0, &[addr]);
-        __call.operand(1, &[size]);
-        BulkApplyPriorityBuilder(__call)
-    }
-
-    /// Fills a range of the block's shared memory with zeros, as `bulk_zero` does, for a size of 32 bits.
-    ///
-    /// - `addr` (argument): `[ptr<generic>, ptr<shared>]`. Aligned to 8 bytes.
-    /// - `size` (argument): `i32 in 0..=16777216 in steps of 8`. How many bytes.
-    ///
-    /// Its effects are `writes(shared)` (never merged, removed or speculated). It is built as inline assembly; in
-    /// PTX, `st.bulk`.
-    ///
-    /// - Needs PTX 9.0 and one of sm_100, sm_100a, sm_100f, sm_103, sm_103a, sm_103f, sm_107, sm_107a, sm_107f,
-    ///   sm_110, sm_110a, sm_110f, sm_120, sm_120a, sm_120f, sm_121, sm_121a, sm_121f.
-    ///
-    /// # Example
-    ///
-    /// ```ignore
-    /// // `b` is a cursor for sm_100.
-    /// // addr: ptr<generic>
-    /// // size: i32
-    /// b.bulk_zero32(addr, size).build()?;
-    /// ```
-    ///
-    /// In PTX:
-    ///
-    /// ```text
-    /// st.bulk [addr], size, 0;
-    /// ```
-    #[doc(alias("nvvm.st.bulk.size32", "st.bulk", "st.bulk.size32"))]
-    #[inline]
-    fn bulk_zero32(
-        &self,
-        addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
-        size: impl rt::Operand<'c, 'a, rt::I32>,
-    ) -> BulkZero32Builder<'_, 'c, 'a> {
-        let mut __call = rt::Call::new(self.cursor(), &tables::BULK_ZERO32);
-        __call.operand(0, &[addr]);
-        __call.operand(1, &[size]);
-        BulkZero32Builder(__call)
-    }
-
-    /// Starts a store of one value of 128 bits to another block's shared memory.
-    ///
-    /// - `addr` (argument): `[ptr<cluster>, ptr<generic>]`.
-    /// - `value` (argument): `i128`.
-    /// - `barrier` (argument): `type(addr)`. The barrier that counts the bytes, in the same block of the cluster as
-    ///   `addr`.
-    ///
-    /// Its effects are `reads(memory), writes(memory), async` (never merged, removed or speculated). It is built as
-    /// inline assembly; in PTX, `st.async.weak`.
-    ///
-    /// - Needs PTX 9.2 and one of sm_90, sm_90a, sm_100, sm_100a, sm_100f, sm_103, sm_103a, sm_103f, sm_107,
-    ///   sm_107a, sm_107f, sm_110, sm_110a, sm_110f, sm_120, sm_120a, sm_120f, sm_121, sm_121a, sm_121f (not with
-    ///   stock LLVM).
-    /// - A stock pipeline cannot compile it: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
-    ///   sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
-    ///
-    /// # Example
-    ///
-    /// ```ignore
-    /// // `b` is a cursor for sm_90.
-    /// // addr: ptr<cluster>
-    /// // value: i128
-    /// // barrier: ptr<cluster>
-    /// b.st_async_b128(addr, value, barrier).build()?;
-    /// ```
-    ///
-    /// In PTX:
-    ///
-    /// ```text
-    /// st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.b128 [addr], value, [barrier];
-    /// ```
-    #[doc(alias("nvvm.st.async.b128", "st.async.b128", "st.async.weak"))]
-    #[inline]
-    fn st_async_b128(
-        &self,
-        addr: impl rt::Operand<'c, 'a, either::PtrClusterOrGeneric>,
-        value: impl rt::Operand<'c, 'a, rt::I128>,
-        barrier: impl rt::Operand<'c, 'a, rt::Any>,
-    ) -> StAsyncB128Builder<'_, 'c, 'a> {
-        let mut __call = rt::Call::new(self.cursor(), &tables::ST_ASYNC_B128);
-        __call.operand(0, &[addr]);
-        __call.operand(1, &[value]);
-        __call.operand(2, &[barrier]);
-        StAsyncB128Builder(__call)
-    }
-}
-
-#[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> MoreCopyOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
+impl<'c: 'a, 'a> CopyOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Starts a copy of a few bytes from global to shared memory.
 #[derive(Debug)]
@@ -1480,7 +1473,7 @@ impl rt::Volatile for BulkApplyPriority {}
 
 #[cfg(feature = "mlir")]
 /// Builds `applypriority.async.bulk`.
-/// [`MoreCopyOps::bulk_apply_priority`] has its fields and an example.
+/// [`CopyOps::bulk_apply_priority`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct BulkApplyPriorityBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -1609,7 +1602,7 @@ impl rt::Op for BulkZero32 {
 
 #[cfg(feature = "mlir")]
 /// Builds `st.bulk.size32`.
-/// [`MoreCopyOps::bulk_zero32`] has its fields and an example.
+/// [`CopyOps::bulk_zero32`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct BulkZero32Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -1694,7 +1687,7 @@ impl rt::Op for StAsyncB128 {
 
 #[cfg(feature = "mlir")]
 /// Builds `st.async.b128`.
-/// [`MoreCopyOps::st_async_b128`] has its fields and an example.
+/// [`CopyOps::st_async_b128`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct StAsyncB128Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 

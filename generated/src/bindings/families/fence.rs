@@ -403,14 +403,7 @@ pub trait FenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.attribute(0, rt::value(scope));
         FenceTensormapReleaseBuilder(__call)
     }
-}
 
-#[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> FenceOps<'c, 'a> for rt::Cursor<'c, 'a> {}
-
-#[cfg(feature = "mlir")]
-/// Ops of the `fence` family, as methods of the cursor.
-pub trait MoreFenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Orders accesses through different virtual addresses of the same memory, in one direction, for the whole
     /// system.
     ///
@@ -547,7 +540,7 @@ pub trait MoreFenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> MoreFenceOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
+impl<'c: 'a, 'a> FenceOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Orders the thread's accesses to memory, in one order that all threads in the scope agree on.
 #[derive(Debug)]
@@ -817,7 +810,7 @@ impl rt::Op for FenceAlias {
 
 #[cfg(feature = "mlir")]
 /// Builds `fence.proxy.alias`.
-/// [`MoreFenceOps::fence_alias`] has its fields and an example.
+/// [`FenceOps::fence_alias`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct FenceAliasBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -845,7 +838,7 @@ impl rt::Op for FenceAliasReads {
 
 #[cfg(feature = "mlir")]
 /// Builds `fence.alias.read`.
-/// [`MoreFenceOps::fence_alias_reads`] has its fields and an example.
+/// [`FenceOps::fence_alias_reads`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct FenceAliasReadsBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -873,7 +866,7 @@ impl rt::Op for FenceAsyncReads {
 
 #[cfg(feature = "mlir")]
 /// Builds `fence.proxy.async.read`.
-/// [`MoreFenceOps::fence_async_reads`] has its fields and an example.
+/// [`FenceOps::fence_async_reads`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct FenceAsyncReadsBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -901,7 +894,7 @@ impl rt::Op for MembarAlias {
 
 #[cfg(feature = "mlir")]
 /// Builds `membar.proxy.alias`.
-/// [`MoreFenceOps::membar_alias`] has its fields and an example.
+/// [`FenceOps::membar_alias`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct MembarAliasBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 

@@ -62,7 +62,7 @@ pub trait InlineOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> InlineOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+impl<'c: 'a, 'a> InlineOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Assembly of the caller's own, with the effects that the caller declares.
 ///

@@ -230,7 +230,7 @@ pub trait LdmatrixOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> LdmatrixOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+impl<'c: 'a, 'a> LdmatrixOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Loads matrices from shared memory.
 #[derive(Debug)]

@@ -79,14 +79,7 @@ pub trait LoadOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.attribute(1, rt::value(elem));
         LdgBuilder(__call)
     }
-}
 
-#[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> LoadOps<'c, 'a> for rt::Cursor<'c, 'a> {}
-
-#[cfg(feature = "mlir")]
-/// Ops of the `load` family, as methods of the cursor.
-pub trait MoreLoadOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Loads global memory that nothing writes while the kernel runs. Unlike `ldg`, it takes a generic pointer too.
     ///
     /// - `addr` (argument): `[ptr<generic>, ptr<global>]`. Aligned to the size of the whole value.
@@ -446,7 +439,7 @@ pub trait MoreLoadOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> MoreLoadOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
+impl<'c: 'a, 'a> LoadOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Loads global memory that nothing writes while the kernel runs. That rules out what an earlier grid writes
 /// before `griddepcontrol` has waited for it. `ld` with `nc` is the same load, with hints to the caches.
@@ -529,7 +522,7 @@ impl rt::Removable for LdReadonly {}
 
 #[cfg(feature = "mlir")]
 /// Builds `ld.readonly`.
-/// [`MoreLoadOps::ld_readonly`] has its fields and an example.
+/// [`LoadOps::ld_readonly`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct LdReadonlyBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -581,7 +574,7 @@ impl rt::Volatile for Ld {}
 
 #[cfg(feature = "mlir")]
 /// Builds `ld`.
-/// [`MoreLoadOps::ld`] has its fields and an example.
+/// [`LoadOps::ld`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct LdBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -686,7 +679,7 @@ impl rt::Volatile for LdRelaxed {}
 
 #[cfg(feature = "mlir")]
 /// Builds `ld.relaxed`.
-/// [`MoreLoadOps::ld_relaxed`] has its fields and an example.
+/// [`LoadOps::ld_relaxed`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct LdRelaxedBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -782,7 +775,7 @@ impl rt::Volatile for LdAcquire {}
 
 #[cfg(feature = "mlir")]
 /// Builds `ld.acquire`.
-/// [`MoreLoadOps::ld_acquire`] has its fields and an example.
+/// [`LoadOps::ld_acquire`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct LdAcquireBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -878,7 +871,7 @@ impl rt::Volatile for LdVolatile {}
 
 #[cfg(feature = "mlir")]
 /// Builds `ld.volatile`.
-/// [`MoreLoadOps::ld_volatile`] has its fields and an example.
+/// [`LoadOps::ld_volatile`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct LdVolatileBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -947,7 +940,7 @@ impl rt::Volatile for LdMmio {}
 
 #[cfg(feature = "mlir")]
 /// Builds `ld.mmio`.
-/// [`MoreLoadOps::ld_mmio`] has its fields and an example.
+/// [`LoadOps::ld_mmio`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct LdMmioBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 

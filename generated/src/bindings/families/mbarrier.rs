@@ -101,6 +101,48 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         MbarrierInitBuilder(__call)
     }
 
+    /// Tells whether a barrier was set up with a layout.
+    ///
+    /// - `addr` (argument): `[ptr<generic>, ptr<shared>]`. The barrier: 8 aligned bytes of the block's own shared
+    ///   memory.
+    /// - `layout` (argument): `MbarrierLayout`. What a barrier keeps track of.
+    /// - `matches` (result): `i1`.
+    ///
+    /// Its effects are `reads(shared)` (mergeable, removable). It is built as inline assembly; in PTX,
+    /// `mbarrier.check_layout`.
+    ///
+    /// - Needs PTX 9.3 and one of sm_90, sm_90a, sm_100, sm_100a, sm_100f, sm_103, sm_103a, sm_103f, sm_107,
+    ///   sm_107a, sm_107f, sm_110, sm_110a, sm_110f, sm_120, sm_120a, sm_120f, sm_121, sm_121a, sm_121f (not with
+    ///   stock LLVM).
+    /// - A stock pipeline cannot compile it: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
+    ///   sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_90.
+    /// // addr: ptr<generic>
+    /// let matches = b.mbarrier_check_layout(addr, MbarrierLayout::V0).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// mbarrier.check_layout.layout::v0.b64 matches, [addr];
+    /// ```
+    #[doc(alias("mbarrier.check_layout", "nvvm.mbarrier.check_layout"))]
+    #[inline]
+    fn mbarrier_check_layout(
+        &self,
+        addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
+        layout: MbarrierLayout,
+    ) -> MbarrierCheckLayoutBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::MBARRIER_CHECK_LAYOUT);
+        __call.operand(0, &[addr]);
+        __call.attribute(1, rt::value(layout));
+        MbarrierCheckLayoutBuilder(__call)
+    }
+
     /// Ends a barrier's life, so that its memory can hold something else.
     ///
     /// - `addr` (argument): `[ptr<generic>, ptr<shared>]`. The barrier: 8 aligned bytes of the block's own shared
@@ -656,107 +698,6 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         MbarrierTryWaitBuilder(__call)
     }
 
-    /// Waits until a phase of a barrier has ended, however long that takes.
-    ///
-    /// - `addr` (argument): `[ptr<generic>, ptr<shared>]`. The barrier: 8 aligned bytes of the block's own shared
-    ///   memory.
-    /// - `parity` (argument): `i32 in 0..=1`. The parity of the phase: 0 for the first, then 1, then 0 again.
-    /// - `scope` (method): `MemScope in [cta, cluster] = cta`. The threads that it synchronises with.
-    /// - `relaxed` (method): `flag`. Orders no other access to memory.
-    /// - `time_limit` (method): `i32`. How many nanoseconds the thread may sleep in one try, in place of the
-    ///   system's limit.
-    /// - `phase_type` (method): `MbarrierPhaseType in [primary, conditional]`. Without it, `primary`. Only a parity
-    ///   can name a `conditional` phase.
-    ///
-    /// Its effects are `reads(memory), writes(memory), volatile`, at most (never merged, removed or speculated). It
-    /// is built as inline assembly; in PTX, `mbarrier.try_wait.parity`.
-    ///
-    /// - Needs PTX 7.8 and sm_90 or later.
-    /// - Needs PTX 8.0, sm_90 or later if `relaxed || scope == cluster`.
-    /// - Needs PTX 8.6 if `relaxed`.
-    /// - Needs PTX 9.3, sm_90 or later if `phase_type` (not with stock LLVM).
-    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
-    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
-    ///
-    /// # Example
-    ///
-    /// ```ignore
-    /// // `b` is a cursor for sm_90.
-    /// // addr: ptr<generic>
-    /// // parity: i32
-    /// b.mbarrier_wait(addr, parity).build()?;
-    /// ```
-    ///
-    /// In PTX:
-    ///
-    /// ```text
-    /// { .reg .pred done;
-    /// retry: mbarrier.try_wait.parity.b64 done, [addr], parity;
-    /// @!done bra retry;
-    /// }
-    /// ```
-    #[doc(alias("mbarrier.try_wait.parity", "nvvm.mbarrier.try_wait.parity"))]
-    #[inline]
-    fn mbarrier_wait(
-        &self,
-        addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
-        parity: impl rt::Operand<'c, 'a, rt::I32>,
-    ) -> MbarrierWaitBuilder<'_, 'c, 'a> {
-        let mut __call = rt::Call::new(self.cursor(), &tables::MBARRIER_WAIT);
-        __call.operand(2, &[addr]);
-        __call.operand(3, &[parity]);
-        MbarrierWaitBuilder(__call)
-    }
-}
-
-#[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> MbarrierOps<'c, 'a> for rt::Cursor<'c, 'a> {}
-
-#[cfg(feature = "mlir")]
-/// Ops of the `mbarrier` family, as methods of the cursor.
-pub trait MoreMbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
-    /// Tells whether a barrier was set up with a layout.
-    ///
-    /// - `addr` (argument): `[ptr<generic>, ptr<shared>]`. The barrier: 8 aligned bytes of the block's own shared
-    ///   memory.
-    /// - `layout` (argument): `MbarrierLayout`. What a barrier keeps track of.
-    /// - `matches` (result): `i1`.
-    ///
-    /// Its effects are `reads(shared)` (mergeable, removable). It is built as inline assembly; in PTX,
-    /// `mbarrier.check_layout`.
-    ///
-    /// - Needs PTX 9.3 and one of sm_90, sm_90a, sm_100, sm_100a, sm_100f, sm_103, sm_103a, sm_103f, sm_107,
-    ///   sm_107a, sm_107f, sm_110, sm_110a, sm_110f, sm_120, sm_120a, sm_120f, sm_121, sm_121a, sm_121f (not with
-    ///   stock LLVM).
-    /// - A stock pipeline cannot compile it: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
-    ///   sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
-    ///
-    /// # Example
-    ///
-    /// ```ignore
-    /// // `b` is a cursor for sm_90.
-    /// // addr: ptr<generic>
-    /// let matches = b.mbarrier_check_layout(addr, MbarrierLayout::V0).build()?;
-    /// ```
-    ///
-    /// In PTX:
-    ///
-    /// ```text
-    /// mbarrier.check_layout.layout::v0.b64 matches, [addr];
-    /// ```
-    #[doc(alias("mbarrier.check_layout", "nvvm.mbarrier.check_layout"))]
-    #[inline]
-    fn mbarrier_check_layout(
-        &self,
-        addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
-        layout: MbarrierLayout,
-    ) -> MbarrierCheckLayoutBuilder<'_, 'c, 'a> {
-        let mut __call = rt::Call::new(self.cursor(), &tables::MBARRIER_CHECK_LAYOUT);
-        __call.operand(0, &[addr]);
-        __call.attribute(1, rt::value(layout));
-        MbarrierCheckLayoutBuilder(__call)
-    }
-
     /// Tells whether a phase of a barrier has ended and what was reported in it, without waiting.
     ///
     /// - `addr` (argument): `[ptr<generic>, ptr<shared>]`. The barrier: 8 aligned bytes of the block's own shared
@@ -872,10 +813,62 @@ pub trait MoreMbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.operand(3, &[phase]);
         MbarrierTryWaitReportBuilder(__call)
     }
+
+    /// Waits until a phase of a barrier has ended, however long that takes.
+    ///
+    /// - `addr` (argument): `[ptr<generic>, ptr<shared>]`. The barrier: 8 aligned bytes of the block's own shared
+    ///   memory.
+    /// - `parity` (argument): `i32 in 0..=1`. The parity of the phase: 0 for the first, then 1, then 0 again.
+    /// - `scope` (method): `MemScope in [cta, cluster] = cta`. The threads that it synchronises with.
+    /// - `relaxed` (method): `flag`. Orders no other access to memory.
+    /// - `time_limit` (method): `i32`. How many nanoseconds the thread may sleep in one try, in place of the
+    ///   system's limit.
+    /// - `phase_type` (method): `MbarrierPhaseType in [primary, conditional]`. Without it, `primary`. Only a parity
+    ///   can name a `conditional` phase.
+    ///
+    /// Its effects are `reads(memory), writes(memory), volatile`, at most (never merged, removed or speculated). It
+    /// is built as inline assembly; in PTX, `mbarrier.try_wait.parity`.
+    ///
+    /// - Needs PTX 7.8 and sm_90 or later.
+    /// - Needs PTX 8.0, sm_90 or later if `relaxed || scope == cluster`.
+    /// - Needs PTX 8.6 if `relaxed`.
+    /// - Needs PTX 9.3, sm_90 or later if `phase_type` (not with stock LLVM).
+    /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
+    ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_90.
+    /// // addr: ptr<generic>
+    /// // parity: i32
+    /// b.mbarrier_wait(addr, parity).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// { .reg .pred done;
+    /// retry: mbarrier.try_wait.parity.b64 done, [addr], parity;
+    /// @!done bra retry;
+    /// }
+    /// ```
+    #[doc(alias("mbarrier.try_wait.parity", "nvvm.mbarrier.try_wait.parity"))]
+    #[inline]
+    fn mbarrier_wait(
+        &self,
+        addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
+        parity: impl rt::Operand<'c, 'a, rt::I32>,
+    ) -> MbarrierWaitBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::MBARRIER_WAIT);
+        __call.operand(2, &[addr]);
+        __call.operand(3, &[parity]);
+        MbarrierWaitBuilder(__call)
+    }
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> MoreMbarrierOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
+impl<'c: 'a, 'a> MbarrierOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Sets up a barrier in its first phase.
 #[derive(Debug)]
@@ -942,7 +935,7 @@ impl rt::Removable for MbarrierCheckLayout {}
 
 #[cfg(feature = "mlir")]
 /// Builds `mbarrier.check_layout`.
-/// [`MoreMbarrierOps::mbarrier_check_layout`] has its fields and an example.
+/// [`MbarrierOps::mbarrier_check_layout`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct MbarrierCheckLayoutBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -1606,7 +1599,7 @@ impl rt::Volatile for MbarrierTestWaitReport {}
 
 #[cfg(feature = "mlir")]
 /// Builds `mbarrier.test_wait.report`.
-/// [`MoreMbarrierOps::mbarrier_test_wait_report`] has its fields and an example.
+/// [`MbarrierOps::mbarrier_test_wait_report`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct MbarrierTestWaitReportBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -1680,7 +1673,7 @@ impl rt::Volatile for MbarrierTryWaitReport {}
 
 #[cfg(feature = "mlir")]
 /// Builds `mbarrier.try_wait.report`.
-/// [`MoreMbarrierOps::mbarrier_try_wait_report`] has its fields and an example.
+/// [`MbarrierOps::mbarrier_try_wait_report`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct MbarrierTryWaitReportBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 

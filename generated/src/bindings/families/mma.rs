@@ -557,7 +557,7 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> MmaOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+impl<'c: 'a, 'a> MmaOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Computes `A * B + C`.
 #[derive(Debug)]

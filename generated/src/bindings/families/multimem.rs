@@ -253,14 +253,7 @@ pub trait MultimemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.attribute(3, rt::value(kind));
         MultimemRedBuilder(__call)
     }
-}
 
-#[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> MultimemOps<'c, 'a> for rt::Cursor<'c, 'a> {}
-
-#[cfg(feature = "mlir")]
-/// Ops of the `multimem` family, as methods of the cursor.
-pub trait MoreMultimemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Starts a store to every GPU behind the address, which releases the thread's earlier accesses.
     ///
     /// - `addr` (argument): `[ptr<generic>, ptr<global>]`. A multimem address, aligned to the size of the value.
@@ -461,7 +454,7 @@ pub trait MoreMultimemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> MoreMultimemOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
+impl<'c: 'a, 'a> MultimemOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Loads from every GPU behind the address, and combines what they hold.
 #[derive(Debug)]
@@ -658,7 +651,7 @@ impl rt::Op for MultimemStAsync {
 
 #[cfg(feature = "mlir")]
 /// Builds `multimem.st.async`.
-/// [`MoreMultimemOps::multimem_st_async`] has its fields and an example.
+/// [`MultimemOps::multimem_st_async`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct MultimemStAsyncBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -697,7 +690,7 @@ impl rt::Op for MultimemRedAsync {
 
 #[cfg(feature = "mlir")]
 /// Builds `multimem.red.async`.
-/// [`MoreMultimemOps::multimem_red_async`] has its fields and an example.
+/// [`MultimemOps::multimem_red_async`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct MultimemRedAsyncBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -737,7 +730,7 @@ impl rt::Op for MultimemBulkStore {
 
 #[cfg(feature = "mlir")]
 /// Builds `multimem.cp.async.bulk`.
-/// [`MoreMultimemOps::multimem_bulk_store`] has its fields and an example.
+/// [`MultimemOps::multimem_bulk_store`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct MultimemBulkStoreBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -786,7 +779,7 @@ impl rt::Op for MultimemBulkReduce {
 
 #[cfg(feature = "mlir")]
 /// Builds `multimem.cp.reduce.async.bulk`.
-/// [`MoreMultimemOps::multimem_bulk_reduce`] has its fields and an example.
+/// [`MultimemOps::multimem_bulk_reduce`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct MultimemBulkReduceBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 

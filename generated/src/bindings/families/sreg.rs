@@ -2197,7 +2197,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> SregOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+impl<'c: 'a, 'a> SregOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// The thread's index in its block, along x.
 #[derive(Debug)]

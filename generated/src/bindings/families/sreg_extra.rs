@@ -741,14 +741,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     fn reserved_smem_offset_1(&self) -> ReservedSmemOffset1Builder<'_, 'c, 'a> {
         ReservedSmemOffset1Builder(rt::Call::new(self.cursor(), &tables::RESERVED_SMEM_OFFSET_1))
     }
-}
 
-#[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> SregExtraOps<'c, 'a> for rt::Cursor<'c, 'a> {}
-
-#[cfg(feature = "mlir")]
-/// Ops of the `sreg_extra` family, as methods of the cursor.
-pub trait MoreSregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// The part of the GPU, with its own nearest memory, that runs the thread just now. Taken to be volatile.
     ///
     /// - `value` (result): `i32`.
@@ -819,7 +812,7 @@ pub trait MoreSregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> MoreSregExtraOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
+impl<'c: 'a, 'a> SregExtraOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Performance counter 0, in 32 bits. A profiler decides what it counts.
 #[derive(Debug)]
@@ -1648,7 +1641,7 @@ impl rt::Volatile for LocalityDomainId {}
 
 #[cfg(feature = "mlir")]
 /// Builds `read.ptx.sreg.locality_domain_id`.
-/// [`MoreSregExtraOps::locality_domain_id`] has its fields and an example.
+/// [`SregExtraOps::locality_domain_id`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct LocalityDomainIdBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -1678,7 +1671,7 @@ impl rt::Volatile for LocalityDomainSupplementalSm {}
 
 #[cfg(feature = "mlir")]
 /// Builds `read.ptx.sreg.locality_domain_supplemental_sm`.
-/// [`MoreSregExtraOps::locality_domain_supplemental_sm`] has its fields and an example.
+/// [`SregExtraOps::locality_domain_supplemental_sm`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct LocalityDomainSupplementalSmBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 

@@ -498,7 +498,7 @@ pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> Tcgen05Ops<'c, 'a> for rt::Cursor<'c, 'a> {}
+impl<'c: 'a, 'a> Tcgen05Ops<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Allocates columns of tensor memory, and blocks until they are free. A whole warp runs it.
 #[derive(Debug)]

@@ -650,7 +650,7 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> Tcgen05MmaOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+impl<'c: 'a, 'a> Tcgen05MmaOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Starts `d = A * B + d`.
 #[derive(Debug)]

@@ -375,62 +375,6 @@ pub trait TensormapOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         TensormapReplaceBuilder(__call)
     }
 
-    /// Copies a tensor map from shared to global memory, and releases it to tensor copies. The whole warp runs it.
-    ///
-    /// - `dst` (argument): `ptr<global>`.
-    /// - `src` (argument): `ptr<shared>`.
-    /// - `scope` (argument): `MemScope`. The threads that an ordering or an atomic operation reaches.
-    ///
-    /// Its effects are `reads(memory), writes(memory), convergent` (never merged, removed or speculated). It is
-    /// built as inline assembly; in PTX, `tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release`.
-    ///
-    /// - Needs PTX 8.3 and sm_90 or later.
-    /// - Has the convergence guard. Without it, LLVM may copy it into both arms of a lane test, or sink it under
-    ///   one.
-    /// - Has the padding guard. Without it, LLVM's code generator may copy a short block that holds it into both
-    ///   arms of a lane test.
-    ///
-    /// # Example
-    ///
-    /// ```ignore
-    /// // `b` is a cursor for sm_90.
-    /// // dst: ptr<global>
-    /// // src: ptr<shared>
-    /// b.tensormap_publish(dst, src, MemScope::Cta).build()?;
-    /// ```
-    ///
-    /// In PTX:
-    ///
-    /// ```text
-    /// tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.cta.sync.aligned [dst], [src],
-    ///     128;
-    /// ```
-    #[doc(alias(
-        "nvvm.tensormap.cp_fenceproxy",
-        "tensormap.cp_fenceproxy",
-        "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release",
-    ))]
-    #[inline]
-    fn tensormap_publish(
-        &self,
-        dst: impl rt::Operand<'c, 'a, rt::Ptr<rt::Global>>,
-        src: impl rt::Operand<'c, 'a, rt::Ptr<rt::Shared>>,
-        scope: MemScope,
-    ) -> TensormapPublishBuilder<'_, 'c, 'a> {
-        let mut __call = rt::Call::new(self.cursor(), &tables::TENSORMAP_PUBLISH);
-        __call.operand(0, &[dst]);
-        __call.operand(1, &[src]);
-        __call.attribute(2, rt::value(scope));
-        TensormapPublishBuilder(__call)
-    }
-}
-
-#[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> TensormapOps<'c, 'a> for rt::Cursor<'c, 'a> {}
-
-#[cfg(feature = "mlir")]
-/// Ops of the `tensormap` family, as methods of the cursor.
-pub trait MoreTensormapOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Changes the allocation class of a tiled tensor map. Tensor copies see it only after the tensor-map fences.
     ///
     /// - `map` (argument): `[ptr<global>, ptr<shared>, ptr<generic>]`. The 128 bytes of the tensor map.
@@ -512,10 +456,59 @@ pub trait MoreTensormapOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.operand(0, &[map]);
         TensormapQueryAllocClassLargeBuilder(__call)
     }
+
+    /// Copies a tensor map from shared to global memory, and releases it to tensor copies. The whole warp runs it.
+    ///
+    /// - `dst` (argument): `ptr<global>`.
+    /// - `src` (argument): `ptr<shared>`.
+    /// - `scope` (argument): `MemScope`. The threads that an ordering or an atomic operation reaches.
+    ///
+    /// Its effects are `reads(memory), writes(memory), convergent` (never merged, removed or speculated). It is
+    /// built as inline assembly; in PTX, `tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release`.
+    ///
+    /// - Needs PTX 8.3 and sm_90 or later.
+    /// - Has the convergence guard. Without it, LLVM may copy it into both arms of a lane test, or sink it under
+    ///   one.
+    /// - Has the padding guard. Without it, LLVM's code generator may copy a short block that holds it into both
+    ///   arms of a lane test.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_90.
+    /// // dst: ptr<global>
+    /// // src: ptr<shared>
+    /// b.tensormap_publish(dst, src, MemScope::Cta).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.cta.sync.aligned [dst], [src],
+    ///     128;
+    /// ```
+    #[doc(alias(
+        "nvvm.tensormap.cp_fenceproxy",
+        "tensormap.cp_fenceproxy",
+        "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release",
+    ))]
+    #[inline]
+    fn tensormap_publish(
+        &self,
+        dst: impl rt::Operand<'c, 'a, rt::Ptr<rt::Global>>,
+        src: impl rt::Operand<'c, 'a, rt::Ptr<rt::Shared>>,
+        scope: MemScope,
+    ) -> TensormapPublishBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::TENSORMAP_PUBLISH);
+        __call.operand(0, &[dst]);
+        __call.operand(1, &[src]);
+        __call.attribute(2, rt::value(scope));
+        TensormapPublishBuilder(__call)
+    }
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> MoreTensormapOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
+impl<'c: 'a, 'a> TensormapOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Changes one field of a tiled tensor map. Tensor copies see it only after the tensor-map fences.
 #[derive(Debug)]
@@ -631,7 +624,7 @@ impl rt::Op for TensormapReplaceAllocClass {
 
 #[cfg(feature = "mlir")]
 /// Builds `tensormap.replace.alloc_class`.
-/// [`MoreTensormapOps::tensormap_replace_alloc_class`] has its fields and an example.
+/// [`TensormapOps::tensormap_replace_alloc_class`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct TensormapReplaceAllocClassBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -662,7 +655,7 @@ impl rt::Volatile for TensormapQueryAllocClassLarge {}
 
 #[cfg(feature = "mlir")]
 /// Builds `tensormap.query.alloc_class_large`.
-/// [`MoreTensormapOps::tensormap_query_alloc_class_large`] has its fields and an example.
+/// [`TensormapOps::tensormap_query_alloc_class_large`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct TensormapQueryAllocClassLargeBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 

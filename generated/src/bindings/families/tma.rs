@@ -273,6 +273,74 @@ pub trait TmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         TmaPrefetchBuilder(__call)
     }
 
+    /// Starts to give part of a tensor the normal priority for eviction from the L2 cache, in a bulk group.
+    ///
+    /// - `map` (argument): `ptr<generic>`. The tensor map, in global, constant or parameter memory.
+    /// - `coords` (argument): `(mode in tile ? 1..=5 : mode in gather4 ? 5..=5 : 3..=5) x i32`. Where in the tensor
+    ///   to start, innermost dimension first.
+    /// - `mode` (method): `TmaLoadMode = tile`. Which elements of a tensor a load takes.
+    /// - `offsets` (method): as the table shows. For `im2col`, the filter's offset in each spatial dimension: below
+    ///   256 if there are two, and 32 if three. For the `w` modes, the halo and then the offset. Both are below 32,
+    ///   but the halo of `im2col_w` below 512.
+    /// - `base` (method): `ptr<global>`. Where the tensor starts, in place of the map's address. It is aligned to
+    ///   16 bytes, with 128 KiB allocated.
+    /// - `sizes` (method): `(mode == gather4 ? 2 : count(coords)) x i16 in 0..=255 if base && mode == tile`. The
+    ///   tensor's size in each dimension, in place of the map's. Every coordinate is then 0.
+    /// - `strides` (method): as the table shows. The strides of all dimensions but the innermost, in units of 16
+    ///   bytes: their low 32 bits.
+    /// - `high_strides` (method): `i16 if sizes && (mode == gather4 ? 2 : count(coords)) > 1`. Four more bits for
+    ///   each of `strides`, the first in the lowest place.
+    ///
+    /// - `mode`: tile; `offsets`: `none`; `strides`: `count(coords) - 1 x i32 if sizes && count(coords) > 1`;
+    ///   Needs: PTX 9.4 on sm_107a, sm_107f (not with stock LLVM)
+    /// - `mode`: im2col; `offsets`: `count(coords) - 2 x i16 in (count(coords) in 3 ? -32768..=65535 :
+    ///   count(coords) in 4 ? 0..=255 : 0..=31)`; `strides`: `count(coords) - 1 x i32 if sizes && count(coords) >
+    ///   1`; Needs: PTX 9.4 on sm_107a, sm_107f (not with stock LLVM)
+    /// - `mode`: im2col_w; `offsets`: `2 x i16 in 0..=511`; `strides`: `count(coords) - 1 x i32 if sizes &&
+    ///   count(coords) > 1`; Needs: PTX 9.4 on sm_107a, sm_107f (not with stock LLVM)
+    /// - `mode`: im2col_w_128; `offsets`: `2 x i16 in 0..=31`; `strides`: `count(coords) - 1 x i32 if sizes &&
+    ///   count(coords) > 1`; Needs: PTX 9.4 on sm_107a, sm_107f (not with stock LLVM)
+    /// - `mode`: gather4; `offsets`: `none`; `strides`: `1 x i32 if sizes`; Needs: PTX 9.4 on sm_107a, sm_107f (not
+    ///   with stock LLVM)
+    ///
+    /// Its effects are `reads(global, constant), writes(async_group), volatile, async` (never merged, removed or
+    /// speculated). It is built as inline assembly; in PTX, `applypriority.async.bulk.tensor`.
+    ///
+    /// - Needs PTX 9.4 and one of sm_107a, sm_107f (not with stock LLVM).
+    /// - Needs PTX 8.6, sm_100 or later if `!(mode in [tile, im2col])`.
+    /// - Needs PTX 9.4, sm_107f if `base` (not with stock LLVM).
+    /// - A stock pipeline cannot compile it: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
+    ///   sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    /// - Checked: the offset after the halo must be below 32.
+    /// - Checked: with `sizes`, every coordinate must be 0.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_107a.
+    /// // map: ptr<generic>
+    /// // coords: i32
+    /// b.tma_apply_priority(map, &coords).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal [map, coords];
+    /// ```
+    #[doc(alias("applypriority.async.bulk.tensor", "nvvm.applypriority.async.bulk.tensor"))]
+    #[inline]
+    fn tma_apply_priority(
+        &self,
+        map: impl rt::Operand<'c, 'a, rt::Ptr<rt::Generic>>,
+        coords: &[impl rt::Operand<'c, 'a, rt::I32>],
+    ) -> TmaApplyPriorityBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::TMA_APPLY_PRIORITY);
+        __call.operand(0, &[map]);
+        __call.operand(2, coords);
+        TmaApplyPriorityBuilder(__call)
+    }
+
     /// Starts a copy from shared memory into a tensor in global memory.
     ///
     /// - `map` (argument): `ptr<generic>`. The tensor map, in global, constant or parameter memory.
@@ -424,82 +492,7 @@ pub trait TmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> TmaOps<'c, 'a> for rt::Cursor<'c, 'a> {}
-
-#[cfg(feature = "mlir")]
-/// Ops of the `tma` family, as methods of the cursor.
-pub trait MoreTmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
-    /// Starts to give part of a tensor the normal priority for eviction from the L2 cache, in a bulk group.
-    ///
-    /// - `map` (argument): `ptr<generic>`. The tensor map, in global, constant or parameter memory.
-    /// - `coords` (argument): `(mode in tile ? 1..=5 : mode in gather4 ? 5..=5 : 3..=5) x i32`. Where in the tensor
-    ///   to start, innermost dimension first.
-    /// - `mode` (method): `TmaLoadMode = tile`. Which elements of a tensor a load takes.
-    /// - `offsets` (method): as the table shows. For `im2col`, the filter's offset in each spatial dimension: below
-    ///   256 if there are two, and 32 if three. For the `w` modes, the halo and then the offset. Both are below 32,
-    ///   but the halo of `im2col_w` below 512.
-    /// - `base` (method): `ptr<global>`. Where the tensor starts, in place of the map's address. It is aligned to
-    ///   16 bytes, with 128 KiB allocated.
-    /// - `sizes` (method): `(mode == gather4 ? 2 : count(coords)) x i16 in 0..=255 if base && mode == tile`. The
-    ///   tensor's size in each dimension, in place of the map's. Every coordinate is then 0.
-    /// - `strides` (method): as the table shows. The strides of all dimensions but the innermost, in units of 16
-    ///   bytes: their low 32 bits.
-    /// - `high_strides` (method): `i16 if sizes && (mode == gather4 ? 2 : count(coords)) > 1`. Four more bits for
-    ///   each of `strides`, the first in the lowest place.
-    ///
-    /// - `mode`: tile; `offsets`: `none`; `strides`: `count(coords) - 1 x i32 if sizes && count(coords) > 1`;
-    ///   Needs: PTX 9.4 on sm_107a, sm_107f (not with stock LLVM)
-    /// - `mode`: im2col; `offsets`: `count(coords) - 2 x i16 in (count(coords) in 3 ? -32768..=65535 :
-    ///   count(coords) in 4 ? 0..=255 : 0..=31)`; `strides`: `count(coords) - 1 x i32 if sizes && count(coords) >
-    ///   1`; Needs: PTX 9.4 on sm_107a, sm_107f (not with stock LLVM)
-    /// - `mode`: im2col_w; `offsets`: `2 x i16 in 0..=511`; `strides`: `count(coords) - 1 x i32 if sizes &&
-    ///   count(coords) > 1`; Needs: PTX 9.4 on sm_107a, sm_107f (not with stock LLVM)
-    /// - `mode`: im2col_w_128; `offsets`: `2 x i16 in 0..=31`; `strides`: `count(coords) - 1 x i32 if sizes &&
-    ///   count(coords) > 1`; Needs: PTX 9.4 on sm_107a, sm_107f (not with stock LLVM)
-    /// - `mode`: gather4; `offsets`: `none`; `strides`: `1 x i32 if sizes`; Needs: PTX 9.4 on sm_107a, sm_107f (not
-    ///   with stock LLVM)
-    ///
-    /// Its effects are `reads(global, constant), writes(async_group), volatile, async` (never merged, removed or
-    /// speculated). It is built as inline assembly; in PTX, `applypriority.async.bulk.tensor`.
-    ///
-    /// - Needs PTX 9.4 and one of sm_107a, sm_107f (not with stock LLVM).
-    /// - Needs PTX 8.6, sm_100 or later if `!(mode in [tile, im2col])`.
-    /// - Needs PTX 9.4, sm_107f if `base` (not with stock LLVM).
-    /// - A stock pipeline cannot compile it: LLVM 22 writes PTX up to 9.0, and does not know sm_107, sm_107a,
-    ///   sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
-    /// - Checked: the offset after the halo must be below 32.
-    /// - Checked: with `sizes`, every coordinate must be 0.
-    ///
-    /// # Example
-    ///
-    /// ```ignore
-    /// // `b` is a cursor for sm_107a.
-    /// // map: ptr<generic>
-    /// // coords: i32
-    /// b.tma_apply_priority(map, &coords).build()?;
-    /// ```
-    ///
-    /// In PTX:
-    ///
-    /// ```text
-    /// applypriority.async.bulk.tensor.1d.global.bulk_group.tile.L2::evict_normal [map, coords];
-    /// ```
-    #[doc(alias("applypriority.async.bulk.tensor", "nvvm.applypriority.async.bulk.tensor"))]
-    #[inline]
-    fn tma_apply_priority(
-        &self,
-        map: impl rt::Operand<'c, 'a, rt::Ptr<rt::Generic>>,
-        coords: &[impl rt::Operand<'c, 'a, rt::I32>],
-    ) -> TmaApplyPriorityBuilder<'_, 'c, 'a> {
-        let mut __call = rt::Call::new(self.cursor(), &tables::TMA_APPLY_PRIORITY);
-        __call.operand(0, &[map]);
-        __call.operand(2, coords);
-        TmaApplyPriorityBuilder(__call)
-    }
-}
-
-#[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> MoreTmaOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
+impl<'c: 'a, 'a> TmaOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Starts a copy from a tensor in global memory into shared memory.
 #[derive(Debug)]
@@ -763,7 +756,7 @@ impl rt::Volatile for TmaApplyPriority {}
 
 #[cfg(feature = "mlir")]
 /// Builds `applypriority.async.bulk.tensor`.
-/// [`MoreTmaOps::tma_apply_priority`] has its fields and an example.
+/// [`TmaOps::tma_apply_priority`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct TmaApplyPriorityBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 

@@ -246,51 +246,6 @@ pub trait TmemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         Tcgen05LdRedBuilder(__call)
     }
 
-    /// Waits until the thread's earlier loads from tensor memory, or stores to it, are done.
-    ///
-    /// - `kind` (argument): `TmemAccess`. Which of the thread's tensor-memory accesses to wait for.
-    /// - `pending` (method): `1..=64 x any`. The results of the loads. Use what comes back in their place, which
-    ///   cannot move above the wait.
-    /// - `ready` (result): `as pending if pending`.
-    ///
-    /// Its effects are `reads(tensor), writes(tensor), convergent` (never merged, removed or speculated). It is
-    /// built as inline assembly or `nvvm.tcgen05.wait`; in PTX, `tcgen05`.
-    ///
-    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a,
-    ///   sm_110f.
-    /// - Checked: a wait for stores finishes no load, so wait with `kind` = load.
-    /// - Has the convergence guard. Without it, LLVM may copy it into both arms of a lane test, or sink it under
-    ///   one.
-    /// - Has the padding guard. Without it, LLVM's code generator may copy a short block that holds it into both
-    ///   arms of a lane test.
-    ///
-    /// # Example
-    ///
-    /// ```ignore
-    /// // `b` is a cursor for sm_100a.
-    /// let ready = b.tcgen05_wait(TmemAccess::Load).build()?;
-    /// ```
-    ///
-    /// In PTX:
-    ///
-    /// ```text
-    /// tcgen05.wait::ld.sync.aligned
-    /// ```
-    #[doc(alias("nvvm.tcgen05.wait", "tcgen05", "tcgen05.wait"))]
-    #[inline]
-    fn tcgen05_wait(&self, kind: TmemAccess) -> Tcgen05WaitBuilder<'_, 'c, 'a> {
-        let mut __call = rt::Call::new(self.cursor(), &tables::TCGEN05_WAIT);
-        __call.attribute(0, rt::value(kind));
-        Tcgen05WaitBuilder(__call)
-    }
-}
-
-#[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> TmemOps<'c, 'a> for rt::Cursor<'c, 'a> {}
-
-#[cfg(feature = "mlir")]
-/// Ops of the `tmem` family, as methods of the cursor.
-pub trait MoreTmemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Starts a load of columns of tensor memory that keeps two out of every four, as a sparse product takes them.
     ///
     /// - `addr` (argument): `ptr<tensor>`. The first lane and column. Every thread of the warp gives the same.
@@ -400,10 +355,48 @@ pub trait MoreTmemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.attribute(2, rt::value(kind));
         Tcgen05LdRedSpcompressBuilder(__call)
     }
+
+    /// Waits until the thread's earlier loads from tensor memory, or stores to it, are done.
+    ///
+    /// - `kind` (argument): `TmemAccess`. Which of the thread's tensor-memory accesses to wait for.
+    /// - `pending` (method): `1..=64 x any`. The results of the loads. Use what comes back in their place, which
+    ///   cannot move above the wait.
+    /// - `ready` (result): `as pending if pending`.
+    ///
+    /// Its effects are `reads(tensor), writes(tensor), convergent` (never merged, removed or speculated). It is
+    /// built as inline assembly or `nvvm.tcgen05.wait`; in PTX, `tcgen05`.
+    ///
+    /// - Needs PTX 8.6 and one of sm_100a, sm_100f, sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a,
+    ///   sm_110f.
+    /// - Checked: a wait for stores finishes no load, so wait with `kind` = load.
+    /// - Has the convergence guard. Without it, LLVM may copy it into both arms of a lane test, or sink it under
+    ///   one.
+    /// - Has the padding guard. Without it, LLVM's code generator may copy a short block that holds it into both
+    ///   arms of a lane test.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_100a.
+    /// let ready = b.tcgen05_wait(TmemAccess::Load).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// tcgen05.wait::ld.sync.aligned
+    /// ```
+    #[doc(alias("nvvm.tcgen05.wait", "tcgen05", "tcgen05.wait"))]
+    #[inline]
+    fn tcgen05_wait(&self, kind: TmemAccess) -> Tcgen05WaitBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::TCGEN05_WAIT);
+        __call.attribute(0, rt::value(kind));
+        Tcgen05WaitBuilder(__call)
+    }
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> MoreTmemOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
+impl<'c: 'a, 'a> TmemOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Starts a load from tensor memory into the registers of the whole warp.
 #[derive(Debug)]
@@ -620,7 +613,7 @@ impl rt::Convergent for Tcgen05LdSpcompress {}
 
 #[cfg(feature = "mlir")]
 /// Builds `tcgen05.ld.spcompress`.
-/// [`MoreTmemOps::tcgen05_ld_spcompress`] has its fields and an example.
+/// [`TmemOps::tcgen05_ld_spcompress`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct Tcgen05LdSpcompressBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
@@ -689,7 +682,7 @@ impl rt::Convergent for Tcgen05LdRedSpcompress {}
 
 #[cfg(feature = "mlir")]
 /// Builds `tcgen05.ld.red.spcompress`.
-/// [`MoreTmemOps::tcgen05_ld_red_spcompress`] has its fields and an example.
+/// [`TmemOps::tcgen05_ld_red_spcompress`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct Tcgen05LdRedSpcompressBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 

@@ -368,6 +368,46 @@ pub trait WarpOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         ElectSyncBuilder(rt::Call::new(self.cursor(), &tables::ELECT_SYNC))
     }
 
+    /// Picks one lane as `elect_sync` does, and also tells every lane which.
+    ///
+    /// - `mask` (argument): `i32`. One bit for each lane that takes part, this one included. All of them give the
+    ///   same mask.
+    /// - `leader` (result): `i32`. The number of the lane that was picked.
+    /// - `elected` (result): `i1`.
+    ///
+    /// Its effects are `writes(warp), convergent` (never merged, removed or speculated). It is built as inline
+    /// assembly; in PTX, `elect.sync`.
+    ///
+    /// - Needs PTX 8.0 and sm_90 or later.
+    /// - Has the convergence guard. Without it, LLVM may copy it into both arms of a lane test, or sink it under
+    ///   one.
+    /// - Has the padding guard. Without it, LLVM's code generator may copy a short block that holds it into both
+    ///   arms of a lane test.
+    ///
+    /// # Example
+    ///
+    /// ```ignore
+    /// // `b` is a cursor for sm_90.
+    /// // mask: i32
+    /// let results = b.elect_leader(mask).build()?;
+    /// ```
+    ///
+    /// In PTX:
+    ///
+    /// ```text
+    /// elect.sync leader|elected, mask;
+    /// ```
+    #[doc(alias("elect.sync", "elect.sync.leader", "nvvm.elect.sync.leader"))]
+    #[inline]
+    fn elect_leader(
+        &self,
+        mask: impl rt::Operand<'c, 'a, rt::I32>,
+    ) -> ElectLeaderBuilder<'_, 'c, 'a> {
+        let mut __call = rt::Call::new(self.cursor(), &tables::ELECT_LEADER);
+        __call.operand(0, &[mask]);
+        ElectLeaderBuilder(__call)
+    }
+
     /// A mask of the lanes that are running together with this one just now.
     ///
     /// - `mask` (result): `i32`.
@@ -483,54 +523,7 @@ pub trait WarpOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> WarpOps<'c, 'a> for rt::Cursor<'c, 'a> {}
-
-#[cfg(feature = "mlir")]
-/// Ops of the `warp` family, as methods of the cursor.
-pub trait MoreWarpOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
-    /// Picks one lane as `elect_sync` does, and also tells every lane which.
-    ///
-    /// - `mask` (argument): `i32`. One bit for each lane that takes part, this one included. All of them give the
-    ///   same mask.
-    /// - `leader` (result): `i32`. The number of the lane that was picked.
-    /// - `elected` (result): `i1`.
-    ///
-    /// Its effects are `writes(warp), convergent` (never merged, removed or speculated). It is built as inline
-    /// assembly; in PTX, `elect.sync`.
-    ///
-    /// - Needs PTX 8.0 and sm_90 or later.
-    /// - Has the convergence guard. Without it, LLVM may copy it into both arms of a lane test, or sink it under
-    ///   one.
-    /// - Has the padding guard. Without it, LLVM's code generator may copy a short block that holds it into both
-    ///   arms of a lane test.
-    ///
-    /// # Example
-    ///
-    /// ```ignore
-    /// // `b` is a cursor for sm_90.
-    /// // mask: i32
-    /// let results = b.elect_leader(mask).build()?;
-    /// ```
-    ///
-    /// In PTX:
-    ///
-    /// ```text
-    /// elect.sync leader|elected, mask;
-    /// ```
-    #[doc(alias("elect.sync", "elect.sync.leader", "nvvm.elect.sync.leader"))]
-    #[inline]
-    fn elect_leader(
-        &self,
-        mask: impl rt::Operand<'c, 'a, rt::I32>,
-    ) -> ElectLeaderBuilder<'_, 'c, 'a> {
-        let mut __call = rt::Call::new(self.cursor(), &tables::ELECT_LEADER);
-        __call.operand(0, &[mask]);
-        ElectLeaderBuilder(__call)
-    }
-}
-
-#[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> MoreWarpOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
+impl<'c: 'a, 'a> WarpOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Reads a value from another lane of the warp.
 #[derive(Debug)]
@@ -768,7 +761,7 @@ impl rt::Convergent for ElectLeader {}
 
 #[cfg(feature = "mlir")]
 /// Builds `elect.sync.leader`.
-/// [`MoreWarpOps::elect_leader`] has its fields and an example.
+/// [`WarpOps::elect_leader`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct ElectLeaderBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 

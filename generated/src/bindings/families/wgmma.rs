@@ -250,14 +250,7 @@ pub trait WgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.attribute(3, rt::value(type_d));
         WgmmaMmaAsyncBuilder(__call)
     }
-}
 
-#[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> WgmmaOps<'c, 'a> for rt::Cursor<'c, 'a> {}
-
-#[cfg(feature = "mlir")]
-/// Ops of the `wgmma` family, as methods of the cursor.
-pub trait MoreWgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Starts `A * B + acc` for an A that stores only half of its elements, so that the product is twice as deep. A
     /// stores 64 rows of 256 bits. B has `n` columns, and lies in shared memory.
     ///
@@ -354,7 +347,7 @@ pub trait MoreWgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> MoreWgmmaOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
+impl<'c: 'a, 'a> WgmmaOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Orders the warpgroup's earlier accesses to registers before the products that follow.
 #[derive(Debug)]
@@ -650,7 +643,7 @@ impl WgmmaMmaAsyncSp {
 
 #[cfg(feature = "mlir")]
 /// Builds `wgmma.mma_async.sp`.
-/// [`MoreWgmmaOps::wgmma_mma_async_sp`] has its fields and an example.
+/// [`WgmmaOps::wgmma_mma_async_sp`] has its fields and an example.
 #[must_use = "nothing is built until `build()` is called"]
 pub struct WgmmaMmaAsyncSpBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 

@@ -326,7 +326,7 @@ pub trait WmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c: 'a, 'a> WmmaOps<'c, 'a> for rt::Cursor<'c, 'a> {}
+impl<'c: 'a, 'a> WmmaOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Loads this thread's fragment of a matrix.
 #[derive(Debug)]

@@ -13,7 +13,7 @@ pub static PTX_LD_PARAM: OpInfo = OpInfo {
     effect_rules: &[(Effect::Reads(Place(Some(Resource::Local), None)), Bool(true))],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Concat(&[Text("ld.param[.v2|.v4]"), Let(0)])]),
+    written: Written::As { lowered: Absent, spelt: &[Concat(&[Text("ld.param[.v2|.v4]"), Let(0)])] },
     platform: &super::TARGETS,
 };
 
@@ -27,7 +27,7 @@ pub static PTX_LD_PARAM_ENTRY: OpInfo = OpInfo {
     effect_rules: &[(Effect::Invariant, Bool(true))],
     requirements: &[Requirement { when: Bool(true), ptx: Int(83), sm: Absent, among: &[] }],
     lowerings: &[],
-    ptx: List(&[Absent, Concat(&[Text("ld.param::entry[.v2|.v4]"), Let(0)])]),
+    written: Written::As { lowered: Absent, spelt: &[Concat(&[Text("ld.param::entry[.v2|.v4]"), Let(0)])] },
     platform: &super::TARGETS,
 };
 
@@ -41,7 +41,7 @@ pub static PTX_ST_PARAM: OpInfo = OpInfo {
     effect_rules: &[(Effect::Writes(Place(Some(Resource::Local), None)), Bool(true))],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Concat(&[Text("st.param[.v2|.v4]"), Let(0)])]),
+    written: Written::As { lowered: Absent, spelt: &[Concat(&[Text("st.param[.v2|.v4]"), Let(0)])] },
     platform: &super::TARGETS,
 };
 
@@ -55,7 +55,7 @@ pub static PTX_CVTA_U32: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("cvta[.to](.global|.shared|.const|.local).u32")]),
+    written: Written::As { lowered: Absent, spelt: &[Text("cvta[.to](.global|.shared|.const|.local).u32")] },
     platform: &super::TARGETS,
 };
 
@@ -69,7 +69,7 @@ pub static PTX_CVTA_PARAM_U32: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: &[Requirement { when: Bool(true), ptx: Int(77), sm: Int(70), among: &[] }],
     lowerings: &[],
-    ptx: List(&[Absent, Text("cvta[.to].param.u32")]),
+    written: Written::As { lowered: Absent, spelt: &[Text("cvta[.to].param.u32")] },
     platform: &super::TARGETS,
 };
 
@@ -83,7 +83,10 @@ pub static PTX_CLUSTER_U32: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: &[Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] }],
     lowerings: &[],
-    ptx: List(&[Absent, Text("cvta[.to].shared::cluster.u32"), Text("(mapa|getctarank).u32")]),
+    written: Written::As {
+        lowered: Absent,
+        spelt: &[Text("cvta[.to].shared::cluster.u32"), Text("(mapa|getctarank).u32")],
+    },
     platform: &super::TARGETS,
 };
 
@@ -118,16 +121,18 @@ pub static PTX_ATOM_UNPACKED: OpInfo = OpInfo {
     ],
     requirements: &[Requirement { when: Bool(true), ptx: Int(81), sm: Int(90), among: &[] }],
     lowerings: &[],
-    ptx: List(&[
-        Absent,
-        Concat(&[
-            Text("atom"),
-            Affix(".", &Field(0), ""),
-            Text("[.cta|.cluster|.sys]"),
-            If(&[Field(1), Text(".global"), Absent]),
-            Text("(.add|.min|.max).noftz[.L2::cache_hint](.v2|.v4|.v8)(.f16|.bf16)"),
-        ]),
-    ]),
+    written: Written::As {
+        lowered: Absent,
+        spelt: &[
+            Concat(&[
+                Text("atom"),
+                Affix(".", &Field(0), ""),
+                Text("[.cta|.cluster|.sys]"),
+                If(&[Field(1), Text(".global"), Absent]),
+                Text("(.add|.min|.max).noftz[.L2::cache_hint](.v2|.v4|.v8)(.f16|.bf16)"),
+            ]),
+        ],
+    },
     platform: &super::TARGETS,
 };
 
@@ -150,16 +155,18 @@ pub static PTX_RED_UNPACKED: OpInfo = OpInfo {
     effect_rules: PTX_ATOM_UNPACKED.effect_rules,
     requirements: PTX_ATOM_UNPACKED.requirements,
     lowerings: &[],
-    ptx: List(&[
-        Absent,
-        Concat(&[
-            Text("red"),
-            Affix(".", &Field(0), ""),
-            Text("[.cta|.cluster|.sys]"),
-            If(&[Field(1), Text(".global"), Absent]),
-            Text("(.add|.min|.max).noftz[.L2::cache_hint](.v2|.v4|.v8)(.f16|.bf16)"),
-        ]),
-    ]),
+    written: Written::As {
+        lowered: Absent,
+        spelt: &[
+            Concat(&[
+                Text("red"),
+                Affix(".", &Field(0), ""),
+                Text("[.cta|.cluster|.sys]"),
+                If(&[Field(1), Text(".global"), Absent]),
+                Text("(.add|.min|.max).noftz[.L2::cache_hint](.v2|.v4|.v8)(.f16|.bf16)"),
+            ]),
+        ],
+    },
     platform: &super::TARGETS,
 };
 
@@ -173,17 +180,19 @@ pub static PTX_TID_VECTOR: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[
-        Absent,
-        Text("%tid"),
-        Text("%ntid"),
-        Text("%ctaid"),
-        Text("%nctaid"),
-        Text("%tid.w"),
-        Text("%ntid.w"),
-        Text("%ctaid.w"),
-        Text("%nctaid.w"),
-    ]),
+    written: Written::As {
+        lowered: Absent,
+        spelt: &[
+            Text("%tid"),
+            Text("%ntid"),
+            Text("%ctaid"),
+            Text("%nctaid"),
+            Text("%tid.w"),
+            Text("%ntid.w"),
+            Text("%ctaid.w"),
+            Text("%nctaid.w"),
+        ],
+    },
     platform: &super::TARGETS,
 };
 
@@ -197,13 +206,10 @@ pub static PTX_CLUSTER_VECTOR: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: PTX_CLUSTER_U32.requirements,
     lowerings: &[],
-    ptx: List(&[
-        Absent,
-        Text("%clusterid"),
-        Text("%nclusterid"),
-        Text("%cluster_ctaid"),
-        Text("%cluster_nctaid"),
-    ]),
+    written: Written::As {
+        lowered: Absent,
+        spelt: &[Text("%clusterid"), Text("%nclusterid"), Text("%cluster_ctaid"), Text("%cluster_nctaid")],
+    },
     platform: &super::TARGETS,
 };
 
@@ -217,7 +223,7 @@ pub static PTX_PMEVENT_SINGLE: OpInfo = OpInfo {
     effect_rules: &[(Effect::Volatile, Bool(true))],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("pmevent")]),
+    written: Written::As { lowered: Absent, spelt: &[Text("pmevent")] },
     platform: &super::TARGETS,
 };
 
@@ -231,12 +237,14 @@ pub static PTX_MOV: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[
-        Absent,
-        Text("mov(.pred|.b16|.b32|.b64|.u16|.u32|.u64|.s16|.s32|.s64|.f32|.f64)"),
-        Text("mov(.v2|.v4)(.b16|.b32|.u16|.u32|.s16|.s32|.f32)"),
-        Text("mov.v2(.b64|.u64|.s64|.f64)"),
-    ]),
+    written: Written::As {
+        lowered: Absent,
+        spelt: &[
+            Text("mov(.pred|.b16|.b32|.b64|.u16|.u32|.u64|.s16|.s32|.s64|.f32|.f64)"),
+            Text("mov(.v2|.v4)(.b16|.b32|.u16|.u32|.s16|.s32|.f32)"),
+            Text("mov.v2(.b64|.u64|.s64|.f64)"),
+        ],
+    },
     platform: &super::TARGETS,
 };
 
@@ -250,7 +258,7 @@ pub static PTX_MOV_B128: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: &[Requirement { when: Bool(true), ptx: Int(83), sm: Int(70), among: &[] }],
     lowerings: &[],
-    ptx: List(&[Absent, Text("mov.b128")]),
+    written: Written::As { lowered: Absent, spelt: &[Text("mov.b128")] },
     platform: &super::TARGETS,
 };
 
@@ -264,13 +272,15 @@ pub static PTX_INTEGER: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[
-        Absent,
-        Concat(&[Text("(add|sub|div|rem|min|max)"), Let(0)]),
-        Text("(abs|neg)(.s16|.s32|.s64)"),
-        Concat(&[Text("(mul|mad).lo"), Let(0)]),
-        Text("(mul|mad).wide(.u16|.u32|.s16|.s32)"),
-    ]),
+    written: Written::As {
+        lowered: Absent,
+        spelt: &[
+            Concat(&[Text("(add|sub|div|rem|min|max)"), Let(0)]),
+            Text("(abs|neg)(.s16|.s32|.s64)"),
+            Concat(&[Text("(mul|mad).lo"), Let(0)]),
+            Text("(mul|mad).wide(.u16|.u32|.s16|.s32)"),
+        ],
+    },
     platform: &super::TARGETS,
 };
 
@@ -284,13 +294,15 @@ pub static PTX_LOGIC: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[
-        Absent,
-        Text("(and|or|xor|not)(.pred|.b16|.b32|.b64)"),
-        Text("(popc|clz|brev)(.b32|.b64)"),
-        Text("shl(.b16|.b32|.b64)"),
-        Text("shr(.b16|.b32|.b64|.u16|.u32|.u64|.s16|.s32|.s64)"),
-    ]),
+    written: Written::As {
+        lowered: Absent,
+        spelt: &[
+            Text("(and|or|xor|not)(.pred|.b16|.b32|.b64)"),
+            Text("(popc|clz|brev)(.b32|.b64)"),
+            Text("shl(.b16|.b32|.b64)"),
+            Text("shr(.b16|.b32|.b64|.u16|.u32|.u64|.s16|.s32|.s64)"),
+        ],
+    },
     platform: &super::TARGETS,
 };
 
@@ -304,7 +316,10 @@ pub static PTX_SELP: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("selp(.b16|.b32|.b64|.u16|.u32|.u64|.s16|.s32|.s64|.f32|.f64)")]),
+    written: Written::As {
+        lowered: Absent,
+        spelt: &[Text("selp(.b16|.b32|.b64|.u16|.u32|.u64|.s16|.s32|.s64|.f32|.f64)")],
+    },
     platform: &super::TARGETS,
 };
 
@@ -318,7 +333,7 @@ pub static PTX_COPYSIGN: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("copysign(.f32|.f64)")]),
+    written: Written::As { lowered: Absent, spelt: &[Text("copysign(.f32|.f64)")] },
     platform: &super::TARGETS,
 };
 
@@ -335,18 +350,20 @@ pub static PTX_SETP: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[
-        Absent,
-        Concat(&[Text("setp(.eq|.ne)"), Let(0), Text("(.b16|.b32|.b64)")]),
-        Concat(&[
-            Text("setp(.eq|.ne|.lt|.le|.gt|.ge)"),
-            Let(0),
-            Text("(.u16|.u32|.u64|.s16|.s32|.s64)"),
-        ]),
-        Concat(&[Text("setp(.lo|.ls|.hi|.hs)"), Let(0), Text("(.u16|.u32|.u64)")]),
-        Concat(&[Text("setp"), Let(1), Text("[.ftz].f32")]),
-        Concat(&[Text("setp"), Let(1), Text(".f64")]),
-    ]),
+    written: Written::As {
+        lowered: Absent,
+        spelt: &[
+            Concat(&[Text("setp(.eq|.ne)"), Let(0), Text("(.b16|.b32|.b64)")]),
+            Concat(&[
+                Text("setp(.eq|.ne|.lt|.le|.gt|.ge)"),
+                Let(0),
+                Text("(.u16|.u32|.u64|.s16|.s32|.s64)"),
+            ]),
+            Concat(&[Text("setp(.lo|.ls|.hi|.hs)"), Let(0), Text("(.u16|.u32|.u64)")]),
+            Concat(&[Text("setp"), Let(1), Text("[.ftz].f32")]),
+            Concat(&[Text("setp"), Let(1), Text(".f64")]),
+        ],
+    },
     platform: &super::TARGETS,
 };
 
@@ -360,7 +377,10 @@ pub static PTX_SETP_F16: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: &[Requirement { when: Bool(true), ptx: Int(42), sm: Int(53), among: &[] }],
     lowerings: &[],
-    ptx: List(&[Absent, Concat(&[Text("setp"), Let(1), Text("[.ftz](.f16|.f16x2)")])]),
+    written: Written::As {
+        lowered: Absent,
+        spelt: &[Concat(&[Text("setp"), Let(1), Text("[.ftz](.f16|.f16x2)")])],
+    },
     platform: &super::TARGETS,
 };
 
@@ -374,7 +394,7 @@ pub static PTX_SETP_BF16: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: PTX_CLUSTER_U32.requirements,
     lowerings: &[],
-    ptx: List(&[Absent, Concat(&[Text("setp"), Let(1), Text("(.bf16|.bf16x2)")])]),
+    written: Written::As { lowered: Absent, spelt: &[Concat(&[Text("setp"), Let(1), Text("(.bf16|.bf16x2)")])] },
     platform: &super::TARGETS,
 };
 
@@ -388,14 +408,16 @@ pub static PTX_FLOAT: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[
-        Absent,
-        Text("(add|sub|mul)[.ftz][.sat].f32"),
-        Text("(add|sub|mul|abs|neg).f64"),
-        Text("(abs|neg)[.ftz].f32"),
-        Text("mad(.rn|.rz|.rm|.rp)[.ftz][.sat].f32"),
-        Text("mad(.rn|.rz|.rm|.rp).f64"),
-    ]),
+    written: Written::As {
+        lowered: Absent,
+        spelt: &[
+            Text("(add|sub|mul)[.ftz][.sat].f32"),
+            Text("(add|sub|mul|abs|neg).f64"),
+            Text("(abs|neg)[.ftz].f32"),
+            Text("mad(.rn|.rz|.rm|.rp)[.ftz][.sat].f32"),
+            Text("mad(.rn|.rz|.rm|.rp).f64"),
+        ],
+    },
     platform: &super::TARGETS,
 };
 
@@ -409,7 +431,7 @@ pub static PTX_FLOAT_F16: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: PTX_SETP_F16.requirements,
     lowerings: &[],
-    ptx: List(&[Absent, Text("(add|sub|mul)[.rn][.ftz][.sat](.f16|.f16x2)")]),
+    written: Written::As { lowered: Absent, spelt: &[Text("(add|sub|mul)[.rn][.ftz][.sat](.f16|.f16x2)")] },
     platform: &super::TARGETS,
 };
 
@@ -423,7 +445,7 @@ pub static PTX_FLOAT_BF16: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: PTX_CLUSTER_U32.requirements,
     lowerings: &[],
-    ptx: List(&[Absent, Text("(add|sub|mul)[.rn](.bf16|.bf16x2)")]),
+    written: Written::As { lowered: Absent, spelt: &[Text("(add|sub|mul)[.rn](.bf16|.bf16x2)")] },
     platform: &super::TARGETS,
 };
 
@@ -437,7 +459,7 @@ pub static PTX_FLOAT_F32X2: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: &[Requirement { when: Bool(true), ptx: Int(86), sm: Int(100), among: &[] }],
     lowerings: &[],
-    ptx: List(&[Absent, Text("(add|sub|mul)[.ftz].f32x2")]),
+    written: Written::As { lowered: Absent, spelt: &[Text("(add|sub|mul)[.ftz].f32x2")] },
     platform: &super::TARGETS,
 };
 
@@ -456,20 +478,22 @@ pub static PTX_CVT: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[
-        Absent,
-        Concat(&[Text("cvt[.sat]"), Let(0), Let(0)]),
-        Concat(&[Text("cvt"), Let(3), Text("[.sat]"), Let(0), Let(1)]),
-        Concat(&[Text("cvt"), Let(3), Text(".ftz[.sat]"), Let(0), Text(".f32")]),
-        Concat(&[Text("cvt"), Let(2), Text("[.sat]"), Let(1), Let(0)]),
-        Concat(&[Text("cvt"), Let(2), Text(".ftz[.sat].f32"), Let(0)]),
-        Text("cvt[.rni|.rzi|.rmi|.rpi][.sat](.f16.f16|.f64.f64)"),
-        Text("cvt[.rni|.rzi|.rmi|.rpi][.ftz][.sat].f32.f32"),
-        Text("cvt[.ftz][.sat](.f32.f16|.f64.f32)"),
-        Text("cvt[.sat].f64.f16"),
-        Concat(&[Text("cvt"), Let(2), Text("[.ftz][.sat](.f16.f32|.f32.f64)")]),
-        Concat(&[Text("cvt"), Let(2), Text("[.sat].f16.f64")]),
-    ]),
+    written: Written::As {
+        lowered: Absent,
+        spelt: &[
+            Concat(&[Text("cvt[.sat]"), Let(0), Let(0)]),
+            Concat(&[Text("cvt"), Let(3), Text("[.sat]"), Let(0), Let(1)]),
+            Concat(&[Text("cvt"), Let(3), Text(".ftz[.sat]"), Let(0), Text(".f32")]),
+            Concat(&[Text("cvt"), Let(2), Text("[.sat]"), Let(1), Let(0)]),
+            Concat(&[Text("cvt"), Let(2), Text(".ftz[.sat].f32"), Let(0)]),
+            Text("cvt[.rni|.rzi|.rmi|.rpi][.sat](.f16.f16|.f64.f64)"),
+            Text("cvt[.rni|.rzi|.rmi|.rpi][.ftz][.sat].f32.f32"),
+            Text("cvt[.ftz][.sat](.f32.f16|.f64.f32)"),
+            Text("cvt[.sat].f64.f16"),
+            Concat(&[Text("cvt"), Let(2), Text("[.ftz][.sat](.f16.f32|.f32.f64)")]),
+            Concat(&[Text("cvt"), Let(2), Text("[.sat].f16.f64")]),
+        ],
+    },
     platform: &super::TARGETS,
 };
 
@@ -483,7 +507,7 @@ pub static PTX_CVT_FROM_BF16: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: &[Requirement { when: Bool(true), ptx: Int(71), sm: Int(80), among: &[] }],
     lowerings: &[],
-    ptx: List(&[Absent, Text("cvt[.rn|.rz|.rm|.rp].f32.bf16")]),
+    written: Written::As { lowered: Absent, spelt: &[Text("cvt[.rn|.rz|.rm|.rp].f32.bf16")] },
     platform: &super::TARGETS,
 };
 
@@ -497,17 +521,19 @@ pub static PTX_CVT_BF16: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: PTX_CLUSTER_U32.requirements,
     lowerings: &[],
-    ptx: List(&[
-        Absent,
-        Concat(&[Text("cvt"), Let(3), Let(0), Text(".bf16")]),
-        Concat(&[Text("cvt"), Let(2), Text(".bf16"), Let(0)]),
-        Text("cvt[.rni|.rzi|.rmi|.rpi].bf16.bf16"),
-        Text("cvt[.rn|.rz|.rm|.rp](.ftz.f32|.f64).bf16"),
-        Concat(&[Text("cvt"), Let(2), Text(".bf16.f64")]),
-        Text("cvt[.rn|.rz|.rm|.rp](.f16.bf16|.bf16.f16)"),
-        Text("cvt(.rm|.rp).bf16.f32"),
-        Concat(&[Text("cvt"), Let(2), Text(".ftz.bf16.f32")]),
-    ]),
+    written: Written::As {
+        lowered: Absent,
+        spelt: &[
+            Concat(&[Text("cvt"), Let(3), Let(0), Text(".bf16")]),
+            Concat(&[Text("cvt"), Let(2), Text(".bf16"), Let(0)]),
+            Text("cvt[.rni|.rzi|.rmi|.rpi].bf16.bf16"),
+            Text("cvt[.rn|.rz|.rm|.rp](.ftz.f32|.f64).bf16"),
+            Concat(&[Text("cvt"), Let(2), Text(".bf16.f64")]),
+            Text("cvt[.rn|.rz|.rm|.rp](.f16.bf16|.bf16.f16)"),
+            Text("cvt(.rm|.rp).bf16.f32"),
+            Concat(&[Text("cvt"), Let(2), Text(".ftz.bf16.f32")]),
+        ],
+    },
     platform: &super::TARGETS,
 };
 
@@ -521,7 +547,7 @@ pub static PTX_BRA: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("bra[.uni]")]),
+    written: Written::As { lowered: Absent, spelt: &[Text("bra[.uni]")] },
     platform: &super::TARGETS,
 };
 
@@ -535,7 +561,7 @@ pub static PTX_BRX: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: &[Requirement { when: Bool(true), ptx: Int(60), sm: Absent, among: &[] }],
     lowerings: &[],
-    ptx: List(&[Absent, Text("brx.idx[.uni]")]),
+    written: Written::As { lowered: Absent, spelt: &[Text("brx.idx[.uni]")] },
     platform: &super::TARGETS,
 };
 
@@ -554,11 +580,10 @@ pub static PTX_CALL: OpInfo = OpInfo {
     ],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[
-        Absent,
-        Concat(&[Text("call[.uni] ("), Field(0), Text("), ..")]),
-        Text("call[.uni] callee, .."),
-    ]),
+    written: Written::As {
+        lowered: Absent,
+        spelt: &[Concat(&[Text("call[.uni] ("), Field(0), Text("), ..")]), Text("call[.uni] callee, ..")],
+    },
     platform: &super::TARGETS,
 };
 
@@ -572,7 +597,7 @@ pub static PTX_RET: OpInfo = OpInfo {
     effect_rules: &[(Effect::Exits, Bool(true))],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("ret[.uni]")]),
+    written: Written::As { lowered: Absent, spelt: &[Text("ret[.uni]")] },
     platform: &super::TARGETS,
 };
 
@@ -586,7 +611,7 @@ pub static SYNONYM_31: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[Requirement { when: Bool(true), ptx: Int(78), sm: Absent, among: &[] }],
     lowerings: &[],
-    ptx: List(&[Absent, Text(""), Text(".shared::cta"), Text(".shared")]),
+    written: Written::Synonym { scope: "", written: ".shared::cta", meant: ".shared" },
     platform: &super::TARGETS,
 };
 
@@ -600,7 +625,7 @@ pub static SYNONYM_32: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text(""), Text(".shared"), Text(".shared::cta")]),
+    written: Written::Synonym { scope: "", written: ".shared", meant: ".shared::cta" },
     platform: &super::TARGETS,
 };
 
@@ -614,7 +639,7 @@ pub static SYNONYM_33: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("clusterlaunchcontrol.try_cancel"), Text(""), Text(".shared::cta")]),
+    written: Written::Synonym { scope: "clusterlaunchcontrol.try_cancel", written: "", meant: ".shared::cta" },
     platform: &super::TARGETS,
 };
 
@@ -628,7 +653,7 @@ pub static SYNONYM_34: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("(ld|ldu|st|multimem.st)"), Text("(.u8|.s8)"), Text(".b8")]),
+    written: Written::Synonym { scope: "(ld|ldu|st|multimem.st)", written: "(.u8|.s8)", meant: ".b8" },
     platform: &super::TARGETS,
 };
 
@@ -642,7 +667,7 @@ pub static SYNONYM_35: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("(ld|ldu|st|multimem.st)"), Text("(.u16|.s16)"), Text(".b16")]),
+    written: Written::Synonym { scope: "(ld|ldu|st|multimem.st)", written: "(.u16|.s16)", meant: ".b16" },
     platform: &super::TARGETS,
 };
 
@@ -656,7 +681,7 @@ pub static SYNONYM_36: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("(ld|ldu|st|multimem.st)"), Text("(.u32|.s32|.f32)"), Text(".b32")]),
+    written: Written::Synonym { scope: "(ld|ldu|st|multimem.st)", written: "(.u32|.s32|.f32)", meant: ".b32" },
     platform: &super::TARGETS,
 };
 
@@ -670,7 +695,7 @@ pub static SYNONYM_37: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("(ld|ldu|st|multimem.st)"), Text("(.u64|.s64|.f64)"), Text(".b64")]),
+    written: Written::Synonym { scope: "(ld|ldu|st|multimem.st)", written: "(.u64|.s64|.f64)", meant: ".b64" },
     platform: &super::TARGETS,
 };
 
@@ -684,7 +709,7 @@ pub static SYNONYM_38: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("(ld|ldu|st)"), Text(".v2(.b8|.b16)"), Text(".v2.b32")]),
+    written: Written::Synonym { scope: "(ld|ldu|st)", written: ".v2(.b8|.b16)", meant: ".v2.b32" },
     platform: &super::TARGETS,
 };
 
@@ -698,7 +723,7 @@ pub static SYNONYM_39: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("(ld|ldu|st)"), Text(".v4(.b8|.b16)"), Text(".v4.b32")]),
+    written: Written::Synonym { scope: "(ld|ldu|st)", written: ".v4(.b8|.b16)", meant: ".v4.b32" },
     platform: &super::TARGETS,
 };
 
@@ -712,7 +737,7 @@ pub static SYNONYM_40: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[Requirement { when: Bool(true), ptx: Int(60), sm: Int(70), among: &[] }],
     lowerings: &[],
-    ptx: List(&[Absent, Text("(ld|st)"), Text(".weak"), Text("")]),
+    written: Written::Synonym { scope: "(ld|st)", written: ".weak", meant: "" },
     platform: &super::TARGETS,
 };
 
@@ -726,7 +751,7 @@ pub static SYNONYM_41: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("multimem(.st|.ld_reduce)"), Text(""), Text(".weak")]),
+    written: Written::Synonym { scope: "multimem(.st|.ld_reduce)", written: "", meant: ".weak" },
     platform: &super::TARGETS,
 };
 
@@ -740,7 +765,7 @@ pub static SYNONYM_42: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[Requirement { when: Bool(true), ptx: Int(93), sm: Absent, among: &[] }],
     lowerings: &[],
-    ptx: List(&[Absent, Text("multimem.cp"), Text(".weak"), Text("")]),
+    written: Written::Synonym { scope: "multimem.cp", written: ".weak", meant: "" },
     platform: &super::TARGETS,
 };
 
@@ -754,7 +779,7 @@ pub static SYNONYM_43: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: SYNONYM_40.requirements,
     lowerings: &[],
-    ptx: List(&[Absent, Text("(atom|red)"), Text(".relaxed"), Text("")]),
+    written: Written::Synonym { scope: "(atom|red)", written: ".relaxed", meant: "" },
     platform: &super::TARGETS,
 };
 
@@ -768,7 +793,7 @@ pub static SYNONYM_44: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[Requirement { when: Bool(true), ptx: Int(50), sm: Int(60), among: &[] }],
     lowerings: &[],
-    ptx: List(&[Absent, Text("(atom|red)"), Text(".gpu"), Text("")]),
+    written: Written::Synonym { scope: "(atom|red)", written: ".gpu", meant: "" },
     platform: &super::TARGETS,
 };
 
@@ -782,7 +807,7 @@ pub static SYNONYM_45: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("(atom|red|multimem.red).add"), Text(".u32"), Text(".s32")]),
+    written: Written::Synonym { scope: "(atom|red|multimem.red).add", written: ".u32", meant: ".s32" },
     platform: &super::TARGETS,
 };
 
@@ -796,7 +821,7 @@ pub static SYNONYM_46: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("multimem.red.async.add"), Text(".s32"), Text(".u32")]),
+    written: Written::Synonym { scope: "multimem.red.async.add", written: ".s32", meant: ".u32" },
     platform: &super::TARGETS,
 };
 
@@ -810,7 +835,7 @@ pub static SYNONYM_47: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("multimem.st"), Text(".b32"), Text(".u32")]),
+    written: Written::Synonym { scope: "multimem.st", written: ".b32", meant: ".u32" },
     platform: &super::TARGETS,
 };
 
@@ -824,7 +849,7 @@ pub static SYNONYM_48: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("multimem.st"), Text(".b64"), Text(".u64")]),
+    written: Written::Synonym { scope: "multimem.st", written: ".b64", meant: ".u64" },
     platform: &super::TARGETS,
 };
 
@@ -838,7 +863,11 @@ pub static SYNONYM_49: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("(multimem.red|multimem.ld_reduce|multimem.st)"), Text(""), Text(".sys")]),
+    written: Written::Synonym {
+        scope: "(multimem.red|multimem.ld_reduce|multimem.st)",
+        written: "",
+        meant: ".sys",
+    },
     platform: &super::TARGETS,
 };
 
@@ -852,7 +881,7 @@ pub static SYNONYM_50: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("multimem.red"), Text(""), Text(".relaxed")]),
+    written: Written::Synonym { scope: "multimem.red", written: "", meant: ".relaxed" },
     platform: &super::TARGETS,
 };
 
@@ -866,7 +895,7 @@ pub static SYNONYM_51: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: SYNONYM_42.requirements,
     lowerings: &[],
-    ptx: List(&[Absent, Text("multimem.cp.reduce"), Text(".relaxed.sys"), Text("")]),
+    written: Written::Synonym { scope: "multimem.cp.reduce", written: ".relaxed.sys", meant: "" },
     platform: &super::TARGETS,
 };
 
@@ -880,7 +909,7 @@ pub static SYNONYM_52: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("fence"), Text(""), Text(".acq_rel")]),
+    written: Written::Synonym { scope: "fence", written: "", meant: ".acq_rel" },
     platform: &super::TARGETS,
 };
 
@@ -894,7 +923,7 @@ pub static SYNONYM_53: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: SYNONYM_31.requirements,
     lowerings: &[],
-    ptx: List(&[Absent, Text("(bar|barrier)"), Text(".cta"), Text("")]),
+    written: Written::Synonym { scope: "(bar|barrier)", written: ".cta", meant: "" },
     platform: &super::TARGETS,
 };
 
@@ -908,7 +937,7 @@ pub static SYNONYM_54: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: PTX_BRX.requirements,
     lowerings: &[],
-    ptx: List(&[Absent, Text("barrier(.sync|.arrive|.red)"), Text("barrier.aligned"), Text("bar")]),
+    written: Written::Synonym { scope: "barrier(.sync|.arrive|.red)", written: "barrier.aligned", meant: "bar" },
     platform: &super::TARGETS,
 };
 
@@ -922,7 +951,7 @@ pub static SYNONYM_55: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[Requirement { when: Bool(true), ptx: Int(80), sm: Absent, among: &[] }],
     lowerings: &[],
-    ptx: List(&[Absent, Text("barrier.cluster.arrive"), Text(".release"), Text("")]),
+    written: Written::Synonym { scope: "barrier.cluster.arrive", written: ".release", meant: "" },
     platform: &super::TARGETS,
 };
 
@@ -936,7 +965,7 @@ pub static SYNONYM_56: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: SYNONYM_55.requirements,
     lowerings: &[],
-    ptx: List(&[Absent, Text("barrier.cluster.wait"), Text(".acquire"), Text("")]),
+    written: Written::Synonym { scope: "barrier.cluster.wait", written: ".acquire", meant: "" },
     platform: &super::TARGETS,
 };
 
@@ -950,7 +979,7 @@ pub static SYNONYM_57: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("fabric.tensor"), Text(""), Text(".tile")]),
+    written: Written::Synonym { scope: "fabric.tensor", written: "", meant: ".tile" },
     platform: &super::TARGETS,
 };
 
@@ -964,7 +993,7 @@ pub static SYNONYM_58: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("fabric.tensor"), Text(".tile"), Text("")]),
+    written: Written::Synonym { scope: "fabric.tensor", written: ".tile", meant: "" },
     platform: &super::TARGETS,
 };
 
@@ -978,7 +1007,7 @@ pub static SYNONYM_59: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("createpolicy"), Text(""), Text(".L2::evict_unchanged")]),
+    written: Written::Synonym { scope: "createpolicy", written: "", meant: ".L2::evict_unchanged" },
     platform: &super::TARGETS,
 };
 
@@ -992,7 +1021,7 @@ pub static SYNONYM_60: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("tex"), Text(".v4.f16"), Text(".v2.f16x2")]),
+    written: Written::Synonym { scope: "tex", written: ".v4.f16", meant: ".v2.f16x2" },
     platform: &super::TARGETS,
 };
 
@@ -1006,7 +1035,7 @@ pub static SYNONYM_61: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("(suld|sust|sured)"), Text(""), Text(".trap")]),
+    written: Written::Synonym { scope: "(suld|sust|sured)", written: "", meant: ".trap" },
     platform: &super::TARGETS,
 };
 
@@ -1020,7 +1049,7 @@ pub static SYNONYM_62: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("tex"), Text(".base"), Text("")]),
+    written: Written::Synonym { scope: "tex", written: ".base", meant: "" },
     platform: &super::TARGETS,
 };
 
@@ -1034,7 +1063,7 @@ pub static SYNONYM_63: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: PTX_LD_PARAM_ENTRY.requirements,
     lowerings: &[],
-    ptx: List(&[Absent, Text("(ld|st)"), Text(".param::func"), Text(".param")]),
+    written: Written::Synonym { scope: "(ld|st)", written: ".param::func", meant: ".param" },
     platform: &super::TARGETS,
 };
 
@@ -1048,7 +1077,7 @@ pub static SYNONYM_64: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: PTX_LD_PARAM_ENTRY.requirements,
     lowerings: &[],
-    ptx: List(&[Absent, Text("(cvta|isspacep)"), Text(".param::entry"), Text(".param")]),
+    written: Written::Synonym { scope: "(cvta|isspacep)", written: ".param::entry", meant: ".param" },
     platform: &super::TARGETS,
 };
 
@@ -1062,7 +1091,7 @@ pub static SYNONYM_65: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("(alloca|stacksave|stackrestore)"), Text(".u32"), Text(".u64")]),
+    written: Written::Synonym { scope: "(alloca|stacksave|stackrestore)", written: ".u32", meant: ".u64" },
     platform: &super::TARGETS,
 };
 
@@ -1076,7 +1105,7 @@ pub static SYNONYM_66: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("set"), Text(".s32"), Text(".u32")]),
+    written: Written::Synonym { scope: "set", written: ".s32", meant: ".u32" },
     platform: &super::TARGETS,
 };
 
@@ -1090,7 +1119,7 @@ pub static SYNONYM_67: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("set"), Text(".s16"), Text(".u16")]),
+    written: Written::Synonym { scope: "set", written: ".s16", meant: ".u16" },
     platform: &super::TARGETS,
 };
 
@@ -1104,7 +1133,7 @@ pub static SYNONYM_68: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("set(.eq|.ne)"), Text(".b16"), Text(".u16")]),
+    written: Written::Synonym { scope: "set(.eq|.ne)", written: ".b16", meant: ".u16" },
     platform: &super::TARGETS,
 };
 
@@ -1118,7 +1147,7 @@ pub static SYNONYM_69: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("slct"), Text("(.u16|.s16)"), Text(".b16")]),
+    written: Written::Synonym { scope: "slct", written: "(.u16|.s16)", meant: ".b16" },
     platform: &super::TARGETS,
 };
 
@@ -1132,7 +1161,7 @@ pub static SYNONYM_70: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("set(.eq|.ne)"), Text(".b32"), Text(".u32")]),
+    written: Written::Synonym { scope: "set(.eq|.ne)", written: ".b32", meant: ".u32" },
     platform: &super::TARGETS,
 };
 
@@ -1146,7 +1175,7 @@ pub static SYNONYM_71: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("slct"), Text("(.u32|.s32)"), Text(".b32")]),
+    written: Written::Synonym { scope: "slct", written: "(.u32|.s32)", meant: ".b32" },
     platform: &super::TARGETS,
 };
 
@@ -1160,7 +1189,7 @@ pub static SYNONYM_72: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("set(.eq|.ne)"), Text(".b64"), Text(".u64")]),
+    written: Written::Synonym { scope: "set(.eq|.ne)", written: ".b64", meant: ".u64" },
     platform: &super::TARGETS,
 };
 
@@ -1174,7 +1203,7 @@ pub static SYNONYM_73: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("slct"), Text("(.u64|.s64)"), Text(".b64")]),
+    written: Written::Synonym { scope: "slct", written: "(.u64|.s64)", meant: ".b64" },
     platform: &super::TARGETS,
 };
 
@@ -1188,7 +1217,7 @@ pub static SYNONYM_74: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("set"), Text(".lo"), Text(".lt")]),
+    written: Written::Synonym { scope: "set", written: ".lo", meant: ".lt" },
     platform: &super::TARGETS,
 };
 
@@ -1202,7 +1231,7 @@ pub static SYNONYM_75: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("set"), Text(".ls"), Text(".le")]),
+    written: Written::Synonym { scope: "set", written: ".ls", meant: ".le" },
     platform: &super::TARGETS,
 };
 
@@ -1216,7 +1245,7 @@ pub static SYNONYM_76: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("set"), Text(".hi"), Text(".gt")]),
+    written: Written::Synonym { scope: "set", written: ".hi", meant: ".gt" },
     platform: &super::TARGETS,
 };
 
@@ -1230,7 +1259,7 @@ pub static SYNONYM_77: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("set"), Text(".hs"), Text(".ge")]),
+    written: Written::Synonym { scope: "set", written: ".hs", meant: ".ge" },
     platform: &super::TARGETS,
 };
 
@@ -1244,7 +1273,7 @@ pub static SYNONYM_78: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("(ld|ldu|st)"), Text(".v8(.b8|.b16)"), Text(".v4.b32")]),
+    written: Written::Synonym { scope: "(ld|ldu|st)", written: ".v8(.b8|.b16)", meant: ".v4.b32" },
     platform: &super::TARGETS,
 };
 
@@ -1258,7 +1287,7 @@ pub static SYNONYM_79: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("multimem"), Text(".v2.f16"), Text(".f16x2")]),
+    written: Written::Synonym { scope: "multimem", written: ".v2.f16", meant: ".f16x2" },
     platform: &super::TARGETS,
 };
 
@@ -1272,7 +1301,7 @@ pub static SYNONYM_80: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("multimem"), Text(".v4.f16"), Text(".v2.f16x2")]),
+    written: Written::Synonym { scope: "multimem", written: ".v4.f16", meant: ".v2.f16x2" },
     platform: &super::TARGETS,
 };
 
@@ -1286,7 +1315,7 @@ pub static SYNONYM_81: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("multimem"), Text(".v8.f16"), Text(".v4.f16x2")]),
+    written: Written::Synonym { scope: "multimem", written: ".v8.f16", meant: ".v4.f16x2" },
     platform: &super::TARGETS,
 };
 
@@ -1300,7 +1329,7 @@ pub static SYNONYM_82: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("multimem"), Text(".v2.bf16"), Text(".bf16x2")]),
+    written: Written::Synonym { scope: "multimem", written: ".v2.bf16", meant: ".bf16x2" },
     platform: &super::TARGETS,
 };
 
@@ -1314,7 +1343,7 @@ pub static SYNONYM_83: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("multimem"), Text(".v4.bf16"), Text(".v2.bf16x2")]),
+    written: Written::Synonym { scope: "multimem", written: ".v4.bf16", meant: ".v2.bf16x2" },
     platform: &super::TARGETS,
 };
 
@@ -1328,7 +1357,7 @@ pub static SYNONYM_84: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("multimem"), Text(".v8.bf16"), Text(".v4.bf16x2")]),
+    written: Written::Synonym { scope: "multimem", written: ".v8.bf16", meant: ".v4.bf16x2" },
     platform: &super::TARGETS,
 };
 
@@ -1342,7 +1371,7 @@ pub static SYNONYM_85: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("multimem"), Text("(.v4.e4m3|.v2.e4m3x2)"), Text(".e4m3x4")]),
+    written: Written::Synonym { scope: "multimem", written: "(.v4.e4m3|.v2.e4m3x2)", meant: ".e4m3x4" },
     platform: &super::TARGETS,
 };
 
@@ -1356,7 +1385,7 @@ pub static SYNONYM_86: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("multimem"), Text("(.v8.e4m3|.v4.e4m3x2)"), Text(".v2.e4m3x4")]),
+    written: Written::Synonym { scope: "multimem", written: "(.v8.e4m3|.v4.e4m3x2)", meant: ".v2.e4m3x4" },
     platform: &super::TARGETS,
 };
 
@@ -1370,7 +1399,7 @@ pub static SYNONYM_87: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("multimem"), Text(".v8.e4m3x2"), Text(".v4.e4m3x4")]),
+    written: Written::Synonym { scope: "multimem", written: ".v8.e4m3x2", meant: ".v4.e4m3x4" },
     platform: &super::TARGETS,
 };
 
@@ -1384,7 +1413,7 @@ pub static SYNONYM_88: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("multimem"), Text("(.v4.e5m2|.v2.e5m2x2)"), Text(".e5m2x4")]),
+    written: Written::Synonym { scope: "multimem", written: "(.v4.e5m2|.v2.e5m2x2)", meant: ".e5m2x4" },
     platform: &super::TARGETS,
 };
 
@@ -1398,7 +1427,7 @@ pub static SYNONYM_89: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("multimem"), Text("(.v8.e5m2|.v4.e5m2x2)"), Text(".v2.e5m2x4")]),
+    written: Written::Synonym { scope: "multimem", written: "(.v8.e5m2|.v4.e5m2x2)", meant: ".v2.e5m2x4" },
     platform: &super::TARGETS,
 };
 
@@ -1412,7 +1441,7 @@ pub static SYNONYM_90: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("multimem"), Text(".v8.e5m2x2"), Text(".v4.e5m2x4")]),
+    written: Written::Synonym { scope: "multimem", written: ".v8.e5m2x2", meant: ".v4.e5m2x4" },
     platform: &super::TARGETS,
 };
 
@@ -1426,7 +1455,7 @@ pub static SYNONYM_91: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("multimem.cp.async.bulk"), Text(".b128"), Text("")]),
+    written: Written::Synonym { scope: "multimem.cp.async.bulk", written: ".b128", meant: "" },
     platform: &super::TARGETS,
 };
 
@@ -1440,7 +1469,7 @@ pub static SYNONYM_92: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("membar.proxy.async"), Text("membar"), Text("fence")]),
+    written: Written::Synonym { scope: "membar.proxy.async", written: "membar", meant: "fence" },
     platform: &super::TARGETS,
 };
 
@@ -1454,7 +1483,7 @@ pub static SYNONYM_93: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: SYNONYM_55.requirements,
     lowerings: &[],
-    ptx: List(&[Absent, Text("mbarrier(.arrive|.arrive_drop)"), Text(".release.cta"), Text("")]),
+    written: Written::Synonym { scope: "mbarrier(.arrive|.arrive_drop)", written: ".release.cta", meant: "" },
     platform: &super::TARGETS,
 };
 
@@ -1468,7 +1497,7 @@ pub static SYNONYM_94: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: SYNONYM_55.requirements,
     lowerings: &[],
-    ptx: List(&[Absent, Text("mbarrier(.test_wait|.try_wait)"), Text(".acquire.cta"), Text("")]),
+    written: Written::Synonym { scope: "mbarrier(.test_wait|.try_wait)", written: ".acquire.cta", meant: "" },
     platform: &super::TARGETS,
 };
 
@@ -1482,7 +1511,7 @@ pub static SYNONYM_95: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("mbarrier(.expect_tx|.complete_tx)"), Text(""), Text(".relaxed.cta")]),
+    written: Written::Synonym { scope: "mbarrier(.expect_tx|.complete_tx)", written: "", meant: ".relaxed.cta" },
     platform: &super::TARGETS,
 };
 
@@ -1496,7 +1525,7 @@ pub static SYNONYM_96: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("mbarrier(.test_wait|.try_wait)"), Text(""), Text(".shared")]),
+    written: Written::Synonym { scope: "mbarrier(.test_wait|.try_wait)", written: "", meant: ".shared" },
     platform: &super::TARGETS,
 };
 
@@ -1510,7 +1539,7 @@ pub static SYNONYM_97: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("(cp|applypriority).tensor"), Text(""), Text(".tile")]),
+    written: Written::Synonym { scope: "(cp|applypriority).tensor", written: "", meant: ".tile" },
     platform: &super::TARGETS,
 };
 
@@ -1524,7 +1553,7 @@ pub static SYNONYM_98: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("applypriority.async.bulk.tensor"), Text(""), Text(".global")]),
+    written: Written::Synonym { scope: "applypriority.async.bulk.tensor", written: "", meant: ".global" },
     platform: &super::TARGETS,
 };
 
@@ -1538,7 +1567,7 @@ pub static SYNONYM_99: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: SYNONYM_42.requirements,
     lowerings: &[],
-    ptx: List(&[Absent, Text("cp.async.bulk"), Text(".weak"), Text("")]),
+    written: Written::Synonym { scope: "cp.async.bulk", written: ".weak", meant: "" },
     platform: &super::TARGETS,
 };
 
@@ -1552,12 +1581,11 @@ pub static SYNONYM_100: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[Requirement { when: Bool(true), ptx: Int(94), sm: Absent, among: &[] }],
     lowerings: &[],
-    ptx: List(&[
-        Absent,
-        Text("(cp|tcgen05.commit)"),
-        Text(".multicast::cluster::16b"),
-        Text(".multicast::cluster"),
-    ]),
+    written: Written::Synonym {
+        scope: "(cp|tcgen05.commit)",
+        written: ".multicast::cluster::16b",
+        meant: ".multicast::cluster",
+    },
     platform: &super::TARGETS,
 };
 
@@ -1571,7 +1599,7 @@ pub static SYNONYM_101: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: SYNONYM_100.requirements,
     lowerings: &[],
-    ptx: List(&[Absent, Text("cp.reduce.async.bulk.add.f32"), Text(".noftz"), Text("")]),
+    written: Written::Synonym { scope: "cp.reduce.async.bulk.add.f32", written: ".noftz", meant: "" },
     platform: &super::TARGETS,
 };
 
@@ -1585,7 +1613,7 @@ pub static SYNONYM_102: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("st.bulk"), Text(".weak"), Text("")]),
+    written: Written::Synonym { scope: "st.bulk", written: ".weak", meant: "" },
     platform: &super::TARGETS,
 };
 
@@ -1599,7 +1627,7 @@ pub static SYNONYM_103: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("st.async"), Text("[.cluster]"), Text(".weak")]),
+    written: Written::Synonym { scope: "st.async", written: "[.cluster]", meant: ".weak" },
     platform: &super::TARGETS,
 };
 
@@ -1613,7 +1641,7 @@ pub static SYNONYM_104: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("red.async"), Text(""), Text(".mbarrier::complete_tx::bytes")]),
+    written: Written::Synonym { scope: "red.async", written: "", meant: ".mbarrier::complete_tx::bytes" },
     platform: &super::TARGETS,
 };
 
@@ -1627,7 +1655,7 @@ pub static SYNONYM_105: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("tcgen05.mma"), Text(""), Text(".collector::a::discard")]),
+    written: Written::Synonym { scope: "tcgen05.mma", written: "", meant: ".collector::a::discard" },
     platform: &super::TARGETS,
 };
 
@@ -1641,7 +1669,7 @@ pub static SYNONYM_106: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("tcgen05.mma.ws"), Text(""), Text(".collector::b0::discard")]),
+    written: Written::Synonym { scope: "tcgen05.mma.ws", written: "", meant: ".collector::b0::discard" },
     platform: &super::TARGETS,
 };
 
@@ -1655,12 +1683,11 @@ pub static SYNONYM_107: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[
-        Absent,
-        Text("tcgen05.mma.block_scale(.kind::mxf8f6f4|.kind::mxf4)"),
-        Text(""),
-        Text(".block32"),
-    ]),
+    written: Written::Synonym {
+        scope: "tcgen05.mma.block_scale(.kind::mxf8f6f4|.kind::mxf4)",
+        written: "",
+        meant: ".block32",
+    },
     platform: &super::TARGETS,
 };
 
@@ -1674,7 +1701,7 @@ pub static SYNONYM_108: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("mma.block_scale.kind::mxf8f6f4"), Text(""), Text(".scale_vec::1X")]),
+    written: Written::Synonym { scope: "mma.block_scale.kind::mxf8f6f4", written: "", meant: ".scale_vec::1X" },
     platform: &super::TARGETS,
 };
 
@@ -1688,7 +1715,7 @@ pub static SYNONYM_109: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("mma.block_scale.kind::mxf4"), Text(""), Text(".scale_vec::2X")]),
+    written: Written::Synonym { scope: "mma.block_scale.kind::mxf4", written: "", meant: ".scale_vec::2X" },
     platform: &super::TARGETS,
 };
 
@@ -1702,6 +1729,10 @@ pub static SYNONYM_110: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    ptx: List(&[Absent, Text("mma.sp::ordered_metadata.m16n8k64.f16"), Text(""), Text(".kind::f8f6f4")]),
+    written: Written::Synonym {
+        scope: "mma.sp::ordered_metadata.m16n8k64.f16",
+        written: "",
+        meant: ".kind::f8f6f4",
+    },
     platform: &super::TARGETS,
 };

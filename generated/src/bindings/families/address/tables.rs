@@ -61,7 +61,7 @@ pub static ISSPACEP: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("isspacep."), Field(1)]),
+    written: Written::As { lowered: Concat(&[Text("isspacep."), Field(1)]), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -148,7 +148,10 @@ pub static TO_GENERIC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("cvta."), Let(0), Text(".u64 "), Field(1), Text(", "), Field(0), Text(";")]),
+    written: Written::As {
+        lowered: Concat(&[Text("cvta."), Let(0), Text(".u64 "), Field(1), Text(", "), Field(0), Text(";")]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -214,7 +217,18 @@ pub static FROM_GENERIC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("cvta.to."), Field(1), Text(".u64 "), Field(2), Text(", "), Field(0), Text(";")]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("cvta.to."),
+            Field(1),
+            Text(".u64 "),
+            Field(2),
+            Text(", "),
+            Field(0),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -329,7 +343,7 @@ pub static LDU: OpInfo = OpInfo {
             lacks: &[(Lack::Convergence, Bool(true))],
         },
     ],
-    ptx: Let(2),
+    written: Written::As { lowered: Let(2), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -389,6 +403,6 @@ pub static LDU_GENERIC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(2),
+    written: Written::As { lowered: Let(2), spelt: &[] },
     platform: &super::TARGETS,
 };

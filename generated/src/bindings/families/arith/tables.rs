@@ -158,18 +158,21 @@ pub static FADD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: If(&[
-        Let(6),
-        Concat(&[
-            Text("add."),
-            Field(3),
-            If(&[Field(5), Text(".sat"), Absent]),
-            If(&[Field(4), Text(".ftz"), Absent]),
-            Text("."),
-            Let(3),
+    written: Written::As {
+        lowered: If(&[
+            Let(6),
+            Concat(&[
+                Text("add."),
+                Field(3),
+                If(&[Field(5), Text(".sat"), Absent]),
+                If(&[Field(4), Text(".ftz"), Absent]),
+                Text("."),
+                Let(3),
+            ]),
+            Let(5),
         ]),
-        Let(5),
-    ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -264,7 +267,7 @@ pub static FSUB: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(5),
+    written: Written::As { lowered: Let(5), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -377,7 +380,7 @@ pub static FMUL: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(5),
+    written: Written::As { lowered: Let(5), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -570,7 +573,7 @@ pub static FMA: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(5),
+    written: Written::As { lowered: Let(5), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -659,7 +662,10 @@ pub static FDIV: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("div."), Field(3), If(&[Field(4), Text(".ftz"), Absent]), Text("."), Let(3)]),
+    written: Written::As {
+        lowered: Concat(&[Text("div."), Field(3), If(&[Field(4), Text(".ftz"), Absent]), Text("."), Let(3)]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -746,7 +752,10 @@ pub static RCP: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("rcp."), Field(2), If(&[Field(3), Text(".ftz"), Absent]), Text("."), Let(3)]),
+    written: Written::As {
+        lowered: Concat(&[Text("rcp."), Field(2), If(&[Field(3), Text(".ftz"), Absent]), Text("."), Let(3)]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -776,7 +785,7 @@ pub static RCP_APPROX_FTZ: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("rcp.approx.ftz.f32"),
+    written: Written::As { lowered: Text("rcp.approx.ftz.f32"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -831,7 +840,10 @@ pub static SQRT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("sqrt."), Field(2), If(&[Field(3), Text(".ftz"), Absent]), Text("."), Let(3)]),
+    written: Written::As {
+        lowered: Concat(&[Text("sqrt."), Field(2), If(&[Field(3), Text(".ftz"), Absent]), Text("."), Let(3)]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -869,7 +881,10 @@ pub static RSQRT_APPROX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("rsqrt.approx"), If(&[Field(2), Text(".ftz"), Absent]), Text("."), Let(3)]),
+    written: Written::As {
+        lowered: Concat(&[Text("rsqrt.approx"), If(&[Field(2), Text(".ftz"), Absent]), Text("."), Let(3)]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -952,7 +967,7 @@ pub static SIN_APPROX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(5),
+    written: Written::As { lowered: Let(5), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1030,7 +1045,7 @@ pub static COS_APPROX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(5),
+    written: Written::As { lowered: Let(5), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1063,7 +1078,10 @@ pub static LG2_APPROX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("lg2.approx"), If(&[Field(2), Text(".ftz"), Absent]), Text("."), Let(3)]),
+    written: Written::As {
+        lowered: Concat(&[Text("lg2.approx"), If(&[Field(2), Text(".ftz"), Absent]), Text("."), Let(3)]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -1146,7 +1164,7 @@ pub static EX2_APPROX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("ex2.approx"), Let(5), Text("."), Let(3)]),
+    written: Written::As { lowered: Concat(&[Text("ex2.approx"), Let(5), Text("."), Let(3)]), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1195,7 +1213,10 @@ pub static TANH_APPROX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("tanh.approx."), Let(3), Text(" "), Field(1), Text(", "), Field(0), Text(";")]),
+    written: Written::As {
+        lowered: Concat(&[Text("tanh.approx."), Let(3), Text(" "), Field(1), Text(", "), Field(0), Text(";")]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -1243,7 +1264,10 @@ pub static FABS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("abs"), If(&[Field(2), Text(".ftz"), Absent]), Text("."), Let(3)]),
+    written: Written::As {
+        lowered: Concat(&[Text("abs"), If(&[Field(2), Text(".ftz"), Absent]), Text("."), Let(3)]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -1286,7 +1310,10 @@ pub static FNEG: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("neg"), If(&[Field(2), Text(".ftz"), Absent]), Text("."), Let(3)]),
+    written: Written::As {
+        lowered: Concat(&[Text("neg"), If(&[Field(2), Text(".ftz"), Absent]), Text("."), Let(3)]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -1436,7 +1463,7 @@ pub static FMIN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(6),
+    written: Written::As { lowered: Let(6), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1531,7 +1558,7 @@ pub static FMAX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(6),
+    written: Written::As { lowered: Let(6), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1838,7 +1865,7 @@ pub static CVT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(9),
+    written: Written::As { lowered: Let(9), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1895,19 +1922,22 @@ pub static CVT_PACK: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("cvt.pack.sat."),
-        Field(2),
-        Text(".s32"),
-        If(&[Field(3), Text(".b32"), Absent]),
-        Text(" "),
-        Field(4),
-        Text(", "),
-        Field(0),
-        Text(", "),
-        Field(1),
-        Affix(", ", &Field(3), ""),
-        Text(";"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("cvt.pack.sat."),
+            Field(2),
+            Text(".s32"),
+            If(&[Field(3), Text(".b32"), Absent]),
+            Text(" "),
+            Field(4),
+            Text(", "),
+            Field(0),
+            Text(", "),
+            Field(1),
+            Affix(", ", &Field(3), ""),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };

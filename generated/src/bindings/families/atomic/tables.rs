@@ -405,7 +405,7 @@ pub static ATOM: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("atom"), Let(9)]),
+    written: Written::As { lowered: Concat(&[Text("atom"), Let(9)]), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -596,7 +596,7 @@ pub static RED: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("red"), Let(9)]),
+    written: Written::As { lowered: Concat(&[Text("red"), Let(9)]), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -749,7 +749,7 @@ pub static ATOM_CAS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("atom"), Let(1), Text(".cas.b"), Let(3)]),
+    written: Written::As { lowered: Concat(&[Text("atom"), Let(1), Text(".cas.b"), Let(3)]), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -887,19 +887,22 @@ pub static ATOM_EXCH128: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("atom"),
-        Let(1),
-        Text(".exch"),
-        If(&[Field(4), Text(".L2::cache_hint"), Absent]),
-        Text(".b128 "),
-        Field(5),
-        Text(", ["),
-        Field(0),
-        Text("], "),
-        Field(3),
-        Affix(", ", &Field(4), ""),
-        Text(";"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("atom"),
+            Let(1),
+            Text(".exch"),
+            If(&[Field(4), Text(".L2::cache_hint"), Absent]),
+            Text(".b128 "),
+            Field(5),
+            Text(", ["),
+            Field(0),
+            Text("], "),
+            Field(3),
+            Affix(", ", &Field(4), ""),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };

@@ -33,7 +33,7 @@ pub static SYNC_THREADS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("bar.sync"),
+    written: Written::As { lowered: Text("bar.sync"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -117,16 +117,19 @@ pub static BARRIER: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: If(&[
-        Field(3),
-        Concat(&[
-            Text("bar.red."),
+    written: Written::As {
+        lowered: If(&[
             Field(3),
-            Text("."),
-            If(&[Call(Func::Eq, &[Field(3), Word("popc")]), Text("u32"), Text("pred")]),
+            Concat(&[
+                Text("bar.red."),
+                Field(3),
+                Text("."),
+                If(&[Call(Func::Eq, &[Field(3), Word("popc")]), Text("u32"), Text("pred")]),
+            ]),
+            Concat(&[Let(0), Text(".sync")]),
         ]),
-        Concat(&[Let(0), Text(".sync")]),
-    ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -181,13 +184,16 @@ pub static BARRIER_REDUCE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Let(0),
-        Text(".red."),
-        Field(4),
-        Text("."),
-        If(&[Call(Func::Eq, &[Field(4), Word("popc")]), Text("u32"), Text("pred")]),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Let(0),
+            Text(".red."),
+            Field(4),
+            Text("."),
+            If(&[Call(Func::Eq, &[Field(4), Word("popc")]), Text("u32"), Text("pred")]),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -245,7 +251,7 @@ pub static BARRIER_ARRIVE: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true)), (Lack::Convergence, Bool(true))],
         },
     ],
-    ptx: Concat(&[Let(0), Text(".arrive")]),
+    written: Written::As { lowered: Concat(&[Let(0), Text(".arrive")]), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -277,6 +283,6 @@ pub static SYNC_WARP: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("bar.warp.sync"),
+    written: Written::As { lowered: Text("bar.warp.sync"), spelt: &[] },
     platform: &super::TARGETS,
 };

@@ -38,11 +38,14 @@ pub static PRMT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: If(&[
-        Call(Func::Eq, &[Field(1), Word("default")]),
-        Text("prmt.b32"),
-        Concat(&[Text("prmt.b32."), Field(1)]),
-    ]),
+    written: Written::As {
+        lowered: If(&[
+            Call(Func::Eq, &[Field(1), Word("default")]),
+            Text("prmt.b32"),
+            Concat(&[Text("prmt.b32."), Field(1)]),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -86,7 +89,10 @@ pub static DP4A: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Concat(&[Text("dp4a."), Field(3), Text("32."), Field(4), Text("32")]),
+    written: Written::As {
+        lowered: Concat(&[Text("dp4a."), Field(3), Text("32."), Field(4), Text("32")]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -131,15 +137,18 @@ pub static DP2A: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Concat(&[
-        Text("dp2a."),
-        If(&[Field(6), Text("hi"), Text("lo")]),
-        Text("."),
-        Field(3),
-        Text("32."),
-        Field(4),
-        Text("32"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("dp2a."),
+            If(&[Field(6), Text("hi"), Text("lo")]),
+            Text("."),
+            Field(3),
+            Text("32."),
+            Field(4),
+            Text("32"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -187,7 +196,7 @@ pub static MUL_HI: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("mul.hi."), Let(0)]),
+    written: Written::As { lowered: Concat(&[Text("mul.hi."), Let(0)]), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -236,7 +245,10 @@ pub static MUL24: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("mul24."), If(&[Field(4), Text("hi"), Text("lo")]), Text("."), Let(0)]),
+    written: Written::As {
+        lowered: Concat(&[Text("mul24."), If(&[Field(4), Text("hi"), Text("lo")]), Text("."), Let(0)]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -322,23 +334,26 @@ pub static IMAD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("mad."),
-        Field(3),
-        If(&[Field(5), Text(".sat"), Absent]),
-        Text("."),
-        Field(2),
-        Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-        Text(" "),
-        Field(6),
-        Text(", "),
-        Field(0),
-        Text(", "),
-        Field(1),
-        Text(", "),
-        Field(4),
-        Text(";"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("mad."),
+            Field(3),
+            If(&[Field(5), Text(".sat"), Absent]),
+            Text("."),
+            Field(2),
+            Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
+            Text(" "),
+            Field(6),
+            Text(", "),
+            Field(0),
+            Text(", "),
+            Field(1),
+            Text(", "),
+            Field(4),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -390,22 +405,25 @@ pub static MAD24: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("mad24."),
-        If(&[Field(5), Text("hi"), Text("lo")]),
-        If(&[Field(6), Text(".sat"), Absent]),
-        Text("."),
-        Let(0),
-        Text(" "),
-        Field(3),
-        Text(", "),
-        Field(0),
-        Text(", "),
-        Field(1),
-        Text(", "),
-        Field(4),
-        Text(";"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("mad24."),
+            If(&[Field(5), Text("hi"), Text("lo")]),
+            If(&[Field(6), Text(".sat"), Absent]),
+            Text("."),
+            Let(0),
+            Text(" "),
+            Field(3),
+            Text(", "),
+            Field(0),
+            Text(", "),
+            Field(1),
+            Text(", "),
+            Field(4),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -447,8 +465,8 @@ pub static CLMAD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: List(&[
-        Concat(&[
+    written: Written::As {
+        lowered: Concat(&[
             Text("clmad."),
             If(&[Field(3), Text("hi"), Text("lo")]),
             Text(".u64 "),
@@ -461,8 +479,8 @@ pub static CLMAD: OpInfo = OpInfo {
             Field(2),
             Text(";"),
         ]),
-        Concat(&[Text("clmad."), If(&[Field(3), Text("hi"), Text("lo")]), Text(".s64")]),
-    ]),
+        spelt: &[Concat(&[Text("clmad."), If(&[Field(3), Text("hi"), Text("lo")]), Text(".s64")])],
+    },
     platform: &super::TARGETS,
 };
 
@@ -497,7 +515,7 @@ pub static SAD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("sad."), Let(0)]),
+    written: Written::As { lowered: Concat(&[Text("sad."), Let(0)]), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -526,7 +544,7 @@ pub static BMSK: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("bmsk."), Field(2), Text(".b32")]),
+    written: Written::As { lowered: Concat(&[Text("bmsk."), Field(2), Text(".b32")]), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -561,7 +579,10 @@ pub static SZEXT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("szext."), Field(3), Text("."), Field(2), Text("32")]),
+    written: Written::As {
+        lowered: Concat(&[Text("szext."), Field(3), Text("."), Field(2), Text("32")]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -617,7 +638,10 @@ pub static SHF: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("shf."), Field(3), Text("."), Field(4), Text(".b32")]),
+    written: Written::As {
+        lowered: Concat(&[Text("shf."), Field(3), Text("."), Field(4), Text(".b32")]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -651,13 +675,16 @@ pub static BFIND: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("bfind"),
-        If(&[Field(2), Text(".shiftamt"), Absent]),
-        Text("."),
-        Field(1),
-        Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("bfind"),
+            If(&[Field(2), Text(".shiftamt"), Absent]),
+            Text("."),
+            Field(1),
+            Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -690,7 +717,7 @@ pub static FNS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("fns.b32"),
+    written: Written::As { lowered: Text("fns.b32"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -752,20 +779,23 @@ pub static BFE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("bfe."),
-        Field(3),
-        Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-        Text(" "),
-        Field(4),
-        Text(", "),
-        Field(0),
-        Text(", "),
-        Field(1),
-        Text(", "),
-        Field(2),
-        Text(";"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("bfe."),
+            Field(3),
+            Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
+            Text(" "),
+            Field(4),
+            Text(", "),
+            Field(0),
+            Text(", "),
+            Field(1),
+            Text(", "),
+            Field(2),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -828,21 +858,24 @@ pub static BFI: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("bfi.b"),
-        Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-        Text(" "),
-        Field(4),
-        Text(", "),
-        Field(0),
-        Text(", "),
-        Field(1),
-        Text(", "),
-        Field(2),
-        Text(", "),
-        Field(3),
-        Text(";"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("bfi.b"),
+            Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
+            Text(" "),
+            Field(4),
+            Text(", "),
+            Field(0),
+            Text(", "),
+            Field(1),
+            Text(", "),
+            Field(2),
+            Text(", "),
+            Field(3),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -882,15 +915,18 @@ pub static CNOT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("cnot.b"),
-        Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-        Text(" "),
-        Field(1),
-        Text(", "),
-        Field(0),
-        Text(";"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("cnot.b"),
+            Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
+            Text(" "),
+            Field(1),
+            Text(", "),
+            Field(0),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -938,19 +974,22 @@ pub static LOP3: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("lop3.b32 "),
-        Field(4),
-        Text(", "),
-        Field(0),
-        Text(", "),
-        Field(1),
-        Text(", "),
-        Field(2),
-        Text(", "),
-        Field(3),
-        Text(";"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("lop3.b32 "),
+            Field(4),
+            Text(", "),
+            Field(0),
+            Text(", "),
+            Field(1),
+            Text(", "),
+            Field(2),
+            Text(", "),
+            Field(3),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -1012,24 +1051,27 @@ pub static LOP3_TEST: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("lop3."),
-        Field(5),
-        Text(".b32 "),
-        Field(4),
-        Text("|"),
-        Field(7),
-        Text(", "),
-        Field(0),
-        Text(", "),
-        Field(1),
-        Text(", "),
-        Field(2),
-        Text(", "),
-        Field(3),
-        Text(", "),
-        Field(6),
-        Text(";"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("lop3."),
+            Field(5),
+            Text(".b32 "),
+            Field(4),
+            Text("|"),
+            Field(7),
+            Text(", "),
+            Field(0),
+            Text(", "),
+            Field(1),
+            Text(", "),
+            Field(2),
+            Text(", "),
+            Field(3),
+            Text(", "),
+            Field(6),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };

@@ -146,7 +146,7 @@ pub static PREFETCH: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
-    ptx: Let(1),
+    written: Written::As { lowered: Let(1), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -187,17 +187,20 @@ pub static PREFETCH_SECTOR: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("prefetch"),
-        If(&[
-            Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("global")]),
-            Text(".global"),
-            Absent,
+    written: Written::As {
+        lowered: Concat(&[
+            Text("prefetch"),
+            If(&[
+                Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("global")]),
+                Text(".global"),
+                Absent,
+            ]),
+            Text(".L1::32B.valid_addr ["),
+            Field(0),
+            Text("];"),
         ]),
-        Text(".L1::32B.valid_addr ["),
-        Field(0),
-        Text("];"),
-    ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -227,7 +230,7 @@ pub static DISCARD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("discard"), Let(0), Text(".L2")]),
+    written: Written::As { lowered: Concat(&[Text("discard"), Let(0), Text(".L2")]), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -254,7 +257,10 @@ pub static APPLY_PRIORITY: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("applypriority"), Let(0), Text(".L2::evict_normal")]),
+    written: Written::As {
+        lowered: Concat(&[Text("applypriority"), Let(0), Text(".L2::evict_normal")]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -355,18 +361,21 @@ pub static CREATE_POLICY: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("createpolicy."),
-        Let(0),
-        Text(".L2::"),
-        Field(0),
-        Text(".L2::"),
-        Field(1),
-        Text(".b64 "),
-        Field(6),
-        Let(1),
-        Text(";"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("createpolicy."),
+            Let(0),
+            Text(".L2::"),
+            Field(0),
+            Text(".L2::"),
+            Field(1),
+            Text(".b64 "),
+            Field(6),
+            Let(1),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -393,6 +402,9 @@ pub static CONVERT_POLICY: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("createpolicy.cvt.L2.b64 "), Field(1), Text(", "), Field(0), Text(";")]),
+    written: Written::As {
+        lowered: Concat(&[Text("createpolicy.cvt.L2.b64 "), Field(1), Text(", "), Field(0), Text(";")]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };

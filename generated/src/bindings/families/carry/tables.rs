@@ -44,8 +44,8 @@ pub static ADD_CC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: List(&[
-        Concat(&[
+    written: Written::As {
+        lowered: Concat(&[
             Text("add.cc.u"),
             Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
             Text(" "),
@@ -56,8 +56,8 @@ pub static ADD_CC: OpInfo = OpInfo {
             Field(1),
             Text(";"),
         ]),
-        Concat(&[Text("add.cc.s"), Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])]),
-    ]),
+        spelt: &[Concat(&[Text("add.cc.s"), Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])])],
+    },
     platform: &super::TARGETS,
 };
 
@@ -111,8 +111,8 @@ pub static ADDC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: List(&[
-        Concat(&[
+    written: Written::As {
+        lowered: Concat(&[
             Text("addc"),
             If(&[Field(3), Text(".cc"), Absent]),
             Text(".u"),
@@ -125,13 +125,15 @@ pub static ADDC: OpInfo = OpInfo {
             Field(1),
             Text(";"),
         ]),
-        Concat(&[
-            Text("addc"),
-            If(&[Field(3), Text(".cc"), Absent]),
-            Text(".s"),
-            Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-        ]),
-    ]),
+        spelt: &[
+            Concat(&[
+                Text("addc"),
+                If(&[Field(3), Text(".cc"), Absent]),
+                Text(".s"),
+                Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
+            ]),
+        ],
+    },
     platform: &super::TARGETS,
 };
 
@@ -165,8 +167,8 @@ pub static SUB_CC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: List(&[
-        Concat(&[
+    written: Written::As {
+        lowered: Concat(&[
             Text("sub.cc.u"),
             Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
             Text(" "),
@@ -177,8 +179,8 @@ pub static SUB_CC: OpInfo = OpInfo {
             Field(1),
             Text(";"),
         ]),
-        Concat(&[Text("sub.cc.s"), Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])]),
-    ]),
+        spelt: &[Concat(&[Text("sub.cc.s"), Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])])],
+    },
     platform: &super::TARGETS,
 };
 
@@ -214,8 +216,8 @@ pub static SUBC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: List(&[
-        Concat(&[
+    written: Written::As {
+        lowered: Concat(&[
             Text("subc"),
             If(&[Field(3), Text(".cc"), Absent]),
             Text(".u"),
@@ -228,13 +230,15 @@ pub static SUBC: OpInfo = OpInfo {
             Field(1),
             Text(";"),
         ]),
-        Concat(&[
-            Text("subc"),
-            If(&[Field(3), Text(".cc"), Absent]),
-            Text(".s"),
-            Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-        ]),
-    ]),
+        spelt: &[
+            Concat(&[
+                Text("subc"),
+                If(&[Field(3), Text(".cc"), Absent]),
+                Text(".s"),
+                Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
+            ]),
+        ],
+    },
     platform: &super::TARGETS,
 };
 
@@ -282,21 +286,24 @@ pub static MAD_CC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("mad."),
-        Let(0),
-        Text(".cc."),
-        Let(1),
-        Text(" "),
-        Field(2),
-        Text(", "),
-        Field(0),
-        Text(", "),
-        Field(1),
-        Text(", "),
-        Field(3),
-        Text(";"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("mad."),
+            Let(0),
+            Text(".cc."),
+            Let(1),
+            Text(" "),
+            Field(2),
+            Text(", "),
+            Field(0),
+            Text(", "),
+            Field(1),
+            Text(", "),
+            Field(3),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -356,22 +363,25 @@ pub static MADC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("madc."),
-        Let(0),
-        If(&[Field(6), Text(".cc"), Absent]),
-        Text("."),
-        Let(1),
-        Text(" "),
-        Field(2),
-        Text(", "),
-        Field(0),
-        Text(", "),
-        Field(1),
-        Text(", "),
-        Field(3),
-        Text(";"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("madc."),
+            Let(0),
+            If(&[Field(6), Text(".cc"), Absent]),
+            Text("."),
+            Let(1),
+            Text(" "),
+            Field(2),
+            Text(", "),
+            Field(0),
+            Text(", "),
+            Field(1),
+            Text(", "),
+            Field(3),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -503,7 +513,7 @@ pub static ADD_CHAIN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text(""),
+    written: Written::As { lowered: Text(""), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -604,7 +614,7 @@ pub static SUB_CHAIN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text(""),
+    written: Written::As { lowered: Text(""), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -775,6 +785,6 @@ pub static MAD_CHAIN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text(""),
+    written: Written::As { lowered: Text(""), spelt: &[] },
     platform: &super::TARGETS,
 };

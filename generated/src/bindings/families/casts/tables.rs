@@ -83,7 +83,7 @@ pub static CONVERT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -183,7 +183,7 @@ pub static CONVERT_SIGNED: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -267,7 +267,7 @@ pub static CONVERT_UNSIGNED: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -318,7 +318,7 @@ pub static BITCAST: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -354,7 +354,7 @@ pub static PTR_TO_INT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -390,7 +390,7 @@ pub static INT_TO_PTR: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -425,7 +425,7 @@ pub static ZERO: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -471,7 +471,7 @@ pub static LANE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -518,7 +518,7 @@ pub static WITH_LANE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -562,7 +562,7 @@ pub static MEMBER: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -607,6 +607,6 @@ pub static WITH_MEMBER: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };

@@ -33,7 +33,10 @@ pub static CLUSTER_ARRIVE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("barrier.cluster.arrive"), If(&[Field(0), Text(".aligned"), Absent])]),
+    written: Written::As {
+        lowered: Concat(&[Text("barrier.cluster.arrive"), If(&[Field(0), Text(".aligned"), Absent])]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -69,7 +72,10 @@ pub static CLUSTER_ARRIVE_RELAXED: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("barrier.cluster.arrive.relaxed"), If(&[Field(0), Text(".aligned"), Absent])]),
+    written: Written::As {
+        lowered: Concat(&[Text("barrier.cluster.arrive.relaxed"), If(&[Field(0), Text(".aligned"), Absent])]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -96,7 +102,10 @@ pub static CLUSTER_WAIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("barrier.cluster.wait"), If(&[Field(0), Text(".aligned"), Absent])]),
+    written: Written::As {
+        lowered: Concat(&[Text("barrier.cluster.wait"), If(&[Field(0), Text(".aligned"), Absent])]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -164,21 +173,24 @@ pub static MAPA: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("mapa"),
-        If(&[
-            Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
-            Text(".shared::cluster"),
-            Absent,
+    written: Written::As {
+        lowered: Concat(&[
+            Text("mapa"),
+            If(&[
+                Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
+                Text(".shared::cluster"),
+                Absent,
+            ]),
+            Text(".u64 "),
+            Field(2),
+            Text(", "),
+            Field(0),
+            Text(", "),
+            Field(1),
+            Text(";"),
         ]),
-        Text(".u64 "),
-        Field(2),
-        Text(", "),
-        Field(0),
-        Text(", "),
-        Field(1),
-        Text(";"),
-    ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -240,7 +252,7 @@ pub static GETCTARANK: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("getctarank"), Let(0), Text(".u64")]),
+    written: Written::As { lowered: Concat(&[Text("getctarank"), Let(0), Text(".u64")]), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -276,15 +288,18 @@ pub static MAPA32: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("mapa.shared::cluster.u32 "),
-        Field(2),
-        Text(", "),
-        Field(0),
-        Text(", "),
-        Field(1),
-        Text(";"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("mapa.shared::cluster.u32 "),
+            Field(2),
+            Text(", "),
+            Field(0),
+            Text(", "),
+            Field(1),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -317,7 +332,10 @@ pub static GETCTARANK32: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("getctarank.shared::cluster.u32 "), Field(1), Text(", "), Field(0), Text(";")]),
+    written: Written::As {
+        lowered: Concat(&[Text("getctarank.shared::cluster.u32 "), Field(1), Text(", "), Field(0), Text(";")]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -359,7 +377,7 @@ pub static GRIDDEPCONTROL: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Call(Func::Eq, &[Field(0), Word("wait")]))],
         },
     ],
-    ptx: Concat(&[Text("griddepcontrol."), Field(0)]),
+    written: Written::As { lowered: Concat(&[Text("griddepcontrol."), Field(0)]), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -420,11 +438,14 @@ pub static CLUSTER_TRY_CANCEL: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes"),
-        Let(0),
-        Text(".b128"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes"),
+            Let(0),
+            Text(".b128"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -492,7 +513,7 @@ pub static CLUSTER_QUERY_CANCEL: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(0),
+    written: Written::As { lowered: Let(0), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -530,12 +551,15 @@ pub static CLUSTER_QUERY_FIRST_BLOCK: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128 "),
-        Field(1),
-        Text(", "),
-        Field(0),
-        Text(";"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128 "),
+            Field(1),
+            Text(", "),
+            Field(0),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };

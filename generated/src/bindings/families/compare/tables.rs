@@ -42,17 +42,20 @@ pub static TESTP: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("testp."),
-        Field(1),
-        Text(".f"),
-        Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-        Text(" "),
-        Field(2),
-        Text(", "),
-        Field(0),
-        Text(";"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("testp."),
+            Field(1),
+            Text(".f"),
+            Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
+            Text(" "),
+            Field(2),
+            Text(", "),
+            Field(0),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -155,17 +158,20 @@ pub static SETP: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Let(5),
-        Text(" "),
-        Field(6),
-        Text(", "),
-        Field(0),
-        Text(", "),
-        Field(1),
-        Affix(", ", &Field(5), ""),
-        Text(";"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Let(5),
+            Text(" "),
+            Field(6),
+            Text(", "),
+            Field(0),
+            Text(", "),
+            Field(1),
+            Affix(", ", &Field(5), ""),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -228,19 +234,22 @@ pub static SETP_PAIR: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Let(5),
-        Text(" "),
-        Field(6),
-        Text("|"),
-        Field(7),
-        Text(", "),
-        Field(0),
-        Text(", "),
-        Field(1),
-        Affix(", ", &Field(5), ""),
-        Text(";"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Let(5),
+            Text(" "),
+            Field(6),
+            Text("|"),
+            Field(7),
+            Text(", "),
+            Field(0),
+            Text(", "),
+            Field(1),
+            Affix(", ", &Field(5), ""),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -453,8 +462,8 @@ pub static SET_COMPARE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: List(&[
-        Concat(&[
+    written: Written::As {
+        lowered: Concat(&[
             Text("set."),
             Field(2),
             Affix(".", &Field(6), ""),
@@ -470,32 +479,40 @@ pub static SET_COMPARE: OpInfo = OpInfo {
             Affix(", ", &Field(7), ""),
             Text(";"),
         ]),
-        If(&[
-            Call(Func::And, &[Let(5), Call(Func::In, &[Field(2), List(&[Word("eq"), Word("ne")])])]),
-            Concat(&[
-                Text("set."),
-                Field(2),
-                Let(11),
-                Text(".b"),
-                Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
+        spelt: &[
+            If(&[
+                Call(Func::And, &[
+                    Let(5),
+                    Call(Func::In, &[Field(2), List(&[Word("eq"), Word("ne")])]),
+                ]),
+                Concat(&[
+                    Text("set."),
+                    Field(2),
+                    Let(11),
+                    Text(".b"),
+                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
+                ]),
+                Absent,
             ]),
-            Absent,
-        ]),
-        If(&[
-            Call(Func::And, &[
-                Call(Func::Eq, &[Field(4), Word("unsigned")]),
-                Call(Func::In, &[Field(2), List(&[Word("lt"), Word("le"), Word("gt"), Word("ge")])]),
+            If(&[
+                Call(Func::And, &[
+                    Call(Func::Eq, &[Field(4), Word("unsigned")]),
+                    Call(Func::In, &[
+                        Field(2),
+                        List(&[Word("lt"), Word("le"), Word("gt"), Word("ge")]),
+                    ]),
+                ]),
+                Concat(&[
+                    Text("set."),
+                    Let(8),
+                    Let(11),
+                    Text(".u"),
+                    Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
+                ]),
+                Absent,
             ]),
-            Concat(&[
-                Text("set."),
-                Let(8),
-                Let(11),
-                Text(".u"),
-                Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-            ]),
-            Absent,
-        ]),
-    ]),
+        ],
+    },
     platform: &super::TARGETS,
 };
 
@@ -570,8 +587,8 @@ pub static SLCT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: List(&[
-        Concat(&[
+    written: Written::As {
+        lowered: Concat(&[
             Text("slct"),
             If(&[Field(3), Text(".ftz"), Absent]),
             Text("."),
@@ -588,16 +605,18 @@ pub static SLCT: OpInfo = OpInfo {
             Field(2),
             Text(";"),
         ]),
-        Concat(&[
-            Text("slct"),
-            If(&[Field(3), Text(".ftz"), Absent]),
-            Text("(.u"),
-            Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-            Text("|.s"),
-            Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
-            Text(")."),
-            Let(1),
-        ]),
-    ]),
+        spelt: &[
+            Concat(&[
+                Text("slct"),
+                If(&[Field(3), Text(".ftz"), Absent]),
+                Text("(.u"),
+                Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
+                Text("|.s"),
+                Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
+                Text(")."),
+                Let(1),
+            ]),
+        ],
+    },
     platform: &super::TARGETS,
 };

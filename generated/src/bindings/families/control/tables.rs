@@ -26,7 +26,7 @@ pub static NANOSLEEP: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("nanosleep.u32"),
+    written: Written::As { lowered: Text("nanosleep.u32"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -94,7 +94,7 @@ pub static PMEVENT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("pmevent.mask"),
+    written: Written::As { lowered: Text("pmevent.mask"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -151,7 +151,10 @@ pub static SETMAXREGISTER: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("setmaxnreg."), Field(0), Text(".sync.aligned.u32")]),
+    written: Written::As {
+        lowered: Concat(&[Text("setmaxnreg."), Field(0), Text(".sync.aligned.u32")]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -182,7 +185,7 @@ pub static EXIT: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
-    ptx: Text("exit"),
+    written: Written::As { lowered: Text("exit"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -209,7 +212,7 @@ pub static BREAKPOINT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("brkpt"),
+    written: Written::As { lowered: Text("brkpt"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -230,7 +233,7 @@ pub static TRAP: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("trap;"),
+    written: Written::As { lowered: Text("trap;"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -308,18 +311,21 @@ pub static STACK_ALLOC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("alloca.u64 "),
-        Field(2),
-        Text(", "),
-        Field(0),
-        If(&[
-            Call(Func::Not, &[Call(Func::Eq, &[Field(1), Int(8)])]),
-            Concat(&[Text(", "), Field(1)]),
-            Absent,
+    written: Written::As {
+        lowered: Concat(&[
+            Text("alloca.u64 "),
+            Field(2),
+            Text(", "),
+            Field(0),
+            If(&[
+                Call(Func::Not, &[Call(Func::Eq, &[Field(1), Int(8)])]),
+                Concat(&[Text(", "), Field(1)]),
+                Absent,
+            ]),
+            Text(";"),
         ]),
-        Text(";"),
-    ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -340,7 +346,7 @@ pub static STACK_SAVE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("stacksave.u64 "), Field(0), Text(";")]),
+    written: Written::As { lowered: Concat(&[Text("stacksave.u64 "), Field(0), Text(";")]), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -364,6 +370,6 @@ pub static STACK_RESTORE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("stackrestore.u64 "), Field(0), Text(";")]),
+    written: Written::As { lowered: Concat(&[Text("stackrestore.u64 "), Field(0), Text(";")]), spelt: &[] },
     platform: &super::TARGETS,
 };

@@ -98,7 +98,7 @@ pub static F32_TO_TF32: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Let(0),
+    written: Written::As { lowered: Let(0), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -212,7 +212,7 @@ pub static F32X2_TO_F16X2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(0),
+    written: Written::As { lowered: Let(0), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -307,7 +307,7 @@ pub static F32X2_TO_BF16X2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(0),
+    written: Written::As { lowered: Let(0), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -499,7 +499,7 @@ pub static F32X2_TO_F8X2: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Let(5),
+    written: Written::As { lowered: Let(5), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -633,7 +633,7 @@ pub static F32X2_TO_F6X2: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Let(2),
+    written: Written::As { lowered: Let(2), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -772,7 +772,7 @@ pub static F32X2_TO_F4X2: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Let(2),
+    written: Written::As { lowered: Let(2), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -934,7 +934,7 @@ pub static F16X2_TO_F8X2: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Let(4),
+    written: Written::As { lowered: Let(4), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1125,7 +1125,7 @@ pub static BF16X2_TO_F8X2: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Let(4),
+    written: Written::As { lowered: Let(4), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1249,7 +1249,7 @@ pub static F16X2_TO_F6X2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(2),
+    written: Written::As { lowered: Let(2), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1377,7 +1377,7 @@ pub static F16X2_TO_F4X2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(2),
+    written: Written::As { lowered: Let(2), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1441,7 +1441,7 @@ pub static BF16X2_TO_F6X2: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: F16X2_TO_F6X2.requirements,
     lowerings: F16X2_TO_F6X2.lowerings,
-    ptx: Let(2),
+    written: Written::As { lowered: Let(2), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1490,7 +1490,7 @@ pub static BF16X2_TO_F4X2: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: F16X2_TO_F4X2.requirements,
     lowerings: F16X2_TO_F4X2.lowerings,
-    ptx: Let(2),
+    written: Written::As { lowered: Let(2), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1572,13 +1572,16 @@ pub static F8X2_TO_F16X2: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Concat(&[
-        Text("cvt.rn"),
-        If(&[Field(0), Text(".relu"), Absent]),
-        Text(".f16x2."),
-        Field(2),
-        Text("x2"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("cvt.rn"),
+            If(&[Field(0), Text(".relu"), Absent]),
+            Text(".f16x2."),
+            Field(2),
+            Text("x2"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -1637,13 +1640,16 @@ pub static F6X2_TO_F16X2: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Concat(&[
-        Text("cvt.rn"),
-        If(&[Field(0), Text(".relu"), Absent]),
-        Text(".f16x2."),
-        Field(2),
-        Text("x2"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("cvt.rn"),
+            If(&[Field(0), Text(".relu"), Absent]),
+            Text(".f16x2."),
+            Field(2),
+            Text("x2"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -1679,7 +1685,10 @@ pub static F4X2_TO_F16X2: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Concat(&[Text("cvt.rn"), If(&[Field(0), Text(".relu"), Absent]), Text(".f16x2.e2m1x2")]),
+    written: Written::As {
+        lowered: Concat(&[Text("cvt.rn"), If(&[Field(0), Text(".relu"), Absent]), Text(".f16x2.e2m1x2")]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -1808,7 +1817,7 @@ pub static F8X2_TO_BF16X2: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Let(1),
+    written: Written::As { lowered: Let(1), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1888,7 +1897,7 @@ pub static F6X2_TO_BF16X2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(1),
+    written: Written::As { lowered: Let(1), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1954,7 +1963,7 @@ pub static F4X2_TO_BF16X2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(1),
+    written: Written::As { lowered: Let(1), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -2035,19 +2044,22 @@ pub static F32X2_TO_S2F6X2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("cvt."),
-        Field(6),
-        Text(".satfinite"),
-        If(&[Field(2), Text(".relu"), Absent]),
-        Let(0),
-        Text(".s2f6x2.f32 "),
-        Field(4),
-        Text(", "),
-        Concat(&[Field(0), Text(", "), Field(1)]),
-        Affix(", ", &Field(5), ""),
-        Text(";"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("cvt."),
+            Field(6),
+            Text(".satfinite"),
+            If(&[Field(2), Text(".relu"), Absent]),
+            Let(0),
+            Text(".s2f6x2.f32 "),
+            Field(4),
+            Text(", "),
+            Concat(&[Field(0), Text(", "), Field(1)]),
+            Affix(", ", &Field(5), ""),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -2132,19 +2144,22 @@ pub static BF16X2_TO_S2F6X2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("cvt."),
-        Field(5),
-        Text(".satfinite"),
-        If(&[Field(1), Text(".relu"), Absent]),
-        Let(0),
-        Text(".s2f6x2.bf16x2 "),
-        Field(3),
-        Text(", "),
-        Concat(&[Field(0)]),
-        Affix(", ", &Field(4), ""),
-        Text(";"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("cvt."),
+            Field(5),
+            Text(".satfinite"),
+            If(&[Field(1), Text(".relu"), Absent]),
+            Let(0),
+            Text(".s2f6x2.bf16x2 "),
+            Field(3),
+            Text(", "),
+            Concat(&[Field(0)]),
+            Affix(", ", &Field(4), ""),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -2227,7 +2242,7 @@ pub static S2F6X2_TO_BF16X2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(1),
+    written: Written::As { lowered: Let(1), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -2286,13 +2301,16 @@ pub static F32X4_TO_F8X4: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("cvt.rs"),
-        If(&[Field(0), Text(".relu"), Absent]),
-        Text(".satfinite."),
-        Field(3),
-        Text("x4.f32"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("cvt.rs"),
+            If(&[Field(0), Text(".relu"), Absent]),
+            Text(".satfinite."),
+            Field(3),
+            Text("x4.f32"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -2340,13 +2358,16 @@ pub static F32X4_TO_F6X4: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("cvt.rs"),
-        If(&[Field(0), Text(".relu"), Absent]),
-        Text(".satfinite."),
-        Field(3),
-        Text("x4.f32"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("cvt.rs"),
+            If(&[Field(0), Text(".relu"), Absent]),
+            Text(".satfinite."),
+            Field(3),
+            Text("x4.f32"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -2383,6 +2404,13 @@ pub static F32X4_TO_F4X4: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("cvt.rs"), If(&[Field(0), Text(".relu"), Absent]), Text(".satfinite.e2m1x4.f32")]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("cvt.rs"),
+            If(&[Field(0), Text(".relu"), Absent]),
+            Text(".satfinite.e2m1x4.f32"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };

@@ -129,7 +129,7 @@ pub static CP_ASYNC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(1),
+    written: Written::As { lowered: Let(1), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -159,7 +159,7 @@ pub static CP_ASYNC_COMMIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("cp.async.commit_group"),
+    written: Written::As { lowered: Text("cp.async.commit_group"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -198,7 +198,7 @@ pub static CP_ASYNC_WAIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("cp.async.wait_group"),
+    written: Written::As { lowered: Text("cp.async.wait_group"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -219,7 +219,7 @@ pub static CP_ASYNC_WAIT_ALL: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("cp.async.wait_all"),
+    written: Written::As { lowered: Text("cp.async.wait_all"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -267,12 +267,15 @@ pub static CP_ASYNC_MBARRIER_ARRIVE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("cp.async.mbarrier.arrive"),
-        If(&[Field(1), Text(".noinc"), Absent]),
-        Let(0),
-        Text(".b64"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("cp.async.mbarrier.arrive"),
+            If(&[Field(1), Text(".noinc"), Absent]),
+            Let(0),
+            Text(".b64"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -483,7 +486,7 @@ pub static BULK_LOAD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(8),
+    written: Written::As { lowered: Let(8), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -587,7 +590,7 @@ pub static BULK_COPY: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(3),
+    written: Written::As { lowered: Let(3), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -691,7 +694,7 @@ pub static BULK_STORE: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
-    ptx: Let(3),
+    written: Written::As { lowered: Let(3), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -872,19 +875,22 @@ pub static BULK_REDUCE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Let(4),
-        Text("."),
-        Let(2),
-        Text(" ["),
-        Field(0),
-        Text("], ["),
-        Field(1),
-        Text("], "),
-        Field(2),
-        Let(3),
-        Text(";"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Let(4),
+            Text("."),
+            Let(2),
+            Text(" ["),
+            Field(0),
+            Text("], ["),
+            Field(1),
+            Text("], "),
+            Field(2),
+            Let(3),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -962,7 +968,7 @@ pub static BULK_PREFETCH: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(2),
+    written: Written::As { lowered: Let(2), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1028,15 +1034,18 @@ pub static BULK_APPLY_PRIORITY: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("applypriority.async.bulk"),
-        Let(0),
-        Text(".bulk_group.L2::evict_normal ["),
-        Field(0),
-        Text("], "),
-        Field(1),
-        Text(";"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("applypriority.async.bulk"),
+            Let(0),
+            Text(".bulk_group.L2::evict_normal ["),
+            Field(0),
+            Text("], "),
+            Field(1),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -1063,7 +1072,7 @@ pub static BULK_COMMIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("cp.async.bulk.commit_group"),
+    written: Written::As { lowered: Text("cp.async.bulk.commit_group"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1119,7 +1128,7 @@ pub static BULK_WAIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(0),
+    written: Written::As { lowered: Let(0), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1161,14 +1170,17 @@ pub static BULK_ZERO: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
-    ptx: Concat(&[
-        Text("st.bulk"),
-        If(&[
-            Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
-            Text(".shared::cta"),
-            Absent,
+    written: Written::As {
+        lowered: Concat(&[
+            Text("st.bulk"),
+            If(&[
+                Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
+                Text(".shared::cta"),
+                Absent,
+            ]),
         ]),
-    ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -1219,19 +1231,22 @@ pub static BULK_ZERO32: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("st.bulk"),
-        If(&[
-            Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
-            Text(".shared::cta"),
-            Absent,
+    written: Written::As {
+        lowered: Concat(&[
+            Text("st.bulk"),
+            If(&[
+                Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
+                Text(".shared::cta"),
+                Absent,
+            ]),
+            Text(" ["),
+            Field(0),
+            Text("], "),
+            Field(1),
+            Text(", 0;"),
         ]),
-        Text(" ["),
-        Field(0),
-        Text("], "),
-        Field(1),
-        Text(", 0;"),
-    ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -1397,7 +1412,7 @@ pub static ST_ASYNC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(6),
+    written: Written::As { lowered: Let(6), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1456,17 +1471,20 @@ pub static ST_ASYNC_B128: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("st.async.weak"),
-        Let(0),
-        Text(".mbarrier::complete_tx::bytes.b128 ["),
-        Field(0),
-        Text("], "),
-        Field(1),
-        Text(", ["),
-        Field(2),
-        Text("];"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("st.async.weak"),
+            Let(0),
+            Text(".mbarrier::complete_tx::bytes.b128 ["),
+            Field(0),
+            Text("], "),
+            Field(1),
+            Text(", ["),
+            Field(2),
+            Text("];"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -1618,14 +1636,17 @@ pub static RED_ASYNC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("red.async"),
-        If(&[Field(4), Concat(&[Text(".relaxed.cluster"), Let(2)]), Let(1)]),
-        Text("."),
-        Let(4),
-        Text(" "),
-        Let(3),
-        Text(";"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("red.async"),
+            If(&[Field(4), Concat(&[Text(".relaxed.cluster"), Let(2)]), Let(1)]),
+            Text("."),
+            Let(4),
+            Text(" "),
+            Let(3),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };

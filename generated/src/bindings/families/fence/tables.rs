@@ -36,15 +36,18 @@ pub static MEMBAR: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: If(&[
-        Call(Func::In, &[Field(0), Word("cluster")]),
-        Text("fence.sc.cluster"),
-        If(&[
-            Call(Func::In, &[Field(0), Word("gpu")]),
-            Text("membar.gl"),
-            Concat(&[Text("membar."), Field(0)]),
+    written: Written::As {
+        lowered: If(&[
+            Call(Func::In, &[Field(0), Word("cluster")]),
+            Text("fence.sc.cluster"),
+            If(&[
+                Call(Func::In, &[Field(0), Word("gpu")]),
+                Text("membar.gl"),
+                Concat(&[Text("membar."), Field(0)]),
+            ]),
         ]),
-    ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -90,7 +93,10 @@ pub static FENCE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("fence."), Field(0), Text("."), Field(1), Text(";")]),
+    written: Written::As {
+        lowered: Concat(&[Text("fence."), Field(0), Text("."), Field(1), Text(";")]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -117,7 +123,7 @@ pub static FENCE_SC_CLUSTER: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("fence.sc.cluster"),
+    written: Written::As { lowered: Text("fence.sc.cluster"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -147,7 +153,7 @@ pub static FENCE_MBARRIER_INIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("fence.mbarrier_init.release.cluster"),
+    written: Written::As { lowered: Text("fence.mbarrier_init.release.cluster"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -191,7 +197,7 @@ pub static FENCE_SYNC_RESTRICT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("fence."), Let(0)]),
+    written: Written::As { lowered: Concat(&[Text("fence."), Let(0)]), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -222,7 +228,7 @@ pub static FENCE_PROXY_SYNC_RESTRICT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("fence.proxy.async::generic."), Let(0)]),
+    written: Written::As { lowered: Concat(&[Text("fence.proxy.async::generic."), Let(0)]), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -266,7 +272,10 @@ pub static FENCE_PROXY: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("fence.proxy."), Field(0), Affix("::", &Field(1), "")]),
+    written: Written::As {
+        lowered: Concat(&[Text("fence.proxy."), Field(0), Affix("::", &Field(1), "")]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -301,7 +310,10 @@ pub static FENCE_TENSORMAP_ACQUIRE: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
-    ptx: Concat(&[Text("fence.proxy.tensormap::generic.acquire."), Field(0)]),
+    written: Written::As {
+        lowered: Concat(&[Text("fence.proxy.tensormap::generic.acquire."), Field(0)]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -328,7 +340,10 @@ pub static FENCE_TENSORMAP_RELEASE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("fence.proxy.tensormap::generic.release."), Field(0)]),
+    written: Written::As {
+        lowered: Concat(&[Text("fence.proxy.tensormap::generic.release."), Field(0)]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -352,7 +367,7 @@ pub static FENCE_ALIAS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("fence.proxy.alias."), Field(0), Text(".sys;")]),
+    written: Written::As { lowered: Concat(&[Text("fence.proxy.alias."), Field(0), Text(".sys;")]), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -373,7 +388,7 @@ pub static FENCE_ALIAS_READS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("fence.alias.sync_restrict::read.release.sys;"),
+    written: Written::As { lowered: Text("fence.alias.sync_restrict::read.release.sys;"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -408,11 +423,14 @@ pub static FENCE_ASYNC_READS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("fence.proxy.async::generic.release.sync_restrict::shared::cluster::read."),
-        Field(0),
-        Text(";"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("fence.proxy.async::generic.release.sync_restrict::shared::cluster::read."),
+            Field(0),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -433,6 +451,6 @@ pub static MEMBAR_ALIAS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("membar.proxy.alias;"),
+    written: Written::As { lowered: Text("membar.proxy.alias;"), spelt: &[] },
     platform: &super::TARGETS,
 };

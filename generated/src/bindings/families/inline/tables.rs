@@ -86,6 +86,6 @@ pub static INLINE_PTX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Field(0),
+    written: Written::As { lowered: Field(0), spelt: &[] },
     platform: &super::TARGETS,
 };

@@ -172,7 +172,7 @@ pub static LDMATRIX: OpInfo = OpInfo {
             lacks: &[(Lack::Padding, Bool(true))],
         },
     ],
-    ptx: Concat(&[Let(3), Let(2), Text("."), Field(2)]),
+    written: Written::As { lowered: Concat(&[Let(3), Let(2), Text("."), Field(2)]), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -290,7 +290,7 @@ pub static STMATRIX: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
-    ptx: Concat(&[Let(3), Let(2), Text("."), Field(3)]),
+    written: Written::As { lowered: Concat(&[Let(3), Let(2), Text("."), Field(3)]), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -323,12 +323,15 @@ pub static MOVMATRIX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("movmatrix.sync.aligned.m8n8.trans.b16 "),
-        Field(1),
-        Text(", "),
-        Field(0),
-        Text(";"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("movmatrix.sync.aligned.m8n8.trans.b16 "),
+            Field(1),
+            Text(", "),
+            Field(0),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };

@@ -53,7 +53,7 @@ pub static EXP10: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -104,7 +104,7 @@ pub static LOGB: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -155,7 +155,7 @@ pub static RCBRT: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -206,7 +206,7 @@ pub static SINPI: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -257,7 +257,7 @@ pub static COSPI: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -308,7 +308,7 @@ pub static ERFINV: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -359,7 +359,7 @@ pub static ERFCINV: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -410,7 +410,7 @@ pub static ERFCX: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -461,7 +461,7 @@ pub static NORMCDF: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -512,7 +512,7 @@ pub static NORMCDFINV: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -563,7 +563,7 @@ pub static TGAMMA: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -614,7 +614,7 @@ pub static LGAMMA: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -665,7 +665,7 @@ pub static J0: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -716,7 +716,7 @@ pub static J1: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -767,7 +767,7 @@ pub static Y0: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -818,7 +818,7 @@ pub static Y1: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -869,7 +869,7 @@ pub static CYL_BESSEL_I0: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -920,7 +920,7 @@ pub static CYL_BESSEL_I1: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -975,7 +975,7 @@ pub static FMOD: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -1026,7 +1026,7 @@ pub static REMAINDER: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -1077,7 +1077,7 @@ pub static HYPOT: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -1128,7 +1128,7 @@ pub static RHYPOT: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -1179,7 +1179,7 @@ pub static FDIM: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -1230,7 +1230,7 @@ pub static NEXTAFTER: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -1285,6 +1285,6 @@ pub static LDEXP: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };

@@ -29,7 +29,7 @@ pub static EXP: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -56,7 +56,7 @@ pub static EXP2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -83,7 +83,7 @@ pub static EXPM1: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -110,7 +110,7 @@ pub static LOG: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -137,7 +137,7 @@ pub static LOG2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -164,7 +164,7 @@ pub static LOG10: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -191,7 +191,7 @@ pub static LOG1P: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -218,7 +218,7 @@ pub static RSQRT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -245,7 +245,7 @@ pub static CBRT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -272,7 +272,7 @@ pub static SIN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -299,7 +299,7 @@ pub static COS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -326,7 +326,7 @@ pub static TAN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -353,7 +353,7 @@ pub static ASIN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -380,7 +380,7 @@ pub static ACOS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -407,7 +407,7 @@ pub static ATAN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -434,7 +434,7 @@ pub static SINH: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -461,7 +461,7 @@ pub static COSH: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -488,7 +488,7 @@ pub static TANH: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -515,7 +515,7 @@ pub static ASINH: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -542,7 +542,7 @@ pub static ACOSH: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -569,7 +569,7 @@ pub static ATANH: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -596,7 +596,7 @@ pub static ERF: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -623,7 +623,7 @@ pub static ERFC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -654,7 +654,7 @@ pub static POW: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -690,7 +690,7 @@ pub static POWI: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -717,7 +717,7 @@ pub static ATAN2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -744,7 +744,7 @@ pub static FLOOR: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -771,7 +771,7 @@ pub static CEIL: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -798,7 +798,7 @@ pub static ROUND: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -825,7 +825,7 @@ pub static ROUND_TIES_EVEN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -852,6 +852,6 @@ pub static COPYSIGN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };

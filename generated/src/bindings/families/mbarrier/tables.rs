@@ -78,7 +78,7 @@ pub static MBARRIER_INIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(1),
+    written: Written::As { lowered: Let(1), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -128,20 +128,23 @@ pub static MBARRIER_CHECK_LAYOUT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("mbarrier.check_layout."),
-        Field(1),
-        If(&[
-            Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
-            Text(".shared::cta"),
-            Absent,
+    written: Written::As {
+        lowered: Concat(&[
+            Text("mbarrier.check_layout."),
+            Field(1),
+            If(&[
+                Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
+                Text(".shared::cta"),
+                Absent,
+            ]),
+            Text(".b64 "),
+            Field(2),
+            Text(", ["),
+            Field(0),
+            Text("];"),
         ]),
-        Text(".b64 "),
-        Field(2),
-        Text(", ["),
-        Field(0),
-        Text("];"),
-    ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -181,7 +184,7 @@ pub static MBARRIER_INVAL: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
-    ptx: Concat(&[Text("mbarrier.inval"), Let(0), Text(".b64")]),
+    written: Written::As { lowered: Concat(&[Text("mbarrier.inval"), Let(0), Text(".b64")]), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -283,23 +286,25 @@ pub static MBARRIER_EXPECT_TX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: List(&[
-        Let(3),
-        If(&[
-            Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(1)]), Word("cluster")]),
-            Concat(&[
-                Text("mbarrier.expect_tx.relaxed."),
-                Field(0),
-                Let(0),
-                Text(".b64 ["),
-                Field(1),
-                Text("], "),
-                Field(2),
-                Affix(", ", &Field(3), ""),
+    written: Written::As {
+        lowered: Let(3),
+        spelt: &[
+            If(&[
+                Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(1)]), Word("cluster")]),
+                Concat(&[
+                    Text("mbarrier.expect_tx.relaxed."),
+                    Field(0),
+                    Let(0),
+                    Text(".b64 ["),
+                    Field(1),
+                    Text("], "),
+                    Field(2),
+                    Affix(", ", &Field(3), ""),
+                ]),
+                Absent,
             ]),
-            Absent,
-        ]),
-    ]),
+        ],
+    },
     platform: &super::TARGETS,
 };
 
@@ -356,23 +361,25 @@ pub static MBARRIER_COMPLETE_TX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: List(&[
-        Let(3),
-        If(&[
-            Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(1)]), Word("cluster")]),
-            Concat(&[
-                Text("mbarrier.complete_tx.relaxed."),
-                Field(0),
-                Let(0),
-                Text(".b64 ["),
-                Field(1),
-                Text("], "),
-                Field(2),
-                Affix(", ", &Field(3), ""),
+    written: Written::As {
+        lowered: Let(3),
+        spelt: &[
+            If(&[
+                Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(1)]), Word("cluster")]),
+                Concat(&[
+                    Text("mbarrier.complete_tx.relaxed."),
+                    Field(0),
+                    Let(0),
+                    Text(".b64 ["),
+                    Field(1),
+                    Text("], "),
+                    Field(2),
+                    Affix(", ", &Field(3), ""),
+                ]),
+                Absent,
             ]),
-            Absent,
-        ]),
-    ]),
+        ],
+    },
     platform: &super::TARGETS,
 };
 
@@ -513,23 +520,25 @@ pub static MBARRIER_ARRIVE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: List(&[
-        Let(8),
-        If(&[
-            Field(6),
-            Concat(&[
-                Text("mbarrier.arrive"),
-                Let(1),
-                Text("[.shared].b64 "),
+    written: Written::As {
+        lowered: Let(8),
+        spelt: &[
+            If(&[
                 Field(6),
-                Text(", ["),
-                Field(2),
-                Text("]"),
-                Affix(", ", &Field(3), ""),
+                Concat(&[
+                    Text("mbarrier.arrive"),
+                    Let(1),
+                    Text("[.shared].b64 "),
+                    Field(6),
+                    Text(", ["),
+                    Field(2),
+                    Text("]"),
+                    Affix(", ", &Field(3), ""),
+                ]),
+                Absent,
             ]),
-            Absent,
-        ]),
-    ]),
+        ],
+    },
     platform: &super::TARGETS,
 };
 
@@ -632,23 +641,25 @@ pub static MBARRIER_ARRIVE_DROP: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: List(&[
-        If(&[Let(10), Text("mbarrier.arrive_drop.b64"), Let(8)]),
-        If(&[
-            Field(6),
-            Concat(&[
-                Text("mbarrier.arrive_drop"),
-                Let(1),
-                Text("[.shared].b64 "),
+    written: Written::As {
+        lowered: If(&[Let(10), Text("mbarrier.arrive_drop.b64"), Let(8)]),
+        spelt: &[
+            If(&[
                 Field(6),
-                Text(", ["),
-                Field(2),
-                Text("]"),
-                Affix(", ", &Field(3), ""),
+                Concat(&[
+                    Text("mbarrier.arrive_drop"),
+                    Let(1),
+                    Text("[.shared].b64 "),
+                    Field(6),
+                    Text(", ["),
+                    Field(2),
+                    Text("]"),
+                    Affix(", ", &Field(3), ""),
+                ]),
+                Absent,
             ]),
-            Absent,
-        ]),
-    ]),
+        ],
+    },
     platform: &super::TARGETS,
 };
 
@@ -778,23 +789,25 @@ pub static MBARRIER_ARRIVE_EXPECT_TX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: List(&[
-        Let(8),
-        If(&[
-            Field(6),
-            Concat(&[
-                Text("mbarrier.arrive.expect_tx"),
-                Let(1),
-                Text("[.shared].b64 "),
+    written: Written::As {
+        lowered: Let(8),
+        spelt: &[
+            If(&[
                 Field(6),
-                Text(", ["),
-                Field(2),
-                Text("]"),
-                Affix(", ", &Field(3), ""),
+                Concat(&[
+                    Text("mbarrier.arrive.expect_tx"),
+                    Let(1),
+                    Text("[.shared].b64 "),
+                    Field(6),
+                    Text(", ["),
+                    Field(2),
+                    Text("]"),
+                    Affix(", ", &Field(3), ""),
+                ]),
+                Absent,
             ]),
-            Absent,
-        ]),
-    ]),
+        ],
+    },
     platform: &super::TARGETS,
 };
 
@@ -869,23 +882,25 @@ pub static MBARRIER_ARRIVE_DROP_EXPECT_TX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: List(&[
-        Let(8),
-        If(&[
-            Field(6),
-            Concat(&[
-                Text("mbarrier.arrive_drop.expect_tx"),
-                Let(1),
-                Text("[.shared].b64 "),
+    written: Written::As {
+        lowered: Let(8),
+        spelt: &[
+            If(&[
                 Field(6),
-                Text(", ["),
-                Field(2),
-                Text("]"),
-                Affix(", ", &Field(3), ""),
+                Concat(&[
+                    Text("mbarrier.arrive_drop.expect_tx"),
+                    Let(1),
+                    Text("[.shared].b64 "),
+                    Field(6),
+                    Text(", ["),
+                    Field(2),
+                    Text("]"),
+                    Affix(", ", &Field(3), ""),
+                ]),
+                Absent,
             ]),
-            Absent,
-        ]),
-    ]),
+        ],
+    },
     platform: &super::TARGETS,
 };
 
@@ -933,7 +948,10 @@ pub static MBARRIER_ARRIVE_NOCOMPLETE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("mbarrier.arrive.noComplete"), Let(0), Text(".b64")]),
+    written: Written::As {
+        lowered: Concat(&[Text("mbarrier.arrive.noComplete"), Let(0), Text(".b64")]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -960,7 +978,10 @@ pub static MBARRIER_ARRIVE_DROP_NOCOMPLETE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("mbarrier.arrive_drop.noComplete"), Let(0), Text(".b64")]),
+    written: Written::As {
+        lowered: Concat(&[Text("mbarrier.arrive_drop.noComplete"), Let(0), Text(".b64")]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -1008,15 +1029,18 @@ pub static MBARRIER_PENDING_COUNT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("mbarrier.pending_count"),
-        Affix(".", &Field(1), ""),
-        Text(".b64 "),
-        Field(2),
-        Text(", "),
-        Field(0),
-        Text(";"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("mbarrier.pending_count"),
+            Affix(".", &Field(1), ""),
+            Text(".b64 "),
+            Field(2),
+            Text(", "),
+            Field(0),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -1138,7 +1162,7 @@ pub static MBARRIER_TEST_WAIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(5),
+    written: Written::As { lowered: Let(5), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1264,7 +1288,7 @@ pub static MBARRIER_TRY_WAIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(5),
+    written: Written::As { lowered: Let(5), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1364,20 +1388,22 @@ pub static MBARRIER_TEST_WAIT_REPORT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: List(&[
-        Let(3),
-        Concat(&[
-            Let(3),
-            Text(" "),
-            Field(4),
-            Text("|"),
-            Field(5),
-            Text(", ["),
-            Field(0),
-            Text("], "),
-            Field(3),
-        ]),
-    ]),
+    written: Written::As {
+        lowered: Let(3),
+        spelt: &[
+            Concat(&[
+                Let(3),
+                Text(" "),
+                Field(4),
+                Text("|"),
+                Field(5),
+                Text(", ["),
+                Field(0),
+                Text("], "),
+                Field(3),
+            ]),
+        ],
+    },
     platform: &super::TARGETS,
 };
 
@@ -1492,21 +1518,23 @@ pub static MBARRIER_TRY_WAIT_REPORT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: List(&[
-        Let(3),
-        Concat(&[
-            Let(3),
-            Text(" "),
-            Field(4),
-            Text("|"),
-            Field(5),
-            Text(", ["),
-            Field(0),
-            Text("], "),
-            Field(3),
-            Affix(", ", &Field(7), ""),
-        ]),
-    ]),
+    written: Written::As {
+        lowered: Let(3),
+        spelt: &[
+            Concat(&[
+                Let(3),
+                Text(" "),
+                Field(4),
+                Text("|"),
+                Field(5),
+                Text(", ["),
+                Field(0),
+                Text("], "),
+                Field(3),
+                Affix(", ", &Field(7), ""),
+            ]),
+        ],
+    },
     platform: &super::TARGETS,
 };
 
@@ -1621,6 +1649,6 @@ pub static MBARRIER_WAIT: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
-    ptx: Let(2),
+    written: Written::As { lowered: Let(2), spelt: &[] },
     platform: &super::TARGETS,
 };

@@ -41,7 +41,7 @@ pub static ELEMENT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -77,7 +77,7 @@ pub static OFFSET: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -154,7 +154,7 @@ pub static LOAD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -215,7 +215,7 @@ pub static LOAD_UNALIGNED: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -284,7 +284,7 @@ pub static STORE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -344,6 +344,6 @@ pub static STORE_UNALIGNED: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };

@@ -124,14 +124,16 @@ pub static FADD_WIDENING: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: List(&[
-        Let(8),
-        If(&[
-            Call(Func::Eq, &[Field(1), Word("rn")]),
-            Concat(&[Text("add"), If(&[Field(2), Text(".sat"), Absent]), Text("."), Let(7)]),
-            Absent,
-        ]),
-    ]),
+    written: Written::As {
+        lowered: Let(8),
+        spelt: &[
+            If(&[
+                Call(Func::Eq, &[Field(1), Word("rn")]),
+                Concat(&[Text("add"), If(&[Field(2), Text(".sat"), Absent]), Text("."), Let(7)]),
+                Absent,
+            ]),
+        ],
+    },
     platform: &super::TARGETS,
 };
 
@@ -188,14 +190,16 @@ pub static FSUB_WIDENING: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: FADD_WIDENING.requirements,
     lowerings: FADD_WIDENING.lowerings,
-    ptx: List(&[
-        Let(8),
-        If(&[
-            Call(Func::Eq, &[Field(1), Word("rn")]),
-            Concat(&[Text("sub"), If(&[Field(2), Text(".sat"), Absent]), Text("."), Let(7)]),
-            Absent,
-        ]),
-    ]),
+    written: Written::As {
+        lowered: Let(8),
+        spelt: &[
+            If(&[
+                Call(Func::Eq, &[Field(1), Word("rn")]),
+                Concat(&[Text("sub"), If(&[Field(2), Text(".sat"), Absent]), Text("."), Let(7)]),
+                Absent,
+            ]),
+        ],
+    },
     platform: &super::TARGETS,
 };
 
@@ -332,7 +336,7 @@ pub static FMA_WIDENING: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(7),
+    written: Written::As { lowered: Let(7), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -406,7 +410,7 @@ pub static FADD_NARROWING: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(0),
+    written: Written::As { lowered: Let(0), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -428,7 +432,7 @@ pub static FSUB_NARROWING: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: FADD_NARROWING.requirements,
     lowerings: FADD_NARROWING.lowerings,
-    ptx: Let(0),
+    written: Written::As { lowered: Let(0), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -450,7 +454,7 @@ pub static FMUL_NARROWING: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: FADD_NARROWING.requirements,
     lowerings: FADD_NARROWING.lowerings,
-    ptx: Let(0),
+    written: Written::As { lowered: Let(0), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -544,21 +548,24 @@ pub static FMUL_MIXED: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("mul."),
-        Let(3),
-        Text("."),
-        Let(3),
-        Text("."),
-        If(&[Let(0), Text("bf16x2"), Text("f16x2")]),
-        Text(" "),
-        Field(2),
-        Text(", "),
-        Field(0),
-        Text(", "),
-        Field(1),
-        Text(";"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("mul."),
+            Let(3),
+            Text("."),
+            Let(3),
+            Text("."),
+            If(&[Let(0), Text("bf16x2"), Text("f16x2")]),
+            Text(" "),
+            Field(2),
+            Text(", "),
+            Field(0),
+            Text(", "),
+            Field(1),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -638,8 +645,8 @@ pub static F8X4_ADD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: List(&[
-        Concat(&[
+    written: Written::As {
+        lowered: Concat(&[
             Text("add.rn"),
             If(&[Field(3), Text(".satfinite"), Absent]),
             Text("."),
@@ -654,15 +661,17 @@ pub static F8X4_ADD: OpInfo = OpInfo {
             Field(5),
             Text(";"),
         ]),
-        Concat(&[
-            Text("add"),
-            If(&[Field(3), Text(".satfinite"), Absent]),
-            Text("."),
-            Field(0),
-            Text("."),
-            Field(1),
-        ]),
-    ]),
+        spelt: &[
+            Concat(&[
+                Text("add"),
+                If(&[Field(3), Text(".satfinite"), Absent]),
+                Text("."),
+                Field(0),
+                Text("."),
+                Field(1),
+            ]),
+        ],
+    },
     platform: &super::TARGETS,
 };
 
@@ -700,8 +709,8 @@ pub static F8X4_SUB: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: List(&[
-        Concat(&[
+    written: Written::As {
+        lowered: Concat(&[
             Text("sub.rn"),
             If(&[Field(3), Text(".satfinite"), Absent]),
             Text("."),
@@ -716,15 +725,17 @@ pub static F8X4_SUB: OpInfo = OpInfo {
             Field(5),
             Text(";"),
         ]),
-        Concat(&[
-            Text("sub"),
-            If(&[Field(3), Text(".satfinite"), Absent]),
-            Text("."),
-            Field(0),
-            Text("."),
-            Field(1),
-        ]),
-    ]),
+        spelt: &[
+            Concat(&[
+                Text("sub"),
+                If(&[Field(3), Text(".satfinite"), Absent]),
+                Text("."),
+                Field(0),
+                Text("."),
+                Field(1),
+            ]),
+        ],
+    },
     platform: &super::TARGETS,
 };
 
@@ -812,8 +823,8 @@ pub static F8X4_MUL: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: List(&[
-        Concat(&[
+    written: Written::As {
+        lowered: Concat(&[
             Text("mul.rn"),
             Let(0),
             Text(" "),
@@ -824,8 +835,8 @@ pub static F8X4_MUL: OpInfo = OpInfo {
             Field(6),
             Text(";"),
         ]),
-        Concat(&[Text("mul"), Let(0)]),
-    ]),
+        spelt: &[Concat(&[Text("mul"), Let(0)])],
+    },
     platform: &super::TARGETS,
 };
 
@@ -911,8 +922,8 @@ pub static F8X4_FMA: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: List(&[
-        Concat(&[
+    written: Written::As {
+        lowered: Concat(&[
             Text("fma.rn"),
             Let(0),
             Text(" "),
@@ -925,7 +936,7 @@ pub static F8X4_FMA: OpInfo = OpInfo {
             Field(7),
             Text(";"),
         ]),
-        Concat(&[Text("fma"), Let(0)]),
-    ]),
+        spelt: &[Concat(&[Text("fma"), Let(0)])],
+    },
     platform: &super::TARGETS,
 };

@@ -392,7 +392,7 @@ pub static MMA_SYNC: OpInfo = OpInfo {
             lacks: &[(Lack::Convergence, Bool(true)), (Lack::Anchor, Bool(true)), (Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Let(9),
+    written: Written::As { lowered: Let(9), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -641,17 +641,20 @@ pub static MMA_SP_SYNC: OpInfo = OpInfo {
             lacks: &[(Lack::Convergence, Bool(true)), (Lack::Anchor, Bool(true)), (Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Concat(&[
-        Text("mma.sp"),
-        If(&[Field(6), Text("::ordered_metadata"), Absent]),
-        Text(".sync.aligned."),
-        Field(0),
-        Text(".row.col"),
-        If(&[Let(6), Text(".kind::f8f6f4"), Absent]),
-        Affix(".", &Field(4), ""),
-        Text("."),
-        Let(8),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("mma.sp"),
+            If(&[Field(6), Text("::ordered_metadata"), Absent]),
+            Text(".sync.aligned."),
+            Field(0),
+            Text(".row.col"),
+            If(&[Let(6), Text(".kind::f8f6f4"), Absent]),
+            Affix(".", &Field(4), ""),
+            Text("."),
+            Let(8),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -876,7 +879,7 @@ pub static MMA_BLOCK_SCALE: OpInfo = OpInfo {
             lacks: &[(Lack::Convergence, Bool(true)), (Lack::Anchor, Bool(true)), (Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Concat(&[Text("mma.sync.aligned."), Let(3)]),
+    written: Written::As { lowered: Concat(&[Text("mma.sync.aligned."), Let(3)]), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1113,6 +1116,6 @@ pub static MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
             lacks: &[(Lack::Convergence, Bool(true)), (Lack::Anchor, Bool(true)), (Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Let(5),
+    written: Written::As { lowered: Let(5), spelt: &[] },
     platform: &super::TARGETS,
 };

@@ -42,7 +42,7 @@ pub static ADD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -81,7 +81,7 @@ pub static SUB: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -120,7 +120,7 @@ pub static MUL: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -151,7 +151,7 @@ pub static DIV: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -183,7 +183,7 @@ pub static MUL_ADD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -221,7 +221,7 @@ pub static SDIV: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -248,7 +248,7 @@ pub static UDIV: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -275,7 +275,7 @@ pub static SREM: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -302,7 +302,7 @@ pub static UREM: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -338,7 +338,7 @@ pub static AND: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -365,7 +365,7 @@ pub static OR: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -392,7 +392,7 @@ pub static XOR: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -448,7 +448,7 @@ pub static NOT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -492,7 +492,7 @@ pub static SHL: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -519,7 +519,7 @@ pub static LSHR: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -546,7 +546,7 @@ pub static ASHR: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -573,7 +573,7 @@ pub static SMIN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -600,7 +600,7 @@ pub static SMAX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -627,7 +627,7 @@ pub static UMIN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -654,7 +654,7 @@ pub static UMAX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -681,7 +681,7 @@ pub static MIN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -708,7 +708,7 @@ pub static MAX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -738,7 +738,7 @@ pub static NEG: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -780,7 +780,7 @@ pub static ABS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -807,7 +807,7 @@ pub static TRUNC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -837,7 +837,7 @@ pub static COUNT_ONES: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -864,7 +864,7 @@ pub static REVERSE_BITS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -891,7 +891,7 @@ pub static LEADING_ZEROS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -918,7 +918,7 @@ pub static TRAILING_ZEROS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -1000,7 +1000,7 @@ pub static ICMP: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -1091,7 +1091,7 @@ pub static FCMP: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };
 
@@ -1128,6 +1128,6 @@ pub static SELECT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("*"),
+    written: Written::Ordinary,
     platform: &super::TARGETS,
 };

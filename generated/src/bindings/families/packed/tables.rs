@@ -71,19 +71,22 @@ pub static PACKED_ADD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("add"),
-        If(&[Field(4), Text(".sat"), Absent]),
-        Text("."),
-        Let(1),
-        Text(" "),
-        Field(3),
-        Text(", "),
-        Field(0),
-        Text(", "),
-        Field(1),
-        Text(";"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("add"),
+            If(&[Field(4), Text(".sat"), Absent]),
+            Text("."),
+            Let(1),
+            Text(" "),
+            Field(3),
+            Text(", "),
+            Field(0),
+            Text(", "),
+            Field(1),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -137,19 +140,22 @@ pub static PACKED_SUB: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("sub"),
-        If(&[Field(4), Text(".sat"), Absent]),
-        Text("."),
-        Let(1),
-        Text(" "),
-        Field(3),
-        Text(", "),
-        Field(0),
-        Text(", "),
-        Field(1),
-        Text(";"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("sub"),
+            If(&[Field(4), Text(".sat"), Absent]),
+            Text("."),
+            Let(1),
+            Text(" "),
+            Field(3),
+            Text(", "),
+            Field(0),
+            Text(", "),
+            Field(1),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -186,7 +192,10 @@ pub static PACKED_NEG: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("neg.s8x4 "), Field(1), Text(", "), Field(0), Text(";")]),
+    written: Written::As {
+        lowered: Concat(&[Text("neg.s8x4 "), Field(1), Text(", "), Field(0), Text(";")]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -232,17 +241,20 @@ pub static ADD_SAT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("add.sat."),
-        Let(1),
-        Text(" "),
-        Field(3),
-        Text(", "),
-        Field(0),
-        Text(", "),
-        Field(1),
-        Text(";"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("add.sat."),
+            Let(1),
+            Text(" "),
+            Field(3),
+            Text(", "),
+            Field(0),
+            Text(", "),
+            Field(1),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -278,7 +290,18 @@ pub static SUB_SAT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("sub.sat.s32 "), Field(2), Text(", "), Field(0), Text(", "), Field(1), Text(";")]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("sub.sat.s32 "),
+            Field(2),
+            Text(", "),
+            Field(0),
+            Text(", "),
+            Field(1),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -341,19 +364,22 @@ pub static PACKED_MIN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("min"),
-        If(&[Field(4), Text(".relu"), Absent]),
-        Text("."),
-        Let(1),
-        Text(" "),
-        Field(3),
-        Text(", "),
-        Field(0),
-        Text(", "),
-        Field(1),
-        Text(";"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("min"),
+            If(&[Field(4), Text(".relu"), Absent]),
+            Text("."),
+            Let(1),
+            Text(" "),
+            Field(3),
+            Text(", "),
+            Field(0),
+            Text(", "),
+            Field(1),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -385,7 +411,18 @@ pub static MIN_RELU: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("min.relu.s32 "), Field(2), Text(", "), Field(0), Text(", "), Field(1), Text(";")]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("min.relu.s32 "),
+            Field(2),
+            Text(", "),
+            Field(0),
+            Text(", "),
+            Field(1),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -421,19 +458,22 @@ pub static PACKED_MAX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("max"),
-        If(&[Field(4), Text(".relu"), Absent]),
-        Text("."),
-        Let(1),
-        Text(" "),
-        Field(3),
-        Text(", "),
-        Field(0),
-        Text(", "),
-        Field(1),
-        Text(";"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("max"),
+            If(&[Field(4), Text(".relu"), Absent]),
+            Text("."),
+            Let(1),
+            Text(" "),
+            Field(3),
+            Text(", "),
+            Field(0),
+            Text(", "),
+            Field(1),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -465,7 +505,18 @@ pub static MAX_RELU: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("max.relu.s32 "), Field(2), Text(", "), Field(0), Text(", "), Field(1), Text(";")]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("max.relu.s32 "),
+            Field(2),
+            Text(", "),
+            Field(0),
+            Text(", "),
+            Field(1),
+            Text(";"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -550,8 +601,8 @@ pub static PACKED_COMPARE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: List(&[
-        Concat(&[
+    written: Written::As {
+        lowered: Concat(&[
             Text("set."),
             Field(4),
             Text("."),
@@ -564,14 +615,19 @@ pub static PACKED_COMPARE: OpInfo = OpInfo {
             Field(1),
             Text(";"),
         ]),
-        If(&[
-            Call(Func::And, &[
-                Call(Func::Eq, &[Field(2), Word("unsigned")]),
-                Call(Func::In, &[Field(4), List(&[Word("lt"), Word("le"), Word("gt"), Word("ge")])]),
+        spelt: &[
+            If(&[
+                Call(Func::And, &[
+                    Call(Func::Eq, &[Field(2), Word("unsigned")]),
+                    Call(Func::In, &[
+                        Field(4),
+                        List(&[Word("lt"), Word("le"), Word("gt"), Word("ge")]),
+                    ]),
+                ]),
+                Concat(&[Text("set."), Let(2), Text("."), Let(1)]),
+                Absent,
             ]),
-            Concat(&[Text("set."), Let(2), Text("."), Let(1)]),
-            Absent,
-        ]),
-    ]),
+        ],
+    },
     platform: &super::TARGETS,
 };

@@ -73,7 +73,7 @@ pub static SPCOMPRESS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(0),
+    written: Written::As { lowered: Let(0), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -203,6 +203,6 @@ pub static SPDECOMPRESS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(1),
+    written: Written::As { lowered: Let(1), spelt: &[] },
     platform: &super::TARGETS,
 };

@@ -47,7 +47,7 @@ pub static TID_X: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%tid.x"),
+    written: Written::As { lowered: Text("%tid.x"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -74,7 +74,7 @@ pub static NTID_X: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%ntid.x"),
+    written: Written::As { lowered: Text("%ntid.x"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -101,7 +101,7 @@ pub static CTAID_X: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%ctaid.x"),
+    written: Written::As { lowered: Text("%ctaid.x"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -128,7 +128,7 @@ pub static NCTAID_X: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%nctaid.x"),
+    written: Written::As { lowered: Text("%nctaid.x"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -155,7 +155,7 @@ pub static CLUSTERID_X: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%clusterid.x"),
+    written: Written::As { lowered: Text("%clusterid.x"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -182,7 +182,7 @@ pub static NCLUSTERID_X: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%nclusterid.x"),
+    written: Written::As { lowered: Text("%nclusterid.x"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -209,7 +209,7 @@ pub static CLUSTER_CTAID_X: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%cluster_ctaid.x"),
+    written: Written::As { lowered: Text("%cluster_ctaid.x"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -236,7 +236,7 @@ pub static CLUSTER_NCTAID_X: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%cluster_nctaid.x"),
+    written: Written::As { lowered: Text("%cluster_nctaid.x"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -263,7 +263,7 @@ pub static TID_Y: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%tid.y"),
+    written: Written::As { lowered: Text("%tid.y"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -290,7 +290,7 @@ pub static NTID_Y: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%ntid.y"),
+    written: Written::As { lowered: Text("%ntid.y"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -317,7 +317,7 @@ pub static CTAID_Y: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%ctaid.y"),
+    written: Written::As { lowered: Text("%ctaid.y"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -344,7 +344,7 @@ pub static NCTAID_Y: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%nctaid.y"),
+    written: Written::As { lowered: Text("%nctaid.y"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -371,7 +371,7 @@ pub static CLUSTERID_Y: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%clusterid.y"),
+    written: Written::As { lowered: Text("%clusterid.y"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -398,7 +398,7 @@ pub static NCLUSTERID_Y: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%nclusterid.y"),
+    written: Written::As { lowered: Text("%nclusterid.y"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -425,7 +425,7 @@ pub static CLUSTER_CTAID_Y: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%cluster_ctaid.y"),
+    written: Written::As { lowered: Text("%cluster_ctaid.y"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -452,7 +452,7 @@ pub static CLUSTER_NCTAID_Y: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%cluster_nctaid.y"),
+    written: Written::As { lowered: Text("%cluster_nctaid.y"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -479,7 +479,7 @@ pub static TID_Z: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%tid.z"),
+    written: Written::As { lowered: Text("%tid.z"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -506,7 +506,7 @@ pub static NTID_Z: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%ntid.z"),
+    written: Written::As { lowered: Text("%ntid.z"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -533,7 +533,7 @@ pub static CTAID_Z: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%ctaid.z"),
+    written: Written::As { lowered: Text("%ctaid.z"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -560,7 +560,7 @@ pub static NCTAID_Z: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%nctaid.z"),
+    written: Written::As { lowered: Text("%nctaid.z"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -587,7 +587,7 @@ pub static CLUSTERID_Z: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%clusterid.z"),
+    written: Written::As { lowered: Text("%clusterid.z"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -614,7 +614,7 @@ pub static NCLUSTERID_Z: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%nclusterid.z"),
+    written: Written::As { lowered: Text("%nclusterid.z"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -641,7 +641,7 @@ pub static CLUSTER_CTAID_Z: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%cluster_ctaid.z"),
+    written: Written::As { lowered: Text("%cluster_ctaid.z"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -668,7 +668,7 @@ pub static CLUSTER_NCTAID_Z: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%cluster_nctaid.z"),
+    written: Written::As { lowered: Text("%cluster_nctaid.z"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -695,7 +695,7 @@ pub static CLUSTER_CTARANK: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%cluster_ctarank"),
+    written: Written::As { lowered: Text("%cluster_ctarank"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -722,7 +722,7 @@ pub static CLUSTER_NCTARANK: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%cluster_nctarank"),
+    written: Written::As { lowered: Text("%cluster_nctarank"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -749,7 +749,7 @@ pub static LANEID: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%laneid"),
+    written: Written::As { lowered: Text("%laneid"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -776,7 +776,7 @@ pub static WARPSIZE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text(""),
+    written: Written::As { lowered: Text(""), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -812,7 +812,7 @@ pub static WARPID: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%warpid"),
+    written: Written::As { lowered: Text("%warpid"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -839,7 +839,7 @@ pub static NWARPID: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%nwarpid"),
+    written: Written::As { lowered: Text("%nwarpid"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -875,7 +875,7 @@ pub static SMID: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%smid"),
+    written: Written::As { lowered: Text("%smid"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -902,7 +902,7 @@ pub static NSMID: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%nsmid"),
+    written: Written::As { lowered: Text("%nsmid"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -929,7 +929,7 @@ pub static GRIDID: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%gridid"),
+    written: Written::As { lowered: Text("%gridid"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -956,7 +956,7 @@ pub static LANEMASK_EQ: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%lanemask_eq"),
+    written: Written::As { lowered: Text("%lanemask_eq"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -983,7 +983,7 @@ pub static LANEMASK_LE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%lanemask_le"),
+    written: Written::As { lowered: Text("%lanemask_le"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1010,7 +1010,7 @@ pub static LANEMASK_LT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%lanemask_lt"),
+    written: Written::As { lowered: Text("%lanemask_lt"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1037,7 +1037,7 @@ pub static LANEMASK_GE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%lanemask_ge"),
+    written: Written::As { lowered: Text("%lanemask_ge"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1064,7 +1064,7 @@ pub static LANEMASK_GT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%lanemask_gt"),
+    written: Written::As { lowered: Text("%lanemask_gt"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1091,7 +1091,7 @@ pub static ENVREG0: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg0"),
+    written: Written::As { lowered: Text("%envreg0"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1118,7 +1118,7 @@ pub static ENVREG1: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg1"),
+    written: Written::As { lowered: Text("%envreg1"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1145,7 +1145,7 @@ pub static ENVREG2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg2"),
+    written: Written::As { lowered: Text("%envreg2"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1172,7 +1172,7 @@ pub static ENVREG3: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg3"),
+    written: Written::As { lowered: Text("%envreg3"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1199,7 +1199,7 @@ pub static ENVREG4: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg4"),
+    written: Written::As { lowered: Text("%envreg4"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1226,7 +1226,7 @@ pub static ENVREG5: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg5"),
+    written: Written::As { lowered: Text("%envreg5"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1253,7 +1253,7 @@ pub static ENVREG6: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg6"),
+    written: Written::As { lowered: Text("%envreg6"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1280,7 +1280,7 @@ pub static ENVREG7: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg7"),
+    written: Written::As { lowered: Text("%envreg7"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1307,7 +1307,7 @@ pub static ENVREG8: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg8"),
+    written: Written::As { lowered: Text("%envreg8"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1334,7 +1334,7 @@ pub static ENVREG9: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg9"),
+    written: Written::As { lowered: Text("%envreg9"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1361,7 +1361,7 @@ pub static ENVREG10: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg10"),
+    written: Written::As { lowered: Text("%envreg10"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1388,7 +1388,7 @@ pub static ENVREG11: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg11"),
+    written: Written::As { lowered: Text("%envreg11"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1415,7 +1415,7 @@ pub static ENVREG12: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg12"),
+    written: Written::As { lowered: Text("%envreg12"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1442,7 +1442,7 @@ pub static ENVREG13: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg13"),
+    written: Written::As { lowered: Text("%envreg13"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1469,7 +1469,7 @@ pub static ENVREG14: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg14"),
+    written: Written::As { lowered: Text("%envreg14"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1496,7 +1496,7 @@ pub static ENVREG15: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg15"),
+    written: Written::As { lowered: Text("%envreg15"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1523,7 +1523,7 @@ pub static ENVREG16: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg16"),
+    written: Written::As { lowered: Text("%envreg16"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1550,7 +1550,7 @@ pub static ENVREG17: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg17"),
+    written: Written::As { lowered: Text("%envreg17"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1577,7 +1577,7 @@ pub static ENVREG18: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg18"),
+    written: Written::As { lowered: Text("%envreg18"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1604,7 +1604,7 @@ pub static ENVREG19: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg19"),
+    written: Written::As { lowered: Text("%envreg19"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1631,7 +1631,7 @@ pub static ENVREG20: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg20"),
+    written: Written::As { lowered: Text("%envreg20"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1658,7 +1658,7 @@ pub static ENVREG21: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg21"),
+    written: Written::As { lowered: Text("%envreg21"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1685,7 +1685,7 @@ pub static ENVREG22: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg22"),
+    written: Written::As { lowered: Text("%envreg22"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1712,7 +1712,7 @@ pub static ENVREG23: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg23"),
+    written: Written::As { lowered: Text("%envreg23"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1739,7 +1739,7 @@ pub static ENVREG24: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg24"),
+    written: Written::As { lowered: Text("%envreg24"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1766,7 +1766,7 @@ pub static ENVREG25: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg25"),
+    written: Written::As { lowered: Text("%envreg25"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1793,7 +1793,7 @@ pub static ENVREG26: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg26"),
+    written: Written::As { lowered: Text("%envreg26"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1820,7 +1820,7 @@ pub static ENVREG27: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg27"),
+    written: Written::As { lowered: Text("%envreg27"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1847,7 +1847,7 @@ pub static ENVREG28: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg28"),
+    written: Written::As { lowered: Text("%envreg28"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1874,7 +1874,7 @@ pub static ENVREG29: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg29"),
+    written: Written::As { lowered: Text("%envreg29"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1901,7 +1901,7 @@ pub static ENVREG30: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg30"),
+    written: Written::As { lowered: Text("%envreg30"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1928,7 +1928,7 @@ pub static ENVREG31: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%envreg31"),
+    written: Written::As { lowered: Text("%envreg31"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1955,7 +1955,7 @@ pub static TOTAL_SMEM_SIZE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%total_smem_size"),
+    written: Written::As { lowered: Text("%total_smem_size"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1982,7 +1982,7 @@ pub static DYNAMIC_SMEM_SIZE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%dynamic_smem_size"),
+    written: Written::As { lowered: Text("%dynamic_smem_size"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -2009,7 +2009,7 @@ pub static AGGR_SMEM_SIZE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%aggr_smem_size"),
+    written: Written::As { lowered: Text("%aggr_smem_size"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -2036,7 +2036,7 @@ pub static CLOCK: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%clock"),
+    written: Written::As { lowered: Text("%clock"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -2063,7 +2063,7 @@ pub static CLOCK64: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%clock64"),
+    written: Written::As { lowered: Text("%clock64"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -2090,7 +2090,7 @@ pub static GLOBALTIMER: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%globaltimer"),
+    written: Written::As { lowered: Text("%globaltimer"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -2117,6 +2117,6 @@ pub static GLOBALTIMER_LO: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%globaltimer_lo"),
+    written: Written::As { lowered: Text("%globaltimer_lo"), spelt: &[] },
     platform: &super::TARGETS,
 };

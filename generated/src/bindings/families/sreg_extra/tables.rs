@@ -20,7 +20,7 @@ pub static PM0: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%pm0"),
+    written: Written::As { lowered: Text("%pm0"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -41,7 +41,7 @@ pub static PM1: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%pm1"),
+    written: Written::As { lowered: Text("%pm1"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -62,7 +62,7 @@ pub static PM2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%pm2"),
+    written: Written::As { lowered: Text("%pm2"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -83,7 +83,7 @@ pub static PM3: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%pm3"),
+    written: Written::As { lowered: Text("%pm3"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -113,7 +113,7 @@ pub static PM4: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%pm4"),
+    written: Written::As { lowered: Text("%pm4"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -143,7 +143,7 @@ pub static PM5: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%pm5"),
+    written: Written::As { lowered: Text("%pm5"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -173,7 +173,7 @@ pub static PM6: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%pm6"),
+    written: Written::As { lowered: Text("%pm6"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -203,7 +203,7 @@ pub static PM7: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%pm7"),
+    written: Written::As { lowered: Text("%pm7"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -233,7 +233,7 @@ pub static PM0_64: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%pm0_64"),
+    written: Written::As { lowered: Text("%pm0_64"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -263,7 +263,7 @@ pub static PM1_64: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%pm1_64"),
+    written: Written::As { lowered: Text("%pm1_64"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -293,7 +293,7 @@ pub static PM2_64: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%pm2_64"),
+    written: Written::As { lowered: Text("%pm2_64"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -323,7 +323,7 @@ pub static PM3_64: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%pm3_64"),
+    written: Written::As { lowered: Text("%pm3_64"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -353,7 +353,7 @@ pub static PM4_64: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%pm4_64"),
+    written: Written::As { lowered: Text("%pm4_64"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -383,7 +383,7 @@ pub static PM5_64: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%pm5_64"),
+    written: Written::As { lowered: Text("%pm5_64"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -413,7 +413,7 @@ pub static PM6_64: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%pm6_64"),
+    written: Written::As { lowered: Text("%pm6_64"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -443,7 +443,7 @@ pub static PM7_64: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%pm7_64"),
+    written: Written::As { lowered: Text("%pm7_64"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -473,7 +473,7 @@ pub static CLOCK_HI: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%clock_hi"),
+    written: Written::As { lowered: Text("%clock_hi"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -503,7 +503,7 @@ pub static GLOBALTIMER_HI: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%globaltimer_hi"),
+    written: Written::As { lowered: Text("%globaltimer_hi"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -533,7 +533,7 @@ pub static GRIDID64: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%gridid"),
+    written: Written::As { lowered: Text("%gridid"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -554,7 +554,7 @@ pub static IS_EXPLICIT_CLUSTER: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%is_explicit_cluster"),
+    written: Written::As { lowered: Text("%is_explicit_cluster"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -584,7 +584,7 @@ pub static CURRENT_GRAPH_EXEC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%current_graph_exec"),
+    written: Written::As { lowered: Text("%current_graph_exec"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -614,7 +614,7 @@ pub static RESERVED_SMEM_OFFSET_BEGIN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%reserved_smem_offset_begin"),
+    written: Written::As { lowered: Text("%reserved_smem_offset_begin"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -644,7 +644,7 @@ pub static RESERVED_SMEM_OFFSET_END: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%reserved_smem_offset_end"),
+    written: Written::As { lowered: Text("%reserved_smem_offset_end"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -674,7 +674,7 @@ pub static RESERVED_SMEM_OFFSET_CAP: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%reserved_smem_offset_cap"),
+    written: Written::As { lowered: Text("%reserved_smem_offset_cap"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -704,7 +704,7 @@ pub static RESERVED_SMEM_OFFSET_0: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%reserved_smem_offset_0"),
+    written: Written::As { lowered: Text("%reserved_smem_offset_0"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -734,7 +734,7 @@ pub static RESERVED_SMEM_OFFSET_1: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%reserved_smem_offset_1"),
+    written: Written::As { lowered: Text("%reserved_smem_offset_1"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -764,7 +764,7 @@ pub static LOCALITY_DOMAIN_ID: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%locality_domain_id"),
+    written: Written::As { lowered: Text("%locality_domain_id"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -794,6 +794,6 @@ pub static LOCALITY_DOMAIN_SUPPLEMENTAL_SM: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("%locality_domain_supplemental_sm"),
+    written: Written::As { lowered: Text("%locality_domain_supplemental_sm"), spelt: &[] },
     platform: &super::TARGETS,
 };

@@ -100,7 +100,7 @@ pub static TCGEN05_ALLOC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(0),
+    written: Written::As { lowered: Let(0), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -173,7 +173,7 @@ pub static TCGEN05_DEALLOC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(0),
+    written: Written::As { lowered: Let(0), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -221,7 +221,10 @@ pub static TCGEN05_RELINQUISH_ALLOC_PERMIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("tcgen05.relinquish_alloc_permit."), Field(0), Text(".sync.aligned")]),
+    written: Written::As {
+        lowered: Concat(&[Text("tcgen05.relinquish_alloc_permit."), Field(0), Text(".sync.aligned")]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -251,7 +254,10 @@ pub static TCGEN05_FENCE: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
-    ptx: Concat(&[Text("tcgen05.fence::"), Field(0), Text("_thread_sync")]),
+    written: Written::As {
+        lowered: Concat(&[Text("tcgen05.fence::"), Field(0), Text("_thread_sync")]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -384,7 +390,7 @@ pub static TCGEN05_COMMIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(3),
+    written: Written::As { lowered: Let(3), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -451,7 +457,7 @@ pub static TCGEN05_SHIFT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("tcgen05.shift."), Field(0), Text(".down")]),
+    written: Written::As { lowered: Concat(&[Text("tcgen05.shift."), Field(0), Text(".down")]), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -523,14 +529,17 @@ pub static TCGEN05_CP: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
-    ptx: Concat(&[
-        Text("tcgen05.cp."),
-        Field(0),
-        Text("."),
-        Field(3),
-        Affix(".", &Field(4), ""),
-        If(&[Field(5), Concat(&[Text(".b8x16."), Field(5)]), Absent]),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("tcgen05.cp."),
+            Field(0),
+            Text("."),
+            Field(3),
+            Affix(".", &Field(4), ""),
+            If(&[Field(5), Concat(&[Text(".b8x16."), Field(5)]), Absent]),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -579,6 +588,6 @@ pub static TCGEN05_MMA_SMEM_DESC: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
-    ptx: Text(""),
+    written: Written::As { lowered: Text(""), spelt: &[] },
     platform: &super::TARGETS,
 };

@@ -355,7 +355,7 @@ pub static TCGEN05_MMA: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
-    ptx: Let(17),
+    written: Written::As { lowered: Let(17), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -696,7 +696,7 @@ pub static TCGEN05_MMA_SP: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
-    ptx: Let(16),
+    written: Written::As { lowered: Let(16), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1058,7 +1058,7 @@ pub static TCGEN05_MMA_BLOCK_SCALE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(18),
+    written: Written::As { lowered: Let(18), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1448,7 +1448,7 @@ pub static TCGEN05_MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(17),
+    written: Written::As { lowered: Let(17), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1663,7 +1663,7 @@ pub static TCGEN05_MMA_WS: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
-    ptx: Let(10),
+    written: Written::As { lowered: Let(10), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1893,6 +1893,6 @@ pub static TCGEN05_MMA_WS_SP: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
-    ptx: Let(10),
+    written: Written::As { lowered: Let(10), spelt: &[] },
     platform: &super::TARGETS,
 };

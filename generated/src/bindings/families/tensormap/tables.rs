@@ -354,7 +354,7 @@ pub static TENSORMAP_REPLACE: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
-    ptx: Let(4),
+    written: Written::As { lowered: Let(4), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -426,14 +426,17 @@ pub static TENSORMAP_REPLACE_ALLOC_CLASS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("tensormap.replace.tile."),
-        Field(1),
-        Let(0),
-        Text(".b1024 ["),
-        Field(0),
-        Text("];"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("tensormap.replace.tile."),
+            Field(1),
+            Let(0),
+            Text(".b1024 ["),
+            Field(0),
+            Text("];"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -477,15 +480,18 @@ pub static TENSORMAP_QUERY_ALLOC_CLASS_LARGE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("tensormap.query.alloc_class_large"),
-        Let(0),
-        Text(".b1024 "),
-        Field(1),
-        Text(", ["),
-        Field(0),
-        Text("];"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("tensormap.query.alloc_class_large"),
+            Let(0),
+            Text(".b1024 "),
+            Field(1),
+            Text(", ["),
+            Field(0),
+            Text("];"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -537,14 +543,17 @@ pub static TENSORMAP_PUBLISH: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("tensormap.cp_fenceproxy.global.shared::cta."),
-        Let(0),
-        Text(".sync.aligned ["),
-        Field(0),
-        Text("], ["),
-        Field(1),
-        Text("], 128;"),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("tensormap.cp_fenceproxy.global.shared::cta."),
+            Let(0),
+            Text(".sync.aligned ["),
+            Field(0),
+            Text("], ["),
+            Field(1),
+            Text("], 128;"),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };

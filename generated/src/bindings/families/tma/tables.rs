@@ -354,31 +354,33 @@ pub static TMA_LOAD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: List(&[
-        Let(13),
-        If(&[
-            Call(Func::And, &[
+    written: Written::As {
+        lowered: Let(13),
+        spelt: &[
+            If(&[
                 Call(Func::And, &[
                     Call(Func::And, &[
-                        Field(9),
-                        Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
+                        Call(Func::And, &[
+                            Field(9),
+                            Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
+                        ]),
+                        Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(5)]), Word("shared")]),
                     ]),
-                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(5)]), Word("shared")]),
+                    Call(Func::Not, &[Let(3)]),
                 ]),
-                Call(Func::Not, &[Let(3)]),
+                Concat(&[
+                    Text("cp.async.bulk.tensor."),
+                    Let(1),
+                    Text("d.shared::cta.global."),
+                    Field(2),
+                    Text("."),
+                    Let(2),
+                    Let(12),
+                ]),
+                Absent,
             ]),
-            Concat(&[
-                Text("cp.async.bulk.tensor."),
-                Let(1),
-                Text("d.shared::cta.global."),
-                Field(2),
-                Text("."),
-                Let(2),
-                Let(12),
-            ]),
-            Absent,
-        ]),
-    ]),
+        ],
+    },
     platform: &super::TARGETS,
 };
 
@@ -637,7 +639,7 @@ pub static TMA_PREFETCH: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(8),
+    written: Written::As { lowered: Let(8), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -860,7 +862,10 @@ pub static TMA_APPLY_PRIORITY: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Let(6), Text(" "), Let(5), Affix(", ", &Field(3), ""), Text(";")]),
+    written: Written::As {
+        lowered: Concat(&[Let(6), Text(" "), Let(5), Affix(", ", &Field(3), ""), Text(";")]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -1088,7 +1093,7 @@ pub static TMA_STORE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Let(6),
+    written: Written::As { lowered: Let(6), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1296,6 +1301,6 @@ pub static TMA_REDUCE: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
-    ptx: Let(7),
+    written: Written::As { lowered: Let(7), spelt: &[] },
     platform: &super::TARGETS,
 };

@@ -39,6 +39,6 @@ pub static TRACE_MARK: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("trace.mark "), Field(0), Text(";")]),
+    written: Written::As { lowered: Concat(&[Text("trace.mark "), Field(0), Text(";")]), spelt: &[] },
     platform: &super::TARGETS,
 };

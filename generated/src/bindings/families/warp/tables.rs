@@ -43,7 +43,7 @@ pub static SHFL_SYNC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("shfl.sync."), Field(4), Text(".b32")]),
+    written: Written::As { lowered: Concat(&[Text("shfl.sync."), Field(4), Text(".b32")]), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -80,7 +80,7 @@ pub static VOTE_SYNC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("vote.sync."), Field(2), Text("."), Let(0)]),
+    written: Written::As { lowered: Concat(&[Text("vote.sync."), Field(2), Text("."), Let(0)]), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -124,12 +124,15 @@ pub static MATCH_SYNC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("match."),
-        Field(2),
-        Text(".sync.b"),
-        Call(Func::Bits, &[Call(Func::TypeOf, &[Field(1)])]),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("match."),
+            Field(2),
+            Text(".sync.b"),
+            Call(Func::Bits, &[Call(Func::TypeOf, &[Field(1)])]),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -191,14 +194,17 @@ pub static REDUX_SYNC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[
-        Text("redux.sync."),
-        Field(1),
-        If(&[Field(3), Text(".abs"), Absent]),
-        If(&[Field(4), Text(".NaN"), Absent]),
-        Text("."),
-        Let(1),
-    ]),
+    written: Written::As {
+        lowered: Concat(&[
+            Text("redux.sync."),
+            Field(1),
+            If(&[Field(3), Text(".abs"), Absent]),
+            If(&[Field(4), Text(".NaN"), Absent]),
+            Text("."),
+            Let(1),
+        ]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -228,7 +234,7 @@ pub static ELECT_SYNC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("elect.sync"),
+    written: Written::As { lowered: Text("elect.sync"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -264,7 +270,10 @@ pub static ELECT_LEADER: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("elect.sync "), Field(1), Text("|"), Field(2), Text(", "), Field(0), Text(";")]),
+    written: Written::As {
+        lowered: Concat(&[Text("elect.sync "), Field(1), Text("|"), Field(2), Text(", "), Field(0), Text(";")]),
+        spelt: &[],
+    },
     platform: &super::TARGETS,
 };
 
@@ -285,7 +294,7 @@ pub static ACTIVEMASK: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("activemask.b32"),
+    written: Written::As { lowered: Text("activemask.b32"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -347,7 +356,7 @@ pub static SHFL: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("shfl."), Field(3), Text(".b32")]),
+    written: Written::As { lowered: Concat(&[Text("shfl."), Field(3), Text(".b32")]), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -395,6 +404,6 @@ pub static VOTE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Concat(&[Text("vote."), Field(1), Text("."), Let(0)]),
+    written: Written::As { lowered: Concat(&[Text("vote."), Field(1), Text("."), Let(0)]), spelt: &[] },
     platform: &super::TARGETS,
 };

@@ -60,7 +60,7 @@ pub static WGMMA_FENCE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("wgmma.fence.sync.aligned"),
+    written: Written::As { lowered: Text("wgmma.fence.sync.aligned"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -87,7 +87,7 @@ pub static WGMMA_COMMIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("wgmma.commit_group.sync.aligned"),
+    written: Written::As { lowered: Text("wgmma.commit_group.sync.aligned"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -152,7 +152,7 @@ pub static WGMMA_WAIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: Text("wgmma.wait_group.sync.aligned"),
+    written: Written::As { lowered: Text("wgmma.wait_group.sync.aligned"), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -441,24 +441,26 @@ pub static WGMMA_MMA_ASYNC: OpInfo = OpInfo {
             lacks: &[(Lack::Convergence, Bool(true)), (Lack::Memory, Bool(true))],
         },
     ],
-    ptx: List(&[
-        Let(5),
-        If(&[
-            Call(Func::Eq, &[Field(4), Word("zero")]),
-            Concat(&[
-                Let(5),
-                Text(" ="),
-                Field(14),
-                Text(", "),
-                Field(12),
-                Text(", "),
-                Field(13),
-                Text(", "),
-                Let(4),
+    written: Written::As {
+        lowered: Let(5),
+        spelt: &[
+            If(&[
+                Call(Func::Eq, &[Field(4), Word("zero")]),
+                Concat(&[
+                    Let(5),
+                    Text(" ="),
+                    Field(14),
+                    Text(", "),
+                    Field(12),
+                    Text(", "),
+                    Field(13),
+                    Text(", "),
+                    Let(4),
+                ]),
+                Absent,
             ]),
-            Absent,
-        ]),
-    ]),
+        ],
+    },
     platform: &super::TARGETS,
 };
 
@@ -701,8 +703,8 @@ pub static WGMMA_MMA_ASYNC_SP: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    ptx: List(&[
-        Concat(&[
+    written: Written::As {
+        lowered: Concat(&[
             Let(5),
             Text(" "),
             Field(14),
@@ -718,25 +720,27 @@ pub static WGMMA_MMA_ASYNC_SP: OpInfo = OpInfo {
             Let(4),
             Text(";"),
         ]),
-        If(&[
-            Call(Func::Eq, &[Field(4), Word("zero")]),
-            Concat(&[
-                Let(5),
-                Text(" ="),
-                Field(14),
-                Text(", "),
-                Field(12),
-                Text(", "),
-                Field(13),
-                Text(", "),
-                Field(15),
-                Text(", "),
-                Field(16),
-                Text(", "),
-                Let(4),
+        spelt: &[
+            If(&[
+                Call(Func::Eq, &[Field(4), Word("zero")]),
+                Concat(&[
+                    Let(5),
+                    Text(" ="),
+                    Field(14),
+                    Text(", "),
+                    Field(12),
+                    Text(", "),
+                    Field(13),
+                    Text(", "),
+                    Field(15),
+                    Text(", "),
+                    Field(16),
+                    Text(", "),
+                    Let(4),
+                ]),
+                Absent,
             ]),
-            Absent,
-        ]),
-    ]),
+        ],
+    },
     platform: &super::TARGETS,
 };
