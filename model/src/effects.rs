@@ -120,6 +120,12 @@ impl EffectSet {
         Self { reads: self.reads | other.reads, writes: self.writes | other.writes, flags: self.flags | other.flags }
     }
 
+    /// These effects, less those of `other`.
+    #[must_use]
+    pub const fn without(self, other: Self) -> Self {
+        Self { reads: self.reads & !other.reads, writes: self.writes & !other.writes, flags: self.flags & !other.flags }
+    }
+
     /// Whether every effect of `other` is among these.
     pub const fn contains(self, other: Self) -> bool {
         other.reads & !self.reads == 0 && other.writes & !self.writes == 0 && other.flags & !self.flags == 0

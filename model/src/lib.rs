@@ -19,6 +19,9 @@ mod visit;
 pub mod assembly;
 #[doc(hidden)]
 #[allow(missing_docs)]
+pub mod does;
+#[doc(hidden)]
+#[allow(missing_docs)]
 pub mod hazard;
 #[doc(hidden)]
 #[allow(missing_docs)]
@@ -35,6 +38,9 @@ pub mod plan;
 pub mod query;
 #[doc(hidden)]
 pub mod recognise;
+#[doc(hidden)]
+#[allow(missing_docs)]
+pub mod specialise;
 #[doc(hidden)]
 pub mod support;
 #[doc(hidden)]

@@ -1,10 +1,10 @@
 //! A set of op descriptions.
 
 use crate::{
-    assembly::Listing,
+    assembly::{Listing, Tree},
     error::{Error, ErrorKind, Result},
     op::{Lowerings, OpInfo, Variant},
-    recognise::{InlineAssembly, Recognised, Recogniser},
+    recognise::{Bound, Given, InlineAssembly, Recognised, Recogniser},
     target::Platform,
 };
 use std::sync::{Arc, OnceLock};
@@ -69,6 +69,18 @@ impl Registry {
     #[doc(hidden)]
     pub fn recognise(&self, text: &str) -> Vec<Recognised> {
         self.recogniser().recognise(Listing::new(text))
+    }
+
+    /// The variant with a `does` that an instruction is.
+    #[doc(hidden)]
+    pub fn bind(&self, name: &str, operands: &[Tree<Given>]) -> Option<Bound> {
+        self.recogniser().bind(name, operands)
+    }
+
+    /// The variant that reads a special register, such as `%tid.x`.
+    #[doc(hidden)]
+    pub fn special_register(&self, name: &str) -> Option<&Variant> {
+        self.recogniser().special_register(name)
     }
 
     /// Judges inline assembly, whose operands are bound by an LLVM constraint string such as `=r,l,~{memory}`.

@@ -3,6 +3,7 @@
 use crate::source::{FileId, Source, Span};
 use nvvm_model::{
     OpInfo, Registry,
+    does::Function,
     op::{EnumInfo, Lack},
     target::Platform,
 };
@@ -20,6 +21,8 @@ pub struct Definitions {
     /// The instructions and synonyms, which have no builder and serve only to read assembly.
     pub notation: Vec<OpDef>,
     pub omissions: Vec<Omission>,
+    /// The shared functions of `does` blocks, the imported ones too.
+    pub functions: Vec<FunctionDef>,
 }
 
 #[derive(Clone)]
@@ -30,6 +33,15 @@ pub struct EnumDef {
     pub case_spans: Vec<Span>,
     pub file: FileId,
     pub span: Span,
+}
+
+#[derive(Clone)]
+pub struct FunctionDef {
+    pub info: &'static Function,
+    pub parameters: Vec<&'static str>,
+    pub doc: String,
+    pub span: Span,
+    pub name_span: Span,
 }
 
 pub struct OpDef {
@@ -47,6 +59,8 @@ pub struct OpDef {
     pub aliases: Vec<String>,
     /// The indices of the fields that are a matrix op's fragments.
     pub fragments: Vec<usize>,
+    /// Its `does` block, which may be a class's.
+    pub does: Option<Span>,
     /// Its size with classes and lets expanded, which is what trying one value of a field costs. At least 1.
     pub terms: usize,
     /// The whole item, doc comment included.
@@ -57,7 +71,7 @@ pub struct OpDef {
 /// Something of upstream's that is left out on purpose.
 #[derive(Clone, Debug)]
 pub struct Omission {
-    /// `op`, `operand`, `attribute`, `case`, `intrinsic`, `register`, `instruction` or `modifier`.
+    /// `op`, `operand`, `attribute`, `case`, `intrinsic`, `register`, `instruction`, `modifier` or `semantics`.
     pub kind: &'static str,
     /// A name, in which `*` matches any text.
     pub pattern: String,

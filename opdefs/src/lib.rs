@@ -23,7 +23,7 @@ pub mod source;
 pub mod syntax;
 
 pub use check::{Checked, vocabulary};
-pub use definitions::{Definitions, EnumDef, Omission, OpDef};
+pub use definitions::{Definitions, EnumDef, FunctionDef, Omission, OpDef};
 pub use diagnostic::{Diagnostic, Diagnostics};
 pub use load::{Session, identity};
 pub use source::{Source, Span};

@@ -21,11 +21,12 @@ fn own_digest(op: &OpInfo) -> u64 {
         requirements,
         lowerings,
         written,
+        does,
         platform,
     } = op;
     digest(format!(
         "{:?}",
-        (name, fields, lets, tables, constraints, effect_rules, requirements, lowerings, written, platform)
+        (name, fields, lets, tables, constraints, effect_rules, requirements, lowerings, written, does, platform)
     ))
 }
 

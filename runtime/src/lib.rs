@@ -79,8 +79,9 @@ pub mod generated {
     pub mod table {
         pub use nvvm_model::{
             Enum, Resource,
+            does::{Builtin as B, Function, Primitive as P, Term as T},
             op::{
-                Case, Constraint, Effect, EnumInfo, Expr::*, Field, Form, Func, Lack, Lowering, OpInfo, Packing, Place,
+                Case, Constraint, Does, Effect, EnumInfo, Expr::*, Field, Form, Func, Lack, Lowering, OpInfo, Packing, Place,
                 Requirement, Role, Row, Table, Written,
             },
             target::{Gpu, Platform, PtxVersion, Suffix, Target},

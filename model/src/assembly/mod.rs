@@ -1,9 +1,13 @@
 //! Splits PTX text into instructions, however it is laid out.
 
 mod operand;
+pub mod statement;
+mod tree;
 
 pub use operand::{Shape, references};
+pub use tree::{Group, Tree};
 
+use statement::{Statement, split_name, statements, without_comments};
 use std::collections::HashSet;
 
 /// One instruction.
@@ -42,22 +46,27 @@ pub struct Listing {
 
 impl Listing {
     pub fn new(text: &str) -> Self {
-        let (mut listing, mut labels) = (Self::default(), Vec::new());
-        for statement in without_comments(text).split(';') {
-            let (predicate, statement) = split_preamble(statement, &mut labels);
-            if statement.starts_with(".reg") {
-                listing.declarations += 1;
-                listing.declared.extend(names(statement).map(String::from));
-            } else if statement.starts_with('.') {
-                listing.directives += 1;
-            } else if !statement.is_empty() {
-                let (name, operands) = split_name(statement);
-                listing.instructions.push(Instruction {
-                    name,
-                    operands: self::operands(operands),
-                    predicate: predicate.map(String::from),
-                    labels: std::mem::take(&mut labels),
-                });
+        let (mut listing, mut labels, mut predicate) = (Self::default(), Vec::new(), None);
+        for statement in statements(&without_comments(text)) {
+            match statement {
+                Statement::Open(_) | Statement::Close(_) | Statement::Place(_) => {}
+                Statement::Label(label) => labels.push(label.into()),
+                Statement::Guard(register, _) => predicate = Some(register.into()),
+                Statement::Directive(text) if text.starts_with(".reg") => {
+                    listing.declarations += 1;
+                    listing.declared.extend(names(text).map(String::from));
+                }
+                Statement::Directive(_) => listing.directives += 1,
+                Statement::Instruction(text) => {
+                    let (name, operands) = split_name(text);
+                    let (predicate, labels) = (predicate.take(), std::mem::take(&mut labels));
+                    listing.instructions.push(Instruction {
+                        name,
+                        operands: self::operands(operands),
+                        predicate,
+                        labels,
+                    });
+                }
             }
         }
         listing
@@ -90,82 +99,4 @@ fn names(text: &str) -> impl Iterator<Item = &str> {
     let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !"%_.".contains(c));
     // GCC-style assembly doubles the sign.
     words.map(|word| word.strip_prefix('%').filter(|rest| rest.starts_with('%')).unwrap_or(word))
-}
-
-/// Drops comments, and what strings hold, since either may look like anything.
-fn without_comments(mut text: &str) -> String {
-    let mut out = String::with_capacity(text.len());
-    while let Some(start) = text.find(['/', '"']) {
-        out += &text[..start];
-        let rest = &text[start + 1..];
-        text = if text[start..].starts_with('"') {
-            out += "\"\"";
-            rest.find(['"', '\n']).map_or("", |end| rest[end..].strip_prefix('"').unwrap_or(&rest[end..]))
-        } else if rest.starts_with('/') {
-            rest.find('\n').map_or("", |end| &rest[end..])
-        } else if let Some(comment) = rest.strip_prefix('*') {
-            out.push(' ');
-            comment.split_once("*/").map_or("", |(_, after)| after)
-        } else {
-            out.push('/');
-            rest
-        };
-    }
-    out + text
-}
-
-/// Splits off the label or register that `text` starts with.
-fn split_word(text: &str) -> (&str, &str) {
-    let is_letter = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    let mut rest = text;
-    loop {
-        // GCC writes `%=` to make a label unique, and LLVM `${:uid}`, as it does `${0}` for an operand.
-        rest = rest.trim_start_matches(|c: char| is_letter(c) || "%=#\u{1}\u{2}".contains(c));
-        let braced = rest.strip_prefix("${").or_else(|| rest.strip_prefix("{$"));
-        let closed = braced.and_then(|name| name.trim_start_matches(|c| is_letter(c) || c == ':').strip_prefix('}'));
-        match closed.or_else(|| rest.strip_prefix('$')) {
-            Some(after) => rest = after,
-            None => return text.split_at(text.len() - rest.len()),
-        }
-    }
-}
-
-/// Takes off the scope braces, line directives, labels and predicate in front of a statement.
-/// Gives the predicate and the rest.
-fn split_preamble<'t>(mut statement: &'t str, labels: &mut Vec<String>) -> (Option<&'t str>, &'t str) {
-    let mut predicate = None;
-    loop {
-        statement = statement.trim_start_matches(|c: char| c.is_whitespace() || c == '{' || c == '}');
-        let (word, rest) = split_word(statement);
-        let is_line_directive =
-            |name: &&str| statement.strip_prefix(name).is_some_and(|rest| rest.starts_with(char::is_whitespace));
-        statement = if let Some(guard) = statement.strip_prefix('@') {
-            let (register, rest) = split_word(guard.trim_start_matches(|c: char| c == '!' || c.is_whitespace()));
-            predicate = Some(register);
-            rest
-        } else if [".loc", ".file"].iter().any(is_line_directive) {
-            // These end with their line, and take no semicolon.
-            statement.split_once('\n').map_or("", |(_, rest)| rest)
-        } else if let Some(rest) = rest.trim_start().strip_prefix(':').filter(|rest| !rest.starts_with(':')) {
-            labels.push(word.into());
-            rest
-        } else {
-            return (predicate, statement);
-        };
-    }
-}
-
-/// A statement's opcode with its modifiers, and the text of its operands.
-fn split_name(statement: &str) -> (String, &str) {
-    let is_name = |c: char| c.is_ascii_alphanumeric() || "_.:".contains(c);
-    let (mut name, mut rest) = (String::new(), statement);
-    loop {
-        let (part, after) = rest.split_at(rest.find(|c| !is_name(c)).unwrap_or(rest.len()));
-        name += part;
-        rest = after.trim_start();
-        // ptxas takes white space before a modifier.
-        if !rest.starts_with('.') {
-            return (name, rest);
-        }
-    }
 }

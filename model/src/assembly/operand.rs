@@ -1,7 +1,7 @@
 //! Takes an instruction's operands apart.
 
 /// Brackets inside more brackets than this are not looked into. PTX has two levels.
-const MAX_DEPTH: usize = 3;
+pub(super) const MAX_DEPTH: usize = 3;
 
 /// What an operand looks like, whichever registers it names.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

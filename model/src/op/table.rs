@@ -2,6 +2,7 @@
 
 use super::Written;
 use crate::{
+    does::Term,
     effects::{EffectSet, Resource},
     target::{Platform, Target},
 };
@@ -29,7 +30,17 @@ pub struct OpInfo {
     #[doc(hidden)]
     pub written: Written,
     #[doc(hidden)]
+    pub does: Option<&'static Does>,
+    #[doc(hidden)]
     pub platform: &'static Platform,
+}
+
+/// What an op computes.
+#[derive(Debug)]
+pub struct Does {
+    pub body: Term,
+    /// What each `Term::Outer` stands for.
+    pub outer: &'static [Expr],
 }
 
 /// An attribute, operand or result.

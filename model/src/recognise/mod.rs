@@ -1,5 +1,7 @@
 //! Finds the ops behind the instructions of hand-written assembly, from the definitions' PTX forms.
 
+mod bind;
+mod finder;
 mod index;
 mod inline;
 mod operands;
@@ -8,13 +10,14 @@ mod search;
 mod synonym;
 mod vocabulary;
 
+pub use bind::{Bound, Given};
 pub use index::starts;
 pub use inline::{Fault, FaultKind, InlineAssembly, Mending, NamedValues, Overlap};
 pub use operands::Access;
 pub use vocabulary::Vocabulary;
 
 use crate::{
-    assembly::{Instruction, Listing, Shape},
+    assembly::{Instruction, Listing, Shape, Tree},
     effects::EffectSet,
     error::{Error, ErrorKind, Result},
     op::{OpInfo, Variant, VersionWindow},
@@ -126,6 +129,14 @@ impl Recogniser {
     pub(crate) fn recognise(&self, mut listing: Listing) -> Vec<Recognised> {
         let instructions = std::mem::take(&mut listing.instructions);
         instructions.into_iter().map(|instruction| self.instruction(instruction, &listing)).collect()
+    }
+
+    pub(crate) fn bind(&self, name: &str, operands: &[Tree<Given>]) -> Option<Bound> {
+        bind::bind(&self.index, name, operands)
+    }
+
+    pub(crate) fn special_register(&self, name: &str) -> Option<&Variant> {
+        self.index.registers.get(name)
     }
 
     fn instruction(&self, instruction: Instruction, listing: &Listing) -> Recognised {

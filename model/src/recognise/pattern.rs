@@ -12,7 +12,7 @@ pub(super) fn parts(name: &str) -> impl Iterator<Item = &str> + Clone {
 }
 
 /// Whether a modifier is a type, such as `u32` or `e4m3x2`. The order of types has a meaning.
-fn is_type(part: &str) -> bool {
+pub(super) fn is_type(part: &str) -> bool {
     let letters = part.find(|c: char| c.is_ascii_digit()).map(|digit| &part[..digit]);
     matches!(letters, Some("b" | "s" | "u" | "f" | "bf" | "tf" | "e" | "ue"))
 }

@@ -147,6 +147,7 @@ impl<'a> Resolver<'_, 'a> {
                 }
             }
             ExprKind::Match(subject, arms) => self.matching(subject, arms, env, want),
+            ExprKind::Statement(_) => broken(expr.span),
         }
     }
 

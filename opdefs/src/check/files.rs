@@ -50,11 +50,12 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn trial(&self, items: &[Item]) -> Trial {
+    fn trial(&self, items: &'a [Item]) -> Trial {
         let mut own = Checker {
             platform: self.platform,
             classes: Cow::Borrowed(&*self.classes),
             enums: Cow::Borrowed(&self.enums),
+            functions: Cow::Borrowed(&*self.functions),
             broken: Cow::Borrowed(&*self.broken),
             taken_before: Some(&self.taken),
             spent: Spent::BEFORE_TRIAL,

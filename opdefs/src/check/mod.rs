@@ -3,6 +3,7 @@
 mod budget;
 mod classes;
 mod condition;
+mod does;
 mod effects;
 mod enums;
 mod expr;
@@ -42,8 +43,8 @@ use rustc_hash::FxHashMap;
 use scope::{Binding, Env, Kind};
 use std::borrow::Cow;
 
-const OMISSION_KINDS: [&str; 8] =
-    ["op", "operand", "attribute", "case", "intrinsic", "register", "instruction", "modifier"];
+const OMISSION_KINDS: [&str; 9] =
+    ["op", "operand", "attribute", "case", "intrinsic", "register", "instruction", "modifier", "semantics"];
 const OMISSION_CLASSES: [&str; 6] = ["internal", "unassembled", "duplicate", "deferred", "plain", "deprecated"];
 
 struct Checker<'a> {
@@ -54,6 +55,7 @@ struct Checker<'a> {
     platform: &'static Platform,
     classes: Cow<'a, FxHashMap<(Owner, &'static str), &'a ast::Class>>,
     enums: Cow<'a, [EnumDef]>,
+    functions: Cow<'a, does::Functions<'a>>,
     ops: Vec<OpDef>,
     notation: Vec<OpDef>,
     omissions: Vec<Omission>,
@@ -91,11 +93,13 @@ pub fn check(loaded: Loaded, llvm: u16) -> Checked {
         match item {
             Item::Enum(declared) => checker.declare_enum(declared),
             Item::Class(class) => checker.declare_class(class),
+            Item::Function(function) => checker.declare_function(function),
             Item::Broken { name, error } => drop(checker.broken.to_mut().insert(name, error.clone())),
             _ => {}
         }
     }
     checker.check_class_cycles();
+    checker.check_functions();
     checker.check_files(&loaded.items);
     if all_parsed && !checker.has_given_up() {
         checker.check_waits();
@@ -104,14 +108,24 @@ pub fn check(loaded: Loaded, llvm: u16) -> Checked {
 
     let mut enums = std::mem::take(&mut checker.enums).into_owned();
     enums.retain(|declared| !checker.is_hidden("Rust type", declared.info.name, declared.span));
+    let functions = checker.functions.definitions();
     let Checker { diagnostics, links, platform, ops, mut notation, omissions, .. } = checker;
     notation::number_synonyms(&mut notation);
     let own = |span: Span| !loaded.sources[span.file].imported;
     let (ops, imported_ops) = ops.into_iter().partition(|op| own(op.span));
     notation.retain(|item| own(item.span));
     let owns_platform = items().any(|item| matches!(item, Item::Target { name, .. } if own(name.span)));
-    let definitions =
-        Definitions { sources: loaded.sources, platform, owns_platform, enums, ops, imported_ops, notation, omissions };
+    let definitions = Definitions {
+        sources: loaded.sources,
+        platform,
+        owns_platform,
+        enums,
+        ops,
+        imported_ops,
+        notation,
+        omissions,
+        functions,
+    };
     Checked { definitions, items: loaded.items, errors: diagnostics, links: links.unwrap_or_default() }
 }
 
@@ -140,6 +154,7 @@ impl<'a> Checker<'a> {
             platform: &scope::NO_PLATFORM,
             classes: Cow::default(),
             enums: Cow::default(),
+            functions: Cow::default(),
             ops: Vec::new(),
             notation: Vec::new(),
             omissions: Vec::new(),
@@ -204,9 +219,10 @@ impl<'a> Checker<'a> {
             }
             Item::Broken { .. } => {}
             _ if env.is_empty() => {}
-            Item::Class(ast::Class { name, .. }) | Item::Enum(ast::Enum { name, .. }) | Item::Target { name, .. } => {
-                self.error(misplaced(name.span))
-            }
+            Item::Class(ast::Class { name, .. })
+            | Item::Enum(ast::Enum { name, .. })
+            | Item::Target { name, .. }
+            | Item::Function(ast::Function { name, .. }) => self.error(misplaced(name.span)),
             Item::Include(expr) | Item::Versions(expr) => self.error(misplaced(expr.span)),
         }
     }

@@ -3,6 +3,7 @@
 use super::{
     Checker,
     condition::{NEVER, simplified},
+    does::Resolved,
     scope::{Binding, Env, Kind, NO_OP, Name},
     types::Want,
 };
@@ -39,6 +40,7 @@ pub(super) struct Draft<'d, 'a> {
     pub lowerings: Vec<Lowering>,
     pub ptx: Option<Expr>,
     pub spellings: Vec<Expr>,
+    pub does: Option<Resolved>,
     pub def: OpDef,
 }
 
@@ -83,6 +85,7 @@ impl<'a> Checker<'a> {
             lack_reasons: Vec::new(),
             aliases: Vec::new(),
             fragments: Vec::new(),
+            does: None,
             terms: 1,
             span: op.span,
             name_span: op.name.span,
@@ -103,6 +106,7 @@ impl<'a> Checker<'a> {
             lowerings: Vec::new(),
             ptx: None,
             spellings: Vec::new(),
+            does: None,
             def,
         };
         // A field sees only what is above it, which fixes the order of checking and of search.
@@ -159,6 +163,7 @@ impl<'a> Draft<'_, 'a> {
             Member::Check { holds, message, unenforced } => self.constraint(holds, message, *unenforced, env),
             Member::Effects(effects) => effects.iter().for_each(|effect| self.effect(effect, env)),
             Member::Requires { demands, when } => self.requirement(demands, when.as_ref(), env),
+            Member::Does(body) => self.does(body, env),
             Member::Lower(lower) => self.lowering(lower, env),
             Member::Lacks { kinds, when, reason } => self.lacks(kinds, when.as_ref(), reason.as_ref(), env),
             Member::Note(keyword, args) => args.iter().for_each(|arg| self.note(*keyword, arg, env)),
@@ -217,6 +222,7 @@ impl<'a> Draft<'_, 'a> {
             requirements: std::mem::take(&mut self.requirements).leak(),
             lowerings: self.lowerings.clone().leak(),
             written: self.written(),
+            does: self.does.as_ref().map(|resolved| resolved.does),
             platform: self.checker.platform,
         };
         for Constraint { holds, blames, .. } in &mut self.constraints {
@@ -228,6 +234,9 @@ impl<'a> Draft<'_, 'a> {
         self.def.info = Box::leak(Box::new(info));
         if self.kind != OpKind::Synonym {
             self.check_sanity();
+        }
+        if self.checker.diagnostics.len() == errors_before {
+            self.check_does();
         }
         match self.kind {
             OpKind::Op => self.checker.ops.push(self.def),

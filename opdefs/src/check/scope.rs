@@ -24,6 +24,7 @@ pub static NO_OP: OpInfo = OpInfo {
     requirements: &[],
     lowerings: &[],
     written: Written::As { lowered: Expr::Absent, spelt: &[] },
+    does: None,
     platform: &NO_PLATFORM,
 };
 

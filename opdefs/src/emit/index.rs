@@ -230,6 +230,7 @@ impl OpKind {{
             Module { needs_mlir: true, ..Module::new("view", "The typed view of an operation.", view(self.entries)) },
         ];
         children.extend((self.is_base || !self.definitions.notation.is_empty()).then(|| self.notation()));
+        children.extend(self.functions());
         if self.definitions.owns_platform {
             children.push(Module::new("platform", "The targets.", table::platform(self.definitions.platform)));
         }

@@ -3,6 +3,7 @@
 mod budget;
 mod builder;
 mod derives;
+mod does;
 mod either;
 mod enums;
 mod index;

@@ -12,7 +12,7 @@ use nvvm_model::{
 };
 use rustc_hash::FxHashMap;
 
-const IMPORTS: &str = "use ::nvvm_ops::__private::table::*;\n";
+pub(super) const IMPORTS: &str = "use ::nvvm_ops::__private::table::*;\n";
 
 /// A list no longer than this is written again, though an earlier op has the same.
 const LONGEST_REPEATED: usize = 48;
@@ -22,11 +22,17 @@ pub(super) fn static_name(op: &OpInfo) -> String {
 }
 
 /// Items in a slice that `open` starts and `close` ends.
-fn slice<T>(open: &str, items: &[T], close: &str, depth: usize, item: impl Fn(&T, usize) -> String) -> String {
+pub(super) fn slice<T>(
+    open: &str,
+    items: &[T],
+    close: &str,
+    depth: usize,
+    item: impl Fn(&T, usize) -> String,
+) -> String {
     list(open, &items.iter().map(|one| item(one, depth + 1)).collect::<Vec<_>>(), close, depth)
 }
 
-fn exprs(items: &[Expr], depth: usize) -> String {
+pub(super) fn exprs(items: &[Expr], depth: usize) -> String {
     slice("&[", items, "]", depth, expr)
 }
 
@@ -54,7 +60,7 @@ fn expr(value: &Expr, depth: usize) -> String {
 }
 
 /// A struct's literal.
-fn literal(name: &str, members: &[(&str, String)], depth: usize) -> String {
+pub(super) fn literal(name: &str, members: &[(&str, String)], depth: usize) -> String {
     slice(&format!("{name} {{"), members, "}", depth, |(name, value), _| format!("{name}: {value}"))
 }
 
@@ -218,6 +224,7 @@ impl Emitter<'_> {
                 ("effect_rules", slice("&[", op.effect_rules, "]", 1, effect)),
                 ("requirements", slice("&[", op.requirements, "]", 1, requirement)),
                 ("lowerings", slice("&[", op.lowerings, "]", 1, lowering)),
+                ("does", option(op.does.map(|does| self.does(does, 1)))),
             ];
             let mut members = vec![format!("name: {:?}", op.name), format!("rust_name: {:?}", op.rust_name)];
             for (name, text) in lists {

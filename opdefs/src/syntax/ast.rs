@@ -23,6 +23,7 @@ pub enum Item {
     Op(Op),
     Class(Class),
     Enum(Enum),
+    Function(Function),
     Target {
         name: Word,
         settings: Vec<(Word, Expr)>,
@@ -35,7 +36,7 @@ pub enum Item {
         reason: Expr,
         when: Option<Expr>,
     },
-    /// A class or an enum with a syntax error.
+    /// A class, an enum or a function with a syntax error.
     Broken {
         name: &'static str,
         error: Diagnostic,
@@ -81,6 +82,15 @@ pub struct Enum {
 }
 
 #[derive(Debug)]
+pub struct Function {
+    pub doc: Doc,
+    pub name: Word,
+    pub params: Vec<Word>,
+    pub body: Expr,
+    pub span: Span,
+}
+
+#[derive(Debug)]
 pub struct Case {
     pub doc: Doc,
     pub name: Word,
@@ -104,6 +114,7 @@ pub enum Member {
         when: Option<Expr>,
     },
     Lower(Box<Lower>),
+    Does(Expr),
     Lacks {
         kinds: Vec<Word>,
         when: Option<Expr>,
@@ -180,6 +191,17 @@ pub enum ExprKind {
     Call(Word, Vec<Expr>),
     If(Box<Expr>, Box<Expr>, Option<Box<Expr>>),
     Match(Box<Expr>, Vec<(Expr, Expr)>),
+    /// Only `does` and functions have this.
+    Statement(Box<Statement>),
+}
+
+#[derive(Debug)]
+pub enum Statement {
+    Block(Vec<Expr>),
+    Let(Word, Expr),
+    Assign(Expr, Expr),
+    /// A loop, or a list that one makes: its variable, its values and its body.
+    For(Word, Expr, Expr),
 }
 
 impl Expr {

@@ -10,12 +10,12 @@ use pest::error::ErrorVariant;
 
 pub(super) const TOO_LARGE: &str = "the item that reaches here is too large to parse";
 
-/// The class or enum that a broken item was to declare.
+/// The class, enum or function that a broken item was to declare.
 pub(super) fn declared_name(item: &'static str) -> Option<&'static str> {
     item.lines().find_map(|line| {
         let mut words = line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|word| !word.is_empty());
         let declares = !line.trim_start().starts_with('/');
-        words.next().filter(|word| declares && ["class", "trait", "enum"].contains(word)).and(words.next())
+        words.next().filter(|word| declares && ["class", "trait", "enum", "fn"].contains(word)).and(words.next())
     })
 }
 
@@ -44,7 +44,7 @@ fn describe(rule: Rule) -> Option<&'static str> {
         Rule::colon => "`:`",
         Rule::equals => "`=`",
         Rule::quote => "a closing `\"`",
-        Rule::lbrace | Rule::body => "`{`",
+        Rule::lbrace | Rule::body | Rule::block => "`{`",
         Rule::rbrace => "`}`",
         Rule::rbracket => "`]`",
         Rule::rparen => "`)`",
@@ -57,6 +57,7 @@ fn describe(rule: Rule) -> Option<&'static str> {
         Rule::string => "a string",
         Rule::list | Rule::among => "a list",
         Rule::expr | Rule::argument | Rule::hole_expr | Rule::call_or_word | Rule::not => "a value",
+        Rule::term | Rule::application | Rule::evaluation => "a value",
         Rule::field | Rule::kw_field => "a member, such as `operand` or `effects`",
         Rule::op | Rule::documented | Rule::kw_op => "an item, such as `op` or `class`",
         _ => return None,

@@ -13,8 +13,12 @@ fn precedence(operator: &str) -> u8 {
         "&&" => 2,
         "step" => 4,
         ".." | "..=" => 5,
-        "+" | "-" => 6,
-        "*" | "/" | "%" => 7,
+        "|" => 6,
+        "^" => 7,
+        "&" => 8,
+        "<<" | ">>" => 9,
+        "+" | "-" => 10,
+        "*" | "/" | "%" => 11,
         _ => 3,
     }
 }
@@ -39,6 +43,7 @@ pub(super) fn parts(node: Node) -> impl Iterator<Item = Node> {
                 | kw_if
                 | kw_else
                 | kw_match
+                | kw_for
         )
     })
 }
@@ -57,13 +62,13 @@ impl Reader {
 
     pub(super) fn expr(&self, node: Node) -> Option<Expr> {
         let rule = node.as_rule();
-        if matches!(rule, Rule::expr | Rule::argument) {
+        if matches!(rule, Rule::expr | Rule::argument | Rule::term) {
             return self.operation(node);
         }
         self.values.set(self.values.get() + 1);
         let span = self.span(&node);
         let kind = match rule {
-            Rule::number => ExprKind::Number(node.as_str()),
+            Rule::number | Rule::literal => ExprKind::Number(node.as_str()),
             Rule::word | Rule::lone_word | Rule::plain_word => ExprKind::Word(self.word(&node).text),
             Rule::string_text | Rule::name_text => ExprKind::Text(node.as_str()),
             Rule::escape => ExprKind::Text(match node.as_str() {
@@ -78,7 +83,7 @@ impl Reader {
                 let affix = parts.next_if(|part| part.as_rule() == Rule::affix).map_or("", |affix| affix.as_str());
                 ExprKind::Hole(affix, self.expr(parts.next()?)?.into())
             }
-            Rule::generic | Rule::call_or_word => {
+            Rule::generic | Rule::call_or_word | Rule::application => {
                 let mut parts = node.into_inner();
                 let name = self.word(&parts.next()?);
                 match parts.next() {
@@ -86,7 +91,7 @@ impl Reader {
                     None => return Some(Expr { kind: ExprKind::Word(name.text), span: name.span }),
                 }
             }
-            Rule::matching => {
+            Rule::matching | Rule::cases => {
                 let mut parts = parts(node);
                 let subject = self.expr(parts.next()?)?;
                 let arm = |arm: Node| {
@@ -94,6 +99,10 @@ impl Reader {
                     sides.next().zip(sides.next())
                 };
                 ExprKind::Match(subject.into(), parts.map(arm).collect::<Option<_>>()?)
+            }
+            Rule::quoted => ExprKind::Text(node.as_str().trim_matches('"')),
+            Rule::block | Rule::variable | Rule::branch | Rule::repetition | Rule::evaluation | Rule::items => {
+                self.statement(node)?
             }
             _ => return self.expr(parts(node).next()?),
         };
@@ -119,13 +128,20 @@ impl Reader {
             let span = Span { start, end: args.last().map_or(start, |last| last.span.end), ..name.span };
             Expr { kind: ExprKind::Call(name, args), span }
         };
-        let nots: Vec<Word> = std::iter::from_fn(|| parts.next_if(|part| part.as_rule() == Rule::not))
-            .map(|not| self.operator(&not))
-            .collect::<Option<_>>()?;
-        let mut left =
-            nots.into_iter().rfold(self.expr(parts.next()?)?, |inner, not| call(not, not.span.start, vec![inner]));
+        let nots: Vec<Word> =
+            std::iter::from_fn(|| parts.next_if(|part| matches!(part.as_rule(), Rule::not | Rule::prefix)))
+                .map(|not| self.operator(&not))
+                .collect::<Option<_>>()?;
+        let mut value = self.expr(parts.next()?)?;
+        while let Some(subscript) = parts.next_if(|part| part.as_rule() == Rule::subscript) {
+            self.count_operator(&subscript)?;
+            let span = Span { start: value.span.start, ..self.span(&subscript) };
+            value = Expr { kind: ExprKind::Call(Word { text: "[]", span }, vec![value, self.expr(subscript)?]), span };
+        }
+        let mut left = nots.into_iter().rfold(value, |inner, not| call(not, not.span.start, vec![inner]));
         let binds = |part: &Node| {
-            matches!(part.as_rule(), Rule::operator | Rule::arithmetic) && precedence(part.as_str()) > above
+            matches!(part.as_rule(), Rule::operator | Rule::arithmetic | Rule::infix)
+                && precedence(part.as_str()) > above
         };
         while let Some(operator) = parts.next_if(binds) {
             let (operator, right) = (self.operator(&operator)?, self.binary(parts, precedence(operator.as_str()))?);

@@ -113,6 +113,11 @@ impl Reader {
                 members: c.members()?,
                 span,
             }),
+            Rule::function => {
+                let name = c.word()?;
+                let params = c.take(Rule::words).map(|node| self.children(node).words()).unwrap_or_default();
+                Item::Function(Function { doc, name, params, body: c.any_expr()?, span })
+            }
             Rule::class => {
                 let name = c.word()?;
                 let param = |node: Node| {
@@ -147,6 +152,7 @@ impl Reader {
         Some(match rule {
             Rule::parent => Member::Use(keyword, c.exprs(Rule::type_arguments).unwrap_or_default()),
             Rule::use_class => self.member(c.nodes.next()?)?,
+            Rule::does => Member::Does(c.any_expr()?),
             Rule::binding => Member::Let(c.word()?, c.any_expr()?),
             Rule::check => Member::Check {
                 holds: c.any_expr()?,

@@ -2,6 +2,7 @@
 //! the checker, the formatter and the language server all read text through it.
 
 pub mod ast;
+mod does;
 mod error;
 mod expr;
 mod item;
@@ -27,13 +28,26 @@ struct Grammar;
 
 type Node = Pair<'static, Rule>;
 
-pub const ITEM_KEYWORDS: &[&str] =
-    &["op", "class", "trait", "enum", "foreach", "include", "target", "ptx_versions", "omit", "instruction", "synonym"];
+pub const ITEM_KEYWORDS: &[&str] = &[
+    "op",
+    "class",
+    "trait",
+    "enum",
+    "foreach",
+    "include",
+    "target",
+    "ptx_versions",
+    "omit",
+    "instruction",
+    "synonym",
+    "fn",
+];
 pub const MEMBER_KEYWORDS: &[&str] = &[
     "attr",
     "operand",
     "result",
     "effects",
+    "does",
     "requires",
     "lower",
     "replaces",
@@ -82,14 +96,18 @@ impl Reader {
         word
     }
 
-    /// The grammar gives a chain of operators flat, but its tree is as deep as the chain is long.
     fn operator(&self, node: &Node) -> Option<ast::Word> {
+        self.count_operator(node).map(|()| self.word(node))
+    }
+
+    /// The grammar gives a chain of operators flat, but its tree is as deep as the chain is long.
+    fn count_operator(&self, node: &Node) -> Option<()> {
         let is_within = self.operators.replace(self.operators.get() + 1) < MAX_OPERATORS;
         if !is_within {
             let message = format!("this statement has more than {MAX_OPERATORS} operators");
             self.exceed(message, self.span(node), "name its parts with `let`");
         }
-        is_within.then(|| self.word(node))
+        is_within.then_some(())
     }
 
     fn start_statement(&self) {

@@ -58,7 +58,7 @@ impl Listing {
         }
         let role = match (rule, outer) {
             (Rule::doc, _) => Role::Comment,
-            (Rule::lbrace, Rule::body | Rule::foreach) => Role::OpensBlock,
+            (Rule::lbrace, Rule::body | Rule::foreach | Rule::block) => Role::OpensBlock,
             (Rule::lbrace, Rule::table) => Role::OpensTable,
             (Rule::lbrace, Rule::enumeration) => Role::OpensEnum,
             (Rule::colon, Rule::field) => Role::FieldColon,
