@@ -81,8 +81,8 @@ pub mod generated {
             Enum, Resource,
             does::{Builtin as B, Function, Primitive as P, Term as T},
             op::{
-                Case, Constraint, Does, Effect, EnumInfo, Expr::*, Field, Form, Func, Lack, Lowering, OpInfo, Packing, Place,
-                Requirement, Role, Row, Table, Written,
+                Case, Constraint, Does, Effect, EnumInfo, Expr::*, Field, Form, Func, Lack, Lowering, OpInfo, Packing,
+                Place, Requirement, Role, Row, Table, Written,
             },
             target::{Gpu, Platform, PtxVersion, Suffix, Target},
         };

@@ -7,6 +7,7 @@
 mod bits;
 pub mod float;
 mod format;
+mod host;
 mod operation;
 mod primitive;
 mod program;

@@ -29,6 +29,8 @@ pub enum Operation {
     Add(u32),
     Subtract(u32),
     Multiply(u32),
+    /// Twice as wide as its operands.
+    SignedProduct(u32),
     HighProduct(Type),
     Divide(Type),
     Remainder(Type),
@@ -76,22 +78,6 @@ impl Runner for [u64; 3] {
     }
 }
 
-#[inline(always)]
-fn single(bits: u64) -> f32 {
-    f32::from_bits(bits as u32)
-}
-
-#[inline(always)]
-fn from_single(value: f32) -> u64 {
-    u64::from(if value.is_nan() { Format::F32.nan() as u32 } else { value.to_bits() })
-}
-
-/// The host's answer, unless that is a NaN, whose bits the host may choose differently.
-#[inline(always)]
-fn from_double(value: f64, exactly: impl FnOnce() -> u64) -> u64 {
-    if value.is_nan() { exactly() } else { value.to_bits() }
-}
-
 fn whole(ty: Type, value: u64) -> i128 {
     if ty.is_signed() { sign_extend(value, ty.bits()).into() } else { value.into() }
 }
@@ -119,8 +105,10 @@ impl Operation {
 
     #[inline(always)]
     pub fn with<R: Runner>(self, runner: R) -> R::Output {
-        use {Format::*, Rounding::Nearest};
-        let double = f64::from_bits;
+        let runner = match self.on_host(runner) {
+            Ok(output) => return output,
+            Err(runner) => runner,
+        };
         match self {
             Self::Move => runner.run(|a, _, _| a),
             Self::Extract { offset, bits } => runner.run(|a, _, _| a >> (offset & 63) & mask(bits)),
@@ -130,6 +118,9 @@ impl Operation {
             Self::Add(bits) => runner.run(|a, b, _| a.wrapping_add(b) & mask(bits)),
             Self::Subtract(bits) => runner.run(|a, b, _| a.wrapping_sub(b) & mask(bits)),
             Self::Multiply(bits) => runner.run(|a, b, _| a.wrapping_mul(b) & mask(bits)),
+            Self::SignedProduct(bits) => {
+                runner.run(|a, b, _| sign_extend(a, bits).wrapping_mul(sign_extend(b, bits)) as u64 & mask(2 * bits))
+            }
             Self::HighProduct(ty) => {
                 runner.run(|a, b, _| (whole(ty, a).wrapping_mul(whole(ty, b)) >> ty.bits()) as u64 & mask(ty.bits()))
             }
@@ -178,22 +169,6 @@ impl Operation {
             Self::CountOnes => runner.run(|a, _, _| a.count_ones().into()),
             Self::LeadingZeros(bits) => runner.run(|a, _, _| a.leading_zeros().wrapping_sub(64 - bits).into()),
             Self::ReverseBits(bits) => runner.run(|a, _, _| a.reverse_bits() >> (64 - bits)),
-
-            Self::Sum(F32, Nearest) => runner.run(|a, b, _| from_single(single(a) + single(b))),
-            Self::Product(F32, Nearest) => runner.run(|a, b, _| from_single(single(a) * single(b))),
-            Self::Fused(F32, Nearest) => runner.run(|a, b, c| from_single(single(a).mul_add(single(b), single(c)))),
-            Self::Quotient(F32, Nearest) => runner.run(|a, b, _| from_single(single(a) / single(b))),
-            Self::Root(F32, Nearest) => runner.run(|a, _, _| from_single(single(a).sqrt())),
-            Self::Estimate(F32, curve) => runner.run(|a, _, _| from_single(curve.at(single(a).into()) as f32)),
-            Self::Sum(F64, Nearest) => {
-                runner.run(|a, b, _| from_double(double(a) + double(b), || float::sum(F64, Nearest, a, b)))
-            }
-            Self::Product(F64, Nearest) => {
-                runner.run(|a, b, _| from_double(double(a) * double(b), || float::product(F64, Nearest, a, b)))
-            }
-            Self::Fused(F64, Nearest) => runner.run(|a, b, c| {
-                from_double(double(a).mul_add(double(b), double(c)), || float::fused(F64, Nearest, a, b, c))
-            }),
 
             Self::Sum(format, rounding) => runner.run(|a, b, _| float::sum(format, rounding, a, b)),
             Self::Product(format, rounding) => runner.run(|a, b, _| float::product(format, rounding, a, b)),

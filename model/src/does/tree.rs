@@ -147,6 +147,8 @@ builtins! {
     Max "max" (a, b);
     /// The high half of the product.
     HighProduct "high_product" (a, b);
+    /// The whole product of integers of up to 32 bits, in a type twice as wide.
+    WideProduct "wide_product" (a, b);
     /// How many bits are set, as a `u32`.
     CountOnes "count_ones" (value);
     /// How many bits are clear above the highest that is set, as a `u32`.

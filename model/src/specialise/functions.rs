@@ -24,6 +24,15 @@ impl Writer {
             | NotEqual | Less | LessOrEqual | Greater | GreaterOrEqual | Both | Either | Min | Max | HighProduct => {
                 self.each_element(arguments, &mut |writer, [a, b]| writer.binary(builtin, a, b))
             }
+            WideProduct => self.each_element(arguments, &mut |writer, [a, b]| match writer.alike(a, b)? {
+                (a @ Bits { ty: Type::Signed(bits @ ..=32), .. }, b) => {
+                    writer.compute(Operation::SignedProduct(bits), &[&a, &b], Type::Signed(2 * bits))
+                }
+                (a @ Bits { ty: Type::Unsigned(bits @ ..=32), .. }, b) => {
+                    writer.compute(Operation::Multiply(2 * bits), &[&a, &b], Type::Unsigned(2 * bits))
+                }
+                (a, _) => Err(Value::Bits(a).unwanted("an integer of up to 32 bits")),
+            }),
             Signed | Unsigned | CountOnes | LeadingZeros | ReverseBits | Flush => {
                 self.each_element(arguments, &mut |writer, [value]| writer.of_one(builtin, value.joined()?))
             }

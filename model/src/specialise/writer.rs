@@ -37,10 +37,24 @@ impl Writer {
         slot
     }
 
+    /// The operand that a step would only pass on, as `x + 0` does.
+    fn unchanged(&self, operation: Operation, [a, b, c]: [Slot; 3], bits: u32) -> Option<Slot> {
+        let is = |slot: Slot, value: u64| self.known(slot) == Some(&Constant::Same(value));
+        match operation {
+            Operation::Add(_) | Operation::Or | Operation::Xor if is(a, 0) => Some(b),
+            Operation::Add(_) | Operation::Subtract(_) | Operation::Or | Operation::Xor if is(b, 0) => Some(a),
+            Operation::And if is(a, 0) || is(b, mask(bits)) => Some(a),
+            Operation::And if is(b, 0) || is(a, mask(bits)) => Some(b),
+            Operation::Select if is(a, 0) => Some(c),
+            Operation::Select if is(a, 1) => Some(b),
+            _ => None,
+        }
+    }
+
     pub(super) fn step(&mut self, operation: Operation, operands: &[Slot], bits: u32) -> Slot {
         let from: [Slot; 3] = std::array::from_fn(|index| *operands.get(index).unwrap_or(&operands[0]));
-        if let Some(slot) = self.computed.get(&(operation, from)) {
-            return *slot;
+        if let Some(slot) = self.computed.get(&(operation, from)).copied().or(self.unchanged(operation, from, bits)) {
+            return slot;
         }
         let to = if let [Some(a), Some(b), Some(c)] = from.map(|slot| self.known(slot)) {
             let at = |lane: usize| operation.apply([a, b, c].map(|constant| constant.lane(lane)));
