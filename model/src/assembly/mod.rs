@@ -1,9 +1,15 @@
 //! Splits PTX text into instructions, however it is laid out.
 
+mod constant;
+mod declaration;
+mod module;
 mod operand;
 pub mod statement;
 mod tree;
 
+pub use constant::Literal;
+pub use declaration::{Parsed, Syntax, Variable, split_identifier};
+pub use module::{Function, Module, split_directive};
 pub use operand::{Shape, references};
 pub use tree::{Group, Tree};
 

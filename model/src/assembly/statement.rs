@@ -20,6 +20,13 @@ pub enum Statement<'t> {
     Instruction(&'t str),
 }
 
+impl<'t> Statement<'t> {
+    pub fn text(self) -> &'t str {
+        let (Self::Open(text) | Self::Close(text) | Self::Label(text) | Self::Guard(text, _) | Self::Place(text) | Self::Directive(text) | Self::Instruction(text)) = self;
+        text
+    }
+}
+
 /// Blanks comments, and what strings hold, since either may look like anything. Every byte keeps its place.
 pub fn without_comments(mut text: &str) -> String {
     let mut out = String::with_capacity(text.len());

@@ -1,0 +1,22 @@
+//! Runs PTX on the CPU, and finds its races, deadlocks and missed waits.
+//!
+//! Depend on `nvvm-ops` with its `sim` feature, which re-exports all of this that is meant for use.
+
+// Each of these uses only those above it.
+mod finding;
+mod lanes;
+mod tensor_map;
+
+mod launch;
+
+mod check;
+mod decode;
+
+mod state;
+
+mod run;
+
+pub use decode::Kernel;
+pub use finding::{Finding, Kind, Place, Severity};
+pub use launch::{Argument, Buffer, Launch, Options, Progress, Report};
+pub use tensor_map::{MapElement, TensorMap};

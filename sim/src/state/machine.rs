@@ -1,0 +1,98 @@
+//! What all the blocks of a launch share.
+
+use super::{memory::Region, registers::File, shape::Shape};
+use crate::{
+    decode::Code,
+    finding::{Finding, Kind, Place, Severity},
+    launch::{Options, Report},
+};
+use nvvm_model::{Error, ErrorKind, SourceLocation};
+use rustc_hash::FxHashSet;
+
+/// Of each severity.
+const MAX_FINDINGS: usize = 100;
+
+/// The run stops. The machine has the reason, as a finding or an error.
+pub struct Halt;
+
+pub type Flow<T = ()> = Result<T, Halt>;
+
+/// An instruction, as one thread ran it.
+#[derive(Clone, Copy)]
+pub struct Spot {
+    pub site: u32,
+    pub block: u32,
+    pub thread: u32,
+}
+
+pub struct Global {
+    pub name: String,
+    pub start: u64,
+    pub region: Region,
+}
+
+pub struct Machine<'c> {
+    pub code: &'c Code,
+    pub shape: Shape,
+    pub options: Options,
+    pub random: fastrand::Rng,
+    pub globals: Vec<Global>,
+    pub constants: Region,
+    pub parameters: Region,
+    /// The global that `malloc` takes from, once it has been called.
+    pub heap: Option<usize>,
+    /// Those of the instruction at hand.
+    pub temporaries: File,
+    /// The first cluster that has neither started nor been cancelled.
+    pub next_cluster: u32,
+    /// Counts the changes that could end another thread's wait.
+    pub changes: u64,
+    pub report: Report,
+    pub error: Option<Error>,
+    pub reported: FxHashSet<(Kind, Severity, [u32; 2])>,
+}
+
+impl Machine<'_> {
+    /// Whether no finding of this kind has been made for these two sites.
+    pub fn is_new(&mut self, kind: Kind, severity: Severity, [a, b]: [u32; 2]) -> bool {
+        let has_room = |all: &[Finding]| all.iter().filter(|finding| finding.severity == severity).count() < MAX_FINDINGS;
+        self.reported.insert((kind, severity, [a.min(b), a.max(b)])) && has_room(&self.report.findings)
+    }
+
+    pub fn find(&mut self, kind: Kind, severity: Severity, message: String, help: &str, spots: &[(Spot, &str)]) {
+        let places = spots.iter().map(|(spot, label)| self.place(*spot, label)).collect();
+        self.report.findings.push(Finding { kind, severity, message, help: help.into(), places, seed: self.options.seed });
+    }
+
+    /// Reports an error that the run can go on after, once for its sites.
+    pub fn find_once(&mut self, kind: Kind, message: impl Into<String>, help: &str, spots: &[(Spot, &str)]) {
+        let sites = [spots.first(), spots.last()].map(|spot| spot.map_or(0, |(spot, _)| spot.site));
+        if self.is_new(kind, Severity::Error, sites) {
+            self.find(kind, Severity::Error, message.into(), help, spots);
+        }
+    }
+
+    /// Reports what would stop the kernel on a GPU.
+    pub fn stop(&mut self, kind: Kind, message: impl Into<String>, help: &str, spots: &[(Spot, &str)]) -> Halt {
+        self.find(kind, Severity::Error, message.into(), help, spots);
+        Halt
+    }
+
+    /// Stops at something that the simulator cannot do.
+    pub fn give_up(&mut self, site: u32, message: impl Into<String>, help: &str) -> Halt {
+        let site = self.code.sites[site as usize];
+        let location = SourceLocation::new(&self.code.file, site.line as usize, site.column as usize);
+        self.error = Some(Error::new(ErrorKind::Ir, message).with_help(help).at(Some(location)));
+        Halt
+    }
+
+    fn place(&self, Spot { site, block, thread }: Spot, label: &str) -> Place {
+        let site = self.code.sites[site as usize];
+        let source = site.source.and_then(|[file, line, column]| {
+            let (_, name) = self.code.files.iter().find(|(number, _)| *number == file)?;
+            Some(SourceLocation::new(name, line as usize, (column as usize).max(1)))
+        });
+        let (block, thread) = (self.shape.block_index(block), self.shape.thread_index(thread));
+        Place { label: label.into(), line: site.line as usize, column: site.column as usize, block, thread, source }
+    }
+}

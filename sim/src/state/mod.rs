@@ -1,0 +1,16 @@
+//! The state of a launch: the machine, the clusters that are running, and their warps.
+
+mod cluster;
+mod machine;
+mod memory;
+mod registers;
+mod shape;
+pub mod tensor;
+mod warp;
+
+pub use cluster::{Block, Cluster, Landing, Mbarrier, Round, World};
+pub use machine::{Flow, Global, Halt, Machine, Spot};
+pub use memory::{Address, Area, Region, line_masks};
+pub use registers::{File, Status};
+pub use shape::Shape;
+pub use warp::{Frame, Path, Readiness, Wait, Warp};
