@@ -64,7 +64,7 @@ impl<'a> Draft<'_, 'a> {
             self.bind(
                 *name,
                 Expr::Column(self.tables.len(), column),
-                ty.unwrap_or(Type::one(Kind::Any, name.span)),
+                ty.filter(|ty| !is_mixed(*ty)).unwrap_or(Type::one(Kind::Any, name.span)),
                 size,
             );
         }
@@ -83,4 +83,12 @@ impl<'a> Draft<'_, 'a> {
             _ => self.checker.resolve(pattern, env, &[], want).0,
         }
     }
+}
+
+/// Whether a column's cells are of several kinds. Each use then means some of the rows, and only the keys tell which.
+fn is_mixed(column: Type) -> bool {
+    // A whole number among PTX versions is one of them.
+    let kinds = column.outcomes().filter(|cell| cell.kind != Kind::Absent && !cell.is_false());
+    let mut kinds = kinds.map(|cell| if cell.kind == Kind::Version { Kind::Int } else { cell.kind });
+    kinds.next().is_some_and(|first| kinds.any(|kind| kind != first))
 }

@@ -79,6 +79,13 @@ pub struct Outcome {
     literal: Option<Literal>,
 }
 
+impl Outcome {
+    /// Whether it is the literal `false`, which may stand for no value.
+    pub fn is_false(&self) -> bool {
+        self.literal == Some(Literal::Nothing)
+    }
+}
+
 /// All that an expression can give. The branches of a choice may differ, as long as each fits
 /// wherever the choice is used.
 #[derive(Clone, Copy)]
@@ -168,7 +175,7 @@ impl Want {
         let is_mixed = found.kind() == Kind::Any;
         let is_text = self.kind == Kind::Text && !self.compared && is_mixed;
         let want = if is_text { Self { kind: Kind::Shown, ..*self } } else { *self };
-        let is_nothing = |outcome: &Outcome| is_mixed && outcome.literal == Some(Literal::Nothing);
+        let is_nothing = |outcome: &Outcome| is_mixed && outcome.is_false();
         found.outcomes().find(|outcome| !want.accepts(outcome) && !is_nothing(outcome))
     }
 }

@@ -103,3 +103,13 @@ fn a_number_that_is_never_0_is_a_condition() {
         &[("1 ? 3 : 4", "3"), ("bits(type(x)) ? 3 : 4", "4"), ("end(r) ? 3 : 4", "4")],
     );
 }
+
+#[test]
+fn a_column_may_mix_kinds() {
+    assert_values(
+        "table n -> k { 1 -> f16; 2 -> 4; } result x[n == 2 ? k : 1]: n == 1 ? k : i32;",
+        &[("count(x)", "4"), ("n == 1 ? bits(k) : k * 8", "32"), ("k == 4", "true"), ("k == f16", "false")],
+    );
+    assert_values("table n -> k { 1 -> 4; 2 -> f16; } result x: k;", &[("bits(k)", "16"), ("k in [f16, f32]", "true")]);
+    assert_values(r#"table n -> k { 1 -> "x"; 2 -> 3; } result x[k]: i32;"#, &[("k + 1", "4"), ("k > 2", "true")]);
+}

@@ -126,7 +126,7 @@ fn arguments_and_clauses_take_what_they_can_use() {
 
 #[test]
 fn a_mistyped_cell_is_pointed_at() {
-    let text = with_fields("table m -> k { up -> 2; down -> f16; } operand v[k]: i32;");
+    let text = with_fields("table m -> k { up -> absent; down -> f16; } operand v[k]: i32;");
     let (cell, label) = refused(check(&text)).list.remove(0).related.unwrap();
     assert_eq!((&text[cell.start..cell.end], &*label), ("f16", "it is a type because of this"));
 }
