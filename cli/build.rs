@@ -32,7 +32,7 @@ fn stamp(variable: &str, sources: &[&str], hasher: &mut DefaultHasher) -> io::Re
 fn main() -> io::Result<()> {
     let mut hasher = DefaultHasher::new();
     env::var_os("CARGO_PKG_VERSION").hash(&mut hasher);
-    let shared = ["src/opgen", "../model/src", "../opdefs/src", "../proof/src", "../Cargo.lock"];
+    let shared = ["src/opgen", "../model/src", "../opdefs/src", "../proof/src", "../toolkit/src", "../Cargo.lock"];
     stamp("NVVM_OPGEN_BUILD", &shared, &mut hasher)?;
     if env::var_os("CARGO_FEATURE_MLIR").is_some() {
         println!("cargo::rerun-if-env-changed=MLIR_SYS_220_PREFIX");

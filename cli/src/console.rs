@@ -1,4 +1,4 @@
-//! Output and exit status, the same for both programs.
+//! Output and exit status, the same for every command.
 
 use std::{
     fmt::Display,

@@ -19,6 +19,8 @@ pub enum ErrorKind {
     Tool,
     /// One of the caller's own, from [`Error::custom`].
     Custom,
+    /// A process was killed before it had answered. That says nothing of the input.
+    Interrupted,
 }
 
 /// What is wrong, where, and what to do about it.
@@ -82,6 +84,12 @@ impl Error {
     /// What kind of thing went wrong.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
+    }
+
+    /// `outcome` as an answer: `Ok(None)` for a refusal, and an error only if no answer came.
+    #[doc(hidden)]
+    pub fn answer<T>(outcome: Result<T>) -> Result<Option<T>> {
+        outcome.map(Some).or_else(|error| if error.kind() == ErrorKind::Interrupted { Err(error) } else { Ok(None) })
     }
 
     /// What is wrong, without the location or the help.

@@ -36,9 +36,7 @@ pub const EMBEDDED_LOCK: &str = include_str!("../nvvm/upstream.lock");
 
 impl Source {
     pub fn new(name: &str, text: &str) -> Self {
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.into() };
-        Self { name: name.into(), path: None, text: text.leak(), imported: false }
+        Self { name: name.into(), path: None, text: plain(text.into()).leak(), imported: false }
     }
 
     pub fn read(path: &Path) -> Result<Self, String> {
@@ -51,6 +49,15 @@ impl Source {
         if !path.is_dir() {
             return Ok(vec![Self::read(path)?]);
         }
+        let paths = Self::in_folder(path)?;
+        if paths.is_empty() {
+            return Err(format!("{} holds no .ops file", path.display()));
+        }
+        paths.iter().map(|path| refuse_special(path).and_then(|()| Self::read(path))).collect()
+    }
+
+    /// The `.ops` files in a folder, in name order.
+    pub fn in_folder(path: &Path) -> Result<Vec<PathBuf>, String> {
         let entries = path.read_dir().map_err(|error| format!("cannot list {}: {error}", path.display()))?;
         let mut paths: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
         // A hidden file is an editor's or a file system's, not a definition.
@@ -61,10 +68,7 @@ impl Source {
                 && !path.is_dir()
         });
         paths.sort();
-        if paths.is_empty() {
-            return Err(format!("{} holds no .ops file", path.display()));
-        }
-        paths.iter().map(|path| Self::read(path)).collect()
+        Ok(paths)
     }
 
     /// The NVVM definitions that this crate carries.
@@ -81,37 +85,50 @@ impl Source {
     }
 }
 
-/// Reads a UTF-8 file of at most `limit` bytes.
+/// Reads a text file of at most `limit` bytes.
 pub fn read_text(path: &Path, limit: u64) -> Result<String, String> {
-    let name = path.display().to_string();
-    let file = File::open(path).map_err(|error| format!("cannot read {name}: {error}"))?;
-    read_stream(&name, file, limit)
-}
-
-/// Reads UTF-8 text of at most `limit` bytes. For any other encoding, the error names it.
-pub fn read_stream(name: &str, stream: impl Read, limit: u64) -> Result<String, String> {
     // Room for a usual file, which is then read in one call.
-    let mut bytes = Vec::with_capacity(64 << 10);
-    stream.take(limit + 1).read_to_end(&mut bytes).map_err(|error| format!("cannot read {name}: {error}"))?;
-    if bytes.len() as u64 > limit {
+    let (name, mut bytes) = (path.display(), Vec::with_capacity(64 << 10));
+    let read = File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes));
+    if read.map_err(|error| format!("cannot read {name}: {error}"))? as u64 > limit {
         return Err(format!("{name} is larger than the limit of {} MiB; split it", limit >> 20));
     }
-    let wide = match bytes[..] {
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => Some("UTF-32"),
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=255, 0, 1..=255, 0, ..] | [0, 1..=255, 0, 1..=255, ..] => {
-            Some("UTF-16")
-        }
-        _ => None,
+    decode(bytes).map_err(|NotText { line, column, message }| format!("{name}:{line}:{column}: {message}"))
+}
+
+/// Fails for a pipe or a device that nobody named, since reading it could wait for ever.
+pub fn refuse_special(path: &Path) -> Result<(), String> {
+    let is_special = path.metadata().is_ok_and(|found| !found.is_file());
+    if is_special { Err(format!("cannot read {}: it is not a plain file", path.display())) } else { Ok(()) }
+}
+
+/// The first byte that keeps a file from being text.
+pub struct NotText {
+    pub line: usize,
+    pub column: usize,
+    pub message: String,
+}
+
+/// The text of UTF-8 bytes, with no byte order mark, and with lines that end in LF.
+pub fn decode(bytes: Vec<u8>) -> Result<String, NotText> {
+    let fault = |bytes: &[u8], at: usize| NotText {
+        line: bytes[..at].split(|byte| *byte == b'\n').count(),
+        column: bytes[..at].iter().rev().take_while(|byte| **byte != b'\n').count() + 1,
+        message: format!(
+            "byte {:#04x} is not UTF-8 text; save it as UTF-8, not as UTF-16 or in a code page",
+            bytes[at]
+        ),
     };
-    if let Some(encoding) = wide {
-        return Err(format!("{name}:1:1: the file is in {encoding}; save it as UTF-8"));
+    let text = String::from_utf8(bytes).map_err(|error| fault(error.as_bytes(), error.utf8_error().valid_up_to()))?;
+    match text.find('\0') {
+        Some(at) => Err(fault(text.as_bytes(), at)),
+        None => Ok(plain(text)),
     }
-    let text = String::from_utf8(bytes).map_err(|error| {
-        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        let line = valid.iter().filter(|byte| **byte == b'\n').count() + 1;
-        let column = valid.iter().rev().take_while(|byte| **byte != b'\n').count() + 1;
-        let byte = error.as_bytes()[valid.len()];
-        format!("{name}:{line}:{column}: byte {byte:#04x} is not UTF-8, so the file may be in Latin-1 or a Windows code page; save it as UTF-8")
-    })?;
-    Ok(text.strip_prefix('\u{feff}').map(str::to_string).unwrap_or(text))
+}
+
+fn plain(mut text: String) -> String {
+    if text.starts_with('\u{feff}') {
+        text.remove(0);
+    }
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
 }

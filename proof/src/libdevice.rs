@@ -1,8 +1,8 @@
 //! What a stock pipeline needs for the `math` dialect, which becomes calls to NVIDIA's libdevice.
 
-use crate::process::{installed, tool_error};
+use crate::process::tool_error;
 use nvvm_model::{Result, pipeline::LIBDEVICE_PREFIX};
-use std::{env, path::PathBuf};
+use std::path::PathBuf;
 
 /// It works only inside a `gpu.module`.
 pub const MATH_PASS: &str = "convert-gpu-to-nvvm";
@@ -20,11 +20,7 @@ pub fn declaration(line: &str) -> Option<String> {
 }
 
 pub fn find() -> Result<PathBuf> {
-    const FILE: &str = "nvvm/libdevice/libdevice.10.bc";
-    let in_toolkit = || Some(PathBuf::from(env::var_os("CUDA_HOME")?).join(FILE));
-    let found = env::var_os("NVVM_LIBDEVICE").map(PathBuf::from).or_else(|| installed(FILE)).or_else(in_toolkit);
-    found.filter(|file| file.is_file()).ok_or_else(|| {
-        tool_error("cannot find libdevice, which the math ops call".into())
-            .with_help("set NVVM_LIBDEVICE to libdevice.10.bc, or CUDA_HOME to a CUDA toolkit")
+    nvvm_toolkit::libdevice().filter(|file| file.is_file()).ok_or_else(|| {
+        tool_error("cannot find libdevice, which the math ops call".into()).with_help(nvvm_toolkit::LIBDEVICE_HELP)
     })
 }

@@ -1,8 +1,8 @@
 //! Declares each op wrongly on purpose, to show that its test would notice.
 
-use crate::{Test, Tools, run_tests};
+use crate::{Test, Tools, suite};
 use nvvm_model::{
-    EffectSet, Result,
+    EffectSet, Error, Result,
     op::{Effect, Expr, Form, OpInfo, Variant, test_classes},
     plan::Plan,
 };
@@ -65,8 +65,8 @@ pub fn surviving_mutants(tools: &Tools, ops: &[&'static OpInfo]) -> Result<(usiz
         }
     }
     let mut noticed = vec![false; mutants.len()];
-    for (owner, complaint) in owners.into_iter().zip(run_tests(tools, &tests, &|_| {})) {
-        noticed[owner] |= complaint.is_some();
+    for (owner, outcome) in owners.into_iter().zip(suite::outcomes(tools, &tests, &|_| {})) {
+        noticed[owner] |= Error::answer(outcome)? != Some(None);
     }
     Ok((
         noticed.len(),

@@ -1,11 +1,11 @@
 //! Tries the refused neighbours of accepted variants, to show that a definition is not too strict.
 
 use crate::{
-    Kernel, Pipeline, Stage,
+    Kernel, Pipeline, Stage, Tools,
     run::{Run, compile, describe},
 };
 use nvvm_model::{
-    Target,
+    Error, Result, Target,
     op::{Expr, Form, Refusal, Regs, Role, Space, Ty, Value, Variant},
     plan::Plan,
     support::parallel,
@@ -122,37 +122,36 @@ pub(super) fn check(run: &mut Run, variants: &[Variant]) {
         };
         let kernels: Vec<Kernel> = group.iter().enumerate().map(kernel).collect();
         let verified = tools.verified(&kernels.iter().collect::<Vec<_>>()).unwrap_or_else(|_| vec![true; group.len()]);
-        let works = |neighbour: &&Neighbour| {
-            let ptx = |variant: &Variant| compile(tools, neighbour.target, &[variant]).ok()?.pop();
-            // A field that the tools ignore gives the PTX of an accepted variant, and is rightly refused.
-            tools.assembler(neighbour.target).is_some()
-                && ptx(&neighbour.variant).is_some_and(|own| {
-                    let mut without = neighbour.variant.clone();
-                    without.values[neighbour.refusal.field] = Value::Absent;
-                    let accepted = [Some(neighbour.base), without.resolve().is_ok().then_some(&without)];
-                    accepted
-                        .into_iter()
-                        .flatten()
-                        .all(|other| ptx(other).is_none_or(|other| essence(&other) != essence(&own)))
-                })
-        };
-        let found: Vec<&Neighbour> = group
-            .iter()
-            .zip(verified)
-            .filter(|(_, verified)| *verified)
-            .map(|(neighbour, _)| neighbour)
-            .filter(works)
-            .collect();
+        let verified = group.iter().zip(verified).filter(|(_, verified)| *verified);
+        let found = Vec::from_iter(verified.map(|(neighbour, _)| (neighbour, works(tools, neighbour))));
         progress(group.len());
         found
     });
-    for Neighbour { variant, refusal, target, .. } in too_strict.into_iter().flatten() {
-        let reason = variant.explain(*refusal);
-        run.fault(
-            variant,
-            format!("compiles and assembles on {}, but is refused: {}", describe(*target), reason.message()),
-        );
+    for (Neighbour { base, variant, refusal, target, .. }, works) in too_strict.into_iter().flatten() {
+        match works {
+            Ok(false) => {}
+            Ok(true) => {
+                let (target, reason) = (describe(*target), variant.explain(*refusal));
+                run.fault(variant, format!("compiles and assembles on {target}, but is refused: {}", reason.message()));
+            }
+            Err(error) => run.unanswered(base, &error),
+        }
     }
+}
+
+/// Whether the tools take the neighbour, and make something new of it.
+fn works(tools: &Tools, neighbour: &Neighbour) -> Result<bool> {
+    if tools.assembler(neighbour.target).is_none() {
+        return Ok(false);
+    }
+    let code = |variant: &Variant| {
+        Error::answer(compile(tools, neighbour.target, &[variant]).map(|bodies| essence(&bodies.concat())))
+    };
+    let own @ Some(_) = code(&neighbour.variant)? else { return Ok(false) };
+    // A field that the tools ignore gives the PTX of an accepted variant, and is rightly refused.
+    let mut without = neighbour.variant.clone();
+    without.values[neighbour.refusal.field] = Value::Absent;
+    Ok(code(neighbour.base)? != own && (without.resolve().is_err() || code(&without)? != own))
 }
 
 /// A kernel's instructions, less the loads of its inputs and the numbers of its registers.

@@ -4,9 +4,8 @@ use nvvm_model::{Error, ErrorKind, Result};
 use std::{
     env,
     ffi::OsStr,
-    io::Write,
-    path::{Path, PathBuf},
-    process::{Command, Output, Stdio},
+    path::Path,
+    process::{Command, Output},
 };
 
 pub fn tool_error(message: String) -> Error {
@@ -15,22 +14,8 @@ pub fn tool_error(message: String) -> Error {
 
 /// Runs a program to its end, feeding it `input`.
 pub fn run<S: AsRef<OsStr>>(program: &Path, args: &[S], input: &str) -> Result<Output> {
-    let failed = |error| tool_error(format!("cannot run {}: {error}", program.display()));
-    let mut child = Command::new(program)
-        .args(args)
-        // Symbolising a crash takes seconds, and refused variants crash LLVM by the hundred.
-        .env("LLVM_DISABLE_SYMBOLIZATION", "1")
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .map_err(failed)?;
-    let stdin = child.stdin.take();
-    std::thread::scope(|scope| {
-        // A tool that stops reading has failed, and its status says so.
-        scope.spawn(move || stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
-        child.wait_with_output().map_err(failed)
-    })
+    // Symbolising a crash takes seconds, and refused variants crash LLVM by the hundred.
+    nvvm_toolkit::run(Command::new(program).args(args).env("LLVM_DISABLE_SYMBOLIZATION", "1"), input)
 }
 
 /// A run's standard output, or an error with what the tool said.
@@ -53,9 +38,4 @@ pub fn version_of(program: &Path, with_file: bool) -> Result<String> {
     let path = env::var_os("PATH").filter(|_| program.parent() == Some(Path::new(""))).unwrap_or_default();
     let file = env::split_paths(&path).find_map(|folder| folder.join(program).metadata().ok()).filter(|_| with_file);
     Ok(format!("{said}{:?}", file.map(|file| (file.len(), file.modified().ok()))))
-}
-
-/// What `tests/run` installed, when this program was built in the checkout.
-pub fn installed(name: &str) -> Option<PathBuf> {
-    env::current_exe().ok()?.ancestors().map(|folder| folder.join(".toolchain").join(name)).find(|path| path.exists())
 }

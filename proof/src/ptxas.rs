@@ -1,9 +1,8 @@
-//! Finds and runs `ptxas`.
+//! Runs `ptxas`.
 
-use crate::process::{installed, run, succeeded, tool_error};
-use nvvm_model::{PtxVersion, Result, Target};
+use crate::process::{run, succeeded, tool_error};
+use nvvm_model::{Error, ErrorKind, PtxVersion, Result, Target};
 use std::{
-    env,
     ffi::OsStr,
     fs,
     path::{Path, PathBuf},
@@ -32,18 +31,10 @@ impl Assembler {
         Ok(Self { path: path.into(), targets })
     }
 
-    /// Those that `NVVM_PTXAS` and `NVVM_PTXAS_OLD` name, else the one on the path.
+    /// Those that `nvvm_ops::assemble` uses.
     pub fn find_all() -> Result<Vec<Self>> {
-        let named =
-            |variable: &str, fallback: &str| env::var_os(variable).map(PathBuf::from).or_else(|| installed(fallback));
-        let on_path = Self::at("ptxas".as_ref()).ok().filter(|_| env::var_os("NVVM_PTXAS").is_none());
-        let current =
-            on_path.map(|found| found.path).or_else(|| named("NVVM_PTXAS", "ptxas")).unwrap_or("ptxas".into());
-        let paths = [Some(current), named("NVVM_PTXAS_OLD", "ptxas-old")];
-        let found: Result<Vec<Self>> = paths.iter().flatten().map(|path| Self::at(path)).collect();
-        found.map_err(|error| {
-            error.with_help("set NVVM_PTXAS to a ptxas; NVIDIA's Python package nvidia-cuda-nvcc holds one")
-        })
+        let found: Result<Vec<Self>> = nvvm_toolkit::assemblers().iter().map(|path| Self::at(path)).collect();
+        found.map_err(|error| error.with_help(nvvm_toolkit::PTXAS_HELP))
     }
 
     /// Whether it assembles for this target.
@@ -57,7 +48,7 @@ impl Assembler {
     }
 
     fn assemble_with(&self, target: Target, flags: &[&str], ptx: &str) -> Result<(Vec<u8>, String)> {
-        let io = |error| tool_error(format!("cannot use a temporary file for ptxas: {error}"));
+        let io = |error| Error::new(ErrorKind::Interrupted, format!("cannot use a temporary file for ptxas: {error}"));
         let folder = tempfile::tempdir().map_err(io)?;
         let (source, cubin) = (folder.path().join("in.ptx"), folder.path().join("out.cubin"));
         fs::write(&source, ptx).map_err(io)?;
@@ -67,14 +58,22 @@ impl Assembler {
         let output = run(&self.path, &args, "")?;
         let said = String::from_utf8_lossy(&[&*output.stdout, &output.stderr].concat()).into_owned();
         let tidy = |text: &str| text.replace(&*source.to_string_lossy(), "in.ptx");
-        succeeded(&self.path, output).map_err(|error| tool_error(tidy(error.message())))?;
+        // A refusal has a reason. These ends have none, or one that lies in the machine.
+        let is_silent = said.trim().is_empty() && output.status.code().is_some();
+        let kind = if is_silent || said.contains("Memory allocation failure") {
+            ErrorKind::Interrupted
+        } else {
+            ErrorKind::Tool
+        };
+        succeeded(&self.path, output).map_err(|error| Error::new(kind, tidy(error.message())))?;
         Ok((fs::read(cubin).map_err(io)?, tidy(&said)))
     }
 
     /// Whether it reads this version of PTX.
-    pub fn reads(&self, version: PtxVersion) -> bool {
-        let Some(&oldest) = self.targets.first() else { return false };
-        self.assemble(oldest, &format!(".version {version}\n.target {oldest}\n.address_size 64\n")).is_ok()
+    pub fn reads(&self, version: PtxVersion) -> Result<bool> {
+        let Some(&oldest) = self.targets.first() else { return Ok(false) };
+        let header = format!(".version {version}\n.target {oldest}\n.address_size 64\n");
+        Ok(Error::answer(self.assemble(oldest, &header))?.is_some())
     }
 
     /// Its release, such as 13.5.37.

@@ -38,6 +38,13 @@ impl<'a> Run<'a> {
         self.report.faults.push(Fault { op: variant.op.name, message: format!("{variant} {message}") });
     }
 
+    /// A tool that gave no answer has proved nothing. One fault for an op is enough to say so.
+    pub fn unanswered(&mut self, variant: &Variant, error: &Error) {
+        if self.report.faults.iter().all(|fault| fault.op != variant.op.name) {
+            self.fault(variant, format!("is not proved: {error}"));
+        }
+    }
+
     fn tried(&mut self, variant: &Variant) -> &mut Tried {
         self.report.ops.entry(variant.op.name).or_default()
     }

@@ -115,9 +115,17 @@ impl Test {
 
 /// Runs tests, many to a tool run, and gives each one's complaint, if any.
 pub fn run_tests(tools: &Tools, tests: &[Test], progress: &(dyn Fn(usize) + Sync)) -> Vec<Option<String>> {
+    outcomes(tools, tests, progress)
+        .into_iter()
+        .map(|outcome| outcome.unwrap_or_else(|error| Some(error.to_string())))
+        .collect()
+}
+
+/// For each test, FileCheck's complaint, or the error of a tool before it.
+pub fn outcomes(tools: &Tools, tests: &[Test], progress: &(dyn Fn(usize) + Sync)) -> Vec<Result<Option<String>>> {
     let tests: Vec<Test> = tests.iter().enumerate().map(|(number, test)| test.numbered(number)).collect();
     let size = |test: &Test| test.checks.iter().map(|check| check.kernel.body.len()).sum();
-    let outcomes = batch::run(
+    batch::run(
         &tests,
         |test| (test.target, size(test)),
         progress,
@@ -144,6 +152,5 @@ pub fn run_tests(tools: &Tools, tests: &[Test], progress: &(dyn Fn(usize) + Sync
             };
             tests.iter().map(complaint).collect()
         },
-    );
-    outcomes.into_iter().map(|outcome| outcome.unwrap_or_else(|error| Some(error.to_string()))).collect()
+    )
 }

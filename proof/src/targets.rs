@@ -1,10 +1,10 @@
 //! Holds each target rule against every target, and against the PTX versions just outside its bounds.
 
 use crate::{
-    Pipeline, Stage, batch,
+    Assembler, Pipeline, Stage, batch,
     run::{Run, Trial, compile, describe},
 };
-use nvvm_model::{Result, Target, op::Variant, support::parallel};
+use nvvm_model::{Error, ErrorKind, PtxVersion, Result, Target, op::Variant, support::parallel};
 use std::collections::BTreeMap;
 
 pub(super) fn check(run: &mut Run, variants: &[Variant]) {
@@ -42,13 +42,12 @@ pub(super) fn check(run: &mut Run, variants: &[Variant]) {
                     .filter(|version| Some(*version) < target.ptx())
                     .last()
                     .inspect(|_| tried_older_version = true),
-                None => *newest.entry(gpu.target).or_insert_with(|| {
-                    let ptxas = run.tools.assembler(gpu.target);
-                    versions
-                        .collect::<Vec<_>>()
-                        .into_iter()
-                        .rfind(|version| ptxas.is_none_or(|ptxas| ptxas.reads(*version)))
-                }),
+                None => {
+                    let read = newest
+                        .entry(gpu.target)
+                        .or_insert_with(|| newest_read(run.tools.assembler(gpu.target), versions.collect()));
+                    read.as_ref().map_err(|error| run.unanswered(variant, error)).ok().and_then(|version| *version)
+                }
             };
             if let Some(version) = version {
                 refused.entry(gpu.target.with_ptx(version)).or_default().push((variant, entry.clone()));
@@ -69,14 +68,19 @@ pub(super) fn check(run: &mut Run, variants: &[Variant]) {
                 *target,
                 cases.iter().collect(),
             ),
-            None => Vec::new(),
+            None => Ok(Vec::new()),
         };
         progress(cases.len());
         // Where ptxas would take the instruction, the rule stands only if LLVM cannot write it.
-        suspects.into_iter().filter(|variant| compile(tools, *target, &[variant]).is_ok()).collect::<Vec<_>>()
+        let written = |variant| Error::answer(compile(tools, *target, &[variant]).map(|_| variant)).transpose();
+        suspects?.into_iter().filter_map(written).collect::<Result<Vec<_>>>()
     });
     for ((target, cases), variants) in refused.iter().zip(too_strict) {
         cases.iter().for_each(|(variant, _)| run.note_target(variant, *target));
+        let variants = variants.unwrap_or_else(|error| {
+            cases.iter().for_each(|(variant, _)| run.unanswered(variant, &error));
+            Vec::new()
+        });
         // An older ptxas forgets some checks. The newest one's refusal of a later GPU outranks it.
         let newest_knows =
             tools.assemblers.first().and_then(|newest| newest.targets.first()).map_or(0, |oldest| oldest.sm());
@@ -85,6 +89,15 @@ pub(super) fn check(run: &mut Run, variants: &[Variant]) {
             run.fault(variant, format!("is refused on {}, but compiles and assembles there", describe(*target)));
         }
     }
+}
+
+fn newest_read(ptxas: Option<&Assembler>, versions: Vec<PtxVersion>) -> Result<Option<PtxVersion>> {
+    for version in versions.into_iter().rev() {
+        if ptxas.map_or(Ok(true), |ptxas| ptxas.reads(version))? {
+            return Ok(Some(version));
+        }
+    }
+    Ok(None)
 }
 
 /// The variant's newest GPU, with the first PTX version after the variant's last.
@@ -100,7 +113,7 @@ pub fn accepted_when_relabelled<'a>(
     ptxas: &dyn Fn(&str) -> Result<()>,
     target: Target,
     mut cases: Vec<&(&'a Variant, String)>,
-) -> Vec<&'a Variant> {
+) -> Result<Vec<&'a Variant>> {
     while !cases.is_empty() {
         let mut ptx = format!(
             ".version {}\n.target {target}\n.address_size 64\n",
@@ -114,6 +127,9 @@ pub fn accepted_when_relabelled<'a>(
             ptx += &format!("{}k{index}({body}\n", batch::ENTRY);
         }
         let Err(error) = ptxas(&ptx) else { break };
+        if error.kind() == ErrorKind::Interrupted {
+            return Err(error);
+        }
         let mut blamed = vec![false; cases.len()];
         for said in error.message().lines().filter(|said| said.contains("; error") || said.contains("; fatal")) {
             let line = said.split_once(", line ").and_then(|(_, rest)| rest.split(';').next()?.parse::<usize>().ok());
@@ -125,13 +141,14 @@ pub fn accepted_when_relabelled<'a>(
         }
         if !blamed.contains(&true) {
             if cases.len() == 1 {
-                return Vec::new();
+                return Ok(Vec::new());
             }
             let halves = cases.chunks(cases.len().div_ceil(2));
-            return halves.flat_map(|half| accepted_when_relabelled(ptxas, target, half.to_vec())).collect();
+            let halves = halves.map(|half| accepted_when_relabelled(ptxas, target, half.to_vec()));
+            return Ok(halves.collect::<Result<Vec<_>>>()?.concat());
         }
         let mut blamed = blamed.into_iter();
         cases.retain(|_| blamed.next() == Some(false));
     }
-    cases.iter().map(|(variant, _)| *variant).collect()
+    Ok(cases.iter().map(|(variant, _)| *variant).collect())
 }

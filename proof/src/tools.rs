@@ -2,7 +2,7 @@
 
 use crate::{
     Kernel, Pipeline, libdevice, module_text,
-    process::{installed, run, succeeded, tool_error, version_of},
+    process::{run, succeeded, tool_error, version_of},
     ptxas::Assembler,
 };
 use nvvm_model::{
@@ -53,7 +53,7 @@ impl Tools {
                 .find_map(|program| Some(PathBuf::from(ask(program, "--prefix")?.trim())))
         };
         let usable = |prefix: PathBuf| Some(prefix.join("bin")).filter(|bin| bin.join("mlir-opt").exists());
-        let named = env::var_os(&variable).map(PathBuf::from).or_else(|| installed("llvm"));
+        let named = env::var_os(&variable).map(PathBuf::from).or_else(|| nvvm_toolkit::installed("llvm"));
         named.and_then(usable).or_else(|| usable(configured()?)).ok_or_else(|| {
             tool_error(format!("cannot find mlir-opt {LLVM_MAJOR}")).with_help(format!(
                 "install LLVM and MLIR {LLVM_MAJOR} with their tools, and set {variable} to their prefix"

@@ -50,13 +50,14 @@ pub use api::*;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::{
-        compile::blame::place_of_assembly,
+        compile::{blame::place_of_assembly, labels::labels},
         ffi::{
             child::{Ending, in_child},
             stack::on_large_stack,
         },
         passes::{harden::remove_guards, series::Series},
     };
+    pub use nvvm_toolkit::killed;
 }
 
 /// The names that generated code is written in.

@@ -1,7 +1,10 @@
 //! `nvvm-opt` as a command.
 
+mod baselines;
 mod ci;
 mod dumps;
+mod files;
+mod killed;
 mod pages;
 mod severity;
 mod targets;

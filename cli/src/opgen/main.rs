@@ -1,12 +1,9 @@
 //! `nvvm-opgen`: checks definitions, and writes and proves what follows from them.
 
-#[path = "../console.rs"]
-mod console;
 mod coverage;
 mod diff;
 mod dump;
 mod explain;
-mod files;
 mod format;
 mod generate;
 mod list;
@@ -17,7 +14,10 @@ mod upstream;
 mod verify;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use console::Outcome;
+use nvvm_cli::{
+    console::{self, Outcome},
+    files,
+};
 use nvvm_model::support::counted;
 use std::{path::PathBuf, process::ExitCode};
 

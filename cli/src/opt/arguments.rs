@@ -1,11 +1,10 @@
 //! The command line.
 
-use clap::{
-    Parser, ValueEnum,
-    builder::{PossibleValuesParser, TypedValueParser},
-};
+use crate::format::Format;
+use clap::{Command, CommandFactory, FromArgMatches, Parser, ValueEnum, error::ErrorKind};
+use nvvm_cli::findings::{Policy, Rule};
 use nvvm_model::pipeline::Protection;
-use nvvm_ops::{FindingKind, PtxVersion, Severity, Target};
+use nvvm_ops::{FindingKind, PtxVersion, Target};
 use std::path::PathBuf;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -15,22 +14,9 @@ pub enum Emit {
     Ptx,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Format {
-    /// Text or bytecode
-    Mlir,
-    /// Text or bitcode
-    Llvm,
-}
-
-fn kind() -> impl TypedValueParser<Value = FindingKind> {
-    let named = |name: String| FindingKind::ALL.iter().copied().find(|kind| kind.name() == name).ok_or("no such kind");
-    PossibleValuesParser::new(FindingKind::ALL.iter().map(|kind| kind.name())).try_map(named)
-}
-
-fn severity() -> impl TypedValueParser<Value = Severity> {
-    let named = |name: String| if name == Severity::Error.name() { Severity::Error } else { Severity::Warning };
-    PossibleValuesParser::new([Severity::Warning.name(), Severity::Error.name()]).map(named)
+/// The kinds of finding that the lint has.
+pub fn rules() -> Vec<Rule> {
+    FindingKind::ALL.iter().map(|kind| Rule { name: kind.name(), summary: kind.summary() }).collect()
 }
 
 /// Checks every NVVM op of a module against its definition and the target, and can lint, harden,
@@ -46,7 +32,7 @@ pub struct Arguments {
     /// Reads every input as this, whatever its ending
     #[arg(long, value_name = "FORMAT")]
     pub input_format: Option<Format>,
-    /// Reports what the optimiser could break in the input
+    /// Reports what the optimiser could break in the input; so do --allow, --deny and --fail-on
     #[arg(long)]
     lint: bool,
     /// Prints the errors and findings as one JSON object
@@ -55,15 +41,8 @@ pub struct Arguments {
     /// Lints, and prints the errors and findings as a SARIF 2.1.0 log
     #[arg(long, conflicts_with_all = ["json", "emit", "harden", "cse", "out_dir"])]
     pub sarif: bool,
-    /// Lints, and leaves out the findings of this kind
-    #[arg(long, value_name = "KIND", value_parser = kind(), value_delimiter = ',')]
-    pub allow: Vec<FindingKind>,
-    /// Lints, and makes every finding of this kind an error
-    #[arg(long, value_name = "KIND", value_parser = kind(), value_delimiter = ',', hide_possible_values = true)]
-    pub deny: Vec<FindingKind>,
-    /// Lints, and fails only for findings this severe; otherwise any finding gives status 1
-    #[arg(long, value_name = "SEVERITY", value_parser = severity())]
-    pub fail_on: Option<Severity>,
+    #[command(flatten)]
+    pub policy: Policy,
     /// Lints, and leaves out the findings that this file lists
     #[arg(long, value_name = "FILE")]
     pub baseline: Option<PathBuf>,
@@ -103,14 +82,25 @@ pub struct Arguments {
 }
 
 impl Arguments {
+    pub fn with_kinds() -> Command {
+        Policy::with_rules(Self::command(), &rules())
+    }
+
+    /// The command line, or an exit with status 2.
+    pub fn read() -> Self {
+        let arguments = Self::from_arg_matches(&Self::with_kinds().get_matches()).unwrap_or_else(|error| error.exit());
+        if let Some(misuse) = arguments.policy.misuse().or_else(|| arguments.misuse()) {
+            Self::with_kinds().error(ErrorKind::ArgumentConflict, misuse).exit();
+        }
+        arguments
+    }
+
+    pub fn has_baseline(&self) -> bool {
+        self.baseline.is_some() || self.write_baseline.is_some()
+    }
+
     pub fn lints(&self) -> bool {
-        let has_baseline = self.baseline.is_some() || self.write_baseline.is_some();
-        self.lint
-            || self.sarif
-            || has_baseline
-            || self.fail_on.is_some()
-            || !self.allow.is_empty()
-            || !self.deny.is_empty()
+        self.lint || self.sarif || self.has_baseline() || self.policy.is_given()
     }
 
     pub fn target(&self) -> Option<Target> {
@@ -136,10 +126,7 @@ impl Arguments {
     }
 
     /// What is wrong with the command line, beyond what clap can tell.
-    pub fn misuse(&self) -> Option<String> {
-        if let Some(kind) = self.allow.iter().find(|kind| self.deny.contains(kind)) {
-            return Some(format!("`{}` is both allowed and denied; keep one", kind.name()));
-        }
+    fn misuse(&self) -> Option<String> {
         (self.has_several_inputs() && self.asks_for_output() && self.out_dir.is_none())
             .then(|| "several inputs give several results; name a folder for them with --out-dir".into())
     }

@@ -1,7 +1,8 @@
 //! What is to be done with one input, and what comes of it.
 
-use crate::arguments::{Arguments, Emit};
-use nvvm_ops::{CompileOptions, Error, ErrorKind, Finding, Isolation, Lint, Registry, Result, SourceLocation, Target};
+use crate::{arguments::Arguments, lint};
+use nvvm_cli::findings::FileReport;
+use nvvm_ops::{CompileOptions, Error, ErrorKind, Isolation, Lint, Registry, Result, SourceLocation, Target};
 
 pub struct Job<'j> {
     pub arguments: &'j Arguments,
@@ -11,20 +12,13 @@ pub struct Job<'j> {
     pub isolation: Isolation,
 }
 
-/// All that there is to say of one input.
-#[derive(Default)]
-pub struct FileReport {
-    pub name: String,
-    pub errors: Vec<Error>,
-    pub lint: Option<Lint>,
-    /// What could not be judged, and does not fail the run.
-    pub notes: Vec<Error>,
-}
-
-/// The result of one input.
-pub struct Output {
-    pub text: String,
-    pub format: Emit,
+/// What has been learnt of one input, which stands even if a later step fails.
+pub struct Progress {
+    pub report: FileReport,
+    /// How many instructions match no definition, once the lint has run.
+    pub unidentified: Option<usize>,
+    /// What a baseline knows its contents by.
+    pub digest: String,
 }
 
 impl Job<'_> {
@@ -47,6 +41,9 @@ impl Job<'_> {
         let named = ptx.lines().find_map(|line| line.strip_prefix(".target ")?.split(',').next());
         let target: Target = named.unwrap_or_default().parse()?;
         let Err(error) = nvvm_ops::assemble(ptx, target) else { return Ok(()) };
+        if error.kind() == ErrorKind::Interrupted {
+            return Err(error);
+        }
         let place = |complaint: &str| {
             let number: usize = complaint.split_once(", line ")?.1.split(';').next()?.parse().ok()?;
             place_of(ptx.lines().nth(number.checked_sub(1)?)?)
@@ -67,8 +64,17 @@ impl Job<'_> {
     }
 }
 
-impl FileReport {
-    pub fn findings(&self) -> &[Finding] {
-        self.lint.as_ref().map_or(&[], |lint| &lint.findings)
+impl Progress {
+    pub fn new(name: &str) -> Self {
+        Self {
+            report: FileReport { name: name.into(), ..Default::default() },
+            unidentified: None,
+            digest: String::new(),
+        }
+    }
+
+    pub fn add_lint(&mut self, lint: Lint, job: &Job) {
+        self.unidentified = Some(lint.unidentified);
+        lint::add(lint, job.arguments, &mut self.report);
     }
 }

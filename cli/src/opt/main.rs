@@ -2,25 +2,19 @@
 
 mod arguments;
 mod baseline;
-#[path = "../console.rs"]
-mod console;
-#[path = "../opgen/files.rs"]
-mod files;
-mod input;
+mod format;
 mod job;
+mod lint;
 mod llvm;
 mod mlir;
-mod report;
+mod output;
 mod run;
-mod sarif;
 
 use arguments::Arguments;
-use baseline::Baseline;
-use clap::{CommandFactory, Parser};
-use console::{Failure, Outcome};
+use nvvm_cli::console::{self, Failure, Outcome};
 use nvvm_opdefs::Source;
 use nvvm_ops::{Isolation, Registry};
-use nvvm_runtime::internal::{Ending, in_child, on_large_stack};
+use nvvm_runtime::internal::{Ending, in_child, killed, on_large_stack};
 use run::Run;
 use std::{path::PathBuf, process::ExitCode};
 
@@ -58,21 +52,20 @@ fn supervise(run: &Run) -> Outcome {
     match ending {
         Ending::Finished(0) => Ok(()),
         Ending::Finished(_) => Err(Failure::Reported),
-        Ending::Crashed(status) => Err(format!("MLIR or LLVM crashed on this input ({status})").into()),
+        Ending::Crashed(status) => match killed("the process that runs LLVM", status) {
+            Some(error) => Err(error.into()),
+            None => Err(format!("MLIR or LLVM crashed on this input ({status})").into()),
+        },
         Ending::NoProcess => work(Isolation::Isolated),
     }
 }
 
 fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = Arguments::read();
     if let Some(shell) = arguments.completions {
         let mut script = Vec::new();
-        clap_complete::generate(shell, &mut Arguments::command(), "nvvm-opt", &mut script);
+        clap_complete::generate(shell, &mut Arguments::with_kinds(), "nvvm-opt", &mut script);
         return console::exit_code(console::print(String::from_utf8_lossy(&script)));
     }
-    if let Some(misuse) = arguments.misuse() {
-        Arguments::command().error(clap::error::ErrorKind::ArgumentConflict, misuse).exit();
-    }
-    let baseline = arguments.baseline.as_deref().map_or_else(|| Ok(Baseline::default()), Baseline::read);
-    console::exit_code(supervise(&Run { inputs: input::find(&arguments), arguments, baseline }))
+    console::exit_code(supervise(&Run::new(arguments)))
 }

@@ -2,16 +2,16 @@
 
 use crate::{
     arguments::Emit,
-    input::{file_error, plain_text},
-    job::{FileReport, Job, Output},
+    job::{Job, Progress},
+    output::Output,
 };
 use nvvm_ops::{Error, MlirDump, Result, melior::Context};
-use nvvm_runtime::internal::{Series, place_of_assembly};
+use nvvm_runtime::internal::{Series, labels, place_of_assembly};
 use std::borrow::Cow;
 
-pub fn run(context: &Context, bytes: Cow<[u8]>, job: &Job, report: &mut FileReport) -> Result<Option<Output>> {
+pub fn run(context: &Context, bytes: Cow<[u8]>, job: &Job, progress: &mut Progress) -> Result<Option<Output>> {
     let (arguments, registry) = (job.arguments, job.registry);
-    let bytes = if MlirDump::is_bytecode(&bytes) { bytes } else { plain_text(job.name, bytes)? };
+    let report = &mut progress.report;
     let mut dump = MlirDump::parse_with(context, &bytes, job.name, job.isolation)?;
     drop(bytes);
 
@@ -26,7 +26,10 @@ pub fn run(context: &Context, bytes: Cow<[u8]>, job: &Job, report: &mut FileRepo
     }
     let mut passes = Series::new(dump.module_mut(), registry);
     report.errors.extend(passes.check(arguments.target()));
-    report.lint = arguments.lints().then(|| passes.lint());
+    if arguments.lints() {
+        progress.add_lint(passes.lint(), job);
+    }
+    let (report, known) = (&mut progress.report, progress.unidentified);
     if !arguments.has_output() || !report.errors.is_empty() {
         return Ok(None);
     }
@@ -39,27 +42,18 @@ pub fn run(context: &Context, bytes: Cow<[u8]>, job: &Job, report: &mut FileRepo
     }
     drop(passes);
     let format = arguments.emit.unwrap_or(Emit::Mlir);
-    let text = match format {
-        Emit::Mlir => dump.into_text()?,
-        Emit::Llvm => match &nvvm_ops::compile_to_llvm(dump.module(), registry, &job.compile_options())?[..] {
-            [only] => only.clone(),
-            pieces => {
-                let error = file_error(
-                    job.name,
-                    format!("this becomes {} modules of LLVM IR, and a file holds one", pieces.len()),
-                );
-                return Err(error.with_help("choose one target with --target, and give each `gpu.module` its own file"));
-            }
-        },
+    let texts = match format {
+        Emit::Mlir => return Ok(Some(Output::one(dump.into_text()?, format))),
+        Emit::Llvm => nvvm_ops::compile_to_llvm(dump.module(), registry, &job.compile_options())?,
         Emit::Ptx => {
             let module = dump.module();
             let pieces = nvvm_ops::compile_with(module, registry, &job.compile_options())?;
-            let known = report.lint.as_ref().map(|lint| lint.unidentified);
             if known.unwrap_or_else(|| nvvm_ops::lint(module, registry).unidentified) > 0 {
                 pieces.iter().try_for_each(|ptx| job.ask_ptxas(ptx, report, |line| place_of_assembly(module, line)))?;
             }
-            pieces.join("\n")
+            pieces
         }
     };
-    Ok(Some(Output { text, format }))
+    let labels = if texts.len() > 1 { labels(dump.module(), registry, arguments.target()) } else { Vec::new() };
+    Ok(Some(Output { format, texts, labels }))
 }

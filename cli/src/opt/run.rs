@@ -1,116 +1,107 @@
 //! One run: every input in turn, and then the report.
 
 use crate::{
-    arguments::{Arguments, Emit, Format},
-    baseline::Baseline,
-    console::{self, Failure, Outcome},
-    files,
-    input::{Input, file_error},
-    job::{FileReport, Job, Output},
-    llvm, mlir, report, sarif,
+    arguments::{Arguments, rules},
+    baseline::{self, Baseline},
+    format::{ENDINGS, Format},
+    job::{Job, Progress},
+    llvm, mlir,
+    output::Output,
 };
-use nvvm_ops::{Isolation, Registry, Result, Severity, SourceLocation};
-use std::{
-    collections::HashMap,
-    path::{Path, PathBuf},
+use nvvm_cli::{
+    console::{self, Outcome},
+    files::Results,
+    findings::{FileReport, Form, Report, WideLines},
+    input::{self, Input},
 };
+use nvvm_ops::{Isolation, Registry, Result, SourceLocation};
 
 pub struct Run {
     pub arguments: Arguments,
-    pub inputs: Vec<Input>,
-    pub baseline: Result<Baseline>,
+    inputs: Vec<Input>,
+    results: Results,
+    /// The one to read, or why the one that is named can be neither read nor written.
+    baseline: Result<Baseline>,
 }
 
 impl Run {
+    pub fn new(arguments: Arguments) -> Self {
+        let inputs = input::find(&arguments.paths, &ENDINGS, arguments.out_dir.as_deref());
+        let read = inputs.iter().map(|input| &input.path).chain(&arguments.defs).chain(&arguments.baseline);
+        let results = Results::beside(read);
+        let baseline = match (&arguments.baseline, &arguments.write_baseline) {
+            (Some(path), _) => Baseline::read(path),
+            (_, Some(path)) => baseline::check_place(path, &results).map(|()| Baseline::default()),
+            _ => Ok(Baseline::default()),
+        };
+        Self { arguments, inputs, results, baseline }
+    }
+
     /// It prints nothing until MLIR and LLVM are done, so after a crash it can start again.
     pub fn all(&self, registry: &Registry, isolation: Isolation) -> Outcome {
-        let arguments = &self.arguments;
-        let baseline = match &self.baseline {
-            Ok(baseline) => baseline.clone(),
+        let (arguments, mut results) = (&self.arguments, self.results.clone());
+        let saved = match &self.baseline {
+            Ok(baseline) => baseline,
             Err(error) => {
-                return self.finish(&[FileReport { errors: vec![error.clone()], ..FileReport::default() }], 0);
+                return self.finish(vec![FileReport { errors: vec![error.clone()], ..Default::default() }], 0, 0);
             }
         };
-        let (mut reports, mut printed, mut written) = (Vec::new(), None, HashMap::new());
+        let (mut reports, mut digests, mut unidentified, mut printed) = (Vec::new(), Vec::new(), 0, None);
         for input in &self.inputs {
-            let mut report = FileReport { name: input.name.clone(), ..FileReport::default() };
+            let mut progress = Progress::new(&input.name);
             let job = Job { arguments, name: &input.name, registry, isolation };
-            let done = one(input, &job, &mut report).and_then(|output| match (output, &arguments.out_dir) {
-                (Some(output), Some(folder)) => save(input, &output, folder, &mut written).map(|()| None),
-                (output, _) => Ok(output),
+            let done = one(input, &job, &mut progress).and_then(|output| match (output, &arguments.out_dir) {
+                (Some(output), Some(folder)) => output.save(input, folder, &mut results).map(|()| None),
+                (output, _) => output.map(|output| output.into_text(input)).transpose(),
             });
             match done {
-                Ok(output) => printed = output,
-                Err(error) => report.errors.push(error.at(Some(SourceLocation::new(&input.name, 1, 1)))),
+                Ok(text) => printed = text,
+                Err(error) => progress.report.errors.push(error.at(Some(SourceLocation::new(&input.name, 1, 1)))),
             }
-            if let Some(lint) = &mut report.lint {
-                lint.findings.retain(|finding| !arguments.allow.contains(&finding.kind));
-                let denied = lint.findings.iter_mut().filter(|finding| arguments.deny.contains(&finding.kind));
-                denied.for_each(|finding| finding.severity = Severity::Error);
-            }
-            reports.push(report);
+            unidentified += progress.unidentified.unwrap_or(0);
+            digests.push(progress.digest);
+            reports.push(progress.report);
         }
-        let baseline = match &arguments.write_baseline {
+        let known = match &arguments.write_baseline {
             // It would lack the findings of the file that was not read, which the old one may hold.
-            Some(path) if reports.iter().any(|report| report.lint.is_none()) => {
-                console::note(format_args!(
-                    "note: {} is not written, since an input could not be read",
-                    path.display()
-                ));
-                baseline
+            Some(path) if reports.iter().any(|report| !report.is_judged) => {
+                let path = path.display();
+                console::note(format_args!("note: {path} is not written, since an input could not be read"));
+                0
             }
             Some(path) => {
-                let new = Baseline::of(&reports);
-                new.write(path)?;
-                new
+                results.write(path, baseline::text(path, &reports, &digests)?, "--write-baseline")?;
+                reports.iter_mut().map(|report| std::mem::take(&mut report.findings).len()).sum()
             }
-            None => baseline,
+            None => saved.remove_from(&mut reports, &digests),
         };
-        let known = baseline.remove_from(&mut reports);
-        let verdict = self.finish(&reports, known);
-        printed.map_or(Ok(()), |output| console::print(output.text)).and(verdict)
+        let verdict = self.finish(reports, unidentified, known);
+        printed.map_or(Ok(()), console::print).and(verdict)
     }
 
-    /// Shows the reports. Fails if there is an error, or a finding that is severe enough.
-    fn finish(&self, reports: &[FileReport], known: usize) -> Outcome {
-        if self.arguments.json {
-            console::print(format_args!("{:#}\n", report::json(reports, known)))?;
-        } else if self.arguments.sarif {
-            console::print(format_args!("{:#}\n", sarif::log(reports)))?;
-        } else {
-            report::show(reports);
-        }
-        let least = self.arguments.fail_on.unwrap_or(Severity::Warning);
-        let fails = |report: &FileReport| {
-            !report.errors.is_empty() || report.findings().iter().any(|finding| finding.severity >= least)
-        };
-        if reports.iter().any(fails) { Err(Failure::Reported) } else { Ok(()) }
+    /// `known` is how many findings the baseline took out.
+    fn finish(&self, files: Vec<FileReport>, unidentified: usize, known: usize) -> Outcome {
+        let remark = (unidentified > 0)
+            .then(|| format!("{unidentified} of the assembly's instructions match no definition, and were not judged"));
+        let totals = [("unidentified", unidentified), ("in_baseline", known)];
+        let totals = totals.into_iter().map(|(name, count)| (name.into(), count.into())).collect();
+        Report { tool: "nvvm-opt", rules: rules(), files, remark, totals }
+            .finish(&self.arguments.policy, Form::of(self.arguments.json, self.arguments.sarif))
     }
 }
 
-fn one(input: &Input, job: &Job, report: &mut FileReport) -> Result<Option<Output>> {
-    let bytes = input.bytes()?;
-    match job.arguments.input_format.unwrap_or_else(|| input.format(&bytes)) {
+fn one(input: &Input, job: &Job, progress: &mut Progress) -> Result<Option<Output>> {
+    let (arguments, bytes) = (job.arguments, input.bytes()?);
+    let format = arguments.input_format.unwrap_or_else(|| Format::of(&input.path, &bytes));
+    let is_binary = format.is_binary(&bytes);
+    // MLIR counts only lines that end in LF.
+    let bytes = if is_binary { bytes } else { input.decoded(bytes)?.into_bytes().into() };
+    // The places in a binary file are those of its printed text, which is ASCII.
+    progress.report.wide_lines = arguments.sarif.then(|| WideLines::of(if is_binary { &[] } else { &bytes }));
+    progress.digest = if arguments.has_baseline() { baseline::digest(&bytes) } else { String::new() };
+    match format {
         // Each file has its own context, since two may give one name to different structs.
-        Format::Mlir => mlir::run(&nvvm_ops::context(), bytes, job, report),
-        Format::Llvm => llvm::run(bytes, job, report),
-    }
-}
-
-/// `written` has the input that each earlier result came from.
-fn save<'i>(input: &'i Input, output: &Output, folder: &Path, written: &mut HashMap<PathBuf, &'i str>) -> Result<()> {
-    let ending = match output.format {
-        Emit::Mlir => "mlir",
-        Emit::Llvm => "ll",
-        Emit::Ptx => "ptx",
-    };
-    let path = folder.join(&input.relative).with_extension(ending);
-    if let Some(earlier) = written.insert(path.clone(), &input.name) {
-        let error = file_error(&input.name, format!("{} is the result of {earlier} already", path.display()));
-        return Err(error.with_help("rename one of them, or name the folder that holds both"));
-    }
-    match files::replace(&path, &output.text) {
-        Err(Failure::Message(why)) => Err(file_error(&input.name, why)),
-        _ => Ok(()),
+        Format::Mlir => mlir::run(&nvvm_ops::context(), bytes, job, progress),
+        Format::Llvm => llvm::run(bytes, job, progress),
     }
 }

@@ -29,17 +29,17 @@ fn the_way_a_file_is_saved_changes_no_output() {
 }
 
 #[test]
-fn another_encoding_is_named() {
+fn another_encoding_is_refused_at_its_first_byte() {
     let wide = |mark: &str, bytes: fn(u16) -> [u8; 2]| -> Vec<u8> {
         format!("{mark}{SAMPLE}").encode_utf16().flat_map(bytes).collect()
     };
     let widest = format!("\u{feff}{SAMPLE}").chars().flat_map(|c| u32::from(c).to_le_bytes()).collect();
     for (bytes, message) in [
-        (wide("\u{feff}", u16::to_le_bytes), "my.ops:1:1: the file is in UTF-16"),
+        (wide("\u{feff}", u16::to_le_bytes), "my.ops:1:1: byte 0xff is not UTF-8"),
         (wide("\u{feff}", u16::to_be_bytes), "UTF-16"),
-        (wide("", u16::to_le_bytes), "UTF-16"),
-        (widest, "UTF-32"),
-        (b"\n// caf\xe9".to_vec(), "my.ops:2:7: byte 0xe9 is not UTF-8, so the file may be in Latin-1"),
+        (wide("", u16::to_le_bytes), "my.ops:1:2: byte 0x00 is not UTF-8"),
+        (widest, "my.ops:1:1: byte 0xff"),
+        (b"\n// caf\xe9".to_vec(), "my.ops:2:7: byte 0xe9 is not UTF-8"),
     ] {
         let folder = Folder::new();
         folder.write("my.ops", bytes);
@@ -72,4 +72,13 @@ fn a_cut_list_of_errors_says_so() {
     let folder = Folder::new();
     folder.write("my.ops", "op ;\n".repeat(300));
     folder.run("check my.ops").fails("200 errors in the definitions, and there may be more");
+}
+
+#[test]
+fn a_pipe_in_a_folder_is_not_waited_for() {
+    let folder = Folder::new();
+    folder.shell("mkfifo pipe.ops").succeeds();
+    for command in ["check .", "fmt .", "generate . --out out"] {
+        folder.run(command).fails("pipe.ops: it is not a plain file");
+    }
 }

@@ -98,3 +98,22 @@ fn the_options_of_random_programs_are_checked() {
         assert!(run.status == Some(2) && run.err.contains(message), "{run:?}");
     }
 }
+
+#[test]
+fn a_killed_ptxas_is_no_refusal_and_proves_nothing() {
+    let real = Assembler::find_all().unwrap().remove(0).path;
+    let strict_value = shift("let width = \"b32\"; attr by: int in [1, 2]; check by == 1 else \"no\";");
+    let strict_target = shift("let width = \"b32\"; let by = 1; requires sm >= 86;");
+    strict_target.write("my.ops", strict_target.read("my.ops") + "target sm_86 ptx 7.1;");
+    strict_target.write("my.ops", strict_target.read("my.ops").replace("[7.0]", "[7.0, 7.1]"));
+    for (folder, pattern) in [(strict_value, "shl.b32.*, [02];"), (strict_target, "^.target sm_80")] {
+        // A wrapper reports a signal as a status, and a tool that runs out of memory may say nothing.
+        for end in ["kill -KILL $$", "kill -TERM $$", "echo Killed >&2; exit 137", "exit 1"] {
+            let body =
+                format!("grep -qs '{pattern}' -- \"$2\" </dev/null && {{ {end}; }}\nexec '{}' \"$@\"", real.display());
+            folder.script("dying", &body);
+            folder.run("verify --all --stock --defs my.ops --ptxas ./dying").fails("is not proved");
+            assert!(!folder.path("cache").exists(), "{end}");
+        }
+    }
+}

@@ -7,12 +7,13 @@ use std::{
 };
 
 /// Each library, with the project's crates that it may depend on. Programs and tests may use them all.
-const ALLOWED: [(&str, &[&str]); 6] = [
+const ALLOWED: [(&str, &[&str]); 7] = [
     ("nvvm-model", &[]),
     ("nvvm-opdefs", &["nvvm-model"]),
     ("nvvm-macros", &["nvvm-model", "nvvm-opdefs"]),
-    ("nvvm-proof", &["nvvm-model"]),
-    ("nvvm-runtime", &["nvvm-model", "nvvm-proof"]),
+    ("nvvm-toolkit", &["nvvm-model"]),
+    ("nvvm-proof", &["nvvm-model", "nvvm-toolkit"]),
+    ("nvvm-runtime", &["nvvm-model", "nvvm-proof", "nvvm-toolkit"]),
     ("nvvm-ops", &["nvvm-macros", "nvvm-model", "nvvm-runtime"]),
 ];
 const PROGRAMS: [&str; 5] = ["nvvm-bench", "nvvm-examples", "nvvm-host", "nvvm-opgen", "nvvm-tests"];

@@ -12,6 +12,7 @@ use crate::{
 };
 use melior::ir::{Module, Operation, Value, ValueLike, operation::OperationLike};
 use nvvm_model::{Error, ErrorKind, Result, SourceLocation, plan::Plan};
+use std::cell::Cell;
 
 /// An op that MLIR has no definition of cannot be lowered.
 pub fn refuse_unknown_ops(module: Op) -> Result<()> {
@@ -40,20 +41,27 @@ pub fn with_culprit<'c>(
 ) -> Error {
     let suspects = suspects(module);
     let is_placed = |op: &Op| error.location().is_some() && mlir::place(*op).as_ref() == error.location();
-    if suspects.iter().any(is_placed) {
+    if error.kind() == ErrorKind::Interrupted || suspects.iter().any(is_placed) {
         return error;
     }
     // LLVM's messages hold addresses and the numbers of values.
     let gist = |error: &Error| String::from_iter(error.message().chars().filter(char::is_ascii_alphabetic).take(44));
+    let was_killed = Cell::new(false);
     let fails_with_first = |count: usize| {
         let outcome = keeping_first(count, module).map(|copy| compile(mlir::op_ref(&copy)));
+        was_killed
+            .set(was_killed.get() || matches!(&outcome, Ok(Err(other)) if other.kind() == ErrorKind::Interrupted));
         outcome.is_ok_and(|outcome| outcome.is_err_and(|other| gist(&other) == gist(&error)))
     };
-    if suspects.is_empty() || fails_with_first(0) {
+    // A failure that does not come again is no op's fault.
+    if suspects.is_empty() || fails_with_first(0) || !fails_with_first(suspects.len()) {
         return error;
     }
     let counts = Vec::from_iter(1..suspects.len());
     let op = suspects[counts.partition_point(|count| !fails_with_first(*count))];
+    if was_killed.get() {
+        return error;
+    }
     let named = dialects::called_name(op);
     let subject = named.map(|callee| format!(" of `{callee}`")).unwrap_or_default();
     let blamed =

@@ -1,27 +1,10 @@
 //! Links libdevice and the caller's own bitcode.
 
 use super::options::CompileOptions;
-use crate::{
-    ffi::llvm::{Function, Module},
-    toolkit,
-};
+use crate::ffi::llvm::{Function, Module};
 use nvvm_model::{Error, ErrorKind, Result, pipeline::LIBDEVICE_PREFIX};
 use rustc_hash::FxHashSet;
-use std::{
-    env, fs,
-    path::{Path, PathBuf},
-};
-
-/// Where libdevice is: as the environment names it, in a CUDA toolkit, or beside ptxas, as in NVIDIA's packages.
-pub fn find_libdevice() -> Option<PathBuf> {
-    env::var_os("NVVM_LIBDEVICE").map(PathBuf::from).or_else(|| {
-        let named = ["CUDA_HOME", "CUDA_PATH", "CUDA_ROOT"].into_iter().filter_map(env::var_os).map(PathBuf::from);
-        let beside_ptxas =
-            toolkit::ptxas().canonicalize().ok().and_then(|ptxas| Some(ptxas.parent()?.parent()?.into()));
-        let toolkits = named.chain(beside_ptxas).chain(["/usr/local/cuda".into(), "/usr/lib/cuda".into()]);
-        toolkits.map(|toolkit| toolkit.join("nvvm/libdevice/libdevice.10.bc")).find(|file| file.is_file())
-    })
-}
+use std::{fs, path::Path};
 
 pub fn libraries(module: &mut Module, options: &CompileOptions) -> Result<()> {
     // What another compiler has linked keeps the answers that LLVM gives, since that compiler counts on them.
@@ -34,9 +17,8 @@ pub fn libraries(module: &mut Module, options: &CompileOptions) -> Result<()> {
     };
     if let Some(name) = wanted(module) {
         let libdevice = options.libdevice.as_deref().ok_or_else(|| {
-            Error::new(ErrorKind::Tool, format!("cannot find libdevice, which `{name}` comes from")).with_help(
-                "set NVVM_LIBDEVICE to libdevice.10.bc; the CUDA toolkit and NVIDIA's Python package nvidia-nvvm hold one",
-            )
+            Error::new(ErrorKind::Tool, format!("cannot find libdevice, which `{name}` comes from"))
+                .with_help(nvvm_toolkit::LIBDEVICE_HELP)
         })?;
         link(module, libdevice)?;
         if let Some(name) = wanted(module) {

@@ -5,6 +5,7 @@ mod diagnostics;
 mod dump;
 pub mod effects;
 mod isolated;
+pub mod labels;
 mod link;
 mod lower;
 mod math;
@@ -12,6 +13,7 @@ mod options;
 mod parse;
 mod pipeline;
 mod prepare;
+mod request;
 mod spare;
 pub mod steps;
 mod targets;
@@ -77,7 +79,7 @@ pub fn completed(options: &CompileOptions) -> Result<CompileOptions> {
         let error = Error::new(ErrorKind::Argument, format!("a kernel cannot have `max_registers` = {registers}"));
         return Err(error.with_help("`max_registers` may be 1..=255").with_field("max_registers"));
     }
-    Ok(CompileOptions { libdevice: options.libdevice.clone().or_else(link::find_libdevice), ..options.clone() })
+    Ok(CompileOptions { libdevice: options.libdevice.clone().or_else(nvvm_toolkit::libdevice), ..options.clone() })
 }
 
 pub fn no_target(help: &str) -> Error {

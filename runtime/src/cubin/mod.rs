@@ -4,13 +4,11 @@ mod usage;
 
 pub use usage::Usage;
 
-use crate::toolkit::{self, OptLevel};
+use crate::toolkit::OptLevel;
 use nvvm_model::{Error, ErrorKind, Result, Target};
 use std::{
-    io::{self, Write},
     path::Path,
-    process::{Command, Output, Stdio},
-    thread,
+    process::{Command, Output},
 };
 
 /// A cubin, and what `ptxas` said while making it.
@@ -65,11 +63,9 @@ pub fn assemble(ptx: &str, target: Target) -> Result<Cubin> {
 
 /// [`assemble`] with options. Line information in the PTX is kept in the cubin.
 pub fn assemble_with(ptx: &str, target: Target, options: &AssembleOptions) -> Result<Cubin> {
-    for ptxas in [Some(toolkit::ptxas()), toolkit::old_ptxas()].iter().flatten() {
-        let output = run(ptxas, ptx, target, options).map_err(|error| {
-            Error::new(ErrorKind::Tool, format!("cannot run {}: {error}", ptxas.display()))
-                .with_help("set NVVM_PTXAS to a ptxas; NVIDIA's Python package nvidia-cuda-nvcc holds one")
-        })?;
+    for ptxas in &nvvm_toolkit::assemblers() {
+        let output = run(ptxas, ptx, target, options)
+            .map_err(|error| if error.help().is_some() { error } else { error.with_help(nvvm_toolkit::PTXAS_HELP) })?;
         let (kernels, messages) = usage::split_off(&with_input_named(&String::from_utf8_lossy(&output.stderr)));
         if output.status.success() && output.stdout.starts_with(b"\x7fELF") {
             let is_warning = |line: &&str| line.contains(" warning") || line.contains("Performance Loss");
@@ -89,21 +85,13 @@ pub fn assemble_with(ptx: &str, target: Target, options: &AssembleOptions) -> Re
         .with_help("set NVVM_PTXAS to one that does"))
 }
 
-fn run(ptxas: &Path, ptx: &str, target: Target, options: &AssembleOptions) -> io::Result<Output> {
-    let mut child = Command::new(ptxas)
+fn run(ptxas: &Path, ptx: &str, target: Target, options: &AssembleOptions) -> Result<Output> {
+    let mut command = Command::new(ptxas);
+    command
         .args([&format!("-arch={target}"), "--verbose", "-", "-o", "/dev/stdout"])
         .args(ptx.lines().any(|line| line.trim_start().starts_with(".file")).then_some("--generate-line-info"))
-        .args(&options.flags)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()?;
-    let stdin = child.stdin.take();
-    thread::scope(|scope| {
-        // If ptxas stops reading it has failed, and its status says so.
-        scope.spawn(move || stdin.map(|mut stdin| stdin.write_all(ptx.as_bytes())));
-        child.wait_with_output()
-    })
+        .args(&options.flags);
+    nvvm_toolkit::run(&mut command, ptx)
 }
 
 /// ptxas names its input after a temporary copy, which is gone by the time anyone reads the message.

@@ -73,12 +73,14 @@ fn culprit(survey: &Survey, target: Target, options: &CompileOptions) -> Option<
     let tagged = super::reading::tagged(survey.text);
     let fails = |sites: &[usize]| {
         let tags = sites.iter().filter_map(|site| survey.sites[*site].tag).collect();
-        Step::CompileAlone(tags).run_for(tagged.as_bytes(), target, options, |death| crashed(target, &death)).is_err()
+        let outcome =
+            Step::CompileAlone(tags).run_for(tagged.as_bytes(), target, options, |death| crashed(target, &death));
+        Error::answer(outcome).ok().map(|answer| answer.is_none())
     };
-    let mut suspects = Some(&candidates[..]).filter(|all| fails(all) && !fails(&[]))?;
+    let mut suspects = (fails(&candidates)? && !fails(&[])?).then_some(&candidates[..])?;
     while suspects.len() > 1 {
         let (first, second) = suspects.split_at(suspects.len() / 2);
-        suspects = if fails(first) { first } else { second };
+        suspects = if fails(first)? { first } else { second };
     }
     suspects.first().copied()
 }

@@ -35,7 +35,7 @@ pub fn read(input: &[u8], file: &str, isolation: Isolation) -> Result<Text> {
             .with_help("give a module with a `define`")
             .at(start()));
     }
-    if run(Step::Verify, tagged(&text).as_bytes()).is_ok() {
+    if Error::answer(run(Step::Verify, tagged(&text).as_bytes()))?.is_some() {
         return Ok(text);
     }
     // Either the text is wrong, or its layout is too odd to follow, and LLVM's own printing of it stands in.
@@ -74,6 +74,9 @@ fn crashed(Death { status, said }: Death) -> Error {
 }
 
 fn unread_bitcode(error: &Error) -> Error {
+    if error.kind() == ErrorKind::Interrupted {
+        return error.clone();
+    }
     let why = error.message().lines().next().unwrap_or_default();
     let why = why.split_once("error: ").map_or(why, |(_, why)| why);
     Error::new(error.kind(), format!("LLVM {LLVM_MAJOR} cannot read this bitcode: {why}"))
@@ -82,6 +85,9 @@ fn unread_bitcode(error: &Error) -> Error {
 
 /// Words what LLVM's parser or verifier said, and finds the place.
 fn unread_text(error: &Error, text: &Text) -> Error {
+    if error.kind() == ErrorKind::Interrupted {
+        return error.clone();
+    }
     let mut lines = error.message().lines();
     let first = lines.next().unwrap_or_default().trim_end();
     let parsed = first.split_once(": error: ").and_then(|(place, why)| {

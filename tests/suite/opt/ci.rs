@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use std::fs;
 use tempfile::TempDir;
 
-fn write(folder: &TempDir, name: &str, text: impl AsRef<[u8]>) -> String {
+pub fn write(folder: &TempDir, name: &str, text: impl AsRef<[u8]>) -> String {
     let path = folder.path().join(name);
     fs::create_dir_all(path.parent().unwrap()).unwrap();
     fs::write(&path, text).unwrap();
@@ -14,7 +14,7 @@ fn write(folder: &TempDir, name: &str, text: impl AsRef<[u8]>) -> String {
 }
 
 /// A kernel that reads `%smid` so many times. The first read is a warning, and each further one an error.
-fn reads(count: usize) -> String {
+pub fn reads(count: usize) -> String {
     let read = |n| format!("%v{n} = nvvm.read.ptx.sreg.smid : i32  llvm.store volatile %v{n}, %p : i32, !llvm.ptr\n");
     format!(
         "llvm.func @k(%p: !llvm.ptr) attributes {{nvvm.kernel}} {{\n{}llvm.return }}",
@@ -132,4 +132,23 @@ fn sarif_has_each_finding_and_error_under_a_rule() {
         *source,
         json!({ "artifactLocation": { "uri": "src/k.py" }, "region": { "startLine": 3, "startColumn": 1 } })
     );
+}
+
+#[test]
+fn sarif_counts_columns_in_utf16_units() {
+    let folder = tempfile::tempdir().unwrap();
+    let source = write(&folder, "k.py", "é = smid()");
+    let mlir = reads(1).replace(
+        "%v0 = nvvm.read.ptx.sreg.smid : i32",
+        &format!("%s = llvm.mlir.zero {{a.b = \"é😀\"}} : i32 %v0 = nvvm.read.ptx.sreg.smid : i32 loc({source:?}:1:6)"),
+    );
+    let line = mlir.lines().nth(1).unwrap();
+    let column = line[..line.find("nvvm.read").unwrap()].encode_utf16().count() + 1;
+    for input in ["-", &write(&folder, "k.mlir", mlir.replace('\n', "\r"))] {
+        let log: Value = serde_json::from_str(&opt(&["--sarif", input], &mlir).out).unwrap();
+        let start =
+            |places: &str| &log["runs"][0]["results"][0][places][0]["physicalLocation"]["region"]["startColumn"];
+        assert_eq!((start("locations"), start("relatedLocations")), (&json!(column), &json!(5)));
+        assert_eq!(log["runs"][0]["columnKind"], "utf16CodeUnits");
+    }
 }

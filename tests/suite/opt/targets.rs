@@ -17,7 +17,7 @@ const DIVIDE: &str = "%y = llvm.fdiv %x, %x : f32  llvm.store %y, %p : f32, !llv
 fn every_target_is_checked_and_compiled() {
     let targets =
         |ran: Ran| Vec::from_iter(ran.out.lines().filter_map(|line| line.strip_prefix(".target ")).map(String::from));
-    assert_eq!(targets(compile(BOTH, "", &[])), ["sm_90a", "sm_80"]);
+    assert!(compile(BOTH, "", &[]).err.contains("2 modules, and a file holds one: m.sm_90a, m.sm_80"));
     assert_eq!(targets(compile(BOTH, "", &["--target", "sm_89"])), ["sm_89"]);
     let refused = compile(BOTH, "%e = nvvm.elect.sync -> i1", &[]);
     assert!(

@@ -6,7 +6,7 @@ use crate::{
     console::{self, Failure, Outcome},
     files, project,
 };
-use nvvm_opdefs::{Diagnostics, Source};
+use nvvm_opdefs::{Diagnostics, Source, source};
 use std::{fs, path::PathBuf};
 
 #[derive(clap::Args)]
@@ -29,9 +29,9 @@ pub fn run(options: Options) -> Outcome {
             continue;
         };
         let unreadable = |error| format!("cannot read {}: {error}", source.name);
+        source::refuse_special(path)?;
         if !options.check {
-            // Through a link, so that it stays one.
-            if files::replace(&path.canonicalize().map_err(unreadable)?, &text)? {
+            if files::replace(path, &text)? {
                 console::note(format_args!("formatted {}", source.name));
             }
         } else if let Some(line) = first_difference(&fs::read(path).map_err(unreadable)?, text.as_bytes()) {

@@ -41,6 +41,7 @@ pub fn run(options: Options) -> Outcome {
     }
     let in_checkout = root.join(project::DEFINITIONS).is_dir();
     let files = render::files(&definitions, in_checkout)?;
+    let _turn = (!options.check).then(|| output::wait_for_turn(&root));
     let changes = output::changes(&root, &files)?;
     if options.check {
         for change in &changes {

@@ -5,6 +5,7 @@ use crate::{
     files,
 };
 use nvvm_model::support::parallel;
+use rustix::fs::{FlockOperation, flock};
 use std::{
     collections::HashSet,
     fs, io,
@@ -93,15 +94,18 @@ impl Change<'_> {
         let path = root.join(self.path());
         match self {
             Self::Write(file) => files::overwrite(&path, &file.text),
-            Self::Remove(_) => match fs::remove_file(&path) {
-                // Another run may have removed it first, or finished writing it.
-                Err(error) if error.kind() != io::ErrorKind::NotFound => {
-                    Err(format!("cannot remove {}: {error}", path.display()).into())
-                }
-                _ => Ok(()),
-            },
+            Self::Remove(_) => {
+                Ok(fs::remove_file(&path).map_err(|error| format!("cannot remove {}: {error}", path.display()))?)
+            }
         }
     }
+}
+
+/// Keeps other runs out of `root` until it is dropped, since they would take an unfinished file for a leftover.
+/// If the folder cannot be made, the first write says why.
+pub fn wait_for_turn(root: &Path) -> Option<fs::File> {
+    fs::create_dir_all(root).ok()?;
+    fs::File::open(root.join(".")).ok().filter(|folder| flock(folder, FlockOperation::LockExclusive).is_ok())
 }
 
 /// Fails, before anything is written, if a file that the generator did not write is in the way.

@@ -1,6 +1,7 @@
 //! Finds text that may name an instruction or a modifier. Only ptxas can tell whether it does.
 
 use crate::{console::Outcome, upstream::isa::is_word};
+use nvvm_cli::folders;
 use std::{
     collections::BTreeSet,
     fs,
@@ -52,17 +53,12 @@ pub fn in_program(path: &Path) -> Outcome<Strings> {
 
 /// The full names in the string literals of these files, and of the files under these folders.
 pub fn in_headers(paths: &[PathBuf]) -> Outcome<BTreeSet<String>> {
-    let (mut names, mut waiting) = (BTreeSet::new(), paths.to_vec());
-    while let Some(path) = waiting.pop() {
-        if path.is_dir() {
-            let entries = path.read_dir().map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-            // A link may lead in a circle, or nowhere.
-            waiting.extend(
-                entries.flatten().map(|entry| entry.path()).filter(|path| path.is_file() || !path.is_symlink()),
-            );
-            continue;
-        }
-        let bytes = read(&path)?;
+    let mut names = BTreeSet::new();
+    let files = |path: &PathBuf| {
+        if path.is_dir() { folders::search(path, Path::is_file, None) } else { vec![Ok(path.clone())] }
+    };
+    for found in paths.iter().flat_map(files) {
+        let bytes = read(&found.map_err(|(path, why)| format!("cannot read {}: {why}", path.display()))?)?;
         let text = String::from_utf8_lossy(&bytes).replace("\\n", " ").replace("\\t", " ");
         // A long name may be split over two lines, in literals that the compiler joins.
         let text = Vec::from_iter(text.lines().map(str::trim)).join("\n").replace("\"\n\"", "");

@@ -1,7 +1,7 @@
 //! Asks ptxas about many statements at once. It tells a name that it does not know from wrong operands.
 
 use crate::console::Outcome;
-use nvvm_model::{PtxVersion, Target, support::parallel};
+use nvvm_model::{ErrorKind, PtxVersion, Target, support::parallel};
 use nvvm_proof::Assembler;
 use std::collections::BTreeSet;
 
@@ -75,7 +75,7 @@ impl Oracle<'_> {
         let mut verdicts = Vec::new();
         while verdicts.len() < statements.len() {
             let rest = &statements[verdicts.len()..];
-            let said = self.offer(rest);
+            let said = self.offer(rest)?;
             let (mut found, mut reached) = (vec![Verdict::Accepted; rest.len() + 1], None);
             for (index, complaint) in said.lines().filter_map(complaint).filter(|(index, _)| *index <= rest.len()) {
                 found[index] = found[index].max(verdict(complaint));
@@ -98,11 +98,14 @@ impl Oracle<'_> {
     }
 
     /// What ptxas says against a kernel of these statements.
-    fn offer(&self, statements: &[String]) -> String {
+    fn offer(&self, statements: &[String]) -> Result<String, String> {
         let Self { assembler, target, version } = self;
         let head = format!(".version {version}\n.target {target}\n.address_size 64\n.entry k() {{ {REGISTERS}");
         let outcome = assembler.check(*target, &format!("{head}\n{};\n{STOP}\n}}", statements.join(";\n")));
-        outcome.err().map_or(String::new(), |error| error.message().into())
+        match outcome {
+            Err(error) if error.kind() == ErrorKind::Interrupted => Err(error.to_string()),
+            _ => Ok(outcome.err().map_or(String::new(), |error| error.message().into())),
+        }
     }
 }
 

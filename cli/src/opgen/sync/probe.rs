@@ -10,7 +10,7 @@ use crate::{
     upstream::Ptxas,
 };
 use nvvm_model::{
-    PtxVersion, Target,
+    Error, ErrorKind, PtxVersion, Result, Target,
     op::Variant,
     support::{comma_list, parallel},
     target::{Platform, Suffix},
@@ -68,12 +68,11 @@ pub fn compare(
     let new_targets: Vec<&Target> = new.targets.iter().filter(is_new).collect();
     let targets = parallel(&new_targets, |target| {
         let accepts: Vec<&str> = probe.accepted.get(target).into_iter().flatten().copied().collect();
-        let first = probe.versions.iter().find(|version| has(&probe.assembler, **target, **version));
-        let first = *first.unwrap_or(&new.newest_ptx);
+        let first = first_read(&probe.assembler, **target, probe.versions.iter())?.unwrap_or(new.newest_ptx);
         let [too_strict, too_lax] =
-            if is_declared(target) { probe.disagreements(**target) } else { Default::default() };
-        NewTarget {
-            declaration: probe.declaration(**target, first),
+            if is_declared(target) { probe.disagreements(**target)? } else { Default::default() };
+        Ok(NewTarget {
+            declaration: probe.declaration(**target, first)?,
             too_strict,
             too_lax,
             name: target.to_string(),
@@ -81,13 +80,14 @@ pub fn compare(
             ptx: first.to_string(),
             specific: accepts.iter().copied().filter(|op| names_targets(op) && !everywhere(op)).collect(),
             accepts,
-        }
+        })
     });
+    let targets = targets.into_iter().collect::<Result<_>>()?;
 
     let known = platform.versions.last().copied().into_iter().chain(old.map(|old| old.newest_ptx)).min();
     let new_versions: Vec<PtxVersion> =
         probe.versions.iter().copied().filter(|version| Some(*version) > known).collect();
-    let unlocked = probe.unlocked_after(known);
+    let unlocked = probe.unlocked_after(known)?;
     let versions = new_versions.iter().map(|version| NewVersion {
         name: version.to_string(),
         declared: platform.versions.contains(version),
@@ -96,9 +96,9 @@ pub fn compare(
 
     let is_taken = |op: &&String| probe.accepted.values().any(|ops| ops.contains(op.as_str()));
     let kernels: Vec<&str> = samples.iter().map(|(_, kernel)| kernel.as_str()).collect();
-    let old_oracle = old_probe.as_ref().map(Probe::oracle);
+    let old_oracle = old_probe.as_ref().map(Probe::oracle).transpose()?;
     let report = Probed {
-        forms: forms::undeclared(definitions, sources, &kernels, &probe.oracle(), old_oracle.as_ref())?,
+        forms: forms::undeclared(definitions, sources, &kernels, &probe.oracle()?, old_oracle.as_ref())?,
         old_version: old.map(|old| old.version.clone()),
         version: new.version.clone(),
         targets,
@@ -124,9 +124,9 @@ fn samples(variants: &[Variant]) -> Outcome<Vec<Sample<'_>>> {
     );
     let (mut samples, mut failed) = (Vec::new(), Ops::new());
     for ((variant, _), body) in trials.into_iter().zip(bodies) {
-        match body {
-            Ok(body) => samples.push((variant, body)),
-            Err(_) => failed.extend([variant.op.name]),
+        match Error::answer(body)? {
+            Some(body) => samples.push((variant, body)),
+            None => failed.extend([variant.op.name]),
         }
     }
     if !failed.is_empty() {
@@ -135,21 +135,35 @@ fn samples(variants: &[Variant]) -> Outcome<Vec<Sample<'_>>> {
     Ok(samples)
 }
 
-fn has(assembler: &Assembler, target: Target, version: PtxVersion) -> bool {
-    assembler.check(target, &format!(".version {version}\n.target {target}\n.address_size 64\n")).is_ok()
+fn has(assembler: &Assembler, target: Target, version: PtxVersion) -> Result<bool> {
+    let header = format!(".version {version}\n.target {target}\n.address_size 64\n");
+    Ok(Error::answer(assembler.check(target, &header))?.is_some())
+}
+
+/// The first of `versions` that the target has.
+fn first_read<'v>(
+    assembler: &Assembler,
+    target: Target,
+    mut versions: impl Iterator<Item = &'v PtxVersion>,
+) -> Result<Option<PtxVersion>> {
+    versions
+        .find_map(|version| has(assembler, target, *version).map(|has| has.then_some(*version)).transpose())
+        .transpose()
 }
 
 /// The fast check, but for a kernel alone that it crashes on: ptxas 13.5 cannot skip one that holds `trace.mark`.
-fn check(assembler: &Assembler, target: Target, ptx: &str) -> nvvm_model::Result<()> {
+fn check(assembler: &Assembler, target: Target, ptx: &str) -> Result<()> {
     assembler.check(target, ptx).or_else(|error| match ptx.matches(batch::ENTRY).count() {
-        1 if error.message().contains("crashed") => assembler.assemble(target, ptx).map(drop),
+        1 if error.kind() != ErrorKind::Interrupted && error.message().contains("crashed") => {
+            assembler.assemble(target, ptx).map(drop)
+        }
         _ => Err(error),
     })
 }
 
-fn accepted(assembler: &Assembler, target: Target, version: PtxVersion, samples: Vec<&Sample>) -> Ops {
-    let variants = accepted_when_relabelled(&|ptx| check(assembler, target, ptx), target.with_ptx(version), samples);
-    variants.into_iter().map(|variant| variant.op.name).collect()
+fn accepted(assembler: &Assembler, target: Target, version: PtxVersion, samples: Vec<&Sample>) -> Result<Ops> {
+    let variants = accepted_when_relabelled(&|ptx| check(assembler, target, ptx), target.with_ptx(version), samples)?;
+    Ok(variants.into_iter().map(|variant| variant.op.name).collect())
 }
 
 impl<'a> Probe<'a> {
@@ -159,17 +173,18 @@ impl<'a> Probe<'a> {
             number(platform.versions.first())..=number(platform.versions.last()).saturating_add(VERSIONS_AHEAD);
         let mut versions: Vec<PtxVersion> = numbers.map(PtxVersion::from_number).collect();
         let oldest = assembler.targets.first().copied();
-        let mut read =
-            parallel(&versions, |version| oldest.is_some_and(|target| has(&assembler, target, *version))).into_iter();
+        let read = parallel(&versions, |version| oldest.map_or(Ok(false), |target| has(&assembler, target, *version)));
+        let mut read = read.into_iter().collect::<Result<Vec<bool>>>()?.into_iter();
         versions.retain(|_| read.next() == Some(true));
         let newest_ptx =
             *versions.last().ok_or_else(|| format!("{} reads no version of PTX", assembler.path.display()))?;
 
         let taken = parallel(&assembler.targets, |target| {
             // A target that was renamed ends before the newest version.
-            let newest = versions.iter().rfind(|version| has(&assembler, *target, **version));
-            newest.map_or(Ops::new(), |version| accepted(&assembler, *target, *version, samples.iter().collect()))
+            let newest = first_read(&assembler, *target, versions.iter().rev())?;
+            newest.map_or(Ok(Ops::new()), |version| accepted(&assembler, *target, version, samples.iter().collect()))
         });
+        let taken = taken.into_iter().collect::<Result<Vec<Ops>>>()?;
         let ops = samples.iter().map(|(variant, _)| variant.op.name);
         let facts = Ptxas {
             version: assembler.version()?.unwrap_or("unknown".into()),
@@ -182,28 +197,28 @@ impl<'a> Probe<'a> {
     }
 
     /// The newest version, on the target that takes the most ops.
-    fn oracle(&self) -> Oracle<'_> {
+    fn oracle(&self) -> Result<Oracle<'_>> {
         let richest = self.accepted.iter().max_by_key(|(_, ops)| ops.len());
         let target = richest.map_or(Target::from_parts(0, Suffix::Plain), |(target, _)| *target);
-        let version = self.versions.iter().rfind(|version| has(&self.assembler, target, **version));
-        Oracle { assembler: &self.assembler, target, version: *version.unwrap_or(&self.facts.newest_ptx) }
+        let version = first_read(&self.assembler, target, self.versions.iter().rev())?;
+        Ok(Oracle { assembler: &self.assembler, target, version: version.unwrap_or(self.facts.newest_ptx) })
     }
 
     /// A target's line for `targets.ops`. Its family is that of the oldest GPU whose `f` code it runs.
-    fn declaration(&self, target: Target, first: PtxVersion) -> String {
+    fn declaration(&self, target: Target, first: PtxVersion) -> Result<String> {
         let specific = Target::from_parts(target.sm(), Suffix::Arch);
-        let runs = |older: &&Target| {
+        let runs = |older: &Target| {
             let header = format!(".version {}\n.target {older}\n.address_size 64\n", self.facts.newest_ptx);
-            older.suffix() == Suffix::Family
-                && older.sm() < target.sm()
-                && self.assembler.check(specific, &header).is_ok()
+            Error::answer(self.assembler.check(specific, &header).map(|()| format!(" family {}", older.sm())))
+                .transpose()
         };
-        let family = self.assembler.targets.iter().find(runs).map(|older| format!(" family {}", older.sm()));
-        format!("target {target} ptx {first}{};", family.unwrap_or_default())
+        let is_older_family = |older: &&Target| older.suffix() == Suffix::Family && older.sm() < target.sm();
+        let family = self.assembler.targets.iter().filter(is_older_family).find_map(runs).transpose()?;
+        Ok(format!("target {target} ptx {first}{};", family.unwrap_or_default()))
     }
 
     /// The ops with a variant that only ptxas takes on a declared target, and those with one that only they allow.
-    fn disagreements(&self, target: Target) -> [Vec<&'static str>; 2] {
+    fn disagreements(&self, target: Target) -> Result<[Vec<&'static str>; 2]> {
         let labelled = target.with_ptx(self.facts.newest_ptx);
         let is_among = |all: &[&Variant], one: &Variant| all.iter().any(|other| std::ptr::eq(*other, one));
         let (allowed, refused): (Vec<&Sample>, Vec<&Sample>) =
@@ -211,31 +226,36 @@ impl<'a> Probe<'a> {
         let checked = |samples| accepted_when_relabelled(&|ptx| check(&self.assembler, target, ptx), labelled, samples);
 
         // Some instructions pass the check and fail only when machine code is made.
-        let passing = checked(refused.clone());
+        let passing = checked(refused.clone())?;
         let passing = refused.into_iter().filter(|(variant, _)| is_among(&passing, variant)).collect();
-        let strict = accepted_when_relabelled(&|ptx| self.assembler.assemble(target, ptx).map(drop), labelled, passing);
-        let taken = checked(allowed.clone());
+        let strict =
+            accepted_when_relabelled(&|ptx| self.assembler.assemble(target, ptx).map(drop), labelled, passing)?;
+        let taken = checked(allowed.clone())?;
         let lax = allowed.iter().map(|(variant, _)| *variant).filter(|variant| !is_among(&taken, variant)).collect();
-        [strict, lax].map(|variants| Vec::from_iter(variants.iter().map(|variant| variant.op.name).collect::<Ops>()))
+        Ok([strict, lax]
+            .map(|variants| Vec::from_iter(variants.iter().map(|variant| variant.op.name).collect::<Ops>())))
     }
 
     /// The ops that a target of version `known` takes only in a later one, each with the first such.
-    fn unlocked_after(&self, known: Option<PtxVersion>) -> BTreeSet<(PtxVersion, &'static str)> {
+    fn unlocked_after(&self, known: Option<PtxVersion>) -> Result<BTreeSet<(PtxVersion, &'static str)>> {
         let unlocked = parallel(&self.assembler.targets, |target| {
             let mut waiting = self.accepted.get(target).cloned().unwrap_or_default();
             let mut found = Vec::new();
             let versions = self.versions.iter().filter(|version| Some(**version) >= known);
-            for (index, version) in versions.filter(|version| has(&self.assembler, *target, **version)).enumerate() {
+            let read =
+                versions.filter_map(|version| first_read(&self.assembler, *target, [version].into_iter()).transpose());
+            for (index, version) in read.enumerate() {
+                let version = version?;
                 let samples = self.samples.iter().filter(|(variant, _)| waiting.contains(variant.op.name));
-                let taken = accepted(&self.assembler, *target, *version, samples.collect());
+                let taken = accepted(&self.assembler, *target, version, samples.collect())?;
                 waiting.retain(|op| !taken.contains(op));
-                found.extend(taken.into_iter().filter(|_| index > 0).map(|op| (*version, op)));
+                found.extend(taken.into_iter().filter(|_| index > 0).map(|op| (version, op)));
                 if waiting.is_empty() {
                     break;
                 }
             }
-            found
+            Ok(found)
         });
-        unlocked.into_iter().flatten().collect()
+        Ok(unlocked.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
 }

@@ -21,7 +21,10 @@ pub fn folder(definitions: &[PathBuf]) -> Option<PathBuf> {
 /// The lock in `folder`, or where there is none, the built-in one.
 pub fn load(folder: Option<&Path>) -> Outcome<Facts> {
     match folder.map(|folder| folder.join(FILE_NAME)).filter(|path| path.symlink_metadata().is_ok()) {
-        Some(path) => Ok(parse(&path.display().to_string(), &source::read_text(&path, MAX_FILE_BYTES)?)?),
+        Some(path) => {
+            source::refuse_special(&path)?;
+            Ok(parse(&path.display().to_string(), &source::read_text(&path, MAX_FILE_BYTES)?)?)
+        }
         None => Ok(parse(FILE_NAME, source::EMBEDDED_LOCK)?),
     }
 }

@@ -3,7 +3,7 @@
 use super::{Facts, INTRINSIC_PREFIX};
 use crate::console::Outcome;
 use nvvm_model::{
-    OpInfo, Result, Target,
+    Error, OpInfo, Result, Target,
     op::{Form, Lowering, Search, Variant},
     plan::{Guards, Plan},
     support::parallel,
@@ -29,7 +29,7 @@ type Case = (Variant, &'static Lowering);
 pub fn lower(ops: &[&'static OpInfo], facts: &Facts) -> Outcome<Vec<Lowered>> {
     let tools = Tools::with_assemblers(Vec::new())?;
     let (samples, rests): (Vec<_>, Vec<_>) = parallel(ops, |op| sample_and_rest(op)).into_iter().unzip();
-    let mut lowered = translate(&tools, facts, samples.concat());
+    let mut lowered = translate(&tools, facts, samples.concat())?;
     // MLIR turns some ops into assembly itself, and their many large variants would show nothing more.
     let calls = |found: &&Lowered| found.intrinsics.as_ref().is_ok_and(|names| !names.is_empty());
     let mut calling: HashSet<&str> = lowered.iter().filter(calls).map(|found| found.variant.op.name).collect();
@@ -38,7 +38,7 @@ pub fn lower(ops: &[&'static OpInfo], facts: &Facts) -> Outcome<Vec<Lowered>> {
         calling.remove(failed.variant.op.name);
     }
     let rest = rests.into_iter().flatten().filter(|(variant, _)| calling.contains(variant.op.name));
-    lowered.extend(translate(&tools, facts, rest.collect()));
+    lowered.extend(translate(&tools, facts, rest.collect())?);
     Ok(lowered)
 }
 
@@ -69,7 +69,7 @@ fn sample_and_rest(op: &'static OpInfo) -> (Vec<Case>, Vec<Case>) {
     (sample, rest)
 }
 
-fn translate(tools: &Tools, facts: &Facts, cases: Vec<Case>) -> Vec<Lowered> {
+fn translate(tools: &Tools, facts: &Facts, cases: Vec<Case>) -> Outcome<Vec<Lowered>> {
     let numbered: Vec<(usize, &Case)> = cases.iter().enumerate().collect();
     let kernels = parallel(&numbered, |(index, (variant, lowering))| {
         Kernel::once(format!("k{index}"), variant, &Plan::lowered(variant, &lowering.form, Guards::NONE))
@@ -91,8 +91,9 @@ fn translate(tools: &Tools, facts: &Facts, cases: Vec<Case>) -> Vec<Lowered> {
                 .collect())
         },
     );
+    outcomes.iter().try_for_each(|outcome| Error::answer(outcome.as_ref().map_err(Error::clone)).map(drop))?;
     let joined = cases.into_iter().zip(outcomes);
-    joined.map(|((variant, lowering), intrinsics)| Lowered { variant, lowering, intrinsics }).collect()
+    Ok(joined.map(|((variant, lowering), intrinsics)| Lowered { variant, lowering, intrinsics }).collect())
 }
 
 fn calls(function: &str, facts: &Facts) -> BTreeSet<String> {

@@ -1,6 +1,9 @@
 //! `verify --programs`: judges random programs.
 
-use crate::console::{self, Failure, Outcome};
+use crate::{
+    console::{self, Failure, Outcome},
+    files,
+};
 use nvvm_model::{
     op::OpInfo,
     pipeline::Protection,
@@ -65,8 +68,7 @@ pub fn run(options: &RandomOptions, count: u64, subject: Subject, tools: &Tools)
         let name = format!("{}-{}-{}-{}.mlir", failure.fault.kind, failure.way.name, subject.seed, failure.number);
         match options.keep.as_ref().map(|folder| folder.join(&name)) {
             Some(path) => {
-                fs::write(&path, failure.case()?)
-                    .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
+                files::overwrite(&path, failure.case()?)?;
                 console::note(format_args!("wrote {}", path.display()));
             }
             None => console::print(format_args!("// ----- {name}\n{}\n", failure.case()?))?,

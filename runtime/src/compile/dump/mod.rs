@@ -105,7 +105,7 @@ impl<'c> MlirDump<'c> {
             }
         };
         let (context, file, spellings) = (reading.context, reading.file, properties::spellings(&reading, &placed));
-        let located = original.or_else(|| reading.with_locations());
+        let located = if original.is_some() { original } else { reading.with_locations()? };
         let is_same = |other: &Module| {
             let names =
                 |module| mlir::with_inner(Module::as_operation(module)).map(|op| dialects::undisguised(mlir::name(op)));

@@ -64,11 +64,12 @@ impl<'c, 't> Reading<'c, 't> {
     }
 
     /// The same module with the dump's own locations, unless MLIR cannot read those.
-    pub fn with_locations(&self) -> Option<Module<'c>> {
-        self.draft.all(Kind::Location).next()?;
-        let text = self.draft.written(true);
-        survives_parsing(text.as_bytes(), self.file, self.isolation).ok()?;
-        parsed_for_any_target(self.context, &text).ok()
+    pub fn with_locations(&self) -> Result<Option<Module<'c>>> {
+        let Some(text) = self.draft.all(Kind::Location).next().map(|_| self.draft.written(true)) else {
+            return Ok(None);
+        };
+        let survived = Error::answer(survives_parsing(text.as_bytes(), self.file, self.isolation))?;
+        Ok(survived.and_then(|()| parsed_for_any_target(self.context, &text).ok()))
     }
 
     /// The offset in the dump of an op of [`module`](Self::module).
@@ -152,11 +153,15 @@ impl<'c, 't> Reading<'c, 't> {
         let is_suspect = |op: &usize| !kept.contains(op) && dialects::is_nvvm(self.draft.name(*op));
         let suspects: Vec<usize> = self.draft.all(Kind::Op).filter(is_suspect).collect();
         let firsts: Vec<usize> = suspects.iter().copied().filter(|op| seen.insert(self.draft.shape(*op))).collect();
+        let mut answered = Ok(());
         let mut survives_up_to = |end: usize| {
             self.draft.disguised = kept.iter().chain(suspects.iter().filter(|op| **op >= end)).copied().collect();
-            survives_parsing(self.draft.written(false).as_bytes(), self.file, self.isolation).is_ok()
+            let answer =
+                Error::answer(survives_parsing(self.draft.written(false).as_bytes(), self.file, self.isolation));
+            answer.map_err(|error| answered = Err(error)).is_ok_and(|survived| survived.is_some())
         };
         let harmless = if survives_up_to(0) { firsts.partition_point(|op| survives_up_to(op + 1)) } else { usize::MAX };
+        answered?;
         self.draft.disguised = kept;
         let &op = firsts.get(harmless).ok_or(crash)?;
         let error = Error::new(ErrorKind::Ir, format!("MLIR's verifier crashes on this `{}`", self.draft.name(op)));

@@ -9,17 +9,18 @@ mod process;
 #[cfg(target_os = "linux")]
 pub mod start;
 
-pub use message::Message;
+pub use message::{Message, decoded, encoded};
+pub(crate) use message::{message_as_text, message_enum, message_struct};
 #[cfg(target_os = "linux")]
 pub use process::ask;
 
-/// What answers a request.
-pub type Service = fn(Message) -> Message;
+/// What answers a request. Both are [`encoded`].
+pub type Service = fn(Vec<u8>) -> Vec<u8>;
 
-/// The worker's answer, or if it died, how that happened.
-pub type Outcome = Result<Message, Death>;
+/// The worker's answer, or if it crashed, how that happened.
+pub type Outcome = Result<Vec<u8>, Death>;
 
-/// How a worker ended in the middle of a request.
+/// How a worker crashed in the middle of a request.
 pub struct Death {
     /// Its exit status in words, such as `signal: 6 (SIGABRT)`.
     pub status: String,
@@ -38,7 +39,7 @@ pub struct Entry {
 
 /// Without a way to start a worker, the request is served in this process.
 #[cfg(not(target_os = "linux"))]
-pub fn ask(entry: &Entry, request: Message) -> nvvm_model::Result<Outcome> {
+pub fn ask(entry: &Entry, request: Vec<u8>) -> nvvm_model::Result<Outcome> {
     super::stack::on_large_stack(|| Ok((entry.service)(request)))
 }
 

@@ -1,7 +1,7 @@
 //! The parent's side: starts workers, keeps the idle ones, and reports how one died.
 
 use super::{
-    Death, Entry, Message, Outcome,
+    Death, Entry, Outcome, message,
     start::{Holder, VARIABLE},
 };
 use nvvm_model::{Error, ErrorKind, Result};
@@ -34,12 +34,12 @@ struct Worker {
     parent: u32,
 }
 
-/// Has a worker serve a request. The error is for a worker that cannot be started or heard from.
-pub fn ask(entry: &Entry, request: Message) -> Result<Outcome> {
+/// Has a worker serve a request. The error is for a worker that cannot be started or heard from, or was killed.
+pub fn ask(entry: &Entry, request: Vec<u8>) -> Result<Outcome> {
     let idle = || IDLE.lock().unwrap_or_else(PoisonError::into_inner);
     let kept = std::iter::from_fn(|| idle().pop()).find_map(Worker::if_alive);
     let mut worker = kept.map_or_else(|| Worker::start(entry), Ok)?;
-    match request.send(&worker.socket).and_then(|()| Message::receive(&worker.socket)) {
+    match message::send(&request, &worker.socket).and_then(|()| message::receive(&worker.socket)) {
         Ok(answer) => {
             let mut idle = idle();
             let has_room = idle.len() < thread::available_parallelism().map_or(1, usize::from);
@@ -48,7 +48,7 @@ pub fn ask(entry: &Entry, request: Message) -> Result<Outcome> {
             }
             Ok(Ok(answer))
         }
-        Err(error) if has_hung_up(&error) => Ok(Err(worker.death())),
+        Err(error) if has_hung_up(&error) => worker.death().map(Err),
         Err(error) => Err(failure(format!("cannot hear from the process that runs LLVM: {error}"))),
     }
 }
@@ -67,11 +67,11 @@ impl Worker {
         let failed = |why: &dyn std::fmt::Display| failure(format!("cannot start a process to run LLVM in: {why}"));
         let mut worker = Self::spawn(entry).map_err(|error| failed(&error))?;
         let socket = &worker.socket;
-        let greeted = socket.set_read_timeout(Some(START_TIMEOUT)).and_then(|()| Message::receive(socket));
+        let greeted = socket.set_read_timeout(Some(START_TIMEOUT)).and_then(|()| message::receive(socket));
         match greeted.and_then(|_| socket.set_read_timeout(None)) {
             Ok(()) => Ok(worker),
             Err(error) if has_hung_up(&error) => {
-                let Death { status, said } = worker.death();
+                let Death { status, said } = worker.death()?;
                 Err(failed(&format!("it ended at once ({status}) {said}").trim_end()))
             }
             Err(error) => Err(failed(&format_args!("it did not answer: {error}"))),
@@ -97,13 +97,15 @@ impl Worker {
         (self.parent == process::id() && matches!(self.child.try_wait(), Ok(None))).then_some(self)
     }
 
-    fn death(&mut self) -> Death {
+    fn death(&mut self) -> Result<Death> {
         // A host that ignores SIGCHLD cannot learn the status.
-        let status = self.child.wait().map_or_else(|_| "status unknown".into(), |status| status.to_string());
+        let status = self.child.wait().ok();
+        status.and_then(|status| nvvm_toolkit::killed("the process that runs LLVM", status)).map_or(Ok(()), Err)?;
+        let status = status.map_or_else(|| "status unknown".into(), |status| status.to_string());
         let mut said = Vec::new();
         let _ = self.messages.rewind().and_then(|()| self.messages.read_to_end(&mut said));
         let said = String::from_utf8_lossy(&said);
-        Death { status, said: said.split("PLEASE submit").next().unwrap_or_default().trim().into() }
+        Ok(Death { status, said: said.split("PLEASE submit").next().unwrap_or_default().trim().into() })
     }
 }
 

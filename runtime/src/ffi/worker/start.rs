@@ -1,6 +1,6 @@
 //! The worker's side: takes the process over before the program's `main` can run.
 
-use super::{Entry, Message};
+use super::{Entry, message};
 use crate::ffi::stack::on_large_stack;
 use std::{
     env,
@@ -86,15 +86,15 @@ pub fn serve_if_asked(entry: &'static Entry) {
     thread::scope(|scope| {
         // This thread keeps listening during a request, so that it sees at once when the parent is gone.
         scope.spawn(|| {
-            while Message::receive(&socket).is_ok_and(|request| requests.send(request).is_ok()) {}
+            while message::receive(&socket).is_ok_and(|request| requests.send(request).is_ok()) {}
             leave(0)
         });
         let socket = &socket;
         let served = on_large_stack(move || {
-            let greeting = [Message::default()].into_iter();
+            let greeting = [Vec::new()].into_iter();
             greeting
                 .chain(queue.into_iter().map(entry.service))
-                .try_for_each(|answer| answer.send(socket).map(|()| (entry.between_requests)()))
+                .try_for_each(|answer| message::send(&answer, socket).map(|()| (entry.between_requests)()))
         });
         if let Err(error) = served {
             eprintln!("{error}");
