@@ -134,6 +134,27 @@ function cases.a_half_written_file_still_works()
   same(joined(ask("textDocument/documentSymbol", {}), "name"), " rotate reverse unclosed ")
 end
 
+function cases.renaming_edits_every_file_and_keeps_the_ptx()
+  vim.api.nvim_buf_set_lines(0, -1, -1, true, { 'class Unused : Word<i64> { lower asm "value {value};"; }' })
+  for _, case in ipairs({ { 8, "{value", "word" }, { 4, "left", "up" }, { 3, "Word", "Bits" }, { 3, "rotate", "spin" } }) do
+    local line, text, name = unpack(case)
+    local place = ask_at("prepareRename", line, text).start
+    local edit = ask("textDocument/rename", { position = place, newName = name })
+    vim.lsp.util.apply_workspace_edit(edit, "utf-16")
+    -- Neovim holds back another buffer's changes for a while, but not its closing.
+    vim.cmd("wall | silent! bwipeout shared.ops")
+  end
+  has(vim.fn.getline(9), "{res}, {word}, {word}, {by}")
+  same(vim.fn.getline(4, 5), { "op spin : Bits<i32> {", "    attr turn: Turn = up;" })
+  same(vim.fn.getline("$"), 'class Unused : Bits<i64> { lower asm "value {word};"; }')
+  has(table.concat(vim.fn.readfile("shared.ops")), 'up ptx "l",    right ptx "r",}class Bits<T> {    operand word: T;')
+
+  vim.api.nvim_buf_set_lines(0, -1, -1, true, { "enum Way { down }" })
+  local edit = ask("textDocument/rename", { position = { line = 13, character = 12 }, newName = "low" })
+  vim.lsp.util.apply_workspace_edit(edit, "utf-16")
+  same(vim.fn.getline("$"), 'enum Way { low ptx "down" }')
+end
+
 function cases.symbols_are_listed()
   local symbols = ask("textDocument/documentSymbol", {})
   same({ joined(symbols, "name"), joined(symbols[1].children, "name") }, { " rotate reverse ", " turn by " })

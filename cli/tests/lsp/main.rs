@@ -1,5 +1,7 @@
 //! Drives `nvvm-opgen lsp` from headless Neovim, through the plugin that users install.
 
+mod protocol;
+
 use nvvm_opdefs::syntax::{ITEM_KEYWORDS, MEMBER_KEYWORDS};
 use std::{fs, path::Path, process::Command};
 
@@ -74,6 +76,7 @@ cases![
     hover_shows_effects_targets_and_ptx,
     names_lead_to_their_definitions_and_uses,
     a_half_written_file_still_works,
+    renaming_edits_every_file_and_keeps_the_ptx,
     symbols_are_listed,
     formatting_tidies_the_buffer,
     a_long_session_renews_the_worker,

@@ -22,9 +22,12 @@ pub fn attribute_types() -> Vec<&'static str> {
     BUILT_IN_ATTRIBUTES.iter().map(|(name, _)| *name).collect()
 }
 
-/// The types and the address spaces.
 pub fn types() -> Vec<&'static str> {
-    type_names().chain(["ptr", "vector", "struct"]).chain(Space::NAMED.map(|(name, _)| name)).collect()
+    type_names().chain(["ptr", "vector", "struct"]).collect()
+}
+
+pub fn spaces() -> Vec<&'static str> {
+    Space::NAMED.map(|(name, _)| name).into()
 }
 
 pub fn functions() -> Vec<&'static str> {

@@ -4,11 +4,13 @@ use super::{
     job::Document,
     places::{Lines, path_of, uri_of},
     repair::repaired,
+    siblings,
 };
 use lsp_types::{Location, Range, Uri};
 use nvvm_opdefs::{Checked, Session, Source, Span, identity, source::FileId};
 use std::{
     cell::OnceCell,
+    collections::BTreeMap,
     path::{Path, PathBuf},
     rc::Rc,
 };
@@ -137,6 +139,15 @@ impl Workspace {
         Some((analysis.clone(), analysis.root(&identity)?))
     }
 
+    /// The check of an open file if some files of `known` had these texts.
+    pub fn with_texts(&mut self, uri: &Uri, known: &Analysis, texts: BTreeMap<FileId, String>) -> Rc<Analysis> {
+        let real = self.session.unsaved.clone();
+        self.session.unsaved.extend(texts.into_iter().map(|(file, text)| (known.files[file].identity.clone(), text)));
+        let analysis = self.analyse(uri);
+        self.session.unsaved = real;
+        analysis
+    }
+
     /// Checks a file with the others in its folder, as `check FOLDER` does; or alone, if those clash.
     /// A folder that declares its own targets is one whole, so a clash in it is an error to show.
     fn analyse(&mut self, uri: &Uri) -> Rc<Analysis> {
@@ -144,12 +155,19 @@ impl Workspace {
         let name = path.as_ref().map_or(uri.as_str().into(), |path| path.display().to_string());
         // The session has its text.
         let alone = Source { path: path.clone(), ..Source::new(&name, "") };
-        let mut folder =
-            path.as_deref().and_then(Path::parent).and_then(|folder| Source::read_all(folder).ok()).unwrap_or_default();
+        let found = path.as_deref().and_then(Path::parent).map(siblings::read).unwrap_or_default();
+        let mut folder = Vec::from_iter(found.iter().map(|(source, _)| source.clone()));
         if folder.iter().all(|source| source.path != path) {
             folder.push(alone.clone());
         }
-        let together = self.check(folder);
+        let mut together = self.check(folder);
+        for (source, why) in found {
+            // What is on disk does not matter while the file is open.
+            if let Some(why) = why.filter(|_| !self.session.unsaved.contains_key(&identity("", source.path.as_deref())))
+            {
+                siblings::blame(&mut together.checked, source.path.as_deref(), why);
+            }
+        }
         Rc::new(
             if together.has_clash() && !together.checked.definitions.owns_platform || together.root(&own).is_none() {
                 self.check(vec![alone])

@@ -1,102 +1,171 @@
 //! Offers the words that can stand at the cursor. The editor narrows them by what is typed.
 
-use super::outline::{Symbol, enclosing, in_scope, local_names};
-use lsp_types::{CompletionItem, CompletionItemKind as Kind, Documentation, SymbolKind};
+use super::{
+    offers::{Items, Scope, keywords, named, plain},
+    outline::Symbol,
+    surroundings::{Surroundings, Within, is_in_word, words},
+};
+use lsp_types::{CompletionItemKind as Kind, SymbolKind};
 use nvvm_opdefs::{
     Source, Span,
-    syntax::{
-        ITEM_KEYWORDS, MEMBER_KEYWORDS,
-        ast::{ExprKind, Member},
-    },
+    syntax::{ITEM_KEYWORDS, MEMBER_KEYWORDS},
     vocabulary,
 };
 
-fn words<'a>(words: impl IntoIterator<Item = &'a str>, kind: Kind) -> Vec<CompletionItem> {
-    words
-        .into_iter()
-        .map(|word| CompletionItem { label: word.into(), kind: Some(kind), ..Default::default() })
-        .collect()
-}
-
-fn named<'a>(symbols: impl IntoIterator<Item = &'a Symbol>, kind: Kind) -> Vec<CompletionItem> {
-    let item = |symbol: &Symbol| CompletionItem {
-        label: symbol.name.into(),
-        kind: Some(kind),
-        documentation: (!symbol.doc.is_empty()).then(|| Documentation::String(symbol.doc.join("\n"))),
-        ..Default::default()
-    };
-    symbols.into_iter().map(item).collect()
-}
-
-/// The statement so far on the cursor's line, without the word that is being typed.
-fn statement(before: &str) -> &str {
-    let line = before.rsplit('\n').next().unwrap_or_default();
-    let starts =
-        ["; ", "{ "].map(|mark| line.rfind(mark).filter(|at| line[..*at].matches('"').count().is_multiple_of(2)));
-    let statement = &line[starts.into_iter().flatten().max().map_or(0, |at| at + 1)..];
-    statement.trim_end_matches(|letter: char| letter.is_ascii_alphanumeric() || letter == '_').trim()
-}
-
-pub fn complete(outline: &[Symbol], text: &str, cursor: Span) -> Vec<CompletionItem> {
-    let statement = statement(&text[..cursor.start]);
-    let declared = |kind: SymbolKind| outline.iter().filter(move |symbol| symbol.kind == kind);
-    let innermost = enclosing(outline, cursor).pop().map(|symbol| symbol.kind);
-    let is_in_body = matches!(innermost, Some(SymbolKind::FUNCTION | SymbolKind::CLASS));
-    let is_open = |open: char, close: char| statement.matches(open).count() > statement.matches(close).count();
-    let clause = statement.rsplit(',').next().unwrap_or_default();
-    let has_condition = clause.split_whitespace().any(|word| word == "if");
-    let mut items = match statement.split_whitespace().next() {
-        Some(comment) if comment.starts_with("//") => Vec::new(),
-        None if is_in_body => [words(MEMBER_KEYWORDS.iter().copied(), Kind::KEYWORD), values(outline, cursor)].concat(),
-        None => words(ITEM_KEYWORDS.iter().copied(), Kind::KEYWORD),
-        Some("include") => words(Source::embedded().iter().map(|source| source.name.as_str()), Kind::FILE),
-        Some("op" | "instruction" | "class" | "trait") if !statement.contains(':') => Vec::new(),
-        Some("op" | "instruction" | "class" | "trait" | "use") if !is_open('<', '>') => {
-            named(declared(SymbolKind::CLASS), Kind::CLASS)
+pub fn complete(outline: &[Symbol], text: &str, cursor: Span) -> Items {
+    let (scope, around) = (&Scope { outline, cursor }, Surroundings::after(&text[..cursor.start]));
+    let Surroundings { within, block, statement } = around;
+    let subject = block.rsplit_once("match ").map(|(_, subject)| subject.trim());
+    let mut items = match (within, words(block).next(), subject) {
+        (Within::String, ..) if statement.starts_with("include") => {
+            plain(Source::embedded().iter().map(|source| source.name.as_str()), Kind::FILE)
         }
-        Some("attr") if statement.ends_with(':') && statement.matches(':').count() == 1 => {
-            [words(vocabulary::attribute_types(), Kind::KEYWORD), named(declared(SymbolKind::ENUM), Kind::ENUM)]
-                .concat()
+        (Within::Comment | Within::String, ..) => Vec::new(),
+        (Within::Hole, ..) => compared(scope, statement).unwrap_or_else(|| scope.values()),
+        (_, _, Some(subject)) if !last_clause(statement).contains("=>") => {
+            [scope.cases_of_field(subject).unwrap_or_else(|| scope.types()), keywords(&["_"])].concat()
         }
-        Some("effects") if statement.rsplit_once("async(").is_some_and(|(_, wait)| !wait.contains(')')) => {
-            named(declared(SymbolKind::FUNCTION), Kind::FUNCTION)
-        }
-        Some("effects") if !has_condition && is_open('(', ')') => {
-            [words(vocabulary::resources(), Kind::CONSTANT), named(local_names(outline, cursor), Kind::FIELD)].concat()
-        }
-        Some("effects") if !has_condition => words(vocabulary::effects(), Kind::KEYWORD),
-        Some("lacks") if !has_condition => words(vocabulary::lacks(), Kind::KEYWORD),
-        Some(first @ ("lower" | "replaces")) if statement == first => {
-            words(["dialect", "intrinsic", "asm"], Kind::KEYWORD)
-        }
-        Some("requires") if is_open('[', ']') && !statement.contains(" if ") => {
-            words(declared(SymbolKind::CONSTANT).map(|target| target.name.trim_start_matches("sm_")), Kind::CONSTANT)
-        }
-        Some("requires") if statement == "requires" || statement.ends_with(',') => words(["ptx", "sm"], Kind::KEYWORD),
-        _ => values(outline, cursor),
+        (_, _, Some(_)) => [expression(scope, statement), scope.types()].concat(),
+        (_, Some("enum"), _) if last_clause(statement).is_empty() => Vec::new(),
+        (_, Some("enum"), _) => keywords(&["ptx", "mlir"]),
+        (_, Some("table"), _) => cell(scope, block, statement),
+        (_, None | Some("foreach"), _) => item(scope, statement),
+        (_, Some("op" | "instruction" | "synonym" | "class" | "trait"), _) => member(scope, statement),
+        _ => expression(scope, statement),
     };
     items.sort_by(|left, right| left.label.cmp(&right.label));
     items.dedup_by(|later, earlier| later.label == earlier.label);
     items
 }
 
-/// What an expression can name. The cases are those of the enums that the fields in scope have.
-fn values(outline: &[Symbol], cursor: Span) -> Vec<CompletionItem> {
-    let enum_of = |member: &Member| {
-        let Member::Field(field) = member else { return None };
-        // With a domain, the type is the left side of `in`.
-        let ty = if let ExprKind::Call(_, sides) = &field.ty.kind { sides.first()? } else { &field.ty };
-        outline
-            .iter()
-            .find(|symbol| symbol.kind == SymbolKind::ENUM && ty.word().is_some_and(|word| word.text == symbol.name))
+/// The text before the innermost bracket that is still open, and that bracket.
+fn open_bracket(statement: &str) -> Option<(&str, char)> {
+    let mut open = Vec::new();
+    for (at, sign) in statement.char_indices() {
+        match sign {
+            '(' | '[' => open.push((&statement[..at], sign)),
+            '<' if statement[..at].ends_with(is_in_word) => open.push((&statement[..at], sign)),
+            '>' if open.last().is_none_or(|(_, last)| *last != '<') => {}
+            ')' | ']' | '>' => drop(open.pop()),
+            _ => {}
+        }
+    }
+    open.pop()
+}
+
+/// The parts between the commas that are in no bracket.
+fn clauses(statement: &str) -> Vec<&str> {
+    let ends = statement.match_indices(',').map(|(at, _)| at).filter(|at| open_bracket(&statement[..*at]).is_none());
+    let mut start = 0;
+    ends.chain([statement.len()]).map(|end| statement[std::mem::replace(&mut start, end + 1)..end].trim()).collect()
+}
+
+fn last_clause(statement: &str) -> &str {
+    clauses(statement).pop().unwrap_or_default()
+}
+
+/// After `field ==`, `field !=` or `field in [`: that field's cases, and the names that may hold one.
+fn compared(scope: &Scope, statement: &str) -> Option<Items> {
+    let before = open_bracket(statement).filter(|(_, sign)| *sign == '[').map_or(statement, |(before, _)| before);
+    let left = ["==", "!=", " in"].iter().find_map(|operator| before.trim_end().strip_suffix(operator))?.trim_end();
+    let known =
+        match open_bracket(left.strip_suffix(')').unwrap_or_default()).and_then(|(call, _)| words(call).next_back()) {
+            Some("space") => plain(vocabulary::spaces(), Kind::CONSTANT),
+            Some("type" | "element") => scope.types(),
+            _ => scope.cases_of_field(words(left).next_back()?)?,
+        };
+    Some([known, scope.names()].concat())
+}
+
+fn expression(scope: &Scope, statement: &str) -> Items {
+    match open_bracket(statement).map(|(before, sign)| (words(before).next_back(), sign)) {
+        Some((Some("ptr"), '<')) => [plain(vocabulary::spaces(), Kind::CONSTANT), scope.static_names()].concat(),
+        Some((_, '<')) => scope.types(),
+        Some((Some("type" | "space" | "count" | "known"), '(')) => {
+            [scope.fields_of("operand"), scope.fields_of("result")].concat()
+        }
+        Some((Some("bits" | "lanes" | "element"), '(')) => scope.types(),
+        _ => compared(scope, statement).unwrap_or_else(|| scope.values()),
+    }
+}
+
+fn cell(scope: &Scope, header: &str, row: &str) -> Items {
+    if row.contains("->") {
+        return [expression(scope, row), scope.types()].concat();
+    }
+    let key = words(header.split("->").next().unwrap_or_default()).nth(clauses(row).len());
+    [key.and_then(|key| scope.cases_of_field(key)).unwrap_or_default(), keywords(&["_", "absent"])].concat()
+}
+
+fn parent(scope: &Scope, statement: &str) -> Items {
+    match open_bracket(statement) {
+        Some(_) => expression(scope, statement),
+        None => named(scope.declared(SymbolKind::CLASS), Kind::CLASS),
+    }
+}
+
+fn item(scope: &Scope, statement: &str) -> Items {
+    match words(statement).next() {
+        None => keywords(ITEM_KEYWORDS),
+        Some("op" | "instruction" | "class" | "trait") if statement.contains(':') => parent(scope, statement),
+        Some("target") if statement != "target" => keywords(&["ptx", "until", "family", "unsupported"]),
+        Some("foreach") if statement.contains(" in") => scope.types(),
+        _ => Vec::new(),
+    }
+}
+
+fn member(scope: &Scope, statement: &str) -> Items {
+    let (bracket, clause) = (open_bracket(statement), last_clause(statement));
+    let has_condition = words(clause).any(|word| word == "if");
+    match words(statement).next() {
+        None => keywords(MEMBER_KEYWORDS),
+        _ if has_condition => expression(scope, statement),
+        Some("use") => parent(scope, statement),
+        Some("attr" | "operand" | "result") => field(scope, statement),
+        Some("let") if !statement.contains('=') => Vec::new(),
+        Some("let") => {
+            [expression(scope, statement), if statement.ends_with(" =") { scope.types() } else { Vec::new() }].concat()
+        }
+        Some("table") if !statement.contains("->") => scope.fields_of("attr"),
+        Some("table" | "alias") => Vec::new(),
+        Some("fragments") => [scope.fields_of("operand"), scope.fields_of("result")].concat(),
+        Some("effects") => match bracket.and_then(|(before, _)| words(before).next_back()) {
+            None => keywords(&vocabulary::effects()),
+            Some("async") => named(scope.declared(SymbolKind::FUNCTION), Kind::FUNCTION),
+            Some("declared") => scope.fields_of("attr"),
+            Some(_) if statement.ends_with(':') => scope.fields_of("operand"),
+            Some(_) => [plain(vocabulary::resources(), Kind::CONSTANT), scope.fields_of("operand")].concat(),
+        },
+        Some("lacks") => keywords(&vocabulary::lacks()),
+        Some(first @ ("lower" | "replaces")) if statement == first => keywords(&["dialect", "intrinsic", "asm"]),
+        Some("requires") if bracket.is_some_and(|(_, sign)| sign == '[') => plain(
+            scope.declared(SymbolKind::CONSTANT).map(|target| target.name.trim_start_matches("sm_")),
+            Kind::CONSTANT,
+        ),
+        Some("requires") if clause.is_empty() || clause == "requires" => keywords(&["ptx", "sm"]),
+        Some("requires") => scope.static_names(),
+        _ => expression(scope, statement),
+    }
+}
+
+fn field(scope: &Scope, statement: &str) -> Items {
+    let Some((_, ty)) = statement.split_once(':') else {
+        return match open_bracket(statement) {
+            Some(_) => expression(scope, statement),
+            None if statement.ends_with('=') => scope.fields_of("operand"),
+            // A new name.
+            None => Vec::new(),
+        };
     };
-    let enums = in_scope(outline, cursor).into_iter().flat_map(|scope| scope.members).filter_map(enum_of);
-    [
-        named(local_names(outline, cursor), Kind::FIELD),
-        named(enums.flat_map(|declared| &declared.children), Kind::ENUM_MEMBER),
-        words(vocabulary::types(), Kind::STRUCT),
-        words(vocabulary::functions(), Kind::FUNCTION),
-        words(["absent", "true", "false", "llvm", "match"], Kind::KEYWORD),
-    ]
-    .concat()
+    match (statement.starts_with("attr"), words(ty).next()) {
+        (true, None) => {
+            [keywords(&vocabulary::attribute_types()), named(scope.declared(SymbolKind::ENUM), Kind::ENUM)].concat()
+        }
+        (true, Some(name)) if ty.trim() == name => keywords(&["in", "if"]),
+        (true, Some(name)) => [scope.cases_of_type(name).unwrap_or_default(), scope.static_names()].concat(),
+        (false, _) if open_bracket(ty).is_some_and(|(_, sign)| sign != '[') || ty.ends_with("==") => {
+            expression(scope, statement)
+        }
+        (false, _) => scope.types(),
+    }
 }

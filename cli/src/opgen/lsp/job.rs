@@ -51,8 +51,13 @@ impl Worker {
         Ok(Self { process: None, built_in: tempfile::Builder::new().prefix("nvvm-opgen-lsp-").tempdir()? })
     }
 
-    /// Runs a job. After a failure, or once the process is spent, the next job starts a new one.
+    /// Runs a job. The process may have been killed since the last one, so a new one gets a second try.
     pub fn ask(&mut self, job: &Job) -> io::Result<Answer> {
+        self.ask_once(job).or_else(|_| self.ask_once(job))
+    }
+
+    /// After a failure, or once the process is spent, the next job starts a new one.
+    fn ask_once(&mut self, job: &Job) -> io::Result<Answer> {
         let mut process = self.process.take().map_or_else(|| self.start(), Ok)?;
         process.input.write_all((serde_json::to_string(job)? + "\n").as_bytes())?;
         let mut line = String::new();

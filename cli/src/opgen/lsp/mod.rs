@@ -5,12 +5,18 @@
 
 mod analysis;
 mod completion;
+mod cursor;
 mod hover;
 mod job;
+mod offers;
 mod outline;
 mod places;
+mod rename;
 mod repair;
 mod requests;
+mod siblings;
+mod spellings;
+mod surroundings;
 mod worker;
 
 use crate::console::Outcome;
@@ -18,10 +24,11 @@ use job::{Answer, Document, Job, Worker};
 use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
 use lsp_types::{
     CompletionOptions, DidChangeTextDocumentParams, DidCloseTextDocumentParams, DidOpenTextDocumentParams, MessageType,
-    OneOf, PublishDiagnosticsParams, ServerCapabilities, ShowMessageParams, TextDocumentSyncKind,
+    OneOf, PublishDiagnosticsParams, RenameOptions, ServerCapabilities, ShowMessageParams, TextDocumentSyncKind,
     TextDocumentSyncOptions,
     notification::{self, Notification as _},
 };
+use spellings::Spellings;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -37,6 +44,7 @@ pub struct Options {
 struct Server {
     connection: Connection,
     worker: Worker,
+    spellings: Spellings,
     /// The open files. The one that changed last comes first.
     documents: Vec<Document>,
     /// Counts the changes to the files, so that the worker can tell whether its results still hold.
@@ -58,6 +66,10 @@ fn capabilities() -> ServerCapabilities {
         completion_provider: Some(CompletionOptions::default()),
         definition_provider: Some(OneOf::Left(true)),
         references_provider: Some(OneOf::Left(true)),
+        rename_provider: Some(OneOf::Right(RenameOptions {
+            prepare_provider: Some(true),
+            work_done_progress_options: Default::default(),
+        })),
         document_symbol_provider: Some(OneOf::Left(true)),
         workspace_symbol_provider: Some(OneOf::Left(true)),
         document_formatting_provider: Some(OneOf::Left(true)),
@@ -71,7 +83,15 @@ pub fn run(options: Options) -> Outcome {
     }
     let (connection, threads) = Connection::stdio();
     connection.initialize(serde_json::to_value(capabilities())?)?;
-    Server { connection, worker: Worker::new()?, documents: Vec::new(), revision: 0, shown: Vec::new() }.serve()?;
+    Server {
+        connection,
+        worker: Worker::new()?,
+        spellings: Spellings::default(),
+        documents: Vec::new(),
+        revision: 0,
+        shown: Vec::new(),
+    }
+    .serve()?;
     Ok(threads.join()?)
 }
 
@@ -95,7 +115,8 @@ impl Server {
         Err("the editor left without asking the server to shut down".into())
     }
 
-    fn note(&mut self, Notification { method, params }: Notification) {
+    fn note(&mut self, Notification { method, mut params }: Notification) {
+        self.spellings.escape(&mut params);
         let (uri, text) = match method.as_str() {
             notification::DidOpenTextDocument::METHOD => {
                 let Ok(DidOpenTextDocumentParams { text_document: file }) = serde_json::from_value(params) else {
@@ -126,13 +147,14 @@ impl Server {
         self.worker.ask(&Job { revision: self.revision, documents: self.documents.clone(), request })
     }
 
-    fn answer(&mut self, request: Request) -> Outcome {
+    fn answer(&mut self, mut request: Request) -> Outcome {
+        self.spellings.escape(&mut request.params);
         let id = request.id.clone();
         let response =
             self.ask(Some(request)).and_then(|answer| answer.response.ok_or(std::io::ErrorKind::InvalidData.into()));
         let failed =
             |error| Response::new_err(id, ErrorCode::InternalError as i32, format!("the checker failed: {error}"));
-        Ok(self.connection.sender.send(response.unwrap_or_else(failed).into())?)
+        self.send(response.unwrap_or_else(failed).into())
     }
 
     fn diagnose(&mut self) -> Outcome {
@@ -152,6 +174,12 @@ impl Server {
     }
 
     fn tell<N: notification::Notification>(&self, params: N::Params) -> Outcome {
-        Ok(self.connection.sender.send(Notification::new(N::METHOD.into(), params).into())?)
+        self.send(Notification::new(N::METHOD.into(), params).into())
+    }
+
+    fn send(&self, message: Message) -> Outcome {
+        let mut message = serde_json::to_value(message)?;
+        self.spellings.restore(&mut message);
+        Ok(self.connection.sender.send(serde_json::from_value(message)?)?)
     }
 }

@@ -1,7 +1,7 @@
 //! Converts between the checker's paths and byte offsets, and the protocol's URIs and UTF-16 positions.
 
 use lsp_types::{Position, Range, Uri};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_encode, utf8_percent_encode};
 use std::path::{Path, PathBuf};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
@@ -10,6 +10,12 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'
 pub fn path_of(uri: &Uri) -> Option<PathBuf> {
     let is_file = uri.scheme().is_some_and(|scheme| scheme.eq_lowercase("file"));
     Some(percent_decode_str(uri.path().as_str()).decode_utf8().ok().filter(|_| is_file)?.as_ref().into())
+}
+
+/// The one spelling of a URI that this server uses. An editor's has no query or fragment, so `?` and `#` are escaped too.
+pub fn escaped(uri: &str) -> String {
+    let (scheme, rest) = uri.split_once(':').unwrap_or(("file", uri));
+    format!("{scheme}:{}", percent_encode(&Vec::from_iter(percent_decode_str(rest)), ESCAPED))
 }
 
 pub fn uri_of(path: &Path) -> Option<Uri> {

@@ -3,8 +3,10 @@
 use super::{
     analysis::{Analysis, Workspace},
     completion::complete,
+    cursor::Cursor,
     hover,
-    outline::{Symbol, local_names, outline, touches},
+    outline::{Symbol, outline},
+    rename,
 };
 use crate::format::formatted;
 use lsp_server::{ErrorCode, Request, Response};
@@ -12,8 +14,8 @@ use lsp_types::{
     request::{self, Request as _},
     *,
 };
-use nvvm_opdefs::{Span, syntax::ast::Item};
-use std::{collections::BTreeSet, rc::Rc};
+use nvvm_opdefs::Span;
+use std::collections::BTreeSet;
 
 pub fn respond(workspace: &mut Workspace, asked: Request) -> Response {
     match asked.method.as_str() {
@@ -46,6 +48,12 @@ pub fn respond(workspace: &mut Workspace, asked: Request) -> Response {
             let Cursor { analysis, outline, at } = Cursor::new(workspace, params.text_document_position)?;
             Some(complete(&outline, analysis.lines(at.file).text(), at).into())
         }),
+        request::PrepareRenameRequest::METHOD => try_run::<request::PrepareRenameRequest>(asked, |place| {
+            Ok(rename::prepare(workspace, place)?.map(PrepareRenameResponse::Range))
+        }),
+        request::Rename::METHOD => {
+            try_run::<request::Rename>(asked, |params| rename::rename(workspace, params).map(Some))
+        }
         request::DocumentSymbolRequest::METHOD => run::<request::DocumentSymbolRequest>(asked, |params| {
             let (analysis, file) = workspace.understood(&params.text_document.uri)?;
             let own = outline(&analysis.checked).into_iter().filter(|symbol| symbol.span.file == file);
@@ -69,76 +77,17 @@ pub fn respond(workspace: &mut Workspace, asked: Request) -> Response {
 }
 
 fn run<R: request::Request>(asked: Request, answer: impl FnOnce(R::Params) -> R::Result) -> Response {
-    match serde_json::from_value(asked.params) {
-        Ok(params) => Response::new_ok(asked.id, answer(params)),
+    try_run::<R>(asked, |params| Ok(answer(params)))
+}
+
+fn try_run<R: request::Request>(
+    asked: Request,
+    answer: impl FnOnce(R::Params) -> Result<R::Result, String>,
+) -> Response {
+    match serde_json::from_value(asked.params).map(answer) {
+        Ok(Ok(result)) => Response::new_ok(asked.id, result),
+        Ok(Err(refusal)) => Response::new_err(asked.id, ErrorCode::RequestFailed as i32, refusal),
         Err(error) => Response::new_err(asked.id, ErrorCode::InvalidParams as i32, error.to_string()),
-    }
-}
-
-/// A place in an open file, and all that is known around it.
-struct Cursor {
-    analysis: Rc<Analysis>,
-    outline: Vec<Symbol>,
-    at: Span,
-}
-
-impl Cursor {
-    fn new(workspace: &mut Workspace, place: TextDocumentPositionParams) -> Option<Self> {
-        let (analysis, file) = workspace.understood(&place.text_document.uri)?;
-        let offset = analysis.lines(file).offset(place.position);
-        Some(Self { outline: outline(&analysis.checked), analysis, at: Span { file, start: offset, end: offset } })
-    }
-
-    /// Where the name at the cursor is declared. In a class, that can differ for each op that uses the class.
-    fn declarations(&self) -> BTreeSet<Span> {
-        let links = self.analysis.checked.links.iter().filter(|(used, _)| touches(*used, self.at));
-        let linked: BTreeSet<Span> = links.map(|(_, declared)| *declared).collect();
-        if !linked.is_empty() {
-            return linked;
-        }
-        let symbols = || self.outline.iter().flat_map(Symbol::all);
-        // The checker has not seen a class that no op uses, or a statement that does not parse.
-        let by_name = || {
-            local_names(&self.outline, self.at)
-                .into_iter()
-                .chain(&self.outline)
-                .find(|symbol| symbol.name == self.word())
-        };
-        symbols()
-            .find(|symbol| touches(symbol.name_span, self.at))
-            .or_else(by_name)
-            .map(|symbol| symbol.name_span)
-            .into_iter()
-            .collect()
-    }
-
-    fn word(&self) -> &str {
-        let is_part = |letter: char| letter.is_ascii_alphanumeric() || letter == '_';
-        let text = self.analysis.lines(self.at.file).text();
-        let rest = &text[text[..self.at.start].trim_end_matches(is_part).len()..];
-        &rest[..rest.len() - rest.trim_start_matches(is_part).len()]
-    }
-
-    /// The start of the file that the `include` at the cursor names.
-    fn included_file(&self) -> Option<Span> {
-        let checked = &self.analysis.checked;
-        let path = checked.items[self.at.file].iter().find_map(|item| match item {
-            Item::Include(path) if touches(path.span, self.at) => Some(path.span),
-            _ => None,
-        })?;
-        let sources = &checked.definitions.sources;
-        let name = sources[path.file].text[path.start..path.end].trim_matches('"');
-        let beside =
-            sources[path.file].path.as_ref().and_then(|own| own.with_file_name("").join(name).canonicalize().ok());
-        let is_it = |source: &nvvm_opdefs::Source| match &source.path {
-            Some(path) => beside.is_some() && path.canonicalize().ok() == beside,
-            None => source.name == name,
-        };
-        Some(Span { file: sources.iter().position(is_it)?, start: 0, end: 0 })
-    }
-
-    fn locations(&self, spans: impl IntoIterator<Item = Span>) -> Vec<Location> {
-        spans.into_iter().filter_map(|span| self.analysis.location(span)).collect()
     }
 }
 
