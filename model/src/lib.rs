@@ -36,6 +36,8 @@ pub mod query;
 #[doc(hidden)]
 pub mod recognise;
 #[doc(hidden)]
+pub mod rounding;
+#[doc(hidden)]
 pub mod support;
 #[doc(hidden)]
 pub mod target;

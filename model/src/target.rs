@@ -188,4 +188,10 @@ impl Platform {
         let fits = |version: &PtxVersion| *version >= gpu.since && gpu.until.is_none_or(|last| *version <= last);
         self.versions.iter().copied().filter(fits)
     }
+
+    /// Those of [`versions_of`](Self::versions_of) that a ptxas for `gpu` reads. CUDA 13 dropped the GPUs before sm_75.
+    #[doc(hidden)]
+    pub fn usual_versions(&self, gpu: &'static Gpu) -> impl Iterator<Item = PtxVersion> + use<> {
+        self.versions_of(gpu).filter(|version| gpu.target.sm >= 75 || *version <= PtxVersion::new(8, 8))
+    }
 }

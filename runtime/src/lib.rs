@@ -11,6 +11,9 @@ mod ffi;
 mod build;
 
 #[cfg(feature = "mlir")]
+mod expand;
+
+#[cfg(feature = "mlir")]
 mod read;
 
 #[cfg(feature = "mlir")]

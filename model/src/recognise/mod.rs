@@ -9,7 +9,7 @@ mod synonym;
 mod vocabulary;
 
 pub use index::starts;
-pub use inline::{Fault, FaultKind, InlineAssembly, Mending, NamedValues, Overlap};
+pub use inline::{Bound, Fault, FaultKind, InlineAssembly, Mending, NamedValues, Overlap, Scoping, check_values, scopings};
 pub use operands::Access;
 pub use vocabulary::Vocabulary;
 
@@ -132,6 +132,10 @@ impl Recogniser {
         let identity = self.identity(&instruction);
         let candidates = identity.candidates.iter().map(|candidate| &candidate.variant);
         let mut variants: Vec<Variant> = candidates.chain(&identity.nearest).cloned().collect();
+        // With no type that is known, as in `ld.shared.u$2`, an access may be any op of its opcode.
+        if variants.is_empty() && instruction.operands.iter().any(|operand| operand.starts_with('[')) {
+            variants.extend(identity.relatives.iter().map(|op| Variant::unknown(op)));
+        }
         let (first_register, mut exact) = (variants.len(), !identity.candidates.is_empty());
         for name in instruction.registers().filter(|name| !listing.declares(name)) {
             match self.index.registers.get(name) {

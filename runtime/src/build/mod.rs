@@ -18,7 +18,7 @@ mod lowered;
 pub mod module;
 mod parameters;
 mod place;
-mod print;
+pub mod print;
 mod registers;
 pub mod scope;
 mod size;

@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     build::{emit, libdevice},
+    expand::printf,
     ffi::{
         llvm::Machine,
         mlir::{self, Ctx, Op},
@@ -38,14 +39,17 @@ const fn converting(needed_by: &'static [&'static str], pass: &'static str) -> C
     Conversion { needed_by, pass, merges_blocks: false }
 }
 
+/// Left to itself, it compares only the low 32 bits of an index when it makes a mask.
+const VECTORS: &str = "convert-vector-to-llvm{force-32bit-vector-indices=false}";
+
 const CONVERSIONS: [Conversion; 11] = [
     converting(&["scf."], "convert-scf-to-cf"),
-    Conversion { needed_by: &["vector."], pass: "convert-vector-to-llvm", merges_blocks: true },
+    Conversion { needed_by: &["vector."], pass: VECTORS, merges_blocks: true },
     // Before `gpu`, whose conversion gives each `func.func` a C wrapper and renames the ones that are only declared.
     converting(&["func."], "convert-func-to-llvm"),
     // This one also turns math into calls to libdevice, and assertions into calls to the driver.
     Conversion {
-        needed_by: &["gpu.", "math.", math::REMAINDER, "cf.assert"],
+        needed_by: &["gpu.", "math.", "memref.", math::REMAINDER, "cf.assert"],
         pass: "gpu.module(convert-gpu-to-nvvm)",
         merges_blocks: true,
     },
@@ -79,6 +83,7 @@ pub fn to_llvm_dialect<'c, 'a>(
 
     let names = || mlir::walk(kernels).map(mlir::name).collect::<FxHashSet<&str>>();
     let mut present = names();
+    let prints = present.contains(printf::NAME);
     let has_math = present.iter().any(|name| name.starts_with("math.") || *name == math::REMAINDER);
     let before_math = has_math.then(|| libdevice::namesakes(kernels));
     for Conversion { needed_by, pass, merges_blocks } in CONVERSIONS {
@@ -94,6 +99,9 @@ pub fn to_llvm_dialect<'c, 'a>(
     }
     if present.iter().any(|name| is_leftover(name)) {
         mlir::walk(kernels).try_for_each(refuse_leftover)?;
+    }
+    if prints {
+        printf::hoist_buffers(kernels);
     }
     if let Some(earlier) = &before_math {
         libdevice::state_purity(kernels, earlier)?;

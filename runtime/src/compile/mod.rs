@@ -17,9 +17,11 @@ mod request;
 mod spare;
 pub mod steps;
 mod targets;
+pub mod version;
 
 use crate::{
     build::{emit, module::GpuModule},
+    expand,
     ffi::{
         mlir,
         printing::{Style, op_text},
@@ -29,11 +31,8 @@ use crate::{
     passes::check::{self, Unit},
     read::Reader,
 };
-use melior::ir::Module;
-use nvvm_model::{
-    Error, ErrorKind, Registry, Result, Target,
-    pipeline::{llvm_target, with_header},
-};
+use melior::ir::{Module, Operation};
+use nvvm_model::{Error, ErrorKind, Registry, Result, Target};
 use options::{CompileOptions, Isolation};
 use pipeline::cannot_compile;
 
@@ -121,19 +120,42 @@ fn compile<'c>(unit: &Unit<'c, '_>, reader: &Reader<'c>, options: &CompileOption
         return Err(error.clone());
     }
     let target = unit.target.ok_or_else(|| no_target("give a target, or a `gpu.module` with an `#nvvm.target`"))?;
-    let for_llvm = llvm_target(target, reader.registry().platform()?);
-    let copy = prepare::marked_copy(unit.module, for_llvm, reader, options)?;
-    let ptx = match options.isolation {
-        Isolation::InProcess => {
-            diagnostics::verify(copy.as_operation()).and_then(|()| pipeline::run(&copy, for_llvm, options))
+    let given = options.target.or_else(|| unit.settings.target().ok().flatten()).unwrap_or(target);
+    if !expand::is_needed(unit.module) {
+        return compile_checked(unit, (target, given), reader, options);
+    }
+    // The new ops have needs of their own, so the copy is checked again.
+    let (copy, reader) = (Operation::clone(&unit.module), Reader::new(reader.registry()));
+    expand::all(mlir::op_ref(&copy), target)?;
+    let expanded = check::units(mlir::op_ref(&copy), &reader, Some(given)).into_iter().next();
+    let expanded = expanded.ok_or_else(|| Error::new(ErrorKind::Ir, "the module is empty"))?;
+    match expanded.errors.first() {
+        Some(error) => Err(error.clone()),
+        None => compile_checked(&expanded, (expanded.target.unwrap_or(target), given), &reader, options),
+    }
+}
+
+/// `target` is the one that was `given`, with a PTX version chosen.
+fn compile_checked<'c>(
+    unit: &Unit<'c, '_>,
+    (target, given): (Target, Target),
+    reader: &Reader<'c>,
+    options: &CompileOptions,
+) -> Result<String> {
+    let options = &options.clone().target(target);
+    version::compile_for(target, given.ptx().is_some(), reader.registry().platform()?, |for_llvm| {
+        let copy = prepare::marked_copy(unit.module, for_llvm, reader, options)?;
+        match options.isolation {
+            Isolation::InProcess => {
+                diagnostics::verify(copy.as_operation()).and_then(|()| pipeline::run(&copy, for_llvm, options))
+            }
+            Isolation::Isolated => {
+                // Only the generic form can be printed safely before the module has been verified.
+                let text = op_text(copy.as_operation(), Style { generic: true, locations: true });
+                isolated::compile(text, for_llvm, options, |death| crash(unit, target, &death))
+            }
         }
-        Isolation::Isolated => {
-            // Only the generic form can be printed safely before the module has been verified.
-            let text = op_text(copy.as_operation(), Style { generic: true, locations: true });
-            isolated::compile(text, for_llvm, options, |death| crash(unit, target, &death))
-        }
-    };
-    Ok(with_header(&ptx?, target))
+    })
 }
 
 fn crash(unit: &Unit, target: Target, death: &Death) -> Error {

@@ -57,3 +57,10 @@ pub fn sever(op: Op) {
         }
     }
 }
+
+/// Moves an op, which must not hold `place`, to just before it.
+pub fn move_before<'c>(op: Op<'c, '_>, place: Op<'c, '_>) {
+    assert!(mlir::block_of(op).is_some() && mlir::block_of(place).is_some());
+    // SAFETY: the handles are valid, and both ops are in blocks. Nothing is freed.
+    unsafe { sys::mlirOperationMoveBefore(op.to_raw(), place.to_raw()) }
+}

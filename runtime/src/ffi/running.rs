@@ -67,10 +67,17 @@ impl Ctx<'_> {
     }
 }
 
-/// Parses and verifies a module, from text or bytecode.
+impl<'c> Ctx<'c> {
+    /// Parses and verifies a module, from text or bytecode.
+    pub fn parse_module(self, bytes: &[u8]) -> Option<Module<'c>> {
+        let terminated = [bytes, b"\0"].concat();
+        let text = sys::MlirStringRef { data: terminated.as_ptr().cast(), length: bytes.len() };
+        // SAFETY: the lexer needs a NUL just past the text, and has one.
+        unsafe { Module::from_option_raw(sys::mlirModuleCreateParse(self.0, text)) }
+    }
+}
+
+/// [`Ctx::parse_module`] in melior's context.
 pub fn parse_module<'c>(context: &'c Context, bytes: &[u8]) -> Option<Module<'c>> {
-    let terminated = [bytes, b"\0"].concat();
-    let text = sys::MlirStringRef { data: terminated.as_ptr().cast(), length: bytes.len() };
-    // SAFETY: the lexer needs a NUL just past the text, and has one.
-    unsafe { Module::from_option_raw(sys::mlirModuleCreateParse(context.to_raw(), text)) }
+    Ctx::new(context).parse_module(bytes)
 }

@@ -7,10 +7,10 @@ use super::{
     survey::Survey,
     trial,
 };
-use crate::compile::{api::CompileOptions, completed, crashed, no_target, steps::Step};
+use crate::compile::{api::CompileOptions, completed, crashed, no_target, steps::Step, version};
 use nvvm_model::{
     Error, ErrorKind, Result, Target,
-    pipeline::{LLVM_MAJOR, LLVM_NEWEST_PTX, llvm_target, with_header},
+    pipeline::{LLVM_MAJOR, LLVM_NEWEST_PTX, llvm_target},
 };
 use rustc_hash::FxHashSet;
 
@@ -25,22 +25,14 @@ pub fn compile(survey: &Survey, options: &CompileOptions) -> Result<String> {
     })?;
     let text = harden::edits(survey, Purpose::Ours, trial::judge(survey, false)?.repairs()).finish();
     let platform = survey.registry.platform()?;
-    let run = |target: Target| {
-        let ptx = Step::Compile
-            .run_for(text.as_bytes(), llvm_target(target, platform), &options, |death| crashed(target, &death));
-        ptx.map(|ptx| with_header(&ptx, target))
-    };
-    // The definitions do not tell which version LLVM's own instructions need, such as a stack that grows.
-    let is_free = options.target.is_none_or(|given| given.ptx().is_none());
-    let versions = platform.versions_of(platform.gpu(target)?).filter(|version| *version <= LLVM_NEWEST_PTX);
-    let newer = versions
-        .last()
-        .filter(|version| is_free && Some(*version) > target.ptx())
-        .map(|version| target.with_ptx(version));
-    let outcome = run(target).or_else(|error| newer.filter(|_| error.kind() == ErrorKind::Ir).map_or(Err(error), run));
+    let (is_fixed, options) = (options.target.is_some_and(|given| given.ptx().is_some()), options.target(target));
+    let outcome = version::compile_for(target, is_fixed, platform, |for_llvm| {
+        Step::Compile.run_for(text.as_bytes(), for_llvm, &options, |death| crashed(target, &death))
+    });
+    let newest = if is_fixed { target } else { target.with_ptx(LLVM_NEWEST_PTX) };
     outcome.map_err(|error| {
         let site = (error.kind() == ErrorKind::Ir)
-            .then(|| culprit(survey, llvm_target(newer.unwrap_or(target), platform), &options))
+            .then(|| culprit(survey, llvm_target(newest, platform), &options))
             .flatten();
         match site {
             Some(site) => blamed(survey, site, &error),

@@ -4,16 +4,20 @@ mod constraints;
 mod fault;
 mod flow;
 mod named;
+mod scope;
+mod values;
 
 pub use fault::{Fault, FaultKind};
 pub use flow::Overlap;
 pub use named::NamedValues;
+pub use scope::{Scoping, scopings};
+pub use values::{Bound, check_values};
 
 use super::{Recognised, Recogniser};
 use crate::{
     assembly::Listing,
     effects::{EffectSet, Resource},
-    error::Result,
+    error::{Error, ErrorKind, Result},
     op::VersionWindow,
     target::Target,
 };
@@ -43,6 +47,7 @@ pub struct InlineAssembly {
     lifetimes: flow::Lifetimes,
     constraints: Constraints,
     has_directives: bool,
+    is_unterminated: bool,
 }
 
 /// The flags that some assembly lacks.
@@ -63,7 +68,8 @@ impl InlineAssembly {
         let judged = if text.starts_with(INSISTS) { &[] } else { &instructions[..] };
         let (effects, all_effects) =
             (visible_effects(judged), judged.iter().map(Recognised::effects).fold(EffectSet::PURE, EffectSet::and));
-        Self { instructions, effects, all_effects, faults, overlaps, lifetimes, constraints, has_directives }
+        let is_unterminated = scope::is_unterminated(text);
+        Self { instructions, effects, all_effects, faults, overlaps, lifetimes, constraints, has_directives, is_unterminated }
     }
 
     /// The first instruction whose effects can be seen and are picked by `is_missed`.
@@ -93,8 +99,14 @@ impl InlineAssembly {
         !self.has_directives && self.instructions.iter().all(Recognised::is_fully_known)
     }
 
-    /// Checks the target, and narrows the window to the PTX versions that its known instructions allow.
+    /// Refuses what ptxas would on this target, and narrows the window to the PTX versions that its known
+    /// instructions allow.
     pub fn admit(&self, window: &mut VersionWindow, target: Target) -> Result<()> {
+        if self.is_unterminated {
+            let error = Error::new(ErrorKind::Argument, "the last statement of this assembly has no semicolon");
+            return Err(error.with_help("end it with `;`, or it runs into the instruction that follows"));
+        }
+        self.instructions.iter().try_for_each(|found| values::check_addresses(&found.instruction, &self.constraints))?;
         self.instructions.iter().try_for_each(|found| found.admit(window, target))
     }
 

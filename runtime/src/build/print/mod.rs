@@ -5,7 +5,7 @@
 //! after a convergent op.
 
 mod declare;
-mod format;
+pub mod format;
 
 use super::{
     builder::{Cursor, argument_error},
