@@ -7,6 +7,7 @@ mod by_hand;
 mod calls;
 mod carry;
 mod compiling;
+mod conversions;
 mod derives;
 mod descriptors;
 mod documented;

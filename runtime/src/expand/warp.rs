@@ -31,7 +31,7 @@ impl Code<'_, '_> {
     }
 
     pub fn dynamic_shared_bytes(&self) -> Named {
-        self.value("i32", "llvm.call_intrinsic \"llvm.nvvm.read.ptx.sreg.dynamic_smem_size\"() : () -> i32")
+        self.register("dynamic.smem.size")
     }
 
     fn register(&self, name: &str) -> Named {
@@ -62,8 +62,9 @@ impl Code<'_, '_> {
         self.arith("shrui", &self.int(-1), &self.arith("subi", &self.int(LANES), count))
     }
 
+    /// Poison if the mask is empty.
     pub fn lowest_lane(&self, mask: &Named) -> Named {
-        self.value("i32", format_args!("\"llvm.intr.cttz\"({mask}) <{{is_zero_poison = false}}> : (i32) -> i32"))
+        self.value("i32", format_args!("\"llvm.intr.cttz\"({mask}) <{{is_zero_poison = true}}> : (i32) -> i32"))
     }
 
     /// The mask of the lanes that run the op together.

@@ -1,0 +1,54 @@
+//! Assembly that LLVM would pass on wrongly, or that ptxas is sure to refuse.
+
+use super::{
+    compiled,
+    versions::{llvm_kernel, mlir_kernel},
+};
+
+/// A kernel in each IR that runs `text` on a global pointer and a word.
+fn in_both(text: &str, constraints: &str) -> [String; 2] {
+    [
+        llvm_kernel(
+            "ptr addrspace(1) %p, i32 %v",
+            &format!("call void asm sideeffect \"{text}\", \"{constraints}\"(ptr addrspace(1) %p, i32 %v)"),
+        ),
+        mlir_kernel(
+            "%p: !llvm.ptr<1>, %v: i32",
+            &format!("llvm.inline_asm has_side_effects \"{text}\", \"{constraints}\" %p, %v : (!llvm.ptr<1>, i32) -> ()"),
+        ),
+    ]
+}
+
+#[test]
+fn what_ptxas_would_refuse_is_an_error_at_the_assembly() {
+    for (text, constraints, expected) in [
+        ("fence.proxy.async", "l,r", "no semicolon"),
+        ("{ st.global.b32 [$0], $1 } // done;", "l,r", "no semicolon"),
+        ("st.global.b32 [$0], $1;", "r,r", "needs a 64-bit address"),
+        ("cp.async.ca.shared.global [$1], [$1+4], 4;", "l,r", "needs a 64-bit address"),
+    ] {
+        for input in in_both(text, constraints) {
+            let error = compiled("sm_90", &[], &input).unwrap_err();
+            assert!(error.contains(expected) && error.contains("<stdin>:2:"), "{text}: {error}");
+        }
+    }
+}
+
+#[test]
+fn a_label_or_a_comment_needs_no_semicolon() {
+    for input in ["st.global.b32 [$0], $1; done:", "// $0 $1", "{ st.global.b32 [$0], $1; }"].map(|text| in_both(text, "l,r")) {
+        input.iter().for_each(|input| drop(compiled("sm_90", &[], input).unwrap()));
+    }
+}
+
+#[test]
+fn a_load_whose_type_is_an_operand_is_not_merged_across_a_barrier() {
+    let load = |name: &str| {
+        format!(
+            "%{name} = call i32 asm \"ld.shared.u$2 $0, [$1];\", \"=r,r,n\"(i32 %at, i32 32) nounwind memory(none)\n\
+             store volatile i32 %{name}, ptr %out\ncall void @llvm.nvvm.barrier.cta.sync.aligned.all(i32 0)\n"
+        )
+    };
+    let ptx = compiled("sm_80", &[], &llvm_kernel("ptr %out, i32 %at", &(load("a") + &load("b")))).unwrap();
+    assert_eq!(ptx.matches("ld.shared.u32").count(), 2, "{ptx}");
+}
