@@ -1,5 +1,6 @@
-// The rounding mode is dropped in each lane.
+// With a rounding mode, LLVM cannot narrow an f64 at all.
 // TARGET: sm_80
+// STOCK-FAILS: unsupported library call
 // LINT: unsound-op
 // CHECK-COUNT-2: cvt.rp.f32.f64
 gpu.module @m {

@@ -38,7 +38,8 @@ fn on_stock_mlir(case: &Hazard, text: &str) -> Result<String> {
 
 /// The PTX that `nvvm-opt` writes, once ptxas has accepted it, or its complaint.
 fn compiled(gpu: &str, arguments: &[&str], input: &str) -> std::result::Result<String, String> {
-    let ran = opt(&[&["--emit", "ptx", "--target", gpu, "-"], arguments].concat(), input);
+    let format = if input.contains("define ") { "llvm" } else { "mlir" };
+    let ran = opt(&[&["--emit", "ptx", "--target", gpu, "--input-format", format, "-"], arguments].concat(), input);
     if ran.status != Some(0) {
         assert_eq!(ran.status, Some(1), "{}", ran.err);
         return Err(ran.err);

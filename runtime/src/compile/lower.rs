@@ -9,7 +9,6 @@ use super::{
 };
 use crate::{
     build::{emit, libdevice},
-    expand::printf,
     ffi::{
         llvm::Machine,
         mlir::{self, Ctx, Op},
@@ -83,7 +82,6 @@ pub fn to_llvm_dialect<'c, 'a>(
 
     let names = || mlir::walk(kernels).map(mlir::name).collect::<FxHashSet<&str>>();
     let mut present = names();
-    let prints = present.contains(printf::NAME);
     let has_math = present.iter().any(|name| name.starts_with("math.") || *name == math::REMAINDER);
     let before_math = has_math.then(|| libdevice::namesakes(kernels));
     for Conversion { needed_by, pass, merges_blocks } in CONVERSIONS {
@@ -99,9 +97,6 @@ pub fn to_llvm_dialect<'c, 'a>(
     }
     if present.iter().any(|name| is_leftover(name)) {
         mlir::walk(kernels).try_for_each(refuse_leftover)?;
-    }
-    if prints {
-        printf::hoist_buffers(kernels);
     }
     if let Some(earlier) = &before_math {
         libdevice::state_purity(kernels, earlier)?;

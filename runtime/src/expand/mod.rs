@@ -8,7 +8,7 @@ mod bounds;
 mod code;
 mod dynamic_memory;
 mod index_switch;
-pub mod printf;
+mod printf;
 mod rounding;
 mod shuffle;
 mod subgroup;

@@ -1,6 +1,4 @@
 //! MLIR stores the integers of `gpu.printf` at their own widths, and the driver reads them at the format's.
-//!
-//! It also takes the room for them from the stack anew each time, so a loop that prints runs out of stack.
 
 use super::{
     Expansion, Need, Outcome,
@@ -8,20 +6,13 @@ use super::{
     refusal, types,
 };
 use crate::{
-    build::{
-        dialects,
-        print::format::{Wanted, conversions},
-    },
-    ffi::{
-        blocks,
-        mlir::{self, Op},
-    },
+    build::print::format::{Wanted, conversions},
+    ffi::mlir::{self, Op},
 };
 use melior::ir::ValueLike;
 use nvvm_model::Result;
 
-pub const NAME: &str = "gpu.printf";
-pub(super) const ARGUMENTS: Expansion = Expansion { need, apply };
+pub const ARGUMENTS: Expansion = Expansion { need, apply };
 
 /// How the driver reads one integer.
 #[derive(Clone, Copy)]
@@ -78,23 +69,4 @@ fn apply(code: &Code) -> Result<Outcome> {
         Ok(code.cast(cast, &code.retype(&value, &types::lowered(&value.ty)), &format!("i{bits}")))
     };
     code.all_operands().into_iter().zip(slots(code.op)).map(passed).collect::<Result<_>>().map(Outcome::Operands)
-}
-
-/// After the conversion: moves the buffer of each print to its function's first block, where it is made once.
-pub fn hoist_buffers(module: Op) {
-    let is_print = |op: &Op| dialects::is_call(*op) && dialects::called_name(*op).is_some_and(|name| name == dialects::PRINT);
-    for function in mlir::own_blocks(module).into_iter().flat_map(mlir::ops) {
-        let Some(first) = mlir::walk(function).next() else { continue };
-        for call in Vec::from_iter(mlir::walk(function).filter(is_print)) {
-            let made_by = |op, operand: usize| mlir::defining_op(*mlir::operands(op).get(operand)?);
-            let buffer = made_by(call, 1).filter(|op| mlir::name(*op) == dialects::ALLOCA);
-            let count = buffer.and_then(|buffer| made_by(buffer, 0)).filter(|op| mlir::name(*op) == "llvm.mlir.constant");
-            let is_elsewhere = |op: &Op| mlir::block_of(*op).map(blocks::id) != mlir::block_of(first).map(blocks::id);
-            if let Some((count, buffer)) = count.zip(buffer.filter(is_elsewhere)) {
-                let start = mlir::walk(function).next().unwrap_or(first);
-                blocks::move_before(buffer, start);
-                blocks::move_before(count, buffer);
-            }
-        }
-    }
 }

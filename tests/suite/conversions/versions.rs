@@ -39,7 +39,7 @@ fn the_version_is_the_lowest_that_llvms_instructions_need() {
 
 #[test]
 fn what_the_target_lacks_is_refused_though_llvm_writes_it() {
-    let error = compiled("sm_80", &["--ptx", "7.0"], DEBUG).unwrap_err();
+    let error = compiled("sm_80", &["--ptx-version", "7.0"], DEBUG).unwrap_err();
     assert!(error.contains("debug information is not available on sm_80 with PTX 7.0"), "{error}");
     let error = compiled("sm_80", &[], &llvm_kernel("ptr addrspace(7) %p", "store i32 1, ptr addrspace(7) %p"));
     assert!(error.unwrap_err().contains("sm_90"));

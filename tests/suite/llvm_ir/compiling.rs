@@ -22,7 +22,7 @@ fn the_target_is_the_irs_own_and_its_version_is_raised_to_what_the_code_needs() 
         "7.4 sm_80"
     );
     // A stack that grows needs PTX 7.3, which only LLVM knows.
-    assert_eq!(own("  %a = alloca i32, i32 %n\n  store volatile ptr %a, ptr addrspace(1) %out"), "9.0 sm_80");
+    assert_eq!(own("  %a = alloca i32, i32 %n\n  store volatile ptr %a, ptr addrspace(1) %out"), "7.3 sm_80");
 
     let error = parse(&kernel("")).compile_with(&nvvm_ops::registry(), &CompileOptions::new()).unwrap_err();
     assert_eq!((error.kind(), error.message()), (ErrorKind::Target, "nothing says which GPU to compile for"));
