@@ -45,6 +45,9 @@ impl Direction {
     pub fn arithmetic(self, name: &str, ty: &str, operands: usize) -> Option<Assembly> {
         let (register, modifier) = (register(ty).filter(|register| *register != 'h')?, self.modifier()?);
         let list = String::from_iter((1..=operands).map(|number| format!(", ${number}")));
-        Some((format!("{name}.{modifier}.{ty} $0{list};"), format!("={register}{}", format!(",{register}").repeat(operands))))
+        Some((
+            format!("{name}.{modifier}.{ty} $0{list};"),
+            format!("={register}{}", format!(",{register}").repeat(operands)),
+        ))
     }
 }

@@ -87,7 +87,10 @@ fn no_version_or_target_is_too_low() {
     let unknown = "tcgen05.shift.cta_group::1.sideways [$0];";
     assert!(compiled(&["--target", "sm_80"], unknown, "r").unwrap_err().contains("is not available on sm_80"));
     let newest = registry().platform().unwrap().versions.last().unwrap();
-    assert!(compiled(&["--target", "sm_100a"], unknown, "r").unwrap().contains(&format!(".version {newest}")));
+    let context = nvvm_ops::context();
+    let module = nvvm_ops::parse_module(&context, &kernel_text(0, "has_side_effects", unknown, "r"), "k.mlir").unwrap();
+    let ptx = compile_to_ptx(&module, &registry(), Some(target("sm_100a"))).unwrap();
+    assert!(ptx[0].contains(&format!(".version {newest}")));
 }
 
 #[test]

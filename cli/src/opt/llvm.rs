@@ -4,6 +4,7 @@ use crate::{
     arguments::Emit,
     job::{Job, Progress},
     output::Output,
+    ptxas,
 };
 use nvvm_cli::input::file_error;
 use nvvm_ops::{LlvmModule, Result, SourceLocation};
@@ -23,7 +24,7 @@ pub fn run(bytes: Cow<[u8]>, job: &Job, progress: &mut Progress) -> Result<Optio
     if arguments.lints() {
         progress.add_lint(module.lint(registry)?, job);
     }
-    let (report, known) = (&mut progress.report, progress.unidentified);
+    let report = &mut progress.report;
     if !arguments.has_output() || !report.errors.is_empty() {
         return Ok(None);
     }
@@ -35,9 +36,7 @@ pub fn run(bytes: Cow<[u8]>, job: &Job, progress: &mut Progress) -> Result<Optio
         return Ok(Some(Output::one(module.to_string(), format)));
     }
     let ptx = module.compile_with(registry, &job.compile_options())?;
-    if known.map_or_else(|| module.lint(registry).map(|lint| lint.unidentified), Ok)? > 0 {
-        job.ask_ptxas(&ptx, report, |line| place_of_assembly(&module.to_string(), job.name, line))?;
-    }
+    ptxas::ask(&ptx, registry, report, |line| place_of_assembly(&module.to_string(), job.name, line))?;
     Ok(Some(Output::one(ptx, format)))
 }
 

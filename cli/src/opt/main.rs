@@ -8,6 +8,7 @@ mod lint;
 mod llvm;
 mod mlir;
 mod output;
+mod ptxas;
 mod run;
 
 use arguments::Arguments;

@@ -4,6 +4,7 @@ use crate::{
     arguments::Emit,
     job::{Job, Progress},
     output::Output,
+    ptxas,
 };
 use nvvm_ops::{Error, MlirDump, Result, melior::Context};
 use nvvm_runtime::internal::{Series, labels, place_of_assembly};
@@ -29,7 +30,7 @@ pub fn run(context: &Context, bytes: Cow<[u8]>, job: &Job, progress: &mut Progre
     if arguments.lints() {
         progress.add_lint(passes.lint(), job);
     }
-    let (report, known) = (&mut progress.report, progress.unidentified);
+    let report = &mut progress.report;
     if !arguments.has_output() || !report.errors.is_empty() {
         return Ok(None);
     }
@@ -48,9 +49,9 @@ pub fn run(context: &Context, bytes: Cow<[u8]>, job: &Job, progress: &mut Progre
         Emit::Ptx => {
             let module = dump.module();
             let pieces = nvvm_ops::compile_with(module, registry, &job.compile_options())?;
-            if known.unwrap_or_else(|| nvvm_ops::lint(module, registry).unidentified) > 0 {
-                pieces.iter().try_for_each(|ptx| job.ask_ptxas(ptx, report, |line| place_of_assembly(module, line)))?;
-            }
+            pieces
+                .iter()
+                .try_for_each(|ptx| ptxas::ask(ptx, registry, report, |line| place_of_assembly(module, line)))?;
             pieces
         }
     };

@@ -9,7 +9,9 @@ mod synonym;
 mod vocabulary;
 
 pub use index::starts;
-pub use inline::{Bound, Fault, FaultKind, InlineAssembly, Mending, NamedValues, Overlap, Scoping, check_values, scopings};
+pub use inline::{
+    Bound, Fault, FaultKind, InlineAssembly, Mending, NamedValues, Overlap, Scoping, check_values, scopings,
+};
 pub use operands::Access;
 pub use vocabulary::Vocabulary;
 

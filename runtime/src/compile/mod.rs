@@ -13,6 +13,7 @@ mod options;
 mod parse;
 mod pipeline;
 mod prepare;
+mod reflect;
 mod request;
 mod spare;
 pub mod steps;

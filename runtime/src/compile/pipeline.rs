@@ -5,6 +5,7 @@ use super::{
     effects::{Stated, make_functions_convergent},
     link, lower,
     options::CompileOptions,
+    reflect,
 };
 use crate::ffi::{
     llvm::{self, Function, Machine},
@@ -39,6 +40,11 @@ pub fn finish(
         allow_fast_math(&module);
     }
     link::libraries(&mut module, options)?;
+    options
+        .target
+        .into_iter()
+        .filter(|real| real.sm() != target.sm())
+        .for_each(|real| reflect::name_gpu(&mut module, real));
     if options.has(Protection::Functions) {
         make_functions_convergent(&module);
     }

@@ -9,9 +9,7 @@ use super::{
     types,
     warp::{LANES, starts_kernel},
 };
-use crate::{
-    ffi::mlir::{self, Op},
-};
+use crate::ffi::mlir::{self, Op};
 use nvvm_model::Result;
 
 pub const ALL_REDUCE: Expansion = Expansion { need, apply };
@@ -38,7 +36,10 @@ fn apply(code: &Code) -> Result<Outcome> {
     code.global(format!("llvm.mlir.global internal {name}() {{addr_space = 3 : i32}} : !llvm.array<33 x {ty}>"));
     let slots = code.value("!llvm.ptr<3>", format!("llvm.mlir.addressof {name} : !llvm.ptr<3>"));
     let slot = |index: &Named| {
-        code.value(&slots.ty, format!("llvm.getelementptr {slots}[{index}] : (!llvm.ptr<3>, i32) -> !llvm.ptr<3>, {ty}"))
+        code.value(
+            &slots.ty,
+            format!("llvm.getelementptr {slots}[{index}] : (!llvm.ptr<3>, i32) -> !llvm.ptr<3>, {ty}"),
+        )
     };
     let load = |index: &Named| {
         code.retype(&code.value(&ty, format!("llvm.load {} : !llvm.ptr<3> -> {ty}", slot(index))), &value.ty)

@@ -30,7 +30,9 @@ fn power(code: &Code) -> Result<Outcome> {
         _ => exponent,
     };
     match types::bits(types::element(&exponent.ty)) {
-        Some(..32) => return Ok(Outcome::Operands(vec![base.clone(), code.cast("arith.extsi", &exponent, &like("i32"))])),
+        Some(..32) => {
+            return Ok(Outcome::Operands(vec![base.clone(), code.cast("arith.extsi", &exponent, &like("i32"))]));
+        }
         Some(..=64) => {}
         _ => return Err(refusal(code.op, "its exponent has more than 64 bits", "narrow the exponent")),
     }

@@ -45,7 +45,8 @@ impl<'c: 'a, 'a> Code<'c, 'a> {
     }
 
     pub fn all_operands(&self) -> Vec<Named> {
-        let named = |(index, value): (usize, Value)| Named { name: format!("%in#{index}"), ty: value.r#type().to_string() };
+        let named =
+            |(index, value): (usize, Value)| Named { name: format!("%in#{index}"), ty: value.r#type().to_string() };
         mlir::operands(self.op).into_iter().enumerate().map(named).collect()
     }
 
@@ -109,7 +110,11 @@ impl<'c: 'a, 'a> Code<'c, 'a> {
 
     /// Applies a cast such as `arith.extsi`, unless the value has the type already.
     pub fn cast(&self, name: &str, value: &Named, ty: &str) -> Named {
-        if value.ty == ty { value.clone() } else { self.value(ty, format_args!("{name} {value} : {} to {ty}", value.ty)) }
+        if value.ty == ty {
+            value.clone()
+        } else {
+            self.value(ty, format_args!("{name} {value} : {} to {ty}", value.ty))
+        }
     }
 
     /// Passes between a type and the one that the conversions will give it.

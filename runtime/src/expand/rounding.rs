@@ -14,7 +14,11 @@ const ATTRIBUTE: &str = "roundingmode";
 
 fn need(op: Op) -> Option<Need> {
     let is_default = code::number(op, ATTRIBUTE)? == 0;
-    Some(if is_default { Need::Incomplete } else { Need::Wrong("its rounding mode is dropped, and it rounds to nearest") })
+    Some(if is_default {
+        Need::Incomplete
+    } else {
+        Need::Wrong("its rounding mode is dropped, and it rounds to nearest")
+    })
 }
 
 fn apply(code: &Code) -> Result<Outcome> {

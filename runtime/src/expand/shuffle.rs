@@ -20,7 +20,9 @@ pub const ROTATE: Expansion = Expansion { need: |_| Some(Need::Incomplete), appl
 
 fn need(op: Op) -> Option<Need> {
     Some(match code::case(op, "mode")?.as_str() {
-        "up" if !is_whole(op) => Need::Wrong("with a width below 32, lanes get their own value in place of a lower lane's"),
+        "up" if !is_whole(op) => {
+            Need::Wrong("with a width below 32, lanes get their own value in place of a lower lane's")
+        }
         _ => Need::Incomplete,
     })
 }
@@ -61,7 +63,8 @@ fn rotate(code: &Code) -> Result<Outcome> {
 /// An exchange among the first `width` lanes. The others keep their value.
 fn among_first(code: &Code, width: &Named, value: &Named, mode: &str, offset: &Named) -> Result<Named> {
     let width = code.arith("minui", width, &code.int(LANES));
-    let exchange = || code.exchange(value, Exchange { mode, members: &code.first_lanes(&width), offset, width: &width });
+    let exchange =
+        || code.exchange(value, Exchange { mode, members: &code.first_lanes(&width), offset, width: &width });
     if is_whole(code.op) {
         return exchange();
     }

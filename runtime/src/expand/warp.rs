@@ -4,7 +4,13 @@ use super::{
     code::{Code, Named},
     refusal, types,
 };
-use crate::{build::dialects, ffi::{blocks, mlir::{self, Op}}};
+use crate::{
+    build::dialects,
+    ffi::{
+        blocks,
+        mlir::{self, Op},
+    },
+};
 use melior::ir::RegionLike;
 use nvvm_model::Result;
 
@@ -21,7 +27,8 @@ pub struct Exchange<'n> {
 
 /// Whether the op is in a kernel's first block, which every thread runs once.
 pub fn starts_kernel(op: Op) -> bool {
-    let is_first = |function: Op| mlir::regions(function)[0].first_block().map(blocks::id) == mlir::block_of(op).map(blocks::id);
+    let is_first =
+        |function: Op| mlir::regions(function)[0].first_block().map(blocks::id) == mlir::block_of(op).map(blocks::id);
     mlir::parent(op).is_some_and(|function| dialects::is_kernel(function) && is_first(function))
 }
 
@@ -134,7 +141,8 @@ impl Code<'_, '_> {
         let (from, to) = (&value.ty, types::with_element(&value.ty, element));
         (0..lanes).fold(self.value(&to, format_args!("llvm.mlir.poison : {to}")), |vector, lane| {
             let at = self.int(lane.into());
-            let old = self.value(types::element(from), format_args!("llvm.extractelement {value}[{at} : i32] : {from}"));
+            let old =
+                self.value(types::element(from), format_args!("llvm.extractelement {value}[{at} : i32] : {from}"));
             let new = each(&old);
             self.value(&to, format_args!("llvm.insertelement {new}, {vector}[{at} : i32] : {to}"))
         })

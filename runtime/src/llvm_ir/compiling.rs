@@ -31,9 +31,8 @@ pub fn compile(survey: &Survey, options: &CompileOptions) -> Result<String> {
     });
     let newest = if is_fixed { target } else { target.with_ptx(LLVM_NEWEST_PTX) };
     outcome.map_err(|error| {
-        let site = (error.kind() == ErrorKind::Ir)
-            .then(|| culprit(survey, llvm_target(newest, platform), &options))
-            .flatten();
+        let site =
+            (error.kind() == ErrorKind::Ir).then(|| culprit(survey, llvm_target(newest, platform), &options)).flatten();
         match site {
             Some(site) => blamed(survey, site, &error),
             None => error.at(survey.place_of_function(0)),

@@ -14,7 +14,9 @@ fn in_both(text: &str, constraints: &str) -> [String; 2] {
         ),
         mlir_kernel(
             "%p: !llvm.ptr<1>, %v: i32",
-            &format!("llvm.inline_asm has_side_effects \"{text}\", \"{constraints}\" %p, %v : (!llvm.ptr<1>, i32) -> ()"),
+            &format!(
+                "llvm.inline_asm has_side_effects \"{text}\", \"{constraints}\" %p, %v : (!llvm.ptr<1>, i32) -> ()"
+            ),
         ),
     ]
 }
@@ -26,6 +28,9 @@ fn what_ptxas_would_refuse_is_an_error_at_the_assembly() {
         ("{ st.global.b32 [$0], $1 } // done;", "l,r", "no semicolon"),
         ("st.global.b32 [$0], $1;", "r,r", "needs a 64-bit address"),
         ("cp.async.ca.shared.global [$1], [$1+4], 4;", "l,r", "needs a 64-bit address"),
+        ("frobnicate.b32 [$0], $1;", "l,r", "ptxas refuses"),
+        ("st.global.sideways.b32 [$0], $1;", "l,r", "ptxas refuses"),
+        ("st.global.b32 [$0], $1, $1, $1;", "l,r", "ptxas refuses"),
     ] {
         for input in in_both(text, constraints) {
             let error = compiled("sm_90", &[], &input).unwrap_err();
@@ -36,7 +41,9 @@ fn what_ptxas_would_refuse_is_an_error_at_the_assembly() {
 
 #[test]
 fn a_label_or_a_comment_needs_no_semicolon() {
-    for input in ["st.global.b32 [$0], $1; done:", "// $0 $1", "{ st.global.b32 [$0], $1; }"].map(|text| in_both(text, "l,r")) {
+    for input in
+        ["st.global.b32 [$0], $1; done:", "// $0 $1", "{ st.global.b32 [$0], $1; }"].map(|text| in_both(text, "l,r"))
+    {
         input.iter().for_each(|input| drop(compiled("sm_90", &[], input).unwrap()));
     }
 }

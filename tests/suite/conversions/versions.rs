@@ -44,3 +44,16 @@ fn what_the_target_lacks_is_refused_though_llvm_writes_it() {
     let error = compiled("sm_80", &[], &llvm_kernel("ptr addrspace(7) %p", "store i32 1, ptr addrspace(7) %p"));
     assert!(error.unwrap_err().contains("sm_90"));
 }
+
+#[test]
+fn code_is_told_the_gpu_that_the_header_names() {
+    for query in ["__nvvm_reflect", "llvm.nvvm.reflect"] {
+        let kernel =
+            llvm_kernel("ptr %out", &format!("%gpu = call i32 @{query}(ptr @question)\nstore i32 %gpu, ptr %out"));
+        let input =
+            format!("@question = private constant [12 x i8] c\"__CUDA_ARCH\\00\"\ndeclare i32 @{query}(ptr)\n{kernel}");
+        for (gpu, answer) in [("sm_107a", ", 1070;"), ("sm_103a", ", 1030;")] {
+            assert!(compiled(gpu, &[], &input).unwrap().contains(answer), "{query} on {gpu}");
+        }
+    }
+}

@@ -69,7 +69,17 @@ impl InlineAssembly {
         let (effects, all_effects) =
             (visible_effects(judged), judged.iter().map(Recognised::effects).fold(EffectSet::PURE, EffectSet::and));
         let is_unterminated = scope::is_unterminated(text);
-        Self { instructions, effects, all_effects, faults, overlaps, lifetimes, constraints, has_directives, is_unterminated }
+        Self {
+            instructions,
+            effects,
+            all_effects,
+            faults,
+            overlaps,
+            lifetimes,
+            constraints,
+            has_directives,
+            is_unterminated,
+        }
     }
 
     /// The first instruction whose effects can be seen and are picked by `is_missed`.
@@ -106,7 +116,9 @@ impl InlineAssembly {
             let error = Error::new(ErrorKind::Argument, "the last statement of this assembly has no semicolon");
             return Err(error.with_help("end it with `;`, or it runs into the instruction that follows"));
         }
-        self.instructions.iter().try_for_each(|found| values::check_addresses(&found.instruction, &self.constraints))?;
+        self.instructions
+            .iter()
+            .try_for_each(|found| values::check_addresses(&found.instruction, &self.constraints))?;
         self.instructions.iter().try_for_each(|found| found.admit(window, target))
     }
 

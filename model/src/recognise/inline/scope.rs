@@ -51,7 +51,8 @@ fn may_declare(text: &str) -> bool {
         depth += i32::from(sign == '{') - i32::from(sign == '}');
         outside.extend((depth == 0).then_some(sign));
     }
-    let has_directive = outside.split([';', '\n', '}']).any(|line| line.trim_start_matches(INSISTS).trim_start().starts_with('.'));
+    let has_directive =
+        outside.split([';', '\n', '}']).any(|line| line.trim_start_matches(INSISTS).trim_start().starts_with('.'));
     depth == 0 && (has_directive || outside.contains(".reg") || outside.replace("::", "").contains(':'))
 }
 
@@ -63,7 +64,10 @@ fn labels(listing: &Listing) -> HashSet<&str> {
 fn borrowed_names(listing: &Listing) -> impl Iterator<Item = &str> {
     let own = labels(listing);
     let operands = listing.instructions.iter().flat_map(|found| found.operands.iter().chain(&found.predicate));
-    let words = operands.flat_map(|operand| operand.split(|sign: char| sign.is_whitespace() || "[]{}(),|!+-".contains(sign)));
-    let is_name = |word: &&str| word.trim_start_matches(['%', '$']).starts_with(|sign: char| sign.is_ascii_alphabetic() || sign == '_');
+    let words =
+        operands.flat_map(|operand| operand.split(|sign: char| sign.is_whitespace() || "[]{}(),|!+-".contains(sign)));
+    let is_name = |word: &&str| {
+        word.trim_start_matches(['%', '$']).starts_with(|sign: char| sign.is_ascii_alphabetic() || sign == '_')
+    };
     words.filter(is_name).filter(move |word| !own.contains(word) && !listing.declares(word))
 }

@@ -32,7 +32,8 @@ pub fn check_values(text: &str, constraints: &str, bound: impl Fn(usize) -> Boun
         for (named, number) in addresses(instruction) {
             if let Some(space) = bound(number).space.filter(|space| memory(*space).is_some_and(|own| own != named)) {
                 let (name, own) = (&instruction.name, space.name());
-                let message = format!("`{name}` names the address space `{named}`, but `${number}` points into {own} memory");
+                let message =
+                    format!("`{name}` names the address space `{named}`, but `${number}` points into {own} memory");
                 return Err(Error::new(ErrorKind::Argument, message)
                     .with_help("name that space in the instruction, or name none and give a generic address"));
             }
@@ -43,9 +44,13 @@ pub fn check_values(text: &str, constraints: &str, bound: impl Fn(usize) -> Boun
 
 /// Refuses an address of global memory in a register of fewer than 64 bits.
 pub(super) fn check_addresses(instruction: &Instruction, constraints: &Constraints) -> Result<()> {
-    let short = |(named, number)| Some((number, constraints.width(number).filter(|bits| named == "global" && *bits < 64)?));
+    let short =
+        |(named, number)| Some((number, constraints.width(number).filter(|bits| named == "global" && *bits < 64)?));
     let Some((number, width)) = addresses(instruction).find_map(short) else { return Ok(()) };
-    let message = format!("`{}` needs a 64-bit address, but the constraint of `${number}` gives it {width} bits", instruction.name);
+    let message = format!(
+        "`{}` needs a 64-bit address, but the constraint of `${number}` gives it {width} bits",
+        instruction.name
+    );
     Err(Error::new(ErrorKind::Argument, message).with_help("bind the whole pointer with `l`"))
 }
 
