@@ -39,6 +39,8 @@ pub mod query;
 #[doc(hidden)]
 pub mod recognise;
 #[doc(hidden)]
+pub mod rounding;
+#[doc(hidden)]
 #[allow(missing_docs)]
 pub mod specialise;
 #[doc(hidden)]

@@ -4,7 +4,7 @@ use crate::{
     assembly::{Listing, Tree},
     error::{Error, ErrorKind, Result},
     op::{Lowerings, OpInfo, Variant},
-    recognise::{Bound, Given, InlineAssembly, Recognised, Recogniser},
+    recognise::{Tied, Given, InlineAssembly, Recognised, Recogniser},
     target::Platform,
 };
 use std::sync::{Arc, OnceLock};
@@ -73,7 +73,7 @@ impl Registry {
 
     /// The variant with a `does` that an instruction is.
     #[doc(hidden)]
-    pub fn bind(&self, name: &str, operands: &[Tree<Given>]) -> Option<Bound> {
+    pub fn bind(&self, name: &str, operands: &[Tree<Given>]) -> Option<Tied> {
         self.recogniser().bind(name, operands)
     }
 

@@ -11,6 +11,9 @@ mod ffi;
 mod build;
 
 #[cfg(feature = "mlir")]
+mod expand;
+
+#[cfg(feature = "mlir")]
 mod read;
 
 #[cfg(feature = "mlir")]
@@ -50,13 +53,14 @@ pub use api::*;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::{
-        compile::blame::place_of_assembly,
+        compile::{blame::place_of_assembly, labels::labels},
         ffi::{
             child::{Ending, in_child},
             stack::on_large_stack,
         },
         passes::{harden::remove_guards, series::Series},
     };
+    pub use nvvm_toolkit::killed;
 }
 
 /// The names that generated code is written in.

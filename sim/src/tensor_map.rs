@@ -9,7 +9,6 @@ pub(crate) const MAP_BYTES: usize = 128;
 
 /// The type of a tensor's elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 #[allow(missing_docs)]
 pub enum MapElement {
     U8 = 0,

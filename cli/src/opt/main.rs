@@ -2,45 +2,27 @@
 
 mod arguments;
 mod baseline;
-#[path = "../console.rs"]
-mod console;
-#[path = "../opgen/files.rs"]
-mod files;
-mod input;
+mod format;
 mod job;
+mod lint;
 mod llvm;
 mod mlir;
-mod report;
+mod output;
+mod ptxas;
 mod run;
-mod sarif;
 
 use arguments::Arguments;
-use baseline::Baseline;
-use clap::{CommandFactory, Parser};
-use console::{Failure, Outcome};
-use nvvm_opdefs::Source;
-use nvvm_ops::{Isolation, Registry};
-use nvvm_runtime::internal::{Ending, in_child, on_large_stack};
+use nvvm_cli::{console::{self, Failure, Outcome}, definitions::registry};
+use nvvm_ops::Isolation;
+use nvvm_runtime::internal::{Ending, in_child, killed, on_large_stack};
 use run::Run;
-use std::{path::PathBuf, process::ExitCode};
-
-/// The built-in ops and those of `paths`; or if those declare the targets too, they alone.
-fn registry(paths: &[PathBuf]) -> Outcome<Registry> {
-    if paths.is_empty() {
-        return Ok(nvvm_ops::registry());
-    }
-    let sources = paths.iter().map(|path| Source::read_all(path)).collect::<Result<Vec<_>, _>>()?;
-    let definitions =
-        nvvm_opdefs::check(sources.concat()).map_err(|errors| errors.to_string().replacen("error: ", "", 1))?;
-    let own: Vec<_> = definitions.ops.iter().chain(&definitions.notation).map(|item| item.info).collect();
-    Ok(if definitions.owns_platform { Registry::new(&own) } else { nvvm_ops::registry().with(&own) })
-}
+use std::process::ExitCode;
 
 /// Nearly no input crashes MLIR, and trying each in a worker first would parse it twice. So a child process
 /// does the whole run unprotected, and only if that crashes does another do it again with workers.
 fn supervise(run: &Run) -> Outcome {
     let work = |isolation: Isolation| {
-        on_large_stack(|| registry(&run.arguments.defs).and_then(|registry| run.all(&registry, isolation)))?
+        on_large_stack(|| registry(nvvm_ops::registry(), &run.arguments.defs).and_then(|registry| run.all(&registry, isolation)))?
     };
     if run.arguments.in_process {
         return work(Isolation::InProcess);
@@ -58,21 +40,20 @@ fn supervise(run: &Run) -> Outcome {
     match ending {
         Ending::Finished(0) => Ok(()),
         Ending::Finished(_) => Err(Failure::Reported),
-        Ending::Crashed(status) => Err(format!("MLIR or LLVM crashed on this input ({status})").into()),
+        Ending::Crashed(status) => match killed("the process that runs LLVM", status) {
+            Some(error) => Err(error.into()),
+            None => Err(format!("MLIR or LLVM crashed on this input ({status})").into()),
+        },
         Ending::NoProcess => work(Isolation::Isolated),
     }
 }
 
 fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = Arguments::read();
     if let Some(shell) = arguments.completions {
         let mut script = Vec::new();
-        clap_complete::generate(shell, &mut Arguments::command(), "nvvm-opt", &mut script);
+        clap_complete::generate(shell, &mut Arguments::with_kinds(), "nvvm-opt", &mut script);
         return console::exit_code(console::print(String::from_utf8_lossy(&script)));
     }
-    if let Some(misuse) = arguments.misuse() {
-        Arguments::command().error(clap::error::ErrorKind::ArgumentConflict, misuse).exit();
-    }
-    let baseline = arguments.baseline.as_deref().map_or_else(|| Ok(Baseline::default()), Baseline::read);
-    console::exit_code(supervise(&Run { inputs: input::find(&arguments), arguments, baseline }))
+    console::exit_code(supervise(&Run::new(arguments)))
 }

@@ -26,7 +26,7 @@ pub enum Given {
 
 /// An instruction as a variant.
 #[derive(Clone, Debug)]
-pub struct Bound {
+pub struct Tied {
     /// All its fields are decided.
     pub variant: Variant,
     /// For each field, which of the instruction's single operands it has, counted from the left.
@@ -43,7 +43,7 @@ struct Binder<'a> {
     operands: &'a [Tree<Given>],
     /// With `.v4.b16`, a vector of 4 registers has 16 bits in each.
     vector: Option<(usize, u32)>,
-    best: Option<(Rank, Bound)>,
+    best: Option<(Rank, Tied)>,
     has_met_integers: bool,
 }
 
@@ -57,7 +57,7 @@ struct Tying<'a> {
     has_met_integers: bool,
 }
 
-pub(super) fn bind(index: &Index, name: &str, operands: &[Tree<Given>]) -> Option<Bound> {
+pub(super) fn bind(index: &Index, name: &str, operands: &[Tree<Given>]) -> Option<Tied> {
     let digits = |part: &str| part.trim_start_matches(char::is_alphabetic).parse::<u32>().ok();
     let length = parts(name).find_map(|part| part.strip_prefix('v')?.parse().ok());
     let vector = length.zip(parts(name).filter(|part| is_type(part)).last().and_then(digits));
@@ -65,7 +65,7 @@ pub(super) fn bind(index: &Index, name: &str, operands: &[Tree<Given>]) -> Optio
         operands.iter().filter_map(|one| if let Tree::Leaf(Given::Integer(n)) = one { Some(*n) } else { None });
     let mut binder = Binder { operands, vector, best: None, has_met_integers: false };
     find(index, name, integers, &mut binder);
-    binder.best.map(|(_, bound)| Bound { depends_on_integers: binder.has_met_integers, ..bound })
+    binder.best.map(|(_, bound)| Tied { depends_on_integers: binder.has_met_integers, ..bound })
 }
 
 /// The operands of the variant's own `spelt` line or assembly, unless that has none, or goes through registers of
@@ -101,7 +101,7 @@ impl Judge for Binder<'_> {
         let rank = |unusual: u32, is_stated: bool| {
             (Reverse(found.synonyms.len()), Reverse(unusual), reach, is_stated, Reverse(found.swaps))
         };
-        let beats = |rank: Rank, best: &Option<(Rank, Bound)>| best.as_ref().is_none_or(|(best, _)| rank > *best);
+        let beats = |rank: Rank, best: &Option<(Rank, Tied)>| best.as_ref().is_none_or(|(best, _)| rank > *best);
         if !beats(rank(0, true), &self.best) {
             return;
         }
@@ -117,7 +117,7 @@ impl Judge for Binder<'_> {
         let rank = rank(tying.unusual, stated.is_some());
         if is_tied && beats(rank, &self.best) {
             self.best =
-                Some((rank, Bound { variant: variant.clone(), leaves: tying.leaves, depends_on_integers: false }));
+                Some((rank, Tied { variant: variant.clone(), leaves: tying.leaves, depends_on_integers: false }));
         }
     }
 }

@@ -19,6 +19,10 @@ extern crate self as nvvm_ops;
 #[doc(inline)]
 pub use nvvm_runtime::api::*;
 
+#[cfg(feature = \"sim\")]
+#[doc(inline)]
+pub use nvvm_sim as sim;
+
 /// Every built-in op, for the passes, the reader and `GpuModule`.
 pub fn registry() -> Registry {
     static ALL: ::std::sync::OnceLock<Registry> = ::std::sync::OnceLock::new();

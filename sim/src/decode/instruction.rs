@@ -6,7 +6,7 @@ use nvvm_model::{
     assembly::{Parsed, Syntax, Tree, statement::split_name},
     does::{Constant, Program, Slot, Step, Type},
     op::Variant,
-    recognise::{Bound, Given},
+    recognise::{Tied, Given},
     specialise::{Failure, Ports, specialise},
 };
 use rustc_hash::FxHashMap;
@@ -95,7 +95,7 @@ impl<'t> Body<'_, 't> {
         Ok(template)
     }
 
-    fn specialised(&mut self, text: &'t str, name: &str, bound: &Bound, operands: &[&Operand]) -> Parsed<'t, Template> {
+    fn specialised(&mut self, text: &'t str, name: &str, bound: &Tied, operands: &[&Operand]) -> Parsed<'t, Template> {
         // A result in a register that is wider than the instruction's type is extended as that type says.
         let first_type = name.split('.').skip(1).filter(|part| !part.starts_with('v')).find_map(Type::named);
         let mut ports = Ports { signed_share: first_type.filter(|ty| ty.is_signed()).map(Type::bits), ..Ports::default() };

@@ -4,7 +4,7 @@ use super::{deadlock, step::take_turn};
 use crate::{
     decode::Kernel,
     launch::{Launch, Options, Progress, Report},
-    state::{Area, Cluster, File, Flow, Machine, Readiness, Wait, Warp, World},
+    state::{Area, Cluster, File, Flow, Machine, Path, Readiness, Wait, Warp, World},
 };
 use nvvm_model::Result;
 use rustc_hash::{FxHashSet, FxHasher};
@@ -136,8 +136,8 @@ impl Scheduler<'_, '_> {
         } else if idle_rounds < ROUNDS_BEFORE_MORE[0] && self.since_end.1 % ROUNDS_BEFORE_MORE[1] != ROUNDS_BEFORE_MORE[1] - 1 {
             return Ok(());
         }
-        let mut waits = self.warps().flat_map(|warp| &warp.paths).filter_map(|path| path.wait);
-        if waits.any(|(wait, _)| matches!(wait, Wait::Memory(at) if matches!(at.area, Area::Global(_)))) && self.can_start() {
+        let polls_global = |path: &Path| matches!(path.wait, Some((Wait::Memory(at), _)) if matches!(at.area, Area::Global(_)));
+        if self.warps().flat_map(|warp| &warp.paths).any(polls_global) && self.can_start() {
             (self.wanted, self.since_change) = (2 * self.running.len(), (steps, 0));
             return Ok(());
         }

@@ -8,7 +8,7 @@ mod shape;
 pub mod tensor;
 mod warp;
 
-pub use cluster::{Block, Cluster, Landing, Mbarrier, Round, World};
+pub use cluster::{Block, Cluster, Mbarrier, Round, World};
 pub use machine::{Flow, Global, Halt, Machine, Spot};
 pub use memory::{Address, Area, Region, line_masks};
 pub use registers::{File, Status};

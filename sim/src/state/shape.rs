@@ -41,7 +41,7 @@ impl Shape {
         let stated = |name: &str| {
             code.setting(name).map(|sizes| std::array::from_fn(|axis| sizes.get(axis).map_or(1, |size| *size as u32)))
         };
-        let (Launch { grid, block, shared, .. }, own_cluster) = (*launch, stated("reqnctapercluster"));
+        let (&Launch { grid, block, shared, .. }, own_cluster) = (launch, stated("reqnctapercluster"));
         let cluster = launch.cluster.or(own_cluster).unwrap_or([1; 3]);
         let most_threads = stated("maxntid").map_or(1024, volume).min(1024);
         let most_blocks = if code.sm < 90 { 1 } else { stated("maxclusterrank").map_or(16, volume).min(16) };
