@@ -60,7 +60,9 @@ fn simulate(arguments: &Arguments, input: &Input, launch: &Path, registry: &Regi
     given.launch.buffers.iter().filter_map(|buffer| saved(&buffer.name)).try_for_each(|path| results.check(&path)).map_err(unsaved)?;
 
     let mut options = Options::default();
-    (options.checks, options.max_steps, options.progress) = (!arguments.no_checks, arguments.max_steps, Some(show_progress));
+    options.checks = !arguments.no_checks;
+    options.max_steps = arguments.max_steps;
+    options.progress = Some(show_progress);
     for schedule in 0..arguments.schedules {
         options.seed = arguments.seed.wrapping_add(schedule.into());
         let mut copy = (schedule + 1 < arguments.schedules).then(|| given.launch.clone());
