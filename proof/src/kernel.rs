@@ -61,10 +61,18 @@ pub(super) struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
+    pub fn without_inputs(variant: &'a Variant, plan: &'a Plan) -> Self {
+        Self { variant, plan, inputs: Vec::new(), body: String::with_capacity(2048), uses: 0, block: 0, names: 0 }
+    }
+
+    /// Names the next value of the op's operands.
+    pub fn push_input(&mut self, name: String) {
+        self.inputs.push(name);
+    }
+
     /// Starts with the op's operands, loaded so that no optimiser can know them.
     pub fn new(variant: &'a Variant, plan: &'a Plan) -> Self {
-        let mut writer =
-            Self { variant, plan, inputs: Vec::new(), body: String::with_capacity(2048), uses: 0, block: 0, names: 0 };
+        let mut writer = Self::without_inputs(variant, plan);
         if variant.effect_rules().any(|effect| effect == Effect::ResizesRegisters) {
             writer.line(RESIZES_REGISTERS);
         }
@@ -75,7 +83,7 @@ impl<'a> Writer<'a> {
                     Some(constant) => writer.define(&format!("llvm.mlir.constant({constant} : {ty}) : {ty}")),
                     None => writer.opaque(*ty),
                 };
-                writer.inputs.push(input);
+                writer.push_input(input);
             }
         }
         writer

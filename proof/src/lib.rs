@@ -23,6 +23,8 @@ mod shapes;
 mod suite;
 mod targets;
 mod tools;
+#[cfg(feature = "values")]
+pub mod values;
 mod verify;
 mod workload;
 

@@ -89,6 +89,8 @@ pub struct Finding {
     pub help: String,
     /// Where it was noticed, and then the other instructions that take part.
     pub places: Vec<Place>,
+    /// When it was noticed, on the run's timeline.
+    pub time: u64,
     /// The seed of the schedule that shows it.
     pub seed: u64,
 }

@@ -1,6 +1,6 @@
 //! What a run is given, and what it gives back.
 
-use crate::{Finding, Severity, TensorMap};
+use crate::{Finding, Severity, Span, TensorMap};
 
 /// One launch of a kernel.
 #[derive(Clone, Debug)]
@@ -55,13 +55,15 @@ pub struct Options {
     pub checks: bool,
     /// How many instructions the warps may run while no block finishes.
     pub max_steps: u64,
+    /// Whether to record the [timeline](Report::timeline).
+    pub trace: bool,
     /// Is told how far the run has come, every few million instructions.
     pub progress: Option<fn(Progress)>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { seed: 0, checks: true, max_steps: 200_000_000, progress: None }
+        Self { seed: 0, checks: true, max_steps: 200_000_000, trace: false, progress: None }
     }
 }
 
@@ -87,6 +89,8 @@ pub struct Report {
     pub printed: String,
     /// How many instructions the warps ran.
     pub steps: u64,
+    /// Empty unless [asked for](Options::trace). Only its first million spans are kept.
+    pub timeline: Vec<Span>,
     /// Whether every thread ran to its end. If not, the last finding says why.
     pub is_complete: bool,
 }

@@ -6,6 +6,7 @@
 mod finding;
 mod lanes;
 mod tensor_map;
+mod timeline;
 
 mod launch;
 
@@ -20,3 +21,4 @@ pub use decode::Kernel;
 pub use finding::{Finding, Kind, Place, Severity};
 pub use launch::{Argument, Buffer, Launch, Options, Progress, Report};
 pub use tensor_map::{MapElement, TensorMap};
+pub use timeline::Span;

@@ -2,7 +2,7 @@
 
 use nvvm_model::{
     Error, ErrorKind, Result,
-    does::{Format, MapField, Type},
+    does::{Format, MapField, Type, little_endian},
 };
 
 pub(crate) const MAP_BYTES: usize = 128;
@@ -65,7 +65,7 @@ impl Encoded {
 
     pub fn get(&self, field: MapField, dimension: usize) -> u64 {
         let (start, length) = Self::place(field, dimension);
-        self.0[start..start + length].iter().rfold(0, |value, byte| value << 8 | u64::from(*byte))
+        little_endian(&self.0[start..start + length])
     }
 
     fn set(&mut self, field: MapField, dimension: usize, value: u64) {

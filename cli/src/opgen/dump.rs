@@ -109,6 +109,7 @@ fn write_op(f: &mut Formatter, definitions: &Definitions, op: &OpDef) -> fmt::Re
         ("family", json!(signature.family)),
         ("doc", json!(op.doc)),
         ("effects", effects(info.effects())),
+        ("does", describe::does::block(definitions, op).into()),
         ("arguments", signature.arguments.iter().map(|argument| argument.name).collect()),
         ("fragments", json!(signature.fragments)),
     ];

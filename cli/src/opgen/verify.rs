@@ -5,6 +5,7 @@ mod compiler;
 mod meter;
 mod programs;
 mod shard;
+mod values;
 
 use crate::{
     console::{self, Failure, Outcome},
@@ -52,7 +53,9 @@ pub struct Options {
     no_cache: bool,
     #[command(flatten)]
     random: programs::RandomOptions,
-    /// Chooses the sample, or the programs
+    #[command(flatten)]
+    running: values::ValueOptions,
+    /// Chooses the sample, the programs or the inputs
     #[arg(long, default_value_t = 0, conflicts_with = "all")]
     seed: u64,
     /// The definitions: an .ops file, or a folder of them
@@ -79,6 +82,9 @@ pub fn run(options: Options) -> Outcome {
     }
     let compiler =
         if options.stock { Compiler::stock(tools) } else { Compiler::ours(tools, &definitions, &options.defs) };
+    if options.running.values || options.running.gpu {
+        return values::run(&options.running, &compiler.tools, &definitions, &ops, options.seed);
+    }
     let depth = if options.all { Depth::All } else { Depth::Sample { seed: options.seed, extra: SAMPLED_VARIANTS } };
     let mut names = HashSet::new();
     ops.retain(|op| names.insert(op.name));

@@ -24,6 +24,9 @@ pub struct Arguments {
     /// Runs it with so many seeds in a row; the buffers are those of the first
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..))]
     pub schedules: u32,
+    /// Writes a timeline of the first schedule, as JSON that Perfetto opens
+    #[arg(long, value_name = "FILE")]
+    pub trace: Option<PathBuf>,
     /// Looks for no races and no unwritten values, which is faster
     #[arg(long)]
     pub no_checks: bool,

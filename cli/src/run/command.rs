@@ -3,6 +3,7 @@
 use crate::{
     arguments::{Arguments, rules},
     launch_file::LaunchFile,
+    trace,
 };
 use nvvm_cli::{
     console::{self, Outcome},
@@ -56,8 +57,12 @@ fn simulate(arguments: &Arguments, input: &Input, launch: &Path, registry: &Regi
     let kernel = Kernel::decode(&text, &given.kernel, &input.name, registry)?;
     let mut results = Results::beside(given.inputs.iter().chain([&input.path]).chain(&arguments.defs));
     let saved = |name: &str| arguments.out_dir.as_ref().map(|folder| folder.join(format!("{name}.npy")));
-    let unsaved = |why: String| file_error(&given.name, why).with_help("choose another `--out-dir`");
-    given.launch.buffers.iter().filter_map(|buffer| saved(&buffer.name)).try_for_each(|path| results.check(&path)).map_err(unsaved)?;
+    let unsaved = |why: String| file_error(&given.name, why).with_help("choose another place for it");
+    given.launch.buffers.iter().filter_map(|buffer| saved(&buffer.name)).chain(arguments.trace.clone()).try_for_each(|path| results.check(&path)).map_err(unsaved)?;
+
+    if let Some(path) = arguments.trace.as_deref().filter(|path| !trace::may_replace(path)) {
+        return Err(unsaved(format!("cannot write {}: it is not a trace", path.display())));
+    }
 
     let mut options = Options::default();
     options.checks = !arguments.no_checks;
@@ -65,6 +70,7 @@ fn simulate(arguments: &Arguments, input: &Input, launch: &Path, registry: &Regi
     options.progress = Some(show_progress);
     for schedule in 0..arguments.schedules {
         options.seed = arguments.seed.wrapping_add(schedule.into());
+        options.trace = schedule == 0 && arguments.trace.is_some();
         let mut copy = (schedule + 1 < arguments.schedules).then(|| given.launch.clone());
         let launch = copy.as_mut().unwrap_or(&mut given.launch);
         let report = kernel.run(launch, &options).map_err(|error| error.at(Some(nvvm_model::SourceLocation::new(&given.name, 1, 1))))?;
@@ -84,6 +90,9 @@ fn simulate(arguments: &Arguments, input: &Input, launch: &Path, registry: &Regi
             return Err(file_error(&input.name, format!("the kernel did not finish: {}", last.message)));
         }
         if schedule == 0 {
+            if let Some(path) = &arguments.trace {
+                results.write(path, trace::text(&report, launch.block), "--trace").map_err(unsaved)?;
+            }
             *printed = report.printed;
             for (buffer, header) in launch.buffers.iter().zip(&given.headers) {
                 saved(&buffer.name).map_or(Ok(()), |path| results.write(&path, header.file(&buffer.bytes), &buffer.name)).map_err(unsaved)?;

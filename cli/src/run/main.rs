@@ -4,6 +4,7 @@ mod arguments;
 mod command;
 mod launch_file;
 mod npy;
+mod trace;
 
 fn main() -> std::process::ExitCode {
     command::main(nvvm_ops::registry())

@@ -3,10 +3,10 @@ if exists("b:current_syntax")
   finish
 endif
 
-syntax keyword nvvmItem op class trait enum foreach include target ptx_versions omit instruction synonym
-syntax keyword nvvmMember attr operand result effects requires lower replaces lacks table let check use
+syntax keyword nvvmItem op class trait enum foreach include target ptx_versions omit instruction synonym fn
+syntax keyword nvvmMember attr operand result effects does requires lower replaces lacks table let check use
 syntax keyword nvvmMember ptx spelt differs alias fragments unknown
-syntax keyword nvvmKeyword as in if else match step unenforced
+syntax keyword nvvmKeyword as in if else for match step unenforced
 syntax keyword nvvmConstant true false absent llvm
 syntax keyword nvvmType i1 i8 i16 i32 i64 i128 f16 bf16 f32 f64 ptr vector struct any flag int range
 syntax match nvvmType /\<\u\w*\>/

@@ -16,7 +16,7 @@ mod tree;
 mod types;
 mod words;
 
-pub use bits::{mask, sign_extend};
+pub use bits::{little_endian, mask, sign_extend};
 pub use format::{Exact, Format, Number};
 pub use operation::{Operation, Relation, Runner};
 pub use primitive::{Action, Argument, Data, Gives, In, Pointer, Primitive, Source};

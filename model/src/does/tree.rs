@@ -185,7 +185,24 @@ builtins! {
     Impossible "impossible" ();
 }
 
+impl Term {
+    /// The terms directly inside it.
+    pub fn parts(&self) -> &'static [Self] {
+        match *self {
+            Self::List(all) | Self::Block(all) | Self::Builtin(_, all) | Self::Act(_, all) | Self::Call(_, all) => all,
+            Self::Choose(all) => all,
+            Self::Assign(all) | Self::Each(all) => all,
+            Self::Declare(only) => std::slice::from_ref(only),
+            _ => &[],
+        }
+    }
+}
+
 impl Builtin {
+    pub fn is_operator(self) -> bool {
+        self == Self::In || !self.name().starts_with(char::is_alphabetic)
+    }
+
     pub fn name(self) -> &'static str {
         Self::ALL[self as usize].1
     }

@@ -33,3 +33,13 @@ pub fn spaces() -> Vec<&'static str> {
 pub fn functions() -> Vec<&'static str> {
     function_names().collect()
 }
+
+/// The functions and the primitives of `does` blocks.
+pub fn does_functions() -> Vec<&'static str> {
+    super::does::built_in_names().collect()
+}
+
+/// The settings that those take.
+pub fn does_words() -> Vec<&'static str> {
+    nvvm_model::does::WORD_SETS.iter().flat_map(|(_, words)| *words).copied().collect()
+}

@@ -1,5 +1,6 @@
 //! Puts an op into words, for rustdoc, the reference and `explain`.
 
+pub mod does;
 pub mod example;
 mod expr;
 pub mod markdown;

@@ -3,7 +3,7 @@
 use super::{Entry, budget::Budget, entries};
 use crate::{
     Definitions, Diagnostics,
-    describe::{markdown, targets},
+    describe::{does, markdown, targets},
 };
 use nvvm_model::{
     Target,
@@ -51,10 +51,14 @@ pub fn page_of(definitions: &Definitions, entries: &[Entry], needs: &[Vec<Needs>
             &format!("The {} `{}`{class}: {}", omission.kind, omission.pattern, omission.reason),
         );
     }
+    if definitions.owns_platform && !definitions.functions.is_empty() {
+        page += &does::vocabulary(definitions);
+    }
     for (family, entries) in families {
         page += &format!("\n## {family}\n");
         for Entry { op, description, markdown, .. } in entries {
             page += &format!("\n### {}\n\n{markdown}\n{}", op.info.name, description.example_markdown("rust"));
+            page.extend(does::block(definitions, op).map(|block| format!("\n{}", markdown::fenced("text", &block))));
         }
     }
     page

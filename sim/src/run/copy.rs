@@ -19,8 +19,9 @@ impl Turn<'_, '_> {
     /// Later, `copy` runs and the mbarrier is told that so many bytes have come.
     pub(super) fn land_later(&mut self, lane: usize, barrier: Address, bytes: usize, copy: impl FnOnce(&mut World, &Accessor) + 'static) {
         let (access, spot) = (self.access(Via::Landing, false), self.spot(lane));
-        let mut known = self.released(1 << lane);
+        let (mut known, start) = (self.released(1 << lane), self.world.machine.report.steps);
         self.world.cluster.landings.push(Box::new(move |world| {
+            world.machine.trace(spot, start, true, || format!("a copy of {bytes} bytes"));
             let state = world.mbarrier(barrier, spot)?;
             state.landings += 1;
             let (slot, time, rank) = (state.slot, state.landings, if let Area::Shared(rank) = barrier.area { rank } else { 0 });

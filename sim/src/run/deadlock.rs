@@ -16,9 +16,9 @@ fn explain(world: &mut World, warp: &Warp, wait: Wait, spot: Spot) -> (String, &
             format!("waits for the lanes {missing:#010x} of its warp"),
             "every lane that a collective op names must run it; move it out of the branch, or narrow its mask",
         ),
-        Wait::Barrier(id) => {
+        Wait::Barrier(_) => {
             let round = warp.round.borrow();
-            let name = if id < 16 { format!("barrier {id}") } else { "its warpgroup".into() };
+            let name = wait.name();
             let (arrived, expected) = (32 * round.arrived, 32 * round.expected.unwrap_or(block.live_warps));
             (format!("waits for {name}, where {arrived} of {expected} threads have arrived"), "give a barrier the number of threads that reach it")
         }

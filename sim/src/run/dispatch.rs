@@ -125,13 +125,9 @@ impl Turn<'_, '_> {
         }
     }
 
-    fn reading(&mut self, of: Reading) -> u64 {
+    fn reading(&self, of: Reading) -> u64 {
         match of {
-            Reading::Time => {
-                // A turn's steps are counted when it ends, and two readings must differ.
-                self.world.machine.report.steps += 1;
-                self.world.machine.report.steps * TICKS_PER_STEP
-            }
+            Reading::Time => self.world.machine.report.steps * TICKS_PER_STEP,
             Reading::Warp => self.warp.index.into(),
             Reading::Processor => (self.block_number() % PROCESSORS).into(),
         }

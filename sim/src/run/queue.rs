@@ -4,22 +4,23 @@
 use super::{Turn, mbarrier::Update};
 use crate::{
     lanes::{self, LaneSet},
-    state::Flow,
+    state::{Flow, Group, Spot},
 };
 use nvvm_model::does::{In, LANES, Pointer, Queue};
 
 impl Turn<'_, '_> {
     pub(super) fn commit(&mut self, queue: Queue) {
-        if self.world.checks() {
-            self.warp.groups[queue as usize].push((self.lanes, self.warp.time));
+        if self.world.checks() || self.world.machine.options.trace {
+            let start = self.world.machine.report.steps;
+            self.warp.groups[queue as usize].push(Group { lanes: self.lanes, time: self.warp.time, site: self.path.site, start });
             self.warp.time += 1;
         }
     }
 
     pub(super) fn wait(&mut self, queue: Queue, pending: u32) {
-        let (agent, groups) = (self.agent(Some(queue)), &mut self.warp.groups[queue as usize]);
+        let (agent, here, groups) = (self.agent(Some(queue)), self.here(), &mut self.warp.groups[queue as usize]);
         let (mut newer, mut served) = ([0; LANES], 0);
-        for (set, time) in groups.iter_mut().rev() {
+        for Group { lanes: set, time, site, start } in groups.iter_mut().rev() {
             let is_due = |lane: usize| {
                 newer[lane] += 1;
                 newer[lane] > pending
@@ -30,9 +31,12 @@ impl Turn<'_, '_> {
                 self.warp.views.change(due, |view| view.known.ordered.raise(agent, raised, *time));
                 self.warp.finished[queue as usize] = self.warp.finished[queue as usize].max(*time);
             }
+            if due == *set {
+                self.world.machine.trace(Spot { site: *site, ..here }, *start, true, || queue.name().replace('_', " "));
+            }
             (*set, served) = (*set & !due, served | due);
         }
-        groups.retain(|(set, _)| *set != 0);
+        groups.retain(|group| group.lanes != 0);
     }
 
     pub(super) fn arrive_after(&mut self, queue: Queue, pointer: Pointer, blocks: Option<In<32>>, is_counted: bool) -> Flow {

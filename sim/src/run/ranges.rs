@@ -7,7 +7,7 @@ use crate::{
     lanes::{self, LaneSet},
     state::{Address, Area, World, line_masks},
 };
-use nvvm_model::does::{Combine, Scope, Type};
+use nvvm_model::does::{Combine, Scope, Type, little_endian};
 use std::ops::Range;
 
 /// Whoever makes an access, with all that they know.
@@ -80,7 +80,7 @@ impl World<'_, '_> {
         if let Some((combine, ty)) = combine {
             let size = ty.bits() as usize / 8;
             for (offset, bytes) in target.step_by(size).zip(new.chunks_exact(size)) {
-                let value = bytes.iter().rfold(0, |value, byte| value << 8 | u64::from(*byte));
+                let value = little_endian(bytes);
                 unwritten.extend((region.unwritten(offset, size) != 0).then_some(offset));
                 region.write(offset, size, combined(combine, ty, region.read(offset, size), value));
             }

@@ -54,7 +54,7 @@ impl Kernel {
         }
         // A race may be why the run went astray, and is the more useful answer.
         let error = machine.error.filter(|_| machine.report.errors().next().is_none());
-        error.map_or(Ok(Report { is_complete, ..machine.report }), Err)
+        error.map_or(Ok(Report { is_complete, timeline: machine.timeline.spans, ..machine.report }), Err)
     }
 }
 

@@ -69,6 +69,7 @@ impl<'c> Machine<'c> {
             next_cluster: 0,
             changes: 0,
             report: Report::default(),
+            timeline: Default::default(),
             error: None,
             reported: Default::default(),
         };

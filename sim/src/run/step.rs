@@ -3,13 +3,15 @@
 use super::Turn;
 use crate::{
     lanes::{self, LaneSet},
-    state::{Flow, Path, Readiness, Wait, Warp, World},
+    state::{Flow, Path, Readiness, Spot, Wait, Warp, World},
+    timeline::RUNS,
 };
 use nvvm_model::does::{LANES, Lanes, Operation, Runner, Slot, Step};
 use std::{cmp::Reverse, rc::Rc};
 
 /// After so many whole turns in a row, lanes give way to the others of their warp.
 const MOST_LONG_TURNS: u32 = 200;
+const MOST_POLLING_STEPS: u64 = 4;
 
 struct Operands<'v>([&'v Lanes; 3], &'v mut Lanes);
 
@@ -62,11 +64,22 @@ pub(super) fn take_turn(world: World, warp: &mut Warp, mut instructions: u32) ->
         path.readiness = Readiness::Ready;
     }
     let Some(path) = take_next(&mut warp.paths, &world) else { return Ok(false) };
-    let (granted, events) = (instructions, world.cluster.events);
+    let (events, start) = (world.cluster.events, world.machine.report.steps);
     let mut turn = Turn { world, warp, path, next: 0, enabled: 0, lanes: 0, again: 0, is_polling: false };
+    let first = turn.spot(0);
     let outcome = turn.run(&mut instructions);
     let Turn { world, warp, .. } = turn;
-    world.machine.report.steps += u64::from(granted - instructions);
+    if world.machine.options.trace {
+        let waits = warp.paths.iter().all(|path| path.readiness != Readiness::Ready);
+        let wait = warp.paths.iter().find_map(|path| path.wait).filter(|_| waits);
+        // One more round of a loop that polls is part of its wait.
+        if wait.is_none() || world.machine.report.steps - start > MOST_POLLING_STEPS {
+            world.machine.trace(first, start, false, || RUNS.into());
+        }
+        if let Some((wait, site)) = wait {
+            world.machine.trace(Spot { site, ..first }, world.machine.report.steps, false, || format!("waits for {}", wait.name()));
+        }
+    }
     warp.long_turns = if instructions == 0 { warp.long_turns + 1 } else { 0 };
     // What the warp itself has caused during this turn may unblock some of its lanes.
     warp.asleep_at = warp.paths.iter().all(|path| path.readiness == Readiness::Blocked).then_some(events);
@@ -80,6 +93,7 @@ impl Turn<'_, '_> {
             let others = self.warp.paths.len();
             self.instruction()?;
             *budget -= 1;
+            self.world.machine.report.steps += 1;
             let goes_back = self.next <= self.path.site;
             self.path.site = self.next;
             let gives_way = (goes_back && self.is_polling) || (*budget == 0 && self.warp.long_turns % MOST_LONG_TURNS == MOST_LONG_TURNS - 1);

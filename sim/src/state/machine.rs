@@ -5,6 +5,7 @@ use crate::{
     decode::Code,
     finding::{Finding, Kind, Place, Severity},
     launch::{Options, Report},
+    timeline::{Span, Timeline},
 };
 use nvvm_model::{Error, ErrorKind, SourceLocation};
 use rustc_hash::FxHashSet;
@@ -48,6 +49,7 @@ pub struct Machine<'c> {
     /// Counts the changes that could end another thread's wait.
     pub changes: u64,
     pub report: Report,
+    pub timeline: Timeline,
     pub error: Option<Error>,
     pub reported: FxHashSet<(Kind, Severity, [u32; 2])>,
 }
@@ -61,7 +63,7 @@ impl Machine<'_> {
 
     pub fn find(&mut self, kind: Kind, severity: Severity, message: String, help: &str, spots: &[(Spot, &str)]) {
         let places = spots.iter().map(|(spot, label)| self.place(*spot, label)).collect();
-        self.report.findings.push(Finding { kind, severity, message, help: help.into(), places, seed: self.options.seed });
+        self.report.findings.push(Finding { kind, severity, message, help: help.into(), places, time: self.report.steps, seed: self.options.seed });
     }
 
     /// Reports an error that the run can go on after, once for its sites.
@@ -84,6 +86,14 @@ impl Machine<'_> {
         let location = SourceLocation::new(&self.code.file, site.line as usize, site.column as usize);
         self.error = Some(Error::new(ErrorKind::Ir, message).with_help(help).at(Some(location)));
         Halt
+    }
+
+    /// Puts a span of a thread's warp on the timeline, from `start` until now.
+    pub fn trace(&mut self, spot: Spot, start: u64, is_async: bool, name: impl FnOnce() -> String) {
+        if self.options.trace {
+            let (block, line) = (self.shape.block_index(spot.block), self.code.sites[spot.site as usize].line);
+            self.timeline.add(Span { block, warp: spot.thread / 32, name: name(), line, is_async, start, end: self.report.steps });
+        }
     }
 
     fn place(&self, Spot { site, block, thread }: Spot, label: &str) -> Place {

@@ -1,7 +1,7 @@
 //! A piece of memory, with what the checks remember of it.
 
 use crate::check::{LINE, Published, Shadow};
-use nvvm_model::does::mask;
+use nvvm_model::does::{little_endian, mask};
 use rustc_hash::FxHashMap;
 use std::{ops::Range, rc::Rc};
 
@@ -60,7 +60,7 @@ impl Region {
         let bytes = &self.bytes[offset..];
         match bytes.first_chunk() {
             Some(word) => u64::from_le_bytes(*word) & mask(8 * size as u32),
-            None => bytes[..size].iter().rfold(0, |value, byte| value << 8 | u64::from(*byte)),
+            None => little_endian(&bytes[..size]),
         }
     }
 

@@ -13,4 +13,4 @@ pub use machine::{Flow, Global, Halt, Machine, Spot};
 pub use memory::{Address, Area, Region, line_masks};
 pub use registers::{File, Status};
 pub use shape::Shape;
-pub use warp::{Frame, Path, Readiness, Wait, Warp};
+pub use warp::{Frame, Group, Path, Readiness, Wait, Warp};

@@ -68,6 +68,32 @@ pub struct Meeting {
     pub origin: Option<u32>,
 }
 
+/// Asynchronous work that has been committed.
+pub struct Group {
+    pub lanes: LaneSet,
+    /// The warp's time.
+    pub time: u32,
+    /// Where it was committed, and when on the run's timeline.
+    pub site: u32,
+    pub start: u64,
+}
+
+impl Wait {
+    /// Completes the words "waits for".
+    pub fn name(self) -> String {
+        match self {
+            Self::Lanes(_) => "lanes of its warp".into(),
+            Self::Barrier(id @ ..16) => format!("barrier {id}"),
+            Self::Barrier(_) => "its warpgroup".into(),
+            Self::ClusterBarrier => "the cluster's barrier".into(),
+            Self::Mbarrier(at, parity) => format!("parity {parity} of the mbarrier at {:#x}", at.offset),
+            Self::Memory(_) => "memory to change".into(),
+            Self::Registers(_) => "registers".into(),
+            Self::Other(what) => what.into(),
+        }
+    }
+}
+
 pub struct Warp {
     /// Its block's rank, and its own place in the block.
     pub rank: u32,
@@ -94,8 +120,8 @@ pub struct Warp {
     /// Its accesses are stamped with this. It moves on each time that it is handed to others.
     pub time: u32,
     pub views: Views,
-    /// For each queue: the groups that have not been waited for, each with its lanes and its time.
-    pub groups: [Vec<(LaneSet, u32)>; QUEUES],
+    /// For each queue: the groups that have not been waited for, the oldest first.
+    pub groups: [Vec<Group>; QUEUES],
     /// For each queue, the time of the last group that has been waited for.
     pub finished: [u32; QUEUES],
     pub tensor: tensor::OfWarp,

@@ -3,6 +3,7 @@
 mod dialect;
 mod effects;
 mod ptx;
+mod semantics;
 
 use crate::{
     console::{self, Failure, Outcome},
@@ -80,6 +81,12 @@ struct Omitted {
     reason: String,
 }
 
+#[derive(Serialize)]
+struct Unmodelled {
+    op: &'static str,
+    reason: String,
+}
+
 #[derive(Default, Serialize)]
 struct Report {
     kinds: Vec<Tally>,
@@ -87,6 +94,8 @@ struct Report {
     faults: Vec<String>,
     /// Effects that differ from upstream's with no reason given.
     unexplained: Vec<String>,
+    /// The ops that have semantics, but not in every variant.
+    unmodelled: Vec<Unmodelled>,
 }
 
 pub fn run(options: Options) -> Outcome {
@@ -104,6 +113,8 @@ pub fn run(options: Options) -> Outcome {
     for (kind, inventory) in ptx::inventories(&definitions, &Isa::load(options.isa.as_deref())?) {
         report.tally(&definitions, kind, inventory);
     }
+    report.tally(&definitions, "semantics", semantics::inventory(&definitions));
+    report.unmodelled = semantics::gaps(&definitions).into_iter().map(|(op, reason)| Unmodelled { op, reason }).collect();
     if !options.no_intrinsics {
         if facts.intrinsics.is_empty() {
             return Err("LLVM's intrinsics are not among these files\n  \
@@ -216,6 +227,7 @@ impl Report {
                 .trim_end();
             out += "\n";
         }
-        out
+        let partly = BTreeSet::from_iter(self.unmodelled.iter().map(|gap| gap.op)).len();
+        out + &format!("{} semantics for only some variants; --json has the reasons\n", counted(partly, "op") + if partly == 1 { " has" } else { " have" })
     }
 }

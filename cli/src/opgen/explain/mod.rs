@@ -43,6 +43,7 @@ pub fn run(options: Options) -> Outcome {
         ("Signature", fields(&definitions, op, &variant, &description)),
         ("Table", vec![tables.join("\n")]),
         ("Effects", [vec![describe::effects_of(&variant).replace('`', "")], op.differences.clone()].concat()),
+        ("Semantics", describe::does::whole(&definitions, op)),
         ("Targets", target_lines(&variant, &description)),
         ("Guards", guards(op)),
         ("Rust", [rust_signature(&Signature::of(&definitions, op)), vec![format!("\n{}", example.rust())]].concat()),

@@ -14,13 +14,14 @@ use nvvm_opdefs::{
 
 pub fn complete(outline: &[Symbol], text: &str, cursor: Span) -> Items {
     let (scope, around) = (&Scope { outline, cursor }, Surroundings::after(&text[..cursor.start]));
-    let Surroundings { within, block, statement } = around;
+    let Surroundings { within, block, statement, is_in_does } = around;
     let subject = block.rsplit_once("match ").map(|(_, subject)| subject.trim());
     let mut items = match (within, words(block).next(), subject) {
         (Within::String, ..) if statement.starts_with("include") => {
             plain(Source::embedded().iter().map(|source| source.name.as_str()), Kind::FILE)
         }
         (Within::Comment | Within::String, ..) => Vec::new(),
+        _ if is_in_does => compared(scope, statement).unwrap_or_else(|| scope.terms()),
         (Within::Hole, ..) => compared(scope, statement).unwrap_or_else(|| scope.values()),
         (_, _, Some(subject)) if !last_clause(statement).contains("=>") => {
             [scope.cases_of_field(subject).unwrap_or_else(|| scope.types()), keywords(&["_"])].concat()

@@ -5,7 +5,7 @@ use lsp_types::SymbolKind;
 use nvvm_model::{op::Variant, support::counted};
 use nvvm_opdefs::{
     Definitions, OpDef,
-    describe::{Description, markdown},
+    describe::{Description, does, markdown},
 };
 
 /// Of a long class or enum, only the start is shown.
@@ -18,11 +18,12 @@ pub fn describe(definitions: &Definitions, symbol: &Symbol) -> String {
         let description = Description::new(op, &Variant::unknown(op.info));
         let among = if ops.len() > 1 { format!(", the first of {}", counted(ops.len(), "op")) } else { String::new() };
         let (facts, example) = (description.markdown(definitions, op), description.example_markdown("rust"));
-        return format!("**`{}`**{among}\n\n{facts}\n{example}", op.info.name);
+        let does = does::block(definitions, op).map(|block| markdown::fenced("nvvm-ops", &block)).unwrap_or_default();
+        return format!("**`{}`**{among}\n\n{facts}\n{example}{does}", op.info.name);
     }
     let (text, span) = (definitions.sources[symbol.span.file].text, symbol.span);
     let start = text[..symbol.name_span.start].rfind('\n').map_or(0, |newline| newline + 1);
-    let is_whole = matches!(symbol.kind, SymbolKind::CLASS | SymbolKind::ENUM);
+    let is_whole = matches!(symbol.kind, SymbolKind::CLASS | SymbolKind::ENUM | SymbolKind::METHOD);
     let lines =
         text[start..].lines().take(if is_whole { text[start..span.end].lines().count().min(MAX_LINES) } else { 1 });
     let code = lines.collect::<Vec<_>>().join("\n");

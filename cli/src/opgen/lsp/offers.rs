@@ -81,6 +81,13 @@ impl Scope<'_> {
             .concat()
     }
 
+    /// What a statement or a term of a `does` block can start with.
+    pub fn terms(&self) -> Items {
+        let words = keywords(&["let", "if", "else", "for", "match", "true", "false", "absent"]);
+        let functions = [plain(vocabulary::does_functions(), Kind::FUNCTION), named(self.declared(SymbolKind::METHOD), Kind::FUNCTION)];
+        [self.names(), functions.concat(), plain(vocabulary::does_words(), Kind::CONSTANT), words].concat()
+    }
+
     /// What any expression can start with. A bare case cannot, since nothing tells its enum.
     pub fn values(&self) -> Items {
         let words = keywords(&["absent", "true", "false", "llvm", "match"]);

@@ -3,7 +3,7 @@
 use lsp_types::SymbolKind;
 use nvvm_opdefs::{
     Checked, Span,
-    syntax::ast::{Item, Member, OpKind, Word},
+    syntax::ast::{Expr, ExprKind, Item, Statement, Member, OpKind, Word},
 };
 
 pub struct Symbol {
@@ -66,6 +66,11 @@ fn symbols(items: &'static [Item], text: &'static str) -> Vec<Symbol> {
                 ..Symbol::new(declared.name, SymbolKind::ENUM, &declared.doc)
             })
         }
+        Item::Function(function) => {
+            let params = function.params.iter().map(|name| Symbol::new(*name, SymbolKind::VARIABLE, &[]));
+            let children = params.chain(variables(&function.body)).collect();
+            Some(Symbol { span: function.span, children, ..Symbol::new(function.name, SymbolKind::METHOD, &function.doc) })
+        }
         Item::Foreach { variable, items, span, .. } => Some(Symbol {
             span: *span,
             children: symbols(items, text),
@@ -81,11 +86,29 @@ fn declared_by(member: &'static Member) -> Vec<Symbol> {
     match member {
         Member::Field(field) => vec![Symbol::new(field.name, SymbolKind::FIELD, &field.doc)],
         Member::Let(name, _) => vec![Symbol::new(*name, SymbolKind::VARIABLE, &[])],
+        Member::Does(body) => variables(body),
         Member::Table(table) => {
             table.columns.iter().map(|name| Symbol::new(*name, SymbolKind::VARIABLE, &[])).collect()
         }
         _ => Vec::new(),
     }
+}
+
+/// The variables that a `does` block or a function declares.
+fn variables(body: &'static Expr) -> Vec<Symbol> {
+    let (declared, inner): (Option<&Word>, Vec<&Expr>) = match &body.kind {
+        ExprKind::Statement(statement) => match &**statement {
+            Statement::Block(all) => (None, all.iter().collect()),
+            Statement::Let(name, value) => (Some(name), vec![value]),
+            Statement::For(name, _, body) => (Some(name), vec![body]),
+            Statement::Assign(_, value) => (None, vec![value]),
+        },
+        ExprKind::If(_, then, otherwise) => (None, [&**then].into_iter().chain(otherwise.as_deref()).collect()),
+        ExprKind::Call(_, all) | ExprKind::List(all) => (None, all.iter().collect()),
+        _ => (None, Vec::new()),
+    };
+    let own = declared.map(|name| Symbol::new(*name, SymbolKind::VARIABLE, &[]));
+    own.into_iter().chain(inner.into_iter().flat_map(variables)).collect()
 }
 
 /// Whether the cursor is in a span, or touches it.

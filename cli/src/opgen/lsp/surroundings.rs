@@ -17,6 +17,8 @@ pub struct Surroundings<'t> {
     pub block: &'t str,
     /// The statement so far, without the word that is being typed.
     pub statement: &'t str,
+    /// Whether it is in a `does` block or a function.
+    pub is_in_does: bool,
 }
 
 pub fn is_in_word(letter: char) -> bool {
@@ -50,7 +52,7 @@ impl<'t> Surroundings<'t> {
                 (_, '/') if rest.starts_with("//") || rest.starts_with("/*") => {
                     let end = if rest.starts_with("//") { "\n" } else { "*/" };
                     let Some(length) = rest[2..].find(end) else {
-                        return Self { within: Within::Comment, block: "", statement: "" };
+                        return Self { within: Within::Comment, block: "", statement: "", is_in_does: false };
                     };
                     next = at + 2 + length + end.len();
                     start = if text[start..at].trim().is_empty() { next } else { start };
@@ -74,7 +76,9 @@ impl<'t> Surroundings<'t> {
         let block =
             open.iter().rfind(|own| own.within == Within::Code).map_or("", |own| text[own.statement..own.at].trim());
         let statement = text[start..].trim_end_matches(is_in_word).trim();
-        Self { within: open.last().map_or(Within::Code, |last| last.within), block, statement }
+        let mut heads = open.iter().map(|own| &text[own.statement..own.at]).chain([statement]);
+        let is_in_does = heads.any(|head| matches!(words(head).next(), Some("does" | "fn")));
+        Self { within: open.last().map_or(Within::Code, |last| last.within), block, statement, is_in_does }
     }
 }
 

@@ -45,8 +45,8 @@ impl Functions<'_> {
 
 /// The functions and primitives of the language itself.
 pub(super) fn built_in_names() -> impl Iterator<Item = &'static str> + Clone {
-    let builtins = Builtin::ALL.iter().map(|(_, name, ..)| *name).filter(|name| name.len() > "in".len());
-    builtins.filter(|name| name.starts_with(char::is_alphabetic)).chain(Primitive::ALL.iter().map(|one| one.name))
+    let builtins = Builtin::ALL.iter().filter(|(builtin, ..)| !builtin.is_operator());
+    builtins.map(|(_, name, ..)| *name).chain(Primitive::ALL.iter().map(|one| one.name))
 }
 
 impl<'a> Checker<'a> {

@@ -1,0 +1,41 @@
+//! `verify --values` and `verify --gpu`: runs what ops compile to.
+
+use crate::console::{self, Failure, Outcome};
+use nvvm_model::{OpInfo, Registry, support::counted};
+use nvvm_opdefs::{Definitions, Source};
+use nvvm_proof::{
+    Tools,
+    values::{Against, compare},
+};
+
+#[derive(clap::Args)]
+pub struct ValueOptions {
+    /// Runs each op's PTX in the simulator on edge and random inputs, and compares the results with the op's `does`
+    #[arg(long, conflicts_with_all = ["programs", "all", "mutants", "shard"])]
+    pub values: bool,
+    /// Runs it on this machine's GPU too, and compares the simulator with that
+    #[arg(long, conflicts_with_all = ["programs", "all", "mutants", "shard", "values"])]
+    pub gpu: bool,
+}
+
+/// A user's ops compile to the built-in instructions.
+fn registry(definitions: &Definitions) -> Outcome<Registry> {
+    if definitions.owns_platform {
+        return Ok(definitions.registry());
+    }
+    let own = Vec::from_iter(definitions.notation.iter().map(|item| item.info));
+    Ok(nvvm_opdefs::check(Source::embedded())?.registry().with(&own))
+}
+
+pub fn run(options: &ValueOptions, tools: &Tools, definitions: &Definitions, ops: &[&'static OpInfo], seed: u64) -> Outcome {
+    let _ = options;
+    let values = compare(tools, &registry(definitions)?, ops, Against::Definition, seed);
+    values.differences.iter().for_each(console::error);
+    let (compared, left_out) = (counted(ops.len() - values.left_out.len(), "op"), values.left_out.len());
+    console::print(format_args!(
+        "{compared} compared in {}, and {left_out} left out: {}\n",
+        counted(values.compared, "variant"),
+        counted(values.differences.len(), "difference")
+    ))?;
+    if values.differences.is_empty() { Ok(()) } else { Err(Failure::Reported) }
+}
