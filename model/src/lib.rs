@@ -13,6 +13,7 @@ mod interfaces;
 mod registry;
 mod value_type;
 mod visit;
+mod workaround;
 
 #[doc(hidden)]
 #[allow(missing_docs)]

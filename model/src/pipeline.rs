@@ -1,5 +1,6 @@
 //! What the two ways to PTX, ours and a stock MLIR pipeline, share with the tests of them.
 
+pub use crate::workaround::Workaround;
 use crate::{
     support::comma_list,
     target::{Gpu, Platform, PtxVersion, Suffix, Target},
@@ -45,10 +46,12 @@ pub enum Protection {
     Memory,
     /// The code generator is kept from copying a block that holds a convergent op.
     OneCopy,
+    /// A fault of LLVM's is worked round.
+    Avoid(Workaround),
 }
 
 impl Protection {
-    /// Each under its name on a command line.
+    /// Each that keeps an op's effects, under its name on a command line.
     pub const NAMED: [(&'static str, Self); 7] = [
         ("flags", Self::Flags),
         ("sound-forms", Self::SoundForms),
@@ -58,11 +61,15 @@ impl Protection {
         ("memory", Self::Memory),
         ("one-copy", Self::OneCopy),
     ];
+
+    fn all() -> impl Iterator<Item = (&'static str, Self)> {
+        Self::NAMED.into_iter().chain(Workaround::ALL.iter().map(|one| (one.name(), Self::Avoid(*one))))
+    }
 }
 
 impl fmt::Display for Protection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(Self::NAMED.iter().find(|(_, known)| known == self).map_or("", |(name, _)| name))
+        f.write_str(Self::all().find(|(_, known)| known == self).map_or("", |(name, _)| name))
     }
 }
 
@@ -70,8 +77,8 @@ impl FromStr for Protection {
     type Err = String;
 
     fn from_str(name: &str) -> Result<Self, String> {
-        let found = Self::NAMED.iter().find(|(known, _)| *known == name).map(|(_, protection)| *protection);
-        found.ok_or_else(|| format!("the protections are {}", comma_list(Self::NAMED.map(|(name, _)| name))))
+        let found = Self::all().find(|(known, _)| *known == name).map(|(_, protection)| protection);
+        found.ok_or_else(|| format!("the protections are {}", comma_list(Self::all().map(|(name, _)| name))))
     }
 }
 

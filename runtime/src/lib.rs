@@ -20,6 +20,9 @@ mod read;
 mod passes;
 
 #[cfg(feature = "mlir")]
+mod avoid;
+
+#[cfg(feature = "mlir")]
 mod compile;
 
 #[cfg(feature = "mlir")]

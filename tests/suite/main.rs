@@ -1,6 +1,7 @@
 //! Every test that links MLIR, in one binary, since each binary that does takes seconds to link.
 
 mod assembly;
+mod avoid;
 mod builders;
 mod by_hand;
 #[rustfmt::skip]

@@ -33,7 +33,10 @@ fn modules_import_one_way() {
 #[test]
 fn each_runtime_folder_uses_only_those_before_it() {
     let runtime = Modules::read(workspace().library("nvvm-runtime"));
-    assert_none(rules::against_order(&runtime, &["ffi", "build", "expand", "read", "passes", "compile", "llvm_ir"]));
+    assert_none(rules::against_order(
+        &runtime,
+        &["ffi", "build", "expand", "read", "passes", "avoid", "compile", "llvm_ir"],
+    ));
 }
 
 #[test]

@@ -6,11 +6,23 @@ use nvvm_model::{Error, ErrorKind, Result, pipeline::LIBDEVICE_PREFIX};
 use rustc_hash::FxHashSet;
 use std::{fs, path::Path};
 
-pub fn libraries(module: &mut Module, options: &CompileOptions) -> Result<()> {
+/// The module flag that tells libdevice to flush subnormal numbers to zero.
+const FLUSH_FLAG: &str = "nvvm-reflect-ftz";
+
+/// `before_libdevice` sees the module with the caller's bitcode in it, and may add calls to libdevice.
+pub fn libraries(
+    module: &mut Module,
+    options: &CompileOptions,
+    before_libdevice: impl FnOnce(&mut Module) -> Result<()>,
+) -> Result<()> {
+    if options.flush_to_zero {
+        module.set_flag(FLUSH_FLAG, 1);
+    }
     // What another compiler has linked keeps the answers that LLVM gives, since that compiler counts on them.
     let own = module.functions().filter(|function| options.is_foreign && function.has_body());
     let own: FxHashSet<String> = own.map(Function::name).collect();
     options.libraries.iter().try_for_each(|library| link(module, library))?;
+    before_libdevice(module)?;
     let wanted = |module: &Module| {
         let undefined = module.functions().filter(|function| !function.has_body() && function.is_used());
         undefined.map(Function::name).find(|name| name.starts_with(LIBDEVICE_PREFIX))
@@ -32,7 +44,7 @@ pub fn libraries(module: &mut Module, options: &CompileOptions) -> Result<()> {
 
 fn link(module: &mut Module, file: &Path) -> Result<()> {
     let bitcode = fs::read(file).map_err(|error| error.to_string());
-    bitcode.and_then(|bitcode| module.link(&bitcode)).map_err(|why| {
+    bitcode.and_then(|bitcode| module.link(&bitcode, FLUSH_FLAG)).map_err(|why| {
         Error::new(ErrorKind::Tool, format!("cannot link {}: {why}", file.display()))
             .with_help("name a file of LLVM bitcode; `llvm-as` makes one from text")
     })

@@ -21,7 +21,7 @@ use melior::{
 };
 use nvvm_model::{
     Error, ErrorKind, Result,
-    pipeline::Protection,
+    pipeline::{Protection, Workaround},
     plan::{BLOCK_TAG, quote},
 };
 use rustc_hash::FxHashSet;
@@ -77,6 +77,9 @@ pub fn to_llvm_dialect<'c, 'a>(
     mlir::walk(kernels).try_for_each(refuse_unguardable)?;
     mlir::own_blocks(kernels).into_iter().flat_map(mlir::ops).try_for_each(keep_private)?;
 
+    if options.has(Protection::Avoid(Workaround::DoubleRounding)) {
+        crate::avoid::keep_fma_narrow(kernels);
+    }
     math::call_by_name(kernels)?;
     math::make_remainders_exact(kernels);
 

@@ -1,4 +1,4 @@
-//! The steps that run LLVM: lower, translate, state the effects, link, optimise and write PTX.
+//! The steps that run LLVM: lower, translate, state the effects, link, optimise, avoid and write PTX.
 
 use super::{
     diagnostics::diagnosed,
@@ -7,9 +7,12 @@ use super::{
     options::CompileOptions,
     reflect,
 };
-use crate::ffi::{
-    llvm::{self, Function, Machine},
-    mlir::Ctx,
+use crate::{
+    avoid::{Avoid, Stage},
+    ffi::{
+        llvm::{self, Function, Machine},
+        mlir::Ctx,
+    },
 };
 use melior::ir::Module;
 use nvvm_model::{Error, ErrorKind, Result, Target, pipeline::Protection};
@@ -39,7 +42,9 @@ pub fn finish(
     if options.fast_math {
         allow_fast_math(&module);
     }
-    link::libraries(&mut module, options)?;
+    let avoid = Avoid::new(machine, options.without);
+    let rewrite = |stage: Stage, module: &mut llvm::Module| avoid.rewrite(stage, module).map_err(refused);
+    link::libraries(&mut module, options, |module| rewrite(Stage::BeforeLibdevice, module))?;
     options
         .target
         .into_iter()
@@ -48,26 +53,25 @@ pub fn finish(
     if options.has(Protection::Functions) {
         make_functions_convergent(&module);
     }
-    apply_settings(&mut module, options);
+    apply_settings(&module, options);
+    rewrite(Stage::BeforeOptimiser, &mut module)?;
+    if !options.stops_at_llvm {
+        machine.optimise(&mut module).map_err(refused)?;
+    }
+    rewrite(Stage::BeforeCodeGenerator, &mut module)?;
+    stated.hold(&module, options);
     if options.stops_at_llvm {
-        stated.hold(&module, options);
         name_target(&module, target);
         return Ok(module.text());
     }
-    module.holding_volatile_loads(|module| machine.optimise(module)).map_err(refused)?;
-    module.adopt_layout(machine);
-    stated.hold(&module, options);
-    machine.emit_ptx(module).map_err(refused)
+    Ok(avoid.mend_ptx(machine.emit_ptx(module).map_err(refused)?))
 }
 
 pub fn cannot_compile(target: Target, why: &str) -> Error {
     Error::new(ErrorKind::Ir, format!("LLVM cannot compile this for {target}: {why}"))
 }
 
-fn apply_settings(module: &mut llvm::Module, options: &CompileOptions) {
-    if options.flush_to_zero {
-        module.set_flag("nvvm-reflect-ftz", 1);
-    }
+fn apply_settings(module: &llvm::Module, options: &CompileOptions) {
     for function in module.functions().filter(|function| function.has_body()) {
         if options.flush_to_zero {
             function.set_default("denormal-fp-math-f32", "preserve-sign,preserve-sign");

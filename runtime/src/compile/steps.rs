@@ -36,14 +36,18 @@ pub enum Step {
     CompileAlone(Vec<usize>),
 }
 
-/// Reads text or bitcode. Text with no data layout gets NVPTX's, on which its alignments depend.
+/// Reads text or bitcode. A module with no data layout gets NVPTX's, on which its alignments depend.
 pub fn parse<'c>(context: &'c Context, input: &[u8]) -> Result<Module<'c>> {
-    let bare = str::from_utf8(input).ok().filter(|text| !text.contains("datalayout"));
-    let completed = bare.and_then(|text| {
-        let layout = Machine::new(ANY_TARGET, 0).ok()?.data_layout();
-        Module::parse(context, format!("target datalayout = \"{layout}\" {text}").as_bytes()).ok()
-    });
-    completed.map_or_else(|| Module::parse(context, input), Ok).map_err(|why| Error::new(ErrorKind::Ir, why))
+    let layout = Machine::new(ANY_TARGET, 0).map_err(|why| Error::new(ErrorKind::Ir, why))?.data_layout();
+    // A layout of the text's own comes later, and wins.
+    let completed = str::from_utf8(input).ok().map(|text| format!("target datalayout = \"{layout}\" {text}"));
+    let parsed = completed.and_then(|text| Module::parse(context, text.as_bytes()).ok());
+    let mut module =
+        parsed.map_or_else(|| Module::parse(context, input), Ok).map_err(|why| Error::new(ErrorKind::Ir, why))?;
+    if module.layout_text().is_empty() {
+        module.set_layout(&layout);
+    }
+    Ok(module)
 }
 
 impl Step {
@@ -96,7 +100,7 @@ impl Step {
                 written.into_iter().for_each(|function| function.set_exported(false));
                 let machine = machine(&mut module)?;
                 machine.run_passes(&mut module, "globaldce").map_err(refused)?;
-                module.adopt_layout(&machine);
+                module.set_layout(&machine.data_layout());
                 machine.emit_ptx(module).map_err(refused)
             }
         }

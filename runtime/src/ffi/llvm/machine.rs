@@ -13,6 +13,7 @@ const TRIPLE: &CStr = c"nvptx64-nvidia-cuda";
 pub struct Machine {
     raw: sys::Opaque,
     level: u8,
+    target: Target,
 }
 
 fn c_string(text: String) -> CString {
@@ -47,8 +48,12 @@ impl Machine {
                 0,
                 0,
             );
-            Ok(Self { raw, level })
+            Ok(Self { raw, level, target })
         }
+    }
+
+    pub fn sm(&self) -> u16 {
+        self.target.sm()
     }
 
     pub fn triple(&self) -> String {

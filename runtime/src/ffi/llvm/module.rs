@@ -1,6 +1,7 @@
 //! An LLVM context, and a module in it.
 
 use super::{
+    operand::Value,
     sys,
     value::{Function, Instruction},
 };
@@ -90,21 +91,43 @@ impl<'c> Module<'c> {
         }
     }
 
-    /// Sets a module flag to a 32-bit number, over any that linked code gives it.
-    pub fn set_flag(&mut self, name: &str, value: u32) {
+    /// The node of a module flag: how it is merged, its name and its value.
+    fn flag_node(&self, name: &str) -> Option<sys::LLVMValueRef> {
+        let flags = c"llvm.module.flags".as_ptr();
+        // SAFETY: see the module's note. The list has room for every node, and the verifier has seen their form.
+        unsafe {
+            let mut nodes = vec![ptr::null_mut(); sys::LLVMGetNamedMetadataNumOperands(self.raw, flags) as usize];
+            sys::LLVMGetNamedMetadataOperands(self.raw, flags, nodes.as_mut_ptr());
+            nodes.into_iter().find(|node| {
+                sys::LLVMGetMDNodeNumOperands(*node) == 3
+                    && sys::short_text(|length| sys::LLVMGetMDString(sys::LLVMGetOperand(*node, 1), length)) == name
+            })
+        }
+    }
+
+    /// The number that a module flag has.
+    pub fn flag(&self, name: &str) -> Option<u64> {
+        // SAFETY: see the module's note. The node has three operands.
+        Value::new(unsafe { sys::LLVMGetOperand(self.flag_node(name)?, 2) }).number()
+    }
+
+    /// Sets a module flag to a 32-bit number, whatever it was.
+    pub fn set_flag(&mut self, name: &str, value: u64) {
         // SAFETY: see the module's note. LLVM copies the name.
         unsafe {
-            if sys::LLVMGetModuleFlag(self.raw, name.as_ptr().cast(), name.len()).is_null() {
-                let number = sys::LLVMConstInt(sys::LLVMInt32TypeInContext(self.context.raw), value.into(), 0);
-                let behaviour = sys::LLVMModuleFlagBehavior_LLVMModuleFlagBehaviorOverride;
-                let number = sys::LLVMValueAsMetadata(number);
-                sys::LLVMAddModuleFlag(self.raw, behaviour, name.as_ptr().cast(), name.len(), number);
+            let number = sys::LLVMConstInt(sys::LLVMInt32TypeInContext(self.context.raw), value, 0);
+            let number = sys::LLVMValueAsMetadata(number);
+            let behaviour = sys::LLVMModuleFlagBehavior_LLVMModuleFlagBehaviorOverride;
+            match self.flag_node(name) {
+                Some(node) => sys::LLVMReplaceMDNodeOperandWith(node, 2, number),
+                None => sys::LLVMAddModuleFlag(self.raw, behaviour, name.as_ptr().cast(), name.len(), number),
             }
         }
     }
 
     /// Links those functions of a bitcode library that this module calls, and keeps them private.
-    pub fn link(&mut self, bitcode: &[u8]) -> Result<(), String> {
+    /// The library has no say in the module flag `own_flag`.
+    pub fn link(&mut self, bitcode: &[u8], own_flag: &str) -> Result<(), String> {
         let own: rustc_hash::FxHashSet<String> =
             self.functions().filter(|own| own.has_body()).map(Function::name).collect();
         // SAFETY: the library takes the buffer, and the linker takes the library and is done with both
@@ -116,7 +139,10 @@ impl<'c> Module<'c> {
             if sys::LLVMGetBitcodeModuleInContext2(self.context.raw, buffer, &raw mut raw) != 0 {
                 return self.context.check().and(Err("it is not LLVM bitcode".into()));
             }
-            let library = ManuallyDrop::new(Self { raw, context: self.context });
+            let mut library = ManuallyDrop::new(Self { raw, context: self.context });
+            if library.flag(own_flag).is_some() {
+                library.set_flag(own_flag, self.flag(own_flag).unwrap_or(0));
+            }
             sys::LLVMSetTarget(raw, sys::LLVMGetTarget(self.raw));
             sys::LLVMSetDataLayout(raw, sys::LLVMGetDataLayoutStr(self.raw));
             // With this linkage the linker reads only the functions that are needed.

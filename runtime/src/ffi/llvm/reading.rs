@@ -18,7 +18,6 @@ impl<'c> Module<'c> {
     /// Reads and verifies text or bitcode. LLVM may abort on input that has not been tried in a worker.
     pub fn parse(context: &'c Context, input: &[u8]) -> Result<Self, String> {
         // LLVM gives the line of an error only if the buffer has a name.
-        const RETURN_STATUS: i32 = 2;
         let (mut raw, mut error) = (ptr::null_mut(), ptr::null_mut());
         // SAFETY: the buffer is a copy that ends with a zero, as the parser needs. It and each message are freed once.
         unsafe {
@@ -30,9 +29,18 @@ impl<'c> Module<'c> {
                 return Err(sys::take_message(error));
             }
             let module = Self { raw, context };
-            let is_broken = sys::LLVMVerifyModule(raw, RETURN_STATUS, &raw mut error) != 0;
+            module.verify().and_then(|()| context.check()).map(|()| module)
+        }
+    }
+
+    pub fn verify(&self) -> Result<(), String> {
+        const RETURN_STATUS: i32 = 2;
+        let mut error = ptr::null_mut();
+        // SAFETY: see the module's note. The message is freed once.
+        unsafe {
+            let is_broken = sys::LLVMVerifyModule(self.raw, RETURN_STATUS, &raw mut error) != 0;
             let complaint = sys::take_message(error);
-            if is_broken { Err(complaint) } else { context.check().map(|()| module) }
+            if is_broken { Err(complaint) } else { Ok(()) }
         }
     }
 
@@ -81,9 +89,7 @@ impl Function<'_> {
 
     /// Whether code outside the module can call it.
     pub fn is_exported(self) -> bool {
-        // SAFETY: see the module's note.
-        let linkage = unsafe { sys::LLVMGetLinkage(self.raw) };
-        ![sys::LLVMLinkage_LLVMInternalLinkage, sys::LLVMLinkage_LLVMPrivateLinkage].contains(&linkage)
+        !self.value().is_private()
     }
 }
 

@@ -58,8 +58,11 @@ unsafe extern "C" {
     pub fn LLVMDIScopeGetFile(scope: LLVMMetadataRef) -> LLVMMetadataRef;
     pub fn LLVMDIFileGetFilename(file: LLVMMetadataRef, length: *mut c_uint) -> *const c_char;
     pub fn LLVMDIFileGetDirectory(file: LLVMMetadataRef, length: *mut c_uint) -> *const c_char;
-    pub fn LLVMGetModuleDataLayout(module: LLVMModuleRef) -> Opaque;
-    pub fn LLVMPointerSizeForAS(layout: Opaque, space: c_uint) -> c_uint;
+    pub fn LLVMCreateTargetData(text: *const c_char) -> Opaque;
+    pub fn LLVMSizeOfTypeInBits(layout: Opaque, ty: LLVMTypeRef) -> u64;
+    pub fn LLVMABISizeOfType(layout: Opaque, ty: LLVMTypeRef) -> u64;
+    pub fn LLVMPreferredAlignmentOfType(layout: Opaque, ty: LLVMTypeRef) -> c_uint;
+    pub fn LLVMOffsetOfElement(layout: Opaque, ty: LLVMTypeRef, index: c_uint) -> u64;
     pub fn LLVMLinkModules2(into: LLVMModuleRef, from: LLVMModuleRef) -> LLVMBool;
 }
 

@@ -48,8 +48,7 @@ impl<'m> Function<'m> {
     }
 
     pub fn name(self) -> String {
-        // SAFETY: see the module's note.
-        unsafe { sys::sized_text(|length| sys::LLVMGetValueName2(self.raw, length)) }
+        self.value().name()
     }
 
     pub fn has_body(self) -> bool {

@@ -1,0 +1,50 @@
+//! The faults of LLVM 22 that our pipeline works round.
+
+macro_rules! workarounds {
+    ($($variant:ident $name:literal: $fault:literal,)*) => {
+        /// One rewrite of the pipeline's Avoid step, named for the fault that it keeps away.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub enum Workaround {
+            $(#[doc = $fault] $variant,)*
+        }
+
+        impl Workaround {
+            /// Every one.
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            /// Its name on a command line.
+            pub const fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+        }
+    };
+}
+
+workarounds! {
+    InexactRemainder "inexact-remainder": "A float remainder is computed from a rounded quotient.",
+    DynamicArrays "dynamic-arrays": "Two names of dynamic shared memory are taken for two objects.",
+    HiddenOrdering "hidden-ordering": "A call is taken not to order memory, though its function does.",
+    StoreBeforeExit "store-before-exit": "A store through a `noalias` pointer is deleted before an exit.",
+    MergedVolatile "merged-volatile": "Volatile loads in two arms of a branch become one at the join.",
+    ForeignLayout "foreign-layout": "The code generator ignores the module's own data layout.",
+    InitialValues "initial-values": "Variables of unusual types are declared or filled wrongly.",
+    InvalidNames "invalid-names": "Names that PTX cannot spell are written as they are.",
+    ParameterInPlace "parameter-in-place": "A `byval` parameter is used in place where it needs a copy.",
+    LocalAtomics "local-atomics": "An atomic on the stack becomes an instruction that cannot reach it.",
+    MissingFences "missing-fences": "Orderings and scopes that no instruction has are dropped, or crash.",
+    RelaxedAtomics "relaxed-atomics": "`atomicrmw` loses its ordering and its scope.",
+    CachedLoads "cached-loads": "A volatile or atomic load goes through the read-only cache.",
+    WideCopy "wide-copy": "A wide load is moved down to the store of its value.",
+    DeletedMove "deleted-move": "A `memmove` between two address spaces is deleted.",
+    PartialByte "partial-byte": "A vector that fills part of a byte is read with the bits beside it.",
+    BitConversions "bit-conversions": "Conversions between `i1` and floats give the wrong value.",
+    DoubleRounding "double-rounding": "A 16-bit float is rounded to `f32` first.",
+    FlushedHalves "flushed-halves": "Flushing `f32` to zero also reaches 16-bit floats.",
+    GuardedShift "guarded-shift": "The test of a 64-bit shift count is dropped.",
+    WidenedShift "widened-shift": "A shift into the sign bit changes sign when it is widened.",
+    FusedPairs "fused-pairs": "ptxas fuses a product and a sum of `f32` pairs that must each be rounded.",
+    ClobberedCarry "clobbered-carry": "A wide sum overwrites the carry between two pieces of assembly.",
+    QuotedFile "quoted-file": "A quote in the name of a source file ends the PTX string.",
+}

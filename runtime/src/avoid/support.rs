@@ -1,0 +1,92 @@
+//! What several rewrites ask of a module, or write into it.
+
+use crate::ffi::llvm::{Attribute, Builder, Function, Instruction, Module, Op, Shape, Type, Value};
+use nvvm_model::op::Space;
+use rustc_hash::FxHashSet;
+
+pub const FAKE_USE: &str = "llvm.fake.use";
+
+/// Gives a value a use that emits no instruction.
+pub fn add_fake_use<'m>(b: &Builder<'m>, value: Value<'m>) {
+    b.intrinsic(FAKE_USE, &[], &[value]);
+}
+
+pub fn points_into(pointer: Value, space: Space) -> bool {
+    pointer.lane_shape() == Shape::Pointer(space as u32)
+}
+
+pub fn is_16_bit_float(value: Value) -> bool {
+    matches!(value.lane_shape(), Shape::Half | Shape::BFloat)
+}
+
+/// The calls to the function of this name.
+pub fn calls_to<'m>(module: &'m Module, name: &str) -> Vec<Instruction<'m>> {
+    module.functions().filter(|function| function.name() == name).flat_map(Function::call_sites).collect()
+}
+
+/// Takes a promise from these functions, from all that call them however deeply, and from the calls between.
+pub fn withdraw_upwards<'m>(functions: impl IntoIterator<Item = Function<'m>>, promise: Attribute) {
+    let (mut waiting, mut seen) = (Vec::from_iter(functions), FxHashSet::default());
+    while let Some(function) = waiting.pop() {
+        if seen.insert(function.value()) {
+            function.remove(promise);
+            for call in function.call_sites() {
+                call.withdraw(promise);
+                waiting.push(call.function());
+            }
+        }
+    }
+}
+
+/// Where a value ends up: each instruction that is not one of the `carriers`, with the operand that brings it there.
+pub fn destinations<'m>(value: Value<'m>, carriers: &[Op]) -> Vec<(Instruction<'m>, Value<'m>)> {
+    let (mut waiting, mut seen, mut found) = (vec![value], FxHashSet::default(), Vec::new());
+    while let Some(value) = waiting.pop() {
+        for user in value.users() {
+            if !carriers.contains(&user.op()) {
+                found.push((user, value));
+            } else if seen.insert(user.value()) {
+                waiting.push(user.value());
+            }
+        }
+    }
+    found
+}
+
+/// What makes an address from another in the same object.
+pub const ADDRESSING: &[Op] = &[Op::GEP, Op::ADDRSPACECAST, Op::BITCAST, Op::PHI, Op::SELECT];
+
+/// An `f32` that rounds to any narrower float as the exact result would: of the two beside that, the odd one.
+/// `rounded` computes it with one of PTX's rounding modes.
+pub fn rounded_to_odd<'m>(b: &Builder<'m>, rounded: impl Fn(&str) -> Value<'m>) -> Value<'m> {
+    let (below, above) = (rounded("rm"), rounded("rp"));
+    b.select(b.cast(Op::TRUNC, b.cast(Op::BITCAST, below, b.int(32)), b.int(1)), below, above)
+}
+
+/// The `f32` that a 16-bit float stands for, whether or not its function flushes subnormal numbers.
+pub fn widened<'m>(b: &Builder<'m>, value: Value<'m>) -> Value<'m> {
+    if value.lane_shape() != Shape::BFloat {
+        return b.cast(Op::FPEXT, value, b.float());
+    }
+    let bits = b.cast(Op::ZEXT, b.cast(Op::BITCAST, value, b.int(16)), b.int(32));
+    b.cast(Op::BITCAST, b.binary(Op::SHL, bits, b.int(32).number(16)), b.float())
+}
+
+/// The constraint of inline assembly for a register of this type.
+pub fn register(ty: Type) -> char {
+    match ty.shape() {
+        Shape::Int(1) => 'b',
+        Shape::Int(16) | Shape::Half | Shape::BFloat => 'h',
+        Shape::Float => 'f',
+        Shape::Double => 'd',
+        Shape::Int(64) | Shape::Pointer(_) => 'l',
+        _ => 'r',
+    }
+}
+
+/// One PTX instruction with no effect, which LLVM passes through unread.
+pub fn instruction<'m>(b: &Builder<'m>, name: &str, result: Type<'m>, operands: &[Value<'m>]) -> Value<'m> {
+    let places: String = (1..=operands.len()).map(|index| format!(", ${index}")).collect();
+    let inputs: String = operands.iter().flat_map(|operand| [',', register(operand.llvm_type())]).collect();
+    b.assembly(&format!("{name} $0{places};"), &format!("={}{inputs}", register(result)), result, operands)
+}

@@ -1,0 +1,94 @@
+//! Makes constants, and reads them.
+
+use super::{
+    operand::Value,
+    sys,
+    types::{Shape, Type},
+};
+
+pub(super) fn raw_values(values: &[Value]) -> Vec<sys::LLVMValueRef> {
+    values.iter().map(|value| value.raw).collect()
+}
+
+impl<'m> Type<'m> {
+    /// An integer of this type, in every lane of a vector.
+    pub fn number(self, number: i64) -> Value<'m> {
+        // SAFETY: see the module's note. The number is cut to the width, and the list has one for each lane.
+        unsafe {
+            let word = sys::LLVMInt64TypeInContext(sys::LLVMGetTypeContext(self.raw));
+            let lane = match self.lane().shape() {
+                Shape::Int(..64) => sys::LLVMConstTrunc(sys::LLVMConstInt(word, number as u64, 1), self.lane().raw),
+                Shape::Int(_) => sys::LLVMConstInt(self.lane().raw, number as u64, 1),
+                _ => return self.poison(),
+            };
+            let mut lanes = vec![lane; self.parts() as usize];
+            Value::new(if lanes.is_empty() {
+                lane
+            } else {
+                sys::LLVMConstVector(lanes.as_mut_ptr(), lanes.len() as u32)
+            })
+        }
+    }
+
+    /// A float of this type, in every lane of a vector.
+    pub fn real(self, real: f64) -> Value<'m> {
+        // SAFETY: see the module's note.
+        Value::new(unsafe { sys::LLVMConstReal(self.raw, real) })
+    }
+
+    pub fn zero(self) -> Value<'m> {
+        // SAFETY: see the module's note.
+        Value::new(unsafe { sys::LLVMConstNull(self.raw) })
+    }
+
+    pub fn poison(self) -> Value<'m> {
+        // SAFETY: see the module's note.
+        Value::new(unsafe { sys::LLVMGetPoison(self.raw) })
+    }
+}
+
+impl<'m> Value<'m> {
+    pub fn is_constant(self) -> bool {
+        self.is(sys::LLVMIsAConstant)
+    }
+
+    /// Whether it is undefined or poison.
+    pub fn is_undefined(self) -> bool {
+        self.is(sys::LLVMIsAUndefValue)
+    }
+
+    pub fn is_zero(self) -> bool {
+        // SAFETY: see the module's note.
+        unsafe { sys::LLVMIsNull(self.raw) != 0 }
+    }
+
+    /// Whether it is a constant that only the linker can work out: an address, or something made from one.
+    pub fn is_symbolic(self) -> bool {
+        self.is(sys::LLVMIsAGlobalValue) || self.is(sys::LLVMIsAConstantExpr) || self.is(sys::LLVMIsABlockAddress)
+    }
+
+    /// The bits of a constant integer that has at most 64.
+    pub fn number(self) -> Option<u64> {
+        let is_number = self.is(sys::LLVMIsAConstantInt) && matches!(self.llvm_type().shape(), Shape::Int(..=64));
+        // SAFETY: see the module's note; the getter follows the test for its kind.
+        is_number.then(|| unsafe { sys::LLVMConstIntGetZExtValue(self.raw) })
+    }
+
+    /// A lane, an element or a field of a constant.
+    pub fn constant_part(self, index: u64) -> Option<Self> {
+        let has_it = self.is_constant() && index < self.llvm_type().parts();
+        // SAFETY: see the module's note; the getter follows the test for its kind.
+        let raw = has_it.then(|| unsafe { sys::LLVMGetAggregateElement(self.raw, index as u32) })?;
+        (!raw.is_null()).then(|| Self::new(raw))
+    }
+
+    /// The largest lane of a constant integer or vector, as an unsigned number.
+    pub fn largest(self) -> Option<u64> {
+        let mut lanes = (0..self.llvm_type().parts()).map(|lane| self.constant_part(lane));
+        match self.llvm_type().shape() {
+            Shape::Vector(..) => lanes
+                .try_fold(0, |most, lane| Some(if lane?.is_undefined() { most } else { most.max(lane?.number()?) })),
+            _ => self.number(),
+        }
+    }
+}
