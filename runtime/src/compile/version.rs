@@ -8,16 +8,18 @@ use nvvm_model::{
 
 /// Something that LLVM writes without asking whether the target has it.
 struct Unchecked {
+    /// What a line of it holds. A `*` stands for any text.
     sign: &'static str,
     what: &'static str,
     version: PtxVersion,
     sm: u16,
 }
 
-const UNCHECKED: [Unchecked; 3] = [
+const UNCHECKED: [Unchecked; 4] = [
     Unchecked { sign: "-$L__", what: "full debug information", version: PtxVersion::new(7, 5), sm: 0 },
     Unchecked { sign: ".shared::cluster", what: "a cluster's shared memory", version: PtxVersion::new(7, 8), sm: 90 },
     Unchecked { sign: ".reg .b128", what: "a register of 128 bits", version: PtxVersion::new(8, 3), sm: 70 },
+    Unchecked { sign: ".sys*.b128", what: "a system-wide atomic of 128 bits", version: PtxVersion::new(8, 4), sm: 70 },
 ];
 
 /// Gives PTX for `target`. Its version rises as far as is needed, unless it `is_fixed`.
@@ -54,5 +56,6 @@ pub fn compile_for(
 
 /// Whether the sign stands outside comments and strings.
 fn has(ptx: &str, sign: &str) -> bool {
-    ptx.contains(sign) && ptx.lines().any(|line| line.split(['/', '"']).next().is_some_and(|code| code.contains(sign)))
+    let holds = |text: &str| sign.split('*').all(|part| text.contains(part));
+    holds(ptx) && ptx.lines().any(|line| line.split(['/', '"']).next().is_some_and(holds))
 }

@@ -16,7 +16,7 @@
 ; CHECK: atom.release.sys.global.exch.b32
 ; CHECK: atom.release.sys.global.exch.b64
 ; CHECK: atom.acq_rel.cta.global.cas.b32
-; CHECK: atom.acquire.gpu.global.exch.b128
+; CHECK: atom.acquire.sys.global.exch.b128
 ; CHECK: atom.acquire.cta.shared.add.u32
 @count = addrspace(3) global i32 undef
 define ptx_kernel void @k(ptr %p, ptr %out) {
@@ -52,7 +52,7 @@ define ptx_kernel void @k(ptr %p, ptr %out) {
   store volatile ptr %15, ptr %out
   %16 = atomicrmw nand ptr %p, i32 5 syncscope("block") acq_rel
   store volatile i32 %16, ptr %out
-  %17 = atomicrmw xchg ptr %p, i128 5 syncscope("device") acquire
+  %17 = atomicrmw xchg ptr %p, i128 5 acquire
   store volatile i128 %17, ptr %out
   %last = atomicrmw add ptr addrspacecast (ptr addrspace(3) @count to ptr), i32 1 syncscope("block") acquire
   ret void

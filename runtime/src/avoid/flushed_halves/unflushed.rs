@@ -21,7 +21,7 @@ pub struct Unflushed<'a, 'm> {
 impl<'m> Unflushed<'_, 'm> {
     /// `None` if LLVM's own code for it does not flush.
     pub fn write(&self) -> Option<Value<'m>> {
-        self.sign().or_else(|| self.conversion()).or_else(|| self.arithmetic())
+        self.sign().or_else(|| self.conversion()).or_else(|| self.older_min_max()).or_else(|| self.arithmetic())
     }
 
     fn ty(&self) -> Type<'m> {
@@ -59,6 +59,18 @@ impl<'m> Unflushed<'_, 'm> {
             }),
             _ => None,
         }
+    }
+
+    /// The minimum or maximum that passes NaN on, where no instruction does.
+    fn older_min_max(&self) -> Option<Value<'m>> {
+        let (b, name) = (self.b, self.old.intrinsic().filter(|_| self.sm < MIN_MAX_SINCE)?);
+        let kind = name.strip_prefix("llvm.")?.strip_suffix("imum")?;
+        let text =
+            format!("{{ .reg .pred p; setp.nan.f32 p, $1, $2; {kind}.f32 $0, $1, $2; @p mov.b32 $0, 0x7FFFFFFF; }}");
+        self.each_lane(|x| {
+            let result = b.assembly(&text, "=f,f,f", b.float(), &[widened(b, x[0]), widened(b, x[1])]);
+            b.cast(Op::FPTRUNC, result, self.ty().lane())
+        })
     }
 
     fn arithmetic(&self) -> Option<Value<'m>> {
@@ -104,8 +116,8 @@ impl<'m> Unflushed<'_, 'm> {
             (_, Some("llvm.fma" | "llvm.fmuladd")) => ("fma.rn", HALF_ARITHMETIC_SINCE, BFLOAT_FMA_SINCE),
             (_, Some("llvm.minnum" | "llvm.minimumnum")) => ("min", MIN_MAX_SINCE, MIN_MAX_SINCE),
             (_, Some("llvm.maxnum" | "llvm.maximumnum")) => ("max", MIN_MAX_SINCE, MIN_MAX_SINCE),
-            (_, Some("llvm.minimum")) if self.sm >= MIN_MAX_SINCE => ("min.NaN", MIN_MAX_SINCE, MIN_MAX_SINCE),
-            (_, Some("llvm.maximum")) if self.sm >= MIN_MAX_SINCE => ("max.NaN", MIN_MAX_SINCE, MIN_MAX_SINCE),
+            (_, Some("llvm.minimum")) => ("min.NaN", MIN_MAX_SINCE, MIN_MAX_SINCE),
+            (_, Some("llvm.maximum")) => ("max.NaN", MIN_MAX_SINCE, MIN_MAX_SINCE),
             _ => return None,
         };
         Some((name.into(), half_since, bfloat_since))
