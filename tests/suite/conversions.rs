@@ -65,12 +65,13 @@ fn our_pipeline_gets_each_case_right() {
 }
 
 #[test]
-fn what_no_warp_can_do_is_refused_at_its_op() {
+fn what_cannot_be_right_is_refused_at_its_op() {
     for (op, expected) in [
         ("%r = gpu.subgroup_reduce add %v cluster(size = 16, stride = 4) : (i128) -> i128", "no room for 16 lanes"),
         ("%r, %valid = gpu.rotate %v, 1, 64 : i128", "no 64 lanes"),
         ("gpu.printf \"%d\", %v : i128", "cannot print an i128"),
         ("%r = memref.alloc() : memref<4xf32, 3>", "only global memory has a heap"),
+        ("%w = llvm.trunc %v : i128 to i32 nvvm.inline_ptx \"not.b32 {$rw0}, {$rw0};\" rw(%w : i32)", "read-write"),
     ] {
         let text = format!("gpu.module @m {{ gpu.func @k(%v: i128) kernel {{\n{op}\ngpu.return }} }}");
         let error = compiled("sm_80", &[], &text).unwrap_err();

@@ -53,7 +53,8 @@ pub fn registers(ty: Ty) -> Vec<Ty> {
 
 impl Ty {
     /// LLVM's constraint for each register that holds a value of this type.
-    pub(crate) fn constraints(self) -> Vec<&'static str> {
+    #[doc(hidden)]
+    pub fn constraints(self) -> Vec<&'static str> {
         registers(self).into_iter().map(constraint).collect()
     }
 }

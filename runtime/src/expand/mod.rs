@@ -8,6 +8,7 @@ mod bounds;
 mod code;
 mod dynamic_memory;
 mod index_switch;
+mod inline_ptx;
 mod printf;
 mod rounding;
 mod shuffle;
@@ -63,6 +64,7 @@ fn expansion(op: Op) -> Option<(Expansion, Need)> {
         "math.fpowi" => arithmetic::POWER,
         "math.sincos" => arithmetic::SINE_AND_COSINE,
         "memref.alloc" => dynamic_memory::ALLOCATION,
+        "nvvm.inline_ptx" => inline_ptx::INLINE_PTX,
         "scf.index_switch" => index_switch::SWITCH,
         "vector.reduction" => arithmetic::SUM,
         name if name.starts_with("gpu.") => bounds::BOUND,
