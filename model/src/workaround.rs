@@ -24,6 +24,9 @@ macro_rules! workarounds {
 
 workarounds! {
     InexactRemainder "inexact-remainder": "A float remainder is computed from a rounded quotient.",
+    DroppedRounding "dropped-rounding": "The rounding mode of a constrained intrinsic is ignored.",
+    RepeatedNames "repeated-names": "A copy of assembly declares its labels and registers again.",
+    EmptySharedArray "empty-shared-array": "A private shared array with no size becomes one static byte.",
     DynamicArrays "dynamic-arrays": "Two names of dynamic shared memory are taken for two objects.",
     HiddenOrdering "hidden-ordering": "A call is taken not to order memory, though its function does.",
     StoreBeforeExit "store-before-exit": "A store through a `noalias` pointer is deleted before an exit.",

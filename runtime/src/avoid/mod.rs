@@ -8,7 +8,9 @@ mod cached_loads;
 mod clobbered_carry;
 mod deleted_move;
 mod double_rounding;
+mod dropped_rounding;
 mod dynamic_arrays;
+mod empty_shared_array;
 mod flushed_halves;
 mod foreign_layout;
 mod fused_pairs;
@@ -24,6 +26,7 @@ mod parameter_in_place;
 mod partial_byte;
 mod quoted_file;
 mod relaxed_atomics;
+mod repeated_names;
 mod store_before_exit;
 mod support;
 mod wide_copy;
@@ -50,6 +53,9 @@ pub enum Stage {
 const BEFORE_LIBDEVICE: &[(Workaround, Rewrite)] = &[(Workaround::InexactRemainder, inexact_remainder::rewrite)];
 
 const BEFORE_OPTIMISER: &[(Workaround, Rewrite)] = &[
+    (Workaround::DroppedRounding, dropped_rounding::rewrite),
+    (Workaround::RepeatedNames, repeated_names::rewrite),
+    (Workaround::EmptySharedArray, empty_shared_array::rewrite),
     (Workaround::DynamicArrays, dynamic_arrays::rewrite),
     (Workaround::HiddenOrdering, hidden_ordering::rewrite),
     (Workaround::StoreBeforeExit, store_before_exit::add_marks),

@@ -9,6 +9,7 @@ pub mod labels;
 mod link;
 mod lower;
 mod math;
+mod operands;
 mod options;
 mod parse;
 mod pipeline;

@@ -3,7 +3,7 @@
 use super::{
     diagnostics::diagnosed,
     effects::{Stated, make_functions_convergent},
-    link, lower,
+    link, lower, operands,
     options::CompileOptions,
     reflect,
 };
@@ -39,6 +39,7 @@ pub fn finish(
     options: &CompileOptions,
 ) -> Result<String> {
     let refused = |why: String| cannot_compile(target, &why);
+    operands::check(&module)?;
     if options.fast_math {
         allow_fast_math(&module);
     }

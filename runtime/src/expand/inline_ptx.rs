@@ -45,23 +45,29 @@ fn register(value: Value) -> Option<String> {
 }
 
 fn apply(code: &Code) -> Result<Outcome> {
-    let (op, help) = (code.op, "use `llvm.inline_asm`, with each read-write operand as a result that is tied to an input");
+    let (op, help) =
+        (code.op, "use `llvm.inline_asm`, with each read-write operand as a result that is tied to an input");
     let Some([reads, 0, predicates]) = counts(op) else {
         return Err(refusal(op, "MLIR loses what it writes to a read-write operand, or binds another", help));
     };
     let is_immediate = |value: Value| {
         let is_constant = |op| mlir::name(op) == "llvm.mlir.constant";
-        mlir::defining_op(value).is_some_and(is_constant) && ["i16", "i32", "i64"].contains(&&*value.r#type().to_string())
+        mlir::defining_op(value).is_some_and(is_constant)
+            && ["i16", "i32", "i64"].contains(&&*value.r#type().to_string())
     };
     let outputs = mlir::each_result(op).map(|result| Some(format!("=&{}", register(result)?)));
-    let inputs = mlir::operands(op).into_iter().map(|own| if is_immediate(own) { Some("n".into()) } else { register(own) });
+    let inputs =
+        mlir::operands(op).into_iter().map(|own| if is_immediate(own) { Some("n".into()) } else { register(own) });
     let constraints: Option<Vec<String>> = outputs.chain(inputs).collect();
     let constraints = constraints.ok_or_else(|| refusal(op, "one of its values does not fit a register", help))?;
 
     let results = Vec::from_iter(mlir::each_result(op).map(|result| result.r#type().to_string()));
-    let names = (0..results.len()).map(|index| format!("{{$w{index}}}")).chain((0..reads).map(|index| format!("{{$r{index}}}")));
+    let names = (0..results.len())
+        .map(|index| format!("{{$w{index}}}"))
+        .chain((0..reads).map(|index| format!("{{$r{index}}}")));
     let written = mlir::text_of(op, "ptxCode").unwrap_or_default().replace('%', "$");
-    let mut text = names.enumerate().fold(written, |text, (number, name)| text.replace(&name, &format!("${{{number}}}")));
+    let mut text =
+        names.enumerate().fold(written, |text, (number, name)| text.replace(&name, &format!("${{{number}}}")));
     if predicates > 0 {
         text.insert_str(0, &format!("@${} ", results.len() + reads));
     }
@@ -72,7 +78,11 @@ fn apply(code: &Code) -> Result<Outcome> {
 fn assembly(code: &Code, text: &str, constraints: &str, results: &[String]) -> Vec<Named> {
     let operands = code.all_operands();
     let types = comma_list(operands.iter().map(|operand| &operand.ty));
-    let call = format!("llvm.inline_asm has_side_effects {}, \"{constraints}\" {} : ({types})", quote(text), comma_list(&operands));
+    let call = format!(
+        "llvm.inline_asm has_side_effects {}, \"{constraints}\" {} : ({types})",
+        quote(text),
+        comma_list(&operands)
+    );
     match results {
         [] => {
             code.line(format!("{call} -> ()"));
@@ -82,7 +92,8 @@ fn assembly(code: &Code, text: &str, constraints: &str, results: &[String]) -> V
         _ => {
             let ty = format!("!llvm.struct<({})>", comma_list(results));
             let all = code.value(&ty, format!("{call} -> {ty}"));
-            let member = |(index, own): (usize, &String)| code.value(own, format!("llvm.extractvalue {all}[{index}] : {ty}"));
+            let member =
+                |(index, own): (usize, &String)| code.value(own, format!("llvm.extractvalue {all}[{index}] : {ty}"));
             results.iter().enumerate().map(member).collect()
         }
     }

@@ -59,3 +59,39 @@ fn a_load_whose_type_is_an_operand_is_not_merged_across_a_barrier() {
     let ptx = compiled("sm_80", &[], &llvm_kernel("ptr %out, i32 %at", &(load("a") + &load("b")))).unwrap();
     assert_eq!(ptx.matches("ld.shared.u32").count(), 2, "{ptx}");
 }
+
+#[test]
+fn a_value_that_its_register_would_cut_is_refused() {
+    for input in in_both("mov.b32 _, $0;", "r,r") {
+        let error = compiled("sm_80", &[], &input).unwrap_err();
+        assert!(error.contains("`$0` of `mov.b32` has 64 bits"), "{error}");
+    }
+    let result = "%r = call i64 asm \"mov.u32 $0, %tid.x;\", \"=r\"()\nstore i64 %r, ptr %out";
+    assert!(compiled("sm_80", &[], &llvm_kernel("ptr %out", result)).unwrap_err().contains("has 64 bits"));
+}
+
+#[test]
+fn an_address_must_lie_in_the_memory_that_its_instruction_names() {
+    for (space, named, is_right) in
+        [(4, "global", false), (3, "global", false), (1, "shared", false), (1, "global", true)]
+    {
+        let text = format!("\"ld.{named}.u32 $0, [$1];\", \"=r,l\"");
+        let llvm =
+            format!("%g = addrspacecast ptr addrspace({space}) %p to ptr\n%v = call i32 asm sideeffect {text}(ptr %g)");
+        let mlir = format!(
+            "%g = llvm.addrspacecast %p : !llvm.ptr<{space}> to !llvm.ptr\n\
+             %v = llvm.inline_asm has_side_effects {text} %g : (!llvm.ptr) -> i32"
+        );
+        for input in [
+            llvm_kernel(&format!("ptr addrspace({space}) %p"), &llvm),
+            mlir_kernel(&format!("%p: !llvm.ptr<{space}>"), &mlir),
+        ] {
+            let error = compiled("sm_80", &[], &input).err();
+            assert_eq!(
+                error.as_ref().map(|error| error.contains("address space")),
+                (!is_right).then_some(true),
+                "{error:?}"
+            );
+        }
+    }
+}

@@ -13,6 +13,29 @@ pub enum Side {
 }
 
 impl Instruction<'_> {
+    /// Gives a call of assembly another text, and keeps all else.
+    pub fn set_assembly(self, text: &str) {
+        let Some((old, (constraints, side_effects))) = self.called(sys::LLVMIsAInlineAsm).zip(self.assembly_flags())
+        else {
+            return;
+        };
+        // SAFETY: see the module's note. Each length goes with its text, and a call's last operand is what it calls.
+        unsafe {
+            let new = sys::LLVMGetInlineAsm(
+                sys::LLVMGetInlineAsmFunctionType(old),
+                text.as_ptr().cast(),
+                text.len(),
+                constraints.as_ptr().cast(),
+                constraints.len(),
+                side_effects.into(),
+                sys::LLVMGetInlineAsmNeedsAlignedStack(old),
+                sys::LLVMGetInlineAsmDialect(old),
+                sys::LLVMGetInlineAsmCanUnwind(old),
+            );
+            sys::LLVMSetOperand(self.raw, sys::LLVMGetNumOperands(self.raw).cast_unsigned() - 1, new);
+        }
+    }
+
     /// Puts empty assembly with side effects and these clobbers beside it. Nothing can follow a terminator.
     pub fn add_empty_assembly(self, side: Side, clobbers: &str) -> Option<Self> {
         let (context, dialect) = (context_of(self.raw), sys::LLVMInlineAsmDialect_LLVMInlineAsmDialectATT);

@@ -57,6 +57,13 @@ impl<'m> Value<'m> {
         self.is(sys::LLVMIsAUndefValue)
     }
 
+    /// The text of an operand such as `metadata !"round.upward"`.
+    pub fn metadata_text(self) -> Option<String> {
+        // SAFETY: see the module's note; the getter follows the test for its kind.
+        self.is(sys::LLVMIsAMDString)
+            .then(|| unsafe { sys::short_text(|length| sys::LLVMGetMDString(self.raw, length)) })
+    }
+
     pub fn is_zero(self) -> bool {
         // SAFETY: see the module's note.
         unsafe { sys::LLVMIsNull(self.raw) != 0 }

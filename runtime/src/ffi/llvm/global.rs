@@ -66,6 +66,15 @@ impl<'m> Variable<'m> {
         unsafe { sys::LLVMIsGlobalConstant(self.0.raw) != 0 }
     }
 
+    /// Leaves only a declaration of it.
+    pub fn make_external(self) {
+        // SAFETY: see the module's note. A null takes the initial value away.
+        unsafe {
+            sys::LLVMSetInitializer(self.0.raw, std::ptr::null_mut());
+            sys::LLVMSetLinkage(self.0.raw, sys::LLVMLinkage_LLVMExternalLinkage);
+        }
+    }
+
     pub fn make_writable(self) {
         // SAFETY: see the module's note.
         unsafe { sys::LLVMSetGlobalConstant(self.0.raw, 0) }
