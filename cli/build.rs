@@ -37,7 +37,7 @@ fn main() -> io::Result<()> {
     if env::var_os("CARGO_FEATURE_MLIR").is_some() {
         println!("cargo::rerun-if-env-changed=MLIR_SYS_220_PREFIX");
         env::var_os("MLIR_SYS_220_PREFIX").hash(&mut hasher);
-        stamp("NVVM_OPT_BUILD", &["src/opt", "../runtime/src"], &mut hasher)?;
+        stamp("NVVM_OPT_BUILD", &["src/opt", "../analysis/src", "../foreign/src", "../runtime/src"], &mut hasher)?;
     }
     Ok(())
 }

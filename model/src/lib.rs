@@ -20,12 +20,6 @@ mod workaround;
 pub mod assembly;
 #[doc(hidden)]
 #[allow(missing_docs)]
-pub mod hazard;
-#[doc(hidden)]
-#[allow(missing_docs)]
-pub mod intrinsic;
-#[doc(hidden)]
-#[allow(missing_docs)]
 pub mod op;
 #[doc(hidden)]
 pub mod pipeline;

@@ -4,7 +4,7 @@
 
 // Each of these uses only those above it.
 #[cfg(feature = "mlir")]
-#[allow(unsafe_code)]
+#[allow(missing_docs, unsafe_code)]
 mod ffi;
 
 #[cfg(feature = "mlir")]
@@ -25,9 +25,6 @@ mod avoid;
 #[cfg(feature = "mlir")]
 mod compile;
 
-#[cfg(feature = "mlir")]
-mod llvm_ir;
-
 mod cubin;
 #[cfg(feature = "proof")]
 mod own_ops;
@@ -38,7 +35,7 @@ pub mod api {
     #[cfg(feature = "proof")]
     pub use crate::own_ops::verify_ops;
     #[cfg(feature = "mlir")]
-    pub use crate::{build::api::*, compile::api::*, llvm_ir::LlvmModule, passes::api::*, read::Reader};
+    pub use crate::{build::api::*, compile::api::*, passes::api::*, read::Reader};
     pub use crate::{
         cubin::{AssembleOptions, Cubin, Usage, assemble, assemble_with},
         toolkit::OptLevel,
@@ -64,6 +61,17 @@ pub mod internal {
         passes::{harden::remove_guards, series::Series},
     };
     pub use nvvm_toolkit::killed;
+}
+
+/// What `nvvm-foreign` reads and compiles with. Any release may change it.
+#[cfg(feature = "mlir")]
+#[doc(hidden)]
+pub mod toolbox {
+    pub use crate::{
+        build::{builder::prepare_context, dialects},
+        compile::{completed, crashed, diagnostics, effects, no_target, parse, steps, version},
+        ffi::{llvm, mlir, places, printing, stack, worker::Death},
+    };
 }
 
 /// The names that generated code is written in.

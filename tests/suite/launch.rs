@@ -41,7 +41,7 @@ fn the_builders_and_check_refuse_the_same_bounds() {
         (|k| k.threads([u32::MAX, u32::MAX, 1]), "nvvm.reqntid = array<i32: -1, -1>", "1 to 1024 in all"),
         (|k| k.cluster([4, 4, 2]), "nvvm.cluster_dim = array<i32: 4, 4, 2>", "1 to 16 in all"),
         (|k| k.cluster([2, 0, 1]), "nvvm.cluster_dim = array<i32: 2, 0, 1>", "1 to 16 in all"),
-        (|k| k.max_registers(256), "nvvm.maxnreg = 256 : i32", "may be 1..=255"),
+        (|k| k.max_registers(256), "nvvm.maxnreg = 257 : i32", "may be 1..=255"),
         (|k| k.min_blocks(0), "nvvm.minctasm = 0 : i32", "may be 1..=32"),
     ];
     for (setting, attribute, help) in cases {

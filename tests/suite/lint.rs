@@ -57,11 +57,15 @@ fn a_result_bound_as_an_input_is_found() {
 
 #[test]
 fn promised_loads_are_found_round_a_barrier_but_not_beside_one() {
+    const KEEP: &str = "llvm.store %a, %s : i32, !llvm.ptr<3> llvm.store volatile %b, %s : i32, !llvm.ptr<3>";
     let load = |name: &str, mark: &str| format!("%{name} = llvm.load %g {mark} : !llvm.ptr<1> -> i32\n");
-    let around = |mark: &str| function(&format!("{}nvvm.barrier0\n{}", load("a", mark), load("b", mark)));
+    let store = "llvm.store %r, %g : i32, !llvm.ptr<1>";
+    let around =
+        |mark: &str| function(&format!("{}{store}\nnvvm.barrier0\n{}{KEEP}", load("a", mark), load("b", mark)));
     assert_eq!(linted(&around("invariant")).0, [StaleLoad]);
     assert_eq!(linted(&around("").replace("%g: !llvm.ptr<1>", "%g: !llvm.ptr<1> {llvm.noalias}")).0, [StaleLoad]);
     assert_eq!(linted(&around("")).0, []);
+    assert_eq!(linted(&around("invariant").replace(store, "")).0, []);
     assert_eq!(linted(&function(&format!("nvvm.barrier0\n{}", load("a", "invariant")))).0, []);
 }
 

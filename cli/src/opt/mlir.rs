@@ -28,7 +28,7 @@ pub fn run(context: &Context, bytes: Cow<[u8]>, job: &Job, progress: &mut Progre
     let mut passes = Series::new(dump.module_mut(), registry);
     report.errors.extend(passes.check(arguments.target()));
     if arguments.lints() {
-        progress.add_lint(passes.lint(), job);
+        progress.add_lint(passes.lint(arguments.target()), job);
     }
     let report = &mut progress.report;
     if !arguments.has_output() || !report.errors.is_empty() {

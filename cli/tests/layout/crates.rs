@@ -7,18 +7,21 @@ use std::{
 };
 
 /// Each library, with the project's crates that it may depend on. Programs and tests may use them all.
-const ALLOWED: [(&str, &[&str]); 7] = [
+const ALLOWED: &[(&str, &[&str])] = &[
     ("nvvm-model", &[]),
     ("nvvm-opdefs", &["nvvm-model"]),
     ("nvvm-macros", &["nvvm-model", "nvvm-opdefs"]),
     ("nvvm-toolkit", &["nvvm-model"]),
     ("nvvm-proof", &["nvvm-model", "nvvm-toolkit"]),
-    ("nvvm-runtime", &["nvvm-model", "nvvm-proof", "nvvm-toolkit"]),
-    ("nvvm-ops", &["nvvm-macros", "nvvm-model", "nvvm-runtime"]),
+    ("nvvm-analysis", &["nvvm-model"]),
+    ("nvvm-foreign", &["nvvm-analysis", "nvvm-model", "nvvm-runtime"]),
+    ("nvvm-runtime", &["nvvm-analysis", "nvvm-model", "nvvm-proof", "nvvm-toolkit"]),
+    ("nvvm-ops", &["nvvm-foreign", "nvvm-macros", "nvvm-model", "nvvm-runtime"]),
 ];
 const PROGRAMS: [&str; 5] = ["nvvm-bench", "nvvm-examples", "nvvm-host", "nvvm-opgen", "nvvm-tests"];
 /// These must stay behind a feature, so that a default build does not compile them.
-const OPTIONAL: [(&str, &str); 5] = [
+const OPTIONAL: &[(&str, &str)] = &[
+    ("nvvm-ops", "nvvm-foreign"),
     ("nvvm-macros", "nvvm-opdefs"),
     ("nvvm-model", "melior"),
     ("nvvm-opgen", "nvvm-ops"),

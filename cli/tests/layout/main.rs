@@ -33,10 +33,7 @@ fn modules_import_one_way() {
 #[test]
 fn each_runtime_folder_uses_only_those_before_it() {
     let runtime = Modules::read(workspace().library("nvvm-runtime"));
-    assert_none(rules::against_order(
-        &runtime,
-        &["ffi", "build", "expand", "read", "passes", "avoid", "compile", "llvm_ir"],
-    ));
+    assert_none(rules::against_order(&runtime, &["ffi", "build", "expand", "read", "passes", "avoid", "compile"]));
 }
 
 #[test]
@@ -50,6 +47,8 @@ fn only_the_ffi_folder_has_unsafe_code() {
 }
 
 #[test]
-fn the_model_touches_no_file_and_no_process() {
-    assert_none(rules::outside_world(&Modules::read(workspace().library("nvvm-model"))));
+fn the_model_and_the_analysis_touch_no_file_and_no_process() {
+    for library in ["nvvm-analysis", "nvvm-model"] {
+        assert_none(rules::outside_world(&Modules::read(workspace().library(library))));
+    }
 }

@@ -18,6 +18,9 @@ extern crate self as nvvm_ops;
 
 #[doc(inline)]
 pub use nvvm_runtime::api::*;
+#[cfg(feature = \"mlir\")]
+#[doc(inline)]
+pub use nvvm_foreign::{LlvmModule, MlirDump};
 
 /// Every built-in op, for the passes, the reader and `GpuModule`.
 pub fn registry() -> Registry {

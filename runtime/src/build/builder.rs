@@ -36,6 +36,7 @@ pub fn context() -> Context {
     context
 }
 
+/// Loads what the builders and the passes need.
 pub fn prepare_context(context: &Context) {
     let registry = DialectRegistry::new();
     utility::register_all_dialects(&registry);

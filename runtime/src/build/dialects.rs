@@ -206,12 +206,6 @@ pub fn is_structured(op: Op) -> bool {
     matches!(mlir::name(op), "scf.if" | "scf.for" | "scf.while" | "scf.execute_region" | "scf.index_switch")
 }
 
-/// Whether a function of this name is known to hold no wait for an asynchronous op.
-pub fn never_waits(callee: &str) -> bool {
-    ["llvm.", nvvm_model::pipeline::LIBDEVICE_PREFIX].iter().any(|start| callee.starts_with(start))
-        || [PRINT, FAIL].contains(&callee)
-}
-
 pub fn is_loop(op: Op) -> bool {
     matches!(mlir::name(op), FOR | WHILE)
 }
@@ -258,21 +252,6 @@ pub fn integer_constant(value: Value) -> Option<i64> {
     let op =
         mlir::defining_op(value).filter(|op| matches!(mlir::name(*op), "llvm.mlir.constant" | "arith.constant"))?;
     mlir::integer(mlir::attribute(op, "value")?)
-}
-
-/// Whether it gives a pointer into the same object as its first operand.
-pub fn is_offset(op: Op) -> bool {
-    matches!(mlir::name(op), "llvm.getelementptr" | "llvm.addrspacecast")
-}
-
-/// The value that a pointer is an offset or a cast of.
-pub fn pointer_root<'c: 'a, 'a>(pointer: Value<'c, 'a>) -> Value<'c, 'a> {
-    const MAX_STEPS: usize = 64;
-    let source = |value: &Value<'c, 'a>| {
-        let op = mlir::defining_op(*value).filter(|op| is_offset(*op))?;
-        mlir::operands(op).first().copied()
-    };
-    std::iter::successors(Some(pointer), source).take(MAX_STEPS).last().unwrap_or(pointer)
 }
 
 /// The printed attributes of each of a function's parameters.

@@ -5,6 +5,7 @@ pub mod builder;
 mod call;
 pub mod calls;
 mod checked;
+#[allow(missing_docs)]
 pub mod dialects;
 pub mod emit;
 mod flow;
@@ -21,7 +22,7 @@ mod place;
 pub mod print;
 mod registers;
 pub mod scope;
-mod size;
+pub mod size;
 mod structure;
 mod symbol;
 pub mod ty;

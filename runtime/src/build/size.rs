@@ -1,4 +1,4 @@
-//! How much room a kernel's parameters take. MLIR's C API cannot say, so this reads the printed types.
+//! How much room types take. MLIR's C API cannot say, so this reads the printed types.
 
 use super::dialects;
 use crate::ffi::mlir::{self, Op};
@@ -44,6 +44,38 @@ pub fn parameter_bytes(function: Op) -> u64 {
         Some(Layout { align: own.align.max(stated.unwrap_or(1)), ..own })
     };
     (0..entry.argument_count()).filter_map(parameter).fold(Layout::EMPTY, Layout::then).bytes
+}
+
+/// The size of a type that is printed so.
+pub fn bytes(ty: &str) -> Option<u64> {
+    Some(layout(ty, 0)?.bytes)
+}
+
+/// How far into an array of a type these indices lead.
+pub fn offset(mut ty: &str, indices: &[i64]) -> Option<i64> {
+    let mut total = 0_i64;
+    for (depth, &index) in indices.iter().enumerate() {
+        let step = match ty.trim().trim_start_matches("!llvm.").split_once('<').filter(|_| depth > 0) {
+            Some(("struct", inside)) => {
+                let (head, mut members) = inside.split_once('(')?;
+                let (mut start, mut end) = (0, Layout::EMPTY);
+                for _ in 0..=index {
+                    (ty, members) = first_item(members);
+                    let member = layout(ty, 0)?;
+                    end =
+                        end.then(Layout { align: if head.ends_with("packed ") { 1 } else { member.align }, ..member });
+                    start = end.bytes - member.bytes;
+                }
+                start.try_into().ok()?
+            }
+            repeated => {
+                ty = repeated.map_or(Some(ty), |(_, inside)| Some(first_item(inside).0.split_once('x')?.1))?;
+                index.checked_mul(bytes(ty)?.try_into().ok()?)?
+            }
+        };
+        total = total.checked_add(step)?;
+    }
+    Some(total)
 }
 
 /// The first item of a list with commas, and what follows its comma.

@@ -37,6 +37,7 @@ impl Step {
         self.run_for(input, ANY_TARGET, &CompileOptions::new().isolation(isolation), died)
     }
 
+    /// Runs a step for a target.
     pub fn run_for(
         &self,
         input: &[u8],

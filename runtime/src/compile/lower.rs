@@ -13,7 +13,7 @@ use crate::{
         llvm::Machine,
         mlir::{self, Ctx, Op},
     },
-    passes::functions::keep_private,
+    passes::repair::keep_private,
 };
 use melior::{
     ir::{BlockLike, Module, operation::OperationLike},

@@ -1,8 +1,9 @@
 //! From text to a module, and from a module to PTX.
 
 pub mod blame;
-mod diagnostics;
-mod dump;
+#[doc(hidden)]
+pub mod diagnostics;
+#[doc(hidden)]
 pub mod effects;
 mod isolated;
 pub mod labels;
@@ -11,14 +12,17 @@ mod lower;
 mod math;
 mod operands;
 mod options;
-mod parse;
+#[doc(hidden)]
+pub mod parse;
 mod pipeline;
 mod prepare;
 mod reflect;
 mod request;
 mod spare;
+#[doc(hidden)]
 pub mod steps;
 mod targets;
+#[doc(hidden)]
 pub mod version;
 
 use crate::{
@@ -41,7 +45,6 @@ use pipeline::cannot_compile;
 pub mod api {
     pub use super::{
         compile_to_llvm, compile_to_ptx, compile_with,
-        dump::MlirDump,
         options::{CompileOptions, Isolation},
         parse::parse_module,
     };
@@ -83,6 +86,7 @@ pub fn completed(options: &CompileOptions) -> Result<CompileOptions> {
     Ok(CompileOptions { libdevice: options.libdevice.clone().or_else(nvvm_toolkit::libdevice), ..options.clone() })
 }
 
+/// The error for a module that names no GPU.
 pub fn no_target(help: &str) -> Error {
     Error::new(ErrorKind::Target, "nothing says which GPU to compile for").with_help(help)
 }
@@ -90,6 +94,7 @@ pub fn no_target(help: &str) -> Error {
 /// What LLVM says of `sin` and its kin, which it would take from a C library.
 const NEEDS_LIBRARY: [&str; 5] = ["no libcall available", "= NVPTXISD::CALL", "= fsin ", "= fcos ", "= ftanh "];
 
+/// Words the death of a worker that was compiling.
 pub fn crashed(target: Target, Death { status, said }: &Death) -> Error {
     let reason = said.lines().find(|line| line.contains("ERROR") || line.contains("error"));
     if reason.is_some_and(|line| NEEDS_LIBRARY.iter().any(|sign| line.contains(sign))) {

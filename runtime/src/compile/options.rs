@@ -23,7 +23,8 @@ pub enum Isolation {
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct CompileOptions {
-    pub(crate) target: Option<Target>,
+    #[doc(hidden)]
+    pub target: Option<Target>,
     pub(super) isolation: Isolation,
     pub(super) level: OptLevel,
     pub(super) fast_math: bool,

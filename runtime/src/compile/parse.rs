@@ -18,7 +18,7 @@ const MAX_NESTING: usize = 2_000;
 ///
 /// Unlike melior's parser it reports where the text is wrong, survives a verifier that crashes, and
 /// accepts the targets that MLIR's own table wrongly refuses. Brackets may nest 2,000 deep.
-/// For another compiler's dialects, or bytecode, use [`MlirDump`](crate::MlirDump).
+/// For another compiler's dialects, or bytecode, use `MlirDump`.
 pub fn parse_module<'c>(context: &'c Context, text: &str, file: &str) -> Result<Module<'c>> {
     let written = text.strip_prefix('\u{feff}').unwrap_or(text);
     check_nesting(written, file)?;
@@ -30,7 +30,7 @@ pub fn parse_module<'c>(context: &'c Context, text: &str, file: &str) -> Result<
 }
 
 /// Fails if MLIR would crash on these bytes. In this process there is no way to learn that.
-pub(super) fn survives_parsing(bytes: &[u8], file: &str, isolation: Isolation) -> Result<()> {
+pub fn survives_parsing(bytes: &[u8], file: &str, isolation: Isolation) -> Result<()> {
     if isolation == Isolation::InProcess {
         return Ok(());
     }
@@ -40,14 +40,14 @@ pub(super) fn survives_parsing(bytes: &[u8], file: &str, isolation: Isolation) -
     })
 }
 
-pub(super) fn has_operation(module: &Module, file: &str) -> Result<()> {
+pub fn has_operation(module: &Module, file: &str) -> Result<()> {
     let error =
         || Error::new(ErrorKind::Ir, "there is no operation here").with_help("give `llvm.func`s or a `gpu.module`");
     module.body().first_operation().map(drop).ok_or_else(|| error().at(Some(SourceLocation::new(file, 1, 1))))
 }
 
 /// Whether a place is in the text that MLIR was given, which has no name.
-pub(super) fn is_unnamed(place: &SourceLocation) -> bool {
+pub fn is_unnamed(place: &SourceLocation) -> bool {
     ["", "-", "<unknown>"].contains(&place.file.as_str())
 }
 
@@ -60,7 +60,7 @@ const MAY_MATTER: [bool; 256] = {
     table
 };
 
-pub(super) fn check_nesting(text: &str, file: &str) -> Result<()> {
+pub fn check_nesting(text: &str, file: &str) -> Result<()> {
     let mut depth = 0_usize;
     for (row, line) in text.as_bytes().split(|byte| *byte == b'\n').enumerate() {
         let (mut in_string, mut previous) = (false, 0);

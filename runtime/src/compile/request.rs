@@ -21,7 +21,7 @@ pub enum Request {
 }
 
 message_enum!(Request { Parse(input), Compile(text, target, options), Step(step, input, target, options) });
-message_enum!(Step { Print, Verify, Simplify, Compile, CompileAlone(tags) });
+message_enum!(Step { Print, Verify, Compile, CompileAlone(tags) });
 message_enum!(Isolation { Isolated, InProcess });
 message_enum!(OptLevel { O0, O1, O2, O3 });
 message_as_text!(PtxVersion, Protection);

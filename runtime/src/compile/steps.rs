@@ -5,22 +5,14 @@ use super::{
     options::CompileOptions,
     pipeline::{self, cannot_compile},
 };
-use crate::ffi::llvm::{Attribute, Context, Function, Machine, Module};
+use crate::ffi::llvm::{Context, Function, Machine, Module};
 use nvvm_model::{Error, ErrorKind, Result, Target, target::Suffix};
 
 /// Metadata that numbers each instruction, so that what LLVM reads can be traced back to the text.
 pub const TAG: &str = "nvvm_ops.at";
 
-/// An attribute of a function that is not to be inlined, since its calls are what is judged.
-pub const UNMARKED: &str = "nvvm_ops.unmarked";
-
 /// For the steps that write no PTX.
 pub const ANY_TARGET: Target = Target::from_parts(80, Suffix::Plain);
-
-/// The passes that bring data flow into view. None moves an instruction or writes a new one in its place.
-const SIMPLIFYING: &str = "always-inline,function(sroa,early-cse),cgscc(inline,function(sroa,early-cse,instsimplify)),\
-    function(simplifycfg<no-speculate-blocks>,loop(loop-rotate),loop-unroll<O3;no-runtime;no-peeling>,sroa,instsimplify,\
-    simplifycfg<no-speculate-blocks>,early-cse<memssa>)";
 
 #[derive(Clone)]
 pub enum Step {
@@ -28,8 +20,6 @@ pub enum Step {
     Print,
     /// Fails unless the module is valid, and each piece of assembly has its tag.
     Verify,
-    /// Gives the module inlined and unrolled, and without the promises that a wait may break.
-    Simplify,
     /// Gives PTX.
     Compile,
     /// Compiles only the instructions with these tags, each in a function of its own.
@@ -71,12 +61,6 @@ impl Step {
                     Ok(String::new())
                 }
             }
-            Self::Simplify => {
-                module.strip_debug_info();
-                module.functions().filter(|function| function.has_body()).for_each(open_up);
-                machine(&mut module)?.run_passes(&mut module, SIMPLIFYING).map_err(refused)?;
-                Ok(module.text())
-            }
             Self::Compile => {
                 if options.line_info == Some(false) {
                     module.strip_debug_info();
@@ -104,22 +88,5 @@ impl Step {
                 machine.emit_ptx(module).map_err(refused)
             }
         }
-    }
-}
-
-/// LLVM infers across a call much of what it sees by inlining, and IR from `-O0` is judged as if it were optimised.
-fn open_up(function: Function) {
-    let noalias = Attribute::named("noalias");
-    function.remove(Attribute::named("optnone"));
-    if function.setting(UNMARKED).is_none() {
-        function.remove(Attribute::named("noinline"));
-    }
-    // Such a promise holds only inside its own function, so that must be judged even if it is inlined.
-    if (0..function.parameters().count()).any(|index| function.parameter_has(index, noalias)) {
-        function.set_exported(true);
-        function.remove_from_parameters(noalias);
-    }
-    for promise in ["invariant.load", "alias.scope"] {
-        function.instructions().for_each(|instruction| instruction.remove_metadata(promise));
     }
 }

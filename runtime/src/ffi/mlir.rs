@@ -114,6 +114,12 @@ pub fn integer(attribute: Attribute) -> Option<i64> {
     }
 }
 
+/// The number in an integer attribute, or those in an array of them.
+pub fn numbers(attribute: Attribute) -> Vec<i64> {
+    let listed = || attribute.to_string().split([':', ',', '>']).filter_map(|word| word.trim().parse().ok()).collect();
+    integer(attribute).map_or_else(listed, |number| vec![number])
+}
+
 /// A context, reached from an op or a type as well as from melior's owner of it.
 #[derive(Clone, Copy)]
 pub struct Ctx<'c>(pub(super) sys::MlirContext, PhantomData<&'c Context>);

@@ -13,6 +13,6 @@ pub fn on_large_stack<T>(work: impl FnOnce() -> T) -> Result<T> {
 }
 
 /// [`on_large_stack`] for work that can fail.
-pub(crate) fn with_handles<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+pub fn with_handles<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     on_large_stack(work)?
 }

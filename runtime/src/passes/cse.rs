@@ -1,6 +1,5 @@
 //! Common-subexpression elimination.
 
-use super::dominance::dominator_tree;
 use crate::{
     build::dialects,
     ffi::{
@@ -10,7 +9,8 @@ use crate::{
     },
     read::{Guarded, Reader},
 };
-use melior::ir::{BlockRef, Operation, operation::OperationLike};
+use melior::ir::{BlockLike, BlockRef, Operation, operation::OperationLike};
+use nvvm_analysis::graph::Graph;
 use nvvm_model::{EffectSet, Resource};
 use rustc_hash::FxHashMap;
 
@@ -31,6 +31,15 @@ struct Cse<'r, 'c, 'a> {
 
 pub fn run<'c>(root: Op<'c, '_>, reader: &Reader<'c>) {
     Cse { reader, trash: &mut Trash::default(), earlier: FxHashMap::default(), dominating: Vec::new() }.regions(root);
+}
+
+fn graph_of(blocks: &[BlockRef]) -> Graph {
+    let numbers: FxHashMap<_, usize> = blocks.iter().map(|block| block.to_raw().ptr).zip(0..).collect();
+    let successors = |block: &BlockRef| {
+        let last = mlir::ops(*block).last().filter(|_| blocks.len() > 1).into_iter();
+        last.flat_map(|last| Vec::from_iter(last.successors().map(|next| numbers[&next.to_raw().ptr]))).collect()
+    };
+    Graph::new(blocks.iter().map(successors).collect())
 }
 
 /// An op's text, less the names of its values. Naming those would take a walk over its whole function.
@@ -60,19 +69,18 @@ impl<'c, 'a> Cse<'_, 'c, 'a> {
         let mut effects = EffectSet::PURE;
         for region in mlir::regions(op) {
             let blocks = mlir::blocks(region);
-            let tree = dominator_tree(&blocks);
-            let first = self.dominating.len();
+            let (first, graph) = (self.dominating.len(), graph_of(&blocks));
             self.dominating.resize(first + blocks.len(), false);
-            // Each block is on the stack twice: to enter it, and to leave it after its children.
-            let mut stack: Vec<usize> = (0..blocks.len().min(1)).collect();
-            while let Some(block) = stack.pop() {
-                self.dominating[first + block] ^= true;
-                if self.dominating[first + block] {
-                    effects = effects.and(self.block(blocks[block], first + block));
-                    stack.push(block);
-                    stack.extend(tree[block].iter().rev());
+            let mut open: Vec<usize> = Vec::new();
+            for block in graph.dominance_order() {
+                while let Some(left) = open.pop_if(|outer| !graph.dominates(*outer, block)) {
+                    self.dominating[first + left] = false;
                 }
+                open.push(block);
+                self.dominating[first + block] = true;
+                effects = effects.and(self.block(blocks[block], first + block));
             }
+            open.into_iter().for_each(|left| self.dominating[first + left] = false);
         }
         effects
     }

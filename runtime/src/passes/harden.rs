@@ -1,8 +1,13 @@
 //! Gives IR from elsewhere the builders' own guards and flags.
 
-use super::{assembly::missing_flags, functions, promises, stencils::Stencils, tags};
+use super::{
+    describe::{Described, describe},
+    repair::{self, set},
+    stencils::Stencils,
+    tags,
+};
 use crate::{
-    build::{dialects, emit, scope, value::type_of},
+    build::{dialects, emit, value::type_of},
     ffi::{
         Trash,
         mlir::{self, Ctx, Op},
@@ -15,30 +20,22 @@ use nvvm_model::{
     pipeline::Protection,
     plan::{Guards, Plan, quote},
 };
-use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 
 /// Adds the guards and flags that a module's ops and assembly need, replaces unsound ops, and marks
 /// convergent functions. Gives how many things it changed, which is none the second time.
 pub fn harden(module: &mut Module, registry: &Registry) -> Result<usize> {
-    harden_op(module.as_operation(), &Reader::for_one_pass(registry))
+    let (root, reader) = (module.as_operation(), Reader::for_one_pass(registry));
+    harden_op(root, describe(root, &reader), &reader)
 }
 
-pub fn harden_op<'c>(root: Op<'c, '_>, reader: &Reader<'c>) -> Result<usize> {
-    let (mut changes, mut stencils) = (mend(root, reader, None)?, Stencils::default());
+pub(super) fn harden_op<'c>(root: Op<'c, '_>, described: Described<'c, '_>, reader: &Reader<'c>) -> Result<usize> {
+    let (mut changes, mut stencils) = (repair::apply(root, described, reader, true)?, Stencils::default());
+    changes += mend_ops(root, reader, None)?;
     for block in mlir::all_blocks(root) {
         for guarded in reader.guarded(block) {
             changes += usize::from(guard(block, &guarded, &mut stencils)?);
         }
-    }
-    for functions::Unmarked { function, calls } in functions::unmarked(root, reader) {
-        calls.into_iter().chain([function]).try_for_each(|op| set(op, "convergent", "unit"))?;
-        functions::keep_private(function)?;
-        changes += 1;
-    }
-    for call in functions::exposed_calls(root, reader).into_iter().chain(functions::blind_calls(root)) {
-        set(call, "convergent", "unit")?;
-        changes += 1;
     }
     Ok(changes + tags::add(root, reader)? + emit::declare_markers(root)?)
 }
@@ -51,14 +48,15 @@ pub fn remove_guards(module: &mut Module, registry: &Registry) {
     }
 }
 
-/// The repairs that both ways to PTX need: assembly gets its flags, unsound forms are replaced, and the functions
-/// around them lose their false promises.
+/// The repairs that both ways to PTX need: all but guards, and the marking of what is convergent.
 pub fn mend<'c>(root: Op<'c, '_>, reader: &Reader<'c>, without: Option<Protection>) -> Result<usize> {
+    Ok(repair::apply(root, describe(root, reader), reader, false)? + mend_ops(root, reader, without)?)
+}
+
+/// Gives assembly its flags, and replaces unsound forms.
+fn mend_ops<'c>(root: Op<'c, '_>, reader: &Reader<'c>, without: Option<Protection>) -> Result<usize> {
     let (mut trash, mut stencils, mut changes) = (Trash::default(), Stencils::default(), 0);
-    let (mut mended, mut functions) = (FxHashSet::default(), FxHashMap::default());
     for block in mlir::all_blocks(root) {
-        let function = scope::function_of(block);
-        functions.extend(function.map(|function| (mlir::id(function), function)));
         // Flags first: with them, assembly may turn out to be just what a builder writes.
         for op in Vec::from_iter(mlir::ops(block)) {
             let changed = (without != Some(Protection::Flags) && strengthen(op, reader)?)
@@ -67,26 +65,17 @@ pub fn mend<'c>(root: Op<'c, '_>, reader: &Reader<'c>, without: Option<Protectio
                         || replace_call(op, reader, &mut trash)?));
             if changed {
                 reader.forget(op);
-                mended.extend(function.map(mlir::id));
                 changes += 1;
             }
         }
     }
-    if functions.into_values().any(promises::can_carry) {
-        changes += promises::withdraw(root, &mended, reader);
-    }
-    Ok(changes + super::pending::mend(root, reader)?)
-}
-
-fn set(op: Op, name: &str, text: &str) -> Result<()> {
-    mlir::set_attribute(op, name, emit::parse_attribute(Ctx::of(op), text)?);
-    Ok(())
+    Ok(changes)
 }
 
 fn strengthen<'c>(op: Op<'c, '_>, reader: &Reader<'c>) -> Result<bool> {
-    let Some(missing) = reader.foreign_assembly(op).map(|assembly| missing_flags(op, &assembly)) else {
-        return Ok(false);
-    };
+    // MLIR's own op for assembly has no place for any flag.
+    let Some(assembly) = reader.foreign_assembly(op).filter(|own| own.dialect_op.is_none()) else { return Ok(false) };
+    let missing = assembly.mending(mlir::attribute(op, "has_side_effects").is_some());
     if missing.side_effects {
         set(op, "has_side_effects", "unit")?;
     }

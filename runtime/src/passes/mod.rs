@@ -1,23 +1,15 @@
-//! Checks, lints, hardens and optimises IR by the declared effects.
+//! Checks, lints, hardens and optimises IR by the declared effects. The rules are those of `nvvm-analysis`.
 
-pub mod assembly;
-mod call_graph;
 pub mod check;
 mod cse;
 mod dce;
-mod dominance;
-mod edges;
-pub mod finding;
-pub mod functions;
+mod describe;
 pub mod harden;
-mod harm;
 mod lint;
-mod loads;
-mod parameters;
 mod pass;
-mod pending;
+mod pin;
 mod placement;
-mod promises;
+pub mod repair;
 pub mod series;
 mod stencils;
 mod tags;
@@ -25,9 +17,9 @@ mod tags;
 pub mod api {
     pub use super::{
         check::check,
-        finding::{Finding, FindingKind, Severity},
         harden::harden,
-        lint::{Lint, lint},
+        lint::lint,
         pass::{cse_pass, dce_pass, harden_pass},
     };
+    pub use nvvm_analysis::{Finding, FindingKind, Lint, Severity};
 }

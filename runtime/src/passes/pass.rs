@@ -1,6 +1,6 @@
 //! The passes in the form that melior's `PassManager` takes.
 
-use super::{cse, dce, harden::harden_op};
+use super::{cse, dce, describe::describe, harden::harden_op};
 use crate::{
     build::dialects,
     ffi::mlir::{self, Op},
@@ -64,6 +64,7 @@ pub fn harden_pass(registry: &Registry) -> Pass {
             let message = format!("`harden_pass` cannot run on `{}`", mlir::name(op));
             return Err(Error::new(ErrorKind::Ir, message).with_help("add it to a module's pass manager"));
         }
-        harden_op(op, &Reader::for_one_pass(registry)).map(drop)
+        let reader = Reader::for_one_pass(registry);
+        harden_op(op, describe(op, &reader), &reader).map(drop)
     })
 }

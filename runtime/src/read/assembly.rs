@@ -3,8 +3,9 @@
 use super::{Match, Reader, observed::Observed};
 use crate::{
     build::dialects,
-    ffi::mlir::{self, Op},
+    ffi::mlir::{self, Ctx, Op},
 };
+use nvvm_analysis::description::without_offsets;
 use nvvm_model::{
     op::{Candidate, Expr, Form, Role, Value, Variant, instruction_name, literal_pieces},
     plan::{Guards, Plan},
@@ -88,9 +89,18 @@ fn finish(observed: &Observed, variant: &Variant, lowering: usize) -> Option<Mat
     Some(Match::new(variant.clone(), lowering, sources))
 }
 
+/// Equal for two pieces of assembly that differ only in the offsets of their addresses.
+pub(super) fn text_id(op: Op) -> usize {
+    let Some(attribute) = mlir::attribute(op, "asm_string") else { return 0 };
+    match mlir::text(attribute).filter(|text| text.contains('+')) {
+        Some(text) => mlir::identifier(Ctx::of(op).identifier(&without_offsets(&text))).as_ptr().addr(),
+        None => mlir::attribute_id(attribute),
+    }
+}
+
 /// Assembly that somebody wrote by hand.
 pub struct Assembly {
-    known: Rc<InlineAssembly>,
+    pub(super) known: Rc<InlineAssembly>,
     /// The dialect's own op for assembly, if the text is in that and not in `llvm.inline_asm`.
     pub dialect_op: Option<Rc<Match>>,
 }
@@ -114,8 +124,7 @@ impl<'c> Reader<'c> {
         if dialect_op.as_ref().is_some_and(|found| !found.variant.op.takes_text()) {
             return None;
         }
-        let written =
-            || ["asm_string", "constraints"].map(|name| mlir::attribute(op, name).map_or(0, mlir::attribute_id));
+        let written = || [text_id(op), mlir::attribute(op, "constraints").map_or(0, mlir::attribute_id)];
         let key = dialect_op.as_ref().map_or_else(written, |found| [Rc::as_ptr(found).addr(), 0]);
         if let Some(known) = self.judged.borrow().get(&key) {
             return Some(Assembly { known: known.clone(), dialect_op });

@@ -9,6 +9,7 @@ use crate::{
     },
 };
 use melior::ir::{BlockRef, Value, operation::OperationLike};
+use nvvm_analysis::description::Known;
 use nvvm_model::plan::{Guard, Guards};
 
 /// An op, and its own guards.
@@ -70,9 +71,7 @@ fn anchors(anchor: Op, op: Op, side: usize) -> bool {
 impl<'c> Reader<'c> {
     fn needed_guards(&self, op: Op<'c, '_>) -> Guards {
         if let Some(assembly) = self.foreign_assembly(op) {
-            // MLIR's own op for assembly has no place for a memory clobber, so a guard must supply one.
-            let clobber = assembly.dialect_op.is_some() && assembly.effects.touches_memory();
-            return Guards::for_assembly(assembly.all_effects).with(Guard::Memory, clobber).without_needless_padding();
+            return Known::guards_of_assembly(&assembly, assembly.dialect_op.is_some());
         }
         let called = || self.intrinsic(op).map_or(Guards::NONE, |known| known.lacks.without_needless_padding());
         self.matched(op).map_or_else(called, |found| found.guards())

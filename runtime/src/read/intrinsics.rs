@@ -5,7 +5,7 @@ use crate::{
     build::{dialects, value::type_of},
     ffi::mlir::{self, Op},
 };
-use nvvm_model::{EffectSet, intrinsic::Intrinsic};
+use nvvm_analysis::intrinsic::Intrinsic;
 use std::rc::Rc;
 
 /// The assembly that must take the place of a call. Both texts are quoted.
@@ -28,15 +28,11 @@ impl<'c> Reader<'c> {
         known.filter(|_| self.matched(op).is_none())
     }
 
-    /// No guard can take back what an intrinsic's declaration promises of its result: that it never changes, or that
-    /// it is an address of other memory.
     pub(crate) fn replacement(&self, op: Op<'c, '_>) -> Option<Replacement> {
         let known = self.intrinsic(op)?;
-        let gives_address = || mlir::each_result(op).any(|result| type_of(result).space().is_some());
-        if known.effects != EffectSet::VOLATILE && !(known.effects.is_pure() && gives_address()) {
-            return None;
-        }
-        let [text, constraints] = known.replacement(&Vec::from_iter(mlir::operands(op).into_iter().map(type_of)))?;
+        let gives_address = mlir::each_result(op).any(|result| type_of(result).space().is_some());
+        let operands = Vec::from_iter(mlir::operands(op).into_iter().map(type_of));
+        let [text, constraints] = known.replacement(&operands, gives_address)?;
         Some(Replacement { text, constraints, has_side_effects: known.effects.needs_side_effects() })
     }
 }

@@ -6,12 +6,12 @@ mod dialect;
 mod function;
 mod guards;
 mod intrinsics;
+mod known;
 mod observed;
 mod signature;
 pub mod targets;
 
-pub(super) use assembly::Assembly;
-pub(super) use function::{holds_convergent_op, is_convergent};
+pub(super) use function::is_convergent;
 pub(super) use guards::Guarded;
 
 use crate::{
@@ -19,9 +19,9 @@ use crate::{
     ffi::mlir::{self, Op},
 };
 use melior::ir::{Attribute, Operation, Value};
+use nvvm_analysis::{description::Known, intrinsic::Intrinsic};
 use nvvm_model::{
     EffectSet, Enum, Registry, Result,
-    intrinsic::Intrinsic,
     op::{Candidate, Form, Lowering, OpInfo, Value as FieldValue, Variant},
     plan::{CONVERGENCE_MARKER, Guards},
     recognise::InlineAssembly,
@@ -59,6 +59,7 @@ pub struct Reader<'c> {
     ops: Option<RefCell<FxHashMap<usize, Reading>>>,
     judged: RefCell<FxHashMap<[usize; 2], Rc<InlineAssembly>>>,
     called: RefCell<FxHashMap<usize, Option<Rc<Intrinsic>>>>,
+    known: RefCell<FxHashMap<usize, Rc<Known>>>,
     attributes: RefCell<FxHashMap<String, Option<Attribute<'c>>>>,
 }
 
@@ -66,8 +67,8 @@ impl<'c> Reader<'c> {
     /// A reader of the ops in `registry`.
     pub fn new(registry: &Registry) -> Self {
         let parts = registry.parts().into_iter().flatten().map(Self::new).collect();
-        let (signatures, readings, ops, judged, called, attributes) = Default::default();
-        Self { registry: registry.clone(), parts, signatures, readings, ops, judged, called, attributes }
+        let (signatures, readings, ops, judged, called, known, attributes) = Default::default();
+        Self { registry: registry.clone(), parts, signatures, readings, ops, judged, called, known, attributes }
     }
 
     /// A reader that also remembers each op, since asking MLIR for an op's attributes is slow. The pass must
@@ -154,6 +155,17 @@ impl<'c> Reader<'c> {
         if text_attribute.is_some() && (text.is_empty() || text == CONVERGENCE_MARKER) {
             return None;
         }
+        // If no builder writes some assembly with one offset, none does with another.
+        let shape = (name == dialects::INLINE_ASM && text.contains('+')).then(|| {
+            let flags =
+                ["constraints", "has_side_effects"].map(|name| mlir::attribute(op, name).map_or(0, mlir::attribute_id));
+            let mut shape = [&[assembly::text_id(op)], &flags[..]].concat();
+            Observed::add_operands(&mut shape, op, false);
+            shape
+        });
+        if shape.as_ref().is_some_and(|shape| self.readings.borrow().contains_key(shape)) {
+            return None;
+        }
         let lowerings = self.registry.lowerings();
         let mut key = self.signature(op);
         Observed::add_operands(&mut key, op, text_attribute.is_some() || lowerings.dialect[name].heed_constants);
@@ -173,6 +185,7 @@ impl<'c> Reader<'c> {
             Some(_) => self.read_dialect(&observed, &starting(&lowerings.intrinsics), false),
         };
         let reading = reading.map(|result| result.map(|found| self.more_cautious(op, &found).unwrap_or(found.into())));
+        let key = shape.filter(|_| reading.is_none()).unwrap_or(key);
         self.readings.borrow_mut().insert(key, reading.clone());
         reading
     }

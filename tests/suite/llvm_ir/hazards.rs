@@ -68,16 +68,11 @@ fn each_case_is_found_and_mended_once_imported_into_mlir_too() {
         if complaint_of(text, &stock(&imported)).is_some() {
             assert_eq!(run(&["--lint"], &imported).status, Some(1), "{name}: lint");
         }
-        // In MLIR, only its author drops a false `noalias`.
-        if !text.contains("stale-load") {
-            let (ours, hardened) = (run(&["--emit", "ptx"], &imported).out, run(&["--harden"], &imported).out);
-            assert_eq!(complaint_of(text, &ours), None, "{name}: our pipeline");
-            nvvm_ops::assemble(&ours, target(gpu)).unwrap();
-            assert_eq!(complaint_of(text, &stock(&hardened)), None, "{name}: hardened");
-            let left = run(&["--lint"], &hardened).err;
-            let is_harmless = |line: &str| line.starts_with("warning: ") && line.ends_with("[stale-load]");
-            assert!(left.lines().filter(|line| line.ends_with(']')).all(is_harmless), "{name}: {left}");
-        }
+        let (ours, hardened) = (run(&["--emit", "ptx"], &imported).out, run(&["--harden"], &imported).out);
+        assert_eq!(complaint_of(text, &ours), None, "{name}: our pipeline");
+        nvvm_ops::assemble(&ours, target(gpu)).unwrap();
+        assert_eq!(complaint_of(text, &stock(&hardened)), None, "{name}: hardened");
+        assert_eq!(run(&["--lint"], &hardened).err, "", "{name}");
     });
 }
 

@@ -1,8 +1,8 @@
 //! The op that an intrinsic's name leads to, against the ops that MLIR was seen to lower to it.
 
 use crate::support::read;
+use nvvm_analysis::intrinsic::{Intrinsic, PREFIX};
 use nvvm_model::{
-    intrinsic::{Intrinsic, PREFIX},
     op::{Form, Variant},
     plan::Guards,
 };

@@ -1,5 +1,6 @@
 //! `generate`: writes the bindings, the tests and the reference, or checks that they are current.
 
+mod intrinsics;
 mod output;
 mod render;
 mod wrap;
@@ -39,8 +40,7 @@ pub fn run(options: Options) -> Outcome {
     if definitions.ops.is_empty() {
         return Err("these definitions declare no op".into());
     }
-    let in_checkout = root.join(project::DEFINITIONS).is_dir();
-    let files = render::files(&definitions, in_checkout)?;
+    let files = render::files(&definitions, &root)?;
     let _turn = (!options.check).then(|| output::wait_for_turn(&root));
     let changes = output::changes(&root, &files)?;
     if options.check {

@@ -1,7 +1,11 @@
 //! The text of every generated file.
 
-use super::{output::File, wrap};
-use crate::console::{Failure, Outcome};
+use super::{intrinsics, output::File, wrap};
+use crate::{
+    console::{Failure, Outcome},
+    project::DEFINITIONS,
+    upstream::lock,
+};
 use nvvm_model::support::parallel;
 use nvvm_opdefs::{
     Definitions, Diagnostics,
@@ -9,7 +13,7 @@ use nvvm_opdefs::{
     emit::{self, Entry, Mlir, Module, tests::Tested},
 };
 use nvvm_proof::{LIT_CONFIG, Test};
-use std::{panic::resume_unwind, thread};
+use std::{panic::resume_unwind, path::Path, thread};
 
 const CRATE_DOC: &str = "\
 Typed builders for MLIR's NVVM dialect, on melior, with each op's true effects.
@@ -24,7 +28,7 @@ turns on [`opdefs!`], for a crate's own ops.
 Each op's example runs in the project's tests. Its PTX has the fields' names in place of registers;
 where LLVM writes the instruction, only its name is shown.";
 
-pub fn files(definitions: &Definitions, in_checkout: bool) -> Outcome<Vec<File>> {
+pub fn files(definitions: &Definitions, root: &Path) -> Outcome<Vec<File>> {
     // These two can refuse the definitions, so they come before anything that takes time or memory.
     let (tests, needs) = both(|| emit::tests::all(definitions), || emit::reference::needs(definitions));
     let (tests, needs) = (tests.map_err(unwritable)?, needs.map_err(unwritable)?);
@@ -42,7 +46,11 @@ pub fn files(definitions: &Definitions, in_checkout: bool) -> Outcome<Vec<File>>
     );
     files.extend(lit_tests.into_iter().collect::<Outcome<Vec<File>>>()?);
     files.push(File::new("tests/cse/lit.cfg.py".into(), &format!("\n{LIT_CONFIG}")));
-    if in_checkout {
+    if root.join(DEFINITIONS).is_dir() {
+        files.push(File::new(
+            "analysis/src/intrinsic/table.rs".into(),
+            &intrinsics::table(&lock::load(Some(&root.join(DEFINITIONS)))?, &definitions.registry()),
+        ));
         files.push(File::new("tests/suite/calls.rs".into(), &emit::tests::builder_calls(&tests)));
         files.push(File::new("tests/suite/documented_calls.rs".into(), &emit::tests::documented_examples(&entries)));
         files.push(File::new("tests/ui/wrong_operands.rs".into(), &emit::tests::wrong_operands(&entries)));
@@ -100,12 +108,16 @@ fn manifest(definitions: &Definitions) -> String {
     } else {
         ("nvvm-ops-extra", &["nvvm-ops"])
     };
-    let features: Vec<String> = needs.iter().map(|needed| format!("\"{needed}/mlir\"")).collect();
+    let features = needs.iter().map(|needed| format!("\"{needed}/mlir\""));
     let opdefs =
         if definitions.owns_platform { "opdefs = [\"nvvm-macros/opdefs\", \"nvvm-runtime/proof\"]\n" } else { "" };
+    let foreign =
+        definitions.owns_platform.then(|| format!("nvvm-foreign = {{ version = \"={version}\", optional = true }}\n"));
+    let features: Vec<String> = foreign.iter().map(|_| "\"dep:nvvm-foreign\"".into()).chain(features).collect();
     let dependencies: String = needs
         .iter()
         .map(|needed| format!("{needed} = {{ version = \"={version}\", default-features = false }}\n"))
+        .chain(foreign)
         .collect();
     format!(
         "# nvvm-opgen writes this once. Add `git` or `path` to each dependency, to say where nvvm-ops came from.\n\

@@ -80,6 +80,22 @@ impl<'m> Instruction<'m> {
         }
     }
 
+    /// For a phi: the number of the block that each operand comes from.
+    pub fn incoming(self) -> Vec<usize> {
+        // SAFETY: see the module's note; the getters follow the test for their kind.
+        unsafe {
+            let count = if self.opcode() == Opcode::Phi { sys::LLVMCountIncoming(self.raw) } else { 0 };
+            (0..count).map(|index| sys::LLVMGetIncomingBlock(self.raw, index).addr()).collect()
+        }
+    }
+
+    /// Whether it tests two integers or addresses for being equal, or unequal.
+    pub fn tests_equality(self) -> bool {
+        let equalities = [sys::LLVMIntPredicate_LLVMIntEQ, sys::LLVMIntPredicate_LLVMIntNE];
+        // SAFETY: see the module's note; the getter follows the test for its kind.
+        self.value().is(sys::LLVMIsAICmpInst) && equalities.contains(&unsafe { sys::LLVMGetICmpPredicate(self.raw) })
+    }
+
     /// The constraints of the assembly that it runs, and whether that has side effects.
     pub fn assembly_flags(self) -> Option<(String, bool)> {
         let assembly = self.called(sys::LLVMIsAInlineAsm)?;

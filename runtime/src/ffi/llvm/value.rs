@@ -152,9 +152,15 @@ pub struct Instruction<'m> {
 }
 
 impl<'m> Instruction<'m> {
+    /// Whether it calls something. A `callbr` and an `invoke` end their block too.
     pub fn is_call(self) -> bool {
         // SAFETY: see the module's note.
-        unsafe { !sys::LLVMIsACallInst(self.raw).is_null() }
+        unsafe {
+            matches!(
+                sys::LLVMGetInstructionOpcode(self.raw),
+                sys::LLVMOpcode_LLVMCall | sys::LLVMOpcode_LLVMCallBr | sys::LLVMOpcode_LLVMInvoke
+            )
+        }
     }
 
     /// What a call calls, if it passes one of LLVM's `LLVMIsA` tests.
