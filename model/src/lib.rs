@@ -13,6 +13,7 @@ mod interfaces;
 mod registry;
 mod value_type;
 mod visit;
+mod workaround;
 
 #[doc(hidden)]
 #[allow(missing_docs)]
@@ -20,12 +21,6 @@ pub mod assembly;
 #[doc(hidden)]
 #[allow(missing_docs)]
 pub mod does;
-#[doc(hidden)]
-#[allow(missing_docs)]
-pub mod hazard;
-#[doc(hidden)]
-#[allow(missing_docs)]
-pub mod intrinsic;
 #[doc(hidden)]
 #[allow(missing_docs)]
 pub mod op;

@@ -18,6 +18,9 @@ extern crate self as nvvm_ops;
 
 #[doc(inline)]
 pub use nvvm_runtime::api::*;
+#[cfg(feature = \"mlir\")]
+#[doc(inline)]
+pub use nvvm_foreign::{LlvmModule, MlirDump};
 
 #[cfg(feature = \"sim\")]
 #[doc(inline)]
