@@ -3,6 +3,7 @@
 mod classes;
 mod constructs;
 mod conversions;
+mod does;
 mod errors;
 mod expressions;
 mod fingerprints;

@@ -1,0 +1,9 @@
+//! The machine, its checks and its refusals, on small kernels that are written here.
+
+mod copies;
+mod pages;
+mod progress;
+mod races;
+mod refusals;
+mod support;
+mod values;

@@ -1,0 +1,108 @@
+//! What orders two accesses, and what an unwritten value may do.
+
+use crate::support::kernel;
+use nvvm_sim::{Kind, Severity};
+
+/// Block 0 writes a message and raises a flag. Block 1 waits for the flag, and copies the message.
+fn message(before_flag: &str, after_flag: &str) -> crate::support::Case {
+    let body = format!(
+        "setp.eq.u32 p, block, 0;  @!p bra reader;
+        st.global.u32 [out], 42;  {before_flag}  st.relaxed.gpu.global.u32 [out+4], 1;  ret;
+        reader: ld.relaxed.gpu.global.u32 x, [out+4];  setp.eq.u32 p, x, 0;  @p bra reader;
+        {after_flag}  ld.global.u32 x, [out];  st.global.u32 [out+8], x;"
+    );
+    kernel(1, &body).blocks(2)
+}
+
+#[test]
+fn fences_order_a_message_only_on_both_sides_and_at_the_right_scope() {
+    let [block, cluster, device] = ["cta", "cluster", "gpu"].map(|scope| format!("fence.acq_rel.{scope};"));
+    message(&device, &device).gives(&[42, 1, 42]);
+    message("membar.gl;", "fence.acquire.sys;").gives(&[42, 1, 42]);
+    message(&cluster, &cluster).cluster(2).gives(&[42, 1, 42]);
+    for (before, after) in [("", &device[..]), (&device, ""), (&block, &device), (&device, &block), (&cluster, &cluster)] {
+        message(before, after).finds(Kind::DataRace);
+    }
+}
+
+#[test]
+fn a_race_names_both_threads_and_their_source_lines() {
+    let said = kernel(64, ".loc 1 7 3\n setp.eq.u32 p, id, 40;  @p st.global.u32 [out], 1;\n.loc 1 9 5\n @first ld.global.u32 x, [out];")
+        .replacing(".entry", ".file 1 \"/src/my; kernel.cu\"\n.entry")
+        .finds(Kind::DataRace);
+    for part in ["/src/my; kernel.cu:7:3, PTX line 12: block (0, 0, 0), thread (40, 0, 0) writes it", "kernel.cu:9:5", "thread (0, 0, 0) reads it", "bar.sync"] {
+        assert!(said.contains(part), "{said}");
+    }
+}
+
+#[test]
+fn a_write_must_wait_for_every_reader() {
+    let body = |threads: u32| {
+        format!(
+            "@first st.shared.u32 [tile], 1;  bar.sync 0;  ld.shared.u32 x, [tile];
+            setp.lt.u32 p, id, {threads};  @p bar.sync 1, {threads};  @first st.shared.u32 [tile], 2;"
+        )
+    };
+    kernel(256, &body(256)).gives(&[]);
+    kernel(256, &body(224)).finds(Kind::DataRace);
+}
+
+#[test]
+fn neighbouring_bytes_do_not_race() {
+    kernel(64, "cvt.u64.u32 at, id;  add.u64 at, at, out;  st.global.u8 [at], id;  ld.global.u8 x, [at];").gives(&[0x0302_0100]);
+}
+
+#[test]
+fn lanes_of_one_warp_race_without_a_warp_barrier() {
+    let body = "st.shared.u32 [cell], id;  bar.warp.sync -1;  xor.b32 y, cell, 4;  ld.shared.u32 x, [y];  st.global.u32 [own], x;";
+    kernel(32, body).gives(&[1, 0, 3, 2]);
+    kernel(32, body).without("bar.warp.sync -1;").finds(Kind::DataRace);
+    kernel(32, "st.global.u32 [out], id;").finds(Kind::DataRace);
+}
+
+#[test]
+fn writes_of_one_value_are_one_warning() {
+    let (report, words) = kernel(256, "st.shared.u32 [tile], 5;  ld.shared.u32 x, [tile];  st.global.u32 [own], x;").blocks(1).run(0).unwrap();
+    assert_eq!(Vec::from_iter(report.findings.iter().map(|finding| (finding.kind, finding.severity))), [(Kind::DataRace, Severity::Warning)]);
+    assert_eq!(words[..256], [5; 256]);
+}
+
+#[test]
+fn an_atomic_races_with_a_plain_access_and_outside_its_scope() {
+    kernel(64, "@first st.global.u32 [out], 0;  red.global.add.u32 [out], 1;").finds(Kind::DataRace);
+    kernel(1, "red.cta.global.add.u32 [out], 1;").blocks(2).finds(Kind::DataRace);
+}
+
+#[test]
+fn a_block_may_not_exit_while_a_peer_reads_it() {
+    let body = "st.shared.u32 [tile], 1;  barrier.cluster.arrive;  barrier.cluster.wait;
+        xor.b32 y, block, 1;  mapa.shared::cluster.u32 z, cell, y;  ld.shared::cluster.u32 x, [z];";
+    assert!(kernel(1, body).cluster(2).finds(Kind::DataRace).contains("may exit while a peer"));
+}
+
+#[test]
+fn an_unwritten_value_matters_only_where_it_is_used() {
+    let with = |use_of_x: &str| kernel(1, &format!("st.shared.u16 [tile], 7;  ld.shared.u32 x, [tile];  {use_of_x}  st.global.u32 [out], y;"));
+    with("and.b32 y, x, 0xffff;").gives(&[7]);
+    with("shl.b32 y, x, 16;").gives(&[7 << 16]);
+    with("selp.b32 y, 3, x, first;").gives(&[3]);
+    with("st.shared.u32 [tile+4], x;  ld.shared.u16 y, [tile+4];").gives(&[7]);
+    let uses = ["add.u32 y, x, 1;", "st.shared.u32 [tile+4], x;  ld.shared.u16 y, [tile+6];", "setp.eq.u32 p, x, 7;  mov.u32 y, 0;  @p mov.u32 y, 1;"];
+    uses.into_iter().for_each(|wrong| drop(with(wrong).finds(Kind::UninitialisedRead)));
+}
+
+#[test]
+fn a_sum_into_an_unwritten_buffer_is_found() {
+    let mut case = kernel(1, "red.global.add.u32 [out], 1;");
+    case.launch.buffers[0].is_written = false;
+    case.finds(Kind::UninitialisedRead);
+}
+
+#[test]
+fn without_checks_only_what_stops_a_gpu_is_found() {
+    let mut case = kernel(64, "st.global.u32 [out], id;  ld.shared.u32 x, [tile];  st.global.u32 [own+-4], x;");
+    case.options.checks = false;
+    let (report, _) = case.run(0).unwrap();
+    assert_eq!(Vec::from_iter(report.findings.iter().map(|finding| finding.kind)), [Kind::OutOfBounds]);
+    assert!(!report.is_complete && report.findings[0].message.contains("offset -4 lie outside `out`, which has 16384"));
+}
