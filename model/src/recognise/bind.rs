@@ -3,6 +3,7 @@
 use super::{
     finder::{Judge, Match, find},
     index::{Index, Spelling},
+    part::Part,
     pattern::{is_type, parts},
 };
 use crate::{
@@ -16,6 +17,8 @@ use std::{cmp::Reverse, ops::Range};
 pub enum Given {
     /// A register that is no predicate, a name, or a float.
     Value,
+    /// A register with a minus sign or a selector.
+    Part(Part),
     Predicate,
     Integer(i64),
     /// `_`
@@ -64,7 +67,11 @@ pub(super) fn bind(index: &Index, name: &str, operands: &[Tree<Given>]) -> Optio
     let integers =
         operands.iter().filter_map(|one| if let Tree::Leaf(Given::Integer(n)) = one { Some(*n) } else { None });
     let mut binder = Binder { operands, vector, best: None, has_met_integers: false };
-    find(index, name, integers, &mut binder);
+    let parts = std::array::from_fn(|place| match operands.get(place) {
+        Some(Tree::Leaf(Given::Part(part))) => *part,
+        _ => Part::default(),
+    });
+    find(index, name, integers.chain(Part::numbers(parts)), &mut binder);
     binder.best.map(|(_, bound)| Tied { depends_on_integers: binder.has_met_integers, ..bound })
 }
 
@@ -137,10 +144,11 @@ impl Tying<'_> {
             _ => return None,
         };
         let listed = text.strip_prefix('(').and_then(|inner| inner.strip_suffix(')'));
-        let mark = listed.unwrap_or(text).strip_prefix(MARK_OPEN).and_then(|inner| inner.strip_suffix(MARK_CLOSE));
+        let (register, part) = Part::split(listed.unwrap_or(text));
+        let mark = register.strip_prefix(MARK_OPEN).and_then(|inner| inner.strip_suffix(MARK_CLOSE));
         if let Some(field) = mark {
             (listed.is_some() == (*given == Tree::Leaf(Given::List))).then_some(())?;
-            return self.field(field.parse().ok()?, given);
+            return self.field(field.parse().ok()?, part, given);
         }
         self.next += 1;
         match (given, text.parse()) {
@@ -166,15 +174,17 @@ impl Tying<'_> {
             Tree::Group(Group::Pair | Group::Address, parts) => &parts[..],
             single => std::slice::from_ref(single),
         });
-        present(true).chain(present(false)).try_for_each(|field| self.field(field, given.next()?))?;
+        present(true).chain(present(false)).try_for_each(|field| self.field(field, Part::default(), given.next()?))?;
         given.next().is_none().then_some(())
     }
 
-    fn field(&mut self, index: usize, given: &Tree<Given>) -> Option<()> {
+    fn field(&mut self, index: usize, part: Part, given: &Tree<Given>) -> Option<()> {
         matches!(given, Tree::Leaf(_) | Tree::Group(Group::Vector, _)).then_some(())?;
         let (field, types, leaves) =
             (self.variant.op.fields.get(index)?, self.variant.values[index].types(), given.leaves());
         let fits = |leaf: &&Given| match leaf {
+            Given::Part(given) => given.shortest(self.next) == part.shortest(self.next),
+            _ if part.shortest(self.next) != Part::default() => false,
             Given::Sink => field.is_result(),
             Given::Integer(_) => !field.is_result(),
             Given::Predicate => types.first() == Some(&Ty::I1),

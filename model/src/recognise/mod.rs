@@ -5,6 +5,7 @@ mod finder;
 mod index;
 mod inline;
 mod operands;
+mod part;
 mod pattern;
 mod search;
 mod synonym;
@@ -16,6 +17,7 @@ pub use inline::{
     Bound, Fault, FaultKind, InlineAssembly, Mending, NamedValues, Overlap, Scoping, check_values, scopings,
 };
 pub use operands::Access;
+pub use part::Part;
 pub use vocabulary::Vocabulary;
 
 use crate::{

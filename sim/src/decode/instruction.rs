@@ -58,7 +58,7 @@ impl<'t> Body<'_, 't> {
         let template = self.template(text, name, &operands)?;
         let (leaves, mut ports) = (Vec::from_iter(operands.iter().flat_map(Tree::leaves)), Vec::new());
         for &(leaf, bits, ty, is_written) in &template.leaves {
-            if is_written && !matches!(leaves[leaf], Operand::Register(..) | Operand::Sink) {
+            if is_written && !matches!(leaves[leaf], Operand::Register(..) | Operand::Part(..) | Operand::Sink) {
                 return Err(Syntax::new(text, "the result of this instruction must be a register"));
             }
             ports.extend(self.slots(*leaves[leaf], bits, ty));

@@ -8,7 +8,7 @@ use super::{
 use nvvm_model::{
     assembly::{Group, Literal, Parsed, Syntax, Tree, split_identifier},
     does::{Operation, Slot, Step, Type, mask},
-    recognise::Given,
+    recognise::{Given, Part},
     support::nearest,
 };
 
@@ -16,6 +16,8 @@ use nvvm_model::{
 pub(super) enum Operand {
     /// A register that the instruction may write. One of 128 bits has its high half in the next.
     Register(u32, u32),
+    /// A register of 32 bits with a minus sign or a selector.
+    Part(u32, Part),
     /// Anything else that has a value when the instruction starts, and its bits.
     Value(Slot, u32),
     Literal(Literal),
@@ -29,6 +31,7 @@ impl Operand {
         match self {
             Self::Register(_, 1) | Self::Value(_, 1) => Given::Predicate,
             Self::Literal(Literal::Integer(value)) => Given::Integer(value),
+            Self::Part(_, part) => Given::Part(part),
             Self::List(_) => Given::List,
             Self::Sink => Given::Sink,
             _ => Given::Value,
@@ -59,6 +62,8 @@ impl<'t> Body<'_, 't> {
             return Ok(Tree::Leaf(Operand::Literal(literal)));
         } else if let Some(inside) = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) {
             return self.list(inside).map(Tree::Leaf);
+        } else if let Some(part) = self.part(text)? {
+            return Ok(Tree::Leaf(part));
         } else if name.is_empty() {
             return Err(fail());
         }
@@ -99,6 +104,15 @@ impl<'t> Body<'_, 't> {
         }))
     }
 
+    fn part(&mut self, text: &'t str) -> Parsed<'t, Option<Operand>> {
+        let (name, part) = Part::split(text);
+        let named = if part == Part::default() { None } else { self.find(name)? };
+        Ok(match named {
+            Some(Named::Register { first, bits: 32, vector: 1 }) => Some(Operand::Part(first, part)),
+            _ => None,
+        })
+    }
+
     pub(super) fn temporary(&mut self) -> Slot {
         self.temporaries += 1;
         Slot::Temporary(self.temporaries - 1)
@@ -135,7 +149,7 @@ impl<'t> Body<'_, 't> {
     pub(super) fn slots(&mut self, operand: Operand, bits: u32, ty: Type) -> impl Iterator<Item = Slot> + use<> {
         let [low, high] = match operand {
             Operand::Register(first, 128) => [first, first + 1].map(Slot::Register),
-            Operand::Register(first, _) => [Slot::Register(first); 2],
+            Operand::Register(first, _) | Operand::Part(first, _) => [Slot::Register(first); 2],
             Operand::Value(slot, _) => [slot; 2],
             Operand::Sink => [Slot::Register(SINK_REGISTER); 2],
             Operand::List(number) => [self.decoder.constant(number); 2],

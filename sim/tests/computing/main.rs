@@ -1,0 +1,4 @@
+//! What the instructions that only compute give.
+
+mod floats;
+mod instructions;
