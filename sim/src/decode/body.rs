@@ -74,7 +74,7 @@ pub(super) fn decode<'t>(decoder: &mut Decoder<'t>, function: &'t Function<'t>) 
         let mut declared = |all: &[Variable<'t>]| {
             all.iter().map(|one| body.declare(one.clone()).and_then(|()| body.passed(one.name))).collect::<Parsed<Vec<_>>>()
         };
-        (body.routine.parameters, body.routine.results) = (declared(&function.parameters)?, declared(&function.results)?);
+        (body.routine.parameters, body.routine.results) = (declared(&function.parameters)?.concat(), declared(&function.results)?.concat());
     }
     if let Some(last) = function.body.last() {
         let source = body.statements(&function.body, entry)?;
@@ -199,12 +199,13 @@ impl<'t> Body<'_, 't> {
         Ok(None)
     }
 
-    pub fn passed(&mut self, name: &'t str) -> Parsed<'t, Passed> {
+    /// A vector is passed element by element.
+    pub fn passed(&mut self, name: &'t str) -> Parsed<'t, Vec<Passed>> {
         match self.find(name)? {
-            Some(Named::Register { first, bits: bits @ ..=64, vector: 1 }) => {
-                Ok(Passed::Value(Slot::Register(first), bits.div_ceil(8) as usize))
+            Some(Named::Register { first, bits: bits @ ..=64, vector }) => {
+                Ok((first..first + vector).map(|one| Passed::Value(Slot::Register(one), bits.div_ceil(8) as usize)).collect())
             }
-            Some(Named::Own(Address { base: Some(_), offset, .. }, bytes)) => Ok(Passed::InFrame(offset, bytes)),
+            Some(Named::Own(Address { base: Some(_), offset, .. }, bytes)) => Ok(vec![Passed::InFrame(offset, bytes)]),
             _ => Err(Syntax::new(name, format!("a call cannot pass `{name:.60}`; use a `.param` variable"))),
         }
     }

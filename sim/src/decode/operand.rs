@@ -7,7 +7,7 @@ use super::{
 };
 use nvvm_model::{
     assembly::{Group, Literal, Parsed, Syntax, Tree, split_identifier},
-    does::{Operation, Slot, Step, Type, mask},
+    does::{Operation, Slot, Step, Type, Window, mask},
     recognise::{Given, Part},
     support::nearest,
 };
@@ -20,6 +20,8 @@ pub(super) enum Operand {
     Part(u32, Part),
     /// Anything else that has a value when the instruction starts, and its bits.
     Value(Slot, u32),
+    /// The address of a variable in its window.
+    Variable(Slot, Window),
     Literal(Literal),
     /// The number of a call's list.
     List(u64),
@@ -40,7 +42,11 @@ impl Operand {
 
     /// Its bits, unless it takes as many as are wanted.
     pub fn width(self) -> Option<u32> {
-        if let Self::Register(_, bits) | Self::Value(_, bits) = self { Some(bits) } else { None }
+        match self {
+            Self::Register(_, bits) | Self::Value(_, bits) => Some(bits),
+            Self::Variable(..) => Some(64),
+            _ => None,
+        }
     }
 }
 
@@ -85,8 +91,8 @@ impl<'t> Body<'_, 't> {
                     _ if !component.is_empty() => Err(fail()),
                     (_, 0) if vector > 1 => Ok(Tree::Group(Group::Vector, (0..vector).map(register).collect())),
                     (_, 0) if negated.is_none() => Ok(register(0)),
-                    (_, 0) if bits == 1 => Ok(Tree::Leaf(self.sum(first, 1, 1))),
-                    (_, step) if negated.is_none() && bits <= 64 => Ok(Tree::Leaf(self.sum(first, step, bits))),
+                    (_, 0) if bits == 1 => Ok(Tree::Leaf(Operand::Value(self.sum(Slot::Register(first), 1, 1), 1))),
+                    (_, step) if negated.is_none() && bits <= 64 => Ok(Tree::Leaf(Operand::Value(self.sum(Slot::Register(first), step, bits), bits))),
                     _ => Err(fail()),
                 };
             }
@@ -96,12 +102,13 @@ impl<'t> Body<'_, 't> {
             _ if name.starts_with('%') => return self.special(&text[..text.len() - rest.len()]).map(Tree::Leaf),
             _ => self.decoder.module_address(name, 0)?,
         };
-        let Address { base, offset, element, .. } = address;
+        let Address { window, base, offset, element } = address;
         let offset = offset.wrapping_add(step(element)?);
-        Ok(Tree::Leaf(match base {
-            Some(base) => self.sum(base, offset, 64),
-            None => Operand::Value(self.decoder.constant(offset), 64),
-        }))
+        let slot = match base {
+            Some(base) => self.sum(Slot::Register(base), offset, 64),
+            None => self.decoder.constant(offset),
+        };
+        Ok(Tree::Leaf(Operand::Variable(slot, window)))
     }
 
     fn part(&mut self, text: &'t str) -> Parsed<'t, Option<Operand>> {
@@ -118,20 +125,20 @@ impl<'t> Body<'_, 't> {
         Slot::Temporary(self.temporaries - 1)
     }
 
-    /// A register plus a constant. With one bit, adding 1 negates it.
-    fn sum(&mut self, register: u32, step: u64, bits: u32) -> Operand {
-        let (to, base, step) = (self.temporary(), Slot::Register(register), self.decoder.constant(step & mask(bits)));
+    /// A value plus a constant. With one bit, adding 1 negates it.
+    fn sum(&mut self, base: Slot, step: u64, bits: u32) -> Slot {
+        let (to, step) = (self.temporary(), self.decoder.constant(step & mask(bits)));
         self.decoder.code.steps.push(Step::Compute { operation: Operation::Add(bits), to, from: [base, step, step] });
-        Operand::Value(to, bits)
+        to
     }
 
     fn list(&mut self, inside: &'t str) -> Parsed<'t, Operand> {
         let one = |text: &'t str| match Literal::parse(text).filter(|_| !text.starts_with('%')) {
-            Some(literal) => Ok(Passed::Value(self.decoder.constant(literal_bits(literal, Type::U64)), 8)),
+            Some(literal) => Ok(vec![Passed::Value(self.decoder.constant(literal_bits(literal, Type::U64)), 8)]),
             None => self.passed(text),
         };
-        let list = inside.split(',').map(str::trim).filter(|text| !text.is_empty()).map(one).collect::<Parsed<_>>()?;
-        self.decoder.code.passed.push(list);
+        let list = inside.split(',').map(str::trim).filter(|text| !text.is_empty()).map(one).collect::<Parsed<Vec<_>>>()?;
+        self.decoder.code.passed.push(list.concat());
         Ok(Operand::List(self.decoder.code.passed.len() as u64 - 1))
     }
 
@@ -150,7 +157,9 @@ impl<'t> Body<'_, 't> {
         let [low, high] = match operand {
             Operand::Register(first, 128) => [first, first + 1].map(Slot::Register),
             Operand::Register(first, _) | Operand::Part(first, _) => [Slot::Register(first); 2],
-            Operand::Value(slot, _) => [slot; 2],
+            // Where an instruction takes a generic address, a variable stands for its own.
+            Operand::Variable(slot, window) if ty == Type::Pointer(Window::Generic) => [self.sum(slot, window.start(), 64); 2],
+            Operand::Value(slot, _) | Operand::Variable(slot, _) => [slot; 2],
             Operand::Sink => [Slot::Register(SINK_REGISTER); 2],
             Operand::List(number) => [self.decoder.constant(number); 2],
             Operand::Literal(literal) => {

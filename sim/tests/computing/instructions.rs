@@ -35,9 +35,10 @@ fn kernel_of(mut row: &str) -> (String, Vec<u64>) {
         body += &format!("{}{name}", &row[..open - 1]);
         row = rest;
     }
+    let body = (body + row).replace('<', "[").replace('>', "]");
     let start = ".version 9.4\n.target sm_107a\n.address_size 64\n.entry row(.param .u64 out) {\n\
         .reg .b64 %out, %wide;\nld.param.u64 %out, [out];\n";
-    (format!("{start}{before}{body}{row};\n{after}ret;\n}}\n"), wanted)
+    (format!("{start}{before}{body};\n{after}ret;\n}}\n"), wanted)
 }
 
 fn fault_of(row: &str, registry: &Registry) -> Option<String> {
