@@ -28,5 +28,9 @@ fn integer(bits: u32, random: &mut Rng) -> u64 {
 
 pub(super) fn draw(ty: Type, random: &mut Rng) -> u64 {
     let bits = ty.bits().min(64);
-    mask(bits) & ty.format().map_or_else(|| integer(bits, &mut random.fork()), |format| float(format, &mut random.fork()))
+    let value = match ty.format() {
+        Some(format) => float(format, random),
+        None => integer(bits, random),
+    };
+    value & mask(bits)
 }
