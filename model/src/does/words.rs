@@ -71,6 +71,23 @@ words! {
         Copies "copies", BulkReads "bulk_reads", BulkWrites "bulk_writes", Products "products",
         TensorWork "tensor_work", TensorLoads "tensor_loads", TensorStores "tensor_stores",
     }
+
+    /// The scratch matrices of the tensor cores. `right` has a row for each column of B, `kept` the indices of a sparse
+    /// A's elements, and `moved` what is only on its way between lanes.
+    Tile {
+        Left "left", Right "right", Sums "sums", Kept "kept", LeftScales "left_scales", RightScales "right_scales",
+        Moved "moved",
+    }
+    /// What sets a product apart from a plain one.
+    Manner {
+        Wrapped "wrapped", Saturated "satfinite", BitsDiffer "xor_popc", BitsBoth "and_popc", Sparse "sparse",
+        Negated "negated", Warpgroup "warpgroup", Paired "paired", Stationary "stationary", Shifting "shifting",
+    }
+    /// The types among which an instruction descriptor chooses.
+    Inputs {
+        Halves "f16", Tf32 "tf32", SmallFloats "f8f6f4", Bytes "i8", ScaledBytes "mxf8f6f4", ScaledNibbles "mxf4",
+        FinelyScaledNibbles "mxf4nvf4",
+    }
 }
 
 impl Window {

@@ -179,4 +179,58 @@ primitives! {
     copy_map => CopyMap(to: Pointer, from: Pointer) -> Nothing, [reads(from), writes(to), CONVERGENT];
     /// Changes one field of a tensor map.
     set_map_field => SetMapField(map: Pointer, field: MapField, dimension: u32, value: In<64>) -> Nothing, [writes(map)];
+
+    /// After `converge`, each lane puts values in a tile. A column is as wide as a value. The shorter list repeats.
+    place => Place(tile: Tile, data: Data, rows: Vec<In<32>>, columns: Vec<In<32>>) -> Nothing, [CONVERGENT];
+    /// The opposite of `place`.
+    take => Take(tile: Tile, ty: Type, rows: Vec<In<32>>, columns: Vec<In<32>>)
+        -> Many(ty, rows.len().max(columns.len()) as u32), [CONVERGENT];
+    /// Adds the product of the tiles `left` and `right` to `sums`, whose type goes from `c` to `d`. A row of A stores `k`
+    /// elements of `width` bits, and has so many scale `factors`.
+    multiply => Multiply(
+        m: u32, n: u32, k: u32, width: u32, a: Type, b: Type, c: Type, d: Type, manner: Vec<Manner>,
+        rounding: Option<Rounding>, scale: Option<Type>, factors: Option<u32>
+    ) -> Nothing, [CONVERGENT];
+    /// Starts to read rows of the matrix that a warpgroup's descriptor names into a tile. With `by_warp`, each warp
+    /// reads the rows after those of the one before.
+    fetch_tile => FetchTile(tile: Tile, descriptor: In<64>, by_warp: bool, rows: u32, bytes: u32, is_transposed: bool)
+        -> Nothing, [EffectSet::reading(Resource::Shared), JOINS_GROUP, CONVERGENT];
+    /// Lets the products that follow have registers that the thread has used.
+    fence_registers => FenceRegisters() -> Nothing, [updates(Resource::AsyncGroup), CONVERGENT];
+    /// Hands registers to a product, until a wait finishes it.
+    lend_registers => LendRegisters(sums: Data, inputs: Option<Data>) -> Nothing, [JOINS_GROUP, CONVERGENT];
+    /// Closes a group of the warp's products.
+    commit_products => CommitProducts() -> Nothing, [updates(Resource::AsyncGroup), CONVERGENT];
+    /// Waits for the four warps of the warpgroup, and until at most so many of their groups are left.
+    await_products => AwaitProducts(pending: u32) -> Nothing, [updates(Resource::AsyncGroup), ORDERS, CONVERGENT];
+
+    /// Waits for free columns of tensor memory, and stores their address.
+    allocate_tensor => AllocateTensor(to: Pointer, columns: In<32>, is_paired: bool, is_exclusive: bool)
+        -> Nothing, [EffectSet::writing(Resource::Shared), EffectSet::writing(Resource::Tensor), CONVERGENT];
+    /// Frees columns of tensor memory.
+    free_tensor => FreeTensor(at: Pointer, columns: In<32>) -> Nothing, [writes(at), CONVERGENT];
+    /// Forbids the block to allocate more.
+    end_allocations => EndAllocations() -> Nothing, [EffectSet::writing(Resource::Tensor), CONVERGENT];
+    /// Starts to read lanes of tensor memory into the tile `moved`, from its row `first` on.
+    load_tensor => LoadTensor(from: Pointer, first: u32, lanes: u32, columns: u32)
+        -> Nothing, [reads(from), VOLATILE, ASYNC, CONVERGENT];
+    /// The opposite of `load_tensor`.
+    store_tensor => StoreTensor(to: Pointer, first: u32, lanes: u32, columns: u32)
+        -> Nothing, [writes(to), ASYNC, CONVERGENT];
+    /// Waits for the warp's loads from tensor memory, or for its stores.
+    await_tensor => AwaitTensor(queue: Queue) -> Nothing, [updates(Resource::Tensor), CONVERGENT];
+    /// Starts a copy from shared memory, whose elements of so many `bits` become bytes. Each 32 lanes get the rows
+    /// from one of `firsts` on.
+    copy_to_tensor => CopyToTensor(
+        to: Pointer, descriptor: In<64>, firsts: Vec<u32>, rows: u32, bytes: u32, bits: u32, is_paired: bool
+    ) -> Nothing, [EffectSet::reading(Resource::Shared), writes(to), ASYNC];
+    /// Starts to give each of 32 lanes, but the last, eight columns of the next.
+    shift_tensor => ShiftTensor(at: Pointer, is_paired: bool) -> Nothing, [reads(at), writes(at), ASYNC];
+    /// Starts the product that an instruction descriptor describes, with its sums in tensor memory. A has either a
+    /// descriptor or an address. `scales` has the addresses of A's and B's factors, each for a `block` of elements.
+    multiply_in_tensor => MultiplyInTensor(
+        d: Pointer, a_shared: Option<In<64>>, a_tensor: Option<Pointer>, b: In<64>, descriptor: In<32>,
+        accumulates: In<1>, inputs: Inputs, manner: Vec<Manner>, metadata: Option<Pointer>, scales: Vec<Pointer>,
+        block: Option<u32>, halvings: Option<u32>, disabled_lanes: Vec<In<32>>, zero_columns: Option<In<64>>
+    ) -> Nothing, [EffectSet::reading(Resource::Shared), reads(d), writes(d), ASYNC];
 }
