@@ -5,6 +5,7 @@
 // Each of these uses only those above it.
 mod finding;
 mod lanes;
+mod product;
 mod tensor_map;
 
 mod launch;

@@ -123,7 +123,10 @@ impl Entry {
         if leads && (is_lane_for_lane || self.access.is_collective || later.access.is_collective) {
             return None;
         }
-        let known = clock.lanes_known(self.access.agent, self.access.time);
+        // The work of a block's tensor cores runs in the order in which threads have started it.
+        let is_pipelined = [self.access.via, later.access.via] == [Via::Queue(Queue::TensorWork); 2];
+        let slot = if is_pipelined { self.access.warp.into() } else { self.access.agent.slot };
+        let known = clock.lanes_known(Agent { slot, ..self.access.agent }, self.access.time);
         while bytes != 0 && self.lanes & !known != 0 {
             let byte = bytes.trailing_zeros();
             let (earlier, new) = (self.lanes_at(byte), later.lanes_at(byte));

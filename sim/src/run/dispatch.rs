@@ -61,7 +61,10 @@ impl Turn<'_, '_> {
             Action::ProxyFence {} => self.proxy_fence(),
 
             Action::ActiveLanes {} => *self.output(to) = [self.lanes.into(); LANES],
-            Action::Converge {} => _ = self.converge(),
+            Action::Converge {} => {
+                self.converge();
+                self.world.machine.scratch.begin();
+            }
             Action::FromLane { ref value, lane } => self.copy_from_lane(value, lane, to),
             Action::Shuffle { mask, value, lane } => self.shuffle(mask, value, lane, to)?,
             Action::Ballot { mask, value } => self.ballot(mask, value, to)?,
@@ -87,6 +90,8 @@ impl Turn<'_, '_> {
             Action::StoreBox { map, from, ref coordinates, by_rows, combine } => self.store_box(map, from, coordinates, by_rows, combine)?,
             Action::CopyMap { to, from } => self.copy_map(to, from)?,
             Action::SetMapField { map, field, dimension, value } => self.set_map_field(map, field, dimension, value)?,
+
+            _ => self.act_on_tensor_cores(action, to)?,
         }
         Ok(())
     }

@@ -43,12 +43,17 @@ impl Turn<'_, '_> {
 impl World<'_, '_> {
     /// Checks an access for races. `changed` matters only for a write. Gives whether it reads anything unwritten.
     pub(super) fn touch(&mut self, by: &Accessor, is_write: bool, at: Address, length: usize, changed: bool) -> bool {
+        self.touch_lines(by, is_write, at.area, line_masks(at.offset..at.offset + length), changed)
+    }
+
+    /// The same for some bytes of each of several lines.
+    pub(super) fn touch_lines(&mut self, by: &Accessor, is_write: bool, area: Area, lines: impl IntoIterator<Item = (usize, u64)>, changed: bool) -> bool {
         if !self.checks() {
             return false;
         }
-        let (access, region) = (Access { is_write, ..by.access }, self.region(at.area));
+        let (access, region) = (Access { is_write, ..by.access }, self.region(area));
         let (mut conflicts, mut has_unwritten) = (Vec::new(), false);
-        for (line, bytes) in line_masks(at.offset..at.offset + length) {
+        for (line, bytes) in lines {
             let entry = Entry { bytes, access, lanes: by.lanes, each: 0, start: 0, is_twin: false };
             region.shadow.touch(line, entry, if changed { bytes } else { 0 }, &by.known, &mut conflicts);
             if is_write {
@@ -56,7 +61,7 @@ impl World<'_, '_> {
             }
             has_unwritten |= region.unwritten_in(line) & bytes != 0;
         }
-        self.review(at.area, access, by.lanes, &mut conflicts);
+        self.review(area, access, by.lanes, &mut conflicts);
         has_unwritten
     }
 

@@ -66,6 +66,7 @@ impl<'c> Machine<'c> {
             parameters: Region::default(),
             heap: None,
             temporaries: File::default(),
+            scratch: Default::default(),
             next_cluster: 0,
             changes: 0,
             report: Report::default(),

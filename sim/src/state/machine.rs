@@ -1,6 +1,6 @@
 //! What all the blocks of a launch share.
 
-use super::{memory::Region, registers::File, shape::Shape};
+use super::{memory::Region, registers::File, shape::Shape, tensor::Scratch};
 use crate::{
     decode::Code,
     finding::{Finding, Kind, Place, Severity},
@@ -43,6 +43,7 @@ pub struct Machine<'c> {
     pub heap: Option<usize>,
     /// Those of the instruction at hand.
     pub temporaries: File,
+    pub scratch: Scratch,
     /// The first cluster that has neither started nor been cancelled.
     pub next_cluster: u32,
     /// Counts the changes that could end another thread's wait.
