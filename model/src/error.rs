@@ -21,6 +21,8 @@ pub enum ErrorKind {
     Custom,
     /// A process was killed before it had answered. That says nothing of the input.
     Interrupted,
+    /// A kernel was launched, and made a mistake.
+    Kernel,
 }
 
 /// What is wrong, where, and what to do about it.

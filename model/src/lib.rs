@@ -28,6 +28,9 @@ pub mod hazard;
 pub mod intrinsic;
 #[doc(hidden)]
 #[allow(missing_docs)]
+pub mod launch;
+#[doc(hidden)]
+#[allow(missing_docs)]
 pub mod op;
 #[doc(hidden)]
 pub mod pipeline;

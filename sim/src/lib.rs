@@ -6,8 +6,6 @@
 mod finding;
 mod lanes;
 mod product;
-mod tensor_map;
-
 mod launch;
 
 mod check;
@@ -19,5 +17,6 @@ mod run;
 
 pub use decode::Kernel;
 pub use finding::{Finding, Kind, Place, Severity};
-pub use launch::{Argument, Buffer, Launch, Options, Progress, Report};
-pub use tensor_map::{MapElement, TensorMap};
+pub use launch::{Options, Progress, Report};
+#[doc(inline)]
+pub use nvvm_model::launch::{Argument, Buffer, Launch, MapElement, TensorMap};

@@ -59,11 +59,7 @@ pub struct Code {
     pub files: Vec<(u64, String)>,
 }
 
-pub struct Parameter {
-    pub name: String,
-    pub ty: String,
-    pub place: Range<usize>,
-}
+pub use nvvm_model::launch::Parameter;
 
 #[derive(Default)]
 pub struct Routine {

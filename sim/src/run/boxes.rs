@@ -6,8 +6,8 @@ use crate::{
     finding::Kind,
     lanes,
     state::{Address, Area, Flow},
-    tensor_map::{Encoded, MAP_BYTES},
 };
+use nvvm_model::launch::tensor_map::{Encoded, MAP_BYTES};
 use nvvm_model::does::{Action, Combine, In, MapField, Pointer, Queue, Window};
 use std::ops::Range;
 

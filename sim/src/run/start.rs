@@ -3,15 +3,15 @@
 use super::Turn;
 use crate::{
     check::{Shadow, Views},
-    decode::{Code, LOCAL_START, MAX_GLOBAL_BYTES, MAX_GLOBALS, Parameter, SHARED_START, global_address},
+    decode::{Code, LOCAL_START, MAX_GLOBAL_BYTES, MAX_GLOBALS, SHARED_START, global_address},
     lanes::LaneSet,
     launch::{Argument, Launch, Options, Report},
     state::{Block, Cluster, File, Flow, Frame, Global, Machine, Path, Readiness, Region, Shape, Warp, World},
 };
 use nvvm_model::{
-    Error, ErrorKind, Result,
+    Result,
     does::{LANES, mask},
-    support::counted,
+    launch::misfit,
 };
 use std::rc::Rc;
 
@@ -23,39 +23,13 @@ const SHARED_READS: usize = 256;
 /// Of one multiprocessor.
 const REGISTERS: u64 = 1 << 16;
 
-fn misfit(code: &Code, problem: String) -> Error {
-    Error::new(ErrorKind::Argument, format!("the launch does not fit `{}`: {problem}", code.name))
-}
-
-fn check_argument(code: &Code, launch: &Launch, index: usize) -> Result<()> {
-    let (Parameter { name, ty, place }, argument) = (&code.parameters[index], &launch.arguments[index]);
-    let buffer = |at: usize| launch.buffers.get(at).ok_or_else(|| misfit(code, format!("there is no buffer {at}")));
-    let is_float = ty.starts_with('f');
-    let (given, fits) = match argument {
-        Argument::Buffer(at) => (format!("the address of `{}`", buffer(*at)?.name), place.len() == 8 && !is_float),
-        Argument::Integer(bytes) => (format!("an integer of {} bytes", bytes.len()), place.len() == bytes.len() && !is_float),
-        Argument::Float(bytes) => (format!("a float of {} bytes", bytes.len()), place.len() == bytes.len() && !ty.starts_with(['u', 's'])),
-        Argument::Bytes(bytes) => (counted(bytes.len(), "byte"), place.len() == bytes.len()),
-        Argument::TensorMap(at, map) => {
-            map.check(buffer(*at)?.bytes.len()).map_err(|error| misfit(code, format!("in argument {index}, {}", error.message())))?;
-            ("a tensor map".into(), [8, 128].contains(&place.len()))
-        }
-    };
-    let problem = || format!("argument {index} is {given}, and the parameter `{name}` is `.{ty}` of {} bytes", place.len());
-    if fits { Ok(()) } else { Err(misfit(code, problem())) }
-}
-
 impl<'c> Machine<'c> {
     /// Takes the launch's buffers, unless it is refused. They are the globals that follow the kernel's own.
     pub(super) fn new(code: &'c Code, launch: &mut Launch, options: Options) -> Result<Self> {
         let shape = Shape::new(code, launch)?;
-        let (wanted, given) = (code.parameters.len(), launch.arguments.len());
-        if wanted != given {
-            return Err(misfit(code, format!("it takes {}, and the launch gives {given}", counted(wanted, "argument"))));
-        } else if launch.buffers.len() + given >= MAX_GLOBALS / 2 || launch.buffers.iter().any(|buffer| buffer.bytes.len() as u64 > MAX_GLOBAL_BYTES) {
-            return Err(misfit(code, format!("it may have {} buffers and arguments, each of up to 4 GiB", MAX_GLOBALS / 2 - 1)));
+        if launch.buffers.len() + launch.arguments.len() >= MAX_GLOBALS / 2 || launch.buffers.iter().any(|buffer| buffer.bytes.len() as u64 > MAX_GLOBAL_BYTES) {
+            return Err(misfit(&code.name, format!("it may have {} buffers and arguments, each of up to 4 GiB", MAX_GLOBALS / 2 - 1)));
         }
-        (0..given).try_for_each(|index| check_argument(code, launch, index))?;
         let mut machine = Self {
             code,
             shape,

@@ -1,11 +1,11 @@
 //! Tensor maps. A real one's 128 bytes are opaque, so here they have a layout of the simulator's own.
 
-use nvvm_model::{
+use crate::{
     Error, ErrorKind, Result,
     does::{Format, MapField, Type},
 };
 
-pub(crate) const MAP_BYTES: usize = 128;
+pub const MAP_BYTES: usize = 128;
 
 /// The type of a tensor's elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,11 +40,11 @@ pub struct TensorMap {
 
 /// A map as a kernel sees it.
 #[derive(Clone, Copy)]
-pub(crate) struct Encoded(pub [u8; MAP_BYTES]);
+pub struct Encoded(pub [u8; MAP_BYTES]);
 
 /// The fewest elements that fill whole bytes, and how many bytes they take in global and in shared memory.
 #[derive(Clone, Copy)]
-pub(crate) struct Unit {
+pub struct Unit {
     pub elements: u64,
     pub global: usize,
     pub shared: usize,
@@ -116,14 +116,19 @@ impl Encoded {
 
     /// The first of the driver's rules that it breaks.
     pub fn fault(&self) -> Option<&'static str> {
-        let all = |field: MapField, count: usize, test: fn(u64) -> bool| (0..count.min(5)).all(|at| test(self.get(field, at)));
+        let all = |field: MapField, count: usize, test: fn(u64) -> bool| {
+            (0..count.min(5)).all(|at| test(self.get(field, at)))
+        };
         let rank = self.rank();
         let rules = [
             (rank <= 5, "a tensor has 1 to 5 dimensions"),
             (all(MapField::Size, rank, |size| size > 0), "each dimension must have 1 to 2^32 - 1 elements"),
             (all(MapField::Box, rank, |size| (1..=256).contains(&size)), "each side of the box must be 1 to 256"),
             (all(MapField::Address, 1, |address| address % 16 == 0), "the address must be a multiple of 16"),
-            (all(MapField::Stride, rank - 1, |stride| stride % 16 == 0 && stride < 1 << 40), "each stride must be a multiple of 16 bytes, below 2^40"),
+            (
+                all(MapField::Stride, rank - 1, |stride| stride % 16 == 0 && stride < 1 << 40),
+                "each stride must be a multiple of 16 bytes, below 2^40",
+            ),
             (all(MapField::ElementStride, rank, |step| step <= 8), "each element stride must be 1 to 8"),
             (self.row_bytes() % 16 == 0 && self.row_bytes() > 0, "a row of the box must be a multiple of 16 bytes"),
             (self.swizzle() == 0 || self.row_bytes() <= self.swizzle(), "a row of the box must fit its swizzle"),
@@ -138,7 +143,9 @@ impl TensorMap {
         let refuse = |rule: &str| Err(Error::new(ErrorKind::Argument, format!("the tensor map is not valid: {rule}")));
         let rank = self.dims.len();
         if !(1..=5).contains(&rank) || self.box_dims.len() != rank || self.strides.len() != rank - 1 {
-            return refuse("it needs 1 to 5 dimensions, a side of the box for each, and a stride for all but the first");
+            return refuse(
+                "it needs 1 to 5 dimensions, a side of the box for each, and a stride for all but the first",
+            );
         } else if ![0, 32, 64, 128].contains(&self.swizzle) {
             return refuse("the swizzle must be 0, 32, 64 or 128");
         }
@@ -153,7 +160,8 @@ impl TensorMap {
         Ok(())
     }
 
-    pub(crate) fn encode(&self, address: u64) -> Encoded {
+    #[doc(hidden)]
+    pub fn encode(&self, address: u64) -> Encoded {
         let mut map = Encoded([0; MAP_BYTES]);
         map.set(MapField::Address, 0, address);
         map.set(MapField::Rank, 0, self.dims.len() as u64 - 1);
