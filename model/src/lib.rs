@@ -23,6 +23,9 @@ pub mod assembly;
 pub mod does;
 #[doc(hidden)]
 #[allow(missing_docs)]
+pub mod launch;
+#[doc(hidden)]
+#[allow(missing_docs)]
 pub mod op;
 #[doc(hidden)]
 pub mod pipeline;

@@ -5,7 +5,7 @@
 // Each of these uses only those above it.
 mod finding;
 mod lanes;
-mod tensor_map;
+mod product;
 mod timeline;
 
 mod launch;
@@ -19,6 +19,7 @@ mod run;
 
 pub use decode::Kernel;
 pub use finding::{Finding, Kind, Place, Severity};
-pub use launch::{Argument, Buffer, Launch, Options, Progress, Report};
-pub use tensor_map::{MapElement, TensorMap};
+pub use launch::{Options, Progress, Report};
+#[doc(inline)]
+pub use nvvm_model::launch::{Argument, Buffer, Launch, MapElement, TensorMap};
 pub use timeline::Span;
