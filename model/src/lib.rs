@@ -5,10 +5,12 @@
 #![forbid(unsafe_code)]
 
 mod access;
+mod any_op;
 mod descriptor;
 mod effects;
 mod enums;
 mod error;
+mod fold;
 mod interfaces;
 mod registry;
 mod value_type;
@@ -55,6 +57,8 @@ pub mod api {
     pub use crate::query::IdsMut;
     pub use crate::{
         access::Access,
+        any_op::AnyOp,
+        fold::{ConstantValue, Fold},
         descriptor::{
             MatrixDescriptor, Swizzle, Tcgen05Input, Tcgen05Instruction, Tcgen05Output, Tcgen05Scale,
             Tcgen05ScaledInstruction,

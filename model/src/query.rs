@@ -41,6 +41,40 @@ impl OpInfo {
     pub fn query(&'static self) -> Query {
         Query(Variant::unknown(self))
     }
+
+    /// The index of an attribute, and the value as that holds it.
+    pub(crate) fn attribute(&self, attribute: &str, value: Value) -> Result<(usize, Value)> {
+        let (op, names) = (self, || self.fields.iter().filter(|field| field.is_attribute()).map(|field| field.name));
+        let Some(index) = op.fields.iter().position(|field| field.is_attribute() && field.name == attribute) else {
+            let help = nearest(attribute, names())
+                .map_or(format!("it has: {}", comma_list(names())), |near| format!("did you mean `{near}`?"));
+            return Err(Error::new(ErrorKind::Argument, format!("`{}` has no attribute `{attribute}`", op.name))
+                .with_help(help));
+        };
+        let role = op.fields[index].role;
+        let named = match (role, &value) {
+            (Role::Enum(info), Value::Text(name)) => {
+                info.cases.iter().find(|case| case.name == &**name).map(|case| as_case(role, Value::Word(case.name)))
+            }
+            _ => None,
+        };
+        let value = named.unwrap_or(value);
+        let expected = match (role, &value) {
+            (Role::Enum(info), Value::Case(given, _)) if info == *given => None,
+            (Role::Flag, Value::Bool(_)) | (Role::Int, Value::Int(_)) | (Role::Range, Value::Range(..)) => None,
+            (Role::Text, Value::Text(_)) | (Role::Effects, Value::Effects(_)) | (Role::Type, Value::Type(_)) => None,
+            (Role::Enum(info), _) => Some(comma_list(info.cases.iter().map(|case| case.name))),
+            _ => Some(format!("a value of type {role:?}")),
+        };
+        match expected {
+            None => Ok((index, value)),
+            Some(expected) => {
+                Err(Error::new(ErrorKind::Argument, format!("`{}` cannot have `{attribute}` = {value}", op.name))
+                    .with_help(format!("`{attribute}` may be {expected}"))
+                    .with_field(op.fields[index].name))
+            }
+        }
+    }
 }
 
 impl fmt::Debug for OpInfo {
@@ -56,6 +90,12 @@ impl PartialEq for OpInfo {
 }
 
 impl Eq for OpInfo {}
+
+impl std::hash::Hash for OpInfo {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.name.hash(state);
+    }
+}
 
 /// A Rust value that an attribute can hold: `bool`, an integer, a range, an enum, or a case's name.
 pub trait AttributeValue {
@@ -130,37 +170,8 @@ impl Query {
 
     /// Narrows the question to one value of an attribute.
     pub fn with(self, attribute: &str, value: impl AttributeValue) -> Result<Self> {
-        let (op, names) =
-            (self.0.op, || self.0.op.fields.iter().filter(|field| field.is_attribute()).map(|field| field.name));
-        let Some(index) = op.fields.iter().position(|field| field.is_attribute() && field.name == attribute) else {
-            let help = nearest(attribute, names())
-                .map_or(format!("it has: {}", comma_list(names())), |near| format!("did you mean `{near}`?"));
-            return Err(Error::new(ErrorKind::Argument, format!("`{}` has no attribute `{attribute}`", op.name))
-                .with_help(help));
-        };
-        let (role, value) = (op.fields[index].role, value.to_value());
-        let named = match (role, &value) {
-            (Role::Enum(info), Value::Text(name)) => {
-                info.cases.iter().find(|case| case.name == &**name).map(|case| as_case(role, Value::Word(case.name)))
-            }
-            _ => None,
-        };
-        let value = named.unwrap_or(value);
-        let expected = match (role, &value) {
-            (Role::Enum(info), Value::Case(given, _)) if info == *given => None,
-            (Role::Flag, Value::Bool(_)) | (Role::Int, Value::Int(_)) | (Role::Range, Value::Range(..)) => None,
-            (Role::Text, Value::Text(_)) | (Role::Effects, Value::Effects(_)) | (Role::Type, Value::Type(_)) => None,
-            (Role::Enum(info), _) => Some(comma_list(info.cases.iter().map(|case| case.name))),
-            _ => Some(format!("a value of type {role:?}")),
-        };
-        match expected {
-            None => Ok(self.set(index, value)),
-            Some(expected) => {
-                Err(Error::new(ErrorKind::Argument, format!("`{}` cannot have `{attribute}` = {value}", op.name))
-                    .with_help(format!("`{attribute}` may be {expected}"))
-                    .with_field(op.fields[index].name))
-            }
-        }
+        let (field, value) = self.0.op.attribute(attribute, value.to_value())?;
+        Ok(self.set(field, value))
     }
 
     /// Narrows the question to a pointer operand that points into `space`. [`Resource::Memory`] is the generic one.
@@ -225,7 +236,7 @@ impl Query {
         best.map(Ok).or(outcomes.into_iter().next()).unwrap_or(Ok(lower_bound))
     }
 
-    fn resolved(&self) -> Result<Variant> {
+    pub(crate) fn resolved(&self) -> Result<Variant> {
         let mut variant = self.0.clone();
         variant.resolve().map_err(|refusal| variant.explain(refusal))?;
         Ok(variant)

@@ -1,5 +1,6 @@
 //! The `Effects` and `Lower` derives.
 
+mod folding;
 mod optimiser;
 
 use crate::support::{kernel, target};

@@ -28,6 +28,8 @@ fn the_compiler_merges_its_loads_and_keeps_its_clocks() {
     let ir = module.to_string();
     assert_eq!(["ld.global.nc", "clock64", "shfl.sync", "fmul"].map(|text| ir.matches(text).count()), [1, 2, 5, 0]);
     nvvm_ops::assemble(&module.compile_to_ptx().unwrap(), target("sm_80")).unwrap();
+    let folded = compiler::compile(&context, "constant", "a = 1.5\nb = mul a a\nstore b", target("sm_80")).unwrap().to_string();
+    assert!(folded.contains("2.25") && !folded.contains("fmul"), "{folded}");
     let error = compiler::compile(&context, "bad", "x = load\nstore y", target("sm_80")).err().unwrap();
     assert_eq!(error.to_string(), "bad:2: `y` has no value yet");
 }

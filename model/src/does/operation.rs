@@ -99,6 +99,16 @@ fn bias(ty: Type) -> u64 {
 }
 
 impl Operation {
+    /// Whether its first two operands may change places.
+    pub fn commutes(self) -> bool {
+        matches!(
+            self,
+            Self::Add(_) | Self::Multiply(_) | Self::SignedProduct(_) | Self::HighProduct(_) | Self::And | Self::Or | Self::Xor
+                | Self::Compare(_, Relation::Equal | Relation::NotEqual) | Self::Min(_) | Self::Max(_)
+                | Self::Sum(..) | Self::Product(..) | Self::Fused(..)
+        )
+    }
+
     pub fn apply(self, operands: [u64; 3]) -> u64 {
         self.with(operands)
     }

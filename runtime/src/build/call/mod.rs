@@ -33,6 +33,22 @@ pub trait Lower {
     ) -> Result<Option<Vec<Value<'c, 'a>>>>;
 }
 
+impl<Id> Lower for nvvm_model::AnyOp<Id> {
+    type Id = Id;
+
+    fn lower<'c, 'a>(&self, cursor: &Cursor<'c, 'a>, mut value_of: impl FnMut(&Id) -> Value<'c, 'a>) -> Result<Option<Vec<Value<'c, 'a>>>> {
+        let mut call = Call::new(cursor, self.op());
+        for (field, value, ids) in self.fields() {
+            match ids {
+                [] if *value == FieldValue::Absent => {}
+                [] => call.attribute(field as u8, value.clone()),
+                _ => call.mapped(field as u8, ids, &mut value_of),
+            }
+        }
+        call.build(|built| Ok(Some(built.all())))
+    }
+}
+
 /// The fields of one call, in the order given.
 pub struct Call<'b, 'c, 'a> {
     cursor: &'b Cursor<'c, 'a>,
