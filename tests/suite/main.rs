@@ -35,3 +35,4 @@ mod support;
 mod tensor;
 mod twins;
 mod ui;
+mod values;

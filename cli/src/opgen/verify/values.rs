@@ -1,7 +1,8 @@
 //! `verify --values` and `verify --gpu`: runs what ops compile to.
 
 use crate::console::{self, Failure, Outcome};
-use nvvm_model::{OpInfo, Registry, support::counted};
+use nvvm_launch::{Gpu, Launch};
+use nvvm_model::{OpInfo, Registry, Target, support::counted};
 use nvvm_opdefs::{Definitions, Source};
 use nvvm_proof::{
     Tools,
@@ -27,9 +28,22 @@ fn registry(definitions: &Definitions) -> Outcome<Registry> {
     Ok(nvvm_opdefs::check(Source::embedded())?.registry().with(&own))
 }
 
+/// The target that has every instruction of this GPU.
+fn fullest_target(registry: &Registry, sm: u16) -> nvvm_model::Result<Target> {
+    let platform = registry.platform()?;
+    let known = |suffix: &str| Ok(platform.gpu(format!("sm_{sm}{suffix}").parse()?)?.target);
+    known("a").or_else(|_: nvvm_model::Error| known(""))
+}
+
 pub fn run(options: &ValueOptions, tools: &Tools, definitions: &Definitions, ops: &[&'static OpInfo], seed: u64) -> Outcome {
-    let _ = options;
-    let values = compare(tools, &registry(definitions)?, ops, Against::Definition, seed);
+    let registry = registry(definitions)?;
+    let values = if options.gpu {
+        let gpu = Gpu::open(0)?;
+        let run = |ptx: &str, kernel: &str, launch: &mut Launch| gpu.run(ptx, kernel, launch);
+        compare(tools, &registry, ops, Against::Device(fullest_target(&registry, gpu.sm())?, &run), seed)
+    } else {
+        compare(tools, &registry, ops, Against::Definition, seed)
+    };
     values.differences.iter().for_each(console::error);
     let (compared, left_out) = (counted(ops.len() - values.left_out.len(), "op"), values.left_out.len());
     console::print(format_args!(
