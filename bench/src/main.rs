@@ -10,6 +10,7 @@ mod measure;
 mod passes;
 mod pipeline;
 mod protection;
+mod simulating;
 mod verifying;
 
 use measure::Result;
@@ -19,12 +20,13 @@ use std::{path::PathBuf, process::ExitCode};
 type Part = fn(&[PathBuf]) -> Result<()>;
 
 /// The quickest come first, but for `protection`, which prints a table of its own.
-const PARTS: [(&str, Part); 9] = [
+const PARTS: [(&str, Part); 10] = [
     ("building", |_| building::run()),
     ("editor", |_| editor::run()),
     ("generator", |_| generator::run()),
     ("scaling", |_| generator::run_tenfold()),
     ("pipeline", |_| pipeline::run()),
+    ("simulating", |_| simulating::run()),
     ("passes", |_| passes::run()),
     ("compiling", |_| compiling::run()),
     ("verifying", |_| verifying::run()),

@@ -98,7 +98,7 @@ pub fn scaling_rows(work: &str, beside: &str, rounds: &[[Cost; 2]]) {
     row(&format!("{work}: memory"), beside, memory, "MB", Goal::AtMostTimes(12.0));
 }
 
-/// Builds the two programs for release, and gives the path of one. Naming this crate too keeps the
+/// Builds the programs for release, and gives the path of one. Naming this crate too keeps the
 /// features as they are, so that nothing is built twice.
 pub fn program(name: &str) -> Result<PathBuf> {
     let build =
