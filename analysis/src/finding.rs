@@ -27,6 +27,8 @@ pub enum FindingKind {
     UnsetOutput,
     /// Assembly that writes an output while it still needs an input, which may share the register.
     MissingEarlyClobber,
+    /// Ordinary code that stock LLVM compiles wrongly.
+    LlvmFault,
 }
 
 impl FindingKind {
@@ -42,6 +44,7 @@ impl FindingKind {
         Self::StaleLoad,
         Self::UnsetOutput,
         Self::MissingEarlyClobber,
+        Self::LlvmFault,
     ];
 
     /// Its name in `nvvm-opt`'s output, such as `weak-flags`.
@@ -57,6 +60,7 @@ impl FindingKind {
             Self::StaleLoad => "stale-load",
             Self::UnsetOutput => "unset-output",
             Self::MissingEarlyClobber => "missing-early-clobber",
+            Self::LlvmFault => "llvm-fault",
         }
     }
 
@@ -73,6 +77,7 @@ impl FindingKind {
             Self::StaleLoad => "A `noalias` or invariant load after a wait or a barrier",
             Self::UnsetOutput => "Assembly that reads an output before it has a value",
             Self::MissingEarlyClobber => "Assembly that writes an output while it still needs an input",
+            Self::LlvmFault => "Ordinary code that stock LLVM compiles wrongly",
         }
     }
 }

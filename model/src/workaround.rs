@@ -18,6 +18,13 @@ macro_rules! workarounds {
                     $(Self::$variant => $name,)*
                 }
             }
+
+            /// What LLVM does, in a sentence.
+            pub const fn fault(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $fault,)*
+                }
+            }
         }
     };
 }

@@ -3,7 +3,7 @@
 //! `tests/avoid` has a folder of cases for each workaround. A case names its `TARGET`. Its right result is PTX that
 //! passes its `CHECK` lines and assembles, or with `REJECT` an error that holds that text.
 
-use crate::support::{TOOLS, opt, path, target};
+use crate::support::{Ran, TOOLS, opt, path, target};
 use nvvm_model::pipeline::Workaround;
 use nvvm_ops::{CompileOptions, LlvmModule, OptLevel};
 use std::{fs, path::PathBuf};
@@ -145,4 +145,72 @@ fn linked_bitcode_has_no_say_in_whether_libdevice_flushes() {
         let ptx = compile(&text, CompileOptions::new().link(file.path()).flush_to_zero(option));
         assert_eq!(ptx.contains("cvt.rmi.ftz.f32"), flushes, "{own:?} {linked} {option}: {ptx}");
     }
+}
+
+/// The faults that the lint looks for.
+#[rustfmt::skip]
+const REPORTED: [&str; 15] = [
+    "bit-conversions", "cached-loads", "clobbered-carry", "deleted-move", "double-rounding", "dynamic-arrays",
+    "guarded-shift", "hidden-ordering", "inexact-remainder", "initial-values", "invalid-names", "relaxed-atomics",
+    "store-before-exit", "wide-copy", "widened-shift",
+];
+
+/// Their cases in a form that it does not see.
+const UNSEEN: [&str; 5] =
+    ["constant-and-invariant", "filled-shared-array", "narrow-value", "other-symbols", "trap-in-helper"];
+
+/// The faults and the cases that hardening does not mend in full, or not in the way that their `CHECK` lines ask.
+#[rustfmt::skip]
+const OURS_ONLY: [&str; 9] = [
+    "clobbered-carry", "inexact-remainder", "initial-values", "invalid-names",
+    "before-ampere", "every-form", "integer-to-bfloat-rounds-twice", "overlapping", "vectors-and-saturation",
+];
+
+impl Case {
+    fn is_among(&self, list: &[&str]) -> bool {
+        list.iter().any(|name| *name == self.workaround.name() || *name == self.file.file_stem().unwrap())
+    }
+
+    fn run(&self, flag: &str, text: &str) -> Ran {
+        let format = if self.is_llvm() { "llvm" } else { "mlir" };
+        opt(&[flag, "--input-format", format, "--target", self.target(), "-"], text)
+    }
+
+    fn is_reported_in(&self, text: &str) -> bool {
+        let ran = self.run("--lint", text);
+        ran.err.contains("[llvm-fault]") && ran.err.contains(&format!("fault `{}`", self.workaround.name()))
+    }
+
+    /// The same case in LLVM IR.
+    fn translated(&self) -> Self {
+        let lowered = TOOLS.llvm_tool("mlir-opt", &["--convert-arith-to-llvm", "--convert-math-to-llvm"], &self.text);
+        let code = TOOLS.llvm_tool("mlir-translate", &["--mlir-to-llvmir"], &lowered.unwrap()).unwrap();
+        let header = self.text.lines().filter_map(|line| Some(format!(";{}\n", line.strip_prefix("//")?)));
+        Self { workaround: self.workaround, file: self.file.with_extension("ll"), text: header.chain([code]).collect() }
+    }
+
+    fn complaint_when_hardened(&self) -> Option<String> {
+        if !self.is_reported_in(&self.text) {
+            return Some("the lint does not report it".into());
+        }
+        if self.is_among(&OURS_ONLY) {
+            return None;
+        }
+        let hardened = self.run("--harden", &self.text).out;
+        let body = hardened.strip_prefix("module {\n").and_then(|body| body.trim_end().strip_suffix('}'));
+        let is_left = self.is_reported_in(&hardened).then(|| "it is still reported".into());
+        is_left.or_else(|| self.complaint(self.stock(body.unwrap_or(&hardened))))
+    }
+}
+
+#[test]
+fn the_lint_reports_the_forms_and_hardening_mends_them_in_both_irs() {
+    assert_each(|case| {
+        if !case.is_among(&REPORTED) || case.is_among(&UNSEEN) {
+            return None;
+        }
+        // Only MLIR computes `fma` in `f32`.
+        let has_twin = !case.is_llvm() && !case.text.contains("math.fma");
+        case.complaint_when_hardened().or_else(|| has_twin.then(|| case.translated().complaint_when_hardened())?)
+    });
 }

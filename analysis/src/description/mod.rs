@@ -1,8 +1,10 @@
 //! What a reader says of a module: its functions, as blocks of nodes.
 
+pub mod atomic;
 mod known;
 mod lacks;
 mod node;
+pub mod ordinary;
 mod told;
 
 pub use known::{Form, Known, without_offsets};
@@ -29,6 +31,7 @@ pub enum Ir {
 pub struct Module {
     pub ir: Ir,
     pub functions: Vec<Function>,
+    pub ordinary: ordinary::Ordinaries,
 }
 
 #[derive(Default)]

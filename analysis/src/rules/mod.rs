@@ -6,6 +6,7 @@ mod convergence;
 mod declarations;
 mod judge;
 mod loads;
+mod ordinary;
 mod pending;
 mod promises;
 
@@ -59,11 +60,17 @@ impl<'p> Analysis<'p> {
         findings.extend(convergence::findings(judge));
         findings.extend(loads::findings(judge).into_iter().map(|(finding, _)| finding));
         findings.extend(pending::findings(judge));
+        findings.extend(ordinary::findings(judge));
         findings.sort_by_key(|finding| finding.location.as_ref().map(|place| (place.line, place.column)));
         Lint { findings, unidentified: judge.module.unidentified() }
     }
 
-    /// What must change so that it cannot.
+    /// What keeps a stock pipeline from LLVM's own faults. Ours needs none of it.
+    pub fn workarounds(&self) -> crate::description::ordinary::Workarounds {
+        ordinary::workarounds(&self.0)
+    }
+
+    /// What must change so that the optimiser cannot break it.
     pub fn repairs(&self) -> BTreeSet<Repair> {
         let judge = &self.0;
         let stale = loads::findings(judge).into_iter().flat_map(|(_, repairs)| repairs);

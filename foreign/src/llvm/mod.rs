@@ -4,11 +4,13 @@ mod calls;
 mod compiling;
 mod kinds;
 mod nodes;
+mod ordinary;
 mod reading;
 mod repair;
 mod survey;
 mod target;
 mod text;
+mod workarounds;
 
 use nvvm_analysis::Lint;
 use nvvm_model::{Error, Registry, Result, Target};
@@ -16,7 +18,7 @@ use nvvm_runtime::{CompileOptions, Isolation};
 use repair::Purpose;
 use std::fmt;
 use survey::Survey;
-use text::Text;
+use text::{Edits, Text};
 
 /// A module of LLVM IR for NVIDIA's GPUs, such as Triton or clang writes. It prints as its text.
 ///
@@ -71,8 +73,13 @@ impl LlvmModule {
     /// Gives calls and functions true flags and attributes, and adds guards where no attribute can say enough.
     /// The rest of the text stays as it is. Gives how many things it changed, which is none the second time.
     pub fn harden(&mut self, registry: &Registry) -> Result<usize> {
+        Ok(self.edit(registry, workarounds::edits)?
+            + self.edit(registry, |survey| repair::edits(survey, Purpose::Stock))?)
+    }
+
+    fn edit(&mut self, registry: &Registry, choose: impl for<'m> FnOnce(&Survey<'m>) -> Edits<'m>) -> Result<usize> {
         let (changes, source) = self.survey(registry, |survey| {
-            let edits = repair::edits(survey, Purpose::Stock);
+            let edits = choose(survey);
             Ok((edits.count(), edits.finish()))
         })?;
         if changes > 0 {

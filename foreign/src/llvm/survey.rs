@@ -50,7 +50,8 @@ impl Survey<'_> {
                 functions.into_iter().map(|function| describe(function, &mut describer)).unzip();
             let input = Input { text, functions: &written };
             target::add_versions(&mut described, input, &module);
-            let analysis = Analysis::new(description::Module { ir: Ir::Llvm, functions: described }, input);
+            let ordinary = super::ordinary::read(&module, &described, input);
+            let analysis = Analysis::new(description::Module { ir: Ir::Llvm, functions: described, ordinary }, input);
             work(&Survey { input, module: &module, registry, analysis })
         })
     }

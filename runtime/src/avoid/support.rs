@@ -73,7 +73,7 @@ pub fn widened<'m>(b: &Builder<'m>, value: Value<'m>) -> Value<'m> {
 }
 
 /// The constraint of inline assembly for a register of this type.
-pub fn register(ty: Type) -> char {
+fn register(ty: Type) -> char {
     match ty.shape() {
         Shape::Int(1) => 'b',
         Shape::Int(16) | Shape::Half | Shape::BFloat => 'h',

@@ -14,8 +14,9 @@ mod rounding;
 mod shuffle;
 mod subgroup;
 mod subgroup_reduce;
-mod types;
+pub mod types;
 mod warp;
+pub mod workarounds;
 
 use crate::ffi::{
     Trash,

@@ -30,7 +30,14 @@ pub fn harden(module: &mut Module, registry: &Registry) -> Result<usize> {
 }
 
 pub(super) fn harden_op<'c>(root: Op<'c, '_>, described: Described<'c, '_>, reader: &Reader<'c>) -> Result<usize> {
-    let (mut changes, mut stencils) = (repair::apply(root, described, reader, true)?, Stencils::default());
+    let avoided = super::workarounds::apply(root, &described)?;
+    let described = if avoided == 0 {
+        described
+    } else {
+        reader.forget_ops();
+        describe(root, reader)
+    };
+    let (mut changes, mut stencils) = (avoided + repair::apply(root, described, reader, true)?, Stencils::default());
     changes += mend_ops(root, reader, None)?;
     for block in mlir::all_blocks(root) {
         for guarded in reader.guarded(block) {

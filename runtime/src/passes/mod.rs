@@ -13,6 +13,7 @@ pub mod repair;
 pub mod series;
 mod stencils;
 mod tags;
+mod workarounds;
 
 pub mod api {
     pub use super::{

@@ -82,7 +82,7 @@ fn items<'c>(op: Op<'c, '_>, name: &str) -> Vec<Attribute<'c>> {
     list.into_iter().flat_map(|list| (0..list.len()).filter_map(move |at| list.element(at).ok())).collect()
 }
 
-fn drop_promises(op: Op) -> bool {
+pub(super) fn drop_promises(op: Op) -> bool {
     let limits_memory = mlir::attribute(op, "memory_effects").is_some();
     mlir::remove_attribute(op, "memory_effects");
     let is_false = |entry: &Attribute| mlir::text(*entry).is_some_and(|name| PASSED_THROUGH.contains(&&*name));
@@ -93,7 +93,7 @@ fn drop_promises(op: Op) -> bool {
     limits_memory || !false_ones.is_empty()
 }
 
-fn drop_from_parameter(function: Op, parameter: usize, name: &str) -> bool {
+pub(super) fn drop_from_parameter(function: Op, parameter: usize, name: &str) -> bool {
     let (context, mut all) = (Ctx::of(function), items(function, "arg_attrs"));
     let Some(own) = all.get_mut(parameter) else { return false };
     *own = context.dictionary_without(*own, |key| key.strip_prefix("llvm.") == Some(name));

@@ -6,9 +6,11 @@ mod floats;
 mod outline;
 mod pin;
 mod tokens;
+mod workarounds;
 
 pub use attributes::PROMISES;
 pub use edit::Edits;
 pub use floats::respelled;
 pub use outline::Text;
 pub use tokens::tokens;
+pub use workarounds::Operand;

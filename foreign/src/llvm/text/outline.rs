@@ -36,6 +36,8 @@ pub struct Text {
     pub headers: Vec<Range<usize>>,
     /// What stands between the braces of `attributes #N`, by `N`.
     pub(super) groups: FxHashMap<u64, Range<usize>>,
+    /// Where each variable is defined, by its name.
+    variables: FxHashMap<String, usize>,
     line_starts: Vec<usize>,
 }
 
@@ -43,7 +45,10 @@ impl Text {
     pub fn new(file: &str, source: String) -> Self {
         let (mut statements, mut headers, mut groups) = (Vec::new(), Vec::new(), FxHashMap::default());
         let mut all = tokens(&source, 0..source.len());
+        let (mut variables, mut previous) = (FxHashMap::default(), None::<Token>);
         while let Some(token) = all.next() {
+            let defined = previous.replace(token).filter(|name| token.text == "=" && name.text.starts_with('@'));
+            variables.extend(defined.map(|name| (name.text[1..].trim_matches('"').to_owned(), name.start)));
             if token.depth == 0 && token.text == "define" {
                 // A result's type and inline metadata have braces too.
                 all.find(|name| name.depth == 0 && name.text.starts_with('@'));
@@ -61,7 +66,12 @@ impl Text {
         }
         drop(all);
         let line_starts = [0].into_iter().chain(source.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Self { file: file.into(), source, statements, headers, groups, line_starts }
+        Self { file: file.into(), source, statements, headers, groups, variables, line_starts }
+    }
+
+    /// Where the definition of a variable starts.
+    pub fn definition(&self, name: &str) -> Option<usize> {
+        self.variables.get(name).copied()
     }
 
     pub fn place(&self, offset: usize) -> SourceLocation {

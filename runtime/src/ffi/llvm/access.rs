@@ -8,31 +8,7 @@ use super::{
     types::Type,
     value::{Instruction, context_of},
 };
-
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Ordering {
-    NotAtomic = 0,
-    Relaxed = 2,
-    Acquire = 4,
-    Release = 5,
-    AcquireRelease = 6,
-    Sequential = 7,
-}
-
-impl Ordering {
-    fn of(number: sys::LLVMAtomicOrdering) -> Self {
-        let all = [Self::NotAtomic, Self::Acquire, Self::Release, Self::AcquireRelease, Self::Sequential];
-        all.into_iter().find(|known| *known as u32 == number).unwrap_or(Self::Relaxed)
-    }
-
-    pub fn acquires(self) -> bool {
-        self >= Self::Acquire && self != Self::Release
-    }
-
-    pub fn releases(self) -> bool {
-        self >= Self::Release
-    }
-}
+pub use nvvm_analysis::description::atomic::Ordering;
 
 /// The threads for which an access is atomic.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]

@@ -52,6 +52,15 @@ impl<'m> Value<'m> {
         self.is(sys::LLVMIsAConstant)
     }
 
+    /// A constant as LLVM spells it after its type.
+    pub fn spelling(self) -> Option<String> {
+        // SAFETY: the text is the caller's to free.
+        let text = self.is_constant().then(|| unsafe { sys::take_message(sys::LLVMPrintValueToString(self.raw)) })?;
+        // A variable is printed with its whole definition.
+        let name = text.split(" = ").next().filter(|_| self.is(sys::LLVMIsAGlobalValue));
+        Some(name.or_else(|| text.strip_prefix(&self.llvm_type().to_string()))?.trim().into())
+    }
+
     /// Whether it is undefined or poison.
     pub fn is_undefined(self) -> bool {
         self.is(sys::LLVMIsAUndefValue)

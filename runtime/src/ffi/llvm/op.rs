@@ -1,6 +1,7 @@
 //! What an instruction does, by LLVM's own opcodes.
 
 use super::{operand::Value, sys, value::Instruction};
+use nvvm_analysis::description::atomic::UPDATES;
 
 /// An opcode. Only those that a rewrite reads or writes have names.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -69,11 +70,6 @@ impl Instruction<'_> {
 
     /// What an `atomicrmw` does, as LLVM spells it.
     pub fn update(self) -> Option<&'static str> {
-        #[rustfmt::skip]
-        const UPDATES: [&str; 21] = [
-            "xchg", "add", "sub", "and", "nand", "or", "xor", "max", "min", "umax", "umin", "fadd", "fsub", "fmax",
-            "fmin", "uinc_wrap", "udec_wrap", "usub_cond", "usub_sat", "fmaximum", "fminimum",
-        ];
         // SAFETY: see the module's note; the getter follows the test for its kind.
         (self.op() == Op::ATOMICRMW).then(|| UPDATES[unsafe { sys::LLVMGetAtomicRMWBinOp(self.raw) } as usize])
     }
@@ -85,6 +81,12 @@ impl Instruction<'_> {
         unsafe {
             sys::LLVMCanValueUseFastMathFlags(self.raw) != 0 && sys::LLVMGetFastMathFlags(self.raw) & CONTRACT != 0
         }
+    }
+
+    /// Whether it is a left shift that promises not to overflow as a signed number.
+    pub fn cannot_wrap(self) -> bool {
+        // SAFETY: see the module's note; the getter follows the test for its kind.
+        self.op() == Op::SHL && unsafe { sys::LLVMGetNSW(self.raw) != 0 }
     }
 
     /// Takes back the promise that a sum, a product or a left shift does not overflow as a signed number.

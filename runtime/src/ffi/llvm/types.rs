@@ -1,7 +1,8 @@
 //! The types of values.
 
 use super::{operand::Value, sys};
-use std::marker::PhantomData;
+use nvvm_analysis::description::ordinary::Lane;
+use std::{fmt, marker::PhantomData};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Type<'m> {
@@ -25,6 +26,29 @@ pub enum Shape<'m> {
     Struct(u64),
     /// It has no size, or NVPTX does not have it.
     Other,
+}
+
+impl From<Shape<'_>> for Lane {
+    fn from(shape: Shape) -> Self {
+        match shape {
+            Shape::Int(bits) => Self::Int(bits),
+            Shape::Half => Self::Half,
+            Shape::BFloat => Self::BFloat,
+            Shape::Float => Self::Float,
+            Shape::Double => Self::Double,
+            Shape::Pointer(space) => Self::Pointer(space),
+            _ => Self::Other,
+        }
+    }
+}
+
+/// As LLVM spells it where it is used.
+impl fmt::Display for Type<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // SAFETY: the text is the caller's to free.
+        let text = unsafe { sys::take_message(sys::LLVMPrintTypeToString(self.raw)) };
+        f.write_str(text.split(" = type ").next().unwrap_or_default())
+    }
 }
 
 impl<'m> Type<'m> {

@@ -3,6 +3,7 @@
 mod blocks;
 pub mod edges;
 mod nodes;
+pub mod ordinary;
 
 use crate::{
     build::{dialects, launch},
@@ -70,7 +71,8 @@ pub fn describe<'c: 'a, 'a>(root: Op<'c, 'a>, reader: &Reader<'c>) -> Described<
         }
     }
     let origins = Origins(origins.into());
-    Described { analysis: Analysis::new(Module { ir: Ir::Mlir, functions }, origins.clone()), origins }
+    let ordinary = ordinary::read(root, &functions, &origins);
+    Described { analysis: Analysis::new(Module { ir: Ir::Mlir, functions, ordinary }, origins.clone()), origins }
 }
 
 fn promises(attributes: &[String]) -> Vec<(usize, &'static str)> {
