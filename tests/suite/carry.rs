@@ -64,9 +64,10 @@ fn llvms_own_carries_stay_out_of_a_chain() {
         keep(b, top, out);
         Ok(())
     });
-    for code in both {
+    // In our pipeline the wide sums do not use the flag at all.
+    for (code, wide_links) in both.into_iter().zip([4, 0]) {
         let links = links(&code);
-        assert!(links.contains("add.cc.u32 addc.u32") && links.matches("64").count() == 4, "{links}");
+        assert!(links.contains("add.cc.u32 addc.u32") && links.matches("64").count() == wide_links, "{links}");
     }
 }
 
