@@ -2,7 +2,7 @@
 
 use crate::measure::{Goal, Result, median, rounds, row};
 use nvvm_ops::{
-    Builder, Cursor, MmaShape, MmaType, ShflKind,
+    Builder, Cursor, MmaShape, ShflKind,
     melior::{
         Context,
         ir::{
@@ -11,6 +11,7 @@ use nvvm_ops::{
         },
     },
     prelude::*,
+    ty,
 };
 use std::{hint::black_box, time::Instant};
 
@@ -26,9 +27,7 @@ const CASES: [(&str, &[&str], Call); 4] = [
         b.tma_load(v[0], v[1], &[v[2]; 2], v[3]).build()
     }),
     ("`mma.sync`", &["vector<2xf16>", "f32"], |b, v| {
-        b.mma_sync(&[v[0]; 4], &[v[0]; 2], &[v[1]; 4], MmaShape::M16n8k16, MmaType::F16, MmaType::F16, MmaType::F32)
-            .build()
-            .map(drop)
+        b.mma_sync(&[v[0]; 4], &[v[0]; 2], &[v[1]; 4], MmaShape::M16n8k16, ty::F16, ty::F16, ty::F32).build().map(drop)
     }),
 ];
 

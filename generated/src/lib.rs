@@ -1199,11 +1199,8 @@ pub mod ops {
         Tcgen05LdBuilder,
         Tcgen05StBuilder,
         Tcgen05LdRedBuilder,
-        Tcgen05LdRedResults,
         Tcgen05LdSpcompressBuilder,
-        Tcgen05LdSpcompressResults,
         Tcgen05LdRedSpcompressBuilder,
-        Tcgen05LdRedSpcompressResults,
         Tcgen05WaitBuilder,
     };
 

@@ -38,6 +38,8 @@ pub mod support;
 pub mod target;
 
 pub use api::*;
+#[doc(hidden)]
+pub use enums::parse_case;
 pub use interfaces::Build;
 
 /// What `nvvm-ops` re-exports at its root.

@@ -57,7 +57,7 @@ impl PartialEq for OpInfo {
 
 impl Eq for OpInfo {}
 
-/// A Rust value that an attribute can hold: `bool`, an integer, a range, an enum, or a case's name.
+/// A Rust value that an attribute can hold: `bool`, an integer, a range, an enum, a case's name, or a type.
 pub trait AttributeValue {
     #[doc(hidden)]
     fn to_value(&self) -> Value;
@@ -99,6 +99,7 @@ attribute_values! {
 pub struct Fragment {
     count: usize,
     register: Ty,
+    element: Option<&'static str>,
 }
 
 impl Fragment {
@@ -110,6 +111,12 @@ impl Fragment {
     #[doc(hidden)]
     pub fn register(&self) -> Ty {
         self.register
+    }
+
+    /// The name of the type of the elements, where they are packed in plain words.
+    #[doc(hidden)]
+    pub fn packed_element(&self) -> Option<&'static str> {
+        self.element
     }
 
     /// The type of each, as MLIR spells it.
@@ -143,6 +150,7 @@ impl Query {
             (Role::Enum(info), Value::Text(name)) => {
                 info.cases.iter().find(|case| case.name == &**name).map(|case| as_case(role, Value::Word(case.name)))
             }
+            (Role::Enum(info), Value::Type(ty)) => info.case_for(*ty).map(|case| Value::Case(info, case)),
             _ => None,
         };
         let value = named.unwrap_or(value);
@@ -256,9 +264,13 @@ impl Query {
         let variant = Search::from(self.resolved()?).first().ok_or_else(|| {
             Error::new(ErrorKind::Argument, format!("no variant of `{}` has these attributes", self.0.op.name))
         })?;
-        Ok(fields.map(|field| match variant.values[field].types() {
-            [whole @ Ty::Struct(count, ..)] => Fragment { count: (*count).into(), register: whole.member() },
-            types => Fragment { count: types.len(), register: types.first().copied().unwrap_or(Ty::I32) },
+        Ok(fields.map(|field| {
+            let (count, register) = match variant.values[field].types() {
+                [whole @ Ty::Struct(count, ..)] => ((*count).into(), whole.member()),
+                types => (types.len(), types.first().copied().unwrap_or(Ty::I32)),
+            };
+            let is_packed = |name: &&'static str| register == Ty::I32 && Value::Word(name).ty() != Some(register);
+            Fragment { count, register, element: variant.packed_element(field).filter(is_packed) }
         }))
     }
 }

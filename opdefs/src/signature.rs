@@ -1,10 +1,12 @@
 //! What Rust's type checker sees of an op. The emitter, the derives, `explain` and `diff` all read this.
 
 mod generic;
+mod waits;
 
 pub use generic::Generics;
+pub use waits::{Wait, is_started, passed_operand};
 
-use crate::{Definitions, OpDef, names};
+use crate::{Definitions, OpDef, code, names};
 use nvvm_model::{
     EffectSet, OpInfo,
     op::{EnumInfo, Expr, Field, Role, Scalar, Ty, TypeSet, Value, Variant},
@@ -26,7 +28,12 @@ pub struct Signature {
     pub arguments: Vec<Parameter>,
     /// The builder's methods.
     pub setters: Vec<Parameter>,
-    /// What `build()` gives: nothing, the one result, or a struct of several.
+    /// The operand that `release` and `through` give. It is among the setters, but has no method.
+    pub passed: Option<usize>,
+    /// Whether it ends with `start()`, in place of `build()`.
+    pub is_started: bool,
+    pub wait: Option<Wait>,
+    /// Its results. `build()` gives several in a struct, and `start()` in a tuple.
     pub results: Vec<Member>,
     /// The fields of its case of `View`.
     pub view: Vec<Member>,
@@ -138,6 +145,9 @@ impl Signature {
             traits: traits.iter().filter(|(_, holds)| *holds).map(|(name, _)| *name).collect(),
             arguments: arguments(info).into_iter().map(|index| fields.parameter(index)).collect(),
             setters: those(is_setter).map(|index| fields.parameter(index)).collect(),
+            passed: passed_operand(info),
+            is_started: is_started(info),
+            wait: Wait::of(definitions, info),
             results: those(Field::is_result).map(|index| fields.member(index)).collect(),
             view: those(is_viewed).map(|index| fields.member(index)).collect(),
             fragment_arguments: deciding_fragments(op).map(|index| fields.member(index)).collect(),
@@ -151,17 +161,40 @@ impl Signature {
         self.arguments.iter().chain(&self.setters)
     }
 
+    /// The setters that the builder has a method for.
+    pub fn methods(&self) -> impl Iterator<Item = &Parameter> {
+        self.setters.iter().filter(|setter| Some(setter.index) != self.passed)
+    }
+
+    /// Whether its results come in a struct of their own.
+    pub fn has_results_struct(&self) -> bool {
+        self.results.len() > 1 && !self.is_started
+    }
+
+    /// The method that ends a call.
+    pub fn ending(&self) -> &'static str {
+        if self.is_started { "start" } else { "build" }
+    }
+
     /// The Rust type of a result, which may follow from those of the arguments.
     pub fn result_type(&self, result: &Member, runtime: &str) -> String {
+        if let (Holds::Pending, Some(Wait { module, marker })) = (result.holds, &self.wait) {
+            let path = if runtime.is_empty() { marker.clone() } else { format!("{module}::{marker}") };
+            return result.count.of(format!("{runtime}PendingOn<'c, 'a, {path}>"));
+        }
         let follows = self.generics.as_ref().and_then(|generics| generics.output.clone());
         follows.unwrap_or_else(|| result.rust(runtime))
     }
 
-    /// The type that `build()` gives, as [`Member::rust`] writes it.
+    /// The type that a call gives, as [`Member::rust`] writes it.
     pub fn output(&self, runtime: &str) -> String {
         match &self.results[..] {
             [] => "()".into(),
+            _ if self.passed.is_some() => "()".into(),
             [only] => self.result_type(only, runtime),
+            several if self.is_started => {
+                code::list("(", &Vec::from_iter(several.iter().map(|one| self.result_type(one, runtime))), ")", 1)
+            }
             _ => format!("{}Results<'c, 'a>", self.marker),
         }
     }
@@ -181,6 +214,16 @@ fn deciding_fragments(op: &OpDef) -> impl Iterator<Item = usize> + use<> {
     (0..info.fields.len()).filter(move |index| {
         deciding[*index] && matches!(info.fields[*index].role, Role::Enum(_) | Role::Int | Role::Flag)
     })
+}
+
+/// The types that a field may have in any variant, if those are known and each has a Rust kind.
+fn fixed_types(op: &'static OpInfo, field: &Field) -> Option<Vec<Ty>> {
+    let mut types: Vec<Ty> = Vec::new();
+    for ty in Variant::unknown(op).eval(&field.ty).samples().iter().map(Value::ty) {
+        let ty = ty.filter(|ty| matches!(ty, Ty::Scalar(_) | Ty::Vector(..)))?;
+        types.extend((!types.contains(&ty)).then_some(ty));
+    }
+    (!types.is_empty()).then_some(types)
 }
 
 /// Works out the Rust types of one op's fields.
@@ -210,16 +253,6 @@ impl Fields<'_> {
         })
     }
 
-    /// The types that a field may have in any variant, if those are known and each has a Rust kind.
-    fn fixed_types(&self, field: &Field) -> Option<Vec<Ty>> {
-        let mut types: Vec<Ty> = Vec::new();
-        for ty in Variant::unknown(self.op).eval(&field.ty).samples().iter().map(Value::ty) {
-            let ty = ty.filter(|ty| matches!(ty, Ty::Scalar(_) | Ty::Vector(..)))?;
-            types.extend((!types.contains(&ty)).then_some(ty));
-        }
-        (!types.is_empty()).then_some(types)
-    }
-
     fn parameter(&self, index: usize) -> Parameter {
         let field = &self.op.fields[index];
         let takes = if field.is_operand() {
@@ -229,7 +262,7 @@ impl Fields<'_> {
                 Expr::Word(word) if word != "any" && TypeSet::named(word).is_some() => Kind::Set(word),
                 _ => Kind::Any,
             };
-            let kind = self.fixed_types(field).map_or(open, Kind::OneOf);
+            let kind = fixed_types(self.op, field).map_or(open, Kind::OneOf);
             Takes::Operand { kind, variadic: field.is_variadic() }
         } else {
             self.attribute(field.role).map_or(Takes::Types, Takes::Attribute)
@@ -242,7 +275,7 @@ impl Fields<'_> {
         let holds = match self.attribute(field.role) {
             Some(attribute) => Holds::Attribute(attribute),
             None if field.is_result() && self.is_async => Holds::Pending,
-            None => match self.fixed_types(field).as_deref() {
+            None => match fixed_types(self.op, field).as_deref() {
                 Some([only]) => Holds::Typed(*only),
                 _ => Holds::Value,
             },
@@ -297,6 +330,11 @@ impl Kind {
 }
 
 impl Attribute {
+    /// Whether it is an enum with cases that `ty::F32` and its kin can stand for.
+    pub fn names_types(self) -> bool {
+        matches!(self, Self::Enum { info, .. } if !info.types().is_empty())
+    }
+
     pub fn rust(self, runtime: &str) -> String {
         match self {
             Self::Flag => "bool".into(),
@@ -318,7 +356,10 @@ impl Parameter {
                 let one = format!("impl {runtime}Operand<'c, 'a, {}>", kind.rust(runtime));
                 if *variadic { format!("&[{one}]") } else { one }
             }
-            Takes::Types => format!("&[{runtime}Type<'c>]"),
+            Takes::Types => format!("&[impl {runtime}ty::TypeArgument<'c, 'a>]"),
+            Takes::Attribute(attribute) if attribute.names_types() => {
+                format!("impl {runtime}Into<{}>", attribute.rust(runtime))
+            }
             Takes::Attribute(Attribute::Int) => format!("impl {runtime}Into<i64>"),
             Takes::Attribute(Attribute::Type) => format!("impl {runtime}ty::TypeArgument<'c, 'a>"),
             Takes::Attribute(Attribute::Text) => "&str".into(),
@@ -335,10 +376,16 @@ impl Member {
             Holds::Pending => format!("{runtime}Pending<'c, 'a>"),
             Holds::Attribute(attribute) => attribute.rust(runtime),
         };
-        match self.count {
-            Count::One => one,
-            Count::Optional => format!("Option<{one}>"),
-            Count::Many => format!("Vec<{one}>"),
+        self.count.of(one)
+    }
+}
+
+impl Count {
+    fn of(self, one: String) -> String {
+        match self {
+            Self::One => one,
+            Self::Optional => format!("Option<{one}>"),
+            Self::Many => format!("Vec<{one}>"),
         }
     }
 }

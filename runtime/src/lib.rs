@@ -81,6 +81,7 @@ pub mod generated {
     #[cfg(feature = "mlir")]
     pub use crate::build::generated::*;
     pub use nvvm_model::{
+        case_names,
         op::{Case, EnumInfo},
         query::{given, ids, value},
     };
@@ -95,8 +96,8 @@ pub mod generated {
         pub use nvvm_model::{
             Enum, Resource,
             op::{
-                Case, Constraint, Effect, EnumInfo, Expr::*, Field, Form, Func, Lack, Lowering, OpInfo, Packing, Place,
-                Requirement, Role, Row, Table, Written,
+                Case, Constraint, Effect, EnumInfo, Expr::*, Field, Form, Func, Lack, Lowering, Meaning, Means, OpInfo,
+                Packing, Place, Requirement, Role, Row, Table, Written,
             },
             target::{Gpu, Platform, PtxVersion, Suffix, Target},
         };

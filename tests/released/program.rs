@@ -33,8 +33,8 @@ pub fn sums() -> Result<String> {
         assert!(shuffle.is_convergent());
         let other = shuffle.lower(b, |id| operands[*id])?.unwrap_or_default()[0];
 
-        let row = b.tcgen05_ld(tensor, TmemShape::S32x32b, 1).build()?;
-        let row = b.tcgen05_wait(TmemAccess::Load).pending(&[row]).build()?[0];
+        let row = b.tcgen05_ld(tensor, TmemShape::S32x32b, 1).start()?;
+        let row = b.tcgen05_wait(TmemAccess::Load).release(row)?;
         b.if_(b.icmp(lane, 0, IntTest::Eq)?, |b| {
             b.store(values, other)?;
             b.store(b.offset(values, 4)?, b.rotate(row, 8).turn(my_ops::Turn::Right).build()?)

@@ -100,7 +100,7 @@ fn a_refusal_names_the_op_the_field_the_value_and_what_is_allowed() {
     assert_eq!(
         refusal("sm_103a", tensor, |b, p| b
             .tcgen05_ld_red(p[0], TmemShape::S32x32b, 3, MinMax::Max, Scalar::F32)
-            .build()
+            .start()
             .map(drop)),
         "`tcgen05.ld.red` cannot have `num` = 3\n  = help: `num` may be 2, 4, 8, 16, 32, 64, 128"
     );
@@ -108,12 +108,12 @@ fn a_refusal_names_the_op_the_field_the_value_and_what_is_allowed() {
         refusal("sm_103a", tensor, |b, p| b
             .tcgen05_ld_red(p[0], TmemShape::S32x32b, 2, MinMax::Max, Scalar::U32)
             .abs(true)
-            .build()
+            .start()
             .map(drop)),
         "`tcgen05.ld.red` takes no `abs`, but it is true (with `elem` = u32)\n  = help: leave `abs` out"
     );
     assert_eq!(
-        refusal("sm_103a", tensor, |b, p| b.tcgen05_ld(p[0], TmemShape::S16x32bx2, 2).build().map(drop)),
+        refusal("sm_103a", tensor, |b, p| b.tcgen05_ld(p[0], TmemShape::S16x32bx2, 2).start().map(drop)),
         "`tcgen05.ld` needs `offset` (with `shape` = 16x32bx2)\n  = help: `offset` may be 0..=2147483647"
     );
     assert_eq!(
@@ -141,7 +141,7 @@ fn a_missing_target_is_named_with_those_that_would_do() {
     assert_eq!(
         refusal("sm_100a", &["!llvm.ptr<6>"], |b, p| b
             .tcgen05_ld_red(p[0], TmemShape::S32x32b, 2, MinMax::Max, Scalar::F32)
-            .build()
+            .start()
             .map(drop)),
         "`tcgen05.ld.red` is not available on sm_100a\n  = help: it needs PTX 8.8 and one of sm_101a, sm_101f, sm_103a, sm_103f, sm_107a, sm_107f, sm_110a, sm_110f"
     );

@@ -2136,25 +2136,25 @@ pub const CALLS: &[(&str, &str, Call)] = &[
         b.tma_reduce(v[0], v[1], &v[2..3], AsyncReduction::Add).base(v[3]).build().map(drop)
     }),
     ("tcgen05.ld.mlir", "sm_100a", |b, v| {
-        b.tcgen05_ld(v[0], TmemShape::S32x32b, 1).build().map(drop)
+        b.tcgen05_ld(v[0], TmemShape::S32x32b, 1).start().map(drop)
     }),
     ("tcgen05.st.mlir", "sm_100a", |b, v| {
         b.tcgen05_st(v[0], v[1], TmemShape::S32x32b, 1).build().map(drop)
     }),
     ("tcgen05.ld.red.mlir", "sm_103a", |b, v| {
-        b.tcgen05_ld_red(v[0], TmemShape::S32x32b, 2, MinMax::Min, Scalar::F32).build().map(drop)
+        b.tcgen05_ld_red(v[0], TmemShape::S32x32b, 2, MinMax::Min, Scalar::F32).start().map(drop)
     }),
     ("tcgen05.ld.spcompress.mlir", "sm_107a", |b, v| {
-        b.tcgen05_ld_spcompress(v[0], 4, MinMax::Min).build().map(drop)
+        b.tcgen05_ld_spcompress(v[0], 4, MinMax::Min).start().map(drop)
     }),
     ("tcgen05.ld.red.spcompress.mlir", "sm_107a", |b, v| {
-        b.tcgen05_ld_red_spcompress(v[0], 4, MinMax::Min).build().map(drop)
+        b.tcgen05_ld_red_spcompress(v[0], 4, MinMax::Min).start().map(drop)
     }),
     ("tcgen05.wait.mlir", "sm_100a", |b, _| {
         b.tcgen05_wait(TmemAccess::Load).build().map(drop)
     }),
     ("tcgen05.wait-2.mlir", "sm_100a", |b, v| {
-        b.tcgen05_wait(TmemAccess::Load).pending(&v[0..1]).build().map(drop)
+        b.tcgen05_wait(TmemAccess::Load).through(v[0..1].to_vec()).map(drop)
     }),
     ("trace.mark.mlir", "sm_107a", |b, _| {
         b.trace_mark(0).build().map(drop)
@@ -2261,7 +2261,7 @@ pub const CALLS: &[(&str, &str, Call)] = &[
         b.wgmma_fence().build().map(drop)
     }),
     ("wgmma.fence.aligned-2.mlir", "sm_90a", |b, v| {
-        b.wgmma_fence().pending(&v[0..1]).build().map(drop)
+        b.wgmma_fence().through(v[0..1].to_vec()).map(drop)
     }),
     ("wgmma.commit.group.sync.aligned.mlir", "sm_90a", |b, _| {
         b.wgmma_commit().build().map(drop)
@@ -2270,17 +2270,17 @@ pub const CALLS: &[(&str, &str, Call)] = &[
         b.wgmma_wait(0).build().map(drop)
     }),
     ("wgmma.wait.group.sync.aligned-2.mlir", "sm_90a", |b, v| {
-        b.wgmma_wait(0).pending(&v[0..1]).build().map(drop)
+        b.wgmma_wait(0).through(v[0..1].to_vec()).map(drop)
     }),
     ("wgmma.mma_async.mlir", "sm_90a", |b, v| {
-        b.wgmma_mma_async(v[0], v[1], v[2], 8, MmaType::F16, MmaType::F16, MmaType::F16).build().map(drop)
+        b.wgmma_mma_async(v[0], v[1], v[2], 8, MmaType::F16, MmaType::F16, MmaType::F16).start().map(drop)
     }),
     ("wgmma.mma_async-2.mlir", "sm_90a", |b, v| {
-        b.wgmma_mma_async(v[0], v[1], v[2], 8, MmaType::F16, MmaType::F16, MmaType::F16).build().map(drop)
+        b.wgmma_mma_async(v[0], v[1], v[2], 8, MmaType::F16, MmaType::F16, MmaType::F16).start().map(drop)
     }),
     ("wgmma.mma_async.sp.mlir", "sm_90a", |b, v| {
         b.wgmma_mma_async_sp(v[0], v[1], v[2], v[3], 8, MmaType::F16, MmaType::F16, MmaType::F16)
-            .build().map(drop)
+            .start().map(drop)
     }),
     ("wmma.load.mlir", "sm_80", |b, v| {
         b.wmma_load(v[0], WmmaShape::M16n16k16, WmmaFragment::A, MmaType::F16, MmaLayout::Row).build().map(drop)

@@ -35,27 +35,15 @@ fn a_shape_that_no_product_has_is_refused() {
 }
 
 #[test]
-fn an_option_that_the_types_forbid_is_refused_at_once_or_as_an_operand() {
-    let of = |input| instruction(128, 24, input).unwrap();
-    let faults = [
-        (of(S8).negate(false, true), of(S8).try_negate(false, true), Tcgen05Kind::I8, "cannot negate"),
-        (of(F16).saturate(), of(F16).try_saturate(), Tcgen05Kind::F16, "cannot saturate"),
-        (of(E2m1).transpose(true, false), of(E2m1).try_transpose(true, false), Tcgen05Kind::F8f6f4, "transpose A"),
-        (of(E3m2).transpose(false, true), of(E3m2).try_transpose(false, true), Tcgen05Kind::F8f6f4, "transpose B"),
-        (of(E4m3).transpose(false, true), of(E4m3).try_transpose(false, true), Tcgen05Kind::F8f6f4, "`n` = 24"),
-    ];
-    let context = context();
-    let built = kernel(&context, "sm_100a", &PRODUCT, |b, p| {
-        for (unchecked, checked, kind, text) in faults {
-            assert_refused(checked, Argument, text);
-            assert_refused(b.tcgen05_mma(p[0], p[1], p[1], unchecked, true, kind).build(), Argument, text);
-            assert_refused(b.pack(&[unchecked]), Argument, text);
-        }
-        let valid = of(S8).try_saturate()?.try_transpose(true, false)?;
-        assert_eq!(valid.bits(), of(S8).bits() | 1 << 3 | 1 << 15);
-        b.tcgen05_mma(p[0], p[1], p[1], valid, true, Tcgen05Kind::I8).build()
-    });
-    built.unwrap();
+fn an_option_that_the_types_forbid_is_refused_at_once() {
+    let of = |input| instruction(64, 24, input).unwrap();
+    assert_refused(of(S8).negate(false, true), Argument, "cannot negate");
+    assert_refused(of(F16).saturate(), Argument, "cannot saturate");
+    assert_refused(of(Ti16).transpose(true, false), Argument, "transpose A");
+    assert_refused(of(E3m2).transpose(false, true), Argument, "`n` = 24");
+    assert_refused(of(E4m3).transpose(false, true), Argument, "`n` = 24");
+    let valid = of(S8).saturate().unwrap().transpose(true, false).unwrap().negate(false, false).unwrap();
+    assert_eq!(valid.bits(), of(S8).bits() | 1 << 3 | 1 << 15);
 }
 
 #[test]
@@ -90,7 +78,7 @@ fn a_block_scaled_descriptor_has_the_bits_that_the_hardware_reads() {
 
     assert_refused(Scaled::mxf4(64, 8, Tcgen05Scale::Ue8m0), Argument, "`m` = 64");
     assert_refused(Scaled::mxf8f6f4(128, 8, E4m3, F16), Argument, "`b` = F16");
-    assert_refused(nibbles.factor_offsets(1, 0), Argument, "`a` = 1");
+    assert_refused(nibbles.factor_offsets(4, 0), Argument, "`a` = 4");
     assert_refused(nibbles.transpose(true, false), Argument, "transpose A");
 
     let context = context();
@@ -99,7 +87,11 @@ fn a_block_scaled_descriptor_has_the_bits_that_the_hardware_reads() {
             b.tcgen05_mma_block_scale(p[0], p[1], p[1], descriptor, true, p[0], p[0], kind).group(CtaGroup::Cta2)
         };
         assert_refused(product(nibbles, BlockScaleKind::Mxf4).build(), Argument, "not of this kind");
-        assert_refused(product(nibbles, BlockScaleKind::Mxf4nvf4).build(), Target, "sm_107");
+        assert_refused(
+            product(nibbles, BlockScaleKind::Mxf4nvf4).build(),
+            Target,
+            "on sm_100a it needs `block` = block16",
+        );
         let nvfp4 = |descriptor| product(descriptor, BlockScaleKind::Mxf4nvf4).block(ScaleBlock::Block16).build();
         assert_refused(nvfp4(nibbles.k(96)?), Target, "sm_103a");
         nvfp4(nibbles)?;

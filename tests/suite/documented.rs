@@ -7,7 +7,7 @@ mod calls;
 use crate::support::{keep, path, read, target};
 use calls::EXAMPLES;
 use nvvm_ops::{
-    Cursor, GpuModule, OPS, OpKind, Pending, Result, Typed,
+    Cursor, GpuModule, OPS, OpKind, PendingOn, Result, Typed,
     kind::{Global, Ptr},
     melior::{
         dialect::llvm,
@@ -42,7 +42,7 @@ impl<'c, 'a, K> Kept<'c, 'a> for Typed<'c, 'a, K> {
 }
 
 /// It must not be read before its wait, and an asynchronous op is never removed.
-impl<'c, 'a> Kept<'c, 'a> for Pending<'c, 'a> {
+impl<'c, 'a, W> Kept<'c, 'a> for PendingOn<'c, 'a, W> {
     fn kept(self) -> Vec<Value<'c, 'a>> {
         Vec::new()
     }

@@ -4683,7 +4683,7 @@ pub const EXAMPLES: &[Example] = &[
         inputs: &["!llvm.ptr<6>"],
         build: |b, _inputs| {
             let addr = _inputs[0];
-            let values = b.tcgen05_ld(addr, TmemShape::S32x32b, 1).build()?;
+            let values = b.tcgen05_ld(addr, TmemShape::S32x32b, 1).start()?;
             Ok([values.kept()].concat())
         },
     },
@@ -4702,8 +4702,8 @@ pub const EXAMPLES: &[Example] = &[
         inputs: &["!llvm.ptr<6>"],
         build: |b, _inputs| {
             let addr = _inputs[0];
-            let results = b.tcgen05_ld_red(addr, TmemShape::S32x32b, 2, MinMax::Min, Scalar::F32).build()?;
-            Ok([results.values.kept(), results.reduced.kept()].concat())
+            let results = b.tcgen05_ld_red(addr, TmemShape::S32x32b, 2, MinMax::Min, Scalar::F32).start()?;
+            Ok([results.0.kept(), results.1.kept()].concat())
         },
     },
     Example {
@@ -4711,8 +4711,8 @@ pub const EXAMPLES: &[Example] = &[
         inputs: &["!llvm.ptr<6>"],
         build: |b, _inputs| {
             let addr = _inputs[0];
-            let results = b.tcgen05_ld_spcompress(addr, 4, MinMax::Min).build()?;
-            Ok([results.metadata.kept(), results.values.kept()].concat())
+            let results = b.tcgen05_ld_spcompress(addr, 4, MinMax::Min).start()?;
+            Ok([results.0.kept(), results.1.kept()].concat())
         },
     },
     Example {
@@ -4720,16 +4720,16 @@ pub const EXAMPLES: &[Example] = &[
         inputs: &["!llvm.ptr<6>"],
         build: |b, _inputs| {
             let addr = _inputs[0];
-            let results = b.tcgen05_ld_red_spcompress(addr, 4, MinMax::Min).build()?;
-            Ok([results.metadata.kept(), results.values.kept(), results.reduced.kept()].concat())
+            let results = b.tcgen05_ld_red_spcompress(addr, 4, MinMax::Min).start()?;
+            Ok([results.0.kept(), results.1.kept(), results.2.kept()].concat())
         },
     },
     Example {
         op: "tcgen05.wait",
         inputs: &[],
         build: |b, _inputs| {
-            let ready = b.tcgen05_wait(TmemAccess::Load).build()?;
-            Ok([ready.kept()].concat())
+            b.tcgen05_wait(TmemAccess::Load).build()?;
+            Ok([Vec::new()].concat())
         },
     },
     Example {
@@ -5076,8 +5076,8 @@ pub const EXAMPLES: &[Example] = &[
         op: "wgmma.fence.aligned",
         inputs: &[],
         build: |b, _inputs| {
-            let ready = b.wgmma_fence().build()?;
-            Ok([ready.kept()].concat())
+            b.wgmma_fence().build()?;
+            Ok([Vec::new()].concat())
         },
     },
     Example {
@@ -5092,8 +5092,8 @@ pub const EXAMPLES: &[Example] = &[
         op: "wgmma.wait.group.sync.aligned",
         inputs: &[],
         build: |b, _inputs| {
-            let ready = b.wgmma_wait(0).build()?;
-            Ok([ready.kept()].concat())
+            b.wgmma_wait(0).build()?;
+            Ok([Vec::new()].concat())
         },
     },
     Example {
@@ -5103,7 +5103,7 @@ pub const EXAMPLES: &[Example] = &[
             let acc = _inputs[0];
             let a = _inputs[1];
             let b_in = _inputs[2];
-            let res = b.wgmma_mma_async(acc, a, b_in, 8, MmaType::F16, MmaType::F16, MmaType::F16).build()?;
+            let res = b.wgmma_mma_async(acc, a, b_in, 8, MmaType::F16, MmaType::F16, MmaType::F16).start()?;
             Ok([res.kept()].concat())
         },
     },
@@ -5116,7 +5116,7 @@ pub const EXAMPLES: &[Example] = &[
             let b_in = _inputs[2];
             let metadata = _inputs[3];
             let res = b.wgmma_mma_async_sp(acc, a, b_in, metadata, 8, MmaType::F16, MmaType::F16, MmaType::F16)
-                .build()?;
+                .start()?;
             Ok([res.kept()].concat())
         },
     },

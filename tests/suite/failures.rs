@@ -54,7 +54,7 @@ fn control_a_timer_taken_for_pure_is_read_once() {
 }
 
 fn ld_red<'c, 'a>(b: &Cursor<'c, 'a>, addr: Value<'c, 'a>) -> Value<'c, 'a> {
-    b.tcgen05_ld_red(addr, TmemShape::S32x32b, 2, MinMax::Max, Scalar::F32).build().unwrap().reduced.in_flight()
+    b.tcgen05_ld_red(addr, TmemShape::S32x32b, 2, MinMax::Max, Scalar::F32).start().unwrap().1.in_flight()
 }
 
 #[test]
@@ -63,7 +63,7 @@ fn two_tensor_memory_loads_stay_two() {
     let module = kernel(&context, "sm_103a", &[GLOBAL, TENSOR], |b, p| {
         for _ in 0..2 {
             keep(b, ld_red(b, p[1]), p[0]);
-            keep(b, b.tcgen05_ld(p[1], TmemShape::S32x32b, 1).build()?.in_flight(), p[0]);
+            keep(b, b.tcgen05_ld(p[1], TmemShape::S32x32b, 1).start()?.in_flight(), p[0]);
         }
         Ok(())
     });

@@ -219,10 +219,10 @@ fn loaded_matrices_and_converted_sums_go_straight_into_a_product() {
             b.stmatrix(p[1], &b.words(&second, element)?).build()?;
 
             let (sums, a) = (b.pack(&second)?, b.pack(&next)?);
-            let fenced = b.wgmma_fence().pending(&[sums, a]).build()?;
-            let product = b.wgmma_mma_async(fenced[0], fenced[1], p[2], 8, input, input, sum).build()?;
+            let fenced = b.wgmma_fence().through([sums, a])?;
+            let product = b.wgmma_mma_async(fenced[0], fenced[1], p[2], 8, input, input, sum).start()?;
             b.wgmma_commit().build()?;
-            b.store(p[0], b.wgmma_wait(0).pending(&[product]).build()?[0])
+            b.store(p[0], b.wgmma_wait(0).release(product)?)
         });
         let module = module.unwrap();
         for ptx in [ptx_as_built(&module), module.compile_to_ptx().unwrap()] {

@@ -115,8 +115,8 @@ fn a_wait_for_stores_finishes_no_load() {
     assert_eq!(verdict("%a = LOAD %r = TIE_TO_STORES %a : (i32) -> i32 STORE %r OUT"), Refused);
     let context = context();
     let built = kernel(&context, "sm_100a", &["!llvm.ptr<6>"], |b, p| {
-        let loaded = b.tcgen05_ld(p[0], TmemShape::S32x32b, 1).build()?;
-        b.tcgen05_wait(TmemAccess::Store).pending(&[loaded]).build().map(drop)
+        let loaded = b.tcgen05_ld(p[0], TmemShape::S32x32b, 1).start()?;
+        b.tcgen05_wait(TmemAccess::Store).release(loaded).map(drop)
     });
     let error = built.unwrap_err();
     assert!(error.kind() == ErrorKind::Argument && error.message().contains("finishes no load"), "{error}");
@@ -181,19 +181,17 @@ fn reads_after_loads(ptx: &str) -> Vec<&str> {
 fn no_instruction_reads_a_carried_vector_before_its_wait() {
     type Load = for<'c, 'a> fn(&Cursor<'c, 'a>, Value<'c, 'a>, i64) -> Result<Value<'c, 'a>>;
     let loads: [Load; 2] = [
-        |b, at, num| {
-            Ok(b.tcgen05_ld_red(at, TmemShape::S32x32b, num, MinMax::Max, Scalar::F32).build()?.values.in_flight())
-        },
-        |b, at, num| Ok(b.tcgen05_ld(at, TmemShape::S32x32b, num).build()?.in_flight()),
+        |b, at, num| Ok(b.tcgen05_ld_red(at, TmemShape::S32x32b, num, MinMax::Max, Scalar::F32).start()?.0.in_flight()),
+        |b, at, num| Ok(b.tcgen05_ld(at, TmemShape::S32x32b, num).start()?.in_flight()),
     ];
     let context = context();
     for (load, num) in loads.into_iter().flat_map(|load| [(load, 2), (load, 8)]) {
         let module = kernel(&context, "sm_103a", &["!llvm.ptr<1>", "!llvm.ptr<6>", "i32", "i32"], |b, p| {
             let last = fold(b, [b.constant(0)?.into(), p[2], p[3]], load(b, p[1], num)?, |b, _, loaded| {
-                keep(b, b.tcgen05_wait(TmemAccess::Load).pending(&[loaded]).build()?[0], p[0]);
+                keep(b, b.tcgen05_wait(TmemAccess::Load).release(PendingOn::from(loaded))?, p[0]);
                 load(b, p[1], num)
             })?;
-            keep(b, b.tcgen05_wait(TmemAccess::Load).pending(&[last]).build()?[0], p[0]);
+            keep(b, b.tcgen05_wait(TmemAccess::Load).release(PendingOn::from(last))?, p[0]);
             Ok(())
         });
         let ptx = module.unwrap().compile_to_ptx().unwrap();

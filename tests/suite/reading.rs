@@ -19,9 +19,9 @@ fn a_view_names_operands_and_attributes_whatever_the_lowering() {
     let built = kernel(&context, "sm_103a", &["!llvm.ptr<6>", "f32", "i32"], |b, p| {
         b.shfl_sync(p[2], p[1], 4, 31, ShflKind::Down).build()?;
         let _ =
-            b.tcgen05_ld_red(p[0], TmemShape::S16x32bx2, 4, MinMax::Min, Scalar::F32).abs(true).offset(77).build()?;
+            b.tcgen05_ld_red(p[0], TmemShape::S16x32bx2, 4, MinMax::Min, Scalar::F32).abs(true).offset(77).start()?;
         b.barrier_arrive(p[2]).unaligned(true).build()?;
-        b.tid_y().range(3..900).build()?;
+        b.tid_y().range(0..900).build()?;
         let all = ops(b.block());
         let views: Vec<View> = all.iter().filter_map(|op| View::read(&reader, op)).collect();
         let [shuffle, load, arrive, thread] = &views[..] else { panic!("{views:?}") };
@@ -32,7 +32,7 @@ fn a_view_names_operands_and_attributes_whatever_the_lowering() {
             matches!(load, View::Tcgen05LdRed { addr, num: 4, kind: MinMax::Min, abs: true, nan: false, offset: Some(77), .. } if addr.value() == p[0])
         );
         assert!(matches!(arrive, View::BarrierArrive { threads, unaligned: true, .. } if threads.value() == p[2]));
-        assert!(matches!(thread, View::TidY { range: Some(range), .. } if *range == (3..900)));
+        assert!(matches!(thread, View::TidY { range: Some(range), .. } if *range == (0..900)));
         Ok(())
     });
     built.unwrap();

@@ -128,12 +128,12 @@ fn a_warpgroup_product_decides_at_run_time_whether_it_accumulates() {
     let built = kernel(&context, "sm_90a", &["i64", "i1", GLOBAL], |b, p| {
         let acc = b.pack(&[0.0_f32; 4])?;
         let product = || b.wgmma_mma_async(acc, p[0], p[0], 8, MmaType::F16, MmaType::F16, MmaType::F32);
-        let both = product().scale_d(WgmmaScaleOut::Zero).accumulate(p[1]).build();
+        let both = product().scale_d(WgmmaScaleOut::Zero).accumulate(p[1]).start();
         assert_refused(both, ErrorKind::Argument, "takes no `accumulate`");
         b.wgmma_fence().build()?;
-        let sum = product().accumulate(p[1]).scale_b(WgmmaScaleIn::Neg).layout_a(MmaLayout::Col).build()?;
+        let sum = product().accumulate(p[1]).scale_b(WgmmaScaleIn::Neg).layout_a(MmaLayout::Col).start()?;
         b.wgmma_commit().build()?;
-        keep(b, b.wgmma_wait(0).pending(&[sum]).build()?[0], p[2]);
+        keep(b, b.wgmma_wait(0).release(sum)?, p[2]);
         Ok(())
     });
     let ptx = ptx_as_built(&built.unwrap());

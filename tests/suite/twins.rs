@@ -50,8 +50,8 @@ fn in_both_arms<'c: 'a, 'a>(
 }
 
 fn ld_red<'c, 'a>(b: &Cursor<'c, 'a>, p: &[Value<'c, 'a>]) -> Result<()> {
-    let row = b.tcgen05_ld_red(p[1], TmemShape::S32x32b, 2, MinMax::Max, Scalar::F32).build()?;
-    keep(b, row.reduced.in_flight(), p[0]);
+    let row = b.tcgen05_ld_red(p[1], TmemShape::S32x32b, 2, MinMax::Max, Scalar::F32).start()?;
+    keep(b, row.1.in_flight(), p[0]);
     Ok(())
 }
 
@@ -98,8 +98,8 @@ const TWINS: &[(&str, &[&str], Body)] = &[
     }),
     ("merged-tmem-offsets", &[GLOBAL, "i1", TENSOR], |b, p| {
         in_both_arms(b, p[1], p[0], |b, far| {
-            let row = b.tcgen05_ld(p[2], TmemShape::S16x32bx2, 1).offset(if far { 32 } else { 16 }).build()?;
-            Ok(b.tcgen05_wait(TmemAccess::Load).pending(&[row]).build()?[0])
+            let row = b.tcgen05_ld(p[2], TmemShape::S16x32bx2, 1).offset(if far { 32 } else { 16 }).start()?;
+            Ok(b.tcgen05_wait(TmemAccess::Load).release(row)?)
         })
     }),
     ("duplicated-ld-red", &[GLOBAL, TENSOR], |b, p| between_lane_tests(b, p[0], || ld_red(b, p))),
@@ -114,10 +114,10 @@ const TWINS: &[(&str, &[&str], Body)] = &[
         b.wgmma_fence().build()?;
         let d = b
             .wgmma_mma_async(b.pack(&[0.0_f32; 4])?, p[1], p[2], 8, MmaType::F16, MmaType::F16, MmaType::F32)
-            .build()?;
+            .start()?;
         b.wgmma_commit().build()?;
         fold(b, [b.constant(0)?.into(), p[3], b.constant(1)?.into()], p[3], |b, _, same| {
-            let x = b.unpack(b.wgmma_wait(0).pending(&[d]).build()?[0])?[0];
+            let x = b.unpack(b.wgmma_wait(0).release(d)?)?[0];
             keep(b, apply(b, arith::mulf, x, x)?, p[0]);
             Ok(same)
         })
@@ -181,7 +181,7 @@ const TWINS: &[(&str, &[&str], Body)] = &[
     ("target-elect-on-sm80", &[], |b, _| b.elect_sync().build().map(drop)),
     ("target-redux-f32-on-sm120", &["f32", "i32"], |b, p| b.redux_sync(p[1], p[0], ReduxKind::Fmax).build().map(drop)),
     ("target-tcgen05-on-sm103", &[GLOBAL, TENSOR], |b, p| {
-        b.tcgen05_ld(p[1], TmemShape::S32x32b, 1).build().map(|value| store(b, value.in_flight(), p[0]))
+        b.tcgen05_ld(p[1], TmemShape::S32x32b, 1).start().map(|value| store(b, value.in_flight(), p[0]))
     }),
     ("type-block-scale-f16", &["i32", "f32"], |b, p| {
         let (v, kind) = (p[0], BlockScaleKind::Mxf8f6f4);

@@ -4,7 +4,7 @@ if exists("b:current_syntax")
 endif
 
 syntax keyword nvvmItem op class trait enum foreach include target ptx_versions omit instruction synonym
-syntax keyword nvvmMember attr operand result effects requires lower replaces lacks table let check use
+syntax keyword nvvmMember attr operand result effects requires lower replaces lacks means table let check use
 syntax keyword nvvmMember ptx spelt differs alias fragments unknown
 syntax keyword nvvmKeyword as in if else match step unenforced
 syntax keyword nvvmConstant true false absent llvm

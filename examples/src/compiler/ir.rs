@@ -1,7 +1,7 @@
 //! The compiler's own IR. The derives give it effects, a lowering and a visitor.
 #![allow(missing_docs)]
 
-use nvvm_ops::{Effects, Lower, Scalar, ShflKind, ValueType, VisitValues};
+use nvvm_ops::{Effects, Lower, ShflKind, ValueType, VisitValues, ty};
 
 /// The value that the statement at this position gives.
 pub type Id = usize;
@@ -12,7 +12,7 @@ pub enum Inst {
     Thread,
     #[nvvm(clock64)]
     Now,
-    #[nvvm(ldg, elem = Scalar::F32)]
+    #[nvvm(ldg, elem = ty::F32)]
     Load { addr: Id },
     #[nvvm(shfl_sync)]
     Shuffle { kind: ShflKind, mask: Id, value: Id, offset: Id, clamp: Id },

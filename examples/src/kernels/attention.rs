@@ -4,7 +4,7 @@
 //! keys and values while it works on these. Each row keeps its largest score so far, and scales its sums down
 //! whenever that grows.
 
-use nvvm_ops::{CopyCache, IntTest, MmaShape, MmaType, ShflKind, kernel::*};
+use nvvm_ops::{CopyCache, IntTest, MmaShape, ShflKind, kernel::*};
 
 /// The elements of a query, a key or a value; and how many of each a tile holds.
 const WIDTH: u32 = 64;
@@ -128,7 +128,7 @@ fn multiply<'c: 'a, 'a>(
     right: &[Int<'c, 'a>],
     sums: &mut [Float<'c, 'a>],
 ) -> Result<()> {
-    let product = b.mma_sync(left, right, sums, MmaShape::M16n8k16, MmaType::F16, MmaType::F16, MmaType::F32);
+    let product = b.mma_sync(left, right, sums, MmaShape::M16n8k16, ty::F16, ty::F16, ty::F32);
     sums.copy_from_slice(&b.elements(&product.build()?, ty::F32)?);
     Ok(())
 }

@@ -5,7 +5,7 @@
 //! is free again. A block goes on from one tile of C to the next, so the next loads overlap the stores.
 
 use nvvm_ops::{
-    IntTest, MatrixDescriptor, MmaType, Proxy, RegisterAction, ShflKind, Swizzle,
+    IntTest, MatrixDescriptor, Proxy, RegisterAction, ShflKind, Swizzle,
     kernel::*,
     ops::{WgmmaMmaAsync, WgmmaWait},
 };
@@ -173,7 +173,7 @@ fn multiply<'c: 'a, 'a>(
         b.mbarrier_arrive(ring.stage(b, b.sub(step, 1)?)?.free).predicate(speaks).build()
     };
 
-    let zeros = b.pack(&b.filled(WgmmaMmaAsync::fragments(TILE_N.into(), MmaType::F32)?.acc, 0.0)?)?;
+    let zeros = b.pack(&b.filled(WgmmaMmaAsync::fragments(TILE_N.into(), ty::F32)?.acc, 0.0)?)?;
     let steps = b.for_(tile.first_step, tile.end_step, 1).unroll(1);
     let sums = steps.fold(PendingOn::<WgmmaWait>::from(zeros), |b, step, sums| {
         let stage = ring.stage(b, step)?;
@@ -186,7 +186,7 @@ fn multiply<'c: 'a, 'a>(
         for k in (0..TILE_K).step_by(STEP_K as usize) {
             // A descriptor's low bits are its address, in units of 16 bytes.
             let (left, right) = (b.add(left, k * 2 / 16)?, b.add(right, k * 2 / 16)?);
-            sums = b.wgmma_mma_async(sums, left, right, TILE_N, MmaType::F16, MmaType::F16, MmaType::F32).start()?;
+            sums = b.wgmma_mma_async(sums, left, right, TILE_N, ty::F16, ty::F16, ty::F32).start()?;
         }
         b.wgmma_commit().build()?;
         let sums = b.wgmma_wait(1).through(sums)?;
@@ -211,7 +211,7 @@ fn store<'c: 'a, 'a>(
     let upper = b.element(corner, b.add(b.mul(row, n)?, b.mul(b.urem(thread, 4)?, 2)?)?, ty::F16)?;
     let rows = [upper, b.element(upper, b.mul(n, 8)?, ty::F16)?];
     for (index, pair) in b.words(&b.elements(&[sums], ty::F32)?, ty::F16)?.into_iter().enumerate() {
-        b.store(b.element(rows[index % 2], index as u32 / 2 * 8, ty::F16)?, pair)?;
+        b.store(b.element(rows[index % 2], index / 2 * 8, ty::F16)?, pair)?;
     }
     Ok(())
 }

@@ -2,8 +2,8 @@
 
 use super::tiles::{self, K, K_STEP, ROW_GROUP_BYTES, Tile};
 use nvvm_ops::{
-    FenceSide, IntTest, MatrixDescriptor, MinMax, Scalar, Swizzle, Tcgen05Input, Tcgen05Instruction, Tcgen05Kind,
-    Tcgen05Output, TmemAccess, TmemShape, kernel::*,
+    FenceSide, IntTest, MatrixDescriptor, MinMax, Swizzle, Tcgen05Instruction, Tcgen05Kind, TmemAccess, TmemShape,
+    kernel::*,
 };
 
 const M: u32 = 128;
@@ -34,8 +34,7 @@ pub fn build(context: &Context) -> Result<GpuModule<'_>> {
         b.tcgen05_fence(FenceSide::After).build()?;
 
         let accumulator = b.load(slot, ty::of::<Ptr<Tensor>>())?;
-        let instruction =
-            Tcgen05Instruction::new(M, N.into(), Tcgen05Input::F16, Tcgen05Input::F16, Tcgen05Output::F32)?;
+        let instruction = Tcgen05Instruction::new(M, N.into(), ty::F16, ty::F16, ty::F32)?;
         b.if_(is_leader, |b| {
             for column in (0..K).step_by(K_STEP as usize) {
                 let describe = |tile: &Tile| {
@@ -63,7 +62,7 @@ pub fn build(context: &Context) -> Result<GpuModule<'_>> {
 
         // Each thread reads one row. An address holds the warp's first lane in its upper half.
         let rows = b.offset(accumulator, b.shl(b.and(thread, 96)?, 16)?)?;
-        let read = |kind: MinMax| b.tcgen05_ld_red(rows, TmemShape::S32x32b, N, kind, Scalar::F32).start();
+        let read = |kind: MinMax| b.tcgen05_ld_red(rows, TmemShape::S32x32b, N, kind, ty::F32).start();
         let ((values, largest), (_, smallest)) = (read(MinMax::Max)?, read(MinMax::Min)?);
         let (values, largest, smallest) = b.tcgen05_wait(TmemAccess::Load).release((values, largest, smallest))?;
         b.store(b.element(c, thread, ty::of::<Vector<N, F32>>())?, values)?;

@@ -1,6 +1,6 @@
 //! One warp sums an array, and times itself.
 
-use nvvm_ops::{IntTest, Scalar, ShflKind, kernel::*};
+use nvvm_ops::{IntTest, ShflKind, kernel::*};
 
 /// `warp_reduce(values: *const f32, sum: *mut f32, cycles: *mut u64, count: i32)`, for 32 threads on sm_80.
 pub fn build(context: &Context) -> Result<GpuModule<'_>> {
@@ -11,7 +11,7 @@ pub fn build(context: &Context) -> Result<GpuModule<'_>> {
         let start = b.clock64().build()?;
 
         let mut total = b.for_(lane, count, 32).fold(0.0_f32, |b, index, total| {
-            b.add(total, b.ldg(b.element(values, index, ty::F32)?, Scalar::F32).build()?)
+            b.add(total, b.ldg(b.element(values, index, ty::F32)?, ty::F32).build()?)
         })?;
         for distance in [16, 8, 4, 2, 1] {
             total = b.add(total, b.shfl_sync(-1, total, distance, 31, ShflKind::Bfly).build()?.res)?;

@@ -2,7 +2,7 @@
 
 use super::tiles::{self, K, K_STEP, ROW_GROUP_BYTES, Tile};
 use nvvm_ops::{
-    IntTest, MatrixDescriptor, MmaType, Swizzle,
+    IntTest, MatrixDescriptor, Swizzle,
     kernel::*,
     ops::{WgmmaMmaAsync, WgmmaWait},
 };
@@ -23,7 +23,7 @@ pub fn build(context: &Context) -> Result<GpuModule<'_>> {
         let thread = b.tid_x().range(0..128).build()?;
         tiles::load(b, b.icmp(thread, 0, IntTest::Eq)?, &loaded, [(&tile_a, map_a), (&tile_b, map_b)])?;
 
-        let zeros = b.filled(WgmmaMmaAsync::fragments(N.into(), MmaType::F32)?.acc, 0.0)?;
+        let zeros = b.filled(WgmmaMmaAsync::fragments(N.into(), ty::F32)?.acc, 0.0)?;
         let mut sums = b.wgmma_fence().through(PendingOn::<WgmmaWait>::from(b.pack(&zeros)?))?;
         for column in (0..K).step_by(K_STEP as usize) {
             let describe = |tile: &Tile| {
@@ -31,7 +31,7 @@ pub fn build(context: &Context) -> Result<GpuModule<'_>> {
                 b.descriptor(tile.slab(b, column)?, layout)
             };
             let (left, right) = (describe(&tile_a)?, describe(&tile_b)?);
-            sums = b.wgmma_mma_async(sums, left, right, N, MmaType::F16, MmaType::F16, MmaType::F32).start()?;
+            sums = b.wgmma_mma_async(sums, left, right, N, ty::F16, ty::F16, ty::F32).start()?;
         }
         b.wgmma_commit().build()?;
         let sums = b.wgmma_wait(0).release(sums)?;

@@ -2141,3 +2141,18 @@ impl OpKind {
         OPS[self as usize]
     }
 }
+
+/// Its name in the definitions.
+impl ::std::fmt::Display for OpKind {
+    fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+        f.pad(self.info().name())
+    }
+}
+
+impl ::std::str::FromStr for OpKind {
+    type Err = rt::Error;
+
+    fn from_str(name: &str) -> rt::Result<Self> {
+        Self::from_name(name).ok_or_else(|| rt::Error::new(rt::ErrorKind::Argument, format!("no op is named {name:?}")))
+    }
+}

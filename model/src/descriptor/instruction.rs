@@ -1,7 +1,10 @@
 //! The shapes and types of a fifth-generation product without block scaling.
 
 use super::refuse;
-use crate::error::{Error, ErrorKind, Result};
+use crate::{
+    enums::named_cases,
+    error::{Error, ErrorKind, Result},
+};
 
 const SPARSE: u32 = 1 << 2;
 const SATURATE: u32 = 1 << 3;
@@ -37,6 +40,10 @@ pub enum Tcgen05Output {
     S32,
 }
 
+named_cases!(Tcgen05Input: F16 "f16", Bf16 "bf16", Tf32 "tf32", E4m3 "e4m3", E5m2 "e5m2", E2m3 "e2m3", E3m2 "e3m2",
+    E2m1 "e2m1", U8 "u8", S8 "s8", Ti16 "ti16");
+named_cases!(Tcgen05Output: F16 "f16", F32 "f32", S32 "s32");
+
 impl Tcgen05Input {
     /// The types that can be multiplied with each other share a group.
     pub(super) fn group_and_code(self) -> (u8, u32) {
@@ -57,6 +64,11 @@ impl Tcgen05Input {
 
     fn is_integer_byte(self) -> bool {
         matches!(self, Self::U8 | Self::S8)
+    }
+
+    /// Whether an element takes a byte, as floats of 4 and 6 bits do with their padding.
+    fn takes_byte(self) -> bool {
+        !matches!(self, Self::F16 | Self::Bf16 | Self::Tf32 | Self::Ti16)
     }
 
     fn is_float_byte(self) -> bool {
@@ -97,24 +109,19 @@ impl Product {
         self.with(3 << NEGATE, (u32::from(a) | u32::from(b) << 1) << NEGATE)
     }
 
-    pub fn transpose(self, a: bool, b: bool) -> Self {
-        self.with(3 << TRANSPOSE, (u32::from(a) | u32::from(b) << 1) << TRANSPOSE)
-    }
-
-    pub fn check_transposes(self) -> Result<()> {
-        use Tcgen05Input as In;
-        let [a, b] = [0, 1].map(|place| self.bits >> (TRANSPOSE + place) & 1 == 1);
-        for (name, transposed, input) in [("A", a, self.a), ("B", b, self.b)] {
-            if transposed && matches!(input, In::E2m3 | In::E3m2 | In::E2m1 | In::Ti16) {
-                return forbid("transpose", format!("transpose {name}, which is {input:?}"), "lay it out along K");
-            }
-        }
+    pub fn transpose(self, a: bool, b: bool) -> Result<Self> {
         let step = if self.m == 256 { 32 } else { 16 };
-        if b && (self.b.is_integer_byte() || self.b.is_float_byte()) && !self.n.is_multiple_of(step) {
+        if b && self.b.takes_byte() && !self.n.is_multiple_of(step) {
             let help = format!("make `n` a multiple of {step}, or lay B out along K");
             return forbid("transpose", format!("transpose a B of {:?} with `n` = {}", self.b, self.n), &help);
         }
-        Ok(())
+        Ok(self.with(3 << TRANSPOSE, (u32::from(a) | u32::from(b) << 1) << TRANSPOSE))
+    }
+
+    /// For the types that can be laid out only along K.
+    pub fn refuse_transpose<T>(self, a: bool) -> Result<T> {
+        let (name, input) = if a { ("A", self.a) } else { ("B", self.b) };
+        forbid("transpose", format!("transpose {name}, which is {input:?}"), "lay it out along K")
     }
 }
 
@@ -123,16 +130,20 @@ fn forbid<T>(field: &'static str, action: String, help: &str) -> Result<T> {
 }
 
 /// The instruction descriptor of a fifth-generation matrix multiply without block scaling.
-///
-/// [`saturate`](Self::saturate), [`negate`](Self::negate) and [`transpose`](Self::transpose) cannot fail, so
-/// what the types forbid is refused where the descriptor becomes an operand. Their `try_` forms refuse it at once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Tcgen05Instruction(Product);
 
 impl Tcgen05Instruction {
     /// An `m` by `n` product of `a` and `b`, accumulated as `d`.
-    pub fn new(m: u32, n: u32, a: Tcgen05Input, b: Tcgen05Input, d: Tcgen05Output) -> Result<Self> {
+    pub fn new(
+        m: u32,
+        n: u32,
+        a: impl Into<Tcgen05Input>,
+        b: impl Into<Tcgen05Input>,
+        d: impl Into<Tcgen05Output>,
+    ) -> Result<Self> {
         use {Tcgen05Input as In, Tcgen05Output as Out};
+        let (a, b, d) = (a.into(), b.into(), d.into());
         if ![32, 64, 128, 256].contains(&m) {
             return refuse("m", m, "32, 64, 128, 256");
         }
@@ -162,10 +173,13 @@ impl Tcgen05Instruction {
         Ok(Self(product.with(0, (d as u32) << 4 | a_code << 7 | b_code << 10)))
     }
 
-    /// Takes A as sparse, with this selector for its metadata.
+    /// Takes A as sparse, with this selector for its metadata. Elements of a byte or less have only the selector 0.
     pub fn sparse(self, selector: u32) -> Result<Self> {
         match self.0 {
             _ if selector > 3 => refuse("selector", selector, "0..=3"),
+            Product { a, .. } if selector > 0 && a.takes_byte() => {
+                refuse("selector", selector, &format!("only 0, with {a:?}"))
+            }
             Product { m: 32, n: 256, .. } => refuse("n", 256, "64 or 128, with `m` = 32 and a sparse A"),
             product => Ok(Self(product.sparse().with(3, selector))),
         }
@@ -184,52 +198,32 @@ impl Tcgen05Instruction {
     }
 
     /// Saturates the results, which only `U8` and `S8` can.
-    #[must_use]
-    pub fn saturate(self) -> Self {
-        Self(self.0.with(0, SATURATE))
+    pub fn saturate(self) -> Result<Self> {
+        match self.0.a {
+            a if a.is_integer_byte() => Ok(Self(self.0.with(0, SATURATE))),
+            a => forbid("saturate", format!("saturate a product of {a:?}"), "only U8 and S8 saturate"),
+        }
     }
 
     /// Negates A, B or both, which `U8` and `S8` cannot.
-    #[must_use]
-    pub fn negate(self, a: bool, b: bool) -> Self {
-        Self(self.0.negate(a, b))
-    }
-
-    /// Takes A, B or both as laid out along M or N, in place of K. Floats of 4 or 6 bits and `Ti16` cannot be.
-    /// A transposed B of bytes needs an `n` that is a multiple of 16, or of 32 for a pair of blocks.
-    #[must_use]
-    pub fn transpose(self, a: bool, b: bool) -> Self {
-        Self(self.0.transpose(a, b))
-    }
-
-    /// [`saturate`](Self::saturate), or an error if the types forbid it.
-    pub fn try_saturate(self) -> Result<Self> {
-        self.saturate().checked()
-    }
-
-    /// [`negate`](Self::negate), or an error if the types forbid it.
-    pub fn try_negate(self, a: bool, b: bool) -> Result<Self> {
-        self.negate(a, b).checked()
-    }
-
-    /// [`transpose`](Self::transpose), or an error if the types or the shape forbid it.
-    pub fn try_transpose(self, a: bool, b: bool) -> Result<Self> {
-        self.transpose(a, b).checked()
-    }
-
-    /// The descriptor, or an error if it asks for something that its types forbid.
-    pub fn checked(self) -> Result<Self> {
-        let Product { bits, a, .. } = self.0;
-        if bits & SATURATE != 0 && !a.is_integer_byte() {
-            return forbid("saturate", format!("saturate a product of {a:?}"), "only U8 and S8 saturate");
+    pub fn negate(self, a: bool, b: bool) -> Result<Self> {
+        if (a || b) && self.0.a.is_integer_byte() {
+            let action = format!("negate an input of {:?}", self.0.a);
+            return forbid("negate", action, "negate the elements before the product");
         }
-        if bits >> NEGATE & 3 != 0 && a.is_integer_byte() {
-            return forbid("negate", format!("negate an input of {a:?}"), "negate the elements before the product");
-        }
-        self.0.check_transposes().map(|()| self)
+        Ok(Self(self.0.negate(a, b)))
     }
 
-    /// The descriptor's bits, whether or not it passes [`checked`](Self::checked).
+    /// Takes A, B or both as laid out along M or N, in place of K. `Ti16` cannot be. A transposed B of bytes or
+    /// less needs an `n` that is a multiple of 16, or of 32 for a pair of blocks.
+    pub fn transpose(self, a: bool, b: bool) -> Result<Self> {
+        if (a || b) && self.0.a == Tcgen05Input::Ti16 {
+            return self.0.refuse_transpose(a);
+        }
+        self.0.transpose(a, b).map(Self)
+    }
+
+    /// The descriptor's bits.
     pub fn bits(self) -> u32 {
         self.0.bits
     }

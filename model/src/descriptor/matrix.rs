@@ -1,7 +1,10 @@
 //! Where a matrix lies in shared memory.
 
 use super::refuse;
-use crate::error::Result;
+use crate::{enums::named_cases, error::Result};
+
+/// The bit that only a descriptor for tcgen05 has.
+const VERSION: u64 = 1 << 46;
 
 /// How the rows of a matrix are permuted in shared memory.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -20,6 +23,8 @@ pub enum Swizzle {
     /// other transposed matrix may have it.
     Bytes128Atom32,
 }
+
+named_cases!(Swizzle: None "none", Bytes32 "bytes32", Bytes64 "bytes64", Bytes128 "bytes128", Bytes128Atom32 "bytes128_atom32");
 
 impl Swizzle {
     /// The alignment, in bytes, that a buffer of matrices with this swizzle needs: the pattern
@@ -56,7 +61,6 @@ impl MatrixDescriptor {
 
     /// For the fifth generation of tensor cores, with offsets as for [`wgmma`](Self::wgmma).
     pub fn tcgen05(leading: u32, stride: u32, swizzle: Swizzle) -> Result<Self> {
-        const VERSION: u64 = 1 << 46;
         let mode: u64 = match swizzle {
             Swizzle::None => 0,
             Swizzle::Bytes128Atom32 => 1,
@@ -73,6 +77,18 @@ impl MatrixDescriptor {
             _ => refuse(field, bytes, "a multiple of 16 below 262144"),
         };
         Ok(encode("leading", leading)? << 16 | encode("stride", stride)? << 32)
+    }
+
+    /// Whether these [`bits`](Self::bits) are for tcgen05.
+    #[doc(hidden)]
+    pub fn is_for_tcgen05(bits: u64) -> bool {
+        bits & VERSION != 0
+    }
+
+    /// Whether these [`bits`](Self::bits) say [`Swizzle::Bytes128Atom32`].
+    #[doc(hidden)]
+    pub fn has_atom32(bits: u64) -> bool {
+        bits >> 61 == 1
     }
 
     /// How the matrix's rows are permuted.

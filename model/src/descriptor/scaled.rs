@@ -4,7 +4,7 @@ use super::{
     instruction::{Product, Tcgen05Input},
     refuse,
 };
-use crate::{error::Result, target::Target};
+use crate::{enums::named_cases, error::Result, target::Target};
 
 /// The type of the scale factors of A and of B.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,6 +17,8 @@ pub enum Tcgen05Scale {
     /// Only for `mxf4nvf4` on sm_107.
     Ue5m3,
 }
+
+named_cases!(Tcgen05Scale: Ue8m0 "ue8m0", Ue4m3 "ue4m3", Ue5m3 "ue5m3");
 
 /// The instruction descriptor of a fifth-generation matrix multiply with block scaling. It accumulates as `f32`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,10 +53,11 @@ impl Tcgen05ScaledInstruction {
     }
 
     /// Chooses at which byte of each word of tensor memory the factors of A and of B start. Without it, at 0.
+    /// Which bytes a product can use depends on its K and its `block`, so the product checks that.
     pub fn factor_offsets(self, a: u32, b: u32) -> Result<Self> {
         for (field, offset) in [("a", a), ("b", b)] {
-            if offset > 3 || self.packed && offset % 2 == 1 {
-                return refuse(field, offset, if self.packed { "0 or 2" } else { "0..=3" });
+            if offset > 3 {
+                return refuse(field, offset, "0..=3");
             }
         }
         Ok(Self { product: self.product.with(3 << 29 | 3 << 4, a << 29 | b << 4), ..self })
@@ -81,10 +84,12 @@ impl Tcgen05ScaledInstruction {
         Self { product: self.product.negate(a, b), ..self }
     }
 
-    /// Takes A, B or both as laid out along M or N, in place of K. Only `E4m3` and `E5m2` can be.
+    /// Takes A, B or both as laid out along M or N, in place of K. With `mxf4`, neither can be.
     pub fn transpose(self, a: bool, b: bool) -> Result<Self> {
-        let product = self.product.transpose(a, b);
-        product.check_transposes().map(|()| Self { product, ..self })
+        if (a || b) && self.packed {
+            return self.product.refuse_transpose(a);
+        }
+        self.product.transpose(a, b).map(|product| Self { product, ..self })
     }
 
     /// The descriptor's bits.

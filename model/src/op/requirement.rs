@@ -123,6 +123,28 @@ impl Variant {
         Search::from(self.clone()).classes_by(steps, &groups, Self::known_needs)
     }
 
+    /// Where the GPU has the op, and an option that was left out is all that is missing, says so in `error`.
+    pub(crate) fn naming_option(&self, error: Error, target: Target) -> Error {
+        if self.check_target(Target { ptx: None, ..target }).is_ok() {
+            return error;
+        }
+        for (index, (field, value)) in self.fields().enumerate() {
+            let is_left_out = value.truth() == Some(false) || self.eval(&field.default).same(value);
+            if !field.is_attribute() || !is_left_out {
+                continue;
+            }
+            for option in self.options(index) {
+                let mut trial = self.clone();
+                trial.values[index] = option.clone();
+                if trial.resolve().is_ok() && trial.check_target(target).is_ok() {
+                    let help = format!("on {target} it needs `{}` = {option}", field.name);
+                    return error.with_help(help).with_field(field.name);
+                }
+            }
+        }
+        error
+    }
+
     /// Checks the target, and gives the PTX version to write for it.
     pub fn check_target(&self, target: Target) -> Result<PtxVersion> {
         let platform = self.op.platform;

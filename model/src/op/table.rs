@@ -1,6 +1,6 @@
 //! The static description of an op.
 
-use super::Written;
+use super::{Means, Written};
 use crate::{
     effects::{EffectSet, Resource},
     target::{Platform, Target},
@@ -49,6 +49,7 @@ pub struct Field {
     pub ty: Expr,
     /// How many values it takes; absent for exactly one.
     pub count: Expr,
+    pub means: &'static [Means],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -266,6 +267,7 @@ impl Field {
         unenforced: false,
         ty: Expr::Absent,
         count: Expr::Absent,
+        means: &[],
     };
 
     pub fn is_result(&self) -> bool {

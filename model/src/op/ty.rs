@@ -161,6 +161,17 @@ impl Ty {
         }
     }
 
+    /// A constant of this type, as a message shows it. One of a 16-bit float has the bits of an `f64`.
+    pub fn number(self, bits: i64) -> String {
+        match self {
+            Self::Scalar(Scalar::F32) => format!("{:?}", f32::from_bits(bits as u32)),
+            Self::Scalar(Scalar::F16 | Scalar::Bf16 | Scalar::F64) => {
+                format!("{:?}", f64::from_bits(bits.cast_unsigned()))
+            }
+            _ => bits.to_string(),
+        }
+    }
+
     /// The type as MLIR spells it.
     pub fn mlir(self) -> String {
         match self {

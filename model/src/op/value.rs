@@ -171,9 +171,11 @@ impl fmt::Display for Value {
             Self::List(items) => f.write_str(&comma_list(items.iter())),
             Self::Range(first, last, 1) => write!(f, "{first}..={last}"),
             Self::Range(first, last, step) => write!(f, "{first}..={last} in steps of {step}"),
-            Self::Regs(Regs { constant: Some(value), types, .. }) if types.len() == 1 => value.fmt(f),
+            Self::Regs(Regs { constant: Some(value), types, .. }) if types.len() == 1 => {
+                f.write_str(&types[0].number(*value))
+            }
             Self::Regs(regs) if regs.constants().any(|constant| constant.is_some()) => {
-                let shown = |(known, ty): (Option<i64>, &Ty)| known.map_or(ty.to_string(), |value| value.to_string());
+                let shown = |(known, ty): (Option<i64>, &Ty)| known.map_or(ty.to_string(), |value| ty.number(value));
                 write!(f, "[{}]", comma_list(regs.constants().zip(&*regs.types).map(shown)))
             }
             Self::Regs(regs) => match &*regs.types {

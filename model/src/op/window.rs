@@ -17,7 +17,8 @@ impl VersionWindow {
     /// Checks a variant's target, and narrows the window to the versions that the variant allows.
     /// After an error the window is as it was.
     pub fn admit(&mut self, variant: &Variant, target: Target) -> Result<PtxVersion> {
-        let (version, name) = (variant.check_target(target)?, variant.op.name);
+        let (version, name) =
+            (variant.check_target(target).map_err(|error| variant.naming_option(error, target))?, variant.op.name);
         let first = self.first.filter(|(first, _)| *first >= version).unwrap_or((version, name));
         let last = self.last.into_iter().chain(variant.needs().last_ptx.map(|last| (last, name))).min();
         if let Some((last, old)) = last.filter(|(last, _)| *last < first.0) {

@@ -27,6 +27,7 @@ fn weight(member: &Member) -> usize {
     match member {
         Member::Effects(effects) => effects.iter().map(|effect| effect.places.len().max(1)).sum(),
         Member::Lacks { kinds, .. } => kinds.len(),
+        Member::Means(line) => line.fields.len(),
         Member::Note(_, args) => args.len(),
         Member::Table(table) => table.keys.len().max(table.columns.len()),
         _ => 1,

@@ -10,6 +10,7 @@ mod field;
 mod files;
 mod functions;
 mod lowering;
+mod meaning;
 mod mismatch;
 mod namespaces;
 mod notation;

@@ -161,6 +161,7 @@ impl<'a> Draft<'_, 'a> {
             Member::Requires { demands, when } => self.requirement(demands, when.as_ref(), env),
             Member::Lower(lower) => self.lowering(lower, env),
             Member::Lacks { kinds, when, reason } => self.lacks(kinds, when.as_ref(), reason.as_ref(), env),
+            Member::Means(line) => self.means(line, env),
             Member::Note(keyword, args) => args.iter().for_each(|arg| self.note(*keyword, arg, env)),
         }
     }

@@ -6,14 +6,14 @@ use nvvm_model::{
     op::{Expr, Form, Role, Scalar, Ty, Value, Variant, readable, register_mark},
 };
 
-/// A call of a builder, up to its `build()`.
+/// A call of a builder, up to the method that ends it.
 pub struct Call {
     method: String,
     arguments: Vec<String>,
     /// Each with its dot and its argument.
     setters: Vec<String>,
-    /// False where the method itself builds the op.
-    has_builder: bool,
+    /// The call that builds the op, unless the method itself does.
+    ending: Option<String>,
 }
 
 /// The Rust that names a type.
@@ -39,35 +39,36 @@ impl Call {
             (Value::Effects(EffectSet::UNKNOWN), _) => "EffectSet::UNKNOWN".into(),
             (Value::Effects(_), _) => "EffectSet::VOLATILE".into(),
             (Value::Type(ty), _) => type_argument(*ty),
-            (_, Role::Types) => "&[b.builder().type_of::<kind::I32>()]".into(),
+            (_, Role::Types) => "&[ty::I32]".into(),
             (value, _) => value.to_string(),
         };
         let arguments = signature::arguments(op).into_iter().map(&mut argument).collect();
-        let mut setters = Vec::new();
+        let (mut setters, passed) = (Vec::new(), signature::passed_operand(op));
+        let mut ending = String::from(if signature::is_started(op) { ".start()" } else { ".build()" });
         for (index, (field, value)) in variant.fields().enumerate() {
             let by_default = field.default != Expr::Absent && variant.eval(&field.default).same(value);
-            if signature::is_setter(field) && value.truth() == Some(true) && !by_default {
+            if passed == Some(index) && *value != Value::Absent {
+                ending = format!(".through({}.to_vec())", argument(index).trim_start_matches('&'));
+            } else if signature::is_setter(field) && value.truth() == Some(true) && !by_default {
                 setters.push(format!(".{}({})", names::rust_spelling(field.name), argument(index)));
             }
         }
-        let has_builder = signature::Generics::of(op).is_none();
-        Self { method: format!("b.{}(", names::rust_spelling(op.rust_name)), arguments, setters, has_builder }
+        let ending = signature::Generics::of(op).is_none().then_some(ending);
+        Self { method: format!("b.{}(", names::rust_spelling(op.rust_name)), arguments, setters, ending }
     }
 
     pub fn on_one_line(&self) -> String {
         format!("{}{}){}", self.method, self.arguments.join(", "), self.setters.concat())
     }
 
-    /// The call and its `build()`, for a line at `depth`.
+    /// The whole call, for a line at `depth`.
     pub fn built(&self, depth: usize) -> String {
         const LONGEST_LINE: usize = 96;
-        if !self.has_builder {
-            return code::list(&self.method, &self.arguments, ")", depth);
-        }
+        let Some(ending) = &self.ending else { return code::list(&self.method, &self.arguments, ")", depth) };
         if code::indent(depth).len() + self.on_one_line().len() <= LONGEST_LINE {
-            return self.on_one_line() + ".build()";
+            return self.on_one_line() + ending;
         }
-        let calls = self.setters.iter().map(String::as_str).chain([".build()"]);
+        let calls = self.setters.iter().chain([ending]);
         let start = code::list(&self.method, &self.arguments, ")", depth);
         calls.fold(start, |text, call| format!("{text}\n{}{call}", code::indent(depth + 1)))
     }
@@ -109,10 +110,14 @@ impl Example {
             .map(|(index, _)| index)
     }
 
-    /// The variable that gets what `build()` gives, if the op has a result.
+    /// The variable that gets what the call gives, if it gives something.
     pub fn output(&self) -> Option<String> {
         let mut results = self.variant.op.fields.iter().filter(|field| field.is_result());
         let first = results.next()?;
+        if signature::passed_operand(self.variant.op).is_some_and(|passed| self.variant.values[passed] == Value::Absent)
+        {
+            return None;
+        }
         Some(if results.next().is_some() || first.name == "b" {
             "results".into()
         } else {

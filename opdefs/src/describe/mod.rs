@@ -19,8 +19,9 @@ use nvvm_model::{
 };
 
 /// How a caller meets a field.
-pub fn place(field: &Field) -> &'static str {
-    match (field.is_result(), field.is_required()) {
+pub fn place(op: &'static OpInfo, index: usize) -> &'static str {
+    match (op.fields[index].is_result(), op.fields[index].is_required()) {
+        _ if crate::signature::passed_operand(op) == Some(index) => "passed",
         (true, _) => "result",
         (_, true) => "argument",
         _ => "method",
@@ -160,7 +161,7 @@ impl Description {
         let others = (0..info.fields.len()).filter(|index| !info.fields[*index].is_required());
         let field = |index: usize| {
             let (own, doc) = (&info.fields[index], field_doc(definitions, op, index));
-            markdown::block("- ", &format!("`{}` ({}): {}. {doc}", own.name, place(own), self.takes[index]))
+            markdown::block("- ", &format!("`{}` ({}): {}. {doc}", own.name, place(op.info, index), self.takes[index]))
         };
         parts.push(arguments(info).into_iter().chain(others).map(field).collect());
         for table in &self.tables {

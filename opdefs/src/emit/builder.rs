@@ -1,6 +1,6 @@
 //! Emits an op's builder, and its method on the cursor.
 
-use super::{Emitter, Entry, RT, prose, spaced, table::static_name};
+use super::{Emitter, Entry, RT, prose, spaced, table::static_name, waits};
 use crate::{
     code, describe,
     names::rust_spelling,
@@ -20,6 +20,7 @@ fn statement(parameter: &Parameter, call: &str) -> String {
         Takes::Operand { .. } => format!("operand({at}, &[{name}])"),
         Takes::Types => format!("types({at}, {name})"),
         Takes::Attribute(Attribute::Int) => format!("attribute({at}, rt::value({name}.into()))"),
+        Takes::Attribute(attribute) if attribute.names_types() => format!("attribute({at}, rt::value({name}.into()))"),
         Takes::Attribute(Attribute::Type) => format!("attribute({at}, rt::value({name}.value_type()))"),
         Takes::Attribute(_) => format!("attribute({at}, rt::value({name}))"),
     };
@@ -57,6 +58,7 @@ fn direct_head(entry: &Entry, generics: &Generics, name: &str) -> String {
 fn gathering(entry: &Entry) -> String {
     match &entry.signature.results[..] {
         [] => "|_| Ok(())".into(),
+        _ if entry.signature.passed.is_some() => "|_| Ok(())".into(),
         [only] => format!("|built| built.get({})", only.index),
         several => {
             let get = |result: &Member| format!("{}: built.get({})?", rust_spelling(result.name), result.index);
@@ -106,20 +108,20 @@ impl Emitter<'_> {
             return String::new();
         }
         let (marker, method, output) = (&signature.marker, signature.method, signature.output(RT));
-        let gather = gathering(entry);
+        let (gather, ending) = (gathering(entry), signature.ending());
         let path = format!("`{}::{method}`", family_trait(&signature.family));
         let link = if rust_spelling(method) == method { format!("[{path}]") } else { path };
         let mut items = vec![format!(
             "/// Builds `{}`.\n/// {link} has its fields and an example.\n\
-             #[must_use = \"nothing is built until `build()` is called\"]\n\
+             #[must_use = \"nothing is built until `{ending}()` is called\"]\n\
              pub struct {marker}Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);\n",
             entry.op.info.name
         )];
-        if !signature.setters.is_empty() {
-            let setters = spaced(signature.setters.iter().map(|setter| self.setter(entry, setter)));
+        let setters = spaced(signature.methods().map(|setter| self.setter(entry, setter)));
+        if !setters.is_empty() {
             items.push(format!("impl<'c, 'a> {marker}Builder<'_, 'c, 'a> {{\n{setters}}}\n"));
         }
-        items.push(format!(
+        let build = format!(
             "\
 impl<'c, 'a> rt::Build for {marker}Builder<'_, 'c, 'a> {{
     type Op = {marker};
@@ -131,8 +133,10 @@ impl<'c, 'a> rt::Build for {marker}Builder<'_, 'c, 'a> {{
     }}
 }}
 "
-        ));
-        items.extend((signature.results.len() > 1).then(|| self.results_struct(entry)));
+        );
+        items.extend(if signature.is_started { waits::start(entry) } else { vec![build] });
+        items.extend(waits::pass_through(entry));
+        items.extend(signature.has_results_struct().then(|| self.results_struct(entry)));
         spaced(items.iter().map(|item| self.mlir.gate(item)))
     }
 

@@ -1,8 +1,8 @@
 //! Emits enums.
 
-use super::{Emitter, prose};
-use crate::{EnumDef, code, names};
-use nvvm_model::op::{Case, EnumInfo};
+use super::{Emitter, RT, prose, spaced};
+use crate::{EnumDef, code, names, signature::kind_of};
+use nvvm_model::op::{Case, EnumInfo, Ty};
 
 impl<'a> Emitter<'a> {
     /// The enums that these definitions declare, and do not take from `nvvm-ops`.
@@ -13,9 +13,23 @@ impl<'a> Emitter<'a> {
     pub(super) fn is_own(&self, info: &EnumInfo) -> bool {
         self.own_enums().any(|declared| std::ptr::eq(declared.info, info))
     }
+
+    pub(super) fn enumeration(&self, declared: &EnumDef) -> String {
+        let conversions = declared.info.types().into_iter().map(|(ty, case)| conversion(declared.info, ty, case));
+        spaced([declaration(declared)].into_iter().chain(conversions.map(|item| self.mlir.gate(&item))))
+    }
 }
 
-pub(super) fn enumeration(declared: &EnumDef) -> String {
+/// Lets `ty::F32` stand for the case `f32`.
+fn conversion(info: &EnumInfo, ty: Ty, case: usize) -> String {
+    let (name, case) = (names::rust_spelling(info.name), names::case_name(info.name, info.cases[case].name));
+    let of = format!("rt::ty::Of<{}>", kind_of(ty, RT));
+    format!(
+        "impl ::std::convert::From<{of}> for {name} {{\n    fn from(_: {of}) -> Self {{\n        Self::{case}\n    }}\n}}\n"
+    )
+}
+
+fn declaration(declared: &EnumDef) -> String {
     let info = declared.info;
     let cases: Vec<String> = info.cases.iter().map(|case| names::case_name(info.name, case.name)).collect();
     let case = |((case, doc), name): ((&Case, &String), &String)| {
@@ -43,6 +57,8 @@ impl rt::Enum for {name} {{
         self as usize
     }}
 }}
+
+rt::case_names!({name});
 ",
         doc = prose(&declared.doc, info.name, 0),
         name = names::rust_spelling(info.name),

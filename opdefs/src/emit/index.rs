@@ -2,7 +2,6 @@
 
 use super::{
     Emitter, Entry, Module, either,
-    enums::enumeration,
     marker::marker,
     spaced,
     table::{self, static_name},
@@ -79,10 +78,10 @@ impl<'a> Emitter<'a> {
 
     fn family(&self, name: &str, family: &Family) -> Module {
         let (mut items, mut children) = (vec!["use super::*;\n".to_string()], Vec::new());
-        items.extend(family.enums.iter().map(|declared| enumeration(declared)));
+        items.extend(family.enums.iter().map(|declared| self.enumeration(declared)));
         if !family.ops.is_empty() {
             items.push(self.family_trait(name, &family.ops));
-            items.extend(family.ops.iter().flat_map(|entry| [marker(entry), self.builder(entry), self.waiting(entry)]));
+            items.extend(family.ops.iter().flat_map(|entry| [marker(entry), self.builder(entry)]));
             let tables = self.op_tables(family.ops.iter().map(|entry| entry.op.info));
             children.push(Module::new("tables", &format!("What the definitions say of each `{name}` op."), tables));
         }
@@ -125,6 +124,21 @@ impl OpKind {{
         OPS[self as usize]
     }}
 }}
+
+/// Its name in the definitions.
+impl ::std::fmt::Display for OpKind {{
+    fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {{
+        f.pad(self.info().name())
+    }}
+}}
+
+impl ::std::str::FromStr for OpKind {{
+    type Err = rt::Error;
+
+    fn from_str(name: &str) -> rt::Result<Self> {{
+        Self::from_name(name).ok_or_else(|| rt::Error::new(rt::ErrorKind::Argument, format!(\"no op is named {{name:?}}\")))
+    }}
+}}
 ",
             tables = each(|entry| format!(
                 "    &families::{}::tables::{},\n",
@@ -145,7 +159,7 @@ impl OpKind {{
             markers.extend((!signature.fragments.is_empty()).then(|| format!("{marker}Fragments")));
             markers.extend(op.aliases.iter().map(|alias| names::camel_case(alias)));
             builders.extend(signature.generics.is_none().then(|| format!("{marker}Builder")));
-            builders.extend((signature.results.len() > 1).then(|| format!("{marker}Results")));
+            builders.extend(signature.has_results_struct().then(|| format!("{marker}Results")));
         }
         let head = format!("pub use super::bindings::families::{name}");
         let deprecated =

@@ -4,7 +4,7 @@ use super::{Entry, RT, prose, spaced, table::static_name};
 use crate::{
     code,
     names::{camel_case, rust_spelling},
-    signature::{Count, Member},
+    signature::{Count, Holds, Member},
 };
 
 pub(super) fn marker(entry: &Entry) -> String {
@@ -46,10 +46,17 @@ fn fragments(entry: &Entry) -> String {
             prose(&op.field_docs[*index], &format!("`{}`", op.info.fields[*index].name), 1)
         )
     };
-    let parameter = |argument: &Member| format!("{}: {}", rust_spelling(argument.name), argument.rust(RT));
+    let takes_type = |argument: &Member| {
+        argument.count == Count::One && matches!(argument.holds, Holds::Attribute(one) if one.names_types())
+    };
+    let parameter = |argument: &Member| match (rust_spelling(argument.name), argument.rust(RT)) {
+        (name, ty) if takes_type(argument) => format!("{name}: impl rt::Into<{ty}>"),
+        (name, ty) => format!("{name}: {ty}"),
+    };
     let setting = |argument: &Member| {
         let ty = Member { count: Count::One, ..*argument }.rust(RT);
-        format!("            .set({}, rt::given::<{ty}, _>(&{}))\n", argument.index, rust_spelling(argument.name))
+        let given = rust_spelling(argument.name) + if takes_type(argument) { ".into()" } else { "" };
+        format!("            .set({}, rt::given::<{ty}, _>(&{given}))\n", argument.index)
     };
     let parameters: Vec<String> = signature.fragment_arguments.iter().map(parameter).collect();
     format!(

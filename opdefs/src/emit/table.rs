@@ -7,7 +7,7 @@ use crate::{
 };
 use nvvm_model::{
     OpInfo, PtxVersion, Target,
-    op::{Constraint, Effect, Expr, Field, Form, Lowering, Place, Requirement, Role, Row, Table, Written},
+    op::{Constraint, Effect, Expr, Field, Form, Lowering, Means, Place, Requirement, Role, Row, Table, Written},
     target::{Gpu, Platform},
 };
 use rustc_hash::FxHashMap;
@@ -158,6 +158,15 @@ fn requirement(rule: &Requirement, depth: usize) -> String {
     literal("Requirement", &members, depth)
 }
 
+fn means(means: &Means, depth: usize) -> String {
+    let members = [
+        ("meaning", format!("Meaning::{:?}", means.meaning)),
+        ("argument", expr(&means.argument, depth + 1)),
+        ("when", expr(&means.when, depth + 1)),
+    ];
+    literal("Means", &members, depth)
+}
+
 fn written(written: &Written, depth: usize) -> String {
     let inner = depth + 1;
     match *written {
@@ -197,6 +206,7 @@ impl Emitter<'_> {
         let changed = settings.iter().filter(|(_, own, plain)| own != plain);
         members.extend(changed.map(|(name, own, _)| format!("{name}: {}", expr(own, depth + 1))));
         members.extend(flags.iter().filter(|(_, set)| *set).map(|(name, _)| format!("{name}: true")));
+        members.extend((!field.means.is_empty()).then(|| slice("means: &[", field.means, "]", depth + 1, means)));
         members.push("..Field::PLAIN".into());
         // No comma may follow the base of a struct.
         let text = list("Field {", &members, "}", depth);

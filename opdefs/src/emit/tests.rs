@@ -87,6 +87,9 @@ pub fn documented_examples(entries: &[Entry]) -> String {
         }
         let kept: Vec<String> = match (example.output(), &entry.signature.results[..]) {
             (Some(output), [_]) => vec![format!("{output}.kept()")],
+            (Some(output), several) if entry.signature.is_started => {
+                (0..several.len()).map(|index| format!("{output}.{index}.kept()")).collect()
+            }
             (Some(output), several) => {
                 several.iter().map(|result| format!("{output}.{}.kept()", rust_spelling(result.name))).collect()
             }

@@ -109,6 +109,7 @@ pub enum Member {
         when: Option<Expr>,
         reason: Option<Expr>,
     },
+    Means(Box<Means>),
     /// `ptx`, `spelt`, `differs`, `alias`, `fragments` or `unknown`, and its arguments.
     Note(Word, Vec<Expr>),
 }
@@ -126,6 +127,14 @@ pub struct Field {
     pub default: Option<Expr>,
     pub when: Option<Expr>,
     pub unenforced: bool,
+}
+
+#[derive(Debug)]
+pub struct Means {
+    pub fields: Vec<Word>,
+    pub meaning: Word,
+    pub argument: Option<Expr>,
+    pub when: Option<Expr>,
 }
 
 #[derive(Debug)]

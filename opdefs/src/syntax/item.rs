@@ -154,6 +154,12 @@ impl Reader {
                 unenforced: c.take(Rule::unenforced).is_some(),
             },
             Rule::lacks => Member::Lacks { kinds: c.words(), when: c.expr(Rule::condition), reason: c.any_expr() },
+            Rule::means => Member::Means(Box::new(Means {
+                fields: self.children(c.take(Rule::words)?).words(),
+                meaning: c.word()?,
+                argument: c.take(Rule::expr).and_then(|node| self.expr(node)),
+                when: c.expr(Rule::condition),
+            })),
             Rule::note => Member::Note(keyword, tight(c.nodes.map(|node| self.expr(node)))?),
             Rule::effects => Member::Effects(tight(c.nodes.map(|node| self.effect(node)))?),
             Rule::requires => Member::Requires {

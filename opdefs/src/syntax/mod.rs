@@ -38,6 +38,7 @@ pub const MEMBER_KEYWORDS: &[&str] = &[
     "lower",
     "replaces",
     "lacks",
+    "means",
     "table",
     "let",
     "check",

@@ -8,6 +8,7 @@ mod expressions;
 mod fingerprints;
 mod hiding;
 mod limits;
+mod meanings;
 mod names;
 mod own;
 mod properties;

@@ -3,6 +3,7 @@
 use super::{
     alignment,
     checked::CheckedCall,
+    demand::Deferred,
     emit::{self, emit_once},
     kind::{AddressSpace, Any, I64, Kind, Ptr, Shared},
     libdevice,
@@ -61,6 +62,9 @@ pub(super) struct State<'c> {
     pub nesting: Nesting<'c>,
     /// The number of the `GpuModule` that it belongs to.
     pub module: Cell<Option<u64>>,
+    pub deferred: Deferred,
+    /// The most that each register which has been read can hold, by the name of its MLIR op.
+    pub register_limits: RefCell<FxHashMap<&'static str, i128>>,
     /// By the hash of their calls.
     pub checked_calls: RefCell<FxHashMap<u64, Vec<Rc<CheckedCall<'c>>>>>,
 }
@@ -84,6 +88,8 @@ impl<'c> Builder<'c> {
             surveyed_functions: RefCell::default(),
             nesting: Nesting::default(),
             module: Cell::default(),
+            deferred: Deferred::default(),
+            register_limits: RefCell::default(),
             checked_calls: RefCell::default(),
         }))
     }
@@ -300,7 +306,8 @@ impl<'c, 'a> Cursor<'c, 'a> {
         self.check_visible(&given)?;
         let mut plan = Plan::with_inputs(types.iter().map(|ty| ty.mlir()).collect());
         let picked = write(&mut plan, &types)?;
-        let source = |input: &Input| input.literal().map_or(Source::Given, |(bits, ty)| Source::Literal(bits, ty));
+        let source =
+            |input: &Input| input.literal().map_or(Source::Given, |(bits, ty)| Source::Literal(bits as i64, ty));
         let renumbered = plan.with_sources(&inputs.iter().map(source).collect::<Vec<_>>());
         let values = emit_once(self.context(), &plan, self.position(), self.location, &given)?;
         Ok(picked.into_iter().map(|id| values[renumbered[id]]).collect())
@@ -313,7 +320,6 @@ impl<'c, 'a> Cursor<'c, 'a> {
     pub(super) fn input_type(&self, input: Input) -> Result<Ty> {
         match input {
             Input::Literal(_, scalar) => Ok(Ty::Scalar(scalar)),
-            Input::Faulty(descriptor) => descriptor.checked().map(|_| Ty::I32),
             Input::Value(value) if self.context().owns(value.r#type()) => Ok(type_of(value)),
             Input::Value(_) => {
                 Err(argument_error("a value belongs to another context".into(), "use one context for a whole module"))

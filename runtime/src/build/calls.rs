@@ -39,6 +39,7 @@ impl<'c, 'a> Cursor<'c, 'a> {
         }
         self.check_open("a call")?;
         self.check_declared(&function.symbol)?;
+        self.meet_callee(name, |index| arguments.get(index).copied())?;
         let inputs: Vec<Input> = arguments.iter().copied().map(Input::Value).collect();
         let call = |plan: &mut Plan, _: &[_]| {
             let arguments = Vec::from_iter(0..inputs.len());

@@ -1,6 +1,6 @@
 //! What a builder remembers of a call that it has checked, to build the same call again at once.
 
-use super::emit::Prepared;
+use super::{demand::Demand, emit::Prepared};
 use nvvm_model::op::{OpInfo, Scalar};
 
 /// A checked call, ready to build. It numbers values as its call does: those given, then those made.
@@ -10,6 +10,7 @@ pub struct CheckedCall<'c> {
     pub prepared: Prepared<'c>,
     /// The values of each field.
     pub fields: Vec<Vec<usize>>,
+    pub demands: Vec<Demand>,
     pub calls_libdevice: bool,
     pub needs_marker: bool,
     pub needs_tag: bool,
@@ -39,10 +40,10 @@ pub(super) enum What {
     Other,
     /// The type of the call's next value.
     Value,
-    /// The constant that the value before it is, where the operand's range is limited.
+    /// The constant that the value before it is, where the definition looks at that.
     Constant,
     /// The bits of a Rust number.
     Literal(Scalar),
-    /// The call's `faulty` descriptor.
-    Faulty,
+    /// The same, for 64 bits whose highest is set but is no sign.
+    Large(Scalar),
 }

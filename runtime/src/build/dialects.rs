@@ -12,6 +12,7 @@ pub const CALL_INTRINSIC: &str = "llvm.call_intrinsic";
 pub const FUNCTION: &str = "llvm.func";
 pub const FUNC_CALL: &str = "func.call";
 pub const FUNC_FUNCTION: &str = "func.func";
+pub const CONSTANT: &str = "llvm.mlir.constant";
 pub const ALLOCA: &str = "llvm.alloca";
 pub const UNREACHABLE: &str = "llvm.unreachable";
 pub const GPU_MODULE: &str = "gpu.module";
@@ -249,8 +250,7 @@ pub fn effects(op: Op) -> Option<EffectSet> {
 }
 
 pub fn integer_constant(value: Value) -> Option<i64> {
-    let op =
-        mlir::defining_op(value).filter(|op| matches!(mlir::name(*op), "llvm.mlir.constant" | "arith.constant"))?;
+    let op = mlir::defining_op(value).filter(|op| matches!(mlir::name(*op), CONSTANT | "arith.constant"))?;
     mlir::integer(mlir::attribute(op, "value")?)
 }
 

@@ -11,9 +11,10 @@ use super::{
     module::{GpuModule, check_alignment},
     scope::Shape,
     symbol::Symbol,
+    ty::TypeArgument,
 };
 use crate::ffi::mlir::{self, Ctx, Op};
-use melior::ir::{Attribute, Block, BlockLike, RegionLike, Type, Value, ValueLike};
+use melior::ir::{Attribute, Block, BlockLike, RegionLike, Value, ValueLike};
 use nvvm_model::{Error, ErrorKind, Registry, Result, plan::Plan, support::comma_list};
 
 /// What a kernel and a device function share.
@@ -105,6 +106,7 @@ impl<'m, 'c> Signature<'m, 'c> {
             emit_once(context, &plan, (last, None), location, returned.as_slice()).map(drop)
         };
         let builder = module.builder();
+        builder.0.deferred.forget(&self.name);
         let outcome = launch::check(function, Some(builder.target())).and_then(|version| {
             let (state, nesting) = (&builder.0, &builder.0.nesting);
             let outer = (state.follows_convergent_op.take(), nesting.exits.take());
@@ -136,8 +138,8 @@ impl<'m, 'c> KernelBuilder<'m, 'c> {
     }
 
     /// Adds a parameter of any LLVM type.
-    pub fn param_of(mut self, ty: Type<'c>) -> Self {
-        self.0.parameters.push((ty.to_string(), String::new()));
+    pub fn param_of(mut self, ty: impl TypeArgument<'c, 'm>) -> Self {
+        self.0.parameters.push((ty.in_context(self.0.module.builder()).to_string(), String::new()));
         self
     }
 
@@ -223,8 +225,8 @@ impl<'m, 'c> FunctionBuilder<'m, 'c> {
     }
 
     /// Adds a parameter of any LLVM type.
-    pub fn param_of(mut self, ty: Type<'c>) -> Self {
-        self.0.parameters.push((ty.to_string(), String::new()));
+    pub fn param_of(mut self, ty: impl TypeArgument<'c, 'm>) -> Self {
+        self.0.parameters.push((ty.in_context(self.0.module.builder()).to_string(), String::new()));
         self
     }
 
@@ -235,8 +237,8 @@ impl<'m, 'c> FunctionBuilder<'m, 'c> {
     }
 
     /// Gives it a result of any LLVM type.
-    pub fn returns_of(mut self, ty: Type<'c>) -> Self {
-        self.0.results.slots = vec![(ty, false)];
+    pub fn returns_of(mut self, ty: impl TypeArgument<'c, 'm>) -> Self {
+        self.0.results.slots = vec![(ty.in_context(self.0.module.builder()), false)];
         self
     }
 

@@ -42,7 +42,7 @@ impl<S: AddressSpace> Kind for Ptr<S> {
 #[derive(Debug)]
 pub enum Any {}
 
-/// Like [`Any`], and it also takes a [`Pending`](crate::Pending) result.
+/// Like [`Any`], and it also takes a [pending](crate::PendingOn) result.
 #[derive(Debug)]
 pub enum InFlight {}
 

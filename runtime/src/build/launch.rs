@@ -6,6 +6,9 @@ use nvvm_analysis::launch::{ATTRIBUTES, Launch};
 pub use nvvm_analysis::launch::{CLUSTER, MAX_REGISTERS, MAX_THREADS, MIN_BLOCKS, THREADS, check_bound};
 use nvvm_model::{PtxVersion, Result, Target};
 
+/// The most threads that a block can have.
+pub const MOST_THREADS: i64 = 1024;
+
 pub fn of(function: Op) -> Launch {
     let bound = |name: &'static str| Some((name, mlir::numbers(mlir::attribute(function, name)?)));
     Launch {

@@ -71,24 +71,10 @@ pub trait RegisterOps<'c: 'a, 'a>: AtCursor<'c, 'a> {
     }
 
     /// The registers of a fragment that has `value` in every element, such as a new accumulator.
+    /// Where elements are packed, an `i32` value stands for a whole register.
     /// `wgmma` takes them as one struct, which [`pack`](crate::Cursor::pack) makes.
     fn filled(&self, fragment: Fragment, value: impl Operand<'c, 'a, Any>) -> Result<Vec<Value<'c, 'a>>> {
-        let (register, input) = (fragment.register(), value.input());
-        let adopted = input.literal().and_then(|(bits, own)| match register.element() {
-            wanted @ Ty::Scalar(scalar) => Some(Input::Literal(literal::converted(bits, own, wanted)?, scalar)),
-            _ => None,
-        });
-        let one = self.cursor().computed(&[adopted.unwrap_or(input)], |plan, types| match register {
-            _ if types[0] == register => Ok(0),
-            Ty::Vector(lanes, _) if types[0] == register.element() => {
-                Ok(vector_of(plan, &vec![0; lanes.into()], register))
-            }
-            _ => Err(argument_error(
-                format!("cannot fill registers of {register} with this {}", types[0]),
-                &format!("give a value that fits {}", register.element()),
-            )),
-        })?;
-        Ok(vec![one; fragment.count()])
+        Ok(vec![self.cursor().filled_register(fragment, value.input())?; fragment.count()])
     }
 
     /// Every element of some registers, vectors or structs, in order. Each must be of the type `of`, but an `i32`

@@ -44,6 +44,8 @@ struct Open<'c> {
     /// Where the cursor that started it builds.
     from: Option<(usize, Option<usize>)>,
     gives: Shape<'c>,
+    /// Whether it is a loop that carries its own counter, in front of `gives`.
+    counts: bool,
 }
 
 /// The ops whose closures are running, outermost first.
@@ -69,8 +71,19 @@ fn key((block, before): Position) -> (usize, Option<usize>) {
 
 impl<'c> Nesting<'c> {
     pub fn enter(&self, op: Op, from: Option<Position>, gives: Shape<'c>) -> Entered<'_, 'c> {
-        self.open.borrow_mut().push(Open { op: mlir::id(op), from: from.map(key), gives });
+        self.open.borrow_mut().push(Open { op: mlir::id(op), from: from.map(key), gives, counts: false });
         Entered(self)
+    }
+
+    /// Says that the innermost loop carries its own counter, and then these values.
+    pub fn count(&self, gives: Shape<'c>) {
+        if let Some(open) = self.open.borrow_mut().last_mut() {
+            (open.gives, open.counts) = (gives, true);
+        }
+    }
+
+    pub fn counts(&self, op: Op) -> bool {
+        self.open.borrow().iter().any(|open| open.op == mlir::id(op) && open.counts)
     }
 
     /// Whether an op built here would land behind a branch or a loop that is still being filled.

@@ -41,8 +41,8 @@ pub trait StructureOps<'c: 'a, 'a>: AtCursor<'c, 'a> {
         self.cursor().build_if_else(condition, then, otherwise)
     }
 
-    /// Starts a loop over `start`, `start + step` and so on, below `end`. The numbers are signed, `step`
-    /// is positive, and the counter must not overflow on its way past `end`.
+    /// Starts a loop over `start`, `start + step` and so on, below `end`. The numbers are signed, and `step`
+    /// is positive. The loop ends even where the next counter would overflow.
     ///
     /// ```ignore
     /// let sum = b.for_(lane, count, 32).fold(0.0_f32, |b, index, sum| {

@@ -1,11 +1,18 @@
 //! Types as arguments, as in `b.load(address, ty::F32)`.
+//!
+//! They also stand for the cases of `Scalar`, `MmaType` and the like. Where those have signs, an integer is the signed one.
 
 use super::{
+    builder::Builder,
     kind::{self, Any, Kind},
     value::{FromValues, Literal, Typed},
 };
 use melior::ir::{Type, Value, block::BlockArgument, operation::OperationResult};
-use nvvm_model::{ValueType, op::Ty};
+use nvvm_model::{
+    AttributeValue, Tcgen05Input, Tcgen05Output, ValueType,
+    op::{Ty, Value as FieldValue},
+    query::Given,
+};
 use std::{fmt, marker::PhantomData};
 
 /// The kind `K`, as a value.
@@ -20,6 +27,9 @@ macro_rules! scalars {
     ($($name:ident $kind:ident,)*) => {$(
         #[doc = concat!("The kind [`", stringify!($kind), "`](kind::", stringify!($kind), ").")]
         pub const $name: Of<kind::$kind> = of();
+
+        #[doc = concat!("The kind [`", stringify!($kind), "`](kind::", stringify!($kind), "), where a Rust type is wanted.")]
+        pub type $name = kind::$kind;
     )*};
 }
 
@@ -45,6 +55,32 @@ impl<K: Kind> From<Of<K>> for ValueType {
     }
 }
 
+impl<K: Kind> AttributeValue for Of<K> {
+    fn to_value(&self) -> FieldValue {
+        FieldValue::Type(K::TYPE)
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<K, T: AttributeValue + From<Of<K>>> Given<T> for Of<K> {
+    fn given(&self) -> FieldValue {
+        T::from(*self).to_value()
+    }
+}
+
+macro_rules! cases {
+    ($($kind:ident $name:ident::$case:ident,)*) => {$(
+        impl From<Of<kind::$kind>> for $name {
+            fn from(_: Of<kind::$kind>) -> Self {
+                Self::$case
+            }
+        }
+    )*};
+}
+
+cases!(F16 Tcgen05Input::F16, Bf16 Tcgen05Input::Bf16, I8 Tcgen05Input::S8,);
+cases!(F16 Tcgen05Output::F16, F32 Tcgen05Output::F32, I32 Tcgen05Output::S32,);
+
 /// What an op takes for a type. A constant of this module gives a [`Typed`] result. A [`ValueType`] or a melior
 /// type, which rustc knows nothing of, gives a melior value.
 #[diagnostic::on_unimplemented(
@@ -57,6 +93,11 @@ pub trait TypeArgument<'c, 'a>: Copy {
 
     #[doc(hidden)]
     fn value_type(self) -> ValueType;
+
+    #[doc(hidden)]
+    fn in_context(self, builder: &Builder<'c>) -> Type<'c> {
+        builder.parse_type(self.value_type().0)
+    }
 }
 
 impl<'c, 'a, K: Kind> TypeArgument<'c, 'a> for Of<K> {
@@ -81,13 +122,17 @@ impl<'c, 'a> TypeArgument<'c, 'a> for Type<'c> {
     fn value_type(self) -> ValueType {
         ValueType(Ty::from_mlir(&self.to_string()))
     }
+
+    fn in_context(self, _: &Builder<'c>) -> Type<'c> {
+        self
+    }
 }
 
 /// What rustc knows of an operand's type, from which that of an ordinary op's result follows: a [`Typed`] value gives
 /// a typed result, a melior value an untyped one, and a Rust number takes the type of the operand beside it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be an operand of an ordinary op",
-    note = "give a `Typed` value, a melior `Value` or a number; a `Pending` result must pass through its wait first"
+    note = "give a `Typed` value, a melior `Value` or a number; a pending result must pass through its wait first"
 )]
 pub trait OperandType<'c, 'a> {
     /// The kind that the operands beside it must have.

@@ -143,6 +143,7 @@ impl<'c, 'a> Cursor<'c, 'a> {
         let giver = format!("`{}` is given", function.symbol.name);
         let inputs: Vec<Input> = self.fit(&Given::of(&arguments), &shape::<P>(&self.builder), [&giver, "it takes"])?;
         self.check_open("a call")?;
+        self.meet_callee(&function.symbol.name, |index| inputs.get(index)?.value())?;
         let values = self.planned(&inputs, |plan, _| {
             let arguments = Vec::from_iter(0..inputs.len());
             let returned = self.plan_call(

@@ -11,11 +11,11 @@ use std::{fmt, marker::PhantomData};
 /// A melior value whose type is known to be `K`.
 pub struct Typed<'c, 'a, K>(Value<'c, 'a>, PhantomData<K>);
 
-/// The result of an asynchronous op, which holds nothing usable before its wait.
+/// The result of an asynchronous op whose wait is known only at run time, as in [`Lowered`](crate::Lowered).
 ///
-/// Give it to the wait's `pending`, and use what the wait returns.
+/// It is a [`PendingOn`] that the [`release`](crate::PassThrough::release) of any wait takes.
 #[derive(Clone, Copy, Debug)]
-#[must_use = "give this to the wait, and use what the wait returns"]
+#[must_use = "give this to the wait's `release`, and use what that returns"]
 pub struct Pending<'c, 'a>(Value<'c, 'a>);
 
 impl<'c, 'a> Pending<'c, 'a> {
@@ -113,10 +113,8 @@ pub fn type_of(value: Value) -> Ty {
 #[derive(Clone, Copy)]
 pub enum Input<'c, 'a> {
     Value(Value<'c, 'a>),
-    /// A constant's bits, and the type that its Rust type suggests.
-    Literal(i64, Scalar),
-    /// A descriptor that asks for something that its types forbid.
-    Faulty(Tcgen05Instruction),
+    /// An integer or a float's bits, and the type that its Rust type suggests.
+    Literal(i128, Scalar),
 }
 
 impl<'c, 'a> Input<'c, 'a> {
@@ -124,7 +122,7 @@ impl<'c, 'a> Input<'c, 'a> {
         if let Self::Value(value) = self { Some(value) } else { None }
     }
 
-    pub(super) fn literal(self) -> Option<(i64, Ty)> {
+    pub(super) fn literal(self) -> Option<(i128, Ty)> {
         if let Self::Literal(bits, scalar) = self { Some((bits, Ty::Scalar(scalar))) } else { None }
     }
 }
@@ -134,11 +132,15 @@ impl<'c, 'a> Input<'c, 'a> {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be an operand of kind `{K}`",
     label = "the operand takes `{K}`",
-    note = "give a `Typed` value, a melior `Value` or a number; a `Pending` result must pass through its wait first"
+    note = "give a `Typed` value, a melior `Value` or a number; a pending result must pass through its wait first"
 )]
 pub trait Operand<'c, 'a, K>: Copy {
     #[doc(hidden)]
     fn input(self) -> Input<'c, 'a>;
+
+    /// Whether rustc gives this type to a number with no suffix.
+    #[doc(hidden)]
+    const IS_DEFAULT: bool = false;
 
     /// The wait that it is pending on, if its type says.
     #[doc(hidden)]
@@ -197,15 +199,15 @@ pub trait Literal: Copy {
     };
 
     #[doc(hidden)]
-    fn bits(self) -> i64;
+    fn bits(self) -> i128;
 }
 
 macro_rules! literals {
-    ($($ty:ty => $kind:ident, $bound:path, |$value:ident| $bits:expr;)*) => {$(
+    ($($ty:ty => $kind:ident, $bound:path, |$value:ident| $bits:expr $(, default: $is_default:literal)?;)*) => {$(
         impl Literal for $ty {
             type Kind = kind::$kind;
 
-            fn bits(self) -> i64 {
+            fn bits(self) -> i128 {
                 let $value = self;
                 $bits
             }
@@ -213,6 +215,8 @@ macro_rules! literals {
 
         #[diagnostic::do_not_recommend]
         impl<'c, 'a, K: $bound> Operand<'c, 'a, K> for $ty {
+            $(const IS_DEFAULT: bool = $is_default;)?
+
             fn input(self) -> Input<'c, 'a> {
                 Input::Literal(self.bits(), Self::SCALAR)
             }
@@ -226,18 +230,20 @@ literals! {
     u8 => I8, AcceptsInteger, |value| value.into();
     i16 => I16, AcceptsInteger, |value| value.into();
     u16 => I16, AcceptsInteger, |value| value.into();
-    i32 => I32, AcceptsInteger, |value| value.into();
+    i32 => I32, AcceptsInteger, |value| value.into(), default: true;
     u32 => I32, AcceptsInteger, |value| value.into();
-    i64 => I64, AcceptsInteger, |value| value;
-    u64 => I64, Accepts<kind::I64>, |value| value.cast_signed();
+    i64 => I64, AcceptsInteger, |value| value.into();
+    u64 => I64, Accepts<kind::I64>, |value| value.into();
+    isize => I64, AcceptsInteger, |value| value as i128;
+    usize => I64, AcceptsInteger, |value| value as i128;
     f32 => F32, Accepts<kind::F32>, |value| value.to_bits().into();
-    f64 => F64, Accepts<kind::F64>, |value| value.to_bits().cast_signed();
+    f64 => F64, Accepts<kind::F64>, |value| value.to_bits().into(), default: true;
 }
 
 #[diagnostic::do_not_recommend]
 impl<'c, 'a, K: Accepts<kind::I32>> Operand<'c, 'a, K> for Tcgen05Instruction {
     fn input(self) -> Input<'c, 'a> {
-        self.checked().map_or(Input::Faulty(self), |_| Input::Literal(self.bits().into(), u32::SCALAR))
+        Input::Literal(self.bits().into(), u32::SCALAR)
     }
 }
 

@@ -5,17 +5,17 @@ use super::{
         carried::{Carried, Given, Supply},
         groups::each_tuple,
     },
-    value::PendingOn,
+    value::{Pending, PendingOn},
 };
 use melior::ir::Value;
 use nvvm_model::{Build, Error, ErrorKind, Result};
 
-/// The builder of an op whose results are ready only after a wait.
-pub trait Start: Build {
+/// The builder of an op whose results are ready only after a wait. It has this in place of [`Build`].
+pub trait Start {
     /// A [`PendingOn`] its wait for each result. Several come as a tuple.
     type Started;
 
-    /// Like [`build`](Build::build), but the type of each result names the wait that releases it.
+    /// Checks the fields and the target, then appends the op. On an error the block is left as it was.
     fn start(self) -> Result<Self::Started>;
 }
 
@@ -65,6 +65,15 @@ pub trait ReleasedBy<'c, 'a, W>: Carried<'c, 'a> {
 
 #[diagnostic::do_not_recommend]
 impl<'c, 'a, W> ReleasedBy<'c, 'a, W> for PendingOn<'c, 'a, W> {
+    type Ready = Value<'c, 'a>;
+
+    fn ready(&self, from: &mut Supply<'c, 'a>) -> Self::Ready {
+        from.next()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<'c, 'a, W> ReleasedBy<'c, 'a, W> for Pending<'c, 'a> {
     type Ready = Value<'c, 'a>;
 
     fn ready(&self, from: &mut Supply<'c, 'a>) -> Self::Ready {

@@ -5,6 +5,7 @@ pub mod blame;
 pub mod diagnostics;
 #[doc(hidden)]
 pub mod effects;
+mod gpu_module;
 mod isolated;
 pub mod labels;
 mod link;

@@ -15,6 +15,13 @@ mod own {
             lower asm "// finish";
         }
 
+        op refetch {
+            operand last: any;
+            result value = last;
+            effects volatile, async(finish);
+            lower asm "// refetch {value}";
+        }
+
         op fetch {
             result value: i32;
             effects volatile, async(finish);
@@ -43,6 +50,6 @@ fn each_result_is_released_by_its_own_wait_and_by_no_other() {
             [ptx.find("// finish"), ptx.find("st.volatile"), ptx.find("tcgen05.wait"), ptx.rfind("st.volatile")];
         assert!(places[0].is_some() && places.is_sorted(), "{ptx}");
     }
-    let message = "`finish` cannot release a value that is pending on `tcgen05.wait`";
-    assert_refused(ErrorKind::Argument, message, |b, _| b.finish().pending(&[b.peek().start()?]).build().map(drop));
+    let message = "`refetch` cannot release a value that is pending on `tcgen05.wait`";
+    assert_refused(ErrorKind::Argument, message, |b, _| b.refetch(b.peek().start()?).start().map(drop));
 }

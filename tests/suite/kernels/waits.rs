@@ -113,9 +113,7 @@ fn a_read_before_the_wait_is_found_through_a_helper_and_an_early_return() {
 }
 
 #[test]
-fn a_fence_an_exit_or_a_print_cannot_pass_a_pending_value_off_as_ready() {
-    let message = "`wgmma.fence.aligned` cannot release a value that is pending on `wgmma.wait.group.sync.aligned`";
-    assert_refused(ErrorKind::Argument, message, |b, _| b.wgmma_fence().pending(&[zeros(b)?]).build().map(drop));
+fn an_exit_or_a_print_cannot_pass_a_pending_value_off_as_ready() {
     let message = "`break_` gives a pending value where the loop carries a ready one";
     assert_refused(ErrorKind::Argument, message, |b, (_, n, _)| {
         let first = b.pack(&[0.0_f32; 4])?;

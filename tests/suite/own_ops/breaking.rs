@@ -53,8 +53,8 @@ fn calls<'c: 'a, 'a>(b: &Cursor<'c, 'a>, word: Typed<'c, 'a, I32>, addr: Typed<'
     let _: Typed<I32> = b.mix(word, 1.0_f32).mode(ops::Mode::Down).fast(true).build()?;
     let product: ops::ops::ProductResults = ops::ops::MathOps::product(b, &[word], 1).wide(true).build()?;
     let _: (Vec<Typed<F32>>, Typed<I1>) = (product.y, product.done);
-    let value: Pending = ops::ops::MemoryOps::fetch(b, addr).hint(1_u64).far(true).build()?;
-    let _: Vec<Value> = ops::ops::MemoryOps::finish(b).pending(&[value]).build()?;
+    let value: PendingOn<ops::ops::Finish> = ops::ops::MemoryOps::fetch(b, addr).hint(1_u64).far(true).start()?;
+    let _: Value = ops::ops::MemoryOps::finish(b).release(value)?;
     let parts = ops::ops::Product::fragments(2)?;
     let _ = (parts.x, parts.y, ops::Mode::Up, ops::OpKind::Mix);
     let _ = (is_pure::<ops::ops::Mix>, is_pure::<ops::ops::Product>, is_volatile::<ops::ops::Fetch>, is_volatile::<ops::ops::Finish>);

@@ -36,6 +36,12 @@ pub fn compare(old: &Signature, new: &Signature, changes: &mut Changes) {
         (Some(was), Some(is)) if was.named != is.named => changes.breaks("its type parameters change"),
         _ => {}
     }
+    if old.passed.is_some() != new.passed.is_some() {
+        changes.breaks(format!(
+            "{} values through `release` and `through`",
+            if new.passed.is_some() { "now takes" } else { "no longer takes" }
+        ));
+    }
     for name in old.traits.iter().filter(|name| !new.traits.contains(name)) {
         changes.breaks(format!("is no longer `{name}`"));
     }

@@ -68,7 +68,7 @@ fn fields(definitions: &Definitions, op: &OpDef, variant: &Variant, description:
         };
         format!(
             "{:8} {}: {takes}{}{doc}",
-            describe::place(field),
+            describe::place(op.info, index),
             field.name,
             if doc.is_empty() { "" } else { "  // " }
         )
@@ -111,9 +111,9 @@ fn rust_signature(signature: &Signature) -> Vec<String> {
     } else {
         lines.push(")".into())
     }
-    lines
-        .extend(signature.setters.iter().map(|setter| format!(".{}({})", rust_spelling(setter.name), setter.rust(""))));
-    lines.push(format!(".build() -> Result<{}>", signature.output("")));
+    lines.extend(signature.methods().map(|setter| format!(".{}({})", rust_spelling(setter.name), setter.rust(""))));
+    lines.push(format!(".{}() -> Result<{}>", signature.ending(), signature.output("")));
+    lines.extend(signature.passed.map(|_| "or .release(pending), or .through(values), which give them back".into()));
     lines.iter().map(|line| line.replace("<'c, 'a>", "").replace("'c, 'a, ", "")).collect()
 }
 

@@ -43,6 +43,8 @@ impl rt::Enum for L1Eviction {
     }
 }
 
+rt::case_names!(L1Eviction);
+
 /// Which caches keep what a load reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -77,6 +79,8 @@ impl rt::Enum for LoadCache {
     }
 }
 
+rt::case_names!(LoadCache);
+
 /// Which caches keep what a store writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -107,3 +111,5 @@ impl rt::Enum for StoreCache {
         self as usize
     }
 }
+
+rt::case_names!(StoreCache);

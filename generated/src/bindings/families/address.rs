@@ -49,6 +49,8 @@ impl rt::Enum for MemoryWindow {
     }
 }
 
+rt::case_names!(MemoryWindow);
+
 #[cfg(feature = "mlir")]
 /// Ops of the `address` family, as methods of the cursor.
 pub trait AddressOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
@@ -214,11 +216,11 @@ pub trait AddressOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     fn ldu(
         &self,
         addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Global>>,
-        elem: Scalar,
+        elem: impl rt::Into<Scalar>,
     ) -> LduBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::LDU);
         __call.operand(0, &[addr]);
-        __call.attribute(1, rt::value(elem));
+        __call.attribute(1, rt::value(elem.into()));
         LduBuilder(__call)
     }
 
@@ -259,11 +261,11 @@ pub trait AddressOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     fn ldu_generic(
         &self,
         addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Generic>>,
-        elem: Scalar,
+        elem: impl rt::Into<Scalar>,
     ) -> LduGenericBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::LDU_GENERIC);
         __call.operand(0, &[addr]);
-        __call.attribute(1, rt::value(elem));
+        __call.attribute(1, rt::value(elem.into()));
         LduGenericBuilder(__call)
     }
 }

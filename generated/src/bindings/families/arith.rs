@@ -43,6 +43,8 @@ impl rt::Enum for Accuracy {
     }
 }
 
+rt::case_names!(Accuracy);
+
 /// An integer type that `cvt_pack` clamps to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -92,6 +94,22 @@ impl rt::Enum for PackedInteger {
 
     fn index(self) -> usize {
         self as usize
+    }
+}
+
+rt::case_names!(PackedInteger);
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::I8>> for PackedInteger {
+    fn from(_: rt::ty::Of<rt::I8>) -> Self {
+        Self::S8
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::I16>> for PackedInteger {
+    fn from(_: rt::ty::Of<rt::I16>) -> Self {
+        Self::S16
     }
 }
 
@@ -912,13 +930,13 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     fn cvt(
         &self,
         value: impl rt::Operand<'c, 'a, rt::Any>,
-        from: Scalar,
-        to: Scalar,
+        from: impl rt::Into<Scalar>,
+        to: impl rt::Into<Scalar>,
     ) -> CvtBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::CVT);
         __call.operand(2, &[value]);
-        __call.attribute(0, rt::value(from));
-        __call.attribute(1, rt::value(to));
+        __call.attribute(0, rt::value(from.into()));
+        __call.attribute(1, rt::value(to.into()));
         CvtBuilder(__call)
     }
 
@@ -957,12 +975,12 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         &self,
         hi: impl rt::Operand<'c, 'a, rt::I32>,
         lo: impl rt::Operand<'c, 'a, rt::I32>,
-        to: PackedInteger,
+        to: impl rt::Into<PackedInteger>,
     ) -> CvtPackBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::CVT_PACK);
         __call.operand(0, &[hi]);
         __call.operand(1, &[lo]);
-        __call.attribute(2, rt::value(to));
+        __call.attribute(2, rt::value(to.into()));
         CvtPackBuilder(__call)
     }
 }

@@ -61,6 +61,8 @@ impl rt::Enum for AtomicKind {
     }
 }
 
+rt::case_names!(AtomicKind);
+
 #[cfg(feature = "mlir")]
 /// Ops of the `atomic` family, as methods of the cursor.
 pub trait AtomicOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
@@ -133,13 +135,13 @@ pub trait AtomicOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobalOrSharedOrCluster>,
         value: impl rt::Operand<'c, 'a, rt::Any>,
         kind: AtomicKind,
-        elem: Scalar,
+        elem: impl rt::Into<Scalar>,
     ) -> AtomBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::ATOM);
         __call.operand(0, &[addr]);
         __call.operand(6, &[value]);
         __call.attribute(3, rt::value(kind));
-        __call.attribute(4, rt::value(elem));
+        __call.attribute(4, rt::value(elem.into()));
         AtomBuilder(__call)
     }
 
@@ -209,13 +211,13 @@ pub trait AtomicOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobalOrSharedOrCluster>,
         value: impl rt::Operand<'c, 'a, rt::Any>,
         kind: AtomicKind,
-        elem: Scalar,
+        elem: impl rt::Into<Scalar>,
     ) -> RedBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::RED);
         __call.operand(0, &[addr]);
         __call.operand(6, &[value]);
         __call.attribute(3, rt::value(kind));
-        __call.attribute(4, rt::value(elem));
+        __call.attribute(4, rt::value(elem.into()));
         RedBuilder(__call)
     }
 

@@ -33,6 +33,8 @@ impl rt::Enum for BarrierReduction {
     }
 }
 
+rt::case_names!(BarrierReduction);
+
 #[cfg(feature = "mlir")]
 /// Ops of the `barrier` family, as methods of the cursor.
 pub trait BarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {

@@ -53,6 +53,8 @@ impl rt::Enum for PermuteMode {
     }
 }
 
+rt::case_names!(PermuteMode);
+
 /// How the bits of an integer are read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -77,6 +79,8 @@ impl rt::Enum for Signedness {
         self as usize
     }
 }
+
+rt::case_names!(Signedness);
 
 /// Which part of a product is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -106,6 +110,8 @@ impl rt::Enum for ProductPart {
     }
 }
 
+rt::case_names!(ProductPart);
+
 /// What becomes of a bit position or a count that is 32 or more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -131,6 +137,8 @@ impl rt::Enum for BitLimit {
     }
 }
 
+rt::case_names!(BitLimit);
+
 /// Which way bits move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -155,6 +163,8 @@ impl rt::Enum for ShiftDirection {
         self as usize
     }
 }
+
+rt::case_names!(ShiftDirection);
 
 /// How two truth values become one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -183,6 +193,8 @@ impl rt::Enum for BoolOp {
         self as usize
     }
 }
+
+rt::case_names!(BoolOp);
 
 #[cfg(feature = "mlir")]
 /// Ops of the `bits` family, as methods of the cursor.

@@ -30,6 +30,8 @@ impl rt::Enum for CacheLevel {
     }
 }
 
+rt::case_names!(CacheLevel);
+
 /// How soon the L2 cache gives up a line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -76,6 +78,8 @@ impl rt::Enum for Eviction {
         self as usize
     }
 }
+
+rt::case_names!(Eviction);
 
 #[cfg(feature = "mlir")]
 /// Ops of the `cache` family, as methods of the cursor.

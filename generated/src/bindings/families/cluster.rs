@@ -34,6 +34,8 @@ impl rt::Enum for GridDependency {
     }
 }
 
+rt::case_names!(GridDependency);
+
 /// What to read from the response to a cancellation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -85,6 +87,8 @@ impl rt::Enum for CancelQuery {
         self as usize
     }
 }
+
+rt::case_names!(CancelQuery);
 
 #[cfg(feature = "mlir")]
 /// Ops of the `cluster` family, as methods of the cursor.

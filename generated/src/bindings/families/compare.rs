@@ -81,6 +81,8 @@ impl rt::Enum for Comparison {
     }
 }
 
+rt::case_names!(Comparison);
+
 /// A class of floats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -124,6 +126,8 @@ impl rt::Enum for FloatClass {
         self as usize
     }
 }
+
+rt::case_names!(FloatClass);
 
 #[cfg(feature = "mlir")]
 /// Ops of the `compare` family, as methods of the cursor.
@@ -321,13 +325,13 @@ pub trait CompareOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         a: impl rt::Operand<'c, 'a, either::I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16>,
         b: impl rt::Operand<'c, 'a, rt::Any>,
         test: Comparison,
-        to: Scalar,
+        to: impl rt::Into<Scalar>,
     ) -> SetCompareBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::SET_COMPARE);
         __call.operand(0, &[a]);
         __call.operand(1, &[b]);
         __call.attribute(2, rt::value(test));
-        __call.attribute(3, rt::value(to));
+        __call.attribute(3, rt::value(to.into()));
         SetCompareBuilder(__call)
     }
 

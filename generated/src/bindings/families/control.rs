@@ -30,6 +30,8 @@ impl rt::Enum for RegisterAction {
     }
 }
 
+rt::case_names!(RegisterAction);
+
 #[cfg(feature = "mlir")]
 /// Ops of the `control` family, as methods of the cursor.
 pub trait ControlOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {

@@ -42,6 +42,8 @@ impl rt::Enum for Rounding {
     }
 }
 
+rt::case_names!(Rounding);
+
 /// A float of eight bits or fewer, named for its bits of exponent and mantissa.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -89,6 +91,8 @@ impl rt::Enum for NarrowFloat {
         self as usize
     }
 }
+
+rt::case_names!(NarrowFloat);
 
 #[cfg(feature = "mlir")]
 /// Ops of the `convert` family, as methods of the cursor.

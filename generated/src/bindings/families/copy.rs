@@ -30,6 +30,8 @@ impl rt::Enum for CopyCache {
     }
 }
 
+rt::case_names!(CopyCache);
+
 /// How an asynchronous reduction combines a new value with the one in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -81,6 +83,8 @@ impl rt::Enum for AsyncReduction {
         self as usize
     }
 }
+
+rt::case_names!(AsyncReduction);
 
 /// The marker that a copy looks for in its source. If it finds one, it reports that to its barrier, whose
 /// layout must be `v1`. A producer that fills a buffer with markers lets a consumer see what is not yet
@@ -147,6 +151,8 @@ impl rt::Enum for CopyReport {
         self as usize
     }
 }
+
+rt::case_names!(CopyReport);
 
 #[cfg(feature = "mlir")]
 /// Ops of the `copy` family, as methods of the cursor.
@@ -566,14 +572,14 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         src: impl rt::Operand<'c, 'a, rt::Ptr<rt::Shared>>,
         size: impl rt::Operand<'c, 'a, rt::I32>,
         kind: AsyncReduction,
-        elem: Scalar,
+        elem: impl rt::Into<Scalar>,
     ) -> BulkReduceBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::BULK_REDUCE);
         __call.operand(0, &[dst]);
         __call.operand(1, &[src]);
         __call.operand(2, &[size]);
         __call.attribute(3, rt::value(kind));
-        __call.attribute(4, rt::value(elem));
+        __call.attribute(4, rt::value(elem.into()));
         BulkReduceBuilder(__call)
     }
 
@@ -949,13 +955,13 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         addr: impl rt::Operand<'c, 'a, either::PtrClusterOrGenericOrGlobal>,
         value: impl rt::Operand<'c, 'a, rt::Any>,
         kind: AsyncReduction,
-        elem: Scalar,
+        elem: impl rt::Into<Scalar>,
     ) -> RedAsyncBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::RED_ASYNC);
         __call.operand(0, &[addr]);
         __call.operand(3, &[value]);
         __call.attribute(1, rt::value(kind));
-        __call.attribute(2, rt::value(elem));
+        __call.attribute(2, rt::value(elem.into()));
         RedAsyncBuilder(__call)
     }
 }

@@ -71,6 +71,64 @@ impl rt::Enum for Scalar {
     }
 }
 
+rt::case_names!(Scalar);
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::I8>> for Scalar {
+    fn from(_: rt::ty::Of<rt::I8>) -> Self {
+        Self::S8
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::I16>> for Scalar {
+    fn from(_: rt::ty::Of<rt::I16>) -> Self {
+        Self::S16
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::I32>> for Scalar {
+    fn from(_: rt::ty::Of<rt::I32>) -> Self {
+        Self::S32
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::I64>> for Scalar {
+    fn from(_: rt::ty::Of<rt::I64>) -> Self {
+        Self::S64
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::F16>> for Scalar {
+    fn from(_: rt::ty::Of<rt::F16>) -> Self {
+        Self::F16
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::Bf16>> for Scalar {
+    fn from(_: rt::ty::Of<rt::Bf16>) -> Self {
+        Self::Bf16
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::F32>> for Scalar {
+    fn from(_: rt::ty::Of<rt::F32>) -> Self {
+        Self::F32
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::F64>> for Scalar {
+    fn from(_: rt::ty::Of<rt::F64>) -> Self {
+        Self::F64
+    }
+}
+
 /// Which extreme a reduction keeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -95,6 +153,8 @@ impl rt::Enum for MinMax {
         self as usize
     }
 }
+
+rt::case_names!(MinMax);
 
 /// The threads that an ordering or an atomic operation reaches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -127,6 +187,8 @@ impl rt::Enum for MemScope {
     }
 }
 
+rt::case_names!(MemScope);
+
 /// Whether one block issues the operation for itself, or for a pair of blocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -151,3 +213,5 @@ impl rt::Enum for CtaGroup {
         self as usize
     }
 }
+
+rt::case_names!(CtaGroup);

@@ -57,6 +57,8 @@ impl rt::Enum for FabricAtomicKind {
     }
 }
 
+rt::case_names!(FabricAtomicKind);
+
 /// The type of a fabric atomic's value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -105,6 +107,43 @@ impl rt::Enum for FabricAtomicType {
     }
 }
 
+rt::case_names!(FabricAtomicType);
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::I32>> for FabricAtomicType {
+    fn from(_: rt::ty::Of<rt::I32>) -> Self {
+        Self::U32
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::I64>> for FabricAtomicType {
+    fn from(_: rt::ty::Of<rt::I64>) -> Self {
+        Self::U64
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::I128>> for FabricAtomicType {
+    fn from(_: rt::ty::Of<rt::I128>) -> Self {
+        Self::U128
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::F32>> for FabricAtomicType {
+    fn from(_: rt::ty::Of<rt::F32>) -> Self {
+        Self::F32
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::F64>> for FabricAtomicType {
+    fn from(_: rt::ty::Of<rt::F64>) -> Self {
+        Self::F64
+    }
+}
+
 /// The two ways of reaching memory that a fabric fence orders, named from the earlier to the later.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -136,6 +175,8 @@ impl rt::Enum for FabricFenceDirection {
         self as usize
     }
 }
+
+rt::case_names!(FabricFenceDirection);
 
 #[cfg(feature = "mlir")]
 /// Ops of the `fabric` family, as methods of the cursor.
@@ -323,7 +364,7 @@ pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         size: impl rt::Operand<'c, 'a, rt::I32>,
         barrier: impl rt::Operand<'c, 'a, rt::Ptr<rt::Shared>>,
         kind: AtomicKind,
-        elem: Scalar,
+        elem: impl rt::Into<Scalar>,
     ) -> FabricReduceBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::FABRIC_REDUCE);
         __call.operand(0, &[endpoint]);
@@ -332,7 +373,7 @@ pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.operand(3, &[size]);
         __call.operand(4, &[barrier]);
         __call.attribute(8, rt::value(kind));
-        __call.attribute(9, rt::value(elem));
+        __call.attribute(9, rt::value(elem.into()));
         FabricReduceBuilder(__call)
     }
 
@@ -422,7 +463,7 @@ pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         size: impl rt::Operand<'c, 'a, rt::I32>,
         barrier: impl rt::Operand<'c, 'a, rt::Ptr<rt::Shared>>,
         kind: AtomicKind,
-        elem: MultimemType,
+        elem: impl rt::Into<MultimemType>,
     ) -> FabricPullReduceBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::FABRIC_PULL_REDUCE);
         __call.operand(0, &[dst]);
@@ -431,7 +472,7 @@ pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.operand(3, &[size]);
         __call.operand(4, &[barrier]);
         __call.attribute(5, rt::value(kind));
-        __call.attribute(6, rt::value(elem));
+        __call.attribute(6, rt::value(elem.into()));
         FabricPullReduceBuilder(__call)
     }
 
@@ -498,7 +539,7 @@ pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         src: impl rt::Operand<'c, 'a, rt::Ptr<rt::Shared>>,
         barrier: impl rt::Operand<'c, 'a, rt::Ptr<rt::Shared>>,
         kind: FabricAtomicKind,
-        elem: FabricAtomicType,
+        elem: impl rt::Into<FabricAtomicType>,
     ) -> FabricAtomBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::FABRIC_ATOM);
         __call.operand(0, &[endpoint]);
@@ -507,7 +548,7 @@ pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.operand(3, &[src]);
         __call.operand(4, &[barrier]);
         __call.attribute(6, rt::value(kind));
-        __call.attribute(7, rt::value(elem));
+        __call.attribute(7, rt::value(elem.into()));
         FabricAtomBuilder(__call)
     }
 
@@ -1137,8 +1178,8 @@ impl<'c, 'a> FabricPullReduceBuilder<'_, 'c, 'a> {
     ///
     /// It is `Scalar`, as the op's table shows.
     #[inline]
-    pub fn accumulate(mut self, accumulate: Scalar) -> Self {
-        self.0.attribute(7, rt::value(accumulate));
+    pub fn accumulate(mut self, accumulate: impl rt::Into<Scalar>) -> Self {
+        self.0.attribute(7, rt::value(accumulate.into()));
         self
     }
 }

@@ -45,6 +45,8 @@ impl rt::Enum for MemOrder {
     }
 }
 
+rt::case_names!(MemOrder);
+
 /// The way of reaching memory that a fence orders against ordinary accesses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -84,6 +86,8 @@ impl rt::Enum for Proxy {
     }
 }
 
+rt::case_names!(Proxy);
+
 /// Whose shared memory is meant: the block's own, or that of any block in its cluster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -108,6 +112,8 @@ impl rt::Enum for SharedSpace {
         self as usize
     }
 }
+
+rt::case_names!(SharedSpace);
 
 #[cfg(feature = "mlir")]
 /// Ops of the `fence` family, as methods of the cursor.

@@ -97,7 +97,7 @@ impl<'c, 'a> InlinePtxBuilder<'_, 'c, 'a> {
     ///
     /// It is `types`.
     #[inline]
-    pub fn output_types(mut self, output_types: &[rt::Type<'c>]) -> Self {
+    pub fn output_types(mut self, output_types: &[impl rt::ty::TypeArgument<'c, 'a>]) -> Self {
         self.0.types(2, output_types);
         self
     }

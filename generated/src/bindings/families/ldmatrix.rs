@@ -36,6 +36,8 @@ impl rt::Enum for MatrixShape {
     }
 }
 
+rt::case_names!(MatrixShape);
+
 /// The elements of a matrix that a warp loads or stores.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -75,6 +77,22 @@ impl rt::Enum for MatrixElem {
 
     fn index(self) -> usize {
         self as usize
+    }
+}
+
+rt::case_names!(MatrixElem);
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::I8>> for MatrixElem {
+    fn from(_: rt::ty::Of<rt::I8>) -> Self {
+        Self::B8
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::I16>> for MatrixElem {
+    fn from(_: rt::ty::Of<rt::I16>) -> Self {
+        Self::B16
     }
 }
 
@@ -261,13 +279,13 @@ impl Ldmatrix {
     /// How many registers of which type each part takes with these attributes.
     pub fn fragments(
         shape: MatrixShape,
-        elem: MatrixElem,
+        elem: impl rt::Into<MatrixElem>,
         num: i64,
     ) -> rt::Result<LdmatrixFragments> {
         let [values] = tables::LDMATRIX
             .query()
             .set(1, rt::given::<MatrixShape, _>(&shape))
-            .set(2, rt::given::<MatrixElem, _>(&elem))
+            .set(2, rt::given::<MatrixElem, _>(&elem.into()))
             .set(4, rt::given::<i64, _>(&num))
             .fragments([5])?;
         Ok(LdmatrixFragments { values })
@@ -295,8 +313,8 @@ impl<'c, 'a> LdmatrixBuilder<'_, 'c, 'a> {
     ///
     /// It is `MatrixElem = b16`.
     #[inline]
-    pub fn elem(mut self, elem: MatrixElem) -> Self {
-        self.0.attribute(2, rt::value(elem));
+    pub fn elem(mut self, elem: impl rt::Into<MatrixElem>) -> Self {
+        self.0.attribute(2, rt::value(elem.into()));
         self
     }
 
@@ -355,8 +373,8 @@ impl<'c, 'a> StmatrixBuilder<'_, 'c, 'a> {
     ///
     /// It is `MatrixElem = b16`.
     #[inline]
-    pub fn elem(mut self, elem: MatrixElem) -> Self {
-        self.0.attribute(3, rt::value(elem));
+    pub fn elem(mut self, elem: impl rt::Into<MatrixElem>) -> Self {
+        self.0.attribute(3, rt::value(elem.into()));
         self
     }
 

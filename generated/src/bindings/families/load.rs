@@ -30,6 +30,8 @@ impl rt::Enum for LdgForm {
     }
 }
 
+rt::case_names!(LdgForm);
+
 #[cfg(feature = "mlir")]
 /// Ops of the `load` family, as methods of the cursor.
 pub trait LoadOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
@@ -72,11 +74,11 @@ pub trait LoadOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     fn ldg(
         &self,
         addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Global>>,
-        elem: Scalar,
+        elem: impl rt::Into<Scalar>,
     ) -> LdgBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::LDG);
         __call.operand(0, &[addr]);
-        __call.attribute(1, rt::value(elem));
+        __call.attribute(1, rt::value(elem.into()));
         LdgBuilder(__call)
     }
 
@@ -123,11 +125,11 @@ pub trait LoadOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     fn ld_readonly(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobal>,
-        elem: Scalar,
+        elem: impl rt::Into<Scalar>,
     ) -> LdReadonlyBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::LD_READONLY);
         __call.operand(0, &[addr]);
-        __call.attribute(1, rt::value(elem));
+        __call.attribute(1, rt::value(elem.into()));
         LdReadonlyBuilder(__call)
     }
 
@@ -192,11 +194,11 @@ pub trait LoadOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     fn ld(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobalOrSharedOrClusterOrLocalOrConstant>,
-        elem: Scalar,
+        elem: impl rt::Into<Scalar>,
     ) -> LdBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::LD);
         __call.operand(0, &[addr]);
-        __call.attribute(1, rt::value(elem));
+        __call.attribute(1, rt::value(elem.into()));
         LdBuilder(__call)
     }
 
@@ -255,11 +257,11 @@ pub trait LoadOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     fn ld_relaxed(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobalOrSharedOrCluster>,
-        elem: Scalar,
+        elem: impl rt::Into<Scalar>,
     ) -> LdRelaxedBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::LD_RELAXED);
         __call.operand(0, &[addr]);
-        __call.attribute(1, rt::value(elem));
+        __call.attribute(1, rt::value(elem.into()));
         LdRelaxedBuilder(__call)
     }
 
@@ -318,11 +320,11 @@ pub trait LoadOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     fn ld_acquire(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobalOrSharedOrCluster>,
-        elem: Scalar,
+        elem: impl rt::Into<Scalar>,
     ) -> LdAcquireBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::LD_ACQUIRE);
         __call.operand(0, &[addr]);
-        __call.attribute(1, rt::value(elem));
+        __call.attribute(1, rt::value(elem.into()));
         LdAcquireBuilder(__call)
     }
 
@@ -375,11 +377,11 @@ pub trait LoadOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     fn ld_volatile(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobalOrSharedOrClusterOrLocal>,
-        elem: Scalar,
+        elem: impl rt::Into<Scalar>,
     ) -> LdVolatileBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::LD_VOLATILE);
         __call.operand(0, &[addr]);
-        __call.attribute(1, rt::value(elem));
+        __call.attribute(1, rt::value(elem.into()));
         LdVolatileBuilder(__call)
     }
 
@@ -429,11 +431,11 @@ pub trait LoadOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     fn ld_mmio(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobal>,
-        elem: Scalar,
+        elem: impl rt::Into<Scalar>,
     ) -> LdMmioBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::LD_MMIO);
         __call.operand(0, &[addr]);
-        __call.attribute(1, rt::value(elem));
+        __call.attribute(1, rt::value(elem.into()));
         LdMmioBuilder(__call)
     }
 }

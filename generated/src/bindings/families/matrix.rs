@@ -87,6 +87,50 @@ impl rt::Enum for MmaType {
     }
 }
 
+rt::case_names!(MmaType);
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::I8>> for MmaType {
+    fn from(_: rt::ty::Of<rt::I8>) -> Self {
+        Self::S8
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::I32>> for MmaType {
+    fn from(_: rt::ty::Of<rt::I32>) -> Self {
+        Self::S32
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::F16>> for MmaType {
+    fn from(_: rt::ty::Of<rt::F16>) -> Self {
+        Self::F16
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::Bf16>> for MmaType {
+    fn from(_: rt::ty::Of<rt::Bf16>) -> Self {
+        Self::Bf16
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::F32>> for MmaType {
+    fn from(_: rt::ty::Of<rt::F32>) -> Self {
+        Self::F32
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::F64>> for MmaType {
+    fn from(_: rt::ty::Of<rt::F64>) -> Self {
+        Self::F64
+    }
+}
+
 /// Whether the elements of a row, or those of a column, lie next to each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -112,6 +156,8 @@ impl rt::Enum for MmaLayout {
     }
 }
 
+rt::case_names!(MmaLayout);
+
 /// What an integer sum does when it leaves the range of `s32`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -136,6 +182,8 @@ impl rt::Enum for MmaOverflow {
         self as usize
     }
 }
+
+rt::case_names!(MmaOverflow);
 
 /// The elements of a product whose inputs are scaled block by block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -165,6 +213,8 @@ impl rt::Enum for BlockScaleKind {
     }
 }
 
+rt::case_names!(BlockScaleKind);
+
 /// How a product of single bits combines two of them, before it counts the ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -189,3 +239,5 @@ impl rt::Enum for MmaBitOp {
         self as usize
     }
 }
+
+rt::case_names!(MmaBitOp);

@@ -30,6 +30,8 @@ impl rt::Enum for MbarrierLayout {
     }
 }
 
+rt::case_names!(MbarrierLayout);
+
 /// Which of a barrier's two sequences of phases a wait looks at. With layout `v0` they are the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -54,6 +56,8 @@ impl rt::Enum for MbarrierPhaseType {
         self as usize
     }
 }
+
+rt::case_names!(MbarrierPhaseType);
 
 #[cfg(feature = "mlir")]
 /// Ops of the `mbarrier` family, as methods of the cursor.

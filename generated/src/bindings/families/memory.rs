@@ -158,8 +158,8 @@ pub trait MemoryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// - `addr` (argument): `[ptr<global>, ptr<generic>, ptr<shared>, ptr<cluster>, ptr<local>]`. Aligned as for a
     ///   load.
-    /// - `value` (argument): `[any_number, i1, i128, any_pointer, any_struct]`. A Rust number is stored as its own
-    ///   type: `0.0` is an `f64`, so write `0.0_f32`.
+    /// - `value` (argument): `[any_number, i1, i128, any_pointer, any_struct]`. A Rust number takes the type of the
+    ///   `element` that `addr` is. Elsewhere it keeps its own.
     ///
     /// Its effects are `writes(memory)` (never merged, removed or speculated). It is built as `llvm.store`.
     ///
@@ -191,8 +191,8 @@ pub trait MemoryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// - `addr` (argument): `[ptr<global>, ptr<generic>, ptr<shared>, ptr<cluster>, ptr<local>]`. Aligned as for a
     ///   load.
-    /// - `value` (argument): `[any_number, i1, i128, any_pointer, any_struct]`. A Rust number is stored as its own
-    ///   type: `0.0` is an `f64`, so write `0.0_f32`.
+    /// - `value` (argument): `[any_number, i1, i128, any_pointer, any_struct]`. A Rust number takes the type of the
+    ///   `element` that `addr` is. Elsewhere it keeps its own.
     /// - `align` (argument): `int in [1, 2, 4, 8, 16]`. What the address is known to be a multiple of, in place of
     ///   the value's size.
     ///

@@ -53,6 +53,8 @@ impl rt::Enum for FloatQuadFormat {
     }
 }
 
+rt::case_names!(FloatQuadFormat);
+
 #[cfg(feature = "mlir")]
 /// Ops of the `mixed` family, as methods of the cursor.
 pub trait MixedOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
@@ -229,12 +231,12 @@ pub trait MixedOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         &self,
         a: impl rt::Operand<'c, 'a, rt::Vector<2, rt::F32>>,
         b: impl rt::Operand<'c, 'a, rt::Vector<2, rt::F32>>,
-        to: Scalar,
+        to: impl rt::Into<Scalar>,
     ) -> FaddNarrowingBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::FADD_NARROWING);
         __call.operand(0, &[a]);
         __call.operand(1, &[b]);
-        __call.attribute(2, rt::value(to));
+        __call.attribute(2, rt::value(to.into()));
         FaddNarrowingBuilder(__call)
     }
 
@@ -277,12 +279,12 @@ pub trait MixedOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         &self,
         a: impl rt::Operand<'c, 'a, rt::Vector<2, rt::F32>>,
         b: impl rt::Operand<'c, 'a, rt::Vector<2, rt::F32>>,
-        to: Scalar,
+        to: impl rt::Into<Scalar>,
     ) -> FsubNarrowingBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::FSUB_NARROWING);
         __call.operand(0, &[a]);
         __call.operand(1, &[b]);
-        __call.attribute(2, rt::value(to));
+        __call.attribute(2, rt::value(to.into()));
         FsubNarrowingBuilder(__call)
     }
 
@@ -325,12 +327,12 @@ pub trait MixedOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         &self,
         a: impl rt::Operand<'c, 'a, rt::Vector<2, rt::F32>>,
         b: impl rt::Operand<'c, 'a, rt::Vector<2, rt::F32>>,
-        to: Scalar,
+        to: impl rt::Into<Scalar>,
     ) -> FmulNarrowingBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::FMUL_NARROWING);
         __call.operand(0, &[a]);
         __call.operand(1, &[b]);
-        __call.attribute(2, rt::value(to));
+        __call.attribute(2, rt::value(to.into()));
         FmulNarrowingBuilder(__call)
     }
 

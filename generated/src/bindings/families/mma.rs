@@ -69,6 +69,8 @@ impl rt::Enum for MmaShape {
     }
 }
 
+rt::case_names!(MmaShape);
+
 /// The type of a scale factor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -93,6 +95,8 @@ impl rt::Enum for BlockScaleFormat {
         self as usize
     }
 }
+
+rt::case_names!(BlockScaleFormat);
 
 #[cfg(feature = "mlir")]
 /// Ops of the `mma` family, as methods of the cursor.
@@ -195,18 +199,18 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         b: &[impl rt::Operand<'c, 'a, rt::Any>],
         c: &[impl rt::Operand<'c, 'a, rt::Any>],
         shape: MmaShape,
-        type_a: MmaType,
-        type_b: MmaType,
-        type_c: MmaType,
+        type_a: impl rt::Into<MmaType>,
+        type_b: impl rt::Into<MmaType>,
+        type_c: impl rt::Into<MmaType>,
     ) -> MmaSyncBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::MMA_SYNC);
         __call.operand(11, a);
         __call.operand(12, b);
         __call.operand(13, c);
         __call.attribute(0, rt::value(shape));
-        __call.attribute(1, rt::value(type_a));
-        __call.attribute(2, rt::value(type_b));
-        __call.attribute(3, rt::value(type_c));
+        __call.attribute(1, rt::value(type_a.into()));
+        __call.attribute(2, rt::value(type_b.into()));
+        __call.attribute(3, rt::value(type_c.into()));
         MmaSyncBuilder(__call)
     }
 
@@ -309,9 +313,9 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         c: &[impl rt::Operand<'c, 'a, rt::Any>],
         metadata: impl rt::Operand<'c, 'a, rt::I32>,
         shape: MmaShape,
-        type_a: MmaType,
-        type_b: MmaType,
-        type_c: MmaType,
+        type_a: impl rt::Into<MmaType>,
+        type_b: impl rt::Into<MmaType>,
+        type_c: impl rt::Into<MmaType>,
     ) -> MmaSpSyncBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::MMA_SP_SYNC);
         __call.operand(7, a);
@@ -319,9 +323,9 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.operand(9, c);
         __call.operand(11, &[metadata]);
         __call.attribute(0, rt::value(shape));
-        __call.attribute(1, rt::value(type_a));
-        __call.attribute(2, rt::value(type_b));
-        __call.attribute(3, rt::value(type_c));
+        __call.attribute(1, rt::value(type_a.into()));
+        __call.attribute(2, rt::value(type_b.into()));
+        __call.attribute(3, rt::value(type_c.into()));
         MmaSpSyncBuilder(__call)
     }
 
@@ -416,8 +420,8 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         byte_b: impl rt::Operand<'c, 'a, rt::I16>,
         thread_b: impl rt::Operand<'c, 'a, rt::I16>,
         kind: BlockScaleKind,
-        type_a: MmaType,
-        type_b: MmaType,
+        type_a: impl rt::Into<MmaType>,
+        type_b: impl rt::Into<MmaType>,
     ) -> MmaBlockScaleBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::MMA_BLOCK_SCALE);
         __call.operand(5, a);
@@ -430,8 +434,8 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.operand(13, &[byte_b]);
         __call.operand(14, &[thread_b]);
         __call.attribute(0, rt::value(kind));
-        __call.attribute(1, rt::value(type_a));
-        __call.attribute(2, rt::value(type_b));
+        __call.attribute(1, rt::value(type_a.into()));
+        __call.attribute(2, rt::value(type_b.into()));
         MmaBlockScaleBuilder(__call)
     }
 
@@ -535,8 +539,8 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         byte_b: impl rt::Operand<'c, 'a, rt::I16>,
         thread_b: impl rt::Operand<'c, 'a, rt::I16>,
         kind: BlockScaleKind,
-        type_a: MmaType,
-        type_b: MmaType,
+        type_a: impl rt::Into<MmaType>,
+        type_b: impl rt::Into<MmaType>,
     ) -> MmaSpBlockScaleBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::MMA_SP_BLOCK_SCALE);
         __call.operand(5, a);
@@ -550,8 +554,8 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.operand(14, &[byte_b]);
         __call.operand(15, &[thread_b]);
         __call.attribute(0, rt::value(kind));
-        __call.attribute(1, rt::value(type_a));
-        __call.attribute(2, rt::value(type_b));
+        __call.attribute(1, rt::value(type_a.into()));
+        __call.attribute(2, rt::value(type_b.into()));
         MmaSpBlockScaleBuilder(__call)
     }
 }
@@ -594,18 +598,18 @@ impl MmaSync {
     /// How many registers of which type each part takes with these attributes.
     pub fn fragments(
         shape: MmaShape,
-        type_a: MmaType,
-        type_b: MmaType,
-        type_c: MmaType,
-        type_d: MmaType,
+        type_a: impl rt::Into<MmaType>,
+        type_b: impl rt::Into<MmaType>,
+        type_c: impl rt::Into<MmaType>,
+        type_d: impl rt::Into<MmaType>,
     ) -> rt::Result<MmaSyncFragments> {
         let [a, b, c, d] = tables::MMA_SYNC
             .query()
             .set(0, rt::given::<MmaShape, _>(&shape))
-            .set(1, rt::given::<MmaType, _>(&type_a))
-            .set(2, rt::given::<MmaType, _>(&type_b))
-            .set(3, rt::given::<MmaType, _>(&type_c))
-            .set(5, rt::given::<MmaType, _>(&type_d))
+            .set(1, rt::given::<MmaType, _>(&type_a.into()))
+            .set(2, rt::given::<MmaType, _>(&type_b.into()))
+            .set(3, rt::given::<MmaType, _>(&type_c.into()))
+            .set(5, rt::given::<MmaType, _>(&type_d.into()))
             .fragments([11, 12, 13, 14])?;
         Ok(MmaSyncFragments { a, b, c, d })
     }
@@ -632,8 +636,8 @@ impl<'c, 'a> MmaSyncBuilder<'_, 'c, 'a> {
     ///
     /// It is `MmaType in [type_c, shape == m8n8k4 && type_a == f16 && type_c == f16 ? f32] = type_c`.
     #[inline]
-    pub fn type_d(mut self, type_d: MmaType) -> Self {
-        self.0.attribute(5, rt::value(type_d));
+    pub fn type_d(mut self, type_d: impl rt::Into<MmaType>) -> Self {
+        self.0.attribute(5, rt::value(type_d.into()));
         self
     }
 
@@ -729,16 +733,16 @@ impl MmaSpSync {
     /// How many registers of which type each part takes with these attributes.
     pub fn fragments(
         shape: MmaShape,
-        type_a: MmaType,
-        type_b: MmaType,
-        type_c: MmaType,
+        type_a: impl rt::Into<MmaType>,
+        type_b: impl rt::Into<MmaType>,
+        type_c: impl rt::Into<MmaType>,
     ) -> rt::Result<MmaSpSyncFragments> {
         let [a, b, c, d] = tables::MMA_SP_SYNC
             .query()
             .set(0, rt::given::<MmaShape, _>(&shape))
-            .set(1, rt::given::<MmaType, _>(&type_a))
-            .set(2, rt::given::<MmaType, _>(&type_b))
-            .set(3, rt::given::<MmaType, _>(&type_c))
+            .set(1, rt::given::<MmaType, _>(&type_a.into()))
+            .set(2, rt::given::<MmaType, _>(&type_b.into()))
+            .set(3, rt::given::<MmaType, _>(&type_c.into()))
             .fragments([7, 8, 9, 10])?;
         Ok(MmaSpSyncFragments { a, b, c, d })
     }

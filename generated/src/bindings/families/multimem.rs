@@ -65,6 +65,50 @@ impl rt::Enum for MultimemType {
     }
 }
 
+rt::case_names!(MultimemType);
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::I32>> for MultimemType {
+    fn from(_: rt::ty::Of<rt::I32>) -> Self {
+        Self::S32
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::I64>> for MultimemType {
+    fn from(_: rt::ty::Of<rt::I64>) -> Self {
+        Self::S64
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::F16>> for MultimemType {
+    fn from(_: rt::ty::Of<rt::F16>) -> Self {
+        Self::F16
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::Bf16>> for MultimemType {
+    fn from(_: rt::ty::Of<rt::Bf16>) -> Self {
+        Self::Bf16
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::F32>> for MultimemType {
+    fn from(_: rt::ty::Of<rt::F32>) -> Self {
+        Self::F32
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::F64>> for MultimemType {
+    fn from(_: rt::ty::Of<rt::F64>) -> Self {
+        Self::F64
+    }
+}
+
 #[cfg(feature = "mlir")]
 /// Ops of the `multimem` family, as methods of the cursor.
 pub trait MultimemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
@@ -121,12 +165,12 @@ pub trait MultimemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     fn multimem_ld_reduce(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobal>,
-        elem: MultimemType,
+        elem: impl rt::Into<MultimemType>,
         kind: AtomicKind,
     ) -> MultimemLdReduceBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::MULTIMEM_LD_REDUCE);
         __call.operand(0, &[addr]);
-        __call.attribute(1, rt::value(elem));
+        __call.attribute(1, rt::value(elem.into()));
         __call.attribute(3, rt::value(kind));
         MultimemLdReduceBuilder(__call)
     }
@@ -182,12 +226,12 @@ pub trait MultimemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobal>,
         value: impl rt::Operand<'c, 'a, rt::Any>,
-        elem: MultimemType,
+        elem: impl rt::Into<MultimemType>,
     ) -> MultimemStBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::MULTIMEM_ST);
         __call.operand(0, &[addr]);
         __call.operand(5, &[value]);
-        __call.attribute(1, rt::value(elem));
+        __call.attribute(1, rt::value(elem.into()));
         MultimemStBuilder(__call)
     }
 
@@ -243,13 +287,13 @@ pub trait MultimemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobal>,
         value: impl rt::Operand<'c, 'a, rt::Any>,
-        elem: MultimemType,
+        elem: impl rt::Into<MultimemType>,
         kind: AtomicKind,
     ) -> MultimemRedBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::MULTIMEM_RED);
         __call.operand(0, &[addr]);
         __call.operand(4, &[value]);
-        __call.attribute(1, rt::value(elem));
+        __call.attribute(1, rt::value(elem.into()));
         __call.attribute(3, rt::value(kind));
         MultimemRedBuilder(__call)
     }
@@ -441,14 +485,14 @@ pub trait MultimemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         src: impl rt::Operand<'c, 'a, rt::Ptr<rt::Shared>>,
         size: impl rt::Operand<'c, 'a, rt::I32>,
         kind: AtomicKind,
-        elem: Scalar,
+        elem: impl rt::Into<Scalar>,
     ) -> MultimemBulkReduceBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::MULTIMEM_BULK_REDUCE);
         __call.operand(0, &[dst]);
         __call.operand(1, &[src]);
         __call.operand(2, &[size]);
         __call.attribute(3, rt::value(kind));
-        __call.attribute(4, rt::value(elem));
+        __call.attribute(4, rt::value(elem.into()));
         MultimemBulkReduceBuilder(__call)
     }
 }

@@ -65,6 +65,8 @@ impl rt::Enum for IntTest {
     }
 }
 
+rt::case_names!(IntTest);
+
 #[cfg(feature = "mlir")]
 /// Ops of the `ordinary` family, as methods of the cursor.
 pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {

@@ -33,6 +33,8 @@ impl rt::Enum for SurfaceBounds {
     }
 }
 
+rt::case_names!(SurfaceBounds);
+
 /// A property of a surface.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -81,6 +83,8 @@ impl rt::Enum for SurfaceProperty {
     }
 }
 
+rt::case_names!(SurfaceProperty);
+
 #[cfg(feature = "mlir")]
 /// Ops of the `surface` family, as methods of the cursor.
 pub trait SurfaceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
@@ -121,12 +125,12 @@ pub trait SurfaceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         &self,
         surface: impl rt::Operand<'c, 'a, rt::I64>,
         x: impl rt::Operand<'c, 'a, rt::I32>,
-        elem: Scalar,
+        elem: impl rt::Into<Scalar>,
     ) -> Suld1dBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::SULD_1D);
         __call.operand(0, &[surface]);
         __call.operand(1, &[x]);
-        __call.attribute(4, rt::value(elem));
+        __call.attribute(4, rt::value(elem.into()));
         Suld1dBuilder(__call)
     }
 
@@ -170,13 +174,13 @@ pub trait SurfaceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         surface: impl rt::Operand<'c, 'a, rt::I64>,
         x: impl rt::Operand<'c, 'a, rt::I32>,
         y: impl rt::Operand<'c, 'a, rt::I32>,
-        elem: Scalar,
+        elem: impl rt::Into<Scalar>,
     ) -> Suld2dBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::SULD_2D);
         __call.operand(0, &[surface]);
         __call.operand(1, &[x]);
         __call.operand(3, &[y]);
-        __call.attribute(5, rt::value(elem));
+        __call.attribute(5, rt::value(elem.into()));
         Suld2dBuilder(__call)
     }
 
@@ -222,14 +226,14 @@ pub trait SurfaceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         x: impl rt::Operand<'c, 'a, rt::I32>,
         y: impl rt::Operand<'c, 'a, rt::I32>,
         z: impl rt::Operand<'c, 'a, rt::I32>,
-        elem: Scalar,
+        elem: impl rt::Into<Scalar>,
     ) -> Suld3dBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::SULD_3D);
         __call.operand(0, &[surface]);
         __call.operand(1, &[x]);
         __call.operand(3, &[y]);
         __call.operand(4, &[z]);
-        __call.attribute(5, rt::value(elem));
+        __call.attribute(5, rt::value(elem.into()));
         Suld3dBuilder(__call)
     }
 
@@ -436,14 +440,14 @@ pub trait SurfaceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         x: impl rt::Operand<'c, 'a, rt::I32>,
         value: impl rt::Operand<'c, 'a, rt::Any>,
         kind: AtomicKind,
-        elem: Scalar,
+        elem: impl rt::Into<Scalar>,
     ) -> Sured1dBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::SURED_1D);
         __call.operand(0, &[surface]);
         __call.operand(1, &[x]);
         __call.operand(7, &[value]);
         __call.attribute(4, rt::value(kind));
-        __call.attribute(6, rt::value(elem));
+        __call.attribute(6, rt::value(elem.into()));
         Sured1dBuilder(__call)
     }
 
@@ -499,7 +503,7 @@ pub trait SurfaceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         y: impl rt::Operand<'c, 'a, rt::I32>,
         value: impl rt::Operand<'c, 'a, rt::Any>,
         kind: AtomicKind,
-        elem: Scalar,
+        elem: impl rt::Into<Scalar>,
     ) -> Sured2dBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::SURED_2D);
         __call.operand(0, &[surface]);
@@ -507,7 +511,7 @@ pub trait SurfaceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.operand(3, &[y]);
         __call.operand(8, &[value]);
         __call.attribute(5, rt::value(kind));
-        __call.attribute(7, rt::value(elem));
+        __call.attribute(7, rt::value(elem.into()));
         Sured2dBuilder(__call)
     }
 
@@ -565,7 +569,7 @@ pub trait SurfaceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         z: impl rt::Operand<'c, 'a, rt::I32>,
         value: impl rt::Operand<'c, 'a, rt::Any>,
         kind: AtomicKind,
-        elem: Scalar,
+        elem: impl rt::Into<Scalar>,
     ) -> Sured3dBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::SURED_3D);
         __call.operand(0, &[surface]);
@@ -574,7 +578,7 @@ pub trait SurfaceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.operand(4, &[z]);
         __call.operand(8, &[value]);
         __call.attribute(5, rt::value(kind));
-        __call.attribute(7, rt::value(elem));
+        __call.attribute(7, rt::value(elem.into()));
         Sured3dBuilder(__call)
     }
 

@@ -30,6 +30,8 @@ impl rt::Enum for FenceSide {
     }
 }
 
+rt::case_names!(FenceSide);
+
 /// The lanes, and the bits in each, that a copy into tensor memory covers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -78,6 +80,8 @@ impl rt::Enum for TmemCopyShape {
     }
 }
 
+rt::case_names!(TmemCopyShape);
+
 /// Which warps' lanes of tensor memory get the same data from a copy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -117,6 +121,8 @@ impl rt::Enum for TmemMulticast {
     }
 }
 
+rt::case_names!(TmemMulticast);
+
 /// The packed elements that a copy into tensor memory widens to a byte each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -149,6 +155,8 @@ impl rt::Enum for TmemSourceFormat {
         self as usize
     }
 }
+
+rt::case_names!(TmemSourceFormat);
 
 #[cfg(feature = "mlir")]
 /// Ops of the `tcgen05` family, as methods of the cursor.

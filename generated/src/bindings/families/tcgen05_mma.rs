@@ -39,6 +39,22 @@ impl rt::Enum for Tcgen05Kind {
     }
 }
 
+rt::case_names!(Tcgen05Kind);
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::I8>> for Tcgen05Kind {
+    fn from(_: rt::ty::Of<rt::I8>) -> Self {
+        Self::I8
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::F16>> for Tcgen05Kind {
+    fn from(_: rt::ty::Of<rt::F16>) -> Self {
+        Self::F16
+    }
+}
+
 /// What a product does with the buffer in which the tensor core can keep an input for the next one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -69,6 +85,8 @@ impl rt::Enum for CollectorOp {
         self as usize
     }
 }
+
+rt::case_names!(CollectorOp);
 
 /// One of the four buffers that can keep B.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -101,6 +119,8 @@ impl rt::Enum for CollectorBuffer {
     }
 }
 
+rt::case_names!(CollectorBuffer);
+
 /// How many elements share one scale factor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -125,6 +145,8 @@ impl rt::Enum for ScaleBlock {
         self as usize
     }
 }
+
+rt::case_names!(ScaleBlock);
 
 #[cfg(feature = "mlir")]
 /// Ops of the `tcgen05_mma` family, as methods of the cursor.
@@ -165,12 +187,20 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 9.4, sm_107f if `lookup` (not with stock LLVM).
     /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
     ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    /// - Checked: an A in tensor memory cannot be transposed, so store it along K.
     /// - Checked: a descriptor is `sparse` exactly when the product is.
     /// - Checked: the descriptor's types are not of this kind.
+    /// - Checked: with elements of a byte or less, the sparsity selector is 0.
+    /// - Checked: only `i8` can saturate, and it cannot negate.
+    /// - Checked: `ti16` cannot be transposed.
+    /// - Checked: only `e4m3` and `e5m2` have a second K.
     /// - Checked: a shifted A cannot stay in the collector.
     /// - Checked: `m` is 64 or 128 for one block, and 128 or 256 for a pair.
     /// - Checked: for a pair of blocks, `n` is a multiple of 16, or of 32 for integers and transposed bytes.
+    /// - Checked: for transposed bytes, `n` is a multiple of 16.
+    /// - Checked: with a longer K, `m` is 128 for one block, and 256 for a pair.
     /// - Checked: a shifted A has 128 or 256 rows.
+    /// - Checked: a B of indices cannot be transposed.
     /// - Has the memory guard. LLVM takes the accumulator for write-only, and misses the reads of shared memory.
     ///   Without it, LLVM may move loads and stores across it, or drop it as a dead write.
     ///
@@ -200,7 +230,7 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         b: impl rt::Operand<'c, 'a, rt::I64>,
         idesc: impl rt::Operand<'c, 'a, rt::I32>,
         accumulate: impl rt::Operand<'c, 'a, rt::I1>,
-        kind: Tcgen05Kind,
+        kind: impl rt::Into<Tcgen05Kind>,
     ) -> Tcgen05MmaBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::TCGEN05_MMA);
         __call.operand(0, &[d]);
@@ -208,7 +238,7 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.operand(2, &[b]);
         __call.operand(3, &[idesc]);
         __call.operand(4, &[accumulate]);
-        __call.attribute(6, rt::value(kind));
+        __call.attribute(6, rt::value(kind.into()));
         Tcgen05MmaBuilder(__call)
     }
 
@@ -246,11 +276,18 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs sm_100f if `scale_d`.
     /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
     ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    /// - Checked: an A in tensor memory cannot be transposed, so store it along K.
     /// - Checked: a descriptor is `sparse` exactly when the product is.
     /// - Checked: the descriptor's types are not of this kind.
+    /// - Checked: with elements of a byte or less, the sparsity selector is 0.
+    /// - Checked: only `i8` can saturate, and it cannot negate.
+    /// - Checked: `ti16` cannot be transposed.
+    /// - Checked: only `e4m3` and `e5m2` have a second K.
     /// - Checked: a shifted A cannot stay in the collector.
     /// - Checked: `m` is 64 or 128 for one block, and 128 or 256 for a pair.
     /// - Checked: for a pair of blocks, `n` is a multiple of 16, or of 32 for integers and transposed bytes.
+    /// - Checked: for transposed bytes, `n` is a multiple of 16.
+    /// - Checked: with a longer K, `m` is 128 for one block, and 256 for a pair.
     /// - Checked: a shifted A has 128 or 256 rows.
     /// - Has the memory guard. LLVM takes the accumulator for write-only, and misses the reads of shared memory.
     ///   Without it, LLVM may move loads and stores across it, or drop it as a dead write.
@@ -283,7 +320,7 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         idesc: impl rt::Operand<'c, 'a, rt::I32>,
         accumulate: impl rt::Operand<'c, 'a, rt::I1>,
         metadata: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>,
-        kind: Tcgen05Kind,
+        kind: impl rt::Into<Tcgen05Kind>,
     ) -> Tcgen05MmaSpBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::TCGEN05_MMA_SP);
         __call.operand(0, &[d]);
@@ -292,7 +329,7 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.operand(3, &[idesc]);
         __call.operand(4, &[accumulate]);
         __call.operand(6, &[metadata]);
-        __call.attribute(7, rt::value(kind));
+        __call.attribute(7, rt::value(kind.into()));
         Tcgen05MmaSpBuilder(__call)
     }
 
@@ -327,23 +364,33 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 9.4, sm_107f if `(known(idesc, 0) + 4294967296) % 4294967296 / 131072 % 64 * 8 > 0 &&
     ///   ((known(idesc, 0) + 4294967296) % 4294967296 / 8388608 % 4 == 2 || (known(idesc, 0) + 4294967296) %
     ///   4294967296 / 8388608 % 4 == 0 && block == block32)` (not with stock LLVM).
-    /// - Needs PTX 9.4, sm_107f if `(known(idesc, 0) + 4294967296) % 4294967296 / 131072 % 64 * 8 > 0 &&
-    ///   (known(idesc, 0) + 4294967296) % 4294967296 / 8 % 2 == 1 || (known(idesc, 0) + 4294967296) % 4294967296 /
-    ///   131072 % 64 * 8 > 0 && (known(idesc, 0) + 4294967296) % 4294967296 / 2147483648 == 1 && kind == mxf8f6f4`
-    ///   (not with stock LLVM).
-    /// - Needs sm_103a, sm_107a if `(known(idesc, 0) + 4294967296) % 4294967296 / 131072 % 64 * 8 > 0 &&
-    ///   (known(idesc, 0) + 4294967296) % 4294967296 / 2147483648 == 1 && kind != mxf8f6f4`.
+    /// - Needs PTX 9.4, sm_107f if `((known(idesc, 0) + 4294967296) % 4294967296 / 131072 % 64 * 8 > 0 ?
+    ///   (known(idesc, 0) + 4294967296) % 4294967296 / 2147483648 + (known(idesc, 0) + 4294967296) % 4294967296 / 8
+    ///   % 2 * 2 : 0) == 2 || ((known(idesc, 0) + 4294967296) % 4294967296 / 131072 % 64 * 8 > 0 ? (known(idesc, 0) + 4294967296)
+    ///   % 4294967296 / 2147483648 + (known(idesc, 0) + 4294967296) % 4294967296 / 8 % 2 * 2 : 0) > 0 && kind ==
+    ///   mxf8f6f4` (not with stock LLVM).
+    /// - Needs sm_103a, sm_107a if `((known(idesc, 0) + 4294967296) % 4294967296 / 131072 % 64 * 8 > 0 ?
+    ///   (known(idesc, 0) + 4294967296) % 4294967296 / 2147483648 + (known(idesc, 0) + 4294967296) % 4294967296 / 8
+    ///   % 2 * 2 : 0) == 1 && kind != mxf8f6f4`.
     /// - Needs PTX 8.8 if `!scale_vec`.
     /// - Needs PTX 8.7 if `kind == mxf4nvf4`.
     /// - Needs sm_100a, sm_101a, sm_103a, sm_107a, sm_110a if `scale_vec`.
     /// - Needs PTX 9.4, sm_107f if `lookup` (not with stock LLVM).
     /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
     ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    /// - Checked: an A in tensor memory cannot be transposed, so store it along K.
     /// - Checked: a descriptor is `sparse` exactly when the product is.
+    /// - Checked: with this K and `block`, a factor offset is ….
+    /// - Checked: only a dense product of packed floats, by a pair of blocks, has a K of 128.
+    /// - Checked: packed floats cannot be transposed.
+    /// - Checked: with a K of 64, floats of 4 and 6 bits cannot be transposed.
     /// - Checked: the descriptor's types are not of this kind.
     /// - Checked: a sparse product of a pair of blocks has an `m` of 256.
     /// - Checked: `m` is 64 or 128 for one block, and 128 or 256 for a pair.
     /// - Checked: for a pair of blocks, `n` is a multiple of 16, or of 32 for integers and transposed bytes.
+    /// - Checked: for transposed bytes, `n` is a multiple of 16.
+    /// - Checked: with a longer K, `m` is 128 for one block, and 256 for a pair.
+    /// - Checked: a B of indices cannot be transposed.
     /// - Has the memory guard. LLVM takes the accumulator for write-only, and misses the reads of shared memory.
     ///   Without it, LLVM may move loads and stores across it, or drop it as a dead write.
     ///
@@ -422,12 +469,14 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 9.4, sm_107f if `(known(idesc, 0) + 4294967296) % 4294967296 / 131072 % 64 * 8 > 0 &&
     ///   ((known(idesc, 0) + 4294967296) % 4294967296 / 8388608 % 4 == 2 || (known(idesc, 0) + 4294967296) %
     ///   4294967296 / 8388608 % 4 == 0 && block == block32)` (not with stock LLVM).
-    /// - Needs PTX 9.4, sm_107f if `(known(idesc, 0) + 4294967296) % 4294967296 / 131072 % 64 * 8 > 0 &&
-    ///   (known(idesc, 0) + 4294967296) % 4294967296 / 8 % 2 == 1 || (known(idesc, 0) + 4294967296) % 4294967296 /
-    ///   131072 % 64 * 8 > 0 && (known(idesc, 0) + 4294967296) % 4294967296 / 2147483648 == 1 && kind == mxf8f6f4`
-    ///   (not with stock LLVM).
-    /// - Needs sm_103a, sm_107a if `(known(idesc, 0) + 4294967296) % 4294967296 / 131072 % 64 * 8 > 0 &&
-    ///   (known(idesc, 0) + 4294967296) % 4294967296 / 2147483648 == 1 && kind != mxf8f6f4`.
+    /// - Needs PTX 9.4, sm_107f if `((known(idesc, 0) + 4294967296) % 4294967296 / 131072 % 64 * 8 > 0 ?
+    ///   (known(idesc, 0) + 4294967296) % 4294967296 / 2147483648 + (known(idesc, 0) + 4294967296) % 4294967296 / 8
+    ///   % 2 * 2 : 0) == 2 || ((known(idesc, 0) + 4294967296) % 4294967296 / 131072 % 64 * 8 > 0 ? (known(idesc, 0) + 4294967296)
+    ///   % 4294967296 / 2147483648 + (known(idesc, 0) + 4294967296) % 4294967296 / 8 % 2 * 2 : 0) > 0 && kind ==
+    ///   mxf8f6f4` (not with stock LLVM).
+    /// - Needs sm_103a, sm_107a if `((known(idesc, 0) + 4294967296) % 4294967296 / 131072 % 64 * 8 > 0 ?
+    ///   (known(idesc, 0) + 4294967296) % 4294967296 / 2147483648 + (known(idesc, 0) + 4294967296) % 4294967296 / 8
+    ///   % 2 * 2 : 0) == 1 && kind != mxf8f6f4`.
     /// - Needs PTX 8.8 if `!scale_vec`.
     /// - Needs PTX 8.7 if `kind == mxf4nvf4`.
     /// - Needs sm_100a, sm_101a, sm_103a, sm_107a, sm_110a if `scale_vec`.
@@ -438,11 +487,19 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs sm_100a, sm_101a, sm_103a, sm_107a, sm_110a if `kind != mxf8f6f4`.
     /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
     ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    /// - Checked: an A in tensor memory cannot be transposed, so store it along K.
     /// - Checked: a descriptor is `sparse` exactly when the product is.
+    /// - Checked: with this K and `block`, a factor offset is ….
+    /// - Checked: only a dense product of packed floats, by a pair of blocks, has a K of 128.
+    /// - Checked: packed floats cannot be transposed.
+    /// - Checked: with a K of 64, floats of 4 and 6 bits cannot be transposed.
     /// - Checked: the descriptor's types are not of this kind.
     /// - Checked: a sparse product of a pair of blocks has an `m` of 256.
     /// - Checked: `m` is 64 or 128 for one block, and 128 or 256 for a pair.
     /// - Checked: for a pair of blocks, `n` is a multiple of 16, or of 32 for integers and transposed bytes.
+    /// - Checked: for transposed bytes, `n` is a multiple of 16.
+    /// - Checked: with a longer K, `m` is 128 for one block, and 256 for a pair.
+    /// - Checked: a sparse A has a longer K only on sm_107.
     /// - Has the memory guard. LLVM takes the accumulator for write-only, and misses the reads of shared memory.
     ///   Without it, LLVM may move loads and stores across it, or drop it as a dead write.
     ///
@@ -530,8 +587,13 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 9.4, sm_107f if `kind == ti16` (not with stock LLVM).
     /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
     ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    /// - Checked: an A in tensor memory cannot be transposed, so store it along K.
     /// - Checked: a descriptor is `sparse` exactly when the product is.
     /// - Checked: the descriptor's types are not of this kind.
+    /// - Checked: with elements of a byte or less, the sparsity selector is 0.
+    /// - Checked: only `i8` can saturate, and it cannot negate.
+    /// - Checked: `ti16` cannot be transposed.
+    /// - Checked: only `e4m3` and `e5m2` have a second K.
     /// - Checked: with stationary weights, `m` is 32, 64 or 128, and `n` is 64, 128 or, if dense, 256.
     /// - Has the memory guard. LLVM takes the accumulator for write-only, and misses the reads of shared memory.
     ///   Without it, LLVM may move loads and stores across it, or drop it as a dead write.
@@ -562,7 +624,7 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         b: impl rt::Operand<'c, 'a, rt::I64>,
         idesc: impl rt::Operand<'c, 'a, rt::I32>,
         accumulate: impl rt::Operand<'c, 'a, rt::I1>,
-        kind: Tcgen05Kind,
+        kind: impl rt::Into<Tcgen05Kind>,
     ) -> Tcgen05MmaWsBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::TCGEN05_MMA_WS);
         __call.operand(0, &[d]);
@@ -570,7 +632,7 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.operand(2, &[b]);
         __call.operand(3, &[idesc]);
         __call.operand(4, &[accumulate]);
-        __call.attribute(6, rt::value(kind));
+        __call.attribute(6, rt::value(kind.into()));
         Tcgen05MmaWsBuilder(__call)
     }
 
@@ -601,8 +663,13 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - Needs PTX 9.4, sm_107f if `kind == ti16` (not with stock LLVM).
     /// - A stock pipeline cannot compile the variants so marked: LLVM 22 writes PTX up to 9.0, and does not know
     ///   sm_107, sm_107a, sm_107f. Beyond that, compile with `compile_to_ptx` or `nvvm-opt`.
+    /// - Checked: an A in tensor memory cannot be transposed, so store it along K.
     /// - Checked: a descriptor is `sparse` exactly when the product is.
     /// - Checked: the descriptor's types are not of this kind.
+    /// - Checked: with elements of a byte or less, the sparsity selector is 0.
+    /// - Checked: only `i8` can saturate, and it cannot negate.
+    /// - Checked: `ti16` cannot be transposed.
+    /// - Checked: only `e4m3` and `e5m2` have a second K.
     /// - Checked: with stationary weights, `m` is 32, 64 or 128, and `n` is 64, 128 or, if dense, 256.
     /// - Has the memory guard. LLVM takes the accumulator for write-only, and misses the reads of shared memory.
     ///   Without it, LLVM may move loads and stores across it, or drop it as a dead write.
@@ -635,7 +702,7 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         idesc: impl rt::Operand<'c, 'a, rt::I32>,
         accumulate: impl rt::Operand<'c, 'a, rt::I1>,
         metadata: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>,
-        kind: Tcgen05Kind,
+        kind: impl rt::Into<Tcgen05Kind>,
     ) -> Tcgen05MmaWsSpBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::TCGEN05_MMA_WS_SP);
         __call.operand(0, &[d]);
@@ -644,7 +711,7 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.operand(3, &[idesc]);
         __call.operand(4, &[accumulate]);
         __call.operand(6, &[metadata]);
-        __call.attribute(7, rt::value(kind));
+        __call.attribute(7, rt::value(kind.into()));
         Tcgen05MmaWsSpBuilder(__call)
     }
 }

@@ -69,6 +69,8 @@ impl rt::Enum for TensorMapField {
     }
 }
 
+rt::case_names!(TensorMapField);
+
 /// The type of a tensor's elements. The `b` cases pack 16 narrow values, with so many bits of padding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -153,6 +155,64 @@ impl rt::Enum for TensorMapElem {
     }
 }
 
+rt::case_names!(TensorMapElem);
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::I8>> for TensorMapElem {
+    fn from(_: rt::ty::Of<rt::I8>) -> Self {
+        Self::U8
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::I16>> for TensorMapElem {
+    fn from(_: rt::ty::Of<rt::I16>) -> Self {
+        Self::U16
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::I32>> for TensorMapElem {
+    fn from(_: rt::ty::Of<rt::I32>) -> Self {
+        Self::S32
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::I64>> for TensorMapElem {
+    fn from(_: rt::ty::Of<rt::I64>) -> Self {
+        Self::S64
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::F16>> for TensorMapElem {
+    fn from(_: rt::ty::Of<rt::F16>) -> Self {
+        Self::F16
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::Bf16>> for TensorMapElem {
+    fn from(_: rt::ty::Of<rt::Bf16>) -> Self {
+        Self::Bf16
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::F32>> for TensorMapElem {
+    fn from(_: rt::ty::Of<rt::F32>) -> Self {
+        Self::F32
+    }
+}
+
+#[cfg(feature = "mlir")]
+impl ::std::convert::From<rt::ty::Of<rt::F64>> for TensorMapElem {
+    fn from(_: rt::ty::Of<rt::F64>) -> Self {
+        Self::F64
+    }
+}
+
 /// The size of the groups in which a tensor's channels are interleaved.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -180,6 +240,8 @@ impl rt::Enum for TensorMapInterleave {
         self as usize
     }
 }
+
+rt::case_names!(TensorMapInterleave);
 
 /// The span over which a copy permutes its data in shared memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -221,6 +283,8 @@ impl rt::Enum for TensorMapSwizzle {
     }
 }
 
+rt::case_names!(TensorMapSwizzle);
+
 /// The size of the pieces that a swizzle moves as one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -252,6 +316,8 @@ impl rt::Enum for TensorMapAtomicity {
     }
 }
 
+rt::case_names!(TensorMapAtomicity);
+
 /// What a load gives for elements outside the tensor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -276,6 +342,8 @@ impl rt::Enum for TensorMapFill {
         self as usize
     }
 }
+
+rt::case_names!(TensorMapFill);
 
 /// The size class that a tensor map records for the allocation that holds its tensor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -304,6 +372,8 @@ impl rt::Enum for TensorMapAllocClass {
         self as usize
     }
 }
+
+rt::case_names!(TensorMapAllocClass);
 
 #[cfg(feature = "mlir")]
 /// Ops of the `tensormap` family, as methods of the cursor.
@@ -550,8 +620,8 @@ impl<'c, 'a> TensormapReplaceBuilder<'_, 'c, 'a> {
     ///
     /// It is `TensorMapElem if field == elem`.
     #[inline]
-    pub fn elem(mut self, elem: TensorMapElem) -> Self {
-        self.0.attribute(4, rt::value(elem));
+    pub fn elem(mut self, elem: impl rt::Into<TensorMapElem>) -> Self {
+        self.0.attribute(4, rt::value(elem.into()));
         self
     }
 

@@ -36,6 +36,8 @@ impl rt::Enum for TexelChannel {
     }
 }
 
+rt::case_names!(TexelChannel);
+
 /// A property of a texture, or of its sampler.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -117,6 +119,8 @@ impl rt::Enum for TextureProperty {
     }
 }
 
+rt::case_names!(TextureProperty);
+
 /// What a handle can stand for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -144,6 +148,8 @@ impl rt::Enum for HandleKind {
         self as usize
     }
 }
+
+rt::case_names!(HandleKind);
 
 #[cfg(feature = "mlir")]
 /// Ops of the `texture` family, as methods of the cursor.
@@ -195,12 +201,12 @@ pub trait TextureOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         &self,
         texture: impl rt::Operand<'c, 'a, rt::I64>,
         x: impl rt::Operand<'c, 'a, either::F32OrI32>,
-        elem: Scalar,
+        elem: impl rt::Into<Scalar>,
     ) -> Tex1dBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::TEX_1D);
         __call.operand(0, &[texture]);
         __call.operand(1, &[x]);
-        __call.attribute(3, rt::value(elem));
+        __call.attribute(3, rt::value(elem.into()));
         Tex1dBuilder(__call)
     }
 
@@ -254,13 +260,13 @@ pub trait TextureOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         texture: impl rt::Operand<'c, 'a, rt::I64>,
         x: impl rt::Operand<'c, 'a, either::F32OrI32>,
         y: impl rt::Operand<'c, 'a, rt::Any>,
-        elem: Scalar,
+        elem: impl rt::Into<Scalar>,
     ) -> Tex2dBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::TEX_2D);
         __call.operand(0, &[texture]);
         __call.operand(1, &[x]);
         __call.operand(2, &[y]);
-        __call.attribute(4, rt::value(elem));
+        __call.attribute(4, rt::value(elem.into()));
         Tex2dBuilder(__call)
     }
 
@@ -316,14 +322,14 @@ pub trait TextureOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         x: impl rt::Operand<'c, 'a, either::F32OrI32>,
         y: impl rt::Operand<'c, 'a, rt::Any>,
         z: impl rt::Operand<'c, 'a, rt::Any>,
-        elem: Scalar,
+        elem: impl rt::Into<Scalar>,
     ) -> Tex3dBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::TEX_3D);
         __call.operand(0, &[texture]);
         __call.operand(1, &[x]);
         __call.operand(2, &[y]);
         __call.operand(3, &[z]);
-        __call.attribute(4, rt::value(elem));
+        __call.attribute(4, rt::value(elem.into()));
         Tex3dBuilder(__call)
     }
 
@@ -380,14 +386,14 @@ pub trait TextureOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         x: impl rt::Operand<'c, 'a, rt::F32>,
         y: impl rt::Operand<'c, 'a, rt::F32>,
         z: impl rt::Operand<'c, 'a, rt::F32>,
-        elem: Scalar,
+        elem: impl rt::Into<Scalar>,
     ) -> TexCubeBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::TEX_CUBE);
         __call.operand(0, &[texture]);
         __call.operand(1, &[x]);
         __call.operand(2, &[y]);
         __call.operand(3, &[z]);
-        __call.attribute(5, rt::value(elem));
+        __call.attribute(5, rt::value(elem.into()));
         TexCubeBuilder(__call)
     }
 
@@ -438,14 +444,14 @@ pub trait TextureOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         x: impl rt::Operand<'c, 'a, rt::I32>,
         y: impl rt::Operand<'c, 'a, rt::I32>,
         sample: impl rt::Operand<'c, 'a, rt::I32>,
-        elem: Scalar,
+        elem: impl rt::Into<Scalar>,
     ) -> TexMultisampleBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::TEX_MULTISAMPLE);
         __call.operand(0, &[texture]);
         __call.operand(1, &[x]);
         __call.operand(2, &[y]);
         __call.operand(3, &[sample]);
-        __call.attribute(5, rt::value(elem));
+        __call.attribute(5, rt::value(elem.into()));
         TexMultisampleBuilder(__call)
     }
 
@@ -495,14 +501,14 @@ pub trait TextureOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         x: impl rt::Operand<'c, 'a, rt::F32>,
         y: impl rt::Operand<'c, 'a, rt::F32>,
         channel: TexelChannel,
-        elem: Scalar,
+        elem: impl rt::Into<Scalar>,
     ) -> TexGather2dBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::TEX_GATHER_2D);
         __call.operand(0, &[texture]);
         __call.operand(1, &[x]);
         __call.operand(2, &[y]);
         __call.attribute(4, rt::value(channel));
-        __call.attribute(5, rt::value(elem));
+        __call.attribute(5, rt::value(elem.into()));
         TexGather2dBuilder(__call)
     }
 
@@ -554,7 +560,7 @@ pub trait TextureOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         y: impl rt::Operand<'c, 'a, rt::F32>,
         z: impl rt::Operand<'c, 'a, rt::F32>,
         channel: TexelChannel,
-        elem: Scalar,
+        elem: impl rt::Into<Scalar>,
     ) -> TexGatherCubeBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::TEX_GATHER_CUBE);
         __call.operand(0, &[texture]);
@@ -562,7 +568,7 @@ pub trait TextureOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.operand(2, &[y]);
         __call.operand(3, &[z]);
         __call.attribute(5, rt::value(channel));
-        __call.attribute(6, rt::value(elem));
+        __call.attribute(6, rt::value(elem.into()));
         TexGatherCubeBuilder(__call)
     }
 

@@ -53,6 +53,8 @@ impl rt::Enum for TmaLoadMode {
     }
 }
 
+rt::case_names!(TmaLoadMode);
+
 /// Which elements of a tensor a store or reduction changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -91,6 +93,8 @@ impl rt::Enum for TmaStoreMode {
         self as usize
     }
 }
+
+rt::case_names!(TmaStoreMode);
 
 #[cfg(feature = "mlir")]
 /// Ops of the `tma` family, as methods of the cursor.

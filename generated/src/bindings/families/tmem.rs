@@ -57,6 +57,8 @@ impl rt::Enum for TmemShape {
     }
 }
 
+rt::case_names!(TmemShape);
+
 /// Which of the thread's tensor-memory accesses to wait for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -81,6 +83,8 @@ impl rt::Enum for TmemAccess {
         self as usize
     }
 }
+
+rt::case_names!(TmemAccess);
 
 #[cfg(feature = "mlir")]
 /// Ops of the `tmem` family, as methods of the cursor.
@@ -113,7 +117,7 @@ pub trait TmemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```ignore
     /// // `b` is a cursor for sm_100a.
     /// // addr: ptr<tensor>
-    /// let values = b.tcgen05_ld(addr, TmemShape::S32x32b, 1).build()?;
+    /// let values = b.tcgen05_ld(addr, TmemShape::S32x32b, 1).start()?;
     /// ```
     ///
     /// In PTX:
@@ -219,7 +223,7 @@ pub trait TmemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```ignore
     /// // `b` is a cursor for sm_103a.
     /// // addr: ptr<tensor>
-    /// let results = b.tcgen05_ld_red(addr, TmemShape::S32x32b, 2, MinMax::Min, Scalar::F32).build()?;
+    /// let results = b.tcgen05_ld_red(addr, TmemShape::S32x32b, 2, MinMax::Min, Scalar::F32).start()?;
     /// ```
     ///
     /// In PTX:
@@ -235,14 +239,14 @@ pub trait TmemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         shape: TmemShape,
         num: impl rt::Into<i64>,
         kind: MinMax,
-        elem: Scalar,
+        elem: impl rt::Into<Scalar>,
     ) -> Tcgen05LdRedBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::TCGEN05_LD_RED);
         __call.operand(0, &[addr]);
         __call.attribute(1, rt::value(shape));
         __call.attribute(2, rt::value(num.into()));
         __call.attribute(3, rt::value(kind));
-        __call.attribute(4, rt::value(elem));
+        __call.attribute(4, rt::value(elem.into()));
         Tcgen05LdRedBuilder(__call)
     }
 
@@ -273,7 +277,7 @@ pub trait TmemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```ignore
     /// // `b` is a cursor for sm_107a.
     /// // addr: ptr<tensor>
-    /// let results = b.tcgen05_ld_spcompress(addr, 4, MinMax::Min).build()?;
+    /// let results = b.tcgen05_ld_spcompress(addr, 4, MinMax::Min).start()?;
     /// ```
     ///
     /// In PTX:
@@ -329,7 +333,7 @@ pub trait TmemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```ignore
     /// // `b` is a cursor for sm_107a.
     /// // addr: ptr<tensor>
-    /// let results = b.tcgen05_ld_red_spcompress(addr, 4, MinMax::Min).build()?;
+    /// let results = b.tcgen05_ld_red_spcompress(addr, 4, MinMax::Min).start()?;
     /// ```
     ///
     /// In PTX:
@@ -359,8 +363,8 @@ pub trait TmemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Waits until the thread's earlier loads from tensor memory, or stores to it, are done.
     ///
     /// - `kind` (argument): `TmemAccess`. Which of the thread's tensor-memory accesses to wait for.
-    /// - `pending` (method): `1..=64 x any`. The results of the loads. Use what comes back in their place, which
-    ///   cannot move above the wait.
+    /// - `pending` (passed): `1..=64 x any`. The results of the loads, given to `release`. Use what comes back in
+    ///   their place, which cannot move above the wait.
     /// - `ready` (result): `as pending if pending`.
     ///
     /// Its effects are `reads(tensor), writes(tensor), convergent` (never merged, removed or speculated). It is
@@ -378,7 +382,7 @@ pub trait TmemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// ```ignore
     /// // `b` is a cursor for sm_100a.
-    /// let ready = b.tcgen05_wait(TmemAccess::Load).build()?;
+    /// b.tcgen05_wait(TmemAccess::Load).build()?;
     /// ```
     ///
     /// In PTX:
@@ -416,7 +420,7 @@ impl rt::Convergent for Tcgen05Ld {}
 #[cfg(feature = "mlir")]
 /// Builds `tcgen05.ld`.
 /// [`TmemOps::tcgen05_ld`] has its fields and an example.
-#[must_use = "nothing is built until `build()` is called"]
+#[must_use = "nothing is built until `start()` is called"]
 pub struct Tcgen05LdBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
 #[cfg(feature = "mlir")]
@@ -441,17 +445,6 @@ impl<'c, 'a> Tcgen05LdBuilder<'_, 'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c, 'a> rt::Build for Tcgen05LdBuilder<'_, 'c, 'a> {
-    type Op = Tcgen05Ld;
-    type Output = rt::Pending<'c, 'a>;
-
-    #[inline]
-    fn build(mut self) -> rt::Result<Self::Output> {
-        self.0.build(|built| built.get(5))
-    }
-}
-
-#[cfg(feature = "mlir")]
 impl<'c, 'a> rt::Start for Tcgen05LdBuilder<'_, 'c, 'a> {
     type Started = rt::PendingOn<'c, 'a, super::tmem::Tcgen05Wait>;
 
@@ -459,6 +452,21 @@ impl<'c, 'a> rt::Start for Tcgen05LdBuilder<'_, 'c, 'a> {
         self.0.build(|built| built.get(5))
     }
 }
+
+#[cfg(feature = "mlir")]
+impl rt::Op for Tcgen05LdBuilder<'_, '_, '_> {
+    fn info() -> &'static rt::OpInfo {
+        <Tcgen05Ld as rt::Op>::info()
+    }
+}
+
+#[cfg(feature = "mlir")]
+#[diagnostic::do_not_recommend]
+impl rt::Volatile for Tcgen05LdBuilder<'_, '_, '_> {}
+
+#[cfg(feature = "mlir")]
+#[diagnostic::do_not_recommend]
+impl rt::Convergent for Tcgen05LdBuilder<'_, '_, '_> {}
 
 /// Starts a store from the registers of the whole warp into tensor memory.
 #[derive(Debug)]
@@ -529,7 +537,7 @@ impl rt::Convergent for Tcgen05LdRed {}
 #[cfg(feature = "mlir")]
 /// Builds `tcgen05.ld.red`.
 /// [`TmemOps::tcgen05_ld_red`] has its fields and an example.
-#[must_use = "nothing is built until `build()` is called"]
+#[must_use = "nothing is built until `start()` is called"]
 pub struct Tcgen05LdRedBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
 #[cfg(feature = "mlir")]
@@ -563,38 +571,28 @@ impl<'c, 'a> Tcgen05LdRedBuilder<'_, 'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c, 'a> rt::Build for Tcgen05LdRedBuilder<'_, 'c, 'a> {
-    type Op = Tcgen05LdRed;
-    type Output = Tcgen05LdRedResults<'c, 'a>;
-
-    #[inline]
-    fn build(mut self) -> rt::Result<Self::Output> {
-        self.0.build(|built| Ok(Tcgen05LdRedResults { values: built.get(8)?, reduced: built.get(9)? }))
-    }
-}
-
-#[cfg(feature = "mlir")]
-/// What `tcgen05_ld_red` gives.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Tcgen05LdRedResults<'c, 'a> {
-    /// It is `vector<num, elem>`.
-    pub values: rt::Pending<'c, 'a>,
-    /// It is `elem`.
-    pub reduced: rt::Pending<'c, 'a>,
-}
-
-#[cfg(feature = "mlir")]
 impl<'c, 'a> rt::Start for Tcgen05LdRedBuilder<'_, 'c, 'a> {
-    type Started = (
-        rt::PendingOn<'c, 'a, super::tmem::Tcgen05Wait>,
-        rt::PendingOn<'c, 'a, super::tmem::Tcgen05Wait>,
-    );
+    type Started = (rt::PendingOn<'c, 'a, super::tmem::Tcgen05Wait>, rt::PendingOn<'c, 'a, super::tmem::Tcgen05Wait>);
 
     fn start(mut self) -> rt::Result<Self::Started> {
         self.0.build(|built| Ok((built.get(8)?, built.get(9)?)))
     }
 }
+
+#[cfg(feature = "mlir")]
+impl rt::Op for Tcgen05LdRedBuilder<'_, '_, '_> {
+    fn info() -> &'static rt::OpInfo {
+        <Tcgen05LdRed as rt::Op>::info()
+    }
+}
+
+#[cfg(feature = "mlir")]
+#[diagnostic::do_not_recommend]
+impl rt::Volatile for Tcgen05LdRedBuilder<'_, '_, '_> {}
+
+#[cfg(feature = "mlir")]
+#[diagnostic::do_not_recommend]
+impl rt::Convergent for Tcgen05LdRedBuilder<'_, '_, '_> {}
 
 /// Starts a load of columns of tensor memory that keeps two out of every four, as a sparse product takes them.
 #[derive(Debug)]
@@ -614,7 +612,7 @@ impl rt::Convergent for Tcgen05LdSpcompress {}
 #[cfg(feature = "mlir")]
 /// Builds `tcgen05.ld.spcompress`.
 /// [`TmemOps::tcgen05_ld_spcompress`] has its fields and an example.
-#[must_use = "nothing is built until `build()` is called"]
+#[must_use = "nothing is built until `start()` is called"]
 pub struct Tcgen05LdSpcompressBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
 #[cfg(feature = "mlir")]
@@ -630,30 +628,6 @@ impl<'c, 'a> Tcgen05LdSpcompressBuilder<'_, 'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c, 'a> rt::Build for Tcgen05LdSpcompressBuilder<'_, 'c, 'a> {
-    type Op = Tcgen05LdSpcompress;
-    type Output = Tcgen05LdSpcompressResults<'c, 'a>;
-
-    #[inline]
-    fn build(mut self) -> rt::Result<Self::Output> {
-        self.0.build(|built| Ok(Tcgen05LdSpcompressResults { metadata: built.get(4)?, values: built.get(5)? }))
-    }
-}
-
-#[cfg(feature = "mlir")]
-/// What `tcgen05_ld_spcompress` gives.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Tcgen05LdSpcompressResults<'c, 'a> {
-    /// For each value that stays, two bits with its place among its four.
-    ///
-    /// It is `(num + 31) / 32 x i32`.
-    pub metadata: Vec<rt::Pending<'c, 'a>>,
-    /// It is `vector<num / 2, f32>`.
-    pub values: rt::Pending<'c, 'a>,
-}
-
-#[cfg(feature = "mlir")]
 impl<'c, 'a> rt::Start for Tcgen05LdSpcompressBuilder<'_, 'c, 'a> {
     type Started = (
         Vec<rt::PendingOn<'c, 'a, super::tmem::Tcgen05Wait>>,
@@ -664,6 +638,21 @@ impl<'c, 'a> rt::Start for Tcgen05LdSpcompressBuilder<'_, 'c, 'a> {
         self.0.build(|built| Ok((built.get(4)?, built.get(5)?)))
     }
 }
+
+#[cfg(feature = "mlir")]
+impl rt::Op for Tcgen05LdSpcompressBuilder<'_, '_, '_> {
+    fn info() -> &'static rt::OpInfo {
+        <Tcgen05LdSpcompress as rt::Op>::info()
+    }
+}
+
+#[cfg(feature = "mlir")]
+#[diagnostic::do_not_recommend]
+impl rt::Volatile for Tcgen05LdSpcompressBuilder<'_, '_, '_> {}
+
+#[cfg(feature = "mlir")]
+#[diagnostic::do_not_recommend]
+impl rt::Convergent for Tcgen05LdSpcompressBuilder<'_, '_, '_> {}
 
 /// Starts a load of columns of tensor memory that keeps two out of every four, and reduces them in each lane.
 #[derive(Debug)]
@@ -683,7 +672,7 @@ impl rt::Convergent for Tcgen05LdRedSpcompress {}
 #[cfg(feature = "mlir")]
 /// Builds `tcgen05.ld.red.spcompress`.
 /// [`TmemOps::tcgen05_ld_red_spcompress`] has its fields and an example.
-#[must_use = "nothing is built until `build()` is called"]
+#[must_use = "nothing is built until `start()` is called"]
 pub struct Tcgen05LdRedSpcompressBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
 #[cfg(feature = "mlir")]
@@ -708,36 +697,6 @@ impl<'c, 'a> Tcgen05LdRedSpcompressBuilder<'_, 'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c, 'a> rt::Build for Tcgen05LdRedSpcompressBuilder<'_, 'c, 'a> {
-    type Op = Tcgen05LdRedSpcompress;
-    type Output = Tcgen05LdRedSpcompressResults<'c, 'a>;
-
-    #[inline]
-    fn build(mut self) -> rt::Result<Self::Output> {
-        self.0.build(|built| Ok(Tcgen05LdRedSpcompressResults {
-            metadata: built.get(4)?,
-            values: built.get(5)?,
-            reduced: built.get(7)?,
-        }))
-    }
-}
-
-#[cfg(feature = "mlir")]
-/// What `tcgen05_ld_red_spcompress` gives.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Tcgen05LdRedSpcompressResults<'c, 'a> {
-    /// For each value that stays, two bits with its place among its four.
-    ///
-    /// It is `(num + 31) / 32 x i32`.
-    pub metadata: Vec<rt::Pending<'c, 'a>>,
-    /// It is `vector<num / 2, f32>`.
-    pub values: rt::Pending<'c, 'a>,
-    /// It is `f32`.
-    pub reduced: rt::Pending<'c, 'a>,
-}
-
-#[cfg(feature = "mlir")]
 impl<'c, 'a> rt::Start for Tcgen05LdRedSpcompressBuilder<'_, 'c, 'a> {
     type Started = (
         Vec<rt::PendingOn<'c, 'a, super::tmem::Tcgen05Wait>>,
@@ -749,6 +708,21 @@ impl<'c, 'a> rt::Start for Tcgen05LdRedSpcompressBuilder<'_, 'c, 'a> {
         self.0.build(|built| Ok((built.get(4)?, built.get(5)?, built.get(7)?)))
     }
 }
+
+#[cfg(feature = "mlir")]
+impl rt::Op for Tcgen05LdRedSpcompressBuilder<'_, '_, '_> {
+    fn info() -> &'static rt::OpInfo {
+        <Tcgen05LdRedSpcompress as rt::Op>::info()
+    }
+}
+
+#[cfg(feature = "mlir")]
+#[diagnostic::do_not_recommend]
+impl rt::Volatile for Tcgen05LdRedSpcompressBuilder<'_, '_, '_> {}
+
+#[cfg(feature = "mlir")]
+#[diagnostic::do_not_recommend]
+impl rt::Convergent for Tcgen05LdRedSpcompressBuilder<'_, '_, '_> {}
 
 /// Waits until the thread's earlier loads from tensor memory, or stores to it, are done.
 #[derive(Debug)]
@@ -770,31 +744,20 @@ impl rt::Convergent for Tcgen05Wait {}
 pub struct Tcgen05WaitBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
 #[cfg(feature = "mlir")]
-impl<'c, 'a> Tcgen05WaitBuilder<'_, 'c, 'a> {
-    /// The results of the loads. Use what comes back in their place, which cannot move above the wait.
-    ///
-    /// It is `1..=64 x any`.
-    #[inline]
-    pub fn pending(mut self, pending: &[impl rt::Operand<'c, 'a, rt::InFlight>]) -> Self {
-        self.0.operand(1, pending);
-        self
-    }
-}
-
-#[cfg(feature = "mlir")]
 impl<'c, 'a> rt::Build for Tcgen05WaitBuilder<'_, 'c, 'a> {
     type Op = Tcgen05Wait;
-    type Output = Vec<rt::Value<'c, 'a>>;
+    type Output = ();
 
     #[inline]
     fn build(mut self) -> rt::Result<Self::Output> {
-        self.0.build(|built| built.get(2))
+        self.0.build(|_| Ok(()))
     }
 }
 
 #[cfg(feature = "mlir")]
 impl<'c, 'a> rt::PassThrough<'c, 'a> for Tcgen05WaitBuilder<'_, 'c, 'a> {
-    fn tie(self, values: &[rt::Value<'c, 'a>]) -> rt::Result<Vec<rt::Value<'c, 'a>>> {
-        self.pending(values).0.build(|built| built.get(2))
+    fn tie(mut self, values: &[rt::Value<'c, 'a>]) -> rt::Result<Vec<rt::Value<'c, 'a>>> {
+        self.0.operand::<rt::InFlight>(1, values);
+        self.0.build(|built| built.get(2))
     }
 }

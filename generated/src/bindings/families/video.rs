@@ -33,6 +33,8 @@ impl rt::Enum for VideoStep {
     }
 }
 
+rt::case_names!(VideoStep);
+
 /// How `vmad` joins the product and `c`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -63,6 +65,8 @@ impl rt::Enum for VideoSum {
         self as usize
     }
 }
+
+rt::case_names!(VideoSum);
 
 #[cfg(feature = "mlir")]
 /// Ops of the `video` family, as methods of the cursor.

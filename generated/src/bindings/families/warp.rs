@@ -36,6 +36,8 @@ impl rt::Enum for ShflKind {
     }
 }
 
+rt::case_names!(ShflKind);
+
 /// What a vote asks of the lanes' predicates.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -67,6 +69,8 @@ impl rt::Enum for VoteKind {
     }
 }
 
+rt::case_names!(VoteKind);
+
 /// Which lanes a match reports.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -91,6 +95,8 @@ impl rt::Enum for MatchKind {
         self as usize
     }
 }
+
+rt::case_names!(MatchKind);
 
 /// How a warp combines its values. `min` and `max` are signed, and `fmin` and `fmax` take floats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -151,6 +157,8 @@ impl rt::Enum for ReduxKind {
         self as usize
     }
 }
+
+rt::case_names!(ReduxKind);
 
 #[cfg(feature = "mlir")]
 /// Ops of the `warp` family, as methods of the cursor.

@@ -30,6 +30,8 @@ impl rt::Enum for WgmmaScaleOut {
     }
 }
 
+rt::case_names!(WgmmaScaleOut);
+
 /// The sign that a warpgroup product gives one of its inputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -55,13 +57,15 @@ impl rt::Enum for WgmmaScaleIn {
     }
 }
 
+rt::case_names!(WgmmaScaleIn);
+
 #[cfg(feature = "mlir")]
 /// Ops of the `wgmma` family, as methods of the cursor.
 pub trait WgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Orders the warpgroup's earlier accesses to registers before the products that follow.
     ///
-    /// - `pending` (method): `1..=64 x any`. The accumulators, and any registers of A. Use what comes back in their
-    ///   place, which is computed above the fence.
+    /// - `pending` (passed): `1..=64 x any`. The accumulators, and any registers of A, given to `through`. Use what
+    ///   comes back in their place, which is computed above the fence.
     /// - `ready` (result): `as pending if pending`.
     ///
     /// Its effects are `reads(async_group), writes(async_group), convergent` (never merged, removed or speculated).
@@ -77,7 +81,7 @@ pub trait WgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// ```ignore
     /// // `b` is a cursor for sm_90a.
-    /// let ready = b.wgmma_fence().build()?;
+    /// b.wgmma_fence().build()?;
     /// ```
     ///
     /// In PTX:
@@ -123,8 +127,8 @@ pub trait WgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Waits until all but the latest groups of products are done.
     ///
     /// - `groups` (argument): `int in 0..=2147483647`. How many groups may still be running afterwards.
-    /// - `pending` (method): `1..=64 x any`. The results of the products. Use what comes back in their place, which
-    ///   cannot move above the wait.
+    /// - `pending` (passed): `1..=64 x any`. The results of the products, given to `release`. Use what comes back
+    ///   in their place, which cannot move above the wait.
     /// - `ready` (result): `as pending if pending`.
     ///
     /// Its effects are `reads(memory, async_group), writes(memory, async_group), convergent` (never merged, removed
@@ -141,7 +145,7 @@ pub trait WgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     ///
     /// ```ignore
     /// // `b` is a cursor for sm_90a.
-    /// let ready = b.wgmma_wait(0).build()?;
+    /// b.wgmma_wait(0).build()?;
     /// ```
     ///
     /// In PTX:
@@ -220,7 +224,7 @@ pub trait WgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// // acc: struct<2, vector<2, f16>>
     /// // a: i64
     /// // b_in: i64
-    /// let res = b.wgmma_mma_async(acc, a, b_in, 8, MmaType::F16, MmaType::F16, MmaType::F16).build()?;
+    /// let res = b.wgmma_mma_async(acc, a, b_in, 8, MmaType::F16, MmaType::F16, MmaType::F16).start()?;
     /// ```
     ///
     /// In PTX:
@@ -236,18 +240,18 @@ pub trait WgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         a: impl rt::Operand<'c, 'a, rt::Any>,
         b: impl rt::Operand<'c, 'a, rt::I64>,
         n: impl rt::Into<i64>,
-        type_a: MmaType,
-        type_b: MmaType,
-        type_d: MmaType,
+        type_a: impl rt::Into<MmaType>,
+        type_b: impl rt::Into<MmaType>,
+        type_d: impl rt::Into<MmaType>,
     ) -> WgmmaMmaAsyncBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::WGMMA_MMA_ASYNC);
         __call.operand(11, &[acc]);
         __call.operand(12, &[a]);
         __call.operand(13, &[b]);
         __call.attribute(0, rt::value(n.into()));
-        __call.attribute(1, rt::value(type_a));
-        __call.attribute(2, rt::value(type_b));
-        __call.attribute(3, rt::value(type_d));
+        __call.attribute(1, rt::value(type_a.into()));
+        __call.attribute(2, rt::value(type_b.into()));
+        __call.attribute(3, rt::value(type_d.into()));
         WgmmaMmaAsyncBuilder(__call)
     }
 
@@ -312,7 +316,7 @@ pub trait WgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// // a: i64
     /// // b_in: i64
     /// // metadata: i32
-    /// let res = b.wgmma_mma_async_sp(acc, a, b_in, metadata, 8, MmaType::F16, MmaType::F16, MmaType::F16).build()?;
+    /// let res = b.wgmma_mma_async_sp(acc, a, b_in, metadata, 8, MmaType::F16, MmaType::F16, MmaType::F16).start()?;
     /// ```
     ///
     /// In PTX:
@@ -329,9 +333,9 @@ pub trait WgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         b: impl rt::Operand<'c, 'a, rt::I64>,
         metadata: impl rt::Operand<'c, 'a, rt::I32>,
         n: impl rt::Into<i64>,
-        type_a: MmaType,
-        type_b: MmaType,
-        type_d: MmaType,
+        type_a: impl rt::Into<MmaType>,
+        type_b: impl rt::Into<MmaType>,
+        type_d: impl rt::Into<MmaType>,
     ) -> WgmmaMmaAsyncSpBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::WGMMA_MMA_ASYNC_SP);
         __call.operand(11, &[acc]);
@@ -339,9 +343,9 @@ pub trait WgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.operand(13, &[b]);
         __call.operand(15, &[metadata]);
         __call.attribute(0, rt::value(n.into()));
-        __call.attribute(1, rt::value(type_a));
-        __call.attribute(2, rt::value(type_b));
-        __call.attribute(3, rt::value(type_d));
+        __call.attribute(1, rt::value(type_a.into()));
+        __call.attribute(2, rt::value(type_b.into()));
+        __call.attribute(3, rt::value(type_d.into()));
         WgmmaMmaAsyncSpBuilder(__call)
     }
 }
@@ -369,33 +373,21 @@ impl rt::Convergent for WgmmaFence {}
 pub struct WgmmaFenceBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
 #[cfg(feature = "mlir")]
-impl<'c, 'a> WgmmaFenceBuilder<'_, 'c, 'a> {
-    /// The accumulators, and any registers of A. Use what comes back in their place, which is computed above the
-    /// fence.
-    ///
-    /// It is `1..=64 x any`.
-    #[inline]
-    pub fn pending(mut self, pending: &[impl rt::Operand<'c, 'a, rt::InFlight>]) -> Self {
-        self.0.operand(0, pending);
-        self
-    }
-}
-
-#[cfg(feature = "mlir")]
 impl<'c, 'a> rt::Build for WgmmaFenceBuilder<'_, 'c, 'a> {
     type Op = WgmmaFence;
-    type Output = Vec<rt::Value<'c, 'a>>;
+    type Output = ();
 
     #[inline]
     fn build(mut self) -> rt::Result<Self::Output> {
-        self.0.build(|built| built.get(1))
+        self.0.build(|_| Ok(()))
     }
 }
 
 #[cfg(feature = "mlir")]
 impl<'c, 'a> rt::PassThrough<'c, 'a> for WgmmaFenceBuilder<'_, 'c, 'a> {
-    fn tie(self, values: &[rt::Value<'c, 'a>]) -> rt::Result<Vec<rt::Value<'c, 'a>>> {
-        self.pending(values).0.build(|built| built.get(1))
+    fn tie(mut self, values: &[rt::Value<'c, 'a>]) -> rt::Result<Vec<rt::Value<'c, 'a>>> {
+        self.0.operand::<rt::InFlight>(0, values);
+        self.0.build(|built| built.get(1))
     }
 }
 
@@ -449,32 +441,21 @@ impl rt::Convergent for WgmmaWait {}
 pub struct WgmmaWaitBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
 #[cfg(feature = "mlir")]
-impl<'c, 'a> WgmmaWaitBuilder<'_, 'c, 'a> {
-    /// The results of the products. Use what comes back in their place, which cannot move above the wait.
-    ///
-    /// It is `1..=64 x any`.
-    #[inline]
-    pub fn pending(mut self, pending: &[impl rt::Operand<'c, 'a, rt::InFlight>]) -> Self {
-        self.0.operand(1, pending);
-        self
-    }
-}
-
-#[cfg(feature = "mlir")]
 impl<'c, 'a> rt::Build for WgmmaWaitBuilder<'_, 'c, 'a> {
     type Op = WgmmaWait;
-    type Output = Vec<rt::Value<'c, 'a>>;
+    type Output = ();
 
     #[inline]
     fn build(mut self) -> rt::Result<Self::Output> {
-        self.0.build(|built| built.get(2))
+        self.0.build(|_| Ok(()))
     }
 }
 
 #[cfg(feature = "mlir")]
 impl<'c, 'a> rt::PassThrough<'c, 'a> for WgmmaWaitBuilder<'_, 'c, 'a> {
-    fn tie(self, values: &[rt::Value<'c, 'a>]) -> rt::Result<Vec<rt::Value<'c, 'a>>> {
-        self.pending(values).0.build(|built| built.get(2))
+    fn tie(mut self, values: &[rt::Value<'c, 'a>]) -> rt::Result<Vec<rt::Value<'c, 'a>>> {
+        self.0.operand::<rt::InFlight>(1, values);
+        self.0.build(|built| built.get(2))
     }
 }
 
@@ -503,11 +484,11 @@ pub struct WgmmaMmaAsyncFragments {
 
 impl WgmmaMmaAsync {
     /// How many registers of which type each part takes with these attributes.
-    pub fn fragments(n: i64, type_d: MmaType) -> rt::Result<WgmmaMmaAsyncFragments> {
+    pub fn fragments(n: i64, type_d: impl rt::Into<MmaType>) -> rt::Result<WgmmaMmaAsyncFragments> {
         let [acc, res] = tables::WGMMA_MMA_ASYNC
             .query()
             .set(0, rt::given::<i64, _>(&n))
-            .set(3, rt::given::<MmaType, _>(&type_d))
+            .set(3, rt::given::<MmaType, _>(&type_d.into()))
             .fragments([11, 14])?;
         Ok(WgmmaMmaAsyncFragments { acc, res })
     }
@@ -516,7 +497,7 @@ impl WgmmaMmaAsync {
 #[cfg(feature = "mlir")]
 /// Builds `wgmma.mma_async`.
 /// [`WgmmaOps::wgmma_mma_async`] has its fields and an example.
-#[must_use = "nothing is built until `build()` is called"]
+#[must_use = "nothing is built until `start()` is called"]
 pub struct WgmmaMmaAsyncBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
 #[cfg(feature = "mlir")]
@@ -586,17 +567,6 @@ impl<'c, 'a> WgmmaMmaAsyncBuilder<'_, 'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c, 'a> rt::Build for WgmmaMmaAsyncBuilder<'_, 'c, 'a> {
-    type Op = WgmmaMmaAsync;
-    type Output = rt::Pending<'c, 'a>;
-
-    #[inline]
-    fn build(mut self) -> rt::Result<Self::Output> {
-        self.0.build(|built| built.get(14))
-    }
-}
-
-#[cfg(feature = "mlir")]
 impl<'c, 'a> rt::Start for WgmmaMmaAsyncBuilder<'_, 'c, 'a> {
     type Started = rt::PendingOn<'c, 'a, super::wgmma::WgmmaWait>;
 
@@ -604,6 +574,17 @@ impl<'c, 'a> rt::Start for WgmmaMmaAsyncBuilder<'_, 'c, 'a> {
         self.0.build(|built| built.get(14))
     }
 }
+
+#[cfg(feature = "mlir")]
+impl rt::Op for WgmmaMmaAsyncBuilder<'_, '_, '_> {
+    fn info() -> &'static rt::OpInfo {
+        <WgmmaMmaAsync as rt::Op>::info()
+    }
+}
+
+#[cfg(feature = "mlir")]
+#[diagnostic::do_not_recommend]
+impl rt::Convergent for WgmmaMmaAsyncBuilder<'_, '_, '_> {}
 
 /// Starts `A * B + acc` for an A that stores only half of its elements, so that the product is twice as deep. A
 /// stores 64 rows of 256 bits. B has `n` columns, and lies in shared memory.
@@ -631,11 +612,11 @@ pub struct WgmmaMmaAsyncSpFragments {
 
 impl WgmmaMmaAsyncSp {
     /// How many registers of which type each part takes with these attributes.
-    pub fn fragments(n: i64, type_d: MmaType) -> rt::Result<WgmmaMmaAsyncSpFragments> {
+    pub fn fragments(n: i64, type_d: impl rt::Into<MmaType>) -> rt::Result<WgmmaMmaAsyncSpFragments> {
         let [acc, res] = tables::WGMMA_MMA_ASYNC_SP
             .query()
             .set(0, rt::given::<i64, _>(&n))
-            .set(3, rt::given::<MmaType, _>(&type_d))
+            .set(3, rt::given::<MmaType, _>(&type_d.into()))
             .fragments([11, 14])?;
         Ok(WgmmaMmaAsyncSpFragments { acc, res })
     }
@@ -644,7 +625,7 @@ impl WgmmaMmaAsyncSp {
 #[cfg(feature = "mlir")]
 /// Builds `wgmma.mma_async.sp`.
 /// [`WgmmaOps::wgmma_mma_async_sp`] has its fields and an example.
-#[must_use = "nothing is built until `build()` is called"]
+#[must_use = "nothing is built until `start()` is called"]
 pub struct WgmmaMmaAsyncSpBuilder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
 #[cfg(feature = "mlir")]
@@ -723,17 +704,6 @@ impl<'c, 'a> WgmmaMmaAsyncSpBuilder<'_, 'c, 'a> {
 }
 
 #[cfg(feature = "mlir")]
-impl<'c, 'a> rt::Build for WgmmaMmaAsyncSpBuilder<'_, 'c, 'a> {
-    type Op = WgmmaMmaAsyncSp;
-    type Output = rt::Pending<'c, 'a>;
-
-    #[inline]
-    fn build(mut self) -> rt::Result<Self::Output> {
-        self.0.build(|built| built.get(14))
-    }
-}
-
-#[cfg(feature = "mlir")]
 impl<'c, 'a> rt::Start for WgmmaMmaAsyncSpBuilder<'_, 'c, 'a> {
     type Started = rt::PendingOn<'c, 'a, super::wgmma::WgmmaWait>;
 
@@ -741,3 +711,14 @@ impl<'c, 'a> rt::Start for WgmmaMmaAsyncSpBuilder<'_, 'c, 'a> {
         self.0.build(|built| built.get(14))
     }
 }
+
+#[cfg(feature = "mlir")]
+impl rt::Op for WgmmaMmaAsyncSpBuilder<'_, '_, '_> {
+    fn info() -> &'static rt::OpInfo {
+        <WgmmaMmaAsyncSp as rt::Op>::info()
+    }
+}
+
+#[cfg(feature = "mlir")]
+#[diagnostic::do_not_recommend]
+impl rt::Convergent for WgmmaMmaAsyncSpBuilder<'_, '_, '_> {}

@@ -53,6 +53,8 @@ impl rt::Enum for WmmaShape {
     }
 }
 
+rt::case_names!(WmmaShape);
+
 /// Which matrix of `A * B + C` a fragment belongs to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -80,6 +82,8 @@ impl rt::Enum for WmmaFragment {
         self as usize
     }
 }
+
+rt::case_names!(WmmaFragment);
 
 #[cfg(feature = "mlir")]
 /// Ops of the `wmma` family, as methods of the cursor.
@@ -151,14 +155,14 @@ pub trait WmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         src: impl rt::Operand<'c, 'a, either::PtrSharedOrGlobalOrGeneric>,
         shape: WmmaShape,
         fragment: WmmaFragment,
-        elem: MmaType,
+        elem: impl rt::Into<MmaType>,
         layout: MmaLayout,
     ) -> WmmaLoadBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::WMMA_LOAD);
         __call.operand(1, &[src]);
         __call.attribute(0, rt::value(shape));
         __call.attribute(2, rt::value(fragment));
-        __call.attribute(3, rt::value(elem));
+        __call.attribute(3, rt::value(elem.into()));
         __call.attribute(4, rt::value(layout));
         WmmaLoadBuilder(__call)
     }
@@ -214,14 +218,14 @@ pub trait WmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         dst: impl rt::Operand<'c, 'a, either::PtrSharedOrGlobalOrGeneric>,
         values: &[impl rt::Operand<'c, 'a, rt::Any>],
         shape: WmmaShape,
-        elem: MmaType,
+        elem: impl rt::Into<MmaType>,
         layout: MmaLayout,
     ) -> WmmaStoreBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::WMMA_STORE);
         __call.operand(1, &[dst]);
         __call.operand(5, values);
         __call.attribute(0, rt::value(shape));
-        __call.attribute(2, rt::value(elem));
+        __call.attribute(2, rt::value(elem.into()));
         __call.attribute(3, rt::value(layout));
         WmmaStoreBuilder(__call)
     }
@@ -307,8 +311,8 @@ pub trait WmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         b: &[impl rt::Operand<'c, 'a, rt::Any>],
         c: &[impl rt::Operand<'c, 'a, rt::Any>],
         shape: WmmaShape,
-        type_a: MmaType,
-        type_c: MmaType,
+        type_a: impl rt::Into<MmaType>,
+        type_c: impl rt::Into<MmaType>,
         layout_a: MmaLayout,
         layout_b: MmaLayout,
     ) -> WmmaMmaBuilder<'_, 'c, 'a> {
@@ -317,8 +321,8 @@ pub trait WmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         __call.operand(10, b);
         __call.operand(11, c);
         __call.attribute(0, rt::value(shape));
-        __call.attribute(1, rt::value(type_a));
-        __call.attribute(2, rt::value(type_c));
+        __call.attribute(1, rt::value(type_a.into()));
+        __call.attribute(2, rt::value(type_c.into()));
         __call.attribute(4, rt::value(layout_a));
         __call.attribute(5, rt::value(layout_b));
         WmmaMmaBuilder(__call)
@@ -358,13 +362,13 @@ impl WmmaLoad {
     pub fn fragments(
         shape: WmmaShape,
         fragment: WmmaFragment,
-        elem: MmaType,
+        elem: impl rt::Into<MmaType>,
     ) -> rt::Result<WmmaLoadFragments> {
         let [values] = tables::WMMA_LOAD
             .query()
             .set(0, rt::given::<WmmaShape, _>(&shape))
             .set(2, rt::given::<WmmaFragment, _>(&fragment))
-            .set(3, rt::given::<MmaType, _>(&elem))
+            .set(3, rt::given::<MmaType, _>(&elem.into()))
             .fragments([6])?;
         Ok(WmmaLoadFragments { values })
     }
@@ -422,11 +426,14 @@ pub struct WmmaStoreFragments {
 
 impl WmmaStore {
     /// How many registers of which type each part takes with these attributes.
-    pub fn fragments(shape: WmmaShape, elem: MmaType) -> rt::Result<WmmaStoreFragments> {
+    pub fn fragments(
+        shape: WmmaShape,
+        elem: impl rt::Into<MmaType>,
+    ) -> rt::Result<WmmaStoreFragments> {
         let [values] = tables::WMMA_STORE
             .query()
             .set(0, rt::given::<WmmaShape, _>(&shape))
-            .set(2, rt::given::<MmaType, _>(&elem))
+            .set(2, rt::given::<MmaType, _>(&elem.into()))
             .fragments([5])?;
         Ok(WmmaStoreFragments { values })
     }
@@ -496,16 +503,16 @@ impl WmmaMma {
     /// How many registers of which type each part takes with these attributes.
     pub fn fragments(
         shape: WmmaShape,
-        type_a: MmaType,
-        type_c: MmaType,
-        type_d: MmaType,
+        type_a: impl rt::Into<MmaType>,
+        type_c: impl rt::Into<MmaType>,
+        type_d: impl rt::Into<MmaType>,
     ) -> rt::Result<WmmaMmaFragments> {
         let [a, b, c, d] = tables::WMMA_MMA
             .query()
             .set(0, rt::given::<WmmaShape, _>(&shape))
-            .set(1, rt::given::<MmaType, _>(&type_a))
-            .set(2, rt::given::<MmaType, _>(&type_c))
-            .set(3, rt::given::<MmaType, _>(&type_d))
+            .set(1, rt::given::<MmaType, _>(&type_a.into()))
+            .set(2, rt::given::<MmaType, _>(&type_c.into()))
+            .set(3, rt::given::<MmaType, _>(&type_d.into()))
             .fragments([9, 10, 11, 12])?;
         Ok(WmmaMmaFragments { a, b, c, d })
     }
@@ -523,8 +530,8 @@ impl<'c, 'a> WmmaMmaBuilder<'_, 'c, 'a> {
     ///
     /// It is `MmaType in [type_c, type_a == f16 ? (type_c == f16 ? f32 : f16)] = type_c`.
     #[inline]
-    pub fn type_d(mut self, type_d: MmaType) -> Self {
-        self.0.attribute(3, rt::value(type_d));
+    pub fn type_d(mut self, type_d: impl rt::Into<MmaType>) -> Self {
+        self.0.attribute(3, rt::value(type_d.into()));
         self
     }
 

@@ -5,16 +5,18 @@ mod check;
 use super::{
     builder::Cursor,
     checked::{CheckedCall, Given, What},
+    demand::{self, stored},
     dialects,
     emit::Values,
     libdevice,
+    ty::TypeArgument,
     value::{FromValues, Input, Operand},
 };
 use crate::ffi::mlir;
-use melior::ir::{Type, Value, ValueLike};
+use melior::ir::{Value, ValueLike};
 use nvvm_model::{
-    Error, ErrorKind, Registry, Result, Tcgen05Instruction,
-    op::{Effect, Expr, OpInfo, Ty, Value as FieldValue},
+    Error, ErrorKind, Registry, Result,
+    op::{Effect, Expr, Meaning, OpInfo, Scalar, Value as FieldValue},
 };
 use smallvec::SmallVec;
 use std::rc::Rc;
@@ -45,10 +47,8 @@ pub struct Call<'b, 'c, 'a> {
     others: Option<Vec<FieldValue>>,
     /// Gives the ops by which the caller's own assembly is judged.
     known: Option<fn() -> Registry>,
-    /// The last descriptor given that no op can take.
-    faulty: Option<Tcgen05Instruction>,
-    /// An operand that is pending on a wait which has nothing to do with this op.
-    misdirected: Option<(u8, &'static OpInfo)>,
+    /// What was found wrong while the fields were given.
+    refused: Option<Box<Error>>,
 }
 
 /// The values of an op that has been built.
@@ -61,6 +61,11 @@ pub struct Built<'r, 'c, 'a> {
 #[inline(always)]
 fn wait_of<'c, 'a, K, T: Operand<'c, 'a, K>>(values: &[T]) -> Option<&'static OpInfo> {
     T::wait().filter(|_| !values.is_empty())
+}
+
+#[inline(always)]
+fn is_default<'c, 'a, K, T: Operand<'c, 'a, K>>(_: &[T]) -> bool {
+    T::IS_DEFAULT
 }
 
 impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
@@ -76,8 +81,7 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
             values: Values::new(),
             others: None,
             known: None,
-            faulty: None,
-            misdirected: None,
+            refused: None,
         }
     }
 
@@ -116,8 +120,8 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
     }
 
     /// Gives an attribute that lists types.
-    pub fn types(&mut self, field: u8, types: &[Type<'c>]) {
-        let types: Vec<FieldValue> = types.iter().map(|ty| FieldValue::Type(Ty::from_mlir(&ty.to_string()))).collect();
+    pub fn types(&mut self, field: u8, types: &[impl TypeArgument<'c, 'a>]) {
+        let types: Vec<FieldValue> = types.iter().map(|ty| FieldValue::Type(ty.value_type().0)).collect();
         self.attribute(field, if types.is_empty() { FieldValue::Absent } else { FieldValue::List(types.into()) });
     }
 
@@ -128,16 +132,12 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
             self.give(field, false, What::Absent, 0);
         }
         if let Some(wait) = wait_of(values).filter(|wait| !self.continues_or_is(wait)) {
-            self.misdirected = Some((field, wait));
+            self.refuse_pending(field, wait);
         }
         for (index, value) in values.iter().enumerate() {
             match value.input() {
-                Input::Literal(bits, scalar) => self.give(field, index > 0, What::Literal(scalar), bits),
+                Input::Literal(bits, scalar) => self.literal(field, index > 0, (bits, scalar), is_default(values)),
                 Input::Value(value) => self.value(field, index > 0, value),
-                Input::Faulty(descriptor) => {
-                    self.faulty = Some(descriptor);
-                    self.give(field, index > 0, What::Faulty, 0);
-                }
             }
         }
     }
@@ -147,21 +147,43 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
     }
 
     #[cold]
-    fn refuse_pending(&self, (field, wait): (u8, &OpInfo)) -> Error {
+    fn refuse_pending(&mut self, field: u8, wait: &OpInfo) {
         let (op, name) = (self.op.name, self.op.fields[usize::from(field)].name);
         let error = Error::new(
             ErrorKind::Argument,
             format!("`{op}` cannot release a value that is pending on `{}`", wait.name),
         );
         let help = format!("give it to `release` of `{}`; `through` passes it on and keeps it pending", wait.rust_name);
-        self.cursor.placed(error.with_help(help).with_field(name))
+        self.refused = Some(error.with_help(help).with_field(name).into());
+    }
+
+    #[inline(always)]
+    fn literal(&mut self, field: u8, continues: bool, number: (i128, Scalar), is_default: bool) {
+        let is_stored = self.op.fields[usize::from(field)].may_mean(Meaning::Stored);
+        let (bits, scalar) = if is_stored { self.stored(field, number, is_default) } else { number };
+        let what = if bits > i64::MAX.into() { What::Large(scalar) } else { What::Literal(scalar) };
+        self.give(field, continues, what, bits as i64);
+    }
+
+    /// A number in the type of the element that it is stored in.
+    fn stored(&mut self, field: u8, number: (i128, Scalar), is_default: bool) -> (i128, Scalar) {
+        let mut values = self.given.iter().filter(|given| given.what == What::Value).zip(&self.values);
+        let address = values.find(|(given, _)| Some(given.field.into()) == self.op.written_address());
+        address.map_or(Ok(number), |(_, address)| stored::adopted(number, is_default, *address)).unwrap_or_else(
+            |fault| {
+                self.refused =
+                    Some(demand::refusal(self.op.name, self.op.fields[usize::from(field)].name, fault).into());
+                number
+            },
+        )
     }
 
     #[inline(always)]
     fn value(&mut self, field: u8, continues: bool, value: Value<'c, 'a>) {
         self.values.push(value);
         self.give(field, continues, What::Value, mlir::type_id(value.r#type()) as i64);
-        if !matches!(self.op.fields[usize::from(field)].domain, Expr::Absent) {
+        let declared = &self.op.fields[usize::from(field)];
+        if !matches!(declared.domain, Expr::Absent) || declared.may_mean(Meaning::Inspected) {
             self.constant(field, value);
         }
     }
@@ -185,12 +207,15 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
     }
 
     fn emit(&mut self) -> Result<Rc<CheckedCall<'c>>> {
-        if let Some(misdirected) = self.misdirected {
-            return Err(self.refuse_pending(misdirected));
+        if let Some(error) = self.refused.take() {
+            return Err(self.cursor.placed(*error));
         }
         let checked = self.checked_before().map_or_else(|| self.check_now(), Ok)?;
         self.cursor.check_open(format_args!("`{}`", self.op.name))?;
         self.cursor.check_visible(&self.values)?;
+        for demand in &checked.demands {
+            self.cursor.meet(*demand, |index| self.values.get(index).copied())?;
+        }
         if checked.needs_marker {
             self.cursor.declare_marker()?;
         }

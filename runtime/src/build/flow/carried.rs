@@ -135,4 +135,4 @@ macro_rules! numbers {
     )*};
 }
 
-numbers!(bool, i8, u8, i16, u16, i32, u32, i64, u64, f32, f64);
+numbers!(bool, i8, u8, i16, u16, i32, u32, i64, u64, isize, usize, f32, f64);

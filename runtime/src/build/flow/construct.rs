@@ -45,21 +45,34 @@ impl<'b, 'c, 'a> Construct<'b, 'c, 'a> {
     /// The op goes into its block at once, so that what is built inside can see its function and module.
     pub fn open(
         cursor: &'b Cursor<'c, 'a>,
+        op: (&str, usize),
+        inputs: &[Input<'c, 'a>],
+        gives: &Shape<'c>,
+    ) -> Result<Self> {
+        Self::open_with(cursor, op, inputs, gives, |_| Ok(()))
+    }
+
+    /// `derive` may replace operands with values that it builds from them.
+    pub fn open_with(
+        cursor: &'b Cursor<'c, 'a>,
         (name, regions): (&str, usize),
         inputs: &[Input<'c, 'a>],
         gives: &Shape<'c>,
+        derive: impl FnOnce(&mut [Value<'c, 'a>]) -> Result<()>,
     ) -> Result<Self> {
         cursor.check_open(format_args!("`{name}`"))?;
         cursor.context().load_flow_dialects();
         if !cursor.context().can_create(name) {
             return Err(invalid("op", name));
         }
-        let operands = cursor.departing(inputs, gives)?;
+        let mut operands = cursor.departing(inputs, gives)?;
+        derive(&mut operands)?;
         let op = create(cursor, name, &operands, &gives.carried_types(cursor.context()), regions)?;
         let mut provisional = vec![op];
         let mut made: Vec<Value> = operands;
         while let Some(value) = made.pop() {
             let maker = mlir::defining_op(value).filter(|_| inputs.iter().all(|input| input.value() != Some(value)));
+            let maker = maker.filter(|maker| provisional.iter().all(|op| mlir::id(*op) != mlir::id(*maker)));
             made.extend(maker.into_iter().flat_map(mlir::operands));
             provisional.extend(maker);
         }

@@ -3,7 +3,10 @@
 //! `scf` has no early exit. So each stands in its arm as a terminator that MLIR would refuse there,
 //! until its function ends and is [flattened](super::flatten).
 
-use super::carried::{Carried, Given};
+use super::{
+    carried::{Carried, Given},
+    wide,
+};
 use crate::{
     build::{
         builder::Cursor,
@@ -52,6 +55,9 @@ impl<'c, 'a> Cursor<'c, 'a> {
         })?;
         let inputs: Vec<Input> = self.fit(given, &carried, [&format!("`{name}` gives"), "the loop carries"])?;
         self.prepare_exit(name)?;
+        let own =
+            innermost.filter(|op| self.builder.0.nesting.counts(*op)).map(|op| wide::own_values(op, mark == BREAK));
+        let inputs = Vec::from_iter(own.into_iter().flatten().map(Input::Value).chain(inputs));
         mlir::set_attribute(self.end_with(dialects::YIELD, &inputs, &carried)?, mark, self.context().number(1));
         Ok(())
     }

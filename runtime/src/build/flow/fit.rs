@@ -16,10 +16,11 @@ use nvvm_model::{
 };
 
 /// A Rust number as a constant of another type of its class, if it fits.
-fn retyped<'c, 'a>(bits: i64, own: Scalar, wanted: Type) -> Option<Input<'c, 'a>> {
+fn retyped<'c, 'a>(bits: i128, own: Scalar, wanted: Type) -> Option<Input<'c, 'a>> {
     let (own, wanted) = (Ty::Scalar(own), Ty::from_mlir(&wanted.to_string()));
     let Ty::Scalar(scalar) = wanted else { return None };
-    let bits = (own == wanted || literal::may_become(own, wanted)).then(|| literal::converted(bits, own, wanted))??;
+    let bits =
+        (own == wanted || literal::may_become(own, wanted)).then(|| literal::converted(bits, own, wanted, None))??;
     Some(Input::Literal(bits, scalar))
 }
 

@@ -18,7 +18,7 @@ use crate::{
 use nvvm_model::{Result, op::Ty};
 use std::marker::PhantomData;
 
-const GIVES_BACK: [&str; 2] = ["the loop's body gives", "the loop carries"];
+pub(super) const GIVES_BACK: [&str; 2] = ["the loop's body gives", "the loop carries"];
 
 /// A counted loop whose counter is a `K`. [`each`](Self::each) or [`fold`](Self::fold) builds it.
 #[must_use = "nothing is built until `each` or `fold` is called"]
@@ -51,7 +51,7 @@ impl<'c, 'a> Cursor<'c, 'a> {
         Ok(initial.take(&mut repeat.finish(&shape)?))
     }
 
-    fn starting_with(&self, initial: &impl Carried<'c, 'a>) -> Result<(Shape<'c>, Vec<Input<'c, 'a>>)> {
+    pub(super) fn starting_with(&self, initial: &impl Carried<'c, 'a>) -> Result<(Shape<'c>, Vec<Input<'c, 'a>>)> {
         let given = Given::of(initial);
         Ok((self.shape_of(&given)?, given.inputs.iter().map(|(input, _)| *input).collect()))
     }
@@ -78,12 +78,15 @@ impl<'b, 'c, 'a, K: Kind> For<'b, 'c, 'a, K> {
         initial: T,
         body: impl FnOnce(&Cursor<'c, 'a>, Typed<'c, 'a, K>, T::Values) -> Result<U>,
     ) -> Result<T::Values> {
-        let (bounds, hint) = (self.checked_bounds()?, self.hint()?);
-        let (shape, inputs) = self.cursor.starting_with(&initial)?;
-        let repeat = Construct::open(self.cursor, (dialects::FOR, 1), &[bounds, inputs].concat(), &shape)?;
-        if let Some(hint) = hint {
-            mlir::set_attribute(repeat.op, dialects::LOOP_HINT, parse_attribute(self.cursor.context(), &hint)?);
+        let bounds = self.checked_bounds()?;
+        let hint = self.hint()?.map(|hint| parse_attribute(self.cursor.context(), &hint)).transpose()?;
+        if self.may_overflow(bounds) {
+            let body = |round: &_, counter, carried| body(round, Typed::new(counter), carried);
+            return self.cursor.build_wide_for(bounds, hint, initial, body);
         }
+        let (shape, inputs) = self.cursor.starting_with(&initial)?;
+        let repeat = Construct::open(self.cursor, (dialects::FOR, 1), &[&bounds[..], &inputs].concat(), &shape)?;
+        hint.into_iter().for_each(|hint| mlir::set_attribute(repeat.op, dialects::LOOP_HINT, hint));
         let (round, arguments) = repeat
             .arm(0, &[vec![self.cursor.builder.type_of::<K>()], shape.carried_types(self.cursor.context())].concat());
         let mut arguments = round.arriving(arguments, &shape)?;
@@ -91,11 +94,29 @@ impl<'b, 'c, 'a, K: Kind> For<'b, 'c, 'a, K> {
         Ok(initial.take(&mut repeat.finish(&shape)?))
     }
 
-    fn checked_bounds(&self) -> Result<Vec<Input<'c, 'a>>> {
-        let most = i64::MAX >> (64 - K::TYPE.bits());
-        let checked = |(input, name): (Input<'c, 'a>, &str)| {
+    fn most() -> i128 {
+        (1 << (K::TYPE.bits() - 1)) - 1
+    }
+
+    /// Whether a step from the last counter might not fit.
+    fn may_overflow(&self, bounds: [Input<'c, 'a>; 3]) -> bool {
+        let [start, end, step] = bounds.map(|input| match input {
+            Input::Literal(number, _) => (number, number),
+            Input::Value(value) => self.cursor.bounds(value),
+        });
+        let is_fixed = start.0 == start.1 && step.0 == step.1 && step.0 > 0;
+        let last = if is_fixed { end.1 - 1 - (end.1 - 1 - start.0).rem_euclid(step.0) } else { end.1 - 1 };
+        last + step.1 > Self::most()
+    }
+
+    fn checked_bounds(&self) -> Result<[Input<'c, 'a>; 3]> {
+        let most = Self::most();
+        let checked = |input: Input<'c, 'a>, name: &str| {
             let least = if name == "step" { 1 } else { -most - 1 };
-            let number = input.literal().map(|(bits, _)| bits).or_else(|| dialects::integer_constant(input.value()?));
+            let number = input
+                .literal()
+                .map(|(bits, _)| bits)
+                .or_else(|| dialects::integer_constant(input.value()?).map(i128::from));
             match number.filter(|number| !(least..=most).contains(number)) {
                 Some(number) => Err(self.cursor.placed(argument_error(
                     format!("a loop cannot have `{name}` = {number}"),
@@ -104,7 +125,8 @@ impl<'b, 'c, 'a, K: Kind> For<'b, 'c, 'a, K> {
                 None => self.cursor.of_type(input, K::TYPE, &format!("the loop's `{name}`")),
             }
         };
-        self.bounds.into_iter().zip(["start", "end", "step"]).map(checked).collect()
+        let [start, end, step] = self.bounds;
+        Ok([checked(start, "start")?, checked(end, "end")?, checked(step, "step")?])
     }
 
     fn hint(&self) -> Result<Option<String>> {

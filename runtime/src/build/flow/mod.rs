@@ -1,5 +1,6 @@
 //! Branches and loops as closures. They become `scf` ops, so a cursor never leaves its block.
 
+mod bounds;
 mod branch;
 pub mod carried;
 mod construct;
@@ -8,3 +9,4 @@ mod fit;
 pub mod flatten;
 pub mod groups;
 pub mod loops;
+mod wide;

@@ -1568,7 +1568,16 @@ pub static CVT: OpInfo = OpInfo {
     fields: &[
         Field { name: "from", role: Role::Enum(<super::Scalar as Enum>::INFO), ..Field::PLAIN },
         Field { name: "to", role: Role::Enum(<super::Scalar as Enum>::INFO), ..Field::PLAIN },
-        Field { name: "value", role: Role::Operand, ty: Field(0), ..Field::PLAIN },
+        Field {
+            name: "value",
+            role: Role::Operand,
+            ty: Field(0),
+            means: &[
+                Means { meaning: Meaning::Signed, argument: Absent, when: Let(3) },
+                Means { meaning: Meaning::Unsigned, argument: Absent, when: Call(Func::Not, &[Let(3)]) },
+            ],
+            ..Field::PLAIN
+        },
         Field {
             name: "rounding",
             role: Role::Enum(<super::Rounding as Enum>::INFO),

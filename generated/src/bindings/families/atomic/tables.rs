@@ -119,6 +119,24 @@ pub static ATOM: OpInfo = OpInfo {
                 Field(4),
                 Call(Func::Vector, &[Field(5), Field(4)]),
             ]),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::And, &[
+                        Call(Func::In, &[Field(3), List(&[Word("min"), Word("max")])]),
+                        Call(Func::In, &[Field(4), List(&[Word("s32"), Word("s64")])]),
+                    ]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::And, &[
+                        Call(Func::In, &[Field(3), List(&[Word("min"), Word("max")])]),
+                        Call(Func::In, &[Field(4), List(&[Word("u32"), Word("u64")])]),
+                    ]),
+                },
+            ],
             ..Field::PLAIN
         },
         Field {
@@ -524,6 +542,24 @@ pub static RED: OpInfo = OpInfo {
                 Field(4),
                 Call(Func::Vector, &[Field(5), Field(4)]),
             ]),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::And, &[
+                        Call(Func::In, &[Field(3), List(&[Word("min"), Word("max")])]),
+                        Call(Func::In, &[Field(4), List(&[Word("s32"), Word("s64")])]),
+                    ]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::And, &[
+                        Call(Func::In, &[Field(3), List(&[Word("min"), Word("max")])]),
+                        Call(Func::In, &[Field(4), List(&[Word("u32"), Word("u64")])]),
+                    ]),
+                },
+            ],
             ..Field::PLAIN
         },
         Field {
@@ -632,12 +668,14 @@ pub static ATOM_CAS: OpInfo = OpInfo {
             name: "expected",
             role: Role::Operand,
             ty: List(&[Word("i16"), Word("i32"), Word("i64"), Word("i128")]),
+            means: &[Means { meaning: Meaning::Stored, argument: Absent, when: Bool(true) }],
             ..Field::PLAIN
         },
         Field {
             name: "value",
             role: Role::Operand,
             ty: Call(Func::TypeOf, &[Field(3)]),
+            means: &[Means { meaning: Meaning::Stored, argument: Absent, when: Bool(true) }],
             ..Field::PLAIN
         },
         Field { name: "old", role: Role::Result, ty: Call(Func::TypeOf, &[Field(3)]), ..Field::PLAIN },

@@ -160,9 +160,38 @@ pub static MUL_HI: OpInfo = OpInfo {
             name: "a",
             role: Role::Operand,
             ty: List(&[Word("i16"), Word("i32"), Word("i64")]),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::Eq, &[Field(2), Word("signed")]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::Eq, &[Field(2), Word("unsigned")]),
+                },
+            ],
             ..Field::PLAIN
         },
-        Field { name: "b", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+        Field {
+            name: "b",
+            role: Role::Operand,
+            ty: Call(Func::TypeOf, &[Field(0)]),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::Eq, &[Field(2), Word("signed")]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::Eq, &[Field(2), Word("unsigned")]),
+                },
+            ],
+            ..Field::PLAIN
+        },
         Field { name: "sign", role: Role::Enum(<super::Signedness as Enum>::INFO), ..Field::PLAIN },
         Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
     ],
@@ -204,8 +233,42 @@ pub static MUL24: OpInfo = OpInfo {
     name: "mul24",
     rust_name: "mul24",
     fields: &[
-        Field { name: "a", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
-        Field { name: "b", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+        Field {
+            name: "a",
+            role: Role::Operand,
+            ty: Word("i32"),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::Eq, &[Field(2), Word("signed")]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::Eq, &[Field(2), Word("unsigned")]),
+                },
+            ],
+            ..Field::PLAIN
+        },
+        Field {
+            name: "b",
+            role: Role::Operand,
+            ty: Call(Func::TypeOf, &[Field(0)]),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::Eq, &[Field(2), Word("signed")]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::Eq, &[Field(2), Word("unsigned")]),
+                },
+            ],
+            ..Field::PLAIN
+        },
         Field { name: "sign", role: Role::Enum(<super::Signedness as Enum>::INFO), ..Field::PLAIN },
         Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
         Field { name: "hi", role: Role::Flag, ..Field::PLAIN },
@@ -260,9 +323,50 @@ pub static IMAD: OpInfo = OpInfo {
             name: "a",
             role: Role::Operand,
             ty: List(&[Word("i16"), Word("i32"), Word("i64")]),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::And, &[
+                        Call(Func::Eq, &[Field(2), Word("signed")]),
+                        Call(Func::Not, &[Call(Func::Eq, &[Field(3), Word("lo")])]),
+                    ]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::And, &[
+                        Call(Func::Eq, &[Field(2), Word("unsigned")]),
+                        Call(Func::Not, &[Call(Func::Eq, &[Field(3), Word("lo")])]),
+                    ]),
+                },
+            ],
             ..Field::PLAIN
         },
-        Field { name: "b", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+        Field {
+            name: "b",
+            role: Role::Operand,
+            ty: Call(Func::TypeOf, &[Field(0)]),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::And, &[
+                        Call(Func::Eq, &[Field(2), Word("signed")]),
+                        Call(Func::Not, &[Call(Func::Eq, &[Field(3), Word("lo")])]),
+                    ]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::And, &[
+                        Call(Func::Eq, &[Field(2), Word("unsigned")]),
+                        Call(Func::Not, &[Call(Func::Eq, &[Field(3), Word("lo")])]),
+                    ]),
+                },
+            ],
+            ..Field::PLAIN
+        },
         Field { name: "sign", role: Role::Enum(<super::Signedness as Enum>::INFO), ..Field::PLAIN },
         Field {
             name: "part",
@@ -361,8 +465,42 @@ pub static MAD24: OpInfo = OpInfo {
     name: "mad24",
     rust_name: "mad24",
     fields: &[
-        Field { name: "a", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
-        Field { name: "b", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+        Field {
+            name: "a",
+            role: Role::Operand,
+            ty: Word("i32"),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::Eq, &[Field(2), Word("signed")]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::Eq, &[Field(2), Word("unsigned")]),
+                },
+            ],
+            ..Field::PLAIN
+        },
+        Field {
+            name: "b",
+            role: Role::Operand,
+            ty: Call(Func::TypeOf, &[Field(0)]),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::Eq, &[Field(2), Word("signed")]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::Eq, &[Field(2), Word("unsigned")]),
+                },
+            ],
+            ..Field::PLAIN
+        },
         Field { name: "sign", role: Role::Enum(<super::Signedness as Enum>::INFO), ..Field::PLAIN },
         Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
         Field { name: "c", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
@@ -492,9 +630,38 @@ pub static SAD: OpInfo = OpInfo {
             name: "a",
             role: Role::Operand,
             ty: List(&[Word("i16"), Word("i32"), Word("i64")]),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::Eq, &[Field(2), Word("signed")]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::Eq, &[Field(2), Word("unsigned")]),
+                },
+            ],
             ..Field::PLAIN
         },
-        Field { name: "b", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+        Field {
+            name: "b",
+            role: Role::Operand,
+            ty: Call(Func::TypeOf, &[Field(0)]),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::Eq, &[Field(2), Word("signed")]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::Eq, &[Field(2), Word("unsigned")]),
+                },
+            ],
+            ..Field::PLAIN
+        },
         Field { name: "sign", role: Role::Enum(<super::Signedness as Enum>::INFO), ..Field::PLAIN },
         Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
         Field { name: "acc", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },

@@ -91,7 +91,24 @@ pub static CONVERT_SIGNED: OpInfo = OpInfo {
     name: "plain.convert_signed",
     rust_name: "convert_signed",
     fields: &[
-        Field { name: "value", role: Role::Operand, ty: Word("any_number"), ..Field::PLAIN },
+        Field {
+            name: "value",
+            role: Role::Operand,
+            ty: Word("any_number"),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::Eq, &[Text("s"), Text("s")]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::Eq, &[Text("s"), Text("u")]),
+                },
+            ],
+            ..Field::PLAIN
+        },
         Field { name: "to", role: Role::Type, domain: Word("any_number"), ..Field::PLAIN },
         Field { name: "res", role: Role::Result, ty: Field(1), ..Field::PLAIN },
     ],
@@ -195,6 +212,18 @@ pub static CONVERT_UNSIGNED: OpInfo = OpInfo {
             name: "value",
             role: Role::Operand,
             ty: List(&[Word("any_number"), Word("i1")]),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::Eq, &[Text("u"), Text("s")]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::Eq, &[Text("u"), Text("u")]),
+                },
+            ],
             ..Field::PLAIN
         },
         Field { name: "to", role: Role::Type, domain: Word("any_number"), ..Field::PLAIN },

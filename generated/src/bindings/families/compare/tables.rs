@@ -271,9 +271,58 @@ pub static SET_COMPARE: OpInfo = OpInfo {
                 Call(Func::Vector, &[Int(2), Word("f16")]),
                 Call(Func::Vector, &[Int(2), Word("bf16")]),
             ]),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::And, &[
+                        Call(Func::Eq, &[Field(4), Word("signed")]),
+                        Call(Func::Not, &[
+                            Call(Func::In, &[Field(2), List(&[Word("eq"), Word("ne")])]),
+                        ]),
+                    ]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::And, &[
+                        Call(Func::Eq, &[Field(4), Word("unsigned")]),
+                        Call(Func::Not, &[
+                            Call(Func::In, &[Field(2), List(&[Word("eq"), Word("ne")])]),
+                        ]),
+                    ]),
+                },
+            ],
             ..Field::PLAIN
         },
-        Field { name: "b", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+        Field {
+            name: "b",
+            role: Role::Operand,
+            ty: Call(Func::TypeOf, &[Field(0)]),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::And, &[
+                        Call(Func::Eq, &[Field(4), Word("signed")]),
+                        Call(Func::Not, &[
+                            Call(Func::In, &[Field(2), List(&[Word("eq"), Word("ne")])]),
+                        ]),
+                    ]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::And, &[
+                        Call(Func::Eq, &[Field(4), Word("unsigned")]),
+                        Call(Func::Not, &[
+                            Call(Func::In, &[Field(2), List(&[Word("eq"), Word("ne")])]),
+                        ]),
+                    ]),
+                },
+            ],
+            ..Field::PLAIN
+        },
         Field { name: "test", role: Role::Enum(<super::Comparison as Enum>::INFO), ..Field::PLAIN },
         Field {
             name: "to",

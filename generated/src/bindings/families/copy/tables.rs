@@ -1281,6 +1281,7 @@ pub static ST_ASYNC: OpInfo = OpInfo {
                 Call(Func::Vector, &[Int(4), Word("f32")]),
                 Call(Func::Vector, &[Int(2), Word("f64")]),
             ]),
+            means: &[Means { meaning: Meaning::Stored, argument: Absent, when: Bool(true) }],
             ..Field::PLAIN
         },
         Field {

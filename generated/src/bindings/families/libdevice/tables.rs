@@ -1239,7 +1239,13 @@ pub static LDEXP: OpInfo = OpInfo {
     rust_name: "ldexp",
     fields: &[
         Field { name: "a", role: Role::Operand, ty: List(&[Word("f32"), Word("f64")]), ..Field::PLAIN },
-        Field { name: "power", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+        Field {
+            name: "power",
+            role: Role::Operand,
+            ty: Word("i32"),
+            means: &[Means { meaning: Meaning::Signed, argument: Absent, when: Bool(true) }],
+            ..Field::PLAIN
+        },
         Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
     ],
     lets: EXP10.lets,

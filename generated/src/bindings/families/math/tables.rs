@@ -668,7 +668,13 @@ pub static POWI: OpInfo = OpInfo {
             ty: List(&[Word("f32"), Word("f64")]),
             ..Field::PLAIN
         },
-        Field { name: "power", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+        Field {
+            name: "power",
+            role: Role::Operand,
+            ty: Word("i32"),
+            means: &[Means { meaning: Meaning::Signed, argument: Absent, when: Bool(true) }],
+            ..Field::PLAIN
+        },
         Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
     ],
     lets: &[],

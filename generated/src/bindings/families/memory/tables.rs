@@ -12,6 +12,7 @@ pub static ELEMENT: OpInfo = OpInfo {
             name: "index",
             role: Role::Operand,
             ty: List(&[Word("i32"), Word("i64")]),
+            means: &[Means { meaning: Meaning::Signed, argument: Absent, when: Bool(true) }],
             ..Field::PLAIN
         },
         Field {
@@ -34,7 +35,17 @@ pub static ELEMENT: OpInfo = OpInfo {
             form: Form::Dialect {
                 name: "llvm.getelementptr",
                 operands: &[Field(0), Field(1)],
-                attributes: &[("elem_type", Field(2)), ("rawConstantIndices", Text("array<i32: -2147483648>"))],
+                attributes: &[
+                    (
+                        "elem_type",
+                        If(&[
+                            Call(Func::Eq, &[Field(2), Word("i8")]),
+                            Text("!llvm.array<1 x i8>"),
+                            Concat(&[Field(2)]),
+                        ]),
+                    ),
+                    ("rawConstantIndices", Text("array<i32: -2147483648>")),
+                ],
                 segments: false,
                 packing: Packing::Auto,
             },
@@ -54,6 +65,7 @@ pub static OFFSET: OpInfo = OpInfo {
             name: "bytes",
             role: Role::Operand,
             ty: List(&[Word("i32"), Word("i64")]),
+            means: &[Means { meaning: Meaning::Signed, argument: Absent, when: Bool(true) }],
             ..Field::PLAIN
         },
         Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
@@ -246,6 +258,7 @@ pub static STORE: OpInfo = OpInfo {
                 Word("any_pointer"),
                 Word("any_struct"),
             ]),
+            means: &[Means { meaning: Meaning::Stored, argument: Absent, when: Bool(true) }],
             ..Field::PLAIN
         },
     ],
@@ -315,6 +328,7 @@ pub static STORE_UNALIGNED: OpInfo = OpInfo {
                 Word("any_pointer"),
                 Word("any_struct"),
             ]),
+            means: &[Means { meaning: Meaning::Stored, argument: Absent, when: Bool(true) }],
             ..Field::PLAIN
         },
         Field {

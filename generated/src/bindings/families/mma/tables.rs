@@ -91,6 +91,7 @@ pub static MMA_SYNC: OpInfo = OpInfo {
                     Int(32),
                 ]),
             ]),
+            means: &[Means { meaning: Meaning::Packed, argument: Field(1), when: Bool(true) }],
             ..Field::PLAIN
         },
         Field {
@@ -108,6 +109,7 @@ pub static MMA_SYNC: OpInfo = OpInfo {
                     Int(32),
                 ]),
             ]),
+            means: &[Means { meaning: Meaning::Packed, argument: Field(2), when: Bool(true) }],
             ..Field::PLAIN
         },
         Field {
@@ -123,6 +125,7 @@ pub static MMA_SYNC: OpInfo = OpInfo {
                 Call(Func::Div, &[If(&[Let(6), Int(8), Call(Func::Div, &[Let(0), Int(4)])]), Int(2)]),
                 If(&[Let(6), Int(8), Call(Func::Div, &[Let(0), Int(4)])]),
             ]),
+            means: &[Means { meaning: Meaning::Packed, argument: Field(3), when: Bool(true) }],
             ..Field::PLAIN
         },
         Field {
@@ -423,8 +426,22 @@ pub static MMA_SP_SYNC: OpInfo = OpInfo {
         },
         Field { name: "f8f6f4", role: Role::Flag, when: Let(3), ..Field::PLAIN },
         Field { name: "ordered", role: Role::Flag, ..Field::PLAIN },
-        Field { name: "a", role: Role::Operand, ty: Let(5), count: Let(7), ..Field::PLAIN },
-        Field { name: "b", role: Role::Operand, ty: Let(5), count: Let(7), ..Field::PLAIN },
+        Field {
+            name: "a",
+            role: Role::Operand,
+            ty: Let(5),
+            count: Let(7),
+            means: &[Means { meaning: Meaning::Packed, argument: Field(1), when: Bool(true) }],
+            ..Field::PLAIN
+        },
+        Field {
+            name: "b",
+            role: Role::Operand,
+            ty: Let(5),
+            count: Let(7),
+            means: &[Means { meaning: Meaning::Packed, argument: Field(2), when: Bool(true) }],
+            ..Field::PLAIN
+        },
         Field {
             name: "c",
             role: Role::Operand,
@@ -438,6 +455,7 @@ pub static MMA_SP_SYNC: OpInfo = OpInfo {
                 Call(Func::Div, &[Int(4), Int(2)]),
                 Int(4),
             ]),
+            means: &[Means { meaning: Meaning::Packed, argument: Field(3), when: Bool(true) }],
             ..Field::PLAIN
         },
         Field {
@@ -684,8 +702,22 @@ pub static MMA_BLOCK_SCALE: OpInfo = OpInfo {
             ]),
             ..Field::PLAIN
         },
-        Field { name: "a", role: Role::Operand, ty: Word("i32"), count: Int(4), ..Field::PLAIN },
-        Field { name: "b", role: Role::Operand, ty: Word("i32"), count: Int(2), ..Field::PLAIN },
+        Field {
+            name: "a",
+            role: Role::Operand,
+            ty: Word("i32"),
+            count: Int(4),
+            means: &[Means { meaning: Meaning::Packed, argument: Field(1), when: Bool(true) }],
+            ..Field::PLAIN
+        },
+        Field {
+            name: "b",
+            role: Role::Operand,
+            ty: Word("i32"),
+            count: Int(2),
+            means: &[Means { meaning: Meaning::Packed, argument: Field(2), when: Bool(true) }],
+            ..Field::PLAIN
+        },
         Field {
             name: "c",
             role: Role::Operand,
@@ -699,6 +731,7 @@ pub static MMA_BLOCK_SCALE: OpInfo = OpInfo {
                 Call(Func::Div, &[Int(4), Int(2)]),
                 Int(4),
             ]),
+            means: &[Means { meaning: Meaning::Packed, argument: Word("f32"), when: Bool(true) }],
             ..Field::PLAIN
         },
         Field {
@@ -909,8 +942,22 @@ pub static MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
             ]),
             ..Field::PLAIN
         },
-        Field { name: "a", role: Role::Operand, ty: Word("i32"), count: Int(4), ..Field::PLAIN },
-        Field { name: "b", role: Role::Operand, ty: Word("i32"), count: Int(4), ..Field::PLAIN },
+        Field {
+            name: "a",
+            role: Role::Operand,
+            ty: Word("i32"),
+            count: Int(4),
+            means: &[Means { meaning: Meaning::Packed, argument: Field(1), when: Bool(true) }],
+            ..Field::PLAIN
+        },
+        Field {
+            name: "b",
+            role: Role::Operand,
+            ty: Word("i32"),
+            count: Int(4),
+            means: &[Means { meaning: Meaning::Packed, argument: Field(2), when: Bool(true) }],
+            ..Field::PLAIN
+        },
         Field {
             name: "c",
             role: Role::Operand,
@@ -924,6 +971,7 @@ pub static MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
                 Call(Func::Div, &[Int(4), Int(2)]),
                 Int(4),
             ]),
+            means: &[Means { meaning: Meaning::Packed, argument: Word("f32"), when: Bool(true) }],
             ..Field::PLAIN
         },
         Field {

@@ -614,6 +614,7 @@ pub static MULTIMEM_ST_ASYNC: OpInfo = OpInfo {
             name: "value",
             role: Role::Operand,
             ty: List(&[Word("i32"), Word("i8"), Word("i16"), Word("i64"), Word("f32"), Word("f64")]),
+            means: &[Means { meaning: Meaning::Stored, argument: Absent, when: Bool(true) }],
             ..Field::PLAIN
         },
     ],

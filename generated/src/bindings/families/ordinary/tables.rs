@@ -191,8 +191,43 @@ pub static SDIV: OpInfo = OpInfo {
     name: "plain.sdiv",
     rust_name: "sdiv",
     fields: &[
-        Field { name: "a", role: Role::Operand, ty: Word("any_integer"), ..Field::PLAIN },
-        Field { name: "b", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+        Field {
+            name: "a",
+            role: Role::Operand,
+            ty: Word("any_integer"),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("sdiv"), List(&[Text("sdiv"), Text("srem")])]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("sdiv"), List(&[Text("udiv"), Text("urem")])]),
+                },
+            ],
+            ..Field::PLAIN
+        },
+        Field {
+            name: "b",
+            role: Role::Operand,
+            ty: Call(Func::TypeOf, &[Field(0)]),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("sdiv"), List(&[Text("sdiv"), Text("srem")])]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("sdiv"), List(&[Text("udiv"), Text("urem")])]),
+                },
+                Means { meaning: Meaning::Divisor, argument: Absent, when: Bool(true) },
+            ],
+            ..Field::PLAIN
+        },
         Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
     ],
     lets: &[],
@@ -228,7 +263,46 @@ pub static SDIV: OpInfo = OpInfo {
 pub static UDIV: OpInfo = OpInfo {
     name: "plain.udiv",
     rust_name: "udiv",
-    fields: SDIV.fields,
+    fields: &[
+        Field {
+            name: "a",
+            role: Role::Operand,
+            ty: Word("any_integer"),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("udiv"), List(&[Text("sdiv"), Text("srem")])]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("udiv"), List(&[Text("udiv"), Text("urem")])]),
+                },
+            ],
+            ..Field::PLAIN
+        },
+        Field {
+            name: "b",
+            role: Role::Operand,
+            ty: Call(Func::TypeOf, &[Field(0)]),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("udiv"), List(&[Text("sdiv"), Text("srem")])]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("udiv"), List(&[Text("udiv"), Text("urem")])]),
+                },
+                Means { meaning: Meaning::Divisor, argument: Absent, when: Bool(true) },
+            ],
+            ..Field::PLAIN
+        },
+        Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+    ],
     lets: &[],
     tables: &[],
     constraints: SDIV.constraints,
@@ -255,7 +329,46 @@ pub static UDIV: OpInfo = OpInfo {
 pub static SREM: OpInfo = OpInfo {
     name: "plain.srem",
     rust_name: "srem",
-    fields: SDIV.fields,
+    fields: &[
+        Field {
+            name: "a",
+            role: Role::Operand,
+            ty: Word("any_integer"),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("srem"), List(&[Text("sdiv"), Text("srem")])]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("srem"), List(&[Text("udiv"), Text("urem")])]),
+                },
+            ],
+            ..Field::PLAIN
+        },
+        Field {
+            name: "b",
+            role: Role::Operand,
+            ty: Call(Func::TypeOf, &[Field(0)]),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("srem"), List(&[Text("sdiv"), Text("srem")])]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("srem"), List(&[Text("udiv"), Text("urem")])]),
+                },
+                Means { meaning: Meaning::Divisor, argument: Absent, when: Bool(true) },
+            ],
+            ..Field::PLAIN
+        },
+        Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+    ],
     lets: &[],
     tables: &[],
     constraints: SDIV.constraints,
@@ -282,7 +395,46 @@ pub static SREM: OpInfo = OpInfo {
 pub static UREM: OpInfo = OpInfo {
     name: "plain.urem",
     rust_name: "urem",
-    fields: SDIV.fields,
+    fields: &[
+        Field {
+            name: "a",
+            role: Role::Operand,
+            ty: Word("any_integer"),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("urem"), List(&[Text("sdiv"), Text("srem")])]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("urem"), List(&[Text("udiv"), Text("urem")])]),
+                },
+            ],
+            ..Field::PLAIN
+        },
+        Field {
+            name: "b",
+            role: Role::Operand,
+            ty: Call(Func::TypeOf, &[Field(0)]),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("urem"), List(&[Text("sdiv"), Text("srem")])]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("urem"), List(&[Text("udiv"), Text("urem")])]),
+                },
+                Means { meaning: Meaning::Divisor, argument: Absent, when: Bool(true) },
+            ],
+            ..Field::PLAIN
+        },
+        Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+    ],
     lets: &[],
     tables: &[],
     constraints: SDIV.constraints,
@@ -553,7 +705,45 @@ pub static ASHR: OpInfo = OpInfo {
 pub static SMIN: OpInfo = OpInfo {
     name: "plain.smin",
     rust_name: "smin",
-    fields: SDIV.fields,
+    fields: &[
+        Field {
+            name: "a",
+            role: Role::Operand,
+            ty: Word("any_integer"),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("smin"), List(&[Text("smin"), Text("smax")])]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("smin"), List(&[Text("umin"), Text("umax")])]),
+                },
+            ],
+            ..Field::PLAIN
+        },
+        Field {
+            name: "b",
+            role: Role::Operand,
+            ty: Call(Func::TypeOf, &[Field(0)]),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("smin"), List(&[Text("smin"), Text("smax")])]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("smin"), List(&[Text("umin"), Text("umax")])]),
+                },
+            ],
+            ..Field::PLAIN
+        },
+        Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+    ],
     lets: &[],
     tables: &[],
     constraints: &[],
@@ -580,7 +770,45 @@ pub static SMIN: OpInfo = OpInfo {
 pub static SMAX: OpInfo = OpInfo {
     name: "plain.smax",
     rust_name: "smax",
-    fields: SDIV.fields,
+    fields: &[
+        Field {
+            name: "a",
+            role: Role::Operand,
+            ty: Word("any_integer"),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("smax"), List(&[Text("smin"), Text("smax")])]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("smax"), List(&[Text("umin"), Text("umax")])]),
+                },
+            ],
+            ..Field::PLAIN
+        },
+        Field {
+            name: "b",
+            role: Role::Operand,
+            ty: Call(Func::TypeOf, &[Field(0)]),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("smax"), List(&[Text("smin"), Text("smax")])]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("smax"), List(&[Text("umin"), Text("umax")])]),
+                },
+            ],
+            ..Field::PLAIN
+        },
+        Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+    ],
     lets: &[],
     tables: &[],
     constraints: &[],
@@ -607,7 +835,45 @@ pub static SMAX: OpInfo = OpInfo {
 pub static UMIN: OpInfo = OpInfo {
     name: "plain.umin",
     rust_name: "umin",
-    fields: SDIV.fields,
+    fields: &[
+        Field {
+            name: "a",
+            role: Role::Operand,
+            ty: Word("any_integer"),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("umin"), List(&[Text("smin"), Text("smax")])]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("umin"), List(&[Text("umin"), Text("umax")])]),
+                },
+            ],
+            ..Field::PLAIN
+        },
+        Field {
+            name: "b",
+            role: Role::Operand,
+            ty: Call(Func::TypeOf, &[Field(0)]),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("umin"), List(&[Text("smin"), Text("smax")])]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("umin"), List(&[Text("umin"), Text("umax")])]),
+                },
+            ],
+            ..Field::PLAIN
+        },
+        Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+    ],
     lets: &[],
     tables: &[],
     constraints: &[],
@@ -634,7 +900,45 @@ pub static UMIN: OpInfo = OpInfo {
 pub static UMAX: OpInfo = OpInfo {
     name: "plain.umax",
     rust_name: "umax",
-    fields: SDIV.fields,
+    fields: &[
+        Field {
+            name: "a",
+            role: Role::Operand,
+            ty: Word("any_integer"),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("umax"), List(&[Text("smin"), Text("smax")])]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("umax"), List(&[Text("umin"), Text("umax")])]),
+                },
+            ],
+            ..Field::PLAIN
+        },
+        Field {
+            name: "b",
+            role: Role::Operand,
+            ty: Call(Func::TypeOf, &[Field(0)]),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("umax"), List(&[Text("smin"), Text("smax")])]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("umax"), List(&[Text("umin"), Text("umax")])]),
+                },
+            ],
+            ..Field::PLAIN
+        },
+        Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+    ],
     lets: &[],
     tables: &[],
     constraints: &[],
@@ -661,7 +965,45 @@ pub static UMAX: OpInfo = OpInfo {
 pub static MIN: OpInfo = OpInfo {
     name: "plain.min",
     rust_name: "min",
-    fields: DIV.fields,
+    fields: &[
+        Field {
+            name: "a",
+            role: Role::Operand,
+            ty: Word("any_float"),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("minnum"), List(&[Text("smin"), Text("smax")])]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("minnum"), List(&[Text("umin"), Text("umax")])]),
+                },
+            ],
+            ..Field::PLAIN
+        },
+        Field {
+            name: "b",
+            role: Role::Operand,
+            ty: Call(Func::TypeOf, &[Field(0)]),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("minnum"), List(&[Text("smin"), Text("smax")])]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("minnum"), List(&[Text("umin"), Text("umax")])]),
+                },
+            ],
+            ..Field::PLAIN
+        },
+        Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+    ],
     lets: &[],
     tables: &[],
     constraints: &[],
@@ -688,7 +1030,45 @@ pub static MIN: OpInfo = OpInfo {
 pub static MAX: OpInfo = OpInfo {
     name: "plain.max",
     rust_name: "max",
-    fields: DIV.fields,
+    fields: &[
+        Field {
+            name: "a",
+            role: Role::Operand,
+            ty: Word("any_float"),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("maxnum"), List(&[Text("smin"), Text("smax")])]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("maxnum"), List(&[Text("umin"), Text("umax")])]),
+                },
+            ],
+            ..Field::PLAIN
+        },
+        Field {
+            name: "b",
+            role: Role::Operand,
+            ty: Call(Func::TypeOf, &[Field(0)]),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("maxnum"), List(&[Text("smin"), Text("smax")])]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::In, &[Text("maxnum"), List(&[Text("umin"), Text("umax")])]),
+                },
+            ],
+            ..Field::PLAIN
+        },
+        Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+    ],
     lets: &[],
     tables: &[],
     constraints: &[],
@@ -746,7 +1126,13 @@ pub static ABS: OpInfo = OpInfo {
     name: "plain.abs",
     rust_name: "abs",
     fields: &[
-        Field { name: "value", role: Role::Operand, ty: Word("any_number"), ..Field::PLAIN },
+        Field {
+            name: "value",
+            role: Role::Operand,
+            ty: Word("any_number"),
+            means: &[Means { meaning: Meaning::Signed, argument: Absent, when: Bool(true) }],
+            ..Field::PLAIN
+        },
         Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
     ],
     lets: &[],
@@ -937,9 +1323,50 @@ pub static ICMP: OpInfo = OpInfo {
                 Word("i64"),
                 Word("any_pointer"),
             ]),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::In, &[
+                        Field(2),
+                        List(&[Word("slt"), Word("sle"), Word("sgt"), Word("sge")]),
+                    ]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::In, &[
+                        Field(2),
+                        List(&[Word("ult"), Word("ule"), Word("ugt"), Word("uge")]),
+                    ]),
+                },
+            ],
             ..Field::PLAIN
         },
-        Field { name: "b", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+        Field {
+            name: "b",
+            role: Role::Operand,
+            ty: Call(Func::TypeOf, &[Field(0)]),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::In, &[
+                        Field(2),
+                        List(&[Word("slt"), Word("sle"), Word("sgt"), Word("sge")]),
+                    ]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::In, &[
+                        Field(2),
+                        List(&[Word("ult"), Word("ule"), Word("ugt"), Word("uge")]),
+                    ]),
+                },
+            ],
+            ..Field::PLAIN
+        },
         Field { name: "test", role: Role::Enum(<super::IntTest as Enum>::INFO), ..Field::PLAIN },
         Field { name: "res", role: Role::Result, ty: Word("i1"), ..Field::PLAIN },
     ],

@@ -12,6 +12,7 @@ pub static TID_X: OpInfo = OpInfo {
             role: Role::Range,
             domain: Call(Func::Range, &[Int(0), Int(4294967294)]),
             optional: true,
+            means: &[Means { meaning: Meaning::Thread, argument: Let(1), when: Bool(true) }],
             ..Field::PLAIN
         },
         Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN },
@@ -27,6 +28,11 @@ pub static TID_X: OpInfo = OpInfo {
                 Text(">"),
             ]),
             Absent,
+        ]),
+        If(&[
+            Call(Func::In, &[Text("x"), Text("x")]),
+            Int(0),
+            If(&[Call(Func::In, &[Text("x"), Text("y")]), Int(1), Int(2)]),
         ]),
     ],
     tables: &[],
@@ -54,7 +60,17 @@ pub static TID_X: OpInfo = OpInfo {
 pub static NTID_X: OpInfo = OpInfo {
     name: "read.ptx.sreg.ntid.x",
     rust_name: "ntid_x",
-    fields: TID_X.fields,
+    fields: &[
+        Field {
+            name: "range",
+            role: Role::Range,
+            domain: Call(Func::Range, &[Int(0), Int(4294967294)]),
+            optional: true,
+            means: &[Means { meaning: Meaning::Threads, argument: Let(1), when: Bool(true) }],
+            ..Field::PLAIN
+        },
+        Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN },
+    ],
     lets: TID_X.lets,
     tables: &[],
     constraints: &[],
@@ -81,7 +97,17 @@ pub static NTID_X: OpInfo = OpInfo {
 pub static CTAID_X: OpInfo = OpInfo {
     name: "read.ptx.sreg.ctaid.x",
     rust_name: "ctaid_x",
-    fields: TID_X.fields,
+    fields: &[
+        Field {
+            name: "range",
+            role: Role::Range,
+            domain: Call(Func::Range, &[Int(0), Int(4294967294)]),
+            optional: true,
+            means: &[Means { meaning: Meaning::ClusterBlock, argument: Let(1), when: Bool(true) }],
+            ..Field::PLAIN
+        },
+        Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN },
+    ],
     lets: TID_X.lets,
     tables: &[],
     constraints: &[],
@@ -108,8 +134,29 @@ pub static CTAID_X: OpInfo = OpInfo {
 pub static NCTAID_X: OpInfo = OpInfo {
     name: "read.ptx.sreg.nctaid.x",
     rust_name: "nctaid_x",
-    fields: TID_X.fields,
-    lets: TID_X.lets,
+    fields: &[
+        Field {
+            name: "range",
+            role: Role::Range,
+            domain: Call(Func::Range, &[Int(0), Int(4294967294)]),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN },
+    ],
+    lets: &[
+        If(&[
+            Field(0),
+            Concat(&[
+                Text("#llvm.constant_range<i32, "),
+                Call(Func::Start, &[Field(0)]),
+                Text(", "),
+                Call(Func::End, &[Field(0)]),
+                Text(">"),
+            ]),
+            Absent,
+        ]),
+    ],
     tables: &[],
     constraints: &[],
     effect_rules: NTID_X.effect_rules,
@@ -135,8 +182,18 @@ pub static NCTAID_X: OpInfo = OpInfo {
 pub static CLUSTERID_X: OpInfo = OpInfo {
     name: "read.ptx.sreg.clusterid.x",
     rust_name: "clusterid_x",
-    fields: TID_X.fields,
-    lets: TID_X.lets,
+    fields: &[
+        Field {
+            name: "range",
+            role: Role::Range,
+            domain: Call(Func::Range, &[Int(0), Int(4294967294)]),
+            optional: true,
+            means: &[Means { meaning: Meaning::Reaches, argument: Int(0), when: Bool(true) }],
+            ..Field::PLAIN
+        },
+        Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN },
+    ],
+    lets: NCTAID_X.lets,
     tables: &[],
     constraints: &[],
     effect_rules: NTID_X.effect_rules,
@@ -162,8 +219,8 @@ pub static CLUSTERID_X: OpInfo = OpInfo {
 pub static NCLUSTERID_X: OpInfo = OpInfo {
     name: "read.ptx.sreg.nclusterid.x",
     rust_name: "nclusterid_x",
-    fields: TID_X.fields,
-    lets: TID_X.lets,
+    fields: NCTAID_X.fields,
+    lets: NCTAID_X.lets,
     tables: &[],
     constraints: &[],
     effect_rules: NTID_X.effect_rules,
@@ -189,7 +246,7 @@ pub static NCLUSTERID_X: OpInfo = OpInfo {
 pub static CLUSTER_CTAID_X: OpInfo = OpInfo {
     name: "read.ptx.sreg.cluster.ctaid.x",
     rust_name: "cluster_ctaid_x",
-    fields: TID_X.fields,
+    fields: CTAID_X.fields,
     lets: TID_X.lets,
     tables: &[],
     constraints: &[],
@@ -216,7 +273,17 @@ pub static CLUSTER_CTAID_X: OpInfo = OpInfo {
 pub static CLUSTER_NCTAID_X: OpInfo = OpInfo {
     name: "read.ptx.sreg.cluster.nctaid.x",
     rust_name: "cluster_nctaid_x",
-    fields: TID_X.fields,
+    fields: &[
+        Field {
+            name: "range",
+            role: Role::Range,
+            domain: Call(Func::Range, &[Int(0), Int(4294967294)]),
+            optional: true,
+            means: &[Means { meaning: Meaning::ClusterBlocks, argument: Let(1), when: Bool(true) }],
+            ..Field::PLAIN
+        },
+        Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN },
+    ],
     lets: TID_X.lets,
     tables: &[],
     constraints: &[],
@@ -244,7 +311,24 @@ pub static TID_Y: OpInfo = OpInfo {
     name: "read.ptx.sreg.tid.y",
     rust_name: "tid_y",
     fields: TID_X.fields,
-    lets: TID_X.lets,
+    lets: &[
+        If(&[
+            Field(0),
+            Concat(&[
+                Text("#llvm.constant_range<i32, "),
+                Call(Func::Start, &[Field(0)]),
+                Text(", "),
+                Call(Func::End, &[Field(0)]),
+                Text(">"),
+            ]),
+            Absent,
+        ]),
+        If(&[
+            Call(Func::In, &[Text("y"), Text("x")]),
+            Int(0),
+            If(&[Call(Func::In, &[Text("y"), Text("y")]), Int(1), Int(2)]),
+        ]),
+    ],
     tables: &[],
     constraints: &[],
     effect_rules: &[(Effect::Pure, Bool(true))],
@@ -270,8 +354,8 @@ pub static TID_Y: OpInfo = OpInfo {
 pub static NTID_Y: OpInfo = OpInfo {
     name: "read.ptx.sreg.ntid.y",
     rust_name: "ntid_y",
-    fields: TID_X.fields,
-    lets: TID_X.lets,
+    fields: NTID_X.fields,
+    lets: TID_Y.lets,
     tables: &[],
     constraints: &[],
     effect_rules: NTID_X.effect_rules,
@@ -297,8 +381,8 @@ pub static NTID_Y: OpInfo = OpInfo {
 pub static CTAID_Y: OpInfo = OpInfo {
     name: "read.ptx.sreg.ctaid.y",
     rust_name: "ctaid_y",
-    fields: TID_X.fields,
-    lets: TID_X.lets,
+    fields: CTAID_X.fields,
+    lets: TID_Y.lets,
     tables: &[],
     constraints: &[],
     effect_rules: NTID_X.effect_rules,
@@ -324,8 +408,8 @@ pub static CTAID_Y: OpInfo = OpInfo {
 pub static NCTAID_Y: OpInfo = OpInfo {
     name: "read.ptx.sreg.nctaid.y",
     rust_name: "nctaid_y",
-    fields: TID_X.fields,
-    lets: TID_X.lets,
+    fields: NCTAID_X.fields,
+    lets: NCTAID_X.lets,
     tables: &[],
     constraints: &[],
     effect_rules: NTID_X.effect_rules,
@@ -351,8 +435,8 @@ pub static NCTAID_Y: OpInfo = OpInfo {
 pub static CLUSTERID_Y: OpInfo = OpInfo {
     name: "read.ptx.sreg.clusterid.y",
     rust_name: "clusterid_y",
-    fields: TID_X.fields,
-    lets: TID_X.lets,
+    fields: CLUSTERID_X.fields,
+    lets: NCTAID_X.lets,
     tables: &[],
     constraints: &[],
     effect_rules: NTID_X.effect_rules,
@@ -378,8 +462,8 @@ pub static CLUSTERID_Y: OpInfo = OpInfo {
 pub static NCLUSTERID_Y: OpInfo = OpInfo {
     name: "read.ptx.sreg.nclusterid.y",
     rust_name: "nclusterid_y",
-    fields: TID_X.fields,
-    lets: TID_X.lets,
+    fields: NCTAID_X.fields,
+    lets: NCTAID_X.lets,
     tables: &[],
     constraints: &[],
     effect_rules: NTID_X.effect_rules,
@@ -405,8 +489,8 @@ pub static NCLUSTERID_Y: OpInfo = OpInfo {
 pub static CLUSTER_CTAID_Y: OpInfo = OpInfo {
     name: "read.ptx.sreg.cluster.ctaid.y",
     rust_name: "cluster_ctaid_y",
-    fields: TID_X.fields,
-    lets: TID_X.lets,
+    fields: CTAID_X.fields,
+    lets: TID_Y.lets,
     tables: &[],
     constraints: &[],
     effect_rules: NTID_X.effect_rules,
@@ -432,8 +516,8 @@ pub static CLUSTER_CTAID_Y: OpInfo = OpInfo {
 pub static CLUSTER_NCTAID_Y: OpInfo = OpInfo {
     name: "read.ptx.sreg.cluster.nctaid.y",
     rust_name: "cluster_nctaid_y",
-    fields: TID_X.fields,
-    lets: TID_X.lets,
+    fields: CLUSTER_NCTAID_X.fields,
+    lets: TID_Y.lets,
     tables: &[],
     constraints: &[],
     effect_rules: NTID_X.effect_rules,
@@ -460,7 +544,24 @@ pub static TID_Z: OpInfo = OpInfo {
     name: "read.ptx.sreg.tid.z",
     rust_name: "tid_z",
     fields: TID_X.fields,
-    lets: TID_X.lets,
+    lets: &[
+        If(&[
+            Field(0),
+            Concat(&[
+                Text("#llvm.constant_range<i32, "),
+                Call(Func::Start, &[Field(0)]),
+                Text(", "),
+                Call(Func::End, &[Field(0)]),
+                Text(">"),
+            ]),
+            Absent,
+        ]),
+        If(&[
+            Call(Func::In, &[Text("z"), Text("x")]),
+            Int(0),
+            If(&[Call(Func::In, &[Text("z"), Text("y")]), Int(1), Int(2)]),
+        ]),
+    ],
     tables: &[],
     constraints: &[],
     effect_rules: &[(Effect::Pure, Bool(true))],
@@ -486,8 +587,8 @@ pub static TID_Z: OpInfo = OpInfo {
 pub static NTID_Z: OpInfo = OpInfo {
     name: "read.ptx.sreg.ntid.z",
     rust_name: "ntid_z",
-    fields: TID_X.fields,
-    lets: TID_X.lets,
+    fields: NTID_X.fields,
+    lets: TID_Z.lets,
     tables: &[],
     constraints: &[],
     effect_rules: NTID_X.effect_rules,
@@ -513,8 +614,8 @@ pub static NTID_Z: OpInfo = OpInfo {
 pub static CTAID_Z: OpInfo = OpInfo {
     name: "read.ptx.sreg.ctaid.z",
     rust_name: "ctaid_z",
-    fields: TID_X.fields,
-    lets: TID_X.lets,
+    fields: CTAID_X.fields,
+    lets: TID_Z.lets,
     tables: &[],
     constraints: &[],
     effect_rules: NTID_X.effect_rules,
@@ -540,8 +641,8 @@ pub static CTAID_Z: OpInfo = OpInfo {
 pub static NCTAID_Z: OpInfo = OpInfo {
     name: "read.ptx.sreg.nctaid.z",
     rust_name: "nctaid_z",
-    fields: TID_X.fields,
-    lets: TID_X.lets,
+    fields: NCTAID_X.fields,
+    lets: NCTAID_X.lets,
     tables: &[],
     constraints: &[],
     effect_rules: NTID_X.effect_rules,
@@ -567,8 +668,8 @@ pub static NCTAID_Z: OpInfo = OpInfo {
 pub static CLUSTERID_Z: OpInfo = OpInfo {
     name: "read.ptx.sreg.clusterid.z",
     rust_name: "clusterid_z",
-    fields: TID_X.fields,
-    lets: TID_X.lets,
+    fields: CLUSTERID_X.fields,
+    lets: NCTAID_X.lets,
     tables: &[],
     constraints: &[],
     effect_rules: NTID_X.effect_rules,
@@ -594,8 +695,8 @@ pub static CLUSTERID_Z: OpInfo = OpInfo {
 pub static NCLUSTERID_Z: OpInfo = OpInfo {
     name: "read.ptx.sreg.nclusterid.z",
     rust_name: "nclusterid_z",
-    fields: TID_X.fields,
-    lets: TID_X.lets,
+    fields: NCTAID_X.fields,
+    lets: NCTAID_X.lets,
     tables: &[],
     constraints: &[],
     effect_rules: NTID_X.effect_rules,
@@ -621,8 +722,8 @@ pub static NCLUSTERID_Z: OpInfo = OpInfo {
 pub static CLUSTER_CTAID_Z: OpInfo = OpInfo {
     name: "read.ptx.sreg.cluster.ctaid.z",
     rust_name: "cluster_ctaid_z",
-    fields: TID_X.fields,
-    lets: TID_X.lets,
+    fields: CTAID_X.fields,
+    lets: TID_Z.lets,
     tables: &[],
     constraints: &[],
     effect_rules: NTID_X.effect_rules,
@@ -648,8 +749,8 @@ pub static CLUSTER_CTAID_Z: OpInfo = OpInfo {
 pub static CLUSTER_NCTAID_Z: OpInfo = OpInfo {
     name: "read.ptx.sreg.cluster.nctaid.z",
     rust_name: "cluster_nctaid_z",
-    fields: TID_X.fields,
-    lets: TID_X.lets,
+    fields: CLUSTER_NCTAID_X.fields,
+    lets: TID_Z.lets,
     tables: &[],
     constraints: &[],
     effect_rules: NTID_X.effect_rules,
@@ -675,8 +776,18 @@ pub static CLUSTER_NCTAID_Z: OpInfo = OpInfo {
 pub static CLUSTER_CTARANK: OpInfo = OpInfo {
     name: "read.ptx.sreg.cluster.ctarank",
     rust_name: "cluster_ctarank",
-    fields: TID_X.fields,
-    lets: TID_X.lets,
+    fields: &[
+        Field {
+            name: "range",
+            role: Role::Range,
+            domain: Call(Func::Range, &[Int(0), Int(4294967294)]),
+            optional: true,
+            means: &[Means { meaning: Meaning::ClusterBlock, argument: Absent, when: Bool(true) }],
+            ..Field::PLAIN
+        },
+        Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN },
+    ],
+    lets: NCTAID_X.lets,
     tables: &[],
     constraints: &[],
     effect_rules: NTID_X.effect_rules,
@@ -702,8 +813,18 @@ pub static CLUSTER_CTARANK: OpInfo = OpInfo {
 pub static CLUSTER_NCTARANK: OpInfo = OpInfo {
     name: "read.ptx.sreg.cluster.nctarank",
     rust_name: "cluster_nctarank",
-    fields: TID_X.fields,
-    lets: TID_X.lets,
+    fields: &[
+        Field {
+            name: "range",
+            role: Role::Range,
+            domain: Call(Func::Range, &[Int(0), Int(4294967294)]),
+            optional: true,
+            means: &[Means { meaning: Meaning::ClusterBlocks, argument: Absent, when: Bool(true) }],
+            ..Field::PLAIN
+        },
+        Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN },
+    ],
+    lets: NCTAID_X.lets,
     tables: &[],
     constraints: &[],
     effect_rules: NTID_X.effect_rules,
@@ -729,8 +850,18 @@ pub static CLUSTER_NCTARANK: OpInfo = OpInfo {
 pub static LANEID: OpInfo = OpInfo {
     name: "read.ptx.sreg.laneid",
     rust_name: "laneid",
-    fields: TID_X.fields,
-    lets: TID_X.lets,
+    fields: &[
+        Field {
+            name: "range",
+            role: Role::Range,
+            domain: Call(Func::Range, &[Int(0), Int(4294967294)]),
+            optional: true,
+            means: &[Means { meaning: Meaning::Lane, argument: Absent, when: Bool(true) }],
+            ..Field::PLAIN
+        },
+        Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN },
+    ],
+    lets: NCTAID_X.lets,
     tables: &[],
     constraints: &[],
     effect_rules: &[(Effect::Pure, Bool(true))],
@@ -756,8 +887,18 @@ pub static LANEID: OpInfo = OpInfo {
 pub static WARPSIZE: OpInfo = OpInfo {
     name: "read.ptx.sreg.warpsize",
     rust_name: "warpsize",
-    fields: TID_X.fields,
-    lets: TID_X.lets,
+    fields: &[
+        Field {
+            name: "range",
+            role: Role::Range,
+            domain: Call(Func::Range, &[Int(0), Int(4294967294)]),
+            optional: true,
+            means: &[Means { meaning: Meaning::Reaches, argument: Int(32), when: Bool(true) }],
+            ..Field::PLAIN
+        },
+        Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN },
+    ],
+    lets: NCTAID_X.lets,
     tables: &[],
     constraints: &[],
     effect_rules: NTID_X.effect_rules,
@@ -783,8 +924,8 @@ pub static WARPSIZE: OpInfo = OpInfo {
 pub static WARPID: OpInfo = OpInfo {
     name: "read.ptx.sreg.warpid",
     rust_name: "warpid",
-    fields: TID_X.fields,
-    lets: TID_X.lets,
+    fields: NCTAID_X.fields,
+    lets: NCTAID_X.lets,
     tables: &[],
     constraints: &[],
     effect_rules: &[(Effect::Volatile, Bool(true))],
@@ -819,8 +960,8 @@ pub static WARPID: OpInfo = OpInfo {
 pub static NWARPID: OpInfo = OpInfo {
     name: "read.ptx.sreg.nwarpid",
     rust_name: "nwarpid",
-    fields: TID_X.fields,
-    lets: TID_X.lets,
+    fields: NCTAID_X.fields,
+    lets: NCTAID_X.lets,
     tables: &[],
     constraints: &[],
     effect_rules: NTID_X.effect_rules,
@@ -846,8 +987,8 @@ pub static NWARPID: OpInfo = OpInfo {
 pub static SMID: OpInfo = OpInfo {
     name: "read.ptx.sreg.smid",
     rust_name: "smid",
-    fields: TID_X.fields,
-    lets: TID_X.lets,
+    fields: NCTAID_X.fields,
+    lets: NCTAID_X.lets,
     tables: &[],
     constraints: &[],
     effect_rules: &[(Effect::Volatile, Bool(true))],
@@ -882,8 +1023,8 @@ pub static SMID: OpInfo = OpInfo {
 pub static NSMID: OpInfo = OpInfo {
     name: "read.ptx.sreg.nsmid",
     rust_name: "nsmid",
-    fields: TID_X.fields,
-    lets: TID_X.lets,
+    fields: NCTAID_X.fields,
+    lets: NCTAID_X.lets,
     tables: &[],
     constraints: &[],
     effect_rules: NTID_X.effect_rules,
@@ -909,8 +1050,8 @@ pub static NSMID: OpInfo = OpInfo {
 pub static GRIDID: OpInfo = OpInfo {
     name: "read.ptx.sreg.gridid",
     rust_name: "gridid",
-    fields: TID_X.fields,
-    lets: TID_X.lets,
+    fields: NCTAID_X.fields,
+    lets: NCTAID_X.lets,
     tables: &[],
     constraints: &[],
     effect_rules: NTID_X.effect_rules,

@@ -60,6 +60,7 @@ pub static ST: OpInfo = OpInfo {
                 Call(Func::Vector, &[Int(2), Word("f64")]),
                 Call(Func::Vector, &[Int(4), Word("f64")]),
             ]),
+            means: &[Means { meaning: Meaning::Stored, argument: Absent, when: Bool(true) }],
             ..Field::PLAIN
         },
         Field { name: "predicate", role: Role::Operand, ty: Word("i1"), optional: true, ..Field::PLAIN },
@@ -292,6 +293,7 @@ pub static ST_RELAXED: OpInfo = OpInfo {
                 Call(Func::Vector, &[Int(2), Word("f64")]),
                 Call(Func::Vector, &[Int(4), Word("f64")]),
             ]),
+            means: &[Means { meaning: Meaning::Stored, argument: Absent, when: Bool(true) }],
             ..Field::PLAIN
         },
         Field { name: "predicate", role: Role::Operand, ty: Word("i1"), optional: true, ..Field::PLAIN },
@@ -534,6 +536,7 @@ pub static ST_VOLATILE: OpInfo = OpInfo {
                 Call(Func::Vector, &[Int(2), Word("f64")]),
                 Call(Func::Vector, &[Int(4), Word("f64")]),
             ]),
+            means: &[Means { meaning: Meaning::Stored, argument: Absent, when: Bool(true) }],
             ..Field::PLAIN
         },
         Field { name: "predicate", role: Role::Operand, ty: Word("i1"), optional: true, ..Field::PLAIN },
@@ -716,6 +719,7 @@ pub static ST_MMIO: OpInfo = OpInfo {
                 Call(Func::Vector, &[Int(2), Word("f64")]),
                 Call(Func::Vector, &[Int(4), Word("f64")]),
             ]),
+            means: &[Means { meaning: Meaning::Stored, argument: Absent, when: Bool(true) }],
             ..Field::PLAIN
         },
         Field { name: "predicate", role: Role::Operand, ty: Word("i1"), optional: true, ..Field::PLAIN },

@@ -477,7 +477,13 @@ pub static TCGEN05_CP: OpInfo = OpInfo {
             ty: Call(Func::Ptr, &[Word("tensor")]),
             ..Field::PLAIN
         },
-        Field { name: "src", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN },
+        Field {
+            name: "src",
+            role: Role::Operand,
+            ty: Word("i64"),
+            means: &[Means { meaning: Meaning::Tcgen05Matrix, argument: Absent, when: Bool(true) }],
+            ..Field::PLAIN
+        },
         Field { name: "shape", role: Role::Enum(<super::TmemCopyShape as Enum>::INFO), ..Field::PLAIN },
         Field {
             name: "multicast",

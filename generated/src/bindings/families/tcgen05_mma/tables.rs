@@ -12,10 +12,53 @@ pub static TCGEN05_MMA: OpInfo = OpInfo {
             name: "a",
             role: Role::Operand,
             ty: List(&[Word("i64"), Call(Func::Ptr, &[Word("tensor")])]),
+            means: &[
+                Means { meaning: Meaning::Tcgen05Matrix, argument: Absent, when: Bool(true) },
+                Means {
+                    meaning: Meaning::Atom32,
+                    argument: Absent,
+                    when: Call(Func::And, &[Let(8), Call(Func::Eq, &[Field(6), Word("tf32")])]),
+                },
+                Means {
+                    meaning: Meaning::NoAtom32,
+                    argument: Absent,
+                    when: Call(Func::And, &[
+                        Let(8),
+                        Call(Func::Not, &[Call(Func::Eq, &[Field(6), Word("tf32")])]),
+                    ]),
+                },
+            ],
             ..Field::PLAIN
         },
-        Field { name: "b", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN },
-        Field { name: "idesc", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+        Field {
+            name: "b",
+            role: Role::Operand,
+            ty: Word("i64"),
+            means: &[
+                Means { meaning: Meaning::Tcgen05Matrix, argument: Absent, when: Bool(true) },
+                Means {
+                    meaning: Meaning::Atom32,
+                    argument: Absent,
+                    when: Call(Func::And, &[Let(9), Call(Func::Eq, &[Field(6), Word("tf32")])]),
+                },
+                Means {
+                    meaning: Meaning::NoAtom32,
+                    argument: Absent,
+                    when: Call(Func::And, &[
+                        Let(9),
+                        Call(Func::Not, &[Call(Func::Eq, &[Field(6), Word("tf32")])]),
+                    ]),
+                },
+            ],
+            ..Field::PLAIN
+        },
+        Field {
+            name: "idesc",
+            role: Role::Operand,
+            ty: Word("i32"),
+            means: &[Means { meaning: Meaning::Inspected, argument: Absent, when: Bool(true) }],
+            ..Field::PLAIN
+        },
         Field { name: "accumulate", role: Role::Operand, ty: Word("i1"), ..Field::PLAIN },
         Field {
             name: "collector",
@@ -98,6 +141,21 @@ pub static TCGEN05_MMA: OpInfo = OpInfo {
         Call(Func::Lt, &[Int(0), Let(3)]),
         Call(Func::Eq, &[Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(4)]), Int(2)]), Int(1)]),
         Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(128)]), Int(8)]),
+        Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(1024)]), Int(8)]),
+        Call(Func::And, &[
+            Let(4),
+            Call(Func::Eq, &[
+                Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(32768)]), Int(2)]),
+                Int(1),
+            ]),
+        ]),
+        Call(Func::And, &[
+            Let(4),
+            Call(Func::Eq, &[
+                Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(65536)]), Int(2)]),
+                Int(1),
+            ]),
+        ]),
         If(&[
             Let(4),
             Call(Func::Mul, &[
@@ -109,48 +167,49 @@ pub static TCGEN05_MMA: OpInfo = OpInfo {
         Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(16)]), Int(4)]),
         If(&[
             Call(Func::In, &[Field(6), Word("f16")]),
-            Call(Func::And, &[Call(Func::Le, &[Let(8), Int(1)]), Call(Func::Le, &[Let(6), Int(1)])]),
+            Call(Func::And, &[Call(Func::Le, &[Let(11), Int(1)]), Call(Func::Le, &[Let(6), Int(1)])]),
             If(&[
                 Call(Func::In, &[Field(6), Word("tf32")]),
                 Call(Func::And, &[
-                    Call(Func::Eq, &[Let(8), Int(1)]),
+                    Call(Func::Eq, &[Let(11), Int(1)]),
                     Call(Func::Eq, &[Let(6), Int(2)]),
                 ]),
                 If(&[
                     Call(Func::In, &[Field(6), Word("f8f6f4")]),
                     Call(Func::And, &[
-                        Call(Func::Le, &[Let(8), Int(1)]),
+                        Call(Func::Le, &[Let(11), Int(1)]),
                         Call(Func::In, &[Let(6), List(&[Int(0), Int(1), Int(3), Int(4), Int(5)])]),
                     ]),
                     If(&[
                         Call(Func::In, &[Field(6), Word("i8")]),
                         Call(Func::And, &[
-                            Call(Func::Eq, &[Let(8), Int(2)]),
+                            Call(Func::Eq, &[Let(11), Int(2)]),
                             Call(Func::Le, &[Let(6), Int(1)]),
                         ]),
                         Call(Func::And, &[
-                            Call(Func::Eq, &[Let(8), Int(2)]),
+                            Call(Func::Eq, &[Let(11), Int(2)]),
                             Call(Func::Eq, &[Let(6), Int(3)]),
                         ]),
                     ]),
                 ]),
             ]),
         ]),
-        If(&[Field(11), Concat(&[Text(".collector::b::"), Field(11)]), Absent]),
         Call(Func::And, &[
-            Call(Func::In, &[Field(6), List(&[Word("i8"), Word("f8f6f4")])]),
+            Let(4),
             Call(Func::Eq, &[
-                Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(65536)]), Int(2)]),
+                Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(536870912)]), Int(2)]),
                 Int(1),
             ]),
         ]),
+        If(&[Field(11), Concat(&[Text(".collector::b::"), Field(11)]), Absent]),
+        Call(Func::And, &[Call(Func::In, &[Field(6), List(&[Word("i8"), Word("f8f6f4")])]), Let(9)]),
         If(&[Field(8), Text(".ashift"), Absent]),
         Concat(&[
-            If(&[Field(10), Let(12), Absent]),
+            If(&[Field(10), Let(16), Absent]),
             Text(".collector::a::"),
             Field(5),
-            If(&[Call(Func::Not, &[Field(10)]), Let(12), Absent]),
-            Let(10),
+            If(&[Call(Func::Not, &[Field(10)]), Let(16), Absent]),
+            Let(14),
         ]),
         Concat(&[
             Field(3),
@@ -161,10 +220,19 @@ pub static TCGEN05_MMA: OpInfo = OpInfo {
         ]),
         Call(Func::Or, &[Call(Func::Eq, &[Field(6), Word("ti16")]), Field(11)]),
         If(&[Field(12), Text(".decompress::lut::b"), Absent]),
-        Concat(&[Text("tcgen05.mma."), Field(7), Text(".kind::"), Field(6), Let(16), Let(13)]),
+        Concat(&[Text("tcgen05.mma."), Field(7), Text(".kind::"), Field(6), Let(20), Let(17)]),
     ],
     tables: &[],
     constraints: &[
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(8)]),
+                Call(Func::Eq, &[Call(Func::TypeOf, &[Field(1)]), Word("i64")]),
+            ]),
+            message: Text("an A in tensor memory cannot be transposed, so store it along K"),
+            blames: 3,
+            unenforced: true,
+        },
         Constraint {
             holds: Call(Func::Or, &[
                 Call(Func::Not, &[Let(4)]),
@@ -175,8 +243,62 @@ pub static TCGEN05_MMA: OpInfo = OpInfo {
             unenforced: true,
         },
         Constraint {
-            holds: Call(Func::Or, &[Call(Func::Not, &[Let(4)]), Let(9)]),
+            holds: Call(Func::Or, &[Call(Func::Not, &[Let(4)]), Let(12)]),
             message: Text("the descriptor's types are not of this kind"),
+            blames: 6,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Or, &[
+                    Call(Func::Or, &[Call(Func::Not, &[Let(4)]), Call(Func::Not, &[Let(5)])]),
+                    Call(Func::Not, &[
+                        Call(Func::In, &[Field(6), List(&[Word("f8f6f4"), Word("i8")])]),
+                    ]),
+                ]),
+                Call(Func::Eq, &[Call(Func::Rem, &[Let(2), Int(4)]), Int(0)]),
+            ]),
+            message: Text("with elements of a byte or less, the sparsity selector is 0"),
+            blames: 6,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(4)]),
+                Call(Func::Eq, &[
+                    If(&[
+                        Call(Func::Eq, &[Field(6), Word("i8")]),
+                        Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(8192)]), Int(4)]),
+                        Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(8)]), Int(2)]),
+                    ]),
+                    Int(0),
+                ]),
+            ]),
+            message: Text("only `i8` can saturate, and it cannot negate"),
+            blames: 6,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Call(Func::Eq, &[Field(6), Word("ti16")])]),
+                Call(Func::Not, &[Call(Func::Or, &[Let(8), Let(9)])]),
+            ]),
+            message: Text("`ti16` cannot be transposed"),
+            blames: 6,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(13)]),
+                Call(Func::And, &[
+                    Call(Func::And, &[
+                        Call(Func::Eq, &[Field(6), Word("f8f6f4")]),
+                        Call(Func::Le, &[Let(6), Int(1)]),
+                    ]),
+                    Call(Func::Le, &[Let(7), Int(1)]),
+                ]),
+            ]),
+            message: Text("only `e4m3` and `e5m2` have a second K"),
             blames: 6,
             unenforced: true,
         },
@@ -194,8 +316,8 @@ pub static TCGEN05_MMA: OpInfo = OpInfo {
                 Call(Func::Not, &[Let(4)]),
                 If(&[
                     Call(Func::Eq, &[Field(7), Word("cta_1")]),
-                    Call(Func::In, &[Let(7), List(&[Int(64), Int(128)])]),
-                    Call(Func::In, &[Let(7), List(&[Int(128), Int(256)])]),
+                    Call(Func::In, &[Let(10), List(&[Int(64), Int(128)])]),
+                    Call(Func::In, &[Let(10), List(&[Int(128), Int(256)])]),
                 ]),
             ]),
             message: Text("`m` is 64 or 128 for one block, and 128 or 256 for a pair"),
@@ -214,7 +336,7 @@ pub static TCGEN05_MMA: OpInfo = OpInfo {
                         If(&[
                             Call(Func::Or, &[
                                 Call(Func::In, &[Field(6), List(&[Word("i8"), Word("ti16")])]),
-                                Let(11),
+                                Let(15),
                             ]),
                             Int(32),
                             Int(16),
@@ -229,11 +351,38 @@ pub static TCGEN05_MMA: OpInfo = OpInfo {
         },
         Constraint {
             holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(15)]),
+                Call(Func::Eq, &[Call(Func::Rem, &[Let(3), Int(16)]), Int(0)]),
+            ]),
+            message: Text("for transposed bytes, `n` is a multiple of 16"),
+            blames: 6,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(13)]),
+                Call(Func::Eq, &[
+                    Let(10),
+                    If(&[Call(Func::Eq, &[Field(7), Word("cta_1")]), Int(128), Int(256)]),
+                ]),
+            ]),
+            message: Text("with a longer K, `m` is 128 for one block, and 256 for a pair"),
+            blames: 7,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
                 Call(Func::Not, &[Field(8)]),
-                Call(Func::Not, &[Call(Func::In, &[Let(7), List(&[Int(32), Int(64)])])]),
+                Call(Func::Not, &[Call(Func::In, &[Let(10), List(&[Int(32), Int(64)])])]),
             ]),
             message: Text("a shifted A has 128 or 256 rows"),
             blames: 8,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[Call(Func::Not, &[Field(12)]), Call(Func::Not, &[Let(9)])]),
+            message: Text("a B of indices cannot be transposed"),
+            blames: 12,
             unenforced: true,
         },
     ],
@@ -255,13 +404,7 @@ pub static TCGEN05_MMA: OpInfo = OpInfo {
             ],
         },
         Requirement {
-            when: Call(Func::And, &[
-                Let(4),
-                Call(Func::Eq, &[
-                    Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(536870912)]), Int(2)]),
-                    Int(1),
-                ]),
-            ]),
+            when: Let(13),
             ptx: Int(94),
             sm: Absent,
             among: &[Target::from_parts(107, Suffix::Family)],
@@ -313,16 +456,16 @@ pub static TCGEN05_MMA: OpInfo = OpInfo {
     ],
     lowerings: &[
         Lowering {
-            when: Call(Func::Or, &[Let(15), Field(12)]),
+            when: Call(Func::Or, &[Let(19), Field(12)]),
             built: true,
             form: Form::Asm {
                 text: Concat(&[
-                    Let(17),
+                    Let(21),
                     Text(" "),
                     Let(1),
                     If(&[Field(12), Concat(&[Text(", ["), Field(12), Text("]")]), Absent]),
                     Text(", "),
-                    Let(14),
+                    Let(18),
                     Text(";"),
                 ]),
                 assume: Absent,
@@ -355,7 +498,7 @@ pub static TCGEN05_MMA: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
-    written: Written::As { lowered: Let(17), spelt: &[] },
+    written: Written::As { lowered: Let(21), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -368,10 +511,53 @@ pub static TCGEN05_MMA_SP: OpInfo = OpInfo {
             name: "a",
             role: Role::Operand,
             ty: List(&[Word("i64"), Call(Func::Ptr, &[Word("tensor")])]),
+            means: &[
+                Means { meaning: Meaning::Tcgen05Matrix, argument: Absent, when: Bool(true) },
+                Means {
+                    meaning: Meaning::Atom32,
+                    argument: Absent,
+                    when: Call(Func::And, &[Let(8), Call(Func::Eq, &[Field(7), Word("tf32")])]),
+                },
+                Means {
+                    meaning: Meaning::NoAtom32,
+                    argument: Absent,
+                    when: Call(Func::And, &[
+                        Let(8),
+                        Call(Func::Not, &[Call(Func::Eq, &[Field(7), Word("tf32")])]),
+                    ]),
+                },
+            ],
             ..Field::PLAIN
         },
-        Field { name: "b", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN },
-        Field { name: "idesc", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+        Field {
+            name: "b",
+            role: Role::Operand,
+            ty: Word("i64"),
+            means: &[
+                Means { meaning: Meaning::Tcgen05Matrix, argument: Absent, when: Bool(true) },
+                Means {
+                    meaning: Meaning::Atom32,
+                    argument: Absent,
+                    when: Call(Func::And, &[Let(9), Call(Func::Eq, &[Field(7), Word("tf32")])]),
+                },
+                Means {
+                    meaning: Meaning::NoAtom32,
+                    argument: Absent,
+                    when: Call(Func::And, &[
+                        Let(9),
+                        Call(Func::Not, &[Call(Func::Eq, &[Field(7), Word("tf32")])]),
+                    ]),
+                },
+            ],
+            ..Field::PLAIN
+        },
+        Field {
+            name: "idesc",
+            role: Role::Operand,
+            ty: Word("i32"),
+            means: &[Means { meaning: Meaning::Inspected, argument: Absent, when: Bool(true) }],
+            ..Field::PLAIN
+        },
         Field { name: "accumulate", role: Role::Operand, ty: Word("i1"), ..Field::PLAIN },
         Field {
             name: "collector",
@@ -449,6 +635,21 @@ pub static TCGEN05_MMA_SP: OpInfo = OpInfo {
         Call(Func::Lt, &[Int(0), Let(3)]),
         Call(Func::Eq, &[Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(4)]), Int(2)]), Int(1)]),
         Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(128)]), Int(8)]),
+        Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(1024)]), Int(8)]),
+        Call(Func::And, &[
+            Let(4),
+            Call(Func::Eq, &[
+                Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(32768)]), Int(2)]),
+                Int(1),
+            ]),
+        ]),
+        Call(Func::And, &[
+            Let(4),
+            Call(Func::Eq, &[
+                Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(65536)]), Int(2)]),
+                Int(1),
+            ]),
+        ]),
         If(&[
             Let(4),
             Call(Func::Mul, &[
@@ -460,48 +661,49 @@ pub static TCGEN05_MMA_SP: OpInfo = OpInfo {
         Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(16)]), Int(4)]),
         If(&[
             Call(Func::In, &[Field(7), Word("f16")]),
-            Call(Func::And, &[Call(Func::Le, &[Let(8), Int(1)]), Call(Func::Le, &[Let(6), Int(1)])]),
+            Call(Func::And, &[Call(Func::Le, &[Let(11), Int(1)]), Call(Func::Le, &[Let(6), Int(1)])]),
             If(&[
                 Call(Func::In, &[Field(7), Word("tf32")]),
                 Call(Func::And, &[
-                    Call(Func::Eq, &[Let(8), Int(1)]),
+                    Call(Func::Eq, &[Let(11), Int(1)]),
                     Call(Func::Eq, &[Let(6), Int(2)]),
                 ]),
                 If(&[
                     Call(Func::In, &[Field(7), Word("f8f6f4")]),
                     Call(Func::And, &[
-                        Call(Func::Le, &[Let(8), Int(1)]),
+                        Call(Func::Le, &[Let(11), Int(1)]),
                         Call(Func::In, &[Let(6), List(&[Int(0), Int(1), Int(3), Int(4), Int(5)])]),
                     ]),
                     If(&[
                         Call(Func::In, &[Field(7), Word("i8")]),
                         Call(Func::And, &[
-                            Call(Func::Eq, &[Let(8), Int(2)]),
+                            Call(Func::Eq, &[Let(11), Int(2)]),
                             Call(Func::Le, &[Let(6), Int(1)]),
                         ]),
                         Call(Func::And, &[
-                            Call(Func::Eq, &[Let(8), Int(2)]),
+                            Call(Func::Eq, &[Let(11), Int(2)]),
                             Call(Func::Eq, &[Let(6), Int(3)]),
                         ]),
                     ]),
                 ]),
             ]),
         ]),
-        If(&[Field(12), Concat(&[Text(".collector::b::"), Field(12)]), Absent]),
         Call(Func::And, &[
-            Call(Func::In, &[Field(7), List(&[Word("i8"), Word("f8f6f4")])]),
+            Let(4),
             Call(Func::Eq, &[
-                Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(65536)]), Int(2)]),
+                Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(536870912)]), Int(2)]),
                 Int(1),
             ]),
         ]),
+        If(&[Field(12), Concat(&[Text(".collector::b::"), Field(12)]), Absent]),
+        Call(Func::And, &[Call(Func::In, &[Field(7), List(&[Word("i8"), Word("f8f6f4")])]), Let(9)]),
         If(&[Field(9), Text(".ashift"), Absent]),
         Concat(&[
-            If(&[Field(11), Let(12), Absent]),
+            If(&[Field(11), Let(16), Absent]),
             Text(".collector::a::"),
             Field(5),
-            If(&[Call(Func::Not, &[Field(11)]), Let(12), Absent]),
-            Let(10),
+            If(&[Call(Func::Not, &[Field(11)]), Let(16), Absent]),
+            Let(14),
         ]),
         Concat(&[
             Field(3),
@@ -511,10 +713,19 @@ pub static TCGEN05_MMA_SP: OpInfo = OpInfo {
             Affix(", ", &Field(10), ""),
         ]),
         Call(Func::Or, &[Call(Func::Eq, &[Field(7), Word("ti16")]), Field(12)]),
-        Concat(&[Text("tcgen05.mma.sp."), Field(8), Text(".kind::"), Field(7), Let(13)]),
+        Concat(&[Text("tcgen05.mma.sp."), Field(8), Text(".kind::"), Field(7), Let(17)]),
     ],
     tables: &[],
     constraints: &[
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(8)]),
+                Call(Func::Eq, &[Call(Func::TypeOf, &[Field(1)]), Word("i64")]),
+            ]),
+            message: Text("an A in tensor memory cannot be transposed, so store it along K"),
+            blames: 3,
+            unenforced: true,
+        },
         Constraint {
             holds: Call(Func::Or, &[
                 Call(Func::Not, &[Let(4)]),
@@ -525,8 +736,62 @@ pub static TCGEN05_MMA_SP: OpInfo = OpInfo {
             unenforced: true,
         },
         Constraint {
-            holds: Call(Func::Or, &[Call(Func::Not, &[Let(4)]), Let(9)]),
+            holds: Call(Func::Or, &[Call(Func::Not, &[Let(4)]), Let(12)]),
             message: Text("the descriptor's types are not of this kind"),
+            blames: 7,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Or, &[
+                    Call(Func::Or, &[Call(Func::Not, &[Let(4)]), Call(Func::Not, &[Let(5)])]),
+                    Call(Func::Not, &[
+                        Call(Func::In, &[Field(7), List(&[Word("f8f6f4"), Word("i8")])]),
+                    ]),
+                ]),
+                Call(Func::Eq, &[Call(Func::Rem, &[Let(2), Int(4)]), Int(0)]),
+            ]),
+            message: Text("with elements of a byte or less, the sparsity selector is 0"),
+            blames: 7,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(4)]),
+                Call(Func::Eq, &[
+                    If(&[
+                        Call(Func::Eq, &[Field(7), Word("i8")]),
+                        Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(8192)]), Int(4)]),
+                        Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(8)]), Int(2)]),
+                    ]),
+                    Int(0),
+                ]),
+            ]),
+            message: Text("only `i8` can saturate, and it cannot negate"),
+            blames: 7,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Call(Func::Eq, &[Field(7), Word("ti16")])]),
+                Call(Func::Not, &[Call(Func::Or, &[Let(8), Let(9)])]),
+            ]),
+            message: Text("`ti16` cannot be transposed"),
+            blames: 7,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(13)]),
+                Call(Func::And, &[
+                    Call(Func::And, &[
+                        Call(Func::Eq, &[Field(7), Word("f8f6f4")]),
+                        Call(Func::Le, &[Let(6), Int(1)]),
+                    ]),
+                    Call(Func::Le, &[Let(7), Int(1)]),
+                ]),
+            ]),
+            message: Text("only `e4m3` and `e5m2` have a second K"),
             blames: 7,
             unenforced: true,
         },
@@ -544,8 +809,8 @@ pub static TCGEN05_MMA_SP: OpInfo = OpInfo {
                 Call(Func::Not, &[Let(4)]),
                 If(&[
                     Call(Func::Eq, &[Field(8), Word("cta_1")]),
-                    Call(Func::In, &[Let(7), List(&[Int(64), Int(128)])]),
-                    Call(Func::In, &[Let(7), List(&[Int(128), Int(256)])]),
+                    Call(Func::In, &[Let(10), List(&[Int(64), Int(128)])]),
+                    Call(Func::In, &[Let(10), List(&[Int(128), Int(256)])]),
                 ]),
             ]),
             message: Text("`m` is 64 or 128 for one block, and 128 or 256 for a pair"),
@@ -564,7 +829,7 @@ pub static TCGEN05_MMA_SP: OpInfo = OpInfo {
                         If(&[
                             Call(Func::Or, &[
                                 Call(Func::In, &[Field(7), List(&[Word("i8"), Word("ti16")])]),
-                                Let(11),
+                                Let(15),
                             ]),
                             Int(32),
                             Int(16),
@@ -579,8 +844,29 @@ pub static TCGEN05_MMA_SP: OpInfo = OpInfo {
         },
         Constraint {
             holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(15)]),
+                Call(Func::Eq, &[Call(Func::Rem, &[Let(3), Int(16)]), Int(0)]),
+            ]),
+            message: Text("for transposed bytes, `n` is a multiple of 16"),
+            blames: 7,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(13)]),
+                Call(Func::Eq, &[
+                    Let(10),
+                    If(&[Call(Func::Eq, &[Field(8), Word("cta_1")]), Int(128), Int(256)]),
+                ]),
+            ]),
+            message: Text("with a longer K, `m` is 128 for one block, and 256 for a pair"),
+            blames: 8,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
                 Call(Func::Not, &[Field(9)]),
-                Call(Func::Not, &[Call(Func::In, &[Let(7), List(&[Int(32), Int(64)])])]),
+                Call(Func::Not, &[Call(Func::In, &[Let(10), List(&[Int(32), Int(64)])])]),
             ]),
             message: Text("a shifted A has 128 or 256 rows"),
             blames: 9,
@@ -600,13 +886,7 @@ pub static TCGEN05_MMA_SP: OpInfo = OpInfo {
             ],
         },
         Requirement {
-            when: Call(Func::And, &[
-                Let(4),
-                Call(Func::Eq, &[
-                    Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(536870912)]), Int(2)]),
-                    Int(1),
-                ]),
-            ]),
+            when: Let(13),
             ptx: Int(94),
             sm: Absent,
             among: &[Target::from_parts(107, Suffix::Family)],
@@ -652,17 +932,17 @@ pub static TCGEN05_MMA_SP: OpInfo = OpInfo {
     ],
     lowerings: &[
         Lowering {
-            when: Let(15),
+            when: Let(19),
             built: true,
             form: Form::Asm {
                 text: Concat(&[
-                    Let(16),
+                    Let(20),
                     Text(" "),
                     Let(1),
                     Text(", ["),
                     Field(6),
                     Text("], "),
-                    Let(14),
+                    Let(18),
                     Text(";"),
                 ]),
                 assume: Absent,
@@ -696,7 +976,7 @@ pub static TCGEN05_MMA_SP: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
-    written: Written::As { lowered: Let(16), spelt: &[] },
+    written: Written::As { lowered: Let(20), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -709,10 +989,29 @@ pub static TCGEN05_MMA_BLOCK_SCALE: OpInfo = OpInfo {
             name: "a",
             role: Role::Operand,
             ty: List(&[Word("i64"), Call(Func::Ptr, &[Word("tensor")])]),
+            means: &[
+                Means { meaning: Meaning::Tcgen05Matrix, argument: Absent, when: Bool(true) },
+                Means { meaning: Meaning::NoAtom32, argument: Absent, when: Let(8) },
+            ],
             ..Field::PLAIN
         },
-        Field { name: "b", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN },
-        Field { name: "idesc", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+        Field {
+            name: "b",
+            role: Role::Operand,
+            ty: Word("i64"),
+            means: &[
+                Means { meaning: Meaning::Tcgen05Matrix, argument: Absent, when: Bool(true) },
+                Means { meaning: Meaning::NoAtom32, argument: Absent, when: Let(9) },
+            ],
+            ..Field::PLAIN
+        },
+        Field {
+            name: "idesc",
+            role: Role::Operand,
+            ty: Word("i32"),
+            means: &[Means { meaning: Meaning::Inspected, argument: Absent, when: Bool(true) }],
+            ..Field::PLAIN
+        },
         Field { name: "accumulate", role: Role::Operand, ty: Word("i1"), ..Field::PLAIN },
         Field {
             name: "collector",
@@ -790,6 +1089,21 @@ pub static TCGEN05_MMA_BLOCK_SCALE: OpInfo = OpInfo {
         Call(Func::Lt, &[Int(0), Let(3)]),
         Call(Func::Eq, &[Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(4)]), Int(2)]), Int(1)]),
         Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(128)]), Int(8)]),
+        Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(1024)]), Int(8)]),
+        Call(Func::And, &[
+            Let(4),
+            Call(Func::Eq, &[
+                Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(32768)]), Int(2)]),
+                Int(1),
+            ]),
+        ]),
+        Call(Func::And, &[
+            Let(4),
+            Call(Func::Eq, &[
+                Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(65536)]), Int(2)]),
+                Int(1),
+            ]),
+        ]),
         If(&[Field(12), Concat(&[Text(".collector::b::"), Field(12)]), Absent]),
         If(&[
             Let(4),
@@ -800,17 +1114,32 @@ pub static TCGEN05_MMA_BLOCK_SCALE: OpInfo = OpInfo {
             Absent,
         ]),
         Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(8388608)]), Int(4)]),
-        Call(Func::And, &[
+        If(&[
             Let(4),
-            Call(Func::Eq, &[Call(Func::Div, &[Let(2), Int(2147483648)]), Int(1)]),
+            Call(Func::Add, &[
+                Call(Func::Div, &[Let(2), Int(2147483648)]),
+                Call(Func::Mul, &[
+                    Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(8)]), Int(2)]),
+                    Int(2),
+                ]),
+            ]),
+            Int(0),
         ]),
-        Call(Func::And, &[
+        Call(Func::Lt, &[Int(0), Let(13)]),
+        If(&[
             Call(Func::Eq, &[Field(9), Word("mxf8f6f4")]),
-            Call(Func::Eq, &[
-                Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(65536)]), Int(2)]),
-                Int(1),
+            Int(1),
+            Call(Func::Div, &[
+                Call(Func::Add, &[Int(64), Call(Func::Mul, &[Int(32), Let(13)])]),
+                If(&[Call(Func::Eq, &[Field(10), Word("block16")]), Int(16), Int(32)]),
             ]),
         ]),
+        If(&[
+            Call(Func::Eq, &[Call(Func::Rem, &[Let(15), Int(4)]), Int(0)]),
+            Int(4),
+            If(&[Call(Func::Eq, &[Call(Func::Rem, &[Let(15), Int(2)]), Int(0)]), Int(2), Int(1)]),
+        ]),
+        Call(Func::And, &[Call(Func::Eq, &[Field(9), Word("mxf8f6f4")]), Let(9)]),
         Text("#nvvm.tcgen05_mma_block_scale<default>"),
         If(&[
             Field(11),
@@ -825,7 +1154,7 @@ pub static TCGEN05_MMA_BLOCK_SCALE: OpInfo = OpInfo {
             ]),
             Concat(&[Field(10)]),
         ]),
-        Concat(&[Text("."), Let(13), Text(".collector::a::"), Field(5), Let(7)]),
+        Concat(&[Text("."), Let(19), Text(".collector::a::"), Field(5), Let(10)]),
         Concat(&[Field(3), Text(", ["), Field(7), Text("], ["), Field(8), Text("], "), Field(4)]),
         Call(Func::Or, &[Field(11), Field(12)]),
         If(&[Field(13), Text(".decompress::lut::b"), Absent]),
@@ -835,12 +1164,21 @@ pub static TCGEN05_MMA_BLOCK_SCALE: OpInfo = OpInfo {
             Text(".kind::"),
             Field(9),
             Text(".block_scale"),
-            Let(17),
-            Let(14),
+            Let(23),
+            Let(20),
         ]),
     ],
     tables: &[],
     constraints: &[
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(8)]),
+                Call(Func::Eq, &[Call(Func::TypeOf, &[Field(1)]), Word("i64")]),
+            ]),
+            message: Text("an A in tensor memory cannot be transposed, so store it along K"),
+            blames: 3,
+            unenforced: true,
+        },
         Constraint {
             holds: Call(Func::Or, &[
                 Call(Func::Not, &[Let(4)]),
@@ -854,13 +1192,81 @@ pub static TCGEN05_MMA_BLOCK_SCALE: OpInfo = OpInfo {
             holds: Call(Func::Or, &[
                 Call(Func::Not, &[Let(4)]),
                 Call(Func::And, &[
+                    Call(Func::Eq, &[
+                        Call(Func::Rem, &[
+                            Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(536870912)]), Int(4)]),
+                            Let(16),
+                        ]),
+                        Int(0),
+                    ]),
+                    Call(Func::Eq, &[
+                        Call(Func::Rem, &[
+                            Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(16)]), Int(4)]),
+                            Let(16),
+                        ]),
+                        Int(0),
+                    ]),
+                ]),
+            ]),
+            message: Concat(&[
+                Text("with this K and `block`, a factor offset is "),
+                If(&[Call(Func::Eq, &[Let(16), Int(4)]), Text("0"), Text("0 or 2")]),
+            ]),
+            blames: 10,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Lt, &[Let(13), Int(2)]),
+                Call(Func::And, &[
+                    Call(Func::And, &[
+                        Call(Func::And, &[
+                            Call(Func::Eq, &[Let(13), Int(2)]),
+                            Call(Func::Not, &[Call(Func::Eq, &[Field(9), Word("mxf8f6f4")])]),
+                        ]),
+                        Call(Func::Not, &[Let(5)]),
+                    ]),
+                    Call(Func::Eq, &[Field(6), Word("cta_2")]),
+                ]),
+            ]),
+            message: Text("only a dense product of packed floats, by a pair of blocks, has a K of 128"),
+            blames: 9,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Eq, &[Field(9), Word("mxf8f6f4")]),
+                Call(Func::Not, &[Call(Func::Or, &[Let(8), Let(9)])]),
+            ]),
+            message: Text("packed floats cannot be transposed"),
+            blames: 9,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Or, &[Call(Func::Not, &[Let(14)]), Let(5)]),
+                Call(Func::Not, &[
+                    Call(Func::Or, &[
+                        Call(Func::And, &[Let(8), Call(Func::Lt, &[Int(1), Let(6)])]),
+                        Call(Func::And, &[Let(9), Call(Func::Lt, &[Int(1), Let(7)])]),
+                    ]),
+                ]),
+            ]),
+            message: Text("with a K of 64, floats of 4 and 6 bits cannot be transposed"),
+            blames: 3,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(4)]),
+                Call(Func::And, &[
                     Call(Func::Or, &[
                         Call(Func::Eq, &[Field(9), Word("mxf8f6f4")]),
                         Call(Func::Eq, &[Let(6), Int(1)]),
                     ]),
                     Call(Func::Or, &[
                         Call(Func::Eq, &[Field(9), Word("mxf4nvf4")]),
-                        Call(Func::Eq, &[Let(9), Int(1)]),
+                        Call(Func::Eq, &[Let(12), Int(1)]),
                     ]),
                 ]),
             ]),
@@ -874,7 +1280,7 @@ pub static TCGEN05_MMA_BLOCK_SCALE: OpInfo = OpInfo {
                     Call(Func::Or, &[Call(Func::Not, &[Let(4)]), Call(Func::Not, &[Let(5)])]),
                     Call(Func::Eq, &[Field(6), Word("cta_1")]),
                 ]),
-                Call(Func::Eq, &[Let(8), Int(256)]),
+                Call(Func::Eq, &[Let(11), Int(256)]),
             ]),
             message: Text("a sparse product of a pair of blocks has an `m` of 256"),
             blames: 6,
@@ -885,8 +1291,8 @@ pub static TCGEN05_MMA_BLOCK_SCALE: OpInfo = OpInfo {
                 Call(Func::Not, &[Let(4)]),
                 If(&[
                     Call(Func::Eq, &[Field(6), Word("cta_1")]),
-                    Call(Func::In, &[Let(8), List(&[Int(64), Int(128)])]),
-                    Call(Func::In, &[Let(8), List(&[Int(128), Int(256)])]),
+                    Call(Func::In, &[Let(11), List(&[Int(64), Int(128)])]),
+                    Call(Func::In, &[Let(11), List(&[Int(128), Int(256)])]),
                 ]),
             ]),
             message: Text("`m` is 64 or 128 for one block, and 128 or 256 for a pair"),
@@ -902,13 +1308,40 @@ pub static TCGEN05_MMA_BLOCK_SCALE: OpInfo = OpInfo {
                 Call(Func::Eq, &[
                     Call(Func::Rem, &[
                         Let(3),
-                        If(&[Call(Func::Or, &[Bool(false), Let(11)]), Int(32), Int(16)]),
+                        If(&[Call(Func::Or, &[Bool(false), Let(17)]), Int(32), Int(16)]),
                     ]),
                     Int(0),
                 ]),
             ]),
             message: Text("for a pair of blocks, `n` is a multiple of 16, or of 32 for integers and transposed bytes"),
             blames: 9,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(17)]),
+                Call(Func::Eq, &[Call(Func::Rem, &[Let(3), Int(16)]), Int(0)]),
+            ]),
+            message: Text("for transposed bytes, `n` is a multiple of 16"),
+            blames: 9,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(14)]),
+                Call(Func::Eq, &[
+                    Let(11),
+                    If(&[Call(Func::Eq, &[Field(6), Word("cta_1")]), Int(128), Int(256)]),
+                ]),
+            ]),
+            message: Text("with a longer K, `m` is 128 for one block, and 256 for a pair"),
+            blames: 6,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[Call(Func::Not, &[Field(13)]), Call(Func::Not, &[Let(9)])]),
+            message: Text("a B of indices cannot be transposed"),
+            blames: 13,
             unenforced: true,
         },
     ],
@@ -944,9 +1377,9 @@ pub static TCGEN05_MMA_BLOCK_SCALE: OpInfo = OpInfo {
             when: Call(Func::And, &[
                 Let(4),
                 Call(Func::Or, &[
-                    Call(Func::Eq, &[Let(9), Int(2)]),
+                    Call(Func::Eq, &[Let(12), Int(2)]),
                     Call(Func::And, &[
-                        Call(Func::Eq, &[Let(9), Int(0)]),
+                        Call(Func::Eq, &[Let(12), Int(0)]),
                         Call(Func::Eq, &[Field(10), Word("block32")]),
                     ]),
                 ]),
@@ -957,14 +1390,8 @@ pub static TCGEN05_MMA_BLOCK_SCALE: OpInfo = OpInfo {
         },
         Requirement {
             when: Call(Func::Or, &[
-                Call(Func::And, &[
-                    Let(4),
-                    Call(Func::Eq, &[
-                        Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(8)]), Int(2)]),
-                        Int(1),
-                    ]),
-                ]),
-                Call(Func::And, &[Let(10), Call(Func::Eq, &[Field(9), Word("mxf8f6f4")])]),
+                Call(Func::Eq, &[Let(13), Int(2)]),
+                Call(Func::And, &[Let(14), Call(Func::Eq, &[Field(9), Word("mxf8f6f4")])]),
             ]),
             ptx: Int(94),
             sm: Absent,
@@ -972,7 +1399,7 @@ pub static TCGEN05_MMA_BLOCK_SCALE: OpInfo = OpInfo {
         },
         Requirement {
             when: Call(Func::And, &[
-                Let(10),
+                Call(Func::Eq, &[Let(13), Int(1)]),
                 Call(Func::Not, &[Call(Func::Eq, &[Field(9), Word("mxf8f6f4")])]),
             ]),
             ptx: Absent,
@@ -1007,16 +1434,16 @@ pub static TCGEN05_MMA_BLOCK_SCALE: OpInfo = OpInfo {
     ],
     lowerings: &[
         Lowering {
-            when: Call(Func::Or, &[Let(16), Field(13)]),
+            when: Call(Func::Or, &[Let(22), Field(13)]),
             built: true,
             form: Form::Asm {
                 text: Concat(&[
-                    Let(18),
+                    Let(24),
                     Text(" "),
                     Let(1),
                     If(&[Field(13), Concat(&[Text(", ["), Field(13), Text("]")]), Absent]),
                     Text(", "),
-                    Let(15),
+                    Let(21),
                     Text(";"),
                 ]),
                 assume: Absent,
@@ -1049,7 +1476,7 @@ pub static TCGEN05_MMA_BLOCK_SCALE: OpInfo = OpInfo {
                 attributes: &[
                     ("kind", Field(9)),
                     ("ctaGroup", Field(6)),
-                    ("blockScale", Let(12)),
+                    ("blockScale", Let(18)),
                     ("collectorOp", Field(5)),
                 ],
                 segments: false,
@@ -1058,7 +1485,7 @@ pub static TCGEN05_MMA_BLOCK_SCALE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    written: Written::As { lowered: Let(18), spelt: &[] },
+    written: Written::As { lowered: Let(24), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1071,10 +1498,29 @@ pub static TCGEN05_MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
             name: "a",
             role: Role::Operand,
             ty: List(&[Word("i64"), Call(Func::Ptr, &[Word("tensor")])]),
+            means: &[
+                Means { meaning: Meaning::Tcgen05Matrix, argument: Absent, when: Bool(true) },
+                Means { meaning: Meaning::NoAtom32, argument: Absent, when: Let(8) },
+            ],
             ..Field::PLAIN
         },
-        Field { name: "b", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN },
-        Field { name: "idesc", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+        Field {
+            name: "b",
+            role: Role::Operand,
+            ty: Word("i64"),
+            means: &[
+                Means { meaning: Meaning::Tcgen05Matrix, argument: Absent, when: Bool(true) },
+                Means { meaning: Meaning::NoAtom32, argument: Absent, when: Let(9) },
+            ],
+            ..Field::PLAIN
+        },
+        Field {
+            name: "idesc",
+            role: Role::Operand,
+            ty: Word("i32"),
+            means: &[Means { meaning: Meaning::Inspected, argument: Absent, when: Bool(true) }],
+            ..Field::PLAIN
+        },
         Field { name: "accumulate", role: Role::Operand, ty: Word("i1"), ..Field::PLAIN },
         Field {
             name: "collector",
@@ -1150,6 +1596,21 @@ pub static TCGEN05_MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
         Call(Func::Lt, &[Int(0), Let(3)]),
         Call(Func::Eq, &[Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(4)]), Int(2)]), Int(1)]),
         Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(128)]), Int(8)]),
+        Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(1024)]), Int(8)]),
+        Call(Func::And, &[
+            Let(4),
+            Call(Func::Eq, &[
+                Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(32768)]), Int(2)]),
+                Int(1),
+            ]),
+        ]),
+        Call(Func::And, &[
+            Let(4),
+            Call(Func::Eq, &[
+                Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(65536)]), Int(2)]),
+                Int(1),
+            ]),
+        ]),
         If(&[Field(13), Concat(&[Text(".collector::b::"), Field(13)]), Absent]),
         If(&[
             Let(4),
@@ -1160,17 +1621,32 @@ pub static TCGEN05_MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
             Absent,
         ]),
         Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(8388608)]), Int(4)]),
-        Call(Func::And, &[
+        If(&[
             Let(4),
-            Call(Func::Eq, &[Call(Func::Div, &[Let(2), Int(2147483648)]), Int(1)]),
+            Call(Func::Add, &[
+                Call(Func::Div, &[Let(2), Int(2147483648)]),
+                Call(Func::Mul, &[
+                    Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(8)]), Int(2)]),
+                    Int(2),
+                ]),
+            ]),
+            Int(0),
         ]),
-        Call(Func::And, &[
+        Call(Func::Lt, &[Int(0), Let(13)]),
+        If(&[
             Call(Func::Eq, &[Field(10), Word("mxf8f6f4")]),
-            Call(Func::Eq, &[
-                Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(65536)]), Int(2)]),
-                Int(1),
+            Int(1),
+            Call(Func::Div, &[
+                Call(Func::Add, &[Int(64), Call(Func::Mul, &[Int(32), Let(13)])]),
+                If(&[Call(Func::Eq, &[Field(11), Word("block16")]), Int(16), Int(32)]),
             ]),
         ]),
+        If(&[
+            Call(Func::Eq, &[Call(Func::Rem, &[Let(15), Int(4)]), Int(0)]),
+            Int(4),
+            If(&[Call(Func::Eq, &[Call(Func::Rem, &[Let(15), Int(2)]), Int(0)]), Int(2), Int(1)]),
+        ]),
+        Call(Func::And, &[Call(Func::Eq, &[Field(10), Word("mxf8f6f4")]), Let(9)]),
         Text("#nvvm.tcgen05_mma_block_scale<default>"),
         If(&[
             Field(12),
@@ -1185,7 +1661,7 @@ pub static TCGEN05_MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
             ]),
             Concat(&[Field(11)]),
         ]),
-        Concat(&[Text("."), Let(13), Text(".collector::a::"), Field(5), Let(7)]),
+        Concat(&[Text("."), Let(19), Text(".collector::a::"), Field(5), Let(10)]),
         Concat(&[Field(3), Text(", ["), Field(8), Text("], ["), Field(9), Text("], "), Field(4)]),
         Call(Func::Or, &[Field(12), Field(13)]),
         Concat(&[
@@ -1194,7 +1670,7 @@ pub static TCGEN05_MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
             Text(".kind::"),
             Field(10),
             Text(".block_scale"),
-            Let(14),
+            Let(20),
         ]),
         If(&[
             Call(Func::And, &[
@@ -1209,10 +1685,87 @@ pub static TCGEN05_MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
     constraints: &[
         Constraint {
             holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(8)]),
+                Call(Func::Eq, &[Call(Func::TypeOf, &[Field(1)]), Word("i64")]),
+            ]),
+            message: Text("an A in tensor memory cannot be transposed, so store it along K"),
+            blames: 3,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
                 Call(Func::Not, &[Let(4)]),
                 If(&[Bool(true), Let(5), Call(Func::Not, &[Let(5)])]),
             ]),
             message: Text("a descriptor is `sparse` exactly when the product is"),
+            blames: 3,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(4)]),
+                Call(Func::And, &[
+                    Call(Func::Eq, &[
+                        Call(Func::Rem, &[
+                            Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(536870912)]), Int(4)]),
+                            Let(16),
+                        ]),
+                        Int(0),
+                    ]),
+                    Call(Func::Eq, &[
+                        Call(Func::Rem, &[
+                            Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(16)]), Int(4)]),
+                            Let(16),
+                        ]),
+                        Int(0),
+                    ]),
+                ]),
+            ]),
+            message: Concat(&[
+                Text("with this K and `block`, a factor offset is "),
+                If(&[Call(Func::Eq, &[Let(16), Int(4)]), Text("0"), Text("0 or 2")]),
+            ]),
+            blames: 11,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Lt, &[Let(13), Int(2)]),
+                Call(Func::And, &[
+                    Call(Func::And, &[
+                        Call(Func::And, &[
+                            Call(Func::Eq, &[Let(13), Int(2)]),
+                            Call(Func::Not, &[Call(Func::Eq, &[Field(10), Word("mxf8f6f4")])]),
+                        ]),
+                        Call(Func::Not, &[Let(5)]),
+                    ]),
+                    Call(Func::Eq, &[Field(7), Word("cta_2")]),
+                ]),
+            ]),
+            message: Text("only a dense product of packed floats, by a pair of blocks, has a K of 128"),
+            blames: 10,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Eq, &[Field(10), Word("mxf8f6f4")]),
+                Call(Func::Not, &[Call(Func::Or, &[Let(8), Let(9)])]),
+            ]),
+            message: Text("packed floats cannot be transposed"),
+            blames: 10,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Or, &[Call(Func::Not, &[Let(14)]), Let(5)]),
+                Call(Func::Not, &[
+                    Call(Func::Or, &[
+                        Call(Func::And, &[Let(8), Call(Func::Lt, &[Int(1), Let(6)])]),
+                        Call(Func::And, &[Let(9), Call(Func::Lt, &[Int(1), Let(7)])]),
+                    ]),
+                ]),
+            ]),
+            message: Text("with a K of 64, floats of 4 and 6 bits cannot be transposed"),
             blames: 3,
             unenforced: true,
         },
@@ -1226,7 +1779,7 @@ pub static TCGEN05_MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
                     ]),
                     Call(Func::Or, &[
                         Call(Func::Eq, &[Field(10), Word("mxf4nvf4")]),
-                        Call(Func::Eq, &[Let(9), Int(1)]),
+                        Call(Func::Eq, &[Let(12), Int(1)]),
                     ]),
                 ]),
             ]),
@@ -1240,7 +1793,7 @@ pub static TCGEN05_MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
                     Call(Func::Or, &[Call(Func::Not, &[Let(4)]), Call(Func::Not, &[Let(5)])]),
                     Call(Func::Eq, &[Field(7), Word("cta_1")]),
                 ]),
-                Call(Func::Eq, &[Let(8), Int(256)]),
+                Call(Func::Eq, &[Let(11), Int(256)]),
             ]),
             message: Text("a sparse product of a pair of blocks has an `m` of 256"),
             blames: 7,
@@ -1251,8 +1804,8 @@ pub static TCGEN05_MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
                 Call(Func::Not, &[Let(4)]),
                 If(&[
                     Call(Func::Eq, &[Field(7), Word("cta_1")]),
-                    Call(Func::In, &[Let(8), List(&[Int(64), Int(128)])]),
-                    Call(Func::In, &[Let(8), List(&[Int(128), Int(256)])]),
+                    Call(Func::In, &[Let(11), List(&[Int(64), Int(128)])]),
+                    Call(Func::In, &[Let(11), List(&[Int(128), Int(256)])]),
                 ]),
             ]),
             message: Text("`m` is 64 or 128 for one block, and 128 or 256 for a pair"),
@@ -1268,12 +1821,42 @@ pub static TCGEN05_MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
                 Call(Func::Eq, &[
                     Call(Func::Rem, &[
                         Let(3),
-                        If(&[Call(Func::Or, &[Bool(false), Let(11)]), Int(32), Int(16)]),
+                        If(&[Call(Func::Or, &[Bool(false), Let(17)]), Int(32), Int(16)]),
                     ]),
                     Int(0),
                 ]),
             ]),
             message: Text("for a pair of blocks, `n` is a multiple of 16, or of 32 for integers and transposed bytes"),
+            blames: 10,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(17)]),
+                Call(Func::Eq, &[Call(Func::Rem, &[Let(3), Int(16)]), Int(0)]),
+            ]),
+            message: Text("for transposed bytes, `n` is a multiple of 16"),
+            blames: 10,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(14)]),
+                Call(Func::Eq, &[
+                    Let(11),
+                    If(&[Call(Func::Eq, &[Field(7), Word("cta_1")]), Int(128), Int(256)]),
+                ]),
+            ]),
+            message: Text("with a longer K, `m` is 128 for one block, and 256 for a pair"),
+            blames: 7,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(14)]),
+                Call(Func::Not, &[Call(Func::Eq, &[Let(24), Int(0)])]),
+            ]),
+            message: Text("a sparse A has a longer K only on sm_107"),
             blames: 10,
             unenforced: true,
         },
@@ -1310,9 +1893,9 @@ pub static TCGEN05_MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
             when: Call(Func::And, &[
                 Let(4),
                 Call(Func::Or, &[
-                    Call(Func::Eq, &[Let(9), Int(2)]),
+                    Call(Func::Eq, &[Let(12), Int(2)]),
                     Call(Func::And, &[
-                        Call(Func::Eq, &[Let(9), Int(0)]),
+                        Call(Func::Eq, &[Let(12), Int(0)]),
                         Call(Func::Eq, &[Field(11), Word("block32")]),
                     ]),
                 ]),
@@ -1323,14 +1906,8 @@ pub static TCGEN05_MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
         },
         Requirement {
             when: Call(Func::Or, &[
-                Call(Func::And, &[
-                    Let(4),
-                    Call(Func::Eq, &[
-                        Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(8)]), Int(2)]),
-                        Int(1),
-                    ]),
-                ]),
-                Call(Func::And, &[Let(10), Call(Func::Eq, &[Field(10), Word("mxf8f6f4")])]),
+                Call(Func::Eq, &[Let(13), Int(2)]),
+                Call(Func::And, &[Let(14), Call(Func::Eq, &[Field(10), Word("mxf8f6f4")])]),
             ]),
             ptx: Int(94),
             sm: Absent,
@@ -1338,7 +1915,7 @@ pub static TCGEN05_MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
         },
         Requirement {
             when: Call(Func::And, &[
-                Let(10),
+                Call(Func::Eq, &[Let(13), Int(1)]),
                 Call(Func::Not, &[Call(Func::Eq, &[Field(10), Word("mxf8f6f4")])]),
             ]),
             ptx: Absent,
@@ -1365,7 +1942,7 @@ pub static TCGEN05_MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
             ],
         },
         Requirement {
-            when: Call(Func::Eq, &[Let(18), Int(0)]),
+            when: Call(Func::Eq, &[Let(24), Int(0)]),
             ptx: Absent,
             sm: Absent,
             among: &[
@@ -1376,7 +1953,7 @@ pub static TCGEN05_MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
             ],
         },
         Requirement {
-            when: Call(Func::Eq, &[Let(18), Int(1)]),
+            when: Call(Func::Eq, &[Let(24), Int(1)]),
             ptx: Int(94),
             sm: Absent,
             among: &[Target::from_parts(107, Suffix::Arch)],
@@ -1396,17 +1973,17 @@ pub static TCGEN05_MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
     ],
     lowerings: &[
         Lowering {
-            when: Let(16),
+            when: Let(22),
             built: true,
             form: Form::Asm {
                 text: Concat(&[
-                    Let(17),
+                    Let(23),
                     Text(" "),
                     Let(1),
                     Text(", ["),
                     Field(6),
                     Text("], "),
-                    Let(15),
+                    Let(21),
                     Text(";"),
                 ]),
                 assume: Absent,
@@ -1439,7 +2016,7 @@ pub static TCGEN05_MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
                 attributes: &[
                     ("kind", Field(10)),
                     ("ctaGroup", Field(7)),
-                    ("blockScale", Let(12)),
+                    ("blockScale", Let(18)),
                     ("collectorOp", Field(5)),
                 ],
                 segments: false,
@@ -1448,7 +2025,7 @@ pub static TCGEN05_MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    written: Written::As { lowered: Let(17), spelt: &[] },
+    written: Written::As { lowered: Let(23), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1461,10 +2038,53 @@ pub static TCGEN05_MMA_WS: OpInfo = OpInfo {
             name: "a",
             role: Role::Operand,
             ty: List(&[Word("i64"), Call(Func::Ptr, &[Word("tensor")])]),
+            means: &[
+                Means { meaning: Meaning::Tcgen05Matrix, argument: Absent, when: Bool(true) },
+                Means {
+                    meaning: Meaning::Atom32,
+                    argument: Absent,
+                    when: Call(Func::And, &[Let(8), Call(Func::Eq, &[Field(6), Word("tf32")])]),
+                },
+                Means {
+                    meaning: Meaning::NoAtom32,
+                    argument: Absent,
+                    when: Call(Func::And, &[
+                        Let(8),
+                        Call(Func::Not, &[Call(Func::Eq, &[Field(6), Word("tf32")])]),
+                    ]),
+                },
+            ],
             ..Field::PLAIN
         },
-        Field { name: "b", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN },
-        Field { name: "idesc", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+        Field {
+            name: "b",
+            role: Role::Operand,
+            ty: Word("i64"),
+            means: &[
+                Means { meaning: Meaning::Tcgen05Matrix, argument: Absent, when: Bool(true) },
+                Means {
+                    meaning: Meaning::Atom32,
+                    argument: Absent,
+                    when: Call(Func::And, &[Let(9), Call(Func::Eq, &[Field(6), Word("tf32")])]),
+                },
+                Means {
+                    meaning: Meaning::NoAtom32,
+                    argument: Absent,
+                    when: Call(Func::And, &[
+                        Let(9),
+                        Call(Func::Not, &[Call(Func::Eq, &[Field(6), Word("tf32")])]),
+                    ]),
+                },
+            ],
+            ..Field::PLAIN
+        },
+        Field {
+            name: "idesc",
+            role: Role::Operand,
+            ty: Word("i32"),
+            means: &[Means { meaning: Meaning::Inspected, argument: Absent, when: Bool(true) }],
+            ..Field::PLAIN
+        },
         Field { name: "accumulate", role: Role::Operand, ty: Word("i1"), ..Field::PLAIN },
         Field {
             name: "collector",
@@ -1512,6 +2132,21 @@ pub static TCGEN05_MMA_WS: OpInfo = OpInfo {
         Call(Func::Lt, &[Int(0), Let(3)]),
         Call(Func::Eq, &[Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(4)]), Int(2)]), Int(1)]),
         Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(128)]), Int(8)]),
+        Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(1024)]), Int(8)]),
+        Call(Func::And, &[
+            Let(4),
+            Call(Func::Eq, &[
+                Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(32768)]), Int(2)]),
+                Int(1),
+            ]),
+        ]),
+        Call(Func::And, &[
+            Let(4),
+            Call(Func::Eq, &[
+                Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(65536)]), Int(2)]),
+                Int(1),
+            ]),
+        ]),
         If(&[
             Let(4),
             Call(Func::Mul, &[
@@ -1523,31 +2158,38 @@ pub static TCGEN05_MMA_WS: OpInfo = OpInfo {
         Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(16)]), Int(4)]),
         If(&[
             Call(Func::In, &[Field(6), Word("f16")]),
-            Call(Func::And, &[Call(Func::Le, &[Let(8), Int(1)]), Call(Func::Le, &[Let(6), Int(1)])]),
+            Call(Func::And, &[Call(Func::Le, &[Let(11), Int(1)]), Call(Func::Le, &[Let(6), Int(1)])]),
             If(&[
                 Call(Func::In, &[Field(6), Word("tf32")]),
                 Call(Func::And, &[
-                    Call(Func::Eq, &[Let(8), Int(1)]),
+                    Call(Func::Eq, &[Let(11), Int(1)]),
                     Call(Func::Eq, &[Let(6), Int(2)]),
                 ]),
                 If(&[
                     Call(Func::In, &[Field(6), Word("f8f6f4")]),
                     Call(Func::And, &[
-                        Call(Func::Le, &[Let(8), Int(1)]),
+                        Call(Func::Le, &[Let(11), Int(1)]),
                         Call(Func::In, &[Let(6), List(&[Int(0), Int(1), Int(3), Int(4), Int(5)])]),
                     ]),
                     If(&[
                         Call(Func::In, &[Field(6), Word("i8")]),
                         Call(Func::And, &[
-                            Call(Func::Eq, &[Let(8), Int(2)]),
+                            Call(Func::Eq, &[Let(11), Int(2)]),
                             Call(Func::Le, &[Let(6), Int(1)]),
                         ]),
                         Call(Func::And, &[
-                            Call(Func::Eq, &[Let(8), Int(2)]),
+                            Call(Func::Eq, &[Let(11), Int(2)]),
                             Call(Func::Eq, &[Let(6), Int(3)]),
                         ]),
                     ]),
                 ]),
+            ]),
+        ]),
+        Call(Func::And, &[
+            Let(4),
+            Call(Func::Eq, &[
+                Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(536870912)]), Int(2)]),
+                Int(1),
             ]),
         ]),
         Concat(&[
@@ -1566,6 +2208,15 @@ pub static TCGEN05_MMA_WS: OpInfo = OpInfo {
     constraints: &[
         Constraint {
             holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(8)]),
+                Call(Func::Eq, &[Call(Func::TypeOf, &[Field(1)]), Word("i64")]),
+            ]),
+            message: Text("an A in tensor memory cannot be transposed, so store it along K"),
+            blames: 3,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
                 Call(Func::Not, &[Let(4)]),
                 If(&[Bool(false), Let(5), Call(Func::Not, &[Let(5)])]),
             ]),
@@ -1574,8 +2225,62 @@ pub static TCGEN05_MMA_WS: OpInfo = OpInfo {
             unenforced: true,
         },
         Constraint {
-            holds: Call(Func::Or, &[Call(Func::Not, &[Let(4)]), Let(9)]),
+            holds: Call(Func::Or, &[Call(Func::Not, &[Let(4)]), Let(12)]),
             message: Text("the descriptor's types are not of this kind"),
+            blames: 6,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Or, &[
+                    Call(Func::Or, &[Call(Func::Not, &[Let(4)]), Call(Func::Not, &[Let(5)])]),
+                    Call(Func::Not, &[
+                        Call(Func::In, &[Field(6), List(&[Word("f8f6f4"), Word("i8")])]),
+                    ]),
+                ]),
+                Call(Func::Eq, &[Call(Func::Rem, &[Let(2), Int(4)]), Int(0)]),
+            ]),
+            message: Text("with elements of a byte or less, the sparsity selector is 0"),
+            blames: 6,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(4)]),
+                Call(Func::Eq, &[
+                    If(&[
+                        Call(Func::Eq, &[Field(6), Word("i8")]),
+                        Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(8192)]), Int(4)]),
+                        Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(8)]), Int(2)]),
+                    ]),
+                    Int(0),
+                ]),
+            ]),
+            message: Text("only `i8` can saturate, and it cannot negate"),
+            blames: 6,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Call(Func::Eq, &[Field(6), Word("ti16")])]),
+                Call(Func::Not, &[Call(Func::Or, &[Let(8), Let(9)])]),
+            ]),
+            message: Text("`ti16` cannot be transposed"),
+            blames: 6,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(13)]),
+                Call(Func::And, &[
+                    Call(Func::And, &[
+                        Call(Func::Eq, &[Field(6), Word("f8f6f4")]),
+                        Call(Func::Le, &[Let(6), Int(1)]),
+                    ]),
+                    Call(Func::Le, &[Let(7), Int(1)]),
+                ]),
+            ]),
+            message: Text("only `e4m3` and `e5m2` have a second K"),
             blames: 6,
             unenforced: true,
         },
@@ -1583,7 +2288,7 @@ pub static TCGEN05_MMA_WS: OpInfo = OpInfo {
             holds: Call(Func::Or, &[
                 Call(Func::Not, &[Let(4)]),
                 Call(Func::And, &[
-                    Call(Func::In, &[Let(7), List(&[Int(32), Int(64), Int(128)])]),
+                    Call(Func::In, &[Let(10), List(&[Int(32), Int(64), Int(128)])]),
                     Call(Func::In, &[
                         Let(3),
                         List(&[
@@ -1612,13 +2317,7 @@ pub static TCGEN05_MMA_WS: OpInfo = OpInfo {
             ],
         },
         Requirement {
-            when: Call(Func::And, &[
-                Let(4),
-                Call(Func::Eq, &[
-                    Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(536870912)]), Int(2)]),
-                    Int(1),
-                ]),
-            ]),
+            when: Let(13),
             ptx: Int(94),
             sm: Absent,
             among: &[Target::from_parts(107, Suffix::Family)],
@@ -1645,7 +2344,7 @@ pub static TCGEN05_MMA_WS: OpInfo = OpInfo {
             when: Call(Func::Eq, &[Field(6), Word("ti16")]),
             built: true,
             form: Form::Asm {
-                text: Concat(&[Let(10), Text(" "), Let(1), Text(", "), Let(11), Text(";")]),
+                text: Concat(&[Let(14), Text(" "), Let(1), Text(", "), Let(15), Text(";")]),
                 assume: Absent,
             },
             lacks: &[],
@@ -1663,7 +2362,7 @@ pub static TCGEN05_MMA_WS: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
-    written: Written::As { lowered: Let(10), spelt: &[] },
+    written: Written::As { lowered: Let(14), spelt: &[] },
     platform: &super::TARGETS,
 };
 
@@ -1676,10 +2375,53 @@ pub static TCGEN05_MMA_WS_SP: OpInfo = OpInfo {
             name: "a",
             role: Role::Operand,
             ty: List(&[Word("i64"), Call(Func::Ptr, &[Word("tensor")])]),
+            means: &[
+                Means { meaning: Meaning::Tcgen05Matrix, argument: Absent, when: Bool(true) },
+                Means {
+                    meaning: Meaning::Atom32,
+                    argument: Absent,
+                    when: Call(Func::And, &[Let(8), Call(Func::Eq, &[Field(7), Word("tf32")])]),
+                },
+                Means {
+                    meaning: Meaning::NoAtom32,
+                    argument: Absent,
+                    when: Call(Func::And, &[
+                        Let(8),
+                        Call(Func::Not, &[Call(Func::Eq, &[Field(7), Word("tf32")])]),
+                    ]),
+                },
+            ],
             ..Field::PLAIN
         },
-        Field { name: "b", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN },
-        Field { name: "idesc", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+        Field {
+            name: "b",
+            role: Role::Operand,
+            ty: Word("i64"),
+            means: &[
+                Means { meaning: Meaning::Tcgen05Matrix, argument: Absent, when: Bool(true) },
+                Means {
+                    meaning: Meaning::Atom32,
+                    argument: Absent,
+                    when: Call(Func::And, &[Let(9), Call(Func::Eq, &[Field(7), Word("tf32")])]),
+                },
+                Means {
+                    meaning: Meaning::NoAtom32,
+                    argument: Absent,
+                    when: Call(Func::And, &[
+                        Let(9),
+                        Call(Func::Not, &[Call(Func::Eq, &[Field(7), Word("tf32")])]),
+                    ]),
+                },
+            ],
+            ..Field::PLAIN
+        },
+        Field {
+            name: "idesc",
+            role: Role::Operand,
+            ty: Word("i32"),
+            means: &[Means { meaning: Meaning::Inspected, argument: Absent, when: Bool(true) }],
+            ..Field::PLAIN
+        },
         Field { name: "accumulate", role: Role::Operand, ty: Word("i1"), ..Field::PLAIN },
         Field {
             name: "collector",
@@ -1733,6 +2475,21 @@ pub static TCGEN05_MMA_WS_SP: OpInfo = OpInfo {
         Call(Func::Lt, &[Int(0), Let(3)]),
         Call(Func::Eq, &[Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(4)]), Int(2)]), Int(1)]),
         Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(128)]), Int(8)]),
+        Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(1024)]), Int(8)]),
+        Call(Func::And, &[
+            Let(4),
+            Call(Func::Eq, &[
+                Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(32768)]), Int(2)]),
+                Int(1),
+            ]),
+        ]),
+        Call(Func::And, &[
+            Let(4),
+            Call(Func::Eq, &[
+                Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(65536)]), Int(2)]),
+                Int(1),
+            ]),
+        ]),
         If(&[
             Let(4),
             Call(Func::Mul, &[
@@ -1744,31 +2501,38 @@ pub static TCGEN05_MMA_WS_SP: OpInfo = OpInfo {
         Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(16)]), Int(4)]),
         If(&[
             Call(Func::In, &[Field(7), Word("f16")]),
-            Call(Func::And, &[Call(Func::Le, &[Let(8), Int(1)]), Call(Func::Le, &[Let(6), Int(1)])]),
+            Call(Func::And, &[Call(Func::Le, &[Let(11), Int(1)]), Call(Func::Le, &[Let(6), Int(1)])]),
             If(&[
                 Call(Func::In, &[Field(7), Word("tf32")]),
                 Call(Func::And, &[
-                    Call(Func::Eq, &[Let(8), Int(1)]),
+                    Call(Func::Eq, &[Let(11), Int(1)]),
                     Call(Func::Eq, &[Let(6), Int(2)]),
                 ]),
                 If(&[
                     Call(Func::In, &[Field(7), Word("f8f6f4")]),
                     Call(Func::And, &[
-                        Call(Func::Le, &[Let(8), Int(1)]),
+                        Call(Func::Le, &[Let(11), Int(1)]),
                         Call(Func::In, &[Let(6), List(&[Int(0), Int(1), Int(3), Int(4), Int(5)])]),
                     ]),
                     If(&[
                         Call(Func::In, &[Field(7), Word("i8")]),
                         Call(Func::And, &[
-                            Call(Func::Eq, &[Let(8), Int(2)]),
+                            Call(Func::Eq, &[Let(11), Int(2)]),
                             Call(Func::Le, &[Let(6), Int(1)]),
                         ]),
                         Call(Func::And, &[
-                            Call(Func::Eq, &[Let(8), Int(2)]),
+                            Call(Func::Eq, &[Let(11), Int(2)]),
                             Call(Func::Eq, &[Let(6), Int(3)]),
                         ]),
                     ]),
                 ]),
+            ]),
+        ]),
+        Call(Func::And, &[
+            Let(4),
+            Call(Func::Eq, &[
+                Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(536870912)]), Int(2)]),
+                Int(1),
             ]),
         ]),
         Concat(&[
@@ -1787,6 +2551,15 @@ pub static TCGEN05_MMA_WS_SP: OpInfo = OpInfo {
     constraints: &[
         Constraint {
             holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(8)]),
+                Call(Func::Eq, &[Call(Func::TypeOf, &[Field(1)]), Word("i64")]),
+            ]),
+            message: Text("an A in tensor memory cannot be transposed, so store it along K"),
+            blames: 3,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
                 Call(Func::Not, &[Let(4)]),
                 If(&[Bool(true), Let(5), Call(Func::Not, &[Let(5)])]),
             ]),
@@ -1795,8 +2568,62 @@ pub static TCGEN05_MMA_WS_SP: OpInfo = OpInfo {
             unenforced: true,
         },
         Constraint {
-            holds: Call(Func::Or, &[Call(Func::Not, &[Let(4)]), Let(9)]),
+            holds: Call(Func::Or, &[Call(Func::Not, &[Let(4)]), Let(12)]),
             message: Text("the descriptor's types are not of this kind"),
+            blames: 7,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Or, &[
+                    Call(Func::Or, &[Call(Func::Not, &[Let(4)]), Call(Func::Not, &[Let(5)])]),
+                    Call(Func::Not, &[
+                        Call(Func::In, &[Field(7), List(&[Word("f8f6f4"), Word("i8")])]),
+                    ]),
+                ]),
+                Call(Func::Eq, &[Call(Func::Rem, &[Let(2), Int(4)]), Int(0)]),
+            ]),
+            message: Text("with elements of a byte or less, the sparsity selector is 0"),
+            blames: 7,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(4)]),
+                Call(Func::Eq, &[
+                    If(&[
+                        Call(Func::Eq, &[Field(7), Word("i8")]),
+                        Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(8192)]), Int(4)]),
+                        Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(8)]), Int(2)]),
+                    ]),
+                    Int(0),
+                ]),
+            ]),
+            message: Text("only `i8` can saturate, and it cannot negate"),
+            blames: 7,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Call(Func::Eq, &[Field(7), Word("ti16")])]),
+                Call(Func::Not, &[Call(Func::Or, &[Let(8), Let(9)])]),
+            ]),
+            message: Text("`ti16` cannot be transposed"),
+            blames: 7,
+            unenforced: true,
+        },
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(13)]),
+                Call(Func::And, &[
+                    Call(Func::And, &[
+                        Call(Func::Eq, &[Field(7), Word("f8f6f4")]),
+                        Call(Func::Le, &[Let(6), Int(1)]),
+                    ]),
+                    Call(Func::Le, &[Let(7), Int(1)]),
+                ]),
+            ]),
+            message: Text("only `e4m3` and `e5m2` have a second K"),
             blames: 7,
             unenforced: true,
         },
@@ -1804,7 +2631,7 @@ pub static TCGEN05_MMA_WS_SP: OpInfo = OpInfo {
             holds: Call(Func::Or, &[
                 Call(Func::Not, &[Let(4)]),
                 Call(Func::And, &[
-                    Call(Func::In, &[Let(7), List(&[Int(32), Int(64), Int(128)])]),
+                    Call(Func::In, &[Let(10), List(&[Int(32), Int(64), Int(128)])]),
                     Call(Func::In, &[
                         Let(3),
                         List(&[
@@ -1833,13 +2660,7 @@ pub static TCGEN05_MMA_WS_SP: OpInfo = OpInfo {
             ],
         },
         Requirement {
-            when: Call(Func::And, &[
-                Let(4),
-                Call(Func::Eq, &[
-                    Call(Func::Rem, &[Call(Func::Div, &[Let(2), Int(536870912)]), Int(2)]),
-                    Int(1),
-                ]),
-            ]),
+            when: Let(13),
             ptx: Int(94),
             sm: Absent,
             among: &[Target::from_parts(107, Suffix::Family)],
@@ -1867,13 +2688,13 @@ pub static TCGEN05_MMA_WS_SP: OpInfo = OpInfo {
             built: true,
             form: Form::Asm {
                 text: Concat(&[
-                    Let(10),
+                    Let(14),
                     Text(" "),
                     Let(1),
                     Text(", ["),
                     Field(6),
                     Text("], "),
-                    Let(11),
+                    Let(15),
                     Text(";"),
                 ]),
                 assume: Absent,
@@ -1893,6 +2714,6 @@ pub static TCGEN05_MMA_WS_SP: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
-    written: Written::As { lowered: Let(10), spelt: &[] },
+    written: Written::As { lowered: Let(14), spelt: &[] },
     platform: &super::TARGETS,
 };

@@ -38,6 +38,10 @@ pub static TMA_LOAD: OpInfo = OpInfo {
                     Call(Func::Range, &[Int(3), Int(5)]),
                 ]),
             ]),
+            means: &[
+                Means { meaning: Meaning::Signed, argument: Absent, when: Bool(true) },
+                Means { meaning: Meaning::Inspected, argument: Absent, when: Bool(true) },
+            ],
             ..Field::PLAIN
         },
         Field {
@@ -413,6 +417,10 @@ pub static TMA_PREFETCH: OpInfo = OpInfo {
                     Call(Func::Range, &[Int(3), Int(5)]),
                 ]),
             ]),
+            means: &[
+                Means { meaning: Meaning::Signed, argument: Absent, when: Bool(true) },
+                Means { meaning: Meaning::Inspected, argument: Absent, when: Bool(true) },
+            ],
             ..Field::PLAIN
         },
         Field {
@@ -672,6 +680,10 @@ pub static TMA_APPLY_PRIORITY: OpInfo = OpInfo {
                     Call(Func::Range, &[Int(3), Int(5)]),
                 ]),
             ]),
+            means: &[
+                Means { meaning: Meaning::Signed, argument: Absent, when: Bool(true) },
+                Means { meaning: Meaning::Inspected, argument: Absent, when: Bool(true) },
+            ],
             ..Field::PLAIN
         },
         Field {
@@ -910,6 +922,10 @@ pub static TMA_STORE: OpInfo = OpInfo {
                 ]),
             ]),
             unenforced: true,
+            means: &[
+                Means { meaning: Meaning::Signed, argument: Absent, when: Bool(true) },
+                Means { meaning: Meaning::Inspected, argument: Absent, when: Bool(true) },
+            ],
             ..Field::PLAIN
         },
         Field { name: "l2_hint", role: Role::Operand, ty: Word("i64"), optional: true, ..Field::PLAIN },
@@ -1138,6 +1154,10 @@ pub static TMA_REDUCE: OpInfo = OpInfo {
                 ]),
             ]),
             unenforced: true,
+            means: &[
+                Means { meaning: Meaning::Signed, argument: Absent, when: Bool(true) },
+                Means { meaning: Meaning::Inspected, argument: Absent, when: Bool(true) },
+            ],
             ..Field::PLAIN
         },
         Field { name: "l2_hint", role: Role::Operand, ty: Word("i64"), optional: true, ..Field::PLAIN },

@@ -146,6 +146,18 @@ pub static REDUX_SYNC: OpInfo = OpInfo {
             name: "value",
             role: Role::Operand,
             ty: If(&[Let(0), Word("f32"), Word("i32")]),
+            means: &[
+                Means {
+                    meaning: Meaning::Signed,
+                    argument: Absent,
+                    when: Call(Func::In, &[Field(1), List(&[Word("min"), Word("max")])]),
+                },
+                Means {
+                    meaning: Meaning::Unsigned,
+                    argument: Absent,
+                    when: Call(Func::In, &[Field(1), List(&[Word("umin"), Word("umax")])]),
+                },
+            ],
             ..Field::PLAIN
         },
         Field { name: "abs", role: Role::Flag, when: Let(0), ..Field::PLAIN },

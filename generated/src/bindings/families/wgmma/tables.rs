@@ -251,6 +251,13 @@ pub static WGMMA_MMA_ASYNC: OpInfo = OpInfo {
                 ]),
                 Call(Func::Struct, &[Call(Func::Div, &[Field(0), Int(2)]), Field(3)]),
             ]),
+            means: &[
+                Means {
+                    meaning: Meaning::Packed,
+                    argument: Field(3),
+                    when: Call(Func::Eq, &[Field(3), Word("f16")]),
+                },
+            ],
             ..Field::PLAIN
         },
         Field {
@@ -271,9 +278,19 @@ pub static WGMMA_MMA_ASYNC: OpInfo = OpInfo {
                     Absent,
                 ]),
             ]),
+            means: &[
+                Means { meaning: Meaning::Packed, argument: Field(1), when: Bool(true) },
+                Means { meaning: Meaning::WgmmaMatrix, argument: Absent, when: Bool(true) },
+            ],
             ..Field::PLAIN
         },
-        Field { name: "b", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN },
+        Field {
+            name: "b",
+            role: Role::Operand,
+            ty: Word("i64"),
+            means: &[Means { meaning: Meaning::WgmmaMatrix, argument: Absent, when: Bool(true) }],
+            ..Field::PLAIN
+        },
         Field {
             name: "res",
             role: Role::Tied(11),
@@ -559,6 +576,13 @@ pub static WGMMA_MMA_ASYNC_SP: OpInfo = OpInfo {
                 ]),
                 Call(Func::Struct, &[Call(Func::Div, &[Field(0), Int(2)]), Field(3)]),
             ]),
+            means: &[
+                Means {
+                    meaning: Meaning::Packed,
+                    argument: Field(3),
+                    when: Call(Func::Eq, &[Field(3), Word("f16")]),
+                },
+            ],
             ..Field::PLAIN
         },
         Field {
@@ -579,9 +603,19 @@ pub static WGMMA_MMA_ASYNC_SP: OpInfo = OpInfo {
                     Absent,
                 ]),
             ]),
+            means: &[
+                Means { meaning: Meaning::Packed, argument: Field(1), when: Bool(true) },
+                Means { meaning: Meaning::WgmmaMatrix, argument: Absent, when: Bool(true) },
+            ],
             ..Field::PLAIN
         },
-        Field { name: "b", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN },
+        Field {
+            name: "b",
+            role: Role::Operand,
+            ty: Word("i64"),
+            means: &[Means { meaning: Meaning::WgmmaMatrix, argument: Absent, when: Bool(true) }],
+            ..Field::PLAIN
+        },
         Field {
             name: "res",
             role: Role::Tied(11),

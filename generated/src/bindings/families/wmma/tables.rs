@@ -26,7 +26,14 @@ pub static WMMA_LOAD: OpInfo = OpInfo {
         Field { name: "elem", role: Role::Enum(<super::MmaType as Enum>::INFO), ..Field::PLAIN },
         Field { name: "layout", role: Role::Enum(<super::MmaLayout as Enum>::INFO), ..Field::PLAIN },
         Field { name: "stride", role: Role::Operand, ty: Word("i32"), optional: true, ..Field::PLAIN },
-        Field { name: "values", role: Role::Result, ty: Let(5), count: Column(0, 0), ..Field::PLAIN },
+        Field {
+            name: "values",
+            role: Role::Result,
+            ty: Let(5),
+            count: Column(0, 0),
+            means: &[Means { meaning: Meaning::Packed, argument: Field(3), when: Bool(true) }],
+            ..Field::PLAIN
+        },
     ],
     lets: &[
         Call(Func::Number, &[Field(0), Int(0)]),
@@ -253,7 +260,14 @@ pub static WMMA_STORE: OpInfo = OpInfo {
         Field { name: "elem", role: Role::Enum(<super::MmaType as Enum>::INFO), ..Field::PLAIN },
         Field { name: "layout", role: Role::Enum(<super::MmaLayout as Enum>::INFO), ..Field::PLAIN },
         Field { name: "stride", role: Role::Operand, ty: Word("i32"), optional: true, ..Field::PLAIN },
-        Field { name: "values", role: Role::Operand, ty: Let(4), count: Column(0, 0), ..Field::PLAIN },
+        Field {
+            name: "values",
+            role: Role::Operand,
+            ty: Let(4),
+            count: Column(0, 0),
+            means: &[Means { meaning: Meaning::Packed, argument: Field(2), when: Bool(true) }],
+            ..Field::PLAIN
+        },
     ],
     lets: &[
         Call(Func::Number, &[Field(0), Int(0)]),
@@ -418,8 +432,22 @@ pub static WMMA_MMA: OpInfo = OpInfo {
             optional: true,
             ..Field::PLAIN
         },
-        Field { name: "a", role: Role::Operand, ty: Let(3), count: Column(0, 0), ..Field::PLAIN },
-        Field { name: "b", role: Role::Operand, ty: Let(3), count: Column(0, 1), ..Field::PLAIN },
+        Field {
+            name: "a",
+            role: Role::Operand,
+            ty: Let(3),
+            count: Column(0, 0),
+            means: &[Means { meaning: Meaning::Packed, argument: Field(1), when: Bool(true) }],
+            ..Field::PLAIN
+        },
+        Field {
+            name: "b",
+            role: Role::Operand,
+            ty: Let(3),
+            count: Column(0, 1),
+            means: &[Means { meaning: Meaning::Packed, argument: Field(1), when: Bool(true) }],
+            ..Field::PLAIN
+        },
         Field {
             name: "c",
             role: Role::Operand,
@@ -433,6 +461,7 @@ pub static WMMA_MMA: OpInfo = OpInfo {
                 Call(Func::Div, &[Column(0, 2), Int(2)]),
                 Column(0, 2),
             ]),
+            means: &[Means { meaning: Meaning::Packed, argument: Field(2), when: Bool(true) }],
             ..Field::PLAIN
         },
         Field {
