@@ -81,6 +81,7 @@ pub mod generated {
     #[cfg(feature = "mlir")]
     pub use crate::build::generated::*;
     pub use nvvm_model::{
+        case_names,
         op::{Case, EnumInfo},
         query::{given, ids, value},
     };
@@ -96,8 +97,8 @@ pub mod generated {
             Enum, Resource,
             does::{Builtin as B, Function, Primitive as P, Term as T},
             op::{
-                Case, Constraint, Does, Effect, EnumInfo, Expr::*, Field, Form, Func, Lack, Lowering, OpInfo, Packing,
-                Place, Requirement, Role, Row, Table, Written,
+                Case, Constraint, Does, Effect, EnumInfo, Expr::*, Field, Form, Func, Lack, Lowering, Meaning, Means, OpInfo,
+                Packing, Place, Requirement, Role, Row, Table, Written,
             },
             target::{Gpu, Platform, PtxVersion, Suffix, Target},
         };

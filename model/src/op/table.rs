@@ -1,6 +1,6 @@
 //! The static description of an op.
 
-use super::Written;
+use super::{Means, Written};
 use crate::{
     does::Term,
     effects::{EffectSet, Resource},
@@ -60,6 +60,7 @@ pub struct Field {
     pub ty: Expr,
     /// How many values it takes; absent for exactly one.
     pub count: Expr,
+    pub means: &'static [Means],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -277,6 +278,7 @@ impl Field {
         unenforced: false,
         ty: Expr::Absent,
         count: Expr::Absent,
+        means: &[],
     };
 
     pub fn is_result(&self) -> bool {

@@ -52,6 +52,7 @@ pub const MEMBER_KEYWORDS: &[&str] = &[
     "lower",
     "replaces",
     "lacks",
+    "means",
     "table",
     "let",
     "check",

@@ -9,6 +9,7 @@ mod expressions;
 mod fingerprints;
 mod hiding;
 mod limits;
+mod meanings;
 mod names;
 mod own;
 mod properties;
