@@ -106,3 +106,11 @@ fn without_checks_only_what_stops_a_gpu_is_found() {
     assert_eq!(Vec::from_iter(report.findings.iter().map(|finding| finding.kind)), [Kind::OutOfBounds]);
     assert!(!report.is_complete && report.findings[0].message.contains("offset -4 lie outside `out`, which has 16384"));
 }
+
+#[test]
+fn lanes_that_count_on_running_in_step_get_a_warning() {
+    let case = kernel(32, "st.volatile.shared.u32 [cell], id;  bar.warp.sync -1;  xor.b32 y, cell, 4;  ld.volatile.shared.u32 x, [y];");
+    assert!(case.run(0).unwrap().0.findings.is_empty());
+    let (report, _) = case.without("bar.warp.sync -1;").run(0).unwrap();
+    assert!(report.errors().next().is_none() && report.findings[0].to_string().contains("in step"));
+}
