@@ -43,11 +43,12 @@ type Outcome<T = ()> = Result<T, String>;
 
 type Rewrite = fn(&mut Module, &Machine) -> Outcome;
 
+/// The step of the pipeline that a rewrite comes before.
 #[derive(Clone, Copy)]
-pub enum Stage {
-    BeforeLibdevice,
-    BeforeOptimiser,
-    BeforeCodeGenerator,
+pub enum Before {
+    Libdevice,
+    Optimiser,
+    CodeGenerator,
 }
 
 const BEFORE_LIBDEVICE: &[(Workaround, Rewrite)] = &[(Workaround::InexactRemainder, inexact_remainder::rewrite)];
@@ -108,11 +109,11 @@ impl<'a> Avoid<'a> {
         self.without != Some(Protection::Avoid(workaround))
     }
 
-    pub fn rewrite(&self, stage: Stage, module: &mut Module) -> Outcome {
+    pub fn rewrite(&self, stage: Before, module: &mut Module) -> Outcome {
         let rewrites = match stage {
-            Stage::BeforeLibdevice => BEFORE_LIBDEVICE,
-            Stage::BeforeOptimiser => BEFORE_OPTIMISER,
-            Stage::BeforeCodeGenerator => BEFORE_CODE_GENERATOR,
+            Before::Libdevice => BEFORE_LIBDEVICE,
+            Before::Optimiser => BEFORE_OPTIMISER,
+            Before::CodeGenerator => BEFORE_CODE_GENERATOR,
         };
         for (_, rewrite) in rewrites.iter().filter(|(workaround, _)| self.is_on(*workaround)) {
             rewrite(module, self.machine)?;

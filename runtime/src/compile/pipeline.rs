@@ -8,7 +8,7 @@ use super::{
     reflect,
 };
 use crate::{
-    avoid::{Avoid, Stage},
+    avoid::{Avoid, Before},
     ffi::{
         llvm::{self, Function, Machine},
         mlir::Ctx,
@@ -44,8 +44,8 @@ pub fn finish(
         allow_fast_math(&module);
     }
     let avoid = Avoid::new(machine, options.without);
-    let rewrite = |stage: Stage, module: &mut llvm::Module| avoid.rewrite(stage, module).map_err(refused);
-    link::libraries(&mut module, options, |module| rewrite(Stage::BeforeLibdevice, module))?;
+    let rewrite = |stage: Before, module: &mut llvm::Module| avoid.rewrite(stage, module).map_err(refused);
+    link::libraries(&mut module, options, |module| rewrite(Before::Libdevice, module))?;
     options
         .target
         .into_iter()
@@ -55,11 +55,11 @@ pub fn finish(
         make_functions_convergent(&module);
     }
     apply_settings(&module, options);
-    rewrite(Stage::BeforeOptimiser, &mut module)?;
+    rewrite(Before::Optimiser, &mut module)?;
     if !options.stops_at_llvm {
         machine.optimise(&mut module).map_err(refused)?;
     }
-    rewrite(Stage::BeforeCodeGenerator, &mut module)?;
+    rewrite(Before::CodeGenerator, &mut module)?;
     stated.hold(&module, options);
     if options.stops_at_llvm {
         name_target(&module, target);
