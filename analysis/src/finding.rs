@@ -136,7 +136,8 @@ pub struct Finding {
 
 impl Finding {
     /// An error that has no place yet.
-    pub(crate) fn new(kind: FindingKind, message: String, danger: &str, fix: impl Into<String>) -> Self {
+    #[doc(hidden)]
+    pub fn new(kind: FindingKind, message: String, danger: &str, fix: impl Into<String>) -> Self {
         let (location, source, function, severity) = (None, None, None, Severity::Error);
         Self { kind, location, source, function, severity, message, danger: danger.into(), fix: fix.into() }
     }

@@ -65,6 +65,22 @@ fn our_pipeline_gets_each_case_right() {
 }
 
 #[test]
+fn what_the_lint_reports_is_right_in_a_stock_pipeline_once_hardened() {
+    assert_each(cases().into_iter().filter(|case| case.header("LINT").is_some()), |case| {
+        let (kind, lint) = (format!("[{}]", case.header("LINT")?), |text: &str| opt(&["--lint", "-"], text).err);
+        let hardened = opt(&["--harden", "-"], &case.text).out;
+        if !lint(&case.text).contains(&kind) || lint(&hardened).contains(&kind) {
+            return Some(format!("{}\nand once hardened:\n{}", lint(&case.text), lint(&hardened)));
+        }
+        let again = opt(&["--harden", "-"], &hardened).out;
+        let ptx = on_stock_mlir(case, &hardened);
+        (again != hardened)
+            .then_some(again)
+            .or(ptx.map_or_else(|error| Some(error.to_string()), |ptx| case.complaint(&ptx)))
+    });
+}
+
+#[test]
 fn what_cannot_be_right_is_refused_at_its_op() {
     for (op, expected) in [
         ("%r = gpu.subgroup_reduce add %v cluster(size = 16, stride = 4) : (i128) -> i128", "no room for 16 lanes"),

@@ -9,6 +9,7 @@ mod loads;
 mod ordinary;
 mod pending;
 mod promises;
+mod timed_loads;
 
 pub use check::Checked;
 
@@ -35,6 +36,8 @@ pub enum Repair {
     DropInvariant(Site),
     /// Takes a load out of its alias scopes.
     DropScopes(Site),
+    /// Puts empty assembly after a volatile load, which keeps it in its block.
+    KeepInBlock(Site),
     /// Passes an operand through empty assembly, which keeps its user below the wait before it.
     Pin { user: Site, operand: usize },
     /// Has a phi carry a vector that is still being written as separate lanes.
@@ -61,6 +64,7 @@ impl<'p> Analysis<'p> {
         findings.extend(loads::findings(judge).into_iter().map(|(finding, _)| finding));
         findings.extend(pending::findings(judge));
         findings.extend(ordinary::findings(judge));
+        findings.extend(timed_loads::findings(judge));
         findings.sort_by_key(|finding| finding.location.as_ref().map(|place| (place.line, place.column)));
         Lint { findings, unidentified: judge.module.unidentified() }
     }
@@ -78,6 +82,7 @@ impl<'p> Analysis<'p> {
             .chain(convergence::repairs(judge))
             .chain(promises::repairs(judge))
             .chain(pending::repairs(judge))
+            .chain(timed_loads::repairs(judge))
             .collect()
     }
 }

@@ -47,6 +47,10 @@ pub fn edits<'m>(survey: &Survey<'m>, purpose: Purpose) -> Edits<'m> {
             }
             Repair::DropInvariant(site) => tag(site).into_iter().for_each(|tag| edits.drop_metadata(tag, INVARIANT)),
             Repair::DropScopes(site) => tag(site).into_iter().for_each(|tag| edits.drop_metadata(tag, SCOPES)),
+            Repair::KeepInBlock(site) => {
+                let load = tag(site).filter(|_| purpose == Purpose::Stock);
+                load.into_iter().for_each(|tag| edits.add_after(tag, &empty("", "")));
+            }
             Repair::Pin { user, .. } => pinned.extend(tag(user)),
             // It would change the type of a phi, which is more than an edit of the text can do.
             Repair::CarryLanes(_) => {}
@@ -87,7 +91,6 @@ pub fn edits<'m>(survey: &Survey<'m>, purpose: Purpose) -> Edits<'m> {
 }
 
 fn mend(edits: &mut Edits, tag: usize, call: Instruction, Use { known, lacks, .. }: &Use, purpose: Purpose) {
-    let empty = |text: &str, clobbers: &str| format!("call void asm sideeffect {}, \"{clobbers}\"()", quote(text));
     if lacks.side_effects || lacks.constraints.is_some() {
         edits.set_flags(tag, lacks.side_effects, lacks.constraints.as_deref());
     }
@@ -105,4 +108,8 @@ fn mend(edits: &mut Edits, tag: usize, call: Instruction, Use { known, lacks, ..
         edits.add_before(tag, &empty("", "~{memory}"));
         edits.add_after(tag, &empty("", "~{memory}"));
     }
+}
+
+fn empty(text: &str, clobbers: &str) -> String {
+    format!("call void asm sideeffect {}, \"{clobbers}\"()", quote(text))
 }

@@ -32,8 +32,14 @@ pub fn compile_for(
     compile: impl Fn(Target) -> Result<String>,
 ) -> Result<String> {
     let at = |target: Target| compile(llvm_target(target, platform));
+    let gpu = platform.gpu(target)?;
+    // Unknown code gets the newest version there is, or the newest that LLVM writes. This GPU's ptxas may end earlier.
+    let is_guessed = !is_fixed && [platform.versions_of(gpu).last(), Some(LLVM_NEWEST_PTX)].contains(&target.ptx());
+    if let Some(last) = platform.usual_versions(gpu).last().filter(|last| is_guessed && Some(*last) < target.ptx()) {
+        target = target.with_ptx(last);
+    }
     let is_newer = |version: &PtxVersion| Some(*version) > target.ptx() && *version <= LLVM_NEWEST_PTX;
-    let newer = Vec::from_iter(platform.usual_versions(platform.gpu(target)?).filter(is_newer));
+    let newer = Vec::from_iter(platform.usual_versions(gpu).filter(is_newer));
     let ptx = match (at(target), &newer[..]) {
         (Err(error), [earlier @ .., newest]) if !is_fixed && error.kind() == ErrorKind::Ir => {
             at(target.with_ptx(*newest))?;

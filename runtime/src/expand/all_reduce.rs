@@ -9,15 +9,20 @@ use super::{
     types,
     warp::{LANES, starts_kernel},
 };
-use crate::ffi::mlir::{self, Op};
+use crate::{
+    build::dialects,
+    ffi::mlir::{self, Op},
+};
 use nvvm_model::Result;
+use std::iter::successors;
 
 pub const ALL_REDUCE: Expansion = Expansion { need, apply };
 
 const BARRIER: &str = "gpu.barrier";
 
 fn need(op: Op) -> Option<Need> {
-    if starts_kernel(op) || mlir::next(op).is_some_and(|next| mlir::name(next) == BARRIER) {
+    let next = successors(mlir::next(op), |op| mlir::next(*op)).find(|op| !dialects::is_tag_holder(*op));
+    if starts_kernel(op) || next.is_some_and(|next| mlir::name(next) == BARRIER) {
         return mlir::attribute(op, "op").map(|_| Need::Incomplete);
     }
     Some(Need::Wrong("when it runs again, one warp can overwrite the total before another has read it"))

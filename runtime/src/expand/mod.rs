@@ -75,7 +75,6 @@ fn expansion(op: Op) -> Option<(Expansion, Need)> {
 }
 
 /// What a stock pipeline makes of the op, if that is wrong.
-#[expect(dead_code)]
 pub fn fault(op: Op) -> Option<&'static str> {
     if let (_, Need::Wrong(fault)) = expansion(op)? { Some(fault) } else { None }
 }
@@ -90,7 +89,6 @@ pub fn all(root: Op, target: Target) -> Result<()> {
 }
 
 /// Expands the ops that have a [`fault`], for a stock pipeline and any GPU. Gives how many there were.
-#[expect(dead_code)]
 pub fn faulty(root: Op) -> Result<usize> {
     expand(root, None, |need| matches!(need, Need::Wrong(_)))
 }

@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     build::{dialects, emit, value::type_of},
+    expand,
     ffi::{
         Trash,
         mlir::{self, Ctx, Op},
@@ -38,6 +39,8 @@ pub(super) fn harden_op<'c>(root: Op<'c, '_>, described: Described<'c, '_>, read
         describe(root, reader)
     };
     let (mut changes, mut stencils) = (avoided + repair::apply(root, described, reader, true)?, Stencils::default());
+    changes += expand::faulty(root)?;
+    reader.forget_ops();
     changes += mend_ops(root, reader, None)?;
     for block in mlir::all_blocks(root) {
         for guarded in reader.guarded(block) {

@@ -9,7 +9,7 @@ use crate::{
     ffi::mlir::{self, Ctx, Op},
     read::Reader,
 };
-use melior::ir::{Attribute, attribute::ArrayAttribute};
+use melior::ir::{Attribute, attribute::ArrayAttribute, operation::OperationLike};
 use nvvm_analysis::{Repair, description::Site};
 use nvvm_model::Result;
 
@@ -39,6 +39,7 @@ pub(super) fn apply<'c>(
             }
             Repair::DropInvariant(site) => remove(site, "invariant"),
             Repair::DropScopes(site) => remove(site, "alias_scopes"),
+            Repair::KeepInBlock(site) => is_for_stock && add_empty_assembly(origins.op(site)).map(|()| true)?,
             Repair::Pin { user, operand } => {
                 pins.push((origins.op(user), operand));
                 false
@@ -68,6 +69,18 @@ pub fn keep_private(function: Op) -> Result<()> {
         && !mlir::own_blocks(function).is_empty();
     if is_private && !dialects::is_kernel(function) && mlir::attribute(function, "llvm.linkage").is_none() {
         set(function, "llvm.linkage", "#llvm.linkage<internal>")?;
+    }
+    Ok(())
+}
+
+fn add_empty_assembly(after: Op) -> Result<()> {
+    let empty = [("asm_string", "\"\"".into()), ("constraints", "\"\"".into()), ("has_side_effects", "unit".into())];
+    let attributes = emit::parse_attributes(Ctx::of(after), &empty)?;
+    if let Some(block) = mlir::block_of(after) {
+        mlir::insert(
+            (block, mlir::next(after)),
+            mlir::create(after.location(), dialects::INLINE_ASM, &[], &attributes, &[]),
+        );
     }
     Ok(())
 }

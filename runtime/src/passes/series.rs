@@ -4,6 +4,7 @@ use super::{
     check, cse, dce,
     describe::{Described, describe},
     harden::harden_op,
+    lint::lint_described,
 };
 use crate::read::Reader;
 use melior::ir::Module;
@@ -36,7 +37,7 @@ impl<'m, 'c> Series<'m, 'c> {
 
     /// As [`lint`](crate::lint).
     pub fn lint(&self, target: Option<Target>) -> Lint {
-        self.described().analysis.lint(target)
+        lint_described(self.module.as_operation(), self.described(), target)
     }
 
     /// As [`harden`](crate::harden).

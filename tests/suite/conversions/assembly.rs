@@ -4,6 +4,7 @@ use super::{
     compiled,
     versions::{llvm_kernel, mlir_kernel},
 };
+use crate::support::{TOOLS, opt};
 
 /// A kernel in each IR that runs `text` on a global pointer and a word.
 fn in_both(text: &str, constraints: &str) -> [String; 2] {
@@ -94,4 +95,22 @@ fn an_address_must_lie_in_the_memory_that_its_instruction_names() {
             );
         }
     }
+}
+
+#[test]
+fn hardened_llvm_ir_keeps_a_volatile_load_above_the_clock() {
+    let body = "br i1 %timed, label %left, label %right
+        left:\n%x = load volatile i64, ptr %p\n%now = call i64 @llvm.nvvm.read.ptx.sreg.clock64()\nbr label %join
+        right:\n%y = load volatile i64, ptr %q\nbr label %join
+        join:\n%v = phi i64 [%x, %left], [%y, %right]\n%when = phi i64 [%now, %left], [0, %right]
+        %r = add i64 %v, %when\nstore i64 %r, ptr %p";
+    let harden = |text: &str| opt(&["--harden", "--input-format", "llvm", "-"], text).out;
+    let loads = |text: &str| {
+        let optimised = TOOLS.llvm_tool("opt", &["-O3", "-S", "-mtriple=nvptx64-nvidia-cuda"], text).unwrap();
+        optimised.matches("load volatile").count()
+    };
+    let written = llvm_kernel("ptr %p, ptr %q, i1 %timed", body);
+    let hardened = harden(&written);
+    assert_eq!((loads(&written), loads(&hardened)), (1, 2));
+    assert_eq!(harden(&hardened), hardened);
 }

@@ -29,6 +29,7 @@ fn the_version_is_the_lowest_that_llvms_instructions_need() {
     for (gpu, input, version) in [
         ("sm_80", DEBUG.into(), "7.5"),
         ("sm_70", llvm_kernel("i32 %n", "%p = alloca i32, i32 %n\nstore volatile i32 1, ptr %p"), "7.3"),
+        ("sm_70", llvm_kernel("", r#"call void asm sideeffect ".pragma \22nounroll\22;", ""()"#), "8.8"),
         ("sm_60", mlir_kernel("%n: i32", growing), "7.3"),
         ("sm_80", llvm_kernel("i128 %v", r#"call void asm sideeffect "// $0", "q"(i128 %v)"#), "8.3"),
     ] {

@@ -85,7 +85,7 @@ fn promises(attributes: &[String]) -> Vec<(usize, &'static str)> {
         .collect()
 }
 
-fn outwards<'c: 'a, 'a>(op: Op<'c, 'a>) -> impl Iterator<Item = Op<'c, 'a>> {
+pub fn outwards<'c: 'a, 'a>(op: Op<'c, 'a>) -> impl Iterator<Item = Op<'c, 'a>> {
     std::iter::successors(Some(op), |op| mlir::parent(*op))
 }
 
