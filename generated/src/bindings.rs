@@ -8,6 +8,7 @@ pub mod kinds;
 #[cfg(feature = "mlir")]
 pub mod view;
 pub mod notation;
+pub mod __functions;
 pub mod platform;
 
 use super::{

@@ -1439,6 +1439,10 @@ pub use nvvm_runtime::api::*;
 #[doc(inline)]
 pub use nvvm_foreign::{LlvmModule, MlirDump};
 
+#[cfg(feature = "sim")]
+#[doc(inline)]
+pub use nvvm_sim as sim;
+
 /// Every built-in op, for the passes, the reader and `GpuModule`.
 pub fn registry() -> Registry {
     static ALL: ::std::sync::OnceLock<Registry> = ::std::sync::OnceLock::new();

@@ -3,17 +3,170 @@
 
 use ::nvvm_ops::__private::table::*;
 
+pub static PTX_BRA: OpInfo = OpInfo {
+    name: "bra",
+    rust_name: "ptx_bra",
+    fields: &[Field { name: "label", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN }],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[],
+    does: Some(&Does { body: T::Block(&[T::Block(&[T::Act(P::Jump, &[T::Outer(0)])])]), outer: &[Field(0)] }),
+    written: Written::As { lowered: Absent, spelt: &[Text("bra[.uni]")] },
+    platform: &super::TARGETS,
+};
+
+pub static PTX_BRX: OpInfo = OpInfo {
+    name: "brx",
+    rust_name: "ptx_brx",
+    fields: &[
+        Field { name: "index", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+        Field { name: "labels", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN },
+    ],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[Requirement { when: Bool(true), ptx: Int(60), sm: Absent, among: &[] }],
+    lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[T::Block(&[T::Act(P::JumpAmong, &[T::Outer(0), T::Outer(1)])])]),
+        outer: &[Field(1), Field(0)],
+    }),
+    written: Written::As { lowered: Absent, spelt: &[Text("brx.idx[.uni]")] },
+    platform: &super::TARGETS,
+};
+
+pub static PTX_CALL: OpInfo = OpInfo {
+    name: "call",
+    rust_name: "ptx_call",
+    fields: &[
+        Field { name: "results", role: Role::Operand, ty: Word("i64"), optional: true, ..Field::PLAIN },
+        Field { name: "callee", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN },
+        Field {
+            name: "arguments",
+            role: Role::Operand,
+            ty: Word("i64"),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "prototype",
+            role: Role::Operand,
+            when: Field(2),
+            ty: Word("i64"),
+            optional: true,
+            ..Field::PLAIN
+        },
+    ],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[
+        (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
+        (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
+        (Effect::Volatile, Bool(true)),
+        (Effect::Convergent, Bool(true)),
+    ],
+    requirements: &[],
+    lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[T::Block(&[T::Act(P::Invoke, &[T::Outer(0), T::Outer(1), T::Outer(2)])])]),
+        outer: &[Field(1), Field(2), Field(0)],
+    }),
+    written: Written::As {
+        lowered: Absent,
+        spelt: &[
+            Concat(&[
+                Text("call[.uni] "),
+                If(&[Field(0), Concat(&[Text("=("), Field(0), Text("), ")]), Absent]),
+                Field(1),
+                If(&[Field(2), Concat(&[Text(", ("), Field(2), Text(")")]), Absent]),
+                Affix(", ", &Field(3), ""),
+            ]),
+        ],
+    },
+    platform: &super::TARGETS,
+};
+
+pub static PTX_RET: OpInfo = OpInfo {
+    name: "ret",
+    rust_name: "ptx_ret",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Exits, Bool(true))],
+    requirements: &[],
+    lowerings: &[],
+    does: Some(&Does { body: T::Block(&[T::Block(&[T::Act(P::Leave, &[])])]), outer: &[] }),
+    written: Written::As { lowered: Absent, spelt: &[Text("ret[.uni]")] },
+    platform: &super::TARGETS,
+};
+
 pub static PTX_LD_PARAM: OpInfo = OpInfo {
     name: "ld.param",
     rust_name: "ptx_ld_param",
-    fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
-    lets: &[Text("(.b8|.b16|.b32|.b64)")],
+    fields: &[
+        Field {
+            name: "lanes",
+            role: Role::Int,
+            domain: List(&[Int(1), Int(2), Int(4)]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "size",
+            role: Role::Int,
+            domain: List(&[Int(8), Int(16), Int(32), Int(64)]),
+            ..Field::PLAIN
+        },
+        Field { name: "addr", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN },
+        Field { name: "value", role: Role::Result, ty: Let(0), count: Field(0), ..Field::PLAIN },
+    ],
+    lets: &[
+        If(&[
+            Call(Func::In, &[Field(1), Int(8)]),
+            Word("i8"),
+            If(&[
+                Call(Func::In, &[Field(1), Int(16)]),
+                Word("i16"),
+                If(&[Call(Func::In, &[Field(1), Int(32)]), Word("i32"), Word("i64")]),
+            ]),
+        ]),
+        Concat(&[
+            If(&[Call(Func::Lt, &[Int(1), Field(0)]), Concat(&[Text(".v"), Field(0)]), Absent]),
+            Text(".b"),
+            Field(1),
+        ]),
+    ],
     tables: &[],
     constraints: &[],
     effect_rules: &[(Effect::Reads(Place(Some(Resource::Local), None)), Bool(true))],
     requirements: &[],
     lowerings: &[],
-    written: Written::As { lowered: Absent, spelt: &[Concat(&[Text("ld.param[.v2|.v4]"), Let(0)])] },
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Act(P::Load, &[
+                        T::Builtin(B::Pointer, &[T::Outer(1), T::Word("param")]),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Word("weak"),
+                        T::Word("cta"),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(3), Field(2), Let(0), Field(0)],
+    }),
+    written: Written::As {
+        lowered: Absent,
+        spelt: &[Concat(&[Text("ld.param"), Let(1), Text(" "), Field(3), Text(", ["), Field(2), Text("]")])],
+    },
     platform: &super::TARGETS,
 };
 
@@ -21,27 +174,88 @@ pub static PTX_LD_PARAM_ENTRY: OpInfo = OpInfo {
     name: "ld.param.entry",
     rust_name: "ptx_ld_param_entry",
     fields: PTX_LD_PARAM.fields,
-    lets: &[Text("(.b8|.b16|.b32|.b64)")],
+    lets: PTX_LD_PARAM.lets,
     tables: &[],
     constraints: &[],
     effect_rules: &[(Effect::Invariant, Bool(true))],
     requirements: &[Requirement { when: Bool(true), ptx: Int(83), sm: Absent, among: &[] }],
     lowerings: &[],
-    written: Written::As { lowered: Absent, spelt: &[Concat(&[Text("ld.param::entry[.v2|.v4]"), Let(0)])] },
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Act(P::Load, &[
+                        T::Builtin(B::Pointer, &[T::Outer(1), T::Word("param")]),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Word("invariant"),
+                        T::Word("cta"),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(3), Field(2), Let(0), Field(0)],
+    }),
+    written: Written::As {
+        lowered: Absent,
+        spelt: &[
+            Concat(&[
+                Text("ld.param::entry"),
+                Let(1),
+                Text(" "),
+                Field(3),
+                Text(", ["),
+                Field(2),
+                Text("]"),
+            ]),
+        ],
+    },
     platform: &super::TARGETS,
 };
 
 pub static PTX_ST_PARAM: OpInfo = OpInfo {
     name: "st.param",
     rust_name: "ptx_st_param",
-    fields: &[],
-    lets: &[Text("(.b8|.b16|.b32|.b64)")],
+    fields: &[
+        Field {
+            name: "lanes",
+            role: Role::Int,
+            domain: List(&[Int(1), Int(2), Int(4)]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "size",
+            role: Role::Int,
+            domain: List(&[Int(8), Int(16), Int(32), Int(64)]),
+            ..Field::PLAIN
+        },
+        Field { name: "addr", role: Role::Operand, ty: Word("i64"), ..Field::PLAIN },
+        Field { name: "value", role: Role::Operand, ty: Let(0), count: Field(0), ..Field::PLAIN },
+    ],
+    lets: PTX_LD_PARAM.lets,
     tables: &[],
     constraints: &[],
     effect_rules: &[(Effect::Writes(Place(Some(Resource::Local), None)), Bool(true))],
     requirements: &[],
     lowerings: &[],
-    written: Written::As { lowered: Absent, spelt: &[Concat(&[Text("st.param[.v2|.v4]"), Let(0)])] },
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::Store, &[
+                    T::Builtin(B::Pointer, &[T::Outer(0), T::Word("param")]),
+                    T::Outer(1),
+                    T::Word("weak"),
+                    T::Word("cta"),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(3)],
+    }),
+    written: Written::As {
+        lowered: Absent,
+        spelt: &[Concat(&[Text("st.param"), Let(1), Text(" ["), Field(2), Text("], "), Field(3)])],
+    },
     platform: &super::TARGETS,
 };
 
@@ -55,6 +269,7 @@ pub static PTX_CVTA_U32: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: &[],
     lowerings: &[],
+    does: None,
     written: Written::As { lowered: Absent, spelt: &[Text("cvta[.to](.global|.shared|.const|.local).u32")] },
     platform: &super::TARGETS,
 };
@@ -69,6 +284,7 @@ pub static PTX_CVTA_PARAM_U32: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: &[Requirement { when: Bool(true), ptx: Int(77), sm: Int(70), among: &[] }],
     lowerings: &[],
+    does: None,
     written: Written::As { lowered: Absent, spelt: &[Text("cvta[.to].param.u32")] },
     platform: &super::TARGETS,
 };
@@ -83,6 +299,7 @@ pub static PTX_CLUSTER_U32: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: &[Requirement { when: Bool(true), ptx: Int(78), sm: Int(90), among: &[] }],
     lowerings: &[],
+    does: None,
     written: Written::As {
         lowered: Absent,
         spelt: &[Text("cvta[.to].shared::cluster.u32"), Text("(mapa|getctarank).u32")],
@@ -101,10 +318,58 @@ pub static PTX_ATOM_UNPACKED: OpInfo = OpInfo {
             optional: true,
             ..Field::PLAIN
         },
-        Field { name: "in_global", role: Role::Flag, ..Field::PLAIN },
-        Field { name: "old", role: Role::Result, ty: Word("i32"), ..Field::PLAIN },
+        Field {
+            name: "scope",
+            role: Role::Enum(<super::MemScope as Enum>::INFO),
+            domain: List(&[Word("cta"), Word("cluster"), Word("sys")]),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "addr",
+            role: Role::Operand,
+            ty: List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("global")])]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "kind",
+            role: Role::Enum(<super::AtomicKind as Enum>::INFO),
+            domain: List(&[Word("add"), Word("min"), Word("max")]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "lanes",
+            role: Role::Int,
+            domain: List(&[Int(2), Int(4), Int(8)]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "elem",
+            role: Role::Enum(<super::Scalar as Enum>::INFO),
+            domain: List(&[Word("f16"), Word("bf16")]),
+            ..Field::PLAIN
+        },
+        Field { name: "value", role: Role::Operand, ty: Field(5), count: Field(4), ..Field::PLAIN },
+        Field { name: "l2_hint", role: Role::Operand, ty: Word("i64"), optional: true, ..Field::PLAIN },
+        Field { name: "old", role: Role::Result, ty: Field(5), count: Field(4), ..Field::PLAIN },
     ],
-    lets: &[],
+    lets: &[
+        Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(2)]), Word("global")]),
+        Concat(&[
+            Text("atom"),
+            Affix(".", &Field(0), ""),
+            Affix(".", &Field(1), ""),
+            If(&[Let(0), Text(".global"), Absent]),
+            Text("."),
+            Field(3),
+            Text(".noftz"),
+            If(&[Field(7), Text(".L2::cache_hint"), Absent]),
+            Text(".v"),
+            Field(4),
+            Text("."),
+            Field(5),
+        ]),
+    ],
     tables: &[],
     constraints: &[],
     effect_rules: &[
@@ -112,24 +377,46 @@ pub static PTX_ATOM_UNPACKED: OpInfo = OpInfo {
         (Effect::Writes(Place(Some(Resource::Global), None)), Bool(true)),
         (
             Effect::Reads(Place(Some(Resource::Memory), None)),
-            Call(Func::Or, &[Field(0), Call(Func::Not, &[Field(1)])]),
+            Call(Func::Or, &[Field(0), Call(Func::Not, &[Let(0)])]),
         ),
         (
             Effect::Writes(Place(Some(Resource::Memory), None)),
-            Call(Func::Or, &[Field(0), Call(Func::Not, &[Field(1)])]),
+            Call(Func::Or, &[Field(0), Call(Func::Not, &[Let(0)])]),
         ),
     ],
     requirements: &[Requirement { when: Bool(true), ptx: Int(81), sm: Int(90), among: &[] }],
     lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_UPDATE, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                        T::Flag(false),
+                        T::Choose(&[T::Outer(5), T::Outer(5), T::Word("relaxed")]),
+                        T::Choose(&[T::Outer(6), T::Outer(6), T::Word("gpu")]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(8), Field(2), Field(3), Field(5), Field(6), Field(0), Field(1)],
+    }),
     written: Written::As {
         lowered: Absent,
         spelt: &[
             Concat(&[
-                Text("atom"),
-                Affix(".", &Field(0), ""),
-                Text("[.cta|.cluster|.sys]"),
-                If(&[Field(1), Text(".global"), Absent]),
-                Text("(.add|.min|.max).noftz[.L2::cache_hint](.v2|.v4|.v8)(.f16|.bf16)"),
+                Let(1),
+                Text(" "),
+                Field(8),
+                Text(", ["),
+                Field(2),
+                Text("], "),
+                Field(6),
+                Affix(", ", &Field(7), ""),
             ]),
         ],
     },
@@ -147,25 +434,81 @@ pub static PTX_RED_UNPACKED: OpInfo = OpInfo {
             optional: true,
             ..Field::PLAIN
         },
-        Field { name: "in_global", role: Role::Flag, ..Field::PLAIN },
+        Field {
+            name: "scope",
+            role: Role::Enum(<super::MemScope as Enum>::INFO),
+            domain: List(&[Word("cta"), Word("cluster"), Word("sys")]),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "addr",
+            role: Role::Operand,
+            ty: List(&[Call(Func::Ptr, &[Word("generic")]), Call(Func::Ptr, &[Word("global")])]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "kind",
+            role: Role::Enum(<super::AtomicKind as Enum>::INFO),
+            domain: List(&[Word("add"), Word("min"), Word("max")]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "lanes",
+            role: Role::Int,
+            domain: List(&[Int(2), Int(4), Int(8)]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "elem",
+            role: Role::Enum(<super::Scalar as Enum>::INFO),
+            domain: List(&[Word("f16"), Word("bf16")]),
+            ..Field::PLAIN
+        },
+        Field { name: "value", role: Role::Operand, ty: Field(5), count: Field(4), ..Field::PLAIN },
+        Field { name: "l2_hint", role: Role::Operand, ty: Word("i64"), optional: true, ..Field::PLAIN },
     ],
-    lets: &[],
+    lets: &[
+        Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(2)]), Word("global")]),
+        Concat(&[
+            Text("red"),
+            Affix(".", &Field(0), ""),
+            Affix(".", &Field(1), ""),
+            If(&[Let(0), Text(".global"), Absent]),
+            Text("."),
+            Field(3),
+            Text(".noftz"),
+            If(&[Field(7), Text(".L2::cache_hint"), Absent]),
+            Text(".v"),
+            Field(4),
+            Text("."),
+            Field(5),
+        ]),
+    ],
     tables: &[],
     constraints: &[],
     effect_rules: PTX_ATOM_UNPACKED.effect_rules,
     requirements: PTX_ATOM_UNPACKED.requirements,
     lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Call(&super::__functions::FN_UPDATE, &[
+                    T::Outer(0),
+                    T::Outer(1),
+                    T::Outer(2),
+                    T::Outer(3),
+                    T::Flag(false),
+                    T::Choose(&[T::Outer(4), T::Outer(4), T::Word("relaxed")]),
+                    T::Choose(&[T::Outer(5), T::Outer(5), T::Word("gpu")]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(3), Field(5), Field(6), Field(0), Field(1)],
+    }),
     written: Written::As {
         lowered: Absent,
-        spelt: &[
-            Concat(&[
-                Text("red"),
-                Affix(".", &Field(0), ""),
-                Text("[.cta|.cluster|.sys]"),
-                If(&[Field(1), Text(".global"), Absent]),
-                Text("(.add|.min|.max).noftz[.L2::cache_hint](.v2|.v4|.v8)(.f16|.bf16)"),
-            ]),
-        ],
+        spelt: &[Concat(&[Let(1), Text(" ["), Field(2), Text("], "), Field(6), Affix(", ", &Field(7), "")])],
     },
     platform: &super::TARGETS,
 };
@@ -173,13 +516,14 @@ pub static PTX_RED_UNPACKED: OpInfo = OpInfo {
 pub static PTX_TID_VECTOR: OpInfo = OpInfo {
     name: "tid.vector",
     rust_name: "ptx_tid_vector",
-    fields: PTX_LD_PARAM.fields,
+    fields: &[Field { name: "value", role: Role::Result, ty: Word("i32"), ..Field::PLAIN }],
     lets: &[],
     tables: &[],
     constraints: &[],
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: &[],
     lowerings: &[],
+    does: None,
     written: Written::As {
         lowered: Absent,
         spelt: &[
@@ -199,13 +543,14 @@ pub static PTX_TID_VECTOR: OpInfo = OpInfo {
 pub static PTX_CLUSTER_VECTOR: OpInfo = OpInfo {
     name: "cluster.vector",
     rust_name: "ptx_cluster_vector",
-    fields: PTX_LD_PARAM.fields,
+    fields: PTX_TID_VECTOR.fields,
     lets: &[],
     tables: &[],
     constraints: &[],
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: PTX_CLUSTER_U32.requirements,
     lowerings: &[],
+    does: None,
     written: Written::As {
         lowered: Absent,
         spelt: &[Text("%clusterid"), Text("%nclusterid"), Text("%cluster_ctaid"), Text("%cluster_nctaid")],
@@ -216,13 +561,14 @@ pub static PTX_CLUSTER_VECTOR: OpInfo = OpInfo {
 pub static PTX_PMEVENT_SINGLE: OpInfo = OpInfo {
     name: "pmevent.single",
     rust_name: "ptx_pmevent_single",
-    fields: &[],
+    fields: &[Field { name: "event", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN }],
     lets: &[],
     tables: &[],
     constraints: &[],
     effect_rules: &[(Effect::Volatile, Bool(true))],
     requirements: &[],
     lowerings: &[],
+    does: Some(&Does { body: T::Block(&[T::Block(&[T::Act(P::Hint, &[])])]), outer: &[] }),
     written: Written::As { lowered: Absent, spelt: &[Text("pmevent")] },
     platform: &super::TARGETS,
 };
@@ -230,19 +576,98 @@ pub static PTX_PMEVENT_SINGLE: OpInfo = OpInfo {
 pub static PTX_MOV: OpInfo = OpInfo {
     name: "mov",
     rust_name: "ptx_mov",
-    fields: PTX_CVTA_U32.fields,
-    lets: &[],
+    fields: &[
+        Field {
+            name: "a",
+            role: Role::Operand,
+            ty: List(&[Word("i1"), Word("i16"), Word("i32"), Word("i64"), Word("f32"), Word("f64")]),
+            ..Field::PLAIN
+        },
+        Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+    ],
+    lets: &[
+        Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
+        If(&[
+            Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("i1")]),
+            Text(".pred"),
+            If(&[
+                Call(Func::In, &[Call(Func::TypeOf, &[Field(0)]), List(&[Word("f32"), Word("f64")])]),
+                Concat(&[Text(".f"), Let(0)]),
+                Concat(&[Text("(.b"), Let(0), Text("|.u"), Let(0), Text("|.s"), Let(0), Text(")")]),
+            ]),
+        ]),
+    ],
     tables: &[],
     constraints: &[],
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: &[],
     lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[T::Block(&[T::Assign(&[T::Outer(0), T::Outer(1)])])]),
+        outer: &[Field(1), Field(0)],
+    }),
+    written: Written::As { lowered: Absent, spelt: &[Concat(&[Text("mov"), Let(1)])] },
+    platform: &super::TARGETS,
+};
+
+pub static PTX_MOV_VECTOR: OpInfo = OpInfo {
+    name: "mov.vector",
+    rust_name: "ptx_mov_vector",
+    fields: &[
+        Field {
+            name: "elem",
+            role: Role::Enum(<super::Scalar as Enum>::INFO),
+            domain: List(&[Word("u16"), Word("u32"), Word("u64"), Word("f32"), Word("f64")]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "length",
+            role: Role::Int,
+            domain: If(&[
+                Call(Func::Eq, &[Call(Func::Bits, &[Field(0)]), Int(64)]),
+                List(&[Int(2)]),
+                List(&[Int(2), Int(4)]),
+            ]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "a",
+            role: Role::Operand,
+            ty: Call(Func::Vector, &[Field(1), Field(0)]),
+            ..Field::PLAIN
+        },
+        Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(2)]), ..Field::PLAIN },
+    ],
+    lets: &[Call(Func::Bits, &[Call(Func::TypeOf, &[Field(2)])])],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[T::Block(&[T::Assign(&[T::Outer(0), T::Outer(1)])])]),
+        outer: &[Field(3), Field(2)],
+    }),
     written: Written::As {
         lowered: Absent,
         spelt: &[
-            Text("mov(.pred|.b16|.b32|.b64|.u16|.u32|.u64|.s16|.s32|.s64|.f32|.f64)"),
-            Text("mov(.v2|.v4)(.b16|.b32|.u16|.u32|.s16|.s32|.f32)"),
-            Text("mov.v2(.b64|.u64|.s64|.f64)"),
+            Concat(&[
+                Text("mov.v"),
+                Field(1),
+                If(&[
+                    Call(Func::In, &[Field(0), List(&[Word("f32"), Word("f64")])]),
+                    Concat(&[Text("."), Field(0)]),
+                    Concat(&[
+                        Text("(.b"),
+                        Call(Func::Bits, &[Field(0)]),
+                        Text("|."),
+                        Field(0),
+                        Text("|.s"),
+                        Call(Func::Bits, &[Field(0)]),
+                        Text(")"),
+                    ]),
+                ]),
+            ]),
         ],
     },
     platform: &super::TARGETS,
@@ -251,74 +676,811 @@ pub static PTX_MOV: OpInfo = OpInfo {
 pub static PTX_MOV_B128: OpInfo = OpInfo {
     name: "mov.b128",
     rust_name: "ptx_mov_b128",
-    fields: PTX_CVTA_U32.fields,
-    lets: &[],
+    fields: &[
+        Field { name: "a", role: Role::Operand, ty: Word("i128"), ..Field::PLAIN },
+        Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+    ],
+    lets: &[Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])],
     tables: &[],
     constraints: &[],
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: &[Requirement { when: Bool(true), ptx: Int(83), sm: Int(70), among: &[] }],
     lowerings: &[],
+    does: PTX_MOV.does,
     written: Written::As { lowered: Absent, spelt: &[Text("mov.b128")] },
-    platform: &super::TARGETS,
-};
-
-pub static PTX_INTEGER: OpInfo = OpInfo {
-    name: "integer",
-    rust_name: "ptx_integer",
-    fields: PTX_CVTA_U32.fields,
-    lets: &[Text("(.u16|.u32|.u64|.s16|.s32|.s64)")],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
-    requirements: &[],
-    lowerings: &[],
-    written: Written::As {
-        lowered: Absent,
-        spelt: &[
-            Concat(&[Text("(add|sub|div|rem|min|max)"), Let(0)]),
-            Text("(abs|neg)(.s16|.s32|.s64)"),
-            Concat(&[Text("(mul|mad).lo"), Let(0)]),
-            Text("(mul|mad).wide(.u16|.u32|.s16|.s32)"),
-        ],
-    },
-    platform: &super::TARGETS,
-};
-
-pub static PTX_LOGIC: OpInfo = OpInfo {
-    name: "logic",
-    rust_name: "ptx_logic",
-    fields: PTX_CVTA_U32.fields,
-    lets: &[],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
-    requirements: &[],
-    lowerings: &[],
-    written: Written::As {
-        lowered: Absent,
-        spelt: &[
-            Text("(and|or|xor|not)(.pred|.b16|.b32|.b64)"),
-            Text("(popc|clz|brev)(.b32|.b64)"),
-            Text("shl(.b16|.b32|.b64)"),
-            Text("shr(.b16|.b32|.b64|.u16|.u32|.u64|.s16|.s32|.s64)"),
-        ],
-    },
     platform: &super::TARGETS,
 };
 
 pub static PTX_SELP: OpInfo = OpInfo {
     name: "selp",
     rust_name: "ptx_selp",
-    fields: PTX_CVTA_U32.fields,
+    fields: &[
+        Field {
+            name: "a",
+            role: Role::Operand,
+            ty: List(&[Word("i16"), Word("i32"), Word("i64"), Word("f32"), Word("f64")]),
+            ..Field::PLAIN
+        },
+        Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+        Field { name: "b", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+        Field { name: "condition", role: Role::Operand, ty: Word("i1"), ..Field::PLAIN },
+    ],
+    lets: PTX_MOV.lets,
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[T::Outer(0), T::Choose(&[T::Outer(1), T::Outer(2), T::Outer(3)])]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(3), Field(0), Field(2)],
+    }),
+    written: Written::As { lowered: Absent, spelt: &[Concat(&[Text("selp"), Let(1)])] },
+    platform: &super::TARGETS,
+};
+
+pub static PTX_ADD: OpInfo = OpInfo {
+    name: "add",
+    rust_name: "ptx_add",
+    fields: &[
+        Field {
+            name: "a",
+            role: Role::Operand,
+            ty: List(&[Word("i16"), Word("i32"), Word("i64")]),
+            ..Field::PLAIN
+        },
+        Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+        Field { name: "b", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+        Field { name: "sign", role: Role::Enum(<super::Signedness as Enum>::INFO), ..Field::PLAIN },
+    ],
+    lets: PTX_MOV_B128.lets,
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[T::Assign(&[T::Outer(0), T::Builtin(B::Add, &[T::Outer(1), T::Outer(2)])])]),
+        ]),
+        outer: &[Field(1), Field(0), Field(2)],
+    }),
+    written: Written::As { lowered: Absent, spelt: &[Concat(&[Text("add."), Field(3), Let(0)])] },
+    platform: &super::TARGETS,
+};
+
+pub static PTX_SUB: OpInfo = OpInfo {
+    name: "sub",
+    rust_name: "ptx_sub",
+    fields: PTX_ADD.fields,
+    lets: PTX_MOV_B128.lets,
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[T::Outer(0), T::Builtin(B::Subtract, &[T::Outer(1), T::Outer(2)])]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0), Field(2)],
+    }),
+    written: Written::As { lowered: Absent, spelt: &[Concat(&[Text("sub."), Field(3), Let(0)])] },
+    platform: &super::TARGETS,
+};
+
+pub static PTX_MUL_LO: OpInfo = OpInfo {
+    name: "mul.lo",
+    rust_name: "ptx_mul_lo",
+    fields: PTX_ADD.fields,
+    lets: PTX_MOV_B128.lets,
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[T::Outer(0), T::Builtin(B::Multiply, &[T::Outer(1), T::Outer(2)])]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0), Field(2)],
+    }),
+    written: Written::As { lowered: Absent, spelt: &[Concat(&[Text("mul.lo."), Field(3), Let(0)])] },
+    platform: &super::TARGETS,
+};
+
+pub static PTX_MUL_WIDE: OpInfo = OpInfo {
+    name: "mul.wide",
+    rust_name: "ptx_mul_wide",
+    fields: &[
+        Field { name: "a", role: Role::Operand, ty: List(&[Word("i16"), Word("i32")]), ..Field::PLAIN },
+        Field { name: "b", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+        Field { name: "sign", role: Role::Enum(<super::Signedness as Enum>::INFO), ..Field::PLAIN },
+        Field {
+            name: "res",
+            role: Role::Result,
+            ty: If(&[
+                Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("i16")]),
+                Word("i32"),
+                Word("i64"),
+            ]),
+            ..Field::PLAIN
+        },
+    ],
     lets: &[],
     tables: &[],
     constraints: &[],
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: &[],
     lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::WideProduct, &[
+                        T::Call(&super::__functions::FN_WITH_SIGN, &[T::Outer(1), T::Outer(2)]),
+                        T::Call(&super::__functions::FN_WITH_SIGN, &[T::Outer(3), T::Outer(2)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(3), Field(0), Field(2), Field(1)],
+    }),
     written: Written::As {
         lowered: Absent,
-        spelt: &[Text("selp(.b16|.b32|.b64|.u16|.u32|.u64|.s16|.s32|.s64|.f32|.f64)")],
+        spelt: &[
+            Concat(&[
+                Text("mul.wide."),
+                Field(2),
+                Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
+            ]),
+        ],
+    },
+    platform: &super::TARGETS,
+};
+
+pub static PTX_DIV: OpInfo = OpInfo {
+    name: "div",
+    rust_name: "ptx_div",
+    fields: PTX_ADD.fields,
+    lets: PTX_MOV_B128.lets,
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Divide, &[
+                        T::Call(&super::__functions::FN_WITH_SIGN, &[T::Outer(1), T::Outer(2)]),
+                        T::Call(&super::__functions::FN_DIVISOR_OF, &[
+                            T::Call(&super::__functions::FN_WITH_SIGN, &[T::Outer(1), T::Outer(2)]),
+                            T::Call(&super::__functions::FN_WITH_SIGN, &[T::Outer(3), T::Outer(2)]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0), Field(3), Field(2)],
+    }),
+    written: Written::As { lowered: Absent, spelt: &[Concat(&[Text("div."), Field(3), Let(0)])] },
+    platform: &super::TARGETS,
+};
+
+pub static PTX_REM: OpInfo = OpInfo {
+    name: "rem",
+    rust_name: "ptx_rem",
+    fields: PTX_ADD.fields,
+    lets: PTX_MOV_B128.lets,
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Remainder, &[
+                        T::Call(&super::__functions::FN_WITH_SIGN, &[T::Outer(1), T::Outer(2)]),
+                        T::Call(&super::__functions::FN_DIVISOR_OF, &[
+                            T::Call(&super::__functions::FN_WITH_SIGN, &[T::Outer(1), T::Outer(2)]),
+                            T::Call(&super::__functions::FN_WITH_SIGN, &[T::Outer(3), T::Outer(2)]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0), Field(3), Field(2)],
+    }),
+    written: Written::As { lowered: Absent, spelt: &[Concat(&[Text("rem."), Field(3), Let(0)])] },
+    platform: &super::TARGETS,
+};
+
+pub static PTX_MIN: OpInfo = OpInfo {
+    name: "min",
+    rust_name: "ptx_min",
+    fields: PTX_ADD.fields,
+    lets: PTX_MOV_B128.lets,
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_EXTREME_OF, &[
+                        T::Outer(1),
+                        T::Call(&super::__functions::FN_WITH_SIGN, &[T::Outer(2), T::Outer(3)]),
+                        T::Call(&super::__functions::FN_WITH_SIGN, &[T::Outer(4), T::Outer(3)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Word("min"), Field(0), Field(3), Field(2)],
+    }),
+    written: Written::As { lowered: Absent, spelt: &[Concat(&[Text("min."), Field(3), Let(0)])] },
+    platform: &super::TARGETS,
+};
+
+pub static PTX_MAX: OpInfo = OpInfo {
+    name: "max",
+    rust_name: "ptx_max",
+    fields: PTX_ADD.fields,
+    lets: PTX_MOV_B128.lets,
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_EXTREME_OF, &[
+                        T::Outer(1),
+                        T::Call(&super::__functions::FN_WITH_SIGN, &[T::Outer(2), T::Outer(3)]),
+                        T::Call(&super::__functions::FN_WITH_SIGN, &[T::Outer(4), T::Outer(3)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Word("max"), Field(0), Field(3), Field(2)],
+    }),
+    written: Written::As { lowered: Absent, spelt: &[Concat(&[Text("max."), Field(3), Let(0)])] },
+    platform: &super::TARGETS,
+};
+
+pub static PTX_ABS: OpInfo = OpInfo {
+    name: "abs",
+    rust_name: "ptx_abs",
+    fields: &[
+        Field {
+            name: "a",
+            role: Role::Operand,
+            ty: List(&[Word("i16"), Word("i32"), Word("i64")]),
+            ..Field::PLAIN
+        },
+        Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+    ],
+    lets: PTX_MOV_B128.lets,
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Max, &[
+                        T::Builtin(B::Signed, &[T::Outer(1)]),
+                        T::Builtin(B::Negate, &[T::Builtin(B::Signed, &[T::Outer(1)])]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0)],
+    }),
+    written: Written::As { lowered: Absent, spelt: &[Concat(&[Text("abs.s"), Let(0)])] },
+    platform: &super::TARGETS,
+};
+
+pub static PTX_NEG: OpInfo = OpInfo {
+    name: "neg",
+    rust_name: "ptx_neg",
+    fields: PTX_ABS.fields,
+    lets: PTX_MOV_B128.lets,
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[T::Block(&[T::Assign(&[T::Outer(0), T::Builtin(B::Negate, &[T::Outer(1)])])])]),
+        outer: &[Field(1), Field(0)],
+    }),
+    written: Written::As { lowered: Absent, spelt: &[Concat(&[Text("neg.s"), Let(0)])] },
+    platform: &super::TARGETS,
+};
+
+pub static PTX_AND: OpInfo = OpInfo {
+    name: "and",
+    rust_name: "ptx_and",
+    fields: &[
+        Field {
+            name: "a",
+            role: Role::Operand,
+            ty: List(&[Word("i1"), Word("i16"), Word("i32"), Word("i64")]),
+            ..Field::PLAIN
+        },
+        Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+        Field { name: "b", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+    ],
+    lets: PTX_MOV_B128.lets,
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_BITWISE, &[T::Outer(1), T::Outer(2), T::Outer(3)]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Word("and"), Field(0), Field(2)],
+    }),
+    written: Written::As {
+        lowered: Absent,
+        spelt: &[
+            If(&[
+                Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("i1")]),
+                Text("and.pred"),
+                Concat(&[Text("and.b"), Let(0)]),
+            ]),
+        ],
+    },
+    platform: &super::TARGETS,
+};
+
+pub static PTX_OR: OpInfo = OpInfo {
+    name: "or",
+    rust_name: "ptx_or",
+    fields: PTX_AND.fields,
+    lets: PTX_MOV_B128.lets,
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_BITWISE, &[T::Outer(1), T::Outer(2), T::Outer(3)]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Word("or"), Field(0), Field(2)],
+    }),
+    written: Written::As {
+        lowered: Absent,
+        spelt: &[
+            If(&[
+                Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("i1")]),
+                Text("or.pred"),
+                Concat(&[Text("or.b"), Let(0)]),
+            ]),
+        ],
+    },
+    platform: &super::TARGETS,
+};
+
+pub static PTX_XOR: OpInfo = OpInfo {
+    name: "xor",
+    rust_name: "ptx_xor",
+    fields: PTX_AND.fields,
+    lets: PTX_MOV_B128.lets,
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_BITWISE, &[T::Outer(1), T::Outer(2), T::Outer(3)]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Word("xor"), Field(0), Field(2)],
+    }),
+    written: Written::As {
+        lowered: Absent,
+        spelt: &[
+            If(&[
+                Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("i1")]),
+                Text("xor.pred"),
+                Concat(&[Text("xor.b"), Let(0)]),
+            ]),
+        ],
+    },
+    platform: &super::TARGETS,
+};
+
+pub static PTX_NOT: OpInfo = OpInfo {
+    name: "not",
+    rust_name: "ptx_not",
+    fields: &[
+        Field {
+            name: "a",
+            role: Role::Operand,
+            ty: List(&[Word("i1"), Word("i16"), Word("i32"), Word("i64")]),
+            ..Field::PLAIN
+        },
+        Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+    ],
+    lets: PTX_MOV_B128.lets,
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[T::Block(&[T::Assign(&[T::Outer(0), T::Builtin(B::Invert, &[T::Outer(1)])])])]),
+        outer: &[Field(1), Field(0)],
+    }),
+    written: Written::As {
+        lowered: Absent,
+        spelt: &[
+            If(&[
+                Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("i1")]),
+                Text("not.pred"),
+                Concat(&[Text("not.b"), Let(0)]),
+            ]),
+        ],
+    },
+    platform: &super::TARGETS,
+};
+
+pub static PTX_POPC: OpInfo = OpInfo {
+    name: "popc",
+    rust_name: "ptx_popc",
+    fields: &[
+        Field { name: "a", role: Role::Operand, ty: List(&[Word("i32"), Word("i64")]), ..Field::PLAIN },
+        Field { name: "res", role: Role::Result, ty: Word("i32"), ..Field::PLAIN },
+    ],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[T::Block(&[T::Assign(&[T::Outer(0), T::Builtin(B::CountOnes, &[T::Outer(1)])])])]),
+        outer: &[Field(1), Field(0)],
+    }),
+    written: Written::As {
+        lowered: Absent,
+        spelt: &[Concat(&[Text("popc.b"), Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])])],
+    },
+    platform: &super::TARGETS,
+};
+
+pub static PTX_CLZ: OpInfo = OpInfo {
+    name: "clz",
+    rust_name: "ptx_clz",
+    fields: PTX_POPC.fields,
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[T::Assign(&[T::Outer(0), T::Builtin(B::LeadingZeros, &[T::Outer(1)])])]),
+        ]),
+        outer: &[Field(1), Field(0)],
+    }),
+    written: Written::As {
+        lowered: Absent,
+        spelt: &[Concat(&[Text("clz.b"), Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])])],
+    },
+    platform: &super::TARGETS,
+};
+
+pub static PTX_BREV: OpInfo = OpInfo {
+    name: "brev",
+    rust_name: "ptx_brev",
+    fields: &[
+        Field { name: "a", role: Role::Operand, ty: List(&[Word("i32"), Word("i64")]), ..Field::PLAIN },
+        Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+    ],
+    lets: PTX_MOV_B128.lets,
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[T::Assign(&[T::Outer(0), T::Builtin(B::ReverseBits, &[T::Outer(1)])])]),
+        ]),
+        outer: &[Field(1), Field(0)],
+    }),
+    written: Written::As { lowered: Absent, spelt: &[Concat(&[Text("brev.b"), Let(0)])] },
+    platform: &super::TARGETS,
+};
+
+pub static PTX_SHL: OpInfo = OpInfo {
+    name: "shl",
+    rust_name: "ptx_shl",
+    fields: &[
+        Field {
+            name: "a",
+            role: Role::Operand,
+            ty: List(&[Word("i16"), Word("i32"), Word("i64")]),
+            ..Field::PLAIN
+        },
+        Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+        Field { name: "amount", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+    ],
+    lets: PTX_MOV_B128.lets,
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[T::Outer(0), T::Builtin(B::ShiftLeft, &[T::Outer(1), T::Outer(2)])]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0), Field(2)],
+    }),
+    written: Written::As { lowered: Absent, spelt: &[Concat(&[Text("shl.b"), Let(0)])] },
+    platform: &super::TARGETS,
+};
+
+pub static PTX_SHR: OpInfo = OpInfo {
+    name: "shr",
+    rust_name: "ptx_shr",
+    fields: &[
+        Field {
+            name: "a",
+            role: Role::Operand,
+            ty: List(&[Word("i16"), Word("i32"), Word("i64")]),
+            ..Field::PLAIN
+        },
+        Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+        Field { name: "sign", role: Role::Enum(<super::Signedness as Enum>::INFO), ..Field::PLAIN },
+        Field { name: "amount", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+    ],
+    lets: PTX_MOV_B128.lets,
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::ShiftRight, &[
+                        T::Call(&super::__functions::FN_WITH_SIGN, &[T::Outer(1), T::Outer(2)]),
+                        T::Outer(3),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0), Field(2), Field(3)],
+    }),
+    written: Written::As {
+        lowered: Absent,
+        spelt: &[
+            If(&[
+                Call(Func::Eq, &[Field(2), Word("signed")]),
+                Concat(&[Text("shr.s"), Let(0)]),
+                Concat(&[Text("shr(.b"), Let(0), Text("|.u"), Let(0), Text(")")]),
+            ]),
+        ],
+    },
+    platform: &super::TARGETS,
+};
+
+pub static PTX_SETP: OpInfo = OpInfo {
+    name: "setp",
+    rust_name: "ptx_setp",
+    fields: &[
+        Field {
+            name: "a",
+            role: Role::Operand,
+            ty: List(&[Word("i16"), Word("i32"), Word("i64"), Word("f32"), Word("f64")]),
+            ..Field::PLAIN
+        },
+        Field { name: "b", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+        Field {
+            name: "sign",
+            role: Role::Enum(<super::Signedness as Enum>::INFO),
+            when: Let(1),
+            ..Field::PLAIN
+        },
+        Field { name: "test", role: Role::Enum(<super::Comparison as Enum>::INFO), ..Field::PLAIN },
+        Field {
+            name: "ftz",
+            role: Role::Flag,
+            when: Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "combine",
+            role: Role::Enum(<super::BoolOp as Enum>::INFO),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field { name: "other", role: Role::Operand, when: Field(5), ty: Word("i1"), ..Field::PLAIN },
+        Field { name: "res", role: Role::Result, ty: Word("i1"), ..Field::PLAIN },
+        Field { name: "opposite", role: Role::Result, ty: Word("i1"), ..Field::PLAIN },
+    ],
+    lets: &[
+        Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
+        Call(Func::In, &[
+            Call(Func::TypeOf, &[Field(0)]),
+            List(&[Word("i16"), Word("i32"), Word("i64")]),
+        ]),
+        If(&[
+            Call(Func::In, &[Field(3), Word("lt")]),
+            Text("lo"),
+            If(&[
+                Call(Func::In, &[Field(3), Word("le")]),
+                Text("ls"),
+                If(&[Call(Func::In, &[Field(3), Word("gt")]), Text("hi"), Text("hs")]),
+            ]),
+        ]),
+        If(&[
+            Call(Func::Not, &[Call(Func::Eq, &[Field(2), Word("unsigned")])]),
+            Concat(&[
+                Text("setp."),
+                Field(3),
+                Affix(".", &Field(5), ""),
+                If(&[Field(4), Text(".ftz"), Absent]),
+                Text("."),
+                If(&[Let(1), Text("s"), Text("f")]),
+                Let(0),
+            ]),
+            If(&[
+                Call(Func::In, &[Field(3), List(&[Word("eq"), Word("ne")])]),
+                Concat(&[
+                    Text("setp."),
+                    Field(3),
+                    Affix(".", &Field(5), ""),
+                    Text("(.b"),
+                    Let(0),
+                    Text("|.u"),
+                    Let(0),
+                    Text(")"),
+                ]),
+                Concat(&[
+                    Text("setp(."),
+                    Field(3),
+                    Text("|."),
+                    Let(2),
+                    Text(")"),
+                    Affix(".", &Field(5), ""),
+                    Text(".u"),
+                    Let(0),
+                ]),
+            ]),
+        ]),
+    ],
+    tables: &[],
+    constraints: &[
+        Constraint {
+            holds: Call(Func::Or, &[
+                Call(Func::Not, &[Let(1)]),
+                Call(Func::In, &[
+                    Field(3),
+                    List(&[Word("eq"), Word("ne"), Word("lt"), Word("le"), Word("gt"), Word("ge")]),
+                ]),
+            ]),
+            message: Text("only floats can be unordered"),
+            blames: 3,
+            unenforced: false,
+        },
+    ],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_PASSES_TEST, &[
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(5),
+                    T::Call(&super::__functions::FN_COMBINED_OUTCOME, &[
+                        T::Local(0),
+                        T::Outer(6),
+                        T::Outer(7),
+                    ]),
+                ]),
+                T::Assign(&[
+                    T::Outer(8),
+                    T::Call(&super::__functions::FN_COMBINED_OUTCOME, &[
+                        T::Builtin(B::Not, &[T::Local(0)]),
+                        T::Outer(6),
+                        T::Outer(7),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(3), Field(0), Field(1), Field(2), Field(4), Field(7), Field(5), Field(6), Field(8)],
+    }),
+    written: Written::As {
+        lowered: Absent,
+        spelt: &[
+            If(&[
+                Let(1),
+                Concat(&[
+                    Let(3),
+                    Text(" "),
+                    Field(7),
+                    Text(", "),
+                    Field(0),
+                    Text(", "),
+                    Field(1),
+                    Affix(", ", &Field(6), ""),
+                ]),
+                Absent,
+            ]),
+            Concat(&[
+                Let(3),
+                Text(" "),
+                Field(7),
+                Text("|"),
+                Field(8),
+                Text(", "),
+                Field(0),
+                Text(", "),
+                Field(1),
+                Affix(", ", &Field(6), ""),
+            ]),
+        ],
     },
     platform: &super::TARGETS,
 };
@@ -326,502 +1488,498 @@ pub static PTX_SELP: OpInfo = OpInfo {
 pub static PTX_COPYSIGN: OpInfo = OpInfo {
     name: "copysign",
     rust_name: "ptx_copysign",
-    fields: PTX_CVTA_U32.fields,
-    lets: &[],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
-    requirements: &[],
-    lowerings: &[],
-    written: Written::As { lowered: Absent, spelt: &[Text("copysign(.f32|.f64)")] },
-    platform: &super::TARGETS,
-};
-
-pub static PTX_SETP: OpInfo = OpInfo {
-    name: "setp",
-    rust_name: "ptx_setp",
-    fields: PTX_CVTA_U32.fields,
-    lets: &[
-        Text("[.and|.or|.xor]"),
-        Concat(&[Text("(.eq|.ne|.lt|.le|.gt|.ge|.equ|.neu|.ltu|.leu|.gtu|.geu|.num|.nan)"), Let(0)]),
+    fields: &[
+        Field { name: "a", role: Role::Operand, ty: List(&[Word("f32"), Word("f64")]), ..Field::PLAIN },
+        Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+        Field { name: "b", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
     ],
+    lets: PTX_MOV_B128.lets,
     tables: &[],
     constraints: &[],
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: &[],
     lowerings: &[],
-    written: Written::As {
-        lowered: Absent,
-        spelt: &[
-            Concat(&[Text("setp(.eq|.ne)"), Let(0), Text("(.b16|.b32|.b64)")]),
-            Concat(&[
-                Text("setp(.eq|.ne|.lt|.le|.gt|.ge)"),
-                Let(0),
-                Text("(.u16|.u32|.u64|.s16|.s32|.s64)"),
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_SIGNED_LIKE, &[T::Outer(1), T::Outer(2)]),
+                ]),
             ]),
-            Concat(&[Text("setp(.lo|.ls|.hi|.hs)"), Let(0), Text("(.u16|.u32|.u64)")]),
-            Concat(&[Text("setp"), Let(1), Text("[.ftz].f32")]),
-            Concat(&[Text("setp"), Let(1), Text(".f64")]),
-        ],
-    },
+        ]),
+        outer: &[Field(1), Field(2), Field(0)],
+    }),
+    written: Written::As { lowered: Absent, spelt: &[Concat(&[Text("copysign.f"), Let(0)])] },
     platform: &super::TARGETS,
 };
 
-pub static PTX_SETP_F16: OpInfo = OpInfo {
-    name: "setp.f16",
-    rust_name: "ptx_setp_f16",
-    fields: PTX_CVTA_U32.fields,
-    lets: PTX_SETP.lets,
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
-    requirements: &[Requirement { when: Bool(true), ptx: Int(42), sm: Int(53), among: &[] }],
-    lowerings: &[],
-    written: Written::As {
-        lowered: Absent,
-        spelt: &[Concat(&[Text("setp"), Let(1), Text("[.ftz](.f16|.f16x2)")])],
-    },
-    platform: &super::TARGETS,
-};
-
-pub static PTX_SETP_BF16: OpInfo = OpInfo {
-    name: "setp.bf16",
-    rust_name: "ptx_setp_bf16",
-    fields: PTX_CVTA_U32.fields,
-    lets: PTX_SETP.lets,
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
-    requirements: PTX_CLUSTER_U32.requirements,
-    lowerings: &[],
-    written: Written::As { lowered: Absent, spelt: &[Concat(&[Text("setp"), Let(1), Text("(.bf16|.bf16x2)")])] },
-    platform: &super::TARGETS,
-};
-
-pub static PTX_FLOAT: OpInfo = OpInfo {
-    name: "float",
-    rust_name: "ptx_float",
-    fields: PTX_CVTA_U32.fields,
-    lets: &[],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
-    requirements: &[],
-    lowerings: &[],
-    written: Written::As {
-        lowered: Absent,
-        spelt: &[
-            Text("(add|sub|mul)[.ftz][.sat].f32"),
-            Text("(add|sub|mul|abs|neg).f64"),
-            Text("(abs|neg)[.ftz].f32"),
-            Text("mad(.rn|.rz|.rm|.rp)[.ftz][.sat].f32"),
-            Text("mad(.rn|.rz|.rm|.rp).f64"),
-        ],
-    },
-    platform: &super::TARGETS,
-};
-
-pub static PTX_FLOAT_F16: OpInfo = OpInfo {
-    name: "float.f16",
-    rust_name: "ptx_float_f16",
-    fields: PTX_CVTA_U32.fields,
-    lets: &[],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
-    requirements: PTX_SETP_F16.requirements,
-    lowerings: &[],
-    written: Written::As { lowered: Absent, spelt: &[Text("(add|sub|mul)[.rn][.ftz][.sat](.f16|.f16x2)")] },
-    platform: &super::TARGETS,
-};
-
-pub static PTX_FLOAT_BF16: OpInfo = OpInfo {
-    name: "float.bf16",
-    rust_name: "ptx_float_bf16",
-    fields: PTX_CVTA_U32.fields,
-    lets: &[],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
-    requirements: PTX_CLUSTER_U32.requirements,
-    lowerings: &[],
-    written: Written::As { lowered: Absent, spelt: &[Text("(add|sub|mul)[.rn](.bf16|.bf16x2)")] },
-    platform: &super::TARGETS,
-};
-
-pub static PTX_FLOAT_F32X2: OpInfo = OpInfo {
-    name: "float.f32x2",
-    rust_name: "ptx_float_f32x2",
-    fields: PTX_CVTA_U32.fields,
-    lets: &[],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
-    requirements: &[Requirement { when: Bool(true), ptx: Int(86), sm: Int(100), among: &[] }],
-    lowerings: &[],
-    written: Written::As { lowered: Absent, spelt: &[Text("(add|sub|mul)[.ftz].f32x2")] },
-    platform: &super::TARGETS,
-};
-
-pub static PTX_CVT: OpInfo = OpInfo {
-    name: "cvt",
-    rust_name: "ptx_cvt",
-    fields: PTX_CVTA_U32.fields,
+pub static PTX_ADD_FLOAT: OpInfo = OpInfo {
+    name: "add.float",
+    rust_name: "ptx_add_float",
+    fields: &[
+        Field {
+            name: "a",
+            role: Role::Operand,
+            ty: List(&[
+                Word("f32"),
+                Word("f64"),
+                Word("f16"),
+                Word("bf16"),
+                Call(Func::Vector, &[Int(2), Word("f16")]),
+                Call(Func::Vector, &[Int(2), Word("bf16")]),
+                Call(Func::Vector, &[Int(2), Word("f32")]),
+            ]),
+            ..Field::PLAIN
+        },
+        Field { name: "b", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+        Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+        Field {
+            name: "ftz",
+            role: Role::Flag,
+            when: Call(Func::And, &[
+                Call(Func::Not, &[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f64")])]),
+                Call(Func::Not, &[Let(1)]),
+            ]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "sat",
+            role: Role::Flag,
+            when: Call(Func::Or, &[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]), Let(0)]),
+            ..Field::PLAIN
+        },
+    ],
     lets: &[
-        Text("(.u8|.u16|.u32|.u64|.s8|.s16|.s32|.s64)"),
-        Text("(.f16|.f32|.f64)"),
-        Text("(.rn|.rz|.rm|.rp)"),
-        Text("(.rni|.rzi|.rmi|.rpi)"),
+        Call(Func::In, &[
+            Call(Func::TypeOf, &[Field(0)]),
+            List(&[Word("f16"), Call(Func::Vector, &[Int(2), Word("f16")])]),
+        ]),
+        Call(Func::In, &[
+            Call(Func::TypeOf, &[Field(0)]),
+            List(&[Word("bf16"), Call(Func::Vector, &[Int(2), Word("bf16")])]),
+        ]),
+        Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Call(Func::Vector, &[Int(2), Word("f32")])]),
+        If(&[
+            Let(2),
+            Text("f32x2"),
+            If(&[
+                Call(Func::Or, &[Let(0), Let(1)]),
+                Concat(&[
+                    If(&[Let(1), Text("b"), Absent]),
+                    Text("f16"),
+                    If(&[
+                        Call(Func::Eq, &[
+                            Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])]),
+                            Int(32),
+                        ]),
+                        Text("x2"),
+                        Absent,
+                    ]),
+                ]),
+                Concat(&[Text("f"), Call(Func::Bits, &[Call(Func::TypeOf, &[Field(0)])])]),
+            ]),
+        ]),
+        If(&[
+            Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
+            Text("f"),
+            If(&[Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f64")]), Text("d"), Let(3)]),
+        ]),
     ],
     tables: &[],
     constraints: &[],
     effect_rules: &[(Effect::Pure, Bool(true))],
-    requirements: &[],
+    requirements: &[
+        Requirement { when: Let(0), ptx: Int(42), sm: Int(53), among: &[] },
+        Requirement { when: Let(1), ptx: Int(78), sm: Int(90), among: &[] },
+        Requirement { when: Let(2), ptx: Int(86), sm: Int(100), among: &[] },
+    ],
     lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_ROUNDED_BINARY, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Word("rn"),
+                        T::Outer(4),
+                        T::Outer(5),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Word("add"), Field(0), Field(1), Field(3), Field(4)],
+    }),
     written: Written::As {
         lowered: Absent,
         spelt: &[
-            Concat(&[Text("cvt[.sat]"), Let(0), Let(0)]),
-            Concat(&[Text("cvt"), Let(3), Text("[.sat]"), Let(0), Let(1)]),
-            Concat(&[Text("cvt"), Let(3), Text(".ftz[.sat]"), Let(0), Text(".f32")]),
-            Concat(&[Text("cvt"), Let(2), Text("[.sat]"), Let(1), Let(0)]),
-            Concat(&[Text("cvt"), Let(2), Text(".ftz[.sat].f32"), Let(0)]),
-            Text("cvt[.rni|.rzi|.rmi|.rpi][.sat](.f16.f16|.f64.f64)"),
-            Text("cvt[.rni|.rzi|.rmi|.rpi][.ftz][.sat].f32.f32"),
-            Text("cvt[.ftz][.sat](.f32.f16|.f64.f32)"),
-            Text("cvt[.sat].f64.f16"),
-            Concat(&[Text("cvt"), Let(2), Text("[.ftz][.sat](.f16.f32|.f32.f64)")]),
-            Concat(&[Text("cvt"), Let(2), Text("[.sat].f16.f64")]),
+            Concat(&[
+                Text("add"),
+                If(&[Field(3), Text(".ftz"), Absent]),
+                If(&[Field(4), Text(".sat"), Absent]),
+                Text("."),
+                Let(3),
+            ]),
         ],
     },
     platform: &super::TARGETS,
 };
 
-pub static PTX_CVT_FROM_BF16: OpInfo = OpInfo {
-    name: "cvt.from_bf16",
-    rust_name: "ptx_cvt_from_bf16",
-    fields: PTX_CVTA_U32.fields,
-    lets: PTX_CVT.lets,
+pub static PTX_SUB_FLOAT: OpInfo = OpInfo {
+    name: "sub.float",
+    rust_name: "ptx_sub_float",
+    fields: PTX_ADD_FLOAT.fields,
+    lets: PTX_ADD_FLOAT.lets,
     tables: &[],
     constraints: &[],
     effect_rules: &[(Effect::Pure, Bool(true))],
-    requirements: &[Requirement { when: Bool(true), ptx: Int(71), sm: Int(80), among: &[] }],
+    requirements: PTX_ADD_FLOAT.requirements,
     lowerings: &[],
-    written: Written::As { lowered: Absent, spelt: &[Text("cvt[.rn|.rz|.rm|.rp].f32.bf16")] },
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_ROUNDED_BINARY, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Word("rn"),
+                        T::Outer(4),
+                        T::Outer(5),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Word("sub"), Field(0), Field(1), Field(3), Field(4)],
+    }),
+    written: Written::As {
+        lowered: Absent,
+        spelt: &[
+            Concat(&[
+                Text("sub"),
+                If(&[Field(3), Text(".ftz"), Absent]),
+                If(&[Field(4), Text(".sat"), Absent]),
+                Text("."),
+                Let(3),
+            ]),
+        ],
+    },
+    platform: &super::TARGETS,
+};
+
+pub static PTX_MUL_FLOAT: OpInfo = OpInfo {
+    name: "mul.float",
+    rust_name: "ptx_mul_float",
+    fields: PTX_ADD_FLOAT.fields,
+    lets: PTX_ADD_FLOAT.lets,
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: PTX_ADD_FLOAT.requirements,
+    lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_ROUNDED_BINARY, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Word("rn"),
+                        T::Outer(4),
+                        T::Outer(5),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Word("mul"), Field(0), Field(1), Field(3), Field(4)],
+    }),
+    written: Written::As {
+        lowered: Absent,
+        spelt: &[
+            Concat(&[
+                Text("mul"),
+                If(&[Field(3), Text(".ftz"), Absent]),
+                If(&[Field(4), Text(".sat"), Absent]),
+                Text("."),
+                Let(3),
+            ]),
+        ],
+    },
+    platform: &super::TARGETS,
+};
+
+pub static PTX_MAD_FLOAT: OpInfo = OpInfo {
+    name: "mad.float",
+    rust_name: "ptx_mad_float",
+    fields: &[
+        Field { name: "a", role: Role::Operand, ty: List(&[Word("f32"), Word("f64")]), ..Field::PLAIN },
+        Field { name: "b", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+        Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+        Field { name: "c", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+        Field {
+            name: "rounding",
+            role: Role::Enum(<super::Rounding as Enum>::INFO),
+            domain: List(&[Word("rn"), Word("rz"), Word("rm"), Word("rp")]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "ftz",
+            role: Role::Flag,
+            when: Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "sat",
+            role: Role::Flag,
+            when: Call(Func::Eq, &[Call(Func::TypeOf, &[Field(0)]), Word("f32")]),
+            ..Field::PLAIN
+        },
+    ],
+    lets: PTX_ADD_FLOAT.lets,
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_ROUNDED_FMA, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                        T::Outer(5),
+                        T::Outer(6),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(0), Field(1), Field(3), Field(4), Field(5), Field(6)],
+    }),
+    written: Written::As {
+        lowered: Absent,
+        spelt: &[
+            Concat(&[
+                Text("mad."),
+                Field(4),
+                If(&[Field(5), Text(".ftz"), Absent]),
+                If(&[Field(6), Text(".sat"), Absent]),
+                Text("."),
+                Let(3),
+            ]),
+        ],
+    },
+    platform: &super::TARGETS,
+};
+
+pub static PTX_PRMT_ONE_WORD: OpInfo = OpInfo {
+    name: "prmt.one_word",
+    rust_name: "ptx_prmt_one_word",
+    fields: &[
+        Field { name: "a", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+        Field { name: "res", role: Role::Result, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+        Field { name: "b", role: Role::Operand, ty: Call(Func::TypeOf, &[Field(0)]), ..Field::PLAIN },
+        Field {
+            name: "mode",
+            role: Role::Enum(<super::PermuteMode as Enum>::INFO),
+            domain: List(&[Word("rc8"), Word("ecl"), Word("ecr"), Word("rc16")]),
+            ..Field::PLAIN
+        },
+        Field { name: "selector", role: Role::Operand, ty: Word("i32"), ..Field::PLAIN },
+    ],
+    lets: PTX_MOV_B128.lets,
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_PERMUTED, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(3), Field(0), Field(2), Field(4)],
+    }),
+    written: Written::As { lowered: Absent, spelt: &[Concat(&[Text("prmt.b32."), Field(3)])] },
+    platform: &super::TARGETS,
+};
+
+pub static PTX_CVT_SAT: OpInfo = OpInfo {
+    name: "cvt.sat",
+    rust_name: "ptx_cvt_sat",
+    fields: &[
+        Field {
+            name: "to",
+            role: Role::Enum(<super::Scalar as Enum>::INFO),
+            domain: List(&[
+                Word("u8"),
+                Word("u16"),
+                Word("u32"),
+                Word("u64"),
+                Word("s8"),
+                Word("s16"),
+                Word("s32"),
+                Word("s64"),
+            ]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "from",
+            role: Role::Enum(<super::Scalar as Enum>::INFO),
+            domain: List(&[
+                Word("u8"),
+                Word("u16"),
+                Word("u32"),
+                Word("u64"),
+                Word("s8"),
+                Word("s16"),
+                Word("s32"),
+                Word("s64"),
+            ]),
+            ..Field::PLAIN
+        },
+        Field { name: "value", role: Role::Operand, ty: Field(1), ..Field::PLAIN },
+        Field { name: "res", role: Role::Result, ty: Field(0), ..Field::PLAIN },
+    ],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[(Effect::Pure, Bool(true))],
+    requirements: &[],
+    lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_CLAMPED_TO, &[
+                        T::Builtin(B::View, &[T::Outer(1), T::Outer(2)]),
+                        T::Outer(3),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(3), Field(2), Field(1), Field(0)],
+    }),
+    written: Written::As {
+        lowered: Absent,
+        spelt: &[Concat(&[Text("cvt.sat."), Field(0), Text("."), Field(1)])],
+    },
     platform: &super::TARGETS,
 };
 
 pub static PTX_CVT_BF16: OpInfo = OpInfo {
     name: "cvt.bf16",
     rust_name: "ptx_cvt_bf16",
-    fields: PTX_CVTA_U32.fields,
-    lets: PTX_CVT.lets,
+    fields: &[
+        Field {
+            name: "to",
+            role: Role::Enum(<super::Scalar as Enum>::INFO),
+            domain: List(&[Word("bf16"), Word("f16"), Word("f32"), Word("f64"), Word("u8"), Word("s8")]),
+            ..Field::PLAIN
+        },
+        Field {
+            name: "from",
+            role: Role::Enum(<super::Scalar as Enum>::INFO),
+            domain: If(&[
+                Call(Func::Eq, &[Field(0), Word("bf16")]),
+                List(&[Word("f16"), Word("u8"), Word("s8")]),
+                List(&[Word("bf16")]),
+            ]),
+            ..Field::PLAIN
+        },
+        Field { name: "value", role: Role::Operand, ty: Field(1), ..Field::PLAIN },
+        Field { name: "res", role: Role::Result, ty: Field(0), ..Field::PLAIN },
+        Field {
+            name: "rounding",
+            role: Role::Enum(<super::Rounding as Enum>::INFO),
+            domain: List(&[Word("rn"), Word("rz"), Word("rm"), Word("rp")]),
+            optional: true,
+            ..Field::PLAIN
+        },
+        Field {
+            name: "ftz",
+            role: Role::Flag,
+            when: Call(Func::Eq, &[Field(0), Word("f32")]),
+            ..Field::PLAIN
+        },
+    ],
+    lets: &[],
     tables: &[],
-    constraints: &[],
+    constraints: &[
+        Constraint {
+            holds: Call(Func::Or, &[
+                Field(4),
+                Call(Func::Lt, &[
+                    Int(8),
+                    Call(Func::Min, &[Call(Func::Bits, &[Field(1)]), Call(Func::Bits, &[Field(0)])]),
+                ]),
+            ]),
+            message: Text("a conversion of an integer needs a rounding"),
+            blames: 4,
+            unenforced: false,
+        },
+    ],
     effect_rules: &[(Effect::Pure, Bool(true))],
-    requirements: PTX_CLUSTER_U32.requirements,
+    requirements: &[
+        Requirement { when: Bool(true), ptx: Int(71), sm: Int(80), among: &[] },
+        Requirement {
+            when: Call(Func::Or, &[Call(Func::Not, &[Call(Func::Eq, &[Field(0), Word("f32")])]), Field(5)]),
+            ptx: Int(78),
+            sm: Int(90),
+            among: &[],
+        },
+    ],
     lowerings: &[],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_CONVERTED, &[
+                        T::Builtin(B::View, &[T::Outer(1), T::Outer(2)]),
+                        T::Outer(3),
+                        T::Choose(&[T::Outer(4), T::Outer(4), T::Word("rn")]),
+                        T::Outer(5),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(3), Field(2), Field(1), Field(0), Field(4), Field(5)],
+    }),
     written: Written::As {
         lowered: Absent,
         spelt: &[
-            Concat(&[Text("cvt"), Let(3), Let(0), Text(".bf16")]),
-            Concat(&[Text("cvt"), Let(2), Text(".bf16"), Let(0)]),
-            Text("cvt[.rni|.rzi|.rmi|.rpi].bf16.bf16"),
-            Text("cvt[.rn|.rz|.rm|.rp](.ftz.f32|.f64).bf16"),
-            Concat(&[Text("cvt"), Let(2), Text(".bf16.f64")]),
-            Text("cvt[.rn|.rz|.rm|.rp](.f16.bf16|.bf16.f16)"),
-            Text("cvt(.rm|.rp).bf16.f32"),
-            Concat(&[Text("cvt"), Let(2), Text(".ftz.bf16.f32")]),
+            Concat(&[
+                Text("cvt"),
+                Affix(".", &Field(4), ""),
+                If(&[Call(Func::Eq, &[Call(Func::Bits, &[Field(0)]), Int(8)]), Text("i"), Absent]),
+                If(&[Field(5), Text(".ftz"), Absent]),
+                Text("."),
+                Field(0),
+                Text("."),
+                Field(1),
+            ]),
         ],
     },
-    platform: &super::TARGETS,
-};
-
-pub static PTX_BRA: OpInfo = OpInfo {
-    name: "bra",
-    rust_name: "ptx_bra",
-    fields: &[],
-    lets: &[],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
-    requirements: &[],
-    lowerings: &[],
-    written: Written::As { lowered: Absent, spelt: &[Text("bra[.uni]")] },
-    platform: &super::TARGETS,
-};
-
-pub static PTX_BRX: OpInfo = OpInfo {
-    name: "brx",
-    rust_name: "ptx_brx",
-    fields: &[],
-    lets: &[],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[(Effect::Pure, Bool(true))],
-    requirements: &[Requirement { when: Bool(true), ptx: Int(60), sm: Absent, among: &[] }],
-    lowerings: &[],
-    written: Written::As { lowered: Absent, spelt: &[Text("brx.idx[.uni]")] },
-    platform: &super::TARGETS,
-};
-
-pub static PTX_CALL: OpInfo = OpInfo {
-    name: "call",
-    rust_name: "ptx_call",
-    fields: PTX_CVTA_U32.fields,
-    lets: &[],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[
-        (Effect::Reads(Place(Some(Resource::Memory), None)), Bool(true)),
-        (Effect::Writes(Place(Some(Resource::Memory), None)), Bool(true)),
-        (Effect::Volatile, Bool(true)),
-        (Effect::Convergent, Bool(true)),
-    ],
-    requirements: &[],
-    lowerings: &[],
-    written: Written::As {
-        lowered: Absent,
-        spelt: &[Concat(&[Text("call[.uni] ("), Field(0), Text("), ..")]), Text("call[.uni] callee, ..")],
-    },
-    platform: &super::TARGETS,
-};
-
-pub static PTX_RET: OpInfo = OpInfo {
-    name: "ret",
-    rust_name: "ptx_ret",
-    fields: &[],
-    lets: &[],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[(Effect::Exits, Bool(true))],
-    requirements: &[],
-    lowerings: &[],
-    written: Written::As { lowered: Absent, spelt: &[Text("ret[.uni]")] },
-    platform: &super::TARGETS,
-};
-
-pub static SYNONYM_31: OpInfo = OpInfo {
-    name: "synonym",
-    rust_name: "synonym_31",
-    fields: &[],
-    lets: &[],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[],
-    requirements: &[Requirement { when: Bool(true), ptx: Int(78), sm: Absent, among: &[] }],
-    lowerings: &[],
-    written: Written::Synonym { scope: "", written: ".shared::cta", meant: ".shared" },
-    platform: &super::TARGETS,
-};
-
-pub static SYNONYM_32: OpInfo = OpInfo {
-    name: "synonym",
-    rust_name: "synonym_32",
-    fields: &[],
-    lets: &[],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[],
-    requirements: &[],
-    lowerings: &[],
-    written: Written::Synonym { scope: "", written: ".shared", meant: ".shared::cta" },
-    platform: &super::TARGETS,
-};
-
-pub static SYNONYM_33: OpInfo = OpInfo {
-    name: "synonym",
-    rust_name: "synonym_33",
-    fields: &[],
-    lets: &[],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[],
-    requirements: &[],
-    lowerings: &[],
-    written: Written::Synonym { scope: "clusterlaunchcontrol.try_cancel", written: "", meant: ".shared::cta" },
-    platform: &super::TARGETS,
-};
-
-pub static SYNONYM_34: OpInfo = OpInfo {
-    name: "synonym",
-    rust_name: "synonym_34",
-    fields: &[],
-    lets: &[],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[],
-    requirements: &[],
-    lowerings: &[],
-    written: Written::Synonym { scope: "(ld|ldu|st|multimem.st)", written: "(.u8|.s8)", meant: ".b8" },
-    platform: &super::TARGETS,
-};
-
-pub static SYNONYM_35: OpInfo = OpInfo {
-    name: "synonym",
-    rust_name: "synonym_35",
-    fields: &[],
-    lets: &[],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[],
-    requirements: &[],
-    lowerings: &[],
-    written: Written::Synonym { scope: "(ld|ldu|st|multimem.st)", written: "(.u16|.s16)", meant: ".b16" },
-    platform: &super::TARGETS,
-};
-
-pub static SYNONYM_36: OpInfo = OpInfo {
-    name: "synonym",
-    rust_name: "synonym_36",
-    fields: &[],
-    lets: &[],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[],
-    requirements: &[],
-    lowerings: &[],
-    written: Written::Synonym { scope: "(ld|ldu|st|multimem.st)", written: "(.u32|.s32|.f32)", meant: ".b32" },
-    platform: &super::TARGETS,
-};
-
-pub static SYNONYM_37: OpInfo = OpInfo {
-    name: "synonym",
-    rust_name: "synonym_37",
-    fields: &[],
-    lets: &[],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[],
-    requirements: &[],
-    lowerings: &[],
-    written: Written::Synonym { scope: "(ld|ldu|st|multimem.st)", written: "(.u64|.s64|.f64)", meant: ".b64" },
-    platform: &super::TARGETS,
-};
-
-pub static SYNONYM_38: OpInfo = OpInfo {
-    name: "synonym",
-    rust_name: "synonym_38",
-    fields: &[],
-    lets: &[],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[],
-    requirements: &[],
-    lowerings: &[],
-    written: Written::Synonym { scope: "(ld|ldu|st)", written: ".v2(.b8|.b16)", meant: ".v2.b32" },
-    platform: &super::TARGETS,
-};
-
-pub static SYNONYM_39: OpInfo = OpInfo {
-    name: "synonym",
-    rust_name: "synonym_39",
-    fields: &[],
-    lets: &[],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[],
-    requirements: &[],
-    lowerings: &[],
-    written: Written::Synonym { scope: "(ld|ldu|st)", written: ".v4(.b8|.b16)", meant: ".v4.b32" },
-    platform: &super::TARGETS,
-};
-
-pub static SYNONYM_40: OpInfo = OpInfo {
-    name: "synonym",
-    rust_name: "synonym_40",
-    fields: &[],
-    lets: &[],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[],
-    requirements: &[Requirement { when: Bool(true), ptx: Int(60), sm: Int(70), among: &[] }],
-    lowerings: &[],
-    written: Written::Synonym { scope: "(ld|st)", written: ".weak", meant: "" },
-    platform: &super::TARGETS,
-};
-
-pub static SYNONYM_41: OpInfo = OpInfo {
-    name: "synonym",
-    rust_name: "synonym_41",
-    fields: &[],
-    lets: &[],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[],
-    requirements: &[],
-    lowerings: &[],
-    written: Written::Synonym { scope: "multimem(.st|.ld_reduce)", written: "", meant: ".weak" },
-    platform: &super::TARGETS,
-};
-
-pub static SYNONYM_42: OpInfo = OpInfo {
-    name: "synonym",
-    rust_name: "synonym_42",
-    fields: &[],
-    lets: &[],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[],
-    requirements: &[Requirement { when: Bool(true), ptx: Int(93), sm: Absent, among: &[] }],
-    lowerings: &[],
-    written: Written::Synonym { scope: "multimem.cp", written: ".weak", meant: "" },
-    platform: &super::TARGETS,
-};
-
-pub static SYNONYM_43: OpInfo = OpInfo {
-    name: "synonym",
-    rust_name: "synonym_43",
-    fields: &[],
-    lets: &[],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[],
-    requirements: SYNONYM_40.requirements,
-    lowerings: &[],
-    written: Written::Synonym { scope: "(atom|red)", written: ".relaxed", meant: "" },
-    platform: &super::TARGETS,
-};
-
-pub static SYNONYM_44: OpInfo = OpInfo {
-    name: "synonym",
-    rust_name: "synonym_44",
-    fields: &[],
-    lets: &[],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[],
-    requirements: &[Requirement { when: Bool(true), ptx: Int(50), sm: Int(60), among: &[] }],
-    lowerings: &[],
-    written: Written::Synonym { scope: "(atom|red)", written: ".gpu", meant: "" },
-    platform: &super::TARGETS,
-};
-
-pub static SYNONYM_45: OpInfo = OpInfo {
-    name: "synonym",
-    rust_name: "synonym_45",
-    fields: &[],
-    lets: &[],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[],
-    requirements: &[],
-    lowerings: &[],
-    written: Written::Synonym { scope: "(atom|red|multimem.red).add", written: ".u32", meant: ".s32" },
-    platform: &super::TARGETS,
-};
-
-pub static SYNONYM_46: OpInfo = OpInfo {
-    name: "synonym",
-    rust_name: "synonym_46",
-    fields: &[],
-    lets: &[],
-    tables: &[],
-    constraints: &[],
-    effect_rules: &[],
-    requirements: &[],
-    lowerings: &[],
-    written: Written::Synonym { scope: "multimem.red.async.add", written: ".s32", meant: ".u32" },
     platform: &super::TARGETS,
 };
 
@@ -833,9 +1991,10 @@ pub static SYNONYM_47: OpInfo = OpInfo {
     tables: &[],
     constraints: &[],
     effect_rules: &[],
-    requirements: &[],
+    requirements: &[Requirement { when: Bool(true), ptx: Int(78), sm: Absent, among: &[] }],
     lowerings: &[],
-    written: Written::Synonym { scope: "multimem.st", written: ".b32", meant: ".u32" },
+    does: None,
+    written: Written::Synonym { scope: "", written: ".shared::cta", meant: ".shared" },
     platform: &super::TARGETS,
 };
 
@@ -849,7 +2008,8 @@ pub static SYNONYM_48: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "multimem.st", written: ".b64", meant: ".u64" },
+    does: None,
+    written: Written::Synonym { scope: "", written: ".shared", meant: ".shared::cta" },
     platform: &super::TARGETS,
 };
 
@@ -863,11 +2023,8 @@ pub static SYNONYM_49: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym {
-        scope: "(multimem.red|multimem.ld_reduce|multimem.st)",
-        written: "",
-        meant: ".sys",
-    },
+    does: None,
+    written: Written::Synonym { scope: "clusterlaunchcontrol.try_cancel", written: "", meant: ".shared::cta" },
     platform: &super::TARGETS,
 };
 
@@ -881,7 +2038,8 @@ pub static SYNONYM_50: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "multimem.red", written: "", meant: ".relaxed" },
+    does: None,
+    written: Written::Synonym { scope: "(ld|ldu|st|multimem.st)", written: "(.u8|.s8)", meant: ".b8" },
     platform: &super::TARGETS,
 };
 
@@ -893,9 +2051,10 @@ pub static SYNONYM_51: OpInfo = OpInfo {
     tables: &[],
     constraints: &[],
     effect_rules: &[],
-    requirements: SYNONYM_42.requirements,
+    requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "multimem.cp.reduce", written: ".relaxed.sys", meant: "" },
+    does: None,
+    written: Written::Synonym { scope: "(ld|ldu|st|multimem.st)", written: "(.u16|.s16)", meant: ".b16" },
     platform: &super::TARGETS,
 };
 
@@ -909,7 +2068,8 @@ pub static SYNONYM_52: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "fence", written: "", meant: ".acq_rel" },
+    does: None,
+    written: Written::Synonym { scope: "(ld|ldu|st|multimem.st)", written: "(.u32|.s32|.f32)", meant: ".b32" },
     platform: &super::TARGETS,
 };
 
@@ -921,9 +2081,10 @@ pub static SYNONYM_53: OpInfo = OpInfo {
     tables: &[],
     constraints: &[],
     effect_rules: &[],
-    requirements: SYNONYM_31.requirements,
+    requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "(bar|barrier)", written: ".cta", meant: "" },
+    does: None,
+    written: Written::Synonym { scope: "(ld|ldu|st|multimem.st)", written: "(.u64|.s64|.f64)", meant: ".b64" },
     platform: &super::TARGETS,
 };
 
@@ -935,9 +2096,10 @@ pub static SYNONYM_54: OpInfo = OpInfo {
     tables: &[],
     constraints: &[],
     effect_rules: &[],
-    requirements: PTX_BRX.requirements,
+    requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "barrier(.sync|.arrive|.red)", written: "barrier.aligned", meant: "bar" },
+    does: None,
+    written: Written::Synonym { scope: "(ld|ldu|st)", written: ".v2(.b8|.b16)", meant: ".v2.b32" },
     platform: &super::TARGETS,
 };
 
@@ -949,9 +2111,10 @@ pub static SYNONYM_55: OpInfo = OpInfo {
     tables: &[],
     constraints: &[],
     effect_rules: &[],
-    requirements: &[Requirement { when: Bool(true), ptx: Int(80), sm: Absent, among: &[] }],
+    requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "barrier.cluster.arrive", written: ".release", meant: "" },
+    does: None,
+    written: Written::Synonym { scope: "(ld|ldu|st)", written: ".v4(.b8|.b16)", meant: ".v4.b32" },
     platform: &super::TARGETS,
 };
 
@@ -963,9 +2126,10 @@ pub static SYNONYM_56: OpInfo = OpInfo {
     tables: &[],
     constraints: &[],
     effect_rules: &[],
-    requirements: SYNONYM_55.requirements,
+    requirements: &[Requirement { when: Bool(true), ptx: Int(60), sm: Int(70), among: &[] }],
     lowerings: &[],
-    written: Written::Synonym { scope: "barrier.cluster.wait", written: ".acquire", meant: "" },
+    does: None,
+    written: Written::Synonym { scope: "(ld|st)", written: ".weak", meant: "" },
     platform: &super::TARGETS,
 };
 
@@ -979,7 +2143,8 @@ pub static SYNONYM_57: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "fabric.tensor", written: "", meant: ".tile" },
+    does: None,
+    written: Written::Synonym { scope: "multimem(.st|.ld_reduce)", written: "", meant: ".weak" },
     platform: &super::TARGETS,
 };
 
@@ -991,9 +2156,10 @@ pub static SYNONYM_58: OpInfo = OpInfo {
     tables: &[],
     constraints: &[],
     effect_rules: &[],
-    requirements: &[],
+    requirements: &[Requirement { when: Bool(true), ptx: Int(93), sm: Absent, among: &[] }],
     lowerings: &[],
-    written: Written::Synonym { scope: "fabric.tensor", written: ".tile", meant: "" },
+    does: None,
+    written: Written::Synonym { scope: "multimem.cp", written: ".weak", meant: "" },
     platform: &super::TARGETS,
 };
 
@@ -1005,9 +2171,10 @@ pub static SYNONYM_59: OpInfo = OpInfo {
     tables: &[],
     constraints: &[],
     effect_rules: &[],
-    requirements: &[],
+    requirements: SYNONYM_56.requirements,
     lowerings: &[],
-    written: Written::Synonym { scope: "createpolicy", written: "", meant: ".L2::evict_unchanged" },
+    does: None,
+    written: Written::Synonym { scope: "(atom|red)", written: ".relaxed", meant: "" },
     platform: &super::TARGETS,
 };
 
@@ -1019,9 +2186,10 @@ pub static SYNONYM_60: OpInfo = OpInfo {
     tables: &[],
     constraints: &[],
     effect_rules: &[],
-    requirements: &[],
+    requirements: &[Requirement { when: Bool(true), ptx: Int(50), sm: Int(60), among: &[] }],
     lowerings: &[],
-    written: Written::Synonym { scope: "tex", written: ".v4.f16", meant: ".v2.f16x2" },
+    does: None,
+    written: Written::Synonym { scope: "(atom|red)", written: ".gpu", meant: "" },
     platform: &super::TARGETS,
 };
 
@@ -1035,7 +2203,8 @@ pub static SYNONYM_61: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "(suld|sust|sured)", written: "", meant: ".trap" },
+    does: None,
+    written: Written::Synonym { scope: "(atom|red|multimem.red).add", written: ".u32", meant: ".s32" },
     platform: &super::TARGETS,
 };
 
@@ -1049,7 +2218,8 @@ pub static SYNONYM_62: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "tex", written: ".base", meant: "" },
+    does: None,
+    written: Written::Synonym { scope: "multimem.red.async.add", written: ".s32", meant: ".u32" },
     platform: &super::TARGETS,
 };
 
@@ -1061,9 +2231,10 @@ pub static SYNONYM_63: OpInfo = OpInfo {
     tables: &[],
     constraints: &[],
     effect_rules: &[],
-    requirements: PTX_LD_PARAM_ENTRY.requirements,
+    requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "(ld|st)", written: ".param::func", meant: ".param" },
+    does: None,
+    written: Written::Synonym { scope: "multimem.st", written: ".b32", meant: ".u32" },
     platform: &super::TARGETS,
 };
 
@@ -1075,9 +2246,10 @@ pub static SYNONYM_64: OpInfo = OpInfo {
     tables: &[],
     constraints: &[],
     effect_rules: &[],
-    requirements: PTX_LD_PARAM_ENTRY.requirements,
+    requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "(cvta|isspacep)", written: ".param::entry", meant: ".param" },
+    does: None,
+    written: Written::Synonym { scope: "multimem.st", written: ".b64", meant: ".u64" },
     platform: &super::TARGETS,
 };
 
@@ -1091,7 +2263,12 @@ pub static SYNONYM_65: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "(alloca|stacksave|stackrestore)", written: ".u32", meant: ".u64" },
+    does: None,
+    written: Written::Synonym {
+        scope: "(multimem.red|multimem.ld_reduce|multimem.st)",
+        written: "",
+        meant: ".sys",
+    },
     platform: &super::TARGETS,
 };
 
@@ -1105,7 +2282,8 @@ pub static SYNONYM_66: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "set", written: ".s32", meant: ".u32" },
+    does: None,
+    written: Written::Synonym { scope: "multimem.red", written: "", meant: ".relaxed" },
     platform: &super::TARGETS,
 };
 
@@ -1117,9 +2295,10 @@ pub static SYNONYM_67: OpInfo = OpInfo {
     tables: &[],
     constraints: &[],
     effect_rules: &[],
-    requirements: &[],
+    requirements: SYNONYM_58.requirements,
     lowerings: &[],
-    written: Written::Synonym { scope: "set", written: ".s16", meant: ".u16" },
+    does: None,
+    written: Written::Synonym { scope: "multimem.cp.reduce", written: ".relaxed.sys", meant: "" },
     platform: &super::TARGETS,
 };
 
@@ -1133,7 +2312,8 @@ pub static SYNONYM_68: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "set(.eq|.ne)", written: ".b16", meant: ".u16" },
+    does: None,
+    written: Written::Synonym { scope: "fence", written: "", meant: ".acq_rel" },
     platform: &super::TARGETS,
 };
 
@@ -1145,9 +2325,10 @@ pub static SYNONYM_69: OpInfo = OpInfo {
     tables: &[],
     constraints: &[],
     effect_rules: &[],
-    requirements: &[],
+    requirements: SYNONYM_47.requirements,
     lowerings: &[],
-    written: Written::Synonym { scope: "slct", written: "(.u16|.s16)", meant: ".b16" },
+    does: None,
+    written: Written::Synonym { scope: "(bar|barrier)", written: ".cta", meant: "" },
     platform: &super::TARGETS,
 };
 
@@ -1159,9 +2340,10 @@ pub static SYNONYM_70: OpInfo = OpInfo {
     tables: &[],
     constraints: &[],
     effect_rules: &[],
-    requirements: &[],
+    requirements: PTX_BRX.requirements,
     lowerings: &[],
-    written: Written::Synonym { scope: "set(.eq|.ne)", written: ".b32", meant: ".u32" },
+    does: None,
+    written: Written::Synonym { scope: "barrier(.sync|.arrive|.red)", written: "barrier.aligned", meant: "bar" },
     platform: &super::TARGETS,
 };
 
@@ -1173,9 +2355,10 @@ pub static SYNONYM_71: OpInfo = OpInfo {
     tables: &[],
     constraints: &[],
     effect_rules: &[],
-    requirements: &[],
+    requirements: &[Requirement { when: Bool(true), ptx: Int(80), sm: Absent, among: &[] }],
     lowerings: &[],
-    written: Written::Synonym { scope: "slct", written: "(.u32|.s32)", meant: ".b32" },
+    does: None,
+    written: Written::Synonym { scope: "barrier.cluster.arrive", written: ".release", meant: "" },
     platform: &super::TARGETS,
 };
 
@@ -1187,9 +2370,10 @@ pub static SYNONYM_72: OpInfo = OpInfo {
     tables: &[],
     constraints: &[],
     effect_rules: &[],
-    requirements: &[],
+    requirements: SYNONYM_71.requirements,
     lowerings: &[],
-    written: Written::Synonym { scope: "set(.eq|.ne)", written: ".b64", meant: ".u64" },
+    does: None,
+    written: Written::Synonym { scope: "barrier.cluster.wait", written: ".acquire", meant: "" },
     platform: &super::TARGETS,
 };
 
@@ -1203,7 +2387,8 @@ pub static SYNONYM_73: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "slct", written: "(.u64|.s64)", meant: ".b64" },
+    does: None,
+    written: Written::Synonym { scope: "fabric.tensor", written: "", meant: ".tile" },
     platform: &super::TARGETS,
 };
 
@@ -1217,7 +2402,8 @@ pub static SYNONYM_74: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "set", written: ".lo", meant: ".lt" },
+    does: None,
+    written: Written::Synonym { scope: "fabric.tensor", written: ".tile", meant: "" },
     platform: &super::TARGETS,
 };
 
@@ -1231,7 +2417,8 @@ pub static SYNONYM_75: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "set", written: ".ls", meant: ".le" },
+    does: None,
+    written: Written::Synonym { scope: "createpolicy", written: "", meant: ".L2::evict_unchanged" },
     platform: &super::TARGETS,
 };
 
@@ -1245,7 +2432,8 @@ pub static SYNONYM_76: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "set", written: ".hi", meant: ".gt" },
+    does: None,
+    written: Written::Synonym { scope: "tex", written: ".v4.f16", meant: ".v2.f16x2" },
     platform: &super::TARGETS,
 };
 
@@ -1259,7 +2447,8 @@ pub static SYNONYM_77: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "set", written: ".hs", meant: ".ge" },
+    does: None,
+    written: Written::Synonym { scope: "(suld|sust|sured)", written: "", meant: ".trap" },
     platform: &super::TARGETS,
 };
 
@@ -1273,7 +2462,8 @@ pub static SYNONYM_78: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "(ld|ldu|st)", written: ".v8(.b8|.b16)", meant: ".v4.b32" },
+    does: None,
+    written: Written::Synonym { scope: "tex", written: ".base", meant: "" },
     platform: &super::TARGETS,
 };
 
@@ -1285,9 +2475,10 @@ pub static SYNONYM_79: OpInfo = OpInfo {
     tables: &[],
     constraints: &[],
     effect_rules: &[],
-    requirements: &[],
+    requirements: PTX_LD_PARAM_ENTRY.requirements,
     lowerings: &[],
-    written: Written::Synonym { scope: "multimem", written: ".v2.f16", meant: ".f16x2" },
+    does: None,
+    written: Written::Synonym { scope: "(ld|st)", written: ".param::func", meant: ".param" },
     platform: &super::TARGETS,
 };
 
@@ -1299,9 +2490,10 @@ pub static SYNONYM_80: OpInfo = OpInfo {
     tables: &[],
     constraints: &[],
     effect_rules: &[],
-    requirements: &[],
+    requirements: PTX_LD_PARAM_ENTRY.requirements,
     lowerings: &[],
-    written: Written::Synonym { scope: "multimem", written: ".v4.f16", meant: ".v2.f16x2" },
+    does: None,
+    written: Written::Synonym { scope: "(cvta|isspacep)", written: ".param::entry", meant: ".param" },
     platform: &super::TARGETS,
 };
 
@@ -1315,7 +2507,8 @@ pub static SYNONYM_81: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "multimem", written: ".v8.f16", meant: ".v4.f16x2" },
+    does: None,
+    written: Written::Synonym { scope: "(alloca|stacksave|stackrestore)", written: ".u32", meant: ".u64" },
     platform: &super::TARGETS,
 };
 
@@ -1329,7 +2522,8 @@ pub static SYNONYM_82: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "multimem", written: ".v2.bf16", meant: ".bf16x2" },
+    does: None,
+    written: Written::Synonym { scope: "set", written: ".s32", meant: ".u32" },
     platform: &super::TARGETS,
 };
 
@@ -1343,7 +2537,8 @@ pub static SYNONYM_83: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "multimem", written: ".v4.bf16", meant: ".v2.bf16x2" },
+    does: None,
+    written: Written::Synonym { scope: "set", written: ".s16", meant: ".u16" },
     platform: &super::TARGETS,
 };
 
@@ -1357,7 +2552,8 @@ pub static SYNONYM_84: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "multimem", written: ".v8.bf16", meant: ".v4.bf16x2" },
+    does: None,
+    written: Written::Synonym { scope: "set(.eq|.ne)", written: ".b16", meant: ".u16" },
     platform: &super::TARGETS,
 };
 
@@ -1371,7 +2567,8 @@ pub static SYNONYM_85: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "multimem", written: "(.v4.e4m3|.v2.e4m3x2)", meant: ".e4m3x4" },
+    does: None,
+    written: Written::Synonym { scope: "slct", written: "(.u16|.s16)", meant: ".b16" },
     platform: &super::TARGETS,
 };
 
@@ -1385,7 +2582,8 @@ pub static SYNONYM_86: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "multimem", written: "(.v8.e4m3|.v4.e4m3x2)", meant: ".v2.e4m3x4" },
+    does: None,
+    written: Written::Synonym { scope: "set(.eq|.ne)", written: ".b32", meant: ".u32" },
     platform: &super::TARGETS,
 };
 
@@ -1399,7 +2597,8 @@ pub static SYNONYM_87: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "multimem", written: ".v8.e4m3x2", meant: ".v4.e4m3x4" },
+    does: None,
+    written: Written::Synonym { scope: "slct", written: "(.u32|.s32)", meant: ".b32" },
     platform: &super::TARGETS,
 };
 
@@ -1413,7 +2612,8 @@ pub static SYNONYM_88: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "multimem", written: "(.v4.e5m2|.v2.e5m2x2)", meant: ".e5m2x4" },
+    does: None,
+    written: Written::Synonym { scope: "set(.eq|.ne)", written: ".b64", meant: ".u64" },
     platform: &super::TARGETS,
 };
 
@@ -1427,7 +2627,8 @@ pub static SYNONYM_89: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "multimem", written: "(.v8.e5m2|.v4.e5m2x2)", meant: ".v2.e5m2x4" },
+    does: None,
+    written: Written::Synonym { scope: "slct", written: "(.u64|.s64)", meant: ".b64" },
     platform: &super::TARGETS,
 };
 
@@ -1441,7 +2642,8 @@ pub static SYNONYM_90: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "multimem", written: ".v8.e5m2x2", meant: ".v4.e5m2x4" },
+    does: None,
+    written: Written::Synonym { scope: "set", written: ".lo", meant: ".lt" },
     platform: &super::TARGETS,
 };
 
@@ -1455,7 +2657,8 @@ pub static SYNONYM_91: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "multimem.cp.async.bulk", written: ".b128", meant: "" },
+    does: None,
+    written: Written::Synonym { scope: "set", written: ".ls", meant: ".le" },
     platform: &super::TARGETS,
 };
 
@@ -1469,7 +2672,8 @@ pub static SYNONYM_92: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "membar.proxy.async", written: "membar", meant: "fence" },
+    does: None,
+    written: Written::Synonym { scope: "set", written: ".hi", meant: ".gt" },
     platform: &super::TARGETS,
 };
 
@@ -1481,9 +2685,10 @@ pub static SYNONYM_93: OpInfo = OpInfo {
     tables: &[],
     constraints: &[],
     effect_rules: &[],
-    requirements: SYNONYM_55.requirements,
+    requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "mbarrier(.arrive|.arrive_drop)", written: ".release.cta", meant: "" },
+    does: None,
+    written: Written::Synonym { scope: "set", written: ".hs", meant: ".ge" },
     platform: &super::TARGETS,
 };
 
@@ -1495,9 +2700,10 @@ pub static SYNONYM_94: OpInfo = OpInfo {
     tables: &[],
     constraints: &[],
     effect_rules: &[],
-    requirements: SYNONYM_55.requirements,
+    requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "mbarrier(.test_wait|.try_wait)", written: ".acquire.cta", meant: "" },
+    does: None,
+    written: Written::Synonym { scope: "(ld|ldu|st)", written: ".v8(.b8|.b16)", meant: ".v4.b32" },
     platform: &super::TARGETS,
 };
 
@@ -1511,7 +2717,8 @@ pub static SYNONYM_95: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "mbarrier(.expect_tx|.complete_tx)", written: "", meant: ".relaxed.cta" },
+    does: None,
+    written: Written::Synonym { scope: "(ld|ldu|st)", written: ".v2.b8", meant: ".b16" },
     platform: &super::TARGETS,
 };
 
@@ -1525,7 +2732,8 @@ pub static SYNONYM_96: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "mbarrier(.test_wait|.try_wait)", written: "", meant: ".shared" },
+    does: None,
+    written: Written::Synonym { scope: "(ld|ldu|st)", written: "(.v4.b8|.v2.b16)", meant: ".b32" },
     platform: &super::TARGETS,
 };
 
@@ -1539,7 +2747,8 @@ pub static SYNONYM_97: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "(cp|applypriority).tensor", written: "", meant: ".tile" },
+    does: None,
+    written: Written::Synonym { scope: "(ld|ldu|st)", written: "(.v8.b8|.v4.b16)", meant: ".v2.b32" },
     platform: &super::TARGETS,
 };
 
@@ -1553,7 +2762,8 @@ pub static SYNONYM_98: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "applypriority.async.bulk.tensor", written: "", meant: ".global" },
+    does: None,
+    written: Written::Synonym { scope: "multimem", written: ".v2.f16", meant: ".f16x2" },
     platform: &super::TARGETS,
 };
 
@@ -1565,9 +2775,10 @@ pub static SYNONYM_99: OpInfo = OpInfo {
     tables: &[],
     constraints: &[],
     effect_rules: &[],
-    requirements: SYNONYM_42.requirements,
+    requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "cp.async.bulk", written: ".weak", meant: "" },
+    does: None,
+    written: Written::Synonym { scope: "multimem", written: ".v4.f16", meant: ".v2.f16x2" },
     platform: &super::TARGETS,
 };
 
@@ -1579,13 +2790,10 @@ pub static SYNONYM_100: OpInfo = OpInfo {
     tables: &[],
     constraints: &[],
     effect_rules: &[],
-    requirements: &[Requirement { when: Bool(true), ptx: Int(94), sm: Absent, among: &[] }],
+    requirements: &[],
     lowerings: &[],
-    written: Written::Synonym {
-        scope: "(cp|tcgen05.commit)",
-        written: ".multicast::cluster::16b",
-        meant: ".multicast::cluster",
-    },
+    does: None,
+    written: Written::Synonym { scope: "multimem", written: ".v8.f16", meant: ".v4.f16x2" },
     platform: &super::TARGETS,
 };
 
@@ -1597,9 +2805,10 @@ pub static SYNONYM_101: OpInfo = OpInfo {
     tables: &[],
     constraints: &[],
     effect_rules: &[],
-    requirements: SYNONYM_100.requirements,
+    requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "cp.reduce.async.bulk.add.f32", written: ".noftz", meant: "" },
+    does: None,
+    written: Written::Synonym { scope: "multimem", written: ".v2.bf16", meant: ".bf16x2" },
     platform: &super::TARGETS,
 };
 
@@ -1613,7 +2822,8 @@ pub static SYNONYM_102: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "st.bulk", written: ".weak", meant: "" },
+    does: None,
+    written: Written::Synonym { scope: "multimem", written: ".v4.bf16", meant: ".v2.bf16x2" },
     platform: &super::TARGETS,
 };
 
@@ -1627,7 +2837,8 @@ pub static SYNONYM_103: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "st.async", written: "[.cluster]", meant: ".weak" },
+    does: None,
+    written: Written::Synonym { scope: "multimem", written: ".v8.bf16", meant: ".v4.bf16x2" },
     platform: &super::TARGETS,
 };
 
@@ -1641,7 +2852,8 @@ pub static SYNONYM_104: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "red.async", written: "", meant: ".mbarrier::complete_tx::bytes" },
+    does: None,
+    written: Written::Synonym { scope: "multimem", written: "(.v4.e4m3|.v2.e4m3x2)", meant: ".e4m3x4" },
     platform: &super::TARGETS,
 };
 
@@ -1655,7 +2867,8 @@ pub static SYNONYM_105: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "tcgen05.mma", written: "", meant: ".collector::a::discard" },
+    does: None,
+    written: Written::Synonym { scope: "multimem", written: "(.v8.e4m3|.v4.e4m3x2)", meant: ".v2.e4m3x4" },
     platform: &super::TARGETS,
 };
 
@@ -1669,7 +2882,8 @@ pub static SYNONYM_106: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "tcgen05.mma.ws", written: "", meant: ".collector::b0::discard" },
+    does: None,
+    written: Written::Synonym { scope: "multimem", written: ".v8.e4m3x2", meant: ".v4.e4m3x4" },
     platform: &super::TARGETS,
 };
 
@@ -1683,11 +2897,8 @@ pub static SYNONYM_107: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym {
-        scope: "tcgen05.mma.block_scale(.kind::mxf8f6f4|.kind::mxf4)",
-        written: "",
-        meant: ".block32",
-    },
+    does: None,
+    written: Written::Synonym { scope: "multimem", written: "(.v4.e5m2|.v2.e5m2x2)", meant: ".e5m2x4" },
     platform: &super::TARGETS,
 };
 
@@ -1701,7 +2912,8 @@ pub static SYNONYM_108: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "mma.block_scale.kind::mxf8f6f4", written: "", meant: ".scale_vec::1X" },
+    does: None,
+    written: Written::Synonym { scope: "multimem", written: "(.v8.e5m2|.v4.e5m2x2)", meant: ".v2.e5m2x4" },
     platform: &super::TARGETS,
 };
 
@@ -1715,7 +2927,8 @@ pub static SYNONYM_109: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
-    written: Written::Synonym { scope: "mma.block_scale.kind::mxf4", written: "", meant: ".scale_vec::2X" },
+    does: None,
+    written: Written::Synonym { scope: "multimem", written: ".v8.e5m2x2", meant: ".v4.e5m2x4" },
     platform: &super::TARGETS,
 };
 
@@ -1729,6 +2942,300 @@ pub static SYNONYM_110: OpInfo = OpInfo {
     effect_rules: &[],
     requirements: &[],
     lowerings: &[],
+    does: None,
+    written: Written::Synonym { scope: "multimem.cp.async.bulk", written: ".b128", meant: "" },
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_111: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_111",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    does: None,
+    written: Written::Synonym { scope: "membar.proxy.async", written: "membar", meant: "fence" },
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_112: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_112",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: SYNONYM_71.requirements,
+    lowerings: &[],
+    does: None,
+    written: Written::Synonym { scope: "mbarrier(.arrive|.arrive_drop)", written: ".release.cta", meant: "" },
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_113: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_113",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: SYNONYM_71.requirements,
+    lowerings: &[],
+    does: None,
+    written: Written::Synonym { scope: "mbarrier(.test_wait|.try_wait)", written: ".acquire.cta", meant: "" },
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_114: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_114",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    does: None,
+    written: Written::Synonym { scope: "mbarrier(.expect_tx|.complete_tx)", written: "", meant: ".relaxed.cta" },
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_115: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_115",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    does: None,
+    written: Written::Synonym { scope: "mbarrier(.test_wait|.try_wait)", written: "", meant: ".shared" },
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_116: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_116",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    does: None,
+    written: Written::Synonym { scope: "(cp|applypriority).tensor", written: "", meant: ".tile" },
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_117: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_117",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    does: None,
+    written: Written::Synonym { scope: "applypriority.async.bulk.tensor", written: "", meant: ".global" },
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_118: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_118",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: SYNONYM_58.requirements,
+    lowerings: &[],
+    does: None,
+    written: Written::Synonym { scope: "cp.async.bulk", written: ".weak", meant: "" },
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_119: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_119",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[Requirement { when: Bool(true), ptx: Int(94), sm: Absent, among: &[] }],
+    lowerings: &[],
+    does: None,
+    written: Written::Synonym {
+        scope: "(cp|tcgen05.commit)",
+        written: ".multicast::cluster::16b",
+        meant: ".multicast::cluster",
+    },
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_120: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_120",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: SYNONYM_119.requirements,
+    lowerings: &[],
+    does: None,
+    written: Written::Synonym { scope: "cp.reduce.async.bulk.add.f32", written: ".noftz", meant: "" },
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_121: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_121",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    does: None,
+    written: Written::Synonym { scope: "st.bulk", written: ".weak", meant: "" },
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_122: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_122",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    does: None,
+    written: Written::Synonym { scope: "st.async", written: "[.cluster]", meant: ".weak" },
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_123: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_123",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    does: None,
+    written: Written::Synonym { scope: "red.async", written: "", meant: ".mbarrier::complete_tx::bytes" },
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_124: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_124",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    does: None,
+    written: Written::Synonym { scope: "tcgen05.mma", written: "", meant: ".collector::a::discard" },
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_125: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_125",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    does: None,
+    written: Written::Synonym { scope: "tcgen05.mma.ws", written: "", meant: ".collector::b0::discard" },
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_126: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_126",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    does: None,
+    written: Written::Synonym {
+        scope: "tcgen05.mma.block_scale(.kind::mxf8f6f4|.kind::mxf4)",
+        written: "",
+        meant: ".block32",
+    },
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_127: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_127",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    does: None,
+    written: Written::Synonym { scope: "mma.block_scale.kind::mxf8f6f4", written: "", meant: ".scale_vec::1X" },
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_128: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_128",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    does: None,
+    written: Written::Synonym { scope: "mma.block_scale.kind::mxf4", written: "", meant: ".scale_vec::2X" },
+    platform: &super::TARGETS,
+};
+
+pub static SYNONYM_129: OpInfo = OpInfo {
+    name: "synonym",
+    rust_name: "synonym_129",
+    fields: &[],
+    lets: &[],
+    tables: &[],
+    constraints: &[],
+    effect_rules: &[],
+    requirements: &[],
+    lowerings: &[],
+    does: None,
     written: Written::Synonym {
         scope: "mma.sp::ordered_metadata.m16n8k64.f16",
         written: "",

@@ -61,6 +61,64 @@ pub static ISSPACEP: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Builtin(B::Index, &[
+                        T::Outer(0),
+                        T::Builtin(B::Range, &[T::Int(32), T::Int(64)]),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(1),
+                    T::Block(&[
+                        T::Declare(&T::Outer(2)),
+                        T::Choose(&[
+                            T::Builtin(B::In, &[T::Local(1), T::Word("global")]),
+                            T::Builtin(B::LessOrEqual, &[
+                                T::Local(0),
+                                T::Builtin(B::ShiftRight, &[
+                                    T::Builtin(B::WindowStart, &[T::Word("param")]),
+                                    T::Int(32),
+                                ]),
+                            ]),
+                            T::Choose(&[
+                                T::Builtin(B::In, &[T::Local(1), T::Word("shared")]),
+                                T::Builtin(B::Both, &[
+                                    T::Builtin(B::Equal, &[
+                                        T::Local(0),
+                                        T::Builtin(B::ShiftRight, &[
+                                            T::Builtin(B::WindowStart, &[T::Word("shared")]),
+                                            T::Int(32),
+                                        ]),
+                                    ]),
+                                    T::Builtin(B::Equal, &[
+                                        T::Builtin(B::Index, &[
+                                            T::Outer(0),
+                                            T::Builtin(B::Range, &[T::Int(24), T::Int(32)]),
+                                        ]),
+                                        T::Builtin(B::Index, &[
+                                            T::Act(P::Property, &[T::Word("own_rank")]),
+                                            T::Builtin(B::Range, &[T::Int(0), T::Int(8)]),
+                                        ]),
+                                    ]),
+                                ]),
+                                T::Builtin(B::Equal, &[
+                                    T::Local(0),
+                                    T::Builtin(B::ShiftRight, &[
+                                        T::Builtin(B::WindowStart, &[T::Outer(2)]),
+                                        T::Int(32),
+                                    ]),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(2), Field(1)],
+    }),
     written: Written::As { lowered: Concat(&[Text("isspacep."), Field(1)]), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -148,6 +206,29 @@ pub static TO_GENERIC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Add, &[
+                        T::Outer(1),
+                        T::Builtin(B::WindowStart, &[
+                            T::Choose(&[
+                                T::Builtin(B::Equal, &[
+                                    T::Builtin(B::TypeOf, &[T::Outer(1)]),
+                                    T::Word("u64"),
+                                ]),
+                                T::Word("param"),
+                                T::Builtin(B::Space, &[T::Outer(1)]),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0)],
+    }),
     written: Written::As {
         lowered: Concat(&[Text("cvta."), Let(0), Text(".u64 "), Field(1), Text(", "), Field(0), Text(";")]),
         spelt: &[],
@@ -217,6 +298,20 @@ pub static FROM_GENERIC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Subtract, &[
+                        T::Outer(1),
+                        T::Builtin(B::WindowStart, &[T::Outer(2)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(0), Field(1)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("cvta.to."),
@@ -343,6 +438,23 @@ pub static LDU: OpInfo = OpInfo {
             lacks: &[(Lack::Convergence, Bool(true))],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_LOADED, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Word("invariant"),
+                        T::Word("cta"),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(4), Field(0), Let(0), Let(1)],
+    }),
     written: Written::As { lowered: Let(2), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -403,6 +515,7 @@ pub static LDU_GENERIC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: LDU.does,
     written: Written::As { lowered: Let(2), spelt: &[] },
     platform: &super::TARGETS,
 };

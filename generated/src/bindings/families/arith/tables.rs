@@ -158,6 +158,24 @@ pub static FADD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_ROUNDED_BINARY, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                        T::Outer(5),
+                        T::Outer(6),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Text("add"), Field(0), Field(1), Field(3), Field(4), Field(5)],
+    }),
     written: Written::As {
         lowered: If(&[
             Let(6),
@@ -267,6 +285,24 @@ pub static FSUB: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_ROUNDED_BINARY, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                        T::Outer(5),
+                        T::Outer(6),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Text("sub"), Field(0), Field(1), Field(3), Field(4), Field(5)],
+    }),
     written: Written::As { lowered: Let(5), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -380,6 +416,24 @@ pub static FMUL: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_ROUNDED_BINARY, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                        T::Outer(5),
+                        T::Outer(6),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Text("mul"), Field(0), Field(1), Field(3), Field(4), Field(5)],
+    }),
     written: Written::As { lowered: Let(5), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -573,6 +627,36 @@ pub static FMA: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Choose(&[
+                    T::Outer(0),
+                    T::Block(&[
+                        T::Builtin(B::Unmodelled, &[
+                            T::Word("PTX does not give the bits of the NaN that it tests for"),
+                        ]),
+                    ]),
+                    T::Block(&[]),
+                ]),
+                T::Assign(&[
+                    T::Outer(1),
+                    T::Call(&super::__functions::FN_RECTIFIED, &[
+                        T::Call(&super::__functions::FN_ROUNDED_FMA, &[
+                            T::Outer(2),
+                            T::Outer(3),
+                            T::Outer(4),
+                            T::Outer(5),
+                            T::Outer(6),
+                            T::Outer(7),
+                        ]),
+                        T::Outer(8),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(8), Field(2), Field(0), Field(1), Field(6), Field(3), Field(4), Field(5), Field(7)],
+    }),
     written: Written::As { lowered: Let(5), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -662,6 +746,48 @@ pub static FDIV: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_FLOAT_QUOTIENT, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                    ]),
+                ]),
+                T::Choose(&[
+                    T::Builtin(B::Both, &[
+                        T::Builtin(B::Equal, &[T::Outer(3), T::Word("approx")]),
+                        T::Builtin(B::Greater, &[
+                            T::Call(&super::__functions::FN_MAGNITUDE, &[T::Outer(2)]),
+                            T::Builtin(B::View, &[T::Int(2122317824), T::Word("f32")]),
+                        ]),
+                    ]),
+                    T::Block(&[
+                        T::Assign(&[
+                            T::Outer(0),
+                            T::Builtin(B::Product, &[
+                                T::Outer(1),
+                                T::Call(&super::__functions::FN_SIGNED_LIKE, &[
+                                    T::Builtin(B::Cast, &[
+                                        T::Real(f64::from_bits(0x0)),
+                                        T::Word("f32"),
+                                    ]),
+                                    T::Outer(2),
+                                ]),
+                                T::Word("rn"),
+                            ]),
+                        ]),
+                    ]),
+                    T::Block(&[]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(0), Field(1), Field(3), Field(4)],
+    }),
     written: Written::As {
         lowered: Concat(&[Text("div."), Field(3), If(&[Field(4), Text(".ftz"), Absent]), Text("."), Let(3)]),
         spelt: &[],
@@ -752,6 +878,37 @@ pub static RCP: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Builtin(B::Both, &[
+                        T::Builtin(B::Equal, &[T::Builtin(B::TypeOf, &[T::Outer(0)]), T::Word("f64")]),
+                        T::Outer(1),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(2),
+                    T::Choose(&[
+                        T::Local(0),
+                        T::Call(&super::__functions::FN_COARSE_ESTIMATE, &[
+                            T::Call(&super::__functions::FN_RECIPROCAL_OF, &[
+                                T::Call(&super::__functions::FN_UPPER_WORD, &[T::Outer(0)]),
+                                T::Word("approx"),
+                                T::Flag(true),
+                            ]),
+                        ]),
+                        T::Call(&super::__functions::FN_RECIPROCAL_OF, &[
+                            T::Outer(0),
+                            T::Outer(3),
+                            T::Outer(1),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(3), Field(1), Field(2)],
+    }),
     written: Written::As {
         lowered: Concat(&[Text("rcp."), Field(2), If(&[Field(3), Text(".ftz"), Absent]), Text("."), Let(3)]),
         spelt: &[],
@@ -785,6 +942,21 @@ pub static RCP_APPROX_FTZ: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_RECIPROCAL_OF, &[
+                        T::Outer(1),
+                        T::Word("approx"),
+                        T::Flag(true),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0)],
+    }),
     written: Written::As { lowered: Text("rcp.approx.ftz.f32"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -840,6 +1012,20 @@ pub static SQRT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Root, &[
+                        T::Call(&super::__functions::FN_FLUSHED, &[T::Outer(1), T::Outer(2)]),
+                        T::Call(&super::__functions::FN_ROUNDING_FOR, &[T::Outer(3)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0), Field(3), Field(2)],
+    }),
     written: Written::As {
         lowered: Concat(&[Text("sqrt."), Field(2), If(&[Field(3), Text(".ftz"), Absent]), Text("."), Let(3)]),
         spelt: &[],
@@ -881,6 +1067,36 @@ pub static RSQRT_APPROX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Builtin(B::Both, &[
+                        T::Builtin(B::Equal, &[T::Builtin(B::TypeOf, &[T::Outer(0)]), T::Word("f64")]),
+                        T::Outer(1),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(2),
+                    T::Choose(&[
+                        T::Local(0),
+                        T::Call(&super::__functions::FN_COARSE_ESTIMATE, &[
+                            T::Builtin(B::Estimate, &[
+                                T::Word("inverse_root"),
+                                T::Call(&super::__functions::FN_UPPER_WORD, &[T::Outer(0)]),
+                            ]),
+                        ]),
+                        T::Call(&super::__functions::FN_ESTIMATED, &[
+                            T::Word("inverse_root"),
+                            T::Outer(0),
+                            T::Outer(1),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(2), Field(1)],
+    }),
     written: Written::As {
         lowered: Concat(&[Text("rsqrt.approx"), If(&[Field(2), Text(".ftz"), Absent]), Text("."), Let(3)]),
         spelt: &[],
@@ -967,6 +1183,26 @@ pub static SIN_APPROX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Choose(&[
+                    T::Outer(0),
+                    T::Block(&[T::Builtin(B::Unmodelled, &[T::Word("no text describes `.2pi`")])]),
+                    T::Block(&[]),
+                ]),
+                T::Assign(&[
+                    T::Outer(1),
+                    T::Call(&super::__functions::FN_ESTIMATED, &[
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(3), Field(1), Text("sin"), Field(0), Field(2)],
+    }),
     written: Written::As { lowered: Let(5), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1045,6 +1281,26 @@ pub static COS_APPROX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Choose(&[
+                    T::Outer(0),
+                    T::Block(&[T::Builtin(B::Unmodelled, &[T::Word("no text describes `.2pi`")])]),
+                    T::Block(&[]),
+                ]),
+                T::Assign(&[
+                    T::Outer(1),
+                    T::Call(&super::__functions::FN_ESTIMATED, &[
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(3), Field(1), Text("cos"), Field(0), Field(2)],
+    }),
     written: Written::As { lowered: Let(5), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1078,6 +1334,21 @@ pub static LG2_APPROX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_ESTIMATED, &[
+                        T::Word("log2"),
+                        T::Outer(1),
+                        T::Outer(2),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0), Field(2)],
+    }),
     written: Written::As {
         lowered: Concat(&[Text("lg2.approx"), If(&[Field(2), Text(".ftz"), Absent]), Text("."), Let(3)]),
         spelt: &[],
@@ -1164,6 +1435,21 @@ pub static EX2_APPROX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_ESTIMATED, &[
+                        T::Word("exp2"),
+                        T::Outer(1),
+                        T::Builtin(B::Either, &[T::Outer(2), T::Outer(3)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0), Field(2), Let(1)],
+    }),
     written: Written::As { lowered: Concat(&[Text("ex2.approx"), Let(5), Text("."), Let(3)]), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1213,6 +1499,14 @@ pub static TANH_APPROX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[T::Outer(0), T::Builtin(B::Estimate, &[T::Word("tanh"), T::Outer(1)])]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0)],
+    }),
     written: Written::As {
         lowered: Concat(&[Text("tanh.approx."), Let(3), Text(" "), Field(1), Text(", "), Field(0), Text(";")]),
         spelt: &[],
@@ -1264,6 +1558,20 @@ pub static FABS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Builtin(B::UndefinedIf, &[T::Builtin(B::NotEqual, &[T::Outer(0), T::Outer(0)])]),
+                T::Assign(&[
+                    T::Outer(1),
+                    T::Call(&super::__functions::FN_MAGNITUDE, &[
+                        T::Call(&super::__functions::FN_FLUSHED, &[T::Outer(0), T::Outer(2)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(1), Field(2)],
+    }),
     written: Written::As {
         lowered: Concat(&[Text("abs"), If(&[Field(2), Text(".ftz"), Absent]), Text("."), Let(3)]),
         spelt: &[],
@@ -1310,6 +1618,20 @@ pub static FNEG: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Builtin(B::UndefinedIf, &[T::Builtin(B::NotEqual, &[T::Outer(0), T::Outer(0)])]),
+                T::Assign(&[
+                    T::Outer(1),
+                    T::Builtin(B::Negate, &[
+                        T::Call(&super::__functions::FN_FLUSHED, &[T::Outer(0), T::Outer(2)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(1), Field(2)],
+    }),
     written: Written::As {
         lowered: Concat(&[Text("neg"), If(&[Field(2), Text(".ftz"), Absent]), Text("."), Let(3)]),
         spelt: &[],
@@ -1463,6 +1785,77 @@ pub static FMIN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_FLUSHED, &[
+                        T::Choose(&[
+                            T::Builtin(B::Given, &[T::Outer(0)]),
+                            T::List(&[T::Outer(1), T::Outer(2), T::Outer(0)]),
+                            T::List(&[T::Outer(1), T::Outer(2)]),
+                        ]),
+                        T::Outer(3),
+                    ]),
+                ),
+                T::Choose(&[
+                    T::Builtin(B::Either, &[T::Outer(4), T::Outer(5)]),
+                    T::Block(&[
+                        T::Assign(&[
+                            T::Local(0),
+                            T::Call(&super::__functions::FN_MAGNITUDE, &[T::Local(0)]),
+                        ]),
+                    ]),
+                    T::Block(&[]),
+                ]),
+                T::Assign(&[
+                    T::Outer(6),
+                    T::Call(&super::__functions::FN_FLOAT_EXTREME, &[
+                        T::Outer(7),
+                        T::Builtin(B::Index, &[T::Local(0), T::Int(0)]),
+                        T::Builtin(B::Index, &[T::Local(0), T::Int(1)]),
+                        T::Outer(8),
+                    ]),
+                ]),
+                T::Choose(&[
+                    T::Builtin(B::Given, &[T::Outer(0)]),
+                    T::Block(&[
+                        T::Assign(&[
+                            T::Outer(6),
+                            T::Call(&super::__functions::FN_FLOAT_EXTREME, &[
+                                T::Outer(7),
+                                T::Outer(6),
+                                T::Builtin(B::Index, &[T::Local(0), T::Int(2)]),
+                                T::Outer(8),
+                            ]),
+                        ]),
+                    ]),
+                    T::Block(&[]),
+                ]),
+                T::Choose(&[
+                    T::Outer(5),
+                    T::Block(&[
+                        T::Assign(&[
+                            T::Outer(6),
+                            T::Choose(&[
+                                T::Builtin(B::NotEqual, &[T::Outer(6), T::Outer(6)]),
+                                T::Outer(6),
+                                T::Call(&super::__functions::FN_SIGNED_LIKE, &[
+                                    T::Outer(6),
+                                    T::Builtin(B::Xor, &[
+                                        T::Builtin(B::Unsigned, &[T::Outer(1)]),
+                                        T::Builtin(B::Unsigned, &[T::Outer(2)]),
+                                    ]),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                    T::Block(&[]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(5), Field(0), Field(1), Field(3), Field(6), Field(7), Field(2), Text("min"), Field(4)],
+    }),
     written: Written::As { lowered: Let(6), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1558,6 +1951,77 @@ pub static FMAX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_FLUSHED, &[
+                        T::Choose(&[
+                            T::Builtin(B::Given, &[T::Outer(0)]),
+                            T::List(&[T::Outer(1), T::Outer(2), T::Outer(0)]),
+                            T::List(&[T::Outer(1), T::Outer(2)]),
+                        ]),
+                        T::Outer(3),
+                    ]),
+                ),
+                T::Choose(&[
+                    T::Builtin(B::Either, &[T::Outer(4), T::Outer(5)]),
+                    T::Block(&[
+                        T::Assign(&[
+                            T::Local(0),
+                            T::Call(&super::__functions::FN_MAGNITUDE, &[T::Local(0)]),
+                        ]),
+                    ]),
+                    T::Block(&[]),
+                ]),
+                T::Assign(&[
+                    T::Outer(6),
+                    T::Call(&super::__functions::FN_FLOAT_EXTREME, &[
+                        T::Outer(7),
+                        T::Builtin(B::Index, &[T::Local(0), T::Int(0)]),
+                        T::Builtin(B::Index, &[T::Local(0), T::Int(1)]),
+                        T::Outer(8),
+                    ]),
+                ]),
+                T::Choose(&[
+                    T::Builtin(B::Given, &[T::Outer(0)]),
+                    T::Block(&[
+                        T::Assign(&[
+                            T::Outer(6),
+                            T::Call(&super::__functions::FN_FLOAT_EXTREME, &[
+                                T::Outer(7),
+                                T::Outer(6),
+                                T::Builtin(B::Index, &[T::Local(0), T::Int(2)]),
+                                T::Outer(8),
+                            ]),
+                        ]),
+                    ]),
+                    T::Block(&[]),
+                ]),
+                T::Choose(&[
+                    T::Outer(5),
+                    T::Block(&[
+                        T::Assign(&[
+                            T::Outer(6),
+                            T::Choose(&[
+                                T::Builtin(B::NotEqual, &[T::Outer(6), T::Outer(6)]),
+                                T::Outer(6),
+                                T::Call(&super::__functions::FN_SIGNED_LIKE, &[
+                                    T::Outer(6),
+                                    T::Builtin(B::Xor, &[
+                                        T::Builtin(B::Unsigned, &[T::Outer(1)]),
+                                        T::Builtin(B::Unsigned, &[T::Outer(2)]),
+                                    ]),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                    T::Block(&[]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(5), Field(0), Field(1), Field(3), Field(6), Field(7), Field(2), Text("max"), Field(4)],
+    }),
     written: Written::As { lowered: Let(6), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1874,6 +2338,81 @@ pub static CVT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(&T::Builtin(B::View, &[T::Outer(0), T::Outer(1)])),
+                T::Choose(&[
+                    T::Outer(2),
+                    T::Block(&[
+                        T::Assign(&[
+                            T::Outer(3),
+                            T::Call(&super::__functions::FN_NARROWED, &[
+                                T::Local(0),
+                                T::Outer(4),
+                                T::Outer(5),
+                                T::Outer(6),
+                                T::Outer(7),
+                                T::Outer(8),
+                            ]),
+                        ]),
+                    ]),
+                    T::Choose(&[
+                        T::Builtin(B::Both, &[
+                            T::Builtin(B::Both, &[T::Outer(9), T::Builtin(B::Not, &[T::Outer(10)])]),
+                            T::Builtin(B::Not, &[T::Outer(11)]),
+                        ]),
+                        T::Block(&[
+                            T::Assign(&[
+                                T::Outer(3),
+                                T::Call(&super::__functions::FN_CLAMPED_TO, &[
+                                    T::Local(0),
+                                    T::Outer(4),
+                                ]),
+                            ]),
+                        ]),
+                        T::Block(&[
+                            T::Declare(
+                                &T::Call(&super::__functions::FN_CONVERTED, &[
+                                    T::Local(0),
+                                    T::Outer(4),
+                                    T::Choose(&[T::Outer(5), T::Outer(5), T::Word("rn")]),
+                                    T::Outer(12),
+                                ]),
+                            ),
+                            T::Assign(&[
+                                T::Outer(3),
+                                T::Call(&super::__functions::FN_SATURATED, &[
+                                    T::Choose(&[
+                                        T::Outer(13),
+                                        T::Builtin(B::Integral, &[T::Local(1), T::Outer(13)]),
+                                        T::Local(1),
+                                    ]),
+                                    T::Builtin(B::Both, &[T::Outer(9), T::Outer(11)]),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(2),
+            Field(0),
+            Let(5),
+            Field(10),
+            Field(1),
+            Field(3),
+            Field(8),
+            Field(7),
+            Field(9),
+            Field(6),
+            Let(0),
+            Let(1),
+            Field(5),
+            Field(4),
+        ],
+    }),
     written: Written::As { lowered: Let(9), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1931,6 +2470,30 @@ pub static CVT_PACK: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Cast, &[
+                        T::Builtin(B::Join, &[
+                            T::Builtin(B::Elements, &[
+                                T::List(&[
+                                    T::Call(&super::__functions::FN_CLAMPED_TO, &[
+                                        T::Builtin(B::Signed, &[T::List(&[T::Outer(1), T::Outer(2)])]),
+                                        T::Outer(3),
+                                    ]),
+                                    T::Outer(4),
+                                ]),
+                            ]),
+                        ]),
+                        T::Word("u32"),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(4), Field(1), Field(0), Field(2), Field(3)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("cvt.pack.sat."),

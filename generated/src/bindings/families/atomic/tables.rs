@@ -235,6 +235,13 @@ pub static ATOM: OpInfo = OpInfo {
             Let(8),
         ]),
         Call(Func::And, &[
+            Call(Func::And, &[
+                Call(Func::Eq, &[Field(3), Word("add")]),
+                Call(Func::Eq, &[Field(4), Word("f32")]),
+            ]),
+            Call(Func::Not, &[Field(8)]),
+        ]),
+        Call(Func::And, &[
             Call(Func::And, &[Let(3), Call(Func::Eq, &[Field(5), Int(2)])]),
             Call(Func::Not, &[Let(5)]),
         ]),
@@ -373,29 +380,29 @@ pub static ATOM: OpInfo = OpInfo {
             lacks: &[],
         },
         Lowering {
-            when: Let(10),
+            when: Let(11),
             built: true,
             form: Form::Asm {
                 text: Concat(&[
                     Text("{ "),
-                    Let(12),
+                    Let(13),
                     Text(" mov.b32 "),
-                    Let(11),
+                    Let(12),
                     Text(", "),
                     Field(6),
                     Text("; atom"),
                     Let(9),
                     Text(" "),
-                    Let(11),
+                    Let(12),
                     Text(", ["),
                     Field(0),
                     Text("], "),
-                    Let(11),
+                    Let(12),
                     Affix(", ", &Field(7), ""),
                     Text("; mov.b32 "),
                     Field(9),
                     Text(", "),
-                    Let(11),
+                    Let(12),
                     Text("; }"),
                 ]),
                 assume: Absent,
@@ -423,6 +430,25 @@ pub static ATOM: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_UPDATE, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                        T::Outer(5),
+                        T::Outer(6),
+                        T::Outer(7),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(9), Field(0), Field(3), Field(4), Field(6), Let(10), Field(1), Field(2)],
+    }),
     written: Written::As { lowered: Concat(&[Text("atom"), Let(9)]), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -590,14 +616,14 @@ pub static RED: OpInfo = OpInfo {
     requirements: ATOM.requirements,
     lowerings: &[
         Lowering {
-            when: Let(10),
+            when: Let(11),
             built: true,
             form: Form::Asm {
                 text: Concat(&[
                     Text("{ "),
-                    Let(12),
+                    Let(13),
                     Text(" mov.b32 "),
-                    Let(11),
+                    Let(12),
                     Text(", "),
                     Field(6),
                     Text("; red"),
@@ -605,7 +631,7 @@ pub static RED: OpInfo = OpInfo {
                     Text(" ["),
                     Field(0),
                     Text("], "),
-                    Let(11),
+                    Let(12),
                     Affix(", ", &Field(7), ""),
                     Text("; }"),
                 ]),
@@ -632,6 +658,22 @@ pub static RED: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Call(&super::__functions::FN_UPDATE, &[
+                    T::Outer(0),
+                    T::Outer(1),
+                    T::Outer(2),
+                    T::Outer(3),
+                    T::Outer(4),
+                    T::Outer(5),
+                    T::Outer(6),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(3), Field(4), Field(6), Let(10), Field(1), Field(2)],
+    }),
     written: Written::As { lowered: Concat(&[Text("red"), Let(9)]), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -787,6 +829,54 @@ pub static ATOM_CAS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Builtin(B::Integer, &[
+                        T::Builtin(B::Min, &[T::Outer(0), T::Int(64)]),
+                        T::Flag(false),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Act(P::BeginAtomic, &[
+                        T::Outer(1),
+                        T::Local(0),
+                        T::Builtin(B::Divide, &[T::Outer(0), T::Builtin(B::Width, &[T::Local(0)])]),
+                        T::Outer(2),
+                        T::Outer(3),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Builtin(B::Equal, &[
+                        T::Local(1),
+                        T::Builtin(B::Split, &[T::Outer(4), T::Local(0)]),
+                    ]),
+                ),
+                T::Act(P::EndAtomic, &[
+                    T::Outer(1),
+                    T::Choose(&[
+                        T::Builtin(B::Both, &[
+                            T::Builtin(B::Index, &[T::Local(2), T::Int(0)]),
+                            T::Builtin(B::Index, &[
+                                T::Local(2),
+                                T::Builtin(B::Subtract, &[
+                                    T::Builtin(B::Count, &[T::Local(2)]),
+                                    T::Int(1),
+                                ]),
+                            ]),
+                        ]),
+                        T::Builtin(B::Split, &[T::Outer(5), T::Local(0)]),
+                        T::Local(1),
+                    ]),
+                    T::Outer(2),
+                    T::Outer(3),
+                ]),
+                T::Assign(&[T::Outer(6), T::Local(1)]),
+            ]),
+        ]),
+        outer: &[Let(3), Field(0), Field(1), Field(2), Field(3), Field(4), Field(5)],
+    }),
     written: Written::As { lowered: Concat(&[Text("atom"), Let(1), Text(".cas.b"), Let(3)]), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -925,6 +1015,25 @@ pub static ATOM_EXCH128: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_UPDATE, &[
+                        T::Outer(1),
+                        T::Word("exch"),
+                        T::Word("u64"),
+                        T::Outer(2),
+                        T::Flag(false),
+                        T::Outer(3),
+                        T::Outer(4),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(5), Field(0), Field(3), Field(1), Field(2)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("atom"),

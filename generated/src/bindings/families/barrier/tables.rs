@@ -33,6 +33,20 @@ pub static SYNC_THREADS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::Barrier, &[
+                    T::Int(0),
+                    T::Absent,
+                    T::Flag(false),
+                    T::Flag(true),
+                    T::Flag(true),
+                ]),
+            ]),
+        ]),
+        outer: &[],
+    }),
     written: Written::As { lowered: Text("bar.sync"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -117,6 +131,38 @@ pub static BARRIER: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Act(P::Barrier, &[
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Builtin(B::Both, &[
+                            T::Builtin(B::Given, &[T::Outer(2)]),
+                            T::Builtin(B::NotEqual, &[T::Outer(2), T::Int(0)]),
+                        ]),
+                        T::Flag(true),
+                        T::Builtin(B::Not, &[T::Outer(3)]),
+                    ]),
+                ),
+                T::Choose(&[
+                    T::Outer(4),
+                    T::Block(&[
+                        T::Assign(&[
+                            T::Outer(5),
+                            T::Builtin(B::Cast, &[
+                                T::Call(&super::__functions::FN_TALLY, &[T::Outer(4), T::Local(0)]),
+                                T::Word("u32"),
+                            ]),
+                        ]),
+                    ]),
+                    T::Block(&[]),
+                ]),
+            ]),
+        ]),
+        outer: &[Let(2), Field(2), Field(4), Field(1), Field(3), Field(5)],
+    }),
     written: Written::As {
         lowered: If(&[
             Field(3),
@@ -128,7 +174,13 @@ pub static BARRIER: OpInfo = OpInfo {
             ]),
             Concat(&[Let(0), Text(".sync")]),
         ]),
-        spelt: &[],
+        spelt: &[
+            If(&[
+                Call(Func::And, &[Field(0), Call(Func::Not, &[Field(3)])]),
+                Concat(&[Let(0), Text(".sync "), Field(0), Affix(", ", &Field(2), "")]),
+                Absent,
+            ]),
+        ],
     },
     platform: &super::TARGETS,
 };
@@ -184,6 +236,26 @@ pub static BARRIER_REDUCE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_TALLY, &[
+                        T::Outer(1),
+                        T::Act(P::Barrier, &[
+                            T::Outer(2),
+                            T::Outer(3),
+                            T::Outer(4),
+                            T::Flag(true),
+                            T::Builtin(B::Not, &[T::Outer(5)]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(5), Field(4), Let(2), Field(2), Field(3), Field(1)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Let(0),
@@ -192,7 +264,26 @@ pub static BARRIER_REDUCE: OpInfo = OpInfo {
             Text("."),
             If(&[Call(Func::Eq, &[Field(4), Word("popc")]), Text("u32"), Text("pred")]),
         ]),
-        spelt: &[],
+        spelt: &[
+            If(&[
+                Field(0),
+                Concat(&[
+                    Let(0),
+                    Text(".red."),
+                    Field(4),
+                    Text("."),
+                    If(&[Call(Func::Eq, &[Field(4), Word("popc")]), Text("u32"), Text("pred")]),
+                    Text(" "),
+                    Field(5),
+                    Text(", "),
+                    Field(0),
+                    Affix(", ", &Field(2), ""),
+                    Text(", "),
+                    Field(3),
+                ]),
+                Absent,
+            ]),
+        ],
     },
     platform: &super::TARGETS,
 };
@@ -251,6 +342,20 @@ pub static BARRIER_ARRIVE: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true)), (Lack::Convergence, Bool(true))],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::Barrier, &[
+                    T::Outer(0),
+                    T::Outer(1),
+                    T::Flag(false),
+                    T::Flag(false),
+                    T::Builtin(B::Not, &[T::Outer(2)]),
+                ]),
+            ]),
+        ]),
+        outer: &[Let(2), Field(2), Field(1)],
+    }),
     written: Written::As { lowered: Concat(&[Let(0), Text(".arrive")]), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -283,6 +388,7 @@ pub static SYNC_WARP: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does { body: T::Block(&[T::Block(&[T::Act(P::SyncLanes, &[T::Outer(0)])])]), outer: &[Field(0)] }),
     written: Written::As { lowered: Text("bar.warp.sync"), spelt: &[] },
     platform: &super::TARGETS,
 };

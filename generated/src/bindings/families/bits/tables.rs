@@ -38,6 +38,22 @@ pub static PRMT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_PERMUTED, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Choose(&[T::Builtin(B::Given, &[T::Outer(3)]), T::Outer(3), T::Outer(2)]),
+                        T::Outer(4),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(4), Field(1), Field(0), Field(2), Field(3)],
+    }),
     written: Written::As {
         lowered: If(&[
             Call(Func::Eq, &[Field(1), Word("default")]),
@@ -89,6 +105,23 @@ pub static DP4A: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_DOT_PRODUCT_ONTO, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                        T::Outer(5),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(5), Field(2), Field(0), Field(3), Field(1), Field(4)],
+    }),
     written: Written::As {
         lowered: Concat(&[Text("dp4a."), Field(3), Text("32."), Field(4), Text("32")]),
         spelt: &[],
@@ -137,6 +170,30 @@ pub static DP2A: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_DOT_PRODUCT_ONTO, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Builtin(B::Index, &[
+                            T::Outer(4),
+                            T::Choose(&[
+                                T::Outer(5),
+                                T::Builtin(B::Range, &[T::Int(2), T::Int(4)]),
+                                T::Builtin(B::Range, &[T::Int(0), T::Int(2)]),
+                            ]),
+                        ]),
+                        T::Outer(6),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(5), Field(2), Field(0), Field(3), Field(1), Field(6), Field(4)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("dp2a."),
@@ -225,6 +282,20 @@ pub static MUL_HI: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::HighProduct, &[
+                        T::Call(&super::__functions::FN_WITH_SIGN, &[T::Outer(1), T::Outer(2)]),
+                        T::Call(&super::__functions::FN_WITH_SIGN, &[T::Outer(3), T::Outer(2)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(3), Field(0), Field(2), Field(1)],
+    }),
     written: Written::As { lowered: Concat(&[Text("mul.hi."), Let(0)]), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -308,6 +379,22 @@ pub static MUL24: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_PRODUCT_OF_24, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(3), Field(0), Field(1), Field(2), Field(4)],
+    }),
     written: Written::As {
         lowered: Concat(&[Text("mul24."), If(&[Field(4), Text("hi"), Text("lo")]), Text("."), Let(0)]),
         spelt: &[],
@@ -438,6 +525,25 @@ pub static IMAD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_SUM_OF_WORDS, &[
+                        T::Call(&super::__functions::FN_PRODUCT_PART, &[
+                            T::Outer(1),
+                            T::Call(&super::__functions::FN_WITH_SIGN, &[T::Outer(2), T::Outer(3)]),
+                            T::Call(&super::__functions::FN_WITH_SIGN, &[T::Outer(4), T::Outer(3)]),
+                        ]),
+                        T::Outer(5),
+                        T::Outer(6),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(6), Field(3), Field(0), Field(2), Field(1), Field(4), Field(5)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("mad."),
@@ -543,6 +649,26 @@ pub static MAD24: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_SUM_OF_WORDS, &[
+                        T::Call(&super::__functions::FN_PRODUCT_OF_24, &[
+                            T::Outer(1),
+                            T::Outer(2),
+                            T::Outer(3),
+                            T::Outer(4),
+                        ]),
+                        T::Outer(5),
+                        T::Outer(6),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(3), Field(0), Field(1), Field(2), Field(5), Field(4), Field(6)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("mad24."),
@@ -603,6 +729,39 @@ pub static CLMAD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[T::Outer(0), T::Outer(1)]),
+                T::Each(&[
+                    T::Builtin(B::Range, &[T::Int(0), T::Int(64)]),
+                    T::Block(&[
+                        T::Choose(&[
+                            T::Builtin(B::Index, &[T::Outer(2), T::Local(0)]),
+                            T::Block(&[
+                                T::Assign(&[
+                                    T::Outer(0),
+                                    T::Builtin(B::Xor, &[
+                                        T::Outer(0),
+                                        T::Choose(&[
+                                            T::Outer(3),
+                                            T::Builtin(B::ShiftRight, &[
+                                                T::Outer(4),
+                                                T::Builtin(B::Subtract, &[T::Int(64), T::Local(0)]),
+                                            ]),
+                                            T::Builtin(B::ShiftLeft, &[T::Outer(4), T::Local(0)]),
+                                        ]),
+                                    ]),
+                                ]),
+                            ]),
+                            T::Block(&[]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(4), Field(2), Field(1), Field(3), Field(0)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("clmad."),
@@ -682,6 +841,31 @@ pub static SAD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Add, &[
+                        T::Outer(1),
+                        T::Builtin(B::Unsigned, &[
+                            T::Call(&super::__functions::FN_DISTANCE_BETWEEN, &[
+                                T::Call(&super::__functions::FN_WITH_SIGN, &[
+                                    T::Outer(2),
+                                    T::Outer(3),
+                                ]),
+                                T::Call(&super::__functions::FN_WITH_SIGN, &[
+                                    T::Outer(4),
+                                    T::Outer(3),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(3), Field(4), Field(0), Field(2), Field(1)],
+    }),
     written: Written::As { lowered: Concat(&[Text("sad."), Let(0)]), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -711,6 +895,26 @@ pub static BMSK: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::ShiftLeft, &[
+                        T::Call(&super::__functions::FN_LOW_BITS, &[
+                            T::Builtin(B::Cast, &[
+                                T::Builtin(B::Negate, &[T::Int(1)]),
+                                T::Word("u32"),
+                            ]),
+                            T::Call(&super::__functions::FN_WITHIN_LIMIT, &[T::Outer(1), T::Outer(2)]),
+                        ]),
+                        T::Call(&super::__functions::FN_WITHIN_LIMIT, &[T::Outer(3), T::Outer(2)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(3), Field(1), Field(2), Field(0)],
+    }),
     written: Written::As { lowered: Concat(&[Text("bmsk."), Field(2), Text(".b32")]), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -746,6 +950,20 @@ pub static SZEXT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_LOW_BITS, &[
+                        T::Call(&super::__functions::FN_WITH_SIGN, &[T::Outer(1), T::Outer(2)]),
+                        T::Call(&super::__functions::FN_WITHIN_LIMIT, &[T::Outer(3), T::Outer(4)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(4), Field(0), Field(2), Field(1), Field(3)],
+    }),
     written: Written::As {
         lowered: Concat(&[Text("szext."), Field(3), Text("."), Field(2), Text("32")]),
         spelt: &[],
@@ -805,6 +1023,36 @@ pub static SHF: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_WITHIN_LIMIT, &[T::Outer(0), T::Outer(1)]),
+                ),
+                T::Assign(&[
+                    T::Outer(2),
+                    T::Choose(&[
+                        T::Builtin(B::Equal, &[T::Outer(3), T::Word("left")]),
+                        T::Builtin(B::Index, &[
+                            T::Builtin(B::ShiftLeft, &[
+                                T::Builtin(B::Join, &[T::List(&[T::Outer(4), T::Outer(5)])]),
+                                T::Local(0),
+                            ]),
+                            T::Builtin(B::Range, &[T::Int(32), T::Int(64)]),
+                        ]),
+                        T::Builtin(B::Index, &[
+                            T::Builtin(B::ShiftRight, &[
+                                T::Builtin(B::Join, &[T::List(&[T::Outer(4), T::Outer(5)])]),
+                                T::Local(0),
+                            ]),
+                            T::Builtin(B::Range, &[T::Int(0), T::Int(32)]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(4), Field(5), Field(3), Field(0), Field(1)],
+    }),
     written: Written::As {
         lowered: Concat(&[Text("shf."), Field(3), Text("."), Field(4), Text(".b32")]),
         spelt: &[],
@@ -842,6 +1090,45 @@ pub static BFIND: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Choose(&[
+                        T::Builtin(B::Equal, &[T::Outer(0), T::Word("signed")]),
+                        T::Builtin(B::Xor, &[
+                            T::Outer(1),
+                            T::Builtin(B::Unsigned, &[
+                                T::Builtin(B::ShiftRight, &[
+                                    T::Builtin(B::Signed, &[T::Outer(1)]),
+                                    T::Builtin(B::Width, &[T::Outer(1)]),
+                                ]),
+                            ]),
+                        ]),
+                        T::Outer(1),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(2),
+                    T::Choose(&[
+                        T::Builtin(B::Both, &[
+                            T::Outer(3),
+                            T::Builtin(B::NotEqual, &[T::Local(0), T::Int(0)]),
+                        ]),
+                        T::Builtin(B::LeadingZeros, &[T::Local(0)]),
+                        T::Builtin(B::Subtract, &[
+                            T::Builtin(B::Subtract, &[
+                                T::Builtin(B::Width, &[T::Local(0)]),
+                                T::Int(1),
+                            ]),
+                            T::Builtin(B::LeadingZeros, &[T::Local(0)]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0), Field(3), Field(2)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("bfind"),
@@ -884,6 +1171,65 @@ pub static FNS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Builtin(B::UndefinedIf, &[T::Builtin(B::Greater, &[T::Outer(0), T::Int(31)])]),
+                T::Declare(
+                    &T::Builtin(B::Greater, &[T::Builtin(B::Signed, &[T::Outer(1)]), T::Int(0)]),
+                ),
+                T::Declare(
+                    &T::Choose(&[
+                        T::Local(0),
+                        T::Builtin(B::Subtract, &[
+                            T::Builtin(B::Add, &[
+                                T::Builtin(B::CountOnes, &[
+                                    T::Call(&super::__functions::FN_LOW_BITS, &[
+                                        T::Outer(2),
+                                        T::Outer(0),
+                                    ]),
+                                ]),
+                                T::Outer(1),
+                            ]),
+                            T::Int(1),
+                        ]),
+                        T::Builtin(B::Add, &[
+                            T::Builtin(B::CountOnes, &[
+                                T::Call(&super::__functions::FN_LOW_BITS, &[
+                                    T::Outer(2),
+                                    T::Builtin(B::Add, &[T::Outer(0), T::Int(1)]),
+                                ]),
+                            ]),
+                            T::Outer(1),
+                        ]),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(3),
+                    T::Choose(&[
+                        T::Builtin(B::Equal, &[T::Outer(1), T::Int(0)]),
+                        T::Choose(&[
+                            T::Builtin(B::Index, &[T::Outer(2), T::Outer(0)]),
+                            T::Outer(0),
+                            T::Builtin(B::Negate, &[T::Int(1)]),
+                        ]),
+                        T::Choose(&[
+                            T::Builtin(B::Less, &[
+                                T::Local(1),
+                                T::Builtin(B::CountOnes, &[T::Outer(2)]),
+                            ]),
+                            T::Call(&super::__functions::FN_PLACE_OF_SET_BIT, &[
+                                T::Outer(2),
+                                T::Local(1),
+                            ]),
+                            T::Builtin(B::Negate, &[T::Int(1)]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(2), Field(0), Field(3)],
+    }),
     written: Written::As { lowered: Text("fns.b32"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -946,6 +1292,23 @@ pub static BFE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_LOW_BITS, &[
+                        T::Builtin(B::ShiftRight, &[
+                            T::Call(&super::__functions::FN_WITH_SIGN, &[T::Outer(1), T::Outer(2)]),
+                            T::Call(&super::__functions::FN_FIELD_BOUND, &[T::Outer(3), T::Outer(1)]),
+                        ]),
+                        T::Call(&super::__functions::FN_FIELD_BOUND, &[T::Outer(4), T::Outer(1)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(4), Field(0), Field(3), Field(1), Field(2)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("bfe."),
@@ -1025,6 +1388,36 @@ pub static BFI: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(&T::Call(&super::__functions::FN_FIELD_BOUND, &[T::Outer(0), T::Outer(1)])),
+                T::Declare(
+                    &T::Builtin(B::ShiftLeft, &[
+                        T::Call(&super::__functions::FN_LOW_BITS, &[
+                            T::Builtin(B::Cast, &[
+                                T::Builtin(B::Negate, &[T::Int(1)]),
+                                T::Builtin(B::TypeOf, &[T::Outer(1)]),
+                            ]),
+                            T::Call(&super::__functions::FN_FIELD_BOUND, &[T::Outer(2), T::Outer(1)]),
+                        ]),
+                        T::Local(0),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(3),
+                    T::Builtin(B::Or, &[
+                        T::Builtin(B::And, &[T::Outer(1), T::Builtin(B::Invert, &[T::Local(1)])]),
+                        T::Builtin(B::And, &[
+                            T::Builtin(B::ShiftLeft, &[T::Outer(4), T::Local(0)]),
+                            T::Local(1),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(1), Field(3), Field(4), Field(0)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("bfi.b"),
@@ -1082,6 +1475,20 @@ pub static CNOT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Cast, &[
+                        T::Builtin(B::Equal, &[T::Outer(1), T::Int(0)]),
+                        T::Builtin(B::TypeOf, &[T::Outer(1)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("cnot.b"),
@@ -1141,6 +1548,22 @@ pub static LOP3: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_BY_TRUTH_TABLE, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(4), Field(3), Field(0), Field(1), Field(2)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("lop3.b32 "),
@@ -1218,6 +1641,30 @@ pub static LOP3_TEST: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_BY_TRUTH_TABLE, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                    ]),
+                ]),
+                T::Assign(&[
+                    T::Outer(5),
+                    T::Call(&super::__functions::FN_BITWISE, &[
+                        T::Outer(6),
+                        T::Builtin(B::NotEqual, &[T::Outer(0), T::Int(0)]),
+                        T::Outer(7),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(4), Field(3), Field(0), Field(1), Field(2), Field(7), Field(5), Field(6)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("lop3."),

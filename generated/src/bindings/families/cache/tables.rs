@@ -146,6 +146,7 @@ pub static PREFETCH: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
+    does: Some(&Does { body: T::Block(&[T::Block(&[T::Act(P::Hint, &[])])]), outer: &[] }),
     written: Written::As { lowered: Let(1), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -187,6 +188,7 @@ pub static PREFETCH_SECTOR: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: PREFETCH.does,
     written: Written::As {
         lowered: Concat(&[
             Text("prefetch"),
@@ -230,7 +232,11 @@ pub static DISCARD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    written: Written::As { lowered: Concat(&[Text("discard"), Let(0), Text(".L2")]), spelt: &[] },
+    does: Some(&Does { body: T::Block(&[T::Block(&[])]), outer: &[] }),
+    written: Written::As {
+        lowered: Concat(&[Text("discard"), Let(0), Text(".L2")]),
+        spelt: &[Concat(&[Text("discard"), Let(0), Text(".L2 ["), Field(0), Text("], 128")])],
+    },
     platform: &super::TARGETS,
 };
 
@@ -257,9 +263,18 @@ pub static APPLY_PRIORITY: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: PREFETCH.does,
     written: Written::As {
         lowered: Concat(&[Text("applypriority"), Let(0), Text(".L2::evict_normal")]),
-        spelt: &[],
+        spelt: &[
+            Concat(&[
+                Text("applypriority"),
+                Let(0),
+                Text(".L2::evict_normal ["),
+                Field(0),
+                Text("], 128"),
+            ]),
+        ],
     },
     platform: &super::TARGETS,
 };
@@ -361,6 +376,10 @@ pub static CREATE_POLICY: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[T::Block(&[T::Assign(&[T::Outer(0), T::Builtin(B::Approximate, &[T::Int(0)])])])]),
+        outer: &[Field(6)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("createpolicy."),
@@ -402,6 +421,10 @@ pub static CONVERT_POLICY: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[T::Block(&[T::Assign(&[T::Outer(0), T::Builtin(B::Approximate, &[T::Int(0)])])])]),
+        outer: &[Field(1)],
+    }),
     written: Written::As {
         lowered: Concat(&[Text("createpolicy.cvt.L2.b64 "), Field(1), Text(", "), Field(0), Text(";")]),
         spelt: &[],

@@ -44,6 +44,22 @@ pub static ADD_CC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_CARRY_LINK, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Flag(false),
+                        T::Flag(true),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(0), Field(1)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("add.cc.u"),
@@ -111,6 +127,22 @@ pub static ADDC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_CARRY_LINK, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Act(P::Carry, &[]),
+                        T::Outer(3),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(0), Field(1), Field(3)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("addc"),
@@ -167,6 +199,22 @@ pub static SUB_CC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_CARRY_LINK, &[
+                        T::Outer(1),
+                        T::Builtin(B::Invert, &[T::Outer(2)]),
+                        T::Flag(true),
+                        T::Flag(true),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(0), Field(1)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("sub.cc.u"),
@@ -216,6 +264,22 @@ pub static SUBC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_CARRY_LINK, &[
+                        T::Outer(1),
+                        T::Builtin(B::Invert, &[T::Outer(2)]),
+                        T::Act(P::Carry, &[]),
+                        T::Outer(3),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(0), Field(1), Field(3)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("subc"),
@@ -286,6 +350,27 @@ pub static MAD_CC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_CARRY_LINK, &[
+                        T::Call(&super::__functions::FN_PRODUCT_HALF, &[
+                            T::Outer(1),
+                            T::Outer(2),
+                            T::Outer(3),
+                            T::Outer(4),
+                        ]),
+                        T::Outer(5),
+                        T::Flag(false),
+                        T::Flag(true),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(0), Field(1), Field(4), Field(5), Field(3)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("mad."),
@@ -363,6 +448,27 @@ pub static MADC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_CARRY_LINK, &[
+                        T::Call(&super::__functions::FN_PRODUCT_HALF, &[
+                            T::Outer(1),
+                            T::Outer(2),
+                            T::Outer(3),
+                            T::Outer(4),
+                        ]),
+                        T::Outer(5),
+                        T::Act(P::Carry, &[]),
+                        T::Outer(6),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(0), Field(1), Field(4), Field(5), Field(3), Field(6)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("madc."),
@@ -513,6 +619,31 @@ pub static ADD_CHAIN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_LONG_SUM, &[
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Builtin(B::Both, &[
+                            T::Builtin(B::Given, &[T::Outer(2)]),
+                            T::Builtin(B::NotEqual, &[T::Outer(2), T::Int(0)]),
+                        ]),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(3),
+                    T::Builtin(B::Index, &[
+                        T::Local(0),
+                        T::Builtin(B::Range, &[T::Int(0), T::Outer(4)]),
+                    ]),
+                ]),
+                T::Assign(&[T::Outer(5), T::Builtin(B::Index, &[T::Local(0), T::Outer(4)])]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(1), Field(2), Field(3), Let(0), Field(4)],
+    }),
     written: Written::As { lowered: Text(""), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -614,6 +745,37 @@ pub static SUB_CHAIN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_LONG_SUM, &[
+                        T::Outer(0),
+                        T::Builtin(B::Invert, &[T::Outer(1)]),
+                        T::Builtin(B::Either, &[
+                            T::Builtin(B::Not, &[T::Builtin(B::Given, &[T::Outer(2)])]),
+                            T::Builtin(B::Equal, &[T::Outer(2), T::Int(0)]),
+                        ]),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(3),
+                    T::Builtin(B::Index, &[
+                        T::Local(0),
+                        T::Builtin(B::Range, &[T::Int(0), T::Outer(4)]),
+                    ]),
+                ]),
+                T::Assign(&[
+                    T::Outer(5),
+                    T::Builtin(B::Xor, &[
+                        T::Builtin(B::Index, &[T::Local(0), T::Outer(4)]),
+                        T::Int(1),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(1), Field(2), Field(3), Let(0), Field(4)],
+    }),
     written: Written::As { lowered: Text(""), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -785,6 +947,40 @@ pub static MAD_CHAIN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Builtin(B::Elements, &[
+                        T::List(&[
+                            T::Builtin(B::Cast, &[T::Int(0), T::Builtin(B::TypeOf, &[T::Outer(0)])]),
+                            T::Builtin(B::HighProduct, &[T::Outer(0), T::Outer(1)]),
+                        ]),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_LONG_SUM, &[
+                        T::Call(&super::__functions::FN_LONG_SUM, &[
+                            T::Builtin(B::Multiply, &[T::Outer(0), T::Outer(1)]),
+                            T::Outer(2),
+                            T::Flag(false),
+                        ]),
+                        T::Local(0),
+                        T::Flag(false),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(3),
+                    T::Builtin(B::Index, &[
+                        T::Local(1),
+                        T::Builtin(B::Range, &[T::Int(0), T::Outer(4)]),
+                    ]),
+                ]),
+                T::Assign(&[T::Outer(5), T::Builtin(B::Index, &[T::Local(1), T::Outer(4)])]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(1), Field(2), Field(3), Let(0), Field(4)],
+    }),
     written: Written::As { lowered: Text(""), spelt: &[] },
     platform: &super::TARGETS,
 };

@@ -83,6 +83,24 @@ pub static CONVERT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Choose(&[
+                        T::Builtin(B::Equal, &[
+                            T::Builtin(B::TypeOf, &[T::Outer(1)]),
+                            T::Builtin(B::TypeOf, &[T::Outer(2)]),
+                        ]),
+                        T::Outer(2),
+                        T::Builtin(B::Convert, &[T::Outer(2), T::Outer(1), T::Word("rn")]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(1), Field(0)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -200,6 +218,45 @@ pub static CONVERT_SIGNED: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Choose(&[
+                    T::Builtin(B::IsFloat, &[T::Outer(0)]),
+                    T::Block(&[
+                        T::Assign(&[
+                            T::Outer(1),
+                            T::Call(&super::__functions::FN_TRUNCATED_TO, &[
+                                T::Outer(0),
+                                T::Builtin(B::Integer, &[
+                                    T::Builtin(B::Width, &[T::Builtin(B::TypeOf, &[T::Outer(2)])]),
+                                    T::Builtin(B::Equal, &[T::Outer(3), T::Word("s")]),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                    T::Block(&[
+                        T::Declare(
+                            &T::Choose(&[
+                                T::Builtin(B::Equal, &[T::Outer(3), T::Word("s")]),
+                                T::Builtin(B::Signed, &[T::Outer(0)]),
+                                T::Outer(0),
+                            ]),
+                        ),
+                        T::Assign(&[
+                            T::Outer(1),
+                            T::Choose(&[
+                                T::Builtin(B::IsFloat, &[T::Outer(2)]),
+                                T::Builtin(B::Convert, &[T::Local(0), T::Outer(2), T::Word("rn")]),
+                                T::Builtin(B::Cast, &[T::Local(0), T::Outer(2)]),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(2), Field(1), Text("s")],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -296,6 +353,45 @@ pub static CONVERT_UNSIGNED: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Choose(&[
+                    T::Builtin(B::IsFloat, &[T::Outer(0)]),
+                    T::Block(&[
+                        T::Assign(&[
+                            T::Outer(1),
+                            T::Call(&super::__functions::FN_TRUNCATED_TO, &[
+                                T::Outer(0),
+                                T::Builtin(B::Integer, &[
+                                    T::Builtin(B::Width, &[T::Builtin(B::TypeOf, &[T::Outer(2)])]),
+                                    T::Builtin(B::Equal, &[T::Outer(3), T::Word("s")]),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                    T::Block(&[
+                        T::Declare(
+                            &T::Choose(&[
+                                T::Builtin(B::Equal, &[T::Outer(3), T::Word("s")]),
+                                T::Builtin(B::Signed, &[T::Outer(0)]),
+                                T::Outer(0),
+                            ]),
+                        ),
+                        T::Assign(&[
+                            T::Outer(1),
+                            T::Choose(&[
+                                T::Builtin(B::IsFloat, &[T::Outer(2)]),
+                                T::Builtin(B::Convert, &[T::Local(0), T::Outer(2), T::Word("rn")]),
+                                T::Builtin(B::Cast, &[T::Local(0), T::Outer(2)]),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(2), Field(1), Text("u")],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -347,6 +443,10 @@ pub static BITCAST: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[T::Block(&[T::Assign(&[T::Outer(0), T::Builtin(B::Join, &[T::Outer(1)])])])]),
+        outer: &[Field(2), Field(0)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -383,6 +483,7 @@ pub static PTR_TO_INT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -419,6 +520,7 @@ pub static INT_TO_PTR: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -454,6 +556,26 @@ pub static ZERO: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Split, &[
+                        T::Builtin(B::Cast, &[
+                            T::Builtin(B::Cast, &[T::Int(0), T::Word("u1")]),
+                            T::Builtin(B::Integer, &[
+                                T::Builtin(B::Width, &[T::Outer(1)]),
+                                T::Flag(false),
+                            ]),
+                        ]),
+                        T::Builtin(B::TypeOf, &[T::Outer(1)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -500,6 +622,20 @@ pub static LANE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Builtin(B::UndefinedIf, &[
+                    T::Builtin(B::GreaterOrEqual, &[
+                        T::Outer(0),
+                        T::Builtin(B::Count, &[T::Outer(1)]),
+                    ]),
+                ]),
+                T::Assign(&[T::Outer(2), T::Builtin(B::Index, &[T::Outer(1), T::Outer(0)])]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0), Field(2)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -547,6 +683,30 @@ pub static WITH_LANE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Builtin(B::UndefinedIf, &[
+                    T::Builtin(B::GreaterOrEqual, &[
+                        T::Outer(0),
+                        T::Builtin(B::Count, &[T::Outer(1)]),
+                    ]),
+                ]),
+                T::Assign(&[
+                    T::Outer(2),
+                    T::Each(&[
+                        T::Builtin(B::Range, &[T::Int(0), T::Builtin(B::Count, &[T::Outer(1)])]),
+                        T::Choose(&[
+                            T::Builtin(B::Equal, &[T::Outer(0), T::Local(0)]),
+                            T::Outer(3),
+                            T::Builtin(B::Index, &[T::Outer(1), T::Local(0)]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0), Field(3), Field(2)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -591,6 +751,12 @@ pub static MEMBER: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[T::Assign(&[T::Outer(0), T::Builtin(B::Index, &[T::Outer(1), T::Outer(2)])])]),
+        ]),
+        outer: &[Field(2), Field(0), Field(1)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -636,6 +802,15 @@ pub static WITH_MEMBER: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[T::Outer(0), T::Outer(1)]),
+                T::Assign(&[T::Builtin(B::Index, &[T::Outer(0), T::Outer(2)]), T::Outer(3)]),
+            ]),
+        ]),
+        outer: &[Field(3), Field(0), Field(1), Field(2)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };

@@ -33,6 +33,10 @@ pub static CLUSTER_ARRIVE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[T::Block(&[T::Act(P::ClusterArrive, &[T::Word("release")])])]),
+        outer: &[],
+    }),
     written: Written::As {
         lowered: Concat(&[Text("barrier.cluster.arrive"), If(&[Field(0), Text(".aligned"), Absent])]),
         spelt: &[],
@@ -72,6 +76,10 @@ pub static CLUSTER_ARRIVE_RELAXED: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[T::Block(&[T::Act(P::ClusterArrive, &[T::Word("relaxed")])])]),
+        outer: &[],
+    }),
     written: Written::As {
         lowered: Concat(&[Text("barrier.cluster.arrive.relaxed"), If(&[Field(0), Text(".aligned"), Absent])]),
         spelt: &[],
@@ -102,6 +110,7 @@ pub static CLUSTER_WAIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does { body: T::Block(&[T::Block(&[T::Act(P::ClusterWait, &[])])]), outer: &[] }),
     written: Written::As {
         lowered: Concat(&[Text("barrier.cluster.wait"), If(&[Field(0), Text(".aligned"), Absent])]),
         spelt: &[],
@@ -173,6 +182,30 @@ pub static MAPA: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::List(&[
+                        T::Builtin(B::Index, &[
+                            T::Outer(1),
+                            T::Builtin(B::Range, &[T::Int(0), T::Int(24)]),
+                        ]),
+                        T::Builtin(B::Index, &[
+                            T::Outer(2),
+                            T::Builtin(B::Range, &[T::Int(0), T::Int(8)]),
+                        ]),
+                        T::Builtin(B::Index, &[
+                            T::Outer(1),
+                            T::Builtin(B::Range, &[T::Int(32), T::Int(64)]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(0), Field(1)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("mapa"),
@@ -252,6 +285,23 @@ pub static GETCTARANK: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Cast, &[
+                        T::Builtin(B::Index, &[
+                            T::Outer(1),
+                            T::Builtin(B::Range, &[T::Int(24), T::Int(32)]),
+                        ]),
+                        T::Word("u32"),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0)],
+    }),
     written: Written::As { lowered: Concat(&[Text("getctarank"), Let(0), Text(".u64")]), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -288,6 +338,26 @@ pub static MAPA32: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::List(&[
+                        T::Builtin(B::Index, &[
+                            T::Outer(1),
+                            T::Builtin(B::Range, &[T::Int(0), T::Int(24)]),
+                        ]),
+                        T::Builtin(B::Index, &[
+                            T::Outer(2),
+                            T::Builtin(B::Range, &[T::Int(0), T::Int(8)]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(0), Field(1)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("mapa.shared::cluster.u32 "),
@@ -332,6 +402,7 @@ pub static GETCTARANK32: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: GETCTARANK.does,
     written: Written::As {
         lowered: Concat(&[Text("getctarank.shared::cluster.u32 "), Field(1), Text(", "), Field(0), Text(";")]),
         spelt: &[],
@@ -377,6 +448,19 @@ pub static GRIDDEPCONTROL: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Call(Func::Eq, &[Field(0), Word("wait")]))],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::Hint, &[]),
+                T::Choose(&[
+                    T::Builtin(B::Equal, &[T::Outer(0), T::Word("wait")]),
+                    T::Block(&[T::Act(P::KeepOrder, &[])]),
+                    T::Block(&[]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0)],
+    }),
     written: Written::As { lowered: Concat(&[Text("griddepcontrol."), Field(0)]), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -438,6 +522,10 @@ pub static CLUSTER_TRY_CANCEL: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[T::Block(&[T::Act(P::CancelCluster, &[T::Outer(0), T::Outer(1), T::Outer(2)])])]),
+        outer: &[Field(0), Field(1), Field(2)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("clusterlaunchcontrol.try_cancel.async.shared::cta.mbarrier::complete_tx::bytes"),
@@ -513,6 +601,44 @@ pub static CLUSTER_QUERY_CANCEL: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Builtin(B::Approximate, &[
+                        T::Builtin(B::Split, &[T::Outer(0), T::Word("u32")]),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(1),
+                    T::Block(&[
+                        T::Declare(&T::Outer(2)),
+                        T::Choose(&[
+                            T::Builtin(B::In, &[T::Local(1), T::Word("is_canceled")]),
+                            T::Builtin(B::Index, &[
+                                T::Builtin(B::Index, &[T::Local(0), T::Int(3)]),
+                                T::Int(0),
+                            ]),
+                            T::Choose(&[
+                                T::Builtin(B::In, &[T::Local(1), T::Word("first_block_x")]),
+                                T::Builtin(B::Index, &[T::Local(0), T::Int(0)]),
+                                T::Choose(&[
+                                    T::Builtin(B::In, &[T::Local(1), T::Word("first_block_y")]),
+                                    T::Builtin(B::Index, &[T::Local(0), T::Int(1)]),
+                                    T::Choose(&[
+                                        T::Builtin(B::In, &[T::Local(1), T::Word("first_block_z")]),
+                                        T::Builtin(B::Index, &[T::Local(0), T::Int(2)]),
+                                        T::Builtin(B::Impossible, &[]),
+                                    ]),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(2), Field(1)],
+    }),
     written: Written::As { lowered: Let(0), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -551,6 +677,12 @@ pub static CLUSTER_QUERY_FIRST_BLOCK: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[T::Assign(&[T::Outer(0), T::Builtin(B::Approximate, &[T::Outer(1)])])]),
+        ]),
+        outer: &[Field(1), Field(0)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("clusterlaunchcontrol.query_cancel.get_first_ctaid.v4.b32.b128 "),

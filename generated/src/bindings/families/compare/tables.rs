@@ -42,6 +42,80 @@ pub static TESTP: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Builtin(B::Quotient, &[
+                        T::Builtin(B::Cast, &[
+                            T::Real(f64::from_bits(0x3ff0000000000000)),
+                            T::Builtin(B::TypeOf, &[T::Outer(0)]),
+                        ]),
+                        T::Real(f64::from_bits(0x0)),
+                        T::Word("rn"),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Builtin(B::Both, &[
+                        T::Builtin(B::NotEqual, &[T::Outer(0), T::Real(f64::from_bits(0x0))]),
+                        T::Builtin(B::Equal, &[
+                            T::Builtin(B::Flush, &[T::Outer(0)]),
+                            T::Real(f64::from_bits(0x0)),
+                        ]),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(1),
+                    T::Block(&[
+                        T::Declare(&T::Outer(2)),
+                        T::Choose(&[
+                            T::Builtin(B::In, &[T::Local(2), T::Word("finite")]),
+                            T::Builtin(B::Less, &[
+                                T::Call(&super::__functions::FN_MAGNITUDE, &[T::Outer(0)]),
+                                T::Local(0),
+                            ]),
+                            T::Choose(&[
+                                T::Builtin(B::In, &[T::Local(2), T::Word("infinite")]),
+                                T::Builtin(B::Equal, &[
+                                    T::Call(&super::__functions::FN_MAGNITUDE, &[T::Outer(0)]),
+                                    T::Local(0),
+                                ]),
+                                T::Choose(&[
+                                    T::Builtin(B::In, &[T::Local(2), T::Word("number")]),
+                                    T::Builtin(B::Equal, &[T::Outer(0), T::Outer(0)]),
+                                    T::Choose(&[
+                                        T::Builtin(B::In, &[T::Local(2), T::Word("notanumber")]),
+                                        T::Builtin(B::NotEqual, &[T::Outer(0), T::Outer(0)]),
+                                        T::Choose(&[
+                                            T::Builtin(B::In, &[T::Local(2), T::Word("normal")]),
+                                            T::Builtin(B::Both, &[
+                                                T::Builtin(B::Less, &[
+                                                    T::Call(&super::__functions::FN_MAGNITUDE, &[
+                                                        T::Outer(0),
+                                                    ]),
+                                                    T::Local(0),
+                                                ]),
+                                                T::Builtin(B::Not, &[T::Local(1)]),
+                                            ]),
+                                            T::Choose(&[
+                                                T::Builtin(B::In, &[
+                                                    T::Local(2),
+                                                    T::Word("subnormal"),
+                                                ]),
+                                                T::Local(1),
+                                                T::Builtin(B::Impossible, &[]),
+                                            ]),
+                                        ]),
+                                    ]),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(2), Field(1)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("testp."),
@@ -158,6 +232,27 @@ pub static SETP: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_COMBINED_OUTCOME, &[
+                        T::Call(&super::__functions::FN_PASSES_TEST, &[
+                            T::Outer(1),
+                            T::Outer(2),
+                            T::Outer(3),
+                            T::Absent,
+                            T::Outer(4),
+                        ]),
+                        T::Outer(5),
+                        T::Outer(6),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(6), Field(2), Field(0), Field(1), Field(3), Field(4), Field(5)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Let(5),
@@ -234,6 +329,28 @@ pub static SETP_PAIR: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_COMBINED_OUTCOME, &[
+                        T::Call(&super::__functions::FN_PASSES_TEST, &[
+                            T::Outer(0),
+                            T::Outer(1),
+                            T::Outer(2),
+                            T::Absent,
+                            T::Outer(3),
+                        ]),
+                        T::Outer(4),
+                        T::Outer(5),
+                    ]),
+                ),
+                T::Assign(&[T::Outer(6), T::Builtin(B::Index, &[T::Local(0), T::Int(0)])]),
+                T::Assign(&[T::Outer(7), T::Builtin(B::Index, &[T::Local(0), T::Int(1)])]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(0), Field(1), Field(3), Field(4), Field(5), Field(6), Field(7)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Let(5),
@@ -511,6 +628,55 @@ pub static SET_COMPARE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Choose(&[
+                        T::Builtin(B::IsFloat, &[T::Outer(0)]),
+                        T::Builtin(B::Cast, &[
+                            T::Real(f64::from_bits(0x3ff0000000000000)),
+                            T::Outer(0),
+                        ]),
+                        T::Builtin(B::Cast, &[
+                            T::Builtin(B::Negate, &[T::Int(1)]),
+                            T::Choose(&[T::Outer(1), T::Word("u16"), T::Outer(0)]),
+                        ]),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(2),
+                    T::Choose(&[
+                        T::Call(&super::__functions::FN_COMBINED_OUTCOME, &[
+                            T::Call(&super::__functions::FN_PASSES_TEST, &[
+                                T::Outer(3),
+                                T::Outer(4),
+                                T::Outer(5),
+                                T::Outer(6),
+                                T::Outer(7),
+                            ]),
+                            T::Outer(8),
+                            T::Outer(9),
+                        ]),
+                        T::Local(0),
+                        T::Builtin(B::View, &[T::Int(0), T::Builtin(B::TypeOf, &[T::Local(0)])]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(3),
+            Let(7),
+            Field(8),
+            Field(2),
+            Field(0),
+            Field(1),
+            Field(4),
+            Field(5),
+            Field(6),
+            Field(7),
+        ],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("set."),
@@ -636,6 +802,31 @@ pub static SLCT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Choose(&[
+                        T::Choose(&[
+                            T::Builtin(B::IsFloat, &[T::Outer(1)]),
+                            T::Builtin(B::GreaterOrEqual, &[
+                                T::Call(&super::__functions::FN_FLUSHED, &[T::Outer(1), T::Outer(2)]),
+                                T::Real(f64::from_bits(0x0)),
+                            ]),
+                            T::Builtin(B::GreaterOrEqual, &[
+                                T::Builtin(B::Signed, &[T::Outer(1)]),
+                                T::Int(0),
+                            ]),
+                        ]),
+                        T::Outer(3),
+                        T::Outer(4),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(4), Field(2), Field(3), Field(0), Field(1)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("slct"),

@@ -26,6 +26,7 @@ pub static NANOSLEEP: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does { body: T::Block(&[T::Block(&[T::Act(P::Pause, &[])])]), outer: &[] }),
     written: Written::As { lowered: Text("nanosleep.u32"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -94,6 +95,7 @@ pub static PMEVENT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does { body: T::Block(&[T::Block(&[T::Act(P::Hint, &[])])]), outer: &[] }),
     written: Written::As { lowered: Text("pmevent.mask"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -151,9 +153,20 @@ pub static SETMAXREGISTER: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::ResizeRegisters, &[
+                    T::Outer(0),
+                    T::Builtin(B::Equal, &[T::Outer(1), T::Word("increase")]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0)],
+    }),
     written: Written::As {
         lowered: Concat(&[Text("setmaxnreg."), Field(0), Text(".sync.aligned.u32")]),
-        spelt: &[],
+        spelt: &[Concat(&[Text("setmaxnreg."), Field(0), Text(".sync.aligned.u32 "), Field(1)])],
     },
     platform: &super::TARGETS,
 };
@@ -185,6 +198,7 @@ pub static EXIT: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
+    does: Some(&Does { body: T::Block(&[T::Block(&[T::Act(P::Exit, &[])])]), outer: &[] }),
     written: Written::As { lowered: Text("exit"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -212,6 +226,7 @@ pub static BREAKPOINT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: PMEVENT.does,
     written: Written::As { lowered: Text("brkpt"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -233,6 +248,7 @@ pub static TRAP: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does { body: T::Block(&[T::Block(&[T::Act(P::Trap, &[])])]), outer: &[] }),
     written: Written::As { lowered: Text("trap;"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -311,6 +327,24 @@ pub static STACK_ALLOC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Builtin(B::And, &[
+                        T::Builtin(B::Add, &[
+                            T::Act(P::StackTop, &[]),
+                            T::Builtin(B::Subtract, &[T::Outer(0), T::Int(1)]),
+                        ]),
+                        T::Builtin(B::Negate, &[T::Outer(0)]),
+                    ]),
+                ),
+                T::Act(P::SetStackTop, &[T::Builtin(B::Add, &[T::Local(0), T::Outer(1)])]),
+                T::Assign(&[T::Outer(2), T::Local(0)]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0), Field(2)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("alloca.u64 "),
@@ -346,6 +380,10 @@ pub static STACK_SAVE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[T::Block(&[T::Assign(&[T::Outer(0), T::Act(P::StackTop, &[])])])]),
+        outer: &[Field(0)],
+    }),
     written: Written::As { lowered: Concat(&[Text("stacksave.u64 "), Field(0), Text(";")]), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -370,6 +408,7 @@ pub static STACK_RESTORE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does { body: T::Block(&[T::Block(&[T::Act(P::SetStackTop, &[T::Outer(0)])])]), outer: &[Field(0)] }),
     written: Written::As { lowered: Concat(&[Text("stackrestore.u64 "), Field(0), Text(";")]), spelt: &[] },
     platform: &super::TARGETS,
 };

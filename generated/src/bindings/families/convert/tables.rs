@@ -98,6 +98,24 @@ pub static F32_TO_TF32: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_NARROWED, &[
+                        T::Outer(1),
+                        T::Word("tf32"),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                        T::Outer(5),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(4), Field(0), Field(1), Field(3), Field(2), Field(5)],
+    }),
     written: Written::As { lowered: Let(0), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -182,6 +200,7 @@ pub static F32X2_TO_F16X2: OpInfo = OpInfo {
                     Field(0),
                     Text(", "),
                     Field(1),
+                    Affix(", ", &Field(3), ""),
                     Text(";"),
                 ]),
                 assume: Absent,
@@ -212,6 +231,57 @@ pub static F32X2_TO_F16X2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Choose(&[
+                    T::Builtin(B::Equal, &[T::Outer(0), T::Word("rs")]),
+                    T::Block(&[
+                        T::Declare(
+                            &T::Builtin(B::Cast, &[
+                                T::Builtin(B::Split, &[T::Outer(1), T::Word("u16")]),
+                                T::Choose(&[
+                                    T::Builtin(B::Equal, &[T::Outer(2), T::Word("f16")]),
+                                    T::Word("u13"),
+                                    T::Word("u16"),
+                                ]),
+                            ]),
+                        ),
+                        T::Assign(&[
+                            T::Outer(3),
+                            T::Each(&[
+                                T::Builtin(B::Range, &[T::Int(0), T::Int(2)]),
+                                T::Call(&super::__functions::FN_NARROWED_AT_RANDOM, &[
+                                    T::Builtin(B::Index, &[
+                                        T::List(&[T::Outer(4), T::Outer(5)]),
+                                        T::Local(1),
+                                    ]),
+                                    T::Outer(2),
+                                    T::Builtin(B::Index, &[T::Local(0), T::Local(1)]),
+                                    T::Outer(6),
+                                    T::Outer(7),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                    T::Block(&[
+                        T::Assign(&[
+                            T::Outer(3),
+                            T::Call(&super::__functions::FN_NARROWED, &[
+                                T::List(&[T::Outer(4), T::Outer(5)]),
+                                T::Outer(2),
+                                T::Outer(0),
+                                T::Outer(6),
+                                T::Outer(7),
+                                T::Outer(8),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(3), Word("f16"), Field(6), Field(1), Field(0), Field(5), Field(4), Field(7)],
+    }),
     written: Written::As { lowered: Let(0), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -277,6 +347,7 @@ pub static F32X2_TO_BF16X2: OpInfo = OpInfo {
                     Field(0),
                     Text(", "),
                     Field(1),
+                    Affix(", ", &Field(3), ""),
                     Text(";"),
                 ]),
                 assume: Absent,
@@ -307,6 +378,67 @@ pub static F32X2_TO_BF16X2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Choose(&[
+                    T::Builtin(B::Equal, &[T::Outer(0), T::Word("rs")]),
+                    T::Block(&[
+                        T::Declare(
+                            &T::Builtin(B::Cast, &[
+                                T::Builtin(B::Split, &[T::Outer(1), T::Word("u16")]),
+                                T::Choose(&[
+                                    T::Builtin(B::Equal, &[T::Outer(2), T::Word("f16")]),
+                                    T::Word("u13"),
+                                    T::Word("u16"),
+                                ]),
+                            ]),
+                        ),
+                        T::Assign(&[
+                            T::Outer(3),
+                            T::Each(&[
+                                T::Builtin(B::Range, &[T::Int(0), T::Int(2)]),
+                                T::Call(&super::__functions::FN_NARROWED_AT_RANDOM, &[
+                                    T::Builtin(B::Index, &[
+                                        T::List(&[T::Outer(4), T::Outer(5)]),
+                                        T::Local(1),
+                                    ]),
+                                    T::Outer(2),
+                                    T::Builtin(B::Index, &[T::Local(0), T::Local(1)]),
+                                    T::Outer(6),
+                                    T::Outer(7),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                    T::Block(&[
+                        T::Assign(&[
+                            T::Outer(3),
+                            T::Call(&super::__functions::FN_NARROWED, &[
+                                T::List(&[T::Outer(4), T::Outer(5)]),
+                                T::Outer(2),
+                                T::Outer(0),
+                                T::Outer(6),
+                                T::Outer(7),
+                                T::Outer(8),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(2),
+            Field(3),
+            Word("bf16"),
+            Field(6),
+            Field(1),
+            Field(0),
+            Field(5),
+            Field(4),
+            Field(7),
+        ],
+    }),
     written: Written::As { lowered: Let(0), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -499,6 +631,36 @@ pub static F32X2_TO_F8X2: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_NARROW_PAIR, &[
+                        T::List(&[T::Outer(1), T::Outer(2)]),
+                        T::Outer(3),
+                        T::Outer(4),
+                        T::Builtin(B::Either, &[T::Outer(5), T::Outer(6)]),
+                        T::Outer(7),
+                        T::Outer(8),
+                        T::Outer(9),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(7),
+            Field(1),
+            Field(0),
+            Field(2),
+            Field(3),
+            Field(4),
+            Let(1),
+            Field(5),
+            Field(8),
+            Field(9),
+        ],
+    }),
     written: Written::As { lowered: Let(5), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -633,6 +795,25 @@ pub static F32X2_TO_F6X2: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_NARROW_PAIR, &[
+                        T::List(&[T::Outer(1), T::Outer(2)]),
+                        T::Outer(3),
+                        T::Outer(4),
+                        T::Flag(true),
+                        T::Outer(5),
+                        T::Outer(6),
+                        T::Outer(7),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(4), Field(1), Field(0), Field(5), Field(6), Field(2), Field(7), Field(8)],
+    }),
     written: Written::As { lowered: Let(2), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -772,6 +953,25 @@ pub static F32X2_TO_F4X2: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_NARROW_PAIR, &[
+                        T::List(&[T::Outer(1), T::Outer(2)]),
+                        T::Word("e2m1"),
+                        T::Outer(3),
+                        T::Flag(true),
+                        T::Outer(4),
+                        T::Outer(5),
+                        T::Outer(6),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(6), Field(1), Field(0), Field(3), Field(2), Field(4), Field(5)],
+    }),
     written: Written::As { lowered: Let(2), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -934,6 +1134,25 @@ pub static F16X2_TO_F8X2: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_NARROW_PAIR, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Builtin(B::Either, &[T::Outer(4), T::Outer(5)]),
+                        T::Outer(6),
+                        T::Outer(7),
+                        T::Outer(8),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(3), Field(4), Field(5), Field(6), Let(0), Field(0), Field(7), Field(8)],
+    }),
     written: Written::As { lowered: Let(4), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1125,6 +1344,25 @@ pub static BF16X2_TO_F8X2: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_NARROW_PAIR, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Builtin(B::Either, &[T::Outer(4), T::Outer(5)]),
+                        T::Outer(6),
+                        T::Outer(7),
+                        T::Outer(8),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(2), Field(3), Field(4), Field(5), Let(0), Field(6), Field(7), Field(8)],
+    }),
     written: Written::As { lowered: Let(4), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1249,6 +1487,25 @@ pub static F16X2_TO_F6X2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_NARROW_PAIR, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Flag(true),
+                        T::Outer(4),
+                        T::Outer(5),
+                        T::Outer(6),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(3), Field(4), Field(5), Field(0), Field(6), Field(7)],
+    }),
     written: Written::As { lowered: Let(2), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1377,6 +1634,25 @@ pub static F16X2_TO_F4X2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_NARROW_PAIR, &[
+                        T::Outer(1),
+                        T::Word("e2m1"),
+                        T::Outer(2),
+                        T::Flag(true),
+                        T::Outer(3),
+                        T::Outer(4),
+                        T::Outer(5),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(5), Field(1), Field(2), Field(0), Field(3), Field(4)],
+    }),
     written: Written::As { lowered: Let(2), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1441,6 +1717,7 @@ pub static BF16X2_TO_F6X2: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: F16X2_TO_F6X2.requirements,
     lowerings: F16X2_TO_F6X2.lowerings,
+    does: F16X2_TO_F6X2.does,
     written: Written::As { lowered: Let(2), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1490,6 +1767,7 @@ pub static BF16X2_TO_F4X2: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: F16X2_TO_F4X2.requirements,
     lowerings: F16X2_TO_F4X2.lowerings,
+    does: F16X2_TO_F4X2.does,
     written: Written::As { lowered: Let(2), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1572,6 +1850,27 @@ pub static F8X2_TO_F16X2: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_RECTIFIED, &[
+                        T::Builtin(B::Convert, &[
+                            T::Call(&super::__functions::FN_FROM_REGISTER, &[
+                                T::Outer(1),
+                                T::Outer(2),
+                            ]),
+                            T::Word("f16"),
+                            T::Word("rn"),
+                        ]),
+                        T::Outer(3),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(3), Field(1), Field(2), Field(0)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("cvt.rn"),
@@ -1640,6 +1939,7 @@ pub static F6X2_TO_F16X2: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: F8X2_TO_F16X2.does,
     written: Written::As {
         lowered: Concat(&[
             Text("cvt.rn"),
@@ -1685,6 +1985,24 @@ pub static F4X2_TO_F16X2: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_RECTIFIED, &[
+                        T::Builtin(B::Convert, &[
+                            T::Builtin(B::Split, &[T::Outer(1), T::Word("e2m1")]),
+                            T::Word("f16"),
+                            T::Word("rn"),
+                        ]),
+                        T::Outer(2),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(1), Field(0)],
+    }),
     written: Written::As {
         lowered: Concat(&[Text("cvt.rn"), If(&[Field(0), Text(".relu"), Absent]), Text(".f16x2.e2m1x2")]),
         spelt: &[],
@@ -1817,6 +2135,22 @@ pub static F8X2_TO_BF16X2: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_SCALED_TO_BF16, &[
+                        T::Call(&super::__functions::FN_FROM_REGISTER, &[T::Outer(1), T::Outer(2)]),
+                        T::Outer(3),
+                        T::Outer(4),
+                        T::Outer(5),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(5), Field(0), Field(1), Field(4), Field(3), Field(2)],
+    }),
     written: Written::As { lowered: Let(1), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1897,6 +2231,7 @@ pub static F6X2_TO_BF16X2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: F8X2_TO_BF16X2.does,
     written: Written::As { lowered: Let(1), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1963,6 +2298,22 @@ pub static F4X2_TO_BF16X2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_SCALED_TO_BF16, &[
+                        T::Builtin(B::Split, &[T::Outer(1), T::Word("e2m1")]),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(4), Field(0), Field(3), Field(2), Field(1)],
+    }),
     written: Written::As { lowered: Let(1), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -2044,6 +2395,22 @@ pub static F32X2_TO_S2F6X2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_IN_64THS, &[
+                        T::List(&[T::Outer(1), T::Outer(2)]),
+                        T::Outer(3),
+                        T::Outer(4),
+                        T::Outer(5),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(4), Field(1), Field(0), Field(5), Field(6), Field(2)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("cvt."),
@@ -2144,6 +2511,22 @@ pub static BF16X2_TO_S2F6X2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_IN_64THS, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(3), Field(0), Field(4), Field(5), Field(1)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("cvt."),
@@ -2242,6 +2625,30 @@ pub static S2F6X2_TO_BF16X2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_SCALED_TO_BF16, &[
+                        T::Builtin(B::Quotient, &[
+                            T::Builtin(B::Convert, &[
+                                T::Builtin(B::Signed, &[T::Outer(1)]),
+                                T::Word("f32"),
+                                T::Word("rn"),
+                            ]),
+                            T::Real(f64::from_bits(0x4050000000000000)),
+                            T::Word("rn"),
+                        ]),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(4), Field(0), Field(3), Field(2), Field(1)],
+    }),
     written: Written::As { lowered: Let(1), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -2301,6 +2708,22 @@ pub static F32X4_TO_F8X4: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_NARROW_QUAD, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(4), Field(1), Field(3), Field(2), Field(0)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("cvt.rs"),
@@ -2358,6 +2781,7 @@ pub static F32X4_TO_F6X4: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: F32X4_TO_F8X4.does,
     written: Written::As {
         lowered: Concat(&[
             Text("cvt.rs"),
@@ -2404,6 +2828,22 @@ pub static F32X4_TO_F4X4: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_NARROW_QUAD, &[
+                        T::Outer(1),
+                        T::Word("e2m1"),
+                        T::Outer(2),
+                        T::Outer(3),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(3), Field(1), Field(2), Field(0)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("cvt.rs"),

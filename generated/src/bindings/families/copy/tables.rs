@@ -129,6 +129,27 @@ pub static CP_ASYNC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::CopySmall, &[
+                    T::Outer(0),
+                    T::Outer(1),
+                    T::Outer(2),
+                    T::Choose(&[
+                        T::Builtin(B::Given, &[T::Outer(3)]),
+                        T::Outer(3),
+                        T::Choose(&[
+                            T::Outer(4),
+                            T::Int(0),
+                            T::Builtin(B::Cast, &[T::Outer(2), T::Word("u32")]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(1), Field(2), Field(4), Field(5)],
+    }),
     written: Written::As { lowered: Let(1), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -159,6 +180,7 @@ pub static CP_ASYNC_COMMIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does { body: T::Block(&[T::Block(&[T::Act(P::Commit, &[T::Word("copies")])])]), outer: &[] }),
     written: Written::As { lowered: Text("cp.async.commit_group"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -198,7 +220,14 @@ pub static CP_ASYNC_WAIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    written: Written::As { lowered: Text("cp.async.wait_group"), spelt: &[] },
+    does: Some(&Does {
+        body: T::Block(&[T::Block(&[T::Act(P::Wait, &[T::Word("copies"), T::Outer(0)])])]),
+        outer: &[Field(0)],
+    }),
+    written: Written::As {
+        lowered: Text("cp.async.wait_group"),
+        spelt: &[Concat(&[Text("cp.async.wait_group "), Field(0)])],
+    },
     platform: &super::TARGETS,
 };
 
@@ -219,6 +248,15 @@ pub static CP_ASYNC_WAIT_ALL: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::Commit, &[T::Word("copies")]),
+                T::Act(P::Wait, &[T::Word("copies"), T::Int(0)]),
+            ]),
+        ]),
+        outer: &[],
+    }),
     written: Written::As { lowered: Text("cp.async.wait_all"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -267,6 +305,14 @@ pub static CP_ASYNC_MBARRIER_ARRIVE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::ArriveAfter, &[T::Word("copies"), T::Outer(0), T::Absent, T::Outer(1)]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(1)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("cp.async.mbarrier.arrive"),
@@ -486,6 +532,33 @@ pub static BULK_LOAD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Call(&super::__functions::FN_BEFORE_SM_107, &[
+                    T::Builtin(B::Either, &[T::Builtin(B::Given, &[T::Outer(0)]), T::Outer(1)]),
+                ]),
+                T::Choose(&[
+                    T::Builtin(B::Given, &[T::Outer(2)]),
+                    T::Block(&[
+                        T::Builtin(B::Unmodelled, &[T::Word("the ISA leaves the ignored bytes open")]),
+                    ]),
+                    T::Block(&[]),
+                ]),
+                T::Act(P::CopyBulk, &[
+                    T::Outer(3),
+                    T::Outer(4),
+                    T::Outer(5),
+                    T::Outer(6),
+                    T::Outer(7),
+                    T::Absent,
+                    T::Absent,
+                    T::Absent,
+                ]),
+            ]),
+        ]),
+        outer: &[Field(5), Field(8), Field(9), Field(0), Field(1), Field(2), Field(3), Field(4)],
+    }),
     written: Written::As { lowered: Let(8), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -590,6 +663,23 @@ pub static BULK_COPY: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::CopyBulk, &[
+                    T::Outer(0),
+                    T::Outer(1),
+                    T::Outer(2),
+                    T::Outer(3),
+                    T::Absent,
+                    T::Absent,
+                    T::Absent,
+                    T::Absent,
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(1), Field(2), Field(3)],
+    }),
     written: Written::As { lowered: Let(3), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -694,6 +784,23 @@ pub static BULK_STORE: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::CopyBulk, &[
+                    T::Outer(0),
+                    T::Outer(1),
+                    T::Outer(2),
+                    T::Absent,
+                    T::Absent,
+                    T::Absent,
+                    T::Absent,
+                    T::Outer(3),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(1), Field(2), Field(4)],
+    }),
     written: Written::As { lowered: Let(3), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -875,6 +982,23 @@ pub static BULK_REDUCE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::CopyBulk, &[
+                    T::Outer(0),
+                    T::Outer(1),
+                    T::Outer(2),
+                    T::Outer(3),
+                    T::Absent,
+                    T::Outer(4),
+                    T::Outer(5),
+                    T::Absent,
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(1), Field(2), Field(5), Field(3), Field(4)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Let(4),
@@ -968,6 +1092,7 @@ pub static BULK_PREFETCH: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does { body: T::Block(&[T::Block(&[T::Act(P::Hint, &[])])]), outer: &[] }),
     written: Written::As { lowered: Let(2), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1034,6 +1159,7 @@ pub static BULK_APPLY_PRIORITY: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: BULK_PREFETCH.does,
     written: Written::As {
         lowered: Concat(&[
             Text("applypriority.async.bulk"),
@@ -1072,6 +1198,15 @@ pub static BULK_COMMIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::Commit, &[T::Word("bulk_reads")]),
+                T::Act(P::Commit, &[T::Word("bulk_writes")]),
+            ]),
+        ]),
+        outer: &[],
+    }),
     written: Written::As { lowered: Text("cp.async.bulk.commit_group"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1128,6 +1263,19 @@ pub static BULK_WAIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::Wait, &[T::Word("bulk_reads"), T::Outer(0)]),
+                T::Choose(&[
+                    T::Builtin(B::Not, &[T::Outer(1)]),
+                    T::Block(&[T::Act(P::Wait, &[T::Word("bulk_writes"), T::Outer(0)])]),
+                    T::Block(&[]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(1)],
+    }),
     written: Written::As { lowered: Let(0), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1170,6 +1318,10 @@ pub static BULK_ZERO: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[T::Block(&[T::Act(P::Clear, &[T::Outer(0), T::Outer(1)])])]),
+        outer: &[Field(0), Field(1)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("st.bulk"),
@@ -1179,7 +1331,21 @@ pub static BULK_ZERO: OpInfo = OpInfo {
                 Absent,
             ]),
         ]),
-        spelt: &[],
+        spelt: &[
+            Concat(&[
+                Text("st.bulk"),
+                If(&[
+                    Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(0)]), Word("shared")]),
+                    Text(".shared::cta"),
+                    Absent,
+                ]),
+                Text(" ["),
+                Field(0),
+                Text("], "),
+                Field(1),
+                Text(", 0"),
+            ]),
+        ],
     },
     platform: &super::TARGETS,
 };
@@ -1231,6 +1397,7 @@ pub static BULK_ZERO32: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: BULK_ZERO.does,
     written: Written::As {
         lowered: Concat(&[
             Text("st.bulk"),
@@ -1413,6 +1580,21 @@ pub static ST_ASYNC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Choose(&[
+                    T::Builtin(B::Not, &[T::Builtin(B::Given, &[T::Outer(0)])]),
+                    T::Block(&[
+                        T::Builtin(B::Unmodelled, &[T::Word("the ISA does not say when it finishes")]),
+                    ]),
+                    T::Block(&[]),
+                ]),
+                T::Act(P::StoreRemote, &[T::Outer(1), T::Outer(2), T::Outer(0), T::Absent]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(0), Field(1)],
+    }),
     written: Written::As { lowered: Let(6), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1472,6 +1654,12 @@ pub static ST_ASYNC_B128: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[T::Act(P::StoreRemote, &[T::Outer(0), T::Outer(1), T::Outer(2), T::Absent])]),
+        ]),
+        outer: &[Field(0), Field(1), Field(2)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("st.async.weak"),
@@ -1637,6 +1825,26 @@ pub static RED_ASYNC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Choose(&[
+                    T::Builtin(B::Not, &[T::Builtin(B::Given, &[T::Outer(0)])]),
+                    T::Block(&[
+                        T::Builtin(B::Unmodelled, &[T::Word("the ISA does not say when it finishes")]),
+                    ]),
+                    T::Block(&[]),
+                ]),
+                T::Act(P::StoreRemote, &[
+                    T::Outer(1),
+                    T::Builtin(B::View, &[T::Outer(2), T::Outer(3)]),
+                    T::Outer(0),
+                    T::Outer(4),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(4), Field(0), Field(3), Field(2), Field(1)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("red.async"),

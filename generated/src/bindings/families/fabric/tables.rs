@@ -69,6 +69,7 @@ pub static FABRIC_GET: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("fabric.try_get.async.shared::cta."),
@@ -179,6 +180,7 @@ pub static FABRIC_PUT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Let(4),
@@ -303,6 +305,7 @@ pub static FABRIC_REDUCE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Let(6),
@@ -489,6 +492,7 @@ pub static FABRIC_PULL_REDUCE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Let(6),
@@ -628,6 +632,7 @@ pub static FABRIC_ATOM: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Let(4),
@@ -788,6 +793,7 @@ pub static FABRIC_GET_TENSOR: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Let(6),
@@ -950,6 +956,7 @@ pub static FABRIC_PUT_TENSOR: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Let(7),
@@ -1113,6 +1120,7 @@ pub static FABRIC_REDUCE_TENSOR: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Let(8),
@@ -1168,6 +1176,7 @@ pub static FABRIC_SUBMIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("fabric.submit"),
@@ -1199,6 +1208,7 @@ pub static FABRIC_COMMIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As { lowered: Text("fabric.submit.commit_group;"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1238,6 +1248,7 @@ pub static FABRIC_WAIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("fabric.wait.sync_restrict::"),
@@ -1285,6 +1296,7 @@ pub static FENCE_FABRIC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[Text("fence.proxy."), Field(0), Text(".alias."), Field(1), Text(".sys;")]),
         spelt: &[],
@@ -1342,6 +1354,7 @@ pub static CREATE_FABRIC_POLICY: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("createpolicy.range.fabric.L2::"),

@@ -36,6 +36,10 @@ pub static MEMBAR: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[T::Block(&[T::Act(P::Fence, &[T::Word("sc"), T::Outer(0)])])]),
+        outer: &[Field(0)],
+    }),
     written: Written::As {
         lowered: If(&[
             Call(Func::In, &[Field(0), Word("cluster")]),
@@ -93,6 +97,10 @@ pub static FENCE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[T::Block(&[T::Act(P::Fence, &[T::Outer(0), T::Outer(1)])])]),
+        outer: &[Field(0), Field(1)],
+    }),
     written: Written::As {
         lowered: Concat(&[Text("fence."), Field(0), Text("."), Field(1), Text(";")]),
         spelt: &[],
@@ -123,6 +131,10 @@ pub static FENCE_SC_CLUSTER: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[T::Block(&[T::Act(P::Fence, &[T::Word("sc"), T::Word("cluster")])])]),
+        outer: &[],
+    }),
     written: Written::As { lowered: Text("fence.sc.cluster"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -153,6 +165,10 @@ pub static FENCE_MBARRIER_INIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[T::Block(&[T::Act(P::Fence, &[T::Word("release"), T::Word("cluster")])])]),
+        outer: &[],
+    }),
     written: Written::As { lowered: Text("fence.mbarrier_init.release.cluster"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -197,6 +213,10 @@ pub static FENCE_SYNC_RESTRICT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[T::Block(&[T::Act(P::Fence, &[T::Outer(0), T::Word("cluster")])])]),
+        outer: &[Field(0)],
+    }),
     written: Written::As { lowered: Concat(&[Text("fence."), Let(0)]), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -228,6 +248,15 @@ pub static FENCE_PROXY_SYNC_RESTRICT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::ProxyFence, &[]),
+                T::Act(P::Fence, &[T::Outer(0), T::Word("cluster")]),
+            ]),
+        ]),
+        outer: &[Field(0)],
+    }),
     written: Written::As { lowered: Concat(&[Text("fence.proxy.async::generic."), Let(0)]), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -272,6 +301,18 @@ pub static FENCE_PROXY: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Choose(&[
+                    T::Builtin(B::Equal, &[T::Outer(0), T::Word("alias")]),
+                    T::Block(&[T::Act(P::KeepOrder, &[])]),
+                    T::Block(&[T::Act(P::ProxyFence, &[])]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0)],
+    }),
     written: Written::As {
         lowered: Concat(&[Text("fence.proxy."), Field(0), Affix("::", &Field(1), "")]),
         spelt: &[],
@@ -310,9 +351,18 @@ pub static FENCE_TENSORMAP_ACQUIRE: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
+    does: Some(&Does { body: T::Block(&[T::Block(&[T::Act(P::KeepOrder, &[])])]), outer: &[] }),
     written: Written::As {
         lowered: Concat(&[Text("fence.proxy.tensormap::generic.acquire."), Field(0)]),
-        spelt: &[],
+        spelt: &[
+            Concat(&[
+                Text("fence.proxy.tensormap::generic.acquire."),
+                Field(0),
+                Text(" ["),
+                Field(1),
+                Text("], 128"),
+            ]),
+        ],
     },
     platform: &super::TARGETS,
 };
@@ -340,6 +390,7 @@ pub static FENCE_TENSORMAP_RELEASE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: FENCE_TENSORMAP_ACQUIRE.does,
     written: Written::As {
         lowered: Concat(&[Text("fence.proxy.tensormap::generic.release."), Field(0)]),
         spelt: &[],
@@ -367,6 +418,7 @@ pub static FENCE_ALIAS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: FENCE_TENSORMAP_ACQUIRE.does,
     written: Written::As { lowered: Concat(&[Text("fence.proxy.alias."), Field(0), Text(".sys;")]), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -388,6 +440,7 @@ pub static FENCE_ALIAS_READS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: FENCE_TENSORMAP_ACQUIRE.does,
     written: Written::As { lowered: Text("fence.alias.sync_restrict::read.release.sys;"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -423,6 +476,7 @@ pub static FENCE_ASYNC_READS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: FENCE_TENSORMAP_ACQUIRE.does,
     written: Written::As {
         lowered: Concat(&[
             Text("fence.proxy.async::generic.release.sync_restrict::shared::cluster::read."),
@@ -451,6 +505,7 @@ pub static MEMBAR_ALIAS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: FENCE_TENSORMAP_ACQUIRE.does,
     written: Written::As { lowered: Text("membar.proxy.alias;"), spelt: &[] },
     platform: &super::TARGETS,
 };

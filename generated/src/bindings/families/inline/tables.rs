@@ -86,6 +86,7 @@ pub static INLINE_PTX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As { lowered: Field(0), spelt: &[] },
     platform: &super::TARGETS,
 };

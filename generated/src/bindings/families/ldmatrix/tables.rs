@@ -172,6 +172,104 @@ pub static LDMATRIX: OpInfo = OpInfo {
             lacks: &[(Lack::Padding, Bool(true))],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::Converge, &[]),
+                T::Choose(&[
+                    T::Builtin(B::Less, &[
+                        T::Builtin(B::Lane, &[]),
+                        T::Builtin(B::Multiply, &[
+                            T::Outer(0),
+                            T::Builtin(B::Number, &[T::Outer(1), T::Int(0)]),
+                        ]),
+                    ]),
+                    T::Block(&[
+                        T::Act(P::Place, &[
+                            T::Word("moved"),
+                            T::Call(&super::__functions::FN_WIDENED_ROW, &[
+                                T::Act(P::Load, &[
+                                    T::Outer(2),
+                                    T::Word("u32"),
+                                    T::Int(4),
+                                    T::Word("weak"),
+                                    T::Word("cta"),
+                                ]),
+                                T::Outer(3),
+                            ]),
+                            T::Builtin(B::Lane, &[]),
+                            T::List(&[T::Int(0), T::Int(1), T::Int(2), T::Int(3)]),
+                        ]),
+                    ]),
+                    T::Block(&[]),
+                ]),
+                T::Choose(&[
+                    T::Builtin(B::Equal, &[T::Outer(1), T::Word("m16n16")]),
+                    T::Block(&[
+                        T::Declare(
+                            &T::Each(&[
+                                T::Builtin(B::Range, &[
+                                    T::Int(0),
+                                    T::Builtin(B::Multiply, &[T::Int(8), T::Outer(0)]),
+                                ]),
+                                T::Builtin(B::Add, &[
+                                    T::Builtin(B::Add, &[
+                                        T::Builtin(B::Multiply, &[
+                                            T::Int(16),
+                                            T::Builtin(B::Divide, &[T::Local(0), T::Int(8)]),
+                                        ]),
+                                        T::Builtin(B::Multiply, &[
+                                            T::Int(4),
+                                            T::Call(&super::__functions::FN_IN_QUAD, &[]),
+                                        ]),
+                                    ]),
+                                    T::Builtin(B::Remainder, &[T::Local(0), T::Int(4)]),
+                                ]),
+                            ]),
+                        ),
+                        T::Assign(&[
+                            T::Outer(4),
+                            T::Builtin(B::Split, &[
+                                T::Act(P::Take, &[
+                                    T::Word("moved"),
+                                    T::Word("u8"),
+                                    T::Local(0),
+                                    T::Each(&[
+                                        T::Builtin(B::Range, &[T::Int(0), T::Int(8)]),
+                                        T::Builtin(B::Add, &[
+                                            T::Call(&super::__functions::FN_QUAD, &[]),
+                                            T::Builtin(B::Multiply, &[
+                                                T::Int(8),
+                                                T::Builtin(B::Divide, &[T::Local(1), T::Int(4)]),
+                                            ]),
+                                        ]),
+                                    ]),
+                                ]),
+                                T::Word("u32"),
+                            ]),
+                        ]),
+                    ]),
+                    T::Block(&[
+                        T::Assign(&[
+                            T::Outer(4),
+                            T::Builtin(B::Split, &[
+                                T::Call(&super::__functions::FN_TAKE_AT, &[
+                                    T::Word("moved"),
+                                    T::Choose(&[T::Outer(5), T::Word("u16"), T::Word("u32")]),
+                                    T::Call(&super::__functions::FN_SQUARE_PLACES, &[
+                                        T::Outer(0),
+                                        T::Outer(5),
+                                    ]),
+                                ]),
+                                T::Word("u32"),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(4), Field(1), Field(0), Field(2), Field(5), Field(3)],
+    }),
     written: Written::As { lowered: Concat(&[Let(3), Let(2), Text("."), Field(2)]), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -290,6 +388,91 @@ pub static STMATRIX: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::Converge, &[]),
+                T::Choose(&[
+                    T::Builtin(B::Equal, &[T::Outer(0), T::Word("m16n8")]),
+                    T::Block(&[
+                        T::Declare(
+                            &T::Each(&[
+                                T::Builtin(B::Range, &[
+                                    T::Int(0),
+                                    T::Builtin(B::Multiply, &[
+                                        T::Int(4),
+                                        T::Builtin(B::Count, &[T::Outer(1)]),
+                                    ]),
+                                ]),
+                                T::Builtin(B::Add, &[
+                                    T::Builtin(B::Add, &[
+                                        T::Builtin(B::Multiply, &[
+                                            T::Int(8),
+                                            T::Builtin(B::Divide, &[T::Local(0), T::Int(4)]),
+                                        ]),
+                                        T::Builtin(B::Multiply, &[
+                                            T::Int(2),
+                                            T::Call(&super::__functions::FN_IN_QUAD, &[]),
+                                        ]),
+                                    ]),
+                                    T::Builtin(B::Remainder, &[T::Local(0), T::Int(2)]),
+                                ]),
+                            ]),
+                        ),
+                        T::Act(P::Place, &[
+                            T::Word("moved"),
+                            T::Builtin(B::Split, &[T::Outer(1), T::Word("u8")]),
+                            T::Local(0),
+                            T::Each(&[
+                                T::Builtin(B::Range, &[T::Int(0), T::Int(4)]),
+                                T::Builtin(B::Add, &[
+                                    T::Call(&super::__functions::FN_QUAD, &[]),
+                                    T::Builtin(B::Multiply, &[
+                                        T::Int(8),
+                                        T::Builtin(B::Divide, &[T::Local(1), T::Int(2)]),
+                                    ]),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                    T::Block(&[
+                        T::Call(&super::__functions::FN_PLACE_AT, &[
+                            T::Word("moved"),
+                            T::Builtin(B::Split, &[
+                                T::Outer(1),
+                                T::Choose(&[T::Outer(2), T::Word("u16"), T::Word("u32")]),
+                            ]),
+                            T::Call(&super::__functions::FN_SQUARE_PLACES, &[
+                                T::Builtin(B::Count, &[T::Outer(1)]),
+                                T::Outer(2),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+                T::Choose(&[
+                    T::Builtin(B::Less, &[
+                        T::Builtin(B::Lane, &[]),
+                        T::Builtin(B::Multiply, &[T::Int(8), T::Builtin(B::Count, &[T::Outer(1)])]),
+                    ]),
+                    T::Block(&[
+                        T::Act(P::Store, &[
+                            T::Outer(3),
+                            T::Act(P::Take, &[
+                                T::Word("moved"),
+                                T::Word("u32"),
+                                T::Builtin(B::Lane, &[]),
+                                T::List(&[T::Int(0), T::Int(1), T::Int(2), T::Int(3)]),
+                            ]),
+                            T::Word("weak"),
+                            T::Word("cta"),
+                        ]),
+                    ]),
+                    T::Block(&[]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(1), Field(4), Field(0)],
+    }),
     written: Written::As { lowered: Concat(&[Let(3), Let(2), Text("."), Field(3)]), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -323,6 +506,32 @@ pub static MOVMATRIX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::Converge, &[]),
+                T::Call(&super::__functions::FN_PLACE_AT, &[
+                    T::Word("moved"),
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_SQUARE_PLACES, &[T::Int(1), T::Flag(false)]),
+                ]),
+                T::Assign(&[
+                    T::Outer(1),
+                    T::Builtin(B::Join, &[
+                        T::Call(&super::__functions::FN_TAKE_AT, &[
+                            T::Word("moved"),
+                            T::Word("u16"),
+                            T::Call(&super::__functions::FN_SQUARE_PLACES, &[
+                                T::Int(1),
+                                T::Flag(true),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(1)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("movmatrix.sync.aligned.m8n8.trans.b16 "),

@@ -53,6 +53,7 @@ pub static EXP10: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -104,6 +105,7 @@ pub static LOGB: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -155,6 +157,7 @@ pub static RCBRT: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -206,6 +209,7 @@ pub static SINPI: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -257,6 +261,7 @@ pub static COSPI: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -308,6 +313,7 @@ pub static ERFINV: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -359,6 +365,7 @@ pub static ERFCINV: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -410,6 +417,7 @@ pub static ERFCX: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -461,6 +469,7 @@ pub static NORMCDF: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -512,6 +521,7 @@ pub static NORMCDFINV: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -563,6 +573,7 @@ pub static TGAMMA: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -614,6 +625,7 @@ pub static LGAMMA: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -665,6 +677,7 @@ pub static J0: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -716,6 +729,7 @@ pub static J1: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -767,6 +781,7 @@ pub static Y0: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -818,6 +833,7 @@ pub static Y1: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -869,6 +885,7 @@ pub static CYL_BESSEL_I0: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -920,6 +937,7 @@ pub static CYL_BESSEL_I1: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -975,6 +993,7 @@ pub static FMOD: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -1026,6 +1045,7 @@ pub static REMAINDER: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -1077,6 +1097,7 @@ pub static HYPOT: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -1128,6 +1149,7 @@ pub static RHYPOT: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -1179,6 +1201,7 @@ pub static FDIM: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -1230,6 +1253,7 @@ pub static NEXTAFTER: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -1291,6 +1315,7 @@ pub static LDEXP: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };

@@ -127,6 +127,23 @@ pub static LDG: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_LOADED, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Word("invariant"),
+                        T::Word("cta"),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(5), Field(0), Let(0), Let(1)],
+    }),
     written: Written::As {
         lowered: If(&[
             Call(Func::Or, &[
@@ -282,6 +299,23 @@ pub static LD_READONLY: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_LOADED, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Word("invariant"),
+                        T::Word("cta"),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(4), Field(0), Let(2), Let(3)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("ld"),
@@ -517,6 +551,31 @@ pub static LD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_LOADED, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Choose(&[
+                            T::Outer(4),
+                            T::Word("invariant"),
+                            T::Choose(&[
+                                T::Builtin(B::Equal, &[T::Outer(5), T::Word("cv")]),
+                                T::Word("relaxed"),
+                                T::Word("weak"),
+                            ]),
+                        ]),
+                        T::Word("sys"),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(4), Field(0), Let(2), Let(3), Field(5), Field(6)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("ld"),
@@ -739,6 +798,23 @@ pub static LD_RELAXED: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_LOADED, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                        T::Outer(5),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(4), Field(0), Let(2), Let(3), Text("relaxed"), Field(5)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("ld.relaxed."),
@@ -799,6 +875,23 @@ pub static LD_ACQUIRE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_LOADED, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                        T::Outer(5),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(4), Field(0), Let(2), Let(3), Text("acquire"), Field(5)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("ld.acquire."),
@@ -980,6 +1073,23 @@ pub static LD_VOLATILE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_LOADED, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Word("relaxed"),
+                        T::Word("sys"),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(4), Field(0), Let(2), Let(3)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("ld.volatile"),
@@ -1107,6 +1217,23 @@ pub static LD_MMIO: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_LOADED, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Choose(&[T::Outer(4), T::Word("acquire"), T::Word("relaxed")]),
+                        T::Word("sys"),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(4), Field(0), Let(2), Let(3), Field(5)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("ld.mmio."),

@@ -29,6 +29,7 @@ pub static EXP: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -56,6 +57,7 @@ pub static EXP2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -83,6 +85,7 @@ pub static EXPM1: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -110,6 +113,7 @@ pub static LOG: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -137,6 +141,7 @@ pub static LOG2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -164,6 +169,7 @@ pub static LOG10: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -191,6 +197,7 @@ pub static LOG1P: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -218,6 +225,7 @@ pub static RSQRT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -245,6 +253,7 @@ pub static CBRT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -272,6 +281,7 @@ pub static SIN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -299,6 +309,7 @@ pub static COS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -326,6 +337,7 @@ pub static TAN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -353,6 +365,7 @@ pub static ASIN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -380,6 +393,7 @@ pub static ACOS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -407,6 +421,7 @@ pub static ATAN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -434,6 +449,7 @@ pub static SINH: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -461,6 +477,7 @@ pub static COSH: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -488,6 +505,7 @@ pub static TANH: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -515,6 +533,7 @@ pub static ASINH: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -542,6 +561,7 @@ pub static ACOSH: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -569,6 +589,7 @@ pub static ATANH: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -596,6 +617,7 @@ pub static ERF: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -623,6 +645,7 @@ pub static ERFC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -654,6 +677,7 @@ pub static POW: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -696,6 +720,7 @@ pub static POWI: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -723,6 +748,7 @@ pub static ATAN2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -750,6 +776,14 @@ pub static FLOOR: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[T::Outer(0), T::Builtin(B::Integral, &[T::Outer(1), T::Word("rm")])]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -777,6 +811,14 @@ pub static CEIL: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[T::Outer(0), T::Builtin(B::Integral, &[T::Outer(1), T::Word("rp")])]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -804,6 +846,14 @@ pub static ROUND: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[T::Outer(0), T::Builtin(B::Integral, &[T::Outer(1), T::Word("rna")])]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -831,6 +881,14 @@ pub static ROUND_TIES_EVEN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[T::Outer(0), T::Builtin(B::Integral, &[T::Outer(1), T::Word("rn")])]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -858,6 +916,17 @@ pub static COPYSIGN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_SIGNED_LIKE, &[T::Outer(1), T::Outer(2)]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(0), Field(1)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };

@@ -78,6 +78,23 @@ pub static MBARRIER_INIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Choose(&[
+                    T::Builtin(B::Equal, &[T::Outer(0), T::Word("v1")]),
+                    T::Block(&[
+                        T::Builtin(B::Unmodelled, &[
+                            T::Word("the ISA does not describe the phases of layout v1"),
+                        ]),
+                    ]),
+                    T::Block(&[]),
+                ]),
+                T::Act(P::MbarrierSet, &[T::Outer(1), T::Outer(2)]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0), Field(2)],
+    }),
     written: Written::As { lowered: Let(1), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -128,6 +145,14 @@ pub static MBARRIER_CHECK_LAYOUT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[T::Outer(0), T::Builtin(B::Equal, &[T::Outer(1), T::Word("v0")])]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(1)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("mbarrier.check_layout."),
@@ -184,6 +209,10 @@ pub static MBARRIER_INVAL: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[T::Block(&[T::Act(P::MbarrierSet, &[T::Outer(0), T::Absent])])]),
+        outer: &[Field(0)],
+    }),
     written: Written::As { lowered: Concat(&[Text("mbarrier.inval"), Let(0), Text(".b64")]), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -286,6 +315,27 @@ pub static MBARRIER_EXPECT_TX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Call(&super::__functions::FN_BEFORE_SM_107, &[
+                    T::Builtin(B::Given, &[T::Outer(0)]),
+                ]),
+                T::Act(P::MbarrierUpdate, &[
+                    T::Outer(1),
+                    T::Choose(&[
+                        T::Builtin(B::Equal, &[T::Outer(2), T::Word("expect_tx")]),
+                        T::Outer(3),
+                        T::Builtin(B::Negate, &[T::Outer(3)]),
+                    ]),
+                    T::Int(0),
+                    T::Flag(false),
+                    T::Word("relaxed"),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(3), Field(1), Text("expect_tx"), Field(2)],
+    }),
     written: Written::As {
         lowered: Let(3),
         spelt: &[
@@ -361,6 +411,27 @@ pub static MBARRIER_COMPLETE_TX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Call(&super::__functions::FN_BEFORE_SM_107, &[
+                    T::Builtin(B::Given, &[T::Outer(0)]),
+                ]),
+                T::Act(P::MbarrierUpdate, &[
+                    T::Outer(1),
+                    T::Choose(&[
+                        T::Builtin(B::Equal, &[T::Outer(2), T::Word("expect_tx")]),
+                        T::Outer(3),
+                        T::Builtin(B::Negate, &[T::Outer(3)]),
+                    ]),
+                    T::Int(0),
+                    T::Flag(false),
+                    T::Word("relaxed"),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(3), Field(1), Text("complete_tx"), Field(2)],
+    }),
     written: Written::As {
         lowered: Let(3),
         spelt: &[
@@ -520,6 +591,26 @@ pub static MBARRIER_ARRIVE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Call(&super::__functions::FN_BEFORE_SM_107, &[
+                    T::Builtin(B::Given, &[T::Outer(0)]),
+                ]),
+                T::Assign(&[
+                    T::Outer(1),
+                    T::Call(&super::__functions::FN_ARRIVE, &[
+                        T::Outer(2),
+                        T::Int(0),
+                        T::Choose(&[T::Builtin(B::Given, &[T::Outer(3)]), T::Outer(3), T::Int(1)]),
+                        T::Builtin(B::Equal, &[T::Outer(4), T::Word("arrive_drop")]),
+                        T::Outer(5),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(5), Field(6), Field(2), Field(3), Text("arrive"), Field(1)],
+    }),
     written: Written::As {
         lowered: Let(8),
         spelt: &[
@@ -528,7 +619,8 @@ pub static MBARRIER_ARRIVE: OpInfo = OpInfo {
                 Concat(&[
                     Text("mbarrier.arrive"),
                     Let(1),
-                    Text("[.shared].b64 "),
+                    Let(3),
+                    Text(".b64 "),
                     Field(6),
                     Text(", ["),
                     Field(2),
@@ -641,6 +733,26 @@ pub static MBARRIER_ARRIVE_DROP: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Call(&super::__functions::FN_BEFORE_SM_107, &[
+                    T::Builtin(B::Given, &[T::Outer(0)]),
+                ]),
+                T::Assign(&[
+                    T::Outer(1),
+                    T::Call(&super::__functions::FN_ARRIVE, &[
+                        T::Outer(2),
+                        T::Int(0),
+                        T::Choose(&[T::Builtin(B::Given, &[T::Outer(3)]), T::Outer(3), T::Int(1)]),
+                        T::Builtin(B::Equal, &[T::Outer(4), T::Word("arrive_drop")]),
+                        T::Outer(5),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(5), Field(6), Field(2), Field(3), Text("arrive_drop"), Field(1)],
+    }),
     written: Written::As {
         lowered: If(&[Let(10), Text("mbarrier.arrive_drop.b64"), Let(8)]),
         spelt: &[
@@ -649,7 +761,8 @@ pub static MBARRIER_ARRIVE_DROP: OpInfo = OpInfo {
                 Concat(&[
                     Text("mbarrier.arrive_drop"),
                     Let(1),
-                    Text("[.shared].b64 "),
+                    Let(3),
+                    Text(".b64 "),
                     Field(6),
                     Text(", ["),
                     Field(2),
@@ -789,6 +902,26 @@ pub static MBARRIER_ARRIVE_EXPECT_TX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Call(&super::__functions::FN_BEFORE_SM_107, &[
+                    T::Builtin(B::Given, &[T::Outer(0)]),
+                ]),
+                T::Assign(&[
+                    T::Outer(1),
+                    T::Call(&super::__functions::FN_ARRIVE, &[
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Int(1),
+                        T::Builtin(B::Equal, &[T::Outer(4), T::Word("arrive_drop.expect_tx")]),
+                        T::Outer(5),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(5), Field(6), Field(2), Field(3), Text("arrive.expect_tx"), Field(1)],
+    }),
     written: Written::As {
         lowered: Let(8),
         spelt: &[
@@ -797,7 +930,8 @@ pub static MBARRIER_ARRIVE_EXPECT_TX: OpInfo = OpInfo {
                 Concat(&[
                     Text("mbarrier.arrive.expect_tx"),
                     Let(1),
-                    Text("[.shared].b64 "),
+                    Let(3),
+                    Text(".b64 "),
                     Field(6),
                     Text(", ["),
                     Field(2),
@@ -882,6 +1016,26 @@ pub static MBARRIER_ARRIVE_DROP_EXPECT_TX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Call(&super::__functions::FN_BEFORE_SM_107, &[
+                    T::Builtin(B::Given, &[T::Outer(0)]),
+                ]),
+                T::Assign(&[
+                    T::Outer(1),
+                    T::Call(&super::__functions::FN_ARRIVE, &[
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Int(1),
+                        T::Builtin(B::Equal, &[T::Outer(4), T::Word("arrive_drop.expect_tx")]),
+                        T::Outer(5),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(5), Field(6), Field(2), Field(3), Text("arrive_drop.expect_tx"), Field(1)],
+    }),
     written: Written::As {
         lowered: Let(8),
         spelt: &[
@@ -890,7 +1044,8 @@ pub static MBARRIER_ARRIVE_DROP_EXPECT_TX: OpInfo = OpInfo {
                 Concat(&[
                     Text("mbarrier.arrive_drop.expect_tx"),
                     Let(1),
-                    Text("[.shared].b64 "),
+                    Let(3),
+                    Text(".b64 "),
                     Field(6),
                     Text(", ["),
                     Field(2),
@@ -948,6 +1103,23 @@ pub static MBARRIER_ARRIVE_NOCOMPLETE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_ARRIVE, &[
+                        T::Outer(1),
+                        T::Int(0),
+                        T::Outer(2),
+                        T::Builtin(B::Equal, &[T::Outer(3), T::Word("arrive_drop")]),
+                        T::Flag(false),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(0), Field(1), Text("arrive")],
+    }),
     written: Written::As {
         lowered: Concat(&[Text("mbarrier.arrive.noComplete"), Let(0), Text(".b64")]),
         spelt: &[],
@@ -978,6 +1150,23 @@ pub static MBARRIER_ARRIVE_DROP_NOCOMPLETE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_ARRIVE, &[
+                        T::Outer(1),
+                        T::Int(0),
+                        T::Outer(2),
+                        T::Builtin(B::Equal, &[T::Outer(3), T::Word("arrive_drop")]),
+                        T::Flag(false),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(0), Field(1), Text("arrive_drop")],
+    }),
     written: Written::As {
         lowered: Concat(&[Text("mbarrier.arrive_drop.noComplete"), Let(0), Text(".b64")]),
         spelt: &[],
@@ -1029,6 +1218,20 @@ pub static MBARRIER_PENDING_COUNT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Index, &[
+                        T::Outer(1),
+                        T::Builtin(B::Range, &[T::Int(32), T::Int(64)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(0)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("mbarrier.pending_count"),
@@ -1162,6 +1365,21 @@ pub static MBARRIER_TEST_WAIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Act(P::MbarrierTest, &[
+                        T::Outer(1),
+                        T::Builtin(B::Index, &[T::Outer(2), T::Int(0)]),
+                        T::Choose(&[T::Outer(3), T::Word("relaxed"), T::Word("acquire")]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(5), Field(0), Field(3), Field(2)],
+    }),
     written: Written::As { lowered: Let(5), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1288,6 +1506,7 @@ pub static MBARRIER_TRY_WAIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: MBARRIER_TEST_WAIT.does,
     written: Written::As { lowered: Let(5), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1388,6 +1607,7 @@ pub static MBARRIER_TEST_WAIT_REPORT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Let(3),
         spelt: &[
@@ -1518,6 +1738,7 @@ pub static MBARRIER_TRY_WAIT_REPORT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Let(3),
         spelt: &[
@@ -1649,6 +1870,7 @@ pub static MBARRIER_WAIT: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
+    does: None,
     written: Written::As { lowered: Let(2), spelt: &[] },
     platform: &super::TARGETS,
 };

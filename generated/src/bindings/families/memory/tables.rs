@@ -52,6 +52,7 @@ pub static ELEMENT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -89,6 +90,7 @@ pub static OFFSET: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -166,6 +168,7 @@ pub static LOAD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -227,6 +230,7 @@ pub static LOAD_UNALIGNED: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -297,6 +301,7 @@ pub static STORE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -358,6 +363,7 @@ pub static STORE_UNALIGNED: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };

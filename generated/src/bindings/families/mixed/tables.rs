@@ -124,6 +124,24 @@ pub static FADD_WIDENING: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_ROUNDED_BINARY, &[
+                        T::Outer(1),
+                        T::Builtin(B::Convert, &[T::Outer(2), T::Word("f32"), T::Word("rn")]),
+                        T::Outer(3),
+                        T::Outer(4),
+                        T::Flag(false),
+                        T::Outer(5),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(3), Text("add"), Field(0), Field(4), Field(1), Field(2)],
+    }),
     written: Written::As {
         lowered: Let(8),
         spelt: &[
@@ -190,6 +208,24 @@ pub static FSUB_WIDENING: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: FADD_WIDENING.requirements,
     lowerings: FADD_WIDENING.lowerings,
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_ROUNDED_BINARY, &[
+                        T::Outer(1),
+                        T::Builtin(B::Convert, &[T::Outer(2), T::Word("f32"), T::Word("rn")]),
+                        T::Outer(3),
+                        T::Outer(4),
+                        T::Flag(false),
+                        T::Outer(5),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(3), Text("sub"), Field(0), Field(4), Field(1), Field(2)],
+    }),
     written: Written::As {
         lowered: Let(8),
         spelt: &[
@@ -336,6 +372,24 @@ pub static FMA_WIDENING: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_ROUNDED_FMA, &[
+                        T::Builtin(B::Convert, &[T::Outer(1), T::Word("f32"), T::Word("rn")]),
+                        T::Builtin(B::Convert, &[T::Outer(2), T::Word("f32"), T::Word("rn")]),
+                        T::Outer(3),
+                        T::Outer(4),
+                        T::Flag(false),
+                        T::Outer(5),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(3), Field(0), Field(4), Field(5), Field(1), Field(2)],
+    }),
     written: Written::As { lowered: Let(7), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -410,6 +464,32 @@ pub static FADD_NARROWING: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(&T::Builtin(B::Equal, &[T::Outer(0), T::Word("f16")])),
+                T::Assign(&[
+                    T::Outer(1),
+                    T::Call(&super::__functions::FN_FLUSHED, &[
+                        T::Builtin(B::Convert, &[
+                            T::Call(&super::__functions::FN_ROUNDED_BINARY, &[
+                                T::Outer(2),
+                                T::Outer(3),
+                                T::Outer(4),
+                                T::Word("rz"),
+                                T::Local(0),
+                                T::Flag(false),
+                            ]),
+                            T::Outer(0),
+                            T::Word("rz"),
+                        ]),
+                        T::Local(0),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(3), Word("add"), Field(0), Field(1)],
+    }),
     written: Written::As { lowered: Let(0), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -432,6 +512,32 @@ pub static FSUB_NARROWING: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: FADD_NARROWING.requirements,
     lowerings: FADD_NARROWING.lowerings,
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(&T::Builtin(B::Equal, &[T::Outer(0), T::Word("f16")])),
+                T::Assign(&[
+                    T::Outer(1),
+                    T::Call(&super::__functions::FN_FLUSHED, &[
+                        T::Builtin(B::Convert, &[
+                            T::Call(&super::__functions::FN_ROUNDED_BINARY, &[
+                                T::Outer(2),
+                                T::Outer(3),
+                                T::Outer(4),
+                                T::Word("rz"),
+                                T::Local(0),
+                                T::Flag(false),
+                            ]),
+                            T::Outer(0),
+                            T::Word("rz"),
+                        ]),
+                        T::Local(0),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(3), Word("sub"), Field(0), Field(1)],
+    }),
     written: Written::As { lowered: Let(0), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -454,6 +560,32 @@ pub static FMUL_NARROWING: OpInfo = OpInfo {
     effect_rules: &[(Effect::Pure, Bool(true))],
     requirements: FADD_NARROWING.requirements,
     lowerings: FADD_NARROWING.lowerings,
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(&T::Builtin(B::Equal, &[T::Outer(0), T::Word("f16")])),
+                T::Assign(&[
+                    T::Outer(1),
+                    T::Call(&super::__functions::FN_FLUSHED, &[
+                        T::Builtin(B::Convert, &[
+                            T::Call(&super::__functions::FN_ROUNDED_BINARY, &[
+                                T::Outer(2),
+                                T::Outer(3),
+                                T::Outer(4),
+                                T::Word("rz"),
+                                T::Local(0),
+                                T::Flag(false),
+                            ]),
+                            T::Outer(0),
+                            T::Word("rz"),
+                        ]),
+                        T::Local(0),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(3), Word("mul"), Field(0), Field(1)],
+    }),
     written: Written::As { lowered: Let(0), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -548,6 +680,25 @@ pub static FMUL_MIXED: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Product, &[
+                        T::Outer(1),
+                        T::Builtin(B::Convert, &[
+                            T::Outer(2),
+                            T::Builtin(B::TypeOf, &[T::Outer(1)]),
+                            T::Word("rn"),
+                        ]),
+                        T::Word("rn"),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(0), Field(1)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("mul."),
@@ -645,6 +796,28 @@ pub static F8X4_ADD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(&T::Call(&super::__functions::FN_QUAD_VALUES, &[T::Outer(0), T::Outer(1)])),
+                T::Assign(&[
+                    T::Outer(2),
+                    T::Call(&super::__functions::FN_QUAD_RESULT, &[
+                        T::Call(&super::__functions::FN_QUAD_VALUES, &[T::Outer(3), T::Outer(4)]),
+                        T::Real(f64::from_bits(0x3ff0000000000000)),
+                        T::Choose(&[
+                            T::Builtin(B::Equal, &[T::Outer(5), T::Word("sub")]),
+                            T::Builtin(B::Negate, &[T::Local(0)]),
+                            T::Local(0),
+                        ]),
+                        T::Outer(1),
+                        T::Outer(6),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(5), Field(0), Field(4), Field(2), Field(1), Text("add"), Field(3)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("add.rn"),
@@ -709,6 +882,28 @@ pub static F8X4_SUB: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(&T::Call(&super::__functions::FN_QUAD_VALUES, &[T::Outer(0), T::Outer(1)])),
+                T::Assign(&[
+                    T::Outer(2),
+                    T::Call(&super::__functions::FN_QUAD_RESULT, &[
+                        T::Call(&super::__functions::FN_QUAD_VALUES, &[T::Outer(3), T::Outer(4)]),
+                        T::Real(f64::from_bits(0x3ff0000000000000)),
+                        T::Choose(&[
+                            T::Builtin(B::Equal, &[T::Outer(5), T::Word("sub")]),
+                            T::Builtin(B::Negate, &[T::Local(0)]),
+                            T::Local(0),
+                        ]),
+                        T::Outer(1),
+                        T::Outer(6),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(5), Field(0), Field(4), Field(2), Field(1), Text("sub"), Field(3)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("sub.rn"),
@@ -823,6 +1018,23 @@ pub static F8X4_MUL: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_QUAD_RESULT, &[
+                        T::Call(&super::__functions::FN_QUAD_VALUES, &[T::Outer(1), T::Outer(2)]),
+                        T::Call(&super::__functions::FN_QUAD_VALUES, &[T::Outer(3), T::Outer(4)]),
+                        T::Builtin(B::Negate, &[T::Real(f64::from_bits(0x0))]),
+                        T::Outer(5),
+                        T::Outer(6),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(4), Field(2), Field(1), Field(6), Field(5), Field(0), Field(3)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("mul.rn"),
@@ -922,6 +1134,24 @@ pub static F8X4_FMA: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(&T::Call(&super::__functions::FN_QUAD_VALUES, &[T::Outer(0), T::Outer(1)])),
+                T::Assign(&[
+                    T::Outer(2),
+                    T::Call(&super::__functions::FN_QUAD_RESULT, &[
+                        T::Call(&super::__functions::FN_QUAD_VALUES, &[T::Outer(3), T::Outer(4)]),
+                        T::Call(&super::__functions::FN_QUAD_VALUES, &[T::Outer(5), T::Outer(6)]),
+                        T::Local(0),
+                        T::Outer(1),
+                        T::Outer(7),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(7), Field(0), Field(4), Field(2), Field(1), Field(6), Field(5), Field(3)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("fma.rn"),

@@ -205,6 +205,7 @@ pub static MULTIMEM_LD_REDUCE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("multimem.ld_reduce"),
@@ -386,6 +387,7 @@ pub static MULTIMEM_ST: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("multimem.st"),
@@ -572,6 +574,7 @@ pub static MULTIMEM_RED: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("multimem.red."),
@@ -658,6 +661,7 @@ pub static MULTIMEM_ST_ASYNC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("multimem.st.async."),
@@ -730,6 +734,7 @@ pub static MULTIMEM_RED_ASYNC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("multimem.red.async."),
@@ -818,6 +823,7 @@ pub static MULTIMEM_BULK_STORE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("multimem.cp.async.bulk"),
@@ -988,6 +994,7 @@ pub static MULTIMEM_BULK_REDUCE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("multimem.cp.reduce.async.bulk"),

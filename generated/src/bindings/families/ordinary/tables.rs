@@ -42,6 +42,48 @@ pub static ADD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Choose(&[
+                    T::Builtin(B::IsFloat, &[T::Outer(0)]),
+                    T::Block(&[
+                        T::Assign(&[
+                            T::Outer(1),
+                            T::Call(&super::__functions::FN_FLOAT_ARITHMETIC, &[
+                                T::Outer(2),
+                                T::Outer(0),
+                                T::Outer(3),
+                                T::Word("rn"),
+                            ]),
+                        ]),
+                    ]),
+                    T::Block(&[
+                        T::Assign(&[
+                            T::Outer(1),
+                            T::Block(&[
+                                T::Declare(&T::Outer(2)),
+                                T::Choose(&[
+                                    T::Builtin(B::In, &[T::Local(0), T::Word("add")]),
+                                    T::Builtin(B::Add, &[T::Outer(0), T::Outer(3)]),
+                                    T::Choose(&[
+                                        T::Builtin(B::In, &[T::Local(0), T::Word("sub")]),
+                                        T::Builtin(B::Subtract, &[T::Outer(0), T::Outer(3)]),
+                                        T::Choose(&[
+                                            T::Builtin(B::In, &[T::Local(0), T::Word("mul")]),
+                                            T::Builtin(B::Multiply, &[T::Outer(0), T::Outer(3)]),
+                                            T::Builtin(B::Impossible, &[]),
+                                        ]),
+                                    ]),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(2), Text("add"), Field(1)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -81,6 +123,48 @@ pub static SUB: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Choose(&[
+                    T::Builtin(B::IsFloat, &[T::Outer(0)]),
+                    T::Block(&[
+                        T::Assign(&[
+                            T::Outer(1),
+                            T::Call(&super::__functions::FN_FLOAT_ARITHMETIC, &[
+                                T::Outer(2),
+                                T::Outer(0),
+                                T::Outer(3),
+                                T::Word("rn"),
+                            ]),
+                        ]),
+                    ]),
+                    T::Block(&[
+                        T::Assign(&[
+                            T::Outer(1),
+                            T::Block(&[
+                                T::Declare(&T::Outer(2)),
+                                T::Choose(&[
+                                    T::Builtin(B::In, &[T::Local(0), T::Word("add")]),
+                                    T::Builtin(B::Add, &[T::Outer(0), T::Outer(3)]),
+                                    T::Choose(&[
+                                        T::Builtin(B::In, &[T::Local(0), T::Word("sub")]),
+                                        T::Builtin(B::Subtract, &[T::Outer(0), T::Outer(3)]),
+                                        T::Choose(&[
+                                            T::Builtin(B::In, &[T::Local(0), T::Word("mul")]),
+                                            T::Builtin(B::Multiply, &[T::Outer(0), T::Outer(3)]),
+                                            T::Builtin(B::Impossible, &[]),
+                                        ]),
+                                    ]),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(2), Text("sub"), Field(1)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -120,6 +204,48 @@ pub static MUL: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Choose(&[
+                    T::Builtin(B::IsFloat, &[T::Outer(0)]),
+                    T::Block(&[
+                        T::Assign(&[
+                            T::Outer(1),
+                            T::Call(&super::__functions::FN_FLOAT_ARITHMETIC, &[
+                                T::Outer(2),
+                                T::Outer(0),
+                                T::Outer(3),
+                                T::Word("rn"),
+                            ]),
+                        ]),
+                    ]),
+                    T::Block(&[
+                        T::Assign(&[
+                            T::Outer(1),
+                            T::Block(&[
+                                T::Declare(&T::Outer(2)),
+                                T::Choose(&[
+                                    T::Builtin(B::In, &[T::Local(0), T::Word("add")]),
+                                    T::Builtin(B::Add, &[T::Outer(0), T::Outer(3)]),
+                                    T::Choose(&[
+                                        T::Builtin(B::In, &[T::Local(0), T::Word("sub")]),
+                                        T::Builtin(B::Subtract, &[T::Outer(0), T::Outer(3)]),
+                                        T::Choose(&[
+                                            T::Builtin(B::In, &[T::Local(0), T::Word("mul")]),
+                                            T::Builtin(B::Multiply, &[T::Outer(0), T::Outer(3)]),
+                                            T::Builtin(B::Impossible, &[]),
+                                        ]),
+                                    ]),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(2), Text("mul"), Field(1)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -151,6 +277,17 @@ pub static DIV: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Quotient, &[T::Outer(1), T::Outer(2), T::Word("rn")]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(0), Field(1)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -183,6 +320,17 @@ pub static MUL_ADD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Fused, &[T::Outer(1), T::Outer(2), T::Outer(3), T::Word("rn")]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(0), Field(1), Field(3)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -256,6 +404,23 @@ pub static SDIV: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Divide, &[
+                        T::Builtin(B::Signed, &[T::Outer(1)]),
+                        T::Call(&super::__functions::FN_DIVISOR_OF, &[
+                            T::Builtin(B::Signed, &[T::Outer(1)]),
+                            T::Builtin(B::Signed, &[T::Outer(2)]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(0), Field(1)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -322,6 +487,20 @@ pub static UDIV: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Divide, &[
+                        T::Outer(1),
+                        T::Call(&super::__functions::FN_DIVISOR_OF, &[T::Outer(1), T::Outer(2)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(0), Field(1)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -388,6 +567,23 @@ pub static SREM: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Remainder, &[
+                        T::Builtin(B::Signed, &[T::Outer(1)]),
+                        T::Call(&super::__functions::FN_DIVISOR_OF, &[
+                            T::Builtin(B::Signed, &[T::Outer(1)]),
+                            T::Builtin(B::Signed, &[T::Outer(2)]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(0), Field(1)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -454,6 +650,20 @@ pub static UREM: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Remainder, &[
+                        T::Outer(1),
+                        T::Call(&super::__functions::FN_DIVISOR_OF, &[T::Outer(1), T::Outer(2)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(0), Field(1)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -490,6 +700,17 @@ pub static AND: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_BITWISE, &[T::Outer(1), T::Outer(2), T::Outer(3)]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Text("and"), Field(0), Field(1)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -517,6 +738,17 @@ pub static OR: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_BITWISE, &[T::Outer(1), T::Outer(2), T::Outer(3)]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Text("or"), Field(0), Field(1)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -544,6 +776,17 @@ pub static XOR: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_BITWISE, &[T::Outer(1), T::Outer(2), T::Outer(3)]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Text("xor"), Field(0), Field(1)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -600,6 +843,10 @@ pub static NOT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[T::Block(&[T::Assign(&[T::Outer(0), T::Builtin(B::Invert, &[T::Outer(1)])])])]),
+        outer: &[Field(1), Field(0)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -644,6 +891,41 @@ pub static SHL: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Builtin(B::UndefinedIf, &[
+                    T::Builtin(B::GreaterOrEqual, &[
+                        T::Outer(0),
+                        T::Builtin(B::Width, &[T::Builtin(B::TypeOf, &[T::Outer(1)])]),
+                    ]),
+                ]),
+                T::Assign(&[
+                    T::Outer(2),
+                    T::Block(&[
+                        T::Declare(&T::Outer(3)),
+                        T::Choose(&[
+                            T::Builtin(B::In, &[T::Local(0), T::Word("shl")]),
+                            T::Builtin(B::ShiftLeft, &[T::Outer(1), T::Outer(0)]),
+                            T::Choose(&[
+                                T::Builtin(B::In, &[T::Local(0), T::Word("lshr")]),
+                                T::Builtin(B::ShiftRight, &[T::Outer(1), T::Outer(0)]),
+                                T::Choose(&[
+                                    T::Builtin(B::In, &[T::Local(0), T::Word("ashr")]),
+                                    T::Builtin(B::ShiftRight, &[
+                                        T::Builtin(B::Signed, &[T::Outer(1)]),
+                                        T::Outer(0),
+                                    ]),
+                                    T::Builtin(B::Impossible, &[]),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0), Field(2), Text("shl")],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -671,6 +953,41 @@ pub static LSHR: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Builtin(B::UndefinedIf, &[
+                    T::Builtin(B::GreaterOrEqual, &[
+                        T::Outer(0),
+                        T::Builtin(B::Width, &[T::Builtin(B::TypeOf, &[T::Outer(1)])]),
+                    ]),
+                ]),
+                T::Assign(&[
+                    T::Outer(2),
+                    T::Block(&[
+                        T::Declare(&T::Outer(3)),
+                        T::Choose(&[
+                            T::Builtin(B::In, &[T::Local(0), T::Word("shl")]),
+                            T::Builtin(B::ShiftLeft, &[T::Outer(1), T::Outer(0)]),
+                            T::Choose(&[
+                                T::Builtin(B::In, &[T::Local(0), T::Word("lshr")]),
+                                T::Builtin(B::ShiftRight, &[T::Outer(1), T::Outer(0)]),
+                                T::Choose(&[
+                                    T::Builtin(B::In, &[T::Local(0), T::Word("ashr")]),
+                                    T::Builtin(B::ShiftRight, &[
+                                        T::Builtin(B::Signed, &[T::Outer(1)]),
+                                        T::Outer(0),
+                                    ]),
+                                    T::Builtin(B::Impossible, &[]),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0), Field(2), Text("lshr")],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -698,6 +1015,41 @@ pub static ASHR: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Builtin(B::UndefinedIf, &[
+                    T::Builtin(B::GreaterOrEqual, &[
+                        T::Outer(0),
+                        T::Builtin(B::Width, &[T::Builtin(B::TypeOf, &[T::Outer(1)])]),
+                    ]),
+                ]),
+                T::Assign(&[
+                    T::Outer(2),
+                    T::Block(&[
+                        T::Declare(&T::Outer(3)),
+                        T::Choose(&[
+                            T::Builtin(B::In, &[T::Local(0), T::Word("shl")]),
+                            T::Builtin(B::ShiftLeft, &[T::Outer(1), T::Outer(0)]),
+                            T::Choose(&[
+                                T::Builtin(B::In, &[T::Local(0), T::Word("lshr")]),
+                                T::Builtin(B::ShiftRight, &[T::Outer(1), T::Outer(0)]),
+                                T::Choose(&[
+                                    T::Builtin(B::In, &[T::Local(0), T::Word("ashr")]),
+                                    T::Builtin(B::ShiftRight, &[
+                                        T::Builtin(B::Signed, &[T::Outer(1)]),
+                                        T::Outer(0),
+                                    ]),
+                                    T::Builtin(B::Impossible, &[]),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0), Field(2), Text("ashr")],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -763,6 +1115,20 @@ pub static SMIN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Min, &[
+                        T::Builtin(B::Signed, &[T::Outer(1)]),
+                        T::Builtin(B::Signed, &[T::Outer(2)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(0), Field(1)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -828,6 +1194,20 @@ pub static SMAX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Max, &[
+                        T::Builtin(B::Signed, &[T::Outer(1)]),
+                        T::Builtin(B::Signed, &[T::Outer(2)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(0), Field(1)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -893,6 +1273,12 @@ pub static UMIN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[T::Assign(&[T::Outer(0), T::Builtin(B::Min, &[T::Outer(1), T::Outer(2)])])]),
+        ]),
+        outer: &[Field(2), Field(0), Field(1)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -958,6 +1344,12 @@ pub static UMAX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[T::Assign(&[T::Outer(0), T::Builtin(B::Max, &[T::Outer(1), T::Outer(2)])])]),
+        ]),
+        outer: &[Field(2), Field(0), Field(1)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -1023,6 +1415,7 @@ pub static MIN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: UMIN.does,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -1088,6 +1481,7 @@ pub static MAX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: UMAX.does,
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -1118,6 +1512,10 @@ pub static NEG: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[T::Block(&[T::Assign(&[T::Outer(0), T::Builtin(B::Negate, &[T::Outer(1)])])])]),
+        outer: &[Field(1), Field(0)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -1166,6 +1564,24 @@ pub static ABS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Choose(&[
+                        T::Builtin(B::IsFloat, &[T::Outer(1)]),
+                        T::Call(&super::__functions::FN_MAGNITUDE, &[T::Outer(1)]),
+                        T::Builtin(B::Max, &[
+                            T::Builtin(B::Signed, &[T::Outer(1)]),
+                            T::Builtin(B::Negate, &[T::Builtin(B::Signed, &[T::Outer(1)])]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -1193,6 +1609,14 @@ pub static TRUNC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[T::Outer(0), T::Builtin(B::Integral, &[T::Outer(1), T::Word("rz")])]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -1223,6 +1647,20 @@ pub static COUNT_ONES: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Cast, &[
+                        T::Builtin(B::CountOnes, &[T::Outer(1)]),
+                        T::Builtin(B::TypeOf, &[T::Outer(1)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -1250,6 +1688,12 @@ pub static REVERSE_BITS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[T::Assign(&[T::Outer(0), T::Builtin(B::ReverseBits, &[T::Outer(1)])])]),
+        ]),
+        outer: &[Field(1), Field(0)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -1277,6 +1721,26 @@ pub static LEADING_ZEROS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Cast, &[
+                        T::Builtin(B::LeadingZeros, &[
+                            T::Choose(&[
+                                T::Builtin(B::Equal, &[T::Outer(1), T::Word("ctlz")]),
+                                T::Outer(2),
+                                T::Builtin(B::ReverseBits, &[T::Outer(2)]),
+                            ]),
+                        ]),
+                        T::Builtin(B::TypeOf, &[T::Outer(2)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Text("ctlz"), Field(0)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -1304,6 +1768,26 @@ pub static TRAILING_ZEROS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Cast, &[
+                        T::Builtin(B::LeadingZeros, &[
+                            T::Choose(&[
+                                T::Builtin(B::Equal, &[T::Outer(1), T::Word("ctlz")]),
+                                T::Outer(2),
+                                T::Builtin(B::ReverseBits, &[T::Outer(2)]),
+                            ]),
+                        ]),
+                        T::Builtin(B::TypeOf, &[T::Outer(2)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Text("cttz"), Field(0)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -1427,6 +1911,90 @@ pub static ICMP: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Block(&[
+                        T::Declare(&T::Outer(1)),
+                        T::Choose(&[
+                            T::Builtin(B::In, &[T::Local(0), T::Word("eq")]),
+                            T::Builtin(B::Equal, &[T::Outer(2), T::Outer(3)]),
+                            T::Choose(&[
+                                T::Builtin(B::In, &[T::Local(0), T::Word("ne")]),
+                                T::Builtin(B::NotEqual, &[T::Outer(2), T::Outer(3)]),
+                                T::Choose(&[
+                                    T::Builtin(B::In, &[T::Local(0), T::Word("slt")]),
+                                    T::Builtin(B::Less, &[
+                                        T::Builtin(B::Signed, &[T::Outer(2)]),
+                                        T::Builtin(B::Signed, &[T::Outer(3)]),
+                                    ]),
+                                    T::Choose(&[
+                                        T::Builtin(B::In, &[T::Local(0), T::Word("sle")]),
+                                        T::Builtin(B::LessOrEqual, &[
+                                            T::Builtin(B::Signed, &[T::Outer(2)]),
+                                            T::Builtin(B::Signed, &[T::Outer(3)]),
+                                        ]),
+                                        T::Choose(&[
+                                            T::Builtin(B::In, &[T::Local(0), T::Word("sgt")]),
+                                            T::Builtin(B::Greater, &[
+                                                T::Builtin(B::Signed, &[T::Outer(2)]),
+                                                T::Builtin(B::Signed, &[T::Outer(3)]),
+                                            ]),
+                                            T::Choose(&[
+                                                T::Builtin(B::In, &[T::Local(0), T::Word("sge")]),
+                                                T::Builtin(B::GreaterOrEqual, &[
+                                                    T::Builtin(B::Signed, &[T::Outer(2)]),
+                                                    T::Builtin(B::Signed, &[T::Outer(3)]),
+                                                ]),
+                                                T::Choose(&[
+                                                    T::Builtin(B::In, &[T::Local(0), T::Word("ult")]),
+                                                    T::Builtin(B::Less, &[T::Outer(2), T::Outer(3)]),
+                                                    T::Choose(&[
+                                                        T::Builtin(B::In, &[
+                                                        T::Local(0),
+                                                        T::Word("ule"),
+                                                        ]),
+                                                        T::Builtin(B::LessOrEqual, &[
+                                                        T::Outer(2),
+                                                        T::Outer(3),
+                                                        ]),
+                                                        T::Choose(&[
+                                                        T::Builtin(B::In, &[
+                                                        T::Local(0),
+                                                        T::Word("ugt"),
+                                                        ]),
+                                                        T::Builtin(B::Greater, &[
+                                                        T::Outer(2),
+                                                        T::Outer(3),
+                                                        ]),
+                                                        T::Choose(&[
+                                                        T::Builtin(B::In, &[
+                                                        T::Local(0),
+                                                        T::Word("uge"),
+                                                        ]),
+                                                        T::Builtin(B::GreaterOrEqual, &[
+                                                        T::Outer(2),
+                                                        T::Outer(3),
+                                                        ]),
+                                                        T::Builtin(B::Impossible, &[]),
+                                                        ]),
+                                                        ]),
+                                                    ]),
+                                                ]),
+                                            ]),
+                                        ]),
+                                    ]),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(3), Field(2), Field(0), Field(1)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -1518,6 +2086,23 @@ pub static FCMP: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_PASSES_TEST, &[
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Absent,
+                        T::Flag(false),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(3), Field(2), Field(0), Field(1)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };
@@ -1555,6 +2140,14 @@ pub static SELECT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[T::Outer(0), T::Choose(&[T::Outer(1), T::Outer(2), T::Outer(3)])]),
+            ]),
+        ]),
+        outer: &[Field(3), Field(0), Field(1), Field(2)],
+    }),
     written: Written::Ordinary,
     platform: &super::TARGETS,
 };

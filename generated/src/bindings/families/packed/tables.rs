@@ -71,6 +71,25 @@ pub static PACKED_ADD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_FITTED_LANES, &[
+                        T::Builtin(B::Add, &[
+                            T::Call(&super::__functions::FN_EXACT_VALUE, &[T::Outer(1), T::Outer(2)]),
+                            T::Call(&super::__functions::FN_EXACT_VALUE, &[T::Outer(3), T::Outer(2)]),
+                        ]),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(4),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(3), Field(0), Field(2), Field(1), Field(4)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("add"),
@@ -140,6 +159,25 @@ pub static PACKED_SUB: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_FITTED_LANES, &[
+                        T::Builtin(B::Subtract, &[
+                            T::Call(&super::__functions::FN_EXACT_VALUE, &[T::Outer(1), T::Outer(2)]),
+                            T::Call(&super::__functions::FN_EXACT_VALUE, &[T::Outer(3), T::Outer(2)]),
+                        ]),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(4),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(3), Field(0), Field(2), Field(1), Field(4)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("sub"),
@@ -192,6 +230,10 @@ pub static PACKED_NEG: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[T::Block(&[T::Assign(&[T::Outer(0), T::Builtin(B::Negate, &[T::Outer(1)])])])]),
+        outer: &[Field(1), Field(0)],
+    }),
     written: Written::As {
         lowered: Concat(&[Text("neg.s8x4 "), Field(1), Text(", "), Field(0), Text(";")]),
         spelt: &[],
@@ -241,6 +283,25 @@ pub static ADD_SAT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_FITTED_LANES, &[
+                        T::Builtin(B::Add, &[
+                            T::Call(&super::__functions::FN_EXACT_VALUE, &[T::Outer(1), T::Outer(2)]),
+                            T::Call(&super::__functions::FN_EXACT_VALUE, &[T::Outer(3), T::Outer(2)]),
+                        ]),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Flag(true),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(3), Field(0), Field(2), Field(1)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("add.sat."),
@@ -290,6 +351,29 @@ pub static SUB_SAT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_CLAMPED_TO, &[
+                        T::Builtin(B::Subtract, &[
+                            T::Call(&super::__functions::FN_EXACT_VALUE, &[
+                                T::Outer(1),
+                                T::Word("signed"),
+                            ]),
+                            T::Call(&super::__functions::FN_EXACT_VALUE, &[
+                                T::Outer(2),
+                                T::Word("signed"),
+                            ]),
+                        ]),
+                        T::Word("s32"),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(0), Field(1)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("sub.sat.s32 "),
@@ -364,6 +448,28 @@ pub static PACKED_MIN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_EXTREME_OF, &[
+                        T::Outer(0),
+                        T::Call(&super::__functions::FN_WITH_SIGN, &[T::Outer(1), T::Outer(2)]),
+                        T::Call(&super::__functions::FN_WITH_SIGN, &[T::Outer(3), T::Outer(2)]),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(4),
+                    T::Choose(&[
+                        T::Outer(5),
+                        T::Builtin(B::Max, &[T::Local(0), T::Int(0)]),
+                        T::Local(0),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Word("min"), Field(0), Field(2), Field(1), Field(3), Field(4)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("min"),
@@ -411,6 +517,24 @@ pub static MIN_RELU: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Max, &[
+                        T::Call(&super::__functions::FN_EXTREME_OF, &[
+                            T::Outer(1),
+                            T::Builtin(B::Signed, &[T::Outer(2)]),
+                            T::Builtin(B::Signed, &[T::Outer(3)]),
+                        ]),
+                        T::Int(0),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Word("min"), Field(0), Field(1)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("min.relu.s32 "),
@@ -458,6 +582,28 @@ pub static PACKED_MAX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_EXTREME_OF, &[
+                        T::Outer(0),
+                        T::Call(&super::__functions::FN_WITH_SIGN, &[T::Outer(1), T::Outer(2)]),
+                        T::Call(&super::__functions::FN_WITH_SIGN, &[T::Outer(3), T::Outer(2)]),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(4),
+                    T::Choose(&[
+                        T::Outer(5),
+                        T::Builtin(B::Max, &[T::Local(0), T::Int(0)]),
+                        T::Local(0),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Word("max"), Field(0), Field(2), Field(1), Field(3), Field(4)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("max"),
@@ -505,6 +651,24 @@ pub static MAX_RELU: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Max, &[
+                        T::Call(&super::__functions::FN_EXTREME_OF, &[
+                            T::Outer(1),
+                            T::Builtin(B::Signed, &[T::Outer(2)]),
+                            T::Builtin(B::Signed, &[T::Outer(3)]),
+                        ]),
+                        T::Int(0),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(2), Word("max"), Field(0), Field(1)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("max.relu.s32 "),
@@ -601,6 +765,30 @@ pub static PACKED_COMPARE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Choose(&[
+                        T::Call(&super::__functions::FN_PASSES_TEST, &[
+                            T::Outer(1),
+                            T::Outer(2),
+                            T::Outer(3),
+                            T::Outer(4),
+                            T::Flag(false),
+                        ]),
+                        T::Builtin(B::Cast, &[
+                            T::Builtin(B::Negate, &[T::Int(1)]),
+                            T::Builtin(B::TypeOf, &[T::Outer(2)]),
+                        ]),
+                        T::Int(0),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(3), Field(4), Field(0), Field(1), Field(2)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("set."),

@@ -73,6 +73,7 @@ pub static SPCOMPRESS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As { lowered: Let(0), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -203,6 +204,53 @@ pub static SPDECOMPRESS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Builtin(B::Split, &[
+                        T::Outer(0),
+                        T::Builtin(B::Integer, &[T::Outer(1), T::Flag(false)]),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Builtin(B::Split, &[
+                        T::Outer(2),
+                        T::Builtin(B::Integer, &[T::Outer(3), T::Flag(false)]),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Each(&[
+                        T::Builtin(B::Range, &[T::Int(0), T::Outer(4)]),
+                        T::Builtin(B::Range, &[
+                            T::Builtin(B::Multiply, &[T::Local(2), T::Outer(5)]),
+                            T::Builtin(B::Multiply, &[
+                                T::Builtin(B::Add, &[T::Local(2), T::Int(1)]),
+                                T::Outer(5),
+                            ]),
+                        ]),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(6),
+                    T::Builtin(B::Join, &[
+                        T::Each(&[
+                            T::Local(2),
+                            T::Call(&super::__functions::FN_SPREAD_GROUP, &[
+                                T::Builtin(B::Index, &[T::Local(0), T::Local(3)]),
+                                T::Builtin(B::Cast, &[
+                                    T::Builtin(B::Index, &[T::Local(1), T::Local(3)]),
+                                    T::Word("u8"),
+                                ]),
+                                T::Outer(7),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(6), Field(0), Field(5), Field(1), Field(2), Field(3), Field(7), Field(4)],
+    }),
     written: Written::As { lowered: Let(1), spelt: &[] },
     platform: &super::TARGETS,
 };

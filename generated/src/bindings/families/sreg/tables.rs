@@ -53,6 +53,17 @@ pub static TID_X: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Act(P::Geometry, &[T::Word("thread_index"), T::Outer(1)]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Word("x")],
+    }),
     written: Written::As { lowered: Text("%tid.x"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -90,6 +101,14 @@ pub static NTID_X: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[T::Outer(0), T::Act(P::Geometry, &[T::Word("block_size"), T::Outer(1)])]),
+            ]),
+        ]),
+        outer: &[Field(1), Word("x")],
+    }),
     written: Written::As { lowered: Text("%ntid.x"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -127,6 +146,14 @@ pub static CTAID_X: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[T::Outer(0), T::Act(P::Geometry, &[T::Word("block_index"), T::Outer(1)])]),
+            ]),
+        ]),
+        outer: &[Field(1), Word("x")],
+    }),
     written: Written::As { lowered: Text("%ctaid.x"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -175,6 +202,14 @@ pub static NCTAID_X: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[T::Outer(0), T::Act(P::Geometry, &[T::Word("grid_size"), T::Outer(1)])]),
+            ]),
+        ]),
+        outer: &[Field(1), Word("x")],
+    }),
     written: Written::As { lowered: Text("%nctaid.x"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -212,6 +247,20 @@ pub static CLUSTERID_X: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Divide, &[
+                        T::Act(P::Geometry, &[T::Word("block_index"), T::Outer(1)]),
+                        T::Act(P::Geometry, &[T::Word("cluster_size"), T::Outer(1)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Word("x")],
+    }),
     written: Written::As { lowered: Text("%clusterid.x"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -239,6 +288,20 @@ pub static NCLUSTERID_X: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Divide, &[
+                        T::Act(P::Geometry, &[T::Word("grid_size"), T::Outer(1)]),
+                        T::Act(P::Geometry, &[T::Word("cluster_size"), T::Outer(1)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Word("x")],
+    }),
     written: Written::As { lowered: Text("%nclusterid.x"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -266,6 +329,20 @@ pub static CLUSTER_CTAID_X: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Remainder, &[
+                        T::Act(P::Geometry, &[T::Word("block_index"), T::Outer(1)]),
+                        T::Act(P::Geometry, &[T::Word("cluster_size"), T::Outer(1)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Word("x")],
+    }),
     written: Written::As { lowered: Text("%cluster_ctaid.x"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -303,6 +380,17 @@ pub static CLUSTER_NCTAID_X: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Act(P::Geometry, &[T::Word("cluster_size"), T::Outer(1)]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Word("x")],
+    }),
     written: Written::As { lowered: Text("%cluster_nctaid.x"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -347,6 +435,17 @@ pub static TID_Y: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Act(P::Geometry, &[T::Word("thread_index"), T::Outer(1)]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Word("y")],
+    }),
     written: Written::As { lowered: Text("%tid.y"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -374,6 +473,14 @@ pub static NTID_Y: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[T::Outer(0), T::Act(P::Geometry, &[T::Word("block_size"), T::Outer(1)])]),
+            ]),
+        ]),
+        outer: &[Field(1), Word("y")],
+    }),
     written: Written::As { lowered: Text("%ntid.y"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -401,6 +508,14 @@ pub static CTAID_Y: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[T::Outer(0), T::Act(P::Geometry, &[T::Word("block_index"), T::Outer(1)])]),
+            ]),
+        ]),
+        outer: &[Field(1), Word("y")],
+    }),
     written: Written::As { lowered: Text("%ctaid.y"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -428,6 +543,14 @@ pub static NCTAID_Y: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[T::Outer(0), T::Act(P::Geometry, &[T::Word("grid_size"), T::Outer(1)])]),
+            ]),
+        ]),
+        outer: &[Field(1), Word("y")],
+    }),
     written: Written::As { lowered: Text("%nctaid.y"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -455,6 +578,20 @@ pub static CLUSTERID_Y: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Divide, &[
+                        T::Act(P::Geometry, &[T::Word("block_index"), T::Outer(1)]),
+                        T::Act(P::Geometry, &[T::Word("cluster_size"), T::Outer(1)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Word("y")],
+    }),
     written: Written::As { lowered: Text("%clusterid.y"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -482,6 +619,20 @@ pub static NCLUSTERID_Y: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Divide, &[
+                        T::Act(P::Geometry, &[T::Word("grid_size"), T::Outer(1)]),
+                        T::Act(P::Geometry, &[T::Word("cluster_size"), T::Outer(1)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Word("y")],
+    }),
     written: Written::As { lowered: Text("%nclusterid.y"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -509,6 +660,20 @@ pub static CLUSTER_CTAID_Y: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Remainder, &[
+                        T::Act(P::Geometry, &[T::Word("block_index"), T::Outer(1)]),
+                        T::Act(P::Geometry, &[T::Word("cluster_size"), T::Outer(1)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Word("y")],
+    }),
     written: Written::As { lowered: Text("%cluster_ctaid.y"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -536,6 +701,17 @@ pub static CLUSTER_NCTAID_Y: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Act(P::Geometry, &[T::Word("cluster_size"), T::Outer(1)]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Word("y")],
+    }),
     written: Written::As { lowered: Text("%cluster_nctaid.y"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -580,6 +756,17 @@ pub static TID_Z: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Act(P::Geometry, &[T::Word("thread_index"), T::Outer(1)]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Word("z")],
+    }),
     written: Written::As { lowered: Text("%tid.z"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -607,6 +794,14 @@ pub static NTID_Z: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[T::Outer(0), T::Act(P::Geometry, &[T::Word("block_size"), T::Outer(1)])]),
+            ]),
+        ]),
+        outer: &[Field(1), Word("z")],
+    }),
     written: Written::As { lowered: Text("%ntid.z"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -634,6 +829,14 @@ pub static CTAID_Z: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[T::Outer(0), T::Act(P::Geometry, &[T::Word("block_index"), T::Outer(1)])]),
+            ]),
+        ]),
+        outer: &[Field(1), Word("z")],
+    }),
     written: Written::As { lowered: Text("%ctaid.z"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -661,6 +864,14 @@ pub static NCTAID_Z: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[T::Outer(0), T::Act(P::Geometry, &[T::Word("grid_size"), T::Outer(1)])]),
+            ]),
+        ]),
+        outer: &[Field(1), Word("z")],
+    }),
     written: Written::As { lowered: Text("%nctaid.z"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -688,6 +899,20 @@ pub static CLUSTERID_Z: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Divide, &[
+                        T::Act(P::Geometry, &[T::Word("block_index"), T::Outer(1)]),
+                        T::Act(P::Geometry, &[T::Word("cluster_size"), T::Outer(1)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Word("z")],
+    }),
     written: Written::As { lowered: Text("%clusterid.z"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -715,6 +940,20 @@ pub static NCLUSTERID_Z: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Divide, &[
+                        T::Act(P::Geometry, &[T::Word("grid_size"), T::Outer(1)]),
+                        T::Act(P::Geometry, &[T::Word("cluster_size"), T::Outer(1)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Word("z")],
+    }),
     written: Written::As { lowered: Text("%nclusterid.z"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -742,6 +981,20 @@ pub static CLUSTER_CTAID_Z: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Remainder, &[
+                        T::Act(P::Geometry, &[T::Word("block_index"), T::Outer(1)]),
+                        T::Act(P::Geometry, &[T::Word("cluster_size"), T::Outer(1)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Word("z")],
+    }),
     written: Written::As { lowered: Text("%cluster_ctaid.z"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -769,6 +1022,17 @@ pub static CLUSTER_NCTAID_Z: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Act(P::Geometry, &[T::Word("cluster_size"), T::Outer(1)]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Word("z")],
+    }),
     written: Written::As { lowered: Text("%cluster_nctaid.z"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -806,6 +1070,12 @@ pub static CLUSTER_CTARANK: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[T::Assign(&[T::Outer(0), T::Act(P::Property, &[T::Word("own_rank")])])]),
+        ]),
+        outer: &[Field(1)],
+    }),
     written: Written::As { lowered: Text("%cluster_ctarank"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -843,6 +1113,23 @@ pub static CLUSTER_NCTARANK: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Multiply, &[
+                        T::Builtin(B::Multiply, &[
+                            T::Act(P::Geometry, &[T::Word("cluster_size"), T::Word("x")]),
+                            T::Act(P::Geometry, &[T::Word("cluster_size"), T::Word("y")]),
+                        ]),
+                        T::Act(P::Geometry, &[T::Word("cluster_size"), T::Word("z")]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1)],
+    }),
     written: Written::As { lowered: Text("%cluster_nctarank"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -880,6 +1167,10 @@ pub static LANEID: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[T::Block(&[T::Assign(&[T::Outer(0), T::Builtin(B::Lane, &[])])])]),
+        outer: &[Field(1)],
+    }),
     written: Written::As { lowered: Text("%laneid"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -917,6 +1208,7 @@ pub static WARPSIZE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does { body: T::Block(&[T::Block(&[T::Assign(&[T::Outer(0), T::Int(32)])])]), outer: &[Field(1)] }),
     written: Written::As { lowered: Text(""), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -953,6 +1245,20 @@ pub static WARPID: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Cast, &[
+                        T::Act(P::Reading, &[T::Word("warp_slot")]),
+                        T::Word("u32"),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1)],
+    }),
     written: Written::As { lowered: Text("%warpid"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -980,6 +1286,7 @@ pub static NWARPID: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does { body: T::Block(&[T::Block(&[T::Assign(&[T::Outer(0), T::Int(64)])])]), outer: &[Field(1)] }),
     written: Written::As { lowered: Text("%nwarpid"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1016,6 +1323,20 @@ pub static SMID: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Cast, &[
+                        T::Act(P::Reading, &[T::Word("processor")]),
+                        T::Word("u32"),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1)],
+    }),
     written: Written::As { lowered: Text("%smid"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1043,6 +1364,12 @@ pub static NSMID: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[T::Assign(&[T::Outer(0), T::Act(P::Property, &[T::Word("processors")])])]),
+        ]),
+        outer: &[Field(1)],
+    }),
     written: Written::As { lowered: Text("%nsmid"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1070,6 +1397,7 @@ pub static GRIDID: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does { body: T::Block(&[T::Block(&[T::Assign(&[T::Outer(0), T::Int(1)])])]), outer: &[Field(1)] }),
     written: Written::As { lowered: Text("%gridid"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1097,6 +1425,56 @@ pub static LANEMASK_EQ: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Builtin(B::ShiftLeft, &[
+                        T::Builtin(B::Cast, &[T::Int(1), T::Word("u32")]),
+                        T::Builtin(B::Lane, &[]),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Block(&[
+                        T::Declare(&T::Outer(1)),
+                        T::Choose(&[
+                            T::Builtin(B::In, &[T::Local(1), T::Word("eq")]),
+                            T::Local(0),
+                            T::Choose(&[
+                                T::Builtin(B::In, &[T::Local(1), T::Word("lt")]),
+                                T::Builtin(B::Subtract, &[T::Local(0), T::Int(1)]),
+                                T::Choose(&[
+                                    T::Builtin(B::In, &[T::Local(1), T::Word("le")]),
+                                    T::Builtin(B::Or, &[
+                                        T::Local(0),
+                                        T::Builtin(B::Subtract, &[T::Local(0), T::Int(1)]),
+                                    ]),
+                                    T::Choose(&[
+                                        T::Builtin(B::In, &[T::Local(1), T::Word("gt")]),
+                                        T::Builtin(B::Invert, &[
+                                            T::Builtin(B::Or, &[
+                                                T::Local(0),
+                                                T::Builtin(B::Subtract, &[T::Local(0), T::Int(1)]),
+                                            ]),
+                                        ]),
+                                        T::Choose(&[
+                                            T::Builtin(B::In, &[T::Local(1), T::Word("ge")]),
+                                            T::Builtin(B::Invert, &[
+                                                T::Builtin(B::Subtract, &[T::Local(0), T::Int(1)]),
+                                            ]),
+                                            T::Builtin(B::Impossible, &[]),
+                                        ]),
+                                    ]),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Word("eq")],
+    }),
     written: Written::As { lowered: Text("%lanemask_eq"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1124,6 +1502,56 @@ pub static LANEMASK_LE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Builtin(B::ShiftLeft, &[
+                        T::Builtin(B::Cast, &[T::Int(1), T::Word("u32")]),
+                        T::Builtin(B::Lane, &[]),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Block(&[
+                        T::Declare(&T::Outer(1)),
+                        T::Choose(&[
+                            T::Builtin(B::In, &[T::Local(1), T::Word("eq")]),
+                            T::Local(0),
+                            T::Choose(&[
+                                T::Builtin(B::In, &[T::Local(1), T::Word("lt")]),
+                                T::Builtin(B::Subtract, &[T::Local(0), T::Int(1)]),
+                                T::Choose(&[
+                                    T::Builtin(B::In, &[T::Local(1), T::Word("le")]),
+                                    T::Builtin(B::Or, &[
+                                        T::Local(0),
+                                        T::Builtin(B::Subtract, &[T::Local(0), T::Int(1)]),
+                                    ]),
+                                    T::Choose(&[
+                                        T::Builtin(B::In, &[T::Local(1), T::Word("gt")]),
+                                        T::Builtin(B::Invert, &[
+                                            T::Builtin(B::Or, &[
+                                                T::Local(0),
+                                                T::Builtin(B::Subtract, &[T::Local(0), T::Int(1)]),
+                                            ]),
+                                        ]),
+                                        T::Choose(&[
+                                            T::Builtin(B::In, &[T::Local(1), T::Word("ge")]),
+                                            T::Builtin(B::Invert, &[
+                                                T::Builtin(B::Subtract, &[T::Local(0), T::Int(1)]),
+                                            ]),
+                                            T::Builtin(B::Impossible, &[]),
+                                        ]),
+                                    ]),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Word("le")],
+    }),
     written: Written::As { lowered: Text("%lanemask_le"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1151,6 +1579,56 @@ pub static LANEMASK_LT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Builtin(B::ShiftLeft, &[
+                        T::Builtin(B::Cast, &[T::Int(1), T::Word("u32")]),
+                        T::Builtin(B::Lane, &[]),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Block(&[
+                        T::Declare(&T::Outer(1)),
+                        T::Choose(&[
+                            T::Builtin(B::In, &[T::Local(1), T::Word("eq")]),
+                            T::Local(0),
+                            T::Choose(&[
+                                T::Builtin(B::In, &[T::Local(1), T::Word("lt")]),
+                                T::Builtin(B::Subtract, &[T::Local(0), T::Int(1)]),
+                                T::Choose(&[
+                                    T::Builtin(B::In, &[T::Local(1), T::Word("le")]),
+                                    T::Builtin(B::Or, &[
+                                        T::Local(0),
+                                        T::Builtin(B::Subtract, &[T::Local(0), T::Int(1)]),
+                                    ]),
+                                    T::Choose(&[
+                                        T::Builtin(B::In, &[T::Local(1), T::Word("gt")]),
+                                        T::Builtin(B::Invert, &[
+                                            T::Builtin(B::Or, &[
+                                                T::Local(0),
+                                                T::Builtin(B::Subtract, &[T::Local(0), T::Int(1)]),
+                                            ]),
+                                        ]),
+                                        T::Choose(&[
+                                            T::Builtin(B::In, &[T::Local(1), T::Word("ge")]),
+                                            T::Builtin(B::Invert, &[
+                                                T::Builtin(B::Subtract, &[T::Local(0), T::Int(1)]),
+                                            ]),
+                                            T::Builtin(B::Impossible, &[]),
+                                        ]),
+                                    ]),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Word("lt")],
+    }),
     written: Written::As { lowered: Text("%lanemask_lt"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1178,6 +1656,56 @@ pub static LANEMASK_GE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Builtin(B::ShiftLeft, &[
+                        T::Builtin(B::Cast, &[T::Int(1), T::Word("u32")]),
+                        T::Builtin(B::Lane, &[]),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Block(&[
+                        T::Declare(&T::Outer(1)),
+                        T::Choose(&[
+                            T::Builtin(B::In, &[T::Local(1), T::Word("eq")]),
+                            T::Local(0),
+                            T::Choose(&[
+                                T::Builtin(B::In, &[T::Local(1), T::Word("lt")]),
+                                T::Builtin(B::Subtract, &[T::Local(0), T::Int(1)]),
+                                T::Choose(&[
+                                    T::Builtin(B::In, &[T::Local(1), T::Word("le")]),
+                                    T::Builtin(B::Or, &[
+                                        T::Local(0),
+                                        T::Builtin(B::Subtract, &[T::Local(0), T::Int(1)]),
+                                    ]),
+                                    T::Choose(&[
+                                        T::Builtin(B::In, &[T::Local(1), T::Word("gt")]),
+                                        T::Builtin(B::Invert, &[
+                                            T::Builtin(B::Or, &[
+                                                T::Local(0),
+                                                T::Builtin(B::Subtract, &[T::Local(0), T::Int(1)]),
+                                            ]),
+                                        ]),
+                                        T::Choose(&[
+                                            T::Builtin(B::In, &[T::Local(1), T::Word("ge")]),
+                                            T::Builtin(B::Invert, &[
+                                                T::Builtin(B::Subtract, &[T::Local(0), T::Int(1)]),
+                                            ]),
+                                            T::Builtin(B::Impossible, &[]),
+                                        ]),
+                                    ]),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Word("ge")],
+    }),
     written: Written::As { lowered: Text("%lanemask_ge"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1205,6 +1733,56 @@ pub static LANEMASK_GT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Builtin(B::ShiftLeft, &[
+                        T::Builtin(B::Cast, &[T::Int(1), T::Word("u32")]),
+                        T::Builtin(B::Lane, &[]),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Block(&[
+                        T::Declare(&T::Outer(1)),
+                        T::Choose(&[
+                            T::Builtin(B::In, &[T::Local(1), T::Word("eq")]),
+                            T::Local(0),
+                            T::Choose(&[
+                                T::Builtin(B::In, &[T::Local(1), T::Word("lt")]),
+                                T::Builtin(B::Subtract, &[T::Local(0), T::Int(1)]),
+                                T::Choose(&[
+                                    T::Builtin(B::In, &[T::Local(1), T::Word("le")]),
+                                    T::Builtin(B::Or, &[
+                                        T::Local(0),
+                                        T::Builtin(B::Subtract, &[T::Local(0), T::Int(1)]),
+                                    ]),
+                                    T::Choose(&[
+                                        T::Builtin(B::In, &[T::Local(1), T::Word("gt")]),
+                                        T::Builtin(B::Invert, &[
+                                            T::Builtin(B::Or, &[
+                                                T::Local(0),
+                                                T::Builtin(B::Subtract, &[T::Local(0), T::Int(1)]),
+                                            ]),
+                                        ]),
+                                        T::Choose(&[
+                                            T::Builtin(B::In, &[T::Local(1), T::Word("ge")]),
+                                            T::Builtin(B::Invert, &[
+                                                T::Builtin(B::Subtract, &[T::Local(0), T::Int(1)]),
+                                            ]),
+                                            T::Builtin(B::Impossible, &[]),
+                                        ]),
+                                    ]),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Word("gt")],
+    }),
     written: Written::As { lowered: Text("%lanemask_gt"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1232,6 +1810,7 @@ pub static ENVREG0: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does { body: T::Block(&[T::Block(&[T::Assign(&[T::Outer(0), T::Int(0)])])]), outer: &[Field(0)] }),
     written: Written::As { lowered: Text("%envreg0"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1259,6 +1838,7 @@ pub static ENVREG1: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: ENVREG0.does,
     written: Written::As { lowered: Text("%envreg1"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1286,6 +1866,7 @@ pub static ENVREG2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: ENVREG0.does,
     written: Written::As { lowered: Text("%envreg2"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1313,6 +1894,7 @@ pub static ENVREG3: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: ENVREG0.does,
     written: Written::As { lowered: Text("%envreg3"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1340,6 +1922,7 @@ pub static ENVREG4: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: ENVREG0.does,
     written: Written::As { lowered: Text("%envreg4"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1367,6 +1950,7 @@ pub static ENVREG5: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: ENVREG0.does,
     written: Written::As { lowered: Text("%envreg5"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1394,6 +1978,7 @@ pub static ENVREG6: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: ENVREG0.does,
     written: Written::As { lowered: Text("%envreg6"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1421,6 +2006,7 @@ pub static ENVREG7: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: ENVREG0.does,
     written: Written::As { lowered: Text("%envreg7"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1448,6 +2034,7 @@ pub static ENVREG8: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: ENVREG0.does,
     written: Written::As { lowered: Text("%envreg8"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1475,6 +2062,7 @@ pub static ENVREG9: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: ENVREG0.does,
     written: Written::As { lowered: Text("%envreg9"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1502,6 +2090,7 @@ pub static ENVREG10: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: ENVREG0.does,
     written: Written::As { lowered: Text("%envreg10"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1529,6 +2118,7 @@ pub static ENVREG11: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: ENVREG0.does,
     written: Written::As { lowered: Text("%envreg11"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1556,6 +2146,7 @@ pub static ENVREG12: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: ENVREG0.does,
     written: Written::As { lowered: Text("%envreg12"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1583,6 +2174,7 @@ pub static ENVREG13: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: ENVREG0.does,
     written: Written::As { lowered: Text("%envreg13"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1610,6 +2202,7 @@ pub static ENVREG14: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: ENVREG0.does,
     written: Written::As { lowered: Text("%envreg14"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1637,6 +2230,7 @@ pub static ENVREG15: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: ENVREG0.does,
     written: Written::As { lowered: Text("%envreg15"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1664,6 +2258,7 @@ pub static ENVREG16: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: ENVREG0.does,
     written: Written::As { lowered: Text("%envreg16"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1691,6 +2286,7 @@ pub static ENVREG17: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: ENVREG0.does,
     written: Written::As { lowered: Text("%envreg17"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1718,6 +2314,7 @@ pub static ENVREG18: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: ENVREG0.does,
     written: Written::As { lowered: Text("%envreg18"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1745,6 +2342,7 @@ pub static ENVREG19: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: ENVREG0.does,
     written: Written::As { lowered: Text("%envreg19"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1772,6 +2370,7 @@ pub static ENVREG20: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: ENVREG0.does,
     written: Written::As { lowered: Text("%envreg20"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1799,6 +2398,7 @@ pub static ENVREG21: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: ENVREG0.does,
     written: Written::As { lowered: Text("%envreg21"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1826,6 +2426,7 @@ pub static ENVREG22: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: ENVREG0.does,
     written: Written::As { lowered: Text("%envreg22"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1853,6 +2454,7 @@ pub static ENVREG23: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: ENVREG0.does,
     written: Written::As { lowered: Text("%envreg23"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1880,6 +2482,7 @@ pub static ENVREG24: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: ENVREG0.does,
     written: Written::As { lowered: Text("%envreg24"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1907,6 +2510,7 @@ pub static ENVREG25: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: ENVREG0.does,
     written: Written::As { lowered: Text("%envreg25"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1934,6 +2538,7 @@ pub static ENVREG26: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: ENVREG0.does,
     written: Written::As { lowered: Text("%envreg26"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1961,6 +2566,7 @@ pub static ENVREG27: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: ENVREG0.does,
     written: Written::As { lowered: Text("%envreg27"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1988,6 +2594,7 @@ pub static ENVREG28: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: ENVREG0.does,
     written: Written::As { lowered: Text("%envreg28"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -2015,6 +2622,7 @@ pub static ENVREG29: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: ENVREG0.does,
     written: Written::As { lowered: Text("%envreg29"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -2042,6 +2650,7 @@ pub static ENVREG30: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: ENVREG0.does,
     written: Written::As { lowered: Text("%envreg30"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -2069,6 +2678,7 @@ pub static ENVREG31: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: ENVREG0.does,
     written: Written::As { lowered: Text("%envreg31"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -2096,6 +2706,12 @@ pub static TOTAL_SMEM_SIZE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[T::Assign(&[T::Outer(0), T::Act(P::Property, &[T::Word("total_shared")])])]),
+        ]),
+        outer: &[Field(0)],
+    }),
     written: Written::As { lowered: Text("%total_smem_size"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -2123,6 +2739,12 @@ pub static DYNAMIC_SMEM_SIZE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[T::Assign(&[T::Outer(0), T::Act(P::Property, &[T::Word("dynamic_shared")])])]),
+        ]),
+        outer: &[Field(0)],
+    }),
     written: Written::As { lowered: Text("%dynamic_smem_size"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -2150,6 +2772,20 @@ pub static AGGR_SMEM_SIZE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Add, &[
+                        T::Act(P::Property, &[T::Word("total_shared")]),
+                        T::Int(1024),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0)],
+    }),
     written: Written::As { lowered: Text("%aggr_smem_size"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -2177,6 +2813,17 @@ pub static CLOCK: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Cast, &[T::Act(P::Reading, &[T::Word("time")]), T::Word("i32")]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0)],
+    }),
     written: Written::As { lowered: Text("%clock"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -2204,6 +2851,17 @@ pub static CLOCK64: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Cast, &[T::Act(P::Reading, &[T::Word("time")]), T::Word("i64")]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0)],
+    }),
     written: Written::As { lowered: Text("%clock64"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -2231,6 +2889,7 @@ pub static GLOBALTIMER: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: CLOCK64.does,
     written: Written::As { lowered: Text("%globaltimer"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -2258,6 +2917,7 @@ pub static GLOBALTIMER_LO: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: CLOCK.does,
     written: Written::As { lowered: Text("%globaltimer_lo"), spelt: &[] },
     platform: &super::TARGETS,
 };

@@ -20,6 +20,17 @@ pub static PM0: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Cast, &[T::Act(P::Reading, &[T::Word("time")]), T::Word("u32")]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0)],
+    }),
     written: Written::As { lowered: Text("%pm0"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -41,6 +52,7 @@ pub static PM1: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: PM0.does,
     written: Written::As { lowered: Text("%pm1"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -62,6 +74,7 @@ pub static PM2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: PM0.does,
     written: Written::As { lowered: Text("%pm2"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -83,6 +96,7 @@ pub static PM3: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: PM0.does,
     written: Written::As { lowered: Text("%pm3"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -113,6 +127,7 @@ pub static PM4: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: PM0.does,
     written: Written::As { lowered: Text("%pm4"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -143,6 +158,7 @@ pub static PM5: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: PM0.does,
     written: Written::As { lowered: Text("%pm5"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -173,6 +189,7 @@ pub static PM6: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: PM0.does,
     written: Written::As { lowered: Text("%pm6"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -203,6 +220,7 @@ pub static PM7: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: PM0.does,
     written: Written::As { lowered: Text("%pm7"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -233,6 +251,10 @@ pub static PM0_64: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[T::Block(&[T::Assign(&[T::Outer(0), T::Act(P::Reading, &[T::Word("time")])])])]),
+        outer: &[Field(0)],
+    }),
     written: Written::As { lowered: Text("%pm0_64"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -263,6 +285,7 @@ pub static PM1_64: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: PM0_64.does,
     written: Written::As { lowered: Text("%pm1_64"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -293,6 +316,7 @@ pub static PM2_64: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: PM0_64.does,
     written: Written::As { lowered: Text("%pm2_64"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -323,6 +347,7 @@ pub static PM3_64: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: PM0_64.does,
     written: Written::As { lowered: Text("%pm3_64"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -353,6 +378,7 @@ pub static PM4_64: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: PM0_64.does,
     written: Written::As { lowered: Text("%pm4_64"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -383,6 +409,7 @@ pub static PM5_64: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: PM0_64.does,
     written: Written::As { lowered: Text("%pm5_64"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -413,6 +440,7 @@ pub static PM6_64: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: PM0_64.does,
     written: Written::As { lowered: Text("%pm6_64"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -443,6 +471,7 @@ pub static PM7_64: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: PM0_64.does,
     written: Written::As { lowered: Text("%pm7_64"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -473,6 +502,20 @@ pub static CLOCK_HI: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Index, &[
+                        T::Act(P::Reading, &[T::Word("time")]),
+                        T::Builtin(B::Range, &[T::Int(32), T::Int(64)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0)],
+    }),
     written: Written::As { lowered: Text("%clock_hi"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -503,6 +546,7 @@ pub static GLOBALTIMER_HI: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: CLOCK_HI.does,
     written: Written::As { lowered: Text("%globaltimer_hi"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -533,6 +577,7 @@ pub static GRIDID64: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does { body: T::Block(&[T::Block(&[T::Assign(&[T::Outer(0), T::Int(1)])])]), outer: &[Field(0)] }),
     written: Written::As { lowered: Text("%gridid"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -554,6 +599,20 @@ pub static IS_EXPLICIT_CLUSTER: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::NotEqual, &[
+                        T::Act(P::Property, &[T::Word("has_clusters")]),
+                        T::Int(0),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0)],
+    }),
     written: Written::As { lowered: Text("%is_explicit_cluster"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -584,6 +643,7 @@ pub static CURRENT_GRAPH_EXEC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does { body: T::Block(&[T::Block(&[T::Assign(&[T::Outer(0), T::Int(0)])])]), outer: &[Field(0)] }),
     written: Written::As { lowered: Text("%current_graph_exec"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -614,6 +674,7 @@ pub static RESERVED_SMEM_OFFSET_BEGIN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As { lowered: Text("%reserved_smem_offset_begin"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -644,6 +705,7 @@ pub static RESERVED_SMEM_OFFSET_END: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As { lowered: Text("%reserved_smem_offset_end"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -674,6 +736,7 @@ pub static RESERVED_SMEM_OFFSET_CAP: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As { lowered: Text("%reserved_smem_offset_cap"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -704,6 +767,7 @@ pub static RESERVED_SMEM_OFFSET_0: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As { lowered: Text("%reserved_smem_offset_0"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -734,6 +798,7 @@ pub static RESERVED_SMEM_OFFSET_1: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As { lowered: Text("%reserved_smem_offset_1"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -764,6 +829,7 @@ pub static LOCALITY_DOMAIN_ID: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As { lowered: Text("%locality_domain_id"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -794,6 +860,7 @@ pub static LOCALITY_DOMAIN_SUPPLEMENTAL_SM: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As { lowered: Text("%locality_domain_supplemental_sm"), spelt: &[] },
     platform: &super::TARGETS,
 };

@@ -217,6 +217,14 @@ pub static ST: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::Store, &[T::Outer(0), T::Outer(1), T::Word("weak"), T::Word("cta")]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(1)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Affix("@", &Field(2), " "),
@@ -401,6 +409,12 @@ pub static ST_RELAXED: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[T::Act(P::Store, &[T::Outer(0), T::Outer(1), T::Outer(2), T::Outer(3)])]),
+        ]),
+        outer: &[Field(0), Field(1), Text("relaxed"), Field(3)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Affix("@", &Field(2), " "),
@@ -459,6 +473,12 @@ pub static ST_RELEASE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[T::Act(P::Store, &[T::Outer(0), T::Outer(1), T::Outer(2), T::Outer(3)])]),
+        ]),
+        outer: &[Field(0), Field(1), Text("release"), Field(3)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Affix("@", &Field(2), " "),
@@ -650,6 +670,14 @@ pub static ST_VOLATILE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::Store, &[T::Outer(0), T::Outer(1), T::Word("relaxed"), T::Word("sys")]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(1)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Affix("@", &Field(2), " "),
@@ -847,6 +875,19 @@ pub static ST_MMIO: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::Store, &[
+                    T::Outer(0),
+                    T::Outer(1),
+                    T::Choose(&[T::Outer(2), T::Word("release"), T::Word("relaxed")]),
+                    T::Word("sys"),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(1), Field(3)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Affix("@", &Field(2), " "),

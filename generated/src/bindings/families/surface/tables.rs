@@ -93,6 +93,7 @@ pub static SULD_1D: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("suld.b."),
@@ -208,6 +209,7 @@ pub static SULD_2D: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("suld.b."),
@@ -316,6 +318,7 @@ pub static SULD_3D: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("suld.b."),
@@ -434,6 +437,7 @@ pub static SUST_1D: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("sust."),
@@ -556,6 +560,7 @@ pub static SUST_2D: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("sust."),
@@ -674,6 +679,7 @@ pub static SUST_3D: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("sust."),
@@ -803,6 +809,7 @@ pub static SURED_1D: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("sured."),
@@ -935,6 +942,7 @@ pub static SURED_2D: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("sured."),
@@ -1053,6 +1061,7 @@ pub static SURED_3D: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("sured."),
@@ -1125,6 +1134,7 @@ pub static SURFACE_QUERY: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[Text("suq."), Field(1), Text(".b32 "), Field(2), Text(", ["), Field(0), Text("];")]),
         spelt: &[],

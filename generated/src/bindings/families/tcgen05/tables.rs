@@ -100,6 +100,20 @@ pub static TCGEN05_ALLOC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::Converge, &[]),
+                T::Act(P::AllocateTensor, &[
+                    T::Outer(0),
+                    T::Outer(1),
+                    T::Builtin(B::Equal, &[T::Outer(2), T::Word("cta_2")]),
+                    T::Outer(3),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(3), Field(0), Field(2)],
+    }),
     written: Written::As { lowered: Let(0), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -173,6 +187,12 @@ pub static TCGEN05_DEALLOC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[T::Act(P::Converge, &[]), T::Act(P::FreeTensor, &[T::Outer(0), T::Outer(1)])]),
+        ]),
+        outer: &[Field(1), Field(3)],
+    }),
     written: Written::As { lowered: Let(0), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -221,6 +241,10 @@ pub static TCGEN05_RELINQUISH_ALLOC_PERMIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[T::Block(&[T::Act(P::Converge, &[]), T::Act(P::EndAllocations, &[])])]),
+        outer: &[],
+    }),
     written: Written::As {
         lowered: Concat(&[Text("tcgen05.relinquish_alloc_permit."), Field(0), Text(".sync.aligned")]),
         spelt: &[],
@@ -254,6 +278,7 @@ pub static TCGEN05_FENCE: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
+    does: Some(&Does { body: T::Block(&[T::Block(&[T::Act(P::KeepOrder, &[])])]), outer: &[] }),
     written: Written::As {
         lowered: Concat(&[Text("tcgen05.fence::"), Field(0), Text("_thread_sync")]),
         spelt: &[],
@@ -390,6 +415,29 @@ pub static TCGEN05_COMMIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Call(&super::__functions::FN_BEFORE_SM_107, &[
+                    T::Builtin(B::Either, &[T::Builtin(B::Given, &[T::Outer(0)]), T::Outer(1)]),
+                ]),
+                T::Act(P::ArriveAfter, &[
+                    T::Word("tensor_work"),
+                    T::Choose(&[
+                        T::Builtin(B::Equal, &[
+                            T::Builtin(B::Space, &[T::Outer(2)]),
+                            T::Word("shared"),
+                        ]),
+                        T::Builtin(B::Pointer, &[T::Outer(2), T::Word("cluster")]),
+                        T::Outer(2),
+                    ]),
+                    T::Outer(3),
+                    T::Flag(true),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(3), Field(4), Field(1), Field(2)],
+    }),
     written: Written::As { lowered: Let(3), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -457,6 +505,17 @@ pub static TCGEN05_SHIFT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::ShiftTensor, &[
+                    T::Outer(0),
+                    T::Builtin(B::Equal, &[T::Outer(1), T::Word("cta_2")]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0)],
+    }),
     written: Written::As { lowered: Concat(&[Text("tcgen05.shift."), Field(0), Text(".down")]), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -535,6 +594,64 @@ pub static TCGEN05_CP: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Block(&[
+                        T::Declare(&T::Outer(0)),
+                        T::Choose(&[
+                            T::Builtin(B::In, &[T::Local(0), T::Word("warpx4")]),
+                            T::List(&[T::Int(0), T::Int(0), T::Int(0), T::Int(0)]),
+                            T::Choose(&[
+                                T::Builtin(B::In, &[T::Local(0), T::Word("warpx2_02_13")]),
+                                T::List(&[T::Int(0), T::Int(32), T::Int(0), T::Int(32)]),
+                                T::Choose(&[
+                                    T::Builtin(B::In, &[T::Local(0), T::Word("warpx2_01_23")]),
+                                    T::List(&[T::Int(0), T::Int(0), T::Int(32), T::Int(32)]),
+                                    T::Choose(&[
+                                        T::Builtin(B::In, &[T::Local(0), T::Word("none")]),
+                                        T::Builtin(B::Multiply, &[
+                                            T::List(&[T::Int(0), T::Int(1), T::Int(2), T::Int(3)]),
+                                            T::Builtin(B::Divide, &[
+                                                T::Builtin(B::Number, &[T::Outer(1), T::Int(0)]),
+                                                T::Int(4),
+                                            ]),
+                                        ]),
+                                        T::Builtin(B::Impossible, &[]),
+                                    ]),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Choose(&[
+                        T::Builtin(B::Given, &[T::Outer(2)]),
+                        T::Builtin(B::Number, &[T::Outer(2), T::Int(0)]),
+                        T::Int(8),
+                    ]),
+                ),
+                T::Act(P::CopyToTensor, &[
+                    T::Outer(3),
+                    T::Outer(4),
+                    T::Local(0),
+                    T::Choose(&[
+                        T::Builtin(B::Equal, &[T::Outer(1), T::Word("4x256b")]),
+                        T::Int(1),
+                        T::Int(32),
+                    ]),
+                    T::Builtin(B::Divide, &[
+                        T::Builtin(B::Number, &[T::Outer(1), T::Int(1)]),
+                        T::Int(8),
+                    ]),
+                    T::Local(1),
+                    T::Builtin(B::Equal, &[T::Outer(5), T::Word("cta_2")]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(4), Field(3), Field(5), Field(1), Field(2), Field(0)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("tcgen05.cp."),
@@ -594,6 +711,54 @@ pub static TCGEN05_MMA_SMEM_DESC: OpInfo = OpInfo {
             lacks: &[(Lack::Cse, Bool(true))],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::List(&[
+                        T::Builtin(B::Cast, &[
+                            T::Builtin(B::Index, &[
+                                T::Outer(0),
+                                T::Builtin(B::Range, &[T::Int(0), T::Int(14)]),
+                            ]),
+                            T::Word("u16"),
+                        ]),
+                        T::Builtin(B::Cast, &[
+                            T::Builtin(B::Index, &[
+                                T::Outer(1),
+                                T::Builtin(B::Range, &[T::Int(0), T::Int(14)]),
+                            ]),
+                            T::Word("u16"),
+                        ]),
+                        T::Builtin(B::Index, &[
+                            T::Outer(2),
+                            T::Builtin(B::Range, &[T::Int(0), T::Int(14)]),
+                        ]),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(3),
+                    T::Builtin(B::Join, &[
+                        T::List(&[
+                            T::Local(0),
+                            T::Builtin(B::Cast, &[T::Int(1), T::Word("u3")]),
+                            T::Builtin(B::Index, &[
+                                T::Outer(4),
+                                T::Builtin(B::Range, &[T::Int(0), T::Int(3)]),
+                            ]),
+                            T::Outer(5),
+                            T::Builtin(B::Cast, &[T::Int(0), T::Word("u8")]),
+                            T::Builtin(B::Index, &[
+                                T::Outer(6),
+                                T::Builtin(B::Range, &[T::Int(0), T::Int(3)]),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(1), Field(2), Field(6), Field(3), Field(4), Field(5)],
+    }),
     written: Written::As { lowered: Text(""), spelt: &[] },
     platform: &super::TARGETS,
 };

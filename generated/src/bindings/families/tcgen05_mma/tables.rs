@@ -498,6 +498,56 @@ pub static TCGEN05_MMA: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Call(&super::__functions::FN_BEFORE_SM_107, &[
+                    T::Builtin(B::Either, &[
+                        T::Builtin(B::Equal, &[T::Outer(0), T::Word("ti16")]),
+                        T::Builtin(B::Given, &[T::Outer(1)]),
+                    ]),
+                ]),
+                T::Declare(
+                    &T::List(&[
+                        T::Choose(&[
+                            T::Builtin(B::Equal, &[T::Outer(2), T::Word("cta_2")]),
+                            T::Word("paired"),
+                            T::Absent,
+                        ]),
+                        T::Choose(&[T::Outer(3), T::Word("shifting"), T::Absent]),
+                    ]),
+                ),
+                T::Call(&super::__functions::FN_TENSOR_PRODUCT, &[
+                    T::Outer(4),
+                    T::Outer(5),
+                    T::Outer(6),
+                    T::Outer(7),
+                    T::Outer(8),
+                    T::Outer(0),
+                    T::Local(0),
+                    T::Absent,
+                    T::List(&[]),
+                    T::Absent,
+                    T::Outer(9),
+                    T::Outer(10),
+                    T::Absent,
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(6),
+            Field(12),
+            Field(7),
+            Field(8),
+            Field(0),
+            Field(1),
+            Field(2),
+            Field(3),
+            Field(4),
+            Field(9),
+            Field(10),
+        ],
+    }),
     written: Written::As { lowered: Let(21), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -976,6 +1026,53 @@ pub static TCGEN05_MMA_SP: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Call(&super::__functions::FN_BEFORE_SM_107, &[
+                    T::Builtin(B::Equal, &[T::Outer(0), T::Word("ti16")]),
+                ]),
+                T::Declare(
+                    &T::List(&[
+                        T::Choose(&[
+                            T::Builtin(B::Equal, &[T::Outer(1), T::Word("cta_2")]),
+                            T::Word("paired"),
+                            T::Absent,
+                        ]),
+                        T::Choose(&[T::Outer(2), T::Word("shifting"), T::Absent]),
+                    ]),
+                ),
+                T::Call(&super::__functions::FN_TENSOR_PRODUCT, &[
+                    T::Outer(3),
+                    T::Outer(4),
+                    T::Outer(5),
+                    T::Outer(6),
+                    T::Outer(7),
+                    T::Outer(0),
+                    T::Local(0),
+                    T::Outer(8),
+                    T::List(&[]),
+                    T::Absent,
+                    T::Outer(9),
+                    T::Outer(10),
+                    T::Absent,
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(7),
+            Field(8),
+            Field(9),
+            Field(0),
+            Field(1),
+            Field(2),
+            Field(3),
+            Field(4),
+            Field(6),
+            Field(10),
+            Field(11),
+        ],
+    }),
     written: Written::As { lowered: Let(20), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1485,6 +1582,51 @@ pub static TCGEN05_MMA_BLOCK_SCALE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Call(&super::__functions::FN_BEFORE_SM_107, &[
+                    T::Builtin(B::Given, &[T::Outer(0)]),
+                ]),
+                T::Declare(
+                    &T::Choose(&[
+                        T::Builtin(B::Equal, &[T::Outer(1), T::Word("cta_2")]),
+                        T::Word("paired"),
+                        T::Absent,
+                    ]),
+                ),
+                T::Declare(&T::List(&[T::Outer(2), T::Outer(3)])),
+                T::Call(&super::__functions::FN_TENSOR_PRODUCT, &[
+                    T::Outer(4),
+                    T::Outer(5),
+                    T::Outer(6),
+                    T::Outer(7),
+                    T::Outer(8),
+                    T::Outer(9),
+                    T::Local(0),
+                    T::Absent,
+                    T::Local(1),
+                    T::Builtin(B::Number, &[T::Outer(10), T::Int(0)]),
+                    T::Absent,
+                    T::List(&[]),
+                    T::Absent,
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(13),
+            Field(6),
+            Field(7),
+            Field(8),
+            Field(0),
+            Field(1),
+            Field(2),
+            Field(3),
+            Field(4),
+            Field(9),
+            Field(10),
+        ],
+    }),
     written: Written::As { lowered: Let(24), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -2025,6 +2167,48 @@ pub static TCGEN05_MMA_SP_BLOCK_SCALE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Choose(&[
+                        T::Builtin(B::Equal, &[T::Outer(0), T::Word("cta_2")]),
+                        T::Word("paired"),
+                        T::Absent,
+                    ]),
+                ),
+                T::Declare(&T::List(&[T::Outer(1), T::Outer(2)])),
+                T::Call(&super::__functions::FN_TENSOR_PRODUCT, &[
+                    T::Outer(3),
+                    T::Outer(4),
+                    T::Outer(5),
+                    T::Outer(6),
+                    T::Outer(7),
+                    T::Outer(8),
+                    T::Local(0),
+                    T::Outer(9),
+                    T::Local(1),
+                    T::Builtin(B::Number, &[T::Outer(10), T::Int(0)]),
+                    T::Absent,
+                    T::List(&[]),
+                    T::Absent,
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(7),
+            Field(8),
+            Field(9),
+            Field(0),
+            Field(1),
+            Field(2),
+            Field(3),
+            Field(4),
+            Field(10),
+            Field(6),
+            Field(11),
+        ],
+    }),
     written: Written::As { lowered: Let(23), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -2362,6 +2546,31 @@ pub static TCGEN05_MMA_WS: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Call(&super::__functions::FN_BEFORE_SM_107, &[
+                    T::Builtin(B::Equal, &[T::Outer(0), T::Word("ti16")]),
+                ]),
+                T::Call(&super::__functions::FN_TENSOR_PRODUCT, &[
+                    T::Outer(1),
+                    T::Outer(2),
+                    T::Outer(3),
+                    T::Outer(4),
+                    T::Outer(5),
+                    T::Outer(0),
+                    T::Word("stationary"),
+                    T::Absent,
+                    T::List(&[]),
+                    T::Absent,
+                    T::Absent,
+                    T::List(&[]),
+                    T::Outer(6),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(6), Field(0), Field(1), Field(2), Field(3), Field(4), Field(8)],
+    }),
     written: Written::As { lowered: Let(14), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -2714,6 +2923,31 @@ pub static TCGEN05_MMA_WS_SP: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Call(&super::__functions::FN_BEFORE_SM_107, &[
+                    T::Builtin(B::Equal, &[T::Outer(0), T::Word("ti16")]),
+                ]),
+                T::Call(&super::__functions::FN_TENSOR_PRODUCT, &[
+                    T::Outer(1),
+                    T::Outer(2),
+                    T::Outer(3),
+                    T::Outer(4),
+                    T::Outer(5),
+                    T::Outer(0),
+                    T::Word("stationary"),
+                    T::Outer(6),
+                    T::List(&[]),
+                    T::Absent,
+                    T::Absent,
+                    T::List(&[]),
+                    T::Outer(7),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(7), Field(0), Field(1), Field(2), Field(3), Field(4), Field(6), Field(9)],
+    }),
     written: Written::As { lowered: Let(14), spelt: &[] },
     platform: &super::TARGETS,
 };

@@ -354,6 +354,19 @@ pub static TENSORMAP_REPLACE: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::SetMapField, &[
+                    T::Outer(0),
+                    T::Outer(1),
+                    T::Choose(&[T::Builtin(B::Given, &[T::Outer(2)]), T::Outer(2), T::Int(0)]),
+                    T::Choose(&[T::Builtin(B::Given, &[T::Outer(3)]), T::Outer(3), T::Outer(4)]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(1), Field(2), Field(3), Let(3)],
+    }),
     written: Written::As { lowered: Let(4), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -426,6 +439,7 @@ pub static TENSORMAP_REPLACE_ALLOC_CLASS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("tensormap.replace.tile."),
@@ -480,6 +494,7 @@ pub static TENSORMAP_QUERY_ALLOC_CLASS_LARGE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("tensormap.query.alloc_class_large"),
@@ -543,6 +558,16 @@ pub static TENSORMAP_PUBLISH: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::Converge, &[]),
+                T::Act(P::CopyMap, &[T::Outer(0), T::Outer(1)]),
+                T::Act(P::Fence, &[T::Word("release"), T::Outer(2)]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(1), Field(2)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("tensormap.cp_fenceproxy.global.shared::cta."),

@@ -137,6 +137,7 @@ pub static TEX_1D: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("tex"),
@@ -311,6 +312,7 @@ pub static TEX_2D: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("tex"),
@@ -472,6 +474,7 @@ pub static TEX_3D: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("tex"),
@@ -642,6 +645,7 @@ pub static TEX_CUBE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("tex"),
@@ -775,6 +779,7 @@ pub static TEX_MULTISAMPLE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("tex."),
@@ -891,6 +896,7 @@ pub static TEX_GATHER_2D: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("tld4."),
@@ -1011,6 +1017,7 @@ pub static TEX_GATHER_CUBE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("tld4."),
@@ -1094,6 +1101,7 @@ pub static TEXTURE_QUERY: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("txq"),
@@ -1145,6 +1153,7 @@ pub static ISTYPEP: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[Text("istypep."), Field(1), Text(" "), Field(2), Text(", "), Field(0), Text(";")]),
         spelt: &[],

@@ -358,6 +358,42 @@ pub static TMA_LOAD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Call(&super::__functions::FN_BEFORE_SM_107, &[
+                    T::Builtin(B::Either, &[
+                        T::Builtin(B::Either, &[T::Builtin(B::Given, &[T::Outer(0)]), T::Outer(1)]),
+                        T::Builtin(B::Given, &[T::Outer(2)]),
+                    ]),
+                ]),
+                T::Call(&super::__functions::FN_ONLY_BOXES, &[
+                    T::Builtin(B::In, &[T::Outer(3), T::List(&[T::Word("tile"), T::Word("gather4")])]),
+                ]),
+                T::Act(P::LoadBox, &[
+                    T::Outer(4),
+                    T::Outer(5),
+                    T::Outer(6),
+                    T::Builtin(B::Equal, &[T::Outer(3), T::Word("gather4")]),
+                    T::Outer(7),
+                    T::Outer(8),
+                    T::Builtin(B::Equal, &[T::Outer(9), T::Word("cta_2")]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(7),
+            Field(11),
+            Field(12),
+            Field(2),
+            Field(0),
+            Field(1),
+            Field(3),
+            Field(5),
+            Field(6),
+            Field(9),
+        ],
+    }),
     written: Written::As {
         lowered: Let(13),
         spelt: &[
@@ -647,6 +683,7 @@ pub static TMA_PREFETCH: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does { body: T::Block(&[T::Block(&[T::Act(P::Hint, &[])])]), outer: &[] }),
     written: Written::As { lowered: Let(8), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -874,6 +911,7 @@ pub static TMA_APPLY_PRIORITY: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: TMA_PREFETCH.does,
     written: Written::As {
         lowered: Concat(&[Let(6), Text(" "), Let(5), Affix(", ", &Field(3), ""), Text(";")]),
         spelt: &[],
@@ -1109,6 +1147,29 @@ pub static TMA_STORE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Call(&super::__functions::FN_BEFORE_SM_107, &[
+                    T::Builtin(B::Given, &[T::Outer(0)]),
+                ]),
+                T::Call(&super::__functions::FN_ONLY_BOXES, &[
+                    T::Builtin(B::In, &[
+                        T::Outer(1),
+                        T::List(&[T::Word("tile"), T::Word("scatter4")]),
+                    ]),
+                ]),
+                T::Act(P::StoreBox, &[
+                    T::Outer(2),
+                    T::Outer(3),
+                    T::Outer(4),
+                    T::Builtin(B::Equal, &[T::Outer(1), T::Word("scatter4")]),
+                    T::Absent,
+                ]),
+            ]),
+        ]),
+        outer: &[Field(5), Field(2), Field(0), Field(1), Field(3)],
+    }),
     written: Written::As { lowered: Let(6), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -1321,6 +1382,26 @@ pub static TMA_REDUCE: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Call(&super::__functions::FN_BEFORE_SM_107, &[
+                    T::Builtin(B::Given, &[T::Outer(0)]),
+                ]),
+                T::Call(&super::__functions::FN_ONLY_BOXES, &[
+                    T::Builtin(B::Equal, &[T::Outer(1), T::Word("tile")]),
+                ]),
+                T::Act(P::StoreBox, &[
+                    T::Outer(2),
+                    T::Outer(3),
+                    T::Outer(4),
+                    T::Flag(false),
+                    T::Outer(5),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(5), Field(2), Field(0), Field(1), Field(3), Field(9)],
+    }),
     written: Written::As { lowered: Let(7), spelt: &[] },
     platform: &super::TARGETS,
 };

@@ -50,6 +50,14 @@ pub static TCGEN05_LD: OpInfo = OpInfo {
             Word("i32"),
             Call(Func::Vector, &[Call(Func::Mul, &[Field(2), Let(0)]), Word("i32")]),
         ]),
+        Concat(&[
+            Text("tcgen05.ld.sync.aligned."),
+            Field(1),
+            Text(".x"),
+            Field(2),
+            If(&[Field(4), Text(".pack::16b"), Absent]),
+            Text(".b32"),
+        ]),
     ],
     tables: &[],
     constraints: &[],
@@ -85,16 +93,90 @@ pub static TCGEN05_LD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    written: Written::As {
-        lowered: Concat(&[
-            Text("tcgen05.ld.sync.aligned."),
-            Field(1),
-            Text(".x"),
-            Field(2),
-            If(&[Field(4), Text(".pack::16b"), Absent]),
-            Text(".b32"),
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_TENSOR_PLACES, &[
+                        T::Outer(0),
+                        T::Builtin(B::Multiply, &[T::Outer(1), T::Outer(2)]),
+                    ]),
+                ),
+                T::Call(&super::__functions::FN_LOAD_CELLS, &[
+                    T::Outer(3),
+                    T::Outer(0),
+                    T::Builtin(B::Multiply, &[
+                        T::Builtin(B::Multiply, &[T::Outer(1), T::Outer(2)]),
+                        T::Choose(&[T::Outer(4), T::Int(2), T::Int(1)]),
+                    ]),
+                    T::Outer(5),
+                ]),
+                T::Choose(&[
+                    T::Outer(4),
+                    T::Block(&[
+                        T::Declare(
+                            &T::Each(&[
+                                T::Builtin(B::Range, &[T::Int(0), T::Int(2)]),
+                                T::Act(P::Take, &[
+                                    T::Word("moved"),
+                                    T::Word("u16"),
+                                    T::Builtin(B::Index, &[T::Local(0), T::Int(0)]),
+                                    T::Builtin(B::Add, &[
+                                        T::Builtin(B::Multiply, &[
+                                            T::Int(4),
+                                            T::Builtin(B::Index, &[T::Local(0), T::Int(1)]),
+                                        ]),
+                                        T::Builtin(B::Multiply, &[T::Int(2), T::Local(1)]),
+                                    ]),
+                                ]),
+                            ]),
+                        ),
+                        T::Assign(&[
+                            T::Outer(6),
+                            T::Each(&[
+                                T::Builtin(B::Range, &[
+                                    T::Int(0),
+                                    T::Builtin(B::Multiply, &[T::Outer(1), T::Outer(2)]),
+                                ]),
+                                T::Builtin(B::Join, &[
+                                    T::List(&[
+                                        T::Builtin(B::Index, &[
+                                            T::Builtin(B::Index, &[T::Local(1), T::Int(0)]),
+                                            T::Local(2),
+                                        ]),
+                                        T::Builtin(B::Index, &[
+                                            T::Builtin(B::Index, &[T::Local(1), T::Int(1)]),
+                                            T::Local(2),
+                                        ]),
+                                    ]),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                    T::Block(&[
+                        T::Assign(&[
+                            T::Outer(6),
+                            T::Call(&super::__functions::FN_TAKE_AT, &[
+                                T::Word("moved"),
+                                T::Word("u32"),
+                                T::Local(0),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
         ]),
-        spelt: &[],
+        outer: &[Field(1), Field(2), Let(0), Field(0), Field(4), Field(3), Field(5)],
+    }),
+    written: Written::As {
+        lowered: Let(2),
+        spelt: &[
+            If(&[
+                Call(Func::Eq, &[Field(1), Word("16x32bx2")]),
+                Concat(&[Let(2), Text(" "), Field(5), Text(", ["), Field(0), Text("], "), Field(3)]),
+                Absent,
+            ]),
+        ],
     },
     platform: &super::TARGETS,
 };
@@ -135,7 +217,26 @@ pub static TCGEN05_ST: OpInfo = OpInfo {
         Field { name: "values", role: Role::Operand, ty: Let(1), ..Field::PLAIN },
         Field { name: "unpack", role: Role::Flag, ..Field::PLAIN },
     ],
-    lets: TCGEN05_LD.lets,
+    lets: &[
+        If(&[
+            Call(Func::In, &[Field(1), Word("16x128b")]),
+            Int(2),
+            If(&[Call(Func::In, &[Field(1), Word("16x256b")]), Int(4), Int(1)]),
+        ]),
+        If(&[
+            Call(Func::Eq, &[Call(Func::Mul, &[Field(2), Let(0)]), Int(1)]),
+            Word("i32"),
+            Call(Func::Vector, &[Call(Func::Mul, &[Field(2), Let(0)]), Word("i32")]),
+        ]),
+        Concat(&[
+            Text("tcgen05.st.sync.aligned."),
+            Field(1),
+            Text(".x"),
+            Field(2),
+            If(&[Field(5), Text(".unpack::16b"), Absent]),
+            Text(".b32"),
+        ]),
+    ],
     tables: &[],
     constraints: &[],
     effect_rules: &[
@@ -158,16 +259,91 @@ pub static TCGEN05_ST: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    written: Written::As {
-        lowered: Concat(&[
-            Text("tcgen05.st.sync.aligned."),
-            Field(1),
-            Text(".x"),
-            Field(2),
-            If(&[Field(5), Text(".unpack::16b"), Absent]),
-            Text(".b32"),
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::Converge, &[]),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_TENSOR_PLACES, &[
+                        T::Outer(0),
+                        T::Builtin(B::Multiply, &[T::Outer(1), T::Outer(2)]),
+                    ]),
+                ),
+                T::Choose(&[
+                    T::Outer(3),
+                    T::Block(&[
+                        T::Each(&[
+                            T::Builtin(B::Range, &[T::Int(0), T::Int(2)]),
+                            T::Block(&[
+                                T::Declare(
+                                    &T::Each(&[
+                                        T::Builtin(B::Elements, &[T::Outer(4)]),
+                                        T::Builtin(B::Cast, &[
+                                            T::Builtin(B::Index, &[
+                                                T::Local(2),
+                                                T::Builtin(B::Range, &[
+                                                    T::Builtin(B::Multiply, &[
+                                                        T::Int(16),
+                                                        T::Local(1),
+                                                    ]),
+                                                    T::Builtin(B::Add, &[
+                                                        T::Builtin(B::Multiply, &[
+                                                        T::Int(16),
+                                                        T::Local(1),
+                                                        ]),
+                                                        T::Int(16),
+                                                    ]),
+                                                ]),
+                                            ]),
+                                            T::Word("u32"),
+                                        ]),
+                                    ]),
+                                ),
+                                T::Act(P::Place, &[
+                                    T::Word("moved"),
+                                    T::Local(2),
+                                    T::Builtin(B::Index, &[T::Local(0), T::Int(0)]),
+                                    T::Builtin(B::Add, &[
+                                        T::Builtin(B::Multiply, &[
+                                            T::Int(2),
+                                            T::Builtin(B::Index, &[T::Local(0), T::Int(1)]),
+                                        ]),
+                                        T::Local(1),
+                                    ]),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                    T::Block(&[
+                        T::Call(&super::__functions::FN_PLACE_AT, &[
+                            T::Word("moved"),
+                            T::Outer(4),
+                            T::Local(0),
+                        ]),
+                    ]),
+                ]),
+                T::Call(&super::__functions::FN_STORE_CELLS, &[
+                    T::Outer(5),
+                    T::Outer(0),
+                    T::Builtin(B::Multiply, &[
+                        T::Builtin(B::Multiply, &[T::Outer(1), T::Outer(2)]),
+                        T::Choose(&[T::Outer(3), T::Int(2), T::Int(1)]),
+                    ]),
+                    T::Outer(6),
+                ]),
+            ]),
         ]),
-        spelt: &[],
+        outer: &[Field(1), Field(2), Let(0), Field(5), Field(4), Field(0), Field(3)],
+    }),
+    written: Written::As {
+        lowered: Let(2),
+        spelt: &[
+            If(&[
+                Call(Func::Eq, &[Field(1), Word("16x32bx2")]),
+                Concat(&[Let(2), Text(" ["), Field(0), Text("], "), Field(3), Text(", "), Field(4)]),
+                Absent,
+            ]),
+        ],
     },
     platform: &super::TARGETS,
 };
@@ -276,6 +452,83 @@ pub static TCGEN05_LD_RED: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Call(&super::__functions::FN_LOAD_CELLS, &[
+                    T::Outer(0),
+                    T::Outer(1),
+                    T::Outer(2),
+                    T::Outer(3),
+                ]),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_TAKE_AT, &[
+                        T::Word("moved"),
+                        T::Outer(4),
+                        T::Call(&super::__functions::FN_TENSOR_PLACES, &[T::Outer(1), T::Outer(2)]),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Choose(&[
+                        T::Outer(5),
+                        T::Call(&super::__functions::FN_MAGNITUDE, &[
+                            T::Builtin(B::Index, &[T::Local(0), T::Int(0)]),
+                        ]),
+                        T::Builtin(B::Index, &[T::Local(0), T::Int(0)]),
+                    ]),
+                ),
+                T::Declare(&T::Flag(false)),
+                T::Each(&[
+                    T::Choose(&[
+                        T::Outer(5),
+                        T::Call(&super::__functions::FN_MAGNITUDE, &[T::Local(0)]),
+                        T::Local(0),
+                    ]),
+                    T::Block(&[
+                        T::Assign(&[
+                            T::Local(1),
+                            T::Choose(&[
+                                T::Builtin(B::Equal, &[T::Outer(6), T::Word("min")]),
+                                T::Builtin(B::Min, &[T::Local(1), T::Local(3)]),
+                                T::Builtin(B::Max, &[T::Local(1), T::Local(3)]),
+                            ]),
+                        ]),
+                        T::Assign(&[
+                            T::Local(2),
+                            T::Builtin(B::Both, &[
+                                T::Outer(7),
+                                T::Builtin(B::Either, &[
+                                    T::Local(2),
+                                    T::Builtin(B::NotEqual, &[T::Local(3), T::Local(3)]),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+                T::Assign(&[T::Outer(8), T::Local(0)]),
+                T::Assign(&[
+                    T::Outer(9),
+                    T::Choose(&[
+                        T::Local(2),
+                        T::Builtin(B::View, &[T::Int(2147483647), T::Outer(4)]),
+                        T::Local(1),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(0),
+            Field(1),
+            Field(2),
+            Field(7),
+            Field(4),
+            Field(5),
+            Field(3),
+            Field(6),
+            Field(8),
+            Field(9),
+        ],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("tcgen05.ld.red.sync.aligned."),
@@ -377,6 +630,7 @@ pub static TCGEN05_LD_SPCOMPRESS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("tcgen05.ld."),
@@ -457,6 +711,7 @@ pub static TCGEN05_LD_RED_SPCOMPRESS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As {
         lowered: Concat(&[
             Text("tcgen05.ld.red."),
@@ -538,6 +793,26 @@ pub static TCGEN05_WAIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::Converge, &[]),
+                T::Act(P::AwaitTensor, &[
+                    T::Choose(&[
+                        T::Builtin(B::Equal, &[T::Outer(0), T::Word("load")]),
+                        T::Word("tensor_loads"),
+                        T::Word("tensor_stores"),
+                    ]),
+                ]),
+                T::Choose(&[
+                    T::Builtin(B::Given, &[T::Outer(1)]),
+                    T::Block(&[T::Assign(&[T::Outer(2), T::Outer(1)])]),
+                    T::Block(&[]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(1), Field(2)],
+    }),
     written: Written::As {
         lowered: Concat(&[Text("tcgen05.wait::"), Field(0), Text(".sync.aligned")]),
         spelt: &[],

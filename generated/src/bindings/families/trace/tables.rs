@@ -39,6 +39,7 @@ pub static TRACE_MARK: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does { body: T::Block(&[T::Block(&[T::Act(P::KeepOrder, &[])])]), outer: &[] }),
     written: Written::As { lowered: Concat(&[Text("trace.mark "), Field(0), Text(";")]), spelt: &[] },
     platform: &super::TARGETS,
 };

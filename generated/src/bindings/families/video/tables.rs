@@ -198,6 +198,53 @@ pub static VADD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_ARITHMETIC, &[
+                        T::Outer(0),
+                        T::Call(&super::__functions::FN_WORD_PART, &[
+                            T::Outer(1),
+                            T::Outer(2),
+                            T::Outer(3),
+                        ]),
+                        T::Call(&super::__functions::FN_WORD_PART, &[
+                            T::Outer(4),
+                            T::Outer(5),
+                            T::Outer(6),
+                        ]),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(7),
+                    T::Call(&super::__functions::FN_VIDEO_RESULT, &[
+                        T::Local(0),
+                        T::Outer(8),
+                        T::Outer(9),
+                        T::Outer(10),
+                        T::Outer(11),
+                        T::Outer(12),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Text("vadd"),
+            Field(0),
+            Field(3),
+            Field(9),
+            Field(1),
+            Field(4),
+            Field(10),
+            Field(2),
+            Field(8),
+            Field(11),
+            Field(5),
+            Field(6),
+            Field(7),
+        ],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("vadd."),
@@ -251,6 +298,53 @@ pub static VSUB: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_ARITHMETIC, &[
+                        T::Outer(0),
+                        T::Call(&super::__functions::FN_WORD_PART, &[
+                            T::Outer(1),
+                            T::Outer(2),
+                            T::Outer(3),
+                        ]),
+                        T::Call(&super::__functions::FN_WORD_PART, &[
+                            T::Outer(4),
+                            T::Outer(5),
+                            T::Outer(6),
+                        ]),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(7),
+                    T::Call(&super::__functions::FN_VIDEO_RESULT, &[
+                        T::Local(0),
+                        T::Outer(8),
+                        T::Outer(9),
+                        T::Outer(10),
+                        T::Outer(11),
+                        T::Outer(12),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Text("vsub"),
+            Field(0),
+            Field(3),
+            Field(9),
+            Field(1),
+            Field(4),
+            Field(10),
+            Field(2),
+            Field(8),
+            Field(11),
+            Field(5),
+            Field(6),
+            Field(7),
+        ],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("vsub."),
@@ -304,6 +398,53 @@ pub static VABSDIFF: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_ARITHMETIC, &[
+                        T::Outer(0),
+                        T::Call(&super::__functions::FN_WORD_PART, &[
+                            T::Outer(1),
+                            T::Outer(2),
+                            T::Outer(3),
+                        ]),
+                        T::Call(&super::__functions::FN_WORD_PART, &[
+                            T::Outer(4),
+                            T::Outer(5),
+                            T::Outer(6),
+                        ]),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(7),
+                    T::Call(&super::__functions::FN_VIDEO_RESULT, &[
+                        T::Local(0),
+                        T::Outer(8),
+                        T::Outer(9),
+                        T::Outer(10),
+                        T::Outer(11),
+                        T::Outer(12),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Text("vabsdiff"),
+            Field(0),
+            Field(3),
+            Field(9),
+            Field(1),
+            Field(4),
+            Field(10),
+            Field(2),
+            Field(8),
+            Field(11),
+            Field(5),
+            Field(6),
+            Field(7),
+        ],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("vabsdiff."),
@@ -357,6 +498,53 @@ pub static VMIN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_ARITHMETIC, &[
+                        T::Outer(0),
+                        T::Call(&super::__functions::FN_WORD_PART, &[
+                            T::Outer(1),
+                            T::Outer(2),
+                            T::Outer(3),
+                        ]),
+                        T::Call(&super::__functions::FN_WORD_PART, &[
+                            T::Outer(4),
+                            T::Outer(5),
+                            T::Outer(6),
+                        ]),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(7),
+                    T::Call(&super::__functions::FN_VIDEO_RESULT, &[
+                        T::Local(0),
+                        T::Outer(8),
+                        T::Outer(9),
+                        T::Outer(10),
+                        T::Outer(11),
+                        T::Outer(12),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Text("vmin"),
+            Field(0),
+            Field(3),
+            Field(9),
+            Field(1),
+            Field(4),
+            Field(10),
+            Field(2),
+            Field(8),
+            Field(11),
+            Field(5),
+            Field(6),
+            Field(7),
+        ],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("vmin."),
@@ -410,6 +598,53 @@ pub static VMAX: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_ARITHMETIC, &[
+                        T::Outer(0),
+                        T::Call(&super::__functions::FN_WORD_PART, &[
+                            T::Outer(1),
+                            T::Outer(2),
+                            T::Outer(3),
+                        ]),
+                        T::Call(&super::__functions::FN_WORD_PART, &[
+                            T::Outer(4),
+                            T::Outer(5),
+                            T::Outer(6),
+                        ]),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(7),
+                    T::Call(&super::__functions::FN_VIDEO_RESULT, &[
+                        T::Local(0),
+                        T::Outer(8),
+                        T::Outer(9),
+                        T::Outer(10),
+                        T::Outer(11),
+                        T::Outer(12),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Text("vmax"),
+            Field(0),
+            Field(3),
+            Field(9),
+            Field(1),
+            Field(4),
+            Field(10),
+            Field(2),
+            Field(8),
+            Field(11),
+            Field(5),
+            Field(6),
+            Field(7),
+        ],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("vmax."),
@@ -509,6 +744,88 @@ pub static VSHL: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_WORD_PART, &[
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Outer(2),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_WITHIN_LIMIT, &[
+                        T::Builtin(B::Cast, &[
+                            T::Builtin(B::Index, &[
+                                T::Outer(3),
+                                T::Call(&super::__functions::FN_BITS_OF_BYTES, &[T::Outer(4)]),
+                            ]),
+                            T::Word("u32"),
+                        ]),
+                        T::Outer(5),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Choose(&[
+                        T::Builtin(B::Equal, &[T::Outer(6), T::Word("vshl")]),
+                        T::Builtin(B::Cast, &[
+                            T::Builtin(B::Cast, &[
+                                T::Builtin(B::ShiftLeft, &[T::Local(0), T::Local(1)]),
+                                T::Word("s34"),
+                            ]),
+                            T::Word("s64"),
+                        ]),
+                        T::Builtin(B::ShiftRight, &[T::Local(0), T::Local(1)]),
+                    ]),
+                ),
+                T::Builtin(B::UndefinedIf, &[
+                    T::Builtin(B::Both, &[
+                        T::Builtin(B::Both, &[
+                            T::Builtin(B::Equal, &[T::Outer(6), T::Word("vshl")]),
+                            T::Builtin(B::Either, &[
+                                T::Outer(7),
+                                T::Builtin(B::In, &[
+                                    T::Outer(8),
+                                    T::List(&[T::Word("min"), T::Word("max")]),
+                                ]),
+                            ]),
+                        ]),
+                        T::Builtin(B::NotEqual, &[
+                            T::Builtin(B::ShiftRight, &[T::Local(2), T::Local(1)]),
+                            T::Local(0),
+                        ]),
+                    ]),
+                ]),
+                T::Assign(&[
+                    T::Outer(9),
+                    T::Call(&super::__functions::FN_VIDEO_RESULT, &[
+                        T::Local(2),
+                        T::Outer(10),
+                        T::Outer(7),
+                        T::Outer(8),
+                        T::Outer(11),
+                        T::Outer(12),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(0),
+            Field(3),
+            Field(10),
+            Field(1),
+            Field(4),
+            Field(11),
+            Text("vshl"),
+            Field(9),
+            Field(5),
+            Field(2),
+            Field(8),
+            Field(6),
+            Field(7),
+        ],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("vshl."),
@@ -562,6 +879,88 @@ pub static VSHR: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_WORD_PART, &[
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Outer(2),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_WITHIN_LIMIT, &[
+                        T::Builtin(B::Cast, &[
+                            T::Builtin(B::Index, &[
+                                T::Outer(3),
+                                T::Call(&super::__functions::FN_BITS_OF_BYTES, &[T::Outer(4)]),
+                            ]),
+                            T::Word("u32"),
+                        ]),
+                        T::Outer(5),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Choose(&[
+                        T::Builtin(B::Equal, &[T::Outer(6), T::Word("vshl")]),
+                        T::Builtin(B::Cast, &[
+                            T::Builtin(B::Cast, &[
+                                T::Builtin(B::ShiftLeft, &[T::Local(0), T::Local(1)]),
+                                T::Word("s34"),
+                            ]),
+                            T::Word("s64"),
+                        ]),
+                        T::Builtin(B::ShiftRight, &[T::Local(0), T::Local(1)]),
+                    ]),
+                ),
+                T::Builtin(B::UndefinedIf, &[
+                    T::Builtin(B::Both, &[
+                        T::Builtin(B::Both, &[
+                            T::Builtin(B::Equal, &[T::Outer(6), T::Word("vshl")]),
+                            T::Builtin(B::Either, &[
+                                T::Outer(7),
+                                T::Builtin(B::In, &[
+                                    T::Outer(8),
+                                    T::List(&[T::Word("min"), T::Word("max")]),
+                                ]),
+                            ]),
+                        ]),
+                        T::Builtin(B::NotEqual, &[
+                            T::Builtin(B::ShiftRight, &[T::Local(2), T::Local(1)]),
+                            T::Local(0),
+                        ]),
+                    ]),
+                ]),
+                T::Assign(&[
+                    T::Outer(9),
+                    T::Call(&super::__functions::FN_VIDEO_RESULT, &[
+                        T::Local(2),
+                        T::Outer(10),
+                        T::Outer(7),
+                        T::Outer(8),
+                        T::Outer(11),
+                        T::Outer(12),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(0),
+            Field(3),
+            Field(10),
+            Field(1),
+            Field(4),
+            Field(11),
+            Text("vshr"),
+            Field(9),
+            Field(5),
+            Field(2),
+            Field(8),
+            Field(6),
+            Field(7),
+        ],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("vshr."),
@@ -663,6 +1062,53 @@ pub static VSET: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_PASSES_TEST, &[
+                        T::Outer(0),
+                        T::Call(&super::__functions::FN_WORD_PART, &[
+                            T::Outer(1),
+                            T::Outer(2),
+                            T::Outer(3),
+                        ]),
+                        T::Call(&super::__functions::FN_WORD_PART, &[
+                            T::Outer(4),
+                            T::Outer(5),
+                            T::Outer(6),
+                        ]),
+                        T::Word("signed"),
+                        T::Flag(false),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(7),
+                    T::Call(&super::__functions::FN_VIDEO_RESULT, &[
+                        T::Builtin(B::Cast, &[T::Local(0), T::Word("s64")]),
+                        T::Word("unsigned"),
+                        T::Flag(false),
+                        T::Outer(8),
+                        T::Outer(9),
+                        T::Outer(10),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(10),
+            Field(0),
+            Field(3),
+            Field(8),
+            Field(1),
+            Field(4),
+            Field(9),
+            Field(2),
+            Field(5),
+            Field(6),
+            Field(7),
+        ],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("vset."),
@@ -795,6 +1241,7 @@ pub static VMAD: OpInfo = OpInfo {
             If(&[Field(8), Text(".sat"), Absent]),
             If(&[Field(11), Concat(&[Text(".shr"), Field(11)]), Absent]),
         ]),
+        Concat(&[If(&[Call(Func::Eq, &[Field(10), Word("minus_c")]), Text("-"), Absent]), Field(9)]),
     ],
     tables: &[],
     constraints: &[
@@ -825,8 +1272,7 @@ pub static VMAD: OpInfo = OpInfo {
                     Text(", "),
                     Let(4),
                     Text(", "),
-                    If(&[Call(Func::Eq, &[Field(10), Word("minus_c")]), Text("-"), Absent]),
-                    Field(9),
+                    Let(6),
                     Text(";"),
                 ]),
                 assume: Absent,
@@ -834,6 +1280,121 @@ pub static VMAD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Builtin(B::Both, &[
+                        T::Builtin(B::Equal, &[T::Outer(0), T::Word("unsigned")]),
+                        T::Builtin(B::Equal, &[T::Outer(1), T::Word("unsigned")]),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Choose(&[
+                        T::Builtin(B::Both, &[
+                            T::Local(0),
+                            T::Builtin(B::In, &[
+                                T::Outer(2),
+                                T::List(&[T::Word("plain"), T::Word("plus_one")]),
+                            ]),
+                        ]),
+                        T::Word("unsigned"),
+                        T::Word("signed"),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Builtin(B::Unsigned, &[
+                        T::Builtin(B::Multiply, &[
+                            T::Call(&super::__functions::FN_WORD_PART, &[
+                                T::Outer(3),
+                                T::Outer(4),
+                                T::Outer(0),
+                            ]),
+                            T::Call(&super::__functions::FN_WORD_PART, &[
+                                T::Outer(5),
+                                T::Outer(6),
+                                T::Outer(1),
+                            ]),
+                        ]),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Choose(&[
+                        T::Builtin(B::Both, &[T::Local(0), T::Outer(7)]),
+                        T::Builtin(B::Min, &[
+                            T::Local(2),
+                            T::Builtin(B::ShiftLeft, &[T::Int(1), T::Int(62)]),
+                        ]),
+                        T::Local(2),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Builtin(B::Cast, &[
+                        T::Call(&super::__functions::FN_WITH_SIGN, &[T::Outer(8), T::Local(1)]),
+                        T::Word("u64"),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Block(&[
+                        T::Declare(&T::Outer(2)),
+                        T::Choose(&[
+                            T::Builtin(B::In, &[T::Local(5), T::Word("plain")]),
+                            T::Builtin(B::Add, &[T::Local(3), T::Local(4)]),
+                            T::Choose(&[
+                                T::Builtin(B::In, &[T::Local(5), T::Word("plus_one")]),
+                                T::Builtin(B::Add, &[
+                                    T::Builtin(B::Add, &[T::Local(3), T::Local(4)]),
+                                    T::Int(1),
+                                ]),
+                                T::Choose(&[
+                                    T::Builtin(B::In, &[T::Local(5), T::Word("minus_product")]),
+                                    T::Builtin(B::Subtract, &[T::Local(4), T::Local(3)]),
+                                    T::Choose(&[
+                                        T::Builtin(B::In, &[T::Local(5), T::Word("minus_c")]),
+                                        T::Builtin(B::Subtract, &[T::Local(3), T::Local(4)]),
+                                        T::Builtin(B::Impossible, &[]),
+                                    ]),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Builtin(B::ShiftRight, &[
+                        T::Call(&super::__functions::FN_WITH_SIGN, &[T::Local(5), T::Local(1)]),
+                        T::Choose(&[T::Builtin(B::Given, &[T::Outer(9)]), T::Outer(9), T::Int(0)]),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(10),
+                    T::Choose(&[
+                        T::Outer(7),
+                        T::Call(&super::__functions::FN_CLAMPED_TO, &[
+                            T::Local(6),
+                            T::Builtin(B::Integer, &[
+                                T::Int(32),
+                                T::Builtin(B::Equal, &[T::Local(1), T::Word("signed")]),
+                            ]),
+                        ]),
+                        T::Builtin(B::Cast, &[T::Local(6), T::Word("u32")]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(6),
+            Field(7),
+            Field(10),
+            Field(0),
+            Field(3),
+            Field(1),
+            Field(4),
+            Field(8),
+            Field(9),
+            Field(11),
+            Field(2),
+        ],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Let(5),
@@ -845,11 +1406,31 @@ pub static VMAD: OpInfo = OpInfo {
             Text(", "),
             Let(4),
             Text(", "),
-            If(&[Call(Func::Eq, &[Field(10), Word("minus_c")]), Text("-"), Absent]),
-            Field(9),
+            Let(6),
             Text(";"),
         ]),
-        spelt: &[],
+        spelt: &[
+            If(&[
+                Call(Func::Not, &[Call(Func::Eq, &[Field(10), Word("plus_one")])]),
+                Concat(&[
+                    Let(5),
+                    Text(" "),
+                    Field(2),
+                    Text(", "),
+                    If(&[
+                        Call(Func::Not, &[Call(Func::Eq, &[Field(10), Word("minus_product")])]),
+                        Text("-"),
+                        Absent,
+                    ]),
+                    Let(3),
+                    Text(", -"),
+                    Let(4),
+                    Text(", "),
+                    Let(6),
+                ]),
+                Absent,
+            ]),
+        ],
     },
     platform: &super::TARGETS,
 };
@@ -1039,6 +1620,73 @@ pub static VADD2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_LANES, &[
+                        T::Int(0),
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_LANES, &[
+                        T::Int(1),
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(5),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_ARITHMETIC, &[
+                        T::Outer(6),
+                        T::Local(0),
+                        T::Local(1),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(7),
+                    T::Call(&super::__functions::FN_LANES_INTO, &[
+                        T::Outer(8),
+                        T::Choose(&[
+                            T::Outer(9),
+                            T::Call(&super::__functions::FN_CLAMPED_TO, &[
+                                T::Local(2),
+                                T::Builtin(B::Integer, &[
+                                    T::Builtin(B::Divide, &[T::Int(32), T::Outer(2)]),
+                                    T::Builtin(B::Equal, &[T::Outer(10), T::Word("signed")]),
+                                ]),
+                            ]),
+                            T::Local(2),
+                        ]),
+                        T::Outer(11),
+                        T::Outer(12),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(0),
+            Field(1),
+            Int(2),
+            Field(6),
+            Field(8),
+            Field(9),
+            Text("vadd"),
+            Field(2),
+            Field(3),
+            Field(10),
+            Field(7),
+            Field(5),
+            Field(4),
+        ],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("vadd2."),
@@ -1092,6 +1740,73 @@ pub static VSUB2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_LANES, &[
+                        T::Int(0),
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_LANES, &[
+                        T::Int(1),
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(5),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_ARITHMETIC, &[
+                        T::Outer(6),
+                        T::Local(0),
+                        T::Local(1),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(7),
+                    T::Call(&super::__functions::FN_LANES_INTO, &[
+                        T::Outer(8),
+                        T::Choose(&[
+                            T::Outer(9),
+                            T::Call(&super::__functions::FN_CLAMPED_TO, &[
+                                T::Local(2),
+                                T::Builtin(B::Integer, &[
+                                    T::Builtin(B::Divide, &[T::Int(32), T::Outer(2)]),
+                                    T::Builtin(B::Equal, &[T::Outer(10), T::Word("signed")]),
+                                ]),
+                            ]),
+                            T::Local(2),
+                        ]),
+                        T::Outer(11),
+                        T::Outer(12),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(0),
+            Field(1),
+            Int(2),
+            Field(6),
+            Field(8),
+            Field(9),
+            Text("vsub"),
+            Field(2),
+            Field(3),
+            Field(10),
+            Field(7),
+            Field(5),
+            Field(4),
+        ],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("vsub2."),
@@ -1145,6 +1860,73 @@ pub static VAVRG2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_LANES, &[
+                        T::Int(0),
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_LANES, &[
+                        T::Int(1),
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(5),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_ARITHMETIC, &[
+                        T::Outer(6),
+                        T::Local(0),
+                        T::Local(1),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(7),
+                    T::Call(&super::__functions::FN_LANES_INTO, &[
+                        T::Outer(8),
+                        T::Choose(&[
+                            T::Outer(9),
+                            T::Call(&super::__functions::FN_CLAMPED_TO, &[
+                                T::Local(2),
+                                T::Builtin(B::Integer, &[
+                                    T::Builtin(B::Divide, &[T::Int(32), T::Outer(2)]),
+                                    T::Builtin(B::Equal, &[T::Outer(10), T::Word("signed")]),
+                                ]),
+                            ]),
+                            T::Local(2),
+                        ]),
+                        T::Outer(11),
+                        T::Outer(12),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(0),
+            Field(1),
+            Int(2),
+            Field(6),
+            Field(8),
+            Field(9),
+            Text("vavrg"),
+            Field(2),
+            Field(3),
+            Field(10),
+            Field(7),
+            Field(5),
+            Field(4),
+        ],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("vavrg2."),
@@ -1198,6 +1980,73 @@ pub static VABSDIFF2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_LANES, &[
+                        T::Int(0),
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_LANES, &[
+                        T::Int(1),
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(5),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_ARITHMETIC, &[
+                        T::Outer(6),
+                        T::Local(0),
+                        T::Local(1),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(7),
+                    T::Call(&super::__functions::FN_LANES_INTO, &[
+                        T::Outer(8),
+                        T::Choose(&[
+                            T::Outer(9),
+                            T::Call(&super::__functions::FN_CLAMPED_TO, &[
+                                T::Local(2),
+                                T::Builtin(B::Integer, &[
+                                    T::Builtin(B::Divide, &[T::Int(32), T::Outer(2)]),
+                                    T::Builtin(B::Equal, &[T::Outer(10), T::Word("signed")]),
+                                ]),
+                            ]),
+                            T::Local(2),
+                        ]),
+                        T::Outer(11),
+                        T::Outer(12),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(0),
+            Field(1),
+            Int(2),
+            Field(6),
+            Field(8),
+            Field(9),
+            Text("vabsdiff"),
+            Field(2),
+            Field(3),
+            Field(10),
+            Field(7),
+            Field(5),
+            Field(4),
+        ],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("vabsdiff2."),
@@ -1251,6 +2100,73 @@ pub static VMIN2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_LANES, &[
+                        T::Int(0),
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_LANES, &[
+                        T::Int(1),
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(5),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_ARITHMETIC, &[
+                        T::Outer(6),
+                        T::Local(0),
+                        T::Local(1),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(7),
+                    T::Call(&super::__functions::FN_LANES_INTO, &[
+                        T::Outer(8),
+                        T::Choose(&[
+                            T::Outer(9),
+                            T::Call(&super::__functions::FN_CLAMPED_TO, &[
+                                T::Local(2),
+                                T::Builtin(B::Integer, &[
+                                    T::Builtin(B::Divide, &[T::Int(32), T::Outer(2)]),
+                                    T::Builtin(B::Equal, &[T::Outer(10), T::Word("signed")]),
+                                ]),
+                            ]),
+                            T::Local(2),
+                        ]),
+                        T::Outer(11),
+                        T::Outer(12),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(0),
+            Field(1),
+            Int(2),
+            Field(6),
+            Field(8),
+            Field(9),
+            Text("vmin"),
+            Field(2),
+            Field(3),
+            Field(10),
+            Field(7),
+            Field(5),
+            Field(4),
+        ],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("vmin2."),
@@ -1304,6 +2220,73 @@ pub static VMAX2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_LANES, &[
+                        T::Int(0),
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_LANES, &[
+                        T::Int(1),
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(5),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_ARITHMETIC, &[
+                        T::Outer(6),
+                        T::Local(0),
+                        T::Local(1),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(7),
+                    T::Call(&super::__functions::FN_LANES_INTO, &[
+                        T::Outer(8),
+                        T::Choose(&[
+                            T::Outer(9),
+                            T::Call(&super::__functions::FN_CLAMPED_TO, &[
+                                T::Local(2),
+                                T::Builtin(B::Integer, &[
+                                    T::Builtin(B::Divide, &[T::Int(32), T::Outer(2)]),
+                                    T::Builtin(B::Equal, &[T::Outer(10), T::Word("signed")]),
+                                ]),
+                            ]),
+                            T::Local(2),
+                        ]),
+                        T::Outer(11),
+                        T::Outer(12),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(0),
+            Field(1),
+            Int(2),
+            Field(6),
+            Field(8),
+            Field(9),
+            Text("vmax"),
+            Field(2),
+            Field(3),
+            Field(10),
+            Field(7),
+            Field(5),
+            Field(4),
+        ],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("vmax2."),
@@ -1388,6 +2371,60 @@ pub static VSET2: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_LANES, &[
+                        T::Int(0),
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_LANES, &[
+                        T::Int(1),
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(5),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(6),
+                    T::Call(&super::__functions::FN_LANES_INTO, &[
+                        T::Outer(7),
+                        T::Call(&super::__functions::FN_PASSES_TEST, &[
+                            T::Outer(8),
+                            T::Local(0),
+                            T::Local(1),
+                            T::Word("signed"),
+                            T::Flag(false),
+                        ]),
+                        T::Outer(9),
+                        T::Outer(10),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(0),
+            Field(1),
+            Int(2),
+            Field(6),
+            Field(7),
+            Field(8),
+            Field(2),
+            Field(3),
+            Field(9),
+            Field(5),
+            Field(4),
+        ],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("vset2."),
@@ -1533,6 +2570,73 @@ pub static VADD4: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_LANES, &[
+                        T::Int(0),
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_LANES, &[
+                        T::Int(1),
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(5),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_ARITHMETIC, &[
+                        T::Outer(6),
+                        T::Local(0),
+                        T::Local(1),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(7),
+                    T::Call(&super::__functions::FN_LANES_INTO, &[
+                        T::Outer(8),
+                        T::Choose(&[
+                            T::Outer(9),
+                            T::Call(&super::__functions::FN_CLAMPED_TO, &[
+                                T::Local(2),
+                                T::Builtin(B::Integer, &[
+                                    T::Builtin(B::Divide, &[T::Int(32), T::Outer(2)]),
+                                    T::Builtin(B::Equal, &[T::Outer(10), T::Word("signed")]),
+                                ]),
+                            ]),
+                            T::Local(2),
+                        ]),
+                        T::Outer(11),
+                        T::Outer(12),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(0),
+            Field(1),
+            Int(4),
+            Field(6),
+            Field(8),
+            Field(9),
+            Text("vadd"),
+            Field(2),
+            Field(3),
+            Field(10),
+            Field(7),
+            Field(5),
+            Field(4),
+        ],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("vadd4."),
@@ -1586,6 +2690,73 @@ pub static VSUB4: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_LANES, &[
+                        T::Int(0),
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_LANES, &[
+                        T::Int(1),
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(5),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_ARITHMETIC, &[
+                        T::Outer(6),
+                        T::Local(0),
+                        T::Local(1),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(7),
+                    T::Call(&super::__functions::FN_LANES_INTO, &[
+                        T::Outer(8),
+                        T::Choose(&[
+                            T::Outer(9),
+                            T::Call(&super::__functions::FN_CLAMPED_TO, &[
+                                T::Local(2),
+                                T::Builtin(B::Integer, &[
+                                    T::Builtin(B::Divide, &[T::Int(32), T::Outer(2)]),
+                                    T::Builtin(B::Equal, &[T::Outer(10), T::Word("signed")]),
+                                ]),
+                            ]),
+                            T::Local(2),
+                        ]),
+                        T::Outer(11),
+                        T::Outer(12),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(0),
+            Field(1),
+            Int(4),
+            Field(6),
+            Field(8),
+            Field(9),
+            Text("vsub"),
+            Field(2),
+            Field(3),
+            Field(10),
+            Field(7),
+            Field(5),
+            Field(4),
+        ],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("vsub4."),
@@ -1639,6 +2810,73 @@ pub static VAVRG4: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_LANES, &[
+                        T::Int(0),
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_LANES, &[
+                        T::Int(1),
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(5),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_ARITHMETIC, &[
+                        T::Outer(6),
+                        T::Local(0),
+                        T::Local(1),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(7),
+                    T::Call(&super::__functions::FN_LANES_INTO, &[
+                        T::Outer(8),
+                        T::Choose(&[
+                            T::Outer(9),
+                            T::Call(&super::__functions::FN_CLAMPED_TO, &[
+                                T::Local(2),
+                                T::Builtin(B::Integer, &[
+                                    T::Builtin(B::Divide, &[T::Int(32), T::Outer(2)]),
+                                    T::Builtin(B::Equal, &[T::Outer(10), T::Word("signed")]),
+                                ]),
+                            ]),
+                            T::Local(2),
+                        ]),
+                        T::Outer(11),
+                        T::Outer(12),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(0),
+            Field(1),
+            Int(4),
+            Field(6),
+            Field(8),
+            Field(9),
+            Text("vavrg"),
+            Field(2),
+            Field(3),
+            Field(10),
+            Field(7),
+            Field(5),
+            Field(4),
+        ],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("vavrg4."),
@@ -1692,6 +2930,73 @@ pub static VABSDIFF4: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_LANES, &[
+                        T::Int(0),
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_LANES, &[
+                        T::Int(1),
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(5),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_ARITHMETIC, &[
+                        T::Outer(6),
+                        T::Local(0),
+                        T::Local(1),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(7),
+                    T::Call(&super::__functions::FN_LANES_INTO, &[
+                        T::Outer(8),
+                        T::Choose(&[
+                            T::Outer(9),
+                            T::Call(&super::__functions::FN_CLAMPED_TO, &[
+                                T::Local(2),
+                                T::Builtin(B::Integer, &[
+                                    T::Builtin(B::Divide, &[T::Int(32), T::Outer(2)]),
+                                    T::Builtin(B::Equal, &[T::Outer(10), T::Word("signed")]),
+                                ]),
+                            ]),
+                            T::Local(2),
+                        ]),
+                        T::Outer(11),
+                        T::Outer(12),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(0),
+            Field(1),
+            Int(4),
+            Field(6),
+            Field(8),
+            Field(9),
+            Text("vabsdiff"),
+            Field(2),
+            Field(3),
+            Field(10),
+            Field(7),
+            Field(5),
+            Field(4),
+        ],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("vabsdiff4."),
@@ -1745,6 +3050,73 @@ pub static VMIN4: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_LANES, &[
+                        T::Int(0),
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_LANES, &[
+                        T::Int(1),
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(5),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_ARITHMETIC, &[
+                        T::Outer(6),
+                        T::Local(0),
+                        T::Local(1),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(7),
+                    T::Call(&super::__functions::FN_LANES_INTO, &[
+                        T::Outer(8),
+                        T::Choose(&[
+                            T::Outer(9),
+                            T::Call(&super::__functions::FN_CLAMPED_TO, &[
+                                T::Local(2),
+                                T::Builtin(B::Integer, &[
+                                    T::Builtin(B::Divide, &[T::Int(32), T::Outer(2)]),
+                                    T::Builtin(B::Equal, &[T::Outer(10), T::Word("signed")]),
+                                ]),
+                            ]),
+                            T::Local(2),
+                        ]),
+                        T::Outer(11),
+                        T::Outer(12),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(0),
+            Field(1),
+            Int(4),
+            Field(6),
+            Field(8),
+            Field(9),
+            Text("vmin"),
+            Field(2),
+            Field(3),
+            Field(10),
+            Field(7),
+            Field(5),
+            Field(4),
+        ],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("vmin4."),
@@ -1798,6 +3170,73 @@ pub static VMAX4: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_LANES, &[
+                        T::Int(0),
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_LANES, &[
+                        T::Int(1),
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(5),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_ARITHMETIC, &[
+                        T::Outer(6),
+                        T::Local(0),
+                        T::Local(1),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(7),
+                    T::Call(&super::__functions::FN_LANES_INTO, &[
+                        T::Outer(8),
+                        T::Choose(&[
+                            T::Outer(9),
+                            T::Call(&super::__functions::FN_CLAMPED_TO, &[
+                                T::Local(2),
+                                T::Builtin(B::Integer, &[
+                                    T::Builtin(B::Divide, &[T::Int(32), T::Outer(2)]),
+                                    T::Builtin(B::Equal, &[T::Outer(10), T::Word("signed")]),
+                                ]),
+                            ]),
+                            T::Local(2),
+                        ]),
+                        T::Outer(11),
+                        T::Outer(12),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(0),
+            Field(1),
+            Int(4),
+            Field(6),
+            Field(8),
+            Field(9),
+            Text("vmax"),
+            Field(2),
+            Field(3),
+            Field(10),
+            Field(7),
+            Field(5),
+            Field(4),
+        ],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("vmax4."),
@@ -1882,6 +3321,60 @@ pub static VSET4: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_LANES, &[
+                        T::Int(0),
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(4),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_VIDEO_LANES, &[
+                        T::Int(1),
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::Outer(2),
+                        T::Outer(3),
+                        T::Outer(5),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(6),
+                    T::Call(&super::__functions::FN_LANES_INTO, &[
+                        T::Outer(7),
+                        T::Call(&super::__functions::FN_PASSES_TEST, &[
+                            T::Outer(8),
+                            T::Local(0),
+                            T::Local(1),
+                            T::Word("signed"),
+                            T::Flag(false),
+                        ]),
+                        T::Outer(9),
+                        T::Outer(10),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(0),
+            Field(1),
+            Int(4),
+            Field(6),
+            Field(7),
+            Field(8),
+            Field(2),
+            Field(3),
+            Field(9),
+            Field(5),
+            Field(4),
+        ],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("vset4."),

@@ -43,7 +43,111 @@ pub static SHFL_SYNC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    written: Written::As { lowered: Concat(&[Text("shfl.sync."), Field(4), Text(".b32")]), spelt: &[] },
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(&T::Builtin(B::Signed, &[T::Builtin(B::Lane, &[])])),
+                T::Declare(
+                    &T::Builtin(B::Cast, &[
+                        T::Builtin(B::Index, &[
+                            T::Outer(0),
+                            T::Builtin(B::Range, &[T::Int(0), T::Int(5)]),
+                        ]),
+                        T::Word("s32"),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Builtin(B::Cast, &[
+                        T::Builtin(B::Index, &[
+                            T::Outer(1),
+                            T::Builtin(B::Range, &[T::Int(8), T::Int(13)]),
+                        ]),
+                        T::Word("s32"),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Builtin(B::Or, &[
+                        T::Builtin(B::And, &[T::Local(0), T::Local(2)]),
+                        T::Builtin(B::And, &[
+                            T::Builtin(B::Cast, &[
+                                T::Builtin(B::Index, &[
+                                    T::Outer(1),
+                                    T::Builtin(B::Range, &[T::Int(0), T::Int(5)]),
+                                ]),
+                                T::Word("s32"),
+                            ]),
+                            T::Builtin(B::Invert, &[T::Local(2)]),
+                        ]),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Block(&[
+                        T::Declare(&T::Outer(2)),
+                        T::Choose(&[
+                            T::Builtin(B::In, &[T::Local(4), T::Word("up")]),
+                            T::Builtin(B::Subtract, &[T::Local(0), T::Local(1)]),
+                            T::Choose(&[
+                                T::Builtin(B::In, &[T::Local(4), T::Word("down")]),
+                                T::Builtin(B::Add, &[T::Local(0), T::Local(1)]),
+                                T::Choose(&[
+                                    T::Builtin(B::In, &[T::Local(4), T::Word("bfly")]),
+                                    T::Builtin(B::Xor, &[T::Local(0), T::Local(1)]),
+                                    T::Choose(&[
+                                        T::Builtin(B::In, &[T::Local(4), T::Word("idx")]),
+                                        T::Builtin(B::Or, &[
+                                            T::Builtin(B::And, &[T::Local(0), T::Local(2)]),
+                                            T::Builtin(B::And, &[
+                                                T::Local(1),
+                                                T::Builtin(B::Invert, &[T::Local(2)]),
+                                            ]),
+                                        ]),
+                                        T::Builtin(B::Impossible, &[]),
+                                    ]),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                ),
+                T::Declare(
+                    &T::Choose(&[
+                        T::Builtin(B::Equal, &[T::Outer(2), T::Word("up")]),
+                        T::Builtin(B::GreaterOrEqual, &[T::Local(4), T::Local(3)]),
+                        T::Builtin(B::LessOrEqual, &[T::Local(4), T::Local(3)]),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(3),
+                    T::Act(P::Shuffle, &[
+                        T::Outer(4),
+                        T::Builtin(B::Unsigned, &[T::Outer(5)]),
+                        T::Choose(&[T::Local(5), T::Local(4), T::Local(0)]),
+                    ]),
+                ]),
+                T::Assign(&[T::Outer(6), T::Local(5)]),
+            ]),
+        ]),
+        outer: &[Field(2), Field(3), Field(4), Field(6), Field(0), Field(1), Field(7)],
+    }),
+    written: Written::As {
+        lowered: Concat(&[Text("shfl.sync."), Field(4), Text(".b32")]),
+        spelt: &[
+            Concat(&[
+                Text("shfl.sync."),
+                Field(4),
+                Text(".b32 "),
+                Field(6),
+                If(&[Field(7), Concat(&[Text("|"), Field(7)]), Absent]),
+                Text(", "),
+                Field(1),
+                Text(", "),
+                Field(2),
+                Text(", "),
+                Field(3),
+                Text(", "),
+                Field(0),
+            ]),
+        ],
+    },
     platform: &super::TARGETS,
 };
 
@@ -80,7 +184,69 @@ pub static VOTE_SYNC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    written: Written::As { lowered: Concat(&[Text("vote.sync."), Field(2), Text("."), Let(0)]), spelt: &[] },
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(&T::Act(P::Ballot, &[T::Outer(0), T::Outer(1)])),
+                T::Declare(
+                    &T::Builtin(B::Equal, &[
+                        T::Builtin(B::Index, &[T::Local(0), T::Int(0)]),
+                        T::Builtin(B::Index, &[T::Local(0), T::Int(1)]),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(2),
+                    T::Block(&[
+                        T::Declare(&T::Outer(3)),
+                        T::Choose(&[
+                            T::Builtin(B::In, &[T::Local(2), T::Word("ballot")]),
+                            T::Builtin(B::Index, &[T::Local(0), T::Int(0)]),
+                            T::Choose(&[
+                                T::Builtin(B::In, &[T::Local(2), T::Word("any")]),
+                                T::Builtin(B::NotEqual, &[
+                                    T::Builtin(B::Index, &[T::Local(0), T::Int(0)]),
+                                    T::Int(0),
+                                ]),
+                                T::Choose(&[
+                                    T::Builtin(B::In, &[T::Local(2), T::Word("all")]),
+                                    T::Local(1),
+                                    T::Choose(&[
+                                        T::Builtin(B::In, &[T::Local(2), T::Word("uni")]),
+                                        T::Builtin(B::Either, &[
+                                            T::Local(1),
+                                            T::Builtin(B::Equal, &[
+                                                T::Builtin(B::Index, &[T::Local(0), T::Int(0)]),
+                                                T::Int(0),
+                                            ]),
+                                        ]),
+                                        T::Builtin(B::Impossible, &[]),
+                                    ]),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(1), Field(3), Field(2)],
+    }),
+    written: Written::As {
+        lowered: Concat(&[Text("vote.sync."), Field(2), Text("."), Let(0)]),
+        spelt: &[
+            Concat(&[
+                Text("vote.sync."),
+                Field(2),
+                Text("."),
+                Let(0),
+                Text(" "),
+                Field(3),
+                Text(", "),
+                Field(1),
+                Text(", "),
+                Field(0),
+            ]),
+        ],
+    },
     platform: &super::TARGETS,
 };
 
@@ -105,7 +271,14 @@ pub static MATCH_SYNC: OpInfo = OpInfo {
             ..Field::PLAIN
         },
     ],
-    lets: &[],
+    lets: &[
+        Concat(&[
+            Text("match."),
+            Field(2),
+            Text(".sync.b"),
+            Call(Func::Bits, &[Call(Func::TypeOf, &[Field(1)])]),
+        ]),
+    ],
     tables: &[],
     constraints: &[],
     effect_rules: SHFL_SYNC.effect_rules,
@@ -124,6 +297,35 @@ pub static MATCH_SYNC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(&T::Act(P::Matching, &[T::Outer(0), T::Outer(1)])),
+                T::Assign(&[
+                    T::Outer(2),
+                    T::Choose(&[
+                        T::Builtin(B::Either, &[
+                            T::Builtin(B::Equal, &[T::Outer(3), T::Word("any")]),
+                            T::Builtin(B::Equal, &[
+                                T::Builtin(B::Index, &[T::Local(0), T::Int(0)]),
+                                T::Builtin(B::Index, &[T::Local(0), T::Int(1)]),
+                            ]),
+                        ]),
+                        T::Builtin(B::Index, &[T::Local(0), T::Int(0)]),
+                        T::Int(0),
+                    ]),
+                ]),
+                T::Assign(&[
+                    T::Outer(4),
+                    T::Builtin(B::Equal, &[
+                        T::Builtin(B::Index, &[T::Local(0), T::Int(0)]),
+                        T::Builtin(B::Index, &[T::Local(0), T::Int(1)]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(1), Field(3), Field(2), Field(4)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("match."),
@@ -131,7 +333,24 @@ pub static MATCH_SYNC: OpInfo = OpInfo {
             Text(".sync.b"),
             Call(Func::Bits, &[Call(Func::TypeOf, &[Field(1)])]),
         ]),
-        spelt: &[],
+        spelt: &[
+            Concat(&[Let(0), Text(" "), Field(3), Text(", "), Field(1), Text(", "), Field(0)]),
+            If(&[
+                Field(4),
+                Concat(&[
+                    Let(0),
+                    Text(" "),
+                    Field(3),
+                    Text("|"),
+                    Field(4),
+                    Text(", "),
+                    Field(1),
+                    Text(", "),
+                    Field(0),
+                ]),
+                Absent,
+            ]),
+        ],
     },
     platform: &super::TARGETS,
 };
@@ -206,6 +425,59 @@ pub static REDUX_SYNC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Block(&[
+                        T::Declare(&T::Outer(1)),
+                        T::Choose(&[
+                            T::Builtin(B::In, &[
+                                T::Local(0),
+                                T::List(&[T::Word("fmin"), T::Word("fmax")]),
+                            ]),
+                            T::Call(&super::__functions::FN_EXTREME_FLOAT, &[
+                                T::Outer(2),
+                                T::Choose(&[
+                                    T::Outer(4),
+                                    T::Call(&super::__functions::FN_MAGNITUDE, &[T::Outer(3)]),
+                                    T::Outer(3),
+                                ]),
+                                T::Choose(&[
+                                    T::Builtin(B::Equal, &[T::Outer(1), T::Word("fmin")]),
+                                    T::Word("min"),
+                                    T::Word("max"),
+                                ]),
+                                T::Outer(5),
+                            ]),
+                            T::Choose(&[
+                                T::Builtin(B::In, &[
+                                    T::Local(0),
+                                    T::List(&[T::Word("umin"), T::Word("umax")]),
+                                ]),
+                                T::Act(P::ReduceLanes, &[
+                                    T::Outer(2),
+                                    T::Outer(3),
+                                    T::Choose(&[
+                                        T::Builtin(B::Equal, &[T::Outer(1), T::Word("umin")]),
+                                        T::Word("min"),
+                                        T::Word("max"),
+                                    ]),
+                                ]),
+                                T::Act(P::ReduceLanes, &[
+                                    T::Outer(2),
+                                    T::Builtin(B::Signed, &[T::Outer(3)]),
+                                    T::Outer(1),
+                                ]),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(5), Field(1), Field(0), Field(2), Field(3), Field(4)],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("redux.sync."),
@@ -215,7 +487,34 @@ pub static REDUX_SYNC: OpInfo = OpInfo {
             Text("."),
             Let(1),
         ]),
-        spelt: &[],
+        spelt: &[
+            Concat(&[
+                Text("redux.sync."),
+                Field(1),
+                If(&[Field(3), Text(".abs"), Absent]),
+                If(&[Field(4), Text(".NaN"), Absent]),
+                Text("."),
+                Let(1),
+                Text(" "),
+                Field(5),
+                Text(", "),
+                Field(2),
+                Text(", "),
+                Field(0),
+            ]),
+            If(&[
+                Call(Func::Eq, &[Field(1), Word("add")]),
+                Concat(&[
+                    Text("redux.sync.add.u32 "),
+                    Field(5),
+                    Text(", "),
+                    Field(2),
+                    Text(", "),
+                    Field(0),
+                ]),
+                Absent,
+            ]),
+        ],
     },
     platform: &super::TARGETS,
 };
@@ -246,6 +545,32 @@ pub static ELECT_SYNC: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Equal, &[
+                        T::Builtin(B::Lane, &[]),
+                        T::Call(&super::__functions::FN_LOWEST_BIT, &[
+                            T::Builtin(B::Index, &[
+                                T::Act(P::Ballot, &[
+                                    T::Choose(&[
+                                        T::Builtin(B::Given, &[T::Outer(1)]),
+                                        T::Outer(1),
+                                        T::Builtin(B::Negate, &[T::Int(1)]),
+                                    ]),
+                                    T::Flag(true),
+                                ]),
+                                T::Int(1),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0)],
+    }),
     written: Written::As { lowered: Text("elect.sync"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -282,6 +607,26 @@ pub static ELECT_LEADER: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Call(&super::__functions::FN_LOWEST_BIT, &[
+                        T::Builtin(B::Index, &[
+                            T::Act(P::Ballot, &[T::Outer(1), T::Flag(true)]),
+                            T::Int(1),
+                        ]),
+                    ]),
+                ]),
+                T::Assign(&[
+                    T::Outer(2),
+                    T::Builtin(B::Equal, &[T::Builtin(B::Lane, &[]), T::Outer(0)]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(1), Field(0), Field(2)],
+    }),
     written: Written::As {
         lowered: Concat(&[Text("elect.sync "), Field(1), Text("|"), Field(2), Text(", "), Field(0), Text(";")]),
         spelt: &[],
@@ -306,6 +651,10 @@ pub static ACTIVEMASK: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[T::Block(&[T::Assign(&[T::Outer(0), T::Act(P::ActiveLanes, &[])])])]),
+        outer: &[Field(0)],
+    }),
     written: Written::As { lowered: Text("activemask.b32"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -368,6 +717,7 @@ pub static SHFL: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As { lowered: Concat(&[Text("shfl."), Field(3), Text(".b32")]), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -416,6 +766,7 @@ pub static VOTE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: None,
     written: Written::As { lowered: Concat(&[Text("vote."), Field(1), Text("."), Let(0)]), spelt: &[] },
     platform: &super::TARGETS,
 };

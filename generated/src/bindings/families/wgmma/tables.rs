@@ -60,6 +60,20 @@ pub static WGMMA_FENCE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::Converge, &[]),
+                T::Act(P::FenceRegisters, &[]),
+                T::Choose(&[
+                    T::Builtin(B::Given, &[T::Outer(0)]),
+                    T::Block(&[T::Assign(&[T::Outer(1), T::Outer(0)])]),
+                    T::Block(&[]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(1)],
+    }),
     written: Written::As { lowered: Text("wgmma.fence.sync.aligned"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -87,6 +101,10 @@ pub static WGMMA_COMMIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[T::Block(&[T::Act(P::Converge, &[]), T::Act(P::CommitProducts, &[])])]),
+        outer: &[],
+    }),
     written: Written::As { lowered: Text("wgmma.commit_group.sync.aligned"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -152,6 +170,20 @@ pub static WGMMA_WAIT: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::Converge, &[]),
+                T::Act(P::AwaitProducts, &[T::Outer(0)]),
+                T::Choose(&[
+                    T::Builtin(B::Given, &[T::Outer(1)]),
+                    T::Block(&[T::Assign(&[T::Outer(2), T::Outer(1)])]),
+                    T::Block(&[]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Field(1), Field(2)],
+    }),
     written: Written::As { lowered: Text("wgmma.wait_group.sync.aligned"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -458,6 +490,63 @@ pub static WGMMA_MMA_ASYNC: OpInfo = OpInfo {
             lacks: &[(Lack::Convergence, Bool(true)), (Lack::Memory, Bool(true))],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::Converge, &[]),
+                T::Declare(
+                    &T::Choose(&[
+                        T::Builtin(B::Given, &[T::Outer(0)]),
+                        T::Outer(0),
+                        T::Builtin(B::Equal, &[T::Outer(1), T::Word("one")]),
+                    ]),
+                ),
+                T::Declare(
+                    &T::List(&[
+                        T::Outer(2),
+                        T::Choose(&[
+                            T::Builtin(B::NotEqual, &[T::Outer(3), T::Outer(4)]),
+                            T::Word("negated"),
+                            T::Absent,
+                        ]),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(5),
+                    T::Call(&super::__functions::FN_WARPGROUP_PRODUCT, &[
+                        T::Outer(6),
+                        T::Local(0),
+                        T::Outer(7),
+                        T::Outer(8),
+                        T::Outer(9),
+                        T::Outer(10),
+                        T::Int(32),
+                        T::List(&[T::Outer(11), T::Outer(12)]),
+                        T::List(&[T::Outer(13), T::Outer(14), T::Outer(15)]),
+                        T::Local(1),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(5),
+            Field(4),
+            Field(10),
+            Field(6),
+            Field(7),
+            Field(14),
+            Field(11),
+            Field(12),
+            Field(13),
+            Field(0),
+            Column(0, 0),
+            Field(8),
+            Field(9),
+            Field(1),
+            Field(2),
+            Field(3),
+        ],
+    }),
     written: Written::As {
         lowered: Let(5),
         spelt: &[
@@ -737,6 +826,76 @@ pub static WGMMA_MMA_ASYNC_SP: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::Converge, &[]),
+                T::Call(&super::__functions::FN_PLACE_METADATA, &[
+                    T::Outer(0),
+                    T::Builtin(B::Divide, &[T::Int(256), T::Outer(1)]),
+                    T::Choose(&[
+                        T::Builtin(B::Equal, &[T::Outer(1), T::Int(32)]),
+                        T::Int(4),
+                        T::Int(2),
+                    ]),
+                    T::Outer(2),
+                ]),
+                T::Declare(
+                    &T::Choose(&[
+                        T::Builtin(B::Given, &[T::Outer(3)]),
+                        T::Outer(3),
+                        T::Builtin(B::Equal, &[T::Outer(4), T::Word("one")]),
+                    ]),
+                ),
+                T::Declare(
+                    &T::List(&[
+                        T::Word("sparse"),
+                        T::Outer(5),
+                        T::Choose(&[
+                            T::Builtin(B::NotEqual, &[T::Outer(6), T::Outer(7)]),
+                            T::Word("negated"),
+                            T::Absent,
+                        ]),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(8),
+                    T::Call(&super::__functions::FN_WARPGROUP_PRODUCT, &[
+                        T::Outer(9),
+                        T::Local(0),
+                        T::Outer(10),
+                        T::Outer(11),
+                        T::Outer(12),
+                        T::Outer(1),
+                        T::Int(64),
+                        T::List(&[T::Outer(13), T::Outer(14)]),
+                        T::List(&[T::Outer(15), T::Outer(16), T::Outer(17)]),
+                        T::Local(1),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(15),
+            Column(0, 0),
+            Field(16),
+            Field(5),
+            Field(4),
+            Field(10),
+            Field(6),
+            Field(7),
+            Field(14),
+            Field(11),
+            Field(12),
+            Field(13),
+            Field(0),
+            Field(8),
+            Field(9),
+            Field(1),
+            Field(2),
+            Field(3),
+        ],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Let(5),

@@ -225,6 +225,165 @@ pub static WMMA_LOAD: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::Converge, &[]),
+                T::Choose(&[
+                    T::Builtin(B::Equal, &[T::Outer(0), T::Word("c")]),
+                    T::Block(&[
+                        T::Assign(&[
+                            T::Outer(1),
+                            T::Call(&super::__functions::FN_GATHERED, &[
+                                T::Call(&super::__functions::FN_ELEMENT_ADDRESSES, &[
+                                    T::Outer(2),
+                                    T::Outer(3),
+                                    T::List(&[T::Outer(4), T::Outer(5)]),
+                                    T::Builtin(B::Equal, &[T::Outer(6), T::Word("row")]),
+                                    T::Call(&super::__functions::FN_SUM_PLACES, &[
+                                        T::Outer(4),
+                                        T::Outer(5),
+                                    ]),
+                                    T::Outer(7),
+                                ]),
+                                T::Outer(7),
+                            ]),
+                        ]),
+                    ]),
+                    T::Block(&[
+                        T::Declare(
+                            &T::Choose(&[
+                                T::Builtin(B::Equal, &[
+                                    T::Builtin(B::Width, &[T::Outer(7)]),
+                                    T::Int(64),
+                                ]),
+                                T::Word("u64"),
+                                T::Word("u32"),
+                            ]),
+                        ),
+                        T::Declare(
+                            &T::Builtin(B::Divide, &[
+                                T::Builtin(B::Width, &[T::Local(0)]),
+                                T::Builtin(B::Width, &[T::Outer(7)]),
+                            ]),
+                        ),
+                        T::Declare(
+                            &T::Builtin(B::Divide, &[
+                                T::Builtin(B::Divide, &[
+                                    T::Builtin(B::Multiply, &[T::Outer(8), T::Outer(9)]),
+                                    T::Local(1),
+                                ]),
+                                T::Int(32),
+                            ]),
+                        ),
+                        T::Declare(
+                            &T::Choose(&[
+                                T::Builtin(B::Equal, &[T::Outer(0), T::Word("a")]),
+                                T::Call(&super::__functions::FN_LEFT_PLACES, &[
+                                    T::Outer(4),
+                                    T::Local(2),
+                                ]),
+                                T::Call(&super::__functions::FN_RIGHT_PLACES, &[
+                                    T::Outer(5),
+                                    T::Local(2),
+                                ]),
+                            ]),
+                        ),
+                        T::Declare(
+                            &T::Builtin(B::Equal, &[
+                                T::Outer(6),
+                                T::Choose(&[
+                                    T::Builtin(B::Equal, &[T::Outer(0), T::Word("a")]),
+                                    T::Word("row"),
+                                    T::Word("col"),
+                                ]),
+                            ]),
+                        ),
+                        T::Declare(
+                            &T::Call(&super::__functions::FN_ELEMENT_ADDRESSES, &[
+                                T::Outer(2),
+                                T::Outer(3),
+                                T::List(&[T::Outer(8), T::Outer(9)]),
+                                T::Local(4),
+                                T::List(&[
+                                    T::Builtin(B::Index, &[T::Local(3), T::Int(0)]),
+                                    T::Builtin(B::Multiply, &[
+                                        T::Builtin(B::Index, &[T::Local(3), T::Int(1)]),
+                                        T::Local(1),
+                                    ]),
+                                ]),
+                                T::Outer(7),
+                            ]),
+                        ),
+                        T::Declare(
+                            &T::Choose(&[
+                                T::Builtin(B::Given, &[T::Outer(3)]),
+                                T::Builtin(B::Cast, &[
+                                    T::Builtin(B::Signed, &[T::Outer(3)]),
+                                    T::Word("s64"),
+                                ]),
+                                T::Outer(8),
+                            ]),
+                        ),
+                        T::Declare(
+                            &T::Choose(&[
+                                T::Local(4),
+                                T::Call(&super::__functions::FN_GATHERED, &[T::Local(5), T::Local(0)]),
+                                T::Each(&[
+                                    T::Local(5),
+                                    T::Call(&super::__functions::FN_GATHERED, &[
+                                        T::Each(&[
+                                            T::Builtin(B::Range, &[T::Int(0), T::Local(1)]),
+                                            T::Builtin(B::Add, &[
+                                                T::Local(7),
+                                                T::Builtin(B::Multiply, &[
+                                                    T::Local(6),
+                                                    T::Builtin(B::Divide, &[
+                                                        T::Builtin(B::Multiply, &[
+                                                        T::Local(8),
+                                                        T::Builtin(B::Width, &[T::Outer(7)]),
+                                                        ]),
+                                                        T::Int(8),
+                                                    ]),
+                                                ]),
+                                            ]),
+                                        ]),
+                                        T::Outer(7),
+                                    ]),
+                                ]),
+                            ]),
+                        ),
+                        T::Assign(&[
+                            T::Outer(1),
+                            T::Builtin(B::Split, &[
+                                T::Each(&[
+                                    T::Builtin(B::Range, &[
+                                        T::Int(0),
+                                        T::Builtin(B::Divide, &[T::Outer(10), T::Local(2)]),
+                                    ]),
+                                    T::Local(7),
+                                ]),
+                                T::Local(0),
+                            ]),
+                        ]),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(2),
+            Field(6),
+            Field(1),
+            Field(5),
+            Let(0),
+            Let(1),
+            Field(4),
+            Field(3),
+            Let(3),
+            Let(2),
+            Column(0, 0),
+        ],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("wmma.load."),
@@ -286,6 +445,15 @@ pub static WMMA_STORE: OpInfo = OpInfo {
                 Word("f32"),
                 If(&[Call(Func::In, &[Field(2), Word("f64")]), Word("f64"), Word("i32")]),
             ]),
+        ]),
+        Concat(&[
+            Text("wmma.store.d.sync.aligned."),
+            Field(3),
+            Text("."),
+            Field(0),
+            Let(3),
+            Text("."),
+            Field(2),
         ]),
     ],
     tables: &[
@@ -353,17 +521,53 @@ pub static WMMA_STORE: OpInfo = OpInfo {
             lacks: &[(Lack::Convergence, Bool(true)), (Lack::Memory, Bool(true))],
         },
     ],
-    written: Written::As {
-        lowered: Concat(&[
-            Text("wmma.store.d.sync.aligned."),
-            Field(3),
-            Text("."),
-            Field(0),
-            Let(3),
-            Text("."),
-            Field(2),
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Act(P::Converge, &[]),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_ELEMENT_ADDRESSES, &[
+                        T::Outer(0),
+                        T::Outer(1),
+                        T::List(&[T::Outer(2), T::Outer(3)]),
+                        T::Builtin(B::Equal, &[T::Outer(4), T::Word("row")]),
+                        T::Call(&super::__functions::FN_SUM_PLACES, &[T::Outer(2), T::Outer(3)]),
+                        T::Outer(5),
+                    ]),
+                ),
+                T::Each(&[
+                    T::Builtin(B::Range, &[
+                        T::Int(0),
+                        T::Builtin(B::Divide, &[
+                            T::Builtin(B::Multiply, &[T::Outer(2), T::Outer(3)]),
+                            T::Int(32),
+                        ]),
+                    ]),
+                    T::Block(&[
+                        T::Act(P::Store, &[
+                            T::Builtin(B::Index, &[T::Local(0), T::Local(1)]),
+                            T::Builtin(B::Index, &[
+                                T::Builtin(B::Elements, &[T::Outer(6)]),
+                                T::Local(1),
+                            ]),
+                            T::Word("weak"),
+                            T::Word("cta"),
+                        ]),
+                    ]),
+                ]),
+            ]),
         ]),
-        spelt: &[],
+        outer: &[Field(1), Field(4), Let(0), Let(1), Field(3), Field(2), Field(5)],
+    }),
+    written: Written::As {
+        lowered: Let(5),
+        spelt: &[
+            If(&[
+                Field(4),
+                Concat(&[Let(5), Text(" ["), Field(1), Text("], "), Field(5), Text(", "), Field(4)]),
+                Absent,
+            ]),
+        ],
     },
     platform: &super::TARGETS,
 };
@@ -630,6 +834,95 @@ pub static WMMA_MMA: OpInfo = OpInfo {
             lacks: &[(Lack::Convergence, Bool(true)), (Lack::Anchor, Bool(true)), (Lack::Cse, Bool(true))],
         },
     ],
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Declare(&T::Builtin(B::Width, &[T::Outer(0)])),
+                T::Declare(
+                    &T::Choose(&[
+                        T::Builtin(B::Equal, &[T::Outer(0), T::Word("f16")]),
+                        T::List(&[
+                            T::Builtin(B::Divide, &[T::Outer(1), T::Int(4)]),
+                            T::Builtin(B::Divide, &[T::Outer(2), T::Int(4)]),
+                        ]),
+                        T::List(&[T::Outer(3), T::Outer(4)]),
+                    ]),
+                ),
+                T::Call(&super::__functions::FN_PLACE_FRAGMENTS, &[
+                    T::Outer(1),
+                    T::Outer(2),
+                    T::Builtin(B::Index, &[
+                        T::Call(&super::__functions::FN_FRAGMENT_REGISTERS, &[T::Outer(5)]),
+                        T::Builtin(B::Range, &[
+                            T::Int(0),
+                            T::Builtin(B::Index, &[T::Local(1), T::Int(0)]),
+                        ]),
+                    ]),
+                    T::Builtin(B::Index, &[
+                        T::Call(&super::__functions::FN_FRAGMENT_REGISTERS, &[T::Outer(6)]),
+                        T::Builtin(B::Range, &[
+                            T::Int(0),
+                            T::Builtin(B::Index, &[T::Local(1), T::Int(1)]),
+                        ]),
+                    ]),
+                    T::Outer(7),
+                ]),
+                T::Act(P::Multiply, &[
+                    T::Outer(1),
+                    T::Outer(2),
+                    T::Outer(8),
+                    T::Local(0),
+                    T::Outer(0),
+                    T::Outer(0),
+                    T::Outer(9),
+                    T::Outer(10),
+                    T::List(&[T::Outer(11), T::Outer(12)]),
+                    T::Outer(13),
+                    T::Absent,
+                    T::Absent,
+                ]),
+                T::Declare(
+                    &T::Call(&super::__functions::FN_TAKE_AT, &[
+                        T::Word("sums"),
+                        T::Outer(10),
+                        T::Call(&super::__functions::FN_SUM_PLACES, &[T::Outer(1), T::Outer(2)]),
+                    ]),
+                ),
+                T::Assign(&[
+                    T::Outer(14),
+                    T::Choose(&[
+                        T::Builtin(B::Both, &[
+                            T::Builtin(B::Equal, &[T::Outer(0), T::Word("f16")]),
+                            T::Builtin(B::Equal, &[T::Outer(11), T::Word("satfinite")]),
+                        ]),
+                        T::Choose(&[
+                            T::Builtin(B::NotEqual, &[T::Local(2), T::Local(2)]),
+                            T::Real(f64::from_bits(0x0)),
+                            T::Builtin(B::ConvertFinite, &[T::Local(2), T::Outer(10), T::Word("rn")]),
+                        ]),
+                        T::Local(2),
+                    ]),
+                ]),
+            ]),
+        ]),
+        outer: &[
+            Field(1),
+            Let(0),
+            Let(1),
+            Column(0, 0),
+            Column(0, 1),
+            Field(9),
+            Field(10),
+            Field(11),
+            Let(2),
+            Field(2),
+            Field(3),
+            Field(6),
+            Field(7),
+            Field(8),
+            Field(12),
+        ],
+    }),
     written: Written::As {
         lowered: Concat(&[
             Text("wmma.mma"),
