@@ -4,7 +4,7 @@
 //! below a fixed number of bits, add without further loss, and round once.
 
 use super::{
-    loops::{add_scaled_blocks, add_terms, raise_tops},
+    loops::{Group, add_scaled_blocks, add_terms, raise_tops},
     operand::{Eight, Operand, Term, is_special},
 };
 use nvvm_model::does::Format;
@@ -28,7 +28,7 @@ pub struct Adder {
 
 #[inline(always)]
 pub fn power_of_two(exponent: i32) -> f64 {
-    f64::from_bits(((exponent + 1023) as u64) << 52)
+    f64::from_bits((exponent.wrapping_add(1023) as u64) << 52)
 }
 
 impl Adder {
@@ -88,13 +88,13 @@ impl Sums {
             let places = (0..self.tops.len()).filter(|at| is_special(self.tops[*at]));
             self.specials.extend(places.map(|at| (at, (special(at) + f64::from(self.values[at])) as f32)));
         }
-        let (least, most) = (power_of_two(adder.least_exponent), power_of_two(128));
+        let [least, most, last_place] = [adder.least_exponent, 128, -adder.fraction_bits].map(power_of_two);
         for ((sum, top), total) in self.values.iter_mut().zip(&self.tops).zip(&self.totals) {
-            let total = total + (f64::from(*sum) * power_of_two(adder.kept_bits - top)).trunc();
-            let exact = total * power_of_two(top - adder.kept_bits);
+            let total = total + (f64::from(*sum) * power_of_two(adder.kept_bits.wrapping_sub(*top))).trunc();
+            let exact = total * power_of_two(top.wrapping_sub(adder.kept_bits));
             let leading = f64::from_bits(exact.to_bits() & 0x7ff << 52);
             let leading = if leading < most { leading } else { most };
-            let unit = if leading > least { leading } else { least } * power_of_two(-adder.fraction_bits);
+            let unit = if leading > least { leading } else { least } * last_place;
             let units = exact * f64::from_bits((0x7fe_u64 << 52).wrapping_sub(unit.to_bits()));
             // Adding zero turns -0 into +0, which is the only zero that a sum can be.
             *sum = if adder.is_half {
@@ -111,41 +111,34 @@ impl Sums {
     #[inline(always)]
     pub fn add_products(&mut self, adder: Adder, terms: &[Term], k: usize, right: &Operand, n: usize) {
         for first in (0..k).step_by(adder.group) {
-            let places = first..k.min(first + adder.group);
+            let end = k.min(first + adder.group);
             self.begin(adder);
-            raise_tops(terms, k, places.clone(), right, &mut self.tops);
+            raise_tops(&Group { terms, k, places: first..end, right, n }, self.tops.as_chunks_mut().0);
             self.parts.resize(self.tops.len(), 0);
             self.totals.fill(0.0);
             // Sixteen terms fit 32 bits.
-            for first in places.clone().step_by(16) {
-                add_terms(
-                    terms,
-                    k,
-                    first..places.end.min(first + 16),
-                    right,
-                    adder.kept_bits,
-                    &self.tops,
-                    &mut self.parts,
-                );
+            for first in (first..end).step_by(16) {
+                let group = Group { terms, k, places: first..end.min(first + 16), right, n };
+                add_terms(&group, adder.kept_bits, self.tops.as_chunks().0, self.parts.as_chunks_mut().0);
                 self.totals.iter_mut().zip(&self.parts).for_each(|(total, part)| *total += f64::from(*part));
             }
             self.finish(adder, |at| {
-                let other = |term: &Term| right.panel(at % n / 8)[term.meets as usize].term(at % 8, 0);
-                terms[at / n * k..][places.clone()].iter().map(|term| term.value() * other(term).value()).sum()
+                let other = |term: &Term| right.panel(at % n / 8).term(at % 8, term.meets);
+                terms[at / n * k..][first..end].iter().map(|term| term.value() * other(term).value()).sum()
             });
         }
     }
 
     /// The same for blocks of 4-bit floats. `factors` has the scale factors of each row of A, and of each panel.
     #[inline(always)]
-    pub fn add_blocks(&mut self, terms: &[Term], k: usize, right: &Operand, n: usize, factors: (&[Term], &[Eight])) {
+    pub fn add_blocks(&mut self, terms: &[Term], k: usize, right: &Operand, n: usize, factors: (&[Term], &[[Eight; 2]])) {
         let (adder, blocks) = (Adder::OF_BLOCKS, k / Adder::OF_BLOCKS.group);
         self.begin(adder);
         let eights = self.tops.as_chunks_mut().0.iter_mut().zip(self.totals.as_chunks_mut().0);
         for (at, (tops, totals)) in eights.enumerate() {
             let (row, panel) = (at / (n / 8), at % (n / 8));
             let factors = (&factors.0[row * blocks..][..blocks], &factors.1[panel * blocks..][..blocks]);
-            add_scaled_blocks(&terms[row * k..][..k], right.panel(panel), factors, tops, totals);
+            add_scaled_blocks(&terms[row * k..][..k], right.panel(panel).mantissas, factors, tops, totals);
         }
         self.finish(adder, |_| f64::NAN);
     }

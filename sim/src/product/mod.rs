@@ -55,8 +55,8 @@ pub struct Multiplier {
     /// A's elements, row by row.
     terms: Vec<Term>,
     sums: adder::Sums,
-    /// For each 16 terms, the scale factor of A's row, and those of eight columns of B.
-    factors: (Vec<Term>, Vec<Eight>),
+    /// For each 16 terms, the scale factor of A's row, and the mantissas and exponents of eight of B's.
+    factors: (Vec<Term>, Vec<[Eight; 2]>),
 }
 
 impl Default for Tiles {

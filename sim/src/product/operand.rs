@@ -1,7 +1,6 @@
 //! A or B, taken apart so that one vectorised loop can work on eight of its rows.
 
 use super::Grid;
-use multiversion::multiversion;
 use nvvm_model::does::{Format, Number, Type, mask};
 use std::{array::from_fn, ops::Range};
 
@@ -12,17 +11,20 @@ pub const ZERO: i32 = -1000;
 /// The exponent of an infinity, whose mantissa is 1, and of a NaN, whose mantissa is 0.
 pub const SPECIAL: i32 = 10_000;
 
-/// One element of each of eight rows. An integer is all in its mantissa.
-#[derive(Clone, Copy, Default)]
-pub struct Eight {
-    pub mantissas: [i32; 8],
-    pub exponents: [i32; 8],
+/// One value for each of eight rows.
+pub type Eight = [i32; 8];
+
+/// Eight rows, element by element. An integer is all in its mantissa.
+#[derive(Clone, Copy)]
+pub struct Panel<'a> {
+    pub mantissas: &'a [Eight],
+    pub exponents: &'a [Eight],
     /// All ones for a negative number.
-    pub signs: [i32; 8],
+    pub signs: &'a [Eight],
 }
 
 /// An element of A, and which element of B's columns it meets.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Term {
     pub mantissa: i32,
     pub exponent: i32,
@@ -30,44 +32,24 @@ pub struct Term {
     pub meets: u32,
 }
 
+/// Its panels, one after another.
 #[derive(Default)]
 pub struct Operand {
     depth: usize,
-    eights: Vec<Eight>,
+    mantissas: Vec<Eight>,
+    exponents: Vec<Eight>,
+    signs: Vec<Eight>,
 }
 
 pub fn is_special(exponent: i32) -> bool {
     exponent > SPECIAL / 2
 }
 
-impl Eight {
+impl Panel<'_> {
+    #[inline(always)]
     pub fn term(&self, row: usize, meets: u32) -> Term {
-        Term { mantissa: self.mantissas[row], exponent: self.exponents[row], sign: self.signs[row], meets }
-    }
-}
-
-/// Takes apart floats whose bits lie at the low end of the mantissas.
-#[multiversion(targets("x86_64+avx2+fma+bmi1+bmi2"))]
-#[inline(never)]
-fn take_apart(eights: &mut [Eight], format: Format) {
-    // The tensor cores ignore the low bits of a `tf32`.
-    let (fraction, padding) = (format.fraction_bits(), if format == Format::Tf32 { 13 } else { 0 });
-    let (magnitude_bits, least) = (format.bits() - padding - 1, format.least_exponent());
-    let last = (format.last_number() >> padding) as i32;
-    let first_special = last + i32::from(format.last_number() != format.exponent_mask());
-    for eight in eights {
-        let bits = eight.mantissas.map(|bits| bits >> padding);
-        let magnitudes = bits.map(|bits| bits & mask(magnitude_bits) as i32);
-        let steps = magnitudes.map(|magnitude| (magnitude >> fraction).max(1).wrapping_sub(1));
-        eight.signs = bits.map(|bits| bits << (31 - magnitude_bits) >> 31);
-        eight.exponents = from_fn(|at| {
-            let finite = if magnitudes[at] == 0 { ZERO } else { steps[at].wrapping_add(least) };
-            if magnitudes[at] < first_special { finite } else { SPECIAL }
-        });
-        eight.mantissas = from_fn(|at| {
-            let finite = magnitudes[at].wrapping_sub(steps[at] << fraction) << (POINT as u32 - fraction);
-            if magnitudes[at] < first_special { finite } else { i32::from(magnitudes[at] == last) }
-        });
+        let own = |all: &[Eight]| all[meets as usize][row];
+        Term { mantissa: own(self.mantissas), exponent: own(self.exponents), sign: own(self.signs), meets }
     }
 }
 
@@ -99,63 +81,91 @@ impl Operand {
     /// Reads `depth` elements of `width` bits from each row.
     #[inline(always)]
     pub fn read(&mut self, grid: &Grid, rows: Range<usize>, depth: usize, width: u32, ty: Type) {
-        // Four bits lie in the middle of a byte.
-        let low = if width == 8 && ty.bits() == 4 { 2 } else { 0 };
-        let kept = if ty.is_signed() { -1 } else { mask(width) as i32 };
         self.depth = depth;
-        self.eights.resize(rows.len() / 8 * depth, Eight::default());
-        for (first, eights) in rows.step_by(8).zip(self.eights.chunks_mut(depth)) {
-            for (column, eights) in eights.chunks_mut(32 / width as usize).enumerate() {
-                let words: [i32; 8] = from_fn(|row| i32::from_le_bytes(grid.get(first + row, column)));
-                for (eight, index) in eights.iter_mut().zip(1..) {
-                    eight.mantissas = words.map(|word| word << (32 - index * width) >> (32 - width + low) & kept);
-                }
+        for all in [&mut self.mantissas, &mut self.exponents, &mut self.signs] {
+            all.resize(rows.len() / 8 * depth, [0; 8]);
+        }
+        for (row, own) in rows.zip(0..) {
+            let panel = self.mantissas[own / 8 * depth..][..depth].iter_mut().map(|eight| &mut eight[own % 8]);
+            match (width, grid.row(row)) {
+                (32, bytes) => panel.zip(bytes.as_chunks().0).for_each(|(to, word)| *to = i32::from_le_bytes(*word)),
+                (16, bytes) => panel.zip(bytes.as_chunks().0).for_each(|(to, half)| *to = u16::from_le_bytes(*half).into()),
+                (8, bytes) => panel.zip(bytes).for_each(|(to, byte)| *to = (*byte).into()),
+                (_, bytes) => panel.enumerate().for_each(|(at, to)| *to = (bytes[at / 2] >> (at % 2 * 4) & 15).into()),
             }
         }
-        if let Some(format) = ty.format() {
-            take_apart(&mut self.eights, format);
+        match ty {
+            // Four bits lie in the middle of a byte, and the tensor cores ignore the low bits of a `tf32`.
+            Type::Float(format @ Format::E2m1) if width == 8 => self.take_apart(format, 2),
+            Type::Float(format) => self.take_apart(format, if format == Format::Tf32 { 13 } else { 0 }),
+            Type::Signed(_) => self.each(|[bits, ..]| *bits = *bits << (32 - width) >> (32 - width)),
+            _ => {}
         }
     }
 
-    /// The elements of the rows from `8 * index` on.
+    /// Changes the mantissa, the exponent and the sign of each element.
     #[inline(always)]
-    pub fn panel(&self, index: usize) -> &[Eight] {
-        &self.eights[index * self.depth..][..self.depth]
+    fn each(&mut self, mut change: impl FnMut([&mut i32; 3])) {
+        let all = self.mantissas.as_flattened_mut().iter_mut().zip(self.exponents.as_flattened_mut());
+        for ((mantissa, exponent), sign) in all.zip(self.signs.as_flattened_mut()) {
+            change([mantissa, exponent, sign]);
+        }
     }
 
+    /// Each mantissa has the bits of a float, from bit `low` up.
     #[inline(always)]
-    pub fn panels(&self) -> impl Iterator<Item = &[Eight]> {
-        self.eights.chunks(self.depth)
+    fn take_apart(&mut self, format: Format, low: u32) {
+        let (fraction, least) = (format.fraction_bits(), format.least_exponent());
+        let magnitude_bits = fraction + format.exponent_mask().count_ones();
+        let last = (format.last_number() >> (format.bits() - 1 - magnitude_bits)) as i32;
+        let (magnitudes, first_special) = (mask(magnitude_bits) as i32, last + i32::from(format.last_number() != format.exponent_mask()));
+        let (to_sign, to_point) = (31 - magnitude_bits - low, POINT as u32 - fraction);
+        self.each(
+            #[inline(always)]
+            |[mantissa, exponent, sign]| {
+                let magnitude = *mantissa >> low & magnitudes;
+                let steps = (magnitude >> fraction).max(1).wrapping_sub(1);
+                *sign = *mantissa << to_sign >> 31;
+                (*mantissa, *exponent) = if magnitude < first_special {
+                    let exponent = if magnitude == 0 { ZERO } else { steps.wrapping_add(least) };
+                    (magnitude.wrapping_sub(steps << fraction) << to_point, exponent)
+                } else {
+                    (i32::from(magnitude == last), SPECIAL)
+                };
+            },
+        );
+    }
+
+    /// The rows from `8 * index` on.
+    #[inline(always)]
+    pub fn panel(&self, index: usize) -> Panel<'_> {
+        let [mantissas, exponents, signs] = [&self.mantissas, &self.exponents, &self.signs];
+        let (first, depth) = (index * self.depth, self.depth);
+        Panel { mantissas: &mantissas[first..][..depth], exponents: &exponents[first..][..depth], signs: &signs[first..][..depth] }
     }
 
     /// Multiplies each row by a power of two.
     pub fn scale(&mut self, factor: impl Fn(usize) -> Term) {
-        for (first, panel) in (0..).step_by(8).zip(self.eights.chunks_mut(self.depth)) {
-            let factors: [Term; 8] = from_fn(|row| factor(first + row));
-            for eight in panel {
-                for (row, factor) in factors.iter().enumerate() {
-                    eight.exponents[row] += factor.exponent;
-                    eight.mantissas[row] &= -i32::from(!is_special(factor.exponent));
-                }
+        let panels = self.mantissas.chunks_mut(self.depth).zip(self.exponents.chunks_mut(self.depth));
+        for (index, (mantissas, exponents)) in panels.enumerate() {
+            let powers: Eight = from_fn(|row| factor(8 * index + row).exponent);
+            for (mantissas, exponents) in mantissas.iter_mut().zip(exponents) {
+                *exponents = from_fn(|row| exponents[row] + powers[row]);
+                *mantissas = from_fn(|row| if is_special(powers[row]) { 0 } else { mantissas[row] });
             }
         }
     }
 
     /// Turns 4-bit floats into signed counts of halves.
-    #[inline(always)]
     pub fn count_halves(&mut self) {
-        for Eight { mantissas, exponents, signs } in &mut self.eights {
-            *mantissas = from_fn(|at| ((mantissas[at] << (exponents[at] & 3) >> (POINT - 1)) ^ signs[at]) - signs[at]);
-        }
+        self.each(|[mantissa, exponent, sign]| *mantissa = ((*mantissa << (*exponent & 3) >> (POINT - 1)) ^ *sign) - *sign);
     }
 
     /// Gives subnormal numbers a leading bit, as a conversion to a wider format does.
     pub fn normalise(&mut self) {
-        for eight in &mut self.eights {
-            for (mantissa, exponent) in eight.mantissas.iter_mut().zip(&mut eight.exponents) {
-                let shift = (1..=3).filter(|below| (1..2 << POINT >> below).contains(mantissa)).count();
-                (*mantissa, *exponent) = (*mantissa << shift, *exponent - shift as i32);
-            }
-        }
+        self.each(|[mantissa, exponent, _]| {
+            let shift = (mantissa.leading_zeros() as i32 - (31 - POINT)).min(3);
+            (*mantissa, *exponent) = (*mantissa << shift, *exponent - shift);
+        });
     }
 }

@@ -3,7 +3,7 @@
 use super::{
     Multiplier, Product, Tiles,
     adder::Adder,
-    operand::{Eight, Term},
+    operand::Term,
 };
 use nvvm_model::does::{Format, Manner, Rounding, Tile, Type, float};
 use std::array::from_fn;
@@ -68,10 +68,11 @@ impl Multiplier {
 
     #[inline(always)]
     fn list_terms(&mut self, product: &Product, tiles: &Tiles) {
-        self.terms.clear();
-        for row in 0..product.m {
-            self.terms
-                .extend(self.left.panel(row / 8).iter().enumerate().map(|(k, eight)| eight.term(row % 8, k as u32)));
+        let k = if product.width == 1 { product.k / 32 } else { product.k };
+        self.terms.resize(product.m * k, Term::default());
+        for (row, terms) in self.terms.chunks_exact_mut(k).enumerate() {
+            let panel = self.left.panel(row / 8);
+            terms.iter_mut().enumerate().for_each(|(at, term)| *term = panel.term(row % 8, at as u32));
         }
         if product.is(Manner::Negated) && product.width == 4 {
             self.terms.iter_mut().for_each(|term| term.mantissa = -term.mantissa);
@@ -102,12 +103,12 @@ impl Multiplier {
             for (index, sums) in sums.as_chunks_mut::<8>().0.iter_mut().enumerate() {
                 let (panel, mut totals) = (self.right.panel(index), [0i32; 8]);
                 for term in terms {
-                    let pairs = totals.iter_mut().zip(panel[term.meets as usize].mantissas);
+                    let pairs = totals.iter_mut().zip(panel.mantissas[term.meets as usize]);
                     let own = term.mantissa;
                     match (product.width, differs) {
                         (1, true) => pairs.for_each(|(total, other)| *total += (own ^ other).count_ones() as i32),
                         (1, false) => pairs.for_each(|(total, other)| *total += (own & other).count_ones() as i32),
-                        _ => pairs.for_each(|(total, other)| *total += own * other),
+                        _ => pairs.for_each(|(total, other)| *total = total.wrapping_add(own.wrapping_mul(other))),
                     }
                 }
                 for (bytes, total) in sums.iter_mut().zip(totals) {
@@ -132,7 +133,7 @@ impl Multiplier {
         self.factors.1.clear();
         self.factors.1.extend((0..n / 8 * blocks).map(|at| {
             let all: [Term; 8] = from_fn(|column| factor(Tile::RightScales, at / blocks * 8 + column, at % blocks));
-            Eight { mantissas: all.map(|one| one.mantissa), exponents: all.map(|one| one.exponent), signs: [0; 8] }
+            [all.map(|one| one.mantissa), all.map(|one| one.exponent)]
         }));
     }
 
