@@ -131,7 +131,14 @@ impl Sums {
 
     /// The same for blocks of 4-bit floats. `factors` has the scale factors of each row of A, and of each panel.
     #[inline(always)]
-    pub fn add_blocks(&mut self, terms: &[Term], k: usize, right: &Operand, n: usize, factors: (&[Term], &[[Eight; 2]])) {
+    pub fn add_blocks(
+        &mut self,
+        terms: &[Term],
+        k: usize,
+        right: &Operand,
+        n: usize,
+        factors: (&[Term], &[[Eight; 2]]),
+    ) {
         let (adder, blocks) = (Adder::OF_BLOCKS, k / Adder::OF_BLOCKS.group);
         self.begin(adder);
         let eights = self.tops.as_chunks_mut().0.iter_mut().zip(self.totals.as_chunks_mut().0);

@@ -82,7 +82,9 @@ pub fn add_scaled_blocks(
     totals: &mut [f64; 8],
 ) {
     let mut blocks = [[[0; 8]; 2]; 6];
-    for (((terms, block), own), [mantissas, exponents]) in terms.chunks(16).zip(&mut blocks).zip(factors.0).zip(factors.1) {
+    for (((terms, block), own), [mantissas, exponents]) in
+        terms.chunks(16).zip(&mut blocks).zip(factors.0).zip(factors.1)
+    {
         let (mut quarters, mut any) = ([0i32; 8], [0; 8]);
         for term in terms {
             let products = halves[term.meets as usize].map(|other| term.mantissa.wrapping_mul(other));

@@ -89,7 +89,9 @@ impl Operand {
             let panel = self.mantissas[own / 8 * depth..][..depth].iter_mut().map(|eight| &mut eight[own % 8]);
             match (width, grid.row(row)) {
                 (32, bytes) => panel.zip(bytes.as_chunks().0).for_each(|(to, word)| *to = i32::from_le_bytes(*word)),
-                (16, bytes) => panel.zip(bytes.as_chunks().0).for_each(|(to, half)| *to = u16::from_le_bytes(*half).into()),
+                (16, bytes) => {
+                    panel.zip(bytes.as_chunks().0).for_each(|(to, half)| *to = u16::from_le_bytes(*half).into())
+                }
                 (8, bytes) => panel.zip(bytes).for_each(|(to, byte)| *to = (*byte).into()),
                 (_, bytes) => panel.enumerate().for_each(|(at, to)| *to = (bytes[at / 2] >> (at % 2 * 4) & 15).into()),
             }
@@ -118,7 +120,8 @@ impl Operand {
         let (fraction, least) = (format.fraction_bits(), format.least_exponent());
         let magnitude_bits = fraction + format.exponent_mask().count_ones();
         let last = (format.last_number() >> (format.bits() - 1 - magnitude_bits)) as i32;
-        let (magnitudes, first_special) = (mask(magnitude_bits) as i32, last + i32::from(format.last_number() != format.exponent_mask()));
+        let (magnitudes, first_special) =
+            (mask(magnitude_bits) as i32, last + i32::from(format.last_number() != format.exponent_mask()));
         let (to_sign, to_point) = (31 - magnitude_bits - low, POINT as u32 - fraction);
         self.each(
             #[inline(always)]
@@ -141,7 +144,11 @@ impl Operand {
     pub fn panel(&self, index: usize) -> Panel<'_> {
         let [mantissas, exponents, signs] = [&self.mantissas, &self.exponents, &self.signs];
         let (first, depth) = (index * self.depth, self.depth);
-        Panel { mantissas: &mantissas[first..][..depth], exponents: &exponents[first..][..depth], signs: &signs[first..][..depth] }
+        Panel {
+            mantissas: &mantissas[first..][..depth],
+            exponents: &exponents[first..][..depth],
+            signs: &signs[first..][..depth],
+        }
     }
 
     /// Multiplies each row by a power of two.
@@ -158,7 +165,9 @@ impl Operand {
 
     /// Turns 4-bit floats into signed counts of halves.
     pub fn count_halves(&mut self) {
-        self.each(|[mantissa, exponent, sign]| *mantissa = ((*mantissa << (*exponent & 3) >> (POINT - 1)) ^ *sign) - *sign);
+        self.each(|[mantissa, exponent, sign]| {
+            *mantissa = ((*mantissa << (*exponent & 3) >> (POINT - 1)) ^ *sign) - *sign
+        });
     }
 
     /// Gives subnormal numbers a leading bit, as a conversion to a wider format does.

@@ -1,10 +1,6 @@
 //! Takes a product from its tiles, and back into them.
 
-use super::{
-    Multiplier, Product, Tiles,
-    adder::Adder,
-    operand::Term,
-};
+use super::{Multiplier, Product, Tiles, adder::Adder, operand::Term};
 use nvvm_model::does::{Format, Manner, Rounding, Tile, Type, float};
 use std::array::from_fn;
 

@@ -55,7 +55,7 @@ impl Turn<'_, '_> {
             via,
             is_write,
             scope: None,
-            is_collective: false,
+            is_collective: self.warp.tensor.collective_site == Some(self.path.site),
         }
     }
 

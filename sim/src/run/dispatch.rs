@@ -64,6 +64,7 @@ impl Turn<'_, '_> {
             Action::Converge {} => {
                 self.converge();
                 self.world.machine.scratch.begin();
+                self.warp.tensor.collective_site = Some(self.path.site);
             }
             Action::FromLane { ref value, lane } => self.copy_from_lane(value, lane, to),
             Action::Shuffle { mask, value, lane } => self.shuffle(mask, value, lane, to)?,

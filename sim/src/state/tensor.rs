@@ -21,6 +21,8 @@ pub struct Loan {
 
 #[derive(Default)]
 pub struct OfWarp {
+    /// The last instruction that the warp ran as a whole.
+    pub collective_site: Option<u32>,
     pub has_ever_fenced: bool,
     /// Whether a fence has followed the last commit.
     pub is_fenced: bool,

@@ -31,8 +31,12 @@ fn gather<const BYTES: usize>(grid: &Grid, [rows, columns]: [&Lanes; 2]) -> Lane
 }
 
 impl Turn<'_, '_> {
-    /// Picks the function for a type of 1, 2, 4 or 8 bytes.
+    /// Picks the function for a type of 1, 2, 4 or 8 bytes. Stops if a lane is missing, and with it a part of the tile.
     fn by_size<F: Copy>(&mut self, ty: Type, places: Places, functions: [F; 4]) -> Flow<F> {
+        if self.warp.live != LaneSet::MAX {
+            let message = format!("the whole warp must run this, and the lanes {:#010x} are gone", !self.warp.live);
+            return Err(self.misuse(message, "launch whole warps, and let no thread return before it"));
+        }
         let size = [8, 16, 32, 64].iter().position(|bits| *bits == ty.bits());
         size.filter(|_| places.iter().all(|list| !list.is_empty()))
             .map(|size| functions[size])

@@ -36,6 +36,15 @@ fn input(inputs: Inputs, code: u32) -> Option<Type> {
 }
 
 impl Described {
+    /// The bits to which sm_107 gives a meaning: a longer K, and new formats of indices and of scale factors.
+    pub fn later_bits(inputs: Inputs) -> u32 {
+        match inputs {
+            Inputs::ScaledBytes => 1 << 31 | 1 << 24 | 1 << 3,
+            Inputs::ScaledNibbles | Inputs::FinelyScaledNibbles => 1 << 24 | 1 << 12 | 1 << 3,
+            _ => 1 << 29,
+        }
+    }
+
     /// `block` is how many stored elements share a scale factor. An error completes the words "the descriptor".
     pub fn new(word: u32, sm: u32, inputs: Inputs, manner: Manners, block: Option<u32>) -> Result<Self, String> {
         let field = |low: u32, bits: u32| word >> low & ((1 << bits) - 1);

@@ -5,6 +5,7 @@ mod cells;
 mod fragments;
 mod instruction;
 mod issue;
+mod resident;
 mod shared;
 mod warpgroup;
 
