@@ -185,8 +185,8 @@ primitives! {
     /// The opposite of `place`.
     take => Take(tile: Tile, ty: Type, rows: Vec<In<32>>, columns: Vec<In<32>>)
         -> Many(ty, rows.len().max(columns.len()) as u32), [CONVERGENT];
-    /// Adds the product of the tiles `left` and `right` to `sums`, whose type goes from `c` to `d`. A row of A stores `k`
-    /// elements of `width` bits, and has so many scale `factors`.
+    /// Adds the product of the tiles `left` and `right` to `sums`, whose type goes from `c` to `d`. A row of A stores
+    /// `k` elements of `width` bits, and has so many scale `factors`.
     multiply => Multiply(
         m: u32, n: u32, k: u32, width: u32, a: Type, b: Type, c: Type, d: Type, manner: Vec<Manner>,
         rounding: Option<Rounding>, scale: Option<Type>, factors: Option<u32>

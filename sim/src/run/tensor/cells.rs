@@ -143,7 +143,7 @@ impl Turn<'_, '_> {
     /// A warp's own load or store. `size` has the tile's first row, and how many lanes and columns.
     pub(super) fn transfer(&mut self, pointer: Pointer, size: [u32; 3], is_store: bool) -> Flow {
         let [first, lanes, columns] = size.map(|count| count as usize);
-        if first + lanes > QUARTER || columns > COLUMNS {
+        if lanes == 0 || first + lanes > QUARTER || columns > COLUMNS {
             return Err(self.unlike_any_gpu());
         }
         let at = Cells::new(self.warp.rank, self.agreed(pointer.address, "addresses")?);

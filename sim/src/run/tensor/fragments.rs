@@ -7,6 +7,7 @@ use crate::{
     state::Flow,
 };
 use nvvm_model::does::{Data, In, LANES, Lanes, Tile, Type};
+use std::array::from_fn;
 
 /// A list of rows and one of columns.
 type Places<'a> = [&'a [In<32>]; 2];
@@ -21,13 +22,11 @@ fn scatter<const BYTES: usize>(grid: &mut Grid, set: LaneSet, [rows, columns]: [
 
 #[inline(always)]
 fn gather<const BYTES: usize>(grid: &Grid, [rows, columns]: [&Lanes; 2]) -> Lanes {
-    let (indices, cells, mut values) = (grid.indices::<BYTES>(rows, columns), grid.cells::<BYTES>(), [0; LANES]);
-    for (value, index) in values.iter_mut().zip(indices) {
-        let mut bytes = [0; 8];
-        bytes[..BYTES].copy_from_slice(&cells[index as usize]);
-        *value = u64::from_le_bytes(bytes);
-    }
-    values
+    let (indices, cells) = (grid.indices::<BYTES>(rows, columns), grid.cells::<BYTES>());
+    from_fn(|lane| {
+        let cell = cells[indices[lane] as usize];
+        u64::from_le_bytes(from_fn(|byte| if byte < BYTES { cell[byte] } else { 0 }))
+    })
 }
 
 impl Turn<'_, '_> {

@@ -41,7 +41,7 @@ impl Turn<'_, '_> {
     }
 
     pub(super) fn shift(&mut self, by: &Accessor, at: Cells) -> Flow {
-        if at.lane % QUARTER != 0 {
+        if !at.lane.is_multiple_of(QUARTER) {
             return Err(self.world.misaligned(self.here(), "the lane", at.lane as u64, QUARTER));
         }
         self.scratch().trust(Tile::Moved);
