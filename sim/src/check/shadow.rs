@@ -54,8 +54,6 @@ pub struct Entry {
 pub enum Problem {
     Race,
     SameValue,
-    /// Both are `volatile`, so the memory model allows it, but only lanes in step get the value.
-    Lockstep,
     Proxy,
 }
 
@@ -116,12 +114,6 @@ impl Entry {
             Some(steps) => 1 << (self.lanes.trailing_zeros() + steps),
             None => self.lanes,
         }
-    }
-
-    /// Whether lanes that have just stored a volatile value each now load them.
-    fn is_traded_with(&self, later: &Self) -> bool {
-        let is_volatile = [self.access.scope, later.access.scope] == [Some(Scope::System); 2];
-        is_volatile && !later.access.is_write && self.each > 0 && later.lanes & self.lanes != 0 && self.access.leads(&later.access)
     }
 
     /// A byte among `bytes` at which this access is not known to come before `later`, with a lane of each.
@@ -200,9 +192,6 @@ impl Shadow {
             if earlier.bytes & new.bytes == 0 {
                 continue;
             } else if earlier.access.is_atomic_with(&access, blocks_in_cluster) {
-                if earlier.is_traded_with(&new) {
-                    unordered(&earlier, &new, new.bytes).into_iter().for_each(|found| conflict(Problem::Lockstep, &earlier, found));
-                }
                 // Only its own thread's write takes an atomic write's place.
                 if !access.is_write || !earlier.access.leads(&access) || earlier.lanes != new.lanes {
                     continue;

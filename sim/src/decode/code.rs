@@ -88,6 +88,8 @@ pub struct Instruction {
     pub rank: u32,
     /// Whether a jump may lead here.
     pub is_target: bool,
+    /// It is a `volatile` load whose value decides nothing, so it polls no flag.
+    pub takes_data: bool,
 }
 
 #[derive(Clone, Copy)]

@@ -6,6 +6,7 @@ mod data;
 mod instruction;
 mod operand;
 mod order;
+mod polls;
 mod source;
 
 pub use body::MAX_STACK_BYTES;
@@ -88,6 +89,9 @@ impl<'t> Decoder<'t> {
         // Decoding one function may reach more.
         while let Some(function) = self.functions.get(self.code.routines.len()).copied() {
             let routine = body::decode(self, function)?;
+            if self.code.routines.is_empty() {
+                polls::mark_data_loads(&mut self.code);
+            }
             self.code.routines.push(routine);
         }
         Ok(())

@@ -79,7 +79,7 @@ impl World<'_, '_> {
         let (kind, severity) = match problem {
             Problem::Race if earlier.is_async() => (Kind::UnfinishedAsync, Severity::Error),
             Problem::Race => (Kind::DataRace, Severity::Error),
-            Problem::SameValue | Problem::Lockstep => (Kind::DataRace, Severity::Warning),
+            Problem::SameValue => (Kind::DataRace, Severity::Warning),
             Problem::Proxy if matches!(area, Area::Tensor(_)) => return,
             // Working compilers put no fence between two writes, or after a small copy.
             Problem::Proxy if later.is_write || earlier.is_async() => (Kind::MissingProxyFence, Severity::Warning),
@@ -93,10 +93,6 @@ impl World<'_, '_> {
         let remedy = remedy(earlier, spots, clusters[0] == clusters[1]);
         let (message, help) = match (problem, kind) {
             (Problem::SameValue, _) => (format!("two unordered writes put the same value in {place}"), "let one thread write it".into()),
-            (Problem::Lockstep, _) => (
-                format!("lanes trade values through {place}, which works only while they run in step"),
-                "put `bar.warp.sync` between the store and the load".into(),
-            ),
             (Problem::Proxy, _) => (
                 format!("asynchronous work uses {place}, and no proxy fence follows the ordinary write to it"),
                 "run `fence.proxy.async` after the write, and before the work starts".into(),

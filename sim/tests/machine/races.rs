@@ -108,9 +108,12 @@ fn without_checks_only_what_stops_a_gpu_is_found() {
 }
 
 #[test]
-fn lanes_that_count_on_running_in_step_get_a_warning() {
-    let case = kernel(32, "st.volatile.shared.u32 [cell], id;  bar.warp.sync -1;  xor.b32 y, cell, 4;  ld.volatile.shared.u32 x, [y];");
-    assert!(case.run(0).unwrap().0.findings.is_empty());
-    let (report, _) = case.without("bar.warp.sync -1;").run(0).unwrap();
-    assert!(report.errors().next().is_none() && report.findings[0].to_string().contains("in step"));
+fn volatile_data_needs_a_barrier_and_a_volatile_flag_does_not() {
+    let trade = "st.volatile.shared.u32 [cell], id;  bar.warp.sync -1;  xor.b32 y, cell, 4;
+        ld.volatile.shared.u32 x, [y];  st.global.u32 [own], x;";
+    kernel(32, trade).gives(&[1, 0, 3, 2]);
+    kernel(32, trade).without("bar.warp.sync -1;").finds(Kind::DataRace);
+    let poll = "st.shared.u32 [cell], 0;  bar.sync 0;  st.volatile.shared.u32 [cell], 5;  xor.b32 y, cell, 128;
+        again: ld.volatile.shared.u32 x, [y];  and.b32 z, x, 1;  setp.eq.u32 p, z, 0;  @p bra again;  st.global.u32 [own], x;";
+    kernel(64, poll).gives(&[5; 64]);
 }
