@@ -96,6 +96,11 @@ impl Access {
             && (self.via == Via::Thread || (keeps_order && self.via == later.via))
     }
 
+    /// Whether all that races with an earlier access would race with this write too. Another atomic would not.
+    fn covers(&self, earlier: &Self) -> bool {
+        self.scope.is_none() || earlier.scope.is_some()
+    }
+
     /// Whether both are strong, and each has the other in its scope.
     fn is_atomic_with(&self, other: &Self, blocks_in_cluster: u32) -> bool {
         let (a, b) = (self.agent.block, other.agent.block);
@@ -212,7 +217,7 @@ impl Shadow {
                 let unfenced = earlier.unordered(&new, earlier.bytes & new.bytes, &known.proxied, false);
                 unfenced.into_iter().for_each(|found| conflict(Problem::Proxy, &earlier, found));
             }
-            if access.is_write {
+            if access.is_write && access.covers(&earlier.access) {
                 line.writes[at].bytes &= !new.bytes;
                 has_emptied |= line.writes[at].bytes == 0;
             }
@@ -226,7 +231,7 @@ impl Shadow {
             if earlier.bytes & new.bytes != 0 && !earlier.access.is_atomic_with(&access, blocks_in_cluster) {
                 let racing = if new.is_twin { changed } else { new.bytes };
                 unordered(earlier, &new, racing).into_iter().for_each(|found| conflict(Problem::Race, earlier, found));
-                earlier.bytes &= !racing;
+                earlier.bytes &= if access.covers(&earlier.access) { !racing } else { u64::MAX };
             }
             earlier.bytes != 0
         });

@@ -105,7 +105,7 @@ impl<'t> Body<'_, 't> {
             let (ty, mut widths) = (Ports::element(&bound.variant, index).unwrap_or(Type::U64), Vec::new());
             for leaf in own.clone() {
                 let width = operands[leaf].width().unwrap_or(share);
-                let is_narrow = width < share && !(matches!(ty, Type::Pointer(_)) || share == 64 && width == 32 && ty.format().is_none());
+                let is_narrow = width < share && !matches!(ty, Type::Pointer(_));
                 if is_narrow || (width > 64) != (share > 64) {
                     let message = format!("`{name}` needs {share} bits for its `{}`, and the register has {width}", field.name);
                     return Err(Syntax::new(text, message));

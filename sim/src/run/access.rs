@@ -133,13 +133,16 @@ impl Turn<'_, '_> {
             }
         }
         if order.is_strong() {
-            self.observe(&at, order);
+            self.observe(&at);
+            if self.world.checks() {
+                self.acquire_at(&at, order);
+            }
         }
         Ok(())
     }
 
     /// After a strong read.
-    fn observe(&mut self, at: &Located, order: Order) {
+    fn observe(&mut self, at: &Located) {
         let address = at.at(lanes::first(self.lanes));
         if self.warp.polled.contains(&Some(address)) {
             self.poll(Wait::Memory(address));
@@ -147,12 +150,9 @@ impl Turn<'_, '_> {
             self.warp.polled.rotate_right(1);
             self.warp.polled[0] = Some(address);
         }
-        if self.world.checks() {
-            self.acquire_at(at, order);
-        }
     }
 
-    pub(super) fn begin_atomic(&mut self, pointer: Pointer, ty: Type, count: u32, order: Order, to: u32) -> Flow {
+    pub(super) fn begin_atomic(&mut self, pointer: Pointer, ty: Type, count: u32, to: u32) -> Flow {
         let (at, size) = self.follow_values(pointer, ty, count as usize)?;
         let is_repeated = |lane: usize| lanes::each(self.lanes & mask(lane as u32) as u32).any(|other| at.offsets[other] == at.offsets[lane]);
         let later = lanes::filter(self.lanes, is_repeated);
@@ -161,7 +161,7 @@ impl Turn<'_, '_> {
         if lanes::each(self.lanes).any(|lane| self.world.region(at.areas[lane]).unwritten(at.offsets[lane], size * count as usize) != 0) {
             self.fetch_unknown(&at, size, count, to);
         }
-        self.observe(&at, order);
+        self.observe(&at);
         Ok(())
     }
 
@@ -189,6 +189,10 @@ impl Turn<'_, '_> {
             let access = Access { scope: order.is_strong().then_some(scope), ..self.access(Via::Thread, true) };
             self.watch(&at, size * data.slots.len(), access, if is_update { self.lanes } else { changing });
             self.put_unknown(&at, size, data);
+            // Only now, so that the update is not ordered by what it acquires itself.
+            if is_update {
+                self.acquire_at(&at, order);
+            }
             if order.is_strong() {
                 self.release_at(&at, order, is_update);
             }

@@ -54,7 +54,7 @@ impl Turn<'_, '_> {
 
             Action::Load { from, ty, count, order, scope } => self.load(from, ty, count, order, scope, to)?,
             Action::Store { to, ref data, order, scope } => self.store(to, data, order, scope, false)?,
-            Action::BeginAtomic { at, ty, count, order, .. } => self.begin_atomic(at, ty, count, order, to)?,
+            Action::BeginAtomic { at, ty, count, .. } => self.begin_atomic(at, ty, count, to)?,
             Action::EndAtomic { at, ref data, order, scope } => self.store(at, data, order, scope, true)?,
             Action::Clear { to, bytes } => self.clear(to, bytes)?,
             Action::Fence { order, scope } => self.fence(order, scope),
