@@ -6,4 +6,5 @@ mod progress;
 mod races;
 mod refusals;
 mod support;
+mod tensor;
 mod values;
