@@ -99,7 +99,7 @@ const TWINS: &[(&str, &[&str], Body)] = &[
     ("merged-tmem-offsets", &[GLOBAL, "i1", TENSOR], |b, p| {
         in_both_arms(b, p[1], p[0], |b, far| {
             let row = b.tcgen05_ld(p[2], TmemShape::S16x32bx2, 1).offset(if far { 32 } else { 16 }).start()?;
-            Ok(b.tcgen05_wait(TmemAccess::Load).release(row)?)
+            b.tcgen05_wait(TmemAccess::Load).release(row)
         })
     }),
     ("duplicated-ld-red", &[GLOBAL, TENSOR], |b, p| between_lane_tests(b, p[0], || ld_red(b, p))),

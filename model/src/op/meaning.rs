@@ -1,15 +1,5 @@
 //! What an op takes a field's value for, beyond its type. The builders hold a call to it.
 
-use super::{Effect, Expr, Field, OpInfo, Place, Value, Variant};
-
-/// What one `means` line says of a field.
-#[derive(Clone, Copy, Debug)]
-pub struct Means {
-    pub meaning: Meaning,
-    pub argument: Expr,
-    pub when: Expr,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Meaning {
     Signed,
@@ -69,35 +59,5 @@ impl Meaning {
             self,
             Self::Thread | Self::Threads | Self::ClusterBlock | Self::ClusterBlocks | Self::Lane | Self::Reaches
         )
-    }
-}
-
-impl Field {
-    /// Whether it has this meaning in some variant.
-    #[inline]
-    pub fn may_mean(&self, meaning: Meaning) -> bool {
-        self.means.iter().any(|means| means.meaning == meaning)
-    }
-}
-
-impl OpInfo {
-    /// The operand through which it first writes.
-    pub fn written_address(&self) -> Option<usize> {
-        self.effect_rules
-            .iter()
-            .find_map(|(effect, _)| if let Effect::Writes(Place(_, at)) = effect { *at } else { None })
-    }
-}
-
-impl Variant {
-    /// The meanings that a field surely has, each with its argument.
-    pub fn meanings(&self, field: usize) -> impl Iterator<Item = (Meaning, Value)> {
-        let applying = self.op.fields[field].means.iter().filter(|means| self.holds(&means.when) == Some(true));
-        applying.map(|means| (means.meaning, self.eval(&means.argument)))
-    }
-
-    /// The name of the type of the elements in a field's registers.
-    pub fn packed_element(&self, field: usize) -> Option<&'static str> {
-        self.meanings(field).find(|(meaning, _)| *meaning == Meaning::Packed)?.1.word()
     }
 }

@@ -3,23 +3,7 @@
 //! An `instruction` and a `synonym` of the definitions are tables like an op's. Neither has a
 //! lowering, and a synonym has no effects either.
 
-use super::{Expr, OpInfo};
-
-/// How an item of the definitions appears in PTX.
-#[derive(Clone, Copy, Debug)]
-pub enum Written {
-    /// As an instruction or a special register.
-    As {
-        /// The template of what the op lowers to. An `instruction` has none.
-        lowered: Expr,
-        /// The templates of its `spelt` lines.
-        spelt: &'static [Expr],
-    },
-    /// However LLVM chooses.
-    Ordinary,
-    /// In the instructions that match `scope`, the modifiers `written` stand for `meant`.
-    Synonym { scope: &'static str, written: &'static str, meant: &'static str },
-}
+use super::{Expr, OpInfo, Written};
 
 impl OpInfo {
     /// Whether it is arithmetic, a load or another op of MLIR's own, for which LLVM picks the instructions.

@@ -1,6 +1,6 @@
 //! The static description of an op.
 
-use super::{Means, Written};
+use super::meaning::Meaning;
 use crate::{
     effects::{EffectSet, Resource},
     target::{Platform, Target},
@@ -32,6 +32,22 @@ pub struct OpInfo {
     pub platform: &'static Platform,
 }
 
+/// How an item of the definitions appears in PTX.
+#[derive(Clone, Copy, Debug)]
+pub enum Written {
+    /// As an instruction or a special register.
+    As {
+        /// The template of what the op lowers to. An `instruction` has none.
+        lowered: Expr,
+        /// The templates of its `spelt` lines.
+        spelt: &'static [Expr],
+    },
+    /// However LLVM chooses.
+    Ordinary,
+    /// In the instructions that match `scope`, the modifiers `written` stand for `meant`.
+    Synonym { scope: &'static str, written: &'static str, meant: &'static str },
+}
+
 /// An attribute, operand or result.
 #[derive(Clone, Copy, Debug)]
 pub struct Field {
@@ -50,6 +66,14 @@ pub struct Field {
     /// How many values it takes; absent for exactly one.
     pub count: Expr,
     pub means: &'static [Means],
+}
+
+/// What one `means` line says of a field.
+#[derive(Clone, Copy, Debug)]
+pub struct Means {
+    pub meaning: Meaning,
+    pub argument: Expr,
+    pub when: Expr,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -270,6 +294,12 @@ impl Field {
         means: &[],
     };
 
+    /// Whether it has this meaning in some variant.
+    #[inline]
+    pub fn may_mean(&self, meaning: Meaning) -> bool {
+        self.means.iter().any(|means| means.meaning == meaning)
+    }
+
     pub fn is_result(&self) -> bool {
         matches!(self.role, Role::Result | Role::Tied(_))
     }
@@ -322,6 +352,14 @@ impl Effect {
 }
 
 impl OpInfo {
+    /// The operand through which it first writes.
+    #[doc(hidden)]
+    pub fn written_address(&self) -> Option<usize> {
+        self.effect_rules
+            .iter()
+            .find_map(|(effect, _)| if let Effect::Writes(Place(_, at)) = effect { *at } else { None })
+    }
+
     /// All that decides a variant's effects and its lowering.
     #[doc(hidden)]
     pub fn behaviour(&self) -> impl Iterator<Item = Expr> + use<> {

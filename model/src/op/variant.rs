@@ -1,6 +1,6 @@
 //! One use of an op: a value for each of its fields.
 
-use super::{Effect, Expr, Field, Lack, Lowering, OpInfo, Place, Role, Space, Ty, Value, instruction_name};
+use super::{Effect, Expr, Field, Lack, Lowering, Meaning, OpInfo, Place, Role, Space, Ty, Value, instruction_name};
 use crate::{
     effects::{EffectSet, Resource},
     support::comma_list,
@@ -96,6 +96,17 @@ impl Variant {
             self.values[field].types().first().and_then(|ty| ty.space()).or_else(declared)
         });
         resource.or(space.map(Space::resource)).unwrap_or(Resource::Memory)
+    }
+
+    /// The meanings that a field surely has, each with its argument.
+    pub fn meanings(&self, field: usize) -> impl Iterator<Item = (Meaning, Value)> {
+        let applying = self.op.fields[field].means.iter().filter(|means| self.holds(&means.when) == Some(true));
+        applying.map(|means| (means.meaning, self.eval(&means.argument)))
+    }
+
+    /// The name of the type of the elements in a field's registers.
+    pub fn packed_element(&self, field: usize) -> Option<&'static str> {
+        self.meanings(field).find(|(meaning, _)| *meaning == Meaning::Packed)?.1.word()
     }
 
     /// The op that makes this one's results ready.

@@ -48,6 +48,11 @@ impl<'c, 'a> Cursor<'c, 'a> {
         Ok(self.planned(&inputs, call)?.pop())
     }
 
+    /// Checks what a helper demands of its arguments and of the launch.
+    pub(super) fn meet_callee(&self, name: &str, arguments: impl Fn(usize) -> Option<Value<'c, 'a>>) -> Result<()> {
+        self.builder.0.deferred.meet_callee(self.block, name, arguments).map_err(|error| self.placed(error))
+    }
+
     /// Adds a call with the marks that it needs here, and gives its result.
     pub(super) fn plan_call(
         &self,

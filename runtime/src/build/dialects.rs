@@ -25,6 +25,9 @@ pub const FOR: &str = "scf.for";
 pub const WHILE: &str = "scf.while";
 pub const CONDITION: &str = "scf.condition";
 pub const YIELD: &str = "scf.yield";
+/// Marks the `scf.yield` that stands for a `break`, or a `continue`.
+pub const BREAK: &str = "nvvm_ops.break";
+pub const CONTINUE: &str = "nvvm_ops.continue";
 /// The attribute of a loop, or of its back edge, that says how to unroll it.
 pub const LOOP_HINT: &str = "loop_annotation";
 

@@ -1,9 +1,6 @@
 //! Follows a value back through choices, branches and loops, to the ops that made it.
 
-use super::{
-    dialects,
-    flow::exits::{BREAK, CONTINUE},
-};
+use super::dialects::{self, BREAK, CONTINUE};
 use crate::ffi::{
     blocks,
     mlir::{self, Op},

@@ -2,9 +2,9 @@
 
 use super::{
     builder::{AtCursor, Cursor},
+    dialects::{BREAK, CONTINUE},
     flow::{
         carried::{Carried, Fits, Given},
-        exits::{BREAK, CONTINUE},
         loops::For,
     },
     kind::{I1, I32, I64},

@@ -214,7 +214,13 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
         self.cursor.check_open(format_args!("`{}`", self.op.name))?;
         self.cursor.check_visible(&self.values)?;
         for demand in &checked.demands {
-            self.cursor.meet(*demand, |index| self.values.get(index).copied())?;
+            let met = self
+                .cursor
+                .builder
+                .0
+                .deferred
+                .meet(self.cursor.block, *demand, |index| self.values.get(index).copied());
+            met.map_err(|error| self.cursor.placed(error))?;
         }
         if checked.needs_marker {
             self.cursor.declare_marker()?;

@@ -3,28 +3,27 @@
 //! The checks look at where the value came from, so they run for each call. What a helper demands of a parameter or
 //! of the launch is kept, and checked wherever the helper is called.
 
+mod fault;
 mod range;
 pub mod stored;
 mod value;
 
+pub use fault::refusal;
+
 use super::{
-    builder::Cursor,
     dialects, scope,
     sources::{parameter, sources},
 };
 use crate::ffi::mlir::{self, Op};
-use melior::ir::Value;
+use melior::ir::{BlockRef, Value};
 use nvvm_model::{
-    Error, ErrorKind, Result,
+    Error, Result,
     op::{Effect, Meaning, Place, Ty, Value as FieldValue, Variant},
 };
 use range::Promise;
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use value::Wanted;
-
-/// What is wrong, and what to do.
-type Fault = (String, String);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Rule {
@@ -87,19 +86,19 @@ impl Demand {
     }
 }
 
-pub fn refusal(op: &str, field: &'static str, (fault, help): Fault) -> Error {
-    Error::new(ErrorKind::Argument, format!("`{op}` cannot have `{field}` {fault}")).with_help(help).with_field(field)
-}
-
-impl<'c, 'a> Cursor<'c, 'a> {
-    /// Checks a demand on one of `values`, which are `None` where a Rust number was given.
-    pub(super) fn meet(&self, demand: Demand, values: impl Fn(usize) -> Option<Value<'c, 'a>>) -> Result<()> {
-        let deferred = &self.builder.0.deferred;
+impl Deferred {
+    /// Checks the demand of an op in `block` on one of `values`, which are `None` where a Rust number was given.
+    pub fn meet<'c: 'a, 'a>(
+        &self,
+        block: BlockRef<'c, 'a>,
+        demand: Demand,
+        values: impl Fn(usize) -> Option<Value<'c, 'a>>,
+    ) -> Result<()> {
         let fault = match demand.rule {
             Rule::Stored { value, address } => values(value).zip(values(address)).and_then(stored::fault),
             Rule::Range(promise) => {
-                let function = scope::function_of(self.block);
-                function.filter(|op| !dialects::is_kernel(*op)).inspect(|helper| deferred.add(*helper, demand));
+                let function = scope::function_of(block);
+                function.filter(|op| !dialects::is_kernel(*op)).inspect(|helper| self.add(*helper, demand));
                 promise.fault(function)
             }
             // A zero that only some paths bring may be one that the program tests for.
@@ -108,21 +107,26 @@ impl<'c, 'a> Cursor<'c, 'a> {
                 let mut ends = values(value).into_iter().flat_map(|value| sources(value, |op| wanted.follows(op)));
                 ends.find_map(|end| {
                     if let Some((helper, index)) = parameter(end).filter(|(op, _)| !dialects::is_kernel(*op)) {
-                        deferred.add(helper, Demand { rule: Rule::Value(index, wanted), ..demand });
+                        self.add(helper, Demand { rule: Rule::Value(index, wanted), ..demand });
                     }
                     wanted.fault(end)
                 })
             }
         };
-        fault.map_or(Ok(()), |fault| Err(self.placed(refusal(demand.op, demand.field, fault))))
+        fault.map_or(Ok(()), |fault| Err(refusal(demand.op, demand.field, fault)))
     }
 
-    /// Checks what a helper demands of this call of it.
-    pub(super) fn meet_callee(&self, name: &str, arguments: impl Fn(usize) -> Option<Value<'c, 'a>>) -> Result<()> {
-        let demands = self.builder.0.deferred.0.borrow().get(name).cloned().unwrap_or_default();
-        demands.into_iter().try_for_each(|demand| self.meet(demand, &arguments)).map_err(|error| {
+    /// Checks what a helper demands of a call of it in `block`.
+    pub fn meet_callee<'c: 'a, 'a>(
+        &self,
+        block: BlockRef<'c, 'a>,
+        name: &str,
+        arguments: impl Fn(usize) -> Option<Value<'c, 'a>>,
+    ) -> Result<()> {
+        let demands = self.0.borrow().get(name).cloned().unwrap_or_default();
+        demands.into_iter().try_for_each(|demand| self.meet(block, demand, &arguments)).map_err(|error| {
             let outer = Error::new(error.kind(), format!("in `{name}`, {}", error.message()));
-            self.placed(outer.with_help(error.help().unwrap_or_default()))
+            outer.with_help(error.help().unwrap_or_default())
         })
     }
 }

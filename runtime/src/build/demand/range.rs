@@ -1,6 +1,6 @@
 //! Holds the `range` of a register against what the kernel says of its launch.
 
-use super::Fault;
+use super::fault::Fault;
 use crate::{
     build::launch,
     ffi::mlir::{self, Op},

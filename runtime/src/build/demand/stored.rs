@@ -2,7 +2,7 @@
 //!
 //! A value of another size is often meant, as when four floats go at once. It is not where rustc chose the type.
 
-use super::Fault;
+use super::fault::Fault;
 use crate::{
     build::{dialects, literal, sources::sources, value::type_of},
     ffi::mlir,

@@ -1,6 +1,6 @@
 //! Demands that the op which made a value can break.
 
-use super::Fault;
+use super::fault::Fault;
 use crate::{
     build::{dialects, sources::parameter, value::type_of},
     ffi::mlir,

@@ -10,17 +10,13 @@ use super::{
 use crate::{
     build::{
         builder::Cursor,
-        dialects,
+        dialects::{self, BREAK},
         scope::{self, Shape},
         value::Input,
     },
     ffi::mlir::{self, Ctx, Op},
 };
 use nvvm_model::{Error, ErrorKind, Result, support::comma_list};
-
-/// Marks the `scf.yield` that stands for a `break`, or a `continue`.
-pub const BREAK: &str = "nvvm_ops.break";
-pub const CONTINUE: &str = "nvvm_ops.continue";
 
 /// The type in which a function returns values of these types. LLVM's functions have one result at most.
 pub fn returned_type<'c>(context: Ctx<'c>, results: &Shape<'c>) -> Option<String> {

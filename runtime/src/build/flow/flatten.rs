@@ -1,8 +1,11 @@
 //! Turns the `scf` ops around each early exit into blocks and branches. The others stay as they are.
 
-use super::exits::{BREAK, CONTINUE};
 use crate::{
-    build::{dialects, emit::invalid, scope},
+    build::{
+        dialects::{self, BREAK, CONTINUE},
+        emit::invalid,
+        scope,
+    },
     ffi::{
         Trash, blocks,
         mlir::{self, Op},
