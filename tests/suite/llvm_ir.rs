@@ -1,7 +1,7 @@
 //! LLVM IR from other compilers: reading, judging, hardening and compiling it.
 
 mod compiling;
-mod hazards;
+pub mod hazards;
 mod intrinsics;
 mod reading;
 

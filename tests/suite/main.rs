@@ -1,5 +1,6 @@
 //! Every test that links MLIR, in one binary, since each binary that does takes seconds to link.
 
+mod analysis;
 mod assembly;
 mod avoid;
 mod builders;

@@ -1,6 +1,6 @@
 //! Compares what one use of an op does with what its flags, attributes and guards say.
 
-use super::{Form, Ir, Known, Told};
+use super::{Declared, Form, Ir, Known, Told};
 use nvvm_model::{
     EffectSet, Resource,
     plan::{Guard, Guards},
@@ -11,23 +11,6 @@ use std::rc::Rc;
 const SLIGHT: EffectSet = EffectSet::CONVERGENT.and(EffectSet::PARTIAL).and(EffectSet::INVARIANT);
 /// Those of a load, which a memory clobber states in full.
 const LOADS: EffectSet = SLIGHT.and(EffectSet::reading(Resource::Memory));
-
-/// What the IR says of one use.
-#[derive(Clone, Copy)]
-pub struct Declared {
-    pub ir: Ir,
-    /// The flag of assembly.
-    pub side_effects: bool,
-    /// Whether its attributes let it read memory, and whether they let it write.
-    pub access: (bool, bool),
-    /// It is marked as certain to return.
-    pub returns: bool,
-    /// The call itself is marked convergent.
-    pub convergent: bool,
-    pub has_result: bool,
-    /// The guards that it needs and does not have, in any form.
-    pub missing: Guards,
-}
 
 /// What a use lacks.
 #[derive(Clone, Default, PartialEq)]

@@ -1,14 +1,16 @@
 //! What a reader says of a module: its functions, as blocks of nodes.
 
 pub mod atomic;
+mod declared;
 mod known;
 mod lacks;
 mod node;
 pub mod ordinary;
 mod told;
 
+pub use declared::{Declared, Ir};
 pub use known::{Form, Known, without_offsets};
-pub use lacks::{Declared, Lacks, Use};
+pub use lacks::{Lacks, Use};
 pub use node::{Kind, Marks, Node};
 pub use told::Told;
 
@@ -20,13 +22,6 @@ pub const PARAMETER_PROMISES: [&str; 3] = ["readnone", "writeonly", "readonly"];
 
 /// Stands for the newest PTX version that the GPU has, which is what unknown code may need.
 pub const NEWEST: PtxVersion = PtxVersion::new(99, 0);
-
-/// The IR that was read. Messages use its spellings.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Ir {
-    Mlir,
-    Llvm,
-}
 
 pub struct Module {
     pub ir: Ir,

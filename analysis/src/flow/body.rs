@@ -1,6 +1,6 @@
 //! One function as the optimiser will see it, with the facts about its values that the rules ask for.
 
-use super::{Draft, order::Lists};
+use super::{Draft, lists::Lists};
 use crate::{
     description::{Kind, Node},
     graph::Graph,

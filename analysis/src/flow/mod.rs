@@ -5,6 +5,7 @@
 mod body;
 mod calls;
 mod inline;
+mod lists;
 mod order;
 mod slots;
 mod tidy;
@@ -15,7 +16,7 @@ pub use calls::Calls;
 use crate::description::{Module, Node};
 
 /// Each round frees the slots whose addresses were kept only in the slots of the round before.
-const SLOT_ROUNDS: usize = 8;
+const SLOT_ROUNDS: usize = 12;
 
 /// A function that is being changed.
 #[derive(Default)]

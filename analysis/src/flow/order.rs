@@ -2,40 +2,10 @@
 //!
 //! Each search is given a sorted list of the nodes that can answer it, and passes over all others at no cost.
 
-use super::Body;
-use crate::{description::Node, graph::Graph};
-use nvvm_model::EffectSet;
-use rustc_hash::{FxHashMap, FxHashSet};
-use std::{
-    cell::{Cell, RefCell},
-    ops::Range,
-    rc::Rc,
-};
-
-/// How many steps all the searches in a function may take together, for each of its nodes.
-const STEPS_PER_NODE: usize = 4_096;
-
-/// What the searches in one function share.
-pub struct Lists {
-    /// The nodes with effects.
-    pub effectful: Vec<usize>,
-    /// The blocks of each loop, by its header.
-    loops: FxHashMap<usize, Vec<usize>>,
-    chosen: RefCell<FxHashMap<(&'static str, EffectSet), Rc<[usize]>>>,
-    steps_left: Cell<usize>,
-}
-
-impl Lists {
-    pub(super) fn new(graph: &Graph, nodes: &[Node]) -> Self {
-        let effectful = Vec::from_iter((0..nodes.len()).filter(|node| !nodes[*node].effects.is_pure()));
-        let mut loops = FxHashMap::<usize, Vec<usize>>::default();
-        for chunk in effectful.chunk_by(|first, second| nodes[*first].block == nodes[*second].block) {
-            let block = nodes[chunk[0]].block;
-            graph.loops(block).for_each(|header| loops.entry(header).or_default().push(block));
-        }
-        Self { effectful, loops, chosen: RefCell::default(), steps_left: Cell::new(STEPS_PER_NODE * nodes.len()) }
-    }
-}
+use super::{Body, lists::Test};
+use crate::description::Node;
+use rustc_hash::FxHashSet;
+use std::{ops::Range, rc::Rc};
 
 fn within(among: &[usize], range: Range<usize>) -> &[usize] {
     let rest = &among[among.partition_point(|node| *node < range.start)..];
@@ -44,7 +14,7 @@ fn within(among: &[usize], range: Range<usize>) -> &[usize] {
 
 impl Body {
     /// The nodes with effects that pass a test. `key` names the test, so that the list is made only once.
-    pub fn those(&self, key: (&'static str, EffectSet), test: impl Fn(&Node) -> bool) -> Rc<[usize]> {
+    pub fn those(&self, key: Test, test: impl Fn(&Node) -> bool) -> Rc<[usize]> {
         let choose = || self.lists.effectful.iter().copied().filter(|node| test(&self.nodes[*node])).collect();
         self.lists.chosen.borrow_mut().entry(key).or_insert_with(choose).clone()
     }

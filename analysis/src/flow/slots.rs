@@ -97,6 +97,17 @@ fn accesses(nodes: &[Node]) -> Vec<(usize, Cell)> {
         }
     }
     accesses.retain(|(_, cell)| !escapes[cell.slot]);
+    // A copy keeps its members apart only if its source is promoted with it, so it waits while that may yet happen.
+    let mut waits = escapes;
+    for (index, cell) in &accesses {
+        let stored = nodes[*index].operands.get(1).map(|stored| &nodes[*stored]);
+        let copied = stored.filter(|stored| stored.is_load() && stored.space.is_none());
+        waits[cell.slot] |=
+            copied.and_then(|load| addresses[load.operands[0]]).is_some_and(|(source, _)| waits[source]);
+    }
+    if accesses.iter().any(|(_, cell)| !waits[cell.slot]) {
+        accesses.retain(|(_, cell)| !waits[cell.slot]);
+    }
     accesses
 }
 

@@ -102,27 +102,32 @@ impl Intrinsic {
     }
 
     /// The text and the constraints, both quoted, of the assembly that the builders write in place of a call
-    /// with these operands. It is `None` unless the definition has given up every other form.
+    /// with these operands. It is `None` unless the definition `replaces` the intrinsic, or replaces MLIR's op for a
+    /// fault of the intrinsic's declaration.
     ///
     /// No guard can take back what a declaration promises of a result: that it never changes, that it is always
     /// defined, or that it is an address of other memory.
     pub fn replacement(&self, operands: &[Ty], gives_address: bool) -> Option<[String; 2]> {
-        if ![EffectSet::VOLATILE, EffectSet::PARTIAL].contains(&self.effects)
-            && !(self.effects.is_pure() && gives_address)
-        {
-            return None;
-        }
         let [found] = &self.variants[..] else { return None };
         let (mut variant, mut operands) = (Variant::empty(found.op), operands.iter());
-        for (index, field) in found.op.fields.iter().enumerate() {
-            if field.is_operand() {
-                variant.values[index] = Value::regs(index, [*operands.next()?]);
-            }
+        for (index, (field, known)) in found.fields().enumerate() {
+            variant.values[index] = match known {
+                _ if field.is_operand() => operands.next().map_or(Value::Absent, |ty| Value::regs(index, [*ty])),
+                Value::Case(..) => known.clone(),
+                _ => Value::Absent,
+            };
             variant.complete(index);
             variant.check_field(index).ok()?;
         }
-        let is_given_up = |form: &Lowering| !form.built && variant.holds(&form.when) == Some(true);
-        let plan = Plan::guarded(&variant, Guards::NONE).ok().filter(|_| found.op.lowerings.iter().any(is_given_up))?;
+        let promises_too_much = [EffectSet::VOLATILE, EffectSet::PARTIAL].contains(&self.effects)
+            || (self.effects.is_pure() && gives_address);
+        let is_given_up = |form: &Lowering| {
+            !form.built
+                && variant.holds(&form.when) == Some(true)
+                && (promises_too_much || matches!(form.form, Form::Intrinsic { .. }))
+        };
+        found.op.lowerings.iter().any(is_given_up).then_some(())?;
+        let plan = Plan::guarded(&variant, Guards::NONE).ok()?;
         let [step] = &plan.steps[..] else { return None };
         let text = |name: &str| Some(step.attributes.iter().find(|(own, _)| *own == name)?.1.clone());
         (operands.next().is_none() && step.operands.is_sorted()).then_some([text("asm_string")?, text("constraints")?])

@@ -9,7 +9,7 @@ use crate::{
 };
 use nvvm_model::{
     EffectSet, Resource, Target,
-    op::{self, Lack, Value, Variant},
+    op::{self, Expr, Lack, Value, Variant},
     plan::{Guard, Guards},
 };
 use rustc_hash::FxHashMap;
@@ -103,6 +103,10 @@ fn missing_guards(judge: &Judge, used: &Use, memory: Option<String>, lanes: Opti
     {
         return None;
     }
+    // A copy of a load from one address for all threads is still that, and LLVM joins no assembly with other operands.
+    if effects == EffectSet::INVARIANT.and(EffectSet::CONVERGENT) && !used.known.constraints.is_empty() {
+        return None;
+    }
     // In LLVM IR, the one attribute `convergent` stands for both convergence and an anchor.
     let is_loose = lacks.has(Guard::Convergence) || lacks.has(Guard::Anchor);
     let in_llvm =
@@ -133,7 +137,7 @@ fn unsound_op(
         Form::Lowering(_, index) => {
             (judge.places.name(site), variant.lacks(&variant.op.lowerings[index], Lack::Memory))
         }
-        _ => (known.name.clone(), true),
+        _ => (known.name.clone(), false),
     };
     let message = judge.spelling(
         format!("`{subject}` is unsound in this form, for an op that is `{effects}`"),
@@ -148,7 +152,8 @@ fn unsound_op(
         && variant.op.lowerings[index].built
         && variant.lowering().is_some_and(|chosen| matches!(chosen.form, op::Form::Intrinsic { .. }))
     {
-        let lacking = target.filter(|target| with_every_operand(variant).check_target(*target).is_err());
+        let lacking = target
+            .filter(|target| with_operands(variant, &variant.op.lowerings[index].form).check_target(*target).is_err());
         return Some(
             finding.judged(lacking.map(|target| format!("it is given an operand that {target} does not have"))),
         );
@@ -160,12 +165,15 @@ fn unsound_op(
     Some(if depends_on_place { finding.judged(harm) } else { finding })
 }
 
-fn with_every_operand(variant: &Variant) -> Variant {
-    let mut full = variant.clone();
-    for index in (0..full.values.len())
-        .filter(|index| variant.op.fields[*index].is_operand() && variant.values[*index] == Value::Absent)
-    {
-        full.values[index] = variant.inferred(index);
+/// A variant with every operand that a form has a place for.
+fn with_operands(variant: &Variant, form: &op::Form) -> Variant {
+    let (mut full, op::Form::Dialect { operands, .. }) = (variant.clone(), form) else { return variant.clone() };
+    for operand in *operands {
+        if let Expr::Field(field) = *operand
+            && variant.values[field] == Value::Absent
+        {
+            full.values[field] = variant.inferred(field);
+        }
     }
     full
 }

@@ -2,7 +2,9 @@
 
 mod calls;
 mod compiling;
+mod input;
 mod kinds;
+mod launch;
 mod nodes;
 mod ordinary;
 mod reading;

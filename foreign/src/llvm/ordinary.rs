@@ -1,6 +1,6 @@
 //! Reads the ordinary instructions and the variables that LLVM has faults in.
 
-use super::survey::Input;
+use super::input::Input;
 use nvvm_analysis::description::{
     self, Kind, Site,
     atomic::Ordering,

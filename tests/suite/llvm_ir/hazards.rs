@@ -6,7 +6,7 @@ use nvvm_model::support::parallel;
 use nvvm_ops::{FindingKind, Severity};
 use std::fs;
 
-fn stock_ptx(text: &str, gpu: &str) -> String {
+pub fn stock_ptx(text: &str, gpu: &str) -> String {
     let gpu = format!("-mcpu={gpu}");
     let optimised = TOOLS.llvm_tool("opt", &["-O3", "-S", "-mtriple=nvptx64-nvidia-cuda", &gpu], text).unwrap();
     TOOLS.llvm_tool("llc", &["-O3", "-mattr=+ptx88", &gpu], &optimised).unwrap()

@@ -389,6 +389,20 @@ pub static TCGEN05_COMMIT: OpInfo = OpInfo {
             },
             lacks: &[],
         },
+        Lowering {
+            when: Call(Func::Eq, &[Call(Func::SpaceOf, &[Field(1)]), Word("generic")]),
+            built: false,
+            form: Form::Intrinsic {
+                name: Concat(&[
+                    Text("llvm.nvvm.tcgen05.commit"),
+                    If(&[Field(2), Text(".mc"), Absent]),
+                    Text("."),
+                    If(&[Call(Func::Eq, &[Field(0), Word("cta_1")]), Text("cg1"), Text("cg2")]),
+                ]),
+                operands: &[Field(1), Field(2)],
+            },
+            lacks: &[],
+        },
     ],
     written: Written::As { lowered: Let(3), spelt: &[] },
     platform: &super::TARGETS,

@@ -1,10 +1,9 @@
-//! Finds the loads that a promise of the IR lets LLVM move across a wait or a barrier.
+//! What may write the memory that a load reads, and what comes of a promise that hides it.
 
-use super::{Judge, Repair};
 use crate::{
-    description::{Kind, Node, Site},
-    finding::{Finding, FindingKind, Severity},
+    description::{Kind, Node},
     flow::Body,
+    rules::Judge,
 };
 use nvvm_model::{EffectSet, Resource};
 use rustc_hash::FxHashMap;
@@ -17,7 +16,7 @@ const MAX_STORES: usize = 64;
 
 /// A way in which the IR says that nothing else writes what a load reads.
 #[derive(Clone, Copy, PartialEq)]
-enum Promise {
+pub enum Promise {
     Invariant,
     /// A `noalias` parameter, by its node. That of an inlined helper holds only from there on.
     Parameter(usize),
@@ -25,87 +24,14 @@ enum Promise {
     Scopes,
 }
 
-fn is_invariant(node: &Node) -> bool {
+pub fn is_invariant(node: &Node) -> bool {
     node.marks.as_ref().is_some_and(|marks| marks.invariant) || node.effects.contains(EffectSet::INVARIANT)
-}
-
-/// One finding for each promise and buffer: its first error, or else its first warning. Each comes with its repairs.
-pub fn findings(judge: &Judge) -> Vec<(Finding, Vec<Repair>)> {
-    let promises = |node: &Node| is_invariant(node) || node.marks.is_some() || (node.is_apart && !node.is_constant());
-    let marked = judge.reaching(promises).into_iter().zip(judge.reaching(Node::orders_memory)).map(|(a, b)| a && b);
-    let (mut found, mut numbers) = (Vec::<(Finding, Vec<Repair>)>::new(), FxHashMap::default());
-    for body in judge.bodies(marked.collect()) {
-        let buffers = Buffers::new(body);
-        for &load in &body.lists.effectful {
-            for (promise, crossed) in buffers.broken_promises(load) {
-                let Some(site) = body.nodes[load].site else { continue };
-                let (repair, what, fix) = wording(judge, body, promise, load, site);
-                let mut finding = None;
-                let buffer = body.nodes[body.roots[body.nodes[load].operands[0]]].site;
-                let number = *numbers
-                    .entry((what, if let Promise::Parameter(own) = promise { body.nodes[own].site } else { buffer }))
-                    .or_insert(found.len());
-                if found.get(number).is_none_or(|(first, _)| first.severity == Severity::Warning) {
-                    let harm = buffers.harm(judge, load, promise, crossed);
-                    finding = (harm.is_some() || number == found.len())
-                        .then(|| worded(judge, &body.nodes[crossed], what, fix).judged(harm));
-                }
-                match (finding.map(|finding| judge.placed(finding, site)), found.get_mut(number)) {
-                    (finding, Some((first, repairs))) => {
-                        finding.into_iter().for_each(|finding| *first = finding);
-                        repairs.extend(repair);
-                    }
-                    (finding, None) => found.extend(finding.map(|finding| (finding, Vec::from_iter(repair)))),
-                }
-            }
-        }
-    }
-    found
-}
-
-/// The repair of a promise, what a finding calls its load, and the fix.
-fn wording(
-    judge: &Judge,
-    body: &Body,
-    promise: Promise,
-    load: usize,
-    site: Site,
-) -> (Option<Repair>, &'static str, &'static str) {
-    match promise {
-        Promise::Invariant if body.nodes[load].is_load() => {
-            (Some(Repair::DropInvariant(site)), "an invariant load", "use a plain load, or run `--harden`")
-        }
-        Promise::Invariant => (None, "an invariant load", "use a plain load"),
-        Promise::Parameter(own) => {
-            let drop = |site: Site| {
-                Some(Repair::DropFromParameter { function: site.function, parameter: site.node?, name: "noalias" })
-            };
-            (
-                body.nodes[own].site.and_then(drop),
-                "a load through a `noalias` parameter",
-                "drop `noalias`, or run `--harden`",
-            )
-        }
-        Promise::Scopes => {
-            let fix = judge
-                .spelling("drop its `alias_scopes`, or run `--harden`", "drop its `!alias.scope`, or run `--harden`");
-            (Some(Repair::DropScopes(site)), "a load through an inlined `noalias` parameter", fix)
-        }
-    }
-}
-
-fn worded(judge: &Judge, crossed: &Node, what: &str, fix: &str) -> Finding {
-    let known = crossed.known().map(|known| (known.assembly().is_some(), known.name.clone())).unwrap_or_default();
-    let in_mlir = crossed.site.filter(|_| !known.0).map_or("assembly".into(), |site| judge.places.name(site));
-    let danger =
-        "LLVM may move it above that op, or reuse an earlier access, and miss what another thread or grid wrote";
-    Finding::new(FindingKind::StaleLoad, format!("{what} follows `{}`", judge.spelling(in_mlir, known.1)), danger, fix)
 }
 
 /// Some waits and barriers, with one that may run before each block.
 struct Orderings(Rc<[usize]>, Vec<Option<usize>>);
 
-struct Buffers<'b> {
+pub struct Buffers<'b> {
     body: &'b Body,
     /// What may write each buffer, by its root.
     stores: FxHashMap<usize, Vec<usize>>,
@@ -114,7 +40,7 @@ struct Buffers<'b> {
 }
 
 impl<'b> Buffers<'b> {
-    fn new(body: &'b Body) -> Self {
+    pub fn new(body: &'b Body) -> Self {
         let mut stores = FxHashMap::<usize, Vec<usize>>::default();
         for &index in body.lists.effectful.iter().filter(|node| body.nodes[**node].effects.writes(Resource::Memory)) {
             let node = &body.nodes[index];
@@ -160,7 +86,7 @@ impl<'b> Buffers<'b> {
     }
 
     /// The promises of a load that an op before it breaks, each with that op.
-    fn broken_promises(&self, load: usize) -> Vec<(Promise, usize)> {
+    pub fn broken_promises(&self, load: usize) -> Vec<(Promise, usize)> {
         let (body, node) = (self.body, &self.body.nodes[load]);
         // No other thread can write a stack slot.
         let is_shared = node.effects.reads(Resource::Global) || node.effects.reads(Resource::Shared);
@@ -189,7 +115,7 @@ impl<'b> Buffers<'b> {
         broken.collect()
     }
 
-    fn harm(&self, judge: &Judge, load: usize, promise: Promise, crossed: usize) -> Option<String> {
+    pub fn harm(&self, judge: &Judge, load: usize, promise: Promise, crossed: usize) -> Option<String> {
         let (body, stores, address) = (self.body, self.stores(load), self.body.address(load));
         let name = |node: usize| judge.name(&body.nodes[node]);
         let is_covered = |first: usize| !matches!(promise, Promise::Parameter(own) if !body.precedes(own, first));
