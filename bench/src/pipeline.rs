@@ -43,7 +43,7 @@ pub fn run() -> Result<()> {
             })
         };
         let ours = |isolation: Isolation| {
-            microseconds(|| Ok(module.compile_with(&CompileOptions::new().isolation(isolation))?))
+            microseconds(|| Ok(module.compile_with(&CompileOptions::new().isolation(isolation).line_info(false))?))
         };
         let times =
             rounds(ROUNDS, [&mut || ours(Isolation::InProcess), &mut || stock(), &mut || ours(Isolation::Isolated)])?;

@@ -10,7 +10,7 @@ use std::{fmt, marker::PhantomData};
 /// A kernel's name, its parameters `P`, and what a launch must give it. It lacks only PTX to be a [`Kernel`](crate::Kernel).
 pub struct Declaration<P>(pub(crate) Declared, PhantomData<fn(P)>);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Declared {
     pub name: String,
     /// One for each parameter, or none at all.
@@ -18,7 +18,7 @@ pub(crate) struct Declared {
     pub shared: u32,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Named {
     /// All that was written.
     pub text: String,
@@ -27,7 +27,7 @@ pub(crate) struct Named {
     length: Vec<(Factor, bool)>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Factor {
     Number(u64),
     Parameter(usize),
@@ -123,6 +123,12 @@ impl Named {
 impl<P> Clone for Declaration<P> {
     fn clone(&self) -> Self {
         Self(self.0.clone(), PhantomData)
+    }
+}
+
+impl<P> PartialEq for Declaration<P> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
     }
 }
 

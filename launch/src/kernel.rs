@@ -74,6 +74,11 @@ impl<P> Kernel<P> {
         Ok(Self { declaration: self.declaration.clone(), versions: vec![self.version(Some(sm))?.clone()] })
     }
 
+    /// What it says of its launch, for use with other PTX.
+    pub fn declaration(&self) -> &Declaration<P> {
+        &self.declaration
+    }
+
     /// Its name in the PTX.
     pub fn name(&self) -> &str {
         &self.declaration.0.name

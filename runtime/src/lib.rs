@@ -42,6 +42,9 @@ pub mod api {
     };
     #[cfg(feature = "mlir")]
     pub use melior;
+    #[cfg(feature = "launch")]
+    #[doc(inline)]
+    pub use nvvm_launch as launch;
     pub use nvvm_model::api::*;
 }
 
@@ -97,8 +100,8 @@ pub mod generated {
             Enum, Resource,
             does::{Builtin as B, Function, Primitive as P, Term as T},
             op::{
-                Case, Constraint, Does, Effect, EnumInfo, Expr::*, Field, Form, Func, Lack, Lowering, Meaning, Means, OpInfo,
-                Packing, Place, Requirement, Role, Row, Table, Written,
+                Case, Constraint, Does, Effect, EnumInfo, Expr::*, Field, Form, Func, Lack, Lowering, Meaning, Means,
+                OpInfo, Packing, Place, Requirement, Role, Row, Table, Written,
             },
             target::{Gpu, Platform, PtxVersion, Suffix, Target},
         };

@@ -1,11 +1,11 @@
-//! The Rust in the builders' pages compiles, and builds kernels that assemble.
+//! The Rust in the docs compiles, and builds kernels that assemble.
 
 #[allow(dead_code)]
 mod blocks {
     include!(concat!(env!("OUT_DIR"), "/pages.rs"));
 }
 
-use crate::support::{kernel, target};
+use crate::support::{kernel, read, target};
 use blocks::*;
 use nvvm_ops::{Cursor, Result, Value, prelude::*};
 
@@ -44,4 +44,16 @@ fn parts_of_kernels() {
         b.store(p[0], ordinary_ops_2::scores(b, p[1], p[1])?[0])
     });
     assert_builds("sm_100a", &[tensor, "i64"], "block16", |b, p| descriptors_1::products(b, p[0], p[1], p[0]));
+}
+
+#[test]
+fn launches() {
+    readme_1::main().unwrap();
+    launching_1::scale_doubles().unwrap();
+}
+
+#[test]
+fn mending() {
+    let weak = read("hazards/merged-ld-red.mlir");
+    assert!(!weak.contains("has_side_effects") && nvvm_opt_1::mended(&weak).unwrap().contains("has_side_effects"));
 }

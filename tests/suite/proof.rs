@@ -13,9 +13,9 @@ fn classes() -> impl Iterator<Item = Variant> {
     OPS.iter().flat_map(|op| test_classes(op))
 }
 
-/// The ops that a section of docs/effects.md lists in the first column of its table.
-fn listed(heading: &str) -> BTreeSet<String> {
-    let page = read("../docs/effects.md");
+/// The ops that a section of a page lists in the first column of its table.
+fn listed(page: &str, heading: &str) -> BTreeSet<String> {
+    let page = read(&format!("../docs/{page}.md"));
     let section = page.split(heading).nth(1).unwrap().split("\n#").next().unwrap();
     let cells = section.lines().filter_map(|line| line.strip_prefix("| ")?.split('|').next());
     cells.flat_map(|cell| cell.split('`').skip(1).step_by(2)).map(String::from).collect()
@@ -62,7 +62,7 @@ fn a_wrong_effect_or_a_removed_guard_turns_a_test_red() {
     assert!(count > OPS.len());
     let unnoticed: Vec<_> = survivors.iter().filter(|survivor| !breaks_a_fixed_rule(&survivor.variant)).collect();
     let names: BTreeSet<String> = unnoticed.iter().map(|survivor| survivor.variant.op.name().into()).collect();
-    assert_eq!(names, listed("## What no tool can show"), "{unnoticed:#?}");
+    assert_eq!(names, listed("verification", "## What no tool can show"), "{unnoticed:#?}");
 }
 
 #[test]
@@ -81,7 +81,7 @@ fn a_guard_changes_no_machine_code() {
     });
     assert_eq!(
         costly.map(|variant| variant.op.name().into()).collect::<BTreeSet<String>>(),
-        listed("## What a guard costs")
+        listed("effects", "## What a guard costs")
     );
 }
 

@@ -14,14 +14,21 @@ const ALLOWED: &[(&str, &[&str])] = &[
     ("nvvm-toolkit", &["nvvm-model"]),
     ("nvvm-proof", &["nvvm-model", "nvvm-toolkit"]),
     ("nvvm-analysis", &["nvvm-model"]),
+    ("nvvm-sim", &["nvvm-model"]),
+    ("nvvm-launch", &["nvvm-model", "nvvm-sim"]),
     ("nvvm-foreign", &["nvvm-analysis", "nvvm-model", "nvvm-runtime"]),
-    ("nvvm-runtime", &["nvvm-analysis", "nvvm-model", "nvvm-proof", "nvvm-toolkit"]),
-    ("nvvm-ops", &["nvvm-foreign", "nvvm-macros", "nvvm-model", "nvvm-runtime"]),
+    ("nvvm-runtime", &["nvvm-analysis", "nvvm-launch", "nvvm-model", "nvvm-proof", "nvvm-toolkit"]),
+    ("nvvm-ops", &["nvvm-foreign", "nvvm-launch", "nvvm-macros", "nvvm-model", "nvvm-runtime", "nvvm-sim"]),
 ];
-const PROGRAMS: [&str; 5] = ["nvvm-bench", "nvvm-examples", "nvvm-host", "nvvm-opgen", "nvvm-tests"];
+const PROGRAMS: [&str; 4] = ["nvvm-bench", "nvvm-examples", "nvvm-opgen", "nvvm-tests"];
 /// These must stay behind a feature, so that a default build does not compile them.
 const OPTIONAL: &[(&str, &str)] = &[
     ("nvvm-ops", "nvvm-foreign"),
+    ("nvvm-ops", "nvvm-launch"),
+    ("nvvm-ops", "nvvm-sim"),
+    ("nvvm-launch", "cudarc"),
+    ("nvvm-launch", "nvvm-sim"),
+    ("nvvm-runtime", "nvvm-launch"),
     ("nvvm-macros", "nvvm-opdefs"),
     ("nvvm-model", "melior"),
     ("nvvm-opgen", "nvvm-ops"),

@@ -37,11 +37,12 @@ fn each_runtime_folder_uses_only_those_before_it() {
 }
 
 #[test]
-fn only_the_ffi_folder_has_unsafe_code() {
-    // The example host calls the CUDA driver, as a user's program would.
+fn only_the_modules_that_call_c_have_unsafe_code() {
+    let allowed = [("nvvm-runtime", "ffi"), ("nvvm-launch", "gpu"), ("nvvm-examples", "cublas")];
     let workspace = workspace();
-    let faults = workspace.roots.iter().filter(|root| root.package != "nvvm-host").flat_map(|root| {
-        rules::unsafe_outside(&Modules::read(&root.file), (root.package == "nvvm-runtime").then_some("ffi"))
+    let faults = workspace.roots.iter().flat_map(|root| {
+        let module = allowed.iter().find(|(package, _)| *package == root.package).map(|(_, module)| *module);
+        rules::unsafe_outside(&Modules::read(&root.file), module)
     });
     assert_none(faults.collect());
 }

@@ -4,7 +4,16 @@
 //! keys and values while it works on these. Each row keeps its largest score so far, and scales its sums down
 //! whenever that grows.
 
-use nvvm_ops::{CopyCache, IntTest, MmaShape, ShflKind, kernel::*};
+use nvvm_ops::{
+    CopyCache, IntTest, MmaShape, ShflKind,
+    kernel::*,
+    launch::{Declaration, In, Out, f16},
+};
+
+/// The GPU that it is written for.
+pub const TARGET: &str = "sm_80";
+/// `([q, k, v], out, length)`
+pub type Params = ([In<f16>; 3], Out<f16>, u32);
 
 /// The elements of a query, a key or a value; and how many of each a tile holds.
 const WIDTH: u32 = 64;
@@ -22,17 +31,21 @@ type SharedPtr<'c, 'a> = Typed<'c, 'a, Ptr<Shared>>;
 /// A lane's part of 16 rows by 64 columns. For each 8 columns, it has two neighbours in two rows that are 8 apart.
 type Sums<'c, 'a> = Vec<Float<'c, 'a>>;
 
-/// `attention(q: *const f16, k: *const f16, v: *const f16, out: *mut f16, length: i32)`, for 128 threads on sm_80.
-///
 /// Each array is heads by `length` by 64, and aligned to 16 bytes. `length` is a positive multiple of 64.
 /// The grid is `length / 64` by the number of heads.
-pub fn build(context: &Context) -> Result<GpuModule<'_>> {
-    let module = GpuModule::new(context, &nvvm_ops::registry(), "sm_80".parse()?)?;
+pub fn define(module: &GpuModule) -> Result<Declaration<Params>> {
     let query_tile = module.shared_memory("queries", TILE_BYTES, 16)?;
     let key_tiles = module.shared_memory("keys", 2 * TILE_BYTES, 16)?;
     let value_tiles = module.shared_memory("values", 2 * TILE_BYTES, 16)?;
-    let kernel = module.kernel("attention").threads([THREADS, 1, 1]);
-    kernel.params::<([Ptr<Global>; 4], I32)>().body(|b, ([q, k, v, out], length)| {
+    let kernel = module.kernel("attention").threads([THREADS, 1, 1]).params::<Params>();
+    let kernel = kernel.named(&[
+        "q[grid.y * length * 64]",
+        "k[grid.y * length * 64]",
+        "v[grid.y * length * 64]",
+        "out[grid.y * length * 64]",
+        "length",
+    ]);
+    kernel.body(|b, ([q, k, v], out, length)| {
         let thread = b.tid_x().range(0..THREADS.into()).build()?;
         let (warp_rows, lane) = (b.mul(b.udiv(thread, 32)?, 16)?, b.urem(thread, 32)?);
         let tiles = b.udiv(length, ROWS)?;
@@ -81,8 +94,7 @@ pub fn build(context: &Context) -> Result<GpuModule<'_>> {
             b.store(b.element(first, index % 2 * 8 * WIDTH + index / 2 * 8, ty::F16)?, pair)?;
         }
         Ok(())
-    })?;
-    Ok(module)
+    })
 }
 
 /// Where a tile starts, counted through all the heads.

@@ -4,11 +4,18 @@
 //! wgmma, each for half of the rows. Each stage of the ring has two barriers, which say that it is full and that it
 //! is free again. A block goes on from one tile of C to the next, so the next loads overlap the stores.
 
+use super::ring::{Ring, RingMemory};
 use nvvm_ops::{
-    IntTest, MatrixDescriptor, Proxy, RegisterAction, ShflKind, Swizzle,
+    IntTest, MatrixDescriptor, RegisterAction, ShflKind, Swizzle,
     kernel::*,
+    launch::{Declaration, In, Mapped, Out, f16},
     ops::{WgmmaMmaAsync, WgmmaWait},
 };
+
+/// The GPU that it is written for.
+pub const TARGET: &str = "sm_90a";
+/// `([a, b], c, [m, n, k])`
+pub type Params = ([Mapped<In<f16>>; 2], Out<f16>, [u32; 3]);
 
 /// A tile of C, and the columns of A and of B in one stage.
 const TILE_M: u32 = 128;
@@ -27,24 +34,21 @@ const STAGE_BYTES: u32 = A_BYTES + TILE_N * ROW_BYTES;
 const MULTIPLYING_WARPS: u32 = TILE_M / 16;
 
 type Int<'c, 'a> = Typed<'c, 'a, I32>;
-type SharedPtr<'c, 'a> = Typed<'c, 'a, Ptr<Shared>>;
 
-/// `hopper_gemm(a: TensorMap, b: TensorMap, c: *mut f16, m: i32, n: i32, k: i32)`, for 384 threads and 196,608 bytes
-/// of dynamic shared memory on sm_90a. Any number of blocks works, and one for each multiprocessor is fastest.
+/// Any number of blocks works, and one for each multiprocessor is fastest.
 ///
 /// A is `m` by `k`, B is `n` by `k` and C is `m` by `n`, all row-major. `m`, `n` and `k` are positive multiples of 128,
 /// 256 and 64. Each map has the 128-byte swizzle, and a box of 64 columns by a tile's rows.
-pub fn build(context: &Context) -> Result<GpuModule<'_>> {
-    let module = GpuModule::new(context, &nvvm_ops::registry(), "sm_90a".parse()?)?;
-    let stages = module.dynamic_shared_memory("stages", Swizzle::Bytes128.alignment())?;
-    let (full, free) = (module.shared_memory("full", 8 * STAGES, 8)?, module.shared_memory("free", 8 * STAGES, 8)?);
-    let kernel = module.kernel("hopper_gemm").threads([384, 1, 1]).min_blocks(1);
-    kernel.params::<([TensorMap; 2], Ptr<Global>, [I32; 3])>().body(|b, (maps, c, [m, n, k])| {
-        let ring = Ring { stages: b.address_of(&stages)?, full: b.address_of(&full)?, free: b.address_of(&free)? };
+pub fn define(module: &GpuModule) -> Result<Declaration<Params>> {
+    let ring = RingMemory::new(module, STAGES, STAGE_BYTES)?;
+    let kernel = module.kernel("hopper_gemm").threads([384, 1, 1]).min_blocks(1).params::<Params>();
+    let kernel = kernel.named(&["a[m * k]", "b[n * k]", "c[m * n]", "m", "n", "k"]);
+    kernel.shared(STAGES * STAGE_BYTES).body(|b, (maps, c, [m, n, k])| {
+        let ring = ring.at(b)?;
         let tiles = Tiles { down: b.udiv(m, TILE_M)?, across: b.udiv(n, TILE_N)?, depth: b.udiv(k, TILE_K)? };
         let thread = b.tid_x().range(0..384).build()?;
         let is_first = b.icmp(thread, 0, IntTest::Eq)?;
-        b.if_(is_first, |b| ring.initialise(b))?;
+        b.if_(is_first, |b| ring.initialise(b, MULTIPLYING_WARPS))?;
         b.sync_threads().build()?;
 
         // The shuffle tells ptxas that the whole warp has one value, which it then keeps in a uniform register.
@@ -66,8 +70,7 @@ pub fn build(context: &Context) -> Result<GpuModule<'_>> {
                 })
             },
         )
-    })?;
-    Ok(module)
+    })
 }
 
 /// How many tiles C has each way, and how many stages fill one.
@@ -100,43 +103,6 @@ impl<'c: 'a, 'a> Tiles<'c, 'a> {
             Ok(end_step)
         })?;
         Ok(())
-    }
-}
-
-/// The stages, and each one's two barriers.
-struct Ring<'c, 'a> {
-    stages: SharedPtr<'c, 'a>,
-    full: SharedPtr<'c, 'a>,
-    free: SharedPtr<'c, 'a>,
-}
-
-/// The stage that one step uses.
-struct Stage<'c, 'a> {
-    memory: SharedPtr<'c, 'a>,
-    full: SharedPtr<'c, 'a>,
-    free: SharedPtr<'c, 'a>,
-    /// Flips each time round the ring.
-    parity: Int<'c, 'a>,
-}
-
-impl<'c: 'a, 'a> Ring<'c, 'a> {
-    fn initialise(&self, b: &Cursor<'c, 'a>) -> Result<()> {
-        for index in 0..STAGES {
-            b.mbarrier_init(b.element(self.full, index, ty::I64)?, 1).build()?;
-            b.mbarrier_init(b.element(self.free, index, ty::I64)?, MULTIPLYING_WARPS).build()?;
-        }
-        b.fence_mbarrier_init().build()?;
-        b.fence_proxy(Proxy::Async).build()
-    }
-
-    fn stage(&self, b: &Cursor<'c, 'a>, step: Int<'c, 'a>) -> Result<Stage<'c, 'a>> {
-        let index = b.urem(step, STAGES)?;
-        Ok(Stage {
-            memory: b.offset(self.stages, b.mul(index, STAGE_BYTES)?)?,
-            full: b.element(self.full, index, ty::I64)?,
-            free: b.element(self.free, index, ty::I64)?,
-            parity: b.and(b.udiv(step, STAGES)?, 1)?,
-        })
     }
 }
 

@@ -4,23 +4,26 @@ use super::tiles::{self, K, K_STEP, ROW_GROUP_BYTES, Tile};
 use nvvm_ops::{
     FenceSide, IntTest, MatrixDescriptor, MinMax, Swizzle, Tcgen05Instruction, Tcgen05Kind, TmemAccess, TmemShape,
     kernel::*,
+    launch::{Declaration, In, Mapped, Out, f16},
 };
+
+/// The GPU that it is written for.
+pub const TARGET: &str = "sm_103a";
+/// `([a, b], [c, max, min])`
+pub type Params = ([Mapped<In<f16>>; 2], [Out<f32>; 3]);
 
 const M: u32 = 128;
 const N: u16 = 32;
 
-/// `tcgen05_gemm(a: TensorMap, b: TensorMap, c: *mut f32, max: *mut f32, min: *mut f32)`, for 128
-/// threads on sm_103a.
-///
 /// A is 128 by 64 and B is 32 by 64, both `f16`, and each map's box is 8 columns of every row.
 /// C is 128 by 32 and aligned to 128 bytes. `max` and `min` get the extremes of each of its rows.
-pub fn build(context: &Context) -> Result<GpuModule<'_>> {
-    let module = GpuModule::new(context, &nvvm_ops::registry(), "sm_103a".parse()?)?;
-    let (tile_a, tile_b) = (Tile::new(&module, "tile_a", M)?, Tile::new(&module, "tile_b", N.into())?);
+pub fn define(module: &GpuModule) -> Result<Declaration<Params>> {
+    let (tile_a, tile_b) = (Tile::new(module, "tile_a", M)?, Tile::new(module, "tile_b", N.into())?);
     let (loaded, multiplied) = (module.shared_memory("loaded", 8, 8)?, module.shared_memory("multiplied", 8, 8)?);
     let slot = module.shared_memory("accumulator_address", 4, 4)?;
-    let kernel = module.kernel("tcgen05_gemm").threads([128, 1, 1]);
-    kernel.params::<([TensorMap; 2], [Ptr<Global>; 3])>().body(|b, ([map_a, map_b], [c, max, min])| {
+    let kernel = module.kernel("tcgen05_gemm").threads([128, 1, 1]).params::<Params>();
+    let kernel = kernel.named(&["a[128 * 64]", "b[32 * 64]", "c[128 * 32]", "max[128]", "min[128]"]);
+    kernel.body(|b, ([map_a, map_b], [c, max, min])| {
         let thread = b.tid_x().range(0..128).build()?;
         let (is_leader, in_first_warp) = (b.icmp(thread, 0, IntTest::Eq)?, b.icmp(thread, 32, IntTest::Ult)?);
         let (slot, multiplied) = (b.address_of(&slot)?, b.address_of(&multiplied)?);
@@ -72,6 +75,5 @@ pub fn build(context: &Context) -> Result<GpuModule<'_>> {
         b.tcgen05_fence(FenceSide::Before).build()?;
         b.sync_threads().build()?;
         b.if_(in_first_warp, |b| b.tcgen05_dealloc(accumulator, N).build())
-    })?;
-    Ok(module)
+    })
 }

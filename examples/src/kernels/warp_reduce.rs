@@ -1,12 +1,20 @@
 //! One warp sums an array, and times itself.
 
-use nvvm_ops::{IntTest, ShflKind, kernel::*};
+use nvvm_ops::{
+    IntTest, ShflKind,
+    kernel::*,
+    launch::{Declaration, In, Out},
+};
 
-/// `warp_reduce(values: *const f32, sum: *mut f32, cycles: *mut u64, count: i32)`, for 32 threads on sm_80.
-pub fn build(context: &Context) -> Result<GpuModule<'_>> {
-    let module = GpuModule::new(context, &nvvm_ops::registry(), "sm_80".parse()?)?;
-    let kernel = module.kernel("warp_reduce").threads([32, 1, 1]);
-    kernel.params::<([Ptr<Global>; 3], I32)>().body(|b, ([values, sum, cycles], count)| {
+/// The GPU that it is written for.
+pub const TARGET: &str = "sm_80";
+/// `(values, sum, cycles, count)`
+pub type Params = (In<f32>, Out<f32>, Out<u64>, i32);
+
+/// The grid is one block.
+pub fn define(module: &GpuModule) -> Result<Declaration<Params>> {
+    let kernel = module.kernel("warp_reduce").threads([32, 1, 1]).params::<Params>();
+    kernel.named(&["values[count]", "sum[1]", "cycles[1]", "count"]).body(|b, (values, sum, cycles, count)| {
         let lane = b.tid_x().range(0..32).build()?;
         let start = b.clock64().build()?;
 
@@ -22,6 +30,5 @@ pub fn build(context: &Context) -> Result<GpuModule<'_>> {
             b.store(sum, total)?;
             b.store(cycles, elapsed)
         })
-    })?;
-    Ok(module)
+    })
 }

@@ -4,22 +4,25 @@ use super::tiles::{self, K, K_STEP, ROW_GROUP_BYTES, Tile};
 use nvvm_ops::{
     IntTest, MatrixDescriptor, Swizzle,
     kernel::*,
+    launch::{Declaration, In, Mapped, Out, f16},
     ops::{WgmmaMmaAsync, WgmmaWait},
 };
+
+/// The GPU that it is written for.
+pub const TARGET: &str = "sm_90a";
+/// `([a, b], c)`
+pub type Params = ([Mapped<In<f16>>; 2], Out<f32>);
 
 const M: u32 = 64;
 const N: u32 = 32;
 
-/// `wgmma_gemm(a: TensorMap, b: TensorMap, c: *mut f32)`, for 128 threads on sm_90a.
-///
 /// A is 64 by 64 and B is 32 by 64, both `f16`, and each map's box is 8 columns of every row.
 /// C is 64 by 32. All are row-major.
-pub fn build(context: &Context) -> Result<GpuModule<'_>> {
-    let module = GpuModule::new(context, &nvvm_ops::registry(), "sm_90a".parse()?)?;
-    let (tile_a, tile_b) = (Tile::new(&module, "tile_a", M)?, Tile::new(&module, "tile_b", N)?);
+pub fn define(module: &GpuModule) -> Result<Declaration<Params>> {
+    let (tile_a, tile_b) = (Tile::new(module, "tile_a", M)?, Tile::new(module, "tile_b", N)?);
     let loaded = module.shared_memory("loaded", 8, 8)?;
-    let kernel = module.kernel("wgmma_gemm").threads([128, 1, 1]);
-    kernel.params::<(TensorMap, TensorMap, Ptr<Global>)>().body(|b, (map_a, map_b, c)| {
+    let kernel = module.kernel("wgmma_gemm").threads([128, 1, 1]).params::<Params>();
+    kernel.named(&["a[64 * 64]", "b[32 * 64]", "c[64 * 32]"]).body(|b, ([map_a, map_b], c)| {
         let thread = b.tid_x().range(0..128).build()?;
         tiles::load(b, b.icmp(thread, 0, IntTest::Eq)?, &loaded, [(&tile_a, map_a), (&tile_b, map_b)])?;
 
@@ -44,6 +47,5 @@ pub fn build(context: &Context) -> Result<GpuModule<'_>> {
             b.store(b.element(first, offset, ty::F32)?, sum)?;
         }
         Ok(())
-    })?;
-    Ok(module)
+    })
 }

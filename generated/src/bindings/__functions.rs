@@ -3018,10 +3018,14 @@ pub static FN_WARPGROUP_PRODUCT: Function = Function {
                 ]),
             ]),
             T::Declare(
-                &T::Choose(&[
-                    T::Builtin(B::Equal, &[T::Local(5), T::Int(256)]),
-                    T::Word("and_popc"),
-                    T::Absent,
+                &T::List(&[
+                    T::Word("warpgroup"),
+                    T::Local(9),
+                    T::Choose(&[
+                        T::Builtin(B::Equal, &[T::Local(5), T::Int(256)]),
+                        T::Word("and_popc"),
+                        T::Absent,
+                    ]),
                 ]),
             ),
             T::Act(P::Multiply, &[
@@ -3033,7 +3037,7 @@ pub static FN_WARPGROUP_PRODUCT: Function = Function {
                 T::Builtin(B::Index, &[T::Local(8), T::Int(1)]),
                 T::Builtin(B::Index, &[T::Local(8), T::Int(2)]),
                 T::Builtin(B::Index, &[T::Local(8), T::Int(2)]),
-                T::List(&[T::Word("warpgroup"), T::Local(9), T::Local(11)]),
+                T::Local(11),
                 T::Absent,
                 T::Absent,
                 T::Absent,

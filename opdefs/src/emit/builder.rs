@@ -175,7 +175,7 @@ impl<'c, 'a> rt::Build for {marker}Builder<'_, 'c, 'a> {{
         // A doctest would link LLVM once for each op, so the examples run together in the test suite.
         let doc = format!("{}\n# Example\n\n{}", entry.markdown, entry.description.example_markdown("ignore"));
         let own = format!(
-            "{}    {}\n    #[inline]\n    {}\n        {body}\n    }}\n",
+            "{}    {}\n    #[inline]\n    #[track_caller]\n    {}\n        {body}\n    }}\n",
             code::doc(&doc, 1),
             code::list("#[doc(alias(", &search_terms, "))]", 1),
             head(&name)
@@ -183,7 +183,7 @@ impl<'c, 'a> rt::Build for {marker}Builder<'_, 'c, 'a> {{
         let former = entry.op.aliases.iter().map(|alias| {
             let names: Vec<String> = signature.arguments.iter().map(|argument| rust_spelling(argument.name)).collect();
             format!(
-                "    /// A former name.\n    #[deprecated(note = \"renamed to `{}`\")]\n    {}\n        {}\n    }}\n",
+                "    /// A former name.\n    #[deprecated(note = \"renamed to `{}`\")]\n    #[track_caller]\n    {}\n        {}\n    }}\n",
                 signature.method,
                 head(&rust_spelling(alias)),
                 code::list(&format!("self.{name}("), &names, ")", 2)

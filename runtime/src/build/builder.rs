@@ -62,6 +62,8 @@ pub(super) struct State<'c> {
     pub nesting: Nesting<'c>,
     /// The number of the `GpuModule` that it belongs to.
     pub module: Cell<Option<u64>>,
+    /// Whether an op with no other location gets that of the Rust line which builds it.
+    pub tracks_callers: Cell<bool>,
     pub deferred: Deferred,
     /// The most that each register which has been read can hold, by the name of its MLIR op.
     pub register_limits: RefCell<FxHashMap<&'static str, i128>>,
@@ -88,6 +90,7 @@ impl<'c> Builder<'c> {
             surveyed_functions: RefCell::default(),
             nesting: Nesting::default(),
             module: Cell::default(),
+            tracks_callers: Cell::default(),
             deferred: Deferred::default(),
             register_limits: RefCell::default(),
             checked_calls: RefCell::default(),

@@ -15,6 +15,8 @@ pub mod function;
 pub mod kind;
 pub mod lanes;
 pub mod launch;
+#[cfg(feature = "launch")]
+mod launchable;
 pub mod libdevice;
 mod literal;
 mod lowered;
@@ -34,6 +36,8 @@ pub mod value;
 mod waits;
 
 pub mod api {
+    #[cfg(feature = "launch")]
+    pub use super::launchable::LaunchableKernel;
     pub use super::{
         builder::{Builder, Cursor, context},
         call::Lower,

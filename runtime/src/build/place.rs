@@ -9,7 +9,7 @@ use super::{
 use crate::ffi::{blocks, mlir};
 use melior::ir::{BlockLike, BlockRef, Location, Operation, OperationRef, Value};
 use nvvm_model::{Error, ErrorKind, Result, plan::BLOCK_TAG};
-use std::fmt;
+use std::{fmt, panic};
 
 impl<'c> Builder<'c> {
     /// A cursor in the middle of finished code.
@@ -26,6 +26,11 @@ impl<'c> Builder<'c> {
         cursor
     }
 
+    #[cfg(feature = "launch")]
+    pub(crate) fn track_callers(&self) {
+        self.0.tracks_callers.set(true);
+    }
+
     pub(super) fn source_location(&self, file: &str, line: u32, column: u32) -> Location<'c> {
         Location::new(self.context(), file, line as usize, column as usize)
     }
@@ -38,6 +43,15 @@ impl<'c, 'a> Cursor<'c, 'a> {
         let mut cursor = self.clone();
         cursor.location = self.builder.source_location(file, line, column);
         cursor
+    }
+
+    /// The location of an op that `caller` builds.
+    #[inline]
+    pub(super) fn location_for(&self, caller: &panic::Location) -> Location<'c> {
+        if self.builder.0.tracks_callers.get() && self.location == Location::unknown(self.builder.context()) {
+            return self.builder.source_location(caller.file(), caller.line(), caller.column());
+        }
+        self.location
     }
 
     pub(super) fn insert_op(&self, op: Operation<'c>) -> Result<OperationRef<'c, 'a>> {

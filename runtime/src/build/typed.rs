@@ -19,7 +19,7 @@ use std::{fmt, marker::PhantomData};
 
 /// A kernel whose parameters are `P`. [`body`](Self::body) finishes it.
 #[must_use = "nothing is declared until `body` is called"]
-pub struct TypedKernel<'m, 'c, P>(KernelBuilder<'m, 'c>, PhantomData<P>);
+pub struct TypedKernel<'m, 'c, P>(pub(super) KernelBuilder<'m, 'c>, PhantomData<P>);
 
 /// A device function that takes `P` and returns `R`. [`body`](Self::body) finishes it.
 #[must_use = "nothing is declared until `body` is called"]

@@ -7,6 +7,8 @@ pub mod diagnostics;
 pub mod effects;
 mod gpu_module;
 mod isolated;
+#[cfg(feature = "launch")]
+mod kernel;
 pub mod labels;
 mod link;
 mod lower;
@@ -44,6 +46,8 @@ use options::{CompileOptions, Isolation};
 use pipeline::cannot_compile;
 
 pub mod api {
+    #[cfg(feature = "launch")]
+    pub use super::kernel::compile_kernel;
     pub use super::{
         compile_to_llvm, compile_to_ptx, compile_with,
         options::{CompileOptions, Isolation},

@@ -82,6 +82,7 @@ pub trait AddressOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.isspacep"))]
     #[inline]
+    #[track_caller]
     fn isspacep(
         &self,
         addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Generic>>,
@@ -120,6 +121,7 @@ pub trait AddressOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("cvta", "nvvm.cvta"))]
     #[inline]
+    #[track_caller]
     fn to_generic(
         &self,
         addr: impl rt::Operand<'c, 'a, either::GlobalOrSharedOrClusterOrConstantOrLocalOrI64>,
@@ -168,6 +170,7 @@ pub trait AddressOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("cvta.to", "nvvm.cvta.to"))]
     #[inline]
+    #[track_caller]
     fn from_generic(
         &self,
         addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Generic>>,
@@ -213,6 +216,7 @@ pub trait AddressOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.ldu"))]
     #[inline]
+    #[track_caller]
     fn ldu(
         &self,
         addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Global>>,
@@ -258,6 +262,7 @@ pub trait AddressOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("ldu", "ldu.generic", "nvvm.ldu.generic"))]
     #[inline]
+    #[track_caller]
     fn ldu_generic(
         &self,
         addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Generic>>,

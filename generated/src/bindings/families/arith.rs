@@ -152,6 +152,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("add", "add.rn", "nvvm.add"))]
     #[inline]
+    #[track_caller]
     fn fadd(
         &self,
         a: impl rt::Operand<'c, 'a, either::F32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16OrVector2F32>,
@@ -198,6 +199,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.sub", "sub"))]
     #[inline]
+    #[track_caller]
     fn fsub(
         &self,
         a: impl rt::Operand<'c, 'a, either::F32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16OrVector2F32>,
@@ -245,6 +247,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("mul", "nvvm.mul"))]
     #[inline]
+    #[track_caller]
     fn fmul(
         &self,
         a: impl rt::Operand<'c, 'a, either::F32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16OrVector2F32>,
@@ -300,6 +303,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.fma"))]
     #[inline]
+    #[track_caller]
     fn fma(
         &self,
         a: impl rt::Operand<'c, 'a, either::F32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16OrVector2F32>,
@@ -343,6 +347,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("div", "nvvm.div"))]
     #[inline]
+    #[track_caller]
     fn fdiv(
         &self,
         a: impl rt::Operand<'c, 'a, either::F32OrF64>,
@@ -383,6 +388,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.rcp"))]
     #[inline]
+    #[track_caller]
     fn rcp(&self, value: impl rt::Operand<'c, 'a, either::F32OrF64>) -> RcpBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::RCP);
         __call.operand(0, &[value]);
@@ -414,6 +420,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.rcp.approx.ftz.f", "rcp.approx.ftz.f", "rcp.approx.ftz.f32"))]
     #[inline]
+    #[track_caller]
     fn rcp_approx_ftz(
         &self,
         value: impl rt::Operand<'c, 'a, rt::F32>,
@@ -451,6 +458,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.sqrt"))]
     #[inline]
+    #[track_caller]
     fn sqrt(&self, value: impl rt::Operand<'c, 'a, either::F32OrF64>) -> SqrtBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::SQRT);
         __call.operand(0, &[value]);
@@ -483,6 +491,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.rsqrt.approx", "rsqrt.approx"))]
     #[inline]
+    #[track_caller]
     fn rsqrt_approx(
         &self,
         value: impl rt::Operand<'c, 'a, either::F32OrF64>,
@@ -498,7 +507,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - `res` (result): `type(value)`.
     /// - `ftz` (method): `flag`. Treats subnormal operands and results as zero, keeping their sign.
     /// - `two_pi` (method): `flag if ftz`. PTX's `.2pi`, which needs `ftz`. By its name it takes the angle in whole
-    ///   turns; no text at hand confirms that.
+    ///   turns; that is not documented.
     ///
     /// Its effects are `pure` (mergeable, removable, speculatable). It is built as inline assembly or an intrinsic;
     /// in PTX, `sin.approx`.
@@ -523,6 +532,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.sin.approx", "sin.approx"))]
     #[inline]
+    #[track_caller]
     fn sin_approx(&self, value: impl rt::Operand<'c, 'a, rt::F32>) -> SinApproxBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::SIN_APPROX);
         __call.operand(0, &[value]);
@@ -535,7 +545,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - `res` (result): `type(value)`.
     /// - `ftz` (method): `flag`. Treats subnormal operands and results as zero, keeping their sign.
     /// - `two_pi` (method): `flag if ftz`. PTX's `.2pi`, which needs `ftz`. By its name it takes the angle in whole
-    ///   turns; no text at hand confirms that.
+    ///   turns; that is not documented.
     ///
     /// Its effects are `pure` (mergeable, removable, speculatable). It is built as inline assembly or an intrinsic;
     /// in PTX, `cos.approx`.
@@ -560,6 +570,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("cos.approx", "nvvm.cos.approx"))]
     #[inline]
+    #[track_caller]
     fn cos_approx(&self, value: impl rt::Operand<'c, 'a, rt::F32>) -> CosApproxBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::COS_APPROX);
         __call.operand(0, &[value]);
@@ -592,6 +603,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("lg2.approx", "nvvm.lg2.approx"))]
     #[inline]
+    #[track_caller]
     fn lg2_approx(&self, value: impl rt::Operand<'c, 'a, rt::F32>) -> Lg2ApproxBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::LG2_APPROX);
         __call.operand(0, &[value]);
@@ -627,6 +639,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("ex2.approx", "nvvm.ex2.approx"))]
     #[inline]
+    #[track_caller]
     fn ex2_approx(
         &self,
         value: impl rt::Operand<'c, 'a, either::F32OrF16OrBf16OrVector2F16OrVector2Bf16>,
@@ -662,6 +675,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.tanh.approx", "tanh.approx"))]
     #[inline]
+    #[track_caller]
     fn tanh_approx(
         &self,
         value: impl rt::Operand<'c, 'a, either::F32OrF16OrBf16OrVector2F16OrVector2Bf16>,
@@ -699,6 +713,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("abs", "nvvm.abs"))]
     #[inline]
+    #[track_caller]
     fn fabs(
         &self,
         value: impl rt::Operand<'c, 'a, either::F32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16>,
@@ -737,6 +752,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("neg", "nvvm.neg"))]
     #[inline]
+    #[track_caller]
     fn fneg(
         &self,
         value: impl rt::Operand<'c, 'a, either::F32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16>,
@@ -785,6 +801,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("min", "nvvm.min"))]
     #[inline]
+    #[track_caller]
     fn fmin(
         &self,
         a: impl rt::Operand<'c, 'a, either::F32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16>,
@@ -835,6 +852,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("max", "nvvm.max"))]
     #[inline]
+    #[track_caller]
     fn fmax(
         &self,
         a: impl rt::Operand<'c, 'a, either::F32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16>,
@@ -927,6 +945,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.cvt"))]
     #[inline]
+    #[track_caller]
     fn cvt(
         &self,
         value: impl rt::Operand<'c, 'a, rt::Any>,
@@ -971,6 +990,7 @@ pub trait ArithOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("cvt.pack", "cvt.pack.sat", "nvvm.cvt.pack"))]
     #[inline]
+    #[track_caller]
     fn cvt_pack(
         &self,
         hi: impl rt::Operand<'c, 'a, rt::I32>,
@@ -1545,8 +1565,7 @@ impl<'c, 'a> SinApproxBuilder<'_, 'c, 'a> {
         self
     }
 
-    /// PTX's `.2pi`, which needs `ftz`. By its name it takes the angle in whole turns; no text at hand confirms
-    /// that.
+    /// PTX's `.2pi`, which needs `ftz`. By its name it takes the angle in whole turns; that is not documented.
     ///
     /// It is `flag if ftz`.
     #[inline]
@@ -1601,8 +1620,7 @@ impl<'c, 'a> CosApproxBuilder<'_, 'c, 'a> {
         self
     }
 
-    /// PTX's `.2pi`, which needs `ftz`. By its name it takes the angle in whole turns; no text at hand confirms
-    /// that.
+    /// PTX's `.2pi`, which needs `ftz`. By its name it takes the angle in whole turns; that is not documented.
     ///
     /// It is `flag if ftz`.
     #[inline]

@@ -130,6 +130,7 @@ pub trait AtomicOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.atom"))]
     #[inline]
+    #[track_caller]
     fn atom(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobalOrSharedOrCluster>,
@@ -206,6 +207,7 @@ pub trait AtomicOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.red"))]
     #[inline]
+    #[track_caller]
     fn red(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobalOrSharedOrCluster>,
@@ -260,6 +262,7 @@ pub trait AtomicOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("atom", "atom.cas", "nvvm.atom.cas"))]
     #[inline]
+    #[track_caller]
     fn atom_cas(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobalOrSharedOrCluster>,
@@ -310,6 +313,7 @@ pub trait AtomicOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("atom", "atom.exch.b128", "nvvm.atom.exch.b128"))]
     #[inline]
+    #[track_caller]
     fn atom_exch128(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobalOrSharedOrCluster>,

@@ -59,6 +59,7 @@ pub trait BarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("bar.sync", "barrier0", "nvvm.barrier0"))]
     #[inline]
+    #[track_caller]
     fn sync_threads(&self) -> SyncThreadsBuilder<'_, 'c, 'a> {
         SyncThreadsBuilder(rt::Call::new(self.cursor(), &tables::SYNC_THREADS))
     }
@@ -96,6 +97,7 @@ pub trait BarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("bar.sync", "nvvm.barrier"))]
     #[inline]
+    #[track_caller]
     fn barrier(&self) -> BarrierBuilder<'_, 'c, 'a> {
         BarrierBuilder(rt::Call::new(self.cursor(), &tables::BARRIER))
     }
@@ -132,6 +134,7 @@ pub trait BarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("bar.red.popc", "barrier.red", "nvvm.barrier.red"))]
     #[inline]
+    #[track_caller]
     fn barrier_reduce(
         &self,
         condition: impl rt::Operand<'c, 'a, rt::I1>,
@@ -172,6 +175,7 @@ pub trait BarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("bar.arrive", "barrier.arrive", "nvvm.barrier.arrive"))]
     #[inline]
+    #[track_caller]
     fn barrier_arrive(
         &self,
         threads: impl rt::Operand<'c, 'a, rt::I32>,
@@ -205,6 +209,7 @@ pub trait BarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("bar.warp.sync", "nvvm.bar.warp.sync"))]
     #[inline]
+    #[track_caller]
     fn sync_warp(&self, mask: impl rt::Operand<'c, 'a, rt::I32>) -> SyncWarpBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::SYNC_WARP);
         __call.operand(0, &[mask]);

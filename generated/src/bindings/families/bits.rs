@@ -229,6 +229,7 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.prmt"))]
     #[inline]
+    #[track_caller]
     fn prmt(
         &self,
         lo: impl rt::Operand<'c, 'a, rt::I32>,
@@ -273,6 +274,7 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("dot.accumulate.4way", "nvvm.dot.accumulate.4way"))]
     #[inline]
+    #[track_caller]
     fn dp4a(
         &self,
         a: impl rt::Operand<'c, 'a, rt::Vector<4, rt::I8>>,
@@ -322,6 +324,7 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("dot.accumulate.2way", "nvvm.dot.accumulate.2way"))]
     #[inline]
+    #[track_caller]
     fn dp2a(
         &self,
         a: impl rt::Operand<'c, 'a, rt::Vector<2, rt::I16>>,
@@ -366,6 +369,7 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("mul.hi", "nvvm.mul.hi"))]
     #[inline]
+    #[track_caller]
     fn mul_hi(
         &self,
         a: impl rt::Operand<'c, 'a, either::I16OrI32OrI64>,
@@ -408,6 +412,7 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.mul24"))]
     #[inline]
+    #[track_caller]
     fn mul24(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,
@@ -454,6 +459,7 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("mad", "nvvm.mad"))]
     #[inline]
+    #[track_caller]
     fn imad(
         &self,
         a: impl rt::Operand<'c, 'a, either::I16OrI32OrI64>,
@@ -504,6 +510,7 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.mad24"))]
     #[inline]
+    #[track_caller]
     fn mad24(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,
@@ -554,6 +561,7 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.clmad"))]
     #[inline]
+    #[track_caller]
     fn clmad(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I64>,
@@ -596,6 +604,7 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.sad"))]
     #[inline]
+    #[track_caller]
     fn sad(
         &self,
         a: impl rt::Operand<'c, 'a, either::I16OrI32OrI64>,
@@ -638,6 +647,7 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.bmsk"))]
     #[inline]
+    #[track_caller]
     fn bmsk(
         &self,
         position: impl rt::Operand<'c, 'a, rt::I32>,
@@ -679,6 +689,7 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.szext"))]
     #[inline]
+    #[track_caller]
     fn szext(
         &self,
         value: impl rt::Operand<'c, 'a, rt::I32>,
@@ -725,6 +736,7 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.shf"))]
     #[inline]
+    #[track_caller]
     fn shf(
         &self,
         lo: impl rt::Operand<'c, 'a, rt::I32>,
@@ -768,6 +780,7 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.bfind"))]
     #[inline]
+    #[track_caller]
     fn bfind(
         &self,
         value: impl rt::Operand<'c, 'a, either::I32OrI64>,
@@ -808,6 +821,7 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("fns.b32", "nvvm.fns"))]
     #[inline]
+    #[track_caller]
     fn fns(
         &self,
         mask: impl rt::Operand<'c, 'a, rt::I32>,
@@ -850,6 +864,7 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.bfe"))]
     #[inline]
+    #[track_caller]
     fn bfe(
         &self,
         value: impl rt::Operand<'c, 'a, either::I32OrI64>,
@@ -895,6 +910,7 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.bfi"))]
     #[inline]
+    #[track_caller]
     fn bfi(
         &self,
         field: impl rt::Operand<'c, 'a, either::I32OrI64>,
@@ -934,6 +950,7 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.cnot"))]
     #[inline]
+    #[track_caller]
     fn cnot(
         &self,
         value: impl rt::Operand<'c, 'a, either::I16OrI32OrI64>,
@@ -974,6 +991,7 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("lop3.b32", "nvvm.lop3"))]
     #[inline]
+    #[track_caller]
     fn lop3(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,
@@ -1023,6 +1041,7 @@ pub trait BitsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("lop3", "lop3.test", "nvvm.lop3.test"))]
     #[inline]
+    #[track_caller]
     fn lop3_test(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,

@@ -119,6 +119,7 @@ pub trait CacheOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.prefetch"))]
     #[inline]
+    #[track_caller]
     fn prefetch(&self, addr: impl rt::Operand<'c, 'a, rt::Any>) -> PrefetchBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::PREFETCH);
         __call.operand(1, &[addr]);
@@ -154,6 +155,7 @@ pub trait CacheOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.prefetch.sector", "prefetch", "prefetch.sector"))]
     #[inline]
+    #[track_caller]
     fn prefetch_sector(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobal>,
@@ -187,6 +189,7 @@ pub trait CacheOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.discard"))]
     #[inline]
+    #[track_caller]
     fn discard(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobal>,
@@ -220,6 +223,7 @@ pub trait CacheOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("applypriority", "nvvm.applypriority"))]
     #[inline]
+    #[track_caller]
     fn apply_priority(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobal>,
@@ -261,6 +265,7 @@ pub trait CacheOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("createpolicy", "nvvm.createpolicy"))]
     #[inline]
+    #[track_caller]
     fn create_policy(&self, primary: Eviction) -> CreatePolicyBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::CREATE_POLICY);
         __call.attribute(0, rt::value(primary));
@@ -292,6 +297,7 @@ pub trait CacheOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("createpolicy.cvt", "createpolicy.cvt.L2.b64", "nvvm.createpolicy.cvt"))]
     #[inline]
+    #[track_caller]
     fn convert_policy(
         &self,
         property: impl rt::Operand<'c, 'a, rt::I64>,

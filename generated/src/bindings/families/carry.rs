@@ -39,6 +39,7 @@ pub trait CarryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("add.cc", "nvvm.add.cc"))]
     #[inline]
+    #[track_caller]
     fn add_cc(
         &self,
         a: impl rt::Operand<'c, 'a, either::I32OrI64>,
@@ -79,6 +80,7 @@ pub trait CarryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.addc"))]
     #[inline]
+    #[track_caller]
     fn addc(
         &self,
         a: impl rt::Operand<'c, 'a, either::I32OrI64>,
@@ -118,6 +120,7 @@ pub trait CarryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.sub.cc", "sub.cc"))]
     #[inline]
+    #[track_caller]
     fn sub_cc(
         &self,
         a: impl rt::Operand<'c, 'a, either::I32OrI64>,
@@ -158,6 +161,7 @@ pub trait CarryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.subc"))]
     #[inline]
+    #[track_caller]
     fn subc(
         &self,
         a: impl rt::Operand<'c, 'a, either::I32OrI64>,
@@ -201,6 +205,7 @@ pub trait CarryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("mad", "mad.cc", "nvvm.mad.cc"))]
     #[inline]
+    #[track_caller]
     fn mad_cc(
         &self,
         a: impl rt::Operand<'c, 'a, either::I32OrI64>,
@@ -249,6 +254,7 @@ pub trait CarryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.madc"))]
     #[inline]
+    #[track_caller]
     fn madc(
         &self,
         a: impl rt::Operand<'c, 'a, either::I32OrI64>,
@@ -296,6 +302,7 @@ pub trait CarryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("add.chain", "nvvm.add.chain"))]
     #[inline]
+    #[track_caller]
     fn add_chain(
         &self,
         a: &[impl rt::Operand<'c, 'a, either::I32OrI64>],
@@ -340,6 +347,7 @@ pub trait CarryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.sub.chain", "sub.chain"))]
     #[inline]
+    #[track_caller]
     fn sub_chain(
         &self,
         a: &[impl rt::Operand<'c, 'a, either::I32OrI64>],
@@ -388,6 +396,7 @@ pub trait CarryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("mad.chain", "nvvm.mad.chain"))]
     #[inline]
+    #[track_caller]
     fn mad_chain(
         &self,
         a: &[impl rt::Operand<'c, 'a, either::I32OrI64>],

@@ -30,6 +30,7 @@ pub trait CastsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.convert"))]
     #[inline]
+    #[track_caller]
     fn convert<T1>(
         &self,
         value: impl rt::Operand<'c, 'a, rt::AnyFloat>,
@@ -67,6 +68,7 @@ pub trait CastsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.convert_signed"))]
     #[inline]
+    #[track_caller]
     fn convert_signed<T1>(
         &self,
         value: impl rt::Operand<'c, 'a, rt::AnyNumber>,
@@ -103,6 +105,7 @@ pub trait CastsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.convert_unsigned"))]
     #[inline]
+    #[track_caller]
     fn convert_unsigned<T1>(
         &self,
         value: impl rt::Operand<'c, 'a, rt::Any>,
@@ -137,6 +140,7 @@ pub trait CastsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.bitcast"))]
     #[inline]
+    #[track_caller]
     fn bitcast<T1>(&self, value: impl rt::Operand<'c, 'a, rt::Any>, to: T1) -> rt::Result<T1::Value>
     where
         T1: rt::ty::TypeArgument<'c, 'a>,
@@ -166,6 +170,7 @@ pub trait CastsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.ptr_to_int"))]
     #[inline]
+    #[track_caller]
     fn ptr_to_int<T1>(
         &self,
         value: impl rt::Operand<'c, 'a, rt::AnyPointer>,
@@ -199,6 +204,7 @@ pub trait CastsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.int_to_ptr"))]
     #[inline]
+    #[track_caller]
     fn int_to_ptr<T1>(
         &self,
         value: impl rt::Operand<'c, 'a, either::I64OrI32>,
@@ -230,6 +236,7 @@ pub trait CastsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.zero"))]
     #[inline]
+    #[track_caller]
     fn zero<T0>(&self, of: T0) -> rt::Result<T0::Value>
     where
         T0: rt::ty::TypeArgument<'c, 'a>,
@@ -260,6 +267,7 @@ pub trait CastsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.lane"))]
     #[inline]
+    #[track_caller]
     fn lane(
         &self,
         values: impl rt::Operand<'c, 'a, rt::AnyVector>,
@@ -294,6 +302,7 @@ pub trait CastsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.with_lane"))]
     #[inline]
+    #[track_caller]
     fn with_lane<T0>(
         &self,
         values: T0,
@@ -329,6 +338,7 @@ pub trait CastsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.member"))]
     #[inline]
+    #[track_caller]
     fn member(
         &self,
         values: impl rt::Operand<'c, 'a, rt::AnyStruct>,
@@ -361,6 +371,7 @@ pub trait CastsOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.with_member"))]
     #[inline]
+    #[track_caller]
     fn with_member<T0>(
         &self,
         values: T0,

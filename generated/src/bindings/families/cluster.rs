@@ -116,6 +116,7 @@ pub trait ClusterOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("barrier.cluster.arrive", "cluster.arrive", "nvvm.cluster.arrive"))]
     #[inline]
+    #[track_caller]
     fn cluster_arrive(&self) -> ClusterArriveBuilder<'_, 'c, 'a> {
         ClusterArriveBuilder(rt::Call::new(self.cursor(), &tables::CLUSTER_ARRIVE))
     }
@@ -147,6 +148,7 @@ pub trait ClusterOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "nvvm.cluster.arrive.relaxed",
     ))]
     #[inline]
+    #[track_caller]
     fn cluster_arrive_relaxed(&self) -> ClusterArriveRelaxedBuilder<'_, 'c, 'a> {
         ClusterArriveRelaxedBuilder(rt::Call::new(self.cursor(), &tables::CLUSTER_ARRIVE_RELAXED))
     }
@@ -174,6 +176,7 @@ pub trait ClusterOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("barrier.cluster.wait", "cluster.wait", "nvvm.cluster.wait"))]
     #[inline]
+    #[track_caller]
     fn cluster_wait(&self) -> ClusterWaitBuilder<'_, 'c, 'a> {
         ClusterWaitBuilder(rt::Call::new(self.cursor(), &tables::CLUSTER_WAIT))
     }
@@ -204,6 +207,7 @@ pub trait ClusterOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.mapa"))]
     #[inline]
+    #[track_caller]
     fn mapa(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
@@ -240,6 +244,7 @@ pub trait ClusterOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.getctarank"))]
     #[inline]
+    #[track_caller]
     fn getctarank(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrSharedOrCluster>,
@@ -276,6 +281,7 @@ pub trait ClusterOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("mapa.shared::cluster.u32", "mapa.u32", "nvvm.mapa.u32"))]
     #[inline]
+    #[track_caller]
     fn mapa32(
         &self,
         addr: impl rt::Operand<'c, 'a, rt::I32>,
@@ -312,6 +318,7 @@ pub trait ClusterOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("getctarank.shared::cluster.u32", "getctarank.u32", "nvvm.getctarank.u32"))]
     #[inline]
+    #[track_caller]
     fn getctarank32(
         &self,
         addr: impl rt::Operand<'c, 'a, rt::I32>,
@@ -346,6 +353,7 @@ pub trait ClusterOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.griddepcontrol"))]
     #[inline]
+    #[track_caller]
     fn griddepcontrol(&self, kind: GridDependency) -> GriddepcontrolBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::GRIDDEPCONTROL);
         __call.attribute(0, rt::value(kind));
@@ -386,6 +394,7 @@ pub trait ClusterOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "nvvm.clusterlaunchcontrol.try.cancel",
     ))]
     #[inline]
+    #[track_caller]
     fn cluster_try_cancel(
         &self,
         response: impl rt::Operand<'c, 'a, rt::Ptr<rt::Shared>>,
@@ -427,6 +436,7 @@ pub trait ClusterOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "nvvm.clusterlaunchcontrol.query.cancel",
     ))]
     #[inline]
+    #[track_caller]
     fn cluster_query_cancel(
         &self,
         response: impl rt::Operand<'c, 'a, rt::I128>,
@@ -468,6 +478,7 @@ pub trait ClusterOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "nvvm.clusterlaunchcontrol.query.first_block",
     ))]
     #[inline]
+    #[track_caller]
     fn cluster_query_first_block(
         &self,
         response: impl rt::Operand<'c, 'a, rt::I128>,

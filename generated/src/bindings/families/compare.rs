@@ -158,6 +158,7 @@ pub trait CompareOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.testp"))]
     #[inline]
+    #[track_caller]
     fn testp(
         &self,
         value: impl rt::Operand<'c, 'a, either::F32OrF64>,
@@ -203,6 +204,7 @@ pub trait CompareOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.setp"))]
     #[inline]
+    #[track_caller]
     fn setp(
         &self,
         a: impl rt::Operand<'c, 'a, either::F32OrF64OrF16OrBf16>,
@@ -251,6 +253,7 @@ pub trait CompareOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.setp.pair", "setp", "setp.pair"))]
     #[inline]
+    #[track_caller]
     fn setp_pair(
         &self,
         a: impl rt::Operand<'c, 'a, either::Vector2F16OrVector2Bf16>,
@@ -320,6 +323,7 @@ pub trait CompareOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.set", "set"))]
     #[inline]
+    #[track_caller]
     fn set_compare(
         &self,
         a: impl rt::Operand<'c, 'a, either::I16OrI32OrI64OrF32OrF64OrF16OrBf16OrVector2F16OrVector2Bf16>,
@@ -364,6 +368,7 @@ pub trait CompareOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.slct"))]
     #[inline]
+    #[track_caller]
     fn slct(
         &self,
         a: impl rt::Operand<'c, 'a, either::I16OrI32OrI64OrF32OrF64>,

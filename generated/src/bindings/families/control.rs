@@ -59,6 +59,7 @@ pub trait ControlOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nanosleep.u32", "nvvm.nanosleep"))]
     #[inline]
+    #[track_caller]
     fn nanosleep(
         &self,
         nanoseconds: impl rt::Operand<'c, 'a, rt::I32>,
@@ -93,6 +94,7 @@ pub trait ControlOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.pmevent", "pmevent.mask"))]
     #[inline]
+    #[track_caller]
     fn pmevent(&self) -> PmeventBuilder<'_, 'c, 'a> {
         PmeventBuilder(rt::Call::new(self.cursor(), &tables::PMEVENT))
     }
@@ -123,6 +125,7 @@ pub trait ControlOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.setmaxregister", "setmaxnreg"))]
     #[inline]
+    #[track_caller]
     fn setmaxregister(
         &self,
         action: RegisterAction,
@@ -157,6 +160,7 @@ pub trait ControlOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.exit"))]
     #[inline]
+    #[track_caller]
     fn exit(&self) -> ExitBuilder<'_, 'c, 'a> {
         ExitBuilder(rt::Call::new(self.cursor(), &tables::EXIT))
     }
@@ -182,6 +186,7 @@ pub trait ControlOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("brkpt", "nvvm.breakpoint"))]
     #[inline]
+    #[track_caller]
     fn breakpoint(&self) -> BreakpointBuilder<'_, 'c, 'a> {
         BreakpointBuilder(rt::Call::new(self.cursor(), &tables::BREAKPOINT))
     }
@@ -207,6 +212,7 @@ pub trait ControlOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.trap"))]
     #[inline]
+    #[track_caller]
     fn trap(&self) -> TrapBuilder<'_, 'c, 'a> {
         TrapBuilder(rt::Call::new(self.cursor(), &tables::TRAP))
     }
@@ -240,6 +246,7 @@ pub trait ControlOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("alloca", "alloca.u64", "nvvm.alloca"))]
     #[inline]
+    #[track_caller]
     fn stack_alloc(&self, size: impl rt::Operand<'c, 'a, rt::I64>) -> StackAllocBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::STACK_ALLOC);
         __call.operand(0, &[size]);
@@ -269,6 +276,7 @@ pub trait ControlOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.stacksave", "stacksave", "stacksave.u64"))]
     #[inline]
+    #[track_caller]
     fn stack_save(&self) -> StackSaveBuilder<'_, 'c, 'a> {
         StackSaveBuilder(rt::Call::new(self.cursor(), &tables::STACK_SAVE))
     }
@@ -297,6 +305,7 @@ pub trait ControlOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.stackrestore", "stackrestore", "stackrestore.u64"))]
     #[inline]
+    #[track_caller]
     fn stack_restore(
         &self,
         top: impl rt::Operand<'c, 'a, rt::I64>,

@@ -133,6 +133,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("convert.float.to.tf32", "cvt", "nvvm.convert.float.to.tf32"))]
     #[inline]
+    #[track_caller]
     fn f32_to_tf32(
         &self,
         value: impl rt::Operand<'c, 'a, rt::F32>,
@@ -150,7 +151,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - `lo` (argument): `f32`. Goes to the lower half of the result.
     /// - `rounding` (argument): `Rounding in [rn, rz, rs]`. Which neighbour a result takes when it cannot be exact.
     /// - `random_bits` (method): `i32 if rounding == rs`. The upper 16 bits round `hi`, and the lower 16 round
-    ///   `lo`.
+    ///   `lo`. For `f16`, only the low 13 of each are used.
     /// - `relu` (method): `flag`. Turns a negative result into zero.
     /// - `satfinite` (method): `flag`. Gives the largest finite value, with its sign, in place of an infinity.
     /// - `res` (result): `vector<2, f16>`.
@@ -182,6 +183,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("convert.f32x2.to.f16x2", "cvt", "nvvm.convert.f32x2.to.f16x2"))]
     #[inline]
+    #[track_caller]
     fn f32x2_to_f16x2(
         &self,
         hi: impl rt::Operand<'c, 'a, rt::F32>,
@@ -201,7 +203,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// - `lo` (argument): `f32`. Goes to the lower half of the result.
     /// - `rounding` (argument): `Rounding in [rn, rz, rs]`. Which neighbour a result takes when it cannot be exact.
     /// - `random_bits` (method): `i32 if rounding == rs`. The upper 16 bits round `hi`, and the lower 16 round
-    ///   `lo`.
+    ///   `lo`. For `f16`, only the low 13 of each are used.
     /// - `relu` (method): `flag`. Turns a negative result into zero.
     /// - `satfinite` (method): `flag`. Gives the largest finite value, with its sign, in place of an infinity.
     /// - `res` (result): `vector<2, bf16>`.
@@ -233,6 +235,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("convert.f32x2.to.bf16x2", "cvt", "nvvm.convert.f32x2.to.bf16x2"))]
     #[inline]
+    #[track_caller]
     fn f32x2_to_bf16x2(
         &self,
         hi: impl rt::Operand<'c, 'a, rt::F32>,
@@ -292,6 +295,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("convert.f32x2.to.f8x2", "cvt", "nvvm.convert.f32x2.to.f8x2"))]
     #[inline]
+    #[track_caller]
     fn f32x2_to_f8x2(
         &self,
         hi: impl rt::Operand<'c, 'a, rt::F32>,
@@ -346,6 +350,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("convert.f32x2.to.f6x2", "cvt", "nvvm.convert.f32x2.to.f6x2"))]
     #[inline]
+    #[track_caller]
     fn f32x2_to_f6x2(
         &self,
         hi: impl rt::Operand<'c, 'a, rt::F32>,
@@ -397,6 +402,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("convert.f32x2.to.f4x2", "cvt", "nvvm.convert.f32x2.to.f4x2"))]
     #[inline]
+    #[track_caller]
     fn f32x2_to_f4x2(
         &self,
         hi: impl rt::Operand<'c, 'a, rt::F32>,
@@ -451,6 +457,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("convert.f16x2.to.f8x2", "cvt", "nvvm.convert.f16x2.to.f8x2"))]
     #[inline]
+    #[track_caller]
     fn f16x2_to_f8x2(
         &self,
         value: impl rt::Operand<'c, 'a, rt::Vector<2, rt::F16>>,
@@ -507,6 +514,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("convert.bf16x2.to.f8x2", "cvt", "nvvm.convert.bf16x2.to.f8x2"))]
     #[inline]
+    #[track_caller]
     fn bf16x2_to_f8x2(
         &self,
         value: impl rt::Operand<'c, 'a, rt::Vector<2, rt::Bf16>>,
@@ -556,6 +564,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("convert.f16x2.to.f6x2", "cvt", "nvvm.convert.f16x2.to.f6x2"))]
     #[inline]
+    #[track_caller]
     fn f16x2_to_f6x2(
         &self,
         value: impl rt::Operand<'c, 'a, rt::Vector<2, rt::F16>>,
@@ -605,6 +614,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("convert.f16x2.to.f4x2", "cvt", "nvvm.convert.f16x2.to.f4x2"))]
     #[inline]
+    #[track_caller]
     fn f16x2_to_f4x2(
         &self,
         value: impl rt::Operand<'c, 'a, rt::Vector<2, rt::F16>>,
@@ -652,6 +662,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("convert.bf16x2.to.f6x2", "cvt", "nvvm.convert.bf16x2.to.f6x2"))]
     #[inline]
+    #[track_caller]
     fn bf16x2_to_f6x2(
         &self,
         value: impl rt::Operand<'c, 'a, rt::Vector<2, rt::Bf16>>,
@@ -701,6 +712,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("convert.bf16x2.to.f4x2", "cvt", "nvvm.convert.bf16x2.to.f4x2"))]
     #[inline]
+    #[track_caller]
     fn bf16x2_to_f4x2(
         &self,
         value: impl rt::Operand<'c, 'a, rt::Vector<2, rt::Bf16>>,
@@ -742,6 +754,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("convert.f8x2.to.f16x2", "cvt.rn", "nvvm.convert.f8x2.to.f16x2"))]
     #[inline]
+    #[track_caller]
     fn f8x2_to_f16x2(
         &self,
         value: impl rt::Operand<'c, 'a, rt::Vector<2, rt::I8>>,
@@ -782,6 +795,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("convert.f6x2.to.f16x2", "cvt.rn", "nvvm.convert.f6x2.to.f16x2"))]
     #[inline]
+    #[track_caller]
     fn f6x2_to_f16x2(
         &self,
         value: impl rt::Operand<'c, 'a, rt::Vector<2, rt::I8>>,
@@ -820,6 +834,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("convert.f4x2.to.f16x2", "cvt.rn", "nvvm.convert.f4x2.to.f16x2"))]
     #[inline]
+    #[track_caller]
     fn f4x2_to_f16x2(
         &self,
         value: impl rt::Operand<'c, 'a, rt::I8>,
@@ -866,6 +881,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("convert.f8x2.to.bf16x2", "cvt.rn", "nvvm.convert.f8x2.to.bf16x2"))]
     #[inline]
+    #[track_caller]
     fn f8x2_to_bf16x2(
         &self,
         value: impl rt::Operand<'c, 'a, rt::Vector<2, rt::I8>>,
@@ -909,6 +925,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("convert.f6x2.to.bf16x2", "cvt.rn", "nvvm.convert.f6x2.to.bf16x2"))]
     #[inline]
+    #[track_caller]
     fn f6x2_to_bf16x2(
         &self,
         value: impl rt::Operand<'c, 'a, rt::Vector<2, rt::I8>>,
@@ -955,6 +972,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("convert.f4x2.to.bf16x2", "cvt.rn", "nvvm.convert.f4x2.to.bf16x2"))]
     #[inline]
+    #[track_caller]
     fn f4x2_to_bf16x2(
         &self,
         value: impl rt::Operand<'c, 'a, rt::I8>,
@@ -998,6 +1016,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("convert.f32x2.to.s2f6x2", "cvt", "nvvm.convert.f32x2.to.s2f6x2"))]
     #[inline]
+    #[track_caller]
     fn f32x2_to_s2f6x2(
         &self,
         hi: impl rt::Operand<'c, 'a, rt::F32>,
@@ -1041,6 +1060,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("convert.bf16x2.to.s2f6x2", "cvt", "nvvm.convert.bf16x2.to.s2f6x2"))]
     #[inline]
+    #[track_caller]
     fn bf16x2_to_s2f6x2(
         &self,
         value: impl rt::Operand<'c, 'a, rt::Vector<2, rt::Bf16>>,
@@ -1081,6 +1101,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("convert.s2f6x2.to.bf16x2", "cvt.rn", "nvvm.convert.s2f6x2.to.bf16x2"))]
     #[inline]
+    #[track_caller]
     fn s2f6x2_to_bf16x2(
         &self,
         value: impl rt::Operand<'c, 'a, rt::Vector<2, rt::I8>>,
@@ -1121,6 +1142,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("convert.f32x4.to.f8x4", "cvt.rs", "nvvm.convert.f32x4.to.f8x4"))]
     #[inline]
+    #[track_caller]
     fn f32x4_to_f8x4(
         &self,
         values: impl rt::Operand<'c, 'a, rt::Vector<4, rt::F32>>,
@@ -1165,6 +1187,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("convert.f32x4.to.f6x4", "cvt.rs", "nvvm.convert.f32x4.to.f6x4"))]
     #[inline]
+    #[track_caller]
     fn f32x4_to_f6x4(
         &self,
         values: impl rt::Operand<'c, 'a, rt::Vector<4, rt::F32>>,
@@ -1207,6 +1230,7 @@ pub trait ConvertOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("convert.f32x4.to.f4x4", "cvt.rs", "nvvm.convert.f32x4.to.f4x4"))]
     #[inline]
+    #[track_caller]
     fn f32x4_to_f4x4(
         &self,
         values: impl rt::Operand<'c, 'a, rt::Vector<4, rt::F32>>,
@@ -1311,7 +1335,7 @@ pub struct F32x2ToF16x2Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
 #[cfg(feature = "mlir")]
 impl<'c, 'a> F32x2ToF16x2Builder<'_, 'c, 'a> {
-    /// The upper 16 bits round `hi`, and the lower 16 round `lo`.
+    /// The upper 16 bits round `hi`, and the lower 16 round `lo`. For `f16`, only the low 13 of each are used.
     ///
     /// It is `i32 if rounding == rs`.
     #[inline]
@@ -1384,7 +1408,7 @@ pub struct F32x2ToBf16x2Builder<'b, 'c, 'a>(rt::Call<'b, 'c, 'a>);
 
 #[cfg(feature = "mlir")]
 impl<'c, 'a> F32x2ToBf16x2Builder<'_, 'c, 'a> {
-    /// The upper 16 bits round `hi`, and the lower 16 round `lo`.
+    /// The upper 16 bits round `hi`, and the lower 16 round `lo`. For `f16`, only the low 13 of each are used.
     ///
     /// It is `i32 if rounding == rs`.
     #[inline]

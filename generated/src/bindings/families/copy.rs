@@ -193,6 +193,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("cp.async", "cp.async.shared.global", "nvvm.cp.async.shared.global"))]
     #[inline]
+    #[track_caller]
     fn cp_async(
         &self,
         dst: impl rt::Operand<'c, 'a, rt::Ptr<rt::Shared>>,
@@ -227,6 +228,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("cp.async.commit.group", "cp.async.commit_group", "nvvm.cp.async.commit.group"))]
     #[inline]
+    #[track_caller]
     fn cp_async_commit(&self) -> CpAsyncCommitBuilder<'_, 'c, 'a> {
         CpAsyncCommitBuilder(rt::Call::new(self.cursor(), &tables::CP_ASYNC_COMMIT))
     }
@@ -254,6 +256,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("cp.async.wait.group", "cp.async.wait_group", "nvvm.cp.async.wait.group"))]
     #[inline]
+    #[track_caller]
     fn cp_async_wait(&self, pending: impl rt::Into<i64>) -> CpAsyncWaitBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::CP_ASYNC_WAIT);
         __call.attribute(0, rt::value(pending.into()));
@@ -281,6 +284,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("cp.async.wait_all", "nvvm.cp.async.wait_all"))]
     #[inline]
+    #[track_caller]
     fn cp_async_wait_all(&self) -> CpAsyncWaitAllBuilder<'_, 'c, 'a> {
         CpAsyncWaitAllBuilder(rt::Call::new(self.cursor(), &tables::CP_ASYNC_WAIT_ALL))
     }
@@ -312,6 +316,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("cp.async.mbarrier.arrive", "nvvm.cp.async.mbarrier.arrive"))]
     #[inline]
+    #[track_caller]
     fn cp_async_mbarrier_arrive(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
@@ -389,6 +394,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "nvvm.cp.async.bulk.shared.cluster.global",
     ))]
     #[inline]
+    #[track_caller]
     fn bulk_load(
         &self,
         dst: impl rt::Operand<'c, 'a, either::PtrSharedOrCluster>,
@@ -445,6 +451,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "nvvm.cp.async.bulk.shared.cluster.shared.cta",
     ))]
     #[inline]
+    #[track_caller]
     fn bulk_copy(
         &self,
         dst: impl rt::Operand<'c, 'a, rt::Ptr<rt::Cluster>>,
@@ -503,6 +510,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "nvvm.cp.async.bulk.global.shared.cta",
     ))]
     #[inline]
+    #[track_caller]
     fn bulk_store(
         &self,
         dst: impl rt::Operand<'c, 'a, rt::Ptr<rt::Global>>,
@@ -566,6 +574,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("cp.reduce.async.bulk", "nvvm.cp.reduce.async.bulk"))]
     #[inline]
+    #[track_caller]
     fn bulk_reduce(
         &self,
         dst: impl rt::Operand<'c, 'a, either::PtrGlobalOrCluster>,
@@ -619,6 +628,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "nvvm.cp.async.bulk.prefetch",
     ))]
     #[inline]
+    #[track_caller]
     fn bulk_prefetch(
         &self,
         src: impl rt::Operand<'c, 'a, rt::Ptr<rt::Global>>,
@@ -659,6 +669,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("applypriority.async.bulk", "nvvm.applypriority.async.bulk"))]
     #[inline]
+    #[track_caller]
     fn bulk_apply_priority(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGlobalOrGeneric>,
@@ -695,6 +706,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "nvvm.cp.async.bulk.commit.group",
     ))]
     #[inline]
+    #[track_caller]
     fn bulk_commit(&self) -> BulkCommitBuilder<'_, 'c, 'a> {
         BulkCommitBuilder(rt::Call::new(self.cursor(), &tables::BULK_COMMIT))
     }
@@ -729,6 +741,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("cp.async.bulk.wait_group", "nvvm.cp.async.bulk.wait_group"))]
     #[inline]
+    #[track_caller]
     fn bulk_wait(&self, pending: impl rt::Into<i64>) -> BulkWaitBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::BULK_WAIT);
         __call.attribute(0, rt::value(pending.into()));
@@ -763,6 +776,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.st.bulk", "st.bulk"))]
     #[inline]
+    #[track_caller]
     fn bulk_zero(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
@@ -801,6 +815,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.st.bulk.size32", "st.bulk", "st.bulk.size32"))]
     #[inline]
+    #[track_caller]
     fn bulk_zero32(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
@@ -848,6 +863,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.st.async", "st.async"))]
     #[inline]
+    #[track_caller]
     fn st_async(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrClusterOrGenericOrGlobal>,
@@ -892,6 +908,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.st.async.b128", "st.async.b128", "st.async.weak"))]
     #[inline]
+    #[track_caller]
     fn st_async_b128(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrClusterOrGeneric>,
@@ -950,6 +967,7 @@ pub trait CopyOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.red.async", "red.async"))]
     #[inline]
+    #[track_caller]
     fn red_async(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrClusterOrGenericOrGlobal>,

@@ -225,6 +225,7 @@ pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "nvvm.fabric.try_get",
     ))]
     #[inline]
+    #[track_caller]
     fn fabric_get(
         &self,
         dst: impl rt::Operand<'c, 'a, rt::Ptr<rt::Shared>>,
@@ -286,6 +287,7 @@ pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("fabric.try_put", "fabric.try_put.async", "nvvm.fabric.try_put"))]
     #[inline]
+    #[track_caller]
     fn fabric_put(
         &self,
         endpoint: impl rt::Operand<'c, 'a, rt::I32>,
@@ -356,6 +358,7 @@ pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("fabric.try_red", "fabric.try_red.async", "nvvm.fabric.try_red"))]
     #[inline]
+    #[track_caller]
     fn fabric_reduce(
         &self,
         endpoint: impl rt::Operand<'c, 'a, rt::I32>,
@@ -455,6 +458,7 @@ pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "nvvm.fabric.try_pullred",
     ))]
     #[inline]
+    #[track_caller]
     fn fabric_pull_reduce(
         &self,
         dst: impl rt::Operand<'c, 'a, rt::Ptr<rt::Shared>>,
@@ -477,7 +481,8 @@ pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     }
 
     /// Starts an atomic update of one value at an endpoint, and copies what it held before to `dst`. `src` and
-    /// `dst` are 16 bytes each, of which the value is at `offset % 16`. The barrier counts 1.
+    /// `dst` are 16 bytes each, of which the value is at `offset % 16`; for `cas`, `src` is 32 bytes, aligned to 32.
+    /// The barrier counts 1.
     ///
     /// - `endpoint` (argument): `i32`. The number of a logical endpoint.
     /// - `offset` (argument): `i64`. A byte offset into the endpoint. For a copy it is a multiple of 16.
@@ -531,6 +536,7 @@ pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "nvvm.fabric.try_atom",
     ))]
     #[inline]
+    #[track_caller]
     fn fabric_atom(
         &self,
         endpoint: impl rt::Operand<'c, 'a, rt::I32>,
@@ -603,6 +609,7 @@ pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "nvvm.fabric.try_get.tensor",
     ))]
     #[inline]
+    #[track_caller]
     fn fabric_get_tensor(
         &self,
         dst: impl rt::Operand<'c, 'a, rt::Ptr<rt::Shared>>,
@@ -679,6 +686,7 @@ pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "nvvm.fabric.try_put.tensor",
     ))]
     #[inline]
+    #[track_caller]
     fn fabric_put_tensor(
         &self,
         map: impl rt::Operand<'c, 'a, rt::Ptr<rt::Generic>>,
@@ -760,6 +768,7 @@ pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "nvvm.fabric.try_red.tensor",
     ))]
     #[inline]
+    #[track_caller]
     fn fabric_reduce_tensor(
         &self,
         map: impl rt::Operand<'c, 'a, rt::Ptr<rt::Generic>>,
@@ -810,6 +819,7 @@ pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("fabric.submit", "nvvm.fabric.submit"))]
     #[inline]
+    #[track_caller]
     fn fabric_submit(&self) -> FabricSubmitBuilder<'_, 'c, 'a> {
         FabricSubmitBuilder(rt::Call::new(self.cursor(), &tables::FABRIC_SUBMIT))
     }
@@ -839,6 +849,7 @@ pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("fabric.submit.commit_group", "nvvm.fabric.submit.commit_group"))]
     #[inline]
+    #[track_caller]
     fn fabric_commit(&self) -> FabricCommitBuilder<'_, 'c, 'a> {
         FabricCommitBuilder(rt::Call::new(self.cursor(), &tables::FABRIC_COMMIT))
     }
@@ -872,6 +883,7 @@ pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("fabric.wait", "nvvm.fabric.wait"))]
     #[inline]
+    #[track_caller]
     fn fabric_wait(&self) -> FabricWaitBuilder<'_, 'c, 'a> {
         FabricWaitBuilder(rt::Call::new(self.cursor(), &tables::FABRIC_WAIT))
     }
@@ -905,6 +917,7 @@ pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("fence.proxy", "fence.proxy.fabric", "nvvm.fence.proxy.fabric"))]
     #[inline]
+    #[track_caller]
     fn fence_fabric(
         &self,
         direction: FabricFenceDirection,
@@ -955,6 +968,7 @@ pub trait FabricOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("createpolicy.range.fabric", "nvvm.createpolicy.range.fabric"))]
     #[inline]
+    #[track_caller]
     fn create_fabric_policy(
         &self,
         endpoint: impl rt::Operand<'c, 'a, rt::I32>,
@@ -1196,7 +1210,8 @@ impl<'c, 'a> rt::Build for FabricPullReduceBuilder<'_, 'c, 'a> {
 }
 
 /// Starts an atomic update of one value at an endpoint, and copies what it held before to `dst`. `src` and
-/// `dst` are 16 bytes each, of which the value is at `offset % 16`. The barrier counts 1.
+/// `dst` are 16 bytes each, of which the value is at `offset % 16`; for `cas`, `src` is 32 bytes, aligned to 32.
+/// The barrier counts 1.
 #[derive(Debug)]
 pub enum FabricAtom {}
 

@@ -142,6 +142,7 @@ pub trait FenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("membar.cta", "memory.barrier", "nvvm.memory.barrier"))]
     #[inline]
+    #[track_caller]
     fn membar(&self, scope: MemScope) -> MembarBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::MEMBAR);
         __call.attribute(0, rt::value(scope));
@@ -175,6 +176,7 @@ pub trait FenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.fence"))]
     #[inline]
+    #[track_caller]
     fn fence(&self, order: MemOrder, scope: MemScope) -> FenceBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::FENCE);
         __call.attribute(0, rt::value(order));
@@ -203,6 +205,7 @@ pub trait FenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("fence.sc.cluster", "nvvm.fence.sc.cluster"))]
     #[inline]
+    #[track_caller]
     fn fence_sc_cluster(&self) -> FenceScClusterBuilder<'_, 'c, 'a> {
         FenceScClusterBuilder(rt::Call::new(self.cursor(), &tables::FENCE_SC_CLUSTER))
     }
@@ -232,6 +235,7 @@ pub trait FenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "nvvm.fence.mbarrier.init",
     ))]
     #[inline]
+    #[track_caller]
     fn fence_mbarrier_init(&self) -> FenceMbarrierInitBuilder<'_, 'c, 'a> {
         FenceMbarrierInitBuilder(rt::Call::new(self.cursor(), &tables::FENCE_MBARRIER_INIT))
     }
@@ -260,6 +264,7 @@ pub trait FenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("fence", "fence.sync_restrict", "nvvm.fence.sync_restrict"))]
     #[inline]
+    #[track_caller]
     fn fence_sync_restrict(&self, order: MemOrder) -> FenceSyncRestrictBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::FENCE_SYNC_RESTRICT);
         __call.attribute(0, rt::value(order));
@@ -294,6 +299,7 @@ pub trait FenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "nvvm.fence.proxy.sync_restrict",
     ))]
     #[inline]
+    #[track_caller]
     fn fence_proxy_sync_restrict(
         &self,
         order: MemOrder,
@@ -329,6 +335,7 @@ pub trait FenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("fence.proxy", "nvvm.fence.proxy"))]
     #[inline]
+    #[track_caller]
     fn fence_proxy(&self, kind: Proxy) -> FenceProxyBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::FENCE_PROXY);
         __call.attribute(0, rt::value(kind));
@@ -366,6 +373,7 @@ pub trait FenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "nvvm.fence.proxy.acquire",
     ))]
     #[inline]
+    #[track_caller]
     fn fence_tensormap_acquire(
         &self,
         map: impl rt::Operand<'c, 'a, rt::Ptr<rt::Generic>>,
@@ -404,6 +412,7 @@ pub trait FenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "nvvm.fence.proxy.release",
     ))]
     #[inline]
+    #[track_caller]
     fn fence_tensormap_release(&self, scope: MemScope) -> FenceTensormapReleaseBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::FENCE_TENSORMAP_RELEASE);
         __call.attribute(0, rt::value(scope));
@@ -439,6 +448,7 @@ pub trait FenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("fence.proxy.alias", "nvvm.fence.proxy.alias"))]
     #[inline]
+    #[track_caller]
     fn fence_alias(&self, order: MemOrder) -> FenceAliasBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::FENCE_ALIAS);
         __call.attribute(0, rt::value(order));
@@ -475,6 +485,7 @@ pub trait FenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "nvvm.fence.alias.read",
     ))]
     #[inline]
+    #[track_caller]
     fn fence_alias_reads(&self) -> FenceAliasReadsBuilder<'_, 'c, 'a> {
         FenceAliasReadsBuilder(rt::Call::new(self.cursor(), &tables::FENCE_ALIAS_READS))
     }
@@ -512,6 +523,7 @@ pub trait FenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "nvvm.fence.proxy.async.read",
     ))]
     #[inline]
+    #[track_caller]
     fn fence_async_reads(&self, scope: MemScope) -> FenceAsyncReadsBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::FENCE_ASYNC_READS);
         __call.attribute(0, rt::value(scope));
@@ -540,6 +552,7 @@ pub trait FenceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("membar.proxy.alias", "nvvm.membar.proxy.alias"))]
     #[inline]
+    #[track_caller]
     fn membar_alias(&self) -> MembarAliasBuilder<'_, 'c, 'a> {
         MembarAliasBuilder(rt::Call::new(self.cursor(), &tables::MEMBAR_ALIAS))
     }

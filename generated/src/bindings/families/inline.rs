@@ -53,6 +53,7 @@ pub trait InlineOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.inline_ptx", "pmevent"))]
     #[inline]
+    #[track_caller]
     fn inline_ptx(&self, code: &str, effects: rt::EffectSet) -> InlinePtxBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::INLINE_PTX).knowing(::nvvm_ops::registry);
         __call.attribute(0, rt::value(code));

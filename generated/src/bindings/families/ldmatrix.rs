@@ -150,6 +150,7 @@ pub trait LdmatrixOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("ldmatrix.sync.aligned", "nvvm.ldmatrix"))]
     #[inline]
+    #[track_caller]
     fn ldmatrix(
         &self,
         src: impl rt::Operand<'c, 'a, either::PtrSharedOrGeneric>,
@@ -200,6 +201,7 @@ pub trait LdmatrixOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.stmatrix", "stmatrix.sync.aligned"))]
     #[inline]
+    #[track_caller]
     fn stmatrix(
         &self,
         dst: impl rt::Operand<'c, 'a, either::PtrSharedOrGeneric>,
@@ -240,6 +242,7 @@ pub trait LdmatrixOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("movmatrix.sync.aligned.m8n8.trans.b16", "nvvm.movmatrix"))]
     #[inline]
+    #[track_caller]
     fn movmatrix(&self, value: impl rt::Operand<'c, 'a, rt::I32>) -> MovmatrixBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::MOVMATRIX);
         __call.operand(0, &[value]);

@@ -26,6 +26,7 @@ pub trait LibdeviceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("libdevice.exp10"))]
     #[inline]
+    #[track_caller]
     fn exp10<T0>(&self, a: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, either::F32OrF64> + rt::ty::OperandType<'c, 'a>,
@@ -53,6 +54,7 @@ pub trait LibdeviceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("libdevice.logb"))]
     #[inline]
+    #[track_caller]
     fn logb<T0>(&self, a: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, either::F32OrF64> + rt::ty::OperandType<'c, 'a>,
@@ -80,6 +82,7 @@ pub trait LibdeviceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("libdevice.rcbrt"))]
     #[inline]
+    #[track_caller]
     fn rcbrt<T0>(&self, a: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, either::F32OrF64> + rt::ty::OperandType<'c, 'a>,
@@ -107,6 +110,7 @@ pub trait LibdeviceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("libdevice.sinpi"))]
     #[inline]
+    #[track_caller]
     fn sinpi<T0>(&self, a: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, either::F32OrF64> + rt::ty::OperandType<'c, 'a>,
@@ -134,6 +138,7 @@ pub trait LibdeviceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("libdevice.cospi"))]
     #[inline]
+    #[track_caller]
     fn cospi<T0>(&self, a: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, either::F32OrF64> + rt::ty::OperandType<'c, 'a>,
@@ -161,6 +166,7 @@ pub trait LibdeviceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("libdevice.erfinv"))]
     #[inline]
+    #[track_caller]
     fn erfinv<T0>(&self, a: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, either::F32OrF64> + rt::ty::OperandType<'c, 'a>,
@@ -188,6 +194,7 @@ pub trait LibdeviceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("libdevice.erfcinv"))]
     #[inline]
+    #[track_caller]
     fn erfcinv<T0>(&self, a: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, either::F32OrF64> + rt::ty::OperandType<'c, 'a>,
@@ -215,6 +222,7 @@ pub trait LibdeviceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("libdevice.erfcx"))]
     #[inline]
+    #[track_caller]
     fn erfcx<T0>(&self, a: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, either::F32OrF64> + rt::ty::OperandType<'c, 'a>,
@@ -242,6 +250,7 @@ pub trait LibdeviceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("libdevice.normcdf"))]
     #[inline]
+    #[track_caller]
     fn normcdf<T0>(&self, a: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, either::F32OrF64> + rt::ty::OperandType<'c, 'a>,
@@ -269,6 +278,7 @@ pub trait LibdeviceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("libdevice.normcdfinv"))]
     #[inline]
+    #[track_caller]
     fn normcdfinv<T0>(&self, a: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, either::F32OrF64> + rt::ty::OperandType<'c, 'a>,
@@ -296,6 +306,7 @@ pub trait LibdeviceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("libdevice.tgamma"))]
     #[inline]
+    #[track_caller]
     fn tgamma<T0>(&self, a: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, either::F32OrF64> + rt::ty::OperandType<'c, 'a>,
@@ -323,6 +334,7 @@ pub trait LibdeviceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("libdevice.lgamma"))]
     #[inline]
+    #[track_caller]
     fn lgamma<T0>(&self, a: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, either::F32OrF64> + rt::ty::OperandType<'c, 'a>,
@@ -350,6 +362,7 @@ pub trait LibdeviceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("libdevice.j0"))]
     #[inline]
+    #[track_caller]
     fn j0<T0>(&self, a: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, either::F32OrF64> + rt::ty::OperandType<'c, 'a>,
@@ -377,6 +390,7 @@ pub trait LibdeviceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("libdevice.j1"))]
     #[inline]
+    #[track_caller]
     fn j1<T0>(&self, a: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, either::F32OrF64> + rt::ty::OperandType<'c, 'a>,
@@ -404,6 +418,7 @@ pub trait LibdeviceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("libdevice.y0"))]
     #[inline]
+    #[track_caller]
     fn y0<T0>(&self, a: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, either::F32OrF64> + rt::ty::OperandType<'c, 'a>,
@@ -431,6 +446,7 @@ pub trait LibdeviceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("libdevice.y1"))]
     #[inline]
+    #[track_caller]
     fn y1<T0>(&self, a: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, either::F32OrF64> + rt::ty::OperandType<'c, 'a>,
@@ -458,6 +474,7 @@ pub trait LibdeviceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("libdevice.cyl_bessel_i0"))]
     #[inline]
+    #[track_caller]
     fn cyl_bessel_i0<T0>(&self, a: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, either::F32OrF64> + rt::ty::OperandType<'c, 'a>,
@@ -485,6 +502,7 @@ pub trait LibdeviceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("libdevice.cyl_bessel_i1"))]
     #[inline]
+    #[track_caller]
     fn cyl_bessel_i1<T0>(&self, a: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, either::F32OrF64> + rt::ty::OperandType<'c, 'a>,
@@ -514,6 +532,7 @@ pub trait LibdeviceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("libdevice.fmod"))]
     #[inline]
+    #[track_caller]
     fn fmod<T0, T1>(&self, a: T0, b: T1) -> rt::Result<T0::Or<T1::Or<T0::Value>>>
     where
         T0: rt::Operand<'c, 'a, either::F32OrF64> + rt::ty::OperandType<'c, 'a>,
@@ -545,6 +564,7 @@ pub trait LibdeviceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("libdevice.remainder"))]
     #[inline]
+    #[track_caller]
     fn remainder<T0, T1>(&self, a: T0, b: T1) -> rt::Result<T0::Or<T1::Or<T0::Value>>>
     where
         T0: rt::Operand<'c, 'a, either::F32OrF64> + rt::ty::OperandType<'c, 'a>,
@@ -576,6 +596,7 @@ pub trait LibdeviceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("libdevice.hypot"))]
     #[inline]
+    #[track_caller]
     fn hypot<T0, T1>(&self, a: T0, b: T1) -> rt::Result<T0::Or<T1::Or<T0::Value>>>
     where
         T0: rt::Operand<'c, 'a, either::F32OrF64> + rt::ty::OperandType<'c, 'a>,
@@ -607,6 +628,7 @@ pub trait LibdeviceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("libdevice.rhypot"))]
     #[inline]
+    #[track_caller]
     fn rhypot<T0, T1>(&self, a: T0, b: T1) -> rt::Result<T0::Or<T1::Or<T0::Value>>>
     where
         T0: rt::Operand<'c, 'a, either::F32OrF64> + rt::ty::OperandType<'c, 'a>,
@@ -638,6 +660,7 @@ pub trait LibdeviceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("libdevice.fdim"))]
     #[inline]
+    #[track_caller]
     fn fdim<T0, T1>(&self, a: T0, b: T1) -> rt::Result<T0::Or<T1::Or<T0::Value>>>
     where
         T0: rt::Operand<'c, 'a, either::F32OrF64> + rt::ty::OperandType<'c, 'a>,
@@ -669,6 +692,7 @@ pub trait LibdeviceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("libdevice.nextafter"))]
     #[inline]
+    #[track_caller]
     fn nextafter<T0, T1>(&self, a: T0, b: T1) -> rt::Result<T0::Or<T1::Or<T0::Value>>>
     where
         T0: rt::Operand<'c, 'a, either::F32OrF64> + rt::ty::OperandType<'c, 'a>,
@@ -700,6 +724,7 @@ pub trait LibdeviceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("libdevice.ldexp"))]
     #[inline]
+    #[track_caller]
     fn ldexp<T0>(
         &self,
         a: T0,

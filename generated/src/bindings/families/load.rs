@@ -71,6 +71,7 @@ pub trait LoadOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("ld.global.nc", "nvvm.ldg"))]
     #[inline]
+    #[track_caller]
     fn ldg(
         &self,
         addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Global>>,
@@ -122,6 +123,7 @@ pub trait LoadOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("ld", "ld.readonly", "nvvm.ld.readonly"))]
     #[inline]
+    #[track_caller]
     fn ld_readonly(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobal>,
@@ -191,6 +193,7 @@ pub trait LoadOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.ld"))]
     #[inline]
+    #[track_caller]
     fn ld(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobalOrSharedOrClusterOrLocalOrConstant>,
@@ -254,6 +257,7 @@ pub trait LoadOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("ld.relaxed", "nvvm.ld.relaxed"))]
     #[inline]
+    #[track_caller]
     fn ld_relaxed(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobalOrSharedOrCluster>,
@@ -317,6 +321,7 @@ pub trait LoadOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("ld.acquire", "nvvm.ld.acquire"))]
     #[inline]
+    #[track_caller]
     fn ld_acquire(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobalOrSharedOrCluster>,
@@ -374,6 +379,7 @@ pub trait LoadOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("ld.volatile", "nvvm.ld.volatile"))]
     #[inline]
+    #[track_caller]
     fn ld_volatile(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobalOrSharedOrClusterOrLocal>,
@@ -428,6 +434,7 @@ pub trait LoadOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("ld.mmio", "nvvm.ld.mmio"))]
     #[inline]
+    #[track_caller]
     fn ld_mmio(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobal>,

@@ -26,6 +26,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("math.exp"))]
     #[inline]
+    #[track_caller]
     fn exp<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -53,6 +54,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("math.exp2"))]
     #[inline]
+    #[track_caller]
     fn exp2<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -80,6 +82,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("math.expm1"))]
     #[inline]
+    #[track_caller]
     fn expm1<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -107,6 +110,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("math.log"))]
     #[inline]
+    #[track_caller]
     fn log<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -134,6 +138,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("math.log2"))]
     #[inline]
+    #[track_caller]
     fn log2<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -161,6 +166,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("math.log10"))]
     #[inline]
+    #[track_caller]
     fn log10<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -188,6 +194,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("math.log1p"))]
     #[inline]
+    #[track_caller]
     fn log1p<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -215,6 +222,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("math.rsqrt"))]
     #[inline]
+    #[track_caller]
     fn rsqrt<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -242,6 +250,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("math.cbrt"))]
     #[inline]
+    #[track_caller]
     fn cbrt<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -269,6 +278,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("math.sin"))]
     #[inline]
+    #[track_caller]
     fn sin<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -296,6 +306,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("math.cos"))]
     #[inline]
+    #[track_caller]
     fn cos<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -323,6 +334,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("math.tan"))]
     #[inline]
+    #[track_caller]
     fn tan<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -350,6 +362,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("math.asin"))]
     #[inline]
+    #[track_caller]
     fn asin<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -377,6 +390,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("math.acos"))]
     #[inline]
+    #[track_caller]
     fn acos<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -404,6 +418,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("math.atan"))]
     #[inline]
+    #[track_caller]
     fn atan<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -431,6 +446,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("math.sinh"))]
     #[inline]
+    #[track_caller]
     fn sinh<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -458,6 +474,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("math.cosh"))]
     #[inline]
+    #[track_caller]
     fn cosh<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -485,6 +502,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("math.tanh"))]
     #[inline]
+    #[track_caller]
     fn tanh<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -512,6 +530,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("math.asinh"))]
     #[inline]
+    #[track_caller]
     fn asinh<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -539,6 +558,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("math.acosh"))]
     #[inline]
+    #[track_caller]
     fn acosh<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -566,6 +586,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("math.atanh"))]
     #[inline]
+    #[track_caller]
     fn atanh<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -593,6 +614,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("math.erf"))]
     #[inline]
+    #[track_caller]
     fn erf<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -620,6 +642,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("math.erfc"))]
     #[inline]
+    #[track_caller]
     fn erfc<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -649,6 +672,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("math.pow"))]
     #[inline]
+    #[track_caller]
     fn pow<T0, T1>(&self, a: T0, b: T1) -> rt::Result<T0::Or<T1::Or<T0::Value>>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -680,6 +704,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("math.powi"))]
     #[inline]
+    #[track_caller]
     fn powi<T0>(
         &self,
         base: T0,
@@ -714,6 +739,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("math.atan2"))]
     #[inline]
+    #[track_caller]
     fn atan2<T0, T1>(&self, a: T0, b: T1) -> rt::Result<T0::Or<T1::Or<T0::Value>>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -743,6 +769,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("math.floor"))]
     #[inline]
+    #[track_caller]
     fn floor<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -770,6 +797,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("math.ceil"))]
     #[inline]
+    #[track_caller]
     fn ceil<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -797,6 +825,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("math.round"))]
     #[inline]
+    #[track_caller]
     fn round<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -824,6 +853,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("math.round_ties_even"))]
     #[inline]
+    #[track_caller]
     fn round_ties_even<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -853,6 +883,7 @@ pub trait MathOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("math.copysign"))]
     #[inline]
+    #[track_caller]
     fn copysign<T0, T1>(&self, a: T0, b: T1) -> rt::Result<T0::Or<T1::Or<T0::Value>>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,

@@ -94,6 +94,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("mbarrier.init", "nvvm.mbarrier.init"))]
     #[inline]
+    #[track_caller]
     fn mbarrier_init(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
@@ -136,6 +137,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("mbarrier.check_layout", "nvvm.mbarrier.check_layout"))]
     #[inline]
+    #[track_caller]
     fn mbarrier_check_layout(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
@@ -174,6 +176,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("mbarrier.inval", "nvvm.mbarrier.inval"))]
     #[inline]
+    #[track_caller]
     fn mbarrier_inval(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
@@ -215,6 +218,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("mbarrier.expect_tx", "mbarrier.expect_tx.relaxed", "nvvm.mbarrier.expect_tx"))]
     #[inline]
+    #[track_caller]
     fn mbarrier_expect_tx(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrSharedOrCluster>,
@@ -258,6 +262,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("mbarrier.complete_tx", "mbarrier.complete_tx.relaxed", "nvvm.mbarrier.complete_tx"))]
     #[inline]
+    #[track_caller]
     fn mbarrier_complete_tx(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrSharedOrCluster>,
@@ -310,6 +315,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("mbarrier.arrive", "nvvm.mbarrier.arrive"))]
     #[inline]
+    #[track_caller]
     fn mbarrier_arrive(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrSharedOrCluster>,
@@ -359,6 +365,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("mbarrier.arrive_drop", "nvvm.mbarrier.arrive_drop"))]
     #[inline]
+    #[track_caller]
     fn mbarrier_arrive_drop(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrSharedOrCluster>,
@@ -408,6 +415,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("mbarrier.arrive.expect_tx", "nvvm.mbarrier.arrive.expect_tx"))]
     #[inline]
+    #[track_caller]
     fn mbarrier_arrive_expect_tx(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrSharedOrCluster>,
@@ -459,6 +467,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("mbarrier.arrive_drop.expect_tx", "nvvm.mbarrier.arrive_drop.expect_tx"))]
     #[inline]
+    #[track_caller]
     fn mbarrier_arrive_drop_expect_tx(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrSharedOrCluster>,
@@ -504,6 +513,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "nvvm.mbarrier.arrive.nocomplete",
     ))]
     #[inline]
+    #[track_caller]
     fn mbarrier_arrive_nocomplete(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
@@ -549,6 +559,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "nvvm.mbarrier.arrive_drop.nocomplete",
     ))]
     #[inline]
+    #[track_caller]
     fn mbarrier_arrive_drop_nocomplete(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
@@ -589,6 +600,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("mbarrier.pending_count", "nvvm.mbarrier.pending_count"))]
     #[inline]
+    #[track_caller]
     fn mbarrier_pending_count(
         &self,
         state: impl rt::Operand<'c, 'a, rt::I64>,
@@ -638,6 +650,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("mbarrier.test.wait", "mbarrier.test_wait", "nvvm.mbarrier.test.wait"))]
     #[inline]
+    #[track_caller]
     fn mbarrier_test_wait(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
@@ -691,6 +704,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("mbarrier.try_wait", "nvvm.mbarrier.try_wait"))]
     #[inline]
+    #[track_caller]
     fn mbarrier_try_wait(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
@@ -748,6 +762,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("mbarrier.test_wait", "mbarrier.test_wait.report", "nvvm.mbarrier.test_wait.report"))]
     #[inline]
+    #[track_caller]
     fn mbarrier_test_wait_report(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
@@ -807,6 +822,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("mbarrier.try_wait", "mbarrier.try_wait.report", "nvvm.mbarrier.try_wait.report"))]
     #[inline]
+    #[track_caller]
     fn mbarrier_try_wait_report(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
@@ -859,6 +875,7 @@ pub trait MbarrierOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("mbarrier.try_wait.parity", "nvvm.mbarrier.try_wait.parity"))]
     #[inline]
+    #[track_caller]
     fn mbarrier_wait(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,

@@ -29,6 +29,7 @@ pub trait MemoryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.element"))]
     #[inline]
+    #[track_caller]
     fn element<T0, T2>(
         &self,
         base: T0,
@@ -66,6 +67,7 @@ pub trait MemoryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.offset"))]
     #[inline]
+    #[track_caller]
     fn offset<T0>(
         &self,
         base: T0,
@@ -101,6 +103,7 @@ pub trait MemoryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.load"))]
     #[inline]
+    #[track_caller]
     fn load<T1>(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGlobalOrGenericOrSharedOrClusterOrLocalOrConstant>,
@@ -138,6 +141,7 @@ pub trait MemoryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.load_unaligned"))]
     #[inline]
+    #[track_caller]
     fn load_unaligned<T1>(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGlobalOrGenericOrSharedOrClusterOrLocalOrConstant>,
@@ -176,6 +180,7 @@ pub trait MemoryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.store"))]
     #[inline]
+    #[track_caller]
     fn store(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGlobalOrGenericOrSharedOrClusterOrLocal>,
@@ -211,6 +216,7 @@ pub trait MemoryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.store_unaligned"))]
     #[inline]
+    #[track_caller]
     fn store_unaligned(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGlobalOrGenericOrSharedOrClusterOrLocal>,

@@ -90,6 +90,7 @@ pub trait MixedOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("add", "add.widening", "nvvm.add.widening"))]
     #[inline]
+    #[track_caller]
     fn fadd_widening(
         &self,
         a: impl rt::Operand<'c, 'a, either::F16OrBf16OrVector2F16OrVector2Bf16>,
@@ -133,6 +134,7 @@ pub trait MixedOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.sub.widening", "sub", "sub.widening"))]
     #[inline]
+    #[track_caller]
     fn fsub_widening(
         &self,
         a: impl rt::Operand<'c, 'a, either::F16OrBf16OrVector2F16OrVector2Bf16>,
@@ -179,6 +181,7 @@ pub trait MixedOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("fma", "fma.widening", "nvvm.fma.widening"))]
     #[inline]
+    #[track_caller]
     fn fma_widening(
         &self,
         a: impl rt::Operand<'c, 'a, either::F16OrBf16OrVector2F16OrVector2Bf16>,
@@ -227,6 +230,7 @@ pub trait MixedOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("add.narrowing", "add.rz", "nvvm.add.narrowing"))]
     #[inline]
+    #[track_caller]
     fn fadd_narrowing(
         &self,
         a: impl rt::Operand<'c, 'a, rt::Vector<2, rt::F32>>,
@@ -275,6 +279,7 @@ pub trait MixedOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.sub.narrowing", "sub.narrowing", "sub.rz"))]
     #[inline]
+    #[track_caller]
     fn fsub_narrowing(
         &self,
         a: impl rt::Operand<'c, 'a, rt::Vector<2, rt::F32>>,
@@ -323,6 +328,7 @@ pub trait MixedOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("mul.narrowing", "mul.rz", "nvvm.mul.narrowing"))]
     #[inline]
+    #[track_caller]
     fn fmul_narrowing(
         &self,
         a: impl rt::Operand<'c, 'a, rt::Vector<2, rt::F32>>,
@@ -364,6 +370,7 @@ pub trait MixedOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("mul", "mul.mixed", "nvvm.mul.mixed"))]
     #[inline]
+    #[track_caller]
     fn fmul_mixed(
         &self,
         a: impl rt::Operand<'c, 'a, either::Vector2F16OrVector2Bf16>,
@@ -407,6 +414,7 @@ pub trait MixedOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("add.f8x4", "add.rn", "nvvm.add.f8x4"))]
     #[inline]
+    #[track_caller]
     fn f8x4_add(
         &self,
         a: impl rt::Operand<'c, 'a, rt::Any>,
@@ -454,6 +462,7 @@ pub trait MixedOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.sub.f8x4", "sub.f8x4", "sub.rn"))]
     #[inline]
+    #[track_caller]
     fn f8x4_sub(
         &self,
         a: impl rt::Operand<'c, 'a, rt::Any>,
@@ -502,6 +511,7 @@ pub trait MixedOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("mul.f8x4", "mul.rn", "nvvm.mul.f8x4"))]
     #[inline]
+    #[track_caller]
     fn f8x4_mul(
         &self,
         a: impl rt::Operand<'c, 'a, rt::Any>,
@@ -554,6 +564,7 @@ pub trait MixedOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("fma.f8x4", "fma.rn", "nvvm.fma.f8x4"))]
     #[inline]
+    #[track_caller]
     fn f8x4_fma(
         &self,
         a: impl rt::Operand<'c, 'a, rt::Any>,

@@ -193,6 +193,7 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("mma.sync", "mma.sync.aligned", "nvvm.mma.sync"))]
     #[inline]
+    #[track_caller]
     fn mma_sync(
         &self,
         a: &[impl rt::Operand<'c, 'a, rt::Any>],
@@ -306,6 +307,7 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("mma.sp", "mma.sp.sync", "nvvm.mma.sp.sync"))]
     #[inline]
+    #[track_caller]
     fn mma_sp_sync(
         &self,
         a: &[impl rt::Operand<'c, 'a, rt::Any>],
@@ -408,6 +410,7 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("mma.block_scale", "mma.sync.aligned", "nvvm.mma.block_scale"))]
     #[inline]
+    #[track_caller]
     fn mma_block_scale(
         &self,
         a: &[impl rt::Operand<'c, 'a, rt::I32>],
@@ -526,6 +529,7 @@ pub trait MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "nvvm.mma.sp.block_scale",
     ))]
     #[inline]
+    #[track_caller]
     fn mma_sp_block_scale(
         &self,
         a: &[impl rt::Operand<'c, 'a, rt::I32>],

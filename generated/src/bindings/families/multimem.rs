@@ -162,6 +162,7 @@ pub trait MultimemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("multimem.ld_reduce", "nvvm.multimem.ld_reduce"))]
     #[inline]
+    #[track_caller]
     fn multimem_ld_reduce(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobal>,
@@ -222,6 +223,7 @@ pub trait MultimemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("multimem.st", "nvvm.multimem.st"))]
     #[inline]
+    #[track_caller]
     fn multimem_st(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobal>,
@@ -283,6 +285,7 @@ pub trait MultimemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("multimem.red", "nvvm.multimem.red"))]
     #[inline]
+    #[track_caller]
     fn multimem_red(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobal>,
@@ -328,6 +331,7 @@ pub trait MultimemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("multimem.st.async", "multimem.st.async.release", "nvvm.multimem.st.async"))]
     #[inline]
+    #[track_caller]
     fn multimem_st_async(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobal>,
@@ -369,6 +373,7 @@ pub trait MultimemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("multimem.red.async", "multimem.red.async.release", "nvvm.multimem.red.async"))]
     #[inline]
+    #[track_caller]
     fn multimem_red_async(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobal>,
@@ -418,6 +423,7 @@ pub trait MultimemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("multimem.cp.async.bulk", "nvvm.multimem.cp.async.bulk"))]
     #[inline]
+    #[track_caller]
     fn multimem_bulk_store(
         &self,
         dst: impl rt::Operand<'c, 'a, rt::Ptr<rt::Global>>,
@@ -479,6 +485,7 @@ pub trait MultimemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("multimem.cp.reduce.async.bulk", "nvvm.multimem.cp.reduce.async.bulk"))]
     #[inline]
+    #[track_caller]
     fn multimem_bulk_reduce(
         &self,
         dst: impl rt::Operand<'c, 'a, rt::Ptr<rt::Global>>,

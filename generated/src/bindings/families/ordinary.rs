@@ -90,6 +90,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.add"))]
     #[inline]
+    #[track_caller]
     fn add<T0, T1>(&self, a: T0, b: T1) -> rt::Result<T0::Or<T1::Or<T0::Value>>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyNumber> + rt::ty::OperandType<'c, 'a>,
@@ -121,6 +122,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.sub"))]
     #[inline]
+    #[track_caller]
     fn sub<T0, T1>(&self, a: T0, b: T1) -> rt::Result<T0::Or<T1::Or<T0::Value>>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyNumber> + rt::ty::OperandType<'c, 'a>,
@@ -152,6 +154,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.mul"))]
     #[inline]
+    #[track_caller]
     fn mul<T0, T1>(&self, a: T0, b: T1) -> rt::Result<T0::Or<T1::Or<T0::Value>>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyNumber> + rt::ty::OperandType<'c, 'a>,
@@ -183,6 +186,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.div"))]
     #[inline]
+    #[track_caller]
     fn div<T0, T1>(&self, a: T0, b: T1) -> rt::Result<T0::Or<T1::Or<T0::Value>>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -216,6 +220,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.mul_add"))]
     #[inline]
+    #[track_caller]
     fn mul_add<T0, T1, T3>(
         &self,
         a: T0,
@@ -256,6 +261,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.sdiv"))]
     #[inline]
+    #[track_caller]
     fn sdiv<T0, T1>(&self, a: T0, b: T1) -> rt::Result<T0::Or<T1::Or<T0::Value>>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyInteger> + rt::ty::OperandType<'c, 'a>,
@@ -288,6 +294,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.udiv"))]
     #[inline]
+    #[track_caller]
     fn udiv<T0, T1>(&self, a: T0, b: T1) -> rt::Result<T0::Or<T1::Or<T0::Value>>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyInteger> + rt::ty::OperandType<'c, 'a>,
@@ -320,6 +327,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.srem"))]
     #[inline]
+    #[track_caller]
     fn srem<T0, T1>(&self, a: T0, b: T1) -> rt::Result<T0::Or<T1::Or<T0::Value>>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyInteger> + rt::ty::OperandType<'c, 'a>,
@@ -352,6 +360,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.urem"))]
     #[inline]
+    #[track_caller]
     fn urem<T0, T1>(&self, a: T0, b: T1) -> rt::Result<T0::Or<T1::Or<T0::Value>>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyInteger> + rt::ty::OperandType<'c, 'a>,
@@ -383,6 +392,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.and"))]
     #[inline]
+    #[track_caller]
     fn and<T0, T1>(&self, a: T0, b: T1) -> rt::Result<T0::Or<T1::Or<T0::Value>>>
     where
         T0: rt::Operand<'c, 'a, rt::Any> + rt::ty::OperandType<'c, 'a>,
@@ -414,6 +424,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.or"))]
     #[inline]
+    #[track_caller]
     fn or<T0, T1>(&self, a: T0, b: T1) -> rt::Result<T0::Or<T1::Or<T0::Value>>>
     where
         T0: rt::Operand<'c, 'a, rt::Any> + rt::ty::OperandType<'c, 'a>,
@@ -445,6 +456,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.xor"))]
     #[inline]
+    #[track_caller]
     fn xor<T0, T1>(&self, a: T0, b: T1) -> rt::Result<T0::Or<T1::Or<T0::Value>>>
     where
         T0: rt::Operand<'c, 'a, rt::Any> + rt::ty::OperandType<'c, 'a>,
@@ -474,6 +486,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.not"))]
     #[inline]
+    #[track_caller]
     fn not<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, either::I32OrI1OrI8OrI16OrI64> + rt::ty::OperandType<'c, 'a>,
@@ -504,6 +517,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.shl"))]
     #[inline]
+    #[track_caller]
     fn shl<T0, T1>(&self, value: T0, amount: T1) -> rt::Result<T0::Or<T1::Or<T0::Value>>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyInteger> + rt::ty::OperandType<'c, 'a>,
@@ -536,6 +550,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.lshr"))]
     #[inline]
+    #[track_caller]
     fn lshr<T0, T1>(&self, value: T0, amount: T1) -> rt::Result<T0::Or<T1::Or<T0::Value>>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyInteger> + rt::ty::OperandType<'c, 'a>,
@@ -568,6 +583,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.ashr"))]
     #[inline]
+    #[track_caller]
     fn ashr<T0, T1>(&self, value: T0, amount: T1) -> rt::Result<T0::Or<T1::Or<T0::Value>>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyInteger> + rt::ty::OperandType<'c, 'a>,
@@ -599,6 +615,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.smin"))]
     #[inline]
+    #[track_caller]
     fn smin<T0, T1>(&self, a: T0, b: T1) -> rt::Result<T0::Or<T1::Or<T0::Value>>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyInteger> + rt::ty::OperandType<'c, 'a>,
@@ -630,6 +647,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.smax"))]
     #[inline]
+    #[track_caller]
     fn smax<T0, T1>(&self, a: T0, b: T1) -> rt::Result<T0::Or<T1::Or<T0::Value>>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyInteger> + rt::ty::OperandType<'c, 'a>,
@@ -661,6 +679,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.umin"))]
     #[inline]
+    #[track_caller]
     fn umin<T0, T1>(&self, a: T0, b: T1) -> rt::Result<T0::Or<T1::Or<T0::Value>>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyInteger> + rt::ty::OperandType<'c, 'a>,
@@ -692,6 +711,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.umax"))]
     #[inline]
+    #[track_caller]
     fn umax<T0, T1>(&self, a: T0, b: T1) -> rt::Result<T0::Or<T1::Or<T0::Value>>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyInteger> + rt::ty::OperandType<'c, 'a>,
@@ -723,6 +743,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.min"))]
     #[inline]
+    #[track_caller]
     fn min<T0, T1>(&self, a: T0, b: T1) -> rt::Result<T0::Or<T1::Or<T0::Value>>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -754,6 +775,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.max"))]
     #[inline]
+    #[track_caller]
     fn max<T0, T1>(&self, a: T0, b: T1) -> rt::Result<T0::Or<T1::Or<T0::Value>>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -783,6 +805,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.neg"))]
     #[inline]
+    #[track_caller]
     fn neg<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -811,6 +834,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.abs"))]
     #[inline]
+    #[track_caller]
     fn abs<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyNumber> + rt::ty::OperandType<'c, 'a>,
@@ -838,6 +862,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.trunc"))]
     #[inline]
+    #[track_caller]
     fn trunc<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyFloat> + rt::ty::OperandType<'c, 'a>,
@@ -865,6 +890,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.count_ones"))]
     #[inline]
+    #[track_caller]
     fn count_ones<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyInteger> + rt::ty::OperandType<'c, 'a>,
@@ -892,6 +918,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.reverse_bits"))]
     #[inline]
+    #[track_caller]
     fn reverse_bits<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyInteger> + rt::ty::OperandType<'c, 'a>,
@@ -919,6 +946,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.leading_zeros"))]
     #[inline]
+    #[track_caller]
     fn leading_zeros<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyInteger> + rt::ty::OperandType<'c, 'a>,
@@ -946,6 +974,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.trailing_zeros"))]
     #[inline]
+    #[track_caller]
     fn trailing_zeros<T0>(&self, value: T0) -> rt::Result<T0::Or<T0::Value>>
     where
         T0: rt::Operand<'c, 'a, rt::AnyInteger> + rt::ty::OperandType<'c, 'a>,
@@ -977,6 +1006,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.icmp"))]
     #[inline]
+    #[track_caller]
     fn icmp<T0, T1>(&self, a: T0, b: T1, test: IntTest) -> rt::Result<rt::Typed<'c, 'a, rt::I1>>
     where
         T0: rt::Operand<'c, 'a, rt::Any> + rt::ty::OperandType<'c, 'a>,
@@ -1011,6 +1041,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.fcmp"))]
     #[inline]
+    #[track_caller]
     fn fcmp<T0, T1>(&self, a: T0, b: T1, test: Comparison) -> rt::Result<rt::Typed<'c, 'a, rt::I1>>
     where
         T0: rt::Operand<'c, 'a, either::F32OrF64OrF16OrBf16> + rt::ty::OperandType<'c, 'a>,
@@ -1045,6 +1076,7 @@ pub trait OrdinaryOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("plain.select"))]
     #[inline]
+    #[track_caller]
     fn select<T1, T2>(
         &self,
         condition: impl rt::Operand<'c, 'a, rt::I1>,

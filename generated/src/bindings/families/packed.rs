@@ -39,6 +39,7 @@ pub trait PackedOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("add", "add.packed", "nvvm.add.packed"))]
     #[inline]
+    #[track_caller]
     fn packed_add(
         &self,
         a: impl rt::Operand<'c, 'a, either::Vector2I16OrVector4I8>,
@@ -82,6 +83,7 @@ pub trait PackedOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.sub.packed", "sub", "sub.packed"))]
     #[inline]
+    #[track_caller]
     fn packed_sub(
         &self,
         a: impl rt::Operand<'c, 'a, rt::Vector<4, rt::I8>>,
@@ -122,6 +124,7 @@ pub trait PackedOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("neg.packed", "neg.s8x4", "nvvm.neg.packed"))]
     #[inline]
+    #[track_caller]
     fn packed_neg(
         &self,
         value: impl rt::Operand<'c, 'a, rt::Vector<4, rt::I8>>,
@@ -162,6 +165,7 @@ pub trait PackedOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("add.sat", "nvvm.add.sat"))]
     #[inline]
+    #[track_caller]
     fn add_sat(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,
@@ -202,6 +206,7 @@ pub trait PackedOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.sub.sat", "sub.sat", "sub.sat.s32"))]
     #[inline]
+    #[track_caller]
     fn sub_sat(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,
@@ -244,6 +249,7 @@ pub trait PackedOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("min", "min.packed", "nvvm.min.packed"))]
     #[inline]
+    #[track_caller]
     fn packed_min(
         &self,
         a: impl rt::Operand<'c, 'a, either::Vector2I16OrVector4I8>,
@@ -284,6 +290,7 @@ pub trait PackedOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("min.relu", "min.relu.s32", "nvvm.min.relu"))]
     #[inline]
+    #[track_caller]
     fn min_relu(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,
@@ -326,6 +333,7 @@ pub trait PackedOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("max", "max.packed", "nvvm.max.packed"))]
     #[inline]
+    #[track_caller]
     fn packed_max(
         &self,
         a: impl rt::Operand<'c, 'a, either::Vector2I16OrVector4I8>,
@@ -366,6 +374,7 @@ pub trait PackedOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("max.relu", "max.relu.s32", "nvvm.max.relu"))]
     #[inline]
+    #[track_caller]
     fn max_relu(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,
@@ -408,6 +417,7 @@ pub trait PackedOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.set.packed", "set", "set.packed"))]
     #[inline]
+    #[track_caller]
     fn packed_compare(
         &self,
         a: impl rt::Operand<'c, 'a, either::Vector2I16OrVector4I8>,

@@ -45,6 +45,7 @@ pub trait SparseOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.spcompress"))]
     #[inline]
+    #[track_caller]
     fn spcompress(
         &self,
         dense: &[impl rt::Operand<'c, 'a, rt::I32>],
@@ -102,6 +103,7 @@ pub trait SparseOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.spdecompress"))]
     #[inline]
+    #[track_caller]
     fn spdecompress(
         &self,
         indices: &[impl rt::Operand<'c, 'a, rt::I32>],

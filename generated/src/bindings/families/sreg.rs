@@ -33,6 +33,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%tid.x", "nvvm.read.ptx.sreg.tid.x", "read.ptx.sreg.tid.x"))]
     #[inline]
+    #[track_caller]
     fn tid_x(&self) -> TidXBuilder<'_, 'c, 'a> {
         TidXBuilder(rt::Call::new(self.cursor(), &tables::TID_X))
     }
@@ -62,6 +63,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%ntid.x", "nvvm.read.ptx.sreg.ntid.x", "read.ptx.sreg.ntid.x"))]
     #[inline]
+    #[track_caller]
     fn ntid_x(&self) -> NtidXBuilder<'_, 'c, 'a> {
         NtidXBuilder(rt::Call::new(self.cursor(), &tables::NTID_X))
     }
@@ -91,6 +93,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%ctaid.x", "nvvm.read.ptx.sreg.ctaid.x", "read.ptx.sreg.ctaid.x"))]
     #[inline]
+    #[track_caller]
     fn ctaid_x(&self) -> CtaidXBuilder<'_, 'c, 'a> {
         CtaidXBuilder(rt::Call::new(self.cursor(), &tables::CTAID_X))
     }
@@ -120,6 +123,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%nctaid.x", "nvvm.read.ptx.sreg.nctaid.x", "read.ptx.sreg.nctaid.x"))]
     #[inline]
+    #[track_caller]
     fn nctaid_x(&self) -> NctaidXBuilder<'_, 'c, 'a> {
         NctaidXBuilder(rt::Call::new(self.cursor(), &tables::NCTAID_X))
     }
@@ -149,6 +153,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%clusterid.x", "nvvm.read.ptx.sreg.clusterid.x", "read.ptx.sreg.clusterid.x"))]
     #[inline]
+    #[track_caller]
     fn clusterid_x(&self) -> ClusteridXBuilder<'_, 'c, 'a> {
         ClusteridXBuilder(rt::Call::new(self.cursor(), &tables::CLUSTERID_X))
     }
@@ -178,6 +183,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%nclusterid.x", "nvvm.read.ptx.sreg.nclusterid.x", "read.ptx.sreg.nclusterid.x"))]
     #[inline]
+    #[track_caller]
     fn nclusterid_x(&self) -> NclusteridXBuilder<'_, 'c, 'a> {
         NclusteridXBuilder(rt::Call::new(self.cursor(), &tables::NCLUSTERID_X))
     }
@@ -211,6 +217,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "read.ptx.sreg.cluster.ctaid.x",
     ))]
     #[inline]
+    #[track_caller]
     fn cluster_ctaid_x(&self) -> ClusterCtaidXBuilder<'_, 'c, 'a> {
         ClusterCtaidXBuilder(rt::Call::new(self.cursor(), &tables::CLUSTER_CTAID_X))
     }
@@ -244,6 +251,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "read.ptx.sreg.cluster.nctaid.x",
     ))]
     #[inline]
+    #[track_caller]
     fn cluster_nctaid_x(&self) -> ClusterNctaidXBuilder<'_, 'c, 'a> {
         ClusterNctaidXBuilder(rt::Call::new(self.cursor(), &tables::CLUSTER_NCTAID_X))
     }
@@ -273,6 +281,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%tid.y", "nvvm.read.ptx.sreg.tid.y", "read.ptx.sreg.tid.y"))]
     #[inline]
+    #[track_caller]
     fn tid_y(&self) -> TidYBuilder<'_, 'c, 'a> {
         TidYBuilder(rt::Call::new(self.cursor(), &tables::TID_Y))
     }
@@ -302,6 +311,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%ntid.y", "nvvm.read.ptx.sreg.ntid.y", "read.ptx.sreg.ntid.y"))]
     #[inline]
+    #[track_caller]
     fn ntid_y(&self) -> NtidYBuilder<'_, 'c, 'a> {
         NtidYBuilder(rt::Call::new(self.cursor(), &tables::NTID_Y))
     }
@@ -331,6 +341,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%ctaid.y", "nvvm.read.ptx.sreg.ctaid.y", "read.ptx.sreg.ctaid.y"))]
     #[inline]
+    #[track_caller]
     fn ctaid_y(&self) -> CtaidYBuilder<'_, 'c, 'a> {
         CtaidYBuilder(rt::Call::new(self.cursor(), &tables::CTAID_Y))
     }
@@ -360,6 +371,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%nctaid.y", "nvvm.read.ptx.sreg.nctaid.y", "read.ptx.sreg.nctaid.y"))]
     #[inline]
+    #[track_caller]
     fn nctaid_y(&self) -> NctaidYBuilder<'_, 'c, 'a> {
         NctaidYBuilder(rt::Call::new(self.cursor(), &tables::NCTAID_Y))
     }
@@ -389,6 +401,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%clusterid.y", "nvvm.read.ptx.sreg.clusterid.y", "read.ptx.sreg.clusterid.y"))]
     #[inline]
+    #[track_caller]
     fn clusterid_y(&self) -> ClusteridYBuilder<'_, 'c, 'a> {
         ClusteridYBuilder(rt::Call::new(self.cursor(), &tables::CLUSTERID_Y))
     }
@@ -418,6 +431,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%nclusterid.y", "nvvm.read.ptx.sreg.nclusterid.y", "read.ptx.sreg.nclusterid.y"))]
     #[inline]
+    #[track_caller]
     fn nclusterid_y(&self) -> NclusteridYBuilder<'_, 'c, 'a> {
         NclusteridYBuilder(rt::Call::new(self.cursor(), &tables::NCLUSTERID_Y))
     }
@@ -451,6 +465,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "read.ptx.sreg.cluster.ctaid.y",
     ))]
     #[inline]
+    #[track_caller]
     fn cluster_ctaid_y(&self) -> ClusterCtaidYBuilder<'_, 'c, 'a> {
         ClusterCtaidYBuilder(rt::Call::new(self.cursor(), &tables::CLUSTER_CTAID_Y))
     }
@@ -484,6 +499,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "read.ptx.sreg.cluster.nctaid.y",
     ))]
     #[inline]
+    #[track_caller]
     fn cluster_nctaid_y(&self) -> ClusterNctaidYBuilder<'_, 'c, 'a> {
         ClusterNctaidYBuilder(rt::Call::new(self.cursor(), &tables::CLUSTER_NCTAID_Y))
     }
@@ -513,6 +529,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%tid.z", "nvvm.read.ptx.sreg.tid.z", "read.ptx.sreg.tid.z"))]
     #[inline]
+    #[track_caller]
     fn tid_z(&self) -> TidZBuilder<'_, 'c, 'a> {
         TidZBuilder(rt::Call::new(self.cursor(), &tables::TID_Z))
     }
@@ -542,6 +559,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%ntid.z", "nvvm.read.ptx.sreg.ntid.z", "read.ptx.sreg.ntid.z"))]
     #[inline]
+    #[track_caller]
     fn ntid_z(&self) -> NtidZBuilder<'_, 'c, 'a> {
         NtidZBuilder(rt::Call::new(self.cursor(), &tables::NTID_Z))
     }
@@ -571,6 +589,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%ctaid.z", "nvvm.read.ptx.sreg.ctaid.z", "read.ptx.sreg.ctaid.z"))]
     #[inline]
+    #[track_caller]
     fn ctaid_z(&self) -> CtaidZBuilder<'_, 'c, 'a> {
         CtaidZBuilder(rt::Call::new(self.cursor(), &tables::CTAID_Z))
     }
@@ -600,6 +619,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%nctaid.z", "nvvm.read.ptx.sreg.nctaid.z", "read.ptx.sreg.nctaid.z"))]
     #[inline]
+    #[track_caller]
     fn nctaid_z(&self) -> NctaidZBuilder<'_, 'c, 'a> {
         NctaidZBuilder(rt::Call::new(self.cursor(), &tables::NCTAID_Z))
     }
@@ -629,6 +649,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%clusterid.z", "nvvm.read.ptx.sreg.clusterid.z", "read.ptx.sreg.clusterid.z"))]
     #[inline]
+    #[track_caller]
     fn clusterid_z(&self) -> ClusteridZBuilder<'_, 'c, 'a> {
         ClusteridZBuilder(rt::Call::new(self.cursor(), &tables::CLUSTERID_Z))
     }
@@ -658,6 +679,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%nclusterid.z", "nvvm.read.ptx.sreg.nclusterid.z", "read.ptx.sreg.nclusterid.z"))]
     #[inline]
+    #[track_caller]
     fn nclusterid_z(&self) -> NclusteridZBuilder<'_, 'c, 'a> {
         NclusteridZBuilder(rt::Call::new(self.cursor(), &tables::NCLUSTERID_Z))
     }
@@ -691,6 +713,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "read.ptx.sreg.cluster.ctaid.z",
     ))]
     #[inline]
+    #[track_caller]
     fn cluster_ctaid_z(&self) -> ClusterCtaidZBuilder<'_, 'c, 'a> {
         ClusterCtaidZBuilder(rt::Call::new(self.cursor(), &tables::CLUSTER_CTAID_Z))
     }
@@ -724,6 +747,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "read.ptx.sreg.cluster.nctaid.z",
     ))]
     #[inline]
+    #[track_caller]
     fn cluster_nctaid_z(&self) -> ClusterNctaidZBuilder<'_, 'c, 'a> {
         ClusterNctaidZBuilder(rt::Call::new(self.cursor(), &tables::CLUSTER_NCTAID_Z))
     }
@@ -757,6 +781,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "read.ptx.sreg.cluster.ctarank",
     ))]
     #[inline]
+    #[track_caller]
     fn cluster_ctarank(&self) -> ClusterCtarankBuilder<'_, 'c, 'a> {
         ClusterCtarankBuilder(rt::Call::new(self.cursor(), &tables::CLUSTER_CTARANK))
     }
@@ -790,6 +815,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "read.ptx.sreg.cluster.nctarank",
     ))]
     #[inline]
+    #[track_caller]
     fn cluster_nctarank(&self) -> ClusterNctarankBuilder<'_, 'c, 'a> {
         ClusterNctarankBuilder(rt::Call::new(self.cursor(), &tables::CLUSTER_NCTARANK))
     }
@@ -819,6 +845,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%laneid", "nvvm.read.ptx.sreg.laneid", "read.ptx.sreg.laneid"))]
     #[inline]
+    #[track_caller]
     fn laneid(&self) -> LaneidBuilder<'_, 'c, 'a> {
         LaneidBuilder(rt::Call::new(self.cursor(), &tables::LANEID))
     }
@@ -841,6 +868,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.read.ptx.sreg.warpsize", "read.ptx.sreg.warpsize"))]
     #[inline]
+    #[track_caller]
     fn warpsize(&self) -> WarpsizeBuilder<'_, 'c, 'a> {
         WarpsizeBuilder(rt::Call::new(self.cursor(), &tables::WARPSIZE))
     }
@@ -871,6 +899,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%warpid", "nvvm.read.ptx.sreg.warpid", "read.ptx.sreg.warpid"))]
     #[inline]
+    #[track_caller]
     fn warpid(&self) -> WarpidBuilder<'_, 'c, 'a> {
         WarpidBuilder(rt::Call::new(self.cursor(), &tables::WARPID))
     }
@@ -900,6 +929,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%nwarpid", "nvvm.read.ptx.sreg.nwarpid", "read.ptx.sreg.nwarpid"))]
     #[inline]
+    #[track_caller]
     fn nwarpid(&self) -> NwarpidBuilder<'_, 'c, 'a> {
         NwarpidBuilder(rt::Call::new(self.cursor(), &tables::NWARPID))
     }
@@ -929,6 +959,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%smid", "nvvm.read.ptx.sreg.smid", "read.ptx.sreg.smid"))]
     #[inline]
+    #[track_caller]
     fn smid(&self) -> SmidBuilder<'_, 'c, 'a> {
         SmidBuilder(rt::Call::new(self.cursor(), &tables::SMID))
     }
@@ -958,6 +989,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%nsmid", "nvvm.read.ptx.sreg.nsmid", "read.ptx.sreg.nsmid"))]
     #[inline]
+    #[track_caller]
     fn nsmid(&self) -> NsmidBuilder<'_, 'c, 'a> {
         NsmidBuilder(rt::Call::new(self.cursor(), &tables::NSMID))
     }
@@ -987,6 +1019,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%gridid", "nvvm.read.ptx.sreg.gridid", "read.ptx.sreg.gridid"))]
     #[inline]
+    #[track_caller]
     fn gridid(&self) -> GrididBuilder<'_, 'c, 'a> {
         GrididBuilder(rt::Call::new(self.cursor(), &tables::GRIDID))
     }
@@ -1014,6 +1047,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%lanemask_eq", "nvvm.read.ptx.sreg.lanemask.eq", "read.ptx.sreg.lanemask.eq"))]
     #[inline]
+    #[track_caller]
     fn lanemask_eq(&self) -> LanemaskEqBuilder<'_, 'c, 'a> {
         LanemaskEqBuilder(rt::Call::new(self.cursor(), &tables::LANEMASK_EQ))
     }
@@ -1041,6 +1075,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%lanemask_le", "nvvm.read.ptx.sreg.lanemask.le", "read.ptx.sreg.lanemask.le"))]
     #[inline]
+    #[track_caller]
     fn lanemask_le(&self) -> LanemaskLeBuilder<'_, 'c, 'a> {
         LanemaskLeBuilder(rt::Call::new(self.cursor(), &tables::LANEMASK_LE))
     }
@@ -1068,6 +1103,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%lanemask_lt", "nvvm.read.ptx.sreg.lanemask.lt", "read.ptx.sreg.lanemask.lt"))]
     #[inline]
+    #[track_caller]
     fn lanemask_lt(&self) -> LanemaskLtBuilder<'_, 'c, 'a> {
         LanemaskLtBuilder(rt::Call::new(self.cursor(), &tables::LANEMASK_LT))
     }
@@ -1095,6 +1131,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%lanemask_ge", "nvvm.read.ptx.sreg.lanemask.ge", "read.ptx.sreg.lanemask.ge"))]
     #[inline]
+    #[track_caller]
     fn lanemask_ge(&self) -> LanemaskGeBuilder<'_, 'c, 'a> {
         LanemaskGeBuilder(rt::Call::new(self.cursor(), &tables::LANEMASK_GE))
     }
@@ -1122,6 +1159,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%lanemask_gt", "nvvm.read.ptx.sreg.lanemask.gt", "read.ptx.sreg.lanemask.gt"))]
     #[inline]
+    #[track_caller]
     fn lanemask_gt(&self) -> LanemaskGtBuilder<'_, 'c, 'a> {
         LanemaskGtBuilder(rt::Call::new(self.cursor(), &tables::LANEMASK_GT))
     }
@@ -1149,6 +1187,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg0", "nvvm.read.ptx.sreg.envreg0", "read.ptx.sreg.envreg0"))]
     #[inline]
+    #[track_caller]
     fn envreg0(&self) -> Envreg0Builder<'_, 'c, 'a> {
         Envreg0Builder(rt::Call::new(self.cursor(), &tables::ENVREG0))
     }
@@ -1176,6 +1215,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg1", "nvvm.read.ptx.sreg.envreg1", "read.ptx.sreg.envreg1"))]
     #[inline]
+    #[track_caller]
     fn envreg1(&self) -> Envreg1Builder<'_, 'c, 'a> {
         Envreg1Builder(rt::Call::new(self.cursor(), &tables::ENVREG1))
     }
@@ -1203,6 +1243,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg2", "nvvm.read.ptx.sreg.envreg2", "read.ptx.sreg.envreg2"))]
     #[inline]
+    #[track_caller]
     fn envreg2(&self) -> Envreg2Builder<'_, 'c, 'a> {
         Envreg2Builder(rt::Call::new(self.cursor(), &tables::ENVREG2))
     }
@@ -1230,6 +1271,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg3", "nvvm.read.ptx.sreg.envreg3", "read.ptx.sreg.envreg3"))]
     #[inline]
+    #[track_caller]
     fn envreg3(&self) -> Envreg3Builder<'_, 'c, 'a> {
         Envreg3Builder(rt::Call::new(self.cursor(), &tables::ENVREG3))
     }
@@ -1257,6 +1299,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg4", "nvvm.read.ptx.sreg.envreg4", "read.ptx.sreg.envreg4"))]
     #[inline]
+    #[track_caller]
     fn envreg4(&self) -> Envreg4Builder<'_, 'c, 'a> {
         Envreg4Builder(rt::Call::new(self.cursor(), &tables::ENVREG4))
     }
@@ -1284,6 +1327,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg5", "nvvm.read.ptx.sreg.envreg5", "read.ptx.sreg.envreg5"))]
     #[inline]
+    #[track_caller]
     fn envreg5(&self) -> Envreg5Builder<'_, 'c, 'a> {
         Envreg5Builder(rt::Call::new(self.cursor(), &tables::ENVREG5))
     }
@@ -1311,6 +1355,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg6", "nvvm.read.ptx.sreg.envreg6", "read.ptx.sreg.envreg6"))]
     #[inline]
+    #[track_caller]
     fn envreg6(&self) -> Envreg6Builder<'_, 'c, 'a> {
         Envreg6Builder(rt::Call::new(self.cursor(), &tables::ENVREG6))
     }
@@ -1338,6 +1383,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg7", "nvvm.read.ptx.sreg.envreg7", "read.ptx.sreg.envreg7"))]
     #[inline]
+    #[track_caller]
     fn envreg7(&self) -> Envreg7Builder<'_, 'c, 'a> {
         Envreg7Builder(rt::Call::new(self.cursor(), &tables::ENVREG7))
     }
@@ -1365,6 +1411,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg8", "nvvm.read.ptx.sreg.envreg8", "read.ptx.sreg.envreg8"))]
     #[inline]
+    #[track_caller]
     fn envreg8(&self) -> Envreg8Builder<'_, 'c, 'a> {
         Envreg8Builder(rt::Call::new(self.cursor(), &tables::ENVREG8))
     }
@@ -1392,6 +1439,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg9", "nvvm.read.ptx.sreg.envreg9", "read.ptx.sreg.envreg9"))]
     #[inline]
+    #[track_caller]
     fn envreg9(&self) -> Envreg9Builder<'_, 'c, 'a> {
         Envreg9Builder(rt::Call::new(self.cursor(), &tables::ENVREG9))
     }
@@ -1419,6 +1467,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg10", "nvvm.read.ptx.sreg.envreg10", "read.ptx.sreg.envreg10"))]
     #[inline]
+    #[track_caller]
     fn envreg10(&self) -> Envreg10Builder<'_, 'c, 'a> {
         Envreg10Builder(rt::Call::new(self.cursor(), &tables::ENVREG10))
     }
@@ -1446,6 +1495,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg11", "nvvm.read.ptx.sreg.envreg11", "read.ptx.sreg.envreg11"))]
     #[inline]
+    #[track_caller]
     fn envreg11(&self) -> Envreg11Builder<'_, 'c, 'a> {
         Envreg11Builder(rt::Call::new(self.cursor(), &tables::ENVREG11))
     }
@@ -1473,6 +1523,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg12", "nvvm.read.ptx.sreg.envreg12", "read.ptx.sreg.envreg12"))]
     #[inline]
+    #[track_caller]
     fn envreg12(&self) -> Envreg12Builder<'_, 'c, 'a> {
         Envreg12Builder(rt::Call::new(self.cursor(), &tables::ENVREG12))
     }
@@ -1500,6 +1551,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg13", "nvvm.read.ptx.sreg.envreg13", "read.ptx.sreg.envreg13"))]
     #[inline]
+    #[track_caller]
     fn envreg13(&self) -> Envreg13Builder<'_, 'c, 'a> {
         Envreg13Builder(rt::Call::new(self.cursor(), &tables::ENVREG13))
     }
@@ -1527,6 +1579,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg14", "nvvm.read.ptx.sreg.envreg14", "read.ptx.sreg.envreg14"))]
     #[inline]
+    #[track_caller]
     fn envreg14(&self) -> Envreg14Builder<'_, 'c, 'a> {
         Envreg14Builder(rt::Call::new(self.cursor(), &tables::ENVREG14))
     }
@@ -1554,6 +1607,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg15", "nvvm.read.ptx.sreg.envreg15", "read.ptx.sreg.envreg15"))]
     #[inline]
+    #[track_caller]
     fn envreg15(&self) -> Envreg15Builder<'_, 'c, 'a> {
         Envreg15Builder(rt::Call::new(self.cursor(), &tables::ENVREG15))
     }
@@ -1581,6 +1635,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg16", "nvvm.read.ptx.sreg.envreg16", "read.ptx.sreg.envreg16"))]
     #[inline]
+    #[track_caller]
     fn envreg16(&self) -> Envreg16Builder<'_, 'c, 'a> {
         Envreg16Builder(rt::Call::new(self.cursor(), &tables::ENVREG16))
     }
@@ -1608,6 +1663,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg17", "nvvm.read.ptx.sreg.envreg17", "read.ptx.sreg.envreg17"))]
     #[inline]
+    #[track_caller]
     fn envreg17(&self) -> Envreg17Builder<'_, 'c, 'a> {
         Envreg17Builder(rt::Call::new(self.cursor(), &tables::ENVREG17))
     }
@@ -1635,6 +1691,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg18", "nvvm.read.ptx.sreg.envreg18", "read.ptx.sreg.envreg18"))]
     #[inline]
+    #[track_caller]
     fn envreg18(&self) -> Envreg18Builder<'_, 'c, 'a> {
         Envreg18Builder(rt::Call::new(self.cursor(), &tables::ENVREG18))
     }
@@ -1662,6 +1719,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg19", "nvvm.read.ptx.sreg.envreg19", "read.ptx.sreg.envreg19"))]
     #[inline]
+    #[track_caller]
     fn envreg19(&self) -> Envreg19Builder<'_, 'c, 'a> {
         Envreg19Builder(rt::Call::new(self.cursor(), &tables::ENVREG19))
     }
@@ -1689,6 +1747,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg20", "nvvm.read.ptx.sreg.envreg20", "read.ptx.sreg.envreg20"))]
     #[inline]
+    #[track_caller]
     fn envreg20(&self) -> Envreg20Builder<'_, 'c, 'a> {
         Envreg20Builder(rt::Call::new(self.cursor(), &tables::ENVREG20))
     }
@@ -1716,6 +1775,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg21", "nvvm.read.ptx.sreg.envreg21", "read.ptx.sreg.envreg21"))]
     #[inline]
+    #[track_caller]
     fn envreg21(&self) -> Envreg21Builder<'_, 'c, 'a> {
         Envreg21Builder(rt::Call::new(self.cursor(), &tables::ENVREG21))
     }
@@ -1743,6 +1803,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg22", "nvvm.read.ptx.sreg.envreg22", "read.ptx.sreg.envreg22"))]
     #[inline]
+    #[track_caller]
     fn envreg22(&self) -> Envreg22Builder<'_, 'c, 'a> {
         Envreg22Builder(rt::Call::new(self.cursor(), &tables::ENVREG22))
     }
@@ -1770,6 +1831,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg23", "nvvm.read.ptx.sreg.envreg23", "read.ptx.sreg.envreg23"))]
     #[inline]
+    #[track_caller]
     fn envreg23(&self) -> Envreg23Builder<'_, 'c, 'a> {
         Envreg23Builder(rt::Call::new(self.cursor(), &tables::ENVREG23))
     }
@@ -1797,6 +1859,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg24", "nvvm.read.ptx.sreg.envreg24", "read.ptx.sreg.envreg24"))]
     #[inline]
+    #[track_caller]
     fn envreg24(&self) -> Envreg24Builder<'_, 'c, 'a> {
         Envreg24Builder(rt::Call::new(self.cursor(), &tables::ENVREG24))
     }
@@ -1824,6 +1887,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg25", "nvvm.read.ptx.sreg.envreg25", "read.ptx.sreg.envreg25"))]
     #[inline]
+    #[track_caller]
     fn envreg25(&self) -> Envreg25Builder<'_, 'c, 'a> {
         Envreg25Builder(rt::Call::new(self.cursor(), &tables::ENVREG25))
     }
@@ -1851,6 +1915,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg26", "nvvm.read.ptx.sreg.envreg26", "read.ptx.sreg.envreg26"))]
     #[inline]
+    #[track_caller]
     fn envreg26(&self) -> Envreg26Builder<'_, 'c, 'a> {
         Envreg26Builder(rt::Call::new(self.cursor(), &tables::ENVREG26))
     }
@@ -1878,6 +1943,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg27", "nvvm.read.ptx.sreg.envreg27", "read.ptx.sreg.envreg27"))]
     #[inline]
+    #[track_caller]
     fn envreg27(&self) -> Envreg27Builder<'_, 'c, 'a> {
         Envreg27Builder(rt::Call::new(self.cursor(), &tables::ENVREG27))
     }
@@ -1905,6 +1971,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg28", "nvvm.read.ptx.sreg.envreg28", "read.ptx.sreg.envreg28"))]
     #[inline]
+    #[track_caller]
     fn envreg28(&self) -> Envreg28Builder<'_, 'c, 'a> {
         Envreg28Builder(rt::Call::new(self.cursor(), &tables::ENVREG28))
     }
@@ -1932,6 +1999,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg29", "nvvm.read.ptx.sreg.envreg29", "read.ptx.sreg.envreg29"))]
     #[inline]
+    #[track_caller]
     fn envreg29(&self) -> Envreg29Builder<'_, 'c, 'a> {
         Envreg29Builder(rt::Call::new(self.cursor(), &tables::ENVREG29))
     }
@@ -1959,6 +2027,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg30", "nvvm.read.ptx.sreg.envreg30", "read.ptx.sreg.envreg30"))]
     #[inline]
+    #[track_caller]
     fn envreg30(&self) -> Envreg30Builder<'_, 'c, 'a> {
         Envreg30Builder(rt::Call::new(self.cursor(), &tables::ENVREG30))
     }
@@ -1986,6 +2055,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%envreg31", "nvvm.read.ptx.sreg.envreg31", "read.ptx.sreg.envreg31"))]
     #[inline]
+    #[track_caller]
     fn envreg31(&self) -> Envreg31Builder<'_, 'c, 'a> {
         Envreg31Builder(rt::Call::new(self.cursor(), &tables::ENVREG31))
     }
@@ -2017,6 +2087,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "read.ptx.sreg.total.smem.size",
     ))]
     #[inline]
+    #[track_caller]
     fn total_smem_size(&self) -> TotalSmemSizeBuilder<'_, 'c, 'a> {
         TotalSmemSizeBuilder(rt::Call::new(self.cursor(), &tables::TOTAL_SMEM_SIZE))
     }
@@ -2048,6 +2119,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "read.ptx.sreg.dynamic.smem.size",
     ))]
     #[inline]
+    #[track_caller]
     fn dynamic_smem_size(&self) -> DynamicSmemSizeBuilder<'_, 'c, 'a> {
         DynamicSmemSizeBuilder(rt::Call::new(self.cursor(), &tables::DYNAMIC_SMEM_SIZE))
     }
@@ -2079,6 +2151,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "read.ptx.sreg.aggr.smem.size",
     ))]
     #[inline]
+    #[track_caller]
     fn aggr_smem_size(&self) -> AggrSmemSizeBuilder<'_, 'c, 'a> {
         AggrSmemSizeBuilder(rt::Call::new(self.cursor(), &tables::AGGR_SMEM_SIZE))
     }
@@ -2106,6 +2179,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%clock", "nvvm.read.ptx.sreg.clock", "read.ptx.sreg.clock"))]
     #[inline]
+    #[track_caller]
     fn clock(&self) -> ClockBuilder<'_, 'c, 'a> {
         ClockBuilder(rt::Call::new(self.cursor(), &tables::CLOCK))
     }
@@ -2133,6 +2207,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%clock64", "nvvm.read.ptx.sreg.clock64", "read.ptx.sreg.clock64"))]
     #[inline]
+    #[track_caller]
     fn clock64(&self) -> Clock64Builder<'_, 'c, 'a> {
         Clock64Builder(rt::Call::new(self.cursor(), &tables::CLOCK64))
     }
@@ -2160,6 +2235,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%globaltimer", "nvvm.read.ptx.sreg.globaltimer", "read.ptx.sreg.globaltimer"))]
     #[inline]
+    #[track_caller]
     fn globaltimer(&self) -> GlobaltimerBuilder<'_, 'c, 'a> {
         GlobaltimerBuilder(rt::Call::new(self.cursor(), &tables::GLOBALTIMER))
     }
@@ -2191,6 +2267,7 @@ pub trait SregOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "read.ptx.sreg.globaltimer.lo",
     ))]
     #[inline]
+    #[track_caller]
     fn globaltimer_lo(&self) -> GlobaltimerLoBuilder<'_, 'c, 'a> {
         GlobaltimerLoBuilder(rt::Call::new(self.cursor(), &tables::GLOBALTIMER_LO))
     }

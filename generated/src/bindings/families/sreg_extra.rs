@@ -31,6 +31,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%pm0", "nvvm.read.ptx.sreg.pm0", "read.ptx.sreg.pm0"))]
     #[inline]
+    #[track_caller]
     fn pm0(&self) -> Pm0Builder<'_, 'c, 'a> {
         Pm0Builder(rt::Call::new(self.cursor(), &tables::PM0))
     }
@@ -58,6 +59,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%pm1", "nvvm.read.ptx.sreg.pm1", "read.ptx.sreg.pm1"))]
     #[inline]
+    #[track_caller]
     fn pm1(&self) -> Pm1Builder<'_, 'c, 'a> {
         Pm1Builder(rt::Call::new(self.cursor(), &tables::PM1))
     }
@@ -85,6 +87,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%pm2", "nvvm.read.ptx.sreg.pm2", "read.ptx.sreg.pm2"))]
     #[inline]
+    #[track_caller]
     fn pm2(&self) -> Pm2Builder<'_, 'c, 'a> {
         Pm2Builder(rt::Call::new(self.cursor(), &tables::PM2))
     }
@@ -112,6 +115,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%pm3", "nvvm.read.ptx.sreg.pm3", "read.ptx.sreg.pm3"))]
     #[inline]
+    #[track_caller]
     fn pm3(&self) -> Pm3Builder<'_, 'c, 'a> {
         Pm3Builder(rt::Call::new(self.cursor(), &tables::PM3))
     }
@@ -139,6 +143,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%pm4", "nvvm.read.ptx.sreg.pm4", "read.ptx.sreg.pm4"))]
     #[inline]
+    #[track_caller]
     fn pm4(&self) -> Pm4Builder<'_, 'c, 'a> {
         Pm4Builder(rt::Call::new(self.cursor(), &tables::PM4))
     }
@@ -166,6 +171,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%pm5", "nvvm.read.ptx.sreg.pm5", "read.ptx.sreg.pm5"))]
     #[inline]
+    #[track_caller]
     fn pm5(&self) -> Pm5Builder<'_, 'c, 'a> {
         Pm5Builder(rt::Call::new(self.cursor(), &tables::PM5))
     }
@@ -193,6 +199,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%pm6", "nvvm.read.ptx.sreg.pm6", "read.ptx.sreg.pm6"))]
     #[inline]
+    #[track_caller]
     fn pm6(&self) -> Pm6Builder<'_, 'c, 'a> {
         Pm6Builder(rt::Call::new(self.cursor(), &tables::PM6))
     }
@@ -220,6 +227,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%pm7", "nvvm.read.ptx.sreg.pm7", "read.ptx.sreg.pm7"))]
     #[inline]
+    #[track_caller]
     fn pm7(&self) -> Pm7Builder<'_, 'c, 'a> {
         Pm7Builder(rt::Call::new(self.cursor(), &tables::PM7))
     }
@@ -247,6 +255,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%pm0_64", "nvvm.read.ptx.sreg.pm0_64", "read.ptx.sreg.pm0_64"))]
     #[inline]
+    #[track_caller]
     fn pm0_64(&self) -> Pm0_64Builder<'_, 'c, 'a> {
         Pm0_64Builder(rt::Call::new(self.cursor(), &tables::PM0_64))
     }
@@ -274,6 +283,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%pm1_64", "nvvm.read.ptx.sreg.pm1_64", "read.ptx.sreg.pm1_64"))]
     #[inline]
+    #[track_caller]
     fn pm1_64(&self) -> Pm1_64Builder<'_, 'c, 'a> {
         Pm1_64Builder(rt::Call::new(self.cursor(), &tables::PM1_64))
     }
@@ -301,6 +311,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%pm2_64", "nvvm.read.ptx.sreg.pm2_64", "read.ptx.sreg.pm2_64"))]
     #[inline]
+    #[track_caller]
     fn pm2_64(&self) -> Pm2_64Builder<'_, 'c, 'a> {
         Pm2_64Builder(rt::Call::new(self.cursor(), &tables::PM2_64))
     }
@@ -328,6 +339,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%pm3_64", "nvvm.read.ptx.sreg.pm3_64", "read.ptx.sreg.pm3_64"))]
     #[inline]
+    #[track_caller]
     fn pm3_64(&self) -> Pm3_64Builder<'_, 'c, 'a> {
         Pm3_64Builder(rt::Call::new(self.cursor(), &tables::PM3_64))
     }
@@ -355,6 +367,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%pm4_64", "nvvm.read.ptx.sreg.pm4_64", "read.ptx.sreg.pm4_64"))]
     #[inline]
+    #[track_caller]
     fn pm4_64(&self) -> Pm4_64Builder<'_, 'c, 'a> {
         Pm4_64Builder(rt::Call::new(self.cursor(), &tables::PM4_64))
     }
@@ -382,6 +395,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%pm5_64", "nvvm.read.ptx.sreg.pm5_64", "read.ptx.sreg.pm5_64"))]
     #[inline]
+    #[track_caller]
     fn pm5_64(&self) -> Pm5_64Builder<'_, 'c, 'a> {
         Pm5_64Builder(rt::Call::new(self.cursor(), &tables::PM5_64))
     }
@@ -409,6 +423,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%pm6_64", "nvvm.read.ptx.sreg.pm6_64", "read.ptx.sreg.pm6_64"))]
     #[inline]
+    #[track_caller]
     fn pm6_64(&self) -> Pm6_64Builder<'_, 'c, 'a> {
         Pm6_64Builder(rt::Call::new(self.cursor(), &tables::PM6_64))
     }
@@ -436,6 +451,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%pm7_64", "nvvm.read.ptx.sreg.pm7_64", "read.ptx.sreg.pm7_64"))]
     #[inline]
+    #[track_caller]
     fn pm7_64(&self) -> Pm7_64Builder<'_, 'c, 'a> {
         Pm7_64Builder(rt::Call::new(self.cursor(), &tables::PM7_64))
     }
@@ -463,6 +479,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%clock_hi", "nvvm.read.ptx.sreg.clock.hi", "read.ptx.sreg.clock.hi"))]
     #[inline]
+    #[track_caller]
     fn clock_hi(&self) -> ClockHiBuilder<'_, 'c, 'a> {
         ClockHiBuilder(rt::Call::new(self.cursor(), &tables::CLOCK_HI))
     }
@@ -494,6 +511,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "read.ptx.sreg.globaltimer.hi",
     ))]
     #[inline]
+    #[track_caller]
     fn globaltimer_hi(&self) -> GlobaltimerHiBuilder<'_, 'c, 'a> {
         GlobaltimerHiBuilder(rt::Call::new(self.cursor(), &tables::GLOBALTIMER_HI))
     }
@@ -521,6 +539,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("%gridid", "nvvm.read.ptx.sreg.gridid64", "read.ptx.sreg.gridid64"))]
     #[inline]
+    #[track_caller]
     fn gridid64(&self) -> Gridid64Builder<'_, 'c, 'a> {
         Gridid64Builder(rt::Call::new(self.cursor(), &tables::GRIDID64))
     }
@@ -552,6 +571,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "read.ptx.sreg.is_explicit_cluster",
     ))]
     #[inline]
+    #[track_caller]
     fn is_explicit_cluster(&self) -> IsExplicitClusterBuilder<'_, 'c, 'a> {
         IsExplicitClusterBuilder(rt::Call::new(self.cursor(), &tables::IS_EXPLICIT_CLUSTER))
     }
@@ -583,6 +603,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "read.ptx.sreg.current_graph_exec",
     ))]
     #[inline]
+    #[track_caller]
     fn current_graph_exec(&self) -> CurrentGraphExecBuilder<'_, 'c, 'a> {
         CurrentGraphExecBuilder(rt::Call::new(self.cursor(), &tables::CURRENT_GRAPH_EXEC))
     }
@@ -614,6 +635,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "read.ptx.sreg.reserved_smem_offset_begin",
     ))]
     #[inline]
+    #[track_caller]
     fn reserved_smem_offset_begin(&self) -> ReservedSmemOffsetBeginBuilder<'_, 'c, 'a> {
         ReservedSmemOffsetBeginBuilder(rt::Call::new(self.cursor(), &tables::RESERVED_SMEM_OFFSET_BEGIN))
     }
@@ -645,6 +667,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "read.ptx.sreg.reserved_smem_offset_end",
     ))]
     #[inline]
+    #[track_caller]
     fn reserved_smem_offset_end(&self) -> ReservedSmemOffsetEndBuilder<'_, 'c, 'a> {
         ReservedSmemOffsetEndBuilder(rt::Call::new(self.cursor(), &tables::RESERVED_SMEM_OFFSET_END))
     }
@@ -676,6 +699,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "read.ptx.sreg.reserved_smem_offset_cap",
     ))]
     #[inline]
+    #[track_caller]
     fn reserved_smem_offset_cap(&self) -> ReservedSmemOffsetCapBuilder<'_, 'c, 'a> {
         ReservedSmemOffsetCapBuilder(rt::Call::new(self.cursor(), &tables::RESERVED_SMEM_OFFSET_CAP))
     }
@@ -707,6 +731,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "read.ptx.sreg.reserved_smem_offset_0",
     ))]
     #[inline]
+    #[track_caller]
     fn reserved_smem_offset_0(&self) -> ReservedSmemOffset0Builder<'_, 'c, 'a> {
         ReservedSmemOffset0Builder(rt::Call::new(self.cursor(), &tables::RESERVED_SMEM_OFFSET_0))
     }
@@ -738,6 +763,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "read.ptx.sreg.reserved_smem_offset_1",
     ))]
     #[inline]
+    #[track_caller]
     fn reserved_smem_offset_1(&self) -> ReservedSmemOffset1Builder<'_, 'c, 'a> {
         ReservedSmemOffset1Builder(rt::Call::new(self.cursor(), &tables::RESERVED_SMEM_OFFSET_1))
     }
@@ -772,6 +798,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "read.ptx.sreg.locality_domain_id",
     ))]
     #[inline]
+    #[track_caller]
     fn locality_domain_id(&self) -> LocalityDomainIdBuilder<'_, 'c, 'a> {
         LocalityDomainIdBuilder(rt::Call::new(self.cursor(), &tables::LOCALITY_DOMAIN_ID))
     }
@@ -806,6 +833,7 @@ pub trait SregExtraOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "read.ptx.sreg.locality_domain_supplemental_sm",
     ))]
     #[inline]
+    #[track_caller]
     fn locality_domain_supplemental_sm(&self) -> LocalityDomainSupplementalSmBuilder<'_, 'c, 'a> {
         LocalityDomainSupplementalSmBuilder(rt::Call::new(self.cursor(), &tables::LOCALITY_DOMAIN_SUPPLEMENTAL_SM))
     }

@@ -58,6 +58,7 @@ pub trait StoreOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.st"))]
     #[inline]
+    #[track_caller]
     fn st(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobalOrSharedOrClusterOrLocal>,
@@ -121,6 +122,7 @@ pub trait StoreOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.st.relaxed", "st.relaxed", "st.relaxed.gpu"))]
     #[inline]
+    #[track_caller]
     fn st_relaxed(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobalOrSharedOrCluster>,
@@ -184,6 +186,7 @@ pub trait StoreOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.st.release", "st.release", "st.release.gpu"))]
     #[inline]
+    #[track_caller]
     fn st_release(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobalOrSharedOrCluster>,
@@ -241,6 +244,7 @@ pub trait StoreOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.st.volatile", "st.volatile"))]
     #[inline]
+    #[track_caller]
     fn st_volatile(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobalOrSharedOrClusterOrLocal>,
@@ -298,6 +302,7 @@ pub trait StoreOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.st.mmio", "st.mmio", "st.mmio.relaxed"))]
     #[inline]
+    #[track_caller]
     fn st_mmio(
         &self,
         addr: impl rt::Operand<'c, 'a, either::PtrGenericOrGlobal>,

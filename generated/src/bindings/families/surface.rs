@@ -121,6 +121,7 @@ pub trait SurfaceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.suld.1d", "suld.1d", "suld.b"))]
     #[inline]
+    #[track_caller]
     fn suld_1d(
         &self,
         surface: impl rt::Operand<'c, 'a, rt::I64>,
@@ -169,6 +170,7 @@ pub trait SurfaceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.suld.2d", "suld.2d", "suld.b"))]
     #[inline]
+    #[track_caller]
     fn suld_2d(
         &self,
         surface: impl rt::Operand<'c, 'a, rt::I64>,
@@ -220,6 +222,7 @@ pub trait SurfaceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.suld.3d", "suld.3d", "suld.b.3d"))]
     #[inline]
+    #[track_caller]
     fn suld_3d(
         &self,
         surface: impl rt::Operand<'c, 'a, rt::I64>,
@@ -272,6 +275,7 @@ pub trait SurfaceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.sust.1d", "sust", "sust.1d"))]
     #[inline]
+    #[track_caller]
     fn sust_1d(
         &self,
         surface: impl rt::Operand<'c, 'a, rt::I64>,
@@ -322,6 +326,7 @@ pub trait SurfaceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.sust.2d", "sust", "sust.2d"))]
     #[inline]
+    #[track_caller]
     fn sust_2d(
         &self,
         surface: impl rt::Operand<'c, 'a, rt::I64>,
@@ -374,6 +379,7 @@ pub trait SurfaceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.sust.3d", "sust", "sust.3d"))]
     #[inline]
+    #[track_caller]
     fn sust_3d(
         &self,
         surface: impl rt::Operand<'c, 'a, rt::I64>,
@@ -434,6 +440,7 @@ pub trait SurfaceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.sured.1d", "sured", "sured.1d"))]
     #[inline]
+    #[track_caller]
     fn sured_1d(
         &self,
         surface: impl rt::Operand<'c, 'a, rt::I64>,
@@ -496,6 +503,7 @@ pub trait SurfaceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.sured.2d", "sured", "sured.2d"))]
     #[inline]
+    #[track_caller]
     fn sured_2d(
         &self,
         surface: impl rt::Operand<'c, 'a, rt::I64>,
@@ -561,6 +569,7 @@ pub trait SurfaceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.sured.3d", "sured", "sured.3d"))]
     #[inline]
+    #[track_caller]
     fn sured_3d(
         &self,
         surface: impl rt::Operand<'c, 'a, rt::I64>,
@@ -609,6 +618,7 @@ pub trait SurfaceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.suq", "suq"))]
     #[inline]
+    #[track_caller]
     fn surface_query(
         &self,
         surface: impl rt::Operand<'c, 'a, rt::I64>,

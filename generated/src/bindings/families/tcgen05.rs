@@ -201,6 +201,7 @@ pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.tcgen05.alloc", "tcgen05.alloc"))]
     #[inline]
+    #[track_caller]
     fn tcgen05_alloc(
         &self,
         dst: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
@@ -251,6 +252,7 @@ pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.tcgen05.dealloc", "tcgen05.dealloc"))]
     #[inline]
+    #[track_caller]
     fn tcgen05_dealloc(
         &self,
         addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>,
@@ -286,6 +288,7 @@ pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.tcgen05.relinquish_alloc_permit", "tcgen05.relinquish_alloc_permit"))]
     #[inline]
+    #[track_caller]
     fn tcgen05_relinquish_alloc_permit(&self) -> Tcgen05RelinquishAllocPermitBuilder<'_, 'c, 'a> {
         Tcgen05RelinquishAllocPermitBuilder(rt::Call::new(self.cursor(), &tables::TCGEN05_RELINQUISH_ALLOC_PERMIT))
     }
@@ -317,6 +320,7 @@ pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.tcgen05.fence", "tcgen05", "tcgen05.fence"))]
     #[inline]
+    #[track_caller]
     fn tcgen05_fence(&self, kind: FenceSide) -> Tcgen05FenceBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::TCGEN05_FENCE);
         __call.attribute(0, rt::value(kind));
@@ -359,6 +363,7 @@ pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.tcgen05.commit", "tcgen05.commit"))]
     #[inline]
+    #[track_caller]
     fn tcgen05_commit(
         &self,
         mbarrier: impl rt::Operand<'c, 'a, either::PtrGenericOrShared>,
@@ -393,6 +398,7 @@ pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.tcgen05.shift", "tcgen05.shift"))]
     #[inline]
+    #[track_caller]
     fn tcgen05_shift(
         &self,
         addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>,
@@ -443,6 +449,7 @@ pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.tcgen05.cp", "tcgen05.cp"))]
     #[inline]
+    #[track_caller]
     fn tcgen05_cp(
         &self,
         dst: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>,
@@ -485,6 +492,7 @@ pub trait Tcgen05Ops<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.tcgen05.mma_smem_desc", "tcgen05.mma_smem_desc"))]
     #[inline]
+    #[track_caller]
     fn tcgen05_mma_smem_desc(
         &self,
         start: impl rt::Operand<'c, 'a, rt::I32>,

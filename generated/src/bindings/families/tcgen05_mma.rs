@@ -223,6 +223,7 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.tcgen05.mma", "tcgen05.mma"))]
     #[inline]
+    #[track_caller]
     fn tcgen05_mma(
         &self,
         d: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>,
@@ -312,6 +313,7 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.tcgen05.mma.sp", "tcgen05.mma.sp"))]
     #[inline]
+    #[track_caller]
     fn tcgen05_mma_sp(
         &self,
         d: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>,
@@ -416,6 +418,7 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.tcgen05.mma.block_scale", "tcgen05.mma", "tcgen05.mma.block_scale"))]
     #[inline]
+    #[track_caller]
     fn tcgen05_mma_block_scale(
         &self,
         d: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>,
@@ -536,6 +539,7 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.tcgen05.mma.sp.block_scale", "tcgen05.mma.sp", "tcgen05.mma.sp.block_scale"))]
     #[inline]
+    #[track_caller]
     fn tcgen05_mma_sp_block_scale(
         &self,
         d: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>,
@@ -617,6 +621,7 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.tcgen05.mma.ws", "tcgen05.mma.ws", "tcgen05.mma.ws.cta_group::1"))]
     #[inline]
+    #[track_caller]
     fn tcgen05_mma_ws(
         &self,
         d: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>,
@@ -694,6 +699,7 @@ pub trait Tcgen05MmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.tcgen05.mma.ws.sp", "tcgen05.mma.ws.sp", "tcgen05.mma.ws.sp.cta_group::1"))]
     #[inline]
+    #[track_caller]
     fn tcgen05_mma_ws_sp(
         &self,
         d: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>,

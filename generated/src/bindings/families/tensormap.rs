@@ -434,6 +434,7 @@ pub trait TensormapOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.tensormap.replace", "tensormap.replace", "tensormap.replace.tile"))]
     #[inline]
+    #[track_caller]
     fn tensormap_replace(
         &self,
         map: impl rt::Operand<'c, 'a, either::PtrGlobalOrSharedOrGeneric>,
@@ -478,6 +479,7 @@ pub trait TensormapOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "tensormap.replace.tile",
     ))]
     #[inline]
+    #[track_caller]
     fn tensormap_replace_alloc_class(
         &self,
         map: impl rt::Operand<'c, 'a, either::PtrGlobalOrSharedOrGeneric>,
@@ -490,7 +492,7 @@ pub trait TensormapOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     }
 
     /// Tells whether the allocation class of a tensor map is `large`. Its effects are the cautious ones: two
-    /// queries are never merged, since the documentation at hand does not say which writes it sees.
+    /// queries are never merged, since the documentation does not say which writes it sees.
     ///
     /// - `map` (argument): `[ptr<global>, ptr<shared>, ptr<generic>]`. The 128 bytes of the tensor map.
     /// - `large` (result): `i1`.
@@ -518,6 +520,7 @@ pub trait TensormapOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.tensormap.query.alloc_class_large", "tensormap.query.alloc_class_large"))]
     #[inline]
+    #[track_caller]
     fn tensormap_query_alloc_class_large(
         &self,
         map: impl rt::Operand<'c, 'a, either::PtrGlobalOrSharedOrGeneric>,
@@ -563,6 +566,7 @@ pub trait TensormapOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release",
     ))]
     #[inline]
+    #[track_caller]
     fn tensormap_publish(
         &self,
         dst: impl rt::Operand<'c, 'a, rt::Ptr<rt::Global>>,
@@ -710,7 +714,7 @@ impl<'c, 'a> rt::Build for TensormapReplaceAllocClassBuilder<'_, 'c, 'a> {
 }
 
 /// Tells whether the allocation class of a tensor map is `large`. Its effects are the cautious ones: two
-/// queries are never merged, since the documentation at hand does not say which writes it sees.
+/// queries are never merged, since the documentation does not say which writes it sees.
 #[derive(Debug)]
 pub enum TensormapQueryAllocClassLarge {}
 

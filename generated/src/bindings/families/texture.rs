@@ -197,6 +197,7 @@ pub trait TextureOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.tex.1d", "tex", "tex.1d"))]
     #[inline]
+    #[track_caller]
     fn tex_1d(
         &self,
         texture: impl rt::Operand<'c, 'a, rt::I64>,
@@ -255,6 +256,7 @@ pub trait TextureOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.tex.2d", "tex", "tex.2d"))]
     #[inline]
+    #[track_caller]
     fn tex_2d(
         &self,
         texture: impl rt::Operand<'c, 'a, rt::I64>,
@@ -316,6 +318,7 @@ pub trait TextureOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.tex.3d", "tex", "tex.3d"))]
     #[inline]
+    #[track_caller]
     fn tex_3d(
         &self,
         texture: impl rt::Operand<'c, 'a, rt::I64>,
@@ -380,6 +383,7 @@ pub trait TextureOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.tex.cube", "tex", "tex.cube"))]
     #[inline]
+    #[track_caller]
     fn tex_cube(
         &self,
         texture: impl rt::Operand<'c, 'a, rt::I64>,
@@ -438,6 +442,7 @@ pub trait TextureOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.tex.2dms", "tex", "tex.2dms"))]
     #[inline]
+    #[track_caller]
     fn tex_multisample(
         &self,
         texture: impl rt::Operand<'c, 'a, rt::I64>,
@@ -495,6 +500,7 @@ pub trait TextureOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.tld4.2d", "tld4", "tld4.2d"))]
     #[inline]
+    #[track_caller]
     fn tex_gather_2d(
         &self,
         texture: impl rt::Operand<'c, 'a, rt::I64>,
@@ -553,6 +559,7 @@ pub trait TextureOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.tld4.cube", "tld4", "tld4.cube"))]
     #[inline]
+    #[track_caller]
     fn tex_gather_cube(
         &self,
         texture: impl rt::Operand<'c, 'a, rt::I64>,
@@ -600,6 +607,7 @@ pub trait TextureOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.txq", "txq"))]
     #[inline]
+    #[track_caller]
     fn texture_query(
         &self,
         texture: impl rt::Operand<'c, 'a, rt::I64>,
@@ -636,6 +644,7 @@ pub trait TextureOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.istypep"))]
     #[inline]
+    #[track_caller]
     fn istypep(
         &self,
         handle: impl rt::Operand<'c, 'a, rt::I64>,

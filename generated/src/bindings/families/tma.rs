@@ -184,6 +184,7 @@ pub trait TmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "nvvm.cp.async.bulk.tensor.shared.cluster.global",
     ))]
     #[inline]
+    #[track_caller]
     fn tma_load(
         &self,
         dst: impl rt::Operand<'c, 'a, either::PtrSharedOrCluster>,
@@ -266,6 +267,7 @@ pub trait TmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "nvvm.cp.async.bulk.tensor.prefetch",
     ))]
     #[inline]
+    #[track_caller]
     fn tma_prefetch(
         &self,
         map: impl rt::Operand<'c, 'a, rt::Ptr<rt::Generic>>,
@@ -334,6 +336,7 @@ pub trait TmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("applypriority.async.bulk.tensor", "nvvm.applypriority.async.bulk.tensor"))]
     #[inline]
+    #[track_caller]
     fn tma_apply_priority(
         &self,
         map: impl rt::Operand<'c, 'a, rt::Ptr<rt::Generic>>,
@@ -405,6 +408,7 @@ pub trait TmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "nvvm.cp.async.bulk.tensor.global.shared.cta",
     ))]
     #[inline]
+    #[track_caller]
     fn tma_store(
         &self,
         map: impl rt::Operand<'c, 'a, rt::Ptr<rt::Generic>>,
@@ -479,6 +483,7 @@ pub trait TmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "nvvm.cp.async.bulk.tensor.reduce",
     ))]
     #[inline]
+    #[track_caller]
     fn tma_reduce(
         &self,
         map: impl rt::Operand<'c, 'a, rt::Ptr<rt::Generic>>,

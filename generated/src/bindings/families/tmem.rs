@@ -127,6 +127,7 @@ pub trait TmemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.tcgen05.ld", "tcgen05.ld", "tcgen05.ld.sync.aligned"))]
     #[inline]
+    #[track_caller]
     fn tcgen05_ld(
         &self,
         addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>,
@@ -179,6 +180,7 @@ pub trait TmemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.tcgen05.st", "tcgen05.st", "tcgen05.st.sync.aligned"))]
     #[inline]
+    #[track_caller]
     fn tcgen05_st(
         &self,
         addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>,
@@ -233,6 +235,7 @@ pub trait TmemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.tcgen05.ld.red", "tcgen05.ld.red", "tcgen05.ld.red.sync.aligned"))]
     #[inline]
+    #[track_caller]
     fn tcgen05_ld_red(
         &self,
         addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>,
@@ -291,6 +294,7 @@ pub trait TmemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "tcgen05.ld.spcompress.sync.aligned.32x32b",
     ))]
     #[inline]
+    #[track_caller]
     fn tcgen05_ld_spcompress(
         &self,
         addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>,
@@ -347,6 +351,7 @@ pub trait TmemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "tcgen05.ld.red.spcompress.sync.aligned.32x32b",
     ))]
     #[inline]
+    #[track_caller]
     fn tcgen05_ld_red_spcompress(
         &self,
         addr: impl rt::Operand<'c, 'a, rt::Ptr<rt::Tensor>>,
@@ -392,6 +397,7 @@ pub trait TmemOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.tcgen05.wait", "tcgen05", "tcgen05.wait"))]
     #[inline]
+    #[track_caller]
     fn tcgen05_wait(&self, kind: TmemAccess) -> Tcgen05WaitBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::TCGEN05_WAIT);
         __call.attribute(0, rt::value(kind));

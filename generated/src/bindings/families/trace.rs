@@ -10,7 +10,7 @@ use super::*;
 pub trait TraceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// Marks this point of the kernel for a tracing tool.
     ///
-    /// No text at hand gives its effects, so it has the cautious ones: it stays in place, and no access crosses it.
+    /// Its effects are undocumented, so it has the cautious ones: it stays in place, and no access crosses it.
     ///
     /// - `id` (argument): `int in 0..=4095`.
     ///
@@ -39,6 +39,7 @@ pub trait TraceOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.trace.mark", "trace.mark"))]
     #[inline]
+    #[track_caller]
     fn trace_mark(&self, id: impl rt::Into<i64>) -> TraceMarkBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::TRACE_MARK);
         __call.attribute(0, rt::value(id.into()));
@@ -51,7 +52,7 @@ impl<'c: 'a, 'a> TraceOps<'c, 'a> for dyn rt::AtCursor<'c, 'a> + '_ {}
 
 /// Marks this point of the kernel for a tracing tool.
 ///
-/// No text at hand gives its effects, so it has the cautious ones: it stays in place, and no access crosses it.
+/// Its effects are undocumented, so it has the cautious ones: it stays in place, and no access crosses it.
 #[derive(Debug)]
 pub enum TraceMark {}
 

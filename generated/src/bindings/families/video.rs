@@ -111,6 +111,7 @@ pub trait VideoOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.vadd"))]
     #[inline]
+    #[track_caller]
     fn vadd(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,
@@ -168,6 +169,7 @@ pub trait VideoOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.vsub"))]
     #[inline]
+    #[track_caller]
     fn vsub(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,
@@ -226,6 +228,7 @@ pub trait VideoOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.vabsdiff"))]
     #[inline]
+    #[track_caller]
     fn vabsdiff(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,
@@ -283,6 +286,7 @@ pub trait VideoOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.vmin"))]
     #[inline]
+    #[track_caller]
     fn vmin(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,
@@ -340,6 +344,7 @@ pub trait VideoOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.vmax"))]
     #[inline]
+    #[track_caller]
     fn vmax(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,
@@ -397,6 +402,7 @@ pub trait VideoOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.vshl"))]
     #[inline]
+    #[track_caller]
     fn vshl(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,
@@ -454,6 +460,7 @@ pub trait VideoOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.vshr"))]
     #[inline]
+    #[track_caller]
     fn vshr(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,
@@ -511,6 +518,7 @@ pub trait VideoOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.vset"))]
     #[inline]
+    #[track_caller]
     fn vset(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,
@@ -566,6 +574,7 @@ pub trait VideoOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.vmad"))]
     #[inline]
+    #[track_caller]
     fn vmad(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,
@@ -625,6 +634,7 @@ pub trait VideoOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.vadd2"))]
     #[inline]
+    #[track_caller]
     fn vadd2(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,
@@ -684,6 +694,7 @@ pub trait VideoOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.vsub2"))]
     #[inline]
+    #[track_caller]
     fn vsub2(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,
@@ -743,6 +754,7 @@ pub trait VideoOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.vavrg2"))]
     #[inline]
+    #[track_caller]
     fn vavrg2(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,
@@ -802,6 +814,7 @@ pub trait VideoOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.vabsdiff2"))]
     #[inline]
+    #[track_caller]
     fn vabsdiff2(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,
@@ -861,6 +874,7 @@ pub trait VideoOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.vmin2"))]
     #[inline]
+    #[track_caller]
     fn vmin2(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,
@@ -920,6 +934,7 @@ pub trait VideoOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.vmax2"))]
     #[inline]
+    #[track_caller]
     fn vmax2(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,
@@ -979,6 +994,7 @@ pub trait VideoOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.vset2"))]
     #[inline]
+    #[track_caller]
     fn vset2(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,
@@ -1038,6 +1054,7 @@ pub trait VideoOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.vadd4"))]
     #[inline]
+    #[track_caller]
     fn vadd4(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,
@@ -1097,6 +1114,7 @@ pub trait VideoOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.vsub4"))]
     #[inline]
+    #[track_caller]
     fn vsub4(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,
@@ -1156,6 +1174,7 @@ pub trait VideoOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.vavrg4"))]
     #[inline]
+    #[track_caller]
     fn vavrg4(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,
@@ -1215,6 +1234,7 @@ pub trait VideoOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.vabsdiff4"))]
     #[inline]
+    #[track_caller]
     fn vabsdiff4(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,
@@ -1274,6 +1294,7 @@ pub trait VideoOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.vmin4"))]
     #[inline]
+    #[track_caller]
     fn vmin4(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,
@@ -1333,6 +1354,7 @@ pub trait VideoOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.vmax4"))]
     #[inline]
+    #[track_caller]
     fn vmax4(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,
@@ -1392,6 +1414,7 @@ pub trait VideoOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.vset4"))]
     #[inline]
+    #[track_caller]
     fn vset4(
         &self,
         a: impl rt::Operand<'c, 'a, rt::I32>,

@@ -200,6 +200,7 @@ pub trait WarpOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.shfl.sync", "shfl.sync"))]
     #[inline]
+    #[track_caller]
     fn shfl_sync(
         &self,
         mask: impl rt::Operand<'c, 'a, rt::I32>,
@@ -246,6 +247,7 @@ pub trait WarpOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.vote.sync", "vote.sync"))]
     #[inline]
+    #[track_caller]
     fn vote_sync(
         &self,
         mask: impl rt::Operand<'c, 'a, rt::I32>,
@@ -289,6 +291,7 @@ pub trait WarpOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("match", "match.sync", "nvvm.match.sync"))]
     #[inline]
+    #[track_caller]
     fn match_sync(
         &self,
         mask: impl rt::Operand<'c, 'a, rt::I32>,
@@ -335,6 +338,7 @@ pub trait WarpOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.redux.sync", "redux.sync"))]
     #[inline]
+    #[track_caller]
     fn redux_sync(
         &self,
         mask: impl rt::Operand<'c, 'a, rt::I32>,
@@ -372,6 +376,7 @@ pub trait WarpOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("elect.sync", "nvvm.elect.sync"))]
     #[inline]
+    #[track_caller]
     fn elect_sync(&self) -> ElectSyncBuilder<'_, 'c, 'a> {
         ElectSyncBuilder(rt::Call::new(self.cursor(), &tables::ELECT_SYNC))
     }
@@ -407,6 +412,7 @@ pub trait WarpOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("elect.sync", "elect.sync.leader", "nvvm.elect.sync.leader"))]
     #[inline]
+    #[track_caller]
     fn elect_leader(
         &self,
         mask: impl rt::Operand<'c, 'a, rt::I32>,
@@ -439,6 +445,7 @@ pub trait WarpOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("activemask.b32", "nvvm.activemask"))]
     #[inline]
+    #[track_caller]
     fn activemask(&self) -> ActivemaskBuilder<'_, 'c, 'a> {
         ActivemaskBuilder(rt::Call::new(self.cursor(), &tables::ACTIVEMASK))
     }
@@ -477,6 +484,7 @@ pub trait WarpOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.shfl"))]
     #[inline]
+    #[track_caller]
     fn shfl(
         &self,
         value: impl rt::Operand<'c, 'a, either::I32OrF32>,
@@ -518,6 +526,7 @@ pub trait WarpOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.vote"))]
     #[inline]
+    #[track_caller]
     fn vote(
         &self,
         pred: impl rt::Operand<'c, 'a, rt::I1>,

@@ -91,6 +91,7 @@ pub trait WgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.wgmma.fence.aligned", "wgmma.fence.aligned", "wgmma.fence.sync.aligned"))]
     #[inline]
+    #[track_caller]
     fn wgmma_fence(&self) -> WgmmaFenceBuilder<'_, 'c, 'a> {
         WgmmaFenceBuilder(rt::Call::new(self.cursor(), &tables::WGMMA_FENCE))
     }
@@ -120,6 +121,7 @@ pub trait WgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "wgmma.commit_group.sync.aligned",
     ))]
     #[inline]
+    #[track_caller]
     fn wgmma_commit(&self) -> WgmmaCommitBuilder<'_, 'c, 'a> {
         WgmmaCommitBuilder(rt::Call::new(self.cursor(), &tables::WGMMA_COMMIT))
     }
@@ -159,6 +161,7 @@ pub trait WgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
         "wgmma.wait_group.sync.aligned",
     ))]
     #[inline]
+    #[track_caller]
     fn wgmma_wait(&self, groups: impl rt::Into<i64>) -> WgmmaWaitBuilder<'_, 'c, 'a> {
         let mut __call = rt::Call::new(self.cursor(), &tables::WGMMA_WAIT);
         __call.attribute(0, rt::value(groups.into()));
@@ -234,6 +237,7 @@ pub trait WgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.wgmma.mma_async", "wgmma.mma_async", "wgmma.mma_async.sync.aligned"))]
     #[inline]
+    #[track_caller]
     fn wgmma_mma_async(
         &self,
         acc: impl rt::Operand<'c, 'a, rt::InFlight>,
@@ -326,6 +330,7 @@ pub trait WgmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.wgmma.mma_async.sp", "wgmma.mma_async.sp", "wgmma.mma_async.sp.sync.aligned"))]
     #[inline]
+    #[track_caller]
     fn wgmma_mma_async_sp(
         &self,
         acc: impl rt::Operand<'c, 'a, rt::InFlight>,

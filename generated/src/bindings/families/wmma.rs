@@ -150,6 +150,7 @@ pub trait WmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.wmma.load", "wmma.load"))]
     #[inline]
+    #[track_caller]
     fn wmma_load(
         &self,
         src: impl rt::Operand<'c, 'a, either::PtrSharedOrGlobalOrGeneric>,
@@ -213,6 +214,7 @@ pub trait WmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.wmma.store", "wmma.store", "wmma.store.d.sync.aligned"))]
     #[inline]
+    #[track_caller]
     fn wmma_store(
         &self,
         dst: impl rt::Operand<'c, 'a, either::PtrSharedOrGlobalOrGeneric>,
@@ -305,6 +307,7 @@ pub trait WmmaOps<'c: 'a, 'a>: rt::AtCursor<'c, 'a> {
     /// ```
     #[doc(alias("nvvm.wmma.mma", "wmma.mma"))]
     #[inline]
+    #[track_caller]
     fn wmma_mma(
         &self,
         a: &[impl rt::Operand<'c, 'a, rt::Any>],

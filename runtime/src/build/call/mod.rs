@@ -19,7 +19,7 @@ use nvvm_model::{
     op::{Effect, Expr, Meaning, OpInfo, Scalar, Value as FieldValue},
 };
 use smallvec::SmallVec;
-use std::rc::Rc;
+use std::{panic, rc::Rc};
 
 /// An instruction of a compiler's own IR that can emit itself. Derive it.
 pub trait Lower {
@@ -38,7 +38,11 @@ pub trait Lower {
 impl<Id> Lower for nvvm_model::AnyOp<Id> {
     type Id = Id;
 
-    fn lower<'c, 'a>(&self, cursor: &Cursor<'c, 'a>, mut value_of: impl FnMut(&Id) -> Value<'c, 'a>) -> Result<Option<Vec<Value<'c, 'a>>>> {
+    fn lower<'c, 'a>(
+        &self,
+        cursor: &Cursor<'c, 'a>,
+        mut value_of: impl FnMut(&Id) -> Value<'c, 'a>,
+    ) -> Result<Option<Vec<Value<'c, 'a>>>> {
         let mut call = Call::new(cursor, self.op());
         for (field, value, ids) in self.fields() {
             match ids {
@@ -55,6 +59,7 @@ impl<Id> Lower for nvvm_model::AnyOp<Id> {
 pub struct Call<'b, 'c, 'a> {
     cursor: &'b Cursor<'c, 'a>,
     op: &'static OpInfo,
+    caller: &'static panic::Location<'static>,
     given: SmallVec<[Given; 12]>,
     /// Of the op and `given`.
     hash: u64,
@@ -87,11 +92,13 @@ fn is_default<'c, 'a, K, T: Operand<'c, 'a, K>>(_: &[T]) -> bool {
 impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
     /// A call with no field given.
     #[inline]
+    #[track_caller]
     pub fn new(cursor: &'b Cursor<'c, 'a>, op: &'static OpInfo) -> Self {
         let hash = std::ptr::from_ref(op) as u64;
         Self {
             cursor,
             op,
+            caller: panic::Location::caller(),
             given: SmallVec::new(),
             hash,
             values: Values::new(),
@@ -218,13 +225,14 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
     /// Checks the call, builds it, and gives `results` its values.
     #[inline]
     pub fn build<T>(&mut self, results: impl FnOnce(&Built<'_, 'c, 'a>) -> Result<T>) -> Result<T> {
-        let checked = self.emit()?;
+        let place = |call: &Self| mlir::source_location(call.cursor.location_for(call.caller));
+        let checked = self.emit().map_err(|error| error.at(place(self)))?;
         results(&Built { op: self.op, fields: &checked.fields, values: &self.values })
     }
 
     fn emit(&mut self) -> Result<Rc<CheckedCall<'c>>> {
         if let Some(error) = self.refused.take() {
-            return Err(self.cursor.placed(*error));
+            return Err(*error);
         }
         let checked = self.checked_before().map_or_else(|| self.check_now(), Ok)?;
         self.cursor.check_open(format_args!("`{}`", self.op.name))?;
@@ -241,7 +249,7 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
         if checked.needs_tag {
             checked.prepared.set_tag(self.cursor.context(), self.cursor.tag());
         }
-        checked.prepared.emit(self.cursor.position(), self.cursor.location, &mut self.values);
+        checked.prepared.emit(self.cursor.position(), self.cursor.location_for(self.caller), &mut self.values);
         if checked.calls_libdevice {
             self.values.last().copied().and_then(mlir::defining_op).map_or(Ok(()), libdevice::declare_callee)?;
         }
@@ -260,8 +268,7 @@ impl<'b, 'c, 'a> Call<'b, 'c, 'a> {
 
     #[cold]
     fn check_now(&self) -> Result<Rc<CheckedCall<'c>>> {
-        let checked =
-            Rc::new(CheckedCall::new(self).map_err(|error| error.at(mlir::source_location(self.cursor.location)))?);
+        let checked = Rc::new(CheckedCall::new(self)?);
         if self.others.is_none() {
             self.cursor.builder.0.checked_calls.borrow_mut().entry(self.hash).or_default().push(checked.clone());
         }
