@@ -34,6 +34,7 @@ mod passes;
 mod pending;
 mod programs;
 mod proof;
+mod protocol_mutants;
 mod reading;
 mod released;
 mod simulated;
