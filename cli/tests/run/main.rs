@@ -55,17 +55,9 @@ fn each_planted_mistake_is_found_and_its_twin_gives_the_right_result() {
             continue;
         }
         assert_eq!(errors.next(), None, "{case:?}");
-        for (name, rule) in right["compare"].as_object().unwrap() {
+        for name in right["compare"].as_object().unwrap().keys() {
             let [found, wanted] = [out.path(), &case.join("expected")].map(|folder| array(&folder.join(format!("{name}.npy"))));
-            let Some(tolerance) = rule["atol"].as_f64() else {
-                assert!(found == wanted, "{case:?}: {name}");
-                continue;
-            };
-            assert_eq!((&found.0[..], &found.1), ("'<f4'", &wanted.1));
-            let floats = |bytes: &[u8]| Vec::from_iter(bytes.chunks(4).map(|word| f64::from(f32::from_le_bytes(word.try_into().unwrap()))));
-            for (found, wanted) in floats(&found.2).into_iter().zip(floats(&wanted.2)) {
-                assert!((found - wanted).abs() <= tolerance + rule["rtol"].as_f64().unwrap() * wanted.abs(), "{case:?}: {name}");
-            }
+            assert!(found == wanted, "{case:?}: {name}");
         }
     }
 }
@@ -151,4 +143,13 @@ fn a_bad_launch_is_refused_with_its_cause() {
         let said = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.code() == Some(1) && said.contains(message), "{new}: {said}");
     }
+}
+
+#[test]
+fn a_launch_file_of_version_1_still_opens() {
+    let out = TempDir::new().unwrap();
+    let output = run(&cases().join("../released/launch-1"), &["--out-dir", out.path().to_str().unwrap()]);
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let words = [1, 2, 3, 4, u32::MAX, 1_f32.to_bits(), 7, 8].map(u32::to_le_bytes);
+    assert_eq!(array(&out.path().join("out.npy")).2, words.as_flattened());
 }
