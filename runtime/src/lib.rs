@@ -42,10 +42,14 @@ pub mod api {
     };
     #[cfg(feature = "mlir")]
     pub use melior;
-    #[cfg(feature = "launch")]
-    #[doc(inline)]
-    pub use nvvm_launch as launch;
     pub use nvvm_model::api::*;
+
+    /// Launches kernels with typed arguments, on a GPU or in the simulator. This is the crate `nvvm-launch`.
+    #[cfg(feature = "launch")]
+    pub mod launch {
+        #[doc(inline)]
+        pub use nvvm_launch::*;
+    }
 }
 
 #[doc(hidden)]
