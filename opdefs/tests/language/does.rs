@@ -61,7 +61,7 @@ fn a_mistake_is_reported_with_its_place() {
         ("if a > b { res = a; }", "not all of the result `res` gets a value"),
         ("a = b; res = a;", "can be assigned"),
         ("for i in 0..4000 { for j in 0..4000 { res = a; } }", "too large"),
-        ("res = a +;", "expected a value"),
+        ("res = a +;", "found `;`"),
     ];
     for (does, message) in cases {
         let said = check(&op(does)).map(drop).unwrap_err();

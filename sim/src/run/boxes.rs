@@ -2,10 +2,10 @@
 
 use super::{Turn, copy::CHUNK, ranges::Parcel};
 use crate::{
-    check::Via,
+    check::{Entry, Problem, Via},
     finding::Kind,
     lanes,
-    state::{Address, Area, Flow},
+    state::{Address, Area, Flow, line_masks},
 };
 use nvvm_model::launch::tensor_map::{Encoded, MAP_BYTES};
 use nvvm_model::does::{Action, Combine, In, MapField, Pointer, Queue, Window};
@@ -57,8 +57,25 @@ impl Plan {
 }
 
 impl Turn<'_, '_> {
+    /// A map that the kernel wrote itself must have been fenced since.
+    fn watch_map(&mut self, at: Address, lane: usize) {
+        let (by, mut conflicts) = (self.accessor(Via::Queue(Queue::BulkReads), 1 << lane), Vec::new());
+        for (line, bytes) in line_masks(at.offset..at.offset + MAP_BYTES).filter(|_| self.world.checks()).collect::<Vec<_>>() {
+            let entry = Entry { bytes, access: by.access, lanes: by.lanes, each: 0, start: 0, is_twin: false };
+            self.world.region(at.area).shadow.glance(line, entry, &by.known, &mut conflicts);
+        }
+        for conflict in conflicts.extract_if(.., |conflict| conflict.problem == Problem::Proxy) {
+            let (writer, first) = conflict.sides[0];
+            let spots = [(self.spot(lane), "uses it"), (self.world.spot_of(&writer, first), "writes it")];
+            let help = "run `fence.proxy.tensormap::generic.acquire` on the map before the copy";
+            self.world.machine.find_once(Kind::MissingProxyFence, "a copy uses a tensor map that no fence has followed", help, &spots);
+        }
+        self.world.report_all(at.area, &mut conflicts);
+    }
+
     fn read_map(&mut self, pointer: Pointer, lane: usize) -> Flow<Encoded> {
         let at = self.follow_pointer(pointer, MAP_BYTES, MAP_ALIGN, lane)?;
+        self.watch_map(at, lane);
         let mut map = Encoded([0; MAP_BYTES]);
         map.0.copy_from_slice(&self.world.region(at.area).bytes[at.offset..][..MAP_BYTES]);
         let (spot, machine) = (self.spot(lane), &mut *self.world.machine);
@@ -125,7 +142,7 @@ impl Turn<'_, '_> {
                     let mut parcel = plan.background();
                     plan.pieces.iter().for_each(|(part, from)| world.read_range(by, *from, &mut parcel, part.clone()));
                     world.write_range(by, to, &plan.swizzled(parcel, to.offset), 0..plan.length, None);
-                });
+                })?;
             }
         }
         Ok(())

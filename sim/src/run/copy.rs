@@ -17,7 +17,8 @@ pub(super) const CHUNK: usize = 16;
 
 impl Turn<'_, '_> {
     /// Later, `copy` runs and the mbarrier is told that so many bytes have come.
-    pub(super) fn land_later(&mut self, lane: usize, barrier: Address, bytes: usize, copy: impl FnOnce(&mut World, &Accessor) + 'static) {
+    pub(super) fn land_later(&mut self, lane: usize, barrier: Address, bytes: usize, copy: impl FnOnce(&mut World, &Accessor) + 'static) -> Flow {
+        self.reach_mbarrier(barrier, 1 << lane)?;
         let (access, spot) = (self.access(Via::Landing, false), self.spot(lane));
         let (mut known, start) = (self.released(1 << lane), self.world.machine.report.steps);
         self.world.cluster.landings.push(Box::new(move |world| {
@@ -32,6 +33,7 @@ impl Turn<'_, '_> {
             }
             world.update_mbarrier(barrier, &Update { bytes: -(bytes as i64), finished: Some(&known), ..Update::default() }, spot).map(drop)
         }));
+        Ok(())
     }
 
     /// Each destination of a copy that may go to several blocks, with its mbarrier.
@@ -110,15 +112,15 @@ impl Turn<'_, '_> {
                     let mut parcel = Parcel::zeros(size);
                     world.read_range(by, from, &mut parcel, 0..size);
                     world.write_range(by, to, &parcel, 0..size, combine);
-                });
+                })?;
             }
         }
         Ok(())
     }
 
-    fn send(&mut self, lane: usize, (to, barrier): (Address, Address), bytes: Vec<u8>, combine: Option<(Combine, Type)>) {
+    fn send(&mut self, lane: usize, (to, barrier): (Address, Address), bytes: Vec<u8>, combine: Option<(Combine, Type)>) -> Flow {
         let (size, parcel) = (bytes.len(), Parcel { bytes, unwritten: Vec::new() });
-        self.land_later(lane, barrier, size, move |world, by| world.write_range(by, to, &parcel, 0..size, combine));
+        self.land_later(lane, barrier, size, move |world, by| world.write_range(by, to, &parcel, 0..size, combine))
     }
 
     pub(super) fn store_remote(&mut self, to: Pointer, data: &Data, barrier: Pointer, combine: Option<Combine>) -> Flow {
@@ -127,7 +129,7 @@ impl Turn<'_, '_> {
         for lane in lanes::each(self.lanes) {
             let bytes = Vec::from_iter(data.slots.iter().flat_map(|slot| self.value(*slot)[lane].to_le_bytes().into_iter().take(each)));
             let places = (self.follow_pointer(to, bytes.len(), bytes.len(), lane)?, self.follow_mbarrier(barrier, 1 << lane)?);
-            self.send(lane, places, bytes, combine.map(|combine| (combine, data.ty)));
+            self.send(lane, places, bytes, combine.map(|combine| (combine, data.ty)))?;
         }
         Ok(())
     }
@@ -141,7 +143,7 @@ impl Turn<'_, '_> {
             let [x, y, z] = machine.shape.block_index(machine.next_cluster * machine.shape.blocks_in_cluster());
             machine.next_cluster += u32::from(is_cancelled);
             for places in self.destinations(response, barrier, tells_all.then_some(everyone))? {
-                self.send(lane, places, [x, y, z, is_cancelled.into()].map(u32::to_le_bytes).concat(), None);
+                self.send(lane, places, [x, y, z, is_cancelled.into()].map(u32::to_le_bytes).concat(), None)?;
             }
         }
         Ok(())

@@ -73,6 +73,14 @@ impl Turn<'_, '_> {
         Ok(at)
     }
 
+    /// The same for one that a signal will reach, which may be in any block of a mask.
+    pub(super) fn reach_mbarrier(&mut self, at: Address, set: LaneSet) -> Flow {
+        let spot = self.spot(lanes::first(set));
+        self.world.mbarrier(at, spot)?;
+        self.use_mbarrier(at, set);
+        Ok(())
+    }
+
     fn use_mbarrier(&mut self, at: Address, set: LaneSet) {
         let (access, mut conflicts) = (self.access(Via::Thread, false), Vec::new());
         for view in self.warp.views.of(if self.world.checks() { set } else { 0 }) {

@@ -49,6 +49,7 @@ impl Turn<'_, '_> {
             }
             let arrivals = if is_counted { set.count_ones() } else { 0 };
             for at in self.in_blocks(at, blocks)? {
+                self.reach_mbarrier(at, set)?;
                 self.world.update_mbarrier(at, &Update { arrivals, finished: Some(&finished), ..Update::default() }, spot)?;
             }
         }

@@ -48,17 +48,18 @@ fn remedy(earlier: &Access, [first, second]: [Spot; 2], is_in_one_cluster: bool)
 }
 
 impl World<'_, '_> {
-    /// Reports the conflicts of an access, and notes it if it is a visit to another block.
+    /// Reports the conflicts of an access, and notes it if the block whose memory it uses must outlive it.
     #[cold]
     pub(super) fn review(&mut self, area: Area, access: Access, set: LaneSet, conflicts: &mut Vec<Conflict>) {
         self.report_all(area, conflicts);
+        let is_source = access.via == Via::Queue(Queue::BulkReads);
         if let Area::Shared(rank) = area
-            && rank != u32::from(access.rank)
+            && (rank != u32::from(access.rank) || is_source)
         {
             let block = &mut self.cluster.blocks[rank as usize];
             match block.exit {
                 Some(exit) => self.report_early_exit(exit, &access, lanes::first(set)),
-                None if access.via == Via::Thread => _ = block.visits.insert(access.agent, (access, set)),
+                None if access.via == Via::Thread || is_source => _ = block.visits.insert(access.agent, (access, set)),
                 None => {}
             }
         }
@@ -70,6 +71,14 @@ impl World<'_, '_> {
 
     pub(super) fn report_early_exit(&mut self, exit: Spot, access: &Access, lane: usize) {
         let spots = [(self.spot_of(access, lane), deed(access)), (exit, "is the last of its block to exit")];
+        if access.via == Via::Queue(Queue::BulkReads) {
+            if self.machine.is_new(Kind::UnfinishedAsync, Severity::Warning, [access.site; 2]) {
+                let message = "a block may exit while a bulk copy still reads its shared memory".into();
+                let help = "commit the copy, and wait with `cp.async.bulk.wait_group.read`";
+                self.machine.find(Kind::UnfinishedAsync, Severity::Warning, message, help, &spots);
+            }
+            return;
+        }
         let help = "end the kernel with a cluster barrier, so that no block exits while a peer needs it";
         self.machine.find_once(Kind::DataRace, "a block may exit while a peer still uses its shared memory", help, &spots);
     }

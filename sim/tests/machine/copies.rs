@@ -72,7 +72,25 @@ fn a_multicast_reaches_each_block_of_its_mask() {
         @q cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster [tile], [map, {{4, 3}}], [full], 7;
         {WAIT}  mad.lo.u32 cell, block, 4, cell;  ld.shared.u32 x, [cell];  mad.wide.u32 at, block, 4, out;  st.global.u32 [at], x;"
     );
-    with_map(1, &body, [4, 1], 0).cluster(3).gives(&[304, 305, 306]);
+    let case = || with_map(1, &body, [4, 1], 0).cluster(3);
+    case().gives(&[304, 305, 306]);
+    // The peers' mbarriers are then set up in time, but nothing says so.
+    case().replacing("cluster.arrive;", "cluster.arrive.relaxed;").finds(Kind::DataRace);
+}
+
+#[test]
+fn a_map_that_the_kernel_wrote_needs_its_fence_and_a_store_its_wait() {
+    let (fence, wait) = ("fence.proxy.tensormap::generic.acquire.gpu [at], 128;", "cp.async.bulk.wait_group.read 0;");
+    let body = format!(
+        "mad.wide.u32 at, id, 4, map;  ld.u32 x, [at];  st.shared.u32 [cell], x;  fence.proxy.async;  bar.sync 0;  add.u64 at, out, 1024;
+        tensormap.cp_fenceproxy.global.shared::cta.tensormap::generic.release.gpu.sync.aligned [at], [tile], 128;  {fence}
+        @first cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [at, {{0, 0}}], [tile];  cp.async.bulk.commit_group;  {wait}"
+    );
+    let case = || with_map(32, &body, [4, 1], 0);
+    let kinds = |case: Case| Vec::from_iter(case.run(0).unwrap().0.findings.iter().map(|finding| finding.kind));
+    assert_eq!(kinds(case()), []);
+    assert_eq!(kinds(case().without(fence)), [Kind::MissingProxyFence]);
+    assert_eq!(kinds(case().without(wait)), [Kind::UnfinishedAsync]);
 }
 
 #[test]
