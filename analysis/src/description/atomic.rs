@@ -1,6 +1,6 @@
 //! LLVM's atomics, and the PTX for them. MLIR and LLVM's C API number them alike.
 
-use super::ordinary::Lane;
+use super::lane::Lane;
 
 /// What an `atomicrmw` does, as LLVM spells it.
 #[rustfmt::skip]

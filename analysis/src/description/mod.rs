@@ -4,6 +4,7 @@ pub mod atomic;
 mod declared;
 mod known;
 mod lacks;
+mod lane;
 mod node;
 pub mod ordinary;
 mod told;

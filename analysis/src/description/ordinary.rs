@@ -1,20 +1,8 @@
 //! The ordinary ops and the variables that LLVM is known to compile wrongly in some of their forms.
 
+pub use super::lane::Lane;
 use super::{Site, atomic::Ordering};
 use nvvm_model::SourceLocation;
-
-/// The type of a scalar, or of each lane of a vector.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Lane {
-    Int(u32),
-    Half,
-    BFloat,
-    Float,
-    Double,
-    /// With its address space.
-    Pointer(u32),
-    Other,
-}
 
 #[derive(Clone, Copy, Debug)]
 pub enum Ordinary {

@@ -3,7 +3,6 @@
 use super::{
     Checker,
     condition::{NEVER, simplified},
-    does::Resolved,
     scope::{Binding, Env, Kind, NO_OP, Name},
     types::Want,
 };
@@ -22,6 +21,12 @@ use nvvm_model::{
 
 /// What each synonym's table is called until it is numbered.
 pub(super) const SYNONYM: &str = "synonym";
+
+/// An op's `does`, with where each of its terms is written, by the term's address.
+pub(super) struct Resolved {
+    pub does: &'static nvvm_model::op::Does,
+    pub spans: Vec<(usize, Span)>,
+}
 
 /// An op as far as it has been checked.
 pub(super) struct Draft<'d, 'a> {

@@ -5,6 +5,7 @@ mod grid;
 mod loops;
 mod operand;
 mod rows;
+mod sums;
 
 pub use grid::Grid;
 
@@ -54,7 +55,7 @@ pub struct Multiplier {
     right: Operand,
     /// A's elements, row by row.
     terms: Vec<Term>,
-    sums: adder::Sums,
+    sums: sums::Sums,
     /// For each 16 terms, the scale factor of A's row, and the mantissas and exponents of eight of B's.
     factors: (Vec<Term>, Vec<[Eight; 2]>),
 }

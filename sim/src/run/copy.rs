@@ -88,7 +88,7 @@ impl Turn<'_, '_> {
         let byte_masks = byte_mask.map(|mask| self.input(mask));
         for lane in lanes::each(self.lanes) {
             let size = sizes[lane] as usize;
-            if size % CHUNK != 0 {
+            if !size.is_multiple_of(CHUNK) {
                 return Err(self.world.misaligned(self.spot(lane), "the size of a bulk copy", size as u64, CHUNK));
             } else if size == 0 {
                 continue;

@@ -107,7 +107,7 @@ impl Turn<'_, '_> {
     pub(super) fn locate(&mut self, window: Window, address: u64, size: usize, align: usize, lane: usize) -> Flow<Address> {
         let (stretch, spot) = (self.stretch(window, address, lane), self.spot(lane));
         let message = match stretch.as_ref().map(|stretch| (stretch, stretch.offset(address, size))) {
-            Some((_, Some(_))) if address % align as u64 != 0 => return Err(self.world.misaligned(spot, "the address", address, align)),
+            Some((_, Some(_))) if !address.is_multiple_of(align as u64) => return Err(self.world.misaligned(spot, "the address", address, align)),
             Some((stretch, Some(offset))) => return Ok(Address { area: stretch.area, offset }),
             Some((Stretch { area, origin, offsets }, None)) => {
                 let (at, length) = (address.wrapping_sub(origin + offsets.start) as i64, offsets.end.saturating_sub(offsets.start));

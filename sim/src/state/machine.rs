@@ -1,6 +1,6 @@
 //! What all the blocks of a launch share.
 
-use super::{memory::Region, registers::File, shape::Shape, tensor::Scratch};
+use super::{memory::Region, registers::File, shape::Shape, spot::Spot, tensor::Scratch};
 use crate::{
     decode::Code,
     finding::{Finding, Kind, Place, Severity},
@@ -17,14 +17,6 @@ const MAX_FINDINGS: usize = 100;
 pub struct Halt;
 
 pub type Flow<T = ()> = Result<T, Halt>;
-
-/// An instruction, as one thread ran it.
-#[derive(Clone, Copy)]
-pub struct Spot {
-    pub site: u32,
-    pub block: u32,
-    pub thread: u32,
-}
 
 pub struct Global {
     pub name: String,

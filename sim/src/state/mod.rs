@@ -5,11 +5,13 @@ mod machine;
 mod memory;
 mod registers;
 mod shape;
+mod spot;
 pub mod tensor;
 mod warp;
 
 pub use cluster::{Block, Cluster, Mbarrier, Round, World};
-pub use machine::{Flow, Global, Halt, Machine, Spot};
+pub use machine::{Flow, Global, Halt, Machine};
+pub use spot::Spot;
 pub use memory::{Address, Area, Region, line_masks};
 pub use registers::{File, Status};
 pub use shape::Shape;

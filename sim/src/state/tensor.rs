@@ -1,6 +1,6 @@
 //! What the tensor cores remember.
 
-use super::machine::Spot;
+use super::spot::Spot;
 use crate::{
     check::Knowledge,
     product::{Grid, Multiplier, Product, Tiles, multiply},

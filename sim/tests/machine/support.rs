@@ -75,7 +75,7 @@ impl Case {
     pub fn gives(&self, words: &[u32]) {
         for seed in 0..4 {
             let (report, found) = self.run(seed).unwrap();
-            report.errors().for_each(|finding| panic!("{finding}"));
+            assert_eq!(report.errors().next().map(ToString::to_string), None);
             assert!(report.is_complete);
             assert_eq!(found[..words.len()], *words, "seed {seed}");
         }

@@ -100,29 +100,26 @@ fn lit_test(tested: &Tested) -> Outcome<File> {
     Ok(File::new(format!("tests/cse/{}", tested.file), &wrap::mlir(&Test::new(&tested.variant)?.lit_file())))
 }
 
+const OWN_FEATURES: &str = r#"mlir = ["dep:nvvm-foreign", "nvvm-macros/mlir", "nvvm-runtime/mlir"]
+opdefs = ["nvvm-macros/opdefs", "nvvm-runtime/proof"]
+launch = ["dep:nvvm-launch", "nvvm-runtime/launch"]
+gpu = ["launch", "nvvm-launch/gpu"]
+sim = ["dep:nvvm-sim", "launch", "nvvm-launch/sim"]"#;
+
 /// A manifest for bindings outside a checkout: a whole `nvvm-ops`, or a crate that adds to it.
 fn manifest(definitions: &Definitions) -> String {
     let version = env!("CARGO_PKG_VERSION");
-    let (name, needs): (&str, &[&str]) = if definitions.owns_platform {
-        ("nvvm-ops", &["nvvm-macros", "nvvm-runtime"])
+    let (name, features, needed, optional): (_, _, &[&str], &[&str]) = if definitions.owns_platform {
+        ("nvvm-ops", OWN_FEATURES, &["nvvm-macros", "nvvm-runtime"], &["nvvm-foreign", "nvvm-launch", "nvvm-sim"])
     } else {
-        ("nvvm-ops-extra", &["nvvm-ops"])
+        ("nvvm-ops-extra", r#"mlir = ["nvvm-ops/mlir"]"#, &["nvvm-ops"], &[])
     };
-    let features = needs.iter().map(|needed| format!("\"{needed}/mlir\""));
-    let opdefs =
-        if definitions.owns_platform { "opdefs = [\"nvvm-macros/opdefs\", \"nvvm-runtime/proof\"]\n" } else { "" };
-    let foreign =
-        definitions.owns_platform.then(|| format!("nvvm-foreign = {{ version = \"={version}\", optional = true }}\n"));
-    let features: Vec<String> = foreign.iter().map(|_| "\"dep:nvvm-foreign\"".into()).chain(features).collect();
-    let dependencies: String = needs
-        .iter()
-        .map(|needed| format!("{needed} = {{ version = \"={version}\", default-features = false }}\n"))
-        .chain(foreign)
-        .collect();
+    let line = |name: &str, setting: &str| format!("{name} = {{ version = \"={version}\", {setting} }}\n");
+    let needed = needed.iter().map(|name| line(name, "default-features = false"));
+    let dependencies: String = needed.chain(optional.iter().map(|name| line(name, "optional = true"))).collect();
     format!(
         "# nvvm-opgen writes this once. Add `git` or `path` to each dependency, to say where nvvm-ops came from.\n\
          [package]\nname = \"{name}\"\nversion = \"{version}\"\nedition = \"2024\"\n\n\
-         [features]\ndefault = [\"mlir\"]\nmlir = [{}]\n{opdefs}\n[dependencies]\n{dependencies}",
-        features.join(", ")
+         [features]\ndefault = [\"mlir\"]\n{features}\n\n[dependencies]\n{dependencies}"
     )
 }

@@ -4,7 +4,7 @@
 mod names;
 mod variants;
 
-use super::{Checker, namespaces::Owner, op::Draft, scope::Env};
+use super::{Checker, namespaces::Owner, op::{Draft, Resolved}, scope::Env};
 use crate::{
     definitions::FunctionDef,
     diagnostic::Diagnostic,
@@ -18,12 +18,6 @@ use nvvm_model::{
     op::Does,
 };
 use rustc_hash::FxHashMap;
-
-/// An op's `does`, with the place of each of its terms.
-pub(super) struct Resolved {
-    pub does: &'static Does,
-    spans: Spans,
-}
 
 #[derive(Clone, Default)]
 pub(super) struct Functions<'a> {
