@@ -49,7 +49,11 @@ impl<Id> AnyOp<Id> {
     pub fn using(mut self, operand: &str, values: impl IntoIterator<Item = Id>) -> Result<Self> {
         let fields = self.op.fields;
         let field = fields.iter().position(|field| field.is_operand() && field.name == operand).ok_or_else(|| {
-            refusal(format!("`{}` has no operand `{operand}`", self.op.name), operand, fields.iter().map(|field| field.name))
+            refusal(
+                format!("`{}` has no operand `{operand}`", self.op.name),
+                operand,
+                fields.iter().map(|field| field.name),
+            )
         })?;
         self.operands[field] = values.into_iter().collect();
         Ok(self)
@@ -77,10 +81,15 @@ impl<Id> AnyOp<Id> {
         Id: FromStr<Err: fmt::Display>,
     {
         let ids = |list: &str| -> Result<Vec<Id>> {
-            let id = |word: &str| word.parse().map_err(|error| Error::new(ErrorKind::Argument, format!("`{word}` does not name a value: {error}")));
+            let id = |word: &str| {
+                word.parse().map_err(|error| {
+                    Error::new(ErrorKind::Argument, format!("`{word}` does not name a value: {error}"))
+                })
+            };
             list.split(',').map(str::trim).filter(|word| !word.is_empty()).map(id).collect()
         };
-        let (results, call) = text.split_once(" = ").filter(|(results, _)| !results.contains('=')).unwrap_or(("", text));
+        let (results, call) =
+            text.split_once(" = ").filter(|(results, _)| !results.contains('=')).unwrap_or(("", text));
         let mut words = words(call).into_iter();
         let name = words.next().unwrap_or_default();
         let names = || registry.ops().iter().map(|op| op.rust_name);
@@ -89,7 +98,10 @@ impl<Id> AnyOp<Id> {
         for word in words {
             let (name, value) = word.split_once('=').unwrap_or((word, "true"));
             let role = parsed.op.fields.iter().find(|field| field.name == name).map(|field| field.role);
-            let wrong = || Error::new(ErrorKind::Argument, format!("`{name}` cannot be `{value}`")).with_help("write it as it is printed");
+            let wrong = || {
+                Error::new(ErrorKind::Argument, format!("`{name}` cannot be `{value}`"))
+                    .with_help("write it as it is printed")
+            };
             let number = |text: &str| text.parse::<i64>().map_err(|_| wrong());
             parsed = match role {
                 Some(Role::Flag) => parsed.with(name, value.parse::<bool>().map_err(|_| wrong())?),
@@ -101,7 +113,8 @@ impl<Id> AnyOp<Id> {
                 Some(Role::Type) => parsed.with(name, value.parse::<ValueType>()?),
                 Some(Role::Enum(_)) => parsed.with(name, value),
                 Some(Role::Text | Role::Effects | Role::Types) => {
-                    Err(Error::new(ErrorKind::Argument, format!("`{name}` cannot be read from text")).with_help("give it with `with`"))
+                    Err(Error::new(ErrorKind::Argument, format!("`{name}` cannot be read from text"))
+                        .with_help("give it with `with`"))
                 }
                 _ => parsed.using(name, ids(value)?),
             }?;

@@ -60,7 +60,6 @@ pub mod api {
     pub use crate::{
         access::Access,
         any_op::AnyOp,
-        fold::{ConstantValue, Fold},
         descriptor::{
             MatrixDescriptor, Swizzle, Tcgen05Input, Tcgen05Instruction, Tcgen05Output, Tcgen05Scale,
             Tcgen05ScaledInstruction,
@@ -68,6 +67,7 @@ pub mod api {
         effects::{EffectSet, Resource},
         enums::Enum,
         error::{Error, ErrorKind, Result, SourceLocation},
+        fold::{ConstantValue, Fold},
         interfaces::{Convergent, Effects, Mergeable, Op, Pure, Removable, Volatile},
         op::OpInfo,
         query::{AttributeValue, Fragment, Query},

@@ -4,7 +4,7 @@ use crate::{
     assembly::{Listing, Tree},
     error::{Error, ErrorKind, Result},
     op::{Lowerings, OpInfo, Variant},
-    recognise::{Tied, Given, InlineAssembly, Recognised, Recogniser},
+    recognise::{Given, InlineAssembly, Recognised, Recogniser, Tied},
     target::Platform,
 };
 use std::sync::{Arc, OnceLock};

@@ -26,8 +26,10 @@ const REMOVED: [&str; 14] = [
 
 /// Each change to an instruction, with what stands in its place.
 fn changes(name: &str, operands: &str) -> Vec<(&'static str, String)> {
-    let (front, last) = operands.rsplit_once(',').map_or((String::new(), operands), |(front, last)| (format!("{front},"), last));
-    let counted = |by: &str| format!("{{ .reg .b32 %count; add.s32 %count, {last}, {by}; GUARD {name} {front} %count; }}");
+    let (front, last) =
+        operands.rsplit_once(',').map_or((String::new(), operands), |(front, last)| (format!("{front},"), last));
+    let counted =
+        |by: &str| format!("{{ .reg .b32 %count; add.s32 %count, {last}, {by}; GUARD {name} {front} %count; }}");
     let mut all = Vec::new();
     if name.starts_with("tcgen05.fence") || REMOVED.iter().any(|start| name.starts_with(start)) {
         all.push(("removed", String::new()));
@@ -49,8 +51,12 @@ fn mutants(ptx: &str) -> Vec<(String, String)> {
     let (mut all, mut seen, mut end) = (Vec::new(), BTreeMap::<&str, usize>::new(), 0);
     for piece in ptx.split_inclusive([';', '\n']) {
         end += piece.len();
-        let Some(statement) = piece.trim_start_matches(|c: char| c.is_whitespace() || c == '{').strip_suffix(';') else { continue };
-        let (guard, instruction) = statement.split_once(char::is_whitespace).filter(|_| statement.starts_with('@')).unwrap_or(("", statement));
+        let Some(statement) = piece.trim_start_matches(|c: char| c.is_whitespace() || c == '{').strip_suffix(';')
+        else {
+            continue;
+        };
+        let (guard, instruction) =
+            statement.split_once(char::is_whitespace).filter(|_| statement.starts_with('@')).unwrap_or(("", statement));
         let (name, operands) = instruction.trim().split_once(char::is_whitespace).unwrap_or((instruction.trim(), ""));
         let number = seen.entry(name).and_modify(|count| *count += 1).or_insert(1);
         for (change, text) in changes(name, operands) {

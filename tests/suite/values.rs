@@ -42,7 +42,12 @@ fn a_device_that_differs_in_one_bit_is_caught() {
     let (registry, ops) = (nvvm_ops::registry(), named(&["lop3", "fadd", "shfl_sync", "atom", "ldmatrix", "mma_sync"]));
     let faithful = |ptx: &str, name: &str, launch: &mut _| simulate(&registry, ptx, name, launch);
     let values = compare(&OURS, &registry, &ops, Against::Device(target("sm_90a"), &faithful), 2);
-    assert!(values.differences.is_empty() && values.left_out.is_empty(), "{:#?} {:?}", values.differences, values.left_out);
+    assert!(
+        values.differences.is_empty() && values.left_out.is_empty(),
+        "{:#?} {:?}",
+        values.differences,
+        values.left_out
+    );
 
     // The last 32 bytes are the last thread's result.
     let flawed = |ptx: &str, name: &str, launch: &mut nvvm_model::launch::Launch| {

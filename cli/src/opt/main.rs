@@ -12,7 +12,10 @@ mod ptxas;
 mod run;
 
 use arguments::Arguments;
-use nvvm_cli::{console::{self, Failure, Outcome}, definitions::registry};
+use nvvm_cli::{
+    console::{self, Failure, Outcome},
+    definitions::registry,
+};
 use nvvm_ops::Isolation;
 use nvvm_runtime::internal::{Ending, in_child, killed, on_large_stack};
 use run::Run;
@@ -22,7 +25,9 @@ use std::process::ExitCode;
 /// does the whole run unprotected, and only if that crashes does another do it again with workers.
 fn supervise(run: &Run) -> Outcome {
     let work = |isolation: Isolation| {
-        on_large_stack(|| registry(nvvm_ops::registry(), &run.arguments.defs).and_then(|registry| run.all(&registry, isolation)))?
+        on_large_stack(|| {
+            registry(nvvm_ops::registry(), &run.arguments.defs).and_then(|registry| run.all(&registry, isolation))
+        })?
     };
     if run.arguments.in_process {
         return work(Isolation::InProcess);

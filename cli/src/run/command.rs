@@ -29,7 +29,9 @@ pub fn main(built_in: Registry) -> ExitCode {
         (Some(ptx), Some(launch), _) => run(&arguments, ptx, launch, built_in),
         (.., shell) => {
             let mut script = Vec::new();
-            shell.into_iter().for_each(|shell| clap_complete::generate(shell, &mut Arguments::with_kinds(), "nvvm-run", &mut script));
+            shell.into_iter().for_each(|shell| {
+                clap_complete::generate(shell, &mut Arguments::with_kinds(), "nvvm-run", &mut script)
+            });
             console::print(String::from_utf8_lossy(&script))
         }
     })
@@ -51,14 +53,28 @@ fn run(arguments: &Arguments, ptx: &Path, launch: &Path, built_in: Registry) -> 
     Report { tool: "nvvm-run", rules: rules(), files: vec![file], remark: None, totals }.finish(&arguments.policy, form)
 }
 
-fn simulate(arguments: &Arguments, input: &Input, launch: &Path, registry: &Registry, file: &mut FileReport, printed: &mut String) -> Result<()> {
+fn simulate(
+    arguments: &Arguments,
+    input: &Input,
+    launch: &Path,
+    registry: &Registry,
+    file: &mut FileReport,
+    printed: &mut String,
+) -> Result<()> {
     let (text, mut given) = (input.text()?, LaunchFile::read(launch)?);
     file.wide_lines = arguments.sarif.then(|| WideLines::of(text.as_bytes()));
     let kernel = Kernel::decode(&text, &given.kernel, &input.name, registry)?;
     let mut results = Results::beside(given.inputs.iter().chain([&input.path]).chain(&arguments.defs));
     let saved = |name: &str| arguments.out_dir.as_ref().map(|folder| folder.join(format!("{name}.npy")));
     let unsaved = |why: String| file_error(&given.name, why).with_help("choose another place for it");
-    given.launch.buffers.iter().filter_map(|buffer| saved(&buffer.name)).chain(arguments.trace.clone()).try_for_each(|path| results.check(&path)).map_err(unsaved)?;
+    given
+        .launch
+        .buffers
+        .iter()
+        .filter_map(|buffer| saved(&buffer.name))
+        .chain(arguments.trace.clone())
+        .try_for_each(|path| results.check(&path))
+        .map_err(unsaved)?;
 
     if let Some(path) = arguments.trace.as_deref().filter(|path| !trace::may_replace(path)) {
         return Err(unsaved(format!("cannot write {}: it is not a trace", path.display())));
@@ -73,7 +89,9 @@ fn simulate(arguments: &Arguments, input: &Input, launch: &Path, registry: &Regi
         options.trace = schedule == 0 && arguments.trace.is_some();
         let mut copy = (schedule + 1 < arguments.schedules).then(|| given.launch.clone());
         let launch = copy.as_mut().unwrap_or(&mut given.launch);
-        let report = kernel.run(launch, &options).map_err(|error| error.at(Some(nvvm_model::SourceLocation::new(&given.name, 1, 1))))?;
+        let report = kernel
+            .run(launch, &options)
+            .map_err(|error| error.at(Some(nvvm_model::SourceLocation::new(&given.name, 1, 1))))?;
         file.is_judged = true;
         for finding in report.findings.iter().map(|finding| shown(finding, &input.name)) {
             let key = |finding: &Finding| {
@@ -86,7 +104,9 @@ fn simulate(arguments: &Arguments, input: &Input, launch: &Path, registry: &Regi
             }
         }
         // `--allow` hides a finding, but must not make a run that stopped look finished.
-        if let Some(last) = report.findings.last().filter(|last| !report.is_complete && arguments.policy.allows(last.kind.name())) {
+        if let Some(last) =
+            report.findings.last().filter(|last| !report.is_complete && arguments.policy.allows(last.kind.name()))
+        {
             return Err(file_error(&input.name, format!("the kernel did not finish: {}", last.message)));
         }
         if schedule == 0 {
@@ -95,7 +115,9 @@ fn simulate(arguments: &Arguments, input: &Input, launch: &Path, registry: &Regi
             }
             *printed = report.printed;
             for (buffer, header) in launch.buffers.iter().zip(&given.headers) {
-                saved(&buffer.name).map_or(Ok(()), |path| results.write(&path, header.file(&buffer.bytes), &buffer.name)).map_err(unsaved)?;
+                saved(&buffer.name)
+                    .map_or(Ok(()), |path| results.write(&path, header.file(&buffer.bytes), &buffer.name))
+                    .map_err(unsaved)?;
             }
         }
     }
@@ -103,7 +125,12 @@ fn simulate(arguments: &Arguments, input: &Input, launch: &Path, registry: &Regi
 }
 
 fn shown(finding: &nvvm_sim::Finding, file: &str) -> Finding {
-    let related = finding.places.iter().map(|place| Related { label: place.describe(), line: place.line, column: place.column, source: place.source.clone() });
+    let related = finding.places.iter().map(|place| Related {
+        label: place.describe(),
+        line: place.line,
+        column: place.column,
+        source: place.source.clone(),
+    });
     let related = Vec::from_iter(related);
     let first = related.first().cloned().unwrap_or_default();
     Finding {
@@ -128,6 +155,9 @@ fn show_progress(progress: Progress) {
     {
         *last = Some(Instant::now());
         let Progress { finished, blocks, steps, .. } = progress;
-        console::note(format_args!("running: {finished} of {blocks} blocks done, {} million instructions", steps / 1_000_000));
+        console::note(format_args!(
+            "running: {finished} of {blocks} blocks done, {} million instructions",
+            steps / 1_000_000
+        ));
     }
 }

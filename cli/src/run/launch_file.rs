@@ -114,7 +114,12 @@ enum Element {
 impl WrittenArgument {
     fn resolve(self, buffers: &[Buffer]) -> Result<Argument, String> {
         let index = |name: &str| {
-            let unknown = || format!("there is no buffer `{name}`; there are: {}", comma_list(buffers.iter().map(|buffer| &buffer.name)));
+            let unknown = || {
+                format!(
+                    "there is no buffer `{name}`; there are: {}",
+                    comma_list(buffers.iter().map(|buffer| &buffer.name))
+                )
+            };
             buffers.iter().position(|buffer| buffer.name == name).ok_or_else(unknown)
         };
         let float = |real: Real, format: Format| {
@@ -143,7 +148,9 @@ impl WrittenArgument {
             Self::Bf16(real) => float(real, Format::Bf16),
             Self::F32(real) => float(real, Format::F32),
             Self::F64(real) => float(real, Format::F64),
-            Self::Bytes(digits) => hex::decode(digits.replace(' ', "")).map(Argument::Bytes).map_err(|why| format!("`bytes` must be hexadecimal: {why}")),
+            Self::Bytes(digits) => hex::decode(digits.replace(' ', ""))
+                .map(Argument::Bytes)
+                .map_err(|why| format!("`bytes` must be hexadecimal: {why}")),
             Self::TensorMap(WrittenMap { buffer, element, dims, strides, box_dims, swizzle }) => {
                 Ok(Argument::TensorMap(index(&buffer)?, TensorMap { element, dims, strides, box_dims, swizzle }))
             }
@@ -158,14 +165,23 @@ impl LaunchFile {
         let malformed = |error: serde_json::Error| {
             let message = error.to_string();
             let message = message.rsplit_once(" at line ").map_or(&message[..], |(message, _)| message);
-            Error::new(ErrorKind::Argument, message).at(Some(SourceLocation::new(&name, error.line().max(1), error.column().max(1))))
+            Error::new(ErrorKind::Argument, message).at(Some(SourceLocation::new(
+                &name,
+                error.line().max(1),
+                error.column().max(1),
+            )))
         };
         let Versioned { version } = serde_json::from_str(&text).map_err(malformed)?;
         if version != VERSION {
-            return Err(file_error(&name, format!("this launch has version {version}, and nvvm-run reads version {VERSION}")).with_help("update nvvm-run"));
+            return Err(file_error(
+                &name,
+                format!("this launch has version {version}, and nvvm-run reads version {VERSION}"),
+            )
+            .with_help("update nvvm-run"));
         }
         let written: Written = serde_json::from_str(&text).map_err(malformed)?;
-        let (mut buffers, mut headers, mut inputs, mut room) = (Vec::new(), Vec::new(), vec![path.to_path_buf()], MAX_BYTES);
+        let (mut buffers, mut headers, mut inputs, mut room) =
+            (Vec::new(), Vec::new(), vec![path.to_path_buf()], MAX_BYTES);
         for (own, buffer) in written.buffers {
             let is_written = buffer.from.is_some();
             let loaded = match buffer {
@@ -175,7 +191,9 @@ impl LaunchFile {
                     inputs.push(from.clone());
                     Header::read(&from, room).map_err(|why| format!("cannot read {}: {why}", from.display()))
                 }
-                WrittenBuffer { from: None, dtype: Some(dtype), shape: Some(shape) } => Header::zeros(&dtype, shape, room),
+                WrittenBuffer { from: None, dtype: Some(dtype), shape: Some(shape) } => {
+                    Header::zeros(&dtype, shape, room)
+                }
                 _ => Err("give either `from`, or `dtype` and `shape`".into()),
             };
             let (header, bytes) = loaded.map_err(|why| file_error(&name, format!("in the buffer `{own}`: {why}")))?;
@@ -183,7 +201,9 @@ impl LaunchFile {
             headers.push(header);
             buffers.push(Buffer { name: own, bytes, is_written });
         }
-        let resolve = |(index, argument): (usize, WrittenArgument)| argument.resolve(&buffers).map_err(|why| file_error(&name, format!("in argument {index}: {why}")));
+        let resolve = |(index, argument): (usize, WrittenArgument)| {
+            argument.resolve(&buffers).map_err(|why| file_error(&name, format!("in argument {index}: {why}")))
+        };
         let arguments = written.arguments.into_iter().enumerate().map(resolve).collect::<Result<_>>()?;
         let Written { kernel, grid, block, cluster, shared, .. } = written;
         let launch = Launch { grid, block, cluster, shared: shared.unwrap_or(0), buffers, arguments };

@@ -50,7 +50,9 @@ impl Header {
 
     pub fn zeros(dtype: &str, shape: Vec<u64>, room: u64) -> Result<(Self, Vec<u8>), String> {
         let known = NAMES.iter().find(|(name, _)| *name == dtype).and_then(|(_, code)| code.parse().ok());
-        let unknown = || format!("`{dtype}` is not one of {}; `bf16` is stored as uint16", comma_list(NAMES.map(|(name, _)| name)));
+        let unknown = || {
+            format!("`{dtype}` is not one of {}; `bf16` is stored as uint16", comma_list(NAMES.map(|(name, _)| name)))
+        };
         let header = Self { dtype: DType::Plain(known.ok_or_else(unknown)?), shape };
         header.bytes(room).map(|length| (header, vec![0; length]))
     }
@@ -60,7 +62,8 @@ impl Header {
             return Err("it is not a plain file".into());
         }
         let mut file = BufReader::new(File::open(path).map_err(|why| why.to_string())?);
-        let saved = NpyHeader::from_reader(&mut file).map_err(|why| format!("it is not a file from `numpy.save`: {why}"))?;
+        let saved =
+            NpyHeader::from_reader(&mut file).map_err(|why| format!("it is not a file from `numpy.save`: {why}"))?;
         let header = Self { dtype: saved.dtype(), shape: saved.shape().into() };
         if !matches!(header.dtype, DType::Plain(_)) && header.dtype.descr().contains("'>") {
             return Err("its records are big-endian; save them little-endian".into());

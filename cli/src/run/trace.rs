@@ -16,8 +16,12 @@ pub fn text(report: &Report, [width, height, _]: [u32; 3]) -> String {
     let mut events: Vec<Value> = Vec::new();
     for &(block @ [x, y, z], warp) in &warps {
         let (pid, tid) = (process(block), thread(block, warp));
-        events.push(json!({"ph": "M", "name": "process_name", "pid": pid, "args": {"name": format!("block ({x}, {y}, {z})")}}));
-        events.push(json!({"ph": "M", "name": "thread_name", "pid": pid, "tid": tid, "args": {"name": format!("warp {warp}")}}));
+        events.push(
+            json!({"ph": "M", "name": "process_name", "pid": pid, "args": {"name": format!("block ({x}, {y}, {z})")}}),
+        );
+        events.push(
+            json!({"ph": "M", "name": "thread_name", "pid": pid, "tid": tid, "args": {"name": format!("warp {warp}")}}),
+        );
     }
     for (id, span) in report.timeline.iter().enumerate() {
         let (pid, tid, args) = (process(span.block), thread(span.block, span.warp), json!({"line": span.line}));

@@ -39,11 +39,13 @@ fn copy_of(case: &str) -> TempDir {
 
 #[test]
 fn each_planted_mistake_is_found_and_its_twin_gives_the_right_result() {
-    let all = Vec::from_iter(cases().read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()));
+    let all =
+        Vec::from_iter(cases().read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()));
     assert_eq!(all.len(), 48);
     for case in all {
         let (right, out) = (json_of(&fs::read(case.join("case.json")).unwrap()), TempDir::new().unwrap());
-        let report = json_of(&run(&case, &["--json", "--schedules", "2", "--out-dir", out.path().to_str().unwrap()]).stdout);
+        let report =
+            json_of(&run(&case, &["--json", "--schedules", "2", "--out-dir", out.path().to_str().unwrap()]).stdout);
         assert_eq!(report["errors"], json!([]), "{case:?}");
         let mut errors = report["findings"].as_array().unwrap().iter().filter(|finding| finding["severity"] == "error");
         if let Some(kinds) = right["finds"].as_array() {
@@ -51,12 +53,16 @@ fn each_planted_mistake_is_found_and_its_twin_gives_the_right_result() {
                 let places = finding["related"].as_array().unwrap();
                 right["lines"].as_array().is_none_or(|lines| places.iter().any(|place| lines.contains(&place["line"])))
             };
-            assert!(errors.any(|finding| kinds.contains(&finding["kind"]) && names_a_line(finding)), "{case:?}: {report:#}");
+            assert!(
+                errors.any(|finding| kinds.contains(&finding["kind"]) && names_a_line(finding)),
+                "{case:?}: {report:#}"
+            );
             continue;
         }
         assert_eq!(errors.next(), None, "{case:?}");
         for name in right["compare"].as_object().unwrap().keys() {
-            let [found, wanted] = [out.path(), &case.join("expected")].map(|folder| array(&folder.join(format!("{name}.npy"))));
+            let [found, wanted] =
+                [out.path(), &case.join("expected")].map(|folder| array(&folder.join(format!("{name}.npy"))));
             assert!(found == wanted, "{case:?}: {name}");
         }
     }
@@ -68,7 +74,10 @@ fn findings_come_as_text_and_sarif_and_obey_the_policy() {
     let text = run(&case, &["--seed", "5"]);
     let said = String::from_utf8(text.stderr).unwrap();
     assert_eq!(text.status.code(), Some(1));
-    assert!(said.starts_with("error: kernel.ptx:") && said.contains("[data-race]") && said.contains("`--seed 5`"), "{said}");
+    assert!(
+        said.starts_with("error: kernel.ptx:") && said.contains("[data-race]") && said.contains("`--seed 5`"),
+        "{said}"
+    );
     assert_eq!(json_of(&run(&case, &["--sarif"]).stdout)["runs"][0]["results"][0]["ruleId"], "data-race");
     assert_eq!(run(&case, &["--allow", "data-race"]).status.code(), Some(0));
     assert_eq!(run(&case, &["--no-checks"]).status.code(), Some(0));
@@ -91,15 +100,21 @@ fn a_trace_has_warps_waits_copies_and_findings() {
 #[test]
 fn no_input_and_no_other_kind_of_file_is_written_over() {
     let folder = copy_of("global_off_by_one.right");
-    for (flag, place, kept) in [("--out-dir", ".", "x.npy"), ("--trace", "launch.json", "launch.json"), ("--trace", "case.json", "case.json")] {
+    for (flag, place, kept) in
+        [("--out-dir", ".", "x.npy"), ("--trace", "launch.json", "launch.json"), ("--trace", "case.json", "case.json")]
+    {
         let before = fs::read(folder.path().join(kept)).unwrap();
         let output = run(folder.path(), &[flag, place]);
-        assert!(output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("cannot write"), "{flag} {place}");
+        assert!(
+            output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("cannot write"),
+            "{flag} {place}"
+        );
         assert_eq!(fs::read(folder.path().join(kept)).unwrap(), before);
     }
 }
 
-const COPY: &str = ".version 8.0\r\n.target sm_80\r\n.entry k(.param .u64 from, .param .u64 to) {\r\n.reg .b64 a, b;  .reg .b16 x;
+const COPY: &str =
+    ".version 8.0\r\n.target sm_80\r\n.entry k(.param .u64 from, .param .u64 to) {\r\n.reg .b64 a, b;  .reg .b16 x;
     ld.param.u64 a, [from];  ld.param.u64 b, [to];  ld.global.u16 x, [a+2];  st.global.u16 [b], x; }";
 
 fn folder_with(launch: &str) -> TempDir {
@@ -121,7 +136,10 @@ fn an_array_is_read_however_it_was_saved() {
     let folder = folder_with(&format!("\u{feff}{LAUNCH}"));
     assert_eq!(run(folder.path(), &["--out-dir", "out"]).status.code(), Some(0));
     assert_eq!(array(&folder.path().join("out/y.npy")), ("'<u2'".into(), vec![], vec![2, 0]));
-    assert_eq!(array(&folder.path().join("out/x.npy")), ("'>u2'".into(), vec![2, 3], vec![0, 1, 0, 2, 0, 3, 0, 4, 0, 5, 0, 6]));
+    assert_eq!(
+        array(&folder.path().join("out/x.npy")),
+        ("'>u2'".into(), vec![2, 3], vec![0, 1, 0, 2, 0, 3, 0, 4, 0, 5, 0, 6])
+    );
 }
 
 #[test]

@@ -6,7 +6,8 @@ use nvvm_ops::{Effects, Fold, VisitValues};
 /// The program with its constant arithmetic done, and without its repeated and unused statements.
 pub fn optimise(mut program: Vec<Statement>) -> Vec<Statement> {
     for id in 0..program.len() {
-        let constant_of = |operand: &Id| if let Inst::Float(number) = program[*operand].inst { Some(number.into()) } else { None };
+        let constant_of =
+            |operand: &Id| if let Inst::Float(number) = program[*operand].inst { Some(number.into()) } else { None };
         if let Some(number) = program[id].inst.fold(constant_of).and_then(|results| results[0].to_f32()) {
             program[id].inst = Inst::Float(number);
         }

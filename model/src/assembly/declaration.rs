@@ -115,13 +115,18 @@ impl<'t> Variable<'t> {
         }
         self.initialiser = rest.trim_start().strip_prefix('=').map(str::trim);
         if self.name.is_empty() || (self.initialiser.is_none() && !rest.trim().is_empty()) {
-            return Err(Syntax::new(rest.trim_start(), format!("expected `;` or `,`, found `{:.20}`", rest.trim().escape_debug().to_string())));
+            return Err(Syntax::new(
+                rest.trim_start(),
+                format!("expected `;` or `,`, found `{:.20}`", rest.trim().escape_debug().to_string()),
+            ));
         }
         Ok(self)
     }
 
     /// Its size, which for an open array is 0.
     pub fn bytes(&self) -> u64 {
-        self.dimensions.iter().fold(u64::from(self.bits.div_ceil(8) * self.vector), |size, length| size.saturating_mul(*length))
+        self.dimensions
+            .iter()
+            .fold(u64::from(self.bits.div_ceil(8) * self.vector), |size, length| size.saturating_mul(*length))
     }
 }

@@ -53,7 +53,8 @@ impl<'t> Module<'t> {
                     body.push(statement);
                     while depth > 0 {
                         let inner = all.next().ok_or_else(|| Syntax::new(brace, "this brace is never closed"))?;
-                        depth += i32::from(matches!(inner, Statement::Open(_))) - i32::from(matches!(inner, Statement::Close(_)));
+                        depth += i32::from(matches!(inner, Statement::Open(_)))
+                            - i32::from(matches!(inner, Statement::Close(_)));
                         body.push(inner);
                     }
                 }
@@ -81,7 +82,9 @@ impl<'t> Module<'t> {
         }
         match word {
             "target" => self.target = split(rest, ',').find(|name| name.contains('_')).unwrap_or(rest),
-            "address_size" if count(rest)? != 64 => return Err(Syntax::new(text, "only `.address_size 64` is supported")),
+            "address_size" if count(rest)? != 64 => {
+                return Err(Syntax::new(text, "only `.address_size 64` is supported"));
+            }
             "address_size" | "section" | "pragma" => {}
             "alias" => self.aliases.extend(rest.split_once(',').map(|(new, old)| (new.trim(), old.trim()))),
             "entry" | "func" => self.functions.push(Function::header(rest, word == "entry")?),
@@ -114,8 +117,10 @@ impl<'t> Function<'t> {
         if let Some(extra) = settings.next().filter(|extra| name.is_empty() || !extra.trim().is_empty()) {
             return Err(Syntax::new(extra.trim_start(), "expected a function's name, and its parameters in brackets"));
         }
-        let setting = |(word, numbers): (&'t str, &'t str)| Ok((word, split(numbers, ',').map(count).collect::<Parsed<_>>()?));
-        let settings = settings.map(split_identifier).filter(|(word, _)| *word != "pragma").map(setting).collect::<Parsed<_>>()?;
+        let setting =
+            |(word, numbers): (&'t str, &'t str)| Ok((word, split(numbers, ',').map(count).collect::<Parsed<_>>()?));
+        let settings =
+            settings.map(split_identifier).filter(|(word, _)| *word != "pragma").map(setting).collect::<Parsed<_>>()?;
         Ok(Self { name, is_kernel, results, parameters, settings, body: Vec::new() })
     }
 }

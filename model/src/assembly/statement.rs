@@ -22,7 +22,13 @@ pub enum Statement<'t> {
 
 impl<'t> Statement<'t> {
     pub fn text(self) -> &'t str {
-        let (Self::Open(text) | Self::Close(text) | Self::Label(text) | Self::Guard(text, _) | Self::Place(text) | Self::Directive(text) | Self::Instruction(text)) = self;
+        let (Self::Open(text)
+        | Self::Close(text)
+        | Self::Label(text)
+        | Self::Guard(text, _)
+        | Self::Place(text)
+        | Self::Directive(text)
+        | Self::Instruction(text)) = self;
         text
     }
 }

@@ -103,9 +103,19 @@ impl Operation {
     pub fn commutes(self) -> bool {
         matches!(
             self,
-            Self::Add(_) | Self::Multiply(_) | Self::SignedProduct(_) | Self::HighProduct(_) | Self::And | Self::Or | Self::Xor
-                | Self::Compare(_, Relation::Equal | Relation::NotEqual) | Self::Min(_) | Self::Max(_)
-                | Self::Sum(..) | Self::Product(..) | Self::Fused(..)
+            Self::Add(_)
+                | Self::Multiply(_)
+                | Self::SignedProduct(_)
+                | Self::HighProduct(_)
+                | Self::And
+                | Self::Or
+                | Self::Xor
+                | Self::Compare(_, Relation::Equal | Relation::NotEqual)
+                | Self::Min(_)
+                | Self::Max(_)
+                | Self::Sum(..)
+                | Self::Product(..)
+                | Self::Fused(..)
         )
     }
 

@@ -67,7 +67,8 @@ impl ConstantValue {
 
     pub(super) fn from_registers(ty: Ty, registers: &mut impl Iterator<Item = u64>) -> Self {
         let bits = element_bits(ty);
-        let element = |_| (0..bits.div_ceil(64)).zip(&mut *registers).map(|(half, word)| u128::from(word) << (64 * half)).sum();
+        let element =
+            |_| (0..bits.div_ceil(64)).zip(&mut *registers).map(|(half, word)| u128::from(word) << (64 * half)).sum();
         Self { ty: ValueType(ty), elements: (0..ty.bits() / bits).map(element).collect() }
     }
 }

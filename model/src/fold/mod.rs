@@ -16,7 +16,10 @@ use crate::{
 };
 
 /// Questions that depend on an instruction's operands. Every type that has `Effects` and `VisitValues` has this too.
-#[diagnostic::on_unimplemented(message = "`{Self}` cannot be folded", note = "derive both `Effects` and `VisitValues` for it")]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be folded",
+    note = "derive both `Effects` and `VisitValues` for it"
+)]
 pub trait Fold: Effects + VisitValues {
     /// Its results in the order declared, exactly as a GPU gives them.
     ///
@@ -25,20 +28,25 @@ pub trait Fold: Effects + VisitValues {
     fn fold(&self, mut constant_of: impl FnMut(&Self::Id) -> Option<ConstantValue>) -> Option<Vec<ConstantValue>> {
         let query = self.query()?;
         let operands = by_field(self, &query, &mut constant_of);
-        let operands: Vec<Vec<ConstantValue>> = operands.into_iter().map(|values| values.into_iter().collect()).collect::<Option<_>>()?;
+        let operands: Vec<Vec<ConstantValue>> =
+            operands.into_iter().map(|values| values.into_iter().collect()).collect::<Option<_>>()?;
         let variant = typed(query, &operands, |value| (value.ty(), value.to_i64())).ok()?;
         let ports = Ports::of(&variant);
         let program = specialise(&variant, &ports).ok().filter(|_| variant.effects().is_removable())?;
         let mut registers = vec![0; ports.first(operands.len()) as usize];
         for (field, values) in operands.iter().enumerate() {
             let places = &mut registers[ports.first(field) as usize..];
-            places.iter_mut().zip(values.iter().flat_map(ConstantValue::registers)).for_each(|(place, bits)| *place = bits);
+            places
+                .iter_mut()
+                .zip(values.iter().flat_map(ConstantValue::registers))
+                .for_each(|(place, bits)| *place = bits);
         }
         program.evaluate(&mut registers)?;
-        let results = variant.fields().enumerate().filter(|(_, (field, _))| field.is_result()).flat_map(|(field, (_, value))| {
-            let mut own = registers[ports.first(field) as usize..].iter().copied();
-            value.types().iter().map(move |ty| ConstantValue::from_registers(*ty, &mut own))
-        });
+        let results =
+            variant.fields().enumerate().filter(|(_, (field, _))| field.is_result()).flat_map(|(field, (_, value))| {
+                let mut own = registers[ports.first(field) as usize..].iter().copied();
+                value.types().iter().map(move |ty| ConstantValue::from_registers(*ty, &mut own))
+            });
         Some(results.collect())
     }
 
@@ -71,11 +79,17 @@ pub trait Fold: Effects + VisitValues {
 impl<T: Effects + VisitValues + ?Sized> Fold for T {}
 
 /// For each field of the op, what is known of its operands.
-fn by_field<I: VisitValues + ?Sized, T>(instruction: &I, query: &Query, known: &mut impl FnMut(&I::Id) -> T) -> Vec<Vec<T>> {
+fn by_field<I: VisitValues + ?Sized, T>(
+    instruction: &I,
+    query: &Query,
+    known: &mut impl FnMut(&I::Id) -> T,
+) -> Vec<Vec<T>> {
     let fields = query.op().fields;
     let mut all = Vec::from_iter(fields.iter().map(|_| Vec::new()));
     instruction.visit_values(|role, id| {
-        if let Some(index) = fields.iter().position(|field| field.is_operand() && role == ValueRole::Operand(field.name)) {
+        if let Some(index) =
+            fields.iter().position(|field| field.is_operand() && role == ValueRole::Operand(field.name))
+        {
             all[index].push(known(id));
         }
     });

@@ -54,9 +54,12 @@ pub(super) fn commuting(variant: &Variant, ports: &Ports, program: &Program) -> 
     let Some(usual) = numbering.results(program, |port| port) else { return Vec::new() };
     let is_given = |field: &usize| variant.op.fields[*field].is_operand() && !ports.widths[*field].is_empty();
     let operands = Vec::from_iter((0..variant.values.len()).filter(is_given));
-    let pairs = operands.iter().flat_map(|&left| operands.iter().filter(move |right| left < **right).map(move |&right| [left, right]));
+    let pairs = operands
+        .iter()
+        .flat_map(|&left| operands.iter().filter(move |right| left < **right).map(move |&right| [left, right]));
     let is_alike = |[left, right]: &[usize; 2]| {
-        variant.values[*left].types() == variant.values[*right].types() && variant.op.fields[*left].domain == variant.op.fields[*right].domain
+        variant.values[*left].types() == variant.values[*right].types()
+            && variant.op.fields[*left].domain == variant.op.fields[*right].domain
     };
     let commutes = |pair: &[usize; 2]| {
         let [left, right] = pair.map(|field| ports.first(field)..ports.first(field + 1));

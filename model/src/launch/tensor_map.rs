@@ -130,7 +130,10 @@ impl Encoded {
                 "each stride must be a multiple of 16 bytes, below 2^40",
             ),
             (all(MapField::ElementStride, rank, |step| step <= 8), "each element stride must be 1 to 8"),
-            (self.row_bytes().is_multiple_of(16) && self.row_bytes() > 0, "a row of the box must be a multiple of 16 bytes"),
+            (
+                self.row_bytes().is_multiple_of(16) && self.row_bytes() > 0,
+                "a row of the box must be a multiple of 16 bytes",
+            ),
             (self.swizzle() == 0 || self.row_bytes() <= self.swizzle(), "a row of the box must fit its swizzle"),
         ];
         rules.into_iter().find(|(holds, _)| !holds).map(|(_, rule)| rule)

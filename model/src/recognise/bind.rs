@@ -86,7 +86,9 @@ fn stated_operands(spelling: &Spelling, variant: &Variant) -> Option<String> {
     let mut texts =
         own_first.filter_map(|lowering| if let Form::Asm { text, .. } = lowering.form { Some(text) } else { None });
     texts.find_map(|text| match &assembly::instructions(&variant.text(&text))[..] {
-        [only] if only.name == name && !only.operands.iter().any(|operand| operand.starts_with('%')) => Some(only.operands.join(", ")),
+        [only] if only.name == name && !only.operands.iter().any(|operand| operand.starts_with('%')) => {
+            Some(only.operands.join(", "))
+        }
         _ => None,
     })
 }

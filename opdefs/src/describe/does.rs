@@ -46,13 +46,16 @@ pub fn vocabulary(definitions: &Definitions) -> String {
     for (_, name, parameters, doc) in Builtin::ALL.iter().filter(|(builtin, ..)| !builtin.is_operator()) {
         page += &markdown::block("- ", &format!("`{name}({})`: {doc}", comma_list(*parameters)));
     }
-    page += "\nPrimitives. `In<N>` is an integer of up to N bits that each lane holds, and `Data` one value or a list:\n\n";
+    page +=
+        "\nPrimitives. `In<N>` is an integer of up to N bits that each lane holds, and `Data` one value or a list:\n\n";
     for primitive in Primitive::ALL {
         let parameters = primitive.parameters.iter().map(|(name, kind)| format!("{name}: {}", kind.replace(' ', "")));
         page += &markdown::block("- ", &format!("`{}({})`: {}", primitive.name, comma_list(parameters), primitive.doc));
     }
     page += "\nTheir settings:\n\n";
-    page.extend(WORD_SETS.iter().map(|(set, words)| markdown::block("- ", &format!("{set}: `{}`", words.join("`, `")))));
+    page.extend(
+        WORD_SETS.iter().map(|(set, words)| markdown::block("- ", &format!("{set}: `{}`", words.join("`, `")))),
+    );
     let functions = Vec::from_iter(definitions.functions.iter().map(|function| source(definitions, function.span)));
     page + "\nThe functions of the definitions:\n\n" + &markdown::fenced("text", &functions.join("\n\n"))
 }

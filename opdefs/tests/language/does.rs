@@ -8,7 +8,13 @@ use nvvm_model::{
 use nvvm_opdefs::{Definitions, Source};
 
 fn check(text: &str) -> Result<Definitions, String> {
-    nvvm_opdefs::check(vec![Source { name: "my.ops".into(), path: None, text: text.to_string().leak(), imported: false }]).map_err(|errors| errors.to_string())
+    nvvm_opdefs::check(vec![Source {
+        name: "my.ops".into(),
+        path: None,
+        text: text.to_string().leak(),
+        imported: false,
+    }])
+    .map_err(|errors| errors.to_string())
 }
 
 fn op(does: &str) -> String {
@@ -87,8 +93,12 @@ fn a_built_in_op_cannot_claim_less_than_it_does() {
         ("nvvm/warp.ops", "effects writes(warp), convergent;", "effects pure;", "shfl.sync"),
         ("nvvm/tmem.ops", "volatile, convergent", "convergent", "tcgen05.ld.red"),
     ] {
-        let edit = |source: Source| Source { text: if source.name == file { source.text.replace(old, new).leak() } else { source.text }, ..source };
-        let said = nvvm_opdefs::check(Source::embedded().into_iter().map(edit).collect()).map(drop).unwrap_err().to_string();
+        let edit = |source: Source| Source {
+            text: if source.name == file { source.text.replace(old, new).leak() } else { source.text },
+            ..source
+        };
+        let said =
+            nvvm_opdefs::check(Source::embedded().into_iter().map(edit).collect()).map(drop).unwrap_err().to_string();
         assert!(said.lines().any(|line| line.contains(&format!("`{op}(")) && line.contains("claims less")), "{said}");
     }
 }
@@ -97,7 +107,9 @@ fn a_built_in_op_cannot_claim_less_than_it_does() {
 #[test]
 fn every_variant_of_the_built_in_ops_is_well_typed_and_claims_enough() {
     let definitions = nvvm_opdefs::check(Source::embedded()).unwrap_or_else(|errors| panic!("{errors}"));
-    let ops = Vec::from_iter(definitions.ops.iter().chain(&definitions.notation).map(|item| item.info).filter(|op| op.does.is_some()));
+    let ops = Vec::from_iter(
+        definitions.ops.iter().chain(&definitions.notation).map(|item| item.info).filter(|op| op.does.is_some()),
+    );
     let counts = parallel(&ops, |op| {
         let mut count = 0;
         distinct_variants(op).walk(&mut |variant, is_whole| {

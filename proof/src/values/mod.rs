@@ -6,11 +6,7 @@ mod inputs;
 mod trial;
 
 use crate::{Tools, batch, covering, module_text};
-use nvvm_model::{
-    Error, OpInfo, Registry, Result, Target,
-    op::Variant,
-    specialise::samples,
-};
+use nvvm_model::{Error, OpInfo, Registry, Result, Target, op::Variant, specialise::samples};
 use nvvm_sim::{Kernel, Launch, Options};
 use trial::Trial;
 
@@ -48,13 +44,21 @@ pub fn compare(tools: &Tools, registry: &Registry, ops: &[&'static OpInfo], agai
         Against::Device(target, _) => variant.check_target(target).ok().map(|version| target.with_ptx(version)),
     };
     let variants = ops.iter().filter(|op| op.does.is_some()).flat_map(|op| covering(&samples(op)));
-    let trials = variants.enumerate().filter_map(|(number, variant)| Trial::new(format!("k{number}"), target(&variant)?, variant));
+    let trials = variants
+        .enumerate()
+        .filter_map(|(number, variant)| Trial::new(format!("k{number}"), target(&variant)?, variant));
     let trials = Vec::from_iter(trials.filter(|trial| matches!(against, Against::Device(..)) || trial.is_foldable()));
-    let verdicts = batch::run(&trials, |trial| (trial.target, trial.kernel.body.len()), &|_| (), |target, batch| {
-        let body = trial::SHARED.to_string() + &module_text(&Vec::from_iter(batch.iter().map(|trial| &trial.kernel)));
-        let ptx = tools.compile(batch[0].variant.op.platform, target, &body)?;
-        Ok(batch.iter().map(|trial| judge(trial, &ptx, registry, against, seed)).collect())
-    });
+    let verdicts = batch::run(
+        &trials,
+        |trial| (trial.target, trial.kernel.body.len()),
+        &|_| (),
+        |target, batch| {
+            let body =
+                trial::SHARED.to_string() + &module_text(&Vec::from_iter(batch.iter().map(|trial| &trial.kernel)));
+            let ptx = tools.compile(batch[0].variant.op.platform, target, &body)?;
+            Ok(batch.iter().map(|trial| judge(trial, &ptx, registry, against, seed)).collect())
+        },
+    );
     let mut values = Values { left_out: ops.iter().map(|op| op.name).collect(), ..Values::default() };
     for (trial, verdict) in trials.iter().zip(verdicts) {
         match verdict.and_then(|verdict| verdict) {
@@ -77,7 +81,8 @@ fn judge(trial: &Trial, ptx: &str, registry: &Registry, against: Against, seed: 
         Err(error) if !trial.is_foldable() && error.kind() == nvvm_model::ErrorKind::Custom => return Ok(false),
         outcome => outcome?,
     }
-    let (found, other) = (&simulated.buffers[0].bytes, if let Against::Definition = against { "its `does`" } else { "the GPU" });
+    let (found, other) =
+        (&simulated.buffers[0].bytes, if let Against::Definition = against { "its `does`" } else { "the GPU" });
     let wanted = match against {
         Against::Definition => trial.evaluated(&given.buffers[0].bytes),
         Against::Device(_, run) => {
@@ -86,5 +91,7 @@ fn judge(trial: &Trial, ptx: &str, registry: &Registry, against: Against, seed: 
             std::mem::take(&mut launch.buffers[0].bytes)
         }
     };
-    trial.difference(&given.buffers[0].bytes, found, &wanted, other).map_or(Ok(true), |difference| Err(Error::custom(difference)))
+    trial
+        .difference(&given.buffers[0].bytes, found, &wanted, other)
+        .map_or(Ok(true), |difference| Err(Error::custom(difference)))
 }

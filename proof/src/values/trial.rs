@@ -18,7 +18,8 @@ const THREADS: usize = 128;
 /// Every value and every piece of memory starts at a multiple of this.
 const CELL: usize = 32;
 
-pub(super) const SHARED: &str = "llvm.mlir.global internal @cells() {addr_space = 3 : i32, alignment = 32 : i64} : !llvm.array<4096 x i8>\n";
+pub(super) const SHARED: &str =
+    "llvm.mlir.global internal @cells() {addr_space = 3 : i32, alignment = 32 : i64} : !llvm.array<4096 x i8>\n";
 const CELL_TYPE: &str = "vector<4xi64>";
 const BARRIER: &str = "nvvm.barrier0";
 
@@ -42,11 +43,21 @@ pub(super) struct Trial {
 
 /// Whether a thread can run it with nothing else set up, and every GPU gives one answer.
 fn stands_alone(variant: &Variant, program: &Program) -> bool {
-    let usual = [Resource::Memory, Resource::Warp].map(|resource| EffectSet::reading(resource).and(EffectSet::writing(resource)));
-    let allowed = [EffectSet::CONVERGENT, EffectSet::INVARIANT, EffectSet::VOLATILE].into_iter().chain(usual).fold(EffectSet::PURE, EffectSet::and);
-    let spaces = variant.fields().flat_map(|(field, value)| value.types().iter().filter_map(|ty| Some((field.is_operand(), ty.space()?))));
-    let (pointers, has_values) = (Vec::from_iter(spaces), variant.fields().any(|(field, value)| field.is_operand() && !value.types().is_empty()));
-    let is_data = |action: &Action| matches!(action, Action::Load { .. } | Action::Store { .. } | Action::EndAtomic { .. });
+    let usual = [Resource::Memory, Resource::Warp]
+        .map(|resource| EffectSet::reading(resource).and(EffectSet::writing(resource)));
+    let allowed = [EffectSet::CONVERGENT, EffectSet::INVARIANT, EffectSet::VOLATILE]
+        .into_iter()
+        .chain(usual)
+        .fold(EffectSet::PURE, EffectSet::and);
+    let spaces = variant
+        .fields()
+        .flat_map(|(field, value)| value.types().iter().filter_map(|ty| Some((field.is_operand(), ty.space()?))));
+    let (pointers, has_values) = (
+        Vec::from_iter(spaces),
+        variant.fields().any(|(field, value)| field.is_operand() && !value.types().is_empty()),
+    );
+    let is_data =
+        |action: &Action| matches!(action, Action::Load { .. } | Action::Store { .. } | Action::EndAtomic { .. });
     let needs_state = |action: &Action| matches!(action, Action::MbarrierSet { .. } | Action::SetMapField { .. });
     let is_packed = |ty: &Ty| ty.lanes() == 1 || ty.element().bits() >= 8;
     has_values
@@ -56,7 +67,9 @@ fn stands_alone(variant: &Variant, program: &Program) -> bool {
         && variant.values.iter().flat_map(Value::types).all(is_packed)
         && match pointers[..] {
             [] => !program.effects().is_volatile() && !program.effects().touches_memory(),
-            [(true, Space::Generic | Space::Global | Space::Shared)] => program.actions().any(is_data) || program.effects().is_convergent(),
+            [(true, Space::Generic | Space::Global | Space::Shared)] => {
+                program.actions().any(is_data) || program.effects().is_convergent()
+            }
             _ => false,
         }
 }
@@ -69,7 +82,9 @@ impl Trial {
         for (field, value) in variant.values.iter().enumerate() {
             let mut port = ports.first(field) as usize;
             for ty in value.types() {
-                let element = Ports::element(&variant, field).filter(|element| element.bits() <= 64 && ty.space().is_none()).unwrap_or(Type::U64);
+                let element = Ports::element(&variant, field)
+                    .filter(|element| element.bits() <= 64 && ty.space().is_none())
+                    .unwrap_or(Type::U64);
                 let bytes = if ty.space().is_some() { CELL } else { ty.bits().div_ceil(8) as usize };
                 for offset in (record..record + bytes).step_by(element.bits().div_ceil(8) as usize) {
                     parts.push(Part { field, ty: element, offset, port: ty.space().is_none().then_some(port) });
@@ -110,7 +125,14 @@ impl Trial {
             }
         }
         let buffers = vec![Buffer { name: "records".into(), bytes, is_written: true }];
-        Launch { grid: [BLOCKS as u32, 1, 1], block: [THREADS as u32, 1, 1], cluster: None, shared: 0, buffers, arguments: vec![Argument::Buffer(0)] }
+        Launch {
+            grid: [BLOCKS as u32, 1, 1],
+            block: [THREADS as u32, 1, 1],
+            cluster: None,
+            shared: 0,
+            buffers,
+            arguments: vec![Argument::Buffer(0)],
+        }
     }
 
     /// The value of each register after the program, unless PTX leaves the results open.
@@ -123,7 +145,10 @@ impl Trial {
     pub fn evaluated(&self, given: &[u8]) -> Vec<u8> {
         let mut all = given.to_vec();
         for record in all.chunks_mut(self.record) {
-            self.evaluate(record).into_iter().flat_map(|ports| self.parts.iter().zip(ports)).for_each(|(part, value)| part.set(record, value));
+            self.evaluate(record)
+                .into_iter()
+                .flat_map(|ports| self.parts.iter().zip(ports))
+                .for_each(|(part, value)| part.set(record, value));
         }
         all
     }
@@ -131,14 +156,28 @@ impl Trial {
     /// The first thread for which the simulator and the other differ. Any NaN matches any other.
     pub fn difference(&self, given: &[u8], simulated: &[u8], wanted: &[u8], other: &str) -> Option<String> {
         let records = given.chunks(self.record).zip(simulated.chunks(self.record).zip(wanted.chunks(self.record)));
-        records.filter(|(given, _)| !self.is_foldable() || self.evaluate(given).is_some()).find_map(|(given, (simulated, wanted))| {
-            let is_nan = |part: &Part, record: &[u8]| part.ty.format().is_some_and(|format| format.to_f64(part.get(record)).is_nan());
-            let differs = |part: &&Part| part.get(simulated) != part.get(wanted) && !(is_nan(part, simulated) && is_nan(part, wanted));
-            let (part, fields) = (self.parts.iter().find(differs)?, self.variant.op.fields);
-            let operands = self.parts.iter().filter(|part| fields[part.field].is_operand()).take(12);
-            let operands = Vec::from_iter(operands.map(|part| format!("{} = {:#x}", fields[part.field].name, part.get(given)))).join(", ");
-            Some(format!("with {operands}, `{}` is {:#x} in the simulator and {:#x} by {other}", fields[part.field].name, part.get(simulated), part.get(wanted)))
-        })
+        records.filter(|(given, _)| !self.is_foldable() || self.evaluate(given).is_some()).find_map(
+            |(given, (simulated, wanted))| {
+                let is_nan = |part: &Part, record: &[u8]| {
+                    part.ty.format().is_some_and(|format| format.to_f64(part.get(record)).is_nan())
+                };
+                let differs = |part: &&Part| {
+                    part.get(simulated) != part.get(wanted) && !(is_nan(part, simulated) && is_nan(part, wanted))
+                };
+                let (part, fields) = (self.parts.iter().find(differs)?, self.variant.op.fields);
+                let operands = self.parts.iter().filter(|part| fields[part.field].is_operand()).take(12);
+                let operands = Vec::from_iter(
+                    operands.map(|part| format!("{} = {:#x}", fields[part.field].name, part.get(given))),
+                )
+                .join(", ");
+                Some(format!(
+                    "with {operands}, `{}` is {:#x} in the simulator and {:#x} by {other}",
+                    fields[part.field].name,
+                    part.get(simulated),
+                    part.get(wanted)
+                ))
+            },
+        )
     }
 }
 
@@ -159,13 +198,16 @@ impl Part {
 /// `places` has the offset of each value, and whether it is an operand's.
 fn write(name: &str, variant: &Variant, plan: &Plan, places: &[(bool, usize)], record: usize) -> Kernel {
     let mut writer = Writer::without_inputs(variant, plan);
-    let [thread, block] = ["tid", "ctaid"].map(|register| writer.define(&format!("nvvm.read.ptx.sreg.{register}.x : i32")));
+    let [thread, block] =
+        ["tid", "ctaid"].map(|register| writer.define(&format!("nvvm.read.ptx.sreg.{register}.x : i32")));
     let step = |writer: &mut Writer, base: &str, index: &str, bytes: usize, space: u8| {
         writer.define(&format!("llvm.getelementptr {base}[{index}] : (!llvm.ptr<{space}>, i32) -> !llvm.ptr<{space}>, !llvm.array<{bytes} x i8>"))
     };
     let own = step(&mut writer, "%io", &block, THREADS * record, 1);
     let own = step(&mut writer, &own, &thread, record, 1);
-    let at = |writer: &mut Writer, offset: usize| writer.define(&format!("llvm.getelementptr {own}[{offset}] : (!llvm.ptr<1>) -> !llvm.ptr<1>, i8"));
+    let at = |writer: &mut Writer, offset: usize| {
+        writer.define(&format!("llvm.getelementptr {own}[{offset}] : (!llvm.ptr<1>) -> !llvm.ptr<1>, i8"))
+    };
     let copy = |writer: &mut Writer, (from, space): (&str, u8), to: &str| {
         let cell = writer.define(&format!("llvm.load {from} : !llvm.ptr<{space}> -> {CELL_TYPE}"));
         writer.line(&format!("llvm.store {cell}, {to} : {CELL_TYPE}, !llvm.ptr<{}>", 4 - space));
@@ -188,7 +230,8 @@ fn write(name: &str, variant: &Variant, plan: &Plan, places: &[(bool, usize)], r
         };
         writer.push_input(input);
     }
-    for ((result, ty), (_, offset)) in writer.op().into_iter().zip(places.iter().filter(|(is_operand, _)| !is_operand)) {
+    for ((result, ty), (_, offset)) in writer.op().into_iter().zip(places.iter().filter(|(is_operand, _)| !is_operand))
+    {
         let place = at(&mut writer, *offset);
         writer.line(&format!("llvm.store {result}, {place} : {ty}, !llvm.ptr<1>"));
     }

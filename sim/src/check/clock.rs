@@ -67,17 +67,23 @@ impl Clock {
     /// The lanes of an agent whose accesses up to this time are known.
     #[inline]
     pub fn lanes_known(&self, agent: Agent, time: u32) -> LaneSet {
-        let node = self.0.as_deref().and_then(|root| digits(agent.block).try_fold(root, |node, digit| node.children[digit].0.as_deref()));
+        let node = self
+            .0
+            .as_deref()
+            .and_then(|root| digits(agent.block).try_fold(root, |node, digit| node.children[digit].0.as_deref()));
         match node.and_then(|node| node.times.get(agent.slot as usize)) {
             Some(Times(all, _)) if *all >= time => LaneSet::MAX,
-            Some(Times(_, Some(each))) => each.iter().enumerate().fold(0, |set, (lane, own)| set | LaneSet::from(*own >= time) << lane),
+            Some(Times(_, Some(each))) => {
+                each.iter().enumerate().fold(0, |set, (lane, own)| set | LaneSet::from(*own >= time) << lane)
+            }
             _ => 0,
         }
     }
 
     pub fn raise(&mut self, agent: Agent, set: LaneSet, time: u32) {
         let root = Rc::make_mut(self.0.get_or_insert_default());
-        let node = digits(agent.block).fold(root, |node, digit| Rc::make_mut(node.children[digit].0.get_or_insert_default()));
+        let node =
+            digits(agent.block).fold(root, |node, digit| Rc::make_mut(node.children[digit].0.get_or_insert_default()));
         let (all, slot) = (Rc::make_mut(&mut node.times), agent.slot as usize);
         all.resize(all.len().max(slot + 1), Times::default());
         if set == LaneSet::MAX {
@@ -120,5 +126,6 @@ impl Clock {
 }
 
 fn covers(own: &Rc<Vec<Times>>, others: &Rc<Vec<Times>>) -> bool {
-    Rc::ptr_eq(own, others) || (own.len() >= others.len() && own.iter().zip(&**others).all(|(own, others)| own.covers(others)))
+    Rc::ptr_eq(own, others)
+        || (own.len() >= others.len() && own.iter().zip(&**others).all(|(own, others)| own.covers(others)))
 }

@@ -124,7 +124,8 @@ impl Entry {
     /// A byte among `bytes` at which this access is not known to come before `later`, with a lane of each.
     #[inline]
     fn unordered(&self, later: &Self, mut bytes: u64, clock: &Clock, leads: bool) -> Option<(u32, [usize; 2])> {
-        let is_lane_for_lane = self.each > 0 && (self.each, self.start, self.lanes) == (later.each, later.start, later.lanes);
+        let is_lane_for_lane =
+            self.each > 0 && (self.each, self.start, self.lanes) == (later.each, later.start, later.lanes);
         if leads && (is_lane_for_lane || self.access.is_collective || later.access.is_collective) {
             return None;
         }
@@ -137,7 +138,9 @@ impl Entry {
             let (earlier, new) = (self.lanes_at(byte), later.lanes_at(byte));
             let own = if leads && new.is_power_of_two() { new } else { 0 };
             // Of lanes that wrote one value together, a reader needs only one.
-            let has_seen_one = self.access.is_write && !later.access.is_write && (earlier & known != 0 || (leads && new & !earlier == 0));
+            let has_seen_one = self.access.is_write
+                && !later.access.is_write
+                && (earlier & known != 0 || (leads && new & !earlier == 0));
             let missing = earlier & !known & !own;
             if missing != 0 && !has_seen_one {
                 let lane = lanes::first(missing);
@@ -152,7 +155,9 @@ impl Entry {
 
 fn record(list: &mut SmallVec<[Entry; 1]>, new: Entry, most: usize) {
     match list.last_mut() {
-        Some(last) if last.access == new.access && (last.lanes, last.each, last.start) == (new.lanes, new.each, new.start) => {
+        Some(last)
+            if last.access == new.access && (last.lanes, last.each, last.start) == (new.lanes, new.each, new.start) =>
+        {
             last.bytes |= new.bytes;
             last.is_twin |= new.is_twin;
         }
@@ -203,9 +208,12 @@ impl Shadow {
                 }
             } else if let Some(found) = unordered(&earlier, &new, new.bytes) {
                 if !access.is_write {
-                    let seen_twins = line.writes.iter().filter(|other| other.is_twin && unordered(other, &new, new.bytes).is_none());
+                    let seen_twins =
+                        line.writes.iter().filter(|other| other.is_twin && unordered(other, &new, new.bytes).is_none());
                     let unseen = new.bytes & !seen_twins.fold(0, |bytes, other| bytes | other.bytes);
-                    unordered(&earlier, &new, unseen).into_iter().for_each(|found| conflict(Problem::Race, &earlier, found));
+                    unordered(&earlier, &new, unseen)
+                        .into_iter()
+                        .for_each(|found| conflict(Problem::Race, &earlier, found));
                 } else if let Some(found) = unordered(&earlier, &new, changed) {
                     conflict(Problem::Race, &earlier, found);
                 } else {

@@ -13,11 +13,15 @@ pub fn unknown_result(operation: Operation, values: [u64; 3], unknown: [u64; 3])
         Operation::Xor => x | y,
         Operation::Select if x & 1 == 0 => operation.apply([a, y, z]),
         Operation::Select => y | z | (b ^ c),
-        Operation::ShiftLeft(_) | Operation::ShiftRight | Operation::ShiftRightSigned(_) if y == 0 => operation.apply([x, b, b]),
+        Operation::ShiftLeft(_) | Operation::ShiftRight | Operation::ShiftRightSigned(_) if y == 0 => {
+            operation.apply([x, b, b])
+        }
         Operation::Multiply(_) if a | x == 0 || b | y == 0 => 0,
         _ if x | y | z == 0 => 0,
         // A carry goes only upwards.
-        Operation::Add(bits) | Operation::Subtract(bits) | Operation::Multiply(bits) => ((x | y) | (x | y).wrapping_neg()) & mask(bits),
+        Operation::Add(bits) | Operation::Subtract(bits) | Operation::Multiply(bits) => {
+            ((x | y) | (x | y).wrapping_neg()) & mask(bits)
+        }
         Operation::Compare(..) => 1,
         _ => u64::MAX,
     }

@@ -66,15 +66,19 @@ fn labels<'t>(body: &[Statement<'t>], mut site: u64) -> Parsed<'t, Vec<FxHashMap
 
 pub(super) fn decode<'t>(decoder: &mut Decoder<'t>, function: &'t Function<'t>) -> Parsed<'t, Routine> {
     let entry = decoder.code.instructions.len() as u32;
-    let routine = Routine { name: function.name.into(), registers: SINK_REGISTER + 1, frame_align: 16, ..Routine::default() };
+    let routine =
+        Routine { name: function.name.into(), registers: SINK_REGISTER + 1, frame_align: 16, ..Routine::default() };
     let mut body = Body { decoder, scopes: vec![FxHashMap::default()], routine, temporaries: 0 };
     if function.is_kernel && entry == 0 {
         function.parameters.iter().try_for_each(|parameter| body.kernel_parameter(parameter))?;
     } else {
         let mut declared = |all: &[Variable<'t>]| {
-            all.iter().map(|one| body.declare(one.clone()).and_then(|()| body.passed(one.name))).collect::<Parsed<Vec<_>>>()
+            all.iter()
+                .map(|one| body.declare(one.clone()).and_then(|()| body.passed(one.name)))
+                .collect::<Parsed<Vec<_>>>()
         };
-        (body.routine.parameters, body.routine.results) = (declared(&function.parameters)?.concat(), declared(&function.results)?.concat());
+        (body.routine.parameters, body.routine.results) =
+            (declared(&function.parameters)?.concat(), declared(&function.results)?.concat());
     }
     if let Some(last) = function.body.last() {
         let source = body.statements(&function.body, entry)?;
@@ -145,8 +149,10 @@ impl<'t> Body<'_, 't> {
         let parameters = &mut self.decoder.code.parameters;
         let start = parameters.last().map_or(0, |last| last.place.end as u64).next_multiple_of(variable.align);
         let end = Some(start.saturating_add(variable.bytes())).filter(|end| *end <= LOCAL_START / 2);
-        let place = start as usize..end.ok_or_else(|| Syntax::new(variable.name, "a kernel's parameters may take 32 KiB"))? as usize;
-        let address = Address { window: Window::Param, base: None, offset: start, element: variable.bits.div_ceil(8).into() };
+        let place = start as usize
+            ..end.ok_or_else(|| Syntax::new(variable.name, "a kernel's parameters may take 32 KiB"))? as usize;
+        let address =
+            Address { window: Window::Param, base: None, offset: start, element: variable.bits.div_ceil(8).into() };
         parameters.push(Parameter { name: variable.name.into(), ty: variable.ty.into(), place: place.clone() });
         self.name(variable.name, Named::Own(address, place.len()));
         Ok(())
@@ -169,9 +175,13 @@ impl<'t> Body<'_, 't> {
             }
             "local" | "param" if routine.frame_bytes.saturating_add(variable.bytes()) <= MAX_STACK_BYTES => {
                 let offset = routine.frame_bytes.next_multiple_of(variable.align);
-                (routine.frame_bytes, routine.frame_align) = (offset + variable.bytes(), routine.frame_align.max(variable.align));
+                (routine.frame_bytes, routine.frame_align) =
+                    (offset + variable.bytes(), routine.frame_align.max(variable.align));
                 let element = bits.div_ceil(8).into();
-                Ok(Named::Own(Address { window: Window::Local, base: Some(FRAME_REGISTER), offset, element }, variable.bytes() as usize))
+                Ok(Named::Own(
+                    Address { window: Window::Local, base: Some(FRAME_REGISTER), offset, element },
+                    variable.bytes() as usize,
+                ))
             }
             "reg" => Err(Syntax::new(name, format!("a function may use {MAX_REGISTERS} registers"))),
             "local" | "param" => Err(Syntax::new(name, format!("a thread's stack has {} KiB", MAX_STACK_BYTES >> 10))),
@@ -187,7 +197,9 @@ impl<'t> Body<'_, 't> {
                 return Ok(Some(named.clone()));
             }
             let numbered = (stem..name.len()).take(20).find_map(|at| match scope.get(&name[..at])? {
-                Named::Numbered(all) if name[at..].parse().is_ok_and(|number: u64| Some(number) < all.numbered) => Some(all),
+                Named::Numbered(all) if name[at..].parse().is_ok_and(|number: u64| Some(number) < all.numbered) => {
+                    Some(all)
+                }
                 _ => None,
             });
             if let Some(all) = numbered {
@@ -202,9 +214,9 @@ impl<'t> Body<'_, 't> {
     /// A vector is passed element by element.
     pub fn passed(&mut self, name: &'t str) -> Parsed<'t, Vec<Passed>> {
         match self.find(name)? {
-            Some(Named::Register { first, bits: bits @ ..=64, vector }) => {
-                Ok((first..first + vector).map(|one| Passed::Value(Slot::Register(one), bits.div_ceil(8) as usize)).collect())
-            }
+            Some(Named::Register { first, bits: bits @ ..=64, vector }) => Ok((first..first + vector)
+                .map(|one| Passed::Value(Slot::Register(one), bits.div_ceil(8) as usize))
+                .collect()),
             Some(Named::Own(Address { base: Some(_), offset, .. }, bytes)) => Ok(vec![Passed::InFrame(offset, bytes)]),
             _ => Err(Syntax::new(name, format!("a call cannot pass `{name:.60}`; use a `.param` variable"))),
         }

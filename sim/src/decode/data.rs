@@ -2,7 +2,9 @@
 
 use super::{
     Decoder,
-    code::{DYNAMIC_REGISTER, FUNCTIONS_START, MAX_GLOBAL_BYTES, MAX_GLOBALS, SHARED_REGISTER, SHARED_START, global_address},
+    code::{
+        DYNAMIC_REGISTER, FUNCTIONS_START, MAX_GLOBAL_BYTES, MAX_GLOBALS, SHARED_REGISTER, SHARED_START, global_address,
+    },
 };
 use nvvm_model::{
     assembly::{Function, Literal, Parsed, Syntax, Tree, Variable, split_identifier},
@@ -66,7 +68,9 @@ impl<'t> Decoder<'t> {
         let fail = |problem: &str| Err(Syntax::new(variable.name, format!("`{}` {problem}", variable.name)));
         let values = variable.initialiser.map(|text| initial_values(variable, text)).unwrap_or_default();
         let (element, code) = (u64::from(variable.bits.div_ceil(8)), &mut self.code);
-        let bytes = variable.bytes().max(values.iter().map(|(index, _)| (index + 1).saturating_mul(element)).max().unwrap_or(0));
+        let bytes = variable
+            .bytes()
+            .max(values.iter().map(|(index, _)| (index + 1).saturating_mul(element)).max().unwrap_or(0));
         let in_global = || code.globals.iter().map(|(_, bytes)| bytes.len() as u64).sum::<u64>();
         let (window, base, offset) = match variable.space {
             _ if depth > MAX_NESTING => return fail("ends too long a chain of initialisers"),
@@ -86,7 +90,9 @@ impl<'t> Decoder<'t> {
                 code.globals.push((variable.name.into(), vec![0; bytes as usize]));
                 (Window::Global, None, global_address(code.globals.len() - 1))
             }
-            "const" | "global" => return fail("does not fit: a module may have 1 MiB of constants and 1 GiB of globals"),
+            "const" | "global" => {
+                return fail("does not fit: a module may have 1 MiB of constants and 1 GiB of globals");
+            }
             space => return fail(&format!("cannot be in `.{space}` here")),
         };
         let (address, index) = (Address { window, base, offset, element }, code.globals.len().wrapping_sub(1));
@@ -99,7 +105,11 @@ impl<'t> Decoder<'t> {
                 Window::Constant => &mut self.code.constant_bytes[offset as usize..],
                 _ => return fail("cannot have an initialiser"),
             };
-            bytes[(at * element) as usize..].iter_mut().take(element as usize).zip(value).for_each(|(to, byte)| *to = byte);
+            bytes[(at * element) as usize..]
+                .iter_mut()
+                .take(element as usize)
+                .zip(value)
+                .for_each(|(to, byte)| *to = byte);
         }
         Ok(address)
     }

@@ -6,7 +6,7 @@ use nvvm_model::{
     assembly::{Parsed, Syntax, Tree, statement::split_name},
     does::{Constant, Program, Slot, Step, Type},
     op::Variant,
-    recognise::{Tied, Given},
+    recognise::{Given, Tied},
     specialise::{Failure, Ports, specialise},
 };
 use rustc_hash::FxHashMap;
@@ -31,7 +31,9 @@ pub(super) struct Templates {
 }
 
 fn mapped<T, U>(trees: &[Tree<T>], map: impl Fn(&T) -> U) -> Vec<Tree<U>> {
-    let one = |tree: &Tree<T>| tree.try_map(&mut |leaf| Ok::<_, Infallible>(map(leaf))).unwrap_or_else(|never| match never {});
+    let one = |tree: &Tree<T>| {
+        tree.try_map(&mut |leaf| Ok::<_, Infallible>(map(leaf))).unwrap_or_else(|never| match never {})
+    };
     trees.iter().map(one).collect()
 }
 
@@ -48,7 +50,10 @@ fn unbound<'t>(registry: &Registry, text: &'t str, name: &str) -> Syntax<'t> {
         Some(variant) if variant.op.does.is_none() => "cannot be simulated: its definition has no `does`",
         Some(_) => "does not take these operands",
     };
-    Syntax::new(text, format!("`{:.120}` {problem}", if name.is_empty() { text.escape_debug().to_string() } else { name.into() }))
+    Syntax::new(
+        text,
+        format!("`{:.120}` {problem}", if name.is_empty() { text.escape_debug().to_string() } else { name.into() }),
+    )
 }
 
 impl<'t> Body<'_, 't> {
@@ -70,7 +75,9 @@ impl<'t> Body<'_, 't> {
     pub(super) fn read_special(&mut self, variant: &Variant, name: &'t str) -> Parsed<'t, Operand> {
         let ports = Ports { finds_undefined: false, ..Ports::of(variant) };
         let program = specialise(variant, &ports).map_err(|failure| refusal(name, name, &failure))?;
-        let [bits] = ports.widths.concat()[..] else { return Err(Syntax::new(name, format!("`{name}` is not one value"))) };
+        let [bits] = ports.widths.concat()[..] else {
+            return Err(Syntax::new(name, format!("`{name}` is not one value")));
+        };
         let (to, constants) = (self.temporary(), self.constants(&program));
         self.append(&program, &constants, &[to]);
         // Old code reads these in 16 bits, and an instruction may extend them.
@@ -88,8 +95,11 @@ impl<'t> Body<'_, 't> {
             return Ok(template.clone());
         }
         let (name, registry) = (&exact.0, self.decoder.registry);
-        let bound = registry.bind(name, &mapped(operands, |operand| operand.given())).ok_or_else(|| unbound(registry, text, name))?;
-        let template = Rc::new(self.specialised(text, name, &bound, &Vec::from_iter(operands.iter().flat_map(Tree::leaves)))?);
+        let bound = registry
+            .bind(name, &mapped(operands, |operand| operand.given()))
+            .ok_or_else(|| unbound(registry, text, name))?;
+        let template =
+            Rc::new(self.specialised(text, name, &bound, &Vec::from_iter(operands.iter().flat_map(Tree::leaves)))?);
         self.decoder.templates.known.insert(loose, (!bound.depends_on_integers).then(|| template.clone()));
         self.decoder.templates.exact.insert(exact, template.clone());
         Ok(template)
@@ -98,16 +108,19 @@ impl<'t> Body<'_, 't> {
     fn specialised(&mut self, text: &'t str, name: &str, bound: &Tied, operands: &[&Operand]) -> Parsed<'t, Template> {
         // A result in a register that is wider than the instruction's type is extended as that type says.
         let first_type = name.split('.').skip(1).filter(|part| !part.starts_with('v')).find_map(Type::named);
-        let mut ports = Ports { signed_share: first_type.filter(|ty| ty.is_signed()).map(Type::bits), ..Ports::default() };
+        let mut ports =
+            Ports { signed_share: first_type.filter(|ty| ty.is_signed()).map(Type::bits), ..Ports::default() };
         let mut leaves = Vec::new();
         for (index, ((field, value), own)) in bound.variant.fields().zip(&bound.leaves).enumerate() {
-            let share = value.types().iter().map(|ty| ty.bits()).sum::<u32>().checked_div(own.len() as u32).unwrap_or(0);
+            let share =
+                value.types().iter().map(|ty| ty.bits()).sum::<u32>().checked_div(own.len() as u32).unwrap_or(0);
             let (ty, mut widths) = (Ports::element(&bound.variant, index).unwrap_or(Type::U64), Vec::new());
             for leaf in own.clone() {
                 let width = operands[leaf].width().unwrap_or(share);
                 let is_narrow = width < share && !matches!(ty, Type::Pointer(_));
                 if is_narrow || (width > 64) != (share > 64) {
-                    let message = format!("`{name}` needs {share} bits for its `{}`, and the register has {width}", field.name);
+                    let message =
+                        format!("`{name}` needs {share} bits for its `{}`, and the register has {width}", field.name);
                     return Err(Syntax::new(text, message));
                 }
                 widths.extend(std::iter::repeat_n(width.min(64), share.div_ceil(64) as usize));

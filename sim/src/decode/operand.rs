@@ -54,7 +54,9 @@ impl<'t> Body<'_, 't> {
     pub(super) fn tree(&mut self, tree: &Tree<&'t str>) -> Parsed<'t, Tree<Operand>> {
         match tree {
             Tree::Leaf(text) => self.operand(text),
-            Tree::Group(group, parts) => Ok(Tree::Group(*group, parts.iter().map(|part| self.tree(part)).collect::<Parsed<_>>()?)),
+            Tree::Group(group, parts) => {
+                Ok(Tree::Group(*group, parts.iter().map(|part| self.tree(part)).collect::<Parsed<_>>()?))
+            }
         }
     }
 
@@ -76,7 +78,10 @@ impl<'t> Body<'_, 't> {
         let (component, rest) = rest.strip_prefix('.').map_or(("", rest), split_identifier);
         let step = |element: u64| match rest.trim().strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
             _ if rest.trim().is_empty() => Ok(0),
-            Some(index) => Literal::parse(index).and_then(Literal::integer).map(|index| (index as u64).wrapping_mul(element)).ok_or_else(fail),
+            Some(index) => Literal::parse(index)
+                .and_then(Literal::integer)
+                .map(|index| (index as u64).wrapping_mul(element))
+                .ok_or_else(fail),
             None if rest.trim_start().starts_with(['+', '-']) => {
                 Literal::parse(rest).and_then(Literal::integer).map(|step| step as u64).ok_or_else(fail)
             }
@@ -92,7 +97,9 @@ impl<'t> Body<'_, 't> {
                     (_, 0) if vector > 1 => Ok(Tree::Group(Group::Vector, (0..vector).map(register).collect())),
                     (_, 0) if negated.is_none() => Ok(register(0)),
                     (_, 0) if bits == 1 => Ok(Tree::Leaf(Operand::Value(self.sum(Slot::Register(first), 1, 1), 1))),
-                    (_, step) if negated.is_none() && bits <= 64 => Ok(Tree::Leaf(Operand::Value(self.sum(Slot::Register(first), step, bits), bits))),
+                    (_, step) if negated.is_none() && bits <= 64 => {
+                        Ok(Tree::Leaf(Operand::Value(self.sum(Slot::Register(first), step, bits), bits)))
+                    }
                     _ => Err(fail()),
                 };
             }
@@ -137,7 +144,8 @@ impl<'t> Body<'_, 't> {
             Some(literal) => Ok(vec![Passed::Value(self.decoder.constant(literal_bits(literal, Type::U64)), 8)]),
             None => self.passed(text),
         };
-        let list = inside.split(',').map(str::trim).filter(|text| !text.is_empty()).map(one).collect::<Parsed<Vec<_>>>()?;
+        let list =
+            inside.split(',').map(str::trim).filter(|text| !text.is_empty()).map(one).collect::<Parsed<Vec<_>>>()?;
         self.decoder.code.passed.push(list.concat());
         Ok(Operand::List(self.decoder.code.passed.len() as u64 - 1))
     }
@@ -158,7 +166,9 @@ impl<'t> Body<'_, 't> {
             Operand::Register(first, 128) => [first, first + 1].map(Slot::Register),
             Operand::Register(first, _) | Operand::Part(first, _) => [Slot::Register(first); 2],
             // Where an instruction takes a generic address, a variable stands for its own.
-            Operand::Variable(slot, window) if ty == Type::Pointer(Window::Generic) => [self.sum(slot, window.start(), 64); 2],
+            Operand::Variable(slot, window) if ty == Type::Pointer(Window::Generic) => {
+                [self.sum(slot, window.start(), 64); 2]
+            }
             Operand::Value(slot, _) | Operand::Variable(slot, _) => [slot; 2],
             Operand::Sink => [Slot::Register(SINK_REGISTER); 2],
             Operand::List(number) => [self.decoder.constant(number); 2],

@@ -6,12 +6,15 @@ use nvvm_model::does::{Action, Slot, Step};
 /// The places that an instruction may jump to, and whether it may go on to the next.
 fn ways_on(code: &Code, site: usize) -> (Vec<u32>, bool) {
     let instruction = &code.instructions[site];
-    let known = |slot: Slot| if let Slot::Constant(index) = slot { Some(code.constants[index as usize][0]) } else { None };
+    let known =
+        |slot: Slot| if let Slot::Constant(index) = slot { Some(code.constants[index as usize][0]) } else { None };
     let steps = &code.steps[instruction.steps.start as usize..instruction.steps.end as usize];
     let Some(Step::Act { action, guard, .. }) = steps.last() else { return (Vec::new(), true) };
     let targets = match **action {
         Action::Jump { label } => Vec::from_iter(known(label.0).map(|site| site as u32)),
-        Action::JumpAmong { labels, .. } => known(labels.0).and_then(|list| code.label_lists.get(list as usize)).cloned().unwrap_or_default(),
+        Action::JumpAmong { labels, .. } => {
+            known(labels.0).and_then(|list| code.label_lists.get(list as usize)).cloned().unwrap_or_default()
+        }
         Action::Leave {} | Action::Exit {} | Action::Trap {} => Vec::new(),
         _ => return (Vec::new(), true),
     };

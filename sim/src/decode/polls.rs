@@ -26,7 +26,8 @@ pub(super) fn mark_data_loads(code: &mut Code) {
     }
     let (mut inputs, mut writers, mut deciding) = (Vec::new(), FxHashMap::<Slot, Vec<usize>>::default(), Vec::new());
     for (site, instruction) in code.instructions.iter_mut().enumerate() {
-        let (steps, mut own) = (&mut code.steps[instruction.steps.start as usize..instruction.steps.end as usize], Vec::new());
+        let (steps, mut own) =
+            (&mut code.steps[instruction.steps.start as usize..instruction.steps.end as usize], Vec::new());
         for step in &mut *steps {
             step.each_input(&mut |slot| own.extend(matches!(slot, Slot::Register(_)).then_some(*slot)));
             if let Step::Compute { to: to @ Slot::Register(_), .. } = step {

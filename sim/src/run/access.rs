@@ -20,11 +20,22 @@ pub(super) fn spread(bytes: u64) -> u64 {
 /// Splits an access into runs that each lie in one line: lanes in a row that take its bytes one after another, or
 /// that all take the same. Gives each with its area, its line, and the bytes that its `changing` lanes touch.
 #[inline(always)]
-fn runs(at: &Located, mut set: LaneSet, size: usize, access: Access, changing: LaneSet) -> impl Iterator<Item = (Area, usize, Entry, u64)> {
+fn runs(
+    at: &Located,
+    mut set: LaneSet,
+    size: usize,
+    access: Access,
+    changing: LaneSet,
+) -> impl Iterator<Item = (Area, usize, Entry, u64)> {
     std::iter::from_fn(move || {
         let first = (set != 0).then(|| lanes::first(set))?;
         let (area, offset) = (at.areas[first], at.offsets[first]);
-        let follows = |lane: usize, wanted: usize| lane < LANES && set >> lane & 1 != 0 && at.offsets[lane] == wanted && (at.is_together || at.areas[lane] == area);
+        let follows = |lane: usize, wanted: usize| {
+            lane < LANES
+                && set >> lane & 1 != 0
+                && at.offsets[lane] == wanted
+                && (at.is_together || at.areas[lane] == area)
+        };
         let (own, start) = (mask(size as u32), offset % LINE);
         let (mut count, mut changed) = (1, if changing >> first & 1 != 0 { own } else { 0 });
         while follows(first + count, offset) && changing >> (first + count) & 1 == 0 {
@@ -37,7 +48,14 @@ fn runs(at: &Located, mut set: LaneSet, size: usize, access: Access, changing: L
         }
         let (lanes, each) = ((mask(count as u32) as u32) << first, if length > size { size as u8 } else { 0 });
         set &= !lanes;
-        let entry = Entry { bytes: mask(length as u32) << start, access, lanes, each, start: if each > 0 { start as u8 } else { 0 }, is_twin: false };
+        let entry = Entry {
+            bytes: mask(length as u32) << start,
+            access,
+            lanes,
+            each,
+            start: if each > 0 { start as u8 } else { 0 },
+            is_twin: false,
+        };
         Some((area, offset / LINE, entry, changed << start))
     })
 }
@@ -86,7 +104,11 @@ impl Turn<'_, '_> {
     fn follow_values(&mut self, pointer: Pointer, ty: Type, count: usize) -> Flow<(Located, usize)> {
         let size = ty.bits() as usize / 8;
         if !(size * count).is_power_of_two() || size * count > MAX_BYTES {
-            return Err(self.world.machine.give_up(self.path.site, format!("no access moves {count} of `{ty}`"), "mend its `does`"));
+            return Err(self.world.machine.give_up(
+                self.path.site,
+                format!("no access moves {count} of `{ty}`"),
+                "mend its `does`",
+            ));
         }
         Ok((self.follow_pointers(pointer, size * count)?, size))
     }
@@ -98,9 +120,14 @@ impl Turn<'_, '_> {
             let mut values = [0; LANES];
             if at.is_together && self.lanes == LaneSet::MAX {
                 let region = self.world.region(at.areas[0]);
-                values.iter_mut().zip(&at.offsets).for_each(|(value, offset)| *value = region.read(offset + index * size, size));
+                values
+                    .iter_mut()
+                    .zip(&at.offsets)
+                    .for_each(|(value, offset)| *value = region.read(offset + index * size, size));
             } else {
-                lanes::each(self.lanes).for_each(|lane| values[lane] = self.world.region(at.areas[lane]).read(at.offsets[lane] + index * size, size));
+                lanes::each(self.lanes).for_each(|lane| {
+                    values[lane] = self.world.region(at.areas[lane]).read(at.offsets[lane] + index * size, size)
+                });
             }
             *self.output(to + index as u32) = values;
         }
@@ -154,11 +181,15 @@ impl Turn<'_, '_> {
 
     pub(super) fn begin_atomic(&mut self, pointer: Pointer, ty: Type, count: u32, to: u32) -> Flow {
         let (at, size) = self.follow_values(pointer, ty, count as usize)?;
-        let is_repeated = |lane: usize| lanes::each(self.lanes & mask(lane as u32) as u32).any(|other| at.offsets[other] == at.offsets[lane]);
+        let is_repeated = |lane: usize| {
+            lanes::each(self.lanes & mask(lane as u32) as u32).any(|other| at.offsets[other] == at.offsets[lane])
+        };
         let later = lanes::filter(self.lanes, is_repeated);
         (self.again, self.enabled, self.lanes) = (self.again | later, self.enabled & !later, self.lanes & !later);
         self.fetch(&at, size, count, to);
-        if lanes::each(self.lanes).any(|lane| self.world.region(at.areas[lane]).unwritten(at.offsets[lane], size * count as usize) != 0) {
+        if lanes::each(self.lanes)
+            .any(|lane| self.world.region(at.areas[lane]).unwritten(at.offsets[lane], size * count as usize) != 0)
+        {
             self.fetch_unknown(&at, size, count, to);
         }
         self.observe(&at);
@@ -168,17 +199,27 @@ impl Turn<'_, '_> {
     /// Writes each lane's values, and gives the lanes that changed something.
     #[inline]
     pub(super) fn put(&mut self, at: &Located, size: usize, data: &Data) -> Flow<LaneSet> {
-        if let Some(lane) = lanes::each(self.lanes).find(|lane| matches!(at.areas[*lane], Area::Constant | Area::Parameters)) {
+        if let Some(lane) =
+            lanes::each(self.lanes).find(|lane| matches!(at.areas[*lane], Area::Constant | Area::Parameters))
+        {
             let (spot, message) = (self.spot(lane), format!("{} cannot be written", self.world.describe(at.at(lane))));
-            return Err(self.world.machine.stop(Kind::OutOfBounds, message, "copy it to the stack first", &[(spot, "writes it")]));
+            return Err(self.world.machine.stop(
+                Kind::OutOfBounds,
+                message,
+                "copy it to the stack first",
+                &[(spot, "writes it")],
+            ));
         }
         let mut changing = 0;
         for (index, slot) in data.slots.iter().enumerate() {
             let values = *self.value(*slot);
-            let write = |lane: usize| self.world.region(at.areas[lane]).write(at.offsets[lane] + index * size, size, values[lane]);
+            let write = |lane: usize| {
+                self.world.region(at.areas[lane]).write(at.offsets[lane] + index * size, size, values[lane])
+            };
             changing |= lanes::filter(self.lanes, write);
         }
-        self.world.machine.changes += u64::from(changing != 0 && !matches!(at.areas[lanes::first(changing)], Area::Local(_)));
+        self.world.machine.changes +=
+            u64::from(changing != 0 && !matches!(at.areas[lanes::first(changing)], Area::Local(_)));
         Ok(changing)
     }
 

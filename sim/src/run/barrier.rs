@@ -27,7 +27,9 @@ impl Turn<'_, '_> {
     fn settle_barrier(&mut self, id: usize) {
         let cluster = &mut *self.world.cluster;
         let block = &mut cluster.blocks[self.warp.rank as usize];
-        if let Some(round) = settle(&mut block.barriers[id], block.live_warps, &mut cluster.events).filter(|round| round.borrow().expected.is_none()) {
+        if let Some(round) = settle(&mut block.barriers[id], block.live_warps, &mut cluster.events)
+            .filter(|round| round.borrow().expected.is_none())
+        {
             round.borrow_mut().known.join(&block.departed);
         }
     }
@@ -50,7 +52,12 @@ impl Turn<'_, '_> {
             let counts = [expected, round.expected].map(|warps| 32 * warps.unwrap_or(all));
             let message = format!("barrier {id} is used for {} threads while it waits for {}", counts[0], counts[1]);
             let help = "give every thread of a barrier the same count, or use another barrier";
-            return Err(self.world.machine.stop(Kind::BarrierMisuse, message, help, &[(here, "arrives"), (first, "arrived first")]));
+            return Err(self.world.machine.stop(
+                Kind::BarrierMisuse,
+                message,
+                help,
+                &[(here, "arrives"), (first, "arrived first")],
+            ));
         }
         (round.expected, round.first, round.arrived) = (expected, round.first.or(Some(here)), round.arrived + 1);
         if id < NAMED_BARRIERS {
@@ -66,11 +73,23 @@ impl Turn<'_, '_> {
     /// Gives whether the barrier that the warp has arrived at is over. If not, the lanes wait.
     fn pass(&mut self, id: usize) -> bool {
         let is_over = self.warp.round.borrow().is_over;
-        if is_over { self.dismiss() } else { self.block_lanes(self.lanes, Wait::Barrier(id)) }
+        if is_over {
+            self.dismiss()
+        } else {
+            self.block_lanes(self.lanes, Wait::Barrier(id))
+        }
         is_over && self.lanes != 0
     }
 
-    pub(super) fn barrier(&mut self, id: In<32>, threads: Option<In<32>>, vote: In<1>, waits: bool, is_aligned: bool, to: u32) -> Flow {
+    pub(super) fn barrier(
+        &mut self,
+        id: In<32>,
+        threads: Option<In<32>>,
+        vote: In<1>,
+        waits: bool,
+        is_aligned: bool,
+        to: u32,
+    ) -> Flow {
         let (id, threads) = (self.uniform(id) as usize, threads.map(|threads| self.uniform(threads) as u32));
         if id >= NAMED_BARRIERS {
             return Err(self.misuse(format!("there is no barrier {id}"), "a block has the barriers 0 to 15"));
@@ -82,9 +101,15 @@ impl Turn<'_, '_> {
         self.meet(Purpose::Barrier as u32 + id as u32, &WHOLE_WARP, |turn, group| {
             let (here, sites) = (turn.here(), turn.warp.meeting.sites);
             if let Some(lane) = lanes::each(group).find(|lane| is_aligned && sites[*lane] != here.site) {
-                let spots = [(here, "arrives here"), (Spot { site: sites[lane], ..turn.spot(lane) }, "arrives here instead")];
+                let spots =
+                    [(here, "arrives here"), (Spot { site: sites[lane], ..turn.spot(lane) }, "arrives here instead")];
                 let help = "move the barrier out of the branch, so that all threads of the block reach it";
-                turn.world.machine.find_once(Kind::BarrierMisuse, "the lanes of one warp arrive at different barrier instructions", help, &spots);
+                turn.world.machine.find_once(
+                    Kind::BarrierMisuse,
+                    "the lanes of one warp arrive at different barrier instructions",
+                    help,
+                    &spots,
+                );
             }
             turn.arrive(id, threads.map(|threads| threads / 32), group)
         })?;
@@ -109,7 +134,10 @@ impl Turn<'_, '_> {
         self.meet(Purpose::ClusterArrival as u32, &WHOLE_WARP, |turn, group| {
             let round = turn.world.cluster.barrier.clone();
             if turn.warp.cluster_round.replace(round.clone()).is_some_and(|earlier| !earlier.borrow().is_over) {
-                return Err(turn.misuse("a warp arrives twice at the cluster's barrier", "wait for the barrier after each arrival"));
+                return Err(turn.misuse(
+                    "a warp arrives twice at the cluster's barrier",
+                    "wait for the barrier after each arrival",
+                ));
             }
             round.borrow_mut().arrived += 1;
             if order.releases() {
@@ -144,7 +172,8 @@ impl Turn<'_, '_> {
             let unfinished = self.warp.cluster_round.take().filter(|round| !round.borrow().is_over);
             unfinished.into_iter().for_each(|round| round.borrow_mut().arrived -= 1);
             let (registers, block) = (self.warp.registers.unwrap_or(0), self.block());
-            (block.departed, block.live_warps, block.spare_registers) = (departed, block.live_warps - 1, block.spare_registers + registers);
+            (block.departed, block.live_warps, block.spare_registers) =
+                (departed, block.live_warps - 1, block.spare_registers + registers);
             self.world.cluster.events += 1;
             (0..NAMED_BARRIERS).for_each(|id| self.settle_barrier(id));
             self.settle_cluster_barrier();
@@ -174,7 +203,10 @@ impl Turn<'_, '_> {
         // ptxas ignores the instruction in a kernel that does not fix its registers.
         let Some(own) = self.warp.registers.filter(|_| self.converge()) else { return Ok(()) };
         if own != count && grows != (count > own) {
-            let message = format!("`setmaxnreg` cannot {} from {own} registers to {count}", if grows { "go up" } else { "go down" });
+            let message = format!(
+                "`setmaxnreg` cannot {} from {own} registers to {count}",
+                if grows { "go up" } else { "go down" }
+            );
             return Err(self.misuse(message, "use `.inc` to go up and `.dec` to go down"));
         }
         match (self.block().spare_registers + own).checked_sub(count) {

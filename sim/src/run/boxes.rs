@@ -7,8 +7,8 @@ use crate::{
     lanes,
     state::{Address, Area, Flow, line_masks},
 };
-use nvvm_model::launch::tensor_map::{Encoded, MAP_BYTES};
 use nvvm_model::does::{Action, Combine, In, MapField, Pointer, Queue, Window};
+use nvvm_model::launch::tensor_map::{Encoded, MAP_BYTES};
 use std::ops::Range;
 
 /// A box's place in shared memory is a multiple of this, and a swizzle permutes each such stretch.
@@ -37,10 +37,17 @@ impl Plan {
             _ => (4, 5),
         };
         let moved = |place: usize| place ^ ((start + place) / STRETCH % rows) << shift;
-        let mut out = Parcel { unwritten: parcel.unwritten.iter().map(|place| moved(*place)).collect(), ..Parcel::zeros(self.length) };
+        let mut out = Parcel {
+            unwritten: parcel.unwritten.iter().map(|place| moved(*place)).collect(),
+            ..Parcel::zeros(self.length)
+        };
         out.unwritten.sort_unstable();
         for (index, chunk) in parcel.bytes.chunks_exact(CHUNK).enumerate() {
-            out.bytes.get_mut(moved(index * CHUNK)..).and_then(|rest| rest.get_mut(..CHUNK)).into_iter().for_each(|to| to.copy_from_slice(chunk));
+            out.bytes
+                .get_mut(moved(index * CHUNK)..)
+                .and_then(|rest| rest.get_mut(..CHUNK))
+                .into_iter()
+                .for_each(|to| to.copy_from_slice(chunk));
         }
         out
     }
@@ -50,7 +57,10 @@ impl Plan {
         let mut parcel = Parcel::zeros(self.length);
         if let Some(format) = self.map.element().format().filter(|_| self.map.get(MapField::Fill, 0) != 0) {
             let size = format.bits() as usize / 8;
-            parcel.bytes.chunks_exact_mut(size).for_each(|element| element.copy_from_slice(&format.nan().to_le_bytes()[..size]));
+            parcel
+                .bytes
+                .chunks_exact_mut(size)
+                .for_each(|element| element.copy_from_slice(&format.nan().to_le_bytes()[..size]));
         }
         parcel
     }
@@ -60,7 +70,9 @@ impl Turn<'_, '_> {
     /// A map that the kernel wrote itself must have been fenced since.
     fn watch_map(&mut self, at: Address, lane: usize) {
         let (by, mut conflicts) = (self.accessor(Via::Queue(Queue::BulkReads), 1 << lane), Vec::new());
-        for (line, bytes) in line_masks(at.offset..at.offset + MAP_BYTES).filter(|_| self.world.checks()).collect::<Vec<_>>() {
+        for (line, bytes) in
+            line_masks(at.offset..at.offset + MAP_BYTES).filter(|_| self.world.checks()).collect::<Vec<_>>()
+        {
             let entry = Entry { bytes, access: by.access, lanes: by.lanes, each: 0, start: 0, is_twin: false };
             self.world.region(at.area).shadow.glance(line, entry, &by.known, &mut conflicts);
         }
@@ -68,7 +80,12 @@ impl Turn<'_, '_> {
             let (writer, first) = conflict.sides[0];
             let spots = [(self.spot(lane), "uses it"), (self.world.spot_of(&writer, first), "writes it")];
             let help = "run `fence.proxy.tensormap::generic.acquire` on the map before the copy";
-            self.world.machine.find_once(Kind::MissingProxyFence, "a copy uses a tensor map that no fence has followed", help, &spots);
+            self.world.machine.find_once(
+                Kind::MissingProxyFence,
+                "a copy uses a tensor map that no fence has followed",
+                help,
+                &spots,
+            );
         }
         self.world.report_all(at.area, &mut conflicts);
     }
@@ -81,9 +98,21 @@ impl Turn<'_, '_> {
         let (spot, machine) = (self.spot(lane), &mut *self.world.machine);
         if let Some(rule) = map.fault() {
             let help = "pass a map from the launch, or set all of its fields before publishing it";
-            return Err(machine.stop(Kind::OutOfBounds, format!("the tensor map is not valid: {rule}"), help, &[(spot, "uses it")]));
-        } else if map.get(MapField::Interleave, 0) != 0 || map.get(MapField::Swizzle, 0) > 3 || map.get(MapField::Atomicity, 0) == 2 {
-            return Err(machine.give_up(spot.site, "this tensor map cannot be simulated", "use no interleaving, 96-byte swizzle or 8-byte flip"));
+            return Err(machine.stop(
+                Kind::OutOfBounds,
+                format!("the tensor map is not valid: {rule}"),
+                help,
+                &[(spot, "uses it")],
+            ));
+        } else if map.get(MapField::Interleave, 0) != 0
+            || map.get(MapField::Swizzle, 0) > 3
+            || map.get(MapField::Atomicity, 0) == 2
+        {
+            return Err(machine.give_up(
+                spot.site,
+                "this tensor map cannot be simulated",
+                "use no interleaving, 96-byte swizzle or 8-byte flip",
+            ));
         }
         Ok(map)
     }
@@ -91,15 +120,26 @@ impl Turn<'_, '_> {
     /// With `by_rows`, the coordinates are a column and four rows.
     fn plan(&mut self, map: Pointer, coordinates: &[In<32>], by_rows: bool, lane: usize) -> Flow<Plan> {
         let (map, spot) = (self.read_map(map, lane)?, self.spot(lane));
-        let origin = Vec::from_iter(coordinates.iter().map(|coordinate| i64::from(self.input(*coordinate)[lane] as i32)));
+        let origin =
+            Vec::from_iter(coordinates.iter().map(|coordinate| i64::from(self.input(*coordinate)[lane] as i32)));
         let (unit, rank) = (map.unit(), if by_rows { 2 } else { origin.len() });
         if rank != map.rank() {
             let message = format!("a copy with {rank} dimensions uses a tensor map with {}", map.rank());
-            return Err(self.world.machine.stop(Kind::OutOfBounds, message, "give the two the same rank", &[(spot, "starts it")]));
+            return Err(self.world.machine.stop(
+                Kind::OutOfBounds,
+                message,
+                "give the two the same rank",
+                &[(spot, "starts it")],
+            ));
         }
         let first = origin[0].div_euclid(unit.elements as i64);
         if first * unit.shared as i64 % CHUNK as i64 != 0 {
-            return Err(self.world.misaligned(spot, "the box's offset in its row", (first * unit.shared as i64) as u64, CHUNK));
+            return Err(self.world.misaligned(
+                spot,
+                "the box's offset in its row",
+                (first * unit.shared as i64) as u64,
+                CHUNK,
+            ));
         }
         let (width, pitch) = (map.row_bytes() / unit.shared, map.row_bytes().max(map.swizzle()));
         let most_rows = self.block().shared.bytes.len() / pitch;
@@ -108,16 +148,27 @@ impl Turn<'_, '_> {
         for dimension in 1..rank {
             let (size, stride) = (map.get(MapField::Size, dimension) as i64, map.get(MapField::Stride, dimension - 1));
             let side = origin[dimension]..origin[dimension] + map.get(MapField::Box, dimension) as i64;
-            let indices = if by_rows { origin[1..].into() } else { Vec::from_iter(side.step_by(map.get(MapField::ElementStride, dimension).max(1) as usize)) };
-            let moved = |index: i64| rows.iter().map(move |row| row.filter(|_| (0..size).contains(&index)).map(|row| row.wrapping_add((index as u64).wrapping_mul(stride))));
+            let indices = if by_rows {
+                origin[1..].into()
+            } else {
+                Vec::from_iter(side.step_by(map.get(MapField::ElementStride, dimension).max(1) as usize))
+            };
+            let moved = |index: i64| {
+                rows.iter().map(move |row| {
+                    row.filter(|_| (0..size).contains(&index))
+                        .map(|row| row.wrapping_add((index as u64).wrapping_mul(stride)))
+                })
+            };
             rows = indices.into_iter().flat_map(moved).take(most_rows + 1).collect();
         }
-        let inside = first.max(0)..(first + width as i64).min(map.get(MapField::Size, 0).div_ceil(unit.elements) as i64);
+        let inside =
+            first.max(0)..(first + width as i64).min(map.get(MapField::Size, 0).div_ceil(unit.elements) as i64);
         let together = if unit.global == unit.shared { (inside.end - inside.start).max(1) as usize } else { 1 };
         let mut pieces = Vec::new();
         for (index, row) in rows.iter().enumerate().filter_map(|(index, row)| Some((index, (*row)?))) {
             for column in inside.clone().step_by(together) {
-                let address = map.get(MapField::Address, 0).wrapping_add(row).wrapping_add(column as u64 * unit.global as u64);
+                let address =
+                    map.get(MapField::Address, 0).wrapping_add(row).wrapping_add(column as u64 * unit.global as u64);
                 let (start, length) = (index * pitch + (column - first) as usize * unit.shared, together * unit.global);
                 pieces.push((start..start + length, self.locate(Window::Global, address, length, 1, lane)?));
             }
@@ -126,12 +177,15 @@ impl Turn<'_, '_> {
     }
 
     pub(super) fn load_box(&mut self, action: &Action) -> Flow {
-        let Action::LoadBox { to, map, ref coordinates, by_rows, barrier, blocks, is_paired } = *action else { return Ok(()) };
+        let Action::LoadBox { to, map, ref coordinates, by_rows, barrier, blocks, is_paired } = *action else {
+            return Ok(());
+        };
         let blocks = blocks.map(|blocks| self.input(blocks));
         let barrier = Pointer { window: if is_paired { Window::Cluster } else { barrier.window }, ..barrier };
         for lane in lanes::each(self.lanes) {
             let plan = self.plan(map, coordinates, by_rows, lane)?;
-            let (to, named) = (self.follow_pointer(to, plan.length, STRETCH, lane)?, self.follow_mbarrier(barrier, 1 << lane)?);
+            let (to, named) =
+                (self.follow_pointer(to, plan.length, STRETCH, lane)?, self.follow_mbarrier(barrier, 1 << lane)?);
             for (to, mut barrier) in self.destinations(to, named, blocks.map(|blocks| blocks[lane]))? {
                 // In each pair, the signal goes to the block that is even or odd like the one named.
                 if let (true, Area::Shared(own), Area::Shared(named)) = (is_paired, barrier.area, named.area) {
@@ -148,21 +202,35 @@ impl Turn<'_, '_> {
         Ok(())
     }
 
-    pub(super) fn store_box(&mut self, map: Pointer, from: Pointer, coordinates: &[In<32>], by_rows: bool, combine: Option<Combine>) -> Flow {
+    pub(super) fn store_box(
+        &mut self,
+        map: Pointer,
+        from: Pointer,
+        coordinates: &[In<32>],
+        by_rows: bool,
+        combine: Option<Combine>,
+    ) -> Flow {
         for lane in lanes::each(self.lanes) {
             let plan = self.plan(map, coordinates, by_rows, lane)?;
-            let (from, mut parcel) = (self.follow_pointer(from, plan.length, STRETCH, lane)?, Parcel::zeros(plan.length));
-            let [reader, writer] = [Queue::BulkReads, Queue::BulkWrites].map(|queue| self.accessor(Via::Queue(queue), 1 << lane));
+            let (from, mut parcel) =
+                (self.follow_pointer(from, plan.length, STRETCH, lane)?, Parcel::zeros(plan.length));
+            let [reader, writer] =
+                [Queue::BulkReads, Queue::BulkWrites].map(|queue| self.accessor(Via::Queue(queue), 1 << lane));
             self.world.read_range(&reader, from, &mut parcel, 0..plan.length);
-            let (parcel, combine) = (plan.swizzled(parcel, from.offset), combine.map(|combine| (combine, plan.map.element())));
+            let (parcel, combine) =
+                (plan.swizzled(parcel, from.offset), combine.map(|combine| (combine, plan.map.element())));
             plan.pieces.into_iter().for_each(|(part, to)| self.world.write_range(&writer, to, &parcel, part, combine));
         }
         Ok(())
     }
 
     pub(super) fn copy_map(&mut self, to: Pointer, from: Pointer) -> Flow {
-        let (lane, by, mut parcel) = (lanes::first(self.lanes), self.accessor(Via::Thread, self.lanes), Parcel::zeros(MAP_BYTES));
-        let (to, from) = (self.follow_pointer(to, MAP_BYTES, MAP_ALIGN, lane)?, self.follow_pointer(from, MAP_BYTES, MAP_ALIGN, lane)?);
+        let (lane, by, mut parcel) =
+            (lanes::first(self.lanes), self.accessor(Via::Thread, self.lanes), Parcel::zeros(MAP_BYTES));
+        let (to, from) = (
+            self.follow_pointer(to, MAP_BYTES, MAP_ALIGN, lane)?,
+            self.follow_pointer(from, MAP_BYTES, MAP_ALIGN, lane)?,
+        );
         self.world.read_range(&by, from, &mut parcel, 0..MAP_BYTES);
         // The fields that a map does not use may stay unwritten.
         parcel.unwritten.clear();
@@ -173,7 +241,8 @@ impl Turn<'_, '_> {
     pub(super) fn set_map_field(&mut self, map: Pointer, field: MapField, dimension: u32, value: In<64>) -> Flow {
         let ((start, length), values) = (Encoded::place(field, dimension.min(4) as usize), self.input(value));
         for lane in lanes::each(self.lanes) {
-            let (at, by) = (self.follow_pointer(map, MAP_BYTES, MAP_ALIGN, lane)?, self.accessor(Via::Thread, 1 << lane));
+            let (at, by) =
+                (self.follow_pointer(map, MAP_BYTES, MAP_ALIGN, lane)?, self.accessor(Via::Thread, 1 << lane));
             let parcel = Parcel { bytes: values[lane].to_le_bytes().into(), unwritten: Vec::new() };
             self.world.write_range(&by, at.plus(start), &parcel, 0..length, None);
         }

@@ -17,7 +17,13 @@ pub(super) const CHUNK: usize = 16;
 
 impl Turn<'_, '_> {
     /// Later, `copy` runs and the mbarrier is told that so many bytes have come.
-    pub(super) fn land_later(&mut self, lane: usize, barrier: Address, bytes: usize, copy: impl FnOnce(&mut World, &Accessor) + 'static) -> Flow {
+    pub(super) fn land_later(
+        &mut self,
+        lane: usize,
+        barrier: Address,
+        bytes: usize,
+        copy: impl FnOnce(&mut World, &Accessor) + 'static,
+    ) -> Flow {
         self.reach_mbarrier(barrier, 1 << lane)?;
         let (access, spot) = (self.access(Via::Landing, false), self.spot(lane));
         let (mut known, start) = (self.released(1 << lane), self.world.machine.report.steps);
@@ -25,19 +31,31 @@ impl Turn<'_, '_> {
             world.machine.trace(spot, start, true, || format!("a copy of {bytes} bytes"));
             let state = world.mbarrier(barrier, spot)?;
             state.landings += 1;
-            let (slot, time, rank) = (state.slot, state.landings, if let Area::Shared(rank) = barrier.area { rank } else { 0 });
+            let (slot, time, rank) =
+                (state.slot, state.landings, if let Area::Shared(rank) = barrier.area { rank } else { 0 });
             let agent = Agent { block: world.cluster.blocks[rank as usize].number, slot };
             copy(world, &Accessor { access: Access { agent, time, ..access }, lanes: 1 << lane, known: known.clone() });
             if world.checks() {
                 known.ordered.raise(agent, u32::MAX, time);
             }
-            world.update_mbarrier(barrier, &Update { bytes: -(bytes as i64), finished: Some(&known), ..Update::default() }, spot).map(drop)
+            world
+                .update_mbarrier(
+                    barrier,
+                    &Update { bytes: -(bytes as i64), finished: Some(&known), ..Update::default() },
+                    spot,
+                )
+                .map(drop)
         }));
         Ok(())
     }
 
     /// Each destination of a copy that may go to several blocks, with its mbarrier.
-    pub(super) fn destinations(&mut self, to: Address, barrier: Address, blocks: Option<u64>) -> Flow<Vec<(Address, Address)>> {
+    pub(super) fn destinations(
+        &mut self,
+        to: Address,
+        barrier: Address,
+        blocks: Option<u64>,
+    ) -> Flow<Vec<(Address, Address)>> {
         Ok(self.in_blocks(to, blocks)?.into_iter().zip(self.in_blocks(barrier, blocks)?).collect())
     }
 
@@ -48,7 +66,8 @@ impl Turn<'_, '_> {
         self.lanes = lanes::filter(all, |lane| valid[lane] >= bytes.into());
         let (whole, mut unwritten, mut changing) = (self.lanes, Vec::new(), 0);
         let source = (whole != 0).then(|| self.follow_pointers(from, size)).transpose()?;
-        let has_unwritten = source.as_ref().is_some_and(|source| self.world.checks() && self.watch(source, size, access, 0));
+        let has_unwritten =
+            source.as_ref().is_some_and(|source| self.world.checks() && self.watch(source, size, access, 0));
         for lane in lanes::each(all) {
             let (length, mut chunk) = (size.min(valid[lane] as usize), [0; CHUNK]);
             let start = match &source {
@@ -64,7 +83,8 @@ impl Turn<'_, '_> {
             if let Some(start) = start {
                 let region = self.world.region(start.area);
                 chunk[..length].copy_from_slice(&region.bytes[start.offset..][..length]);
-                unwritten.extend((has_unwritten || length < size).then(|| (lane, region.unwritten(start.offset, length))));
+                unwritten
+                    .extend((has_unwritten || length < size).then(|| (lane, region.unwritten(start.offset, length))));
             }
             let old = &mut self.world.region(target.areas[lane]).bytes[target.offsets[lane]..][..size];
             changing |= u32::from(*old != chunk[..size]) << lane;
@@ -83,7 +103,9 @@ impl Turn<'_, '_> {
     }
 
     pub(super) fn copy_bulk(&mut self, action: &Action) -> Flow {
-        let Action::CopyBulk { to, from, bytes, barrier, blocks, combine, ty, byte_mask } = *action else { return Ok(()) };
+        let Action::CopyBulk { to, from, bytes, barrier, blocks, combine, ty, byte_mask } = *action else {
+            return Ok(());
+        };
         let (sizes, blocks, combine) = (self.input(bytes), blocks.map(|blocks| self.input(blocks)), combine.zip(ty));
         let byte_masks = byte_mask.map(|mask| self.input(mask));
         for lane in lanes::each(self.lanes) {
@@ -93,9 +115,11 @@ impl Turn<'_, '_> {
             } else if size == 0 {
                 continue;
             }
-            let (to, from) = (self.follow_pointer(to, size, CHUNK, lane)?, self.follow_pointer(from, size, CHUNK, lane)?);
+            let (to, from) =
+                (self.follow_pointer(to, size, CHUNK, lane)?, self.follow_pointer(from, size, CHUNK, lane)?);
             let Some(barrier) = barrier else {
-                let [reader, writer] = [Queue::BulkReads, Queue::BulkWrites].map(|queue| self.accessor(Via::Queue(queue), 1 << lane));
+                let [reader, writer] =
+                    [Queue::BulkReads, Queue::BulkWrites].map(|queue| self.accessor(Via::Queue(queue), 1 << lane));
                 let mut parcel = Parcel::zeros(size);
                 self.world.read_range(&reader, from, &mut parcel, 0..size);
                 match byte_masks.map(|masks| masks[lane]) {
@@ -118,17 +142,32 @@ impl Turn<'_, '_> {
         Ok(())
     }
 
-    fn send(&mut self, lane: usize, (to, barrier): (Address, Address), bytes: Vec<u8>, combine: Option<(Combine, Type)>) -> Flow {
+    fn send(
+        &mut self,
+        lane: usize,
+        (to, barrier): (Address, Address),
+        bytes: Vec<u8>,
+        combine: Option<(Combine, Type)>,
+    ) -> Flow {
         let (size, parcel) = (bytes.len(), Parcel { bytes, unwritten: Vec::new() });
         self.land_later(lane, barrier, size, move |world, by| world.write_range(by, to, &parcel, 0..size, combine))
     }
 
-    pub(super) fn store_remote(&mut self, to: Pointer, data: &Data, barrier: Pointer, combine: Option<Combine>) -> Flow {
+    pub(super) fn store_remote(
+        &mut self,
+        to: Pointer,
+        data: &Data,
+        barrier: Pointer,
+        combine: Option<Combine>,
+    ) -> Flow {
         let each = data.ty.bits() as usize / 8;
         data.slots.iter().for_each(|slot| self.must_be_ready(*slot));
         for lane in lanes::each(self.lanes) {
-            let bytes = Vec::from_iter(data.slots.iter().flat_map(|slot| self.value(*slot)[lane].to_le_bytes().into_iter().take(each)));
-            let places = (self.follow_pointer(to, bytes.len(), bytes.len(), lane)?, self.follow_mbarrier(barrier, 1 << lane)?);
+            let bytes = Vec::from_iter(
+                data.slots.iter().flat_map(|slot| self.value(*slot)[lane].to_le_bytes().into_iter().take(each)),
+            );
+            let places =
+                (self.follow_pointer(to, bytes.len(), bytes.len(), lane)?, self.follow_mbarrier(barrier, 1 << lane)?);
             self.send(lane, places, bytes, combine.map(|combine| (combine, data.ty)))?;
         }
         Ok(())
@@ -137,7 +176,8 @@ impl Turn<'_, '_> {
     /// The response has the first block's index, and then whether there is one.
     pub(super) fn cancel_cluster(&mut self, response: Pointer, barrier: Pointer, tells_all: bool) -> Flow {
         for lane in lanes::each(self.lanes) {
-            let (response, barrier) = (self.follow_pointer(response, CHUNK, CHUNK, lane)?, self.follow_mbarrier(barrier, 1 << lane)?);
+            let (response, barrier) =
+                (self.follow_pointer(response, CHUNK, CHUNK, lane)?, self.follow_mbarrier(barrier, 1 << lane)?);
             let (machine, everyone) = (&mut *self.world.machine, (1 << self.world.cluster.blocks.len()) - 1);
             let is_cancelled = machine.next_cluster < machine.shape.clusters();
             let [x, y, z] = machine.shape.block_index(machine.next_cluster * machine.shape.blocks_in_cluster());

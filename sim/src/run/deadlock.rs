@@ -20,25 +20,42 @@ fn explain(world: &mut World, warp: &Warp, wait: Wait, spot: Spot) -> (String, &
             let round = warp.round.borrow();
             let name = wait.name();
             let (arrived, expected) = (32 * round.arrived, 32 * round.expected.unwrap_or(block.live_warps));
-            (format!("waits for {name}, where {arrived} of {expected} threads have arrived"), "give a barrier the number of threads that reach it")
+            (
+                format!("waits for {name}, where {arrived} of {expected} threads have arrived"),
+                "give a barrier the number of threads that reach it",
+            )
         }
         Wait::ClusterBarrier => {
-            let (arrived, live) = (world.cluster.barrier.borrow().arrived, world.cluster.blocks.iter().map(|block| block.live_warps).sum::<u32>());
-            (format!("waits for the cluster's barrier, where {arrived} of {live} warps have arrived"), "every thread of the cluster must arrive, and then wait")
+            let (arrived, live) = (
+                world.cluster.barrier.borrow().arrived,
+                world.cluster.blocks.iter().map(|block| block.live_warps).sum::<u32>(),
+            );
+            (
+                format!("waits for the cluster's barrier, where {arrived} of {live} warps have arrived"),
+                "every thread of the cluster must arrive, and then wait",
+            )
         }
         Wait::Mbarrier(at, parity) => {
             let place = world.describe(at);
             let state = world.mbarrier(at, spot).map(|barrier| {
-                format!("its phase {} lacks {} of {} arrivals and {} bytes", barrier.phase, barrier.pending, barrier.count, barrier.bytes)
+                format!(
+                    "its phase {} lacks {} of {} arrivals and {} bytes",
+                    barrier.phase, barrier.pending, barrier.count, barrier.bytes
+                )
             });
             (
                 format!("waits for parity {parity} of the mbarrier at {place}; {}", state.unwrap_or_default()),
                 "an mbarrier's count must be its arrivals in one phase, `expect_tx` the bytes that are copied, and the parity must flip each phase",
             )
         }
-        Wait::Memory(at) => (format!("waits for {} to change", world.describe(at)), "some thread that can run must write what it polls"),
+        Wait::Memory(at) => {
+            (format!("waits for {} to change", world.describe(at)), "some thread that can run must write what it polls")
+        }
         Wait::Registers(more) => (
-            format!("waits for {more} more registers for each thread, and the block has {} to spare", block.spare_registers),
+            format!(
+                "waits for {more} more registers for each thread, and the block has {} to spare",
+                block.spare_registers
+            ),
             "`setmaxnreg` can take only as many registers as other warps have released",
         ),
         Wait::Other(what) => (format!("waits for {what}"), "make sure that another thread ends the wait"),
@@ -52,8 +69,14 @@ pub(super) fn report(machine: &mut Machine, running: &mut [(Cluster, Vec<Warp>)]
     for (cluster, warps) in running {
         for (warp, path) in warps.iter().flat_map(|warp| warp.paths.iter().map(move |path| (warp, path))) {
             let (wait, site) = path.wait.unwrap_or((Wait::Other("its loop to end"), path.site));
-            let spot = Spot { site, block: cluster.blocks[warp.rank as usize].number, thread: warp.index * 32 + lanes::first(path.lanes) as u32 };
-            if let Some((_, _, threads, ..)) = waiting.iter_mut().find(|(known, first, ..)| *known == wait && first.site == site) {
+            let spot = Spot {
+                site,
+                block: cluster.blocks[warp.rank as usize].number,
+                thread: warp.index * 32 + lanes::first(path.lanes) as u32,
+            };
+            if let Some((_, _, threads, ..)) =
+                waiting.iter_mut().find(|(known, first, ..)| *known == wait && first.site == site)
+            {
                 *threads += path.lanes.count_ones();
             } else if waiting.len() < MOST_PLACES {
                 let (label, help) = explain(&mut World { machine, cluster }, warp, wait, spot);
@@ -62,8 +85,11 @@ pub(super) fn report(machine: &mut Machine, running: &mut [(Cluster, Vec<Warp>)]
         }
     }
     // Threads at a barrier are most often waiting for those that are stuck elsewhere.
-    waiting.sort_by_key(|(wait, ..)| (matches!(wait, Wait::Barrier(_) | Wait::ClusterBarrier), !matches!(wait, Wait::Registers(_) | Wait::Lanes(_))));
-    let labels = Vec::from_iter(waiting.iter().map(|(_, _, threads, label, _)| format!("{label} ({threads} threads wait so)")));
+    waiting.sort_by_key(|(wait, ..)| {
+        (matches!(wait, Wait::Barrier(_) | Wait::ClusterBarrier), !matches!(wait, Wait::Registers(_) | Wait::Lanes(_)))
+    });
+    let labels =
+        Vec::from_iter(waiting.iter().map(|(_, _, threads, label, _)| format!("{label} ({threads} threads wait so)")));
     let spots = Vec::from_iter(waiting.iter().zip(&labels).map(|((_, spot, ..), label)| (*spot, &label[..])));
     machine.stop(Kind::Deadlock, "no thread can go on", waiting.first().map_or("", |first| first.4), &spots)
 }

@@ -30,8 +30,13 @@ impl Turn<'_, '_> {
                 let (list, indices) = (self.uniform(labels), self.input(index));
                 let list = self.world.machine.code.label_lists.get(list as usize).map_or(&[][..], Vec::as_slice);
                 for (index, set) in lanes::groups(self.lanes, |lane| indices[lane]) {
-                    let (spot, message) = (self.spot(lanes::first(set)), format!("there is no label {index} in a list of {}", list.len()));
-                    let stop = || self.world.machine.stop(Kind::OutOfBounds, message, "test the index first", &[(spot, "jumps")]);
+                    let (spot, message) = (
+                        self.spot(lanes::first(set)),
+                        format!("there is no label {index} in a list of {}", list.len()),
+                    );
+                    let stop = || {
+                        self.world.machine.stop(Kind::OutOfBounds, message, "test the index first", &[(spot, "jumps")])
+                    };
                     let site = *list.get(index as usize).ok_or_else(stop)?;
                     self.jump(set, site.into())?;
                 }
@@ -41,7 +46,12 @@ impl Turn<'_, '_> {
             Action::Exit {} => self.exit()?,
             Action::Trap {} => {
                 let here = self.here();
-                return Err(self.world.machine.stop(Kind::Trap, "the kernel traps", "see what leads to this line", &[(here, "traps")]));
+                return Err(self.world.machine.stop(
+                    Kind::Trap,
+                    "the kernel traps",
+                    "see what leads to this line",
+                    &[(here, "traps")],
+                ));
             }
             Action::Pause {} => self.poll(self.path.wait.map_or(Wait::Other("time to pass"), |(wait, _)| wait)),
             Action::Hint {} | Action::KeepOrder {} => {}
@@ -72,23 +82,33 @@ impl Turn<'_, '_> {
             Action::Matching { mask, value } => self.matching(mask, value, to)?,
             Action::ReduceLanes { mask, ref value, combine } => self.reduce_lanes(mask, value, combine, to)?,
             Action::SyncLanes { mask } => self.sync_lanes(mask)?,
-            Action::Barrier { id, threads, vote, waits, is_aligned } => self.barrier(id, threads, vote, waits, is_aligned, to)?,
+            Action::Barrier { id, threads, vote, waits, is_aligned } => {
+                self.barrier(id, threads, vote, waits, is_aligned, to)?
+            }
             Action::ClusterArrive { order } => self.cluster_arrive(order)?,
             Action::ClusterWait {} => self.cluster_wait()?,
-            Action::CancelCluster { response, barrier, tells_all } => self.cancel_cluster(response, barrier, tells_all)?,
+            Action::CancelCluster { response, barrier, tells_all } => {
+                self.cancel_cluster(response, barrier, tells_all)?
+            }
 
             Action::MbarrierSet { at, count } => self.mbarrier_set(at, count)?,
-            Action::MbarrierUpdate { at, bytes, arrivals, drops, order } => self.mbarrier_update(at, bytes, arrivals, drops, order, to)?,
+            Action::MbarrierUpdate { at, bytes, arrivals, drops, order } => {
+                self.mbarrier_update(at, bytes, arrivals, drops, order, to)?
+            }
             Action::MbarrierTest { at, parity, order } => self.mbarrier_test(at, parity, order, to)?,
 
             Action::Commit { queue } => self.commit(queue),
             Action::Wait { queue, pending } => self.wait(queue, pending),
-            Action::ArriveAfter { queue, barrier, blocks, is_counted } => self.arrive_after(queue, barrier, blocks, is_counted)?,
+            Action::ArriveAfter { queue, barrier, blocks, is_counted } => {
+                self.arrive_after(queue, barrier, blocks, is_counted)?
+            }
             Action::CopySmall { to, from, bytes, valid } => self.copy_small(to, from, bytes, valid)?,
             Action::CopyBulk { .. } => self.copy_bulk(action)?,
             Action::StoreRemote { to, ref data, barrier, combine } => self.store_remote(to, data, barrier, combine)?,
             Action::LoadBox { .. } => self.load_box(action)?,
-            Action::StoreBox { map, from, ref coordinates, by_rows, combine } => self.store_box(map, from, coordinates, by_rows, combine)?,
+            Action::StoreBox { map, from, ref coordinates, by_rows, combine } => {
+                self.store_box(map, from, coordinates, by_rows, combine)?
+            }
             Action::CopyMap { to, from } => self.copy_map(to, from)?,
             Action::SetMapField { map, field, dimension, value } => self.set_map_field(map, field, dimension, value)?,
 
@@ -125,7 +145,9 @@ impl Turn<'_, '_> {
         match of {
             Property::Rank => self.warp.rank,
             Property::DynamicShared => machine.shape.dynamic_shared,
-            Property::TotalShared => (machine.code.static_shared as u32 + machine.shape.dynamic_shared).next_multiple_of(128),
+            Property::TotalShared => {
+                (machine.code.static_shared as u32 + machine.shape.dynamic_shared).next_multiple_of(128)
+            }
             Property::Processors => PROCESSORS,
             Property::HasClusters => machine.shape.has_clusters.into(),
         }

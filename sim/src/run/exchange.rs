@@ -24,7 +24,9 @@ pub(super) fn combined(combine: Combine, ty: Type, old: u64, new: u64) -> u64 {
     let operation = match combine {
         Combine::Increment => return if old >= new { 0 } else { old + 1 },
         Combine::Decrement => return if old == 0 || old > new { new } else { old - 1 },
-        Combine::Add => ty.format().map_or(Operation::Add(ty.bits()), |format| Operation::Sum(format, Rounding::Nearest)),
+        Combine::Add => {
+            ty.format().map_or(Operation::Add(ty.bits()), |format| Operation::Sum(format, Rounding::Nearest))
+        }
         Combine::Min => Operation::Min(ty),
         Combine::Max => Operation::Max(ty),
         Combine::And => Operation::And,
@@ -46,7 +48,12 @@ impl Turn<'_, '_> {
 
     /// Each lane waits for those of its mask that have not exited. `hold` is run once for each group that is complete.
     /// Afterwards only lanes that have been served take part; they stay so until they are dismissed.
-    pub(super) fn meet(&mut self, purpose: u32, masks: &Lanes, mut hold: impl FnMut(&mut Self, LaneSet) -> Flow) -> Flow {
+    pub(super) fn meet(
+        &mut self,
+        purpose: u32,
+        masks: &Lanes,
+        mut hold: impl FnMut(&mut Self, LaneSet) -> Flow,
+    ) -> Flow {
         let (live, arriving) = (self.warp.live, self.lanes & !self.warp.meeting.served);
         if let Some(lane) = lanes::each(arriving).find(|lane| masks[*lane] >> lane & 1 == 0) {
             self.lanes = 1 << lane;
@@ -89,19 +96,27 @@ impl Turn<'_, '_> {
             meeting.origin = status.origin;
         }
         for lane in lanes::each(self.lanes & !meeting.served) {
-            [meeting.brought[0][lane], meeting.brought[1][lane], meeting.brought[2][lane]] = [values[lane], unknown[lane], other[lane]];
+            [meeting.brought[0][lane], meeting.brought[1][lane], meeting.brought[2][lane]] =
+                [values[lane], unknown[lane], other[lane]];
         }
     }
 
     /// `result` gives a lane's value and its unknown bits, from what the lanes of its group brought.
-    fn exchange(&mut self, purpose: Purpose, mask: In<32>, to: u32, result: impl Fn(&[Lanes; 3], LaneSet, usize) -> (u64, u64)) -> Flow {
+    fn exchange(
+        &mut self,
+        purpose: Purpose,
+        mask: In<32>,
+        to: u32,
+        result: impl Fn(&[Lanes; 3], LaneSet, usize) -> (u64, u64),
+    ) -> Flow {
         let masks = self.input(mask);
         self.meet(purpose as u32, &masks, |turn, group| {
             let meeting = &mut turn.warp.meeting;
             let is_same_for_all = matches!(purpose, Purpose::Ballot | Purpose::Reduction);
             let shared = is_same_for_all.then(|| result(&meeting.brought, group, 0));
             for lane in lanes::each(group) {
-                (meeting.results[0][lane], meeting.results[1][lane]) = shared.unwrap_or_else(|| result(&meeting.brought, group, lane));
+                (meeting.results[0][lane], meeting.results[1][lane]) =
+                    shared.unwrap_or_else(|| result(&meeting.brought, group, lane));
                 meeting.results[2][lane] = group.into();
             }
             Ok(())
@@ -147,7 +162,8 @@ impl Turn<'_, '_> {
     pub(super) fn reduce_lanes(&mut self, mask: In<32>, value: &Data, combine: Combine, to: u32) -> Flow {
         self.bring(value.slots[0], &[0; LANES]);
         self.exchange(Purpose::Reduction, mask, to, |[values, unknown, _], group, _| {
-            let total = lanes::each(group).map(|lane| values[lane]).reduce(|old, new| combined(combine, value.ty, old, new));
+            let total =
+                lanes::each(group).map(|lane| values[lane]).reduce(|old, new| combined(combine, value.ty, old, new));
             (total.unwrap_or(0), if lanes::nonzero(unknown) & group == 0 { 0 } else { u64::MAX })
         })
     }

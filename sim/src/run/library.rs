@@ -4,11 +4,7 @@ use super::{
     Turn,
     call::{Value, number},
 };
-use crate::{
-    finding::Kind,
-    lanes,
-    state::Flow,
-};
+use crate::{finding::Kind, lanes, state::Flow};
 use fish_printf::{Arg, ToArg, printf_c_locale};
 use nvvm_model::does::{LANES, Lanes, Window, sign_extend};
 
@@ -26,15 +22,28 @@ impl Turn<'_, '_> {
             answers[lane] = match (name, &Vec::from_iter(arguments.iter().map(|value| number(&value[lane])))[..]) {
                 ("vprintf", &[format, values]) => self.print(format, values, lane)?,
                 ("__assertfail", &[condition, file, line, ..]) => {
-                    let message = format!("the assertion `{}` fails at {}:{line}", self.text(condition, lane)?, self.text(file, lane)?);
+                    let message = format!(
+                        "the assertion `{}` fails at {}:{line}",
+                        self.text(condition, lane)?,
+                        self.text(file, lane)?
+                    );
                     let spot = self.spot(lane);
-                    return Err(self.world.machine.stop(Kind::Trap, message, "see what leads to this line", &[(spot, "fails it")]));
+                    return Err(self.world.machine.stop(
+                        Kind::Trap,
+                        message,
+                        "see what leads to this line",
+                        &[(spot, "fails it")],
+                    ));
                 }
                 ("malloc", &[bytes]) => self.allocate(bytes),
                 ("free", _) => 0,
                 _ => {
                     let message = format!("`{name}` is called, but this PTX does not define it");
-                    return Err(self.world.machine.give_up(self.path.site, message, "link its definition into the module"));
+                    return Err(self.world.machine.give_up(
+                        self.path.site,
+                        message,
+                        "link its definition into the module",
+                    ));
                 }
             };
         }
@@ -75,14 +84,17 @@ impl Turn<'_, '_> {
         let mut rest = &format[..];
         while let Some((before, after)) = rest.split_once('%') {
             out += before;
-            let (options, tail) = after.split_at(after.find(|c: char| !"0123456789+-#. *hlzjt".contains(c)).unwrap_or(after.len()));
+            let (options, tail) =
+                after.split_at(after.find(|c: char| !"0123456789+-#. *hlzjt".contains(c)).unwrap_or(after.len()));
             let Some(letter) = tail.chars().next() else { break };
             rest = &tail[letter.len_utf8()..];
             let mut conversion = String::from("%");
             for option in options.chars().filter(|option| !option.is_alphabetic()) {
                 conversion += &if option == '*' { (next(self, 4)? as i32).to_string() } else { option.into() };
             }
-            let is_modest = conversion.split(|c: char| !c.is_ascii_digit()).all(|digits| digits.len() <= MAX_TEXT.ilog10() as usize);
+            let is_modest = conversion
+                .split(|c: char| !c.is_ascii_digit())
+                .all(|digits| digits.len() <= MAX_TEXT.ilog10() as usize);
             let size = if options.contains(['l', 'z', 'j', 't']) { 8 } else { 4 };
             let bits = (8 * size as u32) >> options.matches('h').count().min(2);
             let value: Arg = match letter {

@@ -31,7 +31,8 @@ impl Stretch {
     #[inline(always)]
     fn offset(&self, address: u64, size: usize) -> Option<usize> {
         let offset = address.wrapping_sub(self.origin);
-        (offset >= self.offsets.start && offset.saturating_add(size as u64) <= self.offsets.end).then_some(offset as usize)
+        (offset >= self.offsets.start && offset.saturating_add(size as u64) <= self.offsets.end)
+            .then_some(offset as usize)
     }
 }
 
@@ -78,7 +79,10 @@ impl Turn<'_, '_> {
     fn stretch(&mut self, window: Window, address: u64, lane: usize) -> Option<Stretch> {
         let named = [Window::Cluster, Window::Local, Window::Constant, Window::Param];
         let (window, start) = match window {
-            Window::Generic => named.into_iter().find(|named| named.start() >> 32 == address >> 32).map_or((Window::Global, 0), |named| (named, named.start())),
+            Window::Generic => named
+                .into_iter()
+                .find(|named| named.start() >> 32 == address >> 32)
+                .map_or((Window::Global, 0), |named| (named, named.start())),
             // The hardware ignores the rest, so a generic address serves too.
             Window::Shared | Window::Cluster => (window, address >> 32 << 32),
             _ => (window, 0),
@@ -92,7 +96,11 @@ impl Turn<'_, '_> {
                 let named = ((address - start) >> RANK_SHIFT) as u32;
                 // Descriptors, and code that works an address out by hand, drop the rank.
                 let rank = if window == Window::Shared && named == 0 { self.warp.rank } else { named };
-                let is_reachable = if window == Window::Shared { rank == self.warp.rank } else { (rank as usize) < self.world.cluster.blocks.len() };
+                let is_reachable = if window == Window::Shared {
+                    rank == self.warp.rank
+                } else {
+                    (rank as usize) < self.world.cluster.blocks.len()
+                };
                 (is_reachable.then_some(Area::Shared(rank))?, address >> RANK_SHIFT << RANK_SHIFT, SHARED_START)
             }
             Window::Constant => (Area::Constant, start, 0),
@@ -104,18 +112,33 @@ impl Turn<'_, '_> {
     }
 
     /// Where so many bytes at an address lie. The address must be a multiple of `align`.
-    pub(super) fn locate(&mut self, window: Window, address: u64, size: usize, align: usize, lane: usize) -> Flow<Address> {
+    pub(super) fn locate(
+        &mut self,
+        window: Window,
+        address: u64,
+        size: usize,
+        align: usize,
+        lane: usize,
+    ) -> Flow<Address> {
         let (stretch, spot) = (self.stretch(window, address, lane), self.spot(lane));
         let message = match stretch.as_ref().map(|stretch| (stretch, stretch.offset(address, size))) {
-            Some((_, Some(_))) if !address.is_multiple_of(align as u64) => return Err(self.world.misaligned(spot, "the address", address, align)),
+            Some((_, Some(_))) if !address.is_multiple_of(align as u64) => {
+                return Err(self.world.misaligned(spot, "the address", address, align));
+            }
             Some((stretch, Some(offset))) => return Ok(Address { area: stretch.area, offset }),
             Some((Stretch { area, origin, offsets }, None)) => {
-                let (at, length) = (address.wrapping_sub(origin + offsets.start) as i64, offsets.end.saturating_sub(offsets.start));
+                let (at, length) =
+                    (address.wrapping_sub(origin + offsets.start) as i64, offsets.end.saturating_sub(offsets.start));
                 format!("{size} bytes at offset {at} lie outside {}, which has {length}", self.world.name(*area))
             }
             None => format!("the {} address {address:#x} leads to no memory that this thread can reach", window.name()),
         };
-        Err(self.world.machine.stop(Kind::OutOfBounds, message, "guard the access, or give the launch more memory", &[(spot, "makes the access")]))
+        Err(self.world.machine.stop(
+            Kind::OutOfBounds,
+            message,
+            "guard the access, or give the launch more memory",
+            &[(spot, "makes the access")],
+        ))
     }
 
     /// Where one lane's pointer leads.
@@ -130,14 +153,18 @@ impl Turn<'_, '_> {
         self.must_know(pointer.address, "an address");
         let first = lanes::first(self.lanes);
         let stretch = self.stretch(pointer.window, self.value(pointer.address)[first], first);
-        if let Some(Stretch { area, origin, offsets }) = stretch.filter(|stretch| !matches!(stretch.area, Area::Local(_))) {
-            let (addresses, room) = (self.value(pointer.address), (offsets.end + 1).saturating_sub(offsets.start + size as u64));
+        if let Some(Stretch { area, origin, offsets }) =
+            stretch.filter(|stretch| !matches!(stretch.area, Area::Local(_)))
+        {
+            let (addresses, room) =
+                (self.value(pointer.address), (offsets.end + 1).saturating_sub(offsets.start + size as u64));
             let mut located = Located { areas: [area; LANES], offsets: [0; LANES], is_together: true };
             let mut stray = 0;
             for (lane, (address, offset)) in addresses.iter().zip(&mut located.offsets).enumerate() {
                 let own = address.wrapping_sub(origin);
                 *offset = own as usize;
-                stray |= u32::from((own.wrapping_sub(offsets.start) >= room) | (address & (size as u64 - 1) != 0)) << lane;
+                stray |=
+                    u32::from((own.wrapping_sub(offsets.start) >= room) | (address & (size as u64 - 1) != 0)) << lane;
             }
             if stray & self.lanes == 0 {
                 return Ok(located);

@@ -28,10 +28,13 @@ pub(super) struct Update<'k> {
 impl World<'_, '_> {
     pub(super) fn mbarrier(&mut self, at: Address, spot: Spot) -> Flow<&mut Mbarrier> {
         let rank = if let Area::Shared(rank) = at.area { rank as usize } else { usize::MAX };
-        let is_set = |block: &&crate::state::Block| block.mbarriers.contains_key(&at.offset) && block.shared.read(at.offset, 8) == SEAL;
+        let is_set = |block: &&crate::state::Block| {
+            block.mbarriers.contains_key(&at.offset) && block.shared.read(at.offset, 8) == SEAL
+        };
         if self.cluster.blocks.get(rank).filter(is_set).is_none() {
             let message = format!("the mbarrier at {} is not initialised", self.describe(at));
-            let help = "run `mbarrier.init` on it, and then a barrier, before any thread uses it; let nothing overwrite it";
+            let help =
+                "run `mbarrier.init` on it, and then a barrier, before any thread uses it; let nothing overwrite it";
             return Err(self.machine.stop(Kind::BarrierMisuse, message, help, &[(spot, "uses it")]));
         }
         Ok(self.cluster.blocks[rank].mbarriers.entry(at.offset).or_default())
@@ -46,9 +49,12 @@ impl World<'_, '_> {
             let (pending, bytes) = (barrier.pending, barrier.bytes);
             let message = format!(
                 "the mbarrier at {} overflows: {} more arrive while phase {} lacks {pending} arrivals and {bytes} bytes",
-                self.describe(at), update.arrivals, before[0]
+                self.describe(at),
+                update.arrivals,
+                before[0]
             );
-            let help = "initialise it with the number of arrivals in one phase, and wait for a phase before arriving again";
+            let help =
+                "initialise it with the number of arrivals in one phase, and wait for a phase before arriving again";
             return Err(self.machine.stop(Kind::BarrierMisuse, message, help, &[(spot, "arrives")]));
         }
         barrier.pending -= update.arrivals;
@@ -84,7 +90,14 @@ impl Turn<'_, '_> {
     fn use_mbarrier(&mut self, at: Address, set: LaneSet) {
         let (access, mut conflicts) = (self.access(Via::Thread, false), Vec::new());
         for view in self.warp.views.of(if self.world.checks() { set } else { 0 }) {
-            let entry = Entry { bytes: 0xff << (at.offset % LINE), access, lanes: view.lanes & set, each: 0, start: 0, is_twin: false };
+            let entry = Entry {
+                bytes: 0xff << (at.offset % LINE),
+                access,
+                lanes: view.lanes & set,
+                each: 0,
+                start: 0,
+                is_twin: false,
+            };
             self.world.region(at.area).shadow.glance(at.offset / LINE, entry, &view.known, &mut conflicts);
             // Pipelines end with arrivals that nobody waits for, so this is no visit to its block.
             self.world.report_all(at.area, &mut conflicts);
@@ -95,25 +108,41 @@ impl Turn<'_, '_> {
     pub(super) fn in_blocks(&mut self, at: Address, blocks: Option<u64>) -> Flow<Vec<Address>> {
         let (Some(blocks), count) = (blocks, self.world.cluster.blocks.len()) else { return Ok(vec![at]) };
         if blocks >> count != 0 {
-            let (here, message) = (self.here(), format!("the mask {blocks:#x} names a block that a cluster of {count} lacks"));
-            return Err(self.world.machine.stop(Kind::OutOfBounds, message, "launch larger clusters, or mend the mask", &[(here, "uses it")]));
+            let (here, message) =
+                (self.here(), format!("the mask {blocks:#x} names a block that a cluster of {count} lacks"));
+            return Err(self.world.machine.stop(
+                Kind::OutOfBounds,
+                message,
+                "launch larger clusters, or mend the mask",
+                &[(here, "uses it")],
+            ));
         }
         Ok(lanes::each(blocks as u32).map(|rank| Address { area: Area::Shared(rank as u32), ..at }).collect())
     }
 
     pub(super) fn mbarrier_set(&mut self, pointer: Pointer, count: Option<In<32>>) -> Flow {
-        let (at, counts) = (self.follow_pointers(Pointer { window: Window::Shared, ..pointer }, 8)?, count.map(|count| self.input(count)));
+        let (at, counts) = (
+            self.follow_pointers(Pointer { window: Window::Shared, ..pointer }, 8)?,
+            count.map(|count| self.input(count)),
+        );
         let first_slot = self.first_free_slot();
         for lane in lanes::each(self.lanes) {
             let (block, offset) = (self.block(), at.offsets[lane]);
             block.shared.write(offset, 8, if counts.is_some() { SEAL } else { 0 });
             let Some(count) = counts.map(|counts| counts[lane]) else { continue };
             if !(1..=MAX_COUNT).contains(&count) {
-                return Err(self.misuse(format!("an mbarrier cannot count {count} arrivals"), "give a count from 1 to 2^20 - 1"));
+                return Err(self
+                    .misuse(format!("an mbarrier cannot count {count} arrivals"), "give a count from 1 to 2^20 - 1"));
             }
             let slot = (first_slot + block.mbarriers.len()) as u16;
             let barrier = block.mbarriers.entry(offset).or_insert_with(|| Mbarrier { slot, ..Mbarrier::default() });
-            *barrier = Mbarrier { count: count as u32, pending: count as u32, slot: barrier.slot, landings: barrier.landings, ..Mbarrier::default() };
+            *barrier = Mbarrier {
+                count: count as u32,
+                pending: count as u32,
+                slot: barrier.slot,
+                landings: barrier.landings,
+                ..Mbarrier::default()
+            };
         }
         if self.world.checks() {
             // Some compilers let every thread initialise it alike.
@@ -122,16 +151,31 @@ impl Turn<'_, '_> {
         Ok(())
     }
 
-    pub(super) fn mbarrier_update(&mut self, pointer: Pointer, bytes: In<32>, arrivals: In<32>, drops: bool, order: Order, to: u32) -> Flow {
+    pub(super) fn mbarrier_update(
+        &mut self,
+        pointer: Pointer,
+        bytes: In<32>,
+        arrivals: In<32>,
+        drops: bool,
+        order: Order,
+        to: u32,
+    ) -> Flow {
         let (addresses, bytes, arrivals) = (*self.value(pointer.address), self.input(bytes), self.input(arrivals));
         for (_, set) in lanes::groups(self.lanes, |lane| addresses[lane]) {
             let at = self.follow_mbarrier(pointer, set)?;
             let known = if order.releases() { self.released(set) } else { self.fenced(set, Scope::Block) };
             let mut released = Some(&known);
             for lane in lanes::each(set) {
-                let update = Update { bytes: (bytes[lane] as i32).into(), arrivals: arrivals[lane] as u32, drops, released: released.take(), finished: None };
+                let update = Update {
+                    bytes: (bytes[lane] as i32).into(),
+                    arrivals: arrivals[lane] as u32,
+                    drops,
+                    released: released.take(),
+                    finished: None,
+                };
                 let spot = self.spot(lane);
-                [self.output(to)[lane], self.output(to + 1)[lane]] = self.world.update_mbarrier(at, &update, spot)?.map(u64::from);
+                [self.output(to)[lane], self.output(to + 1)[lane]] =
+                    self.world.update_mbarrier(at, &update, spot)?.map(u64::from);
             }
         }
         Ok(())

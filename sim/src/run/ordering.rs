@@ -51,7 +51,9 @@ impl Turn<'_, '_> {
     pub(super) fn fence(&mut self, order: Order, scope: Scope) {
         let reach = Published::reach(scope);
         if self.world.checks() && order.acquires() {
-            self.warp.views.change(self.lanes, |view| view.seen[..=reach].iter_mut().for_each(|seen| view.known.join(&std::mem::take(seen))));
+            self.warp.views.change(self.lanes, |view| {
+                view.seen[..=reach].iter_mut().for_each(|seen| view.known.join(&std::mem::take(seen)))
+            });
         }
         if self.world.checks() && order.releases() {
             let all = self.released(self.lanes);

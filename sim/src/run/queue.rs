@@ -12,7 +12,12 @@ impl Turn<'_, '_> {
     pub(super) fn commit(&mut self, queue: Queue) {
         if self.world.checks() || self.world.machine.options.trace {
             let start = self.world.machine.report.steps;
-            self.warp.groups[queue as usize].push(Group { lanes: self.lanes, time: self.warp.time, site: self.path.site, start });
+            self.warp.groups[queue as usize].push(Group {
+                lanes: self.lanes,
+                time: self.warp.time,
+                site: self.path.site,
+                start,
+            });
             self.warp.time += 1;
         }
     }
@@ -39,9 +44,16 @@ impl Turn<'_, '_> {
         groups.retain(|group| group.lanes != 0);
     }
 
-    pub(super) fn arrive_after(&mut self, queue: Queue, pointer: Pointer, blocks: Option<In<32>>, is_counted: bool) -> Flow {
+    pub(super) fn arrive_after(
+        &mut self,
+        queue: Queue,
+        pointer: Pointer,
+        blocks: Option<In<32>>,
+        is_counted: bool,
+    ) -> Flow {
         let (addresses, blocks) = (*self.value(pointer.address), blocks.map(|blocks| self.input(blocks)));
-        for ((_, blocks), set) in lanes::groups(self.lanes, |lane| (addresses[lane], blocks.map(|blocks| blocks[lane]))) {
+        for ((_, blocks), set) in lanes::groups(self.lanes, |lane| (addresses[lane], blocks.map(|blocks| blocks[lane])))
+        {
             let (at, time, spot) = (self.follow_mbarrier(pointer, set)?, self.warp.time, self.spot(lanes::first(set)));
             let mut finished = self.released(set);
             if self.world.checks() {
@@ -50,7 +62,11 @@ impl Turn<'_, '_> {
             let arrivals = if is_counted { set.count_ones() } else { 0 };
             for at in self.in_blocks(at, blocks)? {
                 self.reach_mbarrier(at, set)?;
-                self.world.update_mbarrier(at, &Update { arrivals, finished: Some(&finished), ..Update::default() }, spot)?;
+                self.world.update_mbarrier(
+                    at,
+                    &Update { arrivals, finished: Some(&finished), ..Update::default() },
+                    spot,
+                )?;
             }
         }
         Ok(())

@@ -41,7 +41,9 @@ fn remedy(earlier: &Access, [first, second]: [Spot; 2], is_in_one_cluster: bool)
         "`bar.warp.sync` or a barrier"
     };
     match wait {
-        Some(wait) if earlier.via == Via::Landing || (first.block, first.thread) == (second.block, second.thread) => wait.into(),
+        Some(wait) if earlier.via == Via::Landing || (first.block, first.thread) == (second.block, second.thread) => {
+            wait.into()
+        }
         Some(wait) => format!("{wait}; then tell the other thread through {between}"),
         None => format!("order the two with {between}, or make both atomic at a scope that has both threads"),
     }
@@ -80,7 +82,12 @@ impl World<'_, '_> {
             return;
         }
         let help = "end the kernel with a cluster barrier, so that no block exits while a peer needs it";
-        self.machine.find_once(Kind::DataRace, "a block may exit while a peer still uses its shared memory", help, &spots);
+        self.machine.find_once(
+            Kind::DataRace,
+            "a block may exit while a peer still uses its shared memory",
+            help,
+            &spots,
+        );
     }
 
     fn report(&mut self, area: Area, &Conflict { problem, sides, offset }: &Conflict) {
@@ -97,16 +104,21 @@ impl World<'_, '_> {
         if !self.machine.is_new(kind, severity, [earlier.site, later.site]) {
             return;
         }
-        let (spots, place) = (sides.map(|(access, lane)| self.spot_of(&access, lane)), self.describe(Address { area, offset }));
+        let (spots, place) =
+            (sides.map(|(access, lane)| self.spot_of(&access, lane)), self.describe(Address { area, offset }));
         let clusters = spots.map(|spot| spot.block / self.machine.shape.blocks_in_cluster());
         let remedy = remedy(earlier, spots, clusters[0] == clusters[1]);
         let (message, help) = match (problem, kind) {
-            (Problem::SameValue, _) => (format!("two unordered writes put the same value in {place}"), "let one thread write it".into()),
+            (Problem::SameValue, _) => {
+                (format!("two unordered writes put the same value in {place}"), "let one thread write it".into())
+            }
             (Problem::Proxy, _) => (
                 format!("asynchronous work uses {place}, and no proxy fence follows the ordinary write to it"),
                 "run `fence.proxy.async` after the write, and before the work starts".into(),
             ),
-            (_, Kind::UnfinishedAsync) => (format!("{place} is used while asynchronous work on it may be unfinished"), remedy),
+            (_, Kind::UnfinishedAsync) => {
+                (format!("{place} is used while asynchronous work on it may be unfinished"), remedy)
+            }
             _ => (format!("nothing orders two accesses to {place}, and one is a write"), remedy),
         };
         self.machine.find(kind, severity, message, &help, &[(spots[1], deed(later)), (spots[0], deed(earlier))]);

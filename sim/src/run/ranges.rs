@@ -47,7 +47,14 @@ impl World<'_, '_> {
     }
 
     /// The same for some bytes of each of several lines.
-    pub(super) fn touch_lines(&mut self, by: &Accessor, is_write: bool, area: Area, lines: impl IntoIterator<Item = (usize, u64)>, changed: bool) -> bool {
+    pub(super) fn touch_lines(
+        &mut self,
+        by: &Accessor,
+        is_write: bool,
+        area: Area,
+        lines: impl IntoIterator<Item = (usize, u64)>,
+        changed: bool,
+    ) -> bool {
         if !self.checks() {
             return false;
         }
@@ -67,7 +74,8 @@ impl World<'_, '_> {
 
     /// Fills a part of a parcel from memory.
     pub(super) fn read_range(&mut self, by: &Accessor, from: Address, parcel: &mut Parcel, part: Range<usize>) {
-        let (has_unwritten, source) = (self.touch(by, false, from, part.len(), false), from.offset..from.offset + part.len());
+        let (has_unwritten, source) =
+            (self.touch(by, false, from, part.len(), false), from.offset..from.offset + part.len());
         let region = self.region(from.area);
         parcel.bytes[part.clone()].copy_from_slice(&region.bytes[source.clone()]);
         if has_unwritten {
@@ -77,10 +85,23 @@ impl World<'_, '_> {
     }
 
     /// Writes a part of a parcel to memory, or combines it with what is there.
-    pub(super) fn write_range(&mut self, by: &Accessor, to: Address, parcel: &Parcel, part: Range<usize>, combine: Option<(Combine, Type)>) {
-        let (region, new, target) = (self.region(to.area), &parcel.bytes[part.clone()], to.offset..to.offset + part.len());
+    pub(super) fn write_range(
+        &mut self,
+        by: &Accessor,
+        to: Address,
+        parcel: &Parcel,
+        part: Range<usize>,
+        combine: Option<(Combine, Type)>,
+    ) {
+        let (region, new, target) =
+            (self.region(to.area), &parcel.bytes[part.clone()], to.offset..to.offset + part.len());
         let from = parcel.unwritten.partition_point(|place| *place < part.start);
-        let mut unwritten = Vec::from_iter(parcel.unwritten[from..].iter().take_while(|place| **place < part.end).map(|place| to.offset + place - part.start));
+        let mut unwritten = Vec::from_iter(
+            parcel.unwritten[from..]
+                .iter()
+                .take_while(|place| **place < part.end)
+                .map(|place| to.offset + place - part.start),
+        );
         let changed = combine.is_some() || region.bytes[target.clone()] != *new;
         if let Some((combine, ty)) = combine {
             let size = ty.bits() as usize / 8;

@@ -70,7 +70,9 @@ impl Scheduler<'_, '_> {
             let (changes, steps) = (self.machine.changes, self.machine.report.steps);
             let is_at_work = self.round()? || self.machine.changes != changes;
             let now = self.machine.report.steps;
-            for (cluster, warps) in self.running.extract_if(.., |(cluster, warps)| cluster.landings.is_empty() && warps.iter().all(|warp| warp.live == 0)) {
+            for (cluster, warps) in self.running.extract_if(.., |(cluster, warps)| {
+                cluster.landings.is_empty() && warps.iter().all(|warp| warp.live == 0)
+            }) {
                 (self.finished, self.since_end) = (self.finished + cluster.blocks.len() as u64, (now, 0));
                 self.wanted = USUAL_CLUSTERS.max(self.wanted - 1);
                 self.spare_files.extend(warps.into_iter().map(|warp| warp.file));
@@ -80,9 +82,15 @@ impl Scheduler<'_, '_> {
                 self.states.clear();
             }
             self.watch_progress()?;
-            if let Some(tell) = self.machine.options.progress.filter(|_| now / STEPS_BETWEEN_REPORTS != steps / STEPS_BETWEEN_REPORTS) {
+            if let Some(tell) =
+                self.machine.options.progress.filter(|_| now / STEPS_BETWEEN_REPORTS != steps / STEPS_BETWEEN_REPORTS)
+            {
                 let shape = self.machine.shape;
-                tell(Progress { finished: self.finished, blocks: (shape.clusters() * shape.blocks_in_cluster()).into(), steps: now });
+                tell(Progress {
+                    finished: self.finished,
+                    blocks: (shape.clusters() * shape.blocks_in_cluster()).into(),
+                    steps: now,
+                });
             }
         }
     }
@@ -131,12 +139,16 @@ impl Scheduler<'_, '_> {
         if steps - self.since_end.0 > self.machine.options.max_steps {
             let paths = self.warps().flat_map(|warp| &warp.paths);
             let site = paths.min_by_key(|path| path.readiness != Readiness::Ready).map_or(0, |path| path.site);
-            let message = format!("the warps ran {} instructions, and no block finished", self.machine.options.max_steps);
+            let message =
+                format!("the warps ran {} instructions, and no block finished", self.machine.options.max_steps);
             return Err(self.machine.give_up(site, message, "if this loop does end, raise the limit on steps"));
-        } else if idle_rounds < ROUNDS_BEFORE_MORE[0] && self.since_end.1 % ROUNDS_BEFORE_MORE[1] != ROUNDS_BEFORE_MORE[1] - 1 {
+        } else if idle_rounds < ROUNDS_BEFORE_MORE[0]
+            && self.since_end.1 % ROUNDS_BEFORE_MORE[1] != ROUNDS_BEFORE_MORE[1] - 1
+        {
             return Ok(());
         }
-        let polls_global = |path: &Path| matches!(path.wait, Some((Wait::Memory(at), _)) if matches!(at.area, Area::Global(_)));
+        let polls_global =
+            |path: &Path| matches!(path.wait, Some((Wait::Memory(at), _)) if matches!(at.area, Area::Global(_)));
         if self.warps().flat_map(|warp| &warp.paths).any(polls_global) && self.can_start() {
             (self.wanted, self.since_change) = (2 * self.running.len(), (steps, 0));
             return Ok(());
@@ -152,7 +164,11 @@ impl Scheduler<'_, '_> {
     fn state(&self) -> u64 {
         let of_warp = |warp: &Warp| {
             let mut hasher = FxHasher::default();
-            (&warp.file.values, warp.paths.iter().map(|path| u64::from(path.site) * u64::from(path.lanes)).sum::<u64>()).hash(&mut hasher);
+            (
+                &warp.file.values,
+                warp.paths.iter().map(|path| u64::from(path.site) * u64::from(path.lanes)).sum::<u64>(),
+            )
+                .hash(&mut hasher);
             hasher.finish()
         };
         self.warps().map(of_warp).fold(0, u64::wrapping_add)

@@ -27,8 +27,13 @@ impl<'c> Machine<'c> {
     /// Takes the launch's buffers, unless it is refused. They are the globals that follow the kernel's own.
     pub(super) fn new(code: &'c Code, launch: &mut Launch, options: Options) -> Result<Self> {
         let shape = Shape::new(code, launch)?;
-        if launch.buffers.len() + launch.arguments.len() >= MAX_GLOBALS / 2 || launch.buffers.iter().any(|buffer| buffer.bytes.len() as u64 > MAX_GLOBAL_BYTES) {
-            return Err(misfit(&code.name, format!("it may have {} buffers and arguments, each of up to 4 GiB", MAX_GLOBALS / 2 - 1)));
+        if launch.buffers.len() + launch.arguments.len() >= MAX_GLOBALS / 2
+            || launch.buffers.iter().any(|buffer| buffer.bytes.len() as u64 > MAX_GLOBAL_BYTES)
+        {
+            return Err(misfit(
+                &code.name,
+                format!("it may have {} buffers and arguments, each of up to 4 GiB", MAX_GLOBALS / 2 - 1),
+            ));
         }
         let mut machine = Self {
             code,
@@ -60,7 +65,11 @@ impl<'c> Machine<'c> {
                 Argument::Buffer(buffer) => address(&machine, *buffer).to_le_bytes().into(),
                 Argument::Integer(bytes) | Argument::Float(bytes) | Argument::Bytes(bytes) => bytes.clone(),
                 Argument::TensorMap(buffer, map) if parameter.place.len() == 8 => {
-                    let copy = machine.add_global(parameter.name.clone(), map.encode(address(&machine, *buffer)).0.into(), true);
+                    let copy = machine.add_global(
+                        parameter.name.clone(),
+                        map.encode(address(&machine, *buffer)).0.into(),
+                        true,
+                    );
                     machine.globals[copy].start.to_le_bytes().into()
                 }
                 Argument::TensorMap(buffer, map) => map.encode(address(&machine, *buffer)).0.into(),
@@ -88,10 +97,17 @@ impl<'c> Machine<'c> {
 
     /// How many registers each thread starts with, if the kernel fixes that.
     fn registers(&self) -> Option<u32> {
-        let number = |name: &str| self.code.setting(name).map(|values| values.iter().fold(1, |all: u64, one| all.saturating_mul(*one)));
+        let number = |name: &str| {
+            self.code.setting(name).map(|values| values.iter().fold(1, |all: u64, one| all.saturating_mul(*one)))
+        };
         let threads = number("reqntid").or(number("maxntid"));
-        let fitting = threads.and_then(|threads| REGISTERS.checked_div(threads.saturating_mul(number("minnctapersm").unwrap_or(1))));
-        [number("maxnreg").map(|most| most.min(256).next_multiple_of(8)), fitting].into_iter().flatten().min().map(|most| (most.min(256) / 8 * 8) as u32)
+        let fitting = threads
+            .and_then(|threads| REGISTERS.checked_div(threads.saturating_mul(number("minnctapersm").unwrap_or(1))));
+        [number("maxnreg").map(|most| most.min(256).next_multiple_of(8)), fitting]
+            .into_iter()
+            .flatten()
+            .min()
+            .map(|most| (most.min(256) / 8 * 8) as u32)
     }
 
     /// `files` are those of warps that have ended, whose memory is used again.
@@ -99,7 +115,11 @@ impl<'c> Machine<'c> {
         let (shape, code) = (self.shape, self.code);
         let first = self.next_cluster * shape.blocks_in_cluster();
         self.next_cluster += 1;
-        let shared = if shape.dynamic_shared > 0 { code.dynamic_start() + u64::from(shape.dynamic_shared) } else { SHARED_START + code.static_shared };
+        let shared = if shape.dynamic_shared > 0 {
+            code.dynamic_start() + u64::from(shape.dynamic_shared)
+        } else {
+            SHARED_START + code.static_shared
+        };
         let block = |number: u32| Block {
             number,
             index: shape.block_index(number),
@@ -107,10 +127,13 @@ impl<'c> Machine<'c> {
             live_warps: shape.warps(),
             ..Block::default()
         };
-        let mut cluster = Cluster { blocks: (first..first + shape.blocks_in_cluster()).map(block).collect(), ..Cluster::default() };
+        let mut cluster =
+            Cluster { blocks: (first..first + shape.blocks_in_cluster()).map(block).collect(), ..Cluster::default() };
         let frame = Rc::new(Frame { routine: 0, base: 0, depth: 0, caller: None, stack_tops: [LOCAL_START; LANES] });
         let (mut warps, registers) = (Vec::new(), self.registers());
-        for (rank, index) in (0..shape.blocks_in_cluster()).flat_map(|rank| (0..shape.warps()).map(move |index| (rank, index))) {
+        for (rank, index) in
+            (0..shape.blocks_in_cluster()).flat_map(|rank| (0..shape.warps()).map(move |index| (rank, index)))
+        {
             let live = mask((shape.threads() - 32 * index).min(32)) as LaneSet;
             let mut warp = Warp {
                 rank,
@@ -136,7 +159,17 @@ impl<'c> Machine<'c> {
             warp.file.clear();
             let path = Path { site: 0, lanes: live, frame: frame.clone(), readiness: Readiness::Ready, wait: None };
             let world = World { machine: self, cluster: &mut cluster };
-            Turn { world, warp: &mut warp, path: path.clone(), next: 0, enabled: live, lanes: live, again: 0, is_polling: false }.enter()?;
+            Turn {
+                world,
+                warp: &mut warp,
+                path: path.clone(),
+                next: 0,
+                enabled: live,
+                lanes: live,
+                again: 0,
+                is_polling: false,
+            }
+            .enter()?;
             warp.paths.push(path);
             warps.push(warp);
         }

@@ -77,7 +77,9 @@ pub(super) fn take_turn(world: World, warp: &mut Warp, mut instructions: u32) ->
             world.machine.trace(first, start, false, || RUNS.into());
         }
         if let Some((wait, site)) = wait {
-            world.machine.trace(Spot { site, ..first }, world.machine.report.steps, false, || format!("waits for {}", wait.name()));
+            world.machine.trace(Spot { site, ..first }, world.machine.report.steps, false, || {
+                format!("waits for {}", wait.name())
+            });
         }
     }
     warp.long_turns = if instructions == 0 { warp.long_turns + 1 } else { 0 };
@@ -96,9 +98,13 @@ impl Turn<'_, '_> {
             self.world.machine.report.steps += 1;
             let goes_back = self.next <= self.path.site;
             self.path.site = self.next;
-            let gives_way = (goes_back && self.is_polling) || (*budget == 0 && self.warp.long_turns % MOST_LONG_TURNS == MOST_LONG_TURNS - 1);
+            let gives_way = (goes_back && self.is_polling)
+                || (*budget == 0 && self.warp.long_turns % MOST_LONG_TURNS == MOST_LONG_TURNS - 1);
             if self.path.lanes != 0 {
-                let is_alone = || self.warp.paths.is_empty() || (others == self.warp.paths.len() && !instructions[self.next as usize].is_target);
+                let is_alone = || {
+                    self.warp.paths.is_empty()
+                        || (others == self.warp.paths.len() && !instructions[self.next as usize].is_target)
+                };
                 if *budget > 0 && !gives_way && is_alone() {
                     continue;
                 }
@@ -135,7 +141,9 @@ impl Turn<'_, '_> {
                             self.must_know(*guard, "a branch or a predicate");
                             self.lanes &= holding(self.value(*guard));
                         }
-                        if let Some(outputs) = self.world.machine.temporaries.status.get_mut(to.start as usize..to.end as usize) {
+                        if let Some(outputs) =
+                            self.world.machine.temporaries.status.get_mut(to.start as usize..to.end as usize)
+                        {
                             outputs.iter_mut().for_each(|status| status.clear(LaneSet::MAX));
                         }
                         if self.lanes != 0 {
@@ -180,7 +188,12 @@ impl Turn<'_, '_> {
 
     /// These lanes run the instruction again, from its start, once something has happened.
     pub(super) fn block_lanes(&mut self, set: LaneSet, wait: Wait) {
-        self.part(Path { lanes: set, readiness: Readiness::Blocked, wait: Some((wait, self.path.site)), ..self.path.clone() });
+        self.part(Path {
+            lanes: set,
+            readiness: Readiness::Blocked,
+            wait: Some((wait, self.path.site)),
+            ..self.path.clone()
+        });
     }
 
     pub(super) fn wake_lanes(&mut self) {
@@ -191,9 +204,14 @@ impl Turn<'_, '_> {
     pub(super) fn jump(&mut self, set: LaneSet, target: u64) -> Flow {
         let (machine, routine) = (&mut *self.world.machine, self.path.frame.routine);
         let mut entries = machine.code.routines[routine..].iter().filter_map(|routine| routine.entry);
-        let own = entries.next().unwrap_or(0).into()..entries.next().map_or(machine.code.instructions.len() as u64, u64::from);
+        let own = entries.next().unwrap_or(0).into()
+            ..entries.next().map_or(machine.code.instructions.len() as u64, u64::from);
         if !own.contains(&target) {
-            return Err(machine.give_up(self.path.site, "this jumps to something that is not a label", "name a label of this function"));
+            return Err(machine.give_up(
+                self.path.site,
+                "this jumps to something that is not a label",
+                "name a label of this function",
+            ));
         } else if set == self.path.lanes {
             self.next = target as u32;
         } else {

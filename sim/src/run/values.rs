@@ -60,7 +60,13 @@ impl Turn<'_, '_> {
     /// Says that an action's result is not ready until the warp's products so far have been waited for.
     pub(super) fn set_pending(&mut self, output: u32) {
         let owner = NonZeroU32::new(self.warp.time).map(|time| (time, self.path.site));
-        self.world.machine.temporaries.status.get_mut(output as usize).into_iter().for_each(|status| status.owner = owner);
+        self.world
+            .machine
+            .temporaries
+            .status
+            .get_mut(output as usize)
+            .into_iter()
+            .for_each(|status| status.owner = owner);
     }
 
     /// An operand that decides what the machine does, and so must be known.
@@ -90,7 +96,8 @@ impl Turn<'_, '_> {
         let severity = if origin.is_some() { Severity::Error } else { Severity::Warning };
         let (here, machine) = (self.spot(lanes::first(set)), &mut *self.world.machine);
         if set != 0 && machine.is_new(Kind::UninitialisedRead, severity, [origin.unwrap_or(here.site); 2]) {
-            let read = origin.filter(|site| *site != here.site).map(|site| (Spot { site, ..here }, "gets it from here"));
+            let read =
+                origin.filter(|site| *site != here.site).map(|site| (Spot { site, ..here }, "gets it from here"));
             let spots = Vec::from_iter([(here, "uses it")].into_iter().chain(read));
             let what = if origin.is_some() { "a value that nothing wrote" } else { "a register that was never set" };
             let help = "write it first, or select a known value in the threads that have none";
@@ -122,15 +129,19 @@ impl Turn<'_, '_> {
         }
         let unknown = from.map(|slot| Some(self.status(slot)).filter(|status| status.unknown & self.lanes != 0));
         let bits = unknown.iter().any(Option::is_some).then(|| {
-            let (values, masks, mut bits) = (from.map(|slot| self.value(slot)), from.map(|slot| self.unknown(slot)), [0; LANES]);
+            let (values, masks, mut bits) =
+                (from.map(|slot| self.value(slot)), from.map(|slot| self.unknown(slot)), [0; LANES]);
             for lane in lanes::each(self.lanes) {
-                bits[lane] = unknown_result(operation, values.map(|all| all[lane]), [0, 1, 2].map(|at| masks[at][lane]));
+                bits[lane] =
+                    unknown_result(operation, values.map(|all| all[lane]), [0, 1, 2].map(|at| masks[at][lane]));
             }
             bits
         });
         let (file, index) = self.file_mut(to);
         match bits {
-            Some(bits) => file.set_unknown(index, written, &bits, unknown.iter().flatten().find_map(|status| status.origin)),
+            Some(bits) => {
+                file.set_unknown(index, written, &bits, unknown.iter().flatten().find_map(|status| status.origin))
+            }
             None => file.status[index].clear(written),
         }
         file.status[index].owner = owner;

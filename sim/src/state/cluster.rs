@@ -112,6 +112,10 @@ impl World<'_, '_> {
     /// The thread that made an access.
     pub fn spot_of(&self, access: &Access, lane: usize) -> Spot {
         let first = access.agent.block - access.agent.block % self.machine.shape.blocks_in_cluster();
-        Spot { site: access.site, block: first + u32::from(access.rank), thread: u32::from(access.warp) * 32 + lane as u32 }
+        Spot {
+            site: access.site,
+            block: first + u32::from(access.rank),
+            thread: u32::from(access.warp) * 32 + lane as u32,
+        }
     }
 }

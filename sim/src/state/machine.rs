@@ -50,13 +50,22 @@ pub struct Machine<'c> {
 impl Machine<'_> {
     /// Whether no finding of this kind has been made for these two sites.
     pub fn is_new(&mut self, kind: Kind, severity: Severity, [a, b]: [u32; 2]) -> bool {
-        let has_room = |all: &[Finding]| all.iter().filter(|finding| finding.severity == severity).count() < MAX_FINDINGS;
+        let has_room =
+            |all: &[Finding]| all.iter().filter(|finding| finding.severity == severity).count() < MAX_FINDINGS;
         self.reported.insert((kind, severity, [a.min(b), a.max(b)])) && has_room(&self.report.findings)
     }
 
     pub fn find(&mut self, kind: Kind, severity: Severity, message: String, help: &str, spots: &[(Spot, &str)]) {
         let places = spots.iter().map(|(spot, label)| self.place(*spot, label)).collect();
-        self.report.findings.push(Finding { kind, severity, message, help: help.into(), places, time: self.report.steps, seed: self.options.seed });
+        self.report.findings.push(Finding {
+            kind,
+            severity,
+            message,
+            help: help.into(),
+            places,
+            time: self.report.steps,
+            seed: self.options.seed,
+        });
     }
 
     /// Reports an error that the run can go on after, once for its sites.
@@ -85,7 +94,15 @@ impl Machine<'_> {
     pub fn trace(&mut self, spot: Spot, start: u64, is_async: bool, name: impl FnOnce() -> String) {
         if self.options.trace {
             let (block, line) = (self.shape.block_index(spot.block), self.code.sites[spot.site as usize].line);
-            self.timeline.add(Span { block, warp: spot.thread / 32, name: name(), line, is_async, start, end: self.report.steps });
+            self.timeline.add(Span {
+                block,
+                warp: spot.thread / 32,
+                name: name(),
+                line,
+                is_async,
+                start,
+                end: self.report.steps,
+            });
         }
     }
 

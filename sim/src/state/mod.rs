@@ -11,8 +11,8 @@ mod warp;
 
 pub use cluster::{Block, Cluster, Mbarrier, Round, World};
 pub use machine::{Flow, Global, Halt, Machine};
-pub use spot::Spot;
 pub use memory::{Address, Area, Region, line_masks};
 pub use registers::{File, Status};
 pub use shape::Shape;
+pub use spot::Spot;
 pub use warp::{Frame, Group, Path, Readiness, Wait, Warp};

@@ -9,8 +9,18 @@ const WAIT: &str = "wait: mbarrier.try_wait.parity.shared.b64 p, [full], 0;  @!p
 fn with_map(threads: u32, body: &str, box_dims: [u32; 2], swizzle: u32) -> Case {
     let mut case = kernel(threads, &format!(".reg .b64 map;  cvta.param.u64 map, given;  {body}"));
     let words = (0..12).flat_map(|row| (0..40).map(move |column| 100 * row + column));
-    let map = TensorMap { element: MapElement::U32, dims: vec![40, 12], strides: vec![160], box_dims: box_dims.into(), swizzle };
-    case.launch.buffers.push(Buffer { name: "tensor".into(), bytes: words.flat_map(u32::to_le_bytes).collect(), is_written: true });
+    let map = TensorMap {
+        element: MapElement::U32,
+        dims: vec![40, 12],
+        strides: vec![160],
+        box_dims: box_dims.into(),
+        swizzle,
+    };
+    case.launch.buffers.push(Buffer {
+        name: "tensor".into(),
+        bytes: words.flat_map(u32::to_le_bytes).collect(),
+        is_written: true,
+    });
     case.launch.arguments.push(Argument::TensorMap(1, map));
     case.replacing("buffer)", "buffer, .param .align 64 .b8 given[128])")
 }
@@ -28,14 +38,20 @@ fn load(columns: u32, swizzle: u32, [x, y]: [i32; 2]) -> Case {
 
 #[test]
 fn a_box_is_zero_outside_its_tensor() {
-    let wanted = (-2..6).flat_map(|row| (36..44).map(move |column| if row < 0 || column >= 40 { 0 } else { 100 * row as u32 + column }));
+    let wanted = (-2..6).flat_map(|row| {
+        (36..44).map(move |column| if row < 0 || column >= 40 { 0 } else { 100 * row as u32 + column })
+    });
     load(8, 0, [36, -2]).gives(&Vec::from_iter(wanted));
 }
 
 #[test]
 fn a_swizzle_permutes_chunks_of_16_bytes() {
     // The first column of each chunk, as in the ISA's figures, from the second stretch of 128 bytes on.
-    let cases: [(u32, &[u32]); 3] = [(32, &[404, 400, 504, 500]), (64, &[204, 200, 212, 208, 304]), (128, &[104, 100, 112, 108, 120, 116, 128, 124, 208, 212, 200])];
+    let cases: [(u32, &[u32]); 3] = [
+        (32, &[404, 400, 504, 500]),
+        (64, &[204, 200, 212, 208, 304]),
+        (128, &[104, 100, 112, 108, 120, 116, 128, 124, 208, 212, 200]),
+    ];
     for (swizzle, firsts) in cases {
         let (_, words) = load(swizzle / 4, swizzle, [0, 0]).run(0).unwrap();
         assert_eq!(Vec::from_iter(words[32..].iter().step_by(4).take(firsts.len()).copied()), firsts, "{swizzle}");
@@ -57,7 +73,8 @@ fn a_reduction_adds_only_inside_its_tensor() {
         cp.reduce.async.bulk.tensor.2d.global.shared::cta.add.bulk_group [map, {4, 1}], [tile];
         cp.async.bulk.commit_group;  cp.async.bulk.wait_group 0;";
     let mut case = with_map(32, body, [8, 4], 0).blocks(3);
-    let map = TensorMap { element: MapElement::U32, dims: vec![6, 2], strides: vec![32], box_dims: vec![8, 4], swizzle: 0 };
+    let map =
+        TensorMap { element: MapElement::U32, dims: vec![6, 2], strides: vec![32], box_dims: vec![8, 4], swizzle: 0 };
     case.launch.arguments[1] = Argument::TensorMap(0, map);
     let mut wanted = vec![0; WORDS];
     wanted[12..14].fill(3);

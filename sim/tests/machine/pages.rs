@@ -10,8 +10,13 @@ fn each_page_shows_a_mistake_and_its_fix() {
     for &kind in Kind::ALL {
         assert!(read_to_string(format!("{docs}/simulator.md")).unwrap().contains(&format!("(simulator/{kind}.md)")));
         let page = read_to_string(format!("{docs}/simulator/{kind}.md")).unwrap();
-        let block = |language: &str| page.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap();
-        let side = |skipped: char| String::from_iter(block("diff").lines().filter(|line| !line.starts_with(skipped)).map(|line| format!("{}\n", &line[1..])));
+        let block =
+            |language: &str| page.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap();
+        let side = |skipped: char| {
+            String::from_iter(
+                block("diff").lines().filter(|line| !line.starts_with(skipped)).map(|line| format!("{}\n", &line[1..])),
+            )
+        };
         let threads = block("ptx").split(".reqntid ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap();
         let wrong = whole(threads, block("ptx"));
         wrong.finds(kind);

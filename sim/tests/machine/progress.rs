@@ -15,7 +15,12 @@ fn lanes_of_one_warp_take_a_spin_lock_in_turn() {
 
 #[test]
 fn a_lock_needs_its_acquire_its_release_and_its_scope() {
-    for (old, new) in [(".acquire", ".relaxed"), (".release", ".relaxed"), ("st.release.gpu", "st.release.cta"), ("acquire.gpu", "acquire.cta")] {
+    for (old, new) in [
+        (".acquire", ".relaxed"),
+        (".release", ".relaxed"),
+        ("st.release.gpu", "st.release.cta"),
+        ("acquire.gpu", "acquire.cta"),
+    ] {
         kernel(1, LOCKED_SUM).blocks(2).replacing(old, new).finds(Kind::DataRace);
     }
 }

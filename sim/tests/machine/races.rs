@@ -20,17 +20,27 @@ fn fences_order_a_message_only_on_both_sides_and_at_the_right_scope() {
     message(&device, &device).gives(&[42, 1, 42]);
     message("membar.gl;", "fence.acquire.sys;").gives(&[42, 1, 42]);
     message(&cluster, &cluster).cluster(2).gives(&[42, 1, 42]);
-    for (before, after) in [("", &device[..]), (&device, ""), (&block, &device), (&device, &block), (&cluster, &cluster)] {
+    for (before, after) in
+        [("", &device[..]), (&device, ""), (&block, &device), (&device, &block), (&cluster, &cluster)]
+    {
         message(before, after).finds(Kind::DataRace);
     }
 }
 
 #[test]
 fn a_race_names_both_threads_and_their_source_lines() {
-    let said = kernel(64, ".loc 1 7 3\n setp.eq.u32 p, id, 40;  @p st.global.u32 [out], 1;\n.loc 1 9 5\n @first ld.global.u32 x, [out];")
-        .replacing(".entry", ".file 1 \"/src/my; kernel.cu\"\n.entry")
-        .finds(Kind::DataRace);
-    for part in ["/src/my; kernel.cu:7:3, PTX line 12: block (0, 0, 0), thread (40, 0, 0) writes it", "kernel.cu:9:5", "thread (0, 0, 0) reads it", "bar.sync"] {
+    let said = kernel(
+        64,
+        ".loc 1 7 3\n setp.eq.u32 p, id, 40;  @p st.global.u32 [out], 1;\n.loc 1 9 5\n @first ld.global.u32 x, [out];",
+    )
+    .replacing(".entry", ".file 1 \"/src/my; kernel.cu\"\n.entry")
+    .finds(Kind::DataRace);
+    for part in [
+        "/src/my; kernel.cu:7:3, PTX line 12: block (0, 0, 0), thread (40, 0, 0) writes it",
+        "kernel.cu:9:5",
+        "thread (0, 0, 0) reads it",
+        "bar.sync",
+    ] {
         assert!(said.contains(part), "{said}");
     }
 }
@@ -49,7 +59,8 @@ fn a_write_must_wait_for_every_reader() {
 
 #[test]
 fn neighbouring_bytes_do_not_race() {
-    kernel(64, "cvt.u64.u32 at, id;  add.u64 at, at, out;  st.global.u8 [at], id;  ld.global.u8 x, [at];").gives(&[0x0302_0100]);
+    kernel(64, "cvt.u64.u32 at, id;  add.u64 at, at, out;  st.global.u8 [at], id;  ld.global.u8 x, [at];")
+        .gives(&[0x0302_0100]);
 }
 
 #[test]
@@ -62,8 +73,14 @@ fn lanes_of_one_warp_race_without_a_warp_barrier() {
 
 #[test]
 fn writes_of_one_value_are_one_warning() {
-    let (report, words) = kernel(256, "st.shared.u32 [tile], 5;  ld.shared.u32 x, [tile];  st.global.u32 [own], x;").blocks(1).run(0).unwrap();
-    assert_eq!(Vec::from_iter(report.findings.iter().map(|finding| (finding.kind, finding.severity))), [(Kind::DataRace, Severity::Warning)]);
+    let (report, words) = kernel(256, "st.shared.u32 [tile], 5;  ld.shared.u32 x, [tile];  st.global.u32 [own], x;")
+        .blocks(1)
+        .run(0)
+        .unwrap();
+    assert_eq!(
+        Vec::from_iter(report.findings.iter().map(|finding| (finding.kind, finding.severity))),
+        [(Kind::DataRace, Severity::Warning)]
+    );
     assert_eq!(words[..256], [5; 256]);
 }
 
@@ -82,12 +99,18 @@ fn a_block_may_not_exit_while_a_peer_reads_it() {
 
 #[test]
 fn an_unwritten_value_matters_only_where_it_is_used() {
-    let with = |use_of_x: &str| kernel(1, &format!("st.shared.u16 [tile], 7;  ld.shared.u32 x, [tile];  {use_of_x}  st.global.u32 [out], y;"));
+    let with = |use_of_x: &str| {
+        kernel(1, &format!("st.shared.u16 [tile], 7;  ld.shared.u32 x, [tile];  {use_of_x}  st.global.u32 [out], y;"))
+    };
     with("and.b32 y, x, 0xffff;").gives(&[7]);
     with("shl.b32 y, x, 16;").gives(&[7 << 16]);
     with("selp.b32 y, 3, x, first;").gives(&[3]);
     with("st.shared.u32 [tile+4], x;  ld.shared.u16 y, [tile+4];").gives(&[7]);
-    let uses = ["add.u32 y, x, 1;", "st.shared.u32 [tile+4], x;  ld.shared.u16 y, [tile+6];", "setp.eq.u32 p, x, 7;  mov.u32 y, 0;  @p mov.u32 y, 1;"];
+    let uses = [
+        "add.u32 y, x, 1;",
+        "st.shared.u32 [tile+4], x;  ld.shared.u16 y, [tile+6];",
+        "setp.eq.u32 p, x, 7;  mov.u32 y, 0;  @p mov.u32 y, 1;",
+    ];
     uses.into_iter().for_each(|wrong| drop(with(wrong).finds(Kind::UninitialisedRead)));
 }
 

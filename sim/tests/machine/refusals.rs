@@ -44,7 +44,9 @@ fn a_launch_must_fit_its_kernel() {
 
 #[test]
 fn endless_recursion_overflows_the_stack() {
-    assert!(module(1, ".func down() { call down; }", "call down;").finds(Kind::OutOfBounds).contains("the stack overflows"));
+    assert!(
+        module(1, ".func down() { call down; }", "call down;").finds(Kind::OutOfBounds).contains("the stack overflows")
+    );
 }
 
 #[test]
@@ -59,7 +61,10 @@ fn no_cut_or_changed_byte_of_a_kernel_causes_a_panic() {
     let mut random = fastrand::Rng::with_seed(1);
     let outcomes = (0..400).map(|_| {
         let (mut case, at) = (whole(33, &sound.ptx), random.usize(..sound.ptx.len()));
-        case.ptx.replace_range(at..=at, random.choice(["", "9", "-", "{", "}", "[", ";", ",", ".", "é", "\"", "/*", "99999999999"]).unwrap());
+        case.ptx.replace_range(
+            at..=at,
+            random.choice(["", "9", "-", "{", "}", "[", ";", ",", ".", "é", "\"", "/*", "99999999999"]).unwrap(),
+        );
         case.options.max_steps = 10_000;
         case.run(0).is_ok()
     });

@@ -37,7 +37,14 @@ pub fn module(threads: u32, before: &str, body: &str) -> Case {
 
 pub fn whole(threads: u32, ptx: &str) -> Case {
     let buffers = vec![Buffer { name: "out".into(), bytes: vec![0; 4 * WORDS], is_written: true }];
-    let launch = Launch { grid: [1; 3], block: [threads, 1, 1], cluster: None, shared: 0, buffers, arguments: vec![Argument::Buffer(0)] };
+    let launch = Launch {
+        grid: [1; 3],
+        block: [threads, 1, 1],
+        cluster: None,
+        shared: 0,
+        buffers,
+        arguments: vec![Argument::Buffer(0)],
+    };
     Case { ptx: ptx.into(), launch, options: Options::default() }
 }
 
@@ -67,7 +74,10 @@ impl Case {
         let (mut launch, mut options) = (self.launch.clone(), self.options);
         options.seed = seed;
         let report = Kernel::decode(&self.ptx, "k", "k.ptx", registry())?.run(&mut launch, &options)?;
-        Ok((report, launch.buffers[0].bytes.chunks(4).map(|word| u32::from_le_bytes(word.try_into().unwrap())).collect()))
+        Ok((
+            report,
+            launch.buffers[0].bytes.chunks(4).map(|word| u32::from_le_bytes(word.try_into().unwrap())).collect(),
+        ))
     }
 
     /// With each of several seeds, it has no error and the buffer starts with these words.

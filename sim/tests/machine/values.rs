@@ -37,7 +37,8 @@ fn atomics_on_one_address_take_turns() {
 
 #[test]
 fn shuffles_follow_their_segments() {
-    let shuffle = |text: &str| kernel(8, &format!("shfl.sync.{text}, 0xff;  @!p add.u32 x, x, 100;  st.global.u32 [own], x;"));
+    let shuffle =
+        |text: &str| kernel(8, &format!("shfl.sync.{text}, 0xff;  @!p add.u32 x, x, 100;  st.global.u32 [own], x;"));
     shuffle("up.b32 x|p, id, 1, 0x1c00").gives(&[100, 0, 1, 2, 104, 4, 5, 6]);
     shuffle("down.b32 x|p, id, 2, 0x1c1f").gives(&[2, 3, 102, 103, 6, 7, 106, 107]);
     shuffle("idx.b32 x|p, id, 5, 0x1c1f").gives(&[1, 1, 1, 1, 5, 5, 5, 5]);
@@ -58,7 +59,8 @@ fn lanes_meet_from_different_branches_and_do_not_wait_for_those_that_exit() {
 
 #[test]
 fn lanes_come_together_after_a_branch_that_lies_out_of_line() {
-    kernel(32, "@first bra cold;  back: activemask.b32 x;  st.global.u32 [own], x;  ret;  cold: bra back;").gives(&[u32::MAX; 32]);
+    kernel(32, "@first bra cold;  back: activemask.b32 x;  st.global.u32 [own], x;  ret;  cold: bra back;")
+        .gives(&[u32::MAX; 32]);
 }
 
 #[test]
@@ -78,7 +80,9 @@ fn each_lane_recurses_to_its_own_depth_through_a_pointer() {
 #[test]
 fn a_kernel_prints() {
     let format = Vec::from_iter(b"%3d %.2f %llx %c%%\n\0".map(|byte| byte.to_string())).join(", ");
-    let before = format!(".extern .func (.param .b32 count) vprintf(.param .b64 format, .param .b64 values);  .global .b8 text[] = {{{format}}};");
+    let before = format!(
+        ".extern .func (.param .b32 count) vprintf(.param .b64 format, .param .b64 values);  .global .b8 text[] = {{{format}}};"
+    );
     let body = ".local .align 8 .b8 values[32];  .param .b64 a;  .param .b64 b;  .param .b32 count;
         st.local.u32 [values], -4;  st.local.f64 [values+8], 0.125;  st.local.u64 [values+16], 0xabcdef0123;  st.local.u32 [values+24], 65;
         cvta.global.u64 at, text;  st.param.b64 [a], at;  cvta.local.u64 at, values;  st.param.b64 [b], at;

@@ -114,7 +114,8 @@ pub fn run(options: Options) -> Outcome {
         report.tally(&definitions, kind, inventory);
     }
     report.tally(&definitions, "semantics", semantics::inventory(&definitions));
-    report.unmodelled = semantics::gaps(&definitions).into_iter().map(|(op, reason)| Unmodelled { op, reason }).collect();
+    report.unmodelled =
+        semantics::gaps(&definitions).into_iter().map(|(op, reason)| Unmodelled { op, reason }).collect();
     if !options.no_intrinsics {
         if facts.intrinsics.is_empty() {
             return Err("LLVM's intrinsics are not among these files\n  \
@@ -228,6 +229,9 @@ impl Report {
             out += "\n";
         }
         let partly = BTreeSet::from_iter(self.unmodelled.iter().map(|gap| gap.op)).len();
-        out + &format!("{} semantics for only some variants; --json has the reasons\n", counted(partly, "op") + if partly == 1 { " has" } else { " have" })
+        out + &format!(
+            "{} semantics for only some variants; --json has the reasons\n",
+            counted(partly, "op") + if partly == 1 { " has" } else { " have" }
+        )
     }
 }

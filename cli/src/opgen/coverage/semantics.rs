@@ -19,5 +19,7 @@ pub fn inventory(definitions: &Definitions) -> Inventory {
 pub fn gaps(definitions: &Definitions) -> BTreeSet<(&'static str, String)> {
     let items = definitions.ops.iter().chain(&definitions.notation).filter(|item| item.does.is_some());
     let variants = items.flat_map(|item| samples(item.info));
-    variants.filter_map(|variant| Some((variant.op.name, specialise(&variant, &Ports::of(&variant)).err()?.message))).collect()
+    variants
+        .filter_map(|variant| Some((variant.op.name, specialise(&variant, &Ports::of(&variant)).err()?.message)))
+        .collect()
 }

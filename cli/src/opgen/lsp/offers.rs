@@ -84,7 +84,10 @@ impl Scope<'_> {
     /// What a statement or a term of a `does` block can start with.
     pub fn terms(&self) -> Items {
         let words = keywords(&["let", "if", "else", "for", "match", "true", "false", "absent"]);
-        let functions = [plain(vocabulary::does_functions(), Kind::FUNCTION), named(self.declared(SymbolKind::METHOD), Kind::FUNCTION)];
+        let functions = [
+            plain(vocabulary::does_functions(), Kind::FUNCTION),
+            named(self.declared(SymbolKind::METHOD), Kind::FUNCTION),
+        ];
         [self.names(), functions.concat(), plain(vocabulary::does_words(), Kind::CONSTANT), words].concat()
     }
 

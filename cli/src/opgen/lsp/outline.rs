@@ -3,7 +3,7 @@
 use lsp_types::SymbolKind;
 use nvvm_opdefs::{
     Checked, Span,
-    syntax::ast::{Expr, ExprKind, Item, Statement, Member, OpKind, Word},
+    syntax::ast::{Expr, ExprKind, Item, Member, OpKind, Statement, Word},
 };
 
 pub struct Symbol {
@@ -69,7 +69,11 @@ fn symbols(items: &'static [Item], text: &'static str) -> Vec<Symbol> {
         Item::Function(function) => {
             let params = function.params.iter().map(|name| Symbol::new(*name, SymbolKind::VARIABLE, &[]));
             let children = params.chain(variables(&function.body)).collect();
-            Some(Symbol { span: function.span, children, ..Symbol::new(function.name, SymbolKind::METHOD, &function.doc) })
+            Some(Symbol {
+                span: function.span,
+                children,
+                ..Symbol::new(function.name, SymbolKind::METHOD, &function.doc)
+            })
         }
         Item::Foreach { variable, items, span, .. } => Some(Symbol {
             span: *span,

@@ -35,7 +35,13 @@ fn fullest_target(registry: &Registry, sm: u16) -> nvvm_model::Result<Target> {
     known("a").or_else(|_: nvvm_model::Error| known(""))
 }
 
-pub fn run(options: &ValueOptions, tools: &Tools, definitions: &Definitions, ops: &[&'static OpInfo], seed: u64) -> Outcome {
+pub fn run(
+    options: &ValueOptions,
+    tools: &Tools,
+    definitions: &Definitions,
+    ops: &[&'static OpInfo],
+    seed: u64,
+) -> Outcome {
     let registry = registry(definitions)?;
     let values = if options.gpu {
         let gpu = Gpu::open(0)?;

@@ -4,7 +4,12 @@
 mod names;
 mod variants;
 
-use super::{Checker, namespaces::Owner, op::{Draft, Resolved}, scope::Env};
+use super::{
+    Checker,
+    namespaces::Owner,
+    op::{Draft, Resolved},
+    scope::Env,
+};
 use crate::{
     definitions::FunctionDef,
     diagnostic::Diagnostic,

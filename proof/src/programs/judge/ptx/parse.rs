@@ -66,7 +66,10 @@ impl<'t> Reader<'t> {
                     guard = Some(if is_negated { Atom::Negated(register) } else { Atom::Register(register, 0) });
                 }
                 Statement::Directive(text) if !["pragma", "local"].contains(&split_directive(text).0) => {
-                    Variable::parse(text).map_err(|fault| fault.message)?.iter().try_for_each(|one| self.declare(one).map(drop))?;
+                    Variable::parse(text)
+                        .map_err(|fault| fault.message)?
+                        .iter()
+                        .try_for_each(|one| self.declare(one).map(drop))?;
                 }
                 Statement::Instruction(text) => self.instruction(text, guard.take())?,
                 Statement::Directive(_) | Statement::Place(_) => {}
@@ -116,9 +119,14 @@ impl<'t> Reader<'t> {
         let (name, rest) = split_name(text);
         let atoms = |operand: &Tree<&str>| {
             let leaves = operand.leaves().into_iter().flat_map(|leaf| leaf.split(['(', ',', ')']));
-            leaves.map(str::trim).filter(|leaf| !leaf.is_empty()).map(|leaf| self.atoms(leaf)).collect::<Result<Vec<_>, _>>()
+            leaves
+                .map(str::trim)
+                .filter(|leaf| !leaf.is_empty())
+                .map(|leaf| self.atoms(leaf))
+                .collect::<Result<Vec<_>, _>>()
         };
-        let operands = Tree::operands(rest).iter().map(|operand| Ok(atoms(operand)?.concat())).collect::<Result<_, String>>()?;
+        let operands =
+            Tree::operands(rest).iter().map(|operand| Ok(atoms(operand)?.concat())).collect::<Result<_, String>>()?;
         let instruction = Instruction::new(name, guard, operands);
         if let Action::Jump(_) = instruction.action {
             self.scope.jumps.push((self.function.code.len(), rest.trim()));
@@ -131,17 +139,23 @@ impl<'t> Reader<'t> {
     fn atoms(&self, text: &str) -> Result<Vec<Atom>, String> {
         let (name, rest) = split_identifier(text.trim_start_matches(['!', '-']));
         let own = match (Literal::parse(text), self.register(name)) {
-            (Some(Literal::Integer(value)), _) if text.starts_with('-') => return Ok(vec![Atom::Number(i128::from(value) as u128)]),
+            (Some(Literal::Integer(value)), _) if text.starts_with('-') => {
+                return Ok(vec![Atom::Number(i128::from(value) as u128)]);
+            }
             (Some(Literal::Integer(value)), _) => return Ok(vec![Atom::Number((value as u64).into())]),
             (Some(Literal::Single(bits)), _) => return Ok(vec![Atom::Number(bits.into())]),
             (Some(Literal::Double(bits)), _) => return Ok(vec![Atom::Number(bits.into())]),
             (None, Some(register)) if text.starts_with('!') => vec![Atom::Negated(register)],
             (None, Some(register)) => match (rest.strip_prefix('.'), Literal::parse(rest).and_then(Literal::integer)) {
                 (Some(selector), _) => vec![Atom::Register(register, 0), Atom::Name(selector.into())],
-                (_, offset) if offset.is_some() || rest.is_empty() => vec![Atom::Register(register, offset.unwrap_or(0))],
+                (_, offset) if offset.is_some() || rest.is_empty() => {
+                    vec![Atom::Register(register, offset.unwrap_or(0))]
+                }
                 _ => return Err(format!("cannot read the operand `{text}`")),
             },
-            (None, None) if rest.is_empty() || rest.starts_with('.') => vec![Atom::Name(text.trim_start_matches('-').into())],
+            (None, None) if rest.is_empty() || rest.starts_with('.') => {
+                vec![Atom::Name(text.trim_start_matches('-').into())]
+            }
             (None, None) => return Err(format!("cannot read the operand `{text}`")),
         };
         Ok(text.starts_with('-').then(|| Atom::Name("-".into())).into_iter().chain(own).collect())
