@@ -73,7 +73,7 @@ fn generated_builders_and_tests_work(definitions: &Folder) {
     assert!(lit.status.success(), "{}", String::from_utf8_lossy(&lit.stdout));
 
     let needs =
-        ["macros", "runtime"].map(|name| format!("nvvm-{name} = {{ path = {:?} }}\n", checkout.join(name))).concat();
+        ["foreign", "launch", "macros", "runtime", "sim"].map(|name| format!("nvvm-{name} = {{ path = {:?} }}\n", checkout.join(name))).concat();
     let started = fs::read_to_string(out.join("generated/Cargo.toml")).unwrap();
     let manifest =
         format!("{}\n[workspace]\n[patch.crates-io]\n{needs}", started.split("\n[workspace]").next().unwrap());

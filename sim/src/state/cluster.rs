@@ -1,7 +1,7 @@
 //! A cluster and its blocks. A launch without clusters has one for each block.
 
 use super::{
-    machine::{Flow, Machine, Spot},
+    machine::{Flow, Machine}, spot::Spot,
     memory::{Area, Region},
     tensor,
 };
