@@ -5,6 +5,7 @@
 //! - `LINT`: the kind of its finding. Hardening then makes it right in a stock pipeline.
 
 mod assembly;
+mod values;
 mod rounding;
 mod versions;
 
