@@ -5,8 +5,8 @@
 //! - `LINT`: the kind of its finding. Hardening then makes it right in a stock pipeline.
 
 mod assembly;
-mod values;
 mod rounding;
+mod values;
 mod versions;
 
 use crate::support::{Hazard, TOOLS, opt, path, target};

@@ -125,7 +125,7 @@ fn each_kind_of_wrong_ptx_is_named() {
     assert_fault(verdict(replacing("%laneid", "7")), FaultKind::Values, "a volatile store");
     assert_fault(verdict(replacing("ret;", "ret; nonsense.b32;")), FaultKind::Unreadable, "`nonsense.b32`");
     assert_fault(verdict(replacing("ret;", ".reg .b32 %x<999999999999>; ret;")), FaultKind::Unreadable, "declaration");
-    assert_fault(verdict(|_| Ok(String::new())), FaultKind::Unreadable, "has no function");
+    assert_fault(verdict(|_| Ok(".version 8.0\n.target sm_80\n".into())), FaultKind::Unreadable, "has no function");
     assert_fault(verdict(|_| Err(Error::new(ErrorKind::Ir, "too hard"))), FaultKind::Refused, "too hard");
     let wait = "tcgen05.wait::ld.sync.aligned;";
     let late = |ptx: String| Ok(ptx.replace(wait, "").replace("ret;", &format!("{wait} ret;")));

@@ -72,8 +72,9 @@ fn generated_builders_and_tests_work(definitions: &Folder) {
     let lit = Command::new(toolchain("llvm/bin/lit")).arg(filter).arg(out.join("tests/cse")).output().unwrap();
     assert!(lit.status.success(), "{}", String::from_utf8_lossy(&lit.stdout));
 
-    let needs =
-        ["foreign", "launch", "macros", "runtime", "sim"].map(|name| format!("nvvm-{name} = {{ path = {:?} }}\n", checkout.join(name))).concat();
+    let needs = ["foreign", "launch", "macros", "runtime", "sim"]
+        .map(|name| format!("nvvm-{name} = {{ path = {:?} }}\n", checkout.join(name)))
+        .concat();
     let started = fs::read_to_string(out.join("generated/Cargo.toml")).unwrap();
     let manifest =
         format!("{}\n[workspace]\n[patch.crates-io]\n{needs}", started.split("\n[workspace]").next().unwrap());

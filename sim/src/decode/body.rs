@@ -119,7 +119,13 @@ impl<'t> Body<'_, 't> {
     fn push(&mut self, first_step: usize, guard: Option<(Slot, bool)>, text: &str, source: Option<[u64; 3]>) {
         let ((line, column), code) = (self.decoder.lines.place(text), &mut self.decoder.code);
         let steps = first_step as u32..code.steps.len() as u32;
-        code.instructions.push(Instruction { steps, guard, rank: 0, is_target: false, takes_data: false });
+        code.instructions.push(Instruction {
+            steps,
+            guard,
+            rank: 0,
+            is_target: false,
+            reading: super::Reading::AsOrdered,
+        });
         code.sites.push(Site { line: line as u32, column: column as u32, source });
         code.temporaries = code.temporaries.max(std::mem::take(&mut self.temporaries));
     }

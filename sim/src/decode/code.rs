@@ -56,6 +56,8 @@ pub struct Code {
     pub globals: Vec<(String, Vec<u8>)>,
     pub constant_bytes: Vec<u8>,
     pub static_shared: u64,
+    /// The lowest shared address that it may use. Only a kernel that asks where the driver's part is may touch that.
+    pub reserved_start: u64,
     pub files: Vec<(u64, String)>,
 }
 
@@ -88,8 +90,17 @@ pub struct Instruction {
     pub rank: u32,
     /// Whether a jump may lead here.
     pub is_target: bool,
-    /// It is a `volatile` load whose value decides nothing, so it polls no flag.
-    pub takes_data: bool,
+    pub reading: Reading,
+}
+
+/// How a load races.
+#[derive(Clone, Copy)]
+pub enum Reading {
+    AsOrdered,
+    /// It is `volatile`, but its value decides nothing, so it polls no flag. It gets whatever happens to be there.
+    Data,
+    /// A compare-and-swap checks its value, so an atomic write may overtake it.
+    Guess,
 }
 
 #[derive(Clone, Copy)]

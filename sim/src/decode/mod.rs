@@ -6,7 +6,7 @@ mod data;
 mod instruction;
 mod operand;
 mod order;
-mod polls;
+mod readings;
 mod source;
 
 pub use body::MAX_STACK_BYTES;
@@ -63,7 +63,14 @@ impl Kernel {
             functions: Vec::new(),
         };
         decoder.all(kernel).map_err(|fault| lines.error(fault))?;
-        Ok(Self(Code { name: name.into(), file: file.into(), files: lines.files(&module), ..decoder.code }))
+        let reserved_start = if clean.contains("%reserved_smem") { 0 } else { SHARED_START };
+        Ok(Self(Code {
+            reserved_start,
+            name: name.into(),
+            file: file.into(),
+            files: lines.files(&module),
+            ..decoder.code
+        }))
     }
 }
 
@@ -89,9 +96,7 @@ impl<'t> Decoder<'t> {
         // Decoding one function may reach more.
         while let Some(function) = self.functions.get(self.code.routines.len()).copied() {
             let routine = body::decode(self, function)?;
-            if self.code.routines.is_empty() {
-                polls::mark_data_loads(&mut self.code);
-            }
+            routine.entry.into_iter().for_each(|entry| readings::mark(&mut self.code, entry as usize));
             self.code.routines.push(routine);
         }
         Ok(())

@@ -3,6 +3,7 @@
 use super::{Turn, locate::Located};
 use crate::{
     check::{Access, Entry, LINE, Via},
+    decode::Reading,
     finding::Kind,
     lanes::{self, LaneSet},
     state::{Area, Flow, Wait},
@@ -149,11 +150,11 @@ impl Turn<'_, '_> {
         let (at, size) = self.follow_values(from, ty, count as usize)?;
         self.fetch(&at, size, count, to);
         if self.world.checks() {
-            let takes_shared_data = || {
-                self.world.machine.code.instructions[self.path.site as usize].takes_data
-                    && matches!(at.areas[lanes::first(self.lanes)], Area::Shared(_))
+            let scope = match self.world.machine.code.instructions[self.path.site as usize].reading {
+                Reading::Data if matches!(at.areas[lanes::first(self.lanes)], Area::Shared(_)) => None,
+                Reading::Guess => Some(Scope::System),
+                _ => order.is_strong().then_some(scope),
             };
-            let scope = (order.is_strong() && !takes_shared_data()).then_some(scope);
             let access = Access { scope, ..self.access(Via::Thread, false) };
             if self.watch(&at, size * count as usize, access, 0) {
                 self.fetch_unknown(&at, size, count, to);

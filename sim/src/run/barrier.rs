@@ -64,6 +64,7 @@ impl Turn<'_, '_> {
             round.votes[0] += (lanes::nonzero(&self.warp.meeting.brought[0]) & group).count_ones();
             round.votes[1] += group.count_ones();
             self.release_into(group, &mut round.known);
+            self.pool_fences(group, &mut round.unfinished);
         }
         drop(round);
         self.settle_barrier(id);
@@ -118,6 +119,7 @@ impl Turn<'_, '_> {
         } else if self.pass(id) {
             let round = self.warp.round.clone();
             self.acquire(self.lanes, &round.borrow().known);
+            self.adopt_fences(&round.borrow().unfinished);
             [*self.output(to), *self.output(to + 1)] = round.borrow().votes.map(|count| [count.into(); LANES]);
         }
         Ok(())

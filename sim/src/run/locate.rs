@@ -2,7 +2,7 @@
 
 use super::Turn;
 use crate::{
-    decode::{GLOBAL_SHIFT, LOCAL_START, RANK_SHIFT, SHARED_START},
+    decode::{GLOBAL_SHIFT, LOCAL_START, RANK_SHIFT},
     finding::Kind,
     lanes,
     state::{Address, Area, Flow, Halt, Spot, World},
@@ -101,7 +101,11 @@ impl Turn<'_, '_> {
                 } else {
                     (rank as usize) < self.world.cluster.blocks.len()
                 };
-                (is_reachable.then_some(Area::Shared(rank))?, address >> RANK_SHIFT << RANK_SHIFT, SHARED_START)
+                (
+                    is_reachable.then_some(Area::Shared(rank))?,
+                    address >> RANK_SHIFT << RANK_SHIFT,
+                    self.world.machine.code.reserved_start,
+                )
             }
             Window::Constant => (Area::Constant, start, 0),
             Window::Param if address - start < LOCAL_START => (Area::Parameters, start, 0),

@@ -61,6 +61,29 @@ impl Turn<'_, '_> {
         }
     }
 
+    /// Kernels put a barrier between a fence and the atomic that it serves, which another thread then runs. The
+    /// memory model wants both in one thread, but GPUs do not. So a barrier hands on each half of such a pair.
+    pub(super) fn pool_fences(&self, set: LaneSet, pool: &mut [[Knowledge; 3]; 2]) {
+        for view in self.warp.views.of(set) {
+            pool.as_flattened_mut()
+                .iter_mut()
+                .zip(view.fenced.iter().chain(&view.seen))
+                .for_each(|(all, own)| all.join(own));
+        }
+    }
+
+    pub(super) fn adopt_fences(&mut self, pool: &[[Knowledge; 3]; 2]) {
+        if pool.as_flattened().iter().any(|part| !part.ordered.is_empty()) {
+            self.warp.views.change(self.lanes, |view| {
+                view.fenced
+                    .iter_mut()
+                    .chain(&mut view.seen)
+                    .zip(pool.as_flattened())
+                    .for_each(|(own, all)| own.join(all));
+            });
+        }
+    }
+
     pub(super) fn proxy_fence(&mut self) {
         let all = self.released(self.lanes).ordered;
         self.warp.views.change(self.lanes, |view| view.known.proxied.join(&all));

@@ -1,8 +1,9 @@
 //! A cluster and its blocks. A launch without clusters has one for each block.
 
 use super::{
-    machine::{Flow, Machine}, spot::Spot,
+    machine::{Flow, Machine},
     memory::{Area, Region},
+    spot::Spot,
     tensor,
 };
 use crate::{
@@ -22,6 +23,8 @@ pub struct Round {
     /// How many threads voted yes, and how many voted.
     pub votes: [u32; 2],
     pub known: Knowledge,
+    /// The `fenced` and the `seen` of the threads that have arrived.
+    pub unfinished: [[Knowledge; 3]; 2],
     pub first: Option<Spot>,
     pub is_over: bool,
 }

@@ -140,3 +140,32 @@ fn volatile_data_needs_a_barrier_and_a_volatile_flag_does_not() {
         again: ld.volatile.shared.u32 x, [y];  and.b32 z, x, 1;  setp.eq.u32 p, z, 0;  @p bra again;  st.global.u32 [own], x;";
     kernel(64, poll).gives(&[5; 64]);
 }
+
+#[test]
+fn the_last_block_reads_what_all_have_fenced() {
+    let body =
+        "mad.lo.u32 y, block, 64, id;  mad.wide.u32 at, y, 4, out;  st.global.u32 [at+256], 1;  membar.gl;  bar.sync 0;
+        @first atom.global.add.u32 x, [out], 1;  @first st.shared.u32 [tile], x;  bar.sync 0;
+        ld.shared.u32 x, [tile];  setp.ne.u32 p, x, 2;  @p ret;  fence.sc.gpu;
+        ld.global.u32 x, [own+256];  ld.global.u32 y, [own+512];  add.u32 x, x, y;  red.global.add.u32 [out+4], x;";
+    kernel(64, body).blocks(3).gives(&[3, 128]);
+    for fence in ["membar.gl;", "fence.sc.gpu;"] {
+        kernel(64, body).blocks(3).without(fence).finds(Kind::DataRace);
+    }
+}
+
+#[test]
+fn a_plain_load_may_guess_for_a_swap() {
+    let body = "ld.global.u32 x, [out];
+        again: add.u32 y, x, 2;  atom.global.cas.b32 z, [out], x, y;  setp.ne.u32 p, z, x;  mov.u32 x, z;  @p bra again;";
+    kernel(40, body).blocks(2).gives(&[160]);
+    kernel(40, "ld.global.u32 x, [out];  add.u32 y, x, 2;  atom.global.exch.b32 z, [out], y;").finds(Kind::DataRace);
+}
+
+#[test]
+fn only_a_kernel_that_asks_may_use_the_drivers_shared_memory() {
+    let body =
+        "mov.u32 y, %reserved_smem_offset_1;  st.shared.u32 [y], 9;  ld.shared.u32 x, [y];  st.global.u32 [out], x;";
+    kernel(1, body).gives(&[9]);
+    kernel(1, body).replacing("%reserved_smem_offset_1", "256").finds(Kind::OutOfBounds);
+}

@@ -25,7 +25,14 @@ fn run(gpu: &str, threads: u32, ops: &str) -> Vec<u32> {
     let module = MlirDump::parse(&context, source.as_bytes(), "k.mlir").unwrap();
     let ptx = module.compile_with(&registry, &CompileOptions::new().target(target(gpu))).unwrap().concat();
     let buffers = vec![Buffer { name: "out".into(), bytes: vec![0; 4 * threads as usize], is_written: false }];
-    let mut launch = Launch { grid: [1; 3], block: [threads, 1, 1], cluster: None, shared: 0, buffers, arguments: vec![Argument::Buffer(0)] };
+    let mut launch = Launch {
+        grid: [1; 3],
+        block: [threads, 1, 1],
+        cluster: None,
+        shared: 0,
+        buffers,
+        arguments: vec![Argument::Buffer(0)],
+    };
     let report = Kernel::decode(&ptx, "k", "k.ptx", &registry).unwrap().run(&mut launch, &Options::default()).unwrap();
     assert_eq!(report.errors().next().map(ToString::to_string), None, "{ops}");
     launch.buffers[0].bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
@@ -62,7 +69,11 @@ fn reductions_take_every_thread_once() {
     ];
     for (ops, expected) in cases {
         for (gpu, threads) in [("sm_70", 64), ("sm_70", 56), ("sm_80", 104)] {
-            assert_eq!(run(gpu, threads, ops), Vec::from_iter((0..threads).map(|own| expected(own, threads))), "{gpu} {ops}");
+            assert_eq!(
+                run(gpu, threads, ops),
+                Vec::from_iter((0..threads).map(|own| expected(own, threads))),
+                "{gpu} {ops}"
+            );
         }
     }
 }
@@ -71,8 +82,12 @@ fn reductions_take_every_thread_once() {
 fn shuffles_take_the_right_lane() {
     let valid = "\n%r = arith.select %ok, %s, %two : i32";
     let cases: [(String, Expected); 5] = [
-        (format!("%s, %ok = gpu.shuffle up %v, %two, %sixteen : i32{valid}"), |own, _| if (2..16).contains(&(own % 32)) { own - 2 } else { 2 }),
-        (format!("%s, %ok = gpu.shuffle down %v, %eight, %sixteen : i32{valid}"), |own, _| if own % 32 < 8 { own + 8 } else { 2 }),
+        (format!("%s, %ok = gpu.shuffle up %v, %two, %sixteen : i32{valid}"), |own, _| {
+            if (2..16).contains(&(own % 32)) { own - 2 } else { 2 }
+        }),
+        (format!("%s, %ok = gpu.shuffle down %v, %eight, %sixteen : i32{valid}"), |own, _| {
+            if own % 32 < 8 { own + 8 } else { 2 }
+        }),
         ("%r, %ok = gpu.rotate %v, 3, 32 : i32".into(), |own, _| own & !31 | (own + 3) % 32),
         ("%r = gpu.subgroup_broadcast %v, specific_lane %eight : i32".into(), |own, _| own & !31 | 8),
         ("%w = gpu.subgroup_id : index\n%r = arith.index_cast %w : index to i32".into(), |own, _| own / 32),

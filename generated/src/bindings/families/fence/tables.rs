@@ -351,7 +351,7 @@ pub static FENCE_TENSORMAP_ACQUIRE: OpInfo = OpInfo {
             lacks: &[(Lack::Memory, Bool(true))],
         },
     ],
-    does: Some(&Does { body: T::Block(&[T::Block(&[T::Act(P::KeepOrder, &[])])]), outer: &[] }),
+    does: Some(&Does { body: T::Block(&[T::Block(&[T::Act(P::ProxyFence, &[])])]), outer: &[] }),
     written: Written::As {
         lowered: Concat(&[Text("fence.proxy.tensormap::generic.acquire."), Field(0)]),
         spelt: &[
@@ -390,7 +390,7 @@ pub static FENCE_TENSORMAP_RELEASE: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    does: FENCE_TENSORMAP_ACQUIRE.does,
+    does: Some(&Does { body: T::Block(&[T::Block(&[T::Act(P::KeepOrder, &[])])]), outer: &[] }),
     written: Written::As {
         lowered: Concat(&[Text("fence.proxy.tensormap::generic.release."), Field(0)]),
         spelt: &[],
@@ -418,7 +418,7 @@ pub static FENCE_ALIAS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    does: FENCE_TENSORMAP_ACQUIRE.does,
+    does: FENCE_TENSORMAP_RELEASE.does,
     written: Written::As { lowered: Concat(&[Text("fence.proxy.alias."), Field(0), Text(".sys;")]), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -440,7 +440,7 @@ pub static FENCE_ALIAS_READS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    does: FENCE_TENSORMAP_ACQUIRE.does,
+    does: FENCE_TENSORMAP_RELEASE.does,
     written: Written::As { lowered: Text("fence.alias.sync_restrict::read.release.sys;"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -476,7 +476,7 @@ pub static FENCE_ASYNC_READS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    does: FENCE_TENSORMAP_ACQUIRE.does,
+    does: FENCE_TENSORMAP_RELEASE.does,
     written: Written::As {
         lowered: Concat(&[
             Text("fence.proxy.async::generic.release.sync_restrict::shared::cluster::read."),
@@ -505,7 +505,7 @@ pub static MEMBAR_ALIAS: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    does: FENCE_TENSORMAP_ACQUIRE.does,
+    does: FENCE_TENSORMAP_RELEASE.does,
     written: Written::As { lowered: Text("membar.proxy.alias;"), spelt: &[] },
     platform: &super::TARGETS,
 };

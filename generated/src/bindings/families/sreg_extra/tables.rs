@@ -652,7 +652,17 @@ pub static RESERVED_SMEM_OFFSET_BEGIN: OpInfo = OpInfo {
     name: "read.ptx.sreg.reserved_smem_offset_begin",
     rust_name: "reserved_smem_offset_begin",
     fields: PM0.fields,
-    lets: &[],
+    lets: &[
+        If(&[
+            Call(Func::In, &[Text("begin"), Text("begin")]),
+            Int(0),
+            If(&[
+                Call(Func::In, &[Text("begin"), Text("0")]),
+                Int(0),
+                If(&[Call(Func::In, &[Text("begin"), Text("1")]), Int(256), Int(1024)]),
+            ]),
+        ]),
+    ],
     tables: &[],
     constraints: &[],
     effect_rules: &[(Effect::Pure, Bool(true))],
@@ -674,7 +684,17 @@ pub static RESERVED_SMEM_OFFSET_BEGIN: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    does: None,
+    does: Some(&Does {
+        body: T::Block(&[
+            T::Block(&[
+                T::Assign(&[
+                    T::Outer(0),
+                    T::Builtin(B::Approximate, &[T::Builtin(B::Cast, &[T::Outer(1), T::Word("u32")])]),
+                ]),
+            ]),
+        ]),
+        outer: &[Field(0), Let(0)],
+    }),
     written: Written::As { lowered: Text("%reserved_smem_offset_begin"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -683,7 +703,17 @@ pub static RESERVED_SMEM_OFFSET_END: OpInfo = OpInfo {
     name: "read.ptx.sreg.reserved_smem_offset_end",
     rust_name: "reserved_smem_offset_end",
     fields: PM0.fields,
-    lets: &[],
+    lets: &[
+        If(&[
+            Call(Func::In, &[Text("end"), Text("begin")]),
+            Int(0),
+            If(&[
+                Call(Func::In, &[Text("end"), Text("0")]),
+                Int(0),
+                If(&[Call(Func::In, &[Text("end"), Text("1")]), Int(256), Int(1024)]),
+            ]),
+        ]),
+    ],
     tables: &[],
     constraints: &[],
     effect_rules: &[(Effect::Pure, Bool(true))],
@@ -705,7 +735,7 @@ pub static RESERVED_SMEM_OFFSET_END: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    does: None,
+    does: RESERVED_SMEM_OFFSET_BEGIN.does,
     written: Written::As { lowered: Text("%reserved_smem_offset_end"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -714,7 +744,17 @@ pub static RESERVED_SMEM_OFFSET_CAP: OpInfo = OpInfo {
     name: "read.ptx.sreg.reserved_smem_offset_cap",
     rust_name: "reserved_smem_offset_cap",
     fields: PM0.fields,
-    lets: &[],
+    lets: &[
+        If(&[
+            Call(Func::In, &[Text("cap"), Text("begin")]),
+            Int(0),
+            If(&[
+                Call(Func::In, &[Text("cap"), Text("0")]),
+                Int(0),
+                If(&[Call(Func::In, &[Text("cap"), Text("1")]), Int(256), Int(1024)]),
+            ]),
+        ]),
+    ],
     tables: &[],
     constraints: &[],
     effect_rules: &[(Effect::Pure, Bool(true))],
@@ -736,7 +776,7 @@ pub static RESERVED_SMEM_OFFSET_CAP: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    does: None,
+    does: RESERVED_SMEM_OFFSET_BEGIN.does,
     written: Written::As { lowered: Text("%reserved_smem_offset_cap"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -745,7 +785,17 @@ pub static RESERVED_SMEM_OFFSET_0: OpInfo = OpInfo {
     name: "read.ptx.sreg.reserved_smem_offset_0",
     rust_name: "reserved_smem_offset_0",
     fields: PM0.fields,
-    lets: &[],
+    lets: &[
+        If(&[
+            Call(Func::In, &[Text("0"), Text("begin")]),
+            Int(0),
+            If(&[
+                Call(Func::In, &[Text("0"), Text("0")]),
+                Int(0),
+                If(&[Call(Func::In, &[Text("0"), Text("1")]), Int(256), Int(1024)]),
+            ]),
+        ]),
+    ],
     tables: &[],
     constraints: &[],
     effect_rules: &[(Effect::Pure, Bool(true))],
@@ -767,7 +817,7 @@ pub static RESERVED_SMEM_OFFSET_0: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    does: None,
+    does: RESERVED_SMEM_OFFSET_BEGIN.does,
     written: Written::As { lowered: Text("%reserved_smem_offset_0"), spelt: &[] },
     platform: &super::TARGETS,
 };
@@ -776,7 +826,17 @@ pub static RESERVED_SMEM_OFFSET_1: OpInfo = OpInfo {
     name: "read.ptx.sreg.reserved_smem_offset_1",
     rust_name: "reserved_smem_offset_1",
     fields: PM0.fields,
-    lets: &[],
+    lets: &[
+        If(&[
+            Call(Func::In, &[Text("1"), Text("begin")]),
+            Int(0),
+            If(&[
+                Call(Func::In, &[Text("1"), Text("0")]),
+                Int(0),
+                If(&[Call(Func::In, &[Text("1"), Text("1")]), Int(256), Int(1024)]),
+            ]),
+        ]),
+    ],
     tables: &[],
     constraints: &[],
     effect_rules: &[(Effect::Pure, Bool(true))],
@@ -798,7 +858,7 @@ pub static RESERVED_SMEM_OFFSET_1: OpInfo = OpInfo {
             lacks: &[],
         },
     ],
-    does: None,
+    does: RESERVED_SMEM_OFFSET_BEGIN.does,
     written: Written::As { lowered: Text("%reserved_smem_offset_1"), spelt: &[] },
     platform: &super::TARGETS,
 };
