@@ -4,8 +4,67 @@ use nvvm_examples::checks::EXAMPLES;
 use nvvm_ops::{ErrorKind, launch::Device};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// The kernel, the mutant, and why nothing can go wrong in this launch.
-const HARMLESS: &[(&str, &str, &str)] = &[];
+/// Why some mutants cannot go wrong in their launch, and which they are.
+const HARMLESS: [(&str, &[&str]); 6] = [
+    (
+        "it only brings the lanes together before an aligned instruction, which orders no memory",
+        &[
+            "blackwell_gemm: bar.warp.sync #1 removed",
+            "hopper_gemm: bar.warp.sync #1 removed",
+            "tcgen05_gemm: bar.warp.sync #1 removed",
+        ],
+    ),
+    (
+        "the barrier that follows releases the new mbarriers too",
+        &[
+            "blackwell_gemm: fence.mbarrier_init.release.cluster #1 removed",
+            "hopper_gemm: fence.mbarrier_init.release.cluster #1 removed",
+            "tcgen05_gemm: fence.mbarrier_init.release.cluster #1 removed",
+            "wgmma_gemm: fence.mbarrier_init.release.cluster #1 removed",
+        ],
+    ),
+    (
+        "it fences only the new mbarriers, which Triton uses without it",
+        &[
+            "blackwell_gemm: fence.proxy.async #1 removed",
+            "hopper_gemm: fence.proxy.async #1 removed",
+            "tcgen05_gemm: fence.proxy.async #1 removed",
+            "wgmma_gemm: fence.proxy.async #1 removed",
+        ],
+    ),
+    (
+        "a commit or a wait already orders the work, and Triton writes no such fence",
+        &[
+            "blackwell_gemm: tcgen05.fence::after_thread_sync #1 removed",
+            "blackwell_gemm: tcgen05.fence::after_thread_sync #2 removed",
+            "blackwell_gemm: tcgen05.fence::after_thread_sync #3 removed",
+            "blackwell_gemm: tcgen05.fence::after_thread_sync #4 removed",
+            "blackwell_gemm: tcgen05.fence::before_thread_sync #1 removed",
+            "blackwell_gemm: tcgen05.fence::before_thread_sync #2 removed",
+            "tcgen05_gemm: tcgen05.fence::after_thread_sync #1 removed",
+            "tcgen05_gemm: tcgen05.fence::after_thread_sync #2 removed",
+            "tcgen05_gemm: tcgen05.fence::before_thread_sync #1 removed",
+            "tcgen05_gemm: tcgen05.fence::before_thread_sync #2 removed",
+        ],
+    ),
+    (
+        "the last wait covers the tensor memory, and Triton too uses the registers before their wait",
+        &[
+            "blackwell_gemm: tcgen05.wait::ld.sync.aligned #1 removed",
+            "blackwell_gemm: tcgen05.wait::ld.sync.aligned #2 removed",
+            "blackwell_gemm: tcgen05.wait::ld.sync.aligned #3 removed",
+        ],
+    ),
+    (
+        "in the two rounds of this launch, seven of eight warps still include one of each warpgroup",
+        &[
+            "hopper_gemm: mbarrier.init.shared.b64 #2 with one fewer",
+            "hopper_gemm: mbarrier.init.shared.b64 #4 with one fewer",
+            "hopper_gemm: mbarrier.init.shared.b64 #6 with one fewer",
+            "hopper_gemm: mbarrier.init.shared.b64 #8 with one fewer",
+        ],
+    ),
+];
 
 const REMOVED: [&str; 14] = [
     "bar.",
@@ -28,8 +87,9 @@ const REMOVED: [&str; 14] = [
 fn changes(name: &str, operands: &str) -> Vec<(&'static str, String)> {
     let (front, last) =
         operands.rsplit_once(',').map_or((String::new(), operands), |(front, last)| (format!("{front},"), last));
-    let counted =
-        |by: &str| format!("{{ .reg .b32 %count; add.s32 %count, {last}, {by}; GUARD {name} {front} %count; }}");
+    let counted = |verb: &str, by: i32| {
+        format!("{{ .reg .b32 %count; {verb}.s32 %count, {last}, {by}; GUARD {name} {front} %count; }}")
+    };
     let mut all = Vec::new();
     if name.starts_with("tcgen05.fence") || REMOVED.iter().any(|start| name.starts_with(start)) {
         all.push(("removed", String::new()));
@@ -39,9 +99,13 @@ fn changes(name: &str, operands: &str) -> Vec<(&'static str, String)> {
     } else if name.contains("try_wait") {
         all.push(("removed", format!("setp.eq.u32 {}, 0, 0;", operands.split(',').next().unwrap())));
     } else if name.starts_with("mbarrier.init") {
-        all.extend([("with one more", counted("1")), ("with one fewer", counted("-1"))]);
+        all.extend([
+            ("with one more", counted("add", 1)),
+            ("with one fewer", counted("sub", 1)),
+            ("with half", counted("div", 2)),
+        ]);
     } else if name.contains("expect_tx") {
-        all.extend([("with more bytes", counted("16")), ("with fewer bytes", counted("-16"))]);
+        all.extend([("with more bytes", counted("add", 16)), ("with fewer bytes", counted("sub", 16))]);
     }
     all
 }
@@ -82,6 +146,6 @@ fn each_is_reported_or_harmless() {
             }
         }
     }
-    let listed = BTreeSet::from_iter(HARMLESS.iter().map(|(kernel, mutant, _)| format!("{kernel}: {mutant}")));
+    let listed = BTreeSet::from_iter(HARMLESS.iter().flat_map(|(_, mutants)| mutants.iter().map(ToString::to_string)));
     assert!(unreported == listed && count > 3 * listed.len(), "of {count}: {unreported:#?}");
 }

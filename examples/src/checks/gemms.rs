@@ -72,7 +72,7 @@ fn scaled_matrix(rows: usize, k: usize, seed: u32) -> (Vec<u8>, Vec<u8>, Vec<f32
 
 pub fn blackwell_gemm(kernel: &Kernel<blackwell_gemm::Params>, device: &Device) -> Result<Outcome> {
     // Two pairs of blocks, whose rings wrap.
-    let (m, n, k) = (256, 256, 5 * 128);
+    let (m, n, k) = (256, 256, 8 * 128);
     let ((a, a_scales, a_meant), (b, b_scales, b_meant)) = (scaled_matrix(m, k, 2), scaled_matrix(n, k, 3));
     let (map_a, map_b) = (tiled::<u8, 2>([k, m], [128, 128], 128), tiled::<u8, 2>([k, n], [128, 64], 128));
     let [a_map, b_map] = [&a_scales, &b_scales].map(|scales| tiled::<u8, 2>([256, scales.len() / 256], [256, 2], 0));
