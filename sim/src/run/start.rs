@@ -89,6 +89,13 @@ impl<'c> Machine<'c> {
         region
     }
 
+    fn shared_memory(&self, length: usize) -> Region {
+        let mut region = self.region(vec![0; length], true, SHARED_READS);
+        // The driver clears its own part.
+        region.mark_unwritten(SHARED_START as usize..if self.options.checks { length } else { SHARED_START as usize });
+        region
+    }
+
     pub(super) fn add_global(&mut self, name: String, bytes: Vec<u8>, is_written: bool) -> usize {
         let region = self.region(bytes, is_written, GLOBAL_READS);
         self.globals.push(Global { name, start: global_address(self.globals.len()), region });
@@ -123,7 +130,7 @@ impl<'c> Machine<'c> {
         let block = |number: u32| Block {
             number,
             index: shape.block_index(number),
-            shared: self.region(vec![0; shared as usize], false, SHARED_READS),
+            shared: self.shared_memory(shared as usize),
             live_warps: shape.warps(),
             ..Block::default()
         };

@@ -164,8 +164,7 @@ fn a_plain_load_may_guess_for_a_swap() {
 
 #[test]
 fn only_a_kernel_that_asks_may_use_the_drivers_shared_memory() {
-    let body =
-        "mov.u32 y, %reserved_smem_offset_1;  st.shared.u32 [y], 9;  ld.shared.u32 x, [y];  st.global.u32 [out], x;";
+    let body = "mov.u32 y, %reserved_smem_offset_1;  red.shared.add.u32 [y], 9;  ld.shared.u32 x, [y];  st.global.u32 [out], x;";
     kernel(1, body).gives(&[9]);
     kernel(1, body).replacing("%reserved_smem_offset_1", "256").finds(Kind::OutOfBounds);
 }
