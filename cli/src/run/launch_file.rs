@@ -165,11 +165,13 @@ impl LaunchFile {
         let malformed = |error: serde_json::Error| {
             let message = error.to_string();
             let message = message.rsplit_once(" at line ").map_or(&message[..], |(message, _)| message);
-            Error::new(ErrorKind::Argument, message).at(Some(SourceLocation::new(
-                &name,
-                error.line().max(1),
-                error.column().max(1),
-            )))
+            let help = if error.is_data() {
+                "write counts as whole numbers with no point; docs/simulator.md has the fields"
+            } else {
+                "a launch is plain JSON, with no comments; write an infinity or a NaN as \"inf\" or \"nan\""
+            };
+            let place = SourceLocation::new(&name, error.line().max(1), error.column().max(1));
+            Error::new(ErrorKind::Argument, message).with_help(help).at(Some(place))
         };
         let Versioned { version } = serde_json::from_str(&text).map_err(malformed)?;
         if version != VERSION {
