@@ -88,7 +88,7 @@ fn shuffles_take_the_right_lane() {
         (format!("%s, %ok = gpu.shuffle down %v, %eight, %sixteen : i32{valid}"), |own, _| {
             if own % 32 < 8 { own + 8 } else { 2 }
         }),
-        ("%r, %ok = gpu.rotate %v, 3, 32 : i32".into(), |own, _| own & !31 | (own + 3) % 32),
+        ("%r, %ok = gpu.rotate %v, 3, 32 : i32".into(), |own, _| (own & !31) | ((own + 3) % 32)),
         ("%r = gpu.subgroup_broadcast %v, specific_lane %eight : i32".into(), |own, _| own & !31 | 8),
         ("%w = gpu.subgroup_id : index\n%r = arith.index_cast %w : index to i32".into(), |own, _| own / 32),
     ];
