@@ -1,7 +1,7 @@
 //! Holds an op's declared effects against what it does, and picks the variants to do that for.
 
 use crate::{
-    does::Program,
+    does::{Action, Program},
     effects::{EffectSet, Resource},
     op::{Effect, OpInfo, Place, Search, Space, Step, Variant},
     support::digest,
@@ -21,9 +21,18 @@ pub fn unclaimed(variant: &Variant, program: &Program) -> Option<EffectSet> {
         Effect::Writes(Place(_, Some(field))) if is_generic(field) => EffectSet::writing(Resource::Memory),
         _ => EffectSet::PURE,
     });
-    let claimed = narrowed.fold(variant.effects(), EffectSet::and);
-    let reads = if claimed.reads(Resource::Memory) { EffectSet::INVARIANT } else { EffectSet::PURE };
-    Some(program.effects().without(claimed.and(reads))).filter(|missing| *missing != EffectSet::PURE)
+    let (narrowed, claimed) = (narrowed.fold(EffectSet::PURE, EffectSet::and), variant.effects());
+    let reads = if claimed.and(narrowed).reads(Resource::Memory) { EffectSet::INVARIANT } else { EffectSet::PURE };
+    // That excuses only what may reach any memory, and not the op's other pointers.
+    let left = program.actions().map(Action::effects).map(|effects| {
+        let anywhere = [EffectSet::reading(Resource::Memory), EffectSet::writing(Resource::Memory)];
+        anywhere
+            .into_iter()
+            .filter(|all| narrowed.contains(*all) && effects.contains(*all))
+            .fold(effects, EffectSet::without)
+    });
+    Some(left.fold(EffectSet::PURE, EffectSet::and).without(claimed.and(reads)))
+        .filter(|missing| *missing != EffectSet::PURE)
 }
 
 /// A search of the variants that differ in what they do or declare.

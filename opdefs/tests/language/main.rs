@@ -18,3 +18,4 @@ mod support;
 mod text;
 mod types;
 mod versions;
+mod weakening;

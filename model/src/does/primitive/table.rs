@@ -16,6 +16,8 @@ const CONVERGENT: EffectSet = EffectSet::CONVERGENT;
 const ASYNC: EffectSet = EffectSet::ASYNC;
 const ORDERS: EffectSet = updates(Resource::Memory);
 const MEETS: EffectSet = EffectSet::writing(Resource::Warp).and(CONVERGENT);
+/// A tensor map lies in either.
+const READS_MAP: EffectSet = EffectSet::reading(Resource::Global).and(EffectSet::reading(Resource::Constant));
 const JOINS_GROUP: EffectSet = EffectSet::writing(Resource::AsyncGroup).and(ASYNC);
 
 const fn updates(resource: Resource) -> EffectSet {
@@ -137,7 +139,7 @@ primitives! {
     cluster_wait => ClusterWait() -> Nothing, [MEETS, ORDERS, updates(Resource::Barrier)];
     /// Takes a cluster that has not started off the launch, and reports its first block through an mbarrier.
     cancel_cluster => CancelCluster(response: Pointer, barrier: Pointer, tells_all: bool)
-        -> Nothing, [writes(response), completes(&Some(*barrier)), VOLATILE];
+        -> Nothing, [writes(response), completes(&Some(*barrier)), only_if(*tells_all, EffectSet::writing(Resource::Cluster)), VOLATILE];
 
     /// Makes an mbarrier that counts so many arrivals; without a count, unmakes it.
     mbarrier_set => MbarrierSet(at: Pointer, count: Option<In<32>>) -> Nothing, [EffectSet::writing(Resource::Shared)];
@@ -171,14 +173,14 @@ primitives! {
     load_box => LoadBox(
         to: Pointer, map: Pointer, coordinates: Vec<In<32>>, by_rows: bool, barrier: Pointer, blocks: Option<In<32>>,
         is_paired: bool
-    ) -> Nothing, [EffectSet::reading(Resource::Global), writes(to), completes(&Some(*barrier)), multicasts(blocks)];
+    ) -> Nothing, [READS_MAP, writes(to), completes(&Some(*barrier)), multicasts(blocks)];
     /// Starts a copy or a reduction into a tensor's box, or into four of its rows.
     store_box => StoreBox(map: Pointer, from: Pointer, coordinates: Vec<In<32>>, by_rows: bool, combine: Option<Combine>)
-        -> Nothing, [reads(from), EffectSet::writing(Resource::Global), only_if(combine.is_some(), updates(Resource::Global)), JOINS_GROUP];
+        -> Nothing, [READS_MAP, reads(from), EffectSet::writing(Resource::Global), JOINS_GROUP];
     /// The warp copies a tensor map.
     copy_map => CopyMap(to: Pointer, from: Pointer) -> Nothing, [reads(from), writes(to), CONVERGENT];
     /// Changes one field of a tensor map.
-    set_map_field => SetMapField(map: Pointer, field: MapField, dimension: u32, value: In<64>) -> Nothing, [writes(map)];
+    set_map_field => SetMapField(map: Pointer, field: MapField, dimension: u32, value: In<64>) -> Nothing, [reads(map), writes(map)];
 
     /// After `converge`, each lane puts values in a tile. A column is as wide as a value. The shorter list repeats.
     place => Place(tile: Tile, data: Data, rows: Vec<In<32>>, columns: Vec<In<32>>) -> Nothing, [CONVERGENT];
