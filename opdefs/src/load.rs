@@ -32,6 +32,8 @@ type Parsed = (&'static [Item], Vec<Diagnostic>);
 #[derive(Default)]
 pub struct Loaded {
     pub wants_links: bool,
+    /// The project's own tests have searched these definitions' variants, so no check need do it again.
+    pub is_trusted: bool,
     session: Session,
     pub sources: Vec<Source>,
     /// The items of each source.

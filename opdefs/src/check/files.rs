@@ -53,6 +53,7 @@ impl<'a> Checker<'a> {
     fn trial(&self, items: &'a [Item]) -> Trial {
         let mut own = Checker {
             platform: self.platform,
+            is_trusted: self.is_trusted,
             classes: Cow::Borrowed(&*self.classes),
             enums: Cow::Borrowed(&self.enums),
             functions: Cow::Borrowed(&*self.functions),

@@ -52,6 +52,7 @@ struct Checker<'a> {
     sources: &'a [Source],
     /// The major version that `llvm` stands for.
     llvm: u16,
+    is_trusted: bool,
     diagnostics: Vec<Diagnostic>,
     platform: &'static Platform,
     classes: Cow<'a, FxHashMap<(Owner, &'static str), &'a ast::Class>>,
@@ -88,6 +89,7 @@ pub fn check(loaded: Loaded, llvm: u16) -> Checked {
     // A broken item may have declared anything, so a name's absence proves nothing.
     let all_parsed = loaded.diagnostics.is_empty();
     let mut checker = Checker::new(&loaded.sources, llvm, loaded.wants_links);
+    checker.is_trusted = loaded.is_trusted;
     checker.diagnostics.clone_from(&loaded.diagnostics);
     checker.platform = checker.declare_platform(items());
     for item in items() {
@@ -151,6 +153,7 @@ impl<'a> Checker<'a> {
         Self {
             sources,
             llvm,
+            is_trusted: false,
             diagnostics: Vec::new(),
             platform: &scope::NO_PLATFORM,
             classes: Cow::default(),

@@ -238,10 +238,11 @@ impl<'a> Draft<'_, 'a> {
         }
         info.constraints = std::mem::take(&mut self.constraints).leak();
         self.def.info = Box::leak(Box::new(info));
-        if self.kind != OpKind::Synonym {
+        let is_trusted = self.checker.is_trusted || self.checker.sources[self.span.file].imported;
+        if self.kind != OpKind::Synonym && !is_trusted {
             self.check_sanity();
         }
-        if self.checker.diagnostics.len() == errors_before {
+        if self.checker.diagnostics.len() == errors_before && !is_trusted {
             self.check_does();
         }
         match self.kind {

@@ -50,7 +50,9 @@ impl BuiltIn {
     pub fn get() -> &'static Self {
         static LOADED: OnceLock<BuiltIn> = OnceLock::new();
         LOADED.get_or_init(|| {
-            let definitions = check::check(load::load(Source::embedded()), LLVM_MAJOR).definitions;
+            let mut loaded = load::load(Source::embedded());
+            loaded.is_trusted = true;
+            let definitions = check::check(loaded, LLVM_MAJOR).definitions;
             Self { registry: definitions.registry(), definitions }
         })
     }

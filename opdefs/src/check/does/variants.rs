@@ -9,8 +9,7 @@ use nvvm_model::{
 
 impl Draft<'_, '_> {
     pub(in crate::check) fn check_does(&mut self) {
-        // The project's own tests hold the built-in definitions to this, in every variant.
-        if self.does.is_none() || self.checker.sources[self.span.file].imported {
+        if self.does.is_none() {
             return;
         }
         for variant in samples(self.def.info) {
