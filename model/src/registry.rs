@@ -71,10 +71,10 @@ impl Registry {
         self.recogniser().recognise(Listing::new(text))
     }
 
-    /// The variant with a `does` that an instruction is.
+    /// The variant with a `does` that an instruction is, of any op but the one that `besides` names.
     #[doc(hidden)]
-    pub fn bind(&self, name: &str, operands: &[Tree<Given>]) -> Option<Tied> {
-        self.recogniser().bind(name, operands)
+    pub fn bind(&self, name: &str, operands: &[Tree<Given>], besides: Option<&str>) -> Option<Tied> {
+        self.recogniser().bind(name, operands, besides)
     }
 
     /// The variant that reads a special register, such as `%tid.x`.

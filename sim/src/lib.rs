@@ -6,6 +6,8 @@
 mod finding;
 mod lanes;
 mod product;
+#[doc(hidden)]
+pub mod surroundings;
 mod timeline;
 
 mod launch;
@@ -18,6 +20,8 @@ mod state;
 mod run;
 
 pub use decode::Kernel;
+#[doc(hidden)]
+pub use decode::Reader;
 pub use finding::{Finding, Kind, Place, Severity};
 pub use launch::{Options, Progress, Report};
 #[doc(inline)]

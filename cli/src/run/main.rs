@@ -6,6 +6,10 @@ mod launch_file;
 mod npy;
 mod trace;
 
+/// The checks make many small objects, and fresh memory costs far less in this allocator's large pages.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     command::main(nvvm_ops::registry())
 }

@@ -54,7 +54,7 @@ words! {
     }
     Property {
         Rank "own_rank", DynamicShared "dynamic_shared", TotalShared "total_shared", Processors "processors",
-        HasClusters "has_clusters",
+        HasClusters "has_clusters", Reserved "reserved_shared",
     }
     Reading { Time "time", Warp "warp_slot", Processor "processor" }
     /// How two values become one.

@@ -43,6 +43,7 @@ pub struct Tied {
 type Rank = (Reverse<usize>, Reverse<u32>, usize, bool, Reverse<u32>);
 
 struct Binder<'a> {
+    besides: Option<&'a str>,
     operands: &'a [Tree<Given>],
     /// With `.v4.b16`, a vector of 4 registers has 16 bits in each.
     vector: Option<(usize, u32)>,
@@ -60,13 +61,13 @@ struct Tying<'a> {
     has_met_integers: bool,
 }
 
-pub(super) fn bind(index: &Index, name: &str, operands: &[Tree<Given>]) -> Option<Tied> {
+pub(super) fn bind(index: &Index, name: &str, operands: &[Tree<Given>], besides: Option<&str>) -> Option<Tied> {
     let digits = |part: &str| part.trim_start_matches(char::is_alphabetic).parse::<u32>().ok();
     let length = parts(name).find_map(|part| part.strip_prefix('v')?.parse().ok());
     let vector = length.zip(parts(name).filter(|part| is_type(part)).last().and_then(digits));
     let integers =
         operands.iter().filter_map(|one| if let Tree::Leaf(Given::Integer(n)) = one { Some(*n) } else { None });
-    let mut binder = Binder { operands, vector, best: None, has_met_integers: false };
+    let mut binder = Binder { operands, besides, vector, best: None, has_met_integers: false };
     let parts = std::array::from_fn(|place| match operands.get(place) {
         Some(Tree::Leaf(Given::Part(part))) => *part,
         _ => Part::default(),
@@ -102,7 +103,7 @@ fn reach(variant: &Variant) -> usize {
 
 impl Judge for Binder<'_> {
     fn wants(&self, spelling: &Spelling) -> bool {
-        spelling.op.does.is_some()
+        spelling.op.does.is_some() && Some(spelling.op.name) != self.besides
     }
 
     fn whole(&mut self, spelling: &Spelling, variant: &Variant, found: Match) {

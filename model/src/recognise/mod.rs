@@ -135,8 +135,8 @@ impl Recogniser {
         instructions.into_iter().map(|instruction| self.instruction(instruction, &listing)).collect()
     }
 
-    pub(crate) fn bind(&self, name: &str, operands: &[Tree<Given>]) -> Option<Tied> {
-        bind::bind(&self.index, name, operands)
+    pub(crate) fn bind(&self, name: &str, operands: &[Tree<Given>], besides: Option<&str>) -> Option<Tied> {
+        bind::bind(&self.index, name, operands, besides)
     }
 
     pub(crate) fn special_register(&self, name: &str) -> Option<&Variant> {

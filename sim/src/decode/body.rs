@@ -1,17 +1,19 @@
 //! Decodes one function: its scopes, declarations, labels and instructions.
 
 use super::{
-    Decoder,
+    Decoder, Reading,
     code::{FRAME_REGISTER, Instruction, LOCAL_START, Parameter, Passed, Routine, SINK_REGISTER, Site},
     data::Address,
     order,
     source::Locations,
 };
+use crate::surroundings::Chooser;
 use nvvm_model::{
     assembly::{Function, Parsed, Syntax, Variable, split_directive, statement::Statement},
     does::{Action, Slot, Step, Window},
 };
 use rustc_hash::FxHashMap;
+use std::mem::{replace, take};
 
 const MAX_SCOPES: usize = 256;
 const MAX_REGISTERS: u32 = 1 << 18;
@@ -64,7 +66,21 @@ fn labels<'t>(body: &[Statement<'t>], mut site: u64) -> Parsed<'t, Vec<FxHashMap
     Ok(all)
 }
 
-pub(super) fn decode<'t>(decoder: &mut Decoder<'t>, function: &'t Function<'t>) -> Parsed<'t, Routine> {
+/// The mask of `.pragma "used_bytes_mask 0x5"`.
+fn used_bytes(directive: &str) -> Option<u32> {
+    let ("pragma", text) = split_directive(directive) else { return None };
+    let mask = text.trim().trim_matches('"').strip_prefix("used_bytes_mask")?.trim();
+    mask.strip_prefix("0x")
+        .map_or(mask.parse(), |digits| u32::from_str_radix(digits, 16))
+        .ok()
+        .filter(|mask| *mask != 0)
+}
+
+pub(super) fn decode<'t>(
+    decoder: &mut Decoder<'t>,
+    function: &'t Function<'t>,
+    chooser: &mut Option<Chooser>,
+) -> Parsed<'t, Routine> {
     let entry = decoder.code.instructions.len() as u32;
     let routine =
         Routine { name: function.name.into(), registers: SINK_REGISTER + 1, frame_align: 16, ..Routine::default() };
@@ -81,10 +97,10 @@ pub(super) fn decode<'t>(decoder: &mut Decoder<'t>, function: &'t Function<'t>) 
             (declared(&function.parameters)?.concat(), declared(&function.results)?.concat());
     }
     if let Some(last) = function.body.last() {
-        let source = body.statements(&function.body, entry)?;
+        let source = body.statements(&function.body, entry, chooser)?;
         let first = body.decoder.code.steps.len();
         body.decoder.code.steps.push(Step::Act { action: Action::Leave {}.into(), to: 0..0, guard: None });
-        body.push(first, None, last.text(), source);
+        body.push(first, None, last.text(), source, Reading::AsOrdered);
         order::rank(&mut body.decoder.code, entry);
         body.routine.entry = Some(entry);
     }
@@ -92,9 +108,15 @@ pub(super) fn decode<'t>(decoder: &mut Decoder<'t>, function: &'t Function<'t>) 
 }
 
 impl<'t> Body<'_, 't> {
-    fn statements(&mut self, statements: &[Statement<'t>], entry: u32) -> Parsed<'t, Option<[u64; 3]>> {
+    fn statements(
+        &mut self,
+        statements: &[Statement<'t>],
+        entry: u32,
+        chooser: &mut Option<Chooser>,
+    ) -> Parsed<'t, Option<[u64; 3]>> {
         let mut labels = labels(statements, entry.into())?.into_iter();
         let (mut locations, mut guard, mut label) = (Locations::default(), None, "");
+        let mut reading = Reading::AsOrdered;
         for statement in statements {
             match *statement {
                 Statement::Open(_) => self.scopes.extend(labels.next()),
@@ -105,29 +127,35 @@ impl<'t> Body<'_, 't> {
                     Some(Named::Register { first, bits: 1, .. }) => guard = Some((Slot::Register(first), is_negated)),
                     _ => return Err(Syntax::new(name, format!("`{name:.60}` is not a predicate register"))),
                 },
-                Statement::Directive(text) => self.directive(text, label)?,
+                Statement::Directive(text) => match used_bytes(self.decoder.lines.written(text)) {
+                    Some(bytes) => reading = Reading::Part(bytes),
+                    None => self.directive(text, label)?,
+                },
                 Statement::Instruction(text) => {
                     let first = self.decoder.code.steps.len();
-                    self.instruction(text)?;
-                    self.push(first, guard.take(), text, locations.current);
+                    if !chooser.as_mut().map_or(Ok(false), |chooser| self.stand_in(text, *chooser))? {
+                        self.instruction(text)?;
+                    }
+                    self.push(first, guard.take(), text, locations.current, replace(&mut reading, Reading::AsOrdered));
                 }
             }
         }
         Ok(locations.current)
     }
 
-    fn push(&mut self, first_step: usize, guard: Option<(Slot, bool)>, text: &str, source: Option<[u64; 3]>) {
+    fn push(
+        &mut self,
+        first_step: usize,
+        guard: Option<(Slot, bool)>,
+        text: &str,
+        source: Option<[u64; 3]>,
+        reading: Reading,
+    ) {
         let ((line, column), code) = (self.decoder.lines.place(text), &mut self.decoder.code);
         let steps = first_step as u32..code.steps.len() as u32;
-        code.instructions.push(Instruction {
-            steps,
-            guard,
-            rank: 0,
-            is_target: false,
-            reading: super::Reading::AsOrdered,
-        });
         code.sites.push(Site { line: line as u32, column: column as u32, source });
-        code.temporaries = code.temporaries.max(std::mem::take(&mut self.temporaries));
+        code.temporaries = code.temporaries.max(take(&mut self.temporaries));
+        code.instructions.push(Instruction { steps, guard, rank: 0, is_target: false, reading });
     }
 
     fn directive(&mut self, text: &'t str, label: &'t str) -> Parsed<'t, ()> {

@@ -1,5 +1,6 @@
 //! A decoded kernel, and where things lie in its memory.
 
+use crate::surroundings::StandIn;
 use nvvm_model::does::{Lanes, Slot, Step};
 use std::ops::Range;
 
@@ -20,6 +21,8 @@ pub const SHARED_START: u64 = 1024;
 pub const LOCAL_START: u64 = 1 << 16;
 /// A function's address is this plus its number.
 pub const FUNCTIONS_START: u64 = 0x7b00 << 32;
+/// A stand-in is called as a function whose address is this plus its number.
+pub const STAND_INS_START: u64 = FUNCTIONS_START + (1 << 31);
 /// Each piece of global memory lies in the middle of its own stretch of this many bits, so that a stray access
 /// never lands in another.
 pub const GLOBAL_SHIFT: u32 = 34;
@@ -50,6 +53,8 @@ pub struct Code {
     pub temporaries: u32,
     /// The lists of calls.
     pub passed: Vec<Vec<Passed>>,
+    /// Each with the slots of its single operands.
+    pub stand_ins: Vec<(StandIn, Vec<Vec<Slot>>)>,
     /// The lists of `.branchtargets`.
     pub label_lists: Vec<Vec<u32>>,
     /// The names and first contents of the variables in global memory.
@@ -101,6 +106,8 @@ pub enum Reading {
     Data,
     /// A compare-and-swap checks its value, so an atomic write may overtake it.
     Guess,
+    /// The compiler widened it, and says which bytes are used. The others may lie anywhere.
+    Part(u32),
 }
 
 #[derive(Clone, Copy)]

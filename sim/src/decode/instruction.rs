@@ -15,9 +15,8 @@ use std::{convert::Infallible, rc::Rc};
 /// A name, and operands with their widths.
 type Form = (String, Vec<Tree<(Given, Option<u32>)>>);
 
-struct Template {
-    program: Program,
-    constants: Vec<Slot>,
+pub(super) struct Template {
+    pub program: Program,
     /// For each field's single operands in turn: its place, how many bits it holds, their type, and if it is written.
     leaves: Vec<(usize, u32, Type, bool)>,
 }
@@ -68,7 +67,7 @@ impl<'t> Body<'_, 't> {
             }
             ports.extend(self.slots(*leaves[leaf], bits, ty));
         }
-        self.append(&template.program, &template.constants, &ports);
+        self.append(&template.program, &ports);
         Ok(())
     }
 
@@ -78,13 +77,18 @@ impl<'t> Body<'_, 't> {
         let [bits] = ports.widths.concat()[..] else {
             return Err(Syntax::new(name, format!("`{name}` is not one value")));
         };
-        let (to, constants) = (self.temporary(), self.constants(&program));
-        self.append(&program, &constants, &[to]);
+        let to = self.temporary();
+        self.append(&program, &[to]);
         // Old code reads these in 16 bits, and an instruction may extend them.
         Ok(Operand::Value(to, if bits == 1 { 1 } else { 64 }))
     }
 
-    fn template(&mut self, text: &'t str, name: String, operands: &[Tree<Operand>]) -> Parsed<'t, Rc<Template>> {
+    pub(super) fn template(
+        &mut self,
+        text: &'t str,
+        name: String,
+        operands: &[Tree<Operand>],
+    ) -> Parsed<'t, Rc<Template>> {
         let blank = |given: Given| if let Given::Integer(_) = given { Given::Integer(0) } else { given };
         let loose: Form = (name, mapped(operands, |operand| (blank(operand.given()), operand.width())));
         if let Some(Some(template)) = self.decoder.templates.known.get(&loose) {
@@ -95,11 +99,17 @@ impl<'t> Body<'_, 't> {
             return Ok(template.clone());
         }
         let (name, registry) = (&exact.0, self.decoder.registry);
-        let bound = registry
-            .bind(name, &mapped(operands, |operand| operand.given()))
-            .ok_or_else(|| unbound(registry, text, name))?;
-        let template =
-            Rc::new(self.specialised(text, name, &bound, &Vec::from_iter(operands.iter().flat_map(Tree::leaves)))?);
+        let (given, leaves) =
+            (mapped(operands, |one| one.given()), Vec::from_iter(operands.iter().flat_map(Tree::leaves)));
+        let bound = registry.bind(name, &given, None).ok_or_else(|| unbound(registry, text, name))?;
+        // Two ops may differ only in the width of a register.
+        let template = Rc::new(self.specialised(text, name, &bound, &leaves).or_else(|refusal| {
+            let other = registry.bind(name, &given, Some(bound.variant.op.name));
+            let other = other.filter(|other| {
+                other.variant.ptx() == bound.variant.ptx() && other.depends_on_integers <= bound.depends_on_integers
+            });
+            other.and_then(|other| self.specialised(text, name, &other, &leaves).ok()).ok_or(refusal)
+        })?);
         self.decoder.templates.known.insert(loose, (!bound.depends_on_integers).then(|| template.clone()));
         self.decoder.templates.exact.insert(exact, template.clone());
         Ok(template)
@@ -129,22 +139,22 @@ impl<'t> Body<'_, 't> {
             ports.widths.push(widths);
         }
         let program = specialise(&bound.variant, &ports).map_err(|failure| refusal(text, name, &failure))?;
-        Ok(Template { constants: self.constants(&program), program, leaves })
+        Ok(Template { program, leaves })
     }
 
     fn constants(&mut self, program: &Program) -> Vec<Slot> {
         let one = |constant: &Constant| match constant {
             Constant::Same(value) => self.decoder.constant(*value),
-            Constant::ByLane(values) => {
+            Constant::ByLane(values) => *self.decoder.lane_constants.entry(**values).or_insert_with(|| {
                 self.decoder.code.constants.push(**values);
                 Slot::Constant(self.decoder.code.constants.len() as u32 - 1)
-            }
+            }),
         };
         program.constants.iter().map(one).collect()
     }
 
-    fn append(&mut self, program: &Program, constants: &[Slot], ports: &[Slot]) {
-        let first = self.temporaries;
+    fn append(&mut self, program: &Program, ports: &[Slot]) {
+        let (first, constants) = (self.temporaries, self.constants(program));
         self.temporaries += program.temporaries;
         let mut place = |slot: &mut Slot| {
             *slot = match *slot {

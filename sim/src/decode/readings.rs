@@ -78,7 +78,7 @@ pub(super) fn mark(code: &mut Code, entry: usize) {
         // What a function other than the kernel loads, its caller may test.
         if entry == 0 && acts(own, is_volatile_load) && !deciding.contains(&site) {
             instruction.reading = Reading::Data;
-        } else if expected.contains(&site) {
+        } else if expected.contains(&site) && matches!(instruction.reading, Reading::AsOrdered) {
             instruction.reading = Reading::Guess;
         }
     }

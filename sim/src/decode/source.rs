@@ -10,7 +10,7 @@ pub(super) struct Lines<'t> {
     original: &'t str,
     /// The same text without its comments, of which all else is a part.
     clean: &'t str,
-    file: &'t str,
+    pub file: &'t str,
     starts: Vec<usize>,
 }
 
@@ -36,9 +36,13 @@ impl<'t> Lines<'t> {
         Error::new(ErrorKind::Ir, message).at(Some(SourceLocation::new(self.file, line, column)))
     }
 
+    /// A part of the text as it was written, with its strings.
+    pub fn written(&self, part: &str) -> &'t str {
+        self.original.get(self.offset(part)..self.offset(part) + part.len()).unwrap_or_default()
+    }
+
     pub fn files(&self, module: &Module) -> Vec<(u64, String)> {
-        let name = |blank: &str| self.original.get(self.offset(blank)..self.offset(blank) + blank.len());
-        module.files.iter().map(|(number, blank)| (*number, name(blank).unwrap_or_default().into())).collect()
+        module.files.iter().map(|(number, blank)| (*number, self.written(blank).into())).collect()
     }
 }
 

@@ -24,7 +24,11 @@ impl Grid {
     #[inline(always)]
     pub fn indices<const BYTES: usize>(&self, rows: &Lanes, columns: &Lanes) -> [u32; LANES] {
         let (pitch, last) = ((self.pitch / BYTES) as u32, (self.bytes.len() / BYTES) as u32 - 1);
-        std::array::from_fn(|lane| (rows[lane] as u32).wrapping_mul(pitch).wrapping_add(columns[lane] as u32) & last)
+        let mut indices = [0; LANES];
+        for lane in 0..LANES {
+            indices[lane] = (rows[lane] as u32).wrapping_mul(pitch).wrapping_add(columns[lane] as u32) & last;
+        }
+        indices
     }
 
     pub fn cells<const BYTES: usize>(&self) -> &[[u8; BYTES]] {

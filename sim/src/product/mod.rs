@@ -15,7 +15,7 @@ use operand::{Eight, Operand, Term};
 use std::ops::{Index, IndexMut, Range};
 
 /// One grid for each tile.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Tiles(Vec<Grid>);
 
 /// A set of manners.
@@ -60,8 +60,12 @@ pub struct Multiplier {
     factors: (Vec<Term>, Vec<[Eight; 2]>),
 }
 
-impl Default for Tiles {
-    fn default() -> Self {
+impl Tiles {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn new() -> Self {
         // The long rows have an odd number of cache lines, so that a column spreads over the cache.
         let grid = |(_, tile): &(&str, Tile)| match tile {
             Tile::Left => Grid::new(32, 128),

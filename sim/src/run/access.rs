@@ -8,7 +8,7 @@ use crate::{
     lanes::{self, LaneSet},
     state::{Area, Flow, Wait},
 };
-use nvvm_model::does::{Data, LANES, Order, Pointer, Scope, Type, mask};
+use nvvm_model::does::{Data, LANES, Lanes, Order, Pointer, Scope, Type, mask};
 
 /// The widest access.
 const MAX_BYTES: usize = 32;
@@ -16,6 +16,37 @@ const MAX_BYTES: usize = 32;
 /// Each bit of a mask of up to 8 bytes, as a whole byte.
 pub(super) fn spread(bytes: u64) -> u64 {
     (0..8).fold(0, |bits, byte| bits | ((bytes >> byte & 1) * 0xff) << (8 * byte))
+}
+
+/// Calls the form of a function that is made for values of so many bytes.
+macro_rules! by_size {
+    ($size:expr, $function:ident $arguments:tt) => {
+        match $size {
+            1 => $function::<1> $arguments,
+            2 => $function::<2> $arguments,
+            4 => $function::<4> $arguments,
+            _ => $function::<8> $arguments,
+        }
+    };
+}
+
+fn read_all<const SIZE: usize>(bytes: &[u8], offsets: &[usize; LANES], values: &mut Lanes) {
+    for (value, offset) in values.iter_mut().zip(offsets) {
+        let mut word = [0; 8];
+        word[..SIZE].copy_from_slice(&bytes[*offset..*offset + SIZE]);
+        *value = u64::from_le_bytes(word);
+    }
+}
+
+/// Gives the lanes that changed something.
+fn write_all<const SIZE: usize>(bytes: &mut [u8], offsets: &[usize; LANES], values: &Lanes) -> LaneSet {
+    let mut changing = 0;
+    for (lane, (value, offset)) in values.iter().zip(offsets).enumerate() {
+        let (old, new) = (&mut bytes[*offset..*offset + SIZE], &value.to_le_bytes()[..SIZE]);
+        changing |= LaneSet::from(old != new) << lane;
+        old.copy_from_slice(new);
+    }
+    changing
 }
 
 /// Splits an access into runs that each lie in one line: lanes in a row that take its bytes one after another, or
@@ -117,20 +148,34 @@ impl Turn<'_, '_> {
     /// Reads `count` values of `size` bytes for each lane.
     #[inline]
     pub(super) fn fetch(&mut self, at: &Located, size: usize, count: u32, to: u32) {
+        self.leave_prints(at, size * count as usize, false);
         for index in 0..count as usize {
             let mut values = [0; LANES];
             if at.is_together && self.lanes == LaneSet::MAX {
-                let region = self.world.region(at.areas[0]);
-                values
-                    .iter_mut()
-                    .zip(&at.offsets)
-                    .for_each(|(value, offset)| *value = region.read(offset + index * size, size));
+                let bytes = &self.world.region(at.areas[0]).bytes[index * size..];
+                by_size!(size, read_all(bytes, &at.offsets, &mut values));
             } else {
                 lanes::each(self.lanes).for_each(|lane| {
                     values[lane] = self.world.region(at.areas[lane]).read(at.offsets[lane] + index * size, size)
                 });
             }
             *self.output(to + index as u32) = values;
+        }
+    }
+
+    /// Adds the lanes' accesses to the footprints that are kept.
+    #[inline]
+    pub(super) fn leave_prints(&mut self, at: &Located, size: usize, is_write: bool) {
+        if at.is_together {
+            let Some(footprint) = &mut self.world.region(at.areas[0]).footprint else { return };
+            // An access is aligned to its size, so it lies in one line.
+            for offset in lanes::each(self.lanes).map(|lane| at.offsets[lane]) {
+                footprint.mark(offset / LINE, mask(size as u32) << (offset % LINE), is_write);
+            }
+        } else {
+            for at in lanes::each(self.lanes).map(|lane| at.at(lane)) {
+                self.world.region(at.area).leave_print(at.offset..at.offset + size, is_write);
+            }
         }
     }
 
@@ -147,10 +192,18 @@ impl Turn<'_, '_> {
     }
 
     pub(super) fn load(&mut self, from: Pointer, ty: Type, count: u32, order: Order, scope: Scope, to: u32) -> Flow {
+        if self.leads_outside(from) {
+            self.load_outside(from, ty.bits() as usize / 8, count, order, to);
+            return Ok(());
+        }
+        let reading = self.world.machine.code.instructions[self.path.site as usize].reading;
+        if let (Reading::Part(used), false) = (reading, order.is_strong()) {
+            return self.load_part(from, ty.bits() as usize / 8, count, used, to);
+        }
         let (at, size) = self.follow_values(from, ty, count as usize)?;
         self.fetch(&at, size, count, to);
         if self.world.checks() {
-            let scope = match self.world.machine.code.instructions[self.path.site as usize].reading {
+            let scope = match reading {
                 Reading::Data if matches!(at.areas[lanes::first(self.lanes)], Area::Shared(_)) => None,
                 Reading::Guess => Some(Scope::System),
                 _ => order.is_strong().then_some(scope),
@@ -164,6 +217,37 @@ impl Turn<'_, '_> {
             self.observe(&at);
             if self.world.checks() {
                 self.acquire_at(&at, order);
+            }
+        }
+        Ok(())
+    }
+
+    /// Loads the `used` bytes alone. The others are zero.
+    #[cold]
+    fn load_part(&mut self, from: Pointer, size: usize, count: u32, used: u32, to: u32) -> Flow {
+        let (width, is_used) = (size * count as usize, |byte: &usize| *byte < MAX_BYTES && used >> byte & 1 != 0);
+        let end = (0..width).rfind(is_used).map_or(0, |last| last + 1);
+        let mut start = Located { areas: [Area::Constant; LANES], offsets: [0; LANES], is_together: false };
+        for lane in lanes::each(self.lanes) {
+            let address = self.follow_pointer(from, end, width, lane)?;
+            (start.areas[lane], start.offsets[lane]) = (address.area, address.offset);
+        }
+        for index in 0..count {
+            let (mut values, mut unknown, first) = ([0; LANES], [0; LANES], index as usize * size);
+            for byte in (first..first + size).filter(is_used) {
+                let at = Located { offsets: start.offsets.map(|offset| offset + byte), ..start };
+                self.leave_prints(&at, 1, false);
+                let has_unwritten = self.world.checks() && self.watch(&at, 1, self.access(Via::Thread, false), 0);
+                for lane in lanes::each(self.lanes) {
+                    let (region, shift) = (self.world.region(at.areas[lane]), 8 * (byte - first));
+                    values[lane] |= region.read(at.offsets[lane], 1) << shift;
+                    unknown[lane] |=
+                        if has_unwritten { spread(region.unwritten(at.offsets[lane], 1)) << shift } else { 0 };
+                }
+            }
+            *self.output(to + index) = values;
+            if unknown != [0; LANES] {
+                self.set_unknown(to + index, &unknown, Some(self.path.site));
             }
         }
         Ok(())
@@ -200,8 +284,10 @@ impl Turn<'_, '_> {
     /// Writes each lane's values, and gives the lanes that changed something.
     #[inline]
     pub(super) fn put(&mut self, at: &Located, size: usize, data: &Data) -> Flow<LaneSet> {
-        if let Some(lane) =
-            lanes::each(self.lanes).find(|lane| matches!(at.areas[*lane], Area::Constant | Area::Parameters))
+        let unlike = if at.is_together { 1 } else { LANES };
+        if let Some(lane) = lanes::each(self.lanes)
+            .take(unlike)
+            .find(|lane| matches!(at.areas[*lane], Area::Constant | Area::Parameters))
         {
             let (spot, message) = (self.spot(lane), format!("{} cannot be written", self.world.describe(at.at(lane))));
             return Err(self.world.machine.stop(
@@ -211,9 +297,15 @@ impl Turn<'_, '_> {
                 &[(spot, "writes it")],
             ));
         }
+        self.leave_prints(at, size * data.slots.len(), true);
         let mut changing = 0;
         for (index, slot) in data.slots.iter().enumerate() {
             let values = *self.value(*slot);
+            if at.is_together && self.lanes == LaneSet::MAX {
+                let bytes = &mut self.world.region(at.areas[0]).bytes[index * size..];
+                changing |= by_size!(size, write_all(bytes, &at.offsets, &values));
+                continue;
+            }
             let write = |lane: usize| {
                 self.world.region(at.areas[lane]).write(at.offsets[lane] + index * size, size, values[lane])
             };
@@ -225,6 +317,10 @@ impl Turn<'_, '_> {
     }
 
     pub(super) fn store(&mut self, to: Pointer, data: &Data, order: Order, scope: Scope, is_update: bool) -> Flow {
+        if self.leads_outside(to) {
+            self.store_outside(to, data, order);
+            return Ok(());
+        }
         let (at, size) = self.follow_values(to, data.ty, data.slots.len())?;
         let changing = self.put(&at, size, data)?;
         if self.world.checks() {

@@ -94,7 +94,9 @@ impl Turn<'_, '_> {
         let at = self.follow_pointer(pointer, MAP_BYTES, MAP_ALIGN, lane)?;
         self.watch_map(at, lane);
         let mut map = Encoded([0; MAP_BYTES]);
-        map.0.copy_from_slice(&self.world.region(at.area).bytes[at.offset..][..MAP_BYTES]);
+        let (region, range) = (self.world.region(at.area), at.offset..at.offset + MAP_BYTES);
+        region.leave_print(range.clone(), false);
+        map.0.copy_from_slice(&region.bytes[range]);
         let (spot, machine) = (self.spot(lane), &mut *self.world.machine);
         if let Some(rule) = map.fault() {
             let help = "pass a map from the launch, or set all of its fields before publishing it";

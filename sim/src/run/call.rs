@@ -4,7 +4,7 @@ use super::Turn;
 use crate::{
     decode::{
         DYNAMIC_REGISTER, FRAME_REGISTER, FUNCTIONS_START, LOCAL_START, MAX_STACK_BYTES, Passed, RANK_SHIFT,
-        SHARED_REGISTER,
+        SHARED_REGISTER, STAND_INS_START,
     },
     finding::Kind,
     lanes,
@@ -115,6 +115,9 @@ impl Turn<'_, '_> {
 
     pub(super) fn invoke(&mut self, function: In<64>, arguments: Option<In<64>>, results: Option<In<64>>) -> Flow {
         let (code, functions, caller) = (self.world.machine.code, self.input(function), self.path.frame.clone());
+        if let Some((stand_in, slots)) = code.stand_ins.get(functions[0].wrapping_sub(STAND_INS_START) as usize) {
+            return self.stand_in(stand_in, slots);
+        }
         let [arguments, results] = [arguments, results].map(|list| list.map(|list| self.uniform(list) as usize));
         let [passed, taken] =
             [arguments, results].map(|list| list.and_then(|list| code.passed.get(list)).map_or(&[][..], Vec::as_slice));

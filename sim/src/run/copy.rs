@@ -66,6 +66,7 @@ impl Turn<'_, '_> {
         self.lanes = lanes::filter(all, |lane| valid[lane] >= bytes.into());
         let (whole, mut unwritten, mut changing) = (self.lanes, Vec::new(), 0);
         let source = (whole != 0).then(|| self.follow_pointers(from, size)).transpose()?;
+        source.iter().for_each(|source| self.leave_prints(source, size, false));
         let has_unwritten =
             source.as_ref().is_some_and(|source| self.world.checks() && self.watch(source, size, access, 0));
         for lane in lanes::each(all) {

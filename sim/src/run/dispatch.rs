@@ -148,6 +148,7 @@ impl Turn<'_, '_> {
             Property::TotalShared => {
                 (machine.code.static_shared as u32 + machine.shape.dynamic_shared).next_multiple_of(128)
             }
+            Property::Reserved => 0,
             Property::Processors => PROCESSORS,
             Property::HasClusters => machine.shape.has_clusters.into(),
         }

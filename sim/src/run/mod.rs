@@ -1,11 +1,12 @@
-//! Runs a launch. `schedule` gives warps their turns, `step` runs their instructions, and the other files give the
-//! primitives their behaviour.
+//! Runs a launch. `cores` shares it out, `schedule` gives warps their turns, `step` runs their instructions,
+//! and the other files give the primitives their behaviour.
 
 mod access;
 mod barrier;
 mod boxes;
 mod call;
 mod copy;
+mod cores;
 mod deadlock;
 mod dispatch;
 mod exchange;
@@ -13,6 +14,7 @@ mod library;
 mod locate;
 mod mbarrier;
 mod ordering;
+mod outside;
 mod queue;
 mod races;
 mod ranges;
@@ -24,11 +26,42 @@ mod values;
 
 use crate::{
     check::Agent,
+    decode::Kernel,
     finding::Kind,
     lanes::{self, LaneSet},
-    state::{Block, Halt, Path, Spot, Warp, World},
+    launch::{Launch, Options, Report},
+    state::{Block, Halt, Machine, Path, Spot, Warp, World},
+    surroundings::Surroundings,
 };
-use nvvm_model::does::{Queue, Words};
+use nvvm_model::{
+    Result,
+    does::{Queue, Words},
+};
+
+impl Kernel {
+    /// Runs a launch, and leaves the results in its buffers. A mistake in the kernel is a finding of the report. An
+    /// error means that the launch does not fit, or that the run could not be finished.
+    pub fn run(&self, launch: &mut Launch, options: &Options) -> Result<Report> {
+        self.run_in(launch, options, None)
+    }
+
+    #[doc(hidden)]
+    pub fn run_in<'c>(
+        &'c self,
+        launch: &mut Launch,
+        options: &Options,
+        surroundings: Option<&'c mut dyn Surroundings>,
+    ) -> Result<Report> {
+        let mut machine = Machine { surroundings, ..Machine::new(&self.0, launch, *options)? };
+        let is_complete = cores::run(&mut machine).is_ok();
+        for (buffer, global) in launch.buffers.iter_mut().zip(machine.globals.drain(self.0.globals.len()..)) {
+            buffer.bytes = global.region.bytes;
+        }
+        // A race may be why the run went astray, and is the more useful answer.
+        let error = machine.error.filter(|_| machine.report.errors().next().is_none());
+        error.map_or(Ok(Report { is_complete, timeline: machine.timeline.spans, ..machine.report }), Err)
+    }
+}
 
 /// A warp during its turn.
 struct Turn<'w, 'c> {

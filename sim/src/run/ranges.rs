@@ -43,10 +43,11 @@ impl Turn<'_, '_> {
 impl World<'_, '_> {
     /// Checks an access for races. `changed` matters only for a write. Gives whether it reads anything unwritten.
     pub(super) fn touch(&mut self, by: &Accessor, is_write: bool, at: Address, length: usize, changed: bool) -> bool {
+        self.region(at.area).leave_print(at.offset..at.offset + length, is_write);
         self.touch_lines(by, is_write, at.area, line_masks(at.offset..at.offset + length), changed)
     }
 
-    /// The same for some bytes of each of several lines.
+    /// The same for some bytes of each of several lines, which are not in global memory.
     pub(super) fn touch_lines(
         &mut self,
         by: &Accessor,

@@ -2,13 +2,14 @@
 
 use super::{deadlock, step::take_turn};
 use crate::{
-    decode::Kernel,
-    launch::{Launch, Options, Progress, Report},
+    launch::Progress,
     state::{Area, Cluster, File, Flow, Machine, Path, Readiness, Wait, Warp, World},
 };
-use nvvm_model::Result;
 use rustc_hash::{FxHashSet, FxHasher};
-use std::hash::{Hash, Hasher};
+use std::{
+    hash::{Hash, Hasher},
+    ops::Range,
+};
 
 /// How many clusters run at once, unless they wait for others.
 const USUAL_CLUSTERS: usize = 2;
@@ -22,6 +23,8 @@ const STEPS_BETWEEN_REPORTS: u64 = 1 << 22;
 
 struct Scheduler<'m, 'c> {
     machine: &'m mut Machine<'c>,
+    /// The first cluster that is not for it to run.
+    end: u32,
     running: Vec<(Cluster, Vec<Warp>)>,
     spare_files: Vec<File>,
     wanted: usize,
@@ -33,34 +36,32 @@ struct Scheduler<'m, 'c> {
     states: FxHashSet<u64>,
 }
 
-impl Kernel {
-    /// Runs a launch, and leaves the results in its buffers. A mistake in the kernel is a finding of the report. An
-    /// error means that the launch does not fit, or that the run could not be finished.
-    pub fn run(&self, launch: &mut Launch, options: &Options) -> Result<Report> {
-        let mut machine = Machine::new(&self.0, launch, *options)?;
-        let mut scheduler = Scheduler {
-            machine: &mut machine,
-            running: Vec::new(),
-            spare_files: Vec::new(),
-            wanted: USUAL_CLUSTERS,
-            finished: 0,
-            since_end: (0, 0),
-            since_change: (0, 0),
-            states: FxHashSet::default(),
-        };
-        let is_complete = scheduler.run().is_ok();
-        for (buffer, global) in launch.buffers.iter_mut().zip(machine.globals.drain(self.0.globals.len()..)) {
-            buffer.bytes = global.region.bytes;
-        }
-        // A race may be why the run went astray, and is the more useful answer.
-        let error = machine.error.filter(|_| machine.report.errors().next().is_none());
-        error.map_or(Ok(Report { is_complete, timeline: machine.timeline.spans, ..machine.report }), Err)
-    }
+/// Runs these clusters to their ends. `each_round` may stop the run.
+pub(super) fn run_clusters<'c>(
+    machine: &mut Machine<'c>,
+    clusters: Range<u32>,
+    each_round: &mut dyn FnMut(&Machine<'c>) -> Flow,
+) -> Flow {
+    machine.next_cluster = clusters.start;
+    let (steps, finished) = (machine.report.steps, (clusters.start * machine.shape.blocks_in_cluster()).into());
+    let mut scheduler = Scheduler {
+        machine,
+        end: clusters.end,
+        running: Vec::new(),
+        spare_files: Vec::new(),
+        wanted: USUAL_CLUSTERS,
+        finished,
+        since_end: (steps, 0),
+        since_change: (steps, 0),
+        states: FxHashSet::default(),
+    };
+    scheduler.run(each_round)
 }
 
-impl Scheduler<'_, '_> {
-    fn run(&mut self) -> Flow {
+impl<'c> Scheduler<'_, 'c> {
+    fn run(&mut self, each_round: &mut dyn FnMut(&Machine<'c>) -> Flow) -> Flow {
         loop {
+            each_round(self.machine)?;
             while self.running.len() < self.wanted && self.can_start() {
                 self.running.push(self.machine.start_cluster(&mut self.spare_files)?);
             }
@@ -100,7 +101,7 @@ impl Scheduler<'_, '_> {
             let registers = warps.iter().map(|warp| size_of_val(&warp.file.values[..]) + size_of_val(&*warp.meeting));
             registers.chain(cluster.blocks.iter().map(|block| 4 * block.shared.bytes.len())).sum()
         });
-        self.machine.next_cluster < self.machine.shape.clusters() && each * self.running.len() < MOST_BYTES
+        self.machine.next_cluster < self.end && each * self.running.len() < MOST_BYTES
     }
 
     /// Gives each warp a turn, and gives whether any is doing more than waiting.

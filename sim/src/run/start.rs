@@ -24,17 +24,8 @@ const SHARED_READS: usize = 256;
 const REGISTERS: u64 = 1 << 16;
 
 impl<'c> Machine<'c> {
-    /// Takes the launch's buffers, unless it is refused. They are the globals that follow the kernel's own.
-    pub(super) fn new(code: &'c Code, launch: &mut Launch, options: Options) -> Result<Self> {
-        let shape = Shape::new(code, launch)?;
-        if launch.buffers.len() + launch.arguments.len() >= MAX_GLOBALS / 2
-            || launch.buffers.iter().any(|buffer| buffer.bytes.len() as u64 > MAX_GLOBAL_BYTES)
-        {
-            return Err(misfit(
-                &code.name,
-                format!("it may have {} buffers and arguments, each of up to 4 GiB", MAX_GLOBALS / 2 - 1),
-            ));
-        }
+    /// With no global memory and no parameters.
+    pub(super) fn empty(code: &'c Code, shape: Shape, options: Options) -> Self {
         let mut machine = Self {
             code,
             shape,
@@ -52,8 +43,24 @@ impl<'c> Machine<'c> {
             timeline: Default::default(),
             error: None,
             reported: Default::default(),
+            surroundings: None,
         };
         machine.temporaries.grow(code.temporaries as usize, options.checks);
+        machine
+    }
+
+    /// Takes the launch's buffers, unless it is refused. They are the globals that follow the kernel's own.
+    pub(super) fn new(code: &'c Code, launch: &mut Launch, options: Options) -> Result<Self> {
+        let shape = Shape::new(code, launch)?;
+        if launch.buffers.len() + launch.arguments.len() >= MAX_GLOBALS / 2
+            || launch.buffers.iter().any(|buffer| buffer.bytes.len() as u64 > MAX_GLOBAL_BYTES)
+        {
+            return Err(misfit(
+                &code.name,
+                format!("it may have {} buffers and arguments, each of up to 4 GiB", MAX_GLOBALS / 2 - 1),
+            ));
+        }
+        let mut machine = Self::empty(code, shape, options);
         code.globals.iter().for_each(|(name, bytes)| _ = machine.add_global(name.clone(), bytes.clone(), true));
         for buffer in &mut launch.buffers {
             let index = machine.add_global(buffer.name.clone(), std::mem::take(&mut buffer.bytes), buffer.is_written);

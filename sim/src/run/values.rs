@@ -114,7 +114,7 @@ impl Turn<'_, '_> {
         }
     }
 
-    fn owner(&self, slot: Slot) -> Option<(NonZeroU32, u32)> {
+    pub(super) fn owner(&self, slot: Slot) -> Option<(NonZeroU32, u32)> {
         self.status(slot).owner.filter(|(time, _)| time.get() > self.warp.finished[Queue::Products as usize])
     }
 

@@ -5,6 +5,7 @@ use crate::{
     decode::Code,
     finding::{Finding, Kind, Place, Severity},
     launch::{Options, Report},
+    surroundings::Surroundings,
     timeline::{Span, Timeline},
 };
 use nvvm_model::{Error, ErrorKind, SourceLocation};
@@ -17,6 +18,9 @@ const MAX_FINDINGS: usize = 100;
 pub struct Halt;
 
 pub type Flow<T = ()> = Result<T, Halt>;
+
+/// The kind, the severity and the two sites of each finding so far.
+pub type Reported = FxHashSet<(Kind, Severity, [u32; 2])>;
 
 pub struct Global {
     pub name: String,
@@ -44,7 +48,8 @@ pub struct Machine<'c> {
     pub report: Report,
     pub timeline: Timeline,
     pub error: Option<Error>,
-    pub reported: FxHashSet<(Kind, Severity, [u32; 2])>,
+    pub reported: Reported,
+    pub surroundings: Option<&'c mut dyn Surroundings>,
 }
 
 impl Machine<'_> {

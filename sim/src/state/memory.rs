@@ -1,5 +1,6 @@
 //! A piece of memory, with what the checks remember of it.
 
+use super::footprint::Footprint;
 use crate::check::{LINE, Published, Shadow};
 use nvvm_model::does::{little_endian, mask};
 use rustc_hash::FxHashMap;
@@ -31,7 +32,12 @@ pub struct Region {
     unwritten: Vec<u64>,
     pub shadow: Shadow,
     pub published: FxHashMap<usize, Rc<Published>>,
+    /// Kept while other cores run blocks on copies of it.
+    pub footprint: Option<Footprint>,
 }
+
+/// A region's bytes, and which of them are unwritten.
+pub struct Contents(Vec<u8>, Vec<u64>);
 
 /// Each line that a range of bytes touches, with those bytes of it.
 #[inline]
@@ -52,6 +58,26 @@ impl Address {
 impl Region {
     pub fn new(bytes: Vec<u8>, shadow: Shadow) -> Self {
         Self { bytes, shadow, ..Self::default() }
+    }
+
+    pub fn contents(&self) -> Contents {
+        Contents(self.bytes.clone(), self.unwritten.clone())
+    }
+
+    pub fn fill(&mut self, contents: Contents) {
+        Contents(self.bytes, self.unwritten) = contents;
+    }
+
+    pub fn track(&mut self) {
+        self.footprint = Some(Footprint::new(self.bytes.len()));
+    }
+
+    /// Adds an access to the footprint, if one is kept.
+    #[inline(always)]
+    pub fn leave_print(&mut self, range: Range<usize>, is_write: bool) {
+        if let Some(footprint) = &mut self.footprint {
+            line_masks(range).for_each(|(line, bytes)| footprint.mark(line, bytes, is_write));
+        }
     }
 
     /// Of up to 8 bytes.

@@ -53,6 +53,14 @@ pub struct Scratch {
 }
 
 impl Scratch {
+    /// Makes the tiles, which a kernel without tensor cores never needs.
+    #[inline]
+    pub fn prepare(&mut self) {
+        if self.tiles.is_empty() {
+            (self.tiles, self.unknown) = (Tiles::new(), Tiles::new());
+        }
+    }
+
     pub fn begin(&mut self) {
         self.is_in_background = false;
         Tile::ALL.iter().for_each(|(_, tile)| self.trust(*tile));

@@ -1,6 +1,7 @@
 //! The machine, its checks and its refusals, on small kernels that are written here.
 
 mod copies;
+mod cores;
 mod pages;
 mod progress;
 mod races;

@@ -168,3 +168,19 @@ fn only_a_kernel_that_asks_may_use_the_drivers_shared_memory() {
     kernel(1, body).gives(&[9]);
     kernel(1, body).replacing("%reserved_smem_offset_1", "256").finds(Kind::OutOfBounds);
 }
+
+#[test]
+fn a_widened_load_touches_only_the_bytes_that_the_compiler_says_are_used() {
+    let widened = |mask: &str| {
+        let body = format!(
+            "setp.eq.u32 p, id, 1;  @p st.global.u8 [out+5], 9;  @!first ret;  st.global.u8 [out+6], 7;
+            .pragma \"used_bytes_mask {mask}\";  ld.global.u32 x, [out+4];
+            .pragma \"used_bytes_mask {mask}\";  ld.const.u32 y, [three];
+            add.u32 x, x, y;  st.global.u32 [out], x;"
+        );
+        crate::support::module(2, ".const .align 4 .b8 three[3] = {1, 2, 3};", &body)
+    };
+    widened("0x5").gives(&[0x0a_0001]);
+    widened("0x7").finds(Kind::DataRace);
+    widened("0x9").finds(Kind::OutOfBounds);
+}

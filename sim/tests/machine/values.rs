@@ -101,3 +101,14 @@ fn a_block_reads_its_peer() {
     .cluster(2)
     .gives(&[8, 7]);
 }
+
+#[test]
+fn a_bulk_store_takes_its_size_in_either_width() {
+    for size in
+        ["mov.u32 y, 8;  st.bulk.shared::cta [tile], y, 0;", "mov.u64 at, 8;  st.bulk.shared::cta [tile], at, 0;"]
+    {
+        let copy =
+            "ld.shared.v2.u32 {x, y}, [tile];  ld.shared.u32 z, [tile+8];  st.global.v4.u32 [out], {x, y, z, z};";
+        kernel(1, &format!("st.shared.v4.u32 [tile], {{1, 2, 3, 4}};  {size}  {copy}")).gives(&[0, 0, 3]);
+    }
+}

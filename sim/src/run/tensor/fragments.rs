@@ -7,7 +7,6 @@ use crate::{
     state::Flow,
 };
 use nvvm_model::does::{Data, In, LANES, Lanes, Tile, Type};
-use std::array::from_fn;
 
 /// A list of rows and one of columns.
 type Places<'a> = [&'a [In<32>]; 2];
@@ -23,10 +22,13 @@ fn scatter<const BYTES: usize>(grid: &mut Grid, set: LaneSet, [rows, columns]: [
 #[inline(always)]
 fn gather<const BYTES: usize>(grid: &Grid, [rows, columns]: [&Lanes; 2]) -> Lanes {
     let (indices, cells) = (grid.indices::<BYTES>(rows, columns), grid.cells::<BYTES>());
-    from_fn(|lane| {
-        let cell = cells[indices[lane] as usize];
-        u64::from_le_bytes(from_fn(|byte| if byte < BYTES { cell[byte] } else { 0 }))
-    })
+    let mut values = [0; LANES];
+    for (value, index) in values.iter_mut().zip(indices) {
+        let mut word = [0; 8];
+        word[..BYTES].copy_from_slice(&cells[index as usize]);
+        *value = u64::from_le_bytes(word);
+    }
+    values
 }
 
 impl Turn<'_, '_> {

@@ -36,6 +36,7 @@ impl Turn<'_, '_> {
 
     /// `to` is the first of the temporaries that take the results.
     pub(super) fn act_on_tensor_cores(&mut self, action: &Action, to: u32) -> Flow {
+        self.scratch().prepare();
         match *action {
             Action::Place { tile, ref data, ref rows, ref columns } => {
                 self.place_in_tile(tile, data, [rows, columns])?

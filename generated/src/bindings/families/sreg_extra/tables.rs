@@ -689,7 +689,12 @@ pub static RESERVED_SMEM_OFFSET_BEGIN: OpInfo = OpInfo {
             T::Block(&[
                 T::Assign(&[
                     T::Outer(0),
-                    T::Builtin(B::Approximate, &[T::Builtin(B::Cast, &[T::Outer(1), T::Word("u32")])]),
+                    T::Builtin(B::Approximate, &[
+                        T::Builtin(B::Add, &[
+                            T::Act(P::Property, &[T::Word("reserved_shared")]),
+                            T::Outer(1),
+                        ]),
+                    ]),
                 ]),
             ]),
         ]),
