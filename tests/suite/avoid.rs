@@ -156,8 +156,14 @@ const REPORTED: [&str; 15] = [
 ];
 
 /// Their cases in a form that it does not see.
-const UNSEEN: [&str; 5] =
-    ["constant-and-invariant", "filled-shared-array", "narrow-value", "other-symbols", "trap-in-helper"];
+const UNSEEN: [&str; 6] = [
+    "constant-and-invariant",
+    "constant-lanes",
+    "filled-shared-array",
+    "narrow-value",
+    "other-symbols",
+    "trap-in-helper",
+];
 
 /// The faults and the cases that hardening does not mend in full, or not in the way that their `CHECK` lines ask.
 #[rustfmt::skip]

@@ -3,7 +3,7 @@
 //!
 //! Each type on which the two differ is spelt out in bytes, as the module's own layout has it.
 
-use super::{Outcome, initial_values::as_bytes};
+use super::{Outcome, initial_values::as_bytes, support::address_in_bytes};
 use crate::ffi::llvm::{Builder, Function, Instruction, Layout, Machine, Module, Op, Shape, Side, Type, Value};
 
 struct Layouts {
@@ -62,7 +62,7 @@ impl Layouts {
             let base = self.constant(b, value.operand(0)?);
             match op {
                 Op::GEP if Some(base) != value.operand(0) || self.differ(value.pointee()?) => {
-                    self.address(b, value, base)
+                    address_in_bytes(b, &self.own, value, base)
                 }
                 Op::ADDRSPACECAST | Op::PTRTOINT => Some(b.cast(op, base, value.llvm_type())),
                 _ => None,
@@ -78,7 +78,7 @@ impl Layouts {
             return None;
         }
         match old.op() {
-            Op::GEP => self.address(b, value, first),
+            Op::GEP => address_in_bytes(b, &self.own, value, first),
             Op::ALLOCA => {
                 let slot = b.stack_slot(self.bytes(b, ty), first, old.alignment());
                 Some(b.cast(Op::ADDRSPACECAST, slot, value.llvm_type()))
@@ -86,19 +86,6 @@ impl Layouts {
             Op::LOAD => Some(self.load(b, old, ty, 0)),
             _ => Some(self.store(b, old, first, 0)),
         }
-    }
-
-    /// What a `getelementptr` gives when it starts from `base`.
-    fn address<'m>(&self, b: &Builder<'m>, steps: Value<'m>, base: Value<'m>) -> Option<Value<'m>> {
-        let (mut address, mut ty) = (base, steps.pointee()?.array(0));
-        for index in (1..).map_while(|position| steps.operand(position)) {
-            let wide = index.llvm_type().with_lane(b.int(64));
-            let field = if matches!(ty.shape(), Shape::Struct(_)) { index.largest() } else { None };
-            let bytes = wide.number((self.own.start(ty, field.unwrap_or(1)) / 8) as i64);
-            let bytes = if field.is_some() { bytes } else { b.binary(Op::MUL, b.resize(index, wide), bytes) };
-            (address, ty) = (b.offset(address, bytes), ty.part(field.unwrap_or(0)));
-        }
-        Some(address)
     }
 
     /// The address and the alignment of what lies `offset` bytes into an access.

@@ -8,7 +8,7 @@ use crate::ffi::llvm::{Machine, Module, Op, Shape, Side, Value};
 
 pub fn rewrite(module: &mut Module, _: &Machine) -> Outcome {
     let b = module.builder();
-    for shift in module.all(&[Op::SHL, Op::LSHR]) {
+    for shift in module.all(&[Op::SHL, Op::LSHR, Op::ASHR]) {
         let (Shape::Int(width @ ..=64), Some(count)) = (shift.value().lane_shape(), shift.value().operand(1)) else {
             continue;
         };

@@ -19,16 +19,28 @@ mod hidden_ordering;
 mod inexact_remainder;
 mod initial_values;
 mod invalid_names;
+mod last_lane;
 mod local_atomics;
+mod masked_load;
 mod merged_volatile;
 mod missing_fences;
+mod mixed_strides;
+mod narrowed_bfloats;
+mod packed_lanes;
+mod packed_parameters;
 mod parameter_in_place;
 mod partial_byte;
+mod product_of_signs;
 mod quoted_file;
 mod relaxed_atomics;
 mod repeated_names;
+mod selected_bits;
+mod split_shift;
+mod stale_part;
 mod store_before_exit;
 mod support;
+mod swapped_pair;
+mod wide_conversions;
 mod wide_copy;
 mod widened_fma;
 mod widened_shift;
@@ -59,6 +71,10 @@ const BEFORE_OPTIMISER: &[(Workaround, Rewrite)] = &[
     (Workaround::EmptySharedArray, empty_shared_array::rewrite),
     (Workaround::DynamicArrays, dynamic_arrays::rewrite),
     (Workaround::HiddenOrdering, hidden_ordering::rewrite),
+    (Workaround::LocalAtomics, local_atomics::keep_aligned),
+    (Workaround::PackedLanes, packed_lanes::rewrite),
+    (Workaround::NarrowedBfloats, narrowed_bfloats::rewrite),
+    (Workaround::ProductOfSigns, product_of_signs::rewrite),
     (Workaround::StoreBeforeExit, store_before_exit::add_marks),
     (Workaround::MergedVolatile, merged_volatile::add_uses),
 ];
@@ -71,21 +87,30 @@ const BEFORE_CODE_GENERATOR: &[(Workaround, Rewrite)] = &[
     (Workaround::ForeignLayout, foreign_layout::rewrite),
     (Workaround::InitialValues, initial_values::rewrite),
     (Workaround::InvalidNames, invalid_names::rewrite),
+    (Workaround::PackedParameters, packed_parameters::rewrite),
     // Each of these leaves atomics for the next.
     (Workaround::ParameterInPlace, parameter_in_place::rewrite),
     (Workaround::LocalAtomics, local_atomics::rewrite),
     (Workaround::MissingFences, missing_fences::rewrite),
+    (Workaround::StalePart, stale_part::rewrite),
     (Workaround::RelaxedAtomics, relaxed_atomics::rewrite),
     (Workaround::CachedLoads, cached_loads::rewrite),
+    (Workaround::MaskedLoad, masked_load::rewrite),
     (Workaround::PartialByte, partial_byte::rewrite),
     (Workaround::WideCopy, wide_copy::rewrite),
     // After all that writes a `memmove`, or works out address spaces.
     (Workaround::DeletedMove, deleted_move::rewrite),
+    (Workaround::MixedStrides, mixed_strides::rewrite),
+    (Workaround::WideConversions, wide_conversions::rewrite),
     (Workaround::BitConversions, bit_conversions::rewrite),
     (Workaround::DoubleRounding, double_rounding::rewrite),
     (Workaround::FlushedHalves, flushed_halves::rewrite),
+    (Workaround::SelectedBits, selected_bits::rewrite),
     (Workaround::GuardedShift, guarded_shift::rewrite),
+    (Workaround::SplitShift, split_shift::rewrite),
     (Workaround::WidenedShift, widened_shift::rewrite),
+    (Workaround::SwappedPair, swapped_pair::rewrite),
+    (Workaround::LastLane, last_lane::rewrite),
     (Workaround::FusedPairs, fused_pairs::rewrite),
 ];
 

@@ -1,6 +1,6 @@
 //! What several rewrites ask of a module, or write into it.
 
-use crate::ffi::llvm::{Attribute, Builder, Function, Instruction, Module, Op, Shape, Type, Value};
+use crate::ffi::llvm::{Attribute, Builder, Function, Instruction, Layout, Module, Op, Shape, Type, Value};
 use nvvm_model::op::Space;
 use rustc_hash::FxHashSet;
 
@@ -55,6 +55,19 @@ pub fn destinations<'m>(value: Value<'m>, carriers: &[Op]) -> Vec<(Instruction<'
 
 /// What makes an address from another in the same object.
 pub const ADDRESSING: &[Op] = &[Op::GEP, Op::ADDRSPACECAST, Op::BITCAST, Op::PHI, Op::SELECT];
+
+/// What a `getelementptr` gives when it starts from `base`.
+pub fn address_in_bytes<'m>(b: &Builder<'m>, layout: &Layout, steps: Value<'m>, base: Value<'m>) -> Option<Value<'m>> {
+    let (mut address, mut ty) = (base, steps.pointee()?.array(0));
+    for index in (1..).map_while(|position| steps.operand(position)) {
+        let wide = index.llvm_type().with_lane(b.int(64));
+        let field = if matches!(ty.shape(), Shape::Struct(_)) { index.largest() } else { None };
+        let bytes = wide.number((layout.start(ty, field.unwrap_or(1)) / 8) as i64);
+        let bytes = if field.is_some() { bytes } else { b.binary(Op::MUL, b.resize(index, wide), bytes) };
+        (address, ty) = (b.offset(address, bytes), ty.part(field.unwrap_or(0)));
+    }
+    Some(address)
+}
 
 /// An `f32` that rounds to any narrower float as the exact result would: of the two beside that, the odd one.
 /// `rounded` computes it with one of PTX's rounding modes.

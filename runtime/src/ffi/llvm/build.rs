@@ -66,7 +66,13 @@ methods! { b:
     fn void() -> Type { sys::LLVMVoidTypeInContext(b.context) }
     fn int(bits: u32) -> Type { sys::LLVMIntTypeInContext(b.context, bits) }
     fn float() -> Type { sys::LLVMFloatTypeInContext(b.context) }
+    fn double() -> Type { sys::LLVMDoubleTypeInContext(b.context) }
     fn pointer(space: u32) -> Type { sys::LLVMPointerTypeInContext(b.context, space) }
+
+    fn structure(fields: &[Type<'m>]) -> Type {
+        let mut fields = Vec::from_iter(fields.iter().map(|field| field.raw));
+        sys::LLVMStructTypeInContext(b.context, fields.as_mut_ptr(), fields.len() as u32, 0)
+    }
 
     /// A constant array.
     fn bytes(bytes: &[u8]) -> Value { sys::LLVMConstStringInContext2(b.context, bytes.as_ptr().cast(), bytes.len(), 1) }

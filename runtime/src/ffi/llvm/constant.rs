@@ -90,6 +90,12 @@ impl<'m> Value<'m> {
         is_number.then(|| unsafe { sys::LLVMConstIntGetZExtValue(self.raw) })
     }
 
+    /// A constant float that is no vector.
+    pub fn real(self) -> Option<f64> {
+        // SAFETY: see the module's note; the getter follows the test for its kind.
+        self.is(sys::LLVMIsAConstantFP).then(|| unsafe { sys::LLVMConstRealGetDouble(self.raw, &mut 0) })
+    }
+
     /// A lane, an element or a field of a constant.
     pub fn constant_part(self, index: u64) -> Option<Self> {
         let has_it = self.is_constant() && index < self.llvm_type().parts();

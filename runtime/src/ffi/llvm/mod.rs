@@ -18,6 +18,7 @@ mod op;
 mod operand;
 mod reading;
 mod rewrite;
+mod signature;
 mod sys;
 mod types;
 mod value;

@@ -76,11 +76,16 @@ impl Instruction<'_> {
 
     /// Whether it is arithmetic that may be fused with its neighbours.
     pub fn may_contract(self) -> bool {
-        const CONTRACT: u32 = 1 << 5;
+        self.has_fast_flag(1 << 5)
+    }
+
+    pub fn may_ignore_zero_signs(self) -> bool {
+        self.has_fast_flag(1 << 3)
+    }
+
+    fn has_fast_flag(self, flag: u32) -> bool {
         // SAFETY: see the module's note; the getter follows the test for its kind.
-        unsafe {
-            sys::LLVMCanValueUseFastMathFlags(self.raw) != 0 && sys::LLVMGetFastMathFlags(self.raw) & CONTRACT != 0
-        }
+        unsafe { sys::LLVMCanValueUseFastMathFlags(self.raw) != 0 && sys::LLVMGetFastMathFlags(self.raw) & flag != 0 }
     }
 
     /// Whether it is a left shift that promises not to overflow as a signed number.

@@ -1,0 +1,32 @@
+//! Where two lanes share a register, the last of an odd number has one to itself. LLVM can abort when it must set
+//! just that lane. From sm_100 on, so it can when it loads a vector that fills only part of a pair of words.
+//!
+//! The whole vector is put together again, or loaded lane by lane.
+
+use super::Outcome;
+use crate::ffi::llvm::{Machine, Module, Op, Shape};
+
+const PAIRS_OF_WORDS_SINCE: u16 = 100;
+
+pub fn rewrite(module: &mut Module, machine: &Machine) -> Outcome {
+    let layout = module.layout();
+    module.replace(&[Op::LOAD], |b, load| {
+        let ty = load.value().llvm_type();
+        let is_cut =
+            machine.sm() >= PAIRS_OF_WORDS_SINCE && matches!(ty.shape(), Shape::Vector(..)) && load.alignment() < 8;
+        let (address, width) = (load.address()?, layout.bits(ty.lane()));
+        let lane = |index: u64| {
+            let offset = index * width / 8;
+            let alignment = 1 << (offset | u64::from(load.alignment())).trailing_zeros();
+            b.load(ty.lane(), b.offset(address, b.index(offset)), alignment).behave_like(load).value()
+        };
+        (is_cut && width % 8 == 0 && (33..64).contains(&layout.bits(ty)))
+            .then(|| b.gather(ty, (0..ty.parts()).map(lane)))
+    });
+    module.replace(&[Op::INSERTELEMENT], |b, insertion| {
+        let [vector, lane, index] = insertion.operands()[..] else { return None };
+        let last = index.number().filter(|index| index % 2 == 0 && index + 1 == vector.llvm_type().parts())?;
+        Some(b.gather(vector.llvm_type(), (0..last).map(|index| b.part(vector, index)).chain([lane])))
+    });
+    Ok(())
+}
