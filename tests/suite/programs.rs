@@ -18,9 +18,13 @@ const WAITED_LOAD: &str = "\
 //| (variant tcgen05.wait (kind load) (pending i32))
 //| (kernel ((async 0 built (input0) () () 1 built (pending0) (v0 0 0)) (store (global 0 volatile) v0)))";
 
-fn compilers(without: Option<Protection>) -> Compilers {
+pub fn compilers(without: Option<Protection>) -> Compilers {
     let nvvm_opt = env::current_exe().unwrap().parent().unwrap().with_file_name("nvvm-opt");
     Compilers::new(&TOOLS, nvvm_ops::registry().platform().unwrap(), nvvm_opt, &[], without)
+}
+
+fn judge() -> Judge<'static> {
+    Judge::new(&TOOLS, nvvm_ops::registry())
 }
 
 fn catalogue(seed: u64) -> Catalogue {
@@ -47,7 +51,7 @@ fn stock(target: Target, body: &str) -> Result<String> {
 fn verdict(spoil: impl Fn(String) -> Result<String> + Sync) -> Option<Fault> {
     let compile = |target: Target, body: &str| spoil(stock(target, body)?);
     let program = Program::from_case(WAITED_LOAD, nvvm_ops::registry().ops()).unwrap();
-    Judge::new(&TOOLS).faults(&[program], Way { name: "spoilt", dress: Dress::Guarded, compile: &compile }).remove(0)
+    judge().faults(&[program], Way { name: "spoilt", dress: Dress::Guarded, compile: &compile }).remove(0)
 }
 
 #[track_caller]
@@ -58,7 +62,7 @@ fn assert_fault(fault: Option<Fault>, kind: FaultKind, message: &str) {
 
 #[test]
 fn new_programs_keep_their_meaning() {
-    let (compilers, mut judge) = (compilers(None), Judge::new(&TOOLS));
+    let (compilers, mut judge) = (compilers(None), judge());
     let failures = judge.survey(&catalogue(0), 0..QUICK_BATCH, &compilers.ways(), &|_| ()).unwrap();
     let cases: String = judge.distinct(&failures, 1).iter().map(|failure| failure.case().unwrap()).collect();
     assert!(failures.is_empty(), "{cases}");
@@ -69,7 +73,7 @@ fn programs_built_through_the_typed_api_keep_their_meaning() {
     let count = env::var("NVVM_BUILT_PROGRAMS").map_or(QUICK_BATCH / 2, |count| count.parse().unwrap());
     let (catalogue, (_, mut programs)) = (catalogue(1), all_kept());
     programs.extend((0..count).map(|number| catalogue.program(number).unwrap()));
-    let (context, compilers, mut judge) = (nvvm_ops::context(), compilers(None), Judge::new(&TOOLS));
+    let (context, compilers, mut judge) = (nvvm_ops::context(), compilers(None), judge());
     for way in compilers.ways().into_iter().filter(|way| way.dress == Dress::Guarded) {
         let faults =
             judge.faults_when_written(&programs, |program, name| built::text(&context, program, name), way.compile);
@@ -82,7 +86,7 @@ fn programs_built_through_the_typed_api_keep_their_meaning() {
 
 #[test]
 fn kept_cases_keep_their_meaning() {
-    let ((names, programs), mut judge) = (all_kept(), Judge::new(&TOOLS));
+    let ((names, programs), mut judge) = (all_kept(), judge());
     for way in compilers(None).ways() {
         let faults = names.iter().zip(judge.faults(&programs, way));
         let faults: Vec<String> = faults.filter_map(|(name, fault)| Some(format!("{name}: {}", fault?))).collect();
@@ -92,7 +96,7 @@ fn kept_cases_keep_their_meaning() {
 
 #[test]
 fn the_judge_finds_a_fault_when_a_protection_is_off() {
-    let ((_, programs), mut judge) = (all_kept(), Judge::new(&TOOLS));
+    let ((_, programs), mut judge) = (all_kept(), judge());
     let mut goes_unnoticed = |protection: &Protection| {
         let compilers = compilers(Some(*protection));
         let [ours, ..] = compilers.ways();
@@ -105,7 +109,7 @@ fn the_judge_finds_a_fault_when_a_protection_is_off() {
 
 #[test]
 fn stock_mlir_miscompiles_bare_programs_and_a_failure_shrinks() {
-    let (way, mut judge) = (Way { name: "unguarded", dress: Dress::Bare, compile: &stock }, Judge::new(&TOOLS));
+    let (way, mut judge) = (Way { name: "unguarded", dress: Dress::Bare, compile: &stock }, judge());
     let registry = nvvm_ops::registry();
     let catalogue = Catalogue::new(&[registry.get("ldmatrix").unwrap()], registry.ops(), 0);
     let mut failures = judge.survey(&catalogue, 0..30, &[way], &|_| ()).unwrap();
@@ -124,8 +128,8 @@ fn each_kind_of_wrong_ptx_is_named() {
     assert_fault(verdict(replacing("st.volatile", "st")), FaultKind::Effects, "`a volatile store` is missing");
     assert_fault(verdict(replacing("%laneid", "7")), FaultKind::Values, "a volatile store");
     assert_fault(verdict(replacing("ret;", "ret; nonsense.b32;")), FaultKind::Unreadable, "`nonsense.b32`");
-    assert_fault(verdict(replacing("ret;", ".reg .b32 %x<999999999999>; ret;")), FaultKind::Unreadable, "declaration");
-    assert_fault(verdict(|_| Ok(".version 8.0\n.target sm_80\n".into())), FaultKind::Unreadable, "has no function");
+    assert_fault(verdict(replacing("ret;", "add.u32 %lost, %lost, 1; ret;")), FaultKind::Unreadable, "%lost");
+    assert_fault(verdict(|_| Ok(".version 8.0\n.target sm_80\n".into())), FaultKind::Unreadable, "has no kernel");
     assert_fault(verdict(|_| Err(Error::new(ErrorKind::Ir, "too hard"))), FaultKind::Refused, "too hard");
     let wait = "tcgen05.wait::ld.sync.aligned;";
     let late = |ptx: String| Ok(ptx.replace(wait, "").replace("ret;", &format!("{wait} ret;")));
@@ -162,6 +166,6 @@ fn volatile_loads_in_both_arms_stay_above_a_clock() {
 //| (store (global 0 volatile) v0)))";
     let (program, compilers) = (Program::from_case(case, nvvm_ops::OPS).unwrap(), compilers(None));
     let [ours, ..] = compilers.ways();
-    let fault = Judge::new(&TOOLS).faults(&[program], ours).remove(0);
+    let fault = judge().faults(&[program], ours).remove(0);
     assert_eq!(fault.map(|fault| fault.to_string()), None);
 }

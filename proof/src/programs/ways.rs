@@ -1,6 +1,9 @@
 //! The ways from a program to PTX that the project answers for.
 
-use super::{judge::Way, mlir::Dress};
+use super::{
+    judge::{Compiler, Way},
+    mlir::Dress,
+};
 use crate::{
     Tools,
     process::{run, succeeded, tool_error},
@@ -14,6 +17,7 @@ pub struct Compilers {
     ours: Compile,
     stock: Compile,
     hardened: Compile,
+    from_llvm: Compile,
 }
 
 impl Compilers {
@@ -47,8 +51,16 @@ impl Compilers {
         };
         let switch = without.map(|protection| format!("--without={protection}"));
         let flags: Vec<String> = switch.into_iter().chain(["--emit=ptx".into()]).collect();
-        let ours = move |target: Target, body: &str| opt(&flags, target, body);
-        Self { ours: Box::new(ours), stock: Box::new(stock), hardened: Box::new(hardened) }
+        let ours = |format: &str| -> Compile {
+            let (opt, flags) = (opt.clone(), [&flags[..], &[format!("--input-format={format}")]].concat());
+            Box::new(move |target, body| opt(&flags, target, body))
+        };
+        Self { ours: ours("mlir"), stock: Box::new(stock), hardened: Box::new(hardened), from_llvm: ours("llvm") }
+    }
+
+    /// Our pipeline, for MLIR and for LLVM IR.
+    pub fn ours(&self) -> [Compiler<'_>; 2] {
+        [&self.ours, &self.from_llvm]
     }
 
     pub fn ways(&self) -> [Way<'_>; 4] {

@@ -8,6 +8,8 @@ pub enum FaultKind {
     Refused,
     /// The judge cannot read or run the PTX, so it proves nothing.
     Unreadable,
+    /// The simulator's checks find a fault in the PTX of a sound program.
+    Finding,
     /// A lane's effects are missing, extra or out of order.
     Effects,
     /// An op or a store got another value than in the source.
@@ -27,7 +29,7 @@ pub struct Fault {
 }
 
 impl FaultKind {
-    pub(in crate::programs) fn because(self, message: impl Into<String>) -> Fault {
+    pub(crate) fn because(self, message: impl Into<String>) -> Fault {
         Fault { kind: self, message: message.into() }
     }
 }

@@ -3,7 +3,6 @@
 //! An op computes nothing real here. Its results are a hash of its name, its operands and the state
 //! that it is declared to read, and it scrambles the state that it is declared to write.
 
-use super::fault::{Fault, FaultKind};
 use crate::programs::{
     layout::{CELL_BYTES, INPUT_BYTES, Region, SCRATCH_BYTES},
     random::{hash, mix},
@@ -11,8 +10,6 @@ use crate::programs::{
 use nvvm_model::{EffectSet, Resource};
 use std::collections::HashMap;
 
-/// No program runs nearly this many instructions in a lane.
-const MAX_STEPS: usize = 2_000_000;
 /// The memories that plain loads and stores reach too.
 const MEMORIES: [(Region, Resource); 3] =
     [(Region::Global, Resource::Global), (Region::Shared, Resource::Shared), (Region::Local, Resource::Local)];
@@ -36,14 +33,11 @@ pub struct Lane<'a> {
     /// What the lane's cells hold, in the order of `MEMORIES`.
     pub cells: [[u8; CELL_BYTES]; 3],
     pub exited: bool,
-    /// How many waits it has run.
-    pub waits: u32,
     seed: u64,
     scratch: Vec<u8>,
     /// A hash of all that ops have written to each resource.
     resources: [u64; Resource::NAMED.len()],
     runs: HashMap<&'a str, u64>,
-    steps: usize,
 }
 
 fn noise(seed: u64, at: u64) -> u8 {
@@ -58,19 +52,11 @@ impl<'a> Lane<'a> {
         });
         let (events, scratch, runs) = Default::default();
         let resources = [seed; Resource::NAMED.len()];
-        Self { number, events, cells, exited: false, waits: 0, seed, scratch, resources, runs, steps: 0 }
-    }
-
-    pub fn step(&mut self) -> Result<(), Fault> {
-        self.steps += 1;
-        if self.steps > MAX_STEPS {
-            return Err(FaultKind::Effects.because(format!("lane {} never ends", self.number)));
-        }
-        Ok(())
+        Self { number, events, cells, exited: false, seed, scratch, resources, runs }
     }
 
     /// Runs an op, and gives the number that its results come from.
-    pub fn perform(&mut self, name: &'a str, effects: EffectSet, operands: u64, (context, at): (u64, usize)) -> u64 {
+    pub fn perform(&mut self, name: &'a str, effects: EffectSet, operands: u64, (context, at): (u64, u32)) -> u64 {
         let mut given = mix(hash(name.as_bytes()), operands);
         let memory = |resource: Resource| MEMORIES.iter().position(|(_, known)| *known == resource);
         for (index, (_, resource)) in Resource::NAMED.into_iter().enumerate() {
@@ -80,7 +66,7 @@ impl<'a> Lane<'a> {
             }
         }
         if !effects.is_speculatable() {
-            self.events.push(Event { name, effects, given, context, place: mix(context, at as u64) });
+            self.events.push(Event { name, effects, given, context, place: mix(context, at.into()) });
         }
         if !effects.is_removable() {
             let runs = self.runs.entry(name).or_default();

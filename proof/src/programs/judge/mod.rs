@@ -4,8 +4,8 @@
 mod compare;
 mod fault;
 mod lane;
+mod machine;
 mod probe;
-mod ptx;
 mod source;
 
 pub use fault::{Fault, FaultKind};
@@ -17,9 +17,10 @@ use super::{
 };
 use crate::{Kernel, Tools, batch};
 use lane::Lane;
-use nvvm_model::{Result, Target, op::Variant};
+use machine::{LANE_NUMBER, Machine, Meanings, is_simulated, unknown};
+use nvvm_model::{Registry, Result, Target, op::Variant};
+use nvvm_sim::{Argument, Reader};
 use probe::Probe;
-use ptx::{Action, Atom, Machine, Meanings, Module};
 use source::Source;
 use std::{
     collections::{BTreeMap, HashMap, HashSet},
@@ -45,6 +46,7 @@ pub struct Way<'a> {
 
 pub struct Judge<'a> {
     tools: &'a Tools,
+    registry: Registry,
     probes: HashMap<(Target, String), Result<Arc<Probe>, String>>,
     /// The variants whose replaced form is not valid MLIR, so that no program may use it.
     never_replaced: HashSet<(Target, String)>,
@@ -55,9 +57,9 @@ fn key(program: &Program, variant: &Variant) -> (Target, String) {
 }
 
 impl<'a> Judge<'a> {
-    /// `tools` show the judge what each op is in PTX.
-    pub fn new(tools: &'a Tools) -> Self {
-        Self { tools, probes: HashMap::new(), never_replaced: HashSet::new() }
+    /// `tools` show the judge what each op is in PTX, and `registry` has the instructions for the simulator.
+    pub fn new(tools: &'a Tools, registry: Registry) -> Self {
+        Self { tools, registry, probes: HashMap::new(), never_replaced: HashSet::new() }
     }
 
     /// Compiles the programs, many at a time, and gives each one's fault, if any.
@@ -93,8 +95,9 @@ impl<'a> Judge<'a> {
         };
         let verdicts = batch::run(&texts, size, &|_| (), |target, texts| {
             let functions = texts.iter().map(|(_, text, _)| text.clone()).collect::<Result<String>>()?;
-            let module = Module::parse(&compile(target, &module_body(functions))?);
-            Ok(texts.iter().map(|(index, _, name)| self.judge(&programs[*index], &module, name).err()).collect())
+            Reader::with(&compile(target, &module_body(functions))?, "the PTX", &self.registry, |reader| {
+                texts.iter().map(|(index, _, name)| self.judge(&programs[*index], reader, name).err()).collect()
+            })
         });
         let refused = |error: nvvm_model::Error| Some(FaultKind::Refused.because(error.to_string()));
         verdicts.into_iter().map(|verdict| verdict.unwrap_or_else(refused)).collect()
@@ -139,17 +142,18 @@ impl<'a> Judge<'a> {
                 let named = || batch.iter().enumerate().map(|(at, (_, variant))| (format!("k{at}"), *variant));
                 let text = named().map(|(name, variant)| Probe::kernel(&name, variant)).collect::<Result<String>>()?;
                 let ptx = self.tools.compile(batch[0].1.op.platform, target, &module_body(text))?;
-                let module = Arc::new(Module::parse(&ptx));
-                Ok(named().map(|(name, variant)| Probe::read(module.clone(), name, variant)).collect())
+                Reader::with(&ptx, "the PTX", &self.registry, |reader| {
+                    named().map(|(name, variant)| Probe::read(reader, &name, variant)).collect()
+                })
             },
         );
         for ((key, variant), probe) in new.into_iter().zip(probes) {
-            let probe = probe.map_err(|error| error.to_string()).and_then(|probe| probe.map(Arc::new));
+            let probe = probe.and_then(|probe| probe.map(Arc::new));
             self.probes.insert(key, probe.map_err(|reason| format!("cannot learn what {variant} is in PTX: {reason}")));
         }
     }
 
-    fn judge(&self, program: &Program, module: &Module, kernel: &str) -> Result<(), Fault> {
+    fn judge(&self, program: &Program, reader: &mut Reader, name: &str) -> Result<(), Fault> {
         let probes = program.variants.iter().map(|variant| self.probes[&key(program, variant)].clone());
         let probes: Vec<Arc<Probe>> =
             probes.collect::<Result<_, _>>().map_err(|why| FaultKind::Unreadable.because(why))?;
@@ -159,18 +163,23 @@ impl<'a> Judge<'a> {
                 |statement: &&Statement| matches!(statement, Statement::Async { wait, .. } if wait.variant == index);
             probe.teach(&mut meanings, statements.iter().any(waits));
         }
-        check_known(module, kernel, &meanings, &mut Vec::new()).map_err(|why| FaultKind::Unreadable.because(why))?;
+        let kernel = decode(reader, name, &meanings)?;
         for (seed, parameters) in (0..).zip(LAUNCHES) {
             let buffers = [Region::Inputs, Region::Scratch, Region::Global, Region::Shared].map(Region::start);
-            let arguments: Vec<u128> = buffers.map(u128::from).into_iter().chain(parameters.map(u128::from)).collect();
+            let bytes = buffers.map(|start| start.to_le_bytes().into()).into_iter();
+            let bytes = bytes.chain(parameters.map(|number| number.to_le_bytes().into()));
+            let arguments = Vec::from_iter(bytes.map(Argument::Integer));
             let (mut sites, mut runs) = (HashMap::new(), Vec::new());
             for number in LANES {
                 let (mut meant, mut done) = (Lane::new(number, seed), Lane::new(number, seed));
                 let machine = Machine { meanings: &meanings, lane: &mut meant, checks_waits: false };
                 let source = Source { machine, program, probes: &probes, parameters, sites: &mut sites }.run();
                 source.map_err(|fault| FaultKind::Unreadable.because(format!("in the source, {}", fault.message)))?;
-                Machine { meanings: &meanings, lane: &mut done, checks_waits: true }
-                    .call(module, kernel, &arguments, 0)?;
+                Machine { meanings: &meanings, lane: &mut done, checks_waits: true }.run(
+                    &kernel,
+                    arguments.clone(),
+                    0,
+                )?;
                 runs.push((meant, done));
             }
             compare::compare(&runs, &sites)?;
@@ -180,26 +189,20 @@ impl<'a> Judge<'a> {
 }
 
 /// Refuses an instruction that the judge does not know, even on a path that no launch takes.
-fn check_known<'m>(
-    module: &'m Module,
-    name: &'m str,
-    meanings: &Meanings,
-    seen: &mut Vec<&'m str>,
-) -> Result<(), String> {
-    seen.push(name);
-    for instruction in &module.function(name)?.code {
-        let callee = instruction.atoms().find_map(|atom| if let Atom::Name(name) = atom { Some(name) } else { None });
-        match (instruction.action, callee) {
-            (Action::Call, Some(callee)) if !seen.contains(&callee.as_str()) => {
-                check_known(module, callee, meanings, seen)?
-            }
+fn decode(reader: &mut Reader, name: &str, meanings: &Meanings) -> Result<nvvm_sim::Kernel, Fault> {
+    let mut stranger = None;
+    let kernel = reader.kernel(
+        name,
+        Some(&mut |instruction, only_computes| match instruction.name.as_str() {
+            name if name == LANE_NUMBER || meanings.contains_key(name) => true,
             // LLVM ends a block that nothing can leave with one of these.
-            (Action::Op, _) if ["exit", "trap"].contains(&instruction.name.as_str()) => {}
-            (Action::Op, _) if !meanings.contains_key(&instruction.name) => {
-                return Err(format!("`{}` belongs to none of the program's ops", instruction.name));
+            "exit" | "trap" => false,
+            _ if is_simulated(instruction, only_computes) => false,
+            name => {
+                stranger.get_or_insert(unknown(name));
+                true
             }
-            _ => {}
-        }
-    }
-    Ok(())
+        }),
+    );
+    stranger.map_or(kernel.map_err(|error| FaultKind::Unreadable.because(error.message())), Err)
 }

@@ -5,7 +5,7 @@
 
 use super::{
     fault::Fault,
-    ptx::{Access, Action, Atom, Function, Machine, Meaning, Meanings, Module},
+    machine::{Access, Machine, Meaning, Meanings, is_simulated},
 };
 use crate::programs::{
     ast::operand_types,
@@ -16,15 +16,18 @@ use nvvm_model::{
     op::{Role, Ty, Variant},
     plan::{Plan, result_types},
 };
-use std::{fmt::Write, sync::Arc};
+use nvvm_sim::{
+    Argument, Kernel, Reader,
+    surroundings::{Leaf, StandIn},
+};
+use std::fmt::Write;
 
 pub struct Probe {
-    module: Arc<Module>,
-    name: String,
+    kernel: Kernel,
     pub operands: Vec<Ty>,
     pub results: Vec<Ty>,
     pub effects: EffectSet,
-    /// The instructions that the judge cannot compute.
+    /// The instructions that the judge stands in for.
     instructions: Vec<(String, Meaning)>,
 }
 
@@ -59,10 +62,18 @@ impl Probe {
     }
 
     /// Reads the kernel that [`Self::kernel`] became.
-    pub fn read(module: Arc<Module>, name: String, variant: &Variant) -> Result<Self, String> {
-        let instructions = instructions(module.function(&name)?, variant);
+    pub fn read(reader: &mut Reader, name: &str, variant: &Variant) -> Result<Self> {
+        let mut code = Vec::new();
+        let kernel = reader.kernel(
+            name,
+            Some(&mut |instruction, only_computes| {
+                let is_op = !is_simulated(instruction, only_computes);
+                code.push((instruction.clone(), is_op));
+                is_op
+            }),
+        )?;
         let (operands, results) = (operand_types(variant), result_types(variant));
-        Ok(Self { module, name, operands, results, effects: variant.effects(), instructions })
+        Ok(Self { kernel, operands, results, effects: variant.effects(), instructions: instructions(&code, variant) })
     }
 
     /// Adds its instructions to those of a program's other ops.
@@ -87,7 +98,7 @@ impl Probe {
         for (bytes, address) in operands.iter().zip(&mut addresses) {
             machine.lane.store(address, bytes, false);
         }
-        machine.call(&self.module, &self.name, &[start.into()], context)?;
+        machine.run(&self.kernel, vec![Argument::Integer(start.to_le_bytes().into())], context)?;
         let result = |(ty, address): (&Ty, u64)| {
             let mut bytes = vec![0; size_of(*ty)];
             machine.lane.load(address, &mut bytes, false);
@@ -97,31 +108,29 @@ impl Probe {
     }
 }
 
-/// Each instruction of a probe that the judge cannot compute, with what it reads and writes.
-fn instructions(function: &Function, variant: &Variant) -> Vec<(String, Meaning)> {
-    let code = &function.code;
-    let ops: Vec<usize> = (0..code.len()).filter(|at| matches!(code[*at].action, Action::Op)).collect();
-    let mentions = |range: std::ops::Range<usize>, atom: &Atom| {
-        code[range].iter().flat_map(|instruction| instruction.atoms()).any(|other| other.register() == atom.register())
-    };
+/// Each instruction that is marked as an op's, with what it reads and writes.
+fn instructions(code: &[(StandIn, bool)], variant: &Variant) -> Vec<(String, Meaning)> {
+    let ops: Vec<usize> = (0..code.len()).filter(|at| code[*at].1).collect();
+    let mentions =
+        |range: std::ops::Range<usize>, leaf: &Leaf| code[range].iter().any(|(one, _)| one.leaves.contains(leaf));
     let has_tie =
         variant.fields().any(|(field, value)| matches!(field.role, Role::Tied(_)) && !value.types().is_empty());
     let afterwards = ops.last().map_or(0, |last| last + 1)..code.len();
     let declared = variant.ptx();
-    let names_one = ops.iter().any(|at| code[*at].name == declared);
+    let names_one = ops.iter().any(|at| code[*at].0.name == declared);
     let meaning = |at: usize| {
-        let access = |atom: &Atom| match atom.register() {
-            // A register that nothing has mentioned yet can only be a result.
-            Some(_) if !mentions(0..at, atom) => Access { reads: 0, writes: true },
-            Some(register) => {
-                Access { reads: function.widths[register], writes: has_tie && mentions(afterwards.clone(), atom) }
+        let access = |leaf: &Leaf| match *leaf {
+            Leaf::Register { bits, .. } if mentions(0..at, leaf) => {
+                Access { reads: bits, writes: has_tie && mentions(afterwards.clone(), leaf) }
             }
-            None if *atom == Atom::Name("_".into()) => Access { reads: 0, writes: true },
-            None => Access { reads: 32, writes: false },
+            // A register that nothing has mentioned yet can only be a result.
+            Leaf::Register { .. } | Leaf::Sink => Access { reads: 0, writes: true },
+            Leaf::Value(bits) => Access { reads: bits.unwrap_or(32), writes: false },
         };
+        let StandIn { name, leaves } = &code[at].0;
         // Beside the op's own instruction there may be conversions of its values.
-        let effects = if names_one && code[at].name != declared { EffectSet::PURE } else { variant.effects() };
-        Meaning { effects, accesses: code[at].atoms().map(access).collect(), is_wait: false }
+        let effects = if names_one && *name != declared { EffectSet::PURE } else { variant.effects() };
+        (name.clone(), Meaning { effects, accesses: leaves.iter().map(access).collect(), is_wait: false })
     };
-    ops.iter().map(|at| (code[*at].name.clone(), meaning(*at))).collect()
+    ops.iter().copied().map(meaning).collect()
 }

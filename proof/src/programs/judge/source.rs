@@ -1,6 +1,6 @@
 //! Runs a program's source on one lane.
 
-use super::{fault::Fault, probe::Probe, ptx::Machine};
+use super::{fault::Fault, machine::Machine, probe::Probe};
 use crate::programs::{
     ast::{Block, Cell, Leave, OpUse, Operand, Operator, PARAMETERS, Program, Relation, Statement, VARIABLES, Value},
     layout::{CELL_BYTES, Region, input_offset, part_of, size_of},
