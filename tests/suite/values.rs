@@ -2,7 +2,7 @@
 
 use crate::support::{OURS, target};
 use nvvm_ops::{OPS, OpInfo};
-use nvvm_proof::values::{Against, compare, simulate};
+use nvvm_proof::values::{Against, compare, folds_as_llvm, simulate};
 
 mod swapped {
     nvvm_ops::opdefs! {
@@ -17,6 +17,17 @@ mod swapped {
             lower asm "sub.u32 {res}, {b}, {a};";
             does { res = a - b; }
         }
+
+        /// It says that it takes the greater.
+        op lesser {
+            operand a: i32;
+            operand b: i32;
+            result res: i32;
+            effects pure;
+            ptx "min.u32";
+            lower intrinsic "llvm.umin" (a, b);
+            does { res = max(a, b); }
+        }
     }
 }
 
@@ -29,6 +40,15 @@ fn what_each_op_compiles_to_computes_what_it_says() {
     let values = compare(&OURS, &nvvm_ops::registry(), OPS, Against::Definition, 1);
     assert!(values.differences.is_empty(), "{:#?}", values.differences);
     assert!(OPS.len() - values.left_out.len() > 120, "{:?}", values.left_out);
+}
+
+#[test]
+fn fold_agrees_with_llvm_wherever_llvm_folds() {
+    let values = folds_as_llvm(&OURS, OPS, 1);
+    assert!(values.differences.is_empty(), "{:#?}", values.differences);
+    assert!(OPS.len() - values.left_out.len() > 40, "{:?}", values.left_out);
+    let wrong = folds_as_llvm(&OURS, &swapped::OPS[1..], 1);
+    assert!(wrong.differences.concat().contains("by LLVM"), "{:?}", wrong.differences);
 }
 
 #[test]

@@ -53,9 +53,7 @@ pub trait Fold: Effects + VisitValues {
     /// The types of its results in the order declared, or `None` if it is not an op. It refuses the operands that a
     /// builder would.
     fn result_types(&self, mut type_of: impl FnMut(&Self::Id) -> ValueType) -> Result<Option<Vec<ValueType>>> {
-        let Some(query) = self.query() else { return Ok(None) };
-        let operands = by_field(self, &query, &mut type_of);
-        let variant = typed(query, &operands, |ty| (*ty, None))?;
+        let Some(variant) = with_types(self, &mut type_of).transpose()? else { return Ok(None) };
         let results = variant.fields().filter(|(field, _)| field.is_result());
         Ok(Some(results.flat_map(|(_, value)| value.types()).copied().map(ValueType).collect()))
     }
@@ -64,9 +62,7 @@ pub trait Fold: Effects + VisitValues {
     /// which NaN it is. It may leave out a pair whose symmetry the op's `does` hides.
     fn commuting(&self, mut type_of: impl FnMut(&Self::Id) -> ValueType) -> Vec<[&'static str; 2]> {
         let mut pairs = || {
-            let query = self.query()?;
-            let operands = by_field(self, &query, &mut type_of);
-            let variant = typed(query, &operands, |ty| (*ty, None)).ok()?;
+            let variant = with_types(self, &mut type_of)?.ok()?;
             let ports = Ports::of(&variant);
             let pairs = symmetry::commuting(&variant, &ports, &specialise(&variant, &ports).ok()?);
             Some(pairs.into_iter().map(|pair| pair.map(|field| variant.op.fields[field].name)).collect())
@@ -77,6 +73,16 @@ pub trait Fold: Effects + VisitValues {
 
 #[diagnostic::do_not_recommend]
 impl<T: Effects + VisitValues + ?Sized> Fold for T {}
+
+/// The variant that an instruction is with operands of these types, if it is an op.
+fn with_types<I: Fold + ?Sized>(
+    instruction: &I,
+    type_of: &mut impl FnMut(&I::Id) -> ValueType,
+) -> Option<Result<Variant>> {
+    let query = instruction.query()?;
+    let operands = by_field(instruction, &query, type_of);
+    Some(typed(query, &operands, |ty| (*ty, None)))
+}
 
 /// For each field of the op, what is known of its operands.
 fn by_field<I: VisitValues + ?Sized, T>(

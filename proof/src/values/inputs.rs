@@ -53,7 +53,7 @@ fn integer(bits: u32, random: &mut Rng) -> u64 {
     }
 }
 
-pub(super) fn draw(ty: Type, random: &mut Rng) -> u64 {
+pub fn draw(ty: Type, random: &mut Rng) -> u64 {
     let bits = ty.bits().min(64);
     let value = match ty.format() {
         Some(format) => float(format, random),

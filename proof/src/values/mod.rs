@@ -2,8 +2,12 @@
 //!
 //! Each variant is compiled into a kernel, in which every thread runs it once on operands of its own.
 
-mod inputs;
+mod folding;
+pub(crate) mod inputs;
+mod record;
 mod trial;
+
+pub use folding::folds_as_llvm;
 
 use crate::{Tools, batch, covering, module_text};
 use nvvm_model::{Error, OpInfo, Registry, Result, Target, op::Variant, specialise::samples};
@@ -16,7 +20,7 @@ pub type Run<'a> = &'a (dyn Fn(&str, &str, &mut Launch) -> Result<()> + Sync);
 /// What the simulator's results are held against.
 #[derive(Clone, Copy)]
 pub enum Against<'a> {
-    /// The `does` of the op itself. The simulator runs that of whatever instructions the op became.
+    /// What `fold` makes of the op's own `does`. The simulator runs that of whatever instructions the op became.
     Definition,
     /// Something that runs PTX for this target.
     Device(Target, Run<'a>),
@@ -31,6 +35,32 @@ pub struct Values {
     pub differences: Vec<String>,
 }
 
+impl Values {
+    /// Each verdict says whether its trial could be compared.
+    fn of(ops: &[&'static OpInfo], trials: &[Trial], verdicts: Vec<Result<Result<bool>>>) -> Self {
+        let mut values = Self { left_out: ops.iter().map(|op| op.name).collect(), ..Self::default() };
+        for (trial, verdict) in trials.iter().zip(verdicts) {
+            match verdict.and_then(|verdict| verdict) {
+                Ok(false) => continue,
+                Ok(true) => {}
+                Err(error) => values.differences.push(format!("{}: {error}", trial.variant)),
+            }
+            values.compared += 1;
+            values.left_out.retain(|name| *name != trial.variant.op.name);
+        }
+        values
+    }
+}
+
+/// Trials that between them give each field each value, of the variants that have a `target`.
+fn trials(ops: &[&'static OpInfo], target: impl Fn(&Variant) -> Option<Target>) -> Vec<Trial> {
+    let variants = ops.iter().filter(|op| op.does.is_some()).flat_map(|op| covering(&samples(op)));
+    (0..)
+        .zip(variants)
+        .filter_map(|(number, variant)| Trial::new(format!("k{number}"), target(&variant)?, variant))
+        .collect()
+}
+
 /// Runs PTX in the simulator. A finding of the higher severity is an error.
 pub fn simulate(registry: &Registry, ptx: &str, name: &str, launch: &mut Launch) -> Result<()> {
     let report = Kernel::decode(ptx, name, "the PTX", registry)?.run(launch, &Options::default())?;
@@ -43,11 +73,8 @@ pub fn compare(tools: &Tools, registry: &Registry, ops: &[&'static OpInfo], agai
         Against::Definition => variant.usual_target().ok(),
         Against::Device(target, _) => variant.check_target(target).ok().map(|version| target.with_ptx(version)),
     };
-    let variants = ops.iter().filter(|op| op.does.is_some()).flat_map(|op| covering(&samples(op)));
-    let trials = variants
-        .enumerate()
-        .filter_map(|(number, variant)| Trial::new(format!("k{number}"), target(&variant)?, variant));
-    let trials = Vec::from_iter(trials.filter(|trial| matches!(against, Against::Device(..)) || trial.is_foldable()));
+    let mut trials = trials(ops, target);
+    trials.retain(|trial| matches!(against, Against::Device(..)) || trial.is_foldable());
     let verdicts = batch::run(
         &trials,
         |trial| (trial.target, trial.kernel.body.len()),
@@ -59,17 +86,7 @@ pub fn compare(tools: &Tools, registry: &Registry, ops: &[&'static OpInfo], agai
             Ok(batch.iter().map(|trial| judge(trial, &ptx, registry, against, seed)).collect())
         },
     );
-    let mut values = Values { left_out: ops.iter().map(|op| op.name).collect(), ..Values::default() };
-    for (trial, verdict) in trials.iter().zip(verdicts) {
-        match verdict.and_then(|verdict| verdict) {
-            Ok(false) => continue,
-            Ok(true) => {}
-            Err(error) => values.differences.push(format!("{}: {error}", trial.variant)),
-        }
-        values.compared += 1;
-        values.left_out.retain(|name| *name != trial.variant.op.name);
-    }
-    values
+    Values::of(ops, &trials, verdicts)
 }
 
 /// Gives whether the variant could be compared.
@@ -81,17 +98,15 @@ fn judge(trial: &Trial, ptx: &str, registry: &Registry, against: Against, seed: 
         Err(error) if !trial.is_foldable() && error.kind() == nvvm_model::ErrorKind::Custom => return Ok(false),
         outcome => outcome?,
     }
-    let (found, other) =
-        (&simulated.buffers[0].bytes, if let Against::Definition = against { "its `does`" } else { "the GPU" });
-    let wanted = match against {
-        Against::Definition => trial.evaluated(&given.buffers[0].bytes),
+    let (found, before) = (&simulated.buffers[0].bytes, &given.buffers[0].bytes);
+    let ((wanted, is_compared), origin) = match against {
+        Against::Definition => (trial.evaluated(before), "by its `does`"),
         Against::Device(_, run) => {
             let mut launch = given.clone();
             run(ptx, &trial.kernel.name, &mut launch)?;
-            std::mem::take(&mut launch.buffers[0].bytes)
+            ((std::mem::take(&mut launch.buffers[0].bytes), true), "by the GPU")
         }
     };
-    trial
-        .difference(&given.buffers[0].bytes, found, &wanted, other)
-        .map_or(Ok(true), |difference| Err(Error::custom(difference)))
+    let difference = trial.difference(before, [(found, "in the simulator"), (&wanted, origin)]);
+    difference.map_or(Ok(is_compared), |difference| Err(Error::custom(difference)))
 }

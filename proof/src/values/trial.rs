@@ -1,15 +1,19 @@
 //! The kernel that tries one variant, and the record that each of its threads has in the one buffer: its operands,
 //! its results, and for each pointer the memory that it leads to.
 
-use super::inputs::draw;
+use super::{
+    inputs::draw,
+    record::{Part, Place},
+};
 use crate::{Kernel, kernel::Writer};
 use fastrand::Rng;
 use nvvm_model::{
-    EffectSet, Resource, Target,
-    does::{Action, Program, Slot, Type, little_endian, mask},
+    AnyOp, EffectSet, Fold, Resource, Target,
+    does::{Action, Program, Slot, Type},
     op::{Space, Ty, Value, Variant},
     plan::Plan,
     specialise::{Ports, specialise},
+    support::comma_list,
 };
 use nvvm_sim::{Argument, Buffer, Launch};
 
@@ -17,28 +21,23 @@ const BLOCKS: usize = 4;
 const THREADS: usize = 128;
 /// Every value and every piece of memory starts at a multiple of this.
 const CELL: usize = 32;
+/// So many records go through `fold`, which works the program out anew for each.
+pub(super) const FOLDED_RECORDS: usize = 48;
 
 pub(super) const SHARED: &str =
     "llvm.mlir.global internal @cells() {addr_space = 3 : i32, alignment = 32 : i64} : !llvm.array<4096 x i8>\n";
 const CELL_TYPE: &str = "vector<4xi64>";
 const BARRIER: &str = "nvvm.barrier0";
 
-/// Up to 64 bits of a record.
-struct Part {
-    field: usize,
-    ty: Type,
-    offset: usize,
-    /// Its register in the variant's program. Memory has none.
-    port: Option<usize>,
-}
-
 pub(super) struct Trial {
     pub variant: Variant,
     pub target: Target,
     pub kernel: Kernel,
     program: Program,
-    parts: Vec<Part>,
-    record: usize,
+    pub parts: Vec<Part>,
+    places: Vec<Place>,
+    /// Its bytes.
+    pub record: usize,
 }
 
 /// Whether a thread can run it with nothing else set up, and every GPU gives one answer.
@@ -90,12 +89,17 @@ impl Trial {
                     parts.push(Part { field, ty: element, offset, port: ty.space().is_none().then_some(port) });
                     port += usize::from(ty.space().is_none());
                 }
-                places.push((variant.op.fields[field].is_operand(), record));
+                places.push(Place {
+                    field,
+                    is_operand: variant.op.fields[field].is_operand(),
+                    ty: *ty,
+                    offset: record,
+                });
                 record += bytes.next_multiple_of(CELL);
             }
         }
         let kernel = write(&name, &variant, &Plan::new(&variant).ok()?, &places, record);
-        Some(Self { variant, target, kernel, program, parts, record })
+        Some(Self { variant, target, kernel, program, parts, places, record })
     }
 
     pub fn is_foldable(&self) -> bool {
@@ -110,9 +114,14 @@ impl Trial {
         })
     }
 
-    pub fn launch(&self, seed: u64) -> Launch {
-        let (mut random, mut bytes) = (Rng::with_seed(seed), vec![0; BLOCKS * THREADS * self.record]);
-        for part in self.parts.iter().filter(|part| self.variant.op.fields[part.field].is_operand()) {
+    pub fn is_operand(&self, part: &Part) -> bool {
+        self.variant.op.fields[part.field].is_operand()
+    }
+
+    /// So many records, with edge and random operands.
+    pub fn records(&self, count: usize, seed: u64) -> Vec<u8> {
+        let (mut random, mut bytes) = (Rng::with_seed(seed), vec![0; count * self.record]);
+        for part in self.parts.iter().filter(|part| self.is_operand(part)) {
             let domain = self.variant.eval(&self.variant.op.fields[part.field].domain);
             let allowed = Vec::from_iter(domain.samples().iter().filter_map(Value::int));
             let is_mask = part.port.is_some_and(|port| self.is_mask(port));
@@ -124,7 +133,12 @@ impl Trial {
                 part.set(record, allowed.get(pick).filter(|_| !is_free).map_or(value, |allowed| *allowed as u64));
             }
         }
-        let buffers = vec![Buffer { name: "records".into(), bytes, is_written: true }];
+        bytes
+    }
+
+    pub fn launch(&self, seed: u64) -> Launch {
+        let buffers =
+            vec![Buffer { name: "records".into(), bytes: self.records(BLOCKS * THREADS, seed), is_written: true }];
         Launch {
             grid: [BLOCKS as u32, 1, 1],
             block: [THREADS as u32, 1, 1],
@@ -141,62 +155,68 @@ impl Trial {
         self.program.evaluate(&mut ports).map(|()| ports)
     }
 
-    /// The records as the definition leaves them.
-    pub fn evaluated(&self, given: &[u8]) -> Vec<u8> {
-        let mut all = given.to_vec();
-        for record in all.chunks_mut(self.record) {
-            self.evaluate(record)
-                .into_iter()
-                .flat_map(|ports| self.parts.iter().zip(ports))
-                .for_each(|(part, value)| part.set(record, value));
+    /// Gives a record its results as a compiler's `fold` does, unless that declines.
+    pub fn fold(&self, record: &mut [u8]) -> bool {
+        let folded = || {
+            let mut op = AnyOp::new(self.variant.op);
+            for (index, (field, value)) in
+                self.variant.fields().enumerate().filter(|(_, (field, _))| !field.is_result())
+            {
+                op = match value {
+                    Value::Absent => Ok(op),
+                    Value::Regs(_) => {
+                        op.using(field.name, (0..self.places.len()).filter(|at| self.places[*at].field == index))
+                    }
+                    _ => op.with(field.name, value.clone()),
+                }
+                .ok()?;
+            }
+            op.fold(|at| self.places[*at].get(record))
+        };
+        let results = self.places.iter().filter(|place| !place.is_operand);
+        folded().map(|values| results.zip(&values).for_each(|(place, value)| place.set(record, value))).is_some()
+    }
+
+    /// The records as the definition leaves them, and whether any was folded.
+    pub fn evaluated(&self, given: &[u8]) -> (Vec<u8>, bool) {
+        let (mut all, mut folds) = (given.to_vec(), false);
+        for (number, record) in all.chunks_mut(self.record).enumerate() {
+            if number < FOLDED_RECORDS && self.fold(record) {
+                folds = true;
+            } else if let Some(ports) = self.evaluate(record) {
+                self.parts.iter().zip(ports).for_each(|(part, value)| part.set(record, value));
+            }
         }
-        all
+        (all, folds)
     }
 
-    /// The first thread for which the simulator and the other differ. Any NaN matches any other.
-    pub fn difference(&self, given: &[u8], simulated: &[u8], wanted: &[u8], other: &str) -> Option<String> {
-        let records = given.chunks(self.record).zip(simulated.chunks(self.record).zip(wanted.chunks(self.record)));
-        records.filter(|(given, _)| !self.is_foldable() || self.evaluate(given).is_some()).find_map(
-            |(given, (simulated, wanted))| {
-                let is_nan = |part: &Part, record: &[u8]| {
-                    part.ty.format().is_some_and(|format| format.to_f64(part.get(record)).is_nan())
-                };
-                let differs = |part: &&Part| {
-                    part.get(simulated) != part.get(wanted) && !(is_nan(part, simulated) && is_nan(part, wanted))
-                };
-                let (part, fields) = (self.parts.iter().find(differs)?, self.variant.op.fields);
-                let operands = self.parts.iter().filter(|part| fields[part.field].is_operand()).take(12);
-                let operands = Vec::from_iter(
-                    operands.map(|part| format!("{} = {:#x}", fields[part.field].name, part.get(given))),
-                )
-                .join(", ");
-                Some(format!(
-                    "with {operands}, `{}` is {:#x} in the simulator and {:#x} by {other}",
-                    fields[part.field].name,
-                    part.get(simulated),
-                    part.get(wanted)
-                ))
-            },
-        )
+    /// The first of a record's operands, in words.
+    pub fn operands(&self, record: &[u8]) -> String {
+        let named = |part: &Part| format!("{} = {:#x}", self.variant.op.fields[part.field].name, part.get(record));
+        comma_list(self.parts.iter().filter(|part| self.is_operand(part)).take(12).map(named))
+    }
+
+    /// The first record in which two outcomes differ, each of which comes with its origin. Any NaN matches any other.
+    pub fn difference(
+        &self,
+        given: &[u8],
+        [(one, origin), (other, other_origin)]: [(&[u8], &str); 2],
+    ) -> Option<String> {
+        let records = given.chunks(self.record).zip(one.chunks(self.record).zip(other.chunks(self.record)));
+        let mut defined = records.filter(|(given, _)| !self.is_foldable() || self.evaluate(given).is_some());
+        defined.find_map(|(given, (one, other))| {
+            let is_nan =
+                |part: &Part, record| part.ty.format().is_some_and(|own| own.to_f64(part.get(record)).is_nan());
+            let differs =
+                |part: &&Part| part.get(one) != part.get(other) && !(is_nan(part, one) && is_nan(part, other));
+            let part = self.parts.iter().find(differs)?;
+            let (name, one, other) = (self.variant.op.fields[part.field].name, part.get(one), part.get(other));
+            Some(format!("with {}, `{name}` is {one:#x} {origin} and {other:#x} {other_origin}", self.operands(given)))
+        })
     }
 }
 
-impl Part {
-    fn bytes(&self) -> std::ops::Range<usize> {
-        self.offset..self.offset + self.ty.bits().div_ceil(8) as usize
-    }
-
-    fn get(&self, record: &[u8]) -> u64 {
-        little_endian(&record[self.bytes()]) & mask(self.ty.bits())
-    }
-
-    fn set(&self, record: &mut [u8], value: u64) {
-        record[self.bytes()].copy_from_slice(&value.to_le_bytes()[..self.bytes().len()]);
-    }
-}
-
-/// `places` has the offset of each value, and whether it is an operand's.
-fn write(name: &str, variant: &Variant, plan: &Plan, places: &[(bool, usize)], record: usize) -> Kernel {
+fn write(name: &str, variant: &Variant, plan: &Plan, places: &[Place], record: usize) -> Kernel {
     let mut writer = Writer::without_inputs(variant, plan);
     let [thread, block] =
         ["tid", "ctaid"].map(|register| writer.define(&format!("nvvm.read.ptx.sreg.{register}.x : i32")));
@@ -212,9 +232,8 @@ fn write(name: &str, variant: &Variant, plan: &Plan, places: &[(bool, usize)], r
         let cell = writer.define(&format!("llvm.load {from} : !llvm.ptr<{space}> -> {CELL_TYPE}"));
         writer.line(&format!("llvm.store {cell}, {to} : {CELL_TYPE}, !llvm.ptr<{}>", 4 - space));
     };
-    let operands = variant.fields().filter(|(field, _)| field.is_operand()).flat_map(|(_, value)| value.types());
     let mut in_shared = None;
-    for (ty, (_, offset)) in operands.zip(places.iter().filter(|(is_operand, _)| *is_operand)) {
+    for Place { ty, offset, .. } in places.iter().filter(|place| place.is_operand) {
         let place = at(&mut writer, *offset);
         let input = match ty.space() {
             None => writer.define(&format!("llvm.load {place} : !llvm.ptr<1> -> {}", ty.mlir())),
@@ -230,7 +249,7 @@ fn write(name: &str, variant: &Variant, plan: &Plan, places: &[(bool, usize)], r
         };
         writer.push_input(input);
     }
-    for ((result, ty), (_, offset)) in writer.op().into_iter().zip(places.iter().filter(|(is_operand, _)| !is_operand))
+    for ((result, ty), Place { offset, .. }) in writer.op().into_iter().zip(places.iter().filter(|own| !own.is_operand))
     {
         let place = at(&mut writer, *offset);
         writer.line(&format!("llvm.store {result}, {place} : {ty}, !llvm.ptr<1>"));

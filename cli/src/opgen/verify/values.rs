@@ -1,9 +1,12 @@
 //! `verify --values` and `verify --gpu`: runs what ops compile to.
 
-use crate::console::{self, Failure, Outcome};
+use crate::{
+    console::{self, Failure, Outcome},
+    project,
+};
 use nvvm_launch::{Gpu, Launch};
 use nvvm_model::{OpInfo, Registry, Target, support::counted};
-use nvvm_opdefs::{Definitions, Source};
+use nvvm_opdefs::Definitions;
 use nvvm_proof::{
     Tools,
     values::{Against, compare},
@@ -17,15 +20,6 @@ pub struct ValueOptions {
     /// Runs it on this machine's GPU too, and compares the simulator with that
     #[arg(long, conflicts_with_all = ["programs", "all", "mutants", "shard", "values"])]
     pub gpu: bool,
-}
-
-/// A user's ops compile to the built-in instructions.
-fn registry(definitions: &Definitions) -> Outcome<Registry> {
-    if definitions.owns_platform {
-        return Ok(definitions.registry());
-    }
-    let own = Vec::from_iter(definitions.notation.iter().map(|item| item.info));
-    Ok(nvvm_opdefs::check(Source::embedded())?.registry().with(&own))
 }
 
 /// The target that has every instruction of this GPU.
@@ -42,7 +36,7 @@ pub fn run(
     ops: &[&'static OpInfo],
     seed: u64,
 ) -> Outcome {
-    let registry = registry(definitions)?;
+    let registry = project::instructions(definitions)?;
     let values = if options.gpu {
         let gpu = Gpu::open(0)?;
         let run = |ptx: &str, kernel: &str, launch: &mut Launch| gpu.run(ptx, kernel, launch);
