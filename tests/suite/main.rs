@@ -42,4 +42,5 @@ mod support;
 mod tensor;
 mod twins;
 mod ui;
+mod value_programs;
 mod values;

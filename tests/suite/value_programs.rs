@@ -1,0 +1,59 @@
+//! Random programs compute what LLVM computes on the host, and they notice each fault of LLVM that we work round.
+
+use crate::{
+    programs::compilers,
+    support::{TOOLS, path},
+};
+use nvvm_model::pipeline::{Protection, Workaround};
+use nvvm_proof::{
+    programs::FaultKind,
+    value_programs::{Case, Judge, Plan, Route},
+};
+use std::fs;
+
+/// `nvvm-opgen verify --programs` runs more.
+const QUICK_BATCH: u64 = 200;
+
+fn judge() -> Judge<'static> {
+    Judge { tools: &TOOLS, registry: nvvm_ops::registry() }
+}
+
+/// Each is named for the workaround without which it was drawn and shrunk.
+fn kept() -> Vec<(String, Case)> {
+    let files = path("values").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let name = |file: &std::path::Path| file.file_stem().unwrap().to_str().unwrap().to_owned();
+    files.map(|file| (name(&file), Case::read(fs::read_to_string(&file).unwrap()).unwrap())).collect()
+}
+
+#[test]
+fn new_programs_keep_their_values() {
+    let (compilers, judge) = (compilers(None), judge());
+    let failures = judge.survey(0, 0..QUICK_BATCH, &Route::both(&compilers), &|_| ()).unwrap();
+    let cases: String = judge.distinct(&failures, 1).unwrap().iter().map(|failure| failure.case().unwrap()).collect();
+    assert!(failures.is_empty(), "{cases}");
+}
+
+#[test]
+fn kept_cases_keep_their_values() {
+    let ((names, cases), compilers): ((Vec<_>, Vec<_>), _) = (kept().into_iter().unzip(), compilers(None));
+    for (name, faults) in names.iter().zip(judge().faults(&cases, &Route::both(&compilers))) {
+        assert_eq!(faults.iter().flatten().next().map(ToString::to_string), None, "{name}");
+    }
+}
+
+#[test]
+fn each_kept_case_goes_wrong_without_its_workaround() {
+    for (name, case) in kept() {
+        let workaround = Workaround::ALL.iter().find(|workaround| name.split('.').next() == Some(workaround.name()));
+        let compilers = compilers(Some(Protection::Avoid(*workaround.unwrap())));
+        let faults = judge().faults(&[case], &Route::both(&compilers)).remove(0);
+        assert!(faults.iter().flatten().any(|fault| fault.kind != FaultKind::Unreadable), "{name}");
+    }
+}
+
+#[test]
+fn a_seed_and_a_number_name_a_program() {
+    let text = |seed, number| Plan::new(seed, number).case().unwrap().text;
+    assert_eq!(text(5, 1), text(5, 1));
+    assert!(text(5, 1) != text(5, 2) && text(5, 1) != text(6, 1));
+}
