@@ -104,6 +104,12 @@ pub trait AttributeValue {
     fn to_value(&self) -> Value;
 }
 
+impl AttributeValue for Value {
+    fn to_value(&self) -> Value {
+        self.clone()
+    }
+}
+
 impl<E: Enum> AttributeValue for E {
     fn to_value(&self) -> Value {
         Value::Case(E::INFO, self.index())

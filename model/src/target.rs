@@ -183,6 +183,20 @@ impl Platform {
         }
     }
 
+    /// Whether an entry of `sm in [..]` names a GPU. `100f` stands for the `a` and `f` targets of its family from 100
+    /// on, `100a` for itself, and `100` for that GPU with any suffix.
+    #[doc(hidden)]
+    pub fn covers(&self, pattern: Target, gpu: &Gpu) -> bool {
+        match pattern.suffix {
+            Suffix::Plain => gpu.target.sm == pattern.sm,
+            Suffix::Arch => gpu.target == pattern,
+            Suffix::Family => {
+                let is_kin = |known: &Gpu| known.target == pattern && known.family == gpu.family;
+                gpu.target.suffix != Suffix::Plain && gpu.target.sm >= pattern.sm && self.gpus.iter().any(is_kin)
+            }
+        }
+    }
+
     /// The PTX versions that can be written for `gpu`, in rising order.
     pub fn versions_of(&self, gpu: &'static Gpu) -> impl Iterator<Item = PtxVersion> + use<> {
         let fits = |version: &PtxVersion| *version >= gpu.since && gpu.until.is_none_or(|last| *version <= last);

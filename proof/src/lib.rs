@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 #![allow(missing_docs)]
 
+mod advice;
 pub mod batch;
 mod fingerprint;
 mod kernel;
@@ -17,12 +18,15 @@ mod process;
 pub mod programs;
 mod ptxas;
 mod report;
+mod requires;
 mod run;
 mod selection;
 mod shapes;
 mod suite;
 mod targets;
 mod tools;
+#[cfg(feature = "programs")]
+pub mod value_programs;
 #[cfg(feature = "values")]
 pub mod values;
 mod verify;
@@ -36,6 +40,7 @@ pub use pipeline::Pipeline;
 pub use process::version_of;
 pub use ptxas::Assembler;
 pub use report::{ByStage, Fault, Progress, Report, Stage, Tried};
+pub use requires::Availability;
 pub use run::compile;
 pub use selection::{Grid, covering};
 pub use shapes::Check;

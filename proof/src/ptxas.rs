@@ -76,6 +76,12 @@ impl Assembler {
         Ok(Error::answer(self.assemble(oldest, &header))?.is_some())
     }
 
+    /// The last of these versions that it reads.
+    pub fn newest_read(&self, versions: impl Iterator<Item = PtxVersion>) -> Result<Option<PtxVersion>> {
+        let read = |version| self.reads(version).map(|reads| reads.then_some(version)).transpose();
+        Vec::from_iter(versions).into_iter().rev().find_map(read).transpose()
+    }
+
     /// Its release, such as 13.5.37.
     pub fn version(&self) -> Result<Option<String>> {
         let said = succeeded(&self.path, run(&self.path, &["--version"], "")?)?;

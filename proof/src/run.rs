@@ -14,6 +14,10 @@ use std::{
     },
 };
 
+/// How ptxas, LLVM and `verify` itself speak of a target that is wrong.
+const SIGNS: [&str; 6] =
+    [".target", "PTX ISA", "for architecture", "Cannot select", "is refused on", "is accepted, but on no target"];
+
 /// After this many faults in one op, its other variants are skipped: each would cost a tool run.
 const FAULTS_PER_OP: usize = 4;
 
@@ -26,15 +30,19 @@ pub(super) struct Trial {
 pub(super) struct Run<'a> {
     pub tools: &'a Tools,
     pub report: Report,
+    /// The faults that a wrong `requires` may have caused, by their places in the report.
+    pub misplaced: Vec<(usize, Variant)>,
     progress: &'a (dyn Fn(Progress) + Sync),
 }
 
 impl<'a> Run<'a> {
     pub fn new(tools: &'a Tools, progress: &'a (dyn Fn(Progress) + Sync)) -> Self {
-        Self { tools, report: Report::default(), progress }
+        Self { tools, report: Report::default(), misplaced: Vec::new(), progress }
     }
 
     pub fn fault(&mut self, variant: &Variant, message: String) {
+        let is_about_targets = SIGNS.iter().any(|sign| message.contains(sign));
+        self.misplaced.extend(is_about_targets.then(|| (self.report.faults.len(), variant.clone())));
         self.report.faults.push(Fault { op: variant.op.name, message: format!("{variant} {message}") });
     }
 

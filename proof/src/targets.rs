@@ -1,10 +1,10 @@
 //! Holds each target rule against every target, and against the PTX versions just outside its bounds.
 
 use crate::{
-    Assembler, Pipeline, Stage, batch,
+    Pipeline, Stage, batch,
     run::{Run, Trial, compile, describe},
 };
-use nvvm_model::{Error, ErrorKind, PtxVersion, Result, Target, op::Variant, support::parallel};
+use nvvm_model::{Error, ErrorKind, Result, Target, op::Variant, support::parallel};
 use std::collections::BTreeMap;
 
 pub(super) fn check(run: &mut Run, variants: &[Variant]) {
@@ -43,9 +43,10 @@ pub(super) fn check(run: &mut Run, variants: &[Variant]) {
                     .last()
                     .inspect(|_| tried_older_version = true),
                 None => {
-                    let read = newest
-                        .entry(gpu.target)
-                        .or_insert_with(|| newest_read(run.tools.assembler(gpu.target), versions.collect()));
+                    let read = newest.entry(gpu.target).or_insert_with(|| match run.tools.assembler(gpu.target) {
+                        Some(ptxas) => ptxas.newest_read(versions),
+                        None => Ok(versions.last()),
+                    });
                     read.as_ref().map_err(|error| run.unanswered(variant, error)).ok().and_then(|version| *version)
                 }
             };
@@ -91,15 +92,6 @@ pub(super) fn check(run: &mut Run, variants: &[Variant]) {
     }
 }
 
-fn newest_read(ptxas: Option<&Assembler>, versions: Vec<PtxVersion>) -> Result<Option<PtxVersion>> {
-    for version in versions.into_iter().rev() {
-        if ptxas.map_or(Ok(true), |ptxas| ptxas.reads(version))? {
-            return Ok(Some(version));
-        }
-    }
-    Ok(None)
-}
-
 /// The variant's newest GPU, with the first PTX version after the variant's last.
 fn just_past_last_version(variant: &Variant) -> Option<Target> {
     let (needs, platform) = (variant.needs(), variant.op.platform);
@@ -109,11 +101,11 @@ fn just_past_last_version(variant: &Variant) -> Option<Target> {
 }
 
 /// The cases that `ptxas` accepts once their PTX is relabelled for `target`.
-pub fn accepted_when_relabelled<'a>(
+pub fn accepted_when_relabelled<T: Copy>(
     ptxas: &dyn Fn(&str) -> Result<()>,
     target: Target,
-    mut cases: Vec<&(&'a Variant, String)>,
-) -> Result<Vec<&'a Variant>> {
+    mut cases: Vec<&(T, String)>,
+) -> Result<Vec<T>> {
     while !cases.is_empty() {
         let mut ptx = format!(
             ".version {}\n.target {target}\n.address_size 64\n",
@@ -150,5 +142,5 @@ pub fn accepted_when_relabelled<'a>(
         let mut blamed = blamed.into_iter();
         cases.retain(|_| blamed.next() == Some(false));
     }
-    Ok(cases.iter().map(|(variant, _)| *variant).collect())
+    Ok(cases.iter().map(|(case, _)| *case).collect())
 }

@@ -1,7 +1,7 @@
 //! Proves definitions in both directions: what they accept compiles, and what they refuse does not.
 
 use crate::{
-    Depth, Pipeline, Progress, Report, Stage, Test, Tools, Tried, Workload, neighbours,
+    Depth, Pipeline, Progress, Report, Stage, Test, Tools, Tried, Workload, advice, neighbours,
     run::{Run, Trial},
     run_tests, targets,
 };
@@ -42,6 +42,7 @@ pub fn verify_workloads(
         targets::check(&mut run, &covers);
         neighbours::check(&mut run, &covers);
     }
+    advice::advise(&mut run);
     run.report
 }
 

@@ -117,3 +117,22 @@ fn a_killed_ptxas_is_no_refusal_and_proves_nothing() {
         }
     }
 }
+
+#[test]
+fn a_wrong_target_rule_is_told_the_right_line() {
+    for wrong in ["", "requires sm >= 100, ptx >= 8.6;"] {
+        let folder = Folder::new();
+        let platform =
+            "ptx_versions [7.0, 7.8, 8.0, 8.6]; target sm_80 ptx 7.0; target sm_90 ptx 7.8; target sm_100 ptx 8.6;";
+        let op = |rule: &str| {
+            let text = format!(
+                "op peak {{ operand a: i32; operand b: i32; result r: i32; effects pure; {rule} lower asm \"max.s16x2 {{r}}, {{a}}, {{b}};\"; }}"
+            );
+            folder.write("my.ops", format!("{platform}{text}"));
+            folder.run("verify --all --stock --defs my.ops")
+        };
+        let right = "requires ptx >= 8.0, sm >= 90;";
+        op(wrong).fails(&format!("write `{right}`"));
+        op(right).succeeds();
+    }
+}

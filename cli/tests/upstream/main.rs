@@ -2,6 +2,7 @@
 
 mod coverage;
 mod diff;
+mod discover;
 mod drafts;
 mod fmt;
 mod lock;

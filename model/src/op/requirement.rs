@@ -4,7 +4,7 @@ use super::{MAX_SEARCH_STEPS, Requirement, Search, Value, Variant, frontier::Que
 use crate::{
     error::{Error, ErrorKind, Result},
     support::comma_list,
-    target::{Gpu, Platform, PtxVersion, Suffix, Target},
+    target::{Gpu, Platform, PtxVersion, Target},
 };
 
 /// The target rules that apply to a variant, with their numbers filled in.
@@ -20,19 +20,6 @@ pub struct Needs {
     among: Vec<&'static [Target]>,
 }
 
-/// `100f` stands for the `a` and `f` targets of its family from 100 on, `100a` for itself, and
-/// `100` for that GPU with any suffix.
-fn covers(pattern: Target, gpu: &Gpu, platform: &Platform) -> bool {
-    match pattern.suffix {
-        Suffix::Plain => gpu.target.sm == pattern.sm,
-        Suffix::Arch => gpu.target == pattern,
-        Suffix::Family => {
-            let is_kin = |known: &Gpu| known.target == pattern && known.family == gpu.family;
-            gpu.target.suffix != Suffix::Plain && gpu.target.sm >= pattern.sm && platform.gpus.iter().any(is_kin)
-        }
-    }
-}
-
 /// The lower and the upper bound in one of a rule's numbers. A plain number is a lower bound.
 fn bounds(value: &Value) -> (u16, Option<u16>) {
     let small = |number: i64| number.try_into().unwrap_or(u16::MAX);
@@ -46,7 +33,7 @@ impl Needs {
     /// The lowest PTX version that works on `gpu`, if any does.
     pub fn version_on(&self, gpu: &'static Gpu, platform: &Platform) -> Option<PtxVersion> {
         let has_it = (self.sm..=self.last_sm.unwrap_or(u16::MAX)).contains(&gpu.target.sm)
-            && self.among.iter().all(|list| list.iter().any(|pattern| covers(*pattern, gpu, platform)));
+            && self.among.iter().all(|list| list.iter().any(|pattern| platform.covers(*pattern, gpu)));
         // The versions rise, so only the first that is new enough can be the answer.
         let first = platform.versions.partition_point(|version| *version < self.ptx.max(gpu.since));
         let suits = |version: &PtxVersion| self.allows(*version) && gpu.until.is_none_or(|last| *version <= last);

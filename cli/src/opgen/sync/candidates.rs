@@ -48,6 +48,9 @@ pub fn in_program(path: &Path) -> Outcome<Strings> {
             _ => {}
         }
     }
+    // The linker keeps one copy of a string that ends another, as `spcompress` ends `tcgen05.ld.spcompress`.
+    let ends = strings.names.iter().flat_map(|name| name.match_indices('.').map(|(dot, _)| &name[dot + 1..]));
+    strings.names.extend(Vec::from_iter(ends.filter(|end| is_full_name(end)).map(String::from)));
     Ok(strings)
 }
 

@@ -1,5 +1,6 @@
 //! Drafts definitions from upstream's signatures. Whatever those do not say is marked `unknown`.
 
+use super::names::{Taken, dotted, identifier, snake_case, unique};
 use crate::upstream::{DIALECT_PREFIX, Enum, Facts, Op, Part, PartKind, Presence};
 use nvvm_model::op::{EnumInfo, Scalar, Space};
 use nvvm_opdefs::{Definitions, names};
@@ -29,8 +30,7 @@ struct Drafter<'a> {
     includes: BTreeSet<String>,
     enums: BTreeMap<&'a str, Chosen>,
     declarations: String,
-    /// The Rust types that are taken. An op's own is its Rust name in CamelCase.
-    types: BTreeSet<String>,
+    taken: Taken,
 }
 
 /// One op's text, in the order in which it is printed.
@@ -45,16 +45,13 @@ struct Draft {
 
 /// The text of a file that drafts these ops.
 pub fn file(definitions: &Definitions, facts: &Facts, ops: &[&str]) -> String {
-    let methods =
-        definitions.ops.iter().flat_map(|op| op.aliases.iter().map(String::as_str).chain([op.info.rust_name]));
-    let types = methods.map(names::camel_case).chain(definitions.enums.iter().map(|found| found.info.name.into()));
     let mut drafter = Drafter {
         definitions,
         facts,
         includes: BTreeSet::new(),
         enums: BTreeMap::new(),
         declarations: String::new(),
-        types: types.collect(),
+        taken: Taken::by(definitions),
     };
     let drafts: String = ops.iter().filter_map(|name| Some(drafter.op(name, facts.ops.get(*name)?))).collect();
     let includes: String = drafter.includes.iter().map(|file| format!("include \"{}\";\n", literal(file))).collect();
@@ -64,28 +61,6 @@ pub fn file(definitions: &Definitions, facts: &Facts, ops: &[&str]) -> String {
 /// Text as the inside of a string that inserts nothing.
 fn literal(text: &str) -> String {
     text.replace('\\', "\\\\").replace('"', "\\\"").replace('{', "{{").replace('}', "}}")
-}
-
-fn identifier(text: &str) -> String {
-    text.replace(|c: char| !c.is_ascii_alphanumeric(), "_")
-}
-
-fn snake_case(name: &str) -> String {
-    let (mut out, mut after_lower) = (String::new(), false);
-    for letter in identifier(name).chars() {
-        if after_lower && letter.is_ascii_uppercase() {
-            out.push('_');
-        }
-        after_lower = letter.is_ascii_lowercase() || letter.is_ascii_digit();
-        out.push(letter.to_ascii_lowercase());
-    }
-    if names::is_snake_case(&out) { out } else { format!("x{out}") }
-}
-
-/// `name`, with a number after it if that is needed for `claim` to take it.
-fn unique(name: &str, mut claim: impl FnMut(&str) -> bool) -> String {
-    let numbered = (2..).map(|number| format!("{name}{number}"));
-    [name.to_string()].into_iter().chain(numbered).find(|name| claim(name)).unwrap_or_default()
 }
 
 /// The type in the language, if upstream's says enough for one.
@@ -190,9 +165,7 @@ impl<'a> Drafter<'a> {
             "its doc comment and its Rust name".into(),
         ]);
 
-        let own_name = name.split('.').map(identifier).collect::<Vec<_>>().join(".");
-        let plain = own_name.replace('.', "_").to_ascii_lowercase();
-        let rust_name = unique(&snake_case(&plain), |name| self.types.insert(names::camel_case(name)));
+        let (own_name, (head, _)) = (dotted(name), self.taken.op_name(name));
         let mut lower = String::from("lower dialect");
         let clauses = [
             (own_name != name, format!(" \"{DIALECT_PREFIX}{}\"", literal(name))),
@@ -205,8 +178,7 @@ impl<'a> Drafter<'a> {
         let unknown = draft.unknown.iter().map(|what| format!("unknown \"{}\";", literal(what)));
         let members = draft.fields.into_iter().chain(unknown).chain([lower + ";"]);
         let body: String = members.map(|member| format!("    {member}\n")).collect();
-        let renamed = if rust_name == plain { String::new() } else { format!(" as {rust_name}") };
-        format!("\nop {own_name}{renamed} {{\n{body}}}\n")
+        format!("\nop {head} {{\n{body}}}\n")
     }
 
     /// A declared enum that has every case of upstream's, or else a new one.
@@ -237,7 +209,7 @@ impl<'a> Drafter<'a> {
         if !ENUM_ENDINGS.iter().any(|ending| name.ends_with(ending)) {
             name += ENUM_ENDINGS[0];
         }
-        let name = unique(&name, |name| self.types.insert(name.into()));
+        let name = self.taken.type_name(&name);
         let spelt = found.cases.iter().map(|case| match identifier(case) {
             own if own == *case => own,
             own => format!("{own} mlir \"{}\"", literal(case)),

@@ -1,7 +1,7 @@
 //! Finds the instructions and modifiers that a ptxas has and the definitions lack.
 
 use super::{
-    candidates,
+    candidates, discover,
     oracle::{Oracle, Verdict},
     report::Form,
 };
@@ -26,6 +26,7 @@ const HOSTS_PER_INSTRUCTION: usize = 4;
 pub struct Sources<'a> {
     pub isa: &'a Isa,
     pub headers: &'a [PathBuf],
+    pub wants_drafts: bool,
 }
 
 /// An instruction, and perhaps one modifier of it.
@@ -33,14 +34,14 @@ type Key = (String, Option<String>);
 /// Each form under its source, which is the first that named it.
 type Found = BTreeMap<Key, &'static str>;
 
-/// `kernels` is PTX that the definitions compile to.
+/// `kernels` is PTX that the definitions compile to. Gives the forms, and the drafts of the instructions among them.
 pub fn undeclared(
     definitions: &Definitions,
     sources: &Sources,
     kernels: &[&str],
     new: &Oracle,
     old: Option<&Oracle>,
-) -> Outcome<Vec<Form>> {
+) -> Outcome<(Vec<Form>, String)> {
     let (isa, spelt) = (sources.isa, Spelt::by(definitions, sources.isa));
     let names: BTreeSet<&String> = spelt.declared.iter().chain(&spelt.plain).collect();
     let defined = isa.used_by(names.iter().copied());
@@ -54,6 +55,7 @@ pub fn undeclared(
     add("headers", unlisted(new, isa, &names, &in_headers)?);
     add("ptxas", unlisted(new, isa, &names, &strings.names)?);
     let mut strange = new.known_modifiers(&strings.modifiers)?;
+    let mut words = strange.clone();
     strange.retain(|word| !isa.0.values().chain(defined.0.values()).any(|modifiers| modifiers.contains(word)));
     add("ptxas", hosted(new, isa, kernels, &strange)?);
 
@@ -75,7 +77,14 @@ pub fn undeclared(
         source,
         new: before.as_ref().map(|before| !before.contains(key)),
     });
-    Ok(forms.collect())
+    let instructions = found.keys().filter(|(_, modifier)| sources.wants_drafts && modifier.is_none());
+    let instructions = Vec::from_iter(instructions.map(|(name, _)| name.as_str()));
+    if instructions.is_empty() {
+        return Ok((forms.collect(), String::new()));
+    }
+    let in_headers = in_headers.iter().flat_map(|name| name.split('.').skip(1)).map(String::from);
+    words.extend(new.known_modifiers(&Vec::from_iter(isa.0.values().flatten().cloned().chain(in_headers)))?);
+    Ok((forms.collect(), discover::drafts(definitions, new, isa, &words, &instructions)?))
 }
 
 fn keys(isa: &Isa) -> Vec<Key> {
@@ -123,6 +132,10 @@ fn hosted(oracle: &Oracle, isa: &Isa, kernels: &[&str], words: &BTreeSet<String>
         let Some((instruction, modifiers)) = isa.split(&host.name) else { continue };
         let modifiers: Vec<&str> = modifiers.collect();
         for (word, place) in words.iter().flat_map(|word| (0..=modifiers.len()).map(move |place| (word, place))) {
+            // ptxas overlooks a narrow type among the modifiers of some instructions.
+            if discover::is_type(word) && !modifiers.get(place).is_some_and(|old| discover::is_type(old)) {
+                continue;
+            }
             let mut changed = modifiers.clone();
             changed.splice(place..modifiers.len().min(place + 1), [word.as_str()]);
             statements.push(format!("{instruction}.{} {}", changed.join("."), host.operands.join(", ")));

@@ -2,9 +2,11 @@
 
 mod candidates;
 mod changes;
+mod discover;
 mod draft;
 mod forms;
 mod guards;
+mod names;
 mod oracle;
 mod probe;
 mod report;
@@ -44,7 +46,7 @@ pub struct Options {
     /// Prints JSON
     #[arg(long)]
     json: bool,
-    /// Updates the lock, and drafts a definition for each op that has none
+    /// Updates the lock, and drafts a definition for each op and instruction that has none
     #[arg(long)]
     write: bool,
     /// The definitions: an .ops file, or a folder of them
@@ -64,17 +66,19 @@ pub fn run(options: Options) -> Outcome {
     let (definitions, unfinished) = load_without_drafts(project::sources(paths)?)?;
     let mut new = Facts::read(&options.include)?;
     let mut report = compare(&definitions, &old, &new);
+    let mut instructions = String::new();
     if let Some(path) = &options.ptxas {
-        let sources = forms::Sources { isa: &Isa::load(options.isa.as_deref())?, headers: &options.headers };
-        let (found, ptxas) =
+        let (isa, wants_drafts) = (&Isa::load(options.isa.as_deref())?, options.write && unfinished.is_empty());
+        let sources = forms::Sources { isa, headers: &options.headers, wants_drafts };
+        let (found, ptxas, drafts) =
             probe::compare(&definitions, &sources, old.ptxas.as_ref(), options.old_ptxas.as_deref(), path)?;
-        (report.ptxas, new.ptxas) = (Some(found), Some(ptxas));
+        (report.ptxas, new.ptxas, instructions) = (Some(found), Some(ptxas), drafts);
     }
     if !unfinished.is_empty() {
         let outcome = if options.write { "so nothing is written" } else { "so its ops count as undefined" };
         console::note(format_args!("note: {} still holds drafts, {outcome}", comma_list(&unfinished)));
     } else if let Some(folder) = folder.filter(|_| options.write) {
-        report.written = write(&folder, &definitions, &report.added, old, new)?;
+        report.written = write(&folder, &definitions, (&report.added, &instructions), old, new)?;
     }
     console::print(if options.json { serde_json::to_string_pretty(&report)? + "\n" } else { report.text() })
 }
@@ -122,11 +126,11 @@ fn compare(definitions: &Definitions, old: &Facts, new: &Facts) -> Report {
     }
 }
 
-/// Writes the drafts and the lock, and names the files that changed.
+/// Writes the drafts and the lock, and names the files that changed. `instructions` are drafted already.
 fn write(
     folder: &Path,
     definitions: &Definitions,
-    added: &[Added],
+    (added, instructions): (&[Added], &str),
     old: Facts,
     mut new: Facts,
 ) -> Outcome<Vec<String>> {
@@ -142,9 +146,9 @@ fn write(
 
     let mut outputs = Vec::new();
     let undeclared: Vec<&str> = added.iter().filter(|op| !op.declared).map(|op| op.name.as_str()).collect();
-    if !undeclared.is_empty() {
+    if !undeclared.is_empty() || !instructions.is_empty() {
         let names = (1..).map(|number| if number == 1 { "drafts.ops".into() } else { format!("drafts_{number}.ops") });
-        let text = draft::file(definitions, &new, &undeclared);
+        let text = draft::file(definitions, &new, &undeclared) + instructions;
         let is_free =
             |path: &PathBuf| path.symlink_metadata().is_err() || fs::read(path).is_ok_and(|old| old == text.as_bytes());
         let free = names.map(|name| folder.join(name)).find(is_free);

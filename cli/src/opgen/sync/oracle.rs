@@ -2,14 +2,14 @@
 
 use crate::console::Outcome;
 use nvvm_model::{ErrorKind, PtxVersion, Target, support::parallel};
-use nvvm_proof::Assembler;
+use nvvm_proof::{Assembler, batch};
 use std::collections::BTreeSet;
 
-const STATEMENTS_PER_RUN: usize = 20_000;
+const STATEMENTS_PER_RUN: usize = 5000;
 /// Nearly every statement draws a complaint, so a crash before the first has its cause among the next few.
 const AFTER_A_CRASH: usize = 4;
 /// The registers that LLVM uses, so that its statements stand alone.
-const REGISTERS: &str = ".reg .pred %p<999>; .reg .b16 %rs<999>; .reg .b32 %r<999>; .reg .b64 %rd<999>;";
+pub const REGISTERS: &str = ".reg .pred %p<999>; .reg .b16 %rs<999>; .reg .b32 %r<999>; .reg .b64 %rd<999>;";
 /// An error that keeps ptxas from going on to make machine code.
 const STOP: &str = "mov.b32 %undeclared, 0;";
 /// The line of the file that holds the first statement.
@@ -45,10 +45,15 @@ fn verdict(complaint: &str) -> Verdict {
 impl Oracle<'_> {
     /// A verdict on each statement. They have no `;`.
     pub fn judge(&self, statements: &[String]) -> Outcome<Vec<Verdict>> {
+        let worst = |said: &BTreeSet<String>| said.iter().map(|one| verdict(one)).max().unwrap_or(Verdict::Accepted);
+        Ok(self.complaints(statements)?.iter().map(worst).collect())
+    }
+
+    /// What it has against each statement, other than the target.
+    pub fn complaints(&self, statements: &[String]) -> Outcome<Vec<BTreeSet<String>>> {
         let runs: Vec<&[String]> = statements.chunks(STATEMENTS_PER_RUN).collect();
-        let verdicts: Result<Vec<Vec<Verdict>>, String> =
-            parallel(&runs, |run| self.judge_run(run)).into_iter().collect();
-        Ok(verdicts?.concat())
+        let said: Result<Vec<_>, String> = parallel(&runs, |run| self.judge_run(run)).into_iter().collect();
+        Ok(said?.into_iter().flatten().collect())
     }
 
     /// The full names of which it knows every part.
@@ -71,18 +76,18 @@ impl Oracle<'_> {
     }
 
     /// ptxas stops at a statement that it cannot parse, so each of those costs another run.
-    fn judge_run(&self, statements: &[String]) -> Result<Vec<Verdict>, String> {
+    fn judge_run(&self, statements: &[String]) -> Result<Vec<BTreeSet<String>>, String> {
         let mut verdicts = Vec::new();
         while verdicts.len() < statements.len() {
             let rest = &statements[verdicts.len()..];
             let said = self.offer(rest)?;
-            let (mut found, mut reached) = (vec![Verdict::Accepted; rest.len() + 1], None);
+            let (mut found, mut reached) = (vec![BTreeSet::new(); rest.len() + 1], None);
             for (index, complaint) in said.lines().filter_map(complaint).filter(|(index, _)| *index <= rest.len()) {
-                found[index] = found[index].max(verdict(complaint));
+                found[index].extend((verdict(complaint) != Verdict::Accepted).then(|| complaint.to_string()));
                 reached = reached.max(Some(index));
             }
             match reached {
-                Some(reached) => verdicts.extend(&found[..rest.len().min(reached + 1)]),
+                Some(reached) => verdicts.extend(found.into_iter().take(rest.len().min(reached + 1))),
                 None if !said.contains("crashed") => {
                     return Err(format!(
                         "{} did not judge the statements offered: {said}",
@@ -90,7 +95,7 @@ impl Oracle<'_> {
                     ));
                 }
                 // It crashes on some instructions that lack their operands.
-                None if rest.len() == 1 => verdicts.push(Verdict::Known),
+                None if rest.len() == 1 => verdicts.push(["ptxas crashed".into()].into()),
                 None => verdicts.extend(self.judge_run(&rest[..rest.len().div_ceil(2).min(AFTER_A_CRASH)])?),
             }
         }
@@ -114,4 +119,14 @@ fn complaint(said: &str) -> Option<(usize, &str)> {
     let (line, text) = said.split_once(", line ")?.1.split_once("; ")?;
     let index = line.parse::<usize>().ok()?.checked_sub(FIRST_LINE)?;
     (text.starts_with("error") || text.starts_with("fatal")).then_some((index, text))
+}
+
+/// The fast check, but for a kernel alone that it crashes on: ptxas 13.5 cannot skip one that holds `trace.mark`.
+pub fn check(assembler: &Assembler, target: Target, ptx: &str) -> nvvm_model::Result<()> {
+    assembler.check(target, ptx).or_else(|error| match ptx.matches(batch::ENTRY).count() {
+        1 if error.kind() != ErrorKind::Interrupted && error.message().contains("crashed") => {
+            assembler.assemble(target, ptx).map(drop)
+        }
+        _ => Err(error),
+    })
 }

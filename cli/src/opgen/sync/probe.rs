@@ -2,7 +2,7 @@
 
 use super::{
     forms::{self, Sources},
-    oracle::Oracle,
+    oracle::{Oracle, check},
     report::{Named, NewTarget, NewVersion, Probed},
 };
 use crate::{
@@ -10,7 +10,7 @@ use crate::{
     upstream::Ptxas,
 };
 use nvvm_model::{
-    Error, ErrorKind, PtxVersion, Result, Target,
+    Error, PtxVersion, Result, Target,
     op::Variant,
     support::{comma_list, parallel},
     target::{Platform, Suffix},
@@ -24,8 +24,8 @@ use std::{
 
 /// How far past the definitions' newest PTX version to look, in tenths.
 const VERSIONS_AHEAD: u16 = 30;
-/// Makes `batch::run` put about 200 kernels in each run of the tools.
-const KERNEL_BYTES: usize = 2000;
+/// Makes `batch::run` put about 400 kernels in each run of the tools.
+const KERNEL_BYTES: usize = 1000;
 
 type Ops = BTreeSet<&'static str>;
 
@@ -42,14 +42,15 @@ struct Probe<'a> {
     facts: Ptxas,
 }
 
-/// Compares the ptxas at `path` with the definitions, and with an older one or else the lock's.
+/// Compares the ptxas at `path` with the definitions, and with an older one or else the lock's. Also gives
+/// the drafts of its new instructions, if those are wanted.
 pub fn compare(
     definitions: &Definitions,
     sources: &Sources,
     locked: Option<&Ptxas>,
     old_path: Option<&Path>,
     path: &Path,
-) -> Outcome<(Probed, Ptxas)> {
+) -> Outcome<(Probed, Ptxas, String)> {
     let (assembler, old_assembler) = (Assembler::at(path)?, old_path.map(Assembler::at).transpose()?);
     let platform = definitions.platform;
     let variants = parallel(&definitions.infos(), |op| Variant::unknown(op).target_classes()).concat();
@@ -97,8 +98,9 @@ pub fn compare(
     let is_taken = |op: &&String| probe.accepted.values().any(|ops| ops.contains(op.as_str()));
     let kernels: Vec<&str> = samples.iter().map(|(_, kernel)| kernel.as_str()).collect();
     let old_oracle = old_probe.as_ref().map(Probe::oracle).transpose()?;
+    let (forms, drafts) = forms::undeclared(definitions, sources, &kernels, &probe.oracle()?, old_oracle.as_ref())?;
     let report = Probed {
-        forms: forms::undeclared(definitions, sources, &kernels, &probe.oracle()?, old_oracle.as_ref())?,
+        forms,
         old_version: old.map(|old| old.version.clone()),
         version: new.version.clone(),
         targets,
@@ -107,7 +109,7 @@ pub fn compare(
         arrived: old.iter().flat_map(|old| &old.refused).filter(is_taken).map(Named::new).collect(),
         refused: new.refused.iter().map(Named::new).collect(),
     };
-    Ok((report, probe.facts))
+    Ok((report, probe.facts, drafts))
 }
 
 /// Compiles each variant for its lowest target. LLVM need not know the targets that are probed.
@@ -149,16 +151,6 @@ fn first_read<'v>(
     versions
         .find_map(|version| has(assembler, target, *version).map(|has| has.then_some(*version)).transpose())
         .transpose()
-}
-
-/// The fast check, but for a kernel alone that it crashes on: ptxas 13.5 cannot skip one that holds `trace.mark`.
-fn check(assembler: &Assembler, target: Target, ptx: &str) -> Result<()> {
-    assembler.check(target, ptx).or_else(|error| match ptx.matches(batch::ENTRY).count() {
-        1 if error.kind() != ErrorKind::Interrupted && error.message().contains("crashed") => {
-            assembler.assemble(target, ptx).map(drop)
-        }
-        _ => Err(error),
-    })
 }
 
 fn accepted(assembler: &Assembler, target: Target, version: PtxVersion, samples: Vec<&Sample>) -> Result<Ops> {
