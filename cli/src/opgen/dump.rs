@@ -31,6 +31,9 @@ pub struct Options {
     /// Prints JSON, which is the one format
     #[arg(long, required = true)]
     json: bool,
+    /// Writes each variant as a row of numbers, which takes a quarter of the room
+    #[arg(long)]
+    compact: bool,
     /// Dumps only this op; may be repeated
     #[arg(long, value_name = "NAME")]
     op: Vec<String>,
@@ -42,13 +45,15 @@ pub fn run(options: Options) -> Outcome {
     let definitions = project::load(&options.paths)?;
     let named = options.op.iter().map(|name| project::find_op(&definitions, name)).collect::<Outcome<Vec<_>>>()?;
     let is_wanted = |op: &&OpDef| named.is_empty() || named.iter().any(|wanted| wanted.info == op.info);
-    console::print(Dump { definitions: &definitions, ops: definitions.ops.iter().filter(is_wanted).collect() })
+    let ops = definitions.ops.iter().filter(is_wanted).collect();
+    console::print(Dump { definitions: &definitions, ops, is_compact: options.compact })
 }
 
 /// Written as it is worked out, a variant on each line, since an op may have a million variants.
 struct Dump<'a> {
     definitions: &'a Definitions,
     ops: Vec<&'a OpDef>,
+    is_compact: bool,
 }
 
 impl fmt::Display for Dump<'_> {
@@ -66,7 +71,7 @@ impl fmt::Display for Dump<'_> {
         f.write_str(",\n\"ops\":[")?;
         for (index, op) in self.ops.iter().enumerate() {
             f.write_str(if index == 0 { "\n{" } else { ",\n{" })?;
-            write_op(f, self.definitions, op)?;
+            write_op(f, self.definitions, op, self.is_compact)?;
             f.write_str("}")?;
         }
         f.write_str("\n]}\n")
@@ -100,7 +105,7 @@ impl<T: Clone + Eq + Hash> Numbered<T> {
     }
 }
 
-fn write_op(f: &mut Formatter, definitions: &Definitions, op: &OpDef) -> fmt::Result {
+fn write_op(f: &mut Formatter, definitions: &Definitions, op: &OpDef, is_compact: bool) -> fmt::Result {
     let (info, signature) = (op.info, Signature::of(definitions, op));
     let head = [
         ("name", json!(info.name)),
@@ -116,20 +121,25 @@ fn write_op(f: &mut Formatter, definitions: &Definitions, op: &OpDef) -> fmt::Re
     head.iter().try_for_each(|(key, value)| writeln!(f, "\"{key}\":{value},"))?;
     write_list(f, "fields", (0..info.fields.len()).map(|index| field(definitions, op, index)))?;
 
-    f.write_str(",\n\"variants\":[")?;
+    f.write_str(if is_compact { ",\n\"rows\":[" } else { ",\n\"variants\":[" })?;
+    let mut parts = Numbered::new();
     let (mut effect_sets, mut target_sets, mut separator, mut written) = (Numbered::new(), Numbered::new(), "", Ok(()));
     let mut search = Search::new(info);
     search.steps_left = usize::MAX;
     search.walk(&mut |variant, whole| {
         if whole {
-            let object =
-                self::variant(variant, effect_sets.number(variant.effects()), target_sets.number(variant.needs()));
-            written = write!(f, "{}\n  {object}", std::mem::replace(&mut separator, ","));
+            let sets = [effect_sets.number(variant.effects()), target_sets.number(variant.needs())];
+            let item = if is_compact { row(variant, sets, &mut parts) } else { self::variant(variant, sets) };
+            written = write!(f, "{}\n  {item}", std::mem::replace(&mut separator, ","));
         }
         if written.is_ok() { Step::Descend } else { Step::Stop }
     });
     written?;
     f.write_str("],\n")?;
+    if is_compact {
+        write_list(f, "parts", parts.in_order.iter().map(value))?;
+        f.write_str(",\n")?;
+    }
     write_list(f, "effect_sets", effect_sets.in_order.into_iter().map(effects))?;
     f.write_str(",\n")?;
     write_list(f, "target_sets", target_sets.in_order.iter().map(|needs| target_set(needs, info.platform)))
@@ -177,8 +187,9 @@ fn field(definitions: &Definitions, op: &OpDef, index: usize) -> Json {
     })
 }
 
-fn variant(variant: &Variant, effects: usize, targets: usize) -> Json {
-    let value = |value: &Value| match value {
+fn value(value: &Value) -> Json {
+    match value {
+        Value::Absent => Json::Null,
         Value::Bool(flag) => json!(flag),
         Value::Int(number) => json!(number),
         Value::Range(first, last, _) => json!([first, last]),
@@ -186,7 +197,20 @@ fn variant(variant: &Variant, effects: usize, targets: usize) -> Json {
         Value::Regs(regs) => regs.types.iter().map(|ty| ty.mlir()).collect(),
         Value::List(types) => types.iter().filter_map(Value::ty).map(|ty| ty.mlir()).collect(),
         other => json!(other.to_string()),
-    };
+    }
+}
+
+/// A variant as its instruction, its two sets, and places among `parts`.
+fn row(variant: &Variant, sets: [usize; 2], parts: &mut Numbered<Value>) -> Json {
+    let (instruction, text) = (variant.ptx(), |text: &str| Value::Text(text.into()));
+    let form =
+        ptx(variant).map(|ptx| if instruction.is_empty() { ptx } else { ptx.replace(&instruction, "<instruction>") });
+    let texts = [variant.wait(), form.as_deref()].map(|own| own.map_or(Value::Absent, text));
+    let numbers = texts.into_iter().chain(variant.values.iter().cloned()).map(|part| parts.number(part));
+    [json!(instruction)].into_iter().chain(sets.into_iter().chain(numbers).map(Json::from)).collect()
+}
+
+fn variant(variant: &Variant, [effects, targets]: [usize; 2]) -> Json {
     let given = variant.fields().filter(|(_, value)| **value != Value::Absent);
     json!({
         "fields": given.map(|(field, given)| (field.name.to_string(), value(given))).collect::<Map<_, _>>(),

@@ -60,3 +60,19 @@ fn the_schema_documents_every_key() {
         }
     }
 }
+
+#[test]
+fn a_compact_row_says_all_that_its_variant_does() {
+    let ops = "--op mma.sync --op tcgen05.ld --op lop3 --op shfl.sync";
+    let (whole, compact) = (dump(ops), dump(&format!("--compact {ops}")));
+    for (whole, compact) in whole["ops"].as_array().unwrap().iter().zip(compact["ops"].as_array().unwrap()) {
+        let expanded = compact["rows"].as_array().unwrap().iter().map(|row| {
+            let part = |index: usize| &compact["parts"][row[index].as_u64().unwrap() as usize];
+            let fields = compact["fields"].as_array().unwrap().iter().zip(5..).filter(|(_, at)| !part(*at).is_null());
+            let fields = Value::from_iter(fields.map(|(field, at)| (field["name"].as_str().unwrap(), part(at).clone())));
+            let ptx = part(4).as_str().map(|ptx| ptx.replace("<instruction>", row[0].as_str().unwrap()));
+            json!({"instruction": row[0], "effects": row[1], "targets": row[2], "wait": part(3), "ptx": ptx, "fields": fields})
+        });
+        assert!(Value::from_iter(expanded) == whole["variants"], "{}", whole["name"]);
+    }
+}
