@@ -1,5 +1,6 @@
 //! `nvvm-opgen`: checks definitions, and writes and proves what follows from them.
 
+mod cache;
 mod coverage;
 mod diff;
 mod dump;

@@ -1,7 +1,10 @@
 //! Finds and loads the definitions that a command works on.
 
 use crate::console::{self, Failure, Outcome};
-use nvvm_model::support::{counted, nearest};
+use nvvm_model::{
+    Registry,
+    support::{counted, nearest},
+};
 use nvvm_opdefs::{Definitions, Diagnostics, OpDef, Source, limits::MAX_ERRORS};
 use std::path::{Path, PathBuf};
 
@@ -46,4 +49,13 @@ pub fn find_op<'a>(definitions: &'a Definitions, name: &str) -> Outcome<&'a OpDe
             .map_or("`nvvm-opgen list` shows them all".into(), |near| format!("did you mean `{near}`?"));
         format!("no op is named `{name}`\n  = help: {help}").into()
     })
+}
+
+/// What the simulator must know. A user's ops compile to the built-in instructions.
+pub fn instructions(definitions: &Definitions) -> Outcome<Registry> {
+    if definitions.owns_platform {
+        return Ok(definitions.registry());
+    }
+    let own = Vec::from_iter(definitions.notation.iter().map(|item| item.info));
+    Ok(nvvm_opdefs::check(Source::embedded())?.registry().with(&own))
 }

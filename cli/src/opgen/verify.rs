@@ -1,6 +1,5 @@
 //! `verify`: runs ops through the real tools.
 
-mod cache;
 mod compiler;
 mod meter;
 mod programs;
@@ -8,10 +7,10 @@ mod shard;
 mod values;
 
 use crate::{
+    cache::Cache,
     console::{self, Failure, Outcome},
     project,
 };
-use cache::Cache;
 use compiler::Compiler;
 use meter::Meter;
 use nvvm_model::{
@@ -19,7 +18,7 @@ use nvvm_model::{
     support::{comma_list, counted, parallel},
 };
 use nvvm_opdefs::Definitions;
-use nvvm_proof::{Assembler, ByStage, Depth, Pipeline, Report, Tools, Workload};
+use nvvm_proof::{Assembler, ByStage, Depth, Pipeline, Report, Tools, Tried, Workload};
 use shard::Shard;
 use std::{collections::HashSet, path::PathBuf};
 
@@ -67,7 +66,9 @@ pub fn run(options: Options) -> Outcome {
     let definitions = project::load(&options.defs)?;
     let named = options.ops.iter().map(|name| Ok(project::find_op(&definitions, name)?.info));
     let mut ops = if options.ops.is_empty() { definitions.infos() } else { named.collect::<Outcome<_>>()? };
-    let assemblers = if options.random.programs.is_some() {
+    // A program of values draws on no definition, so it has no place in a run that chooses some.
+    let wants_values = options.random.wants_values(options.ops.is_empty() && options.defs.is_empty());
+    let assemblers = if options.random.programs.is_some() && !wants_values {
         Ok(Vec::new())
     } else if options.ptxas.is_empty() {
         Assembler::find_all()
@@ -76,8 +77,9 @@ pub fn run(options: Options) -> Outcome {
     };
     let tools = Tools::with_assemblers(assemblers?)?;
     if let Some(count) = options.random.programs {
-        let known = definitions.infos();
-        let subject = programs::Subject { chosen: &ops, known: &known, definitions: &options.defs, seed: options.seed };
+        let (known, registry, seed) = (&definitions.infos(), project::instructions(&definitions)?, options.seed);
+        let subject =
+            programs::Subject { chosen: &ops, known, registry, definitions: &options.defs, seed, wants_values };
         return programs::run(&options.random, count, subject, &tools);
     }
     let compiler =
@@ -130,7 +132,9 @@ fn prove(
     let (mut report, mut open) = (Report::default(), Vec::new());
     for (&op, key) in ops.iter().zip(keys) {
         match cache.and_then(|cache| cache.get(key)) {
-            Some(tried) => drop(report.ops.insert(op.name, tried)),
+            Some((cases, unassembled, thinned)) => {
+                drop(report.ops.insert(op.name, Tried { cases, unassembled, thinned }))
+            }
             None => open.push((op, key)),
         }
     }
@@ -158,7 +162,10 @@ fn prove(
         let round = nvvm_proof::verify_workloads(&compiler.tools, workloads, depth, &|progress| meter.show(progress));
         round.faults.iter().for_each(|fault| console::error(&fault.message));
         keys.retain(|(op, _)| round.faults.iter().all(|fault| fault.op != *op));
-        cache.iter().for_each(|cache| keys.iter().for_each(|(op, key)| cache.put(*key, &round.ops[op])));
+        for (cache, (op, key)) in cache.iter().flat_map(|cache| keys.iter().map(move |key| (cache, key))) {
+            let Tried { cases, unassembled, thinned } = &round.ops[op];
+            cache.put(*key, &(cases, unassembled, thinned));
+        }
         report.ops.extend(round.ops);
         report.faults.extend(round.faults);
     }

@@ -81,7 +81,7 @@ fn a_damaged_cache_costs_only_time() {
     fs::remove_dir_all(folder.path("cache")).unwrap();
     folder.write("cache", "a file");
     let run = verify(&folder, "ticks").0.succeeds();
-    assert!(run.out == cold && run.err.contains("these proofs are not remembered"), "{run:?}");
+    assert!(run.out == cold && run.err.contains("this work is not remembered"), "{run:?}");
 }
 
 #[test]

@@ -3,9 +3,11 @@
 mod intrinsics;
 mod output;
 mod render;
+mod unchanged;
 mod wrap;
 
 use crate::{
+    cache::Cache,
     console::{self, Failure, Outcome},
     project,
 };
@@ -26,7 +28,7 @@ pub struct Options {
 }
 
 pub fn run(options: Options) -> Outcome {
-    let definitions = project::load(&options.paths)?;
+    let sources = project::sources(&options.paths)?;
     let checkout = project::checkout();
     let is_own = |path: &PathBuf| {
         checkout
@@ -34,7 +36,16 @@ pub fn run(options: Options) -> Outcome {
             .is_some_and(|root| root.join(project::DEFINITIONS).canonicalize().ok() == path.canonicalize().ok())
     };
     // Other definitions would replace the checkout's bindings, which is never what was meant.
-    let Some(root) = options.out.or(checkout.clone().filter(|_| options.paths.iter().all(is_own))) else {
+    let root = options.out.or(checkout.clone().filter(|_| options.paths.iter().all(is_own)));
+    // `--check` trusts nothing.
+    let memory = Cache::open().filter(|_| !options.check).zip(root.as_ref().map(|root| unchanged::key(&sources, root)));
+    if let Some((ops, files)) = memory.as_ref().and_then(|(cache, key)| unchanged::counts(cache, *key, root.as_ref()?))
+    {
+        summarise(ops, files, 0);
+        return Ok(());
+    }
+    let (given, definitions) = (sources.len(), nvvm_opdefs::check(sources).map_err(project::report)?);
+    let Some(root) = root else {
         return Err("there is no default place for these bindings\n  = help: name a folder with `--out DIR`".into());
     };
     if definitions.ops.is_empty() {
@@ -54,7 +65,14 @@ pub fn run(options: Options) -> Outcome {
         }
     }
     parallel(&changes, |change| change.apply(&root)).into_iter().collect::<Outcome>()?;
-    let (ops, files) = (counted(definitions.ops.len(), "op"), counted(files.len(), "file"));
-    console::note(format_args!("{ops}, {files}, {} changed", changes.len()));
+    if let Some((cache, key)) = memory.filter(|_| definitions.sources.len() == given) {
+        unchanged::remember(&cache, key, definitions.ops.len(), &files);
+        cache.tidy();
+    }
+    summarise(definitions.ops.len(), files.len(), changes.len());
     Ok(())
+}
+
+fn summarise(ops: usize, files: usize, changed: usize) {
+    console::note(format_args!("{}, {}, {changed} changed", counted(ops, "op"), counted(files, "file")));
 }

@@ -114,6 +114,12 @@ pub fn changes<'a>(root: &Path, files: &'a [File]) -> Outcome<Vec<Change<'a>>> {
     for (file, is_due) in files.iter().zip(parallel(files, |file| file.is_due(root))) {
         changes.extend(is_due?.then_some(Change::Write(file)));
     }
+    Ok(changes.into_iter().chain(orphans(root, files).into_iter().map(Change::Remove)).collect())
+}
+
+/// The files that the generator wrote, and that are not among these.
+pub fn orphans(root: &Path, files: &[File]) -> Vec<String> {
+    let mut orphans = Vec::new();
     let wanted: HashSet<&str> = files.iter().map(|file| file.path.as_str()).collect();
     let mut folders: Vec<String> = MANAGED.map(String::from).into();
     while let Some(folder) = folders.pop() {
@@ -128,11 +134,11 @@ pub fn changes<'a>(root: &Path, files: &'a [File]) -> Outcome<Vec<Change<'a>>> {
                         && fs::read(&on_disk)
                             .is_ok_and(|old| is_stamped(&path, &old) || is_leftover(&on_disk, &old)) =>
                 {
-                    changes.push(Change::Remove(path));
+                    orphans.push(path);
                 }
                 _ => {}
             }
         }
     }
-    Ok(changes)
+    orphans
 }

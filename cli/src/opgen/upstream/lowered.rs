@@ -15,6 +15,9 @@ use std::collections::{BTreeSet, HashSet};
 /// Lowering to LLVM IR is the same for every target, so all kernels can share a batch.
 const ANY_TARGET: Target = Target::from_parts(0, Suffix::Plain);
 
+/// Starting the tools costs more than a usual batch, and no ptxas limits its size here.
+const BATCH_FACTOR: usize = 16;
+
 /// A variant in one of its forms.
 pub struct Lowered {
     pub variant: Variant,
@@ -76,7 +79,7 @@ fn translate(tools: &Tools, facts: &Facts, cases: Vec<Case>) -> Outcome<Vec<Lowe
     });
     let outcomes = batch::run(
         &kernels,
-        |kernel| (ANY_TARGET, kernel.body.len()),
+        |kernel| (ANY_TARGET, kernel.body.len() / BATCH_FACTOR),
         &|_| {},
         |_, kernels| {
             let ir = tools.llvm_ir(kernels)?;
