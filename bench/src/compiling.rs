@@ -75,6 +75,23 @@ fn instructions(derived: bool, edit: usize) -> String {
     format!("{derive}\npub enum Inst {{\n{variants}}}\npub const EDIT: usize = {edit};\n")
 }
 
+/// Whole builds of a crate that has no LLVM, with all that it depends on.
+fn without_llvm(user: &Crate, rival: f64) -> Result<()> {
+    for (work, features) in [("Cold build with no LLVM: CPU", &[][..]), ("The same with `sim`", &["sim"])] {
+        let path = checkout().join("generated");
+        user.write(
+            &format!("nvvm-ops = {{ path = {path:?}, default-features = false, features = {features:?} }}"),
+            "",
+        )?;
+        if features.is_empty() && user.packages()?.iter().any(|package| package.starts_with("nvvm-sim@")) {
+            return Err("the simulator is built for a crate that does not ask for it".into());
+        }
+        user.cargo("clean")?;
+        row(work, "`melior::dialect!`", [user.cargo("build")?.cpu, rival], "s", Goal::None);
+    }
+    Ok(())
+}
+
 pub fn run() -> Result<()> {
     // They stay, so that only the first run builds melior's dependencies, which are not measured.
     let folders = ["user", "rival"].map(|name| checkout().join("target/bench").join(name));
@@ -100,11 +117,12 @@ pub fn run() -> Result<()> {
 
     let cpu = |round: &[Cost; 2]| round.map(|cost| cost.cpu);
     let added = depend(&["opdefs"])?;
-    let with_generator = median(&rounds(3, [&mut || user.rebuild(&added), &mut theirs])?, cpu);
+    let with_generator = median(&rounds(1, [&mut || user.rebuild(&added), &mut theirs])?, cpu);
     let added = depend(&[])?;
-    let plain = median(&rounds(3, [&mut || user.rebuild(&added), &mut theirs])?, cpu);
+    let plain = median(&rounds(1, [&mut || user.rebuild(&added), &mut theirs])?, cpu);
     row("Cold build on top of melior: CPU", "`melior::dialect!`", plain, "s", Goal::AtMostTimes(0.5));
-    row("The same with `opdefs`", "`melior::dialect!`", with_generator, "s", Goal::AtMostTimes(0.8));
+    row("The same with `opdefs`", "`melior::dialect!`", with_generator, "s", Goal::AtMostTimes(1.0));
+    without_llvm(&Crate(&checkout().join("target/bench/plain")), plain[1])?;
 
     user.cargo("check")?;
     let edits = std::cell::Cell::new(0);

@@ -8,9 +8,11 @@ mod editor;
 mod generator;
 mod measure;
 mod passes;
+mod peers;
 mod pipeline;
 mod protection;
 mod simulating;
+mod upstream;
 mod verifying;
 
 use measure::Result;
@@ -20,14 +22,17 @@ use std::{path::PathBuf, process::ExitCode};
 type Part = fn(&[PathBuf]) -> Result<()>;
 
 /// The quickest come first, but for `protection`, which prints a table of its own.
-const PARTS: [(&str, Part); 10] = [
+const PARTS: [(&str, Part); 13] = [
     ("building", |_| building::run()),
     ("editor", |_| editor::run()),
     ("generator", |_| generator::run()),
     ("scaling", |_| generator::run_tenfold()),
     ("pipeline", |_| pipeline::run()),
     ("simulating", |_| simulating::run()),
+    ("peers", |_| peers::run()),
+    ("upstream", |_| upstream::run()),
     ("passes", |_| passes::run()),
+    ("emitting", |_| passes::run_to_ptx()),
     ("compiling", |_| compiling::run()),
     ("verifying", |_| verifying::run()),
     ("protection", protection::run),

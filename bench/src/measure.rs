@@ -22,11 +22,16 @@ pub struct Cost {
 
 /// Runs a command under GNU time. A child of this process would report this process's own peak memory.
 pub fn cost(command: &mut Command) -> Result<Cost> {
+    cost_ending_with(0, command)
+}
+
+pub fn cost_ending_with(status: i32, command: &mut Command) -> Result<Cost> {
     let mut timed = Command::new("time");
     timed
         .args(["--format", "%U %S %M"])
         .arg(command.get_program())
         .args(command.get_args())
+        .envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))))
         .env_remove("CARGO_TARGET_DIR");
     timed.current_dir(command.get_current_dir().unwrap_or(Path::new("."))).stdout(Stdio::null());
     let start = Instant::now();
@@ -35,11 +40,20 @@ pub fn cost(command: &mut Command) -> Result<Cost> {
     let figures: Vec<f64> =
         said.lines().last().unwrap_or_default().split(' ').filter_map(|figure| figure.parse().ok()).collect();
     match figures[..] {
-        [user, system, kilobytes] if output.status.success() => {
+        [user, system, kilobytes] if output.status.code() == Some(status) => {
             Ok(Cost { wall, cpu: user + system, megabytes: kilobytes / 1024.0 })
         }
         _ => Err(format!("{command:?} failed:\n{said}").into()),
     }
+}
+
+/// The standard output of a command that must succeed.
+pub fn printed(command: &mut Command) -> Result<String> {
+    let output = command.output().map_err(|error| format!("cannot run {command:?}: {error}"))?;
+    if !output.status.success() {
+        return Err(format!("{command:?} failed:\n{}", String::from_utf8_lossy(&output.stderr)).into());
+    }
+    Ok(String::from_utf8(output.stdout)?)
 }
 
 /// Runs the contenders in turn, so that a busy moment hits them alike, and gives each round's results.
@@ -68,6 +82,7 @@ pub enum Goal {
     TimesFaster(f64),
     AtMostTimes(f64),
     AtMostMore(f64),
+    None,
 }
 
 /// Prints one comparison. Both figures are in `unit`.
@@ -82,11 +97,18 @@ pub fn row(work: &str, beside: &str, [ours, theirs]: [f64; 2], unit: &str, goal:
         Goal::AtMostMore(most) => {
             (format!("{:+.0} {unit}", ours - theirs), format!("at most +{most} {unit}"), ours - theirs <= most)
         }
+        Goal::None => (format!("{:.2}x", ours / theirs), String::new(), true),
     };
     let digits = usize::from(ours.min(theirs) < 10.0);
     println!(
         "| {work} | {beside} | {ours:.digits$} {unit} | {theirs:.digits$} {unit} | {ratio} | {goal} | {} |",
-        if met { "met" } else { "missed" }
+        if goal.is_empty() {
+            ""
+        } else if met {
+            "met"
+        } else {
+            "missed"
+        }
     );
 }
 
