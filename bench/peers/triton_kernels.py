@@ -99,9 +99,13 @@ def compile_to(job: Work, sm: int, folder: Path) -> None:
     source = triton.compiler.ASTSource(job.kernel, signature, {"BLOCK": job.block}, aligned)
     compiled = triton.compile(source, target=triton.backends.compiler.GPUTarget("cuda", sm, 32))
     (folder / "kernel.ptx").write_text(compiled.asm["ptx"])
-    for name, array in ("x", job.x), ("y", job.y), ("wanted", job.wanted):
+    for name, array in ("first", job.x), ("second", job.y), ("wanted", job.wanted):
         np.save(folder / name, array)
-    buffers = {"x": {"from": "x.npy"}, "y": {"from": "y.npy"}, "out": {"dtype": "float32", "shape": job.x.shape}}
+    buffers = {
+        "x": {"from": "first.npy"},
+        "y": {"from": "second.npy"},
+        "out": {"dtype": "float32", "shape": job.x.shape},
+    }
     # Triton adds two pointers to scratch memory, which these kernels do not use.
     scalars = [{"i32": len(job.x)}, {"u64": 0}, {"u64": 0}]
     launch = {
