@@ -6,7 +6,7 @@ mod built_ops;
 use crate::support::{TOOLS, path};
 use nvvm_model::pipeline::Protection;
 use nvvm_ops::{Error, ErrorKind, Result, Target};
-use nvvm_proof::programs::{Catalogue, Compilers, Dress, Fault, FaultKind, Judge, Program, Way};
+use nvvm_proof::programs::{Catalogue, Compilers, Dress, Fault, FaultKind, Judge, Program, Survey, Way};
 use std::{env, fs};
 
 /// Enough to meet each shape many times. `nvvm-opgen verify --programs` runs more.
@@ -63,8 +63,10 @@ fn assert_fault(fault: Option<Fault>, kind: FaultKind, message: &str) {
 #[test]
 fn new_programs_keep_their_meaning() {
     let (compilers, mut judge) = (compilers(None), judge());
-    let failures = judge.survey(&catalogue(0), 0..QUICK_BATCH, &compilers.ways(), &|_| ()).unwrap();
-    let cases: String = judge.distinct(&failures, 1).iter().map(|failure| failure.case().unwrap()).collect();
+    let catalogue = catalogue(0);
+    let failures =
+        judge.survey(|number| catalogue.program(number), 0..QUICK_BATCH, &compilers.ways(), |_, _| ()).unwrap();
+    let cases: String = judge.distinct(&failures, 1).unwrap().iter().map(|failure| failure.case().unwrap()).collect();
     assert!(failures.is_empty(), "{cases}");
 }
 
@@ -112,10 +114,10 @@ fn stock_mlir_miscompiles_bare_programs_and_a_failure_shrinks() {
     let (way, mut judge) = (Way { name: "unguarded", dress: Dress::Bare, compile: &stock }, judge());
     let registry = nvvm_ops::registry();
     let catalogue = Catalogue::new(&[registry.get("ldmatrix").unwrap()], registry.ops(), 0);
-    let mut failures = judge.survey(&catalogue, 0..30, &[way], &|_| ()).unwrap();
+    let mut failures = judge.survey(|number| catalogue.program(number), 0..30, &[way], |_, _| ()).unwrap();
     failures.retain(|failure| failure.fault.kind == FaultKind::Split);
     let smallest = failures.iter().map(|failure| failure.program.statements().len()).min().unwrap();
-    let shrunk = judge.distinct(&failures, 1).remove(0);
+    let shrunk = judge.distinct(&failures, 1).unwrap().remove(0);
     assert!(shrunk.program.statements().len() < smallest.min(8), "{}", shrunk.case().unwrap());
     let reread = Program::from_case(&shrunk.case().unwrap(), registry.ops()).unwrap();
     assert_fault(judge.faults(&[reread], way).remove(0), FaultKind::Split, "meet at `ldmatrix");

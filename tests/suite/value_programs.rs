@@ -6,8 +6,8 @@ use crate::{
 };
 use nvvm_model::pipeline::{Protection, Workaround};
 use nvvm_proof::{
-    programs::FaultKind,
-    value_programs::{Case, Judge, Plan, Route},
+    programs::{FaultKind, Survey},
+    value_programs::{Case, Judge, Plan},
 };
 use std::fs;
 
@@ -27,8 +27,9 @@ fn kept() -> Vec<(String, Case)> {
 
 #[test]
 fn new_programs_keep_their_values() {
-    let (compilers, judge) = (compilers(None), judge());
-    let failures = judge.survey(0, 0..QUICK_BATCH, &Route::both(&compilers), &|_| ()).unwrap();
+    let (compilers, mut judge) = (compilers(None), judge());
+    let failures =
+        judge.survey(|number| Ok(Plan::new(0, number)), 0..QUICK_BATCH, &compilers.value_ways(), |_, _| ()).unwrap();
     let cases: String = judge.distinct(&failures, 1).unwrap().iter().map(|failure| failure.case().unwrap()).collect();
     assert!(failures.is_empty(), "{cases}");
 }
@@ -36,7 +37,7 @@ fn new_programs_keep_their_values() {
 #[test]
 fn kept_cases_keep_their_values() {
     let ((names, cases), compilers): ((Vec<_>, Vec<_>), _) = (kept().into_iter().unzip(), compilers(None));
-    for (name, faults) in names.iter().zip(judge().faults(&cases, &Route::both(&compilers))) {
+    for (name, faults) in names.iter().zip(judge().faults(&cases, &compilers.value_ways())) {
         assert_eq!(faults.iter().flatten().next().map(ToString::to_string), None, "{name}");
     }
 }
@@ -46,7 +47,7 @@ fn each_kept_case_goes_wrong_without_its_workaround() {
     for (name, case) in kept() {
         let workaround = Workaround::ALL.iter().find(|workaround| name.split('.').next() == Some(workaround.name()));
         let compilers = compilers(Some(Protection::Avoid(*workaround.unwrap())));
-        let faults = judge().faults(&[case], &Route::both(&compilers)).remove(0);
+        let faults = judge().faults(&[case], &compilers.value_ways()).remove(0);
         assert!(faults.iter().flatten().any(|fault| fault.kind != FaultKind::Unreadable), "{name}");
     }
 }

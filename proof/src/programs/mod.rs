@@ -19,5 +19,5 @@ pub use ast::Program;
 pub use judge::{Compiler, Fault, FaultKind, Judge, Way};
 pub use make::Catalogue;
 pub use mlir::Dress;
-pub use survey::Failure;
+pub use survey::{Failure, Sample, Survey};
 pub use ways::Compilers;

@@ -1,30 +1,38 @@
-//! Makes a failing program smaller, for as long as it fails in the same way.
+//! What a survey needs of a program of effects, above all the steps by which one becomes smaller.
 //!
 //! No step puts an op under a branch that it was not under, so a well-defined program stays so.
 
 use super::{
     ast::{Block, Leave, Program, Spelling, Statement},
-    judge::{Fault, FaultKind, Judge, Way},
+    judge::{Fault, Judge, Way},
+    mlir::Dress,
+    survey::{Sample, Survey},
 };
+use nvvm_model::Result;
+use std::mem::discriminant;
 
-/// How many smaller programs share a run of the compiler.
-const CANDIDATES_AT_ONCE: usize = 24;
+impl Sample for Program {
+    fn simpler(&self) -> Vec<Self> {
+        smaller_programs(self)
+    }
 
-impl Judge<'_> {
-    pub fn shrink(&mut self, mut program: Program, mut fault: Fault, way: Way) -> (Program, Fault) {
-        // One refusal spoils a whole run of the compiler, so there is no gain in sharing runs.
-        let at_once = if fault.kind == FaultKind::Refused { 1 } else { CANDIDATES_AT_ONCE };
-        loop {
-            let candidates = smaller_programs(&program);
-            let still_failing = candidates.chunks(at_once).find_map(|chunk| {
-                let faults = chunk.iter().zip(self.faults(chunk, way));
-                faults.filter_map(|(smaller, new)| Some((smaller, new?))).find(|(_, new)| new.kind == fault.kind)
-            });
-            match still_failing {
-                Some((smaller, new)) => (program, fault) = (smaller.clone(), new),
-                None => return (program, fault),
-            }
+    fn outline(&self) -> Vec<String> {
+        let shape = self.statements().into_iter().map(|statement| format!("{:?}", discriminant(statement)));
+        self.variants.iter().map(|variant| variant.op.name.into()).chain(shape).collect()
+    }
+
+    fn file(&self, said: &str, dress: Dress) -> Result<String> {
+        self.case(said, dress)
+    }
+}
+
+impl Survey<Program> for Judge<'_> {
+    fn verdicts(&mut self, programs: &[Program], ways: &[Way]) -> Result<Vec<Vec<Option<Fault>>>> {
+        let mut all = vec![Vec::new(); programs.len()];
+        for &way in ways {
+            all.iter_mut().zip(self.faults(programs, way)).for_each(|(own, fault)| own.push(fault));
         }
+        Ok(all)
     }
 }
 

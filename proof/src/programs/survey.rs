@@ -1,84 +1,102 @@
-//! Judges many programs, and shrinks those that fail.
+//! Judges many programs of either kind, and shrinks those that fail.
 
 use super::{
-    ast::Program,
-    judge::{Fault, FaultKind, Judge, Way},
-    make::Catalogue,
+    judge::{Fault, FaultKind, Way},
+    mlir::Dress,
 };
-use nvvm_model::{Error, ErrorKind, Result, support::parallel};
+use nvvm_model::{Result, support::parallel};
 use std::{collections::BTreeMap, ops::Range};
 
 /// So many programs are held in memory at once. It is enough to fill most runs of the compiler.
-const PROGRAMS_AT_ONCE: usize = 2500;
+const PROGRAMS_AT_ONCE: usize = 4000;
+/// How many smaller programs share a run of the compiler.
+const CANDIDATES_AT_ONCE: usize = 24;
 
-pub struct Failure<'a> {
-    /// The program's number in its catalogue.
+/// A random program.
+pub trait Sample: Clone + Send {
+    /// Every program that is one step simpler, the most promising first.
+    fn simpler(&self) -> Vec<Self>;
+
+    /// A word for each of its parts. Two failures with one cause are likely to share them.
+    fn outline(&self) -> Vec<String>;
+
+    /// As a `.mlir` file that says what went wrong.
+    fn file(&self, said: &str, dress: Dress) -> Result<String>;
+}
+
+pub struct Failure<'a, S> {
+    /// The program's number among those of its seed.
     pub number: u64,
     pub way: Way<'a>,
-    pub program: Program,
+    pub program: S,
     pub fault: Fault,
 }
 
-impl Judge<'_> {
-    /// Takes each program each way. `progress` hears how many programs are done.
-    pub fn survey<'w>(
+impl<S: Sample> Failure<'_, S> {
+    pub fn case(&self) -> Result<String> {
+        self.program.file(&format!("{}: {}", self.way.name, self.fault), self.way.dress)
+    }
+}
+
+/// A judge of one kind of program.
+pub trait Survey<S: Sample> {
+    /// For each program, its fault on each way.
+    fn verdicts(&mut self, programs: &[S], ways: &[Way]) -> Result<Vec<Vec<Option<Fault>>>>;
+
+    /// Takes each program each way. `progress` hears how many programs are done, and of the new failures.
+    fn survey<'w>(
         &mut self,
-        catalogue: &Catalogue,
+        make: impl Fn(u64) -> Result<S> + Sync,
         numbers: Range<u64>,
         ways: &[Way<'w>],
-        progress: &dyn Fn(u64),
-    ) -> Result<Vec<Failure<'w>>> {
+        progress: impl Fn(u64, &[Failure<S>]),
+    ) -> Result<Vec<Failure<'w, S>>> {
         let mut failures = Vec::new();
         for first in numbers.clone().step_by(PROGRAMS_AT_ONCE) {
-            let some: Vec<u64> = (first..numbers.end).take(PROGRAMS_AT_ONCE).collect();
-            let programs: Option<Vec<Program>> =
-                parallel(&some, |number| catalogue.program(*number)).into_iter().collect();
-            let programs = programs.ok_or_else(|| {
-                Error::new(ErrorKind::Argument, "there is nothing to make programs from")
-                    .with_help("the definitions need at least one op and one target")
-            })?;
-            for &way in ways {
-                for ((&number, program), fault) in some.iter().zip(&programs).zip(self.faults(&programs, way)) {
-                    failures.extend(fault.map(|fault| Failure { number, way, program: program.clone(), fault }));
-                }
+            let (some, known) = (Vec::from_iter((first..numbers.end).take(PROGRAMS_AT_ONCE)), failures.len());
+            let programs = parallel(&some, |number| make(*number)).into_iter().collect::<Result<Vec<S>>>()?;
+            for ((number, program), faults) in (first..).zip(&programs).zip(self.verdicts(&programs, ways)?) {
+                let failure = |(&way, fault): (_, Option<Fault>)| {
+                    Some(Failure { number, way, fault: fault?, program: program.clone() })
+                };
+                failures.extend(ways.iter().zip(faults).filter_map(failure));
             }
-            progress(first - numbers.start + some.len() as u64);
+            progress(first - numbers.start + some.len() as u64, &failures[known..]);
         }
         Ok(failures)
     }
 
-    /// Shrinks the smallest failures of each way and kind, at most `each` of them, and gives those
-    /// that still differ afterwards.
-    pub fn distinct<'w>(&mut self, failures: &[Failure<'w>], each: usize) -> Vec<Failure<'w>> {
-        let mut groups: BTreeMap<(&str, FaultKind), Vec<&Failure>> = BTreeMap::new();
-        for failure in failures {
-            groups.entry((failure.way.name, failure.fault.kind)).or_default().push(failure);
-        }
-        let mut shrunk: Vec<Failure> = Vec::new();
-        for mut group in groups.into_values() {
-            group.sort_by_key(|failure| failure.program.statements().len());
-            for &Failure { number, way, ref program, ref fault } in group.into_iter().take(each) {
-                let (program, fault) = self.shrink(program.clone(), fault.clone(), way);
-                let new = Failure { number, way, program, fault };
-                if !shrunk.iter().any(|old| old.outline() == new.outline()) {
-                    shrunk.push(new);
-                }
+    /// Shrinks the smallest failures of each way and kind, at most `each` of them, and gives those that still differ.
+    fn distinct<'w>(&mut self, failures: &[Failure<'w, S>], each: usize) -> Result<Vec<Failure<'w, S>>> {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        failures.iter().for_each(|one| groups.entry((one.way.name, one.fault.kind)).or_default().push(one));
+        let mut shrunk = BTreeMap::new();
+        for (key, mut group) in groups {
+            group.sort_by_cached_key(|failure| failure.program.outline().len());
+            for failure in group.into_iter().take(each) {
+                let small = self.shrink(failure)?;
+                shrunk.entry((key, small.program.outline())).or_insert(small);
             }
         }
-        shrunk
-    }
-}
-
-impl Failure<'_> {
-    /// What two failures with one cause are likely to share.
-    fn outline(&self) -> impl PartialEq {
-        let ops: Vec<&str> = self.program.variants.iter().map(|variant| variant.op.name).collect();
-        let shape: Vec<_> = self.program.statements().into_iter().map(std::mem::discriminant).collect();
-        (self.way.name, self.fault.kind, ops, shape)
+        Ok(shrunk.into_values().collect())
     }
 
-    /// The program as a `.mlir` file that says what went wrong.
-    pub fn case(&self) -> Result<String> {
-        self.program.case(&format!("{}: {}", self.way.name, self.fault), self.way.dress)
+    /// Makes a program smaller, for as long as it fails in the same way.
+    fn shrink<'w>(&mut self, failure: &Failure<'w, S>) -> Result<Failure<'w, S>> {
+        let Failure { number, way, fault: Fault { kind, .. }, .. } = *failure;
+        let (mut program, mut fault) = (failure.program.clone(), failure.fault.clone());
+        // One such fault spoils a whole run of the tools, so there is no gain in sharing runs.
+        let at_once = if matches!(kind, FaultKind::Refused | FaultKind::Unreadable) { 1 } else { CANDIDATES_AT_ONCE };
+        'shrinking: loop {
+            for some in program.simpler().chunks(at_once) {
+                for (simpler, mut faults) in some.iter().zip(self.verdicts(some, &[way])?) {
+                    if let Some(new) = faults.pop().flatten().filter(|new| new.kind == kind) {
+                        (program, fault) = (simpler.clone(), new);
+                        continue 'shrinking;
+                    }
+                }
+            }
+            return Ok(Failure { number, way, program, fault });
+        }
     }
 }

@@ -1,9 +1,6 @@
 //! The ways from a program to PTX that the project answers for.
 
-use super::{
-    judge::{Compiler, Way},
-    mlir::Dress,
-};
+use super::{judge::Way, mlir::Dress};
 use crate::{
     Tools,
     process::{run, succeeded, tool_error},
@@ -23,6 +20,8 @@ pub struct Compilers {
 impl Compilers {
     /// The name of each of [`Self::ways`].
     pub const NAMES: [&'static str; 4] = ["ours", "ours-guarded", "stock-guarded", "stock-hardened"];
+    /// The name of each of [`Self::value_ways`].
+    pub const VALUE_NAMES: [&'static str; 2] = ["values-mlir", "values-llvm"];
 
     /// `nvvm_opt` is run with `definitions`, and compiles `without` one protection if that is given.
     pub fn new(
@@ -58,11 +57,16 @@ impl Compilers {
         Self { ours: ours("mlir"), stock: Box::new(stock), hardened: Box::new(hardened), from_llvm: ours("llvm") }
     }
 
-    /// Our pipeline, for MLIR and for LLVM IR.
-    pub fn ours(&self) -> [Compiler<'_>; 2] {
-        [&self.ours, &self.from_llvm]
+    /// For programs of values: our pipeline, from each IR.
+    pub fn value_ways(&self) -> [Way<'_>; 2] {
+        let [from_mlir, from_llvm] = Self::VALUE_NAMES;
+        [
+            Way { name: from_mlir, dress: Dress::Bare, compile: &self.ours },
+            Way { name: from_llvm, dress: Dress::Twin, compile: &self.from_llvm },
+        ]
     }
 
+    /// For programs of effects.
     pub fn ways(&self) -> [Way<'_>; 4] {
         let [ours, ours_guarded, stock_guarded, stock_hardened] = Self::NAMES;
         [

@@ -13,7 +13,7 @@ mod ty;
 mod writer;
 
 pub use case::Case;
-pub use judge::{Failure, Judge, Route};
+pub use judge::Judge;
 pub use plan::Plan;
 
 /// Of the one block: two warps.

@@ -5,6 +5,7 @@ use super::{
     recipes,
     writer::{Step, Writer},
 };
+use crate::programs::{Dress, Sample};
 use fastrand::Rng;
 use nvvm_model::{Result, Target, target::Suffix};
 
@@ -52,17 +53,22 @@ impl Plan {
     pub fn case(&self) -> Result<Case> {
         Case::read(Writer::program(self.seed, self.target, &self.steps))
     }
+}
 
-    /// Every plan that is one step simpler.
-    pub(super) fn simpler(&self) -> Vec<Self> {
+impl Sample for Plan {
+    fn simpler(&self) -> Vec<Self> {
         shorter(&self.steps).into_iter().map(|steps| Self { steps, ..self.clone() }).collect()
     }
 
     /// The names of its recipes, in order.
-    pub fn outline(&self) -> Vec<&'static str> {
-        fn names(steps: &[Step]) -> Vec<&'static str> {
-            steps.iter().flat_map(|step| [step.recipe.name].into_iter().chain(names(&step.inner))).collect()
+    fn outline(&self) -> Vec<String> {
+        fn names(steps: &[Step]) -> Vec<String> {
+            steps.iter().flat_map(|step| [step.recipe.name.into()].into_iter().chain(names(&step.inner))).collect()
         }
         names(&self.steps)
+    }
+
+    fn file(&self, said: &str, _: Dress) -> Result<String> {
+        Ok(said.lines().map(|line| format!("// {line}\n")).chain([self.case()?.text]).collect())
     }
 }

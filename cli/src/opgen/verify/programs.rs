@@ -6,15 +6,15 @@ use crate::{
 };
 use clap::builder::PossibleValuesParser;
 use nvvm_model::{
-    Registry,
+    Registry, Result,
     op::OpInfo,
     pipeline::Protection,
     support::{comma_list, counted},
 };
 use nvvm_proof::{
     Tools,
-    programs::{Catalogue, Compilers, Fault, Judge, Way},
-    value_programs::{self, Route},
+    programs::{self, Catalogue, Compilers, Judge, Sample, Survey, Way},
+    value_programs::{self, Plan},
 };
 use std::{env, fs, path::PathBuf, time::Instant};
 
@@ -25,7 +25,7 @@ pub struct RandomOptions {
     #[arg(value_parser = clap::value_parser!(u64).range(1..))]
     pub programs: Option<u64>,
     /// Takes the programs only this way to PTX; repeat it for several
-    #[arg(long, requires = "programs", value_parser = PossibleValuesParser::new(Compilers::NAMES.into_iter().chain(Route::NAMES)))]
+    #[arg(long, requires = "programs", value_parser = PossibleValuesParser::new(Compilers::NAMES.into_iter().chain(Compilers::VALUE_NAMES)))]
     way: Vec<String>,
     /// Writes the shrunk failures into this folder, and not to standard output
     #[arg(long, value_name = "FOLDER", requires = "programs")]
@@ -51,13 +51,38 @@ pub struct Subject<'a> {
 impl RandomOptions {
     /// Whether programs of values are judged: if a way names them, or else `by_default`.
     pub fn wants_values(&self, by_default: bool) -> bool {
-        if self.way.is_empty() { by_default } else { self.way.iter().any(|way| Route::NAMES.contains(&way.as_str())) }
+        if self.way.is_empty() {
+            by_default
+        } else {
+            self.way.iter().any(|way| Compilers::VALUE_NAMES.contains(&way.as_str()))
+        }
+    }
+
+    /// Lists each failure as it is found, shows the shrunk ones, and gives how many there were.
+    fn judge<S: Sample>(
+        &self,
+        mut judge: impl Survey<S>,
+        make: impl Fn(u64) -> Result<S> + Sync,
+        ways: &[Way],
+        (kind, seed): (&str, u64),
+    ) -> Outcome<usize> {
+        let (start, count) = (Instant::now(), self.programs.filter(|_| !ways.is_empty()).unwrap_or(0));
+        let failures = judge.survey(make, 0..count, ways, |done, new| {
+            for programs::Failure { number, way, fault, .. } in new {
+                console::error(format_args!("program {number}, {}: {fault}", way.name));
+            }
+            console::note(format_args!("[{:>4} s] programs of {kind}: {done} of {count}", start.elapsed().as_secs()));
+        })?;
+        for failure in judge.distinct(&failures, self.shrink)? {
+            let name = format!("{}-{}-{seed}-{}.mlir", failure.fault.kind, failure.way.name, failure.number);
+            self.show(&name, failure.case()?)?;
+        }
+        Ok(failures.len())
     }
 
     /// Saves or prints a shrunk failure.
-    fn show(&self, fault: &Fault, way: &str, [seed, number]: [u64; 2], case: String) -> Outcome {
-        let name = format!("{}-{way}-{seed}-{number}.mlir", fault.kind);
-        let Some(path) = self.keep.as_ref().map(|folder| folder.join(&name)) else {
+    fn show(&self, name: &str, case: String) -> Outcome {
+        let Some(path) = self.keep.as_ref().map(|folder| folder.join(name)) else {
             return console::print(format_args!("// ----- {name}\n{case}\n"));
         };
         files::overwrite(&path, case)?;
@@ -72,9 +97,9 @@ pub fn run(options: &RandomOptions, count: u64, subject: Subject, tools: &Tools)
     let compilers = Compilers::new(tools, platform, nvvm_opt.clone(), subject.definitions, options.without);
     let wanted = |way: &str| options.way.is_empty() || options.way.iter().any(|name| name == way);
     let ways = Vec::from_iter(compilers.ways().into_iter().filter(|way: &Way| wanted(way.name)));
-    let routes =
-        Vec::from_iter(Route::both(&compilers).into_iter().filter(|way| subject.wants_values && wanted(way.name)));
-    let names = Vec::from_iter(ways.iter().map(|way| way.name).chain(routes.iter().map(|route| route.name)));
+    let value_ways =
+        Vec::from_iter(compilers.value_ways().into_iter().filter(|way| subject.wants_values && wanted(way.name)));
+    let names = Vec::from_iter(ways.iter().chain(&value_ways).map(|way| way.name));
     if !nvvm_opt.exists() && names != ["stock-guarded"] {
         let help = "build it with `--all-features`, or pass `--way stock-guarded`, which needs only mlir-opt";
         return Err(format!("cannot find {}\n  = help: {help}", nvvm_opt.display()).into());
@@ -83,31 +108,12 @@ pub fn run(options: &RandomOptions, count: u64, subject: Subject, tools: &Tools)
         fs::create_dir_all(folder).map_err(|error| format!("cannot create {}: {error}", folder.display()))?;
     }
 
-    let (start, seed, mut faults) = (Instant::now(), subject.seed, 0);
-    let progress = |of: &str, done: u64| {
-        console::note(format_args!("[{:>4} s] programs of {of}: {done} of {count}", start.elapsed().as_secs()))
-    };
-    let mut list = |number: u64, way: &str, fault: &Fault| {
-        faults += 1;
-        console::error(format_args!("program {number}, {way}: {fault}"));
-    };
-    if !ways.is_empty() {
-        let (mut judge, catalogue) =
-            (Judge::new(tools, subject.registry.clone()), Catalogue::new(subject.chosen, subject.known, seed));
-        let failures = judge.survey(&catalogue, 0..count, &ways, &|done| progress("effects", done))?;
-        failures.iter().for_each(|failure| list(failure.number, failure.way.name, &failure.fault));
-        for failure in judge.distinct(&failures, options.shrink) {
-            options.show(&failure.fault, failure.way.name, [seed, failure.number], failure.case()?)?;
-        }
-    }
-    if !routes.is_empty() {
-        let judge = value_programs::Judge { tools, registry: subject.registry };
-        let failures = judge.survey(seed, 0..count, &routes, &|done| progress("values", done))?;
-        failures.iter().for_each(|failure| list(failure.number, failure.route.name, &failure.fault));
-        for failure in judge.distinct(&failures, options.shrink)? {
-            options.show(&failure.fault, failure.route.name, [seed, failure.number], failure.case()?)?;
-        }
-    }
+    let Subject { chosen, known, registry, seed, .. } = subject;
+    let (judge, catalogue) = (Judge::new(tools, registry.clone()), Catalogue::new(chosen, known, seed));
+    let of_effects = options.judge(judge, |number| catalogue.program(number), &ways, ("effects", seed))?;
+    let judge = value_programs::Judge { tools, registry };
+    let faults =
+        of_effects + options.judge(judge, |number| Ok(Plan::new(seed, number)), &value_ways, ("values", seed))?;
     let (programs, names) = (counted(count as usize, "program"), comma_list(names));
     console::print(format_args!("{programs} ({names}): {}\n", counted(faults, "fault")))?;
     if faults == 0 { Ok(()) } else { Err(Failure::Reported) }

@@ -10,6 +10,7 @@ use super::{
     ast::{Cell, FunctionKind, Helper, Program, Statement, VARIABLES, Value, needs_every_lane, walk},
     random::Random,
 };
+use nvvm_model::{Error, ErrorKind, Result};
 
 struct Maker<'a> {
     catalogue: &'a Catalogue,
@@ -42,10 +43,13 @@ struct Place {
 }
 
 impl Catalogue {
-    /// The program with this number. `None` if there is no op or no target to make it from.
-    pub fn program(&self, number: u64) -> Option<Program> {
+    /// The program with this number.
+    pub fn program(&self, number: u64) -> Result<Program> {
         let mut random = Random::new(self.seed(), number);
-        let (target, variants) = self.palette(number, &mut random)?;
+        let (target, variants) = self.palette(number, &mut random).ok_or_else(|| {
+            Error::new(ErrorKind::Argument, "there is nothing to make programs from")
+                .with_help("the definitions need at least one op and one target")
+        })?;
         let palette = variants.len();
         let program = Program { target, variants, helpers: Vec::new(), kernel: Vec::new() };
         let mut maker = Maker { catalogue: self, random, program, palette, needs_every_lane: Vec::new(), budget: 0 };
@@ -54,7 +58,7 @@ impl Catalogue {
         }
         maker.add_kernel();
         maker.program.tidy();
-        Some(maker.program)
+        Ok(maker.program)
     }
 }
 

@@ -28,6 +28,8 @@ pub enum Dress {
     Bare,
     /// What the builders add. They write every helper as an `llvm.func`.
     Guarded,
+    /// None, and it is the twin of a program of values, as LLVM IR.
+    Twin,
 }
 
 /// The declarations that some functions need, and then those functions.
