@@ -2,7 +2,7 @@
 
 use crate::value_programs::{
     THREADS,
-    ty::{I32, THREAD, Ty},
+    ty::{I32, THREAD, Ty, Value},
     writer::{Pointer, Side, Space, Writer},
 };
 
@@ -93,18 +93,22 @@ pub fn bulk(w: &mut Writer) {
     let (most, align) = (w.random.u32(1..=w.own_bytes() - 8), w.pick(&[1, 4, 8]));
     let ([to, from], count) = (pair(w, most, align), w.below(most + 1));
     let bytes = if w.random.bool() { count } else { w.resize(count, 64, false) };
-    match w.random.u32(..4) {
-        0 => {
-            let byte = w.operand(Ty::int(8));
+    let kind = w.random.u32(..4);
+    let (byte, inputs) = ((kind == 0).then(|| w.operand(Ty::int(8))), (kind == 1).then(|| w.in_table(I32, 8)));
+    let write = |w: &mut Writer, bytes: Value| match (byte, &inputs) {
+        (Some(byte), _) => {
             let types = format!("({}, i8, {}) -> ()", to.ty(), bytes.ty);
             w.line(format!("\"llvm.intr.memset\"({to}, {byte}, {bytes}) <{{isVolatile = false}}> : {types}"));
         }
-        1 => {
-            let inputs = w.in_table(I32, 8);
-            w.copy("memcpy", [&to, &inputs], bytes, align);
-        }
+        (_, Some(inputs)) => w.copy("memcpy", [&to, inputs], bytes, align),
         _ => w.copy("memmove", [&to, &from], bytes, align),
-    }
+    };
+    w.on(Side::Program, |w| write(w, bytes));
+    // The host's LLVM hands a length of 32 bits to the C library with whatever lies above it.
+    w.on(Side::Twin, |w| {
+        let wide = w.resize(bytes, 64, false);
+        write(w, wide);
+    });
 }
 
 /// Stores through two names of dynamic shared memory, and loads through the first.
