@@ -46,6 +46,7 @@ workarounds! {
     LocalAtomics "local-atomics": "An atomic on the stack becomes an instruction that cannot reach it.",
     MissingFences "missing-fences": "Orderings and scopes that no instruction has are dropped, or crash.",
     StalePart "stale-part": "The loop of an atomic on part of a word keeps the value that it first saw.",
+    FlushedSums "flushed-sums": "An atomic sum of `f32` in global memory loses subnormal numbers.",
     RelaxedAtomics "relaxed-atomics": "`atomicrmw` loses its ordering and its scope.",
     CachedLoads "cached-loads": "A volatile or atomic load goes through the read-only cache.",
     WideCopy "wide-copy": "A wide load is moved down to the store of its value.",

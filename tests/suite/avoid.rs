@@ -5,7 +5,10 @@
 
 use crate::support::{Ran, TOOLS, opt, path, target};
 use nvvm_model::pipeline::Workaround;
-use nvvm_ops::{CompileOptions, LlvmModule, OptLevel};
+use nvvm_ops::{
+    CompileOptions, LlvmModule, OptLevel,
+    sim::{Argument, Buffer, Kernel, Launch},
+};
 use std::{fs, path::PathBuf};
 
 struct Case {
@@ -145,6 +148,35 @@ fn linked_bitcode_has_no_say_in_whether_libdevice_flushes() {
         let ptx = compile(&text, CompileOptions::new().link(file.path()).flush_to_zero(option));
         assert_eq!(ptx.contains("cvt.rmi.ftz.f32"), flushes, "{own:?} {linked} {option}: {ptx}");
     }
+}
+
+#[test]
+fn an_atomic_sum_is_exact_on_both_sides_of_the_least_addend_that_needs_no_loop() {
+    let kernel = "define ptx_kernel void @k(ptr addrspace(1) %pairs) {
+        %block = call i32 @llvm.nvvm.read.ptx.sreg.ctaid.x()
+        %sum = getelementptr [2 x float], ptr addrspace(1) %pairs, i32 %block
+        %other = getelementptr float, ptr addrspace(1) %sum, i32 1
+        %addend = load float, ptr addrspace(1) %other
+        %old = atomicrmw fadd ptr addrspace(1) %sum, float %addend monotonic
+        store float %old, ptr addrspace(1) %other
+        ret void }";
+    let ptx = compile(kernel, CompileOptions::new());
+    let sizes = [0, 1, 24, 25, 26, 27, 28].into_iter().flat_map(|power| [0, 1, 0x7F_FFFF].map(|low| power << 23 | low));
+    let numbers = Vec::from_iter(sizes.map(f32::from_bits).flat_map(|size| [size, -size]));
+    let pairs = Vec::from_iter(numbers.iter().flat_map(|old| numbers.iter().map(|addend| [*old, *addend])));
+    let bytes = |pairs: &[[f32; 2]]| Vec::from_iter(pairs.as_flattened().iter().flat_map(|one| one.to_le_bytes()));
+    let mut launch = Launch {
+        grid: [pairs.len() as u32, 1, 1],
+        block: [1; 3],
+        cluster: None,
+        shared: 0,
+        buffers: vec![Buffer { name: "pairs".into(), bytes: bytes(&pairs), is_written: true }],
+        arguments: vec![Argument::Buffer(0)],
+    };
+    let kernel = Kernel::decode(&ptx, "k", "k.ptx", &nvvm_ops::registry()).unwrap();
+    assert_eq!(kernel.run(&mut launch, &Default::default()).unwrap().errors().count(), 0);
+    let wanted = Vec::from_iter(pairs.iter().map(|[old, addend]| [old + addend, *old]));
+    assert!(launch.buffers[0].bytes == bytes(&wanted));
 }
 
 /// The faults that the lint looks for.

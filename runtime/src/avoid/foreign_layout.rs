@@ -3,7 +3,11 @@
 //!
 //! Each type on which the two differ is spelt out in bytes, as the module's own layout has it.
 
-use super::{Outcome, initial_values::as_bytes, support::address_in_bytes};
+use super::{
+    Outcome,
+    initial_values::as_bytes,
+    support::{address_in_bytes, inside},
+};
 use crate::ffi::llvm::{Builder, Function, Instruction, Layout, Machine, Module, Op, Shape, Side, Type, Value};
 
 struct Layouts {
@@ -88,12 +92,6 @@ impl Layouts {
         }
     }
 
-    /// The address and the alignment of what lies `offset` bytes into an access.
-    fn inside<'m>(b: &Builder<'m>, access: Instruction<'m>, offset: u64) -> (Value<'m>, u32) {
-        let alignment = 1 << (offset | u64::from(access.alignment())).trailing_zeros();
-        (b.offset(access.operands()[0], b.index(offset)), alignment)
-    }
-
     /// What a value of this type is in memory, or `None` if it must go there in parts.
     fn stored_as<'m>(&self, b: &Builder<'m>, ty: Type<'m>) -> Option<Type<'m>> {
         match ty.lane().shape() {
@@ -106,7 +104,7 @@ impl Layouts {
     fn load<'m>(&self, b: &Builder<'m>, old: Instruction<'m>, ty: Type<'m>, offset: u64) -> Value<'m> {
         let part = |index| self.load(b, old, ty.part(index), offset + self.own.start(ty, index) / 8);
         let Some(stored) = self.stored_as(b, ty) else { return b.gather(ty, (0..ty.parts()).map(part)) };
-        let (address, alignment) = Self::inside(b, old, offset);
+        let (address, alignment) = inside(b, old, offset);
         b.cast(Op::INTTOPTR, b.load(stored, address, alignment).behave_like(old).value(), ty)
     }
 
@@ -114,7 +112,7 @@ impl Layouts {
         let ty = value.llvm_type();
         let part = |index| self.store(b, old, b.part(value, index), offset + self.own.start(ty, index) / 8);
         let Some(stored) = self.stored_as(b, ty) else { return (0..ty.parts()).fold(value, |_, index| part(index)) };
-        let (address, alignment) = Self::inside(b, old, offset);
+        let (address, alignment) = inside(b, old, offset);
         b.store(b.cast(Op::PTRTOINT, value, stored), address, alignment).behave_like(old).value()
     }
 }

@@ -1,9 +1,9 @@
-//! Where two lanes share a register, the last of an odd number has one to itself. LLVM can abort when it must set
-//! just that lane. From sm_100 on, so it can when it loads a vector that fills only part of a pair of words.
+//! LLVM has no instruction that puts one lane into a register for two, and aborts when it comes to need one. It does
+//! so to set the last of an odd number of lanes and, from sm_100 on, to load a vector of five to seven bytes.
 //!
 //! The whole vector is put together again, or loaded lane by lane.
 
-use super::Outcome;
+use super::{Outcome, support::inside};
 use crate::ffi::llvm::{Machine, Module, Op, Shape};
 
 const PAIRS_OF_WORDS_SINCE: u16 = 100;
@@ -14,11 +14,10 @@ pub fn rewrite(module: &mut Module, machine: &Machine) -> Outcome {
         let ty = load.value().llvm_type();
         let is_cut =
             machine.sm() >= PAIRS_OF_WORDS_SINCE && matches!(ty.shape(), Shape::Vector(..)) && load.alignment() < 8;
-        let (address, width) = (load.address()?, layout.bits(ty.lane()));
+        let width = layout.bits(ty.lane());
         let lane = |index: u64| {
-            let offset = index * width / 8;
-            let alignment = 1 << (offset | u64::from(load.alignment())).trailing_zeros();
-            b.load(ty.lane(), b.offset(address, b.index(offset)), alignment).behave_like(load).value()
+            let (address, alignment) = inside(b, load, index * width / 8);
+            b.load(ty.lane(), address, alignment).behave_like(load).value()
         };
         (is_cut && width % 8 == 0 && (33..64).contains(&layout.bits(ty)))
             .then(|| b.gather(ty, (0..ty.parts()).map(lane)))

@@ -1,34 +1,29 @@
 //! `atom` cannot reach a thread's stack, but LLVM writes it for a `cmpxchg` there, and for any atomic when it does not
 //! optimise. No other thread sees the stack, so a load and a store do the same.
 //!
-//! An atomic load or store that may lead to the stack or elsewhere must stay one. The optimiser cuts a stack array up
-//! without a thought for its alignment, unless the address escapes.
+//! An atomic load or store that may lead to the stack or elsewhere must stay one. The optimiser and the code
+//! generator both cut a stack array up without a thought for its alignment, unless its address escapes into assembly.
 
 use super::{
     Outcome,
-    support::{instruction, points_into},
+    support::{Origins, points_into},
 };
 use crate::ffi::llvm::{Builder, Machine, Module, Op, Ordering, Side, Test, Value};
 use nvvm_model::op::Space;
-use rustc_hash::FxHashSet;
-use std::iter::successors;
 
 const ATOMICS: &[Op] = &[Op::ATOMICRMW, Op::CMPXCHG];
 
 pub fn keep_aligned(module: &mut Module, _: &Machine) -> Outcome {
-    let b = module.builder();
-    let with_stack = FxHashSet::from_iter(module.all(&[Op::ALLOCA]).iter().map(|slot| slot.function().value()));
-    let is_chosen = |address: &Value| {
-        let start = successors(Some(*address), |address| address.base()).last().and_then(Value::op);
-        points_into(*address, Space::Generic) && matches!(start, Some(Op::SELECT | Op::PHI))
-    };
-    for access in module.all(&[Op::LOAD, Op::STORE]) {
-        if access.ordering() != Ordering::NotAtomic
-            && with_stack.contains(&access.function().value())
-            && let Some(address) = access.address().filter(is_chosen)
-        {
-            let escaped = instruction(b.place(Side::Before, access), "mov.b64", address.llvm_type(), &[address]);
-            access.set_operand(u32::from(access.op() == Op::STORE), escaped);
+    if module.all(&[Op::ALLOCA]).is_empty() {
+        return Ok(());
+    }
+    let (b, mut origins) = (module.builder(), Origins::default());
+    for access in module.all(&[Op::LOAD, Op::STORE]).into_iter().filter(|own| own.ordering() != Ordering::NotAtomic) {
+        let Some(address) = access.address().filter(|address| points_into(*address, Space::Generic)) else { continue };
+        let origin = origins.of(address);
+        let is_from_host = origin.op().is_none() && access.function().is_kernel();
+        if !is_from_host && !origin.is_constant() && origin.op() != Some(Op::ALLOCA) {
+            b.place(Side::Before, access).assembly("", "l,~{memory}", b.void(), &[address]);
         }
     }
     Ok(())

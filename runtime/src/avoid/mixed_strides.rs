@@ -3,20 +3,19 @@
 //!
 //! Where a function steps through one object in several types, each step is spelt out in bytes.
 
-use super::{Outcome, support::address_in_bytes};
-use crate::ffi::llvm::{Instruction, Machine, Module, Op};
+use super::{
+    Outcome,
+    support::{Origins, address_in_bytes},
+};
+use crate::ffi::llvm::{Machine, Module, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::iter::successors;
-
-/// The function and the object of a step whose last index is no constant.
-fn place(step: Instruction) -> Option<[usize; 2]> {
-    let object = successors(Some(step.value()), |address| address.base()).last()?;
-    (!step.operands().last()?.is_constant()).then(|| [step.function().value().id(), object.id()])
-}
 
 pub fn rewrite(module: &mut Module, _: &Machine) -> Outcome {
-    let (steps, mut types, mut mixed) = (module.all(&[Op::GEP]), FxHashMap::default(), FxHashSet::default());
-    let places = Vec::from_iter(steps.into_iter().filter_map(|step| Some((step.value(), place(step)?))));
+    let (mut origins, mut types, mut mixed) = (Origins::default(), FxHashMap::default(), FxHashSet::default());
+    let mut steps = module.all(&[Op::GEP]);
+    steps.retain(|step| step.operands().last().is_some_and(|index| !index.is_constant()));
+    let places =
+        Vec::from_iter(steps.iter().map(|step| (step.value(), [step.function().value(), origins.of(step.value())])));
     for (step, place) in &places {
         if *types.entry(place).or_insert(step.pointee()) != step.pointee() {
             mixed.insert(place);

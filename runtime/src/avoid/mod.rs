@@ -12,6 +12,7 @@ mod dropped_rounding;
 mod dynamic_arrays;
 mod empty_shared_array;
 mod flushed_halves;
+mod flushed_sums;
 mod foreign_layout;
 mod fused_pairs;
 mod guarded_shift;
@@ -93,6 +94,7 @@ const BEFORE_CODE_GENERATOR: &[(Workaround, Rewrite)] = &[
     (Workaround::LocalAtomics, local_atomics::rewrite),
     (Workaround::MissingFences, missing_fences::rewrite),
     (Workaround::StalePart, stale_part::rewrite),
+    (Workaround::FlushedSums, flushed_sums::rewrite),
     (Workaround::RelaxedAtomics, relaxed_atomics::rewrite),
     (Workaround::CachedLoads, cached_loads::rewrite),
     (Workaround::MaskedLoad, masked_load::rewrite),

@@ -18,25 +18,31 @@ pub fn rewrite(module: &mut Module, machine: &Machine) -> Outcome {
     module.replace(&[Op::ATOMICRMW], |b, atomic| {
         let [address, value] = atomic.operands()[..] else { return None };
         let (update, ty) = (atomic.update().filter(|_| promises_more(atomic))?, value.llvm_type());
-        let ordering = match atomic.ordering() {
-            _ if machine.sm() < ORDERED_SINCE => "",
-            Ordering::NotAtomic | Ordering::Relaxed => ".relaxed",
-            Ordering::Acquire => ".acquire",
-            Ordering::Release => ".release",
-            Ordering::AcquireRelease | Ordering::Sequential => ".acq_rel",
-        };
-        let scope = match atomic.scope() {
-            Scope::Thread | Scope::Block => "cta",
-            Scope::Cluster => "cluster",
-            Scope::Device => "gpu",
-            Scope::System => "sys",
-        };
         // LLVM writes the exchange of 128 bits rightly, and there is no text for that.
         let (text, constraints) =
-            atom(update, ty.shape().into(), address.lane_shape().into(), &format!("{ordering}.{scope}"))?;
+            atom(update, ty.shape().into(), address.lane_shape().into(), &qualifiers(atomic, machine))?;
         Some(b.assembly(&text, &constraints, ty, &[address, value]))
     });
     Ok(())
+}
+
+/// The ordering and the scope of an `atom`, as far as the GPU has them.
+pub fn qualifiers(atomic: Instruction, machine: &Machine) -> String {
+    let ordering = match atomic.ordering() {
+        _ if machine.sm() < ORDERED_SINCE => "",
+        Ordering::NotAtomic | Ordering::Relaxed => ".relaxed",
+        Ordering::Acquire => ".acquire",
+        Ordering::Release => ".release",
+        Ordering::AcquireRelease | Ordering::Sequential => ".acq_rel",
+    };
+    let scope = match atomic.scope() {
+        _ if machine.sm() < SCOPES_SINCE => "",
+        Scope::Thread | Scope::Block => ".cta",
+        Scope::Cluster => ".cluster",
+        Scope::Device => ".gpu",
+        Scope::System => ".sys",
+    };
+    [ordering, scope].concat()
 }
 
 fn promises_more(atomic: Instruction) -> bool {

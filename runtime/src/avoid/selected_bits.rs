@@ -11,8 +11,8 @@ pub fn rewrite(module: &mut Module, _: &Machine) -> Outcome {
     module.replace(&[Op::SELECT], |b, select| {
         let [test, then, otherwise] = select.operands()[..] else { return None };
         let (comparison, ty) = (test.instruction().filter(|test| test.op() == Op::FCMP)?, then.llvm_type());
-        let is_at_risk = may_mistake_zero(comparison, then, otherwise) || replaces_root(then, otherwise);
-        (is_at_risk && !select.may_ignore_zero_signs()).then(|| {
+        let is_at_risk = may_mistake_zero(comparison, then, otherwise) && !select.may_ignore_zero_signs();
+        (is_at_risk || replaces_root(then, otherwise)).then(|| {
             let bits = ty.with_lane(b.int(layout.bits(ty.lane()) as u32));
             let [then, otherwise] = [then, otherwise].map(|arm| b.cast(Op::BITCAST, arm, bits));
             b.cast(Op::BITCAST, b.select(test, then, otherwise), ty)

@@ -3,7 +3,7 @@
 //!
 //! A count that passes through assembly stays unknown.
 
-use super::{Outcome, support::instruction};
+use super::{Outcome, support::hidden};
 use crate::ffi::llvm::{Machine, Module, Op, Shape, Side};
 
 pub fn rewrite(module: &mut Module, _: &Machine) -> Outcome {
@@ -12,8 +12,8 @@ pub fn rewrite(module: &mut Module, _: &Machine) -> Outcome {
         let is_wide = matches!(shift.value().lane_shape(), Shape::Int(65..));
         let Some(count) = shift.value().operand(1).filter(|count| is_wide && !count.is_constant()) else { continue };
         let (b, ty, word) = (b.place(Side::Before, shift), count.llvm_type(), b.int(32));
-        let hidden = |lane| b.cast(Op::ZEXT, instruction(b, "mov.b32", word, &[b.resize(lane, word)]), ty.lane());
-        shift.set_operand(1, b.each_lane(ty, &[count], |lane| hidden(lane[0])));
+        let unknown = |lane| b.cast(Op::ZEXT, hidden(b, b.resize(lane, word)), ty.lane());
+        shift.set_operand(1, b.each_lane(ty, &[count], |lane| unknown(lane[0])));
     }
     Ok(())
 }

@@ -4,7 +4,7 @@
 //!
 //! An address that passes through assembly tells it nothing.
 
-use super::{Outcome, double_rounding::BFLOAT_ARITHMETIC_SINCE, support::instruction};
+use super::{Outcome, double_rounding::BFLOAT_ARITHMETIC_SINCE, support::hidden};
 use crate::ffi::llvm::{Machine, Module, Op, Shape, Side};
 
 const HALF_SUMS_SINCE: u16 = 70;
@@ -22,8 +22,7 @@ pub fn rewrite(module: &mut Module, machine: &Machine) -> Outcome {
             _ => IN_PLACE.contains(&update),
         };
         if !is_safe {
-            let b = b.place(Side::Before, atomic);
-            atomic.set_operand(0, instruction(b, "mov.b64", address.llvm_type(), &[*address]));
+            atomic.set_operand(0, hidden(b.place(Side::Before, atomic), *address));
         }
     }
     Ok(())

@@ -2,7 +2,7 @@
 
 use crate::ffi::llvm::{Attribute, Builder, Function, Instruction, Layout, Module, Op, Shape, Type, Value};
 use nvvm_model::op::Space;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub const FAKE_USE: &str = "llvm.fake.use";
 
@@ -56,6 +56,31 @@ pub fn destinations<'m>(value: Value<'m>, carriers: &[Op]) -> Vec<(Instruction<'
 /// What makes an address from another in the same object.
 pub const ADDRESSING: &[Op] = &[Op::GEP, Op::ADDRSPACECAST, Op::BITCAST, Op::PHI, Op::SELECT];
 
+/// What addresses start from, before all offsets and casts. Each step is followed once.
+#[derive(Default)]
+pub struct Origins<'m>(FxHashMap<Value<'m>, Value<'m>>);
+
+impl<'m> Origins<'m> {
+    pub fn of(&mut self, mut address: Value<'m>) -> Value<'m> {
+        let mut path = Vec::new();
+        // Code that is never reached may go in a circle, which ends at its own first entry.
+        while !self.0.contains_key(&address) {
+            self.0.insert(address, address);
+            path.push(address);
+            address = address.base().unwrap_or(address);
+        }
+        let origin = self.0[&address];
+        self.0.extend(path.into_iter().map(|step| (step, origin)));
+        origin
+    }
+}
+
+/// The address and the alignment of what lies `offset` bytes into an access.
+pub fn inside<'m>(b: &Builder<'m>, access: Instruction<'m>, offset: u64) -> (Value<'m>, u32) {
+    let alignment = 1 << (offset | u64::from(access.alignment())).trailing_zeros();
+    (b.offset(access.operands()[0], b.index(offset)), alignment)
+}
+
 /// What a `getelementptr` gives when it starts from `base`.
 pub fn address_in_bytes<'m>(b: &Builder<'m>, layout: &Layout, steps: Value<'m>, base: Value<'m>) -> Option<Value<'m>> {
     let (mut address, mut ty) = (base, steps.pointee()?.array(0));
@@ -102,4 +127,19 @@ pub fn instruction<'m>(b: &Builder<'m>, name: &str, result: Type<'m>, operands: 
     let places: String = (1..=operands.len()).map(|index| format!(", ${index}")).collect();
     let inputs: String = operands.iter().flat_map(|operand| [',', register(operand.llvm_type())]).collect();
     b.assembly(&format!("{name} $0{places};"), &format!("={}{inputs}", register(result)), result, operands)
+}
+
+/// The same address or word, of which LLVM then knows nothing.
+pub fn hidden<'m>(b: &Builder<'m>, value: Value<'m>) -> Value<'m> {
+    let ty = value.llvm_type();
+    instruction(b, if register(ty) == 'l' { "mov.b64" } else { "mov.b32" }, ty, &[value])
+}
+
+/// Whether a setting of a function flushes subnormal numbers to zero, if the function has it.
+pub fn flushes(function: Function, setting: &str) -> Option<bool> {
+    function.setting(setting).map(|modes| modes.starts_with("preserve-sign"))
+}
+
+pub fn flushes_floats(function: Function) -> bool {
+    flushes(function, "denormal-fp-math-f32").or_else(|| flushes(function, "denormal-fp-math")).unwrap_or(false)
 }

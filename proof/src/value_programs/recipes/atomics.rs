@@ -44,16 +44,21 @@ fn word(w: &mut Writer) -> (Ty, Pointer) {
     (ty, place(w, ty.bytes(), ty.bytes()))
 }
 
-/// A float that is a small whole number. Which NaN or zero an update leaves is open, and so are subnormal sums.
-fn tame(w: &mut Writer, ty: Ty) -> Value {
+/// A small whole number, or so many of the least float. Which NaN or zero an update leaves is open.
+fn tame(w: &mut Writer, ty: Ty, is_tiny: bool) -> Value {
     let number = w.operand(Ty::int(8));
-    w.apply("arith.sitofp", &[number], ty)
+    if !is_tiny {
+        return w.apply("arith.sitofp", &[number], ty);
+    }
+    let bits = w.resize(number, ty.bits(), false);
+    w.apply("arith.bitcast", &[bits], ty)
 }
 
 pub fn update(w: &mut Writer) {
     let ((ty, at), order) = (word(w), ordered(w, ORDERINGS));
     let results = if ty.is_float() {
-        let (op, first, value) = (w.pick(OF_FLOATS), tame(w, ty), tame(w, ty));
+        let is_tiny = w.one_in(3);
+        let (op, first, value) = (w.pick(OF_FLOATS), tame(w, ty, is_tiny), tame(w, ty, is_tiny));
         w.store(&at, first, ty.bytes(), "");
         vec![modify(w, op, &at, value, &order)]
     } else if w.one_in(4) {

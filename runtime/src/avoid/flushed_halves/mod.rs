@@ -5,8 +5,11 @@
 
 mod unflushed;
 
-use super::{Outcome, support::is_16_bit_float};
-use crate::ffi::llvm::{Builder, Function, Instruction, Machine, Module, Op, Shape, Value};
+use super::{
+    Outcome,
+    support::{flushes, flushes_floats, is_16_bit_float},
+};
+use crate::ffi::llvm::{Builder, Instruction, Machine, Module, Op, Shape, Value};
 use unflushed::Unflushed;
 
 pub fn rewrite(module: &mut Module, machine: &Machine) -> Outcome {
@@ -39,12 +42,4 @@ fn lane_by_lane<'m>(b: &Builder<'m>, call: Instruction<'m>) -> Option<Value<'m>>
         "min" | "max" => b.intrinsic(&format!("llvm.{kind}num"), &[x.llvm_type()], &[x, y]).value(),
         _ => b.intrinsic(&format!("llvm.{kind}"), &[x.llvm_type()], &[x, y]).value(),
     })
-}
-
-fn flushes(function: Function, setting: &str) -> Option<bool> {
-    function.setting(setting).map(|modes| modes.starts_with("preserve-sign"))
-}
-
-fn flushes_floats(function: Function) -> bool {
-    flushes(function, "denormal-fp-math-f32").or_else(|| flushes(function, "denormal-fp-math")).unwrap_or(false)
 }
