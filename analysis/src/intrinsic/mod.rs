@@ -8,7 +8,7 @@ mod table;
 use nvvm_model::{
     EffectSet, Registry, Result, Target,
     op::{
-        Expr, Form, Lowering, OpInfo, Role, Search, Step, Ty, UNKNOWN_MARK, Value, Variant, VersionWindow,
+        Case, Expr, Form, Lowering, OpInfo, Role, Search, Step, Ty, UNKNOWN_MARK, Value, Variant, VersionWindow,
         literal_pieces,
     },
     pipeline::LLVM_NEWEST_PTX,
@@ -23,7 +23,7 @@ const MAX_STEPS: usize = 20_000;
 /// What the definitions know of an intrinsic.
 #[derive(Clone, Debug)]
 pub struct Intrinsic {
-    /// The variants that it may be. The fields that its name does not tell are unknown.
+    /// The variants that it may be. The fields in which they differ are unknown.
     pub variants: Vec<Variant>,
     pub effects: EffectSet,
     /// What LLVM is not told of it, by the guard that would tell it.
@@ -43,7 +43,8 @@ pub enum Claim {
     Store,
 }
 
-/// An intrinsic's name, its claim, how many pointers it takes, and the names of its ops.
+/// An intrinsic's name, its claim, how many pointers it takes, and its ops. After each op come the `field=case` that
+/// all its variants behind this intrinsic have.
 type Row = (&'static str, Claim, usize, &'static str);
 
 /// The row of the table for a callee, whose name may end with types.
@@ -67,11 +68,11 @@ impl Intrinsic {
     pub fn identify(registry: &Registry, name: &str) -> Option<Self> {
         let row = row(name);
         let listed = || {
-            let names = row.into_iter().flat_map(|(name, _, _, ops)| ops.split(' ').map(move |op| (*name, op)));
+            let words = Vec::from_iter(row.into_iter().flat_map(|row| row.3.split(' ')));
             // An op of the caller's own may hide the one that is meant, which comes first.
-            names
-                .filter_map(|(name, op)| Some(narrowed(registry.ops().iter().find(|own| own.name == op)?, name)))
-                .collect()
+            let variant =
+                |user: &[&str]| Some(with_cases(registry.ops().iter().find(|own| own.name == user[0])?, &user[1..]));
+            words.chunk_by(|_, next| next.contains('=')).filter_map(variant).collect()
         };
         let called = best(registry.ops().iter().flat_map(|op| calling(op, name)));
         let variants: Vec<Variant> = if called.is_empty() { listed() } else { called };
@@ -187,21 +188,16 @@ fn is_type(word: &str) -> bool {
     word.trim_start_matches(['v', 'p', 'i', 'b', 'f']).starts_with(|c: char| c.is_ascii_digit())
 }
 
-/// An op with the cases that the name of one of its intrinsics spells out, such as `wait` in `griddepcontrol.wait`.
-fn narrowed(op: &'static OpInfo, name: &str) -> Variant {
-    let words = |text: &str| {
-        Vec::from_iter(text.split(['.', '_', ':']).filter(|word| !word.is_empty()).map(str::to_ascii_lowercase))
-    };
-    let (own, mut variant) = (words(name), Variant::unknown(op));
-    let has = |text: &str| !text.is_empty() && words(text).iter().all(|word| own.contains(word));
+/// An op of which only these `field=case` are known.
+fn with_cases(op: &'static OpInfo, cases: &[&str]) -> Variant {
+    let mut variant = Variant::unknown(op);
     for (field, value) in op.fields.iter().zip(&mut variant.values) {
+        let is_listed = |case: &Case| cases.iter().any(|own| own.split_once('=') == Some((field.name, case.name)));
         if let Role::Enum(info) = field.role
-            && let [only] = Vec::from_iter(
-                (0..info.cases.len()).filter(|case| has(info.cases[*case].name) || has(info.cases[*case].ptx)),
-            )[..]
+            && let Some(case) = info.cases.iter().position(is_listed)
         {
-            *value = Value::Case(info, only);
+            *value = Value::Case(info, case);
         }
     }
-    if variant.check_constraints().is_ok() { variant } else { Variant::unknown(op) }
+    variant
 }

@@ -56,6 +56,21 @@ fn a_failure_names_its_instruction_and_its_line() {
 }
 
 #[test]
+fn an_intrinsic_has_the_needs_of_its_own_form_of_the_op() {
+    let errors = |form: &str, offsets: &str, gpu: &str| {
+        let operands = format!("ptr null, i32 %n, i32 %n, i32 %n, {offsets}, i64 0, i1 0");
+        let call = format!("  call void @llvm.nvvm.cp.async.bulk.tensor.prefetch.{form}.3d({operands})");
+        parse(&kernel(&call)).check(&nvvm_ops::registry(), Some(target(gpu)))
+    };
+    assert!(errors("im2col", "i16 0", "sm_90").is_empty());
+    for (form, mode) in [("im2col.w", "im2col_w"), ("im2col.w.128", "im2col_w_128")] {
+        assert!(errors(form, "i16 0, i16 0", "sm_100a").is_empty());
+        let message = errors(form, "i16 0, i16 0", "sm_90")[0].to_string();
+        assert!(message.contains(&format!("`mode` = {mode} is not available on sm_90")), "{message}");
+    }
+}
+
+#[test]
 fn a_short_pointer_keeps_its_size_in_memory() {
     let body = "  %p = load volatile ptr addrspace(3), ptr addrspace(1) %out\n  store volatile ptr addrspace(3) %p, ptr addrspace(3) %p";
     let ptx = compile(&format!("target datalayout = \"e-p3:32:32-i64:64\"\n{}", kernel(body)), "sm_80").unwrap();

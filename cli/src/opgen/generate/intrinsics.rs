@@ -2,7 +2,7 @@
 
 use crate::upstream::{Facts, Intrinsic};
 use nvvm_model::{Registry, op::Lack};
-use std::{collections::BTreeSet, fmt::Write};
+use std::fmt::Write;
 
 const HEAD: &str = "
 use super::{Claim::*, Row};
@@ -26,10 +26,11 @@ pub fn table(facts: &Facts, registry: &Registry) -> String {
             () if intrinsic.touches_all_memory() => "Any",
             () => "Limited",
         };
-        let users = Some(&intrinsic.users)
-            .filter(|users| !users.is_empty())
-            .or_else(|| guarded_sibling(name, intrinsic, facts, registry));
-        let users = Vec::from_iter(users.into_iter().flatten().map(String::as_str)).join(" ");
+        let users = match intrinsic.users.is_empty() {
+            true => guarded_sibling(name, intrinsic, facts, registry),
+            false => intrinsic.user_words().collect(),
+        };
+        let users = users.join(" ");
         let _ = writeln!(text, "    ({name:?}, {claim}, {count}, {users:?}),");
     }
     text + "];\n"
@@ -37,16 +38,12 @@ pub fn table(facts: &Facts, registry: &Registry) -> String {
 
 /// No op lowers to some members of a family, though they need the family's guards. Such a one gets the ops of the
 /// member with the nearest name that LLVM declares in the same way.
-fn guarded_sibling<'f>(
-    name: &str,
-    own: &Intrinsic,
-    facts: &'f Facts,
-    registry: &Registry,
-) -> Option<&'f BTreeSet<String>> {
+fn guarded_sibling<'f>(name: &str, own: &Intrinsic, facts: &'f Facts, registry: &Registry) -> Vec<&'f str> {
     let shared = |other: &str| name.split('.').zip(other.split('.')).take_while(|(own, other)| own == other).count();
     let siblings = facts.intrinsics.iter().filter(|(other, it)| shared(other) > 0 && it.properties == own.properties);
-    let (_, nearest) = siblings.filter(|(_, it)| !it.users.is_empty()).max_by_key(|(other, _)| shared(other))?;
+    let nearest = siblings.filter(|(_, it)| !it.users.is_empty()).max_by_key(|(other, _)| shared(other));
+    let ops = Vec::from_iter(nearest.into_iter().flat_map(|(_, it)| it.users.keys()).map(String::as_str));
     let mut lacks =
-        nearest.users.iter().filter_map(|op| registry.get(op)).flat_map(|op| op.lowerings).flat_map(|form| form.lacks);
-    lacks.any(|(lack, _)| !matches!(lack, Lack::Cse | Lack::Merging)).then_some(&nearest.users)
+        ops.iter().filter_map(|op| registry.get(op)).flat_map(|op| op.lowerings).flat_map(|form| form.lacks);
+    if lacks.any(|(lack, _)| !matches!(lack, Lack::Cse | Lack::Merging)) { ops } else { Vec::new() }
 }

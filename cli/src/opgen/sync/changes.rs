@@ -82,7 +82,7 @@ fn of_dialect_op(name: &str, old: &Facts, new: &Facts) -> Vec<Change> {
 /// An op may have hundreds of intrinsics, so those that changed alike share a line.
 fn intrinsic_changes_under(op: &str, old: &Facts, new: &Facts) -> Vec<String> {
     let mut alike: BTreeMap<String, Vec<&str>> = BTreeMap::new();
-    for (name, before) in old.intrinsics.iter().filter(|(_, intrinsic)| intrinsic.users.contains(op)) {
+    for (name, before) in old.intrinsics.iter().filter(|(_, intrinsic)| intrinsic.users.contains_key(op)) {
         let texts = match new.intrinsics.get(name) {
             Some(after) => of_intrinsic(before, after).into_iter().map(|change| change.text).collect(),
             None => vec!["is gone".to_string()],

@@ -23,7 +23,7 @@ struct Review<'a> {
 pub fn reconsider(definitions: &Definitions, old: &Facts, new: &Facts) -> Vec<GuardChange> {
     let mut found = Vec::new();
     for op in definitions.infos() {
-        let own = old.intrinsics.iter().filter(|(_, intrinsic)| intrinsic.users.contains(op.name));
+        let own = old.intrinsics.iter().filter(|(_, intrinsic)| intrinsic.users.contains_key(op.name));
         let intrinsics: Vec<(&str, &Intrinsic, &Intrinsic)> =
             own.map(|(name, before)| (name.as_str(), before, new.intrinsics.get(name).unwrap_or(before))).collect();
         let mut review = Review { op, found: &mut found };

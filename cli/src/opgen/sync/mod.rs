@@ -17,7 +17,10 @@ use crate::{
     files, project,
     upstream::{Facts, dialect_op, isa::Isa, lock, lowered},
 };
-use nvvm_model::support::comma_list;
+use nvvm_model::{
+    op::{Field, Form, Value},
+    support::comma_list,
+};
 use nvvm_opdefs::{Definitions, Source};
 use report::{Added, Named, Report};
 use std::{
@@ -165,7 +168,7 @@ fn write(
     Ok(written)
 }
 
-/// Notes on each intrinsic the ops that become it. An op that no longer lowers keeps its record.
+/// Notes on each intrinsic the ops that become it, and their cases. An op that no longer lowers keeps its record.
 fn record_users(definitions: &Definitions, old: &Facts, new: &mut Facts) -> Outcome {
     let mut failed = BTreeSet::new();
     for found in lowered::lower(&definitions.infos(), new)? {
@@ -173,13 +176,22 @@ fn record_users(definitions: &Definitions, old: &Facts, new: &mut Facts) -> Outc
         if found.intrinsics.is_err() && found.lowering.built {
             failed.insert(op);
         }
+        let case = |(field, value): (&Field, &Value)| match value {
+            Value::Case(info, case) => Some(format!("{}={}", field.name, info.cases[*case].name)),
+            _ => None,
+        };
+        // A definition that names its intrinsic says itself which variants call it, and only one of them is lowered.
+        let is_named = matches!(found.lowering.form, Form::Intrinsic { .. });
+        let cases = BTreeSet::from_iter(found.variant.fields().filter(|_| !is_named).filter_map(case));
         for name in found.intrinsics.unwrap_or_default() {
-            new.intrinsics.entry(name).and_modify(|intrinsic| intrinsic.users.extend([op.to_string()]));
+            new.intrinsics.entry(name).and_modify(|intrinsic| {
+                intrinsic.users.entry(op.into()).or_insert_with(|| cases.clone()).retain(|own| cases.contains(own));
+            });
         }
     }
     for (name, intrinsic) in &mut new.intrinsics {
-        let before = old.intrinsics.get(name).into_iter().flat_map(|before| &before.users);
-        intrinsic.users.extend(before.filter(|op| failed.contains(op.as_str())).cloned());
+        let before = old.intrinsics.get(name).into_iter().flat_map(|before| before.users.clone());
+        intrinsic.users.extend(before.filter(|(op, _)| failed.contains(op.as_str())));
     }
     if !failed.is_empty() {
         let ops = comma_list(failed);

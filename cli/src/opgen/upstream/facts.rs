@@ -62,8 +62,11 @@ pub struct Intrinsic {
     pub signature: String,
     pub properties: BTreeSet<String>,
     /// The declared ops that lower to it, or that replace a form which does.
-    pub users: BTreeSet<String>,
+    pub users: Users,
 }
+
+/// For each op, the `field=case` that all its variants behind an intrinsic have.
+pub type Users = BTreeMap<String, BTreeSet<String>>;
 
 #[derive(Clone, Debug)]
 pub struct Ptxas {
@@ -143,6 +146,11 @@ impl Enum {
 }
 
 impl Intrinsic {
+    /// Each op, and after it its cases.
+    pub fn user_words(&self) -> impl Iterator<Item = &str> {
+        self.users.iter().flat_map(|(op, cases)| [op].into_iter().chain(cases)).map(String::as_str)
+    }
+
     fn has(&self, property: &str) -> bool {
         self.properties.contains(property)
     }

@@ -4,7 +4,7 @@ use super::{
     INTRINSIC_PREFIX, Intrinsic,
     tablegen::{Record, Records, word},
 };
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 /// The properties of a parameter that the lock keeps, and its mark for each.
 const MARKS: [(&str, &str); 3] = [("ImmArg", ":imm"), ("ReadOnly", ":ro"), ("WriteOnly", ":wo")];
@@ -21,7 +21,7 @@ pub fn read(records: &Records) -> BTreeMap<String, Intrinsic> {
         let implied = defaults.iter().copied().filter(|_| !record.is_set("DisableDefaultAttributes"));
         let whole = record.list("IntrProperties").filter(|found| found.fields["ArgNo"].is_null()).chain(implied);
         let properties = whole.map(property).collect();
-        Some((name, Intrinsic { signature: signature(record), properties, users: BTreeSet::new() }))
+        Some((name, Intrinsic { signature: signature(record), properties, users: BTreeMap::new() }))
     };
     records.instances("Intrinsic").filter_map(intrinsic).collect()
 }

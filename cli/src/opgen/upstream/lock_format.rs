@@ -36,7 +36,7 @@ pub fn text(facts: &Facts) -> String {
     }
     let mut groups: BTreeMap<&BTreeSet<String>, String> = BTreeMap::new();
     for (name, intrinsic) in &facts.intrinsics {
-        let text = line(format_args!("  {name} {}", intrinsic.signature), &intrinsic.users);
+        let text = line(format_args!("  {name} {}", intrinsic.signature), intrinsic.user_words());
         *groups.entry(&intrinsic.properties).or_default() += &text;
     }
     out.extend(groups.into_iter().map(|(properties, members)| line("\nintrinsics", properties) + &members));
@@ -139,8 +139,9 @@ fn add_member(facts: &mut Facts, section: &Section, words: &[&str]) -> Option<()
             Some(())
         }
         (Section::Intrinsics(properties), [name, signature, users @ ..]) if signature.contains("->") => {
+            let users = users.chunk_by(|_, next| next.contains('=')).map(|own| (own[0].into(), owned(&own[1..])));
             let intrinsic =
-                Intrinsic { signature: signature.to_string(), properties: properties.clone(), users: owned(users) };
+                Intrinsic { signature: signature.to_string(), properties: properties.clone(), users: users.collect() };
             add(&mut facts.intrinsics, name, intrinsic)
         }
         _ => None,

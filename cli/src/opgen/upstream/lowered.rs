@@ -28,7 +28,7 @@ pub struct Lowered {
 
 type Case = (Variant, &'static Lowering);
 
-/// Lowers each variant that is not assembly, and a sample of the forms that the ops replace.
+/// Lowers each variant that is not assembly, and the forms that the ops replace.
 pub fn lower(ops: &[&'static OpInfo], facts: &Facts) -> Outcome<Vec<Lowered>> {
     let tools = Tools::with_assemblers(Vec::new())?;
     let (samples, rests): (Vec<_>, Vec<_>) = parallel(ops, |op| sample_and_rest(op)).into_iter().unzip();
@@ -65,7 +65,7 @@ fn sample_and_rest(op: &'static OpInfo) -> (Vec<Case>, Vec<Case>) {
             continue;
         }
         let cover = covering(&variants);
-        variants.retain(|variant| lowering.built && !cover.iter().any(|known| known.values == variant.values));
+        variants.retain(|variant| !cover.iter().any(|known| known.values == variant.values));
         sample.extend(cover.into_iter().map(|variant| (variant, lowering)));
         rest.extend(variants.into_iter().map(|variant| (variant, lowering)));
     }
