@@ -20,24 +20,26 @@ pub fn run(bytes: Cow<[u8]>, job: &Job, progress: &mut Progress) -> Result<Optio
     }
     let mut module = LlvmModule::parse_with(&bytes, job.name, job.isolation)?;
     drop(bytes);
-    progress.report.errors.extend(module.check(registry, arguments.target()));
-    if arguments.lints() {
-        progress.add_lint(module.lint(registry)?, job);
-    }
+    let ptx = module.survey(registry, |survey| {
+        progress.report.errors.extend(survey.check(arguments.target()));
+        if arguments.lints() {
+            progress.add_lint(survey.lint(), job);
+        }
+        let is_wanted = format == Emit::Ptx && arguments.has_output() && progress.report.errors.is_empty();
+        is_wanted.then(|| survey.compile_with(&job.compile_options())).transpose()
+    })?;
     let report = &mut progress.report;
+    if let Some(ptx) = ptx {
+        ptxas::ask(&ptx, registry, report, |line| place_of_assembly(&module.to_string(), job.name, line))?;
+        return Ok(Some(Output::one(ptx, format)));
+    }
     if !arguments.has_output() || !report.errors.is_empty() {
         return Ok(None);
     }
-
-    if format == Emit::Llvm {
-        if arguments.harden {
-            module.harden(registry)?;
-        }
-        return Ok(Some(Output::one(module.to_string(), format)));
+    if arguments.harden {
+        module.harden(registry)?;
     }
-    let ptx = module.compile_with(registry, &job.compile_options())?;
-    ptxas::ask(&ptx, registry, report, |line| place_of_assembly(&module.to_string(), job.name, line))?;
-    Ok(Some(Output::one(ptx, format)))
+    Ok(Some(Output::one(module.to_string(), format)))
 }
 
 /// The first assembly that holds the instruction on this line of PTX.

@@ -64,12 +64,12 @@ impl LlvmModule {
     ///
     /// `target` overrides the `target-cpu` of its functions. With neither, targets are not checked.
     pub fn check(&self, registry: &Registry, target: Option<Target>) -> Vec<Error> {
-        self.survey(registry, |survey| Ok(target::check(survey, target).errors)).unwrap_or_else(|error| vec![error])
+        self.survey(registry, |survey| Ok(survey.check(target))).unwrap_or_else(|error| vec![error])
     }
 
     /// Looks for assembly and intrinsics whose meaning the optimiser could change.
     pub fn lint(&self, registry: &Registry) -> Result<Lint> {
-        self.survey(registry, |survey| Ok(survey.analysis.lint(None)))
+        self.survey(registry, |survey| Ok(survey.lint()))
     }
 
     /// Gives calls and functions true flags and attributes, and adds guards where no attribute can say enough.
@@ -92,10 +92,12 @@ impl LlvmModule {
 
     /// Checks, hardens and compiles a copy of it to PTX, for the target in `options` or else its own.
     pub fn compile_with(&self, registry: &Registry, options: &CompileOptions) -> Result<String> {
-        self.survey(registry, |survey| compiling::compile(survey, options))
+        self.survey(registry, |survey| survey.compile_with(options))
     }
 
-    fn survey<T>(&self, registry: &Registry, work: impl FnOnce(&Survey) -> Result<T>) -> Result<T> {
+    /// Reads it once for several questions.
+    #[doc(hidden)]
+    pub fn survey<T>(&self, registry: &Registry, work: impl FnOnce(&Survey) -> Result<T>) -> Result<T> {
         Survey::with(&self.text, registry, work)
     }
 }

@@ -9,25 +9,44 @@ use super::{
     text::Text,
 };
 use nvvm_analysis::{
-    Analysis,
+    Analysis, Lint,
     description::{self, Ir, PARAMETER_PROMISES},
 };
-use nvvm_model::{Registry, Result};
-use nvvm_runtime::toolbox::{
-    llvm::{Attribute, Context, Function, Module},
-    stack, steps,
+use nvvm_model::{Error, Registry, Result, Target};
+use nvvm_runtime::{
+    CompileOptions,
+    toolbox::{
+        llvm::{Attribute, Context, Function, Module},
+        stack, steps,
+    },
 };
 
+/// It answers the questions of an `LlvmModule`.
 pub struct Survey<'m> {
-    pub input: Input<'m>,
-    pub module: &'m Module<'m>,
-    pub registry: &'m Registry,
-    pub analysis: Analysis<'m>,
+    pub(super) input: Input<'m>,
+    pub(super) module: &'m Module<'m>,
+    pub(super) registry: &'m Registry,
+    pub(super) analysis: Analysis<'m>,
 }
 
 impl Survey<'_> {
+    /// As `LlvmModule::check`.
+    pub fn check(&self, target: Option<Target>) -> Vec<Error> {
+        super::target::check(self, target).errors
+    }
+
+    /// As `LlvmModule::lint`.
+    pub fn lint(&self) -> Lint {
+        self.analysis.lint(None)
+    }
+
+    /// As `LlvmModule::compile_with`.
+    pub fn compile_with(&self, options: &CompileOptions) -> Result<String> {
+        super::compiling::compile(self, options)
+    }
+
     /// `text` must come from [`read`](super::reading::read), which has seen that LLVM survives it.
-    pub fn with<T>(text: &Text, registry: &Registry, work: impl FnOnce(&Survey) -> Result<T>) -> Result<T> {
+    pub(super) fn with<T>(text: &Text, registry: &Registry, work: impl FnOnce(&Survey) -> Result<T>) -> Result<T> {
         stack::with_handles(|| {
             let context = Context::default();
             let module = steps::parse(&context, tagged(text).as_bytes())?;

@@ -20,8 +20,8 @@ impl Token<'_> {
     }
 }
 
-fn is_letter(c: char) -> bool {
-    c.is_ascii_alphanumeric() || "-+$._\\".contains(c)
+fn is_letter(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'+' | b'$' | b'.' | b'_' | b'\\')
 }
 
 /// The tokens of a part of `text`, without the comments.
@@ -30,20 +30,22 @@ pub fn tokens(text: &str, part: Range<usize>) -> impl Iterator<Item = Token<'_>>
     std::iter::from_fn(move || {
         loop {
             rest = rest.trim_start_matches(|c: char| c.is_ascii_whitespace() || c == '\0');
-            let Some(end) = [(";", "\n"), ("/*", "*/")].into_iter().find(|(start, _)| rest.starts_with(start)) else {
-                break;
+            let after = match rest.as_bytes() {
+                [b';', ..] => rest.split_once('\n'),
+                [b'/', b'*', ..] => rest[2..].split_once("*/"),
+                _ => break,
             };
-            rest = rest[end.0.len()..].split_once(end.1).map_or("", |(_, after)| after);
+            rest = after.map_or("", |(_, after)| after);
         }
         let first = rest.chars().next()?;
-        let sigil = usize::from("%@!#^".contains(first));
+        let sigil = usize::from(matches!(first, '%' | '@' | '!' | '#' | '^'));
         let length = match rest[sigil..].strip_prefix('"') {
             Some(string) => string.find('"').map_or(rest.len(), |end| sigil + end + 2),
-            None => rest[sigil..].find(|c| !is_letter(c)).map_or(rest.len(), |end| sigil + end).max(first.len_utf8()),
+            None => (sigil + rest[sigil..].bytes().take_while(|byte| is_letter(*byte)).count()).max(first.len_utf8()),
         };
-        depth = depth.saturating_sub(usize::from(")]}>".contains(first)));
+        depth = depth.saturating_sub(usize::from(matches!(first, ')' | ']' | '}' | '>')));
         let token = Token { text: &rest[..length], start: part.end - rest.len(), depth };
-        depth += usize::from("([{<".contains(first));
+        depth += usize::from(matches!(first, '(' | '[' | '{' | '<'));
         rest = &rest[length..];
         Some(token)
     })
