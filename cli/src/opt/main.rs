@@ -21,6 +21,10 @@ use nvvm_runtime::internal::{Ending, in_child, killed, on_large_stack};
 use run::Run;
 use std::process::ExitCode;
 
+/// MLIR and LLVM make many small objects, and this keeps those of one module close together.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Nearly no input crashes MLIR, and trying each in a worker first would parse it twice. So a child process
 /// does the whole run unprotected, and only if that crashes does another do it again with workers.
 fn supervise(run: &Run) -> Outcome {
