@@ -102,6 +102,23 @@ impl LlvmModule {
     }
 }
 
+impl Survey<'_> {
+    /// As [`LlvmModule::check`].
+    pub fn check(&self, target: Option<Target>) -> Vec<Error> {
+        target::check(self, target).errors
+    }
+
+    /// As [`LlvmModule::lint`].
+    pub fn lint(&self) -> Lint {
+        self.analysis.lint(None)
+    }
+
+    /// As [`LlvmModule::compile_with`].
+    pub fn compile_with(&self, options: &CompileOptions) -> Result<String> {
+        compiling::compile(self, options)
+    }
+}
+
 impl fmt::Display for LlvmModule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.text.source)

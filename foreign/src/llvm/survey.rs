@@ -9,16 +9,13 @@ use super::{
     text::Text,
 };
 use nvvm_analysis::{
-    Analysis, Lint,
+    Analysis,
     description::{self, Ir, PARAMETER_PROMISES},
 };
-use nvvm_model::{Error, Registry, Result, Target};
-use nvvm_runtime::{
-    CompileOptions,
-    toolbox::{
-        llvm::{Attribute, Context, Function, Module},
-        stack, steps,
-    },
+use nvvm_model::{Registry, Result};
+use nvvm_runtime::toolbox::{
+    llvm::{Attribute, Context, Function, Module},
+    stack, steps,
 };
 
 /// It answers the questions of an `LlvmModule`.
@@ -30,21 +27,6 @@ pub struct Survey<'m> {
 }
 
 impl Survey<'_> {
-    /// As `LlvmModule::check`.
-    pub fn check(&self, target: Option<Target>) -> Vec<Error> {
-        super::target::check(self, target).errors
-    }
-
-    /// As `LlvmModule::lint`.
-    pub fn lint(&self) -> Lint {
-        self.analysis.lint(None)
-    }
-
-    /// As `LlvmModule::compile_with`.
-    pub fn compile_with(&self, options: &CompileOptions) -> Result<String> {
-        super::compiling::compile(self, options)
-    }
-
     /// `text` must come from [`read`](super::reading::read), which has seen that LLVM survives it.
     pub(super) fn with<T>(text: &Text, registry: &Registry, work: impl FnOnce(&Survey) -> Result<T>) -> Result<T> {
         stack::with_handles(|| {
