@@ -57,6 +57,7 @@ workarounds! {
     PackedLanes "packed-lanes": "A constant vector is cut into other lanes wrongly, if their widths do not divide.",
     WideConversions "wide-conversions": "A conversion between a float and an integer of over 64 bits aborts.",
     BitConversions "bit-conversions": "Conversions between `i1` and floats give the wrong value.",
+    SpilledLane "spilled-lane": "A lane that is out of range for a conversion spoils its neighbours.",
     DoubleRounding "double-rounding": "A 16-bit float is rounded to `f32` first.",
     NarrowedBfloats "narrowed-bfloats": "Arithmetic on `bf16` whose result becomes an `f16` is done in `f16`.",
     FlushedHalves "flushed-halves": "Flushing `f32` to zero also reaches 16-bit floats.",

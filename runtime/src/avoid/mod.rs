@@ -36,6 +36,7 @@ mod quoted_file;
 mod relaxed_atomics;
 mod repeated_names;
 mod selected_bits;
+mod spilled_lane;
 mod split_shift;
 mod stale_part;
 mod store_before_exit;
@@ -105,6 +106,7 @@ const BEFORE_CODE_GENERATOR: &[(Workaround, Rewrite)] = &[
     (Workaround::MixedStrides, mixed_strides::rewrite),
     (Workaround::WideConversions, wide_conversions::rewrite),
     (Workaround::BitConversions, bit_conversions::rewrite),
+    (Workaround::SpilledLane, spilled_lane::rewrite),
     (Workaround::DoubleRounding, double_rounding::rewrite),
     (Workaround::FlushedHalves, flushed_halves::rewrite),
     (Workaround::SelectedBits, selected_bits::rewrite),
