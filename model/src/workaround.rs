@@ -67,7 +67,7 @@ workarounds! {
     WidenedShift "widened-shift": "A shift into the sign bit changes sign when it is widened.",
     ProductOfSigns "product-of-signs": "The product of an odd number of lanes of -1 becomes 1.",
     SwappedPair "swapped-pair": "Swapping the bytes of a `<2 x i32>` aborts.",
-    LastLane "last-lane": "Setting the last of an odd number of lanes can abort.",
+    LastLane "last-lane": "Putting one lane into a register for two aborts.",
     FusedPairs "fused-pairs": "ptxas fuses a product and a sum of `f32` pairs that must each be rounded.",
     ClobberedCarry "clobbered-carry": "A wide sum overwrites the carry between two pieces of assembly.",
     QuotedFile "quoted-file": "A quote in the name of a source file ends the PTX string.",

@@ -74,6 +74,15 @@ impl Instruction<'_> {
         (self.op() == Op::ATOMICRMW).then(|| UPDATES[unsafe { sys::LLVMGetAtomicRMWBinOp(self.raw) } as usize])
     }
 
+    /// For each lane of a `shufflevector`, the lane of its two operands that it takes, if any.
+    pub fn chosen_lanes(self) -> Vec<Option<u64>> {
+        // SAFETY: see the module's note; the getters follow the test for its kind, and each index is below the count.
+        unsafe {
+            let count = if self.op() == Op::SHUFFLE { sys::LLVMGetNumMaskElements(self.raw) } else { 0 };
+            (0..count).map(|lane| sys::LLVMGetMaskValue(self.raw, lane).try_into().ok()).collect()
+        }
+    }
+
     /// Whether it is arithmetic that may be fused with its neighbours.
     pub fn may_contract(self) -> bool {
         self.has_fast_flag(1 << 5)
