@@ -143,6 +143,13 @@ fn an_array_is_read_however_it_was_saved() {
 }
 
 #[test]
+fn ptx_that_was_saved_from_a_terminal_is_told_so() {
+    let folder = folder_with(LAUNCH);
+    fs::write(folder.path().join("kernel.ptx"), format!("\u{1b}[1m{COPY}")).unwrap();
+    assert!(String::from_utf8_lossy(&run(folder.path(), &[]).stderr).contains("without colours"));
+}
+
+#[test]
 fn a_bad_launch_is_refused_with_its_cause() {
     let cases = [
         ("\"version\": 1", "\"version\": 2", "has version 2"),

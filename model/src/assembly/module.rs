@@ -43,6 +43,12 @@ impl<'t> Module<'t> {
         while let Some(statement) = all.next() {
             match statement {
                 Statement::Directive(text) if split_directive(text).0 == "version" => has_version = true,
+                _ if statement.text().starts_with('\u{1b}') => {
+                    return Err(Syntax::new(
+                        statement.text(),
+                        "this is a terminal's colour code; save the PTX without colours",
+                    ));
+                }
                 _ if !has_version => return Err(Syntax::new(statement.text(), "PTX must start with `.version`")),
                 Statement::Place(text) => module.place(text)?,
                 Statement::Directive(text) => module.directive(text)?,
