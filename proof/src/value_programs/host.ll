@@ -139,7 +139,7 @@ end:
 define i32 @main() {
 start:
   ; A twin that the host compiles wrongly might never end.
-  call i32 @alarm(i32 600)
+  call i32 @alarm(i32 30)
   %threads = load i32, ptr @threads
   %wide = zext i32 %threads to i64
   %contexts = call ptr @calloc(i64 %wide, i64 8192)

@@ -63,6 +63,8 @@ impl Twins {
         let (count, sizes) = (kernels.len(), kernels.iter().map(|(_, size)| *size));
         let table: String = TABLE.iter().map(|byte| format!("\\{byte:02X}")).collect();
         let module = [
+            // Unless the module names a triple, `lli` adds the features of this processor, whatever its flags say.
+            format!("target triple = \"{}-unknown-linux-gnu\"", std::env::consts::ARCH),
             self.0.replace("ptx_kernel ", "").replace(&format!("@{LIBDEVICE_PREFIX}"), "@"),
             include_str!("host.ll").into(),
             format!(
@@ -78,7 +80,7 @@ impl Twins {
             format!("@inputs = constant [{} x i8] c\"{table}\", align 256\n", TABLE.len()),
         ];
         // With the plainest processor. Newer ones convert to `bf16` with an instruction that flushes.
-        let flags = ["-O0", selector, "-mcpu=generic", &format!("-mtriple={}-linux-gnu", std::env::consts::ARCH)];
+        let flags = ["-O0", selector, "-mcpu=generic"];
         let program = tools.llvm.join("lli");
         let output = run(&program, &flags, &module.join("\n"))?;
         if !output.status.success() || output.stdout.len() != sizes.clone().sum() {
