@@ -23,6 +23,7 @@ mod invalid_names;
 mod last_lane;
 mod local_atomics;
 mod masked_load;
+mod masked_shapes;
 mod merged_volatile;
 mod missing_fences;
 mod mixed_strides;
@@ -98,6 +99,7 @@ const BEFORE_CODE_GENERATOR: &[(Workaround, Rewrite)] = &[
     (Workaround::FlushedSums, flushed_sums::rewrite),
     (Workaround::RelaxedAtomics, relaxed_atomics::rewrite),
     (Workaround::CachedLoads, cached_loads::rewrite),
+    (Workaround::MaskedShapes, masked_shapes::rewrite),
     (Workaround::MaskedLoad, masked_load::rewrite),
     (Workaround::PartialByte, partial_byte::rewrite),
     (Workaround::WideCopy, wide_copy::rewrite),

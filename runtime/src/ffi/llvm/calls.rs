@@ -82,6 +82,16 @@ impl<'m> Instruction<'m> {
         })
     }
 
+    /// The alignment that a call states for an argument, if it states one.
+    pub fn argument_alignment(self, index: usize) -> Option<u32> {
+        let (index, kind) = (index as u32 + 1, Attribute::named("align").kind());
+        // SAFETY: see the module's note; the getter follows the test for its kind, and reads an attribute that is there.
+        unsafe {
+            let found = self.is_call().then(|| sys::LLVMGetCallSiteEnumAttribute(self.raw, index, kind))?;
+            (!found.is_null()).then(|| sys::LLVMGetEnumAttributeValue(found) as u32)
+        }
+    }
+
     /// Takes an attribute from a call.
     pub fn withdraw(self, attribute: Attribute) {
         if self.is_call() {
