@@ -23,7 +23,7 @@ pub fn rewrite(module: &mut Module, machine: &Machine) -> Outcome {
             let (address, alignment) = inside(b, load, index * width / 8);
             b.load(ty.lane(), address, alignment).behave_like(load).value()
         };
-        (is_cut && width % 8 == 0 && (33..64).contains(&layout.bits(ty)))
+        (is_cut && width.is_multiple_of(8) && (33..64).contains(&layout.bits(ty)))
             .then(|| b.gather(ty, (0..ty.parts()).map(lane)))
     });
     module.replace(&[Op::SHUFFLE], |b, shuffle| {

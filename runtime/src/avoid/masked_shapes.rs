@@ -19,7 +19,7 @@ pub fn rewrite(module: &mut Module, _: &Machine) -> Outcome {
             _ => return None,
         };
         let ty = lanes.llvm_type();
-        let width = Some(layout.bits(ty.lane())).filter(|bits| bits % 8 == 0)? / 8;
+        let width = Some(layout.bits(ty.lane())).filter(|bits| bits.is_multiple_of(8))? / 8;
         if !width.is_power_of_two() {
             return Some(in_bytes(b, &name, [address, mask, lanes], width));
         }
