@@ -22,6 +22,7 @@ mod initial_values;
 mod invalid_names;
 mod last_lane;
 mod local_atomics;
+mod lost_overflow;
 mod masked_load;
 mod masked_shapes;
 mod merged_volatile;
@@ -77,6 +78,7 @@ const BEFORE_OPTIMISER: &[(Workaround, Rewrite)] = &[
     (Workaround::LocalAtomics, local_atomics::keep_aligned),
     (Workaround::PackedLanes, packed_lanes::rewrite),
     (Workaround::NarrowedBfloats, narrowed_bfloats::rewrite),
+    (Workaround::LostOverflow, lost_overflow::add_fences),
     (Workaround::ProductOfSigns, product_of_signs::rewrite),
     (Workaround::StoreBeforeExit, store_before_exit::add_marks),
     (Workaround::MergedVolatile, merged_volatile::add_uses),
@@ -86,6 +88,7 @@ const BEFORE_OPTIMISER: &[(Workaround, Rewrite)] = &[
 const BEFORE_CODE_GENERATOR: &[(Workaround, Rewrite)] = &[
     (Workaround::StoreBeforeExit, store_before_exit::remove_marks),
     (Workaround::MergedVolatile, merged_volatile::remove_uses),
+    (Workaround::LostOverflow, lost_overflow::remove_fences),
     // From here on the module has the machine's layout.
     (Workaround::ForeignLayout, foreign_layout::rewrite),
     (Workaround::InitialValues, initial_values::rewrite),

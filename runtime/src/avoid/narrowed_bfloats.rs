@@ -1,10 +1,10 @@
 //! A `bf16` has fewer digits than an `f16`, so the optimiser takes it to fit one. Arithmetic on widened `bf16` whose
 //! result becomes an `f16` is then done in `f16`, where the operands overflow or vanish.
 //!
-//! A fence stands before each rounding to `f16`, in a module that widens a `bf16`. It emits no instruction.
+//! A fence stands before each rounding to `f16`, in a module that widens a `bf16`.
 
-use super::Outcome;
-use crate::ffi::llvm::{Machine, Module, Op, Shape, Side};
+use super::{Outcome, support::fence_operand};
+use crate::ffi::llvm::{Machine, Module, Op, Shape};
 
 pub fn rewrite(module: &mut Module, _: &Machine) -> Outcome {
     let (b, widenings) = (module.builder(), module.all(&[Op::FPEXT]));
@@ -16,9 +16,7 @@ pub fn rewrite(module: &mut Module, _: &Machine) -> Outcome {
         return Ok(());
     }
     for rounding in module.all(&[Op::FPTRUNC]).into_iter().filter(|one| one.value().lane_shape() == Shape::Half) {
-        let Some(wide) = rounding.value().operand(0) else { continue };
-        let fenced = b.place(Side::Before, rounding).intrinsic("llvm.arithmetic.fence", &[wide.llvm_type()], &[wide]);
-        rounding.set_operand(0, fenced.value());
+        fence_operand(&b, rounding);
     }
     Ok(())
 }

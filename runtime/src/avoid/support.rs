@@ -1,6 +1,6 @@
 //! What several rewrites ask of a module, or write into it.
 
-use crate::ffi::llvm::{Attribute, Builder, Function, Instruction, Layout, Module, Op, Shape, Type, Value};
+use crate::ffi::llvm::{Attribute, Builder, Function, Instruction, Layout, Module, Op, Shape, Side, Type, Value};
 use nvvm_model::op::Space;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -9,6 +9,16 @@ pub const FAKE_USE: &str = "llvm.fake.use";
 /// Gives a value a use that emits no instruction.
 pub fn add_fake_use<'m>(b: &Builder<'m>, value: Value<'m>) {
     b.intrinsic(FAKE_USE, &[], &[value]);
+}
+
+pub const FENCE: &str = "llvm.arithmetic.fence";
+
+/// Hides from a conversion how its operand was computed. That emits no instruction.
+pub fn fence_operand<'m>(b: &Builder<'m>, conversion: Instruction<'m>) {
+    if let Some(from) = conversion.value().operand(0).filter(|from| !from.is_constant()) {
+        let fenced = b.place(Side::Before, conversion).intrinsic(FENCE, &[from.llvm_type()], &[from]);
+        conversion.set_operand(0, fenced.value());
+    }
 }
 
 pub fn points_into(pointer: Value, space: Space) -> bool {
