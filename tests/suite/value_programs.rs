@@ -20,7 +20,11 @@ fn judge() -> Judge<'static> {
 
 /// Each is named for the workaround without which it was drawn and shrunk.
 fn kept() -> Vec<(String, Case)> {
-    let files = path("values").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    cases_in("values")
+}
+
+fn cases_in(folder: &str) -> Vec<(String, Case)> {
+    let files = path(folder).read_dir().unwrap().map(|entry| entry.unwrap().path());
     let name = |file: &std::path::Path| file.file_stem().unwrap().to_str().unwrap().to_owned();
     files.map(|file| (name(&file), Case::read(fs::read_to_string(&file).unwrap()).unwrap())).collect()
 }
@@ -36,7 +40,16 @@ fn new_programs_keep_their_values() {
 
 #[test]
 fn kept_cases_keep_their_values() {
-    let ((names, cases), compilers): ((Vec<_>, Vec<_>), _) = (kept().into_iter().unzip(), compilers(None));
+    assert_no_fault(kept());
+}
+
+#[test]
+fn faults_of_the_host_are_not_taken_for_ours() {
+    assert_no_fault(cases_in("data/host-faults"));
+}
+
+fn assert_no_fault(cases: Vec<(String, Case)>) {
+    let ((names, cases), compilers): ((Vec<_>, Vec<_>), _) = (cases.into_iter().unzip(), compilers(None));
     for (name, faults) in names.iter().zip(judge().faults(&cases, &compilers.value_ways())) {
         assert_eq!(faults.iter().flatten().next().map(ToString::to_string), None, "{name}");
     }

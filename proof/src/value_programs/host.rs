@@ -31,9 +31,22 @@ define internal void @pause() alwaysinline { ret void }
 define internal i1 @on_host() alwaysinline { ret i1 false }
 ";
 
-/// LLVM's two selectors of instructions. Each has faults of its own on the host, so the second is asked where the first
-/// fails or disagrees.
-pub const SELECTORS: [&str; 2] = ["-fast-isel=false", "-fast-isel=true"];
+/// How the host compiles a twin. Each route meets faults of its own, so the second is asked where the first fails or
+/// disagrees.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Route {
+    /// As it is written. The code generator optimises it, whatever `lli` is told.
+    Direct,
+    /// Lane by lane, through the other selector of instructions, with nothing optimised.
+    Plain,
+}
+
+const MAKE_PLAIN: [&str; 4] = [
+    "-S",
+    "-passes=function(scalarizer<load-store>),forceattrs",
+    "-force-attribute=noinline",
+    "-force-attribute=optnone",
+];
 
 /// Twins as LLVM IR, without the functions that they call.
 pub struct Twins(String);
@@ -59,7 +72,7 @@ impl Twins {
     }
 
     /// Runs each kernel, and gives so many bytes of its results.
-    pub fn results(&self, tools: &Tools, kernels: &[(String, usize)], selector: &str) -> Result<Vec<Vec<u8>>> {
+    pub fn results(&self, tools: &Tools, kernels: &[(String, usize)], route: Route) -> Result<Vec<Vec<u8>>> {
         let (count, sizes) = (kernels.len(), kernels.iter().map(|(_, size)| *size));
         let table: String = TABLE.iter().map(|byte| format!("\\{byte:02X}")).collect();
         let module = [
@@ -80,9 +93,11 @@ impl Twins {
             format!("@inputs = constant [{} x i8] c\"{table}\", align 256\n", TABLE.len()),
         ];
         // With the plainest processor. Newer ones convert to `bf16` with an instruction that flushes.
-        let flags = ["-O0", selector, "-mcpu=generic"];
+        let flags = [&format!("-fast-isel={}", route == Route::Plain), "-mcpu=generic"];
+        let module = module.join("\n");
+        let module = if route == Route::Plain { tools.llvm_tool("opt", &MAKE_PLAIN, &module)? } else { module };
         let program = tools.llvm.join("lli");
-        let output = run(&program, &flags, &module.join("\n"))?;
+        let output = run(&program, &flags, &module)?;
         if !output.status.success() || output.stdout.len() != sizes.clone().sum() {
             return Err(succeeded(&program, output)
                 .err()

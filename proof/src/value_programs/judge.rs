@@ -3,7 +3,7 @@
 use super::{
     THREADS,
     case::Case,
-    host::{SELECTORS, Twins},
+    host::{Route, Twins},
     inputs::TABLE,
     plan::Plan,
 };
@@ -26,25 +26,25 @@ pub struct Judge<'a> {
 impl Judge<'_> {
     /// For each case, its fault on each way.
     pub fn faults(&self, cases: &[Case], ways: &[Way]) -> Vec<Vec<Option<Fault>>> {
-        let mut all = self.faults_with(SELECTORS[0], cases, ways);
+        let mut all = self.faults_with(Route::Direct, cases, ways);
         let is_in_doubt = |fault: &Fault| matches!(fault.kind, FaultKind::Values | FaultKind::Unreadable);
         let doubted = cases.iter().zip(&mut all).filter(|(_, faults)| faults.iter().flatten().any(is_in_doubt));
         let (cases, doubted): (Vec<Case>, Vec<_>) = doubted.map(|(case, faults)| (case.clone(), faults)).unzip();
-        for (faults, again) in doubted.into_iter().zip(self.faults_with(SELECTORS[1], &cases, ways)) {
+        for (faults, again) in doubted.into_iter().zip(self.faults_with(Route::Plain, &cases, ways)) {
             faults.iter_mut().zip(again).filter(|(_, again)| again.is_none()).for_each(|(fault, _)| *fault = None);
         }
         all
     }
 
-    fn faults_with(&self, selector: &str, cases: &[Case], ways: &[Way]) -> Vec<Vec<Option<Fault>>> {
+    fn faults_with(&self, route: Route, cases: &[Case], ways: &[Way]) -> Vec<Vec<Option<Fault>>> {
         let size = |case: &Case| (case.target, case.text.len() / BATCH_FACTOR);
-        let verdicts = batch::run(cases, size, &|_| (), |target, cases| self.batch(target, cases, ways, selector));
+        let verdicts = batch::run(cases, size, &|_| (), |target, cases| self.batch(target, cases, ways, route));
         let unjudged = |error: Error| FaultKind::Unreadable.because(format!("the host cannot run it: {error}"));
         verdicts.into_iter().map(|all| all.unwrap_or_else(|error| vec![Some(unjudged(error)); ways.len()])).collect()
     }
 
     /// Fails if the host does, or if any of several cases is refused.
-    fn batch(&self, target: Target, cases: &[&Case], ways: &[Way], selector: &str) -> Result<Vec<Vec<Option<Fault>>>> {
+    fn batch(&self, target: Target, cases: &[&Case], ways: &[Way], route: Route) -> Result<Vec<Vec<Option<Fault>>>> {
         let kernels = Vec::from_iter((0..).zip(cases).map(|(number, case)| (format!("k{number}"), case.bytes())));
         let joined = |text: fn(&Case, &str) -> String| -> String {
             cases.iter().zip(&kernels).map(|(case, (name, _))| text(case, name)).collect()
@@ -61,7 +61,7 @@ impl Judge<'_> {
                 outcome => compiled.push(outcome),
             }
         }
-        let (wanted, mut verdicts) = (twins.results(self.tools, &kernels, selector)?, vec![Vec::new(); cases.len()]);
+        let (wanted, mut verdicts) = (twins.results(self.tools, &kernels, route)?, vec![Vec::new(); cases.len()]);
         for ptx in compiled {
             let judge = |reader: &mut Reader| {
                 let each = cases.iter().zip(&kernels).zip(&wanted);
