@@ -62,6 +62,7 @@ workarounds! {
     DoubleRounding "double-rounding": "A 16-bit float is rounded to `f32` first.",
     NarrowedBfloats "narrowed-bfloats": "Arithmetic on `bf16` whose result becomes an `f16` is done in `f16`.",
     LostOverflow "lost-overflow": "An integer that is too large for an `f16` comes back from it unchanged.",
+    LargeThreshold "large-threshold": "A rounded `bf16` is compared with infinity in place of a large constant.",
     FlushedHalves "flushed-halves": "Flushing `f32` to zero also reaches 16-bit floats.",
     SelectedBits "selected-bits": "A `select` of floats gives the other zero, or another NaN.",
     GuardedShift "guarded-shift": "The test of a 64-bit shift count is dropped.",

@@ -3,10 +3,7 @@
 //!
 //! A fence stands before each widening of a type that an integer may overflow, while the optimiser runs.
 
-use super::{
-    Outcome,
-    support::{FENCE, fence_operand},
-};
+use super::{Outcome, support::fence_operand};
 use crate::ffi::llvm::{Instruction, Machine, Module, Op, Shape};
 
 pub fn add_fences(module: &mut Module, _: &Machine) -> Outcome {
@@ -17,19 +14,9 @@ pub fn add_fences(module: &mut Module, _: &Machine) -> Outcome {
     let b = module.builder();
     for widening in module.all(&[Op::FPEXT]) {
         if may_overflow_any || makes_half && source(widening) == Some(Shape::Half) {
-            fence_operand(&b, widening);
+            fence_operand(&b, widening, 0);
         }
     }
-    Ok(())
-}
-
-/// Before a widening, a fence would only hide a constant from the code generator.
-pub fn remove_fences(module: &mut Module, _: &Machine) -> Outcome {
-    module.replace(&[Op::CALL], |_, call| {
-        let is_fence = call.intrinsic().is_some_and(|name| name == FENCE);
-        let is_idle = is_fence && call.value().users().iter().all(|user| user.op() == Op::FPEXT);
-        call.value().operand(0).filter(|_| is_idle)
-    });
     Ok(())
 }
 

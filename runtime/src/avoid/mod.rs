@@ -20,6 +20,7 @@ mod hidden_ordering;
 mod inexact_remainder;
 mod initial_values;
 mod invalid_names;
+mod large_threshold;
 mod last_lane;
 mod local_atomics;
 mod lost_overflow;
@@ -79,6 +80,7 @@ const BEFORE_OPTIMISER: &[(Workaround, Rewrite)] = &[
     (Workaround::PackedLanes, packed_lanes::rewrite),
     (Workaround::NarrowedBfloats, narrowed_bfloats::rewrite),
     (Workaround::LostOverflow, lost_overflow::add_fences),
+    (Workaround::LargeThreshold, large_threshold::add_fences),
     (Workaround::ProductOfSigns, product_of_signs::rewrite),
     (Workaround::StoreBeforeExit, store_before_exit::add_marks),
     (Workaround::MergedVolatile, merged_volatile::add_uses),
@@ -88,7 +90,8 @@ const BEFORE_OPTIMISER: &[(Workaround, Rewrite)] = &[
 const BEFORE_CODE_GENERATOR: &[(Workaround, Rewrite)] = &[
     (Workaround::StoreBeforeExit, store_before_exit::remove_marks),
     (Workaround::MergedVolatile, merged_volatile::remove_uses),
-    (Workaround::LostOverflow, lost_overflow::remove_fences),
+    (Workaround::LostOverflow, support::remove_idle_fences),
+    (Workaround::LargeThreshold, support::remove_idle_fences),
     // From here on the module has the machine's layout.
     (Workaround::ForeignLayout, foreign_layout::rewrite),
     (Workaround::InitialValues, initial_values::rewrite),

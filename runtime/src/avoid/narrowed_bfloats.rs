@@ -16,7 +16,7 @@ pub fn rewrite(module: &mut Module, _: &Machine) -> Outcome {
         return Ok(());
     }
     for rounding in module.all(&[Op::FPTRUNC]).into_iter().filter(|one| one.value().lane_shape() == Shape::Half) {
-        fence_operand(&b, rounding);
+        fence_operand(&b, rounding, 0);
     }
     Ok(())
 }

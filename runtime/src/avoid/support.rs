@@ -1,6 +1,9 @@
 //! What several rewrites ask of a module, or write into it.
 
-use crate::ffi::llvm::{Attribute, Builder, Function, Instruction, Layout, Module, Op, Shape, Side, Type, Value};
+use super::Outcome;
+use crate::ffi::llvm::{
+    Attribute, Builder, Function, Instruction, Layout, Machine, Module, Op, Shape, Side, Type, Value,
+};
 use nvvm_model::op::Space;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -11,14 +14,24 @@ pub fn add_fake_use<'m>(b: &Builder<'m>, value: Value<'m>) {
     b.intrinsic(FAKE_USE, &[], &[value]);
 }
 
-pub const FENCE: &str = "llvm.arithmetic.fence";
+const FENCE: &str = "llvm.arithmetic.fence";
 
-/// Hides from a conversion how its operand was computed. That emits no instruction.
-pub fn fence_operand<'m>(b: &Builder<'m>, conversion: Instruction<'m>) {
-    if let Some(from) = conversion.value().operand(0).filter(|from| !from.is_constant()) {
-        let fenced = b.place(Side::Before, conversion).intrinsic(FENCE, &[from.llvm_type()], &[from]);
-        conversion.set_operand(0, fenced.value());
+/// Hides from an instruction how a float operand was computed. That emits no instruction.
+pub fn fence_operand<'m>(b: &Builder<'m>, user: Instruction<'m>, index: u32) {
+    if let Some(operand) = user.value().operand(index).filter(|operand| !operand.is_constant()) {
+        let fenced = b.place(Side::Before, user).intrinsic(FENCE, &[operand.llvm_type()], &[operand]);
+        user.set_operand(index, fenced.value());
     }
+}
+
+/// Before a widening or a comparison, a fence would only hide constants and patterns from the code generator.
+pub fn remove_idle_fences(module: &mut Module, _: &Machine) -> Outcome {
+    module.replace(&[Op::CALL], |_, call| {
+        let is_idle = call.intrinsic().is_some_and(|name| name == FENCE)
+            && call.value().users().iter().all(|user| [Op::FPEXT, Op::FCMP].contains(&user.op()));
+        call.value().operand(0).filter(|_| is_idle)
+    });
+    Ok(())
 }
 
 pub fn points_into(pointer: Value, space: Space) -> bool {
