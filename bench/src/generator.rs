@@ -106,20 +106,23 @@ pub fn run_tenfold() -> Result<()> {
 fn write_tenfold(definitions: &Path, folder: &Path) -> Result<()> {
     let sources = Source::read_all(definitions)?;
     let lines = || sources.iter().flat_map(|source| source.text.lines());
+    let ends_word = |c: char| !c.is_alphanumeric() && c != '_';
     let declared = |line: &'static str| {
-        ["class ", "trait ", "enum "]
-            .iter()
-            .find_map(|keyword| line.strip_prefix(keyword))?
-            .split(|c: char| !c.is_alphanumeric())
-            .next()
+        ["class ", "trait ", "enum "].iter().find_map(|keyword| line.strip_prefix(keyword))?.split(ends_word).next()
     };
     let types: Vec<&str> = lines().filter_map(declared).collect();
+    let functions = Vec::from_iter(lines().filter_map(|line| line.strip_prefix("fn ")?.split_inclusive('(').next()));
     for source in &sources {
         fs::write(folder.join(format!("{}.ops", source.stem())), source.text)?;
         for copy in (1..10).filter(|_| source.stem() != "targets") {
             let retyped = |piece: &str| {
-                let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric());
-                if types.contains(&word) { format!("Copy{copy}{piece}") } else { piece.into() }
+                if types.contains(&piece.trim_end_matches(ends_word)) {
+                    format!("Copy{copy}{piece}")
+                } else if functions.contains(&piece) {
+                    format!("copy{copy}_{piece}")
+                } else {
+                    piece.into()
+                }
             };
             let renamed = |line: &str| match line.trim_start().split_once(' ') {
                 Some((item @ ("op" | "instruction"), rest)) => {
@@ -127,7 +130,7 @@ fn write_tenfold(definitions: &Path, folder: &Path) -> Result<()> {
                 }
                 _ => format!("{line}\n"),
             };
-            let text: String = source.text.split_inclusive(|c: char| !c.is_alphanumeric()).map(retyped).collect();
+            let text: String = source.text.split_inclusive(ends_word).map(retyped).collect();
             fs::write(
                 folder.join(format!("copy{copy}_{}.ops", source.stem())),
                 text.lines().map(renamed).collect::<String>(),
