@@ -112,7 +112,7 @@ impl Tools {
     }
 
     /// The kernels that MLIR's verifier lets through. If it crashes, all of them.
-    pub(super) fn verified(&self, kernels: &[&Kernel]) -> Result<Vec<bool>> {
+    pub fn verified(&self, kernels: &[&Kernel]) -> Result<Vec<bool>> {
         let chunks: Vec<String> = kernels.iter().map(|kernel| module_text(&[kernel])).collect();
         let output = run(&self.llvm.join("mlir-opt"), &["--split-input-file"], &chunks.join("// -----\n"))?;
         let printed = String::from_utf8_lossy(&output.stdout);

@@ -10,13 +10,19 @@ use nvvm_model::{
     target::Suffix,
 };
 use nvvm_proof::{Kernel, Tools, batch, covering};
-use std::collections::{BTreeSet, HashSet};
+use std::{
+    collections::{BTreeSet, HashSet},
+    ptr::from_ref,
+};
 
 /// Lowering to LLVM IR is the same for every target, so all kernels can share a batch.
 const ANY_TARGET: Target = Target::from_parts(0, Suffix::Plain);
 
 /// Starting the tools costs more than a usual batch, and no ptxas limits its size here.
-const BATCH_FACTOR: usize = 16;
+const BATCH_FACTOR: usize = 2;
+
+/// So many kernels go to one run of MLIR's verifier.
+const VERIFIED_AT_ONCE: usize = 200;
 
 /// A variant in one of its forms.
 pub struct Lowered {
@@ -40,7 +46,11 @@ pub fn lower(ops: &[&'static OpInfo], facts: &Facts) -> Outcome<Vec<Lowered>> {
     for failed in lowered.iter().filter(|found| found.lowering.built && found.intrinsics.is_err()) {
         calling.remove(failed.variant.op.name);
     }
-    let rest = rests.into_iter().flatten().filter(|(variant, _)| calling.contains(variant.op.name));
+    // A form may be replaced because it crashes MLIR, so its own sample must show that it calls something.
+    let forms: HashSet<*const Lowering> = lowered.iter().filter(calls).map(|found| from_ref(found.lowering)).collect();
+    let rest = rests.into_iter().flatten().filter(|(variant, lowering)| {
+        calling.contains(variant.op.name) && (lowering.built || forms.contains(&from_ref(*lowering)))
+    });
     lowered.extend(translate(&tools, facts, rest.collect())?);
     Ok(lowered)
 }
@@ -77,12 +87,13 @@ fn translate(tools: &Tools, facts: &Facts, cases: Vec<Case>) -> Outcome<Vec<Lowe
     let kernels = parallel(&numbered, |(index, (variant, lowering))| {
         Kernel::once(format!("k{index}"), variant, &Plan::lowered(variant, &lowering.form, Guards::NONE))
     });
+    let kernels = writable(tools, &cases, kernels)?;
     let outcomes = batch::run(
-        &kernels,
+        &Vec::from_iter(kernels.iter().flatten()),
         |kernel| (ANY_TARGET, kernel.body.len() / BATCH_FACTOR),
         &|_| {},
         |_, kernels| {
-            let ir = tools.llvm_ir(kernels)?;
+            let ir = tools.llvm_ir(&Vec::from_iter(kernels.iter().map(|kernel| **kernel)))?;
             let functions = batch::pieces(&ir, "\ndefine ");
             let calls = |function: &&str| calls(function.split("\n}").next().unwrap_or_default(), facts);
             Ok(functions
@@ -95,8 +106,21 @@ fn translate(tools: &Tools, facts: &Facts, cases: Vec<Case>) -> Outcome<Vec<Lowe
         },
     );
     outcomes.iter().try_for_each(|outcome| Error::answer(outcome.as_ref().map_err(Error::clone)).map(drop))?;
-    let joined = cases.into_iter().zip(outcomes);
+    let mut outcomes = outcomes.into_iter();
+    let found =
+        kernels.iter().map(|kernel| kernel.as_ref().and_then(|_| outcomes.next()).unwrap_or(Ok(BTreeSet::new())));
+    let joined = cases.into_iter().zip(found);
     Ok(joined.map(|((variant, lowering), intrinsics)| Lowered { variant, lowering, intrinsics }).collect())
+}
+
+/// Drops the kernels of variants that a replaced form cannot express. To find each in a batch takes a dozen runs.
+fn writable(tools: &Tools, cases: &[Case], kernels: Vec<Kernel>) -> Result<Vec<Option<Kernel>>> {
+    let replaced = cases.iter().zip(&kernels).filter(|((_, lowering), _)| !lowering.built);
+    let replaced = Vec::from_iter(replaced.map(|(_, kernel)| kernel));
+    let verdicts = parallel(&Vec::from_iter(replaced.chunks(VERIFIED_AT_ONCE)), |group| tools.verified(group));
+    let mut verdicts = verdicts.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten();
+    let keep = |((_, lowering), kernel): (&Case, Kernel)| (lowering.built || verdicts.next()?).then_some(kernel);
+    Ok(cases.iter().zip(kernels).map(keep).collect())
 }
 
 fn calls(function: &str, facts: &Facts) -> BTreeSet<String> {
