@@ -54,7 +54,7 @@ workarounds! {
     MixedStrides "mixed-strides": "One index into one buffer is taken for one place, whatever the elements' size.",
     MaskedLoad "masked-load": "The lanes that a constant mask leaves out are loaded too.",
     MaskedShapes "masked-shapes": "A masked access of an unusual vector aborts, or finds its lanes in the wrong places.",
-    PartialByte "partial-byte": "A vector that fills part of a byte is read with the bits beside it.",
+    PartialByte "partial-byte": "What fills part of a byte is read with the bits beside it, or too late.",
     PackedLanes "packed-lanes": "A constant vector is cut into other lanes wrongly, if their widths do not divide.",
     WideConversions "wide-conversions": "A conversion between a float and an integer of over 64 bits aborts.",
     BitConversions "bit-conversions": "Conversions between `i1` and floats give the wrong value.",
