@@ -9,6 +9,7 @@ use std::{
         fd::FromRawFd,
         unix::{ffi::OsStrExt, net::UnixStream},
     },
+    panic::{AssertUnwindSafe, catch_unwind},
     path::PathBuf,
     ptr, slice,
     sync::mpsc,
@@ -90,13 +91,14 @@ pub fn serve_if_asked(entry: &'static Entry) {
             leave(0)
         });
         let socket = &socket;
-        let served = on_large_stack(move || {
+        let serve = move || {
             let greeting = [Vec::new()].into_iter();
             greeting
                 .chain(queue.into_iter().map(entry.service))
                 .try_for_each(|answer| message::send(&answer, socket).map(|()| (entry.between_requests)()))
-        });
-        if let Err(error) = served {
+        };
+        // A panic must end the process too, or the scope would wait for the listener, and the parent for us.
+        if let Ok(Err(error)) = catch_unwind(AssertUnwindSafe(|| on_large_stack(serve))) {
             eprintln!("{error}");
         }
         leave(1)
