@@ -138,3 +138,27 @@ fn unnamed_file() -> io::Result<File> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{super::worker_entry, *};
+
+    fn panics(_: Vec<u8>) -> Vec<u8> {
+        panic!("this service is broken")
+    }
+
+    fn rests() {}
+
+    worker_entry!(BROKEN, panics, rests);
+
+    #[test]
+    fn a_worker_that_panics_ends_and_says_why() {
+        let mut worker = Worker::start(&BROKEN).unwrap();
+        worker.socket.set_read_timeout(Some(START_TIMEOUT)).unwrap();
+        message::send(&[], &worker.socket).unwrap();
+        let error = message::receive(&worker.socket).unwrap_err();
+        assert!(has_hung_up(&error), "{error}");
+        let Death { said, .. } = worker.death().unwrap();
+        assert!(said.contains("this service is broken"), "{said}");
+    }
+}
