@@ -100,8 +100,7 @@ impl<'m> Origins<'m> {
 
 /// The address and the alignment of what lies `offset` bytes into an access.
 pub fn inside<'m>(b: &Builder<'m>, access: Instruction<'m>, offset: u64) -> (Value<'m>, u32) {
-    // The largest alignment, 2^32, reads as zero.
-    let whole = access.argument_alignment(0).unwrap_or(access.alignment()).max(1);
+    let whole = access.argument_alignment(0).unwrap_or(access.alignment());
     let alignment = 1 << (offset | u64::from(whole)).trailing_zeros();
     (b.offset(access.operands()[0], b.index(offset)), alignment)
 }

@@ -10,6 +10,11 @@ use super::{
 };
 pub use nvvm_analysis::description::atomic::Ordering;
 
+/// LLVM's largest alignment, 2^32, is zero in 32 bits. Half of it holds too.
+pub(super) fn stated_alignment(bytes: u32) -> u32 {
+    if bytes == 0 { 1 << 31 } else { bytes }
+}
+
 /// The threads for which an access is atomic.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Scope {
@@ -45,8 +50,9 @@ impl<'m> Instruction<'m> {
 
     /// That of an access or of a stack slot.
     pub fn alignment(self) -> u32 {
+        let has_one = self.address().is_some() || self.op() == Op::ALLOCA;
         // SAFETY: see the module's note; the getter follows the test for its kind.
-        if self.address().is_some() || self.op() == Op::ALLOCA { unsafe { sys::LLVMGetAlignment(self.raw) } } else { 1 }
+        if has_one { stated_alignment(unsafe { sys::LLVMGetAlignment(self.raw) }) } else { 1 }
     }
 
     /// For a `cmpxchg`, one that is enough whether it succeeds or fails.

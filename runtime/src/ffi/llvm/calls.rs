@@ -1,6 +1,7 @@
 //! Writes calls, and says who calls whom.
 
 use super::{
+    access::stated_alignment,
     build::{Builder, UNNAMED},
     constant::raw_values,
     operand::Value,
@@ -88,7 +89,7 @@ impl<'m> Instruction<'m> {
         // SAFETY: see the module's note; the getter follows the test for its kind, and reads an attribute that is there.
         unsafe {
             let found = self.is_call().then(|| sys::LLVMGetCallSiteEnumAttribute(self.raw, index, kind))?;
-            (!found.is_null()).then(|| sys::LLVMGetEnumAttributeValue(found) as u32)
+            (!found.is_null()).then(|| stated_alignment(sys::LLVMGetEnumAttributeValue(found) as u32))
         }
     }
 
