@@ -57,12 +57,14 @@ fn assert_no_fault(cases: Vec<(String, Case)>) {
 
 #[test]
 fn each_kept_case_goes_wrong_without_its_workaround() {
-    for (name, case) in kept() {
+    let stays_right = |(name, case): (String, Case)| {
         let workaround = Workaround::ALL.iter().find(|workaround| name.split('.').next() == Some(workaround.name()));
         let compilers = compilers(Some(Protection::Avoid(*workaround.unwrap())));
         let faults = judge().faults(&[case], &compilers.value_ways()).remove(0);
-        assert!(faults.iter().flatten().any(|fault| fault.kind != FaultKind::Unreadable), "{name}");
-    }
+        faults.iter().flatten().all(|fault| fault.kind == FaultKind::Unreadable).then_some(name)
+    };
+    let idle: Vec<String> = kept().into_iter().filter_map(stays_right).collect();
+    assert!(idle.is_empty(), "{idle:?}");
 }
 
 #[test]
