@@ -45,11 +45,13 @@ mod stale_part;
 mod store_before_exit;
 mod support;
 mod swapped_pair;
+mod translated_lanes;
 mod wide_conversions;
 mod wide_copy;
 mod widened_fma;
 mod widened_shift;
 
+pub use translated_lanes::cast_through_integers;
 pub use widened_fma::keep_fma_narrow;
 
 use crate::ffi::llvm::{Machine, Module};

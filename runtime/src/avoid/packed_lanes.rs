@@ -2,10 +2,12 @@
 //! So a `<2 x i24>` becomes two `i16` in place of three. It also makes such casts itself, when it cuts an `i24` out of
 //! the `i48` that a vector was cast to.
 //!
-//! The bits pass through an annotation, which the optimiser cannot see through and the code generator drops.
+//! The bits pass through an annotation, which the optimiser cannot see through and the code generator drops. A
+//! cast that is a constant expression is worked out here. A load from a variable is folded as a cast too, so a variable
+//! that holds such a vector becomes bytes.
 
-use super::Outcome;
-use crate::ffi::llvm::{Builder, Machine, Module, Op, Shape, Type, Value};
+use super::{Outcome, initial_values::as_bytes};
+use crate::ffi::llvm::{Builder, Layout, Machine, Module, Op, Shape, Type, Value};
 use nvvm_model::op::Space;
 
 fn is_vector(ty: Type) -> bool {
@@ -16,8 +18,18 @@ fn has_odd_width(ty: Type) -> bool {
     matches!(ty.lane().shape(), Shape::Int(bits) if !bits.is_power_of_two())
 }
 
+fn holds_odd_lanes(ty: Type) -> bool {
+    match ty.shape() {
+        Shape::Array(element, _) => holds_odd_lanes(element),
+        Shape::Struct(fields) => (0..fields).any(|field| holds_odd_lanes(ty.part(field))),
+        _ => is_vector(ty) && has_odd_width(ty),
+    }
+}
+
 pub fn rewrite(module: &mut Module, _: &Machine) -> Outcome {
     let layout = module.layout();
+    fold_constant_casts(module, &layout);
+    as_bytes(module, &layout, |variable| holds_odd_lanes(variable.content_type()))?;
     module.replace(&[Op::BITCAST, Op::LOAD, Op::STORE], |b, old| {
         let (first, to) = (old.value().operand(0)?, old.value().llvm_type());
         let types = [first.llvm_type(), to];
@@ -38,4 +50,29 @@ pub fn rewrite(module: &mut Module, _: &Machine) -> Outcome {
 fn hidden<'m>(b: &Builder<'m>, value: Value<'m>, whole: Type<'m>) -> Value<'m> {
     let (bits, text) = (b.cast(Op::BITCAST, value, whole), b.pointer(Space::Generic as u32));
     b.intrinsic("llvm.annotation", &[whole, text], &[bits, text.zero(), text.zero(), b.int(32).zero()]).value()
+}
+
+fn fold_constant_casts(module: &Module, layout: &Layout) {
+    let b = module.builder();
+    let casts = module.constant_expressions().into_iter().filter(|cast| cast.op() == Some(Op::BITCAST));
+    // Only casts of plain numbers are folded, so none of them holds another, which replacing would free.
+    let pairs = Vec::from_iter(casts.filter_map(|cast| Some((cast, folded(&b, layout, cast)?))));
+    pairs.into_iter().for_each(|(cast, value)| cast.replace_uses(value));
+}
+
+fn folded<'m>(b: &Builder<'m>, layout: &Layout, cast: Value<'m>) -> Option<Value<'m>> {
+    let (source, to) = (cast.operand(0)?, cast.llvm_type());
+    let from = source.llvm_type();
+    if !(is_vector(from) && is_vector(to) && (has_odd_width(from) || has_odd_width(to))) {
+        return None;
+    }
+    let [whole, old_lane, new_lane] = [to, from.lane(), to.lane()].map(|ty| b.int(layout.bits(ty) as u32));
+    let start = |ty, index| whole.number(layout.start(ty, index) as i64);
+    let bits = (0..from.parts()).try_fold(whole.zero(), |bits, index| {
+        let lane = source.constant_part(index).filter(|lane| !lane.is_symbolic())?;
+        let own = if lane.is_undefined() { old_lane.zero() } else { b.cast(Op::BITCAST, lane, old_lane) };
+        Some(b.binary(Op::OR, bits, b.binary(Op::SHL, b.cast(Op::ZEXT, own, whole), start(from, index))))
+    })?;
+    let lane = |index| b.cast(Op::BITCAST, b.resize(b.binary(Op::LSHR, bits, start(to, index)), new_lane), to.lane());
+    Some(b.gather(to, (0..to.parts()).map(lane)))
 }

@@ -101,6 +101,9 @@ pub fn to_llvm_dialect<'c, 'a>(
     if present.iter().any(|name| is_leftover(name)) {
         mlir::walk(kernels).try_for_each(refuse_leftover)?;
     }
+    if options.has(Protection::Avoid(Workaround::PackedLanes)) {
+        crate::avoid::cast_through_integers(kernels);
+    }
     if let Some(earlier) = &before_math {
         libdevice::state_purity(kernels, earlier)?;
     }

@@ -96,6 +96,16 @@ pub fn reinterpret(w: &mut Writer) {
     let is_sound = |ty: Ty| ty.bits() > 1 || all <= 8 || all.is_power_of_two();
     let fits = |ty: Ty| all.is_multiple_of(ty.bits()) && all / ty.bits() <= a.ty.lanes.max(32) && is_sound(ty);
     let element = (0..8).map(|_| w.ty(|_| true)).find(|ty| fits(*ty)).unwrap_or(bits.ty);
-    let result = w.apply("llvm.bitcast", &[bits], element.with_lanes(all / element.bits()));
+    let to = element.with_lanes(all / element.bits());
+    let direct = |w: &mut Writer| w.apply("llvm.bitcast", &[bits], to);
+    // Stock MLIR translates a constant wrongly where neither lane is a whole number of the other. `freeze` hides it.
+    let result = if a.ty.bits().is_multiple_of(to.bits()) || to.bits().is_multiple_of(a.ty.bits()) {
+        direct(w)
+    } else {
+        w.either(direct, |w| {
+            let frozen = w.apply("llvm.freeze", &[bits], bits.ty);
+            w.apply("llvm.bitcast", &[frozen], to)
+        })
+    };
     w.keep(result);
 }

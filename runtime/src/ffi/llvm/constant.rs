@@ -1,10 +1,12 @@
 //! Makes constants, and reads them.
 
 use super::{
+    Function, Module,
     operand::Value,
     sys,
     types::{Shape, Type},
 };
+use rustc_hash::FxHashSet;
 
 pub(super) fn raw_values(values: &[Value]) -> Vec<sys::LLVMValueRef> {
     values.iter().map(|value| value.raw).collect()
@@ -112,5 +114,26 @@ impl<'m> Value<'m> {
                 .try_fold(0, |most, lane| Some(if lane?.is_undefined() { most } else { most.max(lane?.number()?) })),
             _ => self.number(),
         }
+    }
+}
+
+impl Module<'_> {
+    /// Those in its instructions and initial values, however deep, each once.
+    pub fn constant_expressions(&self) -> Vec<Value<'_>> {
+        let users = self.functions().flat_map(Function::instructions).map(|instruction| instruction.value());
+        let mut waiting = Vec::from_iter(users.chain(self.variables().into_iter().map(|variable| variable.value())));
+        let (mut seen, mut found) = (FxHashSet::default(), Vec::new());
+        while let Some(user) = waiting.pop() {
+            // SAFETY: see the module's note. Instructions and constants have a count, and each index is below it.
+            let operands = (0..unsafe { sys::LLVMGetNumOperands(user.raw) } as u32)
+                .map(|index| Value::new(unsafe { sys::LLVMGetOperand(user.raw, index) }));
+            for operand in operands.filter(|operand| operand.is_constant() && !operand.is(sys::LLVMIsAGlobalValue)) {
+                if seen.insert(operand) {
+                    waiting.push(operand);
+                    found.extend(operand.op().map(|_| operand));
+                }
+            }
+        }
+        found
     }
 }
