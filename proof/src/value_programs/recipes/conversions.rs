@@ -98,14 +98,29 @@ pub fn reinterpret(w: &mut Writer) {
     let element = (0..8).map(|_| w.ty(|_| true)).find(|ty| fits(*ty)).unwrap_or(bits.ty);
     let to = element.with_lanes(all / element.bits());
     let direct = |w: &mut Writer| w.apply("llvm.bitcast", &[bits], to);
-    // Stock MLIR translates a constant wrongly where neither lane is a whole number of the other. `freeze` hides it.
     let result = if a.ty.bits().is_multiple_of(to.bits()) || to.bits().is_multiple_of(a.ty.bits()) {
         direct(w)
     } else {
-        w.either(direct, |w| {
+        // Stock tools fold this cast wrongly. `freeze` keeps MLIR from that, and the host gets shifts.
+        let frozen = |w: &mut Writer| {
             let frozen = w.apply("llvm.freeze", &[bits], bits.ty);
             w.apply("llvm.bitcast", &[frozen], to)
-        })
+        };
+        w.either(direct, |w| w.on_host_or(|w| by_shifts(w, bits, to), frozen))
     };
     w.keep(result);
+}
+
+/// A vector of integers as one integer, and that as another vector.
+fn by_shifts(w: &mut Writer, vector: Value, to: Ty) -> Value {
+    let (ty, one, whole) = (vector.ty, vector.ty.with_lanes(1), Ty::int(vector.ty.bits() * vector.ty.lanes));
+    let number = |w: &mut Writer, number: u32| w.define(whole, format!("arith.constant {number} : {whole}"));
+    let zero = number(w, 0);
+    let joined = (0..ty.lanes).fold(zero, |joined, at| {
+        let lane = w.define(one, format!("vector.extract {vector}[{at}] : {one} from {ty}"));
+        let (wide, start) = (w.resize(lane, whole.bits(), false), number(w, at * ty.bits()));
+        let placed = w.binary("arith.shli", wide, start);
+        w.binary("arith.ori", joined, placed)
+    });
+    w.apply("llvm.bitcast", &[joined], to)
 }

@@ -184,10 +184,17 @@ impl Writer {
 
     /// An op that LLVM gets wrong on the host too. There the twin takes `exact` in its place.
     pub fn mended(&mut self, op: impl Fn(&mut Self) -> Value, exact: impl FnOnce(&mut Self) -> Value) -> Value {
-        self.either(&op, |w| {
-            let (on_host, exact, own) = (w.define(BIT, "llvm.call @on_host() : () -> i1"), exact(w), op(w));
-            w.select(on_host, exact, own)
-        })
+        self.either(&op, |w| w.on_host_or(exact, &op))
+    }
+
+    /// For a twin: `exact` on the host, and `own` on a GPU.
+    pub fn on_host_or(
+        &mut self,
+        exact: impl FnOnce(&mut Self) -> Value,
+        own: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        let (on_host, exact, own) = (self.define(BIT, "llvm.call @on_host() : () -> i1"), exact(self), own(self));
+        self.select(on_host, exact, own)
     }
 
     /// Writes steps that see `given` too, and shows the values that nothing used. `end` may still use them.
