@@ -6,7 +6,7 @@
 //! cast that is a constant expression is worked out here. A load from a variable is folded as a cast too, so a variable
 //! that holds such a vector becomes bytes.
 
-use super::{Outcome, initial_values::as_bytes};
+use super::{Outcome, initial_values::as_bytes, support::holds};
 use crate::ffi::llvm::{Builder, Layout, Machine, Module, Op, Shape, Type, Value};
 use nvvm_model::op::Space;
 
@@ -19,11 +19,7 @@ fn has_odd_width(ty: Type) -> bool {
 }
 
 fn holds_odd_lanes(ty: Type) -> bool {
-    match ty.shape() {
-        Shape::Array(element, _) => holds_odd_lanes(element),
-        Shape::Struct(fields) => (0..fields).any(|field| holds_odd_lanes(ty.part(field))),
-        _ => is_vector(ty) && has_odd_width(ty),
-    }
+    holds(ty, &|part| is_vector(part) && has_odd_width(part))
 }
 
 pub fn rewrite(module: &mut Module, _: &Machine) -> Outcome {

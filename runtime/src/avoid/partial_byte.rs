@@ -5,7 +5,10 @@
 //!
 //! So whole bytes are loaded, and then cut.
 
-use super::{Outcome, support::inside};
+use super::{
+    Outcome,
+    support::{holds, inside},
+};
 use crate::ffi::llvm::{Builder, Instruction, Layout, Machine, Module, Op, Shape, Type, Value};
 
 pub fn rewrite(module: &mut Module, _: &Machine) -> Outcome {
@@ -18,12 +21,7 @@ pub fn rewrite(module: &mut Module, _: &Machine) -> Outcome {
 }
 
 fn has_partial_byte(layout: &Layout, ty: Type) -> bool {
-    match ty.shape() {
-        Shape::Int(_) | Shape::Vector(..) => !layout.bits(ty).is_multiple_of(8),
-        Shape::Array(element, _) => has_partial_byte(layout, element),
-        Shape::Struct(fields) => (0..fields).any(|field| has_partial_byte(layout, ty.part(field))),
-        _ => false,
-    }
+    holds(ty, &|part| matches!(part.shape(), Shape::Int(_) | Shape::Vector(..)) && !layout.bits(part).is_multiple_of(8))
 }
 
 /// The part of what `old` loads that lies at this offset.

@@ -42,6 +42,15 @@ pub fn is_16_bit_float(value: Value) -> bool {
     matches!(value.lane_shape(), Shape::Half | Shape::BFloat)
 }
 
+/// Whether the type, or anything in its arrays and structs, passes the test. A vector is tested whole.
+pub fn holds(ty: Type, test: &impl Fn(Type) -> bool) -> bool {
+    match ty.shape() {
+        Shape::Array(element, _) => holds(element, test),
+        Shape::Struct(fields) => (0..fields).any(|field| holds(ty.part(field), test)),
+        _ => test(ty),
+    }
+}
+
 /// The calls to the function of this name.
 pub fn calls_to<'m>(module: &'m Module, name: &str) -> Vec<Instruction<'m>> {
     module.functions().filter(|function| function.name() == name).flat_map(Function::call_sites).collect()

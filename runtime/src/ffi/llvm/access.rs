@@ -10,7 +10,7 @@ use super::{
 };
 pub use nvvm_analysis::description::atomic::Ordering;
 
-/// LLVM's largest alignment, 2^32, is zero in 32 bits. Half of it holds too.
+/// LLVM's largest alignment, 2^32, reads as zero in 32 bits. An address that has it is aligned to 2^31 as well.
 pub(super) fn stated_alignment(bytes: u32) -> u32 {
     if bytes == 0 { 1 << 31 } else { bytes }
 }
