@@ -2,12 +2,18 @@
 //! So a `<2 x i24>` becomes two `i16` in place of three. It also makes such casts itself, when it cuts an `i24` out of
 //! the `i48` that a vector was cast to.
 //!
-//! The bits pass through an annotation, which the optimiser cannot see through and the code generator drops. A
-//! cast that is a constant expression is worked out here. A load from a variable is folded as a cast too, so a variable
-//! that holds such a vector becomes bytes.
+//! The bits pass through an annotation, which the optimiser cannot see through and the code generator drops. The same
+//! fold is reached in three more ways:
+//! - A cast that is a constant expression is worked out here.
+//! - A variable that holds such a vector becomes bytes, since a load from it is folded as a cast.
+//! - A struct or an array that holds one is loaded and stored part by part, so that the vector is annotated too.
 
-use super::{Outcome, initial_values::as_bytes, support::holds};
-use crate::ffi::llvm::{Builder, Layout, Machine, Module, Op, Shape, Type, Value};
+use super::{
+    Outcome,
+    initial_values::as_bytes,
+    support::{holds, inside},
+};
+use crate::ffi::llvm::{Builder, Instruction, Layout, Machine, Module, Op, Shape, Type, Value};
 use nvvm_model::op::Space;
 
 fn is_vector(ty: Type) -> bool {
@@ -26,6 +32,7 @@ pub fn rewrite(module: &mut Module, _: &Machine) -> Outcome {
     let layout = module.layout();
     fold_constant_casts(module, &layout);
     as_bytes(module, &layout, |variable| holds_odd_lanes(variable.content_type()))?;
+    split_aggregates(module, &layout);
     module.replace(&[Op::BITCAST, Op::LOAD, Op::STORE], |b, old| {
         let (first, to) = (old.value().operand(0)?, old.value().llvm_type());
         let types = [first.llvm_type(), to];
@@ -71,4 +78,32 @@ fn folded<'m>(b: &Builder<'m>, layout: &Layout, cast: Value<'m>) -> Option<Value
     })?;
     let lane = |index| b.cast(Op::BITCAST, b.resize(b.binary(Op::LSHR, bits, start(to, index)), new_lane), to.lane());
     Some(b.gather(to, (0..to.parts()).map(lane)))
+}
+
+fn split_aggregates(module: &mut Module, layout: &Layout) {
+    module.replace(&[Op::LOAD, Op::STORE], |b, old| {
+        let stored = old.value().operand(0).filter(|_| old.op() == Op::STORE);
+        let ty = stored.unwrap_or(old.value()).llvm_type();
+        (!is_vector(ty) && holds_odd_lanes(ty)).then(|| by_parts(b, layout, old, (ty, stored), 0))
+    });
+}
+
+/// Does what `old` does to the part of type `ty` at this offset. Gives the loaded part, or the last store.
+fn by_parts<'m>(
+    b: &Builder<'m>,
+    layout: &Layout,
+    old: Instruction<'m>,
+    (ty, stored): (Type<'m>, Option<Value<'m>>),
+    offset: u64,
+) -> Value<'m> {
+    if is_vector(ty) || !holds_odd_lanes(ty) || ty.parts() == 0 {
+        let (address, alignment) = inside(b, old, offset);
+        let new = stored.map_or_else(|| b.load(ty, address, alignment), |value| b.store(value, address, alignment));
+        return new.behave_like(old).value();
+    }
+    let parts = Vec::from_iter((0..ty.parts()).map(|index| {
+        let part = (ty.part(index), stored.map(|whole| b.part(whole, index)));
+        by_parts(b, layout, old, part, offset + layout.start(ty, index) / 8)
+    }));
+    if stored.is_some() { parts[parts.len() - 1] } else { b.gather(ty, parts) }
 }

@@ -111,7 +111,7 @@ impl<'m> Origins<'m> {
 pub fn inside<'m>(b: &Builder<'m>, access: Instruction<'m>, offset: u64) -> (Value<'m>, u32) {
     let whole = access.argument_alignment(0).unwrap_or(access.alignment());
     let alignment = 1 << (offset | u64::from(whole)).trailing_zeros();
-    (b.offset(access.operands()[0], b.index(offset)), alignment)
+    (b.offset(access.address().unwrap_or(access.operands()[0]), b.index(offset)), alignment)
 }
 
 /// What a `getelementptr` gives when it starts from `base`.
